@@ -1,0 +1,23 @@
+export type ErrorCode =
+  "invalid" | "not-found" | "unauthorized" | "forbidden" | "conflict" | "too-many" | "unavailable";
+
+/** An error that a person can act on. Its message names the cause and the fix, and is shown without a stack. */
+export class MillwrightError extends Error {
+  override readonly name = "MillwrightError";
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** By name, because the web app's bundles each hold their own copy of the class. */
+export function isMillwrightError(error: unknown): error is MillwrightError {
+  return error instanceof Error && error.name === "MillwrightError";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

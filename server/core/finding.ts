@@ -1,0 +1,51 @@
+import { z } from "zod";
+
+export const severitySchema = z.enum(["S1", "S2", "S3", "S4"]);
+export type Severity = z.infer<typeof severitySchema>;
+
+/** A finding as it is raised, before it has an id or a fate. */
+export interface Defect {
+  severity: Severity;
+  summary: string;
+  file?: string;
+  line?: number;
+  /** Output, a reproduction or a diff, verbatim. */
+  detail?: string;
+  /** Set by the factory's own checks, such as `outside-claims` or `no-red-test`; a model's findings have none. */
+  rule?: string;
+}
+
+export const reviewSchema = z.object({
+  findings: z
+    .array(
+      z.object({
+        severity: severitySchema,
+        summary: z.string().trim().min(1).max(10_000),
+        file: z.string().max(1_000).nullish(),
+        line: z.int().positive().nullish(),
+        repeats: z.string().nullish().describe("The id of an earlier finding, if this is the same defect"),
+      }),
+    )
+    .max(100),
+  criteria: z
+    .array(
+      z.object({
+        criterion: z.int().positive().describe("Its number in the contract, from 1"),
+        met: z.boolean(),
+        evidence: z.string().max(4_000).describe("The lines that meet it, or what is missing"),
+        test: z.string().max(1_000).nullish().describe("The name of the test that shows it"),
+      }),
+    )
+    .default([]),
+});
+export type Review = z.infer<typeof reviewSchema>;
+
+export const verdictSchema = z.object({ confirmed: z.boolean(), evidence: z.string().trim().min(1).max(20_000) });
+export type Verdict = z.infer<typeof verdictSchema>;
+
+export const triageSchema = z.object({ verdict: z.enum(["accept", "ask", "reject"]), reason: z.string().max(10_000) });
+export type Triage = z.infer<typeof triageSchema>;
+
+export function isBlocking(severity: Severity): boolean {
+  return severity === "S1" || severity === "S2";
+}

@@ -1,0 +1,42 @@
+export interface ToolCall {
+  id: string;
+  tool: string;
+  input: unknown;
+}
+
+export interface PromptTurn {
+  kind: "prompt";
+  /** A prompt with this id is recorded once, however often its work restarts. */
+  id: string;
+  /** On a conversation's first prompt only. */
+  system?: string;
+  text: string;
+}
+
+export interface ReplyTurn {
+  kind: "reply";
+  /** In the order that the model gave them. `providerOptions` holds what must go back, such as a signature. */
+  parts: (({ type: "text" | "reasoning"; text: string } | ({ type: "call" } & ToolCall)) & {
+    providerOptions?: Record<string, Record<string, unknown>>;
+  })[];
+  /** Input plus output of the call, as the provider counted them. */
+  contextTokens: number;
+}
+
+export interface ResultTurn {
+  kind: "result";
+  callId: string;
+  tool: string;
+  output: string;
+  isError: boolean;
+}
+
+export interface CompactionTurn {
+  kind: "compaction";
+  summary: string;
+  /** The index of the first earlier turn that is still sent. */
+  keepFrom: number;
+}
+
+/** One step of a conversation. Each is logged once; a request is rebuilt from them. */
+export type Turn = PromptTurn | ReplyTurn | ResultTurn | CompactionTurn;

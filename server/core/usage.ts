@@ -1,0 +1,12 @@
+export interface TokenUsage {
+  /** All input, cached or not. */
+  inputTokens: number;
+  cacheReadTokens: number;
+  cacheWriteTokens: number;
+  outputTokens: number;
+}
+
+/** What a budget counts: input and output, with cache reads at a tenth. */
+export function budgetTokens(usage: TokenUsage): number {
+  return usage.inputTokens - Math.floor(usage.cacheReadTokens * 0.9) + usage.outputTokens;
+}

@@ -1,0 +1,53 @@
+export interface TestResult {
+  /** Without the file's path, so that a moved file loses no test. Names can repeat. */
+  name: string;
+  status: "passed" | "failed" | "skipped";
+  file?: string;
+}
+
+/** Test names by gate. */
+export type TestNames = Record<string, string[]>;
+
+/** What one gate showed on one commit. `error` means that it could not run or its report could not be read. */
+export interface GateVerdict {
+  gate: string;
+  purpose: "gate" | "red-proof" | "old-tests" | "held-out";
+  commit: string;
+  tree: string;
+  status: "passed" | "failed" | "error" | "skipped";
+  /** One line for a person. */
+  summary: string;
+  /** What goes back to a coder, verbatim and at most 16 KB; null unless failed or error. */
+  failure: string | null;
+  counts: { passed: number; failed: number; skipped: number } | null;
+  /** Each list holds at most 200 names. */
+  failedTests: string[];
+  flakyTests: string[];
+  lostTests: string[];
+  cached: boolean;
+  durationMs: number;
+}
+
+/** A verdict in the log. Its bulky parts are blobs, named by hash. */
+export interface Validation extends GateVerdict {
+  /** From 1, across the run. */
+  number: number;
+  at: number;
+  log: string | null;
+  tests: string | null;
+  screenshots: { name: string; blob: string }[];
+}
+
+/** What the factory could show about one attempt, beyond its gates. */
+export interface Proof {
+  red: {
+    /** `weak`: the tests failed to load or compile on the base, rather than failing an assertion. */
+    status: "proven" | "weak" | "missing" | "not-checked" | "not-needed";
+    /** Red on the base's code and green on the commit. */
+    tests: string[];
+  };
+  coverage: { covered: number; changed: number; uncovered: { file: string; lines: number[] }[] } | null;
+  newDependencies: string[];
+  /** A sentence for each thing that was not checked, and why. */
+  notChecked: string[];
+}

@@ -1,0 +1,12 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+/** Where the private database, the caches and the secret key live. */
+export function homeDir(): string {
+  return resolve(process.env.MILLWRIGHT_HOME || join(homedir(), ".millwright"));
+}
+
+/** The folder that holds `agents/` and `prisma/`. The launcher names it, as bundled code cannot find it. */
+export function packageRoot(): string {
+  return process.env.MILLWRIGHT_PACKAGE_ROOT ?? process.cwd();
+}

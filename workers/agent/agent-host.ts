@@ -1,0 +1,42 @@
+import type { CompactionTurn, PromptTurn, ReplyTurn, ResultTurn, Turn } from "@/server/core/turn";
+import type { TokenUsage } from "@/server/core/usage";
+
+export interface ModelAccess {
+  /** `provider:name`. */
+  id: string;
+  apiKey?: string;
+  baseUrl?: string;
+  contextTokens?: number;
+}
+
+export interface Reservation {
+  id: string;
+  /** What is left of the budget, if that is less than was asked for. */
+  maxOutputTokens: number;
+}
+
+/** All that the loop knows of storage and money. Any method may reject, which ends the loop with that error. */
+export interface AgentHost {
+  /** The conversation so far, from earlier attempts or before a crash. */
+  readonly history: readonly Turn[];
+  recordPrompt(turn: PromptTurn): Promise<void>;
+  /** `mayHaveWritten` asks for a checkpoint of the workspace in the same transaction. */
+  recordResult(turn: ResultTurn, mayHaveWritten: boolean): Promise<void>;
+  /** Waits while other calls hold the budget. Null when it is spent. */
+  reserve(call: { inputTokens: number; maxOutputTokens: number }): Promise<Reservation | null>;
+  /** `usage` is zeros for a call that was refused, and null for one that was cut off. */
+  settle(reservation: Reservation, usage: TokenUsage | null, turn: ReplyTurn | CompactionTurn | null): Promise<void>;
+  /** Messages from people that the conversation may not hold yet; those whose id it holds are skipped. */
+  messages(): { id: string; text: string }[];
+  onText(delta: string): void;
+}
+
+export type AgentOutcome<Ending> =
+  | { kind: "ended"; ending: Ending }
+  /** Three replies without a valid ending, or no turns left. */
+  | { kind: "no-verdict"; reason: string }
+  | { kind: "budget-spent" }
+  /** A rate limit or outage. Calling again at `retryAt` carries on. */
+  | { kind: "unavailable"; reason: string; retryAt: number }
+  /** A wrong key, an unknown model or the like, which only a person can mend. */
+  | { kind: "refused"; reason: string };
