@@ -1,12 +1,61 @@
 import { z } from "zod";
 
-export const gateSchema = z.strictObject({
-  name: z.string().min(1),
-  run: z.string().min(1),
-  /** `tap` for TAP on standard output, or the path or glob of JUnit XML files. */
-  report: z.string().optional(),
+const line = z.string().trim().min(1).max(10_000);
+const innerPath = line.refine(
+  (path) => !path.startsWith("/") && !path.split("/").includes(".."),
+  "use a path inside the repository, such as packages/api",
+);
+const DURATION = /^([1-9]\d{0,3})\s*(s|m|h)$/;
+
+const exampleSchema = z.strictObject({
+  run: line,
+  output: z.coerce.string().optional().describe("What the command must print, apart from space at the ends"),
 });
+
+/** What each kind of gate cannot do without. */
+const NEEDS = { command: ["run"], load: [], browser: ["run", "url"], examples: ["examples"] } as const;
+
+export const gateSchema = z
+  .strictObject({
+    name: z.string().trim().min(1).max(100),
+    kind: z.enum(["command", "load", "browser", "examples"]).optional().describe("Default, command"),
+    run: line.optional().describe("The command; for a browser gate, the one that starts the app"),
+    report: line.optional().describe("`tap`, or the path or glob of JUnit XML files. Common runners need none"),
+    coverage: line.optional().describe("The path or glob of the lcov or Cobertura files that the command writes"),
+    cwd: innerPath.optional(),
+    paths: z.array(line).min(1).max(200).optional().describe("An attempt that touches none of these skips the gate"),
+    timeout: z
+      .string("use a time such as 30s, 5m or 1h")
+      .regex(DURATION, "use a time such as 30s, 5m or 1h")
+      .optional(),
+    image: line.optional(),
+    url: z
+      .string()
+      .regex(/^http:\/\/(localhost|127\.0\.0\.1)(:\d+)?(\/\S*)?$/, "use an address such as http://localhost:3000")
+      .optional(),
+    pages: z
+      .array(z.string().regex(/^\/(?![/\\])/, "use a path such as /about"))
+      .min(1)
+      .max(20)
+      .optional(),
+    examples: z.array(exampleSchema).max(200).optional(),
+  })
+  .superRefine((gate, context) => {
+    const kind = gate.kind ?? "command";
+    const complain = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
+    for (const key of NEEDS[kind])
+      if (gate[key] === undefined) complain(key, `a ${kind} gate needs \`${key}\`; add it`);
+    if (kind !== "browser" && (gate.url || gate.pages)) complain("kind", "`url` and `pages` need `kind: browser`");
+    if (kind !== "examples" && gate.examples) complain("kind", "`examples` needs `kind: examples`");
+    if (gate.run && (kind === "load" || kind === "examples"))
+      complain("run", `a ${kind} gate has no \`run\`; remove it`);
+  });
 export type Gate = z.infer<typeof gateSchema>;
+
+export function timeoutOf(gate: Gate): number {
+  const [, amount = "20", unit = "m"] = DURATION.exec(gate.timeout ?? "") ?? [];
+  return Math.min(Number(amount) * { s: 1, m: 60, h: 3_600 }[unit as "s" | "m" | "h"], 86_400) * 1_000;
+}
 
 export const limitsSchema = z.strictObject({
   parallel: z.int().positive().default(16),
@@ -23,9 +72,22 @@ export const repoSettingsSchema = z.strictObject({
   prepare: z.string().optional(),
   env: z.record(z.string(), z.coerce.string()).default({}),
   services: z.array(z.string()).default([]),
-  gates: z.array(gateSchema).default([]),
+  gates: z
+    .array(gateSchema)
+    .max(50)
+    .superRefine((gates, context) => {
+      const index = gates.findIndex((gate, at) => gates.findIndex(({ name }) => name === gate.name) < at);
+      if (index >= 0)
+        context.addIssue({ code: "custom", path: [index, "name"], message: "give each gate its own name" });
+    })
+    .default([]),
   protected: z.array(z.string()).default([]),
   limits: limitsSchema.prefault({}),
+  /** What the secret scan lets through: files by glob, and exact values such as a fixture's dummy key. */
+  secretScan: z
+    .strictObject({ allowPaths: z.array(line).default([]), allowValues: z.array(line).default([]) })
+    .prefault({}),
+  heldOutTests: z.boolean().default(false),
 });
 export type RepoSettings = z.infer<typeof repoSettingsSchema>;
 

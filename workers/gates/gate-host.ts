@@ -16,7 +16,7 @@ export interface GateHost {
   readonly settings: RepoSettings;
   readonly signal: AbortSignal;
   /** A fresh, writable workspace. The caller closes it. */
-  open(commit: string): Promise<Workspace>;
+  open(commit: string, options?: { image?: string }): Promise<Workspace>;
   /** Runs `task` when a gate slot is free. */
   inSlot<T>(task: () => Promise<T>): Promise<T>;
   /** Passes, by a key made of the tree, the gate and the environment. Values are JSON. */
