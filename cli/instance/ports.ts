@@ -1,0 +1,26 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
+
+interface Address {
+  port: number;
+  host: string;
+}
+
+/** Listens for a moment, and returns the port that it got: for port 0, a free one. */
+export async function tryPort({ port, host }: Address): Promise<number> {
+  const server = createServer().listen(port, host);
+  await once(server, "listening");
+  const address = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return address.port;
+}
+
+export async function isPortFree(address: Address): Promise<boolean> {
+  try {
+    await tryPort(address);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EADDRINUSE") return false;
+    throw error;
+  }
+}

@@ -1,0 +1,43 @@
+import { unescape as unescapeUrl } from "node:querystring";
+
+const SECRET_VARIABLES = [
+  "ANTHROPIC_API_KEY",
+  "OPENAI_API_KEY",
+  "OPENAI_COMPATIBLE_API_KEY",
+  "GITHUB_TOKEN",
+  "GITEA_TOKEN",
+  "MILLWRIGHT_SECRET_KEY",
+  "NEXTAUTH_SECRET",
+];
+const URL_VARIABLES = ["DATABASE_URL", "REDIS_URL"];
+
+const scope = globalThis as { millwrightHeldSecrets?: Set<string> };
+scope.millwrightHeldSecrets ??= new Set();
+const held = scope.millwrightHeldSecrets;
+
+/** Placeholders such as "ollama" or "postgres" are also ordinary words, and removing them would garble logs. */
+export function worthHiding(value: string): boolean {
+  return value.length >= 8 && !/^[a-z]{8,12}$/.test(value);
+}
+
+export function environmentSecrets(): string[] {
+  const passwords = URL_VARIABLES.map((name) => URL.parse(process.env[name] ?? "")?.password ?? "");
+  const decoded = passwords.map((password) => unescapeUrl(password));
+  return [...SECRET_VARIABLES.map((name) => process.env[name]?.trim() ?? ""), ...passwords, ...decoded].filter(
+    worthHiding,
+  );
+}
+
+/** Notes a secret that this process has had in the clear, so that the logger removes it. */
+export function holdSecret(value: string): string {
+  if (worthHiding(value)) held.add(value);
+  return value;
+}
+
+export function longestFirst(secrets: string[]): string[] {
+  return [...new Set(secrets)].sort((a, b) => b.length - a.length);
+}
+
+export function heldSecrets(): string[] {
+  return longestFirst([...held, ...environmentSecrets()]);
+}
