@@ -1,5 +1,17 @@
 import type { FileChange } from "@/server/core/file-change";
 
+/** Git knows this tree without storing it. */
+export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+
+/** Without any, git uses the ssh agent and credential helpers of the user who runs Millwright. */
+export interface Credentials {
+  /** For http and https. A function, where the token expires. */
+  token?: string | (() => Promise<string>);
+  username?: string;
+  /** A private deploy key without a passphrase. */
+  sshKey?: string;
+}
+
 /** One issue's own change: what lies between `base` and `commit`. */
 export interface Change {
   key: string;

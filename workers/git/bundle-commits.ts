@@ -1,0 +1,34 @@
+import { checkIds } from "./check-names";
+import { findTrees, has } from "./read-objects";
+import type { Bundle } from "./repository";
+import { runGit } from "./run-git";
+
+/** A pack of all that `commit` needs beyond `requires`. */
+export async function packObjects(gitDir: string, commit: string, requires: string[]): Promise<Buffer> {
+  checkIds(commit, ...requires);
+  const { stdout } = await runGit({
+    gitDir,
+    args: ["pack-objects", "--quiet", "--revs", "--thin", "--delta-base-offset", "--stdout"],
+    input: [commit, ...requires.map((id) => `^${id}`), ""].join("\n"),
+  });
+  return stdout;
+}
+
+/** `git bundle create` wants a ref, and with it a lock, so the header is written here. Plain git reads the result. */
+export async function bundleCommit(gitDir: string, commit: string, requires: string[]): Promise<Bundle> {
+  const header = ["# v2 git bundle", ...requires.map((id) => `-${id} `), `${commit} HEAD`, "", ""].join("\n");
+  return { commit, requires, bytes: Buffer.concat([Buffer.from(header), await packObjects(gitDir, commit, requires)]) };
+}
+
+export async function unbundleCommit(gitDir: string, { commit, requires, bytes }: Bundle): Promise<void> {
+  const present = await findTrees(gitDir, [commit, ...requires]);
+  if (present.has(commit)) return;
+  const missing = requires.filter((id) => !present.has(id));
+  if (missing.length > 0) throw new Error(`The bundle of ${commit} needs ${missing.join(", ")} first.`);
+  await runGit({
+    gitDir,
+    args: ["index-pack", "--stdin", "--fix-thin"],
+    input: bytes.subarray(bytes.indexOf("\n\n") + 2),
+  });
+  if (!(await has(gitDir, commit))) throw new Error(`The bundle of ${commit} does not hold that commit.`);
+}

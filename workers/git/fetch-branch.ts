@@ -1,0 +1,71 @@
+import { createHash, randomUUID } from "node:crypto";
+import { readFile, rename, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { MillwrightError, messageOf } from "@/server/core/errors";
+import { checkBranch } from "./check-names";
+import { isEmpty, type Remote } from "./remote";
+
+const FLAGS = [
+  "--quiet",
+  "--keep",
+  "--no-tags",
+  "--no-write-fetch-head",
+  "--no-recurse-submodules",
+  "--update-shallow",
+];
+const MAX_TRIES = 20;
+
+const underWay = new Map<string, Promise<void>>();
+
+interface Tip {
+  gitDir: string;
+  remote: Remote;
+  branch: string;
+  commit: string;
+}
+
+async function download({ gitDir, remote, branch, commit }: Tip): Promise<void> {
+  // The ref tells the next fetch what is here already. Renamed into place, it takes no lock to collide on or leave.
+  const ref = join(gitDir, "refs", "heads", createHash("sha256").update(branch).digest("hex"));
+  if ((await readFile(ref, "utf8").catch(() => "")).trim() === commit) return;
+  for (let tries = 1; ; tries++) {
+    try {
+      await remote.download({ gitDir, flags: FLAGS, commit });
+      break;
+    } catch (error) {
+      // The list of a shallow history's ends is the one file that git locks here.
+      if (tries === MAX_TRIES || !/shallow(\.lock| file)/.test(messageOf(error))) throw error;
+      await sleep(Math.random() * 100 * tries);
+    }
+  }
+  const draft = join(gitDir, `ref-${randomUUID()}`);
+  await writeFile(draft, `${commit}\n`);
+  await rename(draft, ref);
+}
+
+/** Brings a branch's tip into the bare copy, once however many callers ask. */
+export function downloadTip(tip: Tip): Promise<void> {
+  const key = `${tip.gitDir} ${tip.commit}`;
+  const work = underWay.get(key) ?? download(tip).finally(() => underWay.delete(key));
+  underWay.set(key, work);
+  return work;
+}
+
+export async function fetchBranch(options: {
+  gitDir: string;
+  remote: Remote;
+  branch?: string;
+}): Promise<{ branch: string; commit: string | null }> {
+  const { gitDir, remote } = options;
+  const branches = await remote.readBranches();
+  const branch = options.branch ?? branches.defaultBranch;
+  checkBranch(branch);
+  const commit = branches.tips.get(branch) ?? null;
+  if (commit) await downloadTip({ gitDir, remote, branch, commit });
+  else if (!isEmpty(branches)) {
+    const fix = `Restore it, or use its default branch, ${branches.defaultBranch}.`;
+    throw new MillwrightError("not-found", `${remote.origin} has no branch named ${branch}. ${fix}`);
+  }
+  return { branch, commit };
+}

@@ -1,0 +1,86 @@
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { MillwrightError } from "@/server/core/errors";
+import { homeDir } from "@/server/platform/paths";
+import { bundleCommit, unbundleCommit } from "./bundle-commits";
+import { composeChanges } from "./compose-changes";
+import { connectRemote, type OriginOptions } from "./connect-remote";
+import { fetchBranch } from "./fetch-branch";
+import { mergeCommits } from "./merge-commits";
+import { moveBranch } from "./move-branch";
+import { readDiff } from "./read-diff";
+import { has, isAncestor, readFiles, treeOf } from "./read-objects";
+import { readablePath, readDifference, readListing } from "./read-trees";
+import type { Repository } from "./repository";
+import { runGit } from "./run-git";
+import { writeTip } from "./write-commits";
+
+const opened = new Map<string, Promise<void>>();
+
+/** Made aside and renamed into place, so that of several processes one wins and none sees half a repository. */
+async function createBareCopy(gitDir: string): Promise<void> {
+  if (existsSync(gitDir)) return;
+  await mkdir(dirname(gitDir), { recursive: true });
+  const draft = await mkdtemp(`${gitDir}-`);
+  try {
+    const env = { GIT_DEFAULT_REF_FORMAT: "files", GIT_DEFAULT_HASH: "sha1" };
+    await runGit({ args: ["init", "--quiet", "--bare", "--template=", draft], env });
+    await runGit({ gitDir: draft, args: ["hash-object", "-w", "-t", "tree", "--stdin"] });
+    await rename(draft, gitDir);
+  } catch (error) {
+    await rm(draft, { recursive: true, force: true });
+    if (!existsSync(gitDir)) throw error;
+  }
+}
+
+/** Opens the bare copy of an origin, making it if need be. The origin itself is not contacted until `fetch`. */
+export async function openRepository(options: OriginOptions): Promise<Repository> {
+  const remote = connectRemote(options);
+  const id = createHash("sha256").update(remote.origin).digest("hex").slice(0, 24);
+  const gitDir = join(homeDir(), "repositories", `${id}.git`);
+  const ready = opened.get(gitDir) ?? createBareCopy(gitDir);
+  opened.set(gitDir, ready);
+  await ready.catch((error: unknown) => {
+    opened.delete(gitDir);
+    throw error;
+  });
+
+  return {
+    gitDir,
+    fetch: (branch) => fetchBranch({ gitDir, remote, branch }),
+    has: (commit) => has(gitDir, commit),
+    treeOf: (commit) => treeOf(gitDir, commit),
+    isAncestor: (ancestor, descendant) => isAncestor(gitDir, ancestor, descendant),
+    listFiles: async (commit) => [...(await readListing(gitDir, commit)).files.keys()].map(readablePath),
+    readFiles: (commit, paths) => readFiles(gitDir, commit, paths),
+    changes: async (from, to) => (await readDifference(gitDir, from, to)).changes.map((change) => ({ ...change })),
+    diff: (from, to, limits) => readDiff(gitDir, { from, to, ...limits }),
+    commit: async (draft) => (await writeTip(gitDir, [draft])).commit,
+    compose: (work) => composeChanges(gitDir, work),
+    merge: (sides) => mergeCommits(gitDir, sides),
+    bundle: (commit, requires) => bundleCommit(gitDir, commit, requires),
+    unbundle: (bundle) => unbundleCommit(gitDir, bundle),
+    advanceDefault: (target) => moveBranch({ gitDir, remote, ...target, updateCheckout: true }),
+
+    async withFiles({ commit, from, paths }) {
+      const wanted = new Set(paths);
+      const edits = (await readDifference(gitDir, commit, from)).edits.filter(({ path }) =>
+        wanted.has(readablePath(path)),
+      );
+      return (await writeTip(gitDir, [{ parents: [commit], edits, message: `Take files from ${from}`, at: 0 }])).commit;
+    },
+
+    async publish({ commit, branch }) {
+      const result = await moveBranch({ gitDir, remote, commit, branch, updateCheckout: false });
+      if (result.outcome === "manual") {
+        throw new MillwrightError("conflict", `${result.reason} To move the branch yourself, run: ${result.command}`);
+      }
+      if (result.outcome === "moved") {
+        const cause = `${branch} in ${remote.origin} has commits that Millwright did not make, and it never forces a push.`;
+        throw new MillwrightError("conflict", `${cause} Rename that branch to keep them, then resume the run.`);
+      }
+    },
+  };
+}

@@ -1,0 +1,65 @@
+/** What an origin holds at one moment. */
+export interface Branches {
+  tips: Map<string, string>;
+  defaultBranch: string;
+}
+
+/** The origin, whether a folder on this machine or a server. */
+export interface Remote {
+  readonly origin: string;
+  readBranches(): Promise<Branches>;
+  /** Runs `git fetch` with these options for one commit. */
+  download(options: { gitDir: string; flags: string[]; commit: string }): Promise<void>;
+  /**
+   * Moves a branch forward from its tip in `branches`, and throws if it has moved since.
+   * Returns what a person must do instead, where the branch cannot be moved for them.
+   */
+  push(options: {
+    gitDir: string;
+    commit: string;
+    branch: string;
+    branches: Branches;
+    updateCheckout: boolean;
+  }): Promise<Obstacle | null>;
+}
+
+export interface Obstacle {
+  reason: string;
+  command: string;
+}
+
+/** Stands for the branch in a checkout that has none, such as a clone of a tag. */
+export const DETACHED = "HEAD";
+
+const USUAL_DEFAULTS = ["main", "master", "trunk"];
+
+export function isRunBranch(branch: string): boolean {
+  return branch.startsWith("millwright/");
+}
+
+export function isEmpty({ tips }: Branches): boolean {
+  return [...tips.keys()].every(isRunBranch);
+}
+
+/** `declared` is what the repository says its default is; `current` only happens to be checked out. */
+export function chooseDefault(options: { names: string[]; declared?: string; current?: string }): string | undefined {
+  const { declared, current } = options;
+  const names = options.names.filter((name) => !isRunBranch(name));
+  const usualCurrent = USUAL_DEFAULTS.find((name) => name === current);
+  const wishes = [declared, usualCurrent, ...USUAL_DEFAULTS, "develop", current];
+  return wishes.find((name) => name && names.includes(name)) ?? names[0];
+}
+
+export function shellCommand(...words: string[]): string {
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+}
+
+/** The line in which git says what went wrong, without its advice. */
+export function gist(stderr: string): string {
+  const lines = stderr.split(/[\r\n]+/).filter((line) => line.trim() && !/^(hint:|warning:|Cloning|To )/i.test(line));
+  return (lines[0] ?? "no reason given")
+    .replace(/^(fatal|error|remote): /, "")
+    .trim()
+    .replace(/\.$/, "")
+    .slice(0, 300);
+}

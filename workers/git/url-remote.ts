@@ -1,0 +1,120 @@
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { MillwrightError } from "@/server/core/errors";
+import { homeDir } from "@/server/platform/paths";
+import { chooseDefault, gist, isRunBranch, type Remote, shellCommand } from "./remote";
+import type { Credentials } from "./repository";
+import { GitError, type GitOptions, type GitResult, gitText, runGit } from "./run-git";
+import { usersSettings } from "./users-settings";
+
+const LIST_TIMEOUT_MS = 30_000;
+const TRANSFER_TIMEOUT_MS = 60 * 60_000;
+
+const TOKEN_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$MILLWRIGHT_GIT_USER" "$MILLWRIGHT_GIT_TOKEN"; }; f`;
+
+function explain(origin: string, detail: string): MillwrightError {
+  if (/Host key verification failed/.test(detail)) {
+    const fix = "Connect to it once with ssh, and check the key that it shows.";
+    return new MillwrightError("unauthorized", `The ssh host key of ${origin} is unknown or has changed. ${fix}`);
+  }
+  if (/Authentication failed|could not read (Username|Password)|Permission.* denied|error: 40[13]/.test(detail)) {
+    const fix = "Check the address, and give a token or deploy key that may read and write this repository.";
+    return new MillwrightError("unauthorized", `${origin} refused the credentials, or needs some. ${fix}`);
+  }
+  if (/not found|not appear to be a git repo|not exported|not valid: is this a git/i.test(detail)) {
+    const fix = "Check the address; a private repository also needs a token or deploy key.";
+    return new MillwrightError("not-found", `There is no git repository at ${origin}. ${fix}`);
+  }
+  return new MillwrightError(
+    "unavailable",
+    `Could not reach ${origin}: ${gist(detail)}. Check the address and the network.`,
+  );
+}
+
+async function inTempFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), "millwright-git-"));
+  return work(folder).finally(() => rm(folder, { recursive: true, force: true }));
+}
+
+async function sshCommand(folder: string, key: string): Promise<string> {
+  const file = join(folder, "key");
+  // OpenSSH refuses a key that was pasted with CRLF or without its last line break.
+  await writeFile(file, `${key.replaceAll("\r", "").trim()}\n`, { mode: 0o600 });
+  await mkdir(homeDir(), { recursive: true });
+  const knownHosts = `UserKnownHostsFile="${join(homeDir(), "known_hosts")}" ~/.ssh/known_hosts`;
+  const options = ["IdentitiesOnly=yes", "BatchMode=yes", "StrictHostKeyChecking=accept-new", knownHosts];
+  return shellCommand("ssh", "-i", file, ...options.flatMap((option) => ["-o", option]));
+}
+
+/** A repository on a server. The user's own settings apply, for their proxy, certificates and credentials. */
+export function urlRemote(origin: string, { token, username = "x-access-token", sshKey }: Credentials = {}): Remote {
+  const isHttp = /^https?:/.test(origin);
+
+  async function run(options: GitOptions): Promise<GitResult> {
+    const env = { ...usersSettings(), GIT_ALLOW_PROTOCOL: "https:http:ssh:git" };
+    const config = { "http.lowSpeedLimit": "1", "http.lowSpeedTime": "300", ...options.config };
+    if (token && isHttp) {
+      const secret = typeof token === "string" ? token : await token();
+      Object.assign(env, { MILLWRIGHT_GIT_USER: username, MILLWRIGHT_GIT_TOKEN: secret.trim() });
+      // The user's helpers would store the token. Ours answers for this host alone, so a redirect gets nothing.
+      Object.assign(config, { "credential.helper": "", [`credential.${new URL(origin).origin}.helper`]: TOKEN_HELPER });
+    }
+    const start = (extra = {}): Promise<GitResult> =>
+      runGit({ timeoutMs: TRANSFER_TIMEOUT_MS, ...options, env: { ...env, ...extra }, config });
+    try {
+      if (!sshKey || isHttp) return await start();
+      return await inTempFolder(async (folder) => start({ GIT_SSH_COMMAND: await sshCommand(folder, sshKey) }));
+    } catch (error) {
+      throw error instanceof GitError ? explain(origin, error.detail) : error;
+    }
+  }
+
+  /** Only a clone is told the name of a default branch that has no commit yet. */
+  function readUnbornBranch(): Promise<string> {
+    return inTempFolder(async (gitDir) => {
+      const args = ["clone", "--quiet", "--bare", "--template=", "--single-branch", "--", origin, gitDir];
+      await run({ args, config: { "init.defaultBranch": "main" } });
+      const branch = await gitText({ gitDir, args: ["symbolic-ref", "--short", "HEAD"] });
+      return isRunBranch(branch) ? "main" : branch;
+    });
+  }
+
+  return {
+    origin,
+
+    async readBranches() {
+      const args = ["ls-remote", "--symref", "--", origin, "HEAD", "refs/heads/*"];
+      const text = (await run({ args, timeoutMs: LIST_TIMEOUT_MS })).stdout.toString();
+      const lines = [...text.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)];
+      const tips = new Map(lines.map(([, commit = "", name = ""]) => [name, commit]));
+      const declared = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(text)?.[1];
+      return {
+        tips,
+        defaultBranch: chooseDefault({ names: [...tips.keys()], declared }) ?? (await readUnbornBranch()),
+      };
+    },
+
+    async download({ gitDir, flags, commit }) {
+      await run({ gitDir, args: ["fetch", ...flags, "--", origin, commit] });
+    },
+
+    async push({ gitDir, commit, branch }) {
+      const refspec = `${commit}:refs/heads/${branch}`;
+      const flags = ["--porcelain", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no"];
+      const { code, stdout, stderr } = await run({
+        gitDir,
+        args: ["push", ...flags, "--", origin, refspec],
+        allow: [1],
+      });
+      if (code === 0) return null;
+      const refusal = /^!\t.*\t(.*)$/m.exec(stdout.toString())?.[1];
+      if (!refusal) throw explain(origin, stderr);
+      const said = stderr.match(/(?<=^remote: )\s*\S.*/gm)?.map((line) => line.trim()) ?? [];
+      return {
+        reason: `${origin} refused the push to ${branch}: ${[refusal, ...said].join(" ").slice(0, 600)}`,
+        command: shellCommand("git", "-C", gitDir, "push", origin, refspec),
+      };
+    },
+  };
+}
