@@ -8,7 +8,7 @@ export interface PromptTurn {
   kind: "prompt";
   /** A prompt with this id is recorded once, however often its work restarts. */
   id: string;
-  /** On a conversation's first prompt only. */
+  /** On a conversation's first prompt, and on a later one if the agent's instructions have changed. */
   system?: string;
   text: string;
 }
@@ -21,6 +21,10 @@ export interface ReplyTurn {
   })[];
   /** Input plus output of the call, as the provider counted them. */
   contextTokens: number;
+  /** `provider:name`. Another model is not sent this one's reasoning. */
+  model?: string;
+  /** The reply stopped at the limit on output. */
+  truncated?: boolean;
 }
 
 export interface ResultTurn {
@@ -29,6 +33,8 @@ export interface ResultTurn {
   tool: string;
   output: string;
   isError: boolean;
+  /** PNG screenshots, for models that can see them. */
+  images?: { name: string; base64: string }[];
 }
 
 export interface CompactionTurn {

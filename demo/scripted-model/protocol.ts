@@ -1,0 +1,42 @@
+import type { TokenUsage } from "@/server/core/usage";
+import type { ScriptedError, ScriptedMessage, ScriptedRequest } from "./script";
+
+export interface Served {
+  id: string;
+  model: string;
+  text: string;
+  reasoning: string;
+  calls: { id: string; tool: string; json: string; namespace?: string }[];
+  usage: TokenUsage;
+}
+
+export interface Protocol {
+  name: ScriptedRequest["protocol"];
+  read(body: Record<string, unknown>): { system: string; messages: ScriptedMessage[]; tools: string[] };
+  whole(served: Served): unknown;
+  /** Server-sent events. A cut stream lacks `closing`. */
+  stream(served: Served, body: Record<string, unknown>): { opening: string[]; closing: string[] };
+  error(error: ScriptedError): unknown;
+}
+
+export type Content = string | { text?: string }[] | null | undefined;
+
+export function textOf(content: Content): string {
+  return typeof content === "string" ? content : (content ?? []).flatMap((part) => part.text ?? []).join("\n");
+}
+
+export function namedEvent(type: string, fields: object = {}): string {
+  return `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
+}
+
+/** Two deltas, so that a client has to join them. */
+export function halves(text: string): string[] {
+  const characters = [...text];
+  const middle = Math.ceil(characters.length / 2);
+  return [characters.slice(0, middle).join(""), characters.slice(middle).join("")].filter(Boolean);
+}
+
+export function openAiError({ status, message, code }: ScriptedError): unknown {
+  const type = status >= 500 ? "server_error" : "invalid_request_error";
+  return { error: { message: message ?? `Error ${status}`, type, param: null, code: code ?? null } };
+}

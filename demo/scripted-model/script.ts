@@ -1,0 +1,52 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { TokenUsage } from "@/server/core/usage";
+
+export interface ScriptedMessage {
+  role: "user" | "assistant" | "tool";
+  text: string;
+  /** Only the Messages protocol says whether a tool failed. */
+  isError?: boolean;
+}
+
+/** A request in one shape, whichever protocol carried it. */
+export interface ScriptedRequest {
+  protocol: "messages" | "responses" | "chat";
+  role: string;
+  issue: string | undefined;
+  attempt: number | undefined;
+  model: string;
+  system: string;
+  messages: ScriptedMessage[];
+  /** The latest prompt. A reminder to use a tool is not a prompt. */
+  prompt: string;
+  /** Tool results since the last reply. */
+  results: ScriptedMessage[];
+  /** Replies since the latest prompt. */
+  step: number;
+  tools: string[];
+  headers: IncomingHttpHeaders;
+  body: Record<string, unknown>;
+}
+
+export interface ScriptedAnswer {
+  text?: string;
+  reasoning?: string;
+  /** An `input` that is a string is sent as it is, so that it can be malformed. */
+  calls?: { tool: string; input: unknown; namespace?: string }[];
+  delayMs?: number;
+  /** Stops before the stream's last events: `true` drops the connection, `cleanly` ends the response. */
+  cut?: true | "cleanly";
+  /** Replaces the counts, which are otherwise a token for every four characters. */
+  usage?: Partial<TokenUsage>;
+}
+
+export interface ScriptedError {
+  status: number;
+  message?: string;
+  code?: string;
+  headers?: Record<string, string>;
+  delayMs?: number;
+}
+
+export type ScriptedReply = ScriptedAnswer | ScriptedError;
+export type Script = (request: ScriptedRequest) => ScriptedReply | Promise<ScriptedReply>;

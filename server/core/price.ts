@@ -1,0 +1,46 @@
+import { calcPrice, type PriceCalculationResult, type Usage } from "@pydantic/genai-prices";
+import { parseModelId } from "./model-id";
+import type { TokenUsage } from "./usage";
+
+/** Dollars per million tokens. Cache reads and writes cost as input unless they are given. */
+export interface PriceOverride {
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
+/** Behind a compatible server the same name may be a vendor's, a reseller's or a free local copy. */
+function lookUp(model: string, usage: Usage, baseUrl?: string): PriceCalculationResult {
+  const { provider, name } = parseModelId(model);
+  if (provider !== "openai-compatible") return calcPrice(usage, name, { providerId: provider });
+  return baseUrl ? calcPrice(usage, name, { providerApiUrl: baseUrl }) : null;
+}
+
+/** Null when the price is unknown. An `openai-compatible` model is priced by its server's `baseUrl`. */
+export function costUsd(options: {
+  model: string;
+  usage: TokenUsage;
+  override?: PriceOverride;
+  baseUrl?: string;
+}): number | null {
+  const { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = options.usage;
+  const uncached = Math.max(0, inputTokens - cacheReadTokens - cacheWriteTokens);
+  if (options.override) {
+    const { input, output, cacheRead = input, cacheWrite = input } = options.override;
+    return (
+      (uncached * input + cacheReadTokens * cacheRead + cacheWriteTokens * cacheWrite + outputTokens * output) / 1e6
+    );
+  }
+  const usage = {
+    input_tokens: uncached + cacheReadTokens + cacheWriteTokens,
+    cache_read_tokens: cacheReadTokens,
+    cache_write_tokens: cacheWriteTokens,
+    output_tokens: outputTokens,
+  };
+  return lookUp(options.model, usage, options.baseUrl)?.total_price ?? null;
+}
+
+export function contextWindow(model: string, baseUrl?: string): number | null {
+  return lookUp(model, {}, baseUrl)?.model.context_window ?? null;
+}
