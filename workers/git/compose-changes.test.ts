@@ -1,0 +1,153 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test, vi } from "vitest";
+import { commitFiles, git, makeRepo, tempDir } from "@/e2e/support/git-fixture";
+import { openRepository } from "./open-repository";
+import { runGit } from "./run-git";
+import { writeCommits } from "./write-commits";
+
+vi.mock("./run-git", async (original) => {
+  const real = await original();
+  const runGit = vi.fn(real.runGit);
+  return { ...real, runGit, gitText: async (options) => (await runGit(options)).stdout.toString().trimEnd() };
+});
+process.env.MILLWRIGHT_HOME = tempDir();
+
+const at = 1_700_000_000_000;
+const lines = (first = "1", last = "9") => `${first}\n2\n3\n4\n5\n6\n7\n8\n${last}\n`;
+
+async function start(files) {
+  const origin = await makeRepo(files);
+  const repository = await openRepository({ origin });
+  const onto = (await repository.fetch()).commit;
+  return {
+    origin,
+    repository,
+    onto,
+    async change(key, edits, base = onto) {
+      await git(origin, "checkout", "-qB", key, base);
+      await commitFiles(origin, edits);
+      return { key, base, commit: (await repository.fetch(key)).commit, message: `Do ${key} é` };
+    },
+    read: async (commit, path) => (await repository.readFiles(commit, [path])).get(path)?.toString(),
+  };
+}
+
+test("makes one commit for each change, the same every time", async () => {
+  const { repository, onto, change, read } = await start({ a: lines(), old: lines("old") });
+  const first = await change("first", { a: lines("top"), old: null, moved: lines("old") });
+  const changes = [first, await change("next", { b: "b" }, first.commit)];
+  changes.push(await change("other", { a: lines("1", "end"), old: lines("old", "edited") }));
+  const composed = await repository.compose({ onto, changes, at });
+
+  expect(composed).toMatchObject({ conflict: null, staleLockfiles: [] });
+  expect(await read(composed.commit, "a")).toBe(lines("top", "end"));
+  expect(await read(composed.commit, "moved")).toBe(lines("old", "edited"));
+  expect(await repository.listFiles(composed.commit)).toEqual(["a", "b", "moved"]);
+  expect(await git(repository.gitDir, "log", "--format=%s|%an|%ct", `${onto}..${composed.commit}`)).toBe(
+    ["other", "next", "first"].map((key) => `Do ${key} é|Millwright|1700000000`).join("\n"),
+  );
+  expect(await repository.compose({ onto, changes, at })).toEqual(composed);
+  expect((await repository.compose({ onto, changes: [], at })).commit).toBe(onto);
+});
+
+test("stops at the first conflict, with markers", async () => {
+  const { repository, onto, change, read } = await start({ "é a": lines() });
+  const changes = [await change("x", { "é a": lines("x") }), await change("y", { "é a": lines("y") })];
+  const composed = await repository.compose({ onto, changes: [...changes, await change("z", { z: "z" })], at });
+  expect(composed.conflict).toEqual({ key: "y", files: ["é a"] });
+  expect(await read(composed.commit, "é a")).toMatch(/^<{7}.*\nx\n={7}\ny\n>{7}/);
+  expect(await read(composed.commit, "z")).toBeUndefined();
+});
+
+test("never merges a lockfile as text, in a composition or a merge", async () => {
+  const { repository, onto, change, read } = await start({ "yarn.lock": lines(), "go.sum": lines(), a: lines() });
+  const x = await change("x", { "yarn.lock": lines("x"), "go.sum": lines("x") });
+  const y = await change("y", { "yarn.lock": lines("1", "y"), "go.sum": lines("y"), a: lines("y") });
+  const merged = await repository.merge({ ours: x.commit, theirs: y.commit, message: "Merge", at });
+  for (const result of [await repository.compose({ onto, changes: [x, y], at }), merged]) {
+    expect(result).toMatchObject({ conflict: null, staleLockfiles: ["go.sum", "yarn.lock"] });
+    const texts = await Promise.all(["yarn.lock", "go.sum", "a"].map((path) => read(result.commit, path)));
+    expect(texts).toEqual([lines("x"), lines("x"), lines("y")]);
+  }
+  expect(await git(repository.gitDir, "log", "-1", "--format=%P", merged.commit)).toBe(`${x.commit} ${y.commit}`);
+});
+
+test("a merge names its conflict, and the change that settles it keeps the second parent", async () => {
+  const { repository, change } = await start({ a: lines() });
+  const [ours, theirs] = [(await change("x", { a: lines("x") })).commit, (await change("y", { a: lines("y") })).commit];
+  const merged = await repository.merge({ ours, theirs, message: "Merge", at });
+  expect(merged.conflict).toEqual({ key: theirs, files: ["a"] });
+  const settled = { ...(await change("fix", { a: lines("xy") }, ours)), mergeParent: theirs };
+  const { commit } = await repository.compose({ onto: ours, changes: [settled], at });
+  expect(await repository.isAncestor(theirs, commit)).toBe(true);
+});
+
+test("carries odd names, modes, links, submodules and binary files as they are", async () => {
+  const { origin, repository, onto, change } = await start({
+    ".gitattributes": "* merge=union\n",
+    dir: "file",
+    run: "x",
+  });
+  writeFileSync(Buffer.from(join(origin, "latin-\xe9"), "latin1"), "not UTF-8");
+  await git(origin, "clone", "-q", origin, "module");
+  const odd = await change("odd", {
+    dir: null,
+    'dir/é "q"\\ \n.txt': "a\r\nb\r\n",
+    ":(glob)*": Buffer.from([0, 255, 1]),
+    link: { symlink: "../outside" },
+    run: { executable: "x" },
+  });
+  const composed = await repository.compose({ onto, changes: [odd], at });
+  expect(composed.tree).toBe(await git(origin, "rev-parse", "odd^{tree}"));
+});
+
+test("200 changes cost three processes, and one when composed again", async () => {
+  const { repository, onto } = await start({ a: "a" });
+  const blob = await git(repository.gitDir, "rev-parse", `${onto}:a`);
+  const drafts = Array.from({ length: 200 }, (_, n) => ({
+    parents: [onto],
+    edits: [{ path: `src/${n}`, after: `100644 ${blob}` }],
+    message: `${n}`,
+    at,
+  }));
+  const changes = (await writeCommits(repository.gitDir, drafts)).map(({ commit }, n) => ({
+    key: `${n}`,
+    base: onto,
+    commit,
+    message: `${n}`,
+  }));
+  runGit.mockClear();
+  await repository.compose({ onto, changes, at });
+  expect(runGit).toHaveBeenCalledTimes(3);
+  const { commit } = await repository.compose({ onto, changes, at });
+  expect(runGit).toHaveBeenCalledTimes(4);
+  expect(await repository.listFiles(commit)).toHaveLength(201);
+
+  const absent = { ...changes[0], commit: "1".repeat(40) };
+  await expect(repository.compose({ onto, changes: [absent, ...changes], at })).rejects.toThrow();
+});
+
+test("agrees with git's own merge on random changes", async () => {
+  const texts = { p: lines(), q: lines("q"), r: lines("1", "r"), s: "other\n" };
+  const { repository, onto } = await start({ ...texts, "d/p": "deep\n" });
+  const { gitDir } = repository;
+  const blobs = (await git(gitDir, "rev-parse", ...Object.keys(texts).map((name) => `${onto}:${name}`))).split("\n");
+  const edit = fc.record({
+    path: fc.constantFrom("p", "p", "s", "d", "d/p", "d/n", "n", "n/x", "p/x"),
+    after: fc.constantFrom(null, `100755 ${blobs[0]}`, ...blobs.map((blob) => `100644 ${blob}`)),
+  });
+  const side = fc.array(edit, { minLength: 1, maxLength: 2 });
+  const property = fc.asyncProperty(side, side, async (...sides) => {
+    const made = await writeCommits(
+      gitDir,
+      sides.map((edits, n) => ({ parents: [onto], edits, message: `${n}`, at })),
+    );
+    const changes = made.map(({ commit }, n) => ({ key: `${n}`, base: onto, commit, message: "m" }));
+    const composed = await repository.compose({ onto, changes, at });
+    const args = ["-c", "merge.directoryRenames=false", "merge-tree", "--write-tree", made[0].commit, made[1].commit];
+    expect(composed.conflict ? "conflict" : composed.tree).toBe(await git(gitDir, ...args).catch(() => "conflict"));
+  });
+  await fc.assert(property, { seed: 7, numRuns: 60 });
+});
