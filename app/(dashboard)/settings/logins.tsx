@@ -1,0 +1,61 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Laptop, Smartphone } from "lucide-react";
+import type { ReactNode } from "react";
+import { trpc } from "@/app/_lib/trpc";
+import { Badge } from "@/app/_ui/badge";
+import { Button } from "@/app/_ui/button";
+import { Section } from "@/app/_ui/card";
+import { Row, Rows } from "@/app/_ui/rows";
+import { Loaded } from "@/app/_ui/states";
+import { Time } from "@/app/_ui/time";
+
+const METHODS: Record<string, string> = { password: "a password", github: "GitHub", oidc: "single sign-on" };
+
+function device(userAgent: string): string {
+  const first = (names: string[]): string | undefined => names.find((name) => userAgent.includes(name));
+  const browser = first(["Firefox", "Edg", "Chrome", "Safari"])?.replace("Edg", "Edge") ?? "A browser";
+  const system = first(["iPhone", "iPad", "Android", "Windows", "Mac", "Linux"]);
+  return system ? `${browser} on ${system}` : browser;
+}
+
+export function Logins(): ReactNode {
+  const revoke = useMutation(
+    trpc.account.revokeLogin.mutationOptions({ meta: { success: "That browser is signed out" } }),
+  );
+  return (
+    <Section title="Logins" description="The browsers in which you are signed in.">
+      <Loaded query={useQuery(trpc.account.logins.queryOptions())}>
+        {(logins) => (
+          <Rows>
+            {logins.map(({ id, userAgent, method, createdAt, current }) => (
+              <Row
+                key={id}
+                lead={
+                  userAgent.includes("Mobile") ? (
+                    <Smartphone className="text-muted" />
+                  ) : (
+                    <Laptop className="text-muted" />
+                  )
+                }
+                title={device(userAgent)}
+                detail={
+                  <>
+                    Signed in <Time at={createdAt} /> with {METHODS[method]}
+                  </>
+                }
+              >
+                {current ? (
+                  <Badge tone="success">This browser</Badge>
+                ) : (
+                  <Button size="sm" onClick={() => revoke.mutate({ id })}>
+                    Sign out
+                  </Button>
+                )}
+              </Row>
+            ))}
+          </Rows>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,103 @@
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { trpc } from "@/app/_lib/trpc";
+import { Badge } from "@/app/_ui/badge";
+import { Button } from "@/app/_ui/button";
+import { CopyField } from "@/app/_ui/copy-field";
+import { Dialog } from "@/app/_ui/dialog";
+import { Form } from "@/app/_ui/form";
+import { Field, Input, SecretInput } from "@/app/_ui/inputs";
+import { Row } from "@/app/_ui/rows";
+import type { IdentityKind, IdentityProvider } from "@/server/team/sign-in-settings";
+
+const KINDS = {
+  github: {
+    title: "GitHub",
+    about: "An OAuth app on github.com or GitHub Enterprise Server.",
+    address: "Address",
+    url: "https://github.com",
+    label: "GitHub",
+  },
+  oidc: {
+    title: "OpenID Connect",
+    about: "Google, Okta, Keycloak or any other provider.",
+    address: "Issuer",
+    url: "",
+    label: "single sign-on",
+  },
+};
+
+interface Props {
+  kind: IdentityKind;
+  provider: IdentityProvider | null;
+}
+
+function ProviderDialog({ kind, provider, onClose }: Props & { onClose: () => void }): ReactNode {
+  const { title, address, ...defaults } = KINDS[kind];
+  const save = useMutation(
+    trpc.signIn.saveProvider.mutationOptions({ meta: { success: "Saved", inlineError: true }, onSuccess: onClose }),
+  );
+  return (
+    <Dialog
+      title={title}
+      description="Register an application with this callback address, then enter what you are given."
+      onClose={onClose}
+    >
+      <Form
+        mutation={save}
+        submit="Save"
+        actions={
+          provider && (
+            <Button variant="danger" onClick={() => save.mutate({ kind, provider: null })}>
+              Turn off
+            </Button>
+          )
+        }
+        onSubmit={({ text }) =>
+          save.mutate({
+            kind,
+            provider: { url: text("url"), label: text("label"), clientId: text("clientId") },
+            clientSecret: text("secret"),
+          })
+        }
+      >
+        <CopyField label="Callback address" value={`${location.origin}/api/auth/callback/${kind}`} />
+        <Field label={address}>
+          <Input
+            name="url"
+            type="url"
+            defaultValue={(provider ?? defaults).url}
+            placeholder="https://id.example.com"
+            required
+          />
+        </Field>
+        <Field label="Client ID">
+          <Input name="clientId" defaultValue={provider?.clientId} autoComplete="off" required />
+        </Field>
+        <Field label="Client secret" hint="Stored encrypted.">
+          <SecretInput name="secret" stored={provider !== null} required={!provider} />
+        </Field>
+        <Field label="Name on the button">
+          <Input name="label" defaultValue={(provider ?? defaults).label} required />
+        </Field>
+      </Form>
+    </Dialog>
+  );
+}
+
+export function ProviderRow({ kind, provider }: Props): ReactNode {
+  const [editing, setEditing] = useState(false);
+  return (
+    <Row title={KINDS[kind].title} detail={provider?.url ?? KINDS[kind].about}>
+      {provider && (
+        <Badge tone="success" dot>
+          On
+        </Badge>
+      )}
+      <Button size="sm" onClick={() => setEditing(true)}>
+        {provider ? "Edit" : "Set up"}
+      </Button>
+      {editing && <ProviderDialog kind={kind} provider={provider} onClose={() => setEditing(false)} />}
+    </Row>
+  );
+}

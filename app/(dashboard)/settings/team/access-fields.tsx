@@ -1,0 +1,69 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { sentence } from "@/app/_lib/format";
+import { trpc } from "@/app/_lib/trpc";
+import { useCan } from "@/app/_lib/use-me";
+import type { Fields } from "@/app/_ui/form";
+import { Checkbox, Field, Select, Switch } from "@/app/_ui/inputs";
+import { can, ROLES, type Role } from "@/server/core/permissions";
+import type { Access } from "@/server/team/schemas";
+
+const ABOUT: Record<Role, string> = {
+  viewer: "Reads everything in their projects, and changes nothing.",
+  member: "Files briefs and comments.",
+  maintainer: "Also steers runs, signs plans, waives findings and approves merges.",
+  admin: "Also manages projects, models and the team. Sees every project.",
+  owner: "Also manages owners and sign-in providers.",
+};
+
+export function readAccess({ text, all }: Fields): Access {
+  return { role: text("role") as Role, allProjects: text("allProjects") === "on", projectIds: all("projectIds") };
+}
+
+export function AccessFields({ initial }: { initial: Access }): ReactNode {
+  const [role, setRole] = useState(initial.role);
+  const [allProjects, setAllProjects] = useState(initial.allProjects);
+  const [projectIds, setProjectIds] = useState(initial.projectIds);
+  const projects = useQuery(trpc.projects.list.queryOptions()).data ?? [];
+  const mayMakeOwners = useCan("manage-owners");
+  const seesAll = can(role, "manage-team");
+  return (
+    <>
+      <Field label="Role" hint={ABOUT[role]}>
+        <Select name="role" value={role} onChange={(event) => setRole(event.target.value as Role)}>
+          {ROLES.filter((option) => option !== "owner" || mayMakeOwners).map((option) => (
+            <option key={option} value={option}>
+              {sentence(option)}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <input type="hidden" name="allProjects" value={allProjects ? "on" : ""} />
+      {projectIds.map((id) => (
+        <input key={id} type="hidden" name="projectIds" value={id} />
+      ))}
+      <Switch
+        label="All projects"
+        hint="Those added later too."
+        checked={allProjects || seesAll}
+        disabled={seesAll}
+        onCheckedChange={setAllProjects}
+      />
+      {!allProjects && !seesAll && (
+        <fieldset aria-label="Projects" className="grid max-h-48 gap-2 overflow-y-auto rounded-md border p-3">
+          {projects.length === 0 && <p className="text-muted">There are no projects yet.</p>}
+          {projects.map(({ id, name }) => (
+            <Checkbox
+              key={id}
+              label={name}
+              checked={projectIds.includes(id)}
+              onCheckedChange={(on) =>
+                setProjectIds(on ? [...projectIds, id] : projectIds.filter((other) => other !== id))
+              }
+            />
+          ))}
+        </fieldset>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,23 @@
+import type { ReactNode } from "react";
+import { Card } from "@/app/_ui/card";
+
+export function EntryCard({
+  title,
+  description,
+  children,
+}: {
+  title: string;
+  description: string;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <>
+      <title>{title}</title>
+      <div className="text-center">
+        <h1 className="font-semibold text-xl tracking-tight">{title}</h1>
+        <p className="mt-1 text-balance text-muted">{description}</p>
+      </div>
+      <Card className="grid w-full gap-4 rounded-xl p-6 shadow-xs">{children}</Card>
+    </>
+  );
+}

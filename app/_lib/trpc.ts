@@ -1,0 +1,71 @@
+import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
+import { createTRPCClient, httpBatchLink, httpSubscriptionLink, isTRPCClientError, splitLink } from "@trpc/client";
+import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
+import { createTRPCOptionsProxy } from "@trpc/tanstack-react-query";
+import { toast } from "sonner";
+import superjson from "superjson";
+import type { RootRouter } from "@/server/api/root-router";
+
+export type Inputs = inferRouterInputs<RootRouter>;
+export type Outputs = inferRouterOutputs<RootRouter>;
+
+declare module "@tanstack/react-query" {
+  interface Register {
+    mutationMeta: {
+      /** A toast on success. */
+      success?: string;
+      /** The caller shows the error itself, so no toast does. */
+      inlineError?: boolean;
+    };
+  }
+}
+
+export function errorCode(error: unknown): string | undefined {
+  return isTRPCClientError<RootRouter>(error) ? error.data?.code : undefined;
+}
+
+export function errorText(error: { message: string }): string {
+  const unanswered = isTRPCClientError(error) && !error.data;
+  return unanswered ? "Millwright does not answer. Check that it is running, and try again." : error.message;
+}
+
+/** Leaves for the sign-in page if the error says that the login has ended. */
+export function leaveIfSignedOut(error: unknown): void {
+  if (errorCode(error) !== "UNAUTHORIZED") return;
+  const here = location.pathname + location.search;
+  location.replace(here === "/" ? "/login" : `/login?next=${encodeURIComponent(here)}`);
+}
+
+// One for the module is safe: queries run only in the browser, never while the server renders.
+export const queryClient: QueryClient = new QueryClient({
+  defaultOptions: {
+    queries: { staleTime: 2_000, networkMode: "always", retry: (count, error) => count < 2 && !errorCode(error) },
+    mutations: { networkMode: "always" },
+  },
+  queryCache: new QueryCache({ onError: leaveIfSignedOut }),
+  mutationCache: new MutationCache({
+    onSuccess(_data, _input, _result, { meta }) {
+      if (meta?.success) toast.success(meta.success);
+    },
+    onError(error, _input, _result, { meta }) {
+      leaveIfSignedOut(error);
+      if (!meta?.inlineError) toast.error(errorText(error));
+    },
+    // After a failure too: it often means that someone else acted first.
+    onSettled: () => void queryClient.invalidateQueries({ predicate: (query) => query.meta?.immutable !== true }),
+  }),
+});
+
+const endpoint = { url: "/api/trpc", transformer: superjson };
+
+export const trpcClient = createTRPCClient<RootRouter>({
+  links: [
+    splitLink({
+      condition: (operation) => operation.type === "subscription",
+      true: httpSubscriptionLink(endpoint),
+      false: httpBatchLink({ ...endpoint, methodOverride: "POST", maxItems: 20 }),
+    }),
+  ],
+});
+
+export const trpc = createTRPCOptionsProxy<RootRouter>({ client: trpcClient, queryClient });

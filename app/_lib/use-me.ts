@@ -1,0 +1,16 @@
+import { createContext, use } from "react";
+import { can, type Permission } from "@/server/core/permissions";
+import type { Outputs } from "./trpc";
+
+export type Me = Outputs["account"]["me"];
+
+export const MeContext = createContext<Me | null>(null);
+
+/** The person who is signed in. For pages inside the shell, which renders none until it knows. */
+export function useMe(): Me {
+  return use(MeContext) as Me;
+}
+
+export function useCan(permission: Permission): boolean {
+  return can(useMe().role, permission);
+}

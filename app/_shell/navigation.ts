@@ -1,0 +1,51 @@
+import {
+  Activity,
+  ChartColumn,
+  CircleDot,
+  FolderGit2,
+  Inbox,
+  type LucideIcon,
+  ScrollText,
+  Settings,
+  Workflow,
+} from "lucide-react";
+import { useMe } from "@/app/_lib/use-me";
+import { can, type Permission } from "@/server/core/permissions";
+
+export interface Destination {
+  href: string;
+  label: string;
+  permission?: Permission;
+}
+
+export interface Place extends Destination {
+  icon: LucideIcon;
+  keys: string;
+}
+
+export const WORK: Place[] = [
+  { href: "/", label: "Inbox", icon: Inbox, keys: "g i" },
+  { href: "/runs", label: "Runs", icon: Workflow, keys: "g r" },
+  { href: "/issues", label: "Issues", icon: CircleDot, keys: "g u" },
+  { href: "/projects", label: "Projects", icon: FolderGit2, keys: "g p" },
+];
+
+export const INSTANCE: Place[] = [
+  { href: "/analytics", label: "Analytics", icon: ChartColumn, keys: "g a" },
+  { href: "/health", label: "Health", icon: Activity, keys: "g h" },
+  { href: "/audit", label: "Audit", icon: ScrollText, keys: "g t", permission: "view-audit" },
+  { href: "/settings", label: "Settings", icon: Settings, keys: "g s" },
+];
+
+export const SETTINGS: Destination[] = [
+  { href: "/settings", label: "Account" },
+  { href: "/settings/models", label: "Models", permission: "manage-models" },
+  { href: "/settings/team", label: "Team", permission: "manage-team" },
+  { href: "/settings/sign-in", label: "Sign-in", permission: "manage-owners" },
+  { href: "/settings/notifications", label: "Notifications", permission: "manage-instance" },
+];
+
+export function useAllowed<Item extends Destination>(destinations: Item[]): Item[] {
+  const { role } = useMe();
+  return destinations.filter(({ permission = "view" }) => can(role, permission));
+}

@@ -1,0 +1,52 @@
+import { Command } from "cmdk";
+import { Search } from "lucide-react";
+import type { ReactNode } from "react";
+import { currentCommands } from "@/app/_lib/use-commands";
+import { OVERLAY, PANEL } from "@/app/_ui/dialog";
+import { Kbd } from "@/app/_ui/kbd";
+import { MENU_ITEM } from "@/app/_ui/menu";
+
+export function Palette({ onClose }: { onClose: () => void }): ReactNode {
+  const groups = currentCommands().filter(({ commands }) => commands.length > 0);
+  return (
+    <Command.Dialog
+      open
+      loop
+      vimBindings={false}
+      onOpenChange={onClose}
+      label="Command palette"
+      overlayClassName={OVERLAY}
+      contentClassName={`${PANEL} max-w-xl`}
+    >
+      <div className="flex items-center gap-2.5 border-b px-4">
+        <Search className="text-muted" />
+        <Command.Input
+          placeholder="Type a command or search…"
+          className="h-12 flex-1 text-base outline-none placeholder:text-muted"
+        />
+      </div>
+      <Command.List className="max-h-96 scroll-py-2 overflow-y-auto p-2">
+        <Command.Empty className="py-8 text-center text-muted">Nothing matches.</Command.Empty>
+        {groups.map(({ group, commands }) => (
+          <Command.Group key={group} heading={<span className="block px-2 py-1.5 text-muted text-xs">{group}</span>}>
+            {commands.map(({ label, icon: Icon, keys, run }) => (
+              <Command.Item
+                key={label}
+                value={label}
+                className={`${MENU_ITEM} data-[selected=true]:bg-hover`}
+                onSelect={() => {
+                  onClose();
+                  run();
+                }}
+              >
+                {Icon && <Icon />}
+                <span className="flex-1 truncate">{label}</span>
+                {keys && <Kbd keys={keys} />}
+              </Command.Item>
+            ))}
+          </Command.Group>
+        ))}
+      </Command.List>
+    </Command.Dialog>
+  );
+}

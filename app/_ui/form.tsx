@@ -1,0 +1,68 @@
+import type { ReactNode } from "react";
+import { cn } from "@/app/_lib/cn";
+import { errorText } from "@/app/_lib/trpc";
+import { Button } from "./button";
+import { Callout } from "./callout";
+
+export interface Fields {
+  /** A named field's text, or "" if there is none. */
+  text: (name: string) => string;
+  all: (name: string) => string[];
+  reset: () => void;
+}
+
+interface FormProps {
+  onSubmit: (fields: Fields) => void;
+  /** Its error shows in the form, so give it `meta.inlineError`. */
+  mutation: { error: { message: string } | null; isPending: boolean };
+  /** The label of the button that submits. */
+  submit?: string;
+  /** Other buttons. */
+  actions?: ReactNode;
+  className?: string;
+  children?: ReactNode;
+}
+
+export function Form({
+  onSubmit,
+  mutation: { error, isPending },
+  submit,
+  actions,
+  className,
+  children,
+}: FormProps): ReactNode {
+  return (
+    <form
+      // Were it sent before scripts have loaded, a GET would put a password in the address.
+      method="post"
+      className={cn("grid gap-4", className)}
+      onSubmit={(event) => {
+        event.preventDefault();
+        // React passes events up through portals, so a dialog's form would also submit the form around it.
+        event.stopPropagation();
+        const form = event.currentTarget;
+        const data = new FormData(form);
+        onSubmit({
+          text: (name) => String(data.get(name) ?? ""),
+          all: (name) => data.getAll(name).map(String),
+          reset: () => form.reset(),
+        });
+      }}
+    >
+      {children}
+      {error && (
+        <Callout tone="danger" className="col-span-full">
+          {errorText(error)}
+        </Callout>
+      )}
+      <div className="col-span-full flex flex-wrap items-center justify-end gap-2 empty:hidden">
+        {actions}
+        {submit && (
+          <Button type="submit" variant="primary" loading={isPending}>
+            {submit}
+          </Button>
+        )}
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,58 @@
+import Link from "next/link";
+import { Children, type ReactNode } from "react";
+import { cn } from "@/app/_lib/cn";
+
+export function Rows({
+  empty,
+  className,
+  children,
+}: {
+  empty?: string;
+  className?: string;
+  children: ReactNode;
+}): ReactNode {
+  if (Children.toArray(children).length === 0)
+    return <p className="rounded-lg border border-dashed px-4 py-5 text-center text-muted">{empty}</p>;
+  return <ul className={cn("min-w-0 divide-y overflow-hidden rounded-lg border", className)}>{children}</ul>;
+}
+
+interface RowProps {
+  lead?: ReactNode;
+  title: ReactNode;
+  detail?: ReactNode;
+  /** Makes the whole row a link, which `j` and `k` reach. */
+  href?: string;
+  /** Shown at the end. */
+  children?: ReactNode;
+}
+
+export function Row({ lead, title, detail, href, children }: RowProps): ReactNode {
+  return (
+    <li
+      className={cn(
+        "relative flex min-h-12 flex-wrap items-center gap-x-3 gap-y-1.5 px-4 py-2.5",
+        href && "hover:bg-subtle",
+      )}
+    >
+      {lead}
+      <div className="min-w-0 flex-1 basis-40">
+        <div className="truncate font-medium">
+          {href ? (
+            <Link
+              href={href}
+              prefetch={false}
+              data-row
+              className="outline-none after:absolute after:inset-0 after:rounded-lg focus-visible:after:inset-ring-2 focus-visible:after:inset-ring-accent"
+            >
+              {title}
+            </Link>
+          ) : (
+            title
+          )}
+        </div>
+        {detail && <div className="wrap-anywhere line-clamp-2 text-muted text-xs">{detail}</div>}
+      </div>
+      {children && <div className="flex shrink-0 items-center gap-2 [&_:is(a,button,select)]:relative">{children}</div>}
+    </li>
+  );
+}

@@ -1,0 +1,53 @@
+import type { ReactNode } from "react";
+import { cn } from "@/app/_lib/cn";
+
+export interface Column<Item> {
+  header: string;
+  cell: (item: Item) => ReactNode;
+  numeric?: boolean;
+  /** Such as a width, or `max-sm:hidden`. */
+  className?: string;
+}
+
+interface TableProps<Item> {
+  label: string;
+  items: Item[];
+  keyOf: (item: Item) => string | number;
+  columns: Column<Item>[];
+}
+
+export function Table<Item>({ label, items, keyOf, columns }: TableProps<Item>): ReactNode {
+  const style = (column: Column<Item>): string =>
+    cn(
+      "px-3 py-2 text-left first:pl-4 last:pr-4",
+      column.numeric && "whitespace-nowrap text-right tabular-nums",
+      column.className,
+    );
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <div tabIndex={0} className="relative min-w-0 overflow-x-auto rounded-lg border">
+      <table aria-label={label} className="w-full">
+        <thead className="border-b bg-subtle text-muted text-xs">
+          <tr>
+            {columns.map((column) => (
+              <th key={column.header} scope="col" className={cn(style(column), "font-medium")}>
+                {column.header}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody className="divide-y">
+          {items.map((item) => (
+            <tr key={keyOf(item)}>
+              {columns.map((column) => (
+                <td key={column.header} className={style(column)}>
+                  {column.cell(item)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { PROVIDERS } from "@/server/core/model-id";
+import { baseUrlSchema } from "@/server/core/web-address";
+import { runErrand } from "@/server/platform/queue/run-errand";
+import { procedure, router } from "@/server/platform/trpc/trpc";
+import { readConnection, saveConnection } from "./connections";
+import {
+  modelChangeSchema,
+  modelFromEnv,
+  modelIdSchema,
+  readStoredModelSettings,
+  saveModelSettings,
+} from "./model-settings";
+
+const manage = procedure("manage-models");
+const keySchema = z
+  .string()
+  .trim()
+  .max(4_000)
+  .regex(/^[!-~]*$/, "The API key holds a space or another stray character. Paste it again.");
+
+export const modelsRouter = router({
+  settings: manage.query(async () => ({
+    ...(await readStoredModelSettings()),
+    fromEnv: modelFromEnv(),
+    connections: await Promise.all(
+      PROVIDERS.map(async (provider) => {
+        const { baseUrl, saved, keySource } = await readConnection(provider);
+        return { provider, baseUrl, saved, keySource };
+      }),
+    ),
+  })),
+  save: manage
+    .input(modelChangeSchema)
+    .mutation(({ ctx: { actor }, input }) => saveModelSettings({ actor, change: input })),
+  connect: manage
+    .input(z.object({ provider: z.enum(PROVIDERS), baseUrl: baseUrlSchema.nullable(), apiKey: keySchema.optional() }))
+    .mutation(({ ctx: { actor }, input }) => saveConnection({ actor, ...input })),
+  test: manage.input(z.object({ model: modelIdSchema })).mutation(({ input }) => runErrand("test-model", input)),
+});

@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { setSetting } from "@/server/platform/settings/settings";
+import { procedure, publicProcedure, router } from "@/server/platform/trpc/trpc";
+import { hasOwner } from "./owner-setup";
+import { findLink, redeemLink } from "./redeem-link";
+import { emailSchema, nameSchema, passwordSchema } from "./schemas";
+import {
+  domainsSchema,
+  identityKindSchema,
+  identityProviderSchema,
+  readDomains,
+  readIdentityProvider,
+  saveIdentityProvider,
+} from "./sign-in-settings";
+
+const linkSchema = z.object({ token: z.string().max(200) });
+
+export const signInRouter = router({
+  options: publicProcedure.query(async () => {
+    const providers = await Promise.all(
+      identityKindSchema.options.map(async (kind) => ({ kind, label: (await readIdentityProvider(kind))?.label })),
+    );
+    return { hasOwner: await hasOwner(), providers: providers.filter(({ label }) => label) };
+  }),
+  link: publicProcedure.input(linkSchema).query(async ({ input }) => {
+    const { purpose, email, role } = await findLink(input.token);
+    return { purpose, email, role };
+  }),
+  redeem: publicProcedure
+    .input(linkSchema.extend({ name: nameSchema.optional(), email: emailSchema.optional(), password: passwordSchema }))
+    .mutation(({ input }) => redeemLink(input)),
+
+  settings: procedure("manage-owners").query(async () => ({
+    github: await readIdentityProvider("github"),
+    oidc: await readIdentityProvider("oidc"),
+    allowed: await readDomains(),
+  })),
+  saveProvider: procedure("manage-owners")
+    .input(
+      z.object({
+        kind: identityKindSchema,
+        provider: identityProviderSchema.nullable(),
+        clientSecret: z.string().trim().max(2_000).optional(),
+      }),
+    )
+    .mutation(({ ctx: { actor }, input }) => saveIdentityProvider({ actor, ...input })),
+  saveDomains: procedure("manage-owners")
+    .input(domainsSchema)
+    .mutation(({ ctx: { actor }, input }) => setSetting({ actor, key: "sign-in.domains", value: input })),
+});

@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { visibleProjects } from "@/server/core/permissions";
+import { prisma } from "@/server/platform/db/prisma";
+import { recordAct } from "@/server/platform/log/record-act";
+import { procedure, router } from "@/server/platform/trpc/trpc";
+import { invitePerson } from "./invite-person";
+import { makeResetLink } from "./make-reset-link";
+import { accessSchema, emailSchema, idSchema } from "./schemas";
+import { updatePerson } from "./update-person";
+
+const manage = procedure("manage-team");
+
+export const teamRouter = router({
+  /** Those who can be assigned something, in one project or in any that the caller sees. */
+  people: procedure("view")
+    .input(z.object({ projectId: z.string().optional() }).optional())
+    .query(async ({ ctx, input }) => {
+      const wanted = input?.projectId ? [input.projectId] : ctx.projectIds;
+      const users = await prisma().user.findMany({ where: { disabledAt: null }, orderBy: { name: "asc" } });
+      return users
+        .filter((user) => !wanted || wanted.some((id) => visibleProjects(user)?.includes(id) ?? true))
+        .map(({ id, name, role }) => ({ id, name, role }));
+    }),
+  list: manage.query(async () => ({
+    people: await prisma().user.findMany({
+      omit: { passwordHash: true },
+      orderBy: [{ role: "desc" }, { name: "asc" }],
+    }),
+    invitations: await prisma().accessLink.findMany({
+      where: { purpose: "invitation", expiresAt: { gt: new Date() } },
+      omit: { tokenHash: true },
+      orderBy: { createdAt: "desc" },
+    }),
+  })),
+  invite: manage
+    .input(accessSchema.extend({ email: emailSchema }))
+    .mutation(({ ctx, input }) => invitePerson({ caller: ctx, ...input })),
+  revokeInvitation: manage.input(idSchema).mutation(async ({ ctx: { actor }, input }) => {
+    const invitation = await prisma().accessLink.findUnique({ where: { ...input, purpose: "invitation" } });
+    if (!invitation) return;
+    await prisma().accessLink.deleteMany({ where: input });
+    await recordAct({ actor, type: "invitation.revoked", data: { email: invitation.email } });
+  }),
+  resetLink: manage
+    .input(z.object({ email: emailSchema }))
+    .mutation(({ ctx, input }) => makeResetLink({ caller: ctx, ...input })),
+  update: manage
+    .input(
+      idSchema.extend({
+        change: z.discriminatedUnion("kind", [
+          z.object({ kind: z.literal("access"), access: accessSchema }),
+          z.object({ kind: z.enum(["deactivated", "reactivated", "signed-out"]) }),
+        ]),
+      }),
+    )
+    .mutation(({ ctx, input }) => updatePerson({ caller: ctx, ...input })),
+});
