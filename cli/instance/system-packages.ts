@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
-export type Prerequisite = "git" | "postgres" | "bubblewrap" | "socat";
+export type Prerequisite = "git" | "postgres" | "bubblewrap" | "perl" | "chromium";
 
 const MANAGERS = [
   { program: "apt-get", steps: ["apt-get update", "apt-get install -y"], postgres: "postgresql" },

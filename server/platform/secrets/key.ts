@@ -2,7 +2,7 @@ import { hkdfSync, randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { MillwrightError } from "@/server/core/errors";
 import { homeDir } from "../paths";
-import { readOrCreatePrivateFile } from "./private-file";
+import { readOrCreatePrivateFile, writePrivateFile } from "./private-file";
 
 const MIN_KEY_LENGTH = 32;
 
@@ -14,7 +14,7 @@ export function generateKey(): string {
   return randomBytes(32).toString("hex");
 }
 
-/** The key in use, then any that a rotation has yet to retire. Read on each use, so a rotation is seen at once. */
+/** The key in use, then earlier ones, which only unseal. Read on each use, so a rotation is seen at once. */
 export function secretKeys(): [string, ...string[]] {
   const given = process.env.MILLWRIGHT_SECRET_KEY?.trim();
   const [current = "", ...older] = (given || readOrCreatePrivateFile(keyPath(), generateKey)).split(/[\s,]+/);
@@ -26,6 +26,11 @@ export function secretKeys(): [string, ...string[]] {
     );
   }
   return [current, ...older];
+}
+
+/** Puts a new key in use. The earlier ones stay in the file, since earlier backups need them. */
+export function addKey(): void {
+  writePrivateFile(keyPath(), [generateKey(), ...secretKeys()].join("\n"));
 }
 
 /** 32 bytes in hex, the same in every process of the instance and unrelated to any other purpose's. */

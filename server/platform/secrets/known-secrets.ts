@@ -2,7 +2,7 @@ import { untilClosed } from "../db/close-database";
 import { listen } from "../db/listen";
 import { pool } from "../db/pool";
 import { environmentSecrets, holdSecret, longestFirst, worthHiding } from "./held-secrets";
-import { unseal } from "./seal";
+import { tryUnseal } from "./seal";
 
 export const SECRETS_CHANNEL = "millwright_secrets";
 
@@ -40,14 +40,7 @@ async function load(current: Cache): Promise<string[]> {
   });
   await current.listening;
   const { rows } = await pool().query<{ sealed: string }>("SELECT sealed FROM secrets");
-  return longestFirst([...rows.flatMap(({ sealed }) => readable(sealed)).filter(worthHiding), ...environmentSecrets()]);
-}
-
-/** After a lost key the log must still take appends, or nobody could enter the secret again. */
-function readable(sealed: string): string[] {
-  try {
-    return [holdSecret(unseal(sealed))];
-  } catch {
-    return [];
-  }
+  // After a lost key the log must still take appends, or nobody could enter the secrets again.
+  const stored = rows.flatMap(({ sealed }) => tryUnseal(sealed) ?? []).map(holdSecret);
+  return longestFirst([...stored.filter(worthHiding), ...environmentSecrets()]);
 }

@@ -15,7 +15,8 @@ export function seal(text: string): string {
   return `v1.${Buffer.concat([nonce, cipher.getAuthTag(), body]).toString("base64url")}`;
 }
 
-export function unseal(sealed: string): string {
+/** Null if none of our keys opens it. */
+export function tryUnseal(sealed: string): string | null {
   const bytes = Buffer.from(sealed.slice("v1.".length), "base64url");
   for (const key of secretKeys()) {
     try {
@@ -26,6 +27,12 @@ export function unseal(sealed: string): string {
       // Sealed with another key; try the next.
     }
   }
+  return null;
+}
+
+export function unseal(sealed: string): string {
+  const text = tryUnseal(sealed);
+  if (text !== null) return text;
   throw new MillwrightError(
     "unavailable",
     "A stored secret was sealed with another key. Set MILLWRIGHT_SECRET_KEY to the contents of the `secret-key` " +

@@ -1,0 +1,39 @@
+import { existsSync } from "node:fs";
+import { rename, rm, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { MillwrightError, messageOf } from "@/server/core/errors";
+import { homeDir } from "@/server/platform/paths";
+import { keyPath } from "@/server/platform/secrets/key";
+import { runClient } from "../backup/run-client";
+import { withInterruption } from "../instance/interruption";
+import { reachDatabase } from "../instance/open-database";
+
+/** Takes the database as it is, without migrating it, so that a backup before an upgrade is of the old version. */
+export async function backup({ file }: { file: string }): Promise<void> {
+  const path = resolve(file);
+  if (existsSync(path)) throw new MillwrightError("conflict", `${path} already exists. Name a new file.`);
+  if (!process.env.DATABASE_URL && !existsSync(join(homeDir(), "postgres", "data"))) {
+    throw new MillwrightError(
+      "not-found",
+      `There is no database in ${homeDir()}. Set MILLWRIGHT_HOME or DATABASE_URL.`,
+    );
+  }
+  const draft = `${path}.${process.pid}.partial`;
+  await writeFile(draft, "", { mode: 0o600 }).catch((error) => {
+    throw new MillwrightError(
+      "invalid",
+      `Cannot write ${path} (${messageOf(error)}). Name a file in a writable folder.`,
+    );
+  });
+  await withInterruption(async () => {
+    const database = await reachDatabase();
+    // The queue only wakes workers; they find their work again from the log.
+    const args = ["--format=custom", "--exclude-schema=bullmq", `--file=${draft}`];
+    await runClient({ program: "pg_dump", args, connect: true, failure: "The backup failed" }).finally(
+      database.release,
+    );
+    await rename(draft, path);
+  }).finally(() => rm(draft, { force: true }));
+  const key = process.env.MILLWRIGHT_SECRET_KEY ? "MILLWRIGHT_SECRET_KEY" : keyPath();
+  console.log(`Wrote ${path}. The secrets in it open only with ${key}: keep a copy of that, in another place.`);
+}

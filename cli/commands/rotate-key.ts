@@ -1,0 +1,30 @@
+import { MillwrightError } from "@/server/core/errors";
+import { addKey, keyPath, secretKeys } from "@/server/platform/secrets/key";
+import { resealSecrets } from "@/server/platform/secrets/reseal-secrets";
+import { withInstance } from "../instance/with-instance";
+
+export async function rotateKey(): Promise<void> {
+  const fromEnvironment = Boolean(process.env.MILLWRIGHT_SECRET_KEY?.trim());
+  if (fromEnvironment && secretKeys().length < 2) {
+    throw new MillwrightError(
+      "invalid",
+      "The key comes from MILLWRIGHT_SECRET_KEY. Set that to NEW,OLD for every process, and run this again. " +
+        "`openssl rand -hex 32` makes a new key.",
+    );
+  }
+  const unreadable = await withInstance({ worker: false }, () => {
+    if (!fromEnvironment) addKey();
+    return resealSecrets();
+  });
+  console.log(
+    fromEnvironment
+      ? "The secrets are sealed with the new key. Only earlier backups need the old one."
+      : `The secrets are sealed with a new key, the first line of ${keyPath()}. Give it to workers on other machines.`,
+  );
+  if (unreadable.length > 0) {
+    throw new MillwrightError(
+      "unavailable",
+      `No key here opens ${unreadable.join(", ")}. Enter them again in Settings.`,
+    );
+  }
+}

@@ -1,0 +1,22 @@
+import { startWorker } from "@/workers/start-worker";
+import { withInterruption } from "../instance/interruption";
+import { openDatabase } from "../instance/open-database";
+import { announceStandingWorker } from "../instance/standing-worker";
+import { reportReady } from "../instance/supervise";
+
+export function worker(): Promise<void> {
+  return withInterruption(async (interrupted) => {
+    const database = await openDatabase();
+    try {
+      const working = await startWorker();
+      const withdraw = await announceStandingWorker();
+      if (process.connected) reportReady();
+      else console.log("The worker is running. Ctrl+C stops it.");
+      await interrupted;
+      await withdraw();
+      await working.stop();
+    } finally {
+      await database.release();
+    }
+  });
+}

@@ -1,0 +1,68 @@
+import { statfs } from "node:fs/promises";
+import { execa } from "execa";
+import { MillwrightError } from "@/server/core/errors";
+import { modelAccess } from "@/server/models/model-access";
+import { readModelSettings } from "@/server/models/model-settings";
+import { pool } from "@/server/platform/db/pool";
+import { homeDir } from "@/server/platform/paths";
+import { checkSandbox } from "@/workers/sandbox/check-sandbox";
+import { checkHome } from "../instance/check-home";
+import { installCommand } from "../instance/system-packages";
+
+/** A check that fails throws, with the fix in its message. A warning names what only some commands need. */
+export type Outcome = { ok: string } | { warning: string };
+
+const MIN_FREE_GB = 2;
+
+function requireVersion({ name, found, oldest, fix }: Record<"name" | "found" | "oldest" | "fix", string>): Outcome {
+  if (found.localeCompare(oldest, "en", { numeric: true }) >= 0) return { ok: found };
+  throw new MillwrightError("unavailable", `${name} ${found} is older than ${oldest}. ${fix}`);
+}
+
+export async function node(): Promise<Outcome> {
+  const fix = "Install a later one from https://nodejs.org.";
+  return requireVersion({ name: "Node", found: process.versions.node, oldest: "20.19", fix });
+}
+
+export async function git(): Promise<Outcome> {
+  const fix = `Run \`${installCommand(["git"])}\`.`;
+  const found = (await execa("git", ["--version"], { reject: false })).stdout?.match(/\d[\d.]+/)?.[0];
+  if (!found) throw new MillwrightError("unavailable", `git is not installed. ${fix}`);
+  return requireVersion({ name: "git", found, oldest: "2.38", fix });
+}
+
+export async function home(): Promise<Outcome> {
+  checkHome();
+  return { ok: homeDir() };
+}
+
+export async function disk(): Promise<Outcome> {
+  const { bavail, bsize } = await statfs(homeDir());
+  const free = (bavail * bsize) / 1e9;
+  if (free >= MIN_FREE_GB) return { ok: `${Math.floor(free)} GB free` };
+  throw new MillwrightError(
+    "unavailable",
+    `Only ${free.toFixed(1)} GB is free. Free at least ${MIN_FREE_GB} GB, or move MILLWRIGHT_HOME to a larger disk.`,
+  );
+}
+
+export async function postgres(): Promise<Outcome> {
+  const { rows } = await pool().query<{ server_version: string }>("SHOW server_version");
+  const found = rows[0]?.server_version.split(" ")[0] ?? "";
+  return requireVersion({ name: "Postgres", found, oldest: "14", fix: "Upgrade the server that DATABASE_URL names." });
+}
+
+export async function sandbox(): Promise<Outcome> {
+  await checkSandbox();
+  return { ok: "starts" };
+}
+
+export async function model(): Promise<Outcome> {
+  const settings = await readModelSettings();
+  const ids = [...new Set([settings.default ?? [], Object.values(settings.roles)].flat())];
+  if (ids.length === 0) {
+    return { warning: "No model is set. Choose one in Settings, or set MILLWRIGHT_MODEL and its provider's key." };
+  }
+  for (const id of ids) await modelAccess(id);
+  return { ok: ids.join(", ") };
+}

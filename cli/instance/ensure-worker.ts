@@ -1,0 +1,35 @@
+import { setTimeout } from "node:timers/promises";
+import { logger } from "@/server/platform/logger";
+import { hasStandingWorker } from "./standing-worker";
+
+/** Longer than the launcher takes to replace a worker that died. */
+const WATCH_MS = 5000;
+
+interface Stoppable {
+  stop(): Promise<void>;
+}
+
+async function startOwnWorker(): Promise<Stoppable> {
+  return (await import("@/workers/start-worker")).startWorker();
+}
+
+/** Runs a worker in this process, unless the instance has one; and if that one goes, takes over from it. */
+export async function ensureWorker(): Promise<Stoppable> {
+  if (!(await hasStandingWorker())) return startOwnWorker();
+  const stopping = new AbortController();
+  const takeover = takeOver(stopping.signal).catch((err) => {
+    if (!stopping.signal.aborted) logger.error({ err }, "The instance's worker has gone, and ours did not start");
+  });
+  return {
+    async stop() {
+      stopping.abort();
+      await (await takeover)?.stop();
+    },
+  };
+}
+
+async function takeOver(signal: AbortSignal): Promise<Stoppable> {
+  do await setTimeout(WATCH_MS, undefined, { signal });
+  while (await hasStandingWorker().catch(() => true));
+  return startOwnWorker();
+}

@@ -1,0 +1,39 @@
+import { constants } from "node:os";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** npm passes on the Ctrl+C that the terminal has already sent us, so one key press can arrive twice. */
+const ECHO_MS = 1000;
+
+export class Interrupted extends Error {
+  readonly exitCode: number;
+
+  constructor(signal: NodeJS.Signals) {
+    super("Stopped.");
+    this.exitCode = 128 + constants.signals[signal];
+  }
+}
+
+/**
+ * Runs a task that stops in its own time: a signal, or the death of the launcher that started this process, resolves
+ * `interrupted` instead of ending the process. A second Ctrl+C does end it.
+ */
+export async function withInterruption<T>(task: (interrupted: Promise<Interrupted>) => Promise<T>): Promise<T> {
+  let firstAt: number | undefined;
+  let resolve: (reason: Interrupted) => void;
+  const interrupted = new Promise<Interrupted>((settle) => {
+    resolve = settle;
+  });
+  function onSignal(signal: NodeJS.Signals = "SIGHUP"): void {
+    const reason = new Interrupted(signal);
+    firstAt ??= Date.now();
+    if (signal === "SIGINT" && Date.now() - firstAt > ECHO_MS) process.exit(reason.exitCode);
+    resolve(reason);
+  }
+  const events = [...SIGNALS, "disconnect"];
+  for (const event of events) process.on(event, onSignal);
+  try {
+    return await task(interrupted);
+  } finally {
+    for (const event of events) process.off(event, onSignal);
+  }
+}

@@ -1,0 +1,54 @@
+import { MillwrightError } from "@/server/core/errors";
+import { closeDatabase } from "@/server/platform/db/close-database";
+import { migrate } from "@/server/platform/db/migrate";
+import { connect } from "@/server/platform/db/pool";
+import { homeDir } from "@/server/platform/paths";
+import { describeError } from "../describe-error";
+import { checkHome } from "./check-home";
+import { type HeldPostgres, holdPostgres } from "./postgres/hold-postgres";
+
+export async function reachOutsideDatabase(url: string): Promise<void> {
+  if (!/^postgres(ql)?:\/\//.test(url)) {
+    throw new MillwrightError("invalid", "DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:5432/DATABASE.");
+  }
+  try {
+    await (await connect(url)).end();
+  } catch (error) {
+    throw new MillwrightError(
+      "unavailable",
+      `Cannot use the database that DATABASE_URL names: ${describeError(error)}. ` +
+        "Correct it, or unset it to use a private database.",
+    );
+  }
+}
+
+/** Makes DATABASE_URL name a running database until `release`: the one that it names, or the home's private one. */
+export async function reachDatabase(): Promise<HeldPostgres> {
+  checkHome();
+  const outside = process.env.DATABASE_URL;
+  if (outside) {
+    await reachOutsideDatabase(outside);
+    return { url: outside, release: closeDatabase };
+  }
+  const server = await holdPostgres(homeDir());
+  process.env.DATABASE_URL = server.url;
+  return {
+    url: server.url,
+    async release() {
+      await closeDatabase().finally(server.release);
+      delete process.env.DATABASE_URL;
+    },
+  };
+}
+
+/** The same, with the schema up to date. */
+export async function openDatabase(): Promise<HeldPostgres> {
+  const database = await reachDatabase();
+  try {
+    await migrate(database.url);
+    return database;
+  } catch (error) {
+    await database.release();
+    throw error;
+  }
+}

@@ -1,0 +1,50 @@
+import { deriveKey } from "@/server/platform/secrets/key";
+import { chooseAddress } from "./choose-address";
+import { openDatabase } from "./open-database";
+import { type Supervised, supervise } from "./supervise";
+
+export interface StartOptions {
+  /** 0 picks a free one. */
+  port: number;
+  host?: string;
+  worker?: boolean;
+  /** Laid over this process's environment, which the web app and the worker inherit. */
+  env?: Record<string, string | undefined>;
+}
+
+export interface Instance {
+  url: string;
+  /** The one-time link that makes the owner's account, until there is an owner. */
+  setupUrl: string | null;
+  stop(): Promise<void>;
+}
+
+/** Starts the database, the web app and a worker, and resolves once all are ready. */
+export async function startInstance(options: StartOptions): Promise<Instance> {
+  const { host = "127.0.0.1", worker = true, env = {} } = options;
+  for (const [name, value] of Object.entries(env)) {
+    if (value === undefined) delete process.env[name];
+    else process.env[name] = value;
+  }
+  const { port, url } = await chooseAddress({ port: options.port, host });
+  const database = await openDatabase();
+  const children: Supervised[] = [];
+  async function stop(): Promise<void> {
+    await Promise.all(children.map((child) => child.stop()));
+    await database.release();
+  }
+
+  try {
+    Object.assign(process.env, { NEXTAUTH_URL: url, NEXTAUTH_SECRET: deriveKey("logins") });
+    children.push(supervise(["web", "--port", String(port), "--host", host]));
+    if (worker) children.push(supervise(["worker"]));
+    const [setupPath] = await Promise.all([
+      import("@/server/team/owner-setup").then(({ ownerSetupPath }) => ownerSetupPath()),
+      ...children.map((child) => child.ready),
+    ]);
+    return { url, setupUrl: setupPath && url + setupPath, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,73 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import { description, version } from "@/package.json";
+import { addRunCommands } from "./runs/commands";
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
+  return Number(text);
+}
+
+/** Each action imports its own code, so that a command loads no more than it uses. */
+export function createProgram(): Command {
+  const program = new Command("millwright")
+    .description(description)
+    .version(version)
+    .showHelpAfterError("Add --help to see how it is used.");
+
+  program
+    .command("start")
+    .description("start the database, the web app and a worker")
+    .addOption(new Option("--port <number>", "the port to listen on").default(3000).env("PORT").argParser(parsePort))
+    .option("--host <address>", "the address to listen on", "127.0.0.1")
+    .option("--no-worker", "leave the work to workers that run elsewhere")
+    .action(async (options) => (await import("./commands/start")).start(options));
+
+  program
+    .command("worker")
+    .description("start one more worker, on any machine that reaches the database")
+    .action(async () => (await import("./commands/worker")).worker());
+
+  program
+    .command("web", { hidden: true })
+    .requiredOption("--port <number>", "", parsePort)
+    .requiredOption("--host <address>")
+    .action(async (options) => (await import("./commands/web")).web(options));
+
+  addRunCommands(program);
+
+  program
+    .command("check")
+    .description("run a repository's set-up and gates in the sandbox, with no model")
+    .requiredOption("--repo <path-or-url>", "the repository")
+    .action(async ({ repo }) => void (await (await import("./commands/check")).check({ repo })));
+
+  program
+    .command("agent")
+    .description("work with AGENT.md files")
+    .command("run <file>")
+    .description("run one AGENT.md in a sandbox, streaming its answer")
+    .requiredOption("--prompt <text>", "what to ask of it")
+    .action(async (file, { prompt }) => void (await (await import("./commands/agent-run")).agentRun({ file, prompt })));
+
+  program
+    .command("doctor")
+    .description("check the prerequisites, and print the fix for each that fails")
+    .action(async () => (await import("./commands/doctor")).doctor());
+
+  program
+    .command("backup <file>")
+    .description("write the whole database to a new file, while the instance runs or not")
+    .action(async (file) => (await import("./commands/backup")).backup({ file }));
+
+  program
+    .command("restore <file>")
+    .description("load a backup into an empty instance")
+    .action(async (file) => (await import("./commands/restore")).restore({ file }));
+
+  program
+    .command("rotate-key")
+    .description("seal the stored secrets with a new key, and sign everybody out")
+    .action(async () => (await import("./commands/rotate-key")).rotateKey());
+
+  return program;
+}
