@@ -1,0 +1,37 @@
+import type { Turn } from "@/server/core/turn";
+import { systemOf } from "./conversation";
+import { liveTurns } from "./model/build-prompt";
+import { wireSchema } from "./model/wire-schema";
+import type { ToolSpec } from "./tools/tool";
+
+/** On the low side for code, so that estimates err upwards. */
+export const CHARACTERS_PER_TOKEN = 3.3;
+const TOKENS_PER_IMAGE = 2_000;
+
+export function tokensIn(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / CHARACTERS_PER_TOKEN);
+}
+
+export function turnText(turn: Turn): string {
+  if (turn.kind === "prompt") return turn.text;
+  if (turn.kind === "compaction") return turn.summary;
+  if (turn.kind === "result") return turn.output;
+  return turn.parts
+    .map((part) => (part.type === "call" ? `${part.tool} ${JSON.stringify(part.input)}` : part.text))
+    .join("\n");
+}
+
+export function turnTokens(turn: Turn): number {
+  const images = turn.kind === "result" ? (turn.images?.length ?? 0) : 0;
+  return tokensIn(turnText(turn)) + images * TOKENS_PER_IMAGE + 30;
+}
+
+/** The next request's input: the provider's last count, plus an estimate of what has come since. */
+export function contextSize(turns: readonly Turn[], promptId: string, tools: ToolSpec[]): number {
+  const sum = (some: Turn[]): number => some.reduce((total, turn) => total + turnTokens(turn), 0);
+  const index = turns.findLastIndex((turn) => turn.kind === "reply" || turn.kind === "compaction");
+  const last = turns[index];
+  if (last?.kind === "reply" && last.contextTokens > 0) return last.contextTokens + sum(turns.slice(index + 1));
+  const fixed = JSON.stringify(tools.map(({ name, description, schema }) => [name, description, wireSchema(schema)]));
+  return tokensIn(fixed + systemOf(turns)) + 100 + sum(liveTurns(turns, promptId));
+}

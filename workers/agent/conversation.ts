@@ -1,0 +1,44 @@
+import type { PromptTurn, ReplyTurn, ResultTurn, ToolCall, Turn } from "@/server/core/turn";
+
+/** A reply with its calls. Results follow their calls in order, so they pair up by position. */
+export interface Exchange {
+  reply: ReplyTurn;
+  calls: { call: ToolCall; result: ResultTurn | undefined }[];
+}
+
+export function exchangesOf(turns: readonly Turn[]): Exchange[] {
+  const exchanges: Exchange[] = [];
+  for (const turn of turns) {
+    if (turn.kind === "reply") {
+      const calls = turn.parts.flatMap((part) => (part.type === "call" ? { call: part, result: undefined } : []));
+      exchanges.push({ reply: turn, calls });
+    } else if (turn.kind === "result") {
+      const waiting = exchanges.at(-1)?.calls.find(({ call, result }) => !result && call.id === turn.callId);
+      if (waiting) waiting.result = turn;
+    }
+  }
+  return exchanges;
+}
+
+export function unansweredCalls(turns: readonly Turn[]): ToolCall[] {
+  const lastReply = turns.findLastIndex((turn) => turn.kind === "reply");
+  const [exchange] = exchangesOf(turns.slice(Math.max(lastReply, 0)));
+  return exchange?.calls.flatMap(({ call, result }) => (result ? [] : call)) ?? [];
+}
+
+export function promptIndex(turns: readonly Turn[], id: string): number {
+  return turns.findIndex((turn) => turn.kind === "prompt" && turn.id === id);
+}
+
+export function systemOf(turns: readonly Turn[]): string | undefined {
+  return turns.findLast((turn): turn is PromptTurn => turn.kind === "prompt" && turn.system !== undefined)?.system;
+}
+
+export function textOf({ parts }: Pick<ReplyTurn, "parts">): string {
+  return parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+}
+
+/** Postgres and the providers refuse a NUL and half of a surrogate pair, which a cut can leave. */
+export function storable(text: string): string {
+  return text.toWellFormed().replaceAll("\0", "\uFFFD");
+}

@@ -1,0 +1,60 @@
+import type { CompactionTurn, ReplyTurn, ToolCall, Turn } from "@/server/core/turn";
+import type { TokenUsage } from "@/server/core/usage";
+import type { AgentHost, Reservation } from "./agent-host";
+import { promptIndex, storable, systemOf, unansweredCalls } from "./conversation";
+import type { Session } from "./session";
+import type { Task } from "./task";
+import { failure, type ToolResult } from "./tools/tool";
+
+/** The conversation, kept in step with the host's record of it. */
+export class Journal {
+  readonly turns: Turn[];
+
+  constructor(private readonly host: AgentHost) {
+    this.turns = [...host.history];
+  }
+
+  /** Adds the session's prompt, unless the conversation holds it already. */
+  async begin({ promptId, agent }: Session, task: Task<unknown>): Promise<void> {
+    if (promptIndex(this.turns, promptId) !== -1) return;
+    await this.abandonCalls();
+    const text = this.turns.length === 0 ? task.opening() : task.followUp();
+    await this.prompt(promptId, text, systemOf(this.turns) === agent.instructions ? undefined : agent.instructions);
+  }
+
+  async abandonCalls(): Promise<void> {
+    for (const call of unansweredCalls(this.turns)) {
+      await this.result(call, failure("The work was interrupted, and this call has no result."));
+    }
+  }
+
+  /** Does nothing if the conversation holds this id. */
+  async prompt(id: string, text: string, system?: string): Promise<void> {
+    if (promptIndex(this.turns, id) !== -1) return;
+    const turn = { kind: "prompt", id, text: storable(text), ...(system !== undefined && { system }) } as const;
+    await this.host.recordPrompt(turn);
+    this.turns.push(turn);
+  }
+
+  async result({ id, tool }: ToolCall, { output, isError = false, images, mayHaveWritten }: ToolResult): Promise<void> {
+    const turn = {
+      kind: "result",
+      callId: id,
+      tool,
+      output: storable(output),
+      isError,
+      ...(images && { images }),
+    } as const;
+    await this.host.recordResult(turn, mayHaveWritten ?? false);
+    this.turns.push(turn);
+  }
+
+  async settle(
+    reservation: Reservation,
+    usage: TokenUsage | null,
+    turn: ReplyTurn | CompactionTurn | null,
+  ): Promise<void> {
+    await this.host.settle(reservation, usage, turn);
+    if (turn) this.turns.push(turn);
+  }
+}

@@ -1,0 +1,55 @@
+import type { CompactionTurn, ReplyTurn } from "@/server/core/turn";
+import type { Journal } from "./journal";
+import { callModel, type ModelCall, NO_USAGE } from "./model/call-model";
+import type { Failure } from "./model/classify-failure";
+import type { Model } from "./model/open-model";
+import type { Reply } from "./model/read-reply";
+import { attributionHeaders, type Session } from "./session";
+
+/** Responses refuses a smaller limit, and no call fits in one. */
+export const MIN_OUTPUT_TOKENS = 16;
+
+export interface Caller {
+  session: Session;
+  role: string;
+  journal: Journal;
+  model: Model;
+}
+
+export type Stop = Failure | { kind: "budget-spent" };
+
+/** Reserves, calls and settles. Null means that the turn is in the journal. */
+export async function meteredCall(
+  { session, role, journal, model }: Caller,
+  call: Pick<ModelCall, "prompt" | "tools" | "maxOutputTokens" | "onText"> & {
+    inputTokens: number;
+    toTurn(reply: Reply): ReplyTurn | CompactionTurn;
+  },
+): Promise<Stop | null> {
+  const { host, signal } = session;
+  signal.throwIfAborted();
+  const reservation = await host.reserve({ inputTokens: call.inputTokens, maxOutputTokens: call.maxOutputTokens });
+  if (!reservation) return { kind: "budget-spent" };
+  const maxOutputTokens = Math.min(reservation.maxOutputTokens, call.maxOutputTokens);
+  if (signal.aborted || maxOutputTokens < MIN_OUTPUT_TOKENS) {
+    await journal.settle(reservation, NO_USAGE, null);
+    signal.throwIfAborted();
+    return { kind: "budget-spent" };
+  }
+  const result = await callModel({
+    ...call,
+    model,
+    maxOutputTokens,
+    signal,
+    headers: attributionHeaders(role, session),
+  });
+  if ("failure" in result) {
+    await journal.settle(reservation, result.usage, null);
+    signal.throwIfAborted();
+    return result.failure;
+  }
+  // A reply that the budget cut short is not the model's miss, and half of its calls must not be carried out.
+  const ranOut = result.truncated && maxOutputTokens < call.maxOutputTokens;
+  await journal.settle(reservation, result.usage, ranOut ? null : call.toTurn(result));
+  return ranOut ? { kind: "budget-spent" } : null;
+}

@@ -1,0 +1,65 @@
+import { APICallError, type LanguageModelV3Prompt } from "@ai-sdk/provider";
+import type { TokenUsage } from "@/server/core/usage";
+import { textOf } from "../conversation";
+import type { ToolSpec } from "../tools/tool";
+import { classifyFailure, endOutage, type Failure, type Fault, quotaNotice } from "./classify-failure";
+import type { Model } from "./open-model";
+import { type Reply, readReply } from "./read-reply";
+import { wireSchema } from "./wire-schema";
+
+export const NO_USAGE: TokenUsage = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
+
+const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|CERT|SSL|bad port/;
+
+export interface ModelCall {
+  model: Model;
+  prompt: LanguageModelV3Prompt;
+  tools: ToolSpec[];
+  maxOutputTokens: number;
+  headers: Record<string, string>;
+  signal: AbortSignal;
+  onText(delta: string): void;
+}
+
+/** A stream's own error is a plain object, and a connection's is the last in a chain of causes. */
+export function faultOf(error: unknown): Fault & { wasServed: boolean } {
+  if (APICallError.isInstance(error) && error.statusCode && error.statusCode >= 300) {
+    const { statusCode: status, responseHeaders: headers, responseBody: body } = error;
+    return { status, headers, body, message: error.data ? error.message : body || error.message, wasServed: false };
+  }
+  type Link = { message?: string; code?: string; cause?: Link; error?: Link; response?: Link } | undefined;
+  let root = error as Link;
+  while (root?.cause ?? root?.error ?? root?.response) root = root.cause ?? root.error ?? root.response;
+  const message = root?.message || root?.code || String(error);
+  return { message, body: root?.code, wasServed: !NEVER_CONNECTED.test(`${root?.code} ${message}`) };
+}
+
+/** Exactly one request: nothing here retries, so that the caller meters every call. It never rejects. */
+export async function callModel(call: ModelCall): Promise<Reply | { failure: Failure; usage: TokenUsage | null }> {
+  const { access, client, providerOptions } = call.model;
+  const tools = call.tools.map(({ name, description, schema }) => ({
+    type: "function" as const,
+    name,
+    description,
+    inputSchema: wireSchema(schema),
+    // Left out, Responses would make every optional argument required.
+    ...(providerOptions.openai && { strict: false }),
+  }));
+  try {
+    const { stream } = await client.doStream({
+      prompt: call.prompt,
+      tools: tools.length > 0 ? tools : undefined,
+      maxOutputTokens: call.maxOutputTokens,
+      headers: call.headers,
+      abortSignal: call.signal,
+      providerOptions,
+    });
+    const reply = await readReply(stream, call.onText);
+    endOutage(access);
+    const notice = reply.parts.some(({ type }) => type === "call") ? null : quotaNotice(textOf(reply), access);
+    return notice ? { failure: notice, usage: reply.usage ?? NO_USAGE } : reply;
+  } catch (error) {
+    const fault = faultOf(error);
+    return { failure: classifyFailure(fault, access), usage: fault.wasServed ? null : NO_USAGE };
+  }
+}

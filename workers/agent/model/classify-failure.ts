@@ -1,0 +1,84 @@
+import { PROVIDER_VARIABLES, parseModelId } from "@/server/core/model-id";
+import type { AgentOutcome, ModelAccess } from "../agent-host";
+import { storable } from "../conversation";
+import { resetTime } from "./reset-time";
+
+export type Pause = Extract<AgentOutcome<never>, { kind: "unavailable" | "refused" }>;
+export type Failure = Pause | { kind: "overflow"; reason: string };
+
+/** What went wrong with a call. It has no status if the connection or the stream failed. */
+export interface Fault {
+  status?: number;
+  headers?: Record<string, string>;
+  message: string;
+  /** The provider's whole answer, which holds its error code. */
+  body?: string;
+}
+
+const OVERFLOW =
+  /prompt is too long|context[ _](length|window|size|limit)|maximum (context|prompt)|too many tokens|input is too long|request_too_large|exceeds the maximum number of tokens/i;
+const NO_CREDIT =
+  /insufficient[_ ](quota|balance|credits)|credit balance is too low|exceeded your current quota|usage limits?\b/i;
+const QUOTA_NOTICE =
+  /^\W*(api error\W+)?((claude( ai)? |your )?(usage|rate|session|daily|weekly|\d+-hour) limit (has been )?(reached|exceeded)|you(['’]ve| have)? (hit|reached|exceeded) your [\w -]{0,30}(limit|quota)|(your )?credit balance is too low|quota (exceeded|exhausted))/i;
+const UNNAMED_QUOTA_WAIT_MS = 5 * 60_000;
+
+const outages = new Map<string, { since: number; last: number }>();
+
+/** Waits half as long as the outage has lasted, however many calls have met it. */
+function backOff({ id, baseUrl }: ModelAccess, now: number): number {
+  const key = `${id} ${baseUrl}`;
+  const known = outages.get(key);
+  const since = known && now - known.last < 120_000 ? known.since : now;
+  outages.set(key, { since, last: now });
+  return now + Math.round(Math.min(Math.max((now - since) / 2, 1_000), 60_000));
+}
+
+export function endOutage({ id, baseUrl }: ModelAccess): void {
+  outages.delete(`${id} ${baseUrl}`);
+}
+
+/** Some gateways answer 200 with their quota notice in place of the model's text. */
+export function quotaNotice(text: string, access: ModelAccess): Pause | null {
+  if (text.length > 500 || !QUOTA_NOTICE.test(text)) return null;
+  const now = Date.now();
+  const retryAt = resetTime({ text, now }) ?? now + UNNAMED_QUOTA_WAIT_MS;
+  return { kind: "unavailable", reason: `${access.id} is out of quota: ${text.trim()}`, retryAt };
+}
+
+export function classifyFailure({ status, headers, message, body = "" }: Fault, access: ModelAccess): Failure {
+  const now = Date.now();
+  const names = PROVIDER_VARIABLES[parseModelId(access.id).provider];
+  const withoutKey = access.apiKey && access.apiKey.length >= 8 ? message.replaceAll(access.apiKey, "[key]") : message;
+  const said = storable(`(${status ? `${status}: ` : ""}${withoutKey.slice(0, 500)})`);
+  const text = `${message} ${body.slice(0, 2_000)}`;
+  const reset = resetTime({ headers, text: message, now });
+  const refused = (cause: string, fix: string): Pause => ({ kind: "refused", reason: `${cause} ${said}. ${fix}.` });
+  const unavailable = (cause: string, retryAt: number | null): Pause => ({
+    kind: "unavailable",
+    reason: `${access.id} ${cause} ${said}.`,
+    retryAt: retryAt ?? backOff(access, now),
+  });
+
+  if (status === 402 || NO_CREDIT.test(text)) {
+    if (reset && (status === 429 || resetTime({ text: message, now }))) return unavailable("is out of quota", reset);
+    return refused(
+      `The account behind ${access.id} is out of credit`,
+      "Add credit or raise its limit with the provider",
+    );
+  }
+  if (status === 401 || status === 403) {
+    return refused(`The key for ${access.id} was refused`, `Enter a valid key in Settings or set ${names.key}`);
+  }
+  if (status === 429) return unavailable("is rate limited", reset);
+  if (status === 413 || OVERFLOW.test(text)) {
+    return { kind: "overflow", reason: `The conversation does not fit the context of ${access.id} ${said}.` };
+  }
+  if (status === undefined) return unavailable("could not be reached, or broke off", null);
+  if (status >= 500 || status === 408 || status === 409) {
+    return unavailable("is unavailable", headers?.["retry-after"] ? reset : null);
+  }
+  const check = `Check the model's name, and the address in Settings or ${names.baseUrl}`;
+  if (status === 404 || status < 400) return refused(`${access.id} was not found`, check);
+  return refused(`${access.id} refused the request`, `${check}; the model must support tool calls`);
+}

@@ -1,0 +1,46 @@
+import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider";
+import { apiRoot, parseModelId } from "@/server/core/model-id";
+import { contextWindow } from "@/server/core/price";
+import type { ModelAccess } from "../agent-host";
+import { patientFetch } from "./patient-fetch";
+
+const UNKNOWN_WINDOW = 128_000;
+
+export interface Model {
+  access: ModelAccess;
+  client: LanguageModelV3;
+  providerOptions: SharedV3ProviderOptions;
+  window: number;
+  maxOutputTokens: number;
+  seesImages: boolean;
+}
+
+async function clientFor(access: ModelAccess): Promise<LanguageModelV3> {
+  const { provider, name } = parseModelId(access.id);
+  // Both are always given, or the SDK would read this process's environment.
+  const settings = { baseURL: apiRoot(access), apiKey: access.apiKey ?? "", fetch: patientFetch };
+  if (provider === "anthropic") return (await import("@ai-sdk/anthropic")).createAnthropic(settings)(name);
+  if (provider === "openai") return (await import("@ai-sdk/openai")).createOpenAI(settings).responses(name);
+  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+  return createOpenAICompatible({ ...settings, name: "compatible", includeUsage: true })(name);
+}
+
+export function limitsOf(access: ModelAccess): { window: number; maxOutputTokens: number } {
+  const { provider, name } = parseModelId(access.id);
+  const window = access.contextTokens ?? contextWindow(access.id, access.baseUrl) ?? UNKNOWN_WINDOW;
+  // Some servers refuse a request that allows more output than the model can give.
+  const most = provider === "openai-compatible" ? 8_192 : name.startsWith("gpt-4o") ? 16_384 : 32_000;
+  return { window, maxOutputTokens: Math.min(most, Math.floor(window / 4)) };
+}
+
+export async function openModel(access: ModelAccess): Promise<Model> {
+  const { provider } = parseModelId(access.id);
+  return {
+    access,
+    client: await clientFor(access),
+    // The log is the only store, so reasoning comes back encrypted and is sent again from there.
+    providerOptions: provider === "openai" ? { openai: { store: false } } : {},
+    ...limitsOf(access),
+    seesImages: access.seesImages ?? provider !== "openai-compatible",
+  };
+}

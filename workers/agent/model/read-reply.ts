@@ -1,0 +1,84 @@
+import type { LanguageModelV3StreamPart, LanguageModelV3Usage } from "@ai-sdk/provider";
+import type { ReplyTurn } from "@/server/core/turn";
+import type { TokenUsage } from "@/server/core/usage";
+import { storable } from "../conversation";
+
+export interface Reply {
+  parts: ReplyTurn["parts"];
+  truncated: boolean;
+  /** Null if the server sent no counts. */
+  usage: TokenUsage | null;
+}
+
+type Prose = Extract<ReplyTurn["parts"][number], { text: string }>;
+
+/** Text that is not JSON stays text, and goes back to the model as invalid arguments. */
+function parseInput(json: string): unknown {
+  try {
+    return JSON.parse(json.trim() || "{}");
+  } catch {
+    return storable(json);
+  }
+}
+
+function tokenUsage({ inputTokens, outputTokens }: LanguageModelV3Usage): TokenUsage | null {
+  if (!inputTokens.total && !outputTokens.total) return null;
+  return {
+    inputTokens: inputTokens.total ?? 0,
+    cacheReadTokens: inputTokens.cacheRead ?? 0,
+    cacheWriteTokens: inputTokens.cacheWrite ?? 0,
+    outputTokens: outputTokens.total ?? 0,
+  };
+}
+
+/** Rejects if the stream fails or stops before its end. */
+export async function readReply(
+  stream: ReadableStream<LanguageModelV3StreamPart>,
+  onText: (delta: string) => void,
+): Promise<Reply> {
+  const parts: ReplyTurn["parts"] = [];
+  const open = new Map<string, Prose>();
+  let finish: Extract<LanguageModelV3StreamPart, { type: "finish" }> | undefined;
+  for await (const event of stream) {
+    switch (event.type) {
+      case "text-start":
+      case "reasoning-start":
+      case "text-delta":
+      case "reasoning-delta":
+      case "text-end":
+      case "reasoning-end": {
+        const type = event.type.startsWith("text") ? "text" : "reasoning";
+        const key = `${type}:${event.id}`;
+        const known = event.type.endsWith("start") ? undefined : open.get(key);
+        const part: Prose = known ?? { type, text: "" };
+        if (!known) parts.push(part);
+        open.set(key, part);
+        if ("delta" in event) part.text += event.delta;
+        if (event.providerMetadata) part.providerOptions = event.providerMetadata;
+        if (event.type === "text-delta") onText(event.delta);
+        break;
+      }
+      case "tool-call":
+        parts.push({
+          type: "call",
+          id: event.toolCallId,
+          tool: event.toolName,
+          input: parseInput(event.input),
+          ...(event.providerMetadata && { providerOptions: event.providerMetadata }),
+        });
+        break;
+      case "finish":
+        finish = event;
+        break;
+      case "error":
+        throw event.error;
+    }
+  }
+  const usage = finish ? tokenUsage(finish.usage) : null;
+  const reason = finish?.finishReason;
+  if (!reason || reason.unified === "error" || (reason.unified === "other" && !reason.raw && !usage)) {
+    throw new Error("the reply stopped before its end");
+  }
+  for (const part of parts) if (part.type === "text") part.text = storable(part.text);
+  return { parts, truncated: reason.unified === "length", usage };
+}

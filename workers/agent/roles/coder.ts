@@ -1,0 +1,132 @@
+import { runInNewContext } from "node:vm";
+import { z } from "zod";
+import { type Contract, WORKING_TOOLS } from "@/server/core/contract";
+import { outputChecker } from "@/server/core/output-schema";
+import type { RepoSettings } from "@/server/core/repo-settings";
+import type { AgentOutcome } from "../agent-host";
+import { runTask } from "../run-task";
+import type { Documents, Session } from "../session";
+import type { EndingTool } from "../task";
+import { allowedTools } from "../toolbox";
+import { installDependenciesTool } from "../tools/command-tools";
+import { argumentSchema } from "../tools/file-tools";
+import { defineTool, type Tool } from "../tools/tool";
+import {
+  type Background,
+  background,
+  contractSection,
+  documents,
+  feedbackSections,
+  paragraphs,
+  section,
+  settingsSection,
+} from "./sections";
+
+export interface CoderInput extends Background {
+  contract: Contract;
+  settings: RepoSettings;
+  articles: Documents;
+  dependencies: { key: string; title: string; summary: string; output?: unknown }[];
+  /** What failed, verbatim. */
+  feedback: string[];
+  requestFile: (path: string, reason: string) => Promise<{ granted: boolean; reason: string }>;
+}
+
+export type CoderEnding =
+  { kind: "submitted"; summary: string; output?: unknown } | { kind: "gave-up"; reason: string };
+
+const CHECK_MS = 2_000;
+const sentence = z.string().trim().min(1).max(20_000);
+const workSchema = z.object({
+  summary: sentence.describe("What you changed, and what those who build on it must know"),
+});
+const submitted = (work: { summary: string; output?: unknown }): CoderEnding => ({ kind: "submitted", ...work });
+
+const submitWork: EndingTool<CoderEnding> = {
+  name: "submit_work",
+  description: "Hand in the workspace as it is now. The factory commits it and runs the gates.",
+  schema: workSchema.transform(submitted),
+};
+
+const giveUp: EndingTool<CoderEnding> = {
+  name: "give_up",
+  description: "Stop, and pass the issue to a person. This is never held against you.",
+  schema: z
+    .object({ reason: sentence.describe("What is in the way, what you tried, and what would unblock it") })
+    .transform(({ reason }) => ({ kind: "gave-up", reason })),
+};
+
+function submitWorkWithOutput(schema: Record<string, unknown>): EndingTool<CoderEnding> {
+  const output = z
+    .unknown()
+    .optional()
+    .meta({ description: "Required. It must fit the output schema", type: schema.type });
+  return {
+    ...submitWork,
+    schema: workSchema.extend({ output }).transform(submitted),
+    check(ending) {
+      const problemsIn = outputChecker(schema);
+      const check = (): string[] => problemsIn("output" in ending ? ending.output : undefined);
+      try {
+        // Only for the time limit: a model wrote the schema's patterns, and a slow one would stall the worker.
+        return runInNewContext("check()", { check }, { timeout: CHECK_MS });
+      } catch {
+        return ["output could not be checked against the schema in time; make it shorter and simpler"];
+      }
+    },
+  };
+}
+
+function requestFileTool(requestFile: CoderInput["requestFile"]): Tool {
+  return defineTool({
+    name: "request_file",
+    description: "Ask to change one file outside your claims. Ask before you change it.",
+    schema: z.object({ path: argumentSchema, reason: sentence }),
+    async run({ path, reason }) {
+      const answer = await requestFile(path, reason);
+      return { output: `${answer.granted ? "Granted" : "Refused"}. ${answer.reason}`, isError: !answer.granted };
+    },
+  });
+}
+
+function request({ feedback }: CoderInput): string {
+  if (feedback.length === 0) return "Carry out the contract, and call submit_work.";
+  return paragraphs(
+    "The work came back. Here is why, verbatim.",
+    feedbackSections(feedback),
+    "Look at the files as they are now, mend each cause, and call submit_work again.",
+  );
+}
+
+function opening(input: CoderInput): string {
+  const { contract, dependencies } = input;
+  return paragraphs(
+    background(input),
+    settingsSection(input.settings),
+    documents("article", input.articles),
+    ...dependencies.map(({ key, title, summary, output }) =>
+      section(
+        "dependency",
+        paragraphs(title, summary, output !== undefined && `Output: ${JSON.stringify(output)}`),
+        key,
+      ),
+    ),
+    contractSection(contract),
+    section("output-schema", JSON.stringify(contract.outputSchema)),
+    request(input),
+  );
+}
+
+export function runCoder(session: Session, input: CoderInput): Promise<AgentOutcome<CoderEnding>> {
+  const { tools, outputSchema } = input.contract;
+  const workingTools = WORKING_TOOLS.filter((name) => tools?.includes(name) ?? true);
+  const canWrite = allowedTools(session, workingTools).some((name) => ["write", "edit", "bash"].includes(name));
+  return runTask(session, {
+    role: "coder",
+    opening: () => opening(input),
+    followUp: () => request(input),
+    workingTools,
+    extraTools: canWrite ? [requestFileTool(input.requestFile), installDependenciesTool] : [],
+    endings: [outputSchema ? submitWorkWithOutput(outputSchema) : submitWork, giveUp],
+  });
+}

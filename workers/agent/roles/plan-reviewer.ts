@@ -1,0 +1,39 @@
+import type { PlanDraft } from "@/server/core/contract";
+import type { Review } from "@/server/core/finding";
+import type { RepoSettings } from "@/server/core/repo-settings";
+import type { AgentOutcome } from "../agent-host";
+import { runTask } from "../run-task";
+import type { Session } from "../session";
+import {
+  type Background,
+  background,
+  bullets,
+  paragraphs,
+  READ_ONLY_TOOLS,
+  section,
+  settingsSection,
+} from "./sections";
+import { submitReview } from "./submit-review";
+
+export interface PlanReviewerInput extends Background {
+  brief: string;
+  settings: RepoSettings;
+  plan: PlanDraft;
+  warnings: string[];
+}
+
+export function runPlanReviewer(session: Session, input: PlanReviewerInput): Promise<AgentOutcome<Review>> {
+  const request = paragraphs(
+    section("plan", JSON.stringify(input.plan)),
+    section("warnings", bullets(input.warnings)),
+    "Review this plan against the brief, and call submit_review.",
+  );
+  return runTask(session, {
+    role: "plan-reviewer",
+    opening: () =>
+      paragraphs(background(input), settingsSection(input.settings), section("brief", input.brief), request),
+    followUp: () => paragraphs("Here is the plan as it now stands.", request),
+    workingTools: READ_ONLY_TOOLS,
+    endings: [submitReview],
+  });
+}

@@ -1,0 +1,64 @@
+import { type PlanDraft, planDraftSchema } from "@/server/core/contract";
+import type { RepoSettings } from "@/server/core/repo-settings";
+import type { AgentOutcome } from "../agent-host";
+import { runTask } from "../run-task";
+import type { Session } from "../session";
+import { filesSection, importsSection, importsTool } from "./repository-map";
+import {
+  type Background,
+  background,
+  feedbackSections,
+  paragraphs,
+  READ_ONLY_TOOLS,
+  section,
+  settingsSection,
+} from "./sections";
+
+export interface PlannerInput extends Background {
+  brief: string;
+  settings: RepoSettings;
+  needsGates: boolean;
+  files: string[];
+  imports: Record<string, string[]>;
+  /** What a revision must address. */
+  feedback: string[];
+  /** The plan as it now stands, if people edited it. */
+  current: PlanDraft | null;
+  /** Its problems go back to the model as invalid arguments. */
+  check: (draft: PlanDraft) => string[];
+}
+
+function request({ feedback, current, needsGates }: PlannerInput): string {
+  return paragraphs(
+    current && "This is the plan as it now stands. Start from it, and keep the changes that people made.",
+    current && section("plan", JSON.stringify(current)),
+    feedbackSections(feedback),
+    needsGates
+      ? "The repository has no gates, so the plan must supply `gates`, and `setup` if there is anything to install."
+      : "The repository has its own set-up and gates, so leave `setup` and `gates` out.",
+    feedback.length > 0
+      ? "Revise the plan to address the feedback, and call submit_plan with the whole plan."
+      : "Plan the brief, and call submit_plan.",
+  );
+}
+
+export function runPlanner(session: Session, input: PlannerInput): Promise<AgentOutcome<PlanDraft>> {
+  return runTask(session, {
+    role: "planner",
+    opening: () =>
+      paragraphs(
+        background(input),
+        settingsSection(input.settings),
+        filesSection(input.files),
+        importsSection(input.imports),
+        section("brief", input.brief),
+        request(input),
+      ),
+    followUp: () => request(input),
+    workingTools: READ_ONLY_TOOLS,
+    extraTools: [importsTool(input.imports)],
+    endings: [
+      { name: "submit_plan", description: "Submit the whole plan.", schema: planDraftSchema, check: input.check },
+    ],
+  });
+}

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import type { Review, Severity } from "@/server/core/finding";
+import type { AgentOutcome } from "../agent-host";
+import { runTask } from "../run-task";
+import type { Session } from "../session";
+import { keepBothEnds, MAX_CHARACTERS } from "../tools/cut-output";
+import { defineTool, type Tool } from "../tools/tool";
+import { type Background, background, bullets, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
+import { type Diff, diffSection, type Subject, subjectSections } from "./subject";
+import { submitReview } from "./submit-review";
+
+/** The reviewer is held out: there is no place here for anything that the coder or the planner said. */
+export interface ReviewerInput extends Background {
+  subject: Subject;
+  diff: Diff;
+  earlierFindings: { id: string; severity: Severity; summary: string; file?: string; fate: string }[];
+  /** Resolves when the gates, which run beside the reviewer, have finished. */
+  gateResults: () => Promise<{ text: string; screenshots: { name: string; png: Buffer }[] }>;
+}
+
+const MAX_SCREENSHOTS = 8;
+const MAX_SCREENSHOT_BYTES = 2_500_000;
+const MAX_SCREENSHOT_PIXELS = 8_000;
+
+/** A provider refuses the whole request over one oversized image. A PNG has its width and height at these offsets. */
+function isSendable({ png }: { png: Buffer }): boolean {
+  if (png.length < 24 || png.length > MAX_SCREENSHOT_BYTES) return false;
+  return Math.max(png.readUInt32BE(16), png.readUInt32BE(20)) <= MAX_SCREENSHOT_PIXELS;
+}
+
+function gateResultsTool(gateResults: ReviewerInput["gateResults"]): Tool {
+  return defineTool({
+    name: "gate_results",
+    description: "Wait for the factory's own run of the gates on this commit, and get their output and screenshots.",
+    schema: z.object({}),
+    async run() {
+      const { text, screenshots } = await gateResults();
+      const shown = screenshots.filter(isSendable).slice(0, MAX_SCREENSHOTS);
+      const left = screenshots.length - shown.length;
+      return {
+        output: paragraphs(
+          keepBothEnds(text, MAX_CHARACTERS) || "No gate ran.",
+          left > 0 && `[${left} screenshots are left out.]`,
+        ),
+        ...(shown.length > 0 && { images: shown.map(({ name, png }) => ({ name, base64: png.toString("base64") })) }),
+      };
+    },
+  });
+}
+
+function request({ subject, diff, earlierFindings }: ReviewerInput): string {
+  const earlier = earlierFindings.map(
+    ({ id, severity, summary, file, fate }) => `${id} (${severity}, ${fate}${file ? `, ${file}` : ""}): ${summary}`,
+  );
+  return paragraphs(
+    diffSection(diff),
+    section("earlier-findings", bullets(earlier)),
+    "contract" in subject
+      ? "Review this change against the contract, and call submit_review."
+      : "This is the review of the whole. Review the combined change against the brief, and call submit_review.",
+  );
+}
+
+export function runReviewer(session: Session, input: ReviewerInput): Promise<AgentOutcome<Review>> {
+  return runTask(session, {
+    role: "reviewer",
+    opening: () => paragraphs(background(input), subjectSections(input.subject), request(input)),
+    followUp: () => paragraphs("Here is the whole change as it now stands.", request(input)),
+    workingTools: [...READ_ONLY_TOOLS, "bash"],
+    extraTools: [gateResultsTool(input.gateResults)],
+    endings: [submitReview],
+  });
+}

@@ -1,0 +1,65 @@
+import type { Contract } from "@/server/core/contract";
+import type { RepoSettings } from "@/server/core/repo-settings";
+import type { Documents } from "../session";
+import { keepBothEnds } from "../tools/cut-output";
+
+const MAX_DOCUMENT_CHARACTERS = 60_000;
+
+export const READ_ONLY_TOOLS = ["read", "grep", "glob"] as const;
+
+/** Marks where a piece of text ends, and keeps the text from closing that mark itself. Empty text gives nothing. */
+export function section(tag: string, text: string | undefined, name?: string): string {
+  if (!text?.trim()) return "";
+  const body = text.replace(new RegExp(`</(?=${tag}\\s*>)`, "gi"), "<\\/");
+  return `<${tag}${name ? ` name=${JSON.stringify(name)}` : ""}>\n${body}\n</${tag}>`;
+}
+
+export function paragraphs(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+export function bullets(items: readonly string[] = []): string {
+  return items.map((item) => `- ${item}`).join("\n");
+}
+
+export function documents(tag: string, all: Documents): string {
+  return paragraphs(...all.map(({ name, text }) => section(tag, keepBothEnds(text, MAX_DOCUMENT_CHARACTERS), name)));
+}
+
+/** What every role's first prompt starts with. Governance comes first, as all issues share it. */
+export interface Background {
+  governance: Documents;
+  lessons?: string[];
+}
+
+export function background({ governance, lessons }: Background): string {
+  return paragraphs(documents("governance", governance), section("lessons", bullets(lessons)));
+}
+
+export function settingsSection({ setup, prepare, gates, services, limits, ...rest }: RepoSettings): string {
+  const lines = [
+    setup && `Set-up, already run for you: ${setup}`,
+    prepare && `Run on every checkout: ${prepare}`,
+    ...gates.map(({ name, run }) => `Gate "${name}": ${run}`),
+    gates.length === 0 && "There are no gates yet.",
+    services.length > 0 && `Services: ${services.join(", ")}`,
+    `Protected: ${["millwright.yml", "CI config", "the governance documents", ...rest.protected].join(", ")}`,
+    `An issue's diff should stay under ${limits.diffLines} lines, tests and lockfiles apart.`,
+  ];
+  return section("project", lines.filter(Boolean).join("\n"));
+}
+
+export function contractSection({ key, title, kind, objective, criteria, claims, retires }: Contract): string {
+  const text = paragraphs(
+    `${title} (${kind})`,
+    objective,
+    `Criteria:\n${criteria.map((criterion, index) => `${index + 1}. ${criterion}`).join("\n")}`,
+    `Claims:\n${bullets(claims)}`,
+    retires.length > 0 && `Existing tests that it may remove or break:\n${bullets(retires)}`,
+  );
+  return section("contract", text, key);
+}
+
+export function feedbackSections(feedback: string[]): string {
+  return paragraphs(...feedback.map((text) => section("feedback", text)));
+}

@@ -1,0 +1,16 @@
+import { WORKING_TOOLS } from "@/server/core/contract";
+import type { AgentOutcome } from "../agent-host";
+import { runTask } from "../run-task";
+import type { Session } from "../session";
+
+/** An agent on its own, outside any run. It ends with its first reply that calls no tool. */
+export function runStandalone(session: Session, { prompt }: { prompt: string }): Promise<AgentOutcome<string>> {
+  return runTask<string>(session, {
+    role: session.agent.name,
+    opening: () => prompt,
+    followUp: () => prompt,
+    workingTools: WORKING_TOOLS,
+    endings: [],
+    answer: (text) => text,
+  });
+}

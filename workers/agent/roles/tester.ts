@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { type Contract, WORKING_TOOLS } from "@/server/core/contract";
+import type { RepoSettings } from "@/server/core/repo-settings";
+import type { AgentOutcome } from "../agent-host";
+import { runTask } from "../run-task";
+import type { Session } from "../session";
+import { type Background, background, contractSection, paragraphs, settingsSection } from "./sections";
+
+export interface TesterInput extends Background {
+  contract: Contract;
+  settings: RepoSettings;
+}
+
+const testsSchema = z.object({
+  summary: z.string().trim().min(1).max(20_000).describe("Which test covers which criterion, and what none covers"),
+});
+
+export function runTester(session: Session, input: TesterInput): Promise<AgentOutcome<{ summary: string }>> {
+  const request = "Write acceptance tests for the contract, in new files, and call submit_tests.";
+  return runTask(session, {
+    role: "tester",
+    opening: () =>
+      paragraphs(background(input), settingsSection(input.settings), contractSection(input.contract), request),
+    followUp: () => request,
+    workingTools: WORKING_TOOLS,
+    endings: [{ name: "submit_tests", description: "Hand in the test files that you added.", schema: testsSchema }],
+  });
+}

@@ -1,0 +1,33 @@
+import { type Triage, triageSchema } from "@/server/core/finding";
+import type { AgentOutcome } from "../agent-host";
+import { runTask } from "../run-task";
+import type { Session } from "../session";
+import { type Background, background, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
+
+export interface TriagerInput extends Background {
+  brief: string;
+  answers: { question: string; answer: string }[];
+}
+
+export function runTriager(session: Session, input: TriagerInput): Promise<AgentOutcome<Triage>> {
+  const request = paragraphs(
+    section("brief", input.brief),
+    ...input.answers.map(({ question, answer }) =>
+      paragraphs(section("question", question), section("answer", answer)),
+    ),
+    "Triage this brief, and call submit_triage.",
+  );
+  return runTask(session, {
+    role: "triager",
+    opening: () => paragraphs(background(input), request),
+    followUp: () => request,
+    workingTools: READ_ONLY_TOOLS,
+    endings: [
+      {
+        name: "submit_triage",
+        description: "Give your verdict. For `ask`, the reason is the questions themselves.",
+        schema: triageSchema,
+      },
+    ],
+  });
+}

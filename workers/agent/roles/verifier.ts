@@ -1,0 +1,35 @@
+import { WORKING_TOOLS } from "@/server/core/contract";
+import { type Defect, type Verdict, verdictSchema } from "@/server/core/finding";
+import type { AgentOutcome } from "../agent-host";
+import { runTask } from "../run-task";
+import type { Session } from "../session";
+import { type Background, background, paragraphs, section } from "./sections";
+import { type Diff, diffSection, type Subject, subjectSections } from "./subject";
+
+export interface VerifierInput extends Background {
+  subject: Subject;
+  diff: Diff;
+  finding: Defect;
+}
+
+export function runVerifier(session: Session, input: VerifierInput): Promise<AgentOutcome<Verdict>> {
+  const { severity, summary, file, line, detail } = input.finding;
+  const place = file ? ` in ${file}${line ? `:${line}` : ""}` : "";
+  const request = paragraphs(
+    section("finding", paragraphs(`${severity}${place}: ${summary}`, detail)),
+    "Try to refute this finding, and call submit_verdict.",
+  );
+  return runTask(session, {
+    role: "verifier",
+    opening: () => paragraphs(background(input), subjectSections(input.subject), diffSection(input.diff), request),
+    followUp: () => request,
+    workingTools: WORKING_TOOLS,
+    endings: [
+      {
+        name: "submit_verdict",
+        description: "Say whether the finding is real. The evidence is its reproduction, or what shows it to be false.",
+        schema: verdictSchema,
+      },
+    ],
+  });
+}

@@ -1,0 +1,25 @@
+import { accessProblem } from "@/server/core/model-id";
+import type { AgentOutcome } from "./agent-host";
+import { runLoop } from "./run-loop";
+import type { Session } from "./session";
+import type { Task } from "./task";
+
+/** Runs a role's task within the agent's time limit. An abort rejects with the signal's reason. */
+export async function runTask<Ending>(session: Session, task: Task<Ending>): Promise<AgentOutcome<Ending>> {
+  const problem = accessProblem(session.model);
+  if (problem) return { kind: "refused", reason: problem };
+  const { timeoutMs } = session.agent.sandbox;
+  if (timeoutMs === undefined) return runLoop(session, task);
+
+  const limit = new AbortController();
+  const timer = setTimeout(() => limit.abort(), timeoutMs);
+  try {
+    return await runLoop({ ...session, signal: AbortSignal.any([session.signal, limit.signal]) }, task);
+  } catch (error) {
+    if (session.signal.aborted || !limit.signal.aborted) throw error;
+    const reason = `${session.agent.name} timed out after ${timeoutMs / 1_000}s. Raise sandbox.timeout in its AGENT.md.`;
+    return { kind: "no-verdict", reason };
+  } finally {
+    clearTimeout(timer);
+  }
+}

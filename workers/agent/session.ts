@@ -1,0 +1,28 @@
+import type { Agent } from "@/server/core/agent-file";
+import type { Workspace } from "@/workers/sandbox/workspace";
+import type { AgentHost, ModelAccess } from "./agent-host";
+
+/** Who works, with which model, and where it is recorded. */
+export interface Session {
+  agent: Agent;
+  model: ModelAccess;
+  host: AgentHost;
+  /** Called when a tool first needs it, so that no model call waits for it. The caller closes it. */
+  workspace: () => Promise<Workspace>;
+  /** The same id carries on where the work stopped. A new one adds a prompt to the conversation. */
+  promptId: string;
+  issue?: string;
+  attempt?: number;
+  signal: AbortSignal;
+}
+
+export type Documents = { name: string; text: string }[];
+
+/** What lets a gateway attribute cost. */
+export function attributionHeaders(role: string, { issue, attempt }: Session): Record<string, string> {
+  return {
+    "X-Millwright-Role": role,
+    ...(issue !== undefined && { "X-Millwright-Issue": encodeURIComponent(issue) }),
+    ...(attempt !== undefined && { "X-Millwright-Attempt": String(attempt) }),
+  };
+}

@@ -1,0 +1,25 @@
+import type { z } from "zod";
+import type { WorkingTool } from "@/server/core/contract";
+import type { Tool, ToolSpec } from "./tools/tool";
+
+/** A tool whose valid call ends the work. */
+export interface EndingTool<Ending> extends ToolSpec {
+  schema: z.ZodType<Ending>;
+  /** Problems that the schema cannot express. They go back to the model. */
+  check?(ending: Ending): string[];
+}
+
+/** What one role asks of an agent, whichever harness runs it. */
+export interface Task<Ending> {
+  role: string;
+  /** All that the agent needs, for a conversation's first prompt. */
+  opening(): string;
+  /** What is new, for a conversation that is carried on. */
+  followUp(): string;
+  /** The most that the role allows. The agent's own list can only narrow it. */
+  workingTools: readonly WorkingTool[];
+  extraTools?: Tool[];
+  endings: EndingTool<Ending>[];
+  /** For a task with no ending tool: the first reply without a call is its answer. */
+  answer?(text: string): Ending;
+}

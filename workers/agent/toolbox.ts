@@ -1,0 +1,60 @@
+import type { z } from "zod";
+import type { WorkingTool } from "@/server/core/contract";
+import type { ToolCall } from "@/server/core/turn";
+import type { Workspace } from "@/workers/sandbox/workspace";
+import type { Session } from "./session";
+import type { EndingTool, Task } from "./task";
+import { bashTool } from "./tools/command-tools";
+import { editTool, readTool, writeTool } from "./tools/file-tools";
+import { globTool, grepTool } from "./tools/search-tools";
+import { failure, type Tool, type ToolResult, type ToolSpec } from "./tools/tool";
+
+const WORKING: Record<WorkingTool, Tool> = {
+  read: readTool,
+  write: writeTool,
+  edit: editTool,
+  bash: bashTool,
+  grep: grepTool,
+  glob: globTool,
+};
+
+export interface Toolbox {
+  specs: ToolSpec[];
+  carryOut(call: ToolCall): Promise<ToolResult>;
+}
+
+export function allowedTools(session: Session, ceiling: readonly WorkingTool[]): WorkingTool[] {
+  return ceiling.filter((name) => session.agent.tools?.includes(name) ?? true);
+}
+
+function invalid(tool: string, problems: string[]): ToolResult {
+  const list = problems.slice(0, 50).map((problem) => `- ${problem}`);
+  return failure(`Invalid arguments for ${tool}. Correct them and call it again.\n${list.join("\n")}`);
+}
+
+function describe({ path, message }: z.core.$ZodIssue): string {
+  return path.length > 0 ? `${path.join(".")}: ${message}` : message;
+}
+
+export function openToolbox<Ending>(session: Session, task: Task<Ending>): Toolbox {
+  let opening: Promise<Workspace> | undefined;
+  const context = { signal: session.signal, workspace: () => (opening ??= session.workspace()) };
+  const tools: (Tool | EndingTool<Ending>)[] = [
+    ...allowedTools(session, task.workingTools).map((name) => WORKING[name]),
+    ...(task.extraTools ?? []),
+    ...task.endings,
+  ];
+  return {
+    specs: tools,
+    async carryOut({ tool: name, input }) {
+      const tool = tools.find((each) => each.name === name);
+      if (!tool) return failure(`There is no tool "${name}". You have: ${tools.map((each) => each.name).join(", ")}.`);
+      if (typeof input === "string") return invalid(name, ["they are not a complete, valid JSON object"]);
+      const parsed = tool.schema.safeParse(input);
+      if (!parsed.success) return invalid(name, parsed.error.issues.map(describe));
+      if ("run" in tool) return tool.run(parsed.data, context);
+      const problems = tool.check?.(parsed.data as Ending) ?? [];
+      return problems.length > 0 ? invalid(name, problems) : { output: "Received." };
+    },
+  };
+}

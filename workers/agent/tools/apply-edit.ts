@@ -1,0 +1,59 @@
+const MAX_LOOSE_CHARACTERS = 20_000;
+
+function escapeLoosely(line: string): string {
+  return line
+    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+    .replace(/['‘’]/g, "['‘’]")
+    .replace(/["“”]/g, '["“”]');
+}
+
+/** Ignores spaces at the ends of lines, line endings and the style of quotes. */
+function loosePattern(oldText: string): RegExp {
+  const lines = oldText.split("\n").map((line) => escapeLoosely(line.trimEnd()));
+  // The look-behind keeps the search linear on a long run of spaces.
+  const source = lines.join("(?<![ \\t])[ \\t]*\\r?\\n");
+  const lastLine = oldText.slice(oldText.lastIndexOf("\n") + 1);
+  // Spaces that end the text may be ignored only where the file's line ends too.
+  const ending = lastLine === lastLine.trimEnd() ? "" : "[ \\t]*(?=\\r?\\n|$)";
+  return new RegExp(source + ending, "g");
+}
+
+/** The first two places, which is enough to know whether there is just one. */
+function findMatches(content: string, oldText: string): { start: number; end: number }[] {
+  const first = content.indexOf(oldText);
+  if (first !== -1) {
+    const starts = [first, content.indexOf(oldText, first + 1)].filter((start) => start !== -1);
+    return starts.map((start) => ({ start, end: start + oldText.length }));
+  }
+  if (!oldText.trim() || oldText.length > MAX_LOOSE_CHARACTERS) return [];
+  const [one, two] = content.matchAll(loosePattern(oldText));
+  return [one, two].flatMap((match) => (match ? { start: match.index, end: match.index + match[0].length } : []));
+}
+
+/** Changes only the matched text. New lines take the line ending of the line that they replace. */
+export function applyEdit(options: {
+  content: string;
+  oldText: string;
+  newText: string;
+}): { content: string } | { problem: string } {
+  const { content, oldText, newText } = options;
+  const [match, another] = findMatches(content, oldText);
+  if (!match) {
+    return {
+      problem: "oldText is not in the file. Read the file again and copy the text exactly, with its indentation.",
+    };
+  }
+  if (another) {
+    const line = (index: number): number => content.slice(0, index).split("\n").length;
+    const lines = `lines ${line(match.start)} and ${line(another.start)}`;
+    return { problem: `oldText occurs more than once (${lines}). Include more of the lines around it.` };
+  }
+  const nextBreak = content.indexOf("\n", match.start);
+  const nearestBreak = nextBreak === -1 ? content.lastIndexOf("\n") : nextBreak;
+  const isCrlf = content[nearestBreak - 1] === "\r";
+  const start = isCrlf && nextBreak === match.start ? match.start - 1 : match.start;
+  const bom = start === 0 && content.startsWith("\uFEFF") && !newText.startsWith("\uFEFF") ? "\uFEFF" : "";
+  const replacement = isCrlf ? newText.replace(/\r?\n/g, "\r\n") : newText;
+  const edited = content.slice(0, start) + bom + replacement + content.slice(match.end);
+  return edited === content ? { problem: "newText is the same as oldText, so nothing changed." } : { content: edited };
+}

@@ -1,0 +1,63 @@
+import { randomBytes } from "node:crypto";
+import { stripVTControlCharacters } from "node:util";
+import { z } from "zod";
+import type { ExecResult, Workspace } from "@/workers/sandbox/workspace";
+import { keepEnd } from "./cut-output";
+import { defineTool, type ToolResult } from "./tool";
+
+const DEFAULT_SECONDS = 300;
+const MAX_SECONDS = 1_800;
+
+const toldOfSetup = new WeakSet<Workspace>();
+
+async function report(workspace: Workspace, { output, exitCode, stoppedBy }: ExecResult): Promise<ToolResult> {
+  const plain = stripVTControlCharacters(output).trimEnd();
+  const kept = keepEnd(plain);
+  const parts = [kept || "[No output.]"];
+  if (kept.length < plain.length) {
+    const file = `/tmp/output-${randomBytes(4).toString("hex")}.log`;
+    await workspace.exec({ command: `cat > ${file}`, stdin: plain, timeoutMs: 30_000 });
+    parts.push(`[Only the end is shown. The output, up to its last 1 MB, is in ${file}.]`);
+  }
+  const isError = exitCode !== 0 || stoppedBy !== null;
+  if (isError) parts.push(`[${stoppedBy ?? `Exit code ${exitCode}.`}]`);
+  return { output: parts.join("\n"), isError, mayHaveWritten: true };
+}
+
+export const bashTool = defineTool({
+  name: "bash",
+  description:
+    "Run a command in the workspace's root, in a sandbox with no network and no git history. " +
+    "Each call is a new shell, and what it starts ends with it. Long output is cut to its end.",
+  schema: z.object({
+    command: z
+      .string()
+      .min(1)
+      .max(100_000)
+      .refine((text) => !text.includes("\0"), "must not hold a NUL character"),
+    timeoutSeconds: z.number().positive().nullish().describe(`Default ${DEFAULT_SECONDS}, at most ${MAX_SECONDS}`),
+  }),
+  async run({ command, timeoutSeconds }, context) {
+    const workspace = await context.workspace();
+    const timeoutMs = Math.ceil(Math.min(timeoutSeconds ?? DEFAULT_SECONDS, MAX_SECONDS) * 1_000);
+    const result = await report(workspace, await workspace.exec({ command, timeoutMs, signal: context.signal }));
+    context.signal.throwIfAborted();
+    const { setupFailure } = workspace;
+    if (!result.isError || !setupFailure || toldOfSetup.has(workspace)) return result;
+    toldOfSetup.add(workspace);
+    const note = `[The project's ${setupFailure.step} step had failed in this workspace:]`;
+    return { ...result, output: `${result.output}\n\n${note}\n${setupFailure.output.slice(-4_000)}` };
+  },
+});
+
+export const installDependenciesTool = defineTool({
+  name: "install_dependencies",
+  description:
+    "Install the dependencies that the manifests now name, and update the lockfiles. " +
+    "Call it after you change a manifest: it is the only way to reach a package registry.",
+  schema: z.object({}),
+  async run(_input, context) {
+    const workspace = await context.workspace();
+    return report(workspace, await workspace.installDependencies());
+  },
+});

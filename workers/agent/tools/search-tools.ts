@@ -1,0 +1,54 @@
+import picomatch from "picomatch";
+import { z } from "zod";
+import { keepStart } from "./cut-output";
+import { argumentSchema } from "./file-tools";
+import { defineTool, failure, type ToolContext, type ToolResult } from "./tool";
+
+const MAX_MATCHES = 300;
+const SKIPPED = ["node_modules", ".git", ".venv", "__pycache__"];
+
+const folder = argumentSchema.nullish().describe("Search only here");
+
+/** Patterns travel as variables, and are matched in the sandbox, where a slow one meets a time limit. */
+async function search(context: ToolContext, command: string, env: Record<string, string>): Promise<ToolResult> {
+  const { output, stoppedBy } = await (await context.workspace()).exec({
+    command: `${command} | head -n ${MAX_MATCHES + 1} | sed 's|^\\./||' | cut -b 1-400`,
+    env,
+    timeoutMs: 60_000,
+    signal: context.signal,
+  });
+  context.signal.throwIfAborted();
+  if (stoppedBy) return failure(stoppedBy);
+  const lines = output.split("\n").filter(Boolean);
+  if (lines.length === 0) return { output: "No matches." };
+  const { text, count } = keepStart(lines, MAX_MATCHES);
+  return {
+    output: count < lines.length ? `${text}\n[More matches are not shown. Narrow the search.]` : text,
+    isError: lines.every((line) => /^(grep|find): /.test(line)),
+  };
+}
+
+function startOf(path: string | null | undefined): string {
+  return path?.startsWith("/") ? path : `./${path ?? ""}`;
+}
+
+export const grepTool = defineTool({
+  name: "grep",
+  description: "Search the contents of files with a Perl-style regular expression. Gives path:line:text.",
+  schema: z.object({ pattern: argumentSchema.describe("Start it with (?i) to ignore case"), path: folder }),
+  run({ pattern, path }, context) {
+    const skip = SKIPPED.map((name) => `--exclude-dir=${name}`).join(" ");
+    return search(context, `grep -rnHIP ${skip} -e "$PATTERN" "$START"`, { PATTERN: pattern, START: startOf(path) });
+  },
+});
+
+export const globTool = defineTool({
+  name: "glob",
+  description: "List the files whose path matches a glob, such as src/**/*.ts.",
+  schema: z.object({ pattern: argumentSchema }),
+  run({ pattern }, context) {
+    const skip = SKIPPED.map((name) => `-name ${name}`).join(" -o ");
+    const command = `find . \\( ${skip} \\) -prune -o ! -type d -print | cut -b 3- | grep -aP -e "$PATTERN" | sort`;
+    return search(context, command, { PATTERN: picomatch.makeRe(pattern, { dot: true }).source });
+  },
+});

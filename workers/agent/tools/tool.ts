@@ -1,0 +1,33 @@
+import type { z } from "zod";
+import type { ResultTurn } from "@/server/core/turn";
+import type { Workspace } from "@/workers/sandbox/workspace";
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  schema: z.ZodType;
+}
+
+export interface ToolResult extends Pick<ResultTurn, "output" | "images"> {
+  isError?: boolean;
+  mayHaveWritten?: boolean;
+}
+
+export interface ToolContext {
+  workspace(): Promise<Workspace>;
+  signal: AbortSignal;
+}
+
+/** The model's mistakes are results that it reads. Only a fault of the factory rejects. */
+export interface Tool<Input = unknown> extends ToolSpec {
+  schema: z.ZodType<Input>;
+  run(input: Input, context: ToolContext): Promise<ToolResult>;
+}
+
+export function defineTool<Input>(tool: Tool<Input>): Tool<Input> {
+  return tool;
+}
+
+export function failure(output: string): ToolResult {
+  return { output, isError: true };
+}
