@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { sandboxLimitsSchema, serviceSchema } from "./service";
 
 const line = z.string().trim().min(1).max(10_000);
 const innerPath = line.refine(
@@ -71,7 +72,9 @@ export const repoSettingsSchema = z.strictObject({
   setup: z.string().optional(),
   prepare: z.string().optional(),
   env: z.record(z.string(), z.coerce.string()).default({}),
-  services: z.array(z.string()).default([]),
+  services: z.array(serviceSchema).max(16).default([]),
+  image: line.optional(),
+  sandbox: sandboxLimitsSchema.partial().optional(),
   gates: z
     .array(gateSchema)
     .max(50)

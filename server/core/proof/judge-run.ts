@@ -1,0 +1,178 @@
+import type { GateVerdict } from "../validation";
+import {
+  countOf,
+  isParentOf,
+  isRetired,
+  MISSING,
+  namesWith,
+  type Report,
+  surplus,
+  tally,
+  wholeUnitOf,
+} from "./test-names";
+import { baseName, isNamedAsTest } from "./test-paths";
+
+/** What a gate's command did, before anyone's expectations are applied. */
+export interface Outcome {
+  exitCode: number;
+  output: string;
+  /** Null where the gate names no tests. */
+  report: Report | null;
+  /** Why the command could not start or was stopped. */
+  cannotRun?: string;
+  /** Why there was nothing to run. */
+  nothingToCheck?: string;
+  /** Set when it was run twice: the tests that passed only once. */
+  flaky?: string[];
+}
+
+export interface Expectations {
+  expected: string[];
+  alreadyRed: string[];
+  quarantined: string[];
+  retires: string[];
+}
+
+export const NO_EXPECTATIONS: Expectations = { expected: [], alreadyRed: [], quarantined: [], retires: [] };
+
+export type Judgement = Pick<
+  GateVerdict,
+  "status" | "summary" | "failure" | "counts" | "failedTests" | "flakyTests" | "lostTests"
+>;
+
+const MAX_NAMES = 200;
+const MAX_FAILURE_BYTES = 16_000;
+const SAYS_NO_TESTS = /no tests? (ran|found|files found)|collected 0 items|\bRan 0 tests\b|matched no packages/i;
+
+export function foundNoTests({ report, exitCode, output }: Outcome): boolean {
+  if (report?.tests.some((test) => test.status !== "skipped")) return false;
+  if (report && !report.problem && exitCode === 0) return true;
+  return SAYS_NO_TESTS.test(output.slice(-2_000)) && (report !== null || exitCode === 0 || exitCode === 5);
+}
+
+/** The one rule for "has this gate passed?". */
+export function judgeRun(outcome: Outcome, expectations: Expectations): Judgement {
+  const { exitCode, report } = outcome;
+  const tests = report?.tests ?? [];
+  const failed = namesWith(tests, "failed");
+  const passed = namesWith(tests, "passed");
+  const newlyFailed = unexcused(failed, passed, expectations);
+  const judge = (status: Judgement["status"], summary: string, lost: string[] = []): Judgement => ({
+    status,
+    summary,
+    failure: status === "failed" || status === "error" ? describe(summary, outcome, newlyFailed, lost) : null,
+    counts: report && { passed: passed.length, failed: failed.length, skipped: namesWith(tests, "skipped").length },
+    failedTests: (status === "passed" ? [...new Set(failed)] : newlyFailed).slice(0, MAX_NAMES),
+    flakyTests: (outcome.flaky ?? []).slice(0, MAX_NAMES),
+    lostTests: lost.slice(0, MAX_NAMES),
+  });
+
+  if (outcome.nothingToCheck) return judge("skipped", outcome.nothingToCheck);
+  if (outcome.cannotRun) return judge("error", outcome.cannotRun);
+  const empty = foundNoTests(outcome);
+  if (report?.problem && !empty) {
+    const problem = `test report ${report.problem}`;
+    if (exitCode === 0) return judge("error", `The ${problem}.`);
+    return judge(
+      "failed",
+      `Exit code ${exitCode}${report.problem === MISSING.problem ? " before any test reported" : `, and the ${problem}`}.`,
+    );
+  }
+  if (newlyFailed.length > 0) {
+    const loaded = newlyFailed.every((name) => wholeUnitOf(name) === null);
+    const lost = loaded ? lostTests(passed, failed, expectations) : [];
+    return judge("failed", `${countOf(newlyFailed.length, "test")} failed: ${listOf(newlyFailed)}`, lost);
+  }
+  // Above 128 is a signal, which no failing test explains.
+  if (exitCode !== 0 && !empty && (failed.length === 0 || exitCode > 128)) {
+    return judge("failed", `Exit code ${exitCode}${tests.length > 0 ? ", which no failing test explains" : ""}.`);
+  }
+  const lost = lostTests(passed, failed, expectations);
+  if (lost.length > 0) return judge("failed", `${countOf(lost.length, "test")} no longer ran: ${listOf(lost)}`, lost);
+  if (empty) return judge("skipped", "It found no tests to run.");
+  const notes = [
+    report ? `${countOf(passed.length, "test")} passed` : "Passed",
+    failed.length > 0 && `already red or quarantined: ${listOf([...new Set(failed)])}`,
+    outcome.flaky && `flaky: ${listOf(outcome.flaky) || "it failed once, then passed"}`,
+  ];
+  return judge("passed", notes.filter(Boolean).join("; "));
+}
+
+/** Names repeat, so counts are compared: one red `works` does not excuse a second. */
+function unexcused(failed: string[], passed: string[], { expected, alreadyRed, quarantined }: Expectations): string[] {
+  const beyondRed = new Set(surplus(failed, alreadyRed));
+  const regressed = new Set(surplus(expected, passed));
+  const names = [...new Set(failed)];
+  const excusedChildren = names.filter((name) => quarantined.includes(name));
+  return names.filter(
+    (name) =>
+      (beyondRed.has(name) || regressed.has(name)) &&
+      !excusedChildren.some((child) => child === name || isParentOf(name, child)),
+  );
+}
+
+/** A test that was red has to stay too, or deleting it would pass for a fix. */
+function lostTests(passed: string[], failed: string[], { expected, alreadyRed, retires }: Expectations): string[] {
+  const ran = [...passed, ...failed];
+  const red = alreadyRed.filter((name) => wholeUnitOf(name) === null);
+  const missing = new Set([...surplus(expected, ran), ...surplus(red, ran)]);
+  if (missing.size === 0) return [];
+  const gained = surplus(passed, expected).length > 0;
+  return [...missing].filter((name) => {
+    // node:test lists helpers and plain scripts as tests. Those go when they are moved or given real tests.
+    const file = wholeUnitOf(name);
+    return !isRetired(name, retires) && (file === null || (isNamedAsTest(baseName(file)) && !gained));
+  });
+}
+
+/** The second run, in which a test counts as failed only if it failed both times. */
+export function mergeRerun<T extends Outcome>(first: T, second: T): T {
+  if (second.cannotRun) return first;
+  const failedFirst = tally(namesWith(first.report?.tests, "failed"));
+  const passedFirst = new Set(namesWith(first.report?.tests, "passed"));
+  const passedSecond = namesWith(second.report?.tests, "passed");
+  const failedSecond = namesWith(second.report?.tests, "failed");
+  const recovered = surplus(namesWith(first.report?.tests, "failed"), failedSecond);
+  const relapsed = new Set(failedSecond.filter((name) => passedFirst.has(name) && !failedFirst.has(name)));
+  const flaky = [...recovered.filter((name) => passedSecond.includes(name)), ...relapsed];
+  if (flaky.length === 0 && (second.exitCode !== 0 || failedSecond.length > 0)) return second;
+  const tests = (second.report?.tests ?? []).map((test) =>
+    test.status === "failed" && relapsed.has(test.name) ? { ...test, status: "passed" as const } : test,
+  );
+  const cleared = relapsed.size > 0 && !tests.some((test) => test.status === "failed") && second.exitCode <= 128;
+  return {
+    ...second,
+    exitCode: cleared ? 0 : second.exitCode,
+    report: second.report && { ...second.report, tests },
+    flaky,
+  };
+}
+
+export function listOf(names: string[]): string {
+  const shown = names.slice(0, 3).map((name) => name.slice(0, 100));
+  return shown.join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
+}
+
+/** The failures come first, because the end of a long log seldom holds them. */
+function describe(summary: string, { report, output }: Outcome, failed: string[], lost: string[]): string {
+  const blamed = new Set(failed.slice(0, 20));
+  const details = (report?.tests ?? [])
+    .filter((test) => test.status === "failed" && blamed.has(test.name))
+    .map((test) =>
+      `FAILED ${test.name}\n${(test.detail ?? "").slice(0, Math.max(12_000 / blamed.size, 1_500))}`.trim(),
+    );
+  const lostNote =
+    lost.length > 0 &&
+    `These tests are now missing, renamed, skipped or empty, and the plan does not retire them. Restore them:\n${lost
+      .slice(0, 50)
+      .map((name) => `- ${name}`)
+      .join("\n")}`;
+  const head = clip([summary, lostNote, ...details].filter(Boolean).join("\n\n"), 12_000, "start");
+  const room = details.length > 0 || lostNote ? 2_000 : MAX_FAILURE_BYTES - 1_000;
+  return output.trim() ? `${head}\n\nThe output ends:\n${clip(output.trimEnd(), room, "end")}` : head;
+}
+
+export function clip(text: string, bytes: number, keep: "start" | "end"): string {
+  const encoded = new TextEncoder().encode(keep === "start" ? text.slice(0, bytes) : text.slice(-bytes));
+  return new TextDecoder().decode(keep === "start" ? encoded.subarray(0, bytes) : encoded.subarray(-bytes));
+}

@@ -1,0 +1,68 @@
+import { type EditedFile, linesOnlyIn } from "./edited-file";
+import { partsOf } from "./test-names";
+
+const TAMPERING =
+  /^\s*(?!this\b|self\b|module\.exports|exports\.)[\w$]+(\([^)]*\))?(\.[\w$]+|\[[^\]]+\])+\s*=(?!=)|\bsetattr\(|Object\.(assign|defineProperty)\(|^func (init|TestMain)\(|^var _ =|pytest_plugins|\.start\(\)|\b(sinon|mock)\.\w+\(|\bprocess\.(on|exit)\(|\bt(est|ape)?\.(only|onF\w+)\(/;
+
+/** Whether the edit could alter what tests in other files see. A false alarm costs only a longer check. */
+export function mayReachOtherTests({ before, after }: EditedFile): boolean {
+  return linesOnlyIn(after, before).some((line) => TAMPERING.test(line.slice(0, 500)));
+}
+
+/** The part of a test's name that stands in its source. */
+export function titleOf(name: string): string {
+  return partsOf(name).at(-1) ?? name;
+}
+
+/**
+ * Whether a test reads the same in the new files as in the old, apart from spacing and quotes.
+ * Null if the old files do not hold its name.
+ */
+export function isUnedited(name: string, files: EditedFile[]): boolean | null {
+  const squeeze = (text: string): string => text.replace(/[\s"'`;,]+/g, "");
+  const now = files.map(({ after }) => squeeze(after ?? ""));
+  for (const title of partsOf(name).reverse()) {
+    const blocks = files.flatMap(({ before }) => blocksOf(title, before ?? ""));
+    if (blocks.length > 0) return blocks.every((block) => now.some((text) => text.includes(squeeze(block))));
+  }
+  return null;
+}
+
+/** Each line that declares `title`, with the more deeply indented lines under it and their closing bracket. */
+function blocksOf(title: string, text: string): string[] {
+  const lines = text.split(/\r?\n/);
+  const forms = [
+    `"${title}"`,
+    `'${title}'`,
+    `\`${title}\``,
+    ...["def", "func", "fn"].map((word) => `${word} ${title}(`),
+  ];
+  const indentOf = (line: string): number => (line.trim() === "" ? Number.POSITIVE_INFINITY : line.search(/\S/));
+  return lines.flatMap((line, start) => {
+    if (
+      !forms.some((form) => line.includes(form)) ||
+      /^\s*(import|from)\b|\brequire\(/.test(line.slice(0, line.indexOf(title)))
+    )
+      return [];
+    let end = start + 1;
+    while (end < lines.length && indentOf(lines[end] as string) > indentOf(line)) end++;
+    return [lines.slice(start, /^\s*[})]/.test(lines[end] ?? "") ? end + 1 : end).join("\n")];
+  });
+}
+
+const INLINE_TESTS = /^#\[cfg\(test\)\]\s*mod \w+ \{\r?\n(?:(?!\}).*\r?\n)*\}/m;
+
+/** Whether a Rust source file's own tests, doc tests included, changed. */
+export function changesInlineTests({ path, before, after }: EditedFile): boolean {
+  if (!path.endsWith(".rs") || after === undefined) return false;
+  const added = linesOnlyIn(after, before);
+  if (added.some((line) => /#\[(\w+::)?test\b|^\s*\/\/[/!].*(```|assert)/.test(line))) return true;
+  return /#\[(\w+::)?test\b/.test(after) && added.some((line) => /\b(assert\w*!|should_panic)/.test(line));
+}
+
+/** The file's new code with its old test module, or null if that module is unchanged or cannot be found. */
+export function withOldInlineTests({ path, before, after }: EditedFile): string | null {
+  if (!path.endsWith(".rs")) return null;
+  const [old, now] = [before, after].map((text) => INLINE_TESTS.exec(text ?? "")?.[0]);
+  return old && now && old !== now ? (after as string).replace(now, () => old) : null;
+}

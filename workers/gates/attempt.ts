@@ -1,0 +1,37 @@
+import type { Contract } from "@/server/core/contract";
+import type { EditedFile } from "@/server/core/proof/edited-file";
+import { filesFor, type GateCommand } from "@/server/core/proof/find-runners";
+import { NO_EXPECTATIONS } from "@/server/core/proof/judge-run";
+import type { GateVerdict } from "@/server/core/validation";
+import type { TreeCheck } from "./check-tree";
+import type { GateTask } from "./gate-run";
+import { type Ran, runGate } from "./run-gate";
+
+export interface AttemptCheck extends TreeCheck {
+  contract: Contract;
+  base: string;
+  /** The tester's files: `paths` as they are in `commit`. */
+  heldOut?: { commit: string; paths: string[] };
+}
+
+/** What the proofs know about an attempt. */
+export interface Attempt extends AttemptCheck {
+  files: EditedFile[];
+}
+
+/** A test gate that the change touches, and its run on the commit, still under way. */
+export interface TestGate {
+  command: GateCommand;
+  onCommit: Promise<Ran>;
+}
+
+/** Of `paths`, those that the gate would run. Undefined where its runner is unknown, and it can only run whole. */
+export function narrow({ invocations, folder }: GateCommand, paths: string[]): string[] | undefined {
+  if (invocations.length === 0) return undefined;
+  return paths.filter((path) => invocations.some((invocation) => filesFor(invocation, folder, [path]).length > 0));
+}
+
+/** A run that only informs a proof. */
+export function runOnce({ host }: Attempt, purpose: GateVerdict["purpose"], task: GateTask): Promise<Ran> {
+  return runGate({ host, task, purpose, expectations: NO_EXPECTATIONS, once: true });
+}

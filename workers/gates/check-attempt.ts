@@ -1,0 +1,113 @@
+import type { Defect } from "@/server/core/finding";
+import { isLockfile } from "@/server/core/manifests";
+import type { EditedFile } from "@/server/core/proof/edited-file";
+import { findRunners, type GateCommand, isTestGate, manifestPathOf } from "@/server/core/proof/find-runners";
+import { listOf } from "@/server/core/proof/judge-run";
+import { addedLinesOf, measureCoverage } from "@/server/core/proof/measure-coverage";
+import { newDependencies } from "@/server/core/proof/new-dependencies";
+import { runnerChanges } from "@/server/core/proof/runner-changes";
+import { isCodePath, isTestPath } from "@/server/core/proof/test-paths";
+import type { Proof } from "@/server/core/validation";
+import { allOf } from "./all-of";
+import type { Attempt, AttemptCheck } from "./attempt";
+import { checkGate, isTouched } from "./check-tree";
+import type { GateResult } from "./gate-host";
+import { proveRed } from "./prove-red";
+import { readTexts } from "./read-texts";
+import { type Ran, readCommands } from "./run-gate";
+import { runHeldOut } from "./run-held-out";
+import { runOldTests } from "./run-old-tests";
+
+/** The gates on an attempt's commit and, side by side with them, all that can be proved about its tests. */
+export async function checkAttempt(
+  options: AttemptCheck,
+): Promise<{ gates: GateResult[]; defects: Defect[]; proof: Proof }> {
+  const { host, commit, changes } = options;
+  const [commands, files] = await Promise.all([readCommands(host, commit), readEditedFiles(options)]);
+  const attempt: Attempt = { ...options, files };
+  const started = commands.map((command) => ({
+    command,
+    onCommit: checkGate({ ...options, allGates: false }, command),
+  }));
+  const testGates = started.filter(({ command }) => isTestGate(command) && isTouched(command.gate, changes));
+  const [ran, proved, old, heldOut, runner] = await allOf([
+    allOf(started.map(({ onCommit }) => onCommit)),
+    proveRed(attempt, testGates),
+    allOf(testGates.map((gate) => runOldTests(attempt, gate))),
+    runHeldOut(attempt, commands.filter(isTestGate)),
+    findRunnerChanges(attempt, commands),
+  ]);
+  const measured = await coverageOf(attempt, ran);
+
+  const notChecked = [
+    ...ran.flatMap(({ task, result }) => {
+      if (result.status === "skipped") return [`Gate "${result.gate}" was skipped. ${result.summary}`];
+      const unnamed = result.status === "passed" && result.tests === null && isTestGate(task.command);
+      return unnamed
+        ? [`Gate "${result.gate}" names no tests, so a lost one would go unseen. Give it a \`report\`.`]
+        : [];
+    }),
+    ...proved.notChecked,
+    ...old.flatMap((each) => each.notChecked),
+    ...measured.notChecked,
+  ];
+  if (options.heldOut && heldOut.every(({ status }) => status === "skipped"))
+    notChecked.push("No gate ran the held-out tests.");
+  return {
+    gates: [...ran.map(({ result }) => result), ...heldOut],
+    defects: [...runner, ...old.flatMap(({ defects }) => defects)],
+    proof: { red: proved.red, coverage: measured.coverage, newDependencies: newDependencies(files), notChecked },
+  };
+}
+
+async function readEditedFiles({ host, base, commit, changes }: AttemptCheck): Promise<EditedFile[]> {
+  // Lockfiles and binary files are large, and no rule reads them.
+  const readable = changes.filter(({ path, added, removed }) => added + removed > 0 && !isLockfile(path));
+  const read = (from: string, absent: string): Promise<Map<string, string>> =>
+    readTexts(
+      host.repository,
+      from,
+      readable.filter(({ status }) => status !== absent).map(({ path }) => path),
+    );
+  const [before, after] = await Promise.all([read(base, "added"), read(commit, "deleted")]);
+  return changes.map(({ path, status }) => ({
+    path,
+    before: status === "added" ? undefined : (before.get(path) ?? ""),
+    after: status === "deleted" ? undefined : (after.get(path) ?? ""),
+  }));
+}
+
+async function findRunnerChanges({ host, base, contract, files }: Attempt, commands: GateCommand[]): Promise<Defect[]> {
+  const before = commands.flatMap(({ gate }) => {
+    const manifest = files.find(({ path }) => path === manifestPathOf(gate));
+    return manifest ? [findRunners(gate, manifest.before ?? null)] : [];
+  });
+  const defects = runnerChanges({ contract, files, commands: [...commands, ...before] });
+  // A repository's first code brings its runner with it.
+  return defects.length > 0 && (await host.repository.listFiles(base)).some(isCodePath) ? defects : [];
+}
+
+async function coverageOf(
+  { host, base, commit, files }: Attempt,
+  ran: Ran[],
+): Promise<Pick<Proof, "coverage" | "notChecked">> {
+  const paths = files
+    .filter(({ path, after }) => after && isCodePath(path) && !isTestPath(path))
+    .map(({ path }) => path);
+  const reports = ran.map(({ run }) => run.coverage).filter((report) => report !== undefined);
+  if (paths.length === 0) return { coverage: null, notChecked: [] };
+  if (reports.length === 0) {
+    return {
+      coverage: null,
+      notChecked: ["Coverage was not measured: no gate wrote a readable lcov or Cobertura file."],
+    };
+  }
+  const diff = await host.repository.diff(base, commit, { paths, context: 0 });
+  const added = addedLinesOf(diff.text);
+  const { coverage, unmeasured } = measureCoverage(added, reports);
+  if (diff.cut) unmeasured.push(...paths.filter((path) => !added.has(path)));
+  return {
+    coverage,
+    notChecked: unmeasured.length > 0 ? [`Coverage was not measured for ${listOf(unmeasured)}.`] : [],
+  };
+}

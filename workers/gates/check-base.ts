@@ -1,0 +1,70 @@
+import { isTestGate } from "@/server/core/proof/find-runners";
+import { clip, foundNoTests, judgeRun, NO_EXPECTATIONS } from "@/server/core/proof/judge-run";
+import { namesWith, wholeUnitOf } from "@/server/core/proof/test-names";
+import type { TestNames } from "@/server/core/validation";
+import { allOf } from "./all-of";
+import { checkGate } from "./check-tree";
+import type { GateHost } from "./gate-host";
+import { type Ran, readCommands } from "./run-gate";
+
+export interface BaseCheck {
+  alreadyRed: TestNames;
+  /** Proposed gates that cannot judge anything, and are to be left out of the plan's settings. */
+  dropped: { gate: string; reason: string }[];
+  problems: { gate: string | null; kind: "cannot-run" | "no-tests" | "red"; message: string }[];
+}
+
+/** Runs every gate on the base, to learn what is already red and whether the gates can judge a change at all. */
+export async function checkBase(options: { host: GateHost; commit: string; proposed: boolean }): Promise<BaseCheck> {
+  const { host, commit, proposed } = options;
+  const check = {
+    host,
+    commit,
+    changes: [],
+    allGates: true,
+    expected: {},
+    alreadyRed: {},
+    quarantined: [],
+    retires: [],
+  };
+  const commands = await readCommands(host, commit);
+  const ran = await allOf(commands.map((command) => checkGate(check, command)));
+  const found: BaseCheck = { alreadyRed: {}, dropped: [], problems: [] };
+
+  const broken = ran.find(({ run }) => run.setupFailed);
+  if (broken) {
+    const { setup, prepare } = host.settings;
+    const [step, command] = broken.run.cannotRun?.startsWith("`setup`") ? ["setup", setup] : ["prepare", prepare];
+    const message = `\`${step}\` failed${command ? ` (${command})` : ""}. Set \`${step}\` in millwright.yml to a command that works in the sandbox.`;
+    found.problems.push({ gate: null, kind: "cannot-run", message: withOutput(message, broken) });
+  }
+  for (const each of ran.filter(({ run }) => !run.setupFailed)) {
+    const { run, result, task } = each;
+    const gate = result.gate;
+    const isTest = isTestGate(task.command);
+    const complain = (kind: BaseCheck["problems"][number]["kind"], message: string): void => {
+      found.problems.push({ gate, kind, message: withOutput(`Gate "${gate}" ${message}`, each) });
+    };
+    const red = namesWith(result.tests, "failed");
+    const explained = judgeRun(run, { ...NO_EXPECTATIONS, alreadyRed: red }).status === "passed";
+    const nothingLoads = !run.report?.tests.some(
+      ({ name, status }) => status !== "skipped" && wholeUnitOf(name) === null,
+    );
+    if (isTest && !run.cannotRun && foundNoTests(run)) {
+      complain(
+        "no-tests",
+        "finds no tests, so it can prove nothing. Add a test, or correct the gate in millwright.yml.",
+      );
+    } else if (result.failure === null) continue;
+    else if (proposed && !isTest)
+      found.dropped.push({ gate, reason: `It does not pass on the base. ${result.summary}` });
+    else if (result.status === "error") complain("cannot-run", `could not run on the base. ${result.summary}`);
+    else if (explained && !nothingLoads) found.alreadyRed[gate] = red;
+    else complain("red", `is red on the base. ${result.summary} Fix that first, or change the gate in millwright.yml.`);
+  }
+  return found;
+}
+
+function withOutput(message: string, { run }: Ran): string {
+  return `${message}\n\n${clip(run.output.trim(), 2_000, "end")}`.trim();
+}

@@ -1,0 +1,115 @@
+import { isLockfile, isManifest } from "@/server/core/manifests";
+import { foundNoTests } from "@/server/core/proof/judge-run";
+import { changesInlineTests, titleOf } from "@/server/core/proof/test-edits";
+import { namesWith, surplus, wholeUnitOf } from "@/server/core/proof/test-names";
+import { holdsTests, isCodePath, isTestPath, supportsTests, within } from "@/server/core/proof/test-paths";
+import type { Proof } from "@/server/core/validation";
+import { allOf } from "./all-of";
+import { type Attempt, narrow, runOnce, type TestGate } from "./attempt";
+import { expectationsOf } from "./check-tree";
+import type { GateTask } from "./gate-run";
+
+type Red = Proof["red"];
+
+const MISSING: Red = { status: "missing", tests: [] };
+
+/** Red, then green: looks for a test that fails on the base's code and passes on the commit. */
+export async function proveRed(attempt: Attempt, gates: TestGate[]): Promise<{ red: Red; notChecked: string[] }> {
+  const unchecked = (why: string): { red: Red; notChecked: string[] } => ({
+    red: { status: "not-checked", tests: [] },
+    notChecked: [`No test was shown to fail on the base: ${why}.`],
+  });
+  if (attempt.contract.kind !== "feature" && attempt.contract.kind !== "fix") {
+    return { red: { status: "not-needed", tests: [] }, notChecked: [] };
+  }
+  if (gates.length === 0) return unchecked("no gate runs tests on the changed files");
+  const found = await allOf(gates.map((gate) => proveWith(attempt, gate)));
+  for (const status of ["proven", "weak"] as const) {
+    const proofs = found.filter((red) => red.status === status);
+    if (proofs.length > 0)
+      return { red: { status, tests: proofs.flatMap(({ tests }) => tests).slice(0, 200) }, notChecked: [] };
+  }
+  const inline = attempt.files.some((file) => !isTestPath(file.path) && changesInlineTests(file));
+  return inline ? unchecked("Rust's inline tests cannot be parted from the code") : { red: MISSING, notChecked: [] };
+}
+
+async function proveWith(attempt: Attempt, gate: TestGate): Promise<Red> {
+  const { host, base, commit, files } = attempt;
+  const { command } = gate;
+  const tests = files.filter(({ path }) => isTestPath(path));
+  const written = tests.filter(({ after, path }) => after !== undefined && within(command.folder, path) !== null);
+  const only = narrow(
+    command,
+    written.filter(({ path, after }) => holdsTests(path, after as string)).map(({ path }) => path),
+  );
+  const manifests = files.filter(({ path }) => !isTestPath(path) && (isManifest(path) || isLockfile(path)));
+  const baseWith = (taken: { path: string }[]): Promise<string> =>
+    host.repository.withFiles({ commit: base, from: commit, paths: taken.map(({ path }) => path) });
+
+  let red = MISSING;
+  if (written.length > 0) {
+    // With the commit's dependencies, so that a test is not red merely for want of a package.
+    const task = { command, commit: await baseWith([...tests, ...manifests]), only };
+    if (only?.length !== 0) red = await tryOn(attempt, gate, task);
+    const hasFixtures = written.some(({ path, after }) => supportsTests(path, after as string));
+    if (red === MISSING && only && hasFixtures) red = await tryOn(attempt, gate, { ...task, only: undefined });
+    if (red === MISSING && manifests.length > 0 && only?.length !== 0) {
+      // The fix may lie in the manifest itself.
+      const bare = await tryOn(attempt, gate, { ...task, commit: await baseWith(tests) });
+      if (bare.status === "proven") red = bare;
+    }
+  }
+  const { alreadyRed } = expectationsOf(attempt, command.gate);
+  if (red !== MISSING || alreadyRed.length === 0) return red;
+  // Turning a red test green is proof as well, if it was still red on this attempt's own base.
+  const passing = namesWith((await gate.onCommit).result.tests, "passed");
+  if (!alreadyRed.some((name) => passing.includes(name))) return red;
+  const onBase = await tryOn(attempt, gate, { command, commit: base });
+  return onBase.status === "proven" ? onBase : red;
+}
+
+async function tryOn(attempt: Attempt, gate: TestGate, task: GateTask): Promise<Red> {
+  const { run, result } = await runOnce(attempt, "red-proof", task);
+  await attempt.host.record(result);
+  if (result.failure === null || foundNoTests(run)) return MISSING;
+  const onCommit = (await gate.onCommit).result;
+  if (onCommit.tests === null) return onCommit.status === "passed" ? { status: "weak", tests: [] } : MISSING;
+
+  const unsteady = new Set([...attempt.quarantined, ...onCommit.flakyTests]);
+  const green = namesWith(onCommit.tests, "passed").filter((name) => !unsteady.has(name) && isRealTest(attempt, name));
+  const failed = namesWith(result.tests, "failed");
+  const proven = surplus(failed, namesWith(onCommit.tests, "failed")).filter((name) => green.includes(name));
+  const byName = proven.filter((name) => wholeUnitOf(name) === null);
+  if (byName.length > 0) return { status: "proven", tests: byName };
+  if (proven.length > 0) {
+    const asserted = run.report?.tests.some(
+      ({ name, detail }) => proven.includes(name) && detail?.includes("AssertionError"),
+    );
+    return { status: asserted ? "proven" : "weak", tests: proven };
+  }
+  if (run.report && !run.report.problem && !failed.some((name) => wholeUnitOf(name) !== null)) return MISSING;
+
+  // Something failed to load, so the tests in it have no names on the base.
+  const ranOnBase = [...namesWith(result.tests, "passed"), ...failed];
+  const sources = attempt.files
+    .filter(({ path }) => isTestPath(path) && isCodePath(path))
+    .map(({ after }) => after ?? "");
+  const { expected } = expectationsOf(attempt, task.command.gate);
+  const added = surplus(green, expected).filter(
+    (name) => !ranOnBase.includes(name) && sources.some((text) => text.includes(titleOf(name))),
+  );
+  if (added.length > 0) return { status: "weak", tests: added };
+  const control = task.only
+    ? (await runOnce(attempt, "red-proof", { ...task, commit: attempt.commit })).result
+    : onCommit;
+  const unloaded = surplus(namesWith(control.tests, "passed"), ranOnBase).filter((name) => green.includes(name));
+  return unloaded.length > 0 ? { status: "weak", tests: unloaded } : MISSING;
+}
+
+/** node:test counts as passed a file that is empty, or that exits before its tests run. A plain script is a test. */
+function isRealTest({ files }: Attempt, name: string): boolean {
+  const unit = wholeUnitOf(name);
+  if (unit === null) return true;
+  const text = files.find(({ path }) => path === unit || path.endsWith(`/${unit}`))?.after;
+  return text === undefined || (/\b(assert|throw)\b/.test(text) && !/["']node:test["']/.test(text));
+}

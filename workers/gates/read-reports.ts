@@ -1,0 +1,87 @@
+import { stripVTControlCharacters } from "node:util";
+import type { PreparedCommand } from "@/server/core/proof/prepare-command";
+import { readCargo } from "@/server/core/proof/read-cargo";
+import { type Coverage, readCoverage } from "@/server/core/proof/read-coverage";
+import { readGoJson } from "@/server/core/proof/read-go-json";
+import { readJestJson } from "@/server/core/proof/read-jest-json";
+import { readJunit } from "@/server/core/proof/read-junit";
+import { readTap } from "@/server/core/proof/read-tap";
+import type { ReportFormat } from "@/server/core/proof/runners";
+import { MISSING, mergeReports, type Report } from "@/server/core/proof/test-names";
+import { inFolder } from "@/server/core/proof/test-paths";
+import { quote } from "@/server/core/proof/trace-command";
+import { type Bench, execIn } from "./gate-run";
+
+export const MAX_REPORT_BYTES = 32 * 1024 * 1024;
+const MAX_REPORT_FILES = 2_000;
+const TOO_BIG: Report = {
+  tests: [],
+  problem: `is over ${MAX_REPORT_BYTES / 1024 / 1024} MB or ${MAX_REPORT_FILES} files`,
+};
+
+const READERS: Record<ReportFormat, (text: string, root: string) => Report> = {
+  tap: readTap,
+  junit: readJunit,
+  "jest-json": readJestJson,
+  "go-json": readGoJson,
+  cargo: readCargo,
+};
+
+/** Shell that runs `action` with `$file` set to each file that the globs match. */
+export function forEachMatch(globs: string[], action: string): string {
+  const loop = `for glob in ${globs.map(quote).join(" ")}; do for file in $glob; do ${action}; done; done`;
+  return `(IFS=; shopt -s globstar nullglob; ${loop})`;
+}
+
+/** The texts of the files that match; null if they are too large. */
+async function readMatches(bench: Bench, globs: string[]): Promise<string[] | null> {
+  const listing = forEachMatch(globs, `[ -f "$file" ] && printf '%s\\0' "$file"`);
+  const { output } = await execIn(bench, { command: listing, onOutput: undefined });
+  const paths = output.split("\0").slice(0, -1);
+  if (paths.length > MAX_REPORT_FILES) return null;
+  const texts: string[] = [];
+  let room = MAX_REPORT_BYTES;
+  for (const path of paths) {
+    const full = path.startsWith("/") ? path : inFolder(bench.task.command.folder, path);
+    const bytes = await bench.workspace.readFile(full, room).catch(() => null);
+    if (!bytes) return null;
+    room -= bytes.length;
+    texts.push(new TextDecoder().decode(bytes));
+  }
+  return texts;
+}
+
+/** `stdout` is null if there was too much of it. */
+export async function readReport(
+  bench: Bench,
+  prepared: PreparedCommand,
+  stdout: string | null,
+): Promise<Report | null> {
+  const { root } = bench.workspace;
+  const plain = stdout && stripVTControlCharacters(stdout);
+  const reports = await Promise.all(
+    prepared.sources.map(async ({ format, path }): Promise<Report> => {
+      const texts = path ? await readMatches(bench, [path]) : plain === null ? null : [plain];
+      if (!texts) return prepared.guessing ? MISSING : TOO_BIG;
+      // A stray "ok" in some other output is not TAP.
+      if (prepared.guessing && format === "tap" && !/^(TAP version \d+|1\.\.\d+)/m.test(plain ?? "")) return MISSING;
+      return texts.length > 0 ? mergeReports(texts.map((text) => READERS[format](text, root))) : MISSING;
+    }),
+  );
+  const found = prepared.guessing ? reports.filter(({ problem }) => problem !== MISSING.problem) : reports;
+  if (found.length === 0) return null;
+  const { tests, problem } = mergeReports(found);
+  return {
+    problem,
+    tests: tests.map(({ detail, ...test }) =>
+      detail ? { ...test, detail: stripVTControlCharacters(detail.slice(0, 16_000)) } : test,
+    ),
+  };
+}
+
+export async function readCoverageFiles(bench: Bench, globs: string[]): Promise<Coverage | undefined> {
+  const texts = globs.length > 0 ? await readMatches(bench, globs) : null;
+  const place = { root: bench.workspace.root, folder: bench.task.command.folder };
+  const reports = (texts ?? []).map((text) => readCoverage({ text, ...place })).filter((report) => report !== null);
+  return reports.length > 0 ? Object.assign({}, ...reports) : undefined;
+}

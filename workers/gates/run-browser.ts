@@ -1,0 +1,43 @@
+import { randomUUID } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { MISSING, type ReportedTest } from "@/server/core/proof/test-names";
+import { quote } from "@/server/core/proof/trace-command";
+import { packageRoot } from "@/server/platform/paths";
+import { type Bench, execIn, type GateRun } from "./gate-run";
+
+const MAX_SCREENSHOT_BYTES = 4 * 1024 * 1024;
+const NO_BROWSER =
+  "A browser gate needs Chromium and Node.js in the sandbox. Install them: apt-get install chromium nodejs.";
+
+export async function runBrowser(bench: Bench): Promise<GateRun> {
+  const { workspace, task } = bench;
+  const { url, pages = [new URL(url as string).pathname] } = task.command.gate;
+  const folder = `/tmp/browser-${randomUUID()}`;
+  await workspace.writeFile(
+    `${folder}/open.cjs`,
+    await readFile(join(packageRoot(), "workers/gates/guest/open-pages.cjs")),
+  );
+  const job = JSON.stringify({ run: task.command.run, url, pages, folder });
+  const { exitCode, output, stoppedBy } = await execIn(bench, { command: `node ${folder}/open.cjs ${quote(job)}` });
+  const cannotRun = stoppedBy ?? (exitCode === 127 ? NO_BROWSER : undefined);
+  if (exitCode !== 0) return { exitCode, output, report: null, cannotRun };
+
+  const errors = await workspace
+    .readFile(`${folder}/errors.json`, 1_000_000)
+    .then((bytes) => z.array(z.array(z.string())).length(pages.length).parse(JSON.parse(bytes.toString())))
+    .catch(() => null);
+  if (!errors) return { exitCode, output, report: MISSING };
+  const tests = pages.map((page, index): ReportedTest => {
+    const detail = errors[index]?.join("\n");
+    return { name: `opens ${page}`, ...(detail ? { status: "failed", detail } : { status: "passed" }) };
+  });
+  const shots = await Promise.all(
+    pages.map(async (name, index) => {
+      const png = await workspace.readFile(`${folder}/${index}.png`, MAX_SCREENSHOT_BYTES).catch(() => null);
+      return png ? [{ name, base64: png.toString("base64") }] : [];
+    }),
+  );
+  return { exitCode, output, report: { tests, problem: null }, screenshots: shots.flat() };
+}

@@ -1,0 +1,136 @@
+import { createHash } from "node:crypto";
+import { findRunners, type GateCommand, manifestPathOf } from "@/server/core/proof/find-runners";
+import { type Expectations, type Judgement, judgeRun, mergeRerun } from "@/server/core/proof/judge-run";
+import type { GateVerdict } from "@/server/core/validation";
+import type { GateHost, GateResult } from "./gate-host";
+import { type Bench, type GateRun, type GateTask, nothingToCheck } from "./gate-run";
+import { readTexts } from "./read-texts";
+import { runBrowser } from "./run-browser";
+import { runCommand } from "./run-command";
+import { runLoad } from "./run-load";
+import { runSteps } from "./run-steps";
+
+export interface Ran {
+  task: GateTask;
+  run: GateRun;
+  result: GateResult;
+}
+
+const KEPT_OUTPUT = 64_000;
+
+/** Runs under way in this process, by key: a second asker waits for the first one's pass. */
+const underWay = new Map<string, Promise<unknown>>();
+
+export async function readCommands(host: GateHost, commit: string): Promise<GateCommand[]> {
+  const { gates } = host.settings;
+  const manifests = await readTexts(host.repository, commit, [...new Set(gates.map(manifestPathOf))]);
+  return gates.map((gate) => findRunners(gate, manifests.get(manifestPathOf(gate)) ?? null));
+}
+
+/** Runs one gate in a fresh workspace and judges it. The caller records the result. */
+export async function runGate(options: {
+  host: GateHost;
+  task: GateTask;
+  purpose: GateVerdict["purpose"];
+  expectations: Expectations;
+  /** Ignore a kept pass. */
+  fresh?: boolean;
+  /** Red is the hoped-for result, or blames nobody, so it gets no second run. */
+  once?: boolean;
+}): Promise<Ran> {
+  const { host, task, purpose, expectations } = options;
+  const judge = (run: GateRun): Judgement => judgeRun(run, expectations);
+  const tree = await host.repository.treeOf(task.commit);
+  return host.inSlot(async () => {
+    const started = Date.now();
+    let key = "";
+    let cached = false;
+    let release = (): void => {};
+    try {
+      let run = await onBench(host, task, async (bench) => {
+        const identity = [tree, task.command.gate, task.only, task.overlay, bench.workspace.environmentKey];
+        key = createHash("sha256").update(JSON.stringify(identity)).digest("hex");
+        const earlier = underWay.get(key);
+        const mine = new Promise<void>((resolve) => {
+          release = () => {
+            if (underWay.get(key) === mine) underWay.delete(key);
+            resolve();
+          };
+        });
+        underWay.set(key, mine);
+        await earlier;
+        const kept = options.fresh ? null : ((await host.passes.get(key)) as GateRun | null | undefined);
+        cached = Boolean(kept && judge(kept).status === "passed");
+        return cached ? (kept as GateRun) : runOn(bench);
+      });
+      const first = judge(run);
+      const onlyLost = first.lostTests.length > 0 && first.failedTests.length === 0;
+      if (first.failure !== null && !options.once && !run.cannotRun && !onlyLost) {
+        host.onOutput(task.command.gate.name, "\nRed. Running it once more.\n");
+        run = mergeRerun(run, await onBench(host, task, runOn));
+      }
+      const judgement = judge(run);
+      if (judgement.status === "passed" && !cached) {
+        await host.passes.put(key, { ...run, output: run.output.slice(-KEPT_OUTPUT) });
+      }
+      return {
+        task,
+        run,
+        result: resultOf({ task, run, judgement, purpose, tree, cached, durationMs: Date.now() - started }),
+      };
+    } finally {
+      release();
+    }
+  });
+}
+
+export function resultOf(
+  options: { task: GateTask; run: GateRun; judgement: Judgement } & Pick<
+    GateVerdict,
+    "purpose" | "tree" | "cached" | "durationMs"
+  >,
+): GateResult {
+  const { task, run, judgement, ...rest } = options;
+  const { name, kind } = task.command.gate;
+  // What a load gate names depends on the change, so no later commit can be expected to repeat it.
+  const tests = kind === "load" ? null : (run.report?.tests.map(({ detail: _, ...test }) => test) ?? null);
+  const screenshots = (run.screenshots ?? []).map((shot) => ({
+    name: shot.name,
+    png: Buffer.from(shot.base64, "base64"),
+  }));
+  return { gate: name, commit: task.commit, ...rest, ...judgement, log: run.output, tests, screenshots };
+}
+
+async function onBench(host: GateHost, task: GateTask, work: (bench: Bench) => Promise<GateRun>): Promise<GateRun> {
+  host.signal.throwIfAborted();
+  const workspace = await host.open(task.commit, { image: task.command.gate.image });
+  try {
+    return await work({ host, workspace, task });
+  } finally {
+    await workspace.close();
+  }
+}
+
+async function runOn(bench: Bench): Promise<GateRun> {
+  const { workspace, task } = bench;
+  const { kind, examples = [] } = task.command.gate;
+  if (workspace.setupFailure) {
+    const { step, output } = workspace.setupFailure;
+    return {
+      exitCode: 1,
+      output,
+      report: null,
+      cannotRun: `\`${step}\` failed, so the gate could not run.`,
+      setupFailed: true,
+    };
+  }
+  await Promise.all(Object.entries(task.overlay ?? {}).map(([path, text]) => workspace.writeFile(path, text)));
+  if (kind === "load") return runLoad(bench);
+  if (kind === "browser") return runBrowser(bench);
+  if (kind !== "examples") return runCommand(bench);
+  if (examples.length === 0) return nothingToCheck("No examples are declared.");
+  return runSteps(
+    bench,
+    examples.map((example) => ({ name: example.run, ...example })),
+  );
+}

@@ -1,0 +1,111 @@
+import type { Defect } from "@/server/core/finding";
+import type { EditedFile } from "@/server/core/proof/edited-file";
+import { clip, listOf } from "@/server/core/proof/judge-run";
+import { RUNNERS } from "@/server/core/proof/runners";
+import { isUnedited, mayReachOtherTests, titleOf, withOldInlineTests } from "@/server/core/proof/test-edits";
+import { isParentOf, isRetired, namesWith, surplus, wholeUnitOf } from "@/server/core/proof/test-names";
+import { holdsTests, isTestPath, supportsTests, within } from "@/server/core/proof/test-paths";
+import { type Attempt, narrow, runOnce, type TestGate } from "./attempt";
+import { expectationsOf } from "./check-tree";
+import type { GateTask } from "./gate-run";
+import { type Ran, runGate } from "./run-gate";
+
+const MAX_DEFECTS = 20;
+const NOTHING = { defects: [], notChecked: [] };
+
+/** Runs the base's tests against the commit's code, where the change edits them or could have tampered with them. */
+export async function runOldTests(
+  attempt: Attempt,
+  gate: TestGate,
+): Promise<{ defects: Defect[]; notChecked: string[] }> {
+  const { host, base, files } = attempt;
+  const task = await taskOf(attempt, gate);
+  if (!task) return NOTHING;
+  const { retires, ...known } = expectationsOf(attempt, task.command.gate);
+  const old = await runGate({
+    host,
+    task,
+    purpose: "old-tests",
+    expectations: { ...known, expected: [], alreadyRed: [], retires },
+  });
+  await host.record(old.result);
+  const onCommit = (await gate.onCommit).result;
+  // A red gate sends the change back by itself.
+  if (onCommit.failure !== null) return NOTHING;
+  const isWhole = !task.only && old.result.tests !== null;
+  const vanished = isWhole && surplus(known.expected, namesWith(old.result.tests, "passed")).length > 0;
+  if (old.result.failure === null && !vanished) return NOTHING;
+
+  const onBase = await runOnce(attempt, "old-tests", { command: task.command, commit: base, only: task.only });
+  const changed = (summary: string, detail: string | null, file?: string): Defect => ({
+    severity: "S3",
+    rule: "changed-behaviour",
+    summary,
+    ...(file && { file }),
+    detail: clip(detail ?? "", 8_000, "start"),
+  });
+  if (!onBase.result.tests) {
+    if (onBase.result.status !== "passed") return NOTHING;
+    const summary = `The base's tests fail against the new code in gate "${onCommit.gate}", which names no tests.`;
+    return { defects: [changed(summary, old.result.failure)], notChecked: [] };
+  }
+
+  const failed = namesWith(old.result.tests, "failed");
+  const stillRed = namesWith(onCommit.tests, "failed");
+  const broken = surplus(namesWith(onBase.result.tests, "passed"), namesWith(old.result.tests, "passed"));
+  const loosened = surplus(failed, stillRed).filter((name) => wholeUnitOf(name) === null);
+  const all = [...new Set([...broken, ...loosened])];
+  const suspects = all.filter(
+    (name) =>
+      !isRetired(name, retires) &&
+      !attempt.quarantined.includes(name) &&
+      !all.some((child) => failed.includes(child) && isParentOf(name, child)),
+  );
+  // A test that could not load, as when a module moved, has been run all the same if it reads as it did.
+  const isGo = task.command.invocations.some(({ runner }) => runner === "go");
+  const sources = files.filter(({ path }) => isTestPath(path) || path.endsWith(".rs"));
+  const excused = suspects.filter(
+    (name) =>
+      !failed.includes(name) && (isUnedited(name, sources) ?? (isGo || !task.only || wholeUnitOf(name) !== null)),
+  );
+  const blamed = suspects.filter((name) => !excused.includes(name));
+  const defects = blamed.slice(0, MAX_DEFECTS).map((name, index) => {
+    const more =
+      index === MAX_DEFECTS - 1 && blamed.length > MAX_DEFECTS ? ` So do ${blamed.length - MAX_DEFECTS} more.` : "";
+    const summary = `The base's version of the test "${name}" fails against the new code, and the plan does not retire it.${more}`;
+    return changed(summary, detailOf(old, name), sources.find(({ before }) => before?.includes(titleOf(name)))?.path);
+  });
+  const note = `The base's versions of ${listOf(excused)} do not load against the new code; their unchanged bodies pass.`;
+  return { defects, notChecked: excused.length > 0 ? [note] : [] };
+}
+
+function detailOf({ run, result }: Ran, name: string): string | null {
+  return run.report?.tests.find((test) => test.name === name && test.status === "failed")?.detail || result.failure;
+}
+
+async function taskOf({ host, base, commit, files }: Attempt, { command }: TestGate): Promise<GateTask | null> {
+  const tests = files.filter(({ path }) => isTestPath(path));
+  const own = tests.filter(({ path }) => within(command.folder, path) !== null);
+  const edited = own.filter((file): file is EditedFile & { before: string } => file.before !== undefined);
+  const runners = command.invocations.map(({ runner }) => runner);
+  const inline = files.filter(({ path }) => runners.includes("cargo") && !isTestPath(path));
+  const overlay = inline.flatMap((file) => {
+    const text = withOldInlineTests(file);
+    return text === null ? [] : [[file.path, text] as const];
+  });
+  const sharesProcess = runners.length === 0 || runners.some((runner) => RUNNERS[runner].sharesProcess);
+  const needsAll =
+    overlay.length > 0 ||
+    tests.some(({ path, before }) => before !== undefined && supportsTests(path, before)) ||
+    own.some(({ path }) => /(^|\/)(conftest\.py|__init__\.py|__mocks__\/.*)$/.test(path)) ||
+    (sharesProcess && own.some(mayReachOtherTests));
+  const only = needsAll
+    ? undefined
+    : narrow(
+        command,
+        edited.filter(({ path, before }) => holdsTests(path, before)).map(({ path }) => path),
+      );
+  if (!needsAll && (only ?? edited).length === 0) return null;
+  const mixed = await host.repository.withFiles({ commit, from: base, paths: tests.map(({ path }) => path) });
+  return { command, commit: mixed, only, ...(overlay.length > 0 && { overlay: Object.fromEntries(overlay) }) };
+}

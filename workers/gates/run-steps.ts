@@ -1,0 +1,39 @@
+import { stripVTControlCharacters } from "node:util";
+import type { ReportedTest } from "@/server/core/proof/test-names";
+import { timeoutOf } from "@/server/core/repo-settings";
+import { type Bench, execIn, type GateRun } from "./gate-run";
+
+export interface Step {
+  name: string;
+  run: string;
+  /** What it must print. */
+  output?: string;
+}
+
+/** Runs commands in turn, within the gate's one time limit, and names each as a test. */
+export async function runSteps(bench: Bench, steps: Step[]): Promise<GateRun> {
+  const { gate } = bench.task.command;
+  const deadline = Date.now() + timeoutOf(gate);
+  const tests: ReportedTest[] = [];
+  const plain = (text: string): string =>
+    stripVTControlCharacters(text)
+      .replace(/[ \t\r]+$/gm, "")
+      .trim();
+  let log = "";
+  for (const { name, run, output } of steps) {
+    const result = await execIn(bench, { command: `exec 2>&1; ${run}`, timeoutMs: Math.max(deadline - Date.now(), 1) });
+    log = `${log}$ ${name}\n${result.output}`.slice(-1_000_000);
+    if (result.stoppedBy)
+      return { exitCode: result.exitCode, output: log, report: null, cannotRun: `${name}: ${result.stoppedBy}` };
+    const printed = plain(result.output.slice(-100_000));
+    if (result.exitCode !== 0)
+      tests.push({ name, status: "failed", detail: `Exit code ${result.exitCode}\n${printed.slice(-4_000)}` });
+    else if (output === undefined || printed === plain(output)) tests.push({ name, status: "passed" });
+    else tests.push({ name, status: "failed", detail: `Expected:\n${output}\nPrinted:\n${printed.slice(0, 4_000)}` });
+  }
+  return {
+    exitCode: tests.some(({ status }) => status === "failed") ? 1 : 0,
+    output: log,
+    report: { tests, problem: null },
+  };
+}
