@@ -31,7 +31,7 @@ export async function holdPostgres(home: string): Promise<HeldPostgres> {
       return client;
     },
   });
-  return { url: urlOf(cluster, port), release: () => connection.close((client) => leave(cluster, client)) };
+  return { url: urlOf(cluster, port), release: () => connection.close().then(() => stopIfUnused(cluster)) };
 }
 
 function urlOf({ password }: Cluster, port: number): string {
@@ -68,8 +68,12 @@ async function joinOrStart(cluster: Cluster): Promise<pg.Client> {
   );
 }
 
-async function leave(cluster: Cluster, client: pg.Client): Promise<void> {
-  await client.query(`SELECT pg_advisory_unlock_shared(${IN_USE})`);
-  const { rows } = await client.query<{ last: boolean }>(`SELECT pg_try_advisory_lock(${IN_USE}) AS last`);
-  if (rows[0]?.last) await stopPostmaster(cluster);
+async function stopIfUnused(cluster: Cluster): Promise<void> {
+  const running = findPostmaster(cluster);
+  // A server that takes no connection is being stopped by another command, or started by one that will hold it.
+  const client = running && (await connect(urlOf(cluster, running.port)).catch(() => undefined));
+  if (!client) return;
+  const answer = await client.query(`SELECT pg_try_advisory_lock(${IN_USE}) AS last`).catch(() => undefined);
+  if (answer?.rows[0].last) await stopPostmaster(cluster);
+  await client.end();
 }

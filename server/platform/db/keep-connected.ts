@@ -5,8 +5,7 @@ import { logger } from "../logger";
 export interface KeptConnection {
   /** The open connection; undefined while it is being made again. */
   current(): pg.Client | undefined;
-  /** Stops reconnecting and ends the connection, after `last` has used it. */
-  close(last?: (client: pg.Client) => Promise<void>): Promise<void>;
+  close(): Promise<void>;
 }
 
 interface Options {
@@ -44,14 +43,10 @@ export async function keepConnected({ open, onReconnect }: Options): Promise<Kep
   adopt(await open());
   return {
     current: () => client,
-    async close(last) {
+    async close() {
       closing.abort();
       await reopening;
-      try {
-        if (client) await last?.(client);
-      } finally {
-        await client?.end();
-      }
+      await client?.end();
     },
   };
 }

@@ -1,0 +1,5 @@
+const SETTINGS =
+  /^(DATABASE_URL|REDIS_URL|NEXTAUTH_\w+|(ANTHROPIC|OPENAI)_\w+|(GITHUB|GITEA)_TOKEN|MILLWRIGHT_(HOME|MODEL|URL|SECRET_KEY))$/;
+
+for (const name of Object.keys(process.env)) if (SETTINGS.test(name)) delete process.env[name];
+process.env.MILLWRIGHT_LOG_LEVEL ||= "error";
