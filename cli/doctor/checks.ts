@@ -53,8 +53,9 @@ export async function postgres(): Promise<Outcome> {
 }
 
 export async function sandbox(): Promise<Outcome> {
-  await checkSandbox();
-  return { ok: "starts" };
+  const check = await checkSandbox();
+  if (!check.ok) throw new MillwrightError("unavailable", `${check.problem} ${check.fix}`);
+  return { ok: `${check.driver}; limits ${check.limits.join(", ")}` };
 }
 
 export async function model(): Promise<Outcome> {
