@@ -1,0 +1,29 @@
+import type { Gate, RepoSettings } from "../repo-settings";
+import { must } from "../run/lookup";
+import type { Baseline, Plan, Run } from "../run/state";
+
+type Surveyed = Pick<Run, "survey" | "baseline">;
+
+const NO_BASELINE: Baseline = { alreadyRed: {}, dropped: [], problems: [], tests: {} };
+
+/** The repository's gates, less the proposed ones that did not work on the base. */
+export function ownGates({ survey, baseline }: Surveyed): Gate[] {
+  return (survey?.settings.gates ?? []).filter(({ name }) => !baseline?.dropped.some(({ gate }) => gate === name));
+}
+
+/** What signing this plan freezes. A plan supplies set-up and gates only where the repository has none. */
+export function planSettings(run: Surveyed, plan: Pick<Plan, "draft">): RepoSettings {
+  const { settings } = must(run.survey, "survey");
+  const gates = ownGates(run);
+  if (gates.length > 0) return { ...settings, gates };
+  return { ...settings, setup: settings.setup ?? plan.draft.setup, gates: plan.draft.gates ?? [] };
+}
+
+/** The baseline that this plan rests on, or the version whose gates must still be run on the base. */
+export function planBaseline(run: Surveyed, plan: Plan): Baseline | { awaits: number } {
+  const survey = must(run.survey, "survey");
+  if (survey.settings.gates.length > 0 && !run.baseline) return { awaits: 0 };
+  if (ownGates(run).length > 0) return must(run.baseline, "baseline");
+  if (!survey.hasCode || !plan.draft.gates?.length) return NO_BASELINE;
+  return plan.baseline ?? { awaits: plan.version };
+}

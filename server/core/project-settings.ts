@@ -1,0 +1,18 @@
+import { z } from "zod";
+
+/** What an admin sets for a project. Unlike `millwright.yml`, nothing in the repository can change these. */
+export const projectSettingsSchema = z.object({
+  /** Dependents wait until their dependencies are accepted: slower, but no tokens go on work that is redone. */
+  waitForAccepted: z.boolean().default(false),
+  secondApprover: z.boolean().default(false),
+  /** Hosts that `setup` may reach besides the package registries. */
+  allowedHosts: z.array(z.string().trim().toLowerCase().min(1).max(253)).max(200).default([]),
+  /** What each role may spend in one run. */
+  roleTokens: z.record(z.string(), z.int().positive()).default({}),
+  roleUsd: z.record(z.string(), z.number().positive()).default({}),
+  issueUsd: z.number().positive().nullable().default(null),
+  /** What the project may spend in a calendar month, in UTC. */
+  monthTokens: z.int().positive().nullable().default(null),
+  monthUsd: z.number().positive().nullable().default(null),
+});
+export type ProjectSettings = z.infer<typeof projectSettingsSchema>;

@@ -1,0 +1,133 @@
+import { event, type RunEvent } from "./events";
+import { issueAt, must, noSpending } from "./lookup";
+import type { BudgetAlert, Reservation, Run, Spending } from "./state";
+
+const ALARM_AT = 0.7;
+/** A reply capped below this is not worth buying. */
+const MIN_OUTPUT_TOKENS = 256;
+
+export interface Budget extends Omit<BudgetAlert, "spent"> {
+  used: number;
+  reserved: number;
+}
+
+/** What the project has spent and reserved this month, in all its runs. */
+export interface MonthSpending {
+  used: Pick<Spending, "tokens" | "usd">;
+  reserved: Pick<Spending, "tokens" | "usd">;
+}
+
+export function describeBudget({ unit, limit }: Pick<BudgetAlert, "unit" | "limit">): string {
+  return `The limit is ${unit === "usd" ? `$${limit}` : `${limit.toLocaleString("en-US")} tokens`}. Raising it loses nothing.`;
+}
+
+function reservedBy(reservations: Reservation[]): MonthSpending["reserved"] {
+  return {
+    tokens: reservations.reduce((sum, { inputTokens, outputTokens }) => sum + inputTokens + outputTokens, 0),
+    usd: reservations.reduce((sum, { usd }) => sum + (usd ?? 0), 0),
+  };
+}
+
+/** Every budget that a call by this role, for this issue, draws on. */
+export function budgetsFor(
+  run: Pick<Run, "signed" | "survey" | "policy" | "meter" | "issues">,
+  call: { issue: string | null; role: string | null; month: MonthSpending | null },
+): Budget[] {
+  const { limits } = run.signed?.settings ?? must(run.survey, "survey").settings;
+  const { policy, meter } = run;
+  const { issue: key, role, month } = call;
+  const open = Object.values(meter.reservations);
+  const budgets: Budget[] = [];
+  const add = (
+    scope: string,
+    name: string,
+    limit: Record<Budget["unit"], number | null | undefined>,
+    of: MonthSpending,
+    about = {},
+  ): void => {
+    for (const unit of ["tokens", "usd"] as const) {
+      const budget = `${scope}:${unit}`;
+      const amount = meter.raised[budget] ?? limit[unit];
+      if (amount)
+        budgets.push({
+          budget,
+          name,
+          unit,
+          limit: amount,
+          issue: null,
+          role: null,
+          used: of.used[unit],
+          reserved: of.reserved[unit],
+          ...about,
+        });
+    }
+  };
+  add(
+    "run",
+    "The run's budget",
+    { tokens: limits.runTokens, usd: limits.runUsd },
+    { used: meter.total, reserved: reservedBy(open) },
+  );
+  if (key !== null) {
+    const { contract, spending } = issueAt(run, key);
+    const reserved = reservedBy(open.filter((each) => each.issue === key));
+    const limit = { tokens: contract.budget ?? limits.issueTokens, usd: policy.issueUsd };
+    add(`issue:${key}`, `The budget of ${key}`, limit, { used: spending, reserved }, { issue: key });
+  }
+  if (role !== null) {
+    const reserved = reservedBy(open.filter((each) => each.role === role));
+    const limit = { tokens: policy.roleTokens[role], usd: policy.roleUsd[role] };
+    add(`role:${role}`, `The ${role}'s budget`, limit, { used: meter.roles[role] ?? noSpending(), reserved }, { role });
+  }
+  if (month)
+    add("month", "The project's budget for the month", { tokens: policy.monthTokens, usd: policy.monthUsd }, month);
+  return budgets;
+}
+
+function alertFor({ used: _used, reserved: _reserved, ...budget }: Budget, spent: boolean): RunEvent {
+  return event("budget.alerted", { ...budget, spent });
+}
+
+export type Funding = { kind: "granted"; outputTokens: number } | { kind: "wait" } | { kind: "spent"; event: RunEvent };
+
+/** Caps a call's output to what is left. One that is held up only by other reservations waits for them. */
+export function fund(
+  budgets: readonly Budget[],
+  call: { inputTokens: number; maxOutputTokens: number; price: { input: number; perOutputToken: number } | null },
+): Funding {
+  const affordable = ({ unit }: Budget, left: number): number => {
+    if (unit === "tokens") return left - call.inputTokens;
+    // Without a price only the token budgets can hold.
+    return call.price?.perOutputToken ? Math.floor((left - call.price.input) / call.price.perOutputToken) : Infinity;
+  };
+  let outputTokens = call.maxOutputTokens;
+  for (const budget of budgets) {
+    outputTokens = Math.min(outputTokens, affordable(budget, budget.limit - budget.used));
+    if (outputTokens < Math.min(MIN_OUTPUT_TOKENS, call.maxOutputTokens))
+      return { kind: "spent", event: alertFor(budget, true) };
+  }
+  const heldUp = budgets.some(
+    (budget) => affordable(budget, budget.limit - budget.used - budget.reserved) < outputTokens,
+  );
+  return heldUp ? { kind: "wait" } : { kind: "granted", outputTokens };
+}
+
+export function alarms(run: Run, budgets: readonly Budget[]): RunEvent[] {
+  return budgets
+    .filter(({ budget, used, limit }) => used >= limit * ALARM_AT && !run.meter.alerts[budget])
+    .map((each) => alertFor(each, false));
+}
+
+/** A call that was cut off settles at its reservation. */
+export function estimatedSettlement(reservation: Reservation): RunEvent {
+  const { inputTokens, outputTokens, usd } = reservation;
+  const usage = { inputTokens, outputTokens, cacheReadTokens: 0, cacheWriteTokens: 0 };
+  return event("model.settled", { reservation, usage, usd, estimated: true });
+}
+
+/** Calls whose worker has lost its lease can never report. */
+export function settleLostCalls(run: Run): RunEvent[] {
+  return Object.values(run.meter.reservations)
+    .filter(({ work, token }) => run.work[work]?.lease?.token !== token)
+    .map(estimatedSettlement);
+}

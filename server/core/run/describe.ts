@@ -1,0 +1,17 @@
+import type { Defect } from "../finding";
+import type { Checks, Finding } from "./state";
+
+export function describeDefect({ severity, file, line, summary, detail }: Defect): string {
+  const place = file ? ` in ${file}${line ? `:${line}` : ""}` : "";
+  return `${severity}${place}: ${summary}${detail ? `\n${detail}` : ""}`;
+}
+
+/** With the verifier's reproduction, where there is one. */
+export function describeFinding(finding: Finding): string {
+  const confirmation = finding.votes.find((vote) => vote.counts && vote.verdict === "confirmed");
+  return describeDefect(finding) + (confirmation ? `\nConfirmed by a verifier: ${confirmation.evidence}` : "");
+}
+
+export function describeRedGates(red: Checks["red"]): string[] {
+  return red.map(({ gate, failure }) => `The gate "${gate}" is red.\n${failure}`);
+}

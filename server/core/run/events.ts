@@ -1,0 +1,131 @@
+import type { Actor } from "../actor";
+import type { Contract, PlanDraft } from "../contract";
+import type { Defect, Review, Triage } from "../finding";
+import type { ProjectSettings } from "../project-settings";
+import type { RepoSettings } from "../repo-settings";
+import type { Turn } from "../turn";
+import type { TokenUsage } from "../usage";
+import type { Validation } from "../validation";
+import type * as S from "./state";
+import type { Task } from "./task";
+
+type Empty = Record<never, never>;
+
+/** Each type of event in a run's log, with its data. `by` marks a person's act. */
+export interface RunEventData {
+  "run.filed": {
+    id: string;
+    projectId: string;
+    title: string;
+    brief: string;
+    branch: string;
+    policy: ProjectSettings;
+    autoSign: boolean;
+    by: Actor;
+  };
+  "run.surveyed": S.Survey;
+  "run.triaged": Triage;
+  /** `overrule` goes on to the plan without asking the triager again. */
+  "run.answered": { answer: string; overrule: boolean; by: Actor };
+  "run.paused": { by: Actor };
+  "run.resumed": { by: Actor };
+  "run.cancelled": { by: Actor };
+  "run.halted": { reason: string };
+  "run.status": { status: S.RunStatus };
+  "run.policy": { policy: ProjectSettings; by: Actor };
+  "run.approved": { commit: string; by: Actor };
+  "run.merge-left": { reason: string; command: string };
+  "run.merged": { commit: string };
+
+  "base.checked": { version: number; baseline: S.Baseline };
+  "plan.requested": { feedback: string[]; revisions: number; by?: Actor };
+  "plan.proposed": { draft: PlanDraft; by?: Actor };
+  "plan.analysed": { version: number; schedule: S.Schedule; warnings: string[] };
+  "plan.reviewed": { version: number; findings: Defect[] };
+  "plan.discarded": { by: Actor };
+  "plan.signed": { version: number; settings: RepoSettings; baseline: S.Baseline; by: Actor };
+
+  "attempt.started": { issue: string; footing: S.Footing; feedback: string[]; stronger: boolean };
+  "attempt.prepared": { issue: string; base: string; start: string; conflicts: string[] };
+  /** Its base could not be put together, so it never began. */
+  "attempt.withdrawn": { issue: string };
+  "attempt.checkpointed": { issue: string; commit: string };
+  "attempt.submitted": { issue: string; commit: string; files: string[]; summary: string; output?: unknown };
+  "attempt.given-up": { issue: string; commit: string; block: S.Block };
+  "attempt.offered": { issue: string };
+  "attempt.carried": { issue: string; footing: S.Footing; base: string; commit: string };
+  "attempt.checked": { issue: string; checks: S.Checks };
+  "attempt.reviewed": { issue: string; criteria: Review["criteria"] };
+  "attempt.failed": { issue: string; failure: S.Failure };
+
+  "issue.added": { contract: Contract; upstream: string; feedback: string };
+  "issue.accepted": { issue: string };
+  "issue.conflicted": { issue: string; files: string[] };
+  "issue.blocked": { issue: string; block: S.Block };
+  "issue.unblocked": { issue: string; by?: Actor };
+  "issue.sent-back": { issue: string; text: string; mendedOn?: string; by: Actor };
+  "issue.paused": { issue: string; paused: boolean; by: Actor };
+  "issue.dropped": { issue: string; reason: string; by: Actor };
+  "issue.granted": { issue: string; path: string; reason: string };
+  "issue.messaged": { issue: string; text: string; by: Actor };
+  "issue.commented": { issue: string; text: string; by: Actor };
+  "issue.tests-written": { issue: string; commit: string; paths: string[] };
+
+  "validation.recorded": { validation: Validation; issue: string | null; attempt: number | null; train: number | null };
+  "gate.rerun": { issue: string | null; gates: string[]; by: Actor };
+  "test.quarantined": { name: string; reason: string; by: Actor };
+  "host.refused": { host: string };
+
+  "finding.raised": { finding: Omit<S.Finding, "at"> };
+  "finding.voted": { id: string; judge: string | null; verdict: NonNullable<S.Vote["verdict"]>; evidence: string };
+  "finding.decided": { id: string; status: S.FindingStatus; issue: string | null; by?: Actor };
+  "finding.ruled": { id: string; status: "waived" | "dismissed"; reason: string; commit: string; by: Actor };
+  "finding.revoked": { id: string; by: Actor };
+
+  "train.started": Omit<S.Train, "composed" | "result">;
+  "train.composed": { commit: string; relocked: boolean };
+  "train.tested": NonNullable<S.Train["result"]>;
+  "train.abandoned": { suspects: S.Ingredient[] };
+  "train.landed": { commit: string; issues: string[] };
+  "last-review.started": { generation: number; base: string; commit: string };
+  "last-review.finished": Empty;
+  "branch.published": { commit: string };
+  "upstream.moved": { commit: string };
+
+  "work.requested": { id: string; task: Task; priority: number };
+  "work.started": { key: string; token: string; worker: string };
+  "work.delayed": { key: string; reason: string; until: number; fault: boolean };
+  "work.stuck": { key: string; reason: string; issue: string | null };
+  /** Stuck work that is no longer wanted. */
+  "work.forgotten": { key: string };
+  "work.retried": { key: string; by: Actor };
+  "work.ended": { key: string; outcome: "done" | "stopped"; work: S.Work };
+
+  "model.reserved": Omit<S.Reservation, "at">;
+  "model.settled": { reservation: S.Reservation; usage: TokenUsage; usd: number | null; estimated: boolean };
+  "budget.alerted": S.BudgetAlert;
+  "budget.raised": { budget: string; limit: number; by: Actor };
+
+  "inbox.opened": S.Need;
+  "inbox.closed": { key: string };
+  "inbox.assigned": { key: string; assignee: Actor | null; by: Actor };
+
+  /** The only type that changes no state, and so is never read to decide. */
+  turn: { thread: string; work: string; turn: Turn; agent?: string };
+}
+
+export type RunEventType = keyof RunEventData;
+export type RunEvent<Type extends RunEventType = RunEventType> = {
+  [T in Type]: { type: T; data: RunEventData[T] };
+}[Type];
+export type LoggedRunEvent = RunEvent & { seq: number; at: number };
+
+/** Changes a run in place. `evolve` hands these a draft, so callers see only new states. */
+export type Reducers<Type extends RunEventType> = {
+  [T in Type]: (run: S.Run, data: RunEventData[T], at: number) => void;
+};
+export type TypesOf<Prefix extends string> = Extract<RunEventType, `${Prefix}.${string}`>;
+
+export function event<Type extends RunEventType>(type: Type, data: RunEventData[Type]): RunEvent {
+  return { type, data } as RunEvent;
+}

@@ -1,0 +1,147 @@
+import { create } from "mutative";
+import type { Reducers, RunEvent, RunEventData, RunEventType, TypesOf } from "./events";
+import { attemptReducers } from "./evolve-attempts";
+import { findingReducers } from "./evolve-findings";
+import { issueReducers } from "./evolve-issues";
+import { planReducers } from "./evolve-plans";
+import { trainReducers } from "./evolve-train";
+import { workReducers } from "./evolve-work";
+import { must, noSpending } from "./lookup";
+import type { Run } from "./state";
+
+export function newRun({ by, ...filed }: RunEventData["run.filed"], at: number): Run {
+  return {
+    ...filed,
+    filedBy: by,
+    filedAt: at,
+    updatedAt: at,
+    status: "planning",
+    paused: false,
+    halt: null,
+    ended: null,
+    readyAt: null,
+    survey: null,
+    baseline: null,
+    triage: null,
+    answers: [],
+    plans: [],
+    planRequest: null,
+    planRequests: 0,
+    planTalk: [],
+    signed: null,
+    order: [],
+    issues: {},
+    findings: {},
+    findingCount: 0,
+    validationCount: 0,
+    quarantined: {},
+    refusedHosts: [],
+    generation: 0,
+    integration: null,
+    train: null,
+    trainCount: 0,
+    suspects: [],
+    upstream: null,
+    rerunGates: [],
+    lastReview: null,
+    approvals: [],
+    manualMerge: null,
+    work: {},
+    workCount: 0,
+    stuck: {},
+    retries: {},
+    meter: {
+      total: noSpending(),
+      usage: { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 },
+      estimatedCalls: 0,
+      roles: {},
+      abandoned: 0,
+      reservations: {},
+      raised: {},
+      alerts: {},
+    },
+    inbox: {},
+  };
+}
+
+const runReducers: Reducers<TypesOf<"run" | "inbox">> = {
+  "run.filed": () => {},
+  "run.surveyed": (run, survey) => {
+    run.survey = survey;
+  },
+  "run.triaged": (run, triage) => {
+    run.triage = triage;
+  },
+  "run.answered": (run, { answer, overrule }) => {
+    run.answers.push({ question: must(run.triage, "question").reason, answer });
+    run.triage = overrule ? { verdict: "accept", reason: answer } : null;
+  },
+  "run.paused": (run) => {
+    run.paused = true;
+  },
+  "run.resumed": (run) => {
+    run.paused = false;
+    run.halt = null;
+  },
+  "run.cancelled": (run, _, at) => {
+    run.ended = { how: "cancelled", at };
+  },
+  "run.halted": (run, { reason }) => {
+    run.halt = reason;
+  },
+  "run.status": (run, { status }, at) => {
+    run.status = status;
+    if (status === "ready") run.readyAt ??= at;
+  },
+  "run.policy": (run, { policy }) => {
+    run.policy = policy;
+    // The meter raises them again if they still hold under the new limits.
+    run.meter.alerts = {};
+  },
+  "run.approved": (run, { commit, by }, at) => {
+    run.approvals = [...run.approvals.filter((approval) => approval.by.id !== by.id), { by, at, commit }];
+    run.manualMerge = null;
+  },
+  "run.merge-left": (run, manualMerge) => {
+    run.manualMerge = manualMerge;
+  },
+  "run.merged": (run, _, at) => {
+    run.ended = { how: "merged", at };
+  },
+  "inbox.opened": (run, need, at) => {
+    const earlier = run.inbox[need.key];
+    run.inbox[need.key] = { ...need, at: earlier?.at ?? at, assignee: earlier?.assignee ?? null };
+  },
+  "inbox.closed": (run, { key }) => {
+    delete run.inbox[key];
+  },
+  "inbox.assigned": (run, { key, assignee }) => {
+    must(run.inbox[key], "such inbox item").assignee = assignee;
+  },
+};
+
+const reducers: Reducers<Exclude<RunEventType, "turn">> = {
+  ...runReducers,
+  ...planReducers,
+  ...issueReducers,
+  ...attemptReducers,
+  ...findingReducers,
+  ...trainReducers,
+  ...workReducers,
+};
+
+/** Changes `run` itself, and keeps parts of `data` in it. For replaying a log, where nobody holds either. */
+export function applyInPlace(run: Run, { type, data }: RunEvent, at: number): void {
+  if (type === "turn") return;
+  (reducers[type] as (run: Run, data: unknown, at: number) => void)(run, data, at);
+  run.updatedAt = at;
+}
+
+/** The run after these events. What they leave alone keeps its identity, which is how projections see change. */
+export function evolve(run: Run, events: readonly (RunEvent & { at: number })[]): Run {
+  return create(run, (draft) => {
+    for (const { at, ...happened } of events) {
+      if (happened.type !== "turn") applyInPlace(draft as Run, structuredClone(happened), at);
+    }
+  });
+}

@@ -1,0 +1,49 @@
+import { advancePlan } from "./advance-plan";
+import { settleLostCalls } from "./budgets";
+import type { RunEvent } from "./events";
+import { evolve } from "./evolve";
+import { decideFindings } from "./findings";
+import { judgeIssues } from "./judge-issues";
+import { advanceTrain, startLastReview } from "./merge-train";
+import { syncInbox } from "./needs";
+import { blockIssues, startAttempts } from "./start-attempts";
+import type { Run } from "./state";
+import { syncWork } from "./wanted-work";
+
+type Rule = (run: Run) => RunEvent[];
+
+/** A rule is asked only once every rule before it has nothing more to say. */
+const DECISIONS: Rule[] = [
+  advancePlan,
+  decideFindings,
+  judgeIssues,
+  blockIssues,
+  startAttempts,
+  startLastReview,
+  advanceTrain,
+];
+
+/**
+ * Everything that follows from a run's state, as events. It runs in the transaction of whatever changed that state,
+ * so a stored run is always at rest and a crash leaves nothing to recover. `finished` is the work that just reported.
+ */
+export function reconcile(start: Run, at: number, finished: string | null = null): { run: Run; events: RunEvent[] } {
+  let run = start;
+  const events: RunEvent[] = [];
+  const apply = (rule: Rule): boolean => {
+    const next = rule(run);
+    if (next.length === 0) return false;
+    events.push(...next);
+    run = evolve(
+      run,
+      next.map((each) => ({ ...each, at })),
+    );
+    return true;
+  };
+  apply(settleLostCalls);
+  while (!run.ended && DECISIONS.some(apply));
+  apply((state) => syncWork(state, finished));
+  apply(settleLostCalls);
+  apply(syncInbox);
+  return { run, events };
+}

@@ -1,0 +1,90 @@
+import { planningTasks } from "./advance-plan";
+import { event, type RunEvent } from "./events";
+import { hasOpenS1 } from "./findings";
+import { blameFor } from "./judge-issues";
+import { issuesInOrder, lastAttempt } from "./lookup";
+import { mayMerge } from "./may-merge";
+import { footingFor, isOffered, isUnfunded, outOfPlay } from "./standing";
+import { priorityOf } from "./start-attempts";
+import type { Issue, Run } from "./state";
+import { issueOf, roleOf, type Task, taskKey, threadOf } from "./task";
+
+interface Wanted {
+  task: Task;
+  priority: number;
+}
+
+function issueTasks(run: Run, issue: Issue, out: Set<string>): Task[] {
+  const { key, kind } = issue.contract;
+  if ((issue.status !== "coding" && issue.status !== "judging") || issue.paused || out.has(key)) return [];
+  const { number, revision, prepared, checks, review } = lastAttempt(issue);
+  const attempt = { issue: key, attempt: number };
+  const testsDue =
+    run.signed?.settings.heldOutTests === true && (kind === "feature" || kind === "fix") && !issue.heldOut;
+  const tasks: Task[] = testsDue && prepared ? [{ kind: "write-tests", issue: key }] : [];
+  if (issue.status === "coding") return [{ kind: "code", ...attempt }, ...tasks];
+  if (!isOffered(issue)) return tasks;
+  if (!checks && !testsDue) tasks.push({ kind: "check", ...attempt, revision });
+  if (!review) tasks.push({ kind: "review", ...attempt });
+  if (blameFor(run, issue, out) === "stale" && footingFor(run, issue, out))
+    tasks.push({ kind: "carry", ...attempt, revision });
+  return tasks;
+}
+
+function runTasks(run: Run): Task[] {
+  const { integration, train, lastReview } = run;
+  const tasks = planningTasks(run);
+  for (const { id, votes, status, raisedOn } of Object.values(run.findings)) {
+    for (const { judge, verdict, counts } of votes) {
+      const due = verdict === null && (counts ? status === "unverified" : true);
+      if (due) tasks.push({ kind: "verify", issue: raisedOn, finding: id, judge });
+    }
+  }
+  if (train && !train.result) tasks.push({ kind: "train", number: train.number });
+  if (lastReview?.generation === run.generation && !lastReview.done)
+    tasks.push({ kind: "last-review", generation: run.generation });
+  if (integration?.train && integration.published !== integration.head && !hasOpenS1(run)) {
+    tasks.push({ kind: "publish", commit: integration.head });
+  }
+  if (integration && mayMerge(run)) tasks.push({ kind: "merge", commit: integration.head });
+  return tasks;
+}
+
+/** All the work that should exist now. */
+function wantedWork(run: Run): Map<string, Wanted> {
+  if (run.ended || run.paused || run.halt) return new Map();
+  const out = outOfPlay(run);
+  const wanted = [
+    ...issuesInOrder(run).flatMap((issue) =>
+      issueTasks(run, issue, out).map((task) => ({ task, priority: priorityOf(issue) })),
+    ),
+    // Any other gates wait behind every issue's, unless they are the last.
+    ...runTasks(run).map((task) => ({ task, priority: task.kind === "train" && run.train?.finalFor !== null ? 2 : 0 })),
+  ];
+  const funded = wanted.filter(({ task }) => !roleOf(task) || !isUnfunded(run, issueOf(task), roleOf(task)));
+  return new Map(funded.map((each) => [taskKey(each.task), each]));
+}
+
+/** Compares the work that should exist with the work that does. `finished` is the work whose result just came in. */
+export function syncWork(run: Run, finished: string | null): RunEvent[] {
+  const wanted = wantedWork(run);
+  const events: RunEvent[] = [];
+  for (const key of Object.keys(run.stuck)) {
+    if (!wanted.delete(key) && !run.paused && !run.halt) events.push(event("work.forgotten", { key }));
+  }
+  // A call that is being paid for runs to its end, so that the meter has the provider's own count.
+  const calling = new Set(run.ended ? [] : Object.values(run.meter.reservations).map(({ work }) => work));
+  const busy = new Set<string | null>();
+  for (const [key, work] of Object.entries(run.work)) {
+    const stays = wanted.delete(key) || calling.has(key);
+    if (stays) busy.add(threadOf(work.task));
+    else events.push(event("work.ended", { key, outcome: key === finished ? "done" : "stopped", work }));
+  }
+  let count = run.workCount;
+  for (const { task, priority } of [...wanted.values()].sort((a, b) => b.priority - a.priority)) {
+    const thread = threadOf(task);
+    if (thread === null || !busy.has(thread))
+      events.push(event("work.requested", { id: `${run.id}.${++count}`, task, priority }));
+  }
+  return events;
+}
