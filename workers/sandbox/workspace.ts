@@ -1,4 +1,7 @@
+import type { RequestListener } from "node:http";
+import type { Duplex, Readable, Writable } from "node:stream";
 import type { RepoSettings } from "@/server/core/repo-settings";
+import type { SandboxLimits } from "@/server/core/service";
 import type { Repository } from "@/workers/git/repository";
 
 export interface ExecOptions {
@@ -9,7 +12,7 @@ export interface ExecOptions {
   stdin?: string;
   timeoutMs: number;
   signal?: AbortSignal;
-  /** Every chunk as it comes, however much there is. */
+  /** Every chunk as it comes. It takes a pipe for each stream, so writes that are close in time may swap places. */
   onOutput?: (text: string, stream: "stdout" | "stderr") => void;
 }
 
@@ -27,8 +30,14 @@ export interface Workspace {
   readonly root: string;
   /** Names everything but the tree that can change a command's result: toolchain, set-up, variables. */
   readonly environmentKey: string;
-  /** Set when `setup` or `prepare` failed. The workspace still opens, so that a coder can mend the cause. */
+  /**
+   * Set when `setup` or `prepare` failed. The workspace still opens, so that a coder can mend the cause.
+   * A missing toolchain counts as `setup`, and a service that does not start as `prepare`.
+   */
   readonly setupFailure: { step: "setup" | "prepare"; output: string } | null;
+  /** Sentences on what the repository asks for and only nearly got, such as a toolchain's exact version. */
+  readonly warnings: string[];
+  /** Rejects with the signal's reason on an abort. What a command leaves in the background runs until `close`. */
   exec(options: ExecOptions): Promise<ExecResult>;
   /** Rejects with a readable message if the file is missing, a folder or over `maxBytes`. */
   readFile(path: string, maxBytes: number): Promise<Buffer>;
@@ -38,7 +47,31 @@ export interface Workspace {
   snapshot(): Promise<string>;
   /** Installs from the manifests as they are now, through the gateway, updating lockfiles in the workspace. */
   installDependencies(): Promise<ExecResult>;
+  /** An interactive bash on a terminal of its own. Resolves with its exit code. */
+  shell(terminal: Terminal): Promise<number>;
+  /** A connection to a port on the sandbox's loopback. Rejects if nothing listens there. */
+  connect(port: number): Promise<Duplex>;
+  /** Lets commands reach `handler`, which runs in the worker, at `url`. */
+  serve(handler: RequestListener): Promise<{ url: string; close(): void }>;
   close(): Promise<void>;
+}
+
+export interface Terminal {
+  input: Readable;
+  output: Writable;
+  columns: number;
+  rows: number;
+}
+
+/** A private registry. The gateway adds the credential to read requests to its host; it never enters the sandbox. */
+export interface Registry {
+  kind: "npm" | "pypi";
+  url: string;
+  /** For npm: the scope, such as `@acme`, that it serves. Without one it serves every package. */
+  scope?: string;
+  /** Without a user name, the password is sent as a bearer token. */
+  username?: string;
+  password: string;
 }
 
 export interface WorkspaceOptions {
@@ -51,9 +84,18 @@ export interface WorkspaceOptions {
   access: "write" | "read-only";
   /** False skips `setup` and `prepare`, for agents that only read. */
   dependencies?: boolean;
-  /** Hosts that `setup` may reach besides the package registries. */
+  /** Hosts that `setup` may reach besides the package registries: `name`, `name:port` or `*.name`. */
   allowedHosts?: string[];
   onRefusedHost?: (host: string) => void;
   onSetupOutput?: (text: string) => void;
+  /** A container image to run in. */
+  image?: string;
+  limits?: Partial<SandboxLimits>;
+  registries?: Registry[];
+  /** Test-only variables, for every command but `setup`. Their values are redacted from output. */
+  secrets?: Record<string, string>;
+  /** Other repositories, laid in read-only at `/reference/NAME`. */
+  references?: { name: string; repository: Repository; commit: string }[];
+  /** Stops the opening, or closes the workspace. */
   signal?: AbortSignal;
 }

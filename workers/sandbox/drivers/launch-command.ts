@@ -1,0 +1,35 @@
+import { join } from "node:path";
+
+/** No account has this id, so no service on the host can reach a sandbox's processes or files. */
+export const UNPRIVILEGED_ID = 64_242;
+
+/** A path on the host, within a folder whose parents may be closed to other users. */
+export interface Source {
+  folder: string;
+  name: string;
+}
+export type Argument = string | Source;
+
+export function workerIsRoot(): boolean {
+  return process.getuid?.() === 0;
+}
+
+/**
+ * The arguments for `bwrap`. Run by root it would leave `/proc/sys` writable and ignore process limits, so root starts
+ * it as an unprivileged user. That user cannot enter a folder such as `/root`; an outer `bwrap` therefore first
+ * mounts each source where it can, in a mount namespace that nothing else on the host sees.
+ */
+export function launchCommand(sandbox: Argument[]): string[] {
+  const resolved = (place: (folder: string) => string): string[] =>
+    sandbox.map((argument) => (typeof argument === "string" ? argument : join(place(argument.folder), argument.name)));
+  if (!workerIsRoot()) return resolved((folder) => folder);
+
+  const folders = [...new Set(sandbox.flatMap((argument) => (typeof argument === "string" ? [] : argument.folder)))];
+  const staged = (folder: string): string => `/sys/${folders.indexOf(folder)}`;
+  return [
+    ...["--die-with-parent", "--dev-bind", "/", "/", "--tmpfs", "/sys"],
+    ...folders.flatMap((folder) => ["--bind", folder, staged(folder)]),
+    ...["setpriv", `--reuid=${UNPRIVILEGED_ID}`, `--regid=${UNPRIVILEGED_ID}`, "--clear-groups", "--inh-caps=-all"],
+    ...["bwrap", ...resolved(staged)],
+  ];
+}

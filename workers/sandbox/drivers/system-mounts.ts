@@ -1,0 +1,37 @@
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { homeDir, packageRoot } from "@/server/platform/paths";
+import type { Toolchains } from "./find-toolchains";
+import type { Argument } from "./launch-command";
+
+export const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];
+
+/** What programs need of /etc. The rest of it, where a host keeps its secrets, stays out. */
+const ETC_NAMES = /^(alternatives|fonts|ld\.so\.cache|java.*|chromium.*|mime\.types|os-release|protocols|services)$/;
+const ETC_PATHS = ["ssl/certs", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust", "maven/m2.conf", "maven/logging"];
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(`${folder}/`);
+}
+
+/** The host's programs and toolchains, read-only, without the places in them that may hold credentials. */
+export function systemMounts({ mounts, links }: Toolchains): Argument[] {
+  const etc = [...readdirSync("/etc").filter((name) => ETC_NAMES.test(name)), ...ETC_PATHS];
+  const visible = [...SYSTEM_FOLDERS, ...mounts];
+  // An npm prefix keeps its global settings, tokens included, in `etc`.
+  const masked = [homeDir(), packageRoot(), "/usr/local/etc", ...visible.map((folder) => join(folder, "etc"))]
+    .filter((path) => existsSync(path))
+    .map((path) => realpathSync(path))
+    .filter((path) => visible.some((folder) => isWithin(path, folder)));
+  return [
+    ...SYSTEM_FOLDERS.filter((path) => existsSync(path)).flatMap((path) =>
+      lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path],
+    ),
+    ...etc.flatMap((name) => ["--ro-bind-try", `/etc/${name}`, `/etc/${name}`]),
+    ...mounts.flatMap((path) => ["--ro-bind", { folder: path, name: "" }, path]),
+    ...Object.entries(links).flatMap(([link, target]) => ["--symlink", target, link]),
+    ...masked
+      .filter((path) => !masked.some((other) => other !== path && isWithin(path, other)))
+      .flatMap((path) => ["--size", "4096", "--perms", "0555", "--tmpfs", path]),
+  ];
+}

@@ -1,0 +1,134 @@
+import { lookup } from "node:dns/promises";
+import { once } from "node:events";
+import http, { type IncomingHttpHeaders, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import https from "node:https";
+import type { LookupFunction, Socket } from "node:net";
+import type { Duplex } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { TLSSocket } from "node:tls";
+import { HttpsProxyAgent } from "https-proxy-agent";
+import { getProxyForUrl } from "proxy-from-env";
+import { messageOf } from "@/server/core/errors";
+import type { Registry } from "../workspace";
+import { createAuthority, hostTrust } from "./certificates";
+import { isRead, mayReach, standingOf } from "./rules";
+
+const TLS_HANDSHAKE = 0x16;
+const IDLE_MS = 300_000;
+const HOP_HEADERS = /^(connection|keep-alive|proxy-.*|upgrade|te|trailer|expect)$/;
+
+export interface GatewayOptions {
+  hosts: string[];
+  registries: Registry[];
+  onRefusedHost(host: string): void;
+}
+
+export interface Gateway {
+  /** An HTTP proxy that listens nowhere: it is handed its connections. */
+  server: Server;
+  certificate: string;
+  close(): void;
+}
+
+/**
+ * A sandbox's only way out. It ends TLS itself, since in a blind tunnel it could neither refuse a write, such as
+ * publishing a package, nor add a private registry's credential.
+ */
+export async function createGateway({ hosts, registries, onRefusedHost }: GatewayOptions): Promise<Gateway> {
+  const authority = await createAuthority();
+  const allowed = [...hosts, ...registries.map(({ url }) => url)];
+  const tunnels = new WeakMap<object, string>();
+  const agents = { "http:": new http.Agent({ keepAlive: true }), "https:": new https.Agent({ keepAlive: true }) };
+  let trust: ReturnType<typeof hostTrust> | undefined;
+
+  /** The addresses that were checked are the ones connected to, so a name cannot change its answer in between. */
+  async function route(target: URL): Promise<http.RequestOptions | null> {
+    const standing = standingOf(target, allowed);
+    if (standing === "refused") return null;
+    const proxy = getProxyForUrl(target.href);
+    if (proxy && standing === "named") return { agent: new HttpsProxyAgent(proxy) };
+    const hostname = bare(target);
+    const addresses = await lookup(hostname, { all: true });
+    const [first] = addresses;
+    if (!first || !addresses.every(({ address }) => mayReach({ hostname, address, standing }))) return null;
+    if (proxy) return { agent: new HttpsProxyAgent(proxy) };
+    const pinned: LookupFunction = (_, { all }, done) =>
+      all ? done(null, addresses) : done(null, first.address, first.family);
+    return { agent: agents[target.protocol as keyof typeof agents], lookup: pinned };
+  }
+
+  async function forward(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const target = new URL((tunnels.get(request.socket) ?? "") + request.url);
+    const refuse = (reason: string): void => void response.writeHead(403, reason).end(`${reason}\n`);
+    const way = target.protocol in agents ? await route(target) : null;
+    if (!way) {
+      onRefusedHost(target.host);
+      return refuse(`Millwright's gateway does not allow ${target.host}`);
+    }
+    if (!isRead(request.method, target)) return refuse("Millwright's gateway only allows reading");
+
+    const headers = { ...endToEnd(request.headers), host: target.host, ...credentialFor(target, registries) };
+    const options = { ...way, method: request.method, headers, timeout: IDLE_MS };
+    if (target.protocol === "https:") trust ??= hostTrust();
+    const upstream =
+      target.protocol === "https:"
+        ? https.request(target, { ...options, secureContext: trust } as https.RequestOptions)
+        : http.request(target, options);
+    upstream.on("timeout", () => upstream.destroy(new Error("timed out"))).on("error", () => {});
+    response.once("close", () => upstream.destroy());
+    const [answer] = (await once(request.pipe(upstream), "response")) as [IncomingMessage];
+    await pipeline(answer, response.writeHead(answer.statusCode ?? 502, endToEnd(answer.headers)));
+  }
+
+  async function tunnel(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
+    const target = new URL(`https://${request.url}`);
+    if (standingOf(target, allowed) === "refused") {
+      onRefusedHost(target.host);
+      socket.end(`HTTP/1.1 403 Millwright's gateway does not allow ${target.host}\r\n\r\n`);
+      return;
+    }
+    const secureContext = await authority.contextFor(bare(target));
+    socket.write("HTTP/1.1 200 OK\r\n\r\n");
+    if (head.length === 0) await once(socket, "readable");
+    const first: Buffer = head.length ? head : socket.read();
+    socket.unshift(first);
+    const secure = first[0] === TLS_HANDSHAKE;
+    const inner = secure ? new TLSSocket(socket as Socket, { isServer: true, secureContext }) : socket;
+    tunnels.set(inner, secure ? target.origin : new URL(`http://${request.url}`).origin);
+    server.emit("connection", inner);
+  }
+
+  const server = http.createServer({ keepAliveTimeout: 0 }, (request, response) => {
+    forward(request, response).catch((error) => {
+      if (response.headersSent) response.destroy();
+      else response.writeHead(502).end(`Millwright's gateway could not reach the host: ${messageOf(error)}\n`);
+    });
+  });
+  server.on("connect", (request, socket, head) => tunnel(request, socket, head).catch(() => socket.destroy()));
+  return {
+    server,
+    certificate: authority.certificate,
+    close() {
+      for (const agent of Object.values(agents)) agent.destroy();
+    },
+  };
+}
+
+/** Without the brackets of an IPv6 address. */
+function bare(url: URL): string {
+  return url.hostname.replace(/^\[|\]$/g, "");
+}
+
+function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_HEADERS.test(name)));
+}
+
+/** Any path on a registry's host gets its credential, as packages often lie beside the index. */
+function credentialFor(target: URL, registries: Registry[]): { authorization?: string } {
+  const onHost = registries.filter(({ url }) => new URL(url).origin === target.origin);
+  const registry = onHost.find(({ url }) => target.href.startsWith(url)) ?? onHost[0];
+  if (!registry) return {};
+  const { username, password } = registry;
+  const basic = Buffer.from(`${username}:${password}`).toString("base64");
+  return { authorization: username ? `Basic ${basic}` : `Bearer ${password}` };
+}

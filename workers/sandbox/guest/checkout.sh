@@ -1,0 +1,126 @@
+# The git side of a workspace, run inside the sandbox so that the host never reads or writes an agent's files.
+# /millwright/git is what commands see, read-only, as /workspace/.git. It holds one commit, made here.
+set -e
+export GIT_DIR=/millwright/git GIT_WORK_TREE=/workspace GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 LC_ALL=C
+shared=$HOME/.millwright/checkout
+made=$GIT_DIR/made
+
+init() {
+  mkdir -p $GIT_DIR/{refs/heads,info,objects/{info,pack}}
+  echo 'ref: refs/heads/work' >$GIT_DIR/HEAD
+  printf '%s\n' '[core]' "repositoryformatversion = $((${#1} == 64))" 'fsync = none' 'compression = 1' 'quotePath = false' \
+    "excludesFile = $GIT_DIR/litter" 'hooksPath = /dev/null' '[gc]' 'auto = 0' >$GIT_DIR/config
+  ((${#1} == 40)) || printf '[extensions]\nobjectFormat = sha256\n' >>$GIT_DIR/config
+  printf '%s' "$LITTER" >$GIT_DIR/litter
+}
+
+# check_out TREE [SHARED_TREE], with a pack of the objects that the shared checkout lacks on standard input.
+check_out() {
+  init "$1"
+  if [ -n "$2" ]; then
+    echo "$shared/objects" >$GIT_DIR/objects/info/alternates
+    cp -p "$shared"/{index,made} $GIT_DIR
+  fi
+  if [ "$1" != "$2" ]; then
+    git index-pack --stdin >/dev/null
+    git read-tree --reset -u $2 "$1"
+  fi
+  [ ! -e "$HOME/.millwright/exclude" ] || cp "$HOME/.millwright/exclude" $GIT_DIR/info/exclude
+  GIT_AUTHOR_DATE='@946684800 +0000' GIT_COMMITTER_DATE='@946684800 +0000' \
+    git -c user.name=Millwright -c user.email=millwright@localhost commit-tree -m Checkout "$1" >$GIT_DIR/refs/heads/work
+}
+
+# check_out_reference TREE NAME
+check_out_reference() {
+  export GIT_WORK_TREE=/reference/$2
+  mkdir "$GIT_WORK_TREE"
+  cd "$GIT_WORK_TREE"
+  check_out "$1"
+}
+
+# Git reads again every file that is as young as its index.
+settle() {
+  git ls-files -z | xargs -0r touch -hc -d '1 minute ago' --
+  refresh
+}
+
+refresh() { git update-index -q --refresh || true; }
+
+share() {
+  settle
+  remember_changes
+  mkdir -p "$shared"
+  mv $GIT_DIR/{objects,index,made} "$shared"
+}
+
+stage() {
+  rm -f $GIT_DIR/staged.lock
+  ln -f $GIT_DIR/index $GIT_DIR/staged 2>/dev/null || [ $GIT_DIR/index -ef $GIT_DIR/staged ]
+  export GIT_INDEX_FILE=$GIT_DIR/staged
+  # 1 is a file that git cannot hold, such as an unreadable one.
+  git add "$1" --ignore-errors 2>$GIT_DIR/errors || [ $? = 1 ] || { cat $GIT_DIR/errors >&2 && false; }
+}
+
+# Notes how tracked files differ from the commit now. A snapshot leaves them out unless they change again.
+remember_changes() (
+  stage --update
+  git diff-index --cached -z --no-renames HEAD >>"$made"
+)
+
+untracked() { git ls-files -z --others --exclude-standard "$@"; }
+as_patterns() { perl -0ne 'chomp; s/([*?\[\\ ])/\\$1/g; tr/\n/?/; print "/$_\n"'; }
+
+# Keeps the NUL-separated paths on standard input out of snapshots.
+exclude() {
+  patterns=$(as_patterns)
+  printf '%s\n' "$patterns" >>$GIT_DIR/info/exclude
+}
+
+# Keeps all that has been written so far out of snapshots.
+leave_out() {
+  untracked | exclude
+  remember_changes
+}
+
+# snapshot LAST_TREE: prints the tree's id and, if it is new, a pack of what the last one lacks.
+snapshot() {
+  stage --all
+  if [ -s "$made" ]; then
+    git diff-index --cached -z --no-renames HEAD | perl -0e '
+      sub changes { my ($file, %changes) = @_; while (my $how = <$file>) { $changes{$how . <$file>} = 1 } \%changes }
+      open my $made, "<", $ARGV[0];
+      my $now = changes(\*STDIN);
+      /^:(\d+) \d+ (\w+) [^\0]*\0(.*)/s and print "$1 $2\t$3" for grep { $now->{$_} } keys %{ changes($made) }
+    ' "$made" | git update-index -z --index-info
+  fi
+  tree=$(git write-tree)
+  echo "$tree"
+  [ "$tree" = "$1" ] || printf '%s\n^%s\n' "$tree" "$1" | git pack-objects -q --revs --stdout --window=0 --threads=1
+}
+
+# Access times tell which of the project's own files and folders `setup` looks at.
+start_trace() {
+  git config core.trustCtime false
+  settle
+  git ls-tree -rtz --name-only HEAD >$GIT_DIR/tracked
+  xargs -0r touch -hca -d @1 -- <$GIT_DIR/tracked
+  touch -a -d @1 .
+}
+
+# Prints NUL-separated paths, each after a letter: Read, Listed or Changed by `setup`.
+# A lone U says that the file system keeps no access times, and a lone S that the project has install scripts.
+end_trace() {
+  perl -0e '
+    utime 1, time, "$ENV{GIT_DIR}/HEAD"; open my $probe, "<", "$ENV{GIT_DIR}/HEAD"; <$probe>;
+    print "U\0" if (stat $probe)[8] == 1;
+    for (@paths = (".", <STDIN>)) { chomp; print -d _ ? "L" : "R", "$_\0" if (lstat)[8] > 1 && !-l _ }' <$GIT_DIR/tracked
+  git diff --name-only -z --no-renames HEAD | perl -0pe '$_ = "C$_"'
+  ! git grep -qE '"(file:|((pre|post)?install|prepare|prepublish)")' -- '*package.json' || printf 'S\0'
+}
+
+# Removes the tracked files, leaving the layer.
+keep_dependencies() {
+  mkdir -p "$HOME/.millwright"
+  git ls-files -z --others --directory | as_patterns >"$HOME/.millwright/exclude"
+  perl -0e 'for (reverse <STDIN>) { chomp; unlink or rmdir }' <$GIT_DIR/tracked
+}

@@ -1,0 +1,110 @@
+import { isLockfile, isManifest } from "@/server/core/manifests";
+import { checkOutCall, gitStep, packOf } from "../checkout";
+import { guestScript } from "../guest-script";
+import type { Listing } from "../list-tree";
+import type { Recipe } from "../read-recipe";
+import type { Sandbox } from "../sandbox";
+import { hashOf } from "../store/hash-of";
+import { type Layer, useLayer } from "../store/use-layer";
+import { withSandbox } from "../with-sandbox";
+import type { ExecResult } from "../workspace";
+import { digestOf, type OwnInputs, ownInputs } from "./own-inputs";
+import { movePrepareScript } from "./package-json";
+import { onlyInstalls } from "./read-command";
+import { runSetup } from "./run-setup";
+
+interface Facts {
+  inputs: OwnInputs;
+  digest: string;
+  warnings: string[];
+}
+
+export type Dependencies = { folder: string; warnings: string[] } | { failure: string };
+
+class SetupFailed extends Error {}
+
+export function failureText({ output, stoppedBy, exitCode }: ExecResult): string {
+  return [output.trimEnd(), stoppedBy].filter(Boolean).join("\n") || `It exited with ${exitCode} and printed nothing.`;
+}
+
+/**
+ * The layer that `setup` makes, cached by the command, manifests, lockfiles and toolchains. Where `setup` turns out
+ * to read other files of the project, a commit in which those differ gets a layer of its own, so that no workspace
+ * ever holds something made from another commit's source.
+ */
+export async function dependencyLayer(recipe: Recipe, setup: string, user: string): Promise<Dependencies> {
+  const { listing, shared, options } = recipe;
+  const key = keyOf(recipe, listing);
+  const use = (variant: string, from: Listing): Promise<Layer<Facts>> =>
+    useLayer({
+      name: `setup-${hashOf([key, variant])}`,
+      user,
+      signal: options.signal,
+      build: (target) => build({ recipe, listing: from, setup, target }),
+    });
+  const digestFor = ({ facts }: Layer<Facts>): string => digestOf(facts.inputs, listing.files);
+  const fits = (layer: Layer<Facts>): boolean => digestFor(layer) === layer.facts.digest;
+  try {
+    // Where it can be, the layer that everyone shares is made from the shared commit, which no coder wrote.
+    const fromShared = shared && shared.tree !== listing.tree && keyOf(recipe, shared) === key;
+    let layer = await use("", fromShared ? shared : listing).catch((error) => {
+      if (fromShared && error instanceof SetupFailed) return use("", listing);
+      throw error;
+    });
+    if (!fits(layer)) layer = await use(digestFor(layer), listing);
+    if (!fits(layer)) layer = await use(listing.tree, listing);
+    return { folder: layer.folder, warnings: layer.facts.warnings };
+  } catch (error) {
+    if (error instanceof SetupFailed) return { failure: error.message };
+    throw error;
+  }
+}
+
+function keyOf({ options, startup }: Recipe, { repository, manifests, files }: Listing): string {
+  return hashOf([
+    [repository.gitDir, options.settings.setup, options.settings.env, startup.driver.key, process.getuid?.()],
+    manifests.map((path) => [path, files.get(path)]),
+    (options.registries ?? []).map(({ url, scope }) => [url, scope]),
+    [guestScript("setup.sh"), guestScript("checkout.sh")],
+  ]);
+}
+
+function build(options: { recipe: Recipe; listing: Listing; setup: string; target: string }): Promise<Facts> {
+  const { recipe, listing, setup, target } = options;
+  return withSandbox({ ...recipe.startup, saveAs: target }, async (sandbox) => {
+    await gitStep(sandbox, `${checkOutCall(listing)}; start_trace`, await packOf(listing));
+    const moved = await movePrepareScript(listing, setup);
+    if (moved) await sandbox.writeFile("package.json", moved.manifest);
+    const result = await runSetup({ sandbox, recipe, listing, command: setup });
+    if (result.exitCode !== 0) throw new SetupFailed(failureText(result));
+
+    const marks = String(await gitStep(sandbox, "end_trace")).split("\0");
+    const marked = (letter: string): string[] => marks.flatMap((mark) => (mark[0] === letter ? mark.slice(1) : []));
+    const trace = {
+      ...{ read: marked("R"), listed: marked("L") },
+      ...{ complete: !marks.includes("U"), hasInstallScripts: marks.includes("S") },
+      python: await ownPythonPackages(sandbox, recipe),
+    };
+    await gitStep(sandbox, "keep_dependencies");
+    const inputs = ownInputs(trace, onlyInstalls(setup));
+    const changed = marked("C").filter((path) => !isManifest(path) && !isLockfile(path));
+    return { inputs, digest: digestOf(inputs, listing.files), warnings: warningsFor(inputs, changed) };
+  });
+}
+
+async function ownPythonPackages(sandbox: Sandbox, { env }: Recipe): Promise<"link" | "copy" | null> {
+  if (!env.VIRTUAL_ENV) return null;
+  const kinds = String(await sandbox.capture({ command: `${guestScript("setup.sh")}\ndescribe_own_packages`, env }));
+  return (["copy", "link"] as const).find((kind) => kinds.includes(kind)) ?? null;
+}
+
+function warningsFor(inputs: OwnInputs, changed: string[]): string[] {
+  const some = (paths: string[]): string => paths.slice(0, 3).join(", ") + (paths.length > 3 ? " and more" : "");
+  const read = inputs === "everything" ? ["the project's files"] : inputs.files;
+  return [
+    ...(read.length
+      ? [`setup reads ${some(read)}, so it runs again for each change there. Builds belong in prepare.`]
+      : []),
+    ...(changed.length ? [`setup changes ${some(changed)}, which no workspace will see. Do that in prepare.`] : []),
+  ];
+}

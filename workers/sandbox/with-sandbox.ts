@@ -1,0 +1,45 @@
+import type { SandboxLimits } from "@/server/core/service";
+import { removeContainers } from "./drivers/container";
+import type { Disk, Driver, LayeredFolder } from "./drivers/driver";
+import { Link } from "./link";
+import { Sandbox } from "./sandbox";
+import { createLiveFolder, removeFolder } from "./store/folders";
+
+export interface Startup {
+  driver: Driver;
+  limits: SandboxLimits;
+  /** Texts to redact from commands' output. */
+  secrets: string[];
+}
+
+export async function startSandbox(disk: Disk, readOnly: LayeredFolder[], startup: Startup): Promise<Sandbox> {
+  return new Sandbox(await Link.to(await disk.start(readOnly)), startup.limits, startup.secrets);
+}
+
+/** Removes a live folder, and all that a driver holds for it. */
+export async function discard(folder: string): Promise<void> {
+  await removeContainers(folder);
+  await removeFolder(folder);
+}
+
+/** Nothing waits for the files to go. Whatever cannot be removed now is swept once this worker has ended. */
+export function discardLater(folder: string): void {
+  discard(folder).catch(() => {});
+}
+
+/** Runs `task` in a sandbox of its own. What it leaves in the layered folders is stored in `saveAs`. */
+export async function withSandbox<T>(
+  { layers = [], saveAs, ...startup }: Startup & { layers?: string[]; saveAs?: string },
+  task: (sandbox: Sandbox) => Promise<T>,
+): Promise<T> {
+  const folder = createLiveFolder();
+  try {
+    const disk = await startup.driver.createDisk({ folder, layers, limits: startup.limits });
+    const sandbox = await startSandbox(disk, [], startup);
+    const result = await task(sandbox).finally(() => sandbox.close());
+    if (saveAs) await disk.save(saveAs);
+    return result;
+  } finally {
+    discardLater(folder);
+  }
+}
