@@ -28,7 +28,7 @@ export interface Bench {
   task: GateTask;
 }
 
-/** Runs a command with the gate's folder, time limit and variables. */
+/** Runs a command with the gate's folder and time limit. */
 export function execIn(
   { host, workspace, task }: Bench,
   options: Partial<ExecOptions> & { command: string },
@@ -40,8 +40,6 @@ export function execIn(
     signal: host.signal,
     onOutput: (text) => host.onOutput(gate.name, text),
     ...options,
-    // Runners neither watch nor write snapshots when CI is set.
-    env: { CI: host.settings.env.CI ?? "true", ...options.env },
   });
 }
 

@@ -1,0 +1,95 @@
+import { type Contract, contractSchema } from "@/server/core/contract";
+import { namesWith } from "@/server/core/proof/test-names";
+import type { AttemptCheck } from "@/workers/gates/attempt";
+import { checkAttempt } from "@/workers/gates/check-attempt";
+import { checkBase } from "@/workers/gates/check-base";
+import { localGateHost } from "@/workers/gates/check-repository";
+import { checkTree } from "@/workers/gates/check-tree";
+import type { GateResult } from "@/workers/gates/gate-host";
+import { readSettings } from "@/workers/gates/read-settings";
+import { scanChange } from "@/workers/gates/scan-change";
+import { openRepository } from "@/workers/git/open-repository";
+import { commitFiles, type Files, git, makeRepo, tempDir } from "./git-fixture";
+
+process.env.MILLWRIGHT_HOME ??= tempDir();
+
+type More = Partial<Omit<AttemptCheck, "contract">> & { contract?: Partial<Contract>; allGates?: boolean };
+
+/** A real repository with its base checked in the real sandbox, on which changes can be judged. Needs no database. */
+export async function gateProject(files: Files) {
+  const dir = await makeRepo(files);
+  const repository = await openRepository({ origin: dir });
+  const base = (await repository.fetch()).commit as string;
+  const { settings, proposed } = await readSettings({ repository, commit: base });
+  const recorded: GateResult[] = [];
+  const host = localGateHost({
+    repository,
+    settings,
+    signal: new AbortController().signal,
+    workspace: { sharedCommit: base },
+    record: async (result) => void recorded.push(result),
+    onOutput() {},
+  });
+  const onBase = await checkBase({ host, commit: base, proposed });
+  const baseResults = [...recorded];
+  const expected = Object.fromEntries(baseResults.map(({ gate, tests }) => [gate, namesWith(tests, "passed")]));
+  settings.gates = settings.gates.filter(({ name }) => !onBase.dropped.some(({ gate }) => gate === name));
+
+  let branches = 0;
+  async function commit(changed: Files): Promise<string> {
+    const branch = `change-${branches++}`;
+    await git(dir, "checkout", "--quiet", "-b", branch, base);
+    await commitFiles(dir, changed);
+    return (await repository.fetch(branch)).commit as string;
+  }
+  async function change(changed: Files, more: More) {
+    recorded.length = 0;
+    const head = await commit(changed);
+    const draft = {
+      key: "change",
+      title: "A change",
+      objective: "Change it",
+      criteria: ["npm test passes"],
+      claims: ["**"],
+    };
+    const contract = contractSchema.parse({ ...draft, ...more.contract });
+    const known = { expected, alreadyRed: onBase.alreadyRed, quarantined: [], retires: contract.retires };
+    return {
+      host,
+      base,
+      commit: head,
+      changes: await repository.changes(base, head),
+      allGates: true,
+      ...known,
+      ...more,
+      contract,
+    };
+  }
+  return {
+    settings,
+    host,
+    onBase,
+    baseResults,
+    expected,
+    /** What the latest check recorded. */
+    recorded,
+    commit,
+    tree: async (changed: Files, more: More = {}) => checkTree(await change(changed, more)),
+    scan: async (changed: Files) => scanChange({ repository, settings, ...(await change(changed, {})) }),
+    async attempt(changed: Files, more: More = {}) {
+      const result = await checkAttempt(await change(changed, more));
+      const red = result.gates
+        .filter(({ failure }) => failure !== null)
+        .map(({ lostTests }) => (lostTests.length > 0 ? "lost" : "red"));
+      // In short, everything that would keep the change from being ready.
+      const objections = [
+        ...red,
+        ...result.defects.map(({ rule }) => rule),
+        ...(result.proof.red.status === "missing" ? ["no-red-test"] : []),
+      ];
+      return { ...result, objections: [...new Set(objections)] };
+    },
+  };
+}
+
+export type GateProject = Awaited<ReturnType<typeof gateProject>>;
