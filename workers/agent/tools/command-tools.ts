@@ -27,8 +27,8 @@ async function report(workspace: Workspace, { output, exitCode, stoppedBy }: Exe
 export const bashTool = defineTool({
   name: "bash",
   description:
-    "Run a command in the workspace's root, in a sandbox with no network and no git history. " +
-    "Each call is a new shell, and what it starts ends with it. Long output is cut to its end.",
+    "Run a command in the workspace's root, in a sandbox with no network. " +
+    "Each call is a new shell; start a server with & and redirect its output. Long output is cut to its end.",
   schema: z.object({
     command: z
       .string()

@@ -1,0 +1,99 @@
+import { readFile, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { type Agent, parseAgentFile } from "@/server/core/agent-file";
+import { MillwrightError } from "@/server/core/errors";
+import { accessFromEnv, accessProblem } from "@/server/core/model-id";
+import { repoSettingsSchema } from "@/server/core/repo-settings";
+import { homeDir } from "@/server/platform/paths";
+import type { AgentHost, ModelAccess } from "@/workers/agent/agent-host";
+import { memoryHost } from "@/workers/agent/memory-host";
+import { runStandalone } from "@/workers/agent/roles/standalone";
+import { openRepository } from "@/workers/git/open-repository";
+import { EMPTY_TREE } from "@/workers/git/repository";
+import { openWorkspace } from "@/workers/sandbox/open-workspace";
+import type { Workspace } from "@/workers/sandbox/workspace";
+
+const MAX_FILE_BYTES = 1024 * 1024;
+const MAX_RETRIES = 3;
+const MAX_WAIT_MS = 60_000;
+
+async function readAgent(file: string): Promise<Agent> {
+  const found = await stat(file).catch(() => null);
+  if (!found || found.isDirectory()) {
+    throw new MillwrightError("not-found", `${file} is not a file. Give the path of an AGENT.md.`);
+  }
+  if (found.size > MAX_FILE_BYTES) throw new MillwrightError("invalid", `${file} is over 1 MB. Shorten it.`);
+  return parseAgentFile({ text: await readFile(file, "utf8"), file });
+}
+
+function modelFor(agent: Agent, file: string): ModelAccess {
+  const id = agent.model ?? process.env.MILLWRIGHT_MODEL;
+  if (!id) {
+    throw new MillwrightError(
+      "invalid",
+      `No model is set. Add "model: anthropic:NAME" to ${file}, or set MILLWRIGHT_MODEL.`,
+    );
+  }
+  const model = accessFromEnv(id, process.env);
+  const problem = accessProblem(model);
+  if (problem) throw new MillwrightError("invalid", problem);
+  return model;
+}
+
+async function openEmptyWorkspace({ sandbox }: Agent): Promise<Workspace> {
+  // An origin only names the bare copy; it is never fetched.
+  const repository = await openRepository({ origin: join(homeDir(), "empty") });
+  const commit = await repository.commit({ tree: EMPTY_TREE, parents: [], message: "Empty", at: 0 });
+  const settings = repoSettingsSchema.parse({});
+  return openWorkspace({ repository, commit, settings, access: "write", dependencies: false, image: sandbox.image });
+}
+
+/** Text goes to standard output, ending in a line break after each reply; the names of tools go to standard error. */
+function terminalHost(): AgentHost {
+  let isMidLine = false;
+  const host = memoryHost((delta) => {
+    process.stdout.write(delta);
+    if (delta) isMidLine = !delta.endsWith("\n");
+  });
+  return {
+    ...host,
+    settle(reservation, usage, turn) {
+      if (isMidLine) process.stdout.write("\n");
+      isMidLine = false;
+      return host.settle(reservation, usage, turn);
+    },
+    recordResult(turn, mayHaveWritten) {
+      process.stderr.write(`[${turn.tool.replace(/\W/g, "")}${turn.isError ? " failed" : ""}]\n`);
+      return host.recordResult(turn, mayHaveWritten);
+    },
+  };
+}
+
+/** Resolves with the exit code. Bad input, a provider's error and a time-out throw. */
+export async function agentRun({ file, prompt }: { file: string; prompt: string }): Promise<number> {
+  if (!prompt.trim()) throw new MillwrightError("invalid", "The prompt is empty. Say what to do with --prompt.");
+  const agent = await readAgent(file);
+  const model = modelFor(agent, file);
+  const workspace = await openEmptyWorkspace(agent);
+  const { signal } = new AbortController();
+  const session = { agent, model, host: terminalHost(), workspace: async () => workspace, promptId: "prompt", signal };
+  try {
+    for (let retries = 0; ; retries++) {
+      const outcome = await runStandalone(session, { prompt });
+      if (outcome.kind === "ended") return 0;
+      const reason = "reason" in outcome ? outcome.reason : "The budget is spent.";
+      if (outcome.kind !== "unavailable") throw new MillwrightError("invalid", reason);
+      const waitMs = outcome.retryAt - Date.now();
+      if (retries === MAX_RETRIES || waitMs > Math.min(MAX_WAIT_MS, agent.sandbox.timeoutMs ?? MAX_WAIT_MS)) {
+        throw new MillwrightError(
+          "unavailable",
+          `${reason} Try again after ${new Date(outcome.retryAt).toISOString()}.`,
+        );
+      }
+      process.stderr.write(`${reason} Trying again.\n`);
+      await new Promise((resolve) => setTimeout(resolve, waitMs));
+    }
+  } finally {
+    await workspace.close();
+  }
+}

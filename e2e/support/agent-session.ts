@@ -1,0 +1,71 @@
+import { onTestFinished } from "vitest";
+import type { Script } from "@/demo/scripted-model/script";
+import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
+import { contractSchema } from "@/server/core/contract";
+import type { Provider } from "@/server/core/model-id";
+import { repoSettingsSchema } from "@/server/core/repo-settings";
+import type { TokenUsage } from "@/server/core/usage";
+import { builtInAgent, type Role } from "@/workers/agent/built-in-agents";
+import { memoryHost } from "@/workers/agent/memory-host";
+import type { CoderInput } from "@/workers/agent/roles/coder";
+import type { Session } from "@/workers/agent/session";
+import { openRepository } from "@/workers/git/open-repository";
+import { openWorkspace } from "@/workers/sandbox/open-workspace";
+import type { WorkspaceOptions } from "@/workers/sandbox/workspace";
+import { type Files, makeRepo, tempDir } from "./git-fixture";
+
+process.env.MILLWRIGHT_HOME = tempDir();
+
+export const settings = repoSettingsSchema.parse({ gates: [{ name: "test", run: "npm test" }] });
+
+export const contract = contractSchema.parse({
+  key: "greet",
+  title: "Greet",
+  objective: "Say hello.",
+  criteria: ["It greets"],
+  claims: ["**"],
+});
+
+export function coderInput(changes: Partial<CoderInput> = {}): CoderInput {
+  const requestFile = async () => ({ granted: true, reason: "Nobody claims it." });
+  return { contract, settings, governance: [], articles: [], dependencies: [], feedback: [], requestFile, ...changes };
+}
+
+/** A real sandbox, closed when the test ends. */
+export async function sandboxWith(files: Files, options: Partial<WorkspaceOptions> = {}) {
+  const repository = await openRepository({ origin: await makeRepo(files) });
+  const { commit } = await repository.fetch();
+  const workspace = await openWorkspace({ repository, commit: commit ?? "", settings, access: "write", ...options });
+  onTestFinished(() => workspace.close());
+  return workspace;
+}
+
+/** A session on a scripted model, whose host keeps every settlement. It has no workspace unless the test adds one. */
+export async function scriptedSession(script: Script, options: { role?: Role; provider?: Provider } = {}) {
+  const model = await startScriptedModel(script);
+  onTestFinished(() => model.close());
+  const inMemory = memoryHost();
+  const settled: (TokenUsage | null)[] = [];
+  const host: typeof inMemory = {
+    ...inMemory,
+    settle(reservation, usage, turn) {
+      settled.push(usage);
+      return inMemory.settle(reservation, usage, turn);
+    },
+  };
+  const session: Session = {
+    agent: builtInAgent(options.role ?? "coder"),
+    model: model.access(options.provider),
+    host,
+    workspace: () => Promise.reject(new Error("This test needs no workspace")),
+    promptId: "first",
+    issue: "greet",
+    attempt: 1,
+    signal: new AbortController().signal,
+  };
+  const metered = () => {
+    const sum = (key: keyof TokenUsage) => settled.reduce((total, usage) => total + (usage?.[key] ?? 0), 0);
+    return Object.fromEntries(Object.keys(model.usage).map((key) => [key, sum(key as keyof TokenUsage)]));
+  };
+  return { model, session, host, settled, metered };
+}

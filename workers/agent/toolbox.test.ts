@@ -1,0 +1,101 @@
+import { expect, test } from "vitest";
+import { call, steps } from "@/demo/scripted-model/by-role";
+import { coderInput, contract, sandboxWith, scriptedSession } from "@/e2e/support/agent-session";
+import { runCoder } from "./roles/coder";
+
+/** Makes the calls in one reply, in a real sandbox. */
+async function carryOut(files, calls, input = coderInput()) {
+  const workspace = await sandboxWith(files);
+  const reply = { calls: calls.map(([tool, input]) => ({ tool, input })) };
+  const { model, session, host } = await scriptedSession(steps(reply, call("submit_work", { summary: "Done." })));
+  const checkpoints = [];
+  const { recordResult } = host;
+  host.recordResult = (turn, mayHaveWritten) => {
+    checkpoints.push(mayHaveWritten);
+    return recordResult(turn, mayHaveWritten);
+  };
+  await runCoder({ ...session, workspace: async () => workspace }, input);
+  const { results, tools } = model.requests[1];
+  return { workspace, tools, checkpoints, results, texts: results.map(({ text }) => text) };
+}
+
+test("all calls of a reply are carried out in order, and only writers ask for a checkpoint", async () => {
+  const { texts, checkpoints } = await carryOut({ "a.txt": "a" }, [
+    ["write", { path: "new dir/é.txt", content: "one\n" }],
+    ["edit", { path: "new dir/é.txt", oldText: "one", newText: "two $& $1" }],
+    ["edit", { path: "new dir/é.txt", oldText: "absent", newText: "x" }],
+    ["read", { path: "new dir/é.txt" }],
+    ["bash", { command: "cat 'new dir/é.txt'; echo oops >&2; exit 3" }],
+  ]);
+  expect(texts.slice(2)).toEqual([
+    expect.stringContaining("not in the file"),
+    "two $& $1\n",
+    "two $& $1\noops\n[Exit code 3.]",
+  ]);
+  expect(checkpoints).toEqual([true, true, false, false, true, false]);
+});
+
+test("a long read keeps its start and names the next offset", async () => {
+  const lines = Array.from({ length: 2_500 }, (_, index) => `line ${index + 1}\n`).join("");
+  const { texts } = await carryOut({ "long.txt": lines }, [
+    ["read", { path: "long.txt" }],
+    ["read", { path: "long.txt", offset: 2_499 }],
+    ["read", { path: "long.txt", offset: 2_501 }],
+  ]);
+  expect(texts[0]).toMatch(/^line 1\n[\s\S]*line 2000\n\n\[Lines 1 to 2000 of 2500. Read on with offset 2001.\]$/);
+  expect(texts.slice(1)).toEqual(["line 2499\nline 2500\n", "long.txt has only 2500 lines."]);
+});
+
+test("a long command keeps its end and names a file with the rest", async () => {
+  const { texts, workspace } = await carryOut({ a: "" }, [["bash", { command: "seq 1 50000" }]]);
+  expect(texts[0]).toMatch(/^48001\n[\s\S]*\n50000\n\[Only the end/);
+  const [file] = /\/tmp\/\S+\.log/.exec(texts[0]);
+  expect((await workspace.exec({ command: `head -n 1 ${file}`, timeoutMs: 30_000 })).output).toBe("1\n");
+});
+
+test("mistakes and limits are results that the model reads", async () => {
+  const latin1 = Buffer.from("caf\xe9 x", "latin1");
+  const { results, workspace } = await carryOut({ "image.bin": Buffer.from([1, 0, 2]), "old.txt": latin1 }, [
+    ["read", { path: "missing.txt" }],
+    ["read", { path: "image.bin" }],
+    ["edit", { path: "old.txt", oldText: "x", newText: "y" }],
+    ["bash", { command: "tail -f /dev/null", timeoutSeconds: 0.2 }],
+    ["bash", { command: "printf 'a\\0b'; false" }],
+    ["grep", { pattern: "(" }],
+    ["teleport", {}],
+  ]);
+  expect(results.map(({ isError }) => isError)).toEqual(Array(7).fill(true));
+  expect(results[4].text).not.toContain("\0");
+  expect(await workspace.readFile("old.txt", 100)).toEqual(latin1);
+});
+
+test("grep and glob take their patterns as data, and skip dependencies", async () => {
+  const files = {
+    "src/a.ts": "let n = 42;\n",
+    "src/deep/b c.ts": "$(x) 'q'\n",
+    "node_modules/p/i.ts": "43",
+    ".ci/run": "",
+  };
+  const { texts } = await carryOut(files, [
+    ["grep", { pattern: "4\\d" }],
+    ["grep", { pattern: "\\$\\(x\\) 'q'", path: "src/deep" }],
+    ["grep", { pattern: "--version" }],
+    ["glob", { pattern: "**/*.{ts,tsx}" }],
+    ["glob", { pattern: "./*/run" }],
+  ]);
+  expect(texts).toEqual([
+    "src/a.ts:1:let n = 42;",
+    "src/deep/b c.ts:1:$(x) 'q'",
+    "No matches.",
+    "src/a.ts\nsrc/deep/b c.ts",
+    ".ci/run",
+  ]);
+});
+
+test("a tool that the contract leaves out is neither offered nor run", async () => {
+  const input = coderInput({ contract: { ...contract, tools: ["read"] } });
+  const { tools, texts, workspace } = await carryOut({ a: "" }, [["bash", { command: "touch made" }]], input);
+  expect(tools).toEqual(["read", "submit_work", "give_up"]);
+  expect(texts[0]).toContain('no tool "bash"');
+  await expect(workspace.readFile("made", 10)).rejects.toThrow();
+});
