@@ -6,18 +6,17 @@ import { Dialog } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { errorCode, trpc } from "@/app/_lib/trpc";
 import { useHotkeys } from "@/app/_lib/use-hotkeys";
-import { MeContext, useMe } from "@/app/_lib/use-me";
+import { MeContext } from "@/app/_lib/use-me";
 import { Button } from "@/app/_ui/button";
-import { Callout } from "@/app/_ui/callout";
 import { OVERLAY } from "@/app/_ui/dialog";
 import { Logo } from "@/app/_ui/logo";
 import { ErrorState } from "@/app/_ui/states";
+import { Banners } from "./banners";
 import { Palette } from "./palette";
 import { Brand, Sidebar } from "./sidebar";
 import { useShellCommands } from "./use-shell-commands";
 
 function Frame({ children }: { children: ReactNode }): ReactNode {
-  const { notice } = useMe();
   const [open, setOpen] = useState<"palette" | "drawer" | null>(null);
   const close = (): void => setOpen(null);
   const search = (): void => setOpen("palette");
@@ -55,11 +54,7 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
         tabIndex={-1}
         className="flex min-h-0 min-w-0 flex-1 flex-col overflow-hidden bg-surface outline-none md:my-2 md:mr-2 md:rounded-lg md:border md:shadow-xs"
       >
-        {notice && (
-          <Callout tone="accent" className="rounded-none border-b px-4 md:px-5">
-            {notice}
-          </Callout>
-        )}
+        <Banners />
         {children}
       </main>
       <Dialog.Root open={open === "drawer"} onOpenChange={close}>

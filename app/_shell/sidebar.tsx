@@ -2,6 +2,7 @@ import { ChevronsUpDown, Search, SquarePen } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
+import { useGlance } from "@/app/_lib/use-glance";
 import { useCan, useMe } from "@/app/_lib/use-me";
 import { Avatar } from "@/app/_ui/avatar";
 import { ButtonLink } from "@/app/_ui/button";
@@ -14,6 +15,7 @@ import { useAccountCommands } from "./use-shell-commands";
 const ITEM = "flex h-8 w-full items-center gap-2.5 rounded-md px-2 font-medium text-muted hover:bg-hover hover:text-fg";
 
 function Places({ places }: { places: Place[] }): ReactNode {
+  const inbox = useGlance()?.inbox ?? 0;
   const section = `/${usePathname().split("/")[1]}`;
   return (
     <ul className="grid gap-px">
@@ -26,6 +28,11 @@ function Places({ places }: { places: Place[] }): ReactNode {
           >
             <Icon />
             {label}
+            {href === "/" && inbox > 0 && (
+              <span className="ml-auto min-w-5 rounded-full bg-primary px-1.5 text-center text-white text-xs tabular-nums leading-4.5">
+                {inbox}
+              </span>
+            )}
           </Link>
         </li>
       ))}

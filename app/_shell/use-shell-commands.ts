@@ -1,7 +1,9 @@
-import { LogOut, Monitor, Moon, Settings, SquarePen, Sun } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
+import { FolderGit2, LogOut, Monitor, Moon, Settings, SquarePen, Sun } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { signOut } from "next-auth/react";
 import { useTheme } from "next-themes";
+import { trpc } from "@/app/_lib/trpc";
 import { type Command, useCommands } from "@/app/_lib/use-commands";
 import { useHotkeys } from "@/app/_lib/use-hotkeys";
 import { useCan } from "@/app/_lib/use-me";
@@ -27,10 +29,15 @@ function moveAmongRows(step: number): void {
 export function useShellCommands(): void {
   const router = useRouter();
   const go = (href: string) => (): void => router.push(href);
+  const projects = useQuery(trpc.projects.list.queryOptions()).data ?? [];
   useCommands("Account", useAccountCommands());
   useCommands(
     "Settings",
     useAllowed(SETTINGS).map(({ href, label }) => ({ label: `${label} settings`, icon: Settings, run: go(href) })),
+  );
+  useCommands(
+    "Open a project",
+    projects.map(({ id, name }) => ({ label: name, icon: FolderGit2, run: go(`/projects/${id}`) })),
   );
   useCommands("Go to", [
     useCan("file-brief") && { label: "New brief", icon: SquarePen, keys: "c", run: go("/briefs/new") },

@@ -7,7 +7,11 @@ import { Callout } from "./callout";
 export interface Fields {
   /** A named field's text, or "" if there is none. */
   text: (name: string) => string;
+  /** Undefined if the field is empty. */
+  number: (name: string) => number | undefined;
   all: (name: string) => string[];
+  /** What was typed between commas or spaces. */
+  list: (name: string) => string[];
   reset: () => void;
 }
 
@@ -44,7 +48,9 @@ export function Form({
         const data = new FormData(form);
         onSubmit({
           text: (name) => String(data.get(name) ?? ""),
+          number: (name) => (data.get(name) ? Number(data.get(name)) : undefined),
           all: (name) => data.getAll(name).map(String),
+          list: (name) => String(data.get(name) ?? "").match(/[^\s,;]+/g) ?? [],
           reset: () => form.reset(),
         });
       }}

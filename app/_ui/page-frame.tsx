@@ -44,7 +44,7 @@ export function Page({ title, crumbs = [], badge, actions, toolbar, width = "wid
       </header>
       {toolbar}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <div tabIndex={0} className="relative min-h-0 flex-1 overflow-y-auto -outline-offset-2">
+      <div data-page tabIndex={0} className="relative min-h-0 flex-1 overflow-y-auto -outline-offset-2">
         <div className={cn("flex flex-col", WIDTHS[width])}>{children}</div>
       </div>
     </>

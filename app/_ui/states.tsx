@@ -54,8 +54,14 @@ export function LoadingState(): ReactNode {
   );
 }
 
+export interface Query<Data> {
+  data: Data | undefined;
+  error: { message: string } | null;
+  refetch: () => unknown;
+}
+
 interface LoadedProps<Data> {
-  query: { data: Data | undefined; error: { message: string } | null; refetch: () => unknown };
+  query: Query<Data>;
   children: (data: Data) => ReactNode;
 }
 

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { cn } from "@/app/_lib/cn";
+import { Rows } from "./rows";
 
 export interface Column<Item> {
   header: string;
@@ -11,12 +12,15 @@ export interface Column<Item> {
 
 interface TableProps<Item> {
   label: string;
+  /** Shown in place of a table with no rows. */
+  empty?: string;
   items: Item[];
   keyOf: (item: Item) => string | number;
   columns: Column<Item>[];
 }
 
-export function Table<Item>({ label, items, keyOf, columns }: TableProps<Item>): ReactNode {
+export function Table<Item>({ label, empty, items, keyOf, columns }: TableProps<Item>): ReactNode {
+  if (items.length === 0) return <Rows empty={empty}>{null}</Rows>;
   const style = (column: Column<Item>): string =>
     cn(
       "px-3 py-2 text-left first:pl-4 last:pr-4",

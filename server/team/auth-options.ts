@@ -3,6 +3,7 @@ import Credentials from "next-auth/providers/credentials";
 import { z } from "zod";
 import type { Actor } from "@/server/core/actor";
 import { isMillwrightError } from "@/server/core/errors";
+import { instanceUrl } from "@/server/platform/auth/instance-url";
 import { LOGIN_SECONDS, loginCookie } from "@/server/platform/auth/login-cookie";
 import { spendTry } from "@/server/platform/auth/rate-limit";
 import { logger } from "@/server/platform/logger";
@@ -35,7 +36,7 @@ async function signInByPassword(credentials: unknown, headers: Headers): Promise
 /** Made for each request, as providers are settings. */
 export async function authOptions(headers: Headers): Promise<NextAuthOptions> {
   const { name, secret } = loginCookie();
-  const secure = (process.env.NEXTAUTH_URL ?? headers.get("x-forwarded-proto"))?.startsWith("https") ?? false;
+  const secure = instanceUrl().startsWith("https:");
   const providers = await Promise.all(identityKindSchema.options.map(identityProvider));
   return {
     secret,

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { setSetting } from "@/server/platform/settings/settings";
+import { instanceUrl } from "@/server/platform/auth/instance-url";
+import { setSetting } from "@/server/platform/settings/set-setting";
 import { procedure, publicProcedure, router } from "@/server/platform/trpc/trpc";
 import { hasOwner } from "./owner-setup";
 import { findLink, redeemLink } from "./redeem-link";
@@ -34,6 +35,7 @@ export const signInRouter = router({
     github: await readIdentityProvider("github"),
     oidc: await readIdentityProvider("oidc"),
     allowed: await readDomains(),
+    instanceUrl: instanceUrl(),
   })),
   saveProvider: procedure("manage-owners")
     .input(

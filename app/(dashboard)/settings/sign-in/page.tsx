@@ -15,25 +15,23 @@ export default function SignInSettingsPage(): ReactNode {
   const save = useMutation(
     trpc.signIn.saveDomains.mutationOptions({ meta: { success: "Domains saved", inlineError: true } }),
   );
-  const submit = ({ text }: Fields): void =>
+  const submit = ({ text, list }: Fields): void =>
     save.mutate({
-      domains: text("domains")
-        .split(/[\s,;]+/)
-        .filter(Boolean),
+      domains: list("domains"),
       role: text("role") as Domains["role"],
       allProjects: text("allProjects") === "on",
     });
   return (
     <Loaded query={useQuery(trpc.signIn.settings.queryOptions())}>
-      {({ github, oidc, allowed }) => (
+      {({ github, oidc, allowed, instanceUrl }) => (
         <>
           <Section
             title="Providers"
             description="Besides passwords. A person still needs an account, an invitation or an allowed domain."
           >
             <Rows>
-              <ProviderRow kind="github" provider={github} />
-              <ProviderRow kind="oidc" provider={oidc} />
+              <ProviderRow kind="github" provider={github} instanceUrl={instanceUrl} />
+              <ProviderRow kind="oidc" provider={oidc} instanceUrl={instanceUrl} />
             </Rows>
           </Section>
           <Section

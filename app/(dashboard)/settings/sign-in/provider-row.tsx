@@ -30,9 +30,10 @@ const KINDS = {
 interface Props {
   kind: IdentityKind;
   provider: IdentityProvider | null;
+  instanceUrl: string;
 }
 
-function ProviderDialog({ kind, provider, onClose }: Props & { onClose: () => void }): ReactNode {
+function ProviderDialog({ kind, provider, instanceUrl, onClose }: Props & { onClose: () => void }): ReactNode {
   const { title, address, ...defaults } = KINDS[kind];
   const save = useMutation(
     trpc.signIn.saveProvider.mutationOptions({ meta: { success: "Saved", inlineError: true }, onSuccess: onClose }),
@@ -61,7 +62,7 @@ function ProviderDialog({ kind, provider, onClose }: Props & { onClose: () => vo
           })
         }
       >
-        <CopyField label="Callback address" value={`${location.origin}/api/auth/callback/${kind}`} />
+        <CopyField label="Callback address" value={`${instanceUrl}/api/auth/callback/${kind}`} />
         <Field label={address}>
           <Input
             name="url"
@@ -85,7 +86,7 @@ function ProviderDialog({ kind, provider, onClose }: Props & { onClose: () => vo
   );
 }
 
-export function ProviderRow({ kind, provider }: Props): ReactNode {
+export function ProviderRow({ kind, provider, instanceUrl }: Props): ReactNode {
   const [editing, setEditing] = useState(false);
   return (
     <Row title={KINDS[kind].title} detail={provider?.url ?? KINDS[kind].about}>
@@ -97,7 +98,9 @@ export function ProviderRow({ kind, provider }: Props): ReactNode {
       <Button size="sm" onClick={() => setEditing(true)}>
         {provider ? "Edit" : "Set up"}
       </Button>
-      {editing && <ProviderDialog kind={kind} provider={provider} onClose={() => setEditing(false)} />}
+      {editing && (
+        <ProviderDialog kind={kind} provider={provider} instanceUrl={instanceUrl} onClose={() => setEditing(false)} />
+      )}
     </Row>
   );
 }

@@ -3,9 +3,6 @@ import NextAuth from "next-auth";
 import { refusePost } from "@/server/platform/auth/refuse-post";
 import { authOptions } from "@/server/team/auth-options";
 
-// Without NEXTAUTH_URL, redirects lead back to the address that the browser used.
-process.env.AUTH_TRUST_HOST = "true";
-
 export async function GET(
   request: NextRequest,
   context: { params: Promise<{ nextauth: string[] }> },

@@ -1,0 +1,37 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { trpc } from "@/app/_lib/trpc";
+import { useUrlState } from "@/app/_lib/use-url-state";
+import { Page } from "@/app/_ui/page-frame";
+import { ProjectSelect } from "@/app/_ui/project-select";
+import { Loaded } from "@/app/_ui/states";
+import { Segmented } from "@/app/_ui/tabs";
+import { Report } from "./report";
+
+const PERIODS = ["7", "30", "90"].map((value) => ({ value, label: `${value} days` }));
+
+export default function AnalyticsPage(): ReactNode {
+  const [project, setProject] = useUrlState("project");
+  const [days, setDays] = useUrlState("days", "30");
+  const summary = useQuery(
+    trpc.analytics.summary.queryOptions(
+      { projectId: project || undefined, days: Number(days) },
+      { placeholderData: keepPreviousData },
+    ),
+  );
+  return (
+    <Page
+      title="Analytics"
+      actions={
+        <>
+          <ProjectSelect value={project} onChange={({ target }) => setProject(target.value)} className="w-36" />
+          <Segmented label="Period" value={days} onChange={setDays} options={PERIODS} />
+        </>
+      }
+    >
+      <Loaded query={summary}>{(data) => <Report summary={data} />}</Loaded>
+    </Page>
+  );
+}

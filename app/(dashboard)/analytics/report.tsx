@@ -1,0 +1,133 @@
+import { ChartColumn } from "lucide-react";
+import type { ReactNode } from "react";
+import { formatCount, formatDuration, formatPercent, formatUsd, plural } from "@/app/_lib/format";
+import type { Outputs } from "@/app/_lib/trpc";
+import { useUrlState } from "@/app/_lib/use-url-state";
+import { Section, Stat } from "@/app/_ui/card";
+import { EmptyState } from "@/app/_ui/states";
+import { Segmented } from "@/app/_ui/tabs";
+import type { Share, Spent } from "@/server/analytics/read-spending";
+import { type Bar, BarList, Columns } from "./charts";
+
+type Summary = Outputs["analytics"]["summary"];
+
+const MEANINGS: Record<string, string> = {
+  contract: "Broke its contract",
+  gate: "A gate was red",
+  review: "A finding in review",
+  train: "Red when merged with others",
+  conflict: "A merge conflict",
+  person: "Sent back by a person",
+  S1: "S1 · stops the run",
+  S2: "S2 · back to the coder",
+  S3: "S3 · needs a waiver",
+  S4: "S4 · nit",
+};
+const dayFormat = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
+
+function cost({ usd, calls, unpricedCalls }: Spent): string {
+  if (unpricedCalls === 0) return formatUsd(usd);
+  return unpricedCalls === calls ? formatUsd(null) : `${formatUsd(usd)}+`;
+}
+
+function Figures({
+  summary: {
+    spending: { total },
+    runs,
+    issues,
+  },
+}: {
+  summary: Summary;
+}): ReactNode {
+  const duration = (ms: number | null): string => (ms === null ? "–" : formatDuration(ms));
+  return (
+    <div className="grid grid-cols-2 gap-3 lg:grid-cols-4">
+      <Stat
+        label="Cost"
+        value={cost(total)}
+        hint={
+          total.unpricedCalls > 0
+            ? `${plural(total.unpricedCalls, "call")} without a price`
+            : `${formatCount(total.tokens)} tokens`
+        }
+      />
+      <Stat label="Runs merged" value={runs.merged} hint={`of ${runs.filed} filed`} />
+      <Stat
+        label="Median time to merge"
+        value={duration(runs.mergeMs)}
+        hint={runs.readyMs === null ? "No run is ready yet" : `${duration(runs.readyMs)} to ready`}
+      />
+      <Stat
+        label="First-pass rate"
+        value={formatPercent(issues.merged ? issues.firstPass / issues.merged : null)}
+        hint={`of ${plural(issues.merged, "merged issue")}`}
+      />
+    </div>
+  );
+}
+
+export function Report({ summary }: { summary: Summary }): ReactNode {
+  const { spending, runs } = summary;
+  const [unit, setUnit] = useUrlState("unit", spending.total.usd > 0 ? "usd" : "tokens");
+  if (runs.filed === 0 && spending.total.calls === 0) {
+    return (
+      <EmptyState icon={ChartColumn} title="No runs in this period">
+        Cost, speed and quality show here once a brief is filed.
+      </EmptyState>
+    );
+  }
+  const bar = (share: Share): Bar => ({
+    name: share.name,
+    detail: share.detail,
+    href: share.runId && `/runs/${share.runId}`,
+    ...(unit === "usd"
+      ? { value: share.usd, text: cost(share) }
+      : { value: share.tokens, text: formatCount(share.tokens) }),
+  });
+  const counts = (groups: Summary["failures"]): Bar[] =>
+    groups.map(({ name, count }) => ({ name: MEANINGS[name] ?? name, value: count, text: String(count) }));
+  const list = (title: string, shares: Share[]): ReactNode => (
+    <Section title={title}>
+      <BarList bars={shares.map(bar).sort((a, b) => b.value - a.value)} empty="Nothing was spent." />
+    </Section>
+  );
+  return (
+    <>
+      <Figures summary={summary} />
+      <Section
+        title="Spending by day"
+        actions={
+          <Segmented
+            label="Unit"
+            value={unit}
+            onChange={setUnit}
+            options={[
+              { value: "usd", label: "Cost" },
+              { value: "tokens", label: "Tokens" },
+            ]}
+          />
+        }
+      >
+        <Columns
+          bars={spending.day.map((day) => ({ ...bar(day), name: dayFormat.format(new Date(day.name)) }))}
+          format={unit === "usd" ? formatUsd : formatCount}
+        />
+      </Section>
+      <div className="grid gap-x-4 gap-y-8 lg:grid-cols-3">
+        {list("By role", spending.role)}
+        {list("By model", spending.model)}
+        {list("By provider", spending.provider)}
+      </div>
+      <div className="grid gap-x-4 gap-y-8 lg:grid-cols-2">
+        {list("Costliest runs", spending.run)}
+        {list("Costliest issues", spending.issue)}
+        <Section title="Why attempts failed">
+          <BarList bars={counts(summary.failures)} empty="No attempt failed." />
+        </Section>
+        <Section title="Findings by severity">
+          <BarList bars={counts(summary.findings)} empty="There were no findings." />
+        </Section>
+      </div>
+    </>
+  );
+}

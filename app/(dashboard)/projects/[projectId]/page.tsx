@@ -1,0 +1,75 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Milestone } from "lucide-react";
+import type { ReactNode } from "react";
+import { formatCount, formatUsd, plural, sentence } from "@/app/_lib/format";
+import { trpc } from "@/app/_lib/trpc";
+import { Badge, type Tone } from "@/app/_ui/badge";
+import { Section } from "@/app/_ui/card";
+import { Progress } from "@/app/_ui/progress";
+import { Row, Rows } from "@/app/_ui/rows";
+import { EmptyState, Loaded } from "@/app/_ui/states";
+import { Time } from "@/app/_ui/time";
+import type { RoadmapRun } from "@/server/analytics/read-roadmap";
+import { STAGES } from "../stages";
+import { useProject } from "./use-project";
+
+function BriefRow({ run, tone }: { run: RoadmapRun; tone: Tone }): ReactNode {
+  const { issuesMerged, issuesTotal, costUsd } = run;
+  const spent = costUsd === null ? `${formatCount(run.tokens)} tokens` : formatUsd(costUsd);
+  return (
+    <Row
+      href={`/runs/${run.id}`}
+      title={run.title}
+      detail={
+        <>
+          {run.filedByName} · <Time at={run.filedAt} /> · {spent}
+        </>
+      }
+    >
+      <span className="text-muted text-xs tabular-nums">
+        {issuesTotal > 0 ? `${issuesMerged} of ${plural(issuesTotal, "issue")}` : "No signed plan"}
+      </span>
+      <Progress
+        label="Issues merged"
+        value={issuesMerged}
+        max={issuesTotal}
+        tone={issuesMerged === issuesTotal ? "success" : "accent"}
+        className="w-16 sm:w-32"
+      />
+      <span className="flex justify-end sm:w-32">
+        <Badge tone={tone}>{sentence(run.status)}</Badge>
+      </span>
+    </Row>
+  );
+}
+
+function Roadmap({ runs }: { runs: RoadmapRun[] }): ReactNode {
+  if (runs.length === 0)
+    return (
+      <EmptyState icon={Milestone} title="No briefs yet">
+        Each brief filed for this project shows here, with its progress.
+      </EmptyState>
+    );
+  return STAGES.map(({ title, tone, statuses }) => {
+    const ofStage = runs.filter(({ status }) => statuses.includes(status));
+    return (
+      ofStage.length > 0 && (
+        <Section key={title} title={title}>
+          <Rows>
+            {ofStage.map((run) => (
+              <BriefRow key={run.id} run={run} tone={tone} />
+            ))}
+          </Rows>
+        </Section>
+      )
+    );
+  });
+}
+
+export default function RoadmapPage(): ReactNode {
+  const { projectId } = useProject();
+  const roadmap = useQuery(trpc.analytics.roadmap.queryOptions({ projectId }, { refetchInterval: 5_000 }));
+  return <Loaded query={roadmap}>{(runs) => <Roadmap runs={runs} />}</Loaded>;
+}

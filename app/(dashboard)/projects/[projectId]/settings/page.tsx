@@ -1,0 +1,130 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { type Inputs, trpc } from "@/app/_lib/trpc";
+import { useCan } from "@/app/_lib/use-me";
+import { Button } from "@/app/_ui/button";
+import { Callout } from "@/app/_ui/callout";
+import { Card, Section } from "@/app/_ui/card";
+import { Confirm } from "@/app/_ui/dialog";
+import { type Fields, Form } from "@/app/_ui/form";
+import { Field, Input, Switch } from "@/app/_ui/inputs";
+import { Row, Rows } from "@/app/_ui/rows";
+import { CredentialField, readCredential } from "../../credential-field";
+import { type Project, useProject } from "../use-project";
+import { BudgetFields, readBudgets } from "./budgets";
+
+interface PartProps {
+  title: string;
+  description?: string;
+  read: (fields: Fields) => Omit<Inputs["projects"]["update"], "projectId">;
+  children: ReactNode;
+}
+
+function Part({ read, children, ...heading }: PartProps): ReactNode {
+  const { projectId } = useProject();
+  const update = useMutation(trpc.projects.update.mutationOptions({ meta: { success: "Saved", inlineError: true } }));
+  return (
+    <Section {...heading}>
+      <Card className="p-4">
+        <Form mutation={update} submit="Save" onSubmit={(fields) => update.mutate({ projectId, ...read(fields) })}>
+          {children}
+        </Form>
+      </Card>
+    </Section>
+  );
+}
+
+function Archive({ project: { id, name } }: { project: Project }): ReactNode {
+  const router = useRouter();
+  const [asking, setAsking] = useState(false);
+  const archive = useMutation(
+    trpc.projects.archive.mutationOptions({
+      meta: { success: "Project archived" },
+      onSuccess: () => router.push("/projects"),
+    }),
+  );
+  return (
+    <Rows>
+      <Row
+        title="Archive this project"
+        detail="It takes no more briefs. Its runs stay on the record, and the repository is left as it is."
+      >
+        <Button variant="danger" onClick={() => setAsking(true)}>
+          Archive
+        </Button>
+        {asking && (
+          <Confirm
+            danger
+            title={`Archive ${name}?`}
+            description="To bring it back, add its repository again."
+            action="Archive"
+            onConfirm={() => archive.mutate({ projectId: id })}
+            onClose={() => setAsking(false)}
+          />
+        )}
+      </Row>
+    </Rows>
+  );
+}
+
+export default function ProjectSettingsPage(): ReactNode {
+  const project = useProject().query.data as Project;
+  const { name, origin, settings } = project;
+  if (!useCan("manage-projects")) return <Callout>Only an admin can change a project's settings.</Callout>;
+  const readRules: PartProps["read"] = ({ text, list }) => ({
+    settings: {
+      secondApprover: text("secondApprover") === "on",
+      waitForAccepted: text("waitForAccepted") === "on",
+      allowedHosts: list("allowedHosts"),
+    },
+  });
+  return (
+    <div className="mx-auto grid w-full max-w-176 gap-8">
+      <Part title="General" read={(fields) => ({ name: fields.text("name"), ...readCredential(fields) })}>
+        <Field label="Name">
+          <Input name="name" defaultValue={name} required />
+        </Field>
+        <Field label="Repository">
+          <Input value={origin} disabled />
+        </Field>
+        <CredentialField origin={origin} replacing />
+      </Part>
+      <Part
+        title="Rules"
+        description="Set-up and gates are in the repository's millwright.yml. Nothing in the repository can change these."
+        read={readRules}
+      >
+        <Switch
+          name="secondApprover"
+          label="Require a second approver"
+          hint="Two different people must approve a merge."
+          defaultChecked={settings.secondApprover}
+        />
+        <Switch
+          name="waitForAccepted"
+          label="Wait for accepted dependencies"
+          hint="Slower, but no tokens go on work that is built on a commit that then fails."
+          defaultChecked={settings.waitForAccepted}
+        />
+        <Field label="Hosts that set-up may reach" hint="Besides the package registries. Separated by commas.">
+          <Input
+            name="allowedHosts"
+            defaultValue={settings.allowedHosts.join(", ")}
+            placeholder="packages.example.com"
+          />
+        </Field>
+      </Part>
+      <Part
+        title="Budgets"
+        description="Besides the limits in millwright.yml. Work stops when one is spent."
+        read={(fields) => ({ settings: readBudgets(fields, settings) })}
+      >
+        <BudgetFields budgets={settings} />
+      </Part>
+      <Archive project={project} />
+    </div>
+  );
+}

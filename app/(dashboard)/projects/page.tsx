@@ -1,0 +1,85 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { FolderGit2, Plus } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { trpc } from "@/app/_lib/trpc";
+import { useCommands } from "@/app/_lib/use-commands";
+import { useCan } from "@/app/_lib/use-me";
+import { Avatar } from "@/app/_ui/avatar";
+import { Badge } from "@/app/_ui/badge";
+import { Button } from "@/app/_ui/button";
+import { Dialog } from "@/app/_ui/dialog";
+import { Page } from "@/app/_ui/page-frame";
+import { Row, Rows } from "@/app/_ui/rows";
+import { EmptyState, Loaded } from "@/app/_ui/states";
+import { AddProjectForm } from "./add-project-form";
+import { STAGES } from "./stages";
+
+function RunCounts({ projectId }: { projectId: string }): ReactNode {
+  const groups = useQuery(trpc.analytics.runCounts.queryOptions()).data?.filter(
+    (group) => group.projectId === projectId,
+  );
+  if (groups?.length === 0) return <span className="text-muted text-xs">No briefs yet</span>;
+  return STAGES.map(({ statuses, counted, tone }) => {
+    const count = groups?.reduce((sum, group) => sum + (statuses.includes(group.status) ? group.count : 0), 0);
+    return (
+      Boolean(count && counted) && (
+        <Badge key={counted} tone={tone}>
+          {count} {counted}
+        </Badge>
+      )
+    );
+  });
+}
+
+export default function ProjectsPage(): ReactNode {
+  const router = useRouter();
+  const [adding, setAdding] = useState(false);
+  const mayAdd = useCan("manage-projects");
+  const add = (): void => setAdding(true);
+  useCommands("Projects", [mayAdd && { label: "Add a project", icon: Plus, keys: "n", run: add }]);
+  return (
+    <Page
+      title="Projects"
+      actions={
+        mayAdd && (
+          <Button variant="primary" icon={Plus} onClick={add}>
+            Add project
+          </Button>
+        )
+      }
+    >
+      <Loaded query={useQuery(trpc.projects.list.queryOptions())}>
+        {(projects) =>
+          projects.length === 0 ? (
+            <EmptyState icon={FolderGit2} title="No projects yet">
+              A project is a git repository that briefs are built in.{" "}
+              {mayAdd ? "Add one by its URL or path." : "Ask an admin to add one, or to give you access."}
+            </EmptyState>
+          ) : (
+            <Rows>
+              {projects.map(({ id, name, origin }) => (
+                <Row
+                  key={id}
+                  href={`/projects/${id}`}
+                  lead={<Avatar name={name} className="size-8 rounded-lg text-xs" />}
+                  title={name}
+                  detail={origin}
+                >
+                  <RunCounts projectId={id} />
+                </Row>
+              ))}
+            </Rows>
+          )
+        }
+      </Loaded>
+      {adding && (
+        <Dialog title="Add a project" onClose={() => setAdding(false)}>
+          <AddProjectForm onAdded={(id) => router.push(`/projects/${id}`)} />
+        </Dialog>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,95 @@
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { trpcClient } from "@/app/_lib/trpc";
+import { type Fields, Form } from "@/app/_ui/form";
+import { Field, Input, SecretInput, Select } from "@/app/_ui/inputs";
+import type { Provider } from "@/server/core/model-id";
+import { ModelInput, type Settings, testModel } from "./parts";
+import { PRESETS, type Preset, SUGGESTED_MODELS } from "./presets";
+
+interface Props {
+  settings: Settings;
+  /** Without one, the person chooses among all, and the model that answers becomes the default. */
+  provider?: Provider;
+  onDone?: () => void;
+}
+
+function namesOf(provider: Provider, models: (string | null)[]): string[] {
+  return models.flatMap((model) => (model?.startsWith(`${provider}:`) ? [model.slice(provider.length + 1)] : []));
+}
+
+/** Stores a provider's address and key, then tries them on a model. */
+export function ConnectForm({ settings, provider: only, onDone }: Props): ReactNode {
+  const presets = PRESETS.filter(({ provider }) => !only || provider === only);
+  const connectionOf = (provider?: Provider) => settings.connections.find((each) => each.provider === provider);
+  const withAddress = (preset: Preset): Preset => {
+    const current = connectionOf(preset.provider)?.baseUrl;
+    const isOnlyPreset = preset.provider !== "openai-compatible" || !preset.baseUrl;
+    return current && isOnlyPreset ? { ...preset, baseUrl: current } : preset;
+  };
+  const [choice, setChoice] = useState(() => {
+    const all = presets.map(withAddress);
+    return all.find(({ provider, baseUrl }) => baseUrl === connectionOf(provider)?.baseUrl) ?? all[0] ?? PRESETS[0];
+  });
+  const { provider, baseUrl } = choice;
+  const connection = connectionOf(provider);
+  const hasKey =
+    Boolean(connection?.keySource) &&
+    baseUrl === (connection?.baseUrl ?? presets.find((each) => each.provider === provider)?.baseUrl);
+  const inUse = settings.default ?? settings.fromEnv;
+  const becomesDefault = !only || !inUse;
+
+  const connect = useMutation({
+    meta: { success: "The model answered", inlineError: true },
+    onSuccess: onDone,
+    async mutationFn({ text }: Fields) {
+      const model = `${provider}:${text("model").trim().replace(`${provider}:`, "")}`;
+      await trpcClient.models.connect.mutate({ provider, baseUrl, apiKey: text("apiKey") });
+      await testModel(model);
+      if (becomesDefault) await trpcClient.models.save.mutate({ default: model });
+    },
+  });
+  return (
+    <Form mutation={connect} submit="Save and test" onSubmit={connect.mutate} className={only ? "" : "sm:grid-cols-2"}>
+      {presets.length > 1 && (
+        <Field label="Provider">
+          <Select
+            value={choice.name}
+            onChange={({ target }) => setChoice(withAddress(presets[target.selectedIndex] ?? choice))}
+          >
+            {presets.map(({ name }) => (
+              <option key={name}>{name}</option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      <Field label="Address">
+        <Input
+          type="url"
+          value={baseUrl}
+          onChange={({ target }) => setChoice({ ...choice, baseUrl: target.value })}
+          required
+        />
+      </Field>
+      <Field
+        label="API key"
+        hint={`Stored encrypted, and only sent to this address.${provider === "openai-compatible" ? " A local server may need none." : ""}`}
+      >
+        <SecretInput key={choice.name} name="apiKey" stored={hasKey} />
+      </Field>
+      <Field
+        label="Model"
+        hint={becomesDefault ? "It becomes the default once it answers." : "Only for the test: one small call."}
+      >
+        <ModelInput
+          key={provider}
+          name="model"
+          placeholder="As the provider names it"
+          defaultValue={namesOf(provider, [inUse, ...SUGGESTED_MODELS])[0]}
+          suggestions={namesOf(provider, SUGGESTED_MODELS)}
+          required
+        />
+      </Field>
+    </Form>
+  );
+}

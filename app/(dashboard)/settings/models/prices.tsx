@@ -1,0 +1,97 @@
+import { Pencil, Plus, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Button, IconButton } from "@/app/_ui/button";
+import { Section } from "@/app/_ui/card";
+import { Dialog } from "@/app/_ui/dialog";
+import { type Fields, Form } from "@/app/_ui/form";
+import { Field, Input } from "@/app/_ui/inputs";
+import { Row, Rows } from "@/app/_ui/rows";
+import { ModelInput, type Settings, useSaveModels } from "./parts";
+
+type Price = Settings["prices"][string];
+
+const PARTS = [
+  { name: "inputPerMillion", label: "Input", required: true },
+  { name: "outputPerMillion", label: "Output", required: true },
+  { name: "cacheReadPerMillion", label: "Cache read", required: false },
+  { name: "cacheWritePerMillion", label: "Cache write", required: false },
+] as const;
+
+function PriceDialog({
+  prices,
+  model,
+  onClose,
+}: {
+  prices: Settings["prices"];
+  model: string;
+  onClose: () => void;
+}): ReactNode {
+  const save = useSaveModels({ inlineError: true, onSuccess: onClose });
+  const submit = ({ text, number }: Fields): void => {
+    const price = Object.fromEntries(PARTS.map(({ name }) => [name, number(name)])) as Price;
+    save.mutate({ prices: { ...prices, [text("model")]: price } });
+  };
+  return (
+    <Dialog
+      title="Set a price"
+      description="In US dollars per million tokens. It holds for calls from now on."
+      onClose={onClose}
+    >
+      <Form mutation={save} submit="Save" onSubmit={submit} className="grid-cols-2">
+        <Field label="Model" className="col-span-full">
+          <ModelInput name="model" defaultValue={model} readOnly={model !== ""} required />
+        </Field>
+        {PARTS.map(({ name, label, required }) => (
+          <Field key={name} label={label}>
+            <Input
+              name={name}
+              type="number"
+              min={0}
+              step="any"
+              required={required}
+              placeholder={required ? "" : "As input"}
+              defaultValue={prices[model]?.[name]}
+            />
+          </Field>
+        ))}
+      </Form>
+    </Dialog>
+  );
+}
+
+export function Prices({ settings: { prices } }: { settings: Settings }): ReactNode {
+  const [editing, setEditing] = useState<string | null>(null);
+  const save = useSaveModels();
+  const remove = (model: string): void =>
+    save.mutate({ prices: Object.fromEntries(Object.entries(prices).filter(([id]) => id !== model)) });
+  return (
+    <Section
+      title="Prices"
+      description="For a model that the built-in price list lacks, or a rate of your own."
+      actions={
+        <Button icon={Plus} onClick={() => setEditing("")}>
+          Add price
+        </Button>
+      }
+    >
+      <Rows empty="The built-in price list is used. A price that it lacks shows as unknown.">
+        {Object.entries(prices).map(([model, price]) => (
+          <Row
+            key={model}
+            title={model}
+            detail={`$${price.inputPerMillion} in · $${price.outputPerMillion} out, per million tokens`}
+          >
+            <IconButton
+              size="sm"
+              icon={Pencil}
+              label={`Edit the price of ${model}`}
+              onClick={() => setEditing(model)}
+            />
+            <IconButton size="sm" icon={Trash2} label={`Remove the price of ${model}`} onClick={() => remove(model)} />
+          </Row>
+        ))}
+      </Rows>
+      {editing !== null && <PriceDialog prices={prices} model={editing} onClose={() => setEditing(null)} />}
+    </Section>
+  );
+}

@@ -1,0 +1,131 @@
+import { useMutation } from "@tanstack/react-query";
+import { Gauge, Unplug } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { trpc } from "@/app/_lib/trpc";
+import { Badge } from "@/app/_ui/badge";
+import { Button } from "@/app/_ui/button";
+import { Section } from "@/app/_ui/card";
+import { Confirm, Dialog } from "@/app/_ui/dialog";
+import { type Fields, Form } from "@/app/_ui/form";
+import { Field, Input } from "@/app/_ui/inputs";
+import { Menu } from "@/app/_ui/menu";
+import { Row, Rows } from "@/app/_ui/rows";
+import type { Provider } from "@/server/core/model-id";
+import { ConnectForm } from "./connect-form";
+import { type Settings, useSaveModels } from "./parts";
+import { PROVIDER_NAMES } from "./presets";
+
+function LimitsDialog({
+  settings: { limits },
+  provider,
+  onClose,
+}: {
+  settings: Settings;
+  provider: Provider;
+  onClose: () => void;
+}): ReactNode {
+  const save = useSaveModels({ inlineError: true, onSuccess: onClose });
+  const submit = ({ number }: Fields): void =>
+    save.mutate({
+      limits: {
+        ...limits,
+        [provider]: { concurrency: number("concurrency"), requestsPerMinute: number("requestsPerMinute") },
+      },
+    });
+  return (
+    <Dialog
+      title={`Limits for ${PROVIDER_NAMES[provider]}`}
+      description="Across all workers. A call over a limit waits its turn."
+      onClose={onClose}
+    >
+      <Form mutation={save} submit="Save" onSubmit={submit} className="grid-cols-2">
+        <Field label="Calls at once">
+          <Input
+            name="concurrency"
+            type="number"
+            min={1}
+            placeholder="No limit"
+            defaultValue={limits[provider]?.concurrency}
+          />
+        </Field>
+        <Field label="Calls a minute">
+          <Input
+            name="requestsPerMinute"
+            type="number"
+            min={1}
+            placeholder="No limit"
+            defaultValue={limits[provider]?.requestsPerMinute}
+          />
+        </Field>
+      </Form>
+    </Dialog>
+  );
+}
+
+function ProviderRow({
+  settings,
+  connection,
+}: {
+  settings: Settings;
+  connection: Settings["connections"][number];
+}): ReactNode {
+  const { provider, baseUrl, saved, keySource } = connection;
+  const name = PROVIDER_NAMES[provider];
+  const [open, setOpen] = useState<"connect" | "limits" | "forget" | null>(null);
+  const close = (): void => setOpen(null);
+  const forget = useMutation(trpc.models.connect.mutationOptions({ meta: { success: "Disconnected" } }));
+  const connected = Boolean(provider === "openai-compatible" ? baseUrl : keySource);
+  const { concurrency, requestsPerMinute } = settings.limits[provider] ?? {};
+  const facts = [
+    connected ? baseUrl : "Not connected",
+    concurrency && `${concurrency} at once`,
+    requestsPerMinute && `${requestsPerMinute} a minute`,
+  ];
+  return (
+    <Row title={name} detail={facts.filter(Boolean).join(" · ")}>
+      {connected && (
+        <Badge tone="success" dot>
+          {keySource === "settings" ? "Key stored" : saved && !keySource ? "No key" : "From the environment"}
+        </Badge>
+      )}
+      <Button size="sm" onClick={() => setOpen("connect")}>
+        {connected ? "Edit" : "Connect"}
+      </Button>
+      <Menu
+        label={`More for ${name}`}
+        items={[
+          { label: "Set limits", icon: Gauge, run: () => setOpen("limits") },
+          saved && { label: "Disconnect", icon: Unplug, danger: true, run: () => setOpen("forget") },
+        ]}
+      />
+      {open === "connect" && (
+        <Dialog title={name} onClose={close}>
+          <ConnectForm settings={settings} provider={provider} onDone={close} />
+        </Dialog>
+      )}
+      {open === "limits" && <LimitsDialog settings={settings} provider={provider} onClose={close} />}
+      {open === "forget" && (
+        <Confirm
+          danger
+          title={`Disconnect ${name}?`}
+          description="Its stored key and address are forgotten. Runs that use it stop, unless the environment has a key."
+          action="Disconnect"
+          onConfirm={() => forget.mutate({ provider, baseUrl: null })}
+          onClose={close}
+        />
+      )}
+    </Row>
+  );
+}
+
+export function Providers({ settings }: { settings: Settings }): ReactNode {
+  return (
+    <Section title="Providers" description="Keys stay on the server. No sandbox ever sees one.">
+      <Rows>
+        {settings.connections.map((connection) => (
+          <ProviderRow key={connection.provider} settings={settings} connection={connection} />
+        ))}
+      </Rows>
+    </Section>
+  );
+}

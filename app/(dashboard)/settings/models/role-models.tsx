@@ -1,0 +1,65 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { sentence } from "@/app/_lib/format";
+import { Button } from "@/app/_ui/button";
+import { Card, Section } from "@/app/_ui/card";
+import { type Fields, Form } from "@/app/_ui/form";
+import { Field } from "@/app/_ui/inputs";
+import { ModelInput, type Settings, testModel, useSaveModels } from "./parts";
+import { AGENT_ROLES } from "./presets";
+
+export function RoleModels({ settings }: { settings: Settings }): ReactNode {
+  const save = useSaveModels({ inlineError: true });
+  const inUse = settings.default ?? settings.fromEnv;
+  const roles = [...new Set([...AGENT_ROLES, ...Object.keys(settings.roles)])];
+  const test = useMutation({ mutationFn: testModel, meta: { success: "The default model answered" } });
+  const submit = ({ text }: Fields): void => {
+    const model = (name: string): string | null => text(name).trim() || null;
+    const chosen = roles.map((role) => [role, model(`role:${role}`)]).filter(([, id]) => id);
+    save.mutate({ default: model("default"), stronger: model("stronger"), roles: Object.fromEntries(chosen) });
+  };
+  return (
+    <Section title="Who uses which model" description="Write anthropic:NAME, openai:NAME or openai-compatible:NAME.">
+      <Card className="p-4">
+        <Form
+          mutation={save}
+          submit="Save models"
+          onSubmit={submit}
+          actions={
+            inUse && (
+              <Button loading={test.isPending} onClick={() => test.mutate(inUse)}>
+                Test the default
+              </Button>
+            )
+          }
+          className="sm:grid-cols-2"
+        >
+          <Field
+            label="Default model"
+            hint={settings.fromEnv ? "Left empty, it is MILLWRIGHT_MODEL." : "For every role that has none of its own."}
+          >
+            <ModelInput
+              key={settings.default}
+              name="default"
+              defaultValue={settings.default ?? ""}
+              placeholder={settings.fromEnv ?? "provider:name"}
+            />
+          </Field>
+          <Field label="Stronger model" hint="Takes over an issue after two failed attempts.">
+            <ModelInput name="stronger" defaultValue={settings.stronger ?? ""} placeholder="None" />
+          </Field>
+          <details open={Object.keys(settings.roles).length > 0} className="col-span-full border-t pt-3">
+            <summary className="w-fit rounded font-medium">A model for each role</summary>
+            <div className="mt-3 grid gap-4 sm:grid-cols-2">
+              {roles.map((role) => (
+                <Field key={role} label={sentence(role)}>
+                  <ModelInput name={`role:${role}`} defaultValue={settings.roles[role]} placeholder="The default" />
+                </Field>
+              ))}
+            </div>
+          </details>
+        </Form>
+      </Card>
+    </Section>
+  );
+}

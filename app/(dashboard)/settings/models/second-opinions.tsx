@@ -1,0 +1,79 @@
+import { useQuery } from "@tanstack/react-query";
+import { Plus, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { formatPercent, plural } from "@/app/_lib/format";
+import { type Outputs, trpc } from "@/app/_lib/trpc";
+import { Badge } from "@/app/_ui/badge";
+import { Button, IconButton } from "@/app/_ui/button";
+import { Section } from "@/app/_ui/card";
+import { Dialog } from "@/app/_ui/dialog";
+import { Form } from "@/app/_ui/form";
+import { Field } from "@/app/_ui/inputs";
+import { Row, Rows } from "@/app/_ui/rows";
+import { ModelInput, type Settings, useSaveModels } from "./parts";
+
+function record(agreement?: Outputs["analytics"]["agreement"][number]): string {
+  if (!agreement) return "It has judged no findings yet.";
+  const { compared, agreed, missed, abstained } = agreement;
+  if (compared === 0) return `Nothing to compare yet · abstained on ${abstained}`;
+  return `Agreed with the verifier on ${formatPercent(agreed / compared)} of ${plural(compared, "finding")} · refuted ${missed} that it confirmed · abstained on ${abstained}`;
+}
+
+function AddJudge({ judges, onClose }: { judges: Settings["judges"]; onClose: () => void }): ReactNode {
+  const save = useSaveModels({ inlineError: true, onSuccess: onClose });
+  return (
+    <Dialog
+      title="Add a second opinion"
+      description="It starts in shadow: its verdicts are recorded and decide nothing."
+      onClose={onClose}
+    >
+      <Form
+        mutation={save}
+        submit="Add"
+        onSubmit={({ text }) => save.mutate({ judges: [...judges, { model: text("model") }] })}
+      >
+        <Field label="Model">
+          <ModelInput name="model" required />
+        </Field>
+      </Form>
+    </Dialog>
+  );
+}
+
+export function SecondOpinions({ settings: { judges } }: { settings: Settings }): ReactNode {
+  const [adding, setAdding] = useState(false);
+  const save = useSaveModels();
+  const agreement = useQuery(trpc.analytics.agreement.queryOptions()).data;
+  return (
+    <Section
+      title="Second opinions"
+      description="Other models that judge findings beside the verifier. Promote one to make its vote count."
+      actions={
+        <Button icon={Plus} onClick={() => setAdding(true)}>
+          Add model
+        </Button>
+      }
+    >
+      <Rows empty="The verifier judges alone.">
+        {judges.map(({ model, promoted }, index) => (
+          <Row key={model} title={model} detail={agreement && record(agreement.find(({ judge }) => judge === model))}>
+            <Badge tone={promoted ? "accent" : "neutral"}>{promoted ? "Votes" : "Shadow"}</Badge>
+            <Button
+              size="sm"
+              onClick={() => save.mutate({ judges: judges.with(index, { model, promoted: !promoted }) })}
+            >
+              {promoted ? "Back to shadow" : "Promote"}
+            </Button>
+            <IconButton
+              size="sm"
+              icon={Trash2}
+              label={`Remove ${model}`}
+              onClick={() => save.mutate({ judges: judges.toSpliced(index, 1) })}
+            />
+          </Row>
+        ))}
+      </Rows>
+      {adding && <AddJudge judges={judges} onClose={() => setAdding(false)} />}
+    </Section>
+  );
+}

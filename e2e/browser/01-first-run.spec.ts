@@ -1,0 +1,31 @@
+import { makeRepo, tempDir } from "@/e2e/support/git-fixture";
+import { submit } from "./support/actions";
+import { expect, OWNER, PASSWORD, test } from "./support/fixtures";
+import { inspect } from "./support/inspect";
+
+// This file's name puts it first, as it needs the instance before anyone has used it.
+test("from the printed link to the first brief", async ({ visitor, instance, model }) => {
+  const page = await visitor();
+  await page.goto("/runs");
+  await expect(page.getByText("This instance has no owner yet")).toBeVisible();
+
+  await page.goto(instance.setupUrl);
+  await expect(page.getByRole("heading", { name: "Welcome to Millwright" })).toBeVisible();
+  await inspect(page, "owner-setup");
+  await submit(page, { Name: OWNER.name, "E-mail": OWNER.email, Password: PASSWORD }, "Create account");
+
+  await expect(page.getByRole("heading", { name: "Connect a model" })).toBeVisible();
+  await inspect(page, "first-run");
+  await submit(page, { Address: model.url, "API key": "a-wrong-key", Model: "scripted" }, "Save and test");
+  await expect(page.getByRole("main").getByRole("alert")).toContainText(/key/i);
+  await submit(page, { "API key": model.apiKey }, "Save and test");
+  await expect(page.getByText("anthropic:scripted")).toBeVisible();
+
+  await submit(page, { Repository: tempDir() }, "Add project");
+  await expect(page.getByRole("main").getByRole("alert")).toContainText(/repository/i);
+  await submit(page, { Repository: await makeRepo({ "README.md": "# Notes\n" }), Name: "notes" }, "Add project");
+  await expect(page.getByRole("link", { name: "Write a brief" })).toHaveAttribute("href", /\/briefs\/new\?project=\w/);
+
+  await page.goto(instance.setupUrl);
+  await expect(page.getByText("This link has been used or has expired")).toBeVisible();
+});

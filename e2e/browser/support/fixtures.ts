@@ -1,0 +1,123 @@
+import { randomBytes } from "node:crypto";
+import { type BrowserContext, test as base, expect, type Page } from "@playwright/test";
+import { createTRPCClient, httpLink, type TRPCClient } from "@trpc/client";
+import superjson from "superjson";
+import { byRole } from "@/demo/scripted-model/by-role";
+import type { Script } from "@/demo/scripted-model/script";
+import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
+import { startInstance, type TestInstance } from "@/e2e/support/instance";
+import type { RootRouter } from "@/server/api/root-router";
+import type { Role } from "@/server/core/permissions";
+
+export const PASSWORD = "correct horse battery";
+export const OWNER = { name: "Olive Marsh", email: "olive@example.com" };
+const NAMES: Record<Role, string> = {
+  owner: "Otto Lind",
+  admin: "Ada Okafor",
+  maintainer: "Maya Chen",
+  member: "Milo Reyes",
+  viewer: "Vera Novak",
+};
+
+export interface Person {
+  id: string;
+  name: string;
+  email: string;
+  /** Signed in, and on no page yet. */
+  page: Page;
+  api: TRPCClient<RootRouter>;
+}
+
+interface WorkerFixtures {
+  /** `play` sets the script that answers from then on. */
+  model: Awaited<ReturnType<typeof startScriptedModel>> & { play(script: Script): void };
+  instance: TestInstance;
+}
+
+interface TestFixtures {
+  /** Opens a browser of its own, signed out. The test fails if a page throws, breaks its policy or reaches off this machine. */
+  visitor(): Promise<Page>;
+  /** With the scripted model connected. */
+  owner: Person;
+  join(role: Role, options?: { projectIds?: string[] }): Promise<Person>;
+}
+
+export function apiClient(url: string, headers: Record<string, string> = {}): TRPCClient<RootRouter> {
+  return createTRPCClient<RootRouter>({
+    links: [httpLink({ url: `${url}/api/trpc`, transformer: superjson, headers })],
+  });
+}
+
+async function signIn({ page, url, email }: { page: Page; url: string; email: string }): Promise<Person> {
+  const { csrfToken } = await (await page.request.get("/api/auth/csrf")).json();
+  await page.request.post("/api/auth/callback/password", {
+    form: { csrfToken, email, password: PASSWORD, json: "true" },
+  });
+  const cookies = await page.context().cookies();
+  const api = apiClient(url, { cookie: cookies.map(({ name, value }) => `${name}=${value}`).join("; ") });
+  const { id, name } = await api.account.me.query();
+  return { id, name, email, page, api };
+}
+
+const tokenOf = (link: string | null): string => link?.split("/").at(-1) ?? "";
+
+export const test = base.extend<TestFixtures, WorkerFixtures>({
+  model: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      let script = byRole({});
+      const model = await startScriptedModel((request) =>
+        request.role === "key-test" ? { text: "OK" } : script(request),
+      );
+      await use(Object.assign(model, { play: (next: Script) => (script = next) }));
+      await model.close();
+    },
+    { scope: "worker" },
+  ],
+  instance: [
+    // Named so that the model outlives the instance.
+    async ({ model: _ }, use) => {
+      const instance = await startInstance();
+      await use(instance);
+      await instance.stop();
+    },
+    { scope: "worker", timeout: 120_000 },
+  ],
+  async visitor({ browser, instance }, use) {
+    const contexts: BrowserContext[] = [];
+    const problems: string[] = [];
+    await use(async () => {
+      const context = await browser.newContext({ baseURL: instance.url });
+      contexts.push(context);
+      context.on("weberror", (error) => problems.push(String(error.error().stack)));
+      context.on("console", (line) => line.text().includes("Content Security Policy") && problems.push(line.text()));
+      context.on(
+        "request",
+        (request) => /^https?:\/\/(?!127\.0\.0\.1)/.test(request.url()) && problems.push(request.url()),
+      );
+      return context.newPage();
+    });
+    await Promise.all(contexts.map((context) => context.close()));
+    expect(problems).toEqual([]);
+  },
+  async owner({ visitor, instance: { url, setupUrl }, model }, use) {
+    const { signIn: entry } = apiClient(url);
+    if (!(await entry.options.query()).hasOwner)
+      await entry.redeem.mutate({ token: tokenOf(setupUrl), ...OWNER, password: PASSWORD });
+    const owner = await signIn({ page: await visitor(), url, email: OWNER.email });
+    const { id, apiKey, baseUrl = null } = model.access("anthropic");
+    await owner.api.models.connect.mutate({ provider: "anthropic", baseUrl, apiKey });
+    await owner.api.models.save.mutate({ default: id, roles: {}, stronger: null, judges: [] });
+    await use(owner);
+  },
+  async join({ owner, visitor, instance: { url } }, use) {
+    await use(async (role, { projectIds } = {}) => {
+      const email = `${role}-${randomBytes(2).toString("hex")}@example.com`;
+      const { path } = await owner.api.team.invite.mutate({ email, role, allProjects: !projectIds, projectIds });
+      await apiClient(url).signIn.redeem.mutate({ token: tokenOf(path), name: NAMES[role], password: PASSWORD });
+      return signIn({ page: await visitor(), url, email });
+    });
+  },
+});
+
+export { expect };

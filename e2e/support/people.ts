@@ -1,0 +1,22 @@
+import { randomUUID } from "node:crypto";
+import { NextRequest } from "next/server";
+import { rootRouter } from "@/server/api/root-router";
+import type { Role } from "@/server/core/permissions";
+import { authenticate } from "@/server/platform/auth/authenticate";
+import { prisma } from "@/server/platform/db/prisma";
+import { localContext } from "@/server/platform/trpc/context";
+import { createApiToken } from "@/server/team/api-tokens";
+
+export const local = rootRouter.createCaller(localContext());
+export const stranger = rootRouter.createCaller({ caller: null });
+
+/** An account with an API token. Each call of `api` is authenticated afresh, as a request is. */
+export async function addPerson({ role, projectIds }: { role: Role; projectIds?: string[] }) {
+  const email = `${randomUUID()}@example.com`;
+  const { id, name } = await prisma().user.create({
+    data: { email, name: role, role, allProjects: !projectIds, projectIds },
+  });
+  const { token } = await createApiToken({ actor: { id, name }, name: "test", days: null });
+  const request = new NextRequest("http://127.0.0.1/", { headers: { authorization: `Bearer ${token}` } });
+  return { id, name, email, token, api: rootRouter.createCaller(() => authenticate(request)) };
+}

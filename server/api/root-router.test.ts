@@ -1,0 +1,92 @@
+import { expect, test } from "vitest";
+import { useDatabase } from "@/e2e/support/database";
+import { addPerson, stranger } from "@/e2e/support/people";
+import { projectRow, runRow } from "@/e2e/support/projection-rows";
+import { rootRouter } from "./root-router";
+
+useDatabase();
+
+// Written out again here, so that a slip in the table fails a test.
+const viewer = ["public", "view"];
+const member = [...viewer, "file-brief", "comment"];
+const maintainer = [...member, "steer", "sign", "waive", "approve", "raise-budget"];
+const admin = [
+  ...maintainer,
+  "dismiss",
+  "manage-projects",
+  "manage-models",
+  "manage-team",
+  "manage-instance",
+  "view-audit",
+];
+const HELD = { viewer, member, maintainer, admin, owner: [...admin, "manage-owners"] };
+
+const procedures = Object.entries(rootRouter._def.procedures).map(([path, { _def }]) => ({
+  path,
+  type: _def.type,
+  permission: _def.meta?.permission,
+}));
+const pathsWhere = (wanted) =>
+  procedures
+    .filter(wanted)
+    .map(({ path }) => path)
+    .sort();
+
+/** The default input fits no schema, so a call that is let through does little. */
+function refusal(api, path, input = Symbol("no input")) {
+  const call = path.split(".").reduce((node, key) => node[key], api);
+  return call(input).then(
+    () => null,
+    (error) => error,
+  );
+}
+
+test("every procedure declares a permission, and only the way in is public", () => {
+  expect(pathsWhere(({ permission }) => !HELD.owner.includes(permission))).toEqual([]);
+  expect(pathsWhere(({ permission }) => permission === "public")).toEqual([
+    "signIn.link",
+    "signIn.options",
+    "signIn.redeem",
+  ]);
+});
+
+test("a viewer changes nothing but their own account", () => {
+  expect(
+    pathsWhere(
+      ({ path, type, permission }) => type === "mutation" && permission === "view" && !path.startsWith("account."),
+    ),
+  ).toEqual([]);
+});
+
+test("without a login, every other procedure is refused", async () => {
+  for (const path of pathsWhere(({ permission }) => permission !== "public")) {
+    expect((await refusal(stranger, path))?.code, path).toBe("UNAUTHORIZED");
+  }
+});
+
+test.each(Object.keys(HELD))("each procedure lets a %s in or refuses them, as its permission says", async (role) => {
+  const { api } = await addPerson({ role });
+  for (const { path, permission } of procedures) {
+    const code = (await refusal(api, path))?.code;
+    expect(code, path).not.toBe("UNAUTHORIZED");
+    expect(code === "FORBIDDEN", path).toBe(!HELD[role].includes(permission));
+  }
+});
+
+test("no procedure reaches a project or a run that the person was not given", async () => {
+  const [given, other] = await Promise.all([projectRow("given"), projectRow("other")]);
+  const [ownRun, otherRun] = await Promise.all([runRow({ projectId: given.id }), runRow({ projectId: other.id })]);
+  const { api } = await addPerson({ role: "maintainer", projectIds: [given.id] });
+  const hidden = [
+    { projectId: other.id },
+    { runId: otherRun.id },
+    { projectId: given.id, runId: otherRun.id },
+    { projectId: [given.id] },
+    { runId: "none" },
+  ];
+  for (const path of pathsWhere(({ permission }) => permission !== "public" && maintainer.includes(permission))) {
+    for (const input of hidden)
+      expect((await refusal(api, path, input))?.message, path).toMatch(/among those that you can see/);
+  }
+  expect(await refusal(api, "team.people", { projectId: given.id, runId: ownRun.id })).toBeNull();
+});

@@ -1,0 +1,54 @@
+import { Prisma } from "@/server/platform/db/generated/client";
+import { prisma } from "@/server/platform/db/prisma";
+
+const PAGE = 50;
+const MAX_DETAIL = 400;
+
+export interface Cursor {
+  at: Date;
+  stream: string;
+  seq: number;
+}
+
+export interface Act extends Cursor {
+  type: string;
+  actorName: string;
+  runId: string | null;
+  runTitle: string | null;
+  projectName: string | null;
+  /** The event's fields, each cut short. */
+  details: Record<string, string>;
+}
+
+interface Filter {
+  projectId?: string;
+  actorId?: string;
+  cursor?: Cursor | null;
+}
+
+/** What people did, newest first. */
+export async function listActs({ projectId, actorId, cursor }: Filter): Promise<{ acts: Act[]; next: Cursor | null }> {
+  const conditions = [
+    projectId && Prisma.sql`"projectId" = ${projectId}`,
+    actorId && Prisma.sql`"actorId" = ${actorId}`,
+    cursor && Prisma.sql`at <= ${cursor.at} AND (at, stream, seq) < (${cursor.at}, ${cursor.stream}, ${cursor.seq})`,
+  ].map((condition) => condition || Prisma.sql`TRUE`);
+  const rows = await prisma().$queryRaw<(Omit<Act, "details"> & { data: Record<string, unknown> })[]>`
+    SELECT a.at, a.stream, a.seq, a.type, a."actorName", a."runId",
+      (SELECT title FROM "Run" WHERE id = a."runId") AS "runTitle",
+      (SELECT name FROM "Project" WHERE id = a."projectId") AS "projectName",
+      (SELECT data FROM "Event" WHERE stream = a.stream AND seq = a.seq) AS data
+    FROM "Act" a WHERE ${Prisma.join(conditions, " AND ")}
+    ORDER BY a.at DESC, a.stream DESC, a.seq DESC LIMIT ${PAGE + 1}`;
+  const acts = rows.slice(0, PAGE).map(({ data, ...act }) => ({ ...act, details: detailsOf(data) }));
+  const last = rows.length > PAGE ? acts.at(-1) : undefined;
+  return { acts, next: last ? { at: last.at, stream: last.stream, seq: last.seq } : null };
+}
+
+function detailsOf({ by: _, ...fields }: Record<string, unknown>): Record<string, string> {
+  const shown = Object.entries(fields).map(([name, value]) => {
+    const text = typeof value === "string" ? value : JSON.stringify(value);
+    return [name, text.length > MAX_DETAIL ? `${text.slice(0, MAX_DETAIL)}…` : text];
+  });
+  return Object.fromEntries(shown);
+}

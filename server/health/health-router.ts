@@ -1,0 +1,26 @@
+import { z } from "zod";
+import { prisma } from "@/server/platform/db/prisma";
+import { setSetting } from "@/server/platform/settings/set-setting";
+import { inProjects } from "@/server/platform/trpc/project-scope";
+import { procedure, router } from "@/server/platform/trpc/trpc";
+import { isPaused, liveWorkers, readHealth } from "./read-health";
+import { readMetrics } from "./read-metrics";
+import { readSetup } from "./read-setup";
+
+export const healthRouter = router({
+  overview: procedure("view").query(({ ctx }) => readHealth(ctx.projectIds)),
+  /** What the frame of every page shows. */
+  glance: procedure("view").query(async ({ ctx }) => {
+    const [inbox, paused, workers] = await Promise.all([
+      prisma().inboxItem.count({ where: inProjects(ctx.projectIds) }),
+      isPaused(),
+      liveWorkers(),
+    ]);
+    return { inbox, paused, workers: workers.length };
+  }),
+  setup: procedure("view").query(readSetup),
+  metrics: procedure("view").query(({ ctx }) => readMetrics(ctx.projectIds)),
+  pause: procedure("manage-instance")
+    .input(z.object({ paused: z.boolean() }))
+    .mutation(({ ctx: { actor }, input }) => setSetting({ actor, key: "paused", value: input.paused })),
+});

@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { version } from "@/package.json";
+import { PROVIDERS } from "@/server/core/model-id";
+import { readModelSettings } from "@/server/models/model-settings";
+import type { Work, Worker } from "@/server/platform/db/generated/client";
+import { prisma } from "@/server/platform/db/prisma";
+import { getSetting } from "@/server/platform/settings/get-setting";
+import { inProjects } from "@/server/platform/trpc/project-scope";
+
+const SILENT_MS = 30_000;
+const MAX_AGENTS = 100;
+
+export interface Health {
+  version: string;
+  workers: (Omit<Worker, "holding"> & { busy: number })[];
+  queue: { kind: string; waiting: number; running: number }[];
+  /** Why work waits, such as a rate limit. */
+  delays: { note: string; count: number }[];
+  agents: (Work & { runTitle?: string })[];
+  models: { model: string; uses: string[]; calls: number }[];
+}
+
+export function isPaused(): Promise<boolean> {
+  return getSetting("paused", z.boolean().default(false));
+}
+
+export function liveWorkers(): Promise<Worker[]> {
+  return prisma().worker.findMany({
+    where: { seenAt: { gt: new Date(Date.now() - SILENT_MS) } },
+    orderBy: { startedAt: "asc" },
+  });
+}
+
+async function activeModels(projectIds: string[] | null): Promise<Health["models"]> {
+  const [settings, open] = await Promise.all([
+    readModelSettings(),
+    // Naming the providers lets the index find the few open calls.
+    prisma().modelCall.groupBy({
+      by: ["model"],
+      where: { provider: { in: [...PROVIDERS] }, open: true, ...inProjects(projectIds) },
+      _count: true,
+    }),
+  ]);
+  const uses = [
+    ...Object.entries({ default: settings.default, ...settings.roles, stronger: settings.stronger }),
+    ...settings.judges.map(({ model }) => ["second opinion", model] as const),
+  ];
+  const models = new Set([...uses.flatMap(([, model]) => model ?? []), ...open.map(({ model }) => model)]);
+  return [...models].map((model) => ({
+    model,
+    uses: uses.filter(([, used]) => used === model).map(([use]) => use),
+    calls: open.find((group) => group.model === model)?._count ?? 0,
+  }));
+}
+
+export async function readHealth(projectIds: string[] | null): Promise<Health> {
+  const scope = inProjects(projectIds);
+  const [workers, groups, agents, models] = await Promise.all([
+    liveWorkers(),
+    prisma().work.groupBy({
+      by: ["kind", "status", "note"],
+      where: { status: { in: ["waiting", "running"] }, ...scope },
+      _count: true,
+      orderBy: { kind: "asc" },
+    }),
+    prisma().work.findMany({
+      where: { status: "running", role: { not: null }, ...scope },
+      orderBy: { startedAt: "asc" },
+      take: MAX_AGENTS,
+    }),
+    activeModels(projectIds),
+  ]);
+  const runs = await prisma().run.findMany({
+    where: { id: { in: agents.map(({ runId }) => runId) } },
+    select: { id: true, title: true },
+  });
+  const count = (wanted: (group: (typeof groups)[number]) => boolean): number =>
+    groups.filter(wanted).reduce((sum, group) => sum + group._count, 0);
+  const notes = new Set(groups.flatMap(({ status, note }) => (status === "waiting" && note) || []));
+  return {
+    version,
+    workers: workers.map(({ holding, ...worker }) => ({ ...worker, busy: holding.length })),
+    queue: [...new Set(groups.map(({ kind }) => kind))].map((kind) => ({
+      kind,
+      waiting: count((group) => group.kind === kind && group.status === "waiting"),
+      running: count((group) => group.kind === kind && group.status === "running"),
+    })),
+    delays: [...notes].map((note) => ({
+      note,
+      count: count((group) => group.note === note && group.status === "waiting"),
+    })),
+    agents: agents.map((agent) => ({ ...agent, runTitle: runs.find(({ id }) => id === agent.runId)?.title })),
+    models,
+  };
+}
