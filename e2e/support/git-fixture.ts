@@ -16,6 +16,8 @@ export function tempDir(): string {
     const made = realpathSync(mkdtempSync(join(tmpdir(), "millwright-test-")));
     chmodSync(made, 0o755);
     process.once("exit", () => rmSync(made, { recursive: true, force: true }));
+    // Vitest ends its workers with this signal, which skips the exit handlers.
+    process.once("SIGTERM", () => process.exit(143));
     root = made;
   }
   const dir = mkdtempSync(join(root, "dir-"));

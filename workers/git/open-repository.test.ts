@@ -57,6 +57,14 @@ test("names what is wrong with a path", async () => {
   await expect((await openRepository({ origin })).fetch("gone")).rejects.toThrow(/no branch named gone/);
 });
 
+test("says what to do about a partial clone", async () => {
+  const origin = await makeRepo({ a: "old" });
+  await commitFiles(origin, { a: "new" });
+  await git(origin, "config", "uploadpack.allowFilter", "true");
+  const repository = await openRepository({ origin: await cloneOf(origin, "--filter=blob:none") });
+  await expect(repository.fetch()).rejects.toThrow(/partial clone: name its URL/);
+});
+
 test("reads files, changes and diffs as they were committed", async () => {
   const pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n";
   const origin = await makeRepo({ "kept/old name": "1\n2\n", edit: "a\n", ".gitattributes": "*.psd filter=lfs\n" });

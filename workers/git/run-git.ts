@@ -97,13 +97,10 @@ export function runGit(options: GitOptions): Promise<GitResult> {
     const chunks: Buffer[] = [];
     let size = 0;
     let stderr = "";
-    const stop = (): void => {
-      if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid);
-    };
     const timer =
       timeoutMs &&
       setTimeout(() => {
-        stop();
+        if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid);
         reject(new GitError(args[0], `timed out after ${timeoutMs / 1000} s`));
       }, timeoutMs);
 
@@ -111,7 +108,7 @@ export function runGit(options: GitOptions): Promise<GitResult> {
       if (size > maxBytes) return;
       chunks.push(chunk);
       size += chunk.length;
-      if (size > maxBytes) stop();
+      if (size > maxBytes) child.kill();
     });
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       stderr = (stderr + text).slice(-MAX_STDERR);

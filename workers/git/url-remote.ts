@@ -18,11 +18,15 @@ function explain(origin: string, detail: string): MillwrightError {
     const fix = "Connect to it once with ssh, and check the key that it shows.";
     return new MillwrightError("unauthorized", `The ssh host key of ${origin} is unknown or has changed. ${fix}`);
   }
+  if (/access denied or repository not exported/.test(detail)) {
+    const fix = "Check the address. A git:// URL seldom takes pushes: use the repository's https or ssh one.";
+    return new MillwrightError("forbidden", `${origin} does not exist, or denied access. ${fix}`);
+  }
   if (/Authentication failed|could not read (Username|Password)|Permission.* denied|error: 40[13]/.test(detail)) {
     const fix = "Check the address, and give a token or deploy key that may read and write this repository.";
     return new MillwrightError("unauthorized", `${origin} refused the credentials, or needs some. ${fix}`);
   }
-  if (/not found|not appear to be a git repo|not exported|not valid: is this a git/i.test(detail)) {
+  if (/not found|not appear to be a git repo|not valid: is this a git/i.test(detail)) {
     const fix = "Check the address; a private repository also needs a token or deploy key.";
     return new MillwrightError("not-found", `There is no git repository at ${origin}. ${fix}`);
   }

@@ -1,0 +1,53 @@
+import { createHmac } from "node:crypto";
+import published from "@octokit/webhooks-examples";
+import { expect, test } from "vitest";
+import { readWebhook } from "./read-webhook";
+
+const secret = "secret";
+const sign = (text, key = secret) => `sha256=${createHmac("sha256", key).update(text).digest("hex")}`;
+const read = (text, signature = sign(text)) => readWebhook({ body: Buffer.from(text), signature, secret });
+
+const KINDS = {
+  issues: ({ action, label, issue }) =>
+    issue.pull_request ? "pull-request" : action === "labeled" && label ? "labelled" : "issue",
+  issue_comment: ({ issue }) => (issue.pull_request ? "pull-request" : "issue"),
+  pull_request: () => "pull-request",
+  pull_request_review: () => "pull-request",
+  pull_request_review_comment: () => "pull-request",
+  pull_request_review_thread: () => "pull-request",
+  check_run: () => "checks",
+  check_suite: () => "checks",
+  status: () => "checks",
+  push: ({ ref }) => (ref.startsWith("refs/heads/") ? "branch" : undefined),
+};
+
+test("reads every payload that GitHub publishes", () => {
+  for (const { name, examples } of published) {
+    for (const payload of examples) {
+      const { event } = read(JSON.stringify(payload));
+      if (KINDS[name]) expect(event?.kind, name).toBe(KINDS[name](payload));
+      else expect([undefined, "branch", "checks", "pull-request"], name).toContain(event?.kind);
+    }
+  }
+});
+
+test("a labelling carries the text of that moment, as JSON or as a form", () => {
+  const payload = published.find(({ name }) => name === "issues").examples.find(({ action }) => action === "labeled");
+  const { number, title, body } = payload.issue;
+  const json = JSON.stringify(payload);
+  for (const text of [json, new URLSearchParams({ payload: json }).toString()]) {
+    expect(read(text)).toMatchObject({
+      repository: payload.repository.full_name,
+      event: { kind: "labelled", number, title, body, by: payload.sender.login, label: payload.label.name },
+    });
+  }
+  expect(read(json).id).toBe(read(json).id);
+  expect(read(json).id).not.toBe(read("{}").id);
+});
+
+test("refuses a wrong or missing signature, an empty secret, and a body that is no event", () => {
+  for (const signature of [null, "", sign("{ }"), sign("{}", "other")])
+    expect(() => read("{}", signature)).toThrow(/signature/);
+  expect(() => readWebhook({ body: Buffer.from("{}"), signature: sign("{}", ""), secret: "" })).toThrow(/signature/);
+  expect(() => read("[1")).toThrow(/not a GitHub or Gitea event/);
+});

@@ -1,0 +1,41 @@
+import type { Credentials } from "@/workers/git/repository";
+import type { Check, Comment, Labelling, MergeOutcome } from "./forge";
+import type { ForgeClient } from "./forge-client";
+import type { commentShape, ForgeLabel, Pull, Review, Status } from "./shapes";
+
+/** Where forges differ. What they have in common is written once, against `client`. */
+export interface Dialect {
+  client: ForgeClient;
+  gitCredentials: Credentials;
+  /** The account that Millwright acts as. */
+  readLogin(): Promise<string>;
+  /** Null where the forge does not know the person. */
+  readPermission(login: string): Promise<string | null>;
+  findPull(options: { branch: string; base: string }): Promise<Pull | null>;
+  readTip(branch: string): Promise<string>;
+  /** All checks on a commit, given its statuses. */
+  readChecks(commit: string, statuses: Status[]): Promise<Check[]>;
+  readLineComments(number: number, reviews: Review[]): Promise<Comment[]>;
+  listComments(number: number): Promise<ReturnType<typeof commentShape.parse>[]>;
+  /** Null once the forge has been asked to merge and has not refused. */
+  merge(pull: Pull): Promise<MergeOutcome | null>;
+  /** Oldest first. */
+  listLabellings(number: number): Promise<(Labelling & { label: string })[]>;
+  labelId(label: ForgeLabel): string | number;
+  /** Leaves pull requests out of a list of issues, where the forge can. */
+  issuesOnly: Record<string, string>;
+}
+
+export function checkOfStatus({ context, state, description, target_url }: Status): Check {
+  const failed = state === "failure" || state === "error";
+  return {
+    name: context,
+    state: failed ? "failed" : state === "pending" ? "pending" : "passed",
+    url: target_url || null,
+    log: failed ? description : null,
+  };
+}
+
+export function joinLog(...parts: (string | null | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}

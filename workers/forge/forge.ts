@@ -1,0 +1,115 @@
+import type { IntakeVerdict } from "@/server/core/forge/judge-intake";
+import type { Label } from "@/server/core/forge/labels";
+import type { ForgeKind } from "@/server/core/forge/locate-forge";
+import type { Credentials } from "@/workers/git/repository";
+
+export interface ForgeSettings {
+  kind: ForgeKind;
+  /** The repository's git URL. */
+  origin: string;
+  apiUrl?: string;
+  token?: string;
+  /** A GitHub App, in place of a token. */
+  app?: { id: string; privateKey: string };
+}
+
+export interface PullRequest {
+  number: number;
+  url: string;
+  state: "open" | "merged" | "closed";
+  head: string;
+  mergeCommit: string | null;
+}
+
+export interface Check {
+  name: string;
+  state: "pending" | "passed" | "failed";
+  url: string | null;
+  /** For a failure: what the check said, and the end of its log where the forge holds one. */
+  log: string | null;
+}
+
+export interface Comment {
+  /** Unique within an issue or pull request, and the same each time it is read. */
+  id: string;
+  author: string;
+  body: string;
+  at: number;
+  path?: string;
+  line?: number;
+}
+
+export interface Issue {
+  number: number;
+  url: string;
+  title: string;
+  body: string;
+  author: string;
+  open: boolean;
+  labels: string[];
+  updatedAt: number;
+}
+
+/** One act of adding a label. Adding it again has a new id. */
+export interface Labelling {
+  id: string;
+  by: string;
+  at: number;
+}
+
+export type MergeOutcome =
+  /** `head` is what was merged; it differs from the commit asked for if a person merged another. */
+  | { outcome: "merged"; commit: string | null; head: string }
+  | { outcome: "closed" | "queued" }
+  | { outcome: "head-moved" | "base-moved"; commit: string }
+  | { outcome: "red"; checks: Check[] }
+  /** Checks are running, or the forge wants something first, such as a review. Ask again when it changes. */
+  | { outcome: "waiting"; reason: string };
+
+/**
+ * One repository on a forge. Every act may be repeated, and then changes nothing. Text is neutralised on its way out.
+ * Failures are MillwrightErrors; `unavailable` and `too-many` (see `retryTimeOf`) are worth trying again.
+ */
+export interface Forge {
+  readonly gitCredentials: Credentials;
+  /** Throws unless the credentials can write to the repository. */
+  checkAccess(): Promise<{ login: string; defaultBranch: string }>;
+  canWrite(login: string): Promise<boolean>;
+
+  /** Opens the branch's pull request, or updates its body. One that is closed or merged is returned as it is. */
+  ensurePullRequest(options: {
+    branch: string;
+    base: string;
+    title: string;
+    body: string;
+    /** The issue that the merge closes. */
+    closes?: number;
+  }): Promise<PullRequest>;
+  readPullRequest(number: number): Promise<PullRequest>;
+  setStatus(options: {
+    commit: string;
+    state: "pending" | "success" | "failure";
+    description: string;
+    url?: string;
+  }): Promise<void>;
+  /** The forge's own checks, without Millwright's status. */
+  readChecks(commit: string): Promise<Check[]>;
+  /** Reviews, line comments and conversation, from people with write access only, oldest first. */
+  readReviewComments(number: number): Promise<Comment[]>;
+  /** Merges `commit` and no other, while the base branch is still at `baseCommit`, which it was tested with. */
+  merge(options: { number: number; commit: string; baseCommit: string }): Promise<MergeOutcome>;
+
+  /** Open issues only. */
+  listLabelledIssues(label: Label): Promise<Issue[]>;
+  readIssue(number: number): Promise<Issue>;
+  /** Who last added the label, and whether the issue's text may be acted on. Null if it was never added. */
+  readLabelling(issue: Issue, label: Label): Promise<(Labelling & { verdict: IntakeVerdict }) | null>;
+  /** From people with write access only, oldest first. */
+  readComments(number: number): Promise<Comment[]>;
+  /** Creates those of Millwright's labels that the repository lacks. */
+  ensureLabels(): Promise<void>;
+  changeLabels(options: { number: number; add: Label[]; remove: Label[] }): Promise<void>;
+  /** Writes Millwright's one comment on an issue or pull request, or edits it in place. */
+  setStatusComment(options: { number: number; body: string }): Promise<void>;
+  closeIssue(number: number): Promise<void>;
+}

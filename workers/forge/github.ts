@@ -1,0 +1,103 @@
+import { z } from "zod";
+import type { ForgeAddress } from "@/server/core/forge/locate-forge";
+import { checkOfStatus, type Dialect, joinLog } from "./dialect";
+import type { Check } from "./forge";
+import { unless } from "./forge-errors";
+import type { GithubAuth } from "./github-auth";
+import { mergeOnGithub } from "./github-merge";
+import { commentShape, login, pullShape, repositoryShape, text, time } from "./shapes";
+
+const checkRunShape = z.object({
+  id: z.number(),
+  name: z.string(),
+  conclusion: text,
+  html_url: text,
+  app: z.object({ slug: text }).nullish(),
+  output: z.object({ title: text, summary: text, text }).nullish(),
+});
+const lineCommentShape = commentShape.extend({
+  path: z.string(),
+  line: z.number().nullish(),
+  pull_request_review_id: z.number().nullish(),
+});
+const eventShape = z.object({
+  id: z.number(),
+  event: z.string(),
+  actor: login,
+  created_at: time,
+  label: z.object({ name: text }).nullish(),
+});
+
+/** Not an answer about the code: these wait for someone to allow the check, or to start it again. */
+const UNDECIDED = ["", "action_required", "cancelled", "stale"];
+const PASSED = ["success", "neutral", "skipped"];
+
+export function github(address: ForgeAddress, { client, token, readLogin }: GithubAuth): Dialect {
+  async function checkOfRun({
+    id,
+    name,
+    conclusion,
+    html_url,
+    app,
+    output,
+  }: z.infer<typeof checkRunShape>): Promise<Check> {
+    const state = PASSED.includes(conclusion) ? "passed" : UNDECIDED.includes(conclusion) ? "pending" : "failed";
+    const check = { name, state, url: html_url || null, log: null } as const;
+    if (state !== "failed") return check;
+    // An Actions job has its check's id. Its log may have expired, or be closed to the token.
+    const isJob = app?.slug === "github-actions";
+    const log = isJob ? await unless([403, 404, 410], client.readLogEnd("GET ~/actions/jobs/{id}/logs", { id })) : null;
+    return { ...check, log: joinLog(output?.title, output?.summary, output?.text, log) };
+  }
+
+  return {
+    client,
+    readLogin,
+    gitCredentials: { token },
+    issuesOnly: {},
+    labelId: ({ name }) => name,
+    merge: (pull) => mergeOnGithub(client, address.apiUrl, pull),
+    listComments: (number) => client.list(commentShape, "GET ~/issues/{number}/comments", { number }),
+
+    async readPermission(user) {
+      const reply = client.read(z.object({ permission: z.string() }), "GET ~/collaborators/{user}/permission", {
+        user,
+      });
+      return (await unless([404], reply))?.permission ?? null;
+    },
+
+    async findPull({ branch }) {
+      const { owner } = await client.read(repositoryShape, "GET ~");
+      const pulls = await client.list(pullShape, "GET ~/pulls", { head: `${owner}:${branch}`, state: "all" });
+      return pulls.find(({ state }) => state === "open") ?? pulls[0] ?? null;
+    },
+
+    async readTip(branch) {
+      const shape = z.object({ commit: z.object({ sha: z.string() }) });
+      return (await client.read(shape, "GET ~/branches/{branch}", { branch })).commit.sha;
+    },
+
+    async readChecks(commit, statuses) {
+      const runs = await client.list(checkRunShape, "GET ~/commits/{commit}/check-runs", { commit }, "check_runs");
+      const checks = statuses.map(checkOfStatus);
+      for (const run of runs) checks.push(await checkOfRun(run));
+      return checks;
+    },
+
+    async readLineComments(number, reviews) {
+      const comments = await client.list(lineCommentShape, "GET ~/pulls/{number}/comments", { number });
+      return comments
+        .filter(({ pull_request_review_id: review }) => !review || reviews.some(({ id }) => id === review))
+        .map(({ id, user, body, created_at, path, line }) => {
+          return { id: `line-${id}`, author: user, body, at: created_at, path, line: line ?? undefined };
+        });
+    },
+
+    async listLabellings(number) {
+      const events = await client.list(eventShape, "GET ~/issues/{number}/events", { number });
+      return events.flatMap(({ id, event, actor, created_at, label }) =>
+        event === "labeled" && label ? [{ id: String(id), by: actor, at: created_at, label: label.name }] : [],
+      );
+    },
+  };
+}

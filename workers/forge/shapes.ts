@@ -1,0 +1,71 @@
+import { z } from "zod";
+
+/** The parts of a reply that GitHub and Gitea have in common. */
+
+export const text = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? "");
+export const time = z.string().transform((value) => Date.parse(value));
+/** A deleted account is null. */
+export const login = z
+  .object({ login: z.string() })
+  .nullish()
+  .transform((user) => user?.login ?? "");
+
+export const labelShape = z.object({ id: z.number(), name: z.string() });
+
+export const repositoryShape = z.looseObject({
+  owner: login,
+  default_branch: z.string(),
+  archived: z.boolean().optional(),
+  permissions: z.object({ push: z.boolean().optional() }).nullish(),
+});
+
+export const pullShape = z.object({
+  number: z.number(),
+  node_id: text,
+  html_url: z.string(),
+  state: z.string(),
+  body: text,
+  merged_at: text,
+  merge_commit_sha: text,
+  mergeable_state: text,
+  head: z.object({ sha: text }),
+  base: z.object({ ref: z.string() }),
+});
+
+export const issueShape = z.object({
+  number: z.number(),
+  html_url: z.string(),
+  title: z.string(),
+  body: text,
+  user: login,
+  state: z.string(),
+  labels: z
+    .array(labelShape)
+    .nullable()
+    .transform((labels) => labels ?? []),
+  updated_at: time,
+  pull_request: z.unknown().optional(),
+});
+
+export const commentShape = z.object({ id: z.number(), user: login, body: text, created_at: time });
+
+export const reviewShape = z.object({
+  id: z.number(),
+  user: login,
+  body: text,
+  state: z.string(),
+  submitted_at: time.nullish(),
+  dismissed: z.boolean().optional(),
+});
+
+export const statusShape = z
+  .object({ context: z.string(), state: text, status: text, description: text, target_url: text })
+  .transform(({ state, status, ...rest }) => ({ ...rest, state: state || status }));
+
+export type Pull = z.infer<typeof pullShape>;
+export type Review = z.infer<typeof reviewShape>;
+export type Status = z.infer<typeof statusShape>;
+export type ForgeLabel = z.infer<typeof labelShape>;
