@@ -7,6 +7,7 @@ import { router } from "@/server/platform/trpc/trpc";
 import { accountRouter } from "@/server/team/account-router";
 import { signInRouter } from "@/server/team/sign-in-router";
 import { teamRouter } from "@/server/team/team-router";
+import { viewsRouter } from "@/server/views/views-router";
 
 export const rootRouter = router({
   account: accountRouter,
@@ -17,6 +18,7 @@ export const rootRouter = router({
   notifications: notificationsRouter,
   signIn: signInRouter,
   team: teamRouter,
+  views: viewsRouter,
 });
 
 export type RootRouter = typeof rootRouter;

@@ -1,0 +1,97 @@
+import { countOf } from "../proof/test-names";
+import { costOf, issuesInOrder } from "../run/lookup";
+import { whyNotMerge } from "../run/may-merge";
+import { needsLastReview } from "../run/merge-train";
+import type { Run } from "../run/state";
+import type { Proof, Validation } from "../validation";
+import type { Evidence, GateEvidence, IssueEvidence } from "./evidence";
+import { issueEvidence, proofsOf, shippedAttempts } from "./issue-evidence";
+import { whereToLook } from "./where-to-look";
+
+function gatesOn(run: Run, head: string | undefined, validations: readonly Validation[]): GateEvidence[] {
+  const onHead = validations
+    .filter(({ commit, purpose }) => commit === head && purpose === "gate")
+    .sort((a, b) => b.number - a.number);
+  return (run.signed?.settings.gates ?? []).map(({ name: gate }) => {
+    const latest = onHead.find((validation) => validation.gate === gate);
+    if (!latest)
+      return { gate, status: "not-run", summary: "It has not run on this commit.", flakyTests: [], validation: null };
+    return {
+      gate,
+      status: latest.status,
+      summary: latest.summary,
+      flakyTests: latest.flakyTests,
+      validation: latest.number,
+    };
+  });
+}
+
+function sumCoverage(proofs: Proof[]): Proof["coverage"] {
+  const measured = proofs.flatMap(({ coverage }) => coverage ?? []);
+  if (measured.length === 0) return null;
+  return {
+    covered: measured.reduce((sum, { covered }) => sum + covered, 0),
+    changed: measured.reduce((sum, { changed }) => sum + changed, 0),
+    uncovered: measured.flatMap(({ uncovered }) => uncovered),
+  };
+}
+
+/** Each sentence once, with the issues that it holds for. */
+function gapsOfIssues(run: Run, issues: IssueEvidence[]): string[] {
+  const keysByGap = new Map<string, Set<string>>();
+  const add = (gap: string, key: string): unknown => keysByGap.set(gap, (keysByGap.get(gap) ?? new Set()).add(key));
+  for (const issue of issuesInOrder(run)) {
+    for (const { checks } of shippedAttempts(issue)) {
+      const gaps = checks?.proof.notChecked ?? ["The change was gated only together with others."];
+      for (const gap of gaps) add(gap, issue.contract.key);
+    }
+  }
+  const shipped = issues.filter((issue) => issue.shipped);
+  for (const { key, criteria, red } of shipped) {
+    if (criteria.some(({ met }) => met === null)) add("The reviewer gave no verdict on some criteria.", key);
+    if (red.status === "weak")
+      add("The new tests only failed to load on the base, so no assertion was seen to fail.", key);
+  }
+  return [...keysByGap].map(([gap, keys]) => (keys.size === shipped.length ? gap : `${[...keys].join(", ")}: ${gap}`));
+}
+
+function gapsOfRun(run: Run, gates: GateEvidence[]): string[] {
+  if (!run.signed) return [];
+  const { alreadyRed, dropped } = run.signed.baseline;
+  const red = Object.values(alreadyRed).flat();
+  const reviewed = run.lastReview?.done && run.lastReview.generation === run.generation;
+  return [
+    gates.length === 0 && "The plan has no gate, so no code was run.",
+    ...gates.map(({ gate, status, summary }) => status === "skipped" && `Gate "${gate}" was skipped. ${summary}`),
+    ...dropped.map(({ gate, reason }) => `The proposed gate "${gate}" was left out. ${reason}`),
+    red.length > 0 &&
+      `${countOf(red.length, "test")} failed on the base already, and may still fail: ${red.slice(0, 20).join(", ")}${red.length > 20 ? "…" : "."}`,
+    needsLastReview(run) && !reviewed && "The change as a whole has not been reviewed against the brief.",
+  ].filter((gap) => gap !== false);
+}
+
+/** `validations` must hold those of the integration head; any others are ignored. */
+export function buildEvidence({ run, validations }: { run: Run; validations: readonly Validation[] }): Evidence {
+  const { integration, signed, meter } = run;
+  const commits = integration?.train ? { base: integration.base, head: integration.head } : null;
+  const gates = gatesOn(run, commits?.head, validations);
+  const issues = issuesInOrder(run).map(issueEvidence);
+  const proofs = issuesInOrder(run).flatMap(proofsOf);
+  const facts = {
+    title: run.title,
+    branch: run.branch,
+    defaultBranch: run.survey?.defaultBranch ?? null,
+    commits,
+    signed: signed && { by: signed.by.name, version: signed.version },
+    obstacle: whyNotMerge(run),
+    gates,
+    issues,
+    findings: Object.values(run.findings).sort((a, b) => a.severity.localeCompare(b.severity) || a.at - b.at),
+    quarantined: Object.entries(run.quarantined).map(([name, remark]) => ({ name, ...remark })),
+    newDependencies: [...new Set(proofs.flatMap(({ newDependencies }) => newDependencies))],
+    coverage: sumCoverage(proofs),
+    cost: { tokens: meter.total.tokens, usd: costOf(meter.total), estimatedCalls: meter.estimatedCalls },
+    notChecked: [...new Set([...gapsOfRun(run, gates), ...gapsOfIssues(run, issues)])],
+  };
+  return { ...facts, pointers: whereToLook(facts) };
+}

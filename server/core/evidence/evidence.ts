@@ -1,0 +1,60 @@
+import type { Contract } from "../contract";
+import type { Finding, IssueStatus, Remark } from "../run/state";
+import type { Proof, Validation } from "../validation";
+
+export interface CriterionEvidence {
+  text: string;
+  /** The reviewer's verdict; null where it gave none. */
+  met: boolean | null;
+  /** The reviewer's words. */
+  evidence: string;
+  test: string | null;
+  /** What the factory itself saw that test do. `unproven`: only the reviewer vouches for it. */
+  proof: "red-green" | "weak" | "unproven" | "no-test";
+}
+
+export interface IssueEvidence {
+  key: string;
+  title: string;
+  kind: Contract["kind"];
+  status: IssueStatus;
+  attempts: number;
+  /** Whether the branch holds any of its work. Of one that has not shipped, nothing below is claimed. */
+  shipped: boolean;
+  criteria: CriterionEvidence[];
+  red: Proof["red"];
+  retires: string[];
+}
+
+export interface GateEvidence extends Pick<Validation, "gate" | "summary" | "flakyTests"> {
+  status: Validation["status"] | "not-run";
+  /** The number of the validation. */
+  validation: number | null;
+}
+
+export interface Pointer {
+  level: "blocking" | "look";
+  text: string;
+}
+
+/** What is known about a run's branch, and what is not. */
+export interface Evidence {
+  title: string;
+  branch: string;
+  defaultBranch: string | null;
+  /** Null while nothing has merged into the branch. */
+  commits: { base: string; head: string } | null;
+  signed: { by: string; version: number } | null;
+  /** Why it may not be approved now. */
+  obstacle: string | null;
+  /** Where a maintainer should look, the gravest first. */
+  pointers: Pointer[];
+  gates: GateEvidence[];
+  issues: IssueEvidence[];
+  findings: Finding[];
+  quarantined: (Remark & { name: string })[];
+  newDependencies: string[];
+  coverage: Proof["coverage"];
+  cost: { tokens: number; usd: number | null; estimatedCalls: number };
+  notChecked: string[];
+}

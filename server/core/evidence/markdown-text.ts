@@ -1,0 +1,22 @@
+import { neutralise } from "../forge/neutralise";
+
+const MAX_LENGTH = 600;
+/** Not one with a pipe or a backslash, which a table reads before it reads the span. */
+const CODE_SPAN = /(?<!`)(`[^`|\\]+`)(?!`)/;
+const MARKUP = /[\\`*_[\]<>|~&$]|^[#+=:-]|(?<=^\d+)[.)]/g;
+/** Where a renderer would find an address and make it a link. */
+const ADDRESS = /(?<=:)(?=\/\/)|(?<=www)(?=\.)|(?<=@)(?=[\w.-])/gi;
+
+/** Text from a model or a person as one line of Markdown that renders as that text: no link, image, HTML or mention. */
+export function markdownText(text: string): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  const short = line.length > MAX_LENGTH ? `${line.slice(0, MAX_LENGTH).toWellFormed()}…` : line;
+  return short
+    .split(CODE_SPAN)
+    .map((part, index) => (index % 2 ? part : neutralise(part).replace(ADDRESS, "\u2060").replace(MARKUP, "\\$&")))
+    .join("");
+}
+
+export function markdownCode(text: string): string {
+  return markdownText(/[`|\\]/.test(text) ? text : `\`${text}\``);
+}

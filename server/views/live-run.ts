@@ -1,0 +1,93 @@
+import type { Actor } from "@/server/core/actor";
+import type { Contract } from "@/server/core/contract";
+import type { Budget } from "@/server/core/run/budgets";
+import type { IssueStatus, Run, RunStatus } from "@/server/core/run/state";
+import type { Task } from "@/server/core/run/task";
+
+export interface IssueSummary {
+  key: string;
+  title: string;
+  kind: Contract["kind"];
+  status: IssueStatus | "blocked" | "paused";
+  /** Its place in the plan. */
+  index: number;
+  dependsOn: string[];
+  after: string[];
+  attempts: number;
+  tokens: number;
+  costUsd: number | null;
+}
+
+/** One piece of work, as the tree and the timeline show it. */
+export interface Step {
+  id: string;
+  key: string;
+  kind: Task["kind"];
+  issue: string | null;
+  attempt: number | null;
+  thread: string | null;
+  status: "waiting" | "running" | "done" | "stopped" | "failed";
+  /** Why it waits, or the start of why it failed. */
+  note: string | null;
+  model: string | null;
+  requestedAt: number;
+  startedAt: number | null;
+  endedAt: number | null;
+  tokens: number;
+  costUsd: number | null;
+}
+
+export interface RunHead
+  extends Pick<Run, "id" | "projectId" | "title" | "branch" | "filedAt" | "paused" | "refusedHosts"> {
+  status: RunStatus;
+  filedBy: Actor;
+  endedAt: number | null;
+  signed: boolean;
+  tokens: number;
+  costUsd: number | null;
+  thrownAway: number;
+  budgets: Pick<Budget, "budget" | "name" | "unit" | "limit">[];
+  criticalPath: string[];
+  needs: Run["inbox"][string][];
+}
+
+/** All that a run's page keeps: its size follows the plan, not the log. */
+export interface LiveRun {
+  seq: number;
+  head: RunHead;
+  issues: Record<string, IssueSummary>;
+  steps: Record<string, Step>;
+}
+
+/** A turn of a conversation, cut to what shows before it is opened. */
+export interface TurnPreview {
+  seq: number;
+  at: number;
+  thread: string;
+  parts: {
+    type: "prompt" | "text" | "reasoning" | "call" | "result" | "compaction";
+    text: string;
+    cut: boolean;
+    tool?: string;
+    callId?: string;
+    isError?: boolean;
+  }[];
+}
+
+/** Token deltas or a gate's output. `work` is a step's key. */
+export interface LiveText {
+  work: string;
+  gate: string | null;
+  text: string;
+}
+
+export interface RunUpdate {
+  /** It accounts for the events after `after`, up to `seq`. */
+  after: number;
+  seq: number;
+  turns: TurnPreview[];
+  /** The viewer was so far behind that `turns` is left empty, and conversations must be read afresh. */
+  skipped: boolean;
+  /** The entries that differ from those last sent on this connection. */
+  changes: (Pick<LiveRun, "issues" | "steps"> & { head: RunHead | null }) | null;
+}

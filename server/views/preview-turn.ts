@@ -1,0 +1,48 @@
+import type { RunEventData } from "@/server/core/run/events";
+import type { ToolCall, Turn } from "@/server/core/turn";
+import type { TurnPreview } from "./live-run";
+
+type Part = TurnPreview["parts"][number];
+
+const PROSE_LENGTH = 4_000;
+const LINE_LENGTH = 240;
+
+function clip(text: string, length: number): Pick<Part, "text" | "cut"> {
+  return { text: text.slice(0, length), cut: text.length > length };
+}
+
+/** The argument that says most about a call. */
+function gistOf({ input }: ToolCall): string {
+  const { command, pattern, path, summary, reason, evidence } = Object(input) as Record<string, unknown>;
+  return [command, pattern, path, summary, reason, evidence].find((value) => typeof value === "string") ?? "";
+}
+
+function partsOf(turn: Turn): Part[] {
+  switch (turn.kind) {
+    case "prompt":
+      return [{ type: "prompt", ...clip(turn.text, LINE_LENGTH) }];
+    case "compaction":
+      return [{ type: "compaction", ...clip(turn.summary, LINE_LENGTH) }];
+    case "result":
+      return [
+        {
+          type: "result",
+          tool: turn.tool,
+          callId: turn.callId,
+          isError: turn.isError,
+          ...clip(turn.output, LINE_LENGTH),
+        },
+      ];
+    case "reply":
+      return turn.parts.map((part) =>
+        part.type === "call"
+          ? { type: "call", tool: part.tool, callId: part.id, ...clip(gistOf(part), LINE_LENGTH) }
+          : { type: part.type, ...clip(part.text, part.type === "text" ? PROSE_LENGTH : LINE_LENGTH) },
+      );
+  }
+}
+
+export function previewTurn({ seq, at, data }: { seq: number; at: Date | number; data: unknown }): TurnPreview {
+  const { thread, turn } = data as RunEventData["turn"];
+  return { seq, at: Number(at), thread, parts: partsOf(turn) };
+}

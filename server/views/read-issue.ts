@@ -1,0 +1,28 @@
+import { findingsOf, issueAt, issuesInOrder } from "@/server/core/run/lookup";
+import type { Finding, Issue, Run } from "@/server/core/run/state";
+import { readRun } from "@/server/runs/read-run";
+import { type PlacedValidation, readValidations } from "./read-validations";
+
+export interface IssueView extends Pick<Run, "quarantined"> {
+  issue: Issue;
+  findings: Finding[];
+  validations: PlacedValidation[];
+  /** The issues that depend on it, directly or not, and so go if it is dropped. */
+  dependents: string[];
+}
+
+export async function readIssue({ runId, issue: key }: { runId: string; issue: string }): Promise<IssueView> {
+  const [run, validations] = await Promise.all([readRun(runId), readValidations({ runId, issueKey: key })]);
+  const issue = issueAt(run, key);
+  const reached = new Set([key]);
+  for (const { contract } of issuesInOrder(run)) {
+    if (contract.dependsOn.some((each) => reached.has(each))) reached.add(contract.key);
+  }
+  return {
+    issue,
+    validations,
+    findings: findingsOf(run, issue),
+    quarantined: run.quarantined,
+    dependents: [...reached].slice(1),
+  };
+}

@@ -1,0 +1,74 @@
+import type { Need, RunStatus } from "@/server/core/run/state";
+import type { InboxItem, Issue, Prisma, Run } from "@/server/platform/db/generated/client";
+import { prisma } from "@/server/platform/db/prisma";
+import { inProjects } from "@/server/platform/trpc/project-scope";
+import type { IssueSummary } from "./live-run";
+
+interface Filter {
+  projectIds: string[] | null;
+  projectId?: string;
+  search?: string;
+  status?: string[];
+  limit: number;
+}
+
+interface Listed<Item> {
+  items: Item[];
+  more: boolean;
+}
+
+export type InboxRow = Omit<InboxItem, "kind"> & { kind: Need["kind"]; runTitle: string };
+export type RunRow = Omit<Run, "state" | "status"> & { status: RunStatus };
+export type IssueRow = Omit<Issue, "state" | "status"> & { status: IssueSummary["status"]; runTitle: string };
+
+function scopeOf({ projectIds, projectId }: Pick<Filter, "projectIds" | "projectId">): {
+  projectId?: { in: string[] };
+} {
+  return inProjects(projectId ? [projectId] : projectIds);
+}
+
+/** Prisma hands `contains` to LIKE as it is. */
+function containing(search = ""): Prisma.StringFilter {
+  return { contains: search.trim().replace(/[\\%_]/g, "\\$&"), mode: "insensitive" };
+}
+
+async function withRunTitles<Row extends { runId: string }>(rows: Row[]): Promise<(Row & { runTitle: string })[]> {
+  const ids = [...new Set(rows.map(({ runId }) => runId))];
+  const runs = await prisma().run.findMany({ where: { id: { in: ids } }, select: { id: true, title: true } });
+  const titles = new Map(runs.map(({ id, title }) => [id, title]));
+  return rows.map((row) => ({ ...row, runTitle: titles.get(row.runId) ?? "" }));
+}
+
+/** The oldest first: it has waited longest. */
+export async function readInbox(filter: Filter & { assigneeId?: string }): Promise<Listed<InboxRow>> {
+  const { limit, assigneeId } = filter;
+  const rows = await prisma().inboxItem.findMany({
+    where: { ...scopeOf(filter), assigneeId },
+    orderBy: [{ at: "asc" }, { key: "asc" }],
+    take: limit + 1,
+  });
+  return { items: (await withRunTitles(rows.slice(0, limit))) as InboxRow[], more: rows.length > limit };
+}
+
+export async function readRuns(filter: Filter): Promise<Listed<RunRow>> {
+  const { limit, status, search } = filter;
+  const rows = await prisma().run.findMany({
+    where: { ...scopeOf(filter), status: { in: status }, title: containing(search) },
+    omit: { state: true },
+    orderBy: { filedAt: "desc" },
+    take: limit + 1,
+  });
+  return { items: rows.slice(0, limit) as RunRow[], more: rows.length > limit };
+}
+
+export async function readIssues(filter: Filter & { runId?: string; kind?: string }): Promise<Listed<IssueRow>> {
+  const { limit, status, search, runId, kind } = filter;
+  const matches = search ? [{ title: containing(search) }, { key: containing(search) }] : undefined;
+  const rows = await prisma().issue.findMany({
+    where: { ...scopeOf(filter), runId, kind, status: { in: status }, OR: matches },
+    omit: { state: true },
+    orderBy: [{ filedAt: "desc" }, { key: "asc" }],
+    take: limit + 1,
+  });
+  return { items: (await withRunTitles(rows.slice(0, limit))) as IssueRow[], more: rows.length > limit };
+}

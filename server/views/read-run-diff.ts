@@ -1,0 +1,84 @@
+import { LRUCache } from "lru-cache";
+import { MillwrightError } from "@/server/core/errors";
+import { issuesInOrder } from "@/server/core/run/lookup";
+import type { Run } from "@/server/core/run/state";
+import { untilClosed } from "@/server/platform/db/close-database";
+import { runErrand } from "@/server/platform/queue/run-errand";
+import { readRun } from "@/server/runs/read-run";
+import { type FileDiff, splitDiff } from "./split-diff";
+
+/** Characters. A file past these is sent only when it is asked for, and one past the last, never. */
+const MAX_FILE = 60_000;
+const MAX_PAGE = 400_000;
+const MAX_ASKED = 1_000_000;
+
+interface Range {
+  runId: string;
+  from: string;
+  to: string;
+}
+
+interface Diff {
+  files: FileDiff[];
+  /** It was too long to read to its end. */
+  cut: boolean;
+}
+
+function commitsOf(run: Run): (string | null | undefined)[] {
+  return [
+    run.integration?.base,
+    run.integration?.head,
+    ...issuesInOrder(run).flatMap(({ attempts, kept }) => [
+      kept?.commit,
+      ...attempts.flatMap(({ submission, prepared, checkpoint }) => [
+        submission?.base,
+        submission?.commit,
+        prepared?.base,
+        checkpoint,
+      ]),
+    ]),
+  ];
+}
+
+async function readWhole({ runId, from, to }: Range): Promise<Diff> {
+  const cache = untilClosed(
+    "diffs",
+    () =>
+      new LRUCache<string, Diff>({
+        maxSize: 32_000_000,
+        sizeCalculation: ({ files }) => files.reduce((sum, { patch }) => sum + 200 + (patch?.length ?? 0), 1),
+      }),
+  );
+  const key = `${runId} ${from} ${to}`;
+  const known = cache.get(key);
+  if (known) return known;
+  const run = await readRun(runId);
+  const commits = commitsOf(run);
+  if (!commits.includes(from) || !commits.includes(to)) {
+    throw new MillwrightError("not-found", "These commits are not, or no longer, this run's. Reload the page.");
+  }
+  const { text, cut } = await runErrand("read-diff", { projectId: run.projectId, from, to });
+  const diff = { files: splitDiff(text), cut };
+  cache.set(key, diff);
+  return diff;
+}
+
+export async function readRunDiff(range: Range): Promise<Diff> {
+  const { files, cut } = await readWhole(range);
+  let left = MAX_PAGE;
+  const within = (file: FileDiff): FileDiff => {
+    const length = file.patch?.length ?? 0;
+    if (length > Math.min(MAX_FILE, left)) return { ...file, patch: null };
+    left -= length;
+    return file;
+  };
+  return { files: files.map(within), cut };
+}
+
+export async function readFilePatch({ path, ...range }: Range & { path: string }): Promise<string> {
+  const patch = (await readWhole(range)).files.find((file) => file.path === path)?.patch;
+  if (typeof patch !== "string") throw new MillwrightError("not-found", `This diff does not change ${path}.`);
+  if (patch.length > MAX_ASKED)
+    throw new MillwrightError("invalid", "This file's diff is over 1 MB. Read it with git.");
+  return patch;
+}

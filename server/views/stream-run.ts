@@ -1,0 +1,58 @@
+import { type TrackedEnvelope, tracked } from "@trpc/server";
+import { untilClosed } from "@/server/platform/db/close-database";
+import { runStream } from "@/server/platform/log/streams";
+import { watchLive, watchStream } from "@/server/platform/log/watch";
+import type { LiveText, RunUpdate } from "./live-run";
+import { type Cursor, RunFeed } from "./run-feed";
+import { wakeUp } from "./wake-up";
+
+/** Of each step's unsent text, a slow viewer gets only the end. */
+const MAX_UNSENT = 16_000;
+
+export type RunMessage = { update: RunUpdate } | { texts: LiveText[] };
+
+/** What happens in a run after the event `after`. Each message's id is where a new connection carries on. */
+export async function* streamRun(options: {
+  runId: string;
+  after: number;
+  signal: AbortSignal | undefined;
+}): AsyncGenerator<TrackedEnvelope<RunMessage>> {
+  const { runId, after, signal } = options;
+  const feeds = untilClosed("run-feeds", () => new Map<string, RunFeed>());
+  const feed = feeds.get(runId) ?? new RunFeed(runId);
+  feeds.set(runId, feed);
+  feed.viewers += 1;
+  const { wake, woken } = wakeUp(signal);
+  const unsent = new Map<string, LiveText>();
+  const stops: (() => unknown)[] = [];
+  const onGrown = (): void => {
+    feed.forget();
+    wake();
+  };
+  try {
+    stops.push(await watchStream(runStream(runId), onGrown));
+    stops.push(
+      await watchLive(runId, ({ work, gate = null, text }) => {
+        const key = `${work} ${gate}`;
+        unsent.set(key, { work, gate, text: ((unsent.get(key)?.text ?? "") + text).slice(-MAX_UNSENT) });
+        wake();
+      }),
+    );
+    // The log may have grown while nobody was watching.
+    feed.forget();
+    let cursor: Cursor = { seq: after, state: null };
+    do {
+      const texts = [...unsent.values()];
+      unsent.clear();
+      if (texts.length > 0) yield tracked(String(cursor.seq), { texts });
+      const advance = await feed.advance(cursor);
+      if (!advance) continue;
+      cursor = advance.cursor;
+      yield tracked(String(cursor.seq), { update: advance.update });
+    } while (await woken());
+  } finally {
+    feed.viewers -= 1;
+    if (feed.viewers === 0) feeds.delete(runId);
+    await Promise.all(stops.map((stop) => stop()));
+  }
+}
