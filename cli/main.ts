@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { resolve } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { describeError } from "./describe-error";
 import { Interrupted } from "./instance/interruption";
 
@@ -7,6 +8,10 @@ import { Interrupted } from "./instance/interruption";
 process.env.MILLWRIGHT_PACKAGE_ROOT = resolve(import.meta.dirname, "..");
 // A command that ends keeps standard error for its progress; one that serves also logs what it does.
 process.env.MILLWRIGHT_LOG_LEVEL ||= ["start", "worker"].includes(process.argv[2] ?? "") ? "info" : "error";
+
+// Optimising Prisma's WebAssembly costs a second of CPU and tens of megabytes, and it runs only once per shape of query.
+setFlagsFromString("--no-wasm-tier-up");
+setFlagsFromString("--no-wasm-dynamic-tiering");
 
 // A reader that leaves early, such as `head`, or a closed terminal, must not cut short the stopping of things.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);

@@ -33,6 +33,10 @@ export function createProgram(): Command {
     .requiredOption("--host <address>")
     .action(async (options) => (await import("./commands/web")).web(options));
 
+  program
+    .command("setup-path", { hidden: true })
+    .action(async () => (await import("./commands/setup-path")).setupPath());
+
   addRunCommands(program);
 
   program

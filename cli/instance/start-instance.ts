@@ -1,7 +1,9 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { deriveKey } from "@/server/platform/secrets/key";
 import { chooseAddress } from "./choose-address";
 import { openDatabase } from "./open-database";
-import { type Supervised, supervise } from "./supervise";
+import { commandPath, type Supervised, supervise } from "./supervise";
 
 export interface StartOptions {
   /** 0 picks a free one. */
@@ -39,10 +41,10 @@ export async function startInstance(options: StartOptions): Promise<Instance> {
     children.push(supervise(["web", "--port", String(port), "--host", host]));
     if (worker) children.push(supervise(["worker"]));
     const [setupPath] = await Promise.all([
-      import("@/server/team/owner-setup").then(({ ownerSetupPath }) => ownerSetupPath()),
+      promisify(execFile)(process.execPath, [commandPath(), "setup-path"]).then(({ stdout }) => stdout.trim()),
       ...children.map((child) => child.ready),
     ]);
-    return { url, setupUrl: setupPath && url + setupPath, stop };
+    return { url, setupUrl: setupPath ? url + setupPath : null, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -16,6 +16,10 @@ export interface Supervised {
   stop(): Promise<void>;
 }
 
+export function commandPath(): string {
+  return join(packageRoot(), "dist", "millwright.js");
+}
+
 /** For the supervised process to call. */
 export function reportReady(): void {
   if (process.connected) process.send?.("ready");
@@ -30,10 +34,10 @@ export function supervise(args: [string, ...string[]]): Supervised {
 
   function launch(): Promise<unknown> {
     // Detached, so that Ctrl+C reaches only the launcher; the channel between them closes if the launcher is killed.
-    child = fork(join(packageRoot(), "dist", "millwright.js"), args, {
+    child = fork(commandPath(), args, {
       detached: true,
       execArgv: [],
-      stdio: ["ignore", "inherit", "inherit", "ipc"],
+      stdio: ["ignore", "ignore", "inherit", "ipc"],
     });
     exited = new Promise((resolve) => child.on("exit", (code, signal) => resolve(signal ?? code)).on("error", resolve));
     return exited;

@@ -1,0 +1,6 @@
+import { ownerSetupPath } from "@/server/team/owner-setup";
+
+/** Run by the launcher as a process that ends, since Prisma would otherwise hold its memory for good. */
+export async function setupPath(): Promise<void> {
+  console.log((await ownerSetupPath()) ?? "");
+}
