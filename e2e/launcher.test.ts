@@ -40,7 +40,7 @@ test("start serves on loopback, replaces whatever dies, and stops everything on 
   const last = replacements();
   child.kill("SIGINT");
   expect((await child).exitCode).toBe(0);
-  expect(last.filter(isRunning)).toEqual([]);
+  await expect.poll(() => last.filter(isRunning), patiently).toEqual([]);
   expect(existsSync(join(home, "postgres/data/postmaster.pid"))).toBe(false);
 });
 
