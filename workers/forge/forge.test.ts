@@ -1,10 +1,11 @@
 import { describe, expect, test, vi } from "vitest";
+import { startGitea } from "@/e2e/support/gitea";
 import { labelsFor } from "@/server/core/forge/labels";
 import { openForge } from "./open-forge";
 import { branch, draft, useForge } from "./testing/use-forge";
 
 describe.each(["gitea", "github"])("%s", (kind) => {
-  const start = useForge(kind);
+  const start = useForge(kind === "gitea" ? startGitea : undefined);
 
   test("every act can lose its reply and be repeated, and then writes nothing more", async () => {
     const { as, forge, proxy, withPull } = await start();

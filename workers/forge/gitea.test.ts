@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { tempDir } from "@/e2e/support/git-fixture";
+import { startGitea } from "@/e2e/support/gitea";
 import { readWebhook } from "@/server/core/forge/read-webhook";
 import { openRepository } from "@/workers/git/open-repository";
 import { probeOrigin } from "@/workers/git/probe-origin";
@@ -11,7 +12,7 @@ import { openForge } from "./open-forge";
 import { startProxy } from "./testing/start-proxy";
 import { branch, draft, useForge } from "./testing/use-forge";
 
-const start = useForge("gitea");
+const start = useForge(startGitea);
 afterEach(() => vi.unstubAllEnvs());
 
 test("git reads, publishes and merges over http with a token", async () => {

@@ -3,7 +3,7 @@ import { openForge } from "./open-forge";
 import { APP_ID } from "./testing/start-github";
 import { useForge } from "./testing/use-forge";
 
-const start = useForge("github");
+const start = useForge();
 
 test("polling an unchanged list is conditional", async () => {
   const { as, forge, proxy } = await start();

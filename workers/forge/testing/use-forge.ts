@@ -1,5 +1,4 @@
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
-import { type Gitea, startGitea } from "@/e2e/support/gitea";
 import type { ForgeKind } from "@/server/core/forge/locate-forge";
 import type { Forge, ForgeSettings } from "../forge";
 import { openForge } from "../open-forge";
@@ -12,7 +11,18 @@ export const draft = { branch, base: "main", title: "Add a thing", body: "Eviden
 
 const USERS = ["bot", "ada", "eve"];
 
-interface Server extends Pick<Gitea, "url" | "api" | "stop"> {
+interface Host {
+  url: string;
+  // biome-ignore lint/suspicious/noExplicitAny: tests read whatever the API returns
+  api(user: string, route: string, body?: unknown): Promise<any>;
+  stop(): Promise<void>;
+}
+
+interface Gitea extends Host {
+  addUser(name: string): Promise<string>;
+}
+
+interface Server extends Host {
   tokens: Record<string, string>;
   apiPath: string;
   handle: Handler;
@@ -30,41 +40,39 @@ interface Scene {
   settings: ForgeSettings;
   forge: Forge;
   /** `~` in the route stands for the repository. */
-  as: Gitea["api"];
+  as: Host["api"];
   tip(branch: string): Promise<string>;
   commitOn(branch: string, path: string, text?: string): Promise<string>;
   withPull(): Promise<Target>;
   merged(target: Target): Promise<void>;
 }
 
-const SERVERS: Record<ForgeKind, () => Promise<Server>> = {
-  async gitea() {
-    const gitea = await startGitea();
-    const tokens = Object.fromEntries(await Promise.all(USERS.map(async (user) => [user, await gitea.addUser(user)])));
-    return { ...gitea, tokens, apiPath: "/api/v1", handle: forwardTo(gitea.url) };
-  },
+async function withUsers(gitea: Gitea): Promise<Server> {
+  const tokens = Object.fromEntries(await Promise.all(USERS.map(async (user) => [user, await gitea.addUser(user)])));
+  return { ...gitea, tokens, apiPath: "/api/v1", handle: forwardTo(gitea.url) };
+}
 
-  async github() {
-    const [github, findFaults] = await Promise.all([startGithub(USERS), loadOpenapiCheck()]);
-    const api: Gitea["api"] = async (user, route, body) => {
-      const [method = "", path = ""] = route.split(" ");
-      const headers = { authorization: `token ${user}-token` };
-      const reply = await github.handle({ method, path, headers, body: JSON.stringify(body) });
-      if (!reply.ok) throw new Error(`${route}: ${await reply.text()}`);
-      return reply.json().catch(() => null);
-    };
-    return { ...github, api, findFaults, url: "https://github.invalid", apiPath: "", tokens: { bot: "bot-token" } };
-  },
-};
+async function emulatedGithub(): Promise<Server> {
+  const [github, findFaults] = await Promise.all([startGithub(USERS), loadOpenapiCheck()]);
+  const api: Host["api"] = async (user, route, body) => {
+    const [method = "", path = ""] = route.split(" ");
+    const headers = { authorization: `token ${user}-token` };
+    const reply = await github.handle({ method, path, headers, body: JSON.stringify(body) });
+    if (!reply.ok) throw new Error(`${route}: ${await reply.text()}`);
+    return reply.json().catch(() => null);
+  };
+  return { ...github, api, findFaults, url: "https://github.invalid", apiPath: "", tokens: { bot: "bot-token" } };
+}
 
-/** Runs a forge for the surrounding suite. Each request made to GitHub is checked against its OpenAPI description. */
-export function useForge(kind: ForgeKind): (options?: object) => Promise<Scene> {
+/** Runs a Gitea for the surrounding suite, or else a GitHub whose requests are checked against its OpenAPI description. */
+export function useForge(startGitea?: () => Promise<Gitea>): (options?: object) => Promise<Scene> {
+  const kind: ForgeKind = startGitea ? "gitea" : "github";
   let server: Server;
   let proxy: RecordingProxy;
   let repositories = 0;
 
   beforeAll(async () => {
-    server = await SERVERS[kind]();
+    server = await (startGitea ? startGitea().then(withUsers) : emulatedGithub());
     proxy = await startProxy(server.handle);
   }, 300_000);
   afterEach(() => {
