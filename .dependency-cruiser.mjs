@@ -27,7 +27,7 @@ export default {
     rule("cli-imports-no-app", { path: "^cli/" }, { path: "^app/" }),
     rule(
       "pages-reach-the-server-through-trpc",
-      { path: "^app/", pathNot: "/route\\.ts$" },
+      { path: "^app/", pathNot: ["^app/api/", "/route\\.ts$"] },
       { path: "^server/(?!core/)", dependencyTypesNot: ["type-only"] },
     ),
     rule("tools-are-below-features", { path: TOOLS }, { path: [FEATURE, "^workers/jobs/"] }),
@@ -44,7 +44,7 @@ export default {
   ],
   options: {
     doNotFollow: { path: ["node_modules", "^server/platform/db/generated/"] },
-    exclude: { path: "\\.(test|spec)\\.tsx?$" },
+    exclude: { path: ["\\.(test|spec)\\.tsx?$", "^(app|cli|server|workers)/(.*/)?testing/"] },
     tsConfig: { fileName: "tsconfig.json" },
     tsPreCompilationDeps: true,
     enhancedResolveOptions: {
