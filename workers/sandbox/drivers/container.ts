@@ -2,7 +2,7 @@ import { createReadStream, createWriteStream, existsSync, readFileSync, writeFil
 import { basename, join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { MillwrightError } from "@/server/core/errors";
+import { MillwrightError, messageOf } from "@/server/core/errors";
 import type { SandboxLimits } from "@/server/core/service";
 import {
   type Disk,
@@ -65,12 +65,12 @@ function createDisk(options: DiskOptions): Disk {
       const { id, supervisor } = await startContainer(options, readOnly);
       if (filled) return supervisor;
       filled = true;
-      // Docker makes volumes for root. Podman makes them for the container's user, and then this has nothing to do.
-      const open = `find ${Object.values(VOLUMES).join(" ")} -maxdepth 0 -user 0 -exec chmod 777 {} +`;
-      await execute(engine, id, { command: open, user: "0" });
-      for (const layer of layers) {
-        await execute(engine, id, { command: "tar -x -C /", input: createReadStream(join(layer, ARCHIVE)) });
-      }
+      await fill(engine, id, layers).catch(async (error) => {
+        // If the supervisor could not run, it has said why.
+        supervisor.input.end();
+        supervisor.output.resume();
+        throw new MillwrightError("unavailable", (await supervisor.ended) || messageOf(error));
+      });
       return supervisor;
     },
     async save(target) {
@@ -78,6 +78,15 @@ function createDisk(options: DiskOptions): Disk {
       await execute(engine, id, { command: PACK, output: createWriteStream(join(target, ARCHIVE)) });
     },
   };
+}
+
+async function fill(engine: Engine, container: string, layers: string[]): Promise<void> {
+  // Docker makes volumes for root. Podman makes them for the container's user, and then this has nothing to do.
+  const open = `find ${Object.values(VOLUMES).join(" ")} -maxdepth 0 -user 0 -exec chmod 777 {} +`;
+  await execute(engine, container, { command: open, user: "0" });
+  for (const layer of layers) {
+    await execute(engine, container, { command: "tar -x -C /", input: createReadStream(join(layer, ARCHIVE)) });
+  }
 }
 
 async function startContainer(

@@ -53,17 +53,33 @@ share() {
   mv $GIT_DIR/{objects,index,made} "$shared"
 }
 
-stage() {
-  rm -f $GIT_DIR/staged.lock
-  ln -f $GIT_DIR/index $GIT_DIR/staged 2>/dev/null || [ $GIT_DIR/index -ef $GIT_DIR/staged ]
+# Starts from the checkout's index each time, so that what was staged earlier has no say.
+unstage() {
   export GIT_INDEX_FILE=$GIT_DIR/staged
+  [ ! -e $GIT_INDEX_FILE.lock ] || rm $GIT_INDEX_FILE.lock
+  [ $GIT_DIR/index -ef $GIT_INDEX_FILE ] || ln -f $GIT_DIR/index $GIT_INDEX_FILE
+}
+
+add() {
   # 1 is a file that git cannot hold, such as an unreadable one.
   git add "$1" --ignore-errors 2>$GIT_DIR/errors || [ $? = 1 ] || { cat $GIT_DIR/errors >&2 && false; }
 }
 
+# Project generators run `git init`, and git would leave such a folder's files out. It takes the folder for an
+# ordinary one if the index has an entry there, and drops that entry as the file is missing.
+add_all() {
+  add --all
+  [ -s $GIT_DIR/errors ] && grep -qE 'embedded git repository|commit checked out' $GIT_DIR/errors || return 0
+  unstage
+  untracked | EMPTY=$(git hash-object /dev/null) perl -0ne 'chomp; print "100644 $ENV{EMPTY}\t$_.millwright\0" if m{/$}' >$GIT_DIR/seeds
+  git update-index -z --index-info <$GIT_DIR/seeds
+  add --all
+}
+
 # Notes how tracked files differ from the commit now. A snapshot leaves them out unless they change again.
 remember_changes() (
-  stage --update
+  unstage
+  add --update
   git diff-index --cached -z --no-renames HEAD >>"$made"
 )
 
@@ -84,7 +100,8 @@ leave_out() {
 
 # snapshot LAST_TREE: prints the tree's id and, if it is new, a pack of what the last one lacks.
 snapshot() {
-  stage --all
+  unstage
+  add_all
   if [ -s "$made" ]; then
     git diff-index --cached -z --no-renames HEAD | perl -0e '
       sub changes { my ($file, %changes) = @_; while (my $how = <$file>) { $changes{$how . <$file>} = 1 } \%changes }

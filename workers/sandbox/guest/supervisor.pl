@@ -2,7 +2,7 @@
 # standard input and output, so that one protocol serves every driver. It exits when its input ends, and the kernel
 # then kills everything else. It is Perl because that is in nearly every image, starts in 2 ms and takes 2 MB.
 # link.ts describes the frames; watchdog.pl is appended to this file.
-use strict;
+# It loads no module, not even strict, since an image may have none; a test compiles it strictly.
 
 our ($arch, $memory_limit, $process_limit, $task_limit, $disk_limit, @disk_paths) = @ARGV;
 our %call = $arch eq 'arm64'

@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { isRead, mayReach, standingOf } from "./rules";
+
+test.each([
+  ["https://pypi.org/simple", "named"],
+  ["https://PyPI.org:443/", "named"],
+  ["https://pypi.org:22/", "refused"],
+  ["https://pypi.org.evil.test/", "refused"],
+  ["https://pypi.org@evil.test/", "refused"],
+  ["https://a.b.example.com/", "matched"],
+  ["https://example.com/", "refused"],
+  ["https://notexample.com/", "refused"],
+  ["http://nexus.corp:8081/", "named"],
+  ["http://nexus.corp/", "refused"],
+  ["https://npm.corp/package", "named"],
+  ["http://[::1]:4000/", "named"],
+])("%s is %s", (url, standing) => {
+  const entries = [
+    " PyPI.org ",
+    "*.example.com",
+    "nexus.corp:8081",
+    "https://npm.corp/path/",
+    "[::1]:4000",
+    "",
+    "not a host",
+  ];
+  expect(standingOf(new URL(url), entries)).toBe(standing);
+});
+
+test.each([
+  "127.0.0.1",
+  "10.0.0.1",
+  "172.16.0.1",
+  "192.168.0.1",
+  "100.64.0.1",
+  "0.0.0.0",
+  "::1",
+  "fd00::1",
+  "::ffff:10.0.0.1",
+])("the private address %s is reached only by a host that is named", (address) => {
+  expect(mayReach({ hostname: "a.test", address, standing: "matched" })).toBe(false);
+  expect(mayReach({ hostname: "a.test", address, standing: "named" })).toBe(true);
+});
+
+test.each(["169.254.1.1", "fe80::1", "::ffff:169.254.1.1"])(
+  "the link-local address %s must itself be named",
+  (address) => {
+    expect(mayReach({ hostname: "a.test", address, standing: "named" })).toBe(false);
+    expect(mayReach({ hostname: address, address, standing: "named" })).toBe(true);
+  },
+);
+
+test("a wildcard reaches public addresses, and a refused host nothing", () => {
+  expect(mayReach({ hostname: "a.test", address: "93.184.216.34", standing: "matched" })).toBe(true);
+  expect(mayReach({ hostname: "a.test", address: "93.184.216.34", standing: "refused" })).toBe(false);
+});
+
+test("fetching is reading; publishing and pushing are not", () => {
+  const reads = (method, path) => isRead(method, new URL(path, "https://a.test"));
+  expect([reads("GET", "/p"), reads("HEAD", "/p"), reads("POST", "/r.git/git-upload-pack")]).not.toContain(false);
+  expect([
+    reads("PUT", "/p"),
+    reads("DELETE", "/p"),
+    reads("POST", "/r.git/git-receive-pack?/git-upload-pack"),
+  ]).not.toContain(true);
+});
