@@ -60,14 +60,17 @@ export interface Query<Data> {
   refetch: () => unknown;
 }
 
-interface LoadedProps<Data> {
-  query: Query<Data>;
-  children: (data: Data) => ReactNode;
+interface LoadedProps<Result extends Query<unknown>> {
+  query: Result;
+  children: (data: Exclude<Result["data"], undefined>) => ReactNode;
 }
 
 /** A query's data, or its loading or error state. Data stays on screen through an outage, but not a refusal. */
-export function Loaded<Data>({ query: { data, error, refetch }, children }: LoadedProps<Data>): ReactNode {
+export function Loaded<Result extends Query<unknown>>({
+  query: { data, error, refetch },
+  children,
+}: LoadedProps<Result>): ReactNode {
   const refused = (errorCode(error) ?? "") in REFUSALS;
   if (error && (refused || data === undefined)) return <ErrorState error={error} retry={() => refetch()} />;
-  return data === undefined ? <LoadingState /> : children(data);
+  return data === undefined ? <LoadingState /> : children(data as Exclude<Result["data"], undefined>);
 }

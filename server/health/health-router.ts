@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { prisma } from "@/server/platform/db/prisma";
-import { setSetting } from "@/server/platform/settings/set-setting";
+import { liveWorkers } from "@/server/platform/queue/leases";
+import { setSetting } from "@/server/platform/settings/settings";
 import { inProjects } from "@/server/platform/trpc/project-scope";
 import { procedure, router } from "@/server/platform/trpc/trpc";
-import { isPaused, liveWorkers, readHealth } from "./read-health";
+import { isPaused, readHealth } from "./read-health";
 import { readMetrics } from "./read-metrics";
 import { readSetup } from "./read-setup";
 
@@ -16,7 +17,7 @@ export const healthRouter = router({
       isPaused(),
       liveWorkers(),
     ]);
-    return { inbox, paused, workers: workers.length };
+    return { inbox, paused, workers };
   }),
   setup: procedure("view").query(readSetup),
   metrics: procedure("view").query(({ ctx }) => readMetrics(ctx.projectIds)),

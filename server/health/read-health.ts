@@ -4,10 +4,10 @@ import { PROVIDERS } from "@/server/core/model-id";
 import { readModelSettings } from "@/server/models/model-settings";
 import type { Work, Worker } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
-import { getSetting } from "@/server/platform/settings/get-setting";
+import { LEASE_MS } from "@/server/platform/queue/leases";
+import { getSetting } from "@/server/platform/settings/settings";
 import { inProjects } from "@/server/platform/trpc/project-scope";
 
-const SILENT_MS = 30_000;
 const MAX_AGENTS = 100;
 
 export interface Health {
@@ -24,9 +24,9 @@ export function isPaused(): Promise<boolean> {
   return getSetting("paused", z.boolean().default(false));
 }
 
-export function liveWorkers(): Promise<Worker[]> {
+function listWorkers(): Promise<Worker[]> {
   return prisma().worker.findMany({
-    where: { seenAt: { gt: new Date(Date.now() - SILENT_MS) } },
+    where: { seenAt: { gt: new Date(Date.now() - LEASE_MS) } },
     orderBy: { startedAt: "asc" },
   });
 }
@@ -56,7 +56,7 @@ async function activeModels(projectIds: string[] | null): Promise<Health["models
 export async function readHealth(projectIds: string[] | null): Promise<Health> {
   const scope = inProjects(projectIds);
   const [workers, groups, agents, models] = await Promise.all([
-    liveWorkers(),
+    listWorkers(),
     prisma().work.groupBy({
       by: ["kind", "status", "note"],
       where: { status: { in: ["waiting", "running"] }, ...scope },

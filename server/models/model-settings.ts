@@ -2,8 +2,7 @@ import { z } from "zod";
 import type { Actor } from "@/server/core/actor";
 import { MillwrightError } from "@/server/core/errors";
 import { PROVIDERS, parseModelId } from "@/server/core/model-id";
-import { getSetting } from "@/server/platform/settings/get-setting";
-import { setSetting } from "@/server/platform/settings/set-setting";
+import { getSetting, setSetting } from "@/server/platform/settings/settings";
 
 export const modelIdSchema = z
   .string()

@@ -3,19 +3,20 @@
 import { useQuery } from "@tanstack/react-query";
 import { Milestone } from "lucide-react";
 import type { ReactNode } from "react";
-import { formatCount, formatUsd, plural, sentence } from "@/app/_lib/format";
+import { formatCount, formatUsd, plural } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
-import { Badge, type Tone } from "@/app/_ui/badge";
 import { Section } from "@/app/_ui/card";
 import { Progress } from "@/app/_ui/progress";
 import { Row, Rows } from "@/app/_ui/rows";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
 import type { RoadmapRun } from "@/server/analytics/read-roadmap";
+import type { RunStatus } from "@/server/core/run/state";
+import { StatusBadge } from "../../_parts/status";
 import { STAGES } from "../stages";
 import { useProject } from "./use-project";
 
-function BriefRow({ run, tone }: { run: RoadmapRun; tone: Tone }): ReactNode {
+function BriefRow({ run }: { run: RoadmapRun }): ReactNode {
   const { issuesMerged, issuesTotal, costUsd } = run;
   const spent = costUsd === null ? `${formatCount(run.tokens)} tokens` : formatUsd(costUsd);
   return (
@@ -39,7 +40,7 @@ function BriefRow({ run, tone }: { run: RoadmapRun; tone: Tone }): ReactNode {
         className="w-16 sm:w-32"
       />
       <span className="flex justify-end sm:w-32">
-        <Badge tone={tone}>{sentence(run.status)}</Badge>
+        <StatusBadge status={run.status as RunStatus} />
       </span>
     </Row>
   );
@@ -52,14 +53,14 @@ function Roadmap({ runs }: { runs: RoadmapRun[] }): ReactNode {
         Each brief filed for this project shows here, with its progress.
       </EmptyState>
     );
-  return STAGES.map(({ title, tone, statuses }) => {
+  return STAGES.map(({ title, statuses }) => {
     const ofStage = runs.filter(({ status }) => statuses.includes(status));
     return (
       ofStage.length > 0 && (
         <Section key={title} title={title}>
           <Rows>
             {ofStage.map((run) => (
-              <BriefRow key={run.id} run={run} tone={tone} />
+              <BriefRow key={run.id} run={run} />
             ))}
           </Rows>
         </Section>
