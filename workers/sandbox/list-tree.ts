@@ -1,3 +1,4 @@
+import JSON5 from "json5";
 import { LRUCache } from "lru-cache";
 import { isLockfile, isManifest } from "@/server/core/manifests";
 import type { Repository } from "@/workers/git/repository";
@@ -46,4 +47,14 @@ export async function readText({ repository, commit, files }: Listing, path: str
   const text = texts.get(blob) ?? new TextDecoder().decode((await repository.readFiles(commit, [path])).get(path));
   texts.set(blob, text);
   return text;
+}
+
+/** Undefined if the file is missing or broken: whichever tool needs it will say what is wrong. Comments are allowed. */
+export async function readJson(listing: Listing, path: string): Promise<unknown> {
+  const text = await readText(listing, path);
+  try {
+    return text && JSON5.parse(text);
+  } catch {
+    return undefined;
+  }
 }

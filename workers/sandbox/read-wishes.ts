@@ -1,7 +1,7 @@
-import { parse } from "jsonc-parser";
+import { z } from "zod";
 import type { Driver, WantedVersions } from "./drivers/driver";
 import { closestVersion, isVersion } from "./drivers/match-version";
-import { type Listing, readText } from "./list-tree";
+import { type Listing, readJson, readText } from "./list-tree";
 
 const TOOLS = {
   node: { title: "Node", variable: "NODE_VERSION", files: [".nvmrc", ".node-version"], installer: "nvm" },
@@ -26,10 +26,8 @@ export async function readWantedVersions(listing: Listing, env: Record<string, s
 }
 
 export async function readDevcontainerImage(listing: Listing): Promise<string | undefined> {
-  const text =
-    (await readText(listing, ".devcontainer/devcontainer.json")) ?? (await readText(listing, ".devcontainer.json"));
-  const image: unknown = text && parse(text)?.image;
-  return typeof image === "string" && image ? image : undefined;
+  const path = [".devcontainer/devcontainer.json", ".devcontainer.json"].find((file) => listing.files.has(file));
+  return path && z.object({ image: z.string() }).safeParse(await readJson(listing, path)).data?.image;
 }
 
 /** Sentences for the versions that the driver lacks altogether, and for those that it only comes near. */

@@ -1,6 +1,5 @@
-import { parse } from "jsonc-parser";
 import { z } from "zod";
-import { type Listing, readText } from "../list-tree";
+import { type Listing, readJson } from "../list-tree";
 import { onlyInstalls, onlyInstallsHooks } from "./read-command";
 
 const packageSchema = z.looseObject({
@@ -10,7 +9,7 @@ const packageSchema = z.looseObject({
 type PackageJson = z.infer<typeof packageSchema>;
 
 export async function readPackageJson(listing: Listing): Promise<PackageJson> {
-  return packageSchema.catch({}).parse(parse((await readText(listing, "package.json")) ?? ""));
+  return packageSchema.catch({}).parse(await readJson(listing, "package.json"));
 }
 
 /**
