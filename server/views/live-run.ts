@@ -4,6 +4,8 @@ import type { Budget } from "@/server/core/run/budgets";
 import type { IssueStatus, Run, RunStatus } from "@/server/core/run/state";
 import type { Task } from "@/server/core/run/task";
 
+export type BudgetLimit = Pick<Budget, "budget" | "name" | "unit" | "limit">;
+
 export interface IssueSummary {
   key: string;
   title: string;
@@ -46,7 +48,7 @@ export interface RunHead
   tokens: number;
   costUsd: number | null;
   thrownAway: number;
-  budgets: Pick<Budget, "budget" | "name" | "unit" | "limit">[];
+  budgets: BudgetLimit[];
   criticalPath: string[];
   needs: Run["inbox"][string][];
 }
@@ -72,13 +74,6 @@ export interface TurnPreview {
     callId?: string;
     isError?: boolean;
   }[];
-}
-
-/** Token deltas or a gate's output. `work` is a step's key. */
-export interface LiveText {
-  work: string;
-  gate: string | null;
-  text: string;
 }
 
 export interface RunUpdate {

@@ -1,11 +1,14 @@
+import { budgetsFor } from "@/server/core/run/budgets";
 import { findingsOf, issueAt, issuesInOrder } from "@/server/core/run/lookup";
 import type { Finding, Issue, Run } from "@/server/core/run/state";
 import { readRun } from "@/server/runs/read-run";
+import type { BudgetLimit } from "./live-run";
 import { type PlacedValidation, readValidations } from "./read-validations";
 
 export interface IssueView extends Pick<Run, "quarantined"> {
   issue: Issue;
   findings: Finding[];
+  budgets: BudgetLimit[];
   validations: PlacedValidation[];
   /** The issues that depend on it, directly or not, and so go if it is dropped. */
   dependents: string[];
@@ -21,6 +24,7 @@ export async function readIssue({ runId, issue: key }: { runId: string; issue: s
   return {
     issue,
     validations,
+    budgets: budgetsFor(run, { issue: key, role: null, month: null }).filter((budget) => budget.issue === key),
     findings: findingsOf(run, issue),
     quarantined: run.quarantined,
     dependents: [...reached].slice(1),

@@ -1,10 +1,11 @@
 import type { PlanDraft } from "@/server/core/contract";
-import { planBaseline, planSettings } from "@/server/core/plan/plan-settings";
+import { ownGates, planBaseline, planSettings } from "@/server/core/plan/plan-settings";
 import type { RepoSettings } from "@/server/core/repo-settings";
 import { doubtsAbout, signablePlan, unsignedPlan } from "@/server/core/run/advance-plan";
 import { planAt } from "@/server/core/run/lookup";
 import type { Baseline, Plan, Run } from "@/server/core/run/state";
 import { readRun } from "@/server/runs/read-run";
+import { type PlacedValidation, readValidations } from "./read-validations";
 
 export type PlanStanding = "signed" | "signable" | "checking" | "discarded" | "replaced";
 
@@ -23,7 +24,9 @@ export interface PlanView extends Pick<Run, "brief" | "answers" | "planTalk" | "
   plan: PlanVersion | null;
   signed: Pick<NonNullable<Run["signed"]>, "version" | "by" | "at"> | null;
   planning: boolean;
-  gatesProposed: boolean;
+  gatesFrom: "file" | "proposal" | "plan";
+  /** The gates' results on the base. */
+  validations: PlacedValidation[];
 }
 
 function standingOf(run: Run, plan: Plan): PlanStanding {
@@ -50,7 +53,10 @@ function describePlan(run: Run, plan: Plan): PlanVersion {
 
 /** By default, the latest version that has not been discarded. */
 export async function readPlan({ runId, version }: { runId: string; version?: number }): Promise<PlanView> {
-  const run = await readRun(runId);
+  const [run, validations] = await Promise.all([
+    readRun(runId),
+    readValidations({ runId, issueKey: null, train: null }),
+  ]);
   const { brief, answers, planTalk, triage, signed, survey, plans } = run;
   const plan = version ? planAt(run, version) : plans.findLast(({ discarded }) => !discarded);
   return {
@@ -68,6 +74,7 @@ export async function readPlan({ runId, version }: { runId: string; version?: nu
     plan: plan && survey ? describePlan(run, plan) : null,
     signed: signed && { version: signed.version, by: signed.by, at: signed.at },
     planning: !run.ended && (run.planRequest !== null || !survey),
-    gatesProposed: survey?.proposed ?? false,
+    gatesFrom: ownGates(run).length === 0 ? "plan" : survey?.proposed ? "proposal" : "file",
+    validations,
   };
 }

@@ -1,8 +1,8 @@
 import { type TrackedEnvelope, tracked } from "@trpc/server";
 import { untilClosed } from "@/server/platform/db/close-database";
 import { runStream } from "@/server/platform/log/streams";
-import { watchLive, watchStream } from "@/server/platform/log/watch";
-import type { LiveText, RunUpdate } from "./live-run";
+import { type LiveText, watchLive, watchStream } from "@/server/platform/log/watch";
+import type { RunUpdate } from "./live-run";
 import { type Cursor, RunFeed } from "./run-feed";
 import { wakeUp } from "./wake-up";
 
@@ -32,7 +32,7 @@ export async function* streamRun(options: {
   try {
     stops.push(await watchStream(runStream(runId), onGrown));
     stops.push(
-      await watchLive(runId, ({ work, gate = null, text }) => {
+      await watchLive(runId, ({ work, gate, text }) => {
         const key = `${work} ${gate}`;
         unsent.set(key, { work, gate, text: ((unsent.get(key)?.text ?? "") + text).slice(-MAX_UNSENT) });
         wake();

@@ -1,0 +1,37 @@
+import type { ReactNode } from "react";
+import { Markdown } from "@/app/_ui/markdown";
+import type { Contract } from "@/server/core/contract";
+import { Code, Facts, Verbatim } from "./text";
+
+export function codes(items: string[] = []): ReactNode {
+  return items.length > 0 && [...new Set(items)].map((item) => <Code key={item}>{item}</Code>);
+}
+
+export function ContractBody({ contract, granted }: { contract: Contract; granted?: string[] }): ReactNode {
+  const { objective, criteria, claims, dependsOn, retires, tools, budget, priority, outputSchema } = contract;
+  return (
+    <div className="grid min-w-0 gap-3">
+      <Markdown>{objective}</Markdown>
+      <ol aria-label="Criteria" className="grid list-decimal gap-1 pl-5 marker:text-muted">
+        {criteria.map((criterion, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: a criterion is known by its number
+          <li key={index}>
+            <Markdown>{criterion}</Markdown>
+          </li>
+        ))}
+      </ol>
+      <Facts
+        facts={[
+          ["Claims", codes(claims)],
+          ["Granted", codes(granted)],
+          ["Depends on", codes(dependsOn)],
+          ["Retires tests", codes(retires)],
+          ["Tools", tools && (codes(tools) || "None")],
+          ["Budget", budget !== undefined && `${budget.toLocaleString("en")} tokens`],
+          ["Priority", priority !== 0 && String(priority)],
+          ["Output", outputSchema && <Verbatim key="schema">{JSON.stringify(outputSchema, null, 2)}</Verbatim>],
+        ]}
+      />
+    </div>
+  );
+}

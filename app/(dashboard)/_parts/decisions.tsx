@@ -1,0 +1,89 @@
+import { CircleAlert, Eye, GitMerge, PenLine } from "lucide-react";
+import type { ReactNode } from "react";
+import { plural } from "@/app/_lib/format";
+import { trpcClient } from "@/app/_lib/trpc";
+import { Callout } from "@/app/_ui/callout";
+import { CopyField } from "@/app/_ui/copy-field";
+import type { Evidence } from "@/server/core/evidence/evidence";
+import { shortCommit } from "@/server/core/evidence/wording";
+import type { MergeView } from "@/server/views/read-merge";
+import type { PlanVersion } from "@/server/views/read-plan";
+import type { Action, Acts } from "./acts";
+
+// The two things that people do, wherever they are offered.
+
+export function signAction({ runId, plan, acts }: { runId: string; plan: PlanVersion; acts: Acts }): Action | false {
+  const { version, draft, doubts, standing } = plan;
+  const run = (): void =>
+    acts.ask({
+      title: `Sign version ${version} of the plan?`,
+      description: `Coders start on its ${plural(draft.issues.length, "issue")}. The contracts and gates are frozen until someone signs another version.`,
+      fields: doubts.length > 0 && <Callout tone="warning">{doubts.join("\n\n")}</Callout>,
+      submit: "Sign",
+      success: "Signed",
+      send: () => trpcClient.plans.sign.mutate({ runId, version }),
+    });
+  return standing === "signable" && { label: "Sign the plan", icon: PenLine, keys: "s", primary: true, run };
+}
+
+export function approveAction({
+  runId,
+  view,
+  meId,
+  acts,
+}: {
+  runId: string;
+  view: MergeView;
+  meId: string;
+  acts: Acts;
+}): Action | false {
+  const { commits, obstacle, defaultBranch } = view.evidence;
+  const given = view.approvals.some(({ by }) => by.id === meId);
+  if (!commits || obstacle || (!view.manualMerge && (given || view.approvalsMissing === 0))) return false;
+  const run = (): void =>
+    acts.ask({
+      title: `Approve ${shortCommit(commits.head)}?`,
+      description:
+        view.approvalsMissing > 1
+          ? `It merges into ${defaultBranch} once a second person has approved it too.`
+          : `This commit, exactly as it was tested, merges into ${defaultBranch}.`,
+      submit: "Approve",
+      success: "Approved",
+      send: () => trpcClient.runs.approve.mutate({ runId, commit: commits.head }),
+    });
+  return {
+    label: view.manualMerge ? "Try the merge again" : "Approve the merge",
+    icon: GitMerge,
+    keys: "a",
+    primary: true,
+    run,
+  };
+}
+
+export function ManualMerge({ view: { manualMerge, ended } }: { view: MergeView }): ReactNode {
+  if (!manualMerge || ended) return null;
+  return (
+    <div className="grid gap-2">
+      <Callout tone="warning">{manualMerge.reason}</Callout>
+      <CopyField label="Command that finishes the merge" value={manualMerge.command} />
+    </div>
+  );
+}
+
+export function Pointers({ evidence: { pointers } }: { evidence: Evidence }): ReactNode {
+  if (pointers.length === 0) return <Callout tone="success">Nothing was waived, dropped or left open.</Callout>;
+  return (
+    <ul className="divide-y rounded-lg border">
+      {pointers.map(({ level, text }) => (
+        <li key={text} className="flex gap-2.5 px-4 py-2.5">
+          {level === "blocking" ? (
+            <CircleAlert role="img" aria-label="Blocks the merge" className="mt-0.5 text-danger" />
+          ) : (
+            <Eye className="mt-0.5 text-warning" />
+          )}
+          <span className="wrap-anywhere line-clamp-3 min-w-0">{text}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,182 @@
+import { useQuery } from "@tanstack/react-query";
+import { Download, RotateCcw } from "lucide-react";
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { formatDuration } from "@/app/_lib/format";
+import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { useCan } from "@/app/_lib/use-me";
+import { Badge } from "@/app/_ui/badge";
+import { Button } from "@/app/_ui/button";
+import { Loaded } from "@/app/_ui/states";
+import { Time } from "@/app/_ui/time";
+import type { Validation } from "@/server/core/validation";
+import { type Question, TextField, useActs } from "../acts";
+import { validationHref } from "../links";
+import { StatusIcon } from "../status";
+import { Commit, Fold, Verbatim } from "../text";
+import { LogView } from "./log-view";
+
+const PURPOSES: Record<Validation["purpose"], string | null> = {
+  gate: null,
+  "red-proof": "Red proof",
+  "old-tests": "Old tests",
+  "held-out": "Held-out tests",
+};
+const MAX_TESTS = 20;
+
+export interface ValidationScope {
+  runId: string;
+  /** What a link to a line must hold besides the page's own address. */
+  params?: Record<string, string>;
+  /** The commit whose gates can be run again, and its issue; null for the integration branch. */
+  rerun?: { commit: string; issue: string | null };
+  /** The names of quarantined tests. Without it, none can be quarantined. */
+  quarantined?: string[];
+}
+
+function StoredLog({
+  validation: { number, gate },
+  scope,
+}: {
+  validation: Validation;
+  scope: ValidationScope;
+}): ReactNode {
+  const search = useSearchParams();
+  const log = useQuery(
+    trpc.views.log.queryOptions(
+      { runId: scope.runId, number },
+      { meta: { immutable: true }, staleTime: Infinity, gcTime: 0 },
+    ),
+  );
+  const current = search.get("validation") === String(number) ? Number(search.get("line")) || 0 : 0;
+  const hrefOf = (line: number): string =>
+    `?${new URLSearchParams({ ...Object.fromEntries(search), ...scope.params, validation: String(number), line: String(line) })}`;
+  return (
+    <Loaded query={log}>
+      {(text) => <LogView label={`Log of ${gate}`} text={text} lines={{ current, hrefOf }} />}
+    </Loaded>
+  );
+}
+
+function quarantineQuestion(runId: string, name: string): Question {
+  return {
+    title: "Quarantine a flaky test",
+    description: `For the rest of this run, a failure of "${name}" fails no gate. The evidence report says so, with your name.`,
+    fields: <TextField label="Reason" />,
+    submit: "Quarantine",
+    success: "Quarantined",
+    send: (fields) => trpcClient.runs.quarantine.mutate({ runId, name, reason: fields.text("text") }),
+  };
+}
+
+function Details({ validation, scope }: { validation: Validation; scope: ValidationScope }): ReactNode {
+  const { number, gate, purpose, commit, failedTests, flakyTests, lostTests, screenshots, log, failure } = validation;
+  const { runId, rerun, quarantined } = scope;
+  const { dialog, ask, act } = useActs();
+  const steers = useCan("steer") && purpose === "gate";
+  const href = validationHref(runId, number);
+  const tests = Object.entries({ Failed: failedTests, Flaky: flakyTests, Lost: lostTests }).flatMap(([how, names]) =>
+    [...new Set(names)].map((name) => ({ how, name })),
+  );
+  return (
+    <div className="grid grid-cols-1 gap-2.5 px-3 pb-3">
+      <p className="wrap-anywhere">{validation.summary}</p>
+      {tests.slice(0, MAX_TESTS).map(({ how, name }) => (
+        <div key={how + name} className="flex items-center gap-2">
+          <Badge tone={how === "Flaky" ? "warning" : "danger"}>{how}</Badge>
+          <span className="wrap-anywhere min-w-0 flex-1 font-mono text-xs">{name}</span>
+          {quarantined?.includes(name) && <Badge>Quarantined</Badge>}
+          {steers && how !== "Lost" && quarantined?.includes(name) === false && (
+            <Button size="sm" variant="ghost" onClick={() => ask(quarantineQuestion(runId, name))}>
+              Quarantine
+            </Button>
+          )}
+        </div>
+      ))}
+      {tests.length > MAX_TESTS && <p className="text-muted">And {tests.length - MAX_TESTS} more.</p>}
+      <div className="grid grid-cols-2 gap-2 empty:hidden">
+        {screenshots.map(({ name }, index) => (
+          <a
+            key={name}
+            href={`${href}/screenshots/${index}`}
+            target="_blank"
+            rel="noreferrer"
+            className="overflow-hidden rounded-md border"
+          >
+            {/* biome-ignore lint/performance/noImgElement: it is served as it is, behind a login */}
+            <img src={`${href}/screenshots/${index}`} alt={`Screenshot of ${name}`} loading="lazy" className="w-full" />
+          </a>
+        ))}
+      </div>
+      {log ? <StoredLog validation={validation} scope={scope} /> : failure && <Verbatim>{failure}</Verbatim>}
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-muted text-xs">
+        <span className="flex-1">
+          Validation {number} on <Commit hash={commit} />, <Time at={validation.at} />
+        </span>
+        {log && (
+          <a href={`${href}/log`} download className="flex h-7 items-center gap-1.5 font-medium hover:text-fg">
+            <Download className="size-3.5" /> Download log
+          </a>
+        )}
+        {steers && rerun?.commit === commit && (
+          <Button
+            size="sm"
+            icon={RotateCcw}
+            className="text-fg"
+            onClick={() =>
+              act(`Running ${gate} again`, () =>
+                trpcClient.runs.rerunGates.mutate({ runId, issue: rerun.issue, gates: [gate] }),
+              )
+            }
+          >
+            Run again
+          </Button>
+        )}
+      </div>
+      {dialog}
+    </div>
+  );
+}
+
+/** The linked one opens by itself, and failing that the first that is red. */
+export function ValidationList({
+  validations,
+  scope,
+}: {
+  validations: Validation[];
+  scope: ValidationScope;
+}): ReactNode {
+  const linked = Number(useSearchParams().get("validation"));
+  const opened =
+    validations.find(({ number }) => number === linked) ??
+    validations.find(({ purpose, failure }) => purpose !== "red-proof" && failure !== null);
+  return (
+    <ul aria-label="Validations" className="min-w-0 divide-y rounded-lg border empty:hidden">
+      {validations.map((validation) => {
+        const { number, gate, purpose, status, summary, cached, durationMs } = validation;
+        // On the base's code, red is what is hoped for.
+        const hopedFor = purpose === "red-proof" && validation.failure !== null;
+        const row = (
+          <>
+            <StatusIcon status={status} className={hopedFor ? "text-muted" : undefined} />
+            <span className="max-w-1/2 shrink-0 truncate font-medium">{gate}</span>
+            {PURPOSES[purpose] && <Badge>{PURPOSES[purpose]}</Badge>}
+            <span className="min-w-0 flex-1 truncate text-muted">
+              {hopedFor ? "Red on the base's code, as it should be" : summary}
+            </span>
+            <span className="shrink-0 text-muted text-xs tabular-nums">
+              {cached ? "Cached" : formatDuration(durationMs)}
+            </span>
+          </>
+        );
+        return (
+          <li key={number}>
+            <Fold summary={row} open={validation === opened} className="h-9 px-3">
+              <Details validation={validation} scope={scope} />
+            </Fold>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

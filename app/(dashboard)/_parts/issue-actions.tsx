@@ -1,0 +1,107 @@
+import { Ban, MessageSquare, Pause, Play, RotateCcw, Undo2, Wrench } from "lucide-react";
+import { trpcClient } from "@/app/_lib/trpc";
+import { CopyField } from "@/app/_ui/copy-field";
+import { Field, Input } from "@/app/_ui/inputs";
+import type { IssueView } from "@/server/views/read-issue";
+import { type Action, type Acts, type Question, TextField } from "./acts";
+
+interface Address {
+  runId: string;
+  issue: string;
+}
+
+export function messageQuestion(address: Address): Question {
+  return {
+    title: `Message the coder of ${address.issue}`,
+    description: "It reads this before its next step. The reviewer does not see it.",
+    fields: <TextField label="Message" />,
+    submit: "Send",
+    success: "Message sent",
+    send: (fields) => trpcClient.issues.message.mutate({ ...address, text: fields.text("text") }),
+  };
+}
+
+function mendQuestion(address: Address): Question {
+  return {
+    title: `Mend ${address.issue} yourself`,
+    description:
+      "Check its work out in a clone, commit your fix and push the branch. It then passes the same gates and review as a coder's.",
+    fields: (
+      <>
+        <CopyField
+          label="Command that checks the issue out"
+          value={`millwright checkout ${address.runId} ${address.issue}`}
+        />
+        <Field label="Branch with your fix" hint="At the project's origin.">
+          <Input name="branch" required spellCheck={false} />
+        </Field>
+      </>
+    ),
+    submit: "Gate this branch",
+    success: "Sent to the gates",
+    send: (fields) => trpcClient.issues.mend.mutate({ ...address, branch: fields.text("branch").trim() }),
+  };
+}
+
+function sendBackQuestion(address: Address, verb: string): Question {
+  return {
+    title: `${verb}: ${address.issue}`,
+    description: "The coder carries on from its work so far, with what you write here.",
+    fields: <TextField label="Guidance" placeholder="What should it do differently?" />,
+    submit: "Send to the coder",
+    success: "Sent to the coder",
+    send: (fields) => trpcClient.issues.sendBack.mutate({ ...address, text: fields.text("text") }),
+  };
+}
+
+function dropQuestion(address: Address, dependents: string[]): Question {
+  return {
+    title: `Drop ${address.issue}?`,
+    description: `The rest of the run ships without it.${dependents.length > 0 ? ` These depend on it, and go too: ${dependents.join(", ")}.` : ""}`,
+    fields: <TextField label="Reason" />,
+    submit: "Drop",
+    success: "Dropped",
+    send: (fields) => trpcClient.issues.drop.mutate({ ...address, reason: fields.text("text") }),
+  };
+}
+
+/** What someone who may steer can do with an issue now, the likeliest first. */
+export function issueActions({
+  runId,
+  view,
+  acts: { ask, act },
+}: {
+  runId: string;
+  view: IssueView;
+  acts: Acts;
+}): Action[] {
+  const { contract, status, block, paused, attempts } = view.issue;
+  const address = { runId, issue: contract.key };
+  const open = status !== "merged" && status !== "dropped";
+  const mendable = block !== null && block.limit !== "s1";
+  const judged = !block && attempts.length > 0 && status !== "coding" && status !== "dropped";
+  const retry = (): Promise<unknown> => trpcClient.issues.sendBack.mutate({ ...address, text: "Try again." });
+  const pause = (): Promise<unknown> => trpcClient.issues.pause.mutate({ ...address, paused: !paused });
+  const actions: (Action | false)[] = [
+    mendable && {
+      label: "Unblock with guidance",
+      icon: Undo2,
+      primary: true,
+      run: () => ask(sendBackQuestion(address, "Unblock")),
+    },
+    mendable && { label: "Retry", icon: RotateCcw, run: () => act("Trying again", retry) },
+    block !== null && { label: "Check out and mend", icon: Wrench, run: () => ask(mendQuestion(address)) },
+    status === "coding" &&
+      !block && {
+        label: "Message the coder",
+        icon: MessageSquare,
+        keys: "m",
+        run: () => ask(messageQuestion(address)),
+      },
+    judged && { label: "Send back", icon: Undo2, run: () => ask(sendBackQuestion(address, "Send back")) },
+    open && paused && { label: "Resume issue", icon: Play, primary: true, run: () => act("Resumed", pause) },
+    open && !paused && !block && { label: "Pause issue", icon: Pause, run: () => act("Paused", pause) },
+    open && { label: "Drop issue", icon: Ban, danger: true, run: () => ask(dropQuestion(address, view.dependents)) },
+  ];
+  return actions.filter((action) => action !== false);
+}

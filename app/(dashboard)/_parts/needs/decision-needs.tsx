@@ -1,0 +1,144 @@
+import { useQuery } from "@tanstack/react-query";
+import { MessageSquare } from "lucide-react";
+import type { ReactNode } from "react";
+import { plural } from "@/app/_lib/format";
+import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { useCommands } from "@/app/_lib/use-commands";
+import { useMe } from "@/app/_lib/use-me";
+import { Callout } from "@/app/_ui/callout";
+import { Markdown } from "@/app/_ui/markdown";
+import { Loaded } from "@/app/_ui/states";
+import type { MergeView } from "@/server/views/read-merge";
+import { type Question, TextField } from "../acts";
+import { ContractBody, codes } from "../contract-body";
+import { approveAction, ManualMerge, Pointers, signAction } from "../decisions";
+import { FindingList, type FindingScope, waiverQuestion } from "../finding-card";
+import { StatusIcon } from "../status";
+import { Commit, Facts, Fold } from "../text";
+import { Answers, type NeedProps } from "./small-needs";
+
+export function findingScope(runId: string, { ended, evidence }: MergeView): FindingScope {
+  return {
+    runId,
+    issues: ended ? null : evidence.issues.filter(({ status }) => status !== "dropped").map(({ key }) => key),
+  };
+}
+
+export function SignNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
+  const query = useQuery(trpc.views.plan.queryOptions({ runId, version: Number(need.subject) }));
+  const plan = query.data?.plan;
+  const sign = allowed && !!plan && signAction({ runId, plan, acts });
+  const revision: Question = {
+    title: "Ask the planner for changes",
+    fields: <TextField label="Message to the planner" />,
+    submit: "Send",
+    success: "Sent to the planner",
+    send: (fields) => trpcClient.plans.revise.mutate({ runId, message: fields.text("text") }),
+  };
+  useCommands("Inbox", [sign]);
+  return (
+    <Loaded query={query}>
+      {() =>
+        plan && (
+          <>
+            {need.detail && <Callout tone="warning">{need.detail}</Callout>}
+            <Markdown>{plan.draft.summary}</Markdown>
+            <ul className="divide-y rounded-lg border">
+              {plan.draft.issues.map((contract) => (
+                <li key={contract.key}>
+                  <Fold
+                    className="h-9 px-3"
+                    summary={
+                      <>
+                        <span className="min-w-0 flex-1 truncate">{contract.title}</span>
+                        <span className="max-w-1/3 truncate font-mono text-muted text-xs">{contract.key}</span>
+                      </>
+                    }
+                  >
+                    <div className="px-3 pb-3 pl-8.5">
+                      <ContractBody contract={contract} />
+                    </div>
+                  </Fold>
+                </li>
+              ))}
+            </ul>
+            <Facts
+              facts={[
+                ["Gates", codes(plan.settings.gates.map(({ name }) => name))],
+                ["Retires tests", codes(plan.draft.issues.flatMap(({ retires }) => retires))],
+                ["Warnings", plan.analysis?.warnings.join(" ")],
+              ]}
+            />
+            <Answers
+              allowed={allowed}
+              actions={[sign, { label: "Ask for changes", icon: MessageSquare, run: () => acts.ask(revision) }]}
+            />
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
+export function FindingsNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
+  return (
+    <Loaded query={useQuery(trpc.views.merge.queryOptions({ runId }))}>
+      {(view) => {
+        const findings = view.evidence.findings.filter(({ id, severity, status }) =>
+          need.kind === "finding" ? id === need.subject : severity === "S3" && status === "open",
+        );
+        const waiveAll = (): void =>
+          acts.ask(
+            waiverQuestion(
+              runId,
+              findings.map(({ id }) => id),
+            ),
+          );
+        return (
+          <>
+            <FindingList findings={findings} scope={findingScope(runId, view)} />
+            <Answers
+              allowed={allowed}
+              actions={[findings.length > 1 && { label: `Waive all ${findings.length}`, run: waiveAll }]}
+            />
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+export function MergeNeed({ runId, allowed, acts }: NeedProps): ReactNode {
+  const query = useQuery(trpc.views.merge.queryOptions({ runId }));
+  const meId = useMe().id;
+  const approve = allowed && !!query.data && approveAction({ runId, view: query.data, meId, acts });
+  useCommands("Inbox", [approve]);
+  return (
+    <Loaded query={query}>
+      {(view) => {
+        const { commits, gates, issues, notChecked } = view.evidence;
+        const gateMarks = gates.map(({ gate, status }) => (
+          <span key={gate} className="mr-2 flex items-center gap-1">
+            <StatusIcon status={status} className="size-3.5" /> {gate}
+          </span>
+        ));
+        return (
+          <>
+            <ManualMerge view={view} />
+            <Facts
+              facts={[
+                ["Commit", commits && <Commit key="head" hash={commits.head} />],
+                ["Merged", `${issues.filter(({ shipped }) => shipped).length} of ${plural(issues.length, "issue")}`],
+                ["Gates", gateMarks],
+                ["Not checked", notChecked.join(" ")],
+                ["Approved by", view.approvals.map(({ by }) => by.name).join(", ")],
+              ]}
+            />
+            <Pointers evidence={view.evidence} />
+            <Answers allowed={allowed} actions={[approve]} />
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,38 @@
+import type { ReactNode } from "react";
+import { useCan } from "@/app/_lib/use-me";
+import { Callout } from "@/app/_ui/callout";
+import { leastRole } from "@/server/core/permissions";
+import type { Need } from "@/server/core/run/state";
+import { useActs } from "../acts";
+import { FindingsNeed, MergeNeed, SignNeed } from "./decision-needs";
+import { NEED_KINDS } from "./kinds";
+import { BudgetNeed, IssueNeed, type NeedProps, QuestionNeed, StoppedNeed } from "./small-needs";
+
+const PANELS: Record<Need["kind"], (props: NeedProps) => ReactNode> = {
+  sign: SignNeed,
+  question: QuestionNeed,
+  blocked: IssueNeed,
+  paused: IssueNeed,
+  finding: FindingsNeed,
+  waivers: FindingsNeed,
+  budget: BudgetNeed,
+  alarm: BudgetNeed,
+  stuck: StoppedNeed,
+  halted: StoppedNeed,
+  merge: MergeNeed,
+};
+
+/** What a person needs to know to answer, and the means to. */
+export function NeedPanel({ runId, need }: { runId: string; need: Need }): ReactNode {
+  const { permission } = NEED_KINDS[need.kind];
+  const allowed = useCan(permission);
+  const acts = useActs();
+  const Panel = PANELS[need.kind];
+  return (
+    <div className="grid grid-cols-1 gap-4">
+      <Panel runId={runId} need={need} allowed={allowed} acts={acts} />
+      {!allowed && <Callout>It takes a {leastRole(permission)} to answer this.</Callout>}
+      {acts.dialog}
+    </div>
+  );
+}

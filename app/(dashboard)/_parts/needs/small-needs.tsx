@@ -1,0 +1,126 @@
+import { useQuery } from "@tanstack/react-query";
+import { Ban, FastForward, Play, RotateCcw } from "lucide-react";
+import type { ReactNode } from "react";
+import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { Markdown } from "@/app/_ui/markdown";
+import { Loaded } from "@/app/_ui/states";
+import type { Need } from "@/server/core/run/state";
+import { ActForm, type Action, ActionButtons, type Acts, type Question, TextField } from "../acts";
+import { BlockedIssue } from "../blocked-issue";
+import { budgetFields, raiseBudgets } from "../budget";
+import { FindingList } from "../finding-card";
+import { issueActions } from "../issue-actions";
+import { Verbatim } from "../text";
+
+export interface NeedProps {
+  runId: string;
+  need: Need;
+  /** Whether the person's role can answer it. */
+  allowed: boolean;
+  acts: Acts;
+}
+
+export function Answers({ allowed, actions }: { allowed: boolean; actions: (Action | false)[] }): ReactNode {
+  return <div className="flex flex-wrap gap-2 empty:hidden">{allowed && <ActionButtons actions={actions} />}</div>;
+}
+
+export function cancelAction(runId: string, { ask }: Acts): Action {
+  const question: Question = {
+    title: "Cancel this run?",
+    description: "All of its work stops, for good. What has reached its branch stays there.",
+    submit: "Cancel the run",
+    success: "Cancelled",
+    send: () => trpcClient.runs.cancel.mutate({ runId }),
+  };
+  return { label: "Cancel run", icon: Ban, danger: true, run: () => ask(question) };
+}
+
+export function QuestionNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
+  const overrule = (): void =>
+    acts.act("Planning", () =>
+      trpcClient.runs.answer.mutate({ runId, answer: "Go ahead with the brief as it is.", overrule: true }),
+    );
+  return (
+    <>
+      <Markdown>{need.detail}</Markdown>
+      {allowed && (
+        <ActForm
+          submit="Answer"
+          success="Answered"
+          send={(fields) => trpcClient.runs.answer.mutate({ runId, answer: fields.text("text") })}
+          actions={
+            <ActionButtons
+              actions={[cancelAction(runId, acts), { label: "Plan it anyway", icon: FastForward, run: overrule }]}
+            />
+          }
+        >
+          <TextField label="Your answer" />
+        </ActForm>
+      )}
+    </>
+  );
+}
+
+export function IssueNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
+  const issue = need.issue ?? "";
+  return (
+    <Loaded query={useQuery(trpc.views.issue.queryOptions({ runId, issue }))}>
+      {(view) => (
+        <>
+          <p className="wrap-anywhere">{view.issue.contract.title}</p>
+          <BlockedIssue issue={view.issue} />
+          <FindingList
+            findings={view.findings.filter(({ severity, status }) => severity === "S1" && status === "open")}
+            scope={{ runId, issues: [issue] }}
+          />
+          <Answers allowed={allowed} actions={issueActions({ runId, view, acts })} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+export function BudgetNeed({ runId, need, allowed }: NeedProps): ReactNode {
+  const run = useQuery(trpc.views.run.queryOptions({ runId }));
+  const budgets = run.data?.head.budgets.filter(({ budget }) => budget === need.subject) ?? [];
+  return (
+    <Loaded query={run}>
+      {() => (
+        <>
+          <p>{need.detail}</p>
+          {allowed && (
+            <ActForm
+              submit="Raise the budget"
+              success="Budget raised"
+              send={(fields) => raiseBudgets(runId, budgets, fields)}
+            >
+              {budgetFields(budgets, (limit) => limit * 2)}
+            </ActForm>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+export function StoppedNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
+  const again: Action =
+    need.kind === "stuck"
+      ? {
+          label: "Try again",
+          icon: RotateCcw,
+          run: () =>
+            acts.act("Trying again", () => trpcClient.runs.retryWork.mutate({ runId, key: need.subject ?? "" })),
+        }
+      : {
+          label: "Resume run",
+          icon: Play,
+          run: () => acts.act("Resumed", () => trpcClient.runs.resume.mutate({ runId })),
+        };
+  return (
+    <>
+      <Verbatim>{need.detail}</Verbatim>
+      <Answers allowed={allowed} actions={[{ ...again, primary: true }, cancelAction(runId, acts)]} />
+    </>
+  );
+}

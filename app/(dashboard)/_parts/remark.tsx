@@ -1,0 +1,28 @@
+import type { ReactNode } from "react";
+import { Avatar } from "@/app/_ui/avatar";
+import { Markdown } from "@/app/_ui/markdown";
+import { Time } from "@/app/_ui/time";
+
+export function RemarkItem({
+  name,
+  at,
+  note,
+  text,
+}: {
+  name: string;
+  at: number;
+  note?: ReactNode;
+  text: string;
+}): ReactNode {
+  return (
+    <li className="flex gap-2.5">
+      <Avatar name={name} />
+      <div className="min-w-0 flex-1">
+        <p className="pt-0.5 text-muted text-xs">
+          <span className="font-medium text-fg text-sm">{name}</span> {note} · <Time at={at} />
+        </p>
+        <Markdown>{text}</Markdown>
+      </div>
+    </li>
+  );
+}

@@ -1,0 +1,91 @@
+import { FileUp, Link2 } from "lucide-react";
+import { type ReactNode, useRef, useState } from "react";
+import { toast } from "sonner";
+import { trpcClient } from "@/app/_lib/trpc";
+import { Button } from "@/app/_ui/button";
+import { Field, Input, Textarea } from "@/app/_ui/inputs";
+import { Markdown } from "@/app/_ui/markdown";
+import { Segmented } from "@/app/_ui/tabs";
+import { submitOnModEnter, useActs } from "../../_parts/acts";
+
+const MAX_FILE_BYTES = 1_000_000;
+const PLACEHOLDER =
+  "# What should be built?\n\nSay what is wanted and why, how you would know that it works, and what must not change.";
+
+export function BriefEditor({ text, onChange }: { text: string; onChange: (text: string) => void }): ReactNode {
+  const [mode, setMode] = useState("write");
+  const picker = useRef<HTMLInputElement>(null);
+  const { dialog, ask } = useActs();
+  // What has been typed is never replaced.
+  const add = (more: string): void =>
+    onChange([text.trimEnd(), more.replace(/\r\n?/g, "\n")].filter(Boolean).join("\n\n"));
+  const addFile = async (file: File | undefined): Promise<void> => {
+    if (!file) return;
+    const content = file.size > MAX_FILE_BYTES ? null : await file.text();
+    if (content === null) toast.error(`${file.name} is over 1 MB. Choose a shorter file.`);
+    else if (content.includes("\0")) toast.error(`${file.name} is not UTF-8 text. Choose a Markdown or text file.`);
+    else add(content);
+  };
+  const askForUrl = (): void =>
+    ask({
+      title: "Add from a URL",
+      description: "Its text goes into the editor, for you to read before you file it.",
+      fields: (
+        <Field label="Address">
+          <Input name="url" type="url" required placeholder="https://" />
+        </Field>
+      ),
+      submit: "Fetch",
+      send: async (fields) => add((await trpcClient.briefs.fetch.mutate({ url: fields.text("url") })).text),
+    });
+  return (
+    <div className="min-w-0 rounded-lg border border-line-strong shadow-xs">
+      <div className="flex items-center gap-1 rounded-t-lg border-b bg-subtle p-1.5">
+        <Segmented
+          label="Mode"
+          value={mode}
+          onChange={setMode}
+          className="mr-auto"
+          options={[
+            { value: "write", label: "Write" },
+            { value: "preview", label: "Preview" },
+          ]}
+        />
+        <Button variant="ghost" size="sm" icon={FileUp} onClick={() => picker.current?.click()}>
+          File
+        </Button>
+        <Button variant="ghost" size="sm" icon={Link2} onClick={askForUrl}>
+          URL
+        </Button>
+        <input
+          ref={picker}
+          type="file"
+          hidden
+          accept=".md,.markdown,.txt,text/*"
+          onChange={({ target }) => {
+            void addFile(target.files?.[0]);
+            target.value = "";
+          }}
+        />
+      </div>
+      {mode === "write" ? (
+        <Textarea
+          autoFocus
+          aria-label="Brief"
+          value={text}
+          placeholder={PLACEHOLDER}
+          onChange={({ target }) => onChange(target.value)}
+          onKeyDown={submitOnModEnter}
+          onDrop={(event) => {
+            if (event.dataTransfer.files.length > 0) event.preventDefault();
+            void addFile(event.dataTransfer.files[0]);
+          }}
+          className="field-sizing-content max-h-[55dvh] min-h-72 rounded-t-none rounded-b-lg border-0 p-4 font-mono leading-relaxed shadow-none"
+        />
+      ) : (
+        <Markdown className="min-h-72 p-4">{text || "Nothing to preview yet."}</Markdown>
+      )}
+      {dialog}
+    </div>
+  );
+}

@@ -1,0 +1,165 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { FolderGit2, Lock } from "lucide-react";
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { sentence } from "@/app/_lib/format";
+import { trpc } from "@/app/_lib/trpc";
+import { useCan } from "@/app/_lib/use-me";
+import { useUrlState } from "@/app/_lib/use-url-state";
+import { Button, ButtonLink } from "@/app/_ui/button";
+import { Form } from "@/app/_ui/form";
+import { Checkbox, Field, Input, Select, Textarea } from "@/app/_ui/inputs";
+import { Page } from "@/app/_ui/page-frame";
+import { EmptyState, Loaded } from "@/app/_ui/states";
+import type { Contract } from "@/server/core/contract";
+import { ISSUE_KINDS, linesOf } from "../../_parts/contract-text";
+import { useDraft } from "../../_parts/use-draft";
+import { BriefEditor } from "./brief-editor";
+
+const EMPTY = {
+  projectId: "",
+  title: "",
+  text: "",
+  autoSign: false,
+  single: false,
+  kind: "feature" as Contract["kind"],
+  claims: "",
+  criteria: "",
+};
+type Draft = typeof EMPTY;
+
+function SingleIssue({ draft, change }: { draft: Draft; change: (part: Partial<Draft>) => void }): ReactNode {
+  return (
+    <div className="grid gap-4 rounded-lg border bg-subtle p-4 sm:grid-cols-2">
+      <Field label="Criteria" hint="One a line. If empty, the brief itself is the criterion." className="col-span-full">
+        <Textarea value={draft.criteria} onChange={({ target }) => change({ criteria: target.value })} />
+      </Field>
+      <Field label="Claims" hint="Paths or globs that it may change, one a line. If empty, any that is not protected.">
+        <Textarea
+          rows={2}
+          placeholder="src/**"
+          className="font-mono text-xs"
+          value={draft.claims}
+          onChange={({ target }) => change({ claims: target.value })}
+        />
+      </Field>
+      <Field label="Kind" hint="A feature or a fix needs a test that fails without it.">
+        <Select value={draft.kind} onChange={({ target }) => change({ kind: target.value as Draft["kind"] })}>
+          {ISSUE_KINDS.map((kind) => (
+            <option key={kind} value={kind}>
+              {sentence(kind)}
+            </option>
+          ))}
+        </Select>
+      </Field>
+    </div>
+  );
+}
+
+function listed(text: string): string[] | undefined {
+  return text.trim() ? linesOf(text) : undefined;
+}
+
+function BriefForm({ projects }: { projects: { id: string; name: string }[] }): ReactNode {
+  const router = useRouter();
+  const maySign = useCan("sign");
+  const [linked, setLinked] = useUrlState("project");
+  const [draft, save] = useDraft("brief", EMPTY);
+  const projectId =
+    [linked, draft.projectId].find((id) => projects.some((project) => project.id === id)) ?? projects[0]?.id ?? "";
+  const change = (part: Partial<Draft>): void => save({ ...draft, projectId, ...part });
+  const file = useMutation(
+    trpc.briefs.file.mutationOptions({
+      meta: { inlineError: true },
+      onSuccess({ runId }) {
+        router.push(`/runs/${runId}`);
+        save(null);
+      },
+    }),
+  );
+  const submit = (): void => {
+    const { text, title, autoSign, single, kind, claims, criteria } = draft;
+    const issue = single ? { kind, claims: listed(claims), criteria: listed(criteria) } : undefined;
+    if (!file.isPending)
+      file.mutate({ projectId, brief: text, title: title.trim() || undefined, autoSign: maySign && autoSign, issue });
+  };
+  const actions = (draft.text || draft.title) && (
+    <>
+      <span className="mr-auto text-muted text-xs">The draft is kept in this browser.</span>
+      <Button variant="ghost" onClick={() => save(null)}>
+        Discard
+      </Button>
+    </>
+  );
+  return (
+    <Form onSubmit={submit} mutation={file} submit="File the brief" actions={actions} className="grid-cols-1">
+      <div className="grid gap-4 sm:grid-cols-[14rem_1fr]">
+        <Field label="Project">
+          <Select
+            value={projectId}
+            onChange={({ target }) => {
+              setLinked("");
+              change({ projectId: target.value });
+            }}
+          >
+            {projects.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </Select>
+        </Field>
+        <Field label="Title">
+          <Input
+            maxLength={200}
+            placeholder="If empty, the brief's first line"
+            value={draft.title}
+            onChange={({ target }) => change({ title: target.value })}
+          />
+        </Field>
+      </div>
+      <BriefEditor text={draft.text} onChange={(text) => change({ text })} />
+      <Checkbox
+        label="File as a single issue"
+        hint="For a small job: no planner, and the brief is the contract."
+        checked={draft.single}
+        onCheckedChange={(on) => change({ single: on === true })}
+      />
+      {draft.single && <SingleIssue draft={draft} change={change} />}
+      {maySign && (
+        <Checkbox
+          label="Sign the plan in my name"
+          hint="Coders start at once, unless the plan's review or the gates raise a doubt."
+          checked={draft.autoSign}
+          onCheckedChange={(on) => change({ autoSign: on === true })}
+        />
+      )}
+    </Form>
+  );
+}
+
+export default function NewBriefPage(): ReactNode {
+  const projects = useQuery(trpc.projects.list.queryOptions());
+  const noProject = (
+    <EmptyState
+      icon={FolderGit2}
+      title="There is no project yet"
+      action={<ButtonLink href="/projects">Go to projects</ButtonLink>}
+    >
+      A brief is filed against a git repository, which an admin adds.
+    </EmptyState>
+  );
+  return (
+    <Page title="New brief" width="narrow">
+      {useCan("file-brief") ? (
+        <Loaded query={projects}>{(list) => (list.length === 0 ? noProject : <BriefForm projects={list} />)}</Loaded>
+      ) : (
+        <EmptyState icon={Lock} title="Viewers cannot file briefs">
+          Ask an admin for the member role.
+        </EmptyState>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,90 @@
+import { Globe } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { trpcClient } from "@/app/_lib/trpc";
+import { useCan } from "@/app/_lib/use-me";
+import { Button, ButtonLink } from "@/app/_ui/button";
+import { Dialog } from "@/app/_ui/dialog";
+import { useActs } from "../../../_parts/acts";
+import { NEED_KINDS, pageOf } from "../../../_parts/needs/kinds";
+import { NeedPanel } from "../../../_parts/needs/need-panel";
+import { TEXT_TONES } from "../../../_parts/status";
+import { Code } from "../../../_parts/text";
+import { useRun } from "../run-context";
+
+const LINE = "flex min-h-11 items-center gap-2.5 border-b bg-subtle px-4 py-1.5 md:px-5";
+
+function RefusedHost({ host }: { host: string }): ReactNode {
+  const { projectId } = useRun().head;
+  const { dialog, ask } = useActs();
+  const allow = async (): Promise<void> => {
+    const { settings } = await trpcClient.projects.get.query({ projectId });
+    await trpcClient.projects.update.mutate({
+      projectId,
+      settings: { allowedHosts: [...new Set([...settings.allowedHosts, host])] },
+    });
+  };
+  const question = {
+    title: `Allow ${host}?`,
+    description: "Set-up in this project's sandboxes may then reach it, and could send it the project's code.",
+    submit: "Allow",
+    success: "Allowed",
+    send: allow,
+  };
+  return (
+    <li className={LINE}>
+      <Globe className="text-warning" />
+      <span className="min-w-0 flex-1">
+        A sandbox was refused access to <Code>{host}</Code>
+      </span>
+      {useCan("manage-projects") && (
+        <Button size="sm" onClick={() => ask(question)}>
+          Allow
+        </Button>
+      )}
+      {dialog}
+    </li>
+  );
+}
+
+/** What waits for a person in this run. */
+export function Attention(): ReactNode {
+  const { runId, head } = useRun();
+  const [openKey, open] = useState<string | null>(null);
+  const opened = head.needs.find(({ key }) => key === openKey);
+  // Once it is answered, the same need arising again must not open by itself.
+  if (openKey && !opened) open(null);
+  return (
+    <>
+      <ul aria-label="Needs a person" className="max-h-40 shrink-0 overflow-y-auto empty:hidden">
+        {head.needs.map((need) => {
+          const { icon: Icon, tone } = NEED_KINDS[need.kind];
+          const page = pageOf(runId, need);
+          return (
+            <li key={need.key} className={LINE}>
+              <Icon className={TEXT_TONES[tone]} />
+              <span className="min-w-0 flex-1 truncate">
+                <span className="mr-2 font-medium">{need.title}</span>{" "}
+                <span className="text-muted">{need.detail.slice(0, 300)}</span>
+              </span>
+              {page ? (
+                <ButtonLink size="sm" variant="primary" href={page.href}>
+                  {page.label}
+                </ButtonLink>
+              ) : (
+                <Button size="sm" variant="primary" onClick={() => open(need.key)}>
+                  Answer
+                </Button>
+              )}
+            </li>
+          );
+        })}
+        {head.endedAt === null && head.refusedHosts.map((host) => <RefusedHost key={host} host={host} />)}
+      </ul>
+      {opened && (
+        <Dialog wide title={opened.title} onClose={() => open(null)}>
+          <NeedPanel runId={runId} need={opened} />
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,116 @@
+import Link from "next/link";
+import { useSearchParams } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { formatCount, formatDuration } from "@/app/_lib/format";
+import { Badge } from "@/app/_ui/badge";
+import { Card } from "@/app/_ui/card";
+import { Markdown } from "@/app/_ui/markdown";
+import { Segmented } from "@/app/_ui/tabs";
+import type { Attempt } from "@/server/core/run/state";
+import type { IssueView } from "@/server/views/read-issue";
+import { failureLabel } from "../../../../_parts/blocked-issue";
+import { DiffView } from "../../../../_parts/diff/diff-view";
+import { findingNotes } from "../../../../_parts/diff/finding-notes";
+import { ValidationList } from "../../../../_parts/gates/validation-list";
+import { StatusIcon } from "../../../../_parts/status";
+import { Code, Commit, Fold, Verbatim } from "../../../../_parts/text";
+import { stepNumber } from "../../_live/steps";
+import { useFindingScope, useRun } from "../../run-context";
+
+interface AttemptProps {
+  view: IssueView;
+  attempt: Attempt;
+}
+
+function Body({ view: { issue, validations, findings, quarantined }, attempt }: AttemptProps): ReactNode {
+  const { runId, head, steps } = useRun();
+  const scope = useFindingScope();
+  const [show, setShow] = useState("gates");
+  const { number, submission, prepared, checkpoint, failure, mendedOn } = attempt;
+  const { key } = issue.contract;
+  const latest = number === issue.attempts.length;
+  const own = validations.filter((validation) => validation.attempt === number);
+  const from = submission?.base ?? prepared?.base;
+  const to = submission?.commit ?? checkpoint;
+  const coder = Object.values(steps).findLast((step) => step.key === `code:${key}:${number}`);
+  const open = head.endedAt === null;
+  const rerun =
+    open && latest && submission && issue.status !== "merged" && issue.status !== "dropped"
+      ? { commit: submission.commit, issue: key }
+      : undefined;
+  const options = [
+    { value: "gates", label: `Validations (${own.length})` },
+    { value: "diff", label: "Diff" },
+    ...(failure ? [{ value: "failure", label: "What went back" }] : []),
+  ];
+  return (
+    <div className="grid grid-cols-1 gap-3 border-t p-4">
+      {mendedOn && (
+        <p>
+          Mended by a person, on <Code>{mendedOn}</Code>.
+        </p>
+      )}
+      {submission && <Markdown>{submission.summary}</Markdown>}
+      <div className="flex flex-wrap items-center justify-between gap-2">
+        <Segmented label={`Attempt ${number}`} value={show} onChange={setShow} options={options} />
+        {coder && (
+          <Link href={`/runs/${runId}?step=${stepNumber(coder)}`} className="link text-xs">
+            The coder's conversation
+          </Link>
+        )}
+      </div>
+      {show === "gates" &&
+        (own.length > 0 ? (
+          <ValidationList
+            validations={own}
+            scope={{ runId, rerun, quarantined: open ? Object.keys(quarantined) : undefined }}
+          />
+        ) : (
+          <p className="text-muted">No gate has run on this attempt.</p>
+        ))}
+      {show === "diff" &&
+        (from && to ? (
+          <DiffView
+            range={{ runId, from, to }}
+            notes={findingNotes(
+              findings.filter(({ commit }) => commit === to),
+              scope,
+            )}
+          />
+        ) : (
+          <p className="text-muted">Nothing has been changed.</p>
+        ))}
+      {show === "failure" && failure && <Verbatim className="max-h-112">{failure.text}</Verbatim>}
+    </div>
+  );
+}
+
+export function AttemptCard({ view, attempt }: AttemptProps): ReactNode {
+  const { number, startedAt, endedAt, failure, submission, stronger, tokens, merged } = attempt;
+  const linked = Number(useSearchParams().get("validation"));
+  const latest = number === view.issue.attempts.length;
+  const holdsLink = view.validations.some(
+    (validation) => validation.number === linked && validation.attempt === number,
+  );
+  const unfinished = view.issue.block || view.issue.status === "dropped" || !latest ? "stopped" : view.issue.status;
+  const summary = (
+    <>
+      <StatusIcon status={merged ? "merged" : failure ? "failed" : unfinished} />
+      <span className="shrink-0 font-medium">Attempt {number}</span>
+      {stronger && <Badge tone="violet">Stronger model</Badge>}
+      <span className="min-w-0 flex-1 truncate text-muted">{failure && failureLabel(failure)}</span>
+      <span className="flex shrink-0 items-center gap-3 text-muted text-xs tabular-nums max-sm:hidden">
+        {endedAt !== null && <span>{formatDuration(endedAt - startedAt)}</span>}
+        <span>{formatCount(tokens)} tokens</span>
+        {submission && <Commit hash={submission.commit} />}
+      </span>
+    </>
+  );
+  return (
+    <Card>
+      <Fold summary={summary} open={latest || holdsLink} className="h-10 px-3">
+        <Body view={view} attempt={attempt} />
+      </Fold>
+    </Card>
+  );
+}

@@ -1,0 +1,121 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Coins } from "lucide-react";
+import Link from "next/link";
+import { useParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { sentence } from "@/app/_lib/format";
+import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { useCommands } from "@/app/_lib/use-commands";
+import { useCan } from "@/app/_lib/use-me";
+import { Section } from "@/app/_ui/card";
+import { Menu } from "@/app/_ui/menu";
+import { Loaded } from "@/app/_ui/states";
+import type { IssueView } from "@/server/views/read-issue";
+import { ActForm, ActionButtons, TextField, useActs } from "../../../../_parts/acts";
+import { BlockedIssue } from "../../../../_parts/blocked-issue";
+import { budgetQuestion } from "../../../../_parts/budget";
+import { ContractBody } from "../../../../_parts/contract-body";
+import { FindingList } from "../../../../_parts/finding-card";
+import { issueActions } from "../../../../_parts/issue-actions";
+import { issueHref } from "../../../../_parts/links";
+import { RemarkItem } from "../../../../_parts/remark";
+import { StatusBadge, StatusIcon } from "../../../../_parts/status";
+import { Facts, spent } from "../../../../_parts/text";
+import { Columns } from "../../columns";
+import { useFindingScope, useRun } from "../../run-context";
+import { AttemptCard } from "./attempt-card";
+
+function Aside({ view: { issue, dependents } }: { view: IssueView }): ReactNode {
+  const { runId, issues } = useRun();
+  const { key, kind } = issue.contract;
+  const summary = issues[key];
+  const links = (keys: string[]): ReactNode =>
+    keys.length > 0 &&
+    keys.map((other) => (
+      <Link key={other} href={issueHref(runId, other)} className="mr-2 flex min-h-6 items-center gap-1 hover:underline">
+        <StatusIcon status={issues[other]?.status ?? "waiting"} className="size-3.5" />
+        {other}
+      </Link>
+    ));
+  const remarks = [...issue.comments, ...issue.messages.map((message) => ({ ...message, note: "to the coder" }))].sort(
+    (a, b) => a.at - b.at,
+  );
+  return (
+    <>
+      <Facts
+        className="items-center"
+        facts={[
+          ["Status", summary && <StatusBadge key="status" status={summary.status} />],
+          ["Kind", sentence(kind)],
+          ["Spent", summary && spent(summary)],
+          ["Builds on", links(issue.after)],
+          ["Needed by", links(dependents)],
+        ]}
+      />
+      <Section title="Comments" description={remarks.length === 0 && "For your team. Agents do not read them."}>
+        <ol className="grid gap-3 empty:hidden">
+          {remarks.map(({ by, ...remark }) => (
+            <RemarkItem key={`${remark.at} ${by.id}`} name={by.name} {...remark} />
+          ))}
+        </ol>
+        {useCan("comment") && (
+          <ActForm
+            submit="Comment"
+            send={(fields) => trpcClient.issues.comment.mutate({ runId, issue: key, text: fields.text("text") })}
+          >
+            <TextField label="Add a comment" />
+          </ActForm>
+        )}
+      </Section>
+    </>
+  );
+}
+
+function Issue({ view }: { view: IssueView }): ReactNode {
+  const { runId, head } = useRun();
+  const scope = useFindingScope();
+  const acts = useActs();
+  const { issue, findings, budgets } = view;
+  const { key, title } = issue.contract;
+  const steers = useCan("steer") && head.endedAt === null;
+  const raise = { label: "Raise its budget", icon: Coins, run: () => acts.ask(budgetQuestion(runId, budgets)) };
+  const actions = steers ? [...issueActions({ runId, view, acts }), raise] : [];
+  const shown = Math.min(issue.block ? 3 : 2, actions.length - 1);
+  useCommands("This issue", actions);
+  return (
+    <Columns aside={<Aside view={view} />}>
+      <div className="flex flex-wrap items-center gap-2">
+        <div className="wrap-anywhere min-w-0 flex-1 basis-72">
+          <p className="font-mono text-muted text-xs">{key}</p>
+          <h2 className="font-semibold text-lg tracking-tight">{title}</h2>
+        </div>
+        <ActionButtons size="sm" actions={actions.slice(0, shown)} />
+        <Menu label="Issue actions" items={actions.slice(shown)} />
+      </div>
+      <BlockedIssue issue={issue} />
+      <Section title="Contract">
+        <ContractBody contract={issue.contract} granted={issue.granted} />
+      </Section>
+      {findings.length > 0 && (
+        <Section title="Findings">
+          <FindingList findings={findings} scope={scope} />
+        </Section>
+      )}
+      <Section title="Attempts" description={issue.attempts.length === 0 && "No coder has started on it."}>
+        {issue.attempts.toReversed().map((attempt) => (
+          <AttemptCard key={attempt.number} view={view} attempt={attempt} />
+        ))}
+      </Section>
+      {acts.dialog}
+    </Columns>
+  );
+}
+
+export default function IssuePage(): ReactNode {
+  const { runId, issue } = useParams<{ runId: string; issue: string }>();
+  return (
+    <Loaded query={useQuery(trpc.views.issue.queryOptions({ runId, issue }))}>{(view) => <Issue view={view} />}</Loaded>
+  );
+}

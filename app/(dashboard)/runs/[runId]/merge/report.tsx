@@ -1,0 +1,136 @@
+import { Check, CircleHelp, X } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { plural } from "@/app/_lib/format";
+import { Badge, type Tone } from "@/app/_ui/badge";
+import { Card, Section } from "@/app/_ui/card";
+import { Markdown } from "@/app/_ui/markdown";
+import type { CriterionEvidence, IssueEvidence } from "@/server/core/evidence/evidence";
+import { CRITERION_PROOFS, lineRanges, RED_PROOFS } from "@/server/core/evidence/wording";
+import type { MergeView } from "@/server/views/read-merge";
+import { codes } from "../../../_parts/contract-body";
+import { Pointers } from "../../../_parts/decisions";
+import { FindingList } from "../../../_parts/finding-card";
+import { ValidationList } from "../../../_parts/gates/validation-list";
+import { issueHref } from "../../../_parts/links";
+import { StatusBadge } from "../../../_parts/status";
+import { Code, Commit, Facts, Fold } from "../../../_parts/text";
+import { useFindingScope, useRun } from "../run-context";
+
+const PROOF_TONES: Record<CriterionEvidence["proof"], Tone> = {
+  "red-green": "success",
+  weak: "warning",
+  unproven: "neutral",
+  "no-test": "neutral",
+};
+/** In a longer report, only an issue with something amiss is open. */
+const OPEN_UP_TO = 12;
+
+function Criterion({ criterion: { text, met, evidence, test, proof } }: { criterion: CriterionEvidence }): ReactNode {
+  const [Icon, label, colour] =
+    met === null
+      ? [CircleHelp, "No verdict", "text-warning"]
+      : met
+        ? [Check, "Met", "text-success"]
+        : [X, "Not met", "text-danger"];
+  return (
+    <li className="flex gap-2.5">
+      <Icon role="img" aria-label={label} className={`mt-0.5 ${colour}`} />
+      <div className="grid min-w-0 flex-1 grid-cols-1 gap-1">
+        <Markdown>{text}</Markdown>
+        {test && (
+          <p className="flex flex-wrap items-center gap-x-2 gap-y-1">
+            <Badge tone={PROOF_TONES[proof]}>{CRITERION_PROOFS[proof]}</Badge>
+            <span className="wrap-anywhere font-mono text-muted text-xs">{test}</span>
+          </p>
+        )}
+        {evidence && <Markdown className="text-muted text-xs">{evidence}</Markdown>}
+      </div>
+    </li>
+  );
+}
+
+function IssueReport({ issue, open }: { issue: IssueEvidence; open: boolean }): ReactNode {
+  const { runId } = useRun();
+  const { key, title, status, shipped, criteria, red, attempts, retires } = issue;
+  const met = criteria.filter((criterion) => criterion.met).length;
+  const summary = (
+    <>
+      <span className="min-w-0 flex-1 truncate font-medium">{title}</span>
+      {shipped ? (
+        <span className="shrink-0 text-muted text-xs">{`${met} of ${criteria.length} met`}</span>
+      ) : (
+        <StatusBadge status={status} />
+      )}
+    </>
+  );
+  return (
+    <Card>
+      <Fold summary={summary} open={shipped && (open || met < criteria.length)} className="h-10 px-3">
+        <div className="grid grid-cols-1 gap-3 border-t p-4">
+          <ul className="grid gap-3">
+            {criteria.map((criterion) => (
+              <Criterion key={criterion.text} criterion={criterion} />
+            ))}
+          </ul>
+          <div className="grid grid-cols-1 gap-2 border-t pt-3 text-muted text-xs">
+            {shipped && (
+              <Fold
+                summary={`${RED_PROOFS[red.status]}${red.tests.length > 0 ? `: ${plural(red.tests.length, "test")}` : ""}`}
+              >
+                <p className="flex flex-wrap gap-1 pt-2 pl-5.5">{codes(red.tests) || "No test to name."}</p>
+              </Fold>
+            )}
+            <Facts facts={[["Retires", codes(retires)]]} className="empty:hidden" />
+            <Link href={issueHref(runId, key)} className="link justify-self-start">
+              {key}, {plural(attempts, "attempt")}
+            </Link>
+          </div>
+        </div>
+      </Fold>
+    </Card>
+  );
+}
+
+export function Report({ view: { evidence, validations, ended } }: { view: MergeView }): ReactNode {
+  const scope = useFindingScope();
+  const { commits, gates, notChecked, findings, issues, coverage } = evidence;
+  const { runId } = scope;
+  const rerun = commits && !ended ? { commit: commits.head, issue: null } : undefined;
+  return (
+    <>
+      <Section title="Where to look">
+        <Pointers evidence={evidence} />
+      </Section>
+      <Section title="Not checked" description={notChecked.length === 0 && "Every check that applies was made."}>
+        <ul className="wrap-anywhere grid list-disc gap-1 pl-5 marker:text-muted empty:hidden">
+          {notChecked.map((gap) => (
+            <li key={gap}>{gap}</li>
+          ))}
+          {coverage?.uncovered.map(({ file, lines }) => (
+            <li key={`${file} ${lines[0]}`}>
+              No test runs <Code>{`${file}:${lineRanges(lines)}`}</Code>.
+            </li>
+          ))}
+        </ul>
+      </Section>
+      <Section title={<>Gates on {commits && <Commit hash={commits.head} />}</>}>
+        <ValidationList
+          validations={validations.filter(({ number }) => gates.some(({ validation }) => validation === number))}
+          scope={{ runId, rerun }}
+        />
+      </Section>
+      <Section title="Findings and waivers" description={findings.length === 0 && "No finding was raised."}>
+        <FindingList findings={findings} scope={scope} />
+      </Section>
+      <Section
+        title="Criteria"
+        description="The verdicts are the reviewer's. What a test did is the factory's own observation."
+      >
+        {issues.map((issue) => (
+          <IssueReport key={issue.key} issue={issue} open={issues.length <= OPEN_UP_TO} />
+        ))}
+      </Section>
+    </>
+  );
+}

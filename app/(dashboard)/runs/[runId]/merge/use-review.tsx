@@ -1,0 +1,91 @@
+import { MessageSquareWarning, Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { plural } from "@/app/_lib/format";
+import { trpcClient } from "@/app/_lib/trpc";
+import { IconButton } from "@/app/_ui/button";
+import { Field, Select } from "@/app/_ui/inputs";
+import { placeOf } from "@/server/core/evidence/wording";
+import { type Action, type Acts, TextField } from "../../../_parts/acts";
+import type { Note } from "../../../_parts/diff/diff-lines";
+import { Code } from "../../../_parts/text";
+import { useDraft } from "../../../_parts/use-draft";
+import { useFindingScope } from "../run-context";
+
+interface Comment {
+  file: string;
+  line: number;
+  text: string;
+}
+
+interface Review {
+  notes: Note[];
+  comment: (place: Omit<Comment, "text">) => void;
+  requestChanges: Action;
+}
+
+function Unsent({ text, onRemove }: { text: string; onRemove: () => void }): ReactNode {
+  return (
+    <div className="flex items-start gap-2 py-2 pr-2 pl-4">
+      <div className="min-w-0 flex-1">
+        <p className="text-muted text-xs">Your comment, sent when you request changes</p>
+        <p className="wrap-anywhere whitespace-pre-line">{text}</p>
+      </div>
+      <IconButton size="sm" icon={Trash2} label="Remove the comment" onClick={onRemove} />
+    </div>
+  );
+}
+
+/** Comments on a commit's lines, gathered in this browser and sent to the coders together. */
+export function useReview({ commit, acts: { ask } }: { commit: string; acts: Acts }): Review {
+  const { runId, issues } = useFindingScope();
+  const [comments, save] = useDraft<Comment[]>(`review:${runId}`, []);
+  const fields = (
+    <>
+      {comments.map((comment) => (
+        <p key={placeOf(comment) + comment.text} className="wrap-anywhere">
+          <Code>{placeOf(comment)}</Code> {comment.text}
+        </p>
+      ))}
+      <TextField label={comments.length > 0 ? "Anything else" : "What should change"} optional={comments.length > 0} />
+      <Field label="For the coder of" hint="A comment on a line goes to the issue that changed that file.">
+        <Select name="issue">
+          {issues?.map((key) => (
+            <option key={key}>{key}</option>
+          ))}
+        </Select>
+      </Field>
+    </>
+  );
+  const request = (): void =>
+    ask({
+      title: "Request changes",
+      description: "The fixes land on the same branch, after the same gates and review.",
+      fields,
+      submit: "Send to the coders",
+      success: "Changes requested",
+      async send({ text }) {
+        const general = text("text").trim() ? [{ text: text("text"), issue: text("issue") }] : [];
+        await trpcClient.issues.requestChanges.mutate({ runId, commit, comments: [...comments, ...general] });
+        save(null);
+      },
+    });
+  return {
+    notes: comments.map((comment, index) => ({
+      ...comment,
+      key: `comment ${index}`,
+      node: <Unsent text={comment.text} onRemove={() => save(comments.toSpliced(index, 1))} />,
+    })),
+    comment: (place) =>
+      ask({
+        title: `Comment on ${placeOf(place)}`,
+        fields: <TextField label="Comment" />,
+        submit: "Add the comment",
+        send: async ({ text }) => save([...comments, { ...place, text: text("text") }]),
+      }),
+    requestChanges: {
+      label: comments.length > 0 ? `Request changes (${plural(comments.length, "comment")})` : "Request changes",
+      icon: MessageSquareWarning,
+      run: request,
+    },
+  };
+}

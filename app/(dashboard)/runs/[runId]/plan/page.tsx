@@ -1,0 +1,143 @@
+"use client";
+
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ListTree, Undo2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { useCommands } from "@/app/_lib/use-commands";
+import { useCan } from "@/app/_lib/use-me";
+import { useUrlState } from "@/app/_lib/use-url-state";
+import { Badge, type Tone } from "@/app/_ui/badge";
+import { ButtonLink } from "@/app/_ui/button";
+import { Callout } from "@/app/_ui/callout";
+import { Card } from "@/app/_ui/card";
+import { Select } from "@/app/_ui/inputs";
+import { Markdown } from "@/app/_ui/markdown";
+import { EmptyState, Loaded } from "@/app/_ui/states";
+import { Segmented } from "@/app/_ui/tabs";
+import type { PlanStanding, PlanVersion, PlanView } from "@/server/views/read-plan";
+import { ActionButtons, useActs } from "../../../_parts/acts";
+import { signAction } from "../../../_parts/decisions";
+import { Columns } from "../columns";
+import { useRun } from "../run-context";
+import { PlanBudget, PlanTalk } from "./plan-aside";
+import { PlanChanges } from "./plan-changes";
+import { PlanDocument } from "./plan-document";
+
+const STANDINGS: Record<PlanStanding, [string, Tone]> = {
+  signed: ["Signed", "success"],
+  signable: ["Ready to sign", "accent"],
+  checking: ["Being checked", "warning"],
+  discarded: ["Discarded", "neutral"],
+  replaced: ["Replaced", "neutral"],
+};
+
+function Brief({ view: { brief, answers } }: { view: PlanView }): ReactNode {
+  return (
+    <Card className="grid grid-cols-1 gap-4 p-5">
+      <Markdown>{brief}</Markdown>
+      {answers.map(({ question, answer }) => (
+        <div key={question + answer} className="border-t pt-4">
+          <Markdown className="text-muted">{question}</Markdown>
+          <Markdown>{answer}</Markdown>
+        </div>
+      ))}
+    </Card>
+  );
+}
+
+function Version({ view, plan }: { view: PlanView; plan: PlanVersion }): ReactNode {
+  const { runId, head } = useRun();
+  const [show, setShow] = useUrlState("show", "plan");
+  const [, setVersion] = useUrlState("version");
+  const acts = useActs();
+  const latest = view.versions.findLast(({ standing }) => standing !== "discarded")?.version;
+  const signs = useCan("sign") && head.endedAt === null;
+  const editable =
+    signs && plan.version === latest && !view.planning ? { runId, version: plan.version, draft: plan.draft } : null;
+  const discardable = signs && view.signed !== null && (view.planning || latest !== view.signed.version);
+  const actions = [
+    discardable && {
+      label: "Keep the signed plan",
+      icon: Undo2,
+      run: () => acts.act("Discarded", () => trpcClient.plans.discard.mutate({ runId })),
+    },
+    signs && signAction({ runId, plan, acts }),
+  ];
+  useCommands("Plan", actions);
+  const [standing, tone] = STANDINGS[plan.standing];
+  const views = [
+    { value: "plan", label: "Plan" },
+    ...(plan.previous ? [{ value: "changes", label: "Changes" }] : []),
+    { value: "brief", label: "Brief" },
+  ];
+  const aside = (
+    <>
+      <PlanBudget plan={plan} />
+      <PlanTalk view={view} />
+    </>
+  );
+  return (
+    <Columns aside={aside}>
+      <div className="flex flex-wrap items-center gap-2">
+        <Segmented label="Show" value={show} onChange={setShow} options={views} />
+        <Select
+          aria-label="Version"
+          value={plan.version}
+          onChange={({ target }) => setVersion(Number(target.value) === latest ? "" : target.value)}
+        >
+          {view.versions.map(({ version }) => (
+            <option key={version} value={version}>
+              Version {version}
+            </option>
+          ))}
+        </Select>
+        <Badge tone={tone}>{standing}</Badge>
+        <span className="flex-1" />
+        <ActionButtons actions={actions} />
+      </div>
+      {plan.doubts.length > 0 && <Callout tone="warning">{plan.doubts.join("\n\n")}</Callout>}
+      {show === "brief" ? (
+        <Brief view={view} />
+      ) : show === "changes" && plan.previous ? (
+        <div className="grid grid-cols-1 gap-3">
+          <PlanChanges before={plan.previous} after={plan.draft} />
+        </div>
+      ) : (
+        <PlanDocument view={view} plan={plan} editable={editable} acts={acts} />
+      )}
+      {acts.dialog}
+    </Columns>
+  );
+}
+
+export default function PlanPage(): ReactNode {
+  const { runId, head } = useRun();
+  const [version] = useUrlState("version");
+  const query = useQuery(
+    trpc.views.plan.queryOptions(
+      { runId, version: Number.parseInt(version, 10) || undefined },
+      { placeholderData: keepPreviousData },
+    ),
+  );
+  return (
+    <Loaded query={query}>
+      {(view) =>
+        view.plan ? (
+          <Version view={view} plan={view.plan} />
+        ) : (
+          <div className="mx-auto w-full max-w-3xl p-4 pt-0">
+            <EmptyState
+              icon={ListTree}
+              title={head.status === "planning" ? "The planner is at work" : "There is no plan yet"}
+              action={<ButtonLink href={`/runs/${runId}`}>See the activity</ButtonLink>}
+            >
+              The plan for this brief appears here as soon as it is proposed.
+            </EmptyState>
+            <Brief view={view} />
+          </div>
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,76 @@
+import type { ReactNode } from "react";
+import { formatCount, formatUsd } from "@/app/_lib/format";
+import { trpcClient } from "@/app/_lib/trpc";
+import { useCan } from "@/app/_lib/use-me";
+import { Section } from "@/app/_ui/card";
+import type { PlanVersion, PlanView } from "@/server/views/read-plan";
+import { ActForm, TextField } from "../../../_parts/acts";
+import { RemarkItem } from "../../../_parts/remark";
+import { StatusIcon } from "../../../_parts/status";
+import { Facts, spent } from "../../../_parts/text";
+import { useRun } from "../run-context";
+
+export function PlanBudget({ plan: { settings, draft, analysis } }: { plan: PlanVersion }): ReactNode {
+  const { head } = useRun();
+  const { runTokens, runUsd, issueTokens, parallel } = settings.limits;
+  const issuesMost = draft.issues.reduce((sum, { budget }) => sum + (budget ?? issueTokens), 0);
+  const limit = (name: string, planned: number): number =>
+    Math.max(planned, head.budgets.find(({ budget }) => budget === name)?.limit ?? 0);
+  return (
+    <Section title="Budget">
+      <Facts
+        facts={[
+          [
+            "The run",
+            `${formatCount(limit("run:tokens", runTokens))} tokens or ${formatUsd(limit("run:usd", runUsd))}`,
+          ],
+          ["Its issues", `At most ${formatCount(issuesMost)} tokens`],
+          ["Spent", spent(head)],
+          ["Coders", `Up to ${parallel} at once`],
+          ["Critical path", analysis?.schedule.criticalPath.join(" → ")],
+        ]}
+      />
+    </Section>
+  );
+}
+
+export function PlanTalk({ view: { versions, planTalk, planning, signed } }: { view: PlanView }): ReactNode {
+  const { runId, head } = useRun();
+  const remarks = [
+    ...versions.map(({ version, author, at, summary }) => ({
+      name: author?.name ?? "Planner",
+      at,
+      note: `${author ? "wrote" : "proposed"} version ${version}`,
+      text: author || version === 1 ? "" : summary,
+    })),
+    ...planTalk.map(({ by, at, text }) => ({ name: by.name, at, text, note: undefined })),
+    ...(signed ? [{ name: signed.by.name, at: signed.at, note: `signed version ${signed.version}`, text: "" }] : []),
+  ].sort((a, b) => a.at - b.at);
+  return (
+    <Section title="Talk it over">
+      <ol className="grid gap-3">
+        {remarks.map((remark) => (
+          <RemarkItem key={`${remark.at} ${remark.note}`} {...remark} />
+        ))}
+      </ol>
+      {planning && (
+        <p className="flex items-center gap-2 text-muted">
+          <StatusIcon status="running" /> The planner is working on a new version.
+        </p>
+      )}
+      {useCan("sign") && head.endedAt === null && (
+        <ActForm
+          submit={signed ? "Plan again" : "Send"}
+          send={(fields) => trpcClient.plans.revise.mutate({ runId, message: fields.text("text") })}
+        >
+          <TextField
+            label="Message to the planner"
+            placeholder={
+              signed ? "The signed plan stays in force until you sign the new one." : "What should be different?"
+            }
+          />
+        </ActForm>
+      )}
+    </Section>
+  );
+}

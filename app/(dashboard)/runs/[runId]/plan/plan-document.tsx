@@ -1,0 +1,95 @@
+import { Pencil, Plus, Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { plural, sentence } from "@/app/_lib/format";
+import { Badge } from "@/app/_ui/badge";
+import { Button, IconButton } from "@/app/_ui/button";
+import { Card, Section } from "@/app/_ui/card";
+import { Markdown } from "@/app/_ui/markdown";
+import type { PlanVersion, PlanView } from "@/server/views/read-plan";
+import type { Acts } from "../../../_parts/acts";
+import { ContractBody } from "../../../_parts/contract-body";
+import { CriticalPathKey, IssueGraph } from "../../../_parts/issue-graph";
+import { contractQuestion, type Editable, gatesQuestion, removalQuestion } from "./edit-plan";
+import { PlanGates, PlanReview } from "./plan-checks";
+
+interface DocumentProps {
+  view: PlanView;
+  plan: PlanVersion;
+  /** Null where this version cannot be edited, or not by this person. */
+  editable: Editable | null;
+  acts: Acts;
+}
+
+export function PlanDocument({ view, plan, editable, acts: { ask } }: DocumentProps): ReactNode {
+  const { draft, analysis } = plan;
+  const graphed = draft.issues.map((issue) => ({
+    ...issue,
+    after: analysis?.schedule.after[issue.key] ?? issue.dependsOn,
+  }));
+  const add = editable && (
+    <Button size="sm" icon={Plus} onClick={() => ask(contractQuestion(editable))}>
+      Add an issue
+    </Button>
+  );
+  const editGates = editable && view.gatesFrom === "plan" && (
+    <Button size="sm" icon={Pencil} onClick={() => ask(gatesQuestion(editable))}>
+      Edit gates
+    </Button>
+  );
+  return (
+    <div className="grid grid-cols-1 gap-7">
+      <Markdown>{draft.summary}</Markdown>
+      {graphed.length > 1 && (
+        <Card className="relative overflow-hidden">
+          <IssueGraph
+            issues={graphed}
+            criticalPath={analysis?.schedule.criticalPath ?? []}
+            onSelect={(key) => document.getElementById(`issue-${key}`)?.focus()}
+            className="max-h-112"
+          />
+          <CriticalPathKey />
+        </Card>
+      )}
+      <PlanReview plan={plan} />
+      <Section title={plural(draft.issues.length, "issue")} actions={add}>
+        {draft.issues.map((contract) => (
+          <article
+            key={contract.key}
+            id={`issue-${contract.key}`}
+            aria-label={contract.key}
+            data-row
+            tabIndex={-1}
+            className="rounded-lg border [contain-intrinsic-size:auto_14rem] [content-visibility:auto]"
+          >
+            <div className="flex min-h-10 items-center gap-2 rounded-t-lg border-b bg-subtle py-1 pr-2 pl-4">
+              <h3 className="wrap-anywhere min-w-0 flex-1 font-medium">
+                {contract.title} <span className="ml-1 font-mono font-normal text-muted text-xs">{contract.key}</span>
+              </h3>
+              <Badge>{sentence(contract.kind)}</Badge>
+              {editable && (
+                <IconButton
+                  size="sm"
+                  icon={Pencil}
+                  label={`Edit ${contract.key}`}
+                  onClick={() => ask(contractQuestion(editable, contract))}
+                />
+              )}
+              {editable && graphed.length > 1 && (
+                <IconButton
+                  size="sm"
+                  icon={Trash2}
+                  label={`Remove ${contract.key}`}
+                  onClick={() => ask(removalQuestion(editable, contract.key))}
+                />
+              )}
+            </div>
+            <div className="px-4 py-3">
+              <ContractBody contract={contract} />
+            </div>
+          </article>
+        ))}
+      </Section>
+      <PlanGates view={view} plan={plan} actions={editGates} />
+    </div>
+  );
+}

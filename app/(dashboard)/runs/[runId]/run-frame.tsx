@@ -1,0 +1,109 @@
+import { useQuery } from "@tanstack/react-query";
+import { ArrowRight, Coins, Pause, Play, WifiOff } from "lucide-react";
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { formatCount, formatUsd } from "@/app/_lib/format";
+import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { useCommands } from "@/app/_lib/use-commands";
+import { useCan } from "@/app/_lib/use-me";
+import { Badge } from "@/app/_ui/badge";
+import { Menu } from "@/app/_ui/menu";
+import { Page } from "@/app/_ui/page-frame";
+import { NavTabs } from "@/app/_ui/tabs";
+import { type Action, ActionButtons, type Acts, useActs } from "../../_parts/acts";
+import { budgetQuestion } from "../../_parts/budget";
+import { cancelAction } from "../../_parts/needs/small-needs";
+import { StatusBadge } from "../../_parts/status";
+import { useRun } from "./run-context";
+
+const TABS = [
+  { path: "", label: "Activity" },
+  { path: "/plan", label: "Plan", need: "sign" },
+  { path: "/issues", label: "Issues", need: "blocked" },
+  { path: "/merge", label: "Merge", need: "merge" },
+];
+
+function useRunActions(acts: Acts): (Action | false)[] {
+  const { runId, head } = useRun();
+  const steers = useCan("steer") && head.endedAt === null;
+  const raises = useCan("raise-budget") && head.endedAt === null && head.budgets.length > 0;
+  const stopped = head.paused || head.needs.some(({ kind }) => kind === "halted");
+  return [
+    steers &&
+      (stopped
+        ? {
+            label: "Resume",
+            icon: Play,
+            run: () => acts.act("Resumed", () => trpcClient.runs.resume.mutate({ runId })),
+          }
+        : {
+            label: "Pause",
+            icon: Pause,
+            run: () => acts.act("Paused", () => trpcClient.runs.pause.mutate({ runId })),
+          }),
+    raises && { label: "Raise a budget", icon: Coins, run: () => acts.ask(budgetQuestion(runId, head.budgets)) },
+    steers && cancelAction(runId, acts),
+  ];
+}
+
+/** The header and tabs that all of a run's pages share. */
+export function RunFrame({ cutOff, children }: { cutOff: boolean; children: ReactNode }): ReactNode {
+  const { runId, head } = useRun();
+  const router = useRouter();
+  const acts = useActs();
+  const [first = false, ...others] = useRunActions(acts);
+  const project = useQuery(trpc.projects.list.queryOptions()).data?.find(({ id }) => id === head.projectId);
+  const links = TABS.map(({ path, label, need }) => ({
+    href: `/runs/${runId}${path}`,
+    label: (
+      <>
+        {label}
+        {head.needs.some(({ kind }) => kind === need) && (
+          <span aria-hidden className="size-1.5 rounded-full bg-primary" />
+        )}
+      </>
+    ),
+  }));
+  useCommands("This run", [
+    first,
+    ...others,
+    ...TABS.map(({ path, label }, index) => ({
+      label: `Open its ${label.toLowerCase()}`,
+      icon: ArrowRight,
+      keys: String(index + 1),
+      run: () => router.push(`/runs/${runId}${path}`),
+    })),
+  ]);
+  const actions = (
+    <>
+      {cutOff && (
+        <Badge tone="warning" icon={WifiOff}>
+          Reconnecting
+        </Badge>
+      )}
+      <span className="text-muted text-xs tabular-nums max-lg:hidden">
+        {formatCount(head.tokens)} tokens{head.costUsd !== null && ` · ${formatUsd(head.costUsd)}`}
+      </span>
+      <span className="contents max-sm:hidden">
+        <ActionButtons size="sm" actions={[first]} />
+      </span>
+      <Menu label="Run actions" items={[first, ...others]} />
+    </>
+  );
+  const crumbs = [
+    project ? { href: `/runs?project=${project.id}`, label: project.name } : { href: "/runs", label: "Runs" },
+  ];
+  return (
+    <Page
+      title={head.title}
+      crumbs={crumbs}
+      badge={<StatusBadge status={head.status} />}
+      actions={actions}
+      width="full"
+      toolbar={<NavTabs label="Run" links={links} className="px-4 md:px-5" />}
+    >
+      {children}
+      {acts.dialog}
+    </Page>
+  );
+}
