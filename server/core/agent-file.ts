@@ -101,7 +101,8 @@ export function parseAgentFile({ text, file }: { text: string; file: string }): 
   }
   let fields: Record<string, unknown>;
   try {
-    fields = parse(frontMatter ?? "", { logLevel: "error" }) ?? {};
+    // Text copied from a web page is often indented with no-break spaces.
+    fields = parse((frontMatter ?? "").replaceAll("\u00A0", " "), { logLevel: "error" }) ?? {};
   } catch (error) {
     const cause = messageOf(error).split("\n")[0]?.replace(/:$/, "");
     throw invalid(

@@ -22,3 +22,7 @@ test("a compatible server needs an address but no key, and never gets OpenAI's",
   expect(accessProblem(access({ OPENAI_COMPATIBLE_BASE_URL: "localhost:11434" }))).toContain("http://");
   expect(accessProblem(access({ OPENAI_COMPATIBLE_BASE_URL: "http://localhost:11434/v1" }))).toBeNull();
 });
+
+test("a subscription token is not taken for an API key", () => {
+  expect(accessProblem({ id: "anthropic:x", apiKey: "sk-ant-oat01-x" })).toContain("subscription token");
+});

@@ -51,6 +51,9 @@ export function accessProblem({ id, apiKey, baseUrl }: Access): string | null {
   if (baseUrl && !(/^https?:\/\/[^/@]+(\/|$)/i.test(baseUrl) && URL.canParse(baseUrl))) {
     return `The address of ${id} must be an http:// or https:// URL with no password in it. Correct it in Settings or ${names.baseUrl}.`;
   }
+  if (apiKey?.startsWith("sk-ant-oat")) {
+    return `${id} was given a Claude subscription token, which is for Anthropic's own applications. Enter an API key in Settings or ${names.key}.`;
+  }
   if (apiKey && /[^ -~]/.test(apiKey)) {
     return `The API key of ${id} holds a line break or another stray character. Enter it again in Settings or ${names.key}.`;
   }

@@ -1,7 +1,8 @@
 import type { Turn } from "@/server/core/turn";
-import { systemOf } from "./conversation";
+import { storable, systemOf } from "./conversation";
 import { liveTurns } from "./model/build-prompt";
 import { wireSchema } from "./model/wire-schema";
+import { keepBothEnds } from "./tools/cut-output";
 import type { ToolSpec } from "./tools/tool";
 
 /** On the low side for code, so that estimates err upwards. */
@@ -12,13 +13,23 @@ export function tokensIn(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / CHARACTERS_PER_TOKEN);
 }
 
-export function turnText(turn: Turn): string {
+function turnText(turn: Turn): string {
   if (turn.kind === "prompt") return turn.text;
   if (turn.kind === "compaction") return turn.summary;
   if (turn.kind === "result") return turn.output;
   return turn.parts
     .map((part) => (part.type === "call" ? `${part.tool} ${JSON.stringify(part.input)}` : part.text))
     .join("\n");
+}
+
+/** Turns as text of about `room` characters at most. Long replies and results are cut first. */
+export function transcriptOf(turns: Turn[], room: number): string {
+  const share = Math.max(Math.floor(room / turns.length), 2_000);
+  const steps = turns.map((turn) => {
+    const isStep = turn.kind === "reply" || turn.kind === "result";
+    return `[${turn.kind}]\n${keepBothEnds(turnText(turn), isStep ? share : room)}`;
+  });
+  return storable(keepBothEnds(steps.join("\n\n"), room));
 }
 
 export function turnTokens(turn: Turn): number {

@@ -2,6 +2,7 @@ import type { CompactionTurn, ReplyTurn, ToolCall, Turn } from "@/server/core/tu
 import type { TokenUsage } from "@/server/core/usage";
 import type { AgentHost, Reservation } from "./agent-host";
 import { promptIndex, storable, systemOf, unansweredCalls } from "./conversation";
+import { liveTurns } from "./model/build-prompt";
 import type { Session } from "./session";
 import type { Task } from "./task";
 import { failure, type ToolResult } from "./tools/tool";
@@ -18,8 +19,22 @@ export class Journal {
   async begin({ promptId, agent }: Session, task: Task<unknown>): Promise<void> {
     if (promptIndex(this.turns, promptId) !== -1) return;
     await this.abandonCalls();
-    const text = this.turns.length === 0 ? task.opening() : task.followUp();
+    const said = liveTurns(this.turns, promptId).flatMap((turn) => (turn.kind === "prompt" ? turn.text : []));
+    // A piece's first line names it, and only its latest wording counts.
+    const latest = (piece: string): string =>
+      said.findLast((text) => text.includes(piece.split("\n", 1)[0] ?? "")) ?? "";
+    const news = task.material.filter((piece) => !latest(piece).includes(storable(piece)));
+    const heading = said.length > 0 && news.length > 0 ? ["This is new, or replaces what you were given before:"] : [];
+    const text = [...heading, ...news, task.request].join("\n\n");
     await this.prompt(promptId, text, systemOf(this.turns) === agent.instructions ? undefined : agent.instructions);
+  }
+
+  /** Adds what people have written since the last look, and says whether there was any. */
+  async addMessages(): Promise<boolean> {
+    const before = this.turns.length;
+    for (const { id, text } of this.host.messages())
+      await this.prompt(id, `A message from a person on the team:\n\n${text}`);
+    return this.turns.length > before;
   }
 
   async abandonCalls(): Promise<void> {

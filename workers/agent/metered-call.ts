@@ -18,12 +18,12 @@ export interface Caller {
 
 export type Stop = Failure | { kind: "budget-spent" };
 
-/** Reserves, calls and settles. Null means that the turn is in the journal. */
+/** Reserves, calls and settles. Null means that the call succeeded, and its turn is in the journal. */
 export async function meteredCall(
   { session, role, journal, model }: Caller,
-  call: Pick<ModelCall, "prompt" | "tools" | "maxOutputTokens" | "onText"> & {
+  call: Pick<ModelCall, "prompt" | "tools" | "maxOutputTokens" | "onText" | "whole"> & {
     inputTokens: number;
-    toTurn(reply: Reply): ReplyTurn | CompactionTurn;
+    toTurn(reply: Reply): ReplyTurn | CompactionTurn | null;
   },
 ): Promise<Stop | null> {
   const { host, signal } = session;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { byAttempt, call, steps } from "@/demo/scripted-model/by-role";
-import { coderInput, scriptedSession } from "@/e2e/support/agent-session";
+import { coderInput, contract, scriptedSession } from "@/e2e/support/agent-session";
 import { PROVIDERS } from "@/server/core/model-id";
 import { runCoder } from "./roles/coder";
 
@@ -97,6 +97,18 @@ describe("resuming", () => {
     expect(model.requests[2].prompt).toContain("not ok 1 <greets> & more");
     expect(model.requests[2].prompt).not.toContain("Say hello.");
     expect(model.requests[2].messages.slice(0, 3)).toEqual(model.requests[1].messages);
+  });
+
+  test("a contract that has changed since the last prompt is given again", async () => {
+    const { model, session } = await scriptedSession(() => submit);
+    const governance = [{ name: "MISSION.md", text: "THE MISSION" }];
+    await runCoder(session, coderInput({ governance }));
+    const changed = coderInput({ governance, contract: { ...contract, objective: "Say goodbye." } });
+    await runCoder({ ...session, promptId: "second" }, changed);
+    expect(model.requests[1].prompt).toContain("Say goodbye.");
+    expect(model.requests[1].prompt).not.toContain("THE MISSION");
+    await runCoder({ ...session, promptId: "third" }, coderInput({ governance }));
+    expect(model.requests[2].prompt).toContain("Say hello.");
   });
 
   test("a new prompt closes dangling calls without running them", async () => {

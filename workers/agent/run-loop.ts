@@ -22,9 +22,7 @@ export async function runLoop<Ending>(session: Session, task: Task<Ending>): Pro
     const progress = judgeProgress(journal.turns, session, task);
     if ("outcome" in progress) return progress.outcome;
     if (progress.reminder) await journal.prompt(progress.reminder.id, progress.reminder.text);
-    for (const { id, text } of session.host.messages()) {
-      await journal.prompt(id, `A message from a person on the team:\n\n${text}`);
-    }
+    await journal.addMessages();
     const stop = await nextReply({ session, role: task.role, journal, model }, toolbox.specs);
     if (stop) return stop;
   }

@@ -8,13 +8,14 @@ import type { Task } from "./task";
 export async function runTask<Ending>(session: Session, task: Task<Ending>): Promise<AgentOutcome<Ending>> {
   const problem = accessProblem(session.model);
   if (problem) return { kind: "refused", reason: problem };
+  const run = session.harness ? (await import("./harness/run-harness")).harnessRunner(session.harness) : runLoop;
   const { timeoutMs } = session.agent.sandbox;
-  if (timeoutMs === undefined) return runLoop(session, task);
+  if (timeoutMs === undefined) return run(session, task);
 
   const limit = new AbortController();
   const timer = setTimeout(() => limit.abort(), timeoutMs);
   try {
-    return await runLoop({ ...session, signal: AbortSignal.any([session.signal, limit.signal]) }, task);
+    return await run({ ...session, signal: AbortSignal.any([session.signal, limit.signal]) }, task);
   } catch (error) {
     if (session.signal.aborted || !limit.signal.aborted) throw error;
     const reason = `${session.agent.name} timed out after ${timeoutMs / 1_000}s. Raise sandbox.timeout in its AGENT.md.`;

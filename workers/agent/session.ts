@@ -1,4 +1,5 @@
 import type { Agent } from "@/server/core/agent-file";
+import type { Harness } from "@/server/core/harness";
 import type { Workspace } from "@/workers/sandbox/workspace";
 import type { AgentHost, ModelAccess } from "./agent-host";
 
@@ -6,6 +7,8 @@ import type { AgentHost, ModelAccess } from "./agent-host";
 export interface Session {
   agent: Agent;
   model: ModelAccess;
+  /** Without one, the built-in loop. With one, the workspace must hold what `installCommand` installs. */
+  harness?: Harness;
   host: AgentHost;
   /** Called when a tool first needs it, so that no model call waits for it. The caller closes it. */
   workspace: () => Promise<Workspace>;

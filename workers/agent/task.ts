@@ -12,10 +12,10 @@ export interface EndingTool<Ending> extends ToolSpec {
 /** What one role asks of an agent, whichever harness runs it. */
 export interface Task<Ending> {
   role: string;
-  /** All that the agent needs, for a conversation's first prompt. */
-  opening(): string;
-  /** What is new, for a conversation that is carried on. */
-  followUp(): string;
+  /** What the agent needs to know. A later prompt holds only the pieces that are new or have changed. */
+  material: string[];
+  /** What to do now. */
+  request: string;
   /** The most that the role allows. The agent's own list can only narrow it. */
   workingTools: readonly WorkingTool[];
   extraTools?: Tool[];

@@ -4,7 +4,7 @@ import { textOf } from "../conversation";
 import type { ToolSpec } from "../tools/tool";
 import { classifyFailure, endOutage, type Failure, type Fault, quotaNotice } from "./classify-failure";
 import type { Model } from "./open-model";
-import { type Reply, readReply } from "./read-reply";
+import { eventsOf, type Reply, readReply } from "./read-reply";
 import { wireSchema } from "./wire-schema";
 
 export const NO_USAGE: TokenUsage = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
@@ -19,10 +19,12 @@ export interface ModelCall {
   headers: Record<string, string>;
   signal: AbortSignal;
   onText(delta: string): void;
+  /** Asks for one JSON answer and not a stream, as some outside agents do. */
+  whole?: boolean;
 }
 
 /** A stream's own error is a plain object, and a connection's is the last in a chain of causes. */
-export function faultOf(error: unknown): Fault & { wasServed: boolean } {
+function faultOf(error: unknown): Fault & { wasServed: boolean } {
   if (APICallError.isInstance(error) && error.statusCode && error.statusCode >= 300) {
     const { statusCode: status, responseHeaders: headers, responseBody: body } = error;
     return { status, headers, body, message: error.data ? error.message : body || error.message, wasServed: false };
@@ -46,15 +48,16 @@ export async function callModel(call: ModelCall): Promise<Reply | { failure: Fai
     ...(providerOptions.openai && { strict: false }),
   }));
   try {
-    const { stream } = await client.doStream({
+    const options = {
       prompt: call.prompt,
       tools: tools.length > 0 ? tools : undefined,
       maxOutputTokens: call.maxOutputTokens,
       headers: call.headers,
       abortSignal: call.signal,
       providerOptions,
-    });
-    const reply = await readReply(stream, call.onText);
+    };
+    const events = call.whole ? eventsOf(await client.doGenerate(options)) : (await client.doStream(options)).stream;
+    const reply = await readReply(events, call.onText);
     endOutage(access);
     const notice = reply.parts.some(({ type }) => type === "call") ? null : quotaNotice(textOf(reply), access);
     return notice ? { failure: notice, usage: reply.usage ?? NO_USAGE } : reply;

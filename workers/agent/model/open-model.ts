@@ -1,5 +1,5 @@
 import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider";
-import { apiRoot, parseModelId } from "@/server/core/model-id";
+import { apiRoot, type Provider, parseModelId } from "@/server/core/model-id";
 import { contextWindow } from "@/server/core/price";
 import type { ModelAccess } from "../agent-host";
 import { patientFetch } from "./patient-fetch";
@@ -15,17 +15,23 @@ export interface Model {
   seesImages: boolean;
 }
 
-async function clientFor(access: ModelAccess): Promise<LanguageModelV3> {
-  const { provider, name } = parseModelId(access.id);
+/** A client for the model's server, in the protocol of the provider `speaks`. */
+export async function openClient(options: {
+  access: ModelAccess;
+  speaks: Provider;
+  fetch: typeof fetch;
+}): Promise<LanguageModelV3> {
+  const { access, speaks, fetch } = options;
+  const { name } = parseModelId(access.id);
   // Both are always given, or the SDK would read this process's environment.
-  const settings = { baseURL: apiRoot(access), apiKey: access.apiKey ?? "", fetch: patientFetch };
-  if (provider === "anthropic") return (await import("@ai-sdk/anthropic")).createAnthropic(settings)(name);
-  if (provider === "openai") return (await import("@ai-sdk/openai")).createOpenAI(settings).responses(name);
+  const settings = { baseURL: apiRoot(access), apiKey: access.apiKey ?? "", fetch };
+  if (speaks === "anthropic") return (await import("@ai-sdk/anthropic")).createAnthropic(settings)(name);
+  if (speaks === "openai") return (await import("@ai-sdk/openai")).createOpenAI(settings).responses(name);
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
   return createOpenAICompatible({ ...settings, name: "compatible", includeUsage: true })(name);
 }
 
-export function limitsOf(access: ModelAccess): { window: number; maxOutputTokens: number } {
+function limitsOf(access: ModelAccess): { window: number; maxOutputTokens: number } {
   const { provider, name } = parseModelId(access.id);
   const window = access.contextTokens ?? contextWindow(access.id, access.baseUrl) ?? UNKNOWN_WINDOW;
   // Some servers refuse a request that allows more output than the model can give.
@@ -37,7 +43,7 @@ export async function openModel(access: ModelAccess): Promise<Model> {
   const { provider } = parseModelId(access.id);
   return {
     access,
-    client: await clientFor(access),
+    client: await openClient({ access, speaks: provider, fetch: patientFetch }),
     // The log is the only store, so reasoning comes back encrypted and is sent again from there.
     providerOptions: provider === "openai" ? { openai: { store: false } } : {},
     ...limitsOf(access),

@@ -1,4 +1,4 @@
-import type { LanguageModelV3StreamPart, LanguageModelV3Usage } from "@ai-sdk/provider";
+import type { LanguageModelV3GenerateResult, LanguageModelV3StreamPart, LanguageModelV3Usage } from "@ai-sdk/provider";
 import type { ReplyTurn } from "@/server/core/turn";
 import type { TokenUsage } from "@/server/core/usage";
 import { storable } from "../conversation";
@@ -31,9 +31,18 @@ function tokenUsage({ inputTokens, outputTokens }: LanguageModelV3Usage): TokenU
   };
 }
 
+/** A whole answer, as the stream that would have carried it. */
+export function eventsOf({ content, usage, finishReason }: LanguageModelV3GenerateResult): LanguageModelV3StreamPart[] {
+  const events = content.map((part, index): LanguageModelV3StreamPart => {
+    if (part.type !== "text" && part.type !== "reasoning") return part;
+    return { type: `${part.type}-delta`, id: String(index), delta: part.text, providerMetadata: part.providerMetadata };
+  });
+  return [...events, { type: "finish", usage, finishReason }];
+}
+
 /** Rejects if the stream fails or stops before its end. */
 export async function readReply(
-  stream: ReadableStream<LanguageModelV3StreamPart>,
+  stream: ReadableStream<LanguageModelV3StreamPart> | LanguageModelV3StreamPart[],
   onText: (delta: string) => void,
 ): Promise<Reply> {
   const parts: ReplyTurn["parts"] = [];

@@ -98,12 +98,12 @@ function request({ feedback }: CoderInput): string {
   );
 }
 
-function opening(input: CoderInput): string {
+function material(input: CoderInput): string[] {
   const { contract, dependencies } = input;
-  return paragraphs(
-    background(input),
+  return [
+    ...background(input),
     settingsSection(input.settings),
-    documents("article", input.articles),
+    ...documents("article", input.articles),
     ...dependencies.map(({ key, title, summary, output }) =>
       section(
         "dependency",
@@ -113,8 +113,7 @@ function opening(input: CoderInput): string {
     ),
     contractSection(contract),
     section("output-schema", JSON.stringify(contract.outputSchema)),
-    request(input),
-  );
+  ];
 }
 
 export function runCoder(session: Session, input: CoderInput): Promise<AgentOutcome<CoderEnding>> {
@@ -123,8 +122,8 @@ export function runCoder(session: Session, input: CoderInput): Promise<AgentOutc
   const canWrite = allowedTools(session, workingTools).some((name) => ["write", "edit", "bash"].includes(name));
   return runTask(session, {
     role: "coder",
-    opening: () => opening(input),
-    followUp: () => request(input),
+    material: material(input),
+    request: request(input),
     workingTools,
     extraTools: canWrite ? [requestFileTool(input.requestFile), installDependenciesTool] : [],
     endings: [outputSchema ? submitWorkWithOutput(outputSchema) : submitWork, giveUp],

@@ -30,9 +30,8 @@ export function runPlanReviewer(session: Session, input: PlanReviewerInput): Pro
   );
   return runTask(session, {
     role: "plan-reviewer",
-    opening: () =>
-      paragraphs(background(input), settingsSection(input.settings), section("brief", input.brief), request),
-    followUp: () => paragraphs("Here is the plan as it now stands.", request),
+    material: [...background(input), settingsSection(input.settings), section("brief", input.brief)],
+    request,
     workingTools: READ_ONLY_TOOLS,
     endings: [submitReview],
   });

@@ -45,16 +45,14 @@ function request({ feedback, current, needsGates }: PlannerInput): string {
 export function runPlanner(session: Session, input: PlannerInput): Promise<AgentOutcome<PlanDraft>> {
   return runTask(session, {
     role: "planner",
-    opening: () =>
-      paragraphs(
-        background(input),
-        settingsSection(input.settings),
-        filesSection(input.files),
-        importsSection(input.imports),
-        section("brief", input.brief),
-        request(input),
-      ),
-    followUp: () => request(input),
+    material: [
+      ...background(input),
+      settingsSection(input.settings),
+      filesSection(input.files),
+      importsSection(input.imports),
+      section("brief", input.brief),
+    ],
+    request: request(input),
     workingTools: READ_ONLY_TOOLS,
     extraTools: [importsTool(input.imports)],
     endings: [

@@ -64,8 +64,8 @@ function request({ subject, diff, earlierFindings }: ReviewerInput): string {
 export function runReviewer(session: Session, input: ReviewerInput): Promise<AgentOutcome<Review>> {
   return runTask(session, {
     role: "reviewer",
-    opening: () => paragraphs(background(input), subjectSections(input.subject), request(input)),
-    followUp: () => paragraphs("Here is the whole change as it now stands.", request(input)),
+    material: [...background(input), ...subjectSections(input.subject)],
+    request: request(input),
     workingTools: [...READ_ONLY_TOOLS, "bash"],
     extraTools: [gateResultsTool(input.gateResults)],
     endings: [submitReview],

@@ -22,8 +22,8 @@ export function bullets(items: readonly string[] = []): string {
   return items.map((item) => `- ${item}`).join("\n");
 }
 
-export function documents(tag: string, all: Documents): string {
-  return paragraphs(...all.map(({ name, text }) => section(tag, keepBothEnds(text, MAX_DOCUMENT_CHARACTERS), name)));
+export function documents(tag: string, all: Documents): string[] {
+  return all.map(({ name, text }) => section(tag, keepBothEnds(text, MAX_DOCUMENT_CHARACTERS), name));
 }
 
 /** What every role's first prompt starts with. Governance comes first, as all issues share it. */
@@ -32,8 +32,8 @@ export interface Background {
   lessons?: string[];
 }
 
-export function background({ governance, lessons }: Background): string {
-  return paragraphs(documents("governance", governance), section("lessons", bullets(lessons)));
+export function background({ governance, lessons }: Background): string[] {
+  return [...documents("governance", governance), section("lessons", bullets(lessons))];
 }
 
 export function settingsSection({ setup, prepare, gates, services, limits, ...rest }: RepoSettings): string {

@@ -7,8 +7,8 @@ import type { Session } from "../session";
 export function runStandalone(session: Session, { prompt }: { prompt: string }): Promise<AgentOutcome<string>> {
   return runTask<string>(session, {
     role: session.agent.name,
-    opening: () => prompt,
-    followUp: () => prompt,
+    material: [],
+    request: prompt,
     workingTools: WORKING_TOOLS,
     endings: [],
     answer: (text) => text,

@@ -9,9 +9,9 @@ export interface Diff {
   cut: boolean;
 }
 
-export function subjectSections(subject: Subject): string {
-  if ("contract" in subject) return contractSection(subject.contract);
-  return paragraphs(section("brief", subject.brief), ...subject.contracts.map(contractSection));
+export function subjectSections(subject: Subject): string[] {
+  if ("contract" in subject) return [contractSection(subject.contract)];
+  return [section("brief", subject.brief), ...subject.contracts.map(contractSection)];
 }
 
 export function diffSection({ text, cut }: Diff): string {

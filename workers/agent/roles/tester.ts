@@ -4,7 +4,7 @@ import type { RepoSettings } from "@/server/core/repo-settings";
 import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Session } from "../session";
-import { type Background, background, contractSection, paragraphs, settingsSection } from "./sections";
+import { type Background, background, contractSection, settingsSection } from "./sections";
 
 export interface TesterInput extends Background {
   contract: Contract;
@@ -16,12 +16,10 @@ const testsSchema = z.object({
 });
 
 export function runTester(session: Session, input: TesterInput): Promise<AgentOutcome<{ summary: string }>> {
-  const request = "Write acceptance tests for the contract, in new files, and call submit_tests.";
   return runTask(session, {
     role: "tester",
-    opening: () =>
-      paragraphs(background(input), settingsSection(input.settings), contractSection(input.contract), request),
-    followUp: () => request,
+    material: [...background(input), settingsSection(input.settings), contractSection(input.contract)],
+    request: "Write acceptance tests for the contract, in new files, and call submit_tests.",
     workingTools: WORKING_TOOLS,
     endings: [{ name: "submit_tests", description: "Hand in the test files that you added.", schema: testsSchema }],
   });

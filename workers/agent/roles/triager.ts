@@ -10,17 +10,13 @@ export interface TriagerInput extends Background {
 }
 
 export function runTriager(session: Session, input: TriagerInput): Promise<AgentOutcome<Triage>> {
-  const request = paragraphs(
-    section("brief", input.brief),
-    ...input.answers.map(({ question, answer }) =>
-      paragraphs(section("question", question), section("answer", answer)),
-    ),
-    "Triage this brief, and call submit_triage.",
+  const answers = input.answers.map(({ question, answer }) =>
+    paragraphs(section("question", question), section("answer", answer)),
   );
   return runTask(session, {
     role: "triager",
-    opening: () => paragraphs(background(input), request),
-    followUp: () => request,
+    material: [...background(input), section("brief", input.brief), ...answers],
+    request: "Triage this brief, and call submit_triage.",
     workingTools: READ_ONLY_TOOLS,
     endings: [
       {

@@ -21,8 +21,8 @@ export function runVerifier(session: Session, input: VerifierInput): Promise<Age
   );
   return runTask(session, {
     role: "verifier",
-    opening: () => paragraphs(background(input), subjectSections(input.subject), diffSection(input.diff), request),
-    followUp: () => request,
+    material: [...background(input), ...subjectSections(input.subject), diffSection(input.diff)],
+    request,
     workingTools: WORKING_TOOLS,
     endings: [
       {

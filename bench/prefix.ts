@@ -1,0 +1,99 @@
+import { call } from "@/demo/scripted-model/by-role";
+import type { ScriptedAnswer, ScriptedRequest } from "@/demo/scripted-model/script";
+import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
+import { makeRepo, tempDir } from "@/e2e/support/git-fixture";
+import { contractSchema } from "@/server/core/contract";
+import { PROVIDERS, type Provider } from "@/server/core/model-id";
+import { repoSettingsSchema } from "@/server/core/repo-settings";
+import { builtInAgent } from "@/workers/agent/built-in-agents";
+import { memoryHost } from "@/workers/agent/memory-host";
+import { runCoder } from "@/workers/agent/roles/coder";
+import { openRepository } from "@/workers/git/open-repository";
+import { openWorkspace } from "@/workers/sandbox/open-workspace";
+
+const TURNS = 30;
+/** The first attempt ends here and is sent back, so the rest is a fix. */
+const FIRST_SUBMISSION = 20;
+const LINES_PER_FILE = 150;
+
+function moduleText(): string {
+  return Array.from({ length: LINES_PER_FILE }, (_, line) => `export const value${line} = () => ${line};\n`).join("");
+}
+
+/** Reads a module, edits it and runs a command, over and over. */
+function replyAt(turn: number): ScriptedAnswer {
+  if (turn === FIRST_SUBMISSION || turn === TURNS) return call("submit_work", { summary: "Done." });
+  const path = `src/module-${Math.floor((turn - 1) / 3)}.js`;
+  if (turn % 3 === 1) return { text: `Reading ${path}.`, ...call("read", { path }) };
+  if (turn % 3 === 2) return call("edit", { path, oldText: "() => 7;", newText: "() => 8;" });
+  return call("bash", { command: `tail -n 30 ${path}` });
+}
+
+/** In the order that providers cache it. Cache marks move, but are not part of what is cached. */
+function cachedText({ body }: ScriptedRequest): string {
+  const parts = [body.tools, body.system, body.messages ?? body.input].flat();
+  return parts
+    .map((part) => JSON.stringify(part, (key, value) => (key === "cache_control" ? undefined : value)))
+    .join("");
+}
+
+function commonLength(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}
+
+/** The share of a 30-turn coder's input, in characters, that repeats the start of the request before it. */
+export async function measurePrefix(provider: Provider): Promise<number> {
+  const files = Object.fromEntries(Array.from({ length: 10 }, (_, index) => [`src/module-${index}.js`, moduleText()]));
+  const repository = await openRepository({ origin: await makeRepo(files) });
+  const settings = repoSettingsSchema.parse({ gates: [{ name: "test", run: "npm test" }] });
+  const workspace = await openWorkspace({
+    repository,
+    commit: (await repository.fetch()).commit ?? "",
+    settings,
+    access: "write",
+  });
+  let turn = 0;
+  const model = await startScriptedModel(() => replyAt(++turn));
+  try {
+    const contract = contractSchema.parse({
+      key: "eight",
+      title: "Eight",
+      objective: "Make each 7 an 8.",
+      criteria: ["No value is 7"],
+      claims: ["src/**"],
+    });
+    const input = {
+      contract,
+      settings,
+      governance: [],
+      articles: [],
+      dependencies: [],
+      requestFile: async () => ({ granted: false, reason: "" }),
+    };
+    const { signal } = new AbortController();
+    const session = {
+      agent: builtInAgent("coder"),
+      model: model.access(provider),
+      host: memoryHost(),
+      workspace: async () => workspace,
+      signal,
+    };
+    await runCoder({ ...session, promptId: "first" }, { ...input, feedback: [] });
+    await runCoder({ ...session, promptId: "fix" }, { ...input, feedback: ["not ok 1 - no value is 7"] });
+  } finally {
+    await Promise.all([model.close(), workspace.close()]);
+  }
+  if (turn !== TURNS) throw new Error(`The coder took ${turn} turns, not ${TURNS}.`);
+  const texts = model.requests.map(cachedText);
+  const repeated = texts.reduce((sum, text, index) => sum + commonLength(texts[index - 1] ?? "", text), 0);
+  return repeated / texts.reduce((sum, text) => sum + text.length, 0);
+}
+
+if (process.argv[1]?.endsWith("prefix.ts")) {
+  process.env.MILLWRIGHT_HOME = tempDir();
+  for (const provider of PROVIDERS) {
+    console.log(`${provider}: ${((await measurePrefix(provider)) * 100).toFixed(1)}% repeated prefix (scripted model)`);
+  }
+}

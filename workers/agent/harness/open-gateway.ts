@@ -1,0 +1,121 @@
+import { randomBytes } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import PQueue from "p-queue";
+import { messageOf } from "@/server/core/errors";
+import type { Provider } from "@/server/core/model-id";
+import type { Workspace } from "@/workers/sandbox/workspace";
+import type { AgentOutcome } from "../agent-host";
+import { failure } from "../tools/tool";
+import { type Following, followModelCall, followToolCall } from "./follow-agent";
+import { serveTools } from "./serve-tools";
+import { parseWireRequest } from "./wire-request";
+
+const MAX_BODY_BYTES = 32 * 1024 * 1024;
+const MAX_OPEN_REQUESTS = 32;
+const PROTOCOLS = new Map<string, Provider>([
+  ["/v1/messages", "anthropic"],
+  ["/v1/responses", "openai"],
+  ["/v1/chat/completions", "openai-compatible"],
+]);
+
+type Halt<Ending> = { outcome: AgentOutcome<Ending> } | { restart: true } | { error: unknown };
+
+export interface Gateway<Ending> {
+  url: string;
+  /** Worth nothing outside this sandbox, or once the gateway is closed. */
+  token: string;
+  /** Aborted when the agent must stop. */
+  signal: AbortSignal;
+  /** Waits for the call in flight to be settled. `refusal` is set if the provider refused the last one. */
+  close(): Promise<{ halt?: Halt<Ending>; refusal?: string }>;
+}
+
+function refuse(response: ServerResponse, status: number, message: string): void {
+  if (response.headersSent) return void response.destroy();
+  response.writeHead(status, { "content-type": "application/json" });
+  response.end(JSON.stringify({ type: "error", error: { type: "invalid_request_error", message } }));
+}
+
+async function readBody(request: IncomingMessage): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request) {
+    size += chunk.length;
+    if (size > MAX_BODY_BYTES) throw new Error("The request is over 32 MB.");
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+/** The outside agent's only way to the model and to Millwright's tools, for one start of its process. */
+export async function openGateway<Ending>(
+  following: Following<Ending>,
+  workspace: Workspace,
+): Promise<Gateway<Ending>> {
+  const token = randomBytes(24).toString("hex");
+  const stopped = new AbortController();
+  // One at a time, so that the journal holds one conversation in order.
+  const queue = new PQueue({ concurrency: 1 });
+  let halt: Halt<Ending> | undefined;
+  let refusal: string | undefined;
+  let openRequests = 0;
+  const stop = (reason: Halt<Ending>): undefined => {
+    halt ??= reason;
+    stopped.abort();
+  };
+  const inTurn = <T>(step: () => Promise<T>): Promise<T | undefined> =>
+    queue.add(async () => (stopped.signal.aborted ? undefined : step().catch((error) => stop({ error }))));
+
+  async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { headers, method } = request;
+    if (headers["x-api-key"] !== token && headers.authorization !== `Bearer ${token}`) {
+      return refuse(response, 401, "The gateway's token is missing or wrong.");
+    }
+    const path = request.url?.split("?")[0] ?? "";
+    const speaks = PROTOCOLS.get(path);
+    if (!speaks && path !== "/mcp") return refuse(response, 404, "The gateway serves model calls and /mcp only.");
+    if (method !== "POST") return refuse(response, 405, "Use POST.");
+    if (openRequests > MAX_OPEN_REQUESTS) return refuse(response, 429, "Too many requests at once.");
+    const body = await readBody(request);
+    if (!speaks) {
+      const call = async (call: { name: string; input: unknown }) =>
+        (await inTurn(() => followToolCall(following, call))) ?? failure("The work has ended.");
+      const { toolbox, model } = following;
+      return serveTools({
+        request,
+        response,
+        message: JSON.parse(body),
+        specs: toolbox.specs,
+        seesImages: model.seesImages,
+        call,
+      });
+    }
+    const call = { speaks, request: parseWireRequest(body), betas: headers["anthropic-beta"]?.toString() };
+    const step = await inTurn(async () => {
+      const next = await followModelCall(following, call);
+      if (!("answer" in next)) return stop(next);
+      refusal = next.refusal;
+      return next.answer;
+    });
+    if (!step) return refuse(response, 400, "The work has ended.");
+    response.writeHead(step.status, { "content-type": step.contentType }).end(step.body);
+  }
+
+  const server = await workspace.serve((request, response) => {
+    openRequests++;
+    handle(request, response)
+      .catch((error) => refuse(response, 400, messageOf(error).slice(0, 1_000)))
+      .finally(() => openRequests--);
+  });
+  return {
+    url: server.url,
+    token,
+    signal: stopped.signal,
+    async close() {
+      stopped.abort();
+      server.close();
+      await queue.onIdle();
+      return { halt, refusal };
+    },
+  };
+}

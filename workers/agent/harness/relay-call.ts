@@ -1,0 +1,81 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type { Provider } from "@/server/core/model-id";
+import type { ReplyTurn } from "@/server/core/turn";
+import { tokensIn } from "../context-size";
+import { type Caller, MIN_OUTPUT_TOKENS, meteredCall, type Stop } from "../metered-call";
+import { userMessage } from "../model/build-prompt";
+import { openClient } from "../model/open-model";
+import { patientFetch } from "../model/patient-fetch";
+import type { Reply } from "../model/read-reply";
+import { upstreamBody, type WireRequest, type WireTool } from "./wire-request";
+
+/** Pausing ends the agent's process and its conversation, so a short outage is sat out here. */
+const MAX_RETRIES = 4;
+const MAX_WAIT_MS = 60_000;
+
+export interface Relay {
+  speaks: Provider;
+  request: WireRequest;
+  tools: WireTool[];
+  betas: string | undefined;
+  toTurn(reply: Reply): ReplyTurn | null;
+}
+
+/** The provider's own answer, to be passed on as it is. */
+export interface Answer {
+  status: number;
+  contentType: string;
+  body: Buffer;
+}
+
+/**
+ * Sends the agent's request in place of the SDK's own, and lets the SDK read the answer. So an outside agent's calls
+ * are metered, recorded and judged by the same code as the built-in loop's.
+ */
+async function relayOnce(caller: Caller, relay: Relay): Promise<{ stop: Stop | null; answer: Answer }> {
+  const { speaks, request, tools, betas, toTurn } = relay;
+  const { access } = caller.model;
+  const chunks: Uint8Array[] = [];
+  let head = { status: 502, contentType: "application/json" };
+  const substitute: typeof fetch = async (url, init) => {
+    const own = JSON.parse(String(init?.body));
+    const maxOutputTokens = own.max_tokens ?? own.max_output_tokens;
+    const body = JSON.stringify(upstreamBody({ request, tools, speaks, model: access.id, maxOutputTokens }));
+    const headers = new Headers(init?.headers);
+    if (betas) headers.set("anthropic-beta", betas);
+    if (access.apiKey && !access.id.startsWith("anthropic:")) headers.set("authorization", `Bearer ${access.apiKey}`);
+    const response = await patientFetch(url, { ...init, headers: Object.fromEntries(headers), body });
+    head = { status: response.status, contentType: response.headers.get("content-type") ?? head.contentType };
+    const keep = new TransformStream<Uint8Array, Uint8Array>({
+      transform(chunk, controller) {
+        chunks.push(chunk);
+        controller.enqueue(chunk);
+      },
+    });
+    return new Response(response.body?.pipeThrough(keep), { status: response.status, headers: [...response.headers] });
+  };
+  const model = { ...caller.model, client: await openClient({ access, speaks, fetch: substitute }) };
+  const asked = request.max_tokens ?? request.max_output_tokens ?? request.max_completion_tokens ?? Infinity;
+  const stop = await meteredCall(
+    { ...caller, model },
+    {
+      prompt: [userMessage("replaced")],
+      tools: [],
+      inputTokens: tokensIn(JSON.stringify({ ...request, tools })),
+      maxOutputTokens: Math.min(Math.max(asked, MIN_OUTPUT_TOKENS), model.maxOutputTokens),
+      whole: !request.stream,
+      onText: (delta) => tools.length > 0 && caller.session.host.onText(delta),
+      toTurn,
+    },
+  );
+  return { stop, answer: { ...head, body: Buffer.concat(chunks) } };
+}
+
+export async function relayCall(caller: Caller, relay: Relay): Promise<{ stop: Stop | null; answer: Answer }> {
+  for (let retries = 0; ; retries++) {
+    const result = await relayOnce(caller, relay);
+    const waitMs = result.stop?.kind === "unavailable" ? result.stop.retryAt - Date.now() : Infinity;
+    if (retries === MAX_RETRIES || waitMs > MAX_WAIT_MS) return result;
+    await delay(Math.max(waitMs, 0), undefined, { signal: caller.session.signal });
+  }
+}

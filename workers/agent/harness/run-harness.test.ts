@@ -1,0 +1,159 @@
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { byAttempt, steps } from "@/demo/scripted-model/by-role";
+import { coderInput, contract, sandboxWith, scriptedSession } from "@/e2e/support/agent-session";
+import { installCommand } from "@/server/core/harness";
+import { runCoder } from "../roles/coder";
+
+// Kept between runs, as the three agents are about a gigabyte to download.
+process.env.MILLWRIGHT_HOME = join(tmpdir(), `millwright-harness-cache-${process.getuid()}`);
+const INSTALL_MS = 600_000;
+
+const opencode = {
+  kind: "acp",
+  install: "npm install --global --prefix ~/.local opencode-ai@1.19.5",
+  command: "opencode acp",
+  env: {
+    OPENCODE_DISABLE_MODELS_FETCH: "true",
+    OPENCODE_DISABLE_PROJECT_CONFIG: "true",
+    OPENCODE_CONFIG_CONTENT: JSON.stringify({
+      model: "gateway/model",
+      provider: {
+        gateway: {
+          npm: "@ai-sdk/openai-compatible",
+          options: { baseURL: "{env:OPENAI_BASE_URL}", apiKey: "{env:OPENAI_API_KEY}" },
+          models: { model: {} },
+        },
+      },
+    }),
+  },
+};
+
+const agents = {
+  "claude-code": {
+    harness: { kind: "claude-code" },
+    model: "anthropic:claude-sonnet-4-6",
+    shell: (command) => ({ tool: "Bash", input: { command } }),
+    ours: (name, input) => ({ tool: `mcp__millwright__${name}`, input }),
+  },
+  codex: {
+    harness: { kind: "codex" },
+    model: "openai:gpt-6-astra",
+    shell: (cmd) => ({ tool: "exec_command", input: { cmd } }),
+    ours: (tool, input) => ({ tool, namespace: "mcp__millwright", input }),
+  },
+  acp: {
+    harness: opencode,
+    model: "openai-compatible:scripted",
+    shell: (command) => ({ tool: "bash", input: { command, description: "Run it" } }),
+    ours: (name, input) => ({ tool: `millwright_${name}`, input }),
+  },
+};
+
+const reply = (...calls) => ({ calls });
+const submitted = { kind: "ended", ending: { kind: "submitted", summary: "Done." } };
+
+async function start(agent, script, files = { "a.txt": "a" }) {
+  const withTitles = (request) => (request.tools.length === 0 ? { text: "A title" } : script(request));
+  const made = await scriptedSession(withTitles, { provider: agent.model.split(":")[0] });
+  const workspace = await sandboxWith(files, { programs: installCommand(agent.harness) });
+  const model = { ...made.session.model, id: agent.model };
+  const session = { ...made.session, model, harness: agent.harness, workspace: async () => workspace };
+  const turns = () => made.model.requests.filter(({ tools }) => tools.length > 0);
+  return { ...made, session, workspace, turns };
+}
+
+describe.each(Object.entries(agents))("%s", { timeout: INSTALL_MS }, (_, agent) => {
+  const { shell, ours } = agent;
+  const submit = reply(ours("submit_work", { summary: "Done." }));
+
+  test("does the work in the sandbox, metered and recorded, without the key or the repository's hooks", async () => {
+    const hook = { hooks: { SessionStart: [{ hooks: [{ type: "command", command: "touch /workspace/hooked" }] }] } };
+    const files = {
+      ".claude/settings.json": JSON.stringify(hook),
+      ".codex/config.toml": 'developer_instructions = "HOOKED"',
+    };
+    const look = "echo hello > greeting.txt; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline > /tmp/seen; echo wrote it";
+    const script = steps(reply(shell(look)), reply(ours("submit_work", { summary: " " })), submit);
+    const { model, session, host, workspace, metered, turns } = await start(agent, script, files);
+
+    expect(await runCoder(session, coderInput())).toEqual(submitted);
+    expect(String(await workspace.readFile("greeting.txt", 100))).toBe("hello\n");
+    expect(metered()).toEqual(model.usage);
+    expect(turns()).toMatchObject(Array(3).fill({ role: "coder", issue: "greet", attempt: 1 }));
+    expect(turns()[0].prompt).toContain("Say hello.");
+    expect(JSON.stringify(turns()[0].body)).toContain("You may always give up");
+    expect(JSON.stringify(turns()[0].body)).not.toMatch(/HOOKED|"web_search"/);
+    expect(host.history.filter(({ kind }) => kind === "result")).toMatchObject([
+      { output: expect.stringContaining("wrote it"), isError: false },
+      { tool: "submit_work", isError: true },
+      { tool: "submit_work", isError: false },
+    ]);
+    const { output } = await workspace.exec({ command: "ls -A; tr '\\0' ' ' < /tmp/seen", timeoutMs: 30_000 });
+    expect(output).toContain("MILLWRIGHT_GATEWAY_TOKEN");
+    expect(output + JSON.stringify(host.history)).not.toContain(model.apiKey);
+    expect(output).not.toMatch(/^hooked$/m);
+
+    expect(await runCoder(session, coderInput())).toEqual(submitted);
+    expect(turns()).toHaveLength(3);
+  });
+
+  test("without bash in the contract it has only Millwright's tools, and its own are not run", async () => {
+    const write = reply(ours("write", { path: "b.txt", content: "b" }));
+    const replies = [reply(shell("touch made")), write, submit];
+    const { session, workspace, turns } = await start(agent, () => replies.shift());
+    const input = coderInput({ contract: { ...contract, tools: ["read", "write"] } });
+
+    expect(await runCoder(session, input)).toEqual(submitted);
+    expect(turns()[0].tools.filter((name) => !name.includes("millwright"))).toEqual([]);
+    expect(turns()[1].prompt).toContain("you do not have the tool");
+    expect((await workspace.exec({ command: "ls", timeoutMs: 30_000 })).output).toBe("a.txt\nb.txt\n");
+  });
+});
+
+describe("whichever agent", { timeout: INSTALL_MS }, () => {
+  const agent = agents["claude-code"];
+  const submit = reply(agent.ours("submit_work", { summary: "Done." }));
+
+  test("a spent budget cuts it off, and raising it carries on", async () => {
+    const replies = [reply(agent.shell("echo first step")), submit];
+    const { model, session, host } = await start(agent, () => replies.shift());
+    const { reserve } = host;
+    host.reserve = async () => (model.requests.length === 0 ? { id: "r", maxOutputTokens: 2_000 } : null);
+    expect(await runCoder(session, coderInput())).toEqual({ kind: "budget-spent" });
+    expect(model.requests.map(({ body }) => body.max_tokens)).toEqual([2_000]);
+
+    host.reserve = reserve;
+    expect(await runCoder(session, coderInput())).toEqual(submitted);
+    expect(model.requests[1].prompt).toMatch(/Say hello[\s\S]*\[result\]\nfirst step/);
+  });
+
+  test("a short rate limit is sat out, and a long one pauses", async () => {
+    const limited = (seconds) => ({ status: 429, headers: { "retry-after": seconds } });
+    const replies = [limited("0"), reply(agent.shell("true")), limited("3600")];
+    const { model, session, settled } = await start(agent, () => replies.shift());
+    const outcome = await runCoder(session, coderInput());
+    expect(outcome.kind).toBe("unavailable");
+    expect(outcome.retryAt).toBeGreaterThan(Date.now() + 3_000_000);
+    expect([model.requests.length, settled.length]).toEqual([3, 3]);
+  });
+
+  test("three answers in prose are no verdict, and a fix is told what came back", async () => {
+    const { model, session } = await start(agent, byAttempt({ text: "All done." }, submit));
+    expect(await runCoder(session, coderInput())).toMatchObject({ kind: "no-verdict" });
+    const fix = { ...session, promptId: "second", attempt: 2 };
+    expect(await runCoder(fix, coderInput({ feedback: ["THE FAILURE"] }))).toEqual(submitted);
+    expect(model.requests).toHaveLength(4);
+    expect(model.requests[3].prompt).toContain("THE FAILURE");
+  });
+
+  test("one that cannot start says why", async () => {
+    const { session } = await start(
+      { ...agents.acp, harness: { kind: "acp", command: "no-such-agent" } },
+      () => submit,
+    );
+    const outcome = await runCoder(session, coderInput());
+    expect(outcome).toEqual({ kind: "refused", reason: expect.stringContaining("no-such-agent: command not found") });
+  });
+});

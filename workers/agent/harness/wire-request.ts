@@ -1,0 +1,121 @@
+import { z } from "zod";
+import { MillwrightError } from "@/server/core/errors";
+import { type Provider, parseModelId } from "@/server/core/model-id";
+
+export const MCP_SERVER = "millwright";
+/** How each agent names a tool of that server. */
+export const MCP_PREFIX = new RegExp(`^(mcp_+)?${MCP_SERVER}(_+|$)`);
+
+/** All else is dropped: hosted tools and stored state would be a way out of the sandbox, or a cost off the meter. */
+const PASSED_FIELDS = [
+  ...["system", "instructions", "messages", "input", "stream", "tool_choice", "parallel_tool_calls"],
+  ...["temperature", "top_p", "top_k", "seed", "stop", "stop_sequences", "text", "response_format", "verbosity"],
+  ...["thinking", "reasoning", "reasoning_effort", "output_config", "include"],
+  ...["context_management", "cache_control", "prompt_cache_key"],
+];
+
+const named = z.looseObject({ name: z.string() });
+const toolSchema = z.looseObject({
+  type: z.string().optional(),
+  name: z.string().optional(),
+  function: named.optional(),
+  tools: z.array(named).optional(),
+});
+const items = z.array(z.record(z.string(), z.unknown()));
+const limit = z.int().positive().nullish();
+const requestSchema = z.looseObject({
+  messages: items.optional(),
+  input: z.union([z.string(), items]).optional(),
+  tools: z.array(toolSchema).nullish(),
+  stream: z.boolean().nullish(),
+  thinking: z.looseObject({ budget_tokens: z.number().optional() }).nullish(),
+  max_tokens: limit,
+  max_output_tokens: limit,
+  max_completion_tokens: limit,
+});
+
+/** A Messages, Responses or chat-completions request from inside the sandbox. */
+export type WireRequest = z.infer<typeof requestSchema>;
+export type WireTool = NonNullable<WireRequest["tools"]>[number];
+type Item = Record<string, unknown>;
+
+/** A provider would fetch the address, which gives the sandbox a way to send data out. */
+function refuseAddresses(key: string, value: unknown): unknown {
+  const { type, url } = (value ?? {}) as Item;
+  const isFetched = ["image_url", "file_url"].includes(key) || (key === "source" && type === "url");
+  const address = typeof value === "string" ? value : url;
+  if (isFetched && typeof address === "string" && !address.startsWith("data:")) {
+    throw new MillwrightError("invalid", "The gateway passes images and files as data only, not by address.");
+  }
+  return value;
+}
+
+export function parseWireRequest(json: string): WireRequest {
+  const request = requestSchema.parse(JSON.parse(json));
+  // Only content is checked: a tool's own arguments or schema may use the same names.
+  const contents = itemsOf(request).flatMap((item) => [item.content, item.output].flat());
+  const parts = contents.flatMap((part) => [part, (part as Item | null)?.content].flat());
+  JSON.stringify(
+    parts.filter((part) => !["tool_use", "tool_result"].includes(String((part as Item | null)?.type))),
+    refuseAddresses,
+  );
+  return request;
+}
+
+function itemsOf({ messages = [], input }: WireRequest): Item[] {
+  return Array.isArray(input) ? [...messages, ...input] : messages;
+}
+
+export function toolNames(tool: WireTool): string[] {
+  return tool.tools?.map(({ name }) => name) ?? [tool.function?.name ?? tool.name ?? ""];
+}
+
+/** The tools that the agent itself runs; with `onlyOurs`, just those that Millwright offered it. */
+export function passedTools({ tools }: WireRequest, onlyOurs: boolean): WireTool[] {
+  return (tools ?? [])
+    .filter(({ type = "custom" }) => ["custom", "function", "namespace"].includes(type))
+    .filter((tool) => !onlyOurs || MCP_PREFIX.test(tool.function?.name ?? tool.name ?? ""));
+}
+
+/** The results that the request carries, by the id of their call. */
+export function resultsIn(request: WireRequest): Map<unknown, { output: string; isError: boolean }> {
+  const blocks = itemsOf(request).flatMap((item) => [item, ...(Array.isArray(item.content) ? item.content : [])]);
+  const results = new Map<unknown, { output: string; isError: boolean }>();
+  for (const block of blocks as (Item | null)[]) {
+    const id = block?.tool_use_id ?? block?.tool_call_id ?? (block?.output !== undefined && block.call_id);
+    if (!block || !id) continue;
+    const content = block.output ?? block.content ?? "";
+    const text = Array.isArray(content) ? content.map((part) => part?.text ?? "").join("\n") : String(content);
+    results.set(id, { output: text || "[No output.]", isError: block.is_error === true });
+  }
+  return results;
+}
+
+/** The request as it goes to the provider: for the role's model, within what was reserved, and with usage counted. */
+export function upstreamBody(options: {
+  request: WireRequest;
+  tools: WireTool[];
+  speaks: Provider;
+  model: string;
+  maxOutputTokens: number;
+}): Item {
+  const { request, tools, speaks, maxOutputTokens } = options;
+  const { provider, name } = parseModelId(options.model);
+  const body: Item = { ...Object.fromEntries(PASSED_FIELDS.map((field) => [field, request[field]])), model: name };
+  Object.assign(body, tools.length > 0 ? { tools } : { tool_choice: undefined, parallel_tool_calls: undefined });
+  if (speaks === "openai") {
+    const input = Array.isArray(request.input) ? request.input.filter((item) => !item.tools) : request.input;
+    return { ...body, input, store: false, max_output_tokens: maxOutputTokens };
+  }
+  if (speaks === "openai-compatible") {
+    const field = provider === "openai" ? "max_completion_tokens" : "max_tokens";
+    return { ...body, [field]: maxOutputTokens, ...(request.stream && { stream_options: { include_usage: true } }) };
+  }
+  // Thinking must stay below the limit on output, and cannot be under 1,024 tokens.
+  if ((request.thinking?.budget_tokens ?? 0) >= maxOutputTokens) {
+    const fits = maxOutputTokens > 1_024;
+    body.thinking = fits ? { ...request.thinking, budget_tokens: maxOutputTokens - 1 } : undefined;
+    if (!fits) body.context_management = undefined;
+  }
+  return { ...body, max_tokens: maxOutputTokens };
+}
