@@ -5,7 +5,7 @@ import { readModelSettings } from "@/server/models/model-settings";
 import type { Work, Worker } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { LEASE_MS } from "@/server/platform/queue/leases";
-import { getSetting } from "@/server/platform/settings/settings";
+import { getSetting } from "@/server/platform/settings/get-setting";
 import { inProjects } from "@/server/platform/trpc/project-scope";
 
 const MAX_AGENTS = 100;

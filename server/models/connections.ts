@@ -4,7 +4,8 @@ import { MillwrightError } from "@/server/core/errors";
 import { accessFromEnv, accessProblem, apiRoot, type Provider } from "@/server/core/model-id";
 import { recordAct } from "@/server/platform/log/record-act";
 import { deleteSecret, getSecret, putSecret } from "@/server/platform/secrets/store";
-import { getSetting, setSetting } from "@/server/platform/settings/settings";
+import { getSetting } from "@/server/platform/settings/get-setting";
+import { setSetting } from "@/server/platform/settings/set-setting";
 
 /** Where a provider's models are called, and with what. */
 export interface Connection {

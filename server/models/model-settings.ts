@@ -2,7 +2,8 @@ import { z } from "zod";
 import type { Actor } from "@/server/core/actor";
 import { MillwrightError } from "@/server/core/errors";
 import { PROVIDERS, parseModelId } from "@/server/core/model-id";
-import { getSetting, setSetting } from "@/server/platform/settings/settings";
+import { getSetting } from "@/server/platform/settings/get-setting";
+import { setSetting } from "@/server/platform/settings/set-setting";
 
 export const modelIdSchema = z
   .string()

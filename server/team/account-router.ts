@@ -2,7 +2,7 @@ import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
 import { prisma } from "@/server/platform/db/prisma";
 import { recordAct } from "@/server/platform/log/record-act";
-import { getSetting } from "@/server/platform/settings/settings";
+import { getSetting } from "@/server/platform/settings/get-setting";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { createApiToken, revokeApiToken } from "./api-tokens";
 import { changePassword } from "./change-password";

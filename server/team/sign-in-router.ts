@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { instanceUrl } from "@/server/platform/auth/instance-url";
-import { setSetting } from "@/server/platform/settings/settings";
+import { setSetting } from "@/server/platform/settings/set-setting";
 import { procedure, publicProcedure, router } from "@/server/platform/trpc/trpc";
 import { hasOwner } from "./owner-setup";
 import { findLink, redeemLink } from "./redeem-link";

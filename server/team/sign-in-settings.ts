@@ -3,7 +3,8 @@ import type { Actor } from "@/server/core/actor";
 import { MillwrightError } from "@/server/core/errors";
 import { baseUrlSchema } from "@/server/core/web-address";
 import { deleteSecret, getSecret, putSecret } from "@/server/platform/secrets/store";
-import { getSetting, setSetting } from "@/server/platform/settings/settings";
+import { getSetting } from "@/server/platform/settings/get-setting";
+import { setSetting } from "@/server/platform/settings/set-setting";
 import { nameSchema } from "./schemas";
 
 export const identityKindSchema = z.enum(["github", "oidc"]);

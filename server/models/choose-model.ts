@@ -1,0 +1,24 @@
+import { MillwrightError } from "@/server/core/errors";
+import { modelAccess } from "./model-access";
+import { readModelSettings } from "./model-settings";
+
+/** The model for a role: the one named, the stronger one if asked for, the role's, the agent's own, or the default. */
+export async function chooseModel(options: {
+  role: string;
+  id?: string | null;
+  stronger?: boolean;
+  fallback?: string;
+}): ReturnType<typeof modelAccess> {
+  const settings = await readModelSettings();
+  const id =
+    options.id ??
+    (options.stronger ? settings.stronger : null) ??
+    settings.roles[options.role] ??
+    options.fallback ??
+    settings.default;
+  if (id) return modelAccess(id);
+  throw new MillwrightError(
+    "invalid",
+    "No model is set. Choose one in Settings, or set MILLWRIGHT_MODEL to anthropic:NAME, openai:NAME or openai-compatible:NAME.",
+  );
+}
