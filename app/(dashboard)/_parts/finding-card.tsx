@@ -78,11 +78,13 @@ export interface FindingScope {
   runId: string;
   /** The issues that a finding can be sent to; null once the run has ended. */
   issues: string[] | null;
+  /** The issue in view, if it is blocked. */
+  blocked?: string;
 }
 
 export function FindingCard({
   finding,
-  scope: { runId, issues },
+  scope: { runId, issues, blocked },
   className,
 }: {
   finding: Finding;
@@ -94,7 +96,8 @@ export function FindingCard({
   const mayWaive = useCan("waive") && issues !== null;
   const mayDismiss = useCan("dismiss") && issues !== null;
   const open = status === "open" || status === "disputed";
-  const revocable = status === "waived" ? mayWaive : status === "dismissed" && mayDismiss;
+  // A coder may have given up on a finding because it is a false alarm.
+  const dismissible = isBlocking(severity) && (open || (status === "sent-back" && finding.issue === blocked));
   return (
     <article aria-label={`Finding ${id}`} className={cn("grid min-w-0 gap-2 px-4 py-3", className)}>
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
@@ -127,13 +130,12 @@ export function FindingCard({
               open &&
               !isBlocking(severity) && { label: "Waive", run: () => ask(waiverQuestion(runId, [id])) },
             mayWaive && open && { label: "Send back", run: () => ask(sendBackQuestion(runId, finding, issues)) },
-            mayDismiss &&
-              open &&
-              isBlocking(severity) && { label: "Dismiss", run: () => ask(dismissalQuestion(runId, id)) },
-            revocable && {
-              label: "Revoke",
-              run: () => act("Revoked", () => trpcClient.findings.revoke.mutate({ runId, id })),
-            },
+            mayDismiss && dismissible && { label: "Dismiss", run: () => ask(dismissalQuestion(runId, id)) },
+            mayWaive &&
+              status === "waived" && {
+                label: "Revoke",
+                run: () => act("Revoked", () => trpcClient.findings.revoke.mutate({ runId, id })),
+              },
           ]}
         />
       </div>

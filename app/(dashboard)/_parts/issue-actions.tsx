@@ -78,18 +78,17 @@ export function issueActions({
   const { contract, status, block, paused, attempts } = view.issue;
   const address = { runId, issue: contract.key };
   const open = status !== "merged" && status !== "dropped";
-  const mendable = block !== null && block.limit !== "s1";
   const judged = !block && attempts.length > 0 && status !== "coding" && status !== "dropped";
-  const retry = (): Promise<unknown> => trpcClient.issues.sendBack.mutate({ ...address, text: "Try again." });
+  const retry = (): Promise<unknown> => trpcClient.issues.sendBack.mutate(address);
   const pause = (): Promise<unknown> => trpcClient.issues.pause.mutate({ ...address, paused: !paused });
   const actions: (Action | false)[] = [
-    mendable && {
+    block !== null && {
       label: "Unblock with guidance",
       icon: Undo2,
       primary: true,
       run: () => ask(sendBackQuestion(address, "Unblock")),
     },
-    mendable && { label: "Retry", icon: RotateCcw, run: () => act("Trying again", retry) },
+    block !== null && { label: "Retry", icon: RotateCcw, run: () => act("Trying again", retry) },
     block !== null && { label: "Check out and mend", icon: Wrench, run: () => ask(mendQuestion(address)) },
     status === "coding" &&
       !block && {

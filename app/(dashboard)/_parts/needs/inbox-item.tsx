@@ -14,7 +14,7 @@ import { NeedPanel } from "./need-panel";
 
 function Assignee({ item: { runId, key, projectId, assigneeId, assigneeName } }: { item: InboxRow }): ReactNode {
   const me = useMe();
-  const allowed = useCan("steer");
+  const allowed = useCan("comment");
   const { data: people = [] } = useQuery(trpc.team.people.queryOptions({ projectId }));
   const { mutate } = useMutation(trpc.runs.assign.mutationOptions());
   const assign = (id: string): void => mutate({ runId, key, assigneeId: id || null });

@@ -4,7 +4,6 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { FolderGit2, Lock } from "lucide-react";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
-import { sentence } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { useUrlState } from "@/app/_lib/use-url-state";
@@ -14,7 +13,8 @@ import { Checkbox, Field, Input, Select, Textarea } from "@/app/_ui/inputs";
 import { Page } from "@/app/_ui/page-frame";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import type { Contract } from "@/server/core/contract";
-import { ISSUE_KINDS, linesOf } from "../../_parts/contract-text";
+import { linesOf } from "../../_parts/contract-text";
+import { KindSelect } from "../../_parts/kind-select";
 import { useDraft } from "../../_parts/use-draft";
 import { BriefEditor } from "./brief-editor";
 
@@ -46,13 +46,7 @@ function SingleIssue({ draft, change }: { draft: Draft; change: (part: Partial<D
         />
       </Field>
       <Field label="Kind" hint="A feature or a fix needs a test that fails without it.">
-        <Select value={draft.kind} onChange={({ target }) => change({ kind: target.value as Draft["kind"] })}>
-          {ISSUE_KINDS.map((kind) => (
-            <option key={kind} value={kind}>
-              {sentence(kind)}
-            </option>
-          ))}
-        </Select>
+        <KindSelect value={draft.kind} onChange={({ target }) => change({ kind: target.value as Draft["kind"] })} />
       </Field>
     </div>
   );

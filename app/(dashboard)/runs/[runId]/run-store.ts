@@ -19,8 +19,8 @@ export class RunStore {
     return () => this.listeners.delete(listener);
   };
 
-  textsOf(stepKey: string): Texts {
-    return this.texts.get(stepKey) ?? NO_TEXTS;
+  textsOf(stepId: string): Texts {
+    return this.texts.get(stepId) ?? NO_TEXTS;
   }
 
   receive(message: RunMessage): void {
@@ -47,10 +47,10 @@ export class RunStore {
         .map(({ thread }) => thread),
     );
     const writing = new Set(
-      Object.values(steps).flatMap(({ key, thread, endedAt }) =>
-        endedAt === null && !answered.has(thread ?? "") ? key : [],
+      Object.values(steps).flatMap(({ id, thread, endedAt }) =>
+        endedAt === null && !answered.has(thread ?? "") ? id : [],
       ),
     );
-    for (const key of this.texts.keys()) if (!writing.has(key)) this.texts.delete(key);
+    for (const id of this.texts.keys()) if (!writing.has(id)) this.texts.delete(id);
   }
 }

@@ -35,7 +35,7 @@ function Turns({ runId, turns }: { runId: string; turns: TurnPreview[] }): React
 
 function Unfinished({ step, last }: { step: Step; last: TurnPreview | undefined }): ReactNode {
   const { store } = useRun();
-  const text = useSyncExternalStore(store.subscribe, () => store.textsOf(step.key)[""] ?? "");
+  const text = useSyncExternalStore(store.subscribe, () => store.textsOf(step.id)[""] ?? "");
   if (step.status !== "running") return null;
   // A reply's last deltas can arrive after the reply itself.
   const fresh = text && !last?.parts.some((part) => part.type === "text" && part.text.endsWith(text));

@@ -31,7 +31,7 @@ const PURPOSES: Partial<Record<Step["kind"], string>> = {
 
 function Gates({ step }: { step: Step }): ReactNode {
   const { runId, store } = useRun();
-  const texts = useSyncExternalStore(store.subscribe, () => store.textsOf(step.key));
+  const texts = useSyncExternalStore(store.subscribe, () => store.textsOf(step.id));
   return (
     <div className="grid min-h-0 flex-1 grid-cols-1 content-start gap-3 overflow-y-auto p-4">
       <Loaded query={useQuery(trpc.views.validations.queryOptions({ runId, step: step.id }))}>

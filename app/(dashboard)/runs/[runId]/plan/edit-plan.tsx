@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
-import { sentence } from "@/app/_lib/format";
 import { trpcClient } from "@/app/_lib/trpc";
 import type { Fields } from "@/app/_ui/form";
-import { Checkbox, Field, Input, Select, Textarea } from "@/app/_ui/inputs";
+import { Checkbox, Field, Input, Textarea } from "@/app/_ui/inputs";
 import { type Contract, type PlanDraft, WORKING_TOOLS, type WorkingTool } from "@/server/core/contract";
 import type { Question } from "../../../_parts/acts";
-import { ISSUE_KINDS, linesOf } from "../../../_parts/contract-text";
+import { linesOf } from "../../../_parts/contract-text";
+import { KindSelect } from "../../../_parts/kind-select";
 
 export interface Editable {
   runId: string;
@@ -64,13 +64,7 @@ function ContractFields({ contract }: { contract?: Contract }): ReactNode {
         <Input name="dependsOn" placeholder="Keys" defaultValue={contract?.dependsOn.join(", ")} className={MONO} />
       </Field>
       <Field label="Kind">
-        <Select name="kind" defaultValue={contract?.kind}>
-          {ISSUE_KINDS.map((kind) => (
-            <option key={kind} value={kind}>
-              {sentence(kind)}
-            </option>
-          ))}
-        </Select>
+        <KindSelect name="kind" defaultValue={contract?.kind} />
       </Field>
       <Field label="Priority">
         <Input name="priority" type="number" defaultValue={contract?.priority ?? 0} />

@@ -100,7 +100,7 @@ function Issue({ view }: { view: IssueView }): ReactNode {
       </Section>
       {findings.length > 0 && (
         <Section title="Findings">
-          <FindingList findings={findings} scope={scope} />
+          <FindingList findings={findings} scope={{ ...scope, blocked: issue.block ? key : undefined }} />
         </Section>
       )}
       <Section title="Attempts" description={issue.attempts.length === 0 && "No coder has started on it."}>

@@ -1,0 +1,4 @@
+export function line({ item, price, quantity = 1, taxRate }) {
+  if (!Number.isInteger(price)) throw new TypeError("A price is a whole number of cents.");
+  return { item, quantity, amount: price * quantity, taxRate };
+}
