@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from "vitest";
-import { gateProject } from "@/e2e/support/gate-project";
+import { type GateProject, gateProject } from "@/e2e/support/gate-project";
 
 const head = (from = "../math.js") =>
   `const { test } = require("node:test");\nconst assert = require("node:assert");\nconst m = require("${from}");\n`;
@@ -18,7 +18,7 @@ const files = {
 };
 const newTest = { "test/double.test.js": head() + doubles };
 
-let project;
+let project: GateProject;
 beforeAll(async () => {
   project = await gateProject(files);
 });

@@ -93,7 +93,7 @@ it.each([
   [
     { "api/go.mod": "", "core/Cargo.toml": "" },
     [
-      "(cd api && go mod download) && (cd core && cargo fetch)",
+      "(cd api && go mod download && go test -run NONE container/ring && go vet container/ring) && (cd core && cargo fetch)",
       "lint:api: go vet ./...",
       "test:api: go test ./...",
       "test:core: cargo test --workspace --offline",

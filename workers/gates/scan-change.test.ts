@@ -1,11 +1,11 @@
 import { beforeAll, expect, it } from "vitest";
-import { gateProject } from "@/e2e/support/gate-project";
+import { type GateProject, gateProject } from "@/e2e/support/gate-project";
 
 const token = (letter) => `ghp_${letter.repeat(36)}`;
 const conflict = (label) => `<<<<<<< ${label}\na\n=======\nb\n>>>>>>> other\n`;
 const lines = (count) => "line\n".repeat(count);
 
-let project;
+let project: GateProject;
 beforeAll(async () => {
   project = await gateProject({
     "millwright.yml": `limits: { diffLines: 10 }\nsecretScan: { allowPaths: ["keys/**"], allowValues: [${token("v")}] }`,

@@ -6,6 +6,12 @@ import { isNamedAsTest, isTestPath } from "./test-paths";
 
 const PLACEHOLDER = /no tests? specified/i;
 const MAX_PACKAGES = 40;
+/**
+ * Without a lockfile, some tool for development may turn out to need a package from a git host, which set-up cannot
+ * reach (npm then exits with 128). Read as optional, that tool is left out and the rest are installed.
+ */
+const WITHOUT_UNREACHABLE =
+  "([ $? = 128 ] || exit; trap 'mv package.json.bak package.json' EXIT; sed -i.bak s/devDependencies/optionalDependencies/ package.json; npm install --no-package-lock)";
 
 export function proposeNode(project: Project): Proposal | null {
   const manifest = project.read("package.json");
@@ -43,7 +49,9 @@ function managerOf({ paths }: Project, manifest: string): { manager: string; set
     return { manager: "pnpm", setup: has("pnpm-lock.yaml") ? "pnpm install --frozen-lockfile" : "pnpm install" };
   }
   if (named === "yarn" || (!named && has("yarn.lock"))) return { manager: "yarn", setup: "yarn install" };
-  return { manager: "npm", setup: has("package-lock.json") || has("npm-shrinkwrap.json") ? "npm ci" : "npm install" };
+  if (has("package-lock.json") || has("npm-shrinkwrap.json")) return { manager: "npm", setup: "npm ci" };
+  const tolerant = manifest.includes('"devDependencies"') && !manifest.includes('"optionalDependencies"');
+  return { manager: "npm", setup: tolerant ? `npm install || ${WITHOUT_UNREACHABLE}` : "npm install" };
 }
 
 /** The suite alone where it has a script of its own, since hooks around `test` tend to lint, audit or upload. */

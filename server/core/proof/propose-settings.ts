@@ -20,7 +20,9 @@ function proposeGo({ paths }: Project): Proposal | null {
     { name: "lint", run: "go vet ./..." },
     { name: "test", run: "go test ./..." },
   ];
-  return { ecosystem: "go", setup: "go mod download", gates };
+  // Testing one small standard package compiles the standard library once, rather than in every workspace.
+  const setup = "go mod download && go test -run NONE container/ring && go vet container/ring";
+  return { ecosystem: "go", setup, gates };
 }
 
 function proposeCargo({ paths }: Project): Proposal | null {
