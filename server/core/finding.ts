@@ -49,3 +49,24 @@ export type Triage = z.infer<typeof triageSchema>;
 export function isBlocking(severity: Severity): boolean {
   return severity === "S1" || severity === "S2";
 }
+
+/** A review's findings. A criterion that it calls unmet is an S2, whether or not it raised one. */
+export function defectsOf(review: Review, criteria: readonly string[]): (Defect & { repeats?: string })[] {
+  const defects = review.findings.map(({ severity, summary, file, line, repeats }) => ({
+    severity,
+    summary,
+    file: file?.replace(/^(\.\/|\/workspace\/)/, "") || undefined,
+    line: line ?? undefined,
+    repeats: repeats ?? undefined,
+  }));
+  if (defects.some(({ severity }) => isBlocking(severity))) return defects;
+  const unmet = review.criteria.filter(({ met }) => !met);
+  return [
+    ...defects,
+    ...unmet.map(({ criterion, evidence }) => ({
+      severity: "S2" as const,
+      summary: `Criterion ${criterion} is not met: ${criteria[criterion - 1] ?? evidence}`,
+      detail: evidence,
+    })),
+  ];
+}

@@ -7,7 +7,7 @@ import { normaliseClaim } from "./claims";
 import { ownGates } from "./plan-settings";
 import { dependencyOrder } from "./schedule-plan";
 
-function claimProblem(claim: string): string | null {
+export function claimProblem(claim: string): string | null {
   const segments = normaliseClaim(claim).split(/[/{},]/);
   if (/^([/~]|[A-Za-z]:[/\\])/.test(claim) || segments.includes("..")) return "lies outside the repository";
   if (segments.some((segment) => segment.toLowerCase() === ".git")) return "is inside .git";

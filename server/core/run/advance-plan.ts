@@ -18,7 +18,7 @@ export function unsignedPlan(run: Planned): Plan | null {
 
 /** Triage judges a brief against the project's mission and rules, so without either there is none. */
 function isAccepted(run: Planned): boolean {
-  const governed = run.survey?.governance.some((name) => name === "MISSION.md" || name === "FACTORY_RULES.md");
+  const governed = run.survey?.governance.some((name) => /^(mission|factory_rules)\.md$/i.test(name));
   return !governed || run.triage?.verdict === "accept";
 }
 

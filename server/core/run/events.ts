@@ -69,6 +69,7 @@ export interface RunEventData {
   "issue.granted": { issue: string; path: string; reason: string };
   "issue.messaged": { issue: string; text: string; by: Actor };
   "issue.commented": { issue: string; text: string; by: Actor };
+  "issue.tests-drafted": { issue: string; commit: string };
   "issue.tests-written": { issue: string; commit: string; paths: string[] };
 
   "validation.recorded": { validation: Validation; issue: string | null; attempt: number | null; train: number | null };

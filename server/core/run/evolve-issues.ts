@@ -19,6 +19,7 @@ export function newIssue(contract: Contract): Issue {
     findings: [],
     block: null,
     paused: false,
+    heldOutDraft: null,
     heldOut: null,
     upstream: null,
     messages: [],
@@ -88,6 +89,9 @@ export const issueReducers: Reducers<TypesOf<"issue" | "gate" | "test" | "host" 
   },
   "issue.commented": (run, { issue, text, by }, at) => {
     issueAt(run, issue).comments.push({ by, text, at });
+  },
+  "issue.tests-drafted": (run, { issue, commit }) => {
+    issueAt(run, issue).heldOutDraft = commit;
   },
   "issue.tests-written": (run, { issue, ...heldOut }) => {
     issueAt(run, issue).heldOut = heldOut;

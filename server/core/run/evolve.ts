@@ -130,11 +130,18 @@ const reducers: Reducers<Exclude<RunEventType, "turn">> = {
   ...workReducers,
 };
 
-/** Changes `run` itself, and keeps parts of `data` in it. For replaying a log, where nobody holds either. */
-export function applyInPlace(run: Run, { type, data }: RunEvent, at: number): void {
+function applyInPlace(run: Run, { type, data }: RunEvent, at: number): void {
   if (type === "turn") return;
   (reducers[type] as (run: Run, data: unknown, at: number) => void)(run, data, at);
   run.updatedAt = at;
+}
+
+/** Reads a log from its start, a page at a time. For speed it changes `run` itself, which nobody else may hold. */
+export function replay(run: Run | null, events: readonly (RunEvent & { at: number })[]): Run {
+  const [first] = events;
+  const state = run ?? (first?.type === "run.filed" ? newRun(first.data, first.at) : null);
+  for (const each of events) applyInPlace(must(state, "first event"), each, each.at);
+  return must(state, "first event");
 }
 
 /** The run after these events. What they leave alone keeps its identity, which is how projections see change. */

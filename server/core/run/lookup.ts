@@ -55,3 +55,8 @@ export function noSpending(): Spending {
 export function costOf(spending: Spending): number | null {
   return spending.unpricedCalls > 0 ? null : spending.usd;
 }
+
+/** The run's tree as it stands: its integration head, or before the signing its base. */
+export function headOf(run: Pick<Run, "integration" | "survey">): string {
+  return run.integration?.head ?? must(run.survey, "survey").base;
+}

@@ -157,6 +157,8 @@ export interface Issue {
   findings: string[];
   block: Block | null;
   paused: boolean;
+  /** The tester's work so far. */
+  heldOutDraft: string | null;
   heldOut: { commit: string; paths: string[] } | null;
   /** Set on an issue that the factory added to settle a merge of the default branch. */
   upstream: string | null;

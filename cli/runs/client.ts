@@ -1,0 +1,53 @@
+import { createTRPCClient, httpLink, type TRPCClient, TRPCClientError, unstable_localLink } from "@trpc/client";
+import superjson from "superjson";
+import type { RootRouter } from "@/server/api/root-router";
+import { MillwrightError } from "@/server/core/errors";
+
+export type Client = TRPCClient<RootRouter>;
+
+export function isRemote(): boolean {
+  return Boolean(process.env.MILLWRIGHT_TOKEN);
+}
+
+async function remotely<T>(task: (client: Client) => Promise<T>): Promise<T> {
+  const url = process.env.MILLWRIGHT_URL?.replace(/\/+$/, "");
+  if (!url)
+    throw new MillwrightError(
+      "invalid",
+      "MILLWRIGHT_TOKEN is set, but not MILLWRIGHT_URL. Set that to the dashboard's address.",
+    );
+  const headers = { authorization: `Bearer ${process.env.MILLWRIGHT_TOKEN?.trim()}` };
+  const client = createTRPCClient<RootRouter>({
+    links: [httpLink({ url: `${url}/api/trpc`, transformer: superjson, headers })],
+  });
+  return task(client).catch((error) => {
+    if (!(error instanceof TRPCClientError) || error.data) throw error;
+    throw new MillwrightError(
+      "unavailable",
+      `No Millwright answers at ${url}. Check MILLWRIGHT_URL, and that the instance is running.`,
+    );
+  });
+}
+
+/** The same operations as the browser has: over HTTP where MILLWRIGHT_TOKEN is set, and otherwise in this process. */
+export async function withClient<T>({ worker }: { worker: boolean }, task: (client: Client) => Promise<T>): Promise<T> {
+  if (isRemote()) return remotely(task);
+  const { withInstance } = await import("../instance/with-instance");
+  const [{ rootRouter }, { localContext }] = await Promise.all([
+    import("@/server/api/root-router"),
+    import("@/server/platform/trpc/context"),
+  ]);
+  let cause: unknown;
+  // The router hides an unforeseen error from a browser, but whoever is at this terminal may read it.
+  const link = unstable_localLink({
+    router: rootRouter,
+    transformer: superjson,
+    createContext: async () => localContext(),
+    onError: ({ error }) => (cause = error.cause ?? error),
+  });
+  return withInstance({ worker }, () =>
+    task(createTRPCClient<RootRouter>({ links: [link] })).catch((error) => {
+      throw error instanceof TRPCClientError && error.data?.code === "INTERNAL_SERVER_ERROR" ? cause : error;
+    }),
+  );
+}

@@ -1,0 +1,29 @@
+import type { Command } from "commander";
+
+export function addRunCommands(program: Command): void {
+  program
+    .command("run")
+    .description("take one brief from start to end; it never approves the merge")
+    .requiredOption("--repo <path-or-url>", "the repository")
+    .requiredOption("--brief <file-or-url>", "what to build, in Markdown")
+    .option("--yes", "sign the plan")
+    .option("--json", "print the outcome as one line of JSON")
+    .action(async (options) => (await import("./run")).run(options));
+
+  program
+    .command("resume")
+    .description("carry on every unfinished run")
+    .option("--json", "print each outcome as one line of JSON")
+    .action(async (options) => (await import("./run")).resume(options));
+
+  program
+    .command("events")
+    .description("print a run's log as JSON Lines")
+    .requiredOption("--run <id>", "the run")
+    .action(async (options) => (await import("./log")).events(options));
+
+  program
+    .command("rebuild")
+    .description("recreate the projections from the log")
+    .action(async () => (await import("./log")).rebuild());
+}

@@ -1,0 +1,43 @@
+import type { Outcome } from "@/server/core/run/outcome";
+import { indent } from "./terminal";
+
+type Need = Outcome["needs"][number];
+
+function commandsFor(run: string, { kind, issue, subject }: Need): string[] {
+  switch (kind) {
+    case "sign":
+      return [`plan ${run}`, `sign ${run} --plan ${subject}`];
+    case "question":
+      return [`answer ${run} "..."`];
+    case "blocked":
+      return [
+        `retry ${run} ${issue} --guidance "..."`,
+        `checkout ${run} ${issue}`,
+        `drop ${run} ${issue} --reason "..."`,
+      ];
+    case "paused":
+      return [`unpause ${run} ${issue}`];
+    case "finding":
+      return [`send-back ${run} ${subject}`, `dismiss ${run} ${subject} --reason "..."`];
+    case "waivers":
+      return [`waive ${run} ID... --reason "..."`, `send-back ${run} ID`];
+    case "budget":
+    case "alarm":
+      return [`budget ${run} ${subject} LIMIT`];
+    case "stuck":
+    case "halted":
+      return [`retry ${run}`];
+    case "merge":
+      return [`evidence ${run}`, `approve ${run} --commit ${subject?.slice(0, 12)}`];
+  }
+}
+
+/** Each thing that waits for a person, with the commands that answer it. */
+export function describeNeeds(runId: string, needs: readonly Need[]): string {
+  return needs
+    .map((need) => {
+      const commands = commandsFor(runId, need).map((command) => `$ millwright ${command}`);
+      return `${need.title}\n${indent([need.detail, ...commands].filter(Boolean).join("\n"))}`;
+    })
+    .join("\n");
+}

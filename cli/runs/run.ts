@@ -1,0 +1,46 @@
+import { readFile } from "node:fs/promises";
+import { cleanBrief } from "@/server/core/brief";
+import { MillwrightError, messageOf } from "@/server/core/errors";
+import { parseOrigin } from "@/server/core/origin";
+import { resolveOrigin } from "@/workers/git/resolve-origin";
+import { fetchBrief } from "@/workers/jobs/support/fetch-brief";
+import { isRemote, withClient } from "./client";
+import { follow, report } from "./report";
+
+async function readBrief(source: string): Promise<string> {
+  if (/^https?:\/\//i.test(source)) return fetchBrief({ url: source, allowPrivate: true });
+  const bytes = await readFile(source).catch((error: NodeJS.ErrnoException) => {
+    const cause = { ENOENT: "there is no such file", EISDIR: "it is a folder" }[error.code ?? ""] ?? messageOf(error);
+    throw new MillwrightError(
+      "invalid",
+      `The brief ${source} cannot be read: ${cause}. Give a Markdown file or a URL.`,
+    );
+  });
+  return new TextDecoder().decode(bytes);
+}
+
+/** One brief, start to end. */
+export async function run(options: { repo: string; brief: string; yes?: boolean; json?: boolean }): Promise<void> {
+  const brief = cleanBrief(await readBrief(options.brief));
+  const { origin } = isRemote() ? parseOrigin(options.repo) : resolveOrigin(options.repo);
+  await withClient({ worker: true }, async (client) => {
+    const known = (await client.projects.list.query()).find((project) => project.origin === origin);
+    const projectId = known?.id ?? (await client.projects.add.mutate({ origin, forRun: true })).projectId;
+    const { runId } = await client.briefs.file.mutate({ projectId, brief, autoSign: options.yes });
+    report(await follow(client, runId, { after: 0 }), options);
+  });
+}
+
+/** Carries on every unfinished run. One that a person paused stays paused. */
+export function resume(options: { json?: boolean }): Promise<void> {
+  return withClient({ worker: true }, async (client) => {
+    const runs = await client.runs.unfinished.query();
+    if (runs.length === 0) console.error("No run is unfinished.");
+    await Promise.all(
+      runs.map(async ({ runId, status }) => {
+        if (status === "needs-human") await client.runs.resume.mutate({ runId });
+        report(await follow(client, runId, { after: null, label: runs.length > 1 ? `${runId} ` : "" }), options);
+      }),
+    );
+  });
+}

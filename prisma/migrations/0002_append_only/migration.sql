@@ -1,0 +1,8 @@
+CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  RAISE EXCEPTION 'The log is append-only.';
+END
+$$;
+
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON "Event"
+  FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();

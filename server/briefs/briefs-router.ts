@@ -1,0 +1,34 @@
+import { z } from "zod";
+import { contractSchema } from "@/server/core/contract";
+import { MillwrightError } from "@/server/core/errors";
+import { can } from "@/server/core/permissions";
+import { webUrlSchema } from "@/server/core/web-address";
+import { runErrand } from "@/server/platform/queue/run-errand";
+import { procedure, router } from "@/server/platform/trpc/trpc";
+import { fileBrief } from "./file-brief";
+
+const lines = z.array(z.string()).optional();
+
+export const briefsRouter = router({
+  file: procedure("file-brief")
+    .input(
+      z.object({
+        projectId: z.string(),
+        brief: z.string(),
+        title: z.string().max(1_000).optional(),
+        autoSign: z.boolean().optional(),
+        issue: z.object({ claims: lines, criteria: lines, kind: contractSchema.shape.kind.optional() }).optional(),
+      }),
+    )
+    .mutation(({ ctx: { actor, role }, input }) => {
+      if (input.autoSign && !can(role, "sign"))
+        throw new MillwrightError("forbidden", "Signing a plan needs the maintainer role. File the brief without it.");
+      return fileBrief({ actor, ...input });
+    }),
+  fetch: procedure("file-brief")
+    .input(z.object({ url: webUrlSchema }))
+    // Otherwise any member could read the instance's own network through it.
+    .mutation(async ({ ctx, input }) => ({
+      text: await runErrand("fetch-brief", { ...input, allowPrivate: can(ctx.role, "manage-projects") }),
+    })),
+});

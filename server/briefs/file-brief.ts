@@ -1,0 +1,47 @@
+import type { Actor } from "@/server/core/actor";
+import { cleanBrief, singleIssuePlan, slugOf, titleOf } from "@/server/core/brief";
+import { MillwrightError } from "@/server/core/errors";
+import { checkPlan } from "@/server/core/plan/check-plan";
+import { event } from "@/server/core/run/events";
+import { startRun } from "@/server/platform/log/change-run";
+import { redactText } from "@/server/platform/log/redact";
+import { newId } from "@/server/platform/new-id";
+import { runErrand } from "@/server/platform/queue/run-errand";
+import { knownSecrets } from "@/server/platform/secrets/known-secrets";
+import { readProject } from "@/server/projects/read-project";
+
+export interface NewBrief {
+  actor: Actor;
+  projectId: string;
+  brief: string;
+  title?: string;
+  autoSign?: boolean;
+  /** Files it as one issue, without a planner. */
+  issue?: Parameters<typeof singleIssuePlan>[2];
+}
+
+/** Starts a run, once it is known that nothing would stop it at its first step. */
+export async function fileBrief({
+  actor: by,
+  projectId,
+  autoSign = false,
+  issue,
+  ...given
+}: NewBrief): Promise<{ runId: string }> {
+  const brief = cleanBrief(given.brief);
+  // The title goes into the branch's name, where the log's redaction would no longer know a key by its shape.
+  const title = titleOf(redactText(given.title?.trim() || brief, await knownSecrets()));
+  const draft = issue && singleIssuePlan(title, brief, issue);
+  const problems = draft ? checkPlan(draft, { survey: null, baseline: null, issues: {}, order: [] }) : [];
+  if (problems.length > 0) throw new MillwrightError("invalid", problems.join(" "));
+  const { origin, settings: policy, archived } = await readProject(projectId);
+  if (archived) throw new MillwrightError("conflict", "The project is archived. Add it again to file a brief.");
+  await runErrand("check-readiness", { projectId, origin });
+  const id = newId();
+  const branch = `millwright/${slugOf(title)}-${id.slice(0, 6)}`;
+  await startRun(
+    { id, projectId, title, brief, branch, policy, autoSign, by },
+    draft ? [event("plan.proposed", { draft, by })] : [],
+  );
+  return { runId: id };
+}

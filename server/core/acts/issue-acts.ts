@@ -1,0 +1,116 @@
+import type { Actor } from "../actor";
+import { MillwrightError } from "../errors";
+import { claimMatcher } from "../plan/claims";
+import { describeFinding } from "../run/describe";
+import { event, type RunEvent } from "../run/events";
+import { claimsOf, findingsOf, isFinished, issueAt, issuesInOrder } from "../run/lookup";
+import type { Issue, Run } from "../run/state";
+import { refuse } from "./refuse";
+
+type On<Fields = unknown> = Fields & { issue: string; by: Actor };
+
+const MAX_REMARKS = 500;
+
+function liveIssue(run: Run, key: string): Issue {
+  const issue = issueAt(run, key);
+  return issue.status === "dropped"
+    ? refuse(`${key} has been dropped. A new version of the plan can bring it back.`)
+    : issue;
+}
+
+export function pauseIssue(run: Run, data: On<{ paused: boolean }>): RunEvent[] {
+  if (isFinished(liveIssue(run, data.issue))) refuse(`${data.issue} has merged.`);
+  return [event("issue.paused", data)];
+}
+
+/** Gives the coder another go, with a person's words. It unblocks the issue, and counts as having looked at its S1s. */
+export function sendBack(run: Run, data: On<{ text: string; mendedOn?: string }>): RunEvent[] {
+  const { issue: key, by } = data;
+  const issue = liveIssue(run, key);
+  if (run.status === "merging") refuse("The approved branch is being merged.");
+  const s1s = findingsOf(run, issue).filter(
+    ({ severity, status, issue: owner }) => severity === "S1" && status === "open" && owner === key,
+  );
+  const text = [
+    ...s1s.map(describeFinding),
+    data.text ? `${by.name} says: ${data.text}` : `${by.name} asks you to try again.`,
+  ].join("\n\n");
+  return [
+    ...s1s.map(({ id }) => event("finding.decided", { id, status: "sent-back", issue: key })),
+    ...(issue.block ? [event("issue.unblocked", { issue: key, by })] : []),
+    event("issue.sent-back", { ...data, text }),
+  ];
+}
+
+/** Takes a person's own commits, from a branch at the origin, as the issue's next attempt. */
+export function mendIssue(run: Run, { branch, ...data }: On<{ branch: string }>): RunEvent[] {
+  const issue = liveIssue(run, data.issue);
+  if (!issue.block || !issue.kept) refuse(`${data.issue} is not blocked. Only a blocked issue can be mended.`);
+  return sendBack(run, { ...data, text: `I have mended this on the branch ${branch}.`, mendedOn: branch });
+}
+
+export interface Comment {
+  text: string;
+  file?: string | null;
+  line?: number | null;
+  issue?: string | null;
+}
+
+/** Each comment goes to the issue that it names, or that changed its file, or else to the last to merge. */
+export function requestChanges(
+  run: Run,
+  { commit, comments, by }: { commit: string; comments: Comment[]; by: Actor },
+): RunEvent[] {
+  if (commit !== run.integration?.head) refuse("The branch has moved since you looked. Read it again.");
+  const merged = issuesInOrder(run).filter(({ attempts }) => attempts.some((attempt) => attempt.merged));
+  const ownerOf = ({ issue, file }: Comment): string => {
+    const author = merged.findLast(({ attempts }) =>
+      attempts.some((attempt) => attempt.merged && file && attempt.submission?.files.includes(file)),
+    );
+    const claimant = merged.findLast((each) => file && claimMatcher(claimsOf(each))(file));
+    return issue ?? (author ?? claimant ?? merged.at(-1) ?? refuse("Nothing has merged yet.")).contract.key;
+  };
+  return [...new Set(comments.map(ownerOf))].flatMap((issue) => {
+    const texts = comments
+      .filter((each) => ownerOf(each) === issue)
+      .map(({ text, file, line }) => (file ? `${file}${line ? `:${line}` : ""}: ${text}` : text));
+    return sendBack(run, { issue, text: texts.join("\n"), by });
+  });
+}
+
+/** Drops the issue's unmerged work, and the issues that depend on it, so that the rest can ship. */
+export function dropIssue(run: Run, { issue: key, reason, by }: On<{ reason: string }>): RunEvent[] {
+  const issue = liveIssue(run, key);
+  if (issue.status === "merged") refuse(`${key} has merged. Request changes to undo it.`);
+  const dropped = new Set([key]);
+  const hasShipped = (each: Issue): boolean => each.attempts.some(({ merged }) => merged);
+  for (const each of issuesInOrder(run)) {
+    const stranded = each.contract.dependsOn.some((name) => dropped.has(name) && !hasShipped(issueAt(run, name)));
+    if (stranded && !isFinished(each)) dropped.add(each.contract.key);
+  }
+  return [...dropped].map((each) =>
+    event("issue.dropped", {
+      issue: each,
+      reason: each === key ? reason : `It depends on ${key}, which was dropped.`,
+      by,
+    }),
+  );
+}
+
+function requireRoom(remarks: readonly unknown[]): void {
+  if (remarks.length >= MAX_REMARKS)
+    throw new MillwrightError("too-many", `An issue takes at most ${MAX_REMARKS} of these.`);
+}
+
+export function messageCoder(run: Run, data: On<{ text: string }>): RunEvent[] {
+  const issue = liveIssue(run, data.issue);
+  if (issue.status !== "coding" && issue.status !== "waiting")
+    refuse(`The coder has submitted ${data.issue}. Send it back instead.`);
+  requireRoom(issue.messages);
+  return [event("issue.messaged", data)];
+}
+
+export function commentOnIssue(run: Run, data: On<{ text: string }>): RunEvent[] {
+  requireRoom(issueAt(run, data.issue).comments);
+  return [event("issue.commented", data)];
+}

@@ -1,0 +1,65 @@
+import { costOf, issuesInOrder } from "./lookup";
+import { outOfPlay } from "./standing";
+import type { Issue, Need, Run } from "./state";
+
+/** What `millwright run --json` prints. */
+export interface Outcome {
+  runId: string;
+  status: "ready" | "needs-human" | "cancelled" | "failed";
+  branch: string | null;
+  pullRequestUrl: string | null;
+  issues: { key: string; status: string; attempts: number; reason: string | null }[];
+  usage: { inputTokens: number; outputTokens: number; costUsd: number | null };
+  /** What waits for a person. */
+  needs: Pick<Need, "kind" | "issue" | "subject" | "title" | "detail">[];
+}
+
+const STATUS: Partial<Record<Run["status"], Outcome["status"]>> = {
+  ready: "ready",
+  merged: "ready",
+  "needs-human": "needs-human",
+  paused: "needs-human",
+  cancelled: "cancelled",
+  failed: "failed",
+};
+
+function reasonFor(run: Run, { contract, status, block }: Issue, out: Set<string>): string | null {
+  if (status === "merged" || status === "dropped") return null;
+  const need = Object.values(run.inbox).find(({ issue, kind }) => issue === contract.key && kind !== "alarm");
+  const culprit = contract.dependsOn.find((key) => out.has(key));
+  if (need) return block ? need.detail : `${need.title}. ${need.detail}`.trim();
+  return block?.reason ?? (culprit ? `It depends on ${culprit}, which cannot go on.` : null);
+}
+
+/** Null while the factory is still at work. */
+export function outcomeOf(run: Run): Outcome | null {
+  const status = STATUS[run.status];
+  if (!status) return null;
+  const out = outOfPlay(run);
+  const started = issuesInOrder(run).map((issue) => ({
+    key: issue.contract.key,
+    status: issue.block ? "blocked" : issue.status,
+    attempts: issue.attempts.length,
+    reason: reasonFor(run, issue, out),
+  }));
+  const planned = (run.plans[(run.signed?.version ?? run.plans.length) - 1]?.draft.issues ?? []).map(({ key }) => key);
+  const place = (key: string): number => (planned.includes(key) ? planned.indexOf(key) : planned.length);
+  const { inputTokens, outputTokens } = run.meter.usage;
+  return {
+    runId: run.id,
+    status,
+    branch: run.integration?.published ? run.branch : null,
+    pullRequestUrl: null,
+    issues: run.signed
+      ? started.sort((a, b) => place(a.key) - place(b.key))
+      : planned.map((key) => ({ key, status: "planned", attempts: 0, reason: null })),
+    usage: { inputTokens, outputTokens, costUsd: costOf(run.meter.total) },
+    needs: Object.values(run.inbox).map(({ kind, issue, subject, title, detail }) => ({
+      kind,
+      issue,
+      subject,
+      title,
+      detail,
+    })),
+  };
+}

@@ -1,0 +1,44 @@
+import type { RunEvent, RunEventData, RunEventType } from "./events";
+
+const firstLine = (text: string): string => text.trim().split("\n", 1)[0]?.slice(0, 200) ?? "";
+
+const LINES: { [Type in RunEventType]?: (data: RunEventData[Type]) => string | null } = {
+  "run.filed": ({ id, title }) => `Run ${id}: ${title}`,
+  "run.surveyed": ({ defaultBranch, base, settings, proposed }) =>
+    `Base: ${defaultBranch} at ${base.slice(0, 7)}. Gates${proposed ? ", proposed" : ""}: ${settings.gates.map(({ name }) => name).join(", ") || "none yet"}`,
+  "run.triaged": ({ verdict, reason }) => `Triage: ${verdict}. ${firstLine(reason)}`,
+  "plan.requested": ({ feedback }) => (feedback.length > 0 ? "Revising the plan" : "Planning"),
+  "plan.proposed": ({ draft }) =>
+    `Plan: ${draft.issues
+      .map(({ key }) => key)
+      .join(", ")
+      .slice(0, 300)}`,
+  "plan.analysed": ({ warnings }) => warnings.map((warning) => `Warning: ${warning}`).join("\n") || null,
+  "plan.reviewed": ({ findings }) => `Plan review: ${findings.length} finding(s)`,
+  "plan.signed": ({ version, by }) => `Version ${version} signed by ${by.name}`,
+  "attempt.started": ({ issue, feedback }) => `${issue}: ${feedback.length > 0 ? "fixing" : "coding"}`,
+  "attempt.submitted": ({ issue, files }) => `${issue}: submitted ${files.length} file(s)`,
+  "attempt.given-up": ({ issue, block }) => `${issue}: blocked. ${firstLine(block.reason)}`,
+  "attempt.carried": ({ issue }) => `${issue}: carried over to a fix`,
+  "attempt.failed": ({ issue, failure }) => `${issue}: sent back. ${firstLine(failure.text)}`,
+  "issue.accepted": ({ issue }) => `${issue}: accepted`,
+  "issue.blocked": ({ issue, block }) => `${issue}: blocked. ${firstLine(block.reason)}`,
+  "validation.recorded": ({ validation: { gate, purpose, status, summary }, issue, train }) =>
+    purpose === "gate"
+      ? `${issue ?? (train ? `train ${train}` : "base")}: ${gate} ${status}. ${firstLine(summary)}`
+      : null,
+  "finding.raised": ({ finding: { id, severity, raisedOn, summary } }) =>
+    `${raisedOn ?? "whole"}: ${severity} ${id}. ${firstLine(summary)}`,
+  "train.landed": ({ issues, commit }) =>
+    issues.length > 0 ? `Merged ${issues.join(", ")} at ${commit.slice(0, 7)}` : null,
+  "upstream.moved": () => "The default branch has moved; merging it in",
+  "host.refused": ({ host }) => `The sandbox was refused ${host}`,
+  "work.delayed": ({ key, reason, until }) =>
+    `${key}: waiting until ${new Date(until).toISOString()}. ${firstLine(reason)}`,
+  "budget.alerted": ({ name, spent }) => `${name} is ${spent ? "spent" : "70% spent"}`,
+};
+
+/** What a terminal says of an event, if anything. */
+export function progressLine({ type, data }: RunEvent): string | null {
+  return (LINES[type] as ((data: unknown) => string | null) | undefined)?.(data) ?? null;
+}

@@ -1,0 +1,18 @@
+import { refuse } from "@/server/core/acts/refuse";
+import { issueAt, must } from "@/server/core/run/lookup";
+import { loadRun } from "@/server/platform/log/load-run";
+import { runErrand } from "@/server/platform/queue/run-errand";
+
+/** An issue's unmerged work as a git bundle. It is never pushed, as it has not passed its gates. */
+export async function checkOutIssue({
+  runId,
+  issue,
+}: {
+  runId: string;
+  issue: string;
+}): Promise<{ commit: string; bundle: string }> {
+  const run = await loadRun(runId);
+  const { commit } = issueAt(run, issue).kept ?? refuse(`${issue} has no unmerged work.`);
+  const from = must(run.survey, "survey").base;
+  return { commit, bundle: await runErrand("bundle-work", { projectId: run.projectId, from, to: commit }) };
+}

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import {
+  commentOnIssue,
+  dropIssue,
+  mendIssue,
+  messageCoder,
+  pauseIssue,
+  requestChanges,
+  sendBack,
+} from "@/server/core/acts/issue-acts";
+import { procedure, router } from "@/server/platform/trpc/trpc";
+import { act, words } from "@/server/runs/act-procedure";
+import { checkOutIssue } from "./check-out-issue";
+
+const issue = z.string();
+const comment = z.object({
+  text: words,
+  file: z.string().max(1_000).nullish(),
+  line: z.int().nullish(),
+  issue: issue.nullish(),
+});
+const branch = z
+  .string()
+  .trim()
+  .regex(/^\w[\w./-]{0,200}$/, "Give a branch's name, such as mend/parser.");
+
+export const issuesRouter = router({
+  pause: act("steer", { issue, paused: z.boolean() }, pauseIssue),
+  sendBack: act("steer", { issue, text: z.string().trim().max(20_000).default("") }, sendBack),
+  requestChanges: act("steer", { commit: z.string(), comments: z.array(comment).min(1).max(200) }, requestChanges),
+  drop: act("steer", { issue, reason: words }, dropIssue),
+  message: act("steer", { issue, text: words }, messageCoder),
+  comment: act("comment", { issue, text: words }, commentOnIssue),
+  mend: act("steer", { issue, branch }, mendIssue),
+  checkout: procedure("steer")
+    .input(z.object({ runId: z.string(), issue }))
+    .query(({ input }) => checkOutIssue(input)),
+});

@@ -1,0 +1,24 @@
+import { createHash } from "node:crypto";
+import { pool } from "../db/pool";
+import { knownSecrets } from "../secrets/known-secrets";
+import { redact } from "./redact";
+import { put, writeRows } from "./write-rows";
+
+/** Stores content once, and names it by its hash. */
+export async function putBlob(bytes: Buffer): Promise<string> {
+  const hash = createHash("sha256").update(bytes).digest("hex");
+  await pool().query(`INSERT INTO "Blob" (hash, bytes) VALUES ($1, $2) ON CONFLICT DO NOTHING`, [hash, bytes]);
+  return hash;
+}
+
+export async function readBlob(hash: string): Promise<Buffer | null> {
+  const { rows } = await pool().query<{ bytes: Buffer }>(`SELECT bytes FROM "Blob" WHERE hash = $1`, [hash]);
+  return rows[0]?.bytes ?? null;
+}
+
+/** Redacts a value that is stored beside a stream rather than in it, so that `reveal` still restores it. */
+export async function redactFor<T>(value: T, stream: string): Promise<T> {
+  const redacted = redact(value, { stream, secrets: await knownSecrets() });
+  await writeRows(pool(), [put("Redaction", redacted.rows)]);
+  return redacted.value;
+}

@@ -1,0 +1,83 @@
+import type pg from "pg";
+import type { LoggedRunEvent, RunEvent, RunEventData } from "@/server/core/run/events";
+import { evolve, newRun } from "@/server/core/run/evolve";
+import { reconcile } from "@/server/core/run/reconcile";
+import type { Run } from "@/server/core/run/state";
+import { projectRun } from "../projections/project-run";
+import { wakeWork } from "../queue/wake-work";
+import { inStream, type StreamTransaction } from "./in-stream";
+import { foldRun, keepRun, keptRun, loadRun, type RunAt } from "./load-run";
+import { runStream } from "./streams";
+import { ENDED_CHANNEL } from "./watch";
+
+/** Nothing follows from these, and they are most of a log, so the reconciler is spared them. */
+const INERT = new Set<string>(["turn", "model.reserved", "attempt.checkpointed", "validation.recorded"]);
+
+export type Decide = (run: Run, transaction: { client: pg.PoolClient; at: number }) => RunEvent[] | Promise<RunEvent[]>;
+
+interface Changed extends RunAt {
+  events: LoggedRunEvent[];
+}
+
+function append(
+  transaction: StreamTransaction,
+  change: { before: Run | null; from: Run; decided: LoggedRunEvent[]; finished?: string },
+): Changed {
+  const { before, from, decided } = change;
+  const evolved = evolve(from, decided);
+  const next = decided.every(({ type }) => INERT.has(type))
+    ? { run: evolved, events: [] }
+    : reconcile(evolved, transaction.at, change.finished);
+  const events = [...decided, ...transaction.append(next.events)];
+  transaction.write(...projectRun({ before, after: next.run, events }));
+  for (const { type, data } of events) {
+    if (type === "work.ended" && data.outcome === "stopped" && data.work.lease)
+      transaction.notify(ENDED_CHANNEL, data.work.id);
+  }
+  return { run: next.run, seq: transaction.seq + events.length, events };
+}
+
+function afterCommit({ run, seq, events }: Changed): void {
+  keepRun({ run, seq });
+  wakeWork(run, events);
+}
+
+/**
+ * The one way to change a run. Under its lock, `decide` sees the current state and names events; they are appended
+ * with all that follows from them, and projected. `finished` is the key of the work that reports.
+ */
+export async function changeRun({
+  runId,
+  decide,
+  finished,
+}: {
+  runId: string;
+  decide: Decide;
+  finished?: string;
+}): Promise<Run> {
+  // A first reading can be long, and must not hold the lock.
+  if (!keptRun(runId)) await loadRun(runId);
+  const { run } = await inStream(
+    runStream(runId),
+    async (transaction) => {
+      const known = keptRun(runId);
+      const before = (known?.seq === transaction.seq ? known : await foldRun(runId, transaction.client)).run;
+      const decided = transaction.append(await decide(before, transaction));
+      return append(transaction, { before, from: before, decided, finished });
+    },
+    afterCommit,
+  );
+  return run;
+}
+
+export async function startRun(filed: RunEventData["run.filed"], more: RunEvent[]): Promise<void> {
+  await inStream(
+    runStream(filed.id),
+    async (transaction) => {
+      const first = transaction.append([{ type: "run.filed" as const, data: filed }]);
+      const from = newRun(first[0]?.data ?? filed, transaction.at);
+      return append(transaction, { before: null, from, decided: [...first, ...transaction.append(more)] });
+    },
+    afterCommit,
+  );
+}

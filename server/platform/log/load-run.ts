@@ -1,0 +1,51 @@
+import type pg from "pg";
+import { MillwrightError } from "@/server/core/errors";
+import type { LoggedRunEvent } from "@/server/core/run/events";
+import { evolve, replay } from "@/server/core/run/evolve";
+import type { Run } from "@/server/core/run/state";
+import { untilClosed } from "../db/close-database";
+import { eventPages } from "./read-events";
+import { runStream } from "./streams";
+
+const KEPT_RUNS = 200;
+
+export interface RunAt {
+  run: Run;
+  seq: number;
+}
+
+function kept(): Map<string, RunAt> {
+  return untilClosed("runs", () => new Map());
+}
+
+export function keepRun(known: RunAt): void {
+  const runs = kept();
+  const earlier = runs.get(known.run.id);
+  runs.delete(known.run.id);
+  runs.set(known.run.id, earlier && earlier.seq > known.seq ? earlier : known);
+  for (const id of runs.keys()) if (runs.size > KEPT_RUNS) runs.delete(id);
+}
+
+export function keptRun(runId: string): RunAt | undefined {
+  return kept().get(runId);
+}
+
+/** Reads only the events that this process has not seen, and never the turns of conversations. */
+export async function foldRun(runId: string, client?: pg.PoolClient): Promise<RunAt> {
+  const known = keptRun(runId);
+  let run = known?.run ?? null;
+  let seq = known?.seq ?? 0;
+  for await (const page of eventPages({ stream: runStream(runId), after: seq, thread: null, client })) {
+    const events = page as LoggedRunEvent[];
+    run = known && run ? evolve(run, events) : replay(run, events);
+    seq = events.at(-1)?.seq ?? seq;
+  }
+  if (!run) throw new MillwrightError("not-found", `There is no run "${runId}". \`millwright status\` lists the runs.`);
+  keepRun({ run, seq });
+  return { run, seq };
+}
+
+/** A run as its log has it now. */
+export async function loadRun(runId: string): Promise<Run> {
+  return (await foldRun(runId)).run;
+}

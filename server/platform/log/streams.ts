@@ -1,0 +1,26 @@
+import type { Actor } from "@/server/core/actor";
+
+export const INSTANCE_STREAM = "instance";
+
+export function runStream(runId: string): string {
+  return `run:${runId}`;
+}
+
+export function projectStream(projectId: string): string {
+  return `project:${projectId}`;
+}
+
+export interface NewEvent {
+  type: string;
+  data: object;
+}
+
+export interface LoggedEvent extends NewEvent {
+  seq: number;
+  at: number;
+}
+
+/** A person's act carries `by`. */
+export function actorOf({ data }: NewEvent): Actor | undefined {
+  return (data as { by?: Actor }).by;
+}

@@ -1,0 +1,88 @@
+import { createHash } from "node:crypto";
+import type pg from "pg";
+import type { Prisma } from "../db/generated/client";
+
+const KEYS = {
+  Stream: ["id"],
+  Event: ["stream", "seq"],
+  Redaction: ["stream", "id"],
+  Pass: ["projectId", "key"],
+  Setting: ["key"],
+  Project: ["id"],
+  Act: ["stream", "seq"],
+  Run: ["id"],
+  Brief: ["runId"],
+  Plan: ["runId", "version"],
+  Issue: ["runId", "key"],
+  Failure: ["runId", "seq"],
+  Finding: ["runId", "id"],
+  Opinion: ["runId", "findingId", "judge"],
+  Validation: ["runId", "number"],
+  Work: ["id"],
+  ModelCall: ["id"],
+  Spending: ["runId", "issueKey", "role", "model", "day"],
+  InboxItem: ["runId", "key"],
+} as const;
+
+export type Table = keyof typeof KEYS;
+type Columns<T extends Table> = Prisma.TypeMap["model"][T]["payload"]["scalars"];
+
+/** A whole row. JSON columns take any value, and a decimal a number. */
+export type Row<T extends Table> = {
+  [Column in keyof Columns<T>]: Column extends "state" | "data" | "value" | "settings"
+    ? unknown
+    : Column extends "usd"
+      ? number
+      : Columns<T>[Column];
+};
+
+export interface Write {
+  table: Table;
+  how: "insert" | "put" | "add" | "remove";
+  rows: object[];
+}
+
+export function insert<T extends Table>(table: T, rows: Row<T>[]): Write {
+  return { table, how: "insert", rows };
+}
+
+/** Inserts or replaces. */
+export function put<T extends Table>(table: T, rows: Row<T>[]): Write {
+  return { table, how: "put", rows };
+}
+
+/** Adds the rows' numbers to those that are there. */
+export function add<T extends Table>(table: T, rows: Row<T>[]): Write {
+  return { table, how: "add", rows };
+}
+
+export function remove<T extends Table>(table: T, rows: Partial<Row<T>>[]): Write {
+  return { table, how: "remove", rows };
+}
+
+function statement({ table, how, rows: [first = {}] }: Write, parameter: number): string {
+  const keys: readonly string[] = KEYS[table];
+  const source = `json_populate_recordset(null::"${table}", $${parameter})`;
+  if (how === "remove")
+    return `DELETE FROM "${table}" t USING ${source} r WHERE ${keys.map((key) => `t."${key}" = r."${key}"`).join(" AND ")}`;
+  const insertion = `INSERT INTO "${table}" AS t SELECT * FROM ${source}`;
+  if (how === "insert") return insertion;
+  const changes = Object.entries(first)
+    .filter(([column, value]) => !keys.includes(column) && (how === "put" || typeof value === "number"))
+    .map(([column]) => `"${column}" = ${how === "add" ? `t."${column}" + ` : ""}EXCLUDED."${column}"`);
+  return `${insertion} ON CONFLICT (${keys.map((key) => `"${key}"`).join(", ")}) DO UPDATE SET ${changes.join(", ")}`;
+}
+
+/** All the writes and notifications in one prepared statement, since each round trip is on a run's critical path. */
+export async function writeRows(
+  client: pg.Pool | pg.PoolClient,
+  writes: readonly Write[],
+  notifications: readonly { channel: string; payload: string }[] = [],
+): Promise<void> {
+  const due = writes.filter(({ rows }) => rows.length > 0);
+  if (due.length === 0) return;
+  const steps = due.map((write, index) => `w${index} AS (${statement(write, index + 2)})`);
+  const text = `WITH ${steps.join(", ")} SELECT pg_notify(n->>'channel', n->>'payload') FROM json_array_elements($1) n`;
+  const values = [notifications, ...due.map(({ rows }) => rows)].map((each) => JSON.stringify(each));
+  await client.query({ name: createHash("sha1").update(text).digest("base64"), text, values });
+}

@@ -1,0 +1,70 @@
+import type pg from "pg";
+import type { LoggedRunEvent } from "@/server/core/run/events";
+import { replay } from "@/server/core/run/evolve";
+import type { Run } from "@/server/core/run/state";
+import { pool } from "../db/pool";
+import { eventPages } from "../log/read-events";
+import { INSTANCE_STREAM, type LoggedEvent } from "../log/streams";
+import { type Table, writeRows } from "../log/write-rows";
+import { projectActs } from "./project-acts";
+import { type ProjectEvent, projectProject } from "./project-project";
+import { projectRun, projectRunEvents } from "./project-run";
+import { projectSettings } from "./project-settings";
+import { projectWork } from "./project-work";
+
+export const PROJECTIONS: Table[] = [
+  "Setting",
+  "Project",
+  "Act",
+  "Run",
+  "Brief",
+  "Plan",
+  "Issue",
+  "Failure",
+  "Finding",
+  "Opinion",
+  "Validation",
+  "Work",
+  "ModelCall",
+  "Spending",
+  "InboxItem",
+];
+
+async function rebuildRun(client: pg.PoolClient, stream: string): Promise<void> {
+  let run: Run | null = null;
+  for await (const page of eventPages({ stream, after: 0, thread: null, client })) {
+    const events = page as LoggedRunEvent[];
+    run = replay(run, events);
+    await writeRows(client, [...projectRunEvents(run, events), ...projectWork({ before: run, after: run, events })]);
+  }
+  if (run) await writeRows(client, projectRun({ before: null, after: run, events: [] }));
+}
+
+async function rebuildOther(client: pg.PoolClient, stream: string): Promise<void> {
+  for await (const events of eventPages({ stream, after: 0, client })) {
+    const isInstance = stream === INSTANCE_STREAM;
+    await writeRows(
+      client,
+      isInstance
+        ? [projectActs(stream, events), projectSettings(events)]
+        : projectProject(events as (LoggedEvent & ProjectEvent)[]),
+    );
+  }
+}
+
+/** Recreates every projection from the log, in one transaction. Appends wait meanwhile; pages keep the old rows. */
+export async function rebuild(): Promise<{ streams: number; events: number }> {
+  const client = await pool().connect();
+  try {
+    await client.query(
+      `BEGIN; LOCK TABLE "Stream" IN EXCLUSIVE MODE; ${PROJECTIONS.map((table) => `DELETE FROM "${table}";`).join(" ")}`,
+    );
+    const { rows } = await client.query<{ id: string; seq: number }>(`SELECT id, seq FROM "Stream" ORDER BY id`);
+    for (const { id } of rows) await (id.startsWith("run:") ? rebuildRun : rebuildOther)(client, id);
+    await client.query("COMMIT");
+    return { streams: rows.length, events: rows.reduce((sum, { seq }) => sum + seq, 0) };
+  } finally {
+    // Closing the connection rolls back whatever was not committed.
+    client.release(true);
+  }
+}

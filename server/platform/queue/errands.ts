@@ -1,0 +1,24 @@
+import type { ErrorCode } from "@/server/core/errors";
+import type { FileChange } from "@/server/core/file-change";
+
+/** Short jobs outside any run, whose caller waits for the answer. Payloads carry ids, never secrets. */
+export interface Errands {
+  "test-model": (payload: { model: string }) => { ok: true } | { ok: false; reason: string };
+  /** Gives the origin as it should be stored. */
+  "probe-origin": (payload: { projectId: string; origin: string }) => { origin: string; name: string };
+  /** Finds what would stop a run at once: no sandbox, no model, an origin or a millwright.yml that cannot be read. */
+  "check-readiness": (payload: { projectId: string | null; origin: string }) => null;
+  "fetch-brief": (payload: { url: string; allowPrivate: boolean }) => string;
+  "read-diff": (payload: { projectId: string; from: string; to: string; paths?: string[] }) => {
+    text: string;
+    cut: boolean;
+    files: FileChange[];
+  };
+  /** A git bundle, in base64, of what lies between the two commits. */
+  "bundle-work": (payload: { projectId: string; from: string; to: string }) => string;
+}
+
+export type ErrandName = keyof Errands;
+export type ErrandPayload<Name extends ErrandName> = Parameters<Errands[Name]>[0];
+export type ErrandResult<Name extends ErrandName> = ReturnType<Errands[Name]>;
+export type ErrandAnswer = { result: unknown } | { code: ErrorCode; message: string };

@@ -1,0 +1,38 @@
+import type pg from "pg";
+import type { Work } from "@/server/core/run/state";
+import { pool } from "../db/pool";
+import type { WorkRef } from "./wake-work";
+
+/** A worker's heartbeat renews all its leases, at a third of their length. */
+export const LEASE_MS = 9_000;
+const LEASE = `interval '${LEASE_MS} milliseconds'`;
+/** A heartbeat cannot name work that was leased since the one before. */
+const HOLDS = (work: string, leasedAt: string): string =>
+  `w."seenAt" > now() - ${LEASE} AND (${work} = ANY(w.holding) OR ${leasedAt} > now() - ${LEASE})`;
+
+export async function isLeased(client: pg.PoolClient, { id, lease }: Work): Promise<boolean> {
+  if (!lease) return false;
+  const { rowCount } = await client.query(`SELECT FROM "Worker" w WHERE w.id = $1 AND ${HOLDS("$2", "$3")}`, [
+    lease.worker,
+    id,
+    new Date(lease.at),
+  ]);
+  return rowCount === 1;
+}
+
+/** Work that nobody is doing, although its job should have come: the job was lost, or its worker has died. */
+export async function orphanedWork(graceMs: number): Promise<WorkRef[]> {
+  const { rows } = await pool().query<WorkRef>(
+    `SELECT k."runId", k.key FROM "Work" k
+     WHERE (k.status = 'waiting' AND k."dueAt" <= now() - make_interval(secs => $1))
+        OR (k.status = 'running' AND NOT EXISTS (SELECT FROM "Worker" w WHERE w.id = k.worker AND ${HOLDS("k.id", 'k."dueAt"')}))
+     ORDER BY k."dueAt" LIMIT 1000`,
+    [graceMs / 1000],
+  );
+  return rows;
+}
+
+export async function liveWorkers(): Promise<number> {
+  const { rowCount } = await pool().query(`SELECT FROM "Worker" WHERE "seenAt" > now() - ${LEASE}`);
+  return rowCount ?? 0;
+}

@@ -1,0 +1,9 @@
+import type { Actor } from "@/server/core/actor";
+import { recordAct } from "../log/record-act";
+import { SETTING_CHANGED } from "../projections/project-settings";
+import { forgetSettings } from "./get-setting";
+
+export async function setSetting({ actor, key, value }: { actor: Actor; key: string; value: unknown }): Promise<void> {
+  await recordAct({ actor, type: SETTING_CHANGED, data: { key, value } });
+  forgetSettings();
+}

@@ -1,0 +1,64 @@
+import type { Actor } from "@/server/core/actor";
+import { MillwrightError } from "@/server/core/errors";
+import { parseOrigin } from "@/server/core/origin";
+import { projectSettingsSchema } from "@/server/core/project-settings";
+import { newId } from "@/server/platform/new-id";
+import { runErrand } from "@/server/platform/queue/run-errand";
+import { type CredentialChange, saveCredentials } from "./credentials";
+import { findProject, type Project } from "./read-project";
+import { recordProject } from "./record-project";
+
+interface NewProject extends CredentialChange {
+  actor: Actor;
+  origin: string;
+  name?: string;
+  /** For a command that goes on to file a brief: a known origin is no error, and a new one must be ready for a run. */
+  forRun?: boolean;
+}
+
+async function create(id: string, { actor, forRun, ...given }: NewProject): Promise<Project> {
+  const { origin, name } = await runErrand("probe-origin", { projectId: id, origin: given.origin });
+  const known = await findProject(origin);
+  if (known?.archived) {
+    await saveCredentials(known.id, given);
+    return recordProject({
+      id: known.id,
+      type: "project.added",
+      actor,
+      next: async () => ({ ...known, name: given.name || known.name, archived: false }),
+    });
+  }
+  if (known && forRun) return known;
+  if (known) throw new MillwrightError("conflict", `That repository is already the project "${known.name}".`);
+  if (forRun) await runErrand("check-readiness", { projectId: id, origin });
+  const project = {
+    id,
+    origin,
+    name: given.name || name,
+    settings: projectSettingsSchema.parse({}),
+    archived: false,
+    createdAt: new Date(),
+  };
+  return recordProject({ id, type: "project.added", actor, next: async () => project }).catch(async (error) => {
+    // Two commands at once may both have found it new.
+    const winner = forRun && (await findProject(origin));
+    if (!winner) throw error;
+    return winner;
+  });
+}
+
+/** Adds a project once a worker has reached its origin. Otherwise nothing of it is kept. */
+export async function addProject(options: NewProject): Promise<{ projectId: string }> {
+  // Before the origin goes on the queue, since it might hold a password.
+  parseOrigin(options.origin);
+  const id = newId();
+  let project: Project | undefined;
+  try {
+    await saveCredentials(id, options);
+    project = await create(id, options);
+    return { projectId: project.id };
+  } finally {
+    if (project?.id !== id && (options.token || options.sshKey))
+      await saveCredentials(id, { token: null, sshKey: null });
+  }
+}

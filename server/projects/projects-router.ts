@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { projectSettingsSchema } from "@/server/core/project-settings";
+import { procedure, router } from "@/server/platform/trpc/trpc";
+import { addProject } from "./add-project";
+import { readCredentials } from "./credentials";
+import { listProjects, readProject } from "./read-project";
+import { archiveProject, updateProject } from "./update-project";
+
+const manage = procedure("manage-projects");
+const project = z.object({ projectId: z.string() });
+const editable = {
+  name: z.string().trim().max(100).optional(),
+  token: z.string().trim().max(4_000).nullish(),
+  sshKey: z.string().max(20_000).nullish(),
+};
+
+/** Only the keys that are given, each checked as the whole schema would check it. */
+const settingsChange = z.custom<Partial<z.input<typeof projectSettingsSchema>>>().superRefine((given, context) => {
+  for (const { path, message } of projectSettingsSchema.safeParse(given).error?.issues ?? [])
+    context.addIssue({ code: "custom", path, message });
+});
+
+export const projectsRouter = router({
+  list: procedure("view").query(({ ctx }) => listProjects(ctx.projectIds)),
+  get: procedure("view")
+    .input(project)
+    .query(async ({ input: { projectId } }) => {
+      const [found, { token, sshKey }] = await Promise.all([readProject(projectId), readCredentials(projectId)]);
+      return { ...found, hasToken: Boolean(token), hasSshKey: Boolean(sshKey) };
+    }),
+  add: manage
+    .input(z.object({ ...editable, origin: z.string().max(2_000), forRun: z.boolean().optional() }))
+    .mutation(({ ctx: { actor }, input }) => addProject({ actor, ...input })),
+  update: manage
+    .input(project.extend({ ...editable, settings: settingsChange.optional() }))
+    .mutation(({ ctx: { actor }, input }) => updateProject({ actor, ...input, name: input.name || undefined })),
+  archive: manage.input(project).mutation(({ ctx: { actor }, input }) => archiveProject({ actor, ...input })),
+});

@@ -1,0 +1,20 @@
+import type { Actor } from "@/server/core/actor";
+import { inStream } from "@/server/platform/log/in-stream";
+import { projectStream } from "@/server/platform/log/streams";
+import { type ProjectEvent, projectProject } from "@/server/platform/projections/project-project";
+import type { Project } from "./read-project";
+
+/** `next` is asked under the project's lock, so that two changes at once both take effect. */
+export function recordProject(options: {
+  id: string;
+  type: ProjectEvent["type"];
+  actor: Actor;
+  next(): Promise<Project>;
+}): Promise<Project> {
+  return inStream(projectStream(options.id), async (transaction) => {
+    const project = await options.next();
+    const data = { ...project, createdAt: project.createdAt.getTime(), by: options.actor };
+    transaction.write(...projectProject(transaction.append([{ type: options.type, data }])));
+    return project;
+  });
+}

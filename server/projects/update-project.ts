@@ -1,0 +1,58 @@
+import type { Actor } from "@/server/core/actor";
+import { MillwrightError } from "@/server/core/errors";
+import { projectSettingsSchema } from "@/server/core/project-settings";
+import { event } from "@/server/core/run/events";
+import { pool } from "@/server/platform/db/pool";
+import { changeRun } from "@/server/platform/log/change-run";
+import { type CredentialChange, saveCredentials } from "./credentials";
+import { readProject } from "./read-project";
+import { recordProject } from "./record-project";
+
+async function unendedRuns(projectId: string): Promise<string[]> {
+  const { rows } = await pool().query<{ id: string }>(
+    `SELECT id FROM "Run" WHERE "projectId" = $1 AND "endedAt" IS NULL`,
+    [projectId],
+  );
+  return rows.map(({ id }) => id);
+}
+
+/** New settings reach the runs under way too, each on its own record. */
+export async function updateProject(
+  options: CredentialChange & { actor: Actor; projectId: string; name?: string; settings?: object },
+): Promise<void> {
+  const { actor, projectId: id } = options;
+  const { settings: policy } = await recordProject({
+    id,
+    type: "project.changed",
+    actor,
+    async next() {
+      const project = await readProject(id);
+      return {
+        ...project,
+        name: options.name ?? project.name,
+        settings: projectSettingsSchema.parse({ ...project.settings, ...options.settings }),
+      };
+    },
+  });
+  await saveCredentials(id, options);
+  if (!options.settings) return;
+  for (const runId of await unendedRuns(id))
+    await changeRun({ runId, decide: () => [event("run.policy", { policy, by: actor })] });
+}
+
+/** Its runs stay in the log. Adding the same origin again brings it back. */
+export async function archiveProject({ actor, projectId: id }: { actor: Actor; projectId: string }): Promise<void> {
+  const open = await unendedRuns(id);
+  if (open.length > 0)
+    throw new MillwrightError(
+      "conflict",
+      `The project has ${open.length} unfinished run(s). Merge or cancel them first.`,
+    );
+  await recordProject({
+    id,
+    type: "project.archived",
+    actor,
+    next: async () => ({ ...(await readProject(id)), archived: true }),
+  });
+  await saveCredentials(id, { token: null, sshKey: null });
+}

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import {
+  answerQuestion,
+  approveMerge,
+  assignNeed,
+  cancelRun,
+  pauseRun,
+  quarantineTest,
+  raiseBudget,
+  rerunGates,
+  resumeRun,
+  retryWork,
+} from "@/server/core/acts/run-acts";
+import { loadRun } from "@/server/platform/log/load-run";
+import { readEvents } from "@/server/platform/log/read-events";
+import { runStream } from "@/server/platform/log/streams";
+import { procedure, router } from "@/server/platform/trpc/trpc";
+import { actOnRun } from "./act-on-run";
+import { act, words } from "./act-procedure";
+import { findAssignee } from "./find-assignee";
+import { followRun } from "./follow-run";
+import { listUnfinished } from "./list-unfinished";
+
+const run = z.object({ runId: z.string() });
+
+export const runsRouter = router({
+  pause: act("steer", {}, pauseRun),
+  resume: act("steer", {}, resumeRun),
+  cancel: act("steer", {}, cancelRun),
+  answer: act("steer", { answer: words, overrule: z.boolean().optional() }, answerQuestion),
+  retryWork: act("steer", { key: z.string() }, retryWork),
+  raiseBudget: act("raise-budget", { budget: z.string(), limit: z.number().positive().max(1e12) }, raiseBudget),
+  approve: act("approve", { commit: z.string() }, approveMerge),
+  rerunGates: act("steer", { issue: z.string().nullable(), gates: z.array(z.string()).max(50) }, rerunGates),
+  quarantine: act("waive", { name: z.string().min(1).max(2_000), reason: words }, quarantineTest),
+  assign: procedure("comment")
+    .input(run.extend({ key: z.string(), assigneeId: z.string().nullable() }))
+    .mutation(async ({ ctx: { actor: by }, input: { runId, key, assigneeId } }) => {
+      const assignee =
+        assigneeId === null
+          ? null
+          : await findAssignee({ id: assigneeId, projectId: (await loadRun(runId)).projectId });
+      await actOnRun(runId, (now) => assignNeed(now, { key, assignee, by }));
+    }),
+  unfinished: procedure("view").query(({ ctx }) => listUnfinished(ctx.projectIds)),
+  follow: procedure("view")
+    .input(run.extend({ after: z.int().min(0).nullable() }))
+    .query(({ input, signal }) => followRun({ ...input, signal })),
+  events: procedure("view")
+    .input(run.extend({ after: z.int().min(0).default(0) }))
+    .query(async ({ input: { runId, after } }) => {
+      if (after === 0) await loadRun(runId);
+      return readEvents({ stream: runStream(runId), after, limit: 1_000 });
+    }),
+});

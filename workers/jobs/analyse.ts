@@ -1,0 +1,24 @@
+import { planWarnings } from "@/server/core/plan/plan-warnings";
+import { schedulePlan } from "@/server/core/plan/schedule-plan";
+import { event } from "@/server/core/run/events";
+import { headOf, planAt } from "@/server/core/run/lookup";
+import { claimsOfOtherRuns } from "@/server/runs/claims-of-other-runs";
+import { readImportGraph } from "@/workers/imports/read-import-graph";
+import type { Job } from "./lease/job";
+import { openBench } from "./support/bench";
+
+/** Orders a plan's issues by their dependencies and by what their claims cover in the repository. */
+export async function analyse(job: Job<"analyse">): Promise<void> {
+  const { run, task } = job;
+  const commit = headOf(run);
+  const { repository, settings } = await openBench(job, [commit]);
+  const { issues } = planAt(run, task.version).draft;
+  const [files, imports, otherRuns] = await Promise.all([
+    repository.listFiles(commit),
+    issues.length > 1 ? readImportGraph({ repository, commit }) : {},
+    claimsOfOtherRuns(run),
+  ]);
+  const schedule = schedulePlan({ issues, files });
+  const warnings = planWarnings({ issues, schedule, files, imports, otherRuns, protectedPaths: settings.protected });
+  await job.record([event("plan.analysed", { version: task.version, schedule, warnings })]);
+}

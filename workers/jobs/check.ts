@@ -1,0 +1,81 @@
+import type { Defect } from "@/server/core/finding";
+import { event } from "@/server/core/run/events";
+import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import type { Checks, Issue, Run, Submission } from "@/server/core/run/state";
+import type { Proof } from "@/server/core/validation";
+import { checkAttempt } from "@/workers/gates/check-attempt";
+import { checkTree } from "@/workers/gates/check-tree";
+import type { GateHost } from "@/workers/gates/gate-host";
+import type { Job } from "./lease/job";
+import { openBench } from "./support/bench";
+import { excusesFor, expectedOn, redOf } from "./support/expected-tests";
+import { openGateHost } from "./support/gate-host";
+import { prepareFindings } from "./support/raise";
+
+/** Without a test that was red before the change, an attempt goes back once; after that a person decides. */
+function missingRedTest(run: Run, issue: Issue, { red }: Proof): Defect[] {
+  if (red.status !== "missing" || issue.attempts.some(({ merged }) => merged)) return [];
+  const asked = findingsOf(run, issue).some(({ rule }) => rule === "no-red-test");
+  const summary = `No new or changed test fails without this ${issue.contract.kind} and passes with it.`;
+  const detail = asked
+    ? undefined
+    : "Add a test that fails on the code as it was and passes now. If none can be written, submit again.";
+  return [{ severity: asked ? "S3" : "S2", rule: "no-red-test", summary, detail }];
+}
+
+/** Commits that are green alone can be red together, and no gate has run on the base that they make. */
+async function isInherited(
+  host: GateHost,
+  { base, onto, builtOn }: Submission,
+  red: Checks["red"],
+  excuses: Awaited<ReturnType<typeof excusesFor>>,
+): Promise<boolean> {
+  if (red.length === 0 || builtOn.length === 0) return false;
+  const gates = host.settings.gates.filter(({ name }) => red.some(({ gate }) => gate === name));
+  // The base's results are no validation of this attempt, and a green base is usually known from the cache.
+  const quiet = { ...host, settings: { ...host.settings, gates }, record: async () => {}, onOutput: () => {} };
+  const changes = await host.repository.changes(onto, base);
+  return (
+    redOf(await checkTree({ ...excuses, host: quiet, commit: base, changes, allGates: true, expected: {} })).length > 0
+  );
+}
+
+/** The gates and the proofs, on a clean checkout of the submitted commit. */
+export async function check(job: Job<"check">): Promise<void> {
+  const key = job.task.issue;
+  const issue = issueAt(job.run, key);
+  const attempt = lastAttempt(issue);
+  const submission = must(attempt.submission, "submission");
+  const { base, commit, builtOn } = submission;
+  const heldOut = issue.heldOut?.paths.length ? issue.heldOut : undefined;
+  const bench = await openBench(job, heldOut ? [commit, heldOut.commit] : [commit]);
+  const host = openGateHost(bench);
+  const [contract, changes, expected, excuses] = await Promise.all([
+    bench.reveal(issue.contract),
+    bench.repository.changes(base, commit),
+    expectedOn(bench, submission.ontoTests, issue.upstream !== null),
+    excusesFor(bench, [...builtOn, { key }]),
+  ]);
+  const { gates, defects, proof } = await checkAttempt({
+    ...excuses,
+    host,
+    contract,
+    base,
+    commit,
+    changes,
+    expected,
+    heldOut,
+    fresh: attempt.freshGates,
+  });
+  const red = redOf(gates);
+  const checks = { red, inherited: await isInherited(host, submission, red, excuses), tests: host.tests, proof };
+  // Behind a red gate the lesser findings are noise: the code will change, and be checked again.
+  const known = findingsOf(job.run, issue).filter(
+    (finding) => finding.commit === commit && finding.source === "checks",
+  );
+  const raised = (red.length > 0 ? [] : [...defects, ...missingRedTest(job.run, issue, proof)]).filter(
+    (defect) => !known.some(({ rule, summary }) => rule === defect.rule && summary === defect.summary),
+  );
+  const findings = await prepareFindings(bench, { source: "checks", raisedOn: key, commit }, raised);
+  await job.record((run) => [event("attempt.checked", { issue: key, checks }), ...findings(run)]);
+}

@@ -1,0 +1,127 @@
+import { event, type RunEvent } from "@/server/core/run/events";
+import { grantFile } from "@/server/core/run/grant-file";
+import { claimsOf, issueAt, lastAttempt } from "@/server/core/run/lookup";
+import type { Attempt, Block } from "@/server/core/run/state";
+import { type CoderInput, runCoder } from "@/workers/agent/roles/coder";
+import type { Bundle } from "@/workers/git/repository";
+import type { Workspace } from "@/workers/sandbox/workspace";
+import type { Job } from "./lease/job";
+import { articlesFor, backgroundFor } from "./support/background";
+import { type Bench, openBench } from "./support/bench";
+import { checkContract } from "./support/check-contract";
+import { commitsFor, prepareAttempt } from "./support/prepare-attempt";
+import { prepareFindings } from "./support/raise";
+import { runRole } from "./support/run-role";
+
+type Prepared = NonNullable<Attempt["prepared"]>;
+
+/** Commits the workspace on the attempt's base. A tree that is already committed costs nothing more. */
+function committer(
+  bench: Bench,
+  { issue, attempt }: Job<"code">["task"],
+  base: string,
+): (tree: string) => Promise<{ commit: string; bundles: Bundle[] }> {
+  const { repository, job } = bench;
+  const at = lastAttempt(issueAt(job.run, issue)).startedAt;
+  return async (tree) => {
+    const { checkpoint } = lastAttempt(issueAt(job.latest(), issue));
+    if (checkpoint && (await repository.treeOf(checkpoint)) === tree) return { commit: checkpoint, bundles: [] };
+    const commit = await repository.commit({ tree, parents: [base], message: `${issue}, attempt ${attempt}\n`, at });
+    return { commit, bundles: [await repository.bundle(commit, [base])] };
+  };
+}
+
+async function coderInput(bench: Bench, key: string, { conflicts }: Prepared): Promise<CoderInput> {
+  const { job, settings } = bench;
+  const issue = issueAt(job.run, key);
+  const markers = `The work that you build on has changed, and these files now conflict: ${conflicts.join(", ")}. Resolve their conflict markers, keeping both sides' intent; for a lockfile, install the dependencies again.`;
+  const told = await bench.reveal({
+    contract: { ...issue.contract, claims: claimsOf(issue) },
+    feedback: [...lastAttempt(issue).feedback, ...(conflicts.length > 0 ? [markers] : [])],
+    dependencies: issue.contract.dependsOn.map((name) => {
+      const { contract, offer } = issueAt(job.run, name);
+      return { key: name, title: contract.title, summary: offer?.summary ?? "", output: offer?.output };
+    }),
+  });
+  return {
+    ...told,
+    settings,
+    ...(await backgroundFor(bench)),
+    articles: await articlesFor(bench, key),
+    async requestFile(path, reason) {
+      let answer = { granted: false, reason: "" };
+      await job.record((run) => {
+        const { events, ...decision } = grantFile(run, { issue: key, path, reason });
+        answer = decision;
+        return events;
+      });
+      return answer;
+    },
+  };
+}
+
+/** One attempt: the coder works, and the factory commits whatever it left and checks that against the contract. */
+export async function code(job: Job<"code">): Promise<void> {
+  const { run, task } = job;
+  const key = task.issue;
+  const attempt = lastAttempt(issueAt(run, key));
+  const resumed = attempt.prepared && (attempt.checkpoint ?? attempt.prepared.start);
+  const bench = await openBench(job, resumed ? [resumed] : commitsFor(run, issueAt(run, key), attempt.footing));
+  const prepared = attempt.prepared ?? (await prepareAttempt(bench, key));
+  if (!prepared) return;
+  const start = resumed ?? prepared.start;
+  const commitTree = committer(bench, task, prepared.base);
+
+  let saved: Promise<unknown> = Promise.resolve();
+  const checkpoint = (workspace: Workspace, result: RunEvent): Promise<unknown> => {
+    saved = saved.then(async () => {
+      const { commit, bundles } = await commitTree(await workspace.snapshot());
+      await bench.recordWith(bundles, () =>
+        bundles.length > 0 ? [result, event("attempt.checkpointed", { issue: key, commit })] : [result],
+      );
+    });
+    return saved;
+  };
+  const messages = (): { id: string; text: string }[] =>
+    issueAt(job.latest(), key).messages.map(({ by, text }, index) => ({
+      id: `message:${index}`,
+      text: `${by.name} says: ${text}`,
+    }));
+
+  const input = await coderInput(bench, key, prepared);
+  const options = {
+    commit: start,
+    workspace: { access: "write" as const },
+    model: { stronger: attempt.stronger },
+    attempt: task.attempt,
+    checkpoint,
+    messages,
+  };
+  const result = attempt.mendedOn
+    ? {
+        ending: {
+          kind: "submitted" as const,
+          summary: `Mended by a person on ${attempt.mendedOn}.`,
+          output: undefined,
+        },
+        workspace: undefined,
+      }
+    : await runRole(bench, options, (session) => runCoder(session, input));
+  if (!result) return;
+
+  const { commit, bundles } = await commitTree(await (result.workspace?.snapshot() ?? bench.repository.treeOf(start)));
+  const stop = async (block: Block): Promise<void> =>
+    void (await bench.recordWith(bundles, () => [event("attempt.given-up", { issue: key, commit, block })]));
+  if ("noVerdict" in result)
+    return stop({ limit: "no-verdict", reason: `The coder neither submitted nor gave up. ${result.noVerdict}` });
+  if (result.ending.kind === "gave-up")
+    return stop({ limit: "gave-up", reason: `The coder gave up: ${result.ending.reason}` });
+
+  const { summary, output } = result.ending;
+  const { files, defects } = await checkContract(bench, key, commit);
+  const findings = await prepareFindings(bench, { source: "contract", raisedOn: key, commit }, defects);
+  await bench.recordWith(bundles, (now) => [
+    event("attempt.submitted", { issue: key, commit, files, summary, output }),
+    ...findings(now),
+  ]);
+}

@@ -1,0 +1,70 @@
+import { isMillwrightError, MillwrightError } from "@/server/core/errors";
+import { chooseModel } from "@/server/models/choose-model";
+import { modelAccess } from "@/server/models/model-access";
+import { redactText } from "@/server/platform/log/redact";
+import type { ErrandAnswer, ErrandName, ErrandPayload, ErrandResult } from "@/server/platform/queue/errands";
+import { knownSecrets } from "@/server/platform/secrets/known-secrets";
+import { readCredentials } from "@/server/projects/credentials";
+import { testModel } from "@/workers/agent/test-model";
+import { readSettings } from "@/workers/gates/read-settings";
+import { openRepository } from "@/workers/git/open-repository";
+import { probeOrigin } from "@/workers/git/probe-origin";
+import { resolveOrigin } from "@/workers/git/resolve-origin";
+import { checkSandbox } from "@/workers/sandbox/check-sandbox";
+import { fetchBrief } from "./support/fetch-brief";
+import { projectRepository } from "./support/project-repository";
+
+const MAX_DIFF_BYTES = 2_000_000;
+
+const ERRANDS: { [Name in ErrandName]: (payload: ErrandPayload<Name>) => Promise<ErrandResult<Name>> } = {
+  "test-model": async ({ model }) => testModel(await modelAccess(model)),
+  "fetch-brief": fetchBrief,
+
+  async "probe-origin"({ projectId, origin: given }) {
+    const { origin, name } = resolveOrigin(given);
+    await probeOrigin({ origin, credentials: await readCredentials(projectId) });
+    return { origin, name };
+  },
+
+  async "check-readiness"({ projectId, origin }) {
+    const credentials = projectId ? await readCredentials(projectId) : undefined;
+    await probeOrigin({ origin, credentials });
+    const repository = await openRepository({ origin, credentials });
+    const { commit } = await repository.fetch();
+    if (commit) await readSettings({ repository, commit });
+    for (const role of ["planner", "plan-reviewer", "coder", "reviewer", "verifier"]) await chooseModel({ role });
+    const sandbox = await checkSandbox();
+    if (!sandbox.ok) throw new MillwrightError("unavailable", `${sandbox.problem} ${sandbox.fix}`);
+    return null;
+  },
+
+  async "read-diff"({ projectId, from, to, paths }) {
+    const repository = await projectRepository(projectId, [from, to]);
+    const [{ text, cut }, files] = await Promise.all([
+      repository.diff(from, to, { paths, maxBytes: MAX_DIFF_BYTES }),
+      repository.changes(from, to),
+    ]);
+    return {
+      text: redactText(text, await knownSecrets())
+        .toWellFormed()
+        .replaceAll("\0", "\uFFFD"),
+      cut,
+      files,
+    };
+  },
+
+  async "bundle-work"({ projectId, from, to }) {
+    const repository = await projectRepository(projectId, [from, to]);
+    return (await repository.bundle(to, [from])).bytes.toString("base64");
+  },
+};
+
+/** An error that a person can act on travels back as an answer, so that it keeps its code. */
+export async function performErrand({ name, data }: { name: string; data: unknown }): Promise<ErrandAnswer> {
+  try {
+    return { result: await ERRANDS[name as ErrandName](data as never) };
+  } catch (error) {
+    if (!isMillwrightError(error)) throw error;
+    return { code: error.code, message: redactText(error.message, await knownSecrets()) };
+  }
+}

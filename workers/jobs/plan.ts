@@ -1,0 +1,45 @@
+import { checkPlan } from "@/server/core/plan/check-plan";
+import { ownGates } from "@/server/core/plan/plan-settings";
+import { event } from "@/server/core/run/events";
+import { headOf, issuesInOrder, must } from "@/server/core/run/lookup";
+import { runPlanner } from "@/workers/agent/roles/planner";
+import { readImportGraph } from "@/workers/imports/read-import-graph";
+import type { Job } from "./lease/job";
+import { backgroundFor } from "./support/background";
+import { openBench } from "./support/bench";
+import { READING, runToVerdict } from "./support/run-role";
+
+export async function plan(job: Job<"plan">): Promise<void> {
+  const { run } = job;
+  const commit = headOf(run);
+  const bench = await openBench(job, [commit]);
+  const { repository, settings } = bench;
+  const [background, files, imports] = await Promise.all([
+    backgroundFor(bench),
+    repository.listFiles(commit),
+    readImportGraph({ repository, commit }),
+  ]);
+  const latest = run.plans.findLast(({ discarded }) => !discarded);
+  const standing = issuesInOrder(run).map(
+    ({ contract, status, block }) => `${contract.key}: ${block ? `blocked. ${block.reason}` : status}`,
+  );
+  const told = await bench.reveal({
+    brief: [run.brief, ...run.answers.map(({ question, answer }) => `Question: ${question}\nAnswer: ${answer}`)].join(
+      "\n\n",
+    ),
+    current: latest && (latest.author || run.signed) ? latest.draft : null,
+    feedback: [
+      ...must(run.planRequest, "request for a plan").feedback,
+      ...(run.signed
+        ? [
+            `Work has begun. Keep merged issues as they are; an issue that you leave out is dropped.\n${standing.join("\n")}`,
+          ]
+        : []),
+    ],
+  });
+  const input = { ...told, ...background, settings, files, imports, needsGates: ownGates(run).length === 0 };
+  const draft = await runToVerdict(bench, { commit, workspace: READING }, (session) =>
+    runPlanner(session, { ...input, check: (proposed) => checkPlan(proposed, job.latest()) }),
+  );
+  if (draft) await job.record([event("plan.proposed", { draft })]);
+}

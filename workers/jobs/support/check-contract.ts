@@ -1,0 +1,52 @@
+import type { Defect } from "@/server/core/finding";
+import { checkClaims } from "@/server/core/plan/claims";
+import { claimsOf, findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import { scanChange } from "@/workers/gates/scan-change";
+import type { Bench } from "./bench";
+
+/** The checks that need no sandbox and no model. Dependents start as soon as these pass. */
+export async function checkContract(
+  bench: Bench,
+  key: string,
+  commit: string,
+): Promise<{ files: string[]; defects: Defect[] }> {
+  const { repository, settings } = bench;
+  const run = bench.job.latest();
+  const issue = issueAt(run, key);
+  const { prepared, footing } = lastAttempt(issue);
+  const { base, start } = must(prepared, "base");
+  const changes = await repository.changes(base, commit);
+  const files = changes.map(({ path }) => path);
+  const refuse = (rule: string, summary: string): { files: string[]; defects: Defect[] } => ({
+    files,
+    defects: [
+      { severity: "S2", rule, summary, detail: "Make the change, or call give_up and say why none is needed." },
+    ],
+  });
+  if (changes.length === 0) return refuse("no-change", "The work was submitted, but no file has changed.");
+
+  // Submitting the same code again must not be a way to draw a kinder reviewer.
+  const before = issue.attempts.at(-2);
+  const stands = findingsOf(run, issue).some(({ status, votes }) => status === "sent-back" && votes.length > 0);
+  if (
+    stands &&
+    before?.submission &&
+    (await repository.treeOf(before.submission.base)) === (await repository.treeOf(base))
+  ) {
+    const unchanged = (await repository.treeOf(commit)) === (await repository.treeOf(before.submission.commit));
+    if (unchanged && start !== base) return refuse("no-change", "Nothing has changed since the finding was confirmed.");
+  }
+
+  // A merge's base holds the conflict markers, so what the merge leaves in those files is read against our side.
+  const scanned = issue.upstream
+    ? {
+        base: footing.onto,
+        changes: (await repository.changes(footing.onto, commit)).filter(
+          ({ path }) => issue.contract.claims.includes(path) || files.includes(path),
+        ),
+      }
+    : { base, changes };
+  const claims = await bench.reveal(claimsOf(issue));
+  const found = await scanChange({ repository, settings, commit, ...scanned });
+  return { files, defects: [...checkClaims({ changes, claims, protectedPaths: settings.protected }), ...found] };
+}

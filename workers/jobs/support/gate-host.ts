@@ -1,0 +1,77 @@
+import { event } from "@/server/core/run/events";
+import type { TestBlobs } from "@/server/core/run/state";
+import { pool } from "@/server/platform/db/pool";
+import { putBlob, redactFor } from "@/server/platform/log/blobs";
+import { reveal } from "@/server/platform/log/redact";
+import { put, writeRows } from "@/server/platform/log/write-rows";
+import type { GateHost, GateResult } from "@/workers/gates/gate-host";
+import { openWorkspace } from "@/workers/sandbox/open-workspace";
+import { gateSlots } from "../lease/heartbeat";
+import type { Bench } from "./bench";
+import { fairSlots, type InSlot } from "./fair-slots";
+
+let slots: InSlot | undefined;
+
+/** Gates over the log: each result becomes a validation, and `tests` gathers the named results of the gates proper. */
+export function openGateHost(bench: Bench, priority = bench.job.work.priority): GateHost & { tests: TestBlobs } {
+  const { job, repository, settings } = bench;
+  const { run, task, stream, signal } = job;
+  const tests: TestBlobs = {};
+  const putText = async (value: string | object): Promise<string> => {
+    const redacted = await redactFor(value, stream);
+    return putBlob(Buffer.from(typeof redacted === "string" ? redacted : JSON.stringify(redacted)));
+  };
+
+  async function record({ log, tests: results, screenshots, ...verdict }: GateResult): Promise<void> {
+    const [logBlob, testsBlob, shots] = await Promise.all([
+      log ? putText(log) : null,
+      results ? putText(results) : null,
+      Promise.all(screenshots.map(async ({ name, png }) => ({ name, blob: await putBlob(png) }))),
+    ]);
+    if (testsBlob && verdict.purpose === "gate") tests[verdict.gate] = testsBlob;
+    await job.record(({ validationCount }, { at }) => [
+      event("validation.recorded", {
+        validation: { ...verdict, number: validationCount + 1, at, log: logBlob, tests: testsBlob, screenshots: shots },
+        issue: task.kind === "check" ? task.issue : null,
+        attempt: task.kind === "check" ? task.attempt : null,
+        train: task.kind === "train" ? task.number : null,
+      }),
+    ]);
+  }
+
+  return {
+    repository,
+    settings,
+    signal,
+    tests,
+    record,
+    onOutput: job.live,
+    open: (commit, options) =>
+      openWorkspace({
+        ...bench.workspaceOptions(commit),
+        ...options,
+        onSetupOutput: (text) => job.live("setup", text),
+      }),
+    inSlot(work) {
+      slots ??= fairSlots(gateSlots());
+      return slots({ project: run.projectId, run: run.id, priority, signal }, work);
+    },
+    passes: {
+      async get(key) {
+        const query = `SELECT value, stream FROM "Pass" WHERE "projectId" = $1 AND key = $2`;
+        const [pass] = (await pool().query<{ value: unknown; stream: string }>(query, [run.projectId, key])).rows;
+        return pass ? reveal(pass.value, pass.stream) : null;
+      },
+      async put(key, value) {
+        const row = {
+          projectId: run.projectId,
+          key,
+          stream,
+          value: await redactFor(value, stream),
+          createdAt: new Date(),
+        };
+        await writeRows(pool(), [put("Pass", [row])]);
+      },
+    },
+  };
+}

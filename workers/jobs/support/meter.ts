@@ -1,0 +1,137 @@
+import { randomUUID } from "node:crypto";
+import type pg from "pg";
+import { parseModelId } from "@/server/core/model-id";
+import { costUsd } from "@/server/core/price";
+import { alarms, budgetsFor, estimatedSettlement, type Funding, fund } from "@/server/core/run/budgets";
+import { event, type RunEvent } from "@/server/core/run/events";
+import { must } from "@/server/core/run/lookup";
+import type { Run } from "@/server/core/run/state";
+import { issueOf } from "@/server/core/run/task";
+import type { TokenUsage } from "@/server/core/usage";
+import { readModelSettings } from "@/server/models/model-settings";
+import { waitFor } from "@/server/platform/log/wait-for";
+import { isEverythingPaused } from "@/server/runs/everything-paused";
+import type { ModelAccess, Reservation } from "@/workers/agent/agent-host";
+import type { AnyJob } from "../lease/job";
+import { fairSlots, type InSlot } from "./fair-slots";
+import { monthSpending, providerHasRoom } from "./shared-limits";
+
+export interface Meter {
+  reserve(call: { inputTokens: number; maxOutputTokens: number }): Promise<Reservation | null>;
+  /** `more` is recorded in the same transaction. Without `usage` the call settles at its reservation. */
+  settle(id: string, usage: TokenUsage | null, more: RunEvent[]): Promise<void>;
+}
+
+const NO_TOKENS = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
+const MILLION = 1_000_000;
+
+/** Where a provider is limited, callers queue here in fair turns, and only the first in line asks the database. */
+const turnstiles = new Map<string, InSlot>();
+
+/** The one place that every model call passes: it reserves budget before, and records usage after. */
+export async function openMeter(job: AnyJob, { role, model }: { role: string; model: ModelAccess }): Promise<Meter> {
+  const { provider } = parseModelId(model.id);
+  const { prices, limits } = await readModelSettings();
+  const custom = prices[model.id];
+  const override = custom && {
+    input: custom.inputPerMillion,
+    output: custom.outputPerMillion,
+    cacheRead: custom.cacheReadPerMillion,
+    cacheWrite: custom.cacheWritePerMillion,
+  };
+  const priceOf = (usage: Partial<TokenUsage>): number | null =>
+    costUsd({ model: model.id, baseUrl: model.baseUrl, override, usage: { ...NO_TOKENS, ...usage } });
+  const issue = issueOf(job.task);
+  const budgets = async (run: Run, client: pg.PoolClient): Promise<ReturnType<typeof budgetsFor>> =>
+    budgetsFor(run, { issue, role, month: await monthSpending(client, run) });
+  const settlements = new Map<string, () => void>();
+
+  async function tryReserve(call: {
+    inputTokens: number;
+    maxOutputTokens: number;
+  }): Promise<Reservation | Funding["kind"] | "crowded"> {
+    const { inputTokens } = call;
+    // Priced as if all of it were written to the cache, which is the dearest case.
+    const asked = { inputTokens, cacheWriteTokens: inputTokens };
+    const input = priceOf(asked);
+    const price =
+      input === null
+        ? null
+        : { input, perOutputToken: ((priceOf({ ...asked, outputTokens: MILLION }) ?? input) - input) / MILLION };
+    let answer: Reservation | Funding["kind"] | "crowded" = "crowded";
+    await job.record(async (run, { client }) => {
+      const funding = fund(await budgets(run, client), { ...call, price });
+      answer = funding.kind;
+      if (funding.kind !== "granted") return funding.kind === "spent" ? [funding.event] : [];
+      answer = "crowded";
+      if (!(await providerHasRoom(client, provider, limits[provider]))) return [];
+      const { outputTokens } = funding;
+      const id = randomUUID();
+      answer = { id, maxOutputTokens: outputTokens };
+      const usd = price && price.input + price.perOutputToken * outputTokens;
+      return [
+        event("model.reserved", {
+          id,
+          work: job.key,
+          token: job.token,
+          role,
+          issue,
+          model: model.id,
+          inputTokens,
+          outputTokens,
+          usd,
+        }),
+      ];
+    });
+    return answer;
+  }
+
+  function takeTurn(call: Parameters<Meter["reserve"]>[0]): ReturnType<typeof tryReserve> {
+    if (!limits[provider]) return tryReserve(call);
+    const turnstile = turnstiles.get(provider) ?? fairSlots(1);
+    turnstiles.set(provider, turnstile);
+    return turnstile(
+      { project: job.run.projectId, run: job.run.id, priority: job.work.priority, signal: job.signal },
+      () =>
+        waitFor({ stream: null, signal: job.signal, everyMs: 500 }, async () => {
+          const answer = await tryReserve(call);
+          return answer === "crowded" ? undefined : answer;
+        }),
+    );
+  }
+
+  async function ask(call: Parameters<Meter["reserve"]>[0]): Promise<Reservation | null | undefined> {
+    if (await isEverythingPaused()) return undefined;
+    const answer = await takeTurn(call);
+    if (typeof answer === "string") return answer === "spent" ? null : undefined;
+    settlements.set(answer.id, job.beginCall());
+    return answer;
+  }
+
+  return {
+    async reserve(call) {
+      const first = await ask(call);
+      return first === undefined ? waitFor({ stream: null, signal: job.signal }, () => ask(call)) : first;
+    },
+    async settle(id, usage, more) {
+      try {
+        const settled = await job.record((run) => {
+          const reservation = must(run.meter.reservations[id], "such reservation");
+          return [
+            ...more,
+            usage
+              ? event("model.settled", { reservation, usage, usd: priceOf(usage), estimated: false })
+              : estimatedSettlement(reservation),
+          ];
+        });
+        const monthly = settled.policy.monthTokens !== null || settled.policy.monthUsd !== null;
+        if (monthly || alarms(settled, budgetsFor(settled, { issue, role, month: null })).length > 0) {
+          await job.record(async (run, { client }) => alarms(run, await budgets(run, client)));
+        }
+      } finally {
+        settlements.get(id)?.();
+        settlements.delete(id);
+      }
+    },
+  };
+}

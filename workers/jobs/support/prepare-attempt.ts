@@ -1,0 +1,58 @@
+import { MillwrightError } from "@/server/core/errors";
+import { event } from "@/server/core/run/events";
+import { conflicted } from "@/server/core/run/judge-issues";
+import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import type { Attempt, Footing, Issue, Run } from "@/server/core/run/state";
+import type { Bench } from "./bench";
+import { type Composition, changeOf, compose, mergeUpstream, submissionOf } from "./compose";
+import { bundlesOf } from "./project-repository";
+
+/** The commits that laying this footing reads. */
+export function commitsFor(run: Run, issue: Issue, { onto, builtOn }: Footing): string[] {
+  const own = [issue.upstream, issue.kept?.base, issue.kept?.commit].filter((commit) => typeof commit === "string");
+  return [onto, ...builtOn.map((each) => submissionOf(run, each).commit), ...own];
+}
+
+/** An attempt's base: the integration head, with the unmerged commits that the issue waits for laid on it. */
+export function layFooting(bench: Bench, issue: Issue, { onto, builtOn }: Footing, at: number): Promise<Composition> {
+  if (issue.upstream) return mergeUpstream(bench, { onto, upstream: issue.upstream, at });
+  return compose(bench, { onto, at, changes: builtOn.map((each) => changeOf(bench.job.run, each)) });
+}
+
+async function fetchMend(bench: Bench, issue: Issue, branch: string): Promise<NonNullable<Issue["kept"]>> {
+  const { base } = must(issue.kept, "work to mend");
+  const { commit } = await bench.repository.fetch(branch);
+  if (commit && (await bench.repository.isAncestor(base, commit))) return { base, commit };
+  throw new MillwrightError(
+    "invalid",
+    `The branch ${branch} does not continue ${issue.contract.key}. Start it with \`millwright checkout\`, push it, and resume the run.`,
+  );
+}
+
+/** Puts together what the attempt starts from. Null if another issue's commit no longer applies, and goes back first. */
+export async function prepareAttempt(bench: Bench, key: string): Promise<Attempt["prepared"]> {
+  const { job, repository } = bench;
+  const issue = issueAt(job.run, key);
+  const { footing, startedAt: at, number, mendedOn } = lastAttempt(issue);
+  const laid = await layFooting(bench, issue, footing, at);
+  const culprit = footing.builtOn.find((each) => each.key === laid.conflict?.key);
+  if (culprit && laid.conflict) {
+    const { files } = laid.conflict;
+    await job.record((run) => [event("attempt.withdrawn", { issue: key }), ...conflicted(run, { ...culprit, files })]);
+    return null;
+  }
+  const base = laid.commit;
+  const kept = mendedOn ? await fetchMend(bench, issue, mendedOn) : issue.kept;
+  const own = await compose(bench, {
+    onto: base,
+    at,
+    changes: kept ? [{ key, ...kept, message: `${key}, before attempt ${number}\n` }] : [],
+  });
+  const prepared = { base, start: own.commit, conflicts: (own.conflict ?? (kept ? null : laid.conflict))?.files ?? [] };
+  const bundles = await bundlesOf(repository, [
+    { commit: base, on: footing.onto },
+    { commit: own.commit, on: base },
+  ]);
+  await bench.recordWith(bundles, () => [event("attempt.prepared", { issue: key, ...prepared })]);
+  return prepared;
+}

@@ -1,0 +1,133 @@
+import { MillwrightError } from "@/server/core/errors";
+import { event, type RunEvent, type RunEventData } from "@/server/core/run/events";
+import { must } from "@/server/core/run/lookup";
+import { issueOf, roleOf, threadOf } from "@/server/core/run/task";
+import type { Turn } from "@/server/core/turn";
+import { chooseModel } from "@/server/models/choose-model";
+import { eventPages } from "@/server/platform/log/read-events";
+import type { AgentHost, AgentOutcome } from "@/workers/agent/agent-host";
+import type { Role } from "@/workers/agent/built-in-agents";
+import type { Session } from "@/workers/agent/session";
+import { openWorkspace } from "@/workers/sandbox/open-workspace";
+import type { Workspace, WorkspaceOptions } from "@/workers/sandbox/workspace";
+import type { Bench } from "./bench";
+import { chooseAgent } from "./choose-agent";
+import { openMeter } from "./meter";
+
+/** A writer's workspace opens while the model thinks, but only after the request has left. */
+const OPEN_AFTER_MS = 200;
+
+export interface RoleOptions {
+  commit: string;
+  workspace: Pick<WorkspaceOptions, "access" | "dependencies">;
+  model?: { id?: string | null; stronger?: boolean };
+  attempt?: number;
+  /** Records a tool's result together with the workspace as the tool left it. */
+  checkpoint?: (workspace: Workspace, result: RunEvent) => Promise<unknown>;
+  messages?: AgentHost["messages"];
+}
+
+export type RoleResult<Ending> = ({ ending: Ending } | { noVerdict: string }) & { workspace: Workspace | undefined };
+
+async function readThread({ job, reveal }: Bench, thread: string): Promise<Turn[]> {
+  const turns: Turn[] = [];
+  for await (const page of eventPages({ stream: job.stream, after: 0, thread, limit: 500 })) {
+    turns.push(...page.map(({ data }) => (data as RunEventData["turn"]).turn));
+  }
+  return reveal(turns);
+}
+
+/**
+ * Has the job's agent carry on its conversation, journalled and metered. Null means that the work must wait, for a
+ * provider or a budget, and that this has been recorded.
+ */
+export async function runRole<Ending>(
+  bench: Bench,
+  options: RoleOptions,
+  play: (session: Session) => Promise<AgentOutcome<Ending>>,
+): Promise<RoleResult<Ending> | null> {
+  const { job } = bench;
+  const { key, task, signal } = job;
+  const role = must(roleOf(task), "role") as Role;
+  const thread = must(threadOf(task), "conversation");
+  const agent = await chooseAgent(bench, role);
+  const [model, history] = await Promise.all([
+    chooseModel({ role, fallback: agent.model, ...options.model }),
+    readThread(bench, thread),
+  ]);
+  const meter = await openMeter(job, { role, model });
+
+  let opening: Promise<Workspace> | undefined;
+  const workspace = (): Promise<Workspace> => {
+    opening ??= openWorkspace({
+      ...bench.workspaceOptions(options.commit),
+      ...options.workspace,
+      image: agent.sandbox.image,
+    });
+    return opening;
+  };
+  const timer = options.checkpoint && setTimeout(() => workspace().catch(() => undefined), OPEN_AFTER_MS);
+  job.onEnd(async () => {
+    clearTimeout(timer);
+    await (await opening)?.close();
+  });
+
+  const logged = (turn: Turn): RunEvent =>
+    event("turn", { thread, work: job.work.id, turn, agent: turn.kind === "prompt" ? agent.version : undefined });
+  const host: AgentHost = {
+    history,
+    recordPrompt: async (turn) => void (await job.record([logged(turn)])),
+    async recordResult(turn, mayHaveWritten) {
+      if (mayHaveWritten && options.checkpoint) await options.checkpoint(await workspace(), logged(turn));
+      else await job.record([logged(turn)]);
+    },
+    reserve: meter.reserve,
+    settle: ({ id }, usage, turn) => meter.settle(id, usage, turn ? [logged(turn)] : []),
+    messages: options.messages ?? (() => []),
+    onText: (text) => job.live(null, text),
+  };
+
+  const promptId = `${key}#${job.run.retries[key] ?? 0}`;
+  const outcome = await play({
+    agent,
+    model,
+    host,
+    workspace,
+    promptId,
+    issue: issueOf(task) ?? undefined,
+    attempt: options.attempt,
+    signal,
+  });
+  clearTimeout(timer);
+  if (outcome.kind === "ended") return { ending: outcome.ending, workspace: await opening };
+  if (outcome.kind === "no-verdict") return { noVerdict: outcome.reason, workspace: await opening };
+  if (outcome.kind === "refused") throw new MillwrightError("invalid", outcome.reason);
+  await job.record((run, { at }) => {
+    // A reply that the budget cut short has raised no alert yet; the next reservation will.
+    if (outcome.kind === "budget-spent")
+      return [event("work.delayed", { key, reason: "The budget is spent.", until: at, fault: false })];
+    const backOff = Math.min(60_000, 1000 * 2 ** (run.work[key]?.delay?.faults ?? 0));
+    return [
+      event("work.delayed", {
+        key,
+        reason: outcome.reason,
+        until: at + Math.max(backOff, outcome.retryAt - Date.now()),
+        fault: true,
+      }),
+    ];
+  });
+  return null;
+}
+
+/** As `runRole`, for the roles whose lack of a verdict goes to a person. */
+export async function runToVerdict<Ending>(...args: Parameters<typeof runRole<Ending>>): Promise<Ending | null> {
+  const result = await runRole(...args);
+  if (!result || "ending" in result) return result?.ending ?? null;
+  const { job } = args[0];
+  const reason = `The ${roleOf(job.task)} gave no verdict. ${result.noVerdict}`;
+  await job.record([event("work.stuck", { key: job.key, reason, issue: issueOf(job.task) })]);
+  return null;
+}
+
+/** For agents that only read, and so need not wait for set-up. */
+export const READING = { access: "read-only", dependencies: false } as const;

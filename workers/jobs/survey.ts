@@ -1,0 +1,36 @@
+import { GOVERNANCE_DOCUMENTS } from "@/server/core/repo-settings";
+import { event } from "@/server/core/run/events";
+import { readSettings } from "@/workers/gates/read-settings";
+import { EMPTY_TREE } from "@/workers/git/repository";
+import type { Job } from "./lease/job";
+import { bundlesOf, projectRepository, storeBundles } from "./support/project-repository";
+
+/** Fixes the run's base, and reads what the repository says of itself there. */
+export async function survey(job: Job<"survey">): Promise<void> {
+  const { projectId, filedAt } = job.run;
+  const repository = await projectRepository(projectId);
+  const { branch, commit } = await repository.fetch();
+  const base =
+    commit ??
+    (await repository.commit({ tree: EMPTY_TREE, parents: [], message: "Start the repository\n", at: filedAt }));
+  const [read, files, bundles] = await Promise.all([
+    readSettings({ repository, commit: base }),
+    repository.listFiles(base),
+    bundlesOf(repository, [{ commit: base, on: commit }]),
+  ]);
+  const names = new Set(GOVERNANCE_DOCUMENTS.map((name) => name.toLowerCase()));
+  const governance = files.filter((file) => names.has(file.toLowerCase()));
+  await job.record(async (_, { client }) => {
+    await storeBundles(client, projectId, bundles);
+    return [
+      event("run.surveyed", {
+        defaultBranch: branch,
+        base,
+        settings: read.settings,
+        proposed: read.proposed,
+        hasCode: read.hasCode,
+        governance,
+      }),
+    ];
+  });
+}

@@ -1,0 +1,112 @@
+import { event } from "@/server/core/run/events";
+import { conflicted } from "@/server/core/run/judge-issues";
+import { issueAt, must } from "@/server/core/run/lookup";
+import { upstreamIssue } from "@/server/core/run/merge-train";
+import type { Ingredient, Run, Train } from "@/server/core/run/state";
+import type { TestNames } from "@/server/core/validation";
+import { checkTree } from "@/workers/gates/check-tree";
+import type { Job } from "./lease/job";
+import { type Bench, openBench } from "./support/bench";
+import { changeOf, compose, mergeUpstream, submissionOf } from "./support/compose";
+import { checksOf, excusesFor, expectedOn, passingNames, readPassing, redOf, without } from "./support/expected-tests";
+import { openGateHost } from "./support/gate-host";
+import { bundlesOf } from "./support/project-repository";
+
+async function couple(bench: Bench, { onto, members, upstream }: Train): Promise<string | null> {
+  const { job, repository } = bench;
+  const at = job.work.requestedAt;
+  const changes = members.map((member) => changeOf(job.run, member));
+  const { commit, relocked, conflict } = await (upstream
+    ? mergeUpstream(bench, { onto, upstream, at })
+    : compose(bench, { onto, changes, at }));
+  if (!conflict) {
+    await bench.recordWith(await bundlesOf(repository, [{ commit, on: onto }]), () => [
+      event("train.composed", { commit, relocked }),
+    ]);
+    return commit;
+  }
+  const { files } = conflict;
+  await job.record((run) => [
+    event("train.abandoned", { suspects: run.suspects }),
+    ...(upstream
+      ? [
+          upstreamIssue(run, {
+            upstream,
+            files,
+            feedback: "The default branch has moved, and it conflicts with this run's work.",
+          }),
+        ]
+      : conflicted(run, {
+          ...must(
+            members.find(({ key }) => key === conflict.key),
+            "such member",
+          ),
+          files,
+        })),
+  ]);
+  return null;
+}
+
+/** The tests that a member brought. Where it was built on a commit that has been replaced, only its proven ones are surely its own. */
+async function broughtBy(bench: Bench, run: Run, member: Ingredient): Promise<TestNames> {
+  const { builtOn, ontoTests } = submissionOf(run, member);
+  const { tests, proof } = must(checksOf(run, member), "checks");
+  const [own, before, proven] = await Promise.all([
+    readPassing(bench, tests),
+    readPassing(bench, ontoTests),
+    bench.reveal(proof.red.tests),
+  ]);
+  const current = builtOn.every(
+    ({ key, commit }) => issueAt(run, key).offer?.commit === commit && !issueAt(run, key).block,
+  );
+  return Object.fromEntries(
+    Object.entries(own).map(([gate, names]) => [
+      gate,
+      without(names, before[gate] ?? []).filter((name) => current || proven.includes(name)),
+    ]),
+  );
+}
+
+/** Tests all that waits to merge as one tree. */
+export async function train(job: Job<"train">): Promise<void> {
+  const { run } = job;
+  const trip = must(run.train, "train");
+  const { onto, members, upstream } = trip;
+  const upstreams = [upstream, ...members.map(({ key }) => issueAt(run, key).upstream)].filter(
+    (commit) => commit !== null,
+  );
+  const bench = await openBench(job, [
+    onto,
+    ...upstreams,
+    ...(trip.composed ? [trip.composed.commit] : members.map(({ commit }) => commit)),
+  ]);
+  const commit = trip.composed?.commit ?? (await couple(bench, trip));
+  if (!commit) return;
+
+  const host = openGateHost(bench);
+  const [changes, onHead, excuses] = await Promise.all([
+    bench.repository.changes(onto, commit),
+    expectedOn(bench, must(run.integration, "integration branch").tests, upstreams.length > 0),
+    excusesFor(bench, members),
+  ]);
+  const tree = { ...excuses, host, commit, changes, allGates: true };
+  let results = await checkTree({ ...tree, expected: onHead, fresh: trip.freshGates });
+
+  // One member may have removed a test that another brought, which shows only once their own gates have reported.
+  if (redOf(results).length === 0 && members.length > 1) {
+    const judged = await job.until((now) => (members.every((member) => checksOf(now, member)) ? now : undefined));
+    const brought = await Promise.all(members.map((member) => broughtBy(bench, judged, member)));
+    const expected = Object.fromEntries(
+      results.map(({ gate }) => {
+        const added: string[] = [];
+        for (const names of brought) added.push(...without(names[gate] ?? [], added));
+        return [gate, [...(onHead[gate] ?? []), ...added]];
+      }),
+    );
+    const isShort = results.some(
+      ({ gate, tests }) => without(expected[gate] ?? [], passingNames(tests ?? [])).length > 0,
+    );
+    if (isShort) results = await checkTree({ ...tree, expected });
+  }
+  await job.record([event("train.tested", { red: redOf(results), tests: host.tests })]);
+}
