@@ -13,7 +13,7 @@ const MOST_SNAPSHOT_MB = 100;
 const LITTER = [
   ...["node_modules/", ".pnpm-store/", ".nyc_output/", ".eslintcache", "npm-debug.log*", "yarn-error.log", ".DS_Store"],
   ...["__pycache__/", "*.pyc", "*.egg-info/", ".venv/", ".tox/", ".nox/", ".coverage", ".hypothesis/"],
-  ...[".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".gradle/", "/target/"],
+  ...[".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".gradle/"],
 ];
 
 /** Calls functions of guest/checkout.sh. */
@@ -34,9 +34,12 @@ export async function packOf(listing: Listing, shared?: Listing): Promise<Buffer
 
 /** The call of `gitStep` that turns `shared`, or nothing, into `listing`. Its input is `packOf` the same. */
 export function checkOutCall(listing: Listing, shared?: Listing): string {
-  // Elsewhere than beside such a manifest, a folder named `target` may well be source.
-  const builds = [...listing.files.keys()].filter((path) => path.endsWith("/Cargo.toml") || path.endsWith("/pom.xml"));
-  const litter = [...LITTER, ...builds.slice(0, 500).map((path) => `/${posix.dirname(path)}/target/`)];
+  // Anywhere else, or if the commit has files in it, a folder with one of these names is source.
+  const paths = [...listing.files.keys()];
+  const builds = paths.filter((path) => path.endsWith("/Cargo.toml") || path.endsWith("/pom.xml")).slice(0, 500);
+  const outputs = ["target/", "coverage/", "htmlcov/", ...builds.map((path) => `${posix.dirname(path)}/target/`)];
+  const unused = outputs.filter((folder) => !paths.some((path) => path.startsWith(folder)));
+  const litter = [...LITTER, ...unused.map((folder) => `/${folder}`)];
   return `LITTER=${quote(litter.join("\n"))}; check_out ${listing.tree} ${shared?.tree ?? ""}`;
 }
 

@@ -7,6 +7,7 @@ import type { Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { TLSSocket } from "node:tls";
 import { HttpsProxyAgent } from "https-proxy-agent";
+import { LRUCache } from "lru-cache";
 import { getProxyForUrl } from "proxy-from-env";
 import { messageOf } from "@/server/core/errors";
 import type { Registry } from "../workspace";
@@ -46,6 +47,7 @@ export async function createGateway({ hosts, registries, onRefusedHost }: Gatewa
     const standing = standingOf(target, allowed);
     if (standing === "refused") return null;
     const proxy = getProxyForUrl(target.href);
+    // Behind a company's proxy, outside names often do not resolve.
     if (proxy && standing === "named") return { agent: new HttpsProxyAgent(proxy) };
     const hostname = bare(target);
     const addresses = await lookup(hostname, { all: true });
@@ -57,10 +59,17 @@ export async function createGateway({ hosts, registries, onRefusedHost }: Gatewa
     return { agent: agents[target.protocol as keyof typeof agents], lookup: pinned };
   }
 
+  // An install makes thousands of requests, and a resolver drops some of so many questions, at 5 s each.
+  const routes = new LRUCache<string, { way: http.RequestOptions | null }>({
+    max: 1000,
+    ttl: 60_000,
+    fetchMethod: async (origin) => ({ way: await route(new URL(origin)) }),
+  });
+
   async function forward(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const target = new URL((tunnels.get(request.socket) ?? "") + request.url);
     const refuse = (reason: string): void => void response.writeHead(403, reason).end(`${reason}\n`);
-    const way = target.protocol in agents ? await route(target) : null;
+    const way = target.protocol in agents ? (await routes.forceFetch(target.origin)).way : null;
     if (!way) {
       onRefusedHost(target.host);
       return refuse(`Millwright's gateway does not allow ${target.host}`);

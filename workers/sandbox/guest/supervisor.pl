@@ -79,7 +79,12 @@ sub write_file {
 }
 
 sub loopback { pack 'S n C4 x8', 2, $_[0], 127, 0, 0, 1 }
-sub relay { my ($id, $socket) = @_; $channels{$id} = { stdout => unblocked($socket), sink => $socket, is_socket => 1 } }
+
+sub relay {
+  my ($id, $socket) = @_;
+  setsockopt $socket, 6, 1, 1;    # TCP_NODELAY: otherwise each answer waits 40 ms for an acknowledgement
+  $channels{$id} = { stdout => unblocked($socket), sink => $socket, is_socket => 1 };
+}
 
 sub listen_on_loopback {
   my ($id, $socket) = @_;

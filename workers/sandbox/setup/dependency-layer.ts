@@ -21,6 +21,8 @@ interface Facts {
 
 export type Dependencies = { folder: string; warnings: string[] } | { failure: string };
 
+const PACKAGING = /(^|\/)(MANIFEST\.in|pom\.xml|Gemfile.*)$|\.(egg-info|gradle|patch)\b/;
+
 class SetupFailed extends Error {}
 
 export function failureText({ output, stoppedBy, exitCode }: ExecResult): string {
@@ -87,8 +89,7 @@ function build(options: { recipe: Recipe; listing: Listing; setup: string; targe
     };
     await gitStep(sandbox, "keep_dependencies");
     const inputs = ownInputs(trace, onlyInstalls(setup));
-    const changed = marked("C").filter((path) => !isManifest(path) && !isLockfile(path));
-    return { inputs, digest: digestOf(inputs, listing.files), warnings: warningsFor(inputs, changed) };
+    return { inputs, digest: digestOf(inputs, listing.files), warnings: warningsFor(inputs, marked("C")) };
   });
 }
 
@@ -98,9 +99,11 @@ async function ownPythonPackages(sandbox: Sandbox, { env }: Recipe): Promise<"li
   return (["copy", "link"] as const).find((kind) => kinds.includes(kind)) ?? null;
 }
 
-function warningsFor(inputs: OwnInputs, changed: string[]): string[] {
+function warningsFor(inputs: OwnInputs, written: string[]): string[] {
+  const isSource = (path: string): boolean => !isManifest(path) && !isLockfile(path) && !PACKAGING.test(path);
+  const changed = written.filter(isSource);
   const some = (paths: string[]): string => paths.slice(0, 3).join(", ") + (paths.length > 3 ? " and more" : "");
-  const read = inputs === "everything" ? ["the project's files"] : inputs.files;
+  const read = inputs === "everything" ? ["the project's files"] : inputs.files.filter(isSource);
   return [
     ...(read.length
       ? [`setup reads ${some(read)}, so it runs again for each change there. Builds belong in prepare.`]

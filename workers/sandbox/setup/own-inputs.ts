@@ -18,7 +18,7 @@ export type OwnInputs = "everything" | { files: string[]; folders: string[]; pyt
 
 /** Package managers read these for a package's description. */
 const PAPERWORK =
-  /(^|\/)((readme|licen[cs]e|copying|notice|authors|change(s|log)|history)(\.(md|rst|txt))?|\.git\w+)$/i;
+  /(^|\/)((readme|licen[cs]e|copying|notice|authors|change(s|log)|history)(\.(md|rst|txt))?|\.git\w+|[^/]+\.egg-info\/[^/]+)$/i;
 
 export function ownInputs(trace: Trace, onlyInstalls: boolean): OwnInputs {
   if (!trace.complete && (!onlyInstalls || trace.hasInstallScripts || trace.python === "copy")) return "everything";
