@@ -6,6 +6,12 @@ export default {
   typescript: { ignoreBuildErrors: true },
   images: { unoptimized: true },
   outputFileTracingRoot: import.meta.dirname,
+  // The app runs beside its node_modules, so listing the files that it needs is a quarter of the build wasted.
+  outputFileTracingExcludes: { "*": ["**/*"] },
+  webpack: (config) => ({
+    ...config,
+    plugins: config.plugins.filter((plugin) => plugin?.constructor.name !== "TraceEntryPointsPlugin"),
+  }),
   serverExternalPackages: ["bullmq", "ioredis", "prom-client", "@pydantic/genai-prices"],
   experimental: {
     optimizePackageImports: ["radix-ui"],

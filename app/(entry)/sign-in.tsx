@@ -6,13 +6,13 @@ import { Button } from "@/app/_ui/button";
 
 /** The page that the person was on their way to, if it is one of ours. */
 function destination(): string {
-  const next = URL.parse(new URLSearchParams(location.search).get("next") ?? "/", location.origin);
-  return next?.origin === location.origin ? next.href : "/";
+  const next = new URLSearchParams(location.search).get("next");
+  return next?.startsWith("/") ? location.origin + next : "/";
 }
 
 export async function signInWithPassword(credentials: { email: string; password: string }): Promise<void> {
   const result = await signIn("password", { ...credentials, redirect: false, callbackUrl: "/" });
-  if (result?.error === "CredentialsSignin") throw new Error("The e-mail address or the password is wrong.");
+  if (result?.error === "CredentialsSignin") throw new Error("Wrong e-mail address or password.");
   if (!result?.ok || result.error)
     throw new Error(result?.error ?? "Signing in failed. Reload the page and try again.");
   location.replace(destination());

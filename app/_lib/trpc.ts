@@ -45,7 +45,7 @@ export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({ onError: leaveIfSignedOut }),
   mutationCache: new MutationCache({
     onSuccess(_data, _input, _result, { meta }) {
-      if (meta?.success) toast.success(meta.success);
+      if (meta?.success) toast.success(meta.success, { id: meta.success });
     },
     onError(error, _input, _result, { meta }) {
       leaveIfSignedOut(error);

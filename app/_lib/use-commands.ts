@@ -3,6 +3,8 @@ import { useEffect, useRef } from "react";
 import { useHotkeys } from "./use-hotkeys";
 
 export interface Command {
+  /** Where labels may repeat. */
+  id?: string;
   label: string;
   icon?: LucideIcon;
   /** A name for `useHotkeys`. */

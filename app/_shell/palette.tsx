@@ -1,13 +1,16 @@
 import { Command } from "cmdk";
 import { Search } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { currentCommands } from "@/app/_lib/use-commands";
 import { OVERLAY, PANEL } from "@/app/_ui/dialog";
 import { Kbd } from "@/app/_ui/kbd";
 import { MENU_ITEM } from "@/app/_ui/menu";
+import { useFoundRuns } from "./use-found-runs";
 
 export function Palette({ onClose }: { onClose: () => void }): ReactNode {
-  const groups = currentCommands().filter(({ commands }) => commands.length > 0);
+  const [search, setSearch] = useState("");
+  const runs = { group: "Runs", commands: useFoundRuns(search.trim()) };
+  const groups = [...currentCommands(), runs].filter(({ commands }) => commands.length > 0);
   return (
     <Command.Dialog
       open
@@ -21,6 +24,9 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
       <div className="flex items-center gap-2.5 border-b px-4">
         <Search className="text-muted" />
         <Command.Input
+          value={search}
+          onValueChange={setSearch}
+          maxLength={100}
           placeholder="Type a command or search…"
           className="h-12 flex-1 text-base outline-none placeholder:text-muted"
         />
@@ -29,10 +35,10 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
         <Command.Empty className="py-8 text-center text-muted">Nothing matches.</Command.Empty>
         {groups.map(({ group, commands }) => (
           <Command.Group key={group} heading={<span className="block px-2 py-1.5 text-muted text-xs">{group}</span>}>
-            {commands.map(({ label, icon: Icon, keys, run }) => (
+            {commands.map(({ id = "", label, icon: Icon, keys, run }) => (
               <Command.Item
-                key={label}
-                value={label}
+                key={id + label}
+                value={`${label} ${id}`}
                 className={`${MENU_ITEM} data-[selected=true]:bg-hover`}
                 onSelect={() => {
                   onClose();

@@ -23,6 +23,7 @@ function Places({ places }: { places: Place[] }): ReactNode {
         <li key={href}>
           <Link
             href={href}
+            prefetch={false}
             aria-current={href === section ? "page" : undefined}
             className={`${ITEM} aria-[current]:bg-fg/7 aria-[current]:text-fg`}
           >

@@ -20,3 +20,11 @@ test("an image becomes a link, and tables and code are drawn", () => {
   expect(drawn).toContain("<td><code>b</code></td>");
   expect(drawn).not.toContain("<img");
 });
+
+test.each([
+  ["quotes", `${">".repeat(5_000)} a`],
+  ["lists", `${"- ".repeat(100)}a`],
+  ["size", "a".repeat(200_001)],
+])("past the limit on %s, the text is shown as it is", (_, text) => {
+  expect(html(text)).toMatch(/^<div class="markdown"><pre>[^<]+<\/pre><\/div>$/);
+});

@@ -24,6 +24,20 @@ function safeUrl(url: string): string | undefined {
   return /^(https?:\/\/|mailto:)/i.test(url) ? url : undefined;
 }
 
+const MAX_CHARACTERS = 200_000;
+const DEEP_NESTING = /^[ \t]*(?:>[ \t]*|(?:[-*+]|\d+[.)])[ \t]+){40}/m;
+
+/** Null for text that is too long or too deeply nested to draw. */
+function draw(text: string): ReactNode {
+  if (text.length > MAX_CHARACTERS || DEEP_NESTING.test(text)) return null;
+  try {
+    return ReactMarkdown({ children: text, remarkPlugins: [remarkGfm], components: COMPONENTS, urlTransform: safeUrl });
+  } catch {
+    // Thousands of nested emphases overflow the parser's stack.
+    return null;
+  }
+}
+
 /** For text from anyone: HTML shows as text, and images as links. */
 export const Markdown = memo(function Markdown({
   children,
@@ -32,11 +46,5 @@ export const Markdown = memo(function Markdown({
   children: string;
   className?: string;
 }): ReactNode {
-  return (
-    <div className={cn("markdown", className)}>
-      <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS} urlTransform={safeUrl}>
-        {children}
-      </ReactMarkdown>
-    </div>
-  );
+  return <div className={cn("markdown", className)}>{draw(children) ?? <pre>{children}</pre>}</div>;
 });

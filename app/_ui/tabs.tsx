@@ -48,7 +48,8 @@ export function NavTabs({
   className,
 }: {
   label: string;
-  links: { href: string; label: ReactNode }[];
+  /** `current` marks a tab whose own pages lie deeper. */
+  links: { href: string; label: ReactNode; current?: boolean }[];
   className?: string;
 }): ReactNode {
   const path = usePathname();
@@ -58,8 +59,9 @@ export function NavTabs({
         <Link
           key={link.href}
           href={link.href}
+          prefetch={false}
           className={TAB}
-          {...(link.href === path && { "aria-current": "page", "data-state": "active" })}
+          {...((link.current || link.href === path) && { "aria-current": "page", "data-state": "active" })}
         >
           {link.label}
         </Link>
@@ -82,7 +84,7 @@ export function Segmented({ label, value, onChange, options, className }: Choice
         <ToggleGroup.Item
           key={option.value}
           value={option.value}
-          className="flex h-6.5 shrink-0 items-center gap-1.5 rounded px-2.5 font-medium text-muted text-xs -outline-offset-1 hover:text-fg data-[state=on]:bg-surface data-[state=on]:text-fg data-[state=on]:shadow-xs"
+          className="flex h-6.5 shrink-0 items-center gap-1.5 rounded px-2.5 font-medium text-muted text-xs -outline-offset-1 hover:text-fg data-[state=on]:bg-surface data-[state=on]:text-fg data-[state=on]:shadow-xs dark:data-[state=on]:bg-line-strong"
         >
           {option.label}
         </ToggleGroup.Item>

@@ -99,6 +99,10 @@ test("an admin sets up models and a channel; a run then shows on the roadmap, he
     "handbook · Greet new readers",
   );
   await inspect(page, "audit");
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("new readers");
+  await page.getByRole("option", { name: "Greet new readers" }).click();
+  await expect(page).toHaveURL(new RegExp(`/runs/${runId}`));
   const [channel] = await api.notifications.list.query();
   await api.notifications.remove.mutate({ id: channel.id });
   receiver.close();

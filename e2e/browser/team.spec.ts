@@ -27,6 +27,7 @@ test("someone is invited to one project, sees only that, and is deactivated", as
   await nina.goto("/settings/team");
   await expect(nina.getByText("This needs the admin role, and yours is member")).toBeVisible();
 
+  await nina.getByRole("link", { name: "Runs", exact: true }).click();
   await page.reload();
   await expect(row(page, "nina@example.com")).toContainText("1 project");
   await inspect(page, "team");
@@ -34,13 +35,14 @@ test("someone is invited to one project, sees only that, and is deactivated", as
   await page.getByRole("menuitem", { name: "Deactivate" }).click();
   await press(page.getByRole("dialog"), "Deactivate");
   await expect(row(page, "nina@example.com")).toContainText("Deactivated");
-  await nina.reload();
+  await expect(nina).toHaveURL("/login?next=%2Fruns");
   await submit(nina, { "E-mail": "nina@example.com", Password: PASSWORD }, "Sign in");
-  await expect(nina.getByText("The e-mail address or the password is wrong.")).toBeVisible();
+  await expect(nina.getByText("Wrong e-mail address or password.")).toBeVisible();
   await inspect(nina, "login");
 });
 
-test("a person manages their tokens and logins, and gets back in through the command line", async ({
+test("a person manages their tokens and logins, and gets back in with a reset link", async ({
+  owner,
   join,
   visitor,
   instance,
@@ -68,7 +70,20 @@ test("a person manages their tokens and logins, and gets back in through the com
   await first.goto("/");
   await expect(first).toHaveURL("/login");
 
-  await first.goto((await instance.run(["reset-password", email])).stdout);
+  await press(page, "Change password");
+  await submit(
+    page.getByRole("dialog"),
+    { "Current password": PASSWORD, "New password": "soon forgotten" },
+    "Change password",
+  );
+  await expect(page.getByText("Password changed")).toBeVisible();
+  await submit(first, { "E-mail": email, Password: PASSWORD }, "Sign in");
+  await expect(first.getByText("Wrong e-mail address or password.")).toBeVisible();
+
+  await owner.page.goto("/settings/team");
+  await press(row(owner.page, email), "Manage Vera Novak");
+  await owner.page.getByRole("menuitem", { name: "Make a reset link" }).click();
+  await first.goto(await owner.page.getByRole("textbox", { name: "Reset link" }).inputValue());
   await submit(first, { Password: "another long password" }, "Set password");
   await first.getByRole("button", { name: "Vera Novak" }).click();
   const cookies = await first.context().cookies();

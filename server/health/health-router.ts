@@ -4,7 +4,8 @@ import { liveWorkers } from "@/server/platform/queue/leases";
 import { setSetting } from "@/server/platform/settings/set-setting";
 import { inProjects } from "@/server/platform/trpc/project-scope";
 import { procedure, router } from "@/server/platform/trpc/trpc";
-import { isPaused, readHealth } from "./read-health";
+import { isEverythingPaused } from "@/server/runs/everything-paused";
+import { readHealth } from "./read-health";
 import { readMetrics } from "./read-metrics";
 import { readSetup } from "./read-setup";
 
@@ -14,7 +15,7 @@ export const healthRouter = router({
   glance: procedure("view").query(async ({ ctx }) => {
     const [inbox, paused, workers] = await Promise.all([
       prisma().inboxItem.count({ where: inProjects(ctx.projectIds) }),
-      isPaused(),
+      isEverythingPaused(),
       liveWorkers(),
     ]);
     return { inbox, paused, workers };

@@ -1,11 +1,9 @@
-import { z } from "zod";
-import { version } from "@/package.json";
+import manifest from "@/package.json";
 import { PROVIDERS } from "@/server/core/model-id";
 import { readModelSettings } from "@/server/models/model-settings";
 import type { Work, Worker } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { LEASE_MS } from "@/server/platform/queue/leases";
-import { getSetting } from "@/server/platform/settings/get-setting";
 import { inProjects } from "@/server/platform/trpc/project-scope";
 
 const MAX_AGENTS = 100;
@@ -18,10 +16,6 @@ export interface Health {
   delays: { note: string; count: number }[];
   agents: (Work & { runTitle?: string })[];
   models: { model: string; uses: string[]; calls: number }[];
-}
-
-export function isPaused(): Promise<boolean> {
-  return getSetting("paused", z.boolean().default(false));
 }
 
 function listWorkers(): Promise<Worker[]> {
@@ -78,7 +72,7 @@ export async function readHealth(projectIds: string[] | null): Promise<Health> {
     groups.filter(wanted).reduce((sum, group) => sum + group._count, 0);
   const notes = new Set(groups.flatMap(({ status, note }) => (status === "waiting" && note) || []));
   return {
-    version,
+    version: manifest.version,
     workers: workers.map(({ holding, ...worker }) => ({ ...worker, busy: holding.length })),
     queue: [...new Set(groups.map(({ kind }) => kind))].map((kind) => ({
       kind,

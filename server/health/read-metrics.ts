@@ -1,6 +1,7 @@
 import { prisma } from "@/server/platform/db/prisma";
 import { inProjects } from "@/server/platform/trpc/project-scope";
-import { isPaused, readHealth } from "./read-health";
+import { isEverythingPaused } from "@/server/runs/everything-paused";
+import { readHealth } from "./read-health";
 
 /** In Prometheus's text format. Every figure comes from the database, so any web process gives the same. */
 export async function readMetrics(projectIds: string[] | null): Promise<string> {
@@ -8,7 +9,7 @@ export async function readMetrics(projectIds: string[] | null): Promise<string> 
   const [{ Counter, Gauge, Registry }, health, paused, runs, inbox, spending] = await Promise.all([
     import("prom-client"),
     readHealth(projectIds),
-    isPaused(),
+    isEverythingPaused(),
     prisma().run.groupBy({ by: ["status"], where, _count: true }),
     prisma().inboxItem.groupBy({ by: ["kind"], where, _count: true }),
     prisma().spending.groupBy({

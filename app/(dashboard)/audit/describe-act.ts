@@ -1,6 +1,6 @@
 import { sentence } from "@/app/_lib/format";
 
-/** `{name}` stands for that field of the act. */
+/** By type, and where it matters by the values of some fields. `{name}` stands for that field of the act. */
 const PHRASES: Record<string, string> = {
   "run.filed": "filed the brief",
   "run.answered": "answered a question",
@@ -15,7 +15,8 @@ const PHRASES: Record<string, string> = {
   "plan.signed": "signed version {version} of the plan",
   "issue.unblocked": "unblocked {issue}",
   "issue.sent-back": "sent back {issue}",
-  "issue.paused": "paused or resumed {issue}",
+  "issue.paused true": "paused {issue}",
+  "issue.paused false": "resumed {issue}",
   "issue.dropped": "dropped {issue}",
   "issue.messaged": "wrote to the coder of {issue}",
   "issue.commented": "commented on {issue}",
@@ -29,7 +30,14 @@ const PHRASES: Record<string, string> = {
   "inbox.assigned": "assigned an inbox item",
   "project.added": "added the project",
   "project.changed": "changed the project",
+  "project.archived": "archived the project",
   "setting.changed": "changed the setting {key}",
+  "setting.changed paused true": "paused everything",
+  "setting.changed paused false": "resumed everything",
+  "setting.changed models": "changed the model settings",
+  "setting.changed sign-in.domains": "changed the allowed domains",
+  "setting.changed sign-in.github": "changed signing in with GitHub",
+  "setting.changed sign-in.oidc": "changed signing in with OIDC",
   "model-key.saved": "stored a key for {provider}",
   "channel.added": "added the channel {name}",
   "channel.removed": "removed the channel {name}",
@@ -51,5 +59,7 @@ const PHRASES: Record<string, string> = {
 };
 
 export function describeAct({ type, details }: { type: string; details: Record<string, string> }): string {
-  return PHRASES[type]?.replace(/\{(\w+)\}/g, (_, name: string) => details[name] ?? "") ?? `· ${sentence(type)}`;
+  const { key, value, paused } = details;
+  const phrase = PHRASES[`${type} ${key} ${value}`] ?? PHRASES[`${type} ${key ?? paused}`] ?? PHRASES[type];
+  return phrase?.replace(/\{(\w+)\}/g, (_, name: string) => details[name] ?? "") ?? `· ${sentence(type)}`;
 }
