@@ -8,7 +8,7 @@ import { advanceTrain, startLastReview } from "./merge-train";
 import { syncInbox } from "./needs";
 import { blockIssues, startAttempts } from "./start-attempts";
 import type { Run } from "./state";
-import { syncWork } from "./wanted-work";
+import { forgetStuckWork, syncWork } from "./wanted-work";
 
 type Rule = (run: Run) => RunEvent[];
 
@@ -18,6 +18,7 @@ const DECISIONS: Rule[] = [
   decideFindings,
   judgeIssues,
   blockIssues,
+  forgetStuckWork,
   startAttempts,
   startLastReview,
   advanceTrain,

@@ -65,13 +65,19 @@ function wantedWork(run: Run): Map<string, Wanted> {
   return new Map(funded.map((each) => [taskKey(each.task), each]));
 }
 
+/** Work whose agent gave no verdict stops waiting for a person once it is no longer wanted. */
+export function forgetStuckWork(run: Run): RunEvent[] {
+  const stuck = Object.keys(run.stuck);
+  if (stuck.length === 0 || run.paused || run.halt) return [];
+  const wanted = wantedWork(run);
+  return stuck.filter((key) => !wanted.has(key)).map((key) => event("work.forgotten", { key }));
+}
+
 /** Compares the work that should exist with the work that does. `finished` is the work whose result just came in. */
 export function syncWork(run: Run, finished: string | null): RunEvent[] {
   const wanted = wantedWork(run);
   const events: RunEvent[] = [];
-  for (const key of Object.keys(run.stuck)) {
-    if (!wanted.delete(key) && !run.paused && !run.halt) events.push(event("work.forgotten", { key }));
-  }
+  for (const key of Object.keys(run.stuck)) wanted.delete(key);
   // A call that is being paid for runs to its end, so that the meter has the provider's own count.
   const calling = new Set(run.ended ? [] : Object.values(run.meter.reservations).map(({ work }) => work));
   const busy = new Set<string | null>();

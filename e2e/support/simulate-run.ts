@@ -1,0 +1,287 @@
+import { dismissFinding, sendFindingBack, waiveFindings } from "@/server/core/acts/finding-acts";
+import { dropIssue, pauseIssue, sendBack } from "@/server/core/acts/issue-acts";
+import { approveMerge, cancelRun, pauseRun, resumeRun, retryWork } from "@/server/core/acts/run-acts";
+import { planDraftSchema } from "@/server/core/contract";
+import type { Severity } from "@/server/core/finding";
+import { schedulePlan } from "@/server/core/plan/schedule-plan";
+import { projectSettingsSchema } from "@/server/core/project-settings";
+import { repoSettingsSchema } from "@/server/core/repo-settings";
+import { event, type RunEvent } from "@/server/core/run/events";
+import { evolve, newRun } from "@/server/core/run/evolve";
+import { raiseFindings } from "@/server/core/run/findings";
+import { conflicted } from "@/server/core/run/judge-issues";
+import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import { upstreamIssue } from "@/server/core/run/merge-train";
+import { reconcile } from "@/server/core/run/reconcile";
+import { footingFor, outOfPlay } from "@/server/core/run/standing";
+import type { Finding, Footing, Need, Run } from "@/server/core/run/state";
+import type { Task } from "@/server/core/run/task";
+
+const by = { id: "pat", name: "Pat" };
+const PROOF = { red: { status: "proven" as const, tests: [] }, coverage: null, newDependencies: [], notChecked: [] };
+
+export interface World {
+  issues: { key: string; dependsOn: string[]; claims: string[] }[];
+  parallel: number;
+  waitForAccepted: boolean;
+  /** From 0 to 1: how often things go wrong. */
+  trouble: number;
+  random(): number;
+}
+
+/** The state machine against workers and people played by chance. A commit is just the set of changes that it holds. */
+export class Simulation {
+  run: Run;
+  readonly log: (RunEvent & { at: number })[] = [];
+  readonly contents = new Map<string, Set<string>>([["base", new Set()]]);
+  readonly green = new Set<string>();
+
+  constructor(
+    readonly world: World,
+    readonly observe: (before: Run, happened: RunEvent) => void,
+  ) {
+    const policy = projectSettingsSchema.parse({ waitForAccepted: world.waitForAccepted });
+    const filed = {
+      id: "r",
+      projectId: "p",
+      title: "t",
+      brief: "b",
+      branch: "millwright/t",
+      policy,
+      autoSign: true,
+      by,
+    };
+    this.run = newRun(structuredClone(filed), 0);
+    this.apply([event("run.filed", filed)]);
+  }
+
+  apply(events: RunEvent[], finished: string | null = null): void {
+    const at = this.log.length;
+    const decided = events.map((each) => ({ ...each, at }));
+    const next = reconcile(evolve(this.run, decided), at, finished);
+    for (const each of [...decided, ...next.events.map((follows) => ({ ...follows, at }))]) {
+      this.observe(this.run, each);
+      this.run = evolve(this.run, [each]);
+      this.log.push(each);
+    }
+  }
+
+  /** One piece of open work reports or, with none, a person answers something. False once the run has ended. */
+  step(): boolean {
+    const { run } = this;
+    const open = Object.entries(run.work);
+    if (run.ended) return false;
+    if (run.paused) this.apply(resumeRun(run, { by }));
+    else if (open.length === 0) this.apply(this.answer(must(this.pick(Object.values(run.inbox)), "need, and no work")));
+    else if (this.chance(0.05) && run.status !== "merging") this.apply(this.interfere());
+    else {
+      const [key, { task }] = must(this.pick(open), "work");
+      this.apply(this.perform(task, key), key);
+    }
+    return true;
+  }
+
+  private chance(weight: number): boolean {
+    // Trouble dies down, as a run that meets nothing else need not end.
+    return this.world.random() < weight * this.world.trouble && this.log.length < 3_000;
+  }
+
+  private pick<T>(from: T[]): T | undefined {
+    return from[Math.floor(this.world.random() * from.length)];
+  }
+
+  private commit(...parts: (string | Set<string>)[]): string {
+    const id = `c${this.contents.size}`;
+    this.contents.set(id, new Set(parts.flatMap((part) => (typeof part === "string" ? [part] : [...part]))));
+    return id;
+  }
+
+  /** `onto` with these issues' own changes, each named by the commit that it was submitted as. */
+  private lay({ onto, builtOn }: Pick<Footing, "onto" | "builtOn">): string {
+    return this.commit(must(this.contents.get(onto), "commit"), ...builtOn.map(({ commit }) => commit));
+  }
+
+  private gates(): { gate: string; failure: string; tests: string[] }[] {
+    return this.chance(0.4) ? [{ gate: "test", failure: `failure ${this.pick(["a", "b"])}`, tests: [] }] : [];
+  }
+
+  private findings(source: Finding["source"], raisedOn: string | null, commit: string, weight: number): RunEvent[] {
+    if (!this.chance(weight)) return [];
+    const severity = this.pick<Severity>(["S1", "S2", "S2", "S2", "S3", "S4"]) as Severity;
+    const file = this.pick([undefined, ...this.world.issues.flatMap(({ claims }) => claims)]);
+    const judges = this.chance(0.3) ? [{ model: "m", promoted: this.chance(1) }] : [];
+    const defects = [{ severity, file, summary: `defect ${this.log.length}`, anchor: null, repeats: null }];
+    return raiseFindings(this.run, { source, raisedOn, commit, defects, judges });
+  }
+
+  private code(key: string): RunEvent[] {
+    const { prepared, footing } = lastAttempt(issueAt(this.run, key));
+    const culprit = !prepared && this.chance(0.1) ? this.pick(footing.builtOn) : undefined;
+    if (culprit)
+      return [event("attempt.withdrawn", { issue: key }), ...conflicted(this.run, { ...culprit, files: ["x"] })];
+    const base = prepared?.base ?? this.lay(footing);
+    if (!prepared) return [event("attempt.prepared", { issue: key, base, start: base, conflicts: [] })];
+    const commit = this.commit(must(this.contents.get(base), "base"));
+    if (this.chance(0.1))
+      return [event("attempt.given-up", { issue: key, commit, block: { limit: "gave-up", reason: "No." } })];
+    return [
+      event("attempt.submitted", { issue: key, commit, files: [key], summary: "" }),
+      ...this.findings("contract", key, commit, 0.2),
+    ];
+  }
+
+  private train(): RunEvent[] {
+    const { run } = this;
+    const { composed, onto, members, upstream } = must(run.train, "train");
+    if (composed) {
+      const red = this.gates();
+      if (red.length === 0) this.green.add(composed.commit);
+      return [event("train.tested", { red, tests: {} })];
+    }
+    const abandoned = event("train.abandoned", { suspects: run.suspects });
+    if (upstream && this.chance(0.5))
+      return [abandoned, upstreamIssue(run, { upstream, files: ["x"], feedback: "Conflict." })];
+    const culprit = this.chance(0.1) ? this.pick(members) : undefined;
+    if (culprit) return [abandoned, ...conflicted(run, { ...culprit, files: ["x"] })];
+    return [event("train.composed", { commit: this.lay({ onto, builtOn: members }), relocked: false })];
+  }
+
+  private plan(task: Task): RunEvent[] {
+    const issues = this.world.issues.map((issue) => ({ ...issue, title: "t", objective: "o", criteria: ["c"] }));
+    const draft = planDraftSchema.parse({ summary: "s", issues });
+    const settings = repoSettingsSchema.parse({
+      gates: [{ name: "test", run: "test" }],
+      limits: { parallel: this.world.parallel },
+    });
+    switch (task.kind) {
+      case "survey":
+        return [
+          event("run.surveyed", {
+            defaultBranch: "main",
+            base: "base",
+            settings,
+            proposed: false,
+            hasCode: true,
+            governance: [],
+          }),
+        ];
+      case "baseline":
+        return [
+          event("base.checked", { version: 0, baseline: { alreadyRed: {}, dropped: [], problems: [], tests: {} } }),
+        ];
+      case "plan":
+        return [event("plan.proposed", { draft })];
+      case "analyse":
+        return [
+          event("plan.analysed", {
+            version: 1,
+            schedule: schedulePlan({ issues: draft.issues, files: [] }),
+            warnings: [],
+          }),
+        ];
+      case "plan-review":
+        return [event("plan.reviewed", { version: 1, findings: [] })];
+      default:
+        throw new Error(`The simulation does not know ${task.kind}.`);
+    }
+  }
+
+  private perform(task: Task, key: string): RunEvent[] {
+    const { run } = this;
+    const moved = (): RunEvent[] => (this.chance(0.15) ? [event("upstream.moved", { commit: this.commit() })] : []);
+    if (["review", "last-review"].includes(task.kind) && this.chance(0.05)) {
+      return [event("work.stuck", { key, reason: "Prose.", issue: "issue" in task ? task.issue : null })];
+    }
+    switch (task.kind) {
+      case "code":
+        return this.code(task.issue);
+      case "check": {
+        const red = this.gates();
+        const inherited =
+          red.length > 0 && lastAttempt(issueAt(run, task.issue)).submission?.builtOn.length !== 0 && this.chance(0.5);
+        return [event("attempt.checked", { issue: task.issue, checks: { red, inherited, tests: {}, proof: PROOF } })];
+      }
+      case "carry": {
+        const footing = must(footingFor(run, issueAt(run, task.issue), outOfPlay(run)), "footing");
+        return [
+          event("attempt.carried", { issue: task.issue, footing, base: this.lay(footing), commit: this.lay(footing) }),
+        ];
+      }
+      case "review": {
+        const { commit } = must(lastAttempt(issueAt(run, task.issue)).submission, "submission");
+        return [
+          event("attempt.reviewed", { issue: task.issue, criteria: [] }),
+          ...this.findings("review", task.issue, commit, 0.5),
+        ];
+      }
+      case "last-review":
+        return [
+          event("last-review.finished", {}),
+          ...this.findings("last-review", null, must(run.lastReview, "review").commit, 0.4),
+        ];
+      case "verify":
+        return [
+          event("finding.voted", {
+            id: task.finding,
+            judge: task.judge,
+            verdict: this.chance(0.4) ? "refuted" : "confirmed",
+            evidence: "",
+          }),
+        ];
+      case "train":
+        return this.train();
+      case "publish":
+        return [event("branch.published", { commit: task.commit }), ...moved()];
+      case "merge":
+        return [moved()[0] ?? event("run.merged", { commit: task.commit })];
+      default:
+        return this.plan(task);
+    }
+  }
+
+  private interfere(): RunEvent[] {
+    const { run } = this;
+    const issue = this.pick(Object.values(run.issues).filter(({ status }) => status !== "dropped"));
+    const key = issue?.contract.key;
+    if (!key || this.chance(0.3)) return pauseRun(run, { by });
+    if (issue.status === "merged" || this.chance(0.5)) return sendBack(run, { issue: key, text: "Again.", by });
+    return this.chance(0.3)
+      ? dropIssue(run, { issue: key, reason: "No.", by })
+      : pauseIssue(run, { issue: key, paused: true, by });
+  }
+
+  private answer({ kind, issue, subject }: Need): RunEvent[] {
+    const { run } = this;
+    const [key, id] = [issue as string, subject as string];
+    const s1 = Object.values(run.findings).find(
+      (each) => each.severity === "S1" && each.status === "open" && each.issue === key,
+    );
+    switch (kind) {
+      case "blocked":
+        if (s1 && this.chance(0.5)) return dismissFinding(run, { id: s1.id, reason: "False alarm.", by });
+        return this.chance(0.5)
+          ? dropIssue(run, { issue: key, reason: "No.", by })
+          : sendBack(run, { issue: key, text: "Try this.", by });
+      case "paused":
+        return pauseIssue(run, { issue: key, paused: false, by });
+      case "finding":
+        return run.integration?.train && this.chance(1)
+          ? sendFindingBack(run, { id, by })
+          : dismissFinding(run, { id, reason: "No.", by });
+      case "waivers": {
+        const ids = Object.values(run.findings).flatMap((each) =>
+          each.severity === "S3" && each.status === "open" ? [each.id] : [],
+        );
+        return run.integration?.train && this.chance(0.5)
+          ? sendFindingBack(run, { id: ids[0] as string, by })
+          : waiveFindings(run, { ids, reason: "Fine.", by });
+      }
+      case "stuck":
+        return retryWork(run, { key: id, by });
+      case "merge":
+        return approveMerge(run, { commit: id, by });
+      default:
+        return cancelRun(run, { by });
+    }
+  }
+}

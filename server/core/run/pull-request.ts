@@ -1,0 +1,37 @@
+import { createHash } from "node:crypto";
+import type { Hold } from "./forge-state";
+import { mayMerge, whyNotMerge } from "./may-merge";
+import type { Run } from "./state";
+import type { Task } from "./task";
+
+export function stampOf(shown: unknown): string {
+  return createHash("sha256").update(JSON.stringify(shown)).digest("hex").slice(0, 16);
+}
+
+/** Changes whenever the pull request's body or status should. */
+export function evidenceStamp(run: Run): string {
+  const findings = Object.values(run.findings).map(({ status }) => status);
+  return stampOf([run.integration?.head, run.integration?.train, whyNotMerge(run), findings]);
+}
+
+/** The forge's reason for not yet merging a head that is approved. */
+export function holdOn(run: Run): Hold | null {
+  const { hold } = run.forge;
+  return hold && run.policy.forge && hold.commit === run.integration?.head && mayMerge(run) ? hold : null;
+}
+
+/**
+ * What takes a pushed head to the default branch. The pull request opens once the factory is `idle`, so that nobody is
+ * asked to read half a run, and is kept up to date from then on. A held merge is tried again whenever the forge is read.
+ */
+export function shippingTasks(run: Run, idle: boolean): Task[] {
+  const { integration, forge, policy } = run;
+  if (!integration || integration.published !== integration.head) return [];
+  const commit = integration.head;
+  const approved = mayMerge(run);
+  if (policy.autonomy.level === "lights-out" && run.size?.commit !== commit) return [{ kind: "measure", commit }];
+  if (policy.forge && (idle || approved || forge.pull) && forge.pull?.stamp !== evidenceStamp(run)) {
+    return [{ kind: "propose", number: forge.proposals + 1 }];
+  }
+  return approved && !holdOn(run) ? [{ kind: "merge", commit }] : [];
+}

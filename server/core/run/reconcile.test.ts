@@ -1,0 +1,126 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Simulation } from "@/e2e/support/simulate-run";
+import { replay } from "./evolve";
+import { reconcile } from "./reconcile";
+import { outOfPlay } from "./standing";
+
+const worlds = fc
+  .record({
+    shapes: fc.array(
+      fc.record({ edges: fc.array(fc.nat(), { maxLength: 3 }), shared: fc.option(fc.nat(2), { freq: 2 }) }),
+      {
+        minLength: 1,
+        maxLength: 9,
+        size: "max",
+      },
+    ),
+    parallel: fc.integer({ min: 1, max: 8 }),
+    waitForAccepted: fc.boolean(),
+    trouble: fc.constantFrom(0, 0.3, 0.6, 1),
+    seed: fc.nat(),
+  })
+  .map(({ shapes, ...rest }) => ({
+    ...rest,
+    issues: shapes.map(({ edges, shared }, index) => ({
+      key: `t${index}`,
+      dependsOn: index === 0 ? [] : [...new Set(edges.map((edge) => `t${edge % index}`))],
+      claims: [`t${index}.js`, ...(shared === null ? [] : [`shared${shared}.js`])],
+    })),
+  }));
+
+function seeded(seed) {
+  let state = seed + 1;
+  return () => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return state / 2 ** 32;
+  };
+}
+
+const hasMerged = (issue) => issue.attempts.some(({ merged }) => merged);
+
+function checkLanding(simulation, run, { commit, issues }) {
+  expect(simulation.green, "the branch moves only to a tested tree").toContain(commit);
+  expect(Object.values(run.findings).filter(({ severity, status }) => severity === "S1" && status === "open")).toEqual(
+    [],
+  );
+  for (const [index, key] of issues.entries()) {
+    const { contract, attempts, offer } = run.issues[key];
+    expect(simulation.contents.get(commit)).toContain(offer.commit);
+    expect(attempts.at(-1)).toMatchObject({
+      checks: { red: [] },
+      review: {},
+      failure: null,
+      submission: { commit: offer.commit },
+    });
+    for (const dependency of contract.dependsOn) {
+      expect(
+        hasMerged(run.issues[dependency]) || issues.slice(0, index).includes(dependency),
+        `${key} after ${dependency}`,
+      ).toBe(true);
+    }
+  }
+}
+
+function checkStart(simulation, run, { issue: key, footing }) {
+  const { contract } = run.issues[key];
+  const held = new Set([...simulation.contents.get(footing.onto), ...footing.builtOn.map(({ commit }) => commit)]);
+  const out = outOfPlay(run);
+  for (const other of run.order.slice(0, run.order.indexOf(key)).map((name) => run.issues[name])) {
+    const overlaps =
+      !run.issues[key].upstream && other.contract.claims.some((claim) => contract.claims.includes(claim));
+    if (contract.dependsOn.includes(other.contract.key) || (overlaps && !out.has(other.contract.key))) {
+      expect(held, `${key} starts on ${other.contract.key}`).toContain(other.offer?.commit);
+    }
+  }
+}
+
+function simulate({ seed, ...world }) {
+  let simulation;
+  simulation = new Simulation({ ...world, random: seeded(seed) }, (run, { type, data }) => {
+    if (type === "train.landed") checkLanding(simulation, run, data);
+    if (type === "attempt.started") checkStart(simulation, run, data);
+    if (type === "run.merged") {
+      expect(run.approvals.map(({ commit }) => commit)).toEqual([data.commit]);
+      expect(simulation.green).toContain(data.commit);
+      const unsettled = ["unverified", "open", "disputed", "sent-back"];
+      expect(
+        Object.values(run.findings).filter(({ severity, status }) => severity !== "S4" && unsettled.includes(status)),
+      ).toEqual([]);
+    }
+  });
+  for (let steps = 0; simulation.step(); steps++) if (steps > 5_000) throw new Error("The run does not end.");
+  return simulation;
+}
+
+const runs = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 150), endOnFailure: true };
+
+test("under any failures and order of events, only tested trees land, in order, and every run ends", () => {
+  fc.assert(
+    fc.property(worlds, (world) => {
+      const { run, log } = simulate(world);
+      const shipped = Object.values(run.issues).some(hasMerged);
+      expect(run.status).toBe(shipped ? "merged" : "cancelled");
+      expect(replay(null, structuredClone(log))).toEqual(run);
+      expect(reconcile(run, 0).events).toEqual([]);
+    }),
+    runs,
+  );
+});
+
+test("with no trouble every issue merges at its first attempt, and never more coders work than the limit", () => {
+  fc.assert(
+    fc.property(worlds, (world) => {
+      const { run, log } = simulate({ ...world, trouble: 0 });
+      expect(Object.values(run.issues).map(({ status, attempts }) => [status, attempts.length])).toEqual(
+        world.issues.map(() => ["merged", 1]),
+      );
+      let coding = 0;
+      for (const { type } of log) {
+        coding += Number(type === "attempt.started") - Number(type === "attempt.submitted");
+        expect(coding).toBeLessThanOrEqual(world.parallel);
+      }
+    }),
+    { ...runs, numRuns: 30 },
+  );
+});
