@@ -48,7 +48,7 @@ async function couple(bench: Bench, { onto, members, upstream }: Train): Promise
 }
 
 /** The tests that a member brought. Where it was built on a commit that has been replaced, only its proven ones are surely its own. */
-async function broughtBy(bench: Bench, run: Run, member: Ingredient): Promise<TestNames> {
+async function broughtBy(bench: Bench, run: Run, member: Ingredient, onHead: TestNames): Promise<TestNames> {
   const { builtOn, ontoTests } = submissionOf(run, member);
   const { tests, proof } = must(checksOf(run, member), "checks");
   const [own, before, proven] = await Promise.all([
@@ -60,10 +60,12 @@ async function broughtBy(bench: Bench, run: Run, member: Ingredient): Promise<Te
     ({ key, commit }) => issueAt(run, key).offer?.commit === commit && !issueAt(run, key).block,
   );
   return Object.fromEntries(
-    Object.entries(own).map(([gate, names]) => [
-      gate,
-      without(names, before[gate] ?? []).filter((name) => current || proven.includes(name)),
-    ]),
+    Object.entries(own).map(([gate, names]) => {
+      // What it was built on may have merged since, and those tests are expected already.
+      const mergedSince = without(onHead[gate] ?? [], before[gate] ?? []);
+      const added = without(without(names, before[gate] ?? []), mergedSince);
+      return [gate, added.filter((name) => current || proven.includes(name))];
+    }),
   );
 }
 
@@ -95,7 +97,7 @@ export async function train(job: Job<"train">): Promise<void> {
   // One member may have removed a test that another brought, which shows only once their own gates have reported.
   if (redOf(results).length === 0 && members.length > 1) {
     const judged = await job.until((now) => (members.every((member) => checksOf(now, member)) ? now : undefined));
-    const brought = await Promise.all(members.map((member) => broughtBy(bench, judged, member)));
+    const brought = await Promise.all(members.map((member) => broughtBy(bench, judged, member, onHead)));
     const expected = Object.fromEntries(
       results.map(({ gate }) => {
         const added: string[] = [];
