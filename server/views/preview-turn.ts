@@ -20,7 +20,8 @@ function gistOf({ input }: ToolCall): string {
 function partsOf(turn: Turn): Part[] {
   switch (turn.kind) {
     case "prompt":
-      return [{ type: "prompt", ...clip(turn.text, LINE_LENGTH) }];
+      // What is asked comes last, after the material.
+      return [{ type: "prompt", ...clip(turn.text.slice(turn.text.trimEnd().lastIndexOf("\n") + 1), LINE_LENGTH) }];
     case "compaction":
       return [{ type: "compaction", ...clip(turn.summary, LINE_LENGTH) }];
     case "result":

@@ -1,11 +1,11 @@
 import { issuesInOrder } from "@/server/core/run/lookup";
-import type { Attempt, Failure, Run } from "@/server/core/run/state";
+import type { Failure, Run } from "@/server/core/run/state";
 import type { Work } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { runStream } from "@/server/platform/log/streams";
 import { readRun } from "@/server/runs/read-run";
 import type { LiveRun, Step } from "./live-run";
-import { type PlacedValidation, readValidations } from "./read-validations";
+import { isOfWork, type PlacedValidation, readValidations } from "./read-validations";
 import { summariseIssue, summariseRun } from "./summarise-run";
 
 const NOTE_LENGTH = 300;
@@ -13,21 +13,30 @@ const NOTE_LENGTH = 300;
 /** The step of an attempt at which each kind of failure shows. */
 const SHOWN_AT: Partial<Record<Failure["cause"], Step["kind"]>> = { contract: "code", review: "review" };
 
-function attemptFailure({ kind, key }: Work, attempt: Attempt): string | undefined {
-  const { failure, checks, revision, submission, endedAt } = attempt;
-  if (failure && SHOWN_AT[failure.cause] === kind) return failure.text;
-  if (kind === "code" && endedAt && !submission) return "The coder submitted nothing.";
-  if (kind !== "check" || !key.endsWith(`:${revision}`) || !checks?.red.length) return undefined;
-  return `Red: ${checks.red.map(({ gate }) => gate).join(", ")}`;
+function redGates(red: { gate: string }[]): string | undefined {
+  return red.length > 0 ? `Red: ${[...new Set(red.map(({ gate }) => gate))].join(", ")}` : undefined;
 }
 
-function failureOf(work: Work, run: Run, onTrains: PlacedValidation[]): string | undefined {
+function failureOf(work: Work, run: Run, red: PlacedValidation[]): string | undefined {
+  const { kind, key, status } = work;
   const attempt = run.issues[work.issueKey ?? ""]?.attempts[(work.attempt ?? 0) - 1];
-  if (run.stuck[work.key]) return run.stuck[work.key]?.reason;
-  if (work.status !== "done") return undefined;
-  if (attempt) return attemptFailure(work, attempt);
-  const red = onTrains.filter(({ train, failure }) => failure !== null && work.key === `train:${train}`);
-  return red.length > 0 ? `Red: ${red.map(({ gate }) => gate).join(", ")}` : undefined;
+  if (run.stuck[key]) return run.stuck[key].reason;
+  if (status !== "done") return undefined;
+  if (kind === "check" && attempt?.revision === 0) return redGates(attempt.checks?.red ?? []);
+  if (kind === "check" || kind === "train") return redGates(red.filter((validation) => isOfWork(validation, work)));
+  if (attempt?.failure && SHOWN_AT[attempt.failure.cause] === kind) return attempt.failure.text;
+  return kind === "code" && attempt?.endedAt && !attempt.submission ? "The coder submitted nothing." : undefined;
+}
+
+/** The red gates that a run's state forgets: those of trains, and of attempts that were gated more than once. */
+async function readForgottenRed(run: Run): Promise<PlacedValidation[]> {
+  const regated = issuesInOrder(run).flatMap(({ contract, attempts }) =>
+    attempts.filter(({ revision }) => revision > 0).map(({ number }) => ({ issueKey: contract.key, attempt: number })),
+  );
+  const validations = await readValidations({ runId: run.id, OR: [{ train: { not: null } }, ...regated] });
+  return validations.filter(
+    ({ purpose, failure }) => failure !== null && (purpose === "gate" || purpose === "held-out"),
+  );
 }
 
 function stepOf(work: Work, failure: string | undefined): Step {
@@ -50,17 +59,14 @@ export async function lastSeq(runId: string): Promise<number> {
 
 /** `seq` is read before this is called, so that the state is never older than it says. */
 export async function readLiveRun({ runId, seq }: { runId: string; seq: number }): Promise<LiveRun> {
-  const [run, works, onTrains] = await Promise.all([
-    readRun(runId),
-    prisma().work.findMany({ where: { runId } }),
-    readValidations({ runId, train: { not: null } }),
-  ]);
+  const [run, works] = await Promise.all([readRun(runId), prisma().work.findMany({ where: { runId } })]);
+  const red = await readForgottenRed(run);
   return {
     seq,
     head: summariseRun(run),
     issues: Object.fromEntries(
       issuesInOrder(run).map((issue, index) => [issue.contract.key, summariseIssue(issue, index)]),
     ),
-    steps: Object.fromEntries(works.map((work) => [work.id, stepOf(work, failureOf(work, run, onTrains))])),
+    steps: Object.fromEntries(works.map((work) => [work.id, stepOf(work, failureOf(work, run, red))])),
   };
 }

@@ -6,7 +6,7 @@ import { prisma } from "@/server/platform/db/prisma";
 import { runStream } from "@/server/platform/log/streams";
 import type { TurnPreview } from "./live-run";
 import { previewTurn } from "./preview-turn";
-import { type PlacedValidation, readValidations } from "./read-validations";
+import { isOfWork, type PlacedValidation, readValidations } from "./read-validations";
 
 const PAGE = 60;
 
@@ -47,8 +47,7 @@ export async function readTurn({ runId, seq }: { runId: string; seq: number }): 
 }
 
 export async function readStepValidations(address: StepAddress): Promise<PlacedValidation[]> {
-  const { runId, kind, key, issueKey, attempt, requestedAt, endedAt } = await readWork(address);
-  if (kind === "train") return readValidations({ runId, train: Number(key.split(":")[1]) });
-  const validations = await readValidations({ runId, issueKey, attempt, train: null });
-  return validations.filter(({ at }) => at >= Number(requestedAt) && (!endedAt || at <= Number(endedAt)));
+  const work = await readWork(address);
+  const validations = await readValidations({ runId: work.runId, issueKey: work.issueKey, attempt: work.attempt });
+  return validations.filter((validation) => isOfWork(validation, work));
 }

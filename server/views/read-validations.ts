@@ -1,6 +1,6 @@
 import { MillwrightError } from "@/server/core/errors";
 import type { Validation } from "@/server/core/validation";
-import type { Prisma, Validation as ValidationRow } from "@/server/platform/db/generated/client";
+import type { Prisma, Validation as ValidationRow, Work } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { readBlob } from "@/server/platform/log/blobs";
 
@@ -16,6 +16,15 @@ export async function readValidations(
     attempt,
     train,
   }));
+}
+
+/** Whether this piece of work recorded it. */
+export function isOfWork({ train, issueKey, attempt, at }: PlacedValidation, work: Work): boolean {
+  const same =
+    train === null
+      ? work.kind !== "train" && work.issueKey === issueKey && work.attempt === attempt
+      : work.key === `train:${train}`;
+  return same && at >= Number(work.requestedAt) && (!work.endedAt || at <= Number(work.endedAt));
 }
 
 /** A blob is reached only through a validation of the run, never by its hash, so no other run's can be read. */

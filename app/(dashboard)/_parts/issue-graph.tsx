@@ -4,7 +4,7 @@ import { cn } from "@/app/_lib/cn";
 import type { IssueSummary } from "@/server/views/live-run";
 import { StatusIcon } from "./status";
 
-const NODE = { width: 148, height: 46 };
+const NODE = { width: 140, height: 46 };
 
 type GraphIssue = Pick<IssueSummary, "key" | "title" | "dependsOn" | "after"> & { status?: IssueSummary["status"] };
 
@@ -26,7 +26,7 @@ function curve(points: Point[]): string {
 }
 
 function place(shape: [key: string, after: string[]][]): Placed {
-  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 12, edgesep: 8, ranksep: 32, marginx: 16, marginy: 16 });
+  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 12, edgesep: 8, ranksep: 28, marginx: 16, marginy: 16 });
   for (const [key] of shape) graph.setNode(key, { ...NODE });
   for (const [key, after] of shape) for (const from of after) if (graph.hasNode(from)) graph.setEdge(from, key, {});
   layout(graph);

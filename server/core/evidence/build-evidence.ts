@@ -1,4 +1,5 @@
 import { countOf } from "../proof/test-names";
+import { isUnsettled } from "../run/findings";
 import { costOf, issuesInOrder } from "../run/lookup";
 import { whyNotMerge } from "../run/may-merge";
 import { needsLastReview } from "../run/merge-train";
@@ -86,7 +87,9 @@ export function buildEvidence({ run, validations }: { run: Run; validations: rea
     obstacle: whyNotMerge(run),
     gates,
     issues,
-    findings: Object.values(run.findings).sort((a, b) => a.severity.localeCompare(b.severity) || a.at - b.at),
+    findings: Object.values(run.findings).sort(
+      (a, b) => Number(isUnsettled(b)) - Number(isUnsettled(a)) || a.severity.localeCompare(b.severity),
+    ),
     quarantined: Object.entries(run.quarantined).map(([name, remark]) => ({ name, ...remark })),
     newDependencies: [...new Set(proofs.flatMap(({ newDependencies }) => newDependencies))],
     coverage: sumCoverage(proofs),

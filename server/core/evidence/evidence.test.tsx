@@ -16,12 +16,23 @@ import { lineRanges } from "./wording";
 const by = { id: "1", name: "Maya" };
 const HEAD = "a".repeat(40);
 
-function mergedRun({ red = { status: "proven", tests: ["parse > stops"] }, test = "stops", words = "Stops early" } = {}) {
+function mergedRun({
+  red = { status: "proven", tests: ["parse > stops"] },
+  test = "stops",
+  words = "Stops early",
+} = {}) {
   const policy = projectSettingsSchema.parse({});
   const run = newRun({ id: "r", projectId: "p", title: words, brief: "", branch: "b", policy, autoSign: false, by }, 0);
-  const issue = newIssue(contractSchema.parse({ key: "depth", title: "Depth", objective: "-", criteria: ["-", "-"], claims: ["*"] }));
+  const issue = newIssue(
+    contractSchema.parse({ key: "depth", title: "Depth", objective: "-", criteria: ["-", "-"], claims: ["*"] }),
+  );
   Object.assign(issue.contract, { title: words, criteria: [words, "Is quick"] });
-  const proof = { red, coverage: { covered: 3, changed: 5, uncovered: [{ file: "a.js", lines: [4, 5] }] }, newDependencies: ["left-pad"], notChecked: [] };
+  const proof = {
+    red,
+    coverage: { covered: 3, changed: 5, uncovered: [{ file: "a.js", lines: [4, 5] }] },
+    newDependencies: ["left-pad"],
+    notChecked: [],
+  };
   const review = { criteria: [{ criterion: 1, met: true, evidence: words, test }] };
   const failed = { checks: { proof: { ...proof, newDependencies: ["abandoned"] } }, merged: false };
   Object.assign(issue, { status: "merged", attempts: [failed, { merged: true, checks: { proof }, review }] });
@@ -35,8 +46,26 @@ function mergedRun({ red = { status: "proven", tests: ["parse > stops"] }, test 
   });
 }
 
-const validation = (number, gate, status, more = {}) => ({ number, gate, status, purpose: "gate", commit: HEAD, summary: "", flakyTests: [], ...more });
-const finding = (id, severity, status, more = {}) => ({ id, severity, status, summary: `About ${id}`, at: 0, votes: [], ruling: null, ...more });
+const validation = (number, gate, status, more = {}) => ({
+  number,
+  gate,
+  status,
+  purpose: "gate",
+  commit: HEAD,
+  summary: "",
+  flakyTests: [],
+  ...more,
+});
+const finding = (id, severity, status, more = {}) => ({
+  id,
+  severity,
+  status,
+  summary: `About ${id}`,
+  at: 0,
+  votes: [],
+  ruling: null,
+  ...more,
+});
 const render = (markdown) => renderToStaticMarkup(<Markdown remarkPlugins={[remarkGfm]}>{markdown}</Markdown>);
 
 test("a gate counts only by its latest result on the exact head", () => {
@@ -67,27 +96,78 @@ test("the report names waivers, refuted findings, what shipped and what was not 
   const run = mergedRun();
   run.findings = {
     F1: finding("F1", "S3", "waived", { ruling: { by, text: "Rare", at: 0, commit: HEAD } }),
-    F2: finding("F2", "S2", "refuted", { votes: [{ judge: null, counts: true, verdict: "refuted", evidence: "Ran it" }] }),
+    F2: finding("F2", "S2", "refuted", {
+      votes: [{ judge: null, counts: true, verdict: "refuted", evidence: "Ran it" }],
+    }),
   };
   run.meter.total = { tokens: 1234, usd: 1, unpricedCalls: 1 };
-  const evidence = buildEvidence({ run, validations: [validation(1, "lint", "skipped"), validation(2, "test", "passed")] });
-  expect(evidence.pointers.map(({ text }) => text)).toEqual(["Maya waived F1 (S3): About F1", "New dependencies: left-pad.", "No test runs 2 changed lines."]);
-  expect(evidence.notChecked).toEqual([expect.stringContaining('"lint" was skipped'), expect.stringContaining("old one"), expect.stringContaining("no verdict")]);
+  const evidence = buildEvidence({
+    run,
+    validations: [validation(1, "lint", "skipped"), validation(2, "test", "passed")],
+  });
+  expect(evidence.pointers.map(({ text }) => text)).toEqual([
+    "Maya waived F1 (S3): About F1",
+    "New dependencies: left-pad.",
+    "No test runs 2 changed lines.",
+  ]);
+  expect(evidence.notChecked).toEqual([
+    expect.stringContaining('"lint" was skipped'),
+    expect.stringContaining("old one"),
+    expect.stringContaining("no verdict"),
+  ]);
   const markdown = evidenceMarkdown(evidence);
-  for (const part of ["1 of 2 gates passed", "**F1** waived by Maya on `aaaaaaa`: Rare", "**F2** S2, refuted", "The verifier refuted: Ran it", "`a.js` 4-5", "1,234 tokens, price unknown"])
+  for (const part of [
+    "1 of 2 gates passed",
+    "**F1** waived by Maya on `aaaaaaa`: Rare",
+    "**F2** S2, refuted",
+    "The verifier refuted: Ran it",
+    "`a.js` 4-5",
+    "1,234 tokens, price unknown",
+  ])
     expect(markdown).toContain(part);
 });
 
 test("a model's words add no markup to the report", () => {
-  const pieces = ["`", "``", "\\", "|", "\n\n", "# ", "- ", "1. ", "[a](b)", "![a](b)", "<b>", "<!--", "**a**", "~~a~~", "&lt;", "https://a.example", "www.a.example", "a@a.example", "a", " ", "[^1]", "---"];
+  const pieces = [
+    "`",
+    "``",
+    "\\",
+    "|",
+    "\n\n",
+    "# ",
+    "- ",
+    "1. ",
+    "[a](b)",
+    "![a](b)",
+    "<b>",
+    "<!--",
+    "**a**",
+    "~~a~~",
+    "&lt;",
+    "https://a.example",
+    "www.a.example",
+    "a@a.example",
+    "a",
+    " ",
+    "[^1]",
+    "---",
+  ];
   const tags = (words) => {
-    const evidence = buildEvidence({ run: mergedRun({ words }), validations: [validation(1, "lint", "passed", { summary: words })] });
+    const evidence = buildEvidence({
+      run: mergedRun({ words }),
+      validations: [validation(1, "lint", "passed", { summary: words })],
+    });
     return render(evidenceMarkdown(evidence)).match(/<(?!\/?code)[^>]+>/g);
   };
   const plain = tags("a");
   const text = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((parts) => `${parts.join("")}a`);
-  fc.assert(fc.property(text, (words) => void expect(tags(words)).toEqual(plain)), { seed: 1, numRuns: 150 });
-  expect(render(markdownText("Use `a<b>` not <b> & *c*"))).toBe("<p>Use <code>a&lt;b&gt;</code> not &lt;b&gt; &amp; *c*</p>");
+  fc.assert(
+    fc.property(text, (words) => void expect(tags(words)).toEqual(plain)),
+    { seed: 1, numRuns: 150 },
+  );
+  expect(render(markdownText("Use `a<b>` not <b> & *c*"))).toBe(
+    "<p>Use <code>a&lt;b&gt;</code> not &lt;b&gt; &amp; *c*</p>",
+  );
   expect(markdownText("@maya fixes #12")).not.toMatch(/@maya|#12/);
 });
 

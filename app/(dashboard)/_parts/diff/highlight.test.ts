@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { diffLines } from "./highlight";
 
-const shown = (lines) => lines.map(({ sign, before, after, spans }) => [sign, before, after, spans.map(({ text }) => text).join("")]);
+const shown = (lines) =>
+  lines.map(({ sign, before, after, spans }) => [sign, before, after, spans.map(({ text }) => text).join("")]);
 
 test.each(["a.js", "a.unknown", "a.constructor"])("numbers both sides and keeps the text of %s", (path) => {
   const patch = "@@ -7,3 +7,4 @@\n /* a\r\n--- b\n+\n+b */ const c\n d\n\\ No newline at end of file";

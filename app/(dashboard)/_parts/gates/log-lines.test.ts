@@ -6,7 +6,10 @@ const plain = (log) => logLines(log).map((spans) => spans.map(({ text }) => text
 test("a colour lasts across lines", () => {
   expect(logLines("\x1b[31ma\r\nb\x1b[0m c")).toEqual([
     [{ text: "a", className: "text-danger" }],
-    [{ text: "b", className: "text-danger" }, { text: " c", className: "" }],
+    [
+      { text: "b", className: "text-danger" },
+      { text: " c", className: "" },
+    ],
   ]);
 });
 

@@ -80,7 +80,6 @@ function Details({ validation, scope }: { validation: Validation; scope: Validat
   );
   return (
     <div className="grid grid-cols-1 gap-2.5 px-3 pb-3">
-      <p className="wrap-anywhere">{validation.summary}</p>
       {tests.slice(0, MAX_TESTS).map(({ how, name }) => (
         <div key={how + name} className="flex items-center gap-2">
           <Badge tone={how === "Flaky" ? "warning" : "danger"}>{how}</Badge>
@@ -155,14 +154,14 @@ export function ValidationList({
       {validations.map((validation) => {
         const { number, gate, purpose, status, summary, cached, durationMs } = validation;
         // On the base's code, red is what is hoped for.
-        const hopedFor = purpose === "red-proof" && validation.failure !== null;
+        const hopedFor = purpose === "red-proof" && status === "failed";
         const row = (
           <>
             <StatusIcon status={status} className={hopedFor ? "text-muted" : undefined} />
             <span className="max-w-1/2 shrink-0 truncate font-medium">{gate}</span>
             {PURPOSES[purpose] && <Badge>{PURPOSES[purpose]}</Badge>}
-            <span className="min-w-0 flex-1 truncate text-muted">
-              {hopedFor ? "Red on the base's code, as it should be" : summary}
+            <span className="wrap-anywhere min-w-0 flex-1 truncate text-muted in-aria-expanded:whitespace-normal">
+              {hopedFor ? `On the base's code: ${summary}` : summary}
             </span>
             <span className="shrink-0 text-muted text-xs tabular-nums">
               {cached ? "Cached" : formatDuration(durationMs)}
@@ -171,7 +170,7 @@ export function ValidationList({
         );
         return (
           <li key={number}>
-            <Fold summary={row} open={validation === opened} className="h-9 px-3">
+            <Fold summary={row} open={validation === opened} className="min-h-9 px-3 py-1.5">
               <Details validation={validation} scope={scope} />
             </Fold>
           </li>

@@ -33,7 +33,7 @@ type Draft = typeof EMPTY;
 function SingleIssue({ draft, change }: { draft: Draft; change: (part: Partial<Draft>) => void }): ReactNode {
   return (
     <div className="grid gap-4 rounded-lg border bg-subtle p-4 sm:grid-cols-2">
-      <Field label="Criteria" hint="One a line. If empty, the brief itself is the criterion." className="col-span-full">
+      <Field label="Criteria" hint="One a line. If empty, it must do what the brief asks." className="col-span-full">
         <Textarea value={draft.criteria} onChange={({ target }) => change({ criteria: target.value })} />
       </Field>
       <Field label="Claims" hint="Paths or globs that it may change, one a line. If empty, any that is not protected.">

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import { ArrowRight, Coins, Pause, Play, WifiOff } from "lucide-react";
-import { useRouter } from "next/navigation";
+import { ArrowRight, Coins, Pause, Play, RotateCcw, WifiOff } from "lucide-react";
+import { useParams, useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { formatCount, formatUsd } from "@/app/_lib/format";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
@@ -27,20 +27,26 @@ function useRunActions(acts: Acts): (Action | false)[] {
   const { runId, head } = useRun();
   const steers = useCan("steer") && head.endedAt === null;
   const raises = useCan("raise-budget") && head.endedAt === null && head.budgets.length > 0;
-  const stopped = head.paused || head.needs.some(({ kind }) => kind === "halted");
+  const files = useCan("file-brief");
+  const router = useRouter();
+  const resume = (): void => acts.act("Resumed", () => trpcClient.runs.resume.mutate({ runId }));
+  const pause = (): void => acts.act("Paused", () => trpcClient.runs.pause.mutate({ runId }));
+  const fileAgain = async (): Promise<void> => {
+    const { brief } = await trpcClient.views.plan.query({ runId });
+    const filed = await trpcClient.briefs.file.mutate({ projectId: head.projectId, title: head.title, brief });
+    router.push(`/runs/${filed.runId}`);
+  };
+  const again = {
+    title: "Retry as a new run?",
+    description: "The same brief is planned afresh.",
+    submit: "File again",
+    send: fileAgain,
+  };
+  if (head.status === "cancelled") return [files && { label: "Retry", icon: RotateCcw, run: () => acts.ask(again) }];
+  const halted = head.needs.some(({ kind }) => kind === "halted");
+  const stop = halted ? { label: "Retry", icon: RotateCcw, run: resume } : { label: "Pause", icon: Pause, run: pause };
   return [
-    steers &&
-      (stopped
-        ? {
-            label: "Resume",
-            icon: Play,
-            run: () => acts.act("Resumed", () => trpcClient.runs.resume.mutate({ runId })),
-          }
-        : {
-            label: "Pause",
-            icon: Pause,
-            run: () => acts.act("Paused", () => trpcClient.runs.pause.mutate({ runId })),
-          }),
+    steers && (head.paused ? { label: "Resume", icon: Play, run: resume } : stop),
     raises && { label: "Raise a budget", icon: Coins, run: () => acts.ask(budgetQuestion(runId, head.budgets)) },
     steers && cancelAction(runId, acts),
   ];
@@ -50,11 +56,13 @@ function useRunActions(acts: Acts): (Action | false)[] {
 export function RunFrame({ cutOff, children }: { cutOff: boolean; children: ReactNode }): ReactNode {
   const { runId, head } = useRun();
   const router = useRouter();
+  const { issue } = useParams();
   const acts = useActs();
   const [first = false, ...others] = useRunActions(acts);
   const project = useQuery(trpc.projects.list.queryOptions()).data?.find(({ id }) => id === head.projectId);
   const links = TABS.map(({ path, label, need }) => ({
     href: `/runs/${runId}${path}`,
+    current: path === "/issues" && issue !== undefined,
     label: (
       <>
         {label}

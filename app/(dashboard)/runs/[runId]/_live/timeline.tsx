@@ -10,15 +10,36 @@ import { type Group, groupIdOf, likeliestStep, runsGates, stepLabel, workingTime
 
 const ROW_HEIGHT = 30;
 const COLUMNS =
-  "grid grid-cols-[minmax(0,11.5rem)_minmax(0,1fr)] items-center gap-x-3 px-4 sm:grid-cols-[13rem_minmax(0,1fr)_2.75rem_2.75rem] md:px-5";
+  "grid grid-cols-[minmax(0,11.5rem)_minmax(0,1fr)] items-center gap-x-3 px-4 sm:grid-cols-[11.5rem_minmax(0,1fr)_2.75rem_2.75rem] md:px-5";
 const FIGURE = "text-right text-muted text-xs tabular-nums max-sm:hidden";
 
+const FILLS = {
+  Writing: "bg-primary",
+  Judging: "bg-violet/80",
+  Gates: "bg-success/80",
+  Failed: "bg-danger",
+  Other: "bg-line-strong",
+};
+
 function fillOf(step: Step): string {
-  if (step.status === "failed") return "bg-danger";
-  if (step.status === "stopped") return "bg-line-strong";
-  if (runsGates(step)) return "bg-success/80";
-  if (step.kind === "code" || step.kind === "plan") return "bg-primary";
-  return step.thread ? "bg-violet/80" : "bg-muted/60";
+  if (step.status === "failed") return FILLS.Failed;
+  if (step.status === "stopped") return FILLS.Other;
+  if (runsGates(step)) return FILLS.Gates;
+  if (step.kind === "code" || step.kind === "plan") return FILLS.Writing;
+  return step.thread ? FILLS.Judging : FILLS.Other;
+}
+
+function Legend(): ReactNode {
+  return (
+    <p aria-hidden className="flex h-8 shrink-0 items-center gap-3.5 border-t px-4 text-muted text-xs md:px-5">
+      {Object.entries(FILLS).map(([name, fill]) => (
+        <span key={name} className="flex items-center gap-1.5">
+          <span className={cn("size-2 rounded-xs", fill)} />
+          {name}
+        </span>
+      ))}
+    </p>
+  );
 }
 
 function Bars({
@@ -156,7 +177,7 @@ export function Timeline({ groups, criticalPath, selected, onSelect }: TimelineP
                 <span className="flex min-w-0 items-center gap-1.5">
                   {step ? (
                     <>
-                      <StatusIcon status={step.status} className="ml-8 size-3.5" />
+                      <StatusIcon status={step.status} className="ml-6 size-3.5" />
                       <span className="truncate">{stepLabel(step)}</span>
                     </>
                   ) : (
@@ -171,6 +192,7 @@ export function Timeline({ groups, criticalPath, selected, onSelect }: TimelineP
           })}
         </div>
       </div>
+      <Legend />
     </section>
   );
 }
