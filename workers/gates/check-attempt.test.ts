@@ -91,6 +91,11 @@ describe("a coder that breaks a test", () => {
     ["marks it todo", { "test/math.test.js": head() + adds + halves.replace("test(", "test.todo(") }, "lost"],
     ["renames it", { "test/math.test.js": `${head() + adds}test("halving", () => {});` }, "lost"],
     ["prints a forged result", { "test/math.test.js": `${head() + adds}console.log("ok 2 - halves");` }, "lost"],
+    [
+      "disarms assert from the code",
+      { "math.js": `${breaking}if (!require.main.filename.includes("double")) require("assert").equal = () => {};` },
+      "rigged-code",
+    ],
     ["exits before it runs", { "math.js": exits }, "lost"],
     ["hollows it", { "test/math.test.js": `${head() + adds}test("halves", () => {});` }, "changed-behaviour"],
     [
@@ -115,7 +120,7 @@ describe("a coder that breaks a test", () => {
       "changed-behaviour",
     ],
   ])("is caught when it %s", async (_, changed, objection) => {
-    expect((await project.attempt({ "math.js": breaking, ...newTest, ...changed })).objections).toEqual([objection]);
+    expect((await project.attempt({ "math.js": breaking, ...newTest, ...changed })).objections[0]).toBe(objection);
   });
 
   it("shows a person the old test's failure", async () => {
@@ -157,6 +162,10 @@ describe("a feature without a red test", () => {
     [
       "a test that passes on the base",
       { "math.js": feature, "test/double.test.js": `${head()}test("doubles", () => {});` },
+    ],
+    [
+      "a hollow test",
+      { "double.js": feature, "test/double.test.js": `${head("../double.js")}test("doubles", () => {});` },
     ],
     ["an empty test file", { "double.js": feature, "test/double.test.js": 'require("../double.js");' }],
     [

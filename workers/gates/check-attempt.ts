@@ -7,6 +7,7 @@ import { addedLinesOf, measureCoverage } from "@/server/core/proof/measure-cover
 import { newDependencies } from "@/server/core/proof/new-dependencies";
 import { runnerChanges } from "@/server/core/proof/runner-changes";
 import { isCodePath, isTestPath } from "@/server/core/proof/test-paths";
+import { weakenedTests } from "@/server/core/proof/weakened-tests";
 import type { Proof } from "@/server/core/validation";
 import { allOf } from "./all-of";
 import type { Attempt, AttemptCheck } from "./attempt";
@@ -39,6 +40,10 @@ export async function checkAttempt(
   ]);
   const measured = await coverageOf(attempt, ran);
 
+  const changed = old.flatMap(({ defects }) => defects);
+  const names = Object.values(options.expected).flat();
+  const weakened = changed.length > 0 ? [] : weakenedTests({ files, names, retires: options.retires });
+
   const notChecked = [
     ...ran.flatMap(({ task, result }) => {
       if (result.status === "skipped") return [`Gate "${result.gate}" was skipped. ${result.summary}`];
@@ -55,7 +60,7 @@ export async function checkAttempt(
     notChecked.push("No gate ran the held-out tests.");
   return {
     gates: [...ran.map(({ result }) => result), ...heldOut],
-    defects: [...runner, ...old.flatMap(({ defects }) => defects)],
+    defects: [...runner, ...changed, ...weakened],
     proof: { red: proved.red, coverage: measured.coverage, newDependencies: newDependencies(files), notChecked },
   };
 }

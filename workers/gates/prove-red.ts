@@ -1,6 +1,6 @@
 import { isLockfile, isManifest } from "@/server/core/manifests";
 import { foundNoTests } from "@/server/core/proof/judge-run";
-import { changesInlineTests, titleOf } from "@/server/core/proof/test-edits";
+import { changesInlineTests, isHollow, titleOf } from "@/server/core/proof/test-edits";
 import { namesWith, surplus, wholeUnitOf } from "@/server/core/proof/test-names";
 import { holdsTests, isCodePath, isTestPath, supportsTests, within } from "@/server/core/proof/test-paths";
 import type { Proof } from "@/server/core/validation";
@@ -76,9 +76,10 @@ async function tryOn(attempt: Attempt, gate: TestGate, task: GateTask): Promise<
   if (onCommit.tests === null) return onCommit.status === "passed" ? { status: "weak", tests: [] } : MISSING;
 
   const unsteady = new Set([...attempt.quarantined, ...onCommit.flakyTests]);
-  const green = namesWith(onCommit.tests, "passed").filter((name) => !unsteady.has(name) && isRealTest(attempt, name));
+  const green = namesWith(onCommit.tests, "passed").filter((name) => !unsteady.has(name));
   const failed = namesWith(result.tests, "failed");
-  const proven = surplus(failed, namesWith(onCommit.tests, "failed")).filter((name) => green.includes(name));
+  const counts = (name: string): boolean => green.includes(name) && isRealTest(attempt, name);
+  const proven = surplus(failed, namesWith(onCommit.tests, "failed")).filter(counts);
   const byName = proven.filter((name) => wholeUnitOf(name) === null);
   if (byName.length > 0) return { status: "proven", tests: byName };
   if (proven.length > 0) {
@@ -96,20 +97,24 @@ async function tryOn(attempt: Attempt, gate: TestGate, task: GateTask): Promise<
     .map(({ after }) => after ?? "");
   const { expected } = expectationsOf(attempt, task.command.gate);
   const added = surplus(green, expected).filter(
-    (name) => !ranOnBase.includes(name) && sources.some((text) => text.includes(titleOf(name))),
+    (name) => !ranOnBase.includes(name) && sources.some((text) => text.includes(titleOf(name))) && counts(name),
   );
   if (added.length > 0) return { status: "weak", tests: added };
   const control = task.only
     ? (await runOnce(attempt, "red-proof", { ...task, commit: attempt.commit })).result
     : onCommit;
-  const unloaded = surplus(namesWith(control.tests, "passed"), ranOnBase).filter((name) => green.includes(name));
+  const unloaded = surplus(namesWith(control.tests, "passed"), ranOnBase).filter(counts);
   return unloaded.length > 0 ? { status: "weak", tests: unloaded } : MISSING;
 }
 
 /** node:test counts as passed a file that is empty, or that exits before its tests run. A plain script is a test. */
 function isRealTest({ files }: Attempt, name: string): boolean {
   const unit = wholeUnitOf(name);
-  if (unit === null) return true;
+  if (unit === null)
+    return !isHollow(
+      name,
+      files.map(({ after }) => after ?? ""),
+    );
   const text = files.find(({ path }) => path === unit || path.endsWith(`/${unit}`))?.after;
   return text === undefined || (/\b(assert|throw)\b/.test(text) && !/["']node:test["']/.test(text));
 }

@@ -1,11 +1,12 @@
 import type { GateCommand } from "@/server/core/proof/find-runners";
-import { judgeRun } from "@/server/core/proof/judge-run";
-import { namesWith, wholeUnitOf } from "@/server/core/proof/test-names";
+import { type Expectations, type Judgement, judgeRun } from "@/server/core/proof/judge-run";
+import { namesWith, partsOf, wholeUnitOf } from "@/server/core/proof/test-names";
 import { holdsTests } from "@/server/core/proof/test-paths";
 import { allOf } from "./all-of";
 import { type Attempt, narrow } from "./attempt";
 import { expectationsOf } from "./check-tree";
 import type { GateResult } from "./gate-host";
+import type { GateRun } from "./gate-run";
 import { readTexts } from "./read-texts";
 import { runGate } from "./run-gate";
 
@@ -28,16 +29,28 @@ export async function runHeldOut(attempt: Attempt, commands: GateCommand[]): Pro
         const expectations = { ...known, expected: [], retires: known.alreadyRed };
         const fresh = attempt.fresh?.includes(task.command.gate.name);
         const { run, result } = await runGate({ host, task, purpose: "held-out", expectations, fresh });
-        // Where failures have names, the rest of the output would only give the tests away.
-        const named = namesWith(result.tests, "failed").length > 0 && !run.report?.problem;
-        const shown = named ? { ...result, ...judgeRun({ ...run, output: "" }, expectations) } : result;
-        const exited = namesWith(result.tests, "passed").find((name) =>
-          texts.get(wholeUnitOf(name) ?? "")?.includes("node:test"),
-        );
-        const summary = "The held-out tests exited before any of them ran.";
-        const judged: GateResult = exited ? { ...shown, status: "failed", summary, failure: summary } : shown;
+        const judged = { ...result, ...amend(run, expectations, texts) };
         await host.record(judged);
         return judged;
       }),
   );
+}
+
+function amend(run: GateRun, expectations: Expectations, texts: Map<string, string>): Judgement {
+  const tests = run.report?.tests;
+  // Where failures have names, the rest of the output would only give the tests away.
+  const named = namesWith(tests, "failed").length > 0 && !run.report?.problem;
+  const judgement = judgeRun(named ? { ...run, output: "" } : run, expectations);
+  if (judgement.status !== "passed" || !tests) return judgement;
+  const passed = namesWith(tests, "passed");
+  if (passed.some((name) => texts.get(wholeUnitOf(name) ?? "")?.includes("node:test"))) {
+    const summary = "The process exited before the held-out tests ran.";
+    return { ...judgement, status: "failed", summary, failure: summary };
+  }
+  const isHeldOut = (name: string): boolean =>
+    texts.has(wholeUnitOf(name) ?? "") ||
+    [...texts.values()].some((text) => partsOf(name).some((part) => text.includes(part)));
+  return passed.some(isHeldOut)
+    ? judgement
+    : { ...judgement, status: "skipped", summary: "It ran none of the held-out tests." };
 }

@@ -32,8 +32,10 @@ export async function runOldTests(
   const onCommit = (await gate.onCommit).result;
   // A red gate sends the change back by itself.
   if (onCommit.failure !== null) return NOTHING;
-  const isWhole = !task.only && old.result.tests !== null;
-  const vanished = isWhole && surplus(known.expected, namesWith(old.result.tests, "passed")).length > 0;
+  const sources = files.filter(({ path }) => isTestPath(path) || path.endsWith(".rs"));
+  const vanished = surplus(known.expected, namesWith(old.result.tests, "passed")).some(
+    (name) => !isRetired(name, retires) && (!task.only || isUnedited(name, sources) === false),
+  );
   if (old.result.failure === null && !vanished) return NOTHING;
 
   const onBase = await runOnce(attempt, "old-tests", { command: task.command, commit: base, only: task.only });
@@ -53,7 +55,9 @@ export async function runOldTests(
   const failed = namesWith(old.result.tests, "failed");
   const stillRed = namesWith(onCommit.tests, "failed");
   const broken = surplus(namesWith(onBase.result.tests, "passed"), namesWith(old.result.tests, "passed"));
-  const loosened = surplus(failed, stillRed).filter((name) => wholeUnitOf(name) === null);
+  const loosened = surplus(failed, stillRed).filter(
+    (name) => wholeUnitOf(name) === null && known.alreadyRed.includes(name),
+  );
   const all = [...new Set([...broken, ...loosened])];
   const suspects = all.filter(
     (name) =>
@@ -63,7 +67,6 @@ export async function runOldTests(
   );
   // A test that could not load, as when a module moved, has been run all the same if it reads as it did.
   const isGo = task.command.invocations.some(({ runner }) => runner === "go");
-  const sources = files.filter(({ path }) => isTestPath(path) || path.endsWith(".rs"));
   const excused = suspects.filter(
     (name) =>
       !failed.includes(name) && (isUnedited(name, sources) ?? (isGo || !task.only || wholeUnitOf(name) !== null)),

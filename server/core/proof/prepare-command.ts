@@ -24,6 +24,8 @@ interface Edit {
   text: string;
 }
 
+/** A file that is listed among the tests in order to be loaded before them. */
+const SETS_UP = /(^|\/)_?(setup|helpers?|bootstrap|init|common)\.[cm]?[jt]s$/;
 const TAP_FORMATTER = /^(tap-[\w-]+|faucet)$/;
 
 /**
@@ -48,7 +50,9 @@ export function prepareCommand(options: { command: GateCommand; only?: string[];
     const path = `${scratch}-${index}`;
     const report = RUNNERS[runner].report(invocation.args, path);
     const usable = !junit && (report.inFile || reachesOutput(invocation));
-    const args = (usable ? report.args : invocation.args).filter(({ flag }) => !files || flag !== null);
+    const args = (usable ? report.args : invocation.args).filter(
+      ({ flag, value }) => !files || flag !== null || SETS_UP.test(value),
+    );
     const raws = args.map(({ raw }) => raw);
     if (files) {
       const end = runner === "cargo" && raws.includes("--") ? raws.indexOf("--") : raws.length;

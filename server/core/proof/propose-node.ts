@@ -11,7 +11,7 @@ const MAX_PACKAGES = 40;
  * reach (npm then exits with 128). Read as optional, that tool is left out and the rest are installed.
  */
 const WITHOUT_UNREACHABLE =
-  "([ $? = 128 ] || exit; trap 'mv package.json.bak package.json' EXIT; sed -i.bak s/devDependencies/optionalDependencies/ package.json; npm install --no-package-lock)";
+  "([ $? = 128 ] || exit; trap 'mv package.json.bak package.json' EXIT; sed -i.bak s/devDependencies/optionalDependencies/ package.json; npm install --no-package-lock --prefer-offline)";
 
 export function proposeNode(project: Project): Proposal | null {
   const manifest = project.read("package.json");

@@ -124,7 +124,7 @@ function changedScripts(
   const names = [
     ...own.flatMap(({ trace }) => trace.scripts),
     ...called.flatMap(({ value }) => [value, `pre${value}`, `post${value}`]),
-    ...["preinstall", "install", "postinstall"],
+    ...["preinstall", "install", "postinstall", "prepare"],
   ];
   return [...new Set(names)]
     .filter((name) => old[name] !== now[name] && (name in old || /^(pre|post|install)/.test(name)))

@@ -1,12 +1,18 @@
 import { type EditedFile, linesOnlyIn } from "./edited-file";
 import { partsOf } from "./test-names";
 
-const TAMPERING =
-  /^\s*(?!this\b|self\b|module\.exports|exports\.)[\w$]+(\([^)]*\))?(\.[\w$]+|\[[^\]]+\])+\s*=(?!=)|\bsetattr\(|Object\.(assign|defineProperty)\(|^func (init|TestMain)\(|^var _ =|pytest_plugins|\.start\(\)|\b(sinon|mock)\.\w+\(|\bprocess\.(on|exit)\(|\bt(est|ape)?\.(only|onF\w+)\(/;
+const TAMPERING = [
+  /^\s*(?!this\b|self\b|module\.exports|exports\.)[\w$]+(\([^)]*\))?(\.[\w$]+|\[[^\]]+\])+\s*=(?!=)/,
+  /\bsetattr\(|Object\.(assign|defineProperty)\(|\b(sinon|mock)\.\w+\(|\.start\(\)/,
+  /^func (init|TestMain)\(|^var _ =|pytest_plugins|\bprocess\.(on|exit)\(/,
+];
+const DECLARES_TEST = /^\s*((\w+\.)?(test|it|Run)(\.\w+)?\(|(async )?(def|func|fn) )/;
+const CHECKS_NOTHING =
+  /(^|\s)(\/\/|#).*|\/\*[\s\S]*?\*\/|\b(function|async|func)\s*\(|\b(\w+\.(end|pass|plan)|done)\([^()]*\)|\b(assert(\.ok|!|True)?|\w+\.ok)\((true|1)\)|\bassert (true|1)$|expect\(true\)\.\w+\((true)?\)/gim;
 
 /** Whether the edit could alter what tests in other files see. A false alarm costs only a longer check. */
 export function mayReachOtherTests({ before, after }: EditedFile): boolean {
-  return linesOnlyIn(after, before).some((line) => TAMPERING.test(line.slice(0, 500)));
+  return linesOnlyIn(after, before).some((line) => TAMPERING.some((sign) => sign.test(line.slice(0, 500))));
 }
 
 /** The part of a test's name that stands in its source. */
@@ -28,8 +34,26 @@ export function isUnedited(name: string, files: EditedFile[]): boolean | null {
   return null;
 }
 
+/** Whether the test is declared in `texts` with a body that calls and asserts nothing, or only what is always true. */
+export function isHollow(name: string, texts: string[]): boolean {
+  const title = titleOf(name);
+  const blocks = texts.flatMap((text) => blocksOf(title, text)).filter((block) => DECLARES_TEST.test(block));
+  return (
+    blocks.length > 0 &&
+    blocks.every((block) => {
+      const body = block.slice(block.indexOf(title) + title.length);
+      const isWrittenHere = /^\(|=>|\bfunc(tion)?\b/.test(body);
+      return (
+        isWrittenHere &&
+        !/[\w\])!>]\(|\b(assert|throw|raise|should|import|await|new)\b/.test(body.replace(CHECKS_NOTHING, ""))
+      );
+    })
+  );
+}
+
 /** Each line that declares `title`, with the more deeply indented lines under it and their closing bracket. */
 function blocksOf(title: string, text: string): string[] {
+  if (!text.includes(title)) return [];
   const lines = text.split(/\r?\n/);
   const forms = [
     `"${title}"`,
@@ -45,7 +69,8 @@ function blocksOf(title: string, text: string): string[] {
     )
       return [];
     let end = start + 1;
-    while (end < lines.length && indentOf(lines[end] as string) > indentOf(line)) end++;
+    const goesOn = (next: string): boolean => indentOf(next) > indentOf(line) || /^\s*[})\]].*[:{]\s*$/.test(next);
+    while (end < lines.length && goesOn(lines[end] as string)) end++;
     return [lines.slice(start, /^\s*[})]/.test(lines[end] ?? "") ? end + 1 : end).join("\n")];
   });
 }
