@@ -46,12 +46,11 @@ function judgeSubmission(
   const undecided = findings.some(
     ({ raisedOn, status }) => raisedOn === key && (status === "unverified" || status === "disputed"),
   );
-  // The gates are waited for, so that the coder hears of everything at once.
-  if (!attempt.checks || undecided) return [];
+  if (undecided) return [];
   const blame = blameFor(run, issue, out);
-  if (blame === "coder") return fail(issue, "gate", blocking, attempt.checks.red);
+  if (blame === "coder") return fail(issue, "gate", blocking, attempt.checks?.red);
   if (blocking.length > 0) return fail(issue, "review", blocking);
-  return blame === "nobody" && attempt.review ? [event("issue.accepted", { issue: key })] : [];
+  return blame === "nobody" && attempt.checks && attempt.review ? [event("issue.accepted", { issue: key })] : [];
 }
 
 function judgeIssue(run: Run, issue: Issue, out: Set<string>): RunEvent[] {

@@ -76,8 +76,7 @@ function checkStart(simulation, run, { issue: key, footing }) {
 }
 
 function simulate({ seed, ...world }) {
-  let simulation;
-  simulation = new Simulation({ ...world, random: seeded(seed) }, (run, { type, data }) => {
+  const simulation = new Simulation({ ...world, random: seeded(seed) }, (run, { type, data }) => {
     if (type === "train.landed") checkLanding(simulation, run, data);
     if (type === "attempt.started") checkStart(simulation, run, data);
     if (type === "run.merged") {
@@ -93,7 +92,7 @@ function simulate({ seed, ...world }) {
   return simulation;
 }
 
-const runs = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 150), endOnFailure: true };
+const runs = { seed: 1, numRuns: 150, endOnFailure: true };
 
 test("under any failures and order of events, only tested trees land, in order, and every run ends", () => {
   fc.assert(
