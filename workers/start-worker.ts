@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { sendScribeWhereDue } from "@/server/lessons/send-scribe";
 import { sendNotifications } from "@/server/notifications/send-notifications";
 import { listen } from "@/server/platform/db/listen";
 import { ENDED_CHANNEL } from "@/server/platform/log/watch";
@@ -9,6 +10,7 @@ import { consume, queue } from "@/server/platform/queue/queues";
 import { enqueueWork, type WorkRef } from "@/server/platform/queue/wake-work";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
 import { performErrand } from "./jobs/errands";
+import { watchForges } from "./jobs/forge/watch-forges";
 import { forgetDeadNeighbours, forgetWorkers, heartbeat } from "./jobs/lease/heartbeat";
 import { type RunningJob, runJob } from "./jobs/lease/run-job";
 import { takeLease } from "./jobs/lease/take-lease";
@@ -19,6 +21,7 @@ import { sweepSandboxes } from "./sandbox/sweep";
 const MAX_WORK = 256;
 const MAX_ERRANDS = 16;
 const BEAT_MS = LEASE_MS / 3;
+const SCRIBE_MS = 30_000;
 const SWEEP_DISK_MS = 5 * 60_000;
 /** How long a stopping worker waits for replies that it is paying for. */
 const DRAIN_MS = 8_000;
@@ -36,7 +39,8 @@ async function sweepWork(graceMs: number): Promise<void> {
   if ((await queue("work").getWaitingCount()) < MAX_WORK) enqueueWork(orphans);
 }
 
-export async function startWorker(): Promise<{ stop(): Promise<void> }> {
+/** Only a worker that stays takes on the `scribe`, so that no command pays or waits for it unasked. */
+export async function startWorker({ scribe = false } = {}): Promise<{ stop(): Promise<void> }> {
   const id = randomUUID();
   const running = new Map<string, RunningJob>();
   const stopping = new AbortController();
@@ -46,6 +50,7 @@ export async function startWorker(): Promise<{ stop(): Promise<void> }> {
   };
 
   async function take({ data }: { data: WorkRef }): Promise<void> {
+    if (data.key === "scribe" && !scribe) return;
     if (stopping.signal.aborted || (await isEverythingPaused())) return;
     const lease = await takeLease(data, { id, holds: (workId) => running.has(workId) });
     if (!lease) return;
@@ -62,12 +67,14 @@ export async function startWorker(): Promise<{ stop(): Promise<void> }> {
   await queue("work").waitUntilReady();
   const consumers = [consume("work", MAX_WORK, take), consume("errands", MAX_ERRANDS, performErrand)];
   await sweepWork(0);
+  const forges = await watchForges();
   const { signal } = stopping;
   const chores = [
     sweepSandboxes().catch((err) => logger.warn({ err }, "Sandboxes were not swept")),
     repeat(BEAT_MS, signal, renew),
     repeat(BEAT_MS / 3, signal, () => sweepWork(BEAT_MS)),
     repeat(BEAT_MS, signal, sendNotifications),
+    scribe && repeat(SCRIBE_MS, signal, sendScribeWhereDue),
     repeat(SWEEP_DISK_MS, signal, sweepSandboxes),
   ];
 
@@ -76,6 +83,7 @@ export async function startWorker(): Promise<{ stop(): Promise<void> }> {
       stopping.abort();
       for (const job of running.values()) job.drain();
       const deadline = setTimeout(() => running.forEach((job) => void job.abort()), DRAIN_MS);
+      await forges.stop();
       await Promise.allSettled([...consumers.map((consumer) => consumer.close()), ...chores]);
       clearTimeout(deadline);
       unlisten();

@@ -8,7 +8,7 @@ export function worker(): Promise<void> {
   return withInterruption(async (interrupted) => {
     const database = await openDatabase();
     try {
-      const working = await startWorker();
+      const working = await startWorker({ scribe: true });
       const withdraw = await announceStandingWorker();
       if (process.connected) reportReady();
       else console.log("The worker is running. Ctrl+C stops it.");

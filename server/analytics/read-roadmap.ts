@@ -13,7 +13,7 @@ export async function readRoadmap(projectId: string): Promise<RoadmapRun[]> {
   const omit = { state: true } as const;
   const [open, ended] = await Promise.all([
     prisma().run.findMany({
-      where: { projectId, status: { notIn: ENDED } },
+      where: { projectId, status: { notIn: [...ENDED, "compared"] } },
       omit,
       orderBy: { filedAt: "desc" },
       take: MAX_OPEN,

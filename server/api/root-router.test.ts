@@ -9,10 +9,11 @@ useDatabase();
 // Written out again here, so that a slip in the table fails a test.
 const viewer = ["public", "view"];
 const member = [...viewer, "file-brief", "comment"];
-const maintainer = [...member, "steer", "sign", "waive", "approve", "raise-budget"];
+const maintainer = [...member, "steer", "sign", "waive", "approve", "raise-budget", "curate"];
 const admin = [
   ...maintainer,
   "dismiss",
+  "manage-agents",
   "manage-projects",
   "manage-models",
   "manage-team",

@@ -1,9 +1,16 @@
+import { agentsRouter } from "@/server/agents/agents-router";
 import { analyticsRouter } from "@/server/analytics/analytics-router";
+import { articlesRouter } from "@/server/articles/articles-router";
+import { attendedRouter } from "@/server/attended/attended-router";
 import { auditRouter } from "@/server/audit/audit-router";
 import { briefsRouter } from "@/server/briefs/briefs-router";
+import { comparisonsRouter } from "@/server/comparisons/comparisons-router";
 import { findingsRouter } from "@/server/findings/findings-router";
+import { forgesRouter } from "@/server/forges/forges-router";
 import { healthRouter } from "@/server/health/health-router";
 import { issuesRouter } from "@/server/issues/issues-router";
+import { lessonsRouter } from "@/server/lessons/lessons-router";
+import { harnessesRouter } from "@/server/models/harnesses-router";
 import { modelsRouter } from "@/server/models/models-router";
 import { notificationsRouter } from "@/server/notifications/notifications-router";
 import { plansRouter } from "@/server/plans/plans-router";
@@ -17,12 +24,19 @@ import { viewsRouter } from "@/server/views/views-router";
 
 export const rootRouter = router({
   account: accountRouter,
+  agents: agentsRouter,
   analytics: analyticsRouter,
+  articles: articlesRouter,
+  attended: attendedRouter,
   audit: auditRouter,
   briefs: briefsRouter,
+  comparisons: comparisonsRouter,
   findings: findingsRouter,
+  forges: forgesRouter,
+  harnesses: harnessesRouter,
   health: healthRouter,
   issues: issuesRouter,
+  lessons: lessonsRouter,
   models: modelsRouter,
   notifications: notificationsRouter,
   plans: plansRouter,

@@ -23,6 +23,12 @@ export const contractSchema = z.object({
   tools: z.array(z.enum(WORKING_TOOLS)).optional().describe("The only tools that the coder gets; default, all"),
   budget: z.int().positive().optional().describe("Tokens for this issue; default, the project's limit"),
   outputSchema: z.record(z.string(), z.unknown()).optional().describe("A JSON Schema for submit_work's output"),
+  agent: text(64).optional().describe("One of the project's specialists, to build it in place of the coder"),
+  articles: z.array(text(64)).max(20).optional().describe("The names of the project's articles that its coder needs"),
+  ahead: z
+    .object({ researcher: text(4_000).optional(), designer: text(4_000).optional() })
+    .optional()
+    .describe("A question for each to answer before the coder starts. Their notes also reach this issue's dependents"),
 });
 export type Contract = z.infer<typeof contractSchema>;
 

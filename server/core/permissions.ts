@@ -13,7 +13,10 @@ const LEAST_ROLE = {
   waive: "maintainer",
   approve: "maintainer",
   "raise-budget": "maintainer",
+  /** Lessons and articles. */
+  curate: "maintainer",
   dismiss: "admin",
+  "manage-agents": "admin",
   "manage-projects": "admin",
   "manage-models": "admin",
   "manage-team": "admin",

@@ -5,7 +5,7 @@ import { pool } from "@/server/platform/db/pool";
 export async function listUnfinished(projectIds: string[] | null): Promise<{ runId: string; status: RunStatus }[]> {
   const { rows } = await pool().query<{ runId: string; status: RunStatus }>(
     `SELECT id AS "runId", status FROM "Run"
-     WHERE status NOT IN ('ready', 'merged', 'cancelled', 'failed') AND ($1::text[] IS NULL OR "projectId" = ANY($1))
+     WHERE status NOT IN ('ready', 'merged', 'cancelled', 'failed', 'compared') AND ($1::text[] IS NULL OR "projectId" = ANY($1))
      ORDER BY "filedAt"`,
     [projectIds],
   );

@@ -1,16 +1,13 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { type Agent, parseAgentFile } from "@/server/core/agent-file";
-import { packageRoot } from "@/server/platform/paths";
+import type { Role } from "@/server/core/library/roles";
+import { readAgentData } from "@/server/platform/agent-data";
 
-export const ROLES = ["triager", "planner", "plan-reviewer", "coder", "reviewer", "verifier", "tester"] as const;
-export type Role = (typeof ROLES)[number];
+export type { Role };
 
 const agents = new Map<Role, Agent>();
 
 export function builtInAgent(role: Role): Agent {
-  const file = join(packageRoot(), "agents", role, "AGENT.md");
-  const agent = agents.get(role) ?? parseAgentFile({ text: readFileSync(file, "utf8"), file });
+  const agent = agents.get(role) ?? parseAgentFile({ text: readAgentData(role, "AGENT.md"), file: `agents/${role}` });
   agents.set(role, agent);
   return agent;
 }

@@ -12,6 +12,7 @@ import { checkContract } from "./support/check-contract";
 import { commitsFor, prepareAttempt } from "./support/prepare-attempt";
 import { prepareFindings } from "./support/raise";
 import { runRole } from "./support/run-role";
+import { studyAhead } from "./support/study-ahead";
 
 type Prepared = NonNullable<Attempt["prepared"]>;
 
@@ -88,7 +89,9 @@ export async function code(job: Job<"code">): Promise<void> {
       text: `${by.name} says: ${text}`,
     }));
 
-  const input = await coderInput(bench, key, prepared);
+  const notes = await studyAhead(bench, key, start);
+  if (!notes) return;
+  const input = { ...(await coderInput(bench, key, prepared)), notes };
   const options = {
     commit: start,
     workspace: { access: "write" as const },

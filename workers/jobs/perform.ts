@@ -4,11 +4,15 @@ import { baseline } from "./baseline";
 import { carry } from "./carry";
 import { check } from "./check";
 import { code } from "./code";
+import { propose } from "./forge/propose";
 import type { AnyJob, Job } from "./lease/job";
+import { measure } from "./measure";
 import { plan } from "./plan";
 import { planReview } from "./plan-review";
 import { merge, publish } from "./publish";
+import { readiness } from "./readiness";
 import { lastReview, review } from "./review";
+import { scribe } from "./scribe";
 import { survey } from "./survey";
 import { train } from "./train";
 import { triage } from "./triage";
@@ -18,6 +22,7 @@ import { writeTests } from "./write-tests";
 const JOBS: { [Kind in Task["kind"]]: (job: Job<Kind>) => Promise<void> } = {
   survey,
   baseline,
+  readiness,
   triage,
   plan,
   analyse,
@@ -29,8 +34,11 @@ const JOBS: { [Kind in Task["kind"]]: (job: Job<Kind>) => Promise<void> } = {
   review,
   "last-review": lastReview,
   verify,
+  scribe,
   train,
   publish,
+  measure,
+  propose,
   merge,
 };
 

@@ -1,7 +1,10 @@
+import { keptAgent, projectLibrary } from "@/server/agents/project-library";
+import { unknownNames } from "@/server/core/library/unknown-names";
 import { checkPlan } from "@/server/core/plan/check-plan";
 import { ownGates } from "@/server/core/plan/plan-settings";
+import { enrichedBrief } from "@/server/core/readiness/readiness";
 import { event } from "@/server/core/run/events";
-import { headOf, issuesInOrder, must } from "@/server/core/run/lookup";
+import { headOf, issuesInOrder, must, planAt } from "@/server/core/run/lookup";
 import { runPlanner } from "@/workers/agent/roles/planner";
 import { readImportGraph } from "@/workers/imports/read-import-graph";
 import type { Job } from "./lease/job";
@@ -14,7 +17,8 @@ export async function plan(job: Job<"plan">): Promise<void> {
   const commit = headOf(run);
   const bench = await openBench(job, [commit]);
   const { repository, settings } = bench;
-  const [background, files, imports] = await Promise.all([
+  const [library, background, files, imports] = await Promise.all([
+    projectLibrary(run.projectId),
     backgroundFor(bench),
     repository.listFiles(commit),
     readImportGraph({ repository, commit }),
@@ -24,9 +28,10 @@ export async function plan(job: Job<"plan">): Promise<void> {
     ({ contract, status, block }) => `${contract.key}: ${block ? `blocked. ${block.reason}` : status}`,
   );
   const told = await bench.reveal({
-    brief: [run.brief, ...run.answers.map(({ question, answer }) => `Question: ${question}\nAnswer: ${answer}`)].join(
-      "\n\n",
-    ),
+    brief: [
+      enrichedBrief(run),
+      ...run.answers.map(({ question, answer }) => `Question: ${question}\nAnswer: ${answer}`),
+    ].join("\n\n"),
     current: latest && (latest.author || run.signed) ? latest.draft : null,
     feedback: [
       ...must(run.planRequest, "request for a plan").feedback,
@@ -37,9 +42,28 @@ export async function plan(job: Job<"plan">): Promise<void> {
         : []),
     ],
   });
-  const input = { ...told, ...background, settings, files, imports, needsGates: ownGates(run).length === 0 };
+  const specialists = await Promise.all(
+    library.casting.specialists.map(async (name) => `${name}: ${(await keptAgent({ name })).description}`),
+  );
+  const articles = library.articles.map(({ slug, kind, title }) => `${slug} (${kind}): ${title}`);
+  const input = {
+    ...told,
+    ...background,
+    specialists,
+    articles,
+    settings,
+    files,
+    imports,
+    needsGates: ownGates(run).length === 0,
+  };
   const draft = await runToVerdict(bench, { commit, workspace: READING }, (session) =>
-    runPlanner(session, { ...input, check: (proposed) => checkPlan(proposed, job.latest()) }),
+    runPlanner(session, {
+      ...input,
+      check: (proposed) => [
+        ...checkPlan(proposed, job.latest()),
+        ...unknownNames(proposed, library, run.signed ? planAt(run, run.signed.version).draft : undefined),
+      ],
+    }),
   );
   if (draft) await job.record([event("plan.proposed", { draft })]);
 }

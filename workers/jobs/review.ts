@@ -8,9 +8,10 @@ import { readBlob } from "@/server/platform/log/blobs";
 import { runReviewer } from "@/workers/agent/roles/reviewer";
 import type { AnyJob, Job } from "./lease/job";
 import { openBench } from "./support/bench";
+import { extraReviewers } from "./support/choose-agent";
 import { judgeInput } from "./support/judge-input";
 import { prepareFindings } from "./support/raise";
-import { runToVerdict } from "./support/run-role";
+import { type RoleOptions, runToVerdict } from "./support/run-role";
 
 const LOG_TAIL = 4_000;
 
@@ -42,6 +43,7 @@ async function judge(
     commit: string;
     earlier: Finding[];
     criteria: string[];
+    files: string[];
   },
   hooks: { gatesDone(run: Run): boolean; finished(review: Review): RunEvent },
 ): Promise<void> {
@@ -61,14 +63,23 @@ async function judge(
       return readGateResults(job.run.id, commit);
     },
   };
-  const review = await runToVerdict(bench, { commit, attempt, workspace: { access: "read-only" } }, (session) =>
-    runReviewer(session, input),
-  );
+  const ask = (part?: RoleOptions["part"]): Promise<Review | null> =>
+    runToVerdict(bench, { commit, attempt, part, workspace: { access: "read-only" } }, (session) =>
+      runReviewer(session, input),
+    );
+  const review = await ask();
   if (!review) return;
+  const defects = defectsOf(review, change.criteria);
+  // In turn: one that must wait gives up the job's lease, and with it any reply that another is paying for.
+  for (const agent of await extraReviewers(bench, change.files)) {
+    const extra = await ask({ role: "reviewer", agent, thread: `${job.key}:${agent.name}` });
+    if (!extra) return;
+    defects.push(...defectsOf(extra, change.criteria));
+  }
   const findings = await prepareFindings(
     bench,
     { source: issue ? "review" : "last-review", raisedOn: issue, commit },
-    defectsOf(review, change.criteria),
+    defects,
   );
   await job.record((run) => [hooks.finished(review), ...findings(run)]);
 }
@@ -77,10 +88,18 @@ async function judge(
 export function review(job: Job<"review">): Promise<void> {
   const { issue: key, attempt } = job.task;
   const issue = issueAt(job.run, key);
-  const { base, commit } = must(lastAttempt(issue).submission, "submission");
+  const { base, commit, files } = must(lastAttempt(issue).submission, "submission");
   return judge(
     job,
-    { issue: key, attempt, base, commit, earlier: findingsOf(job.run, issue), criteria: issue.contract.criteria },
+    {
+      issue: key,
+      attempt,
+      base,
+      commit,
+      files,
+      earlier: findingsOf(job.run, issue),
+      criteria: issue.contract.criteria,
+    },
     {
       gatesDone: (run) => lastAttempt(issueAt(run, key)).checks !== null,
       finished: ({ criteria }) => event("attempt.reviewed", { issue: key, criteria }),
@@ -94,7 +113,7 @@ export function lastReview(job: Job<"last-review">): Promise<void> {
   const earlier = Object.values(job.run.findings).filter(({ status, rule }) => !rule && status !== "superseded");
   return judge(
     job,
-    { issue: null, base, commit, earlier, criteria: [] },
+    { issue: null, base, commit, earlier, criteria: [], files: [] },
     {
       gatesDone: ({ train }) => train?.composed?.commit !== commit || train.result !== null,
       finished: () => event("last-review.finished", {}),

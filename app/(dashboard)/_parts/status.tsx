@@ -43,6 +43,7 @@ const LOOKS: Record<Status, [LucideIcon, Tone, label?: string]> = {
   blocked: [CircleAlert, "danger"],
   failed: [CircleX, "danger"],
   error: [CircleAlert, "danger", "Could not run"],
+  compared: [CircleCheck, "neutral"],
   cancelled: [Ban, "neutral"],
   dropped: [Ban, "neutral"],
   stopped: [CircleMinus, "neutral"],

@@ -36,6 +36,7 @@ const STATUSES: RunStatus[] = [
   "merging",
   "merged",
   "cancelled",
+  "compared",
   "failed",
 ];
 

@@ -8,6 +8,141 @@ CREATE TYPE "Role" AS ENUM ('viewer', 'member', 'maintainer', 'admin', 'owner');
 CREATE TYPE "LinkPurpose" AS ENUM ('owner', 'invitation', 'reset');
 
 -- CreateTable
+CREATE TABLE "ForgeLink" (
+    "runId" TEXT NOT NULL,
+    "projectId" TEXT NOT NULL,
+    "issue" INTEGER,
+    "labelling" TEXT,
+    "endedAt" TIMESTAMPTZ(3),
+    "finished" BOOLEAN NOT NULL,
+
+    CONSTRAINT "ForgeLink_pkey" PRIMARY KEY ("runId")
+);
+
+-- CreateTable
+CREATE TABLE "ForgeWatch" (
+    "projectId" TEXT NOT NULL,
+    "readAt" TIMESTAMPTZ(3),
+    "webhookAt" TIMESTAMPTZ(3),
+    "retryAt" TIMESTAMPTZ(3),
+    "error" TEXT,
+
+    CONSTRAINT "ForgeWatch_pkey" PRIMARY KEY ("projectId")
+);
+
+-- CreateTable
+CREATE TABLE "ForgeDelivery" (
+    "projectId" TEXT NOT NULL,
+    "id" TEXT NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "issue" INTEGER,
+    "sender" TEXT,
+    "brief" TEXT,
+
+    CONSTRAINT "ForgeDelivery_pkey" PRIMARY KEY ("projectId","id")
+);
+
+-- CreateTable
+CREATE TABLE "Agent" (
+    "name" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "archived" BOOLEAN NOT NULL,
+
+    CONSTRAINT "Agent_pkey" PRIMARY KEY ("name")
+);
+
+-- CreateTable
+CREATE TABLE "AgentVersion" (
+    "name" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "version" TEXT NOT NULL,
+    "text" TEXT NOT NULL,
+    "restores" INTEGER,
+    "byName" TEXT NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "AgentVersion_pkey" PRIMARY KEY ("name","number")
+);
+
+-- CreateTable
+CREATE TABLE "Casting" (
+    "projectId" TEXT NOT NULL,
+    "state" JSON NOT NULL,
+
+    CONSTRAINT "Casting_pkey" PRIMARY KEY ("projectId")
+);
+
+-- CreateTable
+CREATE TABLE "Article" (
+    "projectId" TEXT NOT NULL,
+    "slug" TEXT NOT NULL,
+    "removed" BOOLEAN NOT NULL,
+    "state" JSON NOT NULL,
+
+    CONSTRAINT "Article_pkey" PRIMARY KEY ("projectId","slug")
+);
+
+-- CreateTable
+CREATE TABLE "Lesson" (
+    "id" TEXT NOT NULL,
+    "projectId" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "state" JSON NOT NULL,
+
+    CONSTRAINT "Lesson_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "LessonUse" (
+    "lessonId" TEXT NOT NULL,
+    "runId" TEXT NOT NULL,
+    "work" TEXT NOT NULL,
+
+    CONSTRAINT "LessonUse_pkey" PRIMARY KEY ("lessonId","runId","work")
+);
+
+-- CreateTable
+CREATE TABLE "Mistake" (
+    "runId" TEXT NOT NULL,
+    "id" TEXT NOT NULL,
+    "projectId" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "issueKey" TEXT,
+    "summary" TEXT NOT NULL,
+    "category" TEXT NOT NULL,
+    "read" BOOLEAN NOT NULL,
+    "lessonIds" TEXT[],
+    "repeats" TEXT[],
+    "at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Mistake_pkey" PRIMARY KEY ("runId","id")
+);
+
+-- CreateTable
+CREATE TABLE "Scribing" (
+    "id" TEXT NOT NULL,
+    "runId" TEXT NOT NULL,
+    "projectId" TEXT NOT NULL,
+    "topic" TEXT NOT NULL,
+    "ended" BOOLEAN NOT NULL,
+    "problem" TEXT,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Scribing_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Comparison" (
+    "id" TEXT NOT NULL,
+    "projectId" TEXT NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "state" JSON NOT NULL,
+
+    CONSTRAINT "Comparison_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Stream" (
     "id" TEXT NOT NULL,
     "seq" INTEGER NOT NULL,
@@ -417,6 +552,33 @@ CREATE TABLE "RateLimit" (
 
     CONSTRAINT "RateLimit_pkey" PRIMARY KEY ("key")
 );
+
+-- CreateIndex
+CREATE INDEX "ForgeLink_projectId_finished_idx" ON "ForgeLink"("projectId", "finished");
+
+-- CreateIndex
+CREATE INDEX "ForgeLink_projectId_issue_idx" ON "ForgeLink"("projectId", "issue");
+
+-- CreateIndex
+CREATE INDEX "ForgeDelivery_projectId_issue_idx" ON "ForgeDelivery"("projectId", "issue");
+
+-- CreateIndex
+CREATE INDEX "ForgeDelivery_at_idx" ON "ForgeDelivery"("at");
+
+-- CreateIndex
+CREATE INDEX "Lesson_projectId_status_idx" ON "Lesson"("projectId", "status");
+
+-- CreateIndex
+CREATE INDEX "Mistake_at_idx" ON "Mistake"("at");
+
+-- CreateIndex
+CREATE INDEX "Mistake_projectId_idx" ON "Mistake"("projectId");
+
+-- CreateIndex
+CREATE INDEX "Scribing_runId_idx" ON "Scribing"("runId");
+
+-- CreateIndex
+CREATE INDEX "Scribing_projectId_topic_idx" ON "Scribing"("projectId", "topic");
 
 -- CreateIndex
 CREATE INDEX "Event_stream_thread_seq_idx" ON "Event"("stream", "thread", "seq");

@@ -2,17 +2,20 @@ import type { Actor } from "../actor";
 import type { Contract, PlanDraft } from "../contract";
 import type { Defect, Review, Triage } from "../finding";
 import type { ProjectSettings } from "../project-settings";
+import type { Readiness } from "../readiness/readiness";
 import type { RepoSettings } from "../repo-settings";
 import type { Turn } from "../turn";
 import type { TokenUsage } from "../usage";
 import type { Validation } from "../validation";
+import type { ForgeEventData } from "./forge-state";
+import type { LibraryEventData } from "./library-state";
 import type * as S from "./state";
 import type { Task } from "./task";
 
 type Empty = Record<never, never>;
 
 /** Each type of event in a run's log, with its data. `by` marks a person's act. */
-export interface RunEventData {
+export interface RunEventData extends ForgeEventData, LibraryEventData {
   "run.filed": {
     id: string;
     projectId: string;
@@ -21,6 +24,8 @@ export interface RunEventData {
     branch: string;
     policy: ProjectSettings;
     autoSign: boolean;
+    trial?: S.Run["trial"];
+    aside?: S.Run["aside"];
     by: Actor;
   };
   "run.surveyed": S.Survey;
@@ -36,6 +41,10 @@ export interface RunEventData {
   "run.approved": { commit: string; by: Actor };
   "run.merge-left": { reason: string; command: string };
   "run.merged": { commit: string };
+
+  "readiness.checked": Readiness;
+  /** The signature or approval that follows is the policy's. */
+  "autonomy.applied": { act: "sign" | "approve"; autonomy: ProjectSettings["autonomy"] };
 
   "base.checked": { version: number; baseline: S.Baseline };
   "plan.requested": { feedback: string[]; revisions: number; by?: Actor };
@@ -91,6 +100,7 @@ export interface RunEventData {
   "last-review.started": { generation: number; base: string; commit: string };
   "last-review.finished": Empty;
   "branch.published": { commit: string };
+  "branch.measured": NonNullable<S.Run["size"]>;
   "upstream.moved": { commit: string };
 
   "work.requested": { id: string; task: Task; priority: number };

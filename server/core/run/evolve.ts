@@ -1,11 +1,16 @@
 import { create } from "mutative";
+import { POLICY_ID } from "../autonomy/autonomy-settings";
+import { isReady, openQuestion } from "../readiness/readiness";
 import type { Reducers, RunEvent, RunEventData, RunEventType, TypesOf } from "./events";
 import { attemptReducers } from "./evolve-attempts";
 import { findingReducers } from "./evolve-findings";
+import { forgeReducers } from "./evolve-forge";
 import { issueReducers } from "./evolve-issues";
+import { libraryReducers } from "./evolve-library";
 import { planReducers } from "./evolve-plans";
 import { trainReducers } from "./evolve-train";
 import { workReducers } from "./evolve-work";
+import { noForge } from "./forge-state";
 import { must, noSpending } from "./lookup";
 import type { Run } from "./state";
 
@@ -22,6 +27,7 @@ export function newRun({ by, ...filed }: RunEventData["run.filed"], at: number):
     readyAt: null,
     survey: null,
     baseline: null,
+    readiness: null,
     triage: null,
     answers: [],
     plans: [],
@@ -46,6 +52,8 @@ export function newRun({ by, ...filed }: RunEventData["run.filed"], at: number):
     lastReview: null,
     approvals: [],
     manualMerge: null,
+    size: null,
+    forge: noForge(),
     work: {},
     workCount: 0,
     stuck: {},
@@ -64,17 +72,24 @@ export function newRun({ by, ...filed }: RunEventData["run.filed"], at: number):
   };
 }
 
-const runReducers: Reducers<TypesOf<"run" | "inbox">> = {
+const runReducers: Reducers<TypesOf<"run" | "readiness" | "autonomy" | "inbox">> = {
   "run.filed": () => {},
   "run.surveyed": (run, survey) => {
     run.survey = survey;
   },
+  "readiness.checked": (run, readiness) => {
+    run.readiness = readiness;
+  },
+  "autonomy.applied": () => {},
   "run.triaged": (run, triage) => {
     run.triage = triage;
   },
   "run.answered": (run, { answer, overrule }) => {
-    run.answers.push({ question: must(run.triage, "question").reason, answer });
-    run.triage = overrule ? { verdict: "accept", reason: answer } : null;
+    run.answers.push({ question: must(openQuestion(run), "question").text, answer });
+    if (isReady(run)) run.triage = overrule ? { verdict: "accept", reason: answer } : null;
+    else if (overrule) run.readiness = { verdict: "ready", text: "", output: "", waitsFor: [] };
+    // Whatever unblocked the brief has probably moved the default branch.
+    else Object.assign(run, { readiness: null, survey: null, baseline: null });
   },
   "run.paused": (run) => {
     run.paused = true;
@@ -95,6 +110,8 @@ const runReducers: Reducers<TypesOf<"run" | "inbox">> = {
   },
   "run.policy": (run, { policy }) => {
     run.policy = policy;
+    // The new policy approves again if it would.
+    run.approvals = run.approvals.filter(({ by }) => by.id !== POLICY_ID);
     // The meter raises them again if they still hold under the new limits.
     run.meter.alerts = {};
   },
@@ -128,6 +145,8 @@ const reducers: Reducers<Exclude<RunEventType, "turn">> = {
   ...findingReducers,
   ...trainReducers,
   ...workReducers,
+  ...libraryReducers,
+  ...forgeReducers,
 };
 
 function applyInPlace(run: Run, { type, data }: RunEvent, at: number): void {

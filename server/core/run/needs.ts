@@ -1,10 +1,13 @@
+import { whyNotSignByPolicy } from "../autonomy/apply-autonomy";
 import { isBlocking } from "../finding";
+import { openQuestion } from "../readiness/readiness";
 import { doubtsAbout, signablePlan } from "./advance-plan";
 import { describeBudget } from "./budgets";
 import { describeFinding } from "./describe";
 import { event, type RunEvent } from "./events";
 import { findingAt, isFinished, issueAt, issuesInOrder } from "./lookup";
 import { approvalsMissing, mayMerge, whyNotMerge } from "./may-merge";
+import { holdOn } from "./pull-request";
 import { outOfPlay } from "./standing";
 import type { Need, Run, RunStatus, Work } from "./state";
 import { issueOf } from "./task";
@@ -34,17 +37,21 @@ function isShadow(run: Run, { task }: Work): boolean {
 }
 
 function planningNeeds(run: Run): Need[] {
-  const { triage } = run;
-  if (triage && triage.verdict !== "accept") {
-    return [
-      need("question", triage.verdict === "ask" ? "Answer a question" : "Triage rejected the brief", triage.reason),
-    ];
+  const question = openQuestion(run);
+  if (question) {
+    const output = run.readiness?.output.replace(/^(?=.)/gm, "    ");
+    return [need("question", question.title, [question.text, output].filter(Boolean).join("\n\n"))];
   }
   const signable = signablePlan(run);
   if (!signable) return [];
   const { plan, baseline } = signable;
   const title = plan.version > 1 ? `Sign version ${plan.version} of the plan` : "Sign the plan";
-  return [need("sign", title, doubtsAbout(run, plan, baseline).join("\n\n"), { subject: String(plan.version) })];
+  const byPolicy = run.policy.autonomy.level === "by-hand" ? null : whyNotSignByPolicy(run, plan);
+  const doubts = [
+    ...doubtsAbout(run, plan, baseline),
+    ...(byPolicy ? [`The policy does not sign it. ${byPolicy}`] : []),
+  ];
+  return [need("sign", title, doubts.join("\n\n"), { subject: String(plan.version) })];
 }
 
 function issueNeeds(run: Run): Need[] {
@@ -102,9 +109,18 @@ function workNeeds(run: Run): Need[] {
   ];
 }
 
+function forgeNeeds(run: Run, status: RunStatus): Need[] {
+  const { red } = run.forge;
+  const hold = holdOn(run);
+  if (hold?.needsPerson) return [need("forge", "The forge will not merge it yet", hold.reason)];
+  if (status !== "needs-human" || !run.policy.forge || !red || red.commit !== run.integration?.head) return [];
+  const detail = `${red.checks.join(", ")}. ${red.reason} Run them again, ask for changes, or merge on the forge.`;
+  return [need("forge", "The forge's checks are red", detail)];
+}
+
 /** All that waits for a person. */
 export function needsOf(run: Run, status: RunStatus): Need[] {
-  if (run.ended) return [];
+  if (run.ended || run.trial) return [];
   if (run.halt) return [need("halted", "The run has stopped", run.halt)];
   if (status === "ready") {
     const title = run.manualMerge
@@ -115,7 +131,13 @@ export function needsOf(run: Run, status: RunStatus): Need[] {
     const detail = run.manualMerge ? `${run.manualMerge.reason}\n${run.manualMerge.command}` : "";
     return [need("merge", title, detail, { subject: run.integration?.head })];
   }
-  const needs = [...planningNeeds(run), ...issueNeeds(run), ...findingNeeds(run), ...workNeeds(run)];
+  const needs = [
+    ...planningNeeds(run),
+    ...issueNeeds(run),
+    ...findingNeeds(run),
+    ...workNeeds(run),
+    ...forgeNeeds(run, status),
+  ];
   const allDropped = run.signed && issuesInOrder(run).every((issue) => issue.status === "dropped");
   if (allDropped && status === "needs-human" && needs.length === 0) {
     return [
@@ -130,7 +152,7 @@ export function statusOf(run: Run): RunStatus {
   if (run.halt) return run.signed ? "needs-human" : "failed";
   if (run.paused) return "paused";
   const active = Object.values(run.work).some((work) => !isStalled(work) && !isShadow(run, work));
-  if (mayMerge(run)) return active ? "merging" : "needs-human";
+  if (mayMerge(run)) return active || holdOn(run)?.needsPerson === false ? "merging" : "needs-human";
   if (active) return run.signed && !run.planRequest ? "building" : "planning";
   return whyNotMerge(run) === null ? "ready" : "needs-human";
 }

@@ -20,6 +20,7 @@ const STATUS: Partial<Record<Run["status"], Outcome["status"]>> = {
   "needs-human": "needs-human",
   paused: "needs-human",
   cancelled: "cancelled",
+  compared: "cancelled",
   failed: "failed",
 };
 
@@ -49,7 +50,7 @@ export function outcomeOf(run: Run): Outcome | null {
     runId: run.id,
     status,
     branch: run.integration?.published ? run.branch : null,
-    pullRequestUrl: null,
+    pullRequestUrl: run.forge.pull?.url ?? null,
     issues: run.signed
       ? started.sort((a, b) => place(a.key) - place(b.key))
       : planned.map((key) => ({ key, status: "planned", attempts: 0, reason: null })),

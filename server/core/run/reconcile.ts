@@ -1,4 +1,7 @@
+import { applyAutonomy } from "../autonomy/apply-autonomy";
+import { checkReadiness } from "../readiness/judge-readiness";
 import { advancePlan } from "./advance-plan";
+import { advanceAside } from "./aside";
 import { settleLostCalls } from "./budgets";
 import type { RunEvent } from "./events";
 import { evolve } from "./evolve";
@@ -8,12 +11,14 @@ import { advanceTrain, startLastReview } from "./merge-train";
 import { syncInbox } from "./needs";
 import { blockIssues, startAttempts } from "./start-attempts";
 import type { Run } from "./state";
+import { endTrial } from "./trial";
 import { forgetStuckWork, syncWork } from "./wanted-work";
 
 type Rule = (run: Run) => RunEvent[];
 
 /** A rule is asked only once every rule before it has nothing more to say. */
 const DECISIONS: Rule[] = [
+  checkReadiness,
   advancePlan,
   decideFindings,
   judgeIssues,
@@ -22,6 +27,7 @@ const DECISIONS: Rule[] = [
   startAttempts,
   startLastReview,
   advanceTrain,
+  applyAutonomy,
 ];
 
 /**
@@ -42,9 +48,14 @@ export function reconcile(start: Run, at: number, finished: string | null = null
     return true;
   };
   apply(settleLostCalls);
+  if (run.aside) {
+    while (apply(advanceAside) || apply(settleLostCalls));
+    return { run, events };
+  }
   while (!run.ended && DECISIONS.some(apply));
   apply((state) => syncWork(state, finished));
   apply(settleLostCalls);
+  apply(endTrial);
   apply(syncInbox);
   return { run, events };
 }

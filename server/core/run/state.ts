@@ -1,10 +1,14 @@
 import type { Actor } from "../actor";
 import type { Contract, PlanDraft } from "../contract";
 import type { Defect, Review, Triage } from "../finding";
+import type { Trial } from "../library/comparison";
 import type { ProjectSettings } from "../project-settings";
+import type { Readiness } from "../readiness/readiness";
 import type { RepoSettings } from "../repo-settings";
 import type { TokenUsage } from "../usage";
 import type { Proof, TestNames } from "../validation";
+import type { ForgeState } from "./forge-state";
+import type { Aside, Note } from "./library-state";
 import type { Task } from "./task";
 
 /** Blobs of test results, by gate. */
@@ -164,6 +168,7 @@ export interface Issue {
   upstream: string | null;
   messages: Remark[];
   comments: Remark[];
+  notes?: Note[];
   spending: Spending;
 }
 
@@ -292,6 +297,7 @@ export interface Need {
     | "stuck"
     | "paused"
     | "halted"
+    | "forge"
     | "merge";
   issue: string | null;
   /** The finding, budget, work key, plan version or commit that it is about. */
@@ -301,7 +307,16 @@ export interface Need {
 }
 
 export type RunStatus =
-  "planning" | "building" | "paused" | "needs-human" | "ready" | "merging" | "merged" | "cancelled" | "failed";
+  | "planning"
+  | "building"
+  | "paused"
+  | "needs-human"
+  | "ready"
+  | "merging"
+  | "merged"
+  | "cancelled"
+  | "failed"
+  | "compared";
 
 export interface Run {
   id: string;
@@ -315,15 +330,18 @@ export interface Run {
   policy: ProjectSettings;
   /** Sign the first plan in the filer's name, if nothing speaks against it. */
   autoSign: boolean;
+  trial?: Trial;
+  aside?: Aside;
   status: RunStatus;
   paused: boolean;
   /** A fault that only a person can mend, such as a wrong key. */
   halt: string | null;
-  ended: { how: "merged" | "cancelled"; at: number } | null;
+  ended: { how: "merged" | "cancelled" | "compared"; at: number } | null;
   readyAt: number | null;
 
   survey: Survey | null;
   baseline: Baseline | null;
+  readiness: Readiness | null;
   triage: Triage | null;
   answers: { question: string; answer: string }[];
   plans: Plan[];
@@ -355,6 +373,9 @@ export interface Run {
   approvals: { by: Actor; at: number; commit: string }[];
   /** Why the default branch could not be moved, and the command that does it by hand. */
   manualMerge: { reason: string; command: string } | null;
+  /** What the branch changes in all. It is measured only for a policy that may merge it. */
+  size: { commit: string; lines: number; files: string[] } | null;
+  forge: ForgeState;
 
   /** Open work, by its task's key. */
   work: Record<string, Work>;

@@ -3,6 +3,7 @@ export type Task =
   | { kind: "survey" }
   /** Version 0 stands for the repository's own gates. */
   | { kind: "baseline"; version: number }
+  | { kind: "readiness" }
   | { kind: "triage"; round: number }
   | { kind: "plan"; request: number }
   | { kind: "analyse"; version: number }
@@ -14,8 +15,11 @@ export type Task =
   | { kind: "review"; issue: string; attempt: number }
   | { kind: "last-review"; generation: number }
   | { kind: "verify"; issue: string | null; finding: string; judge: string | null }
+  | { kind: "scribe" }
   | { kind: "train"; number: number }
   | { kind: "publish"; commit: string }
+  | { kind: "measure"; commit: string }
+  | { kind: "propose"; number: number }
   | { kind: "merge"; commit: string };
 
 export type TaskOf<Kind extends Task["kind"]> = Extract<Task, { kind: Kind }>;
@@ -29,6 +33,7 @@ const ROLES: Partial<Record<Task["kind"], string>> = {
   review: "reviewer",
   "last-review": "reviewer",
   verify: "verifier",
+  scribe: "scribe",
 };
 
 export function taskKey(task: Task): string {

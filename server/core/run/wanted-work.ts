@@ -3,11 +3,12 @@ import { event, type RunEvent } from "./events";
 import { hasOpenS1 } from "./findings";
 import { blameFor } from "./judge-issues";
 import { issuesInOrder, lastAttempt } from "./lookup";
-import { mayMerge } from "./may-merge";
+import { shippingTasks } from "./pull-request";
 import { footingFor, isOffered, isUnfunded, outOfPlay } from "./standing";
 import { priorityOf } from "./start-attempts";
 import type { Issue, Run } from "./state";
 import { issueOf, roleOf, type Task, taskKey, threadOf } from "./task";
+import { isAllowed } from "./trial";
 
 interface Wanted {
   task: Task;
@@ -46,7 +47,6 @@ function runTasks(run: Run): Task[] {
   if (integration?.train && integration.published !== integration.head && !hasOpenS1(run)) {
     tasks.push({ kind: "publish", commit: integration.head });
   }
-  if (integration && mayMerge(run)) tasks.push({ kind: "merge", commit: integration.head });
   return tasks;
 }
 
@@ -61,7 +61,10 @@ function wantedWork(run: Run): Map<string, Wanted> {
     // Any other gates wait behind every issue's, unless they are the last.
     ...runTasks(run).map((task) => ({ task, priority: task.kind === "train" && run.train?.finalFor !== null ? 2 : 0 })),
   ];
-  const funded = wanted.filter(({ task }) => !roleOf(task) || !isUnfunded(run, issueOf(task), roleOf(task)));
+  wanted.push(...shippingTasks(run, wanted.length === 0).map((task) => ({ task, priority: 0 })));
+  const funded = wanted
+    .filter(({ task }) => isAllowed(run, task))
+    .filter(({ task }) => !roleOf(task) || !isUnfunded(run, issueOf(task), roleOf(task)));
   return new Map(funded.map((each) => [taskKey(each.task), each]));
 }
 

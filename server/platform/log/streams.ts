@@ -1,6 +1,8 @@
 import type { Actor } from "@/server/core/actor";
 
 export const INSTANCE_STREAM = "instance";
+/** Agents, articles, lessons and comparisons. */
+export const LIBRARY_STREAM = "library";
 
 export function runStream(runId: string): string {
   return `run:${runId}`;

@@ -22,6 +22,16 @@ const KEYS = {
   ModelCall: ["id"],
   Spending: ["runId", "issueKey", "role", "model", "day"],
   InboxItem: ["runId", "key"],
+  ForgeLink: ["runId"],
+  Agent: ["name"],
+  AgentVersion: ["name", "number"],
+  Casting: ["projectId"],
+  Article: ["projectId", "slug"],
+  Lesson: ["id"],
+  LessonUse: ["lessonId", "runId", "work"],
+  Mistake: ["runId", "id"],
+  Scribing: ["id"],
+  Comparison: ["id"],
 } as const;
 
 export type Table = keyof typeof KEYS;
@@ -60,6 +70,17 @@ export function remove<T extends Table>(table: T, rows: Partial<Row<T>>[]): Writ
   return { table, how: "remove", rows };
 }
 
+/** One write for each table, with the last of each row, since one statement cannot change a row twice. */
+export function latestOf(writes: readonly Write[]): Write[] {
+  const tables = new Map<Table, { how: Write["how"]; rows: Map<string, object> }>();
+  for (const { table, how, rows } of writes) {
+    const merged = tables.get(table) ?? { how, rows: new Map() };
+    for (const row of rows) merged.rows.set(JSON.stringify(row, [...KEYS[table]]), row);
+    tables.set(table, merged);
+  }
+  return Array.from(tables, ([table, { how, rows }]) => ({ table, how, rows: [...rows.values()] }));
+}
+
 function statement({ table, how, rows: [first = {}] }: Write, parameter: number): string {
   const keys: readonly string[] = KEYS[table];
   const source = `json_populate_recordset(null::"${table}", $${parameter})`;
@@ -70,7 +91,7 @@ function statement({ table, how, rows: [first = {}] }: Write, parameter: number)
   const changes = Object.entries(first)
     .filter(([column, value]) => !keys.includes(column) && (how === "put" || typeof value === "number"))
     .map(([column]) => `"${column}" = ${how === "add" ? `t."${column}" + ` : ""}EXCLUDED."${column}"`);
-  return `${insertion} ON CONFLICT (${keys.map((key) => `"${key}"`).join(", ")}) DO UPDATE SET ${changes.join(", ")}`;
+  return `${insertion} ON CONFLICT (${keys.map((key) => `"${key}"`).join(", ")}) DO ${changes.length > 0 ? `UPDATE SET ${changes.join(", ")}` : "NOTHING"}`;
 }
 
 /** All the writes and notifications in one prepared statement, since each round trip is on a run's critical path. */

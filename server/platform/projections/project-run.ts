@@ -5,6 +5,8 @@ import { runStream } from "../log/streams";
 import { insert, put, type Row, remove, type Write } from "../log/write-rows";
 import { changed, dateOf } from "./changed";
 import { projectActs } from "./project-acts";
+import { projectAside } from "./project-aside";
+import { projectForgeLink } from "./project-forge-link";
 import { projectWork } from "./project-work";
 
 /** The part of a run that has no table of its own. */
@@ -57,7 +59,9 @@ function opinionRows(runId: string, { id, votes }: Finding): Row<"Opinion">[] {
 }
 
 /** The rows that events add, whatever the state. */
-export function projectRunEvents({ id: runId, projectId }: Run, events: readonly LoggedRunEvent[]): Write[] {
+export function projectRunEvents({ id: runId, projectId, aside }: Run, events: readonly LoggedRunEvent[]): Write[] {
+  if (aside) return [];
+  const uses: Row<"LessonUse">[] = [];
   const failures: Row<"Failure">[] = [];
   const validations: Row<"Validation">[] = [];
   for (const { type, data, seq, at } of events) {
@@ -71,6 +75,8 @@ export function projectRunEvents({ id: runId, projectId }: Run, events: readonly
         counted: data.failure.counted,
         at: new Date(at),
       });
+    } else if (type === "lessons.given") {
+      uses.push(...data.ids.map((lessonId) => ({ lessonId, runId, work: data.work })));
     } else if (type === "validation.recorded") {
       const { validation, issue, attempt, train } = data;
       validations.push({ runId, number: validation.number, issueKey: issue, attempt, train, state: validation });
@@ -79,6 +85,7 @@ export function projectRunEvents({ id: runId, projectId }: Run, events: readonly
   return [
     projectActs(runStream(runId), events, { projectId, runId }),
     insert("Failure", failures),
+    put("LessonUse", uses),
     insert("Validation", validations),
   ];
 }
@@ -86,11 +93,13 @@ export function projectRunEvents({ id: runId, projectId }: Run, events: readonly
 /** The rows for the parts of the state that changed. With no `before`, that is all of them. */
 export function projectRunState(before: Run | null, run: Run): Write[] {
   if (before === run) return [];
+  if (run.aside) return [projectAside(before, run, run.aside)];
   const { id: runId, projectId } = run;
   const findings = changed(before?.findings, run.findings);
   const closed = Object.keys(before?.inbox ?? {}).filter((key) => !run.inbox[key]);
   return [
     put("Run", [runRow(run)]),
+    projectForgeLink(before, run),
     insert("Brief", before ? [] : [{ runId, text: run.brief }]),
     put(
       "Plan",

@@ -36,7 +36,7 @@ function callRow(run: Run, reservation: Reservation, settled?: RunEventData["mod
   const usage = settled?.usage ?? { inputTokens, outputTokens, cacheReadTokens: 0, cacheWriteTokens: 0 };
   return {
     id,
-    runId: run.id,
+    runId: run.aside?.runId ?? run.id,
     projectId: run.projectId,
     issueKey: issue,
     role,

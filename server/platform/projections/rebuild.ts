@@ -1,12 +1,14 @@
 import type pg from "pg";
+import type { LibraryEvent } from "@/server/core/library/events";
 import type { LoggedRunEvent } from "@/server/core/run/events";
 import { replay } from "@/server/core/run/evolve";
 import type { Run } from "@/server/core/run/state";
 import { pool } from "../db/pool";
 import { eventPages } from "../log/read-events";
-import { INSTANCE_STREAM, type LoggedEvent } from "../log/streams";
+import { INSTANCE_STREAM, LIBRARY_STREAM, type LoggedEvent } from "../log/streams";
 import { type Table, writeRows } from "../log/write-rows";
 import { projectActs } from "./project-acts";
+import { projectLibrary } from "./project-library";
 import { type ProjectEvent, projectProject } from "./project-project";
 import { projectRun, projectRunEvents } from "./project-run";
 import { projectSettings } from "./project-settings";
@@ -28,6 +30,16 @@ export const PROJECTIONS: Table[] = [
   "ModelCall",
   "Spending",
   "InboxItem",
+  "Agent",
+  "AgentVersion",
+  "Casting",
+  "Article",
+  "Lesson",
+  "LessonUse",
+  "Mistake",
+  "Scribing",
+  "Comparison",
+  "ForgeLink",
 ];
 
 async function rebuildRun(client: pg.PoolClient, stream: string): Promise<void> {
@@ -47,7 +59,9 @@ async function rebuildOther(client: pg.PoolClient, stream: string): Promise<void
       client,
       isInstance
         ? [projectActs(stream, events), projectSettings(events)]
-        : projectProject(events as (LoggedEvent & ProjectEvent)[]),
+        : stream === LIBRARY_STREAM
+          ? projectLibrary(events as (LoggedEvent & LibraryEvent)[])
+          : projectProject(events as (LoggedEvent & ProjectEvent)[]),
     );
   }
 }

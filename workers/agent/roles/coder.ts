@@ -21,11 +21,14 @@ import {
   section,
   settingsSection,
 } from "./sections";
+import { skillTools } from "./skill-tools";
 
 export interface CoderInput extends Background {
   contract: Contract;
   settings: RepoSettings;
   articles: Documents;
+  /** What a researcher or a designer wrote ahead of this issue or its dependencies. */
+  notes?: Documents;
   dependencies: { key: string; title: string; summary: string; output?: unknown }[];
   /** What failed, verbatim. */
   feedback: string[];
@@ -104,6 +107,7 @@ function material(input: CoderInput): string[] {
     ...background(input),
     settingsSection(input.settings),
     ...documents("article", input.articles),
+    ...documents("notes", input.notes ?? []),
     ...dependencies.map(({ key, title, summary, output }) =>
       section(
         "dependency",
@@ -125,7 +129,10 @@ export function runCoder(session: Session, input: CoderInput): Promise<AgentOutc
     material: material(input),
     request: request(input),
     workingTools,
-    extraTools: canWrite ? [requestFileTool(input.requestFile), installDependenciesTool] : [],
+    extraTools: [
+      ...(canWrite ? [requestFileTool(input.requestFile), installDependenciesTool] : []),
+      ...skillTools(input),
+    ],
     endings: [outputSchema ? submitWorkWithOutput(outputSchema) : submitWork, giveUp],
   });
 }

@@ -7,18 +7,23 @@ import { filesSection, importsSection, importsTool } from "./repository-map";
 import {
   type Background,
   background,
+  bullets,
   feedbackSections,
   paragraphs,
   READ_ONLY_TOOLS,
   section,
   settingsSection,
 } from "./sections";
+import { skillTools } from "./skill-tools";
 
 export interface PlannerInput extends Background {
   brief: string;
   settings: RepoSettings;
   needsGates: boolean;
   files: string[];
+  /** What a contract's `agent` and `articles` may name, a line each. */
+  specialists?: string[];
+  articles?: string[];
   imports: Record<string, string[]>;
   /** What a revision must address. */
   feedback: string[];
@@ -48,13 +53,15 @@ export function runPlanner(session: Session, input: PlannerInput): Promise<Agent
     material: [
       ...background(input),
       settingsSection(input.settings),
+      section("specialists", bullets(input.specialists)),
+      section("articles", bullets(input.articles)),
       filesSection(input.files),
       importsSection(input.imports),
       section("brief", input.brief),
     ],
     request: request(input),
     workingTools: READ_ONLY_TOOLS,
-    extraTools: [importsTool(input.imports)],
+    extraTools: [importsTool(input.imports), ...skillTools(input)],
     endings: [
       { name: "submit_plan", description: "Submit the whole plan.", schema: planDraftSchema, check: input.check },
     ],

@@ -6,6 +6,7 @@ import type { Session } from "../session";
 import { keepBothEnds, MAX_CHARACTERS } from "../tools/cut-output";
 import { defineTool, type Tool } from "../tools/tool";
 import { type Background, background, bullets, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
+import { skillTools } from "./skill-tools";
 import { type Diff, diffSection, type Subject, subjectSections } from "./subject";
 import { submitReview } from "./submit-review";
 
@@ -67,7 +68,7 @@ export function runReviewer(session: Session, input: ReviewerInput): Promise<Age
     material: [...background(input), ...subjectSections(input.subject)],
     request: request(input),
     workingTools: [...READ_ONLY_TOOLS, "bash"],
-    extraTools: [gateResultsTool(input.gateResults)],
+    extraTools: [gateResultsTool(input.gateResults), ...skillTools(input)],
     endings: [submitReview],
   });
 }

@@ -1,4 +1,5 @@
 import type { Contract } from "@/server/core/contract";
+import type { Skill } from "@/server/core/library/skill";
 import type { RepoSettings } from "@/server/core/repo-settings";
 import type { Documents } from "../session";
 import { keepBothEnds } from "../tools/cut-output";
@@ -30,6 +31,8 @@ export function documents(tag: string, all: Documents): string[] {
 export interface Background {
   governance: Documents;
   lessons?: string[];
+  /** The repository's own, from the run's base. */
+  skills?: Skill[];
 }
 
 export function background({ governance, lessons }: Background): string[] {

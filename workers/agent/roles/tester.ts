@@ -5,6 +5,7 @@ import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Session } from "../session";
 import { type Background, background, contractSection, settingsSection } from "./sections";
+import { skillTools } from "./skill-tools";
 
 export interface TesterInput extends Background {
   contract: Contract;
@@ -21,6 +22,7 @@ export function runTester(session: Session, input: TesterInput): Promise<AgentOu
     material: [...background(input), settingsSection(input.settings), contractSection(input.contract)],
     request: "Write acceptance tests for the contract, in new files, and call submit_tests.",
     workingTools: WORKING_TOOLS,
+    extraTools: skillTools(input),
     endings: [{ name: "submit_tests", description: "Hand in the test files that you added.", schema: testsSchema }],
   });
 }

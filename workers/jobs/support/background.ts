@@ -1,12 +1,62 @@
+import { projectLibrary } from "@/server/agents/project-library";
+import { articlesAbout } from "@/server/core/library/article";
+import { lessonsFor } from "@/server/core/library/lesson";
+import type { Role } from "@/server/core/library/roles";
+import { parseSkill, type Skill, skillFiles } from "@/server/core/library/skill";
+import { event } from "@/server/core/run/events";
+import { claimsOf, issueAt, issuesInOrder, must } from "@/server/core/run/lookup";
+import type { Run } from "@/server/core/run/state";
+import { issueOf, roleOf, type Task } from "@/server/core/run/task";
 import type { Documents } from "@/workers/agent/session";
 import type { Bench } from "./bench";
 
+const KEPT_BASES = 32;
+const skillsByBase = new Map<string, Skill[]>();
+
+/** From the run's base, as the governance documents are. */
+async function readSkills({ job, repository }: Bench): Promise<Skill[]> {
+  const { base } = must(job.run.survey, "survey");
+  const known = skillsByBase.get(base);
+  if (known) return known;
+  const paths = skillFiles(await repository.listFiles(base));
+  const files = paths.length > 0 ? await repository.readFiles(base, paths) : [];
+  const skills = Array.from(files, ([path, bytes]) => parseSkill(path, new TextDecoder().decode(bytes)));
+  if (skillsByBase.size >= KEPT_BASES) skillsByBase.clear();
+  skillsByBase.set(base, skills);
+  return skills;
+}
+
+function claimsAtStake(run: Run, task: Task): string[] | null {
+  const issue = issueOf(task);
+  if (issue !== null) return claimsOf(issueAt(run, issue));
+  return task.kind === "last-review" || task.kind === "verify" ? issuesInOrder(run).flatMap(claimsOf) : null;
+}
+
+async function giveLessons({ job }: Bench, role: Role): Promise<string[]> {
+  const { run, task, key } = job;
+  const lessons = lessonsFor((await projectLibrary(run.projectId)).lessons, { role, claims: claimsAtStake(run, task) });
+  if (lessons.length > 0) await job.record([event("lessons.given", { work: key, ids: lessons.map(({ id }) => id) })]);
+  return lessons.map(({ text }) => text);
+}
+
 /** What the project tells the job's agent, besides the work itself. */
-export async function backgroundFor(bench: Bench): Promise<{ governance: Documents; lessons: string[] }> {
-  return { governance: await bench.governance(), lessons: [] };
+export async function backgroundFor(
+  bench: Bench,
+  role = roleOf(bench.job.task) as Role,
+): Promise<{ governance: Documents; lessons: string[]; skills: Skill[] }> {
+  const [governance, lessons, skills] = await Promise.all([
+    bench.governance(),
+    giveLessons(bench, role),
+    readSkills(bench),
+  ]);
+  return { governance, lessons, skills };
 }
 
 /** The articles for an issue's coder. */
-export async function articlesFor(_bench: Bench, _issue: string): Promise<Documents> {
-  return [];
+export async function articlesFor({ job: { run } }: Bench, issue: string): Promise<Documents> {
+  const { articles } = await projectLibrary(run.projectId);
+  return articlesAbout(articles, issueAt(run, issue).contract).map(({ slug, kind, title, text }) => ({
+    name: slug,
+    text: `${title} (${kind})\n\n${text}`,
+  }));
 }

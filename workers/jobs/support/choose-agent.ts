@@ -1,8 +1,31 @@
+import { keptAgent, projectLibrary } from "@/server/agents/project-library";
 import type { Agent } from "@/server/core/agent-file";
-import { builtInAgent, type Role } from "@/workers/agent/built-in-agents";
+import { MillwrightError } from "@/server/core/errors";
+import type { Role } from "@/server/core/library/roles";
+import { claimMatcher } from "@/server/core/plan/claims";
+import { issueAt } from "@/server/core/run/lookup";
+import { builtInAgent } from "@/workers/agent/built-in-agents";
 import type { Bench } from "./bench";
 
-/** The agent that plays a role in this job. */
-export async function chooseAgent(_bench: Bench, role: Role): Promise<Agent> {
-  return builtInAgent(role);
+/** The agent that plays a role in this job: a comparison's, the contract's specialist, the project's or the built-in one. */
+export async function chooseAgent({ job: { run, task } }: Bench, role: Role): Promise<Agent> {
+  const tried = run.trial?.agents[role];
+  if (tried) return keptAgent(tried);
+  const { roles, specialists } = (await projectLibrary(run.projectId)).casting;
+  const specialist = role === "coder" && task.kind === "code" ? issueAt(run, task.issue).contract.agent : undefined;
+  if (specialist && !specialists.includes(specialist)) {
+    throw new MillwrightError(
+      "invalid",
+      `The plan assigns ${specialist}, which is not one of this project's specialists. Add it on the project's Agents tab and resume the run, or edit the plan.`,
+    );
+  }
+  const name = specialist ?? roles[role];
+  return name ? keptAgent({ name }) : builtInAgent(role);
+}
+
+/** Those that the project has for any of these files. */
+export async function extraReviewers({ job }: Bench, files: readonly string[]): Promise<Agent[]> {
+  const { reviewers } = (await projectLibrary(job.run.projectId)).casting;
+  const due = reviewers.filter(({ paths }) => files.some(claimMatcher(paths)));
+  return Promise.all(due.map(({ agent }) => keptAgent({ name: agent })));
 }

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { procedure, router } from "@/server/platform/trpc/trpc";
+import { archiveAgent } from "./archive-agent";
+import { castAgent, partSchema, setScribe } from "./cast-agent";
+import { listAgents, listVersions, readAgent } from "./read-agents";
+import { readAgentsUsed } from "./read-agents-used";
+import { castingsWith, readCasting } from "./read-casting";
+import { saveAgent } from "./save-agent";
+
+const view = procedure("view");
+const manage = procedure("manage-agents");
+const named = z.object({ name: z.string().max(64) });
+const number = z.int().min(0).max(1e9);
+
+export const agentsRouter = router({
+  list: view.query(async () =>
+    (await listAgents()).map(({ text: _text, agent: { description, model }, ...rest }) => ({
+      ...rest,
+      description,
+      model,
+    })),
+  ),
+  read: view.input(named.extend({ number: number.optional() })).query(({ input }) => readAgent(input)),
+  get: view.input(named).query(async ({ ctx, input: { name } }) => {
+    const [versions, castings] = await Promise.all([listVersions(name), castingsWith(name)]);
+    return { ...versions, projects: castings.filter(({ projectId }) => ctx.projectIds?.includes(projectId) ?? true) };
+  }),
+  used: view.input(z.object({ runId: z.string(), issue: z.string() })).query(({ input }) => readAgentsUsed(input)),
+  casting: view.input(z.object({ projectId: z.string() })).query(({ input }) => readCasting(input.projectId)),
+
+  save: manage
+    .input(z.object({ text: z.string(), file: z.string().max(1_000).optional(), basedOn: number.optional() }))
+    .mutation(({ ctx: { actor }, input }) => saveAgent({ actor, ...input })),
+  rollBack: manage
+    .input(named.extend({ number }))
+    .mutation(async ({ ctx: { actor }, input }) =>
+      saveAgent({ actor, text: (await readAgent(input)).text, file: input.name, restores: input.number }),
+    ),
+  archive: manage.input(named).mutation(({ ctx: { actor }, input }) => archiveAgent({ actor, ...input })),
+  cast: manage
+    .input(partSchema.extend({ projectId: z.string() }))
+    .mutation(({ ctx: { actor }, input }) => castAgent({ actor, ...input })),
+  setScribe: manage
+    .input(z.object({ projectId: z.string(), on: z.boolean() }))
+    .mutation(({ ctx: { actor }, input }) => setScribe({ actor, ...input })),
+});

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import type { Actor } from "@/server/core/actor";
+import { MillwrightError } from "@/server/core/errors";
+import { type Casting, castingProblem, castingSchema } from "@/server/core/library/casting";
+import { ROLES } from "@/server/core/library/roles";
+import { changeLibrary } from "@/server/platform/log/change-library";
+import { readProject } from "@/server/projects/read-project";
+import { readAgent } from "./read-agents";
+import { readCasting } from "./read-casting";
+
+export const partSchema = z.object({
+  name: z.string().max(64),
+  as: z.enum([...ROLES, "specialist", "extra-reviewer"]),
+  /** For an extra reviewer. */
+  paths: z.array(z.string()).default([]),
+  remove: z.boolean().default(false),
+});
+
+function recast(casting: Casting, { name, as, paths, remove }: z.infer<typeof partSchema>): Casting {
+  const swap = <T>(list: T[], isIt: (each: T) => boolean, added: T): T[] => [
+    ...list.filter((each) => !isIt(each)),
+    ...(remove ? [] : [added]),
+  ];
+  if (as === "specialist") return { ...casting, specialists: swap(casting.specialists, (each) => each === name, name) };
+  if (as === "extra-reviewer")
+    return { ...casting, reviewers: swap(casting.reviewers, ({ agent }) => agent === name, { agent: name, paths }) };
+  const roles = swap(Object.entries(casting.roles), ([role, agent]) => role === as && (!remove || agent === name), [
+    as,
+    name,
+  ]);
+  return { ...casting, roles: Object.fromEntries(roles) };
+}
+
+/** Gives an agent a part in a project, or takes it away. It holds from the next piece of work. */
+export async function castAgent({
+  actor: by,
+  projectId,
+  ...part
+}: { actor: Actor; projectId: string } & z.infer<typeof partSchema>): Promise<void> {
+  await readProject(projectId);
+  await changeLibrary(async () => {
+    const before = await readCasting(projectId);
+    const { data: casting, error } = castingSchema.safeParse(recast(before, part));
+    if (!casting) throw new MillwrightError("invalid", error.issues.map(({ message }) => message).join(" "));
+    if (part.remove && JSON.stringify(casting) === JSON.stringify(before))
+      throw new MillwrightError("not-found", `${part.name} is not this project's ${part.as}.`);
+    if (!part.remove) {
+      const { agent, builtIn } = await readAgent({ name: part.name });
+      const problem = builtIn
+        ? `${part.name} is built in, and plays its role unless a custom agent does. Choose a custom one.`
+        : castingProblem(casting, agent);
+      if (problem) throw new MillwrightError("invalid", problem);
+    }
+    return [{ type: "agents.cast", data: { projectId, casting, by } }];
+  });
+}
+
+export async function setScribe({
+  actor: by,
+  projectId,
+  on,
+}: {
+  actor: Actor;
+  projectId: string;
+  on: boolean;
+}): Promise<void> {
+  await readProject(projectId);
+  await changeLibrary(async () => [
+    { type: "agents.cast", data: { projectId, casting: { ...(await readCasting(projectId)), scribe: on }, by } },
+  ]);
+}

@@ -1,0 +1,32 @@
+import type { Agent } from "@/server/core/agent-file";
+import type { Article } from "@/server/core/library/article";
+import { type Casting, castingSchema } from "@/server/core/library/casting";
+import type { Lesson } from "@/server/core/library/lesson";
+import { pool } from "@/server/platform/db/pool";
+import { keptFromLibrary } from "@/server/platform/log/change-library";
+import { readAgent } from "./read-agents";
+
+export interface ProjectLibrary {
+  casting: Casting;
+  articles: Article[];
+  /** The approved ones. */
+  lessons: Lesson[];
+}
+
+/** All that a project's prompts draw on. It is on a run's critical path, so it is one query, and then none. */
+export function projectLibrary(projectId: string): Promise<ProjectLibrary> {
+  return keptFromLibrary(`project:${projectId}`, async () => {
+    const all = (table: string, where: string, order: string): string =>
+      `(SELECT coalesce(json_agg(state ORDER BY ${order}), '[]') FROM "${table}" WHERE "projectId" = $1 AND ${where})`;
+    const { rows } = await pool().query(
+      `SELECT (SELECT state FROM "Casting" WHERE "projectId" = $1) AS casting,
+         ${all("Article", "NOT removed", "slug")} AS articles, ${all("Lesson", "status = 'approved'", "id")} AS lessons`,
+      [projectId],
+    );
+    return { ...rows[0], casting: castingSchema.parse(rows[0].casting ?? {}) };
+  });
+}
+
+export function keptAgent({ name, number }: { name: string; number?: number }): Promise<Agent> {
+  return keptFromLibrary(`agent:${name}:${number}`, async () => (await readAgent({ name, number })).agent);
+}

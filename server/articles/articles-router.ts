@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { articleSchema, articlesAbout } from "@/server/core/library/article";
+import { issueAt } from "@/server/core/run/lookup";
+import { procedure, router } from "@/server/platform/trpc/trpc";
+import { readRun } from "@/server/runs/read-run";
+import { listArticles } from "./read-articles";
+import { removeArticle, saveArticle } from "./save-article";
+
+const project = z.object({ projectId: z.string() });
+
+export const articlesRouter = router({
+  list: procedure("view")
+    .input(project)
+    .query(({ input }) => listArticles(input.projectId)),
+  linked: procedure("view")
+    .input(z.object({ runId: z.string(), issue: z.string() }))
+    .query(async ({ input }) => {
+      const run = await readRun(input.runId);
+      const linked = articlesAbout(await listArticles(run.projectId), issueAt(run, input.issue).contract);
+      return linked.map(({ projectId, slug, title }) => ({ projectId, slug, title }));
+    }),
+  save: procedure("curate")
+    .input(project.extend({ article: articleSchema, basedOn: z.int().min(0) }))
+    .mutation(({ ctx: { actor }, input }) => saveArticle({ actor, ...input })),
+  remove: procedure("curate")
+    .input(project.extend({ slug: z.string() }))
+    .mutation(({ ctx: { actor }, input }) => removeArticle({ actor, ...input })),
+});

@@ -1,0 +1,1 @@
+export const ARTICLE_KINDS = ["context", "onboarding", "reference", "decision"] as const;

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import type { Agent } from "../agent-file";
+import { pathsSchema } from "./paths";
+import { ROLES } from "./roles";
+
+const name = z.string().max(64);
+
+/** Which custom agents work on a project. Each works in its current version. */
+export const castingSchema = z.object({
+  /** In place of the built-in ones. */
+  roles: z.partialRecord(z.enum(ROLES), name).default({}),
+  /** Coders that the planner may assign to an issue. */
+  specialists: z.array(name).max(50, "A project has at most 50 specialists.").default([]),
+  /** Each reviews, after the project's reviewer, any attempt that changes one of its paths. */
+  reviewers: z
+    .array(z.object({ agent: name, paths: pathsSchema.min(1, "Give the paths that the extra reviewer looks after.") }))
+    .max(10, "A project has at most 10 extra reviewers.")
+    .default([]),
+  /** Whether the scribe reads each finished run without being asked. */
+  scribe: z.boolean().default(true),
+});
+export type Casting = z.infer<typeof castingSchema>;
+
+export function namesIn({ roles, specialists, reviewers }: Casting): string[] {
+  return [...new Set([...Object.values(roles), ...specialists, ...reviewers.map(({ agent }) => agent)])];
+}
+
+/** Why this agent cannot do what the casting asks of it. */
+export function castingProblem({ roles, specialists }: Casting, { name, tools }: Agent): string | null {
+  const writes = [roles.coder, roles.tester, ...specialists].includes(name);
+  if (!writes || !tools || tools.some((tool) => ["write", "edit", "bash"].includes(tool))) return null;
+  return `${name} has to change files, but none of its tools can. Add write, edit or bash to its "tools".`;
+}

@@ -1,0 +1,18 @@
+import type { Actor } from "../actor";
+import type { Article } from "./article";
+import type { Casting } from "./casting";
+import type { Comparison } from "./comparison";
+import type { Lesson, Mistake } from "./lesson";
+
+/** The library's log. Each event holds the whole of what it changed, as that then stood. `by` marks a person's act. */
+export type LibraryEvent =
+  | {
+      type: "agent.saved";
+      data: { name: string; number: number; version: string; text: string; restores: number | null; by: Actor };
+    }
+  | { type: "agent.archived"; data: { name: string; number: number; by: Actor } }
+  | { type: "agents.cast"; data: { projectId: string; casting: Casting; by: Actor } }
+  | { type: "article.saved" | "article.removed"; data: Article & { by?: Actor } }
+  | { type: `lesson.${"distilled" | "edited" | "approved" | "rejected"}`; data: Lesson & { by?: Actor } }
+  | { type: "mistake.classified"; data: Mistake }
+  | { type: "comparison.started"; data: Comparison };

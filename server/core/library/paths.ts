@@ -1,0 +1,24 @@
+import { z } from "zod";
+import { claimProblem } from "../plan/check-plan";
+import { indexFiles, overlap, patternsOf } from "../plan/overlap";
+
+/** Paths or globs, written as claims are. */
+export const pathsSchema = z
+  .array(
+    z
+      .string()
+      .trim()
+      .max(500)
+      .superRefine((path, context) => {
+        const problem = claimProblem(path);
+        if (problem) context.addIssue(`The path "${path}" ${problem}.`);
+      }),
+  )
+  .max(50, "Give at most 50 paths; a glob covers many.");
+
+/** Whether advice about some paths bears on an issue with these claims. */
+export function claimsTouch(claims: readonly string[]): (paths: readonly string[]) => boolean {
+  const unknown = indexFiles([]);
+  const claimed = patternsOf(claims, unknown);
+  return (paths) => paths.some((path) => claims.includes(path)) || overlap(claimed, patternsOf(paths, unknown));
+}

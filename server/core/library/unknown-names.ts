@@ -1,0 +1,22 @@
+import type { PlanDraft } from "../contract";
+import type { Article } from "./article";
+import type { Casting } from "./casting";
+
+/** Specialists and articles that a draft names and the project lacks. What the signed plan names already may stay. */
+export function unknownNames(
+  draft: PlanDraft,
+  { casting, articles }: { casting: Casting; articles: readonly Article[] },
+  signed?: PlanDraft,
+): string[] {
+  return draft.issues.flatMap(({ key, agent, articles: named = [] }) => {
+    const before = signed?.issues.find((each) => each.key === key);
+    const slugs = [...articles.map(({ slug }) => slug), ...(before?.articles ?? [])];
+    const isKnown = !agent || agent === before?.agent || casting.specialists.includes(agent);
+    return [
+      ...(isKnown
+        ? []
+        : [`"${agent}" is not one of the project's specialists (${casting.specialists.join(", ") || "it has none"})`]),
+      ...named.filter((slug) => !slugs.includes(slug)).map((slug) => `the project has no article "${slug}"`),
+    ].map((problem) => `Issue "${key}": ${problem}.`);
+  });
+}

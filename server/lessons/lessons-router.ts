@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { lastDays } from "@/server/analytics/period";
+import { adviceSchema, LESSON_STATUSES } from "@/server/core/library/lesson";
+import { prisma } from "@/server/platform/db/prisma";
+import { inProjects } from "@/server/platform/trpc/project-scope";
+import { procedure, router } from "@/server/platform/trpc/trpc";
+import { decideLesson } from "./decide-lesson";
+import { readLearning } from "./read-learning";
+import { listLessons, readEvidence } from "./read-lessons";
+import { sendScribe } from "./send-scribe";
+
+const MAX_SCRIBINGS = 20;
+const view = procedure("view");
+const scope = z.object({ projectId: z.string().optional() });
+const one = z.object({ projectId: z.string(), id: z.string() });
+
+function within(ctx: { projectIds: string[] | null }, { projectId }: z.infer<typeof scope>): string[] | null {
+  return projectId ? [projectId] : ctx.projectIds;
+}
+
+export const lessonsRouter = router({
+  list: view
+    .input(scope.extend({ status: z.enum(LESSON_STATUSES).optional() }))
+    .query(({ ctx, input }) => listLessons({ projectIds: within(ctx, input), status: input.status })),
+  evidence: view.input(one).query(({ input }) => readEvidence(input)),
+  learning: view
+    .input(scope.extend({ days: z.int().min(1).max(366).default(30) }))
+    .query(({ ctx, input }) => readLearning(lastDays({ count: input.days, projectIds: within(ctx, input) }))),
+  /** The scribe's latest job on each topic of a run. */
+  scribings: view.input(scope.extend({ runId: z.string().optional() })).query(({ ctx, input }) =>
+    prisma().scribing.findMany({
+      where: {
+        runId: input.runId,
+        ...inProjects(within(ctx, input)),
+        at: { gt: lastDays({ count: 7, projectIds: null }).since },
+      },
+      distinct: ["runId", "topic"],
+      orderBy: { at: "desc" },
+      take: MAX_SCRIBINGS,
+    }),
+  ),
+  decide: procedure("curate")
+    .input(one.extend({ decision: z.enum(["approved", "rejected", "edited"]), advice: adviceSchema }))
+    .mutation(({ ctx: { actor }, input }) => decideLesson({ actor, ...input })),
+  sendScribe: procedure("curate")
+    .input(z.object({ runId: z.string() }))
+    .mutation(({ input }) => sendScribe(input.runId)),
+});

@@ -1,0 +1,7 @@
+import { parse } from "yaml";
+import { type Taxonomy, taxonomySchema } from "@/server/core/library/taxonomy";
+import { readAgentData } from "@/server/platform/agent-data";
+
+export function readTaxonomy(): Taxonomy {
+  return taxonomySchema.parse(parse(readAgentData("taxonomy.yml")));
+}

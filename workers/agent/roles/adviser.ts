@@ -1,0 +1,53 @@
+import { z } from "zod";
+import type { Contract } from "@/server/core/contract";
+import type { AgentOutcome } from "../agent-host";
+import { runTask } from "../run-task";
+import type { Documents, Session } from "../session";
+import {
+  type Background,
+  background,
+  contractSection,
+  documents,
+  paragraphs,
+  READ_ONLY_TOOLS,
+  section,
+} from "./sections";
+import { skillTools } from "./skill-tools";
+
+export interface AdviserInput extends Background {
+  role: "researcher" | "designer";
+  question: string;
+  contract: Contract;
+  dependents: Contract[];
+  articles: Documents;
+  notes: Documents;
+}
+
+const notesSchema = z.object({
+  notes: z
+    .string()
+    .trim()
+    .min(1)
+    .max(20_000)
+    .describe("Your answer, in Markdown, for coders who have seen none of this"),
+});
+
+/** A researcher or a designer, ahead of an issue's coder. */
+export function runAdviser(session: Session, input: AdviserInput): Promise<AgentOutcome<{ notes: string }>> {
+  return runTask(session, {
+    role: input.role,
+    material: [
+      ...background(input),
+      ...documents("article", input.articles),
+      ...documents("notes", input.notes),
+      ...[input.contract, ...input.dependents].map(contractSection),
+    ],
+    request: paragraphs(
+      section("question", input.question),
+      "Answer the question for the coders of these contracts, and call submit_notes.",
+    ),
+    workingTools: [...READ_ONLY_TOOLS, "bash"],
+    extraTools: skillTools(input),
+    endings: [{ name: "submit_notes", description: "Hand your notes to the coders.", schema: notesSchema }],
+  });
+}

@@ -1,0 +1,89 @@
+import { z } from "zod";
+import type { Contract } from "@/server/core/contract";
+import { type ArticleDraft, articleSchema } from "@/server/core/library/article";
+import type { Lesson, Mistake } from "@/server/core/library/lesson";
+import { type Distillation, distillationSchema } from "@/server/core/library/merge-lessons";
+import type { Taxonomy } from "@/server/core/library/taxonomy";
+import type { AgentOutcome } from "../agent-host";
+import { runTask } from "../run-task";
+import type { Session } from "../session";
+import { filesSection } from "./repository-map";
+import { type Background, background, bullets, contractSection, READ_ONLY_TOOLS, section } from "./sections";
+
+export interface LessonsInput extends Background {
+  taxonomy: Taxonomy;
+  existing: Lesson[];
+  contracts: Contract[];
+  mistakes: Mistake[];
+}
+
+function unknownNames({ taxonomy, existing, mistakes }: LessonsInput, answer: Distillation): string[] {
+  const strangers = (what: string, given: (string | null | undefined)[], known: string[]): string[] =>
+    given.filter((name) => name && !known.includes(name)).map((name) => `There is no ${what} "${name}".`);
+  const idsOf = (all: { id: string }[]): string[] => all.map(({ id }) => id);
+  return [
+    ...strangers(
+      "mistake",
+      [...idsOf(answer.mistakes), ...answer.lessons.flatMap(({ evidence }) => evidence)],
+      idsOf(mistakes),
+    ),
+    ...strangers(
+      "category",
+      [...answer.mistakes, ...answer.lessons].map(({ category }) => category),
+      Object.keys(taxonomy.categories),
+    ),
+    ...strangers(
+      "lesson",
+      answer.lessons.map(({ sameAs }) => sameAs),
+      idsOf(existing),
+    ),
+  ];
+}
+
+export function distilLessons(session: Session, input: LessonsInput): Promise<AgentOutcome<Distillation>> {
+  const categories = Object.entries(input.taxonomy.categories).map(([name, { meaning }]) => `${name}: ${meaning}`);
+  const existing = input.existing.map(
+    ({ id, status, document, paths, text }) => `${id} (${[status, document ?? [], paths].flat().join(", ")}): ${text}`,
+  );
+  return runTask(session, {
+    role: "scribe",
+    material: [
+      ...background(input),
+      section("taxonomy", bullets(categories)),
+      section("existing-lessons", bullets(existing)),
+      ...input.contracts.map(contractSection),
+      ...input.mistakes.map(({ id, kind, issueKey, category, summary }) =>
+        section(
+          "mistake",
+          `Kind: ${kind}. Issue: ${issueKey ?? "none"}. Category so far: ${category}.\n${summary}`,
+          id,
+        ),
+      ),
+    ],
+    request: "Distil lessons from these mistakes, and call submit_lessons.",
+    workingTools: READ_ONLY_TOOLS,
+    endings: [
+      {
+        name: "submit_lessons",
+        description: "Submit the lessons, and the categories that you correct. No lesson at all is a fine answer.",
+        schema: distillationSchema,
+        check: (answer: Distillation) => unknownNames(input, answer),
+      },
+    ],
+  });
+}
+
+const articlesSchema = z.object({ articles: z.array(articleSchema).max(12) });
+
+export function writeArticles(
+  session: Session,
+  input: Background & { brief: string; files: string[] },
+): Promise<AgentOutcome<{ articles: ArticleDraft[] }>> {
+  return runTask(session, {
+    role: "scribe",
+    material: [...background(input), filesSection(input.files), section("brief", input.brief)],
+    request: "Write this project's first articles, and call submit_articles.",
+    workingTools: READ_ONLY_TOOLS,
+    endings: [{ name: "submit_articles", description: "Submit the articles.", schema: articlesSchema }],
+  });
+}
