@@ -1,12 +1,18 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 
 export function addRunCommands(program: Command): void {
   program
     .command("run")
     .description("take one brief from start to end; it never approves the merge")
     .requiredOption("--repo <path-or-url>", "the repository")
-    .requiredOption("--brief <file-or-url>", "what to build, in Markdown")
+    .requiredOption("--brief <file-or-url>", "what to build, in Markdown, or an issue on the forge")
     .option("--yes", "sign the plan")
+    .addOption(
+      new Option("--forge <kind>", "open a pull request, with GITHUB_TOKEN or GITEA_TOKEN").choices([
+        "github",
+        "gitea",
+      ]),
+    )
     .option("--json", "print the outcome as one line of JSON")
     .action(async (options) => (await import("./run")).run(options));
 

@@ -27,6 +27,8 @@ function commandsFor(run: string, { kind, issue, subject }: Need): string[] {
     case "stuck":
     case "halted":
       return [`retry ${run}`];
+    case "forge":
+      return [];
     case "merge":
       return [`evidence ${run}`, `approve ${run} --commit ${subject?.slice(0, 12)}`];
   }

@@ -1,10 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { cleanBrief } from "@/server/core/brief";
 import { MillwrightError, messageOf } from "@/server/core/errors";
+import { issueNumberOf } from "@/server/core/forge/issue-address";
+import type { ForgeKind } from "@/server/core/forge/locate-forge";
 import { parseOrigin } from "@/server/core/origin";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { fetchBrief } from "@/workers/jobs/support/fetch-brief";
 import { isRemote, withClient } from "./client";
+import { joinProject } from "./join-project";
 import { follow, report } from "./report";
 
 async function readBrief(source: string): Promise<string> {
@@ -20,13 +23,21 @@ async function readBrief(source: string): Promise<string> {
 }
 
 /** One brief, start to end. */
-export async function run(options: { repo: string; brief: string; yes?: boolean; json?: boolean }): Promise<void> {
-  const brief = cleanBrief(await readBrief(options.brief));
+export async function run(options: {
+  repo: string;
+  brief: string;
+  yes?: boolean;
+  json?: boolean;
+  forge?: ForgeKind;
+}): Promise<void> {
   const { origin } = isRemote() ? parseOrigin(options.repo) : resolveOrigin(options.repo);
+  const number = issueNumberOf({ url: options.brief, origin });
+  const brief = number === null ? cleanBrief(await readBrief(options.brief)) : "";
   await withClient({ worker: true }, async (client) => {
-    const known = (await client.projects.list.query()).find((project) => project.origin === origin);
-    const projectId = known?.id ?? (await client.projects.add.mutate({ origin, forRun: true })).projectId;
-    const { runId } = await client.briefs.file.mutate({ projectId, brief, autoSign: options.yes });
+    const filing = { projectId: await joinProject(client, origin, options.forge), autoSign: options.yes };
+    const { runId } = await (number === null
+      ? client.briefs.file.mutate({ ...filing, brief })
+      : client.forges.fileIssue.mutate({ ...filing, number }));
     report(await follow(client, runId, { after: 0 }), options);
   });
 }

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { contractSchema } from "@/server/core/contract";
-import { MillwrightError } from "@/server/core/errors";
 import { can } from "@/server/core/permissions";
 import { webUrlSchema } from "@/server/core/web-address";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { fileBrief } from "./file-brief";
+import { requireMaySign } from "./require-may-sign";
 
 const lines = z.array(z.string()).optional();
 
@@ -21,8 +21,7 @@ export const briefsRouter = router({
       }),
     )
     .mutation(({ ctx: { actor, role }, input }) => {
-      if (input.autoSign && !can(role, "sign"))
-        throw new MillwrightError("forbidden", "Signing a plan needs the maintainer role. File the brief without it.");
+      if (input.autoSign) requireMaySign(role);
       return fileBrief({ actor, ...input });
     }),
   fetch: procedure("file-brief")

@@ -3,6 +3,7 @@ import { cleanBrief, singleIssuePlan, slugOf, titleOf } from "@/server/core/brie
 import { MillwrightError } from "@/server/core/errors";
 import { checkPlan } from "@/server/core/plan/check-plan";
 import { event } from "@/server/core/run/events";
+import type { Source } from "@/server/core/run/forge-state";
 import { startRun } from "@/server/platform/log/change-run";
 import { redactText } from "@/server/platform/log/redact";
 import { newId } from "@/server/platform/new-id";
@@ -18,6 +19,7 @@ export interface NewBrief {
   autoSign?: boolean;
   /** Files it as one issue, without a planner. */
   issue?: Parameters<typeof singleIssuePlan>[2];
+  source?: Source;
 }
 
 /** Starts a run, once it is known that nothing would stop it at its first step. */
@@ -39,9 +41,9 @@ export async function fileBrief({
   await runErrand("check-readiness", { projectId, origin });
   const id = newId();
   const branch = `millwright/${slugOf(title)}-${id.slice(0, 6)}`;
-  await startRun(
-    { id, projectId, title, brief, branch, policy, autoSign, by },
-    draft ? [event("plan.proposed", { draft, by })] : [],
-  );
+  await startRun({ id, projectId, title, brief, branch, policy, autoSign, by }, [
+    ...(draft ? [event("plan.proposed", { draft, by })] : []),
+    ...(given.source ? [event("forge.linked", given.source)] : []),
+  ]);
   return { runId: id };
 }

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { autonomySchema } from "./autonomy/autonomy-settings";
+import { forgeSettingsSchema } from "./forge/forge-settings";
 
 /** What an admin sets for a project. Unlike `millwright.yml`, nothing in the repository can change these. */
 export const projectSettingsSchema = z.object({
@@ -7,6 +9,10 @@ export const projectSettingsSchema = z.object({
   secondApprover: z.boolean().default(false),
   /** Hosts that `setup` may reach besides the package registries. */
   allowedHosts: z.array(z.string().trim().toLowerCase().min(1).max(253)).max(200).default([]),
+  /** In place of the repository's own `limits`. */
+  runTokens: z.int().positive().nullable().default(null),
+  runUsd: z.number().positive().nullable().default(null),
+  issueTokens: z.int().positive().nullable().default(null),
   /** What each role may spend in one run. */
   roleTokens: z.record(z.string(), z.int().positive()).default({}),
   roleUsd: z.record(z.string(), z.number().positive()).default({}),
@@ -14,5 +20,10 @@ export const projectSettingsSchema = z.object({
   /** What the project may spend in a calendar month, in UTC. */
   monthTokens: z.int().positive().nullable().default(null),
   monthUsd: z.number().positive().nullable().default(null),
+  /** A brief with more characters, or more unticked boxes, goes to a person before any model is paid. */
+  briefCharacters: z.int().positive().nullable().default(null),
+  briefTasks: z.int().positive().nullable().default(null),
+  forge: forgeSettingsSchema.nullable().default(null),
+  autonomy: autonomySchema.prefault({}),
 });
 export type ProjectSettings = z.infer<typeof projectSettingsSchema>;

@@ -2,6 +2,7 @@ import type { Actor } from "@/server/core/actor";
 import { MillwrightError } from "@/server/core/errors";
 import { projectSettingsSchema } from "@/server/core/project-settings";
 import { event } from "@/server/core/run/events";
+import { NO_SECRETS, saveForgeSecrets } from "@/server/forges/forge-secrets";
 import { pool } from "@/server/platform/db/pool";
 import { changeRun } from "@/server/platform/log/change-run";
 import { type CredentialChange, saveCredentials } from "./credentials";
@@ -27,10 +28,12 @@ export async function updateProject(
     actor,
     async next() {
       const project = await readProject(id);
+      const settings = projectSettingsSchema.parse({ ...project.settings, ...options.settings });
+      if (options.settings && "autonomy" in options.settings) settings.autonomy.setBy = actor;
       return {
         ...project,
         name: options.name ?? project.name,
-        settings: projectSettingsSchema.parse({ ...project.settings, ...options.settings }),
+        settings,
       };
     },
   });
@@ -52,7 +55,11 @@ export async function archiveProject({ actor, projectId: id }: { actor: Actor; p
     id,
     type: "project.archived",
     actor,
-    next: async () => ({ ...(await readProject(id)), archived: true }),
+    async next() {
+      const project = await readProject(id);
+      return { ...project, settings: { ...project.settings, forge: null }, archived: true };
+    },
   });
   await saveCredentials(id, { token: null, sshKey: null });
+  await saveForgeSecrets(id, NO_SECRETS);
 }

@@ -64,7 +64,7 @@ export type MergeOutcome =
   | { outcome: "head-moved" | "base-moved"; commit: string }
   | { outcome: "red"; checks: Check[] }
   /** Checks are running, or the forge wants something first, such as a review. Ask again when it changes. */
-  | { outcome: "waiting"; reason: string };
+  | { outcome: "waiting"; reason: string; onChecks?: true };
 
 /**
  * One repository on a forge. Every act may be repeated, and then changes nothing. Text is neutralised on its way out.

@@ -94,7 +94,7 @@ export function pullRequests(dialect: Dialect): Pick<Forge, PullActs> {
       if (red.length > 0) return { outcome: "red", checks: red };
       const pending = checks.filter(({ state }) => state === "pending").map(({ name }) => name);
       if (pending.length > 0)
-        return { outcome: "waiting", reason: `These checks have not finished: ${pending.join(", ")}.` };
+        return { outcome: "waiting", reason: `These checks have not finished: ${pending.join(", ")}.`, onChecks: true };
 
       const tip = await dialect.readTip(pull.base.ref);
       const refusal =

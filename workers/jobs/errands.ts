@@ -1,16 +1,19 @@
 import { isMillwrightError, MillwrightError } from "@/server/core/errors";
-import { chooseModel } from "@/server/models/choose-model";
+import { choosePlayer } from "@/server/models/choose-player";
 import { modelAccess } from "@/server/models/model-access";
 import { redactText } from "@/server/platform/log/redact";
 import type { ErrandAnswer, ErrandName, ErrandPayload, ErrandResult } from "@/server/platform/queue/errands";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 import { readCredentials } from "@/server/projects/credentials";
+import { findProject } from "@/server/projects/read-project";
 import { testModel } from "@/workers/agent/test-model";
 import { readSettings } from "@/workers/gates/read-settings";
 import { openRepository } from "@/workers/git/open-repository";
 import { probeOrigin } from "@/workers/git/probe-origin";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { checkSandbox } from "@/workers/sandbox/check-sandbox";
+import { checkForge, readForgeIssue } from "./forge/forge-errands";
+import { gitCredentialsOf } from "./forge/project-forge";
 import { fetchBrief } from "./support/fetch-brief";
 import { projectRepository } from "./support/project-repository";
 
@@ -19,6 +22,8 @@ const MAX_DIFF_BYTES = 2_000_000;
 const ERRANDS: { [Name in ErrandName]: (payload: ErrandPayload<Name>) => Promise<ErrandResult<Name>> } = {
   "test-model": async ({ model }) => testModel(await modelAccess(model)),
   "fetch-brief": fetchBrief,
+  "check-forge": checkForge,
+  "read-forge-issue": readForgeIssue,
 
   async "probe-origin"({ projectId, origin: given }) {
     const { origin, name } = resolveOrigin(given);
@@ -27,12 +32,17 @@ const ERRANDS: { [Name in ErrandName]: (payload: ErrandPayload<Name>) => Promise
   },
 
   async "check-readiness"({ projectId, origin }) {
-    const credentials = projectId ? await readCredentials(projectId) : undefined;
+    const known = await findProject(origin);
+    const credentials = known
+      ? await gitCredentialsOf(known)
+      : projectId
+        ? await readCredentials(projectId)
+        : undefined;
     await probeOrigin({ origin, credentials });
     const repository = await openRepository({ origin, credentials });
     const { commit } = await repository.fetch();
     if (commit) await readSettings({ repository, commit });
-    for (const role of ["planner", "plan-reviewer", "coder", "reviewer", "verifier"]) await chooseModel({ role });
+    for (const role of ["planner", "plan-reviewer", "coder", "reviewer", "verifier"]) await choosePlayer({ role });
     const sandbox = await checkSandbox();
     if (!sandbox.ok) throw new MillwrightError("unavailable", `${sandbox.problem} ${sandbox.fix}`);
     return null;

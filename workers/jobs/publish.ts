@@ -1,6 +1,7 @@
 import { event, type RunEvent } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
 import type { Repository } from "@/workers/git/repository";
+import { mergeOnForge } from "./forge/merge-on-forge";
 import type { AnyJob, Job } from "./lease/job";
 import { projectRepository } from "./support/project-repository";
 
@@ -21,6 +22,10 @@ async function lookUpstream(
 export async function publish(job: Job<"publish">): Promise<void> {
   const { commit } = job.task;
   const repository = await projectRepository(job.run.projectId, [commit]);
+  const { defaultBranch: branch, base } = must(job.run.survey, "survey");
+  // A pull request needs a base, so an empty repository on a forge first gets the run's empty root commit.
+  if (job.run.policy.forge && !job.run.integration?.published && !(await repository.fetch(branch)).commit)
+    await repository.advanceDefault({ commit: base, branch });
   const [upstream] = await Promise.all([
     lookUpstream(job, repository, commit),
     repository.publish({ commit, branch: job.run.branch }),
@@ -30,6 +35,7 @@ export async function publish(job: Job<"publish">): Promise<void> {
 
 /** Fast-forwards the default branch to the approved commit. If it has moved, it is merged in and tested first. */
 export async function merge(job: Job<"merge">): Promise<void> {
+  if (job.run.policy.forge) return mergeOnForge(job);
   const { commit } = job.task;
   const repository = await projectRepository(job.run.projectId, [commit]);
   const upstream = await lookUpstream(job, repository, commit);

@@ -39,6 +39,7 @@ const PHRASES: Record<string, string> = {
   "setting.changed sign-in.github": "changed signing in with GitHub",
   "setting.changed sign-in.oidc": "changed signing in with OIDC",
   "model-key.saved": "stored a key for {provider}",
+  "webhook-secret.made": "made a webhook secret for {name}",
   "channel.added": "added the channel {name}",
   "channel.removed": "removed the channel {name}",
   "person.invited": "invited {email} as {role}",

@@ -4,6 +4,7 @@ import { claimMatcher } from "../plan/claims";
 import { describeFinding } from "../run/describe";
 import { event, type RunEvent } from "../run/events";
 import { claimsOf, findingsOf, isFinished, issueAt, issuesInOrder } from "../run/lookup";
+import { holdOn } from "../run/pull-request";
 import type { Issue, Run } from "../run/state";
 import { refuse } from "./refuse";
 
@@ -27,7 +28,7 @@ export function pauseIssue(run: Run, data: On<{ paused: boolean }>): RunEvent[] 
 export function sendBack(run: Run, data: On<{ text: string; mendedOn?: string }>): RunEvent[] {
   const { issue: key, by } = data;
   const issue = liveIssue(run, key);
-  if (run.status === "merging") refuse("The approved branch is being merged.");
+  if (run.status === "merging" && !holdOn(run)) refuse("The approved branch is being merged.");
   const s1s = findingsOf(run, issue).filter(
     ({ severity, status, issue: owner }) => severity === "S1" && status === "open" && owner === key,
   );

@@ -1,9 +1,11 @@
 import type { Actor } from "../actor";
 import { MillwrightError } from "../errors";
+import { openQuestion } from "../readiness/readiness";
 import { budgetsFor } from "../run/budgets";
 import { event, type RunEvent } from "../run/events";
 import { issueAt, must } from "../run/lookup";
 import { whyNotMerge } from "../run/may-merge";
+import { holdOn } from "../run/pull-request";
 import { isOffered } from "../run/standing";
 import type { Run } from "../run/state";
 import { refuse } from "./refuse";
@@ -24,7 +26,7 @@ export function resumeRun(run: Run, { by }: By): RunEvent[] {
 }
 
 export function cancelRun(run: Run, { by }: By): RunEvent[] {
-  if (run.status === "merging") refuse("The approved branch is being merged.");
+  if (run.status === "merging" && !holdOn(run)) refuse("The approved branch is being merged.");
   return [event("run.cancelled", { by })];
 }
 
@@ -32,7 +34,7 @@ export function answerQuestion(
   run: Run,
   { answer, overrule = false, by }: By<{ answer: string; overrule?: boolean }>,
 ): RunEvent[] {
-  if (!run.triage || run.triage.verdict === "accept") refuse("The run has no open question.");
+  if (!openQuestion(run)) refuse("The run has no open question.");
   return [event("run.answered", { answer, overrule, by })];
 }
 

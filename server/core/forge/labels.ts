@@ -17,10 +17,11 @@ export const LABELS = {
 
 export type Label = keyof typeof LABELS;
 
-/** Shows one state. The paused label stays, since a person may have added it a moment ago. */
-export function labelsFor(state: Label): { add: Label[]; remove: Label[] } {
-  const kept: Label[] = [state, INTAKE_LABEL, PAUSED_LABEL];
-  return { add: [state], remove: (Object.keys(LABELS) as Label[]).filter((label) => !kept.includes(label)) };
+/** Shows one state, or none. The paused label stays, since a person may have added it a moment ago. */
+export function labelsFor(state: Label | null): { add: Label[]; remove: Label[] } {
+  const add: Label[] = state ? [state] : [];
+  const kept: Label[] = [...add, INTAKE_LABEL, PAUSED_LABEL];
+  return { add, remove: (Object.keys(LABELS) as Label[]).filter((label) => !kept.includes(label)) };
 }
 
 /** Forges treat label names, like logins, without regard to case. */

@@ -1,6 +1,7 @@
 import type { Actor } from "../actor";
 import { isBlocking } from "../finding";
 import { ownGates, planBaseline, planSettings } from "../plan/plan-settings";
+import { isReady } from "../readiness/readiness";
 import { describeDefect } from "./describe";
 import { event, type RunEvent } from "./events";
 import type { Baseline, Plan, Run } from "./state";
@@ -8,7 +9,7 @@ import type { Task } from "./task";
 
 const MAX_REVISIONS = 2;
 
-type Planned = Pick<Run, "plans" | "planRequest" | "signed" | "survey" | "baseline" | "triage">;
+type Planned = Pick<Run, "plans" | "planRequest" | "signed" | "survey" | "baseline" | "readiness" | "triage">;
 
 /** The latest version, while it is neither signed nor being replaced. */
 export function unsignedPlan(run: Planned): Plan | null {
@@ -19,7 +20,7 @@ export function unsignedPlan(run: Planned): Plan | null {
 /** Triage judges a brief against the project's mission and rules, so without either there is none. */
 function isAccepted(run: Planned): boolean {
   const governed = run.survey?.governance.some((name) => /^(mission|factory_rules)\.md$/i.test(name));
-  return !governed || run.triage?.verdict === "accept";
+  return isReady(run) && (!governed || run.triage?.verdict === "accept");
 }
 
 function objections(plan: Plan): string[] {
@@ -69,6 +70,7 @@ export function planningTasks(run: Run): Task[] {
   if (!run.survey) return [{ kind: "survey" }];
   // The base is checked while the planner works.
   const tasks: Task[] = ownGates(run).length > 0 && !run.baseline ? [{ kind: "baseline", version: 0 }] : [];
+  if (!isReady(run)) return run.readiness ? [] : [...tasks, { kind: "readiness" }];
   if (!isAccepted(run)) return run.triage ? tasks : [...tasks, { kind: "triage", round: run.answers.length }];
   if (run.planRequest) return [...tasks, { kind: "plan", request: run.planRequest.number }];
   const plan = unsignedPlan(run);

@@ -47,7 +47,8 @@ export function budgetsFor(
   ): void => {
     for (const unit of ["tokens", "usd"] as const) {
       const budget = `${scope}:${unit}`;
-      const amount = meter.raised[budget] ?? limit[unit];
+      const set = limit[unit];
+      const amount = set && Math.max(set, meter.raised[budget] ?? 0);
       if (amount)
         budgets.push({
           budget,
@@ -65,13 +66,13 @@ export function budgetsFor(
   add(
     "run",
     "The run's budget",
-    { tokens: limits.runTokens, usd: limits.runUsd },
+    { tokens: policy.runTokens ?? limits.runTokens, usd: policy.runUsd ?? limits.runUsd },
     { used: meter.total, reserved: reservedBy(open) },
   );
   if (key !== null) {
     const { contract, spending } = issueAt(run, key);
     const reserved = reservedBy(open.filter((each) => each.issue === key));
-    const limit = { tokens: contract.budget ?? limits.issueTokens, usd: policy.issueUsd };
+    const limit = { tokens: contract.budget ?? policy.issueTokens ?? limits.issueTokens, usd: policy.issueUsd };
     add(`issue:${key}`, `The budget of ${key}`, limit, { used: spending, reserved }, { issue: key });
   }
   if (role !== null) {
@@ -98,7 +99,10 @@ export function fund(
   const affordable = ({ unit }: Budget, left: number): number => {
     if (unit === "tokens") return left - call.inputTokens;
     // Without a price only the token budgets can hold.
-    return call.price?.perOutputToken ? Math.floor((left - call.price.input) / call.price.perOutputToken) : Infinity;
+    if (!call.price) return Infinity;
+    const { input, perOutputToken } = call.price;
+    if (perOutputToken > 0) return Math.floor((left - input) / perOutputToken);
+    return input > 0 && input > left ? 0 : Infinity;
   };
   let outputTokens = call.maxOutputTokens;
   for (const budget of budgets) {

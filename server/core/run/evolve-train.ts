@@ -54,6 +54,9 @@ export const trainReducers: Reducers<TypesOf<"train" | "last-review" | "branch" 
   "branch.published": (run, { commit }) => {
     must(run.integration, "integration branch").published = commit;
   },
+  "branch.measured": (run, size) => {
+    run.size = size;
+  },
   "upstream.moved": (run, { commit }) => {
     run.upstream = commit;
   },

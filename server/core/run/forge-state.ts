@@ -1,5 +1,4 @@
 import type { Actor } from "../actor";
-import type { Reducers } from "./events";
 
 /** The forge's issue that a run came from. */
 export interface Source {
@@ -70,33 +69,3 @@ export function noForge(): ForgeState {
 export function forgeActor(login?: string): Actor {
   return login ? { id: `forge:${login}`, name: login } : { id: "forge", name: "The forge" };
 }
-
-export const forgeReducers: Reducers<keyof ForgeEventData> = {
-  "forge.linked": ({ forge }, source) => {
-    forge.source = source;
-  },
-  "forge.proposed": ({ forge }, pull, at) => {
-    forge.pull = { ...pull, since: forge.pull?.head === pull.head ? forge.pull.since : at };
-    forge.proposals += 1;
-  },
-  "forge.held": ({ forge }, hold) => {
-    forge.hold = hold;
-  },
-  "forge.checked": ({ forge }, { red, sentBack }) => {
-    forge.red = red;
-    if (red && sentBack) forge.fixed.push(red.commit);
-  },
-  "forge.heard": ({ forge }, { comments }) => {
-    forge.heard.push(...comments);
-  },
-  "forge.asked": ({ forge }, { round, comments }) => {
-    forge.asked = round;
-    forge.heard.push(...comments);
-  },
-  "forge.paused-label": ({ forge }, { present }) => {
-    forge.pausedLabel = present;
-  },
-  "forge.mirrored": ({ forge }, { stamp, finished }) => {
-    Object.assign(forge, { mirrored: stamp, finished });
-  },
-};

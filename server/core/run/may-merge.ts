@@ -20,6 +20,9 @@ export function whyNotMerge(run: Run): string | null {
   const finding = Object.values(run.findings).find((each) => each.severity !== "S4" && isUnsettled(each));
   if (finding) return `The ${finding.severity} finding ${finding.id} is open.`;
   if (integration.published !== integration.head) return "The branch has not been pushed yet.";
+  const { red } = run.forge;
+  if (run.policy.forge && red?.commit === integration.head)
+    return `The forge's checks are red: ${red.checks.join(", ")}.`;
   return null;
 }
 

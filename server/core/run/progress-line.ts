@@ -6,6 +6,8 @@ const LINES: { [Type in RunEventType]?: (data: RunEventData[Type]) => string | n
   "run.filed": ({ id, title }) => `Run ${id}: ${title}`,
   "run.surveyed": ({ defaultBranch, base, settings, proposed }) =>
     `Base: ${defaultBranch} at ${base.slice(0, 7)}. Gates${proposed ? ", proposed" : ""}: ${settings.gates.map(({ name }) => name).join(", ") || "none yet"}`,
+  "readiness.checked": ({ verdict, text }) =>
+    verdict === "blocked" || verdict === "beyond-limits" ? `Not ready. ${firstLine(text)}` : null,
   "run.triaged": ({ verdict, reason }) => `Triage: ${verdict}. ${firstLine(reason)}`,
   "plan.requested": ({ feedback }) => (feedback.length > 0 ? "Revising the plan" : "Planning"),
   "plan.proposed": ({ draft }) =>
@@ -31,6 +33,8 @@ const LINES: { [Type in RunEventType]?: (data: RunEventData[Type]) => string | n
     `${raisedOn ?? "whole"}: ${severity} ${id}. ${firstLine(summary)}`,
   "train.landed": ({ issues, commit }) =>
     issues.length > 0 ? `Merged ${issues.join(", ")} at ${commit.slice(0, 7)}` : null,
+  "forge.proposed": ({ url, head }) => `Pull request: ${url} at ${head.slice(0, 7)}`,
+  "forge.held": ({ reason }) => `Not merged yet. ${firstLine(reason)}`,
   "upstream.moved": () => "The default branch has moved; merging it in",
   "host.refused": ({ host }) => `The sandbox was refused ${host}`,
   "work.delayed": ({ key, reason, until }) =>

@@ -28,10 +28,9 @@ export function shippingTasks(run: Run, idle: boolean): Task[] {
   const { integration, forge, policy } = run;
   if (!integration || integration.published !== integration.head) return [];
   const commit = integration.head;
-  const approved = mayMerge(run);
   if (policy.autonomy.level === "lights-out" && run.size?.commit !== commit) return [{ kind: "measure", commit }];
-  if (policy.forge && (idle || approved || forge.pull) && forge.pull?.stamp !== evidenceStamp(run)) {
+  if (policy.forge && (idle || forge.pull || !whyNotMerge(run)) && forge.pull?.stamp !== evidenceStamp(run)) {
     return [{ kind: "propose", number: forge.proposals + 1 }];
   }
-  return approved && !holdOn(run) ? [{ kind: "merge", commit }] : [];
+  return mayMerge(run) && !holdOn(run) ? [{ kind: "merge", commit }] : [];
 }

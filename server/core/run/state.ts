@@ -374,7 +374,7 @@ export interface Run {
   /** Why the default branch could not be moved, and the command that does it by hand. */
   manualMerge: { reason: string; command: string } | null;
   /** What the branch changes in all. It is measured only for a policy that may merge it. */
-  size: { commit: string; lines: number; files: string[] } | null;
+  size: { commit: string; lines: number; files: string[]; selfReviewed: boolean } | null;
   forge: ForgeState;
 
   /** Open work, by its task's key. */

@@ -8,6 +8,7 @@ import { eventPages } from "../log/read-events";
 import { INSTANCE_STREAM, LIBRARY_STREAM, type LoggedEvent } from "../log/streams";
 import { type Table, writeRows } from "../log/write-rows";
 import { projectActs } from "./project-acts";
+import { projectAttended } from "./project-attended";
 import { projectLibrary } from "./project-library";
 import { type ProjectEvent, projectProject } from "./project-project";
 import { projectRun, projectRunEvents } from "./project-run";
@@ -61,7 +62,9 @@ async function rebuildOther(client: pg.PoolClient, stream: string): Promise<void
         ? [projectActs(stream, events), projectSettings(events)]
         : stream === LIBRARY_STREAM
           ? projectLibrary(events as (LoggedEvent & LibraryEvent)[])
-          : projectProject(events as (LoggedEvent & ProjectEvent)[]),
+          : stream.startsWith("attended:")
+            ? projectAttended(stream, events)
+            : projectProject(events as (LoggedEvent & ProjectEvent)[]),
     );
   }
 }

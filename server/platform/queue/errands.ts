@@ -1,5 +1,6 @@
 import type { ErrorCode } from "@/server/core/errors";
 import type { FileChange } from "@/server/core/file-change";
+import type { ForgeSettings } from "@/server/core/forge/forge-settings";
 
 /** Short jobs outside any run, whose caller waits for the answer. Payloads carry ids, never secrets. */
 export interface Errands {
@@ -9,6 +10,9 @@ export interface Errands {
   /** Finds what would stop a run at once: no sandbox, no model, an origin or a millwright.yml that cannot be read. */
   "check-readiness": (payload: { projectId: string | null; origin: string }) => null;
   "fetch-brief": (payload: { url: string; allowPrivate: boolean }) => string;
+  /** `secretsOf` is the id under which the credentials to try are stored. */
+  "check-forge": (payload: { secretsOf: string; origin: string; forge: ForgeSettings }) => { login: string };
+  "read-forge-issue": (payload: { projectId: string; number: number }) => { brief: string; url: string };
   "read-diff": (payload: { projectId: string; from: string; to: string; paths?: string[] }) => {
     text: string;
     cut: boolean;

@@ -1,10 +1,10 @@
 import type pg from "pg";
 import { MillwrightError } from "@/server/core/errors";
 import { pool } from "@/server/platform/db/pool";
-import { readCredentials } from "@/server/projects/credentials";
 import { readProject } from "@/server/projects/read-project";
 import { openRepository } from "@/workers/git/open-repository";
 import type { Bundle, Repository } from "@/workers/git/repository";
+import { gitCredentialsOf } from "../forge/project-forge";
 
 async function restore(repository: Repository, projectId: string, commit: string): Promise<void> {
   if (await repository.has(commit)) return;
@@ -24,8 +24,8 @@ async function restore(repository: Repository, projectId: string, commit: string
 
 /** The project's repository, holding `commits`. This worker's disk is only a cache of Postgres and the origin. */
 export async function projectRepository(projectId: string, commits: readonly string[] = []): Promise<Repository> {
-  const [{ origin }, credentials] = await Promise.all([readProject(projectId), readCredentials(projectId)]);
-  const repository = await openRepository({ origin, credentials });
+  const project = await readProject(projectId);
+  const repository = await openRepository({ origin: project.origin, credentials: await gitCredentialsOf(project) });
   for (const commit of new Set(commits)) await restore(repository, projectId, commit);
   return repository;
 }

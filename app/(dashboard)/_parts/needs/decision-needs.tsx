@@ -13,6 +13,7 @@ import { type Question, TextField } from "../acts";
 import { ContractBody, codes } from "../contract-body";
 import { approveAction, ManualMerge, Pointers, signAction } from "../decisions";
 import { FindingList, type FindingScope, waiverQuestion } from "../finding-card";
+import { ForgeNotes } from "../forge-notes";
 import { StatusIcon } from "../status";
 import { Commit, Facts, Fold } from "../text";
 import { Answers, type NeedProps } from "./small-needs";
@@ -125,6 +126,7 @@ export function MergeNeed({ runId, allowed, acts }: NeedProps): ReactNode {
         return (
           <>
             <ManualMerge view={view} />
+            <ForgeNotes runId={runId} />
             <Facts
               facts={[
                 ["Commit", commits && <Commit key="head" hash={commits.head} />],

@@ -5,6 +5,7 @@ import {
   Coins,
   Gauge,
   GitMerge,
+  GitPullRequest,
   type LucideIcon,
   OctagonAlert,
   PenLine,
@@ -28,12 +29,13 @@ export const NEED_KINDS: Record<Need["kind"], { icon: LucideIcon; tone: Tone; pe
   stuck: { icon: Unplug, tone: "danger", permission: "steer" },
   paused: { icon: CirclePause, tone: "neutral", permission: "steer" },
   halted: { icon: OctagonAlert, tone: "danger", permission: "steer" },
+  forge: { icon: GitPullRequest, tone: "warning", permission: "steer" },
   merge: { icon: GitMerge, tone: "success", permission: "approve" },
 };
 
 /** The page that says most about a need, if it has one of its own. */
 export function pageOf(runId: string, { kind, issue }: Need): { href: string; label: string } | null {
   if (kind === "sign") return { href: `/runs/${runId}/plan`, label: "Read the plan" };
-  if (kind === "merge") return { href: `/runs/${runId}/merge`, label: "Read the evidence" };
+  if (kind === "merge" || kind === "forge") return { href: `/runs/${runId}/merge`, label: "Read the evidence" };
   return kind === "blocked" && issue ? { href: issueHref(runId, issue), label: "Open the issue" } : null;
 }

@@ -5,6 +5,7 @@ import { leastRole } from "@/server/core/permissions";
 import type { Need } from "@/server/core/run/state";
 import { useActs } from "../acts";
 import { FindingsNeed, MergeNeed, SignNeed } from "./decision-needs";
+import { ForgeNeed } from "./forge-need";
 import { NEED_KINDS } from "./kinds";
 import { BudgetNeed, IssueNeed, type NeedProps, QuestionNeed, StoppedNeed } from "./small-needs";
 
@@ -19,6 +20,7 @@ const PANELS: Record<Need["kind"], (props: NeedProps) => ReactNode> = {
   alarm: BudgetNeed,
   stuck: StoppedNeed,
   halted: StoppedNeed,
+  forge: ForgeNeed,
   merge: MergeNeed,
 };
 

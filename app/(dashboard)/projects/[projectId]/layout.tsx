@@ -14,7 +14,12 @@ export default function ProjectLayout({ children }: { children: ReactNode }): Re
   const mayFile = useCan("file-brief");
   const links = [
     { href: `/projects/${projectId}`, label: "Roadmap" },
-    ...(useCan("manage-projects") ? [{ href: `/projects/${projectId}/settings`, label: "Settings" }] : []),
+    ...(useCan("manage-projects")
+      ? [
+          { href: `/projects/${projectId}/settings`, label: "Settings" },
+          { href: `/projects/${projectId}/forge`, label: "Forge and autonomy" },
+        ]
+      : []),
   ];
   const actions = (
     <>

@@ -3,39 +3,17 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { type Inputs, trpc } from "@/app/_lib/trpc";
+import { trpc } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Button } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
-import { Card, Section } from "@/app/_ui/card";
 import { Confirm } from "@/app/_ui/dialog";
-import { type Fields, Form } from "@/app/_ui/form";
 import { Field, Input, Switch } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
 import { CredentialField, readCredential } from "../../credential-field";
 import { type Project, useProject } from "../use-project";
 import { BudgetFields, readBudgets } from "./budgets";
-
-interface PartProps {
-  title: string;
-  description?: string;
-  read: (fields: Fields) => Omit<Inputs["projects"]["update"], "projectId">;
-  children: ReactNode;
-}
-
-function Part({ read, children, ...heading }: PartProps): ReactNode {
-  const { projectId } = useProject();
-  const update = useMutation(trpc.projects.update.mutationOptions({ meta: { success: "Saved", inlineError: true } }));
-  return (
-    <Section {...heading}>
-      <Card className="p-4">
-        <Form mutation={update} submit="Save" onSubmit={(fields) => update.mutate({ projectId, ...read(fields) })}>
-          {children}
-        </Form>
-      </Card>
-    </Section>
-  );
-}
+import { Part, type PartProps } from "./part";
 
 function Archive({ project: { id, name } }: { project: Project }): ReactNode {
   const router = useRouter();

@@ -3,6 +3,7 @@ import type { IssueSummary, LiveRun, Step } from "@/server/views/live-run";
 const LABELS: Record<Step["kind"], string> = {
   survey: "Read the repository",
   baseline: "Gates on the base",
+  readiness: "Check readiness",
   triage: "Triager",
   plan: "Planner",
   analyse: "Check the plan",
@@ -16,9 +17,11 @@ const LABELS: Record<Step["kind"], string> = {
   verify: "Verifier",
   train: "Train",
   publish: "Push the branch",
+  measure: "Measure the change",
+  propose: "Pull request",
   merge: "Merge",
 };
-const PLANNING: Step["kind"][] = ["survey", "baseline", "triage", "plan", "analyse", "plan-review"];
+const PLANNING: Step["kind"][] = ["survey", "baseline", "readiness", "triage", "plan", "analyse", "plan-review"];
 
 export interface Group {
   id: string;

@@ -19,6 +19,7 @@ import { codes } from "../../../_parts/contract-body";
 import { approveAction, ManualMerge } from "../../../_parts/decisions";
 import { DiffView } from "../../../_parts/diff/diff-view";
 import { findingNotes } from "../../../_parts/diff/finding-notes";
+import { ForgeNotes } from "../../../_parts/forge-notes";
 import { Code, Commit, Facts, spent } from "../../../_parts/text";
 import { Columns } from "../columns";
 import { useFindingScope, useRun } from "../run-context";
@@ -109,6 +110,7 @@ function Merge({ view, commits }: MergeProps): ReactNode {
         <ActionButtons actions={actions} />
       </div>
       <Standing view={view} />
+      <ForgeNotes runId={runId} />
       {acts.dialog}
     </div>
   );

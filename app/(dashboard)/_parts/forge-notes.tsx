@@ -1,0 +1,37 @@
+import { useQuery } from "@tanstack/react-query";
+import { CircleDot, GitPullRequest } from "lucide-react";
+import type { ReactNode } from "react";
+import { trpc } from "@/app/_lib/trpc";
+import { Callout } from "@/app/_ui/callout";
+
+/** A run's issue and pull request, and what keeps it from merging by itself. */
+export function ForgeNotes({ runId }: { runId: string }): ReactNode {
+  const { data } = useQuery(trpc.forges.run.queryOptions({ runId }));
+  if (!data) return null;
+  const places = [
+    { place: data.pull, name: "Pull request", Icon: GitPullRequest },
+    { place: data.issue, name: "Issue", Icon: CircleDot },
+  ];
+  return (
+    <>
+      {data.waiting && <Callout>The forge has not merged it yet. {data.waiting}</Callout>}
+      {data.notByPolicy && <Callout>Lights out leaves this merge to a person. {data.notByPolicy}</Callout>}
+      <div className="flex flex-wrap gap-4 empty:hidden">
+        {places.map(
+          ({ place, name, Icon }) =>
+            place && (
+              <a
+                key={name}
+                href={place.url}
+                target="_blank"
+                rel="noreferrer"
+                className="link flex items-center gap-1.5"
+              >
+                <Icon className="size-3.5" /> {name} #{place.number}
+              </a>
+            ),
+        )}
+      </div>
+    </>
+  );
+}

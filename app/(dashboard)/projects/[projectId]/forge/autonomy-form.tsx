@@ -1,0 +1,66 @@
+import { type ReactNode, useState } from "react";
+import { Field, Input, Select, Textarea } from "@/app/_ui/inputs";
+import type { Autonomy } from "@/server/core/autonomy/autonomy-settings";
+import { Part, type PartProps } from "../settings/part";
+
+const LEVELS: Record<Autonomy["level"], { label: string; hint: string }> = {
+  "by-hand": { label: "By hand", hint: "A person signs each plan and approves each merge." },
+  sign: {
+    label: "Sign under a budget",
+    hint: "A plan under the budget is signed at once. A person approves each merge.",
+  },
+  "lights-out": {
+    label: "Lights out",
+    hint: "Plans are signed as above, and a run merges by itself when every gate is green, no finding is open or waived, it is small, and it touches no manifest or sensitive path.",
+  },
+};
+
+export function AutonomyForm({ autonomy }: { autonomy: Autonomy }): ReactNode {
+  const [level, setLevel] = useState(autonomy.level);
+  const read: PartProps["read"] = ({ text, number }) => ({
+    settings: {
+      autonomy: {
+        level,
+        signTokens: number("signTokens") ?? autonomy.signTokens,
+        mergeLines: number("mergeLines") ?? autonomy.mergeLines,
+        sensitivePaths:
+          level === "lights-out" ? (text("sensitivePaths").match(/\S(.*\S)?/g) ?? []) : autonomy.sensitivePaths,
+      },
+    },
+  });
+  const setBy = autonomy.setBy ? ` Set by ${autonomy.setBy.name}.` : "";
+  return (
+    <Part title="Autonomy" description={`It applies to runs under way too.${setBy}`} read={read}>
+      <Field label="Level" hint={LEVELS[level].hint}>
+        <Select value={level} onChange={({ target }) => setLevel(target.value as Autonomy["level"])}>
+          {Object.entries(LEVELS).map(([value, { label }]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      {level !== "by-hand" && (
+        <Field label="Sign up to this many tokens" hint="The sum of the budgets of a plan's issues.">
+          <Input name="signTokens" type="number" min={1} required defaultValue={autonomy.signTokens} />
+        </Field>
+      )}
+      {level === "lights-out" && (
+        <>
+          <Field label="Merge up to this many lines" hint="Added and removed, tests included.">
+            <Input name="mergeLines" type="number" min={1} required defaultValue={autonomy.mergeLines} />
+          </Field>
+          <Field label="Sensitive paths" hint="A path or glob on each line. Protected files always count.">
+            <Textarea
+              name="sensitivePaths"
+              rows={5}
+              spellCheck={false}
+              className="font-mono text-xs"
+              defaultValue={autonomy.sensitivePaths.join("\n")}
+            />
+          </Field>
+        </>
+      )}
+    </Part>
+  );
+}

@@ -1,0 +1,74 @@
+import { markdownText } from "../evidence/markdown-text";
+import { isReady, openQuestion } from "../readiness/readiness";
+import { isFinished, issuesInOrder } from "../run/lookup";
+import { approvalsMissing } from "../run/may-merge";
+import { holdOn } from "../run/pull-request";
+import type { Run } from "../run/state";
+import type { Label } from "./labels";
+
+/** What a run's issue shows. Anyone may be able to read it, so logs and errors stay in the dashboard. */
+export interface Mirror {
+  label: Label | null;
+  text: string;
+}
+
+function quote(text: string): string {
+  return text
+    .split(/\n|(?<=[a-z][.?!]) /)
+    .map((line) => `> ${markdownText(line)}`)
+    .join("\n");
+}
+
+function beforePlan(run: Run): Mirror | null {
+  const question = openQuestion(run);
+  if (!question) return null;
+  const said = quote(question.text);
+  const reply = "Someone with write access can reply here";
+  if (!isReady(run))
+    return {
+      label: "factory:needs-human",
+      text: `${question.title}.\n\n${said}\n\n${reply} to have it checked again.`,
+    };
+  if (run.triage?.verdict === "ask")
+    return { label: "factory:refining", text: `A question, before any work.\n\n${said}\n\n${reply} to answer.` };
+  const again = "To have it judged again, edit the issue, remove the `factory` label and add it again.";
+  return { label: "factory:rejected", text: `This will not be built.\n\n${said}\n\n${again}` };
+}
+
+function whileBuilding(run: Run): Mirror {
+  const issues = issuesInOrder(run);
+  if (approvalsMissing(run) === 0)
+    return { label: "factory:approved", text: `The merge is approved. ${markdownText(holdOn(run)?.reason ?? "")}` };
+  const fixing = issues.some((issue) => !isFinished(issue) && issue.attempts.some(({ failure }) => failure));
+  const list = issues.map(
+    ({ contract, status }) => `- [${status === "merged" ? "x" : " "}] ${markdownText(contract.title)}`,
+  );
+  return {
+    label: fixing ? "factory:needs-fix" : "factory:in-progress",
+    text: [fixing ? "Fixing what a check or a review sent back.\n" : "Building.\n", ...list].join("\n"),
+  };
+}
+
+function standing(run: Run): Mirror {
+  const question = beforePlan(run);
+  if (run.ended?.how === "merged") return { label: "factory:approved", text: "The pull request has merged." };
+  if (run.ended)
+    return question?.label === "factory:rejected" ? question : { label: null, text: "The run was cancelled." };
+  if (question) return question;
+  const needs = Object.values(run.inbox).filter(({ kind }) => kind !== "alarm");
+  if (needs.length > 0) {
+    const list = needs.map(({ title }) => `- ${markdownText(title)}`);
+    return { label: "factory:needs-human", text: ["Waiting for a person.\n", ...list].join("\n") };
+  }
+  if (run.signed) return whileBuilding(run);
+  const planning = run.plans.length > 0 || Object.values(run.work).some(({ task }) => task.kind === "plan");
+  return planning || run.triage
+    ? { label: "factory:accepted", text: "Accepted, and being planned." }
+    : { label: "factory:triaging", text: "Reading this issue." };
+}
+
+export function mirrorOf(run: Run): Mirror {
+  const { label, text } = standing(run);
+  const paused = run.paused && !run.ended ? "Paused. Remove the `factory:paused` label to go on.\n\n" : "";
+  return { label, text: `**Millwright:** ${paused}${text}`.trim() };
+}

@@ -1,0 +1,72 @@
+import { ownGates } from "../plan/plan-settings";
+import { event, type RunEvent } from "../run/events";
+import { must } from "../run/lookup";
+import type { Run } from "../run/state";
+import type { Readiness } from "./readiness";
+
+export interface Lookings {
+  openIssues: number[];
+  setupFailure: { step: string; output: string } | null;
+}
+
+const THIN_WORDS = 30;
+const MAX_NAMED = 20;
+const MAX_OUTPUT = 2_000;
+const DEPENDENCY = /\b(?:depends? on|blocked by|requires|needs|after)\W{1,5}?((?:#\d{1,9}\b(?:[\s,&]|and){0,6})+)/gi;
+
+/** The issues that the brief says must be done first, as in "depends on #3 and #4". */
+export function namedIssues({ brief, policy, forge }: Pick<Run, "brief" | "policy" | "forge">): number[] {
+  if (!policy.forge) return [];
+  const named = [...brief.matchAll(DEPENDENCY)].flatMap(([, list = ""]) => list.match(/\d+/g) ?? []).map(Number);
+  return [...new Set(named)].filter((number) => number !== forge.source?.number).slice(0, MAX_NAMED);
+}
+
+/** Whoever signs in advance is waiting for the result, so there set-up runs beside the planner, with the gates. */
+export function checksSetup(run: Run): boolean {
+  const { setup, prepare } = must(run.survey, "survey").settings;
+  return !run.autoSign && Boolean(setup || prepare) && ownGates(run).length > 0;
+}
+
+function overLimit({ brief, policy: { briefCharacters, briefTasks } }: Run): string | null {
+  const tasks = brief.match(/^[ \t]*[-*+] \[ \]/gm)?.length ?? 0;
+  if (briefCharacters && brief.length > briefCharacters)
+    return `The brief has ${brief.length} characters, and the project allows ${briefCharacters}. Split it.`;
+  if (briefTasks && tasks > briefTasks)
+    return `The brief lists ${tasks} tasks, and the project allows ${briefTasks}. Split it.`;
+  return null;
+}
+
+function enrichment(run: Run): string {
+  if (run.brief.split(/\s+/, THIN_WORDS).length === THIN_WORDS) return "";
+  const gates = ownGates(run).map(({ name }) => name);
+  const documents = must(run.survey, "survey").governance;
+  return [
+    gates.length > 0 && `It is done when these gates pass: ${gates.join(", ")}.`,
+    documents.length > 0 && `Keep to the conventions in ${documents.join(", ")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function judgeReadiness(run: Run, { openIssues, setupFailure }: Lookings): Readiness {
+  const plain = { output: "", waitsFor: [] };
+  const over = overLimit(run);
+  if (over) return { ...plain, verdict: "beyond-limits", text: over };
+  if (openIssues.length > 0) {
+    const text = `It waits for ${openIssues.map((number) => `#${number}`).join(", ")}, and goes on once closed.`;
+    return { ...plain, verdict: "blocked", text, waitsFor: openIssues };
+  }
+  if (setupFailure) {
+    const { step, output } = setupFailure;
+    const text = `The base does not build: \`${step}\` failed. Mend it, or set \`${step}\` in millwright.yml.`;
+    return { ...plain, verdict: "blocked", text, output: output.trim().slice(-MAX_OUTPUT) };
+  }
+  const text = enrichment(run);
+  return { ...plain, verdict: text ? "enriched" : "ready", text };
+}
+
+/** Judges at once a brief for which there is nothing to look up, so that it costs the run no job. */
+export function checkReadiness(run: Run): RunEvent[] {
+  if (!run.survey || run.readiness || checksSetup(run) || namedIssues(run).length > 0) return [];
+  return [event("readiness.checked", judgeReadiness(run, { openIssues: [], setupFailure: null }))];
+}

@@ -1,0 +1,23 @@
+import { fileBrief } from "@/server/briefs/file-brief";
+import type { Actor } from "@/server/core/actor";
+import { MillwrightError } from "@/server/core/errors";
+import { prisma } from "@/server/platform/db/prisma";
+import { runErrand } from "@/server/platform/queue/run-errand";
+
+/** Files a forge's issue as a brief. The person who names it vouches for its text, as one who labels it does. */
+export async function fileIssue(options: {
+  actor: Actor;
+  projectId: string;
+  number: number;
+  autoSign?: boolean;
+}): Promise<{ runId: string }> {
+  const { number, ...filing } = options;
+  const { projectId } = filing;
+  const running = await prisma().forgeLink.findFirst({ where: { projectId, issue: number, endedAt: null } });
+  if (running) {
+    const fix = "Carry it on with `millwright resume`, or cancel it first.";
+    throw new MillwrightError("conflict", `Issue ${number} already has the run ${running.runId}. ${fix}`);
+  }
+  const { brief, url } = await runErrand("read-forge-issue", { projectId, number });
+  return fileBrief({ ...filing, brief, source: { number, url, labelling: null } });
+}

@@ -1,0 +1,74 @@
+import { answerQuestion } from "@/server/core/acts/run-acts";
+import {
+  awaitsReply,
+  hearAnswer,
+  hearChecks,
+  hearPausedLabel,
+  hearReview,
+  type RedCheck,
+} from "@/server/core/forge/hear-forge";
+import { PAUSED_LABEL, sameName } from "@/server/core/forge/labels";
+import { event, type RunEvent } from "@/server/core/run/events";
+import { forgeActor } from "@/server/core/run/forge-state";
+import type { Run } from "@/server/core/run/state";
+import type { Forge, Issue, PullRequest } from "@/workers/forge/forge";
+import { unless } from "@/workers/forge/forge-errors";
+
+/** Appends what follows from the run as it is by then. */
+export type RecordNews = (decide: (run: Run) => RunEvent[]) => Promise<unknown>;
+
+export function endingOf({ state, head }: Pick<PullRequest, "state" | "head">): RunEvent[] {
+  if (state === "open") return [];
+  return [state === "merged" ? event("run.merged", { commit: head }) : event("run.cancelled", { by: forgeActor() })];
+}
+
+/** Those of the issues that are open. One that does not exist holds nothing up. */
+export async function stillOpen(forge: Forge, numbers: readonly number[]): Promise<number[]> {
+  const open: number[] = [];
+  for (const number of numbers) if ((await unless([404, 410], forge.readIssue(number)))?.open) open.push(number);
+  return open;
+}
+
+async function redChecks(forge: Forge, { head, base }: { head: string; base: string }): Promise<RedCheck[]> {
+  const failedOn = async (commit: string): ReturnType<Forge["readChecks"]> =>
+    (await forge.readChecks(commit)).filter(({ state }) => state === "failed");
+  const failed = await failedOn(head);
+  // Gitea ends a check's name with what set it off, such as "(push)".
+  const jobOf = ({ name }: { name: string }): string => name.replace(/ \((push|pull_request)\)$/, "");
+  const onBase = failed.length > 0 ? (await failedOn(base)).map(jobOf) : [];
+  return failed.map((check) => ({ ...check, inherited: onBase.includes(jobOf(check)) }));
+}
+
+async function hearIssue(forge: Forge, run: Run, issue: Issue, record: RecordNews): Promise<void> {
+  const present = issue.labels.some((label) => sameName(label, PAUSED_LABEL));
+  if (present !== run.forge.pausedLabel) {
+    const labelling = present ? await forge.readLabelling(issue, PAUSED_LABEL) : null;
+    const addedBy = labelling && labelling.verdict !== "untrusted" ? labelling.by : null;
+    await record((now) => hearPausedLabel(now, { present, addedBy }));
+  }
+  if (!awaitsReply(run)) return;
+  const comments = await forge.readComments(issue.number);
+  await record((now) => hearAnswer(now, comments));
+}
+
+/** Reads what people and CI have done to a run's issue and pull request, and records what follows. */
+export async function hearNews(forge: Forge, run: Run, record: RecordNews): Promise<void> {
+  const { source, pull } = run.forge;
+  // First, since a merge closes the issue: read second, it might be closed by a merge that was not seen.
+  const issue = source && (await unless([404, 410], forge.readIssue(source.number)));
+  const ending = pull ? endingOf(await forge.readPullRequest(pull.number)) : [];
+  if (issue?.open === false && ending.length === 0) ending.push(event("run.cancelled", { by: forgeActor() }));
+  if (ending.length > 0) return void (await record(() => ending));
+
+  if (issue) await hearIssue(forge, run, issue, record);
+  const { waitsFor = [] } = run.readiness ?? {};
+  if (waitsFor.length > 0 && (await stillOpen(forge, waitsFor)).length === 0) {
+    const answer = { answer: "Those issues are closed now.", by: forgeActor() };
+    await record((now) => (now.readiness?.waitsFor.length ? answerQuestion(now, answer) : []));
+  }
+  if (!pull || !run.integration) return;
+  const { head, base, published } = run.integration;
+  const failed = published === head ? await redChecks(forge, { head, base }) : null;
+  const comments = await forge.readReviewComments(pull.number);
+  await record((now) => [...(failed ? hearChecks(now, head, failed) : []), ...hearReview(now, comments)]);
+}

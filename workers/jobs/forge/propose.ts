@@ -1,0 +1,36 @@
+import { evidenceMarkdown } from "@/server/core/evidence/evidence-markdown";
+import { event } from "@/server/core/run/events";
+import { must } from "@/server/core/run/lookup";
+import { whyNotMerge } from "@/server/core/run/may-merge";
+import { evidenceStamp } from "@/server/core/run/pull-request";
+import { evidenceOf } from "@/server/views/read-evidence";
+import type { Job } from "../lease/job";
+import { endingOf } from "./hear-news";
+import { withForge } from "./project-forge";
+import { runUrl } from "./run-url";
+
+/** Opens the run's one pull request, or brings its evidence and its commit status up to date. */
+export function propose(job: Job<"propose">): Promise<void> {
+  const { run } = job;
+  const { head } = must(run.integration, "integration branch");
+  const obstacle = whyNotMerge(run);
+  return withForge(job, async (forge) => {
+    const pull = await forge.ensurePullRequest({
+      branch: run.branch,
+      base: must(run.survey, "survey").defaultBranch,
+      title: run.title,
+      body: evidenceMarkdown((await evidenceOf(run)).evidence),
+      closes: run.forge.source?.number,
+    });
+    if (pull.state === "open") {
+      await forge.setStatus({
+        commit: head,
+        state: obstacle ? "pending" : "success",
+        description: obstacle ?? "Every gate passed on this commit, and the review left nothing open.",
+        url: runUrl(run.id),
+      });
+    }
+    const { number, url } = pull;
+    await job.record([event("forge.proposed", { number, url, head, stamp: evidenceStamp(run) }), ...endingOf(pull)]);
+  });
+}

@@ -1,0 +1,52 @@
+import { awaitsReply } from "@/server/core/forge/hear-forge";
+import { labelsFor, PAUSED_LABEL } from "@/server/core/forge/labels";
+import { mirrorOf } from "@/server/core/forge/mirror-run";
+import { event } from "@/server/core/run/events";
+import { stampOf } from "@/server/core/run/pull-request";
+import type { Run } from "@/server/core/run/state";
+import { changeRun } from "@/server/platform/log/change-run";
+import type { Forge } from "@/workers/forge/forge";
+import { unless } from "@/workers/forge/forge-errors";
+import { runUrl } from "./run-url";
+
+/** `present` is what the label should be. It is touched only on a change, since a person may have just added it. */
+function pausedLabelOf({ paused, ended, forge }: Run): { present: boolean; differs: boolean } {
+  const present = paused && !ended;
+  return { present, differs: forge.source !== null && present !== forge.pausedLabel };
+}
+
+async function showOnIssue(forge: Forge, run: Run, number: number): Promise<void> {
+  const { label, text } = mirrorOf(run);
+  const round = run.answers.length;
+  if (awaitsReply(run) && run.forge.asked !== round) {
+    // On the record before the question shows, so that no earlier comment passes for its answer.
+    const comments = (await forge.readComments(number)).map(({ id }) => id);
+    await changeRun({ runId: run.id, decide: () => [event("forge.asked", { round, comments })] });
+  }
+  const url = runUrl(run.id);
+  await forge.setStatusComment({ number, body: `${text}\n\n${url ? `[Run ${run.id}](${url})` : `Run ${run.id}`}` });
+  const { add, remove } = labelsFor(label);
+  const paused = pausedLabelOf(run);
+  if (paused.differs) (paused.present ? add : remove).push(PAUSED_LABEL);
+  await forge.changeLabels({ number, add, remove });
+  // A forge closes it by itself only in some settings.
+  if (run.ended?.how === "merged") await forge.closeIssue(number);
+}
+
+/** Makes the issue show the run as it stands, and closes what an ended run leaves open. It asks nothing if it does. */
+export async function tellForge(forge: Forge, run: Run): Promise<void> {
+  const { source, pull, mirrored } = run.forge;
+  const finished = run.ended !== null;
+  const stamp = stampOf([source && [mirrorOf(run), run.answers.length], finished]);
+  const { present, differs } = pausedLabelOf(run);
+  if ((stamp === mirrored && !differs) || (!source && !finished)) return;
+  if (source) await unless([404, 410], showOnIssue(forge, run, source.number));
+  if (pull && run.ended?.how === "cancelled") await unless([404, 410], forge.closeIssue(pull.number));
+  await changeRun({
+    runId: run.id,
+    decide: () => [
+      ...(differs ? [event("forge.paused-label", { present })] : []),
+      event("forge.mirrored", { stamp, finished }),
+    ],
+  });
+}
