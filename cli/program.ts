@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { description, version } from "@/package.json";
 import { addRunCommands } from "./runs/commands";
+import { addWorkCommands } from "./work/commands";
 
 function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
@@ -38,6 +39,7 @@ export function createProgram(): Command {
     .action(async () => (await import("./commands/setup-path")).setupPath());
 
   addRunCommands(program);
+  addWorkCommands(program);
 
   program
     .command("check")

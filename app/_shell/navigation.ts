@@ -3,6 +3,7 @@ import {
   ChartColumn,
   CircleDot,
   FolderGit2,
+  Hand,
   Inbox,
   type LucideIcon,
   ScrollText,
@@ -27,6 +28,7 @@ export const WORK: Place[] = [
   { href: "/", label: "Inbox", icon: Inbox, keys: "g i" },
   { href: "/runs", label: "Runs", icon: Workflow, keys: "g r" },
   { href: "/issues", label: "Issues", icon: CircleDot, keys: "g u" },
+  { href: "/attended", label: "Attended", icon: Hand, keys: "g w" },
   { href: "/projects", label: "Projects", icon: FolderGit2, keys: "g p" },
 ];
 
@@ -40,6 +42,7 @@ export const INSTANCE: Place[] = [
 export const SETTINGS: Destination[] = [
   { href: "/settings", label: "Account" },
   { href: "/settings/models", label: "Models", permission: "manage-models" },
+  { href: "/settings/harnesses", label: "Harnesses", permission: "manage-models" },
   { href: "/settings/team", label: "Team", permission: "manage-team" },
   { href: "/settings/sign-in", label: "Sign-in", permission: "manage-owners" },
   { href: "/settings/notifications", label: "Notifications", permission: "manage-instance" },

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MillwrightError } from "./errors";
 import { parseModelId } from "./model-id";
 
 const command = z.string().trim().min(1).max(4_000);
@@ -42,4 +43,28 @@ export function harnessProblem({ kind }: Harness, model: string): string | null 
     return `Codex cannot use ${model}. Choose an openai: model, or another harness.`;
   }
   return null;
+}
+
+/** The roles whose work is a run's own. Any other always uses the built-in loop. */
+export const HARNESS_ROLES = ["triager", "planner", "plan-reviewer", "coder", "reviewer", "verifier", "tester"];
+
+/** Who does a role's work. `attended` is a person's own interactive agent, which needs no model on the server. */
+export const harnessChoiceSchema = z.discriminatedUnion("kind", [
+  z.strictObject({ kind: z.literal("built-in") }),
+  z.strictObject({ kind: z.literal("attended") }),
+  ...harnessSchema.options,
+]);
+export type HarnessChoice = z.infer<typeof harnessChoiceSchema>;
+
+/** Reads a harness's name, or the JSON of one that has options. */
+export function parseHarness(text: string, source: string): HarnessChoice {
+  const given = text.trim();
+  try {
+    return harnessChoiceSchema.parse(given.startsWith("{") ? JSON.parse(given) : { kind: given.toLowerCase() });
+  } catch {
+    throw new MillwrightError(
+      "invalid",
+      `${source} is not a harness. Write built-in, attended, claude-code, codex, or JSON such as {"kind": "acp", "command": "my-agent acp"}.`,
+    );
+  }
 }

@@ -1,7 +1,17 @@
 import type { Agent } from "@/server/core/agent-file";
+import type { OfferedTool } from "@/server/core/attended/attendance";
 import type { Harness } from "@/server/core/harness";
+import type { ReplyTurn, Turn } from "@/server/core/turn";
 import type { Workspace } from "@/workers/sandbox/workspace";
 import type { AgentHost, ModelAccess } from "./agent-host";
+
+/** A person's own agent, which sends its calls from outside. */
+export interface Attendant {
+  offer(tools: OfferedTool[]): Promise<void>;
+  /** Waits for a reply that these turns lack. */
+  nextReply(turns: readonly Turn[]): Promise<ReplyTurn>;
+  record(reply: ReplyTurn): Promise<unknown>;
+}
 
 /** Who works, with which model, and where it is recorded. */
 export interface Session {
@@ -9,6 +19,8 @@ export interface Session {
   model: ModelAccess;
   /** Without one, the built-in loop. With one, the workspace must hold what `installCommand` installs. */
   harness?: Harness;
+  /** With one, no model is called. */
+  attendant?: Attendant;
   host: AgentHost;
   /** Called when a tool first needs it, so that no model call waits for it. The caller closes it. */
   workspace: () => Promise<Workspace>;

@@ -30,7 +30,6 @@ const turnstiles = new Map<string, InSlot>();
 
 /** The one place that every model call passes: it reserves budget before, and records usage after. */
 export async function openMeter(job: AnyJob, { role, model }: { role: string; model: ModelAccess }): Promise<Meter> {
-  const { provider } = parseModelId(model.id);
   const { prices, limits } = await readModelSettings();
   const custom = prices[model.id];
   const override = custom && {
@@ -50,6 +49,7 @@ export async function openMeter(job: AnyJob, { role, model }: { role: string; mo
     inputTokens: number;
     maxOutputTokens: number;
   }): Promise<Reservation | Funding["kind"] | "crowded"> {
+    const { provider } = parseModelId(model.id);
     const { inputTokens } = call;
     // Priced as if all of it were written to the cache, which is the dearest case.
     const asked = { inputTokens, cacheWriteTokens: inputTokens };
@@ -87,6 +87,7 @@ export async function openMeter(job: AnyJob, { role, model }: { role: string; mo
   }
 
   function takeTurn(call: Parameters<Meter["reserve"]>[0]): ReturnType<typeof tryReserve> {
+    const { provider } = parseModelId(model.id);
     if (!limits[provider]) return tryReserve(call);
     const turnstile = turnstiles.get(provider) ?? fairSlots(1);
     turnstiles.set(provider, turnstile);

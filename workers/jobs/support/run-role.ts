@@ -1,15 +1,18 @@
+import type { Agent } from "@/server/core/agent-file";
 import { MillwrightError } from "@/server/core/errors";
-import { event, type RunEvent, type RunEventData } from "@/server/core/run/events";
+import { installCommand } from "@/server/core/harness";
+import { event, type RunEvent } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
 import { issueOf, roleOf, threadOf } from "@/server/core/run/task";
 import type { Turn } from "@/server/core/turn";
-import { chooseModel } from "@/server/models/choose-model";
-import { eventPages } from "@/server/platform/log/read-events";
+import { choosePlayer } from "@/server/models/choose-player";
+import { readThread } from "@/server/runs/read-thread";
 import type { AgentHost, AgentOutcome } from "@/workers/agent/agent-host";
 import type { Role } from "@/workers/agent/built-in-agents";
 import type { Session } from "@/workers/agent/session";
 import { openWorkspace } from "@/workers/sandbox/open-workspace";
 import type { Workspace, WorkspaceOptions } from "@/workers/sandbox/workspace";
+import { openAttendant } from "./attendant";
 import type { Bench } from "./bench";
 import { chooseAgent } from "./choose-agent";
 import { openMeter } from "./meter";
@@ -21,6 +24,8 @@ export interface RoleOptions {
   commit: string;
   workspace: Pick<WorkspaceOptions, "access" | "dependencies">;
   model?: { id?: string | null; stronger?: boolean };
+  /** For an agent that works beside the job's own, in a conversation of its own. */
+  part?: { role: Role; thread: string; agent?: Agent };
   attempt?: number;
   /** Records a tool's result together with the workspace as the tool left it. */
   checkpoint?: (workspace: Workspace, result: RunEvent) => Promise<unknown>;
@@ -28,14 +33,6 @@ export interface RoleOptions {
 }
 
 export type RoleResult<Ending> = ({ ending: Ending } | { noVerdict: string }) & { workspace: Workspace | undefined };
-
-async function readThread({ job, reveal }: Bench, thread: string): Promise<Turn[]> {
-  const turns: Turn[] = [];
-  for await (const page of eventPages({ stream: job.stream, after: 0, thread, limit: 500 })) {
-    turns.push(...page.map(({ data }) => (data as RunEventData["turn"]).turn));
-  }
-  return reveal(turns);
-}
 
 /**
  * Has the job's agent carry on its conversation, journalled and metered. Null means that the work must wait, for a
@@ -48,13 +45,20 @@ export async function runRole<Ending>(
 ): Promise<RoleResult<Ending> | null> {
   const { job } = bench;
   const { key, task, signal } = job;
-  const role = must(roleOf(task), "role") as Role;
-  const thread = must(threadOf(task), "conversation");
-  const agent = await chooseAgent(bench, role);
-  const [model, history] = await Promise.all([
-    chooseModel({ role, fallback: agent.model, ...options.model }),
-    readThread(bench, thread),
+  const role = options.part?.role ?? (must(roleOf(task), "role") as Role);
+  const thread = options.part?.thread ?? must(threadOf(task), "conversation");
+  const agent = options.part?.agent ?? (await chooseAgent(bench, role));
+  const [player, history] = await Promise.all([
+    choosePlayer({
+      role,
+      fallback: agent.model,
+      ...options.model,
+      id: options.model?.id ?? job.run.trial?.models[role],
+      builtIn: Boolean(options.part || options.model?.id),
+    }),
+    readThread({ stream: job.stream, thread }),
   ]);
+  const { model, harness } = player ?? { model: { id: "attended" } };
   const meter = await openMeter(job, { role, model });
 
   let opening: Promise<Workspace> | undefined;
@@ -63,10 +67,12 @@ export async function runRole<Ending>(
       ...bench.workspaceOptions(options.commit),
       ...options.workspace,
       image: agent.sandbox.image,
+      programs: harness && installCommand(harness),
     });
     return opening;
   };
-  const timer = options.checkpoint && setTimeout(() => workspace().catch(() => undefined), OPEN_AFTER_MS);
+  const timer =
+    player && options.checkpoint ? setTimeout(() => workspace().catch(() => undefined), OPEN_AFTER_MS) : undefined;
   job.onEnd(async () => {
     clearTimeout(timer);
     await (await opening)?.close();
@@ -91,6 +97,10 @@ export async function runRole<Ending>(
   const outcome = await play({
     agent,
     model,
+    harness,
+    attendant: player
+      ? undefined
+      : openAttendant(job, { promptId, role, thread, record: (reply) => job.record([logged(reply)]) }),
     host,
     workspace,
     promptId,
@@ -124,7 +134,7 @@ export async function runToVerdict<Ending>(...args: Parameters<typeof runRole<En
   const result = await runRole(...args);
   if (!result || "ending" in result) return result?.ending ?? null;
   const { job } = args[0];
-  const reason = `The ${roleOf(job.task)} gave no verdict. ${result.noVerdict}`;
+  const reason = `The ${args[1].part?.role ?? roleOf(job.task)} gave no verdict. ${result.noVerdict}`;
   await job.record([event("work.stuck", { key: job.key, reason, issue: issueOf(job.task) })]);
   return null;
 }

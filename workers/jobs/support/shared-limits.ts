@@ -13,7 +13,7 @@ export async function monthSpending(client: pg.PoolClient, { projectId, policy }
   await lock(client, `month:${projectId}`);
   const { rows } = await client.query<MonthSpending>(
     `SELECT (SELECT json_build_object('tokens', coalesce(sum(tokens), 0), 'usd', coalesce(sum(usd), 0))
-             FROM "Spending" WHERE "projectId" = $1 AND day >= date_trunc('month', now())) AS used,
+             FROM "Spending" WHERE "projectId" = $1 AND day >= date_trunc('month', now() AT TIME ZONE 'UTC')) AS used,
             (SELECT json_build_object('tokens', coalesce(sum(tokens), 0), 'usd', coalesce(sum("costUsd"), 0))
              FROM "ModelCall" WHERE "projectId" = $1 AND open AND at > now() - interval '1 day') AS reserved`,
     [projectId],

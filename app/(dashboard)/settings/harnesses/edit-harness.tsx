@@ -1,0 +1,88 @@
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { trpcClient } from "@/app/_lib/trpc";
+import { Dialog } from "@/app/_ui/dialog";
+import { type Fields, Form } from "@/app/_ui/form";
+import { Field, Input, Select, Textarea } from "@/app/_ui/inputs";
+import type { HarnessChoice } from "@/server/core/harness";
+import { HARNESS_HINTS, HARNESS_NAMES } from "./names";
+
+type Kind = HarnessChoice["kind"] | "";
+
+function readVariables(text: string): Record<string, string> {
+  const lines = text.split(/\r?\n/).filter((line) => line.trim());
+  return Object.fromEntries(
+    lines.map((line) => {
+      const [, name, value] = /^\s*([A-Za-z_]\w*)=(.*)$/.exec(line) ?? [];
+      if (!name) throw new Error("Write each variable on a line of its own, as NAME=value.");
+      return [name, value ?? ""];
+    }),
+  );
+}
+
+function readHarness(kind: Kind, { text }: Fields): HarnessChoice | null {
+  const optional = (name: string): string | undefined => text(name).trim() || undefined;
+  if (kind === "") return null;
+  if (kind === "acp")
+    return { kind, command: text("command"), install: optional("install"), env: readVariables(text("env")) };
+  return kind === "claude-code" || kind === "codex" ? { kind, version: optional("version") } : { kind };
+}
+
+function AcpFields({ saved }: { saved?: Extract<HarnessChoice, { kind: "acp" }> }): ReactNode {
+  const variables = Object.entries(saved?.env ?? {}).map(([name, value]) => `${name}=${value}`);
+  return (
+    <>
+      <Field label="Command" hint="Starts the agent on standard input and output.">
+        <Input name="command" required defaultValue={saved?.command} placeholder="opencode acp" />
+      </Field>
+      <Field label="Install command" hint="Puts it under ~/.local. Leave it empty if the sandbox's image has it.">
+        <Input name="install" defaultValue={saved?.install} />
+      </Field>
+      <Field label="Variables" hint="NAME=value, one a line. This is no place for a secret.">
+        <Textarea name="env" rows={4} defaultValue={variables.join("\n")} className="font-mono text-xs" />
+      </Field>
+    </>
+  );
+}
+
+interface Props {
+  role: string;
+  saved: HarnessChoice | null;
+  onClose: () => void;
+}
+
+export function EditHarness({ role, saved, onClose }: Props): ReactNode {
+  const [kind, setKind] = useState<Kind>(saved?.kind ?? "");
+  const save = useMutation({
+    mutationFn: async (fields: Fields) =>
+      trpcClient.harnesses.save.mutate({ role, harness: readHarness(kind, fields) }),
+    meta: { success: "Saved", inlineError: true },
+    onSuccess: onClose,
+  });
+  return (
+    <Dialog
+      title={role === "default" ? "The default harness" : `The ${role}'s harness`}
+      description="It holds for work that starts from now on."
+      onClose={onClose}
+    >
+      <Form mutation={save} submit="Save" onSubmit={save.mutate}>
+        <Field label="Harness" hint={kind ? HARNESS_HINTS[kind] : undefined}>
+          <Select value={kind} onChange={(event) => setKind(event.target.value as Kind)}>
+            <option value="">Not set</option>
+            {Object.entries(HARNESS_NAMES).map(([value, name]) => (
+              <option key={value} value={value}>
+                {name}
+              </option>
+            ))}
+          </Select>
+        </Field>
+        {(kind === "claude-code" || kind === "codex") && (
+          <Field key={kind} label="Version" hint="Left empty, it is the one that Millwright is tested with.">
+            <Input name="version" defaultValue={saved?.kind === kind ? saved.version : undefined} />
+          </Field>
+        )}
+        {kind === "acp" && <AcpFields saved={saved?.kind === "acp" ? saved : undefined} />}
+      </Form>
+    </Dialog>
+  );
+}

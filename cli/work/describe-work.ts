@@ -1,0 +1,47 @@
+import { MillwrightError } from "@/server/core/errors";
+import type { Client } from "../runs/client";
+
+/** Reads a piece of work's id. */
+export function holdingOf(id: string): { runId: string; lease: number } {
+  const [, runId, lease] = /^([\w-]{1,100})\/([1-9]\d{0,8})$/.exec(id.trim()) ?? [];
+  if (!runId)
+    throw new MillwrightError(
+      "invalid",
+      `"${id.slice(0, 100)}" is not the id of work. Use the id that came with it, RUN/NUMBER.`,
+    );
+  return { runId, lease: Number(lease) };
+}
+
+type Assignment = Awaited<ReturnType<Client["attended"]["read"]["query"]>>;
+type Next = Awaited<ReturnType<Client["attended"]["take"]["mutate"]>>;
+type Answer = Awaited<ReturnType<Client["attended"]["useTool"]["mutate"]>>;
+
+export function describeWork({ id, role, issue, instructions, prompts, earlierCalls, tools }: Assignment): string {
+  return [
+    `Work ${id}: you are the ${role}${issue ? ` of ${issue}` : ""}.`,
+    "The files are in the factory's sandbox, not on your machine. Reach them only through this work's tools, which are listed last.",
+    `# Instructions\n\n${instructions}`,
+    ...prompts.map((text, index) => `# Prompt ${index + 1} of ${prompts.length}\n\n${text}`),
+    ...(earlierCalls > 0
+      ? ["Some of this was worked on before. Look at the files as they are now, and carry on."]
+      : []),
+    `# Tools\n\n${tools.map(({ name, description, inputSchema }) => `- ${name}: ${description}\n  ${JSON.stringify(inputSchema)}`).join("\n")}`,
+  ].join("\n\n");
+}
+
+export function describeNext({ work, forAnotherContext, outcome }: Next): string {
+  if (work) return describeWork(work);
+  if (outcome) {
+    const needs = outcome.needs.map(({ title, detail }) => `\n${title}. ${detail}`.trimEnd()).join("");
+    return `Stop: run ${outcome.runId} is ${outcome.status}. Tell the person.${needs}`;
+  }
+  if (forAnotherContext.length === 0) return "No work is free yet. Ask again.";
+  const waiting = forAnotherContext.map(
+    ({ runId, role, issue }) => `- role ${role}${issue ? `, of ${issue}` : ""}, in run ${runId}`,
+  );
+  return `This work must be done in another context to count as held out:\n${waiting.join("\n")}`;
+}
+
+export function describeAnswer({ output, messages }: Answer): string {
+  return [...messages, output].join("\n\n");
+}

@@ -1,0 +1,16 @@
+import { cleanBrief } from "@/server/core/brief";
+import { parseOrigin } from "@/server/core/origin";
+import { resolveOrigin } from "@/workers/git/resolve-origin";
+import { type Client, isRemote } from "../runs/client";
+import { joinProject } from "../runs/join-project";
+
+/** Files a brief without following its run. */
+export async function fileBrief(
+  client: Client,
+  options: { repo: string; brief: string; yes?: boolean },
+): Promise<string> {
+  const brief = cleanBrief(options.brief);
+  const { origin } = isRemote() ? parseOrigin(options.repo) : resolveOrigin(options.repo);
+  const projectId = await joinProject(client, origin);
+  return (await client.briefs.file.mutate({ projectId, brief, autoSign: options.yes })).runId;
+}

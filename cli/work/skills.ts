@@ -1,0 +1,24 @@
+import { readFileSync } from "node:fs";
+import { cp } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { MillwrightError, messageOf } from "@/server/core/errors";
+import { packageRoot } from "@/server/platform/paths";
+
+const SKILLS = ["millwright-brief", "millwright-work"];
+
+/** The one prompt that drives a whole brief: both skills, without their front matter. */
+export function drivingPrompt(): string {
+  return SKILLS.map((name) =>
+    readFileSync(join(packageRoot(), "skills", name, "SKILL.md"), "utf8").replace(/^---.*?---\s+/s, ""),
+  ).join("\n");
+}
+
+export async function installSkills(folder: string): Promise<void> {
+  await cp(join(packageRoot(), "skills"), folder, { recursive: true }).catch((error) => {
+    throw new MillwrightError(
+      "invalid",
+      `The skills cannot be written to ${folder}: ${messageOf(error)}. Name a folder that you can write to.`,
+    );
+  });
+  console.log(`Wrote ${SKILLS.join(" and ")} to ${resolve(folder)}.`);
+}

@@ -1,0 +1,93 @@
+import { text as readText } from "node:stream/consumers";
+import { MillwrightError } from "@/server/core/errors";
+import { parseHarness } from "@/server/core/harness";
+import { withClient } from "../runs/client";
+import { plain } from "../runs/terminal";
+import { describeAnswer, describeNext, describeWork, holdingOf } from "./describe-work";
+import { fileBrief } from "./file-brief";
+
+interface Format {
+  json?: boolean;
+}
+
+function print<T>(value: T, { json }: Format, describe: (value: T) => string): void {
+  console.log(json ? JSON.stringify(value) : plain(describe(value)));
+}
+
+export async function file(options: { repo: string; yes?: boolean }): Promise<void> {
+  const brief = await readText(process.stdin);
+  console.log(await withClient({ worker: true }, (client) => fileBrief(client, { ...options, brief })));
+}
+
+export async function list({ run: runId, ...format }: Format & { run?: string }): Promise<void> {
+  const offers = await withClient({ worker: false }, (client) => client.attended.list.query({ runId }));
+  const lines = offers.map(({ runId, role, issue, holder }) =>
+    [
+      runId,
+      role,
+      issue ?? "-",
+      holder ? `${runId}/${holder.number}, held by ${holder.by.name} as ${holder.context}` : "free",
+    ].join("\t"),
+  );
+  print(offers, format, () => lines.join("\n") || "No attended work is open.");
+}
+
+export async function next(
+  options: Format & { run?: string; role?: string; context: string; ownWork?: boolean; leaseMinutes?: number },
+): Promise<void> {
+  const { run: runId, json, ...wish } = options;
+  const answer = await withClient({ worker: true }, async (client) => {
+    for (;;) {
+      const taken = await client.attended.take.mutate({ ...wish, runId });
+      // Leaving sooner would stop this command's own worker in the middle of the gates.
+      if (taken.work || taken.outcome || taken.forAnotherContext.length > 0 || !runId) return taken;
+    }
+  });
+  print(answer, { json }, describeNext);
+  if (!answer.work) process.exitCode = 2;
+}
+
+export async function show(id: string, format: Format): Promise<void> {
+  const holding = holdingOf(id);
+  print(await withClient({ worker: false }, (client) => client.attended.read.query(holding)), format, describeWork);
+}
+
+async function readInput(given: string | undefined): Promise<never> {
+  const text = given ?? (await readText(process.stdin));
+  try {
+    return JSON.parse(text) as never;
+  } catch {
+    throw new MillwrightError(
+      "invalid",
+      'The input is not JSON. Give an object, such as {"path": "README.md"}, as the last argument or on standard input.',
+    );
+  }
+}
+
+export async function call(given: Format & { id: string; tool?: string; input?: string }): Promise<void> {
+  const request = { ...holdingOf(given.id), tool: given.tool, input: await readInput(given.input) };
+  const answer = await withClient({ worker: true }, (client) => client.attended.useTool.mutate(request));
+  print(answer, given, describeAnswer);
+  if (answer.isError) process.exitCode = 1;
+}
+
+export async function release(id: string): Promise<void> {
+  const holding = holdingOf(id);
+  await withClient({ worker: false }, (client) => client.attended.release.mutate(holding));
+}
+
+export async function verdict(runId: string): Promise<void> {
+  console.log(
+    JSON.stringify(await withClient({ worker: false }, (client) => client.attended.verdict.query({ runId })), null, 2),
+  );
+}
+
+export async function harness(text: string | undefined, { role }: { role: string }): Promise<void> {
+  const chosen =
+    text === undefined ? undefined : text === "unset" ? null : parseHarness(text, `"${text.slice(0, 100)}"`);
+  const roles = await withClient({ worker: false }, async (client) => {
+    if (chosen !== undefined) await client.harnesses.save.mutate({ role, harness: chosen });
+    return client.harnesses.list.query();
+  });
+  for (const each of roles) console.log(`${each.role}\t${each.used.kind}`);
+}

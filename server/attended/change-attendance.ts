@@ -1,0 +1,18 @@
+import type { Attendance } from "@/server/core/attended/attendance";
+import { inStream } from "@/server/platform/log/in-stream";
+import type { LoggedEvent, NewEvent } from "@/server/platform/log/streams";
+import { projectAttended } from "@/server/platform/projections/project-attended";
+import { attendedStream, readAttendance } from "./read-attendance";
+
+/** Under the stream's lock, so that two agents never take the same work. */
+export function changeAttendance(
+  runId: string,
+  decide: (attendance: Attendance, now: number) => NewEvent[],
+): Promise<LoggedEvent[]> {
+  const stream = attendedStream(runId);
+  return inStream(stream, async ({ client, at, append, write }) => {
+    const events = append(decide(await readAttendance(runId, client), at));
+    write(...projectAttended(stream, events));
+    return events;
+  });
+}

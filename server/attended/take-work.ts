@@ -1,0 +1,66 @@
+import { type Attendant, type AttendedEvent, holderOf, openOffers } from "@/server/core/attended/attendance";
+import { isHeldOut } from "@/server/core/attended/held-out";
+import { type Outcome, outcomeOf } from "@/server/core/run/outcome";
+import { loadRun } from "@/server/platform/log/load-run";
+import { waitFor } from "@/server/platform/log/wait-for";
+import { changeAttendance } from "./change-attendance";
+import { attendedRuns, type Scope } from "./list-offers";
+import { type Assignment, readWork } from "./read-work";
+
+/** A lease lapses with no event, so those who wait also look by the clock. */
+const LOOK_MS = 1_000;
+
+export interface Wish extends Attendant, Scope {
+  role?: string;
+  /** Accepts a review of this context's own work, which is then not held out. */
+  ownWork: boolean;
+  leaseMinutes: number;
+  waitSeconds: number;
+  signal?: AbortSignal;
+}
+
+export interface Next {
+  work: Assignment | null;
+  /** Work that this context would not be held out for. */
+  forAnotherContext: { runId: string; role: string; issue: string | null }[];
+  /** Set once the run that was named has gone as far as it can without a person. */
+  outcome: Outcome | null;
+}
+
+async function takeFrom(runId: string, wish: Wish, passed: Next["forAnotherContext"]): Promise<Assignment | null> {
+  const { by, context } = wish;
+  const run = await loadRun(runId);
+  const [taken] = await changeAttendance(runId, (attendance, now): AttendedEvent[] => {
+    for (const offer of openOffers(attendance, run)) {
+      const { promptId, key, role, issue } = offer;
+      if (holderOf(attendance, offer, now) || (wish.role && wish.role !== role)) continue;
+      if (wish.ownWork || isHeldOut(attendance.leases, { by, context, role })) {
+        const lengthMs = wish.leaseMinutes * 60_000;
+        return [
+          {
+            type: "attended.taken",
+            data: { promptId, key, role, issue, by, context, lengthMs, runId, projectId: run.projectId },
+          },
+        ];
+      }
+      passed.push({ runId, role, issue });
+    }
+    return [];
+  });
+  return taken ? readWork({ runId, lease: taken.seq, by }) : null;
+}
+
+/** Leases the most urgent piece of attended work, waiting a while for one. */
+export function takeWork(wish: Wish): Promise<Next> {
+  const deadline = Date.now() + wish.waitSeconds * 1_000;
+  return waitFor<Next>({ stream: null, signal: wish.signal, everyMs: LOOK_MS }, async () => {
+    const forAnotherContext: Next["forAnotherContext"] = [];
+    for (const runId of await attendedRuns(wish)) {
+      const work = await takeFrom(runId, wish, forAnotherContext);
+      if (work) return { work, forAnotherContext, outcome: null };
+    }
+    const outcome = wish.runId ? outcomeOf(await loadRun(wish.runId)) : null;
+    const hasNews = outcome || forAnotherContext.length > 0 || Date.now() >= deadline;
+    return hasNews ? { work: null, forAnotherContext, outcome } : undefined;
+  });
+}

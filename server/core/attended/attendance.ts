@@ -1,0 +1,86 @@
+import type { Actor } from "../actor";
+import type { Run } from "../run/state";
+
+export interface OfferedTool {
+  name: string;
+  description: string;
+  inputSchema: object;
+}
+
+/** Work that a worker holds open for a person's own agent. */
+export interface Offer {
+  /** Outlasts a pause or a change of worker, as the work's id and token do not. */
+  promptId: string;
+  key: string;
+  token: string;
+  thread: string;
+  role: string;
+  issue: string | null;
+  tools: OfferedTool[];
+}
+
+/** One conversation of one person's agent, under the name that the agent gives it. */
+export interface Attendant {
+  by: Actor;
+  context: string;
+}
+
+interface Place {
+  runId: string;
+  projectId: string;
+}
+
+export type AttendedEvent =
+  | { type: "attended.offered"; data: Offer }
+  | {
+      type: "attended.taken";
+      data: Attendant & Place & Pick<Offer, "promptId" | "key" | "role" | "issue"> & { lengthMs: number };
+    }
+  | { type: "attended.called"; data: { lease: number; tool: string } }
+  | { type: "attended.released"; data: Place & { lease: number; by: Actor } };
+
+export interface Lease extends Attendant, Pick<Offer, "promptId" | "key" | "role" | "issue"> {
+  /** The number of the event that took it. */
+  number: number;
+  lengthMs: number;
+  until: number;
+  /** The number of its latest call of a `submit_` tool. */
+  submitted: number | null;
+}
+
+export interface Attendance {
+  offers: Offer[];
+  leases: Lease[];
+}
+
+export function foldAttendance(events: readonly (AttendedEvent & { seq: number; at: number })[]): Attendance {
+  const offers = new Map<string, Offer>();
+  const leases = new Map<number, Lease>();
+  for (const { type, data, seq, at } of events) {
+    if (type === "attended.offered") offers.set(data.key, data);
+    else if (type === "attended.taken")
+      leases.set(seq, { ...data, number: seq, until: at + data.lengthMs, submitted: null });
+    else {
+      const lease = leases.get(data.lease) as Lease;
+      lease.until = type === "attended.called" ? at + lease.lengthMs : 0;
+      if (type === "attended.called" && data.tool.startsWith("submit_")) lease.submitted = seq;
+    }
+  }
+  return { offers: [...offers.values()], leases: [...leases.values()] };
+}
+
+/** The offers whose worker is waiting for calls, most urgent first. */
+export function openOffers({ offers }: Attendance, { work }: Pick<Run, "work">): Offer[] {
+  const priority = ({ key }: Offer): number => work[key]?.priority ?? 0;
+  return offers.filter(({ key, token }) => work[key]?.lease?.token === token).sort((a, b) => priority(b) - priority(a));
+}
+
+/** Only the latest lease on a piece of work counts. Having lapsed, it is good again if its holder calls before another takes the work. */
+export function latestLease({ leases }: Attendance, { promptId }: Pick<Offer, "promptId">): Lease | undefined {
+  return leases.findLast((lease) => lease.promptId === promptId);
+}
+
+export function holderOf(attendance: Attendance, offer: Offer, now: number): Lease | null {
+  const lease = latestLease(attendance, offer);
+  return lease && lease.until > now ? lease : null;
+}

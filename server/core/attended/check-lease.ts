@@ -1,0 +1,31 @@
+import type { Actor } from "../actor";
+import { MillwrightError } from "../errors";
+import type { Run } from "../run/state";
+import { type Attendance, type Lease, latestLease, type Offer } from "./attendance";
+
+export interface Holding {
+  runId: string;
+  lease: number;
+  by: Actor;
+}
+
+export const WORK_ENDED = "That work has ended, or is paused. Read the verdict, or take the next work.";
+
+export function findLease(attendance: Attendance, number: number): Lease {
+  const lease = attendance.leases.find((each) => each.number === number);
+  if (!lease)
+    throw new MillwrightError("not-found", "There is no such work. Take the next work, and use the id that it has.");
+  if (lease.until === 0 || latestLease(attendance, lease) !== lease)
+    throw new MillwrightError("conflict", "That work went back to the queue. Take the next work.");
+  return lease;
+}
+
+/** The offer that a lease is good for. It throws if the lease is another's, or no longer good. */
+export function checkLease(attendance: Attendance, run: Pick<Run, "work">, holding: Holding): Offer {
+  const { by, key, promptId } = findLease(attendance, holding.lease);
+  if (by.id !== holding.by.id)
+    throw new MillwrightError("forbidden", `${by.name} holds that work. Take the next work.`);
+  const offer = attendance.offers.find((each) => each.promptId === promptId);
+  if (!offer || !run.work[key]) throw new MillwrightError("conflict", WORK_ENDED);
+  return offer;
+}

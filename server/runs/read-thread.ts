@@ -1,0 +1,20 @@
+import type { Turn } from "@/server/core/turn";
+import { eventPages } from "@/server/platform/log/read-events";
+import { reveal } from "@/server/platform/log/redact";
+
+/** A conversation as its agent knows it, and so not for a page. */
+export async function readThread({
+  stream,
+  thread,
+  after = 0,
+}: {
+  stream: string;
+  thread: string;
+  after?: number;
+}): Promise<Turn[]> {
+  const turns: Turn[] = [];
+  for await (const page of eventPages({ stream, after, thread, limit: 500 })) {
+    turns.push(...page.map(({ data }) => (data as { turn: Turn }).turn));
+  }
+  return reveal(turns, stream);
+}

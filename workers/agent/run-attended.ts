@@ -1,0 +1,32 @@
+import type { AgentOutcome } from "./agent-host";
+import { unansweredCalls } from "./conversation";
+import { Journal } from "./journal";
+import { judgeProgress } from "./judge-progress";
+import { wireSchema } from "./model/wire-schema";
+import type { Attendant, Session } from "./session";
+import type { Task } from "./task";
+import { openToolbox } from "./toolbox";
+
+/** Like `runLoop`, but each reply comes from a person's own agent, and so is neither bought nor counted. */
+export async function runAttended<Ending>(
+  session: Session,
+  task: Task<Ending>,
+  attendant: Attendant,
+): Promise<AgentOutcome<Ending>> {
+  const journal = new Journal(session.host);
+  const toolbox = openToolbox(session, task);
+  const unlimited = { ...session, agent: { ...session.agent, maxTurns: Infinity } };
+  await journal.begin(session, task);
+  await attendant.offer(
+    toolbox.specs.map(({ name, description, schema }) => ({ name, description, inputSchema: wireSchema(schema) })),
+  );
+  for (;;) {
+    for (const call of unansweredCalls(journal.turns)) await journal.result(call, await toolbox.carryOut(call));
+    const progress = judgeProgress(journal.turns, unlimited, task);
+    if ("outcome" in progress) return progress.outcome;
+    const reply = await attendant.nextReply(journal.turns);
+    await journal.addMessages();
+    await attendant.record(reply);
+    journal.turns.push(reply);
+  }
+}
