@@ -6,12 +6,8 @@ export default {
   typescript: { ignoreBuildErrors: true },
   images: { unoptimized: true },
   outputFileTracingRoot: import.meta.dirname,
-  // The app runs beside its node_modules, so listing the files that it needs is a quarter of the build wasted.
+  // The app runs beside its node_modules, so there is no use in listing the files that Next's server needs.
   outputFileTracingExcludes: { "*": ["**/*"] },
-  webpack: (config) => ({
-    ...config,
-    plugins: config.plugins.filter((plugin) => plugin?.constructor.name !== "TraceEntryPointsPlugin"),
-  }),
   serverExternalPackages: ["bullmq", "ioredis", "prom-client", "@pydantic/genai-prices"],
   experimental: {
     optimizePackageImports: ["radix-ui"],

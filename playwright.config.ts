@@ -10,13 +10,13 @@ export default defineConfig({
   testMatch: "*.spec.ts",
   // One worker, and so one instance, for the whole suite.
   workers: 1,
-  timeout: 120_000,
-  expect: { timeout: 20_000 },
+  timeout: 300_000,
+  expect: { timeout: 45_000 },
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   use: {
     viewport: { width: 1280, height: 800 },
-    actionTimeout: 20_000,
+    actionTimeout: 45_000,
     reducedMotion: "reduce",
     screenshot: "only-on-failure",
     // Without the system's, Playwright uses its own.

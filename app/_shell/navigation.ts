@@ -1,8 +1,10 @@
 import {
   Activity,
+  Bot,
   ChartColumn,
   CircleDot,
   FolderGit2,
+  GraduationCap,
   Hand,
   Inbox,
   type LucideIcon,
@@ -30,6 +32,8 @@ export const WORK: Place[] = [
   { href: "/issues", label: "Issues", icon: CircleDot, keys: "g u" },
   { href: "/attended", label: "Attended", icon: Hand, keys: "g w" },
   { href: "/projects", label: "Projects", icon: FolderGit2, keys: "g p" },
+  { href: "/agents", label: "Agents", icon: Bot, keys: "g e" },
+  { href: "/lessons", label: "Lessons", icon: GraduationCap, keys: "g l" },
 ];
 
 export const INSTANCE: Place[] = [

@@ -117,7 +117,6 @@ test("OIDC and GitHub admit a verified, allowed address and no other", async ({ 
     clientSecret: CLIENT.secret,
   });
 
-  const page = await visitor();
   for (const [provider, person, outcome] of [
     ["single sign-on", { email: "sam@elsewhere.example" }, "has no invitation here"],
     ["single sign-on", { email: owner.email, email_verified: false }, "has not verified"],
@@ -125,10 +124,11 @@ test("OIDC and GitHub admit a verified, allowed address and no other", async ({ 
     ["GitHub", {}, "gitaviewer"],
   ]) {
     Object.assign(oidc.person, person);
-    await page.context().clearCookies();
+    const page = await visitor();
     await page.goto("/login");
     await press(page, `Continue with ${provider}`);
     await expect(page.locator("body")).toContainText(outcome);
+    await page.close();
   }
   oidc.close();
   github.close();

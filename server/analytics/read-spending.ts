@@ -27,18 +27,22 @@ function sum(parts: Spent[]): Spent {
 export async function readSpending({ days, projectIds }: Period): Promise<Spending> {
   const rows = Prisma.sql`"Spending" WHERE day >= ${days[0]}::date AND ${inProjectsSql(projectIds)}`;
   const dearest = Prisma.sql`ORDER BY usd DESC, tokens DESC LIMIT ${TOP}`;
-  const [cells, run, issue] = await Promise.all([
+  const [cells, top] = await Promise.all([
     prisma().$queryRaw<Cell[]>`
       SELECT to_char(day, 'YYYY-MM-DD') AS day, role, model, provider, ${SUMS} FROM ${rows}
       GROUP BY "Spending".day, role, model, provider`,
-    prisma().$queryRaw<Share[]>`
-      SELECT s.*, (SELECT title FROM "Run" WHERE id = s."runId") AS name
-      FROM (SELECT "runId", ${SUMS} FROM ${rows} GROUP BY "runId" ${dearest}) s ${dearest}`,
-    prisma().$queryRaw<Share[]>`
-      SELECT s.*, (SELECT title FROM "Run" WHERE id = s."runId") AS detail
-      FROM (SELECT "runId", "issueKey" AS name, ${SUMS} FROM ${rows} AND "issueKey" <> '' GROUP BY 1, 2 ${dearest}) s
-      ${dearest}`,
+    // One pass serves both lists, as a run's sum is that of its issues. A whole run's row has no key.
+    prisma().$queryRaw<(Spent & { runId: string; title: string; issueKey: string | null })[]>`
+      WITH issues AS (SELECT "runId", "issueKey", ${SUMS} FROM ${rows} GROUP BY 1, 2)
+      SELECT s.*, (SELECT title FROM "Run" WHERE id = s."runId") FROM (
+        (SELECT * FROM issues WHERE "issueKey" <> '' ${dearest})
+        UNION ALL (SELECT "runId", NULL, ${SUMS} FROM issues GROUP BY 1 ${dearest})
+      ) s ORDER BY usd DESC, tokens DESC`,
   ]);
+  const run = top.flatMap(({ title, issueKey, ...spent }) => (issueKey ? [] : { ...spent, name: title }));
+  const issue = top.flatMap(({ title, issueKey, ...spent }) =>
+    issueKey ? { ...spent, name: issueKey, detail: title } : [],
+  );
   const shares = (field: "day" | "role" | "model" | "provider", names: string[]): Share[] =>
     names.map((name) => ({ name, ...sum(cells.filter((cell) => cell[field] === name)) }));
   const by = (field: "role" | "model" | "provider"): Share[] =>

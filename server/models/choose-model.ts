@@ -2,7 +2,7 @@ import { MillwrightError } from "@/server/core/errors";
 import { modelAccess } from "./model-access";
 import { readModelSettings } from "./model-settings";
 
-/** The model for a role: the one named, the stronger one if asked for, the role's, the agent's own, or the default. */
+/** The model for a role: the one named, the stronger one if asked for, the agent's own, the role's, or the default. */
 export async function chooseModel(options: {
   role: string;
   id?: string | null;
@@ -13,8 +13,8 @@ export async function chooseModel(options: {
   const id =
     options.id ??
     (options.stronger ? settings.stronger : null) ??
-    settings.roles[options.role] ??
     options.fallback ??
+    settings.roles[options.role] ??
     settings.default;
   if (id) return modelAccess(id);
   throw new MillwrightError(

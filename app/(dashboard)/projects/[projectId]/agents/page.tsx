@@ -1,0 +1,142 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Plus, Trash2 } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { sentence } from "@/app/_lib/format";
+import { type Inputs, type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
+import { useCan } from "@/app/_lib/use-me";
+import { Button, IconButton } from "@/app/_ui/button";
+import { Section } from "@/app/_ui/card";
+import { Field, Select, Switch, Textarea } from "@/app/_ui/inputs";
+import { Row, Rows } from "@/app/_ui/rows";
+import { Loaded } from "@/app/_ui/states";
+import { ROLES } from "@/server/core/library/roles";
+import { useActs } from "../../../_parts/acts";
+import { linesOf } from "../../../_parts/contract-text";
+import { useProject } from "../use-project";
+
+type Part = Omit<Inputs["agents"]["cast"], "projectId">;
+
+function Casting({ projectId, casting }: { projectId: string; casting: Outputs["agents"]["casting"] }): ReactNode {
+  const acts = useActs();
+  const manages = useCan("manage-agents");
+  const custom = useQuery(trpc.agents.list.queryOptions()).data?.filter(({ builtIn }) => !builtIn) ?? [];
+  const options = custom.map(({ name }) => <option key={name}>{name}</option>);
+  const cast = (part: Part): Promise<void> => trpcClient.agents.cast.mutate({ projectId, ...part });
+
+  const adder = (as: Part["as"], title: string): ReactNode => {
+    const fields = (
+      <>
+        <Field label="Agent" hint={custom.length === 0 && "There is no custom agent yet. Make one on the Agents page."}>
+          <Select name="name" required>
+            {options}
+          </Select>
+        </Field>
+        {as === "extra-reviewer" && (
+          <Field label="Paths" hint="Paths or globs, one a line.">
+            <Textarea name="paths" required className="font-mono text-xs" />
+          </Field>
+        )}
+      </>
+    );
+    const ask = (): void =>
+      acts.ask({
+        title,
+        fields,
+        submit: "Add",
+        success: "Added",
+        send: ({ text }) => cast({ as, name: text("name"), paths: linesOf(text("paths")) }),
+      });
+    return (
+      manages && (
+        <Button icon={Plus} onClick={ask}>
+          {title}
+        </Button>
+      )
+    );
+  };
+  const row = (as: Part["as"], name: string, detail?: string): ReactNode => (
+    <Row
+      key={name}
+      detail={detail}
+      title={
+        <Link href={`/agents/${name}`} className="hover:underline">
+          {name}
+        </Link>
+      }
+    >
+      {manages && (
+        <IconButton
+          size="sm"
+          icon={Trash2}
+          label={`Remove ${name}`}
+          onClick={() => acts.act("Removed", () => cast({ as, name, remove: true }))}
+        />
+      )}
+    </Row>
+  );
+  return (
+    <>
+      <Section
+        title="Roles"
+        description="A custom agent brings its own instructions and model, and never gets more tools or inputs than its role."
+      >
+        <div className="grid gap-4 sm:grid-cols-2 lg:grid-cols-5">
+          {ROLES.map((as) => (
+            <Field key={as} label={sentence(as)}>
+              <Select
+                disabled={!manages}
+                value={casting.roles[as] ?? ""}
+                onChange={({ target: { value } }) =>
+                  acts.act("Saved", () => cast({ as, name: value || (casting.roles[as] ?? ""), remove: !value }))
+                }
+              >
+                <option value="">Built in</option>
+                {options}
+              </Select>
+            </Field>
+          ))}
+        </div>
+        <Switch
+          label="Send the scribe after each run"
+          hint="It proposes lessons from the run's mistakes, and writes the project's first articles."
+          disabled={!manages}
+          checked={casting.scribe}
+          onCheckedChange={(on) => acts.act("Saved", () => trpcClient.agents.setScribe.mutate({ projectId, on }))}
+        />
+      </Section>
+      <Section
+        title="Specialists"
+        description="The planner may assign one to an issue, in place of the coder."
+        actions={adder("specialist", "Add a specialist")}
+      >
+        <Rows empty="No specialists.">
+          {casting.specialists.map((name) =>
+            row("specialist", name, custom.find((each) => each.name === name)?.description),
+          )}
+        </Rows>
+      </Section>
+      <Section
+        title="Extra reviewers"
+        description="Each also reviews any attempt that changes one of its paths."
+        actions={adder("extra-reviewer", "Add a reviewer")}
+      >
+        <Rows empty="No extra reviewers.">
+          {casting.reviewers.map(({ agent, paths }) => row("extra-reviewer", agent, paths.join(", ")))}
+        </Rows>
+      </Section>
+      {acts.dialog}
+    </>
+  );
+}
+
+export default function ProjectAgentsPage(): ReactNode {
+  const { projectId } = useProject();
+  return (
+    <Loaded query={useQuery(trpc.agents.casting.queryOptions({ projectId }))}>
+      {(casting) => <Casting projectId={projectId} casting={casting} />}
+    </Loaded>
+  );
+}

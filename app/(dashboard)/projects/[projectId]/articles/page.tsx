@@ -1,0 +1,146 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { BookOpen, Pencil, Plus, Trash2 } from "lucide-react";
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { sentence } from "@/app/_lib/format";
+import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { useCan } from "@/app/_lib/use-me";
+import { Badge } from "@/app/_ui/badge";
+import { Button } from "@/app/_ui/button";
+import { Card, Section } from "@/app/_ui/card";
+import { Field, Input, Select, Textarea } from "@/app/_ui/inputs";
+import { Markdown } from "@/app/_ui/markdown";
+import { EmptyState, Loaded } from "@/app/_ui/states";
+import { Time } from "@/app/_ui/time";
+import type { Article } from "@/server/core/library/article";
+import { ARTICLE_KINDS } from "@/server/core/library/article-kinds";
+import { ActionButtons, type Acts, type Question, useActs } from "../../../_parts/acts";
+import { codes } from "../../../_parts/contract-body";
+import { linesOf } from "../../../_parts/contract-text";
+import { Facts, Fold } from "../../../_parts/text";
+import { useProject } from "../use-project";
+
+function articleQuestion(projectId: string, article?: Article): Question {
+  const fields = (
+    <div className="grid gap-4 sm:grid-cols-4">
+      <Field label="Title" className="sm:col-span-2">
+        <Input name="title" required maxLength={200} defaultValue={article?.title} />
+      </Field>
+      <Field label="Name" hint="As plans name it.">
+        <Input name="slug" required placeholder="data-model" readOnly={Boolean(article)} defaultValue={article?.slug} />
+      </Field>
+      <Field label="Kind">
+        <Select name="kind" defaultValue={article?.kind ?? "reference"}>
+          {ARTICLE_KINDS.map((kind) => (
+            <option key={kind} value={kind}>
+              {sentence(kind)}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <Field label="Text" className="col-span-full">
+        <Textarea name="text" required rows={12} defaultValue={article?.text} />
+      </Field>
+      <Field
+        label="Paths"
+        hint="One a line. Issues that claim any of them get the article; a dot means every issue."
+        className="col-span-full"
+      >
+        <Textarea name="paths" rows={2} defaultValue={article?.paths.join("\n")} className="font-mono text-xs" />
+      </Field>
+    </div>
+  );
+  return {
+    title: article ? `Edit ${article.slug}` : "New article",
+    wide: true,
+    submit: "Save",
+    success: "Saved",
+    fields,
+    send: ({ text }) =>
+      trpcClient.articles.save.mutate({
+        projectId,
+        basedOn: article?.revision ?? 0,
+        article: {
+          slug: text("slug").trim(),
+          kind: text("kind") as Article["kind"],
+          title: text("title"),
+          text: text("text"),
+          paths: linesOf(text("paths")),
+        },
+      }),
+  };
+}
+
+function ArticleCard({ article, acts }: { article: Article; acts: Acts }): ReactNode {
+  const { projectId, slug, title, kind, text, paths, author, at } = article;
+  const removal: Question = {
+    title: `Remove ${slug}?`,
+    submit: "Remove",
+    success: "Removed",
+    send: () => trpcClient.articles.remove.mutate({ projectId, slug }),
+  };
+  const actions = [
+    { label: "Remove", icon: Trash2, run: () => acts.ask(removal) },
+    { label: "Edit", icon: Pencil, run: () => acts.ask(articleQuestion(projectId, article)) },
+  ];
+  const summary = (
+    <>
+      <span className="min-w-0 flex-1 truncate font-medium">{title}</span>
+      <span className="text-muted text-xs max-sm:hidden">
+        {author?.name ?? "The scribe"}, <Time at={at} />
+      </span>
+      <Badge>{sentence(kind)}</Badge>
+    </>
+  );
+  return (
+    <Card>
+      <Fold summary={summary} open={useSearchParams().get("article") === slug} className="h-10 px-3">
+        <div className="grid grid-cols-1 gap-3 border-t p-4">
+          <Markdown>{text}</Markdown>
+          <div className="flex flex-wrap items-end gap-2">
+            <Facts
+              className="flex-1"
+              facts={[
+                ["Name", codes([slug])],
+                ["Paths", codes(paths) || "None; only issues that name it get it"],
+              ]}
+            />
+            {useCan("curate") && <ActionButtons size="sm" actions={actions} />}
+          </div>
+        </div>
+      </Fold>
+    </Card>
+  );
+}
+
+export default function ArticlesPage(): ReactNode {
+  const { projectId } = useProject();
+  const acts = useActs();
+  const add = useCan("curate") && (
+    <Button icon={Plus} onClick={() => acts.ask(articleQuestion(projectId))}>
+      New article
+    </Button>
+  );
+  return (
+    <Section
+      title="Articles"
+      description="What coders should know about this project. Reviewers never get them."
+      actions={add}
+    >
+      <Loaded query={useQuery(trpc.articles.list.queryOptions({ projectId }))}>
+        {(articles) =>
+          articles.length === 0 ? (
+            <EmptyState icon={BookOpen} title="No articles yet">
+              The scribe writes the first ones when the project's first run has finished.
+            </EmptyState>
+          ) : (
+            articles.map((article) => <ArticleCard key={article.slug} article={article} acts={acts} />)
+          )
+        }
+      </Loaded>
+      {acts.dialog}
+    </Section>
+  );
+}
