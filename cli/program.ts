@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { description, version } from "@/package.json";
+import { addLibraryCommands } from "./library/commands";
 import { addRunCommands } from "./runs/commands";
 import { addWorkCommands } from "./work/commands";
 
@@ -47,9 +48,9 @@ export function createProgram(): Command {
     .requiredOption("--repo <path-or-url>", "the repository")
     .action(async ({ repo }) => void (await (await import("./commands/check")).check({ repo })));
 
-  program
-    .command("agent")
-    .description("work with AGENT.md files")
+  const agent = program.command("agent").description("work with AGENT.md files");
+  addLibraryCommands(program, agent);
+  agent
     .command("run <file>")
     .description("run one AGENT.md in a sandbox, streaming its answer")
     .requiredOption("--prompt <text>", "what to ask of it")

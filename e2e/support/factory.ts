@@ -42,13 +42,15 @@ export interface TestRun {
 
 export interface Factory {
   model(): Awaited<ReturnType<typeof startScriptedModel>>;
+  /** Sets the replies for runs that the test starts in another way. */
+  play(roles: Brief["roles"]): void;
   start(brief: Brief): Promise<TestRun>;
   /** Starts a run and waits until it has settled. */
   run(brief: Brief): Promise<TestRun & { outcome: Outcome }>;
 }
 
 /** A database, a worker in this process and a scripted model, for a file whose tests run one after another. */
-export function useFactory(): Factory {
+export function useFactory(options?: Parameters<typeof startWorker>[0]): Factory {
   useDatabase();
   let model: Awaited<ReturnType<typeof startScriptedModel>>;
   let script: Script = byRole({});
@@ -57,7 +59,7 @@ export function useFactory(): Factory {
   beforeAll(async () => {
     model = await startScriptedModel((request) => script(request));
     Object.assign(process.env, model.env(), { MILLWRIGHT_GATE_SLOTS: "8" });
-    const worker = await startWorker();
+    const worker = await startWorker(options);
     return async () => {
       await model.close();
       await worker.stop();
@@ -96,6 +98,7 @@ export function useFactory(): Factory {
 
   return {
     model: () => model,
+    play: (roles) => void (script = byRole(roles)),
     start,
     async run(brief) {
       const run = await start(brief);

@@ -20,8 +20,8 @@ function within(ctx: { projectIds: string[] | null }, { projectId }: z.infer<typ
 
 export const lessonsRouter = router({
   list: view
-    .input(scope.extend({ status: z.enum(LESSON_STATUSES).optional() }))
-    .query(({ ctx, input }) => listLessons({ projectIds: within(ctx, input), status: input.status })),
+    .input(scope.extend({ status: z.enum(LESSON_STATUSES).optional(), id: z.string().optional() }))
+    .query(({ ctx, input }) => listLessons({ ...input, projectIds: within(ctx, input) })),
   evidence: view.input(one).query(({ input }) => readEvidence(input)),
   learning: view
     .input(scope.extend({ days: z.int().min(1).max(366).default(30) }))

@@ -23,6 +23,7 @@ export interface ListedLesson extends Lesson {
 export async function listLessons(filter: {
   projectIds: string[] | null;
   status?: Lesson["status"];
+  id?: string;
 }): Promise<ListedLesson[]> {
   const rows = await prisma().$queryRaw<(Omit<ListedLesson, keyof Lesson> & { state: Lesson })[]>`
     SELECT state, (SELECT name FROM "Project" WHERE id = l."projectId") AS project,
@@ -31,6 +32,7 @@ export async function listLessons(filter: {
        WHERE m."projectId" = l."projectId" AND l.id = ANY(m.repeats)) AS recurrences
     FROM "Lesson" l
     WHERE ${inProjectsSql(filter.projectIds)} AND ${filter.status ? Prisma.sql`status = ${filter.status}` : Prisma.sql`TRUE`}
+      AND ${filter.id ? Prisma.sql`id = ${filter.id}` : Prisma.sql`TRUE`}
     ORDER BY at DESC, id LIMIT ${MAX_LISTED}`;
   return rows.map(({ state, ...effect }) => ({ ...state, ...effect }));
 }

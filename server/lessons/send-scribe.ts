@@ -1,6 +1,7 @@
 import { MillwrightError } from "@/server/core/errors";
 import { event } from "@/server/core/run/events";
 import type { Aside } from "@/server/core/run/library-state";
+import { readModelSettings } from "@/server/models/model-settings";
 import { pool } from "@/server/platform/db/pool";
 import { startRun } from "@/server/platform/log/change-run";
 import { reveal } from "@/server/platform/log/redact";
@@ -12,7 +13,7 @@ import { UNCLASSIFIED } from "./classify-mistakes";
 const SCRIBE = { id: "scribe", name: "The scribe" };
 const UNIQUE_VIOLATION = "23505";
 /** By then whoever waited for the run has its result, with a usage that the scribe has no part in. */
-export const QUIET_SECONDS = 30;
+const QUIET_SECONDS = 30;
 
 const scribing = (where: string): string => `SELECT FROM "Scribing" s WHERE ${where}`;
 const OF_RUN = `s."runId" = r.id AND s.topic = 'lessons'`;
@@ -51,6 +52,9 @@ async function fileAside({ id, ...aside }: Aside & { id: string }): Promise<void
 
 /** Sends the scribe to the runs that finished in the last week, in the projects that want it. */
 export async function sendScribeWhereDue(quietSeconds = QUIET_SECONDS): Promise<void> {
+  const models = await readModelSettings();
+  // As where every role is attended.
+  if (!models.roles.scribe && !models.default) return;
   const where = `status IN ('ready', 'merged', 'cancelled')
     AND "updatedAt" BETWEEN now() - interval '7 days' AND now() - make_interval(secs => $1)
     AND EXISTS (SELECT FROM "Issue" WHERE "runId" = r.id)
@@ -59,9 +63,15 @@ export async function sendScribeWhereDue(quietSeconds = QUIET_SECONDS): Promise<
   for (const aside of await dueAsides({ where, asked: false }, quietSeconds)) await fileAside(aside);
 }
 
-/** Sends it to one run now, finished or not. */
-export async function sendScribe(runId: string): Promise<void> {
+/** Sends it to one run now, finished or not, and gives the ids of its jobs on that run. */
+export async function sendScribe(runId: string): Promise<string[]> {
   const { trial } = await readRun(runId);
   if (trial) throw new MillwrightError("invalid", "This run is part of a comparison, and teaches the project nothing.");
-  for (const aside of await dueAsides({ where: "id = $1", asked: true }, runId)) await fileAside(aside);
+  const { rows: open } = await pool().query<{ id: string }>(
+    `SELECT id FROM "Scribing" WHERE "runId" = $1 AND NOT ended`,
+    [runId],
+  );
+  const due = await dueAsides({ where: "id = $1", asked: true }, runId);
+  for (const aside of due) await fileAside(aside);
+  return [...open, ...due].map(({ id }) => id);
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { claimProblem } from "../plan/check-plan";
-import { indexFiles, overlap, patternsOf } from "../plan/overlap";
+import { indexFiles, patternsOf, sharePath } from "../plan/overlap";
 
 /** Paths or globs, written as claims are. */
 export const pathsSchema = z
@@ -20,5 +20,5 @@ export const pathsSchema = z
 export function claimsTouch(claims: readonly string[]): (paths: readonly string[]) => boolean {
   const unknown = indexFiles([]);
   const claimed = patternsOf(claims, unknown);
-  return (paths) => paths.some((path) => claims.includes(path)) || overlap(claimed, patternsOf(paths, unknown));
+  return (paths) => paths.some((path) => claims.includes(path)) || sharePath(claimed, patternsOf(paths, unknown));
 }

@@ -62,9 +62,14 @@ function addsMigration(patterns: readonly Pattern[]): boolean {
   return patterns.some((pattern) => pattern.some((segment) => MIGRATION_FOLDERS.has(segment)));
 }
 
-/** Whether some path, present or new, could fall to both. Database migrations are ordered, so any two count. */
+/** Whether some path, present or new, could fall to both. */
+export function sharePath(a: readonly Pattern[], b: readonly Pattern[]): boolean {
+  return a.some((x) => b.some((y) => patternsMeet(x, y)));
+}
+
+/** Database migrations are ordered, so any two count. */
 export function overlap(a: readonly Pattern[], b: readonly Pattern[]): boolean {
-  return a.some((x) => b.some((y) => patternsMeet(x, y))) || (addsMigration(a) && addsMigration(b));
+  return sharePath(a, b) || (addsMigration(a) && addsMigration(b));
 }
 
 export function indexFiles(files: readonly string[]): { files: Set<string>; folders: Set<string> } {

@@ -20,6 +20,7 @@ const LABELS: Record<Step["kind"], string> = {
   measure: "Measure the change",
   propose: "Pull request",
   merge: "Merge",
+  scribe: "Scribe",
 };
 const PLANNING: Step["kind"][] = ["survey", "baseline", "readiness", "triage", "plan", "analyse", "plan-review"];
 

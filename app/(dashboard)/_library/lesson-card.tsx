@@ -1,0 +1,125 @@
+import { useQuery } from "@tanstack/react-query";
+import { Check, Pencil, X } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { plural, sentence } from "@/app/_lib/format";
+import { type Inputs, trpc, trpcClient } from "@/app/_lib/trpc";
+import { useCan } from "@/app/_lib/use-me";
+import { Badge } from "@/app/_ui/badge";
+import { Card } from "@/app/_ui/card";
+import { Checkbox, Field, Textarea } from "@/app/_ui/inputs";
+import { Loaded } from "@/app/_ui/states";
+import { Time } from "@/app/_ui/time";
+import type { Advice } from "@/server/core/library/lesson";
+import { ROLES } from "@/server/core/library/roles";
+import type { ListedLesson } from "@/server/lessons/read-lessons";
+import { ActionButtons, type Question, useActs } from "../_parts/acts";
+import { codes } from "../_parts/contract-body";
+import { linesOf } from "../_parts/contract-text";
+import { issueHref } from "../_parts/links";
+import { Facts, Fold, Verbatim } from "../_parts/text";
+
+function decide(
+  lesson: ListedLesson,
+  decision: Inputs["lessons"]["decide"]["decision"],
+  advice: Advice = lesson,
+): Promise<void> {
+  return trpcClient.lessons.decide.mutate({ projectId: lesson.projectId, id: lesson.id, decision, advice });
+}
+
+function editQuestion(lesson: ListedLesson): Question {
+  const fields = (
+    <>
+      <Field label="Lesson">
+        <Textarea name="text" required maxLength={1_000} defaultValue={lesson.text} />
+      </Field>
+      <Field label="Paths" hint="One a line. With none, it holds everywhere.">
+        <Textarea name="paths" rows={2} defaultValue={lesson.paths.join("\n")} className="font-mono text-xs" />
+      </Field>
+      <fieldset className="grid grid-cols-3 gap-2">
+        <legend className="mb-1.5 font-medium">Who gets it</legend>
+        {ROLES.filter((role) => role !== "scribe").map((role) => (
+          <Checkbox key={role} name="roles" value={role} label={role} defaultChecked={lesson.roles.includes(role)} />
+        ))}
+      </fieldset>
+    </>
+  );
+  return {
+    title: "Edit the lesson",
+    submit: "Save",
+    success: "Saved",
+    fields,
+    send: ({ text, all }) =>
+      decide(lesson, "edited", {
+        text: text("text"),
+        paths: linesOf(text("paths")),
+        roles: all("roles") as Advice["roles"],
+      }),
+  };
+}
+
+function Evidence({ lesson: { projectId, id } }: { lesson: ListedLesson }): ReactNode {
+  return (
+    <Loaded query={useQuery(trpc.lessons.evidence.queryOptions({ projectId, id }))}>
+      {(mistakes) =>
+        mistakes.map(({ runId, issueKey, kind, category, summary, repeats, at, ...mistake }) => (
+          <div key={`${runId} ${mistake.id}`} className="mt-3 grid gap-1.5">
+            <p className="flex flex-wrap items-center gap-2 text-muted text-xs">
+              <Link href={issueKey ? issueHref(runId, issueKey) : `/runs/${runId}`} className="link">
+                {kind === "finding" ? `Finding ${mistake.id}` : "A failed attempt"} {issueKey && `of ${issueKey}`}
+              </Link>
+              {sentence(category)} · <Time at={at} />
+              {repeats.includes(id) && <Badge tone="warning">After approval</Badge>}
+            </p>
+            <Verbatim className="max-h-40">{summary}</Verbatim>
+          </div>
+        ))
+      }
+    </Loaded>
+  );
+}
+
+export function LessonCard({ lesson }: { lesson: ListedLesson }): ReactNode {
+  const acts = useActs();
+  const { text, status, document, project, category, roles, paths, evidence, uses, recurrences, decided } = lesson;
+  const actions = [
+    status !== "rejected" && {
+      label: "Reject",
+      icon: X,
+      run: () => acts.act("Rejected", () => decide(lesson, "rejected")),
+    },
+    !document && { label: "Edit", icon: Pencil, run: () => acts.ask(editQuestion(lesson)) },
+    status !== "approved" && {
+      label: document ? "Mark as applied" : "Approve",
+      icon: Check,
+      primary: status === "proposed",
+      run: () => acts.act(document ? "Marked as applied" : "Approved", () => decide(lesson, "approved")),
+    },
+  ];
+  return (
+    <Card className="grid grid-cols-1 gap-3 p-4">
+      <div className="flex flex-wrap items-center gap-2">
+        <Badge tone={document ? "violet" : "accent"}>{document ? `A change to ${document}` : sentence(category)}</Badge>
+        <span className="min-w-0 flex-1 truncate text-muted text-xs">{project}</span>
+        {useCan("curate") && <ActionButtons size="sm" actions={actions} />}
+      </div>
+      <p className="wrap-anywhere whitespace-pre-wrap">{text}</p>
+      <Facts
+        className="text-xs"
+        facts={[
+          ["For", document ? "A person to apply; no agent changes that file" : roles.join(", ")],
+          ["In", !document && (codes(paths) || "Every path")],
+          [
+            "Effect",
+            status === "approved" && !document && `${plural(uses, "use")}, ${plural(recurrences, "recurrence")}`,
+          ],
+          [`${sentence(status)} by`, decided?.by.name],
+        ]}
+      />
+      <Fold summary={`Evidence: ${plural(evidence, "mistake")}`} className="min-h-6 text-xs">
+        <Evidence lesson={lesson} />
+      </Fold>
+      {acts.dialog}
+    </Card>
+  );
+}

@@ -1,0 +1,44 @@
+import { type ReactNode, useState } from "react";
+import { trpcClient } from "@/app/_lib/trpc";
+import { Button } from "@/app/_ui/button";
+import { Field, Textarea } from "@/app/_ui/inputs";
+import { ActForm, submitOnModEnter } from "../_parts/acts";
+
+interface EditorProps {
+  text: string;
+  /** The version that is being edited, or 0 for a new agent. */
+  number: number;
+  onSaved: (name: string) => void;
+  onCancel: () => void;
+}
+
+export function AgentEditor({ text, number, onSaved, onCancel }: EditorProps): ReactNode {
+  // As it was when editing began, so that a version saved meanwhile is not overwritten unseen.
+  const [basedOn] = useState(number);
+  return (
+    <ActForm
+      submit={number === 0 ? "Save" : "Save as a new version"}
+      success="Saved"
+      actions={<Button onClick={onCancel}>Go back</Button>}
+      send={async (fields) =>
+        onSaved((await trpcClient.agents.save.mutate({ text: fields.text("text"), basedOn })).name)
+      }
+    >
+      <Field
+        label="AGENT.md"
+        hint="name and description are required. Optional: model, tools, maxTurns, sandbox.image, sandbox.timeout."
+      >
+        <Textarea
+          name="text"
+          required
+          autoFocus
+          rows={24}
+          spellCheck={false}
+          defaultValue={text}
+          onKeyDown={submitOnModEnter}
+          className="font-mono text-xs leading-5"
+        />
+      </Field>
+    </ActForm>
+  );
+}

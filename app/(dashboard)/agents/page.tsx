@@ -1,0 +1,108 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Bot, Plus, Scale, Upload } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useRef } from "react";
+import { toast } from "sonner";
+import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
+import { useCan } from "@/app/_lib/use-me";
+import { Badge } from "@/app/_ui/badge";
+import { Button, ButtonLink } from "@/app/_ui/button";
+import { Section } from "@/app/_ui/card";
+import { Page } from "@/app/_ui/page-frame";
+import { Row, Rows } from "@/app/_ui/rows";
+import { Loaded } from "@/app/_ui/states";
+import { Time } from "@/app/_ui/time";
+
+const MAX_FILE_BYTES = 1024 * 1024;
+
+function ImportButton(): ReactNode {
+  const router = useRouter();
+  const picker = useRef<HTMLInputElement>(null);
+  const save = useMutation({
+    mutationFn: async (file: File) =>
+      trpcClient.agents.save.mutate({ text: await file.slice(0, MAX_FILE_BYTES).text(), file: file.name }),
+    onSuccess({ name, number, changed }) {
+      toast.success(changed ? `Saved as version ${number}` : `It is the same as version ${number}`);
+      router.push(`/agents/${name}`);
+    },
+  });
+  return (
+    <>
+      <Button icon={Upload} loading={save.isPending} onClick={() => picker.current?.click()}>
+        Import
+      </Button>
+      <input
+        ref={picker}
+        type="file"
+        hidden
+        aria-label="AGENT.md file"
+        onChange={({ target }) => {
+          if (target.files?.[0]) save.mutate(target.files[0]);
+          target.value = "";
+        }}
+      />
+    </>
+  );
+}
+
+function AgentRows({ agents }: { agents: Outputs["agents"]["list"] }): ReactNode {
+  return (
+    <Rows empty="None yet. Write one, import an AGENT.md, or copy a built-in agent.">
+      {agents.map(({ name, description, model, number, version, builtIn, at }) => (
+        <Row
+          key={name}
+          href={`/agents/${name}`}
+          lead={<Bot className="text-muted" />}
+          title={name}
+          detail={description}
+        >
+          {model && <span className="font-mono text-muted text-xs">{model}</span>}
+          {at && <Time at={at} className="text-muted text-xs" />}
+          <Badge>{builtIn ? version : `Version ${number}`}</Badge>
+        </Row>
+      ))}
+    </Rows>
+  );
+}
+
+export default function AgentsPage(): ReactNode {
+  const actions = (
+    <>
+      <ButtonLink variant="ghost" icon={Scale} href="/compare">
+        Compare
+      </ButtonLink>
+      {useCan("manage-agents") && (
+        <>
+          <ImportButton />
+          <ButtonLink variant="primary" icon={Plus} href="/agents/new">
+            New agent
+          </ButtonLink>
+        </>
+      )}
+    </>
+  );
+  return (
+    <Page title="Agents" actions={actions}>
+      <Loaded query={useQuery(trpc.agents.list.queryOptions())}>
+        {(agents) => (
+          <>
+            <Section
+              title="Custom"
+              description="Each works once a project gives it a part, on that project's Agents tab."
+            >
+              <AgentRows agents={agents.filter(({ builtIn }) => !builtIn)} />
+            </Section>
+            <Section
+              title="Built in"
+              description="Each plays its role, unless a project puts a custom agent in its place."
+            >
+              <AgentRows agents={agents.filter(({ builtIn }) => builtIn)} />
+            </Section>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

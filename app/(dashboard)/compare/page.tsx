@@ -1,0 +1,103 @@
+"use client";
+
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { Scale } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { plural } from "@/app/_lib/format";
+import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { useCan } from "@/app/_lib/use-me";
+import { Section } from "@/app/_ui/card";
+import { Checkbox, Field, Select, Textarea } from "@/app/_ui/inputs";
+import { Page } from "@/app/_ui/page-frame";
+import { Row, Rows } from "@/app/_ui/rows";
+import { Loaded } from "@/app/_ui/states";
+import { Time } from "@/app/_ui/time";
+import { ActForm } from "../_parts/acts";
+import { linesOf } from "../_parts/contract-text";
+
+function NewComparison(): ReactNode {
+  const router = useRouter();
+  const { data: projects = [] } = useQuery(trpc.projects.list.queryOptions());
+  const [chosen, choose] = useState("");
+  const projectId = chosen || (projects[0]?.id ?? "");
+  const { data: runs = [] } = useQuery(trpc.comparisons.signedRuns.queryOptions(projectId ? { projectId } : skipToken));
+  return (
+    <Section
+      title="New comparison"
+      description="Builds each chosen plan again under each variant, from its own base. It spends tokens as a run does, and pushes and merges nothing."
+    >
+      <ActForm
+        submit="Compare"
+        send={async ({ all, text }) => {
+          const { id } = await trpcClient.comparisons.start.mutate({
+            projectId,
+            runIds: all("runs"),
+            variants: linesOf(text("variants")),
+          });
+          router.push(`/compare/${id}`);
+        }}
+      >
+        <Field label="Project">
+          <Select value={projectId} onChange={({ target }) => choose(target.value)}>
+            {projects.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </Select>
+        </Field>
+        <fieldset className="grid max-h-64 gap-2 overflow-y-auto">
+          <legend className="mb-1.5 font-medium">Signed plans</legend>
+          {runs.length === 0 && <p className="text-muted">This project has none yet.</p>}
+          {runs.map(({ id, title, issuesTotal, filedAt }) => (
+            <Checkbox
+              key={id}
+              name="runs"
+              value={id}
+              label={title}
+              hint={
+                <>
+                  {plural(issuesTotal, "issue")}, <Time at={filedAt} />
+                </>
+              }
+            />
+          ))}
+        </fieldset>
+        <Field
+          label="Variants"
+          hint="One a line: current, a model such as coder=openai:NAME, or an agent such as coder=my-coder@2. Join several changes with commas."
+        >
+          <Textarea name="variants" required defaultValue={"current\n"} className="font-mono text-xs" />
+        </Field>
+      </ActForm>
+    </Section>
+  );
+}
+
+export default function ComparisonsPage(): ReactNode {
+  return (
+    <Page title="Compare" width="narrow" crumbs={[{ href: "/agents", label: "Agents" }]}>
+      {useCan("sign") && <NewComparison />}
+      <Section title="Comparisons">
+        <Loaded query={useQuery(trpc.comparisons.list.queryOptions())}>
+          {(all) => (
+            <Rows empty="None yet.">
+              {all.map(({ id, variants, trials, by, at }) => (
+                <Row
+                  key={id}
+                  href={`/compare/${id}`}
+                  lead={<Scale className="text-muted" />}
+                  title={variants.map(({ name }) => name).join(" · ")}
+                  detail={`${plural(trials.length / variants.length, "plan")}, by ${by.name}`}
+                >
+                  <Time at={at} className="text-muted text-xs" />
+                </Row>
+              ))}
+            </Rows>
+          )}
+        </Loaded>
+      </Section>
+    </Page>
+  );
+}

@@ -1,0 +1,80 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { GraduationCap } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { sentence } from "@/app/_lib/format";
+import { trpc } from "@/app/_lib/trpc";
+import { useCan } from "@/app/_lib/use-me";
+import { useUrlState } from "@/app/_lib/use-url-state";
+import { Button } from "@/app/_ui/button";
+import { Callout } from "@/app/_ui/callout";
+import { Page } from "@/app/_ui/page-frame";
+import { ProjectSelect } from "@/app/_ui/project-select";
+import { EmptyState, Loaded } from "@/app/_ui/states";
+import { Segmented } from "@/app/_ui/tabs";
+import type { Lesson } from "@/server/core/library/lesson";
+import { LessonCard } from "../_library/lesson-card";
+
+const STATUSES = ["proposed", "approved", "rejected"].map((value) => ({ value, label: sentence(value) }));
+const LIVE = { refetchInterval: 3_000 };
+
+function Scribings({ projectId }: { projectId?: string }): ReactNode {
+  const { data: jobs = [] } = useQuery(trpc.lessons.scribings.queryOptions({ projectId }, LIVE));
+  const retry = useMutation(trpc.lessons.sendScribe.mutationOptions());
+  const curates = useCan("curate");
+  return jobs
+    .filter(({ ended, problem }) => !ended || problem)
+    .map(({ id, runId, topic, problem }) => (
+      <Callout
+        key={id}
+        tone={problem ? "warning" : "neutral"}
+        action={
+          problem &&
+          curates && (
+            <Button size="sm" onClick={() => retry.mutate({ runId })}>
+              Try again
+            </Button>
+          )
+        }
+      >
+        The scribe {problem ? "wrote no" : "is writing"} {topic} after{" "}
+        <Link href={`/runs/${runId}`} className="underline">
+          run {runId}
+        </Link>
+        . {problem}
+      </Callout>
+    ));
+}
+
+export default function LessonsPage(): ReactNode {
+  const [project, setProject] = useUrlState("project");
+  const [status, setStatus] = useUrlState("status", "proposed");
+  const projectId = project || undefined;
+  const lessons = useQuery(trpc.lessons.list.queryOptions({ projectId, status: status as Lesson["status"] }, LIVE));
+  const actions = (
+    <>
+      <Segmented label="Status" value={status} onChange={setStatus} options={STATUSES} />
+      <ProjectSelect value={project} onChange={({ target }) => setProject(target.value)} className="w-36" />
+    </>
+  );
+  return (
+    <Page title="Lessons" width="narrow" actions={actions}>
+      <div className="grid grid-cols-1 gap-3">
+        <Scribings projectId={projectId} />
+        <Loaded query={lessons}>
+          {(all) =>
+            all.length === 0 ? (
+              <EmptyState icon={GraduationCap} title={`No ${status} lessons`}>
+                After a run, the scribe proposes lessons from its mistakes. Those that you approve reach later prompts.
+              </EmptyState>
+            ) : (
+              all.map((lesson) => <LessonCard key={lesson.id} lesson={lesson} />)
+            )
+          }
+        </Loaded>
+      </div>
+    </Page>
+  );
+}

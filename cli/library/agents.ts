@@ -1,0 +1,80 @@
+import { createTwoFilesPatch } from "diff";
+import type { SavedAgent } from "@/server/agents/save-agent";
+import type { Role } from "@/server/core/library/roles";
+import { withClient } from "../runs/client";
+import { readTextFile, say, sayOfProject, table } from "./support";
+
+function describeSaved({ name, number, changed }: SavedAgent): string {
+  return changed ? `Saved ${name} as version ${number}.` : `${name} is unchanged, at version ${number}.`;
+}
+
+export function list(name?: string): Promise<void> {
+  return say(async ({ agents }) => {
+    if (!name) {
+      const all = await agents.list.query();
+      return table(
+        all.map((each) => [each.name, each.builtIn ? "built-in" : `version ${each.number}`, each.description]),
+      );
+    }
+    const { versions } = await agents.get.query({ name });
+    return table(
+      versions.map(({ number, version, at, byName, restores }) => [
+        number,
+        version,
+        at?.toISOString() ?? "built-in",
+        byName ?? "",
+        restores ? `restores ${restores}` : "",
+      ]),
+    );
+  });
+}
+
+export async function importAgent(file: string): Promise<void> {
+  const text = await readTextFile(file);
+  return say(async ({ agents }) => describeSaved(await agents.save.mutate({ text, file })));
+}
+
+export async function exportAgent(which: { name: string; number?: number }): Promise<void> {
+  const { text } = await withClient({ worker: false }, ({ agents }) => agents.read.query(which));
+  await new Promise((written) => process.stdout.write(text, written));
+}
+
+export function diff({ name, from, to }: { name: string; from: number; to?: number }): Promise<void> {
+  return say(async ({ agents }) => {
+    const [a, b] = await Promise.all([
+      agents.read.query({ name, number: from }),
+      agents.read.query({ name, number: to }),
+    ]);
+    return createTwoFilesPatch(`${name}@${a.number}`, `${name}@${b.number}`, a.text, b.text).trimEnd();
+  });
+}
+
+export function rollBack(which: { name: string; number: number }): Promise<void> {
+  return say(async ({ agents }) => describeSaved(await agents.rollBack.mutate(which)));
+}
+
+export function archive(name: string): Promise<void> {
+  return say(({ agents }) => agents.archive.mutate({ name }).then(() => `Archived ${name}.`));
+}
+
+export function use({
+  repo,
+  ...part
+}: {
+  repo: string;
+  name: string;
+  as: Role | "specialist" | "extra-reviewer";
+  paths?: string[];
+  remove?: boolean;
+}): Promise<void> {
+  return sayOfProject({ repo, add: !part.remove }, async ({ agents }, projectId) => {
+    await agents.cast.mutate({ projectId, ...part });
+    const { roles, specialists, reviewers } = await agents.casting.query({ projectId });
+    const parts = [
+      ...Object.entries(roles),
+      ...specialists.map((name) => ["specialist", name]),
+      ...reviewers.map(({ agent, paths }) => ["extra-reviewer", agent, paths.join(" ")]),
+    ];
+    return table(parts) || "The project uses only the built-in agents.";
+  });
+}

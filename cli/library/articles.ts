@@ -1,0 +1,37 @@
+import { titleOf } from "@/server/core/brief";
+import { MillwrightError } from "@/server/core/errors";
+import type { ArticleDraft } from "@/server/core/library/article";
+import { readTextFile, sayOfProject, table } from "./support";
+
+export function list({ repo, slug }: { repo: string; slug?: string }): Promise<void> {
+  return sayOfProject({ repo }, async ({ articles }, projectId) => {
+    const all = await articles.list.query({ projectId });
+    if (!slug)
+      return (
+        table(all.map((each) => [each.slug, each.kind, each.title, each.paths.join(" ")])) || "There are no articles."
+      );
+    const article = all.find((each) => each.slug === slug);
+    if (!article) throw new MillwrightError("not-found", `This project has no article "${slug}".`);
+    return article.text;
+  });
+}
+
+export async function save({
+  repo,
+  file,
+  ...given
+}: { repo: string; file: string; slug: string } & Partial<ArticleDraft>): Promise<void> {
+  const text = await readTextFile(file);
+  return sayOfProject({ repo, add: true }, async ({ articles }, projectId) => {
+    const before = (await articles.list.query({ projectId })).find(({ slug }) => slug === given.slug);
+    const article = { kind: "reference" as const, title: titleOf(text), ...before, ...given, text };
+    await articles.save.mutate({ projectId, article, basedOn: before?.revision ?? 0 });
+    return `Saved ${given.slug}.`;
+  });
+}
+
+export function remove({ repo, slug }: { repo: string; slug: string }): Promise<void> {
+  return sayOfProject({ repo }, ({ articles }, projectId) =>
+    articles.remove.mutate({ projectId, slug }).then(() => `Removed ${slug}.`),
+  );
+}

@@ -1,0 +1,52 @@
+import { readFile, stat } from "node:fs/promises";
+import { MillwrightError } from "@/server/core/errors";
+import { parseOrigin } from "@/server/core/origin";
+import { resolveOrigin } from "@/workers/git/resolve-origin";
+import { type Client, isRemote, withClient } from "../runs/client";
+import { joinProject } from "../runs/join-project";
+import { plain } from "../runs/terminal";
+
+const MAX_FILE_BYTES = 1024 * 1024;
+
+export async function readTextFile(file: string): Promise<string> {
+  const found = await stat(file).catch(() => null);
+  if (!found || found.isDirectory()) throw new MillwrightError("not-found", `${file} is not a file. Check the path.`);
+  if (found.size > MAX_FILE_BYTES) throw new MillwrightError("invalid", `${file} is over 1 MB. Shorten it.`);
+  const text = new TextDecoder().decode(await readFile(file));
+  if (/[\0\uFFFD]/.test(text)) throw new MillwrightError("invalid", `${file} is not UTF-8 text. Save it as UTF-8.`);
+  return text;
+}
+
+/** Prints what the task says, if anything. */
+export async function say(task: (client: Client) => Promise<string>, { worker = false } = {}): Promise<void> {
+  const text = await withClient({ worker }, task);
+  if (text) console.log(plain(text));
+}
+
+/** With `add`, a repository that is no project yet becomes one, as with `run`. */
+export function sayOfProject(
+  { repo, add = false }: { repo: string; add?: boolean },
+  task: (client: Client, projectId: string) => Promise<string>,
+): Promise<void> {
+  const { origin } = isRemote() ? parseOrigin(repo) : resolveOrigin(repo);
+  const findProject = async (client: Client): Promise<string> => {
+    if (add) return joinProject(client, origin);
+    const project = (await client.projects.list.query()).find((each) => each.origin === origin);
+    if (!project) throw new MillwrightError("not-found", `${origin} is not a project yet. Run a brief on it first.`);
+    return project.id;
+  };
+  return say(async (client) => task(client, await findProject(client)), { worker: add });
+}
+
+export function table(rows: (string | number)[][]): string {
+  const cells = rows.map((row) => row.map((cell) => String(cell).replace(/\s+/g, " ")));
+  const width = (column: number): number => Math.max(...cells.map((row) => row[column]?.length ?? 0));
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(width(column)))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
+}
