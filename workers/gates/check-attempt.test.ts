@@ -123,6 +123,13 @@ describe("a coder that breaks a test", () => {
     expect((await project.attempt({ "math.js": breaking, ...newTest, ...changed })).objections[0]).toBe(objection);
   });
 
+  it("is caught when the test that it deletes came from a dependency that has not merged", async () => {
+    const deleted = { "math.js": feature, ...newTest, "test/math.test.js": head() + adds };
+    expect((await project.attempt(deleted, { expected: {} })).defects).toMatchObject([
+      { severity: "S2", rule: "lost-test", detail: "halves" },
+    ]);
+  });
+
   it("shows a person the old test's failure", async () => {
     const { defects } = await project.attempt({
       "math.js": breaking,

@@ -6,6 +6,7 @@ import { listOf } from "@/server/core/proof/judge-run";
 import { addedLinesOf, measureCoverage } from "@/server/core/proof/measure-coverage";
 import { newDependencies } from "@/server/core/proof/new-dependencies";
 import { runnerChanges } from "@/server/core/proof/runner-changes";
+import { namesWith } from "@/server/core/proof/test-names";
 import { isCodePath, isTestPath } from "@/server/core/proof/test-paths";
 import { weakenedTests } from "@/server/core/proof/weakened-tests";
 import type { Proof } from "@/server/core/validation";
@@ -41,7 +42,7 @@ export async function checkAttempt(
   const measured = await coverageOf(attempt, ran);
 
   const changed = old.flatMap(({ defects }) => defects);
-  const names = Object.values(options.expected).flat();
+  const names = ran.flatMap(({ result }) => namesWith(result.tests, "passed"));
   const weakened = changed.length > 0 ? [] : weakenedTests({ files, names, retires: options.retires });
 
   const notChecked = [

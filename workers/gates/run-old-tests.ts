@@ -7,6 +7,7 @@ import { isParentOf, isRetired, namesWith, surplus, wholeUnitOf } from "@/server
 import { holdsTests, isTestPath, supportsTests, within } from "@/server/core/proof/test-paths";
 import { type Attempt, narrow, runOnce, type TestGate } from "./attempt";
 import { expectationsOf } from "./check-tree";
+import type { GateResult } from "./gate-host";
 import type { GateTask } from "./gate-run";
 import { type Ran, runGate } from "./run-gate";
 
@@ -32,6 +33,14 @@ export async function runOldTests(
   const onCommit = (await gate.onCommit).result;
   // A red gate sends the change back by itself.
   if (onCommit.failure !== null) return NOTHING;
+  const lost = await lostSinceBase(attempt, old, onCommit);
+  if (lost.length > 0) {
+    const summary = `These tests of the base no longer run, and the plan does not retire them: ${listOf(lost)}. Restore them.`;
+    return {
+      defects: [{ severity: "S2", rule: "lost-test", summary, detail: lost.slice(0, 200).join("\n") }],
+      notChecked: [],
+    };
+  }
   const sources = files.filter(({ path }) => isTestPath(path) || path.endsWith(".rs"));
   const vanished = surplus(known.expected, namesWith(old.result.tests, "passed")).some(
     (name) => !isRetired(name, retires) && (!task.only || isUnedited(name, sources) === false),
@@ -80,6 +89,16 @@ export async function runOldTests(
   });
   const note = `The base's versions of ${listOf(excused)} do not load against the new code; their unchanged bodies pass.`;
   return { defects, notChecked: excused.length > 0 ? [note] : [] };
+}
+
+/** `expected` may lack the tests of a dependency that has not merged yet, but the old tests hold them. */
+async function lostSinceBase(attempt: Attempt, old: Ran, onCommit: GateResult): Promise<string[]> {
+  const ranIn = ({ tests }: GateResult): string[] => [...namesWith(tests, "passed"), ...namesWith(tests, "failed")];
+  const goneFrom = (result: GateResult): string[] =>
+    surplus(ranIn(result), ranIn(onCommit)).filter((name) => !wholeUnitOf(name) && !isRetired(name, attempt.retires));
+  if (goneFrom(old.result).length === 0) return [];
+  // A file that was run alone may be one that the gate never runs.
+  return goneFrom((await runOnce(attempt, "old-tests", { command: old.task.command, commit: attempt.base })).result);
 }
 
 function detailOf({ run, result }: Ran, name: string): string | null {

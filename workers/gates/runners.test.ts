@@ -1,5 +1,8 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { gateProject } from "@/e2e/support/gate-project";
+
+// Each test installs a real toolchain's packages, beside other tests that want the same cores.
+vi.setConfig({ testTimeout: 360_000 });
 
 describe("JavaScript runners, installed from the registry", () => {
   const math = "exports.add = (a, b) => a + b;\n";

@@ -17,13 +17,15 @@ const TYPES: Record<string, string> = {
   object: "a mapping of keys to values",
   record: "a mapping of keys to values",
   boolean: "true or false",
-  number: "a number",
+  number: "a number, without quotes or separators",
   int: "a whole number",
 };
 
 /** `declared` holds the top-level keys that the file gives a value. */
 export function parseSettings(options: { file: string; text: string }): { settings: RepoSettings; declared: string[] } {
-  const { file, text } = options;
+  const { file } = options;
+  // Text copied from a web page brings no-break spaces, which YAML does not count as space.
+  const text = options.text.replace(/^[ \u00a0-]*(\w+:\u00a0+)?/gm, (lead) => lead.replaceAll("\u00a0", " "));
   const lineCounter = new LineCounter();
   const refuse = (offset: number, message: string): never => {
     throw new MillwrightError("invalid", `${file}, line ${lineCounter.linePos(offset).line || 1}: ${message}`);
