@@ -43,7 +43,7 @@ export async function studyAhead(bench: Bench, key: string, commit: string): Pro
       ...(await backgroundFor(bench, role)),
       articles: await articlesFor(bench, key),
     };
-    const part = { role, thread: `${role}:${key}` };
+    const part = { role, thread: `code:${key}:${role}` };
     const answer = await runToVerdict(bench, { commit, attempt, part, workspace: { access: "read-only" } }, (session) =>
       runAdviser(session, input),
     );
