@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { MillwrightError, messageOf } from "@/server/core/errors";
+import { readablePath } from "@/workers/git/read-trees";
 import { runGit } from "@/workers/git/run-git";
 import { MB } from "./follow-command";
 import { guestScript, quote } from "./guest-script";
@@ -39,7 +40,7 @@ export function checkOutCall(listing: Listing, shared?: Listing): string {
   const builds = paths.filter((path) => path.endsWith("/Cargo.toml") || path.endsWith("/pom.xml")).slice(0, 500);
   const outputs = ["target/", "coverage/", "htmlcov/", ...builds.map((path) => `${posix.dirname(path)}/target/`)];
   const unused = outputs.filter((folder) => !paths.some((path) => path.startsWith(folder)));
-  const litter = [...LITTER, ...unused.map((folder) => `/${folder}`)];
+  const litter = [...LITTER, ...unused.map((folder) => `/${readablePath(folder)}`)];
   return `LITTER=${quote(litter.join("\n"))}; check_out ${listing.tree} ${shared?.tree ?? ""}`;
 }
 

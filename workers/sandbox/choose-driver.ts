@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { chmodSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { MillwrightError, messageOf } from "@/server/core/errors";
 import { sandboxLimitsSchema } from "@/server/core/service";
@@ -64,6 +64,7 @@ async function bubblewrapCopiesLayers(): Promise<boolean> {
   if (process.platform !== "linux") throw new Error("it needs Linux");
   const layer = createLiveFolder();
   mkdirSync(join(layer, "workspace"));
+  chmodSync(join(layer, "workspace"), 0o755);
   try {
     await tryCommand(await bubblewrapDriver({}, false), `${NEEDED}; touch written`, [layer]);
     return false;

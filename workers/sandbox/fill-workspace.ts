@@ -6,6 +6,7 @@ import type { Sandbox } from "./sandbox";
 import { serviceEnv, startServices } from "./services";
 import { type Dependencies, dependencyLayer, failureText } from "./setup/dependency-layer";
 import { movePrepareScript } from "./setup/package-json";
+import { programsLayer } from "./setup/programs-layer";
 import { startSandbox } from "./with-sandbox";
 import type { Workspace } from "./workspace";
 
@@ -33,10 +34,13 @@ export async function fillWorkspace(
   const env = { ...recipe.env, ...OFFLINE, ...serviceEnv(services), ...settings.env, ...options.secrets };
 
   const request = { startup, user: folder, signal };
-  const [dependencies, pack, ...checkouts] = await Promise.all([
+  // Packed while the sandbox starts. A failure is met where it is awaited.
+  const pack = packOf(listing, shared);
+  pack.catch(() => {});
+  const [dependencies, ...checkouts] = await Promise.all([
     bare ? null : findDependencies(recipe, folder),
-    packOf(listing, shared),
     ...(shared ? [checkoutLayer(shared, request)] : []),
+    ...(options.programs ? [programsLayer(recipe, options.programs, folder)] : []),
     ...references.map(async ({ name, repository, commit }) =>
       checkoutLayer(await listTree(repository, commit), { ...request, referenceName: name }),
     ),
@@ -53,7 +57,7 @@ export async function fillWorkspace(
   };
 
   let sandbox = await start([]);
-  await gitStep(sandbox, checkOutCall(listing, shared) + (startup.driver.copiesLayers ? "; refresh" : ""), pack);
+  await gitStep(sandbox, checkOutCall(listing, shared) + (startup.driver.copiesLayers ? "; refresh" : ""), await pack);
   // Databases come before `prepare`, which may migrate them; the project's own services may need what it generates.
   const databases = services.filter((service) => typeof service === "string");
   const commands = services.filter((service) => typeof service !== "string");

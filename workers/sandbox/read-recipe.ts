@@ -58,7 +58,9 @@ export async function readRecipe(options: WorkspaceOptions): Promise<Recipe> {
     ...(python && { VIRTUAL_ENV: VIRTUALENV, UV_PROJECT_ENVIRONMENT: VIRTUALENV, UV_PYTHON: VIRTUALENV }),
   };
   const limits = sandboxLimitsSchema.parse({ ...settings.sandbox, ...options.limits });
-  const startup = { driver, limits, secrets: Object.values(options.secrets ?? {}) };
+  // Redacting a value such as `1` would wreck test reports and hide nothing.
+  const secrets = Object.values(options.secrets ?? {}).filter((value) => value.length >= 4);
+  const startup = { driver, limits, secrets };
   return { options, listing, shared, startup, env, missingToolchains: missing, warnings: [...warnings, ...near] };
 }
 

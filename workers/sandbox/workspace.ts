@@ -88,6 +88,8 @@ export interface WorkspaceOptions {
   allowedHosts?: string[];
   onRefusedHost?: (host: string) => void;
   onSetupOutput?: (text: string) => void;
+  /** A command that installs programs under `~/.local`, such as an outside agent. It is cached across projects. */
+  programs?: string;
   /** A container image to run in. */
   image?: string;
   limits?: Partial<SandboxLimits>;

@@ -67,14 +67,15 @@ interface DiskOptions {
 function createDisk({ folder, layers, limits, toolchains }: DiskOptions): Disk {
   const disk = join(folder, "disk");
   const own = (name: string): Source => ({ folder: disk, name });
-  const make = (name: string): Source => {
+  const make = (name: string, text?: string): Source => {
     const path = join(disk, name);
-    if (!existsSync(path)) mkdirSync(path);
+    if (text) writeFileSync(path, text);
+    else mkdirSync(path);
     if (workerIsRoot()) chownSync(path, UNPRIVILEGED_ID, UNPRIVILEGED_ID);
     return own(name);
   };
   for (const name of ["", "tmp", "git", ...FOLDERS, "workspace/.git"]) make(name);
-  for (const [name, text] of Object.entries(OWN_ETC)) writeFileSync(join(disk, name), text, { mode: 0o644 });
+  for (const [name, text] of Object.entries(OWN_ETC)) make(name, text);
 
   let starts = 0;
   const mount = (name: LayeredFolder): Argument[] => {

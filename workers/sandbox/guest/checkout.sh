@@ -121,7 +121,8 @@ start_trace() {
   settle
   git ls-tree -rtz --name-only HEAD >$GIT_DIR/tracked
   xargs -0r touch -hca -d @1 -- <$GIT_DIR/tracked
-  touch -a -d @1 .
+  # Under Docker the root is not ours, and so counts as listed.
+  [ ! -O . ] || touch -a -d @1 .
 }
 
 # Prints NUL-separated paths, each after a letter: Read, Listed or Changed by `setup`.

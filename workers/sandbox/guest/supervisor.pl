@@ -162,6 +162,7 @@ sub serve {
 
 sub main {
   $0 = 'millwright';
+  umask 022;
   $SIG{PIPE} = 'IGNORE';
   syscall $call{prctl}, 4, 0;    # PR_SET_DUMPABLE: commands run as this user, and must not reach its pipes or memory
   send_frame(0, 'y');

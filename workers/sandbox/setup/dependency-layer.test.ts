@@ -81,7 +81,9 @@ test("a changed manifest installs again, and a failure is reported but not kept"
   expect(await stampOf(project.base)).not.toBe(await stampOf(await project.commit({ "package.json": "ok too" })));
 
   const commit = await project.commit({ "package.json": "bad" });
-  const [first, second] = [await project.open({ commit }), await project.open({ commit })];
+  const [first, waiting] = await Promise.all([project.open({ commit }), project.open({ commit })]);
+  const second = await project.open({ commit });
+  expect(waiting.setupFailure).toEqual(first.setupFailure);
   expect(first.setupFailure).toEqual({ step: "setup", output: expect.stringMatching(/^\d+$/) });
   expect(second.setupFailure.output).not.toBe(first.setupFailure.output);
   expect(await first.out("cat package.json")).toBe("bad");

@@ -1,4 +1,6 @@
+import { LRUCache } from "lru-cache";
 import { isLockfile, isManifest } from "@/server/core/manifests";
+import { readablePath } from "@/workers/git/read-trees";
 import { checkOutCall, gitStep, packOf } from "../checkout";
 import { guestScript } from "../guest-script";
 import type { Listing } from "../list-tree";
@@ -21,9 +23,16 @@ interface Facts {
 
 export type Dependencies = { folder: string; warnings: string[] } | { failure: string };
 
+/** Otherwise every workspace would compile the parts of Go's standard library that a test needs. */
+const BUILD_GO_LIBRARY = "cd / && go test -run NONE container/ring && go vet container/ring";
 const PACKAGING = /(^|\/)(MANIFEST\.in|pom\.xml|Gemfile.*)$|\.(egg-info|gradle|patch)\b/;
 
-class SetupFailed extends Error {}
+class SetupFailed extends Error {
+  readonly at = performance.now();
+}
+
+/** A failure is shared with the workspaces that were already waiting for that install, and with no later one. */
+const failures = new LRUCache<string, SetupFailed>({ max: 8 });
 
 export function failureText({ output, stoppedBy, exitCode }: ExecResult): string {
   return [output.trimEnd(), stoppedBy].filter(Boolean).join("\n") || `It exited with ${exitCode} and printed nothing.`;
@@ -37,12 +46,20 @@ export function failureText({ output, stoppedBy, exitCode }: ExecResult): string
 export async function dependencyLayer(recipe: Recipe, setup: string, user: string): Promise<Dependencies> {
   const { listing, shared, options } = recipe;
   const key = keyOf(recipe, listing);
+  const askedAt = performance.now();
   const use = (variant: string, from: Listing): Promise<Layer<Facts>> =>
     useLayer({
       name: `setup-${hashOf([key, variant])}`,
       user,
       signal: options.signal,
-      build: (target) => build({ recipe, listing: from, setup, target }),
+      async build(target) {
+        const failure = failures.get(key + from.tree);
+        if (failure && failure.at > askedAt) throw failure;
+        return build({ recipe, listing: from, setup, target }).catch((error) => {
+          if (error instanceof SetupFailed) failures.set(key + from.tree, error);
+          throw error;
+        });
+      },
     });
   const digestFor = ({ facts }: Layer<Facts>): string => digestOf(facts.inputs, listing.files);
   const fits = (layer: Layer<Facts>): boolean => digestFor(layer) === layer.facts.digest;
@@ -80,7 +97,7 @@ function build(options: { recipe: Recipe; listing: Listing; setup: string; targe
     const result = await runSetup({ sandbox, recipe, listing, command: setup });
     if (result.exitCode !== 0) throw new SetupFailed(failureText(result));
 
-    const marks = String(await gitStep(sandbox, "end_trace")).split("\0");
+    const marks = (await gitStep(sandbox, "end_trace")).toString("latin1").split("\0");
     const marked = (letter: string): string[] => marks.flatMap((mark) => (mark[0] === letter ? mark.slice(1) : []));
     const trace = {
       ...{ read: marked("R"), listed: marked("L") },
@@ -88,6 +105,13 @@ function build(options: { recipe: Recipe; listing: Listing; setup: string; targe
       python: await ownPythonPackages(sandbox, recipe),
     };
     await gitStep(sandbox, "keep_dependencies");
+    if ([...listing.files.keys()].some((path) => path.endsWith("_test.go"))) {
+      await sandbox.exec({
+        command: BUILD_GO_LIBRARY,
+        env: { ...recipe.env, ...recipe.options.settings.env },
+        timeoutMs: 300_000,
+      });
+    }
     const inputs = ownInputs(trace, onlyInstalls(setup));
     return { inputs, digest: digestOf(inputs, listing.files), warnings: warningsFor(inputs, marked("C")) };
   });
@@ -102,7 +126,8 @@ async function ownPythonPackages(sandbox: Sandbox, { env }: Recipe): Promise<"li
 function warningsFor(inputs: OwnInputs, written: string[]): string[] {
   const isSource = (path: string): boolean => !isManifest(path) && !isLockfile(path) && !PACKAGING.test(path);
   const changed = written.filter(isSource);
-  const some = (paths: string[]): string => paths.slice(0, 3).join(", ") + (paths.length > 3 ? " and more" : "");
+  const some = (paths: string[]): string =>
+    paths.slice(0, 3).map(readablePath).join(", ") + (paths.length > 3 ? " and more" : "");
   const read = inputs === "everything" ? ["the project's files"] : inputs.files.filter(isSource);
   return [
     ...(read.length

@@ -32,7 +32,7 @@ export function ownInputs(trace: Trace, onlyInstalls: boolean): OwnInputs {
       !(linked && /\.pyi?$/.test(path)),
   );
   // Package managers list folders in search of manifests. A listing counts where it led to a file being read.
-  const searched = foldersOf(trace.read);
+  const searched = foldersOf(trace.read).add(".");
   const leadToFiles = foldersOf(files);
   const folders = trace.listed.filter((folder) =>
     onlyInstalls ? leadToFiles.has(folder) && folder !== "." : leadToFiles.has(folder) || !searched.has(folder),

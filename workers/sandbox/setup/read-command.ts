@@ -1,20 +1,24 @@
 const INSTALL = new RegExp(
   `^(${[
-    "cd \\S+",
-    "corepack .*",
-    "(npm|pnpm) (ci|install|i)( .*)?",
+    "(cd|corepack|echo|exit|export|mkdir|set|trap|true|\\[)( .*)?",
+    "sed .* package\\.json",
+    "(npm|pnpm) (ci|install|i|pkg|config)( .*)?",
     "yarn( install)?( -.*)?",
     "((python[\\d.]* -m|uv) )?pip3? install .*",
     "uv (sync|venv)( .*)?",
     "poetry install( .*)?",
     "go (-C \\S+ )?mod download( .*)?",
+    "go (test -run NONE|vet) container/ring",
     "cargo fetch( .*)?",
   ].join("|")})$`,
 );
 
 /** Whether the command does nothing but call package managers, whose ways with a project's files are known. */
 export function onlyInstalls(command: string): boolean {
-  const steps = command.split(/&&|\|\||[;|\n]/).map((step) => step.replace(/^[\s(]+|[\s)]+$/g, ""));
+  const steps = command
+    .replace(/'[^']*'|"[^"]*"/g, "word")
+    .split(/&&|\|\||[;|\n]/)
+    .map((step) => step.replace(/^[\s(]+|[\s)]+$/g, ""));
   return !/\$\(|`/.test(command) && steps.every((step) => step === "" || INSTALL.test(step));
 }
 

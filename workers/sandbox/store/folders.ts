@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { mkdirSync } from "node:fs";
+import { chmodSync, mkdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -18,6 +18,8 @@ export function storeFolder(name: "live" | "layers" | "locks"): string {
 export function createLiveFolder(): string {
   const folder = join(storeFolder("live"), `${OWNER}-${randomBytes(6).toString("hex")}`);
   mkdirSync(folder);
+  // Whatever the umask, since the sandbox's user may be another. The store above it keeps everyone else out.
+  chmodSync(folder, 0o755);
   return folder;
 }
 

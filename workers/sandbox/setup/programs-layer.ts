@@ -1,0 +1,30 @@
+import { MillwrightError } from "@/server/core/errors";
+import { EMPTY_TREE } from "@/workers/git/repository";
+import { listTree } from "../list-tree";
+import type { Recipe } from "../read-recipe";
+import { hashOf } from "../store/hash-of";
+import { useLayer } from "../store/use-layer";
+import { withSandbox } from "../with-sandbox";
+import { failureText } from "./dependency-layer";
+import { runSetup } from "./run-setup";
+
+/** The layer that `programs` makes. Every project shares it, so nothing of this one may take part. */
+export async function programsLayer(
+  { options, startup, env, ...rest }: Recipe,
+  command: string,
+  user: string,
+): Promise<string> {
+  const { VIRTUAL_ENV: _, ...plainEnv } = env;
+  const settings = { ...options.settings, env: {} };
+  const recipe = { ...rest, startup, env: plainEnv, options: { ...options, settings, registries: [] } };
+  const build = (target: string): Promise<void> =>
+    withSandbox({ ...startup, saveAs: target }, async (sandbox) => {
+      const empty = await options.repository.commit({ tree: EMPTY_TREE, parents: [], message: "Empty", at: 0 });
+      const result = await runSetup({ sandbox, recipe, listing: await listTree(options.repository, empty), command });
+      if (result.exitCode !== 0) {
+        throw new MillwrightError("unavailable", `"${command}" failed:\n${failureText(result).slice(-2_000)}`);
+      }
+    });
+  const name = `programs-${hashOf([command, startup.driver.key, process.getuid?.()])}`;
+  return (await useLayer({ name, user, signal: options.signal, build })).folder;
+}
