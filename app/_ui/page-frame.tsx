@@ -30,7 +30,7 @@ export function Page({ title, crumbs = [], badge, actions, toolbar, width = "wid
       <header className="flex min-h-12 shrink-0 flex-wrap items-center gap-x-3 gap-y-2 border-b px-4 py-2 md:px-5">
         <div className="flex min-w-0 flex-1 basis-40 items-center gap-1.5">
           {crumbs.map((crumb) => (
-            <span key={crumb.href} className="flex min-w-0 shrink-3 items-center gap-1.5 text-muted">
+            <span key={crumb.href} className="flex min-w-0 shrink-3 items-center gap-1.5 text-muted max-sm:hidden">
               <Link href={crumb.href} className="max-w-56 truncate hover:text-fg">
                 {crumb.label}
               </Link>

@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { CircleDot, Columns3, List } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { formatUsd, plural, sentence } from "@/app/_lib/format";
+import { plural, sentence } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
 import { useCommands } from "@/app/_lib/use-commands";
 import { useUrlState } from "@/app/_lib/use-url-state";
@@ -14,6 +14,7 @@ import { ISSUE_KINDS } from "./contract-text";
 import { issueHref } from "./links";
 import { ChoiceFilter, LIST_ROW, ProjectFilter, SearchBox, ShowMore, Toolbar, useListFilter } from "./list-tools";
 import { StatusIcon, statusLabel } from "./status";
+import { costOrTokens } from "./text";
 
 const STATUSES: IssueRow["status"][] = [
   "blocked",
@@ -60,7 +61,7 @@ function Board({ issues, inRun }: { issues: IssueRow[]; inRun: boolean }): React
           <section
             key={status}
             aria-label={statusLabel(status)}
-            className="flex flex-col rounded-lg bg-subtle max-md:shrink-0 md:min-w-52 md:max-w-80 md:flex-1"
+            className="flex flex-col rounded-lg bg-subtle max-md:shrink-0 max-md:has-[ul:empty]:hidden md:min-w-52 md:max-w-80 md:flex-1"
           >
             <h2 className="flex h-10 shrink-0 items-center gap-2 px-3 font-medium">
               <StatusIcon status={status} />
@@ -82,7 +83,7 @@ function Board({ issues, inRun }: { issues: IssueRow[]; inRun: boolean }): React
 function IssueList({ issues, inRun }: { issues: IssueRow[]; inRun: boolean }): ReactNode {
   return (
     <ul aria-label="Issues" className="min-h-0 flex-1 overflow-y-auto">
-      {issues.map(({ runId, key, title, status, kind, attempts, costUsd, runTitle }) => (
+      {issues.map(({ runId, key, title, status, kind, attempts, tokens, costUsd, runTitle }) => (
         <li key={`${runId} ${key}`}>
           <Link href={issueHref(runId, key)} prefetch={false} data-row className={LIST_ROW}>
             <StatusIcon status={status} />
@@ -91,7 +92,9 @@ function IssueList({ issues, inRun }: { issues: IssueRow[]; inRun: boolean }): R
             {!inRun && <span className="max-w-56 truncate text-muted text-xs max-lg:hidden">{runTitle}</span>}
             <Badge>{sentence(kind)}</Badge>
             <span className="w-20 text-right text-muted text-xs max-sm:hidden">{plural(attempts, "attempt")}</span>
-            <span className="w-14 text-right text-muted text-xs tabular-nums max-sm:hidden">{formatUsd(costUsd)}</span>
+            <span className="w-24 text-right text-muted text-xs tabular-nums max-sm:hidden">
+              {costOrTokens({ tokens, costUsd })}
+            </span>
           </Link>
         </li>
       ))}

@@ -72,11 +72,11 @@ export function IssueGraph({ issues, criticalPath, selected, onSelect, className
   return (
     <div
       className={cn(
-        "overflow-auto bg-[radial-gradient(var(--color-line)_1px,transparent_1px)] bg-size-[14px_14px] bg-subtle",
+        "@container overflow-auto bg-[radial-gradient(var(--color-line)_1px,transparent_1px)] bg-size-[14px_14px] bg-subtle",
         className,
       )}
     >
-      <div className="relative mx-auto" style={{ width, height }}>
+      <div className="relative mx-auto" style={{ width, height, zoom: `clamp(0.8, 100cqw / ${width + 2}px, 1)` }}>
         <svg aria-hidden width={width} height={height} className="absolute fill-none">
           {edges.map(({ from, to, path }) => (
             <path
@@ -130,7 +130,7 @@ export function IssueGraph({ issues, criticalPath, selected, onSelect, className
 
 export function CriticalPathKey(): ReactNode {
   return (
-    <span className="absolute right-3 bottom-2 flex items-center gap-1.5 rounded bg-subtle px-1 text-muted text-xs">
+    <span className="absolute right-3 bottom-2 flex items-center gap-1.5 rounded bg-subtle px-1 text-muted text-xs max-sm:hidden">
       <span className="h-0.5 w-3.5 rounded bg-accent" />
       Critical path
     </span>

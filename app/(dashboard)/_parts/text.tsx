@@ -37,6 +37,11 @@ export function spent({ tokens, costUsd }: { tokens: number; costUsd: number | n
   return `${formatCount(tokens)} tokens · ${costUsd === null ? "price unknown" : formatUsd(costUsd)}`;
 }
 
+/** For a column with room for one figure. */
+export function costOrTokens({ tokens, costUsd }: { tokens: number; costUsd: number | null }): string {
+  return costUsd === null ? `${formatCount(tokens)} tokens` : formatUsd(costUsd);
+}
+
 export function Facts({
   facts,
   className,

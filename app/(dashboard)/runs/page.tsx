@@ -4,7 +4,6 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { SquarePen, Workflow } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { formatUsd } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { useUrlState } from "@/app/_lib/use-url-state";
@@ -25,6 +24,7 @@ import {
   useListFilter,
 } from "../_parts/list-tools";
 import { StatusBadge, statusLabel } from "../_parts/status";
+import { costOrTokens } from "../_parts/text";
 import { useChanges } from "../_parts/use-stream";
 
 const STATUSES: RunStatus[] = [
@@ -41,7 +41,7 @@ const STATUSES: RunStatus[] = [
 ];
 
 function RunLine({ run, project }: { run: RunRow; project?: string }): ReactNode {
-  const { id, title, status, filedByName, filedAt, issuesMerged, issuesTotal, costUsd } = run;
+  const { id, title, status, filedByName, filedAt, issuesMerged, issuesTotal } = run;
   return (
     <li>
       <Link href={`/runs/${id}`} prefetch={false} data-row className={LIST_ROW}>
@@ -60,7 +60,7 @@ function RunLine({ run, project }: { run: RunRow; project?: string }): ReactNode
             </span>
           </span>
         )}
-        <span className="w-16 text-right text-muted text-xs tabular-nums max-sm:hidden">{formatUsd(costUsd)}</span>
+        <span className="w-24 text-right text-muted text-xs tabular-nums max-sm:hidden">{costOrTokens(run)}</span>
         <span className="flex justify-end sm:w-32">
           <StatusBadge status={status} />
         </span>

@@ -40,9 +40,9 @@ function Figures(): ReactNode {
     ],
   ];
   return (
-    <dl className="flex flex-1 flex-wrap gap-x-6 gap-y-2">
+    <dl className="flex flex-1 flex-wrap gap-x-4 gap-y-2 sm:gap-x-6">
       {figures.map(([label, value, about]) => (
-        <div key={label} title={about}>
+        <div key={label} title={about} className="max-sm:nth-3:hidden">
           <dt className="text-muted text-xs">{label}</dt>
           <dd className="font-semibold tabular-nums">{value}</dd>
         </div>

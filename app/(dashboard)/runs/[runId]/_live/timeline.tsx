@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronRight } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { cn } from "@/app/_lib/cn";
 import { formatCount, formatDuration, formatUsd } from "@/app/_lib/format";
 import { useNow } from "@/app/_ui/time";
@@ -136,6 +136,11 @@ export function Timeline({ groups, criticalPath, selected, onSelect }: TimelineP
     overscan: 12,
     paddingEnd: 8,
   });
+  const reveal = useEffectEvent((id: string | undefined): void => {
+    const index = rows.findIndex(({ step }) => step && step.id === id);
+    if (index >= 0) list.scrollToIndex(index);
+  });
+  useEffect(() => reveal(selected?.id), [selected?.id]);
   const toggle = (group: Group): void => {
     const step = isOpen(group) ? undefined : likeliestStep([group]);
     setToggled({ ...toggled, [group.id]: !isOpen(group) });
