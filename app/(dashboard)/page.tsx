@@ -15,6 +15,7 @@ import { Segmented } from "@/app/_ui/tabs";
 import { Time } from "@/app/_ui/time";
 import type { InboxRow } from "@/server/views/read-lists";
 import { FirstRun } from "./_first-run/first-run";
+import { ProposedLessons } from "./_library/proposed-lessons";
 import { LIST_ROW, ProjectFilter, ShowMore, useListFilter } from "./_parts/list-tools";
 import { InboxItem } from "./_parts/needs/inbox-item";
 import { NEED_KINDS } from "./_parts/needs/kinds";
@@ -78,9 +79,8 @@ function Items({ list }: { list: { items: InboxRow[]; more: boolean } }): ReactN
 export default function InboxPage(): ReactNode {
   const [whose, setWhose] = useUrlState("for", "all");
   const mine = whose === "me";
-  const inbox = useQuery(
-    trpc.views.inbox.queryOptions({ ...useListFilter(100), mine }, { placeholderData: keepPreviousData }),
-  );
+  const filter = useListFilter(100);
+  const inbox = useQuery(trpc.views.inbox.queryOptions({ ...filter, mine }, { placeholderData: keepPreviousData }));
   useChanges();
   const actions = (
     <>
@@ -111,6 +111,7 @@ export default function InboxPage(): ReactNode {
   );
   return (
     <Page title="Inbox" width="full" actions={actions}>
+      {!mine && <ProposedLessons projectId={filter.projectId} open={inbox.data?.items.length === 0} />}
       <Loaded query={inbox}>{(list) => (list.items.length === 0 ? empty : <Items list={list} />)}</Loaded>
     </Page>
   );

@@ -1,5 +1,6 @@
 import { MillwrightError } from "@/server/core/errors";
 import type { RunEventData } from "@/server/core/run/events";
+import { sideThreads } from "@/server/core/run/task";
 import type { Turn } from "@/server/core/turn";
 import type { Work } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
@@ -25,12 +26,12 @@ async function readWork({ runId, step }: StepAddress): Promise<Work> {
 export async function readTurns(
   options: StepAddress & { before?: number },
 ): Promise<{ turns: TurnPreview[]; more: boolean }> {
-  const { thread, requestedAt, endedAt } = await readWork(options);
+  const { kind, thread, requestedAt, endedAt } = await readWork(options);
   if (!thread) return { turns: [], more: false };
   const events = await prisma().event.findMany({
     where: {
       stream: runStream(options.runId),
-      thread,
+      OR: [{ thread }, ...sideThreads({ kind, thread }).map((startsWith) => ({ thread: { startsWith } }))],
       seq: { lt: options.before },
       at: { gte: requestedAt, lte: endedAt ?? undefined },
     },

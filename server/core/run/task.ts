@@ -57,3 +57,8 @@ export function threadOf(task: Task): string | null {
   if (task.kind === "plan") return "plan";
   return roleOf(task) ? taskKey(task) : null;
 }
+
+/** How the conversations of the agents that work beside a step's own begin: advisers, and extra reviewers. */
+export function sideThreads(step: { kind: string; thread: string | null }): string[] {
+  return step.kind === "code" || step.kind === "review" ? [`${step.thread}:`] : [];
+}

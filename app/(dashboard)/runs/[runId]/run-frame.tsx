@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { ArrowRight, Coins, Pause, Play, RotateCcw, WifiOff } from "lucide-react";
+import { ArrowRight, Coins, GraduationCap, Pause, Play, RotateCcw, WifiOff } from "lucide-react";
 import { useParams, useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { formatCount, formatUsd } from "@/app/_lib/format";
@@ -42,12 +42,21 @@ function useRunActions(acts: Acts): (Action | false)[] {
     submit: "File again",
     send: fileAgain,
   };
-  if (head.status === "cancelled") return [files && { label: "Retry", icon: RotateCcw, run: () => acts.ask(again) }];
+  const scribe = useCan("curate") &&
+    head.status !== "compared" && {
+      label: "Distil lessons now",
+      icon: GraduationCap,
+      run: () =>
+        acts.act("What the scribe finds will be under Lessons", () => trpcClient.lessons.sendScribe.mutate({ runId })),
+    };
+  if (head.status === "cancelled")
+    return [files && { label: "Retry", icon: RotateCcw, run: () => acts.ask(again) }, scribe];
   const halted = head.needs.some(({ kind }) => kind === "halted");
   const stop = halted ? { label: "Retry", icon: RotateCcw, run: resume } : { label: "Pause", icon: Pause, run: pause };
   return [
     steers && (head.paused ? { label: "Resume", icon: Play, run: resume } : stop),
     raises && { label: "Raise a budget", icon: Coins, run: () => acts.ask(budgetQuestion(runId, head.budgets)) },
+    scribe,
     steers && cancelAction(runId, acts),
   ];
 }

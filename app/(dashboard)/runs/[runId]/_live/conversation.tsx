@@ -6,6 +6,7 @@ import { trpcClient } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
+import { sideThreads } from "@/server/core/run/task";
 import type { RunUpdate, Step, TurnPreview } from "@/server/views/live-run";
 import { useRun } from "../run-context";
 import { PartView } from "./turn-view";
@@ -57,7 +58,9 @@ function Window({ step, onOutgrown }: { step: Step; onOutgrown: () => void }): R
   const take = useEffectEvent((update: RunUpdate | null): void => {
     const own = update?.turns.filter(
       ({ thread, at }) =>
-        thread === step.thread && at >= step.requestedAt && at <= (store.run?.steps[step.id]?.endedAt ?? at),
+        (thread === step.thread || sideThreads(step).some((start) => thread.startsWith(start))) &&
+        at >= step.requestedAt &&
+        at <= (store.run?.steps[step.id]?.endedAt ?? at),
     );
     if (!update || !own || (own.length === 0 && !update.skipped)) return;
     setStreamed(({ turns, outgrown }) =>

@@ -3,6 +3,7 @@ import { trpcClient } from "@/app/_lib/trpc";
 import type { Fields } from "@/app/_ui/form";
 import { Checkbox, Field, Input, Textarea } from "@/app/_ui/inputs";
 import { type Contract, type PlanDraft, WORKING_TOOLS, type WorkingTool } from "@/server/core/contract";
+import { HelpFields, readHelp } from "../../../_library/contract-help";
 import type { Question } from "../../../_parts/acts";
 import { linesOf } from "../../../_parts/contract-text";
 import { KindSelect } from "../../../_parts/kind-select";
@@ -72,6 +73,7 @@ function ContractFields({ contract }: { contract?: Contract }): ReactNode {
       <Field label="Budget in tokens">
         <Input name="budget" type="number" min={1} placeholder="Default" defaultValue={contract?.budget} />
       </Field>
+      <HelpFields contract={contract} />
       <fieldset className="col-span-full flex flex-wrap gap-x-5 gap-y-2">
         <legend className="mb-1.5 font-medium">The coder's tools</legend>
         {WORKING_TOOLS.map((tool) => (
@@ -104,6 +106,7 @@ function readContract(fields: Fields, before?: Contract): Contract {
     ...(tools.length < WORKING_TOOLS.length && { tools }),
     ...(budget !== undefined && { budget }),
     ...(before?.outputSchema && { outputSchema: before.outputSchema }),
+    ...readHelp(fields),
   };
 }
 

@@ -1,9 +1,8 @@
-import { diffLines } from "diff";
 import type { ReactNode } from "react";
-import { cn } from "@/app/_lib/cn";
 import { Badge } from "@/app/_ui/badge";
 import type { PlanDraft } from "@/server/core/contract";
 import { contractText } from "../../../_parts/contract-text";
+import { TextChanges } from "../../../_parts/text-changes";
 
 function textsOf({ summary, setup, gates = [], issues }: PlanDraft): Map<string, string> {
   const checks = [...(setup ? [`setup: ${setup}`] : []), ...gates.map((gate) => `gate: ${JSON.stringify(gate)}`)];
@@ -25,24 +24,7 @@ export function PlanChanges({ before, after }: { before: PlanDraft; after: PlanD
         {!old.has(name) && <Badge tone="success">Added</Badge>}
         {!now.has(name) && <Badge tone="danger">Removed</Badge>}
       </h3>
-      {diffLines(old.get(name) ?? "", now.get(name) ?? "").map(({ value, added, removed }, index) => {
-        const Line = added ? "ins" : removed ? "del" : "div";
-        return (
-          <Line
-            // biome-ignore lint/suspicious/noArrayIndexKey: the parts of a difference never move
-            key={index}
-            className={cn(
-              "flex gap-2 px-3 py-0.5 font-mono text-xs leading-5 no-underline",
-              added ? "bg-success/8" : removed ? "bg-danger/8" : "text-muted",
-            )}
-          >
-            <span aria-hidden className="w-2 shrink-0 select-none">
-              {added ? "+" : removed && "−"}
-            </span>
-            <span className="wrap-anywhere min-w-0 whitespace-pre-wrap">{value}</span>
-          </Line>
-        );
-      })}
+      <TextChanges before={old.get(name) ?? ""} after={now.get(name) ?? ""} />
     </section>
   ));
 }

@@ -8,6 +8,7 @@ import { Markdown } from "@/app/_ui/markdown";
 import { Segmented } from "@/app/_ui/tabs";
 import type { Attempt } from "@/server/core/run/state";
 import type { IssueView } from "@/server/views/read-issue";
+import { AgentsUsed } from "../../../../_library/issue-parts";
 import { failureLabel } from "../../../../_parts/blocked-issue";
 import { DiffView } from "../../../../_parts/diff/diff-view";
 import { findingNotes } from "../../../../_parts/diff/finding-notes";
@@ -50,6 +51,7 @@ function Body({ view: { issue, validations, findings, quarantined }, attempt }: 
           Mended by a person, on <Code>{mendedOn}</Code>.
         </p>
       )}
+      <AgentsUsed runId={runId} issue={key} attempt={number} />
       {submission && <Markdown>{submission.summary}</Markdown>}
       <div className="flex flex-wrap items-center justify-between gap-2">
         <Segmented label={`Attempt ${number}`} value={show} onChange={setShow} options={options} />

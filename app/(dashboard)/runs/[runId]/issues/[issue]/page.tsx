@@ -13,6 +13,7 @@ import { Section } from "@/app/_ui/card";
 import { Menu } from "@/app/_ui/menu";
 import { Loaded } from "@/app/_ui/states";
 import type { IssueView } from "@/server/views/read-issue";
+import { IssueKnowledge } from "../../../../_library/issue-parts";
 import { ActForm, ActionButtons, TextField, useActs } from "../../../../_parts/acts";
 import { BlockedIssue } from "../../../../_parts/blocked-issue";
 import { budgetQuestion } from "../../../../_parts/budget";
@@ -98,6 +99,7 @@ function Issue({ view }: { view: IssueView }): ReactNode {
       <Section title="Contract">
         <ContractBody contract={issue.contract} granted={issue.granted} />
       </Section>
+      <IssueKnowledge runId={runId} issue={issue} />
       {findings.length > 0 && (
         <Section title="Findings">
           <FindingList findings={findings} scope={{ ...scope, blocked: issue.block ? key : undefined }} />
