@@ -1,55 +1,11 @@
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { byAttempt, steps } from "@/demo/scripted-model/by-role";
 import { coderInput, contract, sandboxWith, scriptedSession } from "@/e2e/support/agent-session";
+import { agents, HARNESS_HOME, INSTALL_MS } from "@/e2e/support/outside-agents";
 import { installCommand } from "@/server/core/harness";
 import { runCoder } from "../roles/coder";
 
-// Kept between runs, as the three agents are about a gigabyte to download.
-process.env.MILLWRIGHT_HOME = join(tmpdir(), `millwright-harness-cache-${process.getuid()}`);
-const INSTALL_MS = 600_000;
-
-const opencode = {
-  kind: "acp",
-  install: "npm install --global --prefix ~/.local opencode-ai@1.19.5",
-  command: "opencode acp",
-  env: {
-    OPENCODE_DISABLE_MODELS_FETCH: "true",
-    OPENCODE_DISABLE_PROJECT_CONFIG: "true",
-    OPENCODE_CONFIG_CONTENT: JSON.stringify({
-      model: "gateway/model",
-      provider: {
-        gateway: {
-          npm: "@ai-sdk/openai-compatible",
-          options: { baseURL: "{env:OPENAI_BASE_URL}", apiKey: "{env:OPENAI_API_KEY}" },
-          models: { model: {} },
-        },
-      },
-    }),
-  },
-};
-
-const agents = {
-  "claude-code": {
-    harness: { kind: "claude-code" },
-    model: "anthropic:claude-sonnet-4-6",
-    shell: (command) => ({ tool: "Bash", input: { command } }),
-    ours: (name, input) => ({ tool: `mcp__millwright__${name}`, input }),
-  },
-  codex: {
-    harness: { kind: "codex" },
-    model: "openai:gpt-6-astra",
-    shell: (cmd) => ({ tool: "exec_command", input: { cmd } }),
-    ours: (tool, input) => ({ tool, namespace: "mcp__millwright", input }),
-  },
-  acp: {
-    harness: opencode,
-    model: "openai-compatible:scripted",
-    shell: (command) => ({ tool: "bash", input: { command, description: "Run it" } }),
-    ours: (name, input) => ({ tool: `millwright_${name}`, input }),
-  },
-};
+process.env.MILLWRIGHT_HOME = HARNESS_HOME;
 
 const reply = (...calls) => ({ calls });
 const submitted = { kind: "ended", ending: { kind: "submitted", summary: "Done." } };

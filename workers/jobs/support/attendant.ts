@@ -37,7 +37,10 @@ export function openAttendant(
           after = sent.seq;
           // An earlier worker may have carried it out.
           const { turn } = sent.data as { turn: ReplyTurn };
-          if (!isAnswered(turn, turns)) return reveal(turn, stream);
+          if (isAnswered(turn, turns)) continue;
+          // Brings the job's view of the run, and so people's messages, up to date after the wait.
+          await job.record([]);
+          return reveal(turn, stream);
         }
       }),
   };

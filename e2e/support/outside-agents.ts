@@ -1,0 +1,60 @@
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { ScriptedAnswer } from "@/demo/scripted-model/script";
+import type { Harness } from "@/server/core/harness";
+
+type Call = NonNullable<ScriptedAnswer["calls"]>[number];
+
+export interface OutsideAgent {
+  harness: Harness;
+  model: string;
+  /** A call of the agent's own shell tool. */
+  shell(command: string): Call;
+  /** A call of one of Millwright's tools, under the name that the agent gives it. */
+  ours(name: string, input: unknown): Call;
+}
+
+/** Kept between runs, as the three agents are about a gigabyte to download. */
+export const HARNESS_HOME = join(tmpdir(), `millwright-harness-cache-${process.getuid?.()}`);
+export const INSTALL_MS = 600_000;
+
+const opencode: Harness = {
+  kind: "acp",
+  install: "npm install --global --prefix ~/.local opencode-ai@1.19.5",
+  command: "opencode acp",
+  env: {
+    OPENCODE_DISABLE_MODELS_FETCH: "true",
+    OPENCODE_DISABLE_PROJECT_CONFIG: "true",
+    OPENCODE_CONFIG_CONTENT: JSON.stringify({
+      model: "gateway/model",
+      provider: {
+        gateway: {
+          npm: "@ai-sdk/openai-compatible",
+          options: { baseURL: "{env:OPENAI_BASE_URL}", apiKey: "{env:OPENAI_API_KEY}" },
+          models: { model: {} },
+        },
+      },
+    }),
+  },
+};
+
+export const agents: Record<Harness["kind"], OutsideAgent> = {
+  "claude-code": {
+    harness: { kind: "claude-code" },
+    model: "anthropic:claude-sonnet-4-6",
+    shell: (command) => ({ tool: "Bash", input: { command } }),
+    ours: (name, input) => ({ tool: `mcp__millwright__${name}`, input }),
+  },
+  codex: {
+    harness: { kind: "codex" },
+    model: "openai:gpt-6-astra",
+    shell: (cmd) => ({ tool: "exec_command", input: { cmd } }),
+    ours: (tool, input) => ({ tool, namespace: "mcp__millwright", input }),
+  },
+  acp: {
+    harness: opencode,
+    model: "openai-compatible:scripted",
+    shell: (command) => ({ tool: "bash", input: { command, description: "Run it" } }),
+    ours: (name, input) => ({ tool: `millwright_${name}`, input }),
+  },
+};
