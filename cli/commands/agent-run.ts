@@ -1,4 +1,3 @@
-import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { type Agent, parseAgentFile } from "@/server/core/agent-file";
 import { MillwrightError } from "@/server/core/errors";
@@ -12,19 +11,10 @@ import { openRepository } from "@/workers/git/open-repository";
 import { EMPTY_TREE } from "@/workers/git/repository";
 import { openWorkspace } from "@/workers/sandbox/open-workspace";
 import type { Workspace } from "@/workers/sandbox/workspace";
+import { readTextFile } from "../read-text-file";
 
-const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_RETRIES = 3;
 const MAX_WAIT_MS = 60_000;
-
-async function readAgent(file: string): Promise<Agent> {
-  const found = await stat(file).catch(() => null);
-  if (!found || found.isDirectory()) {
-    throw new MillwrightError("not-found", `${file} is not a file. Give the path of an AGENT.md.`);
-  }
-  if (found.size > MAX_FILE_BYTES) throw new MillwrightError("invalid", `${file} is over 1 MB. Shorten it.`);
-  return parseAgentFile({ text: await readFile(file, "utf8"), file });
-}
 
 function modelFor(agent: Agent, file: string): ModelAccess {
   const id = agent.model ?? process.env.MILLWRIGHT_MODEL;
@@ -72,7 +62,7 @@ function terminalHost(): AgentHost {
 /** Resolves with the exit code. Bad input, a provider's error and a time-out throw. */
 export async function agentRun({ file, prompt }: { file: string; prompt: string }): Promise<number> {
   if (!prompt.trim()) throw new MillwrightError("invalid", "The prompt is empty. Say what to do with --prompt.");
-  const agent = await readAgent(file);
+  const agent = parseAgentFile({ text: await readTextFile(file), file });
   const model = modelFor(agent, file);
   const workspace = await openEmptyWorkspace(agent);
   const { signal } = new AbortController();

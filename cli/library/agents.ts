@@ -1,8 +1,9 @@
 import { createTwoFilesPatch } from "diff";
 import type { SavedAgent } from "@/server/agents/save-agent";
 import type { Role } from "@/server/core/library/roles";
+import { readTextFile } from "../read-text-file";
 import { withClient } from "../runs/client";
-import { readTextFile, say, sayOfProject, table } from "./support";
+import { say, sayOfProject, table } from "./output";
 
 function describeSaved({ name, number, changed }: SavedAgent): string {
   return changed ? `Saved ${name} as version ${number}.` : `${name} is unchanged, at version ${number}.`;

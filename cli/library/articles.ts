@@ -1,7 +1,8 @@
 import { titleOf } from "@/server/core/brief";
 import { MillwrightError } from "@/server/core/errors";
 import type { ArticleDraft } from "@/server/core/library/article";
-import { readTextFile, sayOfProject, table } from "./support";
+import { readTextFile } from "../read-text-file";
+import { sayOfProject, table } from "./output";
 
 export function list({ repo, slug }: { repo: string; slug?: string }): Promise<void> {
   return sayOfProject({ repo }, async ({ articles }, projectId) => {

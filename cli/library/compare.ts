@@ -1,6 +1,6 @@
 import type { ComparisonTable } from "@/server/comparisons/read-comparison";
 import { follow } from "../runs/report";
-import { say, table } from "./support";
+import { say, table } from "./output";
 
 function describe({ variants, trials }: ComparisonTable): string {
   const scores = variants.map(({ name, passed, plans, merged, issues, attempts, tokens, costUsd, ms }) => [

@@ -4,7 +4,7 @@ import type { Advice } from "@/server/core/library/lesson";
 import type { ListedLesson } from "@/server/lessons/read-lessons";
 import { type Client, isRemote } from "../runs/client";
 import { indent } from "../runs/terminal";
-import { say, sayOfProject } from "./support";
+import { say, sayOfProject } from "./output";
 
 const ASK_EVERY_MS = 500;
 

@@ -92,7 +92,7 @@ function explain(issue: z.core.$ZodIssue, fields: Record<string, unknown>): stri
 export function parseAgentFile({ text, file }: { text: string; file: string }): Agent {
   const invalid = (problem: string): MillwrightError => new MillwrightError("invalid", `${file}: ${problem}`);
   if (text.length > MAX_CHARACTERS) throw invalid(`it is over ${MAX_CHARACTERS} characters. Shorten it.`);
-  if (text.includes("\0")) throw invalid("it is not UTF-8 text. Save it as UTF-8.");
+  if (/[\0\uFFFD]/.test(text)) throw invalid("it is not UTF-8 text. Save it as UTF-8.");
 
   const clean = text.replace(/\r\n?/g, "\n").trim();
   const [, frontMatter, body] = /^---[ \t]*(\n[\s\S]*?)??\n---[ \t]*(?:\n|$)([\s\S]*)$/.exec(clean) ?? [];

@@ -14,6 +14,8 @@ export default function ProjectLayout({ children }: { children: ReactNode }): Re
   const mayFile = useCan("file-brief");
   const links = [
     { href: `/projects/${projectId}`, label: "Roadmap" },
+    { href: `/projects/${projectId}/articles`, label: "Articles" },
+    { href: `/projects/${projectId}/agents`, label: "Agents" },
     ...(useCan("manage-projects")
       ? [
           { href: `/projects/${projectId}/settings`, label: "Settings" },
@@ -38,7 +40,7 @@ export default function ProjectLayout({ children }: { children: ReactNode }): Re
       title={query.data?.name ?? "Project"}
       crumbs={[{ href: "/projects", label: "Projects" }]}
       actions={query.data && actions}
-      toolbar={!query.error && links.length > 1 && <NavTabs label="Project" links={links} className="px-4 md:px-5" />}
+      toolbar={!query.error && <NavTabs label="Project" links={links} className="px-4 md:px-5" />}
     >
       <Loaded query={query}>{() => children}</Loaded>
     </Page>
