@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { description, version } from "@/package.json";
+import { addInboxCommands } from "./inbox/commands";
 import { addLibraryCommands } from "./library/commands";
 import { addRunCommands } from "./runs/commands";
 import { addWorkCommands } from "./work/commands";
@@ -40,6 +41,7 @@ export function createProgram(): Command {
     .action(async () => (await import("./commands/setup-path")).setupPath());
 
   addRunCommands(program);
+  addInboxCommands(program);
   addWorkCommands(program);
 
   program

@@ -19,11 +19,20 @@ export async function follow(
   }
 }
 
-export function describeOutcome({ runId, status, branch, pullRequestUrl, issues, usage, needs }: Outcome): string {
+export function describeOutcome({
+  runId,
+  status,
+  merged: done,
+  branch,
+  pullRequestUrl,
+  issues,
+  usage,
+  needs,
+}: Outcome): string {
   const cost = usage.costUsd === null ? "cost unknown" : `$${usage.costUsd.toFixed(2)}`;
   const merged = issues.filter((issue) => issue.status === "merged").length;
   return [
-    `Run ${runId}: ${status}. ${merged} of ${issues.length} issue(s) merged${branch ? ` into ${branch}` : ""}.`,
+    `Run ${runId}: ${done ? "merged into the default branch" : status}. ${merged} of ${issues.length} issue(s) merged${branch ? ` into ${branch}` : ""}.`,
     pullRequestUrl,
     `${usage.inputTokens.toLocaleString("en-US")} tokens in, ${usage.outputTokens.toLocaleString("en-US")} out; ${cost}.`,
     describeNeeds(runId, needs),

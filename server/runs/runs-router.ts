@@ -11,6 +11,7 @@ import {
   resumeRun,
   retryWork,
 } from "@/server/core/acts/run-acts";
+import { standingOf } from "@/server/core/run/outcome";
 import { loadRun } from "@/server/platform/log/load-run";
 import { readEvents } from "@/server/platform/log/read-events";
 import { runStream } from "@/server/platform/log/streams";
@@ -20,6 +21,7 @@ import { act, words } from "./act-procedure";
 import { findAssignee } from "./find-assignee";
 import { followRun } from "./follow-run";
 import { listUnfinished } from "./list-unfinished";
+import { readRun } from "./read-run";
 
 const run = z.object({ runId: z.string() });
 
@@ -43,6 +45,9 @@ export const runsRouter = router({
       await actOnRun(runId, (now) => assignNeed(now, { key, assignee, by }));
     }),
   unfinished: procedure("view").query(({ ctx }) => listUnfinished(ctx.projectIds)),
+  standing: procedure("view")
+    .input(run)
+    .query(async ({ input }) => standingOf(await readRun(input.runId))),
   follow: procedure("view")
     .input(run.extend({ after: z.int().min(0).nullable() }))
     .query(({ input, signal }) => followRun({ ...input, signal })),

@@ -3,34 +3,18 @@ import { grantFile } from "@/server/core/run/grant-file";
 import { claimsOf, issueAt, lastAttempt } from "@/server/core/run/lookup";
 import type { Attempt, Block } from "@/server/core/run/state";
 import { type CoderInput, runCoder } from "@/workers/agent/roles/coder";
-import type { Bundle } from "@/workers/git/repository";
 import type { Workspace } from "@/workers/sandbox/workspace";
 import type { Job } from "./lease/job";
 import { articlesFor, backgroundFor } from "./support/background";
 import { type Bench, openBench } from "./support/bench";
 import { checkContract } from "./support/check-contract";
+import { commitWork } from "./support/commit-work";
 import { commitsFor, prepareAttempt } from "./support/prepare-attempt";
 import { prepareFindings } from "./support/raise";
 import { runRole } from "./support/run-role";
 import { studyAhead } from "./support/study-ahead";
 
 type Prepared = NonNullable<Attempt["prepared"]>;
-
-/** Commits the workspace on the attempt's base. A tree that is already committed costs nothing more. */
-function committer(
-  bench: Bench,
-  { issue, attempt }: Job<"code">["task"],
-  base: string,
-): (tree: string) => Promise<{ commit: string; bundles: Bundle[] }> {
-  const { repository, job } = bench;
-  const at = lastAttempt(issueAt(job.run, issue)).startedAt;
-  return async (tree) => {
-    const { checkpoint } = lastAttempt(issueAt(job.latest(), issue));
-    if (checkpoint && (await repository.treeOf(checkpoint)) === tree) return { commit: checkpoint, bundles: [] };
-    const commit = await repository.commit({ tree, parents: [base], message: `${issue}, attempt ${attempt}\n`, at });
-    return { commit, bundles: [await repository.bundle(commit, [base])] };
-  };
-}
 
 async function coderInput(bench: Bench, key: string, { conflicts }: Prepared): Promise<CoderInput> {
   const { job, settings } = bench;
@@ -71,12 +55,11 @@ export async function code(job: Job<"code">): Promise<void> {
   const prepared = attempt.prepared ?? (await prepareAttempt(bench, key));
   if (!prepared) return;
   const start = resumed ?? prepared.start;
-  const commitTree = committer(bench, task, prepared.base);
 
   let saved: Promise<unknown> = Promise.resolve();
   const checkpoint = (workspace: Workspace, result: RunEvent): Promise<unknown> => {
     saved = saved.then(async () => {
-      const { commit, bundles } = await commitTree(await workspace.snapshot());
+      const { commit, bundles } = await commitWork(bench, key, workspace);
       await bench.recordWith(bundles, () =>
         bundles.length > 0 ? [result, event("attempt.checkpointed", { issue: key, commit })] : [result],
       );
@@ -112,7 +95,7 @@ export async function code(job: Job<"code">): Promise<void> {
     : await runRole(bench, options, (session) => runCoder(session, input));
   if (!result) return;
 
-  const { commit, bundles } = await commitTree(await (result.workspace?.snapshot() ?? bench.repository.treeOf(start)));
+  const { commit, bundles, unstorable } = await commitWork(bench, key, result.workspace);
   const stop = async (block: Block): Promise<void> =>
     void (await bench.recordWith(bundles, () => [event("attempt.given-up", { issue: key, commit, block })]));
   if ("noVerdict" in result)
@@ -122,7 +105,11 @@ export async function code(job: Job<"code">): Promise<void> {
 
   const { summary, output } = result.ending;
   const { files, defects } = await checkContract(bench, key, commit);
-  const findings = await prepareFindings(bench, { source: "contract", raisedOn: key, commit }, defects);
+  const findings = await prepareFindings(
+    bench,
+    { source: "contract", raisedOn: key, commit },
+    unstorable ? [unstorable] : defects,
+  );
   await bench.recordWith(bundles, (now) => [
     event("attempt.submitted", { issue: key, commit, files, summary, output }),
     ...findings(now),

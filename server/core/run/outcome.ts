@@ -6,6 +6,11 @@ import type { Issue, Need, Run } from "./state";
 export interface Outcome {
   runId: string;
   status: "ready" | "needs-human" | "cancelled" | "failed";
+  title: string;
+  /** The commit that an approval would name. */
+  head: string | null;
+  /** Into the default branch. */
+  merged: boolean;
   branch: string | null;
   pullRequestUrl: string | null;
   issues: { key: string; status: string; attempts: number; reason: string | null }[];
@@ -35,7 +40,11 @@ function reasonFor(run: Run, { contract, status, block }: Issue, out: Set<string
 /** Null while the factory is still at work. */
 export function outcomeOf(run: Run): Outcome | null {
   const status = STATUS[run.status];
-  if (!status) return null;
+  return status ? { ...standingOf(run), status } : null;
+}
+
+/** Where a run stands, at any moment. */
+export function standingOf(run: Run): Omit<Outcome, "status"> & Pick<Run, "status"> {
   const out = outOfPlay(run);
   const started = issuesInOrder(run).map((issue) => ({
     key: issue.contract.key,
@@ -48,7 +57,10 @@ export function outcomeOf(run: Run): Outcome | null {
   const { inputTokens, outputTokens } = run.meter.usage;
   return {
     runId: run.id,
-    status,
+    status: run.status,
+    title: run.title,
+    head: run.integration?.published ?? null,
+    merged: run.status === "merged",
     branch: run.integration?.published ? run.branch : null,
     pullRequestUrl: run.forge.pull?.url ?? null,
     issues: run.signed

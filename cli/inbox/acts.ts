@@ -1,0 +1,81 @@
+import { MillwrightError } from "@/server/core/errors";
+import { type Client, withClient } from "../runs/client";
+import { follow, report } from "../runs/report";
+
+interface ActOptions {
+  wait: boolean;
+  json?: boolean;
+}
+
+/** Records a person's act and, unless told not to wait, sees the run to its next stop. */
+export function act(runId: string, options: ActOptions, record: (client: Client) => Promise<unknown>): Promise<void> {
+  return withClient({ worker: options.wait }, async (client) => {
+    const { seq } = await client.runs.follow.query({ runId, after: null });
+    await record(client);
+    if (options.wait) report(await follow(client, runId, { after: seq }), options);
+    else console.error("Recorded.");
+  });
+}
+
+export function sign(runId: string, options: ActOptions & { plan?: number }): Promise<void> {
+  return act(runId, options, async (client) => {
+    const version = options.plan ?? (await client.views.plan.query({ runId })).versions.at(-1)?.version ?? 1;
+    await client.plans.sign.mutate({ runId, version });
+  });
+}
+
+async function headOf(client: Client, runId: string): Promise<string> {
+  const { head } = await client.runs.standing.query({ runId });
+  if (!head)
+    throw new MillwrightError("conflict", `Nothing has merged in this run. See \`millwright status ${runId}\`.`);
+  return head;
+}
+
+export function approve(runId: string, options: ActOptions & { commit?: string }): Promise<void> {
+  return act(runId, options, async (client) => {
+    const head = await headOf(client, runId);
+    await client.runs.approve.mutate({
+      runId,
+      commit: head.startsWith(options.commit ?? "") ? head : String(options.commit),
+    });
+  });
+}
+
+export function requestChanges(runId: string, text: string, options: ActOptions & { file?: string }): Promise<void> {
+  return act(runId, options, async (client) =>
+    client.issues.requestChanges.mutate({
+      runId,
+      commit: await headOf(client, runId),
+      comments: [{ text, file: options.file }],
+    }),
+  );
+}
+
+export function retry(
+  runId: string,
+  issue: string | undefined,
+  options: ActOptions & { guidance?: string },
+): Promise<void> {
+  return act(runId, options, async (client) => {
+    if (issue) return client.issues.sendBack.mutate({ runId, issue, text: options.guidance });
+    if (options.guidance)
+      throw new MillwrightError("invalid", "Guidance goes to one issue's coder. Name the issue after the run.");
+    await client.runs.resume.mutate({ runId });
+    for (const { kind, subject } of (await client.runs.standing.query({ runId })).needs) {
+      if (kind === "stuck" && subject) await client.runs.retryWork.mutate({ runId, key: subject });
+    }
+  });
+}
+
+export function pause(
+  runId: string,
+  issue: string | undefined,
+  options: ActOptions & { paused: boolean },
+): Promise<void> {
+  const { paused } = options;
+  return act(runId, options, (client) =>
+    issue
+      ? client.issues.pause.mutate({ runId, issue, paused })
+      : (paused ? client.runs.pause : client.runs.resume).mutate({ runId }),
+  );
+}

@@ -1,0 +1,137 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import pg from "pg";
+import { expect, test } from "vitest";
+import { byRole, call, steps, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
+import { PROJECTIONS } from "@/server/platform/projections/rebuild";
+import { commitFiles, git, tempDir } from "../support/git-fixture";
+import { spawnCli } from "../support/instance";
+import { moduleFiles, moduleIssue, nodeRepo } from "../support/node-project";
+import { briefFile, homeWithModel } from "../support/run-brief";
+
+const planner = submitPlan([moduleIssue("a")]);
+
+async function query(url, ...statements) {
+  const client = new pg.Client(url);
+  await client.connect();
+  return (await client.query(`${statements.join(";")}; SELECT`).finally(() => client.end())).map(({ rows }) => rows);
+}
+
+test("bad input gets one message that names the cause, and leaves nothing behind", async () => {
+  const { home } = await homeWithModel(byRole({}));
+  const [repo, brief] = await Promise.all([nodeRepo(), briefFile()]);
+  const cases = [
+    [{ repo: "/no/such/place" }, /\/no\/such\/place/],
+    [{ repo: tempDir() }, /not a git repository/i],
+    [{ brief: await briefFile("\uFEFF \r\n") }, /brief is empty/],
+    [{ brief: "/no/brief.md" }, /no such file/],
+    [{ repo: await nodeRepo({ "millwright.yml": "gates: [\n" }) }, /millwright\.yml/],
+    [{ env: { MILLWRIGHT_MODEL: "" } }, /No model is set/],
+    [{ env: { ANTHROPIC_API_KEY: "" } }, /ANTHROPIC_API_KEY/],
+  ];
+  for (const [given, message] of cases) {
+    const { exitCode, stdout, stderr } = await home.run(
+      ["run", "--repo", given.repo ?? repo, "--brief", given.brief ?? brief, "--yes", "--json"],
+      given,
+    );
+    expect({ exitCode, stdout, stderr }).toEqual({ exitCode: 1, stdout: "", stderr: expect.stringMatching(message) });
+    expect(stderr).not.toMatch(/^\s+at /m);
+  }
+  expect((await query(home.env.DATABASE_URL, `SELECT count(*)::int FROM "Event"`))[0]).toEqual([{ count: 0 }]);
+
+  const wrong = await home.run(["run", "--repo", repo, "--brief", brief, "--yes", "--json"], {
+    env: { ANTHROPIC_API_KEY: "a-wrong-key-123" },
+  });
+  expect([wrong.exitCode, JSON.parse(wrong.stdout).status]).toEqual([1, "failed"]);
+  expect(wrong.stderr).toMatch(/key/);
+  expect(await git(repo, "branch", "--format=%(refname:short)")).toBe("main");
+});
+
+test("after a kill, resume carries on from the checkpoint on an empty disk and buys no recorded reply again", async () => {
+  let kill;
+  const dummy = `sk-ant-${"dummy0".repeat(5)}`;
+  const write = { calls: writeAndSubmit(moduleFiles("a")).calls.slice(0, -1), text: `Not ${dummy}.` };
+  const finish = async () => {
+    await kill?.();
+    return call("submit_work", { summary: "Done." });
+  };
+  const { model, home, events } = await homeWithModel(byRole({ planner, coder: steps(write, finish) }));
+  const repo = await nodeRepo();
+  const { child } = await spawnCli(["run", "--repo", repo, "--brief", await briefFile(), "--yes"], home);
+  kill = () => {
+    kill = undefined;
+    child.kill("SIGKILL");
+    return child;
+  };
+  await child;
+
+  const elsewhere = tempDir();
+  const key = await readFile(join(home.home, "secret-key"), "utf8");
+  const resumed = await home.run(["resume", "--json"], { home: elsewhere, env: { MILLWRIGHT_SECRET_KEY: key } });
+  expect(resumed.exitCode, resumed.stderr).toBe(0);
+  const { runId, branch, issues } = JSON.parse(resumed.stdout);
+  expect(issues).toEqual([{ key: "a", status: "merged", attempts: 1, reason: null }]);
+  expect(await git(repo, "show", `${branch}:src/a.js`)).toContain('"a"');
+  const coder = model.requests.filter(({ role }) => role === "coder");
+  expect(coder.map(({ step }) => step)).toEqual([0, 1, 1]);
+  expect(coder[2].body).toEqual(coder[1].body);
+
+  const log = await events(runId);
+  expect(log.map(({ seq }) => seq)).toEqual(log.map((_, index) => index + 1));
+  expect(log.filter(({ data }) => data.estimated)).toHaveLength(1);
+  expect(JSON.stringify(log)).not.toContain(dummy);
+  expect(await home.run(["resume", "--json"])).toMatchObject({ exitCode: 0, stdout: "" });
+});
+
+test("a person signs, mends a blocked issue, waives and approves by command; rebuild then gives the same tables", async () => {
+  const broken = {
+    calls: [
+      ...writeAndSubmit({ ...moduleFiles("a"), "src/a.js": "" }).calls.slice(0, -1),
+      ...call("give_up", { reason: "Lost." }).calls,
+    ],
+  };
+  const reviewer = call("submit_review", {
+    findings: [{ severity: "S3", summary: "Terse.\u001b[2J", file: "src/a.js" }],
+  });
+  const { home } = await homeWithModel(byRole({ planner, coder: broken, reviewer }));
+  const repo = await nodeRepo();
+  const filed = await home.run(
+    ["run", "--repo", ".", "--brief", await briefFile("\uFEFF\r\n# Add a\r\n\r\nPlease.\r\n"), "--json"],
+    { cwd: repo },
+  );
+  const { runId, ...first } = JSON.parse(filed.stdout);
+  expect([filed.exitCode, first]).toMatchObject([2, { status: "needs-human", title: "Add a", branch: null }]);
+  expect((await home.run(["plan", runId])).stdout).toContain("src/a.js");
+  expect(await home.run(["sign", runId])).toMatchObject({
+    exitCode: 2,
+    stdout: expect.stringContaining("The coder gave up: Lost."),
+  });
+
+  expect(await home.run(["checkout", runId, "a"], { cwd: repo })).toMatchObject({ exitCode: 0 });
+  const branch = await git(repo, "branch", "--show-current");
+  await commitFiles(repo, { "src/a.js": 'module.exports = "a";\n' });
+  await git(repo, "switch", "main");
+  const mended = await home.run(["mend", runId, "a", "--branch", branch]);
+  expect(mended).toMatchObject({ exitCode: 2, stdout: expect.stringContaining("F1: Terse.") });
+  expect(mended.stdout + mended.stderr).not.toContain("\u001b");
+  expect(await home.run(["approve", runId])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("F1 is open"),
+  });
+  expect(await home.run(["waive", runId, "F1", "--reason", "Fine."])).toMatchObject({ exitCode: 0 });
+  expect(await home.run(["approve", runId])).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining("merged into the default branch"),
+  });
+  expect(await git(repo, "show", "main:test/a.test.js")).toContain("a works");
+
+  const url = home.env.DATABASE_URL;
+  const dump = () =>
+    query(url, ...PROJECTIONS.map((table) => `SELECT to_jsonb(t) AS row FROM "${table}" t ORDER BY to_jsonb(t)::text`));
+  const before = await dump();
+  await query(url, ...PROJECTIONS.map((table) => `DELETE FROM "${table}"`));
+  expect(await home.run(["rebuild"])).toMatchObject({ exitCode: 0 });
+  expect(await dump()).toEqual(before);
+  expect((await home.run(["status"])).stdout).toMatch(/merged +1\/1 +Add a/);
+  await expect(query(url, `DELETE FROM "Event"`)).rejects.toThrow(/append-only/);
+});

@@ -1,0 +1,37 @@
+import { isMillwrightError } from "@/server/core/errors";
+import type { Defect } from "@/server/core/finding";
+import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import type { Bundle } from "@/workers/git/repository";
+import type { Workspace } from "@/workers/sandbox/workspace";
+import type { Bench } from "./bench";
+
+export interface Committed {
+  commit: string;
+  /** Empty where the commit is the attempt's latest checkpoint. */
+  bundles: Bundle[];
+  /** Set where git cannot hold the files as they are. The commit is then the last state that it could hold. */
+  unstorable: Defect | null;
+}
+
+async function snapshot(workspace: Workspace | undefined): Promise<string | Defect | undefined> {
+  try {
+    return await workspace?.snapshot();
+  } catch (error) {
+    // The coder's doing, such as a huge file, so it must not stop the run.
+    if (!isMillwrightError(error) || error.code !== "invalid") throw error;
+    return { severity: "S2", rule: "unstorable", summary: error.message };
+  }
+}
+
+/** Commits the workspace on the attempt's base. With no workspace, nothing has changed since the last checkpoint. */
+export async function commitWork(bench: Bench, key: string, workspace: Workspace | undefined): Promise<Committed> {
+  const { repository, job } = bench;
+  const { checkpoint, prepared, number, startedAt: at } = lastAttempt(issueAt(job.latest(), key));
+  const { base, start } = must(prepared, "base");
+  const [taken, lastTree] = await Promise.all([snapshot(workspace), repository.treeOf(checkpoint ?? start)]);
+  const tree = typeof taken === "string" ? taken : lastTree;
+  const unstorable = typeof taken === "object" ? taken : null;
+  if (checkpoint && tree === lastTree) return { commit: checkpoint, bundles: [], unstorable };
+  const commit = await repository.commit({ tree, parents: [base], message: `${key}, attempt ${number}\n`, at });
+  return { commit, bundles: [await repository.bundle(commit, [base])], unstorable };
+}
