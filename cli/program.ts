@@ -48,7 +48,10 @@ export function createProgram(): Command {
     .command("check")
     .description("run a repository's set-up and gates in the sandbox, with no model")
     .requiredOption("--repo <path-or-url>", "the repository")
-    .action(async ({ repo }) => void (await (await import("./commands/check")).check({ repo })));
+    .option("--shell", "open a shell in a gate's sandbox instead")
+    .action(async (options) => {
+      process.exitCode = await (await import("./commands/check")).check(options);
+    });
 
   const agent = program.command("agent").description("work with AGENT.md files");
   addLibraryCommands(program, agent);
@@ -56,7 +59,9 @@ export function createProgram(): Command {
     .command("run <file>")
     .description("run one AGENT.md in a sandbox, streaming its answer")
     .requiredOption("--prompt <text>", "what to ask of it")
-    .action(async (file, { prompt }) => void (await (await import("./commands/agent-run")).agentRun({ file, prompt })));
+    .action(async (file, { prompt }) => {
+      process.exitCode = await (await import("./commands/agent-run")).agentRun({ file, prompt });
+    });
 
   program
     .command("doctor")
