@@ -68,12 +68,12 @@ export function IssueNeed({ runId, need, allowed, acts }: NeedProps): ReactNode 
       {(view) => (
         <>
           <p className="wrap-anywhere">{view.issue.contract.title}</p>
+          <Answers allowed={allowed} actions={issueActions({ runId, view, acts })} />
           <BlockedIssue issue={view.issue} />
           <FindingList
             findings={view.findings.filter(({ severity, status }) => severity === "S1" && status === "open")}
             scope={{ runId, issues: [issue] }}
           />
-          <Answers allowed={allowed} actions={issueActions({ runId, view, acts })} />
         </>
       )}
     </Loaded>
