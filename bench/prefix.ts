@@ -91,7 +91,7 @@ export async function measurePrefix(provider: Provider): Promise<number> {
   return repeated / texts.reduce((sum, text) => sum + text.length, 0);
 }
 
-if (process.argv[1]?.endsWith("prefix.ts")) {
+export async function prefix(): Promise<void> {
   process.env.MILLWRIGHT_HOME = tempDir();
   for (const provider of PROVIDERS) {
     console.log(`${provider}: ${((await measurePrefix(provider)) * 100).toFixed(1)}% repeated prefix (scripted model)`);

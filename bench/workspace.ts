@@ -5,6 +5,7 @@ import { openRepository } from "@/workers/git/open-repository";
 import { checkSandbox } from "@/workers/sandbox/check-sandbox";
 import { openWorkspace } from "@/workers/sandbox/open-workspace";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace";
+import { median, verdict } from "./support";
 
 const ROUNDS = 21;
 const READY_TARGET_MS = 200;
@@ -17,10 +18,6 @@ async function timed<T>(samples: number[], task: () => Promise<T>): Promise<T> {
   const result = await task();
   samples.push(performance.now() - start);
   return result;
-}
-
-function median(samples: number[]): number {
-  return Number(samples.toSorted((a, b) => a - b)[samples.length >> 1]?.toFixed(1));
 }
 
 /** Each round opens a commit that no workspace has had before, five files away from the shared one. */
@@ -56,11 +53,13 @@ async function measure(fileCount: number, setup?: string): Promise<Record<string
   return Object.fromEntries(Object.entries(times).map(([name, samples]) => [name, median(samples)]));
 }
 
-process.env.MILLWRIGHT_HOME = tempDir();
-const check = await checkSandbox();
-if (!check.ok) throw new Error(`${check.problem} ${check.fix}`);
-const small = await measure(20);
-const large = await measure(10_000, INSTALL_300_MB);
-console.log(`Workspaces under ${check.driver}: milliseconds, median of ${ROUNDS}. "first" fills the caches, once.`);
-console.table({ "20 files": small, "10,000 files, 300 MB of dependencies": large });
-console.log(`Ready within ${READY_TARGET_MS} ms: ${Number(large.ready) <= READY_TARGET_MS ? "met" : "MISSED"}`);
+export async function workspace(): Promise<void> {
+  process.env.MILLWRIGHT_HOME = tempDir();
+  const check = await checkSandbox();
+  if (!check.ok) throw new Error(`${check.problem} ${check.fix}`);
+  const small = await measure(20);
+  const large = await measure(10_000, INSTALL_300_MB);
+  console.log(`Workspaces under ${check.driver}: milliseconds, median of ${ROUNDS}. "first" fills the caches, once.`);
+  console.table({ "20 files": small, "10,000 files, 300 MB of dependencies": large });
+  verdict("Workspace ready, ms", Number(large.ready), READY_TARGET_MS);
+}

@@ -48,21 +48,16 @@ test("bad input gets one message that names the cause, and leaves nothing behind
 });
 
 test("after a kill, resume carries on from the checkpoint on an empty disk and buys no recorded reply again", async () => {
-  let kill;
   const dummy = `sk-ant-${"dummy0".repeat(5)}`;
   const write = { calls: writeAndSubmit(moduleFiles("a")).calls.slice(0, -1), text: `Not ${dummy}.` };
   const finish = async () => {
-    await kill?.();
+    child.kill("SIGKILL");
+    await child;
     return call("submit_work", { summary: "Done." });
   };
   const { model, home, events } = await homeWithModel(byRole({ planner, coder: steps(write, finish) }));
   const repo = await nodeRepo();
   const { child } = await spawnCli(["run", "--repo", repo, "--brief", await briefFile(), "--yes"], home);
-  kill = () => {
-    kill = undefined;
-    child.kill("SIGKILL");
-    return child;
-  };
   await child;
 
   const elsewhere = tempDir();

@@ -48,7 +48,7 @@ export function apiClient(url: string, headers: Record<string, string> = {}): TR
   });
 }
 
-async function signIn({ page, url, email }: { page: Page; url: string; email: string }): Promise<Person> {
+export async function signIn({ page, url, email }: { page: Page; url: string; email: string }): Promise<Person> {
   const { csrfToken } = await (await page.request.get("/api/auth/csrf")).json();
   await page.request.post("/api/auth/callback/password", {
     form: { csrfToken, email, password: PASSWORD, json: "true" },

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { seededRandom } from "@/e2e/support/seeded-random";
 import { Simulation } from "@/e2e/support/simulate-run";
 import { replay } from "./evolve";
 import { reconcile } from "./reconcile";
@@ -28,14 +29,6 @@ const worlds = fc
       claims: [`t${index}.js`, ...(shared === null ? [] : [`shared${shared}.js`])],
     })),
   }));
-
-function seeded(seed) {
-  let state = seed + 1;
-  return () => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return state / 2 ** 32;
-  };
-}
 
 const hasMerged = (issue) => issue.attempts.some(({ merged }) => merged);
 
@@ -76,7 +69,7 @@ function checkStart(simulation, run, { issue: key, footing }) {
 }
 
 function simulate({ seed, ...world }) {
-  const simulation = new Simulation({ ...world, random: seeded(seed) }, (run, { type, data }) => {
+  const simulation = new Simulation({ ...world, random: seededRandom(seed) }, (run, { type, data }) => {
     if (type === "train.landed") checkLanding(simulation, run, data);
     if (type === "attempt.started") checkStart(simulation, run, data);
     if (type === "run.merged") {
