@@ -39,7 +39,7 @@ export async function connectForge({ actor, projectId, forge, secrets }: Connect
   await saveForgeSecrets(projectId, { ...given, ...(!forge.appId && { appKey: null }) });
   if (!isDeepStrictEqual(JSON.parse(JSON.stringify(forge)), settings.forge))
     await updateProject({ actor, projectId, settings: { forge } });
-  await wakeWatcher(projectId, "settings");
+  await wakeWatcher(projectId, "change");
   return { login };
 }
 
@@ -47,4 +47,5 @@ export async function connectForge({ actor, projectId, forge, secrets }: Connect
 export async function disconnectForge({ actor, projectId }: { actor: Actor; projectId: string }): Promise<void> {
   await updateProject({ actor, projectId, settings: { forge: null } });
   await saveForgeSecrets(projectId, { ...NO_SECRETS, token: undefined });
+  await wakeWatcher(projectId, "change");
 }

@@ -3,6 +3,7 @@ import type { Actor } from "@/server/core/actor";
 import { MillwrightError } from "@/server/core/errors";
 import { prisma } from "@/server/platform/db/prisma";
 import { runErrand } from "@/server/platform/queue/run-errand";
+import { wakeWatcher } from "./wake-watcher";
 
 /** Files a forge's issue as a brief. The person who names it vouches for its text, as one who labels it does. */
 export async function fileIssue(options: {
@@ -19,5 +20,7 @@ export async function fileIssue(options: {
     throw new MillwrightError("conflict", `Issue ${number} already has the run ${running.runId}. ${fix}`);
   }
   const { brief, url } = await runErrand("read-forge-issue", { projectId, number });
-  return fileBrief({ ...filing, brief, source: { number, url, labelling: null } });
+  const filed = await fileBrief({ ...filing, brief, source: { number, url, labelling: null } });
+  await wakeWatcher(projectId, "change");
+  return filed;
 }

@@ -16,6 +16,8 @@ const editable = {
 
 /** Only the keys that are given, each checked as the whole schema would check it. */
 const settingsChange = z.custom<Partial<z.input<typeof projectSettingsSchema>>>().superRefine((given, context) => {
+  if (given?.forge !== undefined)
+    context.addIssue({ code: "custom", message: "Change the forge with forges.connect." });
   for (const { path, message } of projectSettingsSchema.safeParse(given).error?.issues ?? [])
     context.addIssue({ code: "custom", path, message });
 });

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FORGE_CHANNEL } from "@/server/forges/wake-watcher";
 import { listen } from "@/server/platform/db/listen";
-import { connect, databaseUrl } from "@/server/platform/db/pool";
+import { connect, databaseUrl, pool } from "@/server/platform/db/pool";
+import { runStream } from "@/server/platform/log/streams";
 import { LOG_CHANNEL } from "@/server/platform/log/watch";
 import { logger } from "@/server/platform/logger";
 import { listProjects, type Project } from "@/server/projects/read-project";
@@ -10,6 +11,7 @@ import { syncProject } from "./sync-project";
 
 /** A run's changes within this time reach its issue as one. */
 const GATHER_MS = 500;
+/** Every project is looked at this often, in case a notification was lost. That asks its forge nothing. */
 const IDLE_MS = 10_000;
 const STOP_MS = 8_000;
 
@@ -25,46 +27,59 @@ async function syncAlone(project: Project, reads: boolean): Promise<void> {
   }
 }
 
+/** The project of each run whose forge has still to hear of it, by the run's stream. */
+async function linkedStreams(): Promise<Map<string, string>> {
+  const { rows } = await pool().query(`SELECT "runId", "projectId" FROM "ForgeLink" WHERE NOT finished`);
+  return new Map(rows.map(({ runId, projectId }) => [runStream(runId), projectId]));
+}
+
 /** Keeps every project and its forge in step, until stopped. With no forge, it costs a query every ten seconds. */
 export async function watchForges(): Promise<{ stop(): Promise<void> }> {
-  const underWay = new Map<string, Promise<unknown>>();
   const warn = (err: unknown): void => logger.warn({ err }, "A forge was not brought up to date");
-  let projects: Project[] = [];
-  let woken = true;
-  let passedAt = 0;
+  const underWay = new Map<string, Promise<unknown>>();
+  const woken = new Set<string>();
+  let streams = new Map<string, string>();
+  let passing: Promise<unknown> = Promise.resolve();
+  let allDueAt = 0;
 
   async function pass(reads: boolean): Promise<void> {
-    woken = false;
-    passedAt = Date.now();
-    projects = (await listProjects(null)).filter(({ settings }) => settings.forge);
+    const isAllDue = Date.now() >= allDueAt;
+    // A slow forge holds up no other, and is looked at again once it is through.
+    const due = [...woken].filter((id) => !underWay.has(id) && woken.delete(id));
+    if (!isAllDue && due.length === 0) return;
+    if (isAllDue) allDueAt = Date.now() + IDLE_MS;
+    const projects = (await listProjects(null)).filter(({ settings }) => settings.forge);
     for (const project of projects) {
-      const { id } = project;
-      // A slow forge holds up no other, and is looked at again once it is through.
-      if (underWay.has(id)) woken = true;
-      else {
-        const sync = syncAlone(project, reads).catch(warn);
-        underWay.set(
-          id,
-          sync.finally(() => underWay.delete(id)),
-        );
-      }
+      const { id, settings } = project;
+      allDueAt = Math.min(allDueAt, Date.now() + (settings.forge?.pollSeconds ?? 0) * 1_000);
+      if (underWay.has(id) || !(isAllDue || due.includes(id))) continue;
+      const sync = syncAlone(project, reads).then(async () => {
+        const known = streams;
+        streams = await linkedStreams();
+        // A run that was not yet known may have changed unheard.
+        for (const [stream, projectId] of streams) if (!known.has(stream)) woken.add(projectId);
+      });
+      underWay.set(
+        id,
+        sync.catch(warn).finally(() => underWay.delete(id)),
+      );
     }
   }
 
-  let passing: Promise<unknown> = Promise.resolve();
   const timer = setInterval(() => {
-    const everyMs = Math.min(IDLE_MS, ...projects.map(({ settings }) => (settings.forge?.pollSeconds ?? 0) * 1_000));
-    if (woken || Date.now() >= passedAt + everyMs) passing = pass(true).catch(warn);
+    passing = passing.then(() => pass(true)).catch(warn);
   }, GATHER_MS);
+  const wake = (projectId?: string): unknown => projectId && woken.add(projectId);
   const unlisten = await Promise.all([
-    listen({ channel: FORGE_CHANNEL, onNotify: () => (woken = true) }),
-    listen({ channel: LOG_CHANNEL, onNotify: () => (woken ||= projects.length > 0) }),
+    listen({ channel: FORGE_CHANNEL, onNotify: wake }),
+    listen({ channel: LOG_CHANNEL, onNotify: (stream) => wake(streams.get(stream)) }),
   ]);
 
   /** A command that stops its worker as its run settles still leaves the issue showing how it did. */
   async function lastPass(): Promise<void> {
     await passing;
     await Promise.all(underWay.values());
+    for (const projectId of streams.values()) wake(projectId);
     await pass(false);
     await Promise.all(underWay.values());
   }

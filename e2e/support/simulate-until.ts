@@ -1,0 +1,17 @@
+import { projectSettingsSchema } from "@/server/core/project-settings";
+import { event } from "@/server/core/run/events";
+import type { Run } from "@/server/core/run/state";
+import { Simulation } from "./simulate-run";
+
+/** A simulated run of the issues `a` and `b`, stopped where `until` first holds, and then given these settings. */
+export function simulateUntil(until: (run: Run) => unknown, settings: object = {}): Simulation {
+  const issues = ["a", "b"].map((key) => ({ key, dependsOn: [], claims: [key] }));
+  const simulation = new Simulation(
+    { issues, parallel: 2, waitForAccepted: false, trouble: 0, random: () => 0 },
+    () => {},
+  );
+  while (!until(simulation.run)) simulation.step();
+  const policy = projectSettingsSchema.parse(settings);
+  simulation.apply([event("run.policy", { policy, by: { id: "pat", name: "Pat" } })]);
+  return simulation;
+}

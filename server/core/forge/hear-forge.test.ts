@@ -1,0 +1,76 @@
+import { expect, test } from "vitest";
+import { simulateUntil } from "@/e2e/support/simulate-until";
+import { event } from "../run/events";
+import { whyNotMerge } from "../run/may-merge";
+import { evidenceStamp } from "../run/pull-request";
+import { hearChecks, hearPausedLabel, hearReview } from "./hear-forge";
+import { issueNumberOf } from "./issue-address";
+
+/** Plays the factory until it rests. */
+function settle(simulation) {
+  for (let { run } = simulation; Object.keys(run.work).length > 0; { run } = simulation) {
+    const pull = { number: 1, url: "", head: run.integration.head, stamp: evidenceStamp(run) };
+    if (run.work[`propose:${run.forge.proposals + 1}`]) simulation.apply([event("forge.proposed", pull)]);
+    else simulation.step();
+  }
+  return simulation;
+}
+const proposed = () => settle(simulateUntil(({ status }) => status === "ready", { forge: { kind: "gitea" } }));
+const attempts = ({ run }) => run.issues.a.attempts.length + run.issues.b.attempts.length;
+
+function report(simulation, failed) {
+  simulation.apply(hearChecks(simulation.run, simulation.run.integration.head, failed));
+  return settle(simulation).run;
+}
+
+test("checks that stay red go to a coder three times, and then to a person", () => {
+  const simulation = proposed();
+  for (let round = 0; round < 6; round++) report(simulation, [{ name: "ci", log: "E42", inherited: false }]);
+  expect(attempts(simulation)).toBe(2 + 3);
+  expect(simulation.run).toMatchObject({ status: "needs-human", inbox: { forge: { kind: "forge" } } });
+  expect(whyNotMerge(simulation.run)).toBe("The forge's checks are red: ci.");
+  expect(report(simulation, []).status).toBe("ready");
+});
+
+test("a check that is red on the default branch too costs no attempt", () => {
+  const simulation = proposed();
+  expect(report(simulation, [{ name: "ci", log: null, inherited: true }]).inbox.forge.detail).toContain(
+    "default branch",
+  );
+  expect(attempts(simulation)).toBe(2);
+});
+
+test("a review comment goes once, to the issue that changed its file", () => {
+  const simulation = proposed();
+  const comments = [{ id: "1", author: "ada", body: "Rename it.", path: "a" }];
+  for (let round = 0; round < 2; round++) {
+    simulation.apply(hearReview(simulation.run, comments));
+    settle(simulation);
+  }
+  expect([simulation.run.issues.a.attempts.length, attempts(simulation)]).toEqual([2, 3]);
+});
+
+test("the paused label pauses only when someone with write access adds it", () => {
+  const simulation = proposed();
+  const hear = (present, addedBy) => {
+    simulation.apply(hearPausedLabel(simulation.run, { present, addedBy }));
+    return simulation.run.paused;
+  };
+  expect([hear(true, null), hear(false, null), hear(true, "ada"), hear(false, null)]).toEqual([
+    false,
+    false,
+    true,
+    false,
+  ]);
+});
+
+test.each([
+  ["https://github.com/Acme/app/issues/7#issuecomment-1", "git@github.com:acme/app.git", 7],
+  ["http://host:3000/git/acme/app/issues/7/", "http://host:3000/git/acme/app.git", 7],
+  ["https://github.com/acme/other/issues/7", "https://github.com/acme/app", null],
+  ["https://example.com/acme/app/issues/7", "https://github.com/acme/app", null],
+  ["https://github.com/acme/app/issues/7", "/home/me/app", null],
+  ["acme/app/issues/7", "https://github.com/acme/app", null],
+])("%s in %s is issue %s", (url, origin, number) => {
+  expect(issueNumberOf({ url, origin })).toBe(number);
+});
