@@ -45,7 +45,7 @@ async function wholeDatabase() {
 afterEach(() => api.harnesses.save({ role: "default", harness: null }));
 
 describe.each(all ? ["bubblewrap", "container"] : ["bubblewrap"])("%s", (driver) => {
-  let engine;
+  let engine: Awaited<ReturnType<typeof startPodman>> | undefined;
   beforeAll(async () => {
     engine = driver === "container" ? await startPodman() : undefined;
     const env = { MILLWRIGHT_HOME: HARNESS_HOME, MILLWRIGHT_SANDBOX: driver, ...engine?.env };

@@ -176,7 +176,7 @@ test("a rate limit, a quota notice, a cut-off call and a call written as text us
 test("a provider's limit on calls at once holds across workers", async () => {
   await api.models.save({ limits: { anthropic: { concurrency: 2 } } });
   const keys = [...KEYS, "d", "e"];
-  let gate;
+  let gate = () => {};
   const opened = new Promise((resolve) => (gate = resolve));
   const run = await factory.start({
     repo: await nodeRepo(),

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { createHome, spawnCli } from "@/e2e/support/instance";
 import { nodeRepo } from "@/e2e/support/node-project";
-import { PROVIDER_VARIABLES } from "@/server/core/model-id";
 import type { Outcome } from "@/server/core/run/outcome";
 import { BRIEFS, FILES } from "./briefs";
 
@@ -11,15 +10,13 @@ const { values, positionals } = parseArgs({
   options: { minutes: { type: "string", default: "20" } },
   allowPositionals: true,
 });
-const variables = [
-  "MILLWRIGHT_MODEL",
-  "MILLWRIGHT_HARNESS",
-  ...Object.values(PROVIDER_VARIABLES).flatMap(Object.values),
-];
+const MODEL_VARIABLE = /^(MILLWRIGHT_(MODEL|HARNESS)|ANTHROPIC_(API_KEY|BASE_URL)$|OPENAI_)/;
 
 /** Prints a line of the table, and says whether the run ended as it must. */
 async function tryBrief(name: string, brief: string): Promise<boolean> {
-  const home = await createHome(Object.fromEntries(variables.map((each) => [each, process.env[each]])));
+  const home = await createHome(
+    Object.fromEntries(Object.entries(process.env).filter(([each]) => MODEL_VARIABLE.test(each))),
+  );
   const file = join(home.home, "brief.md");
   await writeFile(file, brief);
   const started = Date.now();

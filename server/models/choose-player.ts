@@ -2,9 +2,10 @@ import { MillwrightError } from "@/server/core/errors";
 import { type Harness, harnessProblem } from "@/server/core/harness";
 import { chooseModel } from "./choose-model";
 import { chooseHarness } from "./harness-settings";
+import { serverLimits } from "./server-limits";
 
 export interface Player {
-  model: Awaited<ReturnType<typeof chooseModel>>;
+  model: Awaited<ReturnType<typeof chooseModel>> & ReturnType<typeof serverLimits>;
   /** Without one, the built-in loop. */
   harness?: Harness;
 }
@@ -18,7 +19,8 @@ export async function choosePlayer(
 ): Promise<Player | null> {
   const harness = options.builtIn ? ({ kind: "built-in" } as const) : await chooseHarness(options.role);
   if (harness.kind === "attended") return null;
-  const model = await chooseModel(options);
+  const access = await chooseModel(options);
+  const model = { ...access, ...serverLimits(access.id) };
   if (harness.kind === "built-in") return { model };
   const problem = harnessProblem(harness, model.id);
   if (!problem) return { model, harness };

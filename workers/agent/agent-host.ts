@@ -7,6 +7,8 @@ export interface ModelAccess {
   apiKey?: string;
   baseUrl?: string;
   contextTokens?: number;
+  /** The most that one reply may have. */
+  outputTokens?: number;
   /** Default: yes for Anthropic and OpenAI, no for a compatible server. */
   seesImages?: boolean;
 }

@@ -36,7 +36,7 @@ function limitsOf(access: ModelAccess): { window: number; maxOutputTokens: numbe
   const window = access.contextTokens ?? contextWindow(access.id, access.baseUrl) ?? UNKNOWN_WINDOW;
   // Some servers refuse a request that allows more output than the model can give.
   const most = provider === "openai-compatible" ? 8_192 : name.startsWith("gpt-4o") ? 16_384 : 32_000;
-  return { window, maxOutputTokens: Math.min(most, Math.floor(window / 4)) };
+  return { window, maxOutputTokens: Math.min(access.outputTokens ?? most, Math.floor(window / 4)) };
 }
 
 export async function openModel(access: ModelAccess): Promise<Model> {
