@@ -9,7 +9,7 @@ import { moduleFiles, moduleIssue } from "../support/node-project";
 
 useDatabase();
 const projects = useForgeProjects();
-let model;
+let model: Awaited<ReturnType<typeof startScriptedModel>>;
 beforeAll(async () => {
   const roles = { planner: submitPlan([moduleIssue("a")]), coder: writeAndSubmit(moduleFiles("a")) };
   model = await startScriptedModel(byRole(roles));

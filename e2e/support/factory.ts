@@ -98,7 +98,9 @@ export function useFactory(options?: Parameters<typeof startWorker>[0]): Factory
 
   return {
     model: () => model,
-    play: (roles) => void (script = byRole(roles)),
+    play(roles) {
+      script = byRole(roles);
+    },
     start,
     async run(brief) {
       const run = await start(brief);
