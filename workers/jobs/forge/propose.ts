@@ -1,3 +1,4 @@
+import { MillwrightError } from "@/server/core/errors";
 import { evidenceMarkdown } from "@/server/core/evidence/evidence-markdown";
 import { event } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
@@ -9,19 +10,29 @@ import { endingOf } from "./hear-news";
 import { withForge } from "./project-forge";
 import { runUrl } from "./run-url";
 
+const PATIENCE = 3;
+
+/** A forge's API can lag behind a push, so at first a missing branch is only a reason to try again. */
+function doubtMissing({ work }: Job<"propose">, error: MillwrightError): never {
+  const isEarly = error.code === "not-found" && (work.delay?.faults ?? 0) < PATIENCE;
+  throw isEarly ? new MillwrightError("unavailable", error.message) : error;
+}
+
 /** Opens the run's one pull request, or brings its evidence and its commit status up to date. */
 export function propose(job: Job<"propose">): Promise<void> {
   const { run } = job;
   const { head } = must(run.integration, "integration branch");
   const obstacle = whyNotMerge(run);
   return withForge(job, async (forge) => {
-    const pull = await forge.ensurePullRequest({
-      branch: run.branch,
-      base: must(run.survey, "survey").defaultBranch,
-      title: run.title,
-      body: evidenceMarkdown((await evidenceOf(run)).evidence),
-      closes: run.forge.source?.number,
-    });
+    const pull = await forge
+      .ensurePullRequest({
+        branch: run.branch,
+        base: must(run.survey, "survey").defaultBranch,
+        title: run.title,
+        body: evidenceMarkdown((await evidenceOf(run)).evidence),
+        closes: run.forge.source?.number,
+      })
+      .catch((error) => doubtMissing(job, error));
     if (pull.state === "open") {
       await forge.setStatus({
         commit: head,
