@@ -1,3 +1,4 @@
+setup: ""
 env: { FORCE_COLOR: "1" }
 gates:
   - name: load
