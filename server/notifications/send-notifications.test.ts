@@ -38,11 +38,12 @@ const makeDue = () => prisma().delivery.updateMany({ where: { dueAt: { not: null
 
 test("each item is sent once, signed, however many workers send at once", async () => {
   const { signingKey } = await addChannel();
-  for (const key of ["a", "b", "c"]) await need({ key });
+  // All at once, which also opens the connections that the senders need in order to race.
+  await Promise.all(Array.from({ length: 30 }, (_, key) => need({ key: String(key) })));
   await Promise.all(Array.from({ length: 5 }, sendNotifications));
   await makeDue();
   await sendNotifications();
-  expect(receiver.requests).toHaveLength(3);
+  expect(receiver.requests).toHaveLength(30);
   const [{ body, headers }] = receiver.requests;
   expect(new Webhook(signingKey).verify(body, headers)).toMatchObject({
     type: "person.needed",
