@@ -38,12 +38,24 @@ const makeDue = () => prisma().delivery.updateMany({ where: { dueAt: { not: null
 
 test("each item is sent once, signed, however many workers send at once", async () => {
   const { signingKey } = await addChannel();
-  // All at once, which also opens the connections that the senders need in order to race.
-  await Promise.all(Array.from({ length: 30 }, (_, key) => need({ key: String(key) })));
-  await Promise.all(Array.from({ length: 5 }, sendNotifications));
+  for (const key of ["a", "b", "c"]) await need({ key });
+  // A claim waits on its channel's row, so holding that has both senders choose the same item.
+  const { sending } = await prisma().$transaction(
+    async (tx) => {
+      await tx.$executeRaw`SELECT FROM "Channel" FOR UPDATE`;
+      const sending = Promise.all([sendNotifications(), sendNotifications()]);
+      const blocked = () =>
+        prisma()
+          .$queryRaw`SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+      await expect.poll(blocked, { timeout: 30_000 }).toHaveLength(2);
+      return { sending };
+    },
+    { timeout: 60_000 },
+  );
+  await sending;
   await makeDue();
   await sendNotifications();
-  expect(receiver.requests).toHaveLength(30);
+  expect(receiver.requests).toHaveLength(3);
   const [{ body, headers }] = receiver.requests;
   expect(new Webhook(signingKey).verify(body, headers)).toMatchObject({
     type: "person.needed",
