@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { vi } from "vitest";
 import { tempDir } from "./git-fixture";
@@ -48,6 +48,8 @@ export async function startPodman(): Promise<{
   );
   const env = { NODE_ENV: "test" as const, PATH: process.env.PATH, HOME: folder, CONTAINERS_CONF: configuration };
   const flags = ["root", "runroot", "tmpdir"].map((name) => `--${name}=${join(folder, name)}`);
+  // Otherwise the store leaves itself mounted.
+  flags.push("--storage-driver=overlay", "--storage-opt=overlay.skip_mount_home=true");
   const podman = (...args: string[]): string =>
     execFileSync("podman", [...flags, ...args], { env, encoding: "utf8", stdio: "pipe" });
   execFileSync("bash", ["-c", `{ ${ROOT_FILE_SYSTEM} } >root.tar`], { cwd: folder });
@@ -65,8 +67,7 @@ export async function startPodman(): Promise<{
       service.kill();
       await once(service, "exit");
       podman("rm", "--all", "--force", "--time=0");
-      // The overlay store leaves itself mounted.
-      execFileSync("sh", ["-c", 'umount "$0" 2>/dev/null; true', join(folder, "root/overlay")]);
+      rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
     },
   };
 }

@@ -1,3 +1,4 @@
+import { type ChildProcess, spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -32,6 +33,15 @@ export async function makeProject(files: Files, settings: object = {}) {
       const commit = await commitFiles(origin, changes, message);
       await repository.fetch();
       return commit;
+    },
+    runInAnotherWorker(command: string): ChildProcess {
+      const program = `
+        const { openRepository } = await import("./workers/git/open-repository.ts");
+        const { openWorkspace } = await import("./workers/sandbox/open-workspace.ts");
+        const repository = await openRepository(${JSON.stringify({ origin })});
+        const workspace = await openWorkspace({ ...${JSON.stringify(options)}, sharedCommit: undefined, repository });
+        await workspace.exec(${JSON.stringify({ command, timeoutMs: 1e6 })});`;
+      return spawn(process.execPath, ["--import=tsx", "--input-type=module", "-e", program], { stdio: "inherit" });
     },
     async open(overrides: Partial<WorkspaceOptions> = {}): Promise<TestWorkspace> {
       const commit = overrides.commit ?? base;

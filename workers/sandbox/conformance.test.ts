@@ -1,12 +1,12 @@
-import { execFileSync, spawn } from "node:child_process";
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { git, tempDir, writeFiles } from "@/e2e/support/git-fixture";
+import { git, tempDir } from "@/e2e/support/git-fixture";
+import { MONOREPO, MONOREPO_SETTINGS, startRegistry } from "@/e2e/support/monorepo";
 import { startPodman } from "@/e2e/support/podman";
 import { countProcesses, makeProject, serveOnLoopback } from "@/e2e/support/sandbox-fixture";
 import { checkSandbox } from "./check-sandbox";
@@ -170,17 +170,9 @@ describe.each(["bubblewrap", "container"])("%s", (driver) => {
   });
 
   test("leaves nothing of a killed worker", async () => {
-    const { origin, options } = await makeProject({ a: "" });
+    const project = await makeProject({ a: "" });
     const name = randomUUID();
-    const program = `
-      const { openRepository } = await import("./workers/git/open-repository.ts");
-      const { openWorkspace } = await import("./workers/sandbox/open-workspace.ts");
-      const repository = await openRepository({ origin: ${JSON.stringify(origin)} });
-      const workspace = await openWorkspace({ ...${JSON.stringify(options)}, sharedCommit: undefined, repository });
-      await workspace.exec({ command: "exec -a ${name} sleep 999", timeoutMs: 1e6 });`;
-    const worker = spawn(process.execPath, ["--import=tsx", "--input-type=module", "-e", program], {
-      stdio: "inherit",
-    });
+    const worker = project.runInAnotherWorker(`exec -a ${name} sleep 999`);
     try {
       await vi.waitUntil(() => countProcesses(name) === 1 || worker.exitCode !== null, 60_000);
       expect(worker.exitCode).toBeNull();
@@ -284,28 +276,7 @@ describe.each(["bubblewrap", "container"])("%s", (driver) => {
   test("builds a pnpm monorepo with a private package, generated code, Postgres and a Python service", async () => {
     const password = randomUUID();
     const registry = await startRegistry({ username: "ci", password });
-    const project = await makeProject(
-      {
-        "package.json": '{ "private": true, "packageManager": "pnpm@10.12.1" }',
-        "pnpm-workspace.yaml": "packages: [packages/*]",
-        "packages/core/package.json": '{ "name": "core", "dependencies": { "@acme/answer": "1.0.0" } }',
-        "packages/core/index.js": 'module.exports = "old";',
-        "packages/app/package.json": '{ "name": "app", "dependencies": { "core": "workspace:*", "pg": "8.16.0" } }',
-        "packages/app/test.js": `
-          const client = new (require("pg").Client)(process.env.DATABASE_URL);
-          client.connect()
-            .then(() => client.query("create table t as select " + require("core") + " + " + require("./generated") + " as n"))
-            .then(() => client.query("select n from t"))
-            .then(({ rows }) => console.log(rows[0].n, process.env.TOKEN))
-            .finally(() => client.end());`,
-        "service/requirements.txt": "six==1.16.0",
-      },
-      {
-        setup: "pnpm install && pip install -r service/requirements.txt",
-        prepare: "echo 'module.exports = 1' >packages/app/generated.js",
-        services: ["postgres"],
-      },
-    );
+    const project = await makeProject(MONOREPO, MONOREPO_SETTINGS);
     let log = "";
     const workspace = await project.open({
       commit: await project.commit({ "packages/core/index.js": 'module.exports = require("@acme/answer");' }),
@@ -325,23 +296,3 @@ describe.each(["bubblewrap", "container"])("%s", (driver) => {
     expect(log).not.toContain(password);
   });
 });
-
-/** An npm registry with one package, which answers only to the password. */
-async function startRegistry({ username, password }) {
-  const folder = tempDir();
-  const manifest = { name: "@acme/answer", version: "1.0.0" };
-  await writeFiles(folder, {
-    "package/package.json": JSON.stringify(manifest),
-    "package/index.js": "module.exports = 42",
-  });
-  const tarball = execFileSync("tar", ["-cz", "-C", folder, "package"]);
-  const host = await serveOnLoopback(({ url, headers }, response) => {
-    if (headers.authorization !== `Basic ${btoa(`${username}:${password}`)}`) return response.writeHead(401).end();
-    const dist = { tarball: `http://${host}/answer.tgz`, shasum: createHash("sha1").update(tarball).digest("hex") };
-    const versions = { "1.0.0": { ...manifest, dist } };
-    response.end(
-      url.endsWith(".tgz") ? tarball : JSON.stringify({ ...manifest, "dist-tags": { latest: "1.0.0" }, versions }),
-    );
-  });
-  return `http://${host}/`;
-}
