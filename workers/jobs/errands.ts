@@ -12,6 +12,8 @@ import { openRepository } from "@/workers/git/open-repository";
 import { probeOrigin } from "@/workers/git/probe-origin";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { checkSandbox } from "@/workers/sandbox/check-sandbox";
+import { checkProject } from "./environment/check-project";
+import { startPreview } from "./environment/start-preview";
 import { checkForge, readForgeIssue } from "./forge/forge-errands";
 import { gitCredentialsOf } from "./forge/project-forge";
 import { fetchBrief } from "./support/fetch-brief";
@@ -23,6 +25,9 @@ const ERRANDS: { [Name in ErrandName]: (payload: ErrandPayload<Name>) => Promise
   "test-model": async ({ model }) => testModel(await modelAccess(model)),
   "fetch-brief": fetchBrief,
   "check-forge": checkForge,
+  "check-project": checkProject,
+  "start-preview": startPreview,
+  "read-head": async ({ projectId }) => (await projectRepository(projectId)).fetch(),
   "read-forge-issue": readForgeIssue,
 
   async "probe-origin"({ projectId, origin: given }) {
@@ -75,6 +80,8 @@ export async function performErrand({ name, data }: { name: string; data: unknow
     return { result: await ERRANDS[name as ErrandName](data as never) };
   } catch (error) {
     if (!isMillwrightError(error)) throw error;
-    return { code: error.code, message: redactText(error.message, await knownSecrets()) };
+    // A token that a forge refuses must not read as the caller's own login having lapsed.
+    const code = error.code === "unauthorized" ? "invalid" : error.code;
+    return { code, message: redactText(error.message, await knownSecrets()) };
   }
 }
