@@ -57,7 +57,9 @@ test("a viewer watches a coder write while a maintainer steers it", async ({ own
   expect(JSON.stringify(model.requests.findLast(({ role }) => role === "coder")?.messages)).toContain("Keep it small.");
 
   await openTab(page, "Plan");
-  await answer(page, "Edit add-a", { Title: "Add b" }, "Save as a new version");
+  const contract = { Key: "b", Title: "Add b", Objective: "Add b", Criteria: "It works", Claims: "src/b.js" };
+  await answer(page, "Add an issue", contract, "Save as a new version");
+  await expect(viewer.getByText("Sign version 2 of the plan")).toBeVisible();
   await press(page, "Keep the signed plan");
   await expect(viewer.getByText("Ready", { exact: true })).toBeVisible();
   await page.keyboard.press("ControlOrMeta+k");

@@ -9,6 +9,7 @@ import type { PlanVersion, PlanView } from "@/server/views/read-plan";
 import type { Acts } from "../../../_parts/acts";
 import { ContractBody } from "../../../_parts/contract-body";
 import { CriticalPathKey, IssueGraph } from "../../../_parts/issue-graph";
+import { useRun } from "../run-context";
 import { contractQuestion, type Editable, gatesQuestion, removalQuestion } from "./edit-plan";
 import { PlanGates, PlanReview } from "./plan-checks";
 
@@ -22,6 +23,8 @@ interface DocumentProps {
 
 export function PlanDocument({ view, plan, editable, acts: { ask } }: DocumentProps): ReactNode {
   const { draft, analysis } = plan;
+  const { issues } = useRun();
+  const isOpen = (key: string): boolean => issues[key]?.status !== "merged";
   const graphed = draft.issues.map((issue) => ({
     ...issue,
     after: analysis?.schedule.after[issue.key] ?? issue.dependsOn,
@@ -66,7 +69,7 @@ export function PlanDocument({ view, plan, editable, acts: { ask } }: DocumentPr
                 {contract.title} <span className="ml-1 font-mono font-normal text-muted text-xs">{contract.key}</span>
               </h3>
               <Badge>{sentence(contract.kind)}</Badge>
-              {editable && (
+              {editable && isOpen(contract.key) && (
                 <IconButton
                   size="sm"
                   icon={Pencil}
@@ -74,7 +77,7 @@ export function PlanDocument({ view, plan, editable, acts: { ask } }: DocumentPr
                   onClick={() => ask(contractQuestion(editable, contract))}
                 />
               )}
-              {editable && graphed.length > 1 && (
+              {editable && isOpen(contract.key) && graphed.length > 1 && (
                 <IconButton
                   size="sm"
                   icon={Trash2}
