@@ -1,10 +1,12 @@
 import { isMillwrightError } from "@/server/core/errors";
+import { chooseHarness } from "@/server/models/harness-settings";
 import { modelAccess } from "@/server/models/model-access";
 import { readModelSettings } from "@/server/models/model-settings";
 import { prisma } from "@/server/platform/db/prisma";
 
 async function usableModel(): Promise<string | null> {
   try {
+    if ((await chooseHarness("default")).kind === "attended") return "Attended mode";
     const { default: id } = await readModelSettings();
     return id && (await modelAccess(id)).id;
   } catch (error) {

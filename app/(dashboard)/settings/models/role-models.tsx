@@ -50,6 +50,9 @@ export function RoleModels({ settings }: { settings: Settings }): ReactNode {
           </Field>
           <details open={Object.keys(settings.roles).length > 0} className="col-span-full border-t pt-3">
             <summary className="w-fit rounded font-medium">A model for each role</summary>
+            <p className="mt-2 text-muted">
+              Suggested: your strongest model as the planner and the stronger model, and a cheap one as the coder.
+            </p>
             <div className="mt-3 grid gap-4 sm:grid-cols-2">
               {roles.map((role) => (
                 <Field key={role} label={sentence(role)}>

@@ -5,7 +5,10 @@ import { Field, Input } from "@/app/_ui/inputs";
 import type { ProjectSettings } from "@/server/core/project-settings";
 import { AGENT_ROLES } from "../../../settings/models/presets";
 
-type Budgets = Pick<ProjectSettings, "monthUsd" | "monthTokens" | "issueUsd" | "roleUsd" | "roleTokens">;
+type Budgets = Pick<
+  ProjectSettings,
+  "runUsd" | "runTokens" | "issueTokens" | "monthUsd" | "monthTokens" | "issueUsd" | "roleUsd" | "roleTokens"
+>;
 
 function rolesOf({ roleUsd, roleTokens }: Budgets): string[] {
   return [...new Set([...AGENT_ROLES, ...Object.keys({ ...roleUsd, ...roleTokens })])];
@@ -21,6 +24,9 @@ export function readBudgets({ number }: Fields, before: Budgets): Budgets {
   return {
     monthUsd: number("monthUsd") ?? null,
     monthTokens: number("monthTokens") ?? null,
+    runUsd: number("runUsd") ?? null,
+    runTokens: number("runTokens") ?? null,
+    issueTokens: number("issueTokens") ?? null,
     issueUsd: number("issueUsd") ?? null,
     roleUsd: byRole("usd"),
     roleTokens: byRole("tokens"),
@@ -32,16 +38,18 @@ function Limit({
   name,
   value,
   usd,
+  unset = "No limit",
 }: {
   label: string;
   name: string;
   value?: number | null;
   usd?: boolean;
+  unset?: string;
 }): ReactNode {
   const step = usd ? 0.01 : 1;
   return (
     <Field label={label}>
-      <Input name={name} type="number" min={step} step={step} placeholder="No limit" defaultValue={value ?? ""} />
+      <Input name={name} type="number" min={step} step={step} placeholder={unset} defaultValue={value ?? ""} />
     </Field>
   );
 }
@@ -49,10 +57,13 @@ function Limit({
 export function BudgetFields({ budgets }: { budgets: Budgets }): ReactNode {
   return (
     <>
-      <div className="grid gap-4 sm:grid-cols-3">
+      <div className="grid gap-4 sm:grid-cols-2">
         <Limit usd label="Dollars a month" name="monthUsd" value={budgets.monthUsd} />
         <Limit label="Tokens a month" name="monthTokens" value={budgets.monthTokens} />
+        <Limit usd label="Dollars a run" name="runUsd" value={budgets.runUsd} unset="As in millwright.yml" />
+        <Limit label="Tokens a run" name="runTokens" value={budgets.runTokens} unset="As in millwright.yml" />
         <Limit usd label="Dollars an issue" name="issueUsd" value={budgets.issueUsd} />
+        <Limit label="Tokens an issue" name="issueTokens" value={budgets.issueTokens} unset="As in millwright.yml" />
       </div>
       <details className="border-t pt-3">
         <summary className="w-fit rounded font-medium">What each role may spend in a run</summary>

@@ -13,6 +13,7 @@ import { Row, Rows } from "@/app/_ui/rows";
 import { CredentialField, readCredential } from "../../credential-field";
 import { type Project, useProject } from "../use-project";
 import { BudgetFields, readBudgets } from "./budgets";
+import { ConnectionTest } from "./connection-test";
 import { Part, type PartProps } from "./part";
 
 function Archive({ project: { id, name } }: { project: Project }): ReactNode {
@@ -69,6 +70,7 @@ export default function ProjectSettingsPage(): ReactNode {
           <Input value={origin} disabled />
         </Field>
         <CredentialField origin={origin} replacing />
+        <ConnectionTest projectId={project.id} />
       </Part>
       <Part
         title="Rules"
@@ -97,7 +99,7 @@ export default function ProjectSettingsPage(): ReactNode {
       </Part>
       <Part
         title="Budgets"
-        description="Besides the limits in millwright.yml. Work stops when one is spent."
+        description="An alarm comes at 70%. Work pauses when one is spent."
         read={(fields) => ({ settings: readBudgets(fields, settings) })}
       >
         <BudgetFields budgets={settings} />
