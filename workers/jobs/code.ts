@@ -57,11 +57,11 @@ export async function code(job: Job<"code">): Promise<void> {
   const start = resumed ?? prepared.start;
 
   let saved: Promise<unknown> = Promise.resolve();
-  const checkpoint = (workspace: Workspace, result: RunEvent): Promise<unknown> => {
+  const checkpoint = (workspace: Workspace, results: RunEvent[]): Promise<unknown> => {
     saved = saved.then(async () => {
       const { commit, bundles } = await commitWork(bench, key, workspace);
       await bench.recordWith(bundles, () =>
-        bundles.length > 0 ? [result, event("attempt.checkpointed", { issue: key, commit })] : [result],
+        bundles.length > 0 ? [...results, event("attempt.checkpointed", { issue: key, commit })] : results,
       );
     });
     return saved;
@@ -91,13 +91,17 @@ export async function code(job: Job<"code">): Promise<void> {
           output: undefined,
         },
         workspace: undefined,
+        results: [],
       }
     : await runRole(bench, options, (session) => runCoder(session, input));
   if (!result) return;
 
   const { commit, bundles, unstorable } = await commitWork(bench, key, result.workspace);
   const stop = async (block: Block): Promise<void> =>
-    void (await bench.recordWith(bundles, () => [event("attempt.given-up", { issue: key, commit, block })]));
+    void (await bench.recordWith(bundles, () => [
+      ...result.results,
+      event("attempt.given-up", { issue: key, commit, block }),
+    ]));
   if ("noVerdict" in result)
     return stop({ limit: "no-verdict", reason: `The coder neither submitted nor gave up. ${result.noVerdict}` });
   if (result.ending.kind === "gave-up")
@@ -111,6 +115,7 @@ export async function code(job: Job<"code">): Promise<void> {
     unstorable ? [unstorable] : defects,
   );
   await bench.recordWith(bundles, (now) => [
+    ...result.results,
     event("attempt.submitted", { issue: key, commit, files, summary, output }),
     ...findings(now),
   ]);

@@ -16,7 +16,7 @@ export async function writeTests(job: Job<"write-tests">): Promise<void> {
   const bench = await openBench(job, [commit]);
   const { repository, settings } = bench;
 
-  async function checkpoint(workspace: Workspace, result: RunEvent): Promise<void> {
+  async function checkpoint(workspace: Workspace, results: RunEvent[]): Promise<void> {
     commit = await repository.commit({
       tree: await workspace.snapshot(),
       parents: [base],
@@ -24,7 +24,7 @@ export async function writeTests(job: Job<"write-tests">): Promise<void> {
       at: job.work.requestedAt,
     });
     await bench.recordWith([await repository.bundle(commit, [base])], () => [
-      result,
+      ...results,
       event("issue.tests-drafted", { issue: key, commit }),
     ]);
   }

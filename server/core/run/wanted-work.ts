@@ -90,7 +90,10 @@ export function syncWork(run: Run, finished: string | null): RunEvent[] {
     else events.push(event("work.ended", { key, outcome: key === finished ? "done" : "stopped", work }));
   }
   let count = run.workCount;
-  for (const { task, priority } of [...wanted.values()].sort((a, b) => b.priority - a.priority)) {
+  const isCode = ({ task }: Wanted): number => Number(task.kind === "code");
+  for (const { task, priority } of [...wanted.values()].sort(
+    (a, b) => isCode(b) - isCode(a) || b.priority - a.priority,
+  )) {
     const thread = threadOf(task);
     if (thread === null || !busy.has(thread))
       events.push(event("work.requested", { id: `${run.id}.${++count}`, task, priority }));

@@ -9,6 +9,7 @@ import { waitFor } from "@/server/platform/log/wait-for";
 import { logger } from "@/server/platform/logger";
 import type { AnyJob } from "./job";
 import { liveText } from "./live-text";
+import { giveWay } from "./right-of-way";
 
 const MAX_BACK_OFF_MS = 5 * 60_000;
 
@@ -46,6 +47,11 @@ export function runJob(
   let latest = run;
   let calls = 0;
   let draining = false;
+  let onCall = (): void => {};
+  const firstCall = new Promise<void>((resolve) => {
+    onCall = resolve;
+    controller.signal.addEventListener("abort", () => resolve());
+  });
 
   const job: AnyJob = {
     ...lease,
@@ -67,8 +73,10 @@ export function runJob(
     },
     until: (check) => waitFor({ stream, signal: controller.signal }, async () => check(await loadRun(run.id))),
     live: live.add,
+    firstCall,
     beginCall() {
       calls += 1;
+      onCall();
       return () => {
         calls -= 1;
         if ((draining && calls === 0) || !isOurs(latest)) abort();
@@ -89,6 +97,7 @@ export function runJob(
 
   async function performAndReport(): Promise<void> {
     try {
+      await giveWay(job);
       await perform(job);
       if (isOurs(latest)) throw new Error("The work ended without a result.");
     } catch (error) {

@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import { MillwrightError } from "@/server/core/errors";
 import { event } from "@/server/core/run/events";
 import { conflicted } from "@/server/core/run/judge-issues";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
-import type { Attempt, Footing, Issue, Run } from "@/server/core/run/state";
+import type { Attempt, Footing, Ingredient, Issue, Run } from "@/server/core/run/state";
 import type { Bench } from "./bench";
 import { type Composition, changeOf, compose, mergeUpstream, submissionOf } from "./compose";
 import { bundlesOf } from "./project-repository";
@@ -13,9 +14,18 @@ export function commitsFor(run: Run, issue: Issue, { onto, builtOn }: Footing): 
   return [onto, ...builtOn.map((each) => submissionOf(run, each).commit), ...own];
 }
 
+function holdsAll(run: Run, last: Ingredient, footing: Pick<Footing, "onto" | "builtOn">): boolean {
+  const { onto, builtOn } = submissionOf(run, last);
+  return onto === footing.onto && isDeepStrictEqual([...builtOn, last], footing.builtOn);
+}
+
 /** An attempt's base: the integration head, with the unmerged commits that the issue waits for laid on it. */
 export function layFooting(bench: Bench, issue: Issue, { onto, builtOn }: Footing, at: number): Promise<Composition> {
   if (issue.upstream) return mergeUpstream(bench, { onto, upstream: issue.upstream, at });
+  const last = builtOn.at(-1);
+  // On a chain, the last commit usually holds all the others already.
+  if (last && holdsAll(bench.job.run, last, { onto, builtOn }))
+    return Promise.resolve({ commit: last.commit, relocked: false, conflict: null });
   return compose(bench, { onto, at, changes: builtOn.map((each) => changeOf(bench.job.run, each)) });
 }
 
@@ -50,7 +60,7 @@ export async function prepareAttempt(bench: Bench, key: string): Promise<Attempt
   });
   const prepared = { base, start: own.commit, conflicts: (own.conflict ?? (kept ? null : laid.conflict))?.files ?? [] };
   const bundles = await bundlesOf(repository, [
-    { commit: base, on: footing.onto },
+    { commit: base, on: footing.builtOn.at(-1)?.commit === base ? base : footing.onto },
     { commit: own.commit, on: base },
   ]);
   await bench.recordWith(bundles, () => [event("attempt.prepared", { issue: key, ...prepared })]);

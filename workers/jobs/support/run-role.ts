@@ -27,12 +27,19 @@ export interface RoleOptions {
   /** For an agent that works beside the job's own, in a conversation of its own. */
   part?: { role: Role; thread: string; agent?: Agent };
   attempt?: number;
-  /** Records a tool's result together with the workspace as the tool left it. */
-  checkpoint?: (workspace: Workspace, result: RunEvent) => Promise<unknown>;
+  /** Records tools' results together with the workspace as they left it. */
+  checkpoint?: (workspace: Workspace, results: RunEvent[]) => Promise<unknown>;
   messages?: AgentHost["messages"];
 }
 
-export type RoleResult<Ending> = ({ ending: Ending } | { noVerdict: string }) & { workspace: Workspace | undefined };
+export type RoleResult<Ending> = ({ ending: Ending } | { noVerdict: string }) & {
+  workspace: Workspace | undefined;
+  /** The last reply's results, which the caller records with the workspace. Empty without a `checkpoint`. */
+  results: RunEvent[];
+};
+
+/** Over in an instant, so their results can wait for the rest of the reply and share its checkpoint. */
+const QUICK_TOOLS = new Set(["write", "edit", "submit_work"]);
 
 /**
  * Has the job's agent carry on its conversation, journalled and metered. Null means that the work must wait, for a
@@ -80,14 +87,20 @@ export async function runRole<Ending>(
 
   const logged = (turn: Turn): RunEvent =>
     event("turn", { thread, work: job.work.id, turn, agent: turn.kind === "prompt" ? agent.version : undefined });
+  const results: RunEvent[] = [];
+  const save = async (): Promise<unknown> =>
+    results.length > 0 && options.checkpoint?.(await workspace(), results.splice(0));
   const host: AgentHost = {
     history,
-    recordPrompt: async (turn) => void (await job.record([logged(turn)])),
+    recordPrompt: (turn) => save().then(async () => void (await job.record([logged(turn)]))),
     async recordResult(turn, mayHaveWritten) {
-      if (mayHaveWritten && options.checkpoint) await options.checkpoint(await workspace(), logged(turn));
-      else await job.record([logged(turn)]);
+      if (!options.checkpoint || (!mayHaveWritten && results.length === 0))
+        return void (await job.record([logged(turn)]));
+      results.push(logged(turn));
+      // Only the built-in loop is sure to come back here, or to end, straight away.
+      if (!player || harness || !QUICK_TOOLS.has(turn.tool)) await save();
     },
-    reserve: meter.reserve,
+    reserve: (call) => save().then(() => meter.reserve(call)),
     settle: ({ id }, usage, turn) => meter.settle(id, usage, turn ? [logged(turn)] : []),
     messages: options.messages ?? (() => []),
     onText: (text) => job.live(null, text),
@@ -109,8 +122,8 @@ export async function runRole<Ending>(
     signal,
   });
   clearTimeout(timer);
-  if (outcome.kind === "ended") return { ending: outcome.ending, workspace: await opening };
-  if (outcome.kind === "no-verdict") return { noVerdict: outcome.reason, workspace: await opening };
+  if (outcome.kind === "ended") return { ending: outcome.ending, workspace: await opening, results };
+  if (outcome.kind === "no-verdict") return { noVerdict: outcome.reason, workspace: await opening, results };
   if (outcome.kind === "refused") throw new MillwrightError("invalid", outcome.reason);
   await job.record((run, { at }) => {
     // A reply that the budget cut short has raised no alert yet; the next reservation will.
@@ -132,6 +145,7 @@ export async function runRole<Ending>(
 /** As `runRole`, for the roles whose lack of a verdict goes to a person. */
 export async function runToVerdict<Ending>(...args: Parameters<typeof runRole<Ending>>): Promise<Ending | null> {
   const result = await runRole(...args);
+  if (result?.workspace && result.results.length > 0) await args[1].checkpoint?.(result.workspace, result.results);
   if (!result || "ending" in result) return result?.ending ?? null;
   const { job } = args[0];
   const reason = `The ${args[1].part?.role ?? roleOf(job.task)} gave no verdict. ${result.noVerdict}`;
