@@ -111,6 +111,12 @@ test("a project's agents do the work, and no reviewer gets more than its role al
   expect(said(reviews)).not.toMatch(/CODER-SAYS|ARTICLE-/);
   expect(run.requests("reviewer", "a").at(-1).results[0].text).toContain("BASE-SKILL");
 
+  const { draft } = (await run.state()).plans[0];
+  const issues = [...draft.issues, { ...draft.issues[1], key: "c", agent: "nobody", articles: ["gone"] }];
+  await expect(api.plans.edit({ runId: run.runId, version: 1, draft: { ...draft, issues } })).rejects.toThrow(
+    /"nobody" is not one of.*no article "gone"/,
+  );
+
   await api.agents.save({ text: agentText("sql", "Changed since.") });
   const used = await api.agents.used({ runId: run.runId, issue: "a" });
   expect(used.filter(({ attempt }) => attempt === 1).map(({ name, number }) => `${name}@${number}`)).toEqual([

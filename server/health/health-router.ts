@@ -13,12 +13,13 @@ export const healthRouter = router({
   overview: procedure("view").query(({ ctx }) => readHealth(ctx.projectIds)),
   /** What the frame of every page shows. */
   glance: procedure("view").query(async ({ ctx }) => {
-    const [inbox, paused, workers] = await Promise.all([
+    const [inbox, lessons, paused, workers] = await Promise.all([
       prisma().inboxItem.count({ where: inProjects(ctx.projectIds) }),
+      prisma().lesson.count({ where: { status: "proposed", ...inProjects(ctx.projectIds) } }),
       isEverythingPaused(),
       liveWorkers(),
     ]);
-    return { inbox, paused, workers };
+    return { inbox: inbox + lessons, paused, workers };
   }),
   setup: procedure("view").query(readSetup),
   metrics: procedure("view").query(({ ctx }) => readMetrics(ctx.projectIds)),

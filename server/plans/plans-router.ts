@@ -1,12 +1,15 @@
 import { z } from "zod";
-import { discardPlan, editPlan, revisePlan, signPlan } from "@/server/core/acts/plan-acts";
+import { discardPlan, revisePlan, signPlan } from "@/server/core/acts/plan-acts";
 import { planDraftSchema } from "@/server/core/contract";
-import { router } from "@/server/platform/trpc/trpc";
+import { procedure, router } from "@/server/platform/trpc/trpc";
 import { act, words } from "@/server/runs/act-procedure";
+import { savePlanEdit } from "./save-plan-edit";
 
 export const plansRouter = router({
   sign: act("sign", { version: z.int() }, signPlan),
-  edit: act("steer", { version: z.int(), draft: planDraftSchema }, editPlan),
+  edit: procedure("steer")
+    .input(z.object({ runId: z.string(), version: z.int(), draft: planDraftSchema }))
+    .mutation(({ ctx, input }) => savePlanEdit({ ...input, by: ctx.actor })),
   revise: act("steer", { message: words }, revisePlan),
   discard: act("steer", {}, discardPlan),
 });

@@ -4,7 +4,7 @@ import { checkPlan } from "@/server/core/plan/check-plan";
 import { ownGates } from "@/server/core/plan/plan-settings";
 import { enrichedBrief } from "@/server/core/readiness/readiness";
 import { event } from "@/server/core/run/events";
-import { headOf, issuesInOrder, must, planAt } from "@/server/core/run/lookup";
+import { headOf, issuesInOrder, must } from "@/server/core/run/lookup";
 import { runPlanner } from "@/workers/agent/roles/planner";
 import { readImportGraph } from "@/workers/imports/read-import-graph";
 import type { Job } from "./lease/job";
@@ -59,10 +59,7 @@ export async function plan(job: Job<"plan">): Promise<void> {
   const draft = await runToVerdict(bench, { commit, workspace: READING }, (session) =>
     runPlanner(session, {
       ...input,
-      check: (proposed) => [
-        ...checkPlan(proposed, job.latest()),
-        ...unknownNames(proposed, library, run.signed ? planAt(run, run.signed.version).draft : undefined),
-      ],
+      check: (proposed) => [...checkPlan(proposed, job.latest()), ...unknownNames(proposed, library, run)],
     }),
   );
   if (draft) await job.record([event("plan.proposed", { draft })]);

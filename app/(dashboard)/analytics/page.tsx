@@ -8,6 +8,7 @@ import { Page } from "@/app/_ui/page-frame";
 import { ProjectSelect } from "@/app/_ui/project-select";
 import { Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
+import { Learning } from "./learning";
 import { Report } from "./report";
 
 const PERIODS = ["7", "30", "90"].map((value) => ({ value, label: `${value} days` }));
@@ -32,6 +33,7 @@ export default function AnalyticsPage(): ReactNode {
       }
     >
       <Loaded query={summary}>{(data) => <Report summary={data} />}</Loaded>
+      <Learning projectId={project || undefined} days={Number(days)} />
     </Page>
   );
 }

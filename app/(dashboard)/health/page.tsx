@@ -97,9 +97,13 @@ function Overview({ health: { version, workers, queue, delays, agents, models } 
             {
               header: "Working on",
               cell: ({ runId, runTitle, issueKey }) => (
-                <Link href={`/runs/${runId}`} prefetch={false} className="line-clamp-1 hover:underline">
+                <Link
+                  href={runTitle ? `/runs/${runId}` : "/lessons"}
+                  prefetch={false}
+                  className="line-clamp-1 hover:underline"
+                >
                   {issueKey && <span className="mr-2 font-medium">{issueKey}</span>}
-                  {runTitle}
+                  {runTitle ?? "After a run"}
                 </Link>
               ),
             },

@@ -1,4 +1,5 @@
 import type { PlanDraft } from "../contract";
+import type { Run } from "../run/state";
 import type { Article } from "./article";
 import type { Casting } from "./casting";
 
@@ -6,10 +7,10 @@ import type { Casting } from "./casting";
 export function unknownNames(
   draft: PlanDraft,
   { casting, articles }: { casting: Casting; articles: readonly Article[] },
-  signed?: PlanDraft,
+  { issues }: Pick<Run, "issues">,
 ): string[] {
   return draft.issues.flatMap(({ key, agent, articles: named = [] }) => {
-    const before = signed?.issues.find((each) => each.key === key);
+    const before = issues[key]?.contract;
     const slugs = [...articles.map(({ slug }) => slug), ...(before?.articles ?? [])];
     const isKnown = !agent || agent === before?.agent || casting.specialists.includes(agent);
     return [

@@ -33,4 +33,15 @@ export const SUGGESTED_MODELS = [
   "openai:gpt-5-mini",
 ];
 
-export const AGENT_ROLES = ["triager", "planner", "plan-reviewer", "coder", "reviewer", "verifier", "tester"];
+export const AGENT_ROLES = [
+  "triager",
+  "planner",
+  "plan-reviewer",
+  "coder",
+  "reviewer",
+  "verifier",
+  "tester",
+  "researcher",
+  "designer",
+  "scribe",
+];
