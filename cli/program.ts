@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { description, version } from "@/package.json";
+import { addEnvironmentCommands } from "./environment/commands";
 import { addInboxCommands } from "./inbox/commands";
 import { addLibraryCommands } from "./library/commands";
 import { addRunCommands } from "./runs/commands";
@@ -43,6 +44,7 @@ export function createProgram(): Command {
   addRunCommands(program);
   addInboxCommands(program);
   addWorkCommands(program);
+  addEnvironmentCommands(program);
 
   program
     .command("check")
@@ -62,6 +64,11 @@ export function createProgram(): Command {
     .action(async (file, { prompt }) => {
       process.exitCode = await (await import("./commands/agent-run")).agentRun({ file, prompt });
     });
+
+  program
+    .command("reset-password <email>")
+    .description("print a one-time link that sets an account's password")
+    .action(async (email) => (await import("./commands/reset-password")).resetPassword(email));
 
   program
     .command("doctor")

@@ -9,6 +9,7 @@ import { LEASE_MS, orphanedWork } from "@/server/platform/queue/leases";
 import { consume, queue } from "@/server/platform/queue/queues";
 import { enqueueWork, type WorkRef } from "@/server/platform/queue/wake-work";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
+import { stopStoppables } from "./jobs/environment/stoppable";
 import { performErrand } from "./jobs/errands";
 import { watchForges } from "./jobs/forge/watch-forges";
 import { forgetDeadNeighbours, forgetWorkers, heartbeat } from "./jobs/lease/heartbeat";
@@ -84,6 +85,7 @@ export async function startWorker({ scribe = false } = {}): Promise<{ stop(): Pr
       for (const job of running.values()) job.drain();
       const deadline = setTimeout(() => running.forEach((job) => void job.abort()), DRAIN_MS);
       await forges.stop();
+      chores.push(stopStoppables());
       await Promise.allSettled([...consumers.map((consumer) => consumer.close()), ...chores]);
       clearTimeout(deadline);
       unlisten();

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { MillwrightError } from "@/server/core/errors";
 import { packageRoot } from "@/server/platform/paths";
+import { createServerWithPreviews } from "@/server/previews/with-previews";
 import { withInterruption } from "../instance/interruption";
 import { reportReady } from "../instance/supervise";
 
@@ -22,7 +22,7 @@ export function web({ port, host }: { port: number; host: string }): Promise<voi
     const app = next({ dir: packageRoot(), hostname: host, port });
     await app.prepare();
     const handle = app.getRequestHandler();
-    const server = createServer((request, response) => {
+    const server = createServerWithPreviews((request, response) => {
       // Next keeps an address that the client names. Only a proxy may name one, and HTTPS means that there is one.
       if (!process.env.NEXTAUTH_URL?.startsWith("https:")) delete request.headers["x-forwarded-for"];
       void handle(request, response);

@@ -5,6 +5,7 @@ import { attendedRouter } from "@/server/attended/attended-router";
 import { auditRouter } from "@/server/audit/audit-router";
 import { briefsRouter } from "@/server/briefs/briefs-router";
 import { comparisonsRouter } from "@/server/comparisons/comparisons-router";
+import { environmentsRouter } from "@/server/environments/environments-router";
 import { findingsRouter } from "@/server/findings/findings-router";
 import { forgesRouter } from "@/server/forges/forges-router";
 import { healthRouter } from "@/server/health/health-router";
@@ -15,6 +16,7 @@ import { modelsRouter } from "@/server/models/models-router";
 import { notificationsRouter } from "@/server/notifications/notifications-router";
 import { plansRouter } from "@/server/plans/plans-router";
 import { router } from "@/server/platform/trpc/trpc";
+import { previewsRouter } from "@/server/previews/previews-router";
 import { projectsRouter } from "@/server/projects/projects-router";
 import { runsRouter } from "@/server/runs/runs-router";
 import { accountRouter } from "@/server/team/account-router";
@@ -31,6 +33,7 @@ export const rootRouter = router({
   audit: auditRouter,
   briefs: briefsRouter,
   comparisons: comparisonsRouter,
+  environments: environmentsRouter,
   findings: findingsRouter,
   forges: forgesRouter,
   harnesses: harnessesRouter,
@@ -40,6 +43,7 @@ export const rootRouter = router({
   models: modelsRouter,
   notifications: notificationsRouter,
   plans: plansRouter,
+  previews: previewsRouter,
   projects: projectsRouter,
   runs: runsRouter,
   signIn: signInRouter,

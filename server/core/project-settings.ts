@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { autonomySchema } from "./autonomy/autonomy-settings";
+import { environmentSchema } from "./environment";
 import { forgeSettingsSchema } from "./forge/forge-settings";
 
 /** What an admin sets for a project. Unlike `millwright.yml`, nothing in the repository can change these. */
@@ -24,6 +25,7 @@ export const projectSettingsSchema = z.object({
   briefCharacters: z.int().positive().nullable().default(null),
   briefTasks: z.int().positive().nullable().default(null),
   forge: forgeSettingsSchema.nullable().default(null),
+  environment: environmentSchema.prefault({}),
   autonomy: autonomySchema.prefault({}),
 });
 export type ProjectSettings = z.infer<typeof projectSettingsSchema>;

@@ -84,6 +84,8 @@ export const repoSettingsSchema = z.strictObject({
         context.addIssue({ code: "custom", path: [index, "name"], message: "give each gate its own name" });
     })
     .default([]),
+  /** The app that the merge page starts. */
+  preview: z.strictObject({ run: line, port: z.int().min(1024).max(65535) }).optional(),
   protected: z.array(z.string()).default([]),
   limits: limitsSchema.prefault({}),
   /** What the secret scan lets through: files by glob, and exact values such as a fixture's dummy key. */

@@ -1,7 +1,9 @@
 import type { Actor } from "@/server/core/actor";
+import { environmentSchema } from "@/server/core/environment";
 import { MillwrightError } from "@/server/core/errors";
-import { projectSettingsSchema } from "@/server/core/project-settings";
+import { type ProjectSettings, projectSettingsSchema } from "@/server/core/project-settings";
 import { event } from "@/server/core/run/events";
+import { deleteUnusedSecrets } from "@/server/environments/environment-secrets";
 import { NO_SECRETS, saveForgeSecrets } from "@/server/forges/forge-secrets";
 import { pool } from "@/server/platform/db/pool";
 import { changeRun } from "@/server/platform/log/change-run";
@@ -17,9 +19,12 @@ async function unendedRuns(projectId: string): Promise<string[]> {
   return rows.map(({ id }) => id);
 }
 
+/** The keys to change, or a function that is asked for them under the project's lock. */
+type SettingsChange = object | ((now: ProjectSettings) => Promise<object>);
+
 /** New settings reach the runs under way too, each on its own record. */
 export async function updateProject(
-  options: CredentialChange & { actor: Actor; projectId: string; name?: string; settings?: object },
+  options: CredentialChange & { actor: Actor; projectId: string; name?: string; settings?: SettingsChange },
 ): Promise<void> {
   const { actor, projectId: id } = options;
   const { settings: policy } = await recordProject({
@@ -28,7 +33,9 @@ export async function updateProject(
     actor,
     async next() {
       const project = await readProject(id);
-      const settings = projectSettingsSchema.parse({ ...project.settings, ...options.settings });
+      const change =
+        typeof options.settings === "function" ? await options.settings(project.settings) : options.settings;
+      const settings = projectSettingsSchema.parse({ ...project.settings, ...change });
       if (options.settings && "autonomy" in options.settings) settings.autonomy.setBy = actor;
       return {
         ...project,
@@ -57,7 +64,9 @@ export async function archiveProject({ actor, projectId: id }: { actor: Actor; p
     actor,
     async next() {
       const project = await readProject(id);
-      return { ...project, settings: { ...project.settings, forge: null }, archived: true };
+      const environment = environmentSchema.parse({});
+      await deleteUnusedSecrets(id, project.settings.environment, environment);
+      return { ...project, settings: { ...project.settings, forge: null, environment }, archived: true };
     },
   });
   await saveCredentials(id, { token: null, sshKey: null });

@@ -23,6 +23,8 @@ export async function scanChange(options: {
   base: string;
   commit: string;
   changes: FileChange[];
+  /** The project's secret variables, by name. Nothing in the repository can allow these. */
+  secrets?: Record<string, string>;
 }): Promise<Defect[]> {
   const { repository, settings, base, commit, changes } = options;
   const { allowPaths, allowValues } = settings.secretScan;
@@ -44,6 +46,12 @@ export async function scanChange(options: {
 
   const defects: Defect[] = [];
   for (const [file, text] of texts) {
+    for (const [name, value] of Object.entries(options.secrets ?? {})) {
+      if (!text.includes(value) || [...(await oldTexts()).values()].some((old) => old.includes(value))) continue;
+      const line = lineAt(text, text.indexOf(value));
+      const summary = `${file}, line ${line}, holds the value of the secret variable ${name}. Read it from the environment instead.`;
+      defects.push({ severity: "S1", rule: "secret", file, line, summary });
+    }
     let secrets = 0;
     for (const { start, end, kind } of isAllowed(file) ? [] : findCredentials(text)) {
       const secret = text.slice(start, end);

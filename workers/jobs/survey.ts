@@ -2,6 +2,7 @@ import { GOVERNANCE_DOCUMENTS } from "@/server/core/repo-settings";
 import { event } from "@/server/core/run/events";
 import { readSettings } from "@/workers/gates/read-settings";
 import { EMPTY_TREE } from "@/workers/git/repository";
+import { blockOnMissingToolchains } from "./environment/missing-toolchains";
 import type { Job } from "./lease/job";
 import { bundlesOf, projectRepository, storeBundles } from "./support/project-repository";
 
@@ -20,6 +21,7 @@ export async function survey(job: Job<"survey">): Promise<void> {
   ]);
   const names = new Set(GOVERNANCE_DOCUMENTS.map((name) => name.toLowerCase()));
   const governance = files.filter((file) => names.has(file.toLowerCase()));
+  const blocked = await blockOnMissingToolchains({ repository, commit: base, settings: read.settings });
   await job.record(async (_, { client }) => {
     await storeBundles(client, projectId, bundles);
     return [
@@ -31,6 +33,7 @@ export async function survey(job: Job<"survey">): Promise<void> {
         hasCode: read.hasCode,
         governance,
       }),
+      ...blocked,
     ];
   });
 }

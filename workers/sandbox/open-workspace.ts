@@ -4,6 +4,7 @@ import { ROOT } from "./drivers/driver";
 import { fillWorkspace } from "./fill-workspace";
 import { openShell } from "./open-shell";
 import { type Recipe, readRecipe } from "./read-recipe";
+import { createRedactor } from "./redactor";
 import type { Sandbox } from "./sandbox";
 import { installDependencies } from "./setup/install-dependencies";
 import { createLiveFolder } from "./store/folders";
@@ -48,6 +49,10 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     warnings,
     exec: (command) => guarded(sandbox.exec({ ...command, env: { ...env, ...command.env } })),
     readFile: (path, maxBytes) => guarded(sandbox.readFile(path, maxBytes)),
+    redact(text) {
+      const redactor = createRedactor(recipe.startup.secrets);
+      return redactor.write(text) + redactor.end();
+    },
     writeFile: (path, content) => guarded(sandbox.writeFile(path, content)),
     snapshot: () => guarded(snapshot()),
     installDependencies: () => guarded(installDependencies(sandbox, recipe)),

@@ -59,7 +59,10 @@ export async function readRecipe(options: WorkspaceOptions): Promise<Recipe> {
   };
   const limits = sandboxLimitsSchema.parse({ ...settings.sandbox, ...options.limits });
   // Redacting a value such as `1` would wreck test reports and hide nothing.
-  const secrets = Object.values(options.secrets ?? {}).filter((value) => value.length >= 4);
+  const secrets = Object.values(options.secrets ?? {})
+    // A key of many lines may be printed a line at a time, as by `grep`.
+    .flatMap((value) => [value, ...value.split("\n").filter((line) => line !== value && line.length >= 16)])
+    .filter((value) => value.length >= 4);
   const startup = { driver, limits, secrets };
   return { options, listing, shared, startup, env, missingToolchains: missing, warnings: [...warnings, ...near] };
 }

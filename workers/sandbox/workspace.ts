@@ -41,6 +41,8 @@ export interface Workspace {
   exec(options: ExecOptions): Promise<ExecResult>;
   /** Rejects with a readable message if the file is missing, a folder or over `maxBytes`. */
   readFile(path: string, maxBytes: number): Promise<Buffer>;
+  /** Hides the secret variables' values, as in a command's output. `readFile` does not. */
+  redact(text: string): string;
   /** Makes missing folders, and keeps an existing file's mode. */
   writeFile(path: string, content: string | Buffer): Promise<void>;
   /** Writes the files as they are now to the repository, without ignored files or set-up's own, and names the tree. */

@@ -26,7 +26,10 @@ async function byCookie(request: NextRequest): Promise<Caller | null> {
   const { name, secret } = loginCookie();
   const claims = await decode({ token: request.cookies.get(name)?.value, secret }).catch(() => null);
   const id = claims?.loginId;
-  if (typeof id !== "string") return null;
+  return typeof id === "string" ? callerOfLogin(id) : null;
+}
+
+export async function callerOfLogin(id: string): Promise<Caller | null> {
   const user = await prisma().user.findFirst({ where: { logins: { some: { id, expiresAt: { gt: new Date() } } } } });
   return callerOf(user, { kind: "login", id });
 }

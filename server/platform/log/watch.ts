@@ -36,3 +36,8 @@ export async function sendLive(runId: string, texts: LiveText[]): Promise<void> 
   const payloads = texts.map((live, index) => `${runId} ${JSON.stringify({ ...live, index })}`);
   await pool().query("SELECT pg_notify($1, payload) FROM unnest($2::text[]) payload", [LIVE_CHANNEL, payloads]);
 }
+
+/** Has whichever worker is doing `id` stop. */
+export async function announceEnded(id: string): Promise<void> {
+  await pool().query("SELECT pg_notify($1, $2)", [ENDED_CHANNEL, id]);
+}

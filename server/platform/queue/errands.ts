@@ -9,6 +9,14 @@ export interface Errands {
   "probe-origin": (payload: { projectId: string; origin: string }) => { origin: string; name: string };
   /** Finds what would stop a run at once: no sandbox, no model, an origin or a millwright.yml that cannot be read. */
   "check-readiness": (payload: { projectId: string | null; origin: string }) => null;
+  /** Fetches the default branch with the project's credentials. */
+  "read-head": (payload: { projectId: string }) => { branch: string; commit: string | null };
+  /** `millwright check`. Its output goes live under `checkId`, and announcing that id as ended stops it. */
+  "check-project": (payload: { projectId: string; checkId: string }) => { passed: boolean; text: string };
+  /** Announcing `slot` as ended stops it. */
+  "start-preview": (payload: { runId: string; commit: string; previewId: string; origin: string; slot: string }) => {
+    endsAt: number;
+  };
   "fetch-brief": (payload: { url: string; allowPrivate: boolean }) => string;
   /** `secretsOf` is the id under which the credentials to try are stored. */
   "check-forge": (payload: { secretsOf: string; origin: string; forge: ForgeSettings }) => { login: string };

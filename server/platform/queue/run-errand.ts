@@ -11,6 +11,7 @@ const KEPT = { age: 60, count: 200 };
 export async function runErrand<Name extends ErrandName>(
   name: Name,
   payload: ErrandPayload<Name>,
+  timeLimitMs = TIME_LIMIT_MS,
 ): Promise<ErrandResult<Name>> {
   if ((await liveWorkers()) === 0) {
     throw new MillwrightError(
@@ -21,7 +22,7 @@ export async function runErrand<Name extends ErrandName>(
   const events = queueEvents("errands");
   await events.waitUntilReady();
   const job = await queue("errands").add(name, payload, { removeOnComplete: KEPT, removeOnFail: KEPT });
-  const answer = (await job.waitUntilFinished(events, TIME_LIMIT_MS)) as ErrandAnswer;
+  const answer = (await job.waitUntilFinished(events, timeLimitMs)) as ErrandAnswer;
   if ("code" in answer) throw new MillwrightError(answer.code, answer.message);
   return answer.result as ErrandResult<Name>;
 }

@@ -12,8 +12,15 @@ export async function putSecret(name: string, value: string): Promise<void> {
 }
 
 export async function getSecret(name: string): Promise<string | null> {
-  const { rows } = await pool().query<{ sealed: string }>("SELECT sealed FROM secrets WHERE name = $1", [name]);
-  return rows[0] ? holdSecret(unseal(rows[0].sealed)) : null;
+  return (await getSecrets([name])).get(name) ?? null;
+}
+
+/** By name, without those that are not stored. */
+export async function getSecrets(names: string[]): Promise<Map<string, string>> {
+  if (names.length === 0) return new Map();
+  const query = "SELECT name, sealed FROM secrets WHERE name = ANY($1)";
+  const { rows } = await pool().query<{ name: string; sealed: string }>(query, [names]);
+  return new Map(rows.map(({ name, sealed }) => [name, holdSecret(unseal(sealed))]));
 }
 
 export async function deleteSecret(name: string): Promise<void> {

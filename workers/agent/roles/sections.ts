@@ -33,10 +33,17 @@ export interface Background {
   lessons?: string[];
   /** The repository's own, from the run's base. */
   skills?: Skill[];
+  /** The names of the project's reference repositories. */
+  references?: string[];
 }
 
-export function background({ governance, lessons }: Background): string[] {
-  return [...documents("governance", governance), section("lessons", bullets(lessons))];
+export function background({ governance, lessons, references = [] }: Background): string[] {
+  const others = references.map((name) => `Another repository is at /reference/${name}, to read only.`);
+  return [
+    ...documents("governance", governance),
+    section("references", others.join("\n")),
+    section("lessons", bullets(lessons)),
+  ];
 }
 
 export function settingsSection({ setup, prepare, gates, services, limits, ...rest }: RepoSettings): string {
@@ -45,7 +52,8 @@ export function settingsSection({ setup, prepare, gates, services, limits, ...re
     prepare && `Run on every checkout: ${prepare}`,
     ...gates.map(({ name, run }) => `Gate "${name}": ${run}`),
     gates.length === 0 && "There are no gates yet.",
-    services.length > 0 && `Services: ${services.join(", ")}`,
+    services.length > 0 &&
+      `Services: ${services.map((each) => (typeof each === "string" ? each : each.name)).join(", ")}`,
     `Protected: ${["millwright.yml", "CI config", "the governance documents", ...rest.protected].join(", ")}`,
     `An issue's diff should stay under ${limits.diffLines} lines, tests and lockfiles apart.`,
   ];

@@ -39,7 +39,7 @@ export const readTool = defineTool({
       const bytes = await workspace.readFile(path, MAX_FILE_BYTES);
       if (bytes.length === 0) return { output: "[The file is empty.]" };
       if (bytes.includes(0)) return failure(`${path} is a binary file of ${bytes.length} bytes.`);
-      const lines = new TextDecoder().decode(bytes).split("\n");
+      const lines = workspace.redact(new TextDecoder().decode(bytes)).split("\n");
       const total = lines.length - (lines.at(-1) === "" ? 1 : 0);
       const first = offset || 1;
       if (first > total) return failure(`${path} has only ${total} lines.`);
@@ -71,7 +71,7 @@ export const editTool = defineTool({
       if (!isUtf8(bytes))
         return failure(`${path} is not UTF-8, and an edit would damage it. Change it with a command.`);
       const edit = applyEdit({ content: bytes.toString(), oldText, newText });
-      if ("problem" in edit) return failure(`${path}: ${edit.problem}`);
+      if ("problem" in edit) return failure(`${path}: ${workspace.redact(edit.problem)}`);
       await workspace.writeFile(path, edit.content);
       return { output: `Edited ${path}.`, mayHaveWritten: true };
     }),

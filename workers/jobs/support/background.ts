@@ -43,13 +43,14 @@ async function giveLessons({ job }: Bench, role: Role): Promise<string[]> {
 export async function backgroundFor(
   bench: Bench,
   role = roleOf(bench.job.task) as Role,
-): Promise<{ governance: Documents; lessons: string[]; skills: Skill[] }> {
+): Promise<{ governance: Documents; lessons: string[]; skills: Skill[]; references: string[] }> {
   const [governance, lessons, skills] = await Promise.all([
     bench.governance(),
     giveLessons(bench, role),
     readSkills(bench),
   ]);
-  return { governance, lessons, skills };
+  const references = bench.job.run.policy.environment.references.map(({ name }) => name);
+  return { governance, lessons, skills, references };
 }
 
 /** The articles for an issue's coder. */

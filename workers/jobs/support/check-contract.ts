@@ -47,6 +47,7 @@ export async function checkContract(
       }
     : { base, changes };
   const claims = await bench.reveal(claimsOf(issue));
-  const found = await scanChange({ repository, settings, commit, ...scanned });
+  const { secrets } = bench.workspaceOptions(commit);
+  const found = await scanChange({ repository, settings, commit, secrets, ...scanned });
   return { files, defects: [...checkClaims({ changes, claims, protectedPaths: settings.protected }), ...found] };
 }

@@ -19,6 +19,7 @@ export default function ProjectLayout({ children }: { children: ReactNode }): Re
     ...(useCan("manage-projects")
       ? [
           { href: `/projects/${projectId}/settings`, label: "Settings" },
+          { href: `/projects/${projectId}/environment`, label: "Environment" },
           { href: `/projects/${projectId}/forge`, label: "Forge and autonomy" },
         ]
       : []),

@@ -23,6 +23,7 @@ import { ForgeNotes } from "../../../_parts/forge-notes";
 import { Code, Commit, Facts, spent } from "../../../_parts/text";
 import { Columns } from "../columns";
 import { useFindingScope, useRun } from "../run-context";
+import { Preview } from "./preview";
 import { Report } from "./report";
 import { useReview } from "./use-review";
 
@@ -111,6 +112,7 @@ function Merge({ view, commits }: MergeProps): ReactNode {
       </div>
       <Standing view={view} />
       <ForgeNotes runId={runId} />
+      {!view.ended && <Preview runId={runId} head={commits.head} />}
       {acts.dialog}
     </div>
   );

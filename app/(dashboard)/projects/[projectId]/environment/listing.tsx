@@ -1,0 +1,71 @@
+import { useMutation } from "@tanstack/react-query";
+import { Plus, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { trpc } from "@/app/_lib/trpc";
+import { Button, IconButton } from "@/app/_ui/button";
+import { Section } from "@/app/_ui/card";
+import { Confirm, Dialog } from "@/app/_ui/dialog";
+import { type Fields, Form } from "@/app/_ui/form";
+import { Row, Rows } from "@/app/_ui/rows";
+import type { Environment } from "@/server/core/environment";
+import { useProject } from "../use-project";
+
+interface ListingProps {
+  part: keyof Environment;
+  title: string;
+  description: string;
+  /** The label of the button, and the title of its dialog. */
+  add: string;
+  items: { id: string; detail?: string; action?: ReactNode }[];
+  save: (fields: Fields) => Promise<unknown>;
+  /** The dialog's fields. */
+  children: ReactNode;
+}
+
+function AddDialog({ add, save, children, onClose }: ListingProps & { onClose: () => void }): ReactNode {
+  const mutation = useMutation({ mutationFn: save, meta: { success: "Saved", inlineError: true }, onSuccess: onClose });
+  return (
+    <Dialog title={add} onClose={onClose}>
+      <Form mutation={mutation} submit="Save" onSubmit={mutation.mutate}>
+        {children}
+      </Form>
+    </Dialog>
+  );
+}
+
+/** One part of the environment, with its ways to add and to remove. */
+export function Listing(props: ListingProps): ReactNode {
+  const { part, title, description, add, items } = props;
+  const { projectId } = useProject();
+  const [adding, setAdding] = useState(false);
+  const [removing, setRemoving] = useState<string | null>(null);
+  const remove = useMutation(trpc.environments.remove.mutationOptions({ meta: { success: "Removed" } }));
+  const button = (
+    <Button icon={Plus} aria-label={add} onClick={() => setAdding(true)}>
+      Add
+    </Button>
+  );
+  return (
+    <Section title={title} description={description} actions={button}>
+      <Rows empty="None yet.">
+        {items.map(({ id, detail, action }) => (
+          <Row key={id} title={<span className="font-mono text-xs">{id}</span>} detail={detail}>
+            {action}
+            <IconButton icon={Trash2} label={`Remove ${id}`} onClick={() => setRemoving(id)} />
+          </Row>
+        ))}
+      </Rows>
+      {adding && <AddDialog {...props} onClose={() => setAdding(false)} />}
+      {removing && (
+        <Confirm
+          danger
+          title={`Remove ${removing}?`}
+          description="Work that starts from now on goes without it, also in runs under way."
+          action="Remove"
+          onConfirm={() => remove.mutate({ projectId, part, id: removing })}
+          onClose={() => setRemoving(null)}
+        />
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,128 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { useCan } from "@/app/_lib/use-me";
+import { Button } from "@/app/_ui/button";
+import { Callout } from "@/app/_ui/callout";
+import type { Fields } from "@/app/_ui/form";
+import { Field, Input, SecretInput, Select, Textarea } from "@/app/_ui/inputs";
+import { type Environment, type PrivateRegistry, registryId } from "@/server/core/environment";
+import { type Project, useProject } from "../use-project";
+import { Check } from "./check";
+import { Listing } from "./listing";
+
+type Props = Environment & { projectId: string };
+
+function Secrets({ projectId, secrets }: Props): ReactNode {
+  return (
+    <Listing
+      part="secrets"
+      title="Secret variables"
+      description="For every command but set-up. Stored encrypted, and redacted from output."
+      add="Add a secret variable"
+      items={secrets.map((id) => ({ id }))}
+      save={({ text }) =>
+        trpcClient.environments.setSecret.mutate({ projectId, name: text("name"), value: text("value") })
+      }
+    >
+      <Field label="Name" hint="A variable of the same name is replaced.">
+        <Input name="name" placeholder="STRIPE_TEST_KEY" required />
+      </Field>
+      <Field label="Value" hint="Agents' code can use it, so give a test-only value. It is never shown again.">
+        <Textarea name="value" autoComplete="off" spellCheck={false} className="font-mono text-xs" required />
+      </Field>
+    </Listing>
+  );
+}
+
+function Registries({ projectId, registries }: Props): ReactNode {
+  function save({ text }: Fields): Promise<unknown> {
+    const [scope, username] = ["scope", "username"].map((name) => text(name).trim() || undefined);
+    const registry = { kind: text("kind") as PrivateRegistry["kind"], url: text("url"), scope, username };
+    return trpcClient.environments.setRegistry.mutate({ projectId, registry, password: text("password") });
+  }
+  return (
+    <Listing
+      part="registries"
+      title="Private registries"
+      description="Set-up reads from these. Their passwords never enter a sandbox."
+      add="Add a registry"
+      items={registries.map((each) => ({ id: registryId(each), detail: each.kind === "npm" ? each.url : "PyPI" }))}
+      save={save}
+    >
+      <Field label="Kind">
+        <Select name="kind">
+          <option value="npm">npm</option>
+          <option value="pypi">PyPI</option>
+        </Select>
+      </Field>
+      <Field label="URL">
+        <Input name="url" type="url" placeholder="https://npm.pkg.github.com" required />
+      </Field>
+      <Field label="Scope" hint="For npm. Without one, every package comes from this registry.">
+        <Input name="scope" placeholder="@acme" />
+      </Field>
+      <Field label="User name" hint="Without one, the password is sent as a bearer token.">
+        <Input name="username" autoComplete="off" />
+      </Field>
+      <Field label="Password or token" hint="Use one that can read packages and nothing else.">
+        <SecretInput name="password" required />
+      </Field>
+    </Listing>
+  );
+}
+
+function References({ projectId, references }: Props): ReactNode {
+  const others = useQuery(trpc.projects.list.queryOptions()).data?.filter(({ id }) => id !== projectId);
+  const update = useMutation(trpc.environments.setReference.mutationOptions({ meta: { success: "Updated" } }));
+  const items = references.map(({ name, origin, commit, projectId: referenceId }) => ({
+    id: name,
+    detail: `${origin} at ${commit.slice(0, 10)}`,
+    action: (
+      <Button size="sm" disabled={update.isPending} onClick={() => update.mutate({ projectId, name, referenceId })}>
+        Update to its head
+      </Button>
+    ),
+  }));
+  return (
+    <Listing
+      part="references"
+      title="Reference repositories"
+      description="Other projects, read-only at /reference/NAME."
+      add="Add a reference"
+      items={items}
+      save={({ text }) =>
+        trpcClient.environments.setReference.mutate({ projectId, name: text("name"), referenceId: text("project") })
+      }
+    >
+      <Field label="Project" hint="Whoever can see this project's runs may come to read its files.">
+        <Select name="project" required>
+          {others?.map(({ id, name }) => (
+            <option key={id} value={id}>
+              {name}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <Field label="Name">
+        <Input name="name" placeholder="design-system" required />
+      </Field>
+    </Listing>
+  );
+}
+
+export default function EnvironmentPage(): ReactNode {
+  const { id: projectId, settings } = useProject().query.data as Project;
+  if (!useCan("manage-projects")) return <Callout>Only an admin can change a project's environment.</Callout>;
+  const props = { projectId, ...settings.environment };
+  return (
+    <div className="mx-auto grid w-full max-w-176 gap-8">
+      <Check projectId={projectId} />
+      <Secrets {...props} />
+      <Registries {...props} />
+      <References {...props} />
+    </div>
+  );
+}

@@ -1,0 +1,72 @@
+import { text } from "node:stream/consumers";
+import { type PrivateRegistry, registryId } from "@/server/core/environment";
+import { MillwrightError } from "@/server/core/errors";
+import { sayOfProject, table } from "../library/output";
+
+const PARTS = { secret: "secrets", registry: "registries", reference: "references" } as const;
+
+/** Not from an argument or a terminal, where it would be left on show. */
+function readHidden(): Promise<string> {
+  if (!process.stdin.isTTY) return text(process.stdin);
+  throw new MillwrightError("invalid", 'Pipe the value in, as in: printf %s "$VALUE" | millwright environment ...');
+}
+
+export function list({ repo }: { repo: string }): Promise<void> {
+  return sayOfProject({ repo }, async ({ projects }, projectId) => {
+    const { environment, allowedHosts } = (await projects.get.query({ projectId })).settings;
+    const rows = [
+      ...environment.secrets.map((name) => ["secret", name]),
+      ...environment.registries.map((each) => ["registry", registryId(each), each.kind === "npm" ? each.url : "pypi"]),
+      ...environment.references.map(({ name, origin, commit }) => ["reference", name, `${origin} at ${commit}`]),
+      ...allowedHosts.map((host) => ["host", host]),
+    ];
+    return table(rows) || "The project's sandboxes are given nothing.";
+  });
+}
+
+export async function setSecret({ repo, name }: { repo: string; name: string }): Promise<void> {
+  const value = await readHidden();
+  return sayOfProject({ repo, add: true }, async ({ environments }, projectId) => {
+    await environments.setSecret.mutate({ projectId, name, value });
+    return `Stored ${name}.`;
+  });
+}
+
+export async function setRegistry(repo: string, registry: PrivateRegistry): Promise<void> {
+  const password = await readHidden();
+  return sayOfProject({ repo, add: true }, async ({ environments }, projectId) => {
+    await environments.setRegistry.mutate({ projectId, registry, password });
+    return "Stored the registry.";
+  });
+}
+
+export function setReference({ repo, name, project }: { repo: string; name: string; project: string }): Promise<void> {
+  return sayOfProject({ repo, add: true }, async ({ environments, projects }, projectId) => {
+    const [found, another] = (await projects.list.query()).filter((each) => [each.name, each.origin].includes(project));
+    if (another) throw new MillwrightError("invalid", `Several projects are named "${project}". Give its origin.`);
+    if (!found) throw new MillwrightError("not-found", `There is no project "${project}". Add it first.`);
+    await environments.setReference.mutate({ projectId, name, referenceId: found.id });
+    return `Sandboxes have ${found.name} at /reference/${name}.`;
+  });
+}
+
+export function allowHost({ repo, host }: { repo: string; host: string }): Promise<void> {
+  return sayOfProject({ repo, add: true }, async ({ projects }, projectId) => {
+    const { settings } = await projects.get.query({ projectId });
+    const allowedHosts = [...new Set([...settings.allowedHosts, host.toLowerCase()])];
+    await projects.update.mutate({ projectId, settings: { allowedHosts } });
+    return `Set-up may reach ${host}.`;
+  });
+}
+
+export function remove(options: { repo: string; part: keyof typeof PARTS | "host"; id: string }): Promise<void> {
+  const { repo, part, id } = options;
+  return sayOfProject({ repo }, async ({ environments, projects }, projectId) => {
+    if (part === "host") {
+      const before = (await projects.get.query({ projectId })).settings.allowedHosts;
+      if (!before.includes(id)) throw new MillwrightError("not-found", `${id} is not an allowed host. Check the name.`);
+      await projects.update.mutate({ projectId, settings: { allowedHosts: before.filter((host) => host !== id) } });
+    } else await environments.remove.mutate({ projectId, part: PARTS[part], id });
+    return `Removed ${id}.`;
+  });
+}

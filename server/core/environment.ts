@@ -1,0 +1,70 @@
+import { z } from "zod";
+
+const MAX_EACH = 50;
+const atMost = (things: string): string => `A project may have ${MAX_EACH} ${things}. Remove one first.`;
+/** The sandbox's own commands depend on these. */
+const RESERVED = /^(PATH|HOME|SHELL|ENV|IFS|BASH.*|LD_.*|GIT_.*)$/;
+
+export const secretNameSchema = z
+  .string()
+  .trim()
+  .regex(/^[A-Za-z_]\w{0,99}$/, "A variable's name is letters, digits and underscores, such as STRIPE_TEST_KEY.")
+  .refine((name) => !RESERVED.test(name), "The sandbox needs that variable for itself. Choose another name.");
+
+export const registrySchema = z
+  .object({
+    kind: z.enum(["npm", "pypi"]),
+    url: z
+      .string()
+      .trim()
+      .max(2_000)
+      .refine(
+        (url) => /^https?:\/\/[^@/\s]+(\/[^\s?#]*)?$/i.test(url) && URL.canParse(url),
+        "A registry's URL starts with https:// or http://, and holds no password or query.",
+      )
+      .transform((url) => new URL(url).href.replace(/\/*$/, "/")),
+    /** For npm. Without one, the registry serves every package. */
+    scope: z
+      .string()
+      .trim()
+      .regex(/^@?[\w.-]{1,100}$/, "A scope looks like @acme.")
+      .transform((scope) => scope.replace(/^@?/, "@"))
+      .optional(),
+    /** Without one, the password is sent as a bearer token. */
+    username: z
+      .string()
+      .trim()
+      .regex(/^[^:\s]{1,200}$/, "A user name holds no colon or space.")
+      .optional(),
+  })
+  .refine(({ kind, scope }) => kind === "npm" || !scope, "Only an npm registry has a scope. Leave it out.");
+export type PrivateRegistry = z.infer<typeof registrySchema>;
+
+/** npm has one registry for a scope, while pip may have many indexes. */
+export function registryId({ kind, scope, url }: PrivateRegistry): string {
+  return kind === "npm" ? (scope ?? "npm") : url;
+}
+
+export const referenceNameSchema = z
+  .string()
+  .trim()
+  .regex(/^\w[\w.-]{0,99}$/, "A reference's name is letters, digits and dashes, such as design-system.");
+
+/** What an admin gives every sandbox of a project. Values and passwords are kept apart, encrypted. */
+export const environmentSchema = z.object({
+  secrets: z.array(secretNameSchema).max(MAX_EACH, atMost("secret variables")).default([]),
+  registries: z.array(registrySchema).max(MAX_EACH, atMost("registries")).default([]),
+  /** Each is pinned, so that a run fetches nothing and all its sandboxes see the same files. */
+  references: z
+    .array(
+      z.object({
+        name: referenceNameSchema,
+        projectId: z.string(),
+        origin: z.string(),
+        commit: z.string().regex(/^[0-9a-f]{40}$/),
+      }),
+    )
+    .max(MAX_EACH, atMost("references"))
+    .default([]),
+});
+export type Environment = z.infer<typeof environmentSchema>;

@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { environmentSchema, referenceNameSchema, registrySchema, secretNameSchema } from "@/server/core/environment";
+import { runErrand } from "@/server/platform/queue/run-errand";
+import { procedure, router } from "@/server/platform/trpc/trpc";
+import { removeFromEnvironment, setReference, setRegistry, setSecret } from "./change-environment";
+import { followCheck } from "./follow-check";
+
+const manage = procedure("manage-projects");
+const project = z.object({ projectId: z.string() });
+const hidden = z
+  .string()
+  .overwrite((text) => text.replaceAll("\r\n", "\n").trim())
+  .min(1, "The value is empty. Enter one.")
+  .max(20_000, "A value may have at most 20,000 characters.")
+  .refine((text) => !text.includes("\0"), "A value cannot hold a NUL character. Encode it as base64.");
+
+export const environmentsRouter = router({
+  setSecret: manage
+    .input(project.extend({ name: secretNameSchema, value: hidden }))
+    .mutation(({ ctx: { actor }, input }) => setSecret({ actor, ...input })),
+  setRegistry: manage
+    .input(project.extend({ registry: registrySchema, password: hidden }))
+    .mutation(({ ctx: { actor }, input }) => setRegistry({ actor, ...input })),
+  setReference: manage
+    .input(project.extend({ name: referenceNameSchema, referenceId: z.string() }))
+    .mutation(({ ctx: { actor }, input }) => setReference({ actor, ...input })),
+  remove: manage
+    .input(project.extend({ part: environmentSchema.keyof(), id: z.string().max(2_000) }))
+    .mutation(({ ctx: { actor }, input }) => removeFromEnvironment({ actor, ...input })),
+  testConnection: manage.input(project).mutation(({ input }) => runErrand("read-head", input)),
+  check: manage.input(project).subscription(({ input, signal }) => followCheck(input.projectId, signal)),
+});
