@@ -3,7 +3,10 @@ import { press, row, submit } from "./support/actions";
 import { expect, test } from "./support/fixtures";
 import { inspect } from "./support/inspect";
 
-test("an admin chooses harnesses, and attended work is taken, seen and released", async ({ owner, join }) => {
+test("an admin chooses harnesses and budgets, and attended work is taken, seen and released", async ({
+  owner,
+  join,
+}) => {
   const { page, api } = owner;
   await page.goto("/settings/harnesses");
   await press(page, "Change planner");
@@ -19,6 +22,12 @@ test("an admin chooses harnesses, and attended work is taken, seen and released"
 
   await api.harnesses.save.mutate({ role: "default", harness: { kind: "attended" } });
   const { projectId } = await api.projects.add.mutate({ origin: await nodeRepo() });
+  await page.goto(`/projects/${projectId}/settings`);
+  const budgets = page.locator("form").filter({ hasText: "Tokens a run" });
+  await submit(budgets, { "Tokens a run": "900000", "Dollars a run": "2.5", "Tokens an issue": "70000" }, "Save");
+  const saved = async () => (await api.projects.get.query({ projectId })).settings;
+  await expect.poll(saved).toMatchObject({ runTokens: 900_000, runUsd: 2.5, issueTokens: 70_000 });
+
   const { runId } = await api.briefs.file.mutate({ projectId, brief: "Attend to this." });
   try {
     await page.goto("/attended");
