@@ -11,7 +11,7 @@ const LEVELS: Record<Autonomy["level"], { label: string; hint: string }> = {
   },
   "lights-out": {
     label: "Lights out",
-    hint: "Plans are signed as above, and a run merges by itself when every gate is green, no finding is open or waived, it is small, and it touches no manifest or sensitive path.",
+    hint: "Plans under the budget are signed, and a run merges by itself when every gate is green, no finding is open or waived, it is small, and it touches no manifest or sensitive path.",
   },
 };
 
