@@ -58,7 +58,11 @@ describe.each(["gitea", "github"])("%s", (kind) => {
       commit: target.commit,
     });
     await report("pending");
-    expect(await forge.merge(target)).toEqual({ outcome: "waiting", reason: expect.stringContaining("ci") });
+    expect(await forge.merge(target)).toEqual({
+      outcome: "waiting",
+      reason: expect.stringContaining("ci"),
+      onChecks: true,
+    });
     await report("failure");
     expect(await forge.merge(target)).toMatchObject({ outcome: "red", checks: [{ name: "ci", log: "2 failed" }] });
     await report("success");
