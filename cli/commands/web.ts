@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { MillwrightError } from "@/server/core/errors";
@@ -19,7 +20,8 @@ export function web({ port, host }: { port: number; host: string }): Promise<voi
     }
     Object.assign(process.env, { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" });
     const { default: next } = await import("next");
-    const app = next({ dir: packageRoot(), hostname: host, port });
+    // Without a server of its own to watch, Next would take the previews' WebSockets from the real one.
+    const app = next({ dir: packageRoot(), hostname: host, port, httpServer: createServer() });
     await app.prepare();
     const handle = app.getRequestHandler();
     const server = createServerWithPreviews((request, response) => {

@@ -26,7 +26,7 @@ export function list({ repo }: { repo: string }): Promise<void> {
 
 export async function setSecret({ repo, name }: { repo: string; name: string }): Promise<void> {
   const value = await readHidden();
-  return sayOfProject({ repo, add: true }, async ({ environments }, projectId) => {
+  return sayOfProject({ repo, add: "unchecked" }, async ({ environments }, projectId) => {
     await environments.setSecret.mutate({ projectId, name, value });
     return `Stored ${name}.`;
   });
@@ -34,14 +34,14 @@ export async function setSecret({ repo, name }: { repo: string; name: string }):
 
 export async function setRegistry(repo: string, registry: PrivateRegistry): Promise<void> {
   const password = await readHidden();
-  return sayOfProject({ repo, add: true }, async ({ environments }, projectId) => {
+  return sayOfProject({ repo, add: "unchecked" }, async ({ environments }, projectId) => {
     await environments.setRegistry.mutate({ projectId, registry, password });
     return "Stored the registry.";
   });
 }
 
 export function setReference({ repo, name, project }: { repo: string; name: string; project: string }): Promise<void> {
-  return sayOfProject({ repo, add: true }, async ({ environments, projects }, projectId) => {
+  return sayOfProject({ repo, add: "unchecked" }, async ({ environments, projects }, projectId) => {
     const [found, another] = (await projects.list.query()).filter((each) => [each.name, each.origin].includes(project));
     if (another) throw new MillwrightError("invalid", `Several projects are named "${project}". Give its origin.`);
     if (!found) throw new MillwrightError("not-found", `There is no project "${project}". Add it first.`);
@@ -51,7 +51,7 @@ export function setReference({ repo, name, project }: { repo: string; name: stri
 }
 
 export function allowHost({ repo, host }: { repo: string; host: string }): Promise<void> {
-  return sayOfProject({ repo, add: true }, async ({ projects }, projectId) => {
+  return sayOfProject({ repo, add: "unchecked" }, async ({ projects }, projectId) => {
     const { settings } = await projects.get.query({ projectId });
     const allowedHosts = [...new Set([...settings.allowedHosts, host.toLowerCase()])];
     await projects.update.mutate({ projectId, settings: { allowedHosts } });

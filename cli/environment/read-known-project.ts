@@ -5,6 +5,8 @@ import type { SandboxAccess } from "@/workers/gates/check-repository";
 import type { Repository } from "@/workers/git/repository";
 import { describeError } from "../describe-error";
 
+const UNDEFINED_TABLE = "42P01";
+
 export interface Checked {
   repository: Repository;
   sandbox?: SandboxAccess;
@@ -35,6 +37,7 @@ async function lookUp(origin: string): Promise<Checked | null> {
 export async function readKnownProject(origin: string): Promise<Checked | null> {
   if (!process.env.DATABASE_URL && !existsSync(join(homeDir(), "postgres/data/PG_VERSION"))) return null;
   return lookUp(origin).catch((error) => {
+    if (error.code === UNDEFINED_TABLE) return null;
     console.error(
       `Warning: going on without a project's environment, which could not be read: ${describeError(error)}`,
     );

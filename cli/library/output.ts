@@ -11,19 +11,20 @@ export async function say(task: (client: Client) => Promise<string>, { worker = 
   if (text) console.log(plain(text));
 }
 
-/** With `add`, a repository that is no project yet becomes one, as with `run`. */
+/** With `add`, a repository that is no project yet becomes one: as with `run`, or with "unchecked" before it could run. */
 export function sayOfProject(
-  { repo, add = false }: { repo: string; add?: boolean },
+  { repo, add = false }: { repo: string; add?: boolean | "unchecked" },
   task: (client: Client, projectId: string) => Promise<string>,
 ): Promise<void> {
   const { origin } = isRemote() ? parseOrigin(repo) : resolveOrigin(repo);
   const findProject = async (client: Client): Promise<string> => {
-    if (add) return joinProject(client, origin);
+    if (add === true) return joinProject(client, origin);
     const project = (await client.projects.list.query()).find((each) => each.origin === origin);
+    if (!project && add) return (await client.projects.add.mutate({ origin })).projectId;
     if (!project) throw new MillwrightError("not-found", `${origin} is not a project yet. Run a brief on it first.`);
     return project.id;
   };
-  return say(async (client) => task(client, await findProject(client)), { worker: add });
+  return say(async (client) => task(client, await findProject(client)), { worker: Boolean(add) });
 }
 
 export function table(rows: (string | number)[][]): string {

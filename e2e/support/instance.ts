@@ -12,6 +12,8 @@ export interface CliOptions {
   /** With a home and no DATABASE_URL, the command uses that home's private Postgres. */
   home?: string;
   cwd?: string;
+  /** Its standard input. */
+  input?: string;
 }
 
 export interface CliResult {
@@ -41,12 +43,12 @@ function buildOnce(): Promise<unknown> {
 /** The built command as a process, for a test that watches or signals it. Wrapped, since awaiting it waits for its end. */
 export async function spawnCli(args: string[], options: CliOptions & { home: string }): Promise<{ child: CliProcess }> {
   await buildOnce();
-  const { home, env, cwd = tmpdir() } = options;
+  const { home, env, input, cwd = tmpdir() } = options;
   const child = execa(process.execPath, [join(packageRoot(), "dist", "millwright.js"), ...args], {
     cwd,
     env: { ...cleanEnvironment(), HOME: home, MILLWRIGHT_HOME: home, ...env },
     extendEnv: false,
-    stdin: "ignore",
+    ...(input === undefined ? { stdin: "ignore" } : { input }),
     forceKillAfterDelay: false,
     reject: false,
   });

@@ -51,7 +51,7 @@ async function forward(previewId: string, request: IncomingMessage, response: Se
   response.writeHead(answer.statusCode as number, {
     ...rest,
     "set-cookie": cookies.map((each) => each.replace(/;\s*domain\s*=[^;]*/gi, "")),
-    "content-security-policy": [POLICY].concat(ownPolicy),
+    "content-security-policy": [POLICY].concat(ownPolicy).join(", "),
     // A cache in front would show the page to people without a pass.
     "cache-control": "private, no-cache",
   });

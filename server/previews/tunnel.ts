@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { Duplex, pipeline } from "node:stream";
+import { Duplex } from "node:stream";
 import { listen } from "@/server/platform/db/listen";
 import { pool } from "@/server/platform/db/pool";
 
@@ -34,7 +34,8 @@ async function openEnd(own: string, other: string): Promise<Duplex> {
       notify(other, [CLOSED]).then(() => done(), done);
     },
   });
-  end.on("error", () => undefined).once("end", () => end.destroy());
+  // There is no half-closing: either side's end is the connection's.
+  for (const event of ["error", "end", "finish"]) end.on(event, () => end.destroy());
   const unlisten = await listen({
     channel: own,
     onNotify(payload) {
@@ -75,8 +76,11 @@ export function acceptConnections(previewId: string, connect: () => Promise<Dupl
       const end = await openEnd(`to_${id}`, `from_${id}`);
       try {
         const app = await connect();
+        // Not `pipeline`, which would drop the unsent end of an answer when the app hangs up.
+        app.once("close", () => end.end());
+        end.once("close", () => app.destroy());
         await notify(`from_${id}`, [READY]);
-        pipeline(end, app, end, () => end.destroy());
+        end.pipe(app).pipe(end);
       } catch {
         end.destroy();
       }

@@ -93,7 +93,8 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
       context.on("console", (line) => line.text().includes("Content Security Policy") && problems.push(line.text()));
       context.on(
         "request",
-        (request) => /^https?:\/\/(?!127\.0\.0\.1)/.test(request.url()) && problems.push(request.url()),
+        (request) =>
+          /^https?:\/\/(?!127\.0\.0\.1|\w+\.preview\.localhost:)/.test(request.url()) && problems.push(request.url()),
       );
       return context.newPage();
     });

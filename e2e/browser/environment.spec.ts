@@ -1,0 +1,44 @@
+import { byRole, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
+import { moduleFiles, moduleIssue, NODE_SETTINGS, nodeRepo } from "@/e2e/support/node-project";
+import { press, row } from "./support/actions";
+import { expect, test } from "./support/fixtures";
+import { inspect } from "./support/inspect";
+import { answer } from "./support/runs";
+
+const SETTINGS = `${NODE_SETTINGS}  - name: token
+    run: test -n "$TOKEN" && echo "token is $TOKEN"
+preview: { run: node app.js, port: 3000 }
+`;
+const APP = `require("node:http").createServer(({ url, headers }, response) => {
+  response.setHeader("content-type", "text/html");
+  response.end(url === "/" ? '<a href="/next">Next</a>' : "module " + require("./src/a.js") + ", cookies " + headers.cookie);
+}).listen(3000);`;
+
+test("an admin sets a secret, checks the project, and clicks through a preview", async ({ owner, visitor, model }) => {
+  const { page, api } = owner;
+  const origin = await nodeRepo({ "millwright.yml": SETTINGS, "app.js": APP });
+  const { projectId } = await api.projects.add.mutate({ origin });
+  await page.goto(`/projects/${projectId}/settings`);
+  await press(page, "Test the saved connection");
+  await expect(page.getByText("Fetched main at")).toBeVisible();
+
+  await page.getByRole("link", { name: "Environment" }).click();
+  await answer(page, "Add a secret variable", { Name: "TOKEN", Value: "test-only-value" }, "Save");
+  await expect(row(page, "TOKEN")).toBeVisible();
+  await press(page, "Run the check");
+  await expect(page.getByText("The check passed.")).toBeVisible();
+  await expect(page.getByRole("log")).toContainText("token is [redacted]");
+  await inspect(page, "environment");
+
+  model.play(byRole({ planner: submitPlan([moduleIssue("a")]), coder: writeAndSubmit(moduleFiles("a")) }));
+  const { runId } = await api.briefs.file.mutate({ projectId, brief: "Add a.", autoSign: true });
+  await page.goto(`/runs/${runId}/merge`);
+  await press(page, "Start a preview");
+  const opened = page.context().waitForEvent("page");
+  await page.getByRole("link", { name: "Open the preview" }).click();
+  const preview = await opened;
+  await preview.getByRole("link", { name: "Next" }).click();
+  await expect(preview.getByText("module a, cookies undefined")).toBeVisible();
+  expect((await (await visitor()).goto(preview.url()))?.status()).toBe(401);
+  await press(page, "Stop the preview");
+});

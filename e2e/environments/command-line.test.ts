@@ -1,0 +1,23 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { tempDir } from "../support/git-fixture";
+import { createHome, runCli } from "../support/instance";
+import { nodeRepo } from "../support/node-project";
+
+test("check needs no database, exits with its result, and uses a known project's environment", async () => {
+  const repo = await nodeRepo({ "millwright.yml": 'gates:\n  - name: token\n    run: echo "it is <${TOKEN:?}>"\n' });
+  const bare = tempDir();
+  expect((await runCli(["check", "--repo", repo], { home: bare })).exitCode).toBe(1);
+  expect(existsSync(join(bare, "postgres"))).toBe(false);
+
+  const home = await createHome();
+  onTestFinished(home.remove);
+  const input = "\uFEFFtest-only-value\r\n";
+  expect(await home.run(["environment", "secret", "TOKEN", "--repo", repo], { input })).toMatchObject({ exitCode: 0 });
+  expect((await home.run(["environment", "--repo", repo])).stdout).toBe("secret  TOKEN");
+  expect(await home.run(["check", "--repo", repo])).toMatchObject({
+    exitCode: 0,
+    stderr: expect.stringContaining("it is <[redacted]>"),
+  });
+});
