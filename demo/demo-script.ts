@@ -134,6 +134,10 @@ export const demoScript = byRole({
   coder,
   reviewer,
   verifier,
+  scribe: ({ tools }) =>
+    tools.includes("submit_articles")
+      ? call("submit_articles", { articles: [] })
+      : call("submit_lessons", { lessons: [] }),
   "plan-reviewer": say(
     "Every point of the brief is covered, and no two issues claim the same file.",
     call("submit_review", { findings: [] }),

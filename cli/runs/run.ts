@@ -45,7 +45,8 @@ export async function run(options: {
 /** Carries on every unfinished run. One that a person paused stays paused. */
 export function resume(options: { json?: boolean }): Promise<void> {
   return withClient({ worker: true }, async (client) => {
-    const runs = await client.runs.unfinished.query();
+    // The worker is already at work, and may have finished a run since this command began.
+    const runs = await client.runs.unfinished.query({ withinMs: performance.now() });
     if (runs.length === 0) console.error("No run is unfinished.");
     await Promise.all(
       runs.map(async ({ runId, status }) => {

@@ -106,6 +106,10 @@ test("a person signs, mends a blocked issue, waives and approves by command; reb
   const branch = await git(repo, "branch", "--show-current");
   await commitFiles(repo, { "src/a.js": 'module.exports = "a";\n' });
   await git(repo, "switch", "main");
+  expect(await home.run(["mend", runId, "a", "--branch", "typo"])).toMatchObject({
+    exitCode: 2,
+    stdout: expect.stringContaining("no branch typo"),
+  });
   const mended = await home.run(["mend", runId, "a", "--branch", branch]);
   expect(mended).toMatchObject({ exitCode: 2, stdout: expect.stringContaining("F1: Terse.") });
   expect(mended.stdout + mended.stderr).not.toContain("\u001b");

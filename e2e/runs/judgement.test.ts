@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { byAttempt, byIssue, call, steps, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
 import { api, useFactory } from "../support/factory";
+import { makeRepo } from "../support/git-fixture";
 import { moduleFiles, moduleIssue, NODE_SETTINGS, nodeRepo, testFile } from "../support/node-project";
 
 const factory = useFactory();
@@ -51,7 +52,10 @@ test("a reviewer that answers in prose approves nothing, until a person has it t
 test("an S2 in another issue's file goes to that issue, and one that no issue owns to a person, who cannot waive it", async () => {
   const wholes = [review({ severity: "S2", summary: "Nothing calls them." })];
   const reviewer = ({ issue }) => (issue === "b" ? review(s2) : (!issue && wholes[0]) || review());
-  const run = await factory.run({ repo: await nodeRepo(), roles: { ...two, reviewer } });
+  const run = await factory.run({
+    repo: await nodeRepo(),
+    roles: { coder, planner: submitPlan([moduleIssue("a"), moduleIssue("b", { dependsOn: ["a"] })]), reviewer },
+  });
   const { runId } = run;
   expect(run.requests("coder", "a")[1].prompt).toContain("It drops the sign.");
   expect(run.outcome).toMatchObject({ status: "needs-human", issues: [{ attempts: 2 }, { attempts: 1 }] });
@@ -201,4 +205,39 @@ test("a test that is already red is named with the plan, is not the coder's faul
   const run = await factory.run({ repo, roles: { ...one, coder: byAttempt(breaking, coder) } });
   expect((await run.state()).signed.baseline.alreadyRed).toEqual({ test: ["old and red"] });
   expect(run.outcome).toMatchObject({ status: "ready", issues: [{ attempts: 2 }] });
+});
+
+test("a loosened test that has merged is not mended by sending it back and changing something else", async () => {
+  const loosened = writeAndSubmit({
+    "src/first.js": 'module.exports = "1st";\n',
+    "test/first.test.js": testFile("first works", 'require("../src/first.js")'),
+  });
+  const planner = submitPlan([moduleIssue("first", { kind: "refactor" })]);
+  const run = await factory.run({
+    repo: await nodeRepo(),
+    roles: { planner, coder: byAttempt(loosened, writeAndSubmit({ "src/first.js": 'module.exports = "one";\n' })) },
+  });
+  await api.findings.sendBack({ runId: run.runId, id: "F1" });
+  expect(await run.settled()).toMatchObject({
+    status: "needs-human",
+    issues: [{ attempts: 2 }],
+    needs: [{ kind: "waivers" }],
+  });
+});
+
+test("a gate that a new version of the plan adds is run on what has already merged", async () => {
+  const gates = [{ name: "test", run: "node --test" }];
+  const run = await factory.run({
+    repo: await makeRepo({}),
+    roles: { coder, planner: submitPlan([moduleIssue("a")], { gates }) },
+  });
+  const { runId } = run;
+  const { draft } = (await run.state()).plans[0];
+  await api.plans.edit({ runId, version: 1, draft: { ...draft, gates: [...gates, { name: "lint", run: "false" }] } });
+  await run.settled();
+  await api.plans.sign({ runId, version: 2 });
+  expect(await run.settled()).toMatchObject({
+    status: "needs-human",
+    needs: [{ kind: "finding", detail: expect.stringContaining("lint") }],
+  });
 });

@@ -157,20 +157,28 @@ test("when two issues each add a dependency the lockfile is regenerated", async 
 
 test("a default branch that moves is merged in and tested; an approval outlives that, but not a conflict", async () => {
   const repo = await nodeRepo();
-  const settle = writeAndSubmit({ "src/a.js": '// both\nmodule.exports = "a";\n' });
+  const resolved = { "src/a.js": '// both\nmodule.exports = "a";\n' };
+  // Its first try keeps only the run's side of the tests.
+  const settle = byAttempt(
+    writeAndSubmit({ ...moduleFiles("a"), ...resolved }),
+    writeAndSubmit({ "test/a.test.js": moduleFiles("a")["test/a.test.js"] + testFile("theirs works", "true") }),
+  );
   const run = await factory.run({
     repo,
     roles: {
       planner: submitPlan([moduleIssue("a")]),
-      coder: (request) => (request.issue === "a" ? plain(request) : settle),
+      coder: (request) => (request.issue === "a" ? plain(request) : settle(request)),
     },
   });
   const { runId } = run;
   const approveHead = async () => api.runs.approve({ runId, commit: (await run.state()).integration.head });
 
-  const clashing = await commitFiles(repo, { "src/a.js": "// theirs\n" });
+  const clashing = await commitFiles(repo, {
+    "src/a.js": "// theirs\n",
+    "test/a.test.js": testFile("theirs works", "true"),
+  });
   await approveHead();
-  expect(Object.values(tried(await run.settled()))).toEqual(["merged 1", "merged 1"]);
+  expect(Object.values(tried(await run.settled()))).toEqual(["merged 1", "merged 2"]);
   expect(await run.state()).toMatchObject({ status: "ready", approvals: [] });
   expect(await git(repo, "rev-parse", "main")).toBe(clashing);
 
@@ -180,7 +188,7 @@ test("a default branch that moves is merged in and tested; an approval outlives 
   expect(await git(repo, "rev-parse", "main")).toBe(integration.head);
   expect(await git(repo, "show", "main:src/a.js")).toContain("both");
   const last = (await run.events()).findLast(({ type }) => type === "validation.recorded").data.validation;
-  expect(last).toMatchObject({ commit: integration.head, status: "passed", counts: { passed: 3 } });
+  expect(last).toMatchObject({ commit: integration.head, status: "passed", counts: { passed: 4 } });
 });
 
 test("a project can ask that dependents wait for accepted dependencies", async () => {

@@ -256,6 +256,7 @@ export class Simulation {
     const s1 = Object.values(run.findings).find(
       (each) => each.severity === "S1" && each.status === "open" && each.issue === key,
     );
+    const anyIssue = this.pick(run.order.filter((each) => issueAt(run, each).status !== "dropped"));
     switch (kind) {
       case "blocked":
         if (s1 && this.chance(0.5)) return dismissFinding(run, { id: s1.id, reason: "False alarm.", by });
@@ -265,15 +266,15 @@ export class Simulation {
       case "paused":
         return pauseIssue(run, { issue: key, paused: false, by });
       case "finding":
-        return run.integration?.train && this.chance(1)
-          ? sendFindingBack(run, { id, by })
+        return anyIssue && this.chance(1)
+          ? sendFindingBack(run, { id, issue: anyIssue, by })
           : dismissFinding(run, { id, reason: "No.", by });
       case "waivers": {
         const ids = Object.values(run.findings).flatMap((each) =>
           each.severity === "S3" && each.status === "open" ? [each.id] : [],
         );
-        return run.integration?.train && this.chance(0.5)
-          ? sendFindingBack(run, { id: ids[0] as string, by })
+        return anyIssue && this.chance(0.5)
+          ? sendFindingBack(run, { id: ids[0] as string, issue: anyIssue, by })
           : waiveFindings(run, { ids, reason: "Fine.", by });
       }
       case "stuck":

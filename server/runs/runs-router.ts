@@ -44,7 +44,9 @@ export const runsRouter = router({
           : await findAssignee({ id: assigneeId, projectId: (await loadRun(runId)).projectId });
       await actOnRun(runId, (now) => assignNeed(now, { key, assignee, by }));
     }),
-  unfinished: procedure("view").query(({ ctx }) => listUnfinished(ctx.projectIds)),
+  unfinished: procedure("view")
+    .input(z.object({ withinMs: z.number().min(0) }))
+    .query(({ ctx, input }) => listUnfinished(ctx.projectIds, input.withinMs)),
   standing: procedure("view")
     .input(run)
     .query(async ({ input }) => standingOf(await readRun(input.runId))),

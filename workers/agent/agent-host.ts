@@ -40,7 +40,7 @@ export type AgentOutcome<Ending> =
   /** Three replies without a valid ending, or no turns left. */
   | { kind: "no-verdict"; reason: string }
   | { kind: "budget-spent" }
-  /** A rate limit or outage. Calling again at `retryAt` carries on. */
-  | { kind: "unavailable"; reason: string; retryAt: number }
+  /** A rate limit or outage. Calling again at `retryAt` carries on; `named` says that the provider gave that time. */
+  | { kind: "unavailable"; reason: string; retryAt: number; named?: boolean }
   /** A wrong key, an unknown model or the like, which only a person can mend. */
   | { kind: "refused"; reason: string };

@@ -4,11 +4,10 @@ import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup
 import type { Checks, Issue, Run, Submission } from "@/server/core/run/state";
 import type { Proof } from "@/server/core/validation";
 import { checkAttempt } from "@/workers/gates/check-attempt";
-import { checkTree } from "@/workers/gates/check-tree";
 import type { GateHost } from "@/workers/gates/gate-host";
 import type { Job } from "./lease/job";
 import { openBench } from "./support/bench";
-import { excusesFor, expectedOn, redOf } from "./support/expected-tests";
+import { type Excuses, excusesFor, expectedOn, gateAside, redOf } from "./support/expected-tests";
 import { openGateHost } from "./support/gate-host";
 import { prepareFindings } from "./support/raise";
 
@@ -28,16 +27,11 @@ async function isInherited(
   host: GateHost,
   { base, onto, builtOn }: Submission,
   red: Checks["red"],
-  excuses: Awaited<ReturnType<typeof excusesFor>>,
+  excuses: Excuses,
 ): Promise<boolean> {
   if (red.length === 0 || builtOn.length === 0) return false;
-  const gates = host.settings.gates.filter(({ name }) => red.some(({ gate }) => gate === name));
-  // The base's results are no validation of this attempt, and a green base is usually known from the cache.
-  const quiet = { ...host, settings: { ...host.settings, gates }, record: async () => {}, onOutput: () => {} };
-  const changes = await host.repository.changes(onto, base);
-  return (
-    redOf(await checkTree({ ...excuses, host: quiet, commit: base, changes, allGates: true, expected: {} })).length > 0
-  );
+  const gates = red.map(({ gate }) => gate);
+  return redOf(await gateAside(host, { ...excuses, commit: base, since: onto, gates })).length > 0;
 }
 
 /** The gates and the proofs, on a clean checkout of the submitted commit. */
@@ -53,7 +47,7 @@ export async function check(job: Job<"check">): Promise<void> {
   const [contract, changes, expected, excuses] = await Promise.all([
     bench.reveal(issue.contract),
     bench.repository.changes(base, commit),
-    expectedOn(bench, submission.ontoTests, issue.upstream !== null),
+    expectedOn(bench, host, { head: submission.ontoTests, upstream: issue.upstream }),
     excusesFor(bench, [...builtOn, { key }]),
   ]);
   const { gates, defects, proof } = await checkAttempt({

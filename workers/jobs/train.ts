@@ -88,7 +88,10 @@ export async function train(job: Job<"train">): Promise<void> {
   const host = openGateHost(bench);
   const [changes, onHead, excuses] = await Promise.all([
     bench.repository.changes(onto, commit),
-    expectedOn(bench, must(run.integration, "integration branch").tests, upstreams.length > 0),
+    expectedOn(bench, host, {
+      head: must(run.integration, "integration branch").tests,
+      upstream: upstreams[0] ?? null,
+    }),
     excusesFor(bench, members),
   ]);
   const tree = { ...excuses, host, commit, changes, allGates: true };

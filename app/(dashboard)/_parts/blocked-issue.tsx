@@ -7,6 +7,7 @@ const LIMITS: Record<Block["limit"], string> = {
   attempts: "Out of attempts",
   "identical-failures": "The same failure each time",
   "gate-fixes": "One gate stays red",
+  mend: "The mended branch cannot be used",
   "gave-up": "The coder gave up",
   "no-verdict": "The coder submitted nothing",
   s1: "Stopped by an S1",

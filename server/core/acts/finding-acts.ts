@@ -3,9 +3,9 @@ import { MillwrightError } from "../errors";
 import { isBlocking } from "../finding";
 import { describeFinding } from "../run/describe";
 import { event, type RunEvent } from "../run/events";
-import { findingAt, headOf, issueAt } from "../run/lookup";
+import { findingAt, headOf, issueAt, issuesInOrder } from "../run/lookup";
 import type { Finding, Run } from "../run/state";
-import { requestChanges, sendBack } from "./issue-acts";
+import { sendBack } from "./issue-acts";
 import { refuse } from "./refuse";
 
 function openFinding(run: Run, id: string): Finding {
@@ -61,10 +61,21 @@ export function sendFindingBack(
 ): RunEvent[] {
   const finding = openFinding(run, id);
   const text = `Please mend this. ${describeFinding(finding)}`;
-  const named = issue ?? finding.issue;
-  const sent = named
-    ? sendBack(run, { issue: named, text, by })
-    : requestChanges(run, { commit: headOf(run), comments: [{ text, file: finding.file }], by });
-  const owner = sent.flatMap(({ type, data }) => (type === "issue.sent-back" ? [data.issue] : []))[0] ?? null;
-  return [event("finding.decided", { id, status: "sent-back", issue: owner, by }), ...sent];
+  const submitted = issuesInOrder(run).filter(
+    ({ status, attempts }) => status !== "dropped" && attempts.some(({ submission }) => submission),
+  );
+  const author = submitted.findLast(({ attempts }) =>
+    attempts.some(({ submission }) => submission?.files.includes(finding.file ?? "")),
+  );
+  // Sending back an S1 lets the run merge again, so its owner is never guessed.
+  const guess = author ?? (finding.severity === "S1" ? undefined : submitted.at(-1));
+  const owner =
+    issue ??
+    finding.issue ??
+    guess?.contract.key ??
+    refuse(`No issue changed the file of ${id}. Name the issue that should mend it.`);
+  return [
+    event("finding.decided", { id, status: "sent-back", issue: owner, by }),
+    ...sendBack(run, { issue: owner, text, by }),
+  ];
 }

@@ -37,10 +37,11 @@ export function signablePlan(run: Planned): { plan: Plan; baseline: Baseline } |
 
 /** Why only a person may sign this plan. */
 export function doubtsAbout(run: Planned, plan: Plan, baseline: Baseline): string[] {
-  // A red gate may be the very thing that a fix is asked to mend, and no code can have no tests.
+  const roots = plan.draft.issues.filter(({ dependsOn }) => dependsOn.length === 0);
+  // A red gate may be the very thing that a fix, on which all else builds, is to mend. No code can have no tests.
   const excused = (kind: string): boolean =>
     kind !== "cannot-run" &&
-    (!run.survey?.hasCode || (kind === "red" && plan.draft.issues.some((issue) => issue.kind === "fix")));
+    (!run.survey?.hasCode || (kind === "red" && roots.length === 1 && roots[0]?.kind === "fix"));
   return [
     ...(planSettings(run, plan).gates.length === 0
       ? ["There is no gate. Add one to millwright.yml, or to the plan."]

@@ -57,7 +57,12 @@ export const issueReducers: Reducers<TypesOf<"issue" | "gate" | "test" | "host" 
     issue.status = "accepted";
     lastAttempt(issue).endedAt = at;
     for (const finding of findingsOf(run, issue)) {
-      if (finding.issue === key && finding.status === "sent-back") finding.status = "fixed";
+      if (finding.issue !== key || finding.status !== "sent-back") continue;
+      // The checks compare an attempt with its base, so they cannot see again what has merged. A person must.
+      const hasMerged = issue.attempts.some(
+        ({ merged, submission }) => merged && submission?.commit === finding.commit,
+      );
+      finding.status = finding.source === "checks" && hasMerged ? "open" : "fixed";
     }
   },
   "issue.conflicted": (run, { issue: key }) => {

@@ -4,6 +4,7 @@ import type { Reducers, TypesOf } from "./events";
 import { dropIssue, newIssue } from "./evolve-issues";
 import { issueAt, must, planAt } from "./lookup";
 import type { Plan, Run } from "./state";
+import { taskKey } from "./task";
 
 const CONTRACT_CHANGED = "A new version of the plan changed this issue's contract. Bring the work in line with it.";
 
@@ -22,6 +23,9 @@ function adoptPlan(run: Run, plan: Plan): void {
       // Its code is judged again under the new contract, and its findings stand until then.
       issue.contract = contract;
       issue.limitsFrom = issue.attempts.length;
+      issue.heldOut = null;
+      const tester = taskKey({ kind: "write-tests", issue: contract.key });
+      run.retries[tester] = (run.retries[tester] ?? 0) + 1;
       if (issue.block?.limit !== "s1") issue.block = null;
       if (issue.attempts.length > 0) issue.pending.push(CONTRACT_CHANGED);
       if (issue.status === "dropped") issue.status = "waiting";
@@ -79,6 +83,11 @@ export const planReducers: Reducers<TypesOf<"plan" | "base">> = {
   },
   "plan.signed": (run, signed, at) => {
     const { base } = must(run.survey, "survey");
+    if (run.signed && !isDeepStrictEqual(plain(run.signed.settings), signed.settings)) {
+      // What passed the old gates has not passed these.
+      run.train = null;
+      run.rerunGates = run.integration?.train ? signed.settings.gates.map(({ name }) => name) : [];
+    }
     run.signed = { ...signed, at };
     run.integration ??= { head: base, base, tests: { ...signed.baseline.tests }, train: null, published: null };
     run.generation += 1;

@@ -1,7 +1,7 @@
 import { type Defect, isBlocking } from "../finding";
 import { claimMatcher } from "../plan/claims";
 import { event, type RunEvent } from "./events";
-import { claimsOf, issuesInOrder } from "./lookup";
+import { claimsOf, issueAt, issuesInOrder } from "./lookup";
 import type { Finding, Run, Vote } from "./state";
 
 const S3_SAMPLE = 3;
@@ -10,6 +10,12 @@ export interface AnchoredDefect extends Defect {
   anchor: string | null;
   /** An earlier finding that this one repeats, on code that has not changed. */
   repeats: string | null;
+}
+
+function follows(run: Run, later: string, earlier: string): boolean {
+  const before = new Set(issueAt(run, later).after);
+  for (const key of before) for (const next of issueAt(run, key).after) before.add(next);
+  return before.has(earlier);
 }
 
 /** An S2 goes to the issue that claims its file. With no such issue, it stays where it was raised, or goes to a person. */
@@ -25,7 +31,14 @@ function ownerOf(
   const author = claimants.findLast(({ attempts }) =>
     attempts.some(({ submission }) => submission?.files.includes(file)),
   );
-  return (author ?? claimants[0])?.contract.key ?? raisedOn;
+  const owner = author ?? claimants[0];
+  if (!owner || raisedOn === null) return owner?.contract.key ?? raisedOn;
+  // The fix of an issue that is built apart from this one would be judged on a tree without the cause.
+  const together =
+    owner.status === "merged" ||
+    follows(run, owner.contract.key, raisedOn) ||
+    follows(run, raisedOn, owner.contract.key);
+  return together ? owner.contract.key : null;
 }
 
 export function raiseFindings(

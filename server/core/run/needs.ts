@@ -12,8 +12,8 @@ import { outOfPlay } from "./standing";
 import type { Need, Run, RunStatus, Work } from "./state";
 import { issueOf } from "./task";
 
-/** Work that keeps failing is still tried again, but from here on a person is told. */
-const FAULTS_BEFORE_TELLING = 5;
+/** Work that keeps failing is still tried again, but after about a minute of it a person is told. */
+const FAULTS_BEFORE_TELLING = 7;
 
 function need(
   kind: Need["kind"],
@@ -151,7 +151,11 @@ export function statusOf(run: Run): RunStatus {
   if (run.ended) return run.ended.how;
   if (run.halt) return run.signed ? "needs-human" : "failed";
   if (run.paused) return "paused";
-  const active = Object.values(run.work).some((work) => !isStalled(work) && !isShadow(run, work));
+  const open = Object.values(run.work);
+  // Reviewers and the train may be waiting for the very gates that keep failing.
+  const gatesStalled = open.some((work) => isStalled(work) && ["check", "train"].includes(work.task.kind));
+  const waits = ({ task }: Work): boolean => gatesStalled && ["review", "last-review", "train"].includes(task.kind);
+  const active = open.some((work) => !isStalled(work) && !isShadow(run, work) && !waits(work));
   if (mayMerge(run)) return active || holdOn(run)?.needsPerson === false ? "merging" : "needs-human";
   if (active) return run.signed && !run.planRequest ? "building" : "planning";
   return whyNotMerge(run) === null ? "ready" : "needs-human";

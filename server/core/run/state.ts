@@ -128,7 +128,7 @@ export interface Attempt {
 }
 
 export interface Block {
-  limit: "attempts" | "identical-failures" | "gate-fixes" | "gave-up" | "no-verdict" | "s1";
+  limit: "attempts" | "identical-failures" | "gate-fixes" | "gave-up" | "no-verdict" | "mend" | "s1";
   reason: string;
 }
 

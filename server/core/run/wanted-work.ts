@@ -26,7 +26,7 @@ function issueTasks(run: Run, issue: Issue, out: Set<string>): Task[] {
   if (issue.status === "coding") return [{ kind: "code", ...attempt }, ...tasks];
   if (!isOffered(issue)) return tasks;
   if (!checks && !testsDue) tasks.push({ kind: "check", ...attempt, revision });
-  if (!review) tasks.push({ kind: "review", ...attempt });
+  if (!review && !testsDue) tasks.push({ kind: "review", ...attempt });
   if (blameFor(run, issue, out) === "stale" && footingFor(run, issue, out))
     tasks.push({ kind: "carry", ...attempt, revision });
   return tasks;

@@ -15,9 +15,9 @@ const scope = globalThis as { millwrightHeldSecrets?: Set<string> };
 scope.millwrightHeldSecrets ??= new Set();
 const held = scope.millwrightHeldSecrets;
 
-/** Placeholders such as "ollama" or "postgres" are also ordinary words, and removing them would garble logs. */
+/** Placeholders such as "postgres" or "not-needed" are also ordinary words, and removing them would garble logs. */
 export function worthHiding(value: string): boolean {
-  return value.length >= 8 && !/^[a-z]{8,12}$/.test(value);
+  return value.length >= 8 && !/^[a-z-]{8,12}$/.test(value);
 }
 
 export function environmentSecrets(): string[] {

@@ -42,8 +42,14 @@ export function endOutage({ id, baseUrl }: ModelAccess): void {
 export function quotaNotice(text: string, access: ModelAccess): Pause | null {
   if (text.length > 500 || !QUOTA_NOTICE.test(text)) return null;
   const now = Date.now();
-  const retryAt = resetTime({ text, now }) ?? now + UNNAMED_QUOTA_WAIT_MS;
-  return { kind: "unavailable", reason: `${access.id} is out of quota: ${text.trim()}`, retryAt };
+  const reset = resetTime({ text, now });
+  const retryAt = reset ?? now + UNNAMED_QUOTA_WAIT_MS;
+  return {
+    kind: "unavailable",
+    reason: `${access.id} is out of quota: ${text.trim()}`,
+    retryAt,
+    named: reset !== null,
+  };
 }
 
 export function classifyFailure({ status, headers, message, body = "" }: Fault, access: ModelAccess): Failure {
@@ -58,6 +64,7 @@ export function classifyFailure({ status, headers, message, body = "" }: Fault, 
     kind: "unavailable",
     reason: `${access.id} ${cause} ${said}.`,
     retryAt: retryAt ?? backOff(access, now),
+    named: retryAt !== null,
   });
 
   if (status === 402 || NO_CREDIT.test(text)) {

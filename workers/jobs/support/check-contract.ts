@@ -25,9 +25,11 @@ export async function checkContract(
   });
   if (changes.length === 0) return refuse("no-change", "The work was submitted, but no file has changed.");
 
-  // Submitting the same code again must not be a way to draw a kinder reviewer.
-  const before = issue.attempts.at(-2);
-  const stands = findingsOf(run, issue).some(({ status, votes }) => status === "sent-back" && votes.length > 0);
+  // Submitting the same code again must not be a way to draw a kinder reviewer, unless a person has stepped in since.
+  const before = issue.attempts.slice(issue.limitsFrom).at(-2);
+  const stands = findingsOf(run, issue).some(
+    (finding) => finding.issue === key && finding.status === "sent-back" && finding.votes.length > 0,
+  );
   if (
     stands &&
     before?.submission &&

@@ -2,8 +2,15 @@ import { issueAt, issuesInOrder, must } from "@/server/core/run/lookup";
 import type { Checks, Ingredient, Run, TestBlobs } from "@/server/core/run/state";
 import type { TestNames, TestResult } from "@/server/core/validation";
 import { readBlob } from "@/server/platform/log/blobs";
-import type { GateResult } from "@/workers/gates/gate-host";
+import { checkTree } from "@/workers/gates/check-tree";
+import type { GateHost, GateResult } from "@/workers/gates/gate-host";
 import type { Bench } from "./bench";
+
+export interface Excuses {
+  alreadyRed: TestNames;
+  quarantined: string[];
+  retires: string[];
+}
 
 export function passingNames(tests: readonly TestResult[]): string[] {
   return tests.filter(({ status }) => status === "passed").map(({ name }) => name);
@@ -28,22 +35,46 @@ export function without(names: readonly string[], less: readonly string[]): stri
   });
 }
 
+/** Gates on a commit that is not the one being judged, so their results are no validations. A pass is often cached. */
+export async function gateAside(
+  host: GateHost,
+  options: { commit: string; since: string; gates?: string[] } & Excuses,
+): Promise<GateResult[]> {
+  const { commit, since, gates: names, ...excuses } = options;
+  const gates = host.settings.gates.filter(({ name }) => names?.includes(name) ?? true);
+  const quiet = { ...host, settings: { ...host.settings, gates }, record: async () => {}, onOutput: () => {} };
+  const changes = await host.repository.changes(since, commit);
+  return checkTree({ ...excuses, host: quiet, commit, changes, allGates: true, expected: {} });
+}
+
 /**
  * The tests that must still pass on top of an integration head. The default branch may remove tests of its own, so
- * a merge of it answers only for those that the run added.
+ * a merge of it answers for those that pass there, and those that the run added.
  */
-export async function expectedOn(bench: Bench, head: TestBlobs, mergesUpstream: boolean): Promise<TestNames> {
+export async function expectedOn(
+  bench: Bench,
+  host: GateHost,
+  { head, upstream }: { head: TestBlobs; upstream: string | null },
+): Promise<TestNames> {
   const passing = await readPassing(bench, head);
-  if (!mergesUpstream) return passing;
-  const onBase = await readPassing(bench, must(bench.job.run.signed, "signed plan").baseline.tests);
-  return Object.fromEntries(Object.entries(passing).map(([gate, names]) => [gate, without(names, onBase[gate] ?? [])]));
+  if (upstream === null) return passing;
+  const { signed, survey } = bench.job.run;
+  const onBase = await readPassing(bench, must(signed, "signed plan").baseline.tests);
+  const results = await gateAside(host, {
+    ...(await excusesFor(bench, [])),
+    commit: upstream,
+    since: must(survey, "survey").base,
+  });
+  return Object.fromEntries(
+    results.map(({ gate, tests }) => {
+      const theirs = passingNames(tests ?? []);
+      return [gate, [...theirs, ...without(without(passing[gate] ?? [], onBase[gate] ?? []), theirs)]];
+    }),
+  );
 }
 
 /** What the signed plan, and people since, have excused in a tree that holds these issues. */
-export function excusesFor(
-  bench: Bench,
-  issues: readonly Pick<Ingredient, "key">[],
-): Promise<{ alreadyRed: TestNames; quarantined: string[]; retires: string[] }> {
+export function excusesFor(bench: Bench, issues: readonly Pick<Ingredient, "key">[]): Promise<Excuses> {
   const { run } = bench.job;
   const merged = issuesInOrder(run).filter(({ attempts }) => attempts.some((attempt) => attempt.merged));
   return bench.reveal({

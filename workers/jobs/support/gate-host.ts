@@ -1,3 +1,4 @@
+import { MillwrightError } from "@/server/core/errors";
 import { event } from "@/server/core/run/events";
 import type { TestBlobs } from "@/server/core/run/state";
 import { pool } from "@/server/platform/db/pool";
@@ -9,6 +10,10 @@ import { openWorkspace } from "@/workers/sandbox/open-workspace";
 import { gateSlots } from "../lease/heartbeat";
 import type { Bench } from "./bench";
 import { fairSlots, type InSlot } from "./fair-slots";
+
+/** How package managers report one. It is not the coder's fault, so the gates wait and run again. */
+const REGISTRY_OUTAGE =
+  /^.{0,200}(\b(E|FETCH_)(429|50[234])\b|(429|50[234]) \(?(Too Many|Bad Gateway|Service Unavailable|Gateway Time)|too many (429|50[234]) error|\bETIMEDOUT\b).{0,200}/im;
 
 let slots: InSlot | undefined;
 
@@ -46,12 +51,14 @@ export function openGateHost(bench: Bench, priority = bench.job.work.priority): 
     tests,
     record,
     onOutput: job.live,
-    open: (commit, options) =>
-      openWorkspace({
-        ...bench.workspaceOptions(commit),
-        ...options,
-        onSetupOutput: (text) => job.live("setup", text),
-      }),
+    async open(commit, options) {
+      const onSetupOutput = (text: string): void => job.live("setup", text);
+      const workspace = await openWorkspace({ ...bench.workspaceOptions(commit), ...options, onSetupOutput });
+      const outage = workspace.setupFailure?.step === "setup" && REGISTRY_OUTAGE.exec(workspace.setupFailure.output);
+      if (!outage) return workspace;
+      await workspace.close();
+      throw new MillwrightError("unavailable", `A package registry is not answering: ${outage[0].trim()}`);
+    },
     inSlot(work) {
       slots ??= fairSlots(gateSlots());
       return slots({ project: run.projectId, run: run.id, priority, signal }, work);

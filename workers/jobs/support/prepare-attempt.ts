@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { MillwrightError } from "@/server/core/errors";
+import { isMillwrightError } from "@/server/core/errors";
 import { event } from "@/server/core/run/events";
 import { conflicted } from "@/server/core/run/judge-issues";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
@@ -29,14 +29,16 @@ export function layFooting(bench: Bench, issue: Issue, { onto, builtOn }: Footin
   return compose(bench, { onto, at, changes: builtOn.map((each) => changeOf(bench.job.run, each)) });
 }
 
-async function fetchMend(bench: Bench, issue: Issue, branch: string): Promise<NonNullable<Issue["kept"]>> {
+/** The work on a person's branch, or what is wrong with that branch. */
+async function fetchMend(bench: Bench, issue: Issue, branch: string): Promise<Issue["kept"] | string> {
   const { base } = must(issue.kept, "work to mend");
-  const { commit } = await bench.repository.fetch(branch);
-  if (commit && (await bench.repository.isAncestor(base, commit))) return { base, commit };
-  throw new MillwrightError(
-    "invalid",
-    `The branch ${branch} does not continue ${issue.contract.key}. Start it with \`millwright checkout\`, push it, and resume the run.`,
-  );
+  try {
+    const { commit } = await bench.repository.fetch(branch);
+    if (commit && (await bench.repository.isAncestor(base, commit))) return { base, commit };
+  } catch (error) {
+    if (!isMillwrightError(error) || error.code === "unavailable") throw error;
+  }
+  return `The repository has no branch ${branch} that continues this issue. Start one with \`millwright checkout\`, and push it.`;
 }
 
 /** Puts together what the attempt starts from. Null if another issue's commit no longer applies, and goes back first. */
@@ -53,6 +55,11 @@ export async function prepareAttempt(bench: Bench, key: string): Promise<Attempt
   }
   const base = laid.commit;
   const kept = mendedOn ? await fetchMend(bench, issue, mendedOn) : issue.kept;
+  if (typeof kept === "string") {
+    const block = { limit: "mend" as const, reason: kept };
+    await job.record([event("attempt.withdrawn", { issue: key }), event("issue.blocked", { issue: key, block })]);
+    return null;
+  }
   const own = await compose(bench, {
     onto: base,
     at,

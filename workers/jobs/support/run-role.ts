@@ -135,7 +135,7 @@ export async function runRole<Ending>(
         key,
         reason: outcome.reason,
         until: at + Math.max(backOff, outcome.retryAt - Date.now()),
-        fault: true,
+        fault: !outcome.named,
       }),
     ];
   });
