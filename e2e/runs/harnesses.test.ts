@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -42,12 +43,22 @@ async function wholeDatabase() {
     .join("\n");
 }
 
+/** Claude Code needs a library, and ACP a Perl module, that Debian's images have and the one made for tests lacks. */
+function completeImage({ podman, env }) {
+  const paths = execSync("realpath /usr/lib/*/librt.so.1 /usr/lib/*/perl-base", { encoding: "utf8" });
+  const container = podman("create", env.MILLWRIGHT_IMAGE, "true").trim();
+  for (const path of paths.trim().split("\n")) podman("cp", path, `${container}:${path}`);
+  podman("commit", container, env.MILLWRIGHT_IMAGE);
+  podman("rm", container);
+}
+
 afterEach(() => api.harnesses.save({ role: "default", harness: null }));
 
 describe.each(all ? ["bubblewrap", "container"] : ["bubblewrap"])("%s", (driver) => {
   let engine: Awaited<ReturnType<typeof startPodman>> | undefined;
   beforeAll(async () => {
     engine = driver === "container" ? await startPodman() : undefined;
+    if (engine) completeImage(engine);
     const env = { MILLWRIGHT_HOME: HARNESS_HOME, MILLWRIGHT_SANDBOX: driver, ...engine?.env };
     for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   }, INSTALL_MS);
@@ -88,7 +99,10 @@ describe.each(all ? ["bubblewrap", "container"] : ["bubblewrap"])("%s", (driver)
         },
       });
 
-      expect(run.outcome).toMatchObject({ status: "ready", issues: [{ status: "merged", attempts: 1 }] });
+      expect(run.outcome, run.outcome.needs[0]?.detail).toMatchObject({
+        status: "ready",
+        issues: [{ status: "merged", attempts: 1 }],
+      });
       expect(await run.show("src/a.js")).toContain('"a"');
       const sum = (part) => run.requests().reduce((total, { usage }) => total + usage[part], 0);
       expect(run.outcome.usage).toMatchObject({ inputTokens: sum("inputTokens"), outputTokens: sum("outputTokens") });
