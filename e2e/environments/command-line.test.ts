@@ -6,7 +6,9 @@ import { createHome, runCli } from "../support/instance";
 import { nodeRepo } from "../support/node-project";
 
 test("check needs no database, exits with its result, and uses a known project's environment", async () => {
-  const repo = await nodeRepo({ "millwright.yml": 'gates:\n  - name: token\n    run: echo "it is <${TOKEN:?}>"\n' });
+  const repo = await nodeRepo({
+    "millwright.yml": 'gates:\n  - name: token\n    run: set -u; echo "it is <$TOKEN>"\n',
+  });
   const bare = tempDir();
   expect((await runCli(["check", "--repo", repo], { home: bare })).exitCode).toBe(1);
   expect(existsSync(join(bare, "postgres"))).toBe(false);

@@ -73,7 +73,7 @@ test("bad input changes nothing, and what is removed or archived leaves no secre
 });
 
 test("the project's check streams its output, with the environment, and then gives a verdict", async () => {
-  const gate = '  - name: token\n    run: echo "token is ${TOKEN:?}"\n';
+  const gate = '  - name: token\n    run: set -u; echo "token is $TOKEN"\n';
   const { projectId } = await addProject({ "millwright.yml": NODE_SETTINGS + gate });
   const check = async () => {
     const news = [];
