@@ -4,7 +4,7 @@ import { listTree } from "./list-tree";
 import type { Recipe } from "./read-recipe";
 import type { Sandbox } from "./sandbox";
 import { serviceEnv, startServices } from "./services";
-import { type Dependencies, dependencyLayer, failureText } from "./setup/dependency-layer";
+import { type Dependencies, dependencyLayer, failureText, hasGoTests } from "./setup/dependency-layer";
 import { movePrepareScript } from "./setup/package-json";
 import { programsLayer } from "./setup/programs-layer";
 import { startSandbox } from "./with-sandbox";
@@ -83,7 +83,8 @@ export async function fillWorkspace(
 }
 
 async function findDependencies(recipe: Recipe, folder: string): Promise<Dependencies | null> {
-  const { setup } = recipe.options.settings;
+  // With nothing to install, a layer still spares each workspace from compiling Go's standard library.
+  const setup = recipe.options.settings.setup || (hasGoTests(recipe.listing) && "true");
   if (recipe.missingToolchains.length > 0) return { failure: recipe.missingToolchains.join("\n") };
   return setup ? dependencyLayer(recipe, setup, folder) : null;
 }

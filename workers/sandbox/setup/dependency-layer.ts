@@ -34,6 +34,10 @@ class SetupFailed extends Error {
 /** A failure is shared with the workspaces that were already waiting for that install, and with no later one. */
 const failures = new LRUCache<string, SetupFailed>({ max: 8 });
 
+export function hasGoTests({ files }: Listing): boolean {
+  return [...files.keys()].some((path) => path.endsWith("_test.go"));
+}
+
 export function failureText({ output, stoppedBy, exitCode }: ExecResult): string {
   return [output.trimEnd(), stoppedBy].filter(Boolean).join("\n") || `It exited with ${exitCode} and printed nothing.`;
 }
@@ -105,7 +109,7 @@ function build(options: { recipe: Recipe; listing: Listing; setup: string; targe
       python: await ownPythonPackages(sandbox, recipe),
     };
     await gitStep(sandbox, "keep_dependencies");
-    if ([...listing.files.keys()].some((path) => path.endsWith("_test.go"))) {
+    if (hasGoTests(listing)) {
       await sandbox.exec({
         command: BUILD_GO_LIBRARY,
         env: { ...recipe.env, ...recipe.options.settings.env },
