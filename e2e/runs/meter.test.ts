@@ -34,7 +34,7 @@ function spender() {
     if (finished) return call("submit_work", { summary: "Done." });
     const writes = writeAndSubmit(moduleFiles(issue)).calls.slice(0, -1);
     const calls = step === 0 ? writes : [{ tool: "read", input: { path: `src/${issue}.js` } }];
-    return { calls, usage: { inputTokens: 100, outputTokens: Math.min(10_000, body.max_tokens) } };
+    return { calls, delayMs: 60, usage: { inputTokens: 100, outputTokens: Math.min(10_000, body.max_tokens) } };
   };
   return { coder, finish: () => (finished = true) };
 }
