@@ -10,7 +10,7 @@ import { createApiToken } from "@/server/team/api-tokens";
 export const local = rootRouter.createCaller(localContext());
 export const stranger = rootRouter.createCaller({ caller: null });
 
-/** An account with an API token. Each call of `api` is authenticated afresh, as a request is. */
+/** An account with an API token. Each call of `api` is authenticated afresh, as a request is; `inBrowser` is as if they had signed in. */
 export async function addPerson({ role, projectIds }: { role: Role; projectIds?: string[] }) {
   const email = `${randomUUID()}@example.com`;
   const { id, name } = await prisma().user.create({
@@ -18,5 +18,9 @@ export async function addPerson({ role, projectIds }: { role: Role; projectIds?:
   });
   const { token } = await createApiToken({ actor: { id, name }, name: "test", days: null });
   const request = new NextRequest("http://127.0.0.1/", { headers: { authorization: `Bearer ${token}` } });
-  return { id, name, email, token, api: rootRouter.createCaller(() => authenticate(request)) };
+  const inBrowser = rootRouter.createCaller(async () => {
+    const { caller } = await authenticate(request);
+    return { caller: caller && { ...caller, credential: { kind: "login" as const, id } } };
+  });
+  return { id, name, email, token, inBrowser, api: rootRouter.createCaller(() => authenticate(request)) };
 }

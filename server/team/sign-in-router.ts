@@ -13,6 +13,7 @@ import {
   readIdentityProvider,
   saveIdentityProvider,
 } from "./sign-in-settings";
+import { withoutToken } from "./without-token";
 
 const linkSchema = z.object({ token: z.string().max(200) });
 
@@ -37,7 +38,7 @@ export const signInRouter = router({
     allowed: await readDomains(),
     instanceUrl: instanceUrl(),
   })),
-  saveProvider: procedure("manage-owners")
+  saveProvider: withoutToken("manage-owners")
     .input(
       z.object({
         kind: identityKindSchema,
@@ -46,7 +47,7 @@ export const signInRouter = router({
       }),
     )
     .mutation(({ ctx: { actor }, input }) => saveIdentityProvider({ actor, ...input })),
-  saveDomains: procedure("manage-owners")
+  saveDomains: withoutToken("manage-owners")
     .input(domainsSchema)
     .mutation(({ ctx: { actor }, input }) => setSetting({ actor, key: "sign-in.domains", value: input })),
 });

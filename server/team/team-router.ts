@@ -7,6 +7,7 @@ import { invitePerson } from "./invite-person";
 import { makeResetLink } from "./make-reset-link";
 import { accessSchema, emailSchema, idSchema } from "./schemas";
 import { updatePerson } from "./update-person";
+import { withoutToken } from "./without-token";
 
 const manage = procedure("manage-team");
 
@@ -32,7 +33,7 @@ export const teamRouter = router({
       orderBy: { createdAt: "desc" },
     }),
   })),
-  invite: manage
+  invite: withoutToken("manage-team")
     .input(accessSchema.extend({ email: emailSchema }))
     .mutation(({ ctx, input }) => invitePerson({ caller: ctx, ...input })),
   revokeInvitation: manage.input(idSchema).mutation(async ({ ctx: { actor }, input }) => {
@@ -41,7 +42,7 @@ export const teamRouter = router({
     await prisma().accessLink.deleteMany({ where: input });
     await recordAct({ actor, type: "invitation.revoked", data: { email: invitation.email } });
   }),
-  resetLink: manage
+  resetLink: withoutToken("manage-team")
     .input(z.object({ email: emailSchema }))
     .mutation(({ ctx, input }) => makeResetLink({ caller: ctx, ...input })),
   update: manage

@@ -49,7 +49,7 @@ test("a link that is replaced, expired or made by someone since demoted does not
   const admin = await addPerson({ role: "admin" });
   const replaced = await local.team.invite({ email: "a@example.com", role: "admin" });
   const expired = await local.team.invite({ email: "a@example.com", role: "viewer" });
-  const orphaned = await admin.api.team.invite({ email: "b@example.com", role: "admin" });
+  const orphaned = await admin.inBrowser.team.invite({ email: "b@example.com", role: "admin" });
   await setRole({ api: local }, admin, "member");
   await expect(redeem(replaced)).rejects.toThrow(/used or has expired/);
   await prisma().accessLink.updateMany({ where: { email: "a@example.com" }, data: { expiresAt: new Date(0) } });
@@ -58,19 +58,31 @@ test("a link that is replaced, expired or made by someone since demoted does not
 
 test("an admin can neither make nor touch an owner", async () => {
   const [owner, admin, member] = await Promise.all(["owner", "admin", "member"].map((role) => addPerson({ role })));
-  const earlier = await admin.api.team.resetLink({ email: member.email });
+  const earlier = await admin.inBrowser.team.resetLink({ email: member.email });
   await setRole(owner, member, "owner");
   await expect(redeem(earlier)).rejects.toThrow(/used or has expired/);
   for (const act of [
     () => setRole(admin, admin, "owner"),
     () => setRole(admin, owner, "viewer"),
     () => admin.api.team.update({ id: owner.id, change: { kind: "deactivated" } }),
-    () => admin.api.team.resetLink({ email: owner.email }),
-    () => admin.api.team.invite({ email: "new@example.com", role: "owner" }),
+    () => admin.inBrowser.team.resetLink({ email: owner.email }),
+    () => admin.inBrowser.team.invite({ email: "new@example.com", role: "owner" }),
   ]) {
     await expect(act()).rejects.toThrow(/Only an owner/);
   }
   expect([(await owner.api.account.me()).role, (await admin.api.account.me()).role]).toEqual(["owner", "admin"]);
+});
+
+test("an API token opens no way to sign in, even an owner's", async () => {
+  const { api, email } = await addPerson({ role: "owner" });
+  for (const act of [
+    () => api.team.resetLink({ email }),
+    () => api.team.invite({ email: "new@example.com", role: "admin" }),
+    () => api.signIn.saveProvider({ kind: "oidc", provider: null }),
+    () => api.signIn.saveDomains({ domains: ["example.com"], role: "viewer" }),
+  ]) {
+    await expect(act()).rejects.toThrow(/An API token cannot/);
+  }
 });
 
 test("two owners who step down at once leave one", async () => {
