@@ -12,7 +12,7 @@ import { getProxyForUrl } from "proxy-from-env";
 import { messageOf } from "@/server/core/errors";
 import type { Registry } from "../workspace";
 import { createAuthority, hostTrust } from "./certificates";
-import { isRead, mayReach, standingOf } from "./rules";
+import { credentialFor, isRead, mayReach, standingOf } from "./rules";
 
 const TLS_HANDSHAKE = 0x16;
 const IDLE_MS = 300_000;
@@ -74,9 +74,9 @@ export async function createGateway({ hosts, registries, onRefusedHost }: Gatewa
       onRefusedHost(target.host);
       return refuse(`Millwright's gateway does not allow ${target.host}`);
     }
-    if (!isRead(request.method, target)) return refuse("Millwright's gateway only allows reading");
+    if (!isRead(request, target)) return refuse("Millwright's gateway only allows reading");
 
-    const headers = { ...endToEnd(request.headers), host: target.host, ...credentialFor(target, registries) };
+    const headers = { ...endToEnd(request.headers), host: target.host, ...credentialFor(request, target, registries) };
     const options = { ...way, method: request.method, headers, timeout: IDLE_MS };
     if (target.protocol === "https:") trust ??= hostTrust();
     const upstream =
@@ -130,14 +130,4 @@ function bare(url: URL): string {
 
 function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_HEADERS.test(name)));
-}
-
-/** Any path on a registry's host gets its credential, as packages often lie beside the index. */
-function credentialFor(target: URL, registries: Registry[]): { authorization?: string } {
-  const onHost = registries.filter(({ url }) => new URL(url).origin === target.origin);
-  const registry = onHost.find(({ url }) => target.href.startsWith(url)) ?? onHost[0];
-  if (!registry) return {};
-  const { username, password } = registry;
-  const basic = Buffer.from(`${username}:${password}`).toString("base64");
-  return { authorization: username ? `Basic ${basic}` : `Bearer ${password}` };
 }

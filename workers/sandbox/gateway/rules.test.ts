@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isRead, mayReach, standingOf } from "./rules";
+import { credentialFor, isRead, mayReach, standingOf } from "./rules";
 
 test.each([
   ["https://pypi.org/simple", "named"],
@@ -56,11 +56,20 @@ test("a wildcard reaches public addresses, and a refused host nothing", () => {
 });
 
 test("fetching is reading; publishing and pushing are not", () => {
-  const reads = (method, path) => isRead(method, new URL(path, "https://a.test"));
+  const reads = (method, path, type = "application/x-git-upload-pack-request") =>
+    isRead({ method, headers: { "content-type": type } }, new URL(path, "https://a.test"));
   expect([reads("GET", "/p"), reads("HEAD", "/p"), reads("POST", "/r.git/git-upload-pack")]).not.toContain(false);
   expect([
     reads("PUT", "/p"),
     reads("DELETE", "/p"),
+    reads("POST", "/upload/git-upload-pack", "multipart/form-data"),
     reads("POST", "/r.git/git-receive-pack?/git-upload-pack"),
   ]).not.toContain(true);
+});
+
+test("a registry's credential goes with GET and HEAD only", () => {
+  const registries = [{ url: "https://a.test/", password: "secret" }];
+  const sent = (method) =>
+    credentialFor({ method }, new URL("https://a.test/git-upload-pack"), registries).authorization;
+  expect(["GET", "HEAD", "POST"].map(sent)).toEqual(["Bearer secret", "Bearer secret", undefined]);
 });

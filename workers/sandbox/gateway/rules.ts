@@ -1,4 +1,6 @@
+import type { IncomingMessage } from "node:http";
 import ipaddr from "ipaddr.js";
+import type { Registry } from "../workspace";
 
 export const PUBLIC_REGISTRIES = [
   ...["registry.npmjs.org", "registry.yarnpkg.com", "repo.yarnpkg.com", "nodejs.org"],
@@ -40,7 +42,27 @@ export function mayReach(request: { hostname: string; address: string; standing:
   return range !== "linkLocal" || hostname === address;
 }
 
+type Request = Pick<IncomingMessage, "method" | "headers">;
+
+function isPlainRead({ method }: Request): boolean {
+  return method === "GET" || method === "HEAD";
+}
+
 /** Publishing and pushing need other methods. Git fetches with a POST. */
-export function isRead(method: string | undefined, target: URL): boolean {
-  return method === "GET" || method === "HEAD" || (method === "POST" && target.pathname.endsWith("/git-upload-pack"));
+export function isRead(request: Request, target: URL): boolean {
+  const isGitFetch =
+    request.method === "POST" &&
+    target.pathname.endsWith("/git-upload-pack") &&
+    request.headers["content-type"] === "application/x-git-upload-pack-request";
+  return isPlainRead(request) || isGitFetch;
+}
+
+/** Any path on a registry's host gets its credential, as packages often lie beside the index. A POST could write, so it gets none. */
+export function credentialFor(request: Request, target: URL, registries: Registry[]): { authorization?: string } {
+  const onHost = registries.filter(({ url }) => new URL(url).origin === target.origin);
+  const registry = onHost.find(({ url }) => target.href.startsWith(url)) ?? onHost[0];
+  if (!registry || !isPlainRead(request)) return {};
+  const { username, password } = registry;
+  const basic = Buffer.from(`${username}:${password}`).toString("base64");
+  return { authorization: username ? `Basic ${basic}` : `Bearer ${password}` };
 }
