@@ -1,15 +1,16 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Actor } from "@/server/core/actor";
 import { cleanBrief, singleIssuePlan, slugOf, titleOf } from "@/server/core/brief";
 import { MillwrightError } from "@/server/core/errors";
 import { checkPlan } from "@/server/core/plan/check-plan";
 import { event } from "@/server/core/run/events";
 import type { Source } from "@/server/core/run/forge-state";
-import { startRun } from "@/server/platform/log/change-run";
+import { changeRun, startRun } from "@/server/platform/log/change-run";
 import { redactText } from "@/server/platform/log/redact";
 import { newId } from "@/server/platform/new-id";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
-import { readProject } from "@/server/projects/read-project";
+import { type Project, readProject } from "@/server/projects/read-project";
 
 export interface NewBrief {
   actor: Actor;
@@ -20,6 +21,23 @@ export interface NewBrief {
   /** Files it as one issue, without a planner. */
   issue?: Parameters<typeof singleIssuePlan>[2];
   source?: Source;
+}
+
+async function readOpenProject(projectId: string): Promise<Project> {
+  const project = await readProject(projectId);
+  if (project.archived) throw new MillwrightError("conflict", "The project is archived. Add it again to file a brief.");
+  return project;
+}
+
+/** A change to a project reaches only the runs that exist by then, so a new run looks once more. */
+function catchUp(runId: string, by: Actor): Promise<unknown> {
+  return changeRun({
+    runId,
+    async decide({ projectId, ended }) {
+      const { settings: policy, archived } = await readProject(projectId);
+      return ended ? [] : [archived ? event("run.cancelled", { by }) : event("run.policy", { policy, by })];
+    },
+  });
 }
 
 /** Starts a run, once it is known that nothing would stop it at its first step. */
@@ -36,14 +54,17 @@ export async function fileBrief({
   const draft = issue && singleIssuePlan(title, brief, issue);
   const problems = draft ? checkPlan(draft, { survey: null, baseline: null, issues: {}, order: [] }) : [];
   if (problems.length > 0) throw new MillwrightError("invalid", problems.join(" "));
-  const { origin, settings: policy, archived } = await readProject(projectId);
-  if (archived) throw new MillwrightError("conflict", "The project is archived. Add it again to file a brief.");
+  const { origin } = await readOpenProject(projectId);
   await runErrand("check-readiness", { projectId, origin });
+  // That can take seconds.
+  const { settings: policy } = await readOpenProject(projectId);
   const id = newId();
   const branch = `millwright/${slugOf(title)}-${id.slice(0, 6)}`;
   await startRun({ id, projectId, title, brief, branch, policy, autoSign, by }, [
     ...(draft ? [event("plan.proposed", { draft, by })] : []),
     ...(given.source ? [event("forge.linked", given.source)] : []),
   ]);
+  const { settings, archived } = await readProject(projectId);
+  if (archived || !isDeepStrictEqual(settings, policy)) await catchUp(id, by);
   return { runId: id };
 }
