@@ -9,11 +9,17 @@ import { forgeActor } from "@/server/core/run/forge-state";
 import { prisma } from "@/server/platform/db/prisma";
 import { changeRun } from "@/server/platform/log/change-run";
 import { loadRun } from "@/server/platform/log/load-run";
+import { redactText } from "@/server/platform/log/redact";
+import { logger } from "@/server/platform/logger";
+import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 import type { Forge, Issue, Labelling } from "@/workers/forge/forge";
+import { tellForge } from "./tell-forge";
 
 /** A forge's times are in whole seconds, and its clock is not ours. */
 const SLACK_MS = 5_000;
 const CHANGED = "This issue has changed since it was labelled, and its author has no write access.";
+/** Anyone may read an issue, so the cause stays off it. */
+const NOT_READY = "The project cannot take a brief now, and the worker's log says why.";
 
 /** Issues that were passed over, with their time of change. They cost no request until they change again. */
 const passedOver = new LRUCache<string, number>({ max: 20_000 });
@@ -63,10 +69,14 @@ export async function takeInIssue(forge: Forge, projectId: string, issue: Issue)
     const cancelled = [event("run.cancelled", { by: actor })];
     await changeRun({ runId: unended.runId, decide: ({ ended }) => (ended ? [] : cancelled) });
   }
-  await fileBrief({
-    actor,
-    projectId,
-    brief,
-    source: { number: issue.number, url: issue.url, labelling: labelling.id },
-  });
+  const source = { number: issue.number, url: issue.url, labelling: labelling.id };
+  try {
+    await fileBrief({ actor, projectId, brief, source });
+  } catch (error) {
+    const cause = redactText(messageOf(error), await knownSecrets());
+    logger.warn({ issue: issue.url, cause }, "No run was started for a labelled issue");
+    // Told later, the cancelled run would write over the answer.
+    if (unended) await tellForge(forge, await loadRun(unended.runId));
+    await turnAway(forge, issue, NOT_READY);
+  }
 }

@@ -1,0 +1,27 @@
+import { expect, test, vi } from "vitest";
+import { useDatabase } from "@/e2e/support/database";
+import { logger } from "@/server/platform/logger";
+import { takeInIssue } from "./take-in-issue";
+
+useDatabase();
+
+test("an issue whose brief cannot be filed is told so, without the cause", async () => {
+  const logged = vi.spyOn(logger, "warn").mockImplementation(() => {});
+  const forge = {
+    readLabelling: async () => ({ id: "1", by: "ada", at: 0, verdict: "trusted" }),
+    setStatusComment: vi.fn(),
+    changeLabels: vi.fn(),
+  };
+  await takeInIssue(forge, "gone", {
+    number: 7,
+    url: "https://forge.test/7",
+    title: "Add a",
+    body: "Please.",
+    updatedAt: 0,
+  });
+  const [[{ body }]] = forge.setStatusComment.mock.calls;
+  expect(body).toContain("cannot take a brief");
+  expect(body).not.toContain("no such project");
+  expect(logged.mock.calls[0][0].cause).toContain("no such project");
+  expect(forge.changeLabels).toHaveBeenCalledWith({ number: 7, add: [], remove: ["factory"] });
+});
