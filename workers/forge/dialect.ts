@@ -19,6 +19,8 @@ export interface Dialect {
   listComments(number: number): Promise<ReturnType<typeof commentShape.parse>[]>;
   /** Null once the forge has been asked to merge and has not refused. */
   merge(pull: Pull): Promise<MergeOutcome | null>;
+  /** Where the forge has merge queues. */
+  queue?: { has(pull: Pull): Promise<boolean>; remove(pull: Pull): Promise<void> };
   /** Oldest first. */
   listLabellings(number: number): Promise<(Labelling & { label: string })[]>;
   labelId(label: ForgeLabel): string | number;

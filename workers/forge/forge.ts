@@ -23,7 +23,8 @@ export interface PullRequest {
 
 export interface Check {
   name: string;
-  state: "pending" | "passed" | "failed";
+  /** A stalled check gave no answer about the code, and waits for someone to allow it or start it again. */
+  state: "pending" | "stalled" | "passed" | "failed";
   url: string | null;
   /** For a failure: what the check said, and the end of its log where the forge holds one. */
   log: string | null;
@@ -60,7 +61,8 @@ export interface Labelling {
 export type MergeOutcome =
   /** `head` is what was merged; it differs from the commit asked for if a person merged another. */
   | { outcome: "merged"; commit: string | null; head: string }
-  | { outcome: "closed" | "queued" }
+  /** `unqueued`: the merge queue rejected it, or a person took it out. */
+  | { outcome: "closed" | "queued" | "unqueued" }
   | { outcome: "head-moved" | "base-moved"; commit: string }
   | { outcome: "red"; checks: Check[] }
   /** Checks are running, or the forge wants something first, such as a review. Ask again when it changes. */
@@ -96,8 +98,13 @@ export interface Forge {
   readChecks(commit: string): Promise<Check[]>;
   /** Reviews, line comments and conversation, from people with write access only, oldest first. */
   readReviewComments(number: number): Promise<Comment[]>;
-  /** Merges `commit` and no other, while the base branch is still at `baseCommit`, which it was tested with. */
-  merge(options: { number: number; commit: string; baseCommit: string }): Promise<MergeOutcome>;
+  /**
+   * Merges `commit` and no other, while the base branch is still at `baseCommit`, which it was tested with.
+   * Once it has been `queued`, this only says what the merge queue has done with it.
+   */
+  merge(options: { number: number; commit: string; baseCommit: string; queued?: boolean }): Promise<MergeOutcome>;
+  /** Takes the pull request out of the merge queue, if it is in one. */
+  dequeue(number: number): Promise<void>;
 
   /** Open issues only. */
   listLabelledIssues(label: Label): Promise<Issue[]>;

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { MillwrightError } from "@/server/core/errors";
+import type { Dialect } from "./dialect";
 import type { MergeOutcome } from "./forge";
 import type { ForgeClient } from "./forge-client";
 import { refusedWith, unless } from "./forge-errors";
@@ -19,19 +21,40 @@ const NOT_YET: Record<string, string> = {
 const ENQUEUE = `mutation($id: ID!, $head: GitObjectID!) {
   enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
 }`;
+const DEQUEUE = "mutation($id: ID!) { dequeuePullRequest(input: {id: $id}) { clientMutationId } }";
+const IS_QUEUED = "query($id: ID!) { node(id: $id) { ... on PullRequest { isInMergeQueue } } }";
 
 const ruleShape = z.object({
   type: z.string(),
   parameters: z.object({ allowed_merge_methods: z.array(z.string()).optional() }).optional(),
 });
-const graphqlReply = z.object({ errors: z.array(z.object({ message: z.string() })).optional() });
+const graphqlReply = z.object({
+  data: z.object({ node: z.object({ isInMergeQueue: z.boolean() }).nullish() }).nullish(),
+  errors: z.array(z.object({ message: z.string() })).optional(),
+});
+type GraphqlReply = z.infer<typeof graphqlReply>;
+
+function graphql(client: ForgeClient, apiUrl: string, query: string, variables: object): Promise<GraphqlReply> {
+  return client.read(graphqlReply, "POST /graphql", { baseUrl: apiUrl.replace(/\/v3$/, ""), query, variables });
+}
+
+export function githubQueue(client: ForgeClient, apiUrl: string): Dialect["queue"] {
+  async function ask(query: string, { node_id: id, number }: Pull): Promise<GraphqlReply["data"]> {
+    const { data, errors: [error] = [] } = await graphql(client, apiUrl, query, { id });
+    if (!error) return data;
+    throw new MillwrightError(
+      "conflict",
+      `GitHub's merge queue refused a request about pull request ${number} (${error.message}). Look at the queue on GitHub.`,
+    );
+  }
+  return {
+    has: async (pull) => (await ask(IS_QUEUED, pull))?.node?.isInMergeQueue === true,
+    remove: async (pull) => void (await ask(DEQUEUE, pull)),
+  };
+}
 
 async function enqueue(client: ForgeClient, apiUrl: string, pull: Pull): Promise<MergeOutcome> {
-  const { errors } = await client.read(graphqlReply, "POST /graphql", {
-    baseUrl: apiUrl.replace(/\/v3$/, ""),
-    query: ENQUEUE,
-    variables: { id: pull.node_id, head: pull.head.sha },
-  });
+  const { errors } = await graphql(client, apiUrl, ENQUEUE, { id: pull.node_id, head: pull.head.sha });
   const reason = errors?.[0]?.message;
   return !reason || /already.*queue/i.test(reason) ? { outcome: "queued" } : { outcome: "waiting", reason };
 }

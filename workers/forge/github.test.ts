@@ -45,13 +45,14 @@ test("a failed Actions job comes with the end of its log (log scripted)", async 
   expect(checks[0].log).toMatch(/^Red\n\n[\s\S]{51192}not ok 3$/);
 });
 
-test("joins a merge queue, and never merges past a protection (both scripted)", async () => {
+test("joins a merge queue once, leaves it, and never merges past a protection (both scripted)", async () => {
   const { forge, proxy, withPull } = await start();
   const target = await withPull();
   let rules = [];
+  let isInMergeQueue = true;
   proxy.intercept = async (call, forward) => {
     if (call.path.includes("/rules/")) return Response.json(rules);
-    if (call.path === "/graphql") return Response.json({ data: {} });
+    if (call.path === "/graphql") return Response.json({ data: { node: { isInMergeQueue } } });
     const reply = await forward({ ...call, headers: { authorization: call.headers.authorization } });
     return /pulls\/\d+$/.test(call.path)
       ? Response.json({ ...(await reply.json()), mergeable_state: "blocked" })
@@ -60,10 +61,32 @@ test("joins a merge queue, and never merges past a protection (both scripted)", 
   expect(await forge.merge(target)).toMatchObject({ outcome: "waiting" });
   rules = [{ type: "merge_queue" }];
   expect(await forge.merge(target)).toEqual({ outcome: "queued" });
+  expect(await forge.merge({ ...target, queued: true })).toEqual({ outcome: "queued" });
+  await forge.dequeue(target.number);
+  isInMergeQueue = false;
+  await forge.dequeue(target.number);
+  expect(await forge.merge({ ...target, queued: true })).toEqual({ outcome: "unqueued" });
+  const asked = proxy.calls.filter(({ path }) => path === "/graphql");
   // The description covers REST only.
-  const [enqueue] = proxy.calls.splice(
-    proxy.calls.findIndex(({ path }) => path === "/graphql"),
-    1,
-  );
-  expect(JSON.parse(enqueue.body).variables.head).toBe(target.commit);
+  for (const call of asked) proxy.calls.splice(proxy.calls.indexOf(call), 1);
+  expect(asked.flatMap(({ body }) => body.match(/(en|de)queuePullRequest/g) ?? [])).toEqual([
+    "enqueuePullRequest",
+    "dequeuePullRequest",
+  ]);
+  expect(JSON.parse(asked[0].body).variables.head).toBe(target.commit);
+});
+
+test("a cancelled check waits for a person, not for time", async () => {
+  const { as, forge, withPull } = await start();
+  const target = await withPull();
+  await as("bot", "POST ~/check-runs", {
+    name: "ci",
+    head_sha: target.commit,
+    status: "completed",
+    conclusion: "cancelled",
+  });
+  expect(await forge.merge(target)).toEqual({
+    outcome: "waiting",
+    reason: "Allow these checks, or start them again: ci.",
+  });
 });

@@ -4,7 +4,7 @@ import { checkOfStatus, type Dialect, joinLog } from "./dialect";
 import type { Check } from "./forge";
 import { unless } from "./forge-errors";
 import type { GithubAuth } from "./github-auth";
-import { mergeOnGithub } from "./github-merge";
+import { githubQueue, mergeOnGithub } from "./github-merge";
 import { commentShape, login, pullShape, repositoryShape, text, time } from "./shapes";
 
 const checkRunShape = z.object({
@@ -28,9 +28,16 @@ const eventShape = z.object({
   label: z.object({ name: text }).nullish(),
 });
 
-/** Not an answer about the code: these wait for someone to allow the check, or to start it again. */
-const UNDECIDED = ["", "action_required", "cancelled", "stale"];
-const PASSED = ["success", "neutral", "skipped"];
+/** By conclusion. Any other is a failure. */
+const STATES: Record<string, Check["state"]> = {
+  "": "pending",
+  action_required: "stalled",
+  cancelled: "stalled",
+  stale: "stalled",
+  success: "passed",
+  neutral: "passed",
+  skipped: "passed",
+};
 
 export function github(address: ForgeAddress, { client, token, readLogin }: GithubAuth): Dialect {
   async function checkOfRun({
@@ -41,7 +48,7 @@ export function github(address: ForgeAddress, { client, token, readLogin }: Gith
     app,
     output,
   }: z.infer<typeof checkRunShape>): Promise<Check> {
-    const state = PASSED.includes(conclusion) ? "passed" : UNDECIDED.includes(conclusion) ? "pending" : "failed";
+    const state = STATES[conclusion] ?? "failed";
     const check = { name, state, url: html_url || null, log: null } as const;
     if (state !== "failed") return check;
     // An Actions job has its check's id. Its log may have expired, or be closed to the token.
@@ -57,6 +64,7 @@ export function github(address: ForgeAddress, { client, token, readLogin }: Gith
     issuesOnly: {},
     labelId: ({ name }) => name,
     merge: (pull) => mergeOnGithub(client, address.apiUrl, pull),
+    queue: githubQueue(client, address.apiUrl),
     listComments: (number) => client.list(commentShape, "GET ~/issues/{number}/comments", { number }),
 
     async readPermission(user) {

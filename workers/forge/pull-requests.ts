@@ -6,7 +6,7 @@ import type { Check, Forge, MergeOutcome, PullRequest } from "./forge";
 import { refusedWith, unless } from "./forge-errors";
 import { type Pull, pullShape, type Status, statusShape } from "./shapes";
 
-type PullActs = "ensurePullRequest" | "readPullRequest" | "setStatus" | "readChecks" | "merge";
+type PullActs = "ensurePullRequest" | "readPullRequest" | "setStatus" | "readChecks" | "merge" | "dequeue";
 
 const CONTEXT = "millwright";
 const MAX_TITLE = 250;
@@ -31,7 +31,7 @@ function settled(pull: Pull, commit: string): MergeOutcome | null {
 }
 
 export function pullRequests(dialect: Dialect): Pick<Forge, PullActs> {
-  const { client } = dialect;
+  const { client, queue } = dialect;
   const read = (number: number): Promise<Pull> => client.read(pullShape, "GET ~/pulls/{number}", { number });
   const readStatuses = (commit: string): Promise<Status[]> =>
     client.list(statusShape, "GET ~/commits/{commit}/status", { commit }, "statuses");
@@ -84,15 +84,30 @@ export function pullRequests(dialect: Dialect): Pick<Forge, PullActs> {
       await client.send("POST ~/statuses/{commit}", { commit, state, description, context: CONTEXT, target_url: url });
     },
 
-    async merge({ number, commit, baseCommit }) {
+    async dequeue(number) {
+      if (!queue) return;
+      const pull = await read(number);
+      if (await queue.has(pull)) await queue.remove(pull);
+    },
+
+    async merge({ number, commit, baseCommit, queued }) {
       const pull = await read(number);
       const already = settled(pull, commit);
       if (already) return already;
+      if (queued && queue) {
+        if (await queue.has(pull)) return { outcome: "queued" };
+        // Merging is one way to leave the queue.
+        return settled(await read(number), commit) ?? { outcome: "unqueued" };
+      }
 
       const checks = await readChecks(commit);
       const red = checks.filter(({ state }) => state === "failed");
       if (red.length > 0) return { outcome: "red", checks: red };
-      const pending = checks.filter(({ state }) => state === "pending").map(({ name }) => name);
+      const named = (wanted: Check["state"]): string[] =>
+        checks.filter(({ state }) => state === wanted).map(({ name }) => name);
+      const [stalled, pending] = [named("stalled"), named("pending")];
+      if (stalled.length > 0)
+        return { outcome: "waiting", reason: `Allow these checks, or start them again: ${stalled.join(", ")}.` };
       if (pending.length > 0)
         return { outcome: "waiting", reason: `These checks have not finished: ${pending.join(", ")}.`, onChecks: true };
 

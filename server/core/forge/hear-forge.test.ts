@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { simulateUntil } from "@/e2e/support/simulate-until";
 import { event } from "../run/events";
 import { whyNotMerge } from "../run/may-merge";
-import { evidenceStamp } from "../run/pull-request";
+import { evidenceStamp, wronglyQueued } from "../run/pull-request";
 import { hearChecks, hearPausedLabel, hearReview } from "./hear-forge";
 import { issueNumberOf } from "./issue-address";
 
@@ -48,6 +48,33 @@ test("a review comment goes once, to the issue that changed its file", () => {
     settle(simulation);
   }
   expect([simulation.run.issues.a.attempts.length, attempts(simulation)]).toEqual([2, 3]);
+});
+
+test("a comment stays unheard until a person has dealt with an open S1", () => {
+  const { run } = proposed();
+  const hear = (status) =>
+    hearReview({ ...run, findings: { F1: { id: "F1", severity: "S1", status, issue: "a" } } }, [
+      { id: "1", author: "ada", body: "Any news?", path: "a" },
+    ]).map(({ type }) => type);
+  expect(hear("open")).toEqual([]);
+  expect(hear("dismissed")).toEqual(["forge.heard", "issue.sent-back"]);
+});
+
+test.each([
+  ["a comment", (run) => hearReview(run, [{ id: "1", author: "ada", body: "Wait, rename it." }])],
+  ["a pause", (run) => hearPausedLabel(run, { present: true, addedBy: "ada" })],
+])("%s takes an approved commit out of the merge queue", (_, withdraw) => {
+  const simulation = proposed();
+  const commit = simulation.run.integration.head;
+  simulation.apply([
+    event("run.approved", { commit, by: { id: "pat", name: "Pat" } }),
+    event("forge.held", { commit, reason: "Queued.", needsPerson: false, queued: true }),
+  ]);
+  expect(wronglyQueued(simulation.run)).toBeNull();
+  simulation.apply(withdraw(simulation.run));
+  expect(wronglyQueued(simulation.run)).toBe(commit);
+  simulation.apply([event("forge.dequeued", { commit })]);
+  expect(simulation.run.forge.hold).toBeNull();
 });
 
 test("the paused label pauses only when someone with write access adds it", () => {

@@ -2,6 +2,7 @@ import { requestChanges } from "../acts/issue-acts";
 import { answerQuestion } from "../acts/run-acts";
 import { isReady, openQuestion } from "../readiness/readiness";
 import { event, type RunEvent } from "../run/events";
+import { hasOpenS1 } from "../run/findings";
 import { forgeActor } from "../run/forge-state";
 import { isFinished, issuesInOrder } from "../run/lookup";
 import type { Run } from "../run/state";
@@ -35,11 +36,11 @@ function asksForSomething({ body }: Said): boolean {
   return /[\p{L}\p{N}]/u.test(body.replace(PRAISE, ""));
 }
 
-/** Each comment goes once to the coder whose file it is on. */
+/** Each comment goes once to the coder whose file it is on. That would count as a look at an open S1, so it waits for one. */
 export function hearReview(run: Run, comments: readonly Said[]): RunEvent[] {
   const fresh = unheard(run, comments).filter(asksForSomething);
   const commit = run.integration?.head;
-  if (fresh.length === 0 || !commit) return [];
+  if (fresh.length === 0 || !commit || hasOpenS1(run)) return [];
   // Unlike the dashboard, the forge cannot tell its reviewer that a merge has begun, so a comment still stops it.
   const open: Run = { ...run, status: "building" };
   const sentBack = [...new Set(fresh.map(({ author }) => author))].flatMap((login) =>

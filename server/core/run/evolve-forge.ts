@@ -11,6 +11,9 @@ export const forgeReducers: Reducers<TypesOf<"forge">> = {
   "forge.held": ({ forge }, hold) => {
     forge.hold = hold;
   },
+  "forge.dequeued": ({ forge }, { commit }) => {
+    if (forge.hold?.commit === commit) forge.hold = null;
+  },
   "forge.checked": ({ forge }, { red, sentBack }) => {
     forge.red = red;
     if (red && sentBack) forge.fixed.push(red.commit);

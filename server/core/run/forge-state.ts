@@ -14,6 +14,8 @@ export interface Hold {
   reason: string;
   /** False where it only takes time: checks that are running, or a merge queue. */
   needsPerson: boolean;
+  /** It was put in a merge queue, which merges it unless it is taken out again. */
+  queued?: true;
 }
 
 /** What a run has said to its forge, and heard from it. */
@@ -42,6 +44,7 @@ export interface ForgeEventData {
   "forge.linked": Source;
   "forge.proposed": { number: number; url: string; head: string; stamp: string };
   "forge.held": Hold;
+  "forge.dequeued": { commit: string };
   "forge.checked": { red: ForgeState["red"]; sentBack: boolean };
   "forge.heard": { comments: string[] };
   "forge.asked": { round: number; comments: string[] };

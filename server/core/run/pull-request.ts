@@ -20,6 +20,12 @@ export function holdOn(run: Run): Hold | null {
   return hold && run.policy.forge && hold.commit === run.integration?.head && mayMerge(run) ? hold : null;
 }
 
+/** The commit that was put in a merge queue, if it may no longer merge. */
+export function wronglyQueued(run: Run): string | null {
+  const { hold } = run.forge;
+  return hold?.queued && !run.ended && !holdOn(run) ? hold.commit : null;
+}
+
 /**
  * What takes a pushed head to the default branch. The pull request opens once the factory is `idle`, so that nobody is
  * asked to read half a run, and is kept up to date from then on. A held merge is tried again whenever the forge is read.

@@ -2,7 +2,7 @@ import { awaitsReply } from "@/server/core/forge/hear-forge";
 import { labelsFor, PAUSED_LABEL } from "@/server/core/forge/labels";
 import { mirrorOf } from "@/server/core/forge/mirror-run";
 import { event } from "@/server/core/run/events";
-import { stampOf } from "@/server/core/run/pull-request";
+import { stampOf, wronglyQueued } from "@/server/core/run/pull-request";
 import type { Run } from "@/server/core/run/state";
 import { changeRun } from "@/server/platform/log/change-run";
 import type { Forge } from "@/workers/forge/forge";
@@ -33,9 +33,17 @@ async function showOnIssue(forge: Forge, run: Run, number: number): Promise<void
   if (run.ended?.how === "merged") await forge.closeIssue(number);
 }
 
-/** Makes the issue show the run as it stands, and closes what an ended run leaves open. It asks nothing if it does. */
+/**
+ * Takes what may no longer merge out of the merge queue, makes the issue show the run as it stands, and closes what an
+ * ended run leaves open. It asks nothing if all that is so.
+ */
 export async function tellForge(forge: Forge, run: Run): Promise<void> {
   const { source, pull, mirrored } = run.forge;
+  const commit = wronglyQueued(run);
+  if (pull && commit) {
+    await forge.dequeue(pull.number);
+    await changeRun({ runId: run.id, decide: () => [event("forge.dequeued", { commit })] });
+  }
   const finished = run.ended !== null;
   const stamp = stampOf([source && [mirrorOf(run), run.answers.length], finished]);
   const { present, differs } = pausedLabelOf(run);
