@@ -1,4 +1,5 @@
 import { makeRepo } from "@/e2e/support/git-fixture";
+import { runCli } from "@/e2e/support/instance";
 import { press, row, submit } from "./support/actions";
 import { apiClient, expect, PASSWORD, test } from "./support/fixtures";
 import { CLIENT, startGitHubStandIn, startOidcServer } from "./support/identity-servers";
@@ -59,6 +60,13 @@ test("a person manages their tokens and logins, and gets back in with a reset li
   const headers = { authorization: `Bearer ${token}` };
   expect((await apiClient(instance.url, headers).account.me.query()).role).toBe("viewer");
   expect(await (await fetch(`${instance.url}/api/metrics`, { headers })).text()).toContain("\nmillwright_workers 1\n");
+  // Its own home and database are empty, so only the instance can refuse a viewer.
+  const remote = { env: { MILLWRIGHT_URL: instance.url, MILLWRIGHT_TOKEN: token } };
+  expect(await runCli(["status"], remote)).toMatchObject({ exitCode: 0 });
+  expect(await runCli(["checkout", "any-run", "any-issue"], remote)).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("and yours is viewer"),
+  });
   await inspect(page, "account");
   await press(page, "Revoke");
   await press(page, "Revoke token");
