@@ -1,6 +1,7 @@
 import { MillwrightError } from "@/server/core/errors";
 import { type Client, withClient } from "../runs/client";
 import { follow, report } from "../runs/report";
+import { pickPerson } from "./pick-person";
 
 interface ActOptions {
   wait: boolean;
@@ -34,10 +35,16 @@ async function headOf(client: Client, runId: string): Promise<string> {
 export function approve(runId: string, options: ActOptions & { commit?: string }): Promise<void> {
   return act(runId, options, async (client) => {
     const head = await headOf(client, runId);
-    await client.runs.approve.mutate({
-      runId,
-      commit: head.startsWith(options.commit ?? "") ? head : String(options.commit),
-    });
+    const { commit = head } = options;
+    await client.runs.approve.mutate({ runId, commit: head.startsWith(commit) ? head : commit });
+    console.error(`Approved ${head}.`);
+  });
+}
+
+export function assign(runId: string, key: string, person: string): Promise<void> {
+  return act(runId, { wait: false }, async (client) => {
+    const assigneeId = person === "nobody" ? null : pickPerson(await client.team.people.query(), person);
+    await client.runs.assign.mutate({ runId, key, assigneeId });
   });
 }
 

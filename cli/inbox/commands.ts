@@ -6,6 +6,11 @@ function positive(text: string): number {
   return value;
 }
 
+function commitId(text: string): string {
+  if (!/^[0-9a-f]{7,}$/i.test(text)) throw new InvalidArgumentError("Give at least 7 characters of the commit's id.");
+  return text.toLowerCase();
+}
+
 const read = (): Promise<typeof import("./read")> => import("./read");
 const acts = (): Promise<typeof import("./acts")> => import("./acts");
 const mending = (): Promise<typeof import("./mend")> => import("./mend");
@@ -24,6 +29,13 @@ export function addInboxCommands(program: Command): void {
   command("status [run]", "list the runs, or show one with what it needs")
     .option("--json", "print JSON")
     .action(async (runId, options) => (await read()).status(runId, options));
+  command("inbox", "list all that waits for a person, with the commands that answer it")
+    .option("--mine", "only what is assigned to the token's owner")
+    .option("--json", "print JSON")
+    .action(async (options) => (await read()).inbox(options));
+  command("assign <run> <need> <person>", 'assign a need, as `inbox` names it, to a name, an id or "nobody"').action(
+    async (runId, key, person) => (await acts()).assign(runId, key, person),
+  );
   command("plan <run>", "print the latest plan").action(async (runId) => (await read()).plan(runId));
   command("evidence <run>", "print the evidence report as Markdown").action(async (runId) =>
     (await read()).evidence(runId),
@@ -107,7 +119,7 @@ export function addInboxCommands(program: Command): void {
       (await acts()).act(runId, options, (client) => client.runs.raiseBudget.mutate({ runId, budget, limit })),
     );
   act("approve <run>", "approve the merge into the default branch")
-    .option("--commit <id>", "refuse unless the branch is still at this commit")
+    .option("--commit <id>", "refuse unless the branch is still at this commit", commitId)
     .action(async (runId, options) => (await acts()).approve(runId, options));
   act("request-changes <run> <text>", "send a comment to a coder, on the same branch")
     .option("--file <path>", "the file that it is about, which picks the coder")

@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
 import { MillwrightError } from "@/server/core/errors";
-import { withClient } from "../runs/client";
-import { describeNeeds } from "../runs/describe-needs";
+import { isRemote, withClient } from "../runs/client";
+import { approveCommand, describeNeeds } from "../runs/describe-needs";
 import { indent, plain } from "../runs/terminal";
 
 export function status(runId: string | undefined, { json }: { json?: boolean }): Promise<void> {
@@ -26,6 +26,20 @@ export function status(runId: string | undefined, { json }: { json?: boolean }):
   });
 }
 
+export async function inbox({ mine, json }: { mine?: boolean; json?: boolean }): Promise<void> {
+  if (mine && !isRemote())
+    throw new MillwrightError("invalid", "--mine needs to know who you are. Set MILLWRIGHT_URL and MILLWRIGHT_TOKEN.");
+  const { items, more } = await withClient({ worker: false }, (client) =>
+    client.views.inbox.query({ mine, limit: 2_000 }),
+  );
+  const blocks = items.map(({ runId, runTitle, key, assigneeName, issueKey: issue, ...need }) => {
+    const heading = `${runId} ${key}  ${runTitle}${assigneeName ? ` (assigned to ${assigneeName})` : ""}`;
+    return `${heading}\n${indent(describeNeeds(runId, [{ ...need, issue }]))}`;
+  });
+  console.log(json ? JSON.stringify(items) : plain(blocks.join("\n\n")) || "Nothing is waiting.");
+  if (more) console.error(`These are the oldest ${items.length}; more are waiting.`);
+}
+
 export function plan(runId: string): Promise<void> {
   return withClient({ worker: false }, async (client) => {
     const latest = (await client.views.plan.query({ runId })).plan;
@@ -48,7 +62,10 @@ export function plan(runId: string): Promise<void> {
 }
 
 export function evidence(runId: string): Promise<void> {
-  return withClient({ worker: false }, async (client) =>
-    console.log(plain((await client.views.evidence.query({ runId })).markdown)),
-  );
+  return withClient({ worker: false }, async (client) => {
+    // First, so that the command never names a later commit than the report does.
+    const due = (await client.runs.standing.query({ runId })).needs.find(({ kind }) => kind === "merge");
+    console.log(plain((await client.views.evidence.query({ runId })).markdown));
+    if (due) console.error(`To approve this commit:\n  $ millwright ${approveCommand(runId, due.subject)}`);
+  });
 }

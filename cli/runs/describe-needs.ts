@@ -3,6 +3,10 @@ import { indent } from "./terminal";
 
 type Need = Outcome["needs"][number];
 
+export function approveCommand(run: string, commit: string | null): string {
+  return `approve ${run} --commit ${commit?.slice(0, 12)}`;
+}
+
 function commandsFor(run: string, { kind, issue, subject }: Need): string[] {
   switch (kind) {
     case "sign":
@@ -30,7 +34,7 @@ function commandsFor(run: string, { kind, issue, subject }: Need): string[] {
     case "forge":
       return [];
     case "merge":
-      return [`evidence ${run}`, `approve ${run} --commit ${subject?.slice(0, 12)}`];
+      return [`evidence ${run}`, approveCommand(run, subject)];
   }
 }
 

@@ -118,8 +118,11 @@ test("a person signs, mends a blocked issue, waives and approves by command; reb
     stderr: expect.stringContaining("F1 is open"),
   });
   expect(await home.run(["waive", runId, "F1", "--reason", "Fine."])).toMatchObject({ exitCode: 0 });
+  const [, head] = (await home.run(["evidence", runId])).stderr.match(/approve \w+ --commit (\w{12})$/);
+  expect((await home.run(["inbox"])).stdout).toContain(`$ millwright approve ${runId} --commit ${head}`);
   expect(await home.run(["approve", runId])).toMatchObject({
     exitCode: 0,
+    stderr: expect.stringContaining(`Approved ${head}`),
     stdout: expect.stringContaining("merged into the default branch"),
   });
   expect(await git(repo, "show", "main:test/a.test.js")).toContain("a works");
