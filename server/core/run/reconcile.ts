@@ -16,6 +16,9 @@ import { forgetStuckWork, syncWork } from "./wanted-work";
 
 type Rule = (run: Run) => RunEvent[];
 
+/** Far more than the largest plan causes. Rules that undo each other must fail one run, not freeze its worker. */
+const MAX_EVENTS = 20_000;
+
 /** A rule is asked only once every rule before it has nothing more to say. */
 const DECISIONS: Rule[] = [
   checkReadiness,
@@ -40,7 +43,7 @@ export function reconcile(start: Run, at: number, finished: string | null = null
   const apply = (rule: Rule): boolean => {
     const next = rule(run);
     if (next.length === 0) return false;
-    events.push(...next);
+    if (events.push(...next) > MAX_EVENTS) throw new Error(`The run does not come to rest, at ${next[0]?.type}.`);
     run = evolve(
       run,
       next.map((each) => ({ ...each, at })),

@@ -30,8 +30,10 @@ function faultOf(error: unknown): Fault & { wasServed: boolean } {
     return { status, headers, body, message: error.data ? error.message : body || error.message, wasServed: false };
   }
   type Link = { message?: string; code?: string; cause?: Link; error?: Link; response?: Link } | undefined;
-  let root = error as Link;
-  while (root?.cause ?? root?.error ?? root?.response) root = root.cause ?? root.error ?? root.response;
+  // A set, as an error can be among its own causes.
+  const chain = new Set([error as Link]);
+  for (const link of chain) chain.add(link?.cause ?? link?.error ?? link?.response ?? link);
+  const root = [...chain].at(-1);
   const message = root?.message || root?.code || String(error);
   return { message, body: root?.code, wasServed: !NEVER_CONNECTED.test(`${root?.code} ${message}`) };
 }
