@@ -187,6 +187,6 @@ test("a comparison builds a past plan from its own base, and leaves the reposito
   expect(requests("planner")).toHaveLength(1);
   expect(await git(repo, "show-ref")).toBe(refs);
   expect((await api.views.inbox({ projectId })).items).toEqual([]);
-  expect(await api.runs.unfinished()).toEqual([]);
+  expect(await api.runs.unfinished({ withinMs: 0 })).toEqual([]);
   await expect(api.runs.approve({ runId: trials[0].runId, commit: "0".repeat(40) })).rejects.toThrow(/compared/);
 });

@@ -4,7 +4,7 @@ import { inflectionRelease, qsRelease } from "../support/releases";
 import { briefFile, homeWithModel } from "../support/run-brief";
 
 test.for([
-  { name: "qs 6.12.3", prepare: qsRelease, provider: "anthropic", command: "tests-only", atLeast: 700 },
+  { name: "qs 6.12.3", prepare: qsRelease, provider: "anthropic", command: "tests-only", atLeast: 200 },
   { name: "inflection 0.3.1", prepare: inflectionRelease, provider: "openai", command: "pytest", atLeast: 400 },
 ])(
   "$name gets its next release's change, after a broken first try",

@@ -20,7 +20,10 @@ export function whyNotSignByPolicy(run: Run, plan: Plan): string | null {
   if (ownGates(run).length === 0) return "The plan supplies the gates that would judge it.";
   const named = issues.flatMap(({ claims }) => claims).find(protectedMatcher(settings.protected));
   if (named) return `It claims the protected ${named}.`;
-  const tokens = issues.reduce((sum, { budget }) => sum + (budget ?? settings.limits.issueTokens), 0);
+  const tokens = issues.reduce(
+    (sum, { budget }) => sum + (budget ?? run.policy.issueTokens ?? settings.limits.issueTokens),
+    0,
+  );
   const count = (amount: number): string => amount.toLocaleString("en-US");
   return tokens > signTokens ? `Its issues may spend ${count(tokens)} tokens, over ${count(signTokens)}.` : null;
 }
