@@ -1,25 +1,16 @@
-import { readFile } from "node:fs/promises";
 import { cleanBrief } from "@/server/core/brief";
-import { MillwrightError, messageOf } from "@/server/core/errors";
 import { issueNumberOf } from "@/server/core/forge/issue-address";
 import type { ForgeKind } from "@/server/core/forge/locate-forge";
 import { parseOrigin } from "@/server/core/origin";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { fetchBrief } from "@/workers/jobs/support/fetch-brief";
+import { readTextFile } from "../read-text-file";
 import { isRemote, withClient } from "./client";
 import { joinProject } from "./join-project";
 import { follow, report } from "./report";
 
-async function readBrief(source: string): Promise<string> {
-  if (/^https?:\/\//i.test(source)) return fetchBrief({ url: source, allowPrivate: true });
-  const bytes = await readFile(source).catch((error: NodeJS.ErrnoException) => {
-    const cause = { ENOENT: "there is no such file", EISDIR: "it is a folder" }[error.code ?? ""] ?? messageOf(error);
-    throw new MillwrightError(
-      "invalid",
-      `The brief ${source} cannot be read: ${cause}. Give a Markdown file or a URL.`,
-    );
-  });
-  return new TextDecoder().decode(bytes);
+function readBrief(source: string): Promise<string> {
+  return /^https?:\/\//i.test(source) ? fetchBrief({ url: source, allowPrivate: true }) : readTextFile(source);
 }
 
 /** One brief, start to end. */

@@ -24,7 +24,7 @@ test("bad input gets one message that names the cause, and leaves nothing behind
     [{ repo: "/no/such/place" }, /\/no\/such\/place/],
     [{ repo: tempDir() }, /not a git repository/i],
     [{ brief: await briefFile("\uFEFF \r\n") }, /brief is empty/],
-    [{ brief: "/no/brief.md" }, /no such file/],
+    [{ brief: "/no/brief.md" }, /brief\.md is not a file/],
     [{ repo: await nodeRepo({ "millwright.yml": "gates: [\n" }) }, /millwright\.yml/],
     [{ env: { MILLWRIGHT_MODEL: "" } }, /No model is set/],
     [{ env: { ANTHROPIC_API_KEY: "" } }, /ANTHROPIC_API_KEY/],
