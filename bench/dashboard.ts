@@ -86,7 +86,7 @@ export async function dashboard(): Promise<void> {
     const page = await browser.newPage({ baseURL: url });
     const { api } = await signIn({ page, url, email: OWNER.email });
     const { steps, seq } = await api.views.run.query({ runId: "large" });
-    const coder = Object.values(steps).findLast(({ kind }) => kind === "code");
+    const coder = Object.values(steps).findLast(({ kind, status }) => kind === "code" && status === "running");
     if (!coder?.thread) throw new Error("The large run has no coder.");
     await measureQueries(api, coder.id);
 

@@ -2,6 +2,7 @@ import { seededRandom } from "@/e2e/support/seeded-random";
 import { Simulation } from "@/e2e/support/simulate-run";
 import { projectSettingsSchema } from "@/server/core/project-settings";
 import { event, type RunEvent } from "@/server/core/run/events";
+import type { Run } from "@/server/core/run/state";
 import { taskKey } from "@/server/core/run/task";
 import { pool } from "@/server/platform/db/pool";
 import { runStream } from "@/server/platform/log/streams";
@@ -38,18 +39,9 @@ function turnEvents(id: string, { issue, key, work }: { issue: string; key: stri
   ];
 }
 
-/** The log of a simulated run that stops short of its merge, with its coders' turns filled in up to `size` events. */
-function logOf({
-  seed,
-  layers,
-  width,
-  size,
-}: {
-  seed: number;
-  layers: number;
-  width: number;
-  size: number;
-}): RunEvent[] {
+/** The log of a simulated run that is ready or, if `live`, has its last coder at work, with its coders' turns filled in up to `size` events. */
+function logOf(options: { seed: number; layers: number; width: number; size: number; live?: boolean }): RunEvent[] {
+  const { seed, layers, width, size, live } = options;
   const issues = generateWorkload({ seed, layers, width }).tasks.map(({ key, dependsOn }) => ({
     key,
     dependsOn,
@@ -59,7 +51,9 @@ function logOf({
     { issues, parallel: 16, waitForAccepted: false, trouble: 0.1, random: seededRandom(seed) },
     () => {},
   );
-  while (simulation.run.status !== "ready" && simulation.step());
+  const isFarEnough = ({ status, order, issues: all }: Run): boolean =>
+    live ? order.length > 0 && order.every((key) => all[key]?.attempts[0]?.prepared) : status === "ready";
+  while (!isFarEnough(simulation.run) && simulation.step());
   const { log } = simulation;
   const turns = Math.ceil((size - log.length) / 4 / log.filter(({ type }) => type === "attempt.prepared").length);
   const coding = new Map<string, { issue: string; key: string; work: string }>();
@@ -124,7 +118,7 @@ export async function seed(): Promise<void> {
       at: Date.now() - (index + 1) * 2_400_000,
     });
   }
-  await store(logOf({ seed: 99, layers: 5, width: 10, size: 100_000 }), {
+  await store(logOf({ seed: 99, layers: 5, width: 10, size: 100_000, live: true }), {
     id: "large",
     projectId: "p0",
     at: Date.now() - 6_000_000,
