@@ -1,5 +1,6 @@
+import { storable } from "@/server/core/storable";
 import type { Turn } from "@/server/core/turn";
-import { storable, systemOf } from "./conversation";
+import { systemOf } from "./conversation";
 import { liveTurns } from "./model/build-prompt";
 import { wireSchema } from "./model/wire-schema";
 import { keepBothEnds } from "./tools/cut-output";

@@ -37,8 +37,3 @@ export function systemOf(turns: readonly Turn[]): string | undefined {
 export function textOf({ parts }: Pick<ReplyTurn, "parts">): string {
   return parts.map((part) => (part.type === "text" ? part.text : "")).join("");
 }
-
-/** Postgres and the providers refuse a NUL and half of a surrogate pair, which a cut can leave. */
-export function storable(text: string): string {
-  return text.toWellFormed().replaceAll("\0", "\uFFFD");
-}

@@ -1,7 +1,8 @@
+import { storable } from "@/server/core/storable";
 import type { CompactionTurn, ReplyTurn, ToolCall, Turn } from "@/server/core/turn";
 import type { TokenUsage } from "@/server/core/usage";
 import type { AgentHost, Reservation } from "./agent-host";
-import { promptIndex, storable, systemOf, unansweredCalls } from "./conversation";
+import { promptIndex, systemOf, unansweredCalls } from "./conversation";
 import { liveTurns } from "./model/build-prompt";
 import type { Session } from "./session";
 import type { Task } from "./task";

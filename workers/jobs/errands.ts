@@ -1,4 +1,5 @@
 import { isMillwrightError, MillwrightError } from "@/server/core/errors";
+import { storable } from "@/server/core/storable";
 import { choosePlayer } from "@/server/models/choose-player";
 import { modelAccess } from "@/server/models/model-access";
 import { redactText } from "@/server/platform/log/redact";
@@ -60,9 +61,7 @@ const ERRANDS: { [Name in ErrandName]: (payload: ErrandPayload<Name>) => Promise
       repository.changes(from, to),
     ]);
     return {
-      text: redactText(text, await knownSecrets())
-        .toWellFormed()
-        .replaceAll("\0", "\uFFFD"),
+      text: storable(redactText(text, await knownSecrets())),
       cut,
       files,
     };

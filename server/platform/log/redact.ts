@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
 import { replaceCredentials } from "@/server/core/credentials";
+import { storable } from "@/server/core/storable";
 import { pool } from "../db/pool";
 import { deriveKey } from "../secrets/key";
 import { seal, unseal } from "../secrets/seal";
@@ -24,11 +25,6 @@ export function redactText(
     secrets.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text),
     mark,
   );
-}
-
-/** Postgres takes neither NUL nor half of a surrogate pair. */
-function storable(text: string): string {
-  return text.toWellFormed().replaceAll("\0", "\uFFFD");
 }
 
 function mapStrings<T>(value: T, change: (text: string) => string): T {

@@ -1,6 +1,6 @@
 import { PROVIDER_VARIABLES, parseModelId } from "@/server/core/model-id";
+import { storable } from "@/server/core/storable";
 import type { AgentOutcome, ModelAccess } from "../agent-host";
-import { storable } from "../conversation";
 import { resetTime } from "./reset-time";
 
 export type Pause = Extract<AgentOutcome<never>, { kind: "unavailable" | "refused" }>;

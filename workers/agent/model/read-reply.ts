@@ -1,7 +1,7 @@
 import type { LanguageModelV3GenerateResult, LanguageModelV3StreamPart, LanguageModelV3Usage } from "@ai-sdk/provider";
+import { storable } from "@/server/core/storable";
 import type { ReplyTurn } from "@/server/core/turn";
 import type { TokenUsage } from "@/server/core/usage";
-import { storable } from "../conversation";
 
 export interface Reply {
   parts: ReplyTurn["parts"];

@@ -1,3 +1,4 @@
+import { storable } from "@/server/core/storable";
 import { redactText } from "@/server/platform/log/redact";
 import type { ErrandPayload, ErrandResult } from "@/server/platform/queue/errands";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
@@ -20,6 +21,6 @@ export function checkProject({
     const onEvent = checkPrinter((text) => live.add(null, text));
     const found = await checkRepository({ repository, sandbox, signal, onEvent }).finally(live.end);
     const text = redactText(describeCheck(found), await knownSecrets());
-    return { passed: found.passed, text: text.toWellFormed().replaceAll("\0", "\uFFFD") };
+    return { passed: found.passed, text: storable(text) };
   });
 }
