@@ -41,8 +41,11 @@ test.for([
       data.validation?.gate === suite.name && data.validation.purpose === "gate" ? [data.validation] : [],
     );
     expect(validations.map(({ status }) => status)).toEqual(["passed", "failed", "passed", "passed"]);
-    expect(validations.at(-1).commit).toBe(await git(repo, "rev-parse", branch));
-    expect(validations.at(-1).counts.passed).toBeGreaterThan(Math.max(atLeast, validations[0].counts.passed));
+    // The train runs beside the attempt's own gates, so either may report last.
+    const head = await git(repo, "rev-parse", branch);
+    const onHead = validations.find(({ commit }) => commit === head);
+    expect(onHead.status).toBe("passed");
+    expect(onHead.counts.passed).toBeGreaterThan(Math.max(atLeast, validations[0].counts.passed));
     expect(log.findLast(({ type }) => type === "attempt.checked").data.checks.proof.red.status).toBe("proven");
   },
 );
