@@ -28,14 +28,16 @@ export interface Gitea {
 /** The `gitea` on the PATH, or else conda-forge's, installed once. */
 async function findGitea(): Promise<string> {
   const prefix = join(tmpdir(), `millwright-gitea-${VERSION}`);
-  const folders = [...(process.env.PATH ?? "").split(delimiter), join(prefix, "bin")];
-  const found = folders.map((folder) => join(folder, "gitea")).find(existsSync);
+  const found = (process.env.PATH ?? "")
+    .split(delimiter)
+    .map((folder) => join(folder, "gitea"))
+    .find(existsSync);
   if (found) return found;
-  await run("micromamba", ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", `gitea=${VERSION}`]).catch(
-    (cause) => {
-      throw new Error("The forge tests need gitea on the PATH, or micromamba to install it.", { cause });
-    },
-  );
+  // Locked, as two test files may ask at once.
+  const install = `test -x "$0/bin/gitea" || micromamba create -y -q -p "$0" -c conda-forge gitea=${VERSION}`;
+  await run("flock", [`${prefix}.lock`, "sh", "-c", install, prefix]).catch((cause) => {
+    throw new Error("The forge tests need gitea on the PATH, or micromamba to install it.", { cause });
+  });
   return join(prefix, "bin", "gitea");
 }
 
