@@ -129,7 +129,7 @@ test("a scribe that fails leaves the run ready and the mistakes classified, and 
   await sendScribeWhereDue(0);
   expect(await scribed(runId)).toEqual([
     ["articles", expect.stringMatching(/key/i)],
-    ["lessons", expect.stringMatching(/no verdict/)],
+    ["lessons", expect.stringMatching(/without a valid/)],
   ]);
   expect(await run.settled()).toEqual(run.outcome);
   expect(await api.lessons.learning({ projectId })).toMatchObject({

@@ -148,8 +148,7 @@ export async function runToVerdict<Ending>(...args: Parameters<typeof runRole<En
   if (result?.workspace && result.results.length > 0) await args[1].checkpoint?.(result.workspace, result.results);
   if (!result || "ending" in result) return result?.ending ?? null;
   const { job } = args[0];
-  const reason = `There is no verdict. ${result.noVerdict}`;
-  await job.record([event("work.stuck", { key: job.key, reason, issue: issueOf(job.task) })]);
+  await job.record([event("work.stuck", { key: job.key, reason: result.noVerdict, issue: issueOf(job.task) })]);
   return null;
 }
 
