@@ -113,3 +113,25 @@ test("a refused host is shown on the run, and allowing it takes effect in that r
   await api.runs.answer({ runId: run.runId, answer: "Allowed." });
   expect((await run.settled()).needs).toMatchObject([{ kind: "sign" }]);
 });
+
+test("a registry that is down while a commit is gated uses up no attempt", async () => {
+  let isDown = false;
+  const host = await serveOnLoopback((_, response) => response.writeHead(isDown ? 503 : 404).end("{}"));
+  const install = `npm view --fetch-retries 0 --registry http://${host} left-pad 2>&1 | tee /dev/stderr | grep -q E404`;
+  const { repo, projectId } = await addProject({ "millwright.yml": `setup: ${install}\n${NODE_SETTINGS}` });
+  await api.projects.update({ projectId, settings: { allowedHosts: [host] } });
+  // A new manifest needs a new install.
+  const coder = () => {
+    isDown = true;
+    return writeAndSubmit({ ...moduleFiles("a"), "src/package.json": "{}" });
+  };
+  const run = await factory.start({
+    repo,
+    roles: { planner: submitPlan([moduleIssue("a", { claims: ["src/package.json"] })]), coder },
+  });
+  await run.until(({ work }) =>
+    Object.values(work).some(({ delay }) => /registry is not answering/.test(delay?.reason)),
+  );
+  isDown = false;
+  expect(await run.settled()).toMatchObject({ status: "ready", issues: [{ attempts: 1 }] });
+});
