@@ -1,4 +1,15 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
+
+/** The files that take longest. One that started last would run on alone. */
+const SLOW = /chaos|cheats|releases|runners|scaffolds|issue-to-merge|monorepo|honest|conformance|train\.test/;
+
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => (SLOW.test(moduleId) ? 0 : 1);
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
@@ -8,6 +19,7 @@ export default defineConfig({
     hookTimeout: 120_000,
     // Tests mostly wait for Postgres, git and sandboxes, so no core is kept free.
     maxWorkers: "100%",
+    sequence: { sequencer: SlowFirst },
     // The developer's own database, queue and keys must never reach a test.
     setupFiles: ["e2e/support/forget-settings.ts"],
   },
