@@ -6,21 +6,21 @@ import { listen } from "@/server/platform/db/listen";
 import { ENDED_CHANNEL } from "@/server/platform/log/watch";
 import { logger } from "@/server/platform/logger";
 import { LEASE_MS, orphanedWork } from "@/server/platform/queue/leases";
-import { consume, queue } from "@/server/platform/queue/queues";
+import { queue } from "@/server/platform/queue/queues";
 import { enqueueWork, type WorkRef } from "@/server/platform/queue/wake-work";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
 import { stopStoppables } from "./jobs/environment/stoppable";
-import { performErrand } from "./jobs/errands";
 import { watchForges } from "./jobs/forge/watch-forges";
 import { forgetDeadNeighbours, forgetWorkers, heartbeat } from "./jobs/lease/heartbeat";
 import { type RunningJob, runJob } from "./jobs/lease/run-job";
 import { takeLease } from "./jobs/lease/take-lease";
 import { perform } from "./jobs/perform";
+import { serveErrands } from "./jobs/route/serve-errands";
+import { serveWork } from "./jobs/route/serve-work";
 import { sweepSandboxes } from "./sandbox/sweep";
 
 /** Most work waits on a model, so a worker holds much at once; gate slots bound what needs its cores. */
 const MAX_WORK = 256;
-const MAX_ERRANDS = 16;
 const BEAT_MS = LEASE_MS / 3;
 const SCRIBE_MS = 30_000;
 const SWEEP_DISK_MS = 5 * 60_000;
@@ -66,7 +66,7 @@ export async function startWorker({ scribe = false } = {}): Promise<{ stop(): Pr
   await renew();
   const unlisten = await listen({ channel: ENDED_CHANNEL, onNotify: (workId) => running.get(workId)?.abort() });
   await queue("work").waitUntilReady();
-  const consumers = [consume("work", MAX_WORK, take), consume("errands", MAX_ERRANDS, performErrand)];
+  const consumers = [await serveWork(MAX_WORK, take), await serveErrands(id)];
   await sweepWork(0);
   const forges = await watchForges();
   const { signal } = stopping;

@@ -1,3 +1,4 @@
+import { joinFleet } from "@/server/platform/queue/join-fleet";
 import { startWorker } from "@/workers/start-worker";
 import { withInterruption } from "../instance/interruption";
 import { openDatabase } from "../instance/open-database";
@@ -8,6 +9,8 @@ export function worker(): Promise<void> {
   return withInterruption(async (interrupted) => {
     const database = await openDatabase();
     try {
+      // `millwright start` has joined for its own worker.
+      if (!process.connected) await joinFleet({ mayReplaceKey: false });
       const working = await startWorker({ scribe: true });
       const withdraw = await announceStandingWorker();
       if (process.connected) reportReady();

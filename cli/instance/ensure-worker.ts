@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { logger } from "@/server/platform/logger";
+import { joinFleet } from "@/server/platform/queue/join-fleet";
 import { hasStandingWorker } from "./standing-worker";
 
 /** Longer than the launcher takes to replace a worker that died. */
@@ -10,6 +11,7 @@ interface Stoppable {
 }
 
 async function startOwnWorker(): Promise<Stoppable> {
+  await joinFleet({ mayReplaceKey: true });
   return (await import("@/workers/start-worker")).startWorker();
 }
 

@@ -14,6 +14,10 @@ interface Merged {
 
 const merges = new LRUCache<string, Merged>({ max: 2000 });
 
+export function forgetMerges(): void {
+  merges.clear();
+}
+
 /** Git's own three-way merge, with markers in the files that conflict. */
 export async function mergeTrees(gitDir: string, ours: string, theirs: string): Promise<Merged> {
   checkIds(ours, theirs);

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { MillwrightError } from "@/server/core/errors";
 import { homeDir } from "@/server/platform/paths";
@@ -8,10 +8,11 @@ import { bundleCommit, unbundleCommit } from "./bundle-commits";
 import { composeChanges } from "./compose-changes";
 import { connectRemote, type OriginOptions } from "./connect-remote";
 import { fetchBranch } from "./fetch-branch";
-import { mergeCommits } from "./merge-commits";
+import { forgetMerges, mergeCommits } from "./merge-commits";
 import { moveBranch } from "./move-branch";
+import { noteUse } from "./note-use";
 import { readDiff } from "./read-diff";
-import { has, isAncestor, readFiles, treeOf } from "./read-objects";
+import { forgetObjects, has, isAncestor, readFiles, treeOf } from "./read-objects";
 import { readablePath, readDifference, readListing } from "./read-trees";
 import type { Repository } from "./repository";
 import { runGit } from "./run-git";
@@ -35,17 +36,31 @@ async function createBareCopy(gitDir: string): Promise<void> {
   }
 }
 
+function bareCopyOf(origin: string): string {
+  return join(homeDir(), "repositories", `${createHash("sha256").update(origin).digest("hex").slice(0, 24)}.git`);
+}
+
+/** Whether this machine holds a branch that it fetched from the origin. */
+export async function hasFetched(origin: string): Promise<boolean> {
+  return (await readdir(join(bareCopyOf(origin), "refs", "heads")).catch(() => [])).length > 0;
+}
+
 /** Opens the bare copy of an origin, making it if need be. The origin itself is not contacted until `fetch`. */
 export async function openRepository(options: OriginOptions): Promise<Repository> {
   const remote = connectRemote(options);
-  const id = createHash("sha256").update(remote.origin).digest("hex").slice(0, 24);
-  const gitDir = join(homeDir(), "repositories", `${id}.git`);
+  const gitDir = bareCopyOf(remote.origin);
+  if (noteUse(gitDir)) {
+    opened.delete(gitDir);
+    forgetObjects();
+    forgetMerges();
+  }
   const ready = opened.get(gitDir) ?? createBareCopy(gitDir);
   opened.set(gitDir, ready);
   await ready.catch((error: unknown) => {
     opened.delete(gitDir);
     throw error;
   });
+  noteUse(gitDir);
 
   return {
     gitDir,

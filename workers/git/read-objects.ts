@@ -12,6 +12,11 @@ const contents = new LRUCache<string, { bytes: Buffer | null }>({
   sizeCalculation: ({ bytes }, key) => (bytes?.length ?? 0) + key.length + 200,
 });
 
+/** For when a bare copy has been dropped. */
+export function forgetObjects(): void {
+  facts.clear();
+}
+
 export function rememberTree(gitDir: string, commit: string, tree: string): void {
   facts.set(`${gitDir} ${commit}`, tree);
 }

@@ -25,7 +25,7 @@ function need(
   return { key: [kind, subject ?? issue].filter(Boolean).join(":"), kind, issue, subject, title, detail };
 }
 
-function isStalled(work: Work): boolean {
+export function isStalled(work: Work): boolean {
   return (work.delay?.faults ?? 0) >= FAULTS_BEFORE_TELLING;
 }
 

@@ -1,10 +1,13 @@
+import type { Actor } from "@/server/core/actor";
 import type { ErrorCode } from "@/server/core/errors";
 import type { FileChange } from "@/server/core/file-change";
 import type { ForgeSettings } from "@/server/core/forge/forge-settings";
+import type { Answers } from "@/server/core/scaffold/answers";
 
 /** Short jobs outside any run, whose caller waits for the answer. Payloads carry ids, never secrets. */
 export interface Errands {
   "test-model": (payload: { model: string }) => { ok: true } | { ok: false; reason: string };
+  "create-project": (payload: { actor: Actor; answers: Answers; folder?: string }) => { projectId: string };
   /** Gives the origin as it should be stored. */
   "probe-origin": (payload: { projectId: string; origin: string }) => { origin: string; name: string };
   /** Finds what would stop a run at once: no sandbox, no model, an origin or a millwright.yml that cannot be read. */
@@ -33,4 +36,5 @@ export interface Errands {
 export type ErrandName = keyof Errands;
 export type ErrandPayload<Name extends ErrandName> = Parameters<Errands[Name]>[0];
 export type ErrandResult<Name extends ErrandName> = ReturnType<Errands[Name]>;
-export type ErrandAnswer = { result: unknown } | { code: ErrorCode; message: string };
+/** A failure without a code is the factory's own. */
+export type ErrandAnswer = { result: unknown } | { code?: ErrorCode; message: string };

@@ -1,0 +1,49 @@
+import { existsSync } from "node:fs";
+import PQueue from "p-queue";
+import { messageOf } from "@/server/core/errors";
+import { listen } from "@/server/platform/db/listen";
+import { loadRun } from "@/server/platform/log/load-run";
+import { answerErrand, ERRAND_OFFERED, type TakenErrand, takeErrand } from "@/server/platform/queue/take-errand";
+import { readCredentials } from "@/server/projects/credentials";
+import { findProject, readProject } from "@/server/projects/read-project";
+import { resolveOrigin } from "@/workers/git/resolve-origin";
+import { performErrand } from "../errands";
+import { gitCredentialsOf } from "../forge/project-forge";
+import { findObstacle, probeObstacle } from "./reach-project";
+
+const MAX_ERRANDS = 16;
+
+/** Whether the errand's repository is out of this worker's reach, so that another may succeed where it has failed. */
+async function isOutOfReach({ name, data }: TakenErrand): Promise<boolean> {
+  const named = data as { runId?: string; projectId?: string | null; origin: string };
+  if (name === "probe-origin" || name === "check-readiness") {
+    const { kind, origin } = resolveOrigin(named.origin);
+    if (kind === "path") return !existsSync(origin);
+    const known = await findProject(origin);
+    const credentials = await (known ? gitCredentialsOf(known) : readCredentials(named.projectId ?? ""));
+    return (await probeObstacle({ origin, credentials })) !== null;
+  }
+  const projectId = named.runId ? (await loadRun(named.runId)).projectId : named.projectId;
+  if (!projectId) return false;
+  return (await findObstacle(projectId, (await readProject(projectId)).settings.environment)) !== null;
+}
+
+async function serve(id: string, worker: string): Promise<void> {
+  const errand = await takeErrand({ id, worker });
+  if (!errand) return;
+  const answer = await performErrand(errand).catch((error) => ({ message: messageOf(error) }));
+  const declined = "message" in answer && (await isOutOfReach(errand).catch(() => false));
+  await answerErrand({ id, worker, answer, declined });
+}
+
+export async function serveErrands(worker: string): Promise<{ close(): Promise<void> }> {
+  const running = new PQueue({ concurrency: MAX_ERRANDS });
+  const unlisten = await listen({ channel: ERRAND_OFFERED, onNotify: (id) => running.add(() => serve(id, worker)) });
+  return {
+    close() {
+      unlisten();
+      running.clear();
+      return running.onIdle();
+    },
+  };
+}
