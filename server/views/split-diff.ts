@@ -46,5 +46,15 @@ function fileOf(section: string): FileDiff {
 
 /** Git's diff, file by file. */
 export function splitDiff(text: string): FileDiff[] {
-  return `\n${text.replace(/\n$/, "")}`.split("\ndiff --git ").slice(1).map(fileOf);
+  const files = new Map<string, FileDiff>();
+  for (const file of `\n${text.replace(/\n$/, "")}`.split("\ndiff --git ").slice(1).map(fileOf)) {
+    // Git shows a file that became a link or a submodule, or the reverse, as deleted and then added.
+    const was = files.get(file.path);
+    const patch = [was?.patch, file.patch].filter(Boolean).join("\n");
+    files.set(
+      file.path,
+      was ? { ...file, status: "modified", note: "Changed type", removed: was.removed, patch } : file,
+    );
+  }
+  return [...files.values()];
 }

@@ -41,7 +41,8 @@ export function checkOutCall(listing: Listing, shared?: Listing): string {
   const outputs = ["target/", "coverage/", "htmlcov/", ...builds.map((path) => `${posix.dirname(path)}/target/`)];
   const unused = outputs.filter((folder) => !paths.some((path) => path.startsWith(folder)));
   const litter = [...LITTER, ...unused.map((folder) => `/${readablePath(folder)}`)];
-  return `LITTER=${quote(litter.join("\n"))}; check_out ${listing.tree} ${shared?.tree ?? ""}`;
+  const rewrite = shared && shared.attributes !== listing.attributes ? `; rewrite ${listing.tree}` : "";
+  return `LITTER=${quote(litter.join("\n"))}; check_out ${listing.tree} ${shared?.tree ?? ""}${rewrite}`;
 }
 
 /** A cached checkout, in the workspace's place or, given a name, among the references. */

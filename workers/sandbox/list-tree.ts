@@ -12,16 +12,26 @@ export interface Listing {
   files: Map<string, string>;
   /** The paths of the manifests and lockfiles. */
   manifests: string[];
+  /** The same for commits whose .gitattributes files are the same. */
+  attributes: string;
 }
 
-const manifestsByFiles = new WeakMap<object, string[]>();
+const notedByFiles = new WeakMap<object, Pick<Listing, "manifests" | "attributes">>();
+
+function noteFiles(files: Listing["files"]): Pick<Listing, "manifests" | "attributes"> {
+  const paths = [...files.keys()];
+  const attributes = paths.filter((path) => path.endsWith(".gitattributes"));
+  return {
+    manifests: paths.filter((path) => isManifest(path) || isLockfile(path)),
+    attributes: attributes.map((path) => `${files.get(path)} ${path}`).join("\0"),
+  };
+}
 
 export async function listTree(repository: Repository, commit: string): Promise<Listing> {
   const [tree, { files }] = await Promise.all([repository.treeOf(commit), readListing(repository.gitDir, commit)]);
-  const manifests =
-    manifestsByFiles.get(files) ?? [...files.keys()].filter((path) => isManifest(path) || isLockfile(path));
-  manifestsByFiles.set(files, manifests);
-  return { repository, commit, tree, files, manifests };
+  const noted = notedByFiles.get(files) ?? noteFiles(files);
+  notedByFiles.set(files, noted);
+  return { repository, commit, tree, files, ...noted };
 }
 
 /** A small file's text, without a byte-order mark. */

@@ -30,6 +30,12 @@ check_out() {
     git -c user.name=Millwright -c user.email=millwright@localhost commit-tree -m Checkout "$1" >$GIT_DIR/refs/heads/work
 }
 
+# rewrite TREE: other attributes, such as line endings, also change files whose blobs are the same.
+rewrite() {
+  rm $GIT_DIR/index
+  git read-tree --reset -u "$1"
+}
+
 # check_out_reference TREE NAME
 check_out_reference() {
   export GIT_WORK_TREE=/reference/$2
