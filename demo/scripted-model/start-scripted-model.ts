@@ -81,7 +81,7 @@ function sendError(response: ServerResponse, protocol: Protocol, error: Scripted
 }
 
 /** A loopback server that speaks the three model protocols and answers from a script. */
-export async function startScriptedModel(script: Script): Promise<ScriptedModel> {
+export async function startScriptedModel(script: Script, host = "127.0.0.1"): Promise<ScriptedModel> {
   const apiKey = `scripted-${randomBytes(16).toString("hex")}`;
   const requests: KeptRequest[] = [];
   const usage: TokenUsage = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
@@ -124,8 +124,8 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
       if (!response.destroyed) sendError(response, protocol, { status: 400, message: `Script: ${messageOf(error)}` });
     });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  await once(server.listen(0, host), "listening");
+  const url = `http://${host}:${(server.address() as AddressInfo).port}`;
 
   const access: ScriptedModel["access"] = (provider = "anthropic") => ({
     id: `${provider}:scripted`,

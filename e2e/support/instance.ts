@@ -14,6 +14,8 @@ export interface CliOptions {
   cwd?: string;
   /** Its standard input. */
   input?: string;
+  /** A command that runs it, such as `bwrap` and its options. */
+  launcher?: string[];
 }
 
 export interface CliResult {
@@ -43,8 +45,9 @@ function buildOnce(): Promise<unknown> {
 /** The built command as a process, for a test that watches or signals it. Wrapped, since awaiting it waits for its end. */
 export async function spawnCli(args: string[], options: CliOptions & { home: string }): Promise<{ child: CliProcess }> {
   await buildOnce();
-  const { home, env, input, cwd = tmpdir() } = options;
-  const child = execa(process.execPath, [join(packageRoot(), "dist", "millwright.js"), ...args], {
+  const { home, env, input, cwd = tmpdir(), launcher = [] } = options;
+  const [program = "", ...words] = [...launcher, process.execPath, join(packageRoot(), "dist", "millwright.js")];
+  const child = execa(program, [...words, ...args], {
     cwd,
     env: { ...cleanEnvironment(), HOME: home, MILLWRIGHT_HOME: home, ...env },
     extendEnv: false,
@@ -113,7 +116,7 @@ export async function startInstance({ env, port = 0 }: { env?: Env; port?: numbe
   const { remove, ...home } = await createHome(env);
   const { child } = await spawnCli(["start", "--port", String(port)], home);
   async function stop(): Promise<void> {
-    child.kill();
+    child.kill("SIGINT");
     await child;
     await remove();
   }
