@@ -8,6 +8,7 @@ import { keptRun, loadRun } from "@/server/platform/log/load-run";
 import { isLeased } from "@/server/platform/queue/leases";
 import { consume } from "@/server/platform/queue/queues";
 import type { WorkRef } from "@/server/platform/queue/wake-work";
+import { diskFullError, isDiskFull } from "@/workers/sandbox/store/disk-room";
 import { findObstacle } from "./reach-project";
 
 /** The queue cannot choose a worker, so work that its worker cannot do is announced to them all. */
@@ -15,12 +16,14 @@ const PASSED_CHANNEL = "millwright_passed";
 const PATIENCE_MS = 15_000;
 
 async function obstacleFor({ runId }: WorkRef): Promise<string | null> {
+  if (isDiskFull()) return `It waits for a worker with room. ${diskFullError().message}`;
   const { projectId, policy } = keptRun(runId)?.run ?? (await loadRun(runId));
-  return findObstacle(projectId, policy.environment);
+  const obstacle = await findObstacle(projectId, policy.environment);
+  return obstacle && `It waits for a worker that can read the repository. ${obstacle}`;
 }
 
 /** Work that nobody takes shows why, and in time reaches the inbox. It stays due, for whichever worker can do it. */
-async function explainWait({ runId, key }: WorkRef, obstacle: string): Promise<void> {
+async function explainWait({ runId, key }: WorkRef, reason: string): Promise<void> {
   const seen = (await loadRun(runId)).work[key];
   if (!seen || isStalled(seen) || Date.now() < seen.requestedAt + PATIENCE_MS) return;
   await changeRun({
@@ -28,13 +31,12 @@ async function explainWait({ runId, key }: WorkRef, obstacle: string): Promise<v
     async decide({ work: { [key]: work } }, { client, at }) {
       if (!work || at < (work.delay?.until ?? work.requestedAt) + PATIENCE_MS || (await isLeased(client, work)))
         return [];
-      const reason = `It waits for a worker that can read the repository. ${obstacle}`;
       return [event("work.delayed", { key, reason, until: at, fault: true })];
     },
   });
 }
 
-/** Gives `take` the work whose repository this worker can read, `most` pieces at a time, and passes on the rest. */
+/** Gives `take` the work that this worker has the repository and the room for, `most` pieces at a time, and passes on the rest. */
 export async function serveWork(
   most: number,
   take: (job: { data: WorkRef }) => Promise<void>,
