@@ -18,7 +18,8 @@ const PATIENCE_MS = 15_000;
 async function obstacleFor({ runId }: WorkRef): Promise<string | null> {
   if (isDiskFull()) return `It waits for a worker with room. ${diskFullError().message}`;
   const { projectId, policy } = keptRun(runId)?.run ?? (await loadRun(runId));
-  const obstacle = await findObstacle(projectId, policy.environment);
+  // A conversation with the builder has no project.
+  const obstacle = projectId ? await findObstacle(projectId, policy.environment) : null;
   return obstacle && `It waits for a worker that can read the repository. ${obstacle}`;
 }
 
