@@ -6,6 +6,7 @@ import { isMillwrightError } from "@/server/core/errors";
 import { instanceUrl } from "@/server/platform/auth/instance-url";
 import { LOGIN_SECONDS, loginCookie } from "@/server/platform/auth/login-cookie";
 import { spendTry } from "@/server/platform/auth/rate-limit";
+import { addressOf } from "@/server/platform/auth/request-rates";
 import { logger } from "@/server/platform/logger";
 import { admitPerson, type Vouched } from "./admit-person";
 import { checkPassword } from "./check-password";
@@ -25,9 +26,7 @@ function fitToShow(error: unknown): never {
 }
 
 async function signInByPassword(credentials: unknown, headers: Headers): Promise<User | null> {
-  // The last entry is the one that the nearest proxy wrote.
-  const address = headers.get("x-forwarded-for")?.split(",").at(-1)?.trim().slice(0, 64);
-  await spendTry({ key: `address:${address}`, limit: TRIES_PER_ADDRESS });
+  await spendTry({ key: `address:${addressOf(headers)}`, limit: TRIES_PER_ADDRESS });
   const { data } = credentialsSchema.safeParse(credentials);
   const user = data && (await checkPassword(data));
   return user ? { id: user.id, name: user.name } : null;

@@ -1,9 +1,12 @@
 import type { NextRequest } from "next/server";
 import { rootRouter } from "@/server/api/root-router";
 import { authenticate } from "@/server/platform/auth/authenticate";
+import { spendCalls } from "@/server/platform/auth/request-rates";
 
 export async function GET(request: NextRequest): Promise<Response> {
   const context = await authenticate(request);
+  const limited = spendCalls({ request, ...context });
+  if (limited) return limited;
   if (!context.caller) {
     return new Response("Send an API token as a Bearer token.\n", {
       status: 401,

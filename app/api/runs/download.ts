@@ -3,6 +3,7 @@ import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import type { NextRequest } from "next/server";
 import { rootRouter } from "@/server/api/root-router";
 import { authenticate } from "@/server/platform/auth/authenticate";
+import { spendCalls } from "@/server/platform/auth/request-rates";
 
 type Api = ReturnType<typeof rootRouter.createCaller>;
 
@@ -13,7 +14,8 @@ export async function respondWith(
 ): Promise<Response> {
   const headers = { "Cache-Control": "private, no-store" };
   try {
-    return await respond(rootRouter.createCaller(await authenticate(request)), headers);
+    const context = await authenticate(request);
+    return spendCalls({ request, ...context }) ?? (await respond(rootRouter.createCaller(context), headers));
   } catch (error) {
     if (!(error instanceof TRPCError) || error.code === "INTERNAL_SERVER_ERROR") throw error;
     return new Response(error.message, { status: getHTTPStatusCodeFromError(error), headers });

@@ -7,6 +7,8 @@ import { normaliseClaim } from "./claims";
 import { ownGates } from "./plan-settings";
 import { dependencyOrder } from "./schedule-plan";
 
+const MAX_PLAN_CHARACTERS = 2_000_000;
+
 export function claimProblem(claim: string): string | null {
   const segments = normaliseClaim(claim).split(/[/{},]/);
   if (/^([/~]|[A-Za-z]:[/\\])/.test(claim) || segments.includes("..")) return "lies outside the repository";
@@ -33,6 +35,8 @@ function contractProblems(contract: Contract, keys: Set<string>): string[] {
 
 /** What is wrong with a draft, a sentence each. A plan with any problem is never shown for signing. */
 export function checkPlan(draft: PlanDraft, run: Pick<Run, "survey" | "baseline" | "issues" | "order">): string[] {
+  if (JSON.stringify(draft).length > MAX_PLAN_CHARACTERS)
+    return ["The plan is longer than 2,000,000 characters. Shorten its issues, or split the brief."];
   const keys = new Set(draft.issues.map(({ key }) => key));
   const problems = draft.issues.flatMap((contract, index) => [
     ...(draft.issues.findIndex(({ key }) => key === contract.key) < index

@@ -13,5 +13,7 @@ export function refusePost({ request, maxBytes }: { request: Request; maxBytes: 
   if (isCrossSite(request)) return new Response("Requests from other sites are refused.", { status: 403 });
   const length = request.headers.get("content-length");
   if (length === null) return new Response("Send a Content-Length header.", { status: 411 });
-  return Number(length) > maxBytes ? new Response(`Send at most ${maxBytes} bytes.`, { status: 413 }) : null;
+  return Number(length) > maxBytes
+    ? new Response(`This is too large. Send at most ${maxBytes.toLocaleString("en-US")} bytes.`, { status: 413 })
+    : null;
 }

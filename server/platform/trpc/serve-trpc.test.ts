@@ -1,10 +1,12 @@
 import { once } from "node:events";
 import { NextRequest } from "next/server";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { useDatabase } from "@/e2e/support/database";
 import { addPerson, local } from "@/e2e/support/people";
 import { MillwrightError } from "@/server/core/errors";
+import { authenticate } from "../auth/authenticate";
+import { holdStream, MAX_STREAMS, RATES, spendCalls } from "../auth/request-rates";
 import { serveTrpc } from "./serve-trpc";
 import { procedure, router } from "./trpc";
 
@@ -97,6 +99,38 @@ test.each([{ kind: "signed-out" }, { kind: "access", access: { role: "member", a
     await expect.poll(() => kept.signal.aborted).toBe(true);
   },
 );
+
+test("a token past its rate is told when to come back, and nobody else is held up", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const [busy, other] = await Promise.all([addPerson({ role: "viewer" }), addPerson({ role: "viewer" })]);
+  const echo = ({ token }) => send("echo", { token, input: { count: 1 } });
+  const request = new NextRequest("http://127.0.0.1/", { headers: { authorization: `Bearer ${busy.token}` } });
+  spendCalls({ request, ...(await authenticate(request)), calls: RATES.caller - 1 });
+  expect((await echo(busy)).status).toBe(200);
+
+  const refused = await echo(busy);
+  expect([refused.status, refused.headers.get("retry-after")]).toEqual([429, "60"]);
+  expect((await refused.json()).error.json.message).toBe("That is over 12,000 requests a minute. Wait 60 s.");
+  expect((await send("follow", busy)).status).toBe(429);
+  expect((await echo(other)).status).toBe(200);
+  vi.advanceTimersByTime(60_000);
+  expect((await echo(busy)).status).toBe(200);
+});
+
+test("one stream too many is refused until another closes", async () => {
+  const { token } = await addPerson({ role: "viewer" });
+  const { caller } = await authenticate(
+    new NextRequest("http://127.0.0.1/", { headers: { authorization: `Bearer ${token}` } }),
+  );
+  for (let open = 1; open < MAX_STREAMS; open++) holdStream({ caller, ended: new AbortController().signal });
+  const last = await openStream(token);
+  const refused = await send("follow", { token });
+  expect([refused.status, refused.headers.get("retry-after")]).toEqual([429, "10"]);
+  await last.reader.cancel();
+  await expect.poll(() => last.signal.aborted).toBe(true);
+  await (await openStream(token)).reader.cancel();
+});
 
 test("streams end when the process is told to stop", async () => {
   const stream = await openStream((await addPerson({ role: "viewer" })).token);

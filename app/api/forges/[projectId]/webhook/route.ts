@@ -2,12 +2,13 @@ import { isMillwrightError } from "@/server/core/errors";
 import { MAX_WEBHOOK_BYTES } from "@/server/core/forge/read-webhook";
 import { receiveWebhook } from "@/server/forges/receive-webhook";
 import { refusePost } from "@/server/platform/auth/refuse-post";
+import { spendWebhook } from "@/server/platform/auth/request-rates";
 
 export async function POST(
   request: Request,
   { params }: { params: Promise<{ projectId: string }> },
 ): Promise<Response> {
-  const refusal = refusePost({ request, maxBytes: MAX_WEBHOOK_BYTES });
+  const refusal = spendWebhook(request) ?? refusePost({ request, maxBytes: MAX_WEBHOOK_BYTES });
   if (refusal) return refusal;
   const { projectId } = await params;
   if (!/^\w{1,64}$/.test(projectId)) return new Response("There is no such project.", { status: 404 });
