@@ -3,7 +3,11 @@ import { description, version } from "@/package.json";
 import { addEnvironmentCommands } from "./environment/commands";
 import { addInboxCommands } from "./inbox/commands";
 import { addLibraryCommands } from "./library/commands";
+import { addNewCommands } from "./new/commands";
+import { addRecurringCommands } from "./recurring/commands";
+import { addReportCommand } from "./report/commands";
 import { addRunCommands } from "./runs/commands";
+import { addStorageCommands } from "./storage/commands";
 import { addWorkCommands } from "./work/commands";
 
 function parsePort(text: string): number {
@@ -41,10 +45,14 @@ export function createProgram(): Command {
     .command("setup-path", { hidden: true })
     .action(async () => (await import("./commands/setup-path")).setupPath());
 
+  addNewCommands(program);
   addRunCommands(program);
   addInboxCommands(program);
+  addReportCommand(program);
+  addRecurringCommands(program);
   addWorkCommands(program);
   addEnvironmentCommands(program);
+  addStorageCommands(program);
 
   program
     .command("check")

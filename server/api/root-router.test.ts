@@ -20,7 +20,7 @@ const admin = [
   "manage-instance",
   "view-audit",
 ];
-const HELD = { viewer, member, maintainer, admin, owner: [...admin, "manage-owners"] };
+const HELD = { viewer, member, maintainer, admin, owner: [...admin, "manage-owners", "purge"] };
 
 const procedures = Object.entries(rootRouter._def.procedures).map(([path, { _def }]) => ({
   path,

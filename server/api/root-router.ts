@@ -4,6 +4,7 @@ import { articlesRouter } from "@/server/articles/articles-router";
 import { attendedRouter } from "@/server/attended/attended-router";
 import { auditRouter } from "@/server/audit/audit-router";
 import { briefsRouter } from "@/server/briefs/briefs-router";
+import { chatsRouter } from "@/server/chats/chats-router";
 import { comparisonsRouter } from "@/server/comparisons/comparisons-router";
 import { environmentsRouter } from "@/server/environments/environments-router";
 import { findingsRouter } from "@/server/findings/findings-router";
@@ -18,7 +19,10 @@ import { plansRouter } from "@/server/plans/plans-router";
 import { router } from "@/server/platform/trpc/trpc";
 import { previewsRouter } from "@/server/previews/previews-router";
 import { projectsRouter } from "@/server/projects/projects-router";
+import { recurringRouter } from "@/server/recurring/recurring-router";
+import { reportsRouter } from "@/server/reports/reports-router";
 import { runsRouter } from "@/server/runs/runs-router";
+import { storageRouter } from "@/server/storage/storage-router";
 import { accountRouter } from "@/server/team/account-router";
 import { signInRouter } from "@/server/team/sign-in-router";
 import { teamRouter } from "@/server/team/team-router";
@@ -32,6 +36,7 @@ export const rootRouter = router({
   attended: attendedRouter,
   audit: auditRouter,
   briefs: briefsRouter,
+  chats: chatsRouter,
   comparisons: comparisonsRouter,
   environments: environmentsRouter,
   findings: findingsRouter,
@@ -45,8 +50,11 @@ export const rootRouter = router({
   plans: plansRouter,
   previews: previewsRouter,
   projects: projectsRouter,
+  recurring: recurringRouter,
+  reports: reportsRouter,
   runs: runsRouter,
   signIn: signInRouter,
+  storage: storageRouter,
   team: teamRouter,
   views: viewsRouter,
 });

@@ -25,6 +25,8 @@ const LEAST_ROLE = {
   "view-audit": "admin",
   /** Changing an owner, and deciding who vouches for people at sign-in, which could let one in as an owner. */
   "manage-owners": "owner",
+  /** Taking a secret out of the log. */
+  purge: "owner",
 } as const satisfies Record<string, Role>;
 export type Permission = keyof typeof LEAST_ROLE;
 

@@ -4,6 +4,7 @@ import { issuesInOrder } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { untilClosed } from "@/server/platform/db/close-database";
 import { runErrand } from "@/server/platform/queue/run-errand";
+import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 import { readRun } from "@/server/runs/read-run";
 import { type FileDiff, splitDiff } from "./split-diff";
 
@@ -44,14 +45,16 @@ async function readWhole({ runId, from, to }: Range): Promise<Diff> {
   const cache = untilClosed(
     "diffs",
     () =>
-      new LRUCache<string, Diff>({
+      new LRUCache<string, { diff: Diff; secrets: string[] }>({
         maxSize: 32_000_000,
-        sizeCalculation: ({ files }) => files.reduce((sum, { patch }) => sum + 200 + (patch?.length ?? 0), 1),
+        sizeCalculation: ({ diff }) => diff.files.reduce((sum, { patch }) => sum + 200 + (patch?.length ?? 0), 1),
       }),
   );
   const key = `${runId} ${from} ${to}`;
   const known = cache.get(key);
-  if (known) return known;
+  const secrets = await knownSecrets();
+  // One that was read before a secret became known may show it.
+  if (known?.secrets === secrets) return known.diff;
   const run = await readRun(runId);
   const commits = commitsOf(run);
   if (!commits.includes(from) || !commits.includes(to)) {
@@ -59,7 +62,7 @@ async function readWhole({ runId, from, to }: Range): Promise<Diff> {
   }
   const { text, cut } = await runErrand("read-diff", { projectId: run.projectId, from, to });
   const diff = { files: splitDiff(text), cut };
-  cache.set(key, diff);
+  cache.set(key, { diff, secrets });
   return diff;
 }
 

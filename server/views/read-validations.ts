@@ -1,4 +1,5 @@
 import { MillwrightError } from "@/server/core/errors";
+import { EXPIRED } from "@/server/core/storage/retention";
 import type { Validation } from "@/server/core/validation";
 import type { Prisma, Validation as ValidationRow, Work } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
@@ -38,6 +39,7 @@ export async function readValidationBlob(options: {
   const hash = screenshot === undefined ? validation?.log : validation?.screenshots[screenshot]?.blob;
   const bytes = hash ? await readBlob(hash) : null;
   if (bytes) return bytes;
+  if (hash && screenshot === undefined) return Buffer.from(`${EXPIRED}\n`);
   throw new MillwrightError(
     "not-found",
     `Validation ${number} of this run has no such ${screenshot === undefined ? "log" : "screenshot"}.`,

@@ -13,10 +13,12 @@ import { openRepository } from "@/workers/git/open-repository";
 import { probeOrigin } from "@/workers/git/probe-origin";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { checkSandbox } from "@/workers/sandbox/check-sandbox";
+import { createProject } from "./create-project";
 import { checkProject } from "./environment/check-project";
 import { startPreview } from "./environment/start-preview";
 import { checkForge, readForgeIssue } from "./forge/forge-errands";
 import { gitCredentialsOf } from "./forge/project-forge";
+import { searchBundles } from "./housekeeping/search-bundles";
 import { fetchBrief } from "./support/fetch-brief";
 import { projectRepository } from "./support/project-repository";
 
@@ -27,9 +29,11 @@ const ERRANDS: { [Name in ErrandName]: (payload: ErrandPayload<Name>) => Promise
   "fetch-brief": fetchBrief,
   "check-forge": checkForge,
   "check-project": checkProject,
+  "create-project": createProject,
   "start-preview": startPreview,
   "read-head": async ({ projectId }) => (await projectRepository(projectId)).fetch(),
   "read-forge-issue": readForgeIssue,
+  "search-bundles": searchBundles,
 
   async "probe-origin"({ projectId, origin: given }) {
     const { origin, name } = resolveOrigin(given);

@@ -36,12 +36,22 @@ const PHRASES: Record<string, string> = {
   "project.archived": "archived the project",
   "agent.saved": "saved version {number} of the agent {name}",
   "agent.archived": "archived the agent {name}",
+  "chat.decided approved save": "approved the builder's draft of {name}, as version {number}",
+  "chat.decided approved run": "approved a run of the agent {name}, version {number}",
+  "chat.decided declined save": "declined the builder's draft of {name}",
+  "chat.decided declined run": "declined a run of the agent {name}",
+  "chat.decided": "was refused a card for {name}, which had changed",
   "agents.cast": "changed the project's agents",
   "article.saved": "saved the article {slug}",
   "article.removed": "removed the article {slug}",
   "lesson.approved": "approved a lesson",
   "lesson.edited": "edited a lesson",
   "lesson.rejected": "rejected a lesson",
+  "recurrence.added": "added the recurring brief {title}",
+  "recurrence.edited": "edited the recurring brief {title}",
+  "recurrence.paused": "paused the recurring brief {title}",
+  "recurrence.resumed": "resumed the recurring brief {title}",
+  "recurrence.deleted": "deleted the recurring brief {title}",
   "comparison.started": "started a comparison",
   "setting.changed": "changed the setting {key}",
   "setting.changed paused true": "paused everything",
@@ -51,6 +61,9 @@ const PHRASES: Record<string, string> = {
   "setting.changed sign-in.domains": "changed the allowed domains",
   "setting.changed sign-in.github": "changed signing in with GitHub",
   "setting.changed sign-in.oidc": "changed signing in with OIDC",
+  "setting.changed retention": "changed the retention setting",
+  "retention.applied": "removed what had expired, {count} in all",
+  "secret.purged": "purged a secret from {places} places",
   "model-key.saved": "stored a key for {provider}",
   "webhook-secret.made": "made a webhook secret for {name}",
   "channel.added": "added the channel {name}",
@@ -73,7 +86,7 @@ const PHRASES: Record<string, string> = {
 };
 
 export function describeAct({ type, details }: { type: string; details: Record<string, string> }): string {
-  const { key, value, paused } = details;
+  const { decision, action, key = decision, value = action, paused } = details;
   const phrase = PHRASES[`${type} ${key} ${value}`] ?? PHRASES[`${type} ${key ?? paused}`] ?? PHRASES[type];
   return phrase?.replace(/\{(\w+)\}/g, (_, name: string) => details[name] ?? "") ?? `· ${sentence(type)}`;
 }

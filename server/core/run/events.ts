@@ -1,4 +1,5 @@
 import type { Actor } from "../actor";
+import type { ChatEventData } from "../chat/chat";
 import type { Contract, PlanDraft } from "../contract";
 import type { Defect, Review, Triage } from "../finding";
 import type { ProjectSettings } from "../project-settings";
@@ -15,7 +16,7 @@ import type { Task } from "./task";
 type Empty = Record<never, never>;
 
 /** Each type of event in a run's log, with its data. `by` marks a person's act. */
-export interface RunEventData extends ForgeEventData, LibraryEventData {
+export interface RunEventData extends ForgeEventData, LibraryEventData, ChatEventData {
   "run.filed": {
     id: string;
     projectId: string;
@@ -26,6 +27,7 @@ export interface RunEventData extends ForgeEventData, LibraryEventData {
     autoSign: boolean;
     trial?: S.Run["trial"];
     aside?: S.Run["aside"];
+    chat?: S.Run["chat"];
     by: Actor;
   };
   "run.surveyed": S.Survey;
@@ -121,7 +123,10 @@ export interface RunEventData extends ForgeEventData, LibraryEventData {
   "inbox.closed": { key: string };
   "inbox.assigned": { key: string; assignee: Actor | null; by: Actor };
 
-  /** The only type that changes no state, and so is never read to decide. */
+  /** A secret was taken out of earlier events, so a state that was folded from them must be folded again. */
+  "text.purged": Empty;
+
+  /** Changes no state, and is never read to decide. */
   turn: { thread: string; work: string; turn: Turn; agent?: string };
 }
 

@@ -1,5 +1,6 @@
 import { create } from "mutative";
 import { POLICY_ID } from "../autonomy/autonomy-settings";
+import { chatReducers } from "../chat/evolve-chat";
 import { isReady, openQuestion } from "../readiness/readiness";
 import type { Reducers, RunEvent, RunEventData, RunEventType, TypesOf } from "./events";
 import { attemptReducers } from "./evolve-attempts";
@@ -137,7 +138,7 @@ const runReducers: Reducers<TypesOf<"run" | "readiness" | "autonomy" | "inbox">>
   },
 };
 
-const reducers: Reducers<Exclude<RunEventType, "turn">> = {
+const reducers: Reducers<Exclude<RunEventType, "turn" | "text.purged">> = {
   ...runReducers,
   ...planReducers,
   ...issueReducers,
@@ -147,10 +148,11 @@ const reducers: Reducers<Exclude<RunEventType, "turn">> = {
   ...workReducers,
   ...libraryReducers,
   ...forgeReducers,
+  ...chatReducers,
 };
 
 function applyInPlace(run: Run, { type, data }: RunEvent, at: number): void {
-  if (type === "turn") return;
+  if (type === "turn" || type === "text.purged") return;
   (reducers[type] as (run: Run, data: unknown, at: number) => void)(run, data, at);
   run.updatedAt = at;
 }

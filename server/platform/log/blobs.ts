@@ -4,10 +4,13 @@ import { knownSecrets } from "../secrets/known-secrets";
 import { redact } from "./redact";
 import { put, writeRows } from "./write-rows";
 
-/** Stores content once, and names it by its hash. */
+/** Stores content once, and names it by its hash. Storing it again renews its date, so that it does not expire meanwhile. */
 export async function putBlob(bytes: Buffer): Promise<string> {
   const hash = createHash("sha256").update(bytes).digest("hex");
-  await pool().query(`INSERT INTO "Blob" (hash, bytes) VALUES ($1, $2) ON CONFLICT DO NOTHING`, [hash, bytes]);
+  await pool().query(
+    `INSERT INTO "Blob" (hash, bytes) VALUES ($1, $2) ON CONFLICT (hash) DO UPDATE SET "createdAt" = now()`,
+    [hash, bytes],
+  );
   return hash;
 }
 

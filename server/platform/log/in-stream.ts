@@ -2,12 +2,11 @@ import pg from "pg";
 import { untilClosed } from "../db/close-database";
 import { pool } from "../db/pool";
 import { knownSecrets } from "../secrets/known-secrets";
+import { EVENT_VERSION } from "./event-version";
 import { redact } from "./redact";
 import { actorOf, type LoggedEvent, type NewEvent } from "./streams";
 import { LOG_CHANNEL } from "./watch";
 import { insert, put, type Row, type Write, writeRows } from "./write-rows";
-
-const EVENT_VERSION = 1;
 
 export interface StreamTransaction {
   client: pg.PoolClient;

@@ -31,12 +31,25 @@ export function keptRun(runId: string): RunAt | undefined {
 }
 
 /** Reads only the events that this process has not seen, and never the turns of conversations. */
-export async function foldRun(runId: string, client?: pg.PoolClient): Promise<RunAt> {
-  const known = keptRun(runId);
+export function foldRun(runId: string, client?: pg.PoolClient): Promise<RunAt> {
+  return foldFrom({ runId, client, known: keptRun(runId), purgedAt: 0 });
+}
+
+/** `purgedAt` numbers a purge that is known to have come before this reading. */
+async function foldFrom(options: {
+  runId: string;
+  client?: pg.PoolClient;
+  known?: RunAt;
+  purgedAt: number;
+}): Promise<RunAt> {
+  const { runId, client, known, purgedAt } = options;
   let run = known?.run ?? null;
   let seq = known?.seq ?? 0;
   for await (const page of eventPages({ stream: runStream(runId), after: seq, thread: null, client })) {
     const events = page as LoggedRunEvent[];
+    const purge = events.findLast(({ type }) => type === "text.purged")?.seq ?? 0;
+    // What was read before a purge may hold the secret.
+    if (run && purge > purgedAt) return foldFrom({ runId, client, purgedAt: purge });
     run = known && run ? evolve(run, events) : replay(run, events);
     seq = events.at(-1)?.seq ?? seq;
   }

@@ -1,5 +1,6 @@
 import type pg from "pg";
 import { pool } from "../db/pool";
+import { checkVersion } from "./event-version";
 import type { LoggedEvent } from "./streams";
 
 const PAGE = 5_000;
@@ -22,6 +23,7 @@ export async function readEvents({ stream, after, limit = PAGE, thread, client }
      WHERE stream = $1 AND seq > $2 ${filter} ORDER BY seq LIMIT $3`,
     thread ? [stream, after, limit, thread] : [stream, after, limit],
   );
+  rows.forEach(checkVersion);
   return rows;
 }
 

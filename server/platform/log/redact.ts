@@ -15,6 +15,10 @@ export interface RedactionRow {
   sealed: string;
 }
 
+export function markOf(id: string): string {
+  return `[redacted:${id}]`;
+}
+
 /** For text that is only ever shown. */
 export function redactText(
   text: string,
@@ -52,7 +56,7 @@ export function redact<T>(
   const mark = (credential: string): string => {
     const id = createHmac("sha256", deriveKey("redaction")).update(credential).digest("hex").slice(0, 12);
     rows.set(id, { stream, id, sealed: seal(credential) });
-    return `[redacted:${id}]`;
+    return markOf(id);
   };
   return { value: mapStrings(value, (text) => redactText(storable(text), secrets, mark)), rows: [...rows.values()] };
 }

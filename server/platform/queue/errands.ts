@@ -3,6 +3,7 @@ import type { ErrorCode } from "@/server/core/errors";
 import type { FileChange } from "@/server/core/file-change";
 import type { ForgeSettings } from "@/server/core/forge/forge-settings";
 import type { Answers } from "@/server/core/scaffold/answers";
+import type { BundleSearch } from "@/server/core/storage/describe-purge";
 
 /** Short jobs outside any run, whose caller waits for the answer. Payloads carry ids, never secrets. */
 export interface Errands {
@@ -29,6 +30,8 @@ export interface Errands {
     cut: boolean;
     files: FileChange[];
   };
+  /** `secrets` are names in the table of secrets. */
+  "search-bundles": (payload: { secrets: string[] }) => BundleSearch;
   /** A git bundle, in base64, of what lies between the two commits. */
   "bundle-work": (payload: { projectId: string; from: string; to: string }) => string;
 }

@@ -1,0 +1,26 @@
+import { type Command, InvalidArgumentError } from "commander";
+
+function checkDays(text: string): string {
+  if (!/^(\d{1,9}|forever)$/i.test(text)) throw new InvalidArgumentError('Give a number of days, or "forever".');
+  return text;
+}
+
+export function addStorageCommands(program: Command): void {
+  program
+    .command("retention")
+    .description('show or set for how many days after a run\'s end its bulky logs are kept, or "forever"')
+    .option("--gate-output <days>", "the logs of gates", checkDays)
+    .option("--tool-output <days>", "what agents' tools answered", checkDays)
+    .option("--transcripts <days>", "prompts, replies and tool output", checkDays)
+    .option("--checkpoints <days>", "mid-attempt commits that later ones replaced", checkDays)
+    .option("--apply", "remove what has expired now, rather than within the hour")
+    .action(async (options) => (await import("./retention")).retention(options));
+
+  program
+    .command("purge")
+    .description("remove a secret from the log, on the record; it is read from standard input or a prompt")
+    // Commander's own refusals would print the secret once more.
+    .allowExcessArguments()
+    .allowUnknownOption()
+    .action(async (_, { args }: Command) => (await import("./purge")).purge({ hasArguments: args.length > 0 }));
+}

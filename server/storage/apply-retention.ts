@@ -1,0 +1,52 @@
+import type { Actor } from "@/server/core/actor";
+import { BULKS, type Bulk } from "@/server/core/storage/retention";
+import { pool } from "@/server/platform/db/pool";
+import { removeText } from "@/server/platform/log/remove-text";
+import { EXPIRE } from "./expire-bulk";
+import { readRetention } from "./retention-setting";
+
+const DAY_MS = 24 * 3_600_000;
+/** Sign-ins and changes of settings wait for a batch, so it is small. */
+const RUNS_AT_ONCE = 10;
+const RETENTION: Actor = { id: "retention", name: "The retention setting" };
+
+/** Ended runs, and the scribe's ended jobs, that still have this kind of bulk. */
+async function dueRuns({ kind, cutoff }: { kind: Bulk; cutoff: Date }): Promise<string[]> {
+  const { rows } = await pool().query<{ id: string }>(
+    `SELECT id FROM (SELECT id FROM "Run" WHERE "endedAt" < $2 AND NOT EXISTS (
+                       SELECT FROM "Work" WHERE "runId" = "Run".id AND status IN ('waiting', 'running'))
+                     UNION ALL SELECT id FROM "Scribing" WHERE ended AND at < $2) ended
+     WHERE NOT EXISTS (SELECT FROM "Expiry" WHERE "runId" = ended.id AND kind = $1) LIMIT ${RUNS_AT_ONCE}`,
+    [kind, cutoff],
+  );
+  return rows.map(({ id }) => id);
+}
+
+async function markDone(kind: Bulk, runIds: string[]): Promise<void> {
+  await pool().query(`INSERT INTO "Expiry" SELECT unnest($1::text[]), $2 ON CONFLICT DO NOTHING`, [runIds, kind]);
+}
+
+/** Removes what the retention setting no longer keeps, and counts it. Any number of workers may call it at once. */
+export async function applyRetention(
+  options: { actor?: Actor; now?: number; signal?: AbortSignal } = {},
+): Promise<Record<Bulk, number>> {
+  const { actor = RETENTION, now = Date.now(), signal } = options;
+  const totals = { gateOutput: 0, toolOutput: 0, transcripts: 0, checkpoints: 0 };
+  for (const kind of BULKS) {
+    while (!signal?.aborted) {
+      // Read for each batch, so that taking back a slip of the keyboard stops the pass.
+      const days = (await readRetention())[kind];
+      if (days === null) break;
+      const cutoff = new Date(now - days * DAY_MS);
+      const runIds = await dueRuns({ kind, cutoff });
+      if (runIds.length === 0) break;
+      const act = await removeText(async (client) => {
+        const count = await EXPIRE[kind]({ client, runIds, cutoff });
+        return count > 0 ? { type: "retention.applied", data: { kind, days, count, runIds, by: actor } } : null;
+      });
+      await markDone(kind, runIds);
+      totals[kind] += act?.data.count ?? 0;
+    }
+  }
+  return totals;
+}

@@ -1,0 +1,12 @@
+import { pool } from "@/server/platform/db/pool";
+
+/** Rows that are no part of the record, and that nothing will read again or that can be computed again. */
+export async function dropStaleRows(): Promise<void> {
+  await pool().query(
+    `DELETE FROM "Pass" WHERE "createdAt" < now() - interval '30 days';
+     DELETE FROM "Login" WHERE "expiresAt" < now();
+     DELETE FROM "AccessLink" WHERE "expiresAt" < now();
+     DELETE FROM "Delivery" d WHERE NOT EXISTS (
+       SELECT FROM "InboxItem" i WHERE (i."runId", i.key, i.at) = (d."runId", d.key, d."itemAt"))`,
+  );
+}

@@ -1,0 +1,19 @@
+import { z } from "zod";
+import { retentionSchema } from "@/server/core/storage/retention";
+import { procedure, router } from "@/server/platform/trpc/trpc";
+import { applyRetention } from "./apply-retention";
+import { purgeSecret } from "./purge-secret";
+import { readRetention, saveRetention } from "./retention-setting";
+
+const manage = procedure("manage-instance");
+
+export const storageRouter = router({
+  retention: manage.query(readRetention),
+  saveRetention: manage
+    .input(retentionSchema.partial())
+    .mutation(({ ctx: { actor }, input }) => saveRetention({ actor, change: input })),
+  applyRetention: manage.mutation(({ ctx: { actor } }) => applyRetention({ actor })),
+  purge: procedure("purge")
+    .input(z.object({ secret: z.string() }))
+    .mutation(({ ctx: { actor }, input }) => purgeSecret({ actor, ...input })),
+});

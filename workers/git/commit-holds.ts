@@ -1,0 +1,16 @@
+import { checkIds } from "./check-names";
+import { runGit } from "./run-git";
+
+/** Whether a file, a name or a message that `commit` adds to `requires` holds one of the texts. Git never sees them. */
+export async function commitHolds(
+  gitDir: string,
+  { commit, requires, texts }: { commit: string; requires: string[]; texts: string[] },
+): Promise<boolean> {
+  checkIds(commit, ...requires);
+  const { stdout: objects } = await runGit({
+    gitDir,
+    args: ["rev-list", "--objects", "--no-object-names", commit, "--not", ...requires],
+  });
+  const { stdout } = await runGit({ gitDir, args: ["cat-file", "--batch"], input: objects });
+  return texts.some((text) => stdout.includes(text));
+}

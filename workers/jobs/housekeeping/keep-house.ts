@@ -1,0 +1,54 @@
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { copyFile, truncate, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { pool } from "@/server/platform/db/pool";
+import { logger } from "@/server/platform/logger";
+import { homeDir } from "@/server/platform/paths";
+import { applyRetention } from "@/server/storage/apply-retention";
+import { dropStaleRows } from "@/server/storage/drop-stale-rows";
+import { tidyCopies } from "@/workers/git/tidy-copies";
+import { tryLock } from "@/workers/sandbox/store/lock";
+
+const HOUR_MS = 3_600_000;
+const MAX_LOG_BYTES = 10 * 1024 * 1024;
+
+/** Work opens its repositories after it is leased, and an errand is over within the hour. */
+async function busySince(): Promise<number> {
+  const { rows } = await pool().query<{ ms: number | null }>(
+    `SELECT (extract(epoch FROM now() - min("dueAt")) * 1000)::float8 AS ms FROM "Work" WHERE status = 'running'`,
+  );
+  return Date.now() - (rows[0]?.ms ?? 0) - HOUR_MS;
+}
+
+/** In place, as the server holds the file open to append. */
+async function cutDatabaseLog(): Promise<void> {
+  const log = join(homeDir(), "postgres", "log");
+  if ((statSync(log, { throwIfNoEntry: false })?.size ?? 0) <= MAX_LOG_BYTES) return;
+  await copyFile(log, `${log}.1`);
+  await truncate(log);
+}
+
+async function doChores(signal: AbortSignal): Promise<void> {
+  const chores = [
+    cutDatabaseLog,
+    dropStaleRows,
+    () => applyRetention({ signal }),
+    async () => tidyCopies({ busySince: await busySince() }),
+  ];
+  for (const chore of chores) {
+    if (!signal.aborted) await chore().catch((err) => signal.aborted || logger.warn({ err }, "Housekeeping failed"));
+  }
+}
+
+/** Bounds what grows, once an hour for each home. A stopping worker does not wait for it: every step can be cut. */
+export async function keepHouse(signal: AbortSignal): Promise<void> {
+  const stamp = join(homeDir(), "housekeeping");
+  if ((statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) > Date.now() - HOUR_MS) return;
+  const unlock = tryLock("housekeeping");
+  if (!unlock) return;
+  const done = new AbortController();
+  await Promise.race([doChores(signal).finally(unlock), once(signal, "abort", { signal: done.signal })]);
+  done.abort();
+  if (!signal.aborted) await writeFile(stamp, new Date().toISOString());
+}
