@@ -1,7 +1,7 @@
 const rule = (name, from, to) => ({ name, severity: "error", from, to });
 
 const FEATURE = "^server/(?!core/|platform/)";
-const TOOLS = "^workers/(agent|sandbox|gates|git|forge)/";
+const TOOLS = "^workers/(agent|sandbox|gates|git|forge|scaffold)/";
 const packages = (names) => `(^|/)node_modules/(${names})/`;
 
 /** The import rules: app, cli, workers/jobs -> server/<feature> -> server/platform -> server/core. */

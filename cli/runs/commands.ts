@@ -5,7 +5,7 @@ export function addRunCommands(program: Command): void {
     .command("run")
     .description("take one brief from start to end; it never approves the merge")
     .requiredOption("--repo <path-or-url>", "the repository")
-    .requiredOption("--brief <file-or-url>", "what to build, in Markdown, or an issue on the forge")
+    .requiredOption("--brief <file-or-url>", "what to build, in Markdown; an issue on the forge; or example:NAME")
     .option("--yes", "sign the plan")
     .addOption(
       new Option("--forge <kind>", "open a pull request, with GITHUB_TOKEN or GITEA_TOKEN").choices([

@@ -1,17 +1,11 @@
-import { cleanBrief } from "@/server/core/brief";
 import { issueNumberOf } from "@/server/core/forge/issue-address";
 import type { ForgeKind } from "@/server/core/forge/locate-forge";
 import { parseOrigin } from "@/server/core/origin";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
-import { fetchBrief } from "@/workers/jobs/support/fetch-brief";
-import { readTextFile } from "../read-text-file";
 import { isRemote, withClient } from "./client";
 import { joinProject } from "./join-project";
+import { readBrief } from "./read-brief";
 import { follow, report } from "./report";
-
-function readBrief(source: string): Promise<string> {
-  return /^https?:\/\//i.test(source) ? fetchBrief({ url: source, allowPrivate: true }) : readTextFile(source);
-}
 
 /** One brief, start to end. */
 export async function run(options: {
@@ -23,7 +17,7 @@ export async function run(options: {
 }): Promise<void> {
   const { origin } = isRemote() ? parseOrigin(options.repo) : resolveOrigin(options.repo);
   const number = issueNumberOf({ url: options.brief, origin });
-  const brief = number === null ? cleanBrief(await readBrief(options.brief)) : "";
+  const brief = number === null ? await readBrief(options.brief) : "";
   await withClient({ worker: true }, async (client) => {
     const filing = { projectId: await joinProject(client, origin, options.forge), autoSign: options.yes };
     const { runId } = await (number === null

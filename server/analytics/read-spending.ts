@@ -16,7 +16,7 @@ type Cell = Spent & Record<"day" | "role" | "model" | "provider", string>;
 export type Spending = { total: Spent } & Record<"day" | "run" | "issue" | "role" | "model" | "provider", Share[]>;
 
 const TOP = 10;
-const SUMS = Prisma.sql`sum(usd)::float AS usd, sum(tokens) AS tokens, sum(calls)::float AS calls, sum("unpricedCalls")::float AS "unpricedCalls"`;
+export const SUMS = Prisma.sql`sum(usd)::float AS usd, sum(tokens) AS tokens, sum(calls)::float AS calls, sum("unpricedCalls")::float AS "unpricedCalls"`;
 
 function sum(parts: Spent[]): Spent {
   const of = (field: keyof Spent): number => parts.reduce((total, part) => total + part[field], 0);
@@ -32,8 +32,9 @@ export async function readSpending({ days, projectIds }: Period): Promise<Spendi
       SELECT to_char(day, 'YYYY-MM-DD') AS day, role, model, provider, ${SUMS} FROM ${rows}
       GROUP BY "Spending".day, role, model, provider`,
     // One pass serves both lists, as a run's sum is that of its issues. A whole run's row has no key.
+    // The builder's conversations have no project, and are no runs.
     prisma().$queryRaw<(Spent & { runId: string; title: string; issueKey: string | null })[]>`
-      WITH issues AS (SELECT "runId", "issueKey", ${SUMS} FROM ${rows} GROUP BY 1, 2)
+      WITH issues AS (SELECT "runId", "issueKey", ${SUMS} FROM ${rows} AND "projectId" <> '' GROUP BY 1, 2)
       SELECT s.*, (SELECT title FROM "Run" WHERE id = s."runId") FROM (
         (SELECT * FROM issues WHERE "issueKey" <> '' ${dearest})
         UNION ALL (SELECT "runId", NULL, ${SUMS} FROM issues GROUP BY 1 ${dearest})

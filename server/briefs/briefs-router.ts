@@ -4,6 +4,7 @@ import { can } from "@/server/core/permissions";
 import { webUrlSchema } from "@/server/core/web-address";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { procedure, router } from "@/server/platform/trpc/trpc";
+import { listExampleBriefs } from "@/server/scaffolds/example-briefs";
 import { fileBrief } from "./file-brief";
 import { requireMaySign } from "./require-may-sign";
 
@@ -24,6 +25,7 @@ export const briefsRouter = router({
       if (input.autoSign) requireMaySign(role);
       return fileBrief({ actor, ...input });
     }),
+  examples: procedure("view").query(listExampleBriefs),
   fetch: procedure("file-brief")
     .input(z.object({ url: webUrlSchema }))
     // Otherwise any member could read the instance's own network through it.

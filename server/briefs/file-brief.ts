@@ -21,12 +21,19 @@ export interface NewBrief {
   /** Files it as one issue, without a planner. */
   issue?: Parameters<typeof singleIssuePlan>[2];
   source?: Source;
+  /** The id that a schedule chose for the run. Nobody is there to be refused, so the run itself finds what stops it. */
+  scheduledId?: string;
 }
 
-async function readOpenProject(projectId: string): Promise<Project> {
+export async function readOpenProject(projectId: string): Promise<Project> {
   const project = await readProject(projectId);
   if (project.archived) throw new MillwrightError("conflict", "The project is archived. Add it again to file a brief.");
   return project;
+}
+
+/** The title goes into the branch's name, where the log's redaction would no longer know a key by its shape. */
+export async function safeTitle({ title, brief }: Pick<NewBrief, "title" | "brief">): Promise<string> {
+  return titleOf(redactText(title?.trim() || brief, await knownSecrets()));
 }
 
 /** A change to a project reaches only the runs that exist by then, so a new run looks once more. */
@@ -49,16 +56,15 @@ export async function fileBrief({
   ...given
 }: NewBrief): Promise<{ runId: string }> {
   const brief = cleanBrief(given.brief);
-  // The title goes into the branch's name, where the log's redaction would no longer know a key by its shape.
-  const title = titleOf(redactText(given.title?.trim() || brief, await knownSecrets()));
+  const title = await safeTitle({ ...given, brief });
   const draft = issue && singleIssuePlan(title, brief, issue);
   const problems = draft ? checkPlan(draft, { survey: null, baseline: null, issues: {}, order: [] }) : [];
   if (problems.length > 0) throw new MillwrightError("invalid", problems.join(" "));
   const { origin } = await readOpenProject(projectId);
-  await runErrand("check-readiness", { projectId, origin });
+  if (!given.scheduledId) await runErrand("check-readiness", { projectId, origin });
   // That can take seconds.
   const { settings: policy } = await readOpenProject(projectId);
-  const id = newId();
+  const id = given.scheduledId ?? newId();
   const branch = `millwright/${slugOf(title)}-${id.slice(0, 6)}`;
   await startRun({ id, projectId, title, brief, branch, policy, autoSign, by }, [
     ...(draft ? [event("plan.proposed", { draft, by })] : []),

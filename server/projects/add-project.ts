@@ -16,6 +16,14 @@ interface NewProject extends CredentialChange {
   forRun?: boolean;
 }
 
+export function recordNewProject({
+  actor,
+  ...named
+}: Pick<Project, "id" | "origin" | "name"> & { actor: Actor }): Promise<Project> {
+  const project = { ...named, settings: projectSettingsSchema.parse({}), archived: false, createdAt: new Date() };
+  return recordProject({ id: named.id, type: "project.added", actor, next: async () => project });
+}
+
 async function create(id: string, { actor, forRun, ...given }: NewProject): Promise<Project> {
   const { origin, name } = await runErrand("probe-origin", { projectId: id, origin: given.origin });
   const known = await findProject(origin);
@@ -31,15 +39,7 @@ async function create(id: string, { actor, forRun, ...given }: NewProject): Prom
   if (known && forRun) return known;
   if (known) throw new MillwrightError("conflict", `That repository is already the project "${known.name}".`);
   if (forRun) await runErrand("check-readiness", { projectId: id, origin });
-  const project = {
-    id,
-    origin,
-    name: given.name || name,
-    settings: projectSettingsSchema.parse({}),
-    archived: false,
-    createdAt: new Date(),
-  };
-  return recordProject({ id, type: "project.added", actor, next: async () => project }).catch(async (error) => {
+  return recordNewProject({ id, actor, origin, name: given.name || name }).catch(async (error) => {
     // Two commands at once may both have found it new.
     const winner = forRun && (await findProject(origin));
     if (!winner) throw error;

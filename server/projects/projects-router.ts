@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { projectSettingsSchema } from "@/server/core/project-settings";
+import { answersSchema } from "@/server/core/scaffold/answers";
+import { runErrand } from "@/server/platform/queue/run-errand";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { addProject } from "./add-project";
 import { readCredentials } from "./credentials";
@@ -13,6 +15,12 @@ const editable = {
   token: z.string().trim().max(4_000).nullish(),
   sshKey: z.string().max(20_000).nullish(),
 };
+
+const folderSchema = z
+  .string()
+  .trim()
+  .max(2_000)
+  .regex(/^(\/|~\/|$)/, "Give the folder's full path on the server, such as /srv/git/shop, or leave it empty.");
 
 /** Only the keys that are given, each checked as the whole schema would check it. */
 const settingsChange = z.custom<Partial<z.input<typeof projectSettingsSchema>>>().superRefine((given, context) => {
@@ -33,6 +41,11 @@ export const projectsRouter = router({
   add: manage
     .input(z.object({ ...editable, origin: z.string().max(2_000), forRun: z.boolean().optional() }))
     .mutation(({ ctx: { actor }, input }) => addProject({ actor, ...input })),
+  create: manage
+    .input(answersSchema.extend({ folder: folderSchema.optional() }))
+    .mutation(({ ctx: { actor }, input: { folder, ...answers } }) =>
+      runErrand("create-project", { actor, answers, folder }),
+    ),
   update: manage
     .input(project.extend({ ...editable, settings: settingsChange.optional() }))
     .mutation(({ ctx: { actor }, input }) => updateProject({ actor, ...input, name: input.name || undefined })),

@@ -43,6 +43,7 @@ export function useStream(subscribe: (handlers: Handlers) => { unsubscribe: () =
 const refreshAll = refresher([
   { ...trpc.views.pathFilter(), predicate: ({ meta }) => !meta?.immutable },
   trpc.health.glance.pathFilter(),
+  trpc.recurring.list.pathFilter(),
 ]);
 
 /** Keeps a page that is about many runs up to date. */

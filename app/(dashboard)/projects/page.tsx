@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { FolderGit2, Plus } from "lucide-react";
+import { FolderGit2, FolderPlus, Plus } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { trpc } from "@/app/_lib/trpc";
@@ -15,6 +15,7 @@ import { Page } from "@/app/_ui/page-frame";
 import { Row, Rows } from "@/app/_ui/rows";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import { AddProjectForm } from "./add-project-form";
+import { NewProjectForm } from "./new-project-form";
 import { STAGES } from "./stages";
 
 function RunCounts({ projectId }: { projectId: string }): ReactNode {
@@ -37,17 +38,27 @@ function RunCounts({ projectId }: { projectId: string }): ReactNode {
 export default function ProjectsPage(): ReactNode {
   const router = useRouter();
   const [adding, setAdding] = useState(false);
+  const [making, setMaking] = useState(false);
   const mayAdd = useCan("manage-projects");
   const add = (): void => setAdding(true);
-  useCommands("Projects", [mayAdd && { label: "Add a project", icon: Plus, keys: "n", run: add }]);
+  const make = (): void => setMaking(true);
+  useCommands("Projects", [
+    mayAdd && { label: "Add a project", icon: Plus, keys: "n", run: add },
+    mayAdd && { label: "Make a new project", icon: FolderPlus, run: make },
+  ]);
   return (
     <Page
       title="Projects"
       actions={
         mayAdd && (
-          <Button variant="primary" icon={Plus} onClick={add}>
-            Add project
-          </Button>
+          <>
+            <Button icon={FolderPlus} onClick={make}>
+              New project
+            </Button>
+            <Button variant="primary" icon={Plus} onClick={add}>
+              Add project
+            </Button>
+          </>
         )
       }
     >
@@ -56,7 +67,9 @@ export default function ProjectsPage(): ReactNode {
           projects.length === 0 ? (
             <EmptyState icon={FolderGit2} title="No projects yet">
               A project is a git repository that briefs are built in.{" "}
-              {mayAdd ? "Add one by its URL or path." : "Ask an admin to add one, or to give you access."}
+              {mayAdd
+                ? "Add one by its URL or path, or make a new one."
+                : "Ask an admin to add one, or to give you access."}
             </EmptyState>
           ) : (
             <Rows>
@@ -78,6 +91,15 @@ export default function ProjectsPage(): ReactNode {
       {adding && (
         <Dialog title="Add a project" onClose={() => setAdding(false)}>
           <AddProjectForm onAdded={(id) => router.push(`/projects/${id}`)} />
+        </Dialog>
+      )}
+      {making && (
+        <Dialog
+          title="Make a new project"
+          description="A repository with governance documents and green gates."
+          onClose={() => setMaking(false)}
+        >
+          <NewProjectForm onMade={(id) => router.push(`/projects/${id}`)} />
         </Dialog>
       )}
     </Page>

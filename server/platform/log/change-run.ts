@@ -70,14 +70,16 @@ export async function changeRun({
   return run;
 }
 
+/** Starting a run that exists does nothing. */
 export async function startRun(filed: RunEventData["run.filed"], more: RunEvent[]): Promise<void> {
   await inStream(
     runStream(filed.id),
     async (transaction) => {
+      if (transaction.seq > 0) return null;
       const first = transaction.append([{ type: "run.filed" as const, data: filed }]);
       const from = newRun(first[0]?.data ?? filed, transaction.at);
       return append(transaction, { before: null, from, decided: [...first, ...transaction.append(more)] });
     },
-    afterCommit,
+    (started) => started && afterCommit(started),
   );
 }

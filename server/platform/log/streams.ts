@@ -12,6 +12,10 @@ export function projectStream(projectId: string): string {
   return `project:${projectId}`;
 }
 
+export function recurrenceStream(id: string): string {
+  return `recurrence:${id}`;
+}
+
 export interface NewEvent {
   type: string;
   data: object;

@@ -32,6 +32,8 @@ const KEYS = {
   Mistake: ["runId", "id"],
   Scribing: ["id"],
   Comparison: ["id"],
+  Recurrence: ["id"],
+  Chat: ["id"],
 } as const;
 
 export type Table = keyof typeof KEYS;

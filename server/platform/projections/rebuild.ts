@@ -11,6 +11,7 @@ import { projectActs } from "./project-acts";
 import { projectAttended } from "./project-attended";
 import { projectLibrary } from "./project-library";
 import { type ProjectEvent, projectProject } from "./project-project";
+import { rebuildRecurrence } from "./project-recurrence";
 import { projectRun, projectRunEvents } from "./project-run";
 import { projectSettings } from "./project-settings";
 import { projectWork } from "./project-work";
@@ -40,7 +41,9 @@ export const PROJECTIONS: Table[] = [
   "Mistake",
   "Scribing",
   "Comparison",
+  "Chat",
   "ForgeLink",
+  "Recurrence",
 ];
 
 async function rebuildRun(client: pg.PoolClient, stream: string): Promise<void> {
@@ -54,6 +57,7 @@ async function rebuildRun(client: pg.PoolClient, stream: string): Promise<void> 
 }
 
 async function rebuildOther(client: pg.PoolClient, stream: string): Promise<void> {
+  if (stream.startsWith("recurrence:")) return rebuildRecurrence(client, stream);
   for await (const events of eventPages({ stream, after: 0, client })) {
     const isInstance = stream === INSTANCE_STREAM;
     await writeRows(

@@ -1,10 +1,12 @@
-import { FileUp, Link2 } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
+import { FileUp, Lightbulb, Link2 } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
-import { trpcClient } from "@/app/_lib/trpc";
+import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
 import { Field, Input, Textarea } from "@/app/_ui/inputs";
 import { Markdown } from "@/app/_ui/markdown";
+import { Menu } from "@/app/_ui/menu";
 import { Segmented } from "@/app/_ui/tabs";
 import { submitOnModEnter, useActs } from "../../_parts/acts";
 
@@ -16,6 +18,7 @@ export function BriefEditor({ text, onChange }: { text: string; onChange: (text:
   const [mode, setMode] = useState("write");
   const picker = useRef<HTMLInputElement>(null);
   const { dialog, ask } = useActs();
+  const { data: examples = [] } = useQuery(trpc.briefs.examples.queryOptions(undefined, { meta: { immutable: true } }));
   // What has been typed is never replaced.
   const add = (more: string): void =>
     onChange([text.trimEnd(), more.replace(/\r\n?/g, "\n")].filter(Boolean).join("\n\n"));
@@ -40,7 +43,7 @@ export function BriefEditor({ text, onChange }: { text: string; onChange: (text:
     });
   return (
     <div className="min-w-0 rounded-lg border border-line-strong shadow-xs">
-      <div className="flex items-center gap-1 rounded-t-lg border-b bg-subtle p-1.5">
+      <div className="flex flex-wrap items-center gap-1 rounded-t-lg border-b bg-subtle p-1.5">
         <Segmented
           label="Mode"
           value={mode}
@@ -50,6 +53,14 @@ export function BriefEditor({ text, onChange }: { text: string; onChange: (text:
             { value: "write", label: "Write" },
             { value: "preview", label: "Preview" },
           ]}
+        />
+        <Menu
+          trigger={
+            <Button variant="ghost" size="sm" icon={Lightbulb}>
+              Example
+            </Button>
+          }
+          items={examples.map(({ title, text: example }) => ({ label: title, run: () => add(example) }))}
         />
         <Button variant="ghost" size="sm" icon={FileUp} onClick={() => picker.current?.click()}>
           File

@@ -3,7 +3,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { FolderGit2, Lock } from "lucide-react";
 import { useRouter } from "next/navigation";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { trpc } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { useUrlState } from "@/app/_lib/use-url-state";
@@ -13,8 +13,10 @@ import { Checkbox, Field, Input, Select, Textarea } from "@/app/_ui/inputs";
 import { Page } from "@/app/_ui/page-frame";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import type { Contract } from "@/server/core/contract";
+import { PRESETS } from "@/server/core/recurring/presets";
 import { linesOf } from "../../_parts/contract-text";
 import { KindSelect } from "../../_parts/kind-select";
+import { ScheduleFields, scheduleDraftOf, timingOf } from "../../_parts/schedule-fields";
 import { useDraft } from "../../_parts/use-draft";
 import { BriefEditor } from "./brief-editor";
 
@@ -52,6 +54,29 @@ function SingleIssue({ draft, change }: { draft: Draft; change: (part: Partial<D
   );
 }
 
+function FilingOptions({ draft, change }: { draft: Draft; change: (part: Partial<Draft>) => void }): ReactNode {
+  const maySign = useCan("sign");
+  return (
+    <>
+      <Checkbox
+        label="File as a single issue"
+        hint="For a small job: no planner, and the brief is the contract."
+        checked={draft.single}
+        onCheckedChange={(on) => change({ single: on === true })}
+      />
+      {draft.single && <SingleIssue draft={draft} change={change} />}
+      {maySign && (
+        <Checkbox
+          label="Sign the plan in my name"
+          hint="Coders start at once, unless the plan's review or the gates raise a doubt."
+          checked={draft.autoSign}
+          onCheckedChange={(on) => change({ autoSign: on === true })}
+        />
+      )}
+    </>
+  );
+}
+
 function listed(text: string): string[] | undefined {
   return text.trim() ? linesOf(text) : undefined;
 }
@@ -61,6 +86,10 @@ function BriefForm({ projects }: { projects: { id: string; name: string }[] }): 
   const maySign = useCan("sign");
   const [linked, setLinked] = useUrlState("project");
   const [draft, save] = useDraft("brief", EMPTY);
+  const [repeat, setRepeat] = useUrlState("repeat");
+  const [schedule, setSchedule] = useState(() =>
+    scheduleDraftOf({ cron: PRESETS.weekly?.cron ?? "", timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone }),
+  );
   const projectId =
     [linked, draft.projectId].find((id) => projects.some((project) => project.id === id)) ?? projects[0]?.id ?? "";
   const change = (part: Partial<Draft>): void => save({ ...draft, projectId, ...part });
@@ -73,11 +102,23 @@ function BriefForm({ projects }: { projects: { id: string; name: string }[] }): 
       },
     }),
   );
+  const recur = useMutation(
+    trpc.recurring.add.mutationOptions({
+      meta: { inlineError: true },
+      onSuccess() {
+        router.push("/recurring");
+        save(null);
+      },
+    }),
+  );
+  const mutation = repeat ? recur : file;
   const submit = (): void => {
     const { text, title, autoSign, single, kind, claims, criteria } = draft;
     const issue = single ? { kind, claims: listed(claims), criteria: listed(criteria) } : undefined;
-    if (!file.isPending)
-      file.mutate({ projectId, brief: text, title: title.trim() || undefined, autoSign: maySign && autoSign, issue });
+    if (mutation.isPending) return;
+    const brief = { projectId, brief: text, title: title.trim() || undefined };
+    if (repeat) recur.mutate({ ...brief, ...timingOf(schedule) });
+    else file.mutate({ ...brief, autoSign: maySign && autoSign, issue });
   };
   const actions = (draft.text || draft.title) && (
     <>
@@ -88,7 +129,13 @@ function BriefForm({ projects }: { projects: { id: string; name: string }[] }): 
     </>
   );
   return (
-    <Form onSubmit={submit} mutation={file} submit="File the brief" actions={actions} className="grid-cols-1">
+    <Form
+      onSubmit={submit}
+      mutation={mutation}
+      submit={repeat ? "Schedule the brief" : "File the brief"}
+      actions={actions}
+      className="grid-cols-1"
+    >
       <div className="grid gap-4 sm:grid-cols-[14rem_1fr]">
         <Field label="Project">
           <Select
@@ -116,19 +163,15 @@ function BriefForm({ projects }: { projects: { id: string; name: string }[] }): 
       </div>
       <BriefEditor text={draft.text} onChange={(text) => change({ text })} />
       <Checkbox
-        label="File as a single issue"
-        hint="For a small job: no planner, and the brief is the contract."
-        checked={draft.single}
-        onCheckedChange={(on) => change({ single: on === true })}
+        label="Repeat on a schedule"
+        hint="Each run's plan and merge wait for a person, unless the project's policy signs or approves them."
+        checked={repeat !== ""}
+        onCheckedChange={(on) => setRepeat(on === true ? "1" : "")}
       />
-      {draft.single && <SingleIssue draft={draft} change={change} />}
-      {maySign && (
-        <Checkbox
-          label="Sign the plan in my name"
-          hint="Coders start at once, unless the plan's review or the gates raise a doubt."
-          checked={draft.autoSign}
-          onCheckedChange={(on) => change({ autoSign: on === true })}
-        />
+      {repeat ? (
+        <ScheduleFields value={schedule} onChange={setSchedule} />
+      ) : (
+        <FilingOptions draft={draft} change={change} />
       )}
     </Form>
   );

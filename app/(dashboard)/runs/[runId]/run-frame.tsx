@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { ArrowRight, Coins, GraduationCap, Pause, Play, RotateCcw, WifiOff } from "lucide-react";
+import { ArrowRight, Coins, FileText, GraduationCap, Pause, Play, RotateCcw, WifiOff } from "lucide-react";
 import { useParams, useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { formatCount, formatUsd } from "@/app/_lib/format";
@@ -49,14 +49,16 @@ function useRunActions(acts: Acts): (Action | false)[] {
       run: () =>
         acts.act("What the scribe finds will be under Lessons", () => trpcClient.lessons.sendScribe.mutate({ runId })),
     };
+  const report = { label: "Report", icon: FileText, run: () => router.push(`/reports?run=${runId}`) };
   if (head.status === "cancelled")
-    return [files && { label: "Retry", icon: RotateCcw, run: () => acts.ask(again) }, scribe];
+    return [files && { label: "Retry", icon: RotateCcw, run: () => acts.ask(again) }, scribe, report];
   const halted = head.needs.some(({ kind }) => kind === "halted");
   const stop = halted ? { label: "Retry", icon: RotateCcw, run: resume } : { label: "Pause", icon: Pause, run: pause };
   return [
     steers && (head.paused ? { label: "Resume", icon: Play, run: resume } : stop),
     raises && { label: "Raise a budget", icon: Coins, run: () => acts.ask(budgetQuestion(runId, head.budgets)) },
     scribe,
+    report,
     steers && cancelAction(runId, acts),
   ];
 }

@@ -1,0 +1,49 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
+import { Dialog } from "@/app/_ui/dialog";
+import { Field, Input } from "@/app/_ui/inputs";
+import { Markdown } from "@/app/_ui/markdown";
+import { Loaded } from "@/app/_ui/states";
+import { ActForm } from "../_parts/acts";
+import { ScheduleFields, scheduleDraftOf, timingOf } from "../_parts/schedule-fields";
+import { BriefEditor } from "../briefs/new/brief-editor";
+
+function EditForm({ saved, onDone }: { saved: Outputs["recurring"]["get"]; onDone: () => void }): ReactNode {
+  const [brief, setBrief] = useState(saved.brief);
+  const [schedule, setSchedule] = useState(scheduleDraftOf(saved));
+  return (
+    <ActForm
+      submit="Save"
+      success="Saved"
+      onDone={onDone}
+      send={(fields) =>
+        trpcClient.recurring.edit.mutate({ id: saved.id, title: fields.text("title"), brief, ...timingOf(schedule) })
+      }
+    >
+      <Field label="Title">
+        <Input name="title" maxLength={200} defaultValue={saved.title} placeholder="If empty, the brief's first line" />
+      </Field>
+      <BriefEditor text={brief} onChange={setBrief} />
+      <ScheduleFields value={schedule} onChange={setSchedule} />
+    </ActForm>
+  );
+}
+
+export function EditRecurrence(props: { id: string; mayChange: boolean; onClose: () => void }): ReactNode {
+  const { id, mayChange, onClose } = props;
+  // Never from the cache, or the form would start from an older text.
+  const query = useQuery(trpc.recurring.get.queryOptions({ id }, { gcTime: 0 }));
+  return (
+    <Dialog
+      wide
+      title="Recurring brief"
+      description={mayChange && "Once you save it, its runs are filed in your name."}
+      onClose={onClose}
+    >
+      <Loaded query={query}>
+        {(saved) => (mayChange ? <EditForm saved={saved} onDone={onClose} /> : <Markdown>{saved.brief}</Markdown>)}
+      </Loaded>
+    </Dialog>
+  );
+}

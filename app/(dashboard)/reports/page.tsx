@@ -1,0 +1,96 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Download } from "lucide-react";
+import type { ReactNode } from "react";
+import { saveMarkdown } from "@/app/_lib/save-markdown";
+import { type Outputs, trpc } from "@/app/_lib/trpc";
+import { useUrlState } from "@/app/_lib/use-url-state";
+import { Button } from "@/app/_ui/button";
+import { Input } from "@/app/_ui/inputs";
+import { Markdown } from "@/app/_ui/markdown";
+import { Page } from "@/app/_ui/page-frame";
+import { ProjectSelect } from "@/app/_ui/project-select";
+import { Loaded, type Query } from "@/app/_ui/states";
+import { parsePeriod } from "@/server/core/report/period";
+import { Toolbar } from "../_parts/list-tools";
+
+function Report({
+  query,
+  ...page
+}: {
+  query: Query<Outputs["reports"]["run"]>;
+  title: string;
+  crumbs?: { href: string; label: string }[];
+  toolbar?: ReactNode;
+}): ReactNode {
+  const { data } = query;
+  const download = (
+    <Button icon={Download} disabled={!data} onClick={() => data && saveMarkdown(data)}>
+      Download
+    </Button>
+  );
+  return (
+    <Page {...page} actions={download}>
+      <Loaded query={query}>
+        {({ markdown }) => (
+          <Markdown className="tabular-nums [&_table]:wrap-break-word [&_table]:block [&_table]:overflow-x-auto [&_td]:align-top">
+            {markdown}
+          </Markdown>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function RunReport({ runId }: { runId: string }): ReactNode {
+  const query = useQuery(trpc.reports.run.queryOptions({ runId }));
+  return (
+    <Report title="Report" crumbs={[{ href: `/runs/${encodeURIComponent(runId)}`, label: "Run" }]} query={query} />
+  );
+}
+
+function DayInput({
+  label,
+  day,
+  onChange,
+}: {
+  label: string;
+  day: string;
+  onChange: (day: string) => void;
+}): ReactNode {
+  // It is empty while a part is being typed, which must not bring back the default.
+  return (
+    <Input
+      type="date"
+      aria-label={label}
+      defaultValue={day}
+      onChange={({ target }) => target.value && onChange(target.value)}
+      className="w-36"
+    />
+  );
+}
+
+function PeriodReport(): ReactNode {
+  const week = parsePeriod({}, Date.now());
+  const [project, setProject] = useUrlState("project");
+  const [from, setFrom] = useUrlState("from", week.from);
+  const [to, setTo] = useUrlState("to", week.to);
+  const query = useQuery(trpc.reports.period.queryOptions({ projectId: project || undefined, from, to }));
+  const toolbar = (
+    <Toolbar>
+      <ProjectSelect value={project} onChange={({ target }) => setProject(target.value)} className="w-40" />
+      <span className="flex items-center gap-2">
+        <DayInput label="First day" day={from} onChange={setFrom} />
+        <span className="text-muted">to</span>
+        <DayInput label="Last day" day={to} onChange={setTo} />
+      </span>
+    </Toolbar>
+  );
+  return <Report title="Reports" toolbar={toolbar} query={query} />;
+}
+
+export default function ReportsPage(): ReactNode {
+  const [runId] = useUrlState("run");
+  return runId ? <RunReport runId={runId} /> : <PeriodReport />;
+}

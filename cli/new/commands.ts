@@ -1,0 +1,19 @@
+import { type Command, Option } from "commander";
+import { STACK_NAMES } from "@/server/core/scaffold/answers";
+
+export function addNewCommands(program: Command): void {
+  program
+    .command("new [name]")
+    .description("make a repository with governance documents and green gates; in a terminal, it asks for the rest")
+    .addOption(new Option("--stack <stack>", "what kind of project").choices(STACK_NAMES))
+    .option("--description <text>", "what it is for, in one line")
+    .option("--mcp", "with an MCP server")
+    .option("--no-mcp", "without one")
+    .option("--folder <path>", "where to make it; default, its name in the current folder")
+    .action(async (name, options) => (await import("./new-project")).newProject({ name, ...options }));
+
+  program
+    .command("examples [name]")
+    .description("list the ready-made briefs, or print one")
+    .action(async (name) => (await import("./examples")).examples(name));
+}

@@ -1,0 +1,21 @@
+import { type Answers, folderOf, STACKS } from "@/server/core/scaffold/answers";
+import { renderScaffold } from "@/server/scaffolds/render-scaffold";
+import { shellCommand } from "@/workers/git/remote";
+import { makeRepository, requireFree, resolveFolder } from "@/workers/scaffold/make-repository";
+import { withInterruption } from "../instance/interruption";
+import { askAnswers } from "./ask-answers";
+
+/** `millwright new`. It needs no database: the repository becomes a project with its first run. */
+export async function newProject({ folder: where, ...given }: Partial<Answers> & { folder?: string }): Promise<void> {
+  if (where) await requireFree(resolveFolder(where));
+  const answers = await askAnswers(given);
+  const folder = resolveFolder(where || folderOf(answers.name));
+  // It takes a moment, so Ctrl+C lets it end.
+  await withInterruption(() => makeRepository({ folder, files: renderScaffold(answers) }));
+  console.log(folder);
+  const next = [
+    shellCommand("millwright", "check", "--repo", folder),
+    shellCommand("millwright", "run", "--repo", folder, "--brief", "example:sticky-note"),
+  ];
+  console.error(`Made the ${STACKS[answers.stack].label} ${answers.name}. Next:\n\n  ${next.join("\n  ")}`);
+}

@@ -1,0 +1,13 @@
+import { cleanBrief } from "@/server/core/brief";
+import { readExampleBrief } from "@/server/scaffolds/example-briefs";
+import { fetchBrief } from "@/workers/jobs/support/fetch-brief";
+import { readTextFile } from "../read-text-file";
+
+const EXAMPLE = "example:";
+
+/** From a file, a URL or `example:NAME`. */
+export async function readBrief(source: string): Promise<string> {
+  if (source.startsWith(EXAMPLE)) return readExampleBrief(source.slice(EXAMPLE.length)).text;
+  const isUrl = /^https?:\/\//i.test(source);
+  return cleanBrief(await (isUrl ? fetchBrief({ url: source, allowPrivate: true }) : readTextFile(source)));
+}

@@ -1,0 +1,94 @@
+import { readOpenProject, safeTitle } from "@/server/briefs/file-brief";
+import { cleanBrief } from "@/server/core/brief";
+import { MillwrightError } from "@/server/core/errors";
+import { can } from "@/server/core/permissions";
+import type { Recurrence, RecurrenceEvent } from "@/server/core/recurring/recurrence";
+import { nextTime, parseTiming } from "@/server/core/recurring/timing";
+import { prisma } from "@/server/platform/db/prisma";
+import { newId } from "@/server/platform/new-id";
+import type { Caller } from "@/server/platform/trpc/context";
+import { changeRecurrence } from "./change-recurrence";
+import { noSuchRecurrence, readRecurrence } from "./read-recurrences";
+
+const MAX_PER_PROJECT = 50;
+
+interface Wording {
+  brief: string;
+  title?: string;
+  schedule: string;
+  timeZone: string;
+}
+
+interface Target {
+  caller: Caller;
+  id: string;
+}
+
+export async function addRecurrence({
+  caller,
+  projectId,
+  ...given
+}: Wording & { caller: Caller; projectId: string }): Promise<string> {
+  const brief = cleanBrief(given.brief);
+  const title = await safeTitle({ ...given, brief });
+  await readOpenProject(projectId);
+  if ((await prisma().recurrence.count({ where: { projectId } })) >= MAX_PER_PROJECT)
+    throw new MillwrightError("too-many", `A project may have ${MAX_PER_PROJECT} recurring briefs. Delete one first.`);
+  const id = newId();
+  await changeRecurrence(id, (_, { at }) => {
+    const timing = parseTiming(given, at);
+    const data = { id, projectId, title, brief, ...timing, nextAt: nextTime(timing, at), by: caller.actor };
+    return { type: "recurrence.added", data };
+  });
+  return id;
+}
+
+async function act(
+  { caller: { actor, role, projectIds }, id }: Target,
+  decide: (recurrence: Recurrence, at: number) => RecurrenceEvent | null,
+): Promise<void> {
+  await changeRecurrence(id, (recurrence, { at }) => {
+    if (!recurrence || projectIds?.includes(recurrence.projectId) === false) throw noSuchRecurrence(id);
+    const { author } = recurrence;
+    if (author.id !== actor.id && !can(role, "steer"))
+      throw new MillwrightError("forbidden", `Only ${author.name} or a maintainer may change this recurring brief.`);
+    return decide(recurrence, at);
+  });
+}
+
+/** What is not given stays. One that is paused or stopped needs resuming still. */
+export async function editRecurrence({ caller, id, ...given }: Target & Partial<Wording>): Promise<void> {
+  const current = await readRecurrence(id, caller.projectIds);
+  const brief = given.brief === undefined ? undefined : cleanBrief(given.brief);
+  const title = await safeTitle({ title: given.title ?? current.title, brief: brief ?? current.brief });
+  await act({ caller, id }, (before, at) => {
+    const { schedule = before.cron, timeZone = before.timeZone } = given;
+    const timing = parseTiming({ schedule, timeZone }, at);
+    const isSameTiming = timing.cron === before.cron && timing.timeZone === before.timeZone;
+    const nextAt =
+      current.stopped || before.nextAt === null ? null : isSameTiming ? before.nextAt : nextTime(timing, at);
+    const reworded = brief && brief !== before.brief ? { brief } : {};
+    return { type: "recurrence.edited", data: { title, ...reworded, ...timing, nextAt, by: caller.actor } };
+  });
+}
+
+export function pauseRecurrence(target: Target): Promise<void> {
+  const by = target.caller.actor;
+  return act(target, ({ title, nextAt }) =>
+    nextAt === null ? null : { type: "recurrence.paused", data: { title, by } },
+  );
+}
+
+/** Times that passed meanwhile get no run. */
+export async function resumeRecurrence(target: Target): Promise<void> {
+  const { projectId, nextAt } = await readRecurrence(target.id, target.caller.projectIds);
+  await readOpenProject(projectId);
+  await act(target, (before, at) => {
+    const data = { title: before.title, nextAt: nextTime(before, at), by: target.caller.actor };
+    return nextAt === null ? { type: "recurrence.resumed", data } : null;
+  });
+}
+
+export function deleteRecurrence(target: Target): Promise<void> {
+  return act(target, ({ title }) => ({ type: "recurrence.deleted", data: { title, by: target.caller.actor } }));
+}

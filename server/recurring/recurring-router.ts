@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { describeTiming, nextTime, parseTiming } from "@/server/core/recurring/timing";
+import { procedure, router } from "@/server/platform/trpc/trpc";
+import { listRecurrences, readRecurrence } from "./read-recurrences";
+import { addRecurrence, deleteRecurrence, editRecurrence, pauseRecurrence, resumeRecurrence } from "./recurrence-acts";
+
+const file = procedure("file-brief");
+const named = z.object({ id: z.string().regex(/^\w{1,40}$/, "That is not the id of a recurring brief.") });
+const timing = z.object({ schedule: z.string().max(200), timeZone: z.string().max(100) });
+const wording = timing.extend({ brief: z.string(), title: z.string().max(1_000).optional() });
+
+export const recurringRouter = router({
+  list: procedure("view")
+    .input(z.object({ projectId: z.string().optional() }))
+    .query(({ ctx, input }) => listRecurrences(input.projectId ? [input.projectId] : ctx.projectIds)),
+  get: procedure("view")
+    .input(named)
+    .query(({ ctx, input }) => readRecurrence(input.id, ctx.projectIds)),
+  /** What a schedule means, or what is wrong with it, before it is saved. */
+  explain: procedure("view")
+    .input(timing)
+    .query(({ input }) => {
+      const parsed = parseTiming(input, Date.now());
+      return { ...parsed, schedule: describeTiming(parsed), nextAt: nextTime(parsed, Date.now()) };
+    }),
+  add: file
+    .input(wording.extend({ projectId: z.string() }))
+    .mutation(async ({ ctx, input }) => ({ id: await addRecurrence({ caller: ctx, ...input }) })),
+  edit: file
+    .input(wording.partial().extend(named.shape))
+    .mutation(({ ctx, input }) => editRecurrence({ caller: ctx, ...input })),
+  pause: file.input(named).mutation(({ ctx, input }) => pauseRecurrence({ caller: ctx, ...input })),
+  resume: file.input(named).mutation(({ ctx, input }) => resumeRecurrence({ caller: ctx, ...input })),
+  delete: file.input(named).mutation(({ ctx, input }) => deleteRecurrence({ caller: ctx, ...input })),
+});

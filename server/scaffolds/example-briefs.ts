@@ -1,0 +1,22 @@
+import { titleOf } from "@/server/core/brief";
+import { MillwrightError } from "@/server/core/errors";
+import { readTemplate } from "./read-template";
+
+const NAMES = ["sticky-note", "recipe-box", "calculator", "mcp-server"];
+
+export interface ExampleBrief {
+  name: string;
+  title: string;
+  text: string;
+}
+
+export function listExampleBriefs(): ExampleBrief[] {
+  return NAMES.map(readExampleBrief);
+}
+
+export function readExampleBrief(name: string): ExampleBrief {
+  if (!NAMES.includes(name))
+    throw new MillwrightError("not-found", `There is no example "${name}". Choose one of ${NAMES.join(", ")}.`);
+  const text = readTemplate("briefs", `${name}.md`);
+  return { name, title: titleOf(text), text };
+}

@@ -1,0 +1,35 @@
+import { readdirSync } from "node:fs";
+import Mustache from "mustache";
+import { type Answers, folderOf, moduleOf, STACKS } from "@/server/core/scaffold/answers";
+import { readTemplate, templatePath } from "./read-template";
+
+/** Under this ending, npm packs a .gitignore or a lockfile, and no tool takes a template for Millwright's own code. */
+const ENDING = ".mustache";
+
+export function lockfileOf({ stack, mcp }: Pick<Answers, "stack" | "mcp">): string {
+  return `${stack}${mcp ? "-mcp" : ""}${ENDING}`;
+}
+
+/** A new repository's files, by path. The name must have passed `checkName`, as it is put in unescaped. */
+export function renderScaffold(answers: Answers): Map<string, string> {
+  const { stack, name, description, mcp } = answers;
+  const { label, language, layers } = STACKS[stack];
+  const view = {
+    ...answers,
+    ...Object.fromEntries(layers.map((layer) => [layer, true])),
+    label,
+    folder: folderOf(name),
+    module: moduleOf(name),
+    // TOML reads a JSON string too.
+    quotedDescription: JSON.stringify(description),
+  };
+  const render = (template: string): string => Mustache.render(template, view, {}, { escape: String });
+  const files = new Map<string, string>();
+  for (const layer of ["common", ...layers, ...(mcp ? [`${language}-mcp`] : [])]) {
+    const paths = readdirSync(templatePath("layers", layer), { recursive: true, encoding: "utf8" });
+    for (const path of paths.filter((each) => each.endsWith(ENDING)))
+      files.set(render(path.slice(0, -ENDING.length)), render(readTemplate("layers", layer, path)));
+  }
+  if (language === "typescript") files.set("package-lock.json", render(readTemplate("lockfiles", lockfileOf(answers))));
+  return files;
+}

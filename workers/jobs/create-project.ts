@@ -1,0 +1,39 @@
+import { mkdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { MillwrightError } from "@/server/core/errors";
+import { folderOf } from "@/server/core/scaffold/answers";
+import { newId } from "@/server/platform/new-id";
+import { homeDir } from "@/server/platform/paths";
+import type { ErrandPayload } from "@/server/platform/queue/errands";
+import { recordNewProject } from "@/server/projects/add-project";
+import { findProject } from "@/server/projects/read-project";
+import { checkName } from "@/server/scaffolds/check-name";
+import { renderScaffold } from "@/server/scaffolds/render-scaffold";
+import { makeRepository, resolveFolder } from "@/workers/scaffold/make-repository";
+
+async function defaultFolder(name: string): Promise<string> {
+  const parent = join(homeDir(), "projects");
+  await mkdir(parent, { recursive: true });
+  return join(parent, folderOf(name));
+}
+
+/** Makes a repository on this worker's disk, and adds it as a project: both, or neither. */
+export async function createProject({
+  actor,
+  answers,
+  folder: given,
+}: ErrandPayload<"create-project">): Promise<{ projectId: string }> {
+  checkName(answers);
+  const folder = resolveFolder(given || (await defaultFolder(answers.name)));
+  const known = await findProject(folder);
+  if (known)
+    throw new MillwrightError("conflict", `${folder} belongs to the project "${known.name}". Choose another folder.`);
+  await makeRepository({ folder, files: renderScaffold(answers) });
+  const id = newId();
+  await recordNewProject({ id, actor, origin: folder, name: answers.name }).catch(async (error) => {
+    // A commit may have gone through though its answer was lost.
+    if (!(await findProject(folder))) await rm(folder, { recursive: true });
+    throw error;
+  });
+  return { projectId: id };
+}
