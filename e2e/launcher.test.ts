@@ -1,13 +1,12 @@
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { runCli, spawnCli, startInstance, untilPrinted } from "./support/instance";
+import { childrenOf, commandOf } from "./support/processes";
 
 const patiently = { timeout: 60_000, interval: 100 };
-const read = (path) => (existsSync(path) ? readFileSync(path, "utf8") : "");
-const isRunning = (pid) => read(`/proc/${pid}/cmdline`) !== "";
-const childrenOf = (pid) => read(`/proc/${pid}/task/${pid}/children`).split(" ").filter(Boolean).map(Number);
+const isRunning = (pid) => commandOf(pid) !== "";
 const statusOf = (url) =>
   fetch(url).then(
     ({ status }) => status,

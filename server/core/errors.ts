@@ -18,6 +18,12 @@ export function isMillwrightError(error: unknown): error is MillwrightError {
   return error instanceof Error && error.name === "MillwrightError";
 }
 
+/** For a `catch` that takes a failure as an answer. A fault of the factory's own is none, so its work is tried again. */
+export function throwIfUnavailable(error: unknown): null {
+  if (isMillwrightError(error) && error.code === "unavailable") throw error;
+  return null;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { throwIfUnavailable } from "@/server/core/errors";
 import type { PreparedCommand } from "@/server/core/proof/prepare-command";
 import { readCargo } from "@/server/core/proof/read-cargo";
 import { type Coverage, readCoverage } from "@/server/core/proof/read-coverage";
@@ -43,7 +44,7 @@ async function readMatches(bench: Bench, globs: string[]): Promise<string[] | nu
   let room = MAX_REPORT_BYTES;
   for (const path of paths) {
     const full = path.startsWith("/") ? path : inFolder(bench.task.command.folder, path);
-    const bytes = await bench.workspace.readFile(full, room).catch(() => null);
+    const bytes = await bench.workspace.readFile(full, room).catch(throwIfUnavailable);
     if (!bytes) return null;
     room -= bytes.length;
     texts.push(new TextDecoder().decode(bytes));

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { throwIfUnavailable } from "@/server/core/errors";
 import { MISSING, type ReportedTest } from "@/server/core/proof/test-names";
 import { quote } from "@/server/core/proof/trace-command";
 import { packageRoot } from "@/server/platform/paths";
@@ -27,7 +28,7 @@ export async function runBrowser(bench: Bench): Promise<GateRun> {
   const errors = await workspace
     .readFile(`${folder}/errors.json`, 1_000_000)
     .then((bytes) => z.array(z.array(z.string())).length(pages.length).parse(JSON.parse(bytes.toString())))
-    .catch(() => null);
+    .catch(throwIfUnavailable);
   if (!errors) return { exitCode, output, report: MISSING };
   const tests = pages.map((page, index): ReportedTest => {
     const detail = errors[index]?.join("\n");
@@ -35,7 +36,7 @@ export async function runBrowser(bench: Bench): Promise<GateRun> {
   });
   const shots = await Promise.all(
     pages.map(async (name, index) => {
-      const png = await workspace.readFile(`${folder}/${index}.png`, MAX_SCREENSHOT_BYTES).catch(() => null);
+      const png = await workspace.readFile(`${folder}/${index}.png`, MAX_SCREENSHOT_BYTES).catch(throwIfUnavailable);
       return png ? [{ name, base64: png.toString("base64") }] : [];
     }),
   );

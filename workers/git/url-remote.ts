@@ -1,8 +1,8 @@
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { MillwrightError } from "@/server/core/errors";
 import { homeDir } from "@/server/platform/paths";
+import { createLiveFolder } from "@/workers/sandbox/store/folders";
 import { chooseDefault, gist, isRunBranch, type Remote, shellCommand } from "./remote";
 import type { Credentials } from "./repository";
 import { GitError, type GitOptions, type GitResult, gitText, runGit } from "./run-git";
@@ -36,8 +36,9 @@ function explain(origin: string, detail: string): MillwrightError {
   );
 }
 
+/** It may hold a key, so it is where the sweep after a crash finds it. */
 async function inTempFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), "millwright-git-"));
+  const folder = createLiveFolder();
   return work(folder).finally(() => rm(folder, { recursive: true, force: true }));
 }
 
@@ -45,7 +46,6 @@ async function sshCommand(folder: string, key: string): Promise<string> {
   const file = join(folder, "key");
   // OpenSSH refuses a key that was pasted with CRLF or without its last line break.
   await writeFile(file, `${key.replaceAll("\r", "").trim()}\n`, { mode: 0o600 });
-  await mkdir(homeDir(), { recursive: true });
   const knownHosts = `UserKnownHostsFile="${join(homeDir(), "known_hosts")}" ~/.ssh/known_hosts`;
   const options = ["IdentitiesOnly=yes", "BatchMode=yes", "StrictHostKeyChecking=accept-new", knownHosts];
   return shellCommand("ssh", "-i", file, ...options.flatMap((option) => ["-o", option]));

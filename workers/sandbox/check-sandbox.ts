@@ -1,11 +1,13 @@
 import { messageOf } from "@/server/core/errors";
 import { chooseDriver, NoSandboxError } from "./choose-driver";
+import { diskFullError, isDiskFull } from "./store/disk-room";
 
 export type SandboxCheck = { ok: true; driver: string; limits: string[] } | { ok: false; problem: string; fix: string };
 
 /** Starts a sandbox, and says which driver ran it and what it enforces. */
 export async function checkSandbox(): Promise<SandboxCheck> {
   try {
+    if (isDiskFull()) return { ok: false, problem: diskFullError().message, fix: "Then try again." };
     const { name, copiesLayers } = await chooseDriver({});
     const memory = name === "container" ? "memory" : "memory (by sampling)";
     return {

@@ -1,14 +1,17 @@
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeEach, expect, test, vi } from "vitest";
+import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { tempDir } from "@/e2e/support/git-fixture";
 import { makeProject } from "@/e2e/support/sandbox-fixture";
-import { storeFolder } from "./store/folders";
+import { CAN_MOUNT, mountSmallDisk } from "@/e2e/support/small-disk";
+import { isDiskFull } from "./store/disk-room";
+import { createLiveFolder, removeFolder, storeFolder } from "./store/folders";
 import { tryLock } from "./store/lock";
 import { OWNER } from "./store/owner";
+import { useLayer } from "./store/use-layer";
 import { sweepSandboxes } from "./sweep";
 
-beforeEach(() => void vi.stubEnv("MILLWRIGHT_HOME", tempDir()));
+beforeEach(() => void vi.unstubAllEnvs().stubEnv("MILLWRIGHT_HOME", tempDir()));
 
 test("drops the least recently used layers, and never one in use", async () => {
   const settings = { setup: "head -c 1000000 /dev/urandom >blob" };
@@ -27,6 +30,22 @@ test("drops the least recently used layers, and never one in use", async () => {
   expect(await held.workspace.out("cksum blob")).toBe(held.blob);
   expect((await visit(projects[2])).blob).toBe(recent.blob);
   expect((await visit(projects[1])).blob).not.toBe(old.blob);
+});
+
+test.runIf(CAN_MOUNT)("keeps no layer that was built on a full disk, and drops layers to make room", async () => {
+  const disk = await mountSmallDisk(process.env.MILLWRIGHT_HOME, 110);
+  onTestFinished(disk.unmount);
+  const user = createLiveFolder();
+  const layer = (name, build) => useLayer({ name, user, build, signal: undefined });
+  await expect(layer("spoilt", () => disk.fill().then(isDiskFull).then(disk.free))).rejects.toThrow(/is full/);
+  await layer("sound", async (target) => writeFileSync(join(target, "blob"), Buffer.alloc(8 * 2 ** 20)));
+  await removeFolder(user);
+  expect(await sweepSandboxes()).toMatchObject({ layers: 0 });
+  expect(readdirSync(storeFolder("layers"))).toEqual(["sound"]);
+
+  writeFileSync(join(process.env.MILLWRIGHT_HOME, "other"), Buffer.alloc(8 * 2 ** 20));
+  expect(await sweepSandboxes()).toMatchObject({ layers: 1 });
+  expect(isDiskFull()).toBe(false);
 });
 
 test("a lock has one holder, and a dead holder's is taken over", () => {

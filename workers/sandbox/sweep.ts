@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { MillwrightError } from "@/server/core/errors";
+import { isDiskFull } from "./store/disk-room";
 import { createLiveFolder, removeFolder, storeFolder } from "./store/folders";
 import { isLocked, tryLock } from "./store/lock";
 import { isAlive } from "./store/owner";
@@ -15,7 +16,7 @@ export interface Swept {
   layers: number;
 }
 
-/** Removes what dead workers left, and the least recently used layers beyond `MILLWRIGHT_CACHE_MB`. */
+/** Removes what dead workers left, and the least recently used layers beyond `MILLWRIGHT_CACHE_MB` or the disk. */
 export async function sweepSandboxes(): Promise<Swept> {
   const most = Number(process.env.MILLWRIGHT_CACHE_MB || DEFAULT_CACHE_MB) * 1024;
   if (!(most >= 0)) throw new MillwrightError("invalid", "MILLWRIGHT_CACHE_MB must be a number of megabytes.");
@@ -30,6 +31,9 @@ export async function sweepSandboxes(): Promise<Swept> {
   }
   for (const { name } of entriesOf("locks")) tryLock(name)?.();
 
+  for (const { name, path } of entriesOf("layers").sort((a, b) => a.usedAt - b.usedAt)) {
+    if (isDiskFull() && (await evict(name, path))) swept.layers++;
+  }
   let kilobytes = 0;
   for (const { name, path } of entriesOf("layers").sort((a, b) => b.usedAt - a.usedAt)) {
     kilobytes += await sizeOf(name, path);

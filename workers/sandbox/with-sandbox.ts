@@ -22,9 +22,16 @@ export async function discard(folder: string): Promise<void> {
   await removeFolder(folder);
 }
 
-/** Nothing waits for the files to go. Whatever cannot be removed now is swept once this worker has ended. */
+const discarding = new Set<Promise<unknown>>();
+
+/** No work waits for the files to go. Whatever cannot be removed now is swept once this worker has ended. */
 export function discardLater(folder: string): void {
-  discard(folder).catch(() => {});
+  const done: Promise<unknown> = Promise.allSettled([discard(folder)]).then(() => discarding.delete(done));
+  discarding.add(done);
+}
+
+export function untilDiscarded(): Promise<unknown> {
+  return Promise.all(discarding);
 }
 
 /** Runs `task` in a sandbox of its own. What it leaves in the layered folders is stored in `saveAs`. */

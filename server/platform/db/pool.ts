@@ -23,10 +23,15 @@ function connectionSettings(url: string): pg.ClientConfig {
 function ignore(): void {}
 
 export function pool(): pg.Pool {
+  return namedPool("pool", { max: 20, connectionTimeoutMillis: 30_000 });
+}
+
+/** A pool apart from the shared one, for queries that must not wait behind others. */
+export function namedPool(name: string, settings: pg.PoolConfig): pg.Pool {
   return untilClosed(
-    "pool",
+    name,
     () =>
-      new pg.Pool({ ...connectionSettings(databaseUrl()), max: 20, connectionTimeoutMillis: 30_000 })
+      new pg.Pool({ ...connectionSettings(databaseUrl()), ...settings })
         .on("error", ignore)
         .on("connect", (client) => client.on("error", ignore)),
     (open) => open.end(),

@@ -6,9 +6,11 @@ import type { WorkRef } from "./wake-work";
 /** A worker's heartbeat renews all its leases, at a third of their length. */
 export const LEASE_MS = 9_000;
 const LEASE = `interval '${LEASE_MS} milliseconds'`;
+/** Nobody could renew a lease while Postgres was down, so after its start every worker gets time for one beat. */
+const IS_LIVE = `(w."seenAt" > now() - ${LEASE} OR pg_postmaster_start_time() > now() - ${LEASE} / 2)`;
 /** A heartbeat cannot name work that was leased since the one before. */
 const HOLDS = (work: string, leasedAt: string): string =>
-  `w."seenAt" > now() - ${LEASE} AND (${work} = ANY(w.holding) OR ${leasedAt} > now() - ${LEASE})`;
+  `${IS_LIVE} AND (${work} = ANY(w.holding) OR ${leasedAt} > w."seenAt" - ${LEASE})`;
 
 export async function isLeased(client: pg.PoolClient, { id, lease }: Work): Promise<boolean> {
   if (!lease) return false;

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { z } from "zod";
-import { messageOf } from "@/server/core/errors";
+import { messageOf, throwIfUnavailable } from "@/server/core/errors";
 import type { Workspace } from "@/workers/sandbox/workspace";
 import { applyEdit } from "./apply-edit";
 import { keepStart } from "./cut-output";
@@ -22,6 +22,7 @@ async function onFile(context: ToolContext, act: (workspace: Workspace) => Promi
     return await act(workspace);
   } catch (error) {
     context.signal.throwIfAborted();
+    throwIfUnavailable(error);
     return failure(messageOf(error));
   }
 }

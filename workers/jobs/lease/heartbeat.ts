@@ -1,7 +1,11 @@
 import { availableParallelism, hostname } from "node:os";
 import { version } from "@/package.json";
 import { MillwrightError } from "@/server/core/errors";
-import { pool } from "@/server/platform/db/pool";
+import { namedPool, pool } from "@/server/platform/db/pool";
+import { LEASE_MS } from "@/server/platform/queue/leases";
+
+/** Appends that wait for a lock can take up the whole shared pool, and a lost connection can stay silent for minutes. */
+const OWN_CONNECTION = { max: 1, connectionTimeoutMillis: LEASE_MS, query_timeout: LEASE_MS };
 
 export function gateSlots(): number {
   const given = process.env.MILLWRIGHT_GATE_SLOTS?.trim();
@@ -19,7 +23,7 @@ export function heartbeat(id: string): (holding: string[]) => Promise<string[]> 
     const used = process.cpuUsage(last.cpu);
     const cpuPercent = (used.user + used.system) / 10 / Math.max(1, performance.now() - last.at);
     last = { cpu: process.cpuUsage(), at: performance.now() };
-    const { rows } = await pool().query<{ id: string }>(
+    const { rows } = await namedPool("heartbeat", OWN_CONNECTION).query<{ id: string }>(
       `WITH beat AS (
          INSERT INTO "Worker" (id, host, pid, version, "startedAt", "seenAt", "cpuPercent", "rssBytes", "gateSlots", holding)
          VALUES ($1, $2, $3, $4, now(), now(), $5, $6, $7, $8)

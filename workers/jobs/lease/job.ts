@@ -16,8 +16,10 @@ export interface AnyJob {
   readonly signal: AbortSignal;
   /** As this job last saw it. */
   latest(): Run;
-  /** Appends to the run, unless the lease has been lost: then it throws, and nothing is written. */
+  /** Appends to the run. Once the lease is lost, the job stopped or the disk full, it throws and nothing is written. */
   record(decide: RunEvent[] | Decide): Promise<Run>;
+  /** For what has been paid for: it needs only the lease, and waits out the database. `decide` may be repeated. */
+  recordPaid(decide: Decide): Promise<Run>;
   /** Waits for other work's result. */
   until<T>(check: (run: Run) => T | undefined): Promise<T>;
   /** Streams output to whoever is watching. */

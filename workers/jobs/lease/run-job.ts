@@ -2,11 +2,13 @@ import { isMillwrightError, messageOf } from "@/server/core/errors";
 import { event, type RunEvent } from "@/server/core/run/events";
 import type { Run, Work } from "@/server/core/run/state";
 import { taskKey } from "@/server/core/run/task";
-import { changeRun } from "@/server/platform/log/change-run";
+import { outlastOutage } from "@/server/platform/db/outlast-outage";
+import { changeRun, type Decide } from "@/server/platform/log/change-run";
 import { loadRun } from "@/server/platform/log/load-run";
 import { runStream } from "@/server/platform/log/streams";
 import { waitFor } from "@/server/platform/log/wait-for";
 import { logger } from "@/server/platform/logger";
+import { watchDisk } from "@/workers/sandbox/store/disk-room";
 import type { AnyJob } from "./job";
 import { liveText } from "./live-text";
 import { giveWay } from "./right-of-way";
@@ -40,6 +42,9 @@ export function runJob(
   const key = taskKey(work.task);
   const stream = runStream(run.id);
   const controller = new AbortController();
+  /** Aborts when the worker gives the job up, and no longer waits for the database on its behalf. */
+  const patience = new AbortController();
+  const checkDisk = watchDisk();
   const live = liveText({ runId: run.id, work: work.id });
   const cleanUps: (() => Promise<unknown>)[] = [live.end];
   const isOurs = (now: Run): boolean => now.work[key]?.lease?.token === token;
@@ -53,6 +58,18 @@ export function runJob(
     controller.signal.addEventListener("abort", () => resolve());
   });
 
+  async function append(decide: Decide): Promise<Run> {
+    latest = await changeRun({
+      runId: run.id,
+      finished: key,
+      decide(now, transaction) {
+        if (!isOurs(now)) throw new LeaseLost();
+        return decide(now, transaction);
+      },
+    });
+    return latest;
+  }
+
   const job: AnyJob = {
     ...lease,
     task: work.task,
@@ -60,17 +77,14 @@ export function runJob(
     stream,
     signal: controller.signal,
     latest: () => latest,
-    async record(decide) {
-      latest = await changeRun({
-        runId: run.id,
-        finished: key,
-        decide(now, transaction) {
-          if (!isOurs(now)) throw new LeaseLost();
-          return Array.isArray(decide) ? decide : decide(now, transaction);
-        },
-      });
-      return latest;
-    },
+    record: (decide) =>
+      append((now, transaction) => {
+        // Either can break a command, whose failure would then pass for the coder's.
+        controller.signal.throwIfAborted();
+        checkDisk();
+        return Array.isArray(decide) ? decide : decide(now, transaction);
+      }),
+    recordPaid: (decide) => outlastOutage(patience.signal, () => append(decide)),
     until: (check) => waitFor({ stream, signal: controller.signal }, async () => check(await loadRun(run.id))),
     live: live.add,
     firstCall,
@@ -86,19 +100,28 @@ export function runJob(
   };
 
   async function handBack(error: unknown): Promise<void> {
-    if (error instanceof LeaseLost && !draining) return;
-    if (!draining && !isMillwrightError(error)) logger.warn({ err: error, run: run.id, work: key }, "Work failed");
-    await job.record((now, { at }) => [
-      draining
-        ? event("work.delayed", { key, reason: "Its worker stopped.", until: at, fault: false })
-        : afterFault(key, now.work[key] ?? work, error, at),
-    ]);
+    if (draining) {
+      await append((_, { at }) => [
+        event("work.delayed", { key, reason: "Its worker stopped.", until: at, fault: false }),
+      ]);
+    } else if (!(error instanceof LeaseLost)) {
+      if (!isMillwrightError(error)) logger.warn({ err: error, run: run.id, work: key }, "Work failed");
+      await outlastOutage(patience.signal, () =>
+        append((now, { at }) => [afterFault(key, now.work[key] ?? work, error, at)]),
+      );
+    }
+  }
+
+  /** A full disk is the cause of whatever failed on it, however that reads. */
+  function blameDisk(error: unknown): never {
+    if (!(error instanceof LeaseLost)) checkDisk();
+    throw error;
   }
 
   async function performAndReport(): Promise<void> {
     try {
       await giveWay(job);
-      await perform(job);
+      await perform(job).catch(blameDisk);
       if (isOurs(latest)) throw new Error("The work ended without a result.");
     } catch (error) {
       // If this fails too, the lease lapses and a sweep finds the work.
@@ -113,7 +136,10 @@ export function runJob(
 
   return {
     ended: performAndReport(),
-    abort,
+    abort() {
+      patience.abort();
+      abort();
+    },
     drain() {
       draining = true;
       if (calls === 0) abort();

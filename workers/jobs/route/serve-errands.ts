@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import PQueue from "p-queue";
 import { messageOf } from "@/server/core/errors";
 import { listen } from "@/server/platform/db/listen";
+import { outlastOutage } from "@/server/platform/db/outlast-outage";
 import { loadRun } from "@/server/platform/log/load-run";
 import { answerErrand, ERRAND_OFFERED, type TakenErrand, takeErrand } from "@/server/platform/queue/take-errand";
 import { readCredentials } from "@/server/projects/credentials";
@@ -28,20 +29,25 @@ async function isOutOfReach({ name, data }: TakenErrand): Promise<boolean> {
   return (await findObstacle(projectId, (await readProject(projectId)).settings.environment)) !== null;
 }
 
-async function serve(id: string, worker: string): Promise<void> {
+async function serve(id: string, worker: string, closing: AbortSignal): Promise<void> {
   const errand = await takeErrand({ id, worker });
   if (!errand) return;
   const answer = await performErrand(errand).catch((error) => ({ message: messageOf(error) }));
   const declined = "message" in answer && (await isOutOfReach(errand).catch(() => false));
-  await answerErrand({ id, worker, answer, declined });
+  await outlastOutage(closing, () => answerErrand({ id, worker, answer, declined }));
 }
 
 export async function serveErrands(worker: string): Promise<{ close(): Promise<void> }> {
   const running = new PQueue({ concurrency: MAX_ERRANDS });
-  const unlisten = await listen({ channel: ERRAND_OFFERED, onNotify: (id) => running.add(() => serve(id, worker)) });
+  const closing = new AbortController();
+  const unlisten = await listen({
+    channel: ERRAND_OFFERED,
+    onNotify: (id) => running.add(() => serve(id, worker, closing.signal)),
+  });
   return {
     close() {
       unlisten();
+      closing.abort();
       running.clear();
       return running.onIdle();
     },

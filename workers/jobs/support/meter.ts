@@ -4,7 +4,6 @@ import { parseModelId } from "@/server/core/model-id";
 import { costUsd } from "@/server/core/price";
 import { alarms, budgetsFor, estimatedSettlement, type Funding, fund } from "@/server/core/run/budgets";
 import { event, type RunEvent } from "@/server/core/run/events";
-import { must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { issueOf } from "@/server/core/run/task";
 import type { TokenUsage } from "@/server/core/usage";
@@ -116,8 +115,10 @@ export async function openMeter(job: AnyJob, { role, model }: { role: string; mo
     },
     async settle(id, usage, more) {
       try {
-        const settled = await job.record((run) => {
-          const reservation = must(run.meter.reservations[id], "such reservation");
+        const settled = await job.recordPaid((run) => {
+          const reservation = run.meter.reservations[id];
+          // An earlier try was committed, and its answer lost.
+          if (!reservation) return [];
           return [
             ...more,
             usage
@@ -127,7 +128,7 @@ export async function openMeter(job: AnyJob, { role, model }: { role: string; mo
         });
         const monthly = settled.policy.monthTokens !== null || settled.policy.monthUsd !== null;
         if (monthly || alarms(settled, budgetsFor(settled, { issue, role, month: null })).length > 0) {
-          await job.record(async (run, { client }) => alarms(run, await budgets(run, client)));
+          await job.recordPaid(async (run, { client }) => alarms(run, await budgets(run, client)));
         }
       } finally {
         settlements.get(id)?.();

@@ -25,7 +25,6 @@ export function tryLock(name: string): (() => void) | null {
   if (isLocked(name)) return null;
   const lock = join(storeFolder("locks"), name);
   const draft = createLiveFolder();
-  writeFileSync(join(draft, OWNER), "");
   const remove = (folder: string): void => {
     rmSync(join(folder, OWNER), { force: true });
     try {
@@ -35,6 +34,7 @@ export function tryLock(name: string): (() => void) | null {
     }
   };
   try {
+    writeFileSync(join(draft, OWNER), "");
     renameSync(draft, lock);
     return () => remove(lock);
   } catch (error) {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, renameSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { watchDisk } from "./disk-room";
 import { createLiveFolder, removeFolder, storeFolder } from "./folders";
 import { isLocked, tryLock } from "./lock";
 
@@ -40,10 +41,12 @@ export async function useLayer<Facts>({ name, user, build, signal }: LayerReques
 }
 
 async function buildAt(folder: string, build: (target: string) => Promise<unknown>): Promise<void> {
+  const checkDisk = watchDisk();
   const draft = createLiveFolder();
   try {
     writeFileSync(join(draft, "facts.json"), JSON.stringify((await build(draft)) ?? null));
     writeFileSync(join(draft, SIZE_NOTE), "");
+    checkDisk();
     renameSync(draft, folder);
   } finally {
     await removeFolder(draft);
