@@ -6,7 +6,7 @@ x-millwright: &millwright
   pull_policy: never
   init: true
   restart: unless-stopped
-  stop_grace_period: 45s
+  stop_grace_period: 330s
   depends_on:
     postgres:
       condition: service_healthy

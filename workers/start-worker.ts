@@ -11,20 +11,26 @@ import { enqueueWork, type WorkRef } from "@/server/platform/queue/wake-work";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
 import { stopStoppables } from "./jobs/environment/stoppable";
 import { watchForges } from "./jobs/forge/watch-forges";
+import { keepHouse } from "./jobs/housekeeping/keep-house";
 import { forgetDeadNeighbours, forgetWorkers, heartbeat } from "./jobs/lease/heartbeat";
 import { type RunningJob, runJob } from "./jobs/lease/run-job";
 import { takeLease } from "./jobs/lease/take-lease";
 import { perform } from "./jobs/perform";
 import { serveErrands } from "./jobs/route/serve-errands";
 import { serveWork } from "./jobs/route/serve-work";
+import { isDiskFull } from "./sandbox/store/disk-room";
 import { sweepSandboxes } from "./sandbox/sweep";
+import { untilDiscarded } from "./sandbox/with-sandbox";
 
 /** Most work waits on a model, so a worker holds much at once; gate slots bound what needs its cores. */
 const MAX_WORK = 256;
 const BEAT_MS = LEASE_MS / 3;
 const SCRIBE_MS = 30_000;
 const SWEEP_DISK_MS = 5 * 60_000;
-/** How long a stopping worker waits for replies that it is paying for. */
+const HOUSE_MS = 60_000;
+const WATCH_DISK_MS = 100;
+const MAKE_ROOM_MS = 5_000;
+/** How long a stopping worker waits, unless told otherwise, for replies that it is paying for. */
 const DRAIN_MS = 8_000;
 
 async function repeat(everyMs: number, signal: AbortSignal, chore: () => Promise<unknown>): Promise<void> {
@@ -41,18 +47,22 @@ async function sweepWork(graceMs: number): Promise<void> {
 }
 
 /** Only a worker that stays takes on the `scribe`, so that no command pays or waits for it unasked. */
-export async function startWorker({ scribe = false } = {}): Promise<{ stop(): Promise<void> }> {
+export async function startWorker({ scribe = false } = {}): Promise<{ stop(drainMs?: number): Promise<void> }> {
   const id = randomUUID();
   const running = new Map<string, RunningJob>();
   const stopping = new AbortController();
+  const drained = new AbortController();
   const beat = heartbeat(id);
   const renew = async (): Promise<void> => {
-    for (const lost of await beat([...running.keys()])) running.get(lost)?.abort();
+    // A copy, since the answer says nothing of a job that takes the same work meanwhile.
+    const held = new Map(running);
+    for (const lost of await beat([...held.keys()])) held.get(lost)?.abort();
   };
 
   async function take({ data }: { data: WorkRef }): Promise<void> {
     if (data.key === "scribe" && !scribe) return;
-    if (stopping.signal.aborted || (await isEverythingPaused())) return;
+    if (stopping.signal.aborted) return enqueueWork([data]);
+    if (await isEverythingPaused()) return;
     const lease = await takeLease(data, { id, holds: (workId) => running.has(workId) });
     if (!lease) return;
     const job = runJob(lease, perform);
@@ -70,24 +80,31 @@ export async function startWorker({ scribe = false } = {}): Promise<{ stop(): Pr
   await sweepWork(0);
   const forges = await watchForges();
   const { signal } = stopping;
+  const renewing = repeat(BEAT_MS, drained.signal, renew);
   const chores = [
     sweepSandboxes().catch((err) => logger.warn({ err }, "Sandboxes were not swept")),
-    repeat(BEAT_MS, signal, renew),
     repeat(BEAT_MS / 3, signal, () => sweepWork(BEAT_MS)),
     repeat(BEAT_MS, signal, sendNotifications),
     scribe && repeat(SCRIBE_MS, signal, sendScribeWhereDue),
     repeat(SWEEP_DISK_MS, signal, sweepSandboxes),
+    repeat(HOUSE_MS, signal, () => keepHouse(signal)),
+    repeat(WATCH_DISK_MS, signal, async () => running.size > 0 && isDiskFull()),
+    repeat(MAKE_ROOM_MS, signal, async () => isDiskFull() && sweepSandboxes()),
   ];
 
   return {
-    async stop() {
+    async stop(drainMs = DRAIN_MS) {
       stopping.abort();
+      // First, or this worker would take the jobs that it hands back.
+      chores.push(...consumers.map((consumer) => consumer.close().catch(() => undefined)));
       for (const job of running.values()) job.drain();
-      const deadline = setTimeout(() => running.forEach((job) => void job.abort()), DRAIN_MS);
+      const deadline = setTimeout(() => running.forEach((job) => void job.abort()), drainMs);
       await forges.stop();
       chores.push(stopStoppables());
-      await Promise.allSettled([...consumers.map((consumer) => consumer.close()), ...chores]);
+      await Promise.allSettled([...chores, ...Array.from(running.values(), ({ ended }) => ended)]);
       clearTimeout(deadline);
+      drained.abort();
+      await Promise.all([renewing, untilDiscarded()]);
       unlisten();
       await forgetWorkers([id]).catch(() => undefined);
     },

@@ -15,8 +15,8 @@ export async function start(options: StartOptions): Promise<void> {
     const lines = [`Millwright is running at ${url}`];
     if (setupUrl) lines.push(`Make the owner's account with this one-time link: ${setupUrl}`);
     console.log([...lines, `Its home is ${homeDir()}. Ctrl+C stops it.`].join("\n"));
-    await interrupted;
+    const { signal } = await interrupted;
     console.log("Stopping...");
-    await stop();
+    await stop(signal);
   });
 }

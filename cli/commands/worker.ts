@@ -1,6 +1,6 @@
 import { joinFleet } from "@/server/platform/queue/join-fleet";
 import { startWorker } from "@/workers/start-worker";
-import { withInterruption } from "../instance/interruption";
+import { SIGTERM_DRAIN_MS, withInterruption } from "../instance/interruption";
 import { openDatabase } from "../instance/open-database";
 import { announceStandingWorker } from "../instance/standing-worker";
 import { reportReady } from "../instance/supervise";
@@ -15,9 +15,9 @@ export function worker(): Promise<void> {
       const withdraw = await announceStandingWorker();
       if (process.connected) reportReady();
       else console.log("The worker is running. Ctrl+C stops it.");
-      await interrupted;
+      const { signal } = await interrupted;
       await withdraw();
-      await working.stop();
+      await working.stop(signal === "SIGTERM" ? SIGTERM_DRAIN_MS : undefined);
     } finally {
       await database.release();
     }

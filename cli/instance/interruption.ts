@@ -4,10 +4,13 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** npm passes on the Ctrl+C that the terminal has already sent us, so one key press can arrive twice. */
 const ECHO_MS = 1000;
 
+/** A service manager's SIGTERM can wait for the replies that a worker is paying for. A person's Ctrl+C cannot. */
+export const SIGTERM_DRAIN_MS = 5 * 60_000;
+
 export class Interrupted extends Error {
   readonly exitCode: number;
 
-  constructor(signal: NodeJS.Signals) {
+  constructor(readonly signal: NodeJS.Signals) {
     super("Stopped.");
     this.exitCode = 128 + constants.signals[signal];
   }

@@ -19,7 +19,8 @@ export interface Instance {
   url: string;
   /** The one-time link that makes the owner's account, until there is an owner. */
   setupUrl: string | null;
-  stop(): Promise<void>;
+  /** As that signal would; by default, as Ctrl+C. */
+  stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
 /** Starts the database, the web app and a worker, and resolves once all are ready. */
@@ -32,8 +33,8 @@ export async function startInstance(options: StartOptions): Promise<Instance> {
   const { port, url } = await chooseAddress({ port: options.port, host });
   const database = await openDatabase();
   const children: Supervised[] = [];
-  async function stop(): Promise<void> {
-    await Promise.all(children.map((child) => child.stop()));
+  async function stop(signal: NodeJS.Signals = "SIGINT"): Promise<void> {
+    await Promise.all(children.map((child) => child.stop(signal)));
     await database.release();
   }
 

@@ -4,8 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MillwrightError } from "@/server/core/errors";
 import { logger } from "@/server/platform/logger";
 import { packageRoot } from "@/server/platform/paths";
+import { SIGTERM_DRAIN_MS } from "./interruption";
 
-const DRAIN_MS = 30_000;
+const OVERDUE_MS = 20_000;
 const MAX_RESTART_DELAY_MS = 10_000;
 /** A process that lasted this long was not in a loop of crashes, and restarts at once. */
 const STEADY_MS = 10_000;
@@ -13,7 +14,7 @@ const STEADY_MS = 10_000;
 export interface Supervised {
   /** Rejects if the first process ends before it says that it is ready. */
   ready: Promise<void>;
-  stop(): Promise<void>;
+  stop(signal: NodeJS.Signals): Promise<void>;
 }
 
 export function commandPath(): string {
@@ -67,10 +68,13 @@ export function supervise(args: [string, ...string[]]): Supervised {
 
   return {
     ready,
-    async stop() {
+    async stop(signal) {
       stopping.abort();
-      child.kill("SIGTERM");
-      const overdue = setTimeout(() => child.kill("SIGKILL"), DRAIN_MS);
+      child.kill(signal);
+      const overdue = setTimeout(
+        () => child.kill("SIGKILL"),
+        OVERDUE_MS + (signal === "SIGTERM" ? SIGTERM_DRAIN_MS : 0),
+      );
       await exited;
       clearTimeout(overdue);
     },

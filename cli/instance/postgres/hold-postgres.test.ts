@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, rmSync, statSync, truncateSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -34,6 +34,8 @@ test("two first starts at once, deep under a closed folder, share one server tha
 test("a server that is killed comes back at the same address with its data", async () => {
   const { url, release } = await holdPostgres(home);
   const { pid } = server();
+  // As a start on a full disk leaves it.
+  truncateSync(join(home, "postgres/data/postmaster.opts"));
   process.kill(pid, "SIGKILL");
   await expect.poll(() => server()?.ready && server().pid !== pid, { timeout: 60_000 }).toBe(true);
   expect(await query(url, "TABLE kept")).toEqual([{ one: 1 }]);

@@ -34,7 +34,7 @@ export async function holdPostgres(home: string): Promise<HeldPostgres> {
   return { url: urlOf(cluster, port), release: () => connection.close().then(() => stopIfUnused(cluster)) };
 }
 
-function urlOf({ password }: Cluster, port: number): string {
+export function urlOf({ password }: Cluster, port: number): string {
   return `postgresql://${DATABASE_USER}:${password}@127.0.0.1:${port}/postgres?sslmode=disable`;
 }
 

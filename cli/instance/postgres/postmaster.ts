@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { closeSync, openSync } from "node:fs";
+import { closeSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { isPortFree } from "../ports";
@@ -28,8 +28,8 @@ export function findPostmaster(cluster: Cluster): Postmaster | undefined {
 }
 
 /** Keeps the last port if it can, since running processes know the database by it. */
-async function choosePort(cluster: Cluster): Promise<number> {
-  let port = Number(readClusterFile(cluster, "data/postmaster.opts").match(/"-p" "(\d+)"/)?.[1]);
+async function choosePort(last: number): Promise<number> {
+  let port = last;
   // Below the range that the kernel hands to outgoing connections.
   while (!port || !(await isPortFree({ port, host: "127.0.0.1" }))) port = randomInt(20_000, 32_000);
   return port;
@@ -39,7 +39,10 @@ async function choosePort(cluster: Cluster): Promise<number> {
 export async function startPostmaster(cluster: Cluster): Promise<boolean> {
   if (!readClusterFile(cluster, "data/PG_VERSION")) await createCluster(cluster);
   const path = join(findBinaries(Number(readClusterFile(cluster, "data/PG_VERSION"))), "postgres");
-  const args = ["-D", join(folderForPrograms(cluster), "data"), "-p", String(await choosePort(cluster))];
+  // Postgres notes it too, but in a file that a start on a full disk leaves empty.
+  const lastPort = Number(readClusterFile(cluster, "port"));
+  const port = await choosePort(lastPort);
+  const args = ["-D", join(folderForPrograms(cluster), "data"), "-p", String(port)];
   const output = openSync(join(cluster.folder, "log"), "a", 0o600);
   const child = spawnInCluster(cluster, { path, args, output });
   closeSync(output);
@@ -51,6 +54,7 @@ export async function startPostmaster(cluster: Cluster): Promise<boolean> {
     const running = findPostmaster(cluster);
     if (running?.pid === child.pid && running?.ready) {
       child.unref();
+      if (port !== lastPort) writeFileSync(join(cluster.folder, "port"), String(port));
       return true;
     }
     await setTimeout(POLL_MS);
