@@ -1,16 +1,11 @@
-import { join } from "node:path";
 import { type Agent, parseAgentFile } from "@/server/core/agent-file";
 import { MillwrightError } from "@/server/core/errors";
 import { accessFromEnv, accessProblem } from "@/server/core/model-id";
-import { repoSettingsSchema } from "@/server/core/repo-settings";
-import { homeDir } from "@/server/platform/paths";
 import type { AgentHost, ModelAccess } from "@/workers/agent/agent-host";
 import { memoryHost } from "@/workers/agent/memory-host";
 import { runStandalone } from "@/workers/agent/roles/standalone";
-import { openRepository } from "@/workers/git/open-repository";
-import { EMPTY_TREE } from "@/workers/git/repository";
+import { emptyWorkspaceOptions } from "@/workers/jobs/support/empty-workspace";
 import { openWorkspace } from "@/workers/sandbox/open-workspace";
-import type { Workspace } from "@/workers/sandbox/workspace";
 import { readTextFile } from "../read-text-file";
 
 const MAX_RETRIES = 3;
@@ -28,14 +23,6 @@ function modelFor(agent: Agent, file: string): ModelAccess {
   const problem = accessProblem(model);
   if (problem) throw new MillwrightError("invalid", problem);
   return model;
-}
-
-async function openEmptyWorkspace({ sandbox }: Agent): Promise<Workspace> {
-  // An origin only names the bare copy; it is never fetched.
-  const repository = await openRepository({ origin: join(homeDir(), "empty") });
-  const commit = await repository.commit({ tree: EMPTY_TREE, parents: [], message: "Empty", at: 0 });
-  const settings = repoSettingsSchema.parse({});
-  return openWorkspace({ repository, commit, settings, access: "write", dependencies: false, image: sandbox.image });
 }
 
 /** Text goes to standard output, ending in a line break after each reply; the names of tools go to standard error. */
@@ -64,7 +51,7 @@ export async function agentRun({ file, prompt }: { file: string; prompt: string 
   if (!prompt.trim()) throw new MillwrightError("invalid", "The prompt is empty. Say what to do with --prompt.");
   const agent = parseAgentFile({ text: await readTextFile(file), file });
   const model = modelFor(agent, file);
-  const workspace = await openEmptyWorkspace(agent);
+  const workspace = await openWorkspace({ ...(await emptyWorkspaceOptions()), image: agent.sandbox.image });
   const { signal } = new AbortController();
   const session = { agent, model, host: terminalHost(), workspace: async () => workspace, promptId: "prompt", signal };
   try {

@@ -104,6 +104,13 @@ export function addLibraryCommands(program: Command, agent: Command): void {
   addArticleCommands(program.command("articles").description("a project's knowledge, for its coders"));
   addLessonCommands(program.command("lessons").description("advice from past mistakes"));
   program
+    .command("chat")
+    .description("talk with the builder, which drafts agents and runs them, each time with your approval")
+    .option("--resume [id]", "carry on a conversation; default, your latest")
+    .action(async (options) => {
+      process.exitCode = await (await import("../chat/chat")).chat(options);
+    });
+  program
     .command("scribe")
     .description("have the scribe distil a run's lessons now, and write its project's first articles")
     .requiredOption("--run <id>", "the run")

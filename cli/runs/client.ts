@@ -1,4 +1,13 @@
-import { createTRPCClient, httpLink, type TRPCClient, TRPCClientError, unstable_localLink } from "@trpc/client";
+import {
+  createTRPCClient,
+  httpLink,
+  httpSubscriptionLink,
+  splitLink,
+  type TRPCClient,
+  TRPCClientError,
+  unstable_localLink,
+} from "@trpc/client";
+import { EventSource } from "eventsource";
 import superjson from "superjson";
 import type { RootRouter } from "@/server/api/root-router";
 import { MillwrightError } from "@/server/core/errors";
@@ -17,9 +26,17 @@ async function remotely<T>(task: (client: Client) => Promise<T>): Promise<T> {
       "MILLWRIGHT_TOKEN is set, but not MILLWRIGHT_URL. Set that to the dashboard's address.",
     );
   const headers = { authorization: `Bearer ${process.env.MILLWRIGHT_TOKEN?.trim()}` };
-  const client = createTRPCClient<RootRouter>({
-    links: [httpLink({ url: `${url}/api/trpc`, transformer: superjson, headers })],
+  const endpoint = { url: `${url}/api/trpc`, transformer: superjson };
+  const link = splitLink<RootRouter>({
+    condition: ({ type }) => type === "subscription",
+    true: httpSubscriptionLink({
+      ...endpoint,
+      EventSource,
+      eventSourceOptions: { fetch: (to, init) => fetch(to, { ...init, headers: { ...init?.headers, ...headers } }) },
+    }),
+    false: httpLink({ ...endpoint, headers }),
   });
+  const client = createTRPCClient<RootRouter>({ links: [link] });
   return task(client).catch((error) => {
     if (!(error instanceof TRPCClientError) || error.data) throw error;
     throw new MillwrightError(

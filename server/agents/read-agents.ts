@@ -1,6 +1,6 @@
 import { type Agent, parseAgentFile } from "@/server/core/agent-file";
 import { MillwrightError } from "@/server/core/errors";
-import { isRole, ROLES } from "@/server/core/library/roles";
+import { BUILT_IN, isBuiltIn } from "@/server/core/library/roles";
 import { readAgentData } from "@/server/platform/agent-data";
 import { prisma } from "@/server/platform/db/prisma";
 
@@ -36,7 +36,7 @@ function noSuchAgent(name: string, number?: number): MillwrightError {
 
 /** Without a number, the current version. An archived agent has none, but its numbered versions stay. */
 export async function findAgent({ name, number }: { name: string; number?: number }): Promise<AgentVersion | null> {
-  if (isRole(name)) return number ? null : builtIn(name);
+  if (isBuiltIn(name)) return number ? null : builtIn(name);
   const wanted = number ?? (await prisma().agent.findFirst({ where: { name, archived: false } }))?.number;
   const row = wanted ? await prisma().agentVersion.findFirst({ where: { name, number: wanted } }) : null;
   return row && parsed(row);
@@ -52,12 +52,12 @@ export async function readAgent(which: { name: string; number?: number }): Promi
 export async function listAgents(): Promise<AgentVersion[]> {
   const rows = await prisma().$queryRaw<AgentVersion[]>`
     SELECT v.* FROM "Agent" a JOIN "AgentVersion" v USING (name, number) WHERE NOT a.archived ORDER BY name`;
-  return [...rows.map(parsed), ...ROLES.map(builtIn)];
+  return [...rows.map(parsed), ...BUILT_IN.map(builtIn)];
 }
 
 /** Newest first. */
 export async function listVersions(name: string): Promise<{ versions: AgentVersion[]; archived: boolean }> {
-  if (isRole(name)) return { versions: [builtIn(name)], archived: false };
+  if (isBuiltIn(name)) return { versions: [builtIn(name)], archived: false };
   const [agent, rows] = await Promise.all([
     prisma().agent.findUnique({ where: { name } }),
     prisma().agentVersion.findMany({ where: { name }, orderBy: { number: "desc" }, take: 100 }),

@@ -1,8 +1,8 @@
 import type { Actor } from "@/server/core/actor";
-import { parseAgentFile } from "@/server/core/agent-file";
+import { type Agent, parseAgentFile } from "@/server/core/agent-file";
 import { MillwrightError } from "@/server/core/errors";
 import { castingProblem } from "@/server/core/library/casting";
-import { isRole } from "@/server/core/library/roles";
+import { isBuiltIn } from "@/server/core/library/roles";
 import { prisma } from "@/server/platform/db/prisma";
 import { changeLibrary } from "@/server/platform/log/change-library";
 import { redactText } from "@/server/platform/log/redact";
@@ -17,6 +17,35 @@ export interface SavedAgent {
   changed: boolean;
 }
 
+const FILE = "AGENT.md";
+
+/** The agent that a text describes, and the text as it would be stored. */
+export async function checkAgentText(given: { text: string; file?: string }): Promise<{ agent: Agent; text: string }> {
+  const { file = FILE } = given;
+  const agent = parseAgentFile({ text: given.text, file });
+  const { name } = agent;
+  const text = `${given.text.replace(/\r\n?/g, "\n").trim().toWellFormed()}\n`;
+  const invalid = (problem: string): MillwrightError => new MillwrightError("invalid", `${file}: ${problem}`);
+  // The page that makes an agent is /agents/new.
+  if (isBuiltIn(name) || name === "new")
+    throw invalid(`the name "${name}" is taken. Choose another, such as my-${name}.`);
+  // The log would redact it, and the agent would no longer be what was written.
+  const secrets = await knownSecrets();
+  if (redactText(text, secrets) !== text) {
+    const line = text.split("\n").findIndex((each) => redactText(each, secrets) !== each) + 1;
+    throw invalid(
+      `${line ? `line ${line}` : "it"} holds what looks like a credential. Remove it, or shorten it to an example.`,
+    );
+  }
+  return { agent, text };
+}
+
+/** Refuses a version that could not play a part that a project has given the agent. */
+export async function checkCastings({ agent, file = FILE }: { agent: Agent; file?: string }): Promise<void> {
+  const problem = (await castingsWith(agent.name)).map(({ casting }) => castingProblem(casting, agent)).find(Boolean);
+  if (problem) throw new MillwrightError("invalid", `${file}: ${problem}`);
+}
+
 /** Makes the text the agent's current version, unless it is that already. */
 export async function saveAgent(options: {
   actor: Actor;
@@ -26,21 +55,9 @@ export async function saveAgent(options: {
   basedOn?: number;
   restores?: number;
 }): Promise<SavedAgent> {
-  const { actor: by, file = "AGENT.md", basedOn, restores = null } = options;
-  const agent = parseAgentFile({ text: options.text, file });
+  const { actor: by, file, basedOn, restores = null } = options;
+  const { agent, text } = await checkAgentText(options);
   const { name, version } = agent;
-  const text = `${options.text.replace(/\r\n?/g, "\n").trim().toWellFormed()}\n`;
-  const invalid = (problem: string): MillwrightError => new MillwrightError("invalid", `${file}: ${problem}`);
-  // The page that makes an agent is /agents/new.
-  if (isRole(name) || name === "new") throw invalid(`the name "${name}" is taken. Choose another, such as my-${name}.`);
-  // The log would redact it, and the agent would no longer be what was written.
-  const secrets = await knownSecrets();
-  if (redactText(text, secrets) !== text) {
-    const line = text.split("\n").findIndex((each) => redactText(each, secrets) !== each) + 1;
-    throw invalid(
-      `${line ? `line ${line}` : "it"} holds what looks like a credential. Remove it, or shorten it to an example.`,
-    );
-  }
 
   let saved = { name, version, number: 0, changed: false };
   await changeLibrary(async () => {
@@ -54,8 +71,7 @@ export async function saveAgent(options: {
       );
     }
     if (current?.version === version) return [];
-    const problem = (await castingsWith(name)).map(({ casting }) => castingProblem(casting, agent)).find(Boolean);
-    if (problem) throw invalid(problem);
+    await checkCastings({ agent, file });
     const number = ((await prisma().agent.findUnique({ where: { name } }))?.number ?? 0) + 1;
     saved = { ...saved, number, changed: true };
     return [{ type: "agent.saved", data: { name, number, version, text, restores, by } }];

@@ -6,7 +6,7 @@ import type { Tool, ToolSpec } from "./tools/tool";
 export interface EndingTool<Ending> extends ToolSpec {
   schema: z.ZodType<Ending>;
   /** Problems that the schema cannot express. They go back to the model. */
-  check?(ending: Ending): string[];
+  check?(ending: Ending): string[] | Promise<string[]>;
 }
 
 /** What one role asks of an agent, whichever harness runs it. */

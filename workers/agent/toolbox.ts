@@ -53,7 +53,7 @@ export function openToolbox<Ending>(session: Session, task: Task<Ending>): Toolb
       const parsed = tool.schema.safeParse(input);
       if (!parsed.success) return invalid(name, parsed.error.issues.map(describe));
       if ("run" in tool) return tool.run(parsed.data, context);
-      const problems = tool.check?.(parsed.data as Ending) ?? [];
+      const problems = (await tool.check?.(parsed.data as Ending)) ?? [];
       return problems.length > 0 ? invalid(name, problems) : { output: "Received." };
     },
   };

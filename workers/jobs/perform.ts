@@ -2,6 +2,7 @@ import type { Task } from "@/server/core/run/task";
 import { analyse } from "./analyse";
 import { baseline } from "./baseline";
 import { carry } from "./carry";
+import { chat } from "./chat";
 import { check } from "./check";
 import { code } from "./code";
 import { propose } from "./forge/propose";
@@ -35,6 +36,7 @@ const JOBS: { [Kind in Task["kind"]]: (job: Job<Kind>) => Promise<void> } = {
   "last-review": lastReview,
   verify,
   scribe,
+  chat,
   train,
   publish,
   measure,

@@ -1,7 +1,7 @@
 "use client";
 
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Bot, Plus, Scale, Upload } from "lucide-react";
+import { Bot, MessagesSquare, Plus, Scale, Upload } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useRef } from "react";
 import { toast } from "sonner";
@@ -49,7 +49,7 @@ function ImportButton(): ReactNode {
 
 function AgentRows({ agents }: { agents: Outputs["agents"]["list"] }): ReactNode {
   return (
-    <Rows empty="None yet. Write one, import an AGENT.md, or copy a built-in agent.">
+    <Rows empty="None yet. Describe one to the builder, write one, import an AGENT.md, or copy a built-in agent.">
       {agents.map(({ name, description, model, number, version, builtIn, at }) => (
         <Row
           key={name}
@@ -75,6 +75,9 @@ export default function AgentsPage(): ReactNode {
       </ButtonLink>
       {useCan("manage-agents") && (
         <>
+          <ButtonLink icon={MessagesSquare} href="/builder">
+            Builder
+          </ButtonLink>
           <ImportButton />
           <ButtonLink variant="primary" icon={Plus} href="/agents/new">
             New agent

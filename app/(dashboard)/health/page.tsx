@@ -96,14 +96,14 @@ function Overview({ health: { version, workers, queue, delays, agents, models } 
             },
             {
               header: "Working on",
-              cell: ({ runId, runTitle, issueKey }) => (
+              cell: ({ runId, runTitle, issueKey, kind }) => (
                 <Link
-                  href={runTitle ? `/runs/${runId}` : "/lessons"}
+                  href={runTitle ? `/runs/${runId}` : kind === "chat" ? "/builder" : "/lessons"}
                   prefetch={false}
                   className="line-clamp-1 hover:underline"
                 >
                   {issueKey && <span className="mr-2 font-medium">{issueKey}</span>}
-                  {runTitle ?? "After a run"}
+                  {runTitle ?? (kind === "chat" ? "A conversation" : "After a run")}
                 </Link>
               ),
             },

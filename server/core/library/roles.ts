@@ -13,8 +13,12 @@ export const ROLES = [
 ] as const;
 export type Role = (typeof ROLES)[number];
 
-export function isRole(name: string): name is Role {
-  return ROLES.some((role) => role === name);
+/** The builder works in no project, so no custom agent can take its place. */
+export const BUILT_IN = [...ROLES, "builder"] as const;
+export type BuiltIn = (typeof BUILT_IN)[number];
+
+export function isBuiltIn(name: string): name is BuiltIn {
+  return BUILT_IN.some((each) => each === name);
 }
 
 /** Those that work after a plan is signed, and so in a comparison. */

@@ -1,4 +1,5 @@
 import { applyAutonomy } from "../autonomy/apply-autonomy";
+import { advanceChat } from "../chat/advance-chat";
 import { checkReadiness } from "../readiness/judge-readiness";
 import { advancePlan } from "./advance-plan";
 import { advanceAside } from "./aside";
@@ -51,8 +52,9 @@ export function reconcile(start: Run, at: number, finished: string | null = null
     return true;
   };
   apply(settleLostCalls);
-  if (run.aside) {
-    while (apply(advanceAside) || apply(settleLostCalls));
+  if (run.aside || run.chat) {
+    const advance: Rule = run.chat ? (state) => advanceChat(state, finished) : advanceAside;
+    while (apply(advance) || apply(settleLostCalls));
     return { run, events };
   }
   while (!run.ended && DECISIONS.some(apply));

@@ -1,4 +1,5 @@
 import type { Actor } from "../actor";
+import type { Chat } from "../chat/chat";
 import type { Contract, PlanDraft } from "../contract";
 import type { Defect, Review, Triage } from "../finding";
 import type { Trial } from "../library/comparison";
@@ -332,6 +333,7 @@ export interface Run {
   autoSign: boolean;
   trial?: Trial;
   aside?: Aside;
+  chat?: Chat;
   status: RunStatus;
   paused: boolean;
   /** A fault that only a person can mend, such as a wrong key. */

@@ -16,6 +16,7 @@ export type Task =
   | { kind: "last-review"; generation: number }
   | { kind: "verify"; issue: string | null; finding: string; judge: string | null }
   | { kind: "scribe" }
+  | { kind: "chat"; step: number }
   | { kind: "train"; number: number }
   | { kind: "publish"; commit: string }
   | { kind: "measure"; commit: string }
@@ -34,6 +35,7 @@ const ROLES: Partial<Record<Task["kind"], string>> = {
   "last-review": "reviewer",
   verify: "verifier",
   scribe: "scribe",
+  chat: "builder",
 };
 
 export function taskKey(task: Task): string {

@@ -6,6 +6,7 @@ import { insert, put, type Row, remove, type Write } from "../log/write-rows";
 import { changed, dateOf } from "./changed";
 import { projectActs } from "./project-acts";
 import { projectAside } from "./project-aside";
+import { projectChat, projectChatActs } from "./project-chat";
 import { projectForgeLink } from "./project-forge-link";
 import { projectWork } from "./project-work";
 
@@ -59,8 +60,12 @@ function opinionRows(runId: string, { id, votes }: Finding): Row<"Opinion">[] {
 }
 
 /** The rows that events add, whatever the state. */
-export function projectRunEvents({ id: runId, projectId, aside }: Run, events: readonly LoggedRunEvent[]): Write[] {
+export function projectRunEvents(
+  { id: runId, projectId, aside, chat }: Run,
+  events: readonly LoggedRunEvent[],
+): Write[] {
   if (aside) return [];
+  if (chat) return [projectChatActs(runId, events)];
   const uses: Row<"LessonUse">[] = [];
   const failures: Row<"Failure">[] = [];
   const validations: Row<"Validation">[] = [];
@@ -94,6 +99,7 @@ export function projectRunEvents({ id: runId, projectId, aside }: Run, events: r
 export function projectRunState(before: Run | null, run: Run): Write[] {
   if (before === run) return [];
   if (run.aside) return [projectAside(before, run, run.aside)];
+  if (run.chat) return [projectChat(run)];
   const { id: runId, projectId } = run;
   const findings = changed(before?.findings, run.findings);
   const closed = Object.keys(before?.inbox ?? {}).filter((key) => !run.inbox[key]);

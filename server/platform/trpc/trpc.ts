@@ -2,6 +2,7 @@ import { initTRPC, type TRPCDefaultErrorShape } from "@trpc/server";
 import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { TRPC_ERROR_CODES_BY_KEY } from "@trpc/server/rpc";
 import superjson from "superjson";
+import { isChatId } from "@/server/core/chat/chat";
 import { MillwrightError } from "@/server/core/errors";
 import { can, leastRole, type Permission } from "@/server/core/permissions";
 import { checkProjectAccess } from "./check-project-access";
@@ -51,7 +52,14 @@ const signedIn = explained.use(async ({ ctx: { caller }, meta, getRawInput, next
       `This needs the ${needed} role, and yours is ${caller.role}. Ask someone who has it.`,
     );
   }
-  if (caller.projectIds) await checkProjectAccess({ input: await getRawInput(), projectIds: caller.projectIds });
+  const input = await getRawInput();
+  // A conversation's log has the shape of a run's, but only its person may reach it.
+  if (isChatId((input as { runId?: unknown } | undefined)?.runId))
+    throw new MillwrightError(
+      "not-found",
+      "That is a conversation's id, not a run's. `millwright status` lists the runs.",
+    );
+  if (caller.projectIds) await checkProjectAccess({ input, projectIds: caller.projectIds });
   return next({ ctx: caller });
 });
 

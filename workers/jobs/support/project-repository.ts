@@ -6,7 +6,7 @@ import { openRepository } from "@/workers/git/open-repository";
 import type { Bundle, Repository } from "@/workers/git/repository";
 import { gitCredentialsOf } from "../forge/project-forge";
 
-async function restore(repository: Repository, projectId: string, commit: string): Promise<void> {
+export async function restore(repository: Repository, projectId: string, commit: string): Promise<void> {
   if (await repository.has(commit)) return;
   const query = `SELECT commit, requires, bytes FROM "Bundle" WHERE "projectId" = $1 AND commit = $2`;
   const [bundle] = (await pool().query<Bundle>(query, [projectId, commit])).rows;

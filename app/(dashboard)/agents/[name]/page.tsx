@@ -5,6 +5,7 @@ import { Archive, Copy, Download, History, Pencil } from "lucide-react";
 import Link from "next/link";
 import { useParams, useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
+import { saveMarkdown } from "@/app/_lib/save-markdown";
 import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { useUrlState } from "@/app/_lib/use-url-state";
@@ -22,12 +23,6 @@ import { TextChanges } from "../../_parts/text-changes";
 import { AgentEditor } from "../agent-editor";
 
 type Details = Outputs["agents"]["get"];
-
-function download(text: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: "text/markdown" }));
-  Object.assign(document.createElement("a"), { href, download: "AGENT.md" }).click();
-  URL.revokeObjectURL(href);
-}
 
 function Agent({ details: { versions, archived, projects } }: { details: Details }): ReactNode {
   const router = useRouter();
@@ -54,7 +49,7 @@ function Agent({ details: { versions, archived, projects } }: { details: Details
   }
   const editable = manages && isCurrent && !builtIn;
   const actions = [
-    { label: "Export", icon: Download, run: () => download(text) },
+    { label: "Export", icon: Download, run: () => saveMarkdown({ fileName: "AGENT.md", markdown: text }) },
     manages && isCurrent && { label: "Copy", icon: Copy, run: () => router.push(`/agents/new?from=${name}`) },
     editable && {
       label: "Archive",

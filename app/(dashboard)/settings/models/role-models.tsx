@@ -11,7 +11,7 @@ import { AGENT_ROLES } from "./presets";
 export function RoleModels({ settings }: { settings: Settings }): ReactNode {
   const save = useSaveModels({ inlineError: true });
   const inUse = settings.default ?? settings.fromEnv;
-  const roles = [...new Set([...AGENT_ROLES, ...Object.keys(settings.roles)])];
+  const roles = [...new Set([...AGENT_ROLES, "builder", ...Object.keys(settings.roles)])];
   const test = useMutation({ mutationFn: testModel, meta: { success: "The default model answered" } });
   const submit = ({ text }: Fields): void => {
     const model = (name: string): string | null => text(name).trim() || null;

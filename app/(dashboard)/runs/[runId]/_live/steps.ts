@@ -21,6 +21,7 @@ const LABELS: Record<Step["kind"], string> = {
   propose: "Pull request",
   merge: "Merge",
   scribe: "Scribe",
+  chat: "Conversation",
 };
 const PLANNING: Step["kind"][] = ["survey", "baseline", "readiness", "triage", "plan", "analyse", "plan-review"];
 

@@ -1,0 +1,40 @@
+import type { Card } from "@/server/core/chat/chat";
+import type { Client } from "../runs/client";
+import type { Keyboard, Leave } from "./keyboard";
+import type { Screen } from "./screen";
+
+/** Shows what is new until it is the person's turn, and gives the card that waits, if any. Ctrl+C stops the work. */
+export async function followChat(options: {
+  client: Client;
+  chatId: string;
+  screen: Screen;
+  keyboard: Keyboard;
+}): Promise<{ card: Card | null } | Leave> {
+  const { client, chatId, screen, keyboard } = options;
+  const cleanUps: (() => void)[] = [];
+  let stopping = false;
+  try {
+    return await new Promise((resolve, reject) => {
+      function interrupt(): void {
+        // The second one leaves, as the instance may not be answering.
+        if (stopping) resolve({ exitCode: 130 });
+        else client.chats.stop.mutate({ chatId }).catch(reject);
+        stopping = true;
+      }
+      const release = keyboard.whileBusy({ interrupt, end: () => resolve({ exitCode: 0 }) });
+      const subscription = client.chats.watch.subscribe(
+        { chatId },
+        {
+          onData(update) {
+            screen.show(update);
+            if (!update.standing.busy) resolve(update.standing);
+          },
+          onError: reject,
+        },
+      );
+      cleanUps.push(release, () => subscription.unsubscribe());
+    });
+  } finally {
+    for (const cleanUp of cleanUps) cleanUp();
+  }
+}

@@ -1,0 +1,35 @@
+import { findAgent } from "@/server/agents/read-agents";
+import { saveAgent } from "@/server/agents/save-agent";
+import type { Actor } from "@/server/core/actor";
+import type { Card } from "@/server/core/chat/chat";
+import { decided, waitingCard } from "@/server/core/chat/chat-acts";
+import { isMillwrightError } from "@/server/core/errors";
+import { changeChat, type Seat } from "./change-chat";
+
+/** The version that was saved or may run, or null if the agent is no longer the one that the card showed. */
+async function honour(card: Card, actor: Actor): Promise<number | null> {
+  const current = await findAgent({ name: card.name });
+  if (card.kind === "run") return current?.number === card.number ? card.number : null;
+  // The library and the conversation are two logs, so a crash can fall between the save and its record here.
+  if (current?.text === card.text) return current.number;
+  try {
+    return (await saveAgent({ actor, text: card.text, basedOn: card.number })).number;
+  } catch (error) {
+    if (isMillwrightError(error) && error.code === "conflict") return null;
+    throw error;
+  }
+}
+
+/** The only way from a conversation to a saved agent or a sandbox. All that it acts on is the logged card. */
+export async function decideCard({
+  card: id,
+  approve,
+  ...seat
+}: Seat & { card: number; approve: boolean }): Promise<void> {
+  await changeChat(seat, async (run) => {
+    const card = waitingCard(run, id);
+    if (!approve) return [decided(card, "declined", seat.actor)];
+    const number = await honour(card, seat.actor);
+    return [number === null ? decided(card, "stale", seat.actor) : decided(card, "approved", seat.actor, number)];
+  });
+}

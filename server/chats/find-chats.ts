@@ -1,0 +1,35 @@
+import type { Actor } from "@/server/core/actor";
+import { MillwrightError } from "@/server/core/errors";
+import { prisma } from "@/server/platform/db/prisma";
+import { LOCAL_ACTOR } from "@/server/platform/trpc/context";
+
+const MAX_LISTED = 50;
+
+export interface ListedChat {
+  id: string;
+  title: string;
+  updatedAt: Date;
+}
+
+/** The command line without a token has no account. It shares its conversations with the instance's first owner. */
+async function ownedBy({ id }: Actor): Promise<{ personId: { in: string[] } }> {
+  const owner = await prisma().user.findFirst({ where: { role: "owner" }, orderBy: { createdAt: "asc" } });
+  const pair = [LOCAL_ACTOR.id, ...(owner ? [owner.id] : [])];
+  return { personId: { in: pair.includes(id) ? pair : [id] } };
+}
+
+/** Newest first. */
+export async function listChats(actor: Actor): Promise<ListedChat[]> {
+  return prisma().chat.findMany({
+    where: { ...(await ownedBy(actor)), title: { not: "" } },
+    select: { id: true, title: true, updatedAt: true },
+    orderBy: { updatedAt: "desc" },
+    take: MAX_LISTED,
+  });
+}
+
+/** Someone else's conversation is refused as if it did not exist. */
+export async function checkOwnChat({ actor, chatId }: { actor: Actor; chatId: string }): Promise<void> {
+  if (await prisma().chat.count({ where: { id: chatId, ...(await ownedBy(actor)) } })) return;
+  throw new MillwrightError("not-found", `You have no conversation "${chatId}". /history lists yours.`);
+}

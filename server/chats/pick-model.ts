@@ -1,0 +1,36 @@
+import { chatOf } from "@/server/core/chat/evolve-chat";
+import { MillwrightError } from "@/server/core/errors";
+import { PROVIDERS, parseModelId } from "@/server/core/model-id";
+import { modelIdSchema, readModelSettings } from "@/server/models/model-settings";
+import { loadRun } from "@/server/platform/log/load-run";
+
+/** The conversation's own model first, then the builder's, then the others that Settings names. */
+export async function knownModels(chatId: string | null): Promise<{ current: string | null; all: string[] }> {
+  const { roles, default: fallback, stronger } = await readModelSettings();
+  const current = (chatId && chatOf(await loadRun(chatId)).model) ?? roles.builder ?? fallback;
+  return {
+    current,
+    all: [...new Set([current, fallback, ...Object.values(roles), stronger].flatMap((id) => id ?? []))],
+  };
+}
+
+function providerOf(id: string): string {
+  return parseModelId(id).provider;
+}
+
+/** A name alone keeps the provider. Ollama's names hold a colon, which anywhere else is a mistyped provider. */
+export function modelNamed(given: string, current: string | null): string {
+  const provider = current && providerOf(current);
+  const isWhole = PROVIDERS.some((each) => given.toLowerCase().startsWith(`${each}:`));
+  const isName = provider && !isWhole && (provider === "openai-compatible" || !given.includes(":"));
+  return modelIdSchema.parse(isName ? `${provider}:${given}` : given);
+}
+
+export function modelAtProvider(given: string, known: string[]): string {
+  const [first = "", ...name] = given.split(/\s+/);
+  const provider = PROVIDERS.find((each) => each === first.toLowerCase());
+  if (!provider) throw new MillwrightError("invalid", `That is not a provider. Use ${PROVIDERS.join(", ")}.`);
+  const id = name.length > 0 ? `${provider}:${name.join(" ")}` : known.find((each) => providerOf(each) === provider);
+  if (id) return modelIdSchema.parse(id);
+  throw new MillwrightError("invalid", `Settings names no model of ${provider}. Name one: /provider ${provider} MODEL`);
+}

@@ -1,0 +1,55 @@
+import { findAgent, readAgent } from "@/server/agents/read-agents";
+import { castingsWith } from "@/server/agents/read-casting";
+import { checkAgentText, checkCastings } from "@/server/agents/save-agent";
+import { CHAT_LIMITS, type Proposal } from "@/server/core/chat/chat";
+import { unshowable } from "@/server/core/chat/unshowable";
+import { WORKING_TOOLS } from "@/server/core/contract";
+import { MillwrightError } from "@/server/core/errors";
+import { redactText } from "@/server/platform/log/redact";
+import { knownSecrets } from "@/server/platform/secrets/known-secrets";
+
+function refuse(problem: string | null | false): void {
+  if (problem) throw new MillwrightError("invalid", problem);
+}
+
+/** Throws whatever saving the text would. */
+export async function proposeSave(draft: string): Promise<Proposal> {
+  const { agent, text } = await checkAgentText({ text: draft });
+  refuse(unshowable(text));
+  await checkCastings({ agent });
+  const { name } = agent;
+  const [current, castings] = await Promise.all([findAgent({ name }), castingsWith(name)]);
+  refuse(
+    current?.version === agent.version && `That is the text of ${name} as it stands, so there is nothing to save.`,
+  );
+  const projects = castings.map(({ project }) => project);
+  return { kind: "save", name, number: current?.number ?? 0, before: current?.text ?? "", text, projects };
+}
+
+/** `model` is for an agent that names none. */
+export async function proposeRun({
+  name,
+  prompt,
+  model,
+}: {
+  name: string;
+  prompt: string;
+  model: string;
+}): Promise<Proposal> {
+  const { agent, number, builtIn } = await readAgent({ name });
+  refuse(builtIn && `${name} is built in, and works only in its role. Only a custom agent can run here.`);
+  refuse(unshowable(prompt));
+  refuse(
+    redactText(prompt, await knownSecrets()) !== prompt && "The prompt holds what looks like a credential. Remove it.",
+  );
+  return {
+    kind: "run",
+    name,
+    number,
+    prompt,
+    model: agent.model ?? model,
+    tools: agent.tools ?? [...WORKING_TOOLS],
+    image: agent.sandbox.image ?? null,
+    timeoutMs: agent.sandbox.timeoutMs ?? CHAT_LIMITS.runMs,
+  };
+}

@@ -1,0 +1,30 @@
+import { CHAT_LIMITS } from "@/server/core/chat/chat";
+import { say } from "@/server/core/chat/chat-acts";
+import { MillwrightError } from "@/server/core/errors";
+import { liveWorkers } from "@/server/platform/queue/leases";
+import { isEverythingPaused } from "@/server/runs/everything-paused";
+import { changeChat, type Seat } from "./change-chat";
+import { type Answer, runSlashCommand } from "./slash-commands";
+
+/** Takes whatever a person typed, in the browser or the terminal: a command, or a message for the builder. */
+export async function sendLine({ text: typed, ...seat }: Seat & { text: string }): Promise<Answer> {
+  if (typed.length > CHAT_LIMITS.messageCharacters) {
+    const limit = CHAT_LIMITS.messageCharacters.toLocaleString("en-US");
+    throw new MillwrightError("invalid", `A message has at most ${limit} characters. Shorten it, or send it in parts.`);
+  }
+  const text = typed.replace(/\r\n?/g, "\n").trim();
+  if (!text) throw new MillwrightError("invalid", "The message is empty. Describe an agent, or type /help.");
+  const answer = await runSlashCommand(seat, text);
+  if (answer) return answer;
+  if (await isEverythingPaused())
+    throw new MillwrightError(
+      "unavailable",
+      "Everything is paused. Resume it on the Health page, and send that again.",
+    );
+  if ((await liveWorkers()) === 0)
+    throw new MillwrightError(
+      "unavailable",
+      "No worker is running. Start one with `millwright worker`, and send that again.",
+    );
+  return { chatId: await changeChat(seat, (run) => say(run, { text, by: seat.actor })) };
+}

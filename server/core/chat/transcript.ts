@@ -1,0 +1,92 @@
+import type { LoggedRunEvent } from "../run/events";
+import type { Run } from "../run/state";
+import type { Turn } from "../turn";
+import { type Card, type Decision, isBuilderThread } from "./chat";
+import { describeDecision } from "./describe";
+import { chatOf } from "./evolve-chat";
+
+const MAX_TOOL_TEXT = 2_000;
+
+type Content =
+  | { kind: "message" | "notice" | "problem"; text: string }
+  | { kind: "reply"; speaker: string; text: string }
+  /** A tool's call or result, in the run of an agent. */
+  | { kind: "call" | "result"; text: string }
+  | { kind: "card"; card: Card }
+  | { kind: "decision"; card: number; decision: Decision; text: string };
+
+/** One thing that a person sees in a conversation. `index` counts from 0. */
+export type Entry = Content & { index: number };
+
+export interface Standing {
+  card: Card | null;
+  /** Null while it is the person's turn. `call` names the model call under way, and `delay` says why there is none. */
+  busy: { speaker: string; call: string | null; delay: string | null } | null;
+}
+
+/** `text` continues the reply that `standing.busy.call` is making, until an entry holds that reply whole. */
+export interface ChatUpdate {
+  entries: Entry[];
+  standing: Standing;
+  text: string;
+}
+
+function speakerOf(run: Run): string {
+  const { step } = chatOf(run);
+  return step?.kind === "run" ? step.card.name : "builder";
+}
+
+export function standingOf(run: Run): Standing {
+  const { card, step } = chatOf(run);
+  const [work] = Object.values(run.work);
+  const call = Object.keys(run.meter.reservations)[0] ?? null;
+  const delay = (!work?.lease && work?.delay?.reason) || null;
+  return { card, busy: step && { speaker: speakerOf(run), call, delay } };
+}
+
+function cut(text: string): string {
+  return text.length > MAX_TOOL_TEXT ? `${text.slice(0, MAX_TOOL_TEXT).toWellFormed()}…` : text;
+}
+
+function describeCall(tool: string, input: unknown): string {
+  const { command, pattern, path } = (input ?? {}) as Record<string, unknown>;
+  return cut([tool, command ?? pattern ?? path].filter((part) => typeof part === "string").join(": "));
+}
+
+function contentOfTurn(turn: Turn, speaker: string, isBuilder: boolean): Content[] {
+  if (turn.kind === "result") {
+    if (!isBuilder) return [{ kind: "result", text: cut(turn.output.trimEnd()) }];
+    return turn.isError && turn.tool === "submit_agent"
+      ? [{ kind: "notice", text: "A draft was not valid, and went back to the builder." }]
+      : [];
+  }
+  if (turn.kind !== "reply") return [];
+  const text = turn.parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+  const calls = turn.parts.flatMap((part): Content[] =>
+    part.type === "call" && !isBuilder ? [{ kind: "call", text: describeCall(part.tool, part.input) }] : [],
+  );
+  return text.trim() ? [{ kind: "reply", speaker, text }, ...calls] : calls;
+}
+
+/** What an event adds to the view. `run` is the conversation just after it. */
+export function contentOf({ type, data }: LoggedRunEvent, run: Run): Content[] {
+  const { card } = chatOf(run);
+  switch (type) {
+    case "turn":
+      return contentOfTurn(data.turn, speakerOf(run), isBuilderThread(data.thread));
+    case "chat.said":
+      return [{ kind: "message", text: data.text }];
+    case "chat.replied":
+      return card ? [{ kind: "card", card }] : [];
+    case "chat.decided":
+      return [{ kind: "decision", card: data.card, decision: data.decision, text: describeDecision(data) }];
+    case "chat.ran":
+      return "problem" in data ? [{ kind: "problem", text: data.problem }] : [];
+    case "chat.stopped":
+      return [data.problem ? { kind: "problem", text: data.problem } : { kind: "notice", text: "Stopped." }];
+    case "chat.reset":
+      return [{ kind: "notice", text: "The context was reset: the builder has forgotten what came before." }];
+    default:
+      return [];
+  }
+}
