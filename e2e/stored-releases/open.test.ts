@@ -1,0 +1,110 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, onTestFinished, test } from "vitest";
+import { byRole } from "@/demo/scripted-model/by-role";
+import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
+import { readConnection } from "@/server/models/connections";
+import { closeDatabase } from "@/server/platform/db/close-database";
+import { migrate, readMigrations } from "@/server/platform/db/migrate";
+import { connect, pool } from "@/server/platform/db/pool";
+import { EVENT_VERSION } from "@/server/platform/log/event-version";
+import { loadRun } from "@/server/platform/log/load-run";
+import { runStream } from "@/server/platform/log/streams";
+import { waitFor } from "@/server/platform/log/wait-for";
+import { rebuild } from "@/server/platform/projections/rebuild";
+import { checkPassword } from "@/server/team/check-password";
+import { startWorker } from "@/workers/start-worker";
+import { projections } from "../support/database-contents";
+import { git, makeRepo, tempDir } from "../support/git-fixture";
+import { local as api } from "../support/people";
+import { createTestDatabase } from "../support/test-database";
+import * as story from "./story";
+
+const RELEASES = readdirSync(import.meta.dirname).filter((name) => /^\d/.test(name));
+
+async function restore(release) {
+  const read = (name) => readFileSync(join(import.meta.dirname, release, name), "utf8");
+  const origin = await makeRepo({});
+  await execa("git", ["fast-import", "--quiet"], { cwd: origin, input: read("repository.fast-export") });
+  await git(origin, "reset", "--hard", "--quiet");
+  const { url, drop } = await createTestDatabase({ migrated: false });
+  onTestFinished(() => closeDatabase().finally(drop));
+  const client = await connect(url);
+  await client.query(read("database.sql").replaceAll(story.ORIGIN, origin)).finally(() => client.end());
+  await migrate(url);
+  Object.assign(process.env, {
+    DATABASE_URL: url,
+    MILLWRIGHT_HOME: tempDir(),
+    MILLWRIGHT_SECRET_KEY: story.SECRET_KEY,
+  });
+  const { items } = await api.views.runs({});
+  return { origin, url, runs: Object.fromEntries(items.map((run) => [run.title.replace("Add ", ""), run])) };
+}
+
+function until(runId, status) {
+  return waitFor({ stream: runStream(runId) }, async () => {
+    const run = await loadRun(runId);
+    expect(run.halt).toBeNull();
+    return run.status === status ? run : undefined;
+  });
+}
+
+test.each(RELEASES)("a database of release %s opens, reads, rebuilds and carries on", async (release) => {
+  const { origin, runs } = await restore(release);
+  const stored = await projections();
+  await rebuild();
+  expect(await projections()).toEqual(stored);
+
+  expect(story.RUNS.map((key) => runs[key].status)).toEqual([
+    "merged",
+    "cancelled",
+    "needs-human",
+    "ready",
+    "building",
+  ]);
+  for (const { id: runId } of Object.values(runs)) {
+    for (const { id: step } of Object.values((await api.views.run({ runId })).steps))
+      await api.views.turns({ runId, step });
+    await api.views.plan({ runId });
+  }
+  const { id: runId, projectId } = runs.merged;
+  expect(JSON.stringify(await api.views.evidence({ runId }))).toContain("merged works");
+  expect(await api.lessons.list({ projectId })).toMatchObject([{ text: story.LESSON, status: "approved" }]);
+  expect(await api.articles.list({ projectId })).toMatchObject([{ text: story.ARTICLE.text }]);
+  expect(await api.agents.read({ name: "pricing" })).toMatchObject({ text: expect.stringContaining("in cents") });
+  expect(await checkPassword(story.MEMBER)).toMatchObject({ role: "member" });
+  expect(await readConnection("openai-compatible")).toMatchObject(story.MODEL_KEY);
+
+  const model = await startScriptedModel(byRole(story.ROLES));
+  Object.assign(process.env, model.env());
+  const worker = await startWorker();
+  try {
+    const { branch } = await until(runs.halfway.id, "ready");
+    // The reply that wrote this file was recorded before the dump, and is not bought again.
+    expect(await git(origin, "show", `${branch}:src/halfway.js`)).toContain("attempt 1");
+    expect(model.requests.filter(({ role }) => role === "coder").map(({ step }) => step)).toEqual([1]);
+    const { head } = (await loadRun(runs.ready.id)).integration;
+    await api.runs.approve({ runId: runs.ready.id, commit: head });
+    await until(runs.ready.id, "merged");
+    expect(await git(origin, "rev-parse", "main")).toBe(head);
+  } finally {
+    await model.close();
+    await worker.stop();
+  }
+});
+
+test("a database or an event from a newer release is refused, and nothing is lost", async () => {
+  const { url, runs } = await restore(RELEASES[0]);
+  await pool().query(
+    `INSERT INTO "Event" (stream, seq, type, version, at, data) VALUES ($1, 1e6, 'run.new', $2, now(), '{}')`,
+    [runStream(runs.ready.id), EVENT_VERSION + 1],
+  );
+  const stored = await projections();
+  await expect(api.runs.pause({ runId: runs.ready.id })).rejects.toThrow("from a newer release of Millwright");
+  await expect(rebuild()).rejects.toThrow("from a newer release of Millwright");
+  expect(await projections()).toEqual(stored);
+
+  await migrate(url, [...readMigrations(), { name: "9999_later", sql: "SELECT", checksum: "later" }]);
+  await expect(migrate(url)).rejects.toThrow("Use the version that made it, or a later one");
+});
