@@ -14,8 +14,16 @@ export const contractSchema = z.object({
     .describe("A short kebab-case name, unique in the plan"),
   title: text(200),
   objective: text(20_000).describe("What to build and why, for a coder who has not seen the brief"),
-  criteria: z.array(text(2_000)).min(1).max(50).describe("Statements that a test or a reader can check"),
-  claims: z.array(text(500)).min(1).max(200).describe("Paths or globs that this issue may change, its tests included"),
+  criteria: z
+    .array(text(2_000))
+    .min(1)
+    .max(50, "An issue has at most 50 criteria. Split it.")
+    .describe("Statements that a test or a reader can check"),
+  claims: z
+    .array(text(500))
+    .min(1)
+    .max(200, "An issue has at most 200 claims. Use globs.")
+    .describe("Paths or globs that this issue may change, its tests included"),
   dependsOn: z.array(z.string()).default([]).describe("Keys of the issues whose code this one needs"),
   kind: z.enum(["feature", "fix", "refactor", "docs", "chore"]).default("feature"),
   priority: z.int().default(0).describe("Higher starts first"),
@@ -34,7 +42,7 @@ export type Contract = z.infer<typeof contractSchema>;
 
 export const planDraftSchema = z.object({
   summary: text(20_000),
-  issues: z.array(contractSchema).min(1).max(MAX_ISSUES),
+  issues: z.array(contractSchema).min(1).max(MAX_ISSUES, `A plan has at most ${MAX_ISSUES} issues. Split the brief.`),
   setup: z.string().optional().describe("Only where the repository has none: the command that installs dependencies"),
   gates: z.array(gateSchema).optional().describe("Only where the repository has none: the checks to run"),
 });

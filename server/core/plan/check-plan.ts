@@ -4,10 +4,13 @@ import { outputSchemaProblem } from "../output-schema";
 import { issuesInOrder } from "../run/lookup";
 import type { Run } from "../run/state";
 import { normaliseClaim } from "./claims";
+import { indexFiles, patternsOf } from "./overlap";
 import { ownGates } from "./plan-settings";
 import { dependencyOrder } from "./schedule-plan";
 
 const MAX_PLAN_CHARACTERS = 2_000_000;
+/** Scheduling compares every claim with every other. */
+const MAX_CLAIMS = 3_000;
 
 export function claimProblem(claim: string): string | null {
   const segments = normaliseClaim(claim).split(/[/{},]/);
@@ -37,6 +40,15 @@ function contractProblems(contract: Contract, keys: Set<string>): string[] {
 export function checkPlan(draft: PlanDraft, run: Pick<Run, "survey" | "baseline" | "issues" | "order">): string[] {
   if (JSON.stringify(draft).length > MAX_PLAN_CHARACTERS)
     return ["The plan is longer than 2,000,000 characters. Shorten its issues, or split the brief."];
+  const nothing = indexFiles([]);
+  let count = 0;
+  for (const { claims } of draft.issues) {
+    count += patternsOf(claims, nothing).length;
+    if (count > MAX_CLAIMS)
+      return [
+        "The plan has more than 3,000 claims, counting each choice in braces. Claim folders, or split the brief.",
+      ];
+  }
   const keys = new Set(draft.issues.map(({ key }) => key));
   const problems = draft.issues.flatMap((contract, index) => [
     ...(draft.issues.findIndex(({ key }) => key === contract.key) < index

@@ -44,6 +44,12 @@ function segmentsMeet(a: string, b: string): boolean {
 }
 
 function patternsMeet(a: Pattern, b: Pattern): boolean {
+  // Most pairs part within their first segments, and a large plan has millions of pairs.
+  for (const [index, x] of a.entries()) {
+    const y = b[index];
+    if (y === undefined || x === "**" || y === "**") break;
+    if (x !== y && !segmentsMeet(x, y)) return false;
+  }
   const failed = new Set<number>();
   const meet = (i: number, j: number): boolean => {
     const [x, y] = [a[i], b[j]];
