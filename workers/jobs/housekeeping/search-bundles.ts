@@ -5,7 +5,8 @@ import { redactText } from "@/server/platform/log/redact";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 import { getSecrets } from "@/server/platform/secrets/store";
 import { commitHolds } from "@/workers/git/commit-holds";
-import { projectRepository } from "../support/project-repository";
+import { emptyWorkspaceOptions } from "../support/empty-workspace";
+import { projectRepository, restore } from "../support/project-repository";
 
 interface Stored {
   projectId: string;
@@ -27,9 +28,9 @@ async function runsOf(projectId: string, commits: string[]): Promise<Map<string,
 export async function searchBundles({ secrets }: { secrets: string[] }): Promise<BundleSearch> {
   const texts = [...(await getSecrets(secrets)).values()];
   const { rows } = await pool().query<Stored>(
-    `SELECT p.id AS "projectId", p.name AS project,
+    `SELECT b."projectId", coalesce(p.name, 'the builder''s conversations') AS project,
        json_agg(json_build_object('commit', commit, 'requires', requires) ORDER BY commit) AS bundles
-     FROM "Bundle" b JOIN "Project" p ON p.id = b."projectId" GROUP BY 1, 2 ORDER BY 2`,
+     FROM "Bundle" b LEFT JOIN "Project" p ON p.id = b."projectId" GROUP BY 1, 2 ORDER BY 2`,
   );
   const search: BundleSearch = { holding: [], problems: [] };
   for (const { projectId, project, bundles } of rows) {
@@ -37,8 +38,9 @@ export async function searchBundles({ secrets }: { secrets: string[] }): Promise
     const failures: string[] = [];
     for (const bundle of bundles) {
       try {
-        const { gitDir } = await projectRepository(projectId, [bundle.commit]);
-        if (await commitHolds(gitDir, { ...bundle, texts })) commits.push(bundle.commit);
+        const repository = projectId ? await projectRepository(projectId) : (await emptyWorkspaceOptions()).repository;
+        await restore(repository, projectId, bundle.commit);
+        if (await commitHolds(repository.gitDir, { ...bundle, texts })) commits.push(bundle.commit);
       } catch (error) {
         failures.push(redactText(messageOf(error), await knownSecrets()));
       }
