@@ -4,7 +4,7 @@ import { MillwrightError } from "@/server/core/errors";
 import { type Client, withClient } from "../runs/client";
 import { plain } from "../runs/terminal";
 import { followChat } from "./follow-chat";
-import { openKeyboard } from "./keyboard";
+import { isTerminal, openKeyboard } from "./keyboard";
 import { Screen } from "./screen";
 
 const NEEDS_A_PERSON = 2;
@@ -27,10 +27,10 @@ async function take(client: Client, place: Place, card: Card | null, text: strin
   if (chatId && card && approve !== undefined) return client.chats.decide.mutate({ chatId, card: card.id, approve });
   const { chatId: next, notice, view } = await client.chats.send.mutate({ chatId, text });
   place.chatId = next;
-  if (view) console.clear();
+  if (view) place.screen.clear();
   if (view === "open") place.screen = new Screen();
   if (notice) place.screen.print(plain(notice));
-  place.screen.typed = Boolean(process.stdin.isTTY && !notice && !view);
+  place.screen.typed = isTerminal() && !notice && !view;
 }
 
 async function converse(client: Client, place: Place): Promise<number> {
@@ -41,11 +41,12 @@ async function converse(client: Client, place: Place): Promise<number> {
     const turn = chatId ? await followChat({ client, chatId, screen, keyboard }) : { card: null };
     if ("exitCode" in turn) return turn.exitCode;
     const { card } = turn;
-    if (card && !keyboard.canApprove) {
+    // Only a person at a terminal has seen a card before they answer it.
+    if (card && !isTerminal()) {
       console.error("This card waits for a person, at a terminal or in the browser.");
       return NEEDS_A_PERSON;
     }
-    if (keyboard.canApprove) console.log();
+    if (isTerminal()) console.log();
     const line = await keyboard.ask(card ? "Approve? y, n, or say what to change > " : "> ");
     if (typeof line !== "string") return line.exitCode || exitCode;
     if (!line.trim()) continue;
@@ -53,7 +54,7 @@ async function converse(client: Client, place: Place): Promise<number> {
       if (!(error instanceof TRPCClientError) || !error.data || error.data.code === "INTERNAL_SERVER_ERROR")
         throw error;
       console.error(plain(error.message));
-      if (!keyboard.canApprove) exitCode = 1;
+      if (!isTerminal()) exitCode = 1;
     });
   }
 }
@@ -66,8 +67,7 @@ export function chat({ resume }: { resume?: string | true }): Promise<number> {
     if (resume === true && !latest)
       throw new MillwrightError("not-found", "You have no conversation to resume. Start one with `millwright chat`.");
     const place = { chatId: (resume === true ? latest?.id : resume) ?? null, screen: new Screen() };
-    if (process.stdin.isTTY)
-      console.log("Describe an agent, or ask to run one. /help lists the commands, and Ctrl+D leaves.");
+    if (isTerminal()) console.log("Describe an agent, or ask to run one. /help lists the commands, and Ctrl+D leaves.");
     const exitCode = await converse(client, place);
     if (place.chatId) console.error(`\nTo carry on: millwright chat --resume ${place.chatId}`);
     return exitCode;

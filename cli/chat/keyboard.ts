@@ -9,8 +9,6 @@ const CTRL_D = 4;
 export type Leave = { exitCode: 0 | 130 };
 
 export interface Keyboard {
-  /** Only a person at a terminal has seen a card before they answer it. */
-  canApprove: boolean;
   ask(prompt: string): Promise<string | Leave>;
   /** Until the result is called, drops all keys but these two, so that nothing typed ahead can answer a card. */
   whileBusy(on: { interrupt(): void; end(): void }): () => void;
@@ -20,7 +18,6 @@ function terminalKeyboard(): Keyboard {
   const { stdin: input, stdout: output } = process;
   let history: string[] = [];
   return {
-    canApprove: true,
     ask: (prompt) =>
       new Promise((resolve) => {
         const reader = createInterface({ input, output, prompt, history });
@@ -68,12 +65,15 @@ function terminalKeyboard(): Keyboard {
 function pipedKeyboard(): Keyboard {
   const lines = createInterface({ input: process.stdin, crlfDelay: Infinity })[Symbol.asyncIterator]();
   return {
-    canApprove: false,
     ask: async () => (await lines.next()).value ?? { exitCode: 0 },
     whileBusy: () => () => {},
   };
 }
 
+export function isTerminal(): boolean {
+  return Boolean(process.stdin.isTTY && process.stdout.isTTY);
+}
+
 export function openKeyboard(): Keyboard {
-  return process.stdin.isTTY && process.stdout.isTTY ? terminalKeyboard() : pipedKeyboard();
+  return isTerminal() ? terminalKeyboard() : pipedKeyboard();
 }

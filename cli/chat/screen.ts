@@ -40,21 +40,31 @@ function draw(entry: Exclude<Entry, { kind: "reply" }>): string {
 export class Screen {
   private printed = 0;
   private streamed: { call: string | null; text: string } | null = null;
+  private cardInView: number | null = null;
   private delay: string | null = null;
   /** A message that is on the screen already, as it was typed. */
   typed = false;
 
-  show({ entries, standing: { busy }, text }: ChatUpdate): void {
+  show({ entries, standing: { busy, card }, text }: ChatUpdate): void {
     for (const entry of entries.filter(({ index }) => index >= this.printed)) {
       this.printed = entry.index + 1;
+      if (entry.kind === "card") this.cardInView = entry.card.id;
       if (entry.kind === "reply") this.finishReply(entry);
       else if (entry.kind === "message" && this.typed) this.typed = false;
       else this.print(draw(entry));
     }
+    if (card && card.id !== this.cardInView) this.print(drawCard(card));
+    this.cardInView = card?.id ?? null;
     if (this.streamed?.call !== busy?.call) this.endLine();
     if (busy?.delay && busy.delay !== this.delay) this.print(paint("dim", `Waiting: ${busy.delay}`));
     this.delay = busy?.delay ?? null;
     if (busy && text) this.stream(busy, text);
+  }
+
+  /** A card that still waits is drawn again. */
+  clear(): void {
+    console.clear();
+    this.cardInView = null;
   }
 
   print(text: string): void {

@@ -36,6 +36,8 @@ export interface ScriptedAnswer {
   delayMs?: number;
   /** Stops before the stream's last events: `true` drops the connection, `cleanly` ends the response. */
   cut?: true | "cleanly";
+  /** Holds back the stream's last events until this resolves. */
+  stall?: Promise<unknown>;
   /** Replaces the counts, which are otherwise a token for every four characters. */
   usage?: Partial<TokenUsage>;
 }

@@ -111,6 +111,10 @@ export async function startScriptedModel(script: Script, host = "127.0.0.1"): Pr
       response.write(opening.join(""), () => (reply.cut === true ? response.destroy() : response.end()));
       return;
     }
+    if (reply.stall) {
+      response.write(opening.splice(0).join(""));
+      await reply.stall;
+    }
     request.usage = served.usage;
     for (const key of Object.keys(usage) as (keyof TokenUsage)[]) usage[key] += served.usage[key];
     response.end([...opening, ...closing].join(""));

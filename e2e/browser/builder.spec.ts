@@ -12,9 +12,14 @@ test("an agent is described, approved, run and used, in a conversation that a te
   instance,
 }) => {
   test.slow();
-  model.play(byRole(BUILDER_STORY));
+  const story = byRole(BUILDER_STORY);
   const { page, api } = await join("admin");
   const log = page.getByRole("log");
+  // One reply does not end until its start is on the page.
+  model.play(async (request) => ({
+    ...(await story(request)),
+    stall: request.prompt.includes("Saved counter") ? log.getByText("It is ready.").waitFor() : undefined,
+  }));
   const card = (name: string) => page.getByRole("region", { name });
   async function send(text: string, answer: string) {
     await submit(page, { Message: text }, "Send");

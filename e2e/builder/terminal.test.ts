@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { byRole } from "@/demo/scripted-model/by-role";
 import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
 import { createHome } from "../support/instance";
@@ -22,7 +22,7 @@ test("in a terminal an agent is described, approved and run, through a crash, an
   const model = await startScriptedModel((request) => {
     if (!hold(request)) return story(request);
     hold = () => false;
-    return new Promise((answer) => onHeld(() => answer(story(request))));
+    return new Promise((answer) => onHeld((more) => answer({ ...story(request), ...more })));
   });
   const home = await createHome(model.env());
   const terminals = [];
@@ -48,26 +48,30 @@ test("in a terminal an agent is described, approved and run, through a crash, an
   await terminal.see("^C");
   await terminal.see(PROMPT);
 
-  // An invalid draft makes no card, and a "y" typed ahead answers none.
-  const drafting = holding(({ step }) => step === 0);
+  // A paste is one message, and an invalid draft makes no card.
   terminal.type("I want an agent\rthat counts words\r");
-  const release = await drafting;
-  terminal.type("y\r");
-  release();
   const drafted = await terminal.see(QUESTION);
   expect(drafted).toMatch(/not valid.*Create the agent counter.*│ \+ Count with wc\./s);
   expect(drafted).not.toContain("maxTurns");
   expect(model.requests[0].prompt).toMatch(/\n\nI want an agent\nthat counts words$/);
-  await enter("y", "It is ready. <img");
+
+  // A reply shows while it is still being written, and only once.
+  const commenting = holding(() => true);
+  terminal.type("y\r");
+  await terminal.see("Saved counter as version 1.");
+  (await commenting)({ stall: terminal.see("It is ready. ") });
+  await vi.waitFor(() => expect(terminal.raw()).toContain("alert(1)>"), 60_000);
+  expect(await terminal.see(PROMPT)).toBe("<img src=x onerror=alert(1)>\n\n> ");
   expect(terminal.raw()).not.toMatch(/\]0;|\[8m/);
 
   expect(await enter("Make it shorter", "Change counter", QUESTION)).toContain("│ - Count with wc.\n│ + Count.");
+  await enter("/clear", "│ + Count.", QUESTION);
   await enter("n", "Declined: counter was not saved.");
 
   const thinking = holding(() => true);
   terminal.type("Hello\r");
   await thinking;
-  terminal.type(CTRL_C);
+  terminal.type(`typed ahead\r${CTRL_C}`);
   await terminal.see("Stopped.");
   await terminal.see(PROMPT);
 
@@ -90,6 +94,8 @@ test("in a terminal an agent is described, approved and run, through a crash, an
   terminal.type(CTRL_D);
   await terminal.see("millwright chat --resume chat-");
   expect(await terminal.exitCode).toBe(0);
+
+  expect(JSON.stringify(model.requests.map(({ messages }) => messages))).not.toMatch(/never sent|typed ahead/);
 
   // A pipe has seen no card, so it cannot approve one.
   const piped = await home.run(["chat"], { input: "Make it shorter\ny\n" });

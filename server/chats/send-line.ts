@@ -1,6 +1,7 @@
 import { CHAT_LIMITS } from "@/server/core/chat/chat";
 import { say } from "@/server/core/chat/chat-acts";
 import { MillwrightError } from "@/server/core/errors";
+import { storable } from "@/server/core/storable";
 import { liveWorkers } from "@/server/platform/queue/leases";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
 import { changeChat, type Seat } from "./change-chat";
@@ -12,7 +13,7 @@ export async function sendLine({ text: typed, ...seat }: Seat & { text: string }
     const limit = CHAT_LIMITS.messageCharacters.toLocaleString("en-US");
     throw new MillwrightError("invalid", `A message has at most ${limit} characters. Shorten it, or send it in parts.`);
   }
-  const text = typed.replace(/\r\n?/g, "\n").trim();
+  const text = storable(typed).replace(/\r\n?/g, "\n").trim();
   if (!text) throw new MillwrightError("invalid", "The message is empty. Describe an agent, or type /help.");
   const answer = await runSlashCommand(seat, text);
   if (answer) return answer;

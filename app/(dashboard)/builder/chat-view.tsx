@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { MessagesSquare } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useStickToBottom } from "use-stick-to-bottom";
 import { type Outputs, trpc } from "@/app/_lib/trpc";
 import { Section } from "@/app/_ui/card";
@@ -37,8 +37,9 @@ function Welcome(): ReactNode {
 
 export function ChatView({ chatId, onOpen }: { chatId: string; onOpen(chatId: string): void }): ReactNode {
   const { chat, error, retry } = useChat(chatId);
-  // What commands did to the view. It is not saved, and holds for one conversation.
+  // What commands did to the view. It is not saved, and lasts until the conversation is left.
   const [local, setLocal] = useState<{ chatId: string; from: number; notice?: string }>();
+  useEffect(() => setLocal((now) => (now?.chatId === chatId ? now : undefined)), [chatId]);
   const { scrollRef, contentRef, scrollToBottom } = useStickToBottom({ initial: "instant", resize: "instant" });
   const { from = 0, notice } = local?.chatId === chatId ? local : {};
   const { entries = [], standing, text = "" } = chat ?? {};

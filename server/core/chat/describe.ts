@@ -12,7 +12,7 @@ export function cardFacts(card: Card): [label: string, value: string][] {
     ["Model", card.model],
     ["Tools", card.tools.join(", ") || "none"],
     ["Sandbox", `empty, with no network${card.image ? `, in the image ${card.image}` : ""}`],
-    ["Time limit", `${card.timeoutMs / 1_000} s`],
+    ["Time limit", card.timeoutMs % 60_000 ? `${card.timeoutMs / 1_000} s` : `${card.timeoutMs / 60_000} min`],
   ];
 }
 
