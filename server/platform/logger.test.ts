@@ -6,7 +6,7 @@ test("log lines are JSON on standard error, without secrets", async () => {
     import { logger } from "./server/platform/logger";
     import { holdSecret } from "./server/platform/secrets/held-secrets";
     const stored = holdSecret('a "quoted" secret');
-    logger.error({ err: new Error("bad key " + process.env.OPENAI_API_KEY), deep: { stored } }, "to https://me:pw@host/x");`;
+    logger.error({ err: new Error("bad key " + process.env.OPENAI_API_KEY), deep: { stored, body: JSON.stringify({ stored }), unknown: "ghp_" + "a1".repeat(18) } }, "to https://me:pw@host/x");`;
   const { stdout, stderr } = await execa("node", ["--import=tsx", "--input-type=module", "-e", script], {
     env: { OPENAI_API_KEY: "dummy-key-12345", MILLWRIGHT_LOG_LEVEL: "info" },
   });
@@ -16,6 +16,6 @@ test("log lines are JSON on standard error, without secrets", async () => {
     level: "error",
     msg: "to https://me:[redacted]@host/x",
     err: { message: "bad key [redacted]" },
-    deep: { stored: "[redacted]" },
+    deep: { stored: "[redacted]", body: '{"stored":"[redacted]"}', unknown: "[redacted]" },
   });
 });
