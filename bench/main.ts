@@ -7,6 +7,9 @@ const PARTS: Record<string, () => Promise<void>> = {
   strained: async () => (await runs()).strained(),
   workspace: async () => (await import("./workspace")).workspace(),
   prefix: async () => (await import("./prefix")).prefix(),
+  throughput: async () => (await import("./throughput")).throughput(),
+  rebuild: async () => (await import("./rebuild")).rebuild(),
+  idle: async () => (await import("./idle")).idle(),
   dashboard: async () => (await import("./dashboard")).dashboard(),
 };
 

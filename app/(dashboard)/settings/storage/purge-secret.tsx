@@ -50,7 +50,7 @@ export function PurgeSecret(): ReactNode {
   return (
     <Section
       title="A secret in the log"
-      description="Purging replaces it everywhere in the database but in code, and redacts it from then on. The audit trail says who did it and in how many places."
+      description="Purging replaces it everywhere in the database but in code, and redacts it from then on. The audit timeline says who did it and in how many places."
     >
       <div>
         <Button icon={Eraser} onClick={() => setOpen(true)}>
