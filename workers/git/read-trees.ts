@@ -22,7 +22,11 @@ const DIFF = ["diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submod
 const byLength = { maxSize: 100_000, sizeCalculation: (list: unknown[]): number => list.length + 1 };
 const edits = new LRUCache<string, Edit[]>(byLength);
 const fileChanges = new LRUCache<string, FileChange[]>(byLength);
-const listings = new LRUCache<string, Listing>({ maxSize: 250_000, sizeCalculation: ({ files }) => files.size + 10 });
+/** A listing counts for a third of the room at most, so that a run's base stays however large it is. */
+const listings = new LRUCache<string, Listing>({
+  maxSize: 300_000,
+  sizeCalculation: ({ files }) => Math.min(files.size + 10, 100_000),
+});
 
 export function readablePath(path: string): string {
   return Buffer.from(path, "latin1").toString();

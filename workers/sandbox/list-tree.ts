@@ -1,6 +1,6 @@
 import JSON5 from "json5";
 import { isLockfile, isManifest } from "@/server/core/manifests";
-import { readListing } from "@/workers/git/read-trees";
+import { readEdits, readListing } from "@/workers/git/read-trees";
 import type { Repository } from "@/workers/git/repository";
 
 /** A commit, as much as a workspace needs to know of it. */
@@ -18,11 +18,14 @@ export interface Listing {
 
 const notedByFiles = new WeakMap<object, Pick<Listing, "manifests" | "attributes">>();
 
+const isSetupFile = (path: string): boolean => isManifest(path) || isLockfile(path);
+const isAttributesFile = (path: string): boolean => path.endsWith(".gitattributes");
+
 function noteFiles(files: Listing["files"]): Pick<Listing, "manifests" | "attributes"> {
   const paths = [...files.keys()];
-  const attributes = paths.filter((path) => path.endsWith(".gitattributes"));
+  const attributes = paths.filter(isAttributesFile);
   return {
-    manifests: paths.filter((path) => isManifest(path) || isLockfile(path)),
+    manifests: paths.filter(isSetupFile),
     attributes: attributes.map((path) => `${files.get(path)} ${path}`).join("\0"),
   };
 }
@@ -32,6 +35,26 @@ export async function listTree(repository: Repository, commit: string): Promise<
   const noted = notedByFiles.get(files) ?? noteFiles(files);
   notedByFiles.set(files, noted);
   return { repository, commit, tree, files, ...noted };
+}
+
+/** The same, from a commit near it. In a large repository that is much quicker than listing every file again. */
+export async function listTreeFrom(near: Listing, commit: string): Promise<Listing> {
+  const { repository } = near;
+  if (commit === near.commit) return near;
+  const [tree, [edits = []]] = await Promise.all([
+    repository.treeOf(commit),
+    readEdits(repository.gitDir, [{ base: near.commit, commit }]),
+  ]);
+  const edited = new Map(edits.map(({ path, after }) => [path, after]));
+  const added = edits.filter(({ before }) => !before).map(({ path }) => path);
+  const files = new Map<string, string>();
+  // In git's order, on which the keys of cached layers depend.
+  for (const path of [...near.files.keys(), ...added].sort()) {
+    const entry = edited.has(path) ? edited.get(path) : near.files.get(path);
+    if (entry) files.set(path, entry);
+  }
+  const isNoted = edits.some(({ path }) => isSetupFile(path) || isAttributesFile(path));
+  return { ...near, commit, tree, files, ...(isNoted && noteFiles(files)) };
 }
 
 /** A small file's text, without a byte-order mark. */

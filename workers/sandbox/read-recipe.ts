@@ -3,7 +3,7 @@ import { sandboxLimitsSchema } from "@/server/core/service";
 import { chooseDriver } from "./choose-driver";
 import { HOME } from "./drivers/driver";
 import { findEngine } from "./drivers/engine";
-import { type Listing, listTree } from "./list-tree";
+import { type Listing, listTree, listTreeFrom } from "./list-tree";
 import { compareVersions, readDevcontainerImage, readWantedVersions } from "./read-wishes";
 import type { Startup } from "./with-sandbox";
 import type { WorkspaceOptions } from "./workspace";
@@ -27,10 +27,8 @@ export interface Recipe {
 export async function readRecipe(options: WorkspaceOptions): Promise<Recipe> {
   const { repository, commit, sharedCommit, settings } = options;
   checkNames(options);
-  const [listing, shared] = await Promise.all([
-    listTree(repository, commit),
-    sharedCommit ? listTree(repository, sharedCommit) : undefined,
-  ]);
+  const shared = sharedCommit ? await listTree(repository, sharedCommit) : undefined;
+  const listing = await (shared ? listTreeFrom(shared, commit) : listTree(repository, commit));
   const wanted = await readWantedVersions(listing, settings.env);
   const warnings: string[] = [];
   let image = options.image ?? settings.image;

@@ -9,7 +9,8 @@ init() {
   mkdir -p $GIT_DIR/{refs/heads,info,objects/{info,pack}}
   echo 'ref: refs/heads/work' >$GIT_DIR/HEAD
   printf '%s\n' '[core]' "repositoryformatversion = $((${#1} == 64))" 'fsync = none' 'compression = 1' 'quotePath = false' \
-    "excludesFile = $GIT_DIR/litter" 'hooksPath = /dev/null' '[gc]' 'auto = 0' >$GIT_DIR/config
+    "excludesFile = $GIT_DIR/litter" 'hooksPath = /dev/null' '[gc]' 'auto = 0' \
+    '[checkout]' 'workers = 0' 'thresholdForParallelism = 2000' >$GIT_DIR/config
   ((${#1} == 40)) || printf '[extensions]\nobjectFormat = sha256\n' >>$GIT_DIR/config
   printf '%s' "$LITTER" >$GIT_DIR/litter
 }
@@ -44,9 +45,9 @@ check_out_reference() {
   check_out "$1"
 }
 
-# Git reads again every file that is as young as its index.
+# Git reads again every file that is as young as its index, so those are made older.
 settle() {
-  git ls-files -z | xargs -0r touch -hc -d '1 minute ago' --
+  git ls-files -z | perl -0ne 'chomp; print "$_\0" if (lstat)[9] >= $^T - 2' | xargs -0r touch -hc -d '1 minute ago' --
   refresh
 }
 
