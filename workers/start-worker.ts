@@ -8,6 +8,7 @@ import { logger } from "@/server/platform/logger";
 import { LEASE_MS, orphanedWork } from "@/server/platform/queue/leases";
 import { queue } from "@/server/platform/queue/queues";
 import { enqueueWork, type WorkRef } from "@/server/platform/queue/wake-work";
+import { fileDueBriefs } from "@/server/recurring/file-due-briefs";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
 import { stopStoppables } from "./jobs/environment/stoppable";
 import { watchForges } from "./jobs/forge/watch-forges";
@@ -46,7 +47,7 @@ async function sweepWork(graceMs: number): Promise<void> {
   if ((await queue("work").getWaitingCount()) < MAX_WORK) enqueueWork(orphans);
 }
 
-/** Only a worker that stays takes on the `scribe`, so that no command pays or waits for it unasked. */
+/** Only a worker that stays takes on the `scribe` and recurring briefs, so that no command pays for them unasked. */
 export async function startWorker({ scribe = false } = {}): Promise<{ stop(drainMs?: number): Promise<void> }> {
   const id = randomUUID();
   const running = new Map<string, RunningJob>();
@@ -86,6 +87,7 @@ export async function startWorker({ scribe = false } = {}): Promise<{ stop(drain
     repeat(BEAT_MS / 3, signal, () => sweepWork(BEAT_MS)),
     repeat(BEAT_MS, signal, sendNotifications),
     scribe && repeat(SCRIBE_MS, signal, sendScribeWhereDue),
+    scribe && repeat(BEAT_MS, signal, fileDueBriefs),
     repeat(SWEEP_DISK_MS, signal, sweepSandboxes),
     repeat(HOUSE_MS, signal, () => keepHouse(signal)),
     repeat(WATCH_DISK_MS, signal, async () => running.size > 0 && isDiskFull()),
