@@ -36,11 +36,13 @@ async function take(client: Client, place: Place, card: Card | null, text: strin
 async function converse(client: Client, place: Place): Promise<number> {
   const keyboard = openKeyboard();
   let exitCode = 0;
+  let hasSent = false;
   for (;;) {
     const { chatId, screen } = place;
     const turn = chatId ? await followChat({ client, chatId, screen, keyboard }) : { card: null };
     if ("exitCode" in turn) return turn.exitCode;
     const { card } = turn;
+    if (hasSent && screen.failed && !isTerminal()) exitCode = 1;
     // Only a person at a terminal has seen a card before they answer it.
     if (card && !isTerminal()) {
       console.error("This card waits for a person, at a terminal or in the browser.");
@@ -50,6 +52,7 @@ async function converse(client: Client, place: Place): Promise<number> {
     const line = await keyboard.ask(card ? "Approve? y, n, or say what to change > " : "> ");
     if (typeof line !== "string") return line.exitCode || exitCode;
     if (!line.trim()) continue;
+    hasSent = true;
     await take(client, place, card, line).catch((error) => {
       if (!(error instanceof TRPCClientError) || !error.data || error.data.code === "INTERNAL_SERVER_ERROR")
         throw error;

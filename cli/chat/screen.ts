@@ -44,10 +44,13 @@ export class Screen {
   private delay: string | null = null;
   /** A message that is on the screen already, as it was typed. */
   typed = false;
+  /** Whether the latest message was followed by a problem. */
+  failed = false;
 
   show({ entries, standing: { busy, card }, text }: ChatUpdate): void {
     for (const entry of entries.filter(({ index }) => index >= this.printed)) {
       this.printed = entry.index + 1;
+      if (entry.kind === "message" || entry.kind === "problem") this.failed = entry.kind === "problem";
       if (entry.kind === "card") this.cardInView = entry.card.id;
       if (entry.kind === "reply") this.finishReply(entry);
       else if (entry.kind === "message" && this.typed) this.typed = false;
