@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { byRole, call, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
@@ -9,6 +8,7 @@ import { makeRepo, tempDir } from "@/e2e/support/git-fixture";
 import { runCli, spawnCli, untilPrinted } from "@/e2e/support/instance";
 import { moduleFiles, moduleIssue } from "@/e2e/support/node-project";
 import type { RunEvent } from "@/server/core/run/events";
+import { readProcess } from "../support";
 import type { Workload, WorkloadTask } from "./workload";
 
 export interface PlayOptions {
@@ -81,12 +81,6 @@ function countSuiteRuns(events: Played["events"]): number {
       data.work.lease
     );
   }).length;
-}
-
-function readProcess(pid: number | undefined): Pick<Played, "peakMegabytes" | "cpuMs"> {
-  const ticks = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ").slice(11, 15) ?? [];
-  const peak = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1];
-  return { peakMegabytes: Number(peak) / 1024, cpuMs: ticks.reduce((sum, each) => sum + Number(each) * 10, 0) };
 }
 
 /** One run through the real command, queue, sandboxes and git. Only the model is scripted. */
