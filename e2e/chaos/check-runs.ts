@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import type { KeptRequest } from "@/demo/scripted-model/start-scripted-model";
 import type { LoggedRunEvent } from "@/server/core/run/events";
 import { standingOf } from "@/server/core/run/outcome";
 import { pool } from "@/server/platform/db/pool";
@@ -7,7 +6,6 @@ import { loadRun } from "@/server/platform/log/load-run";
 import { readEvents } from "@/server/platform/log/read-events";
 import { runStream } from "@/server/platform/log/streams";
 import { git } from "../support/git-fixture";
-import type { Injected } from "./inject-faults";
 import type { FollowedRun } from "./person";
 
 export interface Broken {
@@ -88,37 +86,4 @@ export async function checkRun(run: StoredRun, undisturbed: StoredRun): Promise<
     if (wrong.length > 0) broken.push({ invariant, detail: `run ${run.runId}: ${JSON.stringify(wrong)}` });
   }
   return broken;
-}
-
-/**
- * Requests that came after the reply to the very same conversation was in the log. One may have been on its way out of
- * a worker when that froze, which no lease can stop; those are `late`.
- */
-export function repeatedRequests(
-  requests: KeptRequest[],
-  runs: StoredRun[],
-  faults: Injected[],
-): { late: number; broken: Broken[] } {
-  const recorded = new Map<string | undefined, number>();
-  for (const { type, data, at } of runs.flatMap(({ events }) => events)) {
-    const parts = type === "turn" && data.turn.kind === "reply" ? data.turn.parts : [];
-    for (const part of parts) if (part.type === "text") recorded.set(part.text, at);
-  }
-  const answered = new Map<string, number>();
-  const found = { late: 0, broken: [] as Broken[] };
-  for (const { role, issue, attempt, messages, reply, receivedAt } of requests) {
-    const conversation = JSON.stringify([role, issue, attempt, messages]);
-    const earlier = answered.get(conversation);
-    const at = reply && "text" in reply ? recorded.get(reply.text) : undefined;
-    if (earlier === undefined && at !== undefined) answered.set(conversation, at);
-    if (earlier === undefined) continue;
-    const froze = ({ kind, from, to }: Injected): boolean =>
-      kind === "freeze-worker" && from < earlier && to <= receivedAt && to > earlier;
-    if (at === undefined && faults.some(froze)) found.late += 1;
-    else {
-      const detail = `${role} of ${issue}, attempt ${attempt}, at ${new Date(receivedAt).toISOString()}`;
-      found.broken.push({ invariant: "no recorded reply is bought again", detail });
-    }
-  }
-  return found;
 }

@@ -17,7 +17,7 @@ function whole(text: string): number {
 const { seed, faults, runs, kinds, apart } = new Command("npm run chaos --")
   .option("--seed <number>", "picks the order, gaps and lengths of the faults", whole, 1)
   .option("--faults <number>", "how many to inject", whole, 200)
-  .option("--runs <number>", "how many runs to keep going at once", whole, 3)
+  .option("--runs <number>", "how many runs to keep going at once", whole, 4)
   .addOption(new Option("--kinds <kind...>", "the kinds to inject").choices(KINDS).default(KINDS, "all"))
   .option("--apart", "let each fault end before the next begins", false)
   .parse()
@@ -31,6 +31,22 @@ function describe(resumptions: Resumption[]): string {
   return `median ${seconds(percentile(times, 0.5))}, longest ${seconds(Math.max(...times))}: ${times.map(seconds).join(", ")}`;
 }
 
+/** Shows what the faults hit. */
+function takenUpAgain({ runs }: ChaosReport): string {
+  const counts = new Map<string | undefined, number>();
+  for (const { events } of runs) {
+    const started = new Set<string>();
+    for (const { type, data } of events) {
+      if (type === "work.ended") started.delete(data.key);
+      if (type !== "work.started") continue;
+      const [kind] = data.key.split(":");
+      if (started.has(data.key)) counts.set(kind, (counts.get(kind) ?? 0) + 1);
+      started.add(data.key);
+    }
+  }
+  return Array.from(counts, (count) => count.join(" ")).join(", ");
+}
+
 function print(report: ChaosReport): void {
   const sum = (count: (run: ChaosReport["runs"][number]) => unknown[]): number => report.runs.flatMap(count).length;
   console.log(`\nSeed ${seed}: ${report.faults.length} faults in ${seconds(performance.now())}`);
@@ -38,6 +54,7 @@ function print(report: ChaosReport): void {
   console.log(`Runs, with the undisturbed one: ${report.runs.length}, with ${sum(({ events }) => events)} events`);
   console.log(`Seen by a follower: ${sum(({ seen }) => seen)}; acts acknowledged: ${sum((run) => run.acknowledged)}`);
   console.log(`Model requests: ${report.requests}; sent late by a worker that had frozen: ${report.lateRequests}`);
+  console.log(`Work that was interrupted and taken up again: ${takenUpAgain(report)}`);
   console.log("From a worker's death until all its work has resumed (target: 15 s)");
   console.log(
     `  with Postgres and the other worker well: ${describe(report.resumptions.filter(({ alone }) => alone))}`,

@@ -1,7 +1,8 @@
 import { seededRandom } from "../support/seeded-random";
 import { CAN_MOUNT } from "../support/small-disk";
 import { checkCluster } from "./check-cluster";
-import { type Broken, checkRun, readStoredRun, repeatedRequests, type StoredRun } from "./check-runs";
+import { checkRequests } from "./check-requests";
+import { type Broken, checkRun, readStoredRun, type StoredRun } from "./check-runs";
 import { type Cluster, startCluster } from "./cluster";
 import { FAULTS, type FaultKind } from "./faults";
 import { type Injected, injectFaults } from "./inject-faults";
@@ -66,7 +67,7 @@ async function disturb(cluster: Cluster, model: ChaosModel, options: ChaosOption
 
   const runs = await Promise.all([...person.runs.values()].map(readStoredRun));
   for (const run of runs) broken.push(...(await checkRun(run, runs[0] ?? run)));
-  const repeated = repeatedRequests(model.requests, runs, faults);
+  const repeated = checkRequests(model.requests, runs, faults);
   return {
     faults,
     runs,

@@ -52,14 +52,20 @@ test("a sandbox that dies is not the coder's failure to write", async () => {
   await expectUnharmed(run);
 });
 
+/** Postgres refuses the next two events of this type, as on a full disk. The result says whether it has. */
+async function refuseTwice(type: string) {
+  const name = `"refuse ${type}"`;
+  await pool().query(`CREATE SEQUENCE ${name};
+    CREATE FUNCTION ${name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+      IF nextval('${name}') <= 2 THEN RAISE disk_full; END IF; RETURN NEW; END $$;
+    CREATE TRIGGER ${name} BEFORE INSERT ON "Event" FOR EACH ROW WHEN (NEW.type = '${type}') EXECUTE FUNCTION ${name}()`);
+  return async () => (await pool().query(`SELECT last_value > 2 AS done FROM ${name}`)).rows[0].done;
+}
+
 test("a reply that has been paid for is kept until Postgres has room for it", async () => {
-  const refuseThrice = `CREATE SEQUENCE tries;
-    CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-      IF nextval('tries') <= 3 THEN RAISE disk_full; END IF; RETURN NEW; END $$;
-    CREATE TRIGGER refuse BEFORE INSERT ON "Event" FOR EACH ROW
-      WHEN (NEW.type = 'model.settled') EXECUTE FUNCTION refuse()`;
-  await expectUnharmed(await startWith(() => pool().query(refuseThrice)));
-  expect((await pool().query("SELECT last_value > 3 AS refused FROM tries")).rows).toEqual([{ refused: true }]);
+  let hasRefused: () => Promise<boolean>;
+  await expectUnharmed(await startWith(async () => (hasRefused = await refuseTwice("model.settled"))));
+  expect(await hasRefused()).toBe(true);
 });
 
 test("leases are renewed while every other connection is taken", async () => {
@@ -69,7 +75,7 @@ test("leases are renewed while every other connection is taken", async () => {
   await pool().query(`DELETE FROM "Worker" WHERE id = 'busy'`);
 });
 
-test("the run's branch and its stored commits outlast a merge that fails, and one that succeeds", async () => {
+test("the run's branch and its stored commits outlast a merge that fails, and one that is repeated", async () => {
   const repo = await nodeRepo();
   const run = await factory.run({ repo, roles: { planner, coder: finish } });
   const { runId, head, branch } = run.outcome;
@@ -83,7 +89,9 @@ test("the run's branch and its stored commits outlast a merge that fails, and on
   expect(await kept()).toEqual([head, 1]);
 
   await rm(join(repo, ".git/index.lock"));
+  const hasRefused = await refuseTwice("run.merged");
   await api.runs.approve({ runId, commit: head });
   await run.until(({ status }) => status === "merged");
   expect([await git(repo, "rev-parse", "main"), ...(await kept())]).toEqual([head, head, 1]);
+  expect([await hasRefused(), (await git(repo, "reflog", "main")).split("\n").length]).toEqual([true, 2]);
 });
