@@ -27,8 +27,7 @@ export function checkName({ stack, name }: Pick<Answers, "stack" | "name">): voi
   const { pattern, rule, isTaken } = LANGUAGES[language];
   if (name.length > MAX_LENGTH)
     throw new MillwrightError("invalid", `The name is over ${MAX_LENGTH} characters. Choose a shorter one.`);
-  // Millwright reads a path that ends in .git as a bare repository's.
-  if (!pattern.test(name) || name.endsWith(".git"))
+  if (!pattern.test(name))
     throw new MillwrightError("invalid", `${JSON.stringify(name)} cannot name a ${label}. ${rule}`);
   if (isTaken(name)) {
     const cause = `"${name}" is a name that the language or one of the project's tools already uses.`;

@@ -49,5 +49,5 @@ export function nextTime(timing: Timing, after: number): number | null {
 
 export function describeTiming(timing: Timing): string {
   const preset = Object.values(PRESETS).find(({ cron }) => cron === timing.cron);
-  return `${preset?.label ?? cronOf(timing).describe()} (${timing.timeZone})`;
+  return `${preset?.label ?? cronOf(timing).describe()?.replace(/\.$/, "")} (${timing.timeZone})`;
 }

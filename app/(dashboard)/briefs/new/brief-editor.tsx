@@ -43,7 +43,7 @@ export function BriefEditor({ text, onChange }: { text: string; onChange: (text:
     });
   return (
     <div className="min-w-0 rounded-lg border border-line-strong shadow-xs">
-      <div className="flex flex-wrap items-center gap-1 rounded-t-lg border-b bg-subtle p-1.5">
+      <div className="flex flex-wrap items-center gap-1 rounded-t-lg border-b bg-subtle p-1.5 max-sm:[&_svg]:hidden">
         <Segmented
           label="Mode"
           value={mode}
