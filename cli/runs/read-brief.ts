@@ -8,6 +8,6 @@ const EXAMPLE = "example:";
 /** From a file, a URL or `example:NAME`. */
 export async function readBrief(source: string): Promise<string> {
   if (source.startsWith(EXAMPLE)) return readExampleBrief(source.slice(EXAMPLE.length)).text;
-  const isUrl = /^https?:\/\//i.test(source);
-  return cleanBrief(await (isUrl ? fetchBrief({ url: source, allowPrivate: true }) : readTextFile(source)));
+  if (/^https?:\/\//i.test(source)) return cleanBrief(await fetchBrief({ url: source, allowPrivate: true }));
+  return cleanBrief(await readTextFile(source), source);
 }

@@ -23,7 +23,7 @@ test("bad input gets one message that names the cause, and leaves nothing behind
   const cases = [
     [{ repo: "/no/such/place" }, /\/no\/such\/place/],
     [{ repo: tempDir() }, /not a git repository/i],
-    [{ brief: await briefFile("\uFEFF \r\n") }, /brief is empty/],
+    [{ brief: await briefFile("\uFEFF \r\n") }, /\.md is empty/],
     [{ brief: "/no/brief.md" }, /brief\.md is not a file/],
     [{ repo: await nodeRepo({ "millwright.yml": "gates: [\n" }) }, /millwright\.yml/],
     [{ env: { MILLWRIGHT_MODEL: "" } }, /No model is set/],

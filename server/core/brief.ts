@@ -4,16 +4,16 @@ import { MillwrightError } from "./errors";
 export const MAX_BRIEF_CHARACTERS = 200_000;
 const MAX_TITLE = 100;
 
-/** A brief as it is stored, however it was saved. */
-export function cleanBrief(text: string): string {
+/** A brief as it is stored, however it was saved. A refusal names its `source`, if that is known. */
+export function cleanBrief(text: string, source = "The brief"): string {
   const brief = text.replace(/\r\n?/g, "\n").trim();
-  if (brief === "") throw new MillwrightError("invalid", "The brief is empty. Write what you want built.");
+  if (brief === "") throw new MillwrightError("invalid", `${source} is empty. Write what you want built.`);
   if (brief.includes("\0"))
-    throw new MillwrightError("invalid", "The brief is not plain text. Save it as Markdown in UTF-8.");
+    throw new MillwrightError("invalid", `${source} is not plain text. Save it as Markdown in UTF-8.`);
   if (brief.length > MAX_BRIEF_CHARACTERS) {
     throw new MillwrightError(
       "invalid",
-      "The brief is longer than 200,000 characters. Split it, or put the bulk in the repository and name the file.",
+      `${source} is longer than 200,000 characters. Split it, or put the bulk in the repository and name the file.`,
     );
   }
   return brief;

@@ -14,8 +14,7 @@ const json = JSON.stringify;
 
 it("reads a file as Windows saves it, and proposes only what it leaves out", async () => {
   const found = await read({
-    "Millwright.yaml":
-      "\uFEFFenv: { PORT: 80 }\r\n\r\nprotected:\r\ngates:\r\n  - name: check\r\n    run:\u00a0make\r\n",
+    "Millwright.yaml": "\uFEFFenv: { PORT: 80 }\r\n\r\nprotected:\rgates:\r\n  - name: check\r\n    run:\u00a0make\r\n",
     "package.json": "{}",
     "package-lock.json": "{}",
   });
