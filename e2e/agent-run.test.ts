@@ -15,9 +15,9 @@ async function runAgent(fields, script, env = {}) {
   return { model, ...(await runCli(["agent", "run", file, "--prompt", "How many?"], options)) };
 }
 
-test("an agent works in an empty sandbox, and its answer is all of standard output", async () => {
+test("an agent works in an empty sandbox, and its answer, without escapes, is all of standard output", async () => {
   const script = steps(call("bash", { command: "echo $PWD $(ls) $((6 * 7))$ANTHROPIC_API_KEY" }), ({ results }) => ({
-    text: results[0].text,
+    text: `\u001b[8m${results[0].text}`,
   }));
   const { model, exitCode, stdout } = await runAgent("model: anthropic:its-own\ntools: [bash]", script);
   expect({ exitCode, stdout }).toEqual({ exitCode: 0, stdout: "/workspace 42" });

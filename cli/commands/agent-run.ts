@@ -7,6 +7,7 @@ import { runStandalone } from "@/workers/agent/roles/standalone";
 import { emptyWorkspaceOptions } from "@/workers/jobs/support/empty-workspace";
 import { openWorkspace } from "@/workers/sandbox/open-workspace";
 import { readTextFile } from "../read-text-file";
+import { plain } from "../runs/terminal";
 
 const MAX_RETRIES = 3;
 const MAX_WAIT_MS = 60_000;
@@ -29,7 +30,7 @@ function modelFor(agent: Agent, file: string): ModelAccess {
 function terminalHost(): AgentHost {
   let isMidLine = false;
   const host = memoryHost((delta) => {
-    process.stdout.write(delta);
+    process.stdout.write(plain(delta));
     if (delta) isMidLine = !delta.endsWith("\n");
   });
   return {
@@ -67,7 +68,7 @@ export async function agentRun({ file, prompt }: { file: string; prompt: string 
           `${reason} Try again after ${new Date(outcome.retryAt).toISOString()}.`,
         );
       }
-      process.stderr.write(`${reason} Trying again.\n`);
+      process.stderr.write(`${plain(reason)} Trying again.\n`);
       await new Promise((resolve) => setTimeout(resolve, waitMs));
     }
   } finally {
