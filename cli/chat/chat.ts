@@ -30,7 +30,7 @@ async function take(client: Client, place: Place, card: Card | null, text: strin
   if (view) place.screen.clear();
   if (view === "open") place.screen = new Screen();
   if (notice) place.screen.print(plain(notice));
-  place.screen.typed = isTerminal() && !notice && !view;
+  place.screen.typed = isTerminal() ? text.trim() : null;
 }
 
 async function converse(client: Client, place: Place): Promise<number> {

@@ -1,6 +1,8 @@
-import { createInterface } from "node:readline";
+import { createInterface, type Key } from "node:readline";
 
-/** The lines of a paste arrive together, and a person's never do. */
+/** Has the terminal mark where a paste starts and ends, since a slow link can deliver it in pieces. */
+const MARK_PASTES = { on: "\u001b[?2004h", off: "\u001b[?2004l" };
+/** In a terminal that marks none, the lines of a paste arrive together, and a person's never do. */
 const PASTE_MS = 20;
 const CTRL_C = 3;
 const CTRL_D = 4;
@@ -24,6 +26,10 @@ function terminalKeyboard(): Keyboard {
         const lines: string[] = [];
         let answer: string | Leave = { exitCode: 0 };
         let timer: NodeJS.Timeout | undefined;
+        let isPasting = false;
+        const onKey = (_: unknown, { name }: Key): void => {
+          if (name?.startsWith("paste-")) isPasting = name === "paste-start";
+        };
         const end = (given: string | Leave): void => {
           answer = given;
           reader.close();
@@ -34,7 +40,7 @@ function terminalKeyboard(): Keyboard {
           reader.setPrompt("");
           clearTimeout(timer);
           // A paste that ends in the middle of a line waits for Enter.
-          timer = setTimeout(() => reader.line || end(lines.join("\n")), PASTE_MS);
+          if (!isPasting) timer = setTimeout(() => reader.line || end(lines.join("\n")), PASTE_MS);
         });
         reader.on("SIGINT", () => {
           const isEmpty = reader.line === "" && lines.length === 0;
@@ -45,9 +51,13 @@ function terminalKeyboard(): Keyboard {
         });
         reader.on("close", () => {
           clearTimeout(timer);
+          input.off("keypress", onKey);
+          output.write(MARK_PASTES.off);
           if (typeof answer !== "string") output.write("\n");
           resolve(answer);
         });
+        input.on("keypress", onKey);
+        output.write(MARK_PASTES.on);
         reader.prompt();
       }),
     whileBusy({ interrupt, end }) {

@@ -14,7 +14,10 @@ const stored = (...entries) => ({
 const reply = (text) => ({ kind: "reply", speaker: "builder", text });
 
 function play(...updates) {
-  const screen = new Screen();
+  return playOn(new Screen(), updates);
+}
+
+function playOn(screen, updates) {
   const printed = [];
   vi.spyOn(console, "log").mockImplementation((line) => printed.push(line, "\n"));
   vi.spyOn(process.stdout, "write").mockImplementation((text) => printed.push(text) > 0);
@@ -40,4 +43,9 @@ test("only a problem since the latest message counts as a failure", () => {
   const [message, problem] = ["message", "problem"].map((kind) => ({ kind, text: kind }));
   expect(play(stored(message, problem)).screen.failed).toBe(true);
   expect(play(stored(message, problem, message)).screen.failed).toBe(false);
+});
+
+test("a message from another window is printed, and the one typed here is not printed again", () => {
+  const messages = ["Theirs", "Mine"].map((text) => ({ kind: "message", text }));
+  expect(playOn(Object.assign(new Screen(), { typed: "Mine" }), [stored(...messages)]).printed).toBe("\n> Theirs\n");
 });

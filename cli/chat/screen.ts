@@ -43,7 +43,7 @@ export class Screen {
   private cardInView: number | null = null;
   private delay: string | null = null;
   /** A message that is on the screen already, as it was typed. */
-  typed = false;
+  typed: string | null = null;
   /** Whether the latest message was followed by a problem. */
   failed = false;
 
@@ -53,7 +53,7 @@ export class Screen {
       if (entry.kind === "message" || entry.kind === "problem") this.failed = entry.kind === "problem";
       if (entry.kind === "card") this.cardInView = entry.card.id;
       if (entry.kind === "reply") this.finishReply(entry);
-      else if (entry.kind === "message" && this.typed) this.typed = false;
+      else if (entry.kind === "message" && entry.text === this.typed) this.typed = null;
       else this.print(draw(entry));
     }
     if (card && card.id !== this.cardInView) this.print(drawCard(card));
