@@ -1,10 +1,11 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { call, steps } from "@/demo/scripted-model/by-role";
 import { CHAT_LIMITS } from "@/server/core/chat/chat";
 import { prisma } from "@/server/platform/db/prisma";
 import { rebuild } from "@/server/platform/projections/rebuild";
 import { agentText } from "../support/agent-text";
 import { api, useFactory } from "../support/factory";
+import { nodeRepo } from "../support/node-project";
 import { addPerson } from "../support/people";
 
 const factory = useFactory();
@@ -79,6 +80,66 @@ test.each([
   expect(lastRequest().role).toBe("builder");
 });
 
+test("a card to save is refused once a project that it did not name uses the agent", async () => {
+  await api.agents.save({ text: agentText("spreading", "First.") });
+  factory.play({ builder: draft("spreading") });
+  const chat = await say("Change it");
+  const { projectId } = await api.projects.add({ origin: await nodeRepo() });
+  await api.agents.cast({ projectId, name: "spreading", as: "coder" });
+  expect((await decide(chat, true)).last).toMatchObject({ decision: "stale" });
+});
+
+test("a card cannot be approved while everything is paused, and waits", async () => {
+  factory.play({ builder: draft("patient") });
+  const chat = await say("An agent, please");
+  await api.health.pause({ paused: true });
+  onTestFinished(() => api.health.pause({ paused: false }));
+  const approving = api.chats.decide({ chatId: chat.chatId, card: chat.card.id, approve: true });
+  await expect(approving).rejects.toThrow("Everything is paused");
+  expect((await decide(chat, false)).last).toMatchObject({ decision: "declined" });
+});
+
+test("a running agent's files are stored once, apart from another's that are alike, and only until it ends", async () => {
+  await api.agents.save({ text: agentText("writer", "Write.") });
+  const write = (content) => call("write", { path: "notes", content });
+  const held = [];
+  factory.play({
+    builder: ({ prompt }) =>
+      prompt.includes("answered") ? { text: "Good." } : call("submit_run", { name: "writer", prompt: "Go" }),
+    writer: steps(write("one"), write("two"), () => new Promise((answer) => held.push(answer))),
+  });
+  const stored = () => prisma().bundle.count({ where: { projectId: "" } });
+  const chats = [await say("Run it"), await say("Run it")];
+  for (const [index, { chatId, card }] of chats.entries()) {
+    await api.chats.decide({ chatId, card: card.id, approve: true });
+    await vi.waitFor(() => expect(held).toHaveLength(index + 1), 60_000);
+    expect(await stored()).toBe(index + 1);
+  }
+  await api.chats.stop({ chatId: chats[0].chatId });
+  expect(await stored()).toBe(1);
+  for (const answer of held) answer({ text: "Written." });
+  expect((await settled(chats[1].chatId)).last.text).toBe("Good.");
+  expect(await stored()).toBe(0);
+});
+
+test("what could not be sent for want of a key reaches the builder with the next message, once", async () => {
+  factory.play({ builder: draft("unheard") });
+  const { chatId } = await say("An agent, please");
+  await api.chats.send({ chatId, text: "/model openai:keyless" });
+  expect((await say("Make it terse", chatId)).last).toMatchObject({ kind: "problem" });
+  await api.chats.send({ chatId, text: "/model default" });
+  factory.play({ builder: { status: 401 } });
+  await say("Try again", chatId);
+  factory.play({ builder: { text: "Done." } });
+  await say("And again", chatId);
+  expect(JSON.stringify(lastRequest().messages).match(/Declined|Make it terse|Try again|And again/g)).toEqual([
+    "Declined",
+    "Make it terse",
+    "Try again",
+    "And again",
+  ]);
+});
+
 test("a conversation is its person's alone, and the first owner shares the command line's", async () => {
   factory.play({ builder: { text: "Hello." } });
   const owner = await addPerson({ role: "owner" });
@@ -100,6 +161,12 @@ test("a conversation is its person's alone, and the first owner shares the comma
   const local = await say("From the terminal");
   expect((await settled(local.chatId, owner.api)).entries).toEqual(local.entries);
   expect((await admin.api.chats.list()).map(({ id }) => id)).toEqual([chatId]);
+
+  // Whoever takes over as owner inherits none of them.
+  await prisma().user.update({ where: { id: admin.id }, data: { role: "owner" } });
+  await prisma().user.update({ where: { id: owner.id }, data: { role: "admin" } });
+  expect((await admin.api.chats.list()).map(({ id }) => id)).toEqual([chatId]);
+  await expect(settled(chatId)).rejects.toMatchObject({ code: "NOT_FOUND" });
 });
 
 test("commands choose the model and the language, and only /reset makes the builder forget", async () => {
@@ -112,6 +179,7 @@ test("commands choose the model and the language, and only /reset makes the buil
   expect(lastRequest().prompt).toContain("the language of the person's latest message");
 
   await expect(command("/model antropic:x")).rejects.toThrow("is not a model");
+  await expect(command("/model openai small")).rejects.toThrow("has no spaces");
   await expect(command("/provider openai")).rejects.toThrow("/provider openai MODEL");
   await expect(command("/lang <b>")).rejects.toThrow("Name a language");
   await command("/provider openai small");

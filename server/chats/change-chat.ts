@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Actor } from "@/server/core/actor";
-import { CHAT_LIMITS, chatIdOf, newChat } from "@/server/core/chat/chat";
+import { CHAT_LIMITS, chatIdOf } from "@/server/core/chat/chat";
 import { projectSettingsSchema } from "@/server/core/project-settings";
 import { repoSettingsSchema } from "@/server/core/repo-settings";
 import { event } from "@/server/core/run/events";
@@ -16,10 +16,9 @@ async function startChat(by: Actor): Promise<string> {
   const id = chatIdOf(randomBytes(6).toString("hex"));
   const policy = projectSettingsSchema.parse({ runTokens: CHAT_LIMITS.tokens, runUsd: CHAT_LIMITS.usd });
   const settings = repoSettingsSchema.parse({});
-  await startRun(
-    { id, projectId: "", title: "", brief: "", branch: "", policy, autoSign: false, chat: newChat(), by },
-    [event("run.surveyed", { defaultBranch: "", base: "", settings, proposed: false, hasCode: false, governance: [] })],
-  );
+  await startRun({ id, projectId: "", title: "", brief: "", branch: "", policy, autoSign: false, by }, [
+    event("run.surveyed", { defaultBranch: "", base: "", settings, proposed: false, hasCode: false, governance: [] }),
+  ]);
   return id;
 }
 

@@ -1,17 +1,20 @@
 import { findAgent } from "@/server/agents/read-agents";
+import { castingsWith } from "@/server/agents/read-casting";
 import { saveAgent } from "@/server/agents/save-agent";
 import type { Actor } from "@/server/core/actor";
 import type { Card } from "@/server/core/chat/chat";
 import { decided, waitingCard } from "@/server/core/chat/chat-acts";
 import { isMillwrightError } from "@/server/core/errors";
 import { changeChat, type Seat } from "./change-chat";
+import { checkCanWork } from "./check-can-work";
 
-/** The version that was saved or may run, or null if the agent is no longer the one that the card showed. */
+/** The version that was saved or may run, or null if the agent, or where it works, is no longer what the card showed. */
 async function honour(card: Card, actor: Actor): Promise<number | null> {
   const current = await findAgent({ name: card.name });
   if (card.kind === "run") return current?.number === card.number ? card.number : null;
   // The library and the conversation are two logs, so a crash can fall between the save and its record here.
   if (current?.text === card.text) return current.number;
+  if ((await castingsWith(card.name)).some(({ project }) => !card.projects.includes(project))) return null;
   try {
     return (await saveAgent({ actor, text: card.text, basedOn: card.number })).number;
   } catch (error) {
@@ -26,6 +29,7 @@ export async function decideCard({
   approve,
   ...seat
 }: Seat & { card: number; approve: boolean }): Promise<void> {
+  if (approve) await checkCanWork();
   await changeChat(seat, async (run) => {
     const card = waitingCard(run, id);
     if (!approve) return [decided(card, "declined", seat.actor)];

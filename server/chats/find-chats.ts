@@ -11,10 +11,10 @@ export interface ListedChat {
   updatedAt: Date;
 }
 
-/** The command line without a token has no account. It shares its conversations with the instance's first owner. */
+/** The command line without a token has no account. It shares its conversations with the first, while that is an owner's. */
 async function ownedBy({ id }: Actor): Promise<{ personId: { in: string[] } }> {
-  const owner = await prisma().user.findFirst({ where: { role: "owner" }, orderBy: { createdAt: "asc" } });
-  const pair = [LOCAL_ACTOR.id, ...(owner ? [owner.id] : [])];
+  const first = await prisma().user.findFirst({ orderBy: { createdAt: "asc" } });
+  const pair = [LOCAL_ACTOR.id, ...(first?.role === "owner" ? [first.id] : [])];
   return { personId: { in: pair.includes(id) ? pair : [id] } };
 }
 

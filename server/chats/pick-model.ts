@@ -18,19 +18,26 @@ function providerOf(id: string): string {
   return parseModelId(id).provider;
 }
 
+/** A model's name shows in everyone's analytics, so a sentence after the command must not become one. */
+function modelId(id: string): string {
+  if (/\s/.test(id)) throw new MillwrightError("invalid", "A model's name has no spaces. Write NAME or PROVIDER:NAME.");
+  return modelIdSchema.parse(id);
+}
+
 /** A name alone keeps the provider. Ollama's names hold a colon, which anywhere else is a mistyped provider. */
 export function modelNamed(given: string, current: string | null): string {
   const provider = current && providerOf(current);
   const isWhole = PROVIDERS.some((each) => given.toLowerCase().startsWith(`${each}:`));
   const isName = provider && !isWhole && (provider === "openai-compatible" || !given.includes(":"));
-  return modelIdSchema.parse(isName ? `${provider}:${given}` : given);
+  return modelId(isName ? `${provider}:${given}` : given);
 }
 
 export function modelAtProvider(given: string, known: string[]): string {
   const [first = "", ...name] = given.split(/\s+/);
   const provider = PROVIDERS.find((each) => each === first.toLowerCase());
   if (!provider) throw new MillwrightError("invalid", `That is not a provider. Use ${PROVIDERS.join(", ")}.`);
-  const id = name.length > 0 ? `${provider}:${name.join(" ")}` : known.find((each) => providerOf(each) === provider);
-  if (id) return modelIdSchema.parse(id);
+  if (name.length > 0) return modelId(`${provider}:${name.join(" ")}`);
+  const id = known.find((each) => providerOf(each) === provider);
+  if (id) return id;
   throw new MillwrightError("invalid", `Settings names no model of ${provider}. Name one: /provider ${provider} MODEL`);
 }

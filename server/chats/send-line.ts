@@ -2,9 +2,8 @@ import { CHAT_LIMITS } from "@/server/core/chat/chat";
 import { say } from "@/server/core/chat/chat-acts";
 import { MillwrightError } from "@/server/core/errors";
 import { storable } from "@/server/core/storable";
-import { liveWorkers } from "@/server/platform/queue/leases";
-import { isEverythingPaused } from "@/server/runs/everything-paused";
 import { changeChat, type Seat } from "./change-chat";
+import { checkCanWork } from "./check-can-work";
 import { type Answer, runSlashCommand } from "./slash-commands";
 
 /** Takes whatever a person typed, in the browser or the terminal: a command, or a message for the builder. */
@@ -17,15 +16,6 @@ export async function sendLine({ text: typed, ...seat }: Seat & { text: string }
   if (!text) throw new MillwrightError("invalid", "The message is empty. Describe an agent, or type /help.");
   const answer = await runSlashCommand(seat, text);
   if (answer) return answer;
-  if (await isEverythingPaused())
-    throw new MillwrightError(
-      "unavailable",
-      "Everything is paused. Resume it on the Health page, and send that again.",
-    );
-  if ((await liveWorkers()) === 0)
-    throw new MillwrightError(
-      "unavailable",
-      "No worker is running. Start one with `millwright worker`, and send that again.",
-    );
+  await checkCanWork();
   return { chatId: await changeChat(seat, (run) => say(run, { text, by: seat.actor })) };
 }

@@ -46,3 +46,7 @@ export interface CompactionTurn {
 
 /** One step of a conversation. Each is logged once; a request is rebuilt from them. */
 export type Turn = PromptTurn | ReplyTurn | ResultTurn | CompactionTurn;
+
+export function textOf({ parts }: Pick<ReplyTurn, "parts">): string {
+  return parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+}

@@ -1,7 +1,6 @@
 import { storable } from "@/server/core/storable";
-import type { Turn } from "@/server/core/turn";
+import { type Turn, textOf } from "@/server/core/turn";
 import { CHARACTERS_PER_TOKEN, tokensIn, transcriptOf, turnTokens } from "./context-size";
-import { textOf } from "./conversation";
 import { type Caller, meteredCall, type Stop } from "./metered-call";
 import { userMessage } from "./model/build-prompt";
 import { keepBothEnds } from "./tools/cut-output";

@@ -33,7 +33,3 @@ export function promptIndex(turns: readonly Turn[], id: string): number {
 export function systemOf(turns: readonly Turn[]): string | undefined {
   return turns.findLast((turn): turn is PromptTurn => turn.kind === "prompt" && turn.system !== undefined)?.system;
 }
-
-export function textOf({ parts }: Pick<ReplyTurn, "parts">): string {
-  return parts.map((part) => (part.type === "text" ? part.text : "")).join("");
-}

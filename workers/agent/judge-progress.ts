@@ -1,6 +1,6 @@
-import type { Turn } from "@/server/core/turn";
+import { type Turn, textOf } from "@/server/core/turn";
 import type { AgentOutcome } from "./agent-host";
-import { type Exchange, exchangesOf, promptIndex, textOf } from "./conversation";
+import { type Exchange, exchangesOf, promptIndex } from "./conversation";
 import type { Session } from "./session";
 import type { Task } from "./task";
 

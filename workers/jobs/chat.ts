@@ -49,14 +49,14 @@ async function reply(job: ChatJob, step: Step & { kind: "reply" }, empty: Worksp
     ({ name, number, builtIn, agent }) =>
       `${name} (${builtIn ? "built in" : `version ${number}`}): ${agent.description}`,
   );
-  const { message, news } = await reveal(step, job.stream);
+  const { said, news } = await reveal(step, job.stream);
   const part = { role: BUILDER, thread: builderThread(context), agent: builtInAgent("builder") };
   const options = { commit: empty.commit, workspace: READING, model: { id: model }, part };
   const result = await runRole<Proposal | null>(benchFor(job, empty), options, async (session) => {
     const propose = (wish: Wish): Promise<Proposal> =>
       wish.kind === "save" ? proposeSave(wish.text) : proposeRun({ ...wish, model: session.model.id });
     const read = async (name: string): Promise<string> => (await readAgent({ name })).text;
-    const input = { message, news, language, agents, readAgent: read, check: propose };
+    const input = { said, news, language, agents, readAgent: read, check: propose };
     const outcome = await runBuilder(streaming(job, session), input);
     return outcome.kind === "ended"
       ? { ...outcome, ending: outcome.ending && (await propose(outcome.ending)) }
@@ -80,7 +80,8 @@ async function runAgent(job: ChatJob, step: Step & { kind: "run" }, empty: Works
     const commit = await repository.commit({
       tree: await workspace.snapshot(),
       parents: [],
-      message: "Files\n",
+      // No other work may share the commit, whose bundle goes when this work has done with it.
+      message: `${job.work.id}\n`,
       at: 0,
     });
     await bench.recordWith([await repository.bundle(commit, [])], () => [

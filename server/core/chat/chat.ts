@@ -32,7 +32,7 @@ export type Decision = "approved" | "declined" | "stale";
 
 /** What a worker is to do now: get the builder's reply, or run an agent. */
 export type Step = { number: number } & (
-  | { kind: "reply"; news: string[]; message: string }
+  | { kind: "reply"; news: string[]; said: string[] }
   | { kind: "run"; card: RunCard; checkpoint: string | null }
 );
 
@@ -52,10 +52,22 @@ export interface Chat {
   card: Card | null;
   /** What has happened that the builder has not been told. */
   news: string[];
+  /** What the person has said that no model was sent. */
+  unheard: string[];
 }
 
 export function newChat(): Chat {
-  return { model: null, language: null, context: 0, messages: 0, steps: 0, step: null, card: null, news: [] };
+  return {
+    model: null,
+    language: null,
+    context: 0,
+    messages: 0,
+    steps: 0,
+    step: null,
+    card: null,
+    news: [],
+    unheard: [],
+  };
 }
 
 export interface ChatEventData {

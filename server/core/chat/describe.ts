@@ -20,6 +20,6 @@ export function describeDecision({ decision, action, name, number }: ChatEventDa
   const untouched = `${name} was not ${action === "save" ? "saved" : "run"}`;
   if (decision === "declined") return `Declined: ${untouched}.`;
   if (decision === "stale")
-    return `${untouched}, because it has changed since the card was made. Ask the builder for a new card.`;
+    return `${untouched}, because it, or where it works, has changed since the card was made. Ask the builder for a new card.`;
   return action === "save" ? `Saved ${name} as version ${number}.` : `Running ${name}, version ${number}.`;
 }

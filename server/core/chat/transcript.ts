@@ -1,6 +1,6 @@
 import type { LoggedRunEvent } from "../run/events";
 import type { Run } from "../run/state";
-import type { Turn } from "../turn";
+import { type Turn, textOf } from "../turn";
 import { type Card, type Decision, isBuilderThread } from "./chat";
 import { describeDecision } from "./describe";
 import { chatOf } from "./evolve-chat";
@@ -61,7 +61,7 @@ function contentOfTurn(turn: Turn, speaker: string, isBuilder: boolean): Content
       : [];
   }
   if (turn.kind !== "reply") return [];
-  const text = turn.parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+  const text = textOf(turn);
   const calls = turn.parts.flatMap((part): Content[] =>
     part.type === "call" && !isBuilder ? [{ kind: "call", text: describeCall(part.tool, part.input) }] : [],
   );

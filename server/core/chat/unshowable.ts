@@ -1,5 +1,5 @@
-/** Controls, and format characters but for the joiners and direction marks that some scripts need. */
-const HIDDEN = /(?![\n\t\u200C-\u200F])[\p{Cc}\p{Cf}\p{Cs}]/u;
+/** Controls and all that has no shape, but for the joiners, direction marks and selector that scripts and emoji need. */
+const HIDDEN = /(?![\n\t\u061C\u200C-\u200F]|\uFE0F)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/u;
 
 /** A person approves what they see, so a card holds nothing that a screen would hide or obey. */
 export function unshowable(text: string): string | null {

@@ -27,7 +27,6 @@ export interface RunEventData extends ForgeEventData, LibraryEventData, ChatEven
     autoSign: boolean;
     trial?: S.Run["trial"];
     aside?: S.Run["aside"];
-    chat?: S.Run["chat"];
     by: Actor;
   };
   "run.surveyed": S.Survey;

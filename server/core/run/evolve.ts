@@ -1,5 +1,6 @@
 import { create } from "mutative";
 import { POLICY_ID } from "../autonomy/autonomy-settings";
+import { isChatId, newChat } from "../chat/chat";
 import { chatReducers } from "../chat/evolve-chat";
 import { isReady, openQuestion } from "../readiness/readiness";
 import type { Reducers, RunEvent, RunEventData, RunEventType, TypesOf } from "./events";
@@ -18,6 +19,7 @@ import type { Run } from "./state";
 export function newRun({ by, ...filed }: RunEventData["run.filed"], at: number): Run {
   return {
     ...filed,
+    ...(isChatId(filed.id) && { chat: newChat() }),
     filedBy: by,
     filedAt: at,
     updatedAt: at,

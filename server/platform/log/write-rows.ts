@@ -6,6 +6,7 @@ const KEYS = {
   Stream: ["id"],
   Event: ["stream", "seq"],
   Redaction: ["stream", "id"],
+  Bundle: ["projectId", "commit"],
   Pass: ["projectId", "key"],
   Setting: ["key"],
   Project: ["id"],

@@ -99,7 +99,7 @@ export function projectRunEvents(
 export function projectRunState(before: Run | null, run: Run): Write[] {
   if (before === run) return [];
   if (run.aside) return [projectAside(before, run, run.aside)];
-  if (run.chat) return [projectChat(run)];
+  if (run.chat) return projectChat(before, run);
   const { id: runId, projectId } = run;
   const findings = changed(before?.findings, run.findings);
   const closed = Object.keys(before?.inbox ?? {}).filter((key) => !run.inbox[key]);

@@ -13,8 +13,8 @@ const MAX_NEWS_CHARACTERS = 20_000;
 export type Wish = { kind: "save"; text: string } | { kind: "run"; name: string; prompt: string };
 
 export interface BuilderInput {
-  /** Empty where only the news calls for a reply. */
-  message: string;
+  /** The person's messages: none where only the news calls for a reply. */
+  said: string[];
   news: string[];
   language: string | null;
   /** A line for each. */
@@ -52,7 +52,7 @@ export function runBuilder(session: Session, input: BuilderInput): Promise<Agent
   return runTask<Wish | null>(session, {
     role: "builder",
     material: [section("agents", bullets(input.agents)), section("language", language)],
-    request: paragraphs(section("factory", keepBothEnds(input.news.join("\n"), MAX_NEWS_CHARACTERS)), input.message),
+    request: paragraphs(section("factory", keepBothEnds(input.news.join("\n"), MAX_NEWS_CHARACTERS)), ...input.said),
     workingTools: [],
     extraTools: [
       defineTool({
