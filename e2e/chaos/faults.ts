@@ -29,7 +29,7 @@ async function kill({ cluster, until, take, landed }: Stage, part: "web" | "post
   process.kill(pid, "SIGKILL");
   landed();
   await until(() => (cluster.pidOf(part) ?? pid) !== pid);
-  await until(() => (part === "web" ? cluster.api.views.runs.query({ limit: 1 }) : pool().query("SELECT")));
+  await until<unknown>(() => (part === "web" ? cluster.api.views.runs.query({ limit: 1 }) : pool().query("SELECT")));
 }
 
 async function fill({ luck, landed }: Stage, disk: SmallDisk | undefined): Promise<void> {

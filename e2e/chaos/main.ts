@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { percentile } from "@/bench/support";
-import { withInterruption } from "@/cli/instance/interruption";
+import { Interrupted, withInterruption } from "@/cli/instance/interruption";
 import { logger } from "@/server/platform/logger";
 import { CAN_MOUNT } from "../support/small-disk";
 import { type ChaosReport, KINDS, runChaos } from "./run-chaos";
@@ -76,6 +76,10 @@ const report = await withInterruption((interrupted) => {
     ...{ seed, kinds, apart, count: faults, atOnce: runs, signal: stop.signal, logFile: join(folder, "log") },
     onLanded: ({ kind, part = "", from }) => console.error(new Date(from).toISOString(), ++landed, kind, part),
   });
+}).catch((error) => {
+  if (!(error instanceof Interrupted)) throw error;
+  rmSync(folder, { recursive: true });
+  process.exit(error.exitCode);
 });
 print(report);
 if (report.broken.length > 0) {

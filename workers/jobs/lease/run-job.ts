@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { isMillwrightError, messageOf } from "@/server/core/errors";
 import { event, type RunEvent } from "@/server/core/run/events";
 import type { Run, Work } from "@/server/core/run/state";
@@ -42,6 +43,8 @@ export function runJob(
   const key = taskKey(work.task);
   const stream = runStream(run.id);
   const controller = new AbortController();
+  // Each gate, workspace and command of the job listens, so Node's warning at 11 would be a false alarm.
+  setMaxListeners(0, controller.signal);
   /** Aborts when the worker gives the job up, and no longer waits for the database on its behalf. */
   const patience = new AbortController();
   const checkDisk = watchDisk();
