@@ -8,8 +8,9 @@ import { plural } from "@/app/_lib/format";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Section } from "@/app/_ui/card";
-import { Checkbox, Field, Select, Textarea } from "@/app/_ui/inputs";
+import { Checkbox, Field, Textarea } from "@/app/_ui/inputs";
 import { Page } from "@/app/_ui/page-frame";
+import { ProjectSelect } from "@/app/_ui/project-select";
 import { Row, Rows } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
@@ -39,13 +40,7 @@ function NewComparison(): ReactNode {
         }}
       >
         <Field label="Project">
-          <Select value={projectId} onChange={({ target }) => choose(target.value)}>
-            {projects.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
-          </Select>
+          <ProjectSelect required value={projectId} onChange={({ target }) => choose(target.value)} />
         </Field>
         <fieldset className="grid max-h-64 gap-2 overflow-y-auto">
           <legend className="mb-1.5 font-medium">Signed plans</legend>

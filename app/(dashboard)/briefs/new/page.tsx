@@ -9,8 +9,9 @@ import { useCan } from "@/app/_lib/use-me";
 import { useUrlState } from "@/app/_lib/use-url-state";
 import { Button, ButtonLink } from "@/app/_ui/button";
 import { Form } from "@/app/_ui/form";
-import { Checkbox, Field, Input, Select, Textarea } from "@/app/_ui/inputs";
+import { Checkbox, Field, Input, Textarea } from "@/app/_ui/inputs";
 import { Page } from "@/app/_ui/page-frame";
+import { ProjectSelect } from "@/app/_ui/project-select";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import type { Contract } from "@/server/core/contract";
 import { PRESETS } from "@/server/core/recurring/presets";
@@ -138,19 +139,14 @@ function BriefForm({ projects }: { projects: { id: string; name: string }[] }): 
     >
       <div className="grid gap-4 sm:grid-cols-[14rem_1fr]">
         <Field label="Project">
-          <Select
+          <ProjectSelect
+            required
             value={projectId}
             onChange={({ target }) => {
               setLinked("");
               change({ projectId: target.value });
             }}
-          >
-            {projects.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
-          </Select>
+          />
         </Field>
         <Field label="Title">
           <Input

@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
@@ -8,6 +8,7 @@ import { Button } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select, Textarea } from "@/app/_ui/inputs";
+import { ProjectSelect } from "@/app/_ui/project-select";
 import { type Environment, type PrivateRegistry, registryId } from "@/server/core/environment";
 import { type Project, useProject } from "../use-project";
 import { Check } from "./check";
@@ -75,7 +76,6 @@ function Registries({ projectId, registries }: Props): ReactNode {
 }
 
 function References({ projectId, references }: Props): ReactNode {
-  const others = useQuery(trpc.projects.list.queryOptions()).data?.filter(({ id }) => id !== projectId);
   const update = useMutation(trpc.environments.setReference.mutationOptions({ meta: { success: "Updated" } }));
   const items = references.map(({ name, origin, commit, projectId: referenceId }) => ({
     id: name,
@@ -98,13 +98,7 @@ function References({ projectId, references }: Props): ReactNode {
       }
     >
       <Field label="Project" hint="Whoever can see this project's runs may come to read its files.">
-        <Select name="project" required>
-          {others?.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
-            </option>
-          ))}
-        </Select>
+        <ProjectSelect except={projectId} name="project" required />
       </Field>
       <Field label="Name">
         <Input name="name" placeholder="design-system" required />
