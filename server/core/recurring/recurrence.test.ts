@@ -41,6 +41,12 @@ test.each(["", "Berlin"])("the time zone %j is refused", (zone) => {
   expect(() => parse("daily", zone)).toThrow(/not a time zone/);
 });
 
+test("an abbreviation is refused, as BST would mean Dhaka; a zone keeps the name that it was given", () => {
+  for (const zone of ["BST", "est"]) expect(() => parse("daily", zone)).toThrow(/abbreviation/);
+  const kept = ["UTC", "Asia/Kolkata", "Europe/Kyiv"];
+  expect(kept.map((zone) => parse("daily", zone).timeZone)).toEqual(kept);
+});
+
 test("a time of day comes once on the days that the clocks change", () => {
   const timing = parse("30 2 * * *", "Europe/Berlin");
   expect(times(timing, "2027-03-27T00:00Z", 3)).toEqual(["03-27T01:30", "03-28T01:00", "03-29T00:30"]);

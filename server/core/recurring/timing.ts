@@ -15,11 +15,18 @@ function cronOf({ cron, timeZone }: Timing): Cron {
   return new Cron(cron, { timezone: timeZone, mode: "5-part", fixedTimeRule: "no-wildcard" });
 }
 
-function parseTimeZone(timeZone: string): string {
+function parseTimeZone(given: string): string {
+  const timeZone = given.trim();
+  const refuse = (cause: string): MillwrightError =>
+    new MillwrightError("invalid", `"${timeZone}" ${cause}. Give one such as Europe/Berlin or UTC.`);
+  // Intl takes BST for Dhaka, and EST for Panama.
+  if (/^(?!UTC|GMT)[a-z]{3}$/i.test(timeZone)) throw refuse("is an abbreviation, not a time zone");
   try {
-    return new Intl.DateTimeFormat("en", { timeZone: timeZone.trim() }).resolvedOptions().timeZone;
+    const resolved = new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
+    // It also brings back old names, such as Calcutta, so only its letter case is taken.
+    return resolved.toLowerCase() === timeZone.toLowerCase() ? resolved : timeZone;
   } catch {
-    throw new MillwrightError("invalid", `"${timeZone}" is not a time zone. Give one such as Europe/Berlin or UTC.`);
+    throw refuse("is not a time zone");
   }
 }
 
