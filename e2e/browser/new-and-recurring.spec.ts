@@ -85,6 +85,10 @@ test("a project is made; an example brief recurs; its run is reported", async ({
   await expect(page.getByText("1 failed attempt")).toBeVisible();
   await expect(page.getByRole("link", { name: /^<b>Note<\/b> \[x\]/ })).toHaveCount(2);
   await inspect(page, "period-report");
+  await page.getByLabel("First day").fill("2020-01-01");
+  await expect(page.getByText("at most 366 days")).toBeVisible();
+  await page.getByRole("link", { name: "Reports" }).click();
+  await expect(page.getByLabel("First day")).not.toHaveValue("2020-01-01");
   await page.goto(`/runs/${lastRun.id}`);
   await press(page, "Run actions");
   await page.getByRole("menuitem", { name: "Report" }).click();

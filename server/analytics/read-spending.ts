@@ -1,27 +1,16 @@
+import { type Cost, sumCosts } from "@/server/core/cost";
 import { Prisma } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { inProjectsSql } from "@/server/platform/trpc/project-scope";
 import type { Period } from "./period";
 
-export interface Spent {
-  /** Of the calls whose price is known. */
-  usd: number;
-  tokens: number;
-  calls: number;
-  unpricedCalls: number;
-}
-export type Share = Spent & { name: string; runId?: string; detail?: string };
-type Cell = Spent & Record<"day" | "role" | "model" | "provider", string>;
+export type Share = Cost & { name: string; runId?: string; detail?: string };
+type Cell = Cost & Record<"day" | "role" | "model" | "provider", string>;
 
-export type Spending = { total: Spent } & Record<"day" | "run" | "issue" | "role" | "model" | "provider", Share[]>;
+export type Spending = { total: Cost } & Record<"day" | "run" | "issue" | "role" | "model" | "provider", Share[]>;
 
 const TOP = 10;
 export const SUMS = Prisma.sql`sum(usd)::float AS usd, sum(tokens) AS tokens, sum(calls)::float AS calls, sum("unpricedCalls")::float AS "unpricedCalls"`;
-
-function sum(parts: Spent[]): Spent {
-  const of = (field: keyof Spent): number => parts.reduce((total, part) => total + part[field], 0);
-  return { usd: of("usd"), tokens: of("tokens"), calls: of("calls"), unpricedCalls: of("unpricedCalls") };
-}
 
 /** Spending in a period: by day, and the dearest of each other kind. */
 export async function readSpending({ days, projectIds }: Period): Promise<Spending> {
@@ -33,7 +22,7 @@ export async function readSpending({ days, projectIds }: Period): Promise<Spendi
       GROUP BY "Spending".day, role, model, provider`,
     // One pass serves both lists, as a run's sum is that of its issues. A whole run's row has no key.
     // The builder's conversations have no project, and are no runs.
-    prisma().$queryRaw<(Spent & { runId: string; title: string; issueKey: string | null })[]>`
+    prisma().$queryRaw<(Cost & { runId: string; title: string; issueKey: string | null })[]>`
       WITH issues AS (SELECT "runId", "issueKey", ${SUMS} FROM ${rows} AND "projectId" <> '' GROUP BY 1, 2)
       SELECT s.*, (SELECT title FROM "Run" WHERE id = s."runId") FROM (
         (SELECT * FROM issues WHERE "issueKey" <> '' ${dearest})
@@ -45,11 +34,11 @@ export async function readSpending({ days, projectIds }: Period): Promise<Spendi
     issueKey ? { ...spent, name: issueKey, detail: title } : [],
   );
   const shares = (field: "day" | "role" | "model" | "provider", names: string[]): Share[] =>
-    names.map((name) => ({ name, ...sum(cells.filter((cell) => cell[field] === name)) }));
+    names.map((name) => ({ name, ...sumCosts(cells.filter((cell) => cell[field] === name)) }));
   const by = (field: "role" | "model" | "provider"): Share[] =>
     shares(field, [...new Set(cells.map((cell) => cell[field]))]).sort((a, b) => b.usd - a.usd || b.tokens - a.tokens);
   return {
-    total: sum(cells),
+    total: sumCosts(cells),
     day: shares("day", days),
     run,
     issue,

@@ -46,7 +46,7 @@ export async function readPeriodFacts(
       GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT ${MOST_RETRIED}`,
     database.$queryRaw<PeriodFacts["dailySpending"]>`SELECT day::text, ${SUMS} FROM ${spent} GROUP BY "Spending".day`,
     database.$queryRaw<PeriodFacts["spending"]>`
-      SELECT coalesce(${projectName}, 'No project') AS project, role, model, ${SUMS} FROM ${spent}
+      SELECT "projectId", ${projectName} AS project, role, model, ${SUMS} FROM ${spent}
       GROUP BY "projectId", role, model`,
   ]);
   return { from, to, filed, medianReadyMs: median.ms, newest, merged, failures, mostRetried, dailySpending, spending };

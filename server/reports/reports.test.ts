@@ -55,8 +55,17 @@ test("a period holds its own days, and only the projects that the reader sees", 
     expect(markdown).toContain(line);
   expect(markdown).not.toMatch(/hidden|Before|After|Trial/i);
 
-  expect((await local.reports.period(period)).markdown).toContain("| Hidden | 1 | 100 | $7.00 |");
+  expect((await local.reports.period(period)).markdown).toContain(`${hidden.id}>) | 1 | 100 | $7.00 |`);
   expect((await local.reports.period({ ...period, projectId: shop.id })).markdown).not.toMatch(/hidden/i);
+});
+
+test("two projects of one name have a cost each", async () => {
+  const projects = await Promise.all([projectRow("api"), projectRow("api")]);
+  for (const [index, { id: projectId }] of projects.entries())
+    await spend(await runRow({ projectId }), "2024-05-01", index + 1);
+  const { markdown } = await local.reports.period({ to: "2024-05-01" });
+  for (const [index, { id }] of projects.entries())
+    expect(markdown).toContain(`/projects/${id}>) | 1 | 100 | $${index + 1}.00 |`);
 });
 
 test("thousands of runs are all counted, by month, and the newest are listed", async () => {

@@ -6,7 +6,8 @@ import { useUrlState } from "@/app/_lib/use-url-state";
 import { Section, Stat } from "@/app/_ui/card";
 import { EmptyState } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
-import type { Share, Spent } from "@/server/analytics/read-spending";
+import type { Share } from "@/server/analytics/read-spending";
+import type { Cost } from "@/server/core/cost";
 import { type Bar, BarList, Columns } from "./charts";
 
 type Summary = Outputs["analytics"]["summary"];
@@ -25,7 +26,7 @@ const MEANINGS: Record<string, string> = {
 };
 const dayFormat = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
 
-function cost({ usd, calls, unpricedCalls }: Spent): string {
+function cost({ usd, calls, unpricedCalls }: Cost): string {
   if (unpricedCalls === 0) return formatUsd(usd);
   return unpricedCalls === calls ? formatUsd(null) : `${formatUsd(usd)}+`;
 }

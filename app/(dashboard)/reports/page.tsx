@@ -2,7 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { saveMarkdown } from "@/app/_lib/save-markdown";
 import { type Outputs, trpc } from "@/app/_lib/trpc";
 import { useUrlState } from "@/app/_lib/use-url-state";
@@ -59,13 +59,20 @@ function DayInput({
   day: string;
   onChange: (day: string) => void;
 }): ReactNode {
-  // It is empty while a part is being typed, which must not bring back the default.
+  const input = useRef<HTMLInputElement>(null);
+  // It follows the address, but not while it is typed in: half a date is no day, and must be left as it is.
+  useEffect(() => {
+    if (input.current && input.current !== document.activeElement) input.current.value = day;
+  }, [day]);
   return (
     <Input
+      ref={input}
+      required
       type="date"
+      min="2000-01-01"
+      max="9999-12-31"
       aria-label={label}
-      defaultValue={day}
-      onChange={({ target }) => target.value && onChange(target.value)}
+      onChange={({ target }) => target.validity.valid && onChange(target.value)}
       className="w-36"
     />
   );

@@ -1,18 +1,18 @@
+import { type Cost, sumCosts } from "../cost";
 import { formatDuration, formatUsd, plural } from "../format";
 import type { Failure } from "../run/state";
 import type { ReportPeriod } from "./period";
 import {
   CAUSES,
-  type Cost,
   costTable,
   costText,
   count,
   documentOf,
   issuePath,
   type Link,
+  roleAndModelTables,
   section,
   statusText,
-  sumCosts,
   table,
   text,
   timeOf,
@@ -39,7 +39,7 @@ export interface PeriodFacts extends ReportPeriod {
   failures: { day: string; cause: Failure["cause"]; counted: boolean; count: number }[];
   mostRetried: { runId: string; title: string; key: string; count: number }[];
   dailySpending: (Cost & { day: string })[];
-  spending: (Cost & { project: string; role: string; model: string })[];
+  spending: (Cost & { projectId: string; project: string | null; role: string; model: string })[];
 }
 
 function total(groups: { count: number }[]): number {
@@ -106,11 +106,11 @@ function runTable({ newest, filed }: PeriodFacts, link: Link): string {
 
 export function periodReport(facts: PeriodFacts, link: Link): string {
   const { from, to, project, spending } = facts;
-  const costs = [
-    project ? "" : costTable(spending, "project", "Project"),
-    costTable(spending, "role", "Role"),
-    costTable(spending, "model", "Model"),
-  ];
+  // By link, as two projects may have one name.
+  const byProject = costTable("Project", spending, (part) =>
+    part.project === null ? "No project" : link(part.project, `/projects/${part.projectId}`),
+  );
+  const costs = [project ? "" : byProject, ...roleAndModelTables(spending)];
   return documentOf([
     `# Report: ${from === to ? from : `${from} to ${to}`}`,
     summary(facts, link),

@@ -1,3 +1,4 @@
+import { type Cost, sumCosts } from "../cost";
 import { markdownText } from "../evidence/markdown-text";
 import { formatUsd } from "../format";
 import type { Failure } from "../run/state";
@@ -5,14 +6,6 @@ import type { Failure } from "../run/state";
 /** A longer table is cut, so that a report stays quick to read and to draw. */
 export const MAX_ROWS = 200;
 const MAX_CELL = 160;
-
-export interface Cost {
-  /** Of the calls whose price is known. */
-  usd: number;
-  tokens: number;
-  calls: number;
-  unpricedCalls: number;
-}
 
 export const CAUSES: Record<Failure["cause"], string> = {
   contract: "Contract check",
@@ -58,11 +51,6 @@ export function costText({ usd, unpricedCalls }: Pick<Cost, "usd" | "unpricedCal
   return usd >= 0.01 ? `Unknown, at least ${formatUsd(Math.floor(usd * 100 + 1e-6) / 100)}` : "Unknown";
 }
 
-export function sumCosts(parts: Cost[]): Cost {
-  const sum = (field: keyof Cost): number => parts.reduce((total, part) => total + part[field], 0);
-  return { usd: sum("usd"), tokens: sum("tokens"), calls: sum("calls"), unpricedCalls: sum("unpricedCalls") };
-}
-
 /** Cells are Markdown already. `total` is how many rows there are, where only the first were read. */
 export function table(head: string[], rows: string[][], total = rows.length): string {
   if (rows.length === 0) return "";
@@ -71,18 +59,21 @@ export function table(head: string[], rows: string[][], total = rows.length): st
   return lines.join("\n") + (total > shown.length ? `\n\n${count(total - shown.length)} more are not shown.` : "");
 }
 
-/** `parts` summed by one of their fields, the dearest first. */
-export function costTable<Field extends string>(
-  parts: (Cost & Record<Field, string>)[],
-  field: Field,
-  heading: string,
-): string {
+/** `parts` summed by the Markdown that names each, the dearest first. */
+export function costTable<Part extends Cost>(heading: string, parts: Part[], nameOf: (part: Part) => string): string {
   const sums = new Map<string, Cost>();
-  for (const part of parts) sums.set(part[field], sumCosts([part, sums.get(part[field]) ?? sumCosts([])]));
+  for (const part of parts) {
+    const name = nameOf(part);
+    sums.set(name, sumCosts([part, sums.get(name) ?? sumCosts([])]));
+  }
   const rows = [...sums]
     .sort(([first, a], [second, b]) => b.usd - a.usd || b.tokens - a.tokens || first.localeCompare(second))
-    .map(([name, sum]) => [text(name), count(sum.calls), count(sum.tokens), costText(sum)]);
+    .map(([name, sum]) => [name, count(sum.calls), count(sum.tokens), costText(sum)]);
   return table([heading, "Calls", "Tokens", "Cost"], rows);
+}
+
+export function roleAndModelTables(parts: (Cost & { role: string; model: string })[]): string[] {
+  return [costTable("Role", parts, ({ role }) => text(role)), costTable("Model", parts, ({ model }) => text(model))];
 }
 
 export function section(title: string, blocks: string[], empty = ""): string {

@@ -1,3 +1,4 @@
+import type { Cost } from "../cost";
 import { markdownCode } from "../evidence/markdown-text";
 import { formatDuration, plural } from "../format";
 import { issuesInOrder } from "../run/lookup";
@@ -5,13 +6,12 @@ import { standingOf } from "../run/outcome";
 import type { Run } from "../run/state";
 import {
   CAUSES,
-  type Cost,
-  costTable,
   costText,
   count,
   documentOf,
   issuePath,
   type Link,
+  roleAndModelTables,
   section,
   statusText,
   table,
@@ -77,7 +77,6 @@ function retryTable(run: Run, link: Link): string {
 export function runReport(facts: RunFacts, link: Link): string {
   const { run, acts, spending } = facts;
   const needs = Object.values(run.inbox).map(({ title, detail }) => [text(title), text(detail)]);
-  const costs = [costTable(spending, "role", "Role"), costTable(spending, "model", "Model")];
   return documentOf([
     `# Report: ${text(run.title)}`,
     summary(facts, link),
@@ -85,6 +84,6 @@ export function runReport(facts: RunFacts, link: Link): string {
     section("Timeline", [timelineTable(run, acts)]),
     section("Issues", [issueTable(run, link)], "No plan has been signed."),
     section("Retries", [retryTable(run, link)], "No attempt failed."),
-    section("Cost", costs, "No model was called."),
+    section("Cost", roleAndModelTables(spending), "No model was called."),
   ]);
 }
