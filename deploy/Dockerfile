@@ -18,6 +18,8 @@ RUN --mount=from=build,source=/tmp,target=/packed \
   npm install --global --no-audit --no-fund /packed/millwright-*.tgz && npm cache clean --force
 RUN useradd --create-home --home-dir /var/lib/millwright --uid 10001 millwright
 USER millwright
+# A volume that is mounted here takes its owner from this folder.
+RUN mkdir /var/lib/millwright/projects
 ENV MILLWRIGHT_HOME=/var/lib/millwright
 VOLUME /var/lib/millwright
 EXPOSE 3000

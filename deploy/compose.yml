@@ -38,9 +38,12 @@ services:
   worker:
     <<: *millwright
     command: ["worker"]
+    # Projects made in the browser: the only copy, which every worker must see and which must outlive its container.
+    volumes: ["projects:/var/lib/millwright/projects"]
     # Bubblewrap makes namespaces and mounts, which Docker's default profiles forbid. It needs no capability.
     security_opt: ["seccomp=unconfined", "apparmor=unconfined", "systempaths=unconfined"]
     cap_drop: [ALL]
 
 volumes:
   postgres:
+  projects:

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { renderScaffold } from "@/server/scaffolds/render-scaffold";
 import { makeRepository } from "@/workers/scaffold/make-repository";
 import { git, tempDir, writeFiles } from "../support/git-fixture";
 import { runCli } from "../support/instance";
@@ -53,4 +54,21 @@ test("of two at once one wins, and a failure leaves nothing behind", async () =>
   await expect(makeRepository({ folder: join(parent, "half"), files: clashing })).rejects.toThrow("could not be made");
   await expect(makeRepository({ folder: join(parent, "no/parent"), files })).rejects.toThrow("a folder that exists");
   expect(readdirSync(parent)).toEqual(["shop"]);
+});
+
+test("a repository is not made where housekeeping would delete it", async () => {
+  const home = tempDir();
+  vi.stubEnv("MILLWRIGHT_HOME", home);
+  onTestFinished(vi.unstubAllEnvs);
+  await writeFiles(home, { "repositories/file": "", "sandboxes/live/file": "" });
+  for (const path of ["repositories/shop.git", "sandboxes/live/shop"])
+    await expect(makeRepository({ folder: join(home, path), files })).rejects.toThrow("is a cache");
+  await makeRepository({ folder: join(home, "repositories-of-mine"), files });
+});
+
+test.each(["typescript-web", "python"])("%s: git ignores the build's folders, and none in src", async (stack) => {
+  const folder = join(tempDir(), "shop");
+  await makeRepository({ folder, files: renderScaffold({ stack, name: "shop", description: "", mcp: false }) });
+  await writeFiles(folder, { "dist/a": "", "src/coverage/a": "", "src/dist/a": "" });
+  expect(await git(folder, "ls-files", "--others", "--exclude-standard")).toBe("src/coverage/a\nsrc/dist/a");
 });

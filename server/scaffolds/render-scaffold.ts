@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import Mustache from "mustache";
+import { escapeMarkup } from "@/server/core/evidence/markdown-text";
 import { type Answers, folderOf, moduleOf, STACKS } from "@/server/core/scaffold/answers";
 import { readTemplate, templatePath } from "./read-template";
 
@@ -15,11 +16,13 @@ export function renderScaffold(answers: Answers): Map<string, string> {
   const { stack, name, description, mcp } = answers;
   const { label, language, layers } = STACKS[stack];
   const view = {
-    ...answers,
+    name,
+    mcp,
     ...Object.fromEntries(layers.map((layer) => [layer, true])),
     label,
     folder: folderOf(name),
     module: moduleOf(name),
+    description: escapeMarkup(description),
     // TOML reads a JSON string too.
     quotedDescription: JSON.stringify(description),
   };

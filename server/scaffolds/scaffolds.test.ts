@@ -1,4 +1,6 @@
 import { readdirSync } from "node:fs";
+import { renderToStaticMarkup } from "react-dom/server";
+import Markdown from "react-markdown";
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { answersSchema, STACK_NAMES } from "@/server/core/scaffold/answers";
@@ -31,6 +33,18 @@ test.each(MATRIX)("$stack, mcp $mcp: it is governed, and its manifest and lockfi
   expect(Object.values(packages).filter(({ resolved }) => resolved)).toEqual([]);
 });
 
+test.each(["```", "<!-- a", "Reads <div> tags, *.md and *.txt", "# 1", "1. Soup", "Ends in \\"])(
+  "the description %j is text in the documents",
+  (text) => {
+    const html = (description, path) => {
+      const children = renderScaffold({ stack: "python", name: "a", mcp: false, description }).get(path);
+      return renderToStaticMarkup(Markdown({ children }));
+    };
+    for (const path of ["README.md", "MISSION.md"])
+      expect(html(text, path)).toBe(html("PLAIN", path).replace("PLAIN", renderToStaticMarkup(text)));
+  },
+);
+
 test("every template has the ending that keeps npm from dropping it", () => {
   const entries = readdirSync(templatePath("layers"), { recursive: true, withFileTypes: true });
   expect(entries.filter((entry) => entry.isFile() && !entry.name.endsWith(".mustache"))).toEqual([]);
@@ -40,7 +54,7 @@ test.each([
   ["typescript-library", ["", "Shop", "my shop", "../up", "a/b", "-x", ".x", 'a"b', "é"], /cannot name/],
   ["typescript-web", ["fs", "node_modules", "vite", "zod", "@types/node"], /already uses/],
   ["python", ["1up", "a.b", "a--b", "@a/b", "shop-"], /cannot name/],
-  ["python", ["json", "class", "pytest", "mcp", "typing-extensions", "tests"], /already uses/],
+  ["python", ["json", "class", "pytest", "mcp", "typing-extensions", "tests", "dist"], /already uses/],
   ["python", ["a".repeat(51)], /over 50/],
 ])("%s refuses the names %j", (stack, names, message) => {
   for (const name of names) expect(() => checkName({ stack, name }), name).toThrow(message);

@@ -2,8 +2,11 @@ import { lstat, mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { MillwrightError } from "@/server/core/errors";
 import { parseOrigin } from "@/server/core/origin";
+import { homeDir } from "@/server/platform/paths";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { runGit } from "@/workers/git/run-git";
+
+const CACHES = ["repositories", "sandboxes"];
 
 /** A folder as a project's origin would name it. */
 export function resolveFolder(text: string): string {
@@ -17,6 +20,9 @@ function taken(folder: string): MillwrightError {
 }
 
 export async function requireFree(folder: string): Promise<void> {
+  const cache = CACHES.map((name) => join(homeDir(), name)).find((path) => `${folder}/`.startsWith(`${path}/`));
+  if (cache)
+    throw new MillwrightError("invalid", `${cache} is a cache, which Millwright empties. Choose another folder.`);
   if (await lstat(folder).catch(() => null)) throw taken(folder);
 }
 

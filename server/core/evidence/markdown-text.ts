@@ -7,14 +7,19 @@ const MARKUP = /[\\`*_[\]<>|~&$]|^[#+=:-]|(?<=^\d+)[.)]/g;
 /** Where a renderer would find an address and make it a link. */
 const ADDRESS = /(?<=:)(?=\/\/)|(?<=www)(?=\.)|(?<=@)(?=[\w.-])/gi;
 
+/** One line as Markdown that renders as that line, but for its code spans and addresses. */
+export function escapeMarkup(line: string, prepare = (prose: string): string => prose): string {
+  return line
+    .split(CODE_SPAN)
+    .map((part, index) => (index % 2 ? part : prepare(part).replace(MARKUP, "\\$&")))
+    .join("");
+}
+
 /** Text from a model or a person as one line of Markdown that renders as that text: no link, image, HTML or mention. */
 export function markdownText(text: string): string {
   const line = text.replace(/\s+/g, " ").trim();
   const short = line.length > MAX_LENGTH ? `${line.slice(0, MAX_LENGTH).toWellFormed()}…` : line;
-  return short
-    .split(CODE_SPAN)
-    .map((part, index) => (index % 2 ? part : neutralise(part).replace(ADDRESS, "\u2060").replace(MARKUP, "\\$&")))
-    .join("");
+  return escapeMarkup(short, (prose) => neutralise(prose).replace(ADDRESS, "\u2060"));
 }
 
 export function markdownCode(text: string): string {
