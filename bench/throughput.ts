@@ -105,6 +105,7 @@ function play(workers: number, round: Round): Promise<void> {
       "worker's peak MB": Math.round(Math.max(...processes.map((each) => each.peakMegabytes))),
       "peak connections": load.connections,
       "waiting for locks, peak and mean": `${load.waiting.peak} ${load.waiting.mean.toFixed(2)}`,
+      "mean waiting to notify": load.notifying.toFixed(2),
       deadlocks: load.deadlocks,
       "an issue": {
         "CPU ms": Math.round(processes.reduce((sum, each) => sum + each.cpuMs, 0) / issues),

@@ -9,13 +9,16 @@ const TOTALS = `SELECT (xact_commit + xact_rollback)::float8 AS transactions, de
   (tup_inserted + tup_updated + tup_deleted)::float8 AS rows, (pg_current_wal_lsn() - '0/0')::float8 AS wal
   FROM pg_stat_database WHERE datname = current_database()`;
 /** The workers connect as a user of their own. */
-const ACTIVITY = `SELECT count(*)::int AS connections, count(*) FILTER (WHERE wait_event_type = 'Lock')::int AS waiting
+const ACTIVITY = `SELECT count(*)::int AS connections, count(*) FILTER (WHERE wait_event_type = 'Lock')::int AS waiting,
+  count(*) FILTER (WHERE wait_event = 'object')::int AS notifying
   FROM pg_stat_activity WHERE usename = $1`;
 
 export interface Load {
   connections: number;
   /** Connections that wait for a lock, at the worst sample and on average. */
   waiting: { peak: number; mean: number };
+  /** On average, those of them that wait for the one lock under which every NOTIFY commits. */
+  notifying: number;
   deadlocks: number;
   transactions: number;
   rows: number;
@@ -32,7 +35,7 @@ export async function watchDatabase<T>(task: () => Promise<T>): Promise<[Load, T
   await client.on("notification", () => appendNotices++).query(`LISTEN ${LOG_CHANNEL}`);
   const began = performance.now();
   const [before] = (await client.query(TOTALS)).rows;
-  const samples: { connections: number; waiting: number }[] = [];
+  const samples: { connections: number; waiting: number; notifying: number }[] = [];
   const running = task();
   const ended = running.then(
     () => true,
@@ -47,6 +50,7 @@ export async function watchDatabase<T>(task: () => Promise<T>): Promise<[Load, T
   const load = {
     connections: Math.max(...samples.map((each) => each.connections)),
     waiting: { peak: Math.max(...waiting), mean: waiting.reduce((sum, each) => sum + each) / waiting.length },
+    notifying: samples.reduce((sum, each) => sum + each.notifying, 0) / samples.length,
     deadlocks: after.deadlocks - before.deadlocks,
     transactions: after.transactions - before.transactions - samples.length,
     rows: after.rows - before.rows,

@@ -1,3 +1,4 @@
+import { on } from "node:events";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { byRole, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
@@ -30,7 +31,10 @@ async function fleetOf(script: Script, settings: Record<string, string> = {}) {
       const stop = async (signal: NodeJS.Signals) => (await Promise.all([child.kill(signal), child]))[1].exitCode;
       onTestFinished(async () => void (await stop("SIGKILL")));
       await untilPrinted(child, /is running/);
-      return { stop, pid: child.pid };
+      async function untilLogsAgain(pattern: RegExp) {
+        for await (const [text] of on(child.stderr, "data")) if (pattern.test(text)) return;
+      }
+      return { stop, pid: child.pid, untilLogsAgain };
     },
   };
 }
@@ -86,6 +90,8 @@ test("on Redis, a run outlasts a flush and a restart, and a worker stops while R
   expect((await pool().query("SELECT FROM pg_tables WHERE schemaname = 'bullmq'")).rowCount).toBe(0);
 
   await redis.kill();
+  await fileBrief(await nodeRepo());
+  await worker.untilLogsAgain(/chore failed/);
   expect(await worker.stop("SIGTERM")).toBe(0);
 });
 

@@ -1,28 +1,29 @@
-import {
-  type BackendClasses,
-  createPostgresBackend,
-  type IQueueBackend,
-  Queue,
-  QueueEvents,
-  Worker,
-  withBackend,
-} from "bullmq";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type BackendClasses, createPostgresBackend, type IQueueBackend, Queue, Worker, withBackend } from "bullmq";
+import PQueue from "p-queue";
 import { untilClosed } from "../db/close-database";
 import { databaseUrl } from "../db/pool";
 import { logger } from "../logger";
 
-export type QueueName = "work" | "errands";
+export type QueueName = "work";
 
-type Backend = Pick<BackendClasses<IQueueBackend, unknown>, "Queue" | "QueueEvents" | "Worker"> & {
+type Backend = Pick<BackendClasses<IQueueBackend, unknown>, "Queue" | "Worker"> & {
   connection: unknown;
 };
 
+const MOST_RECONNECT_MS = 3_000;
+/** A sweep finds what could not be queued, so nothing waits or piles up while Redis is away. */
+const IMPATIENT = { enableOfflineQueue: false, commandTimeout: 5_000 };
+/** For telling the queue that the last jobs are done. If it never hears, it repeats them, which is harmless. */
+const FAREWELL_MS = 2_000;
+
 /** Redis where REDIS_URL is set, and otherwise the same Postgres as everything else. */
-function backend(): Backend {
+function backend(redisOptions: object): Backend {
+  const retryStrategy = (tries: number): number => Math.min(200 * tries, MOST_RECONNECT_MS);
   const url = process.env.REDIS_URL;
   const chosen = url
-    ? { Queue, QueueEvents, Worker, connection: { url, maxRetriesPerRequest: null } }
-    : { ...withBackend(createPostgresBackend), connection: { connectionString: databaseUrl(), migrate: true, max: 4 } };
+    ? { Queue, Worker, connection: { url, retryStrategy, ...redisOptions } }
+    : { ...withBackend(createPostgresBackend), connection: { connectionString: databaseUrl(), migrate: true, max: 2 } };
   return chosen as Backend;
 }
 
@@ -37,29 +38,28 @@ export function queue(name: QueueName): InstanceType<Backend["Queue"]> {
   return untilClosed(
     `queue:${name}`,
     () => {
-      const { Queue, connection } = backend();
+      const { Queue, connection } = backend(IMPATIENT);
       return logged(new Queue(name, { connection }));
     },
-    (open) => open.close(),
-  );
-}
-
-export function queueEvents(name: QueueName): InstanceType<Backend["QueueEvents"]> {
-  return untilClosed(
-    `queue-events:${name}`,
-    () => {
-      const { QueueEvents, connection } = backend();
-      return logged(new QueueEvents(name, { connection }));
-    },
-    (open) => open.close(),
+    // Redis is sent no QUIT, which would fail while it is away.
+    (open) => (process.env.REDIS_URL ? open.getBackend().close(true) : open.close()),
   );
 }
 
 export function consume<Data>(
   name: QueueName,
   concurrency: number,
-  handle: (job: { name: string; data: Data }) => Promise<unknown>,
-): InstanceType<Backend["Worker"]> {
-  const { Worker, connection } = backend();
-  return logged(new Worker(name, (job) => handle(job as { name: string; data: Data }), { connection, concurrency }));
+  handle: (job: { data: Data }) => Promise<unknown>,
+): { close(): Promise<void> } {
+  const { Worker, connection } = backend({ maxRetriesPerRequest: null });
+  const handling = new PQueue();
+  const processor = (job: unknown): Promise<unknown> => handling.add(() => handle(job as { data: Data }));
+  const worker = logged(new Worker(name, processor, { connection, concurrency }));
+  return {
+    async close() {
+      // BullMQ would wait for as long as its server is away.
+      await Promise.race([worker.close(), handling.onIdle().then(() => sleep(FAREWELL_MS, null, { ref: false }))]);
+      await handling.onIdle();
+    },
+  };
 }

@@ -1,3 +1,4 @@
+import type { JobsOptions } from "bullmq";
 import type { RunEvent } from "@/server/core/run/events";
 import type { Run } from "@/server/core/run/state";
 import { taskKey } from "@/server/core/run/task";
@@ -10,17 +11,26 @@ export interface WorkRef {
   key: string;
 }
 
-export function enqueueWork(jobs: readonly (WorkRef & { delay?: number })[]): void {
+const REQUEUE_MS = 2_000;
+
+export function enqueueWork(jobs: readonly (WorkRef & Pick<JobsOptions, "delay" | "deduplication">)[]): void {
   if (jobs.length === 0) return;
   queue("work")
     .addBulk(
-      jobs.map(({ delay, ...data }) => ({
+      jobs.map(({ delay, deduplication, ...data }) => ({
         name: "work",
         data,
-        opts: { delay, removeOnComplete: true, removeOnFail: true },
+        opts: { delay, deduplication, removeOnComplete: true, removeOnFail: true },
       })),
     )
     .catch((err) => logger.warn({ err }, "Work could not be queued, so the next sweep will find it"));
+}
+
+/** Every worker sweeps, and under load all find the same late work. Each repeat would queue for its run's lock. */
+export function requeueWork(orphans: readonly WorkRef[]): void {
+  enqueueWork(
+    orphans.map((each) => ({ ...each, deduplication: { id: `${each.runId} ${each.key}`, ttl: REQUEUE_MS } })),
+  );
 }
 
 /** Wakes a worker for each piece of work that these events made due. */

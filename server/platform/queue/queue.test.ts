@@ -1,0 +1,69 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { useDatabase } from "@/e2e/support/database";
+import { pool } from "../db/pool";
+import { prisma } from "../db/prisma";
+import { generateKey, secretKeys } from "../secrets/key";
+import { resealSecrets } from "../secrets/reseal-secrets";
+import { seal, unseal } from "../secrets/seal";
+import { joinFleet } from "./join-fleet";
+import { queue } from "./queues";
+import { runErrand } from "./run-errand";
+import { answerErrand, takeErrand } from "./take-errand";
+import { requeueWork } from "./wake-work";
+
+useDatabase();
+const PATIENT = { timeout: 60_000 };
+
+async function addWorkers(...ids: string[]) {
+  await pool().query(
+    `INSERT INTO "Worker" (id, host, pid, version, "startedAt", "seenAt", "cpuPercent", "rssBytes", "gateSlots")
+     SELECT unnest($1::text[]), '', 0, '', now(), now() + interval '1 hour', 0, 0, 1`,
+    [ids],
+  );
+  onTestFinished(async () => void (await prisma().worker.deleteMany()));
+}
+
+test("an errand passes from a worker that declines to one that dies, and on to one that answers", async () => {
+  await addWorkers("blind", "doomed", "sound");
+  const answered = runErrand("read-head", { projectId: "p" });
+  await expect.poll(() => prisma().errand.count(), PATIENT).toBe(1);
+  const { id } = await prisma().errand.findFirstOrThrow();
+  await takeErrand({ id, worker: "blind" });
+  await answerErrand({ id, worker: "blind", answer: { code: "not-found", message: "No." }, declined: true });
+  expect(await takeErrand({ id, worker: "blind" })).toBeUndefined();
+  expect(await takeErrand({ id, worker: "doomed" })).toEqual({ name: "read-head", data: { projectId: "p" } });
+  expect(await takeErrand({ id, worker: "sound" })).toBeUndefined();
+
+  await prisma().worker.delete({ where: { id: "doomed" } });
+  await expect.poll(() => takeErrand({ id, worker: "sound" }), PATIENT).toBeDefined();
+  await answerErrand({ id, worker: "doomed", answer: { result: "late" }, declined: false });
+  await answerErrand({ id, worker: "sound", answer: { result: "head" }, declined: false });
+  expect(await answered).toBe("head");
+  expect(await prisma().errand.count()).toBe(0);
+});
+
+test("late work that several sweeps find is queued once", async () => {
+  const late = { runId: "r", key: "code:a:1" };
+  requeueWork([late, late, { ...late, key: "code:b:1" }]);
+  await expect.poll(() => queue("work").count(), PATIENT).toBe(2);
+});
+
+test("a rotated key becomes the instance's, and a lost one is replaced only while no worker runs", async () => {
+  onTestFinished(vi.unstubAllEnvs);
+  const useKey = (...keys: string[]) => vi.stubEnv("MILLWRIGHT_SECRET_KEY", keys.join());
+  const [old, next] = [secretKeys()[0], generateKey()];
+  await joinFleet({ mayReplaceKey: false });
+  await prisma().redaction.create({ data: { stream: "s", id: "i", sealed: seal("a dummy key") } });
+  useKey(next, old);
+  await resealSecrets();
+  useKey(next);
+  await joinFleet({ mayReplaceKey: false });
+  expect(unseal((await prisma().redaction.findFirstOrThrow()).sealed)).toBe("a dummy key");
+
+  useKey(generateKey());
+  await expect(joinFleet({ mayReplaceKey: false })).rejects.toThrow(/not this instance's/);
+  await joinFleet({ mayReplaceKey: true });
+  await addWorkers("running");
+  useKey(next);
+  await expect(joinFleet({ mayReplaceKey: true })).rejects.toThrow(/not this instance's/);
+});
