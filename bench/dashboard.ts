@@ -77,8 +77,7 @@ export async function dashboard(): Promise<void> {
 
   const database = await openDatabase();
   await seed();
-  const [rebuildMs, { events }] = await timed(rebuild);
-  console.log(`rebuild: ${events} events at ${Math.round((events / rebuildMs) * 1000)} a second`);
+  await rebuild();
   await pool().query("VACUUM ANALYZE");
 
   const { url, token, stop } = await start(home, "--no-worker");
