@@ -50,20 +50,20 @@ test("late work that several sweeps find is queued once", async () => {
 
 test("a rotated key becomes the instance's, and a lost one is replaced only while no worker runs", async () => {
   onTestFinished(vi.unstubAllEnvs);
-  const useKey = (...keys: string[]) => vi.stubEnv("MILLWRIGHT_SECRET_KEY", keys.join());
+  const setKeys = (...keys: string[]) => vi.stubEnv("MILLWRIGHT_SECRET_KEY", keys.join());
   const [old, next] = [secretKeys()[0], generateKey()];
   await joinFleet({ mayReplaceKey: false });
   await prisma().redaction.create({ data: { stream: "s", id: "i", sealed: seal("a dummy key") } });
-  useKey(next, old);
+  setKeys(next, old);
   await resealSecrets();
-  useKey(next);
+  setKeys(next);
   await joinFleet({ mayReplaceKey: false });
   expect(unseal((await prisma().redaction.findFirstOrThrow()).sealed)).toBe("a dummy key");
 
-  useKey(generateKey());
+  setKeys(generateKey());
   await expect(joinFleet({ mayReplaceKey: false })).rejects.toThrow(/not this instance's/);
   await joinFleet({ mayReplaceKey: true });
   await addWorkers("running");
-  useKey(next);
+  setKeys(next);
   await expect(joinFleet({ mayReplaceKey: true })).rejects.toThrow(/not this instance's/);
 });
