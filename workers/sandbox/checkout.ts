@@ -22,27 +22,27 @@ export function gitStep(sandbox: Sandbox, calls: string, input?: Buffer | string
   return sandbox.capture({ command: `${guestScript("checkout.sh")}\n${calls}` }, input, maxBytes);
 }
 
-/** The objects of `listing` that `shared` lacks. No commit is among them, so a sandbox learns no history. */
-export async function packOf(listing: Listing, shared?: Listing): Promise<Buffer> {
-  if (listing.tree === shared?.tree) return Buffer.alloc(0);
+/** The objects of `listing` that `underlay` lacks. No commit is among them, so a sandbox learns no history. */
+export async function packOf(listing: Listing, underlay?: Listing): Promise<Buffer> {
+  if (listing.tree === underlay?.tree) return Buffer.alloc(0);
   const { stdout } = await runGit({
     gitDir: listing.repository.gitDir,
     args: ["pack-objects", "-q", "--revs", "--stdout", "--window=0", "--threads=1"],
-    input: `${listing.tree}\n${shared ? `^${shared.tree}\n` : ""}`,
+    input: `${listing.tree}\n${underlay ? `^${underlay.tree}\n` : ""}`,
   });
   return stdout;
 }
 
-/** The call of `gitStep` that turns `shared`, or nothing, into `listing`. Its input is `packOf` the same. */
-export function checkOutCall(listing: Listing, shared?: Listing): string {
+/** The call of `gitStep` that turns `underlay`, or nothing, into `listing`. Its input is `packOf` the same. */
+export function checkOutCall(listing: Listing, underlay?: Listing): string {
   // Anywhere else, or if the commit has files in it, a folder with one of these names is source.
   const paths = [...listing.files.keys()];
   const builds = paths.filter((path) => path.endsWith("/Cargo.toml") || path.endsWith("/pom.xml")).slice(0, 500);
   const outputs = ["target/", "coverage/", "htmlcov/", ...builds.map((path) => `${posix.dirname(path)}/target/`)];
   const unused = outputs.filter((folder) => !paths.some((path) => path.startsWith(folder)));
   const litter = [...LITTER, ...unused.map((folder) => `/${readablePath(folder)}`)];
-  const rewrite = shared && shared.attributes !== listing.attributes ? `; rewrite ${listing.tree}` : "";
-  return `LITTER=${quote(litter.join("\n"))}; check_out ${listing.tree} ${shared?.tree ?? ""}${rewrite}`;
+  const rewrite = underlay && underlay.attributes !== listing.attributes ? `; rewrite ${listing.tree}` : "";
+  return `LITTER=${quote(litter.join("\n"))}; check_out ${listing.tree} ${underlay?.tree ?? ""}${rewrite}`;
 }
 
 /** A cached checkout, in the workspace's place or, given a name, among the references. */

@@ -27,7 +27,7 @@ export async function fillWorkspace(
   folder: string,
   onStart: (sandbox: Sandbox) => void,
 ): Promise<Filled> {
-  const { options, listing, shared, startup } = recipe;
+  const { options, listing, underlay, startup } = recipe;
   const { settings, signal, references = [] } = options;
   const bare = options.dependencies === false;
   const services = bare ? [] : settings.services;
@@ -35,11 +35,11 @@ export async function fillWorkspace(
 
   const request = { startup, user: folder, signal };
   // Packed while the sandbox starts. A failure is met where it is awaited.
-  const pack = packOf(listing, shared);
+  const pack = packOf(listing, underlay);
   pack.catch(() => {});
   const [dependencies, ...checkouts] = await Promise.all([
     bare ? null : findDependencies(recipe, folder),
-    ...(shared ? [checkoutLayer(shared, request)] : []),
+    ...(underlay ? [checkoutLayer(underlay, request)] : []),
     ...(options.programs ? [programsLayer(recipe, options.programs, folder)] : []),
     ...references.map(async ({ name, repository, commit }) =>
       checkoutLayer(await listTree(repository, commit), { ...request, referenceName: name }),
@@ -57,7 +57,11 @@ export async function fillWorkspace(
   };
 
   let sandbox = await start([]);
-  await gitStep(sandbox, checkOutCall(listing, shared) + (startup.driver.copiesLayers ? "; refresh" : ""), await pack);
+  await gitStep(
+    sandbox,
+    checkOutCall(listing, underlay) + (startup.driver.copiesLayers ? "; refresh" : ""),
+    await pack,
+  );
   // Databases come before `prepare`, which may migrate them; the project's own services may need what it generates.
   const databases = services.filter((service) => typeof service === "string");
   const commands = services.filter((service) => typeof service !== "string");

@@ -17,6 +17,7 @@ export interface Recipe {
   options: WorkspaceOptions;
   listing: Listing;
   shared: Listing | undefined;
+  underlay: Listing | undefined;
   startup: Startup;
   /** For every command. The repository's own variables go on top. */
   env: Record<string, string>;
@@ -28,7 +29,8 @@ export async function readRecipe(options: WorkspaceOptions): Promise<Recipe> {
   const { repository, commit, sharedCommit, settings } = options;
   checkNames(options);
   const shared = sharedCommit ? await listTree(repository, sharedCommit) : undefined;
-  const listing = await (shared ? listTreeFrom(shared, commit) : listTree(repository, commit));
+  const underlay = shared && options.underlayCommit ? await listTreeFrom(shared, options.underlayCommit) : shared;
+  const listing = await (underlay ? listTreeFrom(underlay, commit) : listTree(repository, commit));
   const wanted = await readWantedVersions(listing, settings.env);
   const warnings: string[] = [];
   let image = options.image ?? settings.image;
@@ -62,7 +64,8 @@ export async function readRecipe(options: WorkspaceOptions): Promise<Recipe> {
     .flatMap((value) => [value, ...value.split("\n").filter((line) => line !== value && line.length >= 16)])
     .filter((value) => value.length >= 4);
   const startup = { driver, limits, secrets };
-  return { options, listing, shared, startup, env, missingToolchains: missing, warnings: [...warnings, ...near] };
+  warnings.push(...near);
+  return { options, listing, shared, underlay, startup, env, missingToolchains: missing, warnings };
 }
 
 function checkNames({ references = [], registries = [] }: WorkspaceOptions): void {

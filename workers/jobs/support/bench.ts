@@ -9,6 +9,7 @@ import type { WorkspaceOptions } from "@/workers/sandbox/workspace";
 import type { AnyJob } from "../lease/job";
 import { projectEnvironment } from "./project-environment";
 import { projectRepository, storeBundles } from "./project-repository";
+import { underlayOf } from "./underlay";
 
 const MAX_REFUSED_HOSTS = 50;
 
@@ -30,9 +31,10 @@ export interface Bench {
 export async function openBench(job: AnyJob, commits: readonly string[], unsigned?: RepoSettings): Promise<Bench> {
   const { run, stream, signal } = job;
   const survey = must(run.survey, "survey");
-  const [repository, environment] = await Promise.all([
+  const [repository, environment, underlayCommit] = await Promise.all([
     projectRepository(run.projectId, [survey.base, ...commits]),
     projectEnvironment(run.projectId, run.policy),
+    underlayOf(run),
   ]);
   const settings = await reveal(unsigned ?? run.signed?.settings ?? survey.settings, stream);
 
@@ -60,6 +62,7 @@ export async function openBench(job: AnyJob, commits: readonly string[], unsigne
       repository,
       commit,
       sharedCommit: survey.base,
+      underlayCommit,
       settings,
       access: "write",
       ...environment,
