@@ -8,13 +8,15 @@ import { projectSettingsSchema } from "@/server/core/project-settings";
 import { repoSettingsSchema } from "@/server/core/repo-settings";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { evolve, newRun } from "@/server/core/run/evolve";
+import type { Finding } from "@/server/core/run/finding-state";
 import { raiseFindings } from "@/server/core/run/findings";
+import type { Footing } from "@/server/core/run/issue-state";
 import { conflicted } from "@/server/core/run/judge-issues";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import { upstreamIssue } from "@/server/core/run/merge-train";
 import { reconcile } from "@/server/core/run/reconcile";
 import { footingFor, outOfPlay } from "@/server/core/run/standing";
-import type { Finding, Footing, Need, Run } from "@/server/core/run/state";
+import type { Need, Run } from "@/server/core/run/state";
 import type { Task } from "@/server/core/run/task";
 
 const by = { id: "pat", name: "Pat" };

@@ -4,3 +4,9 @@ export interface Actor {
   id: string;
   name: string;
 }
+
+export interface Remark {
+  by: Actor;
+  text: string;
+  at: number;
+}

@@ -51,3 +51,6 @@ export interface Proof {
   /** A sentence for each thing that was not checked, and why. */
   notChecked: string[];
 }
+
+/** Blobs of test results, by gate. */
+export type TestBlobs = Record<string, string>;

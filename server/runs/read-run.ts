@@ -1,5 +1,8 @@
 import { MillwrightError } from "@/server/core/errors";
-import type { Finding, Issue, Plan, Run } from "@/server/core/run/state";
+import type { Finding } from "@/server/core/run/finding-state";
+import type { Issue } from "@/server/core/run/issue-state";
+import type { Plan } from "@/server/core/run/plan-state";
+import type { Run } from "@/server/core/run/state";
 import { pool } from "@/server/platform/db/pool";
 import type { RunRest } from "@/server/platform/projections/project-run";
 

@@ -1,7 +1,8 @@
 import type { Actor } from "@/server/core/actor";
 import type { Contract } from "@/server/core/contract";
 import type { Budget } from "@/server/core/run/budgets";
-import type { IssueStatus, Run, RunStatus } from "@/server/core/run/state";
+import type { IssueStatus } from "@/server/core/run/issue-state";
+import type { Run, RunStatus } from "@/server/core/run/state";
 import type { Task } from "@/server/core/run/task";
 
 export type BudgetLimit = Pick<Budget, "budget" | "name" | "unit" | "limit">;

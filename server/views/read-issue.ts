@@ -1,6 +1,8 @@
 import { budgetsFor } from "@/server/core/run/budgets";
+import type { Finding } from "@/server/core/run/finding-state";
+import type { Issue } from "@/server/core/run/issue-state";
 import { findingsOf, issueAt, issuesInOrder } from "@/server/core/run/lookup";
-import type { Finding, Issue, Run } from "@/server/core/run/state";
+import type { Run } from "@/server/core/run/state";
 import { readRun } from "@/server/runs/read-run";
 import type { BudgetLimit } from "./live-run";
 import { type PlacedValidation, readValidations } from "./read-validations";

@@ -1,5 +1,6 @@
+import type { Failure } from "@/server/core/run/issue-state";
 import { issuesInOrder } from "@/server/core/run/lookup";
-import type { Failure, Run } from "@/server/core/run/state";
+import type { Run } from "@/server/core/run/state";
 import type { Work } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { runStream } from "@/server/platform/log/streams";

@@ -3,7 +3,8 @@ import { ownGates, planBaseline, planSettings } from "@/server/core/plan/plan-se
 import type { RepoSettings } from "@/server/core/repo-settings";
 import { doubtsAbout, signablePlan, unsignedPlan } from "@/server/core/run/advance-plan";
 import { planAt } from "@/server/core/run/lookup";
-import type { Baseline, Plan, Run } from "@/server/core/run/state";
+import type { Baseline, Plan } from "@/server/core/run/plan-state";
+import type { Run } from "@/server/core/run/state";
 import { readRun } from "@/server/runs/read-run";
 import { type PlacedValidation, readValidations } from "./read-validations";
 

@@ -1,7 +1,8 @@
 import { budgetsFor } from "@/server/core/run/budgets";
+import type { Issue } from "@/server/core/run/issue-state";
 import { costOf, issuesInOrder } from "@/server/core/run/lookup";
 import { outOfPlay } from "@/server/core/run/standing";
-import type { Issue, Run } from "@/server/core/run/state";
+import type { Run } from "@/server/core/run/state";
 import type { IssueSummary, RunHead } from "./live-run";
 
 /** Tokens spent on dropped or stranded issues, on attempts that a conflict undid, and on overtaken reviews. */

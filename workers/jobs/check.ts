@@ -1,7 +1,8 @@
 import type { Defect } from "@/server/core/finding";
 import { event } from "@/server/core/run/events";
+import type { Checks, Issue, Submission } from "@/server/core/run/issue-state";
 import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
-import type { Checks, Issue, Run, Submission } from "@/server/core/run/state";
+import type { Run } from "@/server/core/run/state";
 import type { Proof } from "@/server/core/validation";
 import { checkAttempt } from "@/workers/gates/check-attempt";
 import type { GateHost } from "@/workers/gates/gate-host";

@@ -1,7 +1,7 @@
 import { event, type RunEvent } from "@/server/core/run/events";
 import { grantFile } from "@/server/core/run/grant-file";
+import type { Attempt, Block } from "@/server/core/run/issue-state";
 import { claimsOf, issueAt, lastAttempt } from "@/server/core/run/lookup";
-import type { Attempt, Block } from "@/server/core/run/state";
 import { type CoderInput, runCoder } from "@/workers/agent/roles/coder";
 import type { Workspace } from "@/workers/sandbox/workspace";
 import type { Job } from "./lease/job";

@@ -1,7 +1,8 @@
 import { defectsOf, type Review } from "@/server/core/finding";
 import { event, type RunEvent } from "@/server/core/run/events";
+import type { Finding } from "@/server/core/run/finding-state";
 import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
-import type { Finding, Run } from "@/server/core/run/state";
+import type { Run } from "@/server/core/run/state";
 import type { Validation } from "@/server/core/validation";
 import { pool } from "@/server/platform/db/pool";
 import { readBlob } from "@/server/platform/log/blobs";

@@ -1,8 +1,10 @@
 import { event } from "@/server/core/run/events";
+import type { Ingredient } from "@/server/core/run/issue-state";
 import { conflicted } from "@/server/core/run/judge-issues";
 import { issueAt, must } from "@/server/core/run/lookup";
 import { upstreamIssue } from "@/server/core/run/merge-train";
-import type { Ingredient, Run, Train } from "@/server/core/run/state";
+import type { Run } from "@/server/core/run/state";
+import type { Train } from "@/server/core/run/train-state";
 import type { TestNames } from "@/server/core/validation";
 import { checkTree } from "@/workers/gates/check-tree";
 import type { Job } from "./lease/job";

@@ -8,7 +8,7 @@ import { Markdown } from "@/app/_ui/markdown";
 import { Time } from "@/app/_ui/time";
 import { FATES, placeOf } from "@/server/core/evidence/wording";
 import { isBlocking } from "@/server/core/finding";
-import type { Finding, FindingStatus, Vote } from "@/server/core/run/state";
+import type { Finding, FindingStatus, Vote } from "@/server/core/run/finding-state";
 import { ActionButtons, type Question, TextField, useActs } from "./acts";
 import { SeverityBadge } from "./status";
 import { Commit, Fold, Verbatim } from "./text";

@@ -3,8 +3,9 @@ import { MillwrightError } from "../errors";
 import { isBlocking } from "../finding";
 import { describeFinding } from "../run/describe";
 import { event, type RunEvent } from "../run/events";
+import type { Finding } from "../run/finding-state";
 import { findingAt, headOf, issueAt, issuesInOrder } from "../run/lookup";
-import type { Finding, Run } from "../run/state";
+import type { Run } from "../run/state";
 import { sendBack } from "./issue-acts";
 import { refuse } from "./refuse";
 

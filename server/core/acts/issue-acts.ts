@@ -3,9 +3,10 @@ import { MillwrightError } from "../errors";
 import { claimMatcher } from "../plan/claims";
 import { describeFinding } from "../run/describe";
 import { event, type RunEvent } from "../run/events";
+import type { Issue } from "../run/issue-state";
 import { claimsOf, findingsOf, isFinished, issueAt, issuesInOrder } from "../run/lookup";
 import { holdOn } from "../run/pull-request";
-import type { Issue, Run } from "../run/state";
+import type { Run } from "../run/state";
 import { refuse } from "./refuse";
 
 type On<Fields = unknown> = Fields & { issue: string; by: Actor };

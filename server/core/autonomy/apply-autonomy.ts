@@ -7,7 +7,8 @@ import { event, type RunEvent } from "../run/events";
 import { isUnsettled } from "../run/findings";
 import { issuesInOrder, must } from "../run/lookup";
 import { approvalsMissing, whyNotMerge } from "../run/may-merge";
-import type { Plan, Run } from "../run/state";
+import type { Plan } from "../run/plan-state";
+import type { Run } from "../run/state";
 import { POLICY_ID } from "./autonomy-settings";
 
 /** Why the project's policy leaves this plan to a person, or null where it signs. */

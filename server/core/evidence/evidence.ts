@@ -1,5 +1,7 @@
+import type { Remark } from "../actor";
 import type { Contract } from "../contract";
-import type { Finding, IssueStatus, Remark } from "../run/state";
+import type { Finding } from "../run/finding-state";
+import type { IssueStatus } from "../run/issue-state";
 import type { Proof, Validation } from "../validation";
 
 export interface CriterionEvidence {

@@ -1,5 +1,5 @@
 import { isRetired } from "../proof/test-names";
-import type { Attempt, Issue } from "../run/state";
+import type { Attempt, Issue } from "../run/issue-state";
 import type { Proof } from "../validation";
 import type { CriterionEvidence, IssueEvidence } from "./evidence";
 

@@ -1,4 +1,4 @@
-import type { Finding, FindingStatus } from "../run/state";
+import type { Finding, FindingStatus } from "../run/finding-state";
 import type { Proof } from "../validation";
 import type { CriterionEvidence } from "./evidence";
 

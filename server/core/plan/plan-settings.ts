@@ -1,6 +1,7 @@
 import type { Gate, RepoSettings } from "../repo-settings";
 import { must } from "../run/lookup";
-import type { Baseline, Plan, Run } from "../run/state";
+import type { Baseline, Plan } from "../run/plan-state";
+import type { Run } from "../run/state";
 
 type Surveyed = Pick<Run, "survey" | "baseline">;
 

@@ -1,5 +1,5 @@
 import type { Contract } from "../contract";
-import type { Schedule } from "../run/state";
+import type { Schedule } from "../run/plan-state";
 import { claimMatcher, normaliseClaim, protectedMatcher } from "./claims";
 import { indexFiles, overlap, patternsOf } from "./overlap";
 

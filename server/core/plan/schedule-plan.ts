@@ -1,5 +1,5 @@
 import type { Contract } from "../contract";
-import type { Schedule } from "../run/state";
+import type { Schedule } from "../run/plan-state";
 import { indexFiles, overlap, patternsOf } from "./overlap";
 
 type Edges = Map<string, string[]>;

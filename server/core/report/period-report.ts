@@ -1,6 +1,6 @@
 import { type Cost, sumCosts } from "../cost";
 import { formatDuration, formatUsd, plural } from "../format";
-import type { Failure } from "../run/state";
+import type { Failure } from "../run/issue-state";
 import type { ReportPeriod } from "./period";
 import {
   CAUSES,

@@ -1,7 +1,7 @@
 import { type Cost, sumCosts } from "../cost";
 import { markdownText } from "../evidence/markdown-text";
 import { formatUsd } from "../format";
-import type { Failure } from "../run/state";
+import type { Failure } from "../run/issue-state";
 
 /** A longer table is cut, so that a report stays quick to read and to draw. */
 export const MAX_ROWS = 200;

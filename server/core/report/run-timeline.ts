@@ -1,7 +1,8 @@
 import { shortCommit } from "../evidence/wording";
 import { formatDuration, plural } from "../format";
+import type { Attempt } from "../run/issue-state";
 import { issuesInOrder } from "../run/lookup";
-import type { Attempt, Run } from "../run/state";
+import type { Run } from "../run/state";
 import { CAUSES, count, MAX_ROWS, table, text, timeOf } from "./report-parts";
 
 export interface RunAct {

@@ -4,7 +4,8 @@ import { ownGates, planBaseline, planSettings } from "../plan/plan-settings";
 import { isReady } from "../readiness/readiness";
 import { describeDefect } from "./describe";
 import { event, type RunEvent } from "./events";
-import type { Baseline, Plan, Run } from "./state";
+import type { Baseline, Plan } from "./plan-state";
+import type { Run } from "./state";
 import type { Task } from "./task";
 
 const MAX_REVISIONS = 2;

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import type { Defect } from "../finding";
+import type { Finding } from "./finding-state";
 import type { AnchoredDefect } from "./findings";
-import type { Finding, Run } from "./state";
+import type { Run } from "./state";
 
 function hash(text: string): string {
   return createHash("sha1").update(text).digest("hex").slice(0, 16);

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Attempt, Block, Failure, Issue } from "./state";
+import type { Attempt, Block, Failure, Issue } from "./issue-state";
 
 const MAX_ATTEMPTS = 8;
 const MAX_IDENTICAL = 3;

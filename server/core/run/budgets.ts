@@ -1,6 +1,7 @@
 import { event, type RunEvent } from "./events";
 import { issueAt, must, noSpending } from "./lookup";
-import type { BudgetAlert, Reservation, Run, Spending } from "./state";
+import type { BudgetAlert, Reservation, Spending } from "./meter-state";
+import type { Run } from "./state";
 
 const ALARM_AT = 0.7;
 /** A reply capped below this is not worth buying. */

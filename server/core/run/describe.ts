@@ -1,5 +1,6 @@
 import type { Defect } from "../finding";
-import type { Checks, Finding } from "./state";
+import type { Finding } from "./finding-state";
+import type { Checks } from "./issue-state";
 
 export function describeDefect({ severity, file, line, summary, detail }: Defect): string {
   const place = file ? ` in ${file}${line ? `:${line}` : ""}` : "";

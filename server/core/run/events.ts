@@ -8,10 +8,15 @@ import type { RepoSettings } from "../repo-settings";
 import type { Turn } from "../turn";
 import type { TokenUsage } from "../usage";
 import type { Validation } from "../validation";
+import type { Finding, FindingStatus, Vote } from "./finding-state";
 import type { ForgeEventData } from "./forge-state";
+import type { Block, Checks, Failure, Footing, Ingredient } from "./issue-state";
 import type { LibraryEventData } from "./library-state";
-import type * as S from "./state";
+import type { BudgetAlert, Reservation } from "./meter-state";
+import type { Baseline, Schedule, Survey } from "./plan-state";
+import type { Need, Run, RunStatus, Work } from "./state";
 import type { Task } from "./task";
+import type { Train } from "./train-state";
 
 type Empty = Record<never, never>;
 
@@ -25,11 +30,11 @@ export interface RunEventData extends ForgeEventData, LibraryEventData, ChatEven
     branch: string;
     policy: ProjectSettings;
     autoSign: boolean;
-    trial?: S.Run["trial"];
-    aside?: S.Run["aside"];
+    trial?: Run["trial"];
+    aside?: Run["aside"];
     by: Actor;
   };
-  "run.surveyed": S.Survey;
+  "run.surveyed": Survey;
   "run.triaged": Triage;
   /** `overrule` goes on to the plan without asking the triager again. */
   "run.answered": { answer: string; overrule: boolean; by: Actor };
@@ -37,7 +42,7 @@ export interface RunEventData extends ForgeEventData, LibraryEventData, ChatEven
   "run.resumed": { by: Actor };
   "run.cancelled": { by: Actor };
   "run.halted": { reason: string };
-  "run.status": { status: S.RunStatus };
+  "run.status": { status: RunStatus };
   "run.policy": { policy: ProjectSettings; by: Actor };
   "run.approved": { commit: string; by: Actor };
   "run.merge-left": { reason: string; command: string };
@@ -47,31 +52,31 @@ export interface RunEventData extends ForgeEventData, LibraryEventData, ChatEven
   /** The signature or approval that follows is the policy's. */
   "autonomy.applied": { act: "sign" | "approve"; autonomy: ProjectSettings["autonomy"] };
 
-  "base.checked": { version: number; baseline: S.Baseline };
+  "base.checked": { version: number; baseline: Baseline };
   "plan.requested": { feedback: string[]; revisions: number; by?: Actor };
   "plan.proposed": { draft: PlanDraft; by?: Actor };
-  "plan.analysed": { version: number; schedule: S.Schedule; warnings: string[] };
+  "plan.analysed": { version: number; schedule: Schedule; warnings: string[] };
   "plan.reviewed": { version: number; findings: Defect[] };
   "plan.discarded": { by: Actor };
-  "plan.signed": { version: number; settings: RepoSettings; baseline: S.Baseline; by: Actor };
+  "plan.signed": { version: number; settings: RepoSettings; baseline: Baseline; by: Actor };
 
-  "attempt.started": { issue: string; footing: S.Footing; feedback: string[]; stronger: boolean };
+  "attempt.started": { issue: string; footing: Footing; feedback: string[]; stronger: boolean };
   "attempt.prepared": { issue: string; base: string; start: string; conflicts: string[] };
   /** Its base could not be put together, so it never began. */
   "attempt.withdrawn": { issue: string };
   "attempt.checkpointed": { issue: string; commit: string };
   "attempt.submitted": { issue: string; commit: string; files: string[]; summary: string; output?: unknown };
-  "attempt.given-up": { issue: string; commit: string; block: S.Block };
+  "attempt.given-up": { issue: string; commit: string; block: Block };
   "attempt.offered": { issue: string };
-  "attempt.carried": { issue: string; footing: S.Footing; base: string; commit: string };
-  "attempt.checked": { issue: string; checks: S.Checks };
+  "attempt.carried": { issue: string; footing: Footing; base: string; commit: string };
+  "attempt.checked": { issue: string; checks: Checks };
   "attempt.reviewed": { issue: string; criteria: Review["criteria"] };
-  "attempt.failed": { issue: string; failure: S.Failure };
+  "attempt.failed": { issue: string; failure: Failure };
 
   "issue.added": { contract: Contract; upstream: string; feedback: string };
   "issue.accepted": { issue: string };
   "issue.conflicted": { issue: string; files: string[] };
-  "issue.blocked": { issue: string; block: S.Block };
+  "issue.blocked": { issue: string; block: Block };
   "issue.unblocked": { issue: string; by?: Actor };
   "issue.sent-back": { issue: string; text: string; mendedOn?: string; by: Actor };
   "issue.paused": { issue: string; paused: boolean; by: Actor };
@@ -87,21 +92,21 @@ export interface RunEventData extends ForgeEventData, LibraryEventData, ChatEven
   "test.quarantined": { name: string; reason: string; by: Actor };
   "host.refused": { host: string };
 
-  "finding.raised": { finding: Omit<S.Finding, "at"> };
-  "finding.voted": { id: string; judge: string | null; verdict: NonNullable<S.Vote["verdict"]>; evidence: string };
-  "finding.decided": { id: string; status: S.FindingStatus; issue: string | null; by?: Actor };
+  "finding.raised": { finding: Omit<Finding, "at"> };
+  "finding.voted": { id: string; judge: string | null; verdict: NonNullable<Vote["verdict"]>; evidence: string };
+  "finding.decided": { id: string; status: FindingStatus; issue: string | null; by?: Actor };
   "finding.ruled": { id: string; status: "waived" | "dismissed"; reason: string; commit: string; by: Actor };
   "finding.revoked": { id: string; by: Actor };
 
-  "train.started": Omit<S.Train, "composed" | "result">;
+  "train.started": Omit<Train, "composed" | "result">;
   "train.composed": { commit: string; relocked: boolean };
-  "train.tested": NonNullable<S.Train["result"]>;
-  "train.abandoned": { suspects: S.Ingredient[] };
+  "train.tested": NonNullable<Train["result"]>;
+  "train.abandoned": { suspects: Ingredient[] };
   "train.landed": { commit: string; issues: string[] };
   "last-review.started": { generation: number; base: string; commit: string };
   "last-review.finished": Empty;
   "branch.published": { commit: string };
-  "branch.measured": NonNullable<S.Run["size"]>;
+  "branch.measured": NonNullable<Run["size"]>;
   "upstream.moved": { commit: string };
 
   "work.requested": { id: string; task: Task; priority: number };
@@ -111,14 +116,14 @@ export interface RunEventData extends ForgeEventData, LibraryEventData, ChatEven
   /** Stuck work that is no longer wanted. */
   "work.forgotten": { key: string };
   "work.retried": { key: string; by: Actor };
-  "work.ended": { key: string; outcome: "done" | "stopped"; work: S.Work };
+  "work.ended": { key: string; outcome: "done" | "stopped"; work: Work };
 
-  "model.reserved": Omit<S.Reservation, "at">;
-  "model.settled": { reservation: S.Reservation; usage: TokenUsage; usd: number | null; estimated: boolean };
-  "budget.alerted": S.BudgetAlert;
+  "model.reserved": Omit<Reservation, "at">;
+  "model.settled": { reservation: Reservation; usage: TokenUsage; usd: number | null; estimated: boolean };
+  "budget.alerted": BudgetAlert;
   "budget.raised": { budget: string; limit: number; by: Actor };
 
-  "inbox.opened": S.Need;
+  "inbox.opened": Need;
   "inbox.closed": { key: string };
   "inbox.assigned": { key: string; assignee: Actor | null; by: Actor };
 
@@ -137,7 +142,7 @@ export type LoggedRunEvent = RunEvent & { seq: number; at: number };
 
 /** Changes a run in place. `evolve` hands these a draft, so callers see only new states. */
 export type Reducers<Type extends RunEventType> = {
-  [T in Type]: (run: S.Run, data: RunEventData[T], at: number) => void;
+  [T in Type]: (run: Run, data: RunEventData[T], at: number) => void;
 };
 export type TypesOf<Prefix extends string> = Extract<RunEventType, `${Prefix}.${string}`>;
 

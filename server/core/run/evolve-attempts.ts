@@ -1,7 +1,8 @@
 import { isBlocking } from "../finding";
 import type { Reducers, TypesOf } from "./events";
+import type { Issue } from "./issue-state";
 import { findingsOf, issueAt, lastAttempt, must } from "./lookup";
-import type { Issue, Run } from "./state";
+import type { Run } from "./state";
 
 function offer(run: Run, issue: Issue): void {
   const attempt = lastAttempt(issue);

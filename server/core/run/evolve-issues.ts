@@ -1,7 +1,8 @@
 import type { Contract } from "../contract";
 import type { Reducers, TypesOf } from "./events";
+import type { Issue } from "./issue-state";
 import { findingsOf, issueAt, lastAttempt, noSpending } from "./lookup";
-import type { Issue, Run } from "./state";
+import type { Run } from "./state";
 
 export function newIssue(contract: Contract): Issue {
   return {

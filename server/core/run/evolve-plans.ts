@@ -3,7 +3,8 @@ import { current, isDraft } from "mutative";
 import type { Reducers, TypesOf } from "./events";
 import { dropIssue, newIssue } from "./evolve-issues";
 import { issueAt, must, planAt } from "./lookup";
-import type { Plan, Run } from "./state";
+import type { Plan } from "./plan-state";
+import type { Run } from "./state";
 import { taskKey } from "./task";
 
 const CONTRACT_CHANGED = "A new version of the plan changed this issue's contract. Bring the work in line with it.";

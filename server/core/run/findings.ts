@@ -1,8 +1,9 @@
 import { type Defect, isBlocking } from "../finding";
 import { claimMatcher } from "../plan/claims";
 import { event, type RunEvent } from "./events";
+import type { Finding, Vote } from "./finding-state";
 import { claimsOf, issueAt, issuesInOrder } from "./lookup";
-import type { Finding, Run, Vote } from "./state";
+import type { Run } from "./state";
 
 const S3_SAMPLE = 3;
 

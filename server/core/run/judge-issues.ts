@@ -2,9 +2,11 @@ import { isBlocking } from "../finding";
 import { newFailure } from "./bail-out";
 import { describeFinding, describeRedGates } from "./describe";
 import { event, type RunEvent } from "./events";
+import type { Finding } from "./finding-state";
+import type { Checks, Failure, Issue } from "./issue-state";
 import { findingsOf, issueAt, issuesInOrder, lastAttempt } from "./lookup";
 import { isOffered, outOfPlay } from "./standing";
-import type { Checks, Failure, Finding, Issue, Run } from "./state";
+import type { Run } from "./state";
 
 /**
  * Whose fault the issue's red gates are. `unknown` while a commit that it was built on may yet prove to be the cause,

@@ -1,5 +1,9 @@
 import { MillwrightError } from "../errors";
-import type { Attempt, Finding, Issue, Plan, Run, Spending } from "./state";
+import type { Finding } from "./finding-state";
+import type { Attempt, Issue } from "./issue-state";
+import type { Spending } from "./meter-state";
+import type { Plan } from "./plan-state";
+import type { Run } from "./state";
 
 /** For what the state machine has already made sure of. */
 export function must<T>(value: T | null | undefined, what: string): T {

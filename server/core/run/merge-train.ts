@@ -3,10 +3,12 @@ import { newFailure } from "./bail-out";
 import { describeRedGates } from "./describe";
 import { event, type RunEvent } from "./events";
 import { hasOpenS1, raiseFindings } from "./findings";
+import type { Checks, Ingredient, Issue } from "./issue-state";
 import { blameFor } from "./judge-issues";
 import { isFinished, issueAt, issuesInOrder, lastAttempt, must } from "./lookup";
 import { isHeld, isOffered, outOfPlay, predecessors } from "./standing";
-import type { Checks, Ingredient, Issue, Run, Train } from "./state";
+import type { Run } from "./state";
+import type { Train } from "./train-state";
 
 /** While coders work the train is off the critical path, so it waits until a trip is worth a run of the gates. */
 const WORTH_A_TRIP = 3;

@@ -1,6 +1,7 @@
+import type { Issue } from "./issue-state";
 import { costOf, issuesInOrder } from "./lookup";
 import { outOfPlay } from "./standing";
-import type { Issue, Need, Run } from "./state";
+import type { Need, Run } from "./state";
 
 /** What `millwright run --json` prints. */
 export interface Outcome {

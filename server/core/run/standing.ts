@@ -1,5 +1,6 @@
+import type { Footing, Issue } from "./issue-state";
 import { findingsOf, issueAt, issuesInOrder } from "./lookup";
-import type { Footing, Issue, Run } from "./state";
+import type { Run } from "./state";
 
 /** Issues that cannot go on: blocked or dropped, or unmerged and depending on one that is. */
 export function outOfPlay(run: Pick<Run, "issues" | "order">): Set<string> {

@@ -3,9 +3,10 @@ import { rankOf } from "../plan/schedule-plan";
 import { bailOut, needsStrongerModel } from "./bail-out";
 import { describeFinding } from "./describe";
 import { event, type RunEvent } from "./events";
+import type { Issue } from "./issue-state";
 import { findingsOf, issuesInOrder } from "./lookup";
 import { footingFor, hasFooting, isHeld, outOfPlay } from "./standing";
-import type { Issue, Run } from "./state";
+import type { Run } from "./state";
 
 export function priorityOf(issue: Issue): number {
   return rankOf(issue.contract.priority, issue.chain);

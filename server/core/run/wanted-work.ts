@@ -1,12 +1,13 @@
 import { planningTasks } from "./advance-plan";
 import { event, type RunEvent } from "./events";
 import { hasOpenS1 } from "./findings";
+import type { Issue } from "./issue-state";
 import { blameFor } from "./judge-issues";
 import { issuesInOrder, lastAttempt } from "./lookup";
 import { shippingTasks } from "./pull-request";
 import { footingFor, isOffered, isUnfunded, outOfPlay } from "./standing";
 import { priorityOf } from "./start-attempts";
-import type { Issue, Run } from "./state";
+import type { Run } from "./state";
 import { issueOf, roleOf, type Task, taskKey, threadOf } from "./task";
 import { isAllowed } from "./trial";
 

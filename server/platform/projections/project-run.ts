@@ -1,6 +1,8 @@
 import type { LoggedRunEvent } from "@/server/core/run/events";
+import type { Finding } from "@/server/core/run/finding-state";
+import type { Issue } from "@/server/core/run/issue-state";
 import { costOf } from "@/server/core/run/lookup";
-import type { Finding, Issue, Run } from "@/server/core/run/state";
+import type { Run } from "@/server/core/run/state";
 import { runStream } from "../log/streams";
 import { insert, put, type Row, remove, type Write } from "../log/write-rows";
 import { changed, dateOf } from "./changed";

@@ -1,6 +1,7 @@
 import { neutralise } from "@/server/core/forge/neutralise";
+import type { Ingredient, Submission } from "@/server/core/run/issue-state";
 import { issueAt, must } from "@/server/core/run/lookup";
-import type { Ingredient, Run, Submission } from "@/server/core/run/state";
+import type { Run } from "@/server/core/run/state";
 import type { Change } from "@/workers/git/repository";
 import { regenerateLockfiles } from "@/workers/sandbox/regenerate-lockfiles";
 import type { Bench } from "./bench";

@@ -1,6 +1,7 @@
+import type { Checks, Ingredient } from "@/server/core/run/issue-state";
 import { issueAt, issuesInOrder, must } from "@/server/core/run/lookup";
-import type { Checks, Ingredient, Run, TestBlobs } from "@/server/core/run/state";
-import type { TestNames, TestResult } from "@/server/core/validation";
+import type { Run } from "@/server/core/run/state";
+import type { TestBlobs, TestNames, TestResult } from "@/server/core/validation";
 import { readBlob } from "@/server/platform/log/blobs";
 import { checkTree } from "@/workers/gates/check-tree";
 import type { GateHost, GateResult } from "@/workers/gates/gate-host";

@@ -1,6 +1,6 @@
 import { MillwrightError } from "@/server/core/errors";
 import { event } from "@/server/core/run/events";
-import type { TestBlobs } from "@/server/core/run/state";
+import type { TestBlobs } from "@/server/core/validation";
 import { pool } from "@/server/platform/db/pool";
 import { putBlob, redactFor } from "@/server/platform/log/blobs";
 import { reveal } from "@/server/platform/log/redact";

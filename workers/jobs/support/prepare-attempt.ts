@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { isMillwrightError } from "@/server/core/errors";
 import { event } from "@/server/core/run/events";
+import type { Attempt, Footing, Ingredient, Issue } from "@/server/core/run/issue-state";
 import { conflicted } from "@/server/core/run/judge-issues";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
-import type { Attempt, Footing, Ingredient, Issue, Run } from "@/server/core/run/state";
+import type { Run } from "@/server/core/run/state";
 import type { Bench } from "./bench";
 import { type Composition, changeOf, compose, mergeUpstream, submissionOf } from "./compose";
 import { bundlesOf } from "./project-repository";

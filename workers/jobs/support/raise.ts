@@ -1,8 +1,9 @@
 import type { Defect } from "@/server/core/finding";
 import { anchorDefects } from "@/server/core/run/anchors";
 import type { RunEvent } from "@/server/core/run/events";
+import type { Finding } from "@/server/core/run/finding-state";
 import { raiseFindings } from "@/server/core/run/findings";
-import type { Finding, Run } from "@/server/core/run/state";
+import type { Run } from "@/server/core/run/state";
 import { readModelSettings } from "@/server/models/model-settings";
 import type { Bench } from "./bench";
 

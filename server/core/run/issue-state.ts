@@ -1,0 +1,107 @@
+import type { Remark } from "../actor";
+import type { Contract } from "../contract";
+import type { Review } from "../finding";
+import type { Proof, TestBlobs } from "../validation";
+import type { Note } from "./library-state";
+import type { Spending } from "./meter-state";
+
+/** Another issue's commit that some work contains. */
+export interface Ingredient {
+  key: string;
+  commit: string;
+}
+
+/** Where an attempt starts: the integration head of that moment, and the unmerged commits laid on it. */
+export interface Footing {
+  onto: string;
+  ontoTests: TestBlobs;
+  builtOn: Ingredient[];
+}
+
+export interface Submission extends Footing {
+  base: string;
+  commit: string;
+  files: string[];
+  summary: string;
+  output?: unknown;
+}
+
+export interface Checks {
+  red: { gate: string; failure: string; tests: string[] }[];
+  /** The same gates are red on the base that other issues' commits make together. */
+  inherited: boolean;
+  tests: TestBlobs;
+  proof: Proof;
+}
+
+export interface Failure {
+  cause: "contract" | "gate" | "review" | "train" | "conflict" | "person";
+  /** Verbatim. */
+  text: string;
+  gates: string[];
+  /** Equal for identical failures. */
+  signature: string;
+  /** False where the fault is not the coder's. */
+  counted: boolean;
+}
+
+export interface Attempt {
+  number: number;
+  startedAt: number;
+  endedAt: number | null;
+  footing: Footing;
+  feedback: string[];
+  stronger: boolean;
+  /** The branch at the origin on which a person mended the issue, in place of a coder. */
+  mendedOn: string | null;
+  /** `start` is `base` with the issue's earlier work on it, conflict markers and all. */
+  prepared: { base: string; start: string; conflicts: string[] } | null;
+  checkpoint: string | null;
+  submission: Submission | null;
+  /** Goes up each time that the gates must run again on this attempt. */
+  revision: number;
+  freshGates: string[];
+  checks: Checks | null;
+  review: { criteria: Review["criteria"] } | null;
+  failure: Failure | null;
+  merged: boolean;
+  tokens: number;
+}
+
+export interface Block {
+  limit: "attempts" | "identical-failures" | "gate-fixes" | "gave-up" | "no-verdict" | "mend" | "s1";
+  reason: string;
+}
+
+export type IssueStatus = "waiting" | "coding" | "judging" | "accepted" | "merged" | "dropped";
+
+export interface Issue {
+  contract: Contract;
+  status: IssueStatus;
+  after: string[];
+  chain: number;
+  /** Files that the coder asked for and was given. */
+  granted: string[];
+  attempts: Attempt[];
+  /** Bail-out limits count the attempts from this index; unblocking moves it. */
+  limitsFrom: number;
+  /** The latest submission that passed the contract checks: what dependents build on and the train takes. */
+  offer: (Submission & { attempt: number; merged: boolean }) | null;
+  /** The coder's latest unmerged work, in whatever state. The next attempt starts from it. */
+  kept: { base: string; commit: string } | null;
+  /** What the next attempt must address, besides open findings. */
+  pending: string[];
+  mendedOn: string | null;
+  findings: string[];
+  block: Block | null;
+  paused: boolean;
+  /** The tester's work so far. */
+  heldOutDraft: string | null;
+  heldOut: { commit: string; paths: string[] } | null;
+  /** Set on an issue that the factory added to settle a merge of the default branch. */
+  upstream: string | null;
+  messages: Remark[];
+  comments: Remark[];
+  notes?: Note[];
+  spending: Spending;
+}

@@ -1,0 +1,25 @@
+import type { TestBlobs } from "../validation";
+import type { Checks, Ingredient } from "./issue-state";
+
+export interface Train {
+  number: number;
+  onto: string;
+  members: Ingredient[];
+  /** The default branch's commit, on a train that only merges it in. */
+  upstream: string | null;
+  freshGates: string[];
+  /** The run's generation, if no issue was still to be submitted when this train left. */
+  finalFor: number | null;
+  composed: { commit: string; relocked: boolean } | null;
+  result: { red: Checks["red"]; tests: TestBlobs } | null;
+}
+
+export interface Integration {
+  head: string;
+  /** The latest commit of the default branch that `head` contains. */
+  base: string;
+  tests: TestBlobs;
+  /** The train that tested `head`; null while nothing has merged. */
+  train: number | null;
+  published: string | null;
+}
