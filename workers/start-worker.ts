@@ -7,7 +7,7 @@ import { ENDED_CHANNEL } from "@/server/platform/log/watch";
 import { logger } from "@/server/platform/logger";
 import { LEASE_MS, orphanedWork } from "@/server/platform/queue/leases";
 import { queue } from "@/server/platform/queue/queues";
-import { enqueueWork, type WorkRef } from "@/server/platform/queue/wake-work";
+import { enqueueWork, requeueWork, type WorkRef } from "@/server/platform/queue/wake-work";
 import { fileDueBriefs } from "@/server/recurring/file-due-briefs";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
 import { stopStoppables } from "./jobs/environment/stoppable";
@@ -44,7 +44,7 @@ async function repeat(everyMs: number, signal: AbortSignal, chore: () => Promise
 async function sweepWork(graceMs: number): Promise<void> {
   const orphans = await orphanedWork(graceMs);
   if (orphans.length === 0 || (await isEverythingPaused())) return;
-  if ((await queue("work").getWaitingCount()) < MAX_WORK) enqueueWork(orphans);
+  if ((await queue("work").getWaitingCount()) < MAX_WORK) requeueWork(orphans);
 }
 
 /** Only a worker that stays takes on the `scribe` and recurring briefs, so that no command pays for them unasked. */
