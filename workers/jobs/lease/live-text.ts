@@ -1,3 +1,4 @@
+import { endsInsideCredential } from "@/server/core/credentials";
 import { redactText } from "@/server/platform/log/redact";
 import { type LiveText, MAX_LIVE_CHARACTERS, sendLive } from "@/server/platform/log/watch";
 import { logger } from "@/server/platform/logger";
@@ -6,8 +7,22 @@ import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 const FLUSH_MS = 50;
 /** More than this between two flushes is a flood, of which a viewer needs only the end. */
 const MAX_PENDING = 12_000;
+/** Chinese and Japanese have no spaces, so their punctuation ends a word too. */
+const WORD_END = /[ \n\u3000、。，．！？：；」』）】》]/g;
 
-/** Batches one job's output for viewers. A word is held back until it is whole, so that no secret is split in two. */
+/** How much of `text` can be redacted and shown without what follows: whole words, which end inside no secret. */
+function settledLength(text: string, secrets: string[]): number {
+  const words = text.slice(0, wordEnds(text).at(-1) ?? 0);
+  const splits = (secret: string): boolean =>
+    wordEnds(secret).some((end) => end < secret.length && words.endsWith(secret.slice(0, end)));
+  return endsInsideCredential(words) || secrets.some(splits) ? 0 : words.length;
+}
+
+function wordEnds(text: string): number[] {
+  return Array.from(text.matchAll(WORD_END), ({ index }) => index + 1);
+}
+
+/** Batches one job's output for viewers. */
 export function liveText({ runId, work }: { runId: string; work: string }): {
   add(gate: string | null, text: string): void;
   end(): Promise<void>;
@@ -20,7 +35,7 @@ export function liveText({ runId, work }: { runId: string; work: string }): {
     const secrets = await knownSecrets();
     const texts: LiveText[] = [];
     for (const [gate, held] of pending) {
-      const whole = all ? held.length : Math.max(held.lastIndexOf(" "), held.lastIndexOf("\n")) + 1;
+      const whole = all ? held.length : settledLength(held, secrets);
       pending.set(gate, held.slice(whole));
       const text = redactText(held.slice(0, whole), secrets);
       for (let start = 0; start < text.length; start += MAX_LIVE_CHARACTERS) {
