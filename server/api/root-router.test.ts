@@ -74,6 +74,18 @@ test.each(Object.keys(HELD))("each procedure lets a %s in or refuses them, as it
   }
 });
 
+test("every procedure refuses an id with a NUL in it, and names the field", async () => {
+  const { api } = await addPerson({ role: "owner" });
+  const inputs = [{ runId: "a\0" }, { projectId: "\0" }, { projectIds: ["a", "\0"] }, { id: "\0" }, { name: "\0" }];
+  for (const path of pathsWhere(({ permission }) => permission !== "public")) {
+    for (const input of inputs)
+      expect(await refusal(api, path, input), path).toMatchObject({
+        code: "BAD_REQUEST",
+        message: `${Object.keys(input)[0]} cannot hold a NUL character. Leave it out.`,
+      });
+  }
+});
+
 test("no procedure reaches a project or a run that the person was not given", async () => {
   const [given, other] = await Promise.all([projectRow("given"), projectRow("other")]);
   const [ownRun, otherRun] = await Promise.all([runRow({ projectId: given.id }), runRow({ projectId: other.id })]);

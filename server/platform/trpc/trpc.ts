@@ -5,6 +5,7 @@ import superjson from "superjson";
 import { isChatId } from "@/server/core/chat/chat";
 import { MillwrightError } from "@/server/core/errors";
 import { can, leastRole, type Permission } from "@/server/core/permissions";
+import { checkIds } from "./check-ids";
 import { checkProjectAccess } from "./check-project-access";
 import type { Context } from "./context";
 import { explainError } from "./explain-error";
@@ -53,6 +54,7 @@ const signedIn = explained.use(async ({ ctx: { caller }, meta, getRawInput, next
     );
   }
   const input = await getRawInput();
+  checkIds(input);
   // A conversation's log has the shape of a run's, but only its person may reach it.
   if (isChatId((input as { runId?: unknown } | undefined)?.runId))
     throw new MillwrightError(
