@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Agent, parseAgentFile } from "@/server/core/agent-file";
 import { MillwrightError } from "@/server/core/errors";
 import { accessFromEnv, accessProblem } from "@/server/core/model-id";
@@ -69,7 +70,7 @@ export async function agentRun({ file, prompt }: { file: string; prompt: string 
         );
       }
       process.stderr.write(`${plain(reason)} Trying again.\n`);
-      await new Promise((resolve) => setTimeout(resolve, waitMs));
+      await sleep(waitMs);
     }
   } finally {
     await workspace.close();

@@ -1,6 +1,6 @@
 import { Argument, type Command } from "commander";
+import { REPO } from "../repo-option";
 
-const REPO = ["--repo <path-or-url>", "the project's repository"] as const;
 const load = (): Promise<typeof import("./environment")> => import("./environment");
 
 export function addEnvironmentCommands(program: Command): void {

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { ARTICLE_KINDS } from "@/server/core/library/article-kinds";
 import { ROLES } from "@/server/core/library/roles";
+import { REPO } from "../repo-option";
 
-const REPO = ["--repo <path-or-url>", "the project's repository"] as const;
 const JSON_FLAG = ["--json", "print JSON"] as const;
 
 function parseVersion(text: string): number {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { PRESETS } from "@/server/core/recurring/presets";
+import { REPO } from "../repo-option";
 
-const REPO = ["--repo <path-or-url>", "the project's repository"] as const;
 const BRIEF = ["--brief <file-or-url>", "what to build, in Markdown; it is read once, now"] as const;
 const SCHEDULE = ["--schedule <schedule>", `${Object.keys(PRESETS).join(", ")}, or five cron fields`] as const;
 const ZONE = ["--time-zone <zone>", "such as Europe/Berlin"] as const;

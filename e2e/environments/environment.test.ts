@@ -4,7 +4,7 @@ import { pool } from "@/server/platform/db/pool";
 import { api, useFactory } from "../support/factory";
 import { commitFiles, makeRepo } from "../support/git-fixture";
 import { moduleFiles, moduleIssue, NODE_SETTINGS, nodeRepo } from "../support/node-project";
-import { serveOnLoopback } from "../support/sandbox-fixture";
+import { serveDuringTest } from "../support/sandbox-fixture";
 
 const factory = useFactory();
 const planner = submitPlan([moduleIssue("a")]);
@@ -102,7 +102,7 @@ test("a missing toolchain is named before any model is called, even where the pl
 });
 
 test("a refused host is shown on the run, and allowing it takes effect in that run", async () => {
-  const host = await serveOnLoopback((_, response) => response.end("here"));
+  const host = await serveDuringTest((_, response) => response.end("here"));
   const repo = await nodeRepo({ "millwright.yml": `setup: curl -fsS http://${host}/tool\n${NODE_SETTINGS}` });
   const run = await factory.run({ repo, roles: one, autoSign: false });
   const { refusedHosts } = await run.until((state) => state.refusedHosts.length > 0);
@@ -116,7 +116,7 @@ test("a refused host is shown on the run, and allowing it takes effect in that r
 
 test("a registry that is down while a commit is gated uses up no attempt", async () => {
   let isDown = false;
-  const host = await serveOnLoopback((_, response) => response.writeHead(isDown ? 503 : 404).end("{}"));
+  const host = await serveDuringTest((_, response) => response.writeHead(isDown ? 503 : 404).end("{}"));
   const install = `npm view --fetch-retries 0 --registry http://${host} left-pad 2>&1 | tee /dev/stderr | grep -q E404`;
   const { repo, projectId } = await addProject({ "millwright.yml": `setup: ${install}\n${NODE_SETTINGS}` });
   await api.projects.update({ projectId, settings: { allowedHosts: [host] } });

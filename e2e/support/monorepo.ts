@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { tempDir, writeFiles } from "./git-fixture";
-import { serveOnLoopback } from "./sandbox-fixture";
+import { serveDuringTest } from "./sandbox-fixture";
 
 /** pnpm packages beside a Python service. Its test needs Postgres, generated code, a secret and a private package. */
 export const MONOREPO = {
@@ -35,7 +35,7 @@ export async function startRegistry({ username, password }: { username: string; 
     "package/index.js": "module.exports = 42",
   });
   const tarball = execFileSync("tar", ["-cz", "-C", folder, "package"]);
-  const host = await serveOnLoopback(({ url, headers }, response) => {
+  const host = await serveDuringTest(({ url, headers }, response) => {
     if (headers.authorization !== `Basic ${btoa(`${username}:${password}`)}`) return response.writeHead(401).end();
     const dist = { tarball: `http://${host}/answer.tgz`, shasum: createHash("sha1").update(tarball).digest("hex") };
     const versions = { "1.0.0": { ...manifest, dist } };

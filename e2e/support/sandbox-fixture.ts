@@ -1,13 +1,13 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { createServer, type RequestListener } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { RequestListener } from "node:http";
 import { onTestFinished } from "vitest";
 import { repoSettingsSchema } from "@/server/core/repo-settings";
 import { openRepository } from "@/workers/git/open-repository";
 import { openWorkspace } from "@/workers/sandbox/open-workspace";
 import type { ExecResult, Workspace, WorkspaceOptions } from "@/workers/sandbox/workspace";
 import { commitFiles, type Files, makeRepo } from "./git-fixture";
+import { serveOnLoopback } from "./receiver";
 
 export type TestWorkspace = Workspace & {
   run(command: string): Promise<ExecResult>;
@@ -67,11 +67,10 @@ export async function makeProject(files: Files, settings: object = {}) {
 }
 
 /** Serves on loopback until the test ends, and returns `127.0.0.1:PORT`. */
-export async function serveOnLoopback(handler: RequestListener): Promise<string> {
-  const server = createServer(handler);
-  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => void server.close().closeAllConnections());
-  return `127.0.0.1:${(server.address() as AddressInfo).port}`;
+export async function serveDuringTest(handler: RequestListener): Promise<string> {
+  const { url, close } = await serveOnLoopback(handler);
+  onTestFinished(close);
+  return new URL(url).host;
 }
 
 /** How many of this machine's processes were started under the name. */

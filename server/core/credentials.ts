@@ -8,7 +8,7 @@ const KEY_TEXT = String.raw`(?:[A-Za-z0-9+/=\s:,]|\\[nr]|-(?!-))`;
 
 // Each shape starts with a literal and has bounded repeats, so a scan is linear in the text.
 const SHAPES: Record<string, string> = {
-  "private key": String.raw`-----BEGIN [A-Z ]{0,24}PRIVATE KEY(?: BLOCK)?-----${KEY_TEXT}{32,16384}(?:-----END [A-Z ]{1,48}-----)?`,
+  "private key": `-----BEGIN [A-Z ]{0,24}PRIVATE KEY(?: BLOCK)?-----${KEY_TEXT}{32,16384}(?:-----END [A-Z ]{1,48}-----)?`,
   "model key": String.raw`\bsk-(?:ant-|proj-|or-|svcacct-)[\w-]{20,256}|\bsk-[A-Za-z0-9]{32,256}`,
   "GitHub token": String.raw`\bgh[pousr]_[A-Za-z0-9]{36,255}|\bgithub_pat_\w{22,255}`,
   "GitLab token": String.raw`\bglpat-[\w-]{20,255}`,
@@ -33,8 +33,8 @@ const ANY_SHAPE = new RegExp(
 /** The beginnings of the two shapes that are not one ASCII word: a private key, and a password in a URL. */
 const UNFINISHED = new RegExp(
   [
-    String.raw`-----BEGIN [A-Z ]{0,48}$`,
-    String.raw`PRIVATE KEY(?: BLOCK)?-----(?<=-----BEGIN [A-Z ]{1,48}-----)${KEY_TEXT}{0,16384}(?:-----END [A-Z ]{0,48})?$`,
+    `-----BEGIN [A-Z ]{0,48}$`,
+    `PRIVATE KEY(?: BLOCK)?-----(?<=-----BEGIN [A-Z ]{1,48}-----)${KEY_TEXT}{0,16384}(?:-----END [A-Z ]{0,48})?$`,
     String.raw`://[^\s:/@]{1,128}(?::[^\s:/@]{0,256})?$`,
   ].join("|"),
 );

@@ -1,3 +1,5 @@
+import { baseName } from "./proof/test-paths";
+
 const LOCKFILES = new Set([
   "package-lock.json",
   "npm-shrinkwrap.json",
@@ -31,16 +33,12 @@ const MANIFESTS = new Set([
 /** `requirements.txt`, `requirements-dev.in`, `test_requirements.txt`, `constraints.txt`, `requirements/ci.txt`. */
 const PIP_LIST = /(^|\/)(([^/]*[-_.])?(requirements|constraints)([-_.][^/]*)?|requirements\/[^/]+)\.(txt|in)$/;
 
-function fileName(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
-}
-
 /** A file that people write, and that decides which dependencies are installed. */
 export function isManifest(path: string): boolean {
-  return MANIFESTS.has(fileName(path)) || PIP_LIST.test(path);
+  return MANIFESTS.has(baseName(path)) || PIP_LIST.test(path);
 }
 
 /** A file that a package manager writes from the manifests. It is regenerated, never merged as text. */
 export function isLockfile(path: string): boolean {
-  return LOCKFILES.has(fileName(path));
+  return LOCKFILES.has(baseName(path));
 }

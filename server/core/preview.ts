@@ -1,4 +1,4 @@
-import { quote } from "./proof/trace-command";
+import { quote } from "./quote";
 import type { RepoSettings } from "./repo-settings";
 
 export const PREVIEW_MS = 30 * 60_000;

@@ -10,7 +10,7 @@ import { readTap } from "@/server/core/proof/read-tap";
 import type { ReportFormat } from "@/server/core/proof/runners";
 import { MISSING, mergeReports, type Report } from "@/server/core/proof/test-names";
 import { inFolder } from "@/server/core/proof/test-paths";
-import { quote } from "@/server/core/proof/trace-command";
+import { quote } from "@/server/core/quote";
 import { type Bench, execIn } from "./gate-run";
 
 export const MAX_REPORT_BYTES = 32 * 1024 * 1024;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { throwIfUnavailable } from "@/server/core/errors";
 import { MISSING, type ReportedTest } from "@/server/core/proof/test-names";
-import { quote } from "@/server/core/proof/trace-command";
+import { quote } from "@/server/core/quote";
 import { packageRoot } from "@/server/platform/paths";
 import { type Bench, execIn, type GateRun } from "./gate-run";
 

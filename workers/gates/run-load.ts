@@ -1,5 +1,5 @@
 import { isTestPath, within } from "@/server/core/proof/test-paths";
-import { quote } from "@/server/core/proof/trace-command";
+import { quote } from "@/server/core/quote";
 import { type Bench, type GateRun, nothingToCheck } from "./gate-run";
 import { readTexts } from "./read-texts";
 import { runSteps } from "./run-steps";

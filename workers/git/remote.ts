@@ -1,3 +1,5 @@
+import { quote } from "@/server/core/quote";
+
 /** What an origin holds at one moment. */
 export interface Branches {
   tips: Map<string, string>;
@@ -51,7 +53,7 @@ export function chooseDefault(options: { names: string[]; declared?: string; cur
 }
 
 export function shellCommand(...words: string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+  return words.map(quote).join(" ");
 }
 
 /** The line in which git says what went wrong, without its advice. */

@@ -8,7 +8,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { git, tempDir } from "@/e2e/support/git-fixture";
 import { MONOREPO, MONOREPO_SETTINGS, startRegistry } from "@/e2e/support/monorepo";
 import { startPodman } from "@/e2e/support/podman";
-import { countProcesses, makeProject, serveOnLoopback } from "@/e2e/support/sandbox-fixture";
+import { countProcesses, makeProject, serveDuringTest } from "@/e2e/support/sandbox-fixture";
 import { checkSandbox } from "./check-sandbox";
 import { sweepSandboxes } from "./sweep";
 
@@ -79,7 +79,7 @@ describe.each(["bubblewrap", "container"])("%s", (driver) => {
     const outside = join(tempDir(), "key");
     writeFileSync(outside, "host secret");
     let requests = 0;
-    const host = await serveOnLoopback((_, response) => response.end(String(++requests)));
+    const host = await serveDuringTest((_, response) => response.end(String(++requests)));
     const project = await makeProject({ link: { symlink: outside }, "a.txt": "old" });
     const workspace = await project.open({ commit: await project.commit({ "a.txt": "new" }, "A coder's words") });
 
@@ -251,7 +251,7 @@ describe.each(["bubblewrap", "container"])("%s", (driver) => {
   test("installs once, through the gateway, and keeps what it wrote out of snapshots", async () => {
     const requests = [];
     const listen = (name) =>
-      serveOnLoopback((request, response) => response.end(`${requests.push(`${name} ${request.method}`)}`));
+      serveDuringTest((request, response) => response.end(`${requests.push(`${name} ${request.method}`)}`));
     const [allowed, other] = [await listen("allowed"), await listen("other")];
     const ask = `ask() { exec 3<>/dev/tcp/127.0.0.1/\${HTTP_PROXY##*:}; printf '%s http://%s/ HTTP/1.0\\r\\n\\r\\n' $1 $2 >&3; head -n1 <&3; }`;
     const setup = `${ask}; mkdir -p lib/vendor; { ask GET ${allowed}; ask PUT ${allowed}; ask GET ${other}; } >lib/vendor/answers`;

@@ -1,3 +1,5 @@
+import { escapePattern } from "@/server/core/escape-pattern";
+
 const MARK = "[redacted]";
 
 export interface Redactor {
@@ -10,7 +12,7 @@ export interface Redactor {
 export function createRedactor(values: string[]): Redactor {
   const secrets = values.filter(Boolean).sort((a, b) => b.length - a.length);
   if (secrets.length === 0) return { write: (text) => text, end: () => "" };
-  const pattern = new RegExp(secrets.map((secret) => secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|"), "g");
+  const pattern = new RegExp(secrets.map(escapePattern).join("|"), "g");
   let held = "";
   return {
     write(piece) {

@@ -10,13 +10,13 @@ import { Card } from "@/app/_ui/card";
 import { Checkbox, Field, Textarea } from "@/app/_ui/inputs";
 import { Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
+import { issuePath } from "@/server/core/issue-path";
 import type { Advice } from "@/server/core/library/lesson";
 import { ROLES } from "@/server/core/library/roles";
 import type { ListedLesson } from "@/server/lessons/read-lessons";
 import { ActionButtons, type Question, useActs } from "../_parts/acts";
 import { codes } from "../_parts/contract-body";
 import { linesOf } from "../_parts/contract-text";
-import { issueHref } from "../_parts/links";
 import { Facts, Fold, Verbatim } from "../_parts/text";
 
 function decide(
@@ -65,7 +65,7 @@ function Evidence({ lesson: { projectId, id } }: { lesson: ListedLesson }): Reac
         mistakes.map(({ runId, issueKey, kind, category, summary, repeats, at, ...mistake }) => (
           <div key={`${runId} ${mistake.id}`} className="mt-3 grid gap-1.5">
             <p className="flex flex-wrap items-center gap-2 text-muted text-xs">
-              <Link href={issueKey ? issueHref(runId, issueKey) : `/runs/${runId}`} className="link">
+              <Link href={issueKey ? issuePath(runId, issueKey) : `/runs/${runId}`} className="link">
                 {kind === "finding" ? `Finding ${mistake.id}` : "A failed attempt"} {issueKey && `of ${issueKey}`}
               </Link>
               {sentence(category)} · <Time at={at} />

@@ -9,9 +9,9 @@ import { useUrlState } from "@/app/_lib/use-url-state";
 import { Badge } from "@/app/_ui/badge";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
+import { issuePath } from "@/server/core/issue-path";
 import type { IssueRow } from "@/server/views/read-lists";
 import { ISSUE_KINDS } from "./contract-text";
-import { issueHref } from "./links";
 import { ChoiceFilter, LIST_ROW, ProjectFilter, SearchBox, ShowMore, Toolbar, useListFilter } from "./list-tools";
 import { StatusIcon, statusLabel } from "./status";
 import { costOrTokens } from "./text";
@@ -34,7 +34,7 @@ function IssueCard({ issue, inRun }: { issue: IssueRow; inRun: boolean }): React
   return (
     <li>
       <Link
-        href={issueHref(runId, key)}
+        href={issuePath(runId, key)}
         prefetch={false}
         data-row
         className="grid grid-cols-1 gap-1 rounded-lg border bg-raised px-3 py-2.5 shadow-xs -outline-offset-1 hover:border-line-strong"
@@ -85,7 +85,7 @@ function IssueList({ issues, inRun }: { issues: IssueRow[]; inRun: boolean }): R
     <ul aria-label="Issues" className="min-h-0 flex-1 overflow-y-auto">
       {issues.map(({ runId, key, title, status, kind, attempts, tokens, costUsd, runTitle }) => (
         <li key={`${runId} ${key}`}>
-          <Link href={issueHref(runId, key)} prefetch={false} data-row className={LIST_ROW}>
+          <Link href={issuePath(runId, key)} prefetch={false} data-row className={LIST_ROW}>
             <StatusIcon status={status} />
             <span className="w-36 shrink-0 truncate font-mono text-muted text-xs max-sm:hidden">{key}</span>
             <span className="min-w-0 flex-1 truncate font-medium">{title}</span>

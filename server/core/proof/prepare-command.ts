@@ -1,7 +1,8 @@
+import { quote } from "../quote";
 import { filesFor, type GateCommand, type Invocation, isTestGate } from "./find-runners";
 import { MOCHA_REPORTER, MOCHA_REPORTER_PATH, pytestFlags, type ReportFormat, RUNNERS } from "./runners";
 import { inFolder } from "./test-paths";
-import { quote, type Word } from "./trace-command";
+import type { Word } from "./trace-command";
 
 export interface ReportSource {
   format: ReportFormat;

@@ -1,8 +1,8 @@
+import { quote } from "../quote";
 import type { Gate } from "../repo-settings";
 import type { Project, Proposal } from "./proposal";
 import { iniSection, readToml, tableAt } from "./read-toml";
 import { isNamedAsTest } from "./test-paths";
-import { quote } from "./trace-command";
 
 const FOR_TESTS = /^(tests?|testing)$/i;
 const TEST_LIST = /^(tests?\/requirements|(requirements[-_./]tests?(ing)?|tests?[-_]requirements))\.txt$/;

@@ -1,10 +1,10 @@
 import { isManifest } from "../manifests";
+import { quote } from "../quote";
 import type { Gate } from "../repo-settings";
 import type { Project, Proposal } from "./proposal";
 import { proposeNode } from "./propose-node";
 import { proposePython } from "./propose-python";
 import { baseName, inFolder, isTestPath, within } from "./test-paths";
-import { quote } from "./trace-command";
 
 const TOOL_SETTINGS = /^(tox\.ini|pytest\.ini|\.?mypy\.ini)$/;
 const MAX_FOLDERS = 10;

@@ -23,10 +23,6 @@ const PIECE = String.raw`(?:\$\([^)]*\)|\x60[^\x60]*\x60|"(?:[^"\\]|\\.)*"|'[^']
 const TOKEN = new RegExp(String.raw`\\\n|#[^\n]*|(?:\d|&)?[<>]+&?[ \t]*${PIECE}*|&&|\|\||[;&|()\n]|${PIECE}+`, "g");
 const OTHER_PACKAGES = /^(-r|-w|-C|-F|--(recursive|workspaces?|filter|prefix|dir|cwd)\b)/;
 
-export function quote(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
-}
-
 function split(text: string, script: string | null): SimpleCommand[] {
   const commands: SimpleCommand[] = [{ words: [], pipe: [], redirected: false }];
   let pipe: Word[] = [];

@@ -1,5 +1,6 @@
 import { type Cost, sumCosts } from "../cost";
 import { formatDuration, formatUsd, plural } from "../format";
+import { issuePath } from "../issue-path";
 import type { Failure } from "../run/issue-state";
 import type { ReportPeriod } from "./period";
 import {
@@ -8,7 +9,6 @@ import {
   costText,
   count,
   documentOf,
-  issuePath,
   type Link,
   roleAndModelTables,
   section,

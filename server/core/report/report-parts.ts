@@ -29,10 +29,6 @@ export function linksTo(dashboard: string): Link {
   return (label, path) => `[${text(label)}](<${dashboard}${path}>)`;
 }
 
-export function issuePath(runId: string, key: string): string {
-  return `/runs/${runId}/issues/${encodeURIComponent(key)}`;
-}
-
 export function count(amount: number): string {
   return Math.round(amount).toLocaleString("en");
 }

@@ -1,6 +1,7 @@
 import type { Cost } from "../cost";
 import { markdownCode } from "../evidence/markdown-text";
 import { formatDuration, plural } from "../format";
+import { issuePath } from "../issue-path";
 import { issuesInOrder } from "../run/lookup";
 import { standingOf } from "../run/outcome";
 import type { Run } from "../run/state";
@@ -9,7 +10,6 @@ import {
   costText,
   count,
   documentOf,
-  issuePath,
   type Link,
   roleAndModelTables,
   section,

@@ -1,10 +1,9 @@
+import { escapePattern } from "@/server/core/escape-pattern";
+
 const MAX_LOOSE_CHARACTERS = 20_000;
 
 function escapeLoosely(line: string): string {
-  return line
-    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
-    .replace(/['‘’]/g, "['‘’]")
-    .replace(/["“”]/g, '["“”]');
+  return escapePattern(line).replace(/['‘’]/g, "['‘’]").replace(/["“”]/g, '["“”]');
 }
 
 /** Ignores spaces at the ends of lines, line endings and the style of quotes. */

@@ -14,9 +14,9 @@ import {
   Unplug,
 } from "lucide-react";
 import type { Tone } from "@/app/_ui/badge";
+import { issuePath } from "@/server/core/issue-path";
 import type { Permission } from "@/server/core/permissions";
 import type { Need } from "@/server/core/run/state";
-import { issueHref } from "../links";
 
 export const NEED_KINDS: Record<Need["kind"], { icon: LucideIcon; tone: Tone; permission: Permission }> = {
   sign: { icon: PenLine, tone: "accent", permission: "sign" },
@@ -37,5 +37,5 @@ export const NEED_KINDS: Record<Need["kind"], { icon: LucideIcon; tone: Tone; pe
 export function pageOf(runId: string, { kind, issue }: Need): { href: string; label: string } | null {
   if (kind === "sign") return { href: `/runs/${runId}/plan`, label: "Read the plan" };
   if (kind === "merge" || kind === "forge") return { href: `/runs/${runId}/merge`, label: "Read the evidence" };
-  return kind === "blocked" && issue ? { href: issueHref(runId, issue), label: "Open the issue" } : null;
+  return kind === "blocked" && issue ? { href: issuePath(runId, issue), label: "Open the issue" } : null;
 }

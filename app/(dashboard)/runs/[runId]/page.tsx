@@ -8,9 +8,9 @@ import { useCommands } from "@/app/_lib/use-commands";
 import { useUrlState } from "@/app/_lib/use-url-state";
 import { Button } from "@/app/_ui/button";
 import { EmptyState } from "@/app/_ui/states";
+import { issuePath } from "@/server/core/issue-path";
 import type { Step } from "@/server/views/live-run";
 import { CriticalPathKey, IssueGraph } from "../../_parts/issue-graph";
-import { issueHref } from "../../_parts/links";
 import { Attention } from "./_live/attention";
 import { Inspector } from "./_live/inspector";
 import { groupSteps, likeliestStep, stepNumber } from "./_live/steps";
@@ -68,7 +68,7 @@ export default function ActivityPage(): ReactNode {
   const selectIssue = (key: string): void => {
     const next = likeliestStep(groups.filter(({ id }) => id === key));
     if (next) select(next);
-    else router.push(issueHref(runId, key));
+    else router.push(issuePath(runId, key));
   };
   const toggleGraph = (): void => setGraph(graph === "on" ? "off" : "on");
   const follow = chosen !== "" &&

@@ -9,12 +9,12 @@ import { ButtonLink } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
 import { Loaded } from "@/app/_ui/states";
 import { useNow } from "@/app/_ui/time";
+import { issuePath } from "@/server/core/issue-path";
 import type { Step } from "@/server/views/live-run";
 import { ActionButtons, useActs } from "../../../_parts/acts";
 import { LogView } from "../../../_parts/gates/log-view";
 import { ValidationList } from "../../../_parts/gates/validation-list";
 import { messageQuestion } from "../../../_parts/issue-actions";
-import { issueHref } from "../../../_parts/links";
 import { StatusBadge, StatusIcon } from "../../../_parts/status";
 import { spent } from "../../../_parts/text";
 import { useRun } from "../run-context";
@@ -89,7 +89,7 @@ export function Inspector({ step }: { step: Step }): ReactNode {
           <span className="flex-1" />
           <ActionButtons size="sm" actions={[message]} />
           {issue && (
-            <ButtonLink size="sm" variant="ghost" icon={ArrowUpRight} href={issueHref(runId, issue)} className="-mr-2">
+            <ButtonLink size="sm" variant="ghost" icon={ArrowUpRight} href={issuePath(runId, issue)} className="-mr-2">
               Issue
             </ButtonLink>
           )}

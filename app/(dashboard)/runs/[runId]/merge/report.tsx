@@ -7,12 +7,12 @@ import { Card, Section } from "@/app/_ui/card";
 import { Markdown } from "@/app/_ui/markdown";
 import type { CriterionEvidence, IssueEvidence } from "@/server/core/evidence/evidence";
 import { CRITERION_PROOFS, lineRanges, RED_PROOFS } from "@/server/core/evidence/wording";
+import { issuePath } from "@/server/core/issue-path";
 import type { MergeView } from "@/server/views/read-merge";
 import { codes } from "../../../_parts/contract-body";
 import { Pointers } from "../../../_parts/decisions";
 import { FindingList } from "../../../_parts/finding-card";
 import { ValidationList } from "../../../_parts/gates/validation-list";
-import { issueHref } from "../../../_parts/links";
 import { StatusBadge } from "../../../_parts/status";
 import { Code, Commit, Facts, Fold } from "../../../_parts/text";
 import { useFindingScope, useRun } from "../run-context";
@@ -82,7 +82,7 @@ function IssueReport({ issue, open }: { issue: IssueEvidence; open: boolean }): 
               </Fold>
             )}
             <Facts facts={[["Retires", codes(retires)]]} className="empty:hidden" />
-            <Link href={issueHref(runId, key)} className="link justify-self-start">
+            <Link href={issuePath(runId, key)} className="link justify-self-start">
               {key}, {plural(attempts, "attempt")}
             </Link>
           </div>

@@ -12,6 +12,7 @@ import { useCan } from "@/app/_lib/use-me";
 import { Section } from "@/app/_ui/card";
 import { Menu } from "@/app/_ui/menu";
 import { Loaded } from "@/app/_ui/states";
+import { issuePath } from "@/server/core/issue-path";
 import type { IssueView } from "@/server/views/read-issue";
 import { IssueKnowledge } from "../../../../_library/issue-parts";
 import { ActForm, ActionButtons, TextField, useActs } from "../../../../_parts/acts";
@@ -20,7 +21,6 @@ import { budgetQuestion } from "../../../../_parts/budget";
 import { ContractBody } from "../../../../_parts/contract-body";
 import { FindingList } from "../../../../_parts/finding-card";
 import { issueActions } from "../../../../_parts/issue-actions";
-import { issueHref } from "../../../../_parts/links";
 import { RemarkItem } from "../../../../_parts/remark";
 import { StatusBadge, StatusIcon } from "../../../../_parts/status";
 import { Facts, spent } from "../../../../_parts/text";
@@ -35,7 +35,7 @@ function Aside({ view: { issue, dependents } }: { view: IssueView }): ReactNode 
   const links = (keys: string[]): ReactNode =>
     keys.length > 0 &&
     keys.map((other) => (
-      <Link key={other} href={issueHref(runId, other)} className="mr-2 flex min-h-6 items-center gap-1 hover:underline">
+      <Link key={other} href={issuePath(runId, other)} className="mr-2 flex min-h-6 items-center gap-1 hover:underline">
         <StatusIcon status={issues[other]?.status ?? "waiting"} className="size-3.5" />
         {other}
       </Link>

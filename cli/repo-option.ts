@@ -1,0 +1,1 @@
+export const REPO = ["--repo <path-or-url>", "the project's repository"] as const;
