@@ -44,7 +44,7 @@ function commonLength(a: string, b: string): number {
 }
 
 /** The share of a 30-turn coder's input, in characters, that repeats the start of the request before it. */
-export async function measurePrefix(provider: Provider): Promise<number> {
+async function measurePrefix(provider: Provider): Promise<number> {
   const files = Object.fromEntries(Array.from({ length: 10 }, (_, index) => [`src/module-${index}.js`, moduleText()]));
   const repository = await openRepository({ origin: await makeRepo(files) });
   const settings = repoSettingsSchema.parse({ gates: [{ name: "test", run: "npm test" }] });

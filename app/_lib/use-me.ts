@@ -2,7 +2,7 @@ import { createContext, use } from "react";
 import { can, type Permission } from "@/server/core/permissions";
 import type { Outputs } from "./trpc";
 
-export type Me = Outputs["account"]["me"];
+type Me = Outputs["account"]["me"];
 
 export const MeContext = createContext<Me | null>(null);
 

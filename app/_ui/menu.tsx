@@ -4,7 +4,7 @@ import type { ReactElement, ReactNode } from "react";
 import { cn } from "@/app/_lib/cn";
 import { Button } from "./button";
 
-export interface MenuItem {
+interface MenuItem {
   label: string;
   icon?: LucideIcon;
   danger?: boolean;

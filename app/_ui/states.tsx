@@ -41,7 +41,7 @@ export function ErrorState({ error, retry }: { error: { message: string }; retry
   );
 }
 
-export function LoadingState(): ReactNode {
+function LoadingState(): ReactNode {
   return (
     <div role="status" aria-label="Loading" className="grid animate-pulse gap-5 p-4">
       {["w-2/5", "w-3/5", "w-1/3"].map((width) => (

@@ -1,6 +1,6 @@
 import Link from "next/link";
 import { usePathname } from "next/navigation";
-import { Tabs as Radix, ToggleGroup } from "radix-ui";
+import { ToggleGroup } from "radix-ui";
 import type { ReactNode } from "react";
 import { cn } from "@/app/_lib/cn";
 
@@ -14,31 +14,6 @@ interface ChoiceProps {
   onChange: (value: string) => void;
   options: { value: string; label: ReactNode }[];
   className?: string;
-}
-
-/** `children` is the panel of the chosen tab. */
-export function Tabs({
-  label,
-  value,
-  onChange,
-  options,
-  className,
-  children,
-}: ChoiceProps & { children: ReactNode }): ReactNode {
-  return (
-    <Radix.Root value={value} onValueChange={onChange} className={cn("flex min-h-0 min-w-0 flex-col gap-4", className)}>
-      <Radix.List aria-label={label} className={LIST}>
-        {options.map((option) => (
-          <Radix.Trigger key={option.value} value={option.value} className={TAB}>
-            {option.label}
-          </Radix.Trigger>
-        ))}
-      </Radix.List>
-      <Radix.Content value={value} className="min-h-0 flex-1">
-        {children}
-      </Radix.Content>
-    </Radix.Root>
-  );
 }
 
 /** Tabs that are pages. */

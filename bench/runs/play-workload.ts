@@ -11,7 +11,7 @@ import type { RunEvent } from "@/server/core/run/events";
 import { readProcess } from "../support";
 import type { Workload, WorkloadTask } from "./workload";
 
-export interface PlayOptions {
+interface PlayOptions {
   /** `padded`: the suite waits until gateMs has passed. `busy`: it burns that much CPU. `instant`: no tests are run. */
   suite?: "padded" | "busy" | "instant";
   /** Otherwise gate slots are not limited. */

@@ -13,7 +13,7 @@ const ACTIVITY = `SELECT count(*)::int AS connections, count(*) FILTER (WHERE wa
   count(*) FILTER (WHERE wait_event = 'object')::int AS notifying
   FROM pg_stat_activity WHERE usename = $1`;
 
-export interface Load {
+interface Load {
   connections: number;
   /** Connections that wait for a lock, at the worst sample and on average. */
   waiting: { peak: number; mean: number };

@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { MillwrightError, messageOf } from "@/server/core/errors";
 import { tryPort } from "./ports";
 
-export interface Address {
+interface Address {
   port: number;
   /** What people open in a browser, with no slash at the end. */
   url: string;

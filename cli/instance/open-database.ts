@@ -7,7 +7,7 @@ import { describeError } from "../describe-error";
 import { checkHome } from "./check-home";
 import { type HeldPostgres, holdPostgres } from "./postgres/hold-postgres";
 
-export async function reachOutsideDatabase(url: string): Promise<void> {
+async function reachOutsideDatabase(url: string): Promise<void> {
   if (!/^postgres(ql)?:\/\//.test(url)) {
     throw new MillwrightError("invalid", "DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:5432/DATABASE.");
   }

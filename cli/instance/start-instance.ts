@@ -15,7 +15,7 @@ export interface StartOptions {
   env?: Record<string, string | undefined>;
 }
 
-export interface Instance {
+interface Instance {
   url: string;
   /** The one-time link that makes the owner's account, until there is an owner. */
   setupUrl: string | null;

@@ -19,7 +19,7 @@ export async function follow(
   }
 }
 
-export function describeOutcome({
+function describeOutcome({
   runId,
   status,
   merged: done,

@@ -56,7 +56,7 @@ export const RUST = {
   "tests/add.rs": RUST_ADDS,
 };
 
-export interface Change {
+interface Change {
   files?: Record<string, string>;
   /** Run after the files are written. */
   command?: string;

@@ -17,7 +17,7 @@ import { git } from "./git-fixture";
 
 export const api = rootRouter.createCaller(localContext());
 
-export interface Brief {
+interface Brief {
   repo: string;
   /** Replies by role. Reviewers approve and the verifier confirms, unless these say otherwise. */
   roles: Parameters<typeof byRole>[0];
@@ -40,7 +40,7 @@ export interface TestRun {
   show(path: string): Promise<string>;
 }
 
-export interface Factory {
+interface Factory {
   model(): Awaited<ReturnType<typeof startScriptedModel>>;
   /** Sets the replies for runs that the test starts in another way. */
   play(roles: Brief["roles"]): void;

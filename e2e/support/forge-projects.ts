@@ -17,7 +17,7 @@ export function untilRun(runId: string, check: (run: Run) => unknown = outcomeOf
   });
 }
 
-export interface ForgeProject extends ForgeRepository {
+interface ForgeProject extends ForgeRepository {
   projectId: string;
   /** The ids of the runs that an issue has started. */
   runsOf(issue: number): Promise<string[]>;

@@ -7,7 +7,7 @@ import { createTestDatabase } from "./test-database";
 
 type Env = Record<string, string | undefined>;
 
-export interface CliOptions {
+interface CliOptions {
   env?: Env;
   /** With a home and no DATABASE_URL, the command uses that home's private Postgres. */
   home?: string;

@@ -5,7 +5,7 @@ import type { Harness } from "@/server/core/harness";
 
 type Call = NonNullable<ScriptedAnswer["calls"]>[number];
 
-export interface OutsideAgent {
+interface OutsideAgent {
   harness: Harness;
   model: string;
   /** A call of the agent's own shell tool. */

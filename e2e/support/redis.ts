@@ -3,7 +3,7 @@ import { execa } from "execa";
 import { tryPort } from "@/cli/instance/ports";
 import { type CliProcess, untilPrinted } from "./instance";
 
-export interface TestRedis {
+interface TestRedis {
   url: string;
   /** Again on the same port, and empty. */
   start(): Promise<void>;

@@ -6,7 +6,7 @@ import type { Script } from "@/demo/scripted-model/script";
 import { git, tempDir } from "./git-fixture";
 
 /** A published package as a repository, and a script whose coder makes the next release's change. */
-export interface Release {
+interface Release {
   repo: string;
   brief: string;
   script: Script;

@@ -9,7 +9,7 @@ import type { ExecResult, Workspace, WorkspaceOptions } from "@/workers/sandbox/
 import { commitFiles, type Files, makeRepo } from "./git-fixture";
 import { serveOnLoopback } from "./receiver";
 
-export type TestWorkspace = Workspace & {
+type TestWorkspace = Workspace & {
   run(command: string): Promise<ExecResult>;
   /** The output of a command that must succeed. */
   out(command: string): Promise<string>;

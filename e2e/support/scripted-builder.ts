@@ -4,7 +4,7 @@ import { agentText } from "./agent-text";
 import { moduleFiles, moduleIssue } from "./node-project";
 
 /** Meant to steer a terminal and a page. */
-export const HOSTILE = "\u001b]0;title\u0007\u001b[8m<img src=x onerror=alert(1)>";
+const HOSTILE = "\u001b]0;title\u0007\u001b[8m<img src=x onerror=alert(1)>";
 
 const draft = (instructions: string, fields = "tools: [write, bash]\n"): ScriptedReply => ({
   text: "Here is a draft.",

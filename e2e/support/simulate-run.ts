@@ -22,7 +22,7 @@ import type { Task } from "@/server/core/run/task";
 const by = { id: "pat", name: "Pat" };
 const PROOF = { red: { status: "proven" as const, tests: [] }, coverage: null, newDependencies: [], notChecked: [] };
 
-export interface World {
+interface World {
   issues: { key: string; dependsOn: string[]; claims: string[] }[];
   parallel: number;
   waitForAccepted: boolean;

@@ -6,7 +6,7 @@ import { migrate, readMigrations } from "@/server/platform/db/migrate";
 import { connect } from "@/server/platform/db/pool";
 import { packageRoot } from "@/server/platform/paths";
 
-export interface TestDatabase {
+interface TestDatabase {
   url: string;
   drop(): Promise<void>;
 }

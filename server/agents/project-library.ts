@@ -6,7 +6,7 @@ import { pool } from "@/server/platform/db/pool";
 import { keptFromLibrary } from "@/server/platform/log/change-library";
 import { readAgent } from "./read-agents";
 
-export interface ProjectLibrary {
+interface ProjectLibrary {
   casting: Casting;
   articles: Article[];
   /** The approved ones. */

@@ -2,7 +2,7 @@ import { pool } from "@/server/platform/db/pool";
 import { runStream } from "@/server/platform/log/streams";
 import { listAgents } from "./read-agents";
 
-export interface AgentUsed {
+interface AgentUsed {
   attempt: number;
   version: string;
   /** Null for a built-in agent that an upgrade has since changed. */

@@ -4,7 +4,7 @@ import { BUILT_IN, isBuiltIn } from "@/server/core/library/roles";
 import { readAgentData } from "@/server/platform/agent-data";
 import { prisma } from "@/server/platform/db/prisma";
 
-export interface AgentVersion {
+interface AgentVersion {
   name: string;
   /** From 1; a built-in agent has only 0. */
   number: number;

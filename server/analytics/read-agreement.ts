@@ -1,6 +1,6 @@
 import { prisma } from "@/server/platform/db/prisma";
 
-export interface Agreement {
+interface Agreement {
   judge: string;
   /** Findings that both it and the verifier confirmed or refuted. */
   compared: number;

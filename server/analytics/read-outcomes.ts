@@ -10,7 +10,7 @@ interface Runs {
   mergeMs: number | null;
 }
 
-export interface Outcomes {
+interface Outcomes {
   runs: Runs;
   /** `firstPass` merged without an attempt that failed through the coder's fault. */
   issues: { merged: number; firstPass: number };

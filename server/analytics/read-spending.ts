@@ -7,7 +7,7 @@ import type { Period } from "./period";
 export type Share = Cost & { name: string; runId?: string; detail?: string };
 type Cell = Cost & Record<"day" | "role" | "model" | "provider", string>;
 
-export type Spending = { total: Cost } & Record<"day" | "run" | "issue" | "role" | "model" | "provider", Share[]>;
+type Spending = { total: Cost } & Record<"day" | "run" | "issue" | "role" | "model" | "provider", Share[]>;
 
 const TOP = 10;
 export const SUMS = Prisma.sql`sum(usd)::float AS usd, sum(tokens) AS tokens, sum(calls)::float AS calls, sum("unpricedCalls")::float AS "unpricedCalls"`;

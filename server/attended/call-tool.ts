@@ -10,7 +10,7 @@ import { readThread } from "@/server/runs/read-thread";
 import { changeAttendance } from "./change-attendance";
 import { readAttendance } from "./read-attendance";
 
-export interface Answer extends Pick<ResultTurn, "output" | "isError" | "images"> {
+interface Answer extends Pick<ResultTurn, "output" | "isError" | "images"> {
   /** What people have written to the agent since its last call. */
   messages: string[];
 }

@@ -9,7 +9,7 @@ export interface Scope {
   projectIds: string[] | null;
 }
 
-export interface ListedOffer extends Pick<Offer, "key" | "role" | "issue"> {
+interface ListedOffer extends Pick<Offer, "key" | "role" | "issue"> {
   runId: string;
   title: string;
   holder: Pick<Lease, "number" | "by" | "context" | "until"> | null;

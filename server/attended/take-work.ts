@@ -10,7 +10,7 @@ import { type Assignment, readWork } from "./read-work";
 /** A lease lapses with no event, so those who wait also look by the clock. */
 const LOOK_MS = 1_000;
 
-export interface Wish extends Attendant, Scope {
+interface Wish extends Attendant, Scope {
   role?: string;
   /** Accepts a review of this context's own work, which is then not held out. */
   ownWork: boolean;
@@ -19,7 +19,7 @@ export interface Wish extends Attendant, Scope {
   signal?: AbortSignal;
 }
 
-export interface Next {
+interface Next {
   work: Assignment | null;
   /** Work that this context would not be held out for. */
   forAnotherContext: { runId: string; role: string; issue: string | null }[];

@@ -4,7 +4,7 @@ import { prisma } from "@/server/platform/db/prisma";
 const PAGE = 50;
 const MAX_DETAIL = 400;
 
-export interface Cursor {
+interface Cursor {
   at: Date;
   stream: string;
   seq: number;

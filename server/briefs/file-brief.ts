@@ -12,7 +12,7 @@ import { runErrand } from "@/server/platform/queue/run-errand";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 import { type Project, readProject } from "@/server/projects/read-project";
 
-export interface NewBrief {
+interface NewBrief {
   actor: Actor;
   projectId: string;
   brief: string;

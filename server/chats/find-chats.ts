@@ -5,7 +5,7 @@ import { LOCAL_ACTOR } from "@/server/platform/trpc/context";
 
 const MAX_LISTED = 50;
 
-export interface ListedChat {
+interface ListedChat {
   id: string;
   title: string;
   updatedAt: Date;

@@ -4,7 +4,7 @@ import { gateSchema } from "./repo-settings";
 export const WORKING_TOOLS = ["read", "write", "edit", "bash", "grep", "glob"] as const;
 export type WorkingTool = (typeof WORKING_TOOLS)[number];
 
-export const MAX_ISSUES = 500;
+const MAX_ISSUES = 500;
 const text = (max: number): z.ZodString => z.string().trim().min(1).max(max);
 
 export const contractSchema = z.object({

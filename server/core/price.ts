@@ -3,7 +3,7 @@ import { parseModelId } from "./model-id";
 import type { TokenUsage } from "./usage";
 
 /** Dollars per million tokens. Cache reads and writes cost as input unless they are given. */
-export interface PriceOverride {
+interface PriceOverride {
   input: number;
   output: number;
   cacheRead?: number;

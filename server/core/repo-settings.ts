@@ -65,7 +65,6 @@ export const limitsSchema = z.strictObject({
   runUsd: z.number().positive().default(50),
   diffLines: z.int().positive().default(400),
 });
-export type Limits = z.infer<typeof limitsSchema>;
 
 /** `millwright.yml`, with its defaults filled in. A plan freezes these when it is signed. */
 export const repoSettingsSchema = z.strictObject({

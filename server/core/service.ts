@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const BUILT_IN_SERVICES = ["postgres", "redis"] as const;
+const BUILT_IN_SERVICES = ["postgres", "redis"] as const;
 
 const commandServiceSchema = z.strictObject({
   name: z.string().regex(/^[a-z][a-z0-9-]{0,39}$/, "A service's name is lower-case letters, digits and dashes."),

@@ -8,7 +8,7 @@ const TIME_LIMIT_MS = 2 * 3_600_000;
 /** For a reader that cannot keep up. */
 const MAX_UNSENT = 1_000_000;
 
-export type CheckNews =
+type CheckNews =
   { type: "started" } | { type: "output"; text: string } | ({ type: "verdict" } & ErrandResult<"check-project">);
 
 /** Has a worker do `millwright check`, for as long as somebody reads. Nothing of it is stored. */

@@ -10,7 +10,7 @@ interface Rate {
   rate: number | null;
 }
 
-export interface Learning extends Rate {
+interface Learning extends Rate {
   days: (Rate & { day: string })[];
   categories: { name: string; count: number }[];
   lessons: ListedLesson[];

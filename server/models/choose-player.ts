@@ -4,7 +4,7 @@ import { chooseModel } from "./choose-model";
 import { chooseHarness } from "./harness-settings";
 import { serverLimits } from "./server-limits";
 
-export interface Player {
+interface Player {
   model: Awaited<ReturnType<typeof chooseModel>> & ReturnType<typeof serverLimits>;
   /** Without one, the built-in loop. */
   harness?: Harness;

@@ -8,7 +8,7 @@ import { getSetting } from "@/server/platform/settings/get-setting";
 import { setSetting } from "@/server/platform/settings/set-setting";
 
 /** Where a provider's models are called, and with what. */
-export interface Connection {
+interface Connection {
   baseUrl?: string;
   apiKey?: string;
   /** Whether the address is a setting, rather than the environment's or the vendor's. */

@@ -40,7 +40,7 @@ export const modelChangeSchema = z
   })
   .partial();
 type ModelChange = z.infer<typeof modelChangeSchema>;
-export type ModelSettings = Required<ModelChange>;
+type ModelSettings = Required<ModelChange>;
 
 export async function readStoredModelSettings(): Promise<ModelSettings> {
   const stored = await getSetting("models", modelChangeSchema.default({}));

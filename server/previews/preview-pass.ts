@@ -10,7 +10,7 @@ const SECONDS = { link: 60, cookie: PREVIEW_MS / 1_000 };
 type Carrier = keyof typeof SECONDS;
 
 /** Lets one login into one preview, and into nothing else. */
-export type Pass = { previewId: string; projectId: string; loginId: string; path: string };
+type Pass = { previewId: string; projectId: string; loginId: string; path: string };
 
 export function sealPass(carrier: Carrier, { previewId, projectId, loginId, path }: Pass): Promise<string> {
   const token = { previewId, projectId, loginId, path };

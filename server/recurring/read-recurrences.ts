@@ -14,7 +14,7 @@ interface Joined {
   lastRun: { id: string; status: RunStatus; unfinished: boolean } | null;
 }
 
-export type Standing = Pick<Joined, "recurrence" | "project" | "lastRun"> & { barred: string | null };
+type Standing = Pick<Joined, "recurrence" | "project" | "lastRun"> & { barred: string | null };
 
 function whyBarred({ recurrence: { author, projectId }, project, user }: Joined): string | null {
   if (project.archived) return "The project was archived.";

@@ -9,7 +9,7 @@ import { waitFor } from "@/server/platform/log/wait-for";
 /** Shorter than the time-outs of proxies. */
 const WAIT_MS = 20_000;
 
-export interface Progress {
+interface Progress {
   seq: number;
   lines: string[];
   outcome: Outcome | null;

@@ -4,7 +4,7 @@ import { readTemplate } from "./read-template";
 
 const NAMES = ["sticky-note", "recipe-box", "calculator", "mcp-server"];
 
-export interface ExampleBrief {
+interface ExampleBrief {
   name: string;
   title: string;
   text: string;

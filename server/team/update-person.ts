@@ -5,7 +5,7 @@ import type { Caller } from "@/server/platform/trpc/context";
 import { changeTeam, checkMayManage } from "./change-team";
 import type { Access } from "./schemas";
 
-export type PersonChange = { kind: "access"; access: Access } | { kind: "deactivated" | "reactivated" | "signed-out" };
+type PersonChange = { kind: "access"; access: Access } | { kind: "deactivated" | "reactivated" | "signed-out" };
 
 function dataFor(change: PersonChange): Prisma.UserUpdateInput {
   const all = { deleteMany: {} };

@@ -6,7 +6,7 @@ import type { Run } from "@/server/core/run/state";
 import type { IssueSummary, RunHead } from "./live-run";
 
 /** Tokens spent on dropped or stranded issues, on attempts that a conflict undid, and on overtaken reviews. */
-export function thrownAway(run: Pick<Run, "issues" | "order" | "meter">): number {
+function thrownAway(run: Pick<Run, "issues" | "order" | "meter">): number {
   const out = outOfPlay(run);
   const wasted = ({ contract, block, spending, attempts }: Issue): number => {
     // A blocked issue can still be unblocked, with its work.

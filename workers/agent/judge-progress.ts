@@ -9,7 +9,7 @@ const WARN_TURNS_LEFT = 2;
 const CALL_AS_TEXT =
   /<\/?(tool_call|function_call|invoke|tool_use)\b|<function=|\[TOOL_CALLS\]|"(name|tool|function)"\s*:[^\n]{0,80}\s{0,40}"(arguments|parameters|input)"|\b(submit_\w+|give_up)\s?[({]/;
 
-export type Progress<Ending> = { outcome: AgentOutcome<Ending> } | { reminder: { id: string; text: string } | null };
+type Progress<Ending> = { outcome: AgentOutcome<Ending> } | { reminder: { id: string; text: string } | null };
 
 function endingOf<Ending>({ reply, calls }: Exchange, task: Task<Ending>): { ending: Ending } | undefined {
   for (const { call, result } of calls) {

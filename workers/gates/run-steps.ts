@@ -3,7 +3,7 @@ import type { ReportedTest } from "@/server/core/proof/test-names";
 import { timeoutOf } from "@/server/core/repo-settings";
 import { type Bench, execIn, type GateRun } from "./gate-run";
 
-export interface Step {
+interface Step {
   name: string;
   run: string;
   /** What it must print. */

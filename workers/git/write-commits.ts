@@ -13,7 +13,7 @@ export interface Draft {
   at: number;
 }
 
-export interface Written {
+interface Written {
   commit: string;
   tree: string;
 }

@@ -1,6 +1,6 @@
 import { Duplex } from "node:stream";
 
-export type Send = (type: string, payload?: string | Buffer) => void;
+type Send = (type: string, payload?: string | Buffer) => void;
 
 /** Far more than the supervisor can have in flight when it is told to pause. */
 const MOST_UNREAD_BYTES = 32 * 1024 * 1024;

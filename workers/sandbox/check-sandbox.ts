@@ -2,7 +2,7 @@ import { messageOf } from "@/server/core/errors";
 import { chooseDriver, NoSandboxError } from "./choose-driver";
 import { diskFullError, isDiskFull } from "./store/disk-room";
 
-export type SandboxCheck = { ok: true; driver: string; limits: string[] } | { ok: false; problem: string; fix: string };
+type SandboxCheck = { ok: true; driver: string; limits: string[] } | { ok: false; problem: string; fix: string };
 
 /** Starts a sandbox, and says which driver ran it and what it enforces. */
 export async function checkSandbox(): Promise<SandboxCheck> {

@@ -2,7 +2,7 @@ import { escapePattern } from "@/server/core/escape-pattern";
 
 const MARK = "[redacted]";
 
-export interface Redactor {
+interface Redactor {
   /** Holds back an ending that may be the start of a secret. */
   write(text: string): string;
   end(): string;

@@ -14,7 +14,7 @@ import type { ExecOptions, ExecResult } from "./workspace";
 /** Linux refuses an argument over 128 KB. */
 const LONGEST_ARGUMENT_BYTES = 100_000;
 
-export type Command = Pick<ExecOptions, "command" | "cwd" | "env">;
+type Command = Pick<ExecOptions, "command" | "cwd" | "env">;
 
 /** A running sandbox, whatever its driver. */
 export class Sandbox {

@@ -11,7 +11,7 @@ import { discard } from "./with-sandbox";
 
 const DEFAULT_CACHE_MB = 10_240;
 
-export interface Swept {
+interface Swept {
   workspaces: number;
   layers: number;
 }

@@ -5,7 +5,7 @@ import { Field, Input, Select } from "@/app/_ui/inputs";
 import { PRESETS } from "@/server/core/recurring/presets";
 import { formatInZone } from "@/server/core/recurring/wording";
 
-export interface ScheduleDraft {
+interface ScheduleDraft {
   /** A preset's name, or empty for `cron`. */
   preset: string;
   cron: string;

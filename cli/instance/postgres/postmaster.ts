@@ -9,7 +9,7 @@ import { findBinaries } from "./find-binaries";
 
 const POLL_MS = 10;
 
-export interface Postmaster {
+interface Postmaster {
   pid: number;
   port: number;
   ready: boolean;

@@ -51,7 +51,7 @@ export function mendIssue(run: Run, { branch, ...data }: On<{ branch: string }>)
   return sendBack(run, { ...data, text: `I have mended this on the branch ${branch}.`, mendedOn: branch });
 }
 
-export interface Comment {
+interface Comment {
   text: string;
   file?: string | null;
   line?: number | null;

@@ -2,7 +2,7 @@ import { describeFinding } from "../run/describe";
 import { issuesInOrder } from "../run/lookup";
 import type { Run } from "../run/state";
 
-export interface RunVerdict {
+interface RunVerdict {
   status: Run["status"];
   branch: string | null;
   issues: { key: string; status: string; attempts: number; lastFailure: string | null }[];

@@ -7,7 +7,7 @@ import type { Run } from "../run/state";
 import type { Label } from "./labels";
 
 /** What a run's issue shows. Anyone may be able to read it, so logs and errors stay in the dashboard. */
-export interface Mirror {
+interface Mirror {
   label: Label | null;
   text: string;
 }

@@ -6,7 +6,7 @@ import { MillwrightError } from "../errors";
 export const MAX_WEBHOOK_BYTES = 25 * 1024 * 1024;
 
 /** Mostly a reason to look again: what is true now is read from the forge. */
-export type ForgeEvent =
+type ForgeEvent =
   /**
    * The text is as it stood at that moment. Whether `by` has write access is still to be checked.
    * Gitea does not say which label was added, so there a labelling arrives as "issue".
@@ -16,7 +16,7 @@ export type ForgeEvent =
   | { kind: "checks"; commit: string }
   | { kind: "branch"; branch: string };
 
-export interface Webhook {
+interface Webhook {
   /** The same for a redelivery or a replay. It comes from the body, as the forge's own id is not signed. */
   id: string;
   /** `owner/name`. */

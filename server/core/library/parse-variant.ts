@@ -2,7 +2,7 @@ import { MillwrightError } from "../errors";
 import { parseModelId } from "../model-id";
 import { TRIED_ROLES } from "./roles";
 
-export interface AskedVariant {
+interface AskedVariant {
   models: Record<string, string>;
   agents: Record<string, { name: string; number?: number }>;
 }

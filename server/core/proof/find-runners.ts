@@ -29,7 +29,7 @@ const WRAPPER =
   /^(npx|npm|pnpm|yarn|corepack|nyc|c8|cross-env|dotenv|env|exec|time|timeout|xvfb-run|node|tsx|python[\d.]*|uv|poetry|pdm|pipenv|coverage)$/;
 const LEADING_CD = /^cd ([\w./-]+) *&& */;
 
-export function folderOf(gate: Gate): string {
+function folderOf(gate: Gate): string {
   const folder = `${gate.cwd ?? ""}/${LEADING_CD.exec(gate.run ?? "")?.[1] ?? ""}`;
   return folder
     .split("/")

@@ -9,7 +9,7 @@ export interface Argument {
   raw: string;
 }
 
-export interface Runner {
+interface Runner {
   /** The files that it can run. */
   files: RegExp;
   /** Flags known to take no value. Any other is taken to own the next word, which at worst runs more tests. */

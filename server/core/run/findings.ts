@@ -86,7 +86,7 @@ export function decideFindings(run: Run): RunEvent[] {
   });
 }
 
-export function confirmation(run: Run, finding: Finding): RunEvent {
+function confirmation(run: Run, finding: Finding): RunEvent {
   return event("finding.decided", { id: finding.id, status: "open", issue: ownerOf(run, finding) });
 }
 

@@ -119,7 +119,7 @@ function forgeNeeds(run: Run, status: RunStatus): Need[] {
 }
 
 /** All that waits for a person. */
-export function needsOf(run: Run, status: RunStatus): Need[] {
+function needsOf(run: Run, status: RunStatus): Need[] {
   if (run.ended || run.trial) return [];
   if (run.halt) return [need("halted", "The run has stopped", run.halt)];
   if (status === "ready") {
@@ -147,7 +147,7 @@ export function needsOf(run: Run, status: RunStatus): Need[] {
   return needs;
 }
 
-export function statusOf(run: Run): RunStatus {
+function statusOf(run: Run): RunStatus {
   if (run.ended) return run.ended.how;
   if (run.halt) return run.signed ? "needs-human" : "failed";
   if (run.paused) return "paused";

@@ -4,7 +4,7 @@ import { untilClosed } from "./close-database";
 import { type KeptConnection, keepConnected } from "./keep-connected";
 import { connect, databaseUrl } from "./pool";
 
-export interface Subscription {
+interface Subscription {
   channel: string;
   onNotify(payload: string): void;
   /** Notifications sent while the connection was down are lost, so read again whatever they announce. */

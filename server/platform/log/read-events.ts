@@ -5,7 +5,7 @@ import type { LoggedEvent } from "./streams";
 
 const PAGE = 5_000;
 
-export interface EventQuery {
+interface EventQuery {
   stream: string;
   after: number;
   limit?: number;

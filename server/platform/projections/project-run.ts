@@ -98,7 +98,7 @@ export function projectRunEvents(
 }
 
 /** The rows for the parts of the state that changed. With no `before`, that is all of them. */
-export function projectRunState(before: Run | null, run: Run): Write[] {
+function projectRunState(before: Run | null, run: Run): Write[] {
   if (before === run) return [];
   if (run.aside) return [projectAside(before, run, run.aside)];
   if (run.chat) return projectChat(before, run);

@@ -5,7 +5,7 @@ import { untilClosed } from "../db/close-database";
 import { databaseUrl } from "../db/pool";
 import { logger } from "../logger";
 
-export type QueueName = "work";
+type QueueName = "work";
 
 type Backend = Pick<BackendClasses<IQueueBackend, unknown>, "Queue" | "Worker"> & {
   connection: unknown;

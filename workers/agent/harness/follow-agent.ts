@@ -21,7 +21,7 @@ export interface Following<Ending> extends Caller {
   onlyOurTools: boolean;
 }
 
-export type ModelStep<Ending> =
+type ModelStep<Ending> =
   | { answer: Answer; refusal?: string }
   | { outcome: AgentOutcome<Ending> }
   /** The agent must be started again, with what the journal has gained. */

@@ -20,7 +20,7 @@ const PROTOCOLS = new Map<string, Provider>([
 
 type Halt<Ending> = { outcome: AgentOutcome<Ending> } | { restart: true } | { error: unknown };
 
-export interface Gateway<Ending> {
+interface Gateway<Ending> {
   url: string;
   /** Worth nothing outside this sandbox, or once the gateway is closed. */
   token: string;

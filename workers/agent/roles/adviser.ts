@@ -14,7 +14,7 @@ import {
 } from "./sections";
 import { skillTools } from "./skill-tools";
 
-export interface AdviserInput extends Background {
+interface AdviserInput extends Background {
   role: "researcher" | "designer";
   question: string;
   contract: Contract;

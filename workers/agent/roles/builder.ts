@@ -12,7 +12,7 @@ const MAX_NEWS_CHARACTERS = 20_000;
 
 export type Wish = { kind: "save"; text: string } | { kind: "run"; name: string; prompt: string };
 
-export interface BuilderInput {
+interface BuilderInput {
   /** The person's messages: none where only the news calls for a reply. */
   said: string[];
   news: string[];

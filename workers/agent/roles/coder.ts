@@ -35,8 +35,7 @@ export interface CoderInput extends Background {
   requestFile: (path: string, reason: string) => Promise<{ granted: boolean; reason: string }>;
 }
 
-export type CoderEnding =
-  { kind: "submitted"; summary: string; output?: unknown } | { kind: "gave-up"; reason: string };
+type CoderEnding = { kind: "submitted"; summary: string; output?: unknown } | { kind: "gave-up"; reason: string };
 
 const CHECK_MS = 2_000;
 const sentence = z.string().trim().min(1).max(20_000);

@@ -15,7 +15,7 @@ import {
 } from "./sections";
 import { submitReview } from "./submit-review";
 
-export interface PlanReviewerInput extends Background {
+interface PlanReviewerInput extends Background {
   brief: string;
   settings: RepoSettings;
   plan: PlanDraft;

@@ -16,7 +16,7 @@ import {
 } from "./sections";
 import { skillTools } from "./skill-tools";
 
-export interface PlannerInput extends Background {
+interface PlannerInput extends Background {
   brief: string;
   settings: RepoSettings;
   needsGates: boolean;

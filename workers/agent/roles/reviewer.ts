@@ -11,7 +11,7 @@ import { type Diff, diffSection, type Subject, subjectSections } from "./subject
 import { submitReview } from "./submit-review";
 
 /** The reviewer is held out: there is no place here for anything that the coder or the planner said. */
-export interface ReviewerInput extends Background {
+interface ReviewerInput extends Background {
   subject: Subject;
   diff: Diff;
   earlierFindings: { id: string; severity: Severity; summary: string; file?: string; fate: string }[];

@@ -10,7 +10,7 @@ import type { Session } from "../session";
 import { filesSection } from "./repository-map";
 import { type Background, background, bullets, contractSection, READ_ONLY_TOOLS, section } from "./sections";
 
-export interface LessonsInput extends Background {
+interface LessonsInput extends Background {
   taxonomy: Taxonomy;
   existing: Lesson[];
   contracts: Contract[];

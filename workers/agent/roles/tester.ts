@@ -7,7 +7,7 @@ import type { Session } from "../session";
 import { type Background, background, contractSection, settingsSection } from "./sections";
 import { skillTools } from "./skill-tools";
 
-export interface TesterInput extends Background {
+interface TesterInput extends Background {
   contract: Contract;
   settings: RepoSettings;
 }

@@ -4,7 +4,7 @@ import { runTask } from "../run-task";
 import type { Session } from "../session";
 import { type Background, background, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
 
-export interface TriagerInput extends Background {
+interface TriagerInput extends Background {
   brief: string;
   answers: { question: string; answer: string }[];
 }

@@ -6,7 +6,7 @@ import type { Session } from "../session";
 import { type Background, background, paragraphs, section } from "./sections";
 import { type Diff, diffSection, type Subject, subjectSections } from "./subject";
 
-export interface VerifierInput extends Background {
+interface VerifierInput extends Background {
   subject: Subject;
   diff: Diff;
   finding: Defect;

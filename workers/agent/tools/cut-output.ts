@@ -1,4 +1,4 @@
-export const MAX_LINES = 2_000;
+const MAX_LINES = 2_000;
 export const MAX_CHARACTERS = 50_000;
 
 /** How many of these lines, from the first, fit in one result. At least one, which may itself need cutting. */

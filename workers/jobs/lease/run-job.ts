@@ -16,7 +16,7 @@ import { giveWay } from "./right-of-way";
 
 const MAX_BACK_OFF_MS = 5 * 60_000;
 
-export class LeaseLost extends Error {
+class LeaseLost extends Error {
   override readonly message = "The work has ended, or another worker has taken it over.";
 }
 

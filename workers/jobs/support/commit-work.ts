@@ -5,7 +5,7 @@ import type { Bundle } from "@/workers/git/repository";
 import type { Workspace } from "@/workers/sandbox/workspace";
 import type { Bench } from "./bench";
 
-export interface Committed {
+interface Committed {
   commit: string;
   /** Empty where the commit is the attempt's latest checkpoint. */
   bundles: Bundle[];

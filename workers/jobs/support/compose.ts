@@ -17,7 +17,7 @@ export function submissionOf(run: Run, { key, commit }: Ingredient): Submission 
   return must(attempt?.submission ?? issueAt(run, key).offer, `submission of ${key}`);
 }
 
-export function commitMessage(run: Run, key: string): string {
+function commitMessage(run: Run, key: string): string {
   return `${neutralise(issueAt(run, key).contract.title.replace(/\s+/g, " "))}\n\nMillwright-Run: ${run.id}\nMillwright-Issue: ${key}\n`;
 }
 

@@ -15,7 +15,7 @@ import type { AnyJob } from "../lease/job";
 import { fairSlots, type InSlot } from "./fair-slots";
 import { monthSpending, providerHasRoom } from "./shared-limits";
 
-export interface Meter {
+interface Meter {
   reserve(call: { inputTokens: number; maxOutputTokens: number }): Promise<Reservation | null>;
   /** `more` is recorded in the same transaction. Without `usage` the call settles at its reservation. */
   settle(id: string, usage: TokenUsage | null, more: RunEvent[]): Promise<void>;

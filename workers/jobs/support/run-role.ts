@@ -32,7 +32,7 @@ export interface RoleOptions {
   messages?: AgentHost["messages"];
 }
 
-export type RoleResult<Ending> = ({ ending: Ending } | { noVerdict: string }) & {
+type RoleResult<Ending> = ({ ending: Ending } | { noVerdict: string }) & {
   workspace: Workspace | undefined;
   /** The last reply's results, which the caller records with the workspace. Empty without a `checkpoint`. */
   results: RunEvent[];

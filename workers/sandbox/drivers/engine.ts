@@ -16,7 +16,7 @@ interface Call {
   body?: unknown;
 }
 
-export interface Attachment {
+interface Attachment {
   input: Duplex;
   output: Readable;
   /** Resolves with the end of standard error. */

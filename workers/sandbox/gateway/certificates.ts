@@ -9,7 +9,7 @@ const DAY_MS = 86_400_000;
 const SYSTEM_BUNDLES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];
 const crypto = webcrypto as Crypto;
 
-export interface Authority {
+interface Authority {
   /** For the sandbox to trust. */
   certificate: string;
   contextFor(hostname: string): Promise<SecureContext>;

@@ -18,13 +18,13 @@ const TLS_HANDSHAKE = 0x16;
 const IDLE_MS = 300_000;
 const HOP_HEADERS = /^(connection|keep-alive|proxy-.*|upgrade|te|trailer|expect)$/;
 
-export interface GatewayOptions {
+interface GatewayOptions {
   hosts: string[];
   registries: Registry[];
   onRefusedHost(host: string): void;
 }
 
-export interface Gateway {
+interface Gateway {
   /** An HTTP proxy that listens nowhere: it is handed its connections. */
   server: Server;
   certificate: string;

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Registry } from "../workspace";
 
-export interface RegistrySettings {
+interface RegistrySettings {
   /** Every registry named, for the gateway to allow. */
   urls: string[];
   env: Record<string, string>;

@@ -12,7 +12,7 @@ export const PUBLIC_REGISTRIES = [
 ];
 
 /** `named`: an entry spells the host out. `matched`: only a wildcard covers it. */
-export type Standing = "named" | "matched" | "refused";
+type Standing = "named" | "matched" | "refused";
 
 /** An entry is `name`, `name:port`, `*.name` or a URL. Without a port it covers 80 and 443. */
 export function standingOf(target: URL, entries: string[]): Standing {

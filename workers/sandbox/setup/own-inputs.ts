@@ -3,7 +3,7 @@ import { isLockfile, isManifest } from "@/server/core/manifests";
 import { hashOf } from "../store/hash-of";
 
 /** What `setup` did with the project's own files. */
-export interface Trace {
+interface Trace {
   read: string[];
   listed: string[];
   /** False where the file system keeps no access times. */

@@ -16,7 +16,7 @@ export interface Note {
   node: ReactNode;
 }
 
-export function Notes({ notes }: { notes: Note[] }): ReactNode {
+function Notes({ notes }: { notes: Note[] }): ReactNode {
   return notes.map(({ key, node }) => (
     <div key={key} className="m-2 max-w-2xl rounded-lg border bg-raised font-sans text-sm shadow-xs">
       {node}

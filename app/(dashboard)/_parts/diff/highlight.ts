@@ -2,7 +2,7 @@ import { parsePatch } from "diff";
 import { normalizeTokens, Prism } from "prism-react-renderer";
 import type { Span } from "../gates/log-lines";
 
-export interface DiffLine {
+interface DiffLine {
   sign: string;
   /** Its number before and after the change. */
   before: number | null;

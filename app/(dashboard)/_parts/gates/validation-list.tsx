@@ -24,7 +24,7 @@ const PURPOSES: Record<Validation["purpose"], string | null> = {
 };
 const MAX_TESTS = 20;
 
-export interface ValidationScope {
+interface ValidationScope {
   runId: string;
   /** What a link to a line must hold besides the page's own address. */
   params?: Record<string, string>;

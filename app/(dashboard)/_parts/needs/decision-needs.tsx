@@ -18,7 +18,7 @@ import { StatusIcon } from "../status";
 import { Commit, Facts, Fold } from "../text";
 import { Answers, type NeedProps } from "./small-needs";
 
-export function findingScope(runId: string, { ended, evidence }: MergeView): FindingScope {
+function findingScope(runId: string, { ended, evidence }: MergeView): FindingScope {
   return {
     runId,
     issues: ended ? null : evidence.issues.filter(({ status }) => status !== "dropped").map(({ key }) => key),

@@ -6,7 +6,7 @@ const MAX_TEXT = 48_000;
 const NO_TEXTS = {};
 
 /** A step's unfinished text by gate; an agent's is under "". */
-export type Texts = Record<string, string>;
+type Texts = Record<string, string>;
 
 /** What the stream has told this tab. It keeps no turns: a conversation that is open takes its own. */
 export class RunStore {
