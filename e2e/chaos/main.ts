@@ -5,6 +5,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { percentile } from "@/bench/support";
 import { Interrupted, withInterruption } from "@/cli/instance/interruption";
 import { logger } from "@/server/platform/logger";
+import { tempDir } from "../support/git-fixture";
 import { CAN_MOUNT } from "../support/small-disk";
 import { type ChaosReport, KINDS, runChaos } from "./run-chaos";
 import type { Resumption } from "./time-resumptions";
@@ -67,6 +68,9 @@ function print(report: ChaosReport): void {
 // This process's own connections are lost with every crash of Postgres.
 logger.level = "error";
 if (!CAN_MOUNT) console.error("No disk is filled, since only root can mount a small one.");
+// The fixtures' first folder has SIGTERM end the process at once, which would leave the disks mounted.
+tempDir();
+process.removeAllListeners("SIGTERM");
 const folder = mkdtempSync(join(tmpdir(), "millwright-chaos-"));
 const report = await withInterruption((interrupted) => {
   const stop = new AbortController();
