@@ -11,9 +11,9 @@ export function ProjectSelect({ except, ...props }: ComponentProps<typeof Select
       {!props.required && <option value="">All projects</option>}
       {projects
         ?.filter(({ id }) => id !== except)
-        .map(({ id, name }) => (
+        .map(({ id, name, origin }) => (
           <option key={id} value={id}>
-            {name}
+            {projects.some((other) => other.name === name && other.id !== id) ? `${name} (${origin})` : name}
           </option>
         ))}
     </Select>

@@ -38,7 +38,7 @@ function Guide({ model, project }: { model: string | null; project?: { id: strin
     },
     {
       title: "Add a project",
-      about: "Any git repository. Its set-up and gates are proposed from its files.",
+      about: "Any git repository, or a new one from the Projects page. Set-up and gates come from its files.",
       done: project?.name,
       allowed: useCan("manage-projects"),
       action: <AddProjectForm />,

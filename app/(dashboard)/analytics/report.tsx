@@ -87,9 +87,9 @@ export function Report({ summary }: { summary: Summary }): ReactNode {
   });
   const counts = (groups: Summary["failures"]): Bar[] =>
     groups.map(({ name, count }) => ({ name: MEANINGS[name] ?? name, value: count, text: String(count) }));
-  const list = (title: string, shares: Share[]): ReactNode => (
+  const list = (title: string, shares: Share[], empty = "Nothing was spent."): ReactNode => (
     <Section title={title}>
-      <BarList bars={shares.map(bar).sort((a, b) => b.value - a.value)} empty="Nothing was spent." />
+      <BarList bars={shares.map(bar).sort((a, b) => b.value - a.value)} empty={empty} />
     </Section>
   );
   return (
@@ -120,8 +120,8 @@ export function Report({ summary }: { summary: Summary }): ReactNode {
         {list("By provider", spending.provider)}
       </div>
       <div className="grid gap-x-4 gap-y-8 lg:grid-cols-2">
-        {list("Costliest runs", spending.run)}
-        {list("Costliest issues", spending.issue)}
+        {list("Costliest runs", spending.run, "Nothing was spent on a run.")}
+        {list("Costliest issues", spending.issue, "Nothing was spent on an issue.")}
         <Section title="Why attempts failed">
           <BarList bars={counts(summary.failures)} empty="No attempt failed." />
         </Section>
