@@ -73,3 +73,9 @@ it.each([
 ])("takes %s as retired by %s: %s", (name, entry, retired) => {
   expect(isRetired(name, [entry])).toBe(retired);
 });
+
+it("leaves colours out of a failure, so that they take none of its room", () => {
+  const output = `the cause\n${"\u001b[0m\u001b[1m\u001b[31m^".repeat(3_000)}`;
+  const { failure } = judgeRun({ exitCode: 1, output, report: null }, NO_EXPECTATIONS);
+  expect(failure).toContain("the cause\n^^^");
+});

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { GateVerdict } from "../validation";
 import {
   countOf,
@@ -172,7 +173,9 @@ function describe(summary: string, { report, output }: Outcome, failed: string[]
   return output.trim() ? `${head}\n\nThe output ends:\n${clip(output.trimEnd(), room, "end")}` : head;
 }
 
-export function clip(text: string, bytes: number, keep: "start" | "end"): string {
+/** Without colours, whose codes can take many times the room of the text. */
+export function clip(output: string, bytes: number, keep: "start" | "end"): string {
+  const text = stripVTControlCharacters(output);
   const encoded = new TextEncoder().encode(keep === "start" ? text.slice(0, bytes) : text.slice(-bytes));
   return new TextDecoder().decode(keep === "start" ? encoded.subarray(0, bytes) : encoded.subarray(-bytes));
 }
