@@ -3,13 +3,14 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Bot, MessagesSquare, Plus, Scale, Upload } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useRef } from "react";
+import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Badge } from "@/app/_ui/badge";
-import { Button, ButtonLink } from "@/app/_ui/button";
+import { ButtonLink } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
+import { FileButton } from "@/app/_ui/file-button";
 import { Page } from "@/app/_ui/page-frame";
 import { Row, Rows } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
@@ -19,7 +20,6 @@ const MAX_FILE_BYTES = 1024 * 1024;
 
 function ImportButton(): ReactNode {
   const router = useRouter();
-  const picker = useRef<HTMLInputElement>(null);
   const save = useMutation({
     mutationFn: async (file: File) =>
       trpcClient.agents.save.mutate({ text: await file.slice(0, MAX_FILE_BYTES).text(), file: file.name }),
@@ -29,21 +29,9 @@ function ImportButton(): ReactNode {
     },
   });
   return (
-    <>
-      <Button icon={Upload} loading={save.isPending} onClick={() => picker.current?.click()}>
-        Import
-      </Button>
-      <input
-        ref={picker}
-        type="file"
-        hidden
-        aria-label="AGENT.md file"
-        onChange={({ target }) => {
-          if (target.files?.[0]) save.mutate(target.files[0]);
-          target.value = "";
-        }}
-      />
-    </>
+    <FileButton icon={Upload} loading={save.isPending} input={{ "aria-label": "AGENT.md file" }} onFile={save.mutate}>
+      Import
+    </FileButton>
   );
 }
 

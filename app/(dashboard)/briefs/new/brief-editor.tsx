@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { FileUp, Lightbulb, Link2 } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
+import { FileButton } from "@/app/_ui/file-button";
 import { Field, Input, Textarea } from "@/app/_ui/inputs";
 import { Markdown } from "@/app/_ui/markdown";
 import { Menu } from "@/app/_ui/menu";
@@ -16,7 +17,6 @@ const PLACEHOLDER =
 
 export function BriefEditor({ text, onChange }: { text: string; onChange: (text: string) => void }): ReactNode {
   const [mode, setMode] = useState("write");
-  const picker = useRef<HTMLInputElement>(null);
   const { dialog, ask } = useActs();
   const { data: examples = [] } = useQuery(trpc.briefs.examples.queryOptions(undefined, { meta: { immutable: true } }));
   // What has been typed is never replaced.
@@ -62,22 +62,18 @@ export function BriefEditor({ text, onChange }: { text: string; onChange: (text:
           }
           items={examples.map(({ title, text: example }) => ({ label: title, run: () => add(example) }))}
         />
-        <Button variant="ghost" size="sm" icon={FileUp} onClick={() => picker.current?.click()}>
+        <FileButton
+          variant="ghost"
+          size="sm"
+          icon={FileUp}
+          input={{ accept: ".md,.markdown,.txt,text/*" }}
+          onFile={addFile}
+        >
           File
-        </Button>
+        </FileButton>
         <Button variant="ghost" size="sm" icon={Link2} onClick={askForUrl}>
           URL
         </Button>
-        <input
-          ref={picker}
-          type="file"
-          hidden
-          accept=".md,.markdown,.txt,text/*"
-          onChange={({ target }) => {
-            void addFile(target.files?.[0]);
-            target.value = "";
-          }}
-        />
       </div>
       {mode === "write" ? (
         <Textarea

@@ -1,0 +1,27 @@
+import { type ComponentProps, type ReactNode, useRef } from "react";
+import { Button } from "./button";
+
+/** A button that opens the browser's file picker. `input` goes to the hidden field behind it. */
+export function FileButton({
+  onFile,
+  input,
+  ...props
+}: ComponentProps<typeof Button> & { onFile: (file: File) => void; input: ComponentProps<"input"> }): ReactNode {
+  const picker = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <Button {...props} onClick={() => picker.current?.click()} />
+      <input
+        {...input}
+        ref={picker}
+        type="file"
+        hidden
+        onChange={({ target }) => {
+          if (target.files?.[0]) onFile(target.files[0]);
+          // Or the same file could not be chosen twice.
+          target.value = "";
+        }}
+      />
+    </>
+  );
+}
