@@ -1,5 +1,6 @@
 import { stringify } from "yaml";
 import { MillwrightError } from "@/server/core/errors";
+import { plural } from "@/server/core/format";
 import { isRemote, withClient } from "../runs/client";
 import { approveCommand, describeNeeds } from "../runs/describe-needs";
 import { indent, plain } from "../runs/terminal";
@@ -9,7 +10,9 @@ export function status(runId: string | undefined, { json }: { json?: boolean }):
     if (runId) {
       const standing = await client.runs.standing.query({ runId });
       const { title, branch, issues, needs } = standing;
-      const rows = issues.map((issue) => `${issue.status.padEnd(9)} ${issue.key} (${issue.attempts} attempt(s))`);
+      const rows = issues.map(
+        (issue) => `${issue.status.padEnd(9)} ${issue.key} (${plural(issue.attempts, "attempt")})`,
+      );
       const text = [
         `${title}: ${standing.status}${branch ? `, on ${branch}` : ""}`,
         indent(rows.join("\n")),

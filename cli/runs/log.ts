@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { plural } from "@/server/core/format";
 import { withInstance } from "../instance/with-instance";
 import { withClient } from "./client";
 
@@ -20,5 +21,5 @@ export function events({ run: runId }: { run: string }): Promise<void> {
 export async function rebuild(): Promise<void> {
   const { rebuild: recreate } = await import("@/server/platform/projections/rebuild");
   const { streams, events: count } = await withInstance({ worker: false }, recreate);
-  console.log(`Rebuilt the projections from ${count.toLocaleString("en-US")} events in ${streams} stream(s).`);
+  console.log(`Rebuilt the projections from ${plural(count, "event")} in ${plural(streams, "stream")}.`);
 }

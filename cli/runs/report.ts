@@ -1,3 +1,4 @@
+import { plural } from "@/server/core/format";
 import type { Outcome } from "@/server/core/run/outcome";
 import type { Client } from "./client";
 import { describeNeeds } from "./describe-needs";
@@ -32,7 +33,7 @@ function describeOutcome({
   const cost = usage.costUsd === null ? "cost unknown" : `$${usage.costUsd.toFixed(2)}`;
   const merged = issues.filter((issue) => issue.status === "merged").length;
   return [
-    `Run ${runId}: ${done ? "merged into the default branch" : status}. ${merged} of ${issues.length} issue(s) merged${branch ? ` into ${branch}` : ""}.`,
+    `Run ${runId}: ${done ? "merged into the default branch" : status}. ${merged} of ${plural(issues.length, "issue")} merged${branch && !done ? ` into ${branch}` : ""}.`,
     pullRequestUrl,
     `${usage.inputTokens.toLocaleString("en-US")} tokens in, ${usage.outputTokens.toLocaleString("en-US")} out; ${cost}.`,
     describeNeeds(runId, needs),

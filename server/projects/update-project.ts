@@ -1,6 +1,7 @@
 import type { Actor } from "@/server/core/actor";
 import { environmentSchema } from "@/server/core/environment";
 import { MillwrightError } from "@/server/core/errors";
+import { plural } from "@/server/core/format";
 import { type ProjectSettings, projectSettingsSchema } from "@/server/core/project-settings";
 import { event } from "@/server/core/run/events";
 import { deleteUnusedSecrets } from "@/server/environments/environment-secrets";
@@ -56,7 +57,7 @@ export async function archiveProject({ actor, projectId: id }: { actor: Actor; p
   if (open.length > 0)
     throw new MillwrightError(
       "conflict",
-      `The project has ${open.length} unfinished run(s). Merge or cancel them first.`,
+      `The project has ${plural(open.length, "unfinished run")}. Merge or cancel each first.`,
     );
   await recordProject({
     id,

@@ -16,7 +16,7 @@ const OFFLINE = {
   ...{ GOPROXY: "off", CARGO_NET_OFFLINE: "true" },
 };
 
-export interface Filled extends Pick<Workspace, "setupFailure" | "warnings"> {
+interface Filled extends Pick<Workspace, "setupFailure" | "warnings"> {
   sandbox: Sandbox;
   env: Record<string, string>;
 }

@@ -1,3 +1,4 @@
+import { plural } from "../format";
 import type { RunEvent, RunEventData, RunEventType } from "./events";
 
 const firstLine = (text: string): string => text.trim().split("\n", 1)[0]?.slice(0, 200) ?? "";
@@ -16,10 +17,10 @@ const LINES: { [Type in RunEventType]?: (data: RunEventData[Type]) => string | n
       .join(", ")
       .slice(0, 300)}`,
   "plan.analysed": ({ warnings }) => warnings.map((warning) => `Warning: ${warning}`).join("\n") || null,
-  "plan.reviewed": ({ findings }) => `Plan review: ${findings.length} finding(s)`,
+  "plan.reviewed": ({ findings }) => `Plan review: ${plural(findings.length, "finding")}`,
   "plan.signed": ({ version, by }) => `Version ${version} signed by ${by.name}`,
   "attempt.started": ({ issue, feedback }) => `${issue}: ${feedback.length > 0 ? "fixing" : "coding"}`,
-  "attempt.submitted": ({ issue, files }) => `${issue}: submitted ${files.length} file(s)`,
+  "attempt.submitted": ({ issue, files }) => `${issue}: submitted ${plural(files.length, "file")}`,
   "attempt.given-up": ({ issue, block }) => `${issue}: blocked. ${firstLine(block.reason)}`,
   "attempt.carried": ({ issue }) => `${issue}: carried over to a fix`,
   "attempt.failed": ({ issue, failure }) => `${issue}: sent back. ${firstLine(failure.text)}`,
