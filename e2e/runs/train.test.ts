@@ -201,7 +201,7 @@ test("a project can ask that dependents wait for accepted dependencies", async (
 });
 
 test("once much has merged, workspaces are laid over the integration head, and hold only their own commit", async () => {
-  const many = Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`many/${index}.txt`, `${index}\n`]));
+  const many = call("bash", { command: "mkdir many && cd many && seq 600 | xargs touch" });
   const alone = testFile("b is alone", 'require("../src/b.js") && !require("node:fs").existsSync("many")');
   const checkouts = async () =>
     (await readdir(storeFolder("layers"))).filter((name) => name.startsWith("checkout-")).length;
@@ -209,7 +209,7 @@ test("once much has merged, workspaces are laid over the integration head, and h
   const run = await start(await nodeRepo({ "own.txt": "A base of its own.\n" }), (until) => ({
     planner: submitPlan([moduleIssue("a", { claims: ["many"] }), moduleIssue("b")]),
     coder: byIssue({
-      a: writeAndSubmit({ ...moduleFiles("a"), ...many }),
+      a: steps(many, plain),
       b: byAttempt(
         () =>
           until(({ issues }) => issues.a.status === "merged").then(() =>

@@ -9,7 +9,7 @@ import type { WorkspaceOptions } from "@/workers/sandbox/workspace";
 import type { AnyJob } from "../lease/job";
 import { projectEnvironment } from "./project-environment";
 import { projectRepository, storeBundles } from "./project-repository";
-import { underlayOf } from "./underlay";
+import { underlayFor } from "./underlay";
 
 const MAX_REFUSED_HOSTS = 50;
 
@@ -31,10 +31,10 @@ export interface Bench {
 export async function openBench(job: AnyJob, commits: readonly string[], unsigned?: RepoSettings): Promise<Bench> {
   const { run, stream, signal } = job;
   const survey = must(run.survey, "survey");
-  const [repository, environment, underlayCommit] = await Promise.all([
-    projectRepository(run.projectId, [survey.base, ...commits]),
+  const underlayCommit = await underlayFor(run);
+  const [repository, environment] = await Promise.all([
+    projectRepository(run.projectId, [survey.base, underlayCommit, ...commits]),
     projectEnvironment(run.projectId, run.policy),
-    underlayOf(run),
   ]);
   const settings = await reveal(unsigned ?? run.signed?.settings ?? survey.settings, stream);
 

@@ -4,25 +4,36 @@ import type { Run } from "@/server/core/run/state";
 import { projectRepository } from "./project-repository";
 
 /** What making a checkout costs besides its files, counted in files. */
-const START_COST = 600;
+const START_COST = 500;
 
-const underlays = new LRUCache<string, { commit: string; changes: number }>({ max: 256 });
+interface Underlay {
+  commit: string;
+  /** How many changes of files had merged by then. */
+  changes: number;
+  /** The files that jobs have written over it since. */
+  written: number;
+  /** What a new one would cost, once that has been counted. */
+  cost?: number;
+}
+
+const underlays = new LRUCache<string, Underlay>({ max: 256 });
 
 /**
- * The commit whose checkout the run's workspaces are laid over. Each must write all that has changed since, and both
- * their number and that grow with the run, so it moves to the integration head once they have cost a whole checkout.
+ * The commit whose checkout a job's workspaces are laid over. Each must write all that has changed since, which grows
+ * with the run, so it moves to the integration head once that has cost as much as a new checkout.
  */
-export async function underlayOf(run: Run): Promise<string> {
+export async function underlayFor(run: Run): Promise<string> {
   const { base } = must(run.survey, "survey");
-  const last = underlays.get(run.id) ?? { commit: base, changes: 0 };
   const changes = issuesInOrder(run)
     .flatMap(({ attempts }) => attempts)
     .reduce((sum, { merged, submission }) => sum + ((merged && submission?.files.length) || 0), 0);
-  const cost = (changes - last.changes) ** 2 - START_COST;
-  if (cost < 0 || !run.integration) return last.commit;
-  const { head } = run.integration;
-  const repository = await projectRepository(run.projectId, [base, head]);
-  if (cost < (await repository.listFiles(base)).length) return last.commit;
-  underlays.set(run.id, { commit: head, changes });
-  return head;
+  const underlay = underlays.get(run.id) ?? { commit: base, changes: 0, written: 0 };
+  underlays.set(run.id, underlay);
+  underlay.written += Math.max(0, changes - underlay.changes);
+  if (underlay.written > START_COST && run.integration) {
+    underlay.cost ??= START_COST + (await (await projectRepository(run.projectId, [base])).listFiles(base)).length;
+    if (underlay.written > underlay.cost)
+      Object.assign(underlay, { commit: run.integration.head, changes, written: 0 });
+  }
+  return underlay.commit;
 }
