@@ -36,7 +36,7 @@ async function createBareCopy(gitDir: string): Promise<void> {
   }
 }
 
-function bareCopyOf(origin: string): string {
+export function bareCopyOf(origin: string): string {
   return join(homeDir(), "repositories", `${createHash("sha256").update(origin).digest("hex").slice(0, 24)}.git`);
 }
 

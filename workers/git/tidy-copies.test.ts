@@ -51,6 +51,8 @@ test("copies go when long unused or over the size, but never one that work may h
   expect(present()).toEqual([false, true, true]);
   vi.stubEnv("MILLWRIGHT_REPOSITORIES_MB", "0");
   expect(await idle.repository.has(idle.commit)).toBe(true);
+  await tidyCopies({ ...anHourAgo(), keep: [idle.origin] });
+  expect(present()).toEqual([false, true, true]);
   await tidyCopies(anHourAgo());
   expect(present()).toEqual([false, false, true]);
 

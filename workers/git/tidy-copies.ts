@@ -6,6 +6,7 @@ import { MillwrightError } from "@/server/core/errors";
 import { logger } from "@/server/platform/logger";
 import { homeDir } from "@/server/platform/paths";
 import { lastUse } from "./note-use";
+import { bareCopyOf } from "./open-repository";
 import { runGit } from "./run-git";
 
 const DAY_MS = 24 * 3_600_000;
@@ -64,9 +65,10 @@ async function dropIfIdle(gitDir: string, busySince: number): Promise<boolean> {
 
 /**
  * Repacks the bare copies, and drops those unused for a month and the least recently used beyond
- * `MILLWRIGHT_REPOSITORIES_MB`. One that was opened since `busySince` may be in use, and stays.
+ * `MILLWRIGHT_REPOSITORIES_MB`. One that was opened since `busySince` may be in use, and stays, as do
+ * those of the origins in `keep`.
  */
-export async function tidyCopies({ busySince }: { busySince: number }): Promise<void> {
+export async function tidyCopies({ busySince, keep = [] }: { busySince: number; keep?: string[] }): Promise<void> {
   let room = Number(process.env.MILLWRIGHT_REPOSITORIES_MB || DEFAULT_MB) * 1024 * 1024;
   if (!(room >= 0)) throw new MillwrightError("invalid", "MILLWRIGHT_REPOSITORIES_MB must be a number of megabytes.");
   const entries = await entriesOf(join(homeDir(), "repositories"));
@@ -75,11 +77,13 @@ export async function tidyCopies({ busySince }: { busySince: number }): Promise<
     .filter(({ name }) => name.endsWith(".git"))
     .map(({ path }) => ({ gitDir: path, usedAt: lastUse(path) ?? 0 }))
     .sort((a, b) => b.usedAt - a.usedAt);
+  const kept = new Set(keep.map(bareCopyOf));
+  const drop = async (gitDir: string): Promise<boolean> => !kept.has(gitDir) && dropIfIdle(gitDir, busySince);
   for (const { gitDir, usedAt } of copies) {
-    if (usedAt < Date.now() - UNUSED_MS && (await dropIfIdle(gitDir, busySince))) continue;
+    if (usedAt < Date.now() - UNUSED_MS && (await drop(gitDir))) continue;
     // A full disk fails this, and is when dropping matters most.
     await repack(gitDir).catch((err) => logger.warn({ err, gitDir }, "A bare copy was not repacked"));
     const size = (await entriesOf(gitDir, { recursive: true })).reduce((sum, { bytes }) => sum + bytes, 0);
-    if (size <= room || !(await dropIfIdle(gitDir, busySince))) room -= size;
+    if (size <= room || !(await drop(gitDir))) room -= size;
   }
 }

@@ -21,6 +21,14 @@ async function busySince(): Promise<number> {
   return Date.now() - (rows[0]?.ms ?? 0) - HOUR_MS;
 }
 
+/** An open run's base may be in no other place, once the origin's history has been rewritten. */
+async function tidyUnneededCopies(): Promise<void> {
+  const { rows } = await pool().query<{ origin: string }>(
+    `SELECT origin FROM "Project" p WHERE EXISTS (SELECT FROM "Run" WHERE "projectId" = p.id AND "endedAt" IS NULL)`,
+  );
+  await tidyCopies({ busySince: await busySince(), keep: rows.map(({ origin }) => origin) });
+}
+
 /** In place, as the server holds the file open to append. */
 async function cutDatabaseLog(): Promise<void> {
   const log = join(homeDir(), "postgres", "log");
@@ -30,12 +38,7 @@ async function cutDatabaseLog(): Promise<void> {
 }
 
 async function doChores(signal: AbortSignal): Promise<void> {
-  const chores = [
-    cutDatabaseLog,
-    dropStaleRows,
-    () => applyRetention({ signal }),
-    async () => tidyCopies({ busySince: await busySince() }),
-  ];
+  const chores = [cutDatabaseLog, dropStaleRows, () => applyRetention({ signal }), tidyUnneededCopies];
   for (const chore of chores) {
     if (!signal.aborted) await chore().catch((err) => signal.aborted || logger.warn({ err }, "Housekeeping failed"));
   }
