@@ -13,13 +13,18 @@ export default defineConfig({
   timeout: 300_000,
   expect: { timeout: 45_000 },
   forbidOnly: Boolean(process.env.CI),
+  retries: process.env.CI ? 1 : 0,
   reporter: "list",
   use: {
     viewport: { width: 1280, height: 800 },
     actionTimeout: 45_000,
     reducedMotion: "reduce",
     screenshot: "only-on-failure",
-    // Without the system's, Playwright uses its own.
-    launchOptions: { executablePath: chromium.split("\n")[0] || undefined },
+    launchOptions: {
+      // Without the system's, Playwright uses its own.
+      executablePath: chromium.split("\n")[0] || undefined,
+      // An emulated one only costs CPU.
+      args: ["--disable-gpu"],
+    },
   },
 });

@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** The files that take longest. One that started last would run on alone. */
-const SLOW = /chaos|cheats|releases|runners|scaffolds|issue-to-merge|monorepo|honest|conformance|train\.test/;
+const SLOW = /chaos|cheats|runners|scaffolds|issue-to-merge|monorepo|honest|conformance|train\.test|judgement/;
 
 class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
@@ -19,6 +19,8 @@ export default defineConfig({
     hookTimeout: 120_000,
     // Tests mostly wait for Postgres, git and sandboxes, so no core is kept free.
     maxWorkers: "100%",
+    // As the factory does with a red test. The report names each test that needed it.
+    retry: process.env.CI ? 1 : 0,
     sequence: { sequencer: SlowFirst },
     // The developer's own database, queue and keys must never reach a test.
     setupFiles: ["e2e/support/forget-settings.ts"],

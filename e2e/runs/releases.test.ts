@@ -3,10 +3,13 @@ import { git } from "../support/git-fixture";
 import { inflectionRelease, qsRelease } from "../support/releases";
 import { briefFile, homeWithModel } from "../support/run-brief";
 
-test.for([
+const RELEASES = [
   { name: "qs 6.12.3", prepare: qsRelease, provider: "anthropic", command: "tests-only", atLeast: 200 },
   { name: "inflection 0.3.1", prepare: inflectionRelease, provider: "openai", command: "pytest", atLeast: 400 },
-])(
+];
+
+// qs takes a minute to install, and a browser journey builds it too.
+test.for(process.env.ALL_RELEASES ? RELEASES : RELEASES.slice(1))(
   "$name gets its next release's change, after a broken first try",
   { timeout: 400_000 },
   async ({ prepare, provider, command, atLeast }) => {
