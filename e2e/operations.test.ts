@@ -78,6 +78,9 @@ describe("backup and restore", () => {
 test("after a rotation the new key alone opens the secrets, and the old one does not", async () => {
   await putSecret("model-key", "dummy-model-key-2");
   const [old] = secretKeys();
+  await pool().query(`INSERT INTO "Worker" VALUES ('w', 'elsewhere', 1, '', now(), now() + '1 hour', 0, 0, 1, '{}')`);
+  expect(await here(["rotate-key"])).toEqual(refusal(/worker on elsewhere/));
+  await pool().query(`DELETE FROM "Worker"`);
   expect(await here(["rotate-key"])).toMatchObject({ exitCode: 0 });
   const [fresh, kept] = secretKeys();
   expect(kept).toBe(old);

@@ -10,13 +10,13 @@ import { queue } from "@/server/platform/queue/queues";
 import { enqueueWork, requeueWork, type WorkRef } from "@/server/platform/queue/wake-work";
 import { fileDueBriefs } from "@/server/recurring/file-due-briefs";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
-import { stopStoppables } from "./jobs/environment/stoppable";
 import { watchForges } from "./jobs/forge/watch-forges";
 import { keepHouse } from "./jobs/housekeeping/keep-house";
 import { forgetDeadNeighbours, forgetWorkers, heartbeat } from "./jobs/lease/heartbeat";
 import { type RunningJob, runJob } from "./jobs/lease/run-job";
 import { takeLease } from "./jobs/lease/take-lease";
 import { perform } from "./jobs/perform";
+import { noteKey } from "./jobs/route/own-obstacle";
 import { serveErrands } from "./jobs/route/serve-errands";
 import { serveWork } from "./jobs/route/serve-work";
 import { isDiskFull } from "./sandbox/store/disk-room";
@@ -77,7 +77,7 @@ export async function startWorker({ scribe = false } = {}): Promise<{ stop(drain
   await renew();
   const unlisten = await listen({ channel: ENDED_CHANNEL, onNotify: (workId) => running.get(workId)?.abort() });
   await queue("work").waitUntilReady();
-  const consumers = [await serveWork(MAX_WORK, take), await serveErrands(id)];
+  const [work, errands] = [await serveWork(MAX_WORK, take), await serveErrands(id)];
   await sweepWork(0);
   const forges = await watchForges();
   const { signal } = stopping;
@@ -86,6 +86,7 @@ export async function startWorker({ scribe = false } = {}): Promise<{ stop(drain
     sweepSandboxes().catch((err) => logger.warn({ err }, "Sandboxes were not swept")),
     repeat(BEAT_MS / 3, signal, () => sweepWork(BEAT_MS)),
     repeat(BEAT_MS, signal, sendNotifications),
+    repeat(BEAT_MS, signal, noteKey),
     scribe && repeat(SCRIBE_MS, signal, sendScribeWhereDue),
     scribe && repeat(BEAT_MS, signal, fileDueBriefs),
     repeat(SWEEP_DISK_MS, signal, sweepSandboxes),
@@ -98,13 +99,14 @@ export async function startWorker({ scribe = false } = {}): Promise<{ stop(drain
     async stop(drainMs = DRAIN_MS) {
       stopping.abort();
       // First, or this worker would take the jobs that it hands back.
-      chores.push(...consumers.map((consumer) => consumer.close().catch(() => undefined)));
+      chores.push(work.close().catch(() => undefined));
       for (const job of running.values()) job.drain();
       const deadline = setTimeout(() => running.forEach((job) => void job.abort()), drainMs);
       await forges.stop();
-      chores.push(stopStoppables());
       await Promise.allSettled([...chores, ...Array.from(running.values(), ({ ended }) => ended)]);
       clearTimeout(deadline);
+      // Last, since pages count on a worker for as long as it has a heartbeat.
+      await errands.close();
       drained.abort();
       await Promise.all([renewing, untilDiscarded()]);
       unlisten();

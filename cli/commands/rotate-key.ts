@@ -1,7 +1,23 @@
+import { hostname } from "node:os";
 import { MillwrightError } from "@/server/core/errors";
+import { prisma } from "@/server/platform/db/prisma";
+import { LEASE_MS } from "@/server/platform/queue/leases";
 import { addKey, keyPath, secretKeys } from "@/server/platform/secrets/key";
 import { resealSecrets } from "@/server/platform/secrets/reseal-secrets";
 import { withInstance } from "../instance/with-instance";
+
+/** A worker on another host would not see the new key in this one's file. */
+async function refuseBesideOtherHosts(): Promise<void> {
+  const other = await prisma().worker.findFirst({
+    where: { host: { not: hostname() }, seenAt: { gt: new Date(Date.now() - LEASE_MS) } },
+  });
+  if (!other) return;
+  throw new MillwrightError(
+    "conflict",
+    `A worker on ${other.host} would be left without the new key. Stop it first, or restart every process with ` +
+      "MILLWRIGHT_SECRET_KEY set to NEW,OLD and run this with the same value.",
+  );
+}
 
 export async function rotateKey(): Promise<void> {
   const fromEnvironment = Boolean(process.env.MILLWRIGHT_SECRET_KEY?.trim());
@@ -12,8 +28,11 @@ export async function rotateKey(): Promise<void> {
         "`openssl rand -hex 32` makes a new key.",
     );
   }
-  const unreadable = await withInstance({ worker: false }, () => {
-    if (!fromEnvironment) addKey();
+  const unreadable = await withInstance({ worker: false }, async () => {
+    if (!fromEnvironment) {
+      await refuseBesideOtherHosts();
+      addKey();
+    }
     return resealSecrets();
   });
   console.log(

@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { logger } from "@/server/platform/logger";
 import { joinFleet } from "@/server/platform/queue/join-fleet";
+import { keyStanding, wrongKeyError } from "@/server/platform/secrets/check-key";
 import { hasStandingWorker } from "./standing-worker";
 
 /** Longer than the launcher takes to replace a worker that died. */
@@ -10,16 +11,21 @@ interface Stoppable {
   stop(): Promise<void>;
 }
 
-async function startOwnWorker(): Promise<Stoppable> {
-  await joinFleet({ mayReplaceKey: true });
+/** `errands` carries on no run. */
+export type WorkerWish = boolean | "errands";
+
+async function startOwnWorker(wish: WorkerWish): Promise<Stoppable> {
+  await joinFleet({ mayReplaceKey: false });
+  if (wish === "errands") return (await import("@/workers/start-errand-worker")).startErrandWorker();
   return (await import("@/workers/start-worker")).startWorker();
 }
 
 /** Runs a worker in this process, unless the instance has one; and if that one goes, takes over from it. */
-export async function ensureWorker(): Promise<Stoppable> {
-  if (!(await hasStandingWorker())) return startOwnWorker();
+export async function ensureWorker(wish: WorkerWish): Promise<Stoppable> {
+  if (!(await hasStandingWorker())) return startOwnWorker(wish);
+  if ((await keyStanding()) === "wrong") throw wrongKeyError();
   const stopping = new AbortController();
-  const takeover = takeOver(stopping.signal).catch((err) => {
+  const takeover = takeOver(wish, stopping.signal).catch((err) => {
     if (!stopping.signal.aborted) logger.error({ err }, "The instance's worker has gone, and ours did not start");
   });
   return {
@@ -30,8 +36,8 @@ export async function ensureWorker(): Promise<Stoppable> {
   };
 }
 
-async function takeOver(signal: AbortSignal): Promise<Stoppable> {
+async function takeOver(wish: WorkerWish, signal: AbortSignal): Promise<Stoppable> {
   do await setTimeout(WATCH_MS, undefined, { signal });
   while (await hasStandingWorker().catch(() => true));
-  return startOwnWorker();
+  return startOwnWorker(wish);
 }

@@ -34,7 +34,8 @@ export async function startInstance(options: StartOptions): Promise<Instance> {
   const database = await openDatabase();
   const children: Supervised[] = [];
   async function stop(signal: NodeJS.Signals = "SIGINT"): Promise<void> {
-    await Promise.all(children.map((child) => child.stop(signal)));
+    // The worker first, so that the dashboard stays up while it drains.
+    for (const child of children.toReversed()) await child.stop(signal);
     await database.release();
   }
 

@@ -1,12 +1,16 @@
 import { MillwrightError } from "@/server/core/errors";
 import { parseOrigin } from "@/server/core/origin";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
+import type { WorkerWish } from "../instance/ensure-worker";
 import { type Client, isRemote, withClient } from "../runs/client";
 import { joinProject } from "../runs/join-project";
 import { plain } from "../runs/terminal";
 
 /** Prints what the task says, if anything. */
-export async function say(task: (client: Client) => Promise<string>, { worker = false } = {}): Promise<void> {
+export async function say(
+  task: (client: Client) => Promise<string>,
+  { worker }: { worker: WorkerWish } = { worker: false },
+): Promise<void> {
   const text = await withClient({ worker }, task);
   if (text) console.log(plain(text));
 }
@@ -24,7 +28,7 @@ export function sayOfProject(
     if (!project) throw new MillwrightError("not-found", `${origin} is not a project yet. Run a brief on it first.`);
     return project.id;
   };
-  return say(async (client) => task(client, await findProject(client)), { worker: Boolean(add) });
+  return say(async (client) => task(client, await findProject(client)), { worker: add && "errands" });
 }
 
 export function table(rows: (string | number)[][]): string {

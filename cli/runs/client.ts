@@ -11,6 +11,7 @@ import { EventSource } from "eventsource";
 import superjson from "superjson";
 import type { RootRouter } from "@/server/api/root-router";
 import { MillwrightError } from "@/server/core/errors";
+import type { WorkerWish } from "../instance/ensure-worker";
 
 export type Client = TRPCClient<RootRouter>;
 
@@ -47,7 +48,10 @@ async function remotely<T>(task: (client: Client) => Promise<T>): Promise<T> {
 }
 
 /** The same operations as the browser has: over HTTP where MILLWRIGHT_TOKEN is set, and otherwise in this process. */
-export async function withClient<T>({ worker }: { worker: boolean }, task: (client: Client) => Promise<T>): Promise<T> {
+export async function withClient<T>(
+  { worker }: { worker: WorkerWish },
+  task: (client: Client) => Promise<T>,
+): Promise<T> {
   if (isRemote()) return remotely(task);
   const { withInstance } = await import("../instance/with-instance");
   const [{ rootRouter }, { localContext }] = await Promise.all([

@@ -7,6 +7,7 @@ import { closeDatabase } from "@/server/platform/db/close-database";
 import { pool } from "@/server/platform/db/pool";
 import { loadRun } from "@/server/platform/log/load-run";
 import { generateKey } from "@/server/platform/secrets/key";
+import { putSecret } from "@/server/platform/secrets/store";
 import { api } from "../support/factory";
 import { git, tempDir } from "../support/git-fixture";
 import { spawnCli, untilPrinted } from "../support/instance";
@@ -24,10 +25,10 @@ async function fleetOf(script: Script, settings: Record<string, string> = {}) {
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   onTestFinished(() => closeDatabase().finally(vi.unstubAllEnvs));
   return {
-    run: (args: string[], more: object) => home.run(args, { env: { ...env, ...more } }),
-    async addWorker({ blindTo }: { blindTo?: string } = {}) {
+    run: (args: string[], more: object, input?: string) => home.run(args, { env: { ...env, ...more }, input }),
+    async addWorker({ blindTo, env: own }: { blindTo?: string; env?: object } = {}) {
       const launcher = blindTo ? ["bwrap", "--dev-bind", "/", "/", "--tmpfs", blindTo, "--die-with-parent"] : [];
-      const { child } = await spawnCli(["worker"], { home: tempDir(), env, launcher });
+      const { child } = await spawnCli(["worker"], { home: tempDir(), env: { ...env, ...own }, launcher });
       const stop = async (signal: NodeJS.Signals) => (await Promise.all([child.kill(signal), child]))[1].exitCode;
       onTestFinished(async () => void (await stop("SIGKILL")));
       await untilPrinted(child, /is running/);
@@ -106,6 +107,39 @@ test("a worker with the wrong key or queue says so at start", async () => {
   const worker = await fleet.addWorker();
   expect(await refusal({ REDIS_URL: redis.url })).toMatch(/^1 .*queue in Postgres/);
   expect(await refusal({ REDIS_URL: redis.url.replace("@", "x@") })).toMatch(/^1 .*Cannot use the Redis.*WRONGPASS/);
+  await putSecret("model-key", "a dummy key");
+  const keyless = { MILLWRIGHT_SECRET_KEY: undefined };
+  expect((await fleet.run(["resume"], keyless)).stderr).toMatch(/secret-key is not this instance's/);
   await worker.stop("SIGINT");
-  expect(await refusal({ MILLWRIGHT_SECRET_KEY: undefined })).toMatch(/^1 .*secret-key is not this instance's/);
+  expect(await refusal(keyless)).toMatch(/^1 .*secret-key is not this instance's/);
+  expect((await fleet.run(["resume"], keyless)).stderr).toMatch(/secret-key is not this instance's/);
+});
+
+test("a worker without the key works until a secret is stored, and then leaves the work to others", async () => {
+  const fleet = await fleetOf(byRole(ROLES));
+  await (await fleet.addWorker()).stop("SIGINT");
+  const keyless = await fleet.addWorker({ env: { MILLWRIGHT_SECRET_KEY: undefined } });
+  await untilStatus(await fileBrief(await nodeRepo()), "ready");
+
+  const noticed = keyless.untilLogsAgain(/takes no more work/);
+  await putSecret("model-key", "a dummy key");
+  const [keeper] = await Promise.all([fleet.addWorker(), noticed]);
+  const runId = await fileBrief(await nodeRepo());
+  await untilStatus(runId, "ready");
+  const doers = `SELECT DISTINCT pid FROM "Work" JOIN "Worker" w ON w.id = worker WHERE "runId" = $1`;
+  expect((await pool().query(doers, [runId])).rows).toEqual([{ pid: keeper.pid }]);
+});
+
+test("a purge on a stopped instance sets no agent to work", async () => {
+  const fleet = await fleetOf(byRole(ROLES));
+  const worker = await fleet.addWorker();
+  const { projectId } = await api.projects.add({ origin: await nodeRepo() });
+  await api.health.pause({ paused: true });
+  const { runId } = await api.briefs.file({ projectId, brief: "Use pw-Zq8v2-leaked." });
+  await worker.stop("SIGINT");
+  await api.health.pause({ paused: false });
+  const { exitCode, stdout, stderr } = await fleet.run(["purge"], {}, "pw-Zq8v2-leaked");
+  expect(exitCode, stderr).toBe(0);
+  expect(stdout).not.toContain("not searched");
+  expect(await loadRun(runId)).toMatchObject({ brief: "Use [redacted].", survey: null });
 });

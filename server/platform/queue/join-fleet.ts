@@ -1,7 +1,8 @@
 import { MillwrightError } from "@/server/core/errors";
 import { pool } from "../db/pool";
-import { keyPath } from "../secrets/key";
-import { seal, tryUnseal } from "../secrets/seal";
+import { logger } from "../logger";
+import { keyStanding, wrongKeyError } from "../secrets/check-key";
+import { seal } from "../secrets/seal";
 import { liveWorkers } from "./leases";
 import { reachRedis } from "./reach-redis";
 
@@ -12,30 +13,29 @@ import { reachRedis } from "./reach-redis";
 export async function joinFleet({ mayReplaceKey }: { mayReplaceKey: boolean }): Promise<void> {
   const redis = process.env.REDIS_URL;
   if (redis) await reachRedis(redis);
-  const ours = { sealed: seal("fleet"), queue: redis ? "redis" : "postgres" };
-  const { rows } = await pool().query<typeof ours>(
-    `INSERT INTO "Fleet" VALUES (1, $1, $2) ON CONFLICT (id) DO UPDATE SET id = 1 RETURNING sealed, queue`,
-    [ours.sealed, ours.queue],
+  const [sealed, queue] = [seal("fleet"), redis ? "redis" : "postgres"];
+  const { rows } = await pool().query<{ queue: string }>(
+    `INSERT INTO "Fleet" VALUES (1, $1, $2) ON CONFLICT (id) DO UPDATE SET id = 1 RETURNING queue`,
+    [sealed, queue],
   );
-  const [theirs = ours] = rows;
-  const hasKey = tryUnseal(theirs.sealed) !== null;
-  if (hasKey && theirs.queue === ours.queue) return;
+  const hasQueue = rows[0]?.queue === queue;
+  const key = await keyStanding();
+  if (key === "right" && hasQueue) return;
 
   const isRunning = (await liveWorkers()) > 0;
-  if (!hasKey && (isRunning || !mayReplaceKey)) {
-    throw new MillwrightError(
-      "conflict",
-      `The secret key in ${process.env.MILLWRIGHT_SECRET_KEY?.trim() ? "MILLWRIGHT_SECRET_KEY" : keyPath()} is not ` +
-        "this instance's. Set MILLWRIGHT_SECRET_KEY to the contents of the instance's `secret-key` file. " +
-        "If that is lost, stop every worker and run `millwright start` with the new key.",
-    );
-  }
-  if (isRunning) {
+  const replacesKey = mayReplaceKey && !isRunning;
+  if (key === "wrong" && !replacesKey) throw wrongKeyError();
+  if (!hasQueue && isRunning) {
     throw new MillwrightError(
       "conflict",
       `This instance's workers keep the queue in ${redis ? "Postgres. Unset" : "Redis. Set the same"} REDIS_URL ` +
         "here, or stop every process before you change it.",
     );
   }
-  await pool().query(`UPDATE "Fleet" SET sealed = $1, queue = $2`, [ours.sealed, ours.queue]);
+  if (key === "harmless" && !replacesKey)
+    logger.warn(`This process can work only until a secret is stored. ${wrongKeyError().message}`);
+  await pool().query(`UPDATE "Fleet" SET sealed = coalesce($1, sealed), queue = $2`, [
+    replacesKey ? sealed : null,
+    queue,
+  ]);
 }

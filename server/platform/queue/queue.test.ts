@@ -5,6 +5,7 @@ import { prisma } from "../db/prisma";
 import { generateKey, secretKeys } from "../secrets/key";
 import { resealSecrets } from "../secrets/reseal-secrets";
 import { seal, unseal } from "../secrets/seal";
+import { putSecret } from "../secrets/store";
 import { joinFleet } from "./join-fleet";
 import { queue } from "./queues";
 import { runErrand } from "./run-errand";
@@ -60,7 +61,15 @@ test("a rotated key becomes the instance's, and a lost one is replaced only whil
   await joinFleet({ mayReplaceKey: false });
   expect(unseal((await prisma().redaction.findFirstOrThrow()).sealed)).toBe("a dummy key");
 
-  setKeys(generateKey());
+  // With no secret stored another key may work, but neither store one nor become the instance's.
+  const other = generateKey();
+  setKeys(other);
+  await joinFleet({ mayReplaceKey: false });
+  await expect(putSecret("model-key", "a dummy key")).rejects.toThrow(/not this instance's/);
+  setKeys(next);
+  await putSecret("model-key", "a dummy key");
+
+  setKeys(other);
   await expect(joinFleet({ mayReplaceKey: false })).rejects.toThrow(/not this instance's/);
   await joinFleet({ mayReplaceKey: true });
   await addWorkers("running");

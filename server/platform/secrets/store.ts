@@ -1,9 +1,12 @@
 import { pool } from "../db/pool";
+import { keyStanding, wrongKeyError } from "./check-key";
 import { holdSecret } from "./held-secrets";
 import { forgetKnownSecrets, SECRETS_CHANNEL } from "./known-secrets";
 import { seal, unseal } from "./seal";
 
 export async function putSecret(name: string, value: string): Promise<void> {
+  // No other process could open it.
+  if ((await keyStanding()) !== "right") throw wrongKeyError();
   await change(
     `INSERT INTO secrets (name, sealed, updated_at) VALUES ($1, $2, now())
      ON CONFLICT (name) DO UPDATE SET sealed = $2, updated_at = now()`,

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
 import { messageOf } from "@/server/core/errors";
 import { listen } from "@/server/platform/db/listen";
@@ -8,11 +9,15 @@ import { answerErrand, ERRAND_OFFERED, type TakenErrand, takeErrand } from "@/se
 import { readCredentials } from "@/server/projects/credentials";
 import { findProject, readProject } from "@/server/projects/read-project";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
+import { stopStoppables } from "../environment/stoppable";
 import { performErrand } from "../errands";
 import { gitCredentialsOf } from "../forge/project-forge";
+import { ownObstacle } from "./own-obstacle";
 import { findObstacle, probeObstacle } from "./reach-project";
 
 const MAX_ERRANDS = 16;
+/** One that takes longer, such as a first clone, is offered again once this worker has gone. */
+const FINISH_MS = 5_000;
 
 /** Whether the errand's repository is out of this worker's reach, so that another may succeed where it has failed. */
 async function isOutOfReach({ name, data }: TakenErrand): Promise<boolean> {
@@ -33,7 +38,7 @@ async function serve(id: string, worker: string, closing: AbortSignal): Promise<
   const errand = await takeErrand({ id, worker });
   if (!errand) return;
   const answer = await performErrand(errand).catch((error) => ({ message: messageOf(error) }));
-  const declined = "message" in answer && (await isOutOfReach(errand).catch(() => false));
+  const declined = "message" in answer && (ownObstacle() !== null || (await isOutOfReach(errand).catch(() => false)));
   await outlastOutage(closing, () => answerErrand({ id, worker, answer, declined }));
 }
 
@@ -45,11 +50,12 @@ export async function serveErrands(worker: string): Promise<{ close(): Promise<v
     onNotify: (id) => running.add(() => serve(id, worker, closing.signal)),
   });
   return {
-    close() {
+    async close() {
       unlisten();
       closing.abort();
       running.clear();
-      return running.onIdle();
+      await stopStoppables();
+      await Promise.race([running.onIdle(), sleep(FINISH_MS, null, { ref: false })]);
     },
   };
 }

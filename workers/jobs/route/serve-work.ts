@@ -8,7 +8,7 @@ import { keptRun, loadRun } from "@/server/platform/log/load-run";
 import { isLeased } from "@/server/platform/queue/leases";
 import { consume } from "@/server/platform/queue/queues";
 import type { WorkRef } from "@/server/platform/queue/wake-work";
-import { diskFullError, isDiskFull } from "@/workers/sandbox/store/disk-room";
+import { ownObstacle } from "./own-obstacle";
 import { findObstacle } from "./reach-project";
 
 /** The queue cannot choose a worker, so work that its worker cannot do is announced to them all. */
@@ -16,7 +16,8 @@ const PASSED_CHANNEL = "millwright_passed";
 const PATIENCE_MS = 15_000;
 
 async function obstacleFor({ runId }: WorkRef): Promise<string | null> {
-  if (isDiskFull()) return `It waits for a worker with room. ${diskFullError().message}`;
+  const own = ownObstacle();
+  if (own) return own;
   const { projectId, policy } = keptRun(runId)?.run ?? (await loadRun(runId));
   // A conversation with the builder has no project.
   const obstacle = projectId ? await findObstacle(projectId, policy.environment) : null;
