@@ -18,8 +18,8 @@ import { watchDatabase } from "./throughput/watch-database";
 
 const KEYS = ["a", "b", "c"];
 const REPOSITORIES = 5;
-/** The triager, planner, plan reviewer, three of the coder's, and the reviewer. */
-const CALLS_IN_TURN = 7;
+/** The planner, the plan reviewer, three of the coder's, and the reviewer. */
+const CALLS_IN_TURN = 6;
 const api = rootRouter.createCaller(localContext());
 
 interface Round {
