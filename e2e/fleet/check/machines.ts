@@ -27,6 +27,8 @@ const ip = (line: string): Promise<{ stdout: string }> => execa("ip", line.split
 
 /** This process must be alone in a network namespace, so that nothing is left behind and nothing else is in reach. */
 export async function createHub(): Promise<void> {
+  if (process.cwd().startsWith(`${tmpdir()}/`))
+    throw new Error(`Each machine gets its own ${tmpdir()}, so run this from a checkout elsewhere.`);
   if (JSON.parse((await ip("-json address show up")).stdout).some(({ ifname }: { ifname?: string }) => ifname))
     throw new Error("This needs a network namespace of its own. Run `npm run check:fleet` as root.");
   for (const line of ["link set lo up", `link add ${BRIDGE} up type bridge`, `address add ${HUB}/24 dev ${BRIDGE}`])
