@@ -224,3 +224,23 @@ test("once much has merged, workspaces are laid over the integration head, and h
   expect((await run.state()).issues.b.attempts[0].failure.cause).toBe("train");
   expect(await checkouts()).toBe(before + 2);
 });
+
+test("a finding from a review that a carry-over overtook stays open on the code that merged", async () => {
+  const broken = writeAndSubmit({ ...moduleFiles("a"), "src/a.js": 'throw new Error("not yet");\n' });
+  const terse = call("submit_review", { findings: [{ severity: "S3", summary: "Terse.", file: "src/b.js" }] });
+  const run = await start(await nodeRepo(), (until) => ({
+    planner: chain,
+    coder: byIssue({
+      a: byAttempt(broken, (request) => until(({ issues }) => issues.b.attempts[0].checks).then(() => plain(request))),
+      b: byAttempt(
+        writeAndSubmit(moduleFiles("b", ["a"])),
+        writeAndSubmit({ "test/b.test.js": `${moduleFiles("b")["test/b.test.js"]}// More.\n` }),
+      ),
+    }),
+    reviewer: ({ issue, attempt }) =>
+      issue === "b" && attempt === 1 ? until(({ issues }) => issues.b.attempts[0].revision).then(() => terse) : approve,
+  }));
+  await api.issues.sendBack({ runId: run.runId, issue: "b", text: "Add a comment to the test." });
+  await run.settled();
+  expect((await run.state()).findings.F1).toMatchObject({ summary: "Terse.", status: "open" });
+});

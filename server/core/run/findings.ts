@@ -2,7 +2,7 @@ import { type Defect, isBlocking } from "../finding";
 import { claimMatcher } from "../plan/claims";
 import { event, type RunEvent } from "./events";
 import type { Finding, Vote } from "./finding-state";
-import { claimsOf, issueAt, issuesInOrder } from "./lookup";
+import { claimsOf, issueAt, issuesInOrder, lastAttempt } from "./lookup";
 import type { Run } from "./state";
 
 const S3_SAMPLE = 3;
@@ -50,6 +50,9 @@ export function raiseFindings(
   },
 ): RunEvent[] {
   const { defects, judges = [], ...origin } = raised;
+  // The commit may have been carried over to a dependency's fix while it was being reviewed.
+  if (origin.source === "review" && origin.raisedOn)
+    origin.commit = lastAttempt(issueAt(run, origin.raisedOn)).submission?.commit ?? origin.commit;
   const byModel = origin.source === "review" || origin.source === "last-review";
   const uncast = { verdict: null, evidence: "" };
   let s3s = 0;
