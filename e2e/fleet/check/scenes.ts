@@ -58,7 +58,11 @@ async function merge({ api }: Visit, runId: string, folder: string): Promise<voi
 
 const wrongKey: Scene = async ({ machines: [machine], env }, [visit]) => {
   // The key is needed only once a secret is stored.
-  await visit?.api.models.connect.mutate({ provider: "openai", baseUrl: null, apiKey: "a-dummy-key-never-used" });
+  await visit?.api.models.connect.mutate({
+    provider: "openai",
+    baseUrl: "http://127.0.0.1:9",
+    apiKey: "a-dummy-key-never-used",
+  });
   const { exitCode, stderr } = await runCli(["worker"], { ...machine, env: { ...env, MILLWRIGHT_SECRET_KEY: "" } });
   assert.equal(exitCode, 1);
   assert.match(stderr, /is not this instance's/);
