@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { failureSignature } from "./failure-signature";
 import type { Attempt, Block, Failure, Issue } from "./issue-state";
 
 const MAX_ATTEMPTS = 8;
@@ -8,16 +8,8 @@ const STRONGER_AFTER = 2;
 /** Faults that are not the coder's use up no attempt, but they must not go round for ever either. */
 const MAX_WITH_UNCOUNTED = 3 * MAX_ATTEMPTS;
 
-// What differs between two runs of one failure: times, hashes, process ids and temporary names.
-const NOISE = /\d+(\.\d+)?\s?(ms|µs|s)\b|\d+[.:]\d+|\d{4,}|\b(0x)?[0-9a-f]{7,}\b|\/tmp\/\S+|duration_ms:? \d+/g;
-
-// Where failing tests are named, the end of the log that follows them is mostly about other tests.
-const LOG_AFTER_TESTS = /\n\nThe output ends:(?<=\nFAILED [\s\S]*)[\s\S]*?(?=\n\n(The gate "|S[12][: ])|$)/g;
-
 export function newFailure(failure: Pick<Failure, "cause" | "text"> & { gates?: string[] }): Failure {
-  const signature = createHash("sha1")
-    .update(failure.text.replace(LOG_AFTER_TESTS, "").replace(NOISE, ""))
-    .digest("hex");
+  const signature = failureSignature(failure.text);
   return { gates: [], ...failure, signature, counted: failure.cause !== "conflict" && failure.cause !== "person" };
 }
 
