@@ -9,6 +9,7 @@ import { LEASE_MS, orphanedWork } from "@/server/platform/queue/leases";
 import { queue } from "@/server/platform/queue/queues";
 import { enqueueWork, requeueWork, type WorkRef } from "@/server/platform/queue/wake-work";
 import { fileDueBriefs } from "@/server/recurring/file-due-briefs";
+import { clearPastMonthAlerts } from "@/server/runs/clear-budget-alerts";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
 import { watchForges } from "./jobs/forge/watch-forges";
 import { keepHouse } from "./jobs/housekeeping/keep-house";
@@ -78,7 +79,7 @@ export async function startWorker({ scribe = false } = {}): Promise<{ stop(drain
   const unlisten = await listen({ channel: ENDED_CHANNEL, onNotify: (workId) => running.get(workId)?.abort() });
   await queue("work").waitUntilReady();
   const [work, errands] = [await serveWork(MAX_WORK, take), await serveErrands(id)];
-  await sweepWork(0);
+  await Promise.all([sweepWork(0), clearPastMonthAlerts()]);
   const forges = await watchForges();
   const { signal } = stopping;
   const renewing = repeat(BEAT_MS, drained.signal, renew);
@@ -91,6 +92,7 @@ export async function startWorker({ scribe = false } = {}): Promise<{ stop(drain
     scribe && repeat(BEAT_MS, signal, fileDueBriefs),
     repeat(SWEEP_DISK_MS, signal, sweepSandboxes),
     repeat(HOUSE_MS, signal, () => keepHouse(signal)),
+    repeat(HOUSE_MS, signal, clearPastMonthAlerts),
     repeat(WATCH_DISK_MS, signal, async () => running.size > 0 && isDiskFull()),
     repeat(MAKE_ROOM_MS, signal, async () => isDiskFull() && sweepSandboxes()),
   ];

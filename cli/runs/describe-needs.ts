@@ -1,3 +1,4 @@
+import { unpricedModelOf } from "@/server/core/run/budget-alerts";
 import type { Outcome } from "@/server/core/run/outcome";
 import { indent } from "./terminal";
 
@@ -26,8 +27,11 @@ function commandsFor(run: string, { kind, issue, subject }: Need): string[] {
     case "waivers":
       return [`waive ${run} ID... --reason "..."`, `send-back ${run} ID`];
     case "budget":
-    case "alarm":
-      return [`budget ${run} ${subject} LIMIT`];
+    case "alarm": {
+      const model = unpricedModelOf(subject);
+      if (!model) return [`budget ${run} ${subject} LIMIT`];
+      return [`price ${model} --input DOLLARS --output DOLLARS`, `price ${model} --free`];
+    }
     case "stuck":
     case "halted":
       return [`retry ${run}`];

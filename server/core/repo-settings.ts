@@ -58,11 +58,13 @@ export function timeoutOf(gate: Gate): number {
   return Math.min(Number(amount) * { s: 1, m: 60, h: 3_600 }[unit as "s" | "m" | "h"], 86_400) * 1_000;
 }
 
+export const DEFAULT_RUN_USD = 50;
+
 export const limitsSchema = z.strictObject({
   parallel: z.int().positive().default(16),
   runTokens: z.int().positive().default(8_000_000),
   issueTokens: z.int().positive().default(500_000),
-  runUsd: z.number().positive().default(50),
+  runUsd: z.number().positive().default(DEFAULT_RUN_USD),
   diffLines: z.int().positive().default(400),
 });
 

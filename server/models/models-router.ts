@@ -3,7 +3,9 @@ import { PROVIDERS } from "@/server/core/model-id";
 import { baseUrlSchema } from "@/server/core/web-address";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { procedure, router } from "@/server/platform/trpc/trpc";
+import { clearPriceAlerts } from "@/server/runs/clear-budget-alerts";
 import { readConnection, saveConnection } from "./connections";
+import { listUnpriced } from "./list-unpriced";
 import {
   modelChangeSchema,
   modelFromEnv,
@@ -30,9 +32,11 @@ export const modelsRouter = router({
       }),
     ),
   })),
-  save: manage
-    .input(modelChangeSchema)
-    .mutation(({ ctx: { actor }, input }) => saveModelSettings({ actor, change: input })),
+  unpriced: procedure("view").query(listUnpriced),
+  save: manage.input(modelChangeSchema).mutation(async ({ ctx: { actor }, input }) => {
+    await saveModelSettings({ actor, change: input });
+    await clearPriceAlerts();
+  }),
   connect: manage
     .input(z.object({ provider: z.enum(PROVIDERS), baseUrl: baseUrlSchema.nullable(), apiKey: keySchema.optional() }))
     .mutation(({ ctx: { actor }, input }) => saveConnection({ actor, ...input })),

@@ -6,10 +6,10 @@ import {
   cancelRun,
   pauseRun,
   quarantineTest,
-  raiseBudget,
   rerunGates,
   resumeRun,
   retryWork,
+  setBudget,
 } from "@/server/core/acts/run-acts";
 import { standingOf } from "@/server/core/run/outcome";
 import { loadRun } from "@/server/platform/log/load-run";
@@ -31,7 +31,7 @@ export const runsRouter = router({
   cancel: act("steer", {}, cancelRun),
   answer: act("steer", { answer: words, overrule: z.boolean().optional() }, answerQuestion),
   retryWork: act("steer", { key: z.string() }, retryWork),
-  raiseBudget: act("raise-budget", { budget: z.string(), limit: z.number().positive().max(1e12) }, raiseBudget),
+  raiseBudget: act("raise-budget", { budget: z.string(), limit: z.number().positive().max(1e12) }, setBudget),
   approve: act("approve", { commit: z.string() }, approveMerge),
   rerunGates: act("steer", { issue: z.string().nullable(), gates: z.array(z.string()).max(50) }, rerunGates),
   quarantine: act("waive", { name: z.string().min(1).max(2_000), reason: words }, quarantineTest),

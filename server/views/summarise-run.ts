@@ -1,4 +1,4 @@
-import { budgetsFor } from "@/server/core/run/budgets";
+import { findBudget } from "@/server/core/run/budgets";
 import type { Issue } from "@/server/core/run/issue-state";
 import { costOf, issuesInOrder } from "@/server/core/run/lookup";
 import { outOfPlay } from "@/server/core/run/standing";
@@ -35,8 +35,13 @@ export function summariseIssue(issue: Issue, index: number): IssueSummary {
 
 export function summariseRun(run: Run): RunHead {
   const { id, projectId, title, branch, filedAt, filedBy, paused, status, meter, signed } = run;
-  const own = run.survey ? budgetsFor(run, { issue: null, role: null, month: null }) : [];
-  const alerted = Object.values(meter.alerts).filter(({ budget }) => !own.some((each) => each.budget === budget));
+  // One that a person has changed stays listed, so that it can be changed back.
+  const keys = new Set([
+    "run:tokens",
+    "run:usd",
+    ...Object.keys({ ...meter.alerts, ...meter.raised, ...meter.lowered }),
+  ]);
+  const budgets = run.survey ? [...keys].flatMap((key) => findBudget(run, key) ?? []) : [];
   return {
     ...{ id, projectId, title, branch, filedAt, filedBy, paused, status },
     endedAt: run.ended?.at ?? null,
@@ -45,7 +50,7 @@ export function summariseRun(run: Run): RunHead {
     tokens: meter.total.tokens,
     costUsd: costOf(meter.total),
     thrownAway: thrownAway(run),
-    budgets: [...own, ...alerted].map(({ budget, name, unit, limit }) => ({ budget, name, unit, limit })),
+    budgets: budgets.map(({ budget, name, unit, limit }) => ({ budget, name, unit, limit })),
     criticalPath: (signed && run.plans[signed.version - 1]?.analysis?.schedule.criticalPath) ?? [],
     needs: Object.values(run.inbox),
   };

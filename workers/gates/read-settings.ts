@@ -10,7 +10,7 @@ import { readTexts } from "./read-texts";
 export async function readSettings(options: {
   repository: Repository;
   commit: string;
-}): Promise<{ settings: RepoSettings; proposed: boolean; hasCode: boolean }> {
+}): Promise<{ settings: RepoSettings; proposed: boolean; hasCode: boolean; declaresRunUsd: boolean }> {
   const { repository, commit } = options;
   const paths = await repository.listFiles(commit);
   const files = paths.filter((path) => /^millwright\.ya?ml$/i.test(path));
@@ -36,5 +36,6 @@ export async function readSettings(options: {
     settings: { ...rest, ...(setup && { setup }), gates: proposed ? proposal.gates : settings.gates },
     proposed,
     hasCode: paths.some(isCodePath),
+    declaresRunUsd: declared.includes("limits.runUsd"),
   };
 }

@@ -31,6 +31,7 @@ export async function survey(job: Job<"survey">): Promise<void> {
         settings: read.settings,
         proposed: read.proposed,
         hasCode: read.hasCode,
+        declaresRunUsd: read.declaresRunUsd,
         governance,
       }),
       ...blocked,

@@ -1,7 +1,8 @@
 import type { Actor } from "../actor";
 import { MillwrightError } from "../errors";
 import { openQuestion } from "../readiness/readiness";
-import { budgetsFor } from "../run/budgets";
+import { clearPassingAlerts } from "../run/budget-alerts";
+import { findBudget } from "../run/budgets";
 import { event, type RunEvent } from "../run/events";
 import { issueAt, must } from "../run/lookup";
 import { whyNotMerge } from "../run/may-merge";
@@ -22,6 +23,7 @@ export function resumeRun(run: Run, { by }: By): RunEvent[] {
   return [
     ...(run.paused || run.halt ? [event("run.resumed", { by })] : []),
     ...failing.map((key) => event("work.retried", { key, by })),
+    ...clearPassingAlerts(run),
   ];
 }
 
@@ -43,24 +45,17 @@ export function retryWork(run: Run, { key, by }: By<{ key: string }>): RunEvent[
   return [event("work.retried", { key, by })];
 }
 
-export function raiseBudget(run: Run, { budget, limit, by }: By<{ budget: string; limit: number }>): RunEvent[] {
+/** Gives this run a limit of its own, higher or lower than the one that it has. */
+export function setBudget(run: Run, { budget, limit, by }: By<{ budget: string; limit: number }>): RunEvent[] {
   if (!run.survey) refuse("The run has not read its limits yet.");
-  const [scope, name = null] = budget.split(":");
-  const nothing = { tokens: 0, usd: 0 };
-  const budgets = budgetsFor(run, {
-    issue: scope === "issue" ? name : null,
-    role: scope === "role" ? name : null,
-    month: { used: nothing, reserved: nothing },
-  });
-  const current = budgets.find((each) => each.budget === budget);
+  const current = findBudget(run, budget);
   if (!current)
     throw new MillwrightError(
       "not-found",
       `The run has no budget "${budget}". Use run:tokens, run:usd or issue:KEY:tokens.`,
     );
-  if (limit <= current.limit)
-    throw new MillwrightError("invalid", `The limit is ${current.limit} now. Give a higher one.`);
-  return [event("budget.raised", { budget, limit, by })];
+  if (limit === current.limit) throw new MillwrightError("invalid", `The limit is ${limit} already. Give another.`);
+  return [event(limit < current.configured ? "budget.lowered" : "budget.raised", { budget, limit, by })];
 }
 
 export function assignNeed(run: Run, data: By<{ key: string; assignee: Actor | null }>): RunEvent[] {

@@ -1,3 +1,4 @@
+import { alertTitle } from "../run/budget-alerts";
 import { isUnsettled } from "../run/findings";
 import { costOf, issuesInOrder } from "../run/lookup";
 import type { Run } from "../run/state";
@@ -27,7 +28,7 @@ export function shortfall(run: Run): string | null {
   if (finding) return `${finding.severity}: ${finding.summary}`;
   const reviewed = !run.lastReview || run.lastReview.done;
   if (reviewed && issues.every(({ status }) => status === "merged")) return null;
-  return spent ? `${spent.name} is spent.` : "Not every issue merged.";
+  return spent ? `${alertTitle(spent)}.` : "Not every issue merged.";
 }
 
 export function scoreTrials(runs: readonly Run[], now: number): Score {

@@ -21,7 +21,7 @@ const TYPES: Record<string, string> = {
   int: "a whole number",
 };
 
-/** `declared` holds the top-level keys that the file gives a value. */
+/** `declared` holds the top-level keys that the file gives a value, and its limits as `limits.NAME`. */
 export function parseSettings(options: { file: string; text: string }): { settings: RepoSettings; declared: string[] } {
   const { file } = options;
   // Text copied from a web page brings no-break spaces, which YAML does not count as space.
@@ -43,7 +43,10 @@ export function parseSettings(options: { file: string; text: string }): { settin
     refuse(0, `${messageOf(cause).split("\n")[0]}. Write the values out, without aliases.`);
   }
   const result = repoSettingsSchema.safeParse(value);
-  if (result.success) return { settings: result.data, declared: Object.keys(asObject(value)) };
+  if (result.success) {
+    const limits = Object.keys(asObject(asObject(value).limits)).map((name) => `limits.${name}`);
+    return { settings: result.data, declared: [...Object.keys(asObject(value)), ...limits] };
+  }
 
   const { issues } = result.error;
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as z.core.$ZodIssue);

@@ -25,7 +25,8 @@ const ACTS: Record<string, string> = {
   "finding.ruled": "waived or dismissed a finding",
   "gate.rerun": "had gates run again",
   "work.retried": "retried stuck work",
-  "budget.raised": "raised a budget",
+  "budget.raised": "changed a budget",
+  "budget.lowered": "changed a budget",
 };
 export const TIMELINE_ACTS = Object.keys(ACTS);
 

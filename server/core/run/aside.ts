@@ -1,3 +1,4 @@
+import { alertTitle } from "./budget-alerts";
 import { event, type RunEvent } from "./events";
 import type { Run } from "./state";
 
@@ -7,7 +8,7 @@ const MAX_FAULTS = 5;
 function problemOf({ halt, stuck, meter, work }: Run): string | undefined {
   const spent = Object.values(meter.alerts).find((alert) => alert.spent);
   const failing = Object.values(work).find(({ delay }) => (delay?.faults ?? 0) >= MAX_FAULTS);
-  return halt ?? Object.values(stuck)[0]?.reason ?? (spent && `${spent.name} is spent.`) ?? failing?.delay?.reason;
+  return halt ?? Object.values(stuck)[0]?.reason ?? (spent && `${alertTitle(spent)}.`) ?? failing?.delay?.reason;
 }
 
 export function advanceAside(run: Run): RunEvent[] {

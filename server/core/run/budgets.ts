@@ -1,3 +1,5 @@
+import { DEFAULT_RUN_USD } from "../repo-settings";
+import { priceKey } from "./budget-alerts";
 import { event, type RunEvent } from "./events";
 import { issueAt, must, noSpending } from "./lookup";
 import type { BudgetAlert, Reservation, Spending } from "./meter-state";
@@ -10,16 +12,16 @@ const MIN_OUTPUT_TOKENS = 256;
 export interface Budget extends Omit<BudgetAlert, "spent"> {
   used: number;
   reserved: number;
+  /** The limit in the settings, before a person changed it for this run. */
+  configured: number;
+  /** False where the limit is only the product's default. */
+  chosen: boolean;
 }
 
 /** What the project has spent and reserved this month, in all its runs. */
 export interface MonthSpending {
   used: Pick<Spending, "tokens" | "usd">;
   reserved: Pick<Spending, "tokens" | "usd">;
-}
-
-export function describeBudget({ unit, limit }: Pick<BudgetAlert, "unit" | "limit">): string {
-  return `The limit is ${unit === "usd" ? `$${limit}` : `${limit.toLocaleString("en-US")} tokens`}. Raising it loses nothing.`;
 }
 
 function reservedBy(reservations: Reservation[]): MonthSpending["reserved"] {
@@ -34,10 +36,12 @@ export function budgetsFor(
   run: Pick<Run, "signed" | "survey" | "policy" | "meter" | "issues">,
   call: { issue: string | null; role: string | null; month: MonthSpending | null },
 ): Budget[] {
-  const { limits } = run.signed?.settings ?? must(run.survey, "survey").settings;
+  const survey = must(run.survey, "survey");
+  const { limits } = run.signed?.settings ?? survey.settings;
   const { policy, meter } = run;
   const { issue: key, role, month } = call;
   const open = Object.values(meter.reservations);
+  const runUsdChosen = policy.runUsd !== null || (survey.declaresRunUsd ?? limits.runUsd !== DEFAULT_RUN_USD);
   const budgets: Budget[] = [];
   const add = (
     scope: string,
@@ -48,14 +52,16 @@ export function budgetsFor(
   ): void => {
     for (const unit of ["tokens", "usd"] as const) {
       const budget = `${scope}:${unit}`;
-      const set = limit[unit];
-      const amount = set && Math.max(set, meter.raised[budget] ?? 0);
-      if (amount)
+      const configured = limit[unit];
+      const [raised, lowered] = [meter.raised[budget], meter.lowered?.[budget]];
+      if (configured)
         budgets.push({
           budget,
           name,
           unit,
-          limit: amount,
+          limit: Math.min(Math.max(configured, raised ?? 0), lowered ?? Infinity),
+          configured,
+          chosen: budget !== "run:usd" || runUsdChosen || (raised ?? lowered) !== undefined,
           issue: null,
           role: null,
           used: of.used[unit],
@@ -86,8 +92,28 @@ export function budgetsFor(
   return budgets;
 }
 
-function alertFor({ used: _used, reserved: _reserved, ...budget }: Budget, spent: boolean): RunEvent {
-  return event("budget.alerted", { ...budget, spent });
+/** The budget that a key such as `issue:parse:tokens` names, without what the month has used. */
+export function findBudget(run: Parameters<typeof budgetsFor>[0], key: string): Budget | undefined {
+  const [scope, name = null] = key.split(":");
+  const nothing = { tokens: 0, usd: 0 };
+  return budgetsFor(run, {
+    issue: scope === "issue" ? name : null,
+    role: scope === "role" ? name : null,
+    month: { used: nothing, reserved: nothing },
+  }).find(({ budget }) => budget === key);
+}
+
+function alertFor({ budget, name, unit, limit, issue, role }: Budget, spent: boolean): RunEvent {
+  return event("budget.alerted", { budget, name, unit, limit, issue, role, spent });
+}
+
+/** Dollars that somebody chose to cap cannot be counted without the model's price, so its calls wait for one. */
+export function askForPrice(budgets: readonly Budget[], model: string): RunEvent | undefined {
+  const relied = budgets.find(({ unit, chosen }) => unit === "usd" && chosen);
+  if (!relied) return undefined;
+  const { name, unit, limit } = relied;
+  const scope = { budget: priceKey(model), issue: null, role: null };
+  return event("budget.alerted", { ...scope, name, unit, limit, spent: true, unpriced: model });
 }
 
 export type Funding = { kind: "granted"; outputTokens: number } | { kind: "wait" } | { kind: "spent"; event: RunEvent };
@@ -130,9 +156,9 @@ export function estimatedSettlement(reservation: Reservation): RunEvent {
   return event("model.settled", { reservation, usage, usd, estimated: true });
 }
 
-/** Calls whose worker has lost its lease can never report. */
+/** Calls can never report once their worker has lost its lease, or their run has ended. */
 export function settleLostCalls(run: Run): RunEvent[] {
   return Object.values(run.meter.reservations)
-    .filter(({ work, token }) => run.work[work]?.lease?.token !== token)
+    .filter(({ work, token }) => run.ended || run.work[work]?.lease?.token !== token)
     .map(estimatedSettlement);
 }

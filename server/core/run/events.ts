@@ -121,7 +121,12 @@ export interface RunEventData extends ForgeEventData, LibraryEventData, ChatEven
   "model.reserved": Omit<Reservation, "at">;
   "model.settled": { reservation: Reservation; usage: TokenUsage; usd: number | null; estimated: boolean };
   "budget.alerted": BudgetAlert;
+  /** The month has turned, or a model's price may be known now. The meter alerts again if it has cause. */
+  "budget.cleared": { budget: string };
+  /** This run's own limit, at or above the one in its settings. */
   "budget.raised": { budget: string; limit: number; by: Actor };
+  /** This run's own limit, below the one in its settings. */
+  "budget.lowered": { budget: string; limit: number; by: Actor };
 
   "inbox.opened": Need;
   "inbox.closed": { key: string };

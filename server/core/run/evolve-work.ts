@@ -1,7 +1,8 @@
 import { budgetTokens } from "../usage";
 import type { Reducers, TypesOf } from "./events";
 import { issueAt, must, noSpending } from "./lookup";
-import { taskKey } from "./task";
+import { isUnfunded } from "./standing";
+import { issueOf, roleOf, taskKey } from "./task";
 
 export const workReducers: Reducers<TypesOf<"work" | "model" | "budget">> = {
   "work.requested": (run, work, at) => {
@@ -40,7 +41,11 @@ export const workReducers: Reducers<TypesOf<"work" | "model" | "budget">> = {
   },
   "work.ended": (run, { key, outcome, work }) => {
     const judged = ["review", "last-review", "verify"].includes(work.task.kind);
-    if (outcome === "stopped" && judged && !run.paused && !run.halt) run.meter.abandoned += work.spending.tokens;
+    const issue = issueOf(work.task);
+    // A review that only waits goes on later with the same conversation.
+    const waits =
+      run.paused || run.halt || isUnfunded(run, issue, roleOf(work.task)) || run.issues[issue ?? ""]?.paused;
+    if (outcome === "stopped" && judged && (run.ended || !waits)) run.meter.abandoned += work.spending.tokens;
     delete run.work[key];
   },
   "model.reserved": (run, reservation, at) => {
@@ -72,8 +77,17 @@ export const workReducers: Reducers<TypesOf<"work" | "model" | "budget">> = {
   "budget.alerted": (run, alert) => {
     run.meter.alerts[alert.budget] = alert;
   },
-  "budget.raised": (run, { budget, limit }) => {
-    run.meter.raised[budget] = limit;
+  "budget.cleared": (run, { budget }) => {
     delete run.meter.alerts[budget];
+  },
+  "budget.raised": ({ meter }, { budget, limit }) => {
+    meter.raised[budget] = limit;
+    delete meter.lowered?.[budget];
+    delete meter.alerts[budget];
+  },
+  "budget.lowered": ({ meter }, { budget, limit }) => {
+    meter.lowered = { ...meter.lowered, [budget]: limit };
+    delete meter.raised[budget];
+    delete meter.alerts[budget];
   },
 };

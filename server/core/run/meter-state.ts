@@ -28,6 +28,8 @@ export interface BudgetAlert {
   issue: string | null;
   role: string | null;
   spent: boolean;
+  /** The model whose calls wait, because this budget is in dollars and the model has no price. */
+  unpriced?: string;
 }
 
 export interface Meter {
@@ -38,6 +40,8 @@ export interface Meter {
   /** Tokens of reviews that were overtaken before they ended. */
   abandoned: number;
   reservations: Record<string, Reservation>;
+  /** A person's limits for this run alone. The settings can still go above a raised one, and below a lowered one. */
   raised: Record<string, number>;
+  lowered?: Record<string, number>;
   alerts: Record<string, BudgetAlert>;
 }

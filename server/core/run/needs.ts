@@ -2,7 +2,7 @@ import { whyNotSignByPolicy } from "../autonomy/apply-autonomy";
 import { isBlocking } from "../finding";
 import { openQuestion } from "../readiness/readiness";
 import { doubtsAbout, signablePlan } from "./advance-plan";
-import { describeBudget } from "./budgets";
+import { alertDetail, alertTitle } from "./budget-alerts";
 import { describeFinding } from "./describe";
 import { event, type RunEvent } from "./events";
 import { findingAt, isFinished, issueAt, issuesInOrder } from "./lookup";
@@ -96,15 +96,10 @@ function workNeeds(run: Run): Need[] {
       need("stuck", "Work keeps failing", delay?.reason ?? "", { issue: issueOf(task), subject }),
     ),
     ...alerts.map((alert) =>
-      need(
-        alert.spent ? "budget" : "alarm",
-        `${alert.name} is ${alert.spent ? "spent" : "70% spent"}`,
-        describeBudget(alert),
-        {
-          issue: alert.issue,
-          subject: alert.budget,
-        },
-      ),
+      need(alert.spent ? "budget" : "alarm", alertTitle(alert), alertDetail(alert), {
+        issue: alert.issue,
+        subject: alert.budget,
+      }),
     ),
   ];
 }

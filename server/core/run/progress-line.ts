@@ -1,4 +1,5 @@
 import { plural } from "../format";
+import { alertTitle } from "./budget-alerts";
 import type { RunEvent, RunEventData, RunEventType } from "./events";
 
 const firstLine = (text: string): string => text.trim().split("\n", 1)[0]?.slice(0, 200) ?? "";
@@ -40,7 +41,7 @@ const LINES: { [Type in RunEventType]?: (data: RunEventData[Type]) => string | n
   "host.refused": ({ host }) => `The sandbox was refused ${host}`,
   "work.delayed": ({ key, reason, until }) =>
     `${key}: waiting until ${new Date(until).toISOString()}. ${firstLine(reason)}`,
-  "budget.alerted": ({ name, spent }) => `${name} is ${spent ? "spent" : "70% spent"}`,
+  "budget.alerted": alertTitle,
 };
 
 /** What a terminal says of an event, if anything. */

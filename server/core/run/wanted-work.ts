@@ -51,6 +51,10 @@ function runTasks(run: Run): Task[] {
   return tasks;
 }
 
+function isFunded(run: Run, task: Task): boolean {
+  return !roleOf(task) || !isUnfunded(run, issueOf(task), roleOf(task));
+}
+
 /** All the work that should exist now. */
 function wantedWork(run: Run): Map<string, Wanted> {
   if (run.ended || run.paused || run.halt) return new Map();
@@ -63,9 +67,7 @@ function wantedWork(run: Run): Map<string, Wanted> {
     ...runTasks(run).map((task) => ({ task, priority: task.kind === "train" && run.train?.finalFor !== null ? 2 : 0 })),
   ];
   wanted.push(...shippingTasks(run, wanted.length === 0).map((task) => ({ task, priority: 0 })));
-  const funded = wanted
-    .filter(({ task }) => isAllowed(run, task))
-    .filter(({ task }) => !roleOf(task) || !isUnfunded(run, issueOf(task), roleOf(task)));
+  const funded = wanted.filter(({ task }) => isAllowed(run, task) && isFunded(run, task));
   return new Map(funded.map((each) => [taskKey(each.task), each]));
 }
 
@@ -83,12 +85,14 @@ export function syncWork(run: Run, finished: string | null): RunEvent[] {
   const events: RunEvent[] = [];
   for (const key of Object.keys(run.stuck)) wanted.delete(key);
   // A call that is being paid for runs to its end, so that the meter has the provider's own count.
-  const calling = new Set(run.ended ? [] : Object.values(run.meter.reservations).map(({ work }) => work));
+  const calling = new Set(Object.values(run.meter.reservations).map(({ work }) => work));
   const busy = new Set<string | null>();
   for (const [key, work] of Object.entries(run.work)) {
     const stays = wanted.delete(key) || calling.has(key);
+    // Work that reports a spent budget has no result yet.
+    const done = key === finished && isFunded(run, work.task);
     if (stays) busy.add(threadOf(work.task));
-    else events.push(event("work.ended", { key, outcome: key === finished ? "done" : "stopped", work }));
+    else events.push(event("work.ended", { key, outcome: done ? "done" : "stopped", work }));
   }
   let count = run.workCount;
   const isCode = ({ task }: Wanted): number => Number(task.kind === "code");

@@ -61,10 +61,11 @@ export function runJob(
     controller.signal.addEventListener("abort", () => resolve());
   });
 
-  async function append(decide: Decide): Promise<Run> {
+  /** Only a result can finish the work. Work that ends as its call settles, or on a fault, was stopped. */
+  async function append(decide: Decide, { isResult = false } = {}): Promise<Run> {
     latest = await changeRun({
       runId: run.id,
-      finished: key,
+      finished: isResult ? key : undefined,
       decide(now, transaction) {
         if (!isOurs(now)) throw new LeaseLost();
         return decide(now, transaction);
@@ -81,12 +82,15 @@ export function runJob(
     signal: controller.signal,
     latest: () => latest,
     record: (decide) =>
-      append((now, transaction) => {
-        // Either can break a command, whose failure would then pass for the coder's.
-        controller.signal.throwIfAborted();
-        checkDisk();
-        return Array.isArray(decide) ? decide : decide(now, transaction);
-      }),
+      append(
+        (now, transaction) => {
+          // Either can break a command, whose failure would then pass for the coder's.
+          controller.signal.throwIfAborted();
+          checkDisk();
+          return Array.isArray(decide) ? decide : decide(now, transaction);
+        },
+        { isResult: true },
+      ),
     recordPaid: (decide) => outlastOutage(patience.signal, () => append(decide)),
     until: (check) => waitFor({ stream, signal: controller.signal }, async () => check(await loadRun(run.id))),
     live: live.add,

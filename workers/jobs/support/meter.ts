@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type pg from "pg";
 import { parseModelId } from "@/server/core/model-id";
-import { costUsd } from "@/server/core/price";
-import { alarms, budgetsFor, estimatedSettlement, type Funding, fund } from "@/server/core/run/budgets";
+import { alarms, askForPrice, budgetsFor, estimatedSettlement, type Funding, fund } from "@/server/core/run/budgets";
 import { event, type RunEvent } from "@/server/core/run/events";
 import type { Run } from "@/server/core/run/state";
 import { issueOf } from "@/server/core/run/task";
 import type { TokenUsage } from "@/server/core/usage";
 import { readModelSettings } from "@/server/models/model-settings";
+import { priceOf } from "@/server/models/price-of";
 import { waitFor } from "@/server/platform/log/wait-for";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
 import type { ModelAccess, Reservation } from "@/workers/agent/agent-host";
@@ -21,7 +21,6 @@ interface Meter {
   settle(id: string, usage: TokenUsage | null, more: RunEvent[]): Promise<void>;
 }
 
-const NO_TOKENS = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
 const MILLION = 1_000_000;
 
 /** Where a provider is limited, callers queue here in fair turns, and only the first in line asks the database. */
@@ -29,16 +28,9 @@ const turnstiles = new Map<string, InSlot>();
 
 /** The one place that every model call passes: it reserves budget before, and records usage after. */
 export async function openMeter(job: AnyJob, { role, model }: { role: string; model: ModelAccess }): Promise<Meter> {
-  const { prices, limits } = await readModelSettings();
-  const custom = prices[model.id];
-  const override = custom && {
-    input: custom.inputPerMillion,
-    output: custom.outputPerMillion,
-    cacheRead: custom.cacheReadPerMillion,
-    cacheWrite: custom.cacheWritePerMillion,
-  };
-  const priceOf = (usage: Partial<TokenUsage>): number | null =>
-    costUsd({ model: model.id, baseUrl: model.baseUrl, override, usage: { ...NO_TOKENS, ...usage } });
+  let settings = await readModelSettings();
+  const { limits } = settings;
+  const costOf = (usage: Partial<TokenUsage>): number | null => priceOf(settings, model, usage);
   const issue = issueOf(job.task);
   const budgets = async (run: Run, client: pg.PoolClient): Promise<ReturnType<typeof budgetsFor>> =>
     budgetsFor(run, { issue, role, month: await monthSpending(client, run) });
@@ -52,14 +44,19 @@ export async function openMeter(job: AnyJob, { role, model }: { role: string; mo
     const { inputTokens } = call;
     // Priced as if all of it were written to the cache, which is the dearest case.
     const asked = { inputTokens, cacheWriteTokens: inputTokens };
-    const input = priceOf(asked);
+    // A price may have been given since the work began.
+    if (costOf(asked) === null) settings = await readModelSettings();
+    const input = costOf(asked);
     const price =
       input === null
         ? null
-        : { input, perOutputToken: ((priceOf({ ...asked, outputTokens: MILLION }) ?? input) - input) / MILLION };
+        : { input, perOutputToken: ((costOf({ ...asked, outputTokens: MILLION }) ?? input) - input) / MILLION };
     let answer: Reservation | Funding["kind"] | "crowded" = "crowded";
     await job.record(async (run, { client }) => {
-      const funding = fund(await budgets(run, client), { ...call, price });
+      const drawnOn = await budgets(run, client);
+      // A conversation's limit in dollars is the product's own, not one that somebody relies on.
+      const question = price || run.chat ? undefined : askForPrice(drawnOn, model.id);
+      const funding: Funding = question ? { kind: "spent", event: question } : fund(drawnOn, { ...call, price });
       answer = funding.kind;
       if (funding.kind !== "granted") return funding.kind === "spent" ? [funding.event] : [];
       answer = "crowded";
@@ -122,7 +119,7 @@ export async function openMeter(job: AnyJob, { role, model }: { role: string; mo
           return [
             ...more,
             usage
-              ? event("model.settled", { reservation, usage, usd: priceOf(usage), estimated: false })
+              ? event("model.settled", { reservation, usage, usd: costOf(usage), estimated: false })
               : estimatedSettlement(reservation),
           ];
         });

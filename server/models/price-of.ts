@@ -1,0 +1,21 @@
+import { costUsd } from "@/server/core/price";
+import type { TokenUsage } from "@/server/core/usage";
+import type { readModelSettings } from "./model-settings";
+
+const NO_TOKENS = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
+
+/** What a use of a model costs, at an admin's own price or else the listed one. Null where there is neither. */
+export function priceOf(
+  { prices }: Awaited<ReturnType<typeof readModelSettings>>,
+  model: { id: string; baseUrl?: string },
+  usage: Partial<TokenUsage> = {},
+): number | null {
+  const custom = prices[model.id];
+  const override = custom && {
+    input: custom.inputPerMillion,
+    output: custom.outputPerMillion,
+    cacheRead: custom.cacheReadPerMillion,
+    cacheWrite: custom.cacheWritePerMillion,
+  };
+  return costUsd({ model: model.id, baseUrl: model.baseUrl, override, usage: { ...NO_TOKENS, ...usage } });
+}
