@@ -9,6 +9,7 @@ import type { Sandbox } from "./sandbox";
 import { hashOf } from "./store/hash-of";
 import { useLayer } from "./store/use-layer";
 import { type Startup, withSandbox } from "./with-sandbox";
+import type { Workspace } from "./workspace";
 
 const MOST_SNAPSHOT_MB = 100;
 const LITTER = [
@@ -60,8 +61,19 @@ export async function checkoutLayer(
   return (await useLayer({ name, user, signal, build })).folder;
 }
 
-/** Returns the function that snapshots the sandbox's files. Calls take turns. */
-export function createSnapshots(sandbox: Sandbox, { repository, tree }: Listing): () => Promise<string> {
+async function listChanges(sandbox: Sandbox): ReturnType<Workspace["changes"]> {
+  const records = String(await gitStep(sandbox, "changes")).matchAll(/(\w)\0([^\0]+)\0/g);
+  return Array.from(records, ([, letter, path = ""]) => ({
+    path,
+    status: letter === "A" ? "added" : letter === "D" ? "deleted" : "modified",
+  }));
+}
+
+/** The calls that stage the sandbox's files. They share one index, so they take turns. */
+export function createSnapshots(
+  sandbox: Sandbox,
+  { repository, tree }: Listing,
+): Pick<Workspace, "snapshot" | "changes"> {
   let last = tree;
   let queue: Promise<unknown> = Promise.resolve();
   async function take(): Promise<string> {
@@ -81,9 +93,10 @@ export function createSnapshots(sandbox: Sandbox, { repository, tree }: Listing)
     last = next;
     return next;
   }
-  return () => {
-    const snapshot = queue.then(take);
-    queue = snapshot.catch(() => {});
-    return snapshot;
-  };
+  function inTurn<T>(task: () => Promise<T>): Promise<T> {
+    const result = queue.then(task);
+    queue = result.catch(() => {});
+    return result;
+  }
+  return { snapshot: () => inTurn(take), changes: () => inTurn(() => listChanges(sandbox)) };
 }

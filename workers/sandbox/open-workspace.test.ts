@@ -103,6 +103,18 @@ test("a folder that is a repository of its own is committed as files", async () 
   expect(await workspace.changed()).toEqual(["cloned/f", "fresh/f"]);
 });
 
+test("changes name what commands did, without ignored files or what prepare wrote", async () => {
+  const files = { ".gitignore": "*.log\n", stamp: "", report: "", old: "" };
+  const workspace = await (await makeProject(files, { prepare: "echo now | tee stamp >made" })).open();
+  expect(await workspace.changes()).toEqual([]);
+  await workspace.out("echo ran | tee report run.log >'é 1'; rm old");
+  expect(await workspace.changes()).toEqual([
+    { path: "old", status: "deleted" },
+    { path: "report", status: "modified" },
+    { path: "é 1", status: "added" },
+  ]);
+});
+
 test("many workspaces open at once, and the signal closes them", async () => {
   const project = await makeProject({ a: "" });
   const controllers = Array.from({ length: 24 }, () => new AbortController());

@@ -41,7 +41,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   signal?.removeEventListener("abort", stop);
   signal?.addEventListener("abort", close);
 
-  const snapshot = createSnapshots(sandbox, recipe.listing);
+  const { snapshot, changes } = createSnapshots(sandbox, recipe.listing);
   return {
     root: ROOT,
     environmentKey: environmentKey(recipe),
@@ -55,6 +55,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     },
     writeFile: (path, content) => guarded(sandbox.writeFile(path, content)),
     snapshot: () => guarded(snapshot()),
+    changes: () => guarded(changes()),
     installDependencies: () => guarded(installDependencies(sandbox, recipe)),
     shell: (terminal) => openShell(sandbox, env, terminal),
     connect: (port) => sandbox.connect(port),

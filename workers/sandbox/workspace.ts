@@ -1,5 +1,6 @@
 import type { RequestListener } from "node:http";
 import type { Duplex, Readable, Writable } from "node:stream";
+import type { FileChange } from "@/server/core/file-change";
 import type { RepoSettings } from "@/server/core/repo-settings";
 import type { SandboxLimits } from "@/server/core/service";
 import type { Repository } from "@/workers/git/repository";
@@ -47,6 +48,8 @@ export interface Workspace {
   writeFile(path: string, content: string | Buffer): Promise<void>;
   /** Writes the files as they are now to the repository, without ignored files or set-up's own, and names the tree. */
   snapshot(): Promise<string>;
+  /** How a snapshot would differ from the commit. Nothing is stored. */
+  changes(): Promise<Pick<FileChange, "path" | "status">[]>;
   /** Installs from the manifests as they are now, through the gateway, updating lockfiles in the workspace. */
   installDependencies(): Promise<ExecResult>;
   /** An interactive bash on a terminal of its own. Resolves with its exit code. */
@@ -86,6 +89,8 @@ export interface WorkspaceOptions {
   settings: RepoSettings;
   /** `read-only`: the checkout cannot be written, though `/tmp` can. No workspace has history. */
   access: "write" | "read-only";
+  /** What the agent may change. A file that is named here is committed even where it is ignored. */
+  claims?: readonly string[];
   /** False skips `setup` and `prepare`, for agents that only read. */
   dependencies?: boolean;
   /** Hosts that `setup` may reach besides the package registries: `name`, `name:port` or `*.name`. */

@@ -105,8 +105,8 @@ leave_out() {
   remember_changes
 }
 
-# snapshot LAST_TREE: prints the tree's id and, if it is new, a pack of what the last one lacks.
-snapshot() {
+# Stages the files as they are now, without those that `leave_out` noted.
+stage() {
   unstage
   add_all
   if [ -s "$made" ]; then
@@ -117,6 +117,16 @@ snapshot() {
       /^:(\d+) \d+ (\w+) [^\0]*\0(.*)/s and print "$1 $2\t$3" for grep { $now->{$_} } keys %{ changes($made) }
     ' "$made" | git update-index -z --index-info
   fi
+}
+
+changes() {
+  stage
+  git diff-index --cached -z --no-renames --name-status HEAD
+}
+
+# snapshot LAST_TREE: prints the tree's id and, if it is new, a pack of what the last one lacks.
+snapshot() {
+  stage
   tree=$(git write-tree)
   echo "$tree"
   [ "$tree" = "$1" ] || printf '%s\n^%s\n' "$tree" "$1" | git pack-objects -q --revs --stdout --window=0 --threads=1
