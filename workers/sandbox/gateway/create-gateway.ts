@@ -4,6 +4,7 @@ import http, { type IncomingHttpHeaders, type IncomingMessage, type Server, type
 import https from "node:https";
 import type { LookupFunction, Socket } from "node:net";
 import type { Duplex } from "node:stream";
+import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { TLSSocket } from "node:tls";
 import { HttpsProxyAgent } from "https-proxy-agent";
@@ -12,6 +13,7 @@ import { getProxyForUrl } from "proxy-from-env";
 import { messageOf } from "@/server/core/errors";
 import type { Registry } from "../workspace";
 import { createAuthority, hostTrust } from "./certificates";
+import { type IndexPage, whyWithhold } from "./private-packages";
 import { credentialFor, isRead, mayReach, standingOf } from "./rules";
 
 const TLS_HANDSHAKE = 0x16;
@@ -66,24 +68,46 @@ export async function createGateway({ hosts, registries, onRefusedHost }: Gatewa
     fetchMethod: async (origin) => ({ way: await route(new URL(origin)) }),
   });
 
-  async function forward(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const target = new URL((tunnels.get(request.socket) ?? "") + request.url);
-    const refuse = (reason: string): void => void response.writeHead(403, reason).end(`${reason}\n`);
-    const way = target.protocol in agents ? (await routes.forceFetch(target.origin)).way : null;
-    if (!way) {
-      onRefusedHost(target.host);
-      return refuse(`Millwright's gateway does not allow ${target.host}`);
-    }
-    if (!isRead(request, target)) return refuse("Millwright's gateway only allows reading");
+  async function wayTo(target: URL): Promise<http.RequestOptions | null> {
+    return target.protocol in agents ? (await routes.forceFetch(target.origin)).way : null;
+  }
 
-    const headers = { ...endToEnd(request.headers), host: target.host, ...credentialFor(request, target, registries) };
-    const options = { ...way, method: request.method, headers, timeout: IDLE_MS };
+  function open(
+    target: URL,
+    way: http.RequestOptions,
+    sent: Pick<IncomingMessage, "method" | "headers">,
+  ): http.ClientRequest {
+    const headers = { ...endToEnd(sent.headers), host: target.host, ...credentialFor(sent, target, registries) };
+    const options = { ...way, method: sent.method, headers, timeout: IDLE_MS };
     if (target.protocol === "https:") trust ??= hostTrust();
     const upstream =
       target.protocol === "https:"
         ? https.request(target, { ...options, secureContext: trust } as https.RequestOptions)
         : http.request(target, options);
-    upstream.on("timeout", () => upstream.destroy(new Error("timed out"))).on("error", () => {});
+    return upstream.on("timeout", () => upstream.destroy(new Error("timed out"))).on("error", () => {});
+  }
+
+  async function readPage(url: URL): Promise<IndexPage> {
+    const way = await wayTo(url);
+    if (!way) throw new Error(`${url.host} is not allowed`);
+    const upstream = open(url, way, { method: "GET", headers: { accept: "text/html" } });
+    const [answer] = (await once(upstream.end(), "response")) as [IncomingMessage];
+    return { status: answer.statusCode ?? 502, text: await text(answer) };
+  }
+
+  async function forward(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const target = new URL((tunnels.get(request.socket) ?? "") + request.url);
+    const refuse = (reason: string, status = 403): void => void response.writeHead(status, reason).end(`${reason}\n`);
+    const way = await wayTo(target);
+    if (!way) {
+      onRefusedHost(target.host);
+      return refuse(`Millwright's gateway does not allow ${target.host}`);
+    }
+    if (!isRead(request, target)) return refuse("Millwright's gateway only allows reading");
+    const withheld = await whyWithhold(target, registries, readPage);
+    if (withheld) return refuse(withheld.reason, withheld.status);
+
+    const upstream = open(target, way, request);
     response.once("close", () => upstream.destroy());
     const [answer] = (await once(request.pipe(upstream), "response")) as [IncomingMessage];
     await pipeline(answer, response.writeHead(answer.statusCode ?? 502, endToEnd(answer.headers)));
