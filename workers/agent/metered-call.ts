@@ -2,7 +2,8 @@ import type { CompactionTurn, ReplyTurn } from "@/server/core/turn";
 import type { Journal } from "./journal";
 import { callModel, type ModelCall, NO_USAGE } from "./model/call-model";
 import type { Failure } from "./model/classify-failure";
-import type { Model } from "./model/open-model";
+import { readOllamaWindow } from "./model/ollama-window";
+import { limitsOf, type Model } from "./model/open-model";
 import type { Reply } from "./model/read-reply";
 import { attributionHeaders, type Session } from "./session";
 
@@ -47,6 +48,13 @@ export async function meteredCall(
     await journal.settle(reservation, result.usage, null);
     signal.throwIfAborted();
     return result.failure;
+  }
+  const window = result.fromOllama ? await readOllamaWindow(model.access) : null;
+  if (window && window < model.window) Object.assign(model, limitsOf({ ...model.access, contextTokens: window }));
+  if (window && call.inputTokens > window) {
+    await journal.settle(reservation, result.usage, null);
+    const reason = `Ollama runs ${model.access.id} with a window of ${window} tokens, and drops the start of a longer prompt. OLLAMA_CONTEXT_LENGTH sets that window.`;
+    return { kind: "overflow", reason };
   }
   // A reply that the budget cut short is not the model's miss, and half of its calls must not be carried out.
   const ranOut = result.truncated && maxOutputTokens < call.maxOutputTokens;

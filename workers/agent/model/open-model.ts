@@ -2,6 +2,7 @@ import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider"
 import { apiRoot, type Provider, parseModelId } from "@/server/core/model-id";
 import { contextWindow } from "@/server/core/price";
 import type { ModelAccess } from "../agent-host";
+import { noticeOllama } from "./ollama-window";
 import { patientFetch } from "./patient-fetch";
 
 const UNKNOWN_WINDOW = 128_000;
@@ -28,10 +29,15 @@ export async function openClient(options: {
   if (speaks === "anthropic") return (await import("@ai-sdk/anthropic")).createAnthropic(settings)(name);
   if (speaks === "openai") return (await import("@ai-sdk/openai")).createOpenAI(settings).responses(name);
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  return createOpenAICompatible({ ...settings, name: "compatible", includeUsage: true })(name);
+  return createOpenAICompatible({
+    ...settings,
+    name: "compatible",
+    includeUsage: true,
+    metadataExtractor: noticeOllama,
+  })(name);
 }
 
-function limitsOf(access: ModelAccess): { window: number; maxOutputTokens: number } {
+export function limitsOf(access: ModelAccess): { window: number; maxOutputTokens: number } {
   const { provider, name } = parseModelId(access.id);
   const window = access.contextTokens ?? contextWindow(access.id, access.baseUrl) ?? UNKNOWN_WINDOW;
   // Some servers refuse a request that allows more output than the model can give.

@@ -8,6 +8,7 @@ export interface Reply {
   truncated: boolean;
   /** Null if the server sent no counts. */
   usage: TokenUsage | null;
+  fromOllama?: boolean;
 }
 
 type Prose = Extract<ReplyTurn["parts"][number], { text: string }>;
@@ -89,5 +90,10 @@ export async function readReply(
     throw new Error("the reply stopped before its end");
   }
   for (const part of parts) if (part.type === "text") part.text = storable(part.text);
-  return { parts, truncated: reason.unified === "length", usage };
+  return {
+    parts,
+    truncated: reason.unified === "length",
+    usage,
+    ...(finish?.providerMetadata?.ollama && { fromOllama: true }),
+  };
 }

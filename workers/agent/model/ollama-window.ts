@@ -1,0 +1,43 @@
+import type { MetadataExtractor } from "@ai-sdk/openai-compatible";
+import type { SharedV3ProviderMetadata } from "@ai-sdk/provider";
+import { z } from "zod";
+import { apiRoot, parseModelId } from "@/server/core/model-id";
+import type { ModelAccess } from "../agent-host";
+import { patientFetch } from "./patient-fetch";
+
+const ASK_MS = 10_000;
+const loadedSchema = z.object({ models: z.array(z.object({ name: z.string(), context_length: z.int().positive() })) });
+
+function ollamaMark(body: unknown): SharedV3ProviderMetadata | undefined {
+  const { system_fingerprint: fingerprint } = (body ?? {}) as { system_fingerprint?: unknown };
+  return fingerprint === "fp_ollama" ? { ollama: {} } : undefined;
+}
+
+/** Marks the replies that Ollama has signed. */
+export const noticeOllama: MetadataExtractor = {
+  extractMetadata: async ({ parsedBody }) => ollamaMark(parsedBody),
+  createStreamExtractor() {
+    let mark: SharedV3ProviderMetadata | undefined;
+    return {
+      processChunk(chunk) {
+        mark ??= ollamaMark(chunk);
+      },
+      buildMetadata: () => mark,
+    };
+  },
+};
+
+/**
+ * Ollama drops the start of a prompt that does not fit, with no error. It tells a model's window only while the model
+ * is loaded, so ask after a reply. Null where it does not say, as behind a proxy that passes only `/v1` on.
+ */
+export async function readOllamaWindow(access: ModelAccess): Promise<number | null> {
+  const wanted = parseModelId(access.id).name.toLowerCase();
+  const headers = access.apiKey ? { authorization: `Bearer ${access.apiKey}` } : undefined;
+  const url = `${apiRoot(access).replace(/\/v1\/?$/, "")}/api/ps`;
+  const answer = await patientFetch(url, { headers, signal: AbortSignal.timeout(ASK_MS) })
+    .then((response) => response.json())
+    .catch(() => null);
+  const loaded = loadedSchema.safeParse(answer).data?.models ?? [];
+  return loaded.find(({ name }) => [wanted, `${wanted}:latest`].includes(name.toLowerCase()))?.context_length ?? null;
+}
