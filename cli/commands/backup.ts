@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { MillwrightError, messageOf } from "@/server/core/errors";
 import { homeDir } from "@/server/platform/paths";
 import { keyPath } from "@/server/platform/secrets/key";
+import { withHomeRepositories } from "../backup/home-repositories";
 import { runClient } from "../backup/run-client";
 import { withInterruption } from "../instance/interruption";
 import { reachDatabase } from "../instance/open-database";
@@ -29,9 +30,9 @@ export async function backup({ file }: { file: string }): Promise<void> {
     const database = await reachDatabase();
     // The queue only wakes workers; they find their work again from the log.
     const args = ["--format=custom", "--exclude-schema=bullmq", `--file=${draft}`];
-    await runClient({ program: "pg_dump", args, connect: true, failure: "The backup failed" }).finally(
-      database.release,
-    );
+    const dump = (): Promise<string> =>
+      runClient({ program: "pg_dump", args, connect: true, failure: "The backup failed" });
+    await withHomeRepositories(dump).finally(database.release);
     await rename(draft, path);
   }).finally(() => rm(draft, { force: true }));
   const key = process.env.MILLWRIGHT_SECRET_KEY ? "MILLWRIGHT_SECRET_KEY" : keyPath();

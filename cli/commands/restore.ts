@@ -5,6 +5,7 @@ import { migrate } from "@/server/platform/db/migrate";
 import { keyPath } from "@/server/platform/secrets/key";
 import { resealSecrets } from "@/server/platform/secrets/reseal-secrets";
 import { checkRestore } from "../backup/check-restore";
+import { restoreHomeRepositories } from "../backup/home-repositories";
 import { runClient } from "../backup/run-client";
 import { withInterruption } from "../instance/interruption";
 import { reachDatabase } from "../instance/open-database";
@@ -22,6 +23,7 @@ export async function restore({ file }: { file: string }): Promise<void> {
       await checkRestore(path);
       const args = ["--single-transaction", "--clean", "--if-exists", "--no-owner", "--no-privileges", path];
       await runClient({ program: "pg_restore", args, connect: true, failure: "Nothing was restored" });
+      for (const note of await restoreHomeRepositories()) console.log(note);
       await migrate(database.url);
       return await resealSecrets();
     } finally {

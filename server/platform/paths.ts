@@ -6,6 +6,11 @@ export function homeDir(): string {
   return resolve(process.env.MILLWRIGHT_HOME || join(homedir(), ".millwright"));
 }
 
+/** Where new projects' repositories are made, unless a person names another folder. */
+export function projectsDir(): string {
+  return join(homeDir(), "projects");
+}
+
 /** The folder that holds `agents/` and `prisma/`. The launcher names it, as bundled code cannot find it. */
 export function packageRoot(): string {
   return process.env.MILLWRIGHT_PACKAGE_ROOT ?? process.cwd();

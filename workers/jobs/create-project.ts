@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { MillwrightError } from "@/server/core/errors";
 import { folderOf } from "@/server/core/scaffold/answers";
 import { newId } from "@/server/platform/new-id";
-import { homeDir } from "@/server/platform/paths";
+import { projectsDir } from "@/server/platform/paths";
 import type { ErrandPayload } from "@/server/platform/queue/errands";
 import { recordNewProject } from "@/server/projects/add-project";
 import { findProject } from "@/server/projects/read-project";
@@ -12,9 +12,8 @@ import { renderScaffold } from "@/server/scaffolds/render-scaffold";
 import { makeRepository, resolveFolder } from "@/workers/scaffold/make-repository";
 
 async function defaultFolder(name: string): Promise<string> {
-  const parent = join(homeDir(), "projects");
-  await mkdir(parent, { recursive: true });
-  return join(parent, folderOf(name));
+  await mkdir(projectsDir(), { recursive: true });
+  return join(projectsDir(), folderOf(name));
 }
 
 /** Makes a repository on this worker's disk, and adds it as a project: both, or neither. */
