@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
+import { noteInstanceUrl } from "@/server/platform/auth/instance-url";
 import { joinFleet } from "@/server/platform/queue/join-fleet";
 import { deriveKey } from "@/server/platform/secrets/key";
 import { chooseAddress } from "./choose-address";
@@ -42,6 +43,7 @@ export async function startInstance(options: StartOptions): Promise<Instance> {
   try {
     await joinFleet({ mayReplaceKey: true });
     Object.assign(process.env, { NEXTAUTH_URL: url, NEXTAUTH_SECRET: deriveKey("logins") });
+    noteInstanceUrl(url);
     children.push(supervise(["web", "--port", String(port), "--host", host]));
     if (worker) children.push(supervise(["worker"]));
     const [setupPath] = await Promise.all([

@@ -3,7 +3,7 @@ import { MAX_DAYS, parsePeriod } from "@/server/core/report/period";
 import { periodReport } from "@/server/core/report/period-report";
 import { type Link, linksTo } from "@/server/core/report/report-parts";
 import { runReport } from "@/server/core/report/run-report";
-import { instanceUrl } from "@/server/platform/auth/instance-url";
+import { instanceUrl, notedInstanceUrl } from "@/server/platform/auth/instance-url";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { readProject } from "@/server/projects/read-project";
 import { readPeriodFacts } from "./read-period-facts";
@@ -14,7 +14,7 @@ const DAYS = `Give a whole number of days, from 1 to ${MAX_DAYS}.`;
 
 /** A command that reads the database itself was not told the address by `millwright start`. */
 function links(): Link {
-  return linksTo(instanceUrl(URL.parse(process.env.MILLWRIGHT_URL ?? "")?.origin));
+  return linksTo(instanceUrl(URL.parse(process.env.MILLWRIGHT_URL ?? "")?.origin ?? notedInstanceUrl()));
 }
 
 export const reportsRouter = router({
