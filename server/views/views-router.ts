@@ -2,6 +2,7 @@ import { z } from "zod";
 import { evidenceMarkdown } from "@/server/core/evidence/evidence-markdown";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { readEvidence } from "./read-evidence";
+import { readFindingLines } from "./read-finding-lines";
 import { readIssue } from "./read-issue";
 import { readInbox, readIssues, readRuns } from "./read-lists";
 import { lastSeq, readLiveRun } from "./read-live-run";
@@ -73,5 +74,6 @@ export const viewsRouter = router({
     .input(ofRun.extend({ number: count, screenshot: count }))
     .query(async ({ input }) => (await readValidationBlob(input)).toString("base64")),
   diff: view.input(range).query(({ input }) => readRunDiff(input)),
+  findingLines: view.input(range).query(({ input }) => readFindingLines(input)),
   patch: view.input(range.extend({ path: name })).query(({ input }) => readFilePatch(input)),
 });

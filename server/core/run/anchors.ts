@@ -26,6 +26,20 @@ function placeOf({ anchor, line }: Finding, text: string | undefined): number | 
   return lines.findIndex((_, index) => around(lines, index) === anchor) + 1 || null;
 }
 
+/** The line on which a finding's code stands after a file's patch. Null where the patch does not show that code. */
+export function lineInPatch({ anchor, line }: Pick<Finding, "anchor" | "line">, patch: string): number | null {
+  const places = patch.split(/^(?=@@ )/m).flatMap((hunk) => {
+    const [header = "", ...body] = hunk.split("\n");
+    const first = Number(/ \+(\d+)/.exec(header)?.[1]);
+    const lines = body.filter((each) => /^[ +]/.test(each)).map((each) => each.slice(1));
+    // A file's last line is followed by an empty one, unless it lacks its line break.
+    const endings = [lines, [...lines, ""]];
+    return lines.flatMap((_, index) => (endings.some((each) => around(each, index) === anchor) ? first + index : []));
+  });
+  const distance = (place: number): number => Math.abs(place - (line ?? 0));
+  return places.sort((a, b) => distance(a) - distance(b))[0] ?? null;
+}
+
 const NEAR_LINES = 5;
 
 /** Whether a defect is one that a person has ruled on, in other words or on other lines, while its code is unchanged. */

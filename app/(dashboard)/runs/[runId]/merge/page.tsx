@@ -95,6 +95,9 @@ function Merge({ view, commits }: MergeProps): ReactNode {
   useCommands("Merge", actions);
   // A finding that was fixed, or whose code has gone, points at lines that are no longer there.
   const standing = view.evidence.findings.filter(({ status }) => status !== "fixed" && status !== "superseded");
+  const range = { runId, from: commits.base, to: commits.head };
+  const lines = useQuery(trpc.views.findingLines.queryOptions(range, { enabled: show === "diff" })).data;
+  const placed = standing.map((finding) => ({ ...finding, line: lines?.[finding.id] ?? undefined }));
   const top = (
     <div className="grid grid-cols-1 gap-4">
       <div className="flex flex-wrap items-center gap-2">
@@ -121,8 +124,8 @@ function Merge({ view, commits }: MergeProps): ReactNode {
       {top}
       {show === "diff" ? (
         <DiffView
-          range={{ runId, from: commits.base, to: commits.head }}
-          notes={[...findingNotes(standing, scope), ...(decides ? review.notes : [])]}
+          range={range}
+          notes={[...findingNotes(placed, scope), ...(decides ? review.notes : [])]}
           onComment={decides ? review.comment : undefined}
         />
       ) : (
