@@ -53,7 +53,7 @@ export async function gateProject(files: Files) {
       claims: ["**"],
     };
     const contract = contractSchema.parse({ ...draft, ...more.contract });
-    const known = { expected, alreadyRed: onBase.alreadyRed, quarantined: [], retires: contract.retires };
+    const known = { expected, onBase, alreadyRed: onBase.alreadyRed, quarantined: [], retires: contract.retires };
     return {
       host,
       base,

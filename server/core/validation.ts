@@ -8,6 +8,18 @@ export interface TestResult {
 /** Test names by gate. */
 export type TestNames = Record<string, string[]>;
 
+/** What the gates did on the base, and so is no fault of a later commit. Runs that 0.1.0 began have none of it. */
+export interface BaseFacts {
+  /** Reports and scratch files that the gates wrote. */
+  written?: string[];
+  /** Tracked files that `prepare` rewrote. */
+  regenerated?: string[];
+  /** By gate, the steps that failed where its command ignores their exit code. */
+  ignoredSteps?: Record<string, string[]>;
+  /** The files of the tests that were red, where their runners name them. */
+  redFiles?: { name: string; file: string }[];
+}
+
 /** What one gate showed on one commit. `error` means that it could not run or its report could not be read. */
 export interface GateVerdict {
   gate: string;

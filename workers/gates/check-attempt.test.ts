@@ -153,7 +153,7 @@ describe("a coder that breaks a test", () => {
 
   it("is caught when it deletes or loosens a test that was already red, and proven when it fixes it", async () => {
     const red = await gateProject({ ...files, "math.js": breaking });
-    expect(red.onBase).toEqual({ alreadyRed: { test: ["halves"] }, dropped: [], problems: [] });
+    expect(red.onBase).toMatchObject({ alreadyRed: { test: ["halves"] }, dropped: [], problems: [] });
     const chore = { contract: { kind: "chore" } };
     expect((await red.attempt({ "test/math.test.js": head() + adds }, chore)).objections).toEqual(["lost"]);
     const loosened = await red.attempt({ "test/math.test.js": head() + adds + halves.replace("1.5", "1") }, chore);

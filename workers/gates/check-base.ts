@@ -1,13 +1,16 @@
 import { isTestGate } from "@/server/core/proof/find-runners";
 import { clip, foundNoTests, judgeRun, NO_EXPECTATIONS } from "@/server/core/proof/judge-run";
 import { namesWith, wholeUnitOf } from "@/server/core/proof/test-names";
-import type { TestNames } from "@/server/core/validation";
+import { byProducts } from "@/server/core/proof/written-files";
+import type { BaseFacts, TestNames } from "@/server/core/validation";
 import { allOf } from "./all-of";
 import { checkGate } from "./check-tree";
 import type { GateHost } from "./gate-host";
 import { type Ran, readCommands } from "./run-gate";
 
-export interface BaseCheck {
+const MAX_PATHS = 1_000;
+
+export interface BaseCheck extends BaseFacts {
   alreadyRed: TestNames;
   /** Proposed gates that cannot judge anything, and are to be left out of the plan's settings. */
   dropped: { gate: string; reason: string }[];
@@ -62,7 +65,13 @@ export async function checkBase(options: { host: GateHost; commit: string; propo
     else if (explained && !nothingLoads) found.alreadyRed[gate] = red;
     else complain("red", `is red on the base. ${result.summary} Fix that first, or change the gate in millwright.yml.`);
   }
-  return found;
+  return { ...found, ...factsOf(ran) };
+}
+
+function factsOf(ran: Ran[]): BaseFacts {
+  const writes = ran.flatMap(({ run }) => run.writes ?? []);
+  const once = (paths: string[]): string[] => [...new Set(paths)].slice(0, MAX_PATHS);
+  return { written: once(writes.flatMap(byProducts)), regenerated: once(writes.flatMap(({ byPrepare }) => byPrepare)) };
 }
 
 function withOutput(message: string, { run }: Ran): string {

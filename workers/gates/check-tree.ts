@@ -4,7 +4,7 @@ import { isLockfile, isManifest } from "@/server/core/manifests";
 import type { GateCommand } from "@/server/core/proof/find-runners";
 import { type Expectations, judgeRun } from "@/server/core/proof/judge-run";
 import type { Gate } from "@/server/core/repo-settings";
-import type { TestNames } from "@/server/core/validation";
+import type { BaseFacts, TestNames } from "@/server/core/validation";
 import { allOf } from "./all-of";
 import type { GateHost, GateResult } from "./gate-host";
 import { nothingToCheck } from "./gate-run";
@@ -20,6 +20,7 @@ export interface TreeCheck {
   quarantined: string[];
   /** Of every issue in the tree. */
   retires: string[];
+  onBase?: BaseFacts;
   /** Gates that run even if a pass is kept. */
   fresh?: string[];
 }

@@ -28,6 +28,9 @@ export interface Bench {
   task: GateTask;
 }
 
+/** Writes files for a gate, by path, so that they are not taken for the gate's own doing. */
+export type Write = (files: Record<string, string>) => Promise<void>;
+
 /** Runs a command with the gate's folder and time limit. */
 export function execIn(
   { host, workspace, task }: Bench,

@@ -1,16 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { prepareCommand } from "@/server/core/proof/prepare-command";
 import { goJsonToText } from "@/server/core/proof/read-go-json";
-import { type Bench, execIn, type GateRun, whyItCannotRun } from "./gate-run";
+import { type Bench, execIn, type GateRun, type Write, whyItCannotRun } from "./gate-run";
 import { forEachMatch, MAX_REPORT_BYTES, readCoverageFiles, readReport } from "./read-reports";
 
 const USUAL_COVERAGE = ["coverage/lcov.info", "lcov.info", "coverage.xml", "coverage/cobertura-coverage.xml"];
 
-export async function runCommand(bench: Bench): Promise<GateRun> {
-  const { host, workspace, task } = bench;
+export async function runCommand(bench: Bench, write: Write): Promise<GateRun> {
+  const { host, task } = bench;
   const { gate, trace, invocations } = task.command;
   const prepared = prepareCommand({ command: task.command, only: task.only, scratch: `/tmp/report-${randomUUID()}` });
-  await Promise.all(Object.entries(prepared.files).map(([path, text]) => workspace.writeFile(path, text)));
+  await write(prepared.files);
 
   // Runners other than node:test can be told to measure in their config, where it does not show.
   const mayMeasure =

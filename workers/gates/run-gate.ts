@@ -3,8 +3,9 @@ import { findRunners, type GateCommand, manifestPathOf } from "@/server/core/pro
 import { type Expectations, type Judgement, judgeRun, mergeRerun } from "@/server/core/proof/judge-run";
 import type { GateVerdict } from "@/server/core/validation";
 import type { GateHost, GateResult } from "./gate-host";
-import { type Bench, type GateRun, type GateTask, nothingToCheck } from "./gate-run";
+import { type Bench, type GateRun, type GateTask, nothingToCheck, type Write } from "./gate-run";
 import { readTexts } from "./read-texts";
+import { readPrepared, readWrites } from "./read-writes";
 import { runBrowser } from "./run-browser";
 import { runCommand } from "./run-command";
 import { runLoad } from "./run-load";
@@ -17,6 +18,8 @@ export interface Ran {
 }
 
 const KEPT_OUTPUT = 64_000;
+/** Raise this when a pass comes to mean more, so that those kept under the old rules are not found. */
+const RULES_VERSION = 2;
 
 /** Runs under way in this process, by key: a second asker waits for the first one's pass. */
 const underWay = new Map<string, Promise<unknown>>();
@@ -48,7 +51,14 @@ export async function runGate(options: {
     let release = (): void => {};
     try {
       let run = await onBench(host, task, async (bench) => {
-        const identity = [tree, task.command.gate, task.only, task.overlay, bench.workspace.environmentKey];
+        const identity = [
+          RULES_VERSION,
+          tree,
+          task.command.gate,
+          task.only,
+          task.overlay,
+          bench.workspace.environmentKey,
+        ];
         key = createHash("sha256").update(JSON.stringify(identity)).digest("hex");
         const earlier = underWay.get(key);
         const mine = new Promise<void>((resolve) => {
@@ -113,7 +123,6 @@ async function onBench(host: GateHost, task: GateTask, work: (bench: Bench) => P
 
 async function runOn(bench: Bench): Promise<GateRun> {
   const { workspace, task } = bench;
-  const { kind, examples = [] } = task.command.gate;
   if (workspace.setupFailure) {
     const { step, output } = workspace.setupFailure;
     return {
@@ -124,10 +133,22 @@ async function runOn(bench: Bench): Promise<GateRun> {
       setupFailed: true,
     };
   }
-  await Promise.all(Object.entries(task.overlay ?? {}).map(([path, text]) => workspace.writeFile(path, text)));
+  const byPrepare = await readPrepared(bench);
+  const ours: Record<string, string> = {};
+  const write: Write = async (files) => {
+    Object.assign(ours, files);
+    await Promise.all(Object.entries(files).map(([path, text]) => workspace.writeFile(path, text)));
+  };
+  await write(task.overlay ?? {});
+  const run = await runKind(bench, write);
+  return run.cannotRun || run.nothingToCheck ? run : { ...run, writes: await readWrites(bench, byPrepare, ours) };
+}
+
+async function runKind(bench: Bench, write: Write): Promise<GateRun> {
+  const { kind, examples = [] } = bench.task.command.gate;
   if (kind === "load") return runLoad(bench);
   if (kind === "browser") return runBrowser(bench);
-  if (kind !== "examples") return runCommand(bench);
+  if (kind !== "examples") return runCommand(bench, write);
   if (examples.length === 0) return nothingToCheck("No examples are declared.");
   return runSteps(
     bench,

@@ -104,8 +104,10 @@ it("proves and guards a Go module", async () => {
     "calc.go": calc,
     "calc_test.go": file(adds),
   });
-  expect([project.onBase, project.expected.test]).toEqual([
-    { alreadyRed: {}, dropped: [], problems: [] },
+  expect([project.onBase.alreadyRed, project.onBase.dropped, project.onBase.problems, project.expected.test]).toEqual([
+    {},
+    [],
+    [],
     ["TestAdd/small", "TestAdd"],
   ]);
   const feature = `${calc}\nfunc Double(a int) int { return a * 2 }\n`;

@@ -12,6 +12,7 @@ import {
   wholeUnitOf,
 } from "./test-names";
 import { baseName, isNamedAsTest } from "./test-paths";
+import type { Writes } from "./written-files";
 
 /** What a gate's command did, before anyone's expectations are applied. */
 export interface Outcome {
@@ -25,6 +26,7 @@ export interface Outcome {
   nothingToCheck?: string;
   /** Set when it was run twice: the tests that passed only once. */
   flaky?: string[];
+  writes?: Writes;
 }
 
 export interface Expectations {

@@ -2,7 +2,7 @@ import type { Actor } from "../actor";
 import type { PlanDraft } from "../contract";
 import type { Defect } from "../finding";
 import type { RepoSettings } from "../repo-settings";
-import type { TestBlobs, TestNames } from "../validation";
+import type { BaseFacts, TestBlobs, TestNames } from "../validation";
 
 export interface Survey {
   defaultBranch: string;
@@ -18,7 +18,7 @@ export interface Survey {
 }
 
 /** What the gates showed on the run's base. */
-export interface Baseline {
+export interface Baseline extends BaseFacts {
   alreadyRed: TestNames;
   dropped: { gate: string; reason: string }[];
   problems: { gate: string | null; kind: "cannot-run" | "no-tests" | "red"; message: string }[];
