@@ -1,6 +1,6 @@
-import { text as readText } from "node:stream/consumers";
 import { MillwrightError } from "@/server/core/errors";
 import { parseHarness } from "@/server/core/harness";
+import { readStandardInput } from "../read-text-file";
 import { withClient } from "../runs/client";
 import { plain } from "../runs/terminal";
 import { describeAnswer, describeNext, describeWork, holdingOf } from "./describe-work";
@@ -15,7 +15,7 @@ function print<T>(value: T, { json }: Format, describe: (value: T) => string): v
 }
 
 export async function file(options: { repo: string; yes?: boolean }): Promise<void> {
-  const brief = await readText(process.stdin);
+  const brief = await readStandardInput();
   console.log(await withClient({ worker: true }, (client) => fileBrief(client, { ...options, brief })));
 }
 
@@ -53,7 +53,7 @@ export async function show(id: string, format: Format): Promise<void> {
 }
 
 async function readInput(given: string | undefined): Promise<never> {
-  const text = given ?? (await readText(process.stdin));
+  const text = given ?? (await readStandardInput());
   try {
     return JSON.parse(text) as never;
   } catch {

@@ -58,7 +58,7 @@ test("mistakes and limits are results that the model reads", async () => {
   const { results, workspace } = await carryOut({ "image.bin": Buffer.from([1, 0, 2]), "old.txt": latin1 }, [
     ["read", { path: "missing.txt" }],
     ["read", { path: "image.bin" }],
-    ["edit", { path: "old.txt", oldText: "x", newText: "y" }],
+    ["edit", { path: "old.txt", oldText: "x", newText: "é" }],
     ["bash", { command: "tail -f /dev/null", timeoutSeconds: 0.2 }],
     ["bash", { command: "printf 'a\\0b'; false" }],
     ["grep", { pattern: "(" }],

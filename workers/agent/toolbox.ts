@@ -2,12 +2,13 @@ import type { z } from "zod";
 import type { WorkingTool } from "@/server/core/contract";
 import type { ToolCall } from "@/server/core/turn";
 import type { Workspace } from "@/workers/sandbox/workspace";
+import { exchangesOf } from "./conversation";
 import type { Session } from "./session";
 import type { EndingTool, Task } from "./task";
 import { bashTool } from "./tools/command-tools";
 import { editTool, readTool, writeTool } from "./tools/file-tools";
 import { globTool, grepTool } from "./tools/search-tools";
-import { failure, type Tool, type ToolResult, type ToolSpec } from "./tools/tool";
+import { failure, type Step, type Tool, type ToolResult, type ToolSpec } from "./tools/tool";
 
 const WORKING: Record<WorkingTool, Tool> = {
   read: readTool,
@@ -38,7 +39,10 @@ function describe({ path, message }: z.core.$ZodIssue): string {
 
 export function openToolbox<Ending>(session: Session, task: Task<Ending>): Toolbox {
   let opening: Promise<Workspace> | undefined;
-  const context = { signal: session.signal, workspace: () => (opening ??= session.workspace()) };
+  const steps: Step[] = exchangesOf(session.host.history)
+    .flatMap(({ calls }) => calls)
+    .flatMap(({ call, result }) => (result && !result.isError ? { call, output: result.output } : []));
+  const context = { steps, signal: session.signal, workspace: () => (opening ??= session.workspace()) };
   const tools: (Tool | EndingTool<Ending>)[] = [
     ...allowedTools(session, task.workingTools).map((name) => WORKING[name]),
     ...(task.extraTools ?? []),
@@ -46,13 +50,18 @@ export function openToolbox<Ending>(session: Session, task: Task<Ending>): Toolb
   ];
   return {
     specs: tools,
-    async carryOut({ tool: name, input }) {
+    async carryOut(call) {
+      const { tool: name, input } = call;
       const tool = tools.find((each) => each.name === name);
       if (!tool) return failure(`There is no tool "${name}". You have: ${tools.map((each) => each.name).join(", ")}.`);
       if (typeof input === "string") return invalid(name, ["they are not a complete, valid JSON object"]);
       const parsed = tool.schema.safeParse(input);
       if (!parsed.success) return invalid(name, parsed.error.issues.map(describe));
-      if ("run" in tool) return tool.run(parsed.data, context);
+      if ("run" in tool) {
+        const result = await tool.run(parsed.data, context);
+        if (!result.isError) steps.push({ call, output: result.output });
+        return result;
+      }
       const problems = (await tool.check?.(parsed.data as Ending)) ?? [];
       return problems.length > 0 ? invalid(name, problems) : { output: "Received." };
     },

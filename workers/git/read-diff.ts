@@ -1,3 +1,4 @@
+import { showBytes } from "@/server/core/show-bytes";
 import { checkIds } from "./check-names";
 import { runGit } from "./run-git";
 
@@ -17,7 +18,7 @@ export async function readDiff(
     // Reading a little further shows whether a file ends exactly at the limit.
     maxBytes: maxBytes + FILE_START.length,
   });
-  if (stdout.length <= maxBytes) return { text: stdout.toString(), cut: false };
+  if (stdout.length <= maxBytes) return { text: showBytes(stdout), cut: false };
   const end = stdout.lastIndexOf(FILE_START, Math.max(0, maxBytes - 1)) + 1;
-  return { text: stdout.toString("utf8", 0, end), cut: true };
+  return { text: showBytes(stdout.subarray(0, end)), cut: true };
 }

@@ -32,6 +32,10 @@ export function readablePath(path: string): string {
   return Buffer.from(path, "latin1").toString();
 }
 
+export function storedPath(path: string): string {
+  return Buffer.from(path).toString("latin1");
+}
+
 async function readFields(gitDir: string, args: string[], input?: string): Promise<string[]> {
   return (await runGit({ gitDir, args, input })).stdout.toString("latin1").split("\0").slice(0, -1);
 }

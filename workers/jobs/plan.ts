@@ -10,6 +10,7 @@ import { readImportGraph } from "@/workers/imports/read-import-graph";
 import type { Job } from "./lease/job";
 import { backgroundFor } from "./support/background";
 import { openBench } from "./support/bench";
+import { checkClaimedPaths } from "./support/check-claimed-paths";
 import { READING, runToVerdict } from "./support/run-role";
 
 export async function plan(job: Job<"plan">): Promise<void> {
@@ -59,7 +60,15 @@ export async function plan(job: Job<"plan">): Promise<void> {
   const draft = await runToVerdict(bench, { commit, workspace: READING }, (session) =>
     runPlanner(session, {
       ...input,
-      check: (proposed) => [...checkPlan(proposed, job.latest()), ...unknownNames(proposed, library, run)],
+      check: async (proposed) => [
+        ...checkPlan(proposed, job.latest()),
+        ...unknownNames(proposed, library, run),
+        ...(await checkClaimedPaths(
+          repository,
+          commit,
+          proposed.issues.filter(({ key }) => run.issues[key]?.status !== "merged"),
+        )),
+      ],
     }),
   );
   if (draft) await job.record([event("plan.proposed", { draft })]);

@@ -6,6 +6,7 @@ import type { Job } from "./lease/job";
 import { backgroundFor } from "./support/background";
 import { openBench } from "./support/bench";
 import { runToVerdict } from "./support/run-role";
+import { withoutGateOutput } from "./support/without-gate-output";
 
 /** Held-out tests, written beside the coder on the same base. Only files that the tester added count. */
 export async function writeTests(job: Job<"write-tests">): Promise<void> {
@@ -18,7 +19,7 @@ export async function writeTests(job: Job<"write-tests">): Promise<void> {
 
   async function checkpoint(workspace: Workspace, results: RunEvent[]): Promise<void> {
     commit = await repository.commit({
-      tree: await workspace.snapshot(),
+      tree: await withoutGateOutput(bench, { tree: await workspace.snapshot(), start: base, claims: [] }),
       parents: [base],
       message: `Tests of ${key}\n`,
       at: job.work.requestedAt,

@@ -1,10 +1,12 @@
 import { posix } from "node:path";
 import { MillwrightError, messageOf } from "@/server/core/errors";
+import { claimMatcher } from "@/server/core/plan/claims";
+import { namedClaims, submoduleProblem } from "@/server/core/plan/uncommittable";
 import { readablePath } from "@/workers/git/read-trees";
 import { runGit } from "@/workers/git/run-git";
 import { MB } from "./follow-command";
 import { guestScript, quote } from "./guest-script";
-import type { Listing } from "./list-tree";
+import { type Listing, modesOf } from "./list-tree";
 import type { Sandbox } from "./sandbox";
 import { hashOf } from "./store/hash-of";
 import { useLayer } from "./store/use-layer";
@@ -23,6 +25,25 @@ export function gitStep(sandbox: Sandbox, calls: string, input?: Buffer | string
   return sandbox.capture({ command: `${guestScript("checkout.sh")}\n${calls}` }, input, maxBytes);
 }
 
+export function pathsIn(output: Buffer): string[] {
+  return String(output).split("\0").filter(Boolean);
+}
+
+export function nulSeparated(paths: readonly string[]): string {
+  return paths.map((path) => `${path}\0`).join("");
+}
+
+/** As `gitStep`, for the calls that stage files. Files that `claims` name are staged too, whatever ignores them. */
+export function stageStep(
+  sandbox: Sandbox,
+  calls: string,
+  { listing, claims = [], maxBytes }: { listing: Listing; claims?: readonly string[]; maxBytes?: number },
+): Promise<Buffer> {
+  const modeAt = modesOf(listing.files);
+  const paths = namedClaims(claims).filter((path) => !modeAt(path) && !submoduleProblem(path, modeAt));
+  return gitStep(sandbox, `mapfile -td '' NAMED; ${calls}`, nulSeparated(paths), maxBytes);
+}
+
 /** The objects of `listing` that `underlay` lacks. No commit is among them, so a sandbox learns no history. */
 export async function packOf(listing: Listing, underlay?: Listing): Promise<Buffer> {
   if (listing.tree === underlay?.tree) return Buffer.alloc(0);
@@ -34,11 +55,16 @@ export async function packOf(listing: Listing, underlay?: Listing): Promise<Buff
   return stdout;
 }
 
-/** The call of `gitStep` that turns `underlay`, or nothing, into `listing`. Its input is `packOf` the same. */
-export function checkOutCall(listing: Listing, underlay?: Listing): string {
-  // Anywhere else, or if the commit has files in it, a folder with one of these names is source.
-  const paths = [...listing.files.keys()];
-  const builds = paths.filter((path) => path.endsWith("/Cargo.toml") || path.endsWith("/pom.xml")).slice(0, 500);
+/**
+ * The call of `gitStep` that turns `underlay`, or nothing, into `listing`. Its input is `packOf` the same. `shared` is
+ * the commit that the work started from.
+ */
+export function checkOutCall(listing: Listing, underlay?: Listing, shared = listing): string {
+  // Anywhere else, or if it had files before the work began, a folder with one of these names is source.
+  const paths = [...shared.files.keys()];
+  const builds = [...listing.files.keys()]
+    .filter((path) => path.endsWith("/Cargo.toml") || path.endsWith("/pom.xml"))
+    .slice(0, 500);
   const outputs = ["target/", "coverage/", "htmlcov/", ...builds.map((path) => `${posix.dirname(path)}/target/`)];
   const unused = outputs.filter((folder) => !paths.some((path) => path.startsWith(folder)));
   const litter = [...LITTER, ...unused.map((folder) => `/${readablePath(folder)}`)];
@@ -61,27 +87,42 @@ export async function checkoutLayer(
   return (await useLayer({ name, user, signal, build })).folder;
 }
 
-async function listChanges(sandbox: Sandbox): ReturnType<Workspace["changes"]> {
-  const records = String(await gitStep(sandbox, "changes")).matchAll(/(\w)\0([^\0]+)\0/g);
-  return Array.from(records, ([, letter, path = ""]) => ({
-    path,
-    status: letter === "A" ? "added" : letter === "D" ? "deleted" : "modified",
-  }));
-}
+/** Git cannot stage a file that is not in the encoding which .gitattributes gives it, or that it may not read. */
+const UNSTAGEABLE = /fatal: (.*(BOM is|failed to encode|and back is not the same|Unable to process path).*)/;
 
-/** The calls that stage the sandbox's files. They share one index, so they take turns. */
+/**
+ * The calls that stage the sandbox's files. They share one index, so they take turns. `claims` may grow.
+ * `stale` are the tracked files whose change by `prepare` is committed if the claims cover them.
+ */
 export function createSnapshots(
   sandbox: Sandbox,
-  { repository, tree }: Listing,
+  { listing, claims, stale }: { listing: Listing; claims: readonly string[]; stale: readonly string[] },
 ): Pick<Workspace, "snapshot" | "changes"> {
-  let last = tree;
+  const { repository } = listing;
+  let last = listing.tree;
   let queue: Promise<unknown> = Promise.resolve();
-  async function take(): Promise<string> {
-    const output = await gitStep(sandbox, `snapshot ${last}`, "", MOST_SNAPSHOT_MB * MB).catch((error) => {
+  const kept = (): string[] => (stale.length > 0 ? stale.filter(claimMatcher(claims)) : []);
+  const stage = (call: string): Promise<Buffer> =>
+    stageStep(sandbox, `KEPT=(${kept().map(quote).join(" ")}); ${call}`, {
+      listing,
+      claims,
+      maxBytes: MOST_SNAPSHOT_MB * MB,
+    }).catch((error) => {
+      const refusal = UNSTAGEABLE.exec(messageOf(error))?.[1];
+      if (refusal) throw new MillwrightError("invalid", `Git refuses to store the workspace's files: ${refusal}`);
       if (!(error instanceof RangeError)) throw error;
       const fix = "Delete the large files, or add them to .gitignore.";
       throw new MillwrightError("invalid", `The changed files come to more than ${MOST_SNAPSHOT_MB} MB. ${fix}`);
     });
+  async function listChanges(): ReturnType<Workspace["changes"]> {
+    const records = String(await stage("changes")).matchAll(/(\w)\0([^\0]+)\0/g);
+    return Array.from(records, ([, letter, path = ""]) => ({
+      path,
+      status: letter === "A" ? "added" : letter === "D" ? "deleted" : "modified",
+    }));
+  }
+  async function take(): Promise<string> {
+    const output = await stage(`snapshot ${last}`);
     const next = output.toString("latin1", 0, last.length);
     if (next === last) return last;
     if (!/^[0-9a-f]{40,64}$/.test(next)) throw new MillwrightError("unavailable", "The sandbox named no tree.");
@@ -98,5 +139,5 @@ export function createSnapshots(
     queue = result.catch(() => {});
     return result;
   }
-  return { snapshot: () => inTurn(take), changes: () => inTurn(() => listChanges(sandbox)) };
+  return { snapshot: () => inTurn(take), changes: () => inTurn(listChanges) };
 }

@@ -1,4 +1,4 @@
-import { checkOutCall, checkoutLayer, gitStep, packOf } from "./checkout";
+import { checkOutCall, checkoutLayer, gitStep, packOf, pathsIn, stageStep } from "./checkout";
 import type { LayeredFolder } from "./drivers/driver";
 import { listTree } from "./list-tree";
 import type { Recipe } from "./read-recipe";
@@ -7,6 +7,7 @@ import { serviceEnv, startServices } from "./services";
 import { type Dependencies, dependencyLayer, failureText, hasGoTests } from "./setup/dependency-layer";
 import { movePrepareScript } from "./setup/package-json";
 import { programsLayer } from "./setup/programs-layer";
+import { watchSubmodules } from "./watch-submodules";
 import { startSandbox } from "./with-sandbox";
 import type { Workspace } from "./workspace";
 
@@ -19,6 +20,9 @@ const OFFLINE = {
 interface Filled extends Pick<Workspace, "setupFailure" | "warnings"> {
   sandbox: Sandbox;
   env: Record<string, string>;
+  /** The tracked files that `prepare` changed. */
+  rewritten: string[];
+  filesInSubmodules: Workspace["filesInSubmodules"];
 }
 
 /** Takes a workspace from its recipe to ready. `onStart` gets each sandbox as it starts, in order to close it. */
@@ -59,15 +63,18 @@ export async function fillWorkspace(
   let sandbox = await start([]);
   await gitStep(
     sandbox,
-    checkOutCall(listing, underlay) + (startup.driver.copiesLayers ? "; refresh" : ""),
+    checkOutCall(listing, underlay, recipe.shared) + (startup.driver.copiesLayers ? "; refresh" : ""),
     await pack,
   );
+  const { claims } = options;
+  if (installed && claims) await stageStep(sandbox, "remember_named", { listing, claims });
   // Databases come before `prepare`, which may migrate them; the project's own services may need what it generates.
   const databases = services.filter((service) => typeof service === "string");
   const commands = services.filter((service) => typeof service !== "string");
   const setupProblem = dependencies && "failure" in dependencies ? dependencies.failure : null;
   let problem = await startServices(sandbox, databases, env);
-  if (!bare && !setupProblem) problem ??= await prepare(sandbox, recipe, env);
+  const prepared = bare || setupProblem || problem ? null : await prepare(sandbox, recipe, env);
+  problem ??= prepared?.problem ?? null;
 
   // A mount cannot be made read-only from inside, so that takes a second sandbox on the same files.
   if (options.access === "read-only" || references.length > 0) {
@@ -81,6 +88,8 @@ export async function fillWorkspace(
   return {
     sandbox,
     env,
+    rewritten: prepared && !prepared.problem ? prepared.rewritten : [],
+    filesInSubmodules: claims ? await watchSubmodules(sandbox, listing) : async () => [],
     setupFailure: output === null ? null : { step: setupProblem ? "setup" : "prepare", output },
     warnings: [...recipe.warnings, ...(installed?.warnings ?? [])],
   };
@@ -93,12 +102,12 @@ async function findDependencies(recipe: Recipe, folder: string): Promise<Depende
   return setup ? dependencyLayer(recipe, setup, folder) : null;
 }
 
-/** Returns what went wrong, or null. */
+/** Null where there is nothing to run. */
 async function prepare(
   sandbox: Sandbox,
   { options, listing }: Recipe,
   env: Record<string, string>,
-): Promise<string | null> {
+): Promise<{ problem: string | null; rewritten: string[] } | null> {
   const { settings, onSetupOutput } = options;
   const script = settings.setup ? (await movePrepareScript(listing, settings.setup))?.command : undefined;
   if (!script && !settings.prepare) return null;
@@ -108,6 +117,6 @@ async function prepare(
     timeoutMs: sandbox.limits.setupMinutes * 60_000,
     onOutput: (text) => onSetupOutput?.(text),
   });
-  await gitStep(sandbox, "leave_out");
-  return result.exitCode === 0 ? null : failureText(result);
+  const rewritten = pathsIn(await stageStep(sandbox, "leave_out", { listing, claims: options.claims }));
+  return { problem: result.exitCode === 0 ? null : failureText(result), rewritten };
 }

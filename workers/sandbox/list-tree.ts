@@ -1,6 +1,6 @@
 import JSON5 from "json5";
 import { isLockfile, isManifest } from "@/server/core/manifests";
-import { readEdits, readListing } from "@/workers/git/read-trees";
+import { readEdits, readListing, storedPath } from "@/workers/git/read-trees";
 import type { Repository } from "@/workers/git/repository";
 
 /** A commit, as much as a workspace needs to know of it. */
@@ -55,6 +55,11 @@ export async function listTreeFrom(near: Listing, commit: string): Promise<Listi
   }
   const isNoted = edits.some(({ path }) => isSetupFile(path) || isAttributesFile(path));
   return { ...near, commit, tree, files, ...(isNoted && noteFiles(files)) };
+}
+
+/** Looks up the mode of a path as people write it. */
+export function modesOf(files: ReadonlyMap<string, string>): (path: string) => string | undefined {
+  return (path) => files.get(storedPath(path))?.split(" ")[0];
 }
 
 /** A small file's text, without a byte-order mark. */

@@ -3,6 +3,7 @@ import { createSnapshots } from "./checkout";
 import { ROOT } from "./drivers/driver";
 import { fillWorkspace } from "./fill-workspace";
 import { openShell } from "./open-shell";
+import { pathInWorkspace, placeFile } from "./place-file";
 import { type Recipe, readRecipe } from "./read-recipe";
 import { createRedactor } from "./redactor";
 import type { Sandbox } from "./sandbox";
@@ -34,14 +35,20 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   const filling = fillWorkspace(recipe, folder, (started) => {
     current = started;
   });
-  const { sandbox, env, setupFailure, warnings } = await guarded(filling).catch(async (error) => {
-    await close();
-    throw error;
-  });
+  const { sandbox, env, setupFailure, warnings, rewritten, filesInSubmodules } = await guarded(filling).catch(
+    async (error) => {
+      await close();
+      throw error;
+    },
+  );
   signal?.removeEventListener("abort", stop);
   signal?.addEventListener("abort", close);
 
-  const { snapshot, changes } = createSnapshots(sandbox, recipe.listing);
+  const { listing } = recipe;
+  const { regenerated = rewritten } = options;
+  const claims = [...(options.claims ?? [])];
+  const stale = rewritten.filter((path) => !regenerated.includes(path));
+  const { snapshot, changes } = createSnapshots(sandbox, { listing, claims, stale });
   return {
     root: ROOT,
     environmentKey: environmentKey(recipe),
@@ -54,6 +61,9 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
       return redactor.write(text) + redactor.end();
     },
     writeFile: (path, content) => guarded(sandbox.writeFile(path, content)),
+    place: (given) => guarded(placeFile(sandbox, { listing, claims, given })),
+    claim: (path) => void claims.push(pathInWorkspace(path) ?? path),
+    filesInSubmodules: () => guarded(filesInSubmodules()),
     snapshot: () => guarded(snapshot()),
     changes: () => guarded(changes()),
     installDependencies: () => guarded(installDependencies(sandbox, recipe)),

@@ -25,6 +25,17 @@ export interface ExecResult {
   stoppedBy: string | null;
 }
 
+export interface Placement {
+  /** The file's real path, where the one that was given goes through a symbolic link. */
+  linkedTo: string | null;
+  /** Why it cannot be committed. This ends a sentence that starts with the path. */
+  problem: string | null;
+  /** Why it would be left out. */
+  leftOut: string | null;
+  /** What .gitattributes says that it is written in, unless that is UTF-8. */
+  encoding: string | null;
+}
+
 /** A checkout of one commit inside a sandbox, with the dependencies laid under it. Paths are relative to its root. */
 export interface Workspace {
   /** Where the checkout is, as commands see it. `/tmp` is private and lasts until `close`. */
@@ -46,7 +57,16 @@ export interface Workspace {
   redact(text: string): string;
   /** Makes missing folders, and keeps an existing file's mode. */
   writeFile(path: string, content: string | Buffer): Promise<void>;
-  /** Writes the files as they are now to the repository, without ignored files or set-up's own, and names the tree. */
+  /** What a snapshot would make of a file at this path. */
+  place(path: string): Promise<Placement>;
+  /** Adds a file to those that `claims` names. */
+  claim(path: string): void;
+  /** For a workspace with `claims`: one file from each submodule that has been written in, which no snapshot holds. */
+  filesInSubmodules(): Promise<string[]>;
+  /**
+   * Writes the files as they are now to the repository, and names the tree. Ignored files are left out unless they are
+   * claimed by name, and so is what set-up wrote.
+   */
   snapshot(): Promise<string>;
   /** How a snapshot would differ from the commit. Nothing is stored. */
   changes(): Promise<Pick<FileChange, "path" | "status">[]>;
@@ -91,6 +111,11 @@ export interface WorkspaceOptions {
   access: "write" | "read-only";
   /** What the agent may change. A file that is named here is committed even where it is ignored. */
   claims?: readonly string[];
+  /**
+   * The tracked files that `prepare` rewrites on the run's base. Where this is given, any other that it rewrites is out
+   * of date because of the agent's work, and is committed if the claims cover it.
+   */
+  regenerated?: readonly string[];
   /** False skips `setup` and `prepare`, for agents that only read. */
   dependencies?: boolean;
   /** Hosts that `setup` may reach besides the package registries: `name`, `name:port` or `*.name`. */

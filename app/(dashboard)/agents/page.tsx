@@ -5,6 +5,7 @@ import { Bot, MessagesSquare, Plus, Scale, Upload } from "lucide-react";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
+import { readFile } from "@/app/_lib/read-file";
 import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Badge } from "@/app/_ui/badge";
@@ -16,13 +17,10 @@ import { Row, Rows } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
 
-const MAX_FILE_BYTES = 1024 * 1024;
-
 function ImportButton(): ReactNode {
   const router = useRouter();
   const save = useMutation({
-    mutationFn: async (file: File) =>
-      trpcClient.agents.save.mutate({ text: await file.slice(0, MAX_FILE_BYTES).text(), file: file.name }),
+    mutationFn: async (file: File) => trpcClient.agents.save.mutate({ text: await readFile(file), file: file.name }),
     onSuccess({ name, number, changed }) {
       toast.success(changed ? `Saved as version ${number}` : `It is the same as version ${number}`);
       router.push(`/agents/${name}`);

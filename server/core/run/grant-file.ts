@@ -18,8 +18,8 @@ export function grantFile(
     return refuse("Name one file, by its path in the repository.");
   if (protectedMatcher(must(run.signed, "signed plan").settings.protected)(path))
     return refuse(`${path} is protected; only a signed plan can allow it.`);
-  if (claimMatcher(claimsOf(issue))(path))
-    return { granted: true, reason: `Your claims already cover ${path}.`, events: [] };
+  if (claimsOf(issue).map(normaliseClaim).includes(path))
+    return { granted: true, reason: `Your claims already name ${path}.`, events: [] };
   if (issue.granted.length >= MAX_GRANTS) return refuse(`An issue is granted at most ${MAX_GRANTS} files.`);
   const owner = issuesInOrder(run).find(
     (other) =>
@@ -27,6 +27,8 @@ export function grantFile(
       !isFinished(other) &&
       (claimMatcher(claimsOf(other))(path) || claimsOf(other).some((claim) => claim.startsWith(`${path}/`))),
   );
-  if (owner) return refuse(`${path} is claimed by the unfinished issue ${owner.contract.key}.`);
+  // A file that a glob covers is granted too, since only one that is named is committed where it is ignored.
+  if (owner && !claimMatcher(claimsOf(issue))(path))
+    return refuse(`${path} is claimed by the unfinished issue ${owner.contract.key}.`);
   return { granted: true, reason: `You may change ${path}.`, events: [event("issue.granted", { ...request, path })] };
 }

@@ -10,10 +10,11 @@ import type { EndingTool } from "../task";
 import { allowedTools } from "../toolbox";
 import { installDependenciesTool } from "../tools/command-tools";
 import { argumentSchema } from "../tools/file-tools";
-import { defineTool, type Tool } from "../tools/tool";
+import { defineTool, failure, type Tool } from "../tools/tool";
 import {
   type Background,
   background,
+  bullets,
   contractSection,
   documents,
   feedbackSections,
@@ -30,6 +31,8 @@ export interface CoderInput extends Background {
   /** What a researcher or a designer wrote ahead of this issue or its dependencies. */
   notes?: Documents;
   dependencies: { key: string; title: string; summary: string; output?: unknown }[];
+  /** What the gates wrote on the base. */
+  gateOutput?: string[];
   /** What failed, verbatim. */
   feedback: string[];
   requestFile: (path: string, reason: string) => Promise<{ granted: boolean; reason: string }>;
@@ -82,11 +85,15 @@ function submitWorkWithOutput(schema: Record<string, unknown>): EndingTool<Coder
 function requestFileTool(requestFile: CoderInput["requestFile"]): Tool {
   return defineTool({
     name: "request_file",
-    description: "Ask to change one file outside your claims. Ask before you change it.",
+    description:
+      "Ask to change one file outside your claims. Ask before you change it. A file that is granted is committed even if it is ignored.",
     schema: z.object({ path: argumentSchema, reason: sentence }),
-    async run({ path, reason }) {
+    async run({ path, reason }, context) {
       const answer = await requestFile(path, reason);
-      return { output: `${answer.granted ? "Granted" : "Refused"}. ${answer.reason}`, isError: !answer.granted };
+      if (!answer.granted) return failure(`Refused. ${answer.reason}`);
+      (await context.workspace()).claim(path);
+      // A file that was written and left out is part of the next checkpoint.
+      return { output: `Granted. ${answer.reason}`, mayHaveWritten: true };
     },
   });
 }
@@ -100,11 +107,18 @@ function request({ feedback }: CoderInput): string {
   );
 }
 
+function gateOutputSection(paths: string[] = []): string {
+  const rule =
+    "Running the gates writes files such as these. They are left out of your commit, unless you change one yourself, by name, or call request_file for it.";
+  return section("gate-output", paths.length > 0 ? paragraphs(rule, bullets(paths.slice(0, 30))) : "");
+}
+
 function material(input: CoderInput): string[] {
   const { contract, dependencies } = input;
   return [
     ...background(input),
     settingsSection(input.settings),
+    gateOutputSection(input.gateOutput),
     ...documents("article", input.articles),
     ...documents("notes", input.notes ?? []),
     ...dependencies.map(({ key, title, summary, output }) =>

@@ -30,7 +30,7 @@ interface PlannerInput extends Background {
   /** The plan as it now stands, if people edited it. */
   current: PlanDraft | null;
   /** Its problems go back to the model as invalid arguments. */
-  check: (draft: PlanDraft) => string[];
+  check: (draft: PlanDraft) => string[] | Promise<string[]>;
 }
 
 function request({ feedback, current, needsGates }: PlannerInput): string {

@@ -1,4 +1,5 @@
 import type { Contract } from "@/server/core/contract";
+import { countMarks, MARKS_NOTE } from "@/server/core/show-bytes";
 import { contractSection, paragraphs, section } from "./sections";
 
 /** One issue, or the whole of a run. */
@@ -16,5 +17,5 @@ export function subjectSections(subject: Subject): string[] {
 
 export function diffSection({ text, cut }: Diff): string {
   const note = "The diff was too long to show whole. Read the rest of the changed files in the workspace.";
-  return paragraphs(section("diff", text), cut && note);
+  return paragraphs(section("diff", text), countMarks(text) > 0 && MARKS_NOTE, cut && note);
 }

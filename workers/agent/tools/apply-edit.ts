@@ -1,4 +1,5 @@
 import { escapePattern } from "@/server/core/escape-pattern";
+import { keepLines } from "./keep-lines";
 
 const MAX_LOOSE_CHARACTERS = 20_000;
 
@@ -29,7 +30,7 @@ function findMatches(content: string, oldText: string): { start: number; end: nu
   return [one, two].flatMap((match) => (match ? { start: match.index, end: match.index + match[0].length } : []));
 }
 
-/** Changes only the matched text. New lines take the line ending of the line that they replace. */
+/** Changes only the matched text, and in that only the lines that differ between `oldText` and `newText`. */
 export function applyEdit(options: {
   content: string;
   oldText: string;
@@ -52,7 +53,8 @@ export function applyEdit(options: {
   const isCrlf = content[nearestBreak - 1] === "\r";
   const start = isCrlf && nextBreak === match.start ? match.start - 1 : match.start;
   const bom = start === 0 && content.startsWith("\uFEFF") && !newText.startsWith("\uFEFF") ? "\uFEFF" : "";
-  const replacement = isCrlf ? newText.replace(/\r?\n/g, "\r\n") : newText;
+  const real = content.slice(start, match.end);
+  const replacement = keepLines({ real, shown: oldText, wanted: newText, ending: isCrlf ? "\r\n" : "\n" });
   const edited = content.slice(0, start) + bom + replacement + content.slice(match.end);
   return edited === content ? { problem: "newText is the same as oldText, so nothing changed." } : { content: edited };
 }

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
 import type { ExecResult, Workspace } from "@/workers/sandbox/workspace";
-import { keepEnd } from "./cut-output";
+import { keepEnd, noteOnReplacements } from "./cut-output";
 import { defineTool, type ToolResult } from "./tool";
 
 const DEFAULT_SECONDS = 300;
@@ -13,7 +13,7 @@ const toldOfSetup = new WeakSet<Workspace>();
 async function report(workspace: Workspace, { output, exitCode, stoppedBy }: ExecResult): Promise<ToolResult> {
   const plain = stripVTControlCharacters(output).trimEnd();
   const kept = keepEnd(plain);
-  const parts = [kept || "[No output.]"];
+  const parts = [kept || "[No output.]", ...noteOnReplacements(kept)];
   if (kept.length < plain.length) {
     const file = `/tmp/output-${randomBytes(4).toString("hex")}.log`;
     await workspace.exec({ command: `cat > ${file}`, stdin: plain, timeoutMs: 30_000 });

@@ -27,3 +27,10 @@ export function keepBothEnds(text: string, maxCharacters: number): string {
   const half = Math.max(1, Math.floor(maxCharacters / 2));
   return `${text.slice(0, half)}\n[${text.length - 2 * half} characters left out]\n${text.slice(-half)}`;
 }
+
+/** A command's output is read as UTF-8, so it must not pass for the bytes of a file that is in another encoding. */
+export function noteOnReplacements(output: string): string[] {
+  return output.includes("\uFFFD")
+    ? ["[U+FFFD may stand here for bytes that are not UTF-8. The read tool shows a file's own bytes.]"]
+    : [];
+}

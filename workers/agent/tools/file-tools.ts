@@ -1,12 +1,20 @@
-import { isUtf8 } from "node:buffer";
+import { isAscii, isUtf8 } from "node:buffer";
 import { z } from "zod";
-import { messageOf, throwIfUnavailable } from "@/server/core/errors";
-import type { Workspace } from "@/workers/sandbox/workspace";
+import { isMillwrightError, messageOf, throwIfUnavailable } from "@/server/core/errors";
+import { isLfsPointer } from "@/server/core/plan/uncommittable";
+import { MARKS_NOTE, markBytes, unmarkBytes } from "@/server/core/show-bytes";
+import type { Placement, Workspace } from "@/workers/sandbox/workspace";
 import { applyEdit } from "./apply-edit";
 import { keepStart } from "./cut-output";
+import { copiesView, sawOnlyPart } from "./earlier-views";
+import { keepLines } from "./keep-lines";
 import { defineTool, failure, type ToolContext, type ToolResult } from "./tool";
 
 const MAX_FILE_BYTES = 10 * 1024 * 1024;
+const BOM = "\uFEFF";
+const REPLACE_ALL = "To replace all of it on purpose, first write it with empty content.";
+const IF_UTF16 =
+  "If it is UTF-16 text, a command can read or change it through iconv: -f UTF-16LE -t UTF-8, and back, keeps its bytes.";
 
 export const argumentSchema = z
   .string()
@@ -14,6 +22,7 @@ export const argumentSchema = z
   .max(4_000)
   .refine((text) => !text.includes("\0"), "must not hold a NUL character");
 const path = argumentSchema.describe("Relative to the workspace");
+const wholeCharacters = z.string().refine((text) => text.isWellFormed(), "must not hold half of a surrogate pair");
 
 /** A workspace rejects with a message for the model, such as that the file is missing. */
 async function onFile(context: ToolContext, act: (workspace: Workspace) => Promise<ToolResult>): Promise<ToolResult> {
@@ -25,6 +34,40 @@ async function onFile(context: ToolContext, act: (workspace: Workspace) => Promi
     throwIfUnavailable(error);
     return failure(messageOf(error));
   }
+}
+
+function binaryFile(path: string, bytes: Buffer): ToolResult {
+  return failure(`${path} is a binary file of ${bytes.length} bytes. ${IF_UTF16}`);
+}
+
+function cannotCommit(path: string, { problem }: Placement, old: Buffer): ToolResult | null {
+  const why = problem ?? (isLfsPointer(old) ? "is a pointer to a file in Git LFS" : null);
+  const advice = "If the issue cannot do without it, give up and say so.";
+  return why ? failure(`${path} ${why}. A change to it cannot be committed, so none was made. ${advice}`) : null;
+}
+
+/** Why new text for a UTF-8 file, or a new file, would not be what was meant. */
+function misspelt(
+  context: ToolContext,
+  { encoding }: Placement,
+  texts: { before: string; after: string },
+): string | null {
+  if (encoding && (/16|32/.test(encoding) || !isAscii(Buffer.from(texts.after))))
+    return `.gitattributes says that it is in ${encoding}, and this tool writes UTF-8. Write it with a command, through iconv.`;
+  return copiesView(context.steps, texts)
+    ? "The text holds notes or marks that read showed in place of a file's own bytes. Copy a file with a command, and change it with edit."
+    : null;
+}
+
+/** The answer for a file that was changed. It is never plain where the commit will not hold the file under that name. */
+function changed(verb: string, path: string, { linkedTo, leftOut }: Placement, note?: string): ToolResult {
+  const sentences = [
+    `${verb} ${path}.`,
+    linkedTo && `It leads through a symbolic link, so the file that changed is ${linkedTo}.`,
+    leftOut && `It will be left out of the commit: ${leftOut}. If it belongs there, call request_file for it.`,
+    note,
+  ];
+  return { output: sentences.filter(Boolean).join(" "), mayHaveWritten: true };
 }
 
 export const readTool = defineTool({
@@ -39,41 +82,88 @@ export const readTool = defineTool({
     onFile(context, async (workspace) => {
       const bytes = await workspace.readFile(path, MAX_FILE_BYTES);
       if (bytes.length === 0) return { output: "[The file is empty.]" };
-      if (bytes.includes(0)) return failure(`${path} is a binary file of ${bytes.length} bytes.`);
-      const lines = workspace.redact(new TextDecoder().decode(bytes)).split("\n");
+      if (bytes.includes(0)) return binaryFile(path, bytes);
+      const lines = workspace.redact(isUtf8(bytes) ? new TextDecoder().decode(bytes) : markBytes(bytes)).split("\n");
       const total = lines.length - (lines.at(-1) === "" ? 1 : 0);
       const first = offset || 1;
       if (first > total) return failure(`${path} has only ${total} lines.`);
       const { text, count } = keepStart(lines.slice(first - 1), limit ?? undefined);
       const last = first + count - 1;
-      const more = `\n\n[Lines ${first} to ${last} of ${total}. Read on with offset ${last + 1}.]`;
-      return { output: last < total ? text + more : text };
+      const parts = [
+        text,
+        ...(isUtf8(bytes) ? [] : [`[${MARKS_NOTE} The edit tool takes them in that form, and keeps them.]`]),
+        ...(last < total ? [`[Lines ${first} to ${last} of ${total}. Read on with offset ${last + 1}.]`] : []),
+      ];
+      return { output: parts.join("\n\n") };
     }),
 });
+
+/** `content` with the byte-order mark and the line endings of the text that it replaces, which a model does not see. */
+function inFormOf(old: string, content: string): string {
+  const bom = old.startsWith(BOM) ? BOM : "";
+  const [real, wanted] = [old.slice(bom.length), bom ? content.replace(/^\uFEFF/, "") : content];
+  return bom + (real.includes("\r\n") ? keepLines({ real, shown: real, wanted, ending: "\r\n" }) : wanted);
+}
 
 export const writeTool = defineTool({
   name: "write",
   description: "Create a file, or replace all of one. Missing folders are made. To change part of a file, use edit.",
-  schema: z.object({ path, content: z.string().max(MAX_FILE_BYTES) }),
+  schema: z.object({ path, content: wholeCharacters.max(MAX_FILE_BYTES) }),
   run: ({ path, content }, context) =>
     onFile(context, async (workspace) => {
-      await workspace.writeFile(path, content);
-      return { output: `Wrote ${path}.`, mayHaveWritten: true };
+      const reading = workspace.readFile(path, MAX_FILE_BYTES).catch((error) => {
+        // Emptying a file needs nothing of it, however large it is.
+        if (isMillwrightError(error) && (error.code === "not-found" || content === "")) return Buffer.alloc(0);
+        throw error;
+      });
+      const [place, old] = await Promise.all([workspace.place(path), reading]);
+      const refusal = cannotCommit(path, place, old);
+      if (refusal) return refusal;
+      if (content === "") {
+        await workspace.writeFile(path, "");
+        return changed("Wrote", path, place);
+      }
+      if (old.includes(0)) return failure(`${binaryFile(path, old).output} ${REPLACE_ALL}`);
+      if (!isUtf8(old))
+        return failure(
+          `${path} is not UTF-8, and writing it would damage it. Use edit, which keeps its other bytes. ${REPLACE_ALL}`,
+        );
+      if (old.length > 0 && sawOnlyPart(context.steps, path))
+        return failure(
+          `You have seen ${path} only in parts, and writing it could lose the rest. Use edit. ${REPLACE_ALL}`,
+        );
+      const before = String(old);
+      const problem = misspelt(context, place, { before, after: content });
+      if (problem) return failure(`${path}: ${problem}`);
+      const after = inFormOf(before, content);
+      await workspace.writeFile(path, after);
+      const kept = `Its line endings, and any byte-order mark, were kept. ${REPLACE_ALL}`;
+      return changed("Wrote", path, place, after === content ? undefined : kept);
     }),
 });
 
 export const editTool = defineTool({
   name: "edit",
   description: "Replace one piece of text in a file. oldText must occur exactly once.",
-  schema: z.object({ path, oldText: z.string().min(1), newText: z.string() }),
+  schema: z.object({ path, oldText: wholeCharacters.min(1), newText: wholeCharacters }),
   run: ({ path, oldText, newText }, context) =>
     onFile(context, async (workspace) => {
-      const bytes = await workspace.readFile(path, MAX_FILE_BYTES);
-      if (!isUtf8(bytes))
-        return failure(`${path} is not UTF-8, and an edit would damage it. Change it with a command.`);
-      const edit = applyEdit({ content: bytes.toString(), oldText, newText });
-      if ("problem" in edit) return failure(`${path}: ${workspace.redact(edit.problem)}`);
-      await workspace.writeFile(path, edit.content);
-      return { output: `Edited ${path}.`, mayHaveWritten: true };
+      const [place, old] = await Promise.all([workspace.place(path), workspace.readFile(path, MAX_FILE_BYTES)]);
+      const refusal = cannotCommit(path, place, old);
+      if (refusal) return refusal;
+      if (old.includes(0)) return binaryFile(path, old);
+      const isMarked = !isUtf8(old);
+      const before = isMarked ? markBytes(old) : String(old);
+      const edit = applyEdit({ content: before, oldText, newText });
+      if ("problem" in edit) return failure(`${path}: ${edit.problem}`);
+      const problem = isMarked ? null : misspelt(context, place, { before, after: edit.content });
+      if (problem) return failure(`${path}: ${problem}`);
+      const after = isMarked ? unmarkBytes(edit.content) : edit.content;
+      if (after === null)
+        return failure(
+          `${path} is not UTF-8. Write each byte above 127, in the file's own encoding, as read shows them: ‹E9›.`,
+        );
+      await workspace.writeFile(path, after);
+      return changed("Edited", path, place);
     }),
 });

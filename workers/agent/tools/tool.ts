@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { ResultTurn } from "@/server/core/turn";
+import type { ResultTurn, ToolCall } from "@/server/core/turn";
 import type { Workspace } from "@/workers/sandbox/workspace";
 
 export interface ToolSpec {
@@ -13,7 +13,15 @@ export interface ToolResult extends Pick<ResultTurn, "output" | "images"> {
   mayHaveWritten?: boolean;
 }
 
+/** A call that succeeded, and what the agent was told. */
+export interface Step {
+  call: ToolCall;
+  output: string;
+}
+
 export interface ToolContext {
+  /** The conversation's earlier steps. */
+  steps: readonly Step[];
   workspace(): Promise<Workspace>;
   signal: AbortSignal;
 }

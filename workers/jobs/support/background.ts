@@ -7,6 +7,7 @@ import { event } from "@/server/core/run/events";
 import { claimsOf, issueAt, issuesInOrder, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { issueOf, roleOf, type Task } from "@/server/core/run/task";
+import { showDocument } from "@/server/core/show-bytes";
 import type { Documents } from "@/workers/agent/session";
 import type { Bench } from "./bench";
 
@@ -20,7 +21,7 @@ async function readSkills({ job, repository }: Bench): Promise<Skill[]> {
   if (known) return known;
   const paths = skillFiles(await repository.listFiles(base));
   const files = paths.length > 0 ? await repository.readFiles(base, paths) : [];
-  const skills = Array.from(files, ([path, bytes]) => parseSkill(path, new TextDecoder().decode(bytes)));
+  const skills = Array.from(files, ([path, bytes]) => parseSkill(path, showDocument(bytes)));
   if (skillsByBase.size >= KEPT_BASES) skillsByBase.clear();
   skillsByBase.set(base, skills);
   return skills;

@@ -1,11 +1,12 @@
 import { isMillwrightError } from "@/server/core/errors";
 import type { Defect } from "@/server/core/finding";
-import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import { claimsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import type { Bundle } from "@/workers/git/repository";
 import type { Workspace } from "@/workers/sandbox/workspace";
 import type { Bench } from "./bench";
+import { withoutGateOutput } from "./without-gate-output";
 
-interface Committed {
+export interface Committed {
   commit: string;
   /** Empty where the commit is the attempt's latest checkpoint. */
   bundles: Bundle[];
@@ -23,15 +24,29 @@ async function snapshot(workspace: Workspace | undefined): Promise<string | Defe
   }
 }
 
+/** Commits a tree on the attempt's base. */
+export async function commitTree(
+  { repository, job }: Bench,
+  key: string,
+  tree: string,
+): Promise<Omit<Committed, "unstorable">> {
+  const { prepared, number, startedAt: at } = lastAttempt(issueAt(job.latest(), key));
+  const { base } = must(prepared, "base");
+  const commit = await repository.commit({ tree, parents: [base], message: `${key}, attempt ${number}\n`, at });
+  return { commit, bundles: [await repository.bundle(commit, [base])] };
+}
+
 /** Commits the workspace on the attempt's base. With no workspace, nothing has changed since the last checkpoint. */
 export async function commitWork(bench: Bench, key: string, workspace: Workspace | undefined): Promise<Committed> {
-  const { repository, job } = bench;
-  const { checkpoint, prepared, number, startedAt: at } = lastAttempt(issueAt(job.latest(), key));
-  const { base, start } = must(prepared, "base");
-  const [taken, lastTree] = await Promise.all([snapshot(workspace), repository.treeOf(checkpoint ?? start)]);
-  const tree = typeof taken === "string" ? taken : lastTree;
+  const issue = issueAt(bench.job.latest(), key);
+  const { checkpoint, prepared } = lastAttempt(issue);
+  const { start } = must(prepared, "base");
+  const [taken, lastTree] = await Promise.all([snapshot(workspace), bench.repository.treeOf(checkpoint ?? start)]);
+  const tree =
+    typeof taken === "string"
+      ? await withoutGateOutput(bench, { tree: taken, start, claims: claimsOf(issue) })
+      : lastTree;
   const unstorable = typeof taken === "object" ? taken : null;
   if (checkpoint && tree === lastTree) return { commit: checkpoint, bundles: [], unstorable };
-  const commit = await repository.commit({ tree, parents: [base], message: `${key}, attempt ${number}\n`, at });
-  return { commit, bundles: [await repository.bundle(commit, [base])], unstorable };
+  return { ...(await commitTree(bench, key, tree)), unstorable };
 }

@@ -1,6 +1,7 @@
 import { lookup } from "node:dns/promises";
 import { Agent, buildConnector, fetch } from "undici";
 import { MAX_BRIEF_CHARACTERS } from "@/server/core/brief";
+import { decodeText } from "@/server/core/decode-text";
 import { isMillwrightError, MillwrightError, messageOf } from "@/server/core/errors";
 import { mayReach } from "@/workers/sandbox/gateway/rules";
 
@@ -33,7 +34,7 @@ export async function fetchBrief({ url, allowPrivate }: { url: string; allowPriv
       throw refusal(`the server answered ${response.status}. Give a public address, or save the text to a file`);
     if (response.headers.get("content-type")?.includes("text/html"))
       throw refusal("it is a web page. Give the address of the raw Markdown");
-    return await response.text();
+    return decodeText(await response.arrayBuffer(), `The brief at ${url}`);
   } catch (error) {
     throw isMillwrightError(error) ? error : refusal(messageOf((error as Error).cause ?? error));
   } finally {

@@ -4,6 +4,7 @@ set -e
 export GIT_DIR=/millwright/git GIT_WORK_TREE=/workspace GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 LC_ALL=C
 shared=$HOME/.millwright/checkout
 made=$GIT_DIR/made
+READ_CHANGES='sub changes { my ($file, %changes) = @_; while (my $how = <$file>) { $changes{$how . <$file>} = 1 } \%changes }'
 
 init() {
   mkdir -p $GIT_DIR/{refs/heads,info,objects/{info,pack}}
@@ -83,12 +84,31 @@ add_all() {
   add --all
 }
 
-# Notes how tracked files differ from the commit now. A snapshot leaves them out unless they change again.
+# Stages the files in NAMED, whatever ignores them. Folders, and paths behind a link, are passed over.
+add_named() {
+  ((${#NAMED[@]})) || return 0
+  printf '%s\0' "${NAMED[@]}" | perl -0ne '
+    chomp;
+    my $path = $_;
+    next unless -l $path || -f $path;
+    while ($path =~ m{/}g) { next LINE if -l substr $path, 0, pos($path) - 1 }
+    print "$path\0"' | git update-index -z --add --replace --stdin
+}
+
+# Notes how tracked and named files differ from the commit now. A snapshot leaves them out unless they change again.
 remember_changes() (
   unstage
   add --update
+  add_named
   git diff-index --cached -z --no-renames HEAD >>"$made"
 )
+
+# Notes the named files that came with the dependencies, if there are any.
+remember_named() {
+  for path in "${NAMED[@]}"; do
+    if [ -f "$path" ]; then remember_changes && return; fi
+  done
+}
 
 untracked() { git ls-files -z --others --exclude-standard "$@"; }
 as_patterns() { perl -0ne 'chomp; s/([*?\[\\ ])/\\$1/g; tr/\n/?/; print "/$_\n"'; }
@@ -99,23 +119,29 @@ exclude() {
   printf '%s\n' "$patterns" >>$GIT_DIR/info/exclude
 }
 
-# Keeps all that has been written so far out of snapshots.
+# Keeps all that has been written so far out of snapshots, and prints the tracked files among it.
 leave_out() {
   untracked | exclude
+  touch "$made"
+  cp "$made" "$made.before"
   remember_changes
+  perl -0e "$READ_CHANGES"'
+    my ($before, $now) = map { open my $file, "<", $_; changes($file) } @ARGV;
+    /^:[1-9][^\0]*\0(.*)/s and print $1 for grep { !$before->{$_} } keys %$now
+  ' "$made.before" "$made"
 }
 
-# Stages the files as they are now, without those that `leave_out` noted.
+# Stages the files as they are now, without those that `leave_out` noted, unless they are in KEPT.
 stage() {
   unstage
   add_all
+  add_named
   if [ -s "$made" ]; then
-    git diff-index --cached -z --no-renames HEAD | perl -0e '
-      sub changes { my ($file, %changes) = @_; while (my $how = <$file>) { $changes{$how . <$file>} = 1 } \%changes }
-      open my $made, "<", $ARGV[0];
-      my $now = changes(\*STDIN);
-      /^:(\d+) \d+ (\w+) [^\0]*\0(.*)/s and print "$1 $2\t$3" for grep { $now->{$_} } keys %{ changes($made) }
-    ' "$made" | git update-index -z --index-info
+    git diff-index --cached -z --no-renames HEAD | perl -0e "$READ_CHANGES"'
+      open my $made, "<", shift;
+      my ($now, %kept) = (changes(\*STDIN), map { ("$_\0", 1) } @ARGV);
+      /^:(\d+) \d+ (\w+) [^\0]*\0(.*)/s and !$kept{$3} and print "$1 $2\t$3" for grep { $now->{$_} } keys %{ changes($made) }
+    ' "$made" "${KEPT[@]}" | git update-index -z --index-info
   fi
 }
 
@@ -130,6 +156,22 @@ snapshot() {
   tree=$(git write-tree)
   echo "$tree"
   [ "$tree" = "$1" ] || printf '%s\n^%s\n' "$tree" "$1" | git pack-objects -q --revs --stdout --window=0 --threads=1
+}
+
+# place PATH: prints where it leads, then that file's attributes and the rule that ignores it, as git gives them.
+place() {
+  real=$(realpath -m -- "$1")
+  printf '%s\0' "$real"
+  [[ $real == "$GIT_WORK_TREE"/* ]] || return 0
+  git check-attr -z filter working-tree-encoding -- "$real"
+  git check-ignore -zv --stdin < <(printf '%s\0' "$real") 2>/dev/null || true
+}
+
+# Prints one file in each of the NUL-separated folders on standard input that has any.
+first_files() {
+  while IFS= read -rd '' folder; do
+    [ ! -d "$folder" ] || find "./$folder" -mindepth 1 ! -type d -printf "%p\0" -quit | cut -zb 3-
+  done
 }
 
 # Access times tell which of the project's own files and folders `setup` looks at.

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { FileUp, Lightbulb, Link2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
+import { readFile } from "@/app/_lib/read-file";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
 import { FileButton } from "@/app/_ui/file-button";
@@ -9,9 +10,9 @@ import { Field, Input, Textarea } from "@/app/_ui/inputs";
 import { Markdown } from "@/app/_ui/markdown";
 import { Menu } from "@/app/_ui/menu";
 import { Segmented } from "@/app/_ui/tabs";
+import { messageOf } from "@/server/core/errors";
 import { submitOnModEnter, useActs } from "../../_parts/acts";
 
-const MAX_FILE_BYTES = 1_000_000;
 const PLACEHOLDER =
   "# What should be built?\n\nSay what is wanted and why, how you would know that it works, and what must not change.";
 
@@ -23,11 +24,7 @@ export function BriefEditor({ text, onChange }: { text: string; onChange: (text:
   const add = (more: string): void =>
     onChange([text.trimEnd(), more.replace(/\r\n?/g, "\n")].filter(Boolean).join("\n\n"));
   const addFile = async (file: File | undefined): Promise<void> => {
-    if (!file) return;
-    const content = file.size > MAX_FILE_BYTES ? null : await file.text();
-    if (content === null) toast.error(`${file.name} is over 1 MB. Choose a shorter file.`);
-    else if (content.includes("\0")) toast.error(`${file.name} is not UTF-8 text. Choose a Markdown or text file.`);
-    else add(content);
+    if (file) await readFile(file).then(add, (error) => toast.error(messageOf(error)));
   };
   const askForUrl = (): void =>
     ask({

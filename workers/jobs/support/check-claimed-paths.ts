@@ -1,0 +1,19 @@
+import { claimProblem } from "@/server/core/plan/check-plan";
+import { namedClaims, uncommittableClaims } from "@/server/core/plan/uncommittable";
+import { readFilters } from "@/workers/git/read-filters";
+import { readListing, storedPath } from "@/workers/git/read-trees";
+import type { Repository } from "@/workers/git/repository";
+import { modesOf } from "@/workers/sandbox/list-tree";
+
+/** What the repository at `commit` has against a plan's claims, a sentence each. */
+export async function checkClaimedPaths(
+  { gitDir }: Repository,
+  commit: string,
+  issues: Parameters<typeof uncommittableClaims>[0],
+): Promise<string[]> {
+  const { files, folders } = await readListing(gitDir, commit);
+  const paths = issues
+    .flatMap(({ claims }) => namedClaims(claims))
+    .filter((claim) => !claimProblem(claim) && !folders.has(storedPath(claim)));
+  return uncommittableClaims(issues, { modeAt: modesOf(files), filters: await readFilters(gitDir, files, paths) });
+}
