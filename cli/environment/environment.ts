@@ -1,13 +1,13 @@
-import { text } from "node:stream/consumers";
 import { type PrivateRegistry, registryId } from "@/server/core/environment";
 import { MillwrightError } from "@/server/core/errors";
 import { sayOfProject, table } from "../library/output";
+import { readStandardInput } from "../read-text-file";
 
 const PARTS = { secret: "secrets", registry: "registries", reference: "references" } as const;
 
 /** Not from an argument or a terminal, where it would be left on show. */
 function readHidden(): Promise<string> {
-  if (!process.stdin.isTTY) return text(process.stdin);
+  if (!process.stdin.isTTY) return readStandardInput();
   throw new MillwrightError("invalid", 'Pipe the value in, as in: printf %s "$VALUE" | millwright environment ...');
 }
 

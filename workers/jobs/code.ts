@@ -12,6 +12,7 @@ import { commitWork } from "./support/commit-work";
 import { commitsFor, prepareAttempt } from "./support/prepare-attempt";
 import { prepareFindings } from "./support/raise";
 import { runRole } from "./support/run-role";
+import { screenWork } from "./support/screen-work";
 import { studyAhead } from "./support/study-ahead";
 
 type Prepared = NonNullable<Attempt["prepared"]>;
@@ -32,6 +33,7 @@ async function coderInput(bench: Bench, key: string, { conflicts }: Prepared): P
     ...told,
     settings,
     ...(await backgroundFor(bench)),
+    gateOutput: job.run.signed?.baseline.written,
     articles: await articlesFor(bench, key),
     async requestFile(path, reason) {
       let answer = { granted: false, reason: "" };
@@ -77,7 +79,11 @@ export async function code(job: Job<"code">): Promise<void> {
   const input = { ...(await coderInput(bench, key, prepared)), notes };
   const options = {
     commit: start,
-    workspace: { access: "write" as const },
+    workspace: {
+      access: "write" as const,
+      claims: input.contract.claims,
+      regenerated: run.signed?.baseline.regenerated,
+    },
     model: { stronger: attempt.stronger },
     attempt: task.attempt,
     checkpoint,
@@ -96,11 +102,11 @@ export async function code(job: Job<"code">): Promise<void> {
     : await runRole(bench, options, (session) => runCoder(session, input));
   if (!result) return;
 
-  const { commit, bundles, unstorable } = await commitWork(bench, key, result.workspace);
+  const committed = await commitWork(bench, key, result.workspace);
   const stop = async (block: Block): Promise<void> =>
-    void (await bench.recordWith(bundles, () => [
+    void (await bench.recordWith(committed.bundles, () => [
       ...result.results,
-      event("attempt.given-up", { issue: key, commit, block }),
+      event("attempt.given-up", { issue: key, commit: committed.commit, block }),
     ]));
   if ("noVerdict" in result)
     return stop({ limit: "no-verdict", reason: `The coder neither submitted nor gave up. ${result.noVerdict}` });
@@ -108,11 +114,12 @@ export async function code(job: Job<"code">): Promise<void> {
     return stop({ limit: "gave-up", reason: `The coder gave up: ${result.ending.reason}` });
 
   const { summary, output } = result.ending;
+  const { commit, bundles, unstorable, faults } = await screenWork(bench, key, committed, result.workspace);
   const { files, defects } = await checkContract(bench, key, commit);
   const findings = await prepareFindings(
     bench,
     { source: "contract", raisedOn: key, commit },
-    unstorable ? [unstorable] : defects,
+    unstorable ? [unstorable] : [...faults, ...defects],
   );
   await bench.recordWith(bundles, (now) => [
     ...result.results,

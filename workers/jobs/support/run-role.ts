@@ -22,7 +22,7 @@ const OPEN_AFTER_MS = 200;
 
 export interface RoleOptions {
   commit: string;
-  workspace: Pick<WorkspaceOptions, "access" | "dependencies">;
+  workspace: Pick<WorkspaceOptions, "access" | "dependencies" | "claims" | "regenerated">;
   model?: { id?: string | null; stronger?: boolean };
   /** For an agent that works beside the job's own, in a conversation of its own. */
   part?: { role: Role; thread: string; agent?: Agent };
