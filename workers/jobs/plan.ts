@@ -28,7 +28,7 @@ export async function plan(job: Job<"plan">): Promise<void> {
   const standing = issuesInOrder(run).map(
     ({ contract, status, block }) => `${contract.key}: ${block ? `blocked. ${block.reason}` : status}`,
   );
-  const told = await bench.reveal({
+  const told = {
     brief: [
       enrichedBrief(run),
       ...run.answers.map(({ question, answer }) => `Question: ${question}\nAnswer: ${answer}`),
@@ -42,7 +42,7 @@ export async function plan(job: Job<"plan">): Promise<void> {
           ]
         : []),
     ],
-  });
+  };
   const specialists = await Promise.all(
     library.casting.specialists.map(async (name) => `${name}: ${(await keptAgent({ name })).description}`),
   );

@@ -30,7 +30,7 @@ export async function writeTests(job: Job<"write-tests">): Promise<void> {
     ]);
   }
 
-  const input = { contract: await bench.reveal(issue.contract), ...(await backgroundFor(bench)), settings };
+  const input = { contract: issue.contract, ...(await backgroundFor(bench)), settings };
   const options = { commit, workspace: { access: "write" as const }, attempt: lastAttempt(issue).number, checkpoint };
   if (!(await runToVerdict(bench, options, (session) => runTester(session, input)))) return;
   const paths = (await repository.changes(base, commit))
