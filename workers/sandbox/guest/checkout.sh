@@ -95,12 +95,13 @@ add_named() {
     print "$path\0"' | git update-index -z --add --replace --stdin
 }
 
-# Notes how tracked and named files differ from the commit now. A snapshot leaves them out unless they change again.
+# remember_changes [PATH...]: notes how tracked and named files differ from the commit now. A snapshot leaves them out
+# unless they change again.
 remember_changes() (
   unstage
   add --update
   add_named
-  git diff-index --cached -z --no-renames HEAD >>"$made"
+  git --literal-pathspecs diff-index --cached -z --no-renames HEAD -- "$@" >>"$made"
 )
 
 # Notes the named files that came with the dependencies, if there are any.

@@ -71,6 +71,31 @@ test("a setup that builds the project's source never serves another commit", asy
   expect(await seen({ "src/a": "1", "src/b": null })).toEqual(first);
 });
 
+test.each([
+  ["the command", "[ ! -f conf/extra ] || touch found"],
+  ["a script", "sh scripts/install.sh"],
+])("a file that %s only looks for is noticed when it comes and when it goes", async (_, looks) => {
+  const files = {
+    "conf/other": "",
+    "scripts/install.sh": 'EXTRA=conf/extra; if [ -e "$EXTRA" ]; then touch found; fi',
+  };
+  const project = await makeProject(files, { setup: `${looks}; ${STAMP}` });
+  const seen = async (changes) =>
+    (await project.open({ commit: await project.commit(changes) })).out("cat stamp; find . -name found");
+  const first = await seen({});
+  expect(await seen({ "conf/unrelated": "" })).toBe(first);
+  expect(await seen({ "conf/extra": "" })).toContain("found");
+  expect(await seen({ "conf/extra": null })).toBe(first);
+});
+
+test("installing again commits nothing that setup wrote, unless it is claimed by name", async () => {
+  const project = await makeProject({ built: "", mine: "", named: "" }, { setup: "date +%N | tee built named >new" });
+  const workspace = await project.open({ claims: ["named"] });
+  await workspace.out("echo mine >mine");
+  await workspace.installDependencies();
+  expect(await workspace.changed()).toEqual(["mine", "named"]);
+});
+
 test("a changed manifest installs again, and a failure is reported but not kept", async () => {
   const project = await makeProject(
     { "package.json": "ok" },

@@ -10,9 +10,8 @@ import { hashOf } from "../store/hash-of";
 import { type Layer, useLayer } from "../store/use-layer";
 import { withSandbox } from "../with-sandbox";
 import type { ExecResult } from "../workspace";
-import { digestOf, type OwnInputs, ownInputs } from "./own-inputs";
+import { digestOf, mentionedNames, type OwnInputs, ownInputs } from "./own-inputs";
 import { movePrepareScript } from "./package-json";
-import { onlyInstalls } from "./read-command";
 import { runSetup } from "./run-setup";
 
 interface Facts {
@@ -26,6 +25,10 @@ export type Dependencies = { folder: string; warnings: string[] } | { failure: s
 /** Otherwise every workspace would compile the parts of Go's standard library that a test needs. */
 const BUILD_GO_LIBRARY = "cd / && go test -run NONE container/ring && go vet container/ring";
 const PACKAGING = /(^|\/)(MANIFEST\.in|pom\.xml|Gemfile.*)$|\.(egg-info|gradle|patch)\b/;
+/** What `setup` may run, as against what it builds: files in a few places, and those of the shell and of make. */
+const SCRIPT =
+  /^((\.?(scripts?|bin|tools|ci)\/.*)|[^/]+\.(py|[cm]?[jt]s))$|(^|\/)(package\.json|setup\.py|[^/.]+|[^/]+\.(sh|bash|mk))$/;
+const MAX_SCRIPTS = 200;
 
 class SetupFailed extends Error {
   readonly at = performance.now();
@@ -103,7 +106,12 @@ function build(options: { recipe: Recipe; listing: Listing; setup: string; targe
 
     const marks = (await gitStep(sandbox, "end_trace")).toString("latin1").split("\0");
     const marked = (letter: string): string[] => marks.flatMap((mark) => (mark[0] === letter ? mark.slice(1) : []));
+    const scripts = marked("R")
+      .filter((path) => SCRIPT.test(path))
+      .slice(0, MAX_SCRIPTS)
+      .map(readablePath);
     const trace = {
+      names: mentionedNames(setup, await listing.repository.readFiles(listing.commit, scripts)),
       ...{ read: marked("R"), listed: marked("L") },
       ...{ complete: !marks.includes("U"), hasInstallScripts: marks.includes("S") },
       python: await ownPythonPackages(sandbox, recipe),
@@ -116,7 +124,7 @@ function build(options: { recipe: Recipe; listing: Listing; setup: string; targe
         timeoutMs: 300_000,
       });
     }
-    const inputs = ownInputs(trace, onlyInstalls(setup));
+    const inputs = ownInputs(trace, setup);
     return { inputs, digest: digestOf(inputs, listing.files), warnings: warningsFor(inputs, marked("C")) };
   });
 }
