@@ -69,6 +69,68 @@ test("mistakes and limits are results that the model reads", async () => {
   expect(await workspace.readFile("old.txt", 100)).toEqual(latin1);
 });
 
+test("a file that is not UTF-8 is shown with marks, found by grep, and edited byte for byte", async () => {
+  const utf16 = Buffer.from("\uFEFFa=1\r\n", "utf16le");
+  const { results, texts, workspace } = await carryOut({ old: Buffer.from("caf\xe9=1\n", "latin1"), wide: utf16 }, [
+    ["read", { path: "old" }],
+    ["grep", { pattern: "=1" }],
+    ["edit", { path: "old", oldText: "f‹E9›=1", newText: "f‹E9›=th‹E9›" }],
+    ["write", { path: "old", content: "café=2\n" }],
+    ["write", { path: "copy", content: "caf‹E9›=1\n" }],
+    ["write", { path: "wide", content: "a=2\n" }],
+    ["edit", { path: "wide", oldText: "1", newText: "22" }],
+  ]);
+  expect(texts[0]).toMatch(/^caf‹E9›=1\n.*hexadecimal/s);
+  expect(texts[1]).toMatch(/^old:1:caf.=1\n.*not UTF-8/);
+  expect(results.slice(2).map(({ isError }) => isError)).toEqual([false, true, true, true, true]);
+  expect(await workspace.readFile("old", 100)).toEqual(Buffer.from("caf\xe9=th\xe9\n", "latin1"));
+  expect(await workspace.readFile("wide", 100)).toEqual(utf16);
+});
+
+test("a file that was seen in part is replaced only on purpose", async () => {
+  const files = { part: "a\nb\n", whole: "a\nb\n", line: "x".repeat(60_000), dos: "a\r\n", tail: "x\n".repeat(3_000) };
+  const { results, workspace } = await carryOut(files, [
+    ["read", { path: "part", offset: 2 }],
+    ["read", { path: "whole", limit: 1 }],
+    ["read", { path: "whole" }],
+    ["read", { path: "line" }],
+    ["bash", { command: "cat tail" }],
+    ...["./part", "whole", "line", "tail"].map((path) => ["write", { path, content: "b\n" }]),
+    ...["part", "dos"].flatMap((path) => ["", "c\n"].map((content) => ["write", { path, content }])),
+  ]);
+  expect(results.slice(5, 9).map(({ isError }) => isError)).toEqual([true, false, true, true]);
+  expect((await workspace.exec({ command: "cat part whole dos", timeoutMs: 30_000 })).output).toBe("c\nb\nc\n");
+});
+
+test("a write is never answered plainly where the commit will not hold it as it was asked", async () => {
+  const files = {
+    ".gitattributes": "*.rc working-tree-encoding=UTF-16\n*.ipynb filter=nbstripout\n",
+    ".gitignore": "*.log\n!kept.log\n",
+    ...{ "real/a": "", link: { symlink: "real" }, out: { symlink: "/tmp" } },
+  };
+  const paths = [
+    "kept.log",
+    "a.ipynb",
+    "/tmp/a",
+    "a.log",
+    "coverage/a.md",
+    "link/b",
+    "out/b",
+    "sub/.git/config",
+    "a.rc",
+  ];
+  const { texts } = await carryOut(
+    files,
+    paths.map((path) => ["write", { path, content: "x" }]),
+  );
+  expect(texts).toEqual([
+    ...["Wrote kept.log.", "Wrote a.ipynb.", "Wrote /tmp/a."],
+    ...["line 1 of .gitignore", "left out", "is real/b", "outside the repository", "inside .git", "UTF-16"].map(
+      (text) => expect.stringContaining(text),
+    ),
+  ]);
+});
+
 test("grep and glob take their patterns as data, and skip dependencies", async () => {
   const files = {
     "src/a.ts": "let n = 42;\n",

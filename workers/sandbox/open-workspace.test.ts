@@ -115,6 +115,55 @@ test("changes name what commands did, without ignored files or what prepare wrot
   ]);
 });
 
+test("a file that is claimed by name is committed once it differs from what set-up left", async () => {
+  const settings = { setup: "echo setup >.env.a", prepare: "echo prepare | tee .env.b >made" };
+  const project = await makeProject(
+    { ".gitignore": ".env*\nbuild/\n", link: { symlink: "real" }, "real/a": "" },
+    settings,
+  );
+  const claims = [".env.a", ".env.b", "./build/é [1].txt", "made", "link/.env", "nested/.env", "real", "build/*.js"];
+  const workspace = await project.open({ claims });
+  expect(await workspace.changed()).toEqual([]);
+  await workspace.out(`mkdir build; git init -q nested; touch 'build/é [1].txt' build/{a,b}.js {real,nested}/.env
+    echo mine | tee .env.a .env.b >made`);
+  workspace.claim("/workspace/build/b.js");
+  expect(await workspace.changed()).toEqual([
+    ".env.a",
+    ".env.b",
+    "build/b.js",
+    "build/é [1].txt",
+    "made",
+    "nested/.env",
+  ]);
+  const withoutPrepare = await project.open({ claims, settings: { ...project.options.settings, prepare: undefined } });
+  expect(await withoutPrepare.changed()).toEqual([]);
+});
+
+test("a tracked file that prepare finds out of date is committed where the claims cover it", async () => {
+  const files = { "gen/always": "", "gen/stale": "", other: "" };
+  const project = await makeProject(files, { prepare: "echo new | tee gen/* >other" });
+  const workspace = await project.open({ claims: ["gen/**"], regenerated: ["gen/always"] });
+  expect(await workspace.changed()).toEqual(["gen/stale"]);
+  workspace.claim("other");
+  expect(await workspace.changed()).toEqual(["gen/stale", "other"]);
+  expect(await (await project.open({ claims: ["gen/**"] })).changed()).toEqual([]);
+});
+
+test("attributes apply as in a plain checkout, and a file in the wrong encoding is the coder's fault", async () => {
+  const attributes = "*.rc text working-tree-encoding=UTF-16\n*.c ident\n";
+  const project = await makeProject({ ".gitattributes": attributes, "a.c": "/* $Id$ */\n" });
+  const workspace = await project.open();
+  await workspace.out("grep -q 'Id: ' a.c; echo 'int a;' >>a.c; echo é | iconv -t UTF-16 >a.rc");
+  const commit = await project.repository.commit({ tree: await workspace.snapshot(), parents: [], message: "", at: 0 });
+  const stored = await project.repository.readFiles(commit, ["a.c", "a.rc"]);
+  expect([...stored.values()].map(String)).toEqual(["/* $Id$ */\nint a;\n", "é\n"]);
+  await workspace.out("echo plain >a.rc");
+  await expect(workspace.snapshot()).rejects.toMatchObject({
+    code: "invalid",
+    message: expect.stringContaining("a.rc"),
+  });
+});
+
 test("many workspaces open at once, and the signal closes them", async () => {
   const project = await makeProject({ a: "" });
   const controllers = Array.from({ length: 24 }, () => new AbortController());

@@ -1,6 +1,9 @@
 import { escapePattern } from "../escape-pattern";
+import type { FileChange } from "../file-change";
 import type { ToolCall } from "../turn";
 import { baseName } from "./test-paths";
+
+type Changed = Pick<FileChange, "path" | "status">;
 
 /** Programs that only look at the files which they are given. */
 const LOOKS =
@@ -50,22 +53,24 @@ export function gateOutputMatcher(
   };
 }
 
-function commandChanges(command: string, name: string): boolean {
-  const named = new RegExp(`(?<![\\w.-])${escapePattern(name)}(?![\\w-])`);
+function commandChanges(command: string, { path, status }: Changed): boolean {
+  const named = new RegExp(`(?<![\\w.-])${escapePattern(baseName(path))}(?![\\w-])`);
   return command.split(/[;|&\n]+/).some((step) => {
     const [words = "", ...targets] = step.trim().split(">");
-    return targets.some((target) => named.test(target)) || (named.test(words) && !LOOKS.test(words));
+    // A file that was cleared away and is there again has been written by something else.
+    const isAim = /^(git )?rm /.test(words) ? status === "deleted" : !LOOKS.test(words);
+    return targets.some((target) => named.test(target)) || (named.test(words) && isAim);
   });
 }
 
 /** Whether a call set out to change this file, with one of Millwright's tools or an outside agent's own. */
-export function aimsAt({ tool, input }: ToolCall, path: string): boolean {
+export function aimsAt({ tool, input }: ToolCall, change: Changed): boolean {
   if (READING_TOOL.test(tool)) return false;
   const fields = typeof input === "object" && input ? (input as Record<string, unknown>) : { command: input };
   const file = fields.path ?? fields.file_path ?? fields.filePath ?? fields.notebook_path;
-  if (typeof file === "string") return file.replace(/^(\/workspace\/|\.\/)/, "") === path;
+  if (typeof file === "string") return file.replace(/^(\/workspace\/|\.\/)/, "") === change.path;
   return Object.entries(fields)
     .filter(([field]) => field !== "description")
     .flatMap(([, value]) => value)
-    .some((value) => typeof value === "string" && commandChanges(value, baseName(path)));
+    .some((value) => typeof value === "string" && commandChanges(value, change));
 }

@@ -20,6 +20,10 @@ const isAscii = (text: string): boolean => !/[\x80-\xff]/.test(text);
 const markOf = (text: string): string => BYTE_ORDER_MARK.exec(text)?.[0] ?? "";
 const linesOf = (text: string): string[] => text.replace(BYTE_ORDER_MARK, "").split(/\r?\n/);
 
+function hasUtf8Line(text: string): boolean {
+  return linesOf(text).some((line) => !isAscii(line) && isUtf8(Buffer.from(line, "latin1")));
+}
+
 /** The lines of `after` that are lines of `before` but for their bytes above 127. */
 function respelledLines(before: string, after: string): string[] {
   const [old, now] = [new Set(linesOf(before)), new Set(linesOf(after))];
@@ -59,7 +63,8 @@ export function lostBytes(old: Buffer, now: Buffer): Loss | null {
   if (onlyFormChanged(before, after)) return null;
 
   const changed = (form: string): Loss => ({ what: `has changed its ${form}`, certain: false, lasting: false });
-  if (wasUtf8 !== staysUtf8 && !isAscii(after) && !isAscii(before)) return changed("encoding");
+  const isMixed = !wasUtf8 && !now.includes(0) && !hasUtf8Line(before) && hasUtf8Line(after);
+  if (isMixed || (wasUtf8 !== staysUtf8 && !isAscii(after) && !isAscii(before))) return changed("encoding");
   if (markOf(before) !== markOf(after)) return changed("byte-order mark");
   return changedLineEndings(before, after) ? changed("line endings") : null;
 }

@@ -11,6 +11,8 @@ test.each([
   ["CRLF, from a line break", "a\r\nb\r\n", "\nb", "\nc", "a\r\nc\r\n"],
   ["a BOM", "\uFEFFa\nb", "a", "x", "\uFEFFx\nb"],
   ["mixed line endings", "a\r\nb\nc\r\n", "b", "x\ny", "a\r\nx\ny\nc\r\n"],
+  ["mixed line endings within the match", "a\r\nb\nc\nd\r\n", "a\nb\nc\nd", "a\nB\nc\nd", "a\r\nB\nc\nd\r\n"],
+  ["lines that are only context", "“a”  \nb\n‘c’\n", "\"a\"\nb\n'c'", "\"a\"\nx\n'c'", "“a”  \nx\n‘c’\n"],
 ])("%s", (_, content, oldText, newText, expected) => {
   expect(applyEdit({ content, oldText, newText })).toEqual({ content: expected });
 });

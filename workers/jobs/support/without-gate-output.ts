@@ -25,14 +25,14 @@ export async function withoutGateOutput(
   const isOutput = gateOutputMatcher(written, (path) => files.has(storedPath(path)) || folders.has(storedPath(path)));
   const named = new Set(namedClaims(claims));
   const changesManifest = changes.some(({ path }) => isManifest(path) && !isOutput(path));
-  const suspects = changes
-    .map(({ path }) => path)
-    .filter((path) => isOutput(path) && !named.has(path) && !(changesManifest && isLockfile(path)));
+  const suspects = changes.filter(
+    ({ path }) => isOutput(path) && !named.has(path) && !(changesManifest && isLockfile(path)),
+  );
   if (suspects.length === 0) return tree;
 
   const turns = await readThread({ stream: job.stream, thread: must(threadOf(job.task), "conversation") });
   const calls = exchangesOf(turns).flatMap((exchange) => exchange.calls);
-  const paths = suspects.filter((path) => !calls.some(({ call }) => aimsAt(call, path)));
+  const paths = suspects.filter((change) => !calls.some(({ call }) => aimsAt(call, change))).map(({ path }) => path);
   const commit = await repository.commit({ tree, parents: [start], message: "With the gates' output\n", at: 0 });
   return repository.treeOf(await repository.withFiles({ commit, from: start, paths }));
 }
