@@ -13,11 +13,11 @@ import { raiseFindings } from "@/server/core/run/findings";
 import type { Footing } from "@/server/core/run/issue-state";
 import { conflicted } from "@/server/core/run/judge-issues";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
-import { upstreamIssue } from "@/server/core/run/merge-train";
 import { reconcile } from "@/server/core/run/reconcile";
 import { footingFor, outOfPlay } from "@/server/core/run/standing";
 import type { Need, Run } from "@/server/core/run/state";
 import type { Task } from "@/server/core/run/task";
+import { upstreamIssue } from "@/server/core/run/upstream";
 
 const by = { id: "pat", name: "Pat" };
 const PROOF = { red: { status: "proven" as const, tests: [] }, coverage: null, newDependencies: [], notChecked: [] };

@@ -38,7 +38,7 @@ export function isManifest(path: string): boolean {
   return MANIFESTS.has(baseName(path)) || PIP_LIST.test(path);
 }
 
-/** A file that a package manager writes from the manifests. It is regenerated, never merged as text. */
+/** A file that a package manager writes from the manifests. After a merge it is regenerated and checked. */
 export function isLockfile(path: string): boolean {
   return LOCKFILES.has(baseName(path));
 }

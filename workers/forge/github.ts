@@ -74,10 +74,14 @@ export function github(address: ForgeAddress, { client, token, readLogin }: Gith
       return (await unless([404], reply))?.permission ?? null;
     },
 
-    async findPull({ branch }) {
+    async findPull({ branch, base }) {
       const { owner } = await client.read(repositoryShape, "GET ~");
       const pulls = await client.list(pullShape, "GET ~/pulls", { head: `${owner}:${branch}`, state: "all" });
-      return pulls.find(({ state }) => state === "open") ?? pulls[0] ?? null;
+      return (
+        pulls.find(({ state }) => state === "open") ??
+        pulls.find((pull) => pull.merged_at || pull.base.ref === base) ??
+        null
+      );
     },
 
     async readTip(branch) {

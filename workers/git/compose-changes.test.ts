@@ -41,7 +41,7 @@ test("makes one commit for each change, the same every time", async () => {
   changes.push(await change("other", { a: lines("1", "end"), old: lines("old", "edited") }));
   const composed = await repository.compose({ onto, changes, at });
 
-  expect(composed).toMatchObject({ conflict: null, staleLockfiles: [] });
+  expect(composed).toMatchObject({ conflict: null, lockfiles: null });
   expect(await read(composed.commit, "a")).toBe(lines("top", "end"));
   expect(await read(composed.commit, "moved")).toBe(lines("old", "edited"));
   expect(await repository.listFiles(composed.commit)).toEqual(["a", "b", "moved"]);
@@ -61,17 +61,50 @@ test("stops at the first conflict, with markers", async () => {
   expect(await read(composed.commit, "z")).toBeUndefined();
 });
 
-test("never merges a lockfile as text, in a composition or a merge", async () => {
+test("stops at a lockfile that both sides changed, which holds git's merge or else the standing side", async () => {
   const { repository, onto, change, read } = await start({ "yarn.lock": lines(), "go.sum": lines(), a: lines() });
   const x = await change("x", { "yarn.lock": lines("x"), "go.sum": lines("x") });
   const y = await change("y", { "yarn.lock": lines("1", "y"), "go.sum": lines("y"), a: lines("y") });
-  const merged = await repository.merge({ ours: x.commit, theirs: y.commit, message: "Merge", at });
-  for (const result of [await repository.compose({ onto, changes: [x, y], at }), merged]) {
-    expect(result).toMatchObject({ conflict: null, staleLockfiles: ["go.sum", "yarn.lock"] });
-    const texts = await Promise.all(["yarn.lock", "go.sum", "a"].map((path) => read(result.commit, path)));
-    expect(texts).toEqual([lines("x"), lines("x"), lines("y")]);
+  const composed = await repository.compose({ onto, changes: [x, y, await change("z", { z: "z" })], at });
+  const merged = await repository.merge({ ours: y.commit, theirs: x.commit, message: "Merge", at });
+  for (const result of [composed, merged]) {
+    const lockfiles = { paths: ["go.sum", "yarn.lock"], base: onto, incoming: y.commit };
+    expect(result).toMatchObject({ conflict: null, lockfiles });
+    const texts = await Promise.all(["yarn.lock", "go.sum", "a", "z"].map((path) => read(result.commit, path)));
+    expect(texts).toEqual([lines("x", "y"), lines("x"), lines("y"), undefined]);
   }
-  expect(await git(repository.gitDir, "log", "-1", "--format=%P", merged.commit)).toBe(`${x.commit} ${y.commit}`);
+  expect(composed.laid).toBe(2);
+  expect(await git(repository.gitDir, "log", "-1", "--format=%P", merged.commit)).toBe(`${y.commit} ${x.commit}`);
+});
+
+test("where a conflict can have no markers, what the standing side deleted or wrote stays so", async () => {
+  const binary = (byte) => Buffer.from([0, byte]);
+  const files = { edited: lines("edited"), renamed: lines("renamed"), "yarn.lock": lines(), image: binary(1) };
+  const { repository, onto, change, read } = await start(files);
+  const standing = await change("x", { edited: null, renamed: null, "yarn.lock": null, image: binary(2) });
+  const edits = { edited: lines("y"), renamed: null, "é moved": files.renamed, "yarn.lock": lines("y") };
+  const incoming = await change("y", { ...edits, image: binary(3) });
+  const merged = await repository.merge({ ours: incoming.commit, theirs: standing.commit, message: "Merge", at });
+  for (const { commit, conflict } of [await repository.compose({ onto, changes: [standing, incoming], at }), merged]) {
+    expect(conflict.files).toEqual(["edited", "image", "yarn.lock", "é moved"]);
+    expect([await repository.listFiles(commit), await read(commit, "image")]).toEqual([["image"], "\0\x02"]);
+  }
+});
+
+test("finds what a change would bring back after a rewrite, and not what is still to be found elsewhere", async () => {
+  const [shared, secret, key] = ["import fs from 'fs';\n", "token = 'abcdefgh';\n", Buffer.from([0, 1, 2])];
+  const files = { config: `${secret}port = 1;\n`, "key.bin": key, gone: shared, other: `${shared}more\n` };
+  const { repository, onto: base, change, read } = await start(files);
+  const rewritten = (await change("scrubbed", { config: "port = 1;\n", "key.bin": null, gone: null })).commit;
+  const own = { config: `${secret}port = 2;\n`, "copy.bin": key, moved: `${secret}mine\n`, honest: `${shared}mine\n` };
+  const { commit, conflict } = await repository.compose({ onto: rewritten, changes: [await change("own", own)], at });
+  const rewrites = [{ base, commit: rewritten }];
+  const restored = await repository.findRestored({ rewrites, onto: rewritten, commit, conflicts: conflict.files });
+  expect([...restored.keys()]).toEqual(["config", "copy.bin", "moved"]);
+  const clean = await repository.amend(commit, restored);
+  expect(await read(clean, "config")).toMatch(/^<{7}.*\nport = 1;\n={7}\nport = 2;\n>{7}/);
+  expect([await read(clean, "copy.bin"), await read(clean, "moved")]).toEqual([undefined, "mine\n"]);
+  expect(await git(repository.gitDir, "log", "-1", "--format=%P %s", clean)).toBe(`${rewritten} Do own é`);
 });
 
 test("a merge names its conflict, and the change that settles it keeps the second parent", async () => {

@@ -1,9 +1,8 @@
-import { isLockfile } from "@/server/core/manifests";
-import { mergeTrees } from "./merge-commits";
+import { clashesInLockfile, mergeSides } from "./merge-commits";
 import { treeOf } from "./read-objects";
 import { type Edit, type Listing, readablePath, readDifference, readEdits, readListing } from "./read-trees";
 import type { Change, Composed } from "./repository";
-import { type Draft, writeCommits, writeTip } from "./write-commits";
+import { type Draft, writeCommits } from "./write-commits";
 
 function foldersOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
@@ -29,7 +28,7 @@ class GrowingTree {
     return !isFolder && !foldersOf(path).some((folder) => this.entry(folder));
   }
 
-  apply(edits: Edit[]): void {
+  apply(edits: Pick<Edit, "path" | "after">[]): void {
     for (const { path, after } of edits) {
       this.edited.set(path, after);
       if (after) for (const folder of foldersOf(path)) this.newFolders.add(folder);
@@ -44,15 +43,18 @@ class GrowingTree {
 /** Git before 2.40 cannot be told a merge's base, so both sides are rewritten as children of it. */
 async function mergeEdits(
   gitDir: string,
-  { base, ours, edits }: { base: string; ours: Pick<Draft, "tree" | "edits">; edits: Edit[] },
-): Promise<{ edits: Edit[]; conflicts: string[] | null }> {
+  options: { base: string; ours: Pick<Draft, "tree" | "edits">; edits: Edit[]; lockfiles: string[] },
+): Promise<{ edits: Pick<Edit, "path" | "after">[]; conflicts: string[] | null }> {
+  const { base, ours, edits, lockfiles } = options;
   const [left, right] = await writeCommits(gitDir, [
     { ...ours, parents: [base], message: "ours", at: 0 },
     { edits, parents: [base], message: "theirs", at: 0 },
   ]);
   if (!left || !right) throw new Error("git fast-import wrote fewer commits than it was given.");
-  const { tree, conflicts } = await mergeTrees(gitDir, left.commit, right.commit);
-  return { edits: (await readDifference(gitDir, left.tree, tree)).edits, conflicts };
+  const sides = { standing: left.commit, incoming: right.commit, lockfiles };
+  const { tree, corrections, conflicts } = await mergeSides(gitDir, sides);
+  const merged = (await readDifference(gitDir, left.tree, tree)).edits;
+  return { edits: merged.filter((edit) => !corrections.some(({ path }) => path === edit.path)), conflicts };
 }
 
 /** Works out each commit's edits in memory, asks git to merge only where a path has moved on, and writes once. */
@@ -61,25 +63,23 @@ export async function composeChanges(
   { onto, changes, at }: { onto: string; changes: Change[]; at: number },
 ): Promise<Composed> {
   if (changes.length === 0)
-    return { commit: onto, tree: await treeOf(gitDir, onto), conflict: null, staleLockfiles: [] };
+    return { commit: onto, tree: await treeOf(gitDir, onto), laid: 0, conflict: null, lockfiles: null };
 
   const [listing, editsByChange] = await Promise.all([readListing(gitDir, onto), readEdits(gitDir, changes)]);
   const tree = new GrowingTree(listing);
   const drafts: Draft[] = [];
-  const stale = new Set<string>();
+  let lockfiles: string[] = [];
   let conflict: Composed["conflict"] = null;
 
   for (const [index, { key, base, message, mergeParent }] of changes.entries()) {
-    let edits = (editsByChange[index] ?? []).filter(({ path, before, after }) => {
-      if (!isLockfile(path) || tree.entry(path) === before) return true;
-      if (tree.entry(path) !== after) stale.add(readablePath(path));
-      return false;
-    });
-    if (!edits.every((edit) => tree.fits(edit))) {
+    const own = editsByChange[index] ?? [];
+    let edits: Pick<Edit, "path" | "after">[] = own;
+    if (!own.every((edit) => tree.fits(edit))) {
+      lockfiles = own.filter((edit) => clashesInLockfile(edit, tree.entry(edit.path))).map(({ path }) => path);
       const ours = { tree: await treeOf(gitDir, onto), edits: tree.edits() };
-      const merged = await mergeEdits(gitDir, { base, ours, edits });
+      const merged = await mergeEdits(gitDir, { base, ours, edits: own, lockfiles });
       edits = merged.edits;
-      if (merged.conflicts) conflict = { key, files: [...merged.conflicts] };
+      if (merged.conflicts) conflict = { key, files: merged.conflicts };
     }
     tree.apply(edits);
     drafts.push({
@@ -88,7 +88,12 @@ export async function composeChanges(
       message,
       at,
     });
-    if (conflict) break;
+    if (conflict || lockfiles.length > 0) break;
   }
-  return { ...(await writeTip(gitDir, drafts)), conflict, staleLockfiles: [...stale].sort() };
+  const written = await writeCommits(gitDir, drafts);
+  const [tip, last] = [written[drafts.length - 1], changes[drafts.length - 1]];
+  if (!tip || !last) throw new Error("git fast-import wrote fewer commits than it was given.");
+  const sides = { base: last.base, standing: written.at(-2)?.commit ?? onto, incoming: last.commit };
+  const paths = lockfiles.map(readablePath);
+  return { ...tip, laid: drafts.length, conflict, lockfiles: paths.length > 0 ? { paths, ...sides } : null };
 }

@@ -45,6 +45,14 @@ export async function fastForwardCheckout(options: {
     return `The change has files that pass through a git filter in ${checkout}, and Millwright runs none.`;
   }
 
+  const moved = `${branch} has just changed in the checkout at ${checkout}.`;
+  const read = (...args: string[]): Promise<string> => gitText({ ...place, args, allow: [1] });
+  const [current, head] = await Promise.all([
+    read("branch", "--show-current"),
+    read("rev-parse", "-q", "--verify", "HEAD"),
+  ]);
+  if (current !== branch || head !== (tip ?? "")) return moved;
+
   const flags = [
     "--ff-only",
     "--quiet",
@@ -54,7 +62,13 @@ export async function fastForwardCheckout(options: {
     "--no-verify-signatures",
   ];
   const { code, stderr } = await runGit({ ...place, args: ["merge", ...flags, commit], allow: [1, 128] });
-  if (code === 0) return null;
+  if (code === 0) {
+    // A merge cannot be told which commit to start from, so one that overtook a rewind is taken back.
+    const from = tip && (await read("rev-parse", "-q", "--verify", "ORIG_HEAD"));
+    if (!tip || !from || from === commit || (await read("merge-base", tip, from)) === tip) return null;
+    await runGit({ ...place, args: ["reset", "--quiet", "--keep", from] });
+    return moved;
+  }
   if (/untracked/i.test(stderr)) return `The change would overwrite untracked files in the checkout at ${checkout}.`;
   return `The checkout at ${checkout} could not be fast-forwarded: ${gist(stderr)}.`;
 }

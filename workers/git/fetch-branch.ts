@@ -3,8 +3,9 @@ import { readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MillwrightError, messageOf } from "@/server/core/errors";
-import { checkBranch } from "./check-names";
-import { isEmpty, type Remote } from "./remote";
+import { checkBranch, checkIds } from "./check-names";
+import { isEmpty, isRunBranch, type Remote } from "./remote";
+import type { Repository } from "./repository";
 
 const FLAGS = [
   "--quiet",
@@ -68,4 +69,24 @@ export async function fetchBranch(options: {
     throw new MillwrightError("not-found", `${remote.origin} has no branch named ${branch}. ${fix}`);
   }
   return { branch, commit };
+}
+
+export async function followBranch(options: {
+  gitDir: string;
+  remote: Remote;
+  branch: string;
+}): ReturnType<Repository["follow"]> {
+  const { gitDir, remote, branch: known } = options;
+  const branches = await remote.readBranches();
+  const { tips, declared, defaultBranch } = branches;
+  const names = tips.has(known) || isEmpty(branches) ? [] : [await remote.findRenamed?.(known), declared];
+  const branch = names.find((name) => name && tips.has(name) && !isRunBranch(name)) ?? known;
+  const commit = tips.get(branch) ?? null;
+  if (commit) await downloadTip({ gitDir, remote, branch, commit });
+  return { branch, commit, successor: commit || isEmpty(branches) ? null : defaultBranch };
+}
+
+export function fetchCommit(gitDir: string, remote: Remote, commit: string): Promise<void> {
+  checkIds(commit);
+  return remote.download({ gitDir, flags: FLAGS, commit });
 }

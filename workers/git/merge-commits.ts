@@ -1,15 +1,16 @@
 import { LRUCache } from "lru-cache";
 import { isLockfile } from "@/server/core/manifests";
 import { checkIds } from "./check-names";
-import { readablePath, readDifference } from "./read-trees";
+import { forkPoint } from "./read-history";
+import { type Edit, readablePath, readDifference } from "./read-trees";
 import { type Composed, EMPTY_TREE } from "./repository";
-import { gitText, runGit } from "./run-git";
+import { runGit } from "./run-git";
 import { writeTip } from "./write-commits";
 
 interface Merged {
   tree: string;
-  /** Null after a clean merge. */
-  conflicts: string[] | null;
+  /** Null after a clean merge. Otherwise each conflicting path's entries, by stage: 1 is the base, 2 and 3 the sides. */
+  stages: Map<string, Record<string, string>> | null;
 }
 
 const merges = new LRUCache<string, Merged>({ max: 2000 });
@@ -19,49 +20,73 @@ export function forgetMerges(): void {
 }
 
 /** Git's own three-way merge, with markers in the files that conflict. */
-export async function mergeTrees(gitDir: string, ours: string, theirs: string): Promise<Merged> {
+async function mergeTrees(gitDir: string, ours: string, theirs: string): Promise<Merged> {
   checkIds(ours, theirs);
   const key = `${gitDir} ${ours} ${theirs}`;
   const known = merges.get(key);
   if (known) return known;
   const { stdout, stderr, code } = await runGit({
     gitDir,
-    args: [
-      "merge-tree",
-      "--write-tree",
-      "-z",
-      "--name-only",
-      "--no-messages",
-      "--allow-unrelated-histories",
-      ours,
-      theirs,
-    ],
+    args: ["merge-tree", "--write-tree", "-z", "--no-messages", "--allow-unrelated-histories", ours, theirs],
     // A new file stays where its issue put it, and so inside its claims.
     config: { "merge.directoryRenames": "false" },
     allow: [1],
   });
-  const [tree, ...files] = stdout.toString().split("\0").filter(Boolean);
+  const [tree, ...lines] = stdout.toString("latin1").split("\0").filter(Boolean);
   if (!tree) throw new Error(`git merge-tree failed: ${stderr.trim()}`);
-  const merged = { tree, conflicts: code === 0 ? null : files };
+  const stages = new Map<string, Record<string, string>>();
+  for (const line of lines) {
+    const [, entry = "", stage = "", path = ""] = /^(\d+ \w+) (\d)\t(.*)$/s.exec(line) ?? [];
+    stages.set(path, { ...stages.get(path), [stage]: entry });
+  }
+  const merged = { tree, stages: code === 0 ? null : stages };
   merges.set(key, merged);
   return merged;
+}
+
+/** Whether the edit is to a lockfile that the other side, whose entry is `standing`, changed in another way. */
+export function clashesInLockfile({ path, before, after }: Edit, standing: string | null): boolean {
+  return isLockfile(path) && after !== null && standing !== null && standing !== before && standing !== after;
+}
+
+/**
+ * Merges `incoming` into `standing`, the side that was there first. Where a conflict can have no markers, the file is
+ * as `standing` has it, so one that it deleted stays deleted. `corrections` apply to `tree`. The `lockfiles` are no
+ * conflict yet, since their package manager may settle them.
+ */
+export async function mergeSides(
+  gitDir: string,
+  { standing, incoming, lockfiles }: { standing: string; incoming: string; lockfiles: string[] },
+): Promise<{ tree: string; corrections: Pick<Edit, "path" | "after">[]; conflicts: string[] | null }> {
+  const { tree, stages } = await mergeTrees(gitDir, standing, incoming);
+  const corrections = [...(stages ?? [])]
+    .filter(([path, entries]) => lockfiles.includes(path) || (entries[1] && entries[3] && !entries[2]))
+    .map(([path, entries]) => ({ path, after: entries[2] ?? null }));
+  const files = [...(stages?.keys() ?? [])].filter((path) => !lockfiles.includes(path));
+  const isClean = !stages || (stages.size > 0 && files.length === 0);
+  return { tree, corrections, conflicts: isClean ? null : files.map(readablePath) };
 }
 
 export async function mergeCommits(
   gitDir: string,
   { ours, theirs, message, at }: { ours: string; theirs: string; message: string; at: number },
 ): Promise<Composed> {
-  const { tree, conflicts } = await mergeTrees(gitDir, ours, theirs);
-  const base = (await gitText({ gitDir, args: ["merge-base", ours, theirs], allow: [1] })) || EMPTY_TREE;
+  const base = (await forkPoint(gitDir, ours, [theirs])) ?? EMPTY_TREE;
   const [ourSide, theirSide] = await Promise.all([
     readDifference(gitDir, base, ours),
     readDifference(gitDir, base, theirs),
   ]);
-  const stale = ourSide.edits.filter(
-    ({ path, after }) => isLockfile(path) && theirSide.edits.some((edit) => edit.path === path && edit.after !== after),
-  );
-  const staleLockfiles = stale.map(({ path }) => readablePath(path));
-  const files = conflicts?.filter((path) => !staleLockfiles.includes(path)) ?? [];
-  const written = await writeTip(gitDir, [{ parents: [ours, theirs], tree, edits: stale, message, at }]);
-  return { ...written, conflict: files.length > 0 ? { key: theirs, files } : null, staleLockfiles };
+  const theirEntries = new Map(theirSide.edits.map(({ path, after }) => [path, after]));
+  const lockfiles = ourSide.edits
+    .filter((edit) => clashesInLockfile(edit, theirEntries.get(edit.path) ?? null))
+    .map(({ path }) => path);
+  const sides = { standing: theirs, incoming: ours };
+  const { tree, corrections, conflicts } = await mergeSides(gitDir, { ...sides, lockfiles });
+  const written = await writeTip(gitDir, [{ parents: [ours, theirs], tree, edits: corrections, message, at }]);
+  return {
+    ...written,
+    laid: 1,
+    conflict: conflicts && { key: theirs, files: conflicts },
+    lockfiles: lockfiles.length > 0 ? { paths: lockfiles.map(readablePath), base, ...sides } : null,
+  };
 }

@@ -1,6 +1,6 @@
 import { checkBranch, checkIds } from "./check-names";
 import { downloadTip } from "./fetch-branch";
-import { isAncestor } from "./read-objects";
+import { has, isAncestor } from "./read-objects";
 import type { Remote } from "./remote";
 import type { Repository } from "./repository";
 
@@ -12,9 +12,10 @@ export async function moveBranch(options: {
   remote: Remote;
   commit: string;
   branch: string;
+  base?: string;
   updateCheckout: boolean;
 }): Promise<Outcome> {
-  const { gitDir, remote, commit, branch, updateCheckout } = options;
+  const { gitDir, remote, commit, branch, base, updateCheckout } = options;
   checkIds(commit);
   checkBranch(branch);
   let branches = await remote.readBranches();
@@ -28,6 +29,8 @@ export async function moveBranch(options: {
     if (tip && !(await isAncestor(gitDir, tip, commit))) {
       return (await isAncestor(gitDir, commit, tip)) ? { outcome: "merged" } : { outcome: "moved", commit: tip };
     }
+    // To move a branch that was rewound or deleted would bring back what its owners removed.
+    if (base && !(tip && (await isAncestor(gitDir, base, tip)))) return { outcome: "moved", commit: tip ?? null };
 
     const [pushed] = await Promise.allSettled([remote.push({ gitDir, commit, branch, branches, updateCheckout })]);
     if (pushed.status === "fulfilled" && !pushed.value) return { outcome: "merged" };
@@ -37,4 +40,17 @@ export async function moveBranch(options: {
     if (pushed.status === "rejected") throw pushed.reason;
     if (pushed.value) return { outcome: "manual", ...pushed.value };
   }
+}
+
+export async function withdrawBranch(options: {
+  gitDir: string;
+  remote: Remote;
+  branch: string;
+  head: string;
+}): Promise<void> {
+  const { gitDir, remote, branch, head } = options;
+  checkBranch(branch);
+  const tip = (await remote.readBranches()).tips.get(branch);
+  if (!tip || !(await has(gitDir, tip)) || !(await isAncestor(gitDir, tip, head))) return;
+  await remote.remove({ gitDir, branch, tip });
 }

@@ -4,14 +4,17 @@ import { mkdir, mkdtemp, readdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { MillwrightError } from "@/server/core/errors";
 import { homeDir } from "@/server/platform/paths";
+import { amendCommit } from "./amend-commit";
 import { bundleCommit, unbundleCommit } from "./bundle-commits";
 import { composeChanges } from "./compose-changes";
 import { connectRemote, type OriginOptions } from "./connect-remote";
-import { fetchBranch } from "./fetch-branch";
+import { fetchBranch, fetchCommit, followBranch } from "./fetch-branch";
+import { findRestored } from "./find-restored";
 import { forgetMerges, mergeCommits } from "./merge-commits";
-import { moveBranch } from "./move-branch";
+import { moveBranch, withdrawBranch } from "./move-branch";
 import { noteUse } from "./note-use";
 import { readDiff } from "./read-diff";
+import { forkPoint, ownChanges } from "./read-history";
 import { forgetObjects, has, isAncestor, readFiles, treeOf } from "./read-objects";
 import { readablePath, readDifference, readListing } from "./read-trees";
 import type { Repository } from "./repository";
@@ -65,18 +68,25 @@ export async function openRepository(options: OriginOptions): Promise<Repository
   return {
     gitDir,
     fetch: (branch) => fetchBranch({ gitDir, remote, branch }),
+    follow: (branch) => followBranch({ gitDir, remote, branch }),
+    fetchCommit: (commit) => fetchCommit(gitDir, remote, commit),
     has: (commit) => has(gitDir, commit),
     treeOf: (commit) => treeOf(gitDir, commit),
     isAncestor: (ancestor, descendant) => isAncestor(gitDir, ancestor, descendant),
+    forkPoint: (commit, others) => forkPoint(gitDir, commit, others),
+    ownChanges: (branch) => ownChanges(gitDir, branch),
+    findRestored: (options) => findRestored(gitDir, options),
     listFiles: async (commit) => [...(await readListing(gitDir, commit)).files.keys()].map(readablePath),
     readFiles: (commit, paths) => readFiles(gitDir, commit, paths),
     changes: async (from, to) => (await readDifference(gitDir, from, to)).changes.map((change) => ({ ...change })),
     diff: (from, to, limits) => readDiff(gitDir, { from, to, ...limits }),
     commit: async (draft) => (await writeTip(gitDir, [draft])).commit,
+    amend: (commit, files) => amendCommit(gitDir, commit, files),
     compose: (work) => composeChanges(gitDir, work),
     merge: (sides) => mergeCommits(gitDir, sides),
     bundle: (commit, requires) => bundleCommit(gitDir, commit, requires),
     unbundle: (bundle) => unbundleCommit(gitDir, bundle),
+    withdraw: (target) => withdrawBranch({ gitDir, remote, ...target }),
     advanceDefault: (target) => moveBranch({ gitDir, remote, ...target, updateCheckout: true }),
 
     async withFiles({ commit, from, paths }) {

@@ -1,7 +1,7 @@
 import { realpath, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { MillwrightError } from "@/server/core/errors";
-import { pushToPath } from "./push-to-path";
+import { pushToPath, removeFromPath } from "./push-to-path";
 import { chooseDefault, DETACHED, gist, isRunBranch, type Remote } from "./remote";
 import { GitError, gitText, runGit } from "./run-git";
 
@@ -72,7 +72,8 @@ export function pathRemote(path: string): Remote {
       const current = head.replace(/^refs\/heads\//, "");
       const declared = bare ? current : / refs\/remotes\/origin\/(\S+)$/m.exec(refs)?.[1];
       const chosen = chooseDefault({ names: [...tips.keys()], declared, current });
-      if (chosen || current) return { tips, defaultBranch: chosen ?? (isRunBranch(current) ? "main" : current) };
+      if (chosen || current)
+        return { tips, declared, defaultBranch: chosen ?? (isRunBranch(current) ? "main" : current) };
       return { tips: tips.set(DETACHED, await read("rev-parse", "HEAD")), defaultBranch: DETACHED };
     },
 
@@ -83,6 +84,16 @@ export function pathRemote(path: string): Remote {
       });
     },
 
+    async findRenamed(branch) {
+      // A branch takes its reflog along, so the entry is found however often it was renamed since.
+      const entries = await read("log", "--walk-reflogs", "--no-show-signature", "--format=%gD %gs", "--branches");
+      const renames = [
+        ...entries.matchAll(/^(?:refs\/heads\/)?(\S+)@\{\d+\} Branch: renamed refs\/heads\/(\S+) to/gim),
+      ];
+      return renames.find(([, , from]) => from === branch)?.[1];
+    },
+
     push: (options) => pushToPath({ ...options, path }),
+    remove: (options) => removeFromPath({ ...options, path }),
   };
 }

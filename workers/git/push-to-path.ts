@@ -6,8 +6,11 @@ import { fastForwardCheckout } from "./fast-forward-checkout";
 import { findTrees } from "./read-objects";
 import { DETACHED, gist, type Obstacle, type Remote, shellCommand } from "./remote";
 import { GitError, type GitOptions, gitText, runGit } from "./run-git";
+import { takeTurns } from "./take-turns";
 
 type Push = Parameters<Remote["push"]>[0] & { path: string };
+
+const REF_LOCK = { "core.filesRefLockTimeout": "5000" };
 
 /** Root writes as the repository's owner, where the owner can reach it, to leave no file that they cannot change. */
 async function findOwner(path: string, commonDir: string): Promise<GitOptions["user"]> {
@@ -36,12 +39,39 @@ async function isBeingRebased(commonDir: string, branch: string): Promise<boolea
   return names.some((name) => name.trim() === `refs/heads/${branch}`);
 }
 
-async function push({ path, gitDir, commit, branch, branches, updateCheckout }: Push): Promise<Obstacle | null> {
-  const [commonDir, checkout, shared] = await Promise.all([
-    gitText({ cwd: path, args: ["rev-parse", "--path-format=absolute", "--git-common-dir"] }),
-    findCheckout(path, branch),
-    findTrees(gitDir, [...branches.tips.values()]),
-  ]);
+function findCommonDir(path: string): Promise<string> {
+  return gitText({ cwd: path, args: ["rev-parse", "--path-format=absolute", "--git-common-dir"] });
+}
+
+/** A person may run it much later, so it does nothing once the branch has lost the commit that it was at. */
+function mergeCommand({ path, commit, branch, branches }: Push, ...flags: string[]): string {
+  const tip = branches.tips.get(branch);
+  const merge = shellCommand("git", "-C", path, "merge", ...flags, commit);
+  return tip ? `${shellCommand("git", "-C", path, "merge-base", "--is-ancestor", tip, "HEAD")} && ${merge}` : merge;
+}
+
+async function moveRef(options: Push, commonDir: string, user: GitOptions["user"]): Promise<Obstacle | null> {
+  const { path, gitDir, commit, branch, branches, updateCheckout } = options;
+  const tip = branches.tips.get(branch);
+  const checkout = await findCheckout(path, branch);
+  const command = mergeCommand({ ...options, path: checkout ?? path }, "--ff-only");
+  if (branch === DETACHED) return { reason: `The checkout at ${path} is on no branch.`, command };
+  if (await isBeingRebased(commonDir, branch))
+    return { reason: `${branch} is being rebased in ${path}.`, command: mergeCommand(options) };
+  if (checkout) {
+    const reason = updateCheckout
+      ? await fastForwardCheckout({ checkout, user, gitDir, branch, tip, commit })
+      : `${branch} is checked out at ${checkout}, and Millwright leaves a checkout as it is.`;
+    return reason ? { reason, command } : null;
+  }
+  const args = ["update-ref", "-m", "millwright", `refs/heads/${branch}`, commit, tip ?? ""];
+  await runGit({ cwd: path, user, args, config: REF_LOCK });
+  return null;
+}
+
+async function push(options: Push): Promise<Obstacle | null> {
+  const { path, gitDir, commit, branches, updateCheckout } = options;
+  const [commonDir, shared] = await Promise.all([findCommonDir(path), findTrees(gitDir, [...branches.tips.values()])]);
   const there = { cwd: path, user: await findOwner(path, commonDir) };
   await runGit({
     ...there,
@@ -50,22 +80,23 @@ async function push({ path, gitDir, commit, branch, branches, updateCheckout }: 
   });
   // No branch may point at history that is only partly there.
   await runGit({ ...there, args: ["rev-list", "--objects", "--quiet", commit, "--not", "--all"] });
+  const move = (): Promise<Obstacle | null> => moveRef(options, commonDir, there.user);
+  return updateCheckout ? takeTurns(commonDir, move) : move();
+}
 
-  const command = shellCommand("git", "-C", checkout ?? path, "merge", "--ff-only", commit);
-  if (branch === DETACHED) return { reason: `The checkout at ${path} is on no branch.`, command };
-  if (await isBeingRebased(commonDir, branch)) {
-    return { reason: `${branch} is being rebased in ${path}.`, command: command.replace(" --ff-only", "") };
-  }
-  if (checkout) {
-    const tip = branches.tips.get(branch);
-    const reason = updateCheckout
-      ? await fastForwardCheckout({ checkout, user: there.user, gitDir, branch, tip, commit })
-      : `${branch} is checked out at ${checkout}, and Millwright leaves a checkout as it is.`;
-    return reason ? { reason, command } : null;
-  }
-  const args = ["update-ref", "-m", "millwright", `refs/heads/${branch}`, commit, branches.tips.get(branch) ?? ""];
-  await runGit({ ...there, args, config: { "core.filesRefLockTimeout": "5000" } });
-  return null;
+export async function removeFromPath({
+  path,
+  branch,
+  tip,
+}: {
+  path: string;
+  branch: string;
+  tip: string;
+}): Promise<void> {
+  const commonDir = await findCommonDir(path);
+  if ((await findCheckout(path, branch)) || (await isBeingRebased(commonDir, branch))) return;
+  const args = ["update-ref", "-d", `refs/heads/${branch}`, tip];
+  await runGit({ cwd: path, user: await findOwner(path, commonDir), args, config: REF_LOCK, allow: [1] });
 }
 
 /** Does the work of `git push` with plumbing, because the receiving side of a push obeys the repository's settings. */

@@ -4,6 +4,8 @@ import { quote } from "@/server/core/quote";
 export interface Branches {
   tips: Map<string, string>;
   defaultBranch: string;
+  /** What the origin itself names as its default. `defaultBranch` may be only a guess. */
+  declared?: string;
 }
 
 /** The origin, whether a folder on this machine or a server. */
@@ -23,6 +25,10 @@ export interface Remote {
     branches: Branches;
     updateCheckout: boolean;
   }): Promise<Obstacle | null>;
+  /** Deletes a branch that is still at `tip`. One that is in use or protected stays. */
+  remove(options: { gitDir: string; branch: string; tip: string }): Promise<void>;
+  /** The branch that the origin remembers as having had this name. */
+  findRenamed?(branch: string): Promise<string | undefined>;
 }
 
 export interface Obstacle {

@@ -22,14 +22,23 @@ export interface Change {
   mergeParent?: string;
 }
 
+/** The commits of a merge. `standing` is the side that was there first: the default branch, or what a change is laid on. */
+export interface Sides {
+  base: string;
+  standing: string;
+  incoming: string;
+}
+
 export interface Composed {
   /** One new commit per change, in order, on top of `onto`; `onto` itself if there are none. */
   commit: string;
   tree: string;
-  /** The first change that did not apply. It is committed with conflict markers, and later ones are left out. */
+  /** How many of the changes that is. Those after one with a conflict or with `lockfiles` are left out. */
+  laid: number;
+  /** The last change did not apply. It is committed with conflict markers. */
   conflict: { key: string; files: string[] } | null;
-  /** Lockfiles that both sides changed. They hold `onto`'s side, never a merge of text, and need regenerating. */
-  staleLockfiles: string[];
+  /** Lockfiles that both sides of the last change touched. They hold git's merge, or else the standing side. */
+  lockfiles: (Sides & { paths: string[] }) | null;
 }
 
 export interface Bundle {
@@ -44,9 +53,30 @@ export interface Repository {
   readonly gitDir: string;
   /** Fetches the origin's default branch, or the one named. `commit` is null where the origin has no commit yet. */
   fetch(branch?: string): Promise<{ branch: string; commit: string | null }>;
+  /**
+   * Fetches a branch under the name that it has now, if the origin shows that it was renamed. Where it is gone,
+   * `commit` is null, and `successor` is the default branch if there is one.
+   */
+  follow(branch: string): Promise<{ branch: string; commit: string | null; successor: string | null }>;
+  /** Asks the origin for a commit that no branch need hold any more. */
+  fetchCommit(commit: string): Promise<void>;
   has(commit: string): Promise<boolean>;
   treeOf(commit: string): Promise<string>;
   isAncestor(ancestor: string, descendant: string): Promise<boolean>;
+  /** The latest commit that `commit` shares with any of the others, or null if it shares none. */
+  forkPoint(commit: string, others: string[]): Promise<string | null>;
+  /** The commits that were made on a branch itself since `base`, oldest first and without its merges. */
+  ownChanges(branch: { base: string; head: string }): Promise<Change[]>;
+  /**
+   * The files in which `commit` adds to `onto` what the rewrites, each from `base` to `commit`, took out. Each comes
+   * with what it would hold without that, or null if it would not exist.
+   */
+  findRestored(options: {
+    rewrites: readonly { base: string; commit: string }[];
+    onto: string;
+    commit: string;
+    conflicts?: string[];
+  }): Promise<Map<string, Buffer | null>>;
   listFiles(commit: string): Promise<string[]>;
   /** Missing paths are left out. */
   readFiles(commit: string, paths: string[]): Promise<Map<string, Buffer>>;
@@ -61,6 +91,8 @@ export interface Repository {
   commit(options: { tree: string; parents: string[]; message: string; at: number }): Promise<string>;
   /** A commit on `commit` in which `paths` are as they are in `from`, or gone if they aren't there. */
   withFiles(options: { commit: string; from: string; paths: string[] }): Promise<string>;
+  /** The same commit with other contents in these files. Null deletes one. */
+  amend(commit: string, files: Map<string, Buffer | null>): Promise<string>;
   compose(options: { onto: string; changes: Change[]; at: number }): Promise<Composed>;
   /** A merge commit with both parents. A conflict has the key `theirs`. */
   merge(options: { ours: string; theirs: string; message: string; at: number }): Promise<Composed>;
@@ -68,13 +100,19 @@ export interface Repository {
   unbundle(bundle: Bundle): Promise<void>;
   /** Creates or fast-forwards a branch at the origin. Never forces, and runs none of a local origin's hooks. */
   publish(options: { commit: string; branch: string }): Promise<void>;
-  /** Fast-forwards the origin's default branch, and with it a clean checkout. A dirty checkout is left alone. */
+  /** Deletes a branch at the origin if it holds nothing beyond `head`, and if the origin allows. */
+  withdraw(options: { branch: string; head: string }): Promise<void>;
+  /**
+   * Fast-forwards the origin's default branch, and with it a clean checkout. A dirty checkout is left alone. A branch
+   * that no longer holds `base` counts as moved, to null if it is gone. Without `base`, the branch may be created.
+   */
   advanceDefault(options: {
     commit: string;
     branch: string;
+    base?: string;
   }): Promise<
     | { outcome: "merged" }
-    | { outcome: "moved"; commit: string }
+    | { outcome: "moved"; commit: string | null }
     | { outcome: "manual"; reason: string; command: string }
   >;
 }

@@ -13,6 +13,13 @@ const TRANSFER_TIMEOUT_MS = 60 * 60_000;
 
 const TOKEN_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$MILLWRIGHT_GIT_USER" "$MILLWRIGHT_GIT_TOKEN"; }; f`;
 
+const PUSH_FLAGS = ["--porcelain", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no"];
+
+/** Git's one way to say "only if the branch is still at `tip`". Callers only ever move forward from there. */
+function onlyFrom(branch: string, tip = ""): string {
+  return `--force-with-lease=refs/heads/${branch}:${tip}`;
+}
+
 function explain(origin: string, detail: string): MillwrightError {
   if (/Host key verification failed/.test(detail)) {
     const fix = "Connect to it once with ssh, and check the key that it shows.";
@@ -95,6 +102,7 @@ export function urlRemote(origin: string, { token, username = "x-access-token", 
       const declared = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(text)?.[1];
       return {
         tips,
+        declared,
         defaultBranch: chooseDefault({ names: [...tips.keys()], declared }) ?? (await readUnbornBranch()),
       };
     },
@@ -103,12 +111,17 @@ export function urlRemote(origin: string, { token, username = "x-access-token", 
       await run({ gitDir, args: ["fetch", ...flags, "--", origin, commit] });
     },
 
-    async push({ gitDir, commit, branch }) {
+    async remove({ gitDir, branch, tip }) {
+      const args = ["push", ...PUSH_FLAGS, onlyFrom(branch, tip), "--", origin, `:refs/heads/${branch}`];
+      await run({ gitDir, args, allow: [1] });
+    },
+
+    async push({ gitDir, commit, branch, branches }) {
       const refspec = `${commit}:refs/heads/${branch}`;
-      const flags = ["--porcelain", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no"];
+      const condition = onlyFrom(branch, branches.tips.get(branch));
       const { code, stdout, stderr } = await run({
         gitDir,
-        args: ["push", ...flags, "--", origin, refspec],
+        args: ["push", ...PUSH_FLAGS, condition, "--", origin, refspec],
         allow: [1],
       });
       if (code === 0) return null;
@@ -117,7 +130,7 @@ export function urlRemote(origin: string, { token, username = "x-access-token", 
       const said = stderr.match(/(?<=^remote: )\s*\S.*/gm)?.map((line) => line.trim()) ?? [];
       return {
         reason: `${origin} refused the push to ${branch}: ${[refusal, ...said].join(" ").slice(0, 600)}`,
-        command: shellCommand("git", "-C", gitDir, "push", origin, refspec),
+        command: shellCommand("git", "-C", gitDir, "push", condition, origin, refspec),
       };
     },
   };

@@ -1,36 +1,39 @@
-import { event, type RunEvent } from "@/server/core/run/events";
+import { event } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
 import type { Repository } from "@/workers/git/repository";
 import { mergeOnForge } from "./forge/merge-on-forge";
-import type { AnyJob, Job } from "./lease/job";
-import { projectRepository } from "./support/project-repository";
+import type { Job } from "./lease/job";
+import { lookBeforeActing } from "./support/look-upstream";
+import { projectRepository, restore } from "./support/project-repository";
 
-/** Where the default branch stands against `commit`. */
-async function lookUpstream(
-  job: AnyJob,
-  repository: Repository,
-  commit: string,
-): Promise<"behind" | "contains" | RunEvent> {
-  const { integration, survey } = job.run;
-  const upstream = (await repository.fetch(must(survey, "survey").defaultBranch)).commit;
-  if (upstream === null || upstream === integration?.base) return "behind";
-  if (await repository.isAncestor(commit, upstream)) return "contains";
-  return (await repository.isAncestor(upstream, commit)) ? "behind" : event("upstream.moved", { commit: upstream });
+/** Whether the default branch and `commit` each have commits that the other lacks. */
+async function haveDiverged(repository: Repository, tip: string, commit: string): Promise<boolean> {
+  return !(await repository.isAncestor(tip, commit)) && !(await repository.isAncestor(commit, tip));
 }
 
-/** Pushes the integration branch, which holds only gated and reviewed trees, and sees whether the default branch has moved. */
+/** Looks at the default branch, and only then pushes the integration branch, which holds only gated and reviewed trees. */
 export async function publish(job: Job<"publish">): Promise<void> {
   const { commit } = job.task;
   const repository = await projectRepository(job.run.projectId, [commit]);
-  const { defaultBranch: branch, base } = must(job.run.survey, "survey");
+  const seen = await lookBeforeActing(job, repository);
+  if (!seen) return;
+  const { tip } = seen;
+  const { projectId, branch, survey, integration, policy, rewrites = [] } = job.latest();
+  const { base, published } = must(integration, "integration branch");
   // A pull request needs a base, so an empty repository on a forge first gets the run's empty root commit.
-  if (job.run.policy.forge && !job.run.integration?.published && !(await repository.fetch(branch)).commit)
-    await repository.advanceDefault({ commit: base, branch });
-  const [upstream] = await Promise.all([
-    lookUpstream(job, repository, commit),
-    repository.publish({ commit, branch: job.run.branch }),
+  if (policy.forge && !tip)
+    await repository.advanceDefault({ commit: base, branch: must(survey, "survey").defaultBranch });
+  await repository.publish({ commit, branch });
+  // The run's earlier branches keep the removed history within reach, and their work is safe on the new one now.
+  for (const earlier of published ? [] : rewrites) {
+    await restore(repository, projectId, earlier.head);
+    await repository.withdraw(earlier);
+  }
+  const hasMoved = tip && tip !== base && (await haveDiverged(repository, tip, commit));
+  await job.record([
+    event("branch.published", { commit }),
+    ...(hasMoved ? [event("upstream.moved", { commit: tip })] : []),
   ]);
-  await job.record([event("branch.published", { commit }), ...(typeof upstream === "string" ? [] : [upstream])]);
 }
 
 /** Fast-forwards the default branch to the approved commit. If it has moved, it is merged in and tested first. */
@@ -38,12 +41,14 @@ export async function merge(job: Job<"merge">): Promise<void> {
   if (job.run.policy.forge) return mergeOnForge(job);
   const { commit } = job.task;
   const repository = await projectRepository(job.run.projectId, [commit]);
-  const upstream = await lookUpstream(job, repository, commit);
-  if (typeof upstream !== "string") return void (await job.record([upstream]));
-  const branch = must(job.run.survey, "survey").defaultBranch;
-  const result =
-    upstream === "contains" ? ({ outcome: "merged" } as const) : await repository.advanceDefault({ commit, branch });
-  if (result.outcome === "merged") await job.record([event("run.merged", { commit })]);
-  else if (result.outcome === "moved") await job.record([event("upstream.moved", { commit: result.commit })]);
-  else await job.record([event("run.merge-left", { reason: result.reason, command: result.command })]);
+  for (let seen = await lookBeforeActing(job, repository); seen; seen = await lookBeforeActing(job, repository)) {
+    const { tip } = seen;
+    if (tip && (await haveDiverged(repository, tip, commit)))
+      return void (await job.record([event("upstream.moved", { commit: tip })]));
+    const branch = must(job.latest().survey, "survey").defaultBranch;
+    const result = await repository.advanceDefault({ commit, branch, base: tip ?? undefined });
+    if (result.outcome === "merged") return void (await job.record([event("run.merged", { commit })]));
+    if (result.outcome === "manual")
+      return void (await job.record([event("run.merge-left", { reason: result.reason, command: result.command })]));
+  }
 }

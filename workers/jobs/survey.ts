@@ -1,19 +1,17 @@
 import { GOVERNANCE_DOCUMENTS } from "@/server/core/repo-settings";
 import { event } from "@/server/core/run/events";
 import { readSettings } from "@/workers/gates/read-settings";
-import { EMPTY_TREE } from "@/workers/git/repository";
 import { blockOnMissingToolchains } from "./environment/missing-toolchains";
 import type { Job } from "./lease/job";
+import { emptyRoot } from "./support/look-upstream";
 import { bundlesOf, projectRepository, storeBundles } from "./support/project-repository";
 
 /** Fixes the run's base, and reads what the repository says of itself there. */
 export async function survey(job: Job<"survey">): Promise<void> {
-  const { projectId, filedAt } = job.run;
+  const { projectId } = job.run;
   const repository = await projectRepository(projectId);
   const { branch, commit } = await repository.fetch();
-  const base =
-    commit ??
-    (await repository.commit({ tree: EMPTY_TREE, parents: [], message: "Start the repository\n", at: filedAt }));
+  const base = commit ?? (await emptyRoot(repository, job.run));
   const [read, files, bundles] = await Promise.all([
     readSettings({ repository, commit: base }),
     repository.listFiles(base),

@@ -2,24 +2,25 @@ import { event } from "@/server/core/run/events";
 import type { Ingredient } from "@/server/core/run/issue-state";
 import { conflicted } from "@/server/core/run/judge-issues";
 import { issueAt, must } from "@/server/core/run/lookup";
-import { upstreamIssue } from "@/server/core/run/merge-train";
 import type { Run } from "@/server/core/run/state";
 import type { Train } from "@/server/core/run/train-state";
+import { upstreamIssue } from "@/server/core/run/upstream";
 import type { TestNames } from "@/server/core/validation";
 import { checkTree } from "@/workers/gates/check-tree";
 import type { Job } from "./lease/job";
 import { type Bench, openBench } from "./support/bench";
-import { changeOf, compose, mergeUpstream, submissionOf } from "./support/compose";
+import { changeOf, compose, joinUpstream, submissionOf } from "./support/compose";
 import { checksOf, excusesFor, expectedOn, passingNames, readPassing, redOf, without } from "./support/expected-tests";
 import { openGateHost } from "./support/gate-host";
-import { bundlesOf } from "./support/project-repository";
+import { lookBeforeActing } from "./support/look-upstream";
+import { bundlesOf, projectRepository } from "./support/project-repository";
 
 async function couple(bench: Bench, { onto, members, upstream }: Train): Promise<string | null> {
   const { job, repository } = bench;
   const at = job.work.requestedAt;
   const changes = members.map((member) => changeOf(job.run, member));
   const { commit, relocked, conflict } = await (upstream
-    ? mergeUpstream(bench, { onto, upstream, at })
+    ? joinUpstream(bench, { onto, upstream, at })
     : compose(bench, { onto, changes, at }));
   if (!conflict) {
     await bench.recordWith(await bundlesOf(repository, [{ commit, on: onto }]), () => [
@@ -35,7 +36,7 @@ async function couple(bench: Bench, { onto, members, upstream }: Train): Promise
           upstreamIssue(run, {
             upstream,
             files,
-            feedback: "The default branch has moved, and it conflicts with this run's work.",
+            feedback: "The default branch has changed, and it conflicts with this run's work.",
           }),
         ]
       : conflicted(run, {
@@ -53,11 +54,7 @@ async function couple(bench: Bench, { onto, members, upstream }: Train): Promise
 async function broughtBy(bench: Bench, run: Run, member: Ingredient, onHead: TestNames): Promise<TestNames> {
   const { builtOn, ontoTests } = submissionOf(run, member);
   const { tests, proof } = must(checksOf(run, member), "checks");
-  const [own, before, proven] = await Promise.all([
-    readPassing(bench, tests),
-    readPassing(bench, ontoTests),
-    bench.reveal(proof.red.tests),
-  ]);
+  const [own, before] = await Promise.all([readPassing(bench, tests), readPassing(bench, ontoTests)]);
   const current = builtOn.every(
     ({ key, commit }) => issueAt(run, key).offer?.commit === commit && !issueAt(run, key).block,
   );
@@ -66,7 +63,7 @@ async function broughtBy(bench: Bench, run: Run, member: Ingredient, onHead: Tes
       // What it was built on may have merged since, and those tests are expected already.
       const mergedSince = without(onHead[gate] ?? [], before[gate] ?? []);
       const added = without(without(names, before[gate] ?? []), mergedSince);
-      return [gate, added.filter((name) => current || proven.includes(name))];
+      return [gate, added.filter((name) => current || proof.red.tests.includes(name))];
     }),
   );
 }
@@ -76,6 +73,7 @@ export async function train(job: Job<"train">): Promise<void> {
   const { run } = job;
   const trip = must(run.train, "train");
   const { onto, members, upstream } = trip;
+  if (upstream && !trip.composed && !(await lookBeforeActing(job, await projectRepository(run.projectId)))) return;
   const upstreams = [upstream, ...members.map(({ key }) => issueAt(run, key).upstream)].filter(
     (commit) => commit !== null,
   );

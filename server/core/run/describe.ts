@@ -16,3 +16,13 @@ export function describeFinding(finding: Finding): string {
 export function describeRedGates(red: Checks["red"]): string[] {
   return red.map(({ gate, failure }) => `The gate "${gate}" is red.\n${failure}`);
 }
+
+export function describeConflicts(files: readonly string[]): string {
+  return [
+    `The work that you build on has changed, and these files now conflict: ${files.join(", ")}.`,
+    "Resolve their conflict markers, keeping both sides' intent.",
+    "A file that is missing, or lines that are, were removed on purpose: do without them.",
+    "Any other file without markers holds the other side's version, so make this side's change to it again.",
+    "For a lockfile, install the dependencies again, and see that it has each version that either side chose.",
+  ].join(" ");
+}

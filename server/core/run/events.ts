@@ -84,6 +84,8 @@ export interface RunEventData extends ForgeEventData, LibraryEventData, ChatEven
   "issue.granted": { issue: string; path: string; reason: string };
   "issue.messaged": { issue: string; text: string; by: Actor };
   "issue.commented": { issue: string; text: string; by: Actor };
+  /** Its unmerged work was moved onto a rewritten default branch, for a person to check out. */
+  "issue.work-carried": { issue: string; base: string; commit: string };
   "issue.tests-drafted": { issue: string; commit: string };
   "issue.tests-written": { issue: string; commit: string; paths: string[] };
 
@@ -108,6 +110,11 @@ export interface RunEventData extends ForgeEventData, LibraryEventData, ChatEven
   "branch.published": { commit: string };
   "branch.measured": NonNullable<Run["size"]>;
   "upstream.moved": { commit: string };
+  /** The default branch, now at `commit`, has lost history that the run had taken in. The run goes on as `branch`. */
+  "upstream.rewritten": { commit: string; branch: string };
+  "upstream.renamed": { branch: string };
+  /** The default branch is gone, and nothing shows that it was renamed. A retry goes on with `successor`. */
+  "upstream.deleted": { successor: string | null };
 
   "work.requested": { id: string; task: Task; priority: number };
   "work.started": { key: string; token: string; worker: string };

@@ -14,6 +14,9 @@ export const forgeReducers: Reducers<TypesOf<"forge">> = {
   "forge.dequeued": ({ forge }, { commit }) => {
     if (forge.hold?.commit === commit) forge.hold = null;
   },
+  "forge.withdrawn": ({ forge }, { number }) => {
+    if (forge.outdatedPull === number) delete forge.outdatedPull;
+  },
   "forge.checked": ({ forge }, { red, sentBack }) => {
     forge.red = red;
     if (red && sentBack) forge.fixed.push(red.commit);

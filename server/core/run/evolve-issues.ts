@@ -96,6 +96,9 @@ export const issueReducers: Reducers<TypesOf<"issue" | "gate" | "test" | "host" 
   "issue.commented": (run, { issue, text, by }, at) => {
     issueAt(run, issue).comments.push({ by, text, at });
   },
+  "issue.work-carried": (run, { issue, ...kept }) => {
+    issueAt(run, issue).kept = kept;
+  },
   "issue.tests-drafted": (run, { issue, commit }) => {
     issueAt(run, issue).heldOutDraft = commit;
   },

@@ -1,7 +1,7 @@
 import type { Reducers, TypesOf } from "./events";
-import { issueAt, lastAttempt, must } from "./lookup";
+import { issueAt, issuesInOrder, lastAttempt, must } from "./lookup";
 
-export const trainReducers: Reducers<TypesOf<"train" | "last-review" | "branch" | "upstream">> = {
+export const trainReducers: Reducers<TypesOf<"train" | "last-review" | "branch">> = {
   "train.started": (run, train) => {
     run.train = { ...train, composed: null, result: null };
     run.trainCount = train.number;
@@ -20,15 +20,20 @@ export const trainReducers: Reducers<TypesOf<"train" | "last-review" | "branch" 
   "train.landed": (run, { commit, issues }) => {
     const train = must(run.train, "train");
     const integration = must(run.integration, "integration branch");
-    Object.assign(integration, { head: commit, tests: { ...must(train.result, "result").tests }, train: train.number });
+    Object.assign(integration, { head: commit, tests: { ...must(train.result, "result").tests } });
     integration.base = train.upstream ?? integration.base;
     for (const key of issues) {
       const issue = issueAt(run, key);
       must(issue.offer, "offer").merged = true;
       lastAttempt(issue).merged = true;
       Object.assign(issue, { status: "merged", kept: null });
-      integration.base = issue.upstream ?? integration.base;
+      if (!issue.upstream) continue;
+      integration.base = issue.upstream;
+      Object.assign(issue, { upstream: null, settledUpstream: true });
     }
+    if (issuesInOrder(run).some(({ attempts }) => attempts.some(({ merged }) => merged)))
+      integration.train = train.number;
+    delete run.workToCarry;
     // An approval outlives only a conflict-free merge of the default branch.
     const stands = issues.length === 0 && !train.composed?.relocked;
     run.approvals = stands ? run.approvals.map((approval) => ({ ...approval, commit })) : [];
@@ -56,8 +61,5 @@ export const trainReducers: Reducers<TypesOf<"train" | "last-review" | "branch" 
   },
   "branch.measured": (run, size) => {
     run.size = size;
-  },
-  "upstream.moved": (run, { commit }) => {
-    run.upstream = commit;
   },
 };

@@ -11,6 +11,7 @@ import { issueReducers } from "./evolve-issues";
 import { libraryReducers } from "./evolve-library";
 import { planReducers } from "./evolve-plans";
 import { trainReducers } from "./evolve-train";
+import { upstreamReducers } from "./evolve-upstream";
 import { workReducers } from "./evolve-work";
 import { noForge } from "./forge-state";
 import { must, noSpending } from "./lookup";
@@ -147,6 +148,7 @@ const reducers: Reducers<Exclude<RunEventType, "turn" | "text.purged">> = {
   ...attemptReducers,
   ...findingReducers,
   ...trainReducers,
+  ...upstreamReducers,
   ...workReducers,
   ...libraryReducers,
   ...forgeReducers,

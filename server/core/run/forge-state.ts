@@ -23,6 +23,8 @@ export interface ForgeState {
   source: Source | null;
   /** `stamp` names the evidence that it shows, and `since` is when it first showed `head`. */
   pull: { number: number; url: string; head: string; stamp: string; since: number } | null;
+  /** A pull request on history that has been rewritten, until it is closed. */
+  outdatedPull?: number;
   proposals: number;
   hold: Hold | null;
   /** The forge's own checks that fail on a commit. */
@@ -45,6 +47,7 @@ export interface ForgeEventData {
   "forge.proposed": { number: number; url: string; head: string; stamp: string };
   "forge.held": Hold;
   "forge.dequeued": { commit: string };
+  "forge.withdrawn": { number: number };
   "forge.checked": { red: ForgeState["red"]; sentBack: boolean };
   "forge.heard": { comments: string[] };
   "forge.asked": { round: number; comments: string[] };

@@ -98,8 +98,10 @@ export interface Issue {
   /** The tester's work so far. */
   heldOutDraft: string | null;
   heldOut: { commit: string; paths: string[] } | null;
-  /** Set on an issue that the factory added to settle a merge of the default branch. */
+  /** Set on an issue that the factory added to settle a merge of the default branch, until it has done so. */
   upstream: string | null;
+  /** It has done so. Any further attempt is an ordinary one, and must not merge that commit in again. */
+  settledUpstream?: true;
   messages: Remark[];
   comments: Remark[];
   notes?: Note[];

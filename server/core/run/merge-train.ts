@@ -1,4 +1,3 @@
-import { contractSchema } from "../contract";
 import { newFailure } from "./bail-out";
 import { describeRedGates } from "./describe";
 import { event, type RunEvent } from "./events";
@@ -9,6 +8,7 @@ import { isFinished, issueAt, issuesInOrder, lastAttempt, must } from "./lookup"
 import { isHeld, isOffered, outOfPlay, predecessors } from "./standing";
 import type { Run } from "./state";
 import type { Train } from "./train-state";
+import { upstreamIssue } from "./upstream";
 
 /** While coders work the train is off the critical path, so it waits until a trip is worth a run of the gates. */
 const WORTH_A_TRIP = 3;
@@ -39,6 +39,8 @@ function rides(members: readonly Ingredient[], issue: Issue): boolean {
 
 /** Who should be on a train that leaves now, and whether it should overtake one that has left. */
 function nextRiders(run: Run, out: Set<string>): { riders: Issue[]; urgent: boolean } {
+  if (run.workToCarry)
+    return { riders: board(run, out, (issue) => isAccepted(issue) && issue.upstream !== null), urgent: false };
   const accepted = board(run, out, isAccepted);
   const suspects = board(run, out, (issue) => isAccepted(issue) && rides(run.suspects, issue));
   if (suspects.length > 0) return { riders: suspects.slice(0, Math.ceil(suspects.length / 2)), urgent: false };
@@ -56,27 +58,6 @@ function nextRiders(run: Run, out: Set<string>): { riders: Issue[]; urgent: bool
   );
   const alreadyTested = accepted.length === 1 && accepted[0]?.offer?.base === run.integration?.head;
   return { riders: accepted.length >= WORTH_A_TRIP || awaited || alreadyTested ? accepted : [], urgent: false };
-}
-
-/** A merge of the default branch that conflicts, or is red, becomes an issue for a coder. */
-export function upstreamIssue(run: Run, problem: { upstream: string; files: string[]; feedback: string }): RunEvent {
-  const changed = issuesInOrder(run).flatMap(({ attempts }) =>
-    attempts.flatMap((a) => (a.merged && a.submission?.files) || []),
-  );
-  const branch = must(run.survey, "survey").defaultBranch;
-  const contract = contractSchema.parse({
-    key: `merge-${problem.upstream.slice(0, 7)}-${run.trainCount}`,
-    title: `Merge ${branch} into the run's branch`.slice(0, 200),
-    objective: `${branch} moved during this run and has been merged into your workspace. Make its changes and the run's work together, keeping the intent of both.`,
-    criteria: [
-      "No conflict marker is left",
-      `The behaviour added on ${branch} and the behaviour added by this run both hold`,
-    ],
-    claims: ["."],
-    kind: "chore",
-  });
-  contract.claims = [...new Set([...problem.files, ...changed])];
-  return event("issue.added", { contract, upstream: problem.upstream, feedback: problem.feedback });
 }
 
 function blame(run: Run, train: Train, red: Checks["red"]): RunEvent[] {
@@ -131,10 +112,12 @@ export function advanceTrain(run: Run): RunEvent[] {
     finalFor: null,
   };
   const issues = issuesInOrder(run);
-  if (run.upstream && issues.every((issue) => !issue.upstream || isFinished(issue))) {
-    return [event("train.started", { ...empty, upstream: run.upstream })];
+  const upstream = run.workToCarry ? run.integration.base : run.upstream;
+  if (upstream && issues.every((issue) => !issue.upstream || isFinished(issue))) {
+    return [event("train.started", { ...empty, upstream })];
   }
-  if (run.rerunGates.length > 0) return [event("train.started", { ...empty, freshGates: run.rerunGates })];
+  if (run.rerunGates.length > 0 && !run.workToCarry)
+    return [event("train.started", { ...empty, freshGates: run.rerunGates })];
   const { riders } = nextRiders(run, out);
   if (riders.length === 0) return [];
   const members = riders.map(({ contract, offer }) => ({ key: contract.key, commit: must(offer, "offer").commit }));
@@ -142,8 +125,10 @@ export function advanceTrain(run: Run): RunEvent[] {
   return [event("train.started", { ...empty, members, finalFor: isLast ? run.generation : null })];
 }
 
-export function needsLastReview(run: Pick<Run, "order" | "issues">): boolean {
-  return issuesInOrder(run).filter(({ upstream }) => !upstream).length > 1;
+/** After a rewrite even a single issue is read again, since its review was of a change to other code. */
+export function needsLastReview(run: Pick<Run, "order" | "issues" | "rewrites">): boolean {
+  const planned = issuesInOrder(run).filter(({ upstream, settledUpstream }) => !upstream && !settledUpstream);
+  return planned.length > 1 || run.rewrites !== undefined;
 }
 
 /** The review of the whole starts as soon as there is a whole to read, beside the last train's gates. */

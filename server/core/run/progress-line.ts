@@ -38,6 +38,8 @@ const LINES: { [Type in RunEventType]?: (data: RunEventData[Type]) => string | n
   "forge.proposed": ({ url, head }) => `Pull request: ${url} at ${head.slice(0, 7)}`,
   "forge.held": ({ reason }) => `Not merged yet. ${firstLine(reason)}`,
   "upstream.moved": () => "The default branch has moved; merging it in",
+  "upstream.rewritten": ({ branch }) => `The default branch was rewritten; carrying the run's work over, as ${branch}`,
+  "upstream.renamed": ({ branch }) => `The default branch is now ${branch}`,
   "host.refused": ({ host }) => `The sandbox was refused ${host}`,
   "work.delayed": ({ key, reason, until }) =>
     `${key}: waiting until ${new Date(until).toISOString()}. ${firstLine(reason)}`,

@@ -36,8 +36,9 @@ export function predecessors(run: Run, issue: Issue, out: Set<string>): Issue[] 
   return issue.after.filter((key) => !out.has(key)).map((key) => issueAt(run, key));
 }
 
-/** Whether every issue that it waits for has submitted. */
+/** Whether every issue that it waits for has submitted, and what has merged is on the branch. */
 export function hasFooting(run: Run, issue: Issue, out: Set<string>): boolean {
+  if (run.workToCarry && !issue.upstream) return false;
   return predecessors(run, issue, out).every(
     ({ offer, status }) => offer && (!run.policy.waitForAccepted || status === "accepted" || status === "merged"),
   );

@@ -12,7 +12,7 @@ import type { Aside } from "./library-state";
 import type { Meter, Spending } from "./meter-state";
 import type { Baseline, Plan, Survey } from "./plan-state";
 import type { Task } from "./task";
-import type { Integration, Train } from "./train-state";
+import type { Integration, Rewrite, Train } from "./train-state";
 
 export interface Work {
   id: string;
@@ -112,6 +112,11 @@ export interface Run {
   suspects: Ingredient[];
   /** A commit of the default branch that is still to be merged in. */
   upstream: string | null;
+  rewrites?: Rewrite[];
+  /** What had merged before a rewrite, until it is on the new history. Nothing else starts or merges meanwhile. */
+  workToCarry?: { base: string; head: string };
+  /** The branch that a person was offered in place of a deleted default branch. */
+  successor?: string | null;
   /** Gates that a person asked to have run again on the integration head. */
   rerunGates: string[];
   lastReview: { generation: number; base: string; commit: string; done: boolean } | null;

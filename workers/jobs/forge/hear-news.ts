@@ -13,6 +13,8 @@ import { forgeActor } from "@/server/core/run/forge-state";
 import type { Run } from "@/server/core/run/state";
 import type { Forge, Issue, PullRequest } from "@/workers/forge/forge";
 import { unless } from "@/workers/forge/forge-errors";
+import { noteUpheaval } from "../support/look-upstream";
+import { projectRepository } from "../support/project-repository";
 
 /** Appends what follows from the run as it is by then. */
 export type RecordNews = (decide: (run: Run) => RunEvent[]) => Promise<unknown>;
@@ -57,6 +59,9 @@ export async function hearNews(forge: Forge, run: Run, record: RecordNews): Prom
   // First, since a merge closes the issue: read second, it might be closed by a merge that was not seen.
   const issue = source && (await unless([404, 410], forge.readIssue(source.number)));
   const ending = pull ? endingOf(await forge.readPullRequest(pull.number)) : [];
+  // A forge may close a pull request by itself when its base is rewritten or deleted, which cancels nothing.
+  const isUnmerged = pull && ending[0]?.type !== "run.merged";
+  if (isUnmerged && (await noteUpheaval(await projectRepository(run.projectId), run, record))) return;
   if (issue?.open === false && ending.length === 0) ending.push(event("run.cancelled", { by: forgeActor() }));
   if (ending.length > 0) return void (await record(() => ending));
 

@@ -38,7 +38,9 @@ async function askToMerge(forge: Forge, run: Run): Promise<MergeOutcome> {
   const result = await forge.merge({ number, commit, baseCommit: base });
   if (result.outcome !== "base-moved") return result;
   const repository = await projectRepository(run.projectId, [commit, result.commit]);
-  const isTested = await repository.isAncestor(result.commit, commit);
+  // A branch that was rewound is an ancestor of the commit too, and the merge would bring back what it lost.
+  const isTested =
+    (await repository.isAncestor(result.commit, commit)) && (await repository.isAncestor(base, result.commit));
   return isTested ? forge.merge({ number, commit, baseCommit: result.commit }) : result;
 }
 
@@ -73,7 +75,7 @@ function eventsOf(result: MergeOutcome, commit: string): RunEvent[] {
 /** Asks the forge once more to merge a head that it has held. */
 export async function retryHeldMerge(forge: Forge, run: Run, record: RecordNews): Promise<void> {
   const hold = holdOn(run);
-  if (!hold) return;
+  if (!hold || !run.forge.pull) return;
   const events = eventsOf(await askToMerge(forge, run), hold.commit);
   if (events.some(({ type, data }) => type === "forge.held" && data.reason === hold.reason)) return;
   await record((now) => (now.integration?.head === hold.commit ? events : []));

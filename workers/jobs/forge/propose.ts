@@ -6,6 +6,8 @@ import { whyNotMerge } from "@/server/core/run/may-merge";
 import { evidenceStamp } from "@/server/core/run/pull-request";
 import { evidenceOf } from "@/server/views/read-evidence";
 import type { Job } from "../lease/job";
+import { lookBeforeActing } from "../support/look-upstream";
+import { projectRepository } from "../support/project-repository";
 import { endingOf } from "./hear-news";
 import { withForge } from "./project-forge";
 import { runUrl } from "./run-url";
@@ -19,8 +21,9 @@ function doubtMissing({ work }: Job<"propose">, error: MillwrightError): never {
 }
 
 /** Opens the run's one pull request, or brings its evidence and its commit status up to date. */
-export function propose(job: Job<"propose">): Promise<void> {
-  const { run } = job;
+export async function propose(job: Job<"propose">): Promise<void> {
+  if (!(await lookBeforeActing(job, await projectRepository(job.run.projectId)))) return;
+  const run = job.latest();
   const { head } = must(run.integration, "integration branch");
   const obstacle = whyNotMerge(run);
   return withForge(job, async (forge) => {

@@ -33,12 +33,21 @@ async function showOnIssue(forge: Forge, run: Run, number: number): Promise<void
   if (run.ended?.how === "merged") await forge.closeIssue(number);
 }
 
+/** Merged, a pull request on history that has been rewritten would bring back what was removed. */
+async function closeOutdated(forge: Forge, run: Run, number: number): Promise<void> {
+  await unless([404, 410], forge.closeIssue(number));
+  const body = `The history of the base branch was rewritten. The run's work goes on in \`${run.branch}\`.`;
+  await unless([404, 410], forge.setStatusComment({ number, body }));
+  await changeRun({ runId: run.id, decide: () => [event("forge.withdrawn", { number })] });
+}
+
 /**
  * Takes what may no longer merge out of the merge queue, makes the issue show the run as it stands, and closes what an
  * ended run leaves open. It asks nothing if all that is so.
  */
 export async function tellForge(forge: Forge, run: Run): Promise<void> {
-  const { source, pull, mirrored } = run.forge;
+  const { source, pull, outdatedPull, mirrored } = run.forge;
+  if (outdatedPull) await closeOutdated(forge, run, outdatedPull);
   const commit = wronglyQueued(run);
   if (pull && commit) {
     await forge.dequeue(pull.number);

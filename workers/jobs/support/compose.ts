@@ -2,9 +2,10 @@ import { neutralise } from "@/server/core/forge/neutralise";
 import type { Ingredient, Submission } from "@/server/core/run/issue-state";
 import { issueAt, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
-import type { Change } from "@/workers/git/repository";
-import { regenerateLockfiles } from "@/workers/sandbox/regenerate-lockfiles";
+import type { Change, Composed } from "@/workers/git/repository";
 import type { Bench } from "./bench";
+import { restore, rewritesOf } from "./project-repository";
+import { settleLockfiles } from "./settle-lockfiles";
 
 export interface Composition {
   commit: string;
@@ -17,8 +18,12 @@ export function submissionOf(run: Run, { key, commit }: Ingredient): Submission 
   return must(attempt?.submission ?? issueAt(run, key).offer, `submission of ${key}`);
 }
 
+function subjectOf(title: string): string {
+  return neutralise(title.replace(/\s+/g, " "));
+}
+
 function commitMessage(run: Run, key: string): string {
-  return `${neutralise(issueAt(run, key).contract.title.replace(/\s+/g, " "))}\n\nMillwright-Run: ${run.id}\nMillwright-Issue: ${key}\n`;
+  return `${subjectOf(issueAt(run, key).contract.title)}\n\nMillwright-Run: ${run.id}\nMillwright-Issue: ${key}\n`;
 }
 
 /** An issue's own change, without the commits that it was built on. */
@@ -27,50 +32,79 @@ export function changeOf(run: Run, ingredient: Ingredient): Change {
   const { base, onto, commit } = submissionOf(run, ingredient);
   const { upstream } = issueAt(run, key);
   const message = commitMessage(run, key);
-  return upstream ? { key, base: onto, commit, message, mergeParent: upstream } : { key, base, commit, message };
+  if (!upstream) return { key, base, commit, message };
+  return { key, base: onto, commit, message, mergeParent: run.workToCarry ? undefined : upstream };
 }
 
-/** Lockfiles that both sides changed are made anew from the manifests, in a commit of their own. */
-async function relock(
-  bench: Bench,
-  composed: Awaited<ReturnType<Bench["repository"]["compose"]>>,
-  blame: string,
-  at: number,
-): Promise<Composition> {
-  const { commit, conflict, staleLockfiles: lockfiles } = composed;
-  if (conflict || lockfiles.length === 0) {
-    return {
-      commit,
-      relocked: false,
-      conflict: conflict && { key: conflict.key, files: [...conflict.files, ...lockfiles] },
-    };
-  }
-  const result = await regenerateLockfiles({ ...bench.workspaceOptions(commit), lockfiles });
-  if ("failure" in result) return { commit, relocked: false, conflict: { key: blame, files: lockfiles } };
-  if (result.tree === composed.tree) return { commit, relocked: true, conflict: null };
-  const regenerated = await bench.repository.commit({
-    tree: result.tree,
-    parents: [commit],
-    message: "Regenerate lockfiles\n",
-    at,
-  });
-  return { commit: regenerated, relocked: true, conflict: null };
+/** A change that was made before a rewrite may hold what that removed. It is taken out, and counts as a conflict. */
+async function withoutRemoved(bench: Bench, composed: Composed, change: Change, onto: string): Promise<Composed> {
+  const { repository } = bench;
+  const rewrites = await rewritesOf(bench);
+  const oldBases = rewrites.map(({ base }) => base);
+  const fork = await repository.forkPoint(change.base, oldBases);
+  if (!fork || (await repository.isAncestor(fork, onto))) return composed;
+  const conflicts = composed.conflict?.files ?? [];
+  const restored = await repository.findRestored({ rewrites, onto, commit: composed.commit, conflicts });
+  if (restored.size === 0) return composed;
+  const conflict = { key: change.key, files: [...new Set([...conflicts, ...restored.keys()])] };
+  return { ...composed, commit: await repository.amend(composed.commit, restored), conflict };
 }
 
+/** A conflict stands as it is. Without one, the lockfiles that both sides changed are settled, or become one. */
+async function settle(bench: Bench, { commit, conflict, lockfiles }: Composed, key: string): Promise<Composition> {
+  if (!lockfiles) return { commit, relocked: false, conflict };
+  const settled = await settleLockfiles(bench, { commit, lockfiles, regenerate: !conflict });
+  const files = [...(conflict?.files ?? []), ...settled.conflicts];
+  return { commit: settled.commit, relocked: true, conflict: files.length > 0 ? { key, files } : null };
+}
+
+/** Lays the changes on `onto`, one commit each, up to the first that conflicts. */
 export async function compose(
   bench: Bench,
-  options: { onto: string; changes: Change[]; at: number },
+  { onto, changes, at }: { onto: string; changes: Change[]; at: number },
 ): Promise<Composition> {
-  const last = options.changes.at(-1);
-  if (!last) return { commit: options.onto, relocked: false, conflict: null };
-  return relock(bench, await bench.repository.compose(options), last.key, options.at);
+  const { repository, job } = bench;
+  const { rewrites } = job.run;
+  let result: Composition = { commit: onto, relocked: false, conflict: null };
+  for (let left = changes; left.length > 0 && !result.conflict; ) {
+    const on = result.commit;
+    // After a rewrite each change is laid alone, to see what it would bring back.
+    let composed = await repository.compose({ onto: on, changes: rewrites ? left.slice(0, 1) : left, at });
+    const last = must(left[composed.laid - 1], "change");
+    if (rewrites) composed = await withoutRemoved(bench, composed, last, on);
+    const settled = await settle(bench, composed, last.key);
+    result = { ...settled, relocked: result.relocked || settled.relocked };
+    left = left.slice(composed.laid);
+  }
+  return result;
 }
 
-export async function mergeUpstream(
+/** Keeps the run's commits apart where that gives the same tree. Otherwise, as after a settled merge, they become one. */
+async function carryOver(
+  bench: Bench,
+  { work, onto, at }: { work: { base: string; head: string }; onto: string; at: number },
+): Promise<Composition> {
+  const { repository, job } = bench;
+  for (const commit of [work.base, work.head]) await restore(repository, job.run.projectId, commit);
+  const message = `${subjectOf(job.run.title)}\n\nMillwright-Run: ${job.run.id}\n`;
+  const whole = await compose(bench, {
+    onto,
+    at,
+    changes: [{ key: onto, base: work.base, commit: work.head, message }],
+  });
+  if (whole.conflict) return whole;
+  const apart = await compose(bench, { onto, at, changes: await repository.ownChanges(work) });
+  const isSame = (await repository.treeOf(apart.commit)) === (await repository.treeOf(whole.commit));
+  return isSame && !apart.conflict ? apart : whole;
+}
+
+/** The run's work together with the default branch: merged with it or, after a rewrite, carried over to it. */
+export async function joinUpstream(
   bench: Bench,
   { onto, upstream, at }: { onto: string; upstream: string; at: number },
 ): Promise<Composition> {
-  const { branch, survey } = bench.job.run;
+  const { branch, survey, workToCarry } = bench.job.run;
+  if (workToCarry) return carryOver(bench, { work: workToCarry, onto: upstream, at });
   const message = `Merge ${must(survey, "survey").defaultBranch} into ${branch}\n`;
-  return relock(bench, await bench.repository.merge({ ours: onto, theirs: upstream, message, at }), upstream, at);
+  return settle(bench, await bench.repository.merge({ ours: onto, theirs: upstream, message, at }), upstream);
 }

@@ -6,7 +6,7 @@ import { conflicted } from "@/server/core/run/judge-issues";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import type { Bench } from "./bench";
-import { type Composition, changeOf, compose, mergeUpstream, submissionOf } from "./compose";
+import { type Composition, changeOf, compose, joinUpstream, submissionOf } from "./compose";
 import { bundlesOf } from "./project-repository";
 
 /** The commits that laying this footing reads. */
@@ -22,7 +22,7 @@ function holdsAll(run: Run, last: Ingredient, footing: Pick<Footing, "onto" | "b
 
 /** An attempt's base: the integration head, with the unmerged commits that the issue waits for laid on it. */
 export function layFooting(bench: Bench, issue: Issue, { onto, builtOn }: Footing, at: number): Promise<Composition> {
-  if (issue.upstream) return mergeUpstream(bench, { onto, upstream: issue.upstream, at });
+  if (issue.upstream) return joinUpstream(bench, { onto, upstream: issue.upstream, at });
   const last = builtOn.at(-1);
   // On a chain, the last commit usually holds all the others already.
   if (last && holdsAll(bench.job.run, last, { onto, builtOn }))

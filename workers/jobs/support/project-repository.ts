@@ -1,10 +1,12 @@
 import type pg from "pg";
 import { MillwrightError } from "@/server/core/errors";
+import type { Rewrite } from "@/server/core/run/train-state";
 import { pool } from "@/server/platform/db/pool";
 import { readProject } from "@/server/projects/read-project";
 import { openRepository } from "@/workers/git/open-repository";
 import type { Bundle, Repository } from "@/workers/git/repository";
 import { gitCredentialsOf } from "../forge/project-forge";
+import type { AnyJob } from "../lease/job";
 
 export async function restore(repository: Repository, projectId: string, commit: string): Promise<void> {
   if (await repository.has(commit)) return;
@@ -15,6 +17,8 @@ export async function restore(repository: Repository, projectId: string, commit:
     return repository.unbundle(bundle);
   }
   await repository.fetch();
+  // After a rewrite no branch need hold it, but the origin usually keeps it for a while.
+  if (!(await repository.has(commit))) await repository.fetchCommit(commit).catch(() => undefined);
   if (await repository.has(commit)) return;
   throw new MillwrightError(
     "not-found",
@@ -28,6 +32,13 @@ export async function projectRepository(projectId: string, commits: readonly str
   const repository = await openRepository({ origin: project.origin, credentials: await gitCredentialsOf(project) });
   for (const commit of new Set(commits)) await restore(repository, projectId, commit);
   return repository;
+}
+
+/** The run's rewrites, with the commits before and after each at hand. */
+export async function rewritesOf({ repository, job }: { repository: Repository; job: AnyJob }): Promise<Rewrite[]> {
+  const { projectId, rewrites = [] } = job.run;
+  for (const each of rewrites.flatMap(({ base, commit }) => [base, commit])) await restore(repository, projectId, each);
+  return rewrites;
 }
 
 /** Bundles of the commits that are not simply what they were built on. */

@@ -27,8 +27,10 @@ export async function underlayFor(run: Run): Promise<string> {
   const changes = issuesInOrder(run)
     .flatMap(({ attempts }) => attempts)
     .reduce((sum, { merged, submission }) => sum + ((merged && submission?.files.length) || 0), 0);
-  const underlay = underlays.get(run.id) ?? { commit: base, changes: 0, written: 0 };
-  underlays.set(run.id, underlay);
+  // A rewrite gives the run another base, and the old checkout may hold what was removed.
+  const key = `${run.id} ${base}`;
+  const underlay = underlays.get(key) ?? { commit: base, changes: 0, written: 0 };
+  underlays.set(key, underlay);
   underlay.written += Math.max(0, changes - underlay.changes);
   if (underlay.written > START_COST && run.integration) {
     underlay.cost ??= START_COST + (await (await projectRepository(run.projectId, [base])).listFiles(base)).length;

@@ -1,0 +1,92 @@
+import { isDeepStrictEqual } from "node:util";
+import { lockedPackages } from "./locked-packages";
+
+/** The three texts of a lockfile that two sides changed. `standing` is the side that was there first. */
+export interface LockfileSides {
+  path: string;
+  base: string;
+  standing: string;
+  incoming: string;
+}
+
+export interface PackageChange {
+  /** `name@version`. */
+  id: string;
+  name: string;
+  kind: "added" | "removed" | "new-source";
+  source: string;
+}
+
+function changesOf(path: string, from: string, to: string): PackageChange[] {
+  const [before, after] = [lockedPackages(path, from) ?? new Map(), lockedPackages(path, to) ?? new Map()];
+  return [...new Map([...before, ...after])].flatMap(([id, { name, source }]): PackageChange[] => {
+    if (!after.has(id)) return [{ id, name, source, kind: "removed" }];
+    if (!before.has(id)) return [{ id, name, source, kind: "added" }];
+    return before.get(id).source === source ? [] : [{ id, name, source, kind: "new-source" }];
+  });
+}
+
+/**
+ * What either side did to a package and `result` does not show. `contested` marks a package that both sides changed.
+ * Null where the result cannot be read.
+ */
+export function lostChanges(
+  { path, base, standing, incoming }: LockfileSides,
+  result: string,
+): (PackageChange & { contested: boolean })[] | null {
+  const locked = lockedPackages(path, result);
+  if (!locked) return null;
+  const sides = [changesOf(path, base, standing), changesOf(path, base, incoming)];
+  const names = sides.map((changes) => new Set(changes.map(({ name }) => name)));
+  const holds = ({ id, kind, source }: PackageChange): boolean =>
+    kind === "new-source" ? locked.get(id)?.source === source : locked.has(id) === (kind === "added");
+  return sides
+    .flat()
+    .filter((change) => !holds(change))
+    .map((change) => ({ ...change, contested: names.every((side) => side.has(change.name)) }));
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Where the sides disagree the standing one is kept, and `lostChanges` shows whether that mattered. */
+function mergeValues(base: unknown, standing: unknown, incoming: unknown): unknown {
+  if (isDeepStrictEqual(base, standing)) return incoming;
+  if (isDeepStrictEqual(base, incoming) || !isRecord(standing) || !isRecord(incoming)) return standing;
+  const before = isRecord(base) ? base : {};
+  // The fields of two versions of a package must not be mixed.
+  if (new Set([before.version, standing.version, incoming.version]).size === 3) return standing;
+  const keys = Object.keys({ ...standing, ...incoming });
+  return Object.fromEntries(keys.map((key) => [key, mergeValues(before[key], standing[key], incoming[key])]));
+}
+
+/** Both sides' entries, for the formats whose entries can be told apart without their package manager. */
+function mergeEntries({ path, base, standing, incoming }: LockfileSides): string | null {
+  if (path.endsWith(".sum")) {
+    const [before, ours, theirs] = [base, standing, incoming].map((text) => new Set(text.match(/.+/g)));
+    const lines = new Set([...(ours ?? []), ...(theirs ?? [])]);
+    const kept = [...lines].filter((line) => !before?.has(line) || (ours?.has(line) && theirs?.has(line)));
+    return `${kept.sort().join("\n")}\n`;
+  }
+  const texts = [base, standing, incoming];
+  if (!/(\.json|Pipfile\.lock)$/.test(path) || texts.some((text) => !lockedPackages(path, text))) return null;
+  const [before, ours, theirs] = texts.map((text) => JSON.parse(text || "{}"));
+  const merged = `${JSON.stringify(mergeValues(before, ours, theirs), null, /^[ \t]+/m.exec(standing)?.[0] ?? 2)}\n`;
+  return standing.includes("\r\n") ? merged.replaceAll("\n", "\r\n") : merged;
+}
+
+/**
+ * The texts from which a package manager might write a lockfile with both sides' changes, best first. `byGit` is
+ * git's merge, or the standing side where that conflicted. One side alone will do only if the other changed a package,
+ * since the loss of any other change would go unseen.
+ */
+export function startingPoints(sides: LockfileSides, byGit: string): string[] {
+  const { path, base, standing, incoming } = sides;
+  const texts = [
+    byGit === standing ? mergeEntries(sides) : byGit,
+    changesOf(path, base, incoming).length > 0 ? standing : null,
+    changesOf(path, base, standing).length > 0 ? incoming : null,
+  ];
+  return [...new Set(texts.filter((text) => text !== null))];
+}

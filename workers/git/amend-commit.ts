@@ -1,0 +1,23 @@
+import { checkIds } from "./check-names";
+import { readListing } from "./read-trees";
+import { gitText } from "./run-git";
+import { writeTip } from "./write-commits";
+
+/** The same commit with other contents in these files. Null deletes one. */
+export async function amendCommit(gitDir: string, commit: string, files: Map<string, Buffer | null>): Promise<string> {
+  checkIds(commit);
+  const [header, listing] = await Promise.all([
+    gitText({ gitDir, args: ["log", "-1", "--format=%T%x00%P%x00%ct%x00%B", commit] }),
+    readListing(gitDir, commit),
+  ]);
+  const [tree, parents = "", seconds, message = ""] = header.split("\0");
+  const edits = [];
+  for (const [name, input] of files) {
+    const path = Buffer.from(name).toString("latin1");
+    const mode = listing.files.get(path)?.split(" ")[0] ?? "100644";
+    const blob = input && (await gitText({ gitDir, args: ["hash-object", "-w", "--stdin"], input }));
+    edits.push({ path, after: blob && `${mode} ${blob}` });
+  }
+  const draft = { parents: parents.split(" "), tree, edits, message, at: Number(seconds) * 1000 };
+  return (await writeTip(gitDir, [draft])).commit;
+}

@@ -1,0 +1,73 @@
+import { refuse } from "@/server/core/acts/refuse";
+import { event } from "@/server/core/run/events";
+import { issueAt, must } from "@/server/core/run/lookup";
+import type { Run } from "@/server/core/run/state";
+import { upstreamCommits } from "@/server/core/run/upstream";
+import { changeRun } from "@/server/platform/log/change-run";
+import { loadRun } from "@/server/platform/log/load-run";
+import type { Repository } from "@/workers/git/repository";
+import { noteUpheaval } from "./support/look-upstream";
+import { bundlesOf, projectRepository, restore, storeBundles } from "./support/project-repository";
+
+interface Work {
+  base: string;
+  commit: string;
+}
+
+/** The work, and what it was built on since `fork`, on a history that was rewritten from `fork` to `tip`. */
+async function carryWork(
+  repository: Repository,
+  { work, key, fork, tip, at }: { work: Work; key: string; fork: string; tip: string; at: number },
+): Promise<Work> {
+  async function lay(onto: string, change: Work, message: string): Promise<string> {
+    const { commit, conflict } = await repository.compose({ onto, at, changes: [{ ...change, key, message }] });
+    const rewrites = [{ base: fork, commit: tip }];
+    return repository.amend(
+      commit,
+      await repository.findRestored({ rewrites, onto, commit, conflicts: conflict?.files }),
+    );
+  }
+  const base = await lay(tip, { base: fork, commit: work.base }, `What ${key} is built on\n`);
+  return { base, commit: await lay(base, work, `${key}, carried over\n`) };
+}
+
+/**
+ * An issue's unmerged work as a git bundle, in base64. Work on history that the default branch has lost is carried
+ * over first, since the person will push what they check out.
+ */
+export async function bundleWork(options: {
+  runId: string;
+  issue: string;
+}): Promise<{ commit: string; bundle: string }> {
+  const { runId, issue: key } = options;
+  const seen = await loadRun(runId);
+  const { projectId } = seen;
+  const keptBy = (run: Run): Work => issueAt(run, key).kept ?? refuse(`${key} has no unmerged work.`);
+  const repository = await projectRepository(projectId, [keptBy(seen).commit]);
+  await noteUpheaval(repository, seen, (decide) => changeRun({ runId, decide }));
+  const run = await loadRun(runId);
+  let work = keptBy(run);
+  const { commit: tip } = await repository.follow(must(run.survey, "survey").defaultBranch);
+  const known = [...(run.rewrites ?? []).map(({ base }) => base), ...upstreamCommits(run)];
+  for (const each of [work.commit, ...known]) await restore(repository, projectId, each);
+  const fork = must(await repository.forkPoint(work.commit, known), "base of this work");
+  let from = fork;
+  if (tip && !(await repository.isAncestor(fork, tip))) {
+    const before = work.commit;
+    work = await carryWork(repository, { work, key, fork, tip, at: run.updatedAt });
+    from = tip;
+    const steps = [
+      { commit: work.base, on: tip },
+      { commit: work.commit, on: work.base },
+    ];
+    const bundles = await bundlesOf(repository, steps);
+    await changeRun({
+      runId,
+      async decide(now, { client }) {
+        await storeBundles(client, projectId, bundles);
+        return issueAt(now, key).kept?.commit === before ? [event("issue.work-carried", { issue: key, ...work })] : [];
+      },
+    });
+  }
+  return { commit: work.commit, bundle: (await repository.bundle(work.commit, [from])).bytes.toString("base64") };
+}
