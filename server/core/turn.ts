@@ -10,6 +10,8 @@ export interface PromptTurn {
   id: string;
   /** On a conversation's first prompt, and on a later one if the agent's instructions have changed. */
   system?: string;
+  /** A person wrote it while the agent was at work. */
+  isMessage?: boolean;
   text: string;
 }
 

@@ -30,6 +30,15 @@ export function promptIndex(turns: readonly Turn[], id: string): number {
   return turns.findIndex((turn) => turn.kind === "prompt" && turn.id === id);
 }
 
+export function isMessage(turn: Turn): turn is PromptTurn {
+  return turn.kind === "prompt" && turn.isMessage === true;
+}
+
+/** The turns up to the latest reply, which are all that a model has been sent. */
+export function answeredTurns(turns: readonly Turn[]): Turn[] {
+  return turns.slice(0, turns.findLastIndex(({ kind }) => kind === "reply") + 1);
+}
+
 export function systemOf(turns: readonly Turn[]): string | undefined {
   return turns.findLast((turn): turn is PromptTurn => turn.kind === "prompt" && turn.system !== undefined)?.system;
 }

@@ -1,5 +1,5 @@
 import { storable } from "@/server/core/storable";
-import type { CompactionTurn, ReplyTurn, ToolCall, Turn } from "@/server/core/turn";
+import type { CompactionTurn, PromptTurn, ReplyTurn, ToolCall, Turn } from "@/server/core/turn";
 import type { TokenUsage } from "@/server/core/usage";
 import type { AgentHost, Reservation } from "./agent-host";
 import { promptIndex, systemOf, unansweredCalls } from "./conversation";
@@ -27,14 +27,18 @@ export class Journal {
     const news = task.material.filter((piece) => !latest(piece).includes(storable(piece)));
     const heading = said.length > 0 && news.length > 0 ? ["This is new, or replaces what you were given before:"] : [];
     const text = [...heading, ...news, task.request].join("\n\n");
-    await this.prompt(promptId, text, systemOf(this.turns) === agent.instructions ? undefined : agent.instructions);
+    await this.prompt(
+      promptId,
+      text,
+      systemOf(this.turns) === agent.instructions ? {} : { system: agent.instructions },
+    );
   }
 
   /** Adds what people have written since the last look, and says whether there was any. */
   async addMessages(): Promise<boolean> {
     const before = this.turns.length;
     for (const { id, text } of this.host.messages())
-      await this.prompt(id, `A message from a person on the team:\n\n${text}`);
+      await this.prompt(id, `A message from a person on the team:\n\n${text}`, { isMessage: true });
     return this.turns.length > before;
   }
 
@@ -45,9 +49,9 @@ export class Journal {
   }
 
   /** Does nothing if the conversation holds this id. */
-  async prompt(id: string, text: string, system?: string): Promise<void> {
+  async prompt(id: string, text: string, more: Pick<PromptTurn, "system" | "isMessage"> = {}): Promise<void> {
     if (promptIndex(this.turns, id) !== -1) return;
-    const turn = { kind: "prompt", id, text: storable(text), ...(system !== undefined && { system }) } as const;
+    const turn = { kind: "prompt", id, text: storable(text), ...more } as const;
     await this.host.recordPrompt(turn);
     this.turns.push(turn);
   }

@@ -1,6 +1,6 @@
 import { type Turn, textOf } from "@/server/core/turn";
 import type { AgentOutcome } from "./agent-host";
-import { type Exchange, exchangesOf, promptIndex } from "./conversation";
+import { type Exchange, exchangesOf, isMessage, promptIndex } from "./conversation";
 import type { Session } from "./session";
 import type { Task } from "./task";
 
@@ -30,10 +30,15 @@ function correction({ reply, calls }: Exchange, finish: string): string | null {
   return `Your reply called no tool, so nothing was done and nothing was submitted. Carry on, and when you are done, ${finish}.`;
 }
 
-/** Where the session's prompt stands, once every call has its result. It depends on the turns alone. */
+/**
+ * Where the session's prompt stands, once every call has its result. It depends on the turns alone. A person's message
+ * is a new prompt: an ending from before it no longer counts, and the agent has its turns again.
+ */
 export function judgeProgress<Ending>(turns: readonly Turn[], session: Session, task: Task<Ending>): Progress<Ending> {
   const { promptId, agent } = session;
-  const exchanges = exchangesOf(turns.slice(promptIndex(turns, promptId)));
+  const asked = promptIndex(turns, promptId);
+  const start = Math.max(asked, turns.findLastIndex(isMessage));
+  const exchanges = exchangesOf(turns.slice(start));
   for (const exchange of exchanges) {
     const ended = endingOf(exchange, task);
     if (ended) return { outcome: { kind: "ended", ...ended } };
@@ -59,7 +64,8 @@ export function judgeProgress<Ending>(turns: readonly Turn[], session: Session, 
   const warning =
     left === WARN_TURNS_LEFT ? `You have ${left} replies left. Use the last, at the latest, to ${finish}.` : null;
   const text = [correction(last, finish), warning].filter(Boolean).join(" ");
+  const id = `${promptId}:reminder:${exchangesOf(turns.slice(asked)).length}`;
   return {
-    reminder: text ? { id: `${promptId}:reminder:${exchanges.length}`, text: `<reminder>${text}</reminder>` } : null,
+    reminder: text ? { id, text: `<reminder>${text}</reminder>` } : null,
   };
 }

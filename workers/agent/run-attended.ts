@@ -6,6 +6,7 @@ import { wireSchema } from "./model/wire-schema";
 import type { Attendant, Session } from "./session";
 import type { Task } from "./task";
 import { openToolbox } from "./toolbox";
+import { failure } from "./tools/tool";
 
 /** Like `runLoop`, but each reply comes from a person's own agent, and so is neither bought nor counted. */
 export async function runAttended<Ending>(
@@ -25,8 +26,12 @@ export async function runAttended<Ending>(
     const progress = judgeProgress(journal.turns, unlimited, task);
     if ("outcome" in progress) return progress.outcome;
     const reply = await attendant.nextReply(journal.turns);
-    await journal.addMessages();
+    const hasNews = await journal.addMessages();
     await attendant.record(reply);
     journal.turns.push(reply);
+    // The agent gets a message with its call's result, which would be too late if that call ended the work.
+    const endings = unansweredCalls(journal.turns).filter(({ tool }) => task.endings.some(({ name }) => name === tool));
+    for (const call of hasNews ? endings : [])
+      await journal.result(call, failure(`A message has come for you. Act on it, then call ${call.tool} again.`));
   }
 }

@@ -19,10 +19,10 @@ export async function runLoop<Ending>(session: Session, task: Task<Ending>): Pro
       session.signal.throwIfAborted();
       await journal.result(call, await toolbox.carryOut(call));
     }
+    await journal.addMessages();
     const progress = judgeProgress(journal.turns, session, task);
     if ("outcome" in progress) return progress.outcome;
     if (progress.reminder) await journal.prompt(progress.reminder.id, progress.reminder.text);
-    await journal.addMessages();
     const stop = await nextReply({ session, role: task.role, journal, model }, toolbox.specs);
     if (stop) return stop;
   }

@@ -1,7 +1,11 @@
+import { passOnUnread } from "@/server/core/acts/issue-acts";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { grantFile } from "@/server/core/run/grant-file";
 import type { Attempt, Block } from "@/server/core/run/issue-state";
-import { claimsOf, issueAt, lastAttempt } from "@/server/core/run/lookup";
+import { claimsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import { threadOf } from "@/server/core/run/task";
+import { readThread } from "@/server/runs/read-thread";
+import { answeredTurns, promptIndex } from "@/workers/agent/conversation";
 import { type CoderInput, runCoder } from "@/workers/agent/roles/coder";
 import type { Workspace } from "@/workers/sandbox/workspace";
 import type { Job } from "./lease/job";
@@ -47,6 +51,21 @@ async function coderInput(bench: Bench, key: string, { conflicts }: Prepared): P
   };
 }
 
+function messagesTo(job: Job<"code">): { id: string; text: string }[] {
+  return issueAt(job.latest(), job.task.issue).messages.map(({ by, text }, index) => ({
+    id: `message:${index}`,
+    text: `${by.name} says: ${text}`,
+  }));
+}
+
+async function countMessagesRead(job: Job<"code">): Promise<number> {
+  const messages = messagesTo(job);
+  if (messages.length === 0) return 0;
+  const thread = must(threadOf(job.task), "conversation");
+  const answered = answeredTurns(await readThread({ stream: job.stream, thread }));
+  return messages.filter(({ id }) => promptIndex(answered, id) !== -1).length;
+}
+
 /** One attempt: the coder works, and the factory commits whatever it left and checks that against the contract. */
 export async function code(job: Job<"code">): Promise<void> {
   const { run, task } = job;
@@ -68,11 +87,6 @@ export async function code(job: Job<"code">): Promise<void> {
     });
     return saved;
   };
-  const messages = (): { id: string; text: string }[] =>
-    issueAt(job.latest(), key).messages.map(({ by, text }, index) => ({
-      id: `message:${index}`,
-      text: `${by.name} says: ${text}`,
-    }));
 
   const notes = await studyAhead(bench, key, start);
   if (!notes) return;
@@ -87,7 +101,7 @@ export async function code(job: Job<"code">): Promise<void> {
     model: { stronger: attempt.stronger },
     attempt: task.attempt,
     checkpoint,
-    messages,
+    messages: () => messagesTo(job),
   };
   const result = attempt.mendedOn
     ? {
@@ -103,10 +117,12 @@ export async function code(job: Job<"code">): Promise<void> {
   if (!result) return;
 
   const committed = await commitWork(bench, key, result.workspace);
+  const read = await countMessagesRead(job);
   const stop = async (block: Block): Promise<void> =>
-    void (await bench.recordWith(committed.bundles, () => [
+    void (await bench.recordWith(committed.bundles, (now) => [
       ...result.results,
       event("attempt.given-up", { issue: key, commit: committed.commit, block }),
+      ...passOnUnread(issueAt(now, key), { read, gaveUp: true }),
     ]));
   if ("noVerdict" in result)
     return stop({ limit: "no-verdict", reason: `The coder neither submitted nor gave up. ${result.noVerdict}` });
@@ -125,5 +141,6 @@ export async function code(job: Job<"code">): Promise<void> {
     ...result.results,
     event("attempt.submitted", { issue: key, commit, files, summary, output }),
     ...findings(now),
+    ...passOnUnread(issueAt(now, key), { read, gaveUp: false }),
   ]);
 }

@@ -20,6 +20,12 @@ function liveIssue(run: Run, key: string): Issue {
     : issue;
 }
 
+/** A mend by hand takes the place of the issue's next attempt, and another act would take its place in turn. */
+function requireNoMend(issue: Issue): void {
+  if (issue.mendedOn && !issue.block)
+    refuse(`${issue.contract.key} is about to take in a mend by hand, so this was not sent. Send it back after that.`);
+}
+
 export function pauseIssue(run: Run, data: On<{ paused: boolean }>): RunEvent[] {
   if (isFinished(liveIssue(run, data.issue))) refuse(`${data.issue} has merged.`);
   return [event("issue.paused", data)];
@@ -30,6 +36,7 @@ export function sendBack(run: Run, data: On<{ text: string; mendedOn?: string }>
   const { issue: key, by } = data;
   const issue = liveIssue(run, key);
   if (run.status === "merging" && !holdOn(run)) refuse("The approved branch is being merged.");
+  requireNoMend(issue);
   const s1s = findingsOf(run, issue).filter(
     ({ severity, status, issue: owner }) => severity === "S1" && status === "open" && owner === key,
   );
@@ -104,12 +111,36 @@ function requireRoom(remarks: readonly unknown[]): void {
     throw new MillwrightError("too-many", `An issue takes at most ${MAX_REMARKS} of these.`);
 }
 
+function toNextAttempt(issue: string, by: Actor): RunEvent {
+  return event("issue.sent-back", { issue, text: `${by.name} has sent you a message. Act on it.`, by });
+}
+
+/** Takes a message only where a coder is sure to read it. */
 export function messageCoder(run: Run, data: On<{ text: string }>): RunEvent[] {
-  const issue = liveIssue(run, data.issue);
+  const { issue: key, by } = data;
+  const issue = liveIssue(run, key);
   if (issue.status !== "coding" && issue.status !== "waiting")
-    refuse(`The coder has submitted ${data.issue}. Send it back instead.`);
+    refuse(`The coder has submitted ${key}, so the message was not sent. Send it back instead.`);
+  if (issue.block) refuse(`${key} is blocked, so the message was not sent. Unblock it with guidance instead.`);
+  requireNoMend(issue);
   requireRoom(issue.messages);
-  return [event("issue.messaged", data)];
+  // Between attempts, the earlier commit could yet be accepted, as when its gates are run again.
+  const isBetween = issue.status === "waiting" && issue.offer !== null;
+  return [event("issue.messaged", data), ...(isBetween ? [toNextAttempt(key, by)] : [])];
+}
+
+/**
+ * What must follow the end of an attempt whose coder has read the first `read` messages. Words that came too late for it
+ * start another attempt, even if it gave up.
+ */
+export function passOnUnread(issue: Issue, { read, gaveUp }: { read: number; gaveUp: boolean }): RunEvent[] {
+  const { key } = issue.contract;
+  const unread = issue.messages[read];
+  const goesOn = gaveUp && (unread !== undefined || issue.pending.length > 0);
+  return [
+    ...(goesOn ? [event("issue.unblocked", { issue: key })] : []),
+    ...(unread ? [toNextAttempt(key, unread.by)] : []),
+  ];
 }
 
 export function commentOnIssue(run: Run, data: On<{ text: string }>): RunEvent[] {

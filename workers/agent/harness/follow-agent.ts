@@ -52,9 +52,9 @@ export async function followModelCall<Ending>(
   const isTurn = Boolean(call.request.tools?.length);
   if (isTurn) {
     await recordResults(following, call.request);
+    if (await journal.addMessages()) return { restart: true };
     const progress = judgeProgress(journal.turns, session, task);
     if ("outcome" in progress) return progress;
-    if (await journal.addMessages()) return { restart: true };
   }
   const tools = passedTools(call.request, onlyOurTools);
   const offered = new Set(tools.flatMap(toolNames));

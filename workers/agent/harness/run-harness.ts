@@ -89,10 +89,10 @@ export function harnessRunner(
     const following = { session, role: task.role, journal, model, task, toolbox, onlyOurTools };
     for (;;) {
       await journal.abandonCalls();
+      await journal.addMessages();
       const progress = judgeProgress(journal.turns, session, task);
       if ("outcome" in progress) return progress.outcome;
       if (progress.reminder) await journal.prompt(progress.reminder.id, progress.reminder.text);
-      await journal.addMessages();
       const outcome = await runOnce(harness, following, await workspace());
       if (outcome) return outcome;
     }
