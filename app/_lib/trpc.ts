@@ -24,6 +24,11 @@ export function errorCode(error: unknown): string | undefined {
   return isTRPCClientError<RootRouter>(error) ? error.data?.code : undefined;
 }
 
+/** Set on the refusal of an edit that would undo someone else's. */
+export function overwriteOf(error: unknown): string | undefined {
+  return isTRPCClientError<RootRouter>(error) ? error.data?.overwrite : undefined;
+}
+
 export function errorText(error: { message: string }): string {
   const unanswered = isTRPCClientError(error) && !error.data;
   return unanswered ? "Millwright does not answer. Check that it is running, and try again." : error.message;
@@ -52,9 +57,13 @@ export const queryClient: QueryClient = new QueryClient({
       if (!meta?.inlineError) toast.error(errorText(error));
     },
     // After a failure too: it often means that someone else acted first.
-    onSettled: () => void queryClient.invalidateQueries({ predicate: (query) => query.meta?.immutable !== true }),
+    onSettled: () => void refetchAll(),
   }),
 });
+
+export function refetchAll(): Promise<void> {
+  return queryClient.invalidateQueries({ predicate: (query) => query.meta?.immutable !== true });
+}
 
 const endpoint = { url: "/api/trpc", transformer: superjson };
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { cn } from "@/app/_lib/cn";
-import { errorText } from "@/app/_lib/trpc";
+import { errorText, overwriteOf } from "@/app/_lib/trpc";
 import { Button } from "./button";
 import { Callout } from "./callout";
 
@@ -13,6 +13,8 @@ export interface Fields {
   /** What was typed between commas or spaces. */
   list: (name: string) => string[];
   reset: () => void;
+  /** Set when the person has read what someone else changed, and chosen to save over it. */
+  overwrite?: string;
 }
 
 interface FormProps {
@@ -27,6 +29,17 @@ interface FormProps {
   children?: ReactNode;
 }
 
+function fieldsOf(form: HTMLFormElement): Fields {
+  const data = new FormData(form);
+  return {
+    text: (name) => String(data.get(name) ?? ""),
+    number: (name) => (data.get(name) ? Number(data.get(name)) : undefined),
+    all: (name) => data.getAll(name).map(String),
+    list: (name) => String(data.get(name) ?? "").match(/[^\s,;]+/g) ?? [],
+    reset: () => form.reset(),
+  };
+}
+
 export function Form({
   onSubmit,
   mutation: { error, isPending },
@@ -35,6 +48,7 @@ export function Form({
   className,
   children,
 }: FormProps): ReactNode {
+  const overwrite = overwriteOf(error);
   return (
     <form
       // Were it sent before scripts have loaded, a GET would put a password in the address.
@@ -44,15 +58,7 @@ export function Form({
         event.preventDefault();
         // React passes events up through portals, so a dialog's form would also submit the form around it.
         event.stopPropagation();
-        const form = event.currentTarget;
-        const data = new FormData(form);
-        onSubmit({
-          text: (name) => String(data.get(name) ?? ""),
-          number: (name) => (data.get(name) ? Number(data.get(name)) : undefined),
-          all: (name) => data.getAll(name).map(String),
-          list: (name) => String(data.get(name) ?? "").match(/[^\s,;]+/g) ?? [],
-          reset: () => form.reset(),
-        });
+        onSubmit(fieldsOf(event.currentTarget));
       }}
     >
       {children}
@@ -63,6 +69,16 @@ export function Form({
       )}
       <div className="col-span-full flex flex-wrap items-center justify-end gap-2 empty:hidden">
         {actions}
+        {overwrite && (
+          <Button
+            variant="danger"
+            onClick={({ currentTarget: { form } }) =>
+              form?.reportValidity() && onSubmit({ ...fieldsOf(form), overwrite })
+            }
+          >
+            Overwrite their change
+          </Button>
+        )}
         {submit && (
           <Button type="submit" variant="primary" loading={isPending}>
             {submit}

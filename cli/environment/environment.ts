@@ -52,9 +52,11 @@ export function setReference({ repo, name, project }: { repo: string; name: stri
 
 export function allowHost({ repo, host }: { repo: string; host: string }): Promise<void> {
   return sayOfProject({ repo, add: "unchecked" }, async ({ projects }, projectId) => {
-    const { settings } = await projects.get.query({ projectId });
-    const allowedHosts = [...new Set([...settings.allowedHosts, host.toLowerCase()])];
-    await projects.update.mutate({ projectId, settings: { allowedHosts } });
+    await projects.update.mutate({
+      projectId,
+      shown: { settings: { allowedHosts: [] } },
+      settings: { allowedHosts: [host] },
+    });
     return `Set-up may reach ${host}.`;
   });
 }
@@ -65,7 +67,8 @@ export function remove(options: { repo: string; part: keyof typeof PARTS | "host
     if (part === "host") {
       const before = (await projects.get.query({ projectId })).settings.allowedHosts;
       if (!before.includes(id)) throw new MillwrightError("not-found", `${id} is not an allowed host. Check the name.`);
-      await projects.update.mutate({ projectId, settings: { allowedHosts: before.filter((host) => host !== id) } });
+      const shown = { settings: { allowedHosts: [id] } };
+      await projects.update.mutate({ projectId, shown, settings: { allowedHosts: [] } });
     } else await environments.remove.mutate({ projectId, part: PARTS[part], id });
     return `Removed ${id}.`;
   });

@@ -26,7 +26,7 @@ export async function save({
   return sayOfProject({ repo, add: true }, async ({ articles }, projectId) => {
     const before = (await articles.list.query({ projectId })).find(({ slug }) => slug === given.slug);
     const article = { kind: "reference" as const, title: titleOf(text), ...before, ...given, text };
-    await articles.save.mutate({ projectId, article, basedOn: before?.revision ?? 0 });
+    await articles.save.mutate({ projectId, article, shown: before ?? null });
     return `Saved ${given.slug}.`;
   });
 }

@@ -38,7 +38,7 @@ export function decide(options: {
       return lesson;
     };
     const lesson = await find();
-    await lessons.decide.mutate({ projectId: lesson.projectId, id, decision, advice: { ...lesson, ...changes } });
+    await lessons.decide.mutate({ projectId: lesson.projectId, id, decision, advice: changes, shown: lesson });
     return describeLesson(await find());
   });
 }

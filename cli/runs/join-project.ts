@@ -10,14 +10,18 @@ export async function joinProject(client: Client, origin: string, kind?: ForgeKi
   locateForge({ kind, origin });
   const variable = `${kind.toUpperCase()}_TOKEN`;
   const token = process.env[variable]?.trim();
-  const connected = known?.settings.forge;
-  if (connected && connected.kind !== kind)
-    throw new MillwrightError("conflict", `The project's forge is ${connected.kind}. Give that, or leave --forge out.`);
-  if (known && connected && !token) return known.id;
+  const isConnected = (forge?: { kind: ForgeKind } | null): boolean => {
+    if (!forge || forge.kind === kind) return Boolean(forge);
+    throw new MillwrightError("conflict", `The project's forge is ${forge.kind}. Give that, or leave --forge out.`);
+  };
+  if (known && isConnected(known.settings.forge) && !token) return known.id;
   if (!token) throw new MillwrightError("invalid", `--forge ${kind} needs a token. Set ${variable}.`);
-  const projectId = known?.id ?? (await client.projects.add.mutate({ origin, token, forRun: true })).projectId;
   // It is kept as the command's token, which the next command replaces, and not as the dashboard's.
-  if (!known) await client.projects.update.mutate({ projectId, token: null });
-  await client.forges.connect.mutate({ projectId, forge: connected ?? { kind }, runToken: token });
+  const projectId =
+    known?.id ?? (await client.projects.add.mutate({ origin, token, forRun: true, keepCredentials: false })).projectId;
+  // The server may have known the origin under another spelling.
+  const { forge } = (await client.projects.get.query({ projectId })).settings;
+  const shown = isConnected(forge) ? { kind } : undefined;
+  await client.forges.connect.mutate({ projectId, forge: { kind }, shown, runToken: token });
   return projectId;
 }

@@ -1,11 +1,13 @@
 import { z } from "zod";
+import { editFields } from "@/server/core/edit/edit-schemas";
+import { castingSchema } from "@/server/core/library/casting";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { archiveAgent } from "./archive-agent";
 import { castAgent, partSchema, setScribe } from "./cast-agent";
 import { listAgents, listVersions, readAgent } from "./read-agents";
 import { readAgentsUsed } from "./read-agents-used";
 import { castingsWith, readCasting } from "./read-casting";
-import { saveAgent } from "./save-agent";
+import { agentTextSchema, rollBackAgent, saveAgent } from "./save-agent";
 
 const view = procedure("view");
 const manage = procedure("manage-agents");
@@ -29,16 +31,21 @@ export const agentsRouter = router({
   casting: view.input(z.object({ projectId: z.string() })).query(({ input }) => readCasting(input.projectId)),
 
   save: manage
-    .input(z.object({ text: z.string(), file: z.string().max(1_000).optional(), basedOn: number.optional() }))
+    .input(
+      z.object({
+        text: z.string(),
+        file: z.string().max(1_000).optional(),
+        basedOn: number.optional(),
+        ...editFields(agentTextSchema),
+      }),
+    )
     .mutation(({ ctx: { actor }, input }) => saveAgent({ actor, ...input })),
   rollBack: manage
-    .input(named.extend({ number }))
-    .mutation(async ({ ctx: { actor }, input }) =>
-      saveAgent({ actor, text: (await readAgent(input)).text, file: input.name, restores: input.number }),
-    ),
+    .input(named.extend({ number, ...editFields(agentTextSchema) }))
+    .mutation(({ ctx: { actor }, input }) => rollBackAgent({ actor, ...input })),
   archive: manage.input(named).mutation(({ ctx: { actor }, input }) => archiveAgent({ actor, ...input })),
   cast: manage
-    .input(partSchema.extend({ projectId: z.string() }))
+    .input(partSchema.extend({ projectId: z.string(), ...editFields(castingSchema) }))
     .mutation(({ ctx: { actor }, input }) => castAgent({ actor, ...input })),
   setScribe: manage
     .input(z.object({ projectId: z.string(), on: z.boolean() }))

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import type { Actor } from "@/server/core/actor";
+import type { Edit } from "@/server/core/edit/edit-schemas";
+import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
 import { type Casting, castingProblem, castingSchema } from "@/server/core/library/casting";
 import { ROLES } from "@/server/core/library/roles";
@@ -35,13 +37,21 @@ function recast(casting: Casting, { name, as, paths, remove }: z.infer<typeof pa
 export async function castAgent({
   actor: by,
   projectId,
+  shown,
+  overwrite,
   ...part
-}: { actor: Actor; projectId: string } & z.infer<typeof partSchema>): Promise<void> {
+}: { actor: Actor; projectId: string } & Edit<Casting> & z.infer<typeof partSchema>): Promise<void> {
   await readProject(projectId);
   await changeLibrary(async () => {
     const before = await readCasting(projectId);
-    const { data: casting, error } = castingSchema.safeParse(recast(before, part));
-    if (!casting) throw new MillwrightError("invalid", error.issues.map(({ message }) => message).join(" "));
+    const casting = mergeEdit({
+      what: "the project's agents",
+      schema: castingSchema,
+      current: before,
+      shown,
+      change: recast(shown ?? before, part),
+      overwrite,
+    });
     if (part.remove && JSON.stringify(casting) === JSON.stringify(before))
       throw new MillwrightError("not-found", `${part.name} is not this project's ${part.as}.`);
     if (!part.remove) {

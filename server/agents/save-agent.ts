@@ -1,5 +1,8 @@
+import { z } from "zod";
 import type { Actor } from "@/server/core/actor";
-import { type Agent, parseAgentFile } from "@/server/core/agent-file";
+import { type Agent, parseAgentFile, withName } from "@/server/core/agent-file";
+import type { Edit } from "@/server/core/edit/edit-schemas";
+import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
 import { castingProblem } from "@/server/core/library/casting";
 import { isBuiltIn } from "@/server/core/library/roles";
@@ -7,8 +10,9 @@ import { prisma } from "@/server/platform/db/prisma";
 import { changeLibrary } from "@/server/platform/log/change-library";
 import { redactText } from "@/server/platform/log/redact";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
-import { findAgent } from "./read-agents";
+import { findAgent, readAgent } from "./read-agents";
 import { castingsWith } from "./read-casting";
+import { nameTaken, renameAgent } from "./rename-agent";
 
 export interface SavedAgent {
   name: string;
@@ -46,35 +50,66 @@ export async function checkCastings({ agent, file = FILE }: { agent: Agent; file
   if (problem) throw new MillwrightError("invalid", `${file}: ${problem}`);
 }
 
-/** Makes the text the agent's current version, unless it is that already. */
-export async function saveAgent(options: {
+export const agentTextSchema = z.object({ text: z.string() });
+
+/** `shown` is the text that was edited, and so says which agent is meant, or null for a new agent. */
+interface AgentEdit extends Edit<z.infer<typeof agentTextSchema>> {
   actor: Actor;
   text: string;
   file?: string;
-  /** The version that was edited, or 0 for a new agent, so that nobody overwrites what they have not seen. */
+  /** In place of `shown`: the version that was edited, or 0 for a new agent. */
   basedOn?: number;
   restores?: number;
-}): Promise<SavedAgent> {
-  const { actor: by, file, basedOn, restores = null } = options;
+}
+
+/** The text that the edit began from. */
+async function shownText(name: string, { shown, basedOn }: AgentEdit): Promise<AgentEdit["shown"]> {
+  if (shown !== undefined || basedOn === undefined) return shown;
+  return basedOn === 0 ? null : { text: (await readAgent({ name, number: basedOn })).text };
+}
+
+/** Makes the text the agent's current version, unless it is that already. Another `name` than was shown renames it. */
+export async function saveAgent(options: AgentEdit): Promise<SavedAgent> {
+  const { actor: by, file, overwrite, restores = null } = options;
   const { agent, text } = await checkAgentText(options);
   const { name, version } = agent;
+  const from = options.shown ? parseAgentFile({ text: options.shown.text, file: FILE }).name : name;
+  if (isBuiltIn(from)) throw new MillwrightError("invalid", `${from} is built in. Copy it as a new agent instead.`);
 
   let saved = { name, version, number: 0, changed: false };
   await changeLibrary(async () => {
-    const current = await findAgent({ name });
-    saved = { ...saved, number: current?.number ?? 0 };
-    if (basedOn !== undefined && basedOn !== saved.number) {
-      const fix = basedOn === 0 ? "Choose another name, or edit that one." : "Look at it, and make your change again.";
-      throw new MillwrightError(
-        "conflict",
-        `${name} is now ${current ? `at version ${current.number}` : "archived"}. ${fix}`,
-      );
-    }
+    const [shown, current, stored] = await Promise.all([
+      shownText(name, options),
+      findAgent({ name: from }),
+      prisma().agent.findUnique({ where: { name: from } }),
+    ]);
+    if (shown === null && stored) throw nameTaken(stored);
+    const renaming = from === name ? [] : await renameAgent({ from, name, by });
+    mergeEdit({
+      what: `the agent ${from} (now ${current ? `at version ${current.number}` : "archived or renamed"})`,
+      schema: agentTextSchema,
+      current: current && { text: current.text },
+      shown,
+      change: { text },
+      overwrite,
+      restsOn: ["text"],
+    });
+    saved = { ...saved, number: stored?.number ?? 0 };
     if (current?.version === version) return [];
-    await checkCastings({ agent, file });
-    const number = ((await prisma().agent.findUnique({ where: { name } }))?.number ?? 0) + 1;
+    await checkCastings({ agent: { ...agent, name: from }, file });
+    const number = saved.number + 1;
     saved = { ...saved, number, changed: true };
-    return [{ type: "agent.saved", data: { name, number, version, text, restores, by } }];
+    return [...renaming, { type: "agent.saved", data: { name, number, version, text, restores, by } }];
   });
   return saved;
+}
+
+/** Saves an earlier text as the next version, under the name that the agent has now. */
+export async function rollBackAgent({
+  name,
+  number,
+  ...edit
+}: Pick<AgentEdit, "actor" | "shown" | "overwrite"> & { name: string; number: number }): Promise<SavedAgent> {
+  const { text, agent } = await readAgent({ name, number });
+  return saveAgent({ ...edit, text: withName(text, agent.name, name), file: name, restores: number });
 }

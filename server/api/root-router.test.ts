@@ -103,3 +103,23 @@ test("no procedure reaches a project or a run that the person was not given", as
   }
   expect(await refusal(api, "team.people", { projectId: given.id, runId: ownRun.id })).toBeNull();
 });
+
+test("every mutation that saves what was read earlier takes what its caller was shown", () => {
+  // These add or remove a whole thing, or name outright the one value that they set.
+  const noEarlierRead = `
+    account.changePassword account.createToken account.rename account.revokeLogin account.revokeToken
+    agents.archive agents.setScribe briefs.file briefs.fetch comparisons.start environments.remove
+    environments.testConnection forges.disconnect forges.fileIssue forges.makeWebhookSecret health.pause
+    lessons.sendScribe models.test notifications.add notifications.remove notifications.test previews.start
+    previews.stop projects.add projects.archive projects.create recurring.add recurring.delete recurring.pause
+    recurring.resume signIn.redeem storage.applyRetention storage.purge team.invite team.resetLink
+    team.revokeInvitation`.split(/\s+/);
+  // These are decided under their log's lock, which refuses one that no longer fits.
+  const isActOnLog = (path) => /^(runs|issues|findings|attended|chats)\.|^plans\.(sign|revise)$/.test(path);
+  const takesShown = (path) =>
+    rootRouter._def.procedures[path]._def.inputs.some(({ shape }) => shape?.shown && shape.overwrite);
+  const mutations = pathsWhere(({ type }) => type === "mutation");
+  expect(mutations.filter((path) => !takesShown(path) && !isActOnLog(path) && !noEarlierRead.includes(path))).toEqual(
+    [],
+  );
+});

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { articleSchema, articlesAbout } from "@/server/core/library/article";
+import { editFields } from "@/server/core/edit/edit-schemas";
+import { articleChangeSchema, articleSchema, articlesAbout } from "@/server/core/library/article";
 import { issueAt } from "@/server/core/run/lookup";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { readRun } from "@/server/runs/read-run";
@@ -20,9 +21,15 @@ export const articlesRouter = router({
       return linked.map(({ projectId, slug, title }) => ({ projectId, slug, title }));
     }),
   save: procedure("curate")
-    .input(project.extend({ article: articleSchema, basedOn: z.int().min(0) }))
+    .input(
+      project.extend({
+        article: articleChangeSchema,
+        basedOn: z.int().min(0).optional(),
+        ...editFields(articleSchema),
+      }),
+    )
     .mutation(({ ctx: { actor }, input }) => saveArticle({ actor, ...input })),
   remove: procedure("curate")
-    .input(project.extend({ slug: z.string() }))
+    .input(project.extend({ slug: z.string(), ...editFields(articleSchema) }))
     .mutation(({ ctx: { actor }, input }) => removeArticle({ actor, ...input })),
 });

@@ -1,48 +1,69 @@
 import type { Actor } from "@/server/core/actor";
+import type { Edit } from "@/server/core/edit/edit-schemas";
+import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import { type Article, type ArticleDraft, MAX_ARTICLES } from "@/server/core/library/article";
+import { type Article, type ArticleDraft, articleSchema, MAX_ARTICLES } from "@/server/core/library/article";
+import { prisma } from "@/server/platform/db/prisma";
 import { changeLibrary } from "@/server/platform/log/change-library";
 import { readProject } from "@/server/projects/read-project";
-import { listArticles, readArticle } from "./read-articles";
+import { readArticle } from "./read-articles";
 
-export async function saveArticle(options: {
+interface Target extends Edit<ArticleDraft> {
   actor: Actor;
   projectId: string;
-  article: ArticleDraft;
-  /** The revision that was edited, or 0 for a new article. */
-  basedOn: number;
-}): Promise<void> {
-  const { actor: by, projectId, article, basedOn } = options;
+}
+
+/** Removed articles too, since their names and revisions still count. */
+async function everyArticle(projectId: string): Promise<{ article: Article; removed: boolean }[]> {
+  const rows = await prisma().article.findMany({ where: { projectId } });
+  return rows.map(({ state, removed }) => ({ article: state as unknown as Article, removed }));
+}
+
+export async function saveArticle(
+  options: Target & {
+    article: Partial<ArticleDraft> & { slug: string };
+    /** In place of `shown`: the revision that was edited, or 0 for a new article. */
+    basedOn?: number;
+  },
+): Promise<void> {
+  const { actor: by, projectId, article: change, basedOn, overwrite } = options;
+  const what = `the article ${change.slug}`;
+  if (options.shown && options.shown.slug !== change.slug)
+    throw new MillwrightError("invalid", "An article keeps its name, since plans refer to it. Add a new one instead.");
   await readProject(projectId);
   await changeLibrary(async (at) => {
-    const all = await listArticles(projectId);
-    const revision = all.find(({ slug }) => slug === article.slug)?.revision ?? 0;
-    if (revision !== basedOn) {
-      const problem =
-        basedOn === 0 ? "exists already. Choose another name." : "has changed since you opened it. Open it again.";
-      throw new MillwrightError("conflict", `The article ${article.slug} ${problem}`);
-    }
-    if (revision === 0 && all.length >= MAX_ARTICLES)
+    const all = await everyArticle(projectId);
+    const stored = all.find(({ article }) => article.slug === change.slug);
+    const current = stored && !stored.removed ? stored.article : null;
+    const revision = stored?.article.revision ?? 0;
+    if (basedOn && (!current || basedOn !== revision))
+      throw new MillwrightError(
+        "conflict",
+        `The article ${change.slug} has changed since you opened it. Open it again.`,
+      );
+    const shown = basedOn === 0 ? null : options.shown;
+    if (shown === null && current)
+      throw new MillwrightError("conflict", `The article ${change.slug} exists already. Choose another name.`);
+    const article = mergeEdit({ what, schema: articleSchema, current, shown, change, overwrite });
+    if (!current && all.filter(({ removed }) => !removed).length >= MAX_ARTICLES)
       throw new MillwrightError("invalid", `A project has at most ${MAX_ARTICLES} articles. Remove one first.`);
     return [{ type: "article.saved", data: { ...article, projectId, revision: revision + 1, author: by, at, by } }];
   });
 }
 
-export function removeArticle({
-  actor: by,
-  ...which
-}: {
-  actor: Actor;
-  projectId: string;
-  slug: string;
-}): Promise<void> {
-  return changeLibrary(async () => [{ type: "article.removed", data: { ...(await readArticle(which)), by } }]);
+export function removeArticle({ actor: by, projectId, slug, ...edit }: Target & { slug: string }): Promise<void> {
+  return changeLibrary(async () => {
+    const current = await readArticle({ projectId, slug });
+    const restsOn = articleSchema.keyof().options;
+    mergeEdit({ ...edit, what: `the article ${slug}`, schema: articleSchema, current, change: {}, restsOn });
+    return [{ type: "article.removed", data: { ...current, by } }];
+  });
 }
 
-/** The scribe's, which never replace one that exists. */
+/** The scribe's, which never replace one that exists, nor bring back one that a person removed. */
 export function addFirstArticles({ projectId, drafts }: { projectId: string; drafts: ArticleDraft[] }): Promise<void> {
   return changeLibrary(async (at) => {
-    const taken = new Set((await listArticles(projectId)).map(({ slug }) => slug));
+    const taken = new Set((await everyArticle(projectId)).map(({ article }) => article.slug));
     return drafts
       .filter(({ slug }) => !taken.has(slug))
       .map((draft): Article => ({ ...draft, projectId, revision: 1, author: null, at }))

@@ -1,10 +1,13 @@
 import { findAgent, readAgent } from "@/server/agents/read-agents";
 import { castingsWith } from "@/server/agents/read-casting";
+import { nameTaken } from "@/server/agents/rename-agent";
 import { checkAgentText, checkCastings } from "@/server/agents/save-agent";
 import { CHAT_LIMITS, type Proposal } from "@/server/core/chat/chat";
 import { unshowable } from "@/server/core/chat/unshowable";
 import { WORKING_TOOLS } from "@/server/core/contract";
 import { MillwrightError } from "@/server/core/errors";
+import type { ToolCall, Turn } from "@/server/core/turn";
+import { prisma } from "@/server/platform/db/prisma";
 import { redactText } from "@/server/platform/log/redact";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 
@@ -12,15 +15,33 @@ function refuse(problem: string | null | false): void {
   if (problem) throw new MillwrightError("invalid", problem);
 }
 
-/** Throws whatever saving the text would. */
-export async function proposeSave(draft: string): Promise<Proposal> {
+/** Whether the builder has read the agent, but has neither read nor itself drafted the text that it has now. */
+function hasReadOnlyOlder(turns: readonly Turn[], name: string, text: string): boolean {
+  const calls = turns.flatMap((turn) =>
+    turn.kind === "reply" ? turn.parts.filter((part) => part.type === "call") : [],
+  );
+  const inputOf = ({ input }: ToolCall): { name?: unknown; text?: unknown } => input ?? {};
+  const readIds = calls.filter((call) => call.tool === "read_agent" && inputOf(call).name === name).map(({ id }) => id);
+  const read = turns.flatMap((turn) => (turn.kind === "result" && readIds.includes(turn.callId) ? turn.output : []));
+  const known = [...read, ...calls.map((call) => inputOf(call).text)];
+  return read.length > 0 && !known.some((each) => String(each).trim() === text.trim());
+}
+
+/** Throws whatever saving the text would. `turns` is the builder's conversation. */
+export async function proposeSave(draft: string, turns: readonly Turn[] = []): Promise<Proposal> {
   const { agent, text } = await checkAgentText({ text: draft });
   refuse(unshowable(text));
   await checkCastings({ agent });
   const { name } = agent;
   const [current, castings] = await Promise.all([findAgent({ name }), castingsWith(name)]);
+  if (!current && (await prisma().agent.count({ where: { name } })) > 0) throw nameTaken({ name, archived: true });
   refuse(
     current?.version === agent.version && `That is the text of ${name} as it stands, so there is nothing to save.`,
+  );
+  refuse(
+    current !== null &&
+      hasReadOnlyOlder(turns, name, current.text) &&
+      `${name} has changed since you read it. Read it again, and keep what has changed.`,
   );
   const projects = castings.map(({ project }) => project);
   return { kind: "save", name, number: current?.number ?? 0, before: current?.text ?? "", text, projects };

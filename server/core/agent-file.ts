@@ -89,6 +89,14 @@ function explain(issue: z.core.$ZodIssue, fields: Record<string, unknown>): stri
   return `"${field}" is ${fields[path[0] ?? ""] == null ? "missing" : "not valid"}. ${FIXES[field]}`;
 }
 
+/** The same file, for an agent that has been given another name. */
+export function withName(text: string, from: string, to: string): string {
+  return text.replace(
+    new RegExp(`((?:^|[{,])\\s*["']?name["']?\\s*:\\s*["']?)${from}(?![a-z0-9-])`, "m"),
+    (_, field) => field + to,
+  );
+}
+
 export function parseAgentFile({ text, file }: { text: string; file: string }): Agent {
   const invalid = (problem: string): MillwrightError => new MillwrightError("invalid", `${file}: ${problem}`);
   if (text.length > MAX_CHARACTERS) throw invalid(`it is over ${MAX_CHARACTERS} characters. Shorten it.`);

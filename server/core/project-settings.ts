@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { autonomySchema } from "./autonomy/autonomy-settings";
+import { someFieldsOf } from "./edit/edit-schemas";
 import { environmentSchema } from "./environment";
 import { forgeSettingsSchema } from "./forge/forge-settings";
 
@@ -29,3 +30,11 @@ export const projectSettingsSchema = z.object({
   autonomy: autonomySchema.prefault({}),
 });
 export type ProjectSettings = z.infer<typeof projectSettingsSchema>;
+
+/** Any of the settings, and of the fields of their groups. */
+export const someSettingsSchema = someFieldsOf(projectSettingsSchema).extend({
+  forge: z.never("Change the forge with forges.connect.").optional(),
+  environment: someFieldsOf(environmentSchema).optional(),
+  autonomy: someFieldsOf(autonomySchema.omit({ setBy: true })).optional(),
+});
+export type SomeSettings = z.infer<typeof someSettingsSchema>;

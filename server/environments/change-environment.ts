@@ -1,4 +1,7 @@
+import { z } from "zod";
 import type { Actor } from "@/server/core/actor";
+import type { Edit } from "@/server/core/edit/edit-schemas";
+import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { type Environment, environmentSchema, type PrivateRegistry, registryId } from "@/server/core/environment";
 import { MillwrightError } from "@/server/core/errors";
 import type { ProjectSettings } from "@/server/core/project-settings";
@@ -6,10 +9,10 @@ import { runErrand } from "@/server/platform/queue/run-errand";
 import { worthHiding } from "@/server/platform/secrets/held-secrets";
 import { putSecret } from "@/server/platform/secrets/store";
 import { readProject } from "@/server/projects/read-project";
-import { updateProject } from "@/server/projects/update-project";
+import { changeSettings } from "@/server/projects/update-project";
 import { deleteUnusedSecrets, passwordKey, variableKey } from "./environment-secrets";
 
-interface Target {
+interface Target extends Edit<Environment> {
   actor: Actor;
   projectId: string;
 }
@@ -19,14 +22,34 @@ function change(
   edit: (now: Environment) => Partial<Environment>,
   secret?: { key: string; value: string },
 ): Promise<void> {
-  async function settings({ environment: before }: ProjectSettings): Promise<object> {
+  async function settings({ environment: before }: ProjectSettings): Promise<Partial<ProjectSettings>> {
     const { data: environment, error } = environmentSchema.safeParse({ ...before, ...edit(before) });
     if (error) throw new MillwrightError("invalid", error.issues.map(({ message }) => message).join(" "));
     if (secret) await putSecret(secret.key, secret.value);
     await deleteUnusedSecrets(projectId, before, environment);
     return { environment };
   }
-  return updateProject({ actor, projectId, settings });
+  return changeSettings({ actor, projectId }, settings);
+}
+
+/** Refuses to set an entry that someone else has added, changed or removed since the caller saw the environment. */
+function requireUnchanged(
+  { shown, overwrite }: Target,
+  { now, what, find }: { now: Environment; what: string; find(environment: Environment): object | undefined },
+): void {
+  if (!shown) return;
+  const entryIn = (environment: Environment): Record<string, unknown> => ({ [what]: find(environment) ?? null });
+  const schema = z.record(z.string(), z.unknown());
+  const change = { [what]: { replaced: true } };
+  mergeEdit({
+    what: "the environment",
+    schema,
+    current: entryIn(now),
+    shown: entryIn(shown),
+    change,
+    overwrite,
+    restsOn: [what],
+  });
 }
 
 export function setSecret({ name, value, ...target }: Target & { name: string; value: string }): Promise<void> {
@@ -36,14 +59,24 @@ export function setSecret({ name, value, ...target }: Target & { name: string; v
       "That value is too short or too plain to be redacted. Use a longer one, or put it under `env` in millwright.yml.",
     );
   const secret = { key: variableKey(target.projectId, name), value };
-  return change(target, ({ secrets }) => ({ secrets: [...new Set([...secrets, name])].sort() }), secret);
+  const find = ({ secrets }: Environment): object | undefined => (secrets.includes(name) ? { name } : undefined);
+  const edit = (now: Environment): Partial<Environment> => {
+    requireUnchanged(target, { now, what: "variable", find });
+    return { secrets: [...new Set([...now.secrets, name])].sort() };
+  };
+  return change(target, edit, secret);
 }
 
 export function setRegistry(options: Target & { registry: PrivateRegistry; password: string }): Promise<void> {
   const { registry, projectId, password } = options;
   const isOther = (each: PrivateRegistry): boolean => registryId(each) !== registryId(registry);
   const secret = { key: passwordKey(projectId, registry), value: password };
-  return change(options, ({ registries }) => ({ registries: [...registries.filter(isOther), registry] }), secret);
+  const find = ({ registries }: Environment): object | undefined => registries.find((each) => !isOther(each));
+  const edit = (now: Environment): Partial<Environment> => {
+    requireUnchanged(options, { now, what: "registry", find });
+    return { registries: [...now.registries.filter(isOther), registry] };
+  };
+  return change(options, edit, secret);
 }
 
 /** Pins the head of the other project's default branch. Setting it again moves the pin. */
@@ -55,9 +88,11 @@ export async function setReference(options: Target & { name: string; referenceId
   const { commit } = await runErrand("read-head", { projectId });
   if (!commit) throw new MillwrightError("invalid", `${other.name} has no commit yet. Choose another project.`);
   const reference = { name, projectId, origin: other.origin, commit };
-  return change(options, ({ references }) => ({
-    references: [...references.filter((each) => each.name !== name), reference],
-  }));
+  const find = ({ references }: Environment): object | undefined => references.find((each) => each.name === name);
+  return change(options, (now) => {
+    requireUnchanged(options, { now, what: "reference", find });
+    return { references: [...now.references.filter((each) => each.name !== name), reference] };
+  });
 }
 
 export function removeFromEnvironment(options: Target & { part: keyof Environment; id: string }): Promise<void> {

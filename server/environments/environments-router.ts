@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { editFields } from "@/server/core/edit/edit-schemas";
 import { environmentSchema, referenceNameSchema, registrySchema, secretNameSchema } from "@/server/core/environment";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { procedure, router } from "@/server/platform/trpc/trpc";
@@ -7,6 +8,7 @@ import { followCheck } from "./follow-check";
 
 const manage = procedure("manage-projects");
 const project = z.object({ projectId: z.string() });
+const edit = project.extend(editFields(environmentSchema));
 const hidden = z
   .string()
   .overwrite((text) => text.replaceAll("\r\n", "\n").trim())
@@ -16,13 +18,13 @@ const hidden = z
 
 export const environmentsRouter = router({
   setSecret: manage
-    .input(project.extend({ name: secretNameSchema, value: hidden }))
+    .input(edit.extend({ name: secretNameSchema, value: hidden }))
     .mutation(({ ctx: { actor }, input }) => setSecret({ actor, ...input })),
   setRegistry: manage
-    .input(project.extend({ registry: registrySchema, password: hidden }))
+    .input(edit.extend({ registry: registrySchema, password: hidden }))
     .mutation(({ ctx: { actor }, input }) => setRegistry({ actor, ...input })),
   setReference: manage
-    .input(project.extend({ name: referenceNameSchema, referenceId: z.string() }))
+    .input(edit.extend({ name: referenceNameSchema, referenceId: z.string() }))
     .mutation(({ ctx: { actor }, input }) => setReference({ actor, ...input })),
   remove: manage
     .input(project.extend({ part: environmentSchema.keyof(), id: z.string().max(2_000) }))

@@ -1,26 +1,53 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Actor } from "@/server/core/actor";
+import type { Edit } from "@/server/core/edit/edit-schemas";
+import { mergeEdit } from "@/server/core/edit/merge-edit";
+import { isSame } from "@/server/core/edit/plain-values";
 import { MillwrightError } from "@/server/core/errors";
-import type { ForgeSettings } from "@/server/core/forge/forge-settings";
+import { type ForgeChange, type ForgeSettings, forgeSettingsSchema } from "@/server/core/forge/forge-settings";
 import { locateForge } from "@/server/core/forge/locate-forge";
 import { newId } from "@/server/platform/new-id";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { readProject } from "@/server/projects/read-project";
-import { updateProject } from "@/server/projects/update-project";
+import { changeSettings } from "@/server/projects/update-project";
 import { type ForgeSecrets, NO_SECRETS, readForgeSecrets, saveForgeSecrets } from "./forge-secrets";
 import { wakeWatcher } from "./wake-watcher";
 
-interface Connection {
+interface Connection extends Edit<ForgeChange> {
   actor: Actor;
   projectId: string;
-  forge: ForgeSettings;
+  forge: ForgeChange;
   /** Those left out stay as they are. */
   secrets: Partial<Omit<ForgeSecrets, "webhookSecret">>;
 }
 
+/** As a form has it, with an empty text for what is not set. */
+function withBlanks(forge: ForgeSettings | null): ForgeSettings | null {
+  return forge && { ...forge, apiUrl: forge.apiUrl ?? "", appId: forge.appId ?? "" };
+}
+
+function mergeForge(stored: ForgeSettings | null, { forge, secrets, shown, overwrite }: Connection): ForgeSettings {
+  const current = withBlanks(stored);
+  // The address and the App belong to one kind of forge, and a token takes the place of an App.
+  const apiUrl = forge.apiUrl ?? (forge.kind === current?.kind ? undefined : "");
+  const appId = forge.appId ?? (forge.kind === current?.kind && !secrets.token ? undefined : "");
+  const merged = mergeEdit({
+    what: "the project's forge",
+    schema: forgeSettingsSchema,
+    current,
+    shown,
+    change: { ...forge, apiUrl, appId },
+    overwrite,
+    // A secret goes only to the address that it was entered for.
+    restsOn: secrets.token || secrets.appKey ? ["kind", "apiUrl", "appId"] : [],
+  });
+  return { ...merged, apiUrl: merged.apiUrl || undefined, appId: merged.appId || undefined };
+}
+
 /** Changes nothing unless a worker reaches the forge with these settings, and may write there. */
-export async function connectForge({ actor, projectId, forge, secrets }: Connection): Promise<{ login: string }> {
+export async function connectForge(connection: Connection): Promise<{ login: string }> {
+  const { actor, projectId, secrets } = connection;
   const { origin, settings } = await readProject(projectId);
+  const forge = mergeForge(settings.forge, connection);
   const given = Object.fromEntries(Object.entries(secrets).filter(([, value]) => value));
   const hostOf = (apiUrl?: string): string => new URL(locateForge({ kind: forge.kind, origin, apiUrl }).apiUrl).origin;
   const isElsewhere = hostOf(forge.apiUrl) !== hostOf(settings.forge?.apiUrl);
@@ -36,16 +63,26 @@ export async function connectForge({ actor, projectId, forge, secrets }: Connect
   const { login } = await runErrand("check-forge", { secretsOf: trial, origin, forge }).finally(() =>
     saveForgeSecrets(trial, NO_SECRETS),
   );
-  await saveForgeSecrets(projectId, { ...given, ...(!forge.appId && { appKey: null }) });
-  if (!isDeepStrictEqual(JSON.parse(JSON.stringify(forge)), settings.forge))
-    await updateProject({ actor, projectId, settings: { forge } });
+  const saveSecrets = (): Promise<void> =>
+    saveForgeSecrets(projectId, { ...given, ...(!forge.appId && { appKey: null }) });
+  if (isSame(forge, settings.forge) && isSame(forge, (await readProject(projectId)).settings.forge))
+    await saveSecrets();
+  else {
+    await changeSettings({ actor, projectId }, async (now) => {
+      // The check takes a while, so what was tried is merged once more, under the lock.
+      const tested = { ...connection, forge: withBlanks(forge) ?? forge, shown: withBlanks(settings.forge) };
+      const merged = mergeForge(now.forge, tested);
+      await saveSecrets();
+      return { forge: merged };
+    });
+  }
   await wakeWatcher(projectId, "change");
   return { login };
 }
 
 /** The project goes on as a plain git remote, with its token. */
 export async function disconnectForge({ actor, projectId }: { actor: Actor; projectId: string }): Promise<void> {
-  await updateProject({ actor, projectId, settings: { forge: null } });
+  await changeSettings({ actor, projectId }, async () => ({ forge: null }));
   await saveForgeSecrets(projectId, { ...NO_SECRETS, token: undefined });
   await wakeWatcher(projectId, "change");
 }

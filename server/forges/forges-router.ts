@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { requireMaySign } from "@/server/briefs/require-may-sign";
 import { whyNotApproveByPolicy } from "@/server/core/autonomy/apply-autonomy";
-import { forgeSettingsSchema } from "@/server/core/forge/forge-settings";
+import { editFields } from "@/server/core/edit/edit-schemas";
+import { forgeChangeSchema } from "@/server/core/forge/forge-settings";
 import { holdOn } from "@/server/core/run/pull-request";
 import { newToken } from "@/server/platform/auth/tokens";
 import { prisma } from "@/server/platform/db/prisma";
@@ -30,10 +31,16 @@ export const forgesRouter = router({
   }),
   connect: manage
     .input(
-      project.extend({ forge: forgeSettingsSchema, token, runToken: token, appKey: z.string().max(20_000).optional() }),
+      project.extend({
+        forge: forgeChangeSchema,
+        token,
+        runToken: token,
+        appKey: z.string().max(20_000).optional(),
+        ...editFields(forgeChangeSchema),
+      }),
     )
-    .mutation(({ ctx: { actor }, input: { projectId, forge, ...secrets } }) =>
-      connectForge({ actor, projectId, forge, secrets }),
+    .mutation(({ ctx: { actor }, input: { projectId, forge, shown, overwrite, ...secrets } }) =>
+      connectForge({ actor, projectId, forge, secrets, shown, overwrite }),
     ),
   disconnect: manage.input(project).mutation(({ ctx: { actor }, input }) => disconnectForge({ actor, ...input })),
   /** Shown once; it replaces the one before. */

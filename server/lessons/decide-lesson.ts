@@ -1,27 +1,37 @@
+import type { z } from "zod";
 import type { Actor } from "@/server/core/actor";
+import type { Edit } from "@/server/core/edit/edit-schemas";
+import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import type { Advice, Lesson } from "@/server/core/library/lesson";
+import { type Advice, editableLessonSchema, type Lesson } from "@/server/core/library/lesson";
 import { prisma } from "@/server/platform/db/prisma";
 import { changeLibrary } from "@/server/platform/log/change-library";
 
-/**
- * Approves, rejects or rewords a lesson. `advice` is what the person saw or wrote, so an approval never covers roles
- * or paths that the scribe added meanwhile.
- */
-export function decideLesson(options: {
+interface Decision extends Edit<Partial<z.infer<typeof editableLessonSchema>>> {
   actor: Actor;
   projectId: string;
   id: string;
   decision: "approved" | "rejected" | "edited";
-  advice: Advice;
-}): Promise<void> {
-  const { actor: by, projectId, id, decision, advice } = options;
+  advice?: Partial<Advice>;
+}
+
+/** Approves, rejects or rewords a lesson. An approval covers only the advice that the person saw or wrote. */
+export function decideLesson({ actor: by, projectId, id, decision, advice, ...edit }: Decision): Promise<void> {
   return changeLibrary(async (at) => {
     const row = await prisma().lesson.findFirst({ where: { projectId, id } });
     if (!row) throw new MillwrightError("not-found", `This project has no lesson "${id}".`);
-    const lesson = { ...(row.state as unknown as Lesson), ...advice };
+    const current = row.state as unknown as Lesson;
+    const merged = mergeEdit({
+      ...edit,
+      what: "this lesson",
+      schema: editableLessonSchema,
+      current,
+      change: { ...(decision !== "rejected" && advice), ...(decision !== "edited" && { status: decision }) },
+      restsOn: decision === "approved" ? ["text", "roles", "paths", "status"] : [],
+    });
+    const lesson = { ...current, ...merged };
     const approvedAt = decision === "approved" && !lesson.document ? (lesson.approvedAt ?? at) : null;
-    const decided = decision === "edited" ? {} : { status: decision, decided: { by, at }, approvedAt };
+    const decided = decision === "edited" ? { edited: true } : { status: decision, decided: { by, at }, approvedAt };
     return [{ type: `lesson.${decision}`, data: { ...lesson, ...decided, by } }];
   });
 }

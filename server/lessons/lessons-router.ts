@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { lastDays } from "@/server/analytics/period";
-import { adviceSchema, LESSON_STATUSES } from "@/server/core/library/lesson";
+import { editFields } from "@/server/core/edit/edit-schemas";
+import { adviceSchema, editableLessonSchema, LESSON_STATUSES } from "@/server/core/library/lesson";
 import { prisma } from "@/server/platform/db/prisma";
 import { inProjects } from "@/server/platform/trpc/project-scope";
 import { procedure, router } from "@/server/platform/trpc/trpc";
@@ -40,7 +41,13 @@ export const lessonsRouter = router({
     }),
   ),
   decide: procedure("curate")
-    .input(one.extend({ decision: z.enum(["approved", "rejected", "edited"]), advice: adviceSchema }))
+    .input(
+      one.extend({
+        decision: z.enum(["approved", "rejected", "edited"]),
+        advice: adviceSchema.partial().optional(),
+        ...editFields(editableLessonSchema.partial()),
+      }),
+    )
     .mutation(({ ctx: { actor }, input }) => decideLesson({ actor, ...input })),
   sendScribe: procedure("curate")
     .input(z.object({ runId: z.string() }))

@@ -1,11 +1,15 @@
 import { z } from "zod";
 import type { Actor } from "@/server/core/actor";
+import type { Edit } from "@/server/core/edit/edit-schemas";
+import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import { accessFromEnv, accessProblem, apiRoot, type Provider } from "@/server/core/model-id";
+import { accessFromEnv, accessProblem, apiRoot, type Provider, parseModelId } from "@/server/core/model-id";
 import { recordAct } from "@/server/platform/log/record-act";
+import { newId } from "@/server/platform/new-id";
+import { runErrand } from "@/server/platform/queue/run-errand";
 import { deleteSecret, getSecret, putSecret } from "@/server/platform/secrets/store";
+import { changeSetting } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";
-import { setSetting } from "@/server/platform/settings/set-setting";
 
 /** Where a provider's models are called, and with what. */
 interface Connection {
@@ -21,11 +25,13 @@ function keyName(provider: Provider, baseUrl: string): string {
   return `model-key:${provider}:${baseUrl}`;
 }
 
+const addressSchema = z.string().nullable().default(null);
+
 function savedAddress(provider: Provider): Promise<string | null> {
-  return getSetting(`provider.${provider}`, z.string().nullable().default(null));
+  return getSetting(`provider.${provider}`, addressSchema);
 }
 
-async function connectionAt(provider: Provider, baseUrl: string | null): Promise<Connection> {
+export async function connectionAt(provider: Provider, baseUrl: string | null): Promise<Connection> {
   const env = accessFromEnv(`${provider}:any`, process.env);
   const stored = baseUrl && (await getSecret(keyName(provider, baseUrl)));
   if (baseUrl && stored) return { baseUrl, apiKey: stored, saved: true, keySource: "settings" };
@@ -38,28 +44,62 @@ export async function readConnection(provider: Provider): Promise<Connection> {
   return connectionAt(provider, await savedAddress(provider));
 }
 
-interface ConnectionChange {
+/** What a person can see of a connection in Settings. */
+export const savedConnectionSchema = z.object({
+  address: z.string().nullable(),
+  key: z.enum(["stored", "new"]).nullable(),
+});
+
+interface ConnectionChange extends Edit<z.infer<typeof savedConnectionSchema>> {
   actor: Actor;
   provider: Provider;
   /** Null forgets the address and the key, leaving the environment's. */
   baseUrl: string | null;
   /** Without one, the key that is stored for this same address stays. */
   apiKey?: string;
+  /** One of the provider's models. With it, nothing is saved unless that model answers. */
+  testWith?: string;
 }
 
-export async function saveConnection({ actor, provider, baseUrl, apiKey }: ConnectionChange): Promise<void> {
-  const before = await savedAddress(provider);
+async function requireAnswer(model: string, { provider, baseUrl, apiKey }: ConnectionChange): Promise<void> {
+  if (parseModelId(model).provider !== provider)
+    throw new MillwrightError("invalid", `${model} cannot test ${provider}. Name one of that provider's models.`);
+  // An errand carries no secret, so the worker finds the key under a name of its own.
+  const secret = apiKey ? `model-key-test:${newId()}` : undefined;
+  try {
+    if (secret && apiKey) await putSecret(secret, apiKey);
+    const result = await runErrand("test-model", { model, unsaved: { baseUrl, secret } });
+    if (!result.ok) throw new MillwrightError("invalid", `${result.reason}\nNothing was saved.`);
+  } finally {
+    if (secret) await deleteSecret(secret);
+  }
+}
+
+export async function saveConnection(change: ConnectionChange): Promise<void> {
+  const { actor, provider, baseUrl, apiKey, testWith, shown, overwrite } = change;
   if (baseUrl && !apiKey && accessProblem({ id: `${provider}:any`, ...(await connectionAt(provider, baseUrl)) })) {
     throw new MillwrightError(
       "invalid",
       `Enter the API key for ${baseUrl}. A key is only sent to the address that it was entered for.`,
     );
   }
-  if (baseUrl && apiKey) {
-    await putSecret(keyName(provider, baseUrl), apiKey);
-    await recordAct({ actor, type: "model-key.saved", data: { provider, baseUrl } });
+  if (testWith) await requireAnswer(testWith, change);
+  async function next(before: string | null): Promise<string | null | undefined> {
+    const hasKey = (await connectionAt(provider, before)).keySource === "settings";
+    mergeEdit({
+      what: `the connection to ${provider}`,
+      schema: savedConnectionSchema,
+      current: { address: before, key: hasKey ? "stored" : null },
+      shown,
+      change: { address: baseUrl, key: apiKey ? "new" : undefined },
+      overwrite,
+      restsOn: ["address"],
+    });
+    if (baseUrl && apiKey) await putSecret(keyName(provider, baseUrl), apiKey);
+    if (before === baseUrl) return undefined;
+    if (before) await deleteSecret(keyName(provider, before));
+    return baseUrl;
   }
-  if (before === baseUrl) return;
-  await setSetting({ actor, key: `provider.${provider}`, value: baseUrl });
-  if (before) await deleteSecret(keyName(provider, before));
+  await changeSetting({ actor, key: `provider.${provider}`, schema: addressSchema, next });
+  if (baseUrl && apiKey) await recordAct({ actor, type: "model-key.saved", data: { provider, baseUrl } });
 }

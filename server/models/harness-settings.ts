@@ -1,8 +1,10 @@
 import { z } from "zod";
 import type { Actor } from "@/server/core/actor";
+import type { Edit } from "@/server/core/edit/edit-schemas";
+import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { HARNESS_ROLES, type HarnessChoice, harnessChoiceSchema, parseHarness } from "@/server/core/harness";
+import { changeSetting } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";
-import { setSetting } from "@/server/platform/settings/set-setting";
 
 /** A role, or `default` for those that have no harness of their own. */
 export const harnessRoleSchema = z.enum(
@@ -10,19 +12,33 @@ export const harnessRoleSchema = z.enum(
   `Name one of these roles: default, ${HARNESS_ROLES.join(", ")}.`,
 );
 
+const KEY = "harnesses";
+const harnessesSchema = z.record(z.string(), harnessChoiceSchema).default({});
+
+/** One role's part of the setting. */
+export const roleHarnessSchema = z.object({ harness: harnessChoiceSchema.nullable() });
+type RoleHarness = z.infer<typeof roleHarnessSchema>;
+
 export function readHarnesses(): Promise<Record<string, HarnessChoice>> {
-  return getSetting("harnesses", z.record(z.string(), harnessChoiceSchema).default({}));
+  return getSetting(KEY, harnessesSchema);
 }
 
 /** Null forgets the role's harness. */
-export async function saveHarness(change: {
-  actor: Actor;
-  role: string;
-  harness: HarnessChoice | null;
-}): Promise<void> {
-  const { actor, role, harness } = change;
-  const { [role]: _, ...others } = await readHarnesses();
-  await setSetting({ actor, key: "harnesses", value: harness ? { ...others, [role]: harness } : others });
+export function saveHarness(options: { actor: Actor; role: string } & RoleHarness & Edit<RoleHarness>): Promise<void> {
+  const { actor, role, shown, overwrite } = options;
+  function next({ [role]: saved, ...others }: Record<string, HarnessChoice>): Record<string, HarnessChoice> {
+    const { harness } = mergeEdit({
+      what: `the ${role} harness`,
+      schema: roleHarnessSchema,
+      current: { harness: saved ?? null },
+      shown,
+      change: { harness: options.harness },
+      overwrite,
+      indivisible: ["harness"],
+    });
+    return harness ? { ...others, [role]: harness } : others;
+  }
+  return changeSetting({ actor, key: KEY, schema: harnessesSchema, next });
 }
 
 function fromEnv(variable: string): HarnessChoice | undefined {

@@ -1,7 +1,6 @@
-import { z } from "zod";
-import { harnessChoiceSchema } from "@/server/core/harness";
+import { editFields } from "@/server/core/edit/edit-schemas";
 import { procedure, router } from "@/server/platform/trpc/trpc";
-import { chooseHarness, harnessRoleSchema, readHarnesses, saveHarness } from "./harness-settings";
+import { chooseHarness, harnessRoleSchema, readHarnesses, roleHarnessSchema, saveHarness } from "./harness-settings";
 
 const manage = procedure("manage-models");
 
@@ -18,6 +17,6 @@ export const harnessesRouter = router({
     );
   }),
   save: manage
-    .input(z.object({ role: harnessRoleSchema, harness: harnessChoiceSchema.nullable() }))
+    .input(roleHarnessSchema.extend({ role: harnessRoleSchema, ...editFields(roleHarnessSchema) }))
     .mutation(({ ctx: { actor }, input }) => saveHarness({ actor, ...input })),
 });

@@ -1,12 +1,17 @@
 import { MillwrightError } from "@/server/core/errors";
 import { accessProblem, parseModelId } from "@/server/core/model-id";
-import { readConnection } from "./connections";
+import { getSecret } from "@/server/platform/secrets/store";
+import { connectionAt, readConnection } from "./connections";
 
-/** What it takes to call a model, from the settings or else the environment. */
-export async function modelAccess(id: string): Promise<{ id: string; apiKey?: string; baseUrl?: string }> {
+/** What it takes to call a model, from the settings or else the environment. `unsaved` is a connection that is being tested. */
+export async function modelAccess(
+  id: string,
+  unsaved?: { baseUrl: string | null; secret?: string },
+): Promise<{ id: string; apiKey?: string; baseUrl?: string }> {
   const { provider, name } = parseModelId(id);
-  const { apiKey, baseUrl } = await readConnection(provider);
-  const access = { id: `${provider}:${name}`, apiKey, baseUrl };
+  const { apiKey, baseUrl } = await (unsaved ? connectionAt(provider, unsaved.baseUrl) : readConnection(provider));
+  const newKey = unsaved?.secret && (await getSecret(unsaved.secret));
+  const access = { id: `${provider}:${name}`, apiKey: newKey || apiKey, baseUrl };
   const problem = accessProblem(access);
   if (problem) throw new MillwrightError("invalid", problem);
   return access;

@@ -1,10 +1,11 @@
 import { z } from "zod";
+import { editFields } from "@/server/core/edit/edit-schemas";
 import { PROVIDERS } from "@/server/core/model-id";
 import { baseUrlSchema } from "@/server/core/web-address";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { clearPriceAlerts } from "@/server/runs/clear-budget-alerts";
-import { readConnection, saveConnection } from "./connections";
+import { readConnection, saveConnection, savedConnectionSchema } from "./connections";
 import { listUnpriced } from "./list-unpriced";
 import {
   modelChangeSchema,
@@ -33,12 +34,22 @@ export const modelsRouter = router({
     ),
   })),
   unpriced: procedure("view").query(listUnpriced),
-  save: manage.input(modelChangeSchema).mutation(async ({ ctx: { actor }, input }) => {
-    await saveModelSettings({ actor, change: input });
-    await clearPriceAlerts();
-  }),
+  save: manage
+    .input(modelChangeSchema.extend(editFields(modelChangeSchema)))
+    .mutation(async ({ ctx: { actor }, input: { shown, overwrite, ...change } }) => {
+      await saveModelSettings({ actor, change, shown, overwrite });
+      await clearPriceAlerts();
+    }),
   connect: manage
-    .input(z.object({ provider: z.enum(PROVIDERS), baseUrl: baseUrlSchema.nullable(), apiKey: keySchema.optional() }))
+    .input(
+      z.object({
+        provider: z.enum(PROVIDERS),
+        baseUrl: baseUrlSchema.nullable(),
+        apiKey: keySchema.optional(),
+        testWith: modelIdSchema.optional(),
+        ...editFields(savedConnectionSchema),
+      }),
+    )
     .mutation(({ ctx: { actor }, input }) => saveConnection({ actor, ...input })),
   test: manage.input(z.object({ model: modelIdSchema })).mutation(({ input }) => runErrand("test-model", input)),
 });

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { discardPlan, revisePlan, signPlan } from "@/server/core/acts/plan-acts";
+import { discardPlan, planProgressSchema, revisePlan, signPlan } from "@/server/core/acts/plan-acts";
 import { planDraftSchema } from "@/server/core/contract";
+import { editFields } from "@/server/core/edit/edit-schemas";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { act, words } from "@/server/runs/act-procedure";
 import { savePlanEdit } from "./save-plan-edit";
@@ -8,8 +9,8 @@ import { savePlanEdit } from "./save-plan-edit";
 export const plansRouter = router({
   sign: act("sign", { version: z.int() }, signPlan),
   edit: procedure("steer")
-    .input(z.object({ runId: z.string(), version: z.int(), draft: planDraftSchema }))
+    .input(z.object({ runId: z.string(), version: z.int(), draft: planDraftSchema, ...editFields(planDraftSchema) }))
     .mutation(({ ctx, input }) => savePlanEdit({ ...input, by: ctx.actor })),
   revise: act("steer", { message: words }, revisePlan),
-  discard: act("steer", {}, discardPlan),
+  discard: act("steer", editFields(planProgressSchema), discardPlan),
 });

@@ -5,7 +5,7 @@ import { projectSettingsSchema } from "@/server/core/project-settings";
 import { newId } from "@/server/platform/new-id";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { type CredentialChange, saveCredentials } from "./credentials";
-import { findProject, type Project } from "./read-project";
+import { findProject, type Project, readProject } from "./read-project";
 import { recordProject } from "./record-project";
 
 interface NewProject extends CredentialChange {
@@ -14,6 +14,8 @@ interface NewProject extends CredentialChange {
   name?: string;
   /** For a command that goes on to file a brief: a known origin is no error, and a new one must be ready for a run. */
   forRun?: boolean;
+  /** False where the credentials only serve to reach the origin now, and are not to become the project's. */
+  keepCredentials?: boolean;
 }
 
 export function recordNewProject({
@@ -24,16 +26,19 @@ export function recordNewProject({
   return recordProject({ id: named.id, type: "project.added", actor, next: async () => project });
 }
 
-async function create(id: string, { actor, forRun, ...given }: NewProject): Promise<Project> {
+async function create(id: string, { actor, forRun, keepCredentials = true, ...given }: NewProject): Promise<Project> {
   const { origin, name } = await runErrand("probe-origin", { projectId: id, origin: given.origin });
   const known = await findProject(origin);
   if (known?.archived) {
-    await saveCredentials(known.id, given);
+    if (keepCredentials) await saveCredentials(known.id, given);
     return recordProject({
       id: known.id,
       type: "project.added",
       actor,
-      next: async () => ({ ...known, name: given.name || known.name, archived: false }),
+      async next() {
+        const now = await readProject(known.id);
+        return { ...now, name: given.name || now.name, archived: false };
+      },
     });
   }
   if (known && forRun) return known;
@@ -58,7 +63,7 @@ export async function addProject(options: NewProject): Promise<{ projectId: stri
     project = await create(id, options);
     return { projectId: project.id };
   } finally {
-    if (project?.id !== id && (options.token || options.sshKey))
-      await saveCredentials(id, { token: null, sshKey: null });
+    const isKept = project?.id === id && options.keepCredentials !== false;
+    if (!isKept && (options.token || options.sshKey)) await saveCredentials(id, { token: null, sshKey: null });
   }
 }

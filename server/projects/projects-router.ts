@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { projectSettingsSchema } from "@/server/core/project-settings";
+import { editFields } from "@/server/core/edit/edit-schemas";
+import { someSettingsSchema } from "@/server/core/project-settings";
 import { answersSchema } from "@/server/core/scaffold/answers";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { procedure, router } from "@/server/platform/trpc/trpc";
@@ -22,12 +23,9 @@ const folderSchema = z
   .max(2_000)
   .regex(/^(\/|~\/|$)/, "Give the folder's full path on the server, such as /srv/git/shop, or leave it empty.");
 
-/** Only the keys that are given, each checked as the whole schema would check it. */
-const settingsChange = z.custom<Partial<z.input<typeof projectSettingsSchema>>>().superRefine((given, context) => {
-  if (given?.forge !== undefined)
-    context.addIssue({ code: "custom", message: "Change the forge with forges.connect." });
-  for (const { path, message } of projectSettingsSchema.safeParse(given).error?.issues ?? [])
-    context.addIssue({ code: "custom", path, message });
+const shownSchema = z.object({
+  name: z.string().optional(),
+  settings: someSettingsSchema.omit({ forge: true }).optional(),
 });
 
 export const projectsRouter = router({
@@ -39,7 +37,14 @@ export const projectsRouter = router({
       return { ...found, hasToken: Boolean(token), hasSshKey: Boolean(sshKey) };
     }),
   add: manage
-    .input(z.object({ ...editable, origin: z.string().max(2_000), forRun: z.boolean().optional() }))
+    .input(
+      z.object({
+        ...editable,
+        origin: z.string().max(2_000),
+        forRun: z.boolean().optional(),
+        keepCredentials: z.boolean().optional(),
+      }),
+    )
     .mutation(({ ctx: { actor }, input }) => addProject({ actor, ...input })),
   create: manage
     .input(answersSchema.extend({ folder: folderSchema.optional() }))
@@ -47,7 +52,7 @@ export const projectsRouter = router({
       runErrand("create-project", { actor, answers, folder }),
     ),
   update: manage
-    .input(project.extend({ ...editable, settings: settingsChange.optional() }))
+    .input(project.extend({ ...editable, settings: someSettingsSchema.optional(), ...editFields(shownSchema) }))
     .mutation(({ ctx: { actor }, input }) => updateProject({ actor, ...input, name: input.name || undefined })),
   archive: manage.input(project).mutation(({ ctx: { actor }, input }) => archiveProject({ actor, ...input })),
 });

@@ -1,15 +1,18 @@
+import { z } from "zod";
 import type { Actor } from "@/server/core/actor";
+import type { Edit } from "@/server/core/edit/edit-schemas";
+import { mergeEdit, withFields } from "@/server/core/edit/merge-edit";
 import { environmentSchema } from "@/server/core/environment";
 import { MillwrightError } from "@/server/core/errors";
 import { plural } from "@/server/core/format";
-import { type ProjectSettings, projectSettingsSchema } from "@/server/core/project-settings";
-import { event } from "@/server/core/run/events";
+import { type ProjectSettings, projectSettingsSchema, type SomeSettings } from "@/server/core/project-settings";
+import { event, type RunEvent } from "@/server/core/run/events";
 import { deleteUnusedSecrets } from "@/server/environments/environment-secrets";
 import { NO_SECRETS, saveForgeSecrets } from "@/server/forges/forge-secrets";
 import { pool } from "@/server/platform/db/pool";
 import { changeRun } from "@/server/platform/log/change-run";
 import { type CredentialChange, saveCredentials } from "./credentials";
-import { readProject } from "./read-project";
+import { type Project, readProject } from "./read-project";
 import { recordProject } from "./record-project";
 
 async function unendedRuns(projectId: string): Promise<string[]> {
@@ -20,35 +23,72 @@ async function unendedRuns(projectId: string): Promise<string[]> {
   return rows.map(({ id }) => id);
 }
 
-/** The keys to change, or a function that is asked for them under the project's lock. */
-type SettingsChange = object | ((now: ProjectSettings) => Promise<object>);
+interface Target {
+  actor: Actor;
+  projectId: string;
+}
 
-/** New settings reach the runs under way too, each on its own record. */
-export async function updateProject(
-  options: CredentialChange & { actor: Actor; projectId: string; name?: string; settings?: SettingsChange },
+/** Each run reads the settings under its own lock, so that of two changes at once the earlier cannot arrive last. */
+async function applyToOpenRuns({ actor: by, projectId }: Target): Promise<void> {
+  const decide = async (): Promise<RunEvent[]> => [
+    event("run.policy", { policy: (await readProject(projectId)).settings, by }),
+  ];
+  for (const runId of await unendedRuns(projectId)) await changeRun({ runId, decide });
+}
+
+function changeProject({ actor, projectId: id }: Target, next: (now: Project) => Promise<Project>): Promise<Project> {
+  return recordProject({ id, type: "project.changed", actor, next: async () => next(await readProject(id)) });
+}
+
+/** `change` is asked under the project's lock. New settings reach the runs under way too. */
+export async function changeSettings(
+  target: Target,
+  change: (now: ProjectSettings) => Promise<Partial<ProjectSettings>>,
 ): Promise<void> {
-  const { actor, projectId: id } = options;
-  const { settings: policy } = await recordProject({
-    id,
-    type: "project.changed",
-    actor,
-    async next() {
-      const project = await readProject(id);
-      const change =
-        typeof options.settings === "function" ? await options.settings(project.settings) : options.settings;
-      const settings = projectSettingsSchema.parse({ ...project.settings, ...change });
-      if (options.settings && "autonomy" in options.settings) settings.autonomy.setBy = actor;
-      return {
-        ...project,
-        name: options.name ?? project.name,
-        settings,
-      };
-    },
+  await changeProject(target, async (now) => ({
+    ...now,
+    settings: withFields(now.settings, await change(now.settings)),
+  }));
+  await applyToOpenRuns(target);
+}
+
+interface ProjectChange {
+  name?: string;
+  settings?: SomeSettings;
+}
+
+const editedSchema = projectSettingsSchema.extend({ name: z.string() });
+type Edited = z.infer<typeof editedSchema>;
+
+/** What a change leaves out stays as it is in `base`, also inside a group of settings. */
+function withChange(base: Edited, { name, settings }: ProjectChange): Edited {
+  return withFields(base, {
+    ...settings,
+    name,
+    environment: withFields(base.environment, settings?.environment),
+    autonomy: withFields(base.autonomy, settings?.autonomy),
   });
-  await saveCredentials(id, options);
-  if (!options.settings) return;
-  for (const runId of await unendedRuns(id))
-    await changeRun({ runId, decide: () => [event("run.policy", { policy, by: actor })] });
+}
+
+export async function updateProject(
+  options: Target & ProjectChange & CredentialChange & Edit<ProjectChange>,
+): Promise<void> {
+  await changeProject(options, async (project) => {
+    const current = { name: project.name, ...project.settings };
+    const shown = withChange(current, options.shown ?? {});
+    const { name, ...settings } = mergeEdit({
+      what: "the project's settings",
+      schema: editedSchema,
+      current,
+      shown,
+      change: withChange(shown, options),
+      overwrite: options.overwrite,
+    });
+    if (options.settings?.autonomy) settings.autonomy.setBy = options.actor;
+    return { ...project, name, settings };
+  });
+  await saveCredentials(options.projectId, options);
+  if (options.settings) await applyToOpenRuns(options);
 }
 
 /** Its runs stay in the log. Adding the same origin again brings it back. */

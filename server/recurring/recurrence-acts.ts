@@ -1,5 +1,8 @@
+import { z } from "zod";
 import { readOpenProject, safeTitle } from "@/server/briefs/file-brief";
 import { cleanBrief } from "@/server/core/brief";
+import type { Edit } from "@/server/core/edit/edit-schemas";
+import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
 import { can } from "@/server/core/permissions";
 import type { Recurrence, RecurrenceEvent } from "@/server/core/recurring/recurrence";
@@ -12,12 +15,13 @@ import { noSuchRecurrence, readRecurrence } from "./read-recurrences";
 
 const MAX_PER_PROJECT = 50;
 
-interface Wording {
-  brief: string;
-  title?: string;
-  schedule: string;
-  timeZone: string;
-}
+export const wordingSchema = z.object({
+  title: z.string().max(1_000).optional(),
+  brief: z.string(),
+  schedule: z.string().max(200),
+  timeZone: z.string().max(100),
+});
+type Wording = z.infer<typeof wordingSchema>;
 
 interface Target {
   caller: Caller;
@@ -45,7 +49,7 @@ export async function addRecurrence({
 
 async function act(
   { caller: { actor, role, projectIds }, id }: Target,
-  decide: (recurrence: Recurrence, at: number) => RecurrenceEvent | null,
+  decide: (recurrence: Recurrence, at: number) => RecurrenceEvent | null | Promise<RecurrenceEvent>,
 ): Promise<void> {
   await changeRecurrence(id, (recurrence, { at }) => {
     if (!recurrence || projectIds?.includes(recurrence.projectId) === false) throw noSuchRecurrence(id);
@@ -57,17 +61,26 @@ async function act(
 }
 
 /** What is not given stays. One that is paused or stopped needs resuming still. */
-export async function editRecurrence({ caller, id, ...given }: Target & Partial<Wording>): Promise<void> {
-  const current = await readRecurrence(id, caller.projectIds);
-  const brief = given.brief === undefined ? undefined : cleanBrief(given.brief);
-  const title = await safeTitle({ title: given.title ?? current.title, brief: brief ?? current.brief });
-  await act({ caller, id }, (before, at) => {
-    const { schedule = before.cron, timeZone = before.timeZone } = given;
-    const timing = parseTiming({ schedule, timeZone }, at);
+export async function editRecurrence(options: Target & Partial<Wording> & Edit<Partial<Wording>>): Promise<void> {
+  const { caller, id, shown, overwrite, ...given } = options;
+  const { stopped } = await readRecurrence(id, caller.projectIds);
+  const change = { ...given, brief: given.brief === undefined ? undefined : cleanBrief(given.brief) };
+  await act({ caller, id }, async (before, at) => {
+    const current = { title: before.title, brief: before.brief, schedule: before.cron, timeZone: before.timeZone };
+    const wording = mergeEdit({
+      what: "this recurring brief",
+      schema: wordingSchema,
+      current,
+      shown,
+      change,
+      overwrite,
+    });
+    const { brief } = wording;
+    const title = await safeTitle(wording);
+    const timing = parseTiming(wording, at);
     const isSameTiming = timing.cron === before.cron && timing.timeZone === before.timeZone;
-    const nextAt =
-      current.stopped || before.nextAt === null ? null : isSameTiming ? before.nextAt : nextTime(timing, at);
-    const reworded = brief && brief !== before.brief ? { brief } : {};
+    const nextAt = stopped || before.nextAt === null ? null : isSameTiming ? before.nextAt : nextTime(timing, at);
+    const reworded = brief !== before.brief ? { brief } : {};
     return { type: "recurrence.edited", data: { title, ...reworded, ...timing, nextAt, by: caller.actor } };
   });
 }

@@ -1,13 +1,20 @@
 import { z } from "zod";
+import { editFields } from "@/server/core/edit/edit-schemas";
 import { describeTiming, nextTime, parseTiming } from "@/server/core/recurring/timing";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { listRecurrences, readRecurrence } from "./read-recurrences";
-import { addRecurrence, deleteRecurrence, editRecurrence, pauseRecurrence, resumeRecurrence } from "./recurrence-acts";
+import {
+  addRecurrence,
+  deleteRecurrence,
+  editRecurrence,
+  pauseRecurrence,
+  resumeRecurrence,
+  wordingSchema,
+} from "./recurrence-acts";
 
 const file = procedure("file-brief");
 const named = z.object({ id: z.string().regex(/^\w{1,40}$/, "That is not the id of a recurring brief.") });
-const timing = z.object({ schedule: z.string().max(200), timeZone: z.string().max(100) });
-const wording = timing.extend({ brief: z.string(), title: z.string().max(1_000).optional() });
+const timing = wordingSchema.pick({ schedule: true, timeZone: true });
 
 export const recurringRouter = router({
   list: procedure("view")
@@ -24,10 +31,10 @@ export const recurringRouter = router({
       return { ...parsed, schedule: describeTiming(parsed), nextAt: nextTime(parsed, Date.now()) };
     }),
   add: file
-    .input(wording.extend({ projectId: z.string() }))
+    .input(wordingSchema.extend({ projectId: z.string() }))
     .mutation(async ({ ctx, input }) => ({ id: await addRecurrence({ caller: ctx, ...input }) })),
   edit: file
-    .input(wording.partial().extend(named.shape))
+    .input(wordingSchema.partial().extend({ ...named.shape, ...editFields(wordingSchema.partial()) }))
     .mutation(({ ctx, input }) => editRecurrence({ caller: ctx, ...input })),
   pause: file.input(named).mutation(({ ctx, input }) => pauseRecurrence({ caller: ctx, ...input })),
   resume: file.input(named).mutation(({ ctx, input }) => resumeRecurrence({ caller: ctx, ...input })),

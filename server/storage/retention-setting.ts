@@ -1,15 +1,21 @@
 import type { Actor } from "@/server/core/actor";
+import type { Edit } from "@/server/core/edit/edit-schemas";
+import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { DEFAULT_RETENTION, type Retention, retentionSchema } from "@/server/core/storage/retention";
+import { changeSetting } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";
-import { setSetting } from "@/server/platform/settings/set-setting";
 
-const KEY = "retention";
+const key = "retention";
+const schema = retentionSchema.default(DEFAULT_RETENTION);
 
 export function readRetention(): Promise<Retention> {
-  return getSetting(KEY, retentionSchema.default(DEFAULT_RETENTION));
+  return getSetting(key, schema);
 }
 
-export async function saveRetention({ actor, change }: { actor: Actor; change: Partial<Retention> }): Promise<void> {
-  const given = Object.entries(change).filter(([, days]) => days !== undefined);
-  await setSetting({ actor, key: KEY, value: { ...(await readRetention()), ...Object.fromEntries(given) } });
+export function saveRetention({
+  actor,
+  ...edit
+}: { actor: Actor; change: Partial<Retention> } & Edit<Partial<Retention>>): Promise<void> {
+  const next = (current: Retention): Retention => mergeEdit({ ...edit, what: "the retention", schema, current });
+  return changeSetting({ actor, key, schema, next });
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { editFields } from "@/server/core/edit/edit-schemas";
 import { retentionSchema } from "@/server/core/storage/retention";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { applyRetention } from "./apply-retention";
@@ -10,8 +11,10 @@ const manage = procedure("manage-instance");
 export const storageRouter = router({
   retention: manage.query(readRetention),
   saveRetention: manage
-    .input(retentionSchema.partial())
-    .mutation(({ ctx: { actor }, input }) => saveRetention({ actor, change: input })),
+    .input(retentionSchema.partial().extend(editFields(retentionSchema.partial())))
+    .mutation(({ ctx: { actor }, input: { shown, overwrite, ...change } }) =>
+      saveRetention({ actor, change, shown, overwrite }),
+    ),
   applyRetention: manage.mutation(({ ctx: { actor } }) => applyRetention({ actor })),
   purge: procedure("purge")
     .input(z.object({ secret: z.string() }))

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { editFields, someFieldsOf } from "@/server/core/edit/edit-schemas";
 import { instanceUrl } from "@/server/platform/auth/instance-url";
-import { setSetting } from "@/server/platform/settings/set-setting";
 import { procedure, publicProcedure, router } from "@/server/platform/trpc/trpc";
 import { hasOwner } from "./owner-setup";
 import { findLink, redeemLink } from "./redeem-link";
@@ -11,11 +11,13 @@ import {
   identityProviderSchema,
   readDomains,
   readIdentityProvider,
+  saveDomains,
   saveIdentityProvider,
 } from "./sign-in-settings";
 import { withoutToken } from "./without-token";
 
 const linkSchema = z.object({ token: z.string().max(200) });
+const someDomains = someFieldsOf(domainsSchema);
 
 export const signInRouter = router({
   options: publicProcedure.query(async () => {
@@ -44,10 +46,13 @@ export const signInRouter = router({
         kind: identityKindSchema,
         provider: identityProviderSchema.nullable(),
         clientSecret: z.string().trim().max(2_000).optional(),
+        ...editFields(identityProviderSchema),
       }),
     )
     .mutation(({ ctx: { actor }, input }) => saveIdentityProvider({ actor, ...input })),
   saveDomains: withoutToken("manage-owners")
-    .input(domainsSchema)
-    .mutation(({ ctx: { actor }, input }) => setSetting({ actor, key: "sign-in.domains", value: input })),
+    .input(someDomains.extend(editFields(someDomains)))
+    .mutation(({ ctx: { actor }, input: { shown, overwrite, ...change } }) =>
+      saveDomains({ actor, change, shown, overwrite }),
+    ),
 });

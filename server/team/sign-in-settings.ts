@@ -1,10 +1,12 @@
 import { z } from "zod";
 import type { Actor } from "@/server/core/actor";
+import type { Edit } from "@/server/core/edit/edit-schemas";
+import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
 import { baseUrlSchema } from "@/server/core/web-address";
 import { deleteSecret, getSecret, putSecret } from "@/server/platform/secrets/store";
+import { changeSetting } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";
-import { setSetting } from "@/server/platform/settings/set-setting";
 import { nameSchema } from "./schemas";
 
 export const identityKindSchema = z.enum(["github", "oidc"]);
@@ -35,12 +37,24 @@ export const domainsSchema = z.object({
 });
 export type Domains = z.infer<typeof domainsSchema>;
 
+const DOMAINS = { key: "sign-in.domains", schema: domainsSchema.prefault({}) };
+const storedProviderSchema = identityProviderSchema.nullable().default(null);
+
 export function readDomains(): Promise<Domains> {
-  return getSetting("sign-in.domains", domainsSchema.prefault({}));
+  return getSetting(DOMAINS.key, DOMAINS.schema);
+}
+
+export function saveDomains({
+  actor,
+  ...edit
+}: { actor: Actor; change: Partial<Domains> } & Edit<Partial<Domains>>): Promise<void> {
+  const next = (current: Domains): Domains =>
+    mergeEdit({ ...edit, what: "the allowed domains", schema: domainsSchema, current });
+  return changeSetting({ ...DOMAINS, actor, next });
 }
 
 export function readIdentityProvider(kind: IdentityKind): Promise<IdentityProvider | null> {
-  return getSetting(`sign-in.${kind}`, identityProviderSchema.nullable().default(null));
+  return getSetting(`sign-in.${kind}`, storedProviderSchema);
 }
 
 /** The name holds the address, so that a secret is never found for another one. */
@@ -48,7 +62,7 @@ export function clientSecretName(kind: IdentityKind, { url }: IdentityProvider):
   return `client-secret:${kind}:${url}`;
 }
 
-interface ProviderChange {
+interface ProviderChange extends Edit<IdentityProvider> {
   actor: Actor;
   kind: IdentityKind;
   /** Null turns it off. */
@@ -56,14 +70,29 @@ interface ProviderChange {
   clientSecret?: string;
 }
 
-export async function saveIdentityProvider({ actor, kind, provider, clientSecret }: ProviderChange): Promise<void> {
-  const before = await readIdentityProvider(kind);
-  if (provider) {
-    const name = clientSecretName(kind, provider);
-    if (clientSecret) await putSecret(name, clientSecret);
-    else if (!(await getSecret(name)))
-      throw new MillwrightError("invalid", `Enter the client secret for ${provider.url}.`);
+export function saveIdentityProvider(options: ProviderChange): Promise<void> {
+  const { actor, kind, provider: change, clientSecret, shown, overwrite } = options;
+  async function next(current: IdentityProvider | null): Promise<IdentityProvider | null> {
+    const provider =
+      change &&
+      mergeEdit({
+        what: "this way to sign in",
+        schema: identityProviderSchema,
+        current,
+        shown,
+        change,
+        overwrite,
+        // A secret goes only to the application that it was entered for.
+        restsOn: clientSecret ? ["url", "clientId"] : [],
+      });
+    if (provider) {
+      const name = clientSecretName(kind, provider);
+      if (clientSecret) await putSecret(name, clientSecret);
+      else if (!(await getSecret(name)))
+        throw new MillwrightError("invalid", `Enter the client secret for ${provider.url}.`);
+    }
+    if (current && current.url !== provider?.url) await deleteSecret(clientSecretName(kind, current));
+    return provider;
   }
-  await setSetting({ actor, key: `sign-in.${kind}`, value: provider });
-  if (before && before.url !== provider?.url) await deleteSecret(clientSecretName(kind, before));
+  return changeSetting({ actor, key: `sign-in.${kind}`, schema: storedProviderSchema, next });
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { editFields, someFieldsOf } from "@/server/core/edit/edit-schemas";
 import { visibleProjects } from "@/server/core/permissions";
 import { prisma } from "@/server/platform/db/prisma";
 import { recordAct } from "@/server/platform/log/record-act";
@@ -10,6 +11,7 @@ import { updatePerson } from "./update-person";
 import { withoutToken } from "./without-token";
 
 const manage = procedure("manage-team");
+const someAccess = someFieldsOf(accessSchema);
 
 export const teamRouter = router({
   /** Those who can be assigned something, in one project or in any that the caller sees. */
@@ -49,9 +51,10 @@ export const teamRouter = router({
     .input(
       idSchema.extend({
         change: z.discriminatedUnion("kind", [
-          z.object({ kind: z.literal("access"), access: accessSchema }),
+          z.object({ kind: z.literal("access"), access: someAccess }),
           z.object({ kind: z.enum(["deactivated", "reactivated", "signed-out"]) }),
         ]),
+        ...editFields(someAccess),
       }),
     )
     .mutation(({ ctx, input }) => updatePerson({ caller: ctx, ...input })),

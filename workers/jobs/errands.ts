@@ -25,7 +25,7 @@ import { projectRepository } from "./support/project-repository";
 const MAX_DIFF_BYTES = 2_000_000;
 
 const ERRANDS: { [Name in ErrandName]: (payload: ErrandPayload<Name>) => Promise<ErrandResult<Name>> } = {
-  "test-model": async ({ model }) => testModel(await modelAccess(model)),
+  "test-model": async ({ model, unsaved }) => testModel(await modelAccess(model, unsaved)),
   "fetch-brief": fetchBrief,
   "check-forge": checkForge,
   "check-project": checkProject,

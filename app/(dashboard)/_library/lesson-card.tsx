@@ -14,7 +14,7 @@ import { issuePath } from "@/server/core/issue-path";
 import type { Advice } from "@/server/core/library/lesson";
 import { ROLES } from "@/server/core/library/roles";
 import type { ListedLesson } from "@/server/lessons/read-lessons";
-import { ActionButtons, type Question, useActs } from "../_parts/acts";
+import { ActionButtons, type Acts, type Question } from "../_parts/acts";
 import { codes } from "../_parts/contract-body";
 import { linesOf } from "../_parts/contract-text";
 import { Facts, Fold, Verbatim } from "../_parts/text";
@@ -22,9 +22,15 @@ import { Facts, Fold, Verbatim } from "../_parts/text";
 function decide(
   lesson: ListedLesson,
   decision: Inputs["lessons"]["decide"]["decision"],
-  advice: Advice = lesson,
+  edit?: { advice: Advice; overwrite?: string },
 ): Promise<void> {
-  return trpcClient.lessons.decide.mutate({ projectId: lesson.projectId, id: lesson.id, decision, advice });
+  return trpcClient.lessons.decide.mutate({
+    projectId: lesson.projectId,
+    id: lesson.id,
+    decision,
+    shown: lesson,
+    ...edit,
+  });
 }
 
 function editQuestion(lesson: ListedLesson): Question {
@@ -49,11 +55,10 @@ function editQuestion(lesson: ListedLesson): Question {
     submit: "Save",
     success: "Saved",
     fields,
-    send: ({ text, all }) =>
+    send: ({ text, all, overwrite }) =>
       decide(lesson, "edited", {
-        text: text("text"),
-        paths: linesOf(text("paths")),
-        roles: all("roles") as Advice["roles"],
+        advice: { text: text("text"), paths: linesOf(text("paths")), roles: all("roles") as Advice["roles"] },
+        overwrite,
       }),
   };
 }
@@ -79,8 +84,8 @@ function Evidence({ lesson: { projectId, id } }: { lesson: ListedLesson }): Reac
   );
 }
 
-export function LessonCard({ lesson }: { lesson: ListedLesson }): ReactNode {
-  const acts = useActs();
+/** `acts` is the list's, so that an edit stays open when someone else's decision takes the lesson off that list. */
+export function LessonCard({ lesson, acts }: { lesson: ListedLesson; acts: Acts }): ReactNode {
   const { text, status, document, project, category, roles, paths, evidence, uses, recurrences, decided } = lesson;
   const actions = [
     status !== "rejected" && {
@@ -119,7 +124,6 @@ export function LessonCard({ lesson }: { lesson: ListedLesson }): ReactNode {
       <Fold summary={`Evidence: ${plural(evidence, "mistake")}`} className="min-h-6 text-xs">
         <Evidence lesson={lesson} />
       </Fold>
-      {acts.dialog}
     </Card>
   );
 }

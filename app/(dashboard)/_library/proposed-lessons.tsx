@@ -3,6 +3,7 @@ import { GraduationCap } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
+import { useActs } from "../_parts/acts";
 import { Fold } from "../_parts/text";
 import { LessonCard } from "./lesson-card";
 
@@ -11,7 +12,7 @@ export function ProposedLessons({ projectId, open }: { projectId?: string; open:
   const { data: lessons = [] } = useQuery(
     trpc.lessons.list.queryOptions({ projectId, status: "proposed" }, { refetchInterval: 10_000 }),
   );
-  if (lessons.length === 0) return null;
+  const acts = useActs();
   const summary = (
     <>
       <GraduationCap className="text-accent" />
@@ -19,14 +20,19 @@ export function ProposedLessons({ projectId, open }: { projectId?: string; open:
     </>
   );
   return (
-    <div className="max-h-[60dvh] shrink-0 overflow-y-auto border-b">
-      <Fold summary={summary} open={open} className="h-10 px-4">
-        <div className="grid max-w-3xl grid-cols-1 gap-3 px-4 pb-4">
-          {lessons.map((lesson) => (
-            <LessonCard key={lesson.id} lesson={lesson} />
-          ))}
+    <>
+      {lessons.length > 0 && (
+        <div className="max-h-[60dvh] shrink-0 overflow-y-auto border-b">
+          <Fold summary={summary} open={open} className="h-10 px-4">
+            <div className="grid max-w-3xl grid-cols-1 gap-3 px-4 pb-4">
+              {lessons.map((lesson) => (
+                <LessonCard key={lesson.id} lesson={lesson} acts={acts} />
+              ))}
+            </div>
+          </Fold>
         </div>
-      </Fold>
-    </div>
+      )}
+      {acts.dialog}
+    </>
   );
 }

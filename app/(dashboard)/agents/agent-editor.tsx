@@ -6,27 +6,29 @@ import { ActForm, submitOnModEnter } from "../_parts/acts";
 
 interface EditorProps {
   text: string;
-  /** The version that is being edited, or 0 for a new agent. */
-  number: number;
+  isNew?: boolean;
   onSaved: (name: string) => void;
   onCancel: () => void;
 }
 
-export function AgentEditor({ text, number, onSaved, onCancel }: EditorProps): ReactNode {
+export function AgentEditor({ text: latest, isNew, onSaved, onCancel }: EditorProps): ReactNode {
   // As it was when editing began, so that a version saved meanwhile is not overwritten unseen.
-  const [basedOn] = useState(number);
+  const [text] = useState(latest);
+  const shown = isNew ? null : { text };
   return (
     <ActForm
-      submit={number === 0 ? "Save" : "Save as a new version"}
+      submit={isNew ? "Save" : "Save as a new version"}
       success="Saved"
       actions={<Button onClick={onCancel}>Go back</Button>}
       send={async (fields) =>
-        onSaved((await trpcClient.agents.save.mutate({ text: fields.text("text"), basedOn })).name)
+        onSaved(
+          (await trpcClient.agents.save.mutate({ text: fields.text("text"), shown, overwrite: fields.overwrite })).name,
+        )
       }
     >
       <Field
         label="AGENT.md"
-        hint="name and description are required. Optional: model, tools, maxTurns, sandbox.image, sandbox.timeout."
+        hint={`name and description are required${isNew ? "" : "; another name renames the agent"}. Optional: model, tools, maxTurns, sandbox.image, sandbox.timeout.`}
       >
         <Textarea
           name="text"

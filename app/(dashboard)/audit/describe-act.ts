@@ -36,6 +36,7 @@ const PHRASES: Record<string, string> = {
   "project.changed": "changed the project",
   "project.archived": "archived the project",
   "agent.saved": "saved version {number} of the agent {name}",
+  "agent.renamed": "renamed the agent {from} to {name}",
   "agent.archived": "archived the agent {name}",
   "chat.decided approved save": "approved the builder's draft of {name}, as version {number}",
   "chat.decided approved run": "approved a run of the agent {name}, version {number}",

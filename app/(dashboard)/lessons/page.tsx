@@ -16,6 +16,7 @@ import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
 import type { Lesson } from "@/server/core/library/lesson";
 import { LessonCard } from "../_library/lesson-card";
+import { useActs } from "../_parts/acts";
 
 const STATUSES = ["proposed", "approved", "rejected"].map((value) => ({ value, label: sentence(value) }));
 const LIVE = { refetchInterval: 3_000 };
@@ -53,6 +54,7 @@ export default function LessonsPage(): ReactNode {
   const [status, setStatus] = useUrlState("status", "proposed");
   const projectId = project || undefined;
   const lessons = useQuery(trpc.lessons.list.queryOptions({ projectId, status: status as Lesson["status"] }, LIVE));
+  const acts = useActs();
   const actions = (
     <>
       <Segmented label="Status" value={status} onChange={setStatus} options={STATUSES} />
@@ -70,11 +72,12 @@ export default function LessonsPage(): ReactNode {
                 After a run, the scribe proposes lessons from its mistakes. Those that you approve reach later prompts.
               </EmptyState>
             ) : (
-              all.map((lesson) => <LessonCard key={lesson.id} lesson={lesson} />)
+              all.map((lesson) => <LessonCard key={lesson.id} lesson={lesson} acts={acts} />)
             )
           }
         </Loaded>
       </div>
+      {acts.dialog}
     </Page>
   );
 }

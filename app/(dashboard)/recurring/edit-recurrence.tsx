@@ -9,16 +9,24 @@ import { ActForm } from "../_parts/acts";
 import { ScheduleFields, scheduleDraftOf, timingOf } from "../_parts/schedule-fields";
 import { BriefEditor } from "../briefs/new/brief-editor";
 
-function EditForm({ saved, onDone }: { saved: Outputs["recurring"]["get"]; onDone: () => void }): ReactNode {
+function RecurrenceForm({ saved, onDone }: { saved: Outputs["recurring"]["get"]; onDone: () => void }): ReactNode {
   const [brief, setBrief] = useState(saved.brief);
   const [schedule, setSchedule] = useState(scheduleDraftOf(saved));
+  const shown = { title: saved.title, brief: saved.brief, ...timingOf(scheduleDraftOf(saved)) };
   return (
     <ActForm
       submit="Save"
       success="Saved"
       onDone={onDone}
-      send={(fields) =>
-        trpcClient.recurring.edit.mutate({ id: saved.id, title: fields.text("title"), brief, ...timingOf(schedule) })
+      send={({ text, overwrite }) =>
+        trpcClient.recurring.edit.mutate({
+          id: saved.id,
+          title: text("title"),
+          brief,
+          ...timingOf(schedule),
+          shown,
+          overwrite,
+        })
       }
     >
       <Field label="Title">
@@ -32,8 +40,10 @@ function EditForm({ saved, onDone }: { saved: Outputs["recurring"]["get"]; onDon
 
 export function EditRecurrence(props: { id: string; mayChange: boolean; onClose: () => void }): ReactNode {
   const { id, mayChange, onClose } = props;
-  // Never from the cache, or the form would start from an older text.
-  const query = useQuery(trpc.recurring.get.queryOptions({ id }, { gcTime: 0 }));
+  // Read once, as the dialog opens: from the cache it could be older, and fetched again it is not what was edited.
+  const query = useQuery(
+    trpc.recurring.get.queryOptions({ id }, { gcTime: 0, staleTime: Infinity, meta: { immutable: true } }),
+  );
   return (
     <Dialog
       wide
@@ -42,7 +52,9 @@ export function EditRecurrence(props: { id: string; mayChange: boolean; onClose:
       onClose={onClose}
     >
       <Loaded query={query}>
-        {(saved) => (mayChange ? <EditForm saved={saved} onDone={onClose} /> : <Markdown>{saved.brief}</Markdown>)}
+        {(saved) =>
+          mayChange ? <RecurrenceForm saved={saved} onDone={onClose} /> : <Markdown>{saved.brief}</Markdown>
+        }
       </Loaded>
     </Dialog>
   );

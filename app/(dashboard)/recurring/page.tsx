@@ -18,9 +18,19 @@ import { statusLabel } from "../_parts/status";
 import { useChanges } from "../_parts/use-stream";
 import { EditRecurrence } from "./edit-recurrence";
 
-function RecurrenceRow({ recurrence }: { recurrence: Outputs["recurring"]["list"][number] }): ReactNode {
+interface Opened {
+  id: string;
+  mayChange: boolean;
+}
+
+function RecurrenceRow({
+  recurrence,
+  onOpen,
+}: {
+  recurrence: Outputs["recurring"]["list"][number];
+  onOpen: (opened: Opened) => void;
+}): ReactNode {
   const { id, title, projectName, schedule, author, nextAt, timeZone, stopped, lastRun } = recurrence;
-  const [isOpen, setOpen] = useState(false);
   const { dialog, ask, act } = useActs();
   const [files, steers, me] = [useCan("file-brief"), useCan("steer"), useMe()];
   const mayChange = steers || (files && me.id === author.id);
@@ -32,7 +42,7 @@ function RecurrenceRow({ recurrence }: { recurrence: Outputs["recurring"]["list"
     send: () => remove.mutate({ id }),
   };
   const items = [
-    { label: mayChange ? "Edit" : "Read", icon: mayChange ? Pencil : Eye, run: () => setOpen(true) },
+    { label: mayChange ? "Edit" : "Read", icon: mayChange ? Pencil : Eye, run: () => onOpen({ id, mayChange }) },
     mayChange &&
       (nextAt === null
         ? { label: "Resume in my name", icon: Play, run: () => act("Resumed", () => resume.mutate({ id })) }
@@ -60,7 +70,6 @@ function RecurrenceRow({ recurrence }: { recurrence: Outputs["recurring"]["list"
         <span className="text-muted text-xs">Next: {formatInZone(nextAt, timeZone)}</span>
       )}
       <Menu label={`Actions for ${title}`} items={items} />
-      {isOpen && <EditRecurrence id={id} mayChange={mayChange} onClose={() => setOpen(false)} />}
       {dialog}
     </li>
   );
@@ -69,6 +78,7 @@ function RecurrenceRow({ recurrence }: { recurrence: Outputs["recurring"]["list"
 export default function RecurringPage(): ReactNode {
   const list = useQuery(trpc.recurring.list.queryOptions({}));
   useChanges();
+  const [opened, open] = useState<Opened | null>(null);
   const add = useCan("file-brief") && (
     <ButtonLink variant="primary" icon={Plus} href="/briefs/new?repeat=1">
       New recurring brief
@@ -85,12 +95,13 @@ export default function RecurringPage(): ReactNode {
           ) : (
             <Rows>
               {all.map((recurrence) => (
-                <RecurrenceRow key={recurrence.id} recurrence={recurrence} />
+                <RecurrenceRow key={recurrence.id} recurrence={recurrence} onOpen={open} />
               ))}
             </Rows>
           )
         }
       </Loaded>
+      {opened && <EditRecurrence {...opened} onClose={() => open(null)} />}
     </Page>
   );
 }

@@ -1,9 +1,13 @@
+import { z } from "zod";
 import type { Actor } from "../actor";
-import type { PlanDraft } from "../contract";
+import { type PlanDraft, planDraftSchema } from "../contract";
+import type { Edit } from "../edit/edit-schemas";
+import { mergeEdit } from "../edit/merge-edit";
 import { MillwrightError } from "../errors";
 import { checkPlan } from "../plan/check-plan";
 import { signablePlan, signature, unsignedPlan } from "../run/advance-plan";
 import { event, type RunEvent } from "../run/events";
+import { holdOn } from "../run/pull-request";
 import type { Run } from "../run/state";
 import { refuse } from "./refuse";
 
@@ -15,6 +19,7 @@ function requireValid(draft: PlanDraft, run: Run): void {
 }
 
 function requireRoom(run: Run): void {
+  if (run.status === "merging" && !holdOn(run)) refuse("The approved branch is being merged.");
   if (run.plans.length >= MAX_VERSIONS) refuse(`A plan has at most ${MAX_VERSIONS} versions. File a new brief.`);
 }
 
@@ -28,17 +33,30 @@ export function signPlan(run: Run, { version, by }: { version: number; by: Actor
   return [signature(run, signable.plan, signable.baseline, by)];
 }
 
-export function editPlan(
-  run: Run,
-  { version, draft, by }: { version: number; draft: PlanDraft; by: Actor },
-): RunEvent[] {
-  if (run.planRequest) refuse("The planner is at work on a new version. Wait for it, then edit that.");
+export interface PlanEdit extends Edit<PlanDraft> {
+  version: number;
+  draft: PlanDraft;
+  by: Actor;
+}
+
+/** With `shown`, the edit is carried over to the latest version. Without, it must be an edit of that version. */
+export function editPlan(run: Run, { version, draft, shown, overwrite, by }: PlanEdit): RunEvent[] {
+  if (run.planRequest) refuse("The planner is at work on a new version. Wait for it, then save again.");
   const latest = run.plans.findLast(({ discarded }) => !discarded);
-  if (latest?.version !== version)
+  if (!latest || (!shown && latest.version !== version))
     refuse(`The plan is now at version ${latest?.version ?? 0}. Make your change to that one.`);
   requireRoom(run);
-  requireValid(draft, run);
-  return [event("plan.proposed", { draft, by })];
+  const { plan } = mergeEdit({
+    what: `the plan (now at version ${latest.version})`,
+    schema: z.object({ plan: planDraftSchema }),
+    current: { plan: latest.draft },
+    shown: shown ? { plan: shown } : undefined,
+    change: { plan: draft },
+    overwrite,
+    indivisible: ["criteria", "outputSchema"],
+  });
+  requireValid(plan, run);
+  return [event("plan.proposed", { draft: plan, by })];
 }
 
 export function revisePlan(run: Run, { message, by }: { message: string; by: Actor }): RunEvent[] {
@@ -46,8 +64,23 @@ export function revisePlan(run: Run, { message, by }: { message: string; by: Act
   return [event("plan.requested", { feedback: [message], revisions: 0, by })];
 }
 
-export function discardPlan(run: Run, { by }: { by: Actor }): RunEvent[] {
+/** How far the plan had come when a person looked: its latest version, and the messages to the planner. */
+export const planProgressSchema = z.object({ version: z.int(), messages: z.int() });
+
+export function discardPlan(
+  run: Run,
+  { by, ...edit }: { by: Actor } & Edit<z.infer<typeof planProgressSchema>>,
+): RunEvent[] {
   if (!run.signed) refuse("No version has been signed yet, so there is none to go back to. Cancel the run instead.");
   if (!run.planRequest && !unsignedPlan(run)) refuse("There is no unsigned version.");
+  const current = { version: run.plans.length, messages: run.planTalk.length };
+  mergeEdit({
+    ...edit,
+    what: "the plan",
+    schema: planProgressSchema,
+    current,
+    change: {},
+    restsOn: ["version", "messages"],
+  });
   return [event("plan.discarded", { by })];
 }

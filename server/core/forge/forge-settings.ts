@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { someFieldsOf } from "../edit/edit-schemas";
 
 /** A project's forge. Its token, App key and webhook secret are kept apart, encrypted. */
 export const forgeSettingsSchema = z.object({
@@ -12,3 +13,9 @@ export const forgeSettingsSchema = z.object({
   pollSeconds: z.int().min(1).max(3_600).default(30),
 });
 export type ForgeSettings = z.infer<typeof forgeSettingsSchema>;
+
+/** A field that is left out stays as it is, and an empty `apiUrl` or `appId` is cleared. */
+export const forgeChangeSchema = someFieldsOf(forgeSettingsSchema).extend(
+  forgeSettingsSchema.pick({ kind: true }).shape,
+);
+export type ForgeChange = z.infer<typeof forgeChangeSchema>;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Actor } from "../actor";
 import type { Contract } from "../contract";
+import { someFieldsOf } from "../edit/edit-schemas";
 import { ARTICLE_KINDS } from "./article-kinds";
 import { claimsTouch, pathsSchema } from "./paths";
 import { withinTokens } from "./within-tokens";
@@ -27,6 +28,9 @@ export const articleSchema = z.object({
   paths: pathsSchema.default([]).describe("Issues that claim any of these get the article; `.` is every issue"),
 });
 export type ArticleDraft = z.infer<typeof articleSchema>;
+
+/** A field that is left out stays as it is. */
+export const articleChangeSchema = someFieldsOf(articleSchema).extend({ slug: articleSchema.shape.slug });
 
 export interface Article extends ArticleDraft {
   projectId: string;

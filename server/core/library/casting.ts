@@ -18,11 +18,32 @@ export const castingSchema = z.object({
     .default([]),
   /** Whether the scribe reads each finished run without being asked. */
   scribe: z.boolean().default(true),
+  /** The earlier names of specialists, which plans may still use. */
+  renamed: z.array(z.object({ from: name, to: name })).optional(),
 });
 export type Casting = z.infer<typeof castingSchema>;
 
 export function namesIn({ roles, specialists, reviewers }: Casting): string[] {
   return [...new Set([...Object.values(roles), ...specialists, ...reviewers.map(({ agent }) => agent)])];
+}
+
+export function withAgentRenamed(casting: Casting, from: string, to: string): Casting {
+  const { roles, specialists, reviewers, renamed = [] } = casting;
+  const rename = (agent: string): string => (agent === from ? to : agent);
+  const earlier = renamed.filter((each) => each.from !== from).map((each) => ({ ...each, to: rename(each.to) }));
+  return {
+    ...casting,
+    roles: Object.fromEntries(Object.entries(roles).map(([role, agent]) => [role, rename(agent)])),
+    specialists: specialists.map(rename),
+    reviewers: reviewers.map((each) => ({ ...each, agent: rename(each.agent) })),
+    ...(specialists.includes(from) && { renamed: [...earlier, { from, to }] }),
+  };
+}
+
+/** The present name of the specialist that a plan names, if the project has it. */
+export function findSpecialist({ specialists, renamed }: Casting, named: string): string | undefined {
+  const later = renamed?.find(({ from }) => from === named)?.to;
+  return [named, later].find((each) => each !== undefined && specialists.includes(each));
 }
 
 /** Why this agent cannot do what the casting asks of it. */

@@ -4,11 +4,24 @@ import type { Casting } from "./casting";
 import type { Comparison } from "./comparison";
 import type { Lesson, Mistake } from "./lesson";
 
+interface PastVersion {
+  number: number;
+  version: string;
+  text: string;
+  restores: number | null;
+  byName: string;
+  at: number;
+}
+
 /** The library's log. Each event holds the whole of what it changed, as that then stood. `by` marks a person's act. */
 export type LibraryEvent =
   | {
       type: "agent.saved";
       data: { name: string; number: number; version: string; text: string; restores: number | null; by: Actor };
+    }
+  | {
+      type: "agent.renamed";
+      data: { from: string; name: string; versions: PastVersion[]; by: Actor };
     }
   | { type: "agent.archived"; data: { name: string; number: number; by: Actor } }
   | { type: "agents.cast"; data: { projectId: string; casting: Casting; by: Actor } }

@@ -19,6 +19,9 @@ export type Advice = z.infer<typeof adviceSchema>;
 
 export const LESSON_STATUSES = ["proposed", "approved", "rejected"] as const;
 
+/** What a person can change about a lesson. */
+export const editableLessonSchema = adviceSchema.extend({ status: z.enum(LESSON_STATUSES) });
+
 export interface Lesson extends Advice {
   id: string;
   projectId: string;
@@ -27,6 +30,8 @@ export interface Lesson extends Advice {
   document: string | null;
   status: (typeof LESSON_STATUSES)[number];
   decided: { by: Actor; at: number } | null;
+  /** Set once a person has changed its advice, which the scribe then leaves alone. */
+  edited?: boolean;
   /** Since when it has been in prompts. */
   approvedAt: number | null;
   /** How many mistakes it accounts for. */

@@ -52,8 +52,8 @@ function widen(lesson: Lesson, { roles, paths }: Pick<Lesson, "roles" | "paths">
 }
 
 /**
- * The lessons and mistakes that change. A lesson that a person has decided on only gains evidence: what they approved
- * stays as they left it, and what they rejected is not proposed again.
+ * The lessons and mistakes that change. A lesson that a person has edited or decided on only gains evidence: it stays
+ * as they left it, and what they rejected is not proposed again.
  */
 export function mergeLessons(options: {
   existing: readonly Lesson[];
@@ -74,8 +74,8 @@ export function mergeLessons(options: {
     const peers = [...lessons.values()].filter((lesson) => lesson.document === document);
     const same = peers.find(({ id }) => id === sameAs) ?? peers.find(({ text }) => areAlike(text, candidate.text));
     const fresh = { ...candidate, projectId, document, decided: null, approvedAt: null, evidence: 0, at };
-    const lesson = same ?? { ...fresh, id: newId(), status: "proposed" as const };
-    const merged = lesson.status === "proposed" ? widen(lesson, candidate) : lesson;
+    const lesson: Lesson = same ?? { ...fresh, id: newId(), status: "proposed" as const };
+    const merged = lesson.status === "proposed" && !lesson.edited ? widen(lesson, candidate) : lesson;
     const news = causes.filter(({ lessonIds }) => !lessonIds.includes(lesson.id));
     lessons.set(lesson.id, { ...merged, evidence: lesson.evidence + news.length });
     for (const cause of news) {

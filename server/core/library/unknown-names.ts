@@ -1,7 +1,7 @@
 import type { PlanDraft } from "../contract";
 import type { Run } from "../run/state";
 import type { Article } from "./article";
-import type { Casting } from "./casting";
+import { type Casting, findSpecialist } from "./casting";
 
 /** Specialists and articles that a draft names and the project lacks. What the signed plan names already may stay. */
 export function unknownNames(
@@ -12,7 +12,7 @@ export function unknownNames(
   return draft.issues.flatMap(({ key, agent, articles: named = [] }) => {
     const before = issues[key]?.contract;
     const slugs = [...articles.map(({ slug }) => slug), ...(before?.articles ?? [])];
-    const isKnown = !agent || agent === before?.agent || casting.specialists.includes(agent);
+    const isKnown = !agent || agent === before?.agent || findSpecialist(casting, agent);
     return [
       ...(isKnown
         ? []

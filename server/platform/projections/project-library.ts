@@ -9,7 +9,22 @@ function rowsOf({ type, data, at }: LibraryEvent & LoggedEvent): Write[] {
       const { by, ...saved } = data;
       return [
         put("Agent", [{ name: saved.name, number: saved.number, archived: false }]),
-        insert("AgentVersion", [{ ...saved, byName: by.name, at: new Date(at) }]),
+        put("AgentVersion", [{ ...saved, byName: by.name, at: new Date(at) }]),
+      ];
+    }
+    case "agent.renamed": {
+      const { from, name, versions } = data;
+      const number = versions.length;
+      // The old name keeps its versions, as an archived agent does, since comparisons and cards name them.
+      return [
+        put("Agent", [
+          { name: from, number, archived: true },
+          { name, number, archived: false },
+        ]),
+        put(
+          "AgentVersion",
+          versions.map((each) => ({ ...each, name, at: new Date(each.at) })),
+        ),
       ];
     }
     case "agent.archived":

@@ -7,7 +7,11 @@ import type { BundleSearch } from "@/server/core/storage/describe-purge";
 
 /** Short jobs outside any run, whose caller waits for the answer. Payloads carry ids, never secrets. */
 export interface Errands {
-  "test-model": (payload: { model: string }) => { ok: true } | { ok: false; reason: string };
+  /** `unsaved` is a connection to use in place of the saved one. `secret` is its key's name in the table of secrets. */
+  "test-model": (payload: {
+    model: string;
+    unsaved?: { baseUrl: string | null; secret?: string };
+  }) => { ok: true } | { ok: false; reason: string };
   "create-project": (payload: { actor: Actor; answers: Answers; folder?: string }) => { projectId: string };
   /** Gives the origin as it should be stored. */
   "probe-origin": (payload: { projectId: string; origin: string }) => { origin: string; name: string };

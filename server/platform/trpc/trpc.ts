@@ -3,6 +3,7 @@ import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { TRPC_ERROR_CODES_BY_KEY } from "@trpc/server/rpc";
 import superjson from "superjson";
 import { isChatId } from "@/server/core/chat/chat";
+import type { EditConflict } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
 import { can, leastRole, type Permission } from "@/server/core/permissions";
 import { checkIds } from "./check-ids";
@@ -20,13 +21,14 @@ const t = initTRPC
   .create({
     transformer: superjson,
     sse: { ping: { enabled: true, intervalMs: 15_000 }, client: { reconnectAfterInactivityMs: 40_000 } },
-    errorFormatter({ error: raw }): TRPCDefaultErrorShape {
+    errorFormatter({ error: raw }): TRPCDefaultErrorShape & { data: { overwrite?: string } } {
       const error = explainError(raw);
       const unforeseen = error.code === "INTERNAL_SERVER_ERROR";
+      const overwrite = (error.cause as Partial<EditConflict> | undefined)?.overwrite;
       return {
         code: TRPC_ERROR_CODES_BY_KEY[error.code],
         message: unforeseen ? "Something went wrong on the server. Try again; its log has the cause." : error.message,
-        data: { code: error.code, httpStatus: getHTTPStatusCodeFromError(error) },
+        data: { code: error.code, httpStatus: getHTTPStatusCodeFromError(error), ...(overwrite && { overwrite }) },
       };
     },
   });

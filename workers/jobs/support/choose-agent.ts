@@ -1,6 +1,7 @@
 import { keptAgent, projectLibrary } from "@/server/agents/project-library";
 import type { Agent } from "@/server/core/agent-file";
 import { MillwrightError } from "@/server/core/errors";
+import { findSpecialist } from "@/server/core/library/casting";
 import type { Role } from "@/server/core/library/roles";
 import { claimMatcher } from "@/server/core/plan/claims";
 import { issueAt } from "@/server/core/run/lookup";
@@ -11,15 +12,15 @@ import type { Bench } from "./bench";
 export async function chooseAgent({ job: { run, task } }: Bench, role: Role): Promise<Agent> {
   const tried = run.trial?.agents[role];
   if (tried) return keptAgent(tried);
-  const { roles, specialists } = (await projectLibrary(run.projectId)).casting;
+  const { casting } = await projectLibrary(run.projectId);
   const specialist = role === "coder" && task.kind === "code" ? issueAt(run, task.issue).contract.agent : undefined;
-  if (specialist && !specialists.includes(specialist)) {
+  const name = specialist ? findSpecialist(casting, specialist) : casting.roles[role];
+  if (specialist && !name) {
     throw new MillwrightError(
       "invalid",
       `The plan assigns ${specialist}, which is not one of this project's specialists. Add it on the project's Agents tab and resume the run, or edit the plan.`,
     );
   }
-  const name = specialist ?? roles[role];
   return name ? keptAgent({ name }) : builtInAgent(role);
 }
 

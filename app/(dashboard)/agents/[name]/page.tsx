@@ -43,9 +43,7 @@ function Agent({ details: { versions, archived, projects } }: { details: Details
       setEditing(false);
       router.push(`/agents/${as}`);
     };
-    return (
-      <AgentEditor text={current.text} number={current.number} onSaved={saved} onCancel={() => setEditing(false)} />
-    );
+    return <AgentEditor text={current.text} onSaved={saved} onCancel={() => setEditing(false)} />;
   }
   const editable = manages && isCurrent && !builtIn;
   const actions = [
@@ -63,7 +61,11 @@ function Agent({ details: { versions, archived, projects } }: { details: Details
         icon: History,
         primary: true,
         run: () =>
-          acts.act("Rolled back", () => trpcClient.agents.rollBack.mutate({ name, number }).then(() => choose(""))),
+          acts.act("Rolled back", () =>
+            trpcClient.agents.rollBack
+              .mutate({ name, number, shown: archived ? undefined : { text: current.text } })
+              .then(() => choose("")),
+          ),
       },
   ];
   const works = projects.map(({ projectId, project }) => (

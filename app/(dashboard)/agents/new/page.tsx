@@ -23,7 +23,7 @@ export default function NewAgentPage(): ReactNode {
   const editor = (text: string): ReactNode => (
     <AgentEditor
       text={text}
-      number={0}
+      isNew
       onSaved={(name) => router.push(`/agents/${name}`)}
       onCancel={() => router.push("/agents")}
     />

@@ -1,8 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { trpcClient } from "@/app/_lib/trpc";
 import { Dialog } from "@/app/_ui/dialog";
-import { type Fields, Form } from "@/app/_ui/form";
+import { EditForm } from "@/app/_ui/edit-form";
+import type { Fields } from "@/app/_ui/form";
 import { Field, Input, Select, Textarea } from "@/app/_ui/inputs";
 import type { HarnessChoice } from "@/server/core/harness";
 import { HARNESS_HINTS, HARNESS_NAMES } from "./names";
@@ -20,7 +20,8 @@ function readVariables(text: string): Record<string, string> {
   );
 }
 
-function readHarness(kind: Kind, { text }: Fields): HarnessChoice | null {
+function readHarness({ text }: Fields): HarnessChoice | null {
+  const kind = text("kind") as Kind;
   const optional = (name: string): string | undefined => text(name).trim() || undefined;
   if (kind === "") return null;
   if (kind === "acp")
@@ -45,6 +46,30 @@ function AcpFields({ saved }: { saved?: Extract<HarnessChoice, { kind: "acp" }> 
   );
 }
 
+function HarnessFields({ saved }: { saved: HarnessChoice | null }): ReactNode {
+  const [kind, setKind] = useState<Kind>(saved?.kind ?? "");
+  return (
+    <>
+      <Field label="Harness" hint={kind ? HARNESS_HINTS[kind] : undefined}>
+        <Select name="kind" value={kind} onChange={(event) => setKind(event.target.value as Kind)}>
+          <option value="">Not set</option>
+          {Object.entries(HARNESS_NAMES).map(([value, name]) => (
+            <option key={value} value={value}>
+              {name}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      {(kind === "claude-code" || kind === "codex") && (
+        <Field key={kind} label="Version" hint="Left empty, it is the one that Millwright is tested with.">
+          <Input name="version" defaultValue={saved?.kind === kind ? saved.version : undefined} />
+        </Field>
+      )}
+      {kind === "acp" && <AcpFields saved={saved?.kind === "acp" ? saved : undefined} />}
+    </>
+  );
+}
+
 interface Props {
   role: string;
   saved: HarnessChoice | null;
@@ -52,37 +77,19 @@ interface Props {
 }
 
 export function EditHarness({ role, saved, onClose }: Props): ReactNode {
-  const [kind, setKind] = useState<Kind>(saved?.kind ?? "");
-  const save = useMutation({
-    mutationFn: async (fields: Fields) =>
-      trpcClient.harnesses.save.mutate({ role, harness: readHarness(kind, fields) }),
-    meta: { success: "Saved", inlineError: true },
-    onSuccess: onClose,
-  });
   return (
     <Dialog
       title={role === "default" ? "The default harness" : `The ${role}'s harness`}
       description="It holds for work that starts from now on."
       onClose={onClose}
     >
-      <Form mutation={save} submit="Save" onSubmit={save.mutate}>
-        <Field label="Harness" hint={kind ? HARNESS_HINTS[kind] : undefined}>
-          <Select value={kind} onChange={(event) => setKind(event.target.value as Kind)}>
-            <option value="">Not set</option>
-            {Object.entries(HARNESS_NAMES).map(([value, name]) => (
-              <option key={value} value={value}>
-                {name}
-              </option>
-            ))}
-          </Select>
-        </Field>
-        {(kind === "claude-code" || kind === "codex") && (
-          <Field key={kind} label="Version" hint="Left empty, it is the one that Millwright is tested with.">
-            <Input name="version" defaultValue={saved?.kind === kind ? saved.version : undefined} />
-          </Field>
-        )}
-        {kind === "acp" && <AcpFields saved={saved?.kind === "acp" ? saved : undefined} />}
-      </Form>
+      <EditForm
+        saved={{ harness: saved }}
+        onDone={onClose}
+        send={(fields, edit) => trpcClient.harnesses.save.mutate({ role, harness: readHarness(fields), ...edit })}
+      >
+        {({ harness }) => <HarnessFields saved={harness} />}
+      </EditForm>
     </Dialog>
   );
 }

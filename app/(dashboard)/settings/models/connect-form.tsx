@@ -1,10 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { trpcClient } from "@/app/_lib/trpc";
+import { toast } from "sonner";
+import { overwriteOf, trpcClient } from "@/app/_lib/trpc";
 import { type Fields, Form } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select } from "@/app/_ui/inputs";
 import type { Provider } from "@/server/core/model-id";
-import { ModelInput, type Settings, testModel } from "./parts";
+import { ModelInput, type Settings, saveModels } from "./parts";
 import { PRESETS, type Preset, SUGGESTED_MODELS } from "./presets";
 
 interface Props {
@@ -18,8 +19,10 @@ function namesOf(provider: Provider, models: (string | null)[]): string[] {
   return models.flatMap((model) => (model?.startsWith(`${provider}:`) ? [model.slice(provider.length + 1)] : []));
 }
 
-/** Stores a provider's address and key, then tries them on a model. */
-export function ConnectForm({ settings, provider: only, onDone }: Props): ReactNode {
+/** Tries a provider's address and key on a model, and stores them if it answers. */
+export function ConnectForm({ settings: latest, provider: only, onDone }: Props): ReactNode {
+  // As they were when the form opened, whatever has been fetched since.
+  const [settings] = useState(latest);
   const presets = PRESETS.filter(({ provider }) => !only || provider === only);
   const connectionOf = (provider?: Provider) => settings.connections.find((each) => each.provider === provider);
   const withAddress = (preset: Preset): Preset => {
@@ -42,11 +45,25 @@ export function ConnectForm({ settings, provider: only, onDone }: Props): ReactN
   const connect = useMutation({
     meta: { success: "The model answered", inlineError: true },
     onSuccess: onDone,
-    async mutationFn({ text }: Fields) {
+    async mutationFn({ text, overwrite }: Fields) {
       const model = `${provider}:${text("model").trim().replace(`${provider}:`, "")}`;
-      await trpcClient.models.connect.mutate({ provider, baseUrl, apiKey: text("apiKey") });
-      await testModel(model);
-      if (becomesDefault) await trpcClient.models.save.mutate({ default: model });
+      const shown = {
+        address: (connection?.saved && connection.baseUrl) || null,
+        key: connection?.keySource === "settings" ? ("stored" as const) : null,
+      };
+      await trpcClient.models.connect.mutate({
+        provider,
+        baseUrl,
+        apiKey: text("apiKey"),
+        testWith: model,
+        shown,
+        overwrite,
+      });
+      if (!becomesDefault) return;
+      await saveModels({ default: model, shown: { default: settings.default } }).catch((error) => {
+        if (!overwriteOf(error)) throw error;
+        toast.info("Someone else has chosen the default model meanwhile, and it stays.");
+      });
     },
   });
   return (

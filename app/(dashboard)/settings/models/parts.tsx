@@ -6,18 +6,13 @@ import { SUGGESTED_MODELS } from "./presets";
 
 export type Settings = Outputs["models"]["settings"];
 
-export function useSaveModels({
-  inlineError,
-  onSuccess,
-}: {
-  inlineError?: boolean;
-  onSuccess?: () => void;
-} = {}): UseMutationResult<void, Error, Inputs["models"]["save"]> {
-  return useMutation({
-    mutationFn: (change) => trpcClient.models.save.mutate(change),
-    meta: { success: "Saved", inlineError },
-    onSuccess,
-  });
+export function saveModels(change: Inputs["models"]["save"]): Promise<void> {
+  return trpcClient.models.save.mutate(change);
+}
+
+/** For a button that saves at once. */
+export function useSaveModels(): UseMutationResult<void, Error, Inputs["models"]["save"]> {
+  return useMutation({ mutationFn: saveModels, meta: { success: "Saved" } });
 }
 
 /** Has a worker make one small call, and throws the reason if it fails. */

@@ -3,10 +3,11 @@ import { type ReactNode, useState } from "react";
 import { Button, IconButton } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
 import { Dialog } from "@/app/_ui/dialog";
-import { type Fields, Form } from "@/app/_ui/form";
+import { EditForm } from "@/app/_ui/edit-form";
+import type { Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
-import { ModelInput, type Settings, useSaveModels } from "./parts";
+import { ModelInput, type Settings, saveModels, useSaveModels } from "./parts";
 
 type Price = Settings["prices"][string];
 
@@ -26,35 +27,43 @@ function PriceDialog({
   model: string;
   onClose: () => void;
 }): ReactNode {
-  const save = useSaveModels({ inlineError: true, onSuccess: onClose });
-  const submit = ({ text, number }: Fields): void => {
-    const price = Object.fromEntries(PARTS.map(({ name }) => [name, number(name)])) as Price;
-    save.mutate({ prices: { ...prices, [text("model")]: price } });
-  };
+  const priceIn = ({ number }: Fields): Price =>
+    Object.fromEntries(PARTS.map(({ name }) => [name, number(name)])) as Price;
   return (
     <Dialog
       title="Set a price"
       description="In US dollars per million tokens. It holds for calls from now on."
       onClose={onClose}
     >
-      <Form mutation={save} submit="Save" onSubmit={submit} className="grid-cols-2">
-        <Field label="Model" className="col-span-full">
-          <ModelInput name="model" defaultValue={model} readOnly={model !== ""} required />
-        </Field>
-        {PARTS.map(({ name, label, required }) => (
-          <Field key={name} label={label}>
-            <Input
-              name={name}
-              type="number"
-              min={0}
-              step="any"
-              required={required}
-              placeholder={required ? "" : "As input"}
-              defaultValue={prices[model]?.[name]}
-            />
-          </Field>
-        ))}
-      </Form>
+      <EditForm
+        saved={{ prices }}
+        onDone={onClose}
+        className="grid-cols-2"
+        send={(fields, edit) =>
+          saveModels({ prices: { ...edit.shown.prices, [fields.text("model")]: priceIn(fields) }, ...edit })
+        }
+      >
+        {(shown) => (
+          <>
+            <Field label="Model" className="col-span-full">
+              <ModelInput name="model" defaultValue={model} readOnly={model !== ""} required />
+            </Field>
+            {PARTS.map(({ name, label, required }) => (
+              <Field key={name} label={label}>
+                <Input
+                  name={name}
+                  type="number"
+                  min={0}
+                  step="any"
+                  required={required}
+                  placeholder={required ? "" : "As input"}
+                  defaultValue={shown.prices[model]?.[name]}
+                />
+              </Field>
+            ))}
+          </>
+        )}
+      </EditForm>
     </Dialog>
   );
 }
@@ -63,7 +72,10 @@ export function Prices({ settings: { prices } }: { settings: Settings }): ReactN
   const [editing, setEditing] = useState<string | null>(null);
   const save = useSaveModels();
   const remove = (model: string): void =>
-    save.mutate({ prices: Object.fromEntries(Object.entries(prices).filter(([id]) => id !== model)) });
+    save.mutate({
+      shown: { prices },
+      prices: Object.fromEntries(Object.entries(prices).filter(([id]) => id !== model)),
+    });
   return (
     <Section
       title="Prices"

@@ -6,13 +6,14 @@ import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
 import { Confirm, Dialog } from "@/app/_ui/dialog";
-import { type Fields, Form } from "@/app/_ui/form";
+import { EditForm } from "@/app/_ui/edit-form";
+import type { Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
 import { Menu } from "@/app/_ui/menu";
 import { Row, Rows } from "@/app/_ui/rows";
 import type { Provider } from "@/server/core/model-id";
 import { ConnectForm } from "./connect-form";
-import { type Settings, useSaveModels } from "./parts";
+import { type Settings, saveModels } from "./parts";
 import { PROVIDER_NAMES } from "./presets";
 
 function LimitsDialog({
@@ -24,40 +25,44 @@ function LimitsDialog({
   provider: Provider;
   onClose: () => void;
 }): ReactNode {
-  const save = useSaveModels({ inlineError: true, onSuccess: onClose });
-  const submit = ({ number }: Fields): void =>
-    save.mutate({
-      limits: {
-        ...limits,
-        [provider]: { concurrency: number("concurrency"), requestsPerMinute: number("requestsPerMinute") },
-      },
-    });
+  const limitsIn = ({ number }: Fields): Settings["limits"] => ({
+    [provider]: { concurrency: number("concurrency"), requestsPerMinute: number("requestsPerMinute") },
+  });
   return (
     <Dialog
       title={`Limits for ${PROVIDER_NAMES[provider]}`}
       description="Across all workers. A call over a limit waits its turn."
       onClose={onClose}
     >
-      <Form mutation={save} submit="Save" onSubmit={submit} className="grid-cols-2">
-        <Field label="Calls at once">
-          <Input
-            name="concurrency"
-            type="number"
-            min={1}
-            placeholder="No limit"
-            defaultValue={limits[provider]?.concurrency}
-          />
-        </Field>
-        <Field label="Calls a minute">
-          <Input
-            name="requestsPerMinute"
-            type="number"
-            min={1}
-            placeholder="No limit"
-            defaultValue={limits[provider]?.requestsPerMinute}
-          />
-        </Field>
-      </Form>
+      <EditForm
+        saved={{ limits }}
+        onDone={onClose}
+        className="grid-cols-2"
+        send={(fields, edit) => saveModels({ limits: { ...edit.shown.limits, ...limitsIn(fields) }, ...edit })}
+      >
+        {(shown) => (
+          <>
+            <Field label="Calls at once">
+              <Input
+                name="concurrency"
+                type="number"
+                min={1}
+                placeholder="No limit"
+                defaultValue={shown.limits[provider]?.concurrency}
+              />
+            </Field>
+            <Field label="Calls a minute">
+              <Input
+                name="requestsPerMinute"
+                type="number"
+                min={1}
+                placeholder="No limit"
+                defaultValue={shown.limits[provider]?.requestsPerMinute}
+              />
+            </Field>
+          </>
+        )}
+      </EditForm>
     </Dialog>
   );
 }

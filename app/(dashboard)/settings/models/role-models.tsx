@@ -3,28 +3,39 @@ import type { ReactNode } from "react";
 import { sentence } from "@/app/_lib/format";
 import { Button } from "@/app/_ui/button";
 import { Card, Section } from "@/app/_ui/card";
-import { type Fields, Form } from "@/app/_ui/form";
+import { EditForm } from "@/app/_ui/edit-form";
+import type { Fields } from "@/app/_ui/form";
 import { Field } from "@/app/_ui/inputs";
-import { ModelInput, type Settings, testModel, useSaveModels } from "./parts";
+import { ModelInput, type Settings, saveModels, testModel } from "./parts";
 import { AGENT_ROLES } from "./presets";
 
+function rolesOf({ roles }: Settings): string[] {
+  return [...new Set([...AGENT_ROLES, "builder", ...Object.keys(roles)])];
+}
+
+function send({ text }: Fields, edit: { shown: Settings; overwrite?: string }): Promise<void> {
+  const model = (name: string): string | null => text(name).trim() || null;
+  const chosen = rolesOf(edit.shown)
+    .map((role) => [role, model(`role:${role}`)])
+    .filter(([, id]) => id);
+  return saveModels({
+    default: model("default"),
+    stronger: model("stronger"),
+    roles: Object.fromEntries(chosen),
+    ...edit,
+  });
+}
+
 export function RoleModels({ settings }: { settings: Settings }): ReactNode {
-  const save = useSaveModels({ inlineError: true });
   const inUse = settings.default ?? settings.fromEnv;
-  const roles = [...new Set([...AGENT_ROLES, "builder", ...Object.keys(settings.roles)])];
   const test = useMutation({ mutationFn: testModel, meta: { success: "The default model answered" } });
-  const submit = ({ text }: Fields): void => {
-    const model = (name: string): string | null => text(name).trim() || null;
-    const chosen = roles.map((role) => [role, model(`role:${role}`)]).filter(([, id]) => id);
-    save.mutate({ default: model("default"), stronger: model("stronger"), roles: Object.fromEntries(chosen) });
-  };
   return (
     <Section title="Who uses which model" description="Write anthropic:NAME, openai:NAME or openai-compatible:NAME.">
       <Card className="p-4">
-        <Form
-          mutation={save}
+        <EditForm
+          saved={settings}
           submit="Save models"
-          onSubmit={submit}
+          send={send}
           actions={
             inUse && (
               <Button loading={test.isPending} onClick={() => test.mutate(inUse)}>
@@ -34,34 +45,39 @@ export function RoleModels({ settings }: { settings: Settings }): ReactNode {
           }
           className="sm:grid-cols-2"
         >
-          <Field
-            label="Default model"
-            hint={settings.fromEnv ? "Left empty, it is MILLWRIGHT_MODEL." : "For every role that has none of its own."}
-          >
-            <ModelInput
-              key={settings.default}
-              name="default"
-              defaultValue={settings.default ?? ""}
-              placeholder={settings.fromEnv ?? "provider:name"}
-            />
-          </Field>
-          <Field label="Stronger model" hint="Takes over an issue after two failed attempts.">
-            <ModelInput name="stronger" defaultValue={settings.stronger ?? ""} placeholder="None" />
-          </Field>
-          <details open={Object.keys(settings.roles).length > 0} className="col-span-full border-t pt-3">
-            <summary className="w-fit rounded font-medium">A model for each role</summary>
-            <p className="mt-2 text-muted">
-              Suggested: your strongest model as the planner and the stronger model, and a cheap one as the coder.
-            </p>
-            <div className="mt-3 grid gap-4 sm:grid-cols-2">
-              {roles.map((role) => (
-                <Field key={role} label={sentence(role)}>
-                  <ModelInput name={`role:${role}`} defaultValue={settings.roles[role]} placeholder="The default" />
-                </Field>
-              ))}
-            </div>
-          </details>
-        </Form>
+          {(shown) => (
+            <>
+              <Field
+                label="Default model"
+                hint={
+                  settings.fromEnv ? "Left empty, it is MILLWRIGHT_MODEL." : "For every role that has none of its own."
+                }
+              >
+                <ModelInput
+                  name="default"
+                  defaultValue={shown.default ?? ""}
+                  placeholder={settings.fromEnv ?? "provider:name"}
+                />
+              </Field>
+              <Field label="Stronger model" hint="Takes over an issue after two failed attempts.">
+                <ModelInput name="stronger" defaultValue={shown.stronger ?? ""} placeholder="None" />
+              </Field>
+              <details open={Object.keys(shown.roles).length > 0} className="col-span-full border-t pt-3">
+                <summary className="w-fit rounded font-medium">A model for each role</summary>
+                <p className="mt-2 text-muted">
+                  Suggested: your strongest model as the planner and the stronger model, and a cheap one as the coder.
+                </p>
+                <div className="mt-3 grid gap-4 sm:grid-cols-2">
+                  {rolesOf(shown).map((role) => (
+                    <Field key={role} label={sentence(role)}>
+                      <ModelInput name={`role:${role}`} defaultValue={shown.roles[role]} placeholder="The default" />
+                    </Field>
+                  ))}
+                </div>
+              </details>
+            </>
+          )}
+        </EditForm>
       </Card>
     </Section>
   );

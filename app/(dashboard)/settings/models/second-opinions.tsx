@@ -7,10 +7,10 @@ import { Badge } from "@/app/_ui/badge";
 import { Button, IconButton } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
 import { Dialog } from "@/app/_ui/dialog";
-import { Form } from "@/app/_ui/form";
+import { EditForm } from "@/app/_ui/edit-form";
 import { Field } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
-import { ModelInput, type Settings, useSaveModels } from "./parts";
+import { ModelInput, type Settings, saveModels, useSaveModels } from "./parts";
 
 function record(agreement?: Outputs["analytics"]["agreement"][number]): string {
   if (!agreement) return "It has judged no findings yet.";
@@ -20,22 +20,24 @@ function record(agreement?: Outputs["analytics"]["agreement"][number]): string {
 }
 
 function AddJudge({ judges, onClose }: { judges: Settings["judges"]; onClose: () => void }): ReactNode {
-  const save = useSaveModels({ inlineError: true, onSuccess: onClose });
   return (
     <Dialog
       title="Add a second opinion"
       description="It starts in shadow: its verdicts are recorded and decide nothing."
       onClose={onClose}
     >
-      <Form
-        mutation={save}
+      <EditForm
+        saved={{ judges }}
         submit="Add"
-        onSubmit={({ text }) => save.mutate({ judges: [...judges, { model: text("model") }] })}
+        onDone={onClose}
+        send={({ text }, edit) => saveModels({ judges: [...edit.shown.judges, { model: text("model") }], ...edit })}
       >
-        <Field label="Model">
-          <ModelInput name="model" required />
-        </Field>
-      </Form>
+        {() => (
+          <Field label="Model">
+            <ModelInput name="model" required />
+          </Field>
+        )}
+      </EditForm>
     </Dialog>
   );
 }
@@ -60,7 +62,9 @@ export function SecondOpinions({ settings: { judges } }: { settings: Settings })
             <Badge tone={promoted ? "accent" : "neutral"}>{promoted ? "Votes" : "Shadow"}</Badge>
             <Button
               size="sm"
-              onClick={() => save.mutate({ judges: judges.with(index, { model, promoted: !promoted }) })}
+              onClick={() =>
+                save.mutate({ shown: { judges }, judges: judges.with(index, { model, promoted: !promoted }) })
+              }
             >
               {promoted ? "Back to shadow" : "Promote"}
             </Button>
@@ -68,7 +72,7 @@ export function SecondOpinions({ settings: { judges } }: { settings: Settings })
               size="sm"
               icon={Trash2}
               label={`Remove ${model}`}
-              onClick={() => save.mutate({ judges: judges.toSpliced(index, 1) })}
+              onClick={() => save.mutate({ shown: { judges }, judges: judges.toSpliced(index, 1) })}
             />
           </Row>
         ))}

@@ -1,11 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { trpc } from "@/app/_lib/trpc";
+import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
 import { CopyField } from "@/app/_ui/copy-field";
 import { Dialog } from "@/app/_ui/dialog";
-import { Form } from "@/app/_ui/form";
+import { EditForm } from "@/app/_ui/edit-form";
 import { Field, Input, SecretInput } from "@/app/_ui/inputs";
 import { Row } from "@/app/_ui/rows";
 import type { IdentityKind, IdentityProvider } from "@/server/team/sign-in-settings";
@@ -35,8 +35,8 @@ interface Props {
 
 function ProviderDialog({ kind, provider, instanceUrl, onClose }: Props & { onClose: () => void }): ReactNode {
   const { title, address, ...defaults } = KINDS[kind];
-  const save = useMutation(
-    trpc.signIn.saveProvider.mutationOptions({ meta: { success: "Saved", inlineError: true }, onSuccess: onClose }),
+  const turnOff = useMutation(
+    trpc.signIn.saveProvider.mutationOptions({ meta: { success: "Saved" }, onSuccess: onClose }),
   );
   return (
     <Dialog
@@ -44,44 +44,49 @@ function ProviderDialog({ kind, provider, instanceUrl, onClose }: Props & { onCl
       description="Register an application with this callback address, then enter what you are given."
       onClose={onClose}
     >
-      <Form
-        mutation={save}
-        submit="Save"
+      <EditForm
+        saved={provider}
+        onDone={onClose}
         actions={
           provider && (
-            <Button variant="danger" onClick={() => save.mutate({ kind, provider: null })}>
+            <Button variant="danger" onClick={() => turnOff.mutate({ kind, provider: null })}>
               Turn off
             </Button>
           )
         }
-        onSubmit={({ text }) =>
-          save.mutate({
+        send={({ text }, edit) =>
+          trpcClient.signIn.saveProvider.mutate({
             kind,
             provider: { url: text("url"), label: text("label"), clientId: text("clientId") },
             clientSecret: text("secret"),
+            ...edit,
           })
         }
       >
-        <CopyField label="Callback address" value={`${instanceUrl}/api/auth/callback/${kind}`} />
-        <Field label={address}>
-          <Input
-            name="url"
-            type="url"
-            defaultValue={(provider ?? defaults).url}
-            placeholder="https://id.example.com"
-            required
-          />
-        </Field>
-        <Field label="Client ID">
-          <Input name="clientId" defaultValue={provider?.clientId} autoComplete="off" required />
-        </Field>
-        <Field label="Client secret" hint="Stored encrypted.">
-          <SecretInput name="secret" stored={provider !== null} required={!provider} />
-        </Field>
-        <Field label="Name on the button">
-          <Input name="label" defaultValue={(provider ?? defaults).label} required />
-        </Field>
-      </Form>
+        {(shown) => (
+          <>
+            <CopyField label="Callback address" value={`${instanceUrl}/api/auth/callback/${kind}`} />
+            <Field label={address}>
+              <Input
+                name="url"
+                type="url"
+                defaultValue={(shown ?? defaults).url}
+                placeholder="https://id.example.com"
+                required
+              />
+            </Field>
+            <Field label="Client ID">
+              <Input name="clientId" defaultValue={shown?.clientId} autoComplete="off" required />
+            </Field>
+            <Field label="Client secret" hint="Stored encrypted.">
+              <SecretInput name="secret" stored={shown !== null} required={!shown} />
+            </Field>
+            <Field label="Name on the button">
+              <Input name="label" defaultValue={(shown ?? defaults).label} required />
+            </Field>
+          </>
+        )}
+      </EditForm>
     </Dialog>
   );
 }

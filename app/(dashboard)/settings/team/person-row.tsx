@@ -2,13 +2,13 @@ import { useMutation } from "@tanstack/react-query";
 import { KeyRound, LogOut, ShieldCheck, UserCheck, UserX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural, sentence } from "@/app/_lib/format";
-import { type Outputs, trpc } from "@/app/_lib/trpc";
+import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Avatar } from "@/app/_ui/avatar";
 import { Badge } from "@/app/_ui/badge";
 import { CopyField } from "@/app/_ui/copy-field";
 import { Confirm, Dialog } from "@/app/_ui/dialog";
-import { Form } from "@/app/_ui/form";
+import { EditForm } from "@/app/_ui/edit-form";
 import { Menu } from "@/app/_ui/menu";
 import { Row } from "@/app/_ui/rows";
 import { can, visibleProjects } from "@/server/core/permissions";
@@ -43,18 +43,22 @@ export function AccessSummary({ access }: { access: Access }): ReactNode {
 }
 
 function AccessDialog({ person, onClose }: { person: Person; onClose: () => void }): ReactNode {
-  const update = useMutation(
-    trpc.team.update.mutationOptions({ meta: { success: "Access saved", inlineError: true }, onSuccess: onClose }),
-  );
   return (
     <Dialog title={`Access for ${person.name}`} description="A change holds at once." onClose={onClose}>
-      <Form
-        mutation={update}
-        submit="Save"
-        onSubmit={(fields) => update.mutate({ id: person.id, change: { kind: "access", access: readAccess(fields) } })}
+      <EditForm
+        saved={person}
+        success="Access saved"
+        onDone={onClose}
+        send={(fields, edit) =>
+          trpcClient.team.update.mutate({
+            id: person.id,
+            change: { kind: "access", access: readAccess(fields) },
+            ...edit,
+          })
+        }
       >
-        <AccessFields initial={person} />
-      </Form>
+        {(shown) => <AccessFields initial={shown} />}
+      </EditForm>
     </Dialog>
   );
 }

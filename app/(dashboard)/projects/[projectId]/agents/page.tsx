@@ -24,7 +24,7 @@ function Casting({ projectId, casting }: { projectId: string; casting: Outputs["
   const manages = useCan("manage-agents");
   const custom = useQuery(trpc.agents.list.queryOptions()).data?.filter(({ builtIn }) => !builtIn) ?? [];
   const options = custom.map(({ name }) => <option key={name}>{name}</option>);
-  const cast = (part: Part): Promise<void> => trpcClient.agents.cast.mutate({ projectId, ...part });
+  const cast = (part: Part): Promise<void> => trpcClient.agents.cast.mutate({ projectId, shown: casting, ...part });
 
   const adder = (as: Part["as"], title: string): ReactNode => {
     const fields = (
@@ -47,7 +47,7 @@ function Casting({ projectId, casting }: { projectId: string; casting: Outputs["
         fields,
         submit: "Add",
         success: "Added",
-        send: ({ text }) => cast({ as, name: text("name"), paths: linesOf(text("paths")) }),
+        send: ({ text, overwrite }) => cast({ as, overwrite, name: text("name"), paths: linesOf(text("paths")) }),
       });
     return (
       manages && (

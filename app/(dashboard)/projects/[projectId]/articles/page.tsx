@@ -58,10 +58,11 @@ function articleQuestion(projectId: string, article?: Article): Question {
     submit: "Save",
     success: "Saved",
     fields,
-    send: ({ text }) =>
+    send: ({ text, overwrite }) =>
       trpcClient.articles.save.mutate({
         projectId,
-        basedOn: article?.revision ?? 0,
+        shown: article ?? null,
+        overwrite,
         article: {
           slug: text("slug").trim(),
           kind: text("kind") as Article["kind"],
@@ -79,7 +80,7 @@ function ArticleCard({ article, acts }: { article: Article; acts: Acts }): React
     title: `Remove ${slug}?`,
     submit: "Remove",
     success: "Removed",
-    send: () => trpcClient.articles.remove.mutate({ projectId, slug }),
+    send: ({ overwrite }) => trpcClient.articles.remove.mutate({ projectId, slug, shown: article, overwrite }),
   };
   const actions = [
     { label: "Remove", icon: Trash2, run: () => acts.ask(removal) },

@@ -5,10 +5,12 @@ import { trpc } from "@/app/_lib/trpc";
 import { Button, IconButton } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
 import { Confirm, Dialog } from "@/app/_ui/dialog";
-import { type Fields, Form } from "@/app/_ui/form";
+import { EditForm } from "@/app/_ui/edit-form";
+import type { Fields } from "@/app/_ui/form";
 import { Row, Rows } from "@/app/_ui/rows";
+import type { Edit } from "@/server/core/edit/edit-schemas";
 import type { Environment } from "@/server/core/environment";
-import { useProject } from "../use-project";
+import { type Project, useProject } from "../use-project";
 
 interface ListingProps {
   part: keyof Environment;
@@ -17,18 +19,18 @@ interface ListingProps {
   /** The label of the button, and the title of its dialog. */
   add: string;
   items: { id: string; detail?: string; action?: ReactNode }[];
-  save: (fields: Fields) => Promise<unknown>;
+  save: (fields: Fields, edit: Edit<Environment>) => Promise<unknown>;
   /** The dialog's fields. */
   children: ReactNode;
 }
 
 function AddDialog({ add, save, children, onClose }: ListingProps & { onClose: () => void }): ReactNode {
-  const mutation = useMutation({ mutationFn: save, meta: { success: "Saved", inlineError: true }, onSuccess: onClose });
+  const { environment } = (useProject().query.data as Project).settings;
   return (
     <Dialog title={add} onClose={onClose}>
-      <Form mutation={mutation} submit="Save" onSubmit={mutation.mutate}>
-        {children}
-      </Form>
+      <EditForm saved={environment} send={save} onDone={onClose}>
+        {() => children}
+      </EditForm>
     </Dialog>
   );
 }

@@ -9,6 +9,7 @@ import { Callout } from "@/app/_ui/callout";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select, Textarea } from "@/app/_ui/inputs";
 import { ProjectSelect } from "@/app/_ui/project-select";
+import type { Edit } from "@/server/core/edit/edit-schemas";
 import { type Environment, type PrivateRegistry, registryId } from "@/server/core/environment";
 import { type Project, useProject } from "../use-project";
 import { Check } from "./check";
@@ -24,8 +25,8 @@ function Secrets({ projectId, secrets }: Props): ReactNode {
       description="For every command but set-up. Stored encrypted, and redacted from output."
       add="Add a secret variable"
       items={secrets.map((id) => ({ id }))}
-      save={({ text }) =>
-        trpcClient.environments.setSecret.mutate({ projectId, name: text("name"), value: text("value") })
+      save={({ text }, edit) =>
+        trpcClient.environments.setSecret.mutate({ projectId, name: text("name"), value: text("value"), ...edit })
       }
     >
       <Field label="Name" hint="A variable of the same name is replaced.">
@@ -39,10 +40,10 @@ function Secrets({ projectId, secrets }: Props): ReactNode {
 }
 
 function Registries({ projectId, registries }: Props): ReactNode {
-  function save({ text }: Fields): Promise<unknown> {
+  function save({ text }: Fields, edit: Edit<Environment>): Promise<unknown> {
     const [scope, username] = ["scope", "username"].map((name) => text(name).trim() || undefined);
     const registry = { kind: text("kind") as PrivateRegistry["kind"], url: text("url"), scope, username };
-    return trpcClient.environments.setRegistry.mutate({ projectId, registry, password: text("password") });
+    return trpcClient.environments.setRegistry.mutate({ projectId, registry, password: text("password"), ...edit });
   }
   return (
     <Listing
@@ -81,7 +82,11 @@ function References({ projectId, references }: Props): ReactNode {
     id: name,
     detail: `${origin} at ${commit.slice(0, 10)}`,
     action: (
-      <Button size="sm" disabled={update.isPending} onClick={() => update.mutate({ projectId, name, referenceId })}>
+      <Button
+        size="sm"
+        disabled={update.isPending}
+        onClick={() => update.mutate({ projectId, name, referenceId, shown: { references } })}
+      >
         Update to its head
       </Button>
     ),
@@ -93,8 +98,13 @@ function References({ projectId, references }: Props): ReactNode {
       description="Other projects, read-only at /reference/NAME."
       add="Add a reference"
       items={items}
-      save={({ text }) =>
-        trpcClient.environments.setReference.mutate({ projectId, name: text("name"), referenceId: text("project") })
+      save={({ text }, edit) =>
+        trpcClient.environments.setReference.mutate({
+          projectId,
+          name: text("name"),
+          referenceId: text("project"),
+          ...edit,
+        })
       }
     >
       <Field label="Project" hint="Whoever can see this project's runs may come to read its files.">

@@ -15,24 +15,23 @@ const LEVELS: Record<Autonomy["level"], { label: string; hint: string }> = {
   },
 };
 
-export function AutonomyForm({ autonomy }: { autonomy: Autonomy }): ReactNode {
-  const [level, setLevel] = useState(autonomy.level);
-  const read: PartProps["read"] = ({ text, number }) => ({
+/** A field that the level hides is left out, and so stays as it is. */
+const read: PartProps["read"] = ({ text, number }) => {
+  const level = text("level") as Autonomy["level"];
+  const sensitivePaths = level === "lights-out" ? (text("sensitivePaths").match(/\S(.*\S)?/g) ?? []) : undefined;
+  return {
     settings: {
-      autonomy: {
-        level,
-        signTokens: number("signTokens") ?? autonomy.signTokens,
-        mergeLines: number("mergeLines") ?? autonomy.mergeLines,
-        sensitivePaths:
-          level === "lights-out" ? (text("sensitivePaths").match(/\S(.*\S)?/g) ?? []) : autonomy.sensitivePaths,
-      },
+      autonomy: { level, signTokens: number("signTokens"), mergeLines: number("mergeLines"), sensitivePaths },
     },
-  });
-  const setBy = autonomy.setBy ? ` Set by ${autonomy.setBy.name}.` : "";
+  };
+};
+
+function AutonomyFields({ autonomy }: { autonomy: Autonomy }): ReactNode {
+  const [level, setLevel] = useState(autonomy.level);
   return (
-    <Part title="Autonomy" description={`It applies to runs under way too.${setBy}`} read={read}>
+    <>
       <Field label="Level" hint={LEVELS[level].hint}>
-        <Select value={level} onChange={({ target }) => setLevel(target.value as Autonomy["level"])}>
+        <Select name="level" value={level} onChange={({ target }) => setLevel(target.value as Autonomy["level"])}>
           {Object.entries(LEVELS).map(([value, { label }]) => (
             <option key={value} value={value}>
               {label}
@@ -61,6 +60,15 @@ export function AutonomyForm({ autonomy }: { autonomy: Autonomy }): ReactNode {
           </Field>
         </>
       )}
+    </>
+  );
+}
+
+export function AutonomyForm({ autonomy }: { autonomy: Autonomy }): ReactNode {
+  const setBy = autonomy.setBy ? ` Set by ${autonomy.setBy.name}.` : "";
+  return (
+    <Part title="Autonomy" description={`It applies to runs under way too.${setBy}`} read={read}>
+      {({ settings }) => <AutonomyFields autonomy={settings.autonomy} />}
     </Part>
   );
 }

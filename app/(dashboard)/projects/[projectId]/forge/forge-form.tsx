@@ -1,11 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { type Outputs, trpc } from "@/app/_lib/trpc";
+import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
 import { Card, Section } from "@/app/_ui/card";
 import { Confirm } from "@/app/_ui/dialog";
-import { type Fields, Form } from "@/app/_ui/form";
+import { EditForm } from "@/app/_ui/edit-form";
+import type { Fields } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select, Switch, Textarea } from "@/app/_ui/inputs";
+import type { ForgeChange, ForgeSettings } from "@/server/core/forge/forge-settings";
 import type { Project } from "../use-project";
 
 export type ForgeStatus = Outputs["forges"]["status"];
@@ -13,9 +15,11 @@ export type ForgeStatus = Outputs["forges"]["status"];
 const WAYS = { github: "GitHub, with a token", app: "GitHub, as an App", gitea: "Gitea or Forgejo" };
 type Way = keyof typeof WAYS;
 
-function Disconnect({ projectId }: { projectId: string }): ReactNode {
+function Disconnect({ projectId, onDone }: { projectId: string; onDone: () => void }): ReactNode {
   const [asking, setAsking] = useState(false);
-  const disconnect = useMutation(trpc.forges.disconnect.mutationOptions({ meta: { success: "Disconnected" } }));
+  const disconnect = useMutation(
+    trpc.forges.disconnect.mutationOptions({ meta: { success: "Disconnected" }, onSuccess: onDone }),
+  );
   return (
     <>
       <Button variant="ghost" onClick={() => setAsking(true)}>
@@ -35,84 +39,106 @@ function Disconnect({ projectId }: { projectId: string }): ReactNode {
   );
 }
 
-export function ForgeForm({ project, status }: { project: Project; status: ForgeStatus }): ReactNode {
-  const { id: projectId, origin, settings } = project;
-  const { forge } = settings;
+function readForge({ text, number }: Fields): ForgeChange {
+  return {
+    kind: text("way") === "gitea" ? "gitea" : "github",
+    appId: text("appId"),
+    apiUrl: text("apiUrl"),
+    intake: text("intake") === "on",
+    pollSeconds: number("pollSeconds"),
+  };
+}
+
+function ForgeFields({
+  forge,
+  origin,
+  status,
+}: {
+  forge: ForgeSettings | null;
+  origin: string;
+  status: ForgeStatus;
+}): ReactNode {
   const [way, setWay] = useState<Way>(
     forge?.appId ? "app" : (forge?.kind ?? (/github/i.test(origin) ? "github" : "gitea")),
   );
-  const connect = useMutation(
-    trpc.forges.connect.mutationOptions({ meta: { success: "Connected", inlineError: true } }),
+  return (
+    <>
+      <Field label="Kind">
+        <Select name="way" value={way} onChange={({ target }) => setWay(target.value as Way)}>
+          {Object.entries(WAYS).map(([value, label]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      {way === "app" ? (
+        <>
+          <Field label="App ID">
+            <Input name="appId" required defaultValue={forge?.appId} />
+          </Field>
+          <Field label="Private key" hint="The whole .pem file. Stored encrypted.">
+            <Textarea
+              name="appKey"
+              autoComplete="off"
+              spellCheck={false}
+              className="font-mono text-xs"
+              placeholder={status.hasAppKey ? "Leave empty to keep the stored one" : undefined}
+            />
+          </Field>
+        </>
+      ) : (
+        <Field
+          label="Token"
+          hint={`Of an account that ${way === "gitea" ? "administers" : "may write to"} the repository. Stored encrypted.`}
+        >
+          <SecretInput name="token" stored={status.hasToken} />
+        </Field>
+      )}
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Field label="API address" hint="Only if the repository's URL doesn't give it away.">
+          <Input name="apiUrl" type="url" defaultValue={forge?.apiUrl} />
+        </Field>
+        <Field label="Seconds between polls" hint="While no webhook arrives.">
+          <Input name="pollSeconds" type="number" min={1} max={3600} defaultValue={forge?.pollSeconds ?? 30} />
+        </Field>
+      </div>
+      <Switch
+        name="intake"
+        label="Take in labelled issues"
+        hint="An issue becomes a brief when someone with write access labels it factory."
+        defaultChecked={forge?.intake ?? true}
+      />
+    </>
   );
-  const submit = ({ text, number }: Fields): void =>
-    connect.mutate({
-      projectId,
-      token: text("token"),
-      appKey: text("appKey"),
-      forge: {
-        kind: way === "gitea" ? "gitea" : "github",
-        appId: text("appId") || undefined,
-        apiUrl: text("apiUrl") || undefined,
-        intake: text("intake") === "on",
-        pollSeconds: number("pollSeconds"),
-      },
-    });
+}
+
+export function ForgeForm({ project, status }: { project: Project; status: ForgeStatus }): ReactNode {
+  const { id: projectId, origin, settings } = project;
+  const { forge } = settings;
+  // A person's own disconnection starts the form afresh.
+  const [disconnections, setDisconnections] = useState(0);
   return (
     <Section title="Forge" description="Each run opens one pull request, and an approval merges it there.">
       <Card className="p-4">
-        <Form
-          mutation={connect}
+        <EditForm
+          key={disconnections}
+          saved={forge && { apiUrl: "", appId: "", ...forge }}
           submit={forge ? "Save" : "Connect"}
-          onSubmit={submit}
-          actions={forge && <Disconnect projectId={projectId} />}
+          success="Connected"
+          actions={forge && <Disconnect projectId={projectId} onDone={() => setDisconnections(disconnections + 1)} />}
+          send={(fields, edit) =>
+            trpcClient.forges.connect.mutate({
+              projectId,
+              token: fields.text("token"),
+              appKey: fields.text("appKey"),
+              forge: readForge(fields),
+              ...edit,
+            })
+          }
         >
-          <Field label="Kind">
-            <Select value={way} onChange={({ target }) => setWay(target.value as Way)}>
-              {Object.entries(WAYS).map(([value, label]) => (
-                <option key={value} value={value}>
-                  {label}
-                </option>
-              ))}
-            </Select>
-          </Field>
-          {way === "app" ? (
-            <>
-              <Field label="App ID">
-                <Input name="appId" required defaultValue={forge?.appId} />
-              </Field>
-              <Field label="Private key" hint="The whole .pem file. Stored encrypted.">
-                <Textarea
-                  name="appKey"
-                  autoComplete="off"
-                  spellCheck={false}
-                  className="font-mono text-xs"
-                  placeholder={status.hasAppKey ? "Leave empty to keep the stored one" : undefined}
-                />
-              </Field>
-            </>
-          ) : (
-            <Field
-              label="Token"
-              hint={`Of an account that ${way === "gitea" ? "administers" : "may write to"} the repository. Stored encrypted.`}
-            >
-              <SecretInput name="token" stored={status.hasToken} />
-            </Field>
-          )}
-          <div className="grid gap-4 sm:grid-cols-2">
-            <Field label="API address" hint="Only if the repository's URL doesn't give it away.">
-              <Input name="apiUrl" type="url" defaultValue={forge?.apiUrl} />
-            </Field>
-            <Field label="Seconds between polls" hint="While no webhook arrives.">
-              <Input name="pollSeconds" type="number" min={1} max={3600} defaultValue={forge?.pollSeconds ?? 30} />
-            </Field>
-          </div>
-          <Switch
-            name="intake"
-            label="Take in labelled issues"
-            hint="An issue becomes a brief when someone with write access labels it factory."
-            defaultChecked={forge?.intake ?? true}
-          />
-        </Form>
+          {(shown) => <ForgeFields forge={shown} origin={origin} status={status} />}
+        </EditForm>
       </Card>
     </Section>
   );

@@ -33,7 +33,7 @@ function Connection({ project }: { project: Project }): ReactNode {
 
 export default function ForgePage(): ReactNode {
   const project = useProject().query.data as Project;
-  const { autonomy, briefCharacters, briefTasks } = project.settings;
+  const { autonomy } = project.settings;
   if (!useCan("manage-projects")) return <Callout>Only an admin can change a project's settings.</Callout>;
   return (
     <div className="mx-auto grid w-full max-w-176 gap-8">
@@ -46,20 +46,22 @@ export default function ForgePage(): ReactNode {
           settings: { briefCharacters: number("briefCharacters") ?? null, briefTasks: number("briefTasks") ?? null },
         })}
       >
-        <div className="grid gap-4 sm:grid-cols-2">
-          <Field label="Characters">
-            <Input
-              name="briefCharacters"
-              type="number"
-              min={1}
-              placeholder="No limit"
-              defaultValue={briefCharacters ?? ""}
-            />
-          </Field>
-          <Field label="Unticked tasks">
-            <Input name="briefTasks" type="number" min={1} placeholder="No limit" defaultValue={briefTasks ?? ""} />
-          </Field>
-        </div>
+        {({ settings: { briefCharacters, briefTasks } }) => (
+          <div className="grid gap-4 sm:grid-cols-2">
+            <Field label="Characters">
+              <Input
+                name="briefCharacters"
+                type="number"
+                min={1}
+                placeholder="No limit"
+                defaultValue={briefCharacters ?? ""}
+              />
+            </Field>
+            <Field label="Unticked tasks">
+              <Input name="briefTasks" type="number" min={1} placeholder="No limit" defaultValue={briefTasks ?? ""} />
+            </Field>
+          </div>
+        )}
       </Part>
     </div>
   );

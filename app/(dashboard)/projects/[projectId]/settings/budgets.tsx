@@ -65,7 +65,7 @@ export function BudgetFields({ budgets }: { budgets: Budgets }): ReactNode {
         <Limit usd label="Dollars an issue" name="issueUsd" value={budgets.issueUsd} />
         <Limit label="Tokens an issue" name="issueTokens" value={budgets.issueTokens} unset="As in millwright.yml" />
       </div>
-      <details className="border-t pt-3">
+      <details open={Object.keys({ ...budgets.roleUsd, ...budgets.roleTokens }).length > 0} className="border-t pt-3">
         <summary className="w-fit rounded font-medium">What each role may spend in a run</summary>
         {rolesOf(budgets).map((role) => (
           <div key={role} className="mt-3 grid grid-cols-2 gap-4">

@@ -51,7 +51,7 @@ function Archive({ project: { id, name } }: { project: Project }): ReactNode {
 
 export default function ProjectSettingsPage(): ReactNode {
   const project = useProject().query.data as Project;
-  const { name, origin, settings } = project;
+  const { origin } = project;
   if (!useCan("manage-projects")) return <Callout>Only an admin can change a project's settings.</Callout>;
   const readRules: PartProps["read"] = ({ text, list }) => ({
     settings: {
@@ -63,46 +63,54 @@ export default function ProjectSettingsPage(): ReactNode {
   return (
     <div className="mx-auto grid w-full max-w-176 gap-8">
       <Part title="General" read={(fields) => ({ name: fields.text("name"), ...readCredential(fields) })}>
-        <Field label="Name">
-          <Input name="name" defaultValue={name} required />
-        </Field>
-        <Field label="Repository">
-          <Input value={origin} disabled />
-        </Field>
-        <CredentialField origin={origin} replacing />
-        <ConnectionTest projectId={project.id} />
+        {({ name }) => (
+          <>
+            <Field label="Name">
+              <Input name="name" defaultValue={name} required />
+            </Field>
+            <Field label="Repository">
+              <Input value={origin} disabled />
+            </Field>
+            <CredentialField origin={origin} replacing />
+            <ConnectionTest projectId={project.id} />
+          </>
+        )}
       </Part>
       <Part
         title="Rules"
         description="Set-up and gates are in the repository's millwright.yml. Nothing in the repository can change these."
         read={readRules}
       >
-        <Switch
-          name="secondApprover"
-          label="Require a second approver"
-          hint="Two different people must approve a merge."
-          defaultChecked={settings.secondApprover}
-        />
-        <Switch
-          name="waitForAccepted"
-          label="Wait for accepted dependencies"
-          hint="Slower, but no tokens go on work that is built on a commit that then fails."
-          defaultChecked={settings.waitForAccepted}
-        />
-        <Field label="Hosts that set-up may reach" hint="Besides the package registries. Separated by commas.">
-          <Input
-            name="allowedHosts"
-            defaultValue={settings.allowedHosts.join(", ")}
-            placeholder="packages.example.com"
-          />
-        </Field>
+        {({ settings }) => (
+          <>
+            <Switch
+              name="secondApprover"
+              label="Require a second approver"
+              hint="Two different people must approve a merge."
+              defaultChecked={settings.secondApprover}
+            />
+            <Switch
+              name="waitForAccepted"
+              label="Wait for accepted dependencies"
+              hint="Slower, but no tokens go on work that is built on a commit that then fails."
+              defaultChecked={settings.waitForAccepted}
+            />
+            <Field label="Hosts that set-up may reach" hint="Besides the package registries. Separated by commas.">
+              <Input
+                name="allowedHosts"
+                defaultValue={settings.allowedHosts.join(", ")}
+                placeholder="packages.example.com"
+              />
+            </Field>
+          </>
+        )}
       </Part>
       <Part
         title="Budgets"
         description="An alarm comes at 70%. Work pauses when one is spent."
-        read={(fields) => ({ settings: readBudgets(fields, settings) })}
+        read={(fields, { settings }) => ({ settings: readBudgets(fields, settings) })}
       >
-        <BudgetFields budgets={settings} />
+        {({ settings }) => <BudgetFields budgets={settings} />}
       </Part>
       <Archive project={project} />
     </div>

@@ -1,27 +1,31 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { type Inputs, trpc } from "@/app/_lib/trpc";
+import { type Inputs, trpcClient } from "@/app/_lib/trpc";
 import { Card, Section } from "@/app/_ui/card";
-import { type Fields, Form } from "@/app/_ui/form";
-import { useProject } from "../use-project";
+import { EditForm } from "@/app/_ui/edit-form";
+import type { Fields } from "@/app/_ui/form";
+import { type Project, useProject } from "../use-project";
 
 export interface PartProps {
   title: string;
   description?: string;
-  read: (fields: Fields) => Omit<Inputs["projects"]["update"], "projectId">;
-  children: ReactNode;
+  read: (fields: Fields, shown: Project) => Omit<Inputs["projects"]["update"], "projectId">;
+  children: (shown: Project) => ReactNode;
 }
 
 /** A form that saves some of the project's settings. */
 export function Part({ read, children, ...heading }: PartProps): ReactNode {
-  const { projectId } = useProject();
-  const update = useMutation(trpc.projects.update.mutationOptions({ meta: { success: "Saved", inlineError: true } }));
+  const { projectId, query } = useProject();
   return (
     <Section {...heading}>
       <Card className="p-4">
-        <Form mutation={update} submit="Save" onSubmit={(fields) => update.mutate({ projectId, ...read(fields) })}>
+        <EditForm
+          saved={query.data as Project}
+          send={(fields, edit) =>
+            trpcClient.projects.update.mutate({ projectId, ...read(fields, edit.shown), ...edit })
+          }
+        >
           {children}
-        </Form>
+        </EditForm>
       </Card>
     </Section>
   );

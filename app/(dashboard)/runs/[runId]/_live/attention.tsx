@@ -16,13 +16,12 @@ const LINE = "flex min-h-11 items-center gap-2.5 border-b bg-subtle px-4 py-1.5 
 function RefusedHost({ host }: { host: string }): ReactNode {
   const { projectId } = useRun().head;
   const { dialog, ask } = useActs();
-  const allow = async (): Promise<void> => {
-    const { settings } = await trpcClient.projects.get.query({ projectId });
-    await trpcClient.projects.update.mutate({
+  const allow = (): Promise<void> =>
+    trpcClient.projects.update.mutate({
       projectId,
-      settings: { allowedHosts: [...new Set([...settings.allowedHosts, host])] },
+      shown: { settings: { allowedHosts: [] } },
+      settings: { allowedHosts: [host] },
     });
-  };
   const question = {
     title: `Allow ${host}?`,
     description: "Set-up in this project's sandboxes may then reach it, and could send it the project's code.",

@@ -21,8 +21,12 @@ const SAVED = {
 };
 const MONO = "font-mono text-xs";
 
-function save({ runId, version, draft }: Editable, changes: Partial<PlanDraft>): Promise<unknown> {
-  return trpcClient.plans.edit.mutate({ runId, version, draft: { ...draft, ...changes } });
+function save(
+  { runId, version, draft }: Editable,
+  { overwrite }: Fields,
+  changes: Partial<PlanDraft>,
+): Promise<unknown> {
+  return trpcClient.plans.edit.mutate({ runId, version, draft: { ...draft, ...changes }, shown: draft, overwrite });
 }
 
 function ContractFields({ contract }: { contract?: Contract }): ReactNode {
@@ -120,7 +124,7 @@ export function contractQuestion(plan: Editable, contract?: Contract): Question 
     fields: <ContractFields contract={contract} />,
     send(fields) {
       const edited = readContract(fields, contract);
-      return save(plan, {
+      return save(plan, fields, {
         issues: contract ? issues.map((each) => (each.key === contract.key ? edited : each)) : [...issues, edited],
       });
     },
@@ -134,8 +138,8 @@ export function removalQuestion(plan: Editable, key: string): Question {
     ...SAVED,
     title: `Remove ${key} from the plan?`,
     fields: dependents.length > 0 && <p>These will no longer wait for it: {dependents.join(", ")}.</p>,
-    send: () =>
-      save(plan, {
+    send: (fields) =>
+      save(plan, fields, {
         issues: rest.map((each) => ({ ...each, dependsOn: each.dependsOn.filter((other) => other !== key) })),
       }),
   };
@@ -167,7 +171,10 @@ export function gatesQuestion(plan: Editable): Question {
     ...SAVED,
     title: "Edit the set-up and gates",
     fields,
-    send: ({ text }) =>
-      save(plan, { setup: text("setup").trim() || undefined, gates: linesOf(text("gates")).map(gateOf) }),
+    send: (typed) =>
+      save(plan, typed, {
+        setup: typed.text("setup").trim() || undefined,
+        gates: linesOf(typed.text("gates")).map(gateOf),
+      }),
   };
 }

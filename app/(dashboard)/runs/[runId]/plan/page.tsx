@@ -56,11 +56,12 @@ function Version({ view, plan }: { view: PlanView; plan: PlanVersion }): ReactNo
   const editable =
     signs && plan.version === latest && !view.planning ? { runId, version: plan.version, draft: plan.draft } : null;
   const discardable = signs && view.signed !== null && (view.planning || latest !== view.signed.version);
+  const shown = { version: view.versions.length, messages: view.planTalk.length };
   const actions = [
     discardable && {
       label: "Keep the signed plan",
       icon: Undo2,
-      run: () => acts.act("Discarded", () => trpcClient.plans.discard.mutate({ runId })),
+      run: () => acts.act("Discarded", () => trpcClient.plans.discard.mutate({ runId, shown })),
     },
     signs && signAction({ runId, plan, acts }),
   ];

@@ -1,0 +1,29 @@
+import type { z } from "zod";
+import type { Actor } from "@/server/core/actor";
+import { inStream } from "../log/in-stream";
+import { appendAct } from "../log/record-act";
+import { INSTANCE_STREAM } from "../log/streams";
+import { SETTING_CHANGED } from "../projections/project-settings";
+import { forgetSettings } from "./get-setting";
+
+/**
+ * Changes a setting in a way that depends on its value. `next` is asked under the instance's lock, with the value from
+ * the database rather than this process's copy, so that two changes at once both take effect. Undefined changes nothing.
+ */
+export function changeSetting<Value>(options: {
+  actor: Actor;
+  key: string;
+  schema: z.ZodType<Value>;
+  next(current: Value): Value | undefined | Promise<Value | undefined>;
+}): Promise<void> {
+  const { actor, key, schema } = options;
+  return inStream(
+    INSTANCE_STREAM,
+    async (transaction) => {
+      const { rows } = await transaction.client.query(`SELECT value FROM "Setting" WHERE key = $1`, [key]);
+      const value = await options.next(schema.parse(rows[0]?.value.value));
+      if (value !== undefined) appendAct(transaction, { actor, type: SETTING_CHANGED, data: { key, value } });
+    },
+    forgetSettings,
+  );
+}
