@@ -1,4 +1,5 @@
 import { passOnUnread } from "@/server/core/acts/issue-acts";
+import { describeConflicts } from "@/server/core/run/describe";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { grantFile } from "@/server/core/run/grant-file";
 import type { Attempt, Block } from "@/server/core/run/issue-state";
@@ -24,10 +25,9 @@ type Prepared = NonNullable<Attempt["prepared"]>;
 async function coderInput(bench: Bench, key: string, { conflicts }: Prepared): Promise<CoderInput> {
   const { job, settings } = bench;
   const issue = issueAt(job.run, key);
-  const markers = `The work that you build on has changed, and these files now conflict: ${conflicts.join(", ")}. Resolve their conflict markers, keeping both sides' intent; for a lockfile, install the dependencies again.`;
   const told = await bench.reveal({
     contract: { ...issue.contract, claims: claimsOf(issue) },
-    feedback: [...lastAttempt(issue).feedback, ...(conflicts.length > 0 ? [markers] : [])],
+    feedback: [...lastAttempt(issue).feedback, ...(conflicts.length > 0 ? [describeConflicts(conflicts)] : [])],
     dependencies: issue.contract.dependsOn.map((name) => {
       const { contract, offer } = issueAt(job.run, name);
       return { key: name, title: contract.title, summary: offer?.summary ?? "", output: offer?.output };

@@ -13,6 +13,7 @@ import { openRepository } from "@/workers/git/open-repository";
 import { probeOrigin } from "@/workers/git/probe-origin";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { checkSandbox } from "@/workers/sandbox/check-sandbox";
+import { bundleWork } from "./bundle-work";
 import { createProject } from "./create-project";
 import { checkProject } from "./environment/check-project";
 import { startPreview } from "./environment/start-preview";
@@ -28,6 +29,7 @@ const ERRANDS: { [Name in ErrandName]: (payload: ErrandPayload<Name>) => Promise
   "test-model": async ({ model, unsaved }) => testModel(await modelAccess(model, unsaved)),
   "fetch-brief": fetchBrief,
   "check-forge": checkForge,
+  "check-out-work": bundleWork,
   "check-project": checkProject,
   "create-project": createProject,
   "start-preview": startPreview,
