@@ -15,6 +15,11 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
+function parseDollars(text: string): number {
+  if (!/^\$?(\d+\.?\d*|\.\d+)$/.test(text)) throw new InvalidArgumentError("Give a number, such as 3 or 0.25.");
+  return Number(text.replace("$", ""));
+}
+
 /** Each action imports its own code, so that a command loads no more than it uses. */
 export function createProgram(): Command {
   const program = new Command("millwright")
@@ -72,6 +77,14 @@ export function createProgram(): Command {
     .action(async (file, { prompt }) => {
       process.exitCode = await (await import("./commands/agent-run")).agentRun({ file, prompt });
     });
+
+  program
+    .command("price <model>")
+    .description("give a model's price, in US dollars per million tokens")
+    .option("--input <dollars>", "the price of input", parseDollars)
+    .option("--output <dollars>", "the price of output", parseDollars)
+    .addOption(new Option("--free", "it costs nothing, as a local model").conflicts(["input", "output"]))
+    .action(async (model, options) => (await import("./commands/price")).price(model, options));
 
   program
     .command("reset-password <email>")

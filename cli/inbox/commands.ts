@@ -113,7 +113,7 @@ export function addInboxCommands(program: Command): void {
         client.issues.mend.mutate({ runId, issue, branch: options.branch }),
       ),
     );
-  act("budget <run> <budget>", "raise a budget, such as run:tokens, run:usd or issue:KEY:tokens")
+  act("budget <run> <budget>", "raise or lower a run's budget, such as run:tokens, run:usd or issue:KEY:tokens")
     .argument("<limit>", "the new limit", positive)
     .action(async (runId, budget, limit, options) =>
       (await acts()).act(runId, options, (client) => client.runs.raiseBudget.mutate({ runId, budget, limit })),

@@ -3,6 +3,7 @@ import { call, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role"
 import { budgetTokens } from "@/server/core/usage";
 import { pool } from "@/server/platform/db/pool";
 import { api, useFactory } from "../support/factory";
+import { runCli } from "../support/instance";
 import { moduleFiles, moduleIssue, nodeRepo } from "../support/node-project";
 
 const factory = useFactory();
@@ -19,7 +20,8 @@ test("no call is made under a dollar budget until the model has a price, or is s
   expect(run.outcome).toMatchObject({ status: "needs-human", needs: [{ title: "anthropic:scripted has no price" }] });
   expect(await api.models.unpriced()).toEqual(["anthropic:scripted"]);
 
-  await api.models.save({ prices: priced(0) });
+  const instance = { home: process.env.MILLWRIGHT_HOME, env: { DATABASE_URL: process.env.DATABASE_URL } };
+  expect(await runCli(["price", "anthropic:scripted", "--free"], instance)).toMatchObject({ exitCode: 0 });
   expect(await run.settled()).toMatchObject({ needs: [{ kind: "sign" }], usage: { costUsd: 0 } });
   expect(await api.models.unpriced()).toEqual([]);
 });
@@ -39,6 +41,8 @@ test("a budget that was raised by a slip can be lowered, also below its setting,
     await api.runs.raiseBudget({ runId, budget: "run:usd", limit });
     expect(await limitOf(run, "run:usd")).toBe(limit);
   }
+  const stale = api.runs.raiseBudget({ runId, budget: "run:usd", limit: 25, shown: { limit: 10 } });
+  await expect(stale).rejects.toThrow("from 10 to 30");
   // The project's settings can lower it further, but do not undo a person's cap.
   await api.projects.update({ projectId, settings: { runUsd: 20 } });
   expect(await limitOf(run, "run:usd")).toBe(20);

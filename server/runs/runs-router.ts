@@ -4,6 +4,7 @@ import {
   approveMerge,
   assignNeed,
   cancelRun,
+  limitSchema,
   pauseRun,
   quarantineTest,
   rerunGates,
@@ -11,6 +12,7 @@ import {
   retryWork,
   setBudget,
 } from "@/server/core/acts/run-acts";
+import { editFields } from "@/server/core/edit/edit-schemas";
 import { standingOf } from "@/server/core/run/outcome";
 import { loadRun } from "@/server/platform/log/load-run";
 import { readEvents } from "@/server/platform/log/read-events";
@@ -31,7 +33,7 @@ export const runsRouter = router({
   cancel: act("steer", {}, cancelRun),
   answer: act("steer", { answer: words, overrule: z.boolean().optional() }, answerQuestion),
   retryWork: act("steer", { key: z.string() }, retryWork),
-  raiseBudget: act("raise-budget", { budget: z.string(), limit: z.number().positive().max(1e12) }, setBudget),
+  raiseBudget: act("raise-budget", { budget: z.string(), ...limitSchema.shape, ...editFields(limitSchema) }, setBudget),
   approve: act("approve", { commit: z.string() }, approveMerge),
   rerunGates: act("steer", { issue: z.string().nullable(), gates: z.array(z.string()).max(50) }, rerunGates),
   quarantine: act("waive", { name: z.string().min(1).max(2_000), reason: words }, quarantineTest),

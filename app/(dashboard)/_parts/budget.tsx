@@ -17,7 +17,7 @@ export function budgetFields(budgets: BudgetLimit[], suggest?: (limit: number) =
         name={budget}
         type="number"
         required
-        min={limit}
+        min={unit === "usd" ? 0 : 1}
         step={unit === "usd" ? "any" : 1}
         defaultValue={suggest?.(limit) ?? limit}
       />
@@ -25,20 +25,22 @@ export function budgetFields(budgets: BudgetLimit[], suggest?: (limit: number) =
   ));
 }
 
-export async function raiseBudgets(runId: string, budgets: BudgetLimit[], fields: Fields): Promise<void> {
-  const raised = budgets.filter(({ budget, limit }) => Number(fields.number(budget)) > limit);
-  if (raised.length === 0) throw new Error("Enter a limit above the present one.");
-  for (const { budget } of raised)
-    await trpcClient.runs.raiseBudget.mutate({ runId, budget, limit: Number(fields.number(budget)) });
+export async function changeBudgets(runId: string, budgets: BudgetLimit[], fields: Fields): Promise<void> {
+  const changed = budgets.filter(({ budget, limit }) => fields.number(budget) !== limit);
+  if (changed.length === 0) throw new Error("Enter a limit other than the present one.");
+  for (const { budget, limit } of changed) {
+    const edit = { shown: { limit }, overwrite: fields.overwrite };
+    await trpcClient.runs.raiseBudget.mutate({ runId, budget, limit: Number(fields.number(budget)), ...edit });
+  }
 }
 
 export function budgetQuestion(runId: string, budgets: BudgetLimit[]): Question {
   return {
-    title: "Raise a budget",
-    description: "Work that a spent budget has stopped carries on where it was.",
+    title: "Change a budget",
+    description: "For this run only. Work that a spent budget has stopped carries on where it was.",
     fields: budgetFields(budgets),
-    submit: "Raise",
-    success: "Budget raised",
-    send: (fields) => raiseBudgets(runId, budgets, fields),
+    submit: "Change",
+    success: "Budget changed",
+    send: (fields) => changeBudgets(runId, budgets, fields),
   };
 }

@@ -1,4 +1,7 @@
+import { z } from "zod";
 import type { Actor } from "../actor";
+import type { Edit } from "../edit/edit-schemas";
+import { mergeEdit } from "../edit/merge-edit";
 import { MillwrightError } from "../errors";
 import { openQuestion } from "../readiness/readiness";
 import { clearPassingAlerts } from "../run/budget-alerts";
@@ -45,8 +48,13 @@ export function retryWork(run: Run, { key, by }: By<{ key: string }>): RunEvent[
   return [event("work.retried", { key, by })];
 }
 
+export const limitSchema = z.object({ limit: z.number().positive().max(1e12) });
+
 /** Gives this run a limit of its own, higher or lower than the one that it has. */
-export function setBudget(run: Run, { budget, limit, by }: By<{ budget: string; limit: number }>): RunEvent[] {
+export function setBudget(
+  run: Run,
+  { budget, limit, by, ...edit }: By<{ budget: string; limit: number }> & Edit<{ limit: number }>,
+): RunEvent[] {
   if (!run.survey) refuse("The run has not read its limits yet.");
   const current = findBudget(run, budget);
   if (!current)
@@ -54,7 +62,8 @@ export function setBudget(run: Run, { budget, limit, by }: By<{ budget: string; 
       "not-found",
       `The run has no budget "${budget}". Use run:tokens, run:usd or issue:KEY:tokens.`,
     );
-  if (limit === current.limit) throw new MillwrightError("invalid", `The limit is ${limit} already. Give another.`);
+  if (limit === current.limit) return [];
+  mergeEdit({ ...edit, what: "the budget", schema: limitSchema, current: { limit: current.limit }, change: { limit } });
   return [event(limit < current.configured ? "budget.lowered" : "budget.raised", { budget, limit, by })];
 }
 

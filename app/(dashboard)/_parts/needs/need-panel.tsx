@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { useCan } from "@/app/_lib/use-me";
 import { Callout } from "@/app/_ui/callout";
 import { leastRole } from "@/server/core/permissions";
+import { unpricedModelOf } from "@/server/core/run/budget-alerts";
 import type { Need } from "@/server/core/run/state";
 import { useActs } from "../acts";
 import { FindingsNeed, MergeNeed, SignNeed } from "./decision-needs";
@@ -26,14 +27,19 @@ const PANELS: Record<Need["kind"], (props: NeedProps) => ReactNode> = {
 
 /** What a person needs to know to answer, and the means to. */
 export function NeedPanel({ runId, need }: { runId: string; need: Need }): ReactNode {
-  const { permission } = NEED_KINDS[need.kind];
+  const permission = unpricedModelOf(need.subject) ? "manage-models" : NEED_KINDS[need.kind].permission;
   const allowed = useCan(permission);
+  const role = leastRole(permission);
   const acts = useActs();
   const Panel = PANELS[need.kind];
   return (
     <div className="grid grid-cols-1 gap-4">
       <Panel runId={runId} need={need} allowed={allowed} acts={acts} />
-      {!allowed && <Callout>It takes a {leastRole(permission)} to answer this.</Callout>}
+      {!allowed && (
+        <Callout>
+          It takes {role === "admin" ? "an" : "a"} {role} to answer this.
+        </Callout>
+      )}
       {acts.dialog}
     </div>
   );

@@ -4,13 +4,15 @@ import type { ReactNode } from "react";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
+import { unpricedModelOf } from "@/server/core/run/budget-alerts";
 import type { Need } from "@/server/core/run/state";
 import { ActForm, type Action, ActionButtons, type Acts, type Question, TextField } from "../acts";
 import { BlockedIssue } from "../blocked-issue";
-import { budgetFields, raiseBudgets } from "../budget";
+import { budgetFields, changeBudgets } from "../budget";
 import { FindingList } from "../finding-card";
 import { issueActions } from "../issue-actions";
 import { Verbatim } from "../text";
+import { PriceAnswers } from "../unpriced-models";
 
 export interface NeedProps {
   runId: string;
@@ -80,7 +82,18 @@ export function IssueNeed({ runId, need, allowed, acts }: NeedProps): ReactNode 
   );
 }
 
-export function BudgetNeed({ runId, need, allowed }: NeedProps): ReactNode {
+export function BudgetNeed(props: NeedProps): ReactNode {
+  const model = unpricedModelOf(props.need.subject);
+  if (!model) return <LowBudget {...props} />;
+  return (
+    <>
+      <p>{props.need.detail}</p>
+      {props.allowed && <PriceAnswers model={model} />}
+    </>
+  );
+}
+
+function LowBudget({ runId, need, allowed }: NeedProps): ReactNode {
   const run = useQuery(trpc.views.run.queryOptions({ runId }));
   const budgets = run.data?.head.budgets.filter(({ budget }) => budget === need.subject) ?? [];
   return (
@@ -92,7 +105,7 @@ export function BudgetNeed({ runId, need, allowed }: NeedProps): ReactNode {
             <ActForm
               submit="Raise the budget"
               success="Budget raised"
-              send={(fields) => raiseBudgets(runId, budgets, fields)}
+              send={(fields) => changeBudgets(runId, budgets, fields)}
             >
               {budgetFields(budgets, (limit) => limit * 2)}
             </ActForm>

@@ -56,7 +56,7 @@ function useRunActions(acts: Acts): (Action | false)[] {
   const stop = halted ? { label: "Retry", icon: RotateCcw, run: resume } : { label: "Pause", icon: Pause, run: pause };
   return [
     steers && (head.paused ? { label: "Resume", icon: Play, run: resume } : stop),
-    raises && { label: "Raise a budget", icon: Coins, run: () => acts.ask(budgetQuestion(runId, head.budgets)) },
+    raises && { label: "Change a budget", icon: Coins, run: () => acts.ask(budgetQuestion(runId, head.budgets)) },
     scribe,
     report,
     steers && cancelAction(runId, acts),

@@ -18,7 +18,7 @@ const PARTS = [
   { name: "cacheWritePerMillion", label: "Cache write", required: false },
 ] as const;
 
-function PriceDialog({
+export function PriceDialog({
   prices,
   model,
   onClose,

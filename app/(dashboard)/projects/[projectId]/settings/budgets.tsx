@@ -3,6 +3,7 @@ import { sentence } from "@/app/_lib/format";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
 import type { ProjectSettings } from "@/server/core/project-settings";
+import { UnpricedModels } from "../../../_parts/unpriced-models";
 import { AGENT_ROLES } from "../../../settings/models/presets";
 
 type Budgets = Pick<
@@ -57,6 +58,7 @@ function Limit({
 export function BudgetFields({ budgets }: { budgets: Budgets }): ReactNode {
   return (
     <>
+      <UnpricedModels />
       <div className="grid gap-4 sm:grid-cols-2">
         <Limit usd label="Dollars a month" name="monthUsd" value={budgets.monthUsd} />
         <Limit label="Tokens a month" name="monthTokens" value={budgets.monthTokens} />

@@ -15,15 +15,16 @@ export function PlanBudget({ plan: { settings, draft, analysis } }: { plan: Plan
   const { runTokens, runUsd, issueTokens, parallel } = settings.limits;
   const issuesMost = draft.issues.reduce((sum, { budget }) => sum + (budget ?? issueTokens), 0);
   const limit = (name: string, planned: number): number =>
-    Math.max(planned, head.budgets.find(({ budget }) => budget === name)?.limit ?? 0);
+    head.budgets.find(({ budget }) => budget === name)?.limit ?? planned;
+  const dollars =
+    head.costUsd === null
+      ? ". Calls without a price count in tokens only"
+      : ` or ${formatUsd(limit("run:usd", runUsd))}`;
   return (
     <Section title="Budget">
       <Facts
         facts={[
-          [
-            "The run",
-            `${formatCount(limit("run:tokens", runTokens))} tokens or ${formatUsd(limit("run:usd", runUsd))}`,
-          ],
+          ["The run", `${formatCount(limit("run:tokens", runTokens))} tokens${dollars}`],
           ["Its issues", `At most ${formatCount(issuesMost)} tokens`],
           ["Spent", spent(head)],
           ["Coders", `Up to ${parallel} at once`],

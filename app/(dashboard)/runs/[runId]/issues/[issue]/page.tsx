@@ -81,7 +81,7 @@ function Issue({ view }: { view: IssueView }): ReactNode {
   const { issue, findings, budgets } = view;
   const { key, title } = issue.contract;
   const steers = useCan("steer") && head.endedAt === null;
-  const raise = { label: "Raise its budget", icon: Coins, run: () => acts.ask(budgetQuestion(runId, budgets)) };
+  const raise = { label: "Change its budget", icon: Coins, run: () => acts.ask(budgetQuestion(runId, budgets)) };
   const actions = steers ? [...issueActions({ runId, view, acts }), raise] : [];
   const shown = Math.min(issue.block ? 3 : 2, actions.length - 1);
   useCommands("This issue", actions);

@@ -1,0 +1,31 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { trpc } from "@/app/_lib/trpc";
+import { Button } from "@/app/_ui/button";
+import { Callout } from "@/app/_ui/callout";
+import { useSaveModels } from "../settings/models/parts";
+import { PriceDialog } from "../settings/models/prices";
+
+const FREE = { inputPerMillion: 0, outputPerMillion: 0 };
+
+export function PriceAnswers({ model }: { model: string }): ReactNode {
+  const [asking, setAsking] = useState(false);
+  const save = useSaveModels();
+  return (
+    <div className="flex flex-wrap gap-2">
+      <Button onClick={() => setAsking(true)}>Give its price</Button>
+      <Button onClick={() => save.mutate({ shown: { prices: {} }, prices: { [model]: FREE } })}>It is free</Button>
+      {asking && <PriceDialog prices={{}} model={model} onClose={() => setAsking(false)} />}
+    </div>
+  );
+}
+
+/** Asks for each price that a budget in dollars would have to wait for. */
+export function UnpricedModels(): ReactNode {
+  return useQuery(trpc.models.unpriced.queryOptions()).data?.map((model) => (
+    <Callout key={model} tone="warning">
+      <p className="mb-2">{model} has no price. Under a budget in dollars, its calls wait until it has one.</p>
+      <PriceAnswers model={model} />
+    </Callout>
+  ));
+}
