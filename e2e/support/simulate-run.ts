@@ -18,6 +18,7 @@ import { footingFor, outOfPlay } from "@/server/core/run/standing";
 import type { Need, Run } from "@/server/core/run/state";
 import type { Task } from "@/server/core/run/task";
 import { upstreamIssue } from "@/server/core/run/upstream";
+import { SimulatedTarget } from "./simulate-target";
 
 const by = { id: "pat", name: "Pat" };
 const PROOF = { red: { status: "proven" as const, tests: [] }, coverage: null, newDependencies: [], notChecked: [] };
@@ -35,7 +36,8 @@ interface World {
 export class Simulation {
   run: Run;
   readonly log: (RunEvent & { at: number })[] = [];
-  readonly contents = new Map<string, Set<string>>([["base", new Set()]]);
+  readonly contents = new Map<string, Set<string>>();
+  readonly target = new SimulatedTarget(this.contents);
   readonly green = new Set<string>();
 
   constructor(
@@ -73,7 +75,13 @@ export class Simulation {
     const { run } = this;
     const open = Object.entries(run.work);
     if (run.ended) return false;
-    if (run.paused) this.apply(resumeRun(run, { by }));
+    if (this.chance(0.04))
+      this.target.suffer(
+        must(this.pick(["push", "push", "push", "amend", "rewind", "rename", "delete"] as const), "act"),
+      );
+    if (run.paused || run.halt) this.apply(resumeRun(run, { by }));
+    // A forge is read, or work is checked out, whatever else is going on.
+    else if (run.integration && this.chance(0.05)) this.apply(this.target.look(run));
     else if (open.length === 0) this.apply(this.answer(must(this.pick(Object.values(run.inbox)), "need, and no work")));
     else if (this.chance(0.05) && run.status !== "merging") this.apply(this.interfere());
     else {
@@ -145,7 +153,9 @@ export class Simulation {
       return [abandoned, upstreamIssue(run, { upstream, files: ["x"], feedback: "Conflict." })];
     const culprit = this.chance(0.1) ? this.pick(members) : undefined;
     if (culprit) return [abandoned, ...conflicted(run, { ...culprit, files: ["x"] })];
-    return [event("train.composed", { commit: this.lay({ onto, builtOn: members }), relocked: false })];
+    const joining = upstream ?? members.map(({ key }) => issueAt(run, key).upstream).find(Boolean);
+    const joined = joining ? this.commit(this.target.join(run, onto, joining)) : onto;
+    return [event("train.composed", { commit: this.lay({ onto: joined, builtOn: members }), relocked: false })];
   }
 
   private plan(task: Task): RunEvent[] {
@@ -190,7 +200,12 @@ export class Simulation {
 
   private perform(task: Task, key: string): RunEvent[] {
     const { run } = this;
-    const moved = (): RunEvent[] => (this.chance(0.15) ? [event("upstream.moved", { commit: this.commit() })] : []);
+    const { target } = this;
+    const looks = task.kind === "publish" || task.kind === "merge" || (task.kind === "train" && run.train?.upstream);
+    const upheaval = looks ? target.look(run) : [];
+    if (upheaval.length > 0) return upheaval;
+    const moved = (commit: string): RunEvent[] =>
+      target.holds(commit, target.tip) ? [] : [event("upstream.moved", { commit: target.tip })];
     if (["review", "last-review"].includes(task.kind) && this.chance(0.05)) {
       return [event("work.stuck", { key, reason: "Prose.", issue: "issue" in task ? task.issue : null })];
     }
@@ -233,9 +248,9 @@ export class Simulation {
       case "train":
         return this.train();
       case "publish":
-        return [event("branch.published", { commit: task.commit }), ...moved()];
+        return [event("branch.published", { commit: task.commit }), ...moved(task.commit)];
       case "merge":
-        return [moved()[0] ?? event("run.merged", { commit: task.commit })];
+        return [moved(task.commit)[0] ?? event("run.merged", { commit: task.commit })];
       default:
         return this.plan(task);
     }

@@ -1,5 +1,5 @@
 import { refuse } from "@/server/core/acts/refuse";
-import { issueAt, must } from "@/server/core/run/lookup";
+import { issueAt } from "@/server/core/run/lookup";
 import { loadRun } from "@/server/platform/log/load-run";
 import { runErrand } from "@/server/platform/queue/run-errand";
 
@@ -11,8 +11,6 @@ export async function checkOutIssue({
   runId: string;
   issue: string;
 }): Promise<{ commit: string; bundle: string }> {
-  const run = await loadRun(runId);
-  const { commit } = issueAt(run, issue).kept ?? refuse(`${issue} has no unmerged work.`);
-  const from = must(run.survey, "survey").base;
-  return { commit, bundle: await runErrand("bundle-work", { projectId: run.projectId, from, to: commit }) };
+  if (!issueAt(await loadRun(runId), issue).kept) refuse(`${issue} has no unmerged work.`);
+  return runErrand("check-out-work", { runId, issue });
 }

@@ -75,11 +75,12 @@ export async function followBranch(options: {
   gitDir: string;
   remote: Remote;
   branch: string;
+  since: number;
 }): ReturnType<Repository["follow"]> {
-  const { gitDir, remote, branch: known } = options;
+  const { gitDir, remote, branch: known, since } = options;
   const branches = await remote.readBranches();
   const { tips, declared, defaultBranch } = branches;
-  const names = tips.has(known) || isEmpty(branches) ? [] : [await remote.findRenamed?.(known), declared];
+  const names = tips.has(known) || isEmpty(branches) ? [] : [await remote.findRenamed?.(known, since), declared];
   const branch = names.find((name) => name && tips.has(name) && !isRunBranch(name)) ?? known;
   const commit = tips.get(branch) ?? null;
   if (commit) await downloadTip({ gitDir, remote, branch, commit });

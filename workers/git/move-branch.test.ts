@@ -132,3 +132,22 @@ test.runIf(process.getuid() === 0)("root leaves no file of its own in another us
   expect((await (await openRepository({ origin })).fetch()).commit).toBe(commit);
   expect(execFileSync("find", [origin, "-not", "-uid", "4321"]).toString()).toBe("");
 });
+
+test("a branch is followed through renames, but not to one that had its name before the run", async () => {
+  const { origin, repository, base } = await start();
+  for (const name of ["stable", "release"]) await git(origin, "branch", "--move", name);
+  await git(origin, "checkout", "-qb", "develop");
+  expect(await repository.follow(branch, 0)).toEqual({ branch: "release", commit: base, successor: null });
+  expect(await repository.follow(branch, Date.now() + 60_000)).toEqual({ branch, commit: null, successor: "develop" });
+});
+
+test("a run's earlier branch is withdrawn, unless someone has added to it or has it checked out", async () => {
+  const { origin, repository, commit: head } = await start();
+  const names = ["millwright/added-to", "millwright/in-use", "millwright/left"];
+  for (const name of names) await repository.publish({ commit: head, branch: name });
+  await git(origin, "checkout", "-q", names[0]);
+  await commitFiles(origin, { mine: "mine" });
+  await git(origin, "checkout", "-q", names[1]);
+  for (const name of names) await repository.withdraw({ branch: name, head });
+  expect((await git(origin, "branch", "--format=%(refname:short)")).split("\n")).toEqual([names[0], names[1], branch]);
+});

@@ -68,7 +68,7 @@ export async function openRepository(options: OriginOptions): Promise<Repository
   return {
     gitDir,
     fetch: (branch) => fetchBranch({ gitDir, remote, branch }),
-    follow: (branch) => followBranch({ gitDir, remote, branch }),
+    follow: (branch, since) => followBranch({ gitDir, remote, branch, since }),
     fetchCommit: (commit) => fetchCommit(gitDir, remote, commit),
     has: (commit) => has(gitDir, commit),
     treeOf: (commit) => treeOf(gitDir, commit),

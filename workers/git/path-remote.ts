@@ -7,6 +7,7 @@ import { GitError, gitText, runGit } from "./run-git";
 
 /** Git clears its settings before it starts this program, so the one that is needed is repeated. */
 const UPLOAD_PACK = "git -c 'safe.directory=*' upload-pack";
+const RENAME = /^(?:refs\/heads\/)?(\S+)@\{(\d+)\} Branch: renamed refs\/heads\/(\S+) to/gim;
 
 async function checkFolder(path: string): Promise<void> {
   const found = await stat(path).catch((error: NodeJS.ErrnoException) => {
@@ -84,13 +85,12 @@ export function pathRemote(path: string): Remote {
       });
     },
 
-    async findRenamed(branch) {
-      // A branch takes its reflog along, so the entry is found however often it was renamed since.
-      const entries = await read("log", "--walk-reflogs", "--no-show-signature", "--format=%gD %gs", "--branches");
-      const renames = [
-        ...entries.matchAll(/^(?:refs\/heads\/)?(\S+)@\{\d+\} Branch: renamed refs\/heads\/(\S+) to/gim),
-      ];
-      return renames.find(([, , from]) => from === branch)?.[1];
+    async findRenamed(branch, since) {
+      // A branch takes its reflog along, so the entry is found however often it was renamed afterwards.
+      const log = await read("log", "-g", "--no-show-signature", "--date=unix", "--format=%gD %gs", "--branches");
+      return [...log.matchAll(RENAME)].find(
+        ([, , seconds, from]) => from === branch && Number(seconds) >= Math.floor(since / 1000),
+      )?.[1];
     },
 
     push: (options) => pushToPath({ ...options, path }),

@@ -57,7 +57,10 @@ async function moveRef(options: Push, commonDir: string, user: GitOptions["user"
   const command = mergeCommand({ ...options, path: checkout ?? path }, "--ff-only");
   if (branch === DETACHED) return { reason: `The checkout at ${path} is on no branch.`, command };
   if (await isBeingRebased(commonDir, branch))
-    return { reason: `${branch} is being rebased in ${path}.`, command: mergeCommand(options) };
+    return {
+      reason: `${branch} is being rebased in ${path}. Approve again once that is over.`,
+      command: mergeCommand(options),
+    };
   if (checkout) {
     const reason = updateCheckout
       ? await fastForwardCheckout({ checkout, user, gitDir, branch, tip, commit })

@@ -27,8 +27,8 @@ export interface Remote {
   }): Promise<Obstacle | null>;
   /** Deletes a branch that is still at `tip`. One that is in use or protected stays. */
   remove(options: { gitDir: string; branch: string; tip: string }): Promise<void>;
-  /** The branch that the origin remembers as having had this name. */
-  findRenamed?(branch: string): Promise<string | undefined>;
+  /** The branch that the origin remembers as having lost this name at or after that time. */
+  findRenamed?(branch: string, since: number): Promise<string | undefined>;
 }
 
 export interface Obstacle {

@@ -54,10 +54,10 @@ export interface Repository {
   /** Fetches the origin's default branch, or the one named. `commit` is null where the origin has no commit yet. */
   fetch(branch?: string): Promise<{ branch: string; commit: string | null }>;
   /**
-   * Fetches a branch under the name that it has now, if the origin shows that it was renamed. Where it is gone,
+   * Fetches a branch under the name that it has now, if the origin shows that it was renamed `since`. Where it is gone,
    * `commit` is null, and `successor` is the default branch if there is one.
    */
-  follow(branch: string): Promise<{ branch: string; commit: string | null; successor: string | null }>;
+  follow(branch: string, since: number): Promise<{ branch: string; commit: string | null; successor: string | null }>;
   /** Asks the origin for a commit that no branch need hold any more. */
   fetchCommit(commit: string): Promise<void>;
   has(commit: string): Promise<boolean>;

@@ -47,7 +47,7 @@ export async function bundleWork(options: {
   await noteUpheaval(repository, seen, (decide) => changeRun({ runId, decide }));
   const run = await loadRun(runId);
   let work = keptBy(run);
-  const { commit: tip } = await repository.follow(must(run.survey, "survey").defaultBranch);
+  const { commit: tip } = await repository.follow(must(run.survey, "survey").defaultBranch, run.filedAt);
   const known = [...(run.rewrites ?? []).map(({ base }) => base), ...upstreamCommits(run)];
   for (const each of [work.commit, ...known]) await restore(repository, projectId, each);
   const fork = must(await repository.forkPoint(work.commit, known), "base of this work");

@@ -9,7 +9,7 @@ export interface LockfileSides {
   incoming: string;
 }
 
-export interface PackageChange {
+interface PackageChange {
   /** `name@version`. */
   id: string;
   name: string;
@@ -26,24 +26,29 @@ function changesOf(path: string, from: string, to: string): PackageChange[] {
   });
 }
 
-/**
- * What either side did to a package and `result` does not show. `contested` marks a package that both sides changed.
- * Null where the result cannot be read.
- */
-export function lostChanges(
-  { path, base, standing, incoming }: LockfileSides,
-  result: string,
-): (PackageChange & { contested: boolean })[] | null {
+interface LostChange extends PackageChange {
+  side: "standing" | "incoming";
+  /** Both sides changed this package. */
+  contested: boolean;
+}
+
+/** What either side did to a package and `result` does not show. Null where the result cannot be read. */
+export function lostChanges({ path, base, standing, incoming }: LockfileSides, result: string): LostChange[] | null {
   const locked = lockedPackages(path, result);
   if (!locked) return null;
   const sides = [changesOf(path, base, standing), changesOf(path, base, incoming)];
   const names = sides.map((changes) => new Set(changes.map(({ name }) => name)));
   const holds = ({ id, kind, source }: PackageChange): boolean =>
     kind === "new-source" ? locked.get(id)?.source === source : locked.has(id) === (kind === "added");
-  return sides
-    .flat()
-    .filter((change) => !holds(change))
-    .map((change) => ({ ...change, contested: names.every((side) => side.has(change.name)) }));
+  return sides.flatMap((changes, index) =>
+    changes
+      .filter((change) => !holds(change))
+      .map((change) => ({
+        ...change,
+        side: index === 0 ? "standing" : "incoming",
+        contested: names.every((side) => side.has(change.name)),
+      })),
+  );
 }
 
 function isRecord(value: unknown): value is Record<string, unknown> {

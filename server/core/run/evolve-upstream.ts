@@ -14,7 +14,11 @@ export const upstreamReducers: Reducers<TypesOf<"upstream">> = {
     // The tests stay, since those that the run added must still pass on the new history.
     Object.assign(integration, { base: commit, head: commit, train: null, published: null });
     must(run.survey, "survey").base = commit;
-    for (const issue of issuesInOrder(run)) if (issue.upstream && !isFinished(issue)) dropIssue(run, issue);
+    for (const issue of issuesInOrder(run).filter(({ upstream }) => upstream)) {
+      if (!isFinished(issue)) dropIssue(run, issue);
+      // Its work holds a commit that may be gone, so nobody may check it out.
+      issue.kept = null;
+    }
     Object.assign(run, { branch, upstream: null, train: null, suspects: [], approvals: [], manualMerge: null });
     run.generation += 1;
     if (run.forge.pull) run.forge.outdatedPull = run.forge.pull.number;

@@ -61,10 +61,33 @@ function checkStart(simulation, run, { issue: key, footing }) {
   const out = outOfPlay(run);
   for (const other of run.order.slice(0, run.order.indexOf(key)).map((name) => run.issues[name])) {
     const overlaps =
-      !run.issues[key].upstream && other.contract.claims.some((claim) => contract.claims.includes(claim));
+      !key.startsWith("merge-") && other.contract.claims.some((claim) => contract.claims.includes(claim));
     if (contract.dependsOn.includes(other.contract.key) || (overlaps && !out.has(other.contract.key))) {
       expect(held, `${key} starts on ${other.contract.key}`).toContain(other.offer?.commit);
     }
+  }
+}
+
+function checkPush({ target }, run, { commit }) {
+  const changes = target.changesIn(commit);
+  expect(
+    changes.filter((change) => target.removed.has(change)),
+    "nothing that was removed is pushed",
+  ).toEqual([]);
+  const merged = Object.values(run.issues).flatMap(({ attempts }) => attempts.filter(({ merged }) => merged));
+  expect(changes, "no work is lost").toEqual(expect.arrayContaining(merged.map(({ submission }) => submission.commit)));
+  expect(run.survey.defaultBranch).toBe(target.name);
+}
+
+/** No branch is ever moved but forward. */
+function checkBranches({ log, target }) {
+  const tips = new Map();
+  let branch = log[0].data.branch;
+  for (const { type, data } of log) {
+    if (type === "upstream.rewritten") branch = data.branch;
+    if (type !== "branch.published") continue;
+    expect(target.holds(data.commit, tips.get(branch) ?? data.commit)).toBe(true);
+    tips.set(branch, data.commit);
   }
 }
 
@@ -72,7 +95,15 @@ function simulate({ seed, ...world }) {
   const simulation = new Simulation({ ...world, random: seededRandom(seed) }, (run, { type, data }) => {
     if (type === "train.landed") checkLanding(simulation, run, data);
     if (type === "attempt.started") checkStart(simulation, run, data);
+    if (type === "branch.published" || type === "run.merged") checkPush(simulation, run, data);
     if (type === "run.merged") {
+      expect(simulation.target.holds(data.commit, simulation.target.tip), "nothing that was added is undone").toBe(
+        true,
+      );
+      const sinceRewrite = simulation.log.slice(
+        simulation.log.findLastIndex((each) => each.type === "upstream.rewritten") + 1,
+      );
+      expect(sinceRewrite.map((each) => each.type)).toContain("run.approved");
       expect(run.approvals.map(({ commit }) => commit)).toEqual([data.commit]);
       expect(simulation.green).toContain(data.commit);
       const unsettled = ["unverified", "open", "disputed", "sent-back"];
@@ -82,12 +113,13 @@ function simulate({ seed, ...world }) {
     }
   });
   for (let steps = 0; simulation.step(); steps++) if (steps > 5_000) throw new Error("The run does not end.");
+  checkBranches(simulation);
   return simulation;
 }
 
 const runs = { seed: 1, numRuns: 150, endOnFailure: true };
 
-test("under any failures and order of events, only tested trees land, in order, and every run ends", () => {
+test("under any failures, order of events and acts on the default branch, only tested trees land, in order, and every run ends", () => {
   fc.assert(
     fc.property(worlds, (world) => {
       const { run, log } = simulate(world);

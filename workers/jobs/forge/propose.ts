@@ -4,6 +4,7 @@ import { event } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
 import { whyNotMerge } from "@/server/core/run/may-merge";
 import { evidenceStamp } from "@/server/core/run/pull-request";
+import { hide } from "@/server/platform/log/redact";
 import { evidenceOf } from "@/server/views/read-evidence";
 import type { Job } from "../lease/job";
 import { lookBeforeActing } from "../support/look-upstream";
@@ -25,13 +26,13 @@ export async function propose(job: Job<"propose">): Promise<void> {
   if (!(await lookBeforeActing(job, await projectRepository(job.run.projectId)))) return;
   const run = job.latest();
   const { head } = must(run.integration, "integration branch");
-  const obstacle = whyNotMerge(run);
+  const obstacle = await hide(whyNotMerge(run), job.stream);
   return withForge(job, async (forge) => {
     const pull = await forge
       .ensurePullRequest({
         branch: run.branch,
         base: must(run.survey, "survey").defaultBranch,
-        title: run.title,
+        title: await hide(run.title, job.stream),
         body: evidenceMarkdown((await evidenceOf(run)).evidence),
         closes: run.forge.source?.number,
       })

@@ -5,6 +5,8 @@ import { event } from "@/server/core/run/events";
 import { stampOf, wronglyQueued } from "@/server/core/run/pull-request";
 import type { Run } from "@/server/core/run/state";
 import { changeRun } from "@/server/platform/log/change-run";
+import { hide } from "@/server/platform/log/redact";
+import { runStream } from "@/server/platform/log/streams";
 import type { Forge } from "@/workers/forge/forge";
 import { unless } from "@/workers/forge/forge-errors";
 import { runUrl } from "./run-url";
@@ -16,7 +18,7 @@ function pausedLabelOf({ paused, ended, forge }: Run): { present: boolean; diffe
 }
 
 async function showOnIssue(forge: Forge, run: Run, number: number): Promise<void> {
-  const { label, text } = mirrorOf(run);
+  const { label, text } = mirrorOf(await hide(run, runStream(run.id)));
   const round = run.answers.length;
   if (awaitsReply(run) && run.forge.asked !== round) {
     // On the record before the question shows, so that no earlier comment passes for its answer.

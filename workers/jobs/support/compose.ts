@@ -2,6 +2,7 @@ import { neutralise } from "@/server/core/forge/neutralise";
 import type { Ingredient, Submission } from "@/server/core/run/issue-state";
 import { issueAt, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
+import { redactorOf, redactText } from "@/server/platform/log/redact";
 import type { Change, Composed } from "@/workers/git/repository";
 import type { Bench } from "./bench";
 import { restore, rewritesOf } from "./project-repository";
@@ -66,7 +67,10 @@ export async function compose(
   const { repository, job } = bench;
   const { rewrites } = job.run;
   let result: Composition = { commit: onto, relocked: false, conflict: null };
-  for (let left = changes; left.length > 0 && !result.conflict; ) {
+  if (changes.length === 0) return result;
+  const { secrets } = await redactorOf(job.stream);
+  let left = changes.map((change) => ({ ...change, message: redactText(change.message, secrets) }));
+  while (left.length > 0 && !result.conflict) {
     const on = result.commit;
     // After a rewrite each change is laid alone, to see what it would bring back.
     let composed = await repository.compose({ onto: on, changes: rewrites ? left.slice(0, 1) : left, at });

@@ -1,7 +1,11 @@
 import type { Defect } from "@/server/core/finding";
+import { lockedPackages } from "@/server/core/lockfiles/locked-packages";
 import { lostChanges } from "@/server/core/lockfiles/merge-lockfile";
 import { isLockfile } from "@/server/core/manifests";
+import { describeConflicts } from "@/server/core/run/describe";
+import type { Issue } from "@/server/core/run/issue-state";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import type { Run } from "@/server/core/run/state";
 import type { Sides } from "@/workers/git/repository";
 import type { Bench } from "./bench";
 import { restore, rewritesOf } from "./project-repository";
@@ -19,18 +23,40 @@ async function restoredContent(bench: Bench, onto: string, commit: string): Prom
   }));
 }
 
-/** The coder decides on a package that both sides changed, and on whether a removed one is needed again. */
-async function undoneVersions({ repository, job }: Bench, sides: Sides, commit: string): Promise<Defect[]> {
+/** The merge whose conflict the issue is settling: that of the default branch, or its own latest one in a lockfile. */
+function conflictOf(run: Run, issue: Issue): Sides | null {
+  if (issue.upstream) {
+    const { base } = run.workToCarry ?? must(run.integration, "integration branch");
+    return { base, standing: issue.upstream, incoming: run.workToCarry?.head ?? lastAttempt(issue).footing.onto };
+  }
+  const unmerged = issue.attempts.slice(issue.attempts.findLastIndex(({ merged }) => merged) + 1);
+  const index = unmerged.findLastIndex(({ prepared }) => prepared?.conflicts.some(isLockfile));
+  const [own, prepared] = [unmerged[index - 1]?.submission, unmerged[index]?.prepared];
+  return own && prepared ? { base: own.base, standing: prepared.base, incoming: own.commit } : null;
+}
+
+/**
+ * The coder decides on a package that both sides changed, on whether a removed one is needed again, and on its own
+ * issue's earlier choices.
+ */
+async function undoneVersions({ repository, job }: Bench, issue: Issue, commit: string): Promise<Defect[]> {
+  const sides = conflictOf(job.latest(), issue);
+  if (!sides) return [];
   for (const each of Object.values(sides)) await restore(repository, job.run.projectId, each);
   const changed = await Promise.all(
     [sides.standing, sides.incoming].map((side) => repository.changes(sides.base, side)),
   );
+  // What an issue is built on may have changed again since its conflict, and that is not its doing.
+  const { base } = must(lastAttempt(issue).prepared, "base");
   const defects: Defect[] = [];
   for (const file of new Set(changed.flatMap((changes) => changes.map(({ path }) => path).filter(isLockfile)))) {
     const texts = await readSides(repository, sides, file);
     if (texts.standing === "" || texts.incoming === "") continue;
-    const lost = lostChanges(texts, await readLockfile(repository, commit, file)) ?? [];
-    const ids = lost.filter(({ kind, contested }) => kind !== "removed" && !contested).map(({ id }) => id);
+    const onBase = lockedPackages(file, await readLockfile(repository, base, file));
+    const ids = (lostChanges(texts, await readLockfile(repository, commit, file)) ?? [])
+      .filter(({ kind, contested }) => kind !== "removed" && !contested)
+      .filter(({ id, side }) => issue.upstream || (side === "standing" && onBase?.has(id)))
+      .map(({ id }) => id);
     if (ids.length === 0) continue;
     const summary = `${file} lacks versions that one side of the merge chose: ${ids.slice(0, 20).join(", ")}.`;
     defects.push({ severity: "S2", rule: "undone-lockfile", file, summary, detail: "Lock those versions again." });
@@ -38,16 +64,13 @@ async function undoneVersions({ repository, job }: Bench, sides: Sides, commit: 
   return defects;
 }
 
-/** Where a submission brings back what a rewrite removed, or settles a merge by undoing one side's locked versions. */
+/** Where a submission brings back what a rewrite removed, or loses one side of a conflict. */
 export async function findUndone(bench: Bench, key: string, commit: string): Promise<Defect[]> {
-  const run = bench.job.latest();
-  const issue = issueAt(run, key);
-  const { prepared, footing } = lastAttempt(issue);
-  const defects = await restoredContent(bench, must(prepared, "base").base, commit);
-  if (!issue.upstream) return defects;
-  const { base, head } = run.workToCarry ?? {
-    base: must(run.integration, "integration branch").base,
-    head: footing.onto,
-  };
-  return [...defects, ...(await undoneVersions(bench, { base, standing: issue.upstream, incoming: head }, commit))];
+  const issue = issueAt(bench.job.latest(), key);
+  const { prepared, mendedOn } = lastAttempt(issue);
+  const { base, conflicts } = must(prepared, "base");
+  // No coder has seen these conflicts, and some leave no marker to be found.
+  if (mendedOn && conflicts.length > 0)
+    return [{ severity: "S2", rule: "conflict-markers", summary: describeConflicts(conflicts) }];
+  return [...(await restoredContent(bench, base, commit)), ...(await undoneVersions(bench, issue, commit))];
 }

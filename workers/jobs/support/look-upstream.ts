@@ -25,7 +25,7 @@ async function isRewritten(repository: Repository, run: Run, tip: string): Promi
  */
 async function lookUpstream(repository: Repository, run: Run): Promise<{ tip: string | null; upheaval: RunEvent[] }> {
   const known = must(run.survey, "survey").defaultBranch;
-  const { branch, commit: tip, successor } = await repository.follow(known);
+  const { branch, commit: tip, successor } = await repository.follow(known, run.filedAt);
   if (tip) {
     const renamed = branch === known ? [] : [event("upstream.renamed", { branch })];
     const rewritten = (await isRewritten(repository, run, tip)) ? [upstreamRewritten(run, tip)] : [];
