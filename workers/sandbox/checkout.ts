@@ -91,21 +91,21 @@ export async function checkoutLayer(
 const UNSTAGEABLE = /fatal: (.*(BOM is|failed to encode|and back is not the same|Unable to process path).*)/;
 
 /**
- * The calls that stage the sandbox's files. They share one index, so they take turns. `claims` may grow.
+ * The calls that stage the sandbox's files. They share one index, so they take turns.
  * `stale` are the tracked files whose change by `prepare` is committed if the claims cover them.
  */
 export function createSnapshots(
   sandbox: Sandbox,
-  { listing, claims, stale }: { listing: Listing; claims: readonly string[]; stale: readonly string[] },
+  { listing, claims, stale }: { listing: Listing; claims: () => readonly string[]; stale: readonly string[] },
 ): Pick<Workspace, "snapshot" | "changes"> {
   const { repository } = listing;
   let last = listing.tree;
   let queue: Promise<unknown> = Promise.resolve();
-  const kept = (): string[] => (stale.length > 0 ? stale.filter(claimMatcher(claims)) : []);
+  const kept = (): string[] => (stale.length > 0 ? stale.filter(claimMatcher(claims())) : []);
   const stage = (call: string): Promise<Buffer> =>
     stageStep(sandbox, `KEPT=(${kept().map(quote).join(" ")}); ${call}`, {
       listing,
-      claims,
+      claims: claims(),
       maxBytes: MOST_SNAPSHOT_MB * MB,
     }).catch((error) => {
       const refusal = UNSTAGEABLE.exec(messageOf(error))?.[1];

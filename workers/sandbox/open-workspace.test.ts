@@ -126,7 +126,7 @@ test("a file that is claimed by name is committed once it differs from what set-
   expect(await workspace.changed()).toEqual([]);
   await workspace.out(`mkdir build; git init -q nested; touch 'build/é [1].txt' build/{a,b}.js {real,nested}/.env
     echo mine | tee .env.a .env.b >made`);
-  workspace.claim("/workspace/build/b.js");
+  workspace.setClaims([...claims, "build/b.js"]);
   expect(await workspace.changed()).toEqual([
     ".env.a",
     ".env.b",
@@ -144,7 +144,7 @@ test("a tracked file that prepare finds out of date is committed where the claim
   const project = await makeProject(files, { prepare: "echo new | tee gen/* >other" });
   const workspace = await project.open({ claims: ["gen/**"], regenerated: ["gen/always"] });
   expect(await workspace.changed()).toEqual(["gen/stale"]);
-  workspace.claim("other");
+  workspace.setClaims(["gen/**", "other"]);
   expect(await workspace.changed()).toEqual(["gen/stale", "other"]);
   expect(await (await project.open({ claims: ["gen/**"] })).changed()).toEqual([]);
 });

@@ -3,7 +3,7 @@ import { createSnapshots } from "./checkout";
 import { ROOT } from "./drivers/driver";
 import { fillWorkspace } from "./fill-workspace";
 import { openShell } from "./open-shell";
-import { pathInWorkspace, placeFile } from "./place-file";
+import { placeFile } from "./place-file";
 import { type Recipe, readRecipe } from "./read-recipe";
 import { createRedactor } from "./redactor";
 import type { Sandbox } from "./sandbox";
@@ -46,9 +46,9 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
 
   const { listing } = recipe;
   const { regenerated = rewritten } = options;
-  const claims = [...(options.claims ?? [])];
+  let { claims = [] } = options;
   const stale = rewritten.filter((path) => !regenerated.includes(path));
-  const { snapshot, changes } = createSnapshots(sandbox, { listing, claims, stale });
+  const { snapshot, changes } = createSnapshots(sandbox, { listing, claims: () => claims, stale });
   return {
     root: ROOT,
     environmentKey: environmentKey(recipe),
@@ -62,7 +62,9 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     },
     writeFile: (path, content) => guarded(sandbox.writeFile(path, content)),
     place: (given) => guarded(placeFile(sandbox, { listing, claims, given })),
-    claim: (path) => void claims.push(pathInWorkspace(path) ?? path),
+    setClaims(latest) {
+      claims = latest;
+    },
     filesInSubmodules: () => guarded(filesInSubmodules()),
     snapshot: () => guarded(snapshot()),
     changes: () => guarded(changes()),

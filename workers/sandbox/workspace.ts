@@ -59,8 +59,8 @@ export interface Workspace {
   writeFile(path: string, content: string | Buffer): Promise<void>;
   /** What a snapshot would make of a file at this path. */
   place(path: string): Promise<Placement>;
-  /** Adds a file to those that `claims` names. */
-  claim(path: string): void;
+  /** Replaces the `claims` that it was opened with, as after a file was granted. */
+  setClaims(claims: readonly string[]): void;
   /** For a workspace with `claims`: one file from each submodule that has been written in, which no snapshot holds. */
   filesInSubmodules(): Promise<string[]>;
   /**

@@ -88,11 +88,10 @@ function requestFileTool(requestFile: CoderInput["requestFile"]): Tool {
     description:
       "Ask to change one file outside your claims. Ask before you change it. A file that is granted is committed even if it is ignored.",
     schema: z.object({ path: argumentSchema, reason: sentence }),
-    async run({ path, reason }, context) {
+    async run({ path, reason }) {
       const answer = await requestFile(path, reason);
       if (!answer.granted) return failure(`Refused. ${answer.reason}`);
-      (await context.workspace()).claim(path);
-      // A file that was written and left out is part of the next checkpoint.
+      // The checkpoint takes in the file, if it was written earlier and left out.
       return { output: `Granted. ${answer.reason}`, mayHaveWritten: true };
     },
   });

@@ -41,11 +41,10 @@ export async function commitWork(bench: Bench, key: string, workspace: Workspace
   const issue = issueAt(bench.job.latest(), key);
   const { checkpoint, prepared } = lastAttempt(issue);
   const { start } = must(prepared, "base");
+  const claims = claimsOf(issue);
+  workspace?.setClaims(claims);
   const [taken, lastTree] = await Promise.all([snapshot(workspace), bench.repository.treeOf(checkpoint ?? start)]);
-  const tree =
-    typeof taken === "string"
-      ? await withoutGateOutput(bench, { tree: taken, start, claims: claimsOf(issue) })
-      : lastTree;
+  const tree = typeof taken === "string" ? await withoutGateOutput(bench, { tree: taken, start, claims }) : lastTree;
   const unstorable = typeof taken === "object" ? taken : null;
   if (checkpoint && tree === lastTree) return { commit: checkpoint, bundles: [], unstorable };
   return { ...(await commitTree(bench, key, tree)), unstorable };
