@@ -54,6 +54,8 @@ export const queryClient: QueryClient = new QueryClient({
     },
     onError(error, _input, _result, { meta }) {
       leaveIfSignedOut(error);
+      // An earlier "Saved" beside a refusal would read as this act's.
+      if (meta?.success) toast.dismiss(meta.success);
       if (!meta?.inlineError) toast.error(errorText(error));
     },
     // After a failure too: it often means that someone else acted first.

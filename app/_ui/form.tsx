@@ -40,6 +40,11 @@ function fieldsOf(form: HTMLFormElement): Fields {
   };
 }
 
+/** A long refusal can push the buttons below the edge of a dialog. */
+function bringIntoView(button: HTMLElement | null): void {
+  button?.scrollIntoView({ block: "nearest" });
+}
+
 export function Form({
   onSubmit,
   mutation: { error, isPending },
@@ -71,7 +76,9 @@ export function Form({
         {actions}
         {overwrite && (
           <Button
+            ref={bringIntoView}
             variant="danger"
+            className="scroll-mb-5"
             onClick={({ currentTarget: { form } }) =>
               form?.reportValidity() && onSubmit({ ...fieldsOf(form), overwrite })
             }

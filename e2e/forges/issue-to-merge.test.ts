@@ -239,6 +239,19 @@ test("a rate limit is waited out, a revoked token is named, and a moved base is 
   expect(await as("bot", "GET ~/pulls?state=all")).toMatchObject([{ merged: true, head: { sha: integration.head } }]);
 });
 
+test("a stale save of the forge keeps a colleague's change, and does not connect what they disconnected", async () => {
+  const { projectId } = await projects.add();
+  const stored = async () => (await api.projects.get({ projectId })).settings.forge;
+  const shown = await stored();
+  await api.forges.connect({ projectId, forge: { kind: "gitea", pollSeconds: 77 } });
+  expect(await stored()).toEqual({ kind: "gitea", intake: true, pollSeconds: 77 });
+  const save = () => api.forges.connect({ projectId, shown, forge: { ...shown, intake: false } });
+  await save();
+  expect(await stored()).toEqual({ kind: "gitea", intake: false, pollSeconds: 77 });
+  await api.forges.disconnect({ projectId });
+  await expect(save()).rejects.toThrow("They removed it");
+});
+
 test("an empty repository gets a base for its pull request", async () => {
   const project = await projects.add({ files: null });
   const gates = [{ name: "test", run: "node --test --test-reporter=tap", report: "tap" }];

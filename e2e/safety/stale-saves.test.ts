@@ -40,7 +40,7 @@ test("a stale page keeps a colleague's rule and host, in the project and in its 
 
   const mine = { projectId, shown, settings: { runTokens: 700_000 } };
   const { message, overwrite } = await refusal(api.projects.update(mine));
-  expect(message).toContain("Run tokens: they changed it from not set to 900,000. Yours is 700,000.");
+  expect(message).toContain("Run tokens: they set it to 900,000. Yours is 700,000.");
   await api.projects.update({ ...mine, overwrite });
   expect(await settingsOf(projectId)).toMatchObject({ ...both, runTokens: 700_000 });
 
@@ -120,7 +120,7 @@ test("a stale page neither undoes an edit of a lesson nor brings back one that w
   await decide("rejected", "rejected");
   await refusal(decide("rejected", "approved"));
   expect(await api.lessons.list({ projectId })).toMatchObject([
-    { text: "Round money last.", paths: ["src/**"], status: "proposed" },
+    { text: "Round money last.", paths: ["src/**"], status: "proposed", edited: true },
     { status: "rejected" },
   ]);
 });

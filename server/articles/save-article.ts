@@ -22,7 +22,7 @@ async function everyArticle(projectId: string): Promise<{ article: Article; remo
 export async function saveArticle(
   options: Target & {
     article: Partial<ArticleDraft> & { slug: string };
-    /** In place of `shown`: the revision that was edited, or 0 for a new article. */
+    /** In place of `shown`: the revision that was edited, or 0 for a new article. Without either, it is new. */
     basedOn?: number;
   },
 ): Promise<void> {
@@ -41,7 +41,7 @@ export async function saveArticle(
         "conflict",
         `The article ${change.slug} has changed since you opened it. Open it again.`,
       );
-    const shown = basedOn === 0 ? null : options.shown;
+    const shown = basedOn ? undefined : (options.shown ?? null);
     if (shown === null && current)
       throw new MillwrightError("conflict", `The article ${change.slug} exists already. Choose another name.`);
     const article = mergeEdit({ what, schema: articleSchema, current, shown, change, overwrite });

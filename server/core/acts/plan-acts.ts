@@ -53,7 +53,7 @@ export function editPlan(run: Run, { version, draft, shown, overwrite, by }: Pla
     shown: shown ? { plan: shown } : undefined,
     change: { plan: draft },
     overwrite,
-    indivisible: ["criteria", "outputSchema"],
+    indivisible: ["criteria", "gates", "outputSchema"],
   });
   requireValid(plan, run);
   return [event("plan.proposed", { draft: plan, by })];

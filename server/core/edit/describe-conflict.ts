@@ -51,6 +51,8 @@ function describeDifference({ shown, wanted, current }: Conflict): string {
   if (isFields(shown) && isSame(current, null)) return "they removed it.";
   if (isSame(shown, null) && isFields(current)) return `they added it, with ${describeValue(current)}.`;
   const yours = isSame(wanted, shown) || isFields(wanted) ? "" : ` Yours is ${describeValue(wanted)}.`;
+  if (isSame(shown, null)) return `they set it to ${describeValue(current)}.${yours}`;
+  if (isSame(current, null)) return `they cleared it.${yours}`;
   return `they changed it from ${describeValue(shown)} to ${describeValue(current)}.${yours}`;
 }
 

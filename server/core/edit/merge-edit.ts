@@ -91,7 +91,7 @@ export function mergeEdit<Value extends object>(options: MergeOptions<Value>): V
     const cause =
       options.shown === null
         ? `Nothing was saved, because ${options.what} exists already.`
-        : `Nothing was saved, because someone else has changed ${options.what} since you opened it.`;
+        : `Nothing was saved, because someone else has changed ${options.what} in the meantime.`;
     throw new EditConflict(`${cause}\n${describeConflicts(conflicts)}`, overwrite);
   }
   const { data, error } = options.schema.safeParse(merged);

@@ -87,6 +87,11 @@ test("a rejected lesson is not proposed again, a proposed one widens, and twins 
   expect(merge([], [candidate(), candidate()]).lessons).toMatchObject([{ id: "new", status: "proposed", evidence: 1 }]);
 });
 
+test("a proposed lesson that a person has edited gains only evidence", () => {
+  const edited = lesson({ status: "proposed", approvedAt: null, paths: ["a"], edited: true });
+  expect(merge([edited], [candidate()]).lessons).toEqual([{ ...edited, evidence: 2 }]);
+});
+
 test("an issue gets the articles that it names first, then those about its claims", () => {
   const articles = Object.entries({ all: ["."], near: ["src"], far: ["docs"], named: [] }).map(([slug, paths]) => ({
     slug,

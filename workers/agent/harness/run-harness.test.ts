@@ -85,6 +85,13 @@ describe("whichever agent", { timeout: INSTALL_MS }, () => {
     expect(model.requests[1].prompt).toMatch(/Say hello[\s\S]*\[result\]\nfirst step/);
   });
 
+  test("a message that comes during its last call is read before the work ends", async () => {
+    const { session, host, turns } = await start(agent, () => submit);
+    host.messages = () => (turns().length > 0 ? [{ id: "late", text: "Use tabs." }] : []);
+    expect(await runCoder(session, coderInput())).toEqual(submitted);
+    expect(turns().map(({ prompt }) => prompt.includes("Use tabs."))).toEqual([false, true]);
+  });
+
   test("a short rate limit is sat out, and a long one pauses", async () => {
     const limited = (seconds) => ({ status: 429, headers: { "retry-after": seconds } });
     const replies = [limited("0"), reply(agent.shell("true")), limited("3600")];
