@@ -86,7 +86,8 @@ export async function saveAgent(options: AgentEdit): Promise<SavedAgent> {
     if (shown === null && stored) throw nameTaken(stored);
     const renaming = from === name ? [] : await renameAgent({ from, name, by });
     mergeEdit({
-      what: `the agent ${from} (now ${current ? `at version ${current.number}` : "archived or renamed"})`,
+      what: `the agent ${from}`,
+      note: `It is now ${current ? `at version ${current.number}` : "archived or renamed"}.`,
       schema: agentTextSchema,
       current: current && { text: current.text },
       shown,

@@ -47,7 +47,8 @@ export function editPlan(run: Run, { version, draft, shown, overwrite, by }: Pla
     refuse(`The plan is now at version ${latest?.version ?? 0}. Make your change to that one.`);
   requireRoom(run);
   const { plan } = mergeEdit({
-    what: `the plan (now at version ${latest.version})`,
+    what: "the plan",
+    note: `The plan is now at version ${latest.version}.`,
     schema: z.object({ plan: planDraftSchema }),
     current: { plan: latest.draft },
     shown: shown ? { plan: shown } : undefined,

@@ -18,6 +18,8 @@ export class EditConflict extends MillwrightError {
 interface MergeOptions<Value> extends Edit<Partial<Value>> {
   /** The thing in words, such as "the article data-model". */
   what: string;
+  /** A sentence for a refusal, such as which version is now the latest. */
+  note?: string;
   /** Checks the result, since two changes that are each valid may together pass a limit. */
   schema: z.ZodType<Value>;
   /** As it is stored, read under the lock that the result is written under. Null if there is no such thing. */
@@ -92,7 +94,10 @@ export function mergeEdit<Value extends object>(options: MergeOptions<Value>): V
       options.shown === null
         ? `Nothing was saved, because ${options.what} exists already.`
         : `Nothing was saved, because someone else has changed ${options.what} in the meantime.`;
-    throw new EditConflict(`${cause}\n${describeConflicts(conflicts)}`, overwrite);
+    throw new EditConflict(
+      `${[cause, options.note].filter(Boolean).join(" ")}\n${describeConflicts(conflicts)}`,
+      overwrite,
+    );
   }
   const { data, error } = options.schema.safeParse(merged);
   if (error) throw new MillwrightError("invalid", describeIssues(error.issues));
