@@ -1,22 +1,29 @@
+import { redactText } from "@/server/core/secrets/redact-text";
 import { checkRepository, readHead } from "@/workers/gates/check-repository";
-import { checkPrinter, describeCheck } from "@/workers/gates/describe-check";
+import { describeCheck } from "@/workers/gates/describe-check";
+import { redactingPrinter } from "@/workers/gates/redact-check";
 import { openRepository } from "@/workers/git/open-repository";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { openWorkspace } from "@/workers/sandbox/open-workspace";
 import { type Checked, readKnownProject } from "../environment/read-known-project";
 import { withInterruption } from "../instance/interruption";
 
+function secretsOf({ sandbox }: Pick<Checked, "sandbox">): string[] {
+  return Object.values(sandbox?.secrets ?? {});
+}
+
 /** `millwright check`. Output streams to standard error, and the verdict goes to standard output. */
 export async function check(options: { repo: string; shell?: boolean }): Promise<number> {
   const { origin } = resolveOrigin(options.repo);
   return withInterruption(async (interrupted) => {
-    const checked = (await readKnownProject(origin)) ?? { repository: await openRepository({ origin }) };
+    const checked: Checked = (await readKnownProject(origin)) ?? { repository: await openRepository({ origin }) };
     const stop = new AbortController();
     void interrupted.then((reason) => stop.abort(reason));
     if (options.shell) return openShell(checked, stop.signal);
-    const onEvent = checkPrinter((text) => process.stderr.write(text));
+    const secrets = secretsOf(checked);
+    const onEvent = redactingPrinter((text) => process.stderr.write(text), secrets);
     const found = await checkRepository({ ...checked, signal: stop.signal, onEvent });
-    process.stdout.write(describeCheck(found));
+    process.stdout.write(redactText(describeCheck(found), secrets));
     return found.passed ? 0 : 1;
   });
 }
@@ -36,7 +43,9 @@ async function openShell({ repository, sandbox }: Checked, signal: AbortSignal):
   });
   try {
     if (workspace.setupFailure)
-      stderr.write(`\`${workspace.setupFailure.step}\` failed:\n${workspace.setupFailure.output.slice(-2_000)}\n`);
+      stderr.write(
+        `\`${workspace.setupFailure.step}\` failed:\n${redactText(workspace.setupFailure.output, secretsOf({ sandbox })).slice(-2_000)}\n`,
+      );
     stderr.write("This is a gate's sandbox, with no network. Nothing done here is kept. Type exit to leave.\n");
     if (input.isTTY) input.setRawMode(true);
     return await workspace.shell({ input, output, columns: output.columns ?? 80, rows: output.rows ?? 24 });

@@ -33,7 +33,7 @@ test("a coder reads references, but no secret; and a secret that it commits stop
   const run = await factory.run({ repo, roles: { planner, coder } });
 
   const sent = JSON.stringify(run.requests("coder"));
-  for (const text of ["is at /reference/style", "Use teal.", "Read-only file system", "<[redacted]>"])
+  for (const text of ["is at /reference/style", "Use teal.", "Read-only file system", "<[redacted:"])
     expect(sent).toContain(text);
   expect(JSON.stringify(run.requests())).not.toContain("line-of-it");
   expect(run.outcome.status).toBe("needs-human");

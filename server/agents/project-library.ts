@@ -4,6 +4,8 @@ import { type Casting, castingSchema } from "@/server/core/library/casting";
 import type { Lesson } from "@/server/core/library/lesson";
 import { pool } from "@/server/platform/db/pool";
 import { keptFromLibrary } from "@/server/platform/log/change-library";
+import { reveal } from "@/server/platform/log/redact";
+import { projectStream } from "@/server/platform/log/streams";
 import { readAgent } from "./read-agents";
 
 interface ProjectLibrary {
@@ -23,7 +25,8 @@ export function projectLibrary(projectId: string): Promise<ProjectLibrary> {
          ${all("Article", "NOT removed", "slug")} AS articles, ${all("Lesson", "status = 'approved'", "id")} AS lessons`,
       [projectId],
     );
-    return { ...rows[0], casting: castingSchema.parse(rows[0].casting ?? {}) };
+    const library = await reveal(rows[0], projectStream(projectId), { projectId });
+    return { ...library, casting: castingSchema.parse(library.casting ?? {}) };
   });
 }
 

@@ -3,6 +3,7 @@ import { checkLease, type Holding, WORK_ENDED } from "@/server/core/attended/che
 import { MillwrightError } from "@/server/core/errors";
 import { must } from "@/server/core/run/lookup";
 import type { ReplyTurn, ResultTurn } from "@/server/core/turn";
+import { hideFromAgent } from "@/server/platform/log/hide-from-agent";
 import { foldRun, loadRun } from "@/server/platform/log/load-run";
 import { runStream } from "@/server/platform/log/streams";
 import { waitFor } from "@/server/platform/log/wait-for";
@@ -48,7 +49,7 @@ export async function callTool(
   return waitFor({ stream, signal }, async () => {
     // Read first, since a result is logged before its work ends.
     const hasEnded = (await loadRun(runId)).work[key]?.id !== work;
-    const turns = await readThread({ stream, thread, after });
+    const turns = await hideFromAgent(await readThread({ stream, thread, after }), stream);
     const at = turns.findIndex((each) => each.kind === "result" && each.callId === id);
     if (at === -1 && hasEnded) throw new MillwrightError("conflict", WORK_ENDED);
     if (at === -1) return undefined;

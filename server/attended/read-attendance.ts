@@ -1,6 +1,7 @@
 import type pg from "pg";
 import { type Attendance, foldAttendance } from "@/server/core/attended/attendance";
 import { eventPages, type StoredEvent } from "@/server/platform/log/read-events";
+import { reveal } from "@/server/platform/log/redact";
 
 /** Beside a run's own stream: who took its attended work, and the calls that they sent for its workers to carry out. */
 export function attendedStream(runId: string): string {
@@ -11,5 +12,7 @@ export async function readAttendance(runId: string, client?: pg.PoolClient): Pro
   const events: StoredEvent[] = [];
   for await (const page of eventPages({ stream: attendedStream(runId), after: 0, thread: null, client }))
     events.push(...page);
-  return foldAttendance(events as Parameters<typeof foldAttendance>[0]);
+  return foldAttendance(
+    (await reveal(events, attendedStream(runId), { client })) as Parameters<typeof foldAttendance>[0],
+  );
 }

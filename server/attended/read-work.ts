@@ -1,5 +1,6 @@
 import type { OfferedTool } from "@/server/core/attended/attendance";
 import { checkLease, type Holding } from "@/server/core/attended/check-lease";
+import { hideFromAgent } from "@/server/platform/log/hide-from-agent";
 import { loadRun } from "@/server/platform/log/load-run";
 import { runStream } from "@/server/platform/log/streams";
 import { readThread } from "@/server/runs/read-thread";
@@ -21,7 +22,8 @@ export interface Assignment {
 export async function readWork(holding: Holding): Promise<Assignment> {
   const { runId, lease } = holding;
   const { role, issue, thread, tools } = checkLease(await readAttendance(runId), await loadRun(runId), holding);
-  const turns = await readThread({ stream: runStream(runId), thread });
+  const stream = runStream(runId);
+  const turns = await hideFromAgent(await readThread({ stream, thread }), stream);
   const prompts = turns.filter((turn) => turn.kind === "prompt");
   return {
     id: `${runId}/${lease}`,

@@ -2,6 +2,8 @@ import { type Attendant, type AttendedEvent, holderOf, openOffers } from "@/serv
 import { isHeldOut } from "@/server/core/attended/held-out";
 import { type Outcome, outcomeOf } from "@/server/core/run/outcome";
 import { loadRun } from "@/server/platform/log/load-run";
+import { hide } from "@/server/platform/log/redact";
+import { runStream } from "@/server/platform/log/streams";
 import { waitFor } from "@/server/platform/log/wait-for";
 import { changeAttendance } from "./change-attendance";
 import { attendedRuns, type Scope } from "./list-offers";
@@ -59,7 +61,7 @@ export function takeWork(wish: Wish): Promise<Next> {
       const work = await takeFrom(runId, wish, forAnotherContext);
       if (work) return { work, forAnotherContext, outcome: null };
     }
-    const outcome = wish.runId ? outcomeOf(await loadRun(wish.runId)) : null;
+    const outcome = wish.runId ? await hide(outcomeOf(await loadRun(wish.runId)), runStream(wish.runId)) : null;
     const hasNews = outcome || forAnotherContext.length > 0 || Date.now() >= deadline;
     return hasNews ? { work: null, forAnotherContext, outcome } : undefined;
   });

@@ -5,6 +5,7 @@ import { MillwrightError } from "@/server/core/errors";
 import { checkPlan } from "@/server/core/plan/check-plan";
 import { event } from "@/server/core/run/events";
 import type { Source } from "@/server/core/run/forge-state";
+import { LOG_MARK, REDACTED } from "@/server/core/secrets/marks";
 import { changeRun, startRun } from "@/server/platform/log/change-run";
 import { redactText } from "@/server/platform/log/redact";
 import { newId } from "@/server/platform/new-id";
@@ -32,8 +33,12 @@ export async function readOpenProject(projectId: string): Promise<Project> {
 }
 
 /** The title goes into the branch's name, where the log's redaction would no longer know a key by its shape. */
-export async function safeTitle({ title, brief }: Pick<NewBrief, "title" | "brief">): Promise<string> {
-  return titleOf(redactText(title?.trim() || brief, await knownSecrets()));
+export async function safeTitle({
+  title,
+  brief,
+  projectId,
+}: Pick<NewBrief, "title" | "brief"> & { projectId?: string }): Promise<string> {
+  return titleOf(redactText((title?.trim() || brief).replace(LOG_MARK, REDACTED), await knownSecrets(projectId)));
 }
 
 /** A change to a project reaches only the runs that exist by then, so a new run looks once more. */
@@ -56,7 +61,7 @@ export async function fileBrief({
   ...given
 }: NewBrief): Promise<{ runId: string }> {
   const brief = cleanBrief(given.brief);
-  const title = await safeTitle({ ...given, brief });
+  const title = await safeTitle({ ...given, brief, projectId });
   const draft = issue && singleIssuePlan(title, brief, issue);
   const problems = draft ? checkPlan(draft, { survey: null, baseline: null, issues: {}, order: [] }) : [];
   if (problems.length > 0) throw new MillwrightError("invalid", problems.join(" "));
@@ -65,7 +70,9 @@ export async function fileBrief({
   // That can take seconds.
   const { settings: policy } = await readOpenProject(projectId);
   const id = given.scheduledId ?? newId();
-  const branch = `millwright/${slugOf(title)}-${id.slice(0, 6)}`;
+  // Lower case and hyphens can make a secret of other words.
+  const slug = slugOf(redactText(slugOf(title), await knownSecrets(projectId)));
+  const branch = `millwright/${slug}-${id.slice(0, 6)}`;
   await startRun({ id, projectId, title, brief, branch, policy, autoSign, by }, [
     ...(draft ? [event("plan.proposed", { draft, by })] : []),
     ...(given.source ? [event("forge.linked", given.source)] : []),

@@ -13,8 +13,6 @@ import type { Run } from "@/server/core/run/state";
 import { modelAccess } from "@/server/models/model-access";
 import { changeLibrary } from "@/server/platform/log/change-library";
 import { startRun } from "@/server/platform/log/change-run";
-import { reveal } from "@/server/platform/log/redact";
-import { runStream } from "@/server/platform/log/streams";
 import { newId } from "@/server/platform/new-id";
 import { readProject } from "@/server/projects/read-project";
 import { readRun } from "@/server/runs/read-run";
@@ -52,7 +50,7 @@ async function readSigned(projectId: string, runId: string): Promise<Run> {
   const run = await readRun(runId);
   if (run.projectId !== projectId) throw new MillwrightError("not-found", `This project has no run "${runId}".`);
   if (!run.signed) throw new MillwrightError("invalid", `The run ${runId} has no signed plan. Choose one that has.`);
-  return reveal(run, runStream(runId));
+  return run;
 }
 
 /** The same base, plan and gates as the source, signed by whoever asked for the comparison. */

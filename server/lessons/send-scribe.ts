@@ -4,8 +4,6 @@ import type { Aside } from "@/server/core/run/library-state";
 import { readModelSettings } from "@/server/models/model-settings";
 import { pool } from "@/server/platform/db/pool";
 import { startRun } from "@/server/platform/log/change-run";
-import { reveal } from "@/server/platform/log/redact";
-import { runStream } from "@/server/platform/log/streams";
 import { readProject } from "@/server/projects/read-project";
 import { readRun } from "@/server/runs/read-run";
 import { UNCLASSIFIED } from "./classify-mistakes";
@@ -43,7 +41,7 @@ async function fileAside({ id, ...aside }: Aside & { id: string }): Promise<void
   const { projectId, title, branch, survey, signed } = await readRun(aside.runId);
   if (!survey) return;
   const { settings: policy } = await readProject(projectId);
-  const surveyed = await reveal({ ...survey, settings: signed?.settings ?? survey.settings }, runStream(aside.runId));
+  const surveyed = { ...survey, settings: signed?.settings ?? survey.settings };
   const filed = { id, projectId, title, brief: "", branch, policy, autoSign: false, aside, by: SCRIBE };
   await startRun(filed, [event("run.surveyed", surveyed)]).catch((error) => {
     if (error.code !== UNIQUE_VIOLATION) throw error;

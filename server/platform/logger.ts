@@ -1,16 +1,15 @@
 import { destination, type Logger, pino, stdSerializers, stdTimeFunctions } from "pino";
-import { replaceCredentials } from "@/server/core/credentials";
+import { redactText } from "@/server/core/secrets/redact-text";
 import { heldSecrets } from "./secrets/held-secrets";
 
 const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 
-/** A string at a time, so that no match runs from one field into the next. An error may quote JSON that holds a secret. */
+/** A string at a time, so that no match runs from one field into the next. */
 function removeSecrets(line: string): string {
-  const secrets = heldSecrets().flatMap((secret) => [JSON.stringify(secret).slice(1, -1), secret]);
+  const secrets = heldSecrets();
   return line.replace(JSON_STRING, (quoted) => {
-    const text = secrets.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), JSON.parse(quoted) as string);
-    const bare = text.replace(/(:\/\/[^\s/@:"\\]*):[^\s/@"\\]+@/g, "$1:[redacted]@");
-    return JSON.stringify(replaceCredentials(bare, () => "[redacted]"));
+    const text = redactText(JSON.parse(quoted), secrets);
+    return JSON.stringify(text.replace(/(:\/\/[^\s/@:"\\]*):[^\s/@"\\]+@/g, "$1:[redacted]@"));
   });
 }
 

@@ -2,6 +2,7 @@ import type { Actor } from "@/server/core/actor";
 import { inStream } from "@/server/platform/log/in-stream";
 import { projectStream } from "@/server/platform/log/streams";
 import { type ProjectEvent, projectProject } from "@/server/platform/projections/project-project";
+import { forgetKnownSecrets, SECRETS_CHANNEL } from "@/server/platform/secrets/known-secrets";
 import type { Project } from "./read-project";
 
 /** `next` is asked under the project's lock, so that two changes at once both take effect. */
@@ -11,10 +12,16 @@ export function recordProject(options: {
   actor: Actor;
   next(): Promise<Project>;
 }): Promise<Project> {
-  return inStream(projectStream(options.id), async (transaction) => {
-    const project = await options.next();
-    const data = { ...project, createdAt: project.createdAt.getTime(), by: options.actor };
-    transaction.write(...projectProject(transaction.append([{ type: options.type, data }])));
-    return project;
-  });
+  return inStream(
+    projectStream(options.id),
+    async (transaction) => {
+      const project = await options.next();
+      const data = { ...project, createdAt: project.createdAt.getTime(), by: options.actor };
+      transaction.write(...projectProject(transaction.append([{ type: options.type, data }])));
+      // Its references decide whose secrets are hidden in it.
+      transaction.notify(SECRETS_CHANNEL, "");
+      return project;
+    },
+    forgetKnownSecrets,
+  );
 }

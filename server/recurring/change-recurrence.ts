@@ -15,7 +15,8 @@ export function changeRecurrence(
     const { rows } = await transaction.client.query(`SELECT state FROM "Recurrence" WHERE id = $1`, [id]);
     const before: Recurrence | null = rows[0]?.state ?? null;
     const decided = await decide(before, transaction);
-    const [event] = transaction.append(decided ? [decided] : []);
+    const projectId = decided?.type === "recurrence.added" ? decided.data.projectId : before?.projectId;
+    const [event] = transaction.append(decided ? [decided] : [], projectId);
     if (!event) return before;
     const { after, writes } = projectRecurrence(before, event);
     transaction.write(...writes);

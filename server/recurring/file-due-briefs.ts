@@ -1,8 +1,6 @@
 import { fileBrief } from "@/server/briefs/file-brief";
 import { decideDue } from "@/server/core/recurring/recurrence";
 import { pool } from "@/server/platform/db/pool";
-import { reveal } from "@/server/platform/log/redact";
-import { recurrenceStream } from "@/server/platform/log/streams";
 import { logger } from "@/server/platform/logger";
 import { newId } from "@/server/platform/new-id";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
@@ -19,9 +17,8 @@ async function fileDue(id: string): Promise<void> {
     return decideDue(standing.recurrence, { now: at, barred, lastIsUnfinished, newRunId: newId() });
   });
   if (!recurrence?.last || recurrence.last.filed) return;
-  const { author, projectId, title, last } = recurrence;
+  const { author, projectId, title, brief, last } = recurrence;
   const { runId } = last;
-  const brief = await reveal(recurrence.brief, recurrenceStream(id));
   const actor = { id: author.id, name: `${author.name}'s schedule` };
   await fileBrief({ actor, projectId, title, brief, scheduledId: runId });
   await changeRecurrence(id, (now) =>

@@ -2,7 +2,7 @@ import type { Turn } from "@/server/core/turn";
 import { eventPages } from "@/server/platform/log/read-events";
 import { reveal } from "@/server/platform/log/redact";
 
-/** A conversation as its agent knows it, and so not for a page. */
+/** A conversation with no marks for secrets, and so not for a page. */
 export async function readThread({
   stream,
   thread,

@@ -2,18 +2,20 @@ import { randomUUID } from "node:crypto";
 import type { Actor } from "@/server/core/actor";
 import { replaceCredentials } from "@/server/core/credentials";
 import { messageOf } from "@/server/core/errors";
+import { findSecrets } from "@/server/core/secrets/find-secrets";
+import { LOG_MARK, markOf } from "@/server/core/secrets/marks";
 import { describePurge, type Purged } from "@/server/core/storage/describe-purge";
-import { cleanSecret, formsOf } from "@/server/core/storage/purge";
+import { cleanSecret, scrubText } from "@/server/core/storage/purge";
 import { pool } from "@/server/platform/db/pool";
-import { markOf, type RedactionRow } from "@/server/platform/log/redact";
+import type { RedactionRow } from "@/server/platform/log/redactor";
 import { removeText } from "@/server/platform/log/remove-text";
 import { runErrand } from "@/server/platform/queue/run-errand";
+import { worthHiding } from "@/server/platform/secrets/held-secrets";
+import { PURGED } from "@/server/platform/secrets/known-secrets";
 import { tryUnseal } from "@/server/platform/secrets/seal";
 import { putSecret } from "@/server/platform/secrets/store";
 import { forgetSettings } from "@/server/platform/settings/get-setting";
 import { scrubTables } from "./scrub-tables";
-
-const PURGED = "purged:";
 
 async function unsealed<Row extends { sealed: string }>(query: string): Promise<(Row & { text: string })[]> {
   const { rows } = await pool().query<Row>(query);
@@ -23,36 +25,40 @@ async function unsealed<Row extends { sealed: string }>(query: string): Promise<
   });
 }
 
-/** What of the secret looked like a credential is in the log as a mark, with the original encrypted beside it. */
-async function findMarked(forms: string[]): Promise<{ rows: RedactionRow[]; forms: string[] }> {
+/** All or part of the secret may be in the log as a mark, with the original encrypted beside it. */
+async function findMarked(secret: string): Promise<{ rows: RedactionRow[]; secrets: string[] }> {
   const all = await unsealed<RedactionRow>(`SELECT * FROM "Redaction"`);
-  const rows = all.filter(({ text }) => forms.some((form) => form.includes(text) || text.includes(form)));
-  const marks = new Map(rows.map(({ text, id }) => [text, markOf(id)]));
-  const marked = forms.map((form) => replaceCredentials(form, (credential) => marks.get(credential) ?? credential));
-  return { rows, forms: [...new Set([...forms, ...marked])].sort((a, b) => b.length - a.length) };
+  const sought = [secret];
+  const holding = all.filter(({ text }) => findSecrets(text, sought).length > 0);
+  const parts = all.filter(({ text }) => findSecrets(secret, [text], { pieces: false }).length > 0);
+  // A plain word that happens to be in the secret is of use elsewhere, and gives nothing away.
+  const rows = [...new Set([...holding, ...parts.filter(({ text }) => worthHiding(text))])];
+  const marked = parts.map(({ id, text }) => secret.replaceAll(text, markOf(id)));
+  // A mark by itself says nothing once its row is gone, and may be part of a claim or a name.
+  const isMoreThanMark = (text: string): boolean => text.replace(LOG_MARK, "") !== "";
+  const ids = new Map(parts.map(({ id, text }) => [text, id]));
+  const allMarked = replaceCredentials(secret, (text) => (ids.has(text) ? markOf(ids.get(text) as string) : text));
+  return { rows, secrets: [...new Set([secret, allMarked, ...marked])].filter(isMoreThanMark) };
 }
 
-async function refuseIfStructural(forms: string[]): Promise<void> {
+async function refuseIfStructural(secrets: string[]): Promise<void> {
   const client = await pool().connect();
   try {
     await client.query("BEGIN READ ONLY");
-    await scrubTables({ client, forms, write: false });
+    await scrubTables({ client, secrets, write: false });
   } finally {
     client.release(true);
   }
 }
 
-/** Makes each form a known secret, which every process then redacts. Gives the names under which they are stored. */
-async function remember(forms: string[]): Promise<{ names: string[]; inUse: string[] }> {
+/** Makes it a known secret, which every process then redacts. Gives the name under which it is stored. */
+async function remember(secret: string): Promise<{ name: string; inUse: string[] }> {
   const stored = await unsealed<{ name: string; sealed: string }>("SELECT name, sealed FROM secrets");
-  const names: string[] = [];
-  for (const form of forms) {
-    const name = stored.find((each) => each.name.startsWith(PURGED) && each.text === form)?.name;
-    names.push(name ?? `${PURGED}${randomUUID()}`);
-    await putSecret(names.at(-1) as string, form);
-  }
-  const live = stored.filter(({ name, text }) => !name.startsWith(PURGED) && forms.some((form) => text.includes(form)));
-  return { names, inUse: live.map(({ name }) => name) };
+  const earlier = stored.find((each) => each.name.startsWith(PURGED) && each.text === secret);
+  const name = earlier?.name ?? `${PURGED}${randomUUID()}`;
+  await putSecret(name, secret);
+  const live = stored.filter((each) => !each.name.startsWith(PURGED) && scrubText(each.text, [secret]).places > 0);
+  return { name, inUse: live.map((each) => each.name) };
 }
 
 /** Removes a secret from the whole database but for the code, on the record, and keeps it out from then on. */
@@ -63,15 +69,15 @@ export async function purgeSecret({
   actor: Actor;
   secret: string;
 }): Promise<Purged & ReturnType<typeof describePurge>> {
-  const plain = formsOf(cleanSecret(secret));
-  await refuseIfStructural(plain);
-  const { names, inUse } = await remember(plain);
+  const plain = cleanSecret(secret);
+  await refuseIfStructural([plain]);
+  const { name, inUse } = await remember(plain);
   // Waits out the appends that began before the secret was known.
   await pool().query(`BEGIN; LOCK TABLE "Stream" IN EXCLUSIVE MODE; COMMIT`);
-  const { rows, forms } = await findMarked(plain);
+  const { rows, secrets } = await findMarked(plain);
 
   const { data } = await removeText(async (client) => {
-    const tables = await scrubTables({ client, forms, write: true });
+    const tables = await scrubTables({ client, secrets, write: true, unsealing: rows.map(({ stream }) => stream) });
     await client.query(`DELETE FROM "Redaction" WHERE (stream, id) IN (SELECT * FROM unnest($1::text[], $2::text[]))`, [
       rows.map(({ stream }) => stream),
       rows.map(({ id }) => id),
@@ -82,7 +88,7 @@ export async function purgeSecret({
   });
   forgetSettings();
 
-  const bundles = await runErrand("search-bundles", { secrets: names }).catch((error) => ({
+  const bundles = await runErrand("search-bundles", { secrets: [name] }).catch((error) => ({
     holding: [],
     problems: [`The stored commits were not searched. ${messageOf(error)}`],
   }));

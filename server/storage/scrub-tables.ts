@@ -1,12 +1,7 @@
+import { isUtf8 } from "node:buffer";
 import pg from "pg";
-import {
-  isStructural,
-  jsonEscaped,
-  refuseStructural,
-  type Scrubbed,
-  scrubJson,
-  scrubText,
-} from "@/server/core/storage/purge";
+import { searchKeysOf } from "@/server/core/secrets/find-secrets";
+import { isStructural, refuseStructural, type Scrubbed, scrubJson, scrubText } from "@/server/core/storage/purge";
 import { lockAndMarkPurged } from "@/server/platform/log/remove-text";
 
 const ROWS_AT_ONCE = 20;
@@ -26,9 +21,11 @@ interface Table {
 
 interface Scrub {
   client: pg.PoolClient;
-  forms: readonly string[];
+  secrets: readonly string[];
   /** Without it nothing changes, but whatever would be refused still is. */
   write: boolean;
+  /** Streams that lose the originals of marks, so that their past reads differently too. */
+  unsealing?: string[];
 }
 
 /** From Postgres's own catalogue, so that a table added later cannot be forgotten. Events come first. */
@@ -56,68 +53,80 @@ function holds({ columns }: Table): string {
   return `EXISTS (SELECT FROM unnest($1::text[]) form WHERE ${tests.join(" OR ")})`;
 }
 
-function scrubColumn(where: string, column: Column, value: unknown, forms: readonly string[]): Scrubbed<unknown> {
+function scrubColumn(where: string, column: Column, value: unknown, secrets: readonly string[]): Scrubbed<unknown> {
   if (value === null) return { value, places: 0 };
   if (column.type.startsWith("json")) {
-    const scrubbed = scrubJson(value, forms);
+    const scrubbed = scrubJson(value, secrets);
     return { ...scrubbed, value: JSON.stringify(scrubbed.value) };
   }
   if (Buffer.isBuffer(value)) {
-    // One character a byte, so that whatever is not text stays as it is.
-    const scrubbed = scrubText(
-      value.toString("latin1"),
-      forms.map((form) => Buffer.from(form).toString("latin1")),
-    );
-    return { ...scrubbed, value: Buffer.from(scrubbed.value, "latin1") };
+    // Otherwise one character a byte, so that whatever is not text stays as it is.
+    const encoding = isUtf8(value) ? "utf8" : "latin1";
+    const scrubbed = scrubText(value.toString(encoding), secrets);
+    return { ...scrubbed, value: Buffer.from(scrubbed.value, encoding) };
   }
-  const scrubbed = scrubText(String(value), forms);
+  const scrubbed = scrubText(String(value), secrets);
   if (scrubbed.places > 0 && (column.inKey || Array.isArray(value) || isStructural(column.name)))
     refuseStructural(`the column ${where}.${column.name}`);
   return scrubbed;
 }
 
-async function scrubTable(table: Table, needles: string[], { client, forms, write }: Scrub): Promise<number> {
-  const name = pg.escapeIdentifier(table.name);
-  if (DISPOSABLE.has(table.name))
-    return write ? ((await client.query(`DELETE FROM ${name} WHERE ${holds(table)}`, [needles])).rowCount ?? 0) : 0;
+/** The rows that may hold the secret, a few at a time. */
+async function* candidates(table: Table, { client, secrets, write }: Scrub): AsyncGenerator<pg.QueryResultRow> {
+  const keys = secrets.flatMap(searchKeysOf);
+  // A JSON column is searched as it is stored, which escapes the text once more.
+  const needles = [...new Set([...keys, ...keys.map((key) => JSON.stringify(key).slice(1, -1))])];
   const columns = table.columns.map((column) => pg.escapeIdentifier(column.name));
   await client.query(
-    `DECLARE found CURSOR FOR SELECT ${columns}, ctid FROM ${name} WHERE ${holds(table)} ${write ? "FOR UPDATE" : ""}`,
+    `DECLARE found CURSOR FOR SELECT ${columns}, ctid FROM ${pg.escapeIdentifier(table.name)}
+     WHERE ${holds(table)} ${write ? "FOR UPDATE" : ""}`,
     [needles],
   );
-  let places = 0;
   for (let more = true; more; ) {
     const { rows } = await client.query(`FETCH ${ROWS_AT_ONCE} FROM found`);
     more = rows.length === ROWS_AT_ONCE;
-    for (const row of rows) {
-      for (const [index, column] of table.columns.entries()) {
-        const scrubbed = scrubColumn(table.name, column, row[column.name], forms);
-        places += scrubbed.places;
-        if (!write || scrubbed.places === 0) continue;
-        const update = `UPDATE ${name} SET ${columns[index]} = $1 WHERE ctid = $2 RETURNING ctid`;
-        row.ctid = (await client.query(update, [scrubbed.value, row.ctid])).rows[0].ctid;
-      }
-    }
+    yield* rows;
   }
   await client.query("CLOSE found");
+}
+
+function holdsSecret(row: pg.QueryResultRow, secrets: readonly string[]): boolean {
+  return scrubText(JSON.stringify(row), secrets).places > 0;
+}
+
+async function scrubTable(table: Table, scrub: Scrub): Promise<number> {
+  const { client, secrets, write } = scrub;
+  const name = pg.escapeIdentifier(table.name);
+  let places = 0;
+  for await (const row of candidates(table, scrub)) {
+    if (DISPOSABLE.has(table.name)) {
+      if (!write || !holdsSecret(row, secrets)) continue;
+      await client.query(`DELETE FROM ${name} WHERE ctid = $1`, [row.ctid]);
+      places += 1;
+      continue;
+    }
+    for (const column of table.columns) {
+      const scrubbed = scrubColumn(table.name, column, row[column.name], secrets);
+      places += scrubbed.places;
+      if (!write || scrubbed.places === 0) continue;
+      const update = `UPDATE ${name} SET ${pg.escapeIdentifier(column.name)} = $1 WHERE ctid = $2 RETURNING ctid`;
+      row.ctid = (await client.query(update, [scrubbed.value, row.ctid])).rows[0].ctid;
+    }
+  }
   return places;
 }
 
 /** Replaces the secret wherever a table holds it, inside the caller's transaction, and counts the places by table. */
 export async function scrubTables(scrub: Scrub): Promise<Record<string, number>> {
-  const { client, forms, write } = scrub;
-  // A JSON column is searched as it is stored, which escapes the text once more.
-  const needles = [...new Set([...forms, ...forms.map(jsonEscaped)])];
   const counts: Record<string, number> = {};
-  for (const table of await readTables(client)) {
-    if (write && table.name === "Event") {
-      const { rows } = await client.query(`SELECT DISTINCT stream FROM "Event" WHERE ${holds(table)}`, [needles]);
-      await lockAndMarkPurged(
-        client,
-        rows.map(({ stream }) => stream),
-      );
+  for (const table of await readTables(scrub.client)) {
+    if (scrub.write && table.name === "Event") {
+      const streams = new Set(scrub.unsealing);
+      for await (const { stream, data } of candidates(table, { ...scrub, write: false }))
+        if (scrubJson(data, scrub.secrets).places > 0) streams.add(stream);
+      await lockAndMarkPurged(scrub.client, [...streams]);
     }
-    const places = await scrubTable(table, needles, scrub);
+    const places = await scrubTable(table, scrub);
     if (places > 0) counts[table.name] = places;
   }
   return counts;

@@ -3,15 +3,19 @@ import { withAttendance } from "@/server/core/attended/held-out";
 import { buildEvidence } from "@/server/core/evidence/build-evidence";
 import type { Evidence } from "@/server/core/evidence/evidence";
 import type { Run } from "@/server/core/run/state";
+import { hide } from "@/server/platform/log/redact";
+import { runStream } from "@/server/platform/log/streams";
 import { readRun } from "@/server/runs/read-run";
 import { type PlacedValidation, readValidations } from "./read-validations";
 
-export async function evidenceOf(run: Run): Promise<{ evidence: Evidence; validations: PlacedValidation[] }> {
+export async function evidenceOf(given: Run): Promise<{ evidence: Evidence; validations: PlacedValidation[] }> {
+  const run = await hide(given, runStream(given.id));
   const { train, head } = run.integration ?? {};
   // The train that landed the head ran every gate on it, and a later one may have run some again.
   const since = train ? await readValidations({ runId: run.id, train: { gte: train } }) : [];
   const validations = since.filter(({ commit }) => commit === head);
-  return { evidence: withAttendance(buildEvidence({ run, validations }), await readAttendance(run.id)), validations };
+  const attendance = await hide(await readAttendance(run.id), runStream(run.id));
+  return { evidence: withAttendance(buildEvidence({ run, validations }), attendance), validations };
 }
 
 export async function readEvidence(runId: string): Promise<Evidence> {

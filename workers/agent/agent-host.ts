@@ -11,6 +11,11 @@ export interface ModelAccess {
   outputTokens?: number;
   /** Default: yes for Anthropic and OpenAI, no for a compatible server. */
   seesImages?: boolean;
+  /** Puts marks for the secrets into all that the model is sent, and the secrets back into what it answers. */
+  secrets?: {
+    hide<Request>(request: Request): Promise<Request>;
+    restore(parts: ReplyTurn["parts"]): Promise<ReplyTurn["parts"]>;
+  };
 }
 
 export interface Reservation {

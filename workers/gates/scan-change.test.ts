@@ -52,3 +52,18 @@ it("counts the diff without tests, lockfiles, generated files and moves", async 
   expect(await project.scan({ ...free, "a.js": lines(10) })).toEqual([]);
   expect(await project.scan({ ...free, "a.js": lines(11) })).toMatchObject([{ severity: "S4", rule: "diff-size" }]);
 });
+
+it("reads what git takes for binary", async () => {
+  const defects = await project.scan({
+    ".gitattributes": "*.lock -diff\n",
+    "a.lock": token("n"),
+    "b.ps1": [...`$key = "${token("m")}"\r\n`].join("\0"),
+    "c.bin": "\0\0://\u0001\u0002:\u0003\u0004\u0005\u0006\u0007\u0008@a",
+  });
+  expect(defects.map(({ severity, file }) => `${severity} ${file}`)).toEqual(["S1 a.lock", "S1 b.ps1"]);
+});
+
+it("lets a copy of what the base holds through, and sends back a mark that stands for a secret", async () => {
+  const defects = await project.scan({ "copy.txt": token("o"), "a.yml": `key: [redacted:m${"0".repeat(11)}]\n` });
+  expect(defects).toMatchObject([{ severity: "S2", rule: "redaction-mark", file: "a.yml", line: 1 }]);
+});

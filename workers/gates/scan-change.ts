@@ -1,69 +1,75 @@
-import picomatch from "picomatch";
-import { findCredentials } from "@/server/core/credentials";
 import type { FileChange } from "@/server/core/file-change";
 import type { Defect } from "@/server/core/finding";
-import {
-  conflictOffsets,
-  deliberateConflicts,
-  diffSize,
-  isHarmless,
-  lineAt,
-  saysGenerated,
-} from "@/server/core/proof/scan-text";
+import { conflictOffsets, deliberateConflicts, diffSize, lineAt, saysGenerated } from "@/server/core/proof/scan-text";
 import type { RepoSettings } from "@/server/core/repo-settings";
+import { readFilesHolding } from "@/workers/git/read-files-holding";
 import type { Repository } from "@/workers/git/repository";
 import { readTexts } from "./read-texts";
+import { addedSecrets, type Before, leftMarks } from "./scan-secrets";
 
-const MAX_SECRETS_PER_FILE = 5;
+/** With one kind of line ending, and without the NULs that part the letters of UTF-16. */
+function searchable(text: string): string {
+  return text
+    .replace(/\0{2,}/g, "\n")
+    .replaceAll("\0", "")
+    .replaceAll("\r\n", "\n");
+}
+
+function openBefore(repository: Repository, bases: [string, ...string[]], changes: FileChange[]): Before {
+  let reading: Promise<Map<string, string>> | undefined;
+  const changed = (): Promise<Map<string, string>> => {
+    const paths = changes.filter(({ status }) => status !== "added").map(({ path }) => path);
+    reading ??= readTexts(repository, bases[0], paths).then(
+      (texts) => new Map(Array.from(texts, ([path, text]) => [path, searchable(text)])),
+    );
+    return reading;
+  };
+  return {
+    textOf: async (file) => (await changed()).get(file) ?? "",
+    async holding(texts) {
+      const holds = (file: string): boolean => texts.some((text) => file.includes(text));
+      const near = [...(await changed()).values()].filter(holds);
+      if (near.length > 0 && texts.length === 1) return near;
+      const found = await Promise.all(bases.map((base) => readFilesHolding(repository.gitDir, base, texts)));
+      return [...near, ...found.flat().map(searchable).filter(holds)];
+    },
+  };
+}
 
 /** Reads whole files rather than a diff, which can be cut short, and the base only if something turns up. */
 export async function scanChange(options: {
   repository: Repository;
   settings: RepoSettings;
   base: string;
+  /** What is being merged in. Its secrets are not the change's doing either. */
+  upstream?: string | null;
   commit: string;
   changes: FileChange[];
-  /** The project's secret variables, by name. Nothing in the repository can allow these. */
+  /** The project's secret variables, by name. */
   secrets?: Record<string, string>;
+  /** All that agents see as marks. */
+  hidden?: string[];
 }): Promise<Defect[]> {
-  const { repository, settings, base, commit, changes } = options;
-  const { allowPaths, allowValues } = settings.secretScan;
-  const isAllowed = picomatch(allowPaths, { dot: true });
+  const { repository, settings, base, upstream, commit, changes, secrets: variables = {}, hidden = [] } = options;
+  // Git counts no lines in what it takes for binary, such as UTF-16 and files marked `-diff`.
+  const scanned = changes.filter(({ status, added, removed }) => status !== "deleted" && (added > 0 || removed === 0));
   const texts = await readTexts(
     repository,
     commit,
-    changes.filter(({ added }) => added > 0).map(({ path }) => path),
+    scanned.map(({ path }) => path),
   );
-  let before: Promise<Map<string, string>> | undefined;
-  const oldTexts = (): Promise<Map<string, string>> => {
-    before ??= readTexts(
-      repository,
-      base,
-      changes.filter(({ status }) => status !== "added").map(({ path }) => path),
-    );
-    return before;
-  };
+  const before = openBefore(repository, upstream ? [base, upstream] : [base], changes);
 
   const defects: Defect[] = [];
-  for (const [file, text] of texts) {
-    for (const [name, value] of Object.entries(options.secrets ?? {})) {
-      if (!text.includes(value) || [...(await oldTexts()).values()].some((old) => old.includes(value))) continue;
-      const line = lineAt(text, text.indexOf(value));
-      const summary = `${file}, line ${line}, holds the value of the secret variable ${name}. Read it from the environment instead.`;
-      defects.push({ severity: "S1", rule: "secret", file, line, summary });
-    }
-    let secrets = 0;
-    for (const { start, end, kind } of isAllowed(file) ? [] : findCredentials(text)) {
-      const secret = text.slice(start, end);
-      if (allowValues.includes(secret) || isHarmless(text, { start, end, kind })) continue;
-      if ([...(await oldTexts()).values()].some((old) => old.includes(secret))) continue;
-      const line = lineAt(text, start);
-      const summary = `${file}, line ${line}, adds what looks like a secret (${kind}). Remove it; if it is a dummy, list it under \`secretScan\` in millwright.yml.`;
-      defects.push({ severity: "S1", rule: "secret", file, line, summary });
-      if (++secrets === MAX_SECRETS_PER_FILE) break;
-    }
+  for (const [file, whole] of texts) {
+    const text = searchable(whole);
+    const each = { file, text, isBinary: whole.includes("\0") };
+    defects.push(
+      ...(await addedSecrets(each, { before, settings, variables })),
+      ...(await leftMarks(each, before, hidden)),
+    );
     const conflicts = conflictOffsets(text);
-    if (conflicts.length > 0 && conflicts.length > deliberateConflicts((await oldTexts()).get(file) ?? "")) {
+    if (conflicts.length > 0 && conflicts.length > deliberateConflicts(await before.textOf(file))) {
       const line = lineAt(text, conflicts[0] as number);
       const summary = `${file} still holds conflict markers, from line ${line}. Settle the conflict and remove them.`;
       defects.push({ severity: "S2", rule: "conflict-markers", file, line, summary });

@@ -4,7 +4,7 @@ import { builderThread, type Proposal, type Step } from "@/server/core/chat/chat
 import { chatOf } from "@/server/core/chat/evolve-chat";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
-import { reveal } from "@/server/platform/log/redact";
+import { readThread } from "@/server/runs/read-thread";
 import { builtInAgent, type Role } from "@/workers/agent/built-in-agents";
 import { runBuilder, type Wish } from "@/workers/agent/roles/builder";
 import { runStandalone } from "@/workers/agent/roles/standalone";
@@ -26,7 +26,7 @@ function benchFor(job: ChatJob, empty: WorkspaceOptions): Bench {
     job,
     repository: empty.repository,
     settings: empty.settings,
-    reveal: (value) => reveal(value, job.stream),
+    reveal: async (value) => value,
     governance: async () => [],
     workspaceOptions: (commit) => ({ ...empty, commit, signal: job.signal }),
     recordWith: (bundles, decide) =>
@@ -49,12 +49,14 @@ async function reply(job: ChatJob, step: Step & { kind: "reply" }, empty: Worksp
     ({ name, number, builtIn, agent }) =>
       `${name} (${builtIn ? "built in" : `version ${number}`}): ${agent.description}`,
   );
-  const { said, news } = await reveal(step, job.stream);
+  const { said, news } = step;
   const part = { role: BUILDER, thread: builderThread(context), agent: builtInAgent("builder") };
   const options = { commit: empty.commit, workspace: READING, model: { id: model }, part };
   const result = await runRole<Proposal | null>(benchFor(job, empty), options, async (session) => {
-    const propose = (wish: Wish): Promise<Proposal> =>
-      wish.kind === "save" ? proposeSave(wish.text) : proposeRun({ ...wish, model: session.model.id });
+    const propose = async (wish: Wish): Promise<Proposal> =>
+      wish.kind === "save"
+        ? proposeSave(wish.text, await readThread({ stream: job.stream, thread: part.thread }))
+        : proposeRun({ ...wish, model: session.model.id });
     const read = async (name: string): Promise<string> => (await readAgent({ name })).text;
     const input = { said, news, language, agents, readAgent: read, check: propose };
     const outcome = await runBuilder(streaming(job, session), input);

@@ -25,16 +25,13 @@ type Prepared = NonNullable<Attempt["prepared"]>;
 async function coderInput(bench: Bench, key: string, { conflicts }: Prepared): Promise<CoderInput> {
   const { job, settings } = bench;
   const issue = issueAt(job.run, key);
-  const told = await bench.reveal({
+  return {
     contract: { ...issue.contract, claims: claimsOf(issue) },
     feedback: [...lastAttempt(issue).feedback, ...(conflicts.length > 0 ? [describeConflicts(conflicts)] : [])],
     dependencies: issue.contract.dependsOn.map((name) => {
       const { contract, offer } = issueAt(job.run, name);
       return { key: name, title: contract.title, summary: offer?.summary ?? "", output: offer?.output };
     }),
-  });
-  return {
-    ...told,
     settings,
     ...(await backgroundFor(bench)),
     gateOutput: job.run.signed?.baseline.written,

@@ -56,7 +56,7 @@ function remembered<T>(key: string, trial: () => Promise<T>): Promise<T> {
 }
 
 async function tryCommand(driver: Driver, command: string, layers: string[] = []): Promise<string> {
-  const startup = { driver, limits: sandboxLimitsSchema.parse({}), secrets: [], layers };
+  const startup = { driver, limits: sandboxLimitsSchema.parse({}), layers };
   return String(await withSandbox(startup, (sandbox) => sandbox.capture({ command })));
 }
 

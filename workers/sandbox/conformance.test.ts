@@ -228,7 +228,7 @@ describe.each(["bubblewrap", "container"])("%s", (driver) => {
       expect((await workspace.run(`touch ${path}`)).output).toContain("Read-only");
     }
     expect(await workspace.out("echo $API_KEY $(printf $API_KEY | wc -c) $WEB_API_URL")).toBe(
-      "[redacted] 15 http://127.0.0.1:4000",
+      "hunter2-hunter2 15 http://127.0.0.1:4000",
     );
 
     const connection = await workspace.connect(4000);
@@ -286,7 +286,7 @@ describe.each(["bubblewrap", "container"])("%s", (driver) => {
     });
 
     expect(workspace.setupFailure).toBeNull();
-    expect(await workspace.out("pnpm -C packages/app exec node test.js")).toBe("43 [redacted]");
+    expect(await workspace.out("pnpm -C packages/app exec node test.js")).toBe("43 test-only-token");
     expect(await workspace.out("python -c 'import six; print(six.__version__)'")).toBe("1.16.0");
     expect(await workspace.changed()).toEqual([]);
     const encoded = Buffer.from(`ci:${password}`).toString("base64");

@@ -2,7 +2,6 @@ import { finished } from "node:stream/promises";
 import { StringDecoder } from "node:string_decoder";
 import type { SandboxLimits } from "@/server/core/service";
 import type { Channel } from "./channel";
-import { createRedactor } from "./redactor";
 import type { ExecOptions, ExecResult } from "./workspace";
 
 export const MB = 1024 * 1024;
@@ -12,7 +11,6 @@ const FILE_TOO_LARGE = 153;
 
 interface Watch extends Pick<ExecOptions, "timeoutMs" | "signal" | "onOutput"> {
   limits: SandboxLimits;
-  secrets: string[];
 }
 
 /** Follows a started command to its end, within the limits on time and output. */
@@ -27,7 +25,6 @@ export async function followCommand(channel: Channel, watch: Watch): Promise<Exe
   };
   const flushes = (["stdout", "stderr"] as const).map((stream) => {
     const decoder = new StringDecoder("utf8");
-    const redactor = createRedactor(watch.secrets);
     const emit = (text: string): void => {
       tail += text;
       if (tail.length > 2 * MB) tail = tail.slice(-MB);
@@ -36,9 +33,9 @@ export async function followCommand(channel: Channel, watch: Watch): Promise<Exe
     channel.on(stream === "stdout" ? "data" : "stderr", (chunk: Buffer) => {
       bytes += chunk.length;
       if (bytes > limits.outputMb * MB) stop("output");
-      else emit(redactor.write(decoder.write(chunk)));
+      else emit(decoder.write(chunk));
     });
-    return () => emit(redactor.write(decoder.end()) + redactor.end());
+    return () => emit(decoder.end());
   });
 
   const timer = setTimeout(stop, Math.min(timeoutMs, LONGEST_TIMER_MS), "time");

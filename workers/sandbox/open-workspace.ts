@@ -5,7 +5,6 @@ import { fillWorkspace } from "./fill-workspace";
 import { openShell } from "./open-shell";
 import { placeFile } from "./place-file";
 import { type Recipe, readRecipe } from "./read-recipe";
-import { createRedactor } from "./redactor";
 import type { Sandbox } from "./sandbox";
 import { installDependencies } from "./setup/install-dependencies";
 import { createLiveFolder } from "./store/folders";
@@ -56,10 +55,6 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     warnings,
     exec: (command) => guarded(sandbox.exec({ ...command, env: { ...env, ...command.env } })),
     readFile: (path, maxBytes) => guarded(sandbox.readFile(path, maxBytes)),
-    redact(text) {
-      const redactor = createRedactor(recipe.startup.secrets);
-      return redactor.write(text) + redactor.end();
-    },
     writeFile: (path, content) => guarded(sandbox.writeFile(path, content)),
     place: (given) => guarded(placeFile(sandbox, { listing, claims, given })),
     setClaims(latest) {

@@ -58,12 +58,7 @@ export async function readRecipe(options: WorkspaceOptions): Promise<Recipe> {
     ...(python && { VIRTUAL_ENV: VIRTUALENV, UV_PROJECT_ENVIRONMENT: VIRTUALENV, UV_PYTHON: VIRTUALENV }),
   };
   const limits = sandboxLimitsSchema.parse({ ...settings.sandbox, ...options.limits });
-  // Redacting a value such as `1` would wreck test reports and hide nothing.
-  const secrets = Object.values(options.secrets ?? {})
-    // A key of many lines may be printed a line at a time, as by `grep`.
-    .flatMap((value) => [value, ...value.split("\n").filter((line) => line !== value && line.length >= 16)])
-    .filter((value) => value.length >= 4);
-  const startup = { driver, limits, secrets };
+  const startup = { driver, limits };
   warnings.push(...near);
   return { options, listing, shared, underlay, startup, env, missingToolchains: missing, warnings };
 }

@@ -21,7 +21,6 @@ export class Sandbox {
   constructor(
     private readonly link: Link,
     readonly limits: SandboxLimits,
-    private readonly secrets: string[],
   ) {}
 
   spawn({ command, cwd = ".", env = {} }: Command, streams: "joined" | "apart"): Channel {
@@ -39,7 +38,7 @@ export class Sandbox {
     options.signal?.throwIfAborted();
     const channel = this.spawn({ ...options, command }, options.onOutput ? "apart" : "joined");
     channel.end(options.stdin ?? "");
-    return followCommand(channel, { ...options, limits: this.limits, secrets: this.secrets });
+    return followCommand(channel, { ...options, limits: this.limits });
   }
 
   /** Runs a command of the factory's own, and returns its standard output. Failing is an error. */

@@ -8,12 +8,10 @@ import { createLiveFolder, removeFolder } from "./store/folders";
 export interface Startup {
   driver: Driver;
   limits: SandboxLimits;
-  /** Texts to redact from commands' output. */
-  secrets: string[];
 }
 
 export async function startSandbox(disk: Disk, readOnly: LayeredFolder[], startup: Startup): Promise<Sandbox> {
-  return new Sandbox(await Link.to(await disk.start(readOnly)), startup.limits, startup.secrets);
+  return new Sandbox(await Link.to(await disk.start(readOnly)), startup.limits);
 }
 
 /** Removes a live folder, and all that a driver holds for it. */

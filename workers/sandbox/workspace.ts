@@ -53,8 +53,6 @@ export interface Workspace {
   exec(options: ExecOptions): Promise<ExecResult>;
   /** Rejects with a readable message if the file is missing, a folder or over `maxBytes`. */
   readFile(path: string, maxBytes: number): Promise<Buffer>;
-  /** Hides the secret variables' values, as in a command's output. `readFile` does not. */
-  redact(text: string): string;
   /** Makes missing folders, and keeps an existing file's mode. */
   writeFile(path: string, content: string | Buffer): Promise<void>;
   /** What a snapshot would make of a file at this path. */
@@ -128,7 +126,7 @@ export interface WorkspaceOptions {
   image?: string;
   limits?: Partial<SandboxLimits>;
   registries?: Registry[];
-  /** Test-only variables, for every command but `setup`. Their values are redacted from output. */
+  /** Test-only variables, for every command but `setup`. */
   secrets?: Record<string, string>;
   /** Other repositories, laid in read-only at `/reference/NAME`. */
   references?: { name: string; repository: Repository; commit: string }[];

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cleanSecret, formsOf, scrubJson } from "./purge";
+import { cleanSecret, scrubJson } from "./purge";
 
 test("a secret goes whole, however it was escaped, and the text around it stays", () => {
   const edge = fc.string({ unit: fc.constantFrom(...'"\\/\né& a') });
@@ -9,7 +9,7 @@ test("a secret goes whole, however it was escaped, and the text around it stays"
       const secret = `K${left}x9y8z7w6${right}K`;
       const once = JSON.stringify(secret).slice(1, -1);
       const printed = [secret, once, JSON.stringify(once).slice(1, -1), encodeURIComponent(secret)];
-      expect(scrubJson({ text: printed.map((form) => `<${form}>`) }, formsOf(secret))).toEqual({
+      expect(scrubJson({ text: printed.map((form) => `<${form}>`) }, [secret])).toEqual({
         value: { text: printed.map(() => "<[redacted]>") },
         places: 4,
       });
@@ -31,7 +31,7 @@ test.each([
 });
 
 test("a field that others refer to is refused, but not the same name in a tool's input", () => {
-  const forms = formsOf("s3cret-value");
+  const forms = ["s3cret-value"];
   expect(() => scrubJson({ token: "s3cret-value" }, forms)).toThrow('the field "token"');
   expect(() => scrubJson({ "s3cret-value": 1 }, forms)).toThrow("the name of a field");
   expect(scrubJson({ input: { token: "s3cret-value", "s3cret-value": 1 } }, forms).places).toBe(2);

@@ -1,8 +1,5 @@
 import { createHash } from "node:crypto";
 import { pool } from "../db/pool";
-import { knownSecrets } from "../secrets/known-secrets";
-import { redact } from "./redact";
-import { put, writeRows } from "./write-rows";
 
 /** Stores content once, and names it by its hash. Storing it again renews its date, so that it does not expire meanwhile. */
 export async function putBlob(bytes: Buffer): Promise<string> {
@@ -17,11 +14,4 @@ export async function putBlob(bytes: Buffer): Promise<string> {
 export async function readBlob(hash: string): Promise<Buffer | null> {
   const { rows } = await pool().query<{ bytes: Buffer }>(`SELECT bytes FROM "Blob" WHERE hash = $1`, [hash]);
   return rows[0]?.bytes ?? null;
-}
-
-/** Redacts a value that is stored beside a stream rather than in it, so that `reveal` still restores it. */
-export async function redactFor<T>(value: T, stream: string): Promise<T> {
-  const redacted = redact(value, { stream, secrets: await knownSecrets() });
-  await writeRows(pool(), [put("Redaction", redacted.rows)]);
-  return redacted.value;
 }

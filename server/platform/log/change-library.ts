@@ -17,7 +17,12 @@ function forget(): void {
 export function changeLibrary(decide: (at: number) => Promise<LibraryEvent[]>): Promise<void> {
   return inStream(
     LIBRARY_STREAM,
-    async (transaction) => transaction.write(...projectLibrary(transaction.append(await decide(transaction.at)))),
+    async ({ at, append, write }) => {
+      const events = await decide(at);
+      const projectOf = ({ data }: LibraryEvent): string | undefined =>
+        "projectId" in data ? data.projectId : undefined;
+      write(...projectLibrary(events.flatMap((event) => append([event], projectOf(event)))));
+    },
     forget,
   );
 }

@@ -3,10 +3,12 @@ import type { LoggedRunEvent, RunEvent, RunEventData } from "@/server/core/run/e
 import { evolve, newRun } from "@/server/core/run/evolve";
 import { reconcile } from "@/server/core/run/reconcile";
 import type { Run } from "@/server/core/run/state";
+import { hideRows } from "../projections/hide-rows";
 import { projectRun } from "../projections/project-run";
 import { wakeWork } from "../queue/wake-work";
 import { inStream, type StreamTransaction } from "./in-stream";
 import { foldRun, keepRun, keptRun, loadRun, type RunAt } from "./load-run";
+import { redactorOf, reveal } from "./redact";
 import { runStream } from "./streams";
 import { ENDED_CHANNEL } from "./watch";
 
@@ -19,6 +21,11 @@ interface Changed extends RunAt {
   events: LoggedRunEvent[];
 }
 
+/** The events as a later reading of the log gives them, so that the state is the same in every process. */
+function log(transaction: StreamTransaction, events: readonly RunEvent[]): LoggedRunEvent[] {
+  return transaction.redactor.restore(transaction.append(events));
+}
+
 function append(
   transaction: StreamTransaction,
   change: { before: Run | null; from: Run; decided: LoggedRunEvent[]; finished?: string },
@@ -28,8 +35,8 @@ function append(
   const next = decided.every(({ type }) => INERT.has(type))
     ? { run: evolved, events: [] }
     : reconcile(evolved, transaction.at, change.finished);
-  const events = [...decided, ...transaction.append(next.events)];
-  transaction.write(...projectRun({ before, after: next.run, events }));
+  const events = [...decided, ...log(transaction, next.events)];
+  transaction.write(...hideRows(projectRun({ before, after: next.run, events }), next.run, transaction.redactor));
   for (const { type, data } of events) {
     if (type === "work.ended" && data.outcome === "stopped" && data.work.lease)
       transaction.notify(ENDED_CHANNEL, data.work.id);
@@ -62,7 +69,7 @@ export async function changeRun({
     async (transaction) => {
       const known = keptRun(runId);
       const before = (known?.seq === transaction.seq ? known : await foldRun(runId, transaction.client)).run;
-      const decided = transaction.append(await decide(before, transaction));
+      const decided = log(transaction, await decide(before, transaction));
       return append(transaction, { before, from: before, decided, finished });
     },
     afterCommit,
@@ -71,14 +78,18 @@ export async function changeRun({
 }
 
 /** Starting a run that exists does nothing. */
-export async function startRun(filed: RunEventData["run.filed"], more: RunEvent[]): Promise<void> {
+export async function startRun(given: RunEventData["run.filed"], following: RunEvent[]): Promise<void> {
+  const stream = runStream(given.id);
+  await redactorOf(stream, { projectId: given.projectId });
+  // They may have been copied from a page, from another run or from a recurring brief.
+  const [filed, more] = await reveal([given, following] as const, stream);
   await inStream(
-    runStream(filed.id),
+    stream,
     async (transaction) => {
       if (transaction.seq > 0) return null;
-      const first = transaction.append([{ type: "run.filed" as const, data: filed }]);
-      const from = newRun(first[0]?.data ?? filed, transaction.at);
-      return append(transaction, { before: null, from, decided: [...first, ...transaction.append(more)] });
+      const decided = log(transaction, [{ type: "run.filed", data: filed }, ...more]);
+      const from = newRun(decided[0]?.data as typeof filed, transaction.at);
+      return append(transaction, { before: null, from, decided });
     },
     (started) => started && afterCommit(started),
   );

@@ -1,12 +1,12 @@
 import pg from "pg";
 import { untilClosed } from "../db/close-database";
 import { pool } from "../db/pool";
-import { knownSecrets } from "../secrets/known-secrets";
 import { EVENT_VERSION } from "./event-version";
-import { redact } from "./redact";
-import { actorOf, type LoggedEvent, type NewEvent } from "./streams";
+import { redactorOf } from "./redact";
+import { Redactor } from "./redactor";
+import { actorOf, type LoggedEvent, type NewEvent, projectStream } from "./streams";
 import { LOG_CHANNEL } from "./watch";
-import { insert, put, type Row, type Write, writeRows } from "./write-rows";
+import { insert, latestOf, put, type Row, type Write, writeRows } from "./write-rows";
 
 export interface StreamTransaction {
   client: pg.PoolClient;
@@ -14,17 +14,21 @@ export interface StreamTransaction {
   seq: number;
   /** The database's clock, so that workers need not agree on the time. */
   at: number;
-  /** Gives the events as they will be stored: numbered and redacted. */
-  append<E extends NewEvent>(events: readonly E[]): (E & LoggedEvent)[];
+  redactor: Redactor;
+  /**
+   * Gives the events as they will be stored: numbered, and with marks for secrets. A run's stream knows its project.
+   * In another, `projectId` names the project whose text the events hold.
+   */
+  append<E extends NewEvent>(events: readonly E[], projectId?: string): (E & LoggedEvent)[];
   /** Projections, written with the events. */
   write(...writes: Write[]): void;
   notify(channel: string, payload: string): void;
 }
 
-function eventRow(stream: string, event: LoggedEvent): Row<"Event"> {
+function eventRow(stream: string, event: LoggedEvent, given: NewEvent): Row<"Event"> {
   const { seq, type, at, data } = event;
   const actor = actorOf(event);
-  const thread = type === "turn" ? (data as { thread: string }).thread : null;
+  const thread = type === "turn" ? (given.data as { thread: string }).thread : null;
   return {
     stream,
     seq,
@@ -50,38 +54,36 @@ async function begin(client: pg.PoolClient, stream: string): Promise<{ seq: numb
 }
 
 async function transact<T>(stream: string, task: (transaction: StreamTransaction) => Promise<T>): Promise<T> {
-  const secrets = await knownSecrets();
+  const redactor = await redactorOf(stream);
   const client = await pool().connect();
   try {
     const { seq, at } = await begin(client, stream);
-    const logged: LoggedEvent[] = [];
-    const redactions = new Map<string, Row<"Redaction">>();
+    const logged: Row<"Event">[] = [];
     const writes: Write[] = [];
     const notifications = [{ channel: LOG_CHANNEL, payload: stream }];
     const result = await task({
       client,
       seq,
       at,
-      append(events) {
-        const { value, rows } = redact(events, { stream, secrets });
-        for (const row of rows) redactions.set(row.id, row);
-        const numbered = value.map((event, index) => ({ ...event, seq: seq + logged.length + index + 1, at }));
-        logged.push(...numbered);
-        return numbered;
+      redactor,
+      append(events, projectId) {
+        const own = projectId ? new Redactor(projectStream(projectId), projectId, redactor.known) : redactor;
+        return events.map((given) => {
+          const { value: data, rows } = own.hide(given.data);
+          const event = { ...given, data, seq: seq + logged.length + 1, at };
+          logged.push(eventRow(stream, event, given));
+          writes.push(put("Redaction", rows));
+          return event;
+        });
       },
       write: (...more) => writes.push(...more),
       notify: (channel, payload) => notifications.push({ channel, payload }),
     });
     if (logged.length > 0) {
-      const log = [
-        put("Stream", [{ id: stream, seq: seq + logged.length }]),
-        insert(
-          "Event",
-          logged.map((event) => eventRow(stream, event)),
-        ),
-        put("Redaction", [...redactions.values()]),
-      ];
-      await writeRows(client, [...log, ...writes], notifications);
+      const isRedaction = ({ table }: Write): boolean => table === "Redaction";
+      const log = [put("Stream", [{ id: stream, seq: seq + logged.length }]), insert("Event", logged)];
+      const rest = writes.filter((write) => !isRedaction(write));
+      await writeRows(client, [...log, ...latestOf(writes.filter(isRedaction)), ...rest], notifications);
     }
     await client.query(logged.length > 0 ? "COMMIT" : "ROLLBACK");
     client.release();

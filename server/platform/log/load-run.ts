@@ -5,6 +5,7 @@ import { evolve, replay } from "@/server/core/run/evolve";
 import type { Run } from "@/server/core/run/state";
 import { untilClosed } from "../db/close-database";
 import { eventPages } from "./read-events";
+import { forgetRedactor, reveal } from "./redact";
 import { runStream } from "./streams";
 
 const KEPT_RUNS = 200;
@@ -45,11 +46,15 @@ async function foldFrom(options: {
   const { runId, client, known, purgedAt } = options;
   let run = known?.run ?? null;
   let seq = known?.seq ?? 0;
-  for await (const page of eventPages({ stream: runStream(runId), after: seq, thread: null, client })) {
-    const events = page as LoggedRunEvent[];
-    const purge = events.findLast(({ type }) => type === "text.purged")?.seq ?? 0;
+  const stream = runStream(runId);
+  for await (const page of eventPages({ stream, after: seq, thread: null, client })) {
+    const purge = page.findLast(({ type }) => type === "text.purged")?.seq ?? 0;
     // What was read before a purge may hold the secret.
-    if (run && purge > purgedAt) return foldFrom({ runId, client, purgedAt: purge });
+    if (run && purge > purgedAt) {
+      forgetRedactor(stream);
+      return foldFrom({ runId, client, purgedAt: purge });
+    }
+    const events = await reveal(page as LoggedRunEvent[], stream, { client });
     run = known && run ? evolve(run, events) : replay(run, events);
     seq = events.at(-1)?.seq ?? seq;
   }
@@ -58,7 +63,7 @@ async function foldFrom(options: {
   return { run, seq };
 }
 
-/** A run as its log has it now. */
+/** A run as its log has it now, with no marks for secrets. It is for deciding by; `readRun` is for showing. */
 export async function loadRun(runId: string): Promise<Run> {
   return (await foldRun(runId)).run;
 }

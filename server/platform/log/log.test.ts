@@ -26,14 +26,14 @@ test("a sequence has no gaps, whatever fails in between", async () => {
   expect(events.map(({ seq }) => seq)).toEqual(Array.from({ length: 20 }, (_, index) => index + 1));
 });
 
-test("a known secret is gone for good; what only looks like one is hidden, and can be replayed exactly", async () => {
+test("a known secret and what only looks like one are hidden, and can be replayed exactly", async () => {
   const [secret, dummy] = ["correct-horse-42", `AKIA${"DUMMY".repeat(3)}1`];
   await putSecret("model", secret);
   await append("secrets", { text: `a ${secret} b ${dummy} c \0 postgres://me:hunter22@db/x` });
   const [{ data }] = await readEvents({ stream: "secrets", after: 0 });
   const { rows } = await pool().query(`SELECT sealed FROM "Redaction"`);
   expect(JSON.stringify([data, rows])).not.toMatch(/horse|DUMMY|hunter/);
-  expect((await reveal(data, "secrets")).text).toBe(`a [redacted] b ${dummy} c \uFFFD postgres://me:hunter22@db/x`);
+  expect((await reveal(data, "secrets")).text).toBe(`a ${secret} b ${dummy} c \uFFFD postgres://me:hunter22@db/x`);
   expect(await reveal(data, "another")).toEqual(data);
 });
 

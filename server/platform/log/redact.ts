@@ -1,74 +1,88 @@
-import { createHmac } from "node:crypto";
-import { replaceCredentials } from "@/server/core/credentials";
-import { storable } from "@/server/core/storable";
+import { LRUCache } from "lru-cache";
+import type pg from "pg";
+import { LOG_MARK, markIdsIn } from "@/server/core/secrets/marks";
+import { untilClosed } from "../db/close-database";
 import { pool } from "../db/pool";
-import { deriveKey } from "../secrets/key";
-import { seal, unseal } from "../secrets/seal";
+import { readKnownSecrets } from "../secrets/known-secrets";
+import { tryUnseal } from "../secrets/seal";
+import { type RedactionRow, Redactor } from "./redactor";
+import { LIBRARY_STREAM } from "./streams";
+import { put, writeRows } from "./write-rows";
 
-const MARK = /\[redacted:([0-9a-f]{12})\]/g;
-/** Images and providers' signatures are opaque, and break if a byte changes. */
-const OPAQUE_KEYS = new Set(["base64", "providerOptions"]);
+export { redactText } from "@/server/core/secrets/redact-text";
 
-export interface RedactionRow {
-  stream: string;
-  id: string;
-  sealed: string;
+type Database = pg.Pool | pg.PoolClient;
+
+function kept(): LRUCache<string, Redactor> {
+  return untilClosed("redactors", () => new LRUCache({ max: 1_000 }));
 }
 
-export function markOf(id: string): string {
-  return `[redacted:${id}]`;
+function learn(redactor: Redactor, rows: readonly Pick<RedactionRow, "id" | "sealed">[]): void {
+  for (const { id, sealed } of rows) {
+    const text = tryUnseal(sealed);
+    if (text !== null) redactor.learn(id, text);
+  }
 }
 
-/** For text that is only ever shown. */
-export function redactText(
-  text: string,
-  secrets: readonly string[],
-  mark: (credential: string) => string = () => "[redacted]",
-): string {
-  return replaceCredentials(
-    secrets.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text),
-    mark,
-  );
+/** After a purge, which has removed some of the texts that it remembers. */
+export function forgetRedactor(stream: string): void {
+  kept().delete(stream);
 }
 
-function mapStrings<T>(value: T, change: (text: string) => string): T {
-  const visit = (each: unknown): unknown => {
-    if (typeof each === "string") return change(each);
-    if (Array.isArray(each)) return each.map(visit);
-    if (each === null || typeof each !== "object") return each;
-    const entries = Object.entries(each).filter(([, inner]) => inner !== undefined);
-    return Object.fromEntries(
-      entries.map(([key, inner]) => [change(key), OPAQUE_KEYS.has(key) ? inner : visit(inner)]),
+/** A run's is kept, and costs no query after the first. `projectId` is for a run that has no event yet. */
+export async function redactorOf(
+  stream: string,
+  { client, projectId }: { client?: Database; projectId?: string } = {},
+): Promise<Redactor> {
+  const known = await readKnownSecrets();
+  if (!stream.startsWith("run:")) return new Redactor(stream, projectId, known);
+  if (!kept().has(stream)) {
+    const { rows } = await (client ?? pool()).query<{ projectId: string | null; marks: RedactionRow[] | null }>(
+      `SELECT project AS "projectId",
+         (SELECT json_agg(r ORDER BY id) FROM "Redaction" r WHERE stream IN ($1, 'project:' || project)) AS marks
+       FROM coalesce((SELECT data->>'projectId' FROM "Event" WHERE stream = $1 AND seq = 1), $2) project`,
+      [stream, projectId],
     );
-  };
-  return visit(value) as T;
+    const redactor = new Redactor(stream, rows[0]?.projectId ?? undefined, known);
+    learn(redactor, rows[0]?.marks ?? []);
+    if (redactor.projectId === undefined) return redactor;
+    if (!kept().has(stream)) kept().set(stream, redactor);
+  }
+  const redactor = kept().get(stream) as Redactor;
+  redactor.update(known);
+  return redactor;
 }
 
-/**
- * Known secrets are removed for good. Text that only looks like a credential may be part of the code being built,
- * such as a fixture's dummy key, so it is swapped for a mark and kept encrypted in `rows`, for `reveal`.
- */
-export function redact<T>(
+/** Text moves within a project, as in a kept pass, a comparison or a brief filed again, and its marks move with it. */
+const STREAMS_OF_PROJECT = `SELECT 'project:' || $3::text UNION ALL SELECT '${LIBRARY_STREAM}'
+  UNION ALL SELECT 'run:' || id FROM "Run" WHERE "projectId" = $3
+  UNION ALL SELECT 'recurrence:' || id FROM "Recurrence" WHERE "projectId" = $3`;
+
+/** Undoes the marks of the stream and of its project. The result is for deciding by, and never for showing. */
+export async function reveal<T>(
   value: T,
-  { stream, secrets }: { stream: string; secrets: readonly string[] },
-): { value: T; rows: RedactionRow[] } {
-  const rows = new Map<string, RedactionRow>();
-  const mark = (credential: string): string => {
-    const id = createHmac("sha256", deriveKey("redaction")).update(credential).digest("hex").slice(0, 12);
-    rows.set(id, { stream, id, sealed: seal(credential) });
-    return markOf(id);
-  };
-  return { value: mapStrings(value, (text) => redactText(storable(text), secrets, mark)), rows: [...rows.values()] };
+  stream: string,
+  options: { client?: Database; projectId?: string } = {},
+): Promise<T> {
+  const ids = markIdsIn(value, LOG_MARK);
+  if (ids.length === 0) return value;
+  const redactor = await redactorOf(stream, options);
+  const unknown = ids.filter((id) => !redactor.knows(id));
+  if (unknown.length > 0) {
+    const { rows } = await (options.client ?? pool()).query<RedactionRow>(
+      `SELECT id, sealed FROM "Redaction" WHERE id = ANY($2)
+       AND stream IN (SELECT $1::text UNION ALL SELECT * FROM (${STREAMS_OF_PROJECT}) s WHERE $3 <> '')`,
+      [stream, unknown, redactor.projectId ?? ""],
+    );
+    learn(redactor, rows);
+  }
+  return redactor.restore(value);
 }
 
-/** Undoes a stream's marks. Only for what goes to a model or a sandbox, never for a page. */
-export async function reveal<T>(value: T, stream: string): Promise<T> {
-  const ids = Array.from(JSON.stringify(value ?? null).matchAll(MARK), ([, id]) => id);
-  if (ids.length === 0) return value;
-  const { rows } = await pool().query<RedactionRow>(
-    `SELECT id, sealed FROM "Redaction" WHERE stream = $1 AND id = ANY($2)`,
-    [stream, ids],
-  );
-  const originals = new Map(rows.map(({ id, sealed }) => [id, unseal(sealed)]));
-  return mapStrings(value, (text) => text.replace(MARK, (mark, id: string) => originals.get(id) ?? mark));
+/** A value of the stream's as it may be shown, or stored beside the stream. `reveal` gives the original back. */
+export async function hide<T>(value: T, stream: string): Promise<T> {
+  const redactor = await redactorOf(stream);
+  const hidden = redactor.hide(value);
+  await writeRows(pool(), [put("Redaction", hidden.rows)]);
+  return hidden.value;
 }

@@ -5,8 +5,10 @@ import { replay } from "@/server/core/run/evolve";
 import type { Run } from "@/server/core/run/state";
 import { pool } from "../db/pool";
 import { eventPages } from "../log/read-events";
+import { redactorOf, reveal } from "../log/redact";
 import { INSTANCE_STREAM, LIBRARY_STREAM, type LoggedEvent } from "../log/streams";
-import { type Table, writeRows } from "../log/write-rows";
+import { type Table, type Write, writeRows } from "../log/write-rows";
+import { hideRows } from "./hide-rows";
 import { projectActs } from "./project-acts";
 import { projectAttended } from "./project-attended";
 import { projectLibrary } from "./project-library";
@@ -47,13 +49,15 @@ export const PROJECTIONS: Table[] = [
 ];
 
 async function rebuildRun(client: pg.PoolClient, stream: string): Promise<void> {
+  const redactor = await redactorOf(stream, { client });
+  const write = (state: Run, writes: Write[]): Promise<void> => writeRows(client, hideRows(writes, state, redactor));
   let run: Run | null = null;
   for await (const page of eventPages({ stream, after: 0, thread: null, client })) {
-    const events = page as LoggedRunEvent[];
+    const events = await reveal(page as LoggedRunEvent[], stream, { client });
     run = replay(run, events);
-    await writeRows(client, [...projectRunEvents(run, events), ...projectWork({ before: run, after: run, events })]);
+    await write(run, [...projectRunEvents(run, events), ...projectWork({ before: run, after: run, events })]);
   }
-  if (run) await writeRows(client, projectRun({ before: null, after: run, events: [] }));
+  if (run) await write(run, projectRun({ before: null, after: run, events: [] }));
 }
 
 async function rebuildOther(client: pg.PoolClient, stream: string): Promise<void> {

@@ -34,10 +34,11 @@ export function holdSecret(value: string): string {
   return value;
 }
 
-export function longestFirst(secrets: string[]): string[] {
-  return [...new Set(secrets)].sort((a, b) => b.length - a.length);
-}
+let listed: string[] = [];
 
+/** The same list for as long as nothing changes, since a list is compiled once. */
 export function heldSecrets(): string[] {
-  return longestFirst([...held, ...environmentSecrets()]);
+  const now = [...held, ...environmentSecrets()];
+  if (now.join("\0") !== listed.join("\0")) listed = now;
+  return listed;
 }

@@ -1,14 +1,25 @@
 import { untilClosed } from "../db/close-database";
 import { listen } from "../db/listen";
 import { pool } from "../db/pool";
-import { environmentSecrets, holdSecret, longestFirst, worthHiding } from "./held-secrets";
+import { environmentSecrets, holdSecret, worthHiding } from "./held-secrets";
 import { tryUnseal } from "./seal";
 
 export const SECRETS_CHANNEL = "millwright_secrets";
+/** How the name of a purged secret starts. */
+export const PURGED = "purged:";
+const OF_PROJECT = /^project\.([^.]+)\.(variable|registry)\./;
+
+export interface KnownSecrets {
+  /** The instance's own, and the variables and registry passwords of a project and of its references. */
+  of(projectId?: string): string[];
+  purged: string[];
+  /** All but the projects' variables: what no sandbox is given. */
+  withheld: string[];
+}
 
 interface Cache {
   listening?: Promise<unknown>;
-  secrets?: Promise<string[]>;
+  secrets?: Promise<KnownSecrets>;
 }
 
 function cache(): Cache {
@@ -19,8 +30,8 @@ export function forgetKnownSecrets(): void {
   cache().secrets = undefined;
 }
 
-/** Every secret that must stay out of the log, longest first. Costs no query until a secret changes. */
-export function knownSecrets(): Promise<string[]> {
+/** Costs no query until a secret or a project changes. */
+export function readKnownSecrets(): Promise<KnownSecrets> {
   const current = cache();
   current.secrets ??= load(current).catch((error) => {
     forgetKnownSecrets();
@@ -29,7 +40,12 @@ export function knownSecrets(): Promise<string[]> {
   return current.secrets;
 }
 
-async function load(current: Cache): Promise<string[]> {
+/** What must stay out of a project's text, or with no project out of the instance's. */
+export async function knownSecrets(projectId?: string): Promise<string[]> {
+  return (await readKnownSecrets()).of(projectId);
+}
+
+async function load(current: Cache): Promise<KnownSecrets> {
   current.listening ??= listen({
     channel: SECRETS_CHANNEL,
     onNotify: forgetKnownSecrets,
@@ -39,8 +55,35 @@ async function load(current: Cache): Promise<string[]> {
     throw error;
   });
   await current.listening;
-  const { rows } = await pool().query<{ sealed: string }>("SELECT sealed FROM secrets");
+  const [{ rows }, { rows: references }] = await Promise.all([
+    pool().query<{ name: string; sealed: string }>("SELECT name, sealed FROM secrets"),
+    pool().query<{ reader: string; read: string }>(
+      `SELECT id AS reader, r->>'projectId' AS read
+       FROM "Project", json_array_elements(settings::json->'environment'->'references') r`,
+    ),
+  ]);
   // After a lost key the log must still take appends, or nobody could enter the secrets again.
-  const stored = rows.flatMap(({ sealed }) => tryUnseal(sealed) ?? []).map(holdSecret);
-  return longestFirst([...stored.filter(worthHiding), ...environmentSecrets()]);
+  const opened = rows.map(({ name, sealed }) => ({ name, value: holdSecret(tryUnseal(sealed) ?? "") }));
+  const all = [...opened, ...environmentSecrets().map((value) => ({ name: "", value }))]
+    .filter(({ value }) => worthHiding(value))
+    .map(({ name, value }) => {
+      const [, owner, kind] = OF_PROJECT.exec(name) ?? [];
+      return { name, value, owner, kind };
+    });
+  const values = (isWanted: (secret: (typeof all)[number]) => boolean): string[] => [
+    ...new Set(all.filter(isWanted).map(({ value }) => value)),
+  ];
+  const instance = values(({ owner }) => !owner);
+  const byProject = new Map<string, string[]>();
+  return {
+    of(projectId) {
+      if (!projectId) return instance;
+      const owners = [projectId, ...references.filter(({ reader }) => reader === projectId).map(({ read }) => read)];
+      const secrets = byProject.get(projectId) ?? values(({ owner }) => !owner || owners.includes(owner));
+      byProject.set(projectId, secrets.length === instance.length ? instance : secrets);
+      return byProject.get(projectId) as string[];
+    },
+    purged: values(({ name }) => name.startsWith(PURGED)),
+    withheld: values(({ kind }) => kind !== "variable"),
+  };
 }

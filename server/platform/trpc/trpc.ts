@@ -10,6 +10,7 @@ import { checkIds } from "./check-ids";
 import { checkProjectAccess } from "./check-project-access";
 import type { Context } from "./context";
 import { explainError } from "./explain-error";
+import { hideSecrets } from "./hide-secrets";
 
 export interface Meta {
   permission: Permission | "public";
@@ -45,27 +46,29 @@ const explained = t.procedure.use(async ({ next }) => {
 /** For what happens before a person is signed in. */
 export const publicProcedure = explained.meta({ permission: "public" });
 
-const signedIn = explained.use(async ({ ctx: { caller }, meta, getRawInput, next }) => {
-  if (!caller) throw new MillwrightError("unauthorized", "Sign in, or send a valid API token.");
-  const permission = meta?.permission as Permission;
-  if (!can(caller.role, permission)) {
-    const needed = leastRole(permission);
-    throw new MillwrightError(
-      "forbidden",
-      `This needs the ${needed} role, and yours is ${caller.role}. Ask someone who has it.`,
-    );
-  }
-  const input = await getRawInput();
-  checkIds(input);
-  // A conversation's log has the shape of a run's, but only its person may reach it.
-  if (isChatId((input as { runId?: unknown } | undefined)?.runId))
-    throw new MillwrightError(
-      "not-found",
-      "That is a conversation's id, not a run's. `millwright status` lists the runs.",
-    );
-  if (caller.projectIds) await checkProjectAccess({ input, projectIds: caller.projectIds });
-  return next({ ctx: caller });
-});
+const signedIn = explained
+  .use(async ({ ctx: { caller }, meta, getRawInput, next }) => {
+    if (!caller) throw new MillwrightError("unauthorized", "Sign in, or send a valid API token.");
+    const permission = meta?.permission as Permission;
+    if (!can(caller.role, permission)) {
+      const needed = leastRole(permission);
+      throw new MillwrightError(
+        "forbidden",
+        `This needs the ${needed} role, and yours is ${caller.role}. Ask someone who has it.`,
+      );
+    }
+    const input = await getRawInput();
+    checkIds(input);
+    // A conversation's log has the shape of a run's, but only its person may reach it.
+    if (isChatId((input as { runId?: unknown } | undefined)?.runId))
+      throw new MillwrightError(
+        "not-found",
+        "That is a conversation's id, not a run's. `millwright status` lists the runs.",
+      );
+    if (caller.projectIds) await checkProjectAccess({ input, projectIds: caller.projectIds });
+    return next({ ctx: caller });
+  })
+  .use(hideSecrets);
 
 /** A procedure for those who hold `permission`. A `projectId` or `runId` in its input must be one that they can see. */
 export function procedure(permission: Permission): typeof signedIn {

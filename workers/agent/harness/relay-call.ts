@@ -33,8 +33,9 @@ export interface Answer {
  * are metered, recorded and judged by the same code as the built-in loop's.
  */
 async function relayOnce(caller: Caller, relay: Relay): Promise<{ stop: Stop | null; answer: Answer }> {
-  const { speaks, request, tools, betas, toTurn } = relay;
+  const { speaks, tools, betas, toTurn } = relay;
   const { access } = caller.model;
+  const request = (await access.secrets?.hide(relay.request)) ?? relay.request;
   const chunks: Uint8Array[] = [];
   let head = { status: 502, contentType: "application/json" };
   const substitute: typeof fetch = async (url, init) => {

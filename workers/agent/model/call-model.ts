@@ -51,7 +51,7 @@ export async function callModel(call: ModelCall): Promise<Reply | { failure: Fai
   }));
   try {
     const options = {
-      prompt: call.prompt,
+      prompt: (await access.secrets?.hide(call.prompt)) ?? call.prompt,
       tools: tools.length > 0 ? tools : undefined,
       maxOutputTokens: call.maxOutputTokens,
       headers: call.headers,
@@ -62,7 +62,8 @@ export async function callModel(call: ModelCall): Promise<Reply | { failure: Fai
     const reply = await readReply(events, call.onText);
     endOutage(access);
     const notice = reply.parts.some(({ type }) => type === "call") ? null : quotaNotice(textOf(reply), access);
-    return notice ? { failure: notice, usage: reply.usage ?? NO_USAGE } : reply;
+    if (notice) return { failure: notice, usage: reply.usage ?? NO_USAGE };
+    return { ...reply, parts: (await access.secrets?.restore(reply.parts)) ?? reply.parts };
   } catch (error) {
     const fault = faultOf(error);
     return { failure: classifyFailure(fault, access), usage: fault.wasServed ? null : NO_USAGE };

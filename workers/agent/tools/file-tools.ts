@@ -83,7 +83,7 @@ export const readTool = defineTool({
       const bytes = await workspace.readFile(path, MAX_FILE_BYTES);
       if (bytes.length === 0) return { output: "[The file is empty.]" };
       if (bytes.includes(0)) return binaryFile(path, bytes);
-      const lines = workspace.redact(isUtf8(bytes) ? new TextDecoder().decode(bytes) : markBytes(bytes)).split("\n");
+      const lines = (isUtf8(bytes) ? new TextDecoder().decode(bytes) : markBytes(bytes)).split("\n");
       const total = lines.length - (lines.at(-1) === "" ? 1 : 0);
       const first = offset || 1;
       if (first > total) return failure(`${path} has only ${total} lines.`);

@@ -4,7 +4,8 @@ import type { ErrandPayload, ErrandResult } from "@/server/platform/queue/errand
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 import { readProject } from "@/server/projects/read-project";
 import { checkRepository } from "@/workers/gates/check-repository";
-import { checkPrinter, describeCheck } from "@/workers/gates/describe-check";
+import { describeCheck } from "@/workers/gates/describe-check";
+import { redactingPrinter } from "@/workers/gates/redact-check";
 import { liveText } from "../lease/live-text";
 import { projectEnvironment } from "../support/project-environment";
 import { projectRepository } from "../support/project-repository";
@@ -17,10 +18,11 @@ export function checkProject({
   return stoppable(checkId, async (signal) => {
     const sandbox = await projectEnvironment(projectId, (await readProject(projectId)).settings);
     const repository = await projectRepository(projectId);
-    const live = liveText({ runId: checkId, work: checkId });
-    const onEvent = checkPrinter((text) => live.add(null, text));
+    const secrets = await knownSecrets(projectId);
+    const live = liveText({ runId: checkId, work: checkId, secrets });
+    const onEvent = redactingPrinter((text) => live.add(null, text), secrets);
     const found = await checkRepository({ repository, sandbox, signal, onEvent }).finally(live.end);
-    const text = redactText(describeCheck(found), await knownSecrets());
+    const text = redactText(describeCheck(found), secrets);
     return { passed: found.passed, text: storable(text) };
   });
 }

@@ -3,8 +3,6 @@ import { MillwrightError } from "@/server/core/errors";
 import { PREVIEW_MS, previewAppOf } from "@/server/core/preview";
 import { must } from "@/server/core/run/lookup";
 import { loadRun } from "@/server/platform/log/load-run";
-import { reveal } from "@/server/platform/log/redact";
-import { runStream } from "@/server/platform/log/streams";
 import type { ErrandPayload, ErrandResult } from "@/server/platform/queue/errands";
 import { acceptConnections } from "@/server/previews/tunnel";
 import { readProject } from "@/server/projects/read-project";
@@ -23,7 +21,7 @@ type Request = ErrandPayload<"start-preview">;
 /** The app is the workspace's last service. */
 async function openApp({ runId, commit, origin }: Request, signal: AbortSignal): Promise<Workspace & { port: number }> {
   const { projectId, signed, survey } = await loadRun(runId);
-  const settings = await reveal(must(signed, "signed plan").settings, runStream(runId));
+  const { settings } = must(signed, "signed plan");
   const { run, port, image } = must(previewAppOf(settings), "app");
   const { base } = must(survey, "survey");
   const services = [...settings.services, { name: "preview", run, port, env: { PREVIEW_URL: origin } }];

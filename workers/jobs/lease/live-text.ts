@@ -1,38 +1,25 @@
-import { endsInsideCredential } from "@/server/core/credentials";
-import { redactText } from "@/server/platform/log/redact";
+import { redactText, settledLength } from "@/server/core/secrets/redact-text";
+import { redactorOf } from "@/server/platform/log/redact";
+import { runStream } from "@/server/platform/log/streams";
 import { type LiveText, MAX_LIVE_CHARACTERS, sendLive } from "@/server/platform/log/watch";
 import { logger } from "@/server/platform/logger";
-import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 
 const FLUSH_MS = 50;
 /** More than this between two flushes is a flood, of which a viewer needs only the end. */
 const MAX_PENDING = 12_000;
-/** Chinese and Japanese have no spaces, so their punctuation ends a word too. */
-const WORD_END = /[ \n\u3000、。，．！？：；」』）】》]/g;
 
-/** How much of `text` can be redacted and shown without what follows: whole words, which end inside no secret. */
-function settledLength(text: string, secrets: string[]): number {
-  const words = text.slice(0, wordEnds(text).at(-1) ?? 0);
-  const splits = (secret: string): boolean =>
-    wordEnds(secret).some((end) => end < secret.length && words.endsWith(secret.slice(0, end)));
-  return endsInsideCredential(words) || secrets.some(splits) ? 0 : words.length;
-}
-
-function wordEnds(text: string): number[] {
-  return Array.from(text.matchAll(WORD_END), ({ index }) => index + 1);
-}
-
-/** Batches one job's output for viewers. */
-export function liveText({ runId, work }: { runId: string; work: string }): {
+/** Batches one job's output for viewers. Outside a run, `secrets` says what to hide. */
+export function liveText(options: { runId: string; work: string; secrets?: string[] }): {
   add(gate: string | null, text: string): void;
   end(): Promise<void>;
 } {
+  const { runId, work } = options;
   const pending = new Map<string | null, string>();
   let timer: NodeJS.Timeout | undefined;
   let sent: Promise<void> = Promise.resolve();
 
   async function send(all: boolean): Promise<void> {
-    const secrets = await knownSecrets();
+    const secrets = options.secrets ?? (await redactorOf(runStream(runId))).secrets;
     const texts: LiveText[] = [];
     for (const [gate, held] of pending) {
       const whole = all ? held.length : settledLength(held, secrets);

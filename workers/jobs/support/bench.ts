@@ -2,7 +2,7 @@ import { GOVERNANCE_DOCUMENTS, type RepoSettings } from "@/server/core/repo-sett
 import { event, type RunEvent } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
-import { reveal } from "@/server/platform/log/redact";
+import { showDocument } from "@/server/core/show-bytes";
 import type { Documents } from "@/workers/agent/session";
 import type { Bundle, Repository } from "@/workers/git/repository";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace";
@@ -18,7 +18,7 @@ export interface Bench {
   job: AnyJob;
   repository: Repository;
   settings: RepoSettings;
-  /** Undoes the log's redaction of credential-shaped text, for a model or a sandbox. */
+  /** The run needs none any more. */
   reveal<T>(value: T): Promise<T>;
   /** From the run's base, so that no attempt can rewrite the rules that it is judged by. */
   governance(): Promise<Documents>;
@@ -29,14 +29,14 @@ export interface Bench {
 
 /** Once a plan is signed its settings hold, whatever the commits say. */
 export async function openBench(job: AnyJob, commits: readonly string[], unsigned?: RepoSettings): Promise<Bench> {
-  const { run, stream, signal } = job;
+  const { run, signal } = job;
   const survey = must(run.survey, "survey");
   const underlayCommit = await underlayFor(run);
   const [repository, environment] = await Promise.all([
     projectRepository(run.projectId, [survey.base, underlayCommit, ...commits]),
     projectEnvironment(run.projectId, run.policy),
   ]);
-  const settings = await reveal(unsigned ?? run.signed?.settings ?? survey.settings, stream);
+  const settings = unsigned ?? run.signed?.settings ?? survey.settings;
 
   function onRefusedHost(host: string): void {
     const isNews = ({ refusedHosts }: Run): boolean =>
@@ -49,13 +49,13 @@ export async function openBench(job: AnyJob, commits: readonly string[], unsigne
     job,
     repository,
     settings,
-    reveal: (value) => reveal(value, stream),
+    reveal: async (value) => value,
     async governance() {
       if (survey.governance.length === 0) return [];
       const files = await repository.readFiles(survey.base, survey.governance);
       return GOVERNANCE_DOCUMENTS.flatMap((name) => {
         const path = survey.governance.find((each) => each.toLowerCase() === name.toLowerCase());
-        return path ? [{ name, text: new TextDecoder().decode(files.get(path)) }] : [];
+        return path ? [{ name, text: showDocument(files.get(path)) }] : [];
       });
     },
     workspaceOptions: (commit) => ({

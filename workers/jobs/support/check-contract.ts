@@ -1,8 +1,10 @@
 import type { Defect } from "@/server/core/finding";
 import { checkClaims } from "@/server/core/plan/claims";
 import { claimsOf, findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import { redactorOf } from "@/server/platform/log/redact";
 import { scanChange } from "@/workers/gates/scan-change";
 import type { Bench } from "./bench";
+import { findUndone } from "./find-undone";
 
 /** The checks that need no sandbox and no model. Dependents start as soon as these pass. */
 export async function checkContract(
@@ -14,7 +16,7 @@ export async function checkContract(
   const run = bench.job.latest();
   const issue = issueAt(run, key);
   const { prepared, footing } = lastAttempt(issue);
-  const { base, start } = must(prepared, "base");
+  const { base, start, conflicts } = must(prepared, "base");
   const changes = await repository.changes(base, commit);
   const files = changes.map(({ path }) => path);
   const refuse = (rule: string, summary: string): { files: string[]; defects: Defect[] } => ({
@@ -23,7 +25,9 @@ export async function checkContract(
       { severity: "S2", rule, summary, detail: "Make the change, or call give_up and say why none is needed." },
     ],
   });
-  if (changes.length === 0) return refuse("no-change", "The work was submitted, but no file has changed.");
+  // A conflict with the default branch may be settled by taking its side, such as a deletion, as it stands.
+  if (changes.length === 0 && !(issue.upstream && conflicts.length > 0))
+    return refuse("no-change", "The work was submitted, but no file has changed.");
 
   // Submitting the same code again must not be a way to draw a kinder reviewer, unless a person has stepped in since.
   const before = issue.attempts.slice(issue.limitsFrom).at(-2);
@@ -48,8 +52,24 @@ export async function checkContract(
         ),
       }
     : { base, changes };
-  const claims = await bench.reveal(claimsOf(issue));
+  const claims = claimsOf(issue);
   const { secrets } = bench.workspaceOptions(commit);
-  const found = await scanChange({ repository, settings, commit, secrets, ...scanned });
-  return { files, defects: [...checkClaims({ changes, claims, protectedPaths: settings.protected }), ...found] };
+  const { secrets: hidden } = await redactorOf(bench.job.stream);
+  const found = await scanChange({
+    repository,
+    settings,
+    commit,
+    secrets,
+    hidden,
+    upstream: issue.upstream,
+    ...scanned,
+  });
+  return {
+    files,
+    defects: [
+      ...checkClaims({ changes, claims, protectedPaths: settings.protected }),
+      ...found,
+      ...(await findUndone(bench, key, commit)),
+    ],
+  };
 }

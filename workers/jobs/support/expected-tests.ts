@@ -1,13 +1,17 @@
 import type { Checks, Ingredient } from "@/server/core/run/issue-state";
 import { issueAt, issuesInOrder, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
-import type { TestBlobs, TestNames, TestResult } from "@/server/core/validation";
+import type { BaseFacts, TestBlobs, TestNames, TestResult } from "@/server/core/validation";
 import { readBlob } from "@/server/platform/log/blobs";
+import { reveal } from "@/server/platform/log/redact";
 import { checkTree } from "@/workers/gates/check-tree";
 import type { GateHost, GateResult } from "@/workers/gates/gate-host";
 import type { Bench } from "./bench";
+import { withOriginals, withoutGarbled } from "./garbled-names";
+import { restore } from "./project-repository";
 
 export interface Excuses {
+  onBase: BaseFacts;
   alreadyRed: TestNames;
   quarantined: string[];
   retires: string[];
@@ -18,11 +22,11 @@ export function passingNames(tests: readonly TestResult[]): string[] {
 }
 
 export async function readPassing(bench: Bench, blobs: TestBlobs): Promise<TestNames> {
-  const read = async ([gate, hash]: [string, string]): Promise<[string, string[]]> => [
-    gate,
-    passingNames(JSON.parse(must(await readBlob(hash), "test results").toString())),
-  ];
-  return bench.reveal(Object.fromEntries(await Promise.all(Object.entries(blobs).map(read))));
+  const read = async ([gate, hash]: [string, string]): Promise<[string, string[]]> => {
+    const stored = passingNames(JSON.parse(must(await readBlob(hash), "test results").toString()));
+    return [gate, await withoutGarbled(bench, await reveal(stored, bench.job.stream))];
+  };
+  return Object.fromEntries(await Promise.all(Object.entries(blobs).map(read)));
 }
 
 /** Names can repeat, so each of `less` takes away one of `names`. */
@@ -59,13 +63,18 @@ export async function expectedOn(
 ): Promise<TestNames> {
   const passing = await readPassing(bench, head);
   if (upstream === null) return passing;
-  const { signed, survey } = bench.job.run;
-  const onBase = await readPassing(bench, must(signed, "signed plan").baseline.tests);
-  const results = await gateAside(host, {
-    ...(await excusesFor(bench, [])),
-    commit: upstream,
-    since: must(survey, "survey").base,
-  });
+  const { signed, survey, integration, workToCarry } = bench.job.run;
+  const since = must(survey, "survey").base;
+  const excuses = await excusesFor(bench, []);
+  const gate = (commit: string): Promise<GateResult[]> => gateAside(host, { ...excuses, commit, since });
+  // Tests that an earlier merge brought in are not the run's, and their owners may take them out again.
+  const { base } = workToCarry ?? must(integration, "integration branch");
+  await restore(bench.repository, bench.job.run.projectId, base);
+  const onBase: TestNames =
+    base === since && !bench.job.run.rewrites
+      ? await readPassing(bench, must(signed, "signed plan").baseline.tests)
+      : Object.fromEntries((await gate(base)).map((result) => [result.gate, passingNames(result.tests ?? [])]));
+  const results = await gate(upstream);
   return Object.fromEntries(
     results.map(({ gate, tests }) => {
       const theirs = passingNames(tests ?? []);
@@ -75,14 +84,23 @@ export async function expectedOn(
 }
 
 /** What the signed plan, and people since, have excused in a tree that holds these issues. */
-export function excusesFor(bench: Bench, issues: readonly Pick<Ingredient, "key">[]): Promise<Excuses> {
+export async function excusesFor(bench: Bench, issues: readonly Pick<Ingredient, "key">[]): Promise<Excuses> {
   const { run } = bench.job;
   const merged = issuesInOrder(run).filter(({ attempts }) => attempts.some((attempt) => attempt.merged));
-  return bench.reveal({
-    alreadyRed: must(run.signed, "signed plan").baseline.alreadyRed,
-    quarantined: Object.keys(run.quarantined),
-    retires: [...merged, ...issues.map(({ key }) => issueAt(run, key))].flatMap(({ contract }) => contract.retires),
-  });
+  const { baseline } = must(run.signed, "signed plan");
+  const alreadyRed = Object.entries(baseline.alreadyRed).map(async ([gate, names]) => [
+    gate,
+    await withOriginals(bench, names),
+  ]);
+  const retires = [...merged, ...issues.map(({ key }) => issueAt(run, key))].flatMap(
+    ({ contract }) => contract.retires,
+  );
+  return {
+    onBase: baseline,
+    alreadyRed: Object.fromEntries(await Promise.all(alreadyRed)),
+    quarantined: await withOriginals(bench, Object.keys(run.quarantined)),
+    retires: await withOriginals(bench, retires),
+  };
 }
 
 export function redOf(results: readonly GateResult[]): Checks["red"] {

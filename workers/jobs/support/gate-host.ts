@@ -2,8 +2,8 @@ import { MillwrightError } from "@/server/core/errors";
 import { event } from "@/server/core/run/events";
 import type { TestBlobs } from "@/server/core/validation";
 import { pool } from "@/server/platform/db/pool";
-import { putBlob, redactFor } from "@/server/platform/log/blobs";
-import { reveal } from "@/server/platform/log/redact";
+import { putBlob } from "@/server/platform/log/blobs";
+import { hide, reveal } from "@/server/platform/log/redact";
 import { put, writeRows } from "@/server/platform/log/write-rows";
 import type { GateHost, GateResult } from "@/workers/gates/gate-host";
 import { openWorkspace } from "@/workers/sandbox/open-workspace";
@@ -23,7 +23,7 @@ export function openGateHost(bench: Bench, priority = bench.job.work.priority): 
   const { run, task, stream, signal } = job;
   const tests: TestBlobs = {};
   const putText = async (value: string | object): Promise<string> => {
-    const redacted = await redactFor(value, stream);
+    const redacted = await hide(value, stream);
     return putBlob(Buffer.from(typeof redacted === "string" ? redacted : JSON.stringify(redacted)));
   };
 
@@ -65,16 +65,18 @@ export function openGateHost(bench: Bench, priority = bench.job.work.priority): 
     },
     passes: {
       async get(key) {
-        const query = `SELECT value, stream FROM "Pass" WHERE "projectId" = $1 AND key = $2`;
-        const [pass] = (await pool().query<{ value: unknown; stream: string }>(query, [run.projectId, key])).rows;
-        return pass ? reveal(pass.value, pass.stream) : null;
+        const query = `SELECT value FROM "Pass" WHERE "projectId" = $1 AND key = $2`;
+        const [pass] = (await pool().query<{ value: { report?: unknown } }>(query, [run.projectId, key])).rows;
+        const kept = pass && (await reveal(pass.value, stream));
+        // Names that have lost a secret for good would pass for other tests.
+        return kept && !JSON.stringify(kept.report ?? null).includes("[redacted") ? kept : null;
       },
       async put(key, value) {
         const row = {
           projectId: run.projectId,
           key,
           stream,
-          value: await redactFor(value, stream),
+          value: await hide(value, stream),
           createdAt: new Date(),
         };
         await writeRows(pool(), [put("Pass", [row])]);

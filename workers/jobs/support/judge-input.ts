@@ -20,10 +20,9 @@ export async function judgeInput(
   bench: Bench,
   { issue, base, commit }: { issue: string | null; base: string; commit: string },
 ): Promise<{ subject: Subject; diff: Diff; governance: Documents; lessons: string[] }> {
-  const [subject, diff, background] = await Promise.all([
-    bench.reveal(subjectOf(bench.job.run, issue)),
+  const [diff, background] = await Promise.all([
     bench.repository.diff(base, commit, { maxBytes: MAX_DIFF_BYTES }),
     backgroundFor(bench),
   ]);
-  return { subject, diff, ...background };
+  return { subject: subjectOf(bench.job.run, issue), diff, ...background };
 }

@@ -15,6 +15,7 @@ import type { Workspace, WorkspaceOptions } from "@/workers/sandbox/workspace";
 import { openAttendant } from "./attendant";
 import type { Bench } from "./bench";
 import { chooseAgent } from "./choose-agent";
+import { keepSecrets } from "./keep-secrets";
 import { openMeter } from "./meter";
 
 /** A writer's workspace opens while the model thinks, but only after the request has left. */
@@ -107,7 +108,7 @@ export async function runRole<Ending>(
   };
 
   const promptId = `${key}#${job.run.retries[key] ?? 0}`;
-  const outcome = await play({
+  const session: Session = {
     agent,
     model,
     harness,
@@ -120,7 +121,8 @@ export async function runRole<Ending>(
     issue: issueOf(task) ?? undefined,
     attempt: options.attempt,
     signal,
-  });
+  };
+  const outcome = await play(keepSecrets(job.stream, session));
   clearTimeout(timer);
   if (outcome.kind === "ended") return { ending: outcome.ending, workspace: await opening, results };
   if (outcome.kind === "no-verdict") return { noVerdict: outcome.reason, workspace: await opening, results };

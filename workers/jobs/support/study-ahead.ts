@@ -33,13 +33,11 @@ export async function studyAhead(bench: Bench, key: string, commit: string): Pro
       .map(({ contract }) => contract)
       .filter(({ dependsOn }) => dependsOn.includes(key));
     const input = {
-      ...(await bench.reveal({
-        role,
-        question,
-        dependents,
-        contract: issue.contract,
-        notes: notesFor(job.latest(), key),
-      })),
+      role,
+      question,
+      dependents,
+      contract: issue.contract,
+      notes: notesFor(job.latest(), key),
       ...(await backgroundFor(bench, role)),
       articles: await articlesFor(bench, key),
     };
@@ -50,5 +48,5 @@ export async function studyAhead(bench: Bench, key: string, commit: string): Pro
     if (!answer) return null;
     await job.record([event("notes.written", { issue: key, note: { role, question, text: answer.notes } })]);
   }
-  return bench.reveal(notesFor(job.latest(), key));
+  return notesFor(job.latest(), key);
 }

@@ -1,0 +1,188 @@
+import { escapePattern } from "../escape-pattern";
+import { isPlain, type Step, stepsOf, textsOf } from "./printed-forms";
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** How many characters from one end of a secret are hidden, where an ellipsis or only a line's edge shows the cut. */
+const MIN_BY_ELLIPSIS = 8;
+const MIN_BY_EDGE = 12;
+const MAX_PADDING = 200;
+const ELLIPSIS_AFTER = /^(?:[\\%&][\w#]{0,5})?['"]?(?:…|\.\.| \[line cut)/;
+const ELLIPSIS_BEFORE = /(?:…|\.\.)['"]?$/;
+/** Many addresses begin with the same scheme and host, so those alone give nothing away. */
+const URL_START = /^[a-z+]+:\/\/(?:[^/@]*\/)?/;
+
+/** Steps `from` up to `to`, which are searched for as they are. The rest is read outwards from there. */
+interface Anchor {
+  texts: readonly string[];
+  from: number;
+  to: number;
+}
+
+interface Pattern {
+  steps: Step[];
+  /** One near each end, so that a piece with only that end is found. */
+  anchors: Anchor[];
+  /** How many of the first characters do not count towards a piece. */
+  common: number;
+  hasLines: boolean;
+}
+
+/** The longest run of letters and digits among these steps, which no printer changes, or else one character. */
+function anchorIn(steps: Step[], indices: number[]): Anchor {
+  const first = indices.find((index) => !steps[index]?.spellings.includes(" ")) ?? (indices[0] as number);
+  let best: Anchor = { texts: (steps[first] as Step).spellings, from: first, to: first + 1 };
+  let longest = 0;
+  let run = "";
+  for (const index of indices) {
+    const character = steps[index]?.spellings[0] as string;
+    run = isPlain(character) ? run + character : "";
+    if (run.length <= longest) continue;
+    longest = run.length;
+    best = { texts: [run], from: index + 1 - run.length, to: index + 1 };
+  }
+  return best;
+}
+
+function characterIndices(steps: Step[]): number[] {
+  return steps.flatMap(({ isPadding }, index) => (isPadding ? [] : index));
+}
+
+function patternOf(text: string): Pattern {
+  const steps = stepsOf(text);
+  const indices = characterIndices(steps);
+  const common = URL_START.exec(text)?.[0].length ?? 0;
+  const ends = [indices.slice(common, common + MIN_BY_ELLIPSIS), indices.slice(-MIN_BY_ELLIPSIS)];
+  const anchors = ends.filter((end) => end.length > 0).map((end) => anchorIn(steps, end));
+  return { steps, anchors, common, hasLines: text.includes("\n") };
+}
+
+const compiled = new WeakMap<readonly string[], { patterns: Pattern[]; anyAnchor: RegExp }>();
+
+/** Kept for as long as the list is, so callers pass the same list each time. */
+function compile(secrets: readonly string[]): { patterns: Pattern[]; anyAnchor: RegExp } {
+  let known = compiled.get(secrets);
+  if (!known) {
+    const patterns = [...new Set(secrets.flatMap(textsOf))].map(patternOf);
+    const texts = patterns.flatMap(({ anchors }) => anchors.flatMap((anchor) => anchor.texts));
+    known = { patterns, anyAnchor: new RegExp(texts.map(escapePattern).join("|")) };
+    compiled.set(secrets, known);
+  }
+  return known;
+}
+
+/** Reads from `at`, forwards or backwards, for as long as the text follows the steps from number `first` on. */
+function follow(
+  text: string,
+  steps: Step[],
+  { at, first, way }: { at: number; first: number; way: 1 | -1 },
+): { at: number; characters: number; isWhole: boolean } {
+  const advance = (places: number[], { spellings }: Step): number[] => {
+    const next: number[] = [];
+    for (const place of places)
+      for (const spelling of spellings) {
+        const to = place + way * spelling.length;
+        if (to >= 0 && text.startsWith(spelling, Math.min(place, to)) && !next.includes(to)) next.push(to);
+      }
+    return next;
+  };
+  let places = [at];
+  let reached = at;
+  let characters = 0;
+  for (let index = first; index >= 0 && index < steps.length; index += way) {
+    const step = steps[index] as Step;
+    if (step.isPadding) {
+      for (let more = places; more.length > 0 && places.length < MAX_PADDING; places = [...places, ...more])
+        more = advance(more, step).filter((place) => !places.includes(place));
+    } else {
+      places = advance(places, step);
+      if (places.length === 0) return { at: reached, characters, isWhole: false };
+      characters += 1;
+    }
+    if (!step.isPadding || index === 0) reached = way === 1 ? Math.max(...places) : Math.min(...places);
+  }
+  return { at: reached, characters, isWhole: true };
+}
+
+function isCut(beside: string, ellipsis: RegExp, edge: RegExp, characters: number): boolean {
+  return (characters >= MIN_BY_ELLIPSIS && ellipsis.test(beside)) || (characters >= MIN_BY_EDGE && edge.test(beside));
+}
+
+function spanAround(text: string, pattern: Pattern, anchor: Anchor, hit: Span, pieces: boolean): Span | null {
+  const before = follow(text, pattern.steps, { at: hit.start, first: anchor.from - 1, way: -1 });
+  const after = follow(text, pattern.steps, { at: hit.end, first: anchor.to, way: 1 });
+  const span = { start: before.at, end: after.at };
+  if (before.isWhole && after.isWhole) return span;
+  // Each line of a longer secret has a pattern of its own.
+  if (!pieces || pattern.hasLines) return null;
+  const length = before.characters + anchor.to - anchor.from + after.characters;
+  const isPiece = before.isWhole
+    ? isCut(text.slice(span.end, span.end + 20), ELLIPSIS_AFTER, /^(?:[\r\n]|$)/, length - pattern.common)
+    : after.isWhole && isCut(text.slice(Math.max(0, span.start - 3), span.start), ELLIPSIS_BEFORE, /(?:^|\n)$/, length);
+  return isPiece ? span : null;
+}
+
+/** In order, with those that overlap made one. */
+export function joinSpans(spans: readonly Span[]): Span[] {
+  const joined: Span[] = [];
+  for (const { start, end } of spans.toSorted((left, right) => left.start - right.start)) {
+    const last = joined.at(-1);
+    if (last && start < last.end) last.end = Math.max(last.end, end);
+    else joined.push({ start, end });
+  }
+  return joined;
+}
+
+export function replaceSpans(
+  text: string,
+  spans: readonly Span[],
+  replace: (found: string, span: Span) => string,
+): string {
+  let result = "";
+  let done = 0;
+  for (const span of spans) {
+    result += text.slice(done, span.start) + replace(text.slice(span.start, span.end), span);
+    done = span.end;
+  }
+  return result + text.slice(done);
+}
+
+/** Where the text holds one of the secrets, in any printed form. `pieces` adds the ends of one that was cut short. */
+export function findSecrets(text: string, secrets: readonly string[], { pieces = true } = {}): Span[] {
+  if (secrets.length === 0) return [];
+  const { patterns, anyAnchor } = compile(secrets);
+  if (!anyAnchor.test(text)) return [];
+  const spans: Span[] = [];
+  for (const pattern of patterns)
+    for (const anchor of pattern.anchors)
+      for (const key of anchor.texts)
+        for (let start = text.indexOf(key); start !== -1; ) {
+          const span = spanAround(text, pattern, anchor, { start, end: start + key.length }, pieces);
+          if (span) spans.push(span);
+          start = text.indexOf(key, span?.end ?? start + 1);
+        }
+  return joinSpans(spans);
+}
+
+/** Whether text that ends at a space or at punctuation may go on to be one of the secrets. */
+export function endsInsideSecret(text: string, secrets: readonly string[]): boolean {
+  return compile(secrets).patterns.some(({ steps }) =>
+    steps.some(
+      ({ spellings: [character = ""] }, first) =>
+        first < steps.length - 1 &&
+        /[^!-~]/.test(character) &&
+        follow(text, steps, { at: text.length, first, way: -1 }).isWhole,
+    ),
+  );
+}
+
+/** Any text that holds a form of the secret holds one of these to the letter, so a database can narrow a search. */
+export function searchKeysOf(secret: string): string[] {
+  const keys = textsOf(secret)
+    .map(stepsOf)
+    .flatMap((steps) => anchorIn(steps, characterIndices(steps)).texts);
+  return [...new Set(keys)];
+}

@@ -1,0 +1,41 @@
+import { TRPCError } from "@trpc/server";
+import { hide, reveal } from "../log/redact";
+import { runStream } from "../log/streams";
+import { explainError } from "./explain-error";
+
+/** These speak to a person's own agent, which has marks of its own. */
+const FOR_AGENTS = new Set(["attended.take", "attended.read", "attended.useTool"]);
+
+type Result = { ok: true; data: unknown } | { ok: false; error: TRPCError };
+
+async function* hideEach(updates: AsyncIterable<unknown>, stream: string): AsyncGenerator<unknown> {
+  for await (const update of updates) yield await hide(update, stream);
+}
+
+/**
+ * Stands around every call about a run. Marks that a person sends back, as in an edited plan, mean what they stood
+ * for, and the answer or the error has marks for all that is secret by now.
+ */
+export async function hideSecrets<R extends Result>(call: {
+  path: string;
+  getRawInput(): Promise<unknown>;
+  next(options: { getRawInput(): Promise<unknown> }): Promise<R>;
+}): Promise<R> {
+  const { path, getRawInput, next } = call;
+  const input = await getRawInput();
+  const runId = (input as { runId?: unknown } | null | undefined)?.runId;
+  if (typeof runId !== "string") return next({ getRawInput });
+  const stream = runStream(runId);
+  const isForAgent = FOR_AGENTS.has(path);
+  const meant = isForAgent ? input : await reveal(input, stream);
+  const result = await next({ getRawInput: async () => meant });
+  if (!result.ok) {
+    const { code, message } = explainError(result.error);
+    const shown = code === "INTERNAL_SERVER_ERROR" ? message : await hide(message, stream);
+    return shown === message ? result : { ...result, error: new TRPCError({ code, message: shown }) };
+  }
+  if (isForAgent) return result;
+  const { data } = result;
+  const isStream = typeof data === "object" && data !== null && Symbol.asyncIterator in data;
+  return { ...result, data: isStream ? hideEach(data as AsyncIterable<unknown>, stream) : await hide(data, stream) };
+}
