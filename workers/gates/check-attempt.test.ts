@@ -31,7 +31,7 @@ describe("an honest change", () => {
     expect(gates.map(({ purpose, counts }) => [purpose, counts.passed])).toEqual([["gate", 4]]);
     const others = project.recorded.filter(({ purpose }) => purpose !== "gate");
     expect(others.map(({ purpose, tests }) => [purpose, tests])).toEqual([
-      ["red-proof", [{ name: "doubles", status: "failed" }]],
+      ["red-proof", [{ name: "doubles", status: "failed", file: "test/double.test.js" }]],
     ]);
   });
 

@@ -49,7 +49,8 @@ export async function checkBase(options: { host: GateHost; commit: string; propo
       found.problems.push({ gate, kind, message: withOutput(`Gate "${gate}" ${message}`, each) });
     };
     const red = namesWith(result.tests, "failed");
-    const explained = judgeRun(run, { ...NO_EXPECTATIONS, alreadyRed: red }).status === "passed";
+    const excused = judgeRun(run, { ...NO_EXPECTATIONS, alreadyRed: red, onBase: {} });
+    const explained = excused.status === "passed" && !run.failedBefore;
     const nothingLoads = !run.report?.tests.some(
       ({ name, status }) => status !== "skipped" && wholeUnitOf(name) === null,
     );
@@ -63,7 +64,13 @@ export async function checkBase(options: { host: GateHost; commit: string; propo
       found.dropped.push({ gate, reason: `It does not pass on the base. ${result.summary}` });
     else if (result.status === "error") complain("cannot-run", `could not run on the base. ${result.summary}`);
     else if (explained && !nothingLoads) found.alreadyRed[gate] = red;
-    else complain("red", `is red on the base. ${result.summary} Fix that first, or change the gate in millwright.yml.`);
+    else {
+      const more = run.failedBefore
+        ? "Other tests fail each time, so none can be listed as already red."
+        : excused.failure && excused.summary;
+      const reasons = [...new Set([result.summary, more])].filter(Boolean).join("\n");
+      complain("red", `is red on the base. ${reasons}\nFix that first, or change the gate in millwright.yml.`);
+    }
   }
   return { ...found, ...factsOf(ran) };
 }
@@ -71,7 +78,17 @@ export async function checkBase(options: { host: GateHost; commit: string; propo
 function factsOf(ran: Ran[]): BaseFacts {
   const writes = ran.flatMap(({ run }) => run.writes ?? []);
   const once = (paths: string[]): string[] => [...new Set(paths)].slice(0, MAX_PATHS);
-  return { written: once(writes.flatMap(byProducts)), regenerated: once(writes.flatMap(({ byPrepare }) => byPrepare)) };
+  const ignored = ran.filter(({ run }) => run.ignoredExits?.length);
+  return {
+    written: once(writes.flatMap(byProducts)),
+    regenerated: once(writes.flatMap(({ byPrepare }) => byPrepare)),
+    ignoredSteps: Object.fromEntries(
+      ignored.map(({ run, result }) => [result.gate, once((run.ignoredExits ?? []).map(({ step }) => step))]),
+    ),
+    redFiles: ran
+      .flatMap(({ result }) => result.tests ?? [])
+      .flatMap(({ name, status, file }) => (status === "failed" && file ? [{ name, file }] : [])),
+  };
 }
 
 function withOutput(message: string, { run }: Ran): string {

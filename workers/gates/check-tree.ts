@@ -57,11 +57,19 @@ export async function checkGate(options: TreeCheck & { allGates: boolean }, comm
 }
 
 export function expectationsOf(
-  { expected, alreadyRed, quarantined, retires }: TreeCheck,
+  { expected, alreadyRed, quarantined, retires, onBase = {} }: TreeCheck,
   { name }: Gate,
 ): Expectations {
   const own = (names: TestNames): string[] => (Object.hasOwn(names, name) ? (names[name] as string[]) : []);
-  return { expected: own(expected), alreadyRed: own(alreadyRed), quarantined, retires };
+  return {
+    expected: own(expected),
+    alreadyRed: own(alreadyRed),
+    quarantined,
+    retires,
+    knowsAll: Object.hasOwn(expected, name),
+    ignoredSteps: onBase.ignoredSteps && own(onBase.ignoredSteps),
+    onBase,
+  };
 }
 
 /** The manifests at the root bear on every folder. */

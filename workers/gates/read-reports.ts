@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { throwIfUnavailable } from "@/server/core/errors";
+import { withoutPresentTime } from "@/server/core/proof/changing-names";
 import type { PreparedCommand } from "@/server/core/proof/prepare-command";
 import { readCargo } from "@/server/core/proof/read-cargo";
 import { type Coverage, readCoverage } from "@/server/core/proof/read-coverage";
@@ -72,11 +73,14 @@ export async function readReport(
   const found = prepared.guessing ? reports.filter(({ problem }) => problem !== MISSING.problem) : reports;
   if (found.length === 0) return null;
   const { tests, problem } = mergeReports(found);
+  const now = Date.now();
   return {
     problem,
-    tests: tests.map(({ detail, ...test }) =>
-      detail ? { ...test, detail: stripVTControlCharacters(detail.slice(0, 16_000)) } : test,
-    ),
+    tests: tests.map(({ name, detail, ...test }) => ({
+      name: withoutPresentTime(name, now),
+      ...test,
+      ...(detail && { detail: stripVTControlCharacters(detail.slice(0, 16_000)) }),
+    })),
   };
 }
 

@@ -1,15 +1,25 @@
 import { randomUUID } from "node:crypto";
+import { accountForSteps } from "@/server/core/proof/account-for-steps";
 import { prepareCommand } from "@/server/core/proof/prepare-command";
 import { goJsonToText } from "@/server/core/proof/read-go-json";
+import { namesWith } from "@/server/core/proof/test-names";
+import { STEP_MARK, watchSteps } from "@/server/core/proof/watch-steps";
 import { type Bench, execIn, type GateRun, type Write, whyItCannotRun } from "./gate-run";
 import { forEachMatch, MAX_REPORT_BYTES, readCoverageFiles, readReport } from "./read-reports";
+import { commitFiles, findCrash, readSteps } from "./read-steps";
 
 const USUAL_COVERAGE = ["coverage/lcov.info", "lcov.info", "coverage.xml", "coverage/cobertura-coverage.xml"];
 
 export async function runCommand(bench: Bench, write: Write): Promise<GateRun> {
   const { host, task } = bench;
   const { gate, trace, invocations } = task.command;
-  const prepared = prepareCommand({ command: task.command, only: task.only, scratch: `/tmp/report-${randomUUID()}` });
+  const scratch = `/tmp/report-${randomUUID()}`;
+  const prepared = await watchSteps({
+    command: task.command,
+    prepared: prepareCommand({ command: task.command, only: task.only, scratch }),
+    files: commitFiles(bench),
+    scratch,
+  });
   await write(prepared.files);
 
   // Runners other than node:test can be told to measure in their config, where it does not show.
@@ -29,9 +39,10 @@ export async function runCommand(bench: Bench, write: Write): Promise<GateRun> {
   const result = await execIn(bench, {
     command: clearing + prepared.run,
     env: prepared.env,
-    onOutput(text, stream) {
+    onOutput(marked, stream) {
+      const text = marked.replace(STEP_MARK, "");
       if (stream === "stdout") size += text.length;
-      if (stream === "stdout" && readsOutput && size <= MAX_REPORT_BYTES) chunks.push(text);
+      if (stream === "stdout" && readsOutput && size <= MAX_REPORT_BYTES) chunks.push(marked);
       if (!isGo || stream !== "stdout" || size > MAX_REPORT_BYTES) return host.onOutput(gate.name, text);
       const lines = unfinished + text;
       unfinished = lines.slice(lines.lastIndexOf("\n") + 1);
@@ -39,18 +50,29 @@ export async function runCommand(bench: Bench, write: Write): Promise<GateRun> {
     },
   });
 
-  const output = isGo ? goJsonToText(result.output) : result.output;
-  const missingTool =
-    result.exitCode !== 0 && /^npm (error|ERR!) (Missing script|enoent)|: No module named \w+$/m.exec(output);
+  const printed = result.output.replace(STEP_MARK, "");
+  const output = isGo ? goJsonToText(printed) : printed;
   const cannotRun = whyItCannotRun(result, gate);
   if (cannotRun) return { exitCode: result.exitCode, output, report: null, cannotRun };
-  const [report, coverage] = await Promise.all([
-    readReport(bench, prepared, size <= MAX_REPORT_BYTES ? chunks.join("") : null),
+  const stdout = size <= MAX_REPORT_BYTES ? chunks.join("") : null;
+  const [report, coverage, results] = await Promise.all([
+    readReport(bench, prepared, stdout?.replace(STEP_MARK, "\n") ?? null),
     readCoverageFiles(bench, coverageGlobs),
+    readSteps(bench, prepared, { scratch, stdout }),
   ]);
-  if (missingTool && !report?.tests.length) {
-    const reason = `\`${gate.run}\` names a script or a module that is not there. Correct it, or have \`setup\` install it.`;
+  if (!results) {
+    const reason = "The record of its steps in /tmp is gone. Have the gate delete only its own files there.";
     return { exitCode: result.exitCode, output, report: null, cannotRun: reason };
   }
-  return { exitCode: result.exitCode, output, report, coverage };
+  const failures = namesWith(report?.tests, "failed").length;
+  const { unwatched } = prepared;
+  const ending = accountForSteps({ exitCode: result.exitCode, results, failures, unwatched, output, scratch });
+  const missingTool =
+    ending.exitCode !== 0 && /^npm (error|ERR!) (Missing script|enoent)|: No module named \w+$/m.test(output);
+  if (missingTool && !report?.tests.length) {
+    const reason = `\`${gate.run}\` names a script or a module that is not there. Correct it, or have \`setup\` install it.`;
+    return { exitCode: ending.exitCode, output, report: null, cannotRun: reason };
+  }
+  const unexplained = ending.unexplained ?? (await findCrash(bench, prepared, report));
+  return { ...ending, unexplained, output, report, coverage };
 }

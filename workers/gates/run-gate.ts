@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { findRunners, type GateCommand, manifestPathOf } from "@/server/core/proof/find-runners";
-import { type Expectations, type Judgement, judgeRun, mergeRerun } from "@/server/core/proof/judge-run";
+import { chooseRun, type Expectations, type Judgement, judgeRun } from "@/server/core/proof/judge-run";
 import type { GateVerdict } from "@/server/core/validation";
 import type { GateHost, GateResult } from "./gate-host";
 import { type Bench, type GateRun, type GateTask, nothingToCheck, type Write } from "./gate-run";
@@ -77,7 +77,7 @@ export async function runGate(options: {
       const onlyLost = first.lostTests.length > 0 && first.failedTests.length === 0;
       if (first.failure !== null && !options.once && !run.cannotRun && !onlyLost) {
         host.onOutput(task.command.gate.name, "\nRed. Running it once more.\n");
-        run = mergeRerun(run, await onBench(host, task, runOn));
+        run = chooseRun(run, await onBench(host, task, runOn), expectations);
       }
       const judgement = judge(run);
       if (judgement.status === "passed" && !cached) {
@@ -141,7 +141,11 @@ async function runOn(bench: Bench): Promise<GateRun> {
   };
   await write(task.overlay ?? {});
   const run = await runKind(bench, write);
-  return run.cannotRun || run.nothingToCheck ? run : { ...run, writes: await readWrites(bench, byPrepare, ours) };
+  // Some of a gate's tests are run alone only for a proof, which does not ask what they write.
+  const isNarrowed = task.only && task.command.gate.kind !== "load";
+  return run.cannotRun || run.nothingToCheck || isNarrowed
+    ? run
+    : { ...run, writes: await readWrites(bench, byPrepare, ours) };
 }
 
 async function runKind(bench: Bench, write: Write): Promise<GateRun> {

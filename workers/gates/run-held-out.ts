@@ -1,5 +1,6 @@
 import type { GateCommand } from "@/server/core/proof/find-runners";
 import { type Expectations, type Judgement, judgeRun } from "@/server/core/proof/judge-run";
+import { declaresTest } from "@/server/core/proof/test-edits";
 import { namesWith, partsOf, wholeUnitOf } from "@/server/core/proof/test-names";
 import { holdsTests } from "@/server/core/proof/test-paths";
 import { allOf } from "./all-of";
@@ -14,11 +15,17 @@ import { runGate } from "./run-gate";
 export async function runHeldOut(attempt: Attempt, commands: GateCommand[]): Promise<GateResult[]> {
   const { host, heldOut } = attempt;
   if (!heldOut) return [];
-  const [commit, texts] = await Promise.all([
+  const [commit, texts, replaced] = await Promise.all([
     host.repository.withFiles({ commit: attempt.commit, from: heldOut.commit, paths: heldOut.paths }),
     readTexts(host.repository, heldOut.commit, heldOut.paths),
+    readTexts(host.repository, attempt.commit, heldOut.paths),
   ]);
   const paths = [...texts].filter(([path, text]) => holdsTests(path, text)).map(([path]) => path);
+  const isDeclaredIn = (files: Map<string, string>, name: string): boolean =>
+    [...files.values()].some((text) => declaresTest(text, name));
+  // A held-out test is not excused for sharing its name with one that is.
+  const excused = (names: string[]): string[] =>
+    names.filter((name) => !isDeclaredIn(texts, name) || isDeclaredIn(replaced, name));
   const tasks = commands.map((command) => ({ command, commit, only: narrow(command, paths) }));
   return allOf(
     tasks
@@ -26,7 +33,12 @@ export async function runHeldOut(attempt: Attempt, commands: GateCommand[]): Pro
       .map(async (task) => {
         const known = expectationsOf(attempt, task.command.gate);
         // The gate itself looks for lost tests, and here most do not run.
-        const expectations = { ...known, expected: [], retires: known.alreadyRed };
+        const expectations: Expectations = {
+          expected: [],
+          alreadyRed: task.only ? excused(known.alreadyRed) : known.alreadyRed,
+          quarantined: excused(known.quarantined),
+          retires: known.alreadyRed,
+        };
         const fresh = attempt.fresh?.includes(task.command.gate.name);
         const { run, result } = await runGate({ host, task, purpose: "held-out", expectations, fresh });
         const judged = { ...result, ...amend(run, expectations, texts) };

@@ -1,6 +1,7 @@
 import type { Defect } from "@/server/core/finding";
+import { missingFrom } from "@/server/core/proof/changing-names";
 import type { EditedFile } from "@/server/core/proof/edited-file";
-import { clip, listOf } from "@/server/core/proof/judge-run";
+import { clip, listOf, NO_EXPECTATIONS } from "@/server/core/proof/judge-run";
 import { RUNNERS } from "@/server/core/proof/runners";
 import { isUnedited, mayReachOtherTests, titleOf, withOldInlineTests } from "@/server/core/proof/test-edits";
 import { isParentOf, isRetired, namesWith, surplus, wholeUnitOf } from "@/server/core/proof/test-names";
@@ -27,7 +28,7 @@ export async function runOldTests(
     host,
     task,
     purpose: "old-tests",
-    expectations: { ...known, expected: [], alreadyRed: [], retires },
+    expectations: { ...NO_EXPECTATIONS, quarantined: known.quarantined, retires },
   });
   await host.record(old.result);
   const onCommit = (await gate.onCommit).result;
@@ -42,7 +43,7 @@ export async function runOldTests(
     };
   }
   const sources = files.filter(({ path }) => isTestPath(path) || path.endsWith(".rs"));
-  const vanished = surplus(known.expected, namesWith(old.result.tests, "passed")).some(
+  const vanished = missingFrom(known.expected, namesWith(old.result.tests, "passed")).some(
     (name) => !isRetired(name, retires) && (!task.only || isUnedited(name, sources) === false),
   );
   if (old.result.failure === null && !vanished) return NOTHING;
@@ -63,7 +64,7 @@ export async function runOldTests(
 
   const failed = namesWith(old.result.tests, "failed");
   const stillRed = namesWith(onCommit.tests, "failed");
-  const broken = surplus(namesWith(onBase.result.tests, "passed"), namesWith(old.result.tests, "passed"));
+  const broken = missingFrom(namesWith(onBase.result.tests, "passed"), namesWith(old.result.tests, "passed"));
   const loosened = surplus(failed, stillRed).filter(
     (name) => wholeUnitOf(name) === null && known.alreadyRed.includes(name),
   );
@@ -95,7 +96,9 @@ export async function runOldTests(
 async function lostSinceBase(attempt: Attempt, old: Ran, onCommit: GateResult): Promise<string[]> {
   const ranIn = ({ tests }: GateResult): string[] => [...namesWith(tests, "passed"), ...namesWith(tests, "failed")];
   const goneFrom = (result: GateResult): string[] =>
-    surplus(ranIn(result), ranIn(onCommit)).filter((name) => !wholeUnitOf(name) && !isRetired(name, attempt.retires));
+    missingFrom(ranIn(result), ranIn(onCommit)).filter(
+      (name) => !wholeUnitOf(name) && !isRetired(name, attempt.retires),
+    );
   if (goneFrom(old.result).length === 0) return [];
   // A file that was run alone may be one that the gate never runs.
   return goneFrom((await runOnce(attempt, "old-tests", { command: old.task.command, commit: attempt.base })).result);

@@ -46,7 +46,7 @@ export async function check(job: Job<"check">): Promise<void> {
   const bench = await openBench(job, heldOut ? [commit, heldOut.commit] : [commit]);
   const host = openGateHost(bench);
   const [contract, changes, expected, excuses] = await Promise.all([
-    bench.reveal(issue.contract),
+    issue.contract,
     bench.repository.changes(base, commit),
     expectedOn(bench, host, { head: submission.ontoTests, upstream: issue.upstream }),
     excusesFor(bench, [...builtOn, { key }]),

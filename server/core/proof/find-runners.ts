@@ -1,7 +1,8 @@
 import picomatch from "picomatch";
 import type { Gate } from "../repo-settings";
+import { programOf } from "./read-shell";
 import { type Argument, RUNNERS, type RunnerName } from "./runners";
-import { baseName, inFolder, within } from "./test-paths";
+import { inFolder, within } from "./test-paths";
 import { type SimpleCommand, type Trace, traceCommand, type Word } from "./trace-command";
 
 /** One place where a gate starts a test runner. */
@@ -78,9 +79,9 @@ export function isTestGate({ gate, invocations }: GateCommand): boolean {
   );
 }
 
-function invocationIn(command: SimpleCommand): Invocation[] {
+export function invocationIn(command: SimpleCommand): Invocation[] {
   const { words } = command;
-  const names = words.map(({ value }) => baseName(value).replace(/\.[cm]?js$/, ""));
+  const names = words.map(programOf);
   const first = words.findIndex(({ raw }) => !/^\w+=/.test(raw));
   for (let at = first; at >= 0 && at < words.length; at++) {
     const name = names[at] as string;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { judgeRun, mergeRerun, NO_EXPECTATIONS } from "./judge-run";
+import { chooseRun, judgeRun, NO_EXPECTATIONS } from "./judge-run";
 import { isRetired } from "./test-names";
 
 const STATUS = { "+": "passed", "-": "failed", "?": "skipped" };
@@ -14,6 +14,16 @@ const statusOf = (outcome, expectations = {}) => judgeRun(outcome, { ...NO_EXPEC
 it.each([
   ["an already red test", ["+a", "-b"], { alreadyRed: ["b"] }, "passed"],
   ["a second red test of that name", ["-b", "-b"], { alreadyRed: ["b"] }, "failed"],
+  ["a new namesake of a mended test", ["+b", "-b"], { alreadyRed: ["b"], knowsAll: true }, "failed"],
+  ["a red test with an old namesake", ["+b", "-b"], { alreadyRed: ["b"], expected: ["b"], knowsAll: true }, "passed"],
+  [
+    "a new namesake of a quarantined test",
+    ["+b", "-b"],
+    { quarantined: ["b"], expected: ["b"], knowsAll: true },
+    "failed",
+  ],
+  ["a test named for another day", ["+on 2027-01-02"], { expected: ["on 2027-01-01"] }, "passed"],
+  ["a test named for another number", ["+adds 2"], { expected: ["adds 1"] }, "failed"],
   ["a red test that has passed since", ["-b"], { alreadyRed: ["b"], expected: ["b"] }, "failed"],
   ["a new failure beside a quarantined one", ["-a", "-b"], { quarantined: ["b"] }, "failed"],
   ["a quarantined subtest and its parent", ["-T/x", "-T"], { quarantined: ["T/x"], expected: ["T", "T/x"] }, "passed"],
@@ -34,17 +44,24 @@ it("does not let a red test explain a crash, or a silent command stand in for te
   expect(statusOf({ exitCode: 0, output: "", report: null }, { expected: ["a"] })).toBe("failed");
 });
 
-it("never passes, however reruns fall, unless every expected test has passed and none failed twice", () => {
+it("passes after a second run only if one of the two passes by itself", () => {
   const marks = fc.tuple(...["a", "b", "c"].map((name) => fc.constantFrom(`+${name}`, `-${name}`, `?${name}`)));
   fc.assert(
-    fc.property(marks, marks, (first, second) => {
-      if (statusOf(mergeRerun(run(first), run(second)), { expected: ["a", "b"] }) !== "passed") return true;
-      const failedTwice = first.some((mark) => mark[0] === "-" && second.includes(mark));
-      return !failedTwice && ["+a", "+b"].every((mark) => [...first, ...second].includes(mark));
+    fc.property(marks, marks, fc.subarray(["c"]), (first, second, alreadyRed) => {
+      const known = { ...NO_EXPECTATIONS, expected: ["a", "b"], alreadyRed };
+      fc.pre(statusOf(run(first), known) === "failed");
+      const status = statusOf(chooseRun(run(first), run(second), known), known);
+      expect(status).toBe(statusOf(run(second), known));
     }),
     { seed: 1, numRuns: 1_000 },
   );
-  expect(mergeRerun(run(["-a", "+b"]), run(["+a", "-b"]))).toMatchObject({ exitCode: 0, flaky: ["a", "b"] });
+});
+
+it("takes from two runs on the base the one that shows what is steadily red", () => {
+  const choose = (first, second) => chooseRun(run(first), run(second), NO_EXPECTATIONS);
+  expect(choose(["-a", "+b"], ["-a", "-b"])).toEqual({ ...run(["-a", "+b"]), flaky: ["b"] });
+  expect(choose(["-a", "-b"], ["-a", "+b"])).toEqual({ ...run(["-a", "+b"]), flaky: ["b"] });
+  expect(choose(["-a", "+b"], ["+a", "-b"])).toEqual({ ...run(["+a", "-b"]), failedBefore: ["a"] });
 });
 
 it("keeps a failure within 16 KB, with the failing test first", () => {

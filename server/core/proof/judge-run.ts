@@ -1,18 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
-import type { GateVerdict } from "../validation";
-import {
-  countOf,
-  isParentOf,
-  isRetired,
-  MISSING,
-  namesWith,
-  type Report,
-  surplus,
-  tally,
-  wholeUnitOf,
-} from "./test-names";
+import type { BaseFacts, GateVerdict } from "../validation";
+import { missingFrom } from "./changing-names";
+import { unexcused } from "./excuse-failures";
+import { countOf, isRetired, MISSING, namesWith, type Report, surplus, wholeUnitOf } from "./test-names";
 import { baseName, isNamedAsTest } from "./test-paths";
-import type { Writes } from "./written-files";
+import { rewrittenSource, type Writes } from "./written-files";
 
 /** What a gate's command did, before anyone's expectations are applied. */
 export interface Outcome {
@@ -24,8 +16,14 @@ export interface Outcome {
   cannotRun?: string;
   /** Why there was nothing to run. */
   nothingToCheck?: string;
-  /** Set when it was run twice: the tests that passed only once. */
+  /** Set when it was run twice: the tests that failed only in the other run. */
   flaky?: string[];
+  /** Set when each of two runs failed tests that the other passed: those of the first. */
+  failedBefore?: string[];
+  /** Why the tests that failed, if any, cannot be all that went wrong. */
+  unexplained?: string;
+  /** Steps that failed where the command drops their exit code, as before `;`, `|` or `|| true`. */
+  ignoredExits?: { step: string; exitCode: number }[];
   writes?: Writes;
 }
 
@@ -34,6 +32,12 @@ export interface Expectations {
   alreadyRed: string[];
   quarantined: string[];
   retires: string[];
+  /** `expected` and `alreadyRed` are all of the gate's tests from before the change. */
+  knowsAll?: boolean;
+  /** The steps that may fail, as they did on the base. Without it, any whose exit code the command drops. */
+  ignoredSteps?: string[];
+  /** Without it, what the gate writes is not judged: a proof runs on a tree that nobody committed. */
+  onBase?: BaseFacts;
 }
 
 export const NO_EXPECTATIONS: Expectations = { expected: [], alreadyRed: [], quarantined: [], retires: [] };
@@ -59,7 +63,7 @@ export function judgeRun(outcome: Outcome, expectations: Expectations): Judgemen
   const tests = report?.tests ?? [];
   const failed = namesWith(tests, "failed");
   const passed = namesWith(tests, "passed");
-  const newlyFailed = unexcused(failed, passed, expectations);
+  const newlyFailed = unexcused(tests, expectations);
   const judge = (status: Judgement["status"], summary: string, lost: string[] = []): Judgement => ({
     status,
     summary,
@@ -72,6 +76,10 @@ export function judgeRun(outcome: Outcome, expectations: Expectations): Judgemen
 
   if (outcome.nothingToCheck) return judge("skipped", outcome.nothingToCheck);
   if (outcome.cannotRun) return judge("error", outcome.cannotRun);
+  const rewrites = describeRewrites(outcome, expectations);
+  if (rewrites) return judge("failed", rewrites);
+  const hidden = outcome.ignoredExits?.find(({ step }) => expectations.ignoredSteps?.includes(step) === false);
+  if (hidden) return judge("failed", `\`${hidden.step}\` exited with ${hidden.exitCode}, though the command went on.`);
   const empty = foundNoTests(outcome);
   if (report?.problem && !empty) {
     const problem = `test report ${report.problem}`;
@@ -84,8 +92,10 @@ export function judgeRun(outcome: Outcome, expectations: Expectations): Judgemen
   if (newlyFailed.length > 0) {
     const loaded = newlyFailed.every((name) => wholeUnitOf(name) === null);
     const lost = loaded ? lostTests(passed, failed, expectations) : [];
-    return judge("failed", `${countOf(newlyFailed.length, "test")} failed: ${listOf(newlyFailed)}`, lost);
+    const before = outcome.failedBefore ? `; in the run before: ${listOf(outcome.failedBefore)}` : "";
+    return judge("failed", `${countOf(newlyFailed.length, "test")} failed: ${listOf(newlyFailed)}${before}`, lost);
   }
+  if (outcome.unexplained && !empty) return judge("failed", outcome.unexplained);
   // Above 128 is a signal, which no failing test explains.
   if (exitCode !== 0 && !empty && (failed.length === 0 || exitCode > 128)) {
     return judge("failed", `Exit code ${exitCode}${tests.length > 0 ? ", which no failing test explains" : ""}.`);
@@ -96,29 +106,26 @@ export function judgeRun(outcome: Outcome, expectations: Expectations): Judgemen
   const notes = [
     report ? `${countOf(passed.length, "test")} passed` : "Passed",
     failed.length > 0 && `already red or quarantined: ${listOf([...new Set(failed)])}`,
+    outcome.ignoredExits?.length &&
+      `failed, and ignored by the command: ${listOf(outcome.ignoredExits.map(({ step }) => step))}`,
     outcome.flaky && `flaky: ${listOf(outcome.flaky) || "it failed once, then passed"}`,
   ];
   return judge("passed", notes.filter(Boolean).join("; "));
 }
 
-/** Names repeat, so counts are compared: one red `works` does not excuse a second. */
-function unexcused(failed: string[], passed: string[], { expected, alreadyRed, quarantined }: Expectations): string[] {
-  const beyondRed = new Set(surplus(failed, alreadyRed));
-  const regressed = new Set(surplus(expected, passed));
-  const names = [...new Set(failed)];
-  const excusedChildren = names.filter((name) => quarantined.includes(name));
-  return names.filter(
-    (name) =>
-      (beyondRed.has(name) || regressed.has(name)) &&
-      !excusedChildren.some((child) => child === name || isParentOf(name, child)),
-  );
+function describeRewrites({ writes }: Outcome, { onBase }: Expectations): string | null {
+  if (!writes || !onBase) return null;
+  const { byGate, byPrepare } = rewrittenSource(writes, onBase);
+  if (byGate.length + byPrepare.length === 0) return null;
+  const [who, paths] = byGate.length > 0 ? ["The gate", byGate] : ["`prepare`", byPrepare];
+  return `${who} rewrote tracked source, so the commit was not checked as it is: ${listOf(paths)}. Run it and commit what it writes, or have it only check.`;
 }
 
 /** A test that was red has to stay too, or deleting it would pass for a fix. */
 function lostTests(passed: string[], failed: string[], { expected, alreadyRed, retires }: Expectations): string[] {
   const ran = [...passed, ...failed];
   const red = alreadyRed.filter((name) => wholeUnitOf(name) === null);
-  const missing = new Set([...surplus(expected, ran), ...surplus(red, ran)]);
+  const missing = new Set([...missingFrom(expected, ran), ...missingFrom(red, ran)]);
   if (missing.size === 0) return [];
   const gained = surplus(passed, expected).length > 0;
   return [...missing].filter((name) => {
@@ -128,27 +135,20 @@ function lostTests(passed: string[], failed: string[], { expected, alreadyRed, r
   });
 }
 
-/** The second run, in which a test counts as failed only if it failed both times. */
-export function mergeRerun<T extends Outcome>(first: T, second: T): T {
+/** Of two runs of a gate, the one to judge, whole. Results are never mixed, so two red runs cannot make a green one. */
+export function chooseRun<T extends Outcome>(first: T, second: T, expectations: Expectations): T {
   if (second.cannotRun) return first;
-  const failedFirst = tally(namesWith(first.report?.tests, "failed"));
-  const passedFirst = new Set(namesWith(first.report?.tests, "passed"));
-  const passedSecond = namesWith(second.report?.tests, "passed");
-  const failedSecond = namesWith(second.report?.tests, "failed");
-  const recovered = surplus(namesWith(first.report?.tests, "failed"), failedSecond);
-  const relapsed = new Set(failedSecond.filter((name) => passedFirst.has(name) && !failedFirst.has(name)));
-  const flaky = [...recovered.filter((name) => passedSecond.includes(name)), ...relapsed];
-  if (flaky.length === 0 && (second.exitCode !== 0 || failedSecond.length > 0)) return second;
-  const tests = (second.report?.tests ?? []).map((test) =>
-    test.status === "failed" && relapsed.has(test.name) ? { ...test, status: "passed" as const } : test,
-  );
-  const cleared = relapsed.size > 0 && !tests.some((test) => test.status === "failed") && second.exitCode <= 128;
-  return {
-    ...second,
-    exitCode: cleared ? 0 : second.exitCode,
-    report: second.report && { ...second.report, tests },
-    flaky,
+  const failedIn = ({ report }: T): string[] => namesWith(report?.tests, "failed");
+  const failedOnlyIn = (run: T, other: T): string[] => {
+    const passed = new Set(namesWith(other.report?.tests, "passed"));
+    return surplus(failedIn(run), failedIn(other)).filter((name) => passed.has(name));
   };
+  const [recovered, relapsed] = [failedOnlyIn(first, second), failedOnlyIn(second, first)];
+  if (judgeRun(second, expectations).status === "passed") return { ...second, flaky: recovered };
+  if (recovered.length > 0 && relapsed.length > 0) return { ...second, failedBefore: recovered };
+  // On the base nothing is excused yet, and the run with fewer failures shows what is steadily red.
+  if (relapsed.length > 0) return { ...first, flaky: relapsed };
+  return recovered.length > 0 ? { ...second, flaky: recovered } : second;
 }
 
 export function listOf(names: string[]): string {

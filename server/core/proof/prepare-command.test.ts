@@ -16,7 +16,7 @@ it.each([
   ],
   ["nyc tape 'test/**/*.js' | tap-spec && echo done", ["test/a.js"], "nyc tape ./test/a.js && echo done"],
   ["cd api && go test -race -run Test ./...", ["api/x/a_test.go", "b_test.go"], "go test -json -race -run Test ./x/"],
-  ["cargo test -q -- --nocapture", ["tests/a.rs"], "cargo test --no-fail-fast --test a --"],
+  ["cargo test -q -- --nocapture", ["tests/a.rs"], "cargo test --test a --"],
   ["node --test unit; node --test e2e", ["e2e/a.js"], "true; node --test-reporter=tap --test ./e2e/a.js"],
   ["echo jest", undefined, "echo jest"],
 ])("narrows and names %s", (run, only, prepared) => {

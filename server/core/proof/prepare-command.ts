@@ -2,7 +2,7 @@ import { quote } from "../quote";
 import { filesFor, type GateCommand, type Invocation, isTestGate } from "./find-runners";
 import { MOCHA_REPORTER, MOCHA_REPORTER_PATH, pytestFlags, type ReportFormat, RUNNERS } from "./runners";
 import { inFolder } from "./test-paths";
-import type { Word } from "./trace-command";
+import { applyEdits, type Edit } from "./trace-command";
 
 export interface ReportSource {
   format: ReportFormat;
@@ -20,13 +20,9 @@ export interface PreparedCommand {
   guessing: boolean;
 }
 
-interface Edit {
-  word: Word;
-  text: string;
-}
-
 /** A file that is listed among the tests in order to be loaded before them. */
 const SETS_UP = /(^|\/)_?(setup|helpers?|bootstrap|init|common)\.[cm]?[jt]s$/;
+const JSON_MEMBER = /("(?:[^"\\]|\\.)*")(?:(\s*:\s*)("(?:[^"\\]|\\.)*"))?/g;
 const TAP_FORMATTER = /^(tap-[\w-]+|faucet)$/;
 
 /**
@@ -78,8 +74,8 @@ export function prepareCommand(options: { command: GateCommand; only?: string[];
   const onOutput = (["tap", "go-json", "cargo"] as const).map((format) => ({ format, path: null }));
   return {
     ...prepared,
-    env: { PYTEST_ADDOPTS: pytestFlags(scratch).join(" ") },
-    sources: [...onOutput, { format: "junit", path: scratch }],
+    env: { PYTEST_ADDOPTS: pytestFlags(`${scratch}.xml`).join(" ") },
+    sources: [...onOutput, { format: "junit", path: `${scratch}.*xml` }],
     guessing: true,
   };
 }
@@ -90,25 +86,18 @@ function reachesOutput({ command }: Invocation): boolean {
   );
 }
 
-function applyEdits(text: string, edits: Edit[], script: string | null): string {
-  return edits
-    .filter(({ word }) => word.script === script)
-    .sort((left, right) => right.word.start - left.word.start)
-    .reduce((edited, { word, text: replacement }) => {
-      const before = edited.slice(0, word.start);
-      return (
-        (replacement ? before + replacement : before.replace(/ $/, "")) + edited.slice(word.start + word.raw.length)
-      );
-    }, text);
-}
-
-/** Keeps the file's layout, since a hook such as `pretest` may lint it. Null if nothing changes. */
+/** Null if nothing changes. */
 function editManifest({ manifest, scripts }: GateCommand, edits: Edit[]): string | null {
   const edited = Object.entries(scripts)
-    .map(([name, text]) => [name, applyEdits(text, edits, name)] as const)
-    .filter(([name, text]) => text !== scripts[name]);
-  if (manifest === null || edited.length === 0) return null;
-  const json = JSON.parse(manifest);
-  Object.assign(json.scripts, Object.fromEntries(edited));
-  return `${JSON.stringify(json, null, /^[ \t]+/m.exec(manifest)?.[0])}\n`;
+    .map(([name, was]) => ({ name, was, is: applyEdits(was, edits, name) }))
+    .filter(({ was, is }) => was !== is);
+  return manifest === null || edited.length === 0 ? null : withScripts(manifest, edited);
+}
+
+/** Changes nothing else in the text of a package.json, since the gate may check its format. */
+export function withScripts(manifest: string, scripts: { name: string; was: string; is: string }[]): string {
+  return manifest.replace(JSON_MEMBER, (member, key: string, colon?: string, value?: string) => {
+    const script = value && scripts.find(({ name, was }) => name === JSON.parse(key) && was === JSON.parse(value));
+    return script ? key + colon + JSON.stringify(script.is) : member;
+  });
 }

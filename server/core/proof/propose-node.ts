@@ -24,9 +24,7 @@ export function proposeNode(project: Project): Proposal | null {
   const { manager, setup } = managerOf(project, manifest);
   const scripts = scriptsOf(manifest);
   const firstOf = (name: string, candidates: string[]): Gate[] => {
-    const script = candidates.find(
-      (candidate) => scripts[candidate] && !/--(fix|write|watch)\b/.test(scripts[candidate]),
-    );
+    const script = candidates.find((candidate) => scripts[candidate] && !/--watch\b/.test(scripts[candidate]));
     return script ? [{ name, run: `${manager} run ${script}` }] : [];
   };
   const own = testGate(manager, manifest);

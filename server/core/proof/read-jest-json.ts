@@ -37,7 +37,9 @@ export function readJestJson(text: string, root: string): Report {
         ...(status === "failed" && { detail: failureMessages?.join("\n") ?? "" }),
       }),
     );
-    if (suite.status !== "failed" || inFile.some((test) => test.status === "failed")) return inFile;
+    // jest repeats its tests' failures in the file's message, each under a bullet. vitest puts only the file's own there.
+    const hasOwnError = /Test suite failed to run/.test(suite.message ?? "") || /^[^●]+$/.test(suite.message ?? "");
+    if (suite.status !== "failed" || (!hasOwnError && inFile.some((test) => test.status === "failed"))) return inFile;
     return [...inFile, { name: wholeName("file", file), status: "failed" as const, file, detail: suite.message ?? "" }];
   });
   return { tests, problem: null };

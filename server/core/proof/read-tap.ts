@@ -134,9 +134,13 @@ function flatten(point: Point, suites: string[], root: string): ReportedTest[] {
   const path = [...suites, ...(file ? rest : [point.title.trim()])];
   const children = point.children.flatMap((child) => flatten(child, path, root));
   const isGroup = point.lines.some((line) => line.trim() === "type: 'suite'") || (file !== null && children.length > 0);
-  const explained = status !== "failed" || children.some((child) => child.status === "failed");
+  const hookFailed = point.lines.some((line) => line.trim() === "failureType: 'hookFailed'");
+  const explained = status !== "failed" || (!hookFailed && children.some((child) => child.status === "failed"));
   if (isGroup && explained) return children;
   const name = file && path.length === 0 ? wholeName("file", file) : joinName(path);
   if (status !== "failed") return [...children, { name, status }];
-  return [...children, { name, status, detail: [...point.comments.slice(-40), ...point.lines].join("\n") }];
+  const detail = [...point.comments.slice(-40), ...point.lines].join("\n");
+  // node:test says where a test is only when it fails.
+  const location = /^\s*location: '(?:file:\/\/)?(.+):\d+:\d+'$/m.exec(detail)?.[1];
+  return [...children, { name, status, ...(location && { file: relativeTo(root, location) }), detail }];
 }

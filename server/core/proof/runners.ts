@@ -75,7 +75,7 @@ export const RUNNERS = {
     switches: /^(-[bcCp]|--(recursive|exit|bail|check-leaks|colors?|parallel|forbid-.*|no-.*|full-trace|sort))$/,
     report: (args, file) => ({
       args: [
-        ...without(args, /^(-[ROb]|--reporter(-options?)?|--bail)$/),
+        ...without(args, /^(-[RO]|--reporter(-options?)?)$/),
         ...flags(`--reporter=${MOCHA_REPORTER_PATH}`, `--reporter-option=file=${file}`),
       ],
       format: "jest-json",
@@ -86,7 +86,8 @@ export const RUNNERS = {
   jest: {
     ...javascript,
     takesPaths: false,
-    switches: /^(-i|--(ci|coverage|runInBand|verbose|silent|forceExit|passWithNoTests|json|no-.*))$/,
+    switches:
+      /^(-[ibu]|--(bail|updateSnapshot|ci|coverage|runInBand|verbose|silent|forceExit|passWithNoTests|json|no-.*))$/,
     report: (args, file) => ({
       args: [...without(args, /^--(json|outputFile)$/), ...flags("--json", `--outputFile=${file}`)],
       format: "jest-json",
@@ -114,7 +115,7 @@ export const RUNNERS = {
     sharesProcess: true,
     switches: /^(-[qvxsl]+|-r\w+|--(quiet|verbose|exitfirst|doctest-modules|strict.*|no-.*|disable-.*|cov-branch))$/,
     report: (args, file) => ({
-      args: [...without(args, /^(-x|--exitfirst|--junit-?xml)$/), ...flags(...pytestFlags(file))],
+      args: [...without(args, /^--junit-?xml$/), ...flags(...pytestFlags(file))],
       format: "junit",
       inFile: true,
     }),
@@ -134,7 +135,7 @@ export const RUNNERS = {
     sharesProcess: false,
     switches: /^(-[qv]|--|--(quiet|offline|locked|frozen|release|workspace|all|all-.*|no-.*|lib|tests|nocapture))$/,
     report: (args) => ({
-      args: [...flags("--no-fail-fast"), ...without(args, /^(-q|--(quiet|no-fail-fast|no-?capture))$/)],
+      args: without(args, /^(-q|--(quiet|no-?capture))$/),
       format: "cargo",
       inFile: false,
     }),

@@ -34,6 +34,17 @@ export function isUnedited(name: string, files: EditedFile[]): boolean | null {
   return null;
 }
 
+/** The titles of the tests and suites that a JavaScript file declares at its top level, where they are plain text. */
+export function topLevelTitles(text: string): string[] {
+  const declaration =
+    /^(?:await )?(?:test|it|describe|suite|require\(["']node:test["']\))\(\s*(["'`])([^"'`$\\\n]+)\1\s*,/gm;
+  return [...text.replace(/^\/\*[\s\S]*?\*\//gm, "").matchAll(declaration)].map(([, , title]) => title as string);
+}
+
+export function declaresTest(text: string, name: string): boolean {
+  return blocksOf(titleOf(name), text).length > 0;
+}
+
 /** Whether the test is declared in `texts` with a body that calls and asserts nothing, or only what is always true. */
 export function isHollow(name: string, texts: string[]): boolean {
   const title = titleOf(name);

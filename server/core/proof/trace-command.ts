@@ -11,6 +11,14 @@ export interface SimpleCommand {
   /** The `|` and the command after it, if its output is piped. */
   pipe: Word[];
   redirected: boolean;
+  /** What stands between it and the next command, such as `&&`. */
+  operators: string[];
+}
+
+/** Text to put in a word's place. */
+export interface Edit {
+  word: Word;
+  text: string;
 }
 
 export interface Trace {
@@ -19,12 +27,19 @@ export interface Trace {
   scripts: string[];
 }
 
-const PIECE = String.raw`(?:\$\([^)]*\)|\x60[^\x60]*\x60|"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s"'&|;()<>\\])`;
+const SUBSTITUTION = String.raw`\$\((?:[^()]|\([^()]*\))*\)`;
+const QUOTED = String.raw`${SUBSTITUTION}|\x60[^\x60]*\x60|"(?:${SUBSTITUTION}|\$(?!\()|[^"\\$]|\\[^])*"|'[^']*'|\\.`;
+const PIECE = String.raw`(?:${QUOTED}|[^\s"'&|;()<>\\])`;
 const TOKEN = new RegExp(String.raw`\\\n|#[^\n]*|(?:\d|&)?[<>]+&?[ \t]*${PIECE}*|&&|\|\||[;&|()\n]|${PIECE}+`, "g");
-const OTHER_PACKAGES = /^(-r|-w|-C|-F|--(recursive|workspaces?|filter|prefix|dir|cwd)\b)/;
+export const OTHER_PACKAGES = /^(-r|-w|-C|-F|workspaces?$|--(recursive|ws|workspaces?|filter|prefix|dir|cwd)\b)/;
 
-function split(text: string, script: string | null): SimpleCommand[] {
-  const commands: SimpleCommand[] = [{ words: [], pipe: [], redirected: false }];
+/** A shell text without its comments, and with `_` for each piece that is quoted. */
+export function withoutQuoted(text: string): string {
+  return text.replace(TOKEN, (token) => (token.startsWith("#") ? "" : token.replace(new RegExp(QUOTED, "g"), "_")));
+}
+
+export function splitCommands(text: string, script: string | null): SimpleCommand[] {
+  const commands: SimpleCommand[] = [{ words: [], pipe: [], redirected: false, operators: [] }];
   let pipe: Word[] = [];
   for (const { 0: raw, index: start } of text.matchAll(TOKEN)) {
     const command = commands.at(-1) as SimpleCommand;
@@ -35,7 +50,8 @@ function split(text: string, script: string | null): SimpleCommand[] {
     else if (/^[;&|()\n]/.test(raw)) {
       pipe = raw === "|" ? command.pipe : [];
       pipe.push(word);
-      commands.push({ words: [], pipe: [], redirected: false });
+      commands.findLast(({ words }) => words.length > 0)?.operators.push(raw);
+      commands.push({ words: [], pipe: [], redirected: false, operators: [] });
     } else {
       command.words.push(word);
       pipe.push(word);
@@ -53,7 +69,7 @@ export function traceCommand(command: string, scripts: Record<string, string>): 
     return Object.hasOwn(scripts, name) ? expand(scripts[name] as string, name) : [];
   };
   const expand = (text: string, script: string | null): SimpleCommand[] =>
-    split(text, script).flatMap((simple) => {
+    splitCommands(text, script).flatMap((simple) => {
       const call = scriptCall(simple.words, scripts);
       if (!call) return [simple];
       return call.names.flatMap((name) => {
@@ -69,7 +85,7 @@ export function traceCommand(command: string, scripts: Record<string, string>): 
   return { commands: expand(command, null), scripts: seen };
 }
 
-function scriptCall(
+export function scriptCall(
   words: Word[],
   scripts: Record<string, string>,
 ): { names: string[]; passed: Word[]; hooks: boolean } | null {
@@ -88,4 +104,17 @@ function scriptCall(
   const after = rest.slice(rest.indexOf(word) + 1);
   const passed = dashes >= 0 ? rest.slice(dashes + 1) : tool === "npm" ? [] : after;
   return { names: [name], passed, hooks: !own.some(({ value }) => value === "--ignore-scripts") };
+}
+
+/** Applies the edits to words of `script`. Of two at one place, the later ends up in front. */
+export function applyEdits(text: string, edits: Edit[], script: string | null): string {
+  return edits
+    .filter(({ word }) => word.script === script)
+    .sort((left, right) => right.word.start - left.word.start)
+    .reduce((edited, { word, text: replacement }) => {
+      const before = edited.slice(0, word.start);
+      return (
+        (replacement ? before + replacement : before.replace(/ $/, "")) + edited.slice(word.start + word.raw.length)
+      );
+    }, text);
 }
