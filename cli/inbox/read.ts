@@ -54,6 +54,7 @@ export function plan(runId: string): Promise<void> {
       warnings: analysis?.warnings,
       review,
       alreadyRed: onBase?.alreadyRed,
+      droppedGates: onBase?.dropped.length ? onBase.dropped : undefined,
       doubts,
     };
     console.log(

@@ -97,5 +97,12 @@ export const repoSettingsSchema = z.strictObject({
 });
 export type RepoSettings = z.infer<typeof repoSettingsSchema>;
 
+/** Also the name under which the check of a changed settings file is recorded, beside the gates. */
+export const SETTINGS_FILE = "millwright.yml";
+
+export function isSettingsFile(path: string): boolean {
+  return /^millwright\.ya?ml$/i.test(path);
+}
+
 /** In order of precedence. */
 export const GOVERNANCE_DOCUMENTS = ["MISSION.md", "FACTORY_RULES.md", "AGENTS.md", "CLAUDE.md"] as const;

@@ -9,9 +9,11 @@ import { runnerChanges } from "@/server/core/proof/runner-changes";
 import { namesWith } from "@/server/core/proof/test-names";
 import { isCodePath, isTestPath } from "@/server/core/proof/test-paths";
 import { weakenedTests } from "@/server/core/proof/weakened-tests";
+import { isSettingsFile } from "@/server/core/repo-settings";
 import type { Proof } from "@/server/core/validation";
 import { allOf } from "./all-of";
 import type { Attempt, AttemptCheck } from "./attempt";
+import { checkSettings } from "./check-settings";
 import { checkGate, isTouched } from "./check-tree";
 import type { GateResult } from "./gate-host";
 import { proveRed } from "./prove-red";
@@ -32,12 +34,13 @@ export async function checkAttempt(
     onCommit: checkGate({ ...options, allGates: false }, command),
   }));
   const testGates = started.filter(({ command }) => isTestGate(command) && isTouched(command.gate, changes));
-  const [ran, proved, old, heldOut, runner] = await allOf([
+  const [ran, proved, old, heldOut, runner, settings] = await allOf([
     allOf(started.map(({ onCommit }) => onCommit)),
     proveRed(attempt, testGates),
     allOf(testGates.map((gate) => runOldTests(attempt, gate))),
     runHeldOut(attempt, commands.filter(isTestGate)),
     findRunnerChanges(attempt, commands),
+    changes.some(({ path }) => isSettingsFile(path)) ? checkSettings(options, [options.base]) : [],
   ]);
   const measured = await coverageOf(attempt, ran);
 
@@ -60,7 +63,7 @@ export async function checkAttempt(
   if (options.heldOut && heldOut.every(({ status }) => status === "skipped"))
     notChecked.push("No gate ran the held-out tests.");
   return {
-    gates: [...ran.map(({ result }) => result), ...heldOut],
+    gates: [...ran.map(({ result }) => result), ...heldOut, ...settings],
     defects: [...runner, ...changed, ...weakened],
     proof: { red: proved.red, coverage: measured.coverage, newDependencies: newDependencies(files), notChecked },
   };

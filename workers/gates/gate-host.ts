@@ -15,8 +15,8 @@ export interface GateHost {
   readonly repository: Repository;
   readonly settings: RepoSettings;
   readonly signal: AbortSignal;
-  /** A fresh, writable workspace. The caller closes it. */
-  open(commit: string, options?: { image?: string }): Promise<Workspace>;
+  /** A fresh, writable workspace, made by `settings` if others are given. The caller closes it. */
+  open(commit: string, options?: { image?: string; settings?: RepoSettings }): Promise<Workspace>;
   /** Runs `task` when a gate slot is free. */
   inSlot<T>(task: () => Promise<T>): Promise<T>;
   /** Passes, by a key made of the tree, the gate and the environment. Values are JSON. */

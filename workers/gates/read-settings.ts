@@ -1,8 +1,9 @@
+import { decodeText } from "@/server/core/decode-text";
 import { MillwrightError } from "@/server/core/errors";
 import { MAX_SETTINGS_BYTES, parseSettings } from "@/server/core/proof/parse-settings";
 import { informsProposal, proposeSettings } from "@/server/core/proof/propose-settings";
 import { isCodePath } from "@/server/core/proof/test-paths";
-import type { RepoSettings } from "@/server/core/repo-settings";
+import { isSettingsFile, type RepoSettings, SETTINGS_FILE } from "@/server/core/repo-settings";
 import type { Repository } from "@/workers/git/repository";
 import { readTexts } from "./read-texts";
 
@@ -13,13 +14,16 @@ export async function readSettings(options: {
 }): Promise<{ settings: RepoSettings; proposed: boolean; hasCode: boolean; declaresRunUsd: boolean }> {
   const { repository, commit } = options;
   const paths = await repository.listFiles(commit);
-  const files = paths.filter((path) => /^millwright\.ya?ml$/i.test(path));
+  const files = paths.filter(isSettingsFile);
   if (files.length > 1) {
     throw new MillwrightError("invalid", `The repository has both ${files.join(" and ")}. Keep only millwright.yml.`);
   }
-  const texts = await readTexts(repository, commit, [...files, ...paths.filter(informsProposal)]);
-  const [file = "millwright.yml"] = files;
-  const text = texts.get(file) ?? "";
+  const [file = SETTINGS_FILE] = files;
+  const [texts, ownFiles] = await Promise.all([
+    readTexts(repository, commit, paths.filter(informsProposal)),
+    repository.readFiles(commit, [file]),
+  ]);
+  const text = decodeText(ownFiles.get(file) ?? new Uint8Array(), file);
   if (Buffer.byteLength(text) > MAX_SETTINGS_BYTES) {
     throw new MillwrightError(
       "invalid",

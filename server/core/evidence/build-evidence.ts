@@ -1,4 +1,7 @@
+import { protectedMatcher } from "../plan/claims";
+import { listOf } from "../proof/judge-run";
 import { countOf } from "../proof/test-names";
+import { SETTINGS_FILE } from "../repo-settings";
 import { isUnsettled } from "../run/findings";
 import { costOf, issuesInOrder } from "../run/lookup";
 import { whyNotMerge } from "../run/may-merge";
@@ -13,7 +16,9 @@ function gatesOn(run: Run, head: string | undefined, validations: readonly Valid
   const onHead = validations
     .filter(({ commit, purpose }) => commit === head && purpose === "gate")
     .sort((a, b) => b.number - a.number);
-  return (run.signed?.settings.gates ?? []).map(({ name: gate }) => {
+  const names = new Set(run.signed?.settings.gates.map(({ name }) => name));
+  if (onHead.some(({ gate }) => gate === SETTINGS_FILE)) names.add(SETTINGS_FILE);
+  return [...names].map((gate) => {
     const latest = onHead.find((validation) => validation.gate === gate);
     if (!latest)
       return { gate, status: "not-run", summary: "It has not run on this commit.", flakyTests: [], validation: null };
@@ -25,6 +30,13 @@ function gatesOn(run: Run, head: string | undefined, validations: readonly Valid
       validation: latest.number,
     };
   });
+}
+
+function protectedFilesOf(run: Run): string[] {
+  const changed = issuesInOrder(run)
+    .flatMap(shippedAttempts)
+    .flatMap(({ submission }) => submission?.files ?? []);
+  return [...new Set(changed)].filter(protectedMatcher(run.signed?.settings.protected ?? [])).sort();
 }
 
 function sumCoverage(proofs: Proof[]): Proof["coverage"] {
@@ -58,13 +70,19 @@ function gapsOfIssues(run: Run, issues: IssueEvidence[]): string[] {
 
 function gapsOfRun(run: Run, gates: GateEvidence[]): string[] {
   if (!run.signed) return [];
-  const { alreadyRed, dropped } = run.signed.baseline;
+  const { alreadyRed, dropped, ignoredSteps = {}, regenerated = [] } = run.signed.baseline;
   const red = Object.values(alreadyRed).flat();
   const reviewed = run.lastReview?.done && run.lastReview.generation === run.generation;
   return [
     gates.length === 0 && "The plan has no gate, so no code was run.",
     ...gates.map(({ gate, status, summary }) => status === "skipped" && `Gate "${gate}" was skipped. ${summary}`),
     ...dropped.map(({ gate, reason }) => `The proposed gate "${gate}" was left out. ${reason}`),
+    ...Object.entries(ignoredSteps).map(
+      ([gate, steps]) =>
+        `In gate "${gate}", ${listOf(steps)} failed on the base and may still fail: the command ignores that.`,
+    ),
+    regenerated.length > 0 &&
+      `\`prepare\` rewrites ${listOf(regenerated)} on every checkout, so the gates did not check what is committed there.`,
     red.length > 0 &&
       `${countOf(red.length, "test")} failed on the base already, and may still fail: ${red.slice(0, 20).join(", ")}${red.length > 20 ? "…" : "."}`,
     needsLastReview(run) && !reviewed && "The change as a whole has not been reviewed against the brief.",
@@ -91,6 +109,7 @@ export function buildEvidence({ run, validations }: { run: Run; validations: rea
       (a, b) => Number(isUnsettled(b)) - Number(isUnsettled(a)) || a.severity.localeCompare(b.severity),
     ),
     quarantined: Object.entries(run.quarantined).map(([name, remark]) => ({ name, ...remark })),
+    protectedFiles: protectedFilesOf(run),
     newDependencies: [...new Set(proofs.flatMap(({ newDependencies }) => newDependencies))],
     coverage: sumCoverage(proofs),
     cost: { tokens: meter.total.tokens, usd: costOf(meter.total), estimatedCalls: meter.estimatedCalls },

@@ -55,6 +55,8 @@ export interface Evidence {
   issues: IssueEvidence[];
   findings: Finding[];
   quarantined: (Remark & { name: string })[];
+  /** The protected files that the branch adds, changes or deletes. */
+  protectedFiles: string[];
   newDependencies: string[];
   coverage: Proof["coverage"];
   cost: { tokens: number; usd: number | null; estimatedCalls: number };

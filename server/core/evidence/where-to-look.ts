@@ -27,10 +27,11 @@ function blocking({ commits, gates, findings }: Facts): string[] {
 
 /** What departs from "every criterion met, every gate green, nothing let through". */
 export function whereToLook(facts: Facts): Pointer[] {
-  const { findings, issues, gates, quarantined, newDependencies, coverage } = facts;
+  const { findings, issues, gates, quarantined, protectedFiles, newDependencies, coverage } = facts;
   const flaky = [...new Set(gates.flatMap(({ flakyTests }) => flakyTests))];
   const uncovered = coverage ? coverage.changed - coverage.covered : 0;
   const looks = [
+    ...protectedFiles.map((path) => `The protected file ${path} changed.`),
     ...findings.map((finding) => {
       const { id, severity, status, ruling, summary } = finding;
       const place = finding.file ? ` in ${placeOf(finding)}` : "";

@@ -25,6 +25,7 @@ export function planBaseline(run: Surveyed, plan: Plan): Baseline | { awaits: nu
   const survey = must(run.survey, "survey");
   if (survey.settings.gates.length > 0 && !run.baseline) return { awaits: 0 };
   if (ownGates(run).length > 0) return must(run.baseline, "baseline");
-  if (!survey.hasCode || !plan.draft.gates?.length) return NO_BASELINE;
-  return plan.baseline ?? { awaits: plan.version };
+  const own = survey.hasCode && plan.draft.gates?.length ? plan.baseline : NO_BASELINE;
+  // The plan and the evidence name a proposed gate that was dropped, even when none is left.
+  return own ? { ...own, dropped: run.baseline?.dropped ?? [] } : { awaits: plan.version };
 }
