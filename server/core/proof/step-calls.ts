@@ -26,7 +26,7 @@ export interface ShellText {
 }
 
 const MAX_PACKAGES = 200;
-const PACKAGE_MANAGER = /^(npm|pnpm|yarn)$/;
+export const PACKAGE_MANAGER = /^(npm|pnpm|yarn)$/;
 const RUNS_PACKAGES = /^(turbo|lerna|nx)$/;
 const RUNS_OTHERS =
   /^(sh|bash|zsh|g?make|tox|nox|just|task|rake|poe|invoke|hatch|concurrently|xargs|parallel|find|gulp|grunt|wireit|composer|run-[sp]|npm-run-all|start-server-and-test|--run)$/;

@@ -73,6 +73,14 @@ it("follows npm-run-all's globs and workspaces, and keeps each manifest's layout
   expect(unwatched).toEqual([]);
 });
 
+it("tells a script from the tool that it is named after", async () => {
+  const { run, file } = await watch("npm run prettier && npm run jest", {
+    "package.json": scripts({ prettier: "prettier -w .", jest: "jest" }),
+  });
+  expect(run).toBe("npm run prettier && npm run jest");
+  expect(file("package.json")).toBe(scripts({ prettier: "prettier --check .", jest: "[go-on] jest --bail=0" }));
+});
+
 it("rewrites only the recipes that make would run, and none where the gate compares files with the commit", async () => {
   const Makefile =
     "GO ?= go\nall: unit\n\t$(MAKE) e2e\nunit:\n\t@$(GO) test \\\n\t  ./...\ne2e:\n\t-pytest\nother:\n\tjest\n";

@@ -4,7 +4,7 @@ import { type PreparedCommand, withScripts } from "./prepare-command";
 import { programInVariable } from "./read-makefile";
 import { programOf, readShell, type ShellCommand } from "./read-shell";
 import type { RunnerName } from "./runners";
-import { type CommitFiles, calledBy, type ShellText } from "./step-calls";
+import { type CommitFiles, calledBy, PACKAGE_MANAGER, type ShellText } from "./step-calls";
 import { checkingMode, runAllMode } from "./step-flags";
 import { applyEdits, type Edit, type Word } from "./trace-command";
 
@@ -159,10 +159,13 @@ async function follow(
         continue;
       }
       const isPiped = piped || command.redirected || command.pipe.length > 0;
-      const called = invocation ? null : await calledBy(words, here, files);
-      const runner = invocation?.runner;
+      // In `npm run jest`, the word names a script.
+      const mayCall = !invocation || words.some((word) => PACKAGE_MANAGER.test(word.value));
+      const found = mayCall ? await calledBy(words, here, files) : null;
+      const called = invocation && found === "unknown" ? null : found;
+      const runner = called ? undefined : invocation?.runner;
       const step = { words: words.map(({ value }) => value), runner, runsTests: false, isIgnored: command.isIgnored };
-      const part = { step, first, isPiped, flags: generated && !runner ? [] : checkingMode(words) };
+      const part = { step, first, isPiped, flags: called || (generated && !runner) ? [] : checkingMode(words) };
       parts.push(part);
       if (called === null) programs.push({ part, words });
       else if (called === "unknown") unwatched.push(line);
