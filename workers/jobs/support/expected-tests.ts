@@ -7,7 +7,7 @@ import { reveal } from "@/server/platform/log/redact";
 import { checkTree } from "@/workers/gates/check-tree";
 import type { GateHost, GateResult } from "@/workers/gates/gate-host";
 import type { Bench } from "./bench";
-import { withOriginals, withoutGarbled } from "./garbled-names";
+import { certainNames, possibleNames } from "./garbled-names";
 import { restore } from "./project-repository";
 
 export interface Excuses {
@@ -24,7 +24,7 @@ export function passingNames(tests: readonly TestResult[]): string[] {
 export async function readPassing(bench: Bench, blobs: TestBlobs): Promise<TestNames> {
   const read = async ([gate, hash]: [string, string]): Promise<[string, string[]]> => {
     const stored = passingNames(JSON.parse(must(await readBlob(hash), "test results").toString()));
-    return [gate, await withoutGarbled(bench, await reveal(stored, bench.job.stream))];
+    return [gate, await certainNames(bench, await reveal(stored, bench.job.stream))];
   };
   return Object.fromEntries(await Promise.all(Object.entries(blobs).map(read)));
 }
@@ -90,7 +90,7 @@ export async function excusesFor(bench: Bench, issues: readonly Pick<Ingredient,
   const { baseline } = must(run.signed, "signed plan");
   const alreadyRed = Object.entries(baseline.alreadyRed).map(async ([gate, names]) => [
     gate,
-    await withOriginals(bench, names),
+    await possibleNames(bench, names),
   ]);
   const retires = [...merged, ...issues.map(({ key }) => issueAt(run, key))].flatMap(
     ({ contract }) => contract.retires,
@@ -98,8 +98,8 @@ export async function excusesFor(bench: Bench, issues: readonly Pick<Ingredient,
   return {
     onBase: baseline,
     alreadyRed: Object.fromEntries(await Promise.all(alreadyRed)),
-    quarantined: await withOriginals(bench, Object.keys(run.quarantined)),
-    retires: await withOriginals(bench, retires),
+    quarantined: await possibleNames(bench, Object.keys(run.quarantined)),
+    retires: await possibleNames(bench, retires),
   };
 }
 

@@ -6,29 +6,33 @@ import type { Bench } from "./bench";
 
 // A purge takes a secret out of tests' names for good, as 0.1.0 did with every known secret.
 
-function plainlyMarked(name: string): string {
-  return name.replace(LOG_MARK, REDACTED);
+/** For each name, those that it may have been, going by the code on the run's base. A whole name has only itself. */
+async function originalsOf({ job, repository }: Bench, names: string[]): Promise<string[][]> {
+  if (!names.some((name) => name.includes("[redacted"))) return names.map((name) => [name]);
+  const { secrets, known } = await redactorOf(job.stream);
+  const files = await readFilesHolding(repository.gitDir, must(job.run.survey, "survey").base, [
+    "[redacted",
+    ...secrets,
+  ]);
+  const isInCode = (text: string): boolean => files.some((file) => file.includes(text));
+  const variables = secrets.filter((secret) => !known.withheld.includes(secret));
+  return names.map((name) => {
+    const [words] = /\S* ?\[redacted[^\]]*\]/.exec(name) ?? [];
+    if (!words || isInCode(words)) return [name];
+    const fill = (text: string, secret: string): string =>
+      text.replace(LOG_MARK, REDACTED).replaceAll(REDACTED, () => secret);
+    // A name may be put together from a list in the code, or from a variable.
+    const guesses = [secrets.filter((secret) => isInCode(fill(words, secret))), secrets.filter(isInCode), variables];
+    return (guesses.find((each) => each.length > 0) ?? []).map((secret) => fill(name, secret));
+  });
 }
 
-function isGarbled(name: string): boolean {
-  return plainlyMarked(name).includes(REDACTED);
+/** For names that excuse a test: each name that they may have been. */
+export async function possibleNames(bench: Bench, names: string[]): Promise<string[]> {
+  return (await originalsOf(bench, names)).flat();
 }
 
-/** For names that excuse a test: also each name that they may have been. */
-export async function withOriginals({ job }: Bench, names: string[]): Promise<string[]> {
-  const garbled = names.filter(isGarbled).map(plainlyMarked);
-  if (garbled.length === 0) return names;
-  const { secrets } = await redactorOf(job.stream);
-  return [...names, ...garbled.flatMap((name) => secrets.map((secret) => name.replaceAll(REDACTED, () => secret)))];
-}
-
-/** For names that must be seen again. No runner will report one with a mark, unless the code itself has that word. */
-export async function withoutGarbled({ job: { run }, repository }: Bench, names: string[]): Promise<string[]> {
-  if (!names.some(isGarbled)) return names;
-  const files = await readFilesHolding(repository.gitDir, must(run.survey, "survey").base, ["[redacted"]);
-  const isInCode = (name: string): boolean => {
-    const words = name.match(/\S* ?\[redacted[^\]]*\]/g) ?? [];
-    return words.every((each) => files.some((file) => file.includes(each)));
-  };
-  return names.filter((name) => !isGarbled(name) || isInCode(name));
+/** For names that must be seen again: only those that are known. */
+export async function certainNames(bench: Bench, names: string[]): Promise<string[]> {
+  return (await originalsOf(bench, names)).filter((each) => each.length === 1).flat();
 }
