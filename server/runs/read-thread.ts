@@ -1,6 +1,6 @@
 import type { Turn } from "@/server/core/turn";
 import { eventPages } from "@/server/platform/log/read-events";
-import { reveal } from "@/server/platform/log/redact";
+import { requireRevealed, reveal } from "@/server/platform/log/redact";
 
 /** A conversation with no marks for secrets, and so not for a page. */
 export async function readThread({
@@ -16,5 +16,5 @@ export async function readThread({
   for await (const page of eventPages({ stream, after, thread, limit: 500 })) {
     turns.push(...page.map(({ data }) => (data as { turn: Turn }).turn));
   }
-  return reveal(turns, stream);
+  return requireRevealed(await reveal(turns, stream), stream);
 }

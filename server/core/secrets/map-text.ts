@@ -7,7 +7,8 @@ export const FREE_FORM = new Set(["input", "output", "outputSchema", "env", "pro
 const OWN_VALUES: [fields: RegExp, shape: RegExp][] = [
   [/^(kind|type|status|outcome|role|cause|verdict|purpose|source|rule|limit|autonomy|tool|toolName)$/, /^[a-z._-]+$/],
   [/^(commit|tree|base|onto|start|head|upstream|checkpoint|blob|log)$/, /^[0-9a-f]{40,64}$/],
-  [/^(id|slug|branch|model|provider|worker)$|Id$/, /^[\w:./#-]+$/],
+  [/^(id|slug)$|Id$/, /^[\w-]+$/],
+  [/^(branch|model|provider|worker)$/, /^[\w:./-]+$/],
 ];
 const FIELD_NAME = /^[a-z][A-Za-z]*$/;
 

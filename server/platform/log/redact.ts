@@ -4,7 +4,7 @@ import { LOG_MARK, markIdsIn } from "@/server/core/secrets/marks";
 import { untilClosed } from "../db/close-database";
 import { pool } from "../db/pool";
 import { readKnownSecrets } from "../secrets/known-secrets";
-import { tryUnseal } from "../secrets/seal";
+import { sealedElsewhereError, tryUnseal } from "../secrets/seal";
 import { type RedactionRow, Redactor } from "./redactor";
 import { LIBRARY_STREAM } from "./streams";
 import { put, writeRows } from "./write-rows";
@@ -20,7 +20,8 @@ function kept(): LRUCache<string, Redactor> {
 function learn(redactor: Redactor, rows: readonly Pick<RedactionRow, "id" | "sealed">[]): void {
   for (const { id, sealed } of rows) {
     const text = tryUnseal(sealed);
-    if (text !== null) redactor.learn(id, text);
+    if (text === null) redactor.unreadable.add(id);
+    else redactor.learn(id, text);
   }
 }
 
@@ -77,6 +78,13 @@ export async function reveal<T>(
     learn(redactor, rows);
   }
   return redactor.restore(value);
+}
+
+/** Reading a run must not fail for want of the key, but work on it waits for a worker that can undo its marks. */
+export async function requireRevealed<T>(value: T, stream: string): Promise<T> {
+  const { unreadable } = await redactorOf(stream);
+  if (unreadable.size > 0 && markIdsIn(value, LOG_MARK).some((id) => unreadable.has(id))) throw sealedElsewhereError();
+  return value;
 }
 
 /** A value of the stream's as it may be shown, or stored beside the stream. `reveal` gives the original back. */

@@ -36,6 +36,8 @@ function including(list: string[], more: readonly string[]): string[] {
 export class Redactor {
   /** Known secrets, now or earlier. */
   secrets: string[] = [];
+  /** The ids of marks whose originals this process's key does not open. */
+  readonly unreadable = new Set<string>();
   private credentials: string[] = [];
   private readonly texts = new Map<string, string>();
   private readonly ids = new Map<string, string>();

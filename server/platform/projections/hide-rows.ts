@@ -1,4 +1,5 @@
 import type { Run } from "@/server/core/run/state";
+import { findSecrets } from "@/server/core/secrets/find-secrets";
 import { isStructural } from "@/server/core/storage/purge";
 import type { Redactor } from "../log/redactor";
 import { put, type Write } from "../log/write-rows";
@@ -11,8 +12,9 @@ export function hideRows(writes: Write[], run: Run, redactor: Redactor): Write[]
   // The state holds only what its events did.
   if (!redactor.hasMarks) return writes;
   const keys = [...Object.keys(run.issues), ...run.plans.flatMap(({ draft }) => draft.issues.map(({ key }) => key))];
+  const secretKeys = keys.filter((key) => findSecrets(key, redactor.secrets).length > 0);
   const isName = (text: string): boolean =>
-    /^[\w:#-]+$/.test(text) && text.split(/[:#]/).some((part) => keys.includes(part));
+    /^[\w:#-]+$/.test(text) && text.split(/[:#]/).some((part) => secretKeys.includes(part));
   const texts = writes.map(({ rows }) =>
     rows.map((row) => Object.fromEntries(Object.entries(row).filter(([column]) => !isStructural(column)))),
   );

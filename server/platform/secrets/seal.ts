@@ -32,8 +32,12 @@ export function tryUnseal(sealed: string): string | null {
 
 export function unseal(sealed: string): string {
   const text = tryUnseal(sealed);
-  if (text !== null) return text;
-  throw new MillwrightError(
+  if (text === null) throw sealedElsewhereError();
+  return text;
+}
+
+export function sealedElsewhereError(): MillwrightError {
+  return new MillwrightError(
     "unavailable",
     "A stored secret was sealed with another key. Set MILLWRIGHT_SECRET_KEY to the contents of the `secret-key` " +
       "file in the instance's MILLWRIGHT_HOME, or enter the secret again in Settings.",

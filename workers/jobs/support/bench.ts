@@ -3,6 +3,7 @@ import { event, type RunEvent } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { showDocument } from "@/server/core/show-bytes";
+import { requireRevealed } from "@/server/platform/log/redact";
 import type { Documents } from "@/workers/agent/session";
 import type { Bundle, Repository } from "@/workers/git/repository";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace";
@@ -30,6 +31,7 @@ export interface Bench {
 /** Once a plan is signed its settings hold, whatever the commits say. */
 export async function openBench(job: AnyJob, commits: readonly string[], unsigned?: RepoSettings): Promise<Bench> {
   const { run, signal } = job;
+  await requireRevealed(run, job.stream);
   const survey = must(run.survey, "survey");
   const underlayCommit = await underlayFor(run);
   const [repository, environment] = await Promise.all([
