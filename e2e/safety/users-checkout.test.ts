@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, symlinkSync, utimesSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { openRepository } from "@/workers/git/open-repository";
@@ -20,12 +20,12 @@ async function prepare(origin, files) {
   return { repository, base, commit };
 }
 
-/** Has a shell line run just before the first git command that starts with `command`. */
+/** Has a shell line run just before each git command that starts with `command`. */
 async function justBefore(command, line) {
   const folder = tempDir();
   const real = execFileSync("sh", ["-c", "command -v git"]).toString().trim();
-  const once = `[ "$1" = ${command} ] && mkdir ${folder}/done 2>/dev/null && (unset GIT_DIR; ${line})`;
-  await writeFiles(folder, { git: { executable: `#!/bin/sh\n${once}\nexec ${real} "$@"\n` } });
+  const script = `#!/bin/sh\n[ "$1" = ${command} ] && (unset GIT_DIR; ${line})\nexec ${real} "$@"\n`;
+  await writeFiles(folder, { git: { executable: script } });
   vi.stubEnv("PATH", `${folder}:${process.env.PATH}`);
 }
 
@@ -35,10 +35,13 @@ test("merges into one repository take turns, by whatever path it is reached", as
   symlinkSync(origin, link);
   await git(origin, "worktree", "add", "--quiet", "--no-checkout", "-b", "side", linked);
   const runs = await Promise.all([origin, link, linked].map((path, n) => prepare(path, { [`run-${n}`]: "x" })));
+  const merges = join(tempDir(), "merges");
+  await justBefore("merge", `echo began >> ${merges}`);
   const results = await Promise.all(
     runs.map(({ repository, ...target }) => repository.advanceDefault({ ...target, branch })),
   );
   expect(await git(origin, "status", "--porcelain")).toBe("");
+  expect(readFileSync(merges, "utf8"), "no other merge touches the checkout").toBe("began\n");
   expect(results.map(({ outcome }) => outcome).sort()).toEqual(["merged", "moved", "moved"]);
 });
 

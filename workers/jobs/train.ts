@@ -6,6 +6,8 @@ import type { Run } from "@/server/core/run/state";
 import type { Train } from "@/server/core/run/train-state";
 import { upstreamIssue } from "@/server/core/run/upstream";
 import type { TestNames } from "@/server/core/validation";
+import { allOf } from "@/workers/gates/all-of";
+import { checkSettings } from "@/workers/gates/check-settings";
 import { checkTree } from "@/workers/gates/check-tree";
 import type { Job } from "./lease/job";
 import { type Bench, openBench } from "./support/bench";
@@ -95,7 +97,10 @@ export async function train(job: Job<"train">): Promise<void> {
     excusesFor(bench, members),
   ]);
   const tree = { ...excuses, host, commit, changes, allGates: true };
-  let results = await checkTree({ ...tree, expected: onHead, fresh: trip.freshGates });
+  let [results, settings] = await allOf([
+    checkTree({ ...tree, expected: onHead, fresh: trip.freshGates }),
+    checkSettings({ ...tree, expected: {} }, [must(run.integration, "integration branch").base, ...upstreams]),
+  ]);
 
   // One member may have removed a test that another brought, which shows only once their own gates have reported.
   if (redOf(results).length === 0 && members.length > 1) {
@@ -113,5 +118,5 @@ export async function train(job: Job<"train">): Promise<void> {
     );
     if (isShort) results = await checkTree({ ...tree, expected });
   }
-  await job.record([event("train.tested", { red: redOf(results), tests: host.tests })]);
+  await job.record([event("train.tested", { red: redOf([...results, ...settings]), tests: host.tests })]);
 }
