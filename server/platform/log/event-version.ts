@@ -1,7 +1,7 @@
 import { MillwrightError } from "@/server/core/errors";
 
 /** Goes up with a change to events that an earlier release would misread. */
-export const EVENT_VERSION = 1;
+export const EVENT_VERSION = 2;
 
 export function checkVersion({ type, version }: { type: string; version: number }): void {
   if (version <= EVENT_VERSION) return;
