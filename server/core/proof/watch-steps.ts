@@ -129,7 +129,7 @@ async function follow(
   // A formatter that follows a generator may be tidying what that wrote, and so is left as it is.
   let generated = false;
 
-  async function visit(shell: ShellText, piped: boolean): Promise<void> {
+  async function visit(shell: ShellText, caller: { isPiped: boolean; isIgnored: boolean }): Promise<void> {
     const { source, text, name } = shell;
     const key = source.kind === "gate" ? "" : `${source.path} ${source.kind === "recipe" ? source.start : name}`;
     if (seen.has(key)) return;
@@ -158,18 +158,19 @@ async function follow(
         if (invocation || ABOUT_TESTS.test(line)) unwatched.push(line);
         continue;
       }
-      const isPiped = piped || command.redirected || command.pipe.length > 0;
+      const isPiped = caller.isPiped || command.redirected || command.pipe.length > 0;
       // In `npm run jest`, the word names a script.
       const mayCall = !invocation || words.some((word) => PACKAGE_MANAGER.test(word.value));
       const found = mayCall ? await calledBy(words, here, files) : null;
       const called = invocation && found === "unknown" ? null : found;
       const runner = called ? undefined : invocation?.runner;
-      const step = { words: words.map(({ value }) => value), runner, runsTests: false, isIgnored: command.isIgnored };
+      const isIgnored = caller.isIgnored || command.isIgnored;
+      const step = { words: words.map(({ value }) => value), runner, runsTests: false, isIgnored };
       const part = { step, first, isPiped, flags: called || (generated && !runner) ? [] : checkingMode(words) };
       parts.push(part);
       if (called === null) programs.push({ part, words });
       else if (called === "unknown") unwatched.push(line);
-      else for (const inner of called) await visit(inner, isPiped);
+      else for (const inner of called) await visit(inner, { isPiped, isIgnored });
       generated ||= GENERATES.test(line);
     }
 
@@ -187,7 +188,7 @@ async function follow(
     texts.push({ ...shell, parts });
   }
 
-  await visit(root, false);
+  await visit(root, { isPiped: false, isIgnored: false });
   return { texts, unwatched };
 }
 

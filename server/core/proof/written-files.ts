@@ -14,8 +14,9 @@ export interface Writes {
 
 const SNAPSHOT = /(^|\/)__snapshots__\/|\.(snap|snapshot|ambr|golden)$/;
 const STYLE_SHEET = /\.(css|scss|less)$/;
-/** Reports come as web pages too, and `next build` keeps its declaration file up to date. */
-const NOT_ALWAYS_SOURCE = /\.html$|(^|\/)next-env\.d\.ts$|^(coverage|htmlcov)\//;
+/** Reports come as web pages too, tests may write code as their output, and `next build` keeps its declaration file up to date. */
+const NOT_ALWAYS_SOURCE =
+  /\.html$|(^|\/)next-env\.d\.ts$|^(coverage|htmlcov)\/|(^|\/)tests?\/(tmp|out|output|actual)\//;
 const NAMED_AS_REPORT =
   /(^|[/._-])(reports?|results?|coverage|htmlcov|junit|lcov|stats|timings?|metrics|badges?|logs?|last-?run|tmp|cache|tsbuildinfo|next-env)($|[/._-])/i;
 
