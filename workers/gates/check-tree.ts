@@ -1,8 +1,9 @@
 import picomatch from "picomatch";
 import type { FileChange } from "@/server/core/file-change";
 import { isLockfile, isManifest } from "@/server/core/manifests";
+import type { Expectations } from "@/server/core/proof/excuse-failures";
 import type { GateCommand } from "@/server/core/proof/find-runners";
-import { type Expectations, judgeRun } from "@/server/core/proof/judge-run";
+import { judgeRun } from "@/server/core/proof/judge-run";
 import type { Gate } from "@/server/core/repo-settings";
 import type { BaseFacts, TestNames } from "@/server/core/validation";
 import { allOf } from "./all-of";

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
+import type { Expectations } from "@/server/core/proof/excuse-failures";
 import { findRunners, type GateCommand, manifestPathOf } from "@/server/core/proof/find-runners";
-import { chooseRun, type Expectations, type Judgement, judgeRun } from "@/server/core/proof/judge-run";
+import { chooseRun, type Judgement, judgeRun } from "@/server/core/proof/judge-run";
 import type { GateVerdict } from "@/server/core/validation";
 import type { GateHost, GateResult } from "./gate-host";
 import { type Bench, type GateRun, type GateTask, nothingToCheck, type Write } from "./gate-run";

@@ -1,5 +1,6 @@
+import type { Expectations } from "@/server/core/proof/excuse-failures";
 import type { GateCommand } from "@/server/core/proof/find-runners";
-import { type Expectations, type Judgement, judgeRun } from "@/server/core/proof/judge-run";
+import { type Judgement, judgeRun } from "@/server/core/proof/judge-run";
 import { declaresTest } from "@/server/core/proof/test-edits";
 import { namesWith, partsOf, wholeUnitOf } from "@/server/core/proof/test-names";
 import { holdsTests } from "@/server/core/proof/test-paths";

@@ -1,6 +1,19 @@
-import type { TestResult } from "../validation";
-import type { Expectations } from "./judge-run";
+import type { BaseFacts, TestResult } from "../validation";
 import { isParentOf, namesWith, surplus, tally } from "./test-names";
+
+/** What a run of a gate is judged against. */
+export interface Expectations {
+  expected: string[];
+  alreadyRed: string[];
+  quarantined: string[];
+  retires: string[];
+  /** `expected` and `alreadyRed` are all of the gate's tests from before the change. */
+  knowsAll?: boolean;
+  /** The steps that may fail, as they did on the base. Without it, any whose exit code the command drops. */
+  ignoredSteps?: string[];
+  /** Without it, what the gate writes is not judged: a proof runs on a tree that nobody committed. */
+  onBase?: BaseFacts;
+}
 
 /** The failed tests that are neither already red nor quarantined, by name. Names repeat, so counts are compared. */
 export function unexcused(tests: TestResult[], expectations: Expectations): string[] {

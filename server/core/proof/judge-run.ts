@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import type { BaseFacts, GateVerdict } from "../validation";
+import type { GateVerdict } from "../validation";
 import { missingFrom } from "./changing-names";
-import { unexcused } from "./excuse-failures";
+import { type Expectations, unexcused } from "./excuse-failures";
 import { countOf, isRetired, MISSING, namesWith, type Report, surplus, wholeUnitOf } from "./test-names";
 import { baseName, isNamedAsTest } from "./test-paths";
 import { rewrittenSource, type Writes } from "./written-files";
@@ -25,19 +25,6 @@ export interface Outcome {
   /** Steps that failed where the command drops their exit code, as before `;`, `|` or `|| true`. */
   ignoredExits?: { step: string; exitCode: number }[];
   writes?: Writes;
-}
-
-export interface Expectations {
-  expected: string[];
-  alreadyRed: string[];
-  quarantined: string[];
-  retires: string[];
-  /** `expected` and `alreadyRed` are all of the gate's tests from before the change. */
-  knowsAll?: boolean;
-  /** The steps that may fail, as they did on the base. Without it, any whose exit code the command drops. */
-  ignoredSteps?: string[];
-  /** Without it, what the gate writes is not judged: a proof runs on a tree that nobody committed. */
-  onBase?: BaseFacts;
 }
 
 export const NO_EXPECTATIONS: Expectations = { expected: [], alreadyRed: [], quarantined: [], retires: [] };

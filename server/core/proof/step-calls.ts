@@ -29,7 +29,7 @@ const MAX_PACKAGES = 200;
 export const PACKAGE_MANAGER = /^(npm|pnpm|yarn)$/;
 const RUNS_PACKAGES = /^(turbo|lerna|nx)$/;
 const RUNS_OTHERS =
-  /^(sh|bash|zsh|g?make|tox|nox|just|task|rake|poe|invoke|hatch|concurrently|xargs|parallel|find|gulp|grunt|wireit|composer|run-[sp]|npm-run-all|start-server-and-test|--run)$/;
+  /^(sh|bash|zsh|g?make|tox|nox|just|task|rake|poe|invoke|hatch|concurrently|xargs|parallel|gulp|grunt|wireit|composer|run-[sp]|npm-run-all|start-server-and-test|--run)$/;
 const STARTS_PROGRAMS = /\b(child_process|execa|subprocess|os\.system)\b/;
 const IS_A_SUITE = /["'](node:test|tape|tap)["']|\bimport (unittest|pytest)\b/;
 

@@ -27,7 +27,7 @@ export interface WatchedCommand extends PreparedCommand {
 
 /** The shell's own words, and programs that tidy up, wait or ask. None of them is a check. */
 const NO_CHECK =
-  /^(\.|:|\[\[?|\}|fi|done|for|-.*|alias|break|builtin|deactivate|disown|getopts|jobs|let|mapfile|readarray|select|typeset|unalias|cd|command|continue|declare|eval|exit|export|false|hash|local|popd|printf|pushd|read|readonly|return|set|shift|shopt|source|test|trap|true|type|ulimit|umask|unset|wait|echo|awk|cat|chmod|cp|curl|cut|date|e?grep|head|kill|ln|ls|mkdir|mv|nc|pg_isready|pkill|pwd|redis-cli|rimraf|rm|rmdir|sed|sleep|sort|tail|tee|touch|tr|uniq|wc|wget|which)$/;
+  /^(\.|:|\[\[?|\}|fi|done|for|-.*|alias|break|builtin|deactivate|disown|getopts|jobs|let|mapfile|readarray|select|typeset|unalias|cd|command|continue|declare|eval|exit|export|false|hash|local|popd|printf|pushd|read|readonly|return|set|shift|shopt|source|test|trap|true|type|ulimit|umask|unset|wait|echo|awk|cat|chmod|cp|curl|cut|date|e?grep|find|head|kill|ln|ls|mkdir|mv|nc|pg_isready|pkill|pwd|redis-cli|rimraf|rm|rmdir|sed|sleep|sort|tail|tee|touch|tr|uniq|wc|wget|which)$/;
 /** In a text that loads another, any other name may be a function, which only that shell can call. */
 const SURELY_A_PROGRAM = /\/|^(node|np[mx]|pnpm|yarn|python[\d.]*|pytest|ruff|mypy|go|cargo|make|sh|bash)$/;
 const ABOUT_TESTS = /test|\b(specs?|unit|e2e|integration|tap|ava)\b/i;
