@@ -22,7 +22,7 @@ export interface Dialect {
   /** Where the forge has merge queues. */
   queue?: { has(pull: Pull): Promise<boolean>; remove(pull: Pull): Promise<void> };
   /** Oldest first. */
-  listLabellings(number: number): Promise<(Labelling & { label: string })[]>;
+  listLabellings(number: number): Promise<(Labelling & { label: string; added: boolean })[]>;
   labelId(label: ForgeLabel): string | number;
   /** Leaves pull requests out of a list of issues, where the forge can. */
   issuesOnly: Record<string, string>;

@@ -142,7 +142,12 @@ describe.each(["gitea", "github"])("%s", (kind) => {
     }
     expect(await forge.listLabelledIssues("factory")).toHaveLength(more + 1);
 
+    const { id } = (await as("ada", `GET ~/issues/${number}/labels`))[0];
+    await as("ada", `DELETE ~/issues/${number}/labels/${kind === "gitea" ? id : "factory"}`);
+    expect(await forge.wasRemovedByOutsider(issue, "factory")).toBe(false);
+
     await as("bot", "DELETE ~/collaborators/ada");
+    expect(await forge.wasRemovedByOutsider(issue, "factory")).toBe(true);
     expect((await forge.readLabelling(issue, "factory")).verdict).toBe("untrusted");
     expect(await Promise.all(["bot", "eve", "nobody"].map(forge.canWrite))).toEqual([true, false, false]);
   });

@@ -111,6 +111,8 @@ export interface Forge {
   readIssue(number: number): Promise<Issue>;
   /** Who last added the label, and whether the issue's text may be acted on. Null if it was never added. */
   readLabelling(issue: Issue, label: Label): Promise<(Labelling & { verdict: IntakeVerdict }) | null>;
+  /** Whether the label was last taken off by someone without write access, as GitHub's triage role can. */
+  wasRemovedByOutsider(issue: Issue, label: Label): Promise<boolean>;
   /** From people with write access only, oldest first. */
   readComments(number: number): Promise<Comment[]>;
   /** Creates those of Millwright's labels that the repository lacks. */

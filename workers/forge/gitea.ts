@@ -102,8 +102,8 @@ export function gitea(address: ForgeAddress, token: string): Dialect {
       const events = await client.list(eventShape, "GET ~/issues/{number}/timeline", { number });
       // Gitea writes "1" for a label added, and nothing for one removed.
       return events.flatMap(({ id, type, body, user, created_at, label }) =>
-        type === "label" && body === "1" && label
-          ? [{ id: String(id), by: user, at: created_at, label: label.name }]
+        type === "label" && label
+          ? [{ id: String(id), by: user, at: created_at, label: label.name, added: body === "1" }]
           : [],
       );
     },

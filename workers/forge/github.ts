@@ -108,7 +108,9 @@ export function github(address: ForgeAddress, { client, token, readLogin }: Gith
     async listLabellings(number) {
       const events = await client.list(eventShape, "GET ~/issues/{number}/events", { number });
       return events.flatMap(({ id, event, actor, created_at, label }) =>
-        event === "labeled" && label ? [{ id: String(id), by: actor, at: created_at, label: label.name }] : [],
+        (event === "labeled" || event === "unlabeled") && label
+          ? [{ id: String(id), by: actor, at: created_at, label: label.name, added: event === "labeled" }]
+          : [],
       );
     },
   };

@@ -7,7 +7,14 @@ import type { Forge, Issue } from "./forge";
 import { unless } from "./forge-errors";
 import { type ForgeLabel, issueShape, labelShape } from "./shapes";
 
-type IssueActs = "listLabelledIssues" | "readIssue" | "readLabelling" | "ensureLabels" | "changeLabels" | "closeIssue";
+type IssueActs =
+  | "listLabelledIssues"
+  | "readIssue"
+  | "readLabelling"
+  | "wasRemovedByOutsider"
+  | "ensureLabels"
+  | "changeLabels"
+  | "closeIssue";
 
 function toIssue({
   number,
@@ -64,13 +71,20 @@ export function issues(dialect: Dialect): Pick<Forge, IssueActs> {
     },
 
     async readLabelling(issue, label) {
-      const last = (await dialect.listLabellings(issue.number)).findLast((each) => sameName(each.label, label));
+      const last = (await dialect.listLabellings(issue.number)).findLast(
+        (each) => each.added && sameName(each.label, label),
+      );
       if (!last) return null;
       const { id, by, at } = last;
       const labellerCanWrite = await canWrite(dialect, by);
       const authorCanWrite = issue.author === by ? labellerCanWrite : await canWrite(dialect, issue.author);
       const verdict = judgeIntake({ labellerCanWrite, authorCanWrite, labelledAt: at, updatedAt: issue.updatedAt });
       return { id, by, at, verdict };
+    },
+
+    async wasRemovedByOutsider(issue, label) {
+      const last = (await dialect.listLabellings(issue.number)).findLast((each) => sameName(each.label, label));
+      return last?.added === false && !(await canWrite(dialect, last.by));
     },
 
     async ensureLabels() {

@@ -77,6 +77,13 @@ test.each([
   expect(simulation.run.forge.hold).toBeNull();
 });
 
+test("someone without write access cannot end a pause by taking its label off", () => {
+  const simulation = proposed();
+  simulation.apply(hearPausedLabel(simulation.run, { present: true, addedBy: "ada" }));
+  simulation.apply(hearPausedLabel(simulation.run, { present: false, addedBy: null, removedByOutsider: true }));
+  expect(simulation.run).toMatchObject({ paused: true, forge: { pausedLabel: false } });
+});
+
 test("the paused label pauses only when someone with write access adds it", () => {
   const simulation = proposed();
   const hear = (present, addedBy) => {

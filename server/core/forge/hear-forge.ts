@@ -104,12 +104,12 @@ export function hearAnswer(run: Run, comments: readonly Said[]): RunEvent[] {
 /** `addedBy` is null unless that person has write access. Only a change counts, as the dashboard pauses runs too. */
 export function hearPausedLabel(
   run: Run,
-  { present, addedBy }: { present: boolean; addedBy: string | null },
+  { present, addedBy, removedByOutsider }: { present: boolean; addedBy: string | null; removedByOutsider?: boolean },
 ): RunEvent[] {
   if (present === run.forge.pausedLabel) return [];
   return [
     event("forge.paused-label", { present }),
     ...(present && addedBy && !run.paused ? [event("run.paused", { by: forgeActor(addedBy) })] : []),
-    ...(!present && run.paused ? [event("run.resumed", { by: forgeActor() })] : []),
+    ...(!present && !removedByOutsider && run.paused ? [event("run.resumed", { by: forgeActor() })] : []),
   ];
 }

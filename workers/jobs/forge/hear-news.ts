@@ -46,7 +46,8 @@ async function hearIssue(forge: Forge, run: Run, issue: Issue, record: RecordNew
   if (present !== run.forge.pausedLabel) {
     const labelling = present ? await forge.readLabelling(issue, PAUSED_LABEL) : null;
     const addedBy = labelling && labelling.verdict !== "untrusted" ? labelling.by : null;
-    await record((now) => hearPausedLabel(now, { present, addedBy }));
+    const removedByOutsider = !present && (await forge.wasRemovedByOutsider(issue, PAUSED_LABEL));
+    await record((now) => hearPausedLabel(now, { present, addedBy, removedByOutsider }));
   }
   if (!awaitsReply(run)) return;
   const comments = await forge.readComments(issue.number);
