@@ -72,11 +72,6 @@ const ERRANDS: { [Name in ErrandName]: (payload: ErrandPayload<Name>) => Promise
       files,
     };
   },
-
-  async "bundle-work"({ projectId, from, to }) {
-    const repository = await projectRepository(projectId, [from, to]);
-    return (await repository.bundle(to, [from])).bytes.toString("base64");
-  },
 };
 
 /** An error that a person can act on travels back as an answer, so that it keeps its code. */

@@ -38,8 +38,6 @@ export interface Errands {
   "search-bundles": (payload: { secrets: string[] }) => BundleSearch;
   /** An issue's unmerged work as a git bundle, in base64. */
   "check-out-work": (payload: { runId: string; issue: string }) => { commit: string; bundle: string };
-  /** A git bundle, in base64, of what lies between the two commits. */
-  "bundle-work": (payload: { projectId: string; from: string; to: string }) => string;
 }
 
 export type ErrandName = keyof Errands;
