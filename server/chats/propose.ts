@@ -28,7 +28,7 @@ function hasReadOnlyOlder(turns: readonly Turn[], name: string, text: string): b
 }
 
 /** Throws whatever saving the text would. `turns` is the builder's conversation. */
-export async function proposeSave(draft: string, turns: readonly Turn[] = []): Promise<Proposal> {
+export async function proposeSave(draft: string, turns: readonly Turn[]): Promise<Proposal> {
   const { agent, text } = await checkAgentText({ text: draft });
   refuse(unshowable(text));
   await checkCastings({ agent });
