@@ -94,3 +94,9 @@ test("text that arrives in pieces is redacted as the whole is", () => {
   });
   fc.assert(property, { seed: 1 });
 });
+
+test.each(["0", "\\", "-"])("a flood of %s does not hold up the search", (character) => {
+  const secret = `${character.repeat(9)}Z`;
+  const shown = redactText(`${character.repeat(2_000_000)}Z`, [secret]);
+  expect(shown.slice(-11)).toBe(`${character}[redacted]`);
+});

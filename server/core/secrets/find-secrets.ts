@@ -9,7 +9,6 @@ export interface Span {
 /** How many characters from one end of a secret are hidden, where an ellipsis or only a line's edge shows the cut. */
 const MIN_BY_ELLIPSIS = 8;
 const MIN_BY_EDGE = 12;
-const MAX_PADDING = 200;
 const ELLIPSIS_AFTER = /^(?:[\\%&][\w#]{0,5})?['"]?(?:…|\.\.| \[line cut)/;
 const ELLIPSIS_BEFORE = /(?:…|\.\.)['"]?$/;
 /** Many addresses begin with the same scheme and host, so those alone give nothing away. */
@@ -48,7 +47,7 @@ function anchorIn(steps: Step[], indices: number[]): Anchor {
 }
 
 function characterIndices(steps: Step[]): number[] {
-  return steps.flatMap(({ isPadding }, index) => (isPadding ? [] : index));
+  return steps.flatMap(({ padding }, index) => (padding ? [] : index));
 }
 
 function patternOf(text: string): Pattern {
@@ -94,15 +93,19 @@ function follow(
   let characters = 0;
   for (let index = first; index >= 0 && index < steps.length; index += way) {
     const step = steps[index] as Step;
-    if (step.isPadding) {
-      for (let more = places; more.length > 0 && places.length < MAX_PADDING; places = [...places, ...more])
-        more = advance(more, step).filter((place) => !places.includes(place));
+    if (step.padding) {
+      const all = new Set(places);
+      for (let more = places, left = step.padding; more.length > 0 && left > 0; left--) {
+        more = advance(more, step).filter((place) => !all.has(place));
+        for (const place of more) all.add(place);
+      }
+      places = [...all];
     } else {
       places = advance(places, step);
       if (places.length === 0) return { at: reached, characters, isWhole: false };
       characters += 1;
     }
-    if (!step.isPadding || index === 0) reached = way === 1 ? Math.max(...places) : Math.min(...places);
+    if (!step.padding || index === 0) reached = way === 1 ? Math.max(...places) : Math.min(...places);
   }
   return { at: reached, characters, isWhole: true };
 }
@@ -123,6 +126,15 @@ function spanAround(text: string, pattern: Pattern, anchor: Anchor, hit: Span, p
     ? isCut(text.slice(span.end, span.end + 20), ELLIPSIS_AFTER, /^(?:[\r\n]|$)/, length - pattern.common)
     : after.isWhole && isCut(text.slice(Math.max(0, span.start - 3), span.start), ELLIPSIS_BEFORE, /(?:^|\n)$/, length);
   return isPiece ? span : null;
+}
+
+/** Deep inside a flood of one character every place reads the same, so after one miss the search goes on near its end. */
+function nextStart(text: string, start: number, reach: number): number {
+  const character = text[start];
+  for (let back = 1; back <= reach; back++) if (text[start - back] !== character) return start + 1;
+  let end = start;
+  while (text[end] === character) end++;
+  return Math.max(start + 1, end - reach);
 }
 
 /** In order, with those that overlap made one. */
@@ -162,7 +174,7 @@ export function findSecrets(text: string, secrets: readonly string[], { pieces =
         for (let start = text.indexOf(key); start !== -1; ) {
           const span = spanAround(text, pattern, anchor, { start, end: start + key.length }, pieces);
           if (span) spans.push(span);
-          start = text.indexOf(key, span?.end ?? start + 1);
+          start = text.indexOf(key, span?.end ?? nextStart(text, start, pattern.steps.length));
         }
   return joinSpans(spans);
 }

@@ -1,8 +1,8 @@
 /** One character of a secret in each way that it may be printed, or what a printer may add between two. */
 export interface Step {
   spellings: readonly string[];
-  /** Any number of these may be there, or none. */
-  isPadding: boolean;
+  /** Set where it is a printer's addition: up to this many may be there, or none. */
+  padding?: number;
 }
 
 const MIN_LINE = 16;
@@ -52,10 +52,10 @@ function spellingsOf(character: string): string[] {
   return [...new Set([character, ...once, ...twice])];
 }
 
-const BACKSLASHES: Step = { spellings: ["\\", "%5C", "%5c"], isPadding: true };
-const SPACE: Step = { spellings: [..." \t\r\n"].flatMap(spellingsOf), isPadding: false };
+const BACKSLASHES: Step = { spellings: ["\\", "%5C", "%5c"], padding: 7 };
+const SPACE: Step = { spellings: [..." \t\r\n"].flatMap(spellingsOf) };
 /** Printers indent lines, quote each, and put a diff's or a comment's sign before them. */
-const MARGIN: Step = { spellings: [...SPACE.spellings, ...`\\'"-#|>`, "&apos;", "&quot;", "E "], isPadding: true };
+const MARGIN: Step = { spellings: [...SPACE.spellings, ...`\\'"-#|>`, "&apos;", "&quot;", "E "], padding: 100 };
 
 const stepsByCharacter = new Map<string, Step[]>([[" ", [BACKSLASHES, SPACE, MARGIN]]]);
 
@@ -65,8 +65,8 @@ export function stepsOf(text: string): Step[] {
     const steps =
       stepsByCharacter.get(character) ??
       (isPlain(character)
-        ? [{ spellings: [character], isPadding: false }]
-        : [BACKSLASHES, { spellings: spellingsOf(character), isPadding: false }]);
+        ? [{ spellings: [character] }]
+        : [BACKSLASHES, { spellings: spellingsOf(character) }]);
     stepsByCharacter.set(character, steps);
     return steps;
   });

@@ -4,7 +4,7 @@ import { findSecrets, joinSpans, replaceSpans, type Span } from "@/server/core/s
 import { mapText } from "@/server/core/secrets/map-text";
 import { LOG_MARK, markOf, REDACTED } from "@/server/core/secrets/marks";
 import { storable } from "@/server/core/storable";
-import { worthHiding } from "../secrets/held-secrets";
+import { MIN_SECRET_LENGTH, worthHiding } from "../secrets/held-secrets";
 import { deriveKey } from "../secrets/key";
 import type { KnownSecrets } from "../secrets/known-secrets";
 import { seal } from "../secrets/seal";
@@ -83,6 +83,8 @@ export class Redactor {
     const options = { pieces: this.stream.startsWith("run:") };
     const hidden = mapText(value, (given, isOwn) => {
       const text = storable(given);
+      // Most of an event is short names, and no secret is that short.
+      if (text.length < MIN_SECRET_LENGTH) return text;
       const secrets = findSecrets(text, this.secrets, options);
       const others = [...findCredentials(text), ...findSecrets(text, this.credentials, options)];
       if (others.length === 0 && (secrets.length === 0 || isOwn() || isName?.(text))) return text;

@@ -9,6 +9,7 @@ const SECRET_VARIABLES = [
   "MILLWRIGHT_SECRET_KEY",
   "NEXTAUTH_SECRET",
 ];
+export const MIN_SECRET_LENGTH = 8;
 const URL_VARIABLES = ["DATABASE_URL", "REDIS_URL"];
 
 const scope = globalThis as { millwrightHeldSecrets?: Set<string> };
@@ -17,7 +18,7 @@ const held = scope.millwrightHeldSecrets;
 
 /** Placeholders such as "postgres" or "not-needed" are also ordinary words, and removing them would garble logs. */
 export function worthHiding(value: string): boolean {
-  return value.length >= 8 && !/^[a-z-]{8,12}$/.test(value);
+  return value.length >= MIN_SECRET_LENGTH && !/^[a-z-]{8,12}$/.test(value);
 }
 
 export function environmentSecrets(): string[] {
