@@ -26,7 +26,6 @@ function benchFor(job: ChatJob, empty: WorkspaceOptions): Bench {
     job,
     repository: empty.repository,
     settings: empty.settings,
-    reveal: async (value) => value,
     governance: async () => [],
     workspaceOptions: (commit) => ({ ...empty, commit, signal: job.signal }),
     recordWith: (bundles, decide) =>

@@ -19,8 +19,6 @@ export interface Bench {
   job: AnyJob;
   repository: Repository;
   settings: RepoSettings;
-  /** The run needs none any more. */
-  reveal<T>(value: T): Promise<T>;
   /** From the run's base, so that no attempt can rewrite the rules that it is judged by. */
   governance(): Promise<Documents>;
   workspaceOptions(commit: string): WorkspaceOptions;
@@ -51,7 +49,6 @@ export async function openBench(job: AnyJob, commits: readonly string[], unsigne
     job,
     repository,
     settings,
-    reveal: async (value) => value,
     async governance() {
       if (survey.governance.length === 0) return [];
       const files = await repository.readFiles(survey.base, survey.governance);
