@@ -64,9 +64,7 @@ export function stepsOf(text: string): Step[] {
   return [...text.replace(/[ \t\r\n]+/g, " ")].flatMap((character) => {
     const steps =
       stepsByCharacter.get(character) ??
-      (isPlain(character)
-        ? [{ spellings: [character] }]
-        : [BACKSLASHES, { spellings: spellingsOf(character) }]);
+      (isPlain(character) ? [{ spellings: [character] }] : [BACKSLASHES, { spellings: spellingsOf(character) }]);
     stepsByCharacter.set(character, steps);
     return steps;
   });

@@ -34,7 +34,8 @@ export async function hideSecrets<R extends Result>(call: {
     const shown = code === "INTERNAL_SERVER_ERROR" ? message : await hide(message, stream);
     return shown === message ? result : { ...result, error: new TRPCError({ code, message: shown }) };
   }
-  if (isForAgent) return result;
+  // Base64 can have the shape of a key by chance.
+  if (isForAgent || path === "views.screenshot") return result;
   const { data } = result;
   const isStream = typeof data === "object" && data !== null && Symbol.asyncIterator in data;
   return { ...result, data: isStream ? hideEach(data as AsyncIterable<unknown>, stream) : await hide(data, stream) };
