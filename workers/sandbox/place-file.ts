@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { filterProblem, namedClaims, submoduleProblem } from "@/server/core/plan/uncommittable";
-import { isNamed } from "@/workers/git/read-filters";
+import { attributeValue } from "@/workers/git/read-attributes";
 import { gitStep } from "./checkout";
 import { ROOT } from "./drivers/driver";
 import { quote } from "./guest-script";
@@ -36,8 +36,8 @@ export async function placeFile(
     return { ...place, problem: meant && `is behind a symbolic link to ${real}, outside the repository` };
   return {
     linkedTo: path === meant ? null : path,
-    problem: submoduleProblem(path, modesOf(listing.files)) ?? filterProblem(isNamed(filter) ? filter : undefined),
+    problem: submoduleProblem(path, modesOf(listing.files)) ?? filterProblem(attributeValue(filter)),
     leftOut: namedClaims(claims).includes(path) ? null : ignoredBecause(source, line, pattern),
-    encoding: isNamed(encoding) && !/^utf-?8$/i.test(encoding) ? encoding : null,
+    encoding: attributeValue(encoding) && !/^utf-?8$/i.test(encoding) ? encoding : null,
   };
 }

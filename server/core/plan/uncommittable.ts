@@ -9,7 +9,7 @@ const NOTEBOOK_FILTER = /nb-?(strip|clean)|notebook|ipynb|jupyter/i;
 /** The mode of the file, link or submodule at a path of the repository. A folder has none. */
 export type ModeAt = (path: string) => string | undefined;
 
-export function foldersAbove(path: string): string[] {
+function foldersAbove(path: string): string[] {
   return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
 }
 
@@ -38,22 +38,22 @@ export function namedClaims(claims: readonly string[]): string[] {
   return claims.map(normaliseClaim).filter((claim) => !isGlob(claim) && claim !== ".");
 }
 
-/** The claims under which no change could be committed, a sentence each. `filters` is by path. */
+/** The claims under which no change could be committed, a sentence each. */
 export function uncommittableClaims(
   issues: readonly { key: string; claims: readonly string[] }[],
-  { modeAt, filters }: { modeAt: ModeAt; filters: ReadonlyMap<string, string> },
+  { modeAt, filterAt }: { modeAt: ModeAt; filterAt: (path: string) => string | undefined },
 ): string[] {
   const named = new Set(issues.flatMap(({ claims }) => namedClaims(claims)));
   const changesAttributes = [...named].some((claim) => claim.endsWith(".gitattributes"));
   return issues.flatMap(({ key, claims }) => {
     // A filtered file that exists can be deleted or moved, and a link that is claimed can give way to a folder.
-    const mayMove = namedClaims(claims).some((claim) => filters.has(claim) && modeAt(claim));
+    const mayMove = namedClaims(claims).some((claim) => filterAt(claim) && modeAt(claim));
     return claims.map(normaliseClaim).flatMap((claim) => {
       const link = foldersAbove(claim).find((folder) => modeAt(folder) === LINK_MODE && !named.has(folder));
       const problem =
         submoduleProblem(claim, modeAt) ??
         (link ? `is behind the symbolic link ${link}; claim the real path` : null) ??
-        (mayMove || changesAttributes ? null : filterProblem(filters.get(claim)));
+        (mayMove || changesAttributes ? null : filterProblem(filterAt(claim)));
       return problem ? [`Issue "${key}": the claim "${claim}" cannot be committed: it ${problem}.`] : [];
     });
   });

@@ -46,8 +46,11 @@ function onlyFormChanged(before: string, after: string): boolean {
   return content(before) === content(after);
 }
 
-/** Whether a file seems to have been written back through a view that lost something. */
-export function lostBytes(old: Buffer, now: Buffer): Loss | null {
+/**
+ * Whether a file seems to have been written back through a view that lost something. Where git normalises line
+ * endings, they are none of the writer's doing.
+ */
+export function lostBytes(old: Buffer, now: Buffer, isNormalised = false): Loss | null {
   const [before, after] = [old.toString("latin1"), now.toString("latin1")];
   const [wasUtf8, staysUtf8] = [isUtf8(old), isUtf8(now)];
   const isBinary = old.includes(0) && !markOf(before);
@@ -66,5 +69,5 @@ export function lostBytes(old: Buffer, now: Buffer): Loss | null {
   const isMixed = !wasUtf8 && !now.includes(0) && !hasUtf8Line(before) && hasUtf8Line(after);
   if (isMixed || (wasUtf8 !== staysUtf8 && !isAscii(after) && !isAscii(before))) return changed("encoding");
   if (markOf(before) !== markOf(after)) return changed("byte-order mark");
-  return changedLineEndings(before, after) ? changed("line endings") : null;
+  return !isNormalised && changedLineEndings(before, after) ? changed("line endings") : null;
 }

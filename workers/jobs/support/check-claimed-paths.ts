@@ -1,6 +1,6 @@
 import { claimProblem } from "@/server/core/plan/check-plan";
 import { namedClaims, uncommittableClaims } from "@/server/core/plan/uncommittable";
-import { readFilters } from "@/workers/git/read-filters";
+import { readAttributes } from "@/workers/git/read-attributes";
 import { readListing, storedPath } from "@/workers/git/read-trees";
 import type { Repository } from "@/workers/git/repository";
 import { modesOf } from "@/workers/sandbox/list-tree";
@@ -15,5 +15,6 @@ export async function checkClaimedPaths(
   const paths = issues
     .flatMap(({ claims }) => namedClaims(claims))
     .filter((claim) => !claimProblem(claim) && !folders.has(storedPath(claim)));
-  return uncommittableClaims(issues, { modeAt: modesOf(files), filters: await readFilters(gitDir, files, paths) });
+  const attributes = await readAttributes(gitDir, commit, paths);
+  return uncommittableClaims(issues, { modeAt: modesOf(files), filterAt: (path) => attributes.get(path)?.filter });
 }

@@ -1,11 +1,12 @@
-import type { FileChange } from "@/server/core/file-change";
 import type { Defect } from "@/server/core/finding";
+import { isLockfile } from "@/server/core/manifests";
 import { filterProblem, isLfsPointer, SUBMODULE_MODE } from "@/server/core/plan/uncommittable";
 import { type Loss, lostBytes } from "@/server/core/proof/lost-bytes";
 import { baseName } from "@/server/core/proof/test-paths";
+import type { Issue } from "@/server/core/run/issue-state";
 import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
-import { readFilters } from "@/workers/git/read-filters";
-import { readListing, storedPath } from "@/workers/git/read-trees";
+import { type Attributes, readAttributes } from "@/workers/git/read-attributes";
+import { type Edit, readablePath, readDifference } from "@/workers/git/read-trees";
 import type { Repository } from "@/workers/git/repository";
 import type { Workspace } from "@/workers/sandbox/workspace";
 import type { Bench } from "./bench";
@@ -14,13 +15,55 @@ import { type Committed, commitTree } from "./commit-work";
 const MAX_DEFECTS = 20;
 const RESTORED = "The file is again as it was before this issue.";
 
-interface Work {
-  repository: Repository;
-  base: string;
-  commit: string;
-  changes: FileChange[];
-  /** The files that were changed or deleted, as they were. */
-  before: Map<string, Buffer>;
+/** A path that the work has added or changed. */
+interface Written {
+  path: string;
+  /** Where it was before: the same path, or a deleted one with the same content or name. */
+  origin: string | undefined;
+  isSubmodule: boolean;
+  /** False for a link, too. */
+  isFile: boolean;
+  /** It was only moved, or made executable. */
+  isIntact: boolean;
+}
+
+function writtenIn(edits: Edit[]): Written[] {
+  const blobOf = (entry: string | null): string | undefined => entry?.split(" ")[1];
+  const deleted = edits.filter(({ after }) => !after);
+  const byBlob = new Map(deleted.map((edit) => [blobOf(edit.before), edit]));
+  const byName = new Map(deleted.map((edit) => [baseName(edit.path), edit]));
+  return edits.flatMap((edit) => {
+    const { path, before, after } = edit;
+    if (!after) return [];
+    const origin = before ? edit : (byBlob.get(blobOf(after)) ?? byName.get(baseName(path)));
+    return {
+      path,
+      origin: origin?.path,
+      isSubmodule: after.startsWith(SUBMODULE_MODE),
+      isFile: after.startsWith("100"),
+      isIntact: blobOf(after) === blobOf(origin?.before ?? null),
+    };
+  });
+}
+
+/** The edits since the base, but for files that a person has mended: their own git has run the filters. */
+async function codersEdits(repository: Repository, issue: Issue, commit: string): Promise<Edit[]> {
+  const { base, start } = must(lastAttempt(issue).prepared, "base");
+  const mended = new Set(issue.attempts.flatMap(({ mendedOn, submission }) => (mendedOn && submission?.files) || []));
+  if (mended.size > 0) for (const { path } of await repository.changes(start, commit)) mended.delete(path);
+  const { edits } = await readDifference(repository.gitDir, base, commit);
+  return edits.map((edit) => ({ ...edit, path: readablePath(edit.path) })).filter(({ path }) => !mended.has(path));
+}
+
+function whyUncommittable(
+  { path, origin, isSubmodule, isFile, isIntact }: Written,
+  { attributes, wasPointer }: { attributes: Map<string, Attributes>; wasPointer: boolean },
+): string | null {
+  if (isSubmodule) return "is a submodule, which stays at its commit";
+  if (!isFile) return null;
+  const [filter, earlierFilter] = [attributes.get(path)?.filter, attributes.get(origin ?? path)?.filter];
+  if (isIntact) return filter === earlierFilter ? null : filterProblem(filter ?? earlierFilter);
+  return filterProblem(filter ?? (wasPointer ? "lfs" : undefined));
 }
 
 function cannotCommit(file: string, problem: string): Defect {
@@ -29,48 +72,8 @@ function cannotCommit(file: string, problem: string): Defect {
   return { severity: "S2", rule: "uncommittable", file, summary, detail };
 }
 
-async function uncommittable({ repository, base, commit, changes, before }: Work): Promise<Defect[]> {
-  const { gitDir } = repository;
-  const { files } = await readListing(gitDir, base);
-  const changesAttributes = changes.some(({ path }) => baseName(path) === ".gitattributes");
-  const rules = changesAttributes ? (await readListing(gitDir, commit)).files : files;
-  const filters = await readFilters(
-    gitDir,
-    rules,
-    changes.map(({ path }) => path),
-  );
-  // A file that is only moved, or made executable, keeps what its filter made of it.
-  const filtered = changes.filter(({ path, status }) => filters.has(path) && status !== "added");
-  const stored = new Set(filtered.map(({ path }) => files.get(storedPath(path))?.split(" ")[1]));
-  return changes.flatMap(({ path, mode, blob }) => {
-    if (mode === SUBMODULE_MODE) return cannotCommit(path, "is a submodule, which stays at its commit");
-    if (blob === null || stored.has(blob) || !mode.startsWith("100")) return [];
-    const old = before.get(path);
-    const wasPointer = old && !changesAttributes && isLfsPointer(old);
-    const problem = filterProblem(filters.get(path) ?? (wasPointer ? "lfs" : undefined));
-    return problem ? cannotCommit(path, problem) : [];
-  });
-}
-
-async function losses({ repository, commit, changes, before }: Work): Promise<(Loss & { file: string })[]> {
-  const deleted = new Map(changes.filter(({ blob }) => !blob).map(({ path }) => [baseName(path), path]));
-  // A file that was moved to another folder is compared with what it was there.
-  const originOf = ({ path, status }: FileChange): string | undefined =>
-    status === "modified" ? path : status === "added" ? deleted.get(baseName(path)) : undefined;
-  const compared = changes.filter((change) => originOf(change) !== undefined);
-  const after = await repository.readFiles(
-    commit,
-    compared.map(({ path }) => path),
-  );
-  return compared.flatMap((change) => {
-    const [old, now] = [before.get(originOf(change) ?? ""), after.get(change.path)];
-    const loss = old && now && lostBytes(old, now);
-    return loss && (change.status === "modified" || loss.certain) ? { ...loss, file: change.path } : [];
-  });
-}
-
 /** A change that may be meant goes back once. If the coder hands it in again, a person is asked. */
-function lossDefect({ file, what, certain, lasting }: Loss & { file: string }, wentBack: boolean): Defect {
+function lossDefect(file: string, { what, certain, lasting }: Loss, wentBack: boolean): Defect {
   const defect = { rule: "lost-bytes", file, summary: `${file} ${what}.` };
   if (wentBack && !certain) return { ...defect, severity: "S3", detail: "The coder was told, and kept the change." };
   const detail = [
@@ -78,6 +81,47 @@ function lossDefect({ file, what, certain, lasting }: Loss & { file: string }, w
     ...(certain ? [] : ["If the issue does need this, hand it in again, and a person will be asked."]),
   ];
   return { ...defect, severity: "S2", detail: detail.join(" ") };
+}
+
+/** What is wrong with the commit's files, and which of them only their base can put right. */
+async function findFaults(
+  repository: Repository,
+  { base, commit, edits, wentBack }: { base: string; commit: string; edits: Edit[]; wentBack: Set<string | undefined> },
+): Promise<{ faults: Defect[]; restore: string[] }> {
+  const written = writtenIn(edits);
+  const compared = written.filter(({ origin, isFile, isIntact }) => origin && isFile && !isIntact);
+  const [attributes, before, after] = await Promise.all([
+    readAttributes(
+      repository.gitDir,
+      commit,
+      edits.map(({ path }) => path),
+    ),
+    repository.readFiles(
+      base,
+      compared.flatMap(({ origin }) => origin ?? []),
+    ),
+    repository.readFiles(
+      commit,
+      compared.map(({ path }) => path),
+    ),
+  ]);
+  const changesAttributes = edits.some(({ path }) => baseName(path) === ".gitattributes");
+  const faults: Defect[] = [];
+  const restore: string[] = [];
+  for (const file of written) {
+    const { path, origin = path } = file;
+    const [old, now] = [before.get(origin), after.get(path)];
+    const wasPointer = origin === path && !changesAttributes && old !== undefined && isLfsPointer(old);
+    const problem = whyUncommittable(file, { attributes, wasPointer });
+    const loss = old && now && !problem ? lostBytes(old, now, attributes.get(path)?.isNormalised) : null;
+    // A namesake in another folder may be another file, and a package manager writes in a form of its own.
+    const counts = loss && (loss.certain || (origin === path && !isLockfile(path)));
+    const fault = problem ? cannotCommit(path, problem) : counts && lossDefect(path, loss, wentBack.has(path));
+    if (!fault) continue;
+    faults.push(fault);
+    if (problem || (loss?.lasting && fault.severity === "S2")) restore.push(path, origin);
+  }
+  return { faults, restore };
 }
 
 /**
@@ -94,35 +138,19 @@ export async function screenWork(
   const run = bench.job.latest();
   const issue = issueAt(run, key);
   const { prepared, mendedOn } = lastAttempt(issue);
-  const { base, start } = must(prepared, "base");
-  const { commit } = committed;
-  // A person's own git has run the filters, and what they did to a file is theirs to decide.
   if (mendedOn) return { ...committed, faults: [] };
-  const mended = new Set(issue.attempts.flatMap(({ mendedOn, submission }) => (mendedOn && submission?.files) || []));
-  if (mended.size > 0) for (const { path } of await repository.changes(start, commit)) mended.delete(path);
-
-  const changes = (await repository.changes(base, commit)).filter(({ path }) => !mended.has(path));
-  const earlier = changes.filter(({ status }) => status !== "added").map(({ path }) => path);
-  const work = { repository, base, commit, changes, before: await repository.readFiles(base, earlier) };
-  const [refused, lost, strays = []] = await Promise.all([
-    uncommittable(work),
-    losses(work),
+  const { base } = must(prepared, "base");
+  const { commit } = committed;
+  const wentBack = new Set(findingsOf(run, issue).flatMap(({ rule, file }) => (rule === "lost-bytes" ? [file] : [])));
+  const [found, strays = []] = await Promise.all([
+    codersEdits(repository, issue, commit).then((edits) => findFaults(repository, { base, commit, edits, wentBack })),
     workspace?.filesInSubmodules(),
   ]);
-
-  const wentBack = new Set(findingsOf(run, issue).flatMap(({ rule, file }) => (rule === "lost-bytes" ? [file] : [])));
-  const restored = new Set(refused.map(({ file }) => file as string));
-  const faults = [...refused, ...strays.map((path) => cannotCommit(path, "is in a submodule"))];
-  for (const loss of lost.filter(({ file }) => !restored.has(file))) {
-    const defect = lossDefect(loss, wentBack.has(loss.file));
-    faults.push(defect);
-    if (loss.lasting && defect.severity === "S2") restored.add(loss.file);
-  }
-  if (restored.size === 0) return { ...committed, faults: faults.slice(0, MAX_DEFECTS) };
-  const names = new Set(Array.from(restored, baseName));
-  const origins = changes.filter(({ path, blob }) => !blob && names.has(baseName(path))).map(({ path }) => path);
-  const tree = await repository.treeOf(
-    await repository.withFiles({ commit, from: base, paths: [...restored, ...origins] }),
+  const faults = [...found.faults, ...strays.map((path) => cannotCommit(path, "is in a submodule"))].slice(
+    0,
+    MAX_DEFECTS,
   );
-  return { ...committed, ...(await commitTree(bench, key, tree)), faults: faults.slice(0, MAX_DEFECTS) };
+  if (found.restore.length === 0) return { ...committed, faults };
+  const tree = await repository.treeOf(await repository.withFiles({ commit, from: base, paths: found.restore }));
+  return { ...committed, ...(await commitTree(bench, key, tree)), faults };
 }

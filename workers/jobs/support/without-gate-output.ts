@@ -1,4 +1,3 @@
-import { isLockfile, isManifest } from "@/server/core/manifests";
 import { namedClaims } from "@/server/core/plan/uncommittable";
 import { aimsAt, gateOutputMatcher } from "@/server/core/proof/gate-output";
 import { must } from "@/server/core/run/lookup";
@@ -24,10 +23,7 @@ export async function withoutGateOutput(
   ]);
   const isOutput = gateOutputMatcher(written, (path) => files.has(storedPath(path)) || folders.has(storedPath(path)));
   const named = new Set(namedClaims(claims));
-  const changesManifest = changes.some(({ path }) => isManifest(path) && !isOutput(path));
-  const suspects = changes.filter(
-    ({ path }) => isOutput(path) && !named.has(path) && !(changesManifest && isLockfile(path)),
-  );
+  const suspects = changes.filter(({ path }) => isOutput(path) && !named.has(path));
   if (suspects.length === 0) return tree;
 
   const turns = await readThread({ stream: job.stream, thread: must(threadOf(job.task), "conversation") });
