@@ -117,6 +117,40 @@ it("counts an exit code that the command drops, unless that step failed on the b
   });
 });
 
+describe("a shell script that tests a program", () => {
+  const files = { "cli.js": 'console.log("hi"); process.exitCode = Number(process.argv[2] ?? 0);' };
+
+  it("sees the program's own exit code and output", async () => {
+    const { tree } = await project(gatesOf({ test: "bash cases.sh && make test" }), {
+      ...files,
+      "cases.sh": "node cli.js\n",
+      Makefile: "test:\n\t-node cli.js 2\n",
+    });
+    const cases = [
+      "node cli.js 2; [ $? = 2 ] || exit 1",
+      "code=0; node cli.js 3 || code=$?; [ $code = 3 ] || exit 1",
+      "node cli.js 4 && { echo wrong; exit 1; }",
+      "node cli.js 5 | grep -q hi || exit 1",
+      'for n in 1 2; do node cli.js; done > /tmp/out; WANTED=hi; WANTED+=hi; [ "$(tr -d "\\n" < /tmp/out)" = $WANTED ]',
+    ];
+    expect(await tree({ "cases.sh": cases.join("\n") })).toMatchObject([{ status: "passed" }]);
+  });
+
+  it("is red on the base where the shell would have made it so", async () => {
+    const commands = {
+      "test or exit": "npm test || { echo red; exit 1; }",
+      "test pipefail": "set -o pipefail; npm test | tee /tmp/log",
+      "test errexit": "bash -e cases.sh",
+    };
+    const { onBase } = await project(gatesOf(commands), {
+      ...files,
+      "cases.sh": "node cli.js 1\nnode cli.js\n",
+      "package.json": JSON.stringify({ scripts: { test: "node cli.js 1" } }),
+    });
+    expect(byGate(onBase.problems, "kind")).toEqual(forEach(commands, "red"));
+  });
+});
+
 describe("a gate that writes to its checkout", () => {
   const mend = "sed -i s/untidy/tidy/ a.js README.md";
 

@@ -3,6 +3,8 @@ export interface RecipeLine {
   target: string;
   text: string;
   start: number;
+  /** It starts with `-`, so `make` goes on when it fails. */
+  isIgnored: boolean;
 }
 
 interface Rule {
@@ -33,7 +35,8 @@ function readRules(makefile: string): Map<string, Rule> {
   for (const { 0: line, index } of makefile.matchAll(LOGICAL_LINE)) {
     const lead = /^\t[\s@+-]*/.exec(line)?.[0];
     if (lead) {
-      for (const rule of current) rule.lines.push({ text: line.slice(lead.length), start: index + lead.length });
+      const found = { text: line.slice(lead.length), start: index + lead.length, isIgnored: lead.includes("-") };
+      for (const rule of current) rule.lines.push(found);
     } else if (!/^\s*(#|$|ifn?(eq|def)\b|else\b|endif\b)/.test(line)) {
       const [targets = [], needs = []] = (RULE.exec(line.replace(/#.*/s, "")) ?? []).slice(1).map(namesIn);
       current = targets.map((target) => rules.get(target) ?? { needs: [], lines: [] });

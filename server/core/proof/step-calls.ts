@@ -22,7 +22,7 @@ export interface ShellText {
   source:
     | { kind: "gate" }
     | { kind: "script" | "file"; path: string }
-    | { kind: "recipe"; path: string; start: number; makefile: string };
+    | { kind: "recipe"; path: string; start: number; makefile: string; isIgnored: boolean };
 }
 
 const MAX_PACKAGES = 200;
@@ -109,11 +109,11 @@ async function inMakefile(args: Word[], from: string, files: CommitFiles): Promi
     const path = posix.join(folder, name);
     const makefile = await files.read(path);
     if (makefile === undefined) continue;
-    return (recipeLines(makefile, goals) ?? []).map(({ target, text, start }) => ({
+    return (recipeLines(makefile, goals) ?? []).map(({ target, text, start, isIgnored }) => ({
       text,
       folder,
       name: target,
-      source: { kind: "recipe", path, start, makefile },
+      source: { kind: "recipe", path, start, makefile, isIgnored },
     }));
   }
   return [];

@@ -41,7 +41,10 @@ export function stepLogOf(scratch: string): string {
   return `${scratch}.steps`;
 }
 
-/** Takes a step's number, its mode and its command. Exit codes above 125 are not a runner's, and stop the gate. */
+/**
+ * Takes a step's number, its mode and its command. `record` passes the exit code on and `go-on` hides it, unless it is
+ * above 125 and so not a runner's. Either may end in `+mark`.
+ */
 function stepScript(scratch: string, guessing: boolean): string {
   return `step=$1 mode=$2
 shift 2
@@ -49,8 +52,8 @@ ${guessing ? `export PYTEST_ADDOPTS="$PYTEST_ADDOPTS --junitxml=${scratch}.$$.xm
 "$@"
 code=$?
 echo "$step $code $$" >>${stepLogOf(scratch)}
-[ "$mode" != mark ] || printf '\\n# millwright step %s\\n' $$
-[ "$mode" != record ] && [ $code -le 125 ] || exit $code
+[[ $mode != *+mark ]] || printf '\\n# millwright step %s\\n' $$
+[[ $mode = go-on* ]] && [ $code -le 125 ] || exit $code
 `;
 }
 
@@ -85,9 +88,10 @@ export async function watchSteps(options: {
       unwatched.push(name);
       continue;
     }
-    const edits = parts.flatMap(({ step, first, flags, isPiped }) => {
+    const edits = parts.flatMap(({ step, first, flags, isPiped, stopsNothing }) => {
       if (!step.runsTests && !step.isIgnored) return flags;
-      const mode = !step.runsTests ? "record" : readsOutput && !isPiped ? "mark" : "go-on";
+      const mark = step.runsTests && readsOutput && !isPiped ? "+mark" : "";
+      const mode = (step.runsTests && (step.runner || !stopsNothing) ? "go-on" : "record") + mark;
       const call = `bash ${script} ${watched.steps.push(step) - 1} ${mode} `;
       return [...flags, { word: { ...first, raw: "" }, text: call }];
     });
@@ -115,6 +119,8 @@ interface Part {
   flags: Edit[];
   /** Its standard output goes to a file or another program. */
   isPiped: boolean;
+  /** All that follows it runs even if it fails, so its exit code need not be hidden. */
+  stopsNothing: boolean;
 }
 
 /** Every text that `root` can come to run, once each, with the commands in it that are checks. */
@@ -154,19 +160,22 @@ async function follow(
       const isUnsure =
         (loads && !invocation && !SURELY_A_PROGRAM.test(first.value)) ||
         (source.kind === "recipe" && /^\$/.test(first.value));
-      if (command.isQuestion || isUnsure) {
+      const isManaged = words.some((word) => PACKAGE_MANAGER.test(word.value));
+      const mayFailOnPurpose = command.isExamined && !invocation && !isManaged && first.value !== "make";
+      if (command.isQuestion || isUnsure || mayFailOnPurpose) {
         if (invocation || ABOUT_TESTS.test(line)) unwatched.push(line);
         continue;
       }
       const isPiped = caller.isPiped || command.redirected || command.pipe.length > 0;
       // In `npm run jest`, the word names a script.
-      const mayCall = !invocation || words.some((word) => PACKAGE_MANAGER.test(word.value));
+      const mayCall = !invocation || isManaged;
       const found = mayCall ? await calledBy(words, here, files) : null;
       const called = invocation && found === "unknown" ? null : found;
       const runner = called ? undefined : invocation?.runner;
-      const isIgnored = caller.isIgnored || command.isIgnored;
+      const isIgnored = caller.isIgnored || command.isIgnored || (source.kind === "recipe" && source.isIgnored);
       const step = { words: words.map(({ value }) => value), runner, runsTests: false, isIgnored };
-      const part = { step, first, isPiped, flags: called || (generated && !runner) ? [] : checkingMode(words) };
+      const flags = called || (generated && !runner) ? [] : checkingMode(words);
+      const part = { step, first, flags, isPiped, stopsNothing: command.isIgnored && !command.guards };
       parts.push(part);
       if (called === null) programs.push({ part, words });
       else if (called === "unknown") unwatched.push(line);
