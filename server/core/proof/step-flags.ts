@@ -7,7 +7,7 @@ const FIXES = /^--(fix|fix-only|write|apply|apply-unsafe|unsafe)$/;
 /** By the words that start a tool: the flags that make it mend what it finds, and those that make it only check. */
 const CHECKING_MODES: [tool: RegExp, mends: RegExp, checks?: string][] = [
   // The flags outweigh `fix = true` in ruff's settings.
-  [/^ruff check$/, FIXES, "--no-fix --no-fix-only"],
+  [/^ruff check$/, /^--(no-)?fix(-only)?$/, "--no-fix --no-fix-only"],
   [/^(ruff format|cargo fmt|black|isort)$/, /^--check(-only)?$/, "--check"],
   [/^(eslint|stylelint|standard|xo|oxlint|tslint|markdownlint|next lint|golangci-lint run)$/, FIXES],
   [/^biome (check|lint|format)$/, FIXES],
@@ -27,9 +27,11 @@ export function checkingMode(words: Word[]): Edit[] {
     if (!mends || !head) continue;
     const rest = words.slice(at + length);
     const flags = rest.filter(({ value }) => mends.test(value));
+    const has = (flag: RegExp): boolean => rest.some(({ value }) => flag.test(value));
+    // Prettier writes only when it is told to.
     const isChecking =
-      checks === "--check" && rest.some(({ value }) => /^(-[cl]|--(check|list-d|diff).*)$/.test(value));
-    if (isChecking && !rest.some(({ value }) => /^(-w|--write)$/.test(value))) return [];
+      programOf(head) === "prettier" ? !has(/^(-w|--write)$/) : checks === "--check" && has(/^(-c|--(check|diff).*)$/);
+    if (isChecking) return [];
     return [...flags.map(removal), ...(checks ? [{ word: head, text: `${head.raw} ${checks}` }] : [])];
   }
   return [];
@@ -50,6 +52,11 @@ const BUILDS_ALL: [tool: RegExp, flag: string][] = [
   [/^mvnw?$/, "-Dmaven.test.failure.ignore=true"],
   [/^gradlew?$/, "--continue"],
 ];
+
+/** Whether a package.json asks for a vitest from before 0.31, which cannot stop early and refuses `--bail`. */
+export function hasEarlyVitest(manifest: string | null): boolean {
+  return /"vitest"\s*:\s*"[~^]?0\.([12]?\d|30)\b/.test(manifest ?? "");
+}
 
 /** The edits that keep a runner from stopping at its first failure. `head` is the last word before its arguments. */
 export function runAllMode(words: Word[], { runner, head }: { runner?: RunnerName; head: Word }): Edit[] {

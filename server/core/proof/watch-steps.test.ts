@@ -35,6 +35,8 @@ it.each([
   ["npx eslint --fix . && biome check --write --unsafe", "npx eslint . && biome check"],
   ["prettier -w . && cargo fmt --all", "prettier --check . && cargo fmt --check --all"],
   ["cargo fmt -- --check && prettier -l .", "cargo fmt -- --check && prettier -l ."],
+  ["ruff check --no-fix .", "ruff check --no-fix --no-fix-only ."],
+  ["prettier a.js > b.js", "prettier a.js > b.js"],
   ["node generate.js && prettier --write out", "node generate.js && prettier --write out"],
   [
     "a; b | c; d || true; e || f; rm x; g",
@@ -79,6 +81,16 @@ it("tells a script from the tool that it is named after", async () => {
   });
   expect(run).toBe("npm run prettier && npm run jest");
   expect(file("package.json")).toBe(scripts({ prettier: "prettier --check .", jest: "[go-on] jest --bail=0" }));
+});
+
+it("lets a build script format what it has built", async () => {
+  const files = { "package.json": scripts({ build: "tsc && prettier --write dist" }) };
+  expect((await watch("npm run build", files, "build")).file("package.json")).toBeUndefined();
+});
+
+it("gives an early vitest no flags that it would refuse", async () => {
+  const files = { "package.json": JSON.stringify({ devDependencies: { vitest: "^0.28.5" } }) };
+  expect((await watch("vitest run --coverage", files)).run).toBe("[go-on] vitest run --coverage");
 });
 
 it("rewrites only the recipes that make would run, and none where the gate compares files with the commit", async () => {

@@ -5,7 +5,7 @@ import { programInVariable } from "./read-makefile";
 import { programOf, readShell, type ShellCommand } from "./read-shell";
 import type { RunnerName } from "./runners";
 import { type CommitFiles, calledBy, PACKAGE_MANAGER, type ShellText } from "./step-calls";
-import { checkingMode, runAllMode } from "./step-flags";
+import { checkingMode, hasEarlyVitest, runAllMode } from "./step-flags";
 import { applyEdits, type Edit, type Word } from "./trace-command";
 
 /** A command inside a gate, whose own exit code is recorded. */
@@ -73,7 +73,7 @@ export async function watchSteps(options: {
     read: async (path) => (Object.hasOwn(prepared.files, path) ? prepared.files[path] : options.files.read(path)),
   };
   const root: ShellText = { text: prepared.run, folder: command.folder, name: "", source: { kind: "gate" } };
-  const { texts, unwatched } = await follow(root, files, isTestGate(command));
+  const { texts, unwatched } = await follow(root, files, command);
   // A gate that compares the checkout with its commit would take a rewritten file for a fault.
   const comparesFiles = texts.some(({ text }) => /\bgit +(diff|status)\b/.test(text));
   const readsOutput = prepared.sources.some(({ path }) => path === null);
@@ -127,12 +127,12 @@ interface Part {
 async function follow(
   root: ShellText,
   files: CommitFiles,
-  isTest: boolean,
+  gate: GateCommand,
 ): Promise<{ texts: (ShellText & { parts: Part[] })[]; unwatched: string[] }> {
   const texts: (ShellText & { parts: Part[] })[] = [];
   const unwatched: string[] = [];
   const seen = new Set<string>();
-  // A formatter that follows a generator may be tidying what that wrote, and so is left as it is.
+  // A formatter in or after a generator may be tidying what that wrote, and so is left as it is.
   let generated = false;
 
   async function visit(shell: ShellText, caller: { isPiped: boolean; isIgnored: boolean }): Promise<void> {
@@ -140,6 +140,7 @@ async function follow(
     const key = source.kind === "gate" ? "" : `${source.path} ${source.kind === "recipe" ? source.start : name}`;
     if (seen.has(key)) return;
     seen.add(key);
+    generated ||= GENERATES.test(name);
     const commands = seen.size <= MAX_TEXTS ? readShell(text) : null;
     if (!commands) return void unwatched.push(name || text);
 
@@ -188,9 +189,10 @@ async function follow(
     const meantToTest = source.kind === "gate" || (ABOUT_TESTS.test(name) && !/^(pre|post)/.test(name));
     const testsElsewhere = parts.some(({ step }) => ABOUT_TESTS.test(step.words.join(" ")));
     const runners = likely.length === 0 && meantToTest && !testsElsewhere ? programs : likely;
-    for (const { part, words } of isTest ? runners : []) {
+    for (const { part, words } of isTestGate(gate) ? runners : []) {
       const [invocation] = invocationIn({ words, pipe: [], redirected: false, operators: [] });
       part.step.runsTests = true;
+      if (invocation?.runner === "vitest" && hasEarlyVitest(gate.manifest)) continue;
       const kept = words.filter((word) => !part.flags.some((edit) => edit.word === word && !edit.text));
       part.flags.push(...runAllMode(kept, invocation ?? { head: part.first }));
     }
