@@ -107,6 +107,30 @@ test("finds what a change would bring back after a rewrite, and not what is stil
   expect(await git(repository.gitDir, "log", "-1", "--format=%P %s", clean)).toBe(`${rewritten} Do own é`);
 });
 
+test("an import or a reformatted line is not taken for removed content", async () => {
+  const [imports, old] = ['const os = require("node:os");\nfrom json import loads\n', "log('started')\n"];
+  const secret = 'import "https://user:abcdefgh@example.com/a.js";\n';
+  const { repository, onto: base, change } = await start({ tidied: `${imports}x\n`, styled: old, loader: secret });
+  const onto = (await change("amended", { tidied: "x\n", styled: 'log("started");\n', loader: "" })).commit;
+  const { commit } = await change("own", { tidied: `${imports}y\n`, a: imports, b: `${old}y`, c: `${secret}y` }, onto);
+  const restored = await repository.findRestored({ rewrites: [{ base, commit: onto }], onto, commit });
+  expect([...restored.keys()]).toEqual(["c"]);
+});
+
+test("a file that was deleted before the rewrite counts as removed, unless its history was kept", async () => {
+  const secret = "token = 'abcdefgh';\n";
+  const { repository, change } = await start({ secret, other: "x" });
+  const own = await change("own", { copy: secret });
+  const base = (await change("deleted", { secret: null })).commit;
+  const head = (await repository.merge({ ours: own.commit, theirs: base, message: "Merge", at })).commit;
+  async function restoredOn(parents) {
+    const onto = await repository.commit({ tree: await repository.treeOf(base), parents, message: "Again", at });
+    const rewrites = [{ base, commit: onto, head }];
+    return [...(await repository.findRestored({ rewrites, onto, commit: head })).keys()];
+  }
+  expect([await restoredOn([]), await restoredOn([own.base])]).toEqual([["copy"], []]);
+});
+
 test("a merge names its conflict, and the change that settles it keeps the second parent", async () => {
   const { repository, change } = await start({ a: lines() });
   const [ours, theirs] = [(await change("x", { a: lines("x") })).commit, (await change("y", { a: lines("y") })).commit];

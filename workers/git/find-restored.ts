@@ -1,5 +1,6 @@
 import { isLockfile } from "@/server/core/manifests";
-import { readFiles } from "./read-objects";
+import { formerBases } from "./read-history";
+import { isAncestor, readFiles } from "./read-objects";
 import { readDifference, readListing } from "./read-trees";
 import type { Repository } from "./repository";
 import { runGit } from "./run-git";
@@ -12,10 +13,16 @@ const MIN_LINE = 8;
 /** A file that lost more lines than this is known only by its id, as a binary one is. */
 const MAX_LINES = 5_000;
 
+/** Files that have nothing to do with each other share such lines. An address in one may hold a secret. */
+const IMPORT =
+  /^(?!.*:\/\/)(import |from \S+ import |(pub )?use \S+::|using [\w.]+;|#include |((const|let|var) [^=]+= )?require[ (]["'][^"']+["']\)?;?$)/;
+
 /** One character for each byte, so that any encoding survives being written back. */
 const linesOf = (bytes: Buffer | undefined): string[] => bytes?.toString("latin1").split(/(?<=\n)/) ?? [];
 
-/** The lines, trimmed, that each file has in `commit` and lacks in `other`. */
+const unformatted = (line: string): string => line.replace(/[\s"'`,;]/g, "");
+
+/** The lines, trimmed, that each file has in `commit` and lacks in `other`, however they are spaced or quoted there. */
 async function linesOnlyIn(
   gitDir: string,
   { commit, other, paths }: { commit: string; other: string; paths: string[] },
@@ -24,8 +31,9 @@ async function linesOnlyIn(
   const trimmed = (bytes: Buffer | undefined): string[] => linesOf(bytes).map((line) => line.trim());
   return new Map(
     paths.map((path) => {
-      const known = new Set(trimmed(there.get(path)));
-      return [path, new Set(trimmed(here.get(path)).filter((line) => line.length >= MIN_LINE && !known.has(line)))];
+      const known = new Set(trimmed(there.get(path)).map(unformatted));
+      const telling = trimmed(here.get(path)).filter((line) => line.length >= MIN_LINE && !IMPORT.test(line));
+      return [path, new Set(telling.filter((line) => !known.has(unformatted(line))))];
     }),
   );
 }
@@ -37,6 +45,20 @@ async function absentFrom(gitDir: string, commit: string, lines: string[]): Prom
   const { stdout } = await runGit({ gitDir, args: ["grep", "-hIF", "-f", "-", commit], input, allow: [1] });
   const found = new Set(linesOf(stdout).map((line) => line.trim()));
   return new Set(lines.filter((line) => !found.has(line)));
+}
+
+/** Owners often delete a file in one commit and scrub it later, so each lost commit that the run built on counts. */
+async function lostCommits(
+  gitDir: string,
+  rewrites: Options["rewrites"],
+): Promise<{ base: string; rewritten: string }[]> {
+  const lost = [];
+  for (const { base, commit: rewritten, head = base } of rewrites) {
+    lost.push({ base, rewritten });
+    for (const former of await formerBases(gitDir, { base, head }))
+      if (!(await isAncestor(gitDir, former, rewritten))) lost.push({ base: former, rewritten });
+  }
+  return lost;
 }
 
 /**
@@ -51,7 +73,7 @@ export async function findRestored(gitDir: string, options: Options): Promise<Ma
   const paths = written.map(({ path }) => path);
   const removedBlobs = new Set<string | undefined>();
   const losses: [string, Set<string>][] = [];
-  for (const { base, commit: rewritten } of rewrites) {
+  for (const { base, rewritten } of await lostCommits(gitDir, rewrites)) {
     const { edits, changes } = await readDifference(gitDir, base, rewritten);
     for (const { before } of edits) removedBlobs.add(before?.split(" ")[1]);
     const shortened = changes.filter(({ removed }) => removed > 0 && removed <= MAX_LINES).map(({ path }) => path);

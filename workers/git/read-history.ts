@@ -20,3 +20,10 @@ export async function ownChanges(gitDir: string, { base, head }: { base: string;
     message,
   }));
 }
+
+/** The commits before `base` that a branch started from or merged in. */
+export async function formerBases(gitDir: string, { base, head }: { base: string; head: string }): Promise<string[]> {
+  checkIds(base, head);
+  const text = await gitText({ gitDir, args: ["rev-list", "--boundary", head, `^${base}`] });
+  return (text.match(/(?<=^-)\w+/gm) ?? []).filter((commit) => commit !== base);
+}

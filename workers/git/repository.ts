@@ -69,10 +69,10 @@ export interface Repository {
   ownChanges(branch: { base: string; head: string }): Promise<Change[]>;
   /**
    * The files in which `commit` adds to `onto` what the rewrites, each from `base` to `commit`, took out. Each comes
-   * with what it would hold without that, or null if it would not exist.
+   * with what it would hold without that, or null if it would not exist. `head` is the run's branch before one.
    */
   findRestored(options: {
-    rewrites: readonly { base: string; commit: string }[];
+    rewrites: readonly { base: string; commit: string; head?: string }[];
     onto: string;
     commit: string;
     conflicts?: string[];

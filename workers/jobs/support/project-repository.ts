@@ -37,7 +37,8 @@ export async function projectRepository(projectId: string, commits: readonly str
 /** The run's rewrites, with the commits before and after each at hand. */
 export async function rewritesOf({ repository, job }: { repository: Repository; job: AnyJob }): Promise<Rewrite[]> {
   const { projectId, rewrites = [] } = job.run;
-  for (const each of rewrites.flatMap(({ base, commit }) => [base, commit])) await restore(repository, projectId, each);
+  for (const each of rewrites.flatMap(({ base, commit, head }) => [base, commit, head]))
+    await restore(repository, projectId, each);
   return rewrites;
 }
 
