@@ -27,6 +27,10 @@ export async function checkout(runId: string, issue: string): Promise<void> {
   console.log(
     `You are on ${branch}. An agent wrote this code and it has not passed its gates, so read it before you run it.`,
   );
+  const { stdout: conflicts } = await execa("git", ["grep", "-lE", "^<{7} [0-9a-f]{40}", "--", ":/"], {
+    reject: false,
+  });
+  if (conflicts) console.log(`Settle the conflict markers in these files:\n${conflicts.replace(/^/gm, "  ")}`);
   console.log(
     `Commit your fix, push it if this clone is not the project's repository, then:\n  $ millwright mend ${runId} ${issue} --branch ${branch}`,
   );

@@ -100,16 +100,30 @@ test("work that renamed or edited a scrubbed file goes on without it, merged or 
 });
 
 test("blocked work is checked out on the new history, and can be mended there", async () => {
-  const repo = await nodeRepo({ "prod.env": SECRET });
-  const write = call("write", { path: "src/a.js", content: moduleFiles("a")["src/a.js"] });
-  const run = await factory.run({ repo, roles: { ...one, coder: steps(write, call("give_up", { reason: "No." })) } });
+  const locking = (ms, left) => ({
+    "package-lock.json": JSON.stringify({
+      packages: { "node_modules/ms": { version: ms }, "node_modules/left": { version: left } },
+    }),
+  });
+  const repo = await nodeRepo({ "prod.env": SECRET, ...locking("1.0.0", "1.0.0") });
+  const writes = Object.entries({ "src/a.js": moduleFiles("a")["src/a.js"], ...locking("1.2.0", "2.0.0") }).map(
+    ([path, content]) => call("write", { path, content }),
+  );
+  const planner = submitPlan([moduleIssue("a", { claims: ["package-lock.json"] })]);
+  const run = await factory.run({
+    repo,
+    roles: { planner, coder: steps(...writes, call("give_up", { reason: "No." })) },
+  });
+  await commitFiles(repo, locking("1.0.1", "1.0.0"));
+  await git(repo, "reset", "--soft", "HEAD~");
   await scrub(repo);
   const { commit, bundle } = await api.issues.checkout({ runId: run.runId, issue: "a" });
   const file = join(tempDir(), "work.bundle");
   await writeFile(file, Buffer.from(bundle, "base64"));
   await git(repo, "fetch", "--quiet", file, "HEAD");
   await git(repo, "switch", "--quiet", "--create", "mend", commit);
-  await commitFiles(repo, { "test/a.test.js": moduleFiles("a")["test/a.test.js"] });
+  expect(await git(repo, "show", "HEAD:package-lock.json")).toMatch(/"1.0.1".*"2.0.0".*\n<{7} .*ms@1.2.0/s);
+  await commitFiles(repo, { "test/a.test.js": moduleFiles("a")["test/a.test.js"], ...locking("1.2.0", "2.0.0") });
   await api.issues.mend({ runId: run.runId, issue: "a", branch: "mend" });
   expect(await run.settled()).toMatchObject({ status: "ready" });
   expect(await run.show("src/a.js")).toContain('"a"');

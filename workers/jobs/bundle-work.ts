@@ -1,4 +1,5 @@
 import { refuse } from "@/server/core/acts/refuse";
+import { mergeOrMark } from "@/server/core/lockfiles/merge-lockfile";
 import { event } from "@/server/core/run/events";
 import { issueAt, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
@@ -8,6 +9,7 @@ import { loadRun } from "@/server/platform/log/load-run";
 import type { Repository } from "@/workers/git/repository";
 import { noteUpheaval } from "./support/look-upstream";
 import { bundlesOf, projectRepository, restore, storeBundles } from "./support/project-repository";
+import { readLockfile, readSides } from "./support/settle-lockfiles";
 
 interface Work {
   base: string;
@@ -20,12 +22,22 @@ async function carryWork(
   { work, key, fork, tip, at }: { work: Work; key: string; fork: string; tip: string; at: number },
 ): Promise<Work> {
   async function lay(onto: string, change: Work, message: string): Promise<string> {
-    const { commit, conflict } = await repository.compose({ onto, at, changes: [{ ...change, key, message }] });
+    const { commit, conflict, lockfiles } = await repository.compose({
+      onto,
+      at,
+      changes: [{ ...change, key, message }],
+    });
     const rewrites = [{ base: fork, commit: tip }];
-    return repository.amend(
-      commit,
-      await repository.findRestored({ rewrites, onto, commit, conflicts: conflict?.files }),
-    );
+    const files = await repository.findRestored({ rewrites, onto, commit, conflicts: conflict?.files });
+    if (lockfiles)
+      for (const path of lockfiles.paths) {
+        const [sides, byGit] = await Promise.all([
+          readSides(repository, lockfiles, path),
+          readLockfile(repository, commit, path),
+        ]);
+        files.set(path, Buffer.from(mergeOrMark(sides, byGit, onto)));
+      }
+    return repository.amend(commit, files);
   }
   const base = await lay(tip, { base: fork, commit: work.base }, `What ${key} is built on\n`);
   return { base, commit: await lay(base, work, `${key}, carried over\n`) };

@@ -81,6 +81,10 @@ function mergeEntries({ path, base, standing, incoming }: LockfileSides): string
   return standing.includes("\r\n") ? merged.replaceAll("\n", "\r\n") : merged;
 }
 
+function mergedText(sides: LockfileSides, byGit: string): string | null {
+  return byGit === sides.standing ? mergeEntries(sides) : byGit;
+}
+
 /**
  * The texts from which a package manager might write a lockfile with both sides' changes, best first. `byGit` is
  * git's merge, or the standing side where that conflicted. One side alone will do only if the other changed a package,
@@ -89,9 +93,21 @@ function mergeEntries({ path, base, standing, incoming }: LockfileSides): string
 export function startingPoints(sides: LockfileSides, byGit: string): string[] {
   const { path, base, standing, incoming } = sides;
   const texts = [
-    byGit === standing ? mergeEntries(sides) : byGit,
+    mergedText(sides, byGit),
     changesOf(path, base, incoming).length > 0 ? standing : null,
     changesOf(path, base, standing).length > 0 ? incoming : null,
   ];
   return [...new Set(texts.filter((text) => text !== null))];
+}
+
+/**
+ * The merge for where no package manager can run. It ends in conflict markers that name what it lacks, so that no
+ * commit passes until somebody has seen to that. `commit` labels them.
+ */
+export function mergeOrMark(sides: LockfileSides, byGit: string, commit: string): string {
+  const text = mergedText(sides, byGit) ?? sides.standing;
+  const lost = lostChanges(sides, text)?.map(({ kind, id }) => `${kind}: ${id}`) ?? [];
+  if (lost.length === 0 && text !== sides.standing) return text;
+  const advice = "Both sides changed this file. Delete these lines, install, and make again any changes listed here.";
+  return [text.trimEnd(), `<<<<<<< ${commit}`, "=======", advice, ...lost, `>>>>>>> ${commit}\n`].join("\n");
 }
