@@ -118,7 +118,7 @@ test("a file that is claimed by name or granted is committed, however it is igno
             { calls: [write("conf/a.local", "a\n"), write("conf/b.local", "b\n"), request] },
             writeAndSubmit({ ...named, "stray.txt": "" }),
           ),
-          steps(bash("rm stray.txt; cp .env.example .env"), submit),
+          steps(bash("rm stray.txt; cp .env.example .env; echo c >./conf/c.local; touch conf/a.local"), submit),
         ),
         b: steps(bash("echo b >b.txt; echo 81 >coverage/lcov.info"), submit),
       }),
@@ -132,6 +132,11 @@ test("a file that is claimed by name or granted is committed, however it is igno
     "coverage/policy.md",
   ]);
   expect(run.requests("coder", "a")[1].results[1].text).toMatch(/left out.*conf\/.gitignore.*request_file/);
+  const notes = run
+    .requests("coder", "a")
+    .at(-1)
+    .results[0].text.match(/\S+ will be left out.*request_file/g);
+  expect(notes).toEqual([expect.stringMatching(/^\[conf\/c.local .*conf\/.gitignore/)]);
 });
 
 test("what cannot be committed is refused at the plan, at the tool and at the commit", async () => {

@@ -3,7 +3,7 @@ import { createSnapshots } from "./checkout";
 import { ROOT } from "./drivers/driver";
 import { fillWorkspace } from "./fill-workspace";
 import { openShell } from "./open-shell";
-import { placeFile } from "./place-file";
+import { findLeftOut, placeFile } from "./place-file";
 import { type Recipe, readRecipe } from "./read-recipe";
 import type { Sandbox } from "./sandbox";
 import { installDependencies } from "./setup/install-dependencies";
@@ -57,6 +57,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     readFile: (path, maxBytes) => guarded(sandbox.readFile(path, maxBytes)),
     writeFile: (path, content) => guarded(sandbox.writeFile(path, content)),
     place: (given) => guarded(placeFile(sandbox, { listing, claims, given })),
+    leftOut: (paths) => guarded(findLeftOut(sandbox, { listing, claims, paths })),
     setClaims(latest) {
       claims = latest;
     },

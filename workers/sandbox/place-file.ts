@@ -1,12 +1,15 @@
 import { posix } from "node:path";
+import { claimMatcher } from "@/server/core/plan/claims";
 import { filterProblem, namedClaims, submoduleProblem } from "@/server/core/plan/uncommittable";
 import { attributeValue } from "@/workers/git/read-attributes";
-import { gitStep } from "./checkout";
+import { gitStep, nulSeparated, pathsIn } from "./checkout";
 import { ROOT } from "./drivers/driver";
 import { quote } from "./guest-script";
 import { type Listing, modesOf } from "./list-tree";
 import type { Sandbox } from "./sandbox";
 import type { Placement } from "./workspace";
+
+const MOST_PLACED = 20;
 
 /** The path from the workspace's root, or null if it lies outside. */
 export function pathInWorkspace(path: string): string | null {
@@ -40,4 +43,19 @@ export async function placeFile(
     leftOut: namedClaims(claims).includes(path) ? null : ignoredBecause(source, line, pattern),
     encoding: attributeValue(encoding) && !/^utf-?8$/i.test(encoding) ? encoding : null,
   };
+}
+
+export async function findLeftOut(
+  sandbox: Sandbox,
+  { listing, claims, paths }: { listing: Listing; claims: readonly string[]; paths: string[] },
+): Promise<Map<string, string>> {
+  const found = new Map<string, string>();
+  const claimed = [...new Set(paths.flatMap((path) => pathInWorkspace(path) ?? []))].filter(claimMatcher(claims));
+  const untracked = claimed.filter((path) => !modesOf(listing.files)(path));
+  if (untracked.length === 0) return found;
+  for (const given of pathsIn(await gitStep(sandbox, "files_among", nulSeparated(untracked))).slice(0, MOST_PLACED)) {
+    const { leftOut } = await placeFile(sandbox, { listing, claims, given });
+    if (leftOut) found.set(given, leftOut);
+  }
+  return found;
 }

@@ -57,6 +57,8 @@ export interface Workspace {
   writeFile(path: string, content: string | Buffer): Promise<void>;
   /** What a snapshot would make of a file at this path. */
   place(path: string): Promise<Placement>;
+  /** Those of the paths that are files under a claim and that a snapshot would leave out, each with the reason. */
+  leftOut(paths: string[]): Promise<Map<string, string>>;
   /** Replaces the `claims` that it was opened with, as after a file was granted. */
   setClaims(claims: readonly string[]): void;
   /** For a workspace with `claims`: one file from each submodule that has been written in, which no snapshot holds. */

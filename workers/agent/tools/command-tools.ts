@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
 import type { ExecResult, Workspace } from "@/workers/sandbox/workspace";
 import { keepEnd, noteOnReplacements } from "./cut-output";
-import { defineTool, type ToolResult } from "./tool";
+import { defineTool, leftOutNote, type ToolResult } from "./tool";
 
 const DEFAULT_SECONDS = 300;
 const MAX_SECONDS = 1_800;
@@ -24,6 +24,16 @@ async function report(workspace: Workspace, { output, exitCode, stoppedBy }: Exe
   return { output: parts.join("\n"), isError, mayHaveWritten: true };
 }
 
+/** The paths that a command names as targets. Other ignored files that it makes are mostly a build's, and not meant. */
+function targetsOf(command: string): string[] {
+  const lists = command.matchAll(
+    /\b(?:cp|mv|tee|touch) ([^;|&<>\n]+)|(?<![=-])>\s*("[^"\n]+"|'[^'\n]+'|[^\s;|&<>)]+)/g,
+  );
+  return [...lists]
+    .flatMap(([, words, target]) => target ?? words?.match(/"[^"]+"|'[^']+'|\S+/g) ?? [])
+    .map((word) => word.replace(/["']/g, ""));
+}
+
 export const bashTool = defineTool({
   name: "bash",
   description:
@@ -42,6 +52,9 @@ export const bashTool = defineTool({
     const timeoutMs = Math.ceil(Math.min(timeoutSeconds ?? DEFAULT_SECONDS, MAX_SECONDS) * 1_000);
     const result = await report(workspace, await workspace.exec({ command, timeoutMs, signal: context.signal }));
     context.signal.throwIfAborted();
+    const targets = targetsOf(command);
+    for (const [path, reason] of targets.length > 0 ? await workspace.leftOut(targets) : [])
+      result.output += `\n[${leftOutNote(path, reason)}]`;
     const { setupFailure } = workspace;
     if (!result.isError || !setupFailure || toldOfSetup.has(workspace)) return result;
     toldOfSetup.add(workspace);

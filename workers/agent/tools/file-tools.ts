@@ -8,7 +8,7 @@ import { applyEdit } from "./apply-edit";
 import { keepStart } from "./cut-output";
 import { copiesView, sawOnlyPart } from "./earlier-views";
 import { keepLines } from "./keep-lines";
-import { defineTool, failure, type ToolContext, type ToolResult } from "./tool";
+import { defineTool, failure, leftOutNote, type ToolContext, type ToolResult } from "./tool";
 
 const MAX_FILE_BYTES = 10 * 1024 * 1024;
 const BOM = "\uFEFF";
@@ -64,7 +64,7 @@ function changed(verb: string, path: string, { linkedTo, leftOut }: Placement, n
   const sentences = [
     `${verb} ${path}.`,
     linkedTo && `It leads through a symbolic link, so the file that changed is ${linkedTo}.`,
-    leftOut && `It will be left out of the commit: ${leftOut}. If it belongs there, call request_file for it.`,
+    leftOut && leftOutNote("It", leftOut),
     note,
   ];
   return { output: sentences.filter(Boolean).join(" "), mayHaveWritten: true };

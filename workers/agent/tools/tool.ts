@@ -39,3 +39,7 @@ export function defineTool<Input>(tool: Tool<Input>): Tool<Input> {
 export function failure(output: string): ToolResult {
   return { output, isError: true };
 }
+
+export function leftOutNote(subject: string, reason: string): string {
+  return `${subject} will be left out of the commit: ${reason}. If it belongs there, call request_file for it.`;
+}

@@ -168,6 +168,9 @@ place() {
   git check-ignore -zv --stdin < <(printf '%s\0' "$real") 2>/dev/null || true
 }
 
+# Prints those of the NUL-separated paths on standard input that are files.
+files_among() { perl -0ne 'chomp; print "$_\0" if -f'; }
+
 # Prints one file in each of the NUL-separated folders on standard input that has any.
 first_files() {
   while IFS= read -rd '' folder; do
