@@ -4,7 +4,7 @@ import { pool } from "../db/pool";
 import { EVENT_VERSION } from "./event-version";
 import { redactorOf } from "./redact";
 import { Redactor } from "./redactor";
-import { actorOf, type LoggedEvent, type NewEvent, projectStream } from "./streams";
+import { actorOf, LIBRARY_STREAM, type LoggedEvent, type NewEvent, projectStream } from "./streams";
 import { LOG_CHANNEL } from "./watch";
 import { insert, latestOf, put, type Row, type Write, writeRows } from "./write-rows";
 
@@ -67,7 +67,9 @@ async function transact<T>(stream: string, task: (transaction: StreamTransaction
       at,
       redactor,
       append(events, projectId) {
-        const own = projectId ? new Redactor(projectStream(projectId), projectId, redactor.known) : redactor;
+        // Every project reads the library, so what undoes one project's marks there is kept with that project.
+        const home = projectId && stream === LIBRARY_STREAM ? projectStream(projectId) : stream;
+        const own = projectId ? new Redactor(home, projectId, redactor.known) : redactor;
         return events.map((given) => {
           const { value: data, rows } = own.hide(given.data);
           const event = { ...given, data, seq: seq + logged.length + 1, at };
