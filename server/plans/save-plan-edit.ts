@@ -1,12 +1,26 @@
 import { projectLibrary } from "@/server/agents/project-library";
 import { editPlan, type PlanEdit } from "@/server/core/acts/plan-acts";
+import type { PlanDraft } from "@/server/core/contract";
 import { MillwrightError } from "@/server/core/errors";
 import { unknownNames } from "@/server/core/library/unknown-names";
+import { findSecrets } from "@/server/core/secrets/find-secrets";
 import { loadRun } from "@/server/platform/log/load-run";
+import { readKnownSecrets } from "@/server/platform/secrets/known-secrets";
 import { actOnRun } from "@/server/runs/act-on-run";
+
+/** A mark means what it stood for, and a list shows an issue's key as it is, as a sandbox gets a command. */
+async function refuseCredentials({ issues, setup, gates }: PlanDraft): Promise<void> {
+  const exposed = JSON.stringify([issues.map(({ key }) => key), setup, gates]);
+  if (findSecrets(exposed, (await readKnownSecrets()).unprinted, { pieces: false }).length > 0)
+    throw new MillwrightError(
+      "invalid",
+      "An issue's key, the set-up or a gate holds one of the instance's credentials. Remove it.",
+    );
+}
 
 /** As the planner's, a person's version may name only specialists and articles that the project has. */
 export async function savePlanEdit({ runId, ...edit }: PlanEdit & { runId: string }): Promise<void> {
+  await refuseCredentials(edit.draft);
   const library = await projectLibrary((await loadRun(runId)).projectId);
   await actOnRun(runId, (run) => {
     const problems = unknownNames(edit.draft, library, run);

@@ -15,6 +15,11 @@ export interface KnownSecrets {
   purged: string[];
   /** All but the projects' variables: what no sandbox is given. */
   withheld: string[];
+  /**
+   * Those of them that no command can print, as they are not also a variable or purged. They are hidden only whole:
+   * keys start alike, and a mark for a start would tell whoever wrote it that the last character was right.
+   */
+  unprinted: string[];
 }
 
 interface Cache {
@@ -74,6 +79,7 @@ async function load(current: Cache): Promise<KnownSecrets> {
     ...new Set(all.filter(isWanted).map(({ value }) => value)),
   ];
   const instance = values(({ owner }) => !owner);
+  const printed = values(({ name, kind }) => kind === "variable" || name.startsWith(PURGED));
   const byProject = new Map<string, string[]>();
   return {
     of(projectId) {
@@ -85,5 +91,6 @@ async function load(current: Cache): Promise<KnownSecrets> {
     },
     purged: values(({ name }) => name.startsWith(PURGED)),
     withheld: values(({ kind }) => kind !== "variable"),
+    unprinted: values(({ value }) => !printed.includes(value)),
   };
 }
