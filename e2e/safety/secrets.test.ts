@@ -241,6 +241,31 @@ test("the bare word in a value's place goes back, and a model's key gets into no
   expect(run.requests("coder")[1].results[0].text).toContain("GOT [REDACTED");
 });
 
+test("marks tell nobody how a model's key goes on, and put it in no command or name", async () => {
+  const [start, key] = ["dummy-api03-", "dummy-api03-Kq7Zr2Lm9Xw4"];
+  const guesses = `${start}J... ${start}K...`;
+  const { repo } = await addProject({}, { TOKEN: "dummy_live_Pv5Nc8Hd" });
+  await putSecret("another-model-key", key);
+  const run = await factory.start({
+    repo,
+    autoSign: false,
+    brief: `Is it one of ${guesses}? Not ${key}.`,
+    roles: { planner: submitPlan([moduleIssue("a", { objective: `Not ${key}.` })]) },
+  });
+  const { runId } = run;
+  await run.settled();
+  expect(run.requests("planner")[0].prompt).toContain(`${guesses}? Not [redacted:m`);
+  await expect(api.views.issue({ runId, issue: "dummy_live_P..." })).rejects.toThrow("dummy_live_P...");
+
+  const { draft } = (await api.views.plan({ runId })).plan;
+  const [issue] = draft.issues;
+  const mark = issue.objective.slice("Not ".length, -1);
+  for (const change of [{ issues: [{ ...issue, key: mark }] }, { setup: `echo ${mark}` }])
+    await expect(api.plans.edit({ runId, version: 1, draft: { ...draft, ...change } })).rejects.toThrow("credentials");
+  await api.plans.edit({ runId, version: 1, draft: { ...draft, summary: `Not ${mark}.` } });
+  expect((await run.state()).plans).toHaveLength(2);
+});
+
 test("a person's own agent gets marks too, and may write them back", async () => {
   await api.harnesses.save({ role: "coder", harness: { kind: "attended" } });
   onTestFinished(() => api.harnesses.save({ role: "coder", harness: null }));
@@ -253,10 +278,11 @@ test("a person's own agent gets marks too, and may write them back", async () =>
   const use = (tool, input) => api.attended.useTool({ runId, lease: Number(work.id.split("/")[1]), tool, input });
   const { output } = await use("read", { path: "a.yml" });
   await use("bash", { command: `cat > a.yml <<EOF\n${output.replace("port: 1", "port: 2")}EOF` });
-  await use("submit_work", { summary: "Done." });
+  await use("submit_work", { summary: "Kept Attended$Value-22, which I know from my own checkout." });
   expect((await run.settled()).status).toBe("ready");
   expect(await run.show("a.yml")).toBe("key: Attended$Value-22\nport: 2");
   expect(JSON.stringify([work, output])).not.toContain("Value-22");
+  expect(await tablesHolding("Attended$Value-22")).toEqual([]);
 });
 
 test("text that is copied or saved again with its marks means what it did", async () => {

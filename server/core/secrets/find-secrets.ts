@@ -22,6 +22,7 @@ interface Anchor {
 }
 
 interface Pattern {
+  secret: string;
   steps: Step[];
   /** One near each end, so that a piece with only that end is found. */
   anchors: Anchor[];
@@ -50,13 +51,13 @@ function characterIndices(steps: Step[]): number[] {
   return steps.flatMap(({ padding }, index) => (padding ? [] : index));
 }
 
-function patternOf(text: string): Pattern {
+function patternOf(secret: string, text: string): Pattern {
   const steps = stepsOf(text);
   const indices = characterIndices(steps);
   const common = URL_START.exec(text)?.[0].length ?? 0;
   const ends = [indices.slice(common, common + MIN_BY_ELLIPSIS), indices.slice(-MIN_BY_ELLIPSIS)];
   const anchors = ends.filter((end) => end.length > 0).map((end) => anchorIn(steps, end));
-  return { steps, anchors, common, hasLines: text.includes("\n") };
+  return { secret, steps, anchors, common, hasLines: text.includes("\n") };
 }
 
 const compiled = new WeakMap<readonly string[], { patterns: Pattern[]; anyAnchor: RegExp }>();
@@ -65,7 +66,7 @@ const compiled = new WeakMap<readonly string[], { patterns: Pattern[]; anyAnchor
 function compile(secrets: readonly string[]): { patterns: Pattern[]; anyAnchor: RegExp } {
   let known = compiled.get(secrets);
   if (!known) {
-    const patterns = [...new Set(secrets.flatMap(textsOf))].map(patternOf);
+    const patterns = secrets.flatMap((secret) => textsOf(secret).map((text) => patternOf(secret, text)));
     const texts = patterns.flatMap(({ anchors }) => anchors.flatMap((anchor) => anchor.texts));
     known = { patterns, anyAnchor: new RegExp(texts.map(escapePattern).join("|")) };
     compiled.set(secrets, known);
@@ -162,8 +163,15 @@ export function replaceSpans(
   return result + text.slice(done);
 }
 
-/** Where the text holds one of the secrets, in any printed form. `pieces` adds the ends of one that was cut short. */
-export function findSecrets(text: string, secrets: readonly string[], { pieces = true } = {}): Span[] {
+/**
+ * Where the text holds one of the secrets, in any printed form. `pieces` adds the ends of one that was cut short,
+ * unless it is among `wholeOnly`.
+ */
+export function findSecrets(
+  text: string,
+  secrets: readonly string[],
+  { pieces = true, wholeOnly = [] }: { pieces?: boolean; wholeOnly?: readonly string[] } = {},
+): Span[] {
   if (secrets.length === 0) return [];
   const { patterns, anyAnchor } = compile(secrets);
   if (!anyAnchor.test(text)) return [];
@@ -172,7 +180,8 @@ export function findSecrets(text: string, secrets: readonly string[], { pieces =
     for (const anchor of pattern.anchors)
       for (const key of anchor.texts)
         for (let start = text.indexOf(key); start !== -1; ) {
-          const span = spanAround(text, pattern, anchor, { start, end: start + key.length }, pieces);
+          const hit = { start, end: start + key.length };
+          const span = spanAround(text, pattern, anchor, hit, pieces && !wholeOnly.includes(pattern.secret));
           if (span) spans.push(span);
           start = text.indexOf(key, span?.end ?? nextStart(text, start, pattern.steps.length));
         }

@@ -14,9 +14,9 @@ export function isReasoning(part: { type?: unknown }): boolean {
  * the code being built, such as a fixture's dummy key, and stays. `marks` gathers the id of each text that is hidden.
  */
 export async function hideFromAgent<T>(value: T, stream: string, marks = new Map<string, string>()): Promise<T> {
-  const { secrets } = await redactorOf(stream);
+  const { secrets, known } = await redactorOf(stream);
   const hideText: ChangeText = (text, isOwn) => {
-    const spans = findSecrets(text, secrets);
+    const spans = findSecrets(text, secrets, { wholeOnly: known.unprinted });
     if (spans.length === 0 || isOwn()) return text;
     return replaceSpans(text, spans, (found) => {
       if (!marks.has(found)) marks.set(found, markIdOf("m", found));

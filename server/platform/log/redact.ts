@@ -5,7 +5,7 @@ import { untilClosed } from "../db/close-database";
 import { pool } from "../db/pool";
 import { readKnownSecrets } from "../secrets/known-secrets";
 import { sealedElsewhereError, tryUnseal } from "../secrets/seal";
-import { type RedactionRow, Redactor } from "./redactor";
+import { type HideOptions, type RedactionRow, Redactor } from "./redactor";
 import { LIBRARY_STREAM } from "./streams";
 import { put, writeRows } from "./write-rows";
 
@@ -88,9 +88,9 @@ export async function requireRevealed<T>(value: T, stream: string): Promise<T> {
 }
 
 /** A value of the stream's as it may be shown, or stored beside the stream. `reveal` gives the original back. */
-export async function hide<T>(value: T, stream: string): Promise<T> {
+export async function hide<T>(value: T, stream: string, options?: HideOptions): Promise<T> {
   const redactor = await redactorOf(stream);
-  const hidden = redactor.hide(value);
+  const hidden = redactor.hide(value, options);
   await writeRows(pool(), [put("Redaction", hidden.rows)]);
   return hidden.value;
 }

@@ -18,6 +18,13 @@ export interface RedactionRow {
   sealed: string;
 }
 
+export interface HideOptions {
+  /** Names further texts that count as the factory's own. */
+  isName?: (text: string) => boolean;
+  /** False leaves the ends of a secret that was cut short. */
+  pieces?: boolean;
+}
+
 /** A prefix and a keyed hash, 12 characters in all. */
 export function markIdOf(prefix: "" | "s" | "m", text: string): string {
   const hash = createHmac("sha256", deriveKey(prefix ? `redaction ${prefix}` : "redaction")).update(text);
@@ -73,14 +80,11 @@ export class Redactor {
       this.credentials = including(this.credentials, [text]);
   }
 
-  /**
-   * The value as it is stored and shown, and the rows that undo its marks. A purged secret has none. `isName` names
-   * further texts that count as the factory's own.
-   */
-  hide<T>(value: T, isName?: (text: string) => boolean): { value: T; rows: RedactionRow[] } {
+  /** The value as it is stored and shown, and the rows that undo its marks. A purged secret has none. */
+  hide<T>(value: T, { isName, pieces = true }: HideOptions = {}): { value: T; rows: RedactionRow[] } {
     const marked = new Map<string, string>();
     // Settings are read from where they are stored, and an address there may be how a secret one starts.
-    const options = { pieces: this.stream.startsWith("run:") };
+    const options = { pieces: pieces && this.stream.startsWith("run:"), wholeOnly: this.known.unprinted };
     const hidden = mapText(value, (given, isOwn) => {
       const text = storable(given);
       // Most of an event is short names, and no secret is that short.

@@ -18,7 +18,7 @@ export function hideRows(writes: Write[], run: Run, redactor: Redactor): Write[]
   const texts = writes.map(({ rows }) =>
     rows.map((row) => Object.fromEntries(Object.entries(row).filter(([column]) => !isStructural(column)))),
   );
-  const { value, rows: redactions } = redactor.hide(texts, isName);
+  const { value, rows: redactions } = redactor.hide(texts, { isName });
   return [
     ...writes.map((write, index) => ({
       ...write,

@@ -18,10 +18,11 @@ async function* hideEach(updates: AsyncIterable<unknown>, stream: string): Async
  */
 export async function hideSecrets<R extends Result>(call: {
   path: string;
+  type: string;
   getRawInput(): Promise<unknown>;
   next(options: { getRawInput(): Promise<unknown> }): Promise<R>;
 }): Promise<R> {
-  const { path, getRawInput, next } = call;
+  const { path, type, getRawInput, next } = call;
   const input = await getRawInput();
   const runId = (input as { runId?: unknown } | null | undefined)?.runId;
   if (typeof runId !== "string") return next({ getRawInput });
@@ -31,7 +32,9 @@ export async function hideSecrets<R extends Result>(call: {
   const result = await next({ getRawInput: async () => meant });
   if (!result.ok) {
     const { code, message } = explainError(result.error);
-    const shown = code === "INTERNAL_SERVER_ERROR" ? message : await hide(message, stream);
+    // A query's error may repeat the input, and must not tell a viewer whether that is how a secret starts.
+    const shown =
+      code === "INTERNAL_SERVER_ERROR" ? message : await hide(message, stream, { pieces: type === "mutation" });
     return shown === message ? result : { ...result, error: new TRPCError({ code, message: shown }) };
   }
   // Base64 can have the shape of a key by chance.

@@ -3,6 +3,8 @@ import { MillwrightError } from "@/server/core/errors";
 import { PREVIEW_MS, previewAppOf } from "@/server/core/preview";
 import { must } from "@/server/core/run/lookup";
 import { loadRun } from "@/server/platform/log/load-run";
+import { hide } from "@/server/platform/log/redact";
+import { runStream } from "@/server/platform/log/streams";
 import type { ErrandPayload, ErrandResult } from "@/server/platform/queue/errands";
 import { acceptConnections } from "@/server/previews/tunnel";
 import { readProject } from "@/server/projects/read-project";
@@ -42,8 +44,10 @@ async function hold(request: Request, signal: AbortSignal, onReady: () => void):
   try {
     app = await openApp(request, signal);
     const { setupFailure, connect, port } = app;
-    if (setupFailure)
-      throw new MillwrightError("invalid", `The app did not start.\n${setupFailure.output.slice(-MAX_OUTPUT)}`);
+    if (setupFailure) {
+      const output = await hide(setupFailure.output, runStream(request.runId));
+      throw new MillwrightError("invalid", `The app did not start.\n${output.slice(-MAX_OUTPUT)}`);
+    }
     const stopAccepting = await acceptConnections(request.previewId, () => connect(port));
     onReady();
     await sleep(PREVIEW_MS, undefined, { signal }).finally(stopAccepting);
