@@ -11,7 +11,7 @@ async function watch(run, files = {}, name = "test") {
     files: { read: async (path) => files[path], list: async () => Object.keys(files) },
     scratch: "/r",
   });
-  const show = (text) => text?.replace(/bash \/r\.sh \d+ (\S+)/g, "[$1]");
+  const show = (text) => text?.replace(/\/bin\/bash \/r\.sh \d+ (\S+)/g, "[$1]");
   return { ...watched, run: show(watched.run), file: (path) => show(watched.files[path]) };
 }
 const scripts = (entries) => JSON.stringify({ scripts: entries });

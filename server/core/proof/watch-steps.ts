@@ -92,7 +92,7 @@ export async function watchSteps(options: {
       if (!step.runsTests && !step.isIgnored) return flags;
       const mark = step.runsTests && readsOutput && !isPiped ? "+mark" : "";
       const mode = (step.runsTests && (step.runner || !stopsNothing) ? "go-on" : "record") + mark;
-      const call = `bash ${script} ${watched.steps.push(step) - 1} ${mode} `;
+      const call = `/bin/bash ${script} ${watched.steps.push(step) - 1} ${mode} `;
       return [...flags, { word: { ...first, raw: "" }, text: call }];
     });
     if (edits.length === 0) continue;
