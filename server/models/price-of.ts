@@ -1,8 +1,6 @@
 import { costUsd } from "@/server/core/price";
-import type { TokenUsage } from "@/server/core/usage";
+import { NO_USAGE, type TokenUsage } from "@/server/core/usage";
 import type { readModelSettings } from "./model-settings";
-
-const NO_TOKENS = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
 
 /** What a use of a model costs, at an admin's own price or else the listed one. Null where there is neither. */
 export function priceOf(
@@ -17,5 +15,5 @@ export function priceOf(
     cacheRead: custom.cacheReadPerMillion,
     cacheWrite: custom.cacheWritePerMillion,
   };
-  return costUsd({ model: model.id, baseUrl: model.baseUrl, override, usage: { ...NO_TOKENS, ...usage } });
+  return costUsd({ model: model.id, baseUrl: model.baseUrl, override, usage: { ...NO_USAGE, ...usage } });
 }

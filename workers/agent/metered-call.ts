@@ -1,6 +1,7 @@
 import type { CompactionTurn, ReplyTurn } from "@/server/core/turn";
+import { NO_USAGE } from "@/server/core/usage";
 import type { Journal } from "./journal";
-import { callModel, type ModelCall, NO_USAGE } from "./model/call-model";
+import { callModel, type ModelCall } from "./model/call-model";
 import type { Failure } from "./model/classify-failure";
 import { readOllamaWindow } from "./model/ollama-window";
 import { limitsOf, type Model } from "./model/open-model";

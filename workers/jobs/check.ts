@@ -45,8 +45,7 @@ export async function check(job: Job<"check">): Promise<void> {
   const heldOut = issue.heldOut?.paths.length ? issue.heldOut : undefined;
   const bench = await openBench(job, heldOut ? [commit, heldOut.commit] : [commit]);
   const host = openGateHost(bench);
-  const [contract, changes, expected, excuses] = await Promise.all([
-    issue.contract,
+  const [changes, expected, excuses] = await Promise.all([
     bench.repository.changes(base, commit),
     expectedOn(bench, host, { head: submission.ontoTests, upstream: issue.upstream }),
     excusesFor(bench, [...builtOn, { key }]),
@@ -54,7 +53,7 @@ export async function check(job: Job<"check">): Promise<void> {
   const { gates, defects, proof } = await checkAttempt({
     ...excuses,
     host,
-    contract,
+    contract: issue.contract,
     base,
     commit,
     changes,

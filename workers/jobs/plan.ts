@@ -28,7 +28,11 @@ export async function plan(job: Job<"plan">): Promise<void> {
   const standing = issuesInOrder(run).map(
     ({ contract, status, block }) => `${contract.key}: ${block ? `blocked. ${block.reason}` : status}`,
   );
-  const told = {
+  const specialists = await Promise.all(
+    library.casting.specialists.map(async (name) => `${name}: ${(await keptAgent({ name })).description}`),
+  );
+  const articles = library.articles.map(({ slug, kind, title }) => `${slug} (${kind}): ${title}`);
+  const input = {
     brief: [
       enrichedBrief(run),
       ...run.answers.map(({ question, answer }) => `Question: ${question}\nAnswer: ${answer}`),
@@ -42,13 +46,6 @@ export async function plan(job: Job<"plan">): Promise<void> {
           ]
         : []),
     ],
-  };
-  const specialists = await Promise.all(
-    library.casting.specialists.map(async (name) => `${name}: ${(await keptAgent({ name })).description}`),
-  );
-  const articles = library.articles.map(({ slug, kind, title }) => `${slug} (${kind}): ${title}`);
-  const input = {
-    ...told,
     ...background,
     specialists,
     articles,

@@ -1,13 +1,11 @@
 import { APICallError, type LanguageModelV3Prompt } from "@ai-sdk/provider";
 import { textOf } from "@/server/core/turn";
-import type { TokenUsage } from "@/server/core/usage";
+import { NO_USAGE, type TokenUsage } from "@/server/core/usage";
 import type { ToolSpec } from "../tools/tool";
 import { classifyFailure, endOutage, type Failure, type Fault, quotaNotice } from "./classify-failure";
 import type { Model } from "./open-model";
 import { eventsOf, type Reply, readReply } from "./read-reply";
 import { wireSchema } from "./wire-schema";
-
-export const NO_USAGE: TokenUsage = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
 
 const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|CERT|SSL|bad port/;
 
