@@ -2,14 +2,14 @@ import { call } from "@/demo/scripted-model/by-role";
 import type { ScriptedAnswer, ScriptedRequest } from "@/demo/scripted-model/script";
 import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
 import { makeRepo, tempDir } from "@/e2e/support/git-fixture";
-import { contractSchema } from "@/server/core/contract";
-import { PROVIDERS, type Provider } from "@/server/core/model-id";
-import { repoSettingsSchema } from "@/server/core/repo-settings";
+import { PROVIDERS, type Provider } from "@/server/core/models/model-id";
+import { contractSchema } from "@/server/core/run/plan/contract";
+import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
 import { builtInAgent } from "@/workers/agent/built-in-agents";
 import { memoryHost } from "@/workers/agent/memory-host";
 import { runCoder } from "@/workers/agent/roles/coder";
 import { openRepository } from "@/workers/git/open-repository";
-import { openWorkspace } from "@/workers/sandbox/open-workspace";
+import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 
 const TURNS = 30;
 /** The first attempt ends here and is sent back, so the rest is a fix. */

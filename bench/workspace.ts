@@ -1,10 +1,10 @@
 // How long a workspace takes to be ready, and what its calls cost. Run with: npx tsx bench/workspace.ts
 import { commitFiles, makeRepo, tempDir } from "@/e2e/support/git-fixture";
-import { repoSettingsSchema } from "@/server/core/repo-settings";
+import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
 import { openRepository } from "@/workers/git/open-repository";
 import { checkSandbox } from "@/workers/sandbox/check-sandbox";
-import { openWorkspace } from "@/workers/sandbox/open-workspace";
-import type { WorkspaceOptions } from "@/workers/sandbox/workspace";
+import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
+import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { median, verdict } from "./support";
 
 const ROUNDS = 21;

@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import { decodeText } from "@/server/core/decode-text";
 import { MillwrightError } from "@/server/core/errors";
+import { decodeText } from "@/server/core/text/decode-text";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 

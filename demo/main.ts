@@ -9,7 +9,7 @@ import { withInterruption } from "@/cli/instance/interruption";
 import { offerToInstall } from "@/cli/instance/offer-to-install";
 import { startInstance } from "@/cli/instance/start-instance";
 import { rootRouter } from "@/server/api/root-router";
-import { PROVIDER_VARIABLES } from "@/server/core/model-id";
+import { PROVIDER_VARIABLES } from "@/server/core/models/model-id";
 import { prisma } from "@/server/platform/db/prisma";
 import { setSetting } from "@/server/platform/settings/set-setting";
 import { redeemLink } from "@/server/team/redeem-link";

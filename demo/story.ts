@@ -1,4 +1,4 @@
-import type { Contract } from "@/server/core/contract";
+import type { Contract } from "@/server/core/run/plan/contract";
 
 /** One issue of the sample brief, and what the scripted agents say about it. */
 export interface Chapter extends Pick<Contract, "key" | "title" | "objective" | "dependsOn"> {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { LEASE_MS } from "@/server/platform/queue/leases";
-import { forgetWorkers, heartbeat } from "./jobs/lease/heartbeat";
-import { serveErrands } from "./jobs/route/serve-errands";
+import { forgetWorkers, heartbeat } from "./runtime/heartbeat";
+import { serveErrands } from "./runtime/serve-errands";
 
 /** A worker that carries on no run, for a command that must not set agents to work. */
 export async function startErrandWorker(): Promise<{ stop(): Promise<void> }> {

@@ -12,16 +12,16 @@ import { fileDueBriefs } from "@/server/recurring/file-due-briefs";
 import { clearPastMonthAlerts } from "@/server/runs/clear-budget-alerts";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
 import { watchForges } from "./jobs/forge/watch-forges";
-import { keepHouse } from "./jobs/housekeeping/keep-house";
-import { forgetDeadNeighbours, forgetWorkers, heartbeat } from "./jobs/lease/heartbeat";
-import { type RunningJob, runJob } from "./jobs/lease/run-job";
-import { takeLease } from "./jobs/lease/take-lease";
 import { perform } from "./jobs/perform";
-import { noteKey } from "./jobs/route/own-obstacle";
-import { serveErrands } from "./jobs/route/serve-errands";
-import { serveWork } from "./jobs/route/serve-work";
+import { keepHouse } from "./jobs/upkeep/keep-house";
+import { forgetDeadNeighbours, forgetWorkers, heartbeat } from "./runtime/heartbeat";
+import { noteKey } from "./runtime/own-obstacle";
+import { type RunningJob, runJob } from "./runtime/run-job";
+import { serveErrands } from "./runtime/serve-errands";
+import { serveWork } from "./runtime/serve-work";
+import { takeLease } from "./runtime/take-lease";
 import { isDiskFull } from "./sandbox/store/disk-room";
-import { sweepSandboxes } from "./sandbox/sweep";
+import { sweepSandboxes } from "./sandbox/store/sweep";
 import { untilDiscarded } from "./sandbox/with-sandbox";
 
 /** Most work waits on a model, so a worker holds much at once; gate slots bound what needs its cores. */

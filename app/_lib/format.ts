@@ -1,4 +1,4 @@
-export { formatDuration, formatUsd, plural } from "@/server/core/format";
+export { formatDuration, formatUsd, plural } from "@/server/core/text/format";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 

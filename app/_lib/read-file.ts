@@ -1,5 +1,5 @@
-import { decodeText } from "@/server/core/decode-text";
 import { MillwrightError } from "@/server/core/errors";
+import { decodeText } from "@/server/core/text/decode-text";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 

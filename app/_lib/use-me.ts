@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import { can, type Permission } from "@/server/core/permissions";
+import { can, type Permission } from "@/server/core/team/permissions";
 import type { Outputs } from "./trpc";
 
 type Me = Outputs["account"]["me"];

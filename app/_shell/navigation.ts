@@ -16,7 +16,7 @@ import {
   Workflow,
 } from "lucide-react";
 import { useMe } from "@/app/_lib/use-me";
-import { can, type Permission } from "@/server/core/permissions";
+import { can, type Permission } from "@/server/core/team/permissions";
 
 interface Destination {
   href: string;

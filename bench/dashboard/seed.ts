@@ -1,9 +1,9 @@
 import { seededRandom } from "@/e2e/support/seeded-random";
 import { Simulation } from "@/e2e/support/simulate-run";
-import { projectSettingsSchema } from "@/server/core/project-settings";
 import { event, type RunEvent } from "@/server/core/run/events";
 import type { Run } from "@/server/core/run/state";
 import { taskKey } from "@/server/core/run/task";
+import { projectSettingsSchema } from "@/server/core/settings/project-settings";
 import { pool } from "@/server/platform/db/pool";
 import { runStream } from "@/server/platform/log/streams";
 import { recordProject } from "@/server/projects/record-project";

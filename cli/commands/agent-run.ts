@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Agent, parseAgentFile } from "@/server/core/agent-file";
+import { type Agent, parseAgentFile } from "@/server/core/agents/agent-file";
 import { MillwrightError } from "@/server/core/errors";
-import { accessFromEnv, accessProblem } from "@/server/core/model-id";
+import { accessFromEnv, accessProblem } from "@/server/core/models/model-id";
 import type { AgentHost, ModelAccess } from "@/workers/agent/agent-host";
 import { memoryHost } from "@/workers/agent/memory-host";
 import { runStandalone } from "@/workers/agent/roles/standalone";
-import { emptyWorkspaceOptions } from "@/workers/jobs/support/empty-workspace";
-import { openWorkspace } from "@/workers/sandbox/open-workspace";
+import { emptyWorkspaceOptions } from "@/workers/jobs/context/empty-workspace";
+import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 import { readTextFile } from "../read-text-file";
 import { plain } from "../runs/terminal";
 

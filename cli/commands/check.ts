@@ -4,7 +4,7 @@ import { describeCheck } from "@/workers/gates/describe-check";
 import { redactingPrinter } from "@/workers/gates/redact-check";
 import { openRepository } from "@/workers/git/open-repository";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
-import { openWorkspace } from "@/workers/sandbox/open-workspace";
+import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 import { type Checked, readKnownProject } from "../environment/read-known-project";
 import { withInterruption } from "../instance/interruption";
 

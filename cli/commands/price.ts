@@ -1,5 +1,5 @@
 import { MillwrightError } from "@/server/core/errors";
-import { parseModelId } from "@/server/core/model-id";
+import { parseModelId } from "@/server/core/models/model-id";
 import { say } from "../library/output";
 
 export function price(model: string, given: { input?: number; output?: number; free?: boolean }): Promise<void> {

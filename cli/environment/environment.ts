@@ -1,5 +1,5 @@
-import { type PrivateRegistry, registryId } from "@/server/core/environment";
 import { MillwrightError } from "@/server/core/errors";
+import { type PrivateRegistry, registryId } from "@/server/core/settings/environment";
 import { sayOfProject, table } from "../library/output";
 import { readStandardInput } from "../read-text-file";
 

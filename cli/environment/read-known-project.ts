@@ -16,8 +16,8 @@ async function lookUp(origin: string): Promise<Checked | null> {
   const [{ reachDatabase }, { findProject }, { projectEnvironment }, { projectRepository }] = await Promise.all([
     import("../instance/open-database"),
     import("@/server/projects/read-project"),
-    import("@/workers/jobs/support/project-environment"),
-    import("@/workers/jobs/support/project-repository"),
+    import("@/workers/jobs/context/project-environment"),
+    import("@/workers/jobs/context/project-repository"),
   ]);
   // Never migrated here: in a developer's shell, DATABASE_URL may well name their own app's database.
   const database = await reachDatabase();

@@ -1,5 +1,5 @@
-import type { Actor } from "@/server/core/actor";
 import { MillwrightError } from "@/server/core/errors";
+import type { Actor } from "@/server/core/team/actor";
 import { plain } from "../runs/terminal";
 
 /** The id of the one person who has this id or name. */

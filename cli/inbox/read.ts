@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 import { MillwrightError } from "@/server/core/errors";
-import { plural } from "@/server/core/format";
+import { plural } from "@/server/core/text/format";
 import { isRemote, withClient } from "../runs/client";
 import { approveCommand, describeNeeds } from "../runs/describe-needs";
 import { indent, plain } from "../runs/terminal";

@@ -12,20 +12,20 @@ interface Stoppable {
 }
 
 /** `errands` carries on no run. */
-export type WorkerWish = boolean | "errands";
+export type WorkerNeed = boolean | "errands";
 
-async function startOwnWorker(wish: WorkerWish): Promise<Stoppable> {
+async function startOwnWorker(need: WorkerNeed): Promise<Stoppable> {
   await joinFleet({ mayReplaceKey: false });
-  if (wish === "errands") return (await import("@/workers/start-errand-worker")).startErrandWorker();
+  if (need === "errands") return (await import("@/workers/start-errand-worker")).startErrandWorker();
   return (await import("@/workers/start-worker")).startWorker();
 }
 
 /** Runs a worker in this process, unless the instance has one; and if that one goes, takes over from it. */
-export async function ensureWorker(wish: WorkerWish): Promise<Stoppable> {
-  if (!(await hasStandingWorker())) return startOwnWorker(wish);
+export async function ensureWorker(need: WorkerNeed): Promise<Stoppable> {
+  if (!(await hasStandingWorker())) return startOwnWorker(need);
   if ((await keyStanding()) === "wrong") throw wrongKeyError();
   const stopping = new AbortController();
-  const takeover = takeOver(wish, stopping.signal).catch((err) => {
+  const takeover = takeOver(need, stopping.signal).catch((err) => {
     if (!stopping.signal.aborted) logger.error({ err }, "The instance's worker has gone, and ours did not start");
   });
   return {
@@ -36,8 +36,8 @@ export async function ensureWorker(wish: WorkerWish): Promise<Stoppable> {
   };
 }
 
-async function takeOver(wish: WorkerWish, signal: AbortSignal): Promise<Stoppable> {
+async function takeOver(need: WorkerNeed, signal: AbortSignal): Promise<Stoppable> {
   do await setTimeout(WATCH_MS, undefined, { signal });
   while (await hasStandingWorker().catch(() => true));
-  return startOwnWorker(wish);
+  return startOwnWorker(need);
 }

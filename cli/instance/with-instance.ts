@@ -1,4 +1,4 @@
-import { ensureWorker, type WorkerWish } from "./ensure-worker";
+import { ensureWorker, type WorkerNeed } from "./ensure-worker";
 import { withInterruption } from "./interruption";
 import { openDatabase } from "./open-database";
 
@@ -6,7 +6,7 @@ import { openDatabase } from "./open-database";
  * Runs a task with a migrated database and, if asked, a worker: the running instance's, or ones that start now and
  * stop afterwards. On Ctrl+C it stops them and throws `Interrupted`, without waiting for the task.
  */
-export function withInstance<T>({ worker }: { worker: WorkerWish }, task: () => Promise<T>): Promise<T> {
+export function withInstance<T>({ worker }: { worker: WorkerNeed }, task: () => Promise<T>): Promise<T> {
   return withInterruption(async (interrupted) => {
     const database = await openDatabase();
     try {

@@ -1,6 +1,6 @@
-import { titleOf } from "@/server/core/brief";
 import { MillwrightError } from "@/server/core/errors";
 import type { ArticleDraft } from "@/server/core/library/article";
+import { titleOf } from "@/server/core/run/plan/brief";
 import { readTextFile } from "../read-text-file";
 import { sayOfProject, table } from "./output";
 

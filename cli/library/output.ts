@@ -1,7 +1,7 @@
 import { MillwrightError } from "@/server/core/errors";
-import { parseOrigin } from "@/server/core/origin";
+import { parseOrigin } from "@/server/core/settings/origin";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
-import type { WorkerWish } from "../instance/ensure-worker";
+import type { WorkerNeed } from "../instance/ensure-worker";
 import { type Client, isRemote, withClient } from "../runs/client";
 import { joinProject } from "../runs/join-project";
 import { plain } from "../runs/terminal";
@@ -9,7 +9,7 @@ import { plain } from "../runs/terminal";
 /** Prints what the task says, if anything. */
 export async function say(
   task: (client: Client) => Promise<string>,
-  { worker }: { worker: WorkerWish } = { worker: false },
+  { worker }: { worker: WorkerNeed } = { worker: false },
 ): Promise<void> {
   const text = await withClient({ worker }, task);
   if (text) console.log(plain(text));

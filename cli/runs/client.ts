@@ -11,7 +11,7 @@ import { EventSource } from "eventsource";
 import superjson from "superjson";
 import type { RootRouter } from "@/server/api/root-router";
 import { MillwrightError } from "@/server/core/errors";
-import type { WorkerWish } from "../instance/ensure-worker";
+import type { WorkerNeed } from "../instance/ensure-worker";
 
 export type Client = TRPCClient<RootRouter>;
 
@@ -49,7 +49,7 @@ async function remotely<T>(task: (client: Client) => Promise<T>): Promise<T> {
 
 /** The same operations as the browser has: over HTTP where MILLWRIGHT_TOKEN is set, and otherwise in this process. */
 export async function withClient<T>(
-  { worker }: { worker: WorkerWish },
+  { worker }: { worker: WorkerNeed },
   task: (client: Client) => Promise<T>,
 ): Promise<T> {
   if (isRemote()) return remotely(task);

@@ -1,5 +1,5 @@
-import { unpricedModelOf } from "@/server/core/run/budget-alerts";
 import type { Outcome } from "@/server/core/run/outcome";
+import { unpricedModelOf } from "@/server/core/work/budget-alerts";
 import { indent } from "./terminal";
 
 type Need = Outcome["needs"][number];

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { plural } from "@/server/core/format";
+import { plural } from "@/server/core/text/format";
 import { withInstance } from "../instance/with-instance";
 import { withClient } from "./client";
 

@@ -1,6 +1,6 @@
-import { cleanBrief } from "@/server/core/brief";
+import { cleanBrief } from "@/server/core/run/plan/brief";
 import { readExampleBrief } from "@/server/scaffolds/example-briefs";
-import { fetchBrief } from "@/workers/jobs/support/fetch-brief";
+import { fetchBrief } from "@/workers/jobs/planning/fetch-brief";
 import { readTextFile } from "../read-text-file";
 
 const EXAMPLE = "example:";

@@ -1,5 +1,5 @@
-import { plural } from "@/server/core/format";
 import type { Outcome } from "@/server/core/run/outcome";
+import { plural } from "@/server/core/text/format";
 import type { Client } from "./client";
 import { describeNeeds } from "./describe-needs";
 import { plain } from "./terminal";

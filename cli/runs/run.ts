@@ -1,6 +1,6 @@
 import { issueNumberOf } from "@/server/core/forge/issue-address";
 import type { ForgeKind } from "@/server/core/forge/locate-forge";
-import { parseOrigin } from "@/server/core/origin";
+import { parseOrigin } from "@/server/core/settings/origin";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { isRemote, withClient } from "./client";
 import { joinProject } from "./join-project";

@@ -1,4 +1,4 @@
-import { countOf } from "@/server/core/proof/test-names";
+import { countOf } from "@/server/core/gates/reports/test-names";
 import { BULK, BULKS, type Bulk } from "@/server/core/storage/retention";
 import { say, table } from "../library/output";
 

@@ -1,5 +1,5 @@
-import { cleanBrief } from "@/server/core/brief";
-import { parseOrigin } from "@/server/core/origin";
+import { cleanBrief } from "@/server/core/run/plan/brief";
+import { parseOrigin } from "@/server/core/settings/origin";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { type Client, isRemote } from "../runs/client";
 import { joinProject } from "../runs/join-project";

@@ -65,8 +65,8 @@ export function createMcpServer(client: Client, { yes }: { yes?: boolean }): Mcp
           .describe("Accept a review of your own work. The evidence report then says that it was not held out"),
       },
     },
-    async ({ context = ownContext, ...wish }, { signal }) =>
-      say(describeNext(await client.attended.take.mutate({ ...wish, context }, { signal }))),
+    async ({ context = ownContext, ...filter }, { signal }) =>
+      say(describeNext(await client.attended.take.mutate({ ...filter, context }, { signal }))),
   );
   server.registerTool(
     "read_work",

@@ -1,5 +1,5 @@
+import { parseHarness } from "@/server/core/agents/harness";
 import { MillwrightError } from "@/server/core/errors";
-import { parseHarness } from "@/server/core/harness";
 import { readStandardInput } from "../read-text-file";
 import { withClient } from "../runs/client";
 import { plain } from "../runs/terminal";
@@ -35,10 +35,10 @@ export async function list({ run: runId, ...format }: Format & { run?: string })
 export async function next(
   options: Format & { run?: string; role?: string; context: string; ownWork?: boolean; leaseMinutes?: number },
 ): Promise<void> {
-  const { run: runId, json, ...wish } = options;
+  const { run: runId, json, ...filter } = options;
   const answer = await withClient({ worker: true }, async (client) => {
     for (;;) {
-      const taken = await client.attended.take.mutate({ ...wish, runId });
+      const taken = await client.attended.take.mutate({ ...filter, runId });
       // Leaving sooner would stop this command's own worker in the middle of the gates.
       if (taken.work || taken.outcome || taken.forAnotherContext.length > 0 || !runId) return taken;
     }

@@ -1,4 +1,4 @@
-import type { Contract, PlanDraft } from "@/server/core/contract";
+import type { Contract, PlanDraft } from "@/server/core/run/plan/contract";
 import type { Script, ScriptedAnswer, ScriptedReply, ScriptedRequest } from "./script";
 
 type Part = ScriptedReply | Script;

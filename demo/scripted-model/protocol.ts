@@ -1,4 +1,4 @@
-import type { TokenUsage } from "@/server/core/usage";
+import type { TokenUsage } from "@/server/core/models/usage";
 import type { ScriptedError, ScriptedMessage, ScriptedRequest } from "./script";
 
 export interface Served {

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import type { TokenUsage } from "@/server/core/usage";
+import type { TokenUsage } from "@/server/core/models/usage";
 
 export interface ScriptedMessage {
   role: "user" | "assistant" | "tool";

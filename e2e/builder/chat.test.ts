@@ -69,9 +69,9 @@ test("only a draft that can be saved and seen whole becomes a card, and only its
 test.each([
   ["save", draft("moving", "Mine.")],
   ["run", call("submit_run", { name: "moving", prompt: "Go" })],
-])("a card to %s is refused once its agent has changed", async (kind, wish) => {
+])("a card to %s is refused once its agent has changed", async (kind, request) => {
   await api.agents.save({ text: agentText("moving", "First.") });
-  factory.play({ builder: wish });
+  factory.play({ builder: request });
   const chat = await say("Do it");
   const { number } = await api.agents.save({ text: agentText("moving", "Theirs.") });
   expect(chat.card).toMatchObject({ kind, number: number - 1 });

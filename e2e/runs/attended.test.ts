@@ -37,12 +37,12 @@ test("an MCP client takes a whole brief to ready, on a server with no model and 
 
   const repo = await nodeRepo();
   const runId = (await ask("file_brief", { repo, brief: "Add a." })).split(" ").at(-1);
-  async function next(wish = {}) {
-    const text = await ask("next_work", { runId, ...wish });
-    return text.startsWith("No work is free") ? next(wish) : { text, work: /^Work (\S+):/.exec(text)?.[1] };
+  async function next(filter = {}) {
+    const text = await ask("next_work", { runId, ...filter });
+    return text.startsWith("No work is free") ? next(filter) : { text, work: /^Work (\S+):/.exec(text)?.[1] };
   }
-  async function finish(wish, input, files = {}) {
-    const { text, work } = await next(wish);
+  async function finish(filter, input, files = {}) {
+    const { text, work } = await next(filter);
     for (const [path, content] of Object.entries(files))
       await ask("use_tool", { work, tool: "write", input: { path, content } });
     expect(await ask("submit", { work, input })).toBe("Received.");
@@ -121,9 +121,9 @@ test("the evidence report says which reviews were held out", async () => {
   const { runId } = run;
   const cli = (...args) =>
     runCli(["work", ...args], { home: process.env.MILLWRIGHT_HOME, env: { DATABASE_URL: process.env.DATABASE_URL } });
-  async function take(wish) {
-    const { work } = await api.attended.take({ runId, ...wish });
-    return work ? holding(work) : take(wish);
+  async function take(filter) {
+    const { work } = await api.attended.take({ runId, ...filter });
+    return work ? holding(work) : take(filter);
   }
 
   await api.attended.useTool({ ...(await take({ context: "other" })), input: { findings: [] } });

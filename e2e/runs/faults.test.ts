@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { call, steps, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
 import { pool } from "@/server/platform/db/pool";
 import { homeDir } from "@/server/platform/paths";
-import { heartbeat } from "@/workers/jobs/lease/heartbeat";
+import { heartbeat } from "@/workers/runtime/heartbeat";
 import { api, useFactory } from "../support/factory";
 import { git } from "../support/git-fixture";
 import { moduleFiles, moduleIssue, nodeRepo } from "../support/node-project";

@@ -21,7 +21,7 @@ const builtIn = {
   shell: (command) => ({ tool: "bash", input: { command } }),
   ours: (tool, input) => ({ tool, input }),
 };
-const players = { "built-in": builtIn, ...(all ? agents : { "claude-code": agents["claude-code"] }) };
+const executors = { "built-in": builtIn, ...(all ? agents : { "claude-code": agents["claude-code"] }) };
 
 function processList() {
   const read = (pid) => {
@@ -67,7 +67,7 @@ describe.each(all ? ["bubblewrap", "container"] : ["bubblewrap"])("%s", (driver)
     vi.unstubAllEnvs();
   });
 
-  test.each(Object.entries(players))(
+  test.each(Object.entries(executors))(
     "a brief completes with %s in every role, metered exactly, and the key is nowhere",
     async (_, { harness, model: id, shell, ours }) => {
       const model = factory.model();

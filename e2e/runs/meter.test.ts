@@ -1,6 +1,6 @@
 import { afterEach, beforeAll, expect, test, vi } from "vitest";
 import { call, steps, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
-import { budgetTokens } from "@/server/core/usage";
+import { budgetTokens } from "@/server/core/models/usage";
 import { pool } from "@/server/platform/db/pool";
 import { liveWorkers } from "@/server/platform/queue/leases";
 import { api, useFactory } from "../support/factory";

@@ -1,6 +1,6 @@
 import { afterEach, expect, test } from "vitest";
 import { call, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
-import { budgetTokens } from "@/server/core/usage";
+import { budgetTokens } from "@/server/core/models/usage";
 import { pool } from "@/server/platform/db/pool";
 import { api, useFactory } from "../support/factory";
 import { runCli } from "../support/instance";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { bailOut, newFailure } from "@/server/core/run/bail-out";
+import { bailOut, newFailure } from "@/server/core/run/issues/bail-out";
 
 const limitAfter = (texts) =>
   bailOut({

@@ -7,7 +7,7 @@ import { makeRepo } from "../support/git-fixture";
 
 /** What happens just before an issue's work is first committed, which is after its coder's last word. */
 const beforeCommit = vi.hoisted(() => new Map());
-vi.mock("@/workers/jobs/support/commit-work", async (original) => {
+vi.mock("@/workers/jobs/building/attempt/commit-work", async (original) => {
   const real = await original();
   async function commitWork(bench, key, ...rest) {
     const act = beforeCommit.get(key);

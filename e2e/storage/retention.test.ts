@@ -9,7 +9,7 @@ import { rebuild } from "@/server/platform/projections/rebuild";
 import { applyRetention } from "@/server/storage/apply-retention";
 import { readValidationBlob, readValidations } from "@/server/views/read-validations";
 import { tidyCopies } from "@/workers/git/tidy-copies";
-import { keepHouse } from "@/workers/jobs/housekeeping/keep-house";
+import { keepHouse } from "@/workers/jobs/upkeep/keep-house";
 import { projections, rowsOf } from "../support/database-contents";
 import { api, useFactory } from "../support/factory";
 import { writeFiles } from "../support/git-fixture";

@@ -1,17 +1,17 @@
 import { onTestFinished } from "vitest";
 import type { Script } from "@/demo/scripted-model/script";
 import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
-import { contractSchema } from "@/server/core/contract";
-import type { Provider } from "@/server/core/model-id";
-import { repoSettingsSchema } from "@/server/core/repo-settings";
-import type { TokenUsage } from "@/server/core/usage";
+import type { Provider } from "@/server/core/models/model-id";
+import type { TokenUsage } from "@/server/core/models/usage";
+import { contractSchema } from "@/server/core/run/plan/contract";
+import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
 import { builtInAgent, type Role } from "@/workers/agent/built-in-agents";
 import { memoryHost } from "@/workers/agent/memory-host";
 import type { CoderInput } from "@/workers/agent/roles/coder";
 import type { Session } from "@/workers/agent/session";
 import { openRepository } from "@/workers/git/open-repository";
-import { openWorkspace } from "@/workers/sandbox/open-workspace";
-import type { WorkspaceOptions } from "@/workers/sandbox/workspace";
+import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
+import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { type Files, makeRepo, tempDir } from "./git-fixture";
 
 process.env.MILLWRIGHT_HOME = tempDir();

@@ -1,5 +1,5 @@
-import { type Contract, contractSchema } from "@/server/core/contract";
-import { namesWith } from "@/server/core/proof/test-names";
+import { namesWith } from "@/server/core/gates/reports/test-names";
+import { type Contract, contractSchema } from "@/server/core/run/plan/contract";
 import type { AttemptCheck } from "@/workers/gates/attempt";
 import { checkAttempt } from "@/workers/gates/check-attempt";
 import { checkBase } from "@/workers/gates/check-base";

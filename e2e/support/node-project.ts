@@ -1,4 +1,4 @@
-import type { Contract } from "@/server/core/contract";
+import type { Contract } from "@/server/core/run/plan/contract";
 import { makeRepo } from "./git-fixture";
 
 export const NODE_SETTINGS = "gates:\n  - name: test\n    run: node --test --test-reporter=tap\n    report: tap\n";

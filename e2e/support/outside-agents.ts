@@ -1,7 +1,7 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { ScriptedAnswer } from "@/demo/scripted-model/script";
-import type { Harness } from "@/server/core/harness";
+import type { Harness } from "@/server/core/agents/harness";
 
 type Call = NonNullable<ScriptedAnswer["calls"]>[number];
 

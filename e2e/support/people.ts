@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { NextRequest } from "next/server";
 import { rootRouter } from "@/server/api/root-router";
-import type { Role } from "@/server/core/permissions";
+import type { Role } from "@/server/core/team/permissions";
 import { authenticate } from "@/server/platform/auth/authenticate";
 import { prisma } from "@/server/platform/db/prisma";
 import { localContext } from "@/server/platform/trpc/context";

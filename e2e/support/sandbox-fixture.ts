@@ -2,10 +2,10 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import type { RequestListener } from "node:http";
 import { onTestFinished } from "vitest";
-import { repoSettingsSchema } from "@/server/core/repo-settings";
+import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
 import { openRepository } from "@/workers/git/open-repository";
-import { openWorkspace } from "@/workers/sandbox/open-workspace";
-import type { ExecResult, Workspace, WorkspaceOptions } from "@/workers/sandbox/workspace";
+import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
+import type { ExecResult, Workspace, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { commitFiles, type Files, makeRepo } from "./git-fixture";
 import { serveOnLoopback } from "./receiver";
 
@@ -37,7 +37,7 @@ export async function makeProject(files: Files, settings: object = {}) {
     runInAnotherWorker(command: string): ChildProcess {
       const program = `
         const { openRepository } = await import("./workers/git/open-repository.ts");
-        const { openWorkspace } = await import("./workers/sandbox/open-workspace.ts");
+        const { openWorkspace } = await import("./workers/sandbox/workspace/open-workspace.ts");
         const repository = await openRepository(${JSON.stringify({ origin })});
         const workspace = await openWorkspace({ ...${JSON.stringify(options)}, sharedCommit: undefined, repository });
         await workspace.exec(${JSON.stringify({ command, timeoutMs: 1e6 })});`;

@@ -1,23 +1,23 @@
-import { dismissFinding, sendFindingBack, waiveFindings } from "@/server/core/acts/finding-acts";
-import { dropIssue, pauseIssue, sendBack } from "@/server/core/acts/issue-acts";
-import { approveMerge, cancelRun, pauseRun, resumeRun, retryWork } from "@/server/core/acts/run-acts";
-import { planDraftSchema } from "@/server/core/contract";
-import type { Severity } from "@/server/core/finding";
-import { schedulePlan } from "@/server/core/plan/schedule-plan";
-import { projectSettingsSchema } from "@/server/core/project-settings";
-import { repoSettingsSchema } from "@/server/core/repo-settings";
+import { approveMerge, cancelRun, pauseRun, resumeRun, retryWork } from "@/server/core/run/acts";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { evolve, newRun } from "@/server/core/run/evolve";
-import type { Finding } from "@/server/core/run/finding-state";
-import { raiseFindings } from "@/server/core/run/findings";
-import type { Footing } from "@/server/core/run/issue-state";
-import { conflicted } from "@/server/core/run/judge-issues";
+import { dismissFinding, sendFindingBack, waiveFindings } from "@/server/core/run/findings/acts";
+import { raiseFindings } from "@/server/core/run/findings/decide-findings";
+import type { Severity } from "@/server/core/run/findings/defect";
+import type { Finding } from "@/server/core/run/findings/state";
+import { dropIssue, pauseIssue, sendBack } from "@/server/core/run/issues/acts";
+import { attemptBaseFor, outOfPlay } from "@/server/core/run/issues/dependencies";
+import { conflicted } from "@/server/core/run/issues/judge-issues";
+import type { AttemptBase } from "@/server/core/run/issues/state";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import { planDraftSchema } from "@/server/core/run/plan/contract";
+import { schedulePlan } from "@/server/core/run/plan/schedule-plan";
 import { reconcile } from "@/server/core/run/reconcile";
-import { footingFor, outOfPlay } from "@/server/core/run/standing";
+import { upstreamIssue } from "@/server/core/run/shipping/upstream";
 import type { Need, Run } from "@/server/core/run/state";
 import type { Task } from "@/server/core/run/task";
-import { upstreamIssue } from "@/server/core/run/upstream";
+import { projectSettingsSchema } from "@/server/core/settings/project-settings";
+import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
 import { SimulatedTarget } from "./simulate-target";
 
 const by = { id: "pat", name: "Pat" };
@@ -107,7 +107,7 @@ export class Simulation {
   }
 
   /** `onto` with these issues' own changes, each named by the commit that it was submitted as. */
-  private lay({ onto, builtOn }: Pick<Footing, "onto" | "builtOn">): string {
+  private lay({ onto, builtOn }: Pick<AttemptBase, "onto" | "builtOn">): string {
     return this.commit(must(this.contents.get(onto), "commit"), ...builtOn.map(({ commit }) => commit));
   }
 
@@ -219,7 +219,7 @@ export class Simulation {
         return [event("attempt.checked", { issue: task.issue, checks: { red, inherited, tests: {}, proof: PROOF } })];
       }
       case "carry": {
-        const footing = must(footingFor(run, issueAt(run, task.issue), outOfPlay(run)), "footing");
+        const footing = must(attemptBaseFor(run, issueAt(run, task.issue), outOfPlay(run)), "footing");
         return [
           event("attempt.carried", { issue: task.issue, footing, base: this.lay(footing), commit: this.lay(footing) }),
         ];

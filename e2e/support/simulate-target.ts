@@ -1,7 +1,7 @@
 import { event, type RunEvent } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
+import { upstreamCommits, upstreamDeleted, upstreamRewritten } from "@/server/core/run/shipping/upstream";
 import type { Run } from "@/server/core/run/state";
-import { upstreamCommits, upstreamDeleted, upstreamRewritten } from "@/server/core/run/upstream";
 
 /** The default branch of a simulated run, and what its owners do to it. A commit is the set of changes that it holds. */
 export class SimulatedTarget {

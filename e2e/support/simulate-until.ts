@@ -1,6 +1,6 @@
-import { projectSettingsSchema } from "@/server/core/project-settings";
 import { event } from "@/server/core/run/events";
 import type { Run } from "@/server/core/run/state";
+import { projectSettingsSchema } from "@/server/core/settings/project-settings";
 import { Simulation } from "./simulate-run";
 
 /** A simulated run of the issues `a` and `b`, stopped where `until` first holds, and then given these settings. */

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
-import { castingSchema } from "@/server/core/library/casting";
+import { roleAssignmentsSchema } from "@/server/core/library/role-assignments";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { archiveAgent } from "./archive-agent";
-import { castAgent, partSchema, setScribe } from "./cast-agent";
+import { assignAgent, partSchema, setScribe } from "./assign-agent";
 import { listAgents, listVersions, readAgent } from "./read-agents";
 import { readAgentsUsed } from "./read-agents-used";
-import { castingsWith, readCasting } from "./read-casting";
+import { assignmentsWith, readRoleAssignments } from "./read-role-assignments";
 import { agentTextSchema, rollBackAgent, saveAgent } from "./save-agent";
 
 const view = procedure("view");
@@ -24,11 +24,11 @@ export const agentsRouter = router({
   ),
   read: view.input(named.extend({ number: number.optional() })).query(({ input }) => readAgent(input)),
   get: view.input(named).query(async ({ ctx, input: { name } }) => {
-    const [versions, castings] = await Promise.all([listVersions(name), castingsWith(name)]);
+    const [versions, castings] = await Promise.all([listVersions(name), assignmentsWith(name)]);
     return { ...versions, projects: castings.filter(({ projectId }) => ctx.projectIds?.includes(projectId) ?? true) };
   }),
   used: view.input(z.object({ runId: z.string(), issue: z.string() })).query(({ input }) => readAgentsUsed(input)),
-  casting: view.input(z.object({ projectId: z.string() })).query(({ input }) => readCasting(input.projectId)),
+  casting: view.input(z.object({ projectId: z.string() })).query(({ input }) => readRoleAssignments(input.projectId)),
 
   save: manage
     .input(
@@ -45,8 +45,8 @@ export const agentsRouter = router({
     .mutation(({ ctx: { actor }, input }) => rollBackAgent({ actor, ...input })),
   archive: manage.input(named).mutation(({ ctx: { actor }, input }) => archiveAgent({ actor, ...input })),
   cast: manage
-    .input(partSchema.extend({ projectId: z.string(), ...editFields(castingSchema) }))
-    .mutation(({ ctx: { actor }, input }) => castAgent({ actor, ...input })),
+    .input(partSchema.extend({ projectId: z.string(), ...editFields(roleAssignmentsSchema) }))
+    .mutation(({ ctx: { actor }, input }) => assignAgent({ actor, ...input })),
   setScribe: manage
     .input(z.object({ projectId: z.string(), on: z.boolean() }))
     .mutation(({ ctx: { actor }, input }) => setScribe({ actor, ...input })),

@@ -1,7 +1,7 @@
-import type { Agent } from "@/server/core/agent-file";
+import type { Agent } from "@/server/core/agents/agent-file";
 import type { Article } from "@/server/core/library/article";
-import { type Casting, castingSchema } from "@/server/core/library/casting";
 import type { Lesson } from "@/server/core/library/lesson";
+import { type RoleAssignments, roleAssignmentsSchema } from "@/server/core/library/role-assignments";
 import { pool } from "@/server/platform/db/pool";
 import { keptFromLibrary } from "@/server/platform/log/change-library";
 import { reveal } from "@/server/platform/log/redact";
@@ -9,7 +9,7 @@ import { projectStream } from "@/server/platform/log/streams";
 import { readAgent } from "./read-agents";
 
 interface ProjectLibrary {
-  casting: Casting;
+  casting: RoleAssignments;
   articles: Article[];
   /** The approved ones. */
   lessons: Lesson[];
@@ -26,7 +26,7 @@ export function projectLibrary(projectId: string): Promise<ProjectLibrary> {
       [projectId],
     );
     const library = await reveal(rows[0], projectStream(projectId), { projectId });
-    return { ...library, casting: castingSchema.parse(library.casting ?? {}) };
+    return { ...library, casting: roleAssignmentsSchema.parse(library.casting ?? {}) };
   });
 }
 

@@ -1,7 +1,7 @@
-import type { Actor } from "@/server/core/actor";
 import { MillwrightError } from "@/server/core/errors";
-import { castingSchema, namesIn, withAgentRenamed } from "@/server/core/library/casting";
 import type { LibraryEvent } from "@/server/core/library/events";
+import { namesIn, roleAssignmentsSchema, withAgentRenamed } from "@/server/core/library/role-assignments";
+import type { Actor } from "@/server/core/team/actor";
 import { prisma } from "@/server/platform/db/prisma";
 
 /** The events that move an agent, with its versions and its parts in projects, to a name that no other agent has. */
@@ -18,12 +18,12 @@ export async function renameAgent(names: { from: string; name: string; by: Actor
   const wasOwn = holder?.archived && others.every(({ number, version }) => own[number - 1]?.version === version);
   if (holder && !wasOwn) throw nameTaken(holder);
   const versions = own.map(({ name: _, at, ...version }) => ({ ...version, at: at.getTime() }));
-  const recast = castings.flatMap(({ projectId, state }): LibraryEvent[] => {
-    const casting = castingSchema.parse(state);
+  const reassign = castings.flatMap(({ projectId, state }): LibraryEvent[] => {
+    const casting = roleAssignmentsSchema.parse(state);
     if (!namesIn(casting).includes(from)) return [];
     return [{ type: "agents.cast", data: { projectId, casting: withAgentRenamed(casting, from, name), by } }];
   });
-  return [{ type: "agent.renamed", data: { from, name, versions, by } }, ...recast];
+  return [{ type: "agent.renamed", data: { from, name, versions, by } }, ...reassign];
 }
 
 export function nameTaken({ name, archived }: { name: string; archived: boolean }): MillwrightError {

@@ -1,17 +1,17 @@
 import { z } from "zod";
-import type { Actor } from "@/server/core/actor";
-import { type Agent, parseAgentFile, withName } from "@/server/core/agent-file";
+import { type Agent, parseAgentFile, withName } from "@/server/core/agents/agent-file";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import { castingProblem } from "@/server/core/library/casting";
+import { assignmentProblem } from "@/server/core/library/role-assignments";
 import { isBuiltIn } from "@/server/core/library/roles";
+import type { Actor } from "@/server/core/team/actor";
 import { prisma } from "@/server/platform/db/prisma";
 import { changeLibrary } from "@/server/platform/log/change-library";
 import { redactText } from "@/server/platform/log/redact";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 import { findAgent, readAgent } from "./read-agents";
-import { castingsWith } from "./read-casting";
+import { assignmentsWith } from "./read-role-assignments";
 import { nameTaken, renameAgent } from "./rename-agent";
 
 export interface SavedAgent {
@@ -45,8 +45,10 @@ export async function checkAgentText(given: { text: string; file?: string }): Pr
 }
 
 /** Refuses a version that could not play a part that a project has given the agent. */
-export async function checkCastings({ agent, file = FILE }: { agent: Agent; file?: string }): Promise<void> {
-  const problem = (await castingsWith(agent.name)).map(({ casting }) => castingProblem(casting, agent)).find(Boolean);
+export async function checkAssignments({ agent, file = FILE }: { agent: Agent; file?: string }): Promise<void> {
+  const problem = (await assignmentsWith(agent.name))
+    .map(({ casting }) => assignmentProblem(casting, agent))
+    .find(Boolean);
   if (problem) throw new MillwrightError("invalid", `${file}: ${problem}`);
 }
 
@@ -97,7 +99,7 @@ export async function saveAgent(options: AgentEdit): Promise<SavedAgent> {
     });
     saved = { ...saved, number: stored?.number ?? 0 };
     if (current?.version === version) return [];
-    await checkCastings({ agent: { ...agent, name: from }, file });
+    await checkAssignments({ agent: { ...agent, name: from }, file });
     const number = saved.number + 1;
     saved = { ...saved, number, changed: true };
     return [...renaming, { type: "agent.saved", data: { name, number, version, text, restores, by } }];

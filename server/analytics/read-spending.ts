@@ -1,4 +1,4 @@
-import { type Cost, sumCosts } from "@/server/core/cost";
+import { type Cost, sumCosts } from "@/server/core/models/cost";
 import { Prisma } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { inProjectsSql } from "@/server/platform/trpc/project-scope";

@@ -1,8 +1,8 @@
-import type { Actor } from "@/server/core/actor";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
 import { type Article, type ArticleDraft, articleSchema, MAX_ARTICLES } from "@/server/core/library/article";
+import type { Actor } from "@/server/core/team/actor";
 import { prisma } from "@/server/platform/db/prisma";
 import { changeLibrary } from "@/server/platform/log/change-library";
 import { readProject } from "@/server/projects/read-project";

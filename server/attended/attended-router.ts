@@ -3,7 +3,7 @@ import { verdictOf } from "@/server/core/attended/verdict";
 import { loadRun } from "@/server/platform/log/load-run";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { callTool } from "./call-tool";
-import { listOffers } from "./list-offers";
+import { listOpenWork } from "./list-open-work";
 import { readWork } from "./read-work";
 import { releaseWork } from "./release-work";
 import { takeWork } from "./take-work";
@@ -20,7 +20,7 @@ const input = z
 export const attendedRouter = router({
   list: procedure("view")
     .input(z.object({ runId: z.string().optional() }))
-    .query(({ ctx: { projectIds }, input }) => listOffers({ ...input, projectIds })),
+    .query(({ ctx: { projectIds }, input }) => listOpenWork({ ...input, projectIds })),
   take: attend
     .input(
       z.object({

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
+import type { ReplyTurn, ResultTurn } from "@/server/core/agents/turn";
 import { checkLease, type Holding, WORK_ENDED } from "@/server/core/attended/check-lease";
 import { MillwrightError } from "@/server/core/errors";
 import { must } from "@/server/core/run/lookup";
-import type { ReplyTurn, ResultTurn } from "@/server/core/turn";
 import { hideFromAgent } from "@/server/platform/log/hide-from-agent";
 import { foldRun, loadRun } from "@/server/platform/log/load-run";
 import { runStream } from "@/server/platform/log/streams";

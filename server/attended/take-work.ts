@@ -1,4 +1,4 @@
-import { type Attendant, type AttendedEvent, holderOf, openOffers } from "@/server/core/attended/attendance";
+import { type Attendant, type AttendedEvent, holderOf, takeableWork } from "@/server/core/attended/attendance";
 import { isHeldOut } from "@/server/core/attended/held-out";
 import { type Outcome, outcomeOf } from "@/server/core/run/outcome";
 import { loadRun } from "@/server/platform/log/load-run";
@@ -6,13 +6,13 @@ import { hide } from "@/server/platform/log/redact";
 import { runStream } from "@/server/platform/log/streams";
 import { waitFor } from "@/server/platform/log/wait-for";
 import { changeAttendance } from "./change-attendance";
-import { attendedRuns, type Scope } from "./list-offers";
+import { attendedRuns, type Scope } from "./list-open-work";
 import { type Assignment, readWork } from "./read-work";
 
 /** A lease lapses with no event, so those who wait also look by the clock. */
 const LOOK_MS = 1_000;
 
-interface Wish extends Attendant, Scope {
+interface WorkFilter extends Attendant, Scope {
   role?: string;
   /** Accepts a review of this context's own work, which is then not held out. */
   ownWork: boolean;
@@ -29,15 +29,19 @@ interface Next {
   outcome: Outcome | null;
 }
 
-async function takeFrom(runId: string, wish: Wish, passed: Next["forAnotherContext"]): Promise<Assignment | null> {
-  const { by, context } = wish;
+async function takeFrom(
+  runId: string,
+  filter: WorkFilter,
+  passed: Next["forAnotherContext"],
+): Promise<Assignment | null> {
+  const { by, context } = filter;
   const run = await loadRun(runId);
   const [taken] = await changeAttendance(runId, (attendance, now): AttendedEvent[] => {
-    for (const offer of openOffers(attendance, run)) {
+    for (const offer of takeableWork(attendance, run)) {
       const { promptId, key, role, issue } = offer;
-      if (holderOf(attendance, offer, now) || (wish.role && wish.role !== role)) continue;
-      if (wish.ownWork || isHeldOut(attendance.leases, { by, context, role })) {
-        const lengthMs = wish.leaseMinutes * 60_000;
+      if (holderOf(attendance, offer, now) || (filter.role && filter.role !== role)) continue;
+      if (filter.ownWork || isHeldOut(attendance.leases, { by, context, role })) {
+        const lengthMs = filter.leaseMinutes * 60_000;
         return [
           {
             type: "attended.taken",
@@ -53,15 +57,15 @@ async function takeFrom(runId: string, wish: Wish, passed: Next["forAnotherConte
 }
 
 /** Leases the most urgent piece of attended work, waiting a while for one. */
-export function takeWork(wish: Wish): Promise<Next> {
-  const deadline = Date.now() + wish.waitSeconds * 1_000;
-  return waitFor<Next>({ stream: null, signal: wish.signal, everyMs: LOOK_MS }, async () => {
+export function takeWork(filter: WorkFilter): Promise<Next> {
+  const deadline = Date.now() + filter.waitSeconds * 1_000;
+  return waitFor<Next>({ stream: null, signal: filter.signal, everyMs: LOOK_MS }, async () => {
     const forAnotherContext: Next["forAnotherContext"] = [];
-    for (const runId of await attendedRuns(wish)) {
-      const work = await takeFrom(runId, wish, forAnotherContext);
+    for (const runId of await attendedRuns(filter)) {
+      const work = await takeFrom(runId, filter, forAnotherContext);
       if (work) return { work, forAnotherContext, outcome: null };
     }
-    const outcome = wish.runId ? await hide(outcomeOf(await loadRun(wish.runId)), runStream(wish.runId)) : null;
+    const outcome = filter.runId ? await hide(outcomeOf(await loadRun(filter.runId)), runStream(filter.runId)) : null;
     const hasNews = outcome || forAnotherContext.length > 0 || Date.now() >= deadline;
     return hasNews ? { work: null, forAnotherContext, outcome } : undefined;
   });

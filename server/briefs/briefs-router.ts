@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { contractSchema } from "@/server/core/contract";
-import { can } from "@/server/core/permissions";
-import { webUrlSchema } from "@/server/core/web-address";
+import { contractSchema } from "@/server/core/run/plan/contract";
+import { webUrlSchema } from "@/server/core/settings/web-address";
+import { can } from "@/server/core/team/permissions";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { listExampleBriefs } from "@/server/scaffolds/example-briefs";

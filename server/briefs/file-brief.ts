@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Actor } from "@/server/core/actor";
-import { cleanBrief, singleIssuePlan, slugOf, titleOf } from "@/server/core/brief";
 import { MillwrightError } from "@/server/core/errors";
-import { checkPlan } from "@/server/core/plan/check-plan";
 import { event } from "@/server/core/run/events";
-import type { Source } from "@/server/core/run/forge-state";
+import { cleanBrief, singleIssuePlan, slugOf, titleOf } from "@/server/core/run/plan/brief";
+import { checkPlan } from "@/server/core/run/plan/check-plan";
+import type { Source } from "@/server/core/run/shipping/forge-state";
 import { LOG_MARK, REDACTED } from "@/server/core/secrets/marks";
+import type { Actor } from "@/server/core/team/actor";
 import { changeRun, startRun } from "@/server/platform/log/change-run";
 import { redactText } from "@/server/platform/log/redact";
 import { newId } from "@/server/platform/new-id";

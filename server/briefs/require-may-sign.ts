@@ -1,5 +1,5 @@
 import { MillwrightError } from "@/server/core/errors";
-import { can, type Role } from "@/server/core/permissions";
+import { can, type Role } from "@/server/core/team/permissions";
 
 /** For a brief that is filed with its plan signed in advance. */
 export function requireMaySign(role: Role): void {

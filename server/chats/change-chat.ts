@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
-import type { Actor } from "@/server/core/actor";
 import { CHAT_LIMITS, chatIdOf } from "@/server/core/chat/chat";
-import { projectSettingsSchema } from "@/server/core/project-settings";
-import { repoSettingsSchema } from "@/server/core/repo-settings";
 import { event } from "@/server/core/run/events";
+import { projectSettingsSchema } from "@/server/core/settings/project-settings";
+import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
+import type { Actor } from "@/server/core/team/actor";
 import { changeRun, type Decide, startRun } from "@/server/platform/log/change-run";
 
 /** Who acts, and in which of their conversations. Null is one that has not begun. */
-export interface Seat {
+export interface ChatAccess {
   actor: Actor;
   chatId: string | null;
 }
@@ -23,6 +23,6 @@ async function startChat(by: Actor): Promise<string> {
 }
 
 /** Begins the conversation if need be, and gives its id. */
-export async function changeChat({ actor, chatId }: Seat, decide: Decide): Promise<string> {
+export async function changeChat({ actor, chatId }: ChatAccess, decide: Decide): Promise<string> {
   return (await changeRun({ runId: chatId ?? (await startChat(actor)), decide })).id;
 }

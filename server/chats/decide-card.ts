@@ -1,11 +1,11 @@
 import { findAgent } from "@/server/agents/read-agents";
-import { castingsWith } from "@/server/agents/read-casting";
+import { assignmentsWith } from "@/server/agents/read-role-assignments";
 import { saveAgent } from "@/server/agents/save-agent";
-import type { Actor } from "@/server/core/actor";
 import type { Card } from "@/server/core/chat/chat";
 import { decided, waitingCard } from "@/server/core/chat/chat-acts";
 import { isMillwrightError } from "@/server/core/errors";
-import { changeChat, type Seat } from "./change-chat";
+import type { Actor } from "@/server/core/team/actor";
+import { type ChatAccess, changeChat } from "./change-chat";
 import { checkCanWork } from "./check-can-work";
 
 /** The version that was saved or may run, or null if the agent, or where it works, is no longer what the card showed. */
@@ -14,7 +14,7 @@ async function honour(card: Card, actor: Actor): Promise<number | null> {
   if (card.kind === "run") return current?.number === card.number ? card.number : null;
   // The library and the conversation are two logs, so a crash can fall between the save and its record here.
   if (current?.text === card.text) return current.number;
-  if ((await castingsWith(card.name)).some(({ project }) => !card.projects.includes(project))) return null;
+  if ((await assignmentsWith(card.name)).some(({ project }) => !card.projects.includes(project))) return null;
   try {
     return (await saveAgent({ actor, text: card.text, basedOn: card.number })).number;
   } catch (error) {
@@ -27,13 +27,13 @@ async function honour(card: Card, actor: Actor): Promise<number | null> {
 export async function decideCard({
   card: id,
   approve,
-  ...seat
-}: Seat & { card: number; approve: boolean }): Promise<void> {
+  ...access
+}: ChatAccess & { card: number; approve: boolean }): Promise<void> {
   if (approve) await checkCanWork();
-  await changeChat(seat, async (run) => {
+  await changeChat(access, async (run) => {
     const card = waitingCard(run, id);
-    if (!approve) return [decided(card, "declined", seat.actor)];
-    const number = await honour(card, seat.actor);
-    return [number === null ? decided(card, "stale", seat.actor) : decided(card, "approved", seat.actor, number)];
+    if (!approve) return [decided(card, "declined", access.actor)];
+    const number = await honour(card, access.actor);
+    return [number === null ? decided(card, "stale", access.actor) : decided(card, "approved", access.actor, number)];
   });
 }

@@ -1,5 +1,5 @@
-import type { Actor } from "@/server/core/actor";
 import { MillwrightError } from "@/server/core/errors";
+import type { Actor } from "@/server/core/team/actor";
 import { prisma } from "@/server/platform/db/prisma";
 import { LOCAL_ACTOR } from "@/server/platform/trpc/context";
 

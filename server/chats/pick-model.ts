@@ -1,6 +1,6 @@
 import { chatOf } from "@/server/core/chat/evolve-chat";
 import { MillwrightError } from "@/server/core/errors";
-import { PROVIDERS, parseModelId } from "@/server/core/model-id";
+import { PROVIDERS, parseModelId } from "@/server/core/models/model-id";
 import { modelIdSchema, readModelSettings } from "@/server/models/model-settings";
 import { loadRun } from "@/server/platform/log/load-run";
 

@@ -1,12 +1,12 @@
 import { findAgent, readAgent } from "@/server/agents/read-agents";
-import { castingsWith } from "@/server/agents/read-casting";
+import { assignmentsWith } from "@/server/agents/read-role-assignments";
 import { nameTaken } from "@/server/agents/rename-agent";
-import { checkAgentText, checkCastings } from "@/server/agents/save-agent";
+import { checkAgentText, checkAssignments } from "@/server/agents/save-agent";
+import type { ToolCall, Turn } from "@/server/core/agents/turn";
 import { CHAT_LIMITS, type Proposal } from "@/server/core/chat/chat";
 import { unshowable } from "@/server/core/chat/unshowable";
-import { WORKING_TOOLS } from "@/server/core/contract";
 import { MillwrightError } from "@/server/core/errors";
-import type { ToolCall, Turn } from "@/server/core/turn";
+import { WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import { prisma } from "@/server/platform/db/prisma";
 import { redactText } from "@/server/platform/log/redact";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
@@ -31,9 +31,9 @@ function hasReadOnlyOlder(turns: readonly Turn[], name: string, text: string): b
 export async function proposeSave(draft: string, turns: readonly Turn[]): Promise<Proposal> {
   const { agent, text } = await checkAgentText({ text: draft });
   refuse(unshowable(text));
-  await checkCastings({ agent });
+  await checkAssignments({ agent });
   const { name } = agent;
-  const [current, castings] = await Promise.all([findAgent({ name }), castingsWith(name)]);
+  const [current, castings] = await Promise.all([findAgent({ name }), assignmentsWith(name)]);
   if (!current && (await prisma().agent.count({ where: { name } })) > 0) throw nameTaken({ name, archived: true });
   refuse(
     current?.version === agent.version && `That is the text of ${name} as it stands, so there is nothing to save.`,

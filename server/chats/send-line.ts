@@ -1,21 +1,21 @@
 import { CHAT_LIMITS } from "@/server/core/chat/chat";
 import { say } from "@/server/core/chat/chat-acts";
 import { MillwrightError } from "@/server/core/errors";
-import { storable } from "@/server/core/storable";
-import { changeChat, type Seat } from "./change-chat";
+import { storable } from "@/server/core/text/storable";
+import { type ChatAccess, changeChat } from "./change-chat";
 import { checkCanWork } from "./check-can-work";
 import { type Answer, runSlashCommand } from "./slash-commands";
 
 /** Takes whatever a person typed, in the browser or the terminal: a command, or a message for the builder. */
-export async function sendLine({ text: typed, ...seat }: Seat & { text: string }): Promise<Answer> {
+export async function sendLine({ text: typed, ...access }: ChatAccess & { text: string }): Promise<Answer> {
   if (typed.length > CHAT_LIMITS.messageCharacters) {
     const limit = CHAT_LIMITS.messageCharacters.toLocaleString("en-US");
     throw new MillwrightError("invalid", `A message has at most ${limit} characters. Shorten it, or send it in parts.`);
   }
   const text = storable(typed).replace(/\r\n?/g, "\n").trim();
   if (!text) throw new MillwrightError("invalid", "The message is empty. Describe an agent, or type /help.");
-  const answer = await runSlashCommand(seat, text);
+  const answer = await runSlashCommand(access, text);
   if (answer) return answer;
   await checkCanWork();
-  return { chatId: await changeChat(seat, (run) => say(run, { text, by: seat.actor })) };
+  return { chatId: await changeChat(access, (run) => say(run, { text, by: access.actor })) };
 }

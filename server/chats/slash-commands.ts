@@ -2,10 +2,10 @@ import type { Chat } from "@/server/core/chat/chat";
 import { resetChat } from "@/server/core/chat/chat-acts";
 import { chatOf } from "@/server/core/chat/evolve-chat";
 import { MillwrightError } from "@/server/core/errors";
-import { PROVIDERS, parseModelId } from "@/server/core/model-id";
+import { PROVIDERS, parseModelId } from "@/server/core/models/model-id";
 import { event } from "@/server/core/run/events";
 import { loadRun } from "@/server/platform/log/load-run";
-import { changeChat, type Seat } from "./change-chat";
+import { type ChatAccess, changeChat } from "./change-chat";
 import { checkOwnChat, listChats } from "./find-chats";
 import { knownModels, modelAtProvider, modelNamed } from "./pick-model";
 
@@ -20,19 +20,23 @@ export interface Answer {
 interface Command {
   takes?: string;
   does: string;
-  run(seat: Seat, given: string): Promise<Partial<Answer>>;
+  run(access: ChatAccess, given: string): Promise<Partial<Answer>>;
 }
 
 const DEFAULT_MODEL = "the instance's default";
 const OWN_LANGUAGE = "the language that you write in";
 const LANGUAGE = /^[\p{L}\p{M} ()_-]{2,40}$/u;
 
-async function set(seat: Seat, change: Partial<Pick<Chat, "model" | "language">>, notice: string): Promise<Answer> {
-  return { chatId: await changeChat(seat, () => [event("chat.set", change)]), notice };
+async function set(
+  access: ChatAccess,
+  change: Partial<Pick<Chat, "model" | "language">>,
+  notice: string,
+): Promise<Answer> {
+  return { chatId: await changeChat(access, () => [event("chat.set", change)]), notice };
 }
 
-function setModel(seat: Seat, model: string | null): Promise<Answer> {
-  return set(seat, { model }, `The model is now ${model ?? DEFAULT_MODEL}.`);
+function setModel(access: ChatAccess, model: string | null): Promise<Answer> {
+  return set(access, { model }, `The model is now ${model ?? DEFAULT_MODEL}.`);
 }
 
 const COMMANDS: Record<string, Command> = {
@@ -48,18 +52,18 @@ const COMMANDS: Record<string, Command> = {
   model: {
     takes: "[MODEL|default]",
     does: "show or change this conversation's model",
-    async run(seat, given) {
-      const { current } = await knownModels(seat.chatId);
+    async run(access, given) {
+      const { current } = await knownModels(access.chatId);
       if (!given) return { notice: `The model is ${current ?? DEFAULT_MODEL}.` };
-      return setModel(seat, given.toLowerCase() === "default" ? null : modelNamed(given, current));
+      return setModel(access, given.toLowerCase() === "default" ? null : modelNamed(given, current));
     },
   },
   provider: {
     takes: "[NAME [MODEL]]",
     does: "show or change its provider",
-    async run(seat, given) {
-      const { current, all } = await knownModels(seat.chatId);
-      if (given) return setModel(seat, modelAtProvider(given, all));
+    async run(access, given) {
+      const { current, all } = await knownModels(access.chatId);
+      if (given) return setModel(access, modelAtProvider(given, all));
       const provider = current ? parseModelId(current).provider : DEFAULT_MODEL;
       return { notice: `The provider is ${provider}. There are ${PROVIDERS.join(", ")}.` };
     },
@@ -67,20 +71,20 @@ const COMMANDS: Record<string, Command> = {
   lang: {
     takes: "[LANGUAGE|auto]",
     does: "show or fix the language of the answers",
-    async run(seat, given) {
+    async run(access, given) {
       const says = (language: string | null): string => `The builder answers in ${language ?? OWN_LANGUAGE}.`;
-      if (!given) return { notice: says(seat.chatId && chatOf(await loadRun(seat.chatId)).language) };
+      if (!given) return { notice: says(access.chatId && chatOf(await loadRun(access.chatId)).language) };
       if (!LANGUAGE.test(given))
         throw new MillwrightError("invalid", "Name a language, such as /lang German or /lang pt-BR.");
       const language = given.toLowerCase() === "auto" ? null : given;
-      return set(seat, { language }, says(language));
+      return set(access, { language }, says(language));
     },
   },
   clear: { does: "clear the view; the builder still remembers", run: async () => ({ view: "clear" }) },
   reset: {
     does: "clear the view, and have the builder forget",
-    async run(seat) {
-      if (seat.chatId) await changeChat(seat, (run) => resetChat(run, seat.actor));
+    async run(access) {
+      if (access.chatId) await changeChat(access, (run) => resetChat(run, access.actor));
       return { view: "clear", notice: "The builder starts afresh." };
     },
   },
@@ -112,12 +116,12 @@ const COMMANDS: Record<string, Command> = {
 };
 
 /** Null for a message, which may well start with a path such as /tmp/notes. */
-export async function runSlashCommand(seat: Seat, text: string): Promise<Answer | null> {
+export async function runSlashCommand(access: ChatAccess, text: string): Promise<Answer | null> {
   const [, word, given = ""] = /^\/([a-z]{1,20})(?:\s+(.*))?$/is.exec(text) ?? [];
   if (!word) return null;
   const name = word.toLowerCase();
   const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
   if (!command) throw new MillwrightError("invalid", `There is no command /${name}. /help lists them.`);
   if (given && !command.takes) throw new MillwrightError("invalid", `/${name} takes nothing after it. Send it alone.`);
-  return { chatId: seat.chatId, ...(await command.run(seat, given)) };
+  return { chatId: access.chatId, ...(await command.run(access, given)) };
 }

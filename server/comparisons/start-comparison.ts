@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { readAgent } from "@/server/agents/read-agents";
-import type { Actor } from "@/server/core/actor";
 import { MillwrightError } from "@/server/core/errors";
-import { castingProblem, castingSchema } from "@/server/core/library/casting";
 import type { Variant } from "@/server/core/library/comparison";
 import { parseVariant } from "@/server/core/library/parse-variant";
+import { assignmentProblem, roleAssignmentsSchema } from "@/server/core/library/role-assignments";
 import { TRIED_ROLES } from "@/server/core/library/roles";
-import { accessProblem } from "@/server/core/model-id";
+import { accessProblem } from "@/server/core/models/model-id";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { must, planAt } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
+import type { Actor } from "@/server/core/team/actor";
 import { modelAccess } from "@/server/models/model-access";
 import { changeLibrary } from "@/server/platform/log/change-library";
 import { startRun } from "@/server/platform/log/change-run";
@@ -37,7 +37,7 @@ async function resolveVariant(text: string): Promise<Variant> {
     if (!asked[part]) continue;
     const { name, number, builtIn, agent } = await readAgent(asked[part]);
     if (builtIn && name !== part) problems.push(`The built-in ${name} cannot play the ${part}.`);
-    problems.push(castingProblem(castingSchema.parse({ roles: { [part]: name } }), agent));
+    problems.push(assignmentProblem(roleAssignmentsSchema.parse({ roles: { [part]: name } }), agent));
     agents[part] = { name, number };
     labels.push(`${part}=${name}${builtIn ? "" : `@${number}`}`);
   }

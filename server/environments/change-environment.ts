@@ -1,10 +1,15 @@
 import { z } from "zod";
-import type { Actor } from "@/server/core/actor";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
-import { type Environment, environmentSchema, type PrivateRegistry, registryId } from "@/server/core/environment";
 import { MillwrightError } from "@/server/core/errors";
-import type { ProjectSettings } from "@/server/core/project-settings";
+import {
+  type Environment,
+  environmentSchema,
+  type PrivateRegistry,
+  registryId,
+} from "@/server/core/settings/environment";
+import type { ProjectSettings } from "@/server/core/settings/project-settings";
+import type { Actor } from "@/server/core/team/actor";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { worthHiding } from "@/server/platform/secrets/held-secrets";
 import { putSecret } from "@/server/platform/secrets/store";

@@ -1,4 +1,4 @@
-import { type Environment, type PrivateRegistry, registryId } from "@/server/core/environment";
+import { type Environment, type PrivateRegistry, registryId } from "@/server/core/settings/environment";
 import { deleteSecret } from "@/server/platform/secrets/store";
 
 export function variableKey(projectId: string, name: string): string {

@@ -1,6 +1,11 @@
 import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
-import { environmentSchema, referenceNameSchema, registrySchema, secretNameSchema } from "@/server/core/environment";
+import {
+  environmentSchema,
+  referenceNameSchema,
+  registrySchema,
+  secretNameSchema,
+} from "@/server/core/settings/environment";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { removeFromEnvironment, setReference, setRegistry, setSecret } from "./change-environment";

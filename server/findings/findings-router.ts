@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { dismissFinding, revokeWaiver, sendFindingBack, waiveFindings } from "@/server/core/acts/finding-acts";
+import { dismissFinding, revokeWaiver, sendFindingBack, waiveFindings } from "@/server/core/run/findings/acts";
 import { router } from "@/server/platform/trpc/trpc";
 import { act, words } from "@/server/runs/act-procedure";
 

@@ -1,10 +1,10 @@
-import type { Actor } from "@/server/core/actor";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { isSame } from "@/server/core/edit/plain-values";
 import { MillwrightError } from "@/server/core/errors";
 import { type ForgeChange, type ForgeSettings, forgeSettingsSchema } from "@/server/core/forge/forge-settings";
 import { locateForge } from "@/server/core/forge/locate-forge";
+import type { Actor } from "@/server/core/team/actor";
 import { newId } from "@/server/platform/new-id";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { readProject } from "@/server/projects/read-project";

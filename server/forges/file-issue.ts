@@ -1,6 +1,6 @@
 import { fileBrief } from "@/server/briefs/file-brief";
-import type { Actor } from "@/server/core/actor";
 import { MillwrightError } from "@/server/core/errors";
+import type { Actor } from "@/server/core/team/actor";
 import { prisma } from "@/server/platform/db/prisma";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { wakeWatcher } from "./wake-watcher";

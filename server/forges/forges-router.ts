@@ -3,7 +3,7 @@ import { requireMaySign } from "@/server/briefs/require-may-sign";
 import { whyNotApproveByPolicy } from "@/server/core/autonomy/apply-autonomy";
 import { editFields } from "@/server/core/edit/edit-schemas";
 import { forgeChangeSchema } from "@/server/core/forge/forge-settings";
-import { holdOn } from "@/server/core/run/pull-request";
+import { holdOn } from "@/server/core/run/shipping/pull-request";
 import { newToken } from "@/server/platform/auth/tokens";
 import { prisma } from "@/server/platform/db/prisma";
 import { recordAct } from "@/server/platform/log/record-act";

@@ -1,5 +1,5 @@
-import { refuse } from "@/server/core/acts/refuse";
 import { issueAt } from "@/server/core/run/lookup";
+import { refuse } from "@/server/core/run/refuse";
 import { loadRun } from "@/server/platform/log/load-run";
 import { runErrand } from "@/server/platform/queue/run-errand";
 

@@ -7,7 +7,7 @@ import {
   pauseIssue,
   requestChanges,
   sendBack,
-} from "@/server/core/acts/issue-acts";
+} from "@/server/core/run/issues/acts";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { act, words } from "@/server/runs/act-procedure";
 import { checkOutIssue } from "./check-out-issue";

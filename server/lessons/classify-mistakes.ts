@@ -1,8 +1,8 @@
 import type { Mistake } from "@/server/core/library/lesson";
 import { classify } from "@/server/core/library/taxonomy";
-import { describeDefect } from "@/server/core/run/describe";
-import type { Finding } from "@/server/core/run/finding-state";
-import type { Failure } from "@/server/core/run/issue-state";
+import type { Finding } from "@/server/core/run/findings/state";
+import { describeDefect } from "@/server/core/run/issues/describe-failures";
+import type { Failure } from "@/server/core/run/issues/state";
 import { pool } from "@/server/platform/db/pool";
 import { prisma } from "@/server/platform/db/prisma";
 import { changeLibrary } from "@/server/platform/log/change-library";

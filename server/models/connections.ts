@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Actor } from "@/server/core/actor";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import { accessFromEnv, accessProblem, apiRoot, type Provider, parseModelId } from "@/server/core/model-id";
+import { accessFromEnv, accessProblem, apiRoot, type Provider, parseModelId } from "@/server/core/models/model-id";
+import type { Actor } from "@/server/core/team/actor";
 import { recordAct } from "@/server/platform/log/record-act";
 import { newId } from "@/server/platform/new-id";
 import { runErrand } from "@/server/platform/queue/run-errand";

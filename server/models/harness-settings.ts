@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Actor } from "@/server/core/actor";
+import { HARNESS_ROLES, type HarnessChoice, harnessChoiceSchema, parseHarness } from "@/server/core/agents/harness";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
-import { HARNESS_ROLES, type HarnessChoice, harnessChoiceSchema, parseHarness } from "@/server/core/harness";
+import type { Actor } from "@/server/core/team/actor";
 import { changeSetting } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";
 

@@ -1,4 +1,4 @@
-import { parseModelId } from "@/server/core/model-id";
+import { parseModelId } from "@/server/core/models/model-id";
 import { readConnection } from "./connections";
 import { readModelSettings } from "./model-settings";
 import { priceOf } from "./price-of";

@@ -1,5 +1,5 @@
 import { MillwrightError } from "@/server/core/errors";
-import { accessProblem, parseModelId } from "@/server/core/model-id";
+import { accessProblem, parseModelId } from "@/server/core/models/model-id";
 import { getSecret } from "@/server/platform/secrets/store";
 import { connectionAt, readConnection } from "./connections";
 

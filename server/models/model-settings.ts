@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Actor } from "@/server/core/actor";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import { PROVIDERS, parseModelId } from "@/server/core/model-id";
+import { PROVIDERS, parseModelId } from "@/server/core/models/model-id";
+import type { Actor } from "@/server/core/team/actor";
 import { changeSetting } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";
 

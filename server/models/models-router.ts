@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
-import { PROVIDERS } from "@/server/core/model-id";
-import { baseUrlSchema } from "@/server/core/web-address";
+import { PROVIDERS } from "@/server/core/models/model-id";
+import { baseUrlSchema } from "@/server/core/settings/web-address";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { clearPriceAlerts } from "@/server/runs/clear-budget-alerts";

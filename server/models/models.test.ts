@@ -1,7 +1,7 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import { useDatabase } from "@/e2e/support/database";
 import { local } from "@/e2e/support/people";
-import { PROVIDER_VARIABLES, PROVIDERS } from "@/server/core/model-id";
+import { PROVIDER_VARIABLES, PROVIDERS } from "@/server/core/models/model-id";
 import { pool } from "@/server/platform/db/pool";
 import { modelAccess } from "./model-access";
 import { readModelSettings } from "./model-settings";

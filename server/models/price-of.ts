@@ -1,5 +1,5 @@
-import { costUsd } from "@/server/core/price";
-import { NO_USAGE, type TokenUsage } from "@/server/core/usage";
+import { costUsd } from "@/server/core/models/price";
+import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
 import type { readModelSettings } from "./model-settings";
 
 /** What a use of a model costs, at an admin's own price or else the listed one. Null where there is neither. */

@@ -1,5 +1,5 @@
 import { MillwrightError } from "@/server/core/errors";
-import { parseModelId } from "@/server/core/model-id";
+import { parseModelId } from "@/server/core/models/model-id";
 
 function tokensIn(variable: string, least: number): number | undefined {
   const text = process.env[variable]?.trim();

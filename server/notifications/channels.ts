@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import type { Actor } from "@/server/core/actor";
 import { MillwrightError } from "@/server/core/errors";
+import type { Actor } from "@/server/core/team/actor";
 import { instanceUrl } from "@/server/platform/auth/instance-url";
 import type { Channel, ChannelKind } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";

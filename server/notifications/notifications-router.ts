@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
-import { webUrlSchema } from "@/server/core/web-address";
+import { webUrlSchema } from "@/server/core/settings/web-address";
 import { instanceUrl } from "@/server/platform/auth/instance-url";
 import { prisma } from "@/server/platform/db/prisma";
 import { procedure, router } from "@/server/platform/trpc/trpc";

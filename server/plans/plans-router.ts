@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { discardPlan, planProgressSchema, revisePlan, signPlan } from "@/server/core/acts/plan-acts";
-import { planDraftSchema } from "@/server/core/contract";
 import { editFields } from "@/server/core/edit/edit-schemas";
+import { discardPlan, planProgressSchema, revisePlan, signPlan } from "@/server/core/run/plan/acts";
+import { planDraftSchema } from "@/server/core/run/plan/contract";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { act, words } from "@/server/runs/act-procedure";
 import { savePlanEdit } from "./save-plan-edit";

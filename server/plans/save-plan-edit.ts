@@ -1,8 +1,8 @@
 import { projectLibrary } from "@/server/agents/project-library";
-import { editPlan, type PlanEdit } from "@/server/core/acts/plan-acts";
-import type { PlanDraft } from "@/server/core/contract";
 import { MillwrightError } from "@/server/core/errors";
 import { unknownNames } from "@/server/core/library/unknown-names";
+import { editPlan, type PlanEdit } from "@/server/core/run/plan/acts";
+import type { PlanDraft } from "@/server/core/run/plan/contract";
 import { findSecrets } from "@/server/core/secrets/find-secrets";
 import { loadRun } from "@/server/platform/log/load-run";
 import { readKnownSecrets } from "@/server/platform/secrets/known-secrets";

@@ -1,6 +1,6 @@
 import { decode, encode } from "next-auth/jwt";
-import { can } from "@/server/core/permissions";
-import { PREVIEW_MS } from "@/server/core/preview";
+import { PREVIEW_MS } from "@/server/core/settings/preview";
+import { can } from "@/server/core/team/permissions";
 import { callerOfLogin } from "@/server/platform/auth/authenticate";
 import { deriveKey } from "@/server/platform/secrets/key";
 

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
-import { type PreviewApp, previewAppOf } from "@/server/core/preview";
 import type { Run } from "@/server/core/run/state";
+import { type PreviewApp, previewAppOf } from "@/server/core/settings/preview";
 import { recordAct } from "@/server/platform/log/record-act";
 import { announceEnded } from "@/server/platform/log/watch";
 import { newId } from "@/server/platform/new-id";

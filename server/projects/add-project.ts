@@ -1,7 +1,7 @@
-import type { Actor } from "@/server/core/actor";
 import { MillwrightError } from "@/server/core/errors";
-import { parseOrigin } from "@/server/core/origin";
-import { projectSettingsSchema } from "@/server/core/project-settings";
+import { parseOrigin } from "@/server/core/settings/origin";
+import { projectSettingsSchema } from "@/server/core/settings/project-settings";
+import type { Actor } from "@/server/core/team/actor";
 import { newId } from "@/server/platform/new-id";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { type CredentialChange, saveCredentials } from "./credentials";

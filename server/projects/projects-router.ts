@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
-import { someSettingsSchema } from "@/server/core/project-settings";
 import { answersSchema } from "@/server/core/scaffold/answers";
+import { someSettingsSchema } from "@/server/core/settings/project-settings";
 import { runErrand } from "@/server/platform/queue/run-errand";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { addProject } from "./add-project";

@@ -1,5 +1,5 @@
 import { MillwrightError } from "@/server/core/errors";
-import { type ProjectSettings, projectSettingsSchema } from "@/server/core/project-settings";
+import { type ProjectSettings, projectSettingsSchema } from "@/server/core/settings/project-settings";
 import { pool } from "@/server/platform/db/pool";
 
 export interface Project {

@@ -1,4 +1,4 @@
-import type { Actor } from "@/server/core/actor";
+import type { Actor } from "@/server/core/team/actor";
 import { inStream } from "@/server/platform/log/in-stream";
 import { projectStream } from "@/server/platform/log/streams";
 import { type ProjectEvent, projectProject } from "@/server/platform/projections/project-project";

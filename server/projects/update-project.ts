@@ -1,12 +1,16 @@
 import { z } from "zod";
-import type { Actor } from "@/server/core/actor";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit, withFields } from "@/server/core/edit/merge-edit";
-import { environmentSchema } from "@/server/core/environment";
 import { MillwrightError } from "@/server/core/errors";
-import { plural } from "@/server/core/format";
-import { type ProjectSettings, projectSettingsSchema, type SomeSettings } from "@/server/core/project-settings";
 import { event, type RunEvent } from "@/server/core/run/events";
+import { environmentSchema } from "@/server/core/settings/environment";
+import {
+  type ProjectSettings,
+  projectSettingsSchema,
+  type SomeSettings,
+} from "@/server/core/settings/project-settings";
+import type { Actor } from "@/server/core/team/actor";
+import { plural } from "@/server/core/text/format";
 import { deleteUnusedSecrets } from "@/server/environments/environment-secrets";
 import { NO_SECRETS, saveForgeSecrets } from "@/server/forges/forge-secrets";
 import { pool } from "@/server/platform/db/pool";

@@ -1,9 +1,9 @@
 import type pg from "pg";
 import { MillwrightError } from "@/server/core/errors";
-import { can, type Role, visibleProjects } from "@/server/core/permissions";
 import type { Recurrence } from "@/server/core/recurring/recurrence";
 import { describeTiming } from "@/server/core/recurring/timing";
 import type { RunStatus } from "@/server/core/run/state";
+import { can, type Role, visibleProjects } from "@/server/core/team/permissions";
 import { pool } from "@/server/platform/db/pool";
 import { LOCAL_ACTOR } from "@/server/platform/trpc/context";
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { readOpenProject, safeTitle } from "@/server/briefs/file-brief";
-import { cleanBrief } from "@/server/core/brief";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import { can } from "@/server/core/permissions";
 import type { Recurrence, RecurrenceEvent } from "@/server/core/recurring/recurrence";
 import { nextTime, parseTiming } from "@/server/core/recurring/timing";
+import { cleanBrief } from "@/server/core/run/plan/brief";
+import { can } from "@/server/core/team/permissions";
 import { prisma } from "@/server/platform/db/prisma";
 import { newId } from "@/server/platform/new-id";
 import type { Caller } from "@/server/platform/trpc/context";

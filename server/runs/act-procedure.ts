@@ -1,9 +1,9 @@
 import type { TRPCMutationProcedure } from "@trpc/server";
 import { z } from "zod";
-import type { Actor } from "@/server/core/actor";
-import type { Permission } from "@/server/core/permissions";
 import type { RunEvent } from "@/server/core/run/events";
 import type { Run } from "@/server/core/run/state";
+import type { Actor } from "@/server/core/team/actor";
+import type { Permission } from "@/server/core/team/permissions";
 import { type Meta, procedure } from "@/server/platform/trpc/trpc";
 import { actOnRun } from "./act-on-run";
 

@@ -1,5 +1,5 @@
-import { priceKey } from "@/server/core/run/budget-alerts";
 import { event } from "@/server/core/run/events";
+import { priceKey } from "@/server/core/work/budget-alerts";
 import type { Prisma } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { changeRun } from "@/server/platform/log/change-run";

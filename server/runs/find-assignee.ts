@@ -1,6 +1,6 @@
-import type { Actor } from "@/server/core/actor";
 import { MillwrightError } from "@/server/core/errors";
-import { visibleProjects } from "@/server/core/permissions";
+import type { Actor } from "@/server/core/team/actor";
+import { visibleProjects } from "@/server/core/team/permissions";
 import { prisma } from "@/server/platform/db/prisma";
 
 export async function findAssignee({ id, projectId }: { id: string; projectId: string }): Promise<Actor> {

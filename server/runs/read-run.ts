@@ -1,7 +1,7 @@
 import { MillwrightError } from "@/server/core/errors";
-import type { Finding } from "@/server/core/run/finding-state";
-import type { Issue } from "@/server/core/run/issue-state";
-import type { Plan } from "@/server/core/run/plan-state";
+import type { Finding } from "@/server/core/run/findings/state";
+import type { Issue } from "@/server/core/run/issues/state";
+import type { Plan } from "@/server/core/run/plan/state";
 import type { Run } from "@/server/core/run/state";
 import { pool } from "@/server/platform/db/pool";
 import type { RunRest } from "@/server/platform/projections/project-run";

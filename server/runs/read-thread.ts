@@ -1,4 +1,4 @@
-import type { Turn } from "@/server/core/turn";
+import type { Turn } from "@/server/core/agents/turn";
 import { eventPages } from "@/server/platform/log/read-events";
 import { requireRevealed, reveal } from "@/server/platform/log/redact";
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { editFields } from "@/server/core/edit/edit-schemas";
 import {
   answerQuestion,
   approveMerge,
@@ -11,8 +12,7 @@ import {
   resumeRun,
   retryWork,
   setBudget,
-} from "@/server/core/acts/run-acts";
-import { editFields } from "@/server/core/edit/edit-schemas";
+} from "@/server/core/run/acts";
 import { standingOf } from "@/server/core/run/outcome";
 import { loadRun } from "@/server/platform/log/load-run";
 import { readEvents } from "@/server/platform/log/read-events";

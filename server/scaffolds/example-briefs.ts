@@ -1,5 +1,5 @@
-import { titleOf } from "@/server/core/brief";
 import { MillwrightError } from "@/server/core/errors";
+import { titleOf } from "@/server/core/run/plan/brief";
 import { readTemplate } from "./read-template";
 
 const NAMES = ["sticky-note", "recipe-box", "calculator", "mcp-server"];

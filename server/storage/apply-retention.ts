@@ -1,5 +1,5 @@
-import type { Actor } from "@/server/core/actor";
 import { BULKS, type Bulk } from "@/server/core/storage/retention";
+import type { Actor } from "@/server/core/team/actor";
 import { pool } from "@/server/platform/db/pool";
 import { removeText } from "@/server/platform/log/remove-text";
 import { EXPIRE } from "./expire-bulk";

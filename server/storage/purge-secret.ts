@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
-import type { Actor } from "@/server/core/actor";
-import { replaceCredentials } from "@/server/core/credentials";
 import { messageOf } from "@/server/core/errors";
+import { replaceCredentials } from "@/server/core/secrets/credentials";
 import { findSecrets } from "@/server/core/secrets/find-secrets";
 import { LOG_MARK, markOf } from "@/server/core/secrets/marks";
 import { describePurge, type Purged } from "@/server/core/storage/describe-purge";
 import { cleanSecret, scrubText } from "@/server/core/storage/purge";
+import type { Actor } from "@/server/core/team/actor";
 import { pool } from "@/server/platform/db/pool";
 import type { RedactionRow } from "@/server/platform/log/redactor";
 import { removeText } from "@/server/platform/log/remove-text";

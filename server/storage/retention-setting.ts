@@ -1,7 +1,7 @@
-import type { Actor } from "@/server/core/actor";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { DEFAULT_RETENTION, type Retention, retentionSchema } from "@/server/core/storage/retention";
+import type { Actor } from "@/server/core/team/actor";
 import { changeSetting } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";
 

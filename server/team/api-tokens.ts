@@ -1,5 +1,5 @@
-import type { Actor } from "@/server/core/actor";
 import { MillwrightError } from "@/server/core/errors";
+import type { Actor } from "@/server/core/team/actor";
 import { announceAccessChange } from "@/server/platform/auth/access-changes";
 import { newToken } from "@/server/platform/auth/tokens";
 import { prisma } from "@/server/platform/db/prisma";

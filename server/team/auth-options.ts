@@ -1,8 +1,8 @@
 import type { NextAuthOptions, User } from "next-auth";
 import Credentials from "next-auth/providers/credentials";
 import { z } from "zod";
-import type { Actor } from "@/server/core/actor";
 import { isMillwrightError } from "@/server/core/errors";
+import type { Actor } from "@/server/core/team/actor";
 import { instanceUrl } from "@/server/platform/auth/instance-url";
 import { LOGIN_SECONDS, loginCookie } from "@/server/platform/auth/login-cookie";
 import { spendTry } from "@/server/platform/auth/rate-limit";

@@ -1,5 +1,5 @@
-import type { Actor } from "@/server/core/actor";
 import { MillwrightError } from "@/server/core/errors";
+import type { Actor } from "@/server/core/team/actor";
 import { hashPassword } from "@/server/platform/auth/passwords";
 import { prisma } from "@/server/platform/db/prisma";
 import { recordAct } from "@/server/platform/log/record-act";

@@ -1,5 +1,5 @@
 import { MillwrightError } from "@/server/core/errors";
-import { can, type Role } from "@/server/core/permissions";
+import { can, type Role } from "@/server/core/team/permissions";
 import { announceAccessChange } from "@/server/platform/auth/access-changes";
 import type { Prisma } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";

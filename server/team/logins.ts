@@ -1,4 +1,4 @@
-import type { Actor } from "@/server/core/actor";
+import type { Actor } from "@/server/core/team/actor";
 import { announceAccessChange } from "@/server/platform/auth/access-changes";
 import { LOGIN_SECONDS } from "@/server/platform/auth/login-cookie";
 import { prisma } from "@/server/platform/db/prisma";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ROLES } from "@/server/core/permissions";
+import { ROLES } from "@/server/core/team/permissions";
 
 export const emailSchema = z
   .string()

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Actor } from "@/server/core/actor";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import { baseUrlSchema } from "@/server/core/web-address";
+import { baseUrlSchema } from "@/server/core/settings/web-address";
+import type { Actor } from "@/server/core/team/actor";
 import { deleteSecret, getSecret, putSecret } from "@/server/platform/secrets/store";
 import { changeSetting } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";

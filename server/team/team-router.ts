@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { editFields, someFieldsOf } from "@/server/core/edit/edit-schemas";
-import { visibleProjects } from "@/server/core/permissions";
+import { visibleProjects } from "@/server/core/team/permissions";
 import { prisma } from "@/server/platform/db/prisma";
 import { recordAct } from "@/server/platform/log/record-act";
 import { procedure, router } from "@/server/platform/trpc/trpc";

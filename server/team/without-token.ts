@@ -1,5 +1,5 @@
 import { MillwrightError } from "@/server/core/errors";
-import type { Permission } from "@/server/core/permissions";
+import type { Permission } from "@/server/core/team/permissions";
 import { procedure } from "@/server/platform/trpc/trpc";
 
 /** For what opens a way to sign in: with one, a leaked token could take over an account, or outlive its revoking. */

@@ -1,9 +1,9 @@
-import type { Actor } from "@/server/core/actor";
-import type { Contract } from "@/server/core/contract";
 import type { Budget } from "@/server/core/run/budgets";
-import type { IssueStatus } from "@/server/core/run/issue-state";
+import type { IssueStatus } from "@/server/core/run/issues/state";
+import type { Contract } from "@/server/core/run/plan/contract";
 import type { Run, RunStatus } from "@/server/core/run/state";
 import type { Task } from "@/server/core/run/task";
+import type { Actor } from "@/server/core/team/actor";
 
 export type BudgetLimit = Pick<Budget, "budget" | "name" | "unit" | "limit">;
 

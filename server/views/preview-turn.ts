@@ -1,5 +1,5 @@
+import type { ToolCall, Turn } from "@/server/core/agents/turn";
 import type { RunEventData } from "@/server/core/run/events";
-import type { ToolCall, Turn } from "@/server/core/turn";
 import type { TurnPreview } from "./live-run";
 
 type Part = TurnPreview["parts"][number];

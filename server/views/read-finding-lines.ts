@@ -1,4 +1,4 @@
-import { lineInPatch } from "@/server/core/run/anchors";
+import { lineInPatch } from "@/server/core/run/findings/anchors";
 import { readRun } from "@/server/runs/read-run";
 import { readFilePatch } from "./read-run-diff";
 

@@ -1,6 +1,6 @@
 import { budgetsFor } from "@/server/core/run/budgets";
-import type { Finding } from "@/server/core/run/finding-state";
-import type { Issue } from "@/server/core/run/issue-state";
+import type { Finding } from "@/server/core/run/findings/state";
+import type { Issue } from "@/server/core/run/issues/state";
 import { findingsOf, issueAt, issuesInOrder } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { readRun } from "@/server/runs/read-run";

@@ -1,4 +1,4 @@
-import type { Failure } from "@/server/core/run/issue-state";
+import type { Failure } from "@/server/core/run/issues/state";
 import { issuesInOrder } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import type { Work } from "@/server/platform/db/generated/client";

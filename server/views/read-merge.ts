@@ -1,5 +1,5 @@
 import type { Evidence } from "@/server/core/evidence/evidence";
-import { approvalsMissing } from "@/server/core/run/may-merge";
+import { approvalsMissing } from "@/server/core/run/shipping/may-merge";
 import type { Run } from "@/server/core/run/state";
 import { readRun } from "@/server/runs/read-run";
 import { evidenceOf } from "./read-evidence";

@@ -1,10 +1,10 @@
-import type { PlanDraft } from "@/server/core/contract";
-import { ownGates, planBaseline, planSettings } from "@/server/core/plan/plan-settings";
-import type { RepoSettings } from "@/server/core/repo-settings";
-import { doubtsAbout, signablePlan, unsignedPlan } from "@/server/core/run/advance-plan";
 import { planAt } from "@/server/core/run/lookup";
-import type { Baseline, Plan } from "@/server/core/run/plan-state";
+import { doubtsAbout, signablePlan, unsignedPlan } from "@/server/core/run/plan/advance-plan";
+import type { PlanDraft } from "@/server/core/run/plan/contract";
+import { ownGates, planBaseline, planSettings } from "@/server/core/run/plan/plan-settings";
+import type { Baseline, Plan } from "@/server/core/run/plan/state";
 import type { Run } from "@/server/core/run/state";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import { readRun } from "@/server/runs/read-run";
 import { type PlacedValidation, readValidations } from "./read-validations";
 

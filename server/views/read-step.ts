@@ -1,7 +1,7 @@
+import type { Turn } from "@/server/core/agents/turn";
 import { MillwrightError } from "@/server/core/errors";
 import type { RunEventData } from "@/server/core/run/events";
 import { sideThreads } from "@/server/core/run/task";
-import type { Turn } from "@/server/core/turn";
 import type { Work } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { runStream } from "@/server/platform/log/streams";

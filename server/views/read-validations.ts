@@ -1,6 +1,6 @@
 import { MillwrightError } from "@/server/core/errors";
+import type { Validation } from "@/server/core/gates/validation";
 import { EXPIRED } from "@/server/core/storage/retention";
-import type { Validation } from "@/server/core/validation";
 import type { Prisma, Validation as ValidationRow, Work } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { readBlob } from "@/server/platform/log/blobs";

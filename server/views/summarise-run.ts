@@ -1,7 +1,7 @@
 import { findBudget } from "@/server/core/run/budgets";
-import type { Issue } from "@/server/core/run/issue-state";
+import { outOfPlay } from "@/server/core/run/issues/dependencies";
+import type { Issue } from "@/server/core/run/issues/state";
 import { costOf, issuesInOrder } from "@/server/core/run/lookup";
-import { outOfPlay } from "@/server/core/run/standing";
 import type { Run } from "@/server/core/run/state";
 import type { IssueSummary, RunHead } from "./live-run";
 

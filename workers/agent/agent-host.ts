@@ -1,5 +1,5 @@
-import type { CompactionTurn, PromptTurn, ReplyTurn, ResultTurn, Turn } from "@/server/core/turn";
-import type { TokenUsage } from "@/server/core/usage";
+import type { CompactionTurn, PromptTurn, ReplyTurn, ResultTurn, Turn } from "@/server/core/agents/turn";
+import type { TokenUsage } from "@/server/core/models/usage";
 
 export interface ModelAccess {
   /** `provider:name`. */

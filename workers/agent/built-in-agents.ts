@@ -1,4 +1,4 @@
-import { type Agent, parseAgentFile } from "@/server/core/agent-file";
+import { type Agent, parseAgentFile } from "@/server/core/agents/agent-file";
 import type { BuiltIn, Role } from "@/server/core/library/roles";
 import { readAgentData } from "@/server/platform/agent-data";
 

@@ -1,5 +1,5 @@
-import { storable } from "@/server/core/storable";
-import { type Turn, textOf } from "@/server/core/turn";
+import { type Turn, textOf } from "@/server/core/agents/turn";
+import { storable } from "@/server/core/text/storable";
 import { CHARACTERS_PER_TOKEN, tokensIn, transcriptOf, turnTokens } from "./context-size";
 import { answeredTurns, isMessage } from "./conversation";
 import { type Caller, meteredCall, type Stop } from "./metered-call";

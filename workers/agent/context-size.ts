@@ -1,5 +1,5 @@
-import { storable } from "@/server/core/storable";
-import type { Turn } from "@/server/core/turn";
+import type { Turn } from "@/server/core/agents/turn";
+import { storable } from "@/server/core/text/storable";
 import { systemOf } from "./conversation";
 import { liveTurns } from "./model/build-prompt";
 import { wireSchema } from "./model/wire-schema";

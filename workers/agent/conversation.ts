@@ -1,4 +1,4 @@
-import type { PromptTurn, ReplyTurn, ResultTurn, ToolCall, Turn } from "@/server/core/turn";
+import type { PromptTurn, ReplyTurn, ResultTurn, ToolCall, Turn } from "@/server/core/agents/turn";
 
 /** A reply with its calls. Results follow their calls in order, so they pair up by position. */
 export interface Exchange {

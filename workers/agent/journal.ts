@@ -1,6 +1,6 @@
-import { storable } from "@/server/core/storable";
-import type { CompactionTurn, PromptTurn, ReplyTurn, ToolCall, Turn } from "@/server/core/turn";
-import type { TokenUsage } from "@/server/core/usage";
+import type { CompactionTurn, PromptTurn, ReplyTurn, ToolCall, Turn } from "@/server/core/agents/turn";
+import type { TokenUsage } from "@/server/core/models/usage";
+import { storable } from "@/server/core/text/storable";
 import type { AgentHost, Reservation } from "./agent-host";
 import { promptIndex, systemOf, unansweredCalls } from "./conversation";
 import { liveTurns } from "./model/build-prompt";

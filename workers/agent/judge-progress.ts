@@ -1,4 +1,4 @@
-import { type Turn, textOf } from "@/server/core/turn";
+import { type Turn, textOf } from "@/server/core/agents/turn";
 import type { AgentOutcome } from "./agent-host";
 import { type Exchange, exchangesOf, isMessage, promptIndex } from "./conversation";
 import type { Session } from "./session";

@@ -1,4 +1,4 @@
-import type { Turn } from "@/server/core/turn";
+import type { Turn } from "@/server/core/agents/turn";
 import type { AgentHost } from "./agent-host";
 
 /** For a conversation outside any run: nothing is stored, and only the agent's own limits apply. */

@@ -1,5 +1,5 @@
-import type { CompactionTurn, ReplyTurn } from "@/server/core/turn";
-import { NO_USAGE } from "@/server/core/usage";
+import type { CompactionTurn, ReplyTurn } from "@/server/core/agents/turn";
+import { NO_USAGE } from "@/server/core/models/usage";
 import type { Journal } from "./journal";
 import { callModel, type ModelCall } from "./model/call-model";
 import type { Failure } from "./model/classify-failure";

@@ -1,4 +1,4 @@
-import type { ReplyTurn, Turn } from "@/server/core/turn";
+import type { ReplyTurn, Turn } from "@/server/core/agents/turn";
 import type { AgentOutcome } from "./agent-host";
 import { compact } from "./compact";
 import { contextSize } from "./context-size";

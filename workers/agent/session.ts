@@ -1,13 +1,13 @@
-import type { Agent } from "@/server/core/agent-file";
-import type { OfferedTool } from "@/server/core/attended/attendance";
-import type { Harness } from "@/server/core/harness";
-import type { ReplyTurn, Turn } from "@/server/core/turn";
-import type { Workspace } from "@/workers/sandbox/workspace";
+import type { Agent } from "@/server/core/agents/agent-file";
+import type { Harness } from "@/server/core/agents/harness";
+import type { ReplyTurn, Turn } from "@/server/core/agents/turn";
+import type { AttendedTool } from "@/server/core/attended/attendance";
+import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import type { AgentHost, ModelAccess } from "./agent-host";
 
 /** A person's own agent, which sends its calls from outside. */
 export interface Attendant {
-  offer(tools: OfferedTool[]): Promise<void>;
+  offer(tools: AttendedTool[]): Promise<void>;
   /** Waits for a reply that these turns lack. */
   nextReply(turns: readonly Turn[]): Promise<ReplyTurn>;
   record(reply: ReplyTurn): Promise<unknown>;

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { WorkingTool } from "@/server/core/contract";
+import type { WorkingTool } from "@/server/core/run/plan/contract";
 import type { Tool, ToolSpec } from "./tools/tool";
 
 /** A tool whose valid call ends the work. */

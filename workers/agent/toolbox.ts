@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import type { WorkingTool } from "@/server/core/contract";
-import type { ToolCall } from "@/server/core/turn";
-import type { Workspace } from "@/workers/sandbox/workspace";
+import type { ToolCall } from "@/server/core/agents/turn";
+import type { WorkingTool } from "@/server/core/run/plan/contract";
+import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import { exchangesOf } from "./conversation";
 import type { Session } from "./session";
 import type { EndingTool, Task } from "./task";

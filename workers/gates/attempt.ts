@@ -1,8 +1,8 @@
-import type { Contract } from "@/server/core/contract";
-import type { EditedFile } from "@/server/core/proof/edited-file";
-import { filesFor, type GateCommand } from "@/server/core/proof/find-runners";
-import { NO_EXPECTATIONS } from "@/server/core/proof/judge-run";
-import type { GateVerdict } from "@/server/core/validation";
+import type { EditedFile } from "@/server/core/changes/edited-file";
+import { filesFor, type GateCommand } from "@/server/core/gates/commands/find-runners";
+import { NO_EXPECTATIONS } from "@/server/core/gates/judging/judge-run";
+import type { GateVerdict } from "@/server/core/gates/validation";
+import type { Contract } from "@/server/core/run/plan/contract";
 import type { TreeCheck } from "./check-tree";
 import type { GateTask } from "./gate-run";
 import { type Ran, runGate } from "./run-gate";

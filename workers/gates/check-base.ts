@@ -1,8 +1,8 @@
-import { isTestGate } from "@/server/core/proof/find-runners";
-import { clip, foundNoTests, judgeRun, NO_EXPECTATIONS } from "@/server/core/proof/judge-run";
-import { namesWith, wholeUnitOf } from "@/server/core/proof/test-names";
-import { byProducts } from "@/server/core/proof/written-files";
-import type { BaseFacts, TestNames } from "@/server/core/validation";
+import { isTestGate } from "@/server/core/gates/commands/find-runners";
+import { clip, foundNoTests, judgeRun, NO_EXPECTATIONS } from "@/server/core/gates/judging/judge-run";
+import { byProducts } from "@/server/core/gates/judging/written-files";
+import { namesWith, wholeUnitOf } from "@/server/core/gates/reports/test-names";
+import type { BaseFacts, TestNames } from "@/server/core/gates/validation";
 import { allOf } from "./all-of";
 import { checkGate } from "./check-tree";
 import type { GateHost } from "./gate-host";

@@ -1,10 +1,10 @@
 import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
 import { MillwrightError } from "@/server/core/errors";
-import type { RepoSettings } from "@/server/core/repo-settings";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { Repository } from "@/workers/git/repository";
-import { openWorkspace } from "@/workers/sandbox/open-workspace";
-import type { WorkspaceOptions } from "@/workers/sandbox/workspace";
+import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
+import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { type BaseCheck, checkBase } from "./check-base";
 import type { GateHost, GateResult } from "./gate-host";
 import { readSettings } from "./read-settings";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isMillwrightError } from "@/server/core/errors";
-import { clip, listOf } from "@/server/core/proof/judge-run";
-import { isSettingsFile, type RepoSettings, SETTINGS_FILE } from "@/server/core/repo-settings";
+import { clip, listOf } from "@/server/core/gates/judging/judge-run";
+import { isSettingsFile, type RepoSettings, SETTINGS_FILE } from "@/server/core/settings/repo-settings";
 import { checkBase } from "./check-base";
 import type { TreeCheck } from "./check-tree";
 import type { GateHost, GateResult } from "./gate-host";

@@ -1,11 +1,11 @@
 import picomatch from "picomatch";
-import type { FileChange } from "@/server/core/file-change";
-import { isLockfile, isManifest } from "@/server/core/manifests";
-import type { Expectations } from "@/server/core/proof/excuse-failures";
-import type { GateCommand } from "@/server/core/proof/find-runners";
-import { judgeRun } from "@/server/core/proof/judge-run";
-import type { Gate } from "@/server/core/repo-settings";
-import type { BaseFacts, TestNames } from "@/server/core/validation";
+import type { FileChange } from "@/server/core/changes/file-change";
+import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
+import type { GateCommand } from "@/server/core/gates/commands/find-runners";
+import type { Expectations } from "@/server/core/gates/judging/excuse-failures";
+import { judgeRun } from "@/server/core/gates/judging/judge-run";
+import type { BaseFacts, TestNames } from "@/server/core/gates/validation";
+import type { Gate } from "@/server/core/settings/repo-settings";
 import { allOf } from "./all-of";
 import type { GateHost, GateResult } from "./gate-host";
 import { nothingToCheck } from "./gate-run";

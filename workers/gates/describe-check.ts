@@ -1,4 +1,4 @@
-import { listOf } from "@/server/core/proof/judge-run";
+import { listOf } from "@/server/core/gates/judging/judge-run";
 import type { CheckEvent, RepositoryCheck } from "./check-repository";
 
 const MAX_LINE = 10_000;

@@ -1,7 +1,7 @@
-import type { RepoSettings } from "@/server/core/repo-settings";
-import type { GateVerdict, TestResult } from "@/server/core/validation";
+import type { GateVerdict, TestResult } from "@/server/core/gates/validation";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { Repository } from "@/workers/git/repository";
-import type { Workspace } from "@/workers/sandbox/workspace";
+import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 
 export interface GateResult extends GateVerdict {
   /** The last 1 MB of output. */

@@ -1,8 +1,8 @@
-import type { GateCommand } from "@/server/core/proof/find-runners";
-import type { Outcome } from "@/server/core/proof/judge-run";
-import type { Coverage } from "@/server/core/proof/read-coverage";
-import { type Gate, timeoutOf } from "@/server/core/repo-settings";
-import type { ExecOptions, ExecResult, Workspace } from "@/workers/sandbox/workspace";
+import type { GateCommand } from "@/server/core/gates/commands/find-runners";
+import type { Outcome } from "@/server/core/gates/judging/judge-run";
+import type { Coverage } from "@/server/core/gates/reports/read-coverage";
+import { type Gate, timeoutOf } from "@/server/core/settings/repo-settings";
+import type { ExecOptions, ExecResult, Workspace } from "@/workers/sandbox/workspace/workspace";
 import type { GateHost } from "./gate-host";
 
 /** One gate on one commit, perhaps narrowed to some files. */
@@ -22,7 +22,7 @@ export interface GateRun extends Outcome {
   screenshots?: { name: string; base64: string }[];
 }
 
-export interface Bench {
+export interface GateWorkspace {
   host: GateHost;
   workspace: Workspace;
   task: GateTask;
@@ -33,7 +33,7 @@ export type Write = (files: Record<string, string>) => Promise<void>;
 
 /** Runs a command with the gate's folder and time limit. */
 export function execIn(
-  { host, workspace, task }: Bench,
+  { host, workspace, task }: GateWorkspace,
   options: Partial<ExecOptions> & { command: string },
 ): Promise<ExecResult> {
   const { gate, folder } = task.command;

@@ -1,9 +1,9 @@
-import { isLockfile, isManifest } from "@/server/core/manifests";
-import { foundNoTests } from "@/server/core/proof/judge-run";
-import { changesInlineTests, isHollow, titleOf } from "@/server/core/proof/test-edits";
-import { namesWith, surplus, wholeUnitOf } from "@/server/core/proof/test-names";
-import { holdsTests, isCodePath, isTestPath, supportsTests, within } from "@/server/core/proof/test-paths";
-import type { Proof } from "@/server/core/validation";
+import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
+import { holdsTests, isCodePath, isTestPath, supportsTests, within } from "@/server/core/ecosystems/test-paths";
+import { foundNoTests } from "@/server/core/gates/judging/judge-run";
+import { changesInlineTests, isHollow, titleOf } from "@/server/core/gates/proofs/test-edits";
+import { namesWith, surplus, wholeUnitOf } from "@/server/core/gates/reports/test-names";
+import type { Proof } from "@/server/core/gates/validation";
 import { allOf } from "./all-of";
 import { type Attempt, narrow, runOnce, type TestGate } from "./attempt";
 import { expectationsOf } from "./check-tree";

@@ -1,18 +1,18 @@
 import { stripVTControlCharacters } from "node:util";
+import { readGoJson } from "@/server/core/ecosystems/go/read-go-json";
+import { readJestJson } from "@/server/core/ecosystems/node/read-jest-json";
+import type { ReportFormat } from "@/server/core/ecosystems/runners";
+import { readCargo } from "@/server/core/ecosystems/rust/read-cargo";
+import { inFolder } from "@/server/core/ecosystems/test-paths";
 import { throwIfUnavailable } from "@/server/core/errors";
-import { withoutPresentTime } from "@/server/core/proof/changing-names";
-import type { PreparedCommand } from "@/server/core/proof/prepare-command";
-import { readCargo } from "@/server/core/proof/read-cargo";
-import { type Coverage, readCoverage } from "@/server/core/proof/read-coverage";
-import { readGoJson } from "@/server/core/proof/read-go-json";
-import { readJestJson } from "@/server/core/proof/read-jest-json";
-import { readJunit } from "@/server/core/proof/read-junit";
-import { readTap } from "@/server/core/proof/read-tap";
-import type { ReportFormat } from "@/server/core/proof/runners";
-import { MISSING, mergeReports, type Report } from "@/server/core/proof/test-names";
-import { inFolder } from "@/server/core/proof/test-paths";
-import { quote } from "@/server/core/quote";
-import { type Bench, execIn } from "./gate-run";
+import type { PreparedCommand } from "@/server/core/gates/commands/prepare-command";
+import { withoutPresentTime } from "@/server/core/gates/judging/changing-names";
+import { type Coverage, readCoverage } from "@/server/core/gates/reports/read-coverage";
+import { readJunit } from "@/server/core/gates/reports/read-junit";
+import { readTap } from "@/server/core/gates/reports/read-tap";
+import { MISSING, mergeReports, type Report } from "@/server/core/gates/reports/test-names";
+import { quote } from "@/server/core/text/quote";
+import { execIn, type GateWorkspace } from "./gate-run";
 
 export const MAX_REPORT_BYTES = 32 * 1024 * 1024;
 const MAX_REPORT_FILES = 2_000;
@@ -36,16 +36,16 @@ export function forEachMatch(globs: string[], action: string): string {
 }
 
 /** The texts of the files that match; null if they are too large. */
-async function readMatches(bench: Bench, globs: string[]): Promise<string[] | null> {
+async function readMatches(gateWorkspace: GateWorkspace, globs: string[]): Promise<string[] | null> {
   const listing = forEachMatch(globs, `[ -f "$file" ] && printf '%s\\0' "$file"`);
-  const { output } = await execIn(bench, { command: listing, onOutput: undefined });
+  const { output } = await execIn(gateWorkspace, { command: listing, onOutput: undefined });
   const paths = output.split("\0").slice(0, -1);
   if (paths.length > MAX_REPORT_FILES) return null;
   const texts: string[] = [];
   let room = MAX_REPORT_BYTES;
   for (const path of paths) {
-    const full = path.startsWith("/") ? path : inFolder(bench.task.command.folder, path);
-    const bytes = await bench.workspace.readFile(full, room).catch(throwIfUnavailable);
+    const full = path.startsWith("/") ? path : inFolder(gateWorkspace.task.command.folder, path);
+    const bytes = await gateWorkspace.workspace.readFile(full, room).catch(throwIfUnavailable);
     if (!bytes) return null;
     room -= bytes.length;
     texts.push(new TextDecoder().decode(bytes));
@@ -55,15 +55,15 @@ async function readMatches(bench: Bench, globs: string[]): Promise<string[] | nu
 
 /** `stdout` is null if there was too much of it. */
 export async function readReport(
-  bench: Bench,
+  gateWorkspace: GateWorkspace,
   prepared: PreparedCommand,
   stdout: string | null,
 ): Promise<Report | null> {
-  const { root } = bench.workspace;
+  const { root } = gateWorkspace.workspace;
   const plain = stdout && stripVTControlCharacters(stdout);
   const reports = await Promise.all(
     prepared.sources.map(async ({ format, path }): Promise<Report> => {
-      const texts = path ? await readMatches(bench, [path]) : plain === null ? null : [plain];
+      const texts = path ? await readMatches(gateWorkspace, [path]) : plain === null ? null : [plain];
       if (!texts) return prepared.guessing ? MISSING : TOO_BIG;
       // A stray "ok" in some other output is not TAP.
       if (prepared.guessing && format === "tap" && !/^(TAP version \d+|1\.\.\d+)/m.test(plain ?? "")) return MISSING;
@@ -84,9 +84,9 @@ export async function readReport(
   };
 }
 
-export async function readCoverageFiles(bench: Bench, globs: string[]): Promise<Coverage | undefined> {
-  const texts = globs.length > 0 ? await readMatches(bench, globs) : null;
-  const place = { root: bench.workspace.root, folder: bench.task.command.folder };
+export async function readCoverageFiles(gateWorkspace: GateWorkspace, globs: string[]): Promise<Coverage | undefined> {
+  const texts = globs.length > 0 ? await readMatches(gateWorkspace, globs) : null;
+  const place = { root: gateWorkspace.workspace.root, folder: gateWorkspace.task.command.folder };
   const reports = (texts ?? []).map((text) => readCoverage({ text, ...place })).filter((report) => report !== null);
   return reports.length > 0 ? Object.assign({}, ...reports) : undefined;
 }

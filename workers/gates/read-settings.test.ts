@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { makeRepo, tempDir } from "@/e2e/support/git-fixture";
-import { repoSettingsSchema } from "@/server/core/repo-settings";
+import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
 import { openRepository } from "@/workers/git/open-repository";
 import { readSettings } from "./read-settings";
 

@@ -1,9 +1,9 @@
-import { decodeText } from "@/server/core/decode-text";
+import { isCodePath } from "@/server/core/ecosystems/test-paths";
 import { MillwrightError } from "@/server/core/errors";
-import { MAX_SETTINGS_BYTES, parseSettings } from "@/server/core/proof/parse-settings";
-import { informsProposal, proposeSettings } from "@/server/core/proof/propose-settings";
-import { isCodePath } from "@/server/core/proof/test-paths";
-import { isSettingsFile, type RepoSettings, SETTINGS_FILE } from "@/server/core/repo-settings";
+import { MAX_SETTINGS_BYTES, parseSettings } from "@/server/core/settings/parse-settings";
+import { informsProposal, proposeSettings } from "@/server/core/settings/propose-settings";
+import { isSettingsFile, type RepoSettings, SETTINGS_FILE } from "@/server/core/settings/repo-settings";
+import { decodeText } from "@/server/core/text/decode-text";
 import type { Repository } from "@/workers/git/repository";
 import { readTexts } from "./read-texts";
 

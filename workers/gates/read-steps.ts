@@ -1,16 +1,16 @@
 import { isUtf8 } from "node:buffer";
 import { throwIfUnavailable } from "@/server/core/errors";
-import type { StepResult } from "@/server/core/proof/account-for-steps";
-import type { CommitFiles } from "@/server/core/proof/step-calls";
-import { topLevelTitles } from "@/server/core/proof/test-edits";
-import { isParentOf, joinName, namesWith, type Report, wholeUnitOf } from "@/server/core/proof/test-names";
-import { STEP_MARK, stepLogOf, type WatchedCommand } from "@/server/core/proof/watch-steps";
-import type { Bench } from "./gate-run";
+import type { StepResult } from "@/server/core/gates/commands/account-for-steps";
+import type { CommitFiles } from "@/server/core/gates/commands/step-calls";
+import { STEP_MARK, stepLogOf, type WatchedCommand } from "@/server/core/gates/commands/watch-steps";
+import { topLevelTitles } from "@/server/core/gates/proofs/test-edits";
+import { isParentOf, joinName, namesWith, type Report, wholeUnitOf } from "@/server/core/gates/reports/test-names";
+import type { GateWorkspace } from "./gate-run";
 import { readReport } from "./read-reports";
 
 const MAX_LOG_BYTES = 1_000_000;
 
-export function commitFiles({ host: { repository }, task }: Bench): CommitFiles {
+export function commitFiles({ host: { repository }, task }: GateWorkspace): CommitFiles {
   return {
     read: async (path) => {
       const bytes = (await repository.readFiles(task.commit, [path])).get(path);
@@ -22,12 +22,12 @@ export function commitFiles({ host: { repository }, task }: Bench): CommitFiles 
 
 /** How each step ended, in order. Null if the record is gone. `stdout` still holds the marks between steps. */
 export async function readSteps(
-  bench: Bench,
+  gateWorkspace: GateWorkspace,
   watched: WatchedCommand,
   { scratch, stdout }: { scratch: string; stdout: string | null },
 ): Promise<StepResult[] | null> {
   if (watched.steps.length === 0) return [];
-  const log = await bench.workspace.readFile(stepLogOf(scratch), MAX_LOG_BYTES).catch(throwIfUnavailable);
+  const log = await gateWorkspace.workspace.readFile(stepLogOf(scratch), MAX_LOG_BYTES).catch(throwIfUnavailable);
   if (!log) return null;
   const lines = [...log.toString().matchAll(/^(\d+) (\d+) (\d+)$/gm)];
   const processes = lines.map(([, , , process]) => process);
@@ -50,7 +50,9 @@ export async function readSteps(
     });
     const sources = toldToWrite.length > 0 ? toldToWrite : shared;
     const report =
-      exitCode !== 0 && step.runsTests ? await readReport(bench, { ...watched, sources }, outputOf(index)) : null;
+      exitCode !== 0 && step.runsTests
+        ? await readReport(gateWorkspace, { ...watched, sources }, outputOf(index))
+        : null;
     results.push({ step, exitCode, failures: report?.problem ? 0 : namesWith(report?.tests, "failed").length });
   }
   return results;
@@ -58,7 +60,7 @@ export async function readSteps(
 
 /** node:test says nothing of a file that crashes after one of its tests has failed, but the later tests are missing. */
 export async function findCrash(
-  bench: Bench,
+  gateWorkspace: GateWorkspace,
   { steps }: WatchedCommand,
   report: Report | null,
 ): Promise<string | undefined> {
@@ -67,7 +69,7 @@ export async function findCrash(
   if (!report || runs.length === 0 || picksTests) return undefined;
   const red = report.tests.filter(({ name, status }) => status === "failed" && wholeUnitOf(name) === null);
   for (const file of new Set(red.flatMap((test) => test.file ?? []))) {
-    const text = (await commitFiles(bench).read(file)) ?? "";
+    const text = (await commitFiles(gateWorkspace).read(file)) ?? "";
     const titles = text.includes("node:test") ? topLevelTitles(text).map((title) => joinName([title])) : [];
     const last = titles.at(-1);
     if (last && !report.tests.some(({ name }) => name === last || isParentOf(last, name))) {

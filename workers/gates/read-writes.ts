@@ -1,21 +1,25 @@
 import { throwIfUnavailable } from "@/server/core/errors";
-import type { Writes } from "@/server/core/proof/written-files";
-import { type Bench, execIn } from "./gate-run";
+import type { Writes } from "@/server/core/gates/judging/written-files";
+import { execIn, type GateWorkspace } from "./gate-run";
 
 const FORMATS = /lint|format|fmt|prettier|style|\bfix\b/i;
 
 /** The tracked files that `prepare`, the project's or its package's, has changed. Ask before the gate runs. */
-export async function readPrepared(bench: Bench): Promise<string[]> {
-  const { prepare, setup } = bench.host.settings;
-  if (!prepare && !(setup && bench.task.command.manifest?.includes('"prepare"'))) return [];
+export async function readPrepared(gateWorkspace: GateWorkspace): Promise<string[]> {
+  const { prepare, setup } = gateWorkspace.host.settings;
+  if (!prepare && !(setup && gateWorkspace.task.command.manifest?.includes('"prepare"'))) return [];
   const command = "git diff --name-only -z --no-renames HEAD 2>/dev/null";
-  const { output } = await execIn(bench, { command, cwd: undefined, onOutput: undefined });
+  const { output } = await execIn(gateWorkspace, { command, cwd: undefined, onOutput: undefined });
   return output.split("\0").slice(0, -1);
 }
 
 /** What the gate changed. `ours` are the files that were written for it, which count only if it changed them again. */
-export async function readWrites(bench: Bench, byPrepare: string[], ours: Record<string, string>): Promise<Writes> {
-  const { workspace, task } = bench;
+export async function readWrites(
+  gateWorkspace: GateWorkspace,
+  byPrepare: string[],
+  ours: Record<string, string>,
+): Promise<Writes> {
+  const { workspace, task } = gateWorkspace;
   const changes = await workspace.changes();
   const untouched = new Set<string>();
   for (const { path } of changes.filter(({ path }) => Object.hasOwn(ours, path))) {

@@ -1,23 +1,23 @@
 import { randomUUID } from "node:crypto";
-import { accountForSteps } from "@/server/core/proof/account-for-steps";
-import { prepareCommand } from "@/server/core/proof/prepare-command";
-import { goJsonToText } from "@/server/core/proof/read-go-json";
-import { namesWith } from "@/server/core/proof/test-names";
-import { STEP_MARK, watchSteps } from "@/server/core/proof/watch-steps";
-import { type Bench, execIn, type GateRun, type Write, whyItCannotRun } from "./gate-run";
+import { goJsonToText } from "@/server/core/ecosystems/go/read-go-json";
+import { accountForSteps } from "@/server/core/gates/commands/account-for-steps";
+import { prepareCommand } from "@/server/core/gates/commands/prepare-command";
+import { STEP_MARK, watchSteps } from "@/server/core/gates/commands/watch-steps";
+import { namesWith } from "@/server/core/gates/reports/test-names";
+import { execIn, type GateRun, type GateWorkspace, type Write, whyItCannotRun } from "./gate-run";
 import { forEachMatch, MAX_REPORT_BYTES, readCoverageFiles, readReport } from "./read-reports";
 import { commitFiles, findCrash, readSteps } from "./read-steps";
 
 const USUAL_COVERAGE = ["coverage/lcov.info", "lcov.info", "coverage.xml", "coverage/cobertura-coverage.xml"];
 
-export async function runCommand(bench: Bench, write: Write): Promise<GateRun> {
-  const { host, task } = bench;
+export async function runCommand(gateWorkspace: GateWorkspace, write: Write): Promise<GateRun> {
+  const { host, task } = gateWorkspace;
   const { gate, trace, invocations } = task.command;
   const scratch = `/tmp/report-${randomUUID()}`;
   const prepared = await watchSteps({
     command: task.command,
     prepared: prepareCommand({ command: task.command, only: task.only, scratch }),
-    files: commitFiles(bench),
+    files: commitFiles(gateWorkspace),
     scratch,
   });
   await write(prepared.files);
@@ -36,7 +36,7 @@ export async function runCommand(bench: Bench, write: Write): Promise<GateRun> {
   const chunks: string[] = [];
   let size = 0;
   let unfinished = "";
-  const result = await execIn(bench, {
+  const result = await execIn(gateWorkspace, {
     command: clearing + prepared.run,
     env: prepared.env,
     onOutput(marked, stream) {
@@ -56,9 +56,9 @@ export async function runCommand(bench: Bench, write: Write): Promise<GateRun> {
   if (cannotRun) return { exitCode: result.exitCode, output, report: null, cannotRun };
   const stdout = size <= MAX_REPORT_BYTES ? chunks.join("") : null;
   const [report, coverage, results] = await Promise.all([
-    readReport(bench, prepared, stdout?.replace(STEP_MARK, "\n") ?? null),
-    readCoverageFiles(bench, coverageGlobs),
-    readSteps(bench, prepared, { scratch, stdout }),
+    readReport(gateWorkspace, prepared, stdout?.replace(STEP_MARK, "\n") ?? null),
+    readCoverageFiles(gateWorkspace, coverageGlobs),
+    readSteps(gateWorkspace, prepared, { scratch, stdout }),
   ]);
   if (!results) {
     const reason = "The record of its steps in /tmp is gone. Have the gate delete only its own files there.";
@@ -73,6 +73,6 @@ export async function runCommand(bench: Bench, write: Write): Promise<GateRun> {
     const reason = `\`${gate.run}\` names a script or a module that is not there. Correct it, or have \`setup\` install it.`;
     return { exitCode: ending.exitCode, output, report: null, cannotRun: reason };
   }
-  const unexplained = ending.unexplained ?? (await findCrash(bench, prepared, report));
+  const unexplained = ending.unexplained ?? (await findCrash(gateWorkspace, prepared, report));
   return { ...ending, unexplained, output, report, coverage };
 }

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import type { Expectations } from "@/server/core/proof/excuse-failures";
-import { findRunners, type GateCommand, manifestPathOf } from "@/server/core/proof/find-runners";
-import { chooseRun, type Judgement, judgeRun } from "@/server/core/proof/judge-run";
-import type { GateVerdict } from "@/server/core/validation";
+import { findRunners, type GateCommand, manifestPathOf } from "@/server/core/gates/commands/find-runners";
+import type { Expectations } from "@/server/core/gates/judging/excuse-failures";
+import { chooseRun, type Judgement, judgeRun } from "@/server/core/gates/judging/judge-run";
+import type { GateVerdict } from "@/server/core/gates/validation";
 import type { GateHost, GateResult } from "./gate-host";
-import { type Bench, type GateRun, type GateTask, nothingToCheck, type Write } from "./gate-run";
+import { type GateRun, type GateTask, type GateWorkspace, nothingToCheck, type Write } from "./gate-run";
 import { readTexts } from "./read-texts";
 import { readPrepared, readWrites } from "./read-writes";
 import { runBrowser } from "./run-browser";
@@ -51,14 +51,14 @@ export async function runGate(options: {
     let cached = false;
     let release = (): void => {};
     try {
-      let run = await onBench(host, task, async (bench) => {
+      let run = await inGateWorkspace(host, task, async (gateWorkspace) => {
         const identity = [
           RULES_VERSION,
           tree,
           task.command.gate,
           task.only,
           task.overlay,
-          bench.workspace.environmentKey,
+          gateWorkspace.workspace.environmentKey,
         ];
         key = createHash("sha256").update(JSON.stringify(identity)).digest("hex");
         const earlier = underWay.get(key);
@@ -72,13 +72,13 @@ export async function runGate(options: {
         await earlier;
         const kept = options.fresh ? null : ((await host.passes.get(key)) as GateRun | null | undefined);
         cached = Boolean(kept && judge(kept).status === "passed");
-        return cached ? (kept as GateRun) : runOn(bench);
+        return cached ? (kept as GateRun) : runOn(gateWorkspace);
       });
       const first = judge(run);
       const onlyLost = first.lostTests.length > 0 && first.failedTests.length === 0;
       if (first.failure !== null && !options.once && !run.cannotRun && !onlyLost) {
         host.onOutput(task.command.gate.name, "\nRed. Running it once more.\n");
-        run = chooseRun(run, await onBench(host, task, runOn), expectations);
+        run = chooseRun(run, await inGateWorkspace(host, task, runOn), expectations);
       }
       const judgement = judge(run);
       if (judgement.status === "passed" && !cached) {
@@ -112,7 +112,11 @@ export function resultOf(
   return { gate: name, commit: task.commit, ...rest, ...judgement, log: run.output, tests, screenshots };
 }
 
-async function onBench(host: GateHost, task: GateTask, work: (bench: Bench) => Promise<GateRun>): Promise<GateRun> {
+async function inGateWorkspace(
+  host: GateHost,
+  task: GateTask,
+  work: (gateWorkspace: GateWorkspace) => Promise<GateRun>,
+): Promise<GateRun> {
   host.signal.throwIfAborted();
   const workspace = await host.open(task.commit, { image: task.command.gate.image });
   try {
@@ -122,8 +126,8 @@ async function onBench(host: GateHost, task: GateTask, work: (bench: Bench) => P
   }
 }
 
-async function runOn(bench: Bench): Promise<GateRun> {
-  const { workspace, task } = bench;
+async function runOn(gateWorkspace: GateWorkspace): Promise<GateRun> {
+  const { workspace, task } = gateWorkspace;
   if (workspace.setupFailure) {
     const { step, output } = workspace.setupFailure;
     return {
@@ -134,29 +138,29 @@ async function runOn(bench: Bench): Promise<GateRun> {
       setupFailed: true,
     };
   }
-  const byPrepare = await readPrepared(bench);
+  const byPrepare = await readPrepared(gateWorkspace);
   const ours: Record<string, string> = {};
   const write: Write = async (files) => {
     Object.assign(ours, files);
     await Promise.all(Object.entries(files).map(([path, text]) => workspace.writeFile(path, text)));
   };
   await write(task.overlay ?? {});
-  const run = await runKind(bench, write);
+  const run = await runKind(gateWorkspace, write);
   // Some of a gate's tests are run alone only for a proof, which does not ask what they write.
   const isNarrowed = task.only && task.command.gate.kind !== "load";
   return run.cannotRun || run.nothingToCheck || isNarrowed
     ? run
-    : { ...run, writes: await readWrites(bench, byPrepare, ours) };
+    : { ...run, writes: await readWrites(gateWorkspace, byPrepare, ours) };
 }
 
-async function runKind(bench: Bench, write: Write): Promise<GateRun> {
-  const { kind, examples = [] } = bench.task.command.gate;
-  if (kind === "load") return runLoad(bench);
-  if (kind === "browser") return runBrowser(bench);
-  if (kind !== "examples") return runCommand(bench, write);
+async function runKind(gateWorkspace: GateWorkspace, write: Write): Promise<GateRun> {
+  const { kind, examples = [] } = gateWorkspace.task.command.gate;
+  if (kind === "load") return runLoad(gateWorkspace);
+  if (kind === "browser") return runBrowser(gateWorkspace);
+  if (kind !== "examples") return runCommand(gateWorkspace, write);
   if (examples.length === 0) return nothingToCheck("No examples are declared.");
   return runSteps(
-    bench,
+    gateWorkspace,
     examples.map((example) => ({ name: example.run, ...example })),
   );
 }

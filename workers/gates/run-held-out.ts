@@ -1,9 +1,9 @@
-import type { Expectations } from "@/server/core/proof/excuse-failures";
-import type { GateCommand } from "@/server/core/proof/find-runners";
-import { type Judgement, judgeRun } from "@/server/core/proof/judge-run";
-import { declaresTest } from "@/server/core/proof/test-edits";
-import { namesWith, partsOf, wholeUnitOf } from "@/server/core/proof/test-names";
-import { holdsTests } from "@/server/core/proof/test-paths";
+import { holdsTests } from "@/server/core/ecosystems/test-paths";
+import type { GateCommand } from "@/server/core/gates/commands/find-runners";
+import type { Expectations } from "@/server/core/gates/judging/excuse-failures";
+import { type Judgement, judgeRun } from "@/server/core/gates/judging/judge-run";
+import { declaresTest } from "@/server/core/gates/proofs/test-edits";
+import { namesWith, partsOf, wholeUnitOf } from "@/server/core/gates/reports/test-names";
 import { allOf } from "./all-of";
 import { type Attempt, narrow } from "./attempt";
 import { expectationsOf } from "./check-tree";

@@ -1,6 +1,6 @@
-import { isTestPath, within } from "@/server/core/proof/test-paths";
-import { quote } from "@/server/core/quote";
-import { type Bench, type GateRun, nothingToCheck } from "./gate-run";
+import { isTestPath, within } from "@/server/core/ecosystems/test-paths";
+import { quote } from "@/server/core/text/quote";
+import { type GateRun, type GateWorkspace, nothingToCheck } from "./gate-run";
 import { readTexts } from "./read-texts";
 import { runSteps } from "./run-steps";
 
@@ -26,12 +26,12 @@ function loaderOf(path: string, text: string): string | null {
   return path.endsWith(".rs") ? "cargo check --offline --quiet" : null;
 }
 
-export async function runLoad(bench: Bench): Promise<GateRun> {
-  const { commit, command, only = [] } = bench.task;
+export async function runLoad(gateWorkspace: GateWorkspace): Promise<GateRun> {
+  const { commit, command, only = [] } = gateWorkspace.task;
   const paths = only.filter(
     (path) => !isTestPath(path) && !NOT_A_MODULE.test(path) && /\.([cm]?[jt]s|py|go|rs)$/.test(path),
   );
-  const texts = await readTexts(bench.host.repository, commit, paths);
+  const texts = await readTexts(gateWorkspace.host.repository, commit, paths);
   const steps = new Map<string, string>();
   for (const [path, text] of texts) {
     const inner = within(command.folder, path);
@@ -41,7 +41,7 @@ export async function runLoad(bench: Bench): Promise<GateRun> {
   }
   if (steps.size === 0) return nothingToCheck("No module that it can load has changed.");
   return runSteps(
-    bench,
+    gateWorkspace,
     [...steps].map(([run, path]) => ({ name: `loads ${path}`, run })),
   );
 }

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import type { ReportedTest } from "@/server/core/proof/test-names";
-import { timeoutOf } from "@/server/core/repo-settings";
-import { type Bench, execIn, type GateRun } from "./gate-run";
+import type { ReportedTest } from "@/server/core/gates/reports/test-names";
+import { timeoutOf } from "@/server/core/settings/repo-settings";
+import { execIn, type GateRun, type GateWorkspace } from "./gate-run";
 
 interface Step {
   name: string;
@@ -11,8 +11,8 @@ interface Step {
 }
 
 /** Runs commands in turn, within the gate's one time limit, and names each as a test. */
-export async function runSteps(bench: Bench, steps: Step[]): Promise<GateRun> {
-  const { gate } = bench.task.command;
+export async function runSteps(gateWorkspace: GateWorkspace, steps: Step[]): Promise<GateRun> {
+  const { gate } = gateWorkspace.task.command;
   const deadline = Date.now() + timeoutOf(gate);
   const tests: ReportedTest[] = [];
   const plain = (text: string): string =>
@@ -21,7 +21,10 @@ export async function runSteps(bench: Bench, steps: Step[]): Promise<GateRun> {
       .trim();
   let log = "";
   for (const { name, run, output } of steps) {
-    const result = await execIn(bench, { command: `exec 2>&1; ${run}`, timeoutMs: Math.max(deadline - Date.now(), 1) });
+    const result = await execIn(gateWorkspace, {
+      command: `exec 2>&1; ${run}`,
+      timeoutMs: Math.max(deadline - Date.now(), 1),
+    });
     log = `${log}$ ${name}\n${result.output}`.slice(-1_000_000);
     if (result.stoppedBy)
       return { exitCode: result.exitCode, output: log, report: null, cannotRun: `${name}: ${result.stoppedBy}` };

@@ -1,7 +1,7 @@
-import type { FileChange } from "@/server/core/file-change";
-import type { Defect } from "@/server/core/finding";
-import { conflictOffsets, deliberateConflicts, diffSize, lineAt, saysGenerated } from "@/server/core/proof/scan-text";
-import type { RepoSettings } from "@/server/core/repo-settings";
+import type { FileChange } from "@/server/core/changes/file-change";
+import { conflictOffsets, deliberateConflicts, diffSize, lineAt, saysGenerated } from "@/server/core/changes/scan-text";
+import type { Defect } from "@/server/core/run/findings/defect";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import { readFilesHolding } from "@/workers/git/read-files-holding";
 import type { Repository } from "@/workers/git/repository";
 import { readTexts } from "./read-texts";

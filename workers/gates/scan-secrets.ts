@@ -1,10 +1,10 @@
 import picomatch from "picomatch";
-import { findCredentials } from "@/server/core/credentials";
-import type { Defect } from "@/server/core/finding";
-import { isHarmless, lineAt } from "@/server/core/proof/scan-text";
-import type { RepoSettings } from "@/server/core/repo-settings";
+import { isHarmless, lineAt } from "@/server/core/changes/scan-text";
+import type { Defect } from "@/server/core/run/findings/defect";
+import { findCredentials } from "@/server/core/secrets/credentials";
 import { findSecrets } from "@/server/core/secrets/find-secrets";
 import { REDACTED } from "@/server/core/secrets/marks";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
 
 const MAX_SECRETS_PER_FILE = 5;
 const SECRET_MARK = /\[redacted:[ms][0-9a-f]{11}\]/g;

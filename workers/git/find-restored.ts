@@ -1,4 +1,4 @@
-import { isLockfile } from "@/server/core/manifests";
+import { isLockfile } from "@/server/core/ecosystems/manifests";
 import { formerBases } from "./read-history";
 import { isAncestor, readFiles } from "./read-objects";
 import { readDifference, readListing } from "./read-trees";

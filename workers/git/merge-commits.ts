@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { isLockfile } from "@/server/core/manifests";
+import { isLockfile } from "@/server/core/ecosystems/manifests";
 import { checkIds } from "./check-names";
 import { forkPoint } from "./read-history";
 import { type Edit, readablePath, readDifference } from "./read-trees";

@@ -1,4 +1,4 @@
-import { showBytes } from "@/server/core/show-bytes";
+import { showBytes } from "@/server/core/text/show-bytes";
 import { checkIds } from "./check-names";
 import { runGit } from "./run-git";
 

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { FileChange } from "@/server/core/file-change";
+import type { FileChange } from "@/server/core/changes/file-change";
 import { checkIds } from "./check-names";
 import { runGit } from "./run-git";
 

@@ -1,4 +1,4 @@
-import { quote } from "@/server/core/quote";
+import { quote } from "@/server/core/text/quote";
 
 /** What an origin holds at one moment. */
 export interface Branches {
@@ -54,8 +54,8 @@ export function chooseDefault(options: { names: string[]; declared?: string; cur
   const { declared, current } = options;
   const names = options.names.filter((name) => !isRunBranch(name));
   const usualCurrent = USUAL_DEFAULTS.find((name) => name === current);
-  const wishes = [declared, usualCurrent, ...USUAL_DEFAULTS, "develop", current];
-  return wishes.find((name) => name && names.includes(name)) ?? names[0];
+  const candidates = [declared, usualCurrent, ...USUAL_DEFAULTS, "develop", current];
+  return candidates.find((name) => name && names.includes(name)) ?? names[0];
 }
 
 export function shellCommand(...words: string[]): string {

@@ -1,4 +1,4 @@
-import type { FileChange } from "@/server/core/file-change";
+import type { FileChange } from "@/server/core/changes/file-change";
 
 /** Git knows this tree without storing it. */
 export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";

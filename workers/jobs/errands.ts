@@ -1,6 +1,6 @@
 import { isMillwrightError, MillwrightError } from "@/server/core/errors";
-import { storable } from "@/server/core/storable";
-import { choosePlayer } from "@/server/models/choose-player";
+import { storable } from "@/server/core/text/storable";
+import { chooseExecutor } from "@/server/models/choose-executor";
 import { modelAccess } from "@/server/models/model-access";
 import { redactText } from "@/server/platform/log/redact";
 import type { ErrandAnswer, ErrandName, ErrandPayload, ErrandResult } from "@/server/platform/queue/errands";
@@ -13,15 +13,15 @@ import { openRepository } from "@/workers/git/open-repository";
 import { probeOrigin } from "@/workers/git/probe-origin";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { checkSandbox } from "@/workers/sandbox/check-sandbox";
-import { bundleWork } from "./bundle-work";
-import { createProject } from "./create-project";
-import { checkProject } from "./environment/check-project";
-import { startPreview } from "./environment/start-preview";
+import { bundleWork } from "./building/bundle-work";
+import { projectRepository } from "./context/project-repository";
 import { checkForge, readForgeIssue } from "./forge/forge-errands";
 import { gitCredentialsOf } from "./forge/project-forge";
-import { searchBundles } from "./housekeeping/search-bundles";
-import { fetchBrief } from "./support/fetch-brief";
-import { projectRepository } from "./support/project-repository";
+import { fetchBrief } from "./planning/fetch-brief";
+import { checkProject } from "./projects/check-project";
+import { createProject } from "./projects/create-project";
+import { startPreview } from "./projects/start-preview";
+import { searchBundles } from "./upkeep/search-bundles";
 
 const MAX_DIFF_BYTES = 2_000_000;
 
@@ -54,7 +54,7 @@ const ERRANDS: { [Name in ErrandName]: (payload: ErrandPayload<Name>) => Promise
     const repository = await openRepository({ origin, credentials });
     const { commit } = await repository.fetch();
     if (commit) await readSettings({ repository, commit });
-    for (const role of ["planner", "plan-reviewer", "coder", "reviewer", "verifier"]) await choosePlayer({ role });
+    for (const role of ["planner", "plan-reviewer", "coder", "reviewer", "verifier"]) await chooseExecutor({ role });
     const sandbox = await checkSandbox();
     if (!sandbox.ok) throw new MillwrightError("unavailable", `${sandbox.problem} ${sandbox.fix}`);
     return null;

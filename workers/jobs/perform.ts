@@ -1,24 +1,24 @@
 import type { Task } from "@/server/core/run/task";
-import { analyse } from "./analyse";
-import { baseline } from "./baseline";
-import { carry } from "./carry";
-import { chat } from "./chat";
-import { check } from "./check";
-import { code } from "./code";
+import type { AnyJob, Job } from "@/workers/runtime/job";
+import { carry } from "./building/carry";
+import { check } from "./building/check";
+import { code } from "./building/code";
+import { lastReview, review } from "./building/review";
+import { verify } from "./building/verify";
+import { writeTests } from "./building/write-tests";
+import { chat } from "./chat/chat";
 import { propose } from "./forge/propose";
-import type { AnyJob, Job } from "./lease/job";
-import { measure } from "./measure";
-import { plan } from "./plan";
-import { planReview } from "./plan-review";
-import { merge, publish } from "./publish";
-import { readiness } from "./readiness";
-import { lastReview, review } from "./review";
-import { scribe } from "./scribe";
-import { survey } from "./survey";
-import { train } from "./train";
-import { triage } from "./triage";
-import { verify } from "./verify";
-import { writeTests } from "./write-tests";
+import { analyse } from "./planning/analyse";
+import { baseline } from "./planning/baseline";
+import { plan } from "./planning/plan";
+import { planReview } from "./planning/plan-review";
+import { readiness } from "./planning/readiness";
+import { survey } from "./planning/survey";
+import { triage } from "./planning/triage";
+import { measure } from "./shipping/measure";
+import { merge, publish } from "./shipping/publish";
+import { train } from "./shipping/train";
+import { scribe } from "./upkeep/scribe";
 
 const JOBS: { [Kind in Task["kind"]]: (job: Job<Kind>) => Promise<void> } = {
   survey,

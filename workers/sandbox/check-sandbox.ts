@@ -1,5 +1,5 @@
 import { messageOf } from "@/server/core/errors";
-import { chooseDriver, NoSandboxError } from "./choose-driver";
+import { chooseDriver, NoSandboxError } from "./drivers/choose-driver";
 import { diskFullError, isDiskFull } from "./store/disk-room";
 
 type SandboxCheck = { ok: true; driver: string; limits: string[] } | { ok: false; problem: string; fix: string };

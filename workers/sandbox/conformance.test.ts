@@ -10,7 +10,7 @@ import { MONOREPO, MONOREPO_SETTINGS, startRegistry } from "@/e2e/support/monore
 import { startPodman } from "@/e2e/support/podman";
 import { countProcesses, makeProject, serveDuringTest } from "@/e2e/support/sandbox-fixture";
 import { checkSandbox } from "./check-sandbox";
-import { sweepSandboxes } from "./sweep";
+import { sweepSandboxes } from "./store/sweep";
 
 describe.each(["bubblewrap", "container"])("%s", (driver) => {
   const home = tempDir();

@@ -4,12 +4,12 @@ import type { Server } from "node:http";
 import { posix } from "node:path";
 import type { Duplex } from "node:stream";
 import { isMillwrightError, MillwrightError, messageOf } from "@/server/core/errors";
-import type { SandboxLimits } from "@/server/core/service";
-import type { Channel } from "./channel";
+import type { SandboxLimits } from "@/server/core/settings/service";
 import { ROOT } from "./drivers/driver";
-import { followCommand, MB } from "./follow-command";
-import type { Link } from "./link";
-import type { ExecOptions, ExecResult } from "./workspace";
+import type { Channel } from "./process/channel";
+import { followCommand, MB } from "./process/follow-command";
+import type { Link } from "./process/link";
+import type { ExecOptions, ExecResult } from "./workspace/workspace";
 
 /** Linux refuses an argument over 128 KB. */
 const LONGEST_ARGUMENT_BYTES = 100_000;

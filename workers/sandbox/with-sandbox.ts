@@ -1,7 +1,7 @@
-import type { SandboxLimits } from "@/server/core/service";
+import type { SandboxLimits } from "@/server/core/settings/service";
 import { removeContainers } from "./drivers/container";
 import type { Disk, Driver, LayeredFolder } from "./drivers/driver";
-import { Link } from "./link";
+import { Link } from "./process/link";
 import { Sandbox } from "./sandbox";
 import { createLiveFolder, removeFolder } from "./store/folders";
 

@@ -1,7 +1,7 @@
 import { lstat, mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { MillwrightError } from "@/server/core/errors";
-import { parseOrigin } from "@/server/core/origin";
+import { parseOrigin } from "@/server/core/settings/origin";
 import { homeDir } from "@/server/platform/paths";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { runGit } from "@/workers/git/run-git";

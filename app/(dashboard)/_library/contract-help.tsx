@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input, Textarea } from "@/app/_ui/inputs";
-import type { Contract } from "@/server/core/contract";
+import type { Contract } from "@/server/core/run/plan/contract";
 
 /** The part of a contract's form that says who builds it, and with what help. */
 export function HelpFields({ contract }: { contract?: Contract }): ReactNode {

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { trpc } from "@/app/_lib/trpc";
 import { Card, Section } from "@/app/_ui/card";
 import { Markdown } from "@/app/_ui/markdown";
-import type { Issue } from "@/server/core/run/issue-state";
+import type { Issue } from "@/server/core/run/issues/state";
 import { Facts, Fold } from "../_parts/text";
 
 const WHILE_OPEN = { refetchInterval: 5_000 };

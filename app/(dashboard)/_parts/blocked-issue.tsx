@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Callout } from "@/app/_ui/callout";
-import type { Attempt, Block, Failure, Issue } from "@/server/core/run/issue-state";
+import type { Attempt, Block, Failure, Issue } from "@/server/core/run/issues/state";
 import { Verbatim } from "./text";
 
 const LIMITS: Record<Block["limit"], string> = {

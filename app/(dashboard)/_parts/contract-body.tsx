@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Markdown } from "@/app/_ui/markdown";
-import type { Contract } from "@/server/core/contract";
+import type { Contract } from "@/server/core/run/plan/contract";
 import { Code, Facts, Verbatim } from "./text";
 
 export function codes(items: string[] = []): ReactNode {

@@ -1,4 +1,4 @@
-import type { Contract } from "@/server/core/contract";
+import type { Contract } from "@/server/core/run/plan/contract";
 
 export const ISSUE_KINDS: Contract["kind"][] = ["feature", "fix", "refactor", "docs", "chore"];
 

@@ -9,7 +9,7 @@ import { useUrlState } from "@/app/_lib/use-url-state";
 import { Badge } from "@/app/_ui/badge";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
-import { issuePath } from "@/server/core/issue-path";
+import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { IssueRow } from "@/server/views/read-lists";
 import { ISSUE_KINDS } from "./contract-text";
 import { ChoiceFilter, LIST_ROW, ProjectFilter, SearchBox, ShowMore, Toolbar, useListFilter } from "./list-tools";

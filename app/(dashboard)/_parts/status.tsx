@@ -18,7 +18,7 @@ import { cn } from "@/app/_lib/cn";
 import { sentence } from "@/app/_lib/format";
 import { Badge, type Tone } from "@/app/_ui/badge";
 import type { GateEvidence } from "@/server/core/evidence/evidence";
-import type { Severity } from "@/server/core/finding";
+import type { Severity } from "@/server/core/run/findings/defect";
 import type { RunStatus } from "@/server/core/run/state";
 import type { IssueSummary, Step } from "@/server/views/live-run";
 

@@ -7,7 +7,7 @@ import { Section, Stat } from "@/app/_ui/card";
 import { EmptyState } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
 import type { Share } from "@/server/analytics/read-spending";
-import type { Cost } from "@/server/core/cost";
+import type { Cost } from "@/server/core/models/cost";
 import { type Bar, BarList, Columns } from "./charts";
 
 type Summary = Outputs["analytics"]["summary"];

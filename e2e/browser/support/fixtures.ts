@@ -7,7 +7,7 @@ import type { Script } from "@/demo/scripted-model/script";
 import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
 import { startInstance, type TestInstance } from "@/e2e/support/instance";
 import type { RootRouter } from "@/server/api/root-router";
-import type { Role } from "@/server/core/permissions";
+import type { Role } from "@/server/core/team/permissions";
 
 export const PASSWORD = "correct horse battery";
 export const OWNER = { name: "Olive Marsh", email: "olive@example.com" };

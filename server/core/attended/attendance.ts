@@ -1,7 +1,7 @@
-import type { Actor } from "../actor";
+import type { Actor } from "@/server/core/team/actor";
 import type { Run } from "../run/state";
 
-export interface OfferedTool {
+export interface AttendedTool {
   name: string;
   description: string;
   inputSchema: object;
@@ -16,7 +16,7 @@ export interface Offer {
   thread: string;
   role: string;
   issue: string | null;
-  tools: OfferedTool[];
+  tools: AttendedTool[];
 }
 
 /** One conversation of one person's agent, under the name that the agent gives it. */
@@ -70,7 +70,7 @@ export function foldAttendance(events: readonly (AttendedEvent & { seq: number; 
 }
 
 /** The offers whose worker is waiting for calls, most urgent first. */
-export function openOffers({ offers }: Attendance, { work }: Pick<Run, "work">): Offer[] {
+export function takeableWork({ offers }: Attendance, { work }: Pick<Run, "work">): Offer[] {
   const priority = ({ key }: Offer): number => work[key]?.priority ?? 0;
   return offers.filter(({ key, token }) => work[key]?.lease?.token === token).sort((a, b) => priority(b) - priority(a));
 }

@@ -1,4 +1,4 @@
-import type { Actor } from "../actor";
+import type { Actor } from "@/server/core/team/actor";
 import { MillwrightError } from "../errors";
 import type { Run } from "../run/state";
 import { type Attendance, type Lease, latestLease, type Offer } from "./attendance";

@@ -1,4 +1,4 @@
-import { describeFinding } from "../run/describe";
+import { describeFinding } from "@/server/core/run/issues/describe-failures";
 import { issuesInOrder } from "../run/lookup";
 import type { Run } from "../run/state";
 

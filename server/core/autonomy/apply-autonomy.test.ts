@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { simulateUntil } from "@/e2e/support/simulate-until";
-import { projectSettingsSchema } from "../project-settings";
+import { projectSettingsSchema } from "@/server/core/settings/project-settings";
 import { event } from "../run/events";
 import { applyAutonomy, whyNotApproveByPolicy, whyNotSignByPolicy } from "./apply-autonomy";
 

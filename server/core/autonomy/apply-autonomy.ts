@@ -1,13 +1,13 @@
-import type { Actor } from "../actor";
-import { isLockfile, isManifest } from "../manifests";
-import { claimMatcher, protectedMatcher } from "../plan/claims";
-import { ownGates } from "../plan/plan-settings";
-import { doubtsAbout, signablePlan, signature } from "../run/advance-plan";
+import { claimMatcher, protectedMatcher } from "@/server/core/claims/claims";
+import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
+import { isUnsettled } from "@/server/core/run/findings/decide-findings";
+import { doubtsAbout, signablePlan, signature } from "@/server/core/run/plan/advance-plan";
+import { ownGates } from "@/server/core/run/plan/plan-settings";
+import type { Plan } from "@/server/core/run/plan/state";
+import { approvalsMissing, whyNotMerge } from "@/server/core/run/shipping/may-merge";
+import type { Actor } from "@/server/core/team/actor";
 import { event, type RunEvent } from "../run/events";
-import { isUnsettled } from "../run/findings";
 import { issuesInOrder, must } from "../run/lookup";
-import { approvalsMissing, whyNotMerge } from "../run/may-merge";
-import type { Plan } from "../run/plan-state";
 import type { Run } from "../run/state";
 import { POLICY_ID } from "./autonomy-settings";
 

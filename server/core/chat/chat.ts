@@ -1,4 +1,4 @@
-import type { Actor } from "../actor";
+import type { Actor } from "@/server/core/team/actor";
 
 const ID_PREFIX = "chat-";
 

@@ -1,6 +1,6 @@
+import { type Turn, textOf } from "@/server/core/agents/turn";
 import type { LoggedRunEvent } from "../run/events";
 import type { Run } from "../run/state";
-import { type Turn, textOf } from "../turn";
 import { type Card, type Decision, isBuilderThread } from "./chat";
 import { describeDecision } from "./describe";
 import { chatOf } from "./evolve-chat";

@@ -1,5 +1,5 @@
-import { countOf } from "../proof/test-names";
-import type { Finding } from "../run/finding-state";
+import { countOf } from "@/server/core/gates/reports/test-names";
+import type { Finding } from "@/server/core/run/findings/state";
 import type { CriterionEvidence, Evidence, IssueEvidence } from "./evidence";
 import { markdownCode as code, markdownText as text } from "./markdown-text";
 import { CRITERION_PROOFS, FATES, lineRanges, placeOf, RED_PROOFS, shortCommit } from "./wording";

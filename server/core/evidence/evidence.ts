@@ -1,8 +1,8 @@
-import type { Remark } from "../actor";
-import type { Contract } from "../contract";
-import type { Finding } from "../run/finding-state";
-import type { IssueStatus } from "../run/issue-state";
-import type { Proof, Validation } from "../validation";
+import type { Proof, Validation } from "@/server/core/gates/validation";
+import type { Finding } from "@/server/core/run/findings/state";
+import type { IssueStatus } from "@/server/core/run/issues/state";
+import type { Contract } from "@/server/core/run/plan/contract";
+import type { Remark } from "@/server/core/team/actor";
 
 export interface CriterionEvidence {
   text: string;

@@ -1,6 +1,6 @@
-import { isRetired } from "../proof/test-names";
-import type { Attempt, Issue } from "../run/issue-state";
-import type { Proof } from "../validation";
+import { isRetired } from "@/server/core/gates/reports/test-names";
+import type { Proof } from "@/server/core/gates/validation";
+import type { Attempt, Issue } from "@/server/core/run/issues/state";
 import type { CriterionEvidence, IssueEvidence } from "./evidence";
 
 /** An issue merges more than once when changes to it are requested. */

@@ -1,5 +1,5 @@
-import { countOf } from "../proof/test-names";
-import { isUnsettled } from "../run/findings";
+import { countOf } from "@/server/core/gates/reports/test-names";
+import { isUnsettled } from "@/server/core/run/findings/decide-findings";
 import type { Evidence, IssueEvidence, Pointer } from "./evidence";
 import { placeOf } from "./wording";
 

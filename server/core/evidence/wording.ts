@@ -1,5 +1,5 @@
-import type { Finding, FindingStatus } from "../run/finding-state";
-import type { Proof } from "../validation";
+import type { Proof } from "@/server/core/gates/validation";
+import type { Finding, FindingStatus } from "@/server/core/run/findings/state";
 import type { CriterionEvidence } from "./evidence";
 
 // The page and the Markdown say the same thing in the same words.

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { simulateUntil } from "@/e2e/support/simulate-until";
+import { whyNotMerge } from "@/server/core/run/shipping/may-merge";
+import { evidenceStamp, wronglyQueued } from "@/server/core/run/shipping/pull-request";
 import { event } from "../run/events";
-import { whyNotMerge } from "../run/may-merge";
-import { evidenceStamp, wronglyQueued } from "../run/pull-request";
 import { hearChecks, hearPausedLabel, hearReview } from "./hear-forge";
 import { issueNumberOf } from "./issue-address";
 

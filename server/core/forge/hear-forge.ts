@@ -1,9 +1,9 @@
-import { requestChanges } from "../acts/issue-acts";
-import { answerQuestion } from "../acts/run-acts";
+import { answerQuestion } from "@/server/core/run/acts";
+import { hasOpenS1 } from "@/server/core/run/findings/decide-findings";
+import { requestChanges } from "@/server/core/run/issues/acts";
+import { forgeActor } from "@/server/core/run/shipping/forge-state";
 import { isReady, openQuestion } from "../readiness/readiness";
 import { event, type RunEvent } from "../run/events";
-import { hasOpenS1 } from "../run/findings";
-import { forgeActor } from "../run/forge-state";
 import { isFinished, issuesInOrder } from "../run/lookup";
 import type { Run } from "../run/state";
 

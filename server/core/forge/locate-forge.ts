@@ -1,5 +1,5 @@
+import { parseOrigin } from "@/server/core/settings/origin";
 import { MillwrightError } from "../errors";
-import { parseOrigin } from "../origin";
 
 export type ForgeKind = "github" | "gitea";
 

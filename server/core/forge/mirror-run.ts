@@ -1,8 +1,8 @@
+import { approvalsMissing } from "@/server/core/run/shipping/may-merge";
+import { holdOn } from "@/server/core/run/shipping/pull-request";
 import { markdownText } from "../evidence/markdown-text";
 import { isReady, openQuestion } from "../readiness/readiness";
 import { isFinished, issuesInOrder } from "../run/lookup";
-import { approvalsMissing } from "../run/may-merge";
-import { holdOn } from "../run/pull-request";
 import type { Run } from "../run/state";
 import type { Label } from "./labels";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Actor } from "../actor";
-import type { Contract } from "../contract";
+import type { Contract } from "@/server/core/run/plan/contract";
+import type { Actor } from "@/server/core/team/actor";
 import { someFieldsOf } from "../edit/edit-schemas";
 import { ARTICLE_KINDS } from "./article-kinds";
 import { claimsTouch, pathsSchema } from "./paths";

@@ -1,4 +1,4 @@
-import type { Actor } from "../actor";
+import type { Actor } from "@/server/core/team/actor";
 import type { Role } from "./roles";
 
 /** What differs from the project's own set-up. A built-in agent's number is 0. */

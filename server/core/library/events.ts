@@ -1,8 +1,8 @@
-import type { Actor } from "../actor";
+import type { Actor } from "@/server/core/team/actor";
 import type { Article } from "./article";
-import type { Casting } from "./casting";
 import type { Comparison } from "./comparison";
 import type { Lesson, Mistake } from "./lesson";
+import type { RoleAssignments } from "./role-assignments";
 
 interface PastVersion {
   number: number;
@@ -24,7 +24,7 @@ export type LibraryEvent =
       data: { from: string; name: string; versions: PastVersion[]; by: Actor };
     }
   | { type: "agent.archived"; data: { name: string; number: number; by: Actor } }
-  | { type: "agents.cast"; data: { projectId: string; casting: Casting; by: Actor } }
+  | { type: "agents.cast"; data: { projectId: string; casting: RoleAssignments; by: Actor } }
   | { type: "article.saved" | "article.removed"; data: Article & { by?: Actor } }
   | { type: `lesson.${"distilled" | "edited" | "approved" | "rejected"}`; data: Lesson & { by?: Actor } }
   | { type: "mistake.classified"; data: Mistake }

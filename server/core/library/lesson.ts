@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Actor } from "../actor";
+import type { Actor } from "@/server/core/team/actor";
 import { claimsTouch, pathsSchema } from "./paths";
 import { ROLES, type Role } from "./roles";
 import { withinTokens } from "./within-tokens";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { GOVERNANCE_DOCUMENTS } from "../repo-settings";
+import { GOVERNANCE_DOCUMENTS } from "@/server/core/settings/repo-settings";
 import { adviceSchema, type Lesson, type Mistake } from "./lesson";
 
 const ALIKE = 0.7;

@@ -1,5 +1,5 @@
+import { parseModelId } from "@/server/core/models/model-id";
 import { MillwrightError } from "../errors";
-import { parseModelId } from "../model-id";
 import { TRIED_ROLES } from "./roles";
 
 interface AskedVariant {

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { claimProblem } from "../plan/check-plan";
-import { indexFiles, patternsOf, sharePath } from "../plan/overlap";
+import { indexFiles, patternsOf, sharePath } from "@/server/core/claims/overlap";
+import { claimProblem } from "@/server/core/run/plan/check-plan";
 
 /** Paths or globs, written as claims are. */
 export const pathsSchema = z

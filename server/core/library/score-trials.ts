@@ -1,5 +1,5 @@
-import { alertTitle } from "../run/budget-alerts";
-import { isUnsettled } from "../run/findings";
+import { isUnsettled } from "@/server/core/run/findings/decide-findings";
+import { alertTitle } from "@/server/core/work/budget-alerts";
 import { costOf, issuesInOrder } from "../run/lookup";
 import type { Run } from "../run/state";
 

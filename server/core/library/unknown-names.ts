@@ -1,12 +1,12 @@
-import type { PlanDraft } from "../contract";
+import type { PlanDraft } from "@/server/core/run/plan/contract";
 import type { Run } from "../run/state";
 import type { Article } from "./article";
-import { type Casting, findSpecialist } from "./casting";
+import { findSpecialist, type RoleAssignments } from "./role-assignments";
 
 /** Specialists and articles that a draft names and the project lacks. What the signed plan names already may stay. */
 export function unknownNames(
   draft: PlanDraft,
-  { casting, articles }: { casting: Casting; articles: readonly Article[] },
+  { casting, articles }: { casting: RoleAssignments; articles: readonly Article[] },
   { issues }: Pick<Run, "issues">,
 ): string[] {
   return draft.issues.flatMap(({ key, agent, articles: named = [] }) => {

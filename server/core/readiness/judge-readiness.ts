@@ -1,4 +1,4 @@
-import { ownGates } from "../plan/plan-settings";
+import { ownGates } from "@/server/core/run/plan/plan-settings";
 import { event, type RunEvent } from "../run/events";
 import { must } from "../run/lookup";
 import type { Run } from "../run/state";

@@ -1,4 +1,4 @@
-import type { Actor } from "../actor";
+import type { Actor } from "@/server/core/team/actor";
 import { nextTime, type Timing } from "./timing";
 
 /** A brief that is filed again and again, on a schedule. */

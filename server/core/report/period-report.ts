@@ -1,7 +1,7 @@
-import { type Cost, sumCosts } from "../cost";
-import { formatDuration, formatUsd, plural } from "../format";
-import { issuePath } from "../issue-path";
-import type { Failure } from "../run/issue-state";
+import { type Cost, sumCosts } from "@/server/core/models/cost";
+import { issuePath } from "@/server/core/run/issues/issue-path";
+import type { Failure } from "@/server/core/run/issues/state";
+import { formatDuration, formatUsd, plural } from "@/server/core/text/format";
 import type { ReportPeriod } from "./period";
 import {
   CAUSES,

@@ -1,7 +1,7 @@
-import { type Cost, sumCosts } from "../cost";
+import { type Cost, sumCosts } from "@/server/core/models/cost";
+import type { Failure } from "@/server/core/run/issues/state";
+import { formatUsd } from "@/server/core/text/format";
 import { markdownText } from "../evidence/markdown-text";
-import { formatUsd } from "../format";
-import type { Failure } from "../run/issue-state";
 
 /** A longer table is cut, so that a report stays quick to read and to draw. */
 export const MAX_ROWS = 200;

@@ -1,7 +1,7 @@
-import type { Cost } from "../cost";
+import type { Cost } from "@/server/core/models/cost";
+import { issuePath } from "@/server/core/run/issues/issue-path";
+import { formatDuration, plural } from "@/server/core/text/format";
 import { markdownCode } from "../evidence/markdown-text";
-import { formatDuration, plural } from "../format";
-import { issuePath } from "../issue-path";
 import { issuesInOrder } from "../run/lookup";
 import { standingOf } from "../run/outcome";
 import type { Run } from "../run/state";

@@ -1,6 +1,6 @@
+import type { Attempt } from "@/server/core/run/issues/state";
+import { formatDuration, plural } from "@/server/core/text/format";
 import { shortCommit } from "../evidence/wording";
-import { formatDuration, plural } from "../format";
-import type { Attempt } from "../run/issue-state";
 import { issuesInOrder } from "../run/lookup";
 import type { Run } from "../run/state";
 import { CAUSES, count, MAX_ROWS, table, text, timeOf } from "./report-parts";

@@ -1,8 +1,8 @@
-import { DEFAULT_RUN_USD } from "../repo-settings";
-import { priceKey } from "./budget-alerts";
+import { DEFAULT_RUN_USD } from "@/server/core/settings/repo-settings";
+import { priceKey } from "@/server/core/work/budget-alerts";
+import type { BudgetAlert, Reservation, Spending } from "@/server/core/work/meter-state";
 import { event, type RunEvent } from "./events";
 import { issueAt, must, noSpending } from "./lookup";
-import type { BudgetAlert, Reservation, Spending } from "./meter-state";
 import type { Run } from "./state";
 
 const ALARM_AT = 0.7;

@@ -1,22 +1,22 @@
-import type { Actor } from "../actor";
+import type { Turn } from "@/server/core/agents/turn";
+import type { Validation } from "@/server/core/gates/validation";
+import type { TokenUsage } from "@/server/core/models/usage";
+import type { ProjectSettings } from "@/server/core/settings/project-settings";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
+import type { Actor } from "@/server/core/team/actor";
+import type { BudgetAlert, Reservation } from "@/server/core/work/meter-state";
 import type { ChatEventData } from "../chat/chat";
-import type { Contract, PlanDraft } from "../contract";
-import type { Defect, Review, Triage } from "../finding";
-import type { ProjectSettings } from "../project-settings";
 import type { Readiness } from "../readiness/readiness";
-import type { RepoSettings } from "../repo-settings";
-import type { Turn } from "../turn";
-import type { TokenUsage } from "../usage";
-import type { Validation } from "../validation";
-import type { Finding, FindingStatus, Vote } from "./finding-state";
-import type { ForgeEventData } from "./forge-state";
-import type { Block, Checks, Failure, Footing, Ingredient } from "./issue-state";
+import type { Defect, Review, Triage } from "./findings/defect";
+import type { Finding, FindingStatus, Vote } from "./findings/state";
+import type { AttemptBase, Block, Checks, Failure, IssueCommit } from "./issues/state";
 import type { LibraryEventData } from "./library-state";
-import type { BudgetAlert, Reservation } from "./meter-state";
-import type { Baseline, Schedule, Survey } from "./plan-state";
+import type { Contract, PlanDraft } from "./plan/contract";
+import type { Baseline, Schedule, Survey } from "./plan/state";
+import type { ForgeEventData } from "./shipping/forge-state";
 import type { Need, Run, RunStatus, Work } from "./state";
 import type { Task } from "./task";
-import type { Train } from "./train-state";
+import type { Train } from "./train/state";
 
 type Empty = Record<never, never>;
 
@@ -60,7 +60,7 @@ export interface RunEventData extends ForgeEventData, LibraryEventData, ChatEven
   "plan.discarded": { by: Actor };
   "plan.signed": { version: number; settings: RepoSettings; baseline: Baseline; by: Actor };
 
-  "attempt.started": { issue: string; footing: Footing; feedback: string[]; stronger: boolean };
+  "attempt.started": { issue: string; footing: AttemptBase; feedback: string[]; stronger: boolean };
   "attempt.prepared": { issue: string; base: string; start: string; conflicts: string[] };
   /** Its base could not be put together, so it never began. */
   "attempt.withdrawn": { issue: string };
@@ -68,7 +68,7 @@ export interface RunEventData extends ForgeEventData, LibraryEventData, ChatEven
   "attempt.submitted": { issue: string; commit: string; files: string[]; summary: string; output?: unknown };
   "attempt.given-up": { issue: string; commit: string; block: Block };
   "attempt.offered": { issue: string };
-  "attempt.carried": { issue: string; footing: Footing; base: string; commit: string };
+  "attempt.carried": { issue: string; footing: AttemptBase; base: string; commit: string };
   "attempt.checked": { issue: string; checks: Checks };
   "attempt.reviewed": { issue: string; criteria: Review["criteria"] };
   "attempt.failed": { issue: string; failure: Failure };
@@ -103,7 +103,7 @@ export interface RunEventData extends ForgeEventData, LibraryEventData, ChatEven
   "train.started": Omit<Train, "composed" | "result">;
   "train.composed": { commit: string; relocked: boolean };
   "train.tested": NonNullable<Train["result"]>;
-  "train.abandoned": { suspects: Ingredient[] };
+  "train.abandoned": { suspects: IssueCommit[] };
   "train.landed": { commit: string; issues: string[] };
   "last-review.started": { generation: number; base: string; commit: string };
   "last-review.finished": Empty;

@@ -1,7 +1,7 @@
-import { budgetTokens } from "../usage";
+import { budgetTokens } from "@/server/core/models/usage";
 import type { Reducers, TypesOf } from "./events";
+import { isUnfunded } from "./issues/dependencies";
 import { issueAt, must, noSpending } from "./lookup";
-import { isUnfunded } from "./standing";
 import { issueOf, roleOf, taskKey } from "./task";
 
 export const workReducers: Reducers<TypesOf<"work" | "model" | "budget">> = {

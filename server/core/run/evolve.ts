@@ -4,18 +4,18 @@ import { isChatId, newChat } from "../chat/chat";
 import { chatReducers } from "../chat/evolve-chat";
 import { isReady, openQuestion } from "../readiness/readiness";
 import type { Reducers, RunEvent, RunEventData, RunEventType, TypesOf } from "./events";
-import { attemptReducers } from "./evolve-attempts";
-import { findingReducers } from "./evolve-findings";
-import { forgeReducers } from "./evolve-forge";
-import { issueReducers } from "./evolve-issues";
 import { libraryReducers } from "./evolve-library";
-import { planReducers } from "./evolve-plans";
-import { trainReducers } from "./evolve-train";
-import { upstreamReducers } from "./evolve-upstream";
 import { workReducers } from "./evolve-work";
-import { noForge } from "./forge-state";
+import { findingReducers } from "./findings/evolve";
+import { issueReducers } from "./issues/evolve";
+import { attemptReducers } from "./issues/evolve-attempts";
 import { must, noSpending } from "./lookup";
+import { planReducers } from "./plan/evolve";
+import { forgeReducers } from "./shipping/evolve-forge";
+import { upstreamReducers } from "./shipping/evolve-upstream";
+import { noForge } from "./shipping/forge-state";
 import type { Run } from "./state";
+import { trainReducers } from "./train/evolve";
 
 export function newRun({ by, ...filed }: RunEventData["run.filed"], at: number): Run {
   return {

@@ -1,8 +1,8 @@
+import type { Spending } from "@/server/core/work/meter-state";
 import { MillwrightError } from "../errors";
-import type { Finding } from "./finding-state";
-import type { Attempt, Issue } from "./issue-state";
-import type { Spending } from "./meter-state";
-import type { Plan } from "./plan-state";
+import type { Finding } from "./findings/state";
+import type { Attempt, Issue } from "./issues/state";
+import type { Plan } from "./plan/state";
 import type { Run } from "./state";
 
 /** For what the state machine has already made sure of. */

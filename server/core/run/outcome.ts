@@ -1,6 +1,6 @@
-import type { Issue } from "./issue-state";
+import { outOfPlay } from "./issues/dependencies";
+import type { Issue } from "./issues/state";
 import { costOf, issuesInOrder } from "./lookup";
-import { outOfPlay } from "./standing";
 import type { Need, Run } from "./state";
 
 /** What `millwright run --json` prints. */

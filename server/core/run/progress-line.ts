@@ -1,5 +1,5 @@
-import { plural } from "../format";
-import { alertTitle } from "./budget-alerts";
+import { plural } from "@/server/core/text/format";
+import { alertTitle } from "@/server/core/work/budget-alerts";
 import type { RunEvent, RunEventData, RunEventType } from "./events";
 
 const firstLine = (text: string): string => text.trim().split("\n", 1)[0]?.slice(0, 200) ?? "";

@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { seededRandom } from "@/e2e/support/seeded-random";
 import { Simulation } from "@/e2e/support/simulate-run";
 import { replay } from "./evolve";
+import { outOfPlay } from "./issues/dependencies";
 import { reconcile } from "./reconcile";
-import { outOfPlay } from "./standing";
 
 const worlds = fc
   .record({

@@ -1,17 +1,17 @@
+import { advanceAside } from "@/server/core/scribe/advance-scribe-job";
 import { applyAutonomy } from "../autonomy/apply-autonomy";
 import { advanceChat } from "../chat/advance-chat";
 import { checkReadiness } from "../readiness/judge-readiness";
-import { advancePlan } from "./advance-plan";
-import { advanceAside } from "./aside";
 import { settleLostCalls } from "./budgets";
 import type { RunEvent } from "./events";
 import { evolve } from "./evolve";
-import { decideFindings } from "./findings";
-import { judgeIssues } from "./judge-issues";
-import { advanceTrain, startLastReview } from "./merge-train";
-import { syncInbox } from "./needs";
-import { blockIssues, startAttempts } from "./start-attempts";
+import { decideFindings } from "./findings/decide-findings";
+import { syncInbox } from "./inbox/needs";
+import { judgeIssues } from "./issues/judge-issues";
+import { blockIssues, startAttempts } from "./issues/start-attempts";
+import { advancePlan } from "./plan/advance-plan";
 import type { Run } from "./state";
+import { advanceTrain, startLastReview } from "./train/merge-train";
 import { endTrial } from "./trial";
 import { forgetStuckWork, syncWork } from "./wanted-work";
 

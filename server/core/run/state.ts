@@ -1,18 +1,18 @@
-import type { Actor, Remark } from "../actor";
+import type { ProjectSettings } from "@/server/core/settings/project-settings";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
+import type { Actor, Remark } from "@/server/core/team/actor";
+import type { Meter, Spending } from "@/server/core/work/meter-state";
 import type { Chat } from "../chat/chat";
-import type { Triage } from "../finding";
 import type { Trial } from "../library/comparison";
-import type { ProjectSettings } from "../project-settings";
 import type { Readiness } from "../readiness/readiness";
-import type { RepoSettings } from "../repo-settings";
-import type { Finding } from "./finding-state";
-import type { ForgeState } from "./forge-state";
-import type { Ingredient, Issue } from "./issue-state";
+import type { Triage } from "./findings/defect";
+import type { Finding } from "./findings/state";
+import type { Issue, IssueCommit } from "./issues/state";
 import type { Aside } from "./library-state";
-import type { Meter, Spending } from "./meter-state";
-import type { Baseline, Plan, Survey } from "./plan-state";
+import type { Baseline, Plan, Survey } from "./plan/state";
+import type { ForgeState } from "./shipping/forge-state";
 import type { Task } from "./task";
-import type { Integration, Rewrite, Train } from "./train-state";
+import type { Integration, Rewrite, Train } from "./train/state";
 
 export interface Work {
   id: string;
@@ -109,7 +109,7 @@ export interface Run {
   train: Train | null;
   trainCount: number;
   /** Members of a red train among which the cause is being sought. */
-  suspects: Ingredient[];
+  suspects: IssueCommit[];
   /** A commit of the default branch that is still to be merged in. */
   upstream: string | null;
   rewrites?: Rewrite[];

@@ -1,12 +1,12 @@
-import { planningTasks } from "./advance-plan";
 import { event, type RunEvent } from "./events";
-import { hasOpenS1 } from "./findings";
-import type { Issue } from "./issue-state";
-import { blameFor } from "./judge-issues";
+import { hasOpenS1 } from "./findings/decide-findings";
+import { attemptBaseFor, isOffered, isUnfunded, outOfPlay } from "./issues/dependencies";
+import { blameFor } from "./issues/judge-issues";
+import { priorityOf } from "./issues/start-attempts";
+import type { Issue } from "./issues/state";
 import { issuesInOrder, lastAttempt } from "./lookup";
-import { shippingTasks } from "./pull-request";
-import { footingFor, isOffered, isUnfunded, outOfPlay } from "./standing";
-import { priorityOf } from "./start-attempts";
+import { planningTasks } from "./plan/advance-plan";
+import { shippingTasks } from "./shipping/pull-request";
 import type { Run } from "./state";
 import { issueOf, roleOf, type Task, taskKey, threadOf } from "./task";
 import { isAllowed } from "./trial";
@@ -28,7 +28,7 @@ function issueTasks(run: Run, issue: Issue, out: Set<string>): Task[] {
   if (!isOffered(issue)) return tasks;
   if (!checks && !testsDue) tasks.push({ kind: "check", ...attempt, revision });
   if (!review && !testsDue) tasks.push({ kind: "review", ...attempt });
-  if (blameFor(run, issue, out) === "stale" && footingFor(run, issue, out))
+  if (blameFor(run, issue, out) === "stale" && attemptBaseFor(run, issue, out))
     tasks.push({ kind: "carry", ...attempt, revision });
   return tasks;
 }

@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { quote } from "../quote";
+import { quote } from "@/server/core/text/quote";
 import { findSecrets, searchKeysOf } from "./find-secrets";
 import { redactText, settledLength } from "./redact-text";
 

@@ -1,4 +1,4 @@
-import { escapePattern } from "../escape-pattern";
+import { escapePattern } from "@/server/core/text/escape-pattern";
 import { isPlain, type Step, stepsOf, textsOf } from "./printed-forms";
 
 export interface Span {

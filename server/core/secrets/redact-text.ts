@@ -1,4 +1,4 @@
-import { endsInsideCredential, findCredentials } from "../credentials";
+import { endsInsideCredential, findCredentials } from "./credentials";
 import { endsInsideSecret, findSecrets, joinSpans, replaceSpans } from "./find-secrets";
 import { REDACTED } from "./marks";
 

@@ -1,4 +1,4 @@
-import { countOf } from "../proof/test-names";
+import { countOf } from "@/server/core/gates/reports/test-names";
 
 export interface BundleSearch {
   holding: { project: string; commit: string; runIds: string[] }[];

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Turn } from "../turn";
+import type { Turn } from "@/server/core/agents/turn";
 
 const RANGE = "Keep it for a whole number of days, from 1 to 3,650, or for ever.";
 const days = z.int(RANGE).min(1, RANGE).max(3_650, RANGE).nullable();

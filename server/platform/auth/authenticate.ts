@@ -1,6 +1,6 @@
 import type { NextRequest } from "next/server";
 import { decode } from "next-auth/jwt";
-import { visibleProjects } from "@/server/core/permissions";
+import { visibleProjects } from "@/server/core/team/permissions";
 import type { User } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import type { Caller, Context } from "@/server/platform/trpc/context";

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { useDatabase } from "@/e2e/support/database";
-import { projectSettingsSchema } from "@/server/core/project-settings";
 import { event } from "@/server/core/run/events";
-import { runJob } from "@/workers/jobs/lease/run-job";
-import { takeLease } from "@/workers/jobs/lease/take-lease";
+import { projectSettingsSchema } from "@/server/core/settings/project-settings";
+import { runJob } from "@/workers/runtime/run-job";
+import { takeLease } from "@/workers/runtime/take-lease";
 import { pool } from "../db/pool";
 import { putSecret } from "../secrets/store";
 import { startRun } from "./change-run";

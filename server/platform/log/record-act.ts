@@ -1,4 +1,4 @@
-import type { Actor } from "@/server/core/actor";
+import type { Actor } from "@/server/core/team/actor";
 import { projectActs } from "../projections/project-acts";
 import { projectSettings } from "../projections/project-settings";
 import { inStream, type StreamTransaction } from "./in-stream";

@@ -1,9 +1,9 @@
 import { createHmac } from "node:crypto";
-import { findCredentials } from "@/server/core/credentials";
+import { findCredentials } from "@/server/core/secrets/credentials";
 import { findSecrets, joinSpans, replaceSpans, type Span } from "@/server/core/secrets/find-secrets";
 import { mapText } from "@/server/core/secrets/map-text";
 import { LOG_MARK, markOf, REDACTED } from "@/server/core/secrets/marks";
-import { storable } from "@/server/core/storable";
+import { storable } from "@/server/core/text/storable";
 import { MIN_SECRET_LENGTH, worthHiding } from "../secrets/held-secrets";
 import { deriveKey } from "../secrets/key";
 import type { KnownSecrets } from "../secrets/known-secrets";

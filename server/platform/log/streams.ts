@@ -1,4 +1,4 @@
-import type { Actor } from "@/server/core/actor";
+import type { Actor } from "@/server/core/team/actor";
 
 export const INSTANCE_STREAM = "instance";
 /** Agents, articles, lessons and comparisons. */

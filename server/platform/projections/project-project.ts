@@ -1,5 +1,5 @@
-import type { Actor } from "@/server/core/actor";
-import type { ProjectSettings } from "@/server/core/project-settings";
+import type { ProjectSettings } from "@/server/core/settings/project-settings";
+import type { Actor } from "@/server/core/team/actor";
 import { type LoggedEvent, projectStream } from "../log/streams";
 import { put, type Row, type Write } from "../log/write-rows";
 import { projectActs } from "./project-acts";

@@ -1,6 +1,6 @@
 import type { LoggedRunEvent } from "@/server/core/run/events";
-import type { Finding } from "@/server/core/run/finding-state";
-import type { Issue } from "@/server/core/run/issue-state";
+import type { Finding } from "@/server/core/run/findings/state";
+import type { Issue } from "@/server/core/run/issues/state";
 import { costOf } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { runStream } from "../log/streams";

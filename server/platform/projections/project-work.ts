@@ -1,9 +1,9 @@
+import { budgetTokens } from "@/server/core/models/usage";
 import type { LoggedRunEvent, RunEventData } from "@/server/core/run/events";
 import { costOf } from "@/server/core/run/lookup";
-import type { Reservation } from "@/server/core/run/meter-state";
 import type { Run, Work } from "@/server/core/run/state";
 import { issueOf, roleOf, taskKey, threadOf } from "@/server/core/run/task";
-import { budgetTokens } from "@/server/core/usage";
+import type { Reservation } from "@/server/core/work/meter-state";
 import { add, put, type Row, type Write } from "../log/write-rows";
 import { changed, dateOf } from "./changed";
 

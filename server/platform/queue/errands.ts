@@ -1,9 +1,9 @@
-import type { Actor } from "@/server/core/actor";
+import type { FileChange } from "@/server/core/changes/file-change";
 import type { ErrorCode } from "@/server/core/errors";
-import type { FileChange } from "@/server/core/file-change";
 import type { ForgeSettings } from "@/server/core/forge/forge-settings";
 import type { Answers } from "@/server/core/scaffold/answers";
 import type { BundleSearch } from "@/server/core/storage/describe-purge";
+import type { Actor } from "@/server/core/team/actor";
 
 /** Short jobs outside any run, whose caller waits for the answer. Payloads carry ids, never secrets. */
 export interface Errands {

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Actor } from "@/server/core/actor";
+import type { Actor } from "@/server/core/team/actor";
 import { inStream } from "../log/in-stream";
 import { appendAct } from "../log/record-act";
 import { INSTANCE_STREAM } from "../log/streams";

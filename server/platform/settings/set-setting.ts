@@ -1,4 +1,4 @@
-import type { Actor } from "@/server/core/actor";
+import type { Actor } from "@/server/core/team/actor";
 import { recordAct } from "../log/record-act";
 import { SETTING_CHANGED } from "../projections/project-settings";
 import { forgetSettings } from "./get-setting";

@@ -1,5 +1,5 @@
-import type { Actor } from "@/server/core/actor";
-import type { Role } from "@/server/core/permissions";
+import type { Actor } from "@/server/core/team/actor";
+import type { Role } from "@/server/core/team/permissions";
 
 /** Whoever is behind a request, as of that request. */
 export interface Caller {

@@ -5,7 +5,7 @@ import superjson from "superjson";
 import { isChatId } from "@/server/core/chat/chat";
 import type { EditConflict } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import { can, leastRole, type Permission } from "@/server/core/permissions";
+import { can, leastRole, type Permission } from "@/server/core/team/permissions";
 import { checkIds } from "./check-ids";
 import { checkProjectAccess } from "./check-project-access";
 import type { Context } from "./context";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ReplyTurn } from "@/server/core/turn";
+import type { ReplyTurn } from "@/server/core/agents/turn";
 import type { AgentOutcome } from "../agent-host";
 import { unansweredCalls } from "../conversation";
 import { judgeProgress } from "../judge-progress";

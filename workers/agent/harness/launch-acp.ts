@@ -1,8 +1,8 @@
 import { Duplex } from "node:stream";
 import { client, methods, type NewSessionRequest, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
+import type { Harness } from "@/server/core/agents/harness";
 import { messageOf } from "@/server/core/errors";
-import type { Harness } from "@/server/core/harness";
-import type { ExecResult } from "@/workers/sandbox/workspace";
+import type { ExecResult } from "@/workers/sandbox/workspace/workspace";
 import { execAgent, type Launch, withInstructions } from "./launch";
 import { MCP_SERVER } from "./wire-request";
 

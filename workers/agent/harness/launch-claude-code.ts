@@ -1,4 +1,4 @@
-import type { ExecResult } from "@/workers/sandbox/workspace";
+import type { ExecResult } from "@/workers/sandbox/workspace/workspace";
 import { execAgent, type Launch, WAIT_MS } from "./launch";
 import { MCP_SERVER } from "./wire-request";
 

@@ -1,5 +1,5 @@
-import { parseModelId } from "@/server/core/model-id";
-import type { ExecOptions, ExecResult, Workspace } from "@/workers/sandbox/workspace";
+import { parseModelId } from "@/server/core/models/model-id";
+import type { ExecOptions, ExecResult, Workspace } from "@/workers/sandbox/workspace/workspace";
 
 /** An agent's process is bounded by its turns, its budget and its own time limit; this is only the last resort. */
 const PROCESS_MS = 6 * 3_600_000;

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { Provider } from "@/server/core/model-id";
-import type { ReplyTurn } from "@/server/core/turn";
+import type { ReplyTurn } from "@/server/core/agents/turn";
+import type { Provider } from "@/server/core/models/model-id";
 import { tokensIn } from "../context-size";
 import { type Caller, MIN_OUTPUT_TOKENS, meteredCall, type Stop } from "../metered-call";
 import { userMessage } from "../model/build-prompt";

@@ -1,6 +1,6 @@
-import { type Harness, harnessProblem } from "@/server/core/harness";
-import type { Turn } from "@/server/core/turn";
-import type { ExecResult, Workspace } from "@/workers/sandbox/workspace";
+import { type Harness, harnessProblem } from "@/server/core/agents/harness";
+import type { Turn } from "@/server/core/agents/turn";
+import type { ExecResult, Workspace } from "@/workers/sandbox/workspace/workspace";
 import type { AgentOutcome } from "../agent-host";
 import { transcriptOf } from "../context-size";
 import { Journal } from "../journal";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
-import { type Provider, parseModelId } from "@/server/core/model-id";
+import { type Provider, parseModelId } from "@/server/core/models/model-id";
 
 export const MCP_SERVER = "millwright";
 /** How each agent names a tool of that server. */

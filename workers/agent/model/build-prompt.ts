@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { LanguageModelV3Message as Message, SharedV3ProviderOptions } from "@ai-sdk/provider";
-import type { ReplyTurn, ResultTurn, Turn } from "@/server/core/turn";
+import type { ReplyTurn, ResultTurn, Turn } from "@/server/core/agents/turn";
 import { promptIndex, systemOf } from "../conversation";
 import type { Model } from "./open-model";
 

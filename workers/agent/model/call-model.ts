@@ -1,6 +1,6 @@
 import { APICallError, type LanguageModelV3Prompt } from "@ai-sdk/provider";
-import { textOf } from "@/server/core/turn";
-import { NO_USAGE, type TokenUsage } from "@/server/core/usage";
+import { textOf } from "@/server/core/agents/turn";
+import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
 import type { ToolSpec } from "../tools/tool";
 import { classifyFailure, endOutage, type Failure, type Fault, quotaNotice } from "./classify-failure";
 import type { Model } from "./open-model";

@@ -1,5 +1,5 @@
-import { PROVIDER_VARIABLES, parseModelId } from "@/server/core/model-id";
-import { storable } from "@/server/core/storable";
+import { PROVIDER_VARIABLES, parseModelId } from "@/server/core/models/model-id";
+import { storable } from "@/server/core/text/storable";
 import type { AgentOutcome, ModelAccess } from "../agent-host";
 import { resetTime } from "./reset-time";
 

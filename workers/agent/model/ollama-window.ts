@@ -1,7 +1,7 @@
 import type { MetadataExtractor } from "@ai-sdk/openai-compatible";
 import type { SharedV3ProviderMetadata } from "@ai-sdk/provider";
 import { z } from "zod";
-import { apiRoot, parseModelId } from "@/server/core/model-id";
+import { apiRoot, parseModelId } from "@/server/core/models/model-id";
 import type { ModelAccess } from "../agent-host";
 import { patientFetch } from "./patient-fetch";
 

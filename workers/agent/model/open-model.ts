@@ -1,6 +1,6 @@
 import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider";
-import { apiRoot, type Provider, parseModelId } from "@/server/core/model-id";
-import { contextWindow } from "@/server/core/price";
+import { apiRoot, type Provider, parseModelId } from "@/server/core/models/model-id";
+import { contextWindow } from "@/server/core/models/price";
 import type { ModelAccess } from "../agent-host";
 import { noticeOllama } from "./ollama-window";
 import { patientFetch } from "./patient-fetch";

@@ -1,7 +1,7 @@
 import type { LanguageModelV3GenerateResult, LanguageModelV3StreamPart, LanguageModelV3Usage } from "@ai-sdk/provider";
-import { storable } from "@/server/core/storable";
-import type { ReplyTurn } from "@/server/core/turn";
-import type { TokenUsage } from "@/server/core/usage";
+import type { ReplyTurn } from "@/server/core/agents/turn";
+import type { TokenUsage } from "@/server/core/models/usage";
+import { storable } from "@/server/core/text/storable";
 
 export interface Reply {
   parts: ReplyTurn["parts"];

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Contract } from "@/server/core/contract";
+import type { Contract } from "@/server/core/run/plan/contract";
 import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Documents, Session } from "../session";

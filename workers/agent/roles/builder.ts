@@ -10,7 +10,7 @@ import { bullets, paragraphs, section } from "./sections";
 
 const MAX_NEWS_CHARACTERS = 20_000;
 
-export type Wish = { kind: "save"; text: string } | { kind: "run"; name: string; prompt: string };
+export type CardRequest = { kind: "save"; text: string } | { kind: "run"; name: string; prompt: string };
 
 interface BuilderInput {
   /** The person's messages: none where only the news calls for a reply. */
@@ -20,8 +20,8 @@ interface BuilderInput {
   /** A line for each. */
   agents: string[];
   readAgent(name: string): Promise<string>;
-  /** Rejects, with a reason for the model, if the wish cannot become a card. */
-  check(wish: Wish): Promise<unknown>;
+  /** Rejects, with a reason for the model, if the request cannot become a card. */
+  check(request: CardRequest): Promise<unknown>;
 }
 
 function reasonOf(error: unknown): string {
@@ -34,22 +34,22 @@ const name = z
   .regex(/^[a-z0-9-]{1,64}$/)
   .describe("The agent's name");
 
-/** One reply of the builder's. It ends in words alone, with null, or in a wish that a person must approve. */
-export function runBuilder(session: Session, input: BuilderInput): Promise<AgentOutcome<Wish | null>> {
-  let hasWish = false;
-  async function check(wish: Wish | null): Promise<string[]> {
-    if (hasWish) return ["A reply makes one card. Ask for this one after the person has answered the first."];
-    const problems = await input.check(wish as Wish).then(
+/** One reply of the builder's. It ends in words alone, with null, or in a request that a person must approve. */
+export function runBuilder(session: Session, input: BuilderInput): Promise<AgentOutcome<CardRequest | null>> {
+  let hasRequest = false;
+  async function check(request: CardRequest | null): Promise<string[]> {
+    if (hasRequest) return ["A reply makes one card. Ask for this one after the person has answered the first."];
+    const problems = await input.check(request as CardRequest).then(
       () => [],
       (error) => [reasonOf(error)],
     );
-    hasWish = problems.length === 0;
+    hasRequest = problems.length === 0;
     return problems;
   }
   const language = input.language
     ? `Answer in ${input.language}, whatever language the person writes in.`
     : "Answer in the language of the person's latest message.";
-  return runTask<Wish | null>(session, {
+  return runTask<CardRequest | null>(session, {
     role: "builder",
     material: [section("agents", bullets(input.agents)), section("language", language)],
     request: paragraphs(section("factory", keepBothEnds(input.news.join("\n"), MAX_NEWS_CHARACTERS)), ...input.said),
@@ -72,7 +72,7 @@ export function runBuilder(session: Session, input: BuilderInput): Promise<Agent
         description: "Show the person a card to create or change an agent. Nothing is saved until they approve it.",
         schema: z
           .object({ text: z.string().max(CHAT_LIMITS.draftCharacters).describe("The whole AGENT.md") })
-          .transform(({ text }): Wish => ({ kind: "save", text })),
+          .transform(({ text }): CardRequest => ({ kind: "save", text })),
         check,
       },
       {
@@ -84,7 +84,7 @@ export function runBuilder(session: Session, input: BuilderInput): Promise<Agent
             name,
             prompt: z.string().trim().min(1).max(CHAT_LIMITS.messageCharacters).describe("All that the agent is told"),
           })
-          .transform((run): Wish => ({ kind: "run", ...run })),
+          .transform((run): CardRequest => ({ kind: "run", ...run })),
         check,
       },
     ],

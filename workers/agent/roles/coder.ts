@@ -1,8 +1,8 @@
 import { runInNewContext } from "node:vm";
 import { z } from "zod";
-import { type Contract, WORKING_TOOLS } from "@/server/core/contract";
-import { outputChecker } from "@/server/core/output-schema";
-import type { RepoSettings } from "@/server/core/repo-settings";
+import { outputChecker } from "@/server/core/agents/output-schema";
+import { type Contract, WORKING_TOOLS } from "@/server/core/run/plan/contract";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Documents, Session } from "../session";

@@ -1,6 +1,6 @@
-import type { PlanDraft } from "@/server/core/contract";
-import type { Review } from "@/server/core/finding";
-import type { RepoSettings } from "@/server/core/repo-settings";
+import type { Review } from "@/server/core/run/findings/defect";
+import type { PlanDraft } from "@/server/core/run/plan/contract";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Session } from "../session";

@@ -1,5 +1,5 @@
-import { type PlanDraft, planDraftSchema } from "@/server/core/contract";
-import type { RepoSettings } from "@/server/core/repo-settings";
+import { type PlanDraft, planDraftSchema } from "@/server/core/run/plan/contract";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Session } from "../session";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Review, Severity } from "@/server/core/finding";
+import type { Review, Severity } from "@/server/core/run/findings/defect";
 import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Session } from "../session";

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { byRole, call, steps, submitPlan } from "@/demo/scripted-model/by-role";
 import { coderInput, contract, scriptedSession, settings } from "@/e2e/support/agent-session";
-import { WORKING_TOOLS } from "@/server/core/contract";
-import { PROVIDERS } from "@/server/core/model-id";
+import { PROVIDERS } from "@/server/core/models/model-id";
+import { WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import { testModel } from "../test-model";
 import { runCoder } from "./coder";
 import { runPlanReviewer } from "./plan-reviewer";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Contract } from "@/server/core/contract";
 import { type ArticleDraft, articleSchema } from "@/server/core/library/article";
 import type { Lesson, Mistake } from "@/server/core/library/lesson";
 import { type Distillation, distillationSchema } from "@/server/core/library/merge-lessons";
 import type { Taxonomy } from "@/server/core/library/taxonomy";
+import type { Contract } from "@/server/core/run/plan/contract";
 import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Session } from "../session";

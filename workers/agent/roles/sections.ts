@@ -1,6 +1,6 @@
-import type { Contract } from "@/server/core/contract";
 import type { Skill } from "@/server/core/library/skill";
-import type { RepoSettings } from "@/server/core/repo-settings";
+import type { Contract } from "@/server/core/run/plan/contract";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { Documents } from "../session";
 import { keepBothEnds } from "../tools/cut-output";
 

@@ -1,4 +1,4 @@
-import { WORKING_TOOLS } from "@/server/core/contract";
+import { WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Session } from "../session";

@@ -1,5 +1,5 @@
-import type { Contract } from "@/server/core/contract";
-import { countMarks, MARKS_NOTE } from "@/server/core/show-bytes";
+import type { Contract } from "@/server/core/run/plan/contract";
+import { countMarks, MARKS_NOTE } from "@/server/core/text/show-bytes";
 import { contractSection, paragraphs, section } from "./sections";
 
 /** One issue, or the whole of a run. */

@@ -1,4 +1,4 @@
-import { type Review, reviewSchema } from "@/server/core/finding";
+import { type Review, reviewSchema } from "@/server/core/run/findings/defect";
 import type { EndingTool } from "../task";
 
 export const submitReview: EndingTool<Review> = {

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type Contract, WORKING_TOOLS } from "@/server/core/contract";
-import type { RepoSettings } from "@/server/core/repo-settings";
+import { type Contract, WORKING_TOOLS } from "@/server/core/run/plan/contract";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Session } from "../session";

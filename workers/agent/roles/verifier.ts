@@ -1,5 +1,5 @@
-import { WORKING_TOOLS } from "@/server/core/contract";
-import { type Defect, type Verdict, verdictSchema } from "@/server/core/finding";
+import { type Defect, type Verdict, verdictSchema } from "@/server/core/run/findings/defect";
+import { WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Session } from "../session";

@@ -1,4 +1,4 @@
-import { escapePattern } from "@/server/core/escape-pattern";
+import { escapePattern } from "@/server/core/text/escape-pattern";
 import { keepLines } from "./keep-lines";
 
 const MAX_LOOSE_CHARACTERS = 20_000;

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
-import type { ExecResult, Workspace } from "@/workers/sandbox/workspace";
+import type { ExecResult, Workspace } from "@/workers/sandbox/workspace/workspace";
 import { keepEnd, noteOnReplacements } from "./cut-output";
 import { defineTool, leftOutNote, type ToolResult } from "./tool";
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { countMarks, MARKS_NOTE } from "@/server/core/show-bytes";
-import { pathInWorkspace } from "@/workers/sandbox/place-file";
+import { countMarks, MARKS_NOTE } from "@/server/core/text/show-bytes";
+import { pathInWorkspace } from "@/workers/sandbox/workspace/place-file";
 import type { Step } from "./tool";
 
 const CUT_READ = /\[Lines \d+ to \d+ of \d+\. Read on with offset \d+\.\]|\[line cut\]/;

@@ -1,9 +1,9 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { z } from "zod";
+import { isLfsPointer } from "@/server/core/claims/uncommittable";
 import { isMillwrightError, messageOf, throwIfUnavailable } from "@/server/core/errors";
-import { isLfsPointer } from "@/server/core/plan/uncommittable";
-import { MARKS_NOTE, markBytes, unmarkBytes } from "@/server/core/show-bytes";
-import type { Placement, Workspace } from "@/workers/sandbox/workspace";
+import { MARKS_NOTE, markBytes, unmarkBytes } from "@/server/core/text/show-bytes";
+import type { Placement, Workspace } from "@/workers/sandbox/workspace/workspace";
 import { applyEdit } from "./apply-edit";
 import { keepStart } from "./cut-output";
 import { copiesView, sawOnlyPart } from "./earlier-views";

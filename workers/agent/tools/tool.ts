@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import type { ResultTurn, ToolCall } from "@/server/core/turn";
-import type { Workspace } from "@/workers/sandbox/workspace";
+import type { ResultTurn, ToolCall } from "@/server/core/agents/turn";
+import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 
 export interface ToolSpec {
   name: string;

@@ -1,4 +1,3 @@
-import { answerQuestion } from "@/server/core/acts/run-acts";
 import {
   awaitsReply,
   hearAnswer,
@@ -8,13 +7,14 @@ import {
   type RedCheck,
 } from "@/server/core/forge/hear-forge";
 import { PAUSED_LABEL, sameName } from "@/server/core/forge/labels";
+import { answerQuestion } from "@/server/core/run/acts";
 import { event, type RunEvent } from "@/server/core/run/events";
-import { forgeActor } from "@/server/core/run/forge-state";
+import { forgeActor } from "@/server/core/run/shipping/forge-state";
 import type { Run } from "@/server/core/run/state";
 import type { Forge, Issue, PullRequest } from "@/workers/forge/forge";
 import { unless } from "@/workers/forge/forge-errors";
-import { noteUpheaval } from "../support/look-upstream";
-import { projectRepository } from "../support/project-repository";
+import { projectRepository } from "@/workers/jobs/context/project-repository";
+import { noteUpheaval } from "@/workers/jobs/shipping/look-upstream";
 
 /** Appends what follows from the run as it is by then. */
 export type RecordNews = (decide: (run: Run) => RunEvent[]) => Promise<unknown>;

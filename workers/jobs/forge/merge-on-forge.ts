@@ -3,12 +3,12 @@ import { POLICY_ID } from "@/server/core/autonomy/autonomy-settings";
 import { expectsCi } from "@/server/core/forge/expects-ci";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
-import { holdOn } from "@/server/core/run/pull-request";
+import { holdOn } from "@/server/core/run/shipping/pull-request";
 import type { Run } from "@/server/core/run/state";
 import { changeRun } from "@/server/platform/log/change-run";
 import type { Forge, MergeOutcome } from "@/workers/forge/forge";
-import type { Job } from "../lease/job";
-import { projectRepository } from "../support/project-repository";
+import { projectRepository } from "@/workers/jobs/context/project-repository";
+import type { Job } from "@/workers/runtime/job";
 import { endingOf, hearNews, type RecordNews } from "./hear-news";
 import { withForge } from "./project-forge";
 

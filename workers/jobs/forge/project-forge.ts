@@ -8,7 +8,7 @@ import type { Forge } from "@/workers/forge/forge";
 import { retryTimeOf } from "@/workers/forge/forge-errors";
 import { openForge } from "@/workers/forge/open-forge";
 import type { Credentials } from "@/workers/git/repository";
-import type { AnyJob } from "../lease/job";
+import type { AnyJob } from "@/workers/runtime/job";
 
 export async function forgeWith(options: { secretsOf: string; origin: string; forge: ForgeSettings }): Promise<Forge> {
   const { kind, apiUrl, appId } = options.forge;

@@ -1,6 +1,6 @@
 import { messageOf } from "@/server/core/errors";
 import { INTAKE_LABEL } from "@/server/core/forge/labels";
-import { holdOn } from "@/server/core/run/pull-request";
+import { holdOn } from "@/server/core/run/shipping/pull-request";
 import type { Run } from "@/server/core/run/state";
 import type { ForgeWatch } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";

@@ -1,11 +1,11 @@
 import { LRUCache } from "lru-cache";
 import { fileBrief } from "@/server/briefs/file-brief";
-import { cleanBrief } from "@/server/core/brief";
 import { messageOf } from "@/server/core/errors";
 import { briefOfIssue } from "@/server/core/forge/issue-address";
 import { INTAKE_LABEL, sameName } from "@/server/core/forge/labels";
 import { event } from "@/server/core/run/events";
-import { forgeActor } from "@/server/core/run/forge-state";
+import { cleanBrief } from "@/server/core/run/plan/brief";
+import { forgeActor } from "@/server/core/run/shipping/forge-state";
 import { prisma } from "@/server/platform/db/prisma";
 import { changeRun } from "@/server/platform/log/change-run";
 import { loadRun } from "@/server/platform/log/load-run";

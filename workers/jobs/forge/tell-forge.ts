@@ -2,7 +2,7 @@ import { awaitsReply } from "@/server/core/forge/hear-forge";
 import { labelsFor, PAUSED_LABEL } from "@/server/core/forge/labels";
 import { mirrorOf } from "@/server/core/forge/mirror-run";
 import { event } from "@/server/core/run/events";
-import { stampOf, wronglyQueued } from "@/server/core/run/pull-request";
+import { stampOf, wronglyQueued } from "@/server/core/run/shipping/pull-request";
 import type { Run } from "@/server/core/run/state";
 import { changeRun } from "@/server/platform/log/change-run";
 import { hide } from "@/server/platform/log/redact";

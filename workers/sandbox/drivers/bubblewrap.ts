@@ -2,7 +2,7 @@ import { execFile, spawn } from "node:child_process";
 import { chownSync, existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import type { SandboxLimits } from "@/server/core/service";
+import type { SandboxLimits } from "@/server/core/settings/service";
 import {
   type Disk,
   type Driver,

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { MillwrightError, messageOf } from "@/server/core/errors";
-import type { SandboxLimits } from "@/server/core/service";
+import type { SandboxLimits } from "@/server/core/settings/service";
 import {
   type Disk,
   type Driver,

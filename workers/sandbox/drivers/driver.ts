@@ -1,6 +1,6 @@
 import type { Readable, Writable } from "node:stream";
-import type { SandboxLimits } from "@/server/core/service";
-import { guestScript } from "../guest-script";
+import type { SandboxLimits } from "@/server/core/settings/service";
+import { guestScript } from "@/workers/sandbox/process/guest-script";
 
 export const ROOT = "/workspace";
 export const HOME = "/home/sandbox";

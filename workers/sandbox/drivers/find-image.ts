@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { MillwrightError, messageOf } from "@/server/core/errors";
-import { guestFolder, guestScript } from "../guest-script";
+import { guestFolder, guestScript } from "@/workers/sandbox/process/guest-script";
 import { hashOf } from "../store/hash-of";
 import { callEngine, type Engine } from "./engine";
 

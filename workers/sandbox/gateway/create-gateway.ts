@@ -11,7 +11,7 @@ import { HttpsProxyAgent } from "https-proxy-agent";
 import { LRUCache } from "lru-cache";
 import { getProxyForUrl } from "proxy-from-env";
 import { messageOf } from "@/server/core/errors";
-import type { Registry } from "../workspace";
+import type { Registry } from "@/workers/sandbox/workspace/workspace";
 import { createAuthority, hostTrust } from "./certificates";
 import { type IndexPage, whyWithhold } from "./private-packages";
 import { credentialFor, isRead, mayReach, standingOf } from "./rules";

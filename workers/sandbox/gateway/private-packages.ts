@@ -1,4 +1,4 @@
-import type { Registry } from "../workspace";
+import type { Registry } from "@/workers/sandbox/workspace/workspace";
 
 export interface IndexPage {
   status: number;

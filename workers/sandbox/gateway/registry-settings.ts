@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import type { Registry } from "../workspace";
+import type { Registry } from "@/workers/sandbox/workspace/workspace";
 
 interface RegistrySettings {
   /** Every registry named, for the gateway to allow. */

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import ipaddr from "ipaddr.js";
-import type { Registry } from "../workspace";
+import type { Registry } from "@/workers/sandbox/workspace/workspace";
 
 export const PUBLIC_REGISTRIES = [
   ...["registry.npmjs.org", "registry.yarnpkg.com", "repo.yarnpkg.com", "nodejs.org"],

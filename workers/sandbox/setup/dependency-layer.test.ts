@@ -1,7 +1,7 @@
 import { beforeAll, expect, test, vi } from "vitest";
 import { git, tempDir } from "@/e2e/support/git-fixture";
 import { makeProject } from "@/e2e/support/sandbox-fixture";
-import { regenerateLockfiles } from "../regenerate-lockfiles";
+import { regenerateLockfiles } from "./regenerate-lockfiles";
 
 beforeAll(() => void vi.stubEnv("MILLWRIGHT_HOME", tempDir()));
 

@@ -1,17 +1,17 @@
 import { LRUCache } from "lru-cache";
-import { isLockfile, isManifest } from "@/server/core/manifests";
+import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
 import { readablePath } from "@/workers/git/read-trees";
-import { checkOutCall, gitStep, packOf } from "../checkout";
-import { guestScript } from "../guest-script";
-import type { Listing } from "../list-tree";
-import type { Recipe } from "../read-recipe";
+import { guestScript } from "@/workers/sandbox/process/guest-script";
+import { checkOutCall, gitStep, packOf } from "@/workers/sandbox/workspace/checkout";
+import type { Listing } from "@/workers/sandbox/workspace/list-tree";
+import type { ExecResult } from "@/workers/sandbox/workspace/workspace";
 import type { Sandbox } from "../sandbox";
 import { hashOf } from "../store/hash-of";
 import { type Layer, useLayer } from "../store/use-layer";
 import { withSandbox } from "../with-sandbox";
-import type { ExecResult } from "../workspace";
 import { digestOf, mentionedNames, type OwnInputs, ownInputs } from "./own-inputs";
 import { movePrepareScript } from "./package-json";
+import type { Recipe } from "./read-recipe";
 import { runSetup } from "./run-setup";
 
 interface Facts {

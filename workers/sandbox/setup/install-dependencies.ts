@@ -1,12 +1,12 @@
-import { isLockfile, isManifest } from "@/server/core/manifests";
-import { namedClaims } from "@/server/core/plan/uncommittable";
-import { gitStep, nulSeparated, pathsIn } from "../checkout";
-import { quote } from "../guest-script";
-import { modesOf } from "../list-tree";
-import type { Recipe } from "../read-recipe";
+import { namedClaims } from "@/server/core/claims/uncommittable";
+import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
+import { quote } from "@/workers/sandbox/process/guest-script";
+import { gitStep, nulSeparated, pathsIn } from "@/workers/sandbox/workspace/checkout";
+import { modesOf } from "@/workers/sandbox/workspace/list-tree";
+import type { ExecResult } from "@/workers/sandbox/workspace/workspace";
 import type { Sandbox } from "../sandbox";
-import type { ExecResult } from "../workspace";
 import { unfrozen } from "./read-command";
+import type { Recipe } from "./read-recipe";
 import { runSetup } from "./run-setup";
 
 /** Runs `setup` again in a workspace. Of what it writes, only manifests, lockfiles and files claimed by name reach a snapshot. */

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isLockfile, isManifest } from "@/server/core/manifests";
+import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
 import { storedPath } from "@/workers/git/read-trees";
 import { hashOf } from "../store/hash-of";
 import { onlyInstalls } from "./read-command";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Listing, readJson } from "../list-tree";
+import { type Listing, readJson } from "@/workers/sandbox/workspace/list-tree";
 import { onlyInstalls, onlyInstallsHooks } from "./read-command";
 
 const packageSchema = z.looseObject({

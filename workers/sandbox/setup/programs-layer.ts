@@ -1,11 +1,11 @@
 import { MillwrightError } from "@/server/core/errors";
 import { EMPTY_TREE } from "@/workers/git/repository";
-import { listTree } from "../list-tree";
-import type { Recipe } from "../read-recipe";
+import { listTree } from "@/workers/sandbox/workspace/list-tree";
 import { hashOf } from "../store/hash-of";
 import { useLayer } from "../store/use-layer";
 import { withSandbox } from "../with-sandbox";
 import { failureText } from "./dependency-layer";
+import type { Recipe } from "./read-recipe";
 import { runSetup } from "./run-setup";
 
 /** The layer that `programs` makes. Every project shares it, so nothing of this one may take part. */

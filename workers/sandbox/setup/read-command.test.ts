@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { proposeSettings } from "@/server/core/proof/propose-settings";
+import { proposeSettings } from "@/server/core/settings/propose-settings";
 import { onlyInstalls, unfrozen } from "./read-command";
 
 test.each([

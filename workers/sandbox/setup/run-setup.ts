@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
+import { guestScript, quote } from "@/workers/sandbox/process/guest-script";
+import { type Listing, readText } from "@/workers/sandbox/workspace/list-tree";
+import type { ExecResult } from "@/workers/sandbox/workspace/workspace";
 import { HOME } from "../drivers/driver";
 import { registrySettings } from "../gateway/registry-settings";
 import { PUBLIC_REGISTRIES } from "../gateway/rules";
-import { guestScript, quote } from "../guest-script";
-import { type Listing, readText } from "../list-tree";
-import type { Recipe } from "../read-recipe";
 import type { Sandbox } from "../sandbox";
-import type { ExecResult } from "../workspace";
 import { readPackageJson } from "./package-json";
+import type { Recipe } from "./read-recipe";
 
 const PROXY_VARIABLES = [
   "HTTP_PROXY",

@@ -6,7 +6,7 @@ import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
 import { Loaded } from "@/app/_ui/states";
-import { isLockfile } from "@/server/core/manifests";
+import { isLockfile } from "@/server/core/ecosystems/manifests";
 import type { FileDiff } from "@/server/views/split-diff";
 import { Fold } from "../text";
 import { DiffLines, type Note } from "./diff-lines";

@@ -1,4 +1,4 @@
-import type { Finding } from "@/server/core/run/finding-state";
+import type { Finding } from "@/server/core/run/findings/state";
 import { FindingCard, type FindingScope } from "../finding-card";
 import type { Note } from "./diff-lines";
 

@@ -9,7 +9,7 @@ import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
 import { Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
-import type { Validation } from "@/server/core/validation";
+import type { Validation } from "@/server/core/gates/validation";
 import { type Question, TextField, useActs } from "../acts";
 import { validationHref } from "../links";
 import { StatusIcon } from "../status";

@@ -14,9 +14,9 @@ import {
   Unplug,
 } from "lucide-react";
 import type { Tone } from "@/app/_ui/badge";
-import { issuePath } from "@/server/core/issue-path";
-import type { Permission } from "@/server/core/permissions";
+import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { Need } from "@/server/core/run/state";
+import type { Permission } from "@/server/core/team/permissions";
 
 export const NEED_KINDS: Record<Need["kind"], { icon: LucideIcon; tone: Tone; permission: Permission }> = {
   sign: { icon: PenLine, tone: "accent", permission: "sign" },

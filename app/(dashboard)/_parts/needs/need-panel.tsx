@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { useCan } from "@/app/_lib/use-me";
 import { Callout } from "@/app/_ui/callout";
-import { leastRole } from "@/server/core/permissions";
-import { unpricedModelOf } from "@/server/core/run/budget-alerts";
 import type { Need } from "@/server/core/run/state";
+import { leastRole } from "@/server/core/team/permissions";
+import { unpricedModelOf } from "@/server/core/work/budget-alerts";
 import { useActs } from "../acts";
 import { FindingsNeed, MergeNeed, SignNeed } from "./decision-needs";
 import { ForgeNeed } from "./forge-need";

@@ -8,7 +8,7 @@ import { useCommands } from "@/app/_lib/use-commands";
 import { useUrlState } from "@/app/_lib/use-url-state";
 import { Button } from "@/app/_ui/button";
 import { EmptyState } from "@/app/_ui/states";
-import { issuePath } from "@/server/core/issue-path";
+import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { Step } from "@/server/views/live-run";
 import { CriticalPathKey, IssueGraph } from "../../_parts/issue-graph";
 import { Attention } from "./_live/attention";

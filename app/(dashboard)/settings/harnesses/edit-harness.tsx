@@ -4,7 +4,7 @@ import { Dialog } from "@/app/_ui/dialog";
 import { EditForm } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input, Select, Textarea } from "@/app/_ui/inputs";
-import type { HarnessChoice } from "@/server/core/harness";
+import type { HarnessChoice } from "@/server/core/agents/harness";
 import { HARNESS_HINTS, HARNESS_NAMES } from "./names";
 
 type Kind = HarnessChoice["kind"] | "";

@@ -1,4 +1,4 @@
-import type { HarnessChoice } from "@/server/core/harness";
+import type { HarnessChoice } from "@/server/core/agents/harness";
 
 export const HARNESS_NAMES: Record<HarnessChoice["kind"], string> = {
   "built-in": "Built-in loop",

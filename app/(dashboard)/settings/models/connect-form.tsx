@@ -4,7 +4,7 @@ import { toast } from "sonner";
 import { overwriteOf, trpcClient } from "@/app/_lib/trpc";
 import { type Fields, Form } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select } from "@/app/_ui/inputs";
-import type { Provider } from "@/server/core/model-id";
+import type { Provider } from "@/server/core/models/model-id";
 import { ModelInput, type Settings, saveModels } from "./parts";
 import { PRESETS, type Preset, SUGGESTED_MODELS } from "./presets";
 

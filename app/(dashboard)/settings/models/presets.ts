@@ -1,4 +1,4 @@
-import type { Provider } from "@/server/core/model-id";
+import type { Provider } from "@/server/core/models/model-id";
 
 export const PROVIDER_NAMES: Record<Provider, string> = {
   anthropic: "Anthropic",

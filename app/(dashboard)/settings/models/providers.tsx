@@ -11,7 +11,7 @@ import type { Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
 import { Menu } from "@/app/_ui/menu";
 import { Row, Rows } from "@/app/_ui/rows";
-import type { Provider } from "@/server/core/model-id";
+import type { Provider } from "@/server/core/models/model-id";
 import { ConnectForm } from "./connect-form";
 import { type Settings, saveModels } from "./parts";
 import { PROVIDER_NAMES } from "./presets";

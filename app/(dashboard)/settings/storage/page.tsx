@@ -10,8 +10,8 @@ import type { Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
 import { Loaded } from "@/app/_ui/states";
 import type { Edit } from "@/server/core/edit/edit-schemas";
-import { can } from "@/server/core/permissions";
 import { BULK, BULKS, type Retention } from "@/server/core/storage/retention";
+import { can } from "@/server/core/team/permissions";
 import { PurgeSecret } from "./purge-secret";
 
 function send({ number }: Fields, edit: Edit<Retention>): Promise<void> {

@@ -5,7 +5,7 @@ import { trpc } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import type { Fields } from "@/app/_ui/form";
 import { Checkbox, Field, Select, Switch } from "@/app/_ui/inputs";
-import { can, ROLES, type Role } from "@/server/core/permissions";
+import { can, ROLES, type Role } from "@/server/core/team/permissions";
 import type { Access } from "@/server/team/schemas";
 
 const ABOUT: Record<Role, string> = {

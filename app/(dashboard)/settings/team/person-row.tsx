@@ -11,7 +11,7 @@ import { Confirm, Dialog } from "@/app/_ui/dialog";
 import { EditForm } from "@/app/_ui/edit-form";
 import { Menu } from "@/app/_ui/menu";
 import { Row } from "@/app/_ui/rows";
-import { can, visibleProjects } from "@/server/core/permissions";
+import { can, visibleProjects } from "@/server/core/team/permissions";
 import type { Access } from "@/server/team/schemas";
 import { AccessFields, readAccess } from "./access-fields";
 

@@ -19,7 +19,13 @@ import { useProject } from "../use-project";
 
 type Part = Omit<Inputs["agents"]["cast"], "projectId">;
 
-function Casting({ projectId, casting }: { projectId: string; casting: Outputs["agents"]["casting"] }): ReactNode {
+function RoleAssignments({
+  projectId,
+  casting,
+}: {
+  projectId: string;
+  casting: Outputs["agents"]["casting"];
+}): ReactNode {
   const acts = useActs();
   const manages = useCan("manage-agents");
   const custom = useQuery(trpc.agents.list.queryOptions()).data?.filter(({ builtIn }) => !builtIn) ?? [];
@@ -136,7 +142,7 @@ export default function ProjectAgentsPage(): ReactNode {
   const { projectId } = useProject();
   return (
     <Loaded query={useQuery(trpc.agents.casting.queryOptions({ projectId }))}>
-      {(casting) => <Casting projectId={projectId} casting={casting} />}
+      {(casting) => <RoleAssignments projectId={projectId} casting={casting} />}
     </Loaded>
   );
 }

@@ -9,7 +9,7 @@ import { EditForm } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { Row, Rows } from "@/app/_ui/rows";
 import type { Edit } from "@/server/core/edit/edit-schemas";
-import type { Environment } from "@/server/core/environment";
+import type { Environment } from "@/server/core/settings/environment";
 import { type Project, useProject } from "../use-project";
 
 interface ListingProps {

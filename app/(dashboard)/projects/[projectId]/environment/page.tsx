@@ -10,7 +10,7 @@ import type { Fields } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select, Textarea } from "@/app/_ui/inputs";
 import { ProjectSelect } from "@/app/_ui/project-select";
 import type { Edit } from "@/server/core/edit/edit-schemas";
-import { type Environment, type PrivateRegistry, registryId } from "@/server/core/environment";
+import { type Environment, type PrivateRegistry, registryId } from "@/server/core/settings/environment";
 import { type Project, useProject } from "../use-project";
 import { Check } from "./check";
 import { Listing } from "./listing";

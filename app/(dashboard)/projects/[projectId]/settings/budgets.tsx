@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { sentence } from "@/app/_lib/format";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
-import type { ProjectSettings } from "@/server/core/project-settings";
+import type { ProjectSettings } from "@/server/core/settings/project-settings";
 import { UnpricedModels } from "../../../_parts/unpriced-models";
 import { AGENT_ROLES } from "../../../settings/models/presets";
 

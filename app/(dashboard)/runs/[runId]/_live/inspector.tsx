@@ -9,7 +9,7 @@ import { ButtonLink } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
 import { Loaded } from "@/app/_ui/states";
 import { useNow } from "@/app/_ui/time";
-import { issuePath } from "@/server/core/issue-path";
+import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { Step } from "@/server/views/live-run";
 import { ActionButtons, useActs } from "../../../_parts/acts";
 import { LogView } from "../../../_parts/gates/log-view";

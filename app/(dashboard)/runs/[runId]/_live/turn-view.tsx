@@ -18,7 +18,7 @@ import { trpc } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
-import type { Turn } from "@/server/core/turn";
+import type { Turn } from "@/server/core/agents/turn";
 import type { TurnPreview } from "@/server/views/live-run";
 import { Fold, Verbatim } from "../../../_parts/text";
 

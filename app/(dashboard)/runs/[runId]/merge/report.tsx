@@ -7,7 +7,7 @@ import { Card, Section } from "@/app/_ui/card";
 import { Markdown } from "@/app/_ui/markdown";
 import type { CriterionEvidence, IssueEvidence } from "@/server/core/evidence/evidence";
 import { CRITERION_PROOFS, lineRanges, RED_PROOFS } from "@/server/core/evidence/wording";
-import { issuePath } from "@/server/core/issue-path";
+import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { MergeView } from "@/server/views/read-merge";
 import { codes } from "../../../_parts/contract-body";
 import { Pointers } from "../../../_parts/decisions";

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { trpcClient } from "@/app/_lib/trpc";
 import type { Fields } from "@/app/_ui/form";
 import { Checkbox, Field, Input, Textarea } from "@/app/_ui/inputs";
-import { type Contract, type PlanDraft, WORKING_TOOLS, type WorkingTool } from "@/server/core/contract";
+import { type Contract, type PlanDraft, WORKING_TOOLS, type WorkingTool } from "@/server/core/run/plan/contract";
 import { HelpFields, readHelp } from "../../../_library/contract-help";
 import type { Question } from "../../../_parts/acts";
 import { linesOf } from "../../../_parts/contract-text";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/app/_ui/badge";
-import type { PlanDraft } from "@/server/core/contract";
+import type { PlanDraft } from "@/server/core/run/plan/contract";
 import { contractText } from "../../../_parts/contract-text";
 import { TextChanges } from "../../../_parts/text-changes";
 

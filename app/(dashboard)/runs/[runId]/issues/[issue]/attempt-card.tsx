@@ -6,7 +6,7 @@ import { Badge } from "@/app/_ui/badge";
 import { Card } from "@/app/_ui/card";
 import { Markdown } from "@/app/_ui/markdown";
 import { Segmented } from "@/app/_ui/tabs";
-import type { Attempt } from "@/server/core/run/issue-state";
+import type { Attempt } from "@/server/core/run/issues/state";
 import type { IssueView } from "@/server/views/read-issue";
 import { AgentsUsed } from "../../../../_library/issue-parts";
 import { failureLabel } from "../../../../_parts/blocked-issue";

@@ -12,7 +12,7 @@ import { useCan } from "@/app/_lib/use-me";
 import { Section } from "@/app/_ui/card";
 import { Menu } from "@/app/_ui/menu";
 import { Loaded } from "@/app/_ui/states";
-import { issuePath } from "@/server/core/issue-path";
+import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { IssueView } from "@/server/views/read-issue";
 import { IssueKnowledge } from "../../../../_library/issue-parts";
 import { ActForm, ActionButtons, TextField, useActs } from "../../../../_parts/acts";

@@ -1,6 +1,0 @@
-import { MillwrightError } from "../errors";
-
-/** The run is not, or no longer, as the person saw it. */
-export function refuse(message: string): never {
-  throw new MillwrightError("conflict", message);
-}

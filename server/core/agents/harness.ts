@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { MillwrightError } from "@/server/core/errors";
+import { parseModelId } from "@/server/core/models/model-id";
+
+const command = z.string().trim().min(1).max(4_000);
+const version = z.string().regex(/^\d[\w.-]{0,39}$/, "use a version such as 2.1.0");
+
+/** An outside agent that does a role's work in place of the built-in loop. */
+export const harnessSchema = z.discriminatedUnion("kind", [
+  z.strictObject({ kind: z.literal("claude-code"), version: version.optional() }),
+  z.strictObject({ kind: z.literal("codex"), version: version.optional() }),
+  z.strictObject({
+    kind: z.literal("acp"),
+    /** Starts the agent on standard input and output. */
+    command,
+    /** Installs it under `~/.local`, unless the sandbox's image has it. */
+    install: command.optional(),
+    env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string().max(20_000)).optional(),
+  }),
+]);
+export type Harness = z.infer<typeof harnessSchema>;
+
+/** The versions that the tests run. */
+const PACKAGES = {
+  "claude-code": { name: "@anthropic-ai/claude-code", tested: "2.1.358" },
+  codex: { name: "@openai/codex", tested: "0.177.4" },
+};
+
+/** What puts the harness in a workspace. */
+export function installCommand(harness: Harness): string | undefined {
+  if (harness.kind === "acp") return harness.install;
+  const { name, tested } = PACKAGES[harness.kind];
+  return `npm install --global --prefix ~/.local ${name}@${harness.version ?? tested}`;
+}
+
+/** Why this harness cannot use this model. The gateway does not translate between protocols. */
+export function harnessProblem({ kind }: Harness, model: string): string | null {
+  const { provider } = parseModelId(model);
+  if (kind === "claude-code" && provider === "openai") {
+    return `Claude Code cannot use ${model}. Choose an anthropic: model, or another harness.`;
+  }
+  if (kind === "codex" && provider === "anthropic") {
+    return `Codex cannot use ${model}. Choose an openai: model, or another harness.`;
+  }
+  return null;
+}
+
+/** The roles whose work is a run's own. Any other always uses the built-in loop. */
+export const HARNESS_ROLES = ["triager", "planner", "plan-reviewer", "coder", "reviewer", "verifier", "tester"];
+
+/** Who does a role's work. `attended` is a person's own interactive agent, which needs no model on the server. */
+export const harnessChoiceSchema = z.discriminatedUnion("kind", [
+  z.strictObject({ kind: z.literal("built-in") }),
+  z.strictObject({ kind: z.literal("attended") }),
+  ...harnessSchema.options,
+]);
+export type HarnessChoice = z.infer<typeof harnessChoiceSchema>;
+
+/** Reads a harness's name, or the JSON of one that has options. */
+export function parseHarness(text: string, source: string): HarnessChoice {
+  const given = text.trim();
+  try {
+    return harnessChoiceSchema.parse(given.startsWith("{") ? JSON.parse(given) : { kind: given.toLowerCase() });
+  } catch {
+    throw new MillwrightError(
+      "invalid",
+      `${source} is not a harness. Write built-in, attended, claude-code, codex, or JSON such as {"kind": "acp", "command": "my-agent acp"}.`,
+    );
+  }
+}

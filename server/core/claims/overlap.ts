@@ -1,0 +1,88 @@
+import { isLockfile } from "@/server/core/ecosystems/manifests";
+import { globMatcher, isGlob, normaliseClaim } from "./claims";
+
+/** A claim cut at its slashes. `**` stands for any number of segments. */
+type Pattern = readonly string[];
+
+const MIGRATION_FOLDERS = new Set(["migrations", "migration", "migrate", "alembic"]);
+
+function expandBraces(glob: string, room = 64): string[] {
+  const match = /\{([^{}]*,[^{}]*)\}/.exec(glob);
+  if (!match) return [glob];
+  const choices = (match[1] ?? "").split(",");
+  if (choices.length > room) return ["**"];
+  const [before, after] = [glob.slice(0, match.index), glob.slice(match.index + match[0].length)];
+  return choices.flatMap((choice) => expandBraces(before + choice + after, Math.floor(room / choices.length)));
+}
+
+/** The repository settles whether a plain path is a file or a folder. A new one without an extension may be either. */
+export function patternsOf(
+  claims: readonly string[],
+  repository: { files: Set<string>; folders: Set<string> },
+): Pattern[] {
+  return claims
+    .map(normaliseClaim)
+    .flatMap((claim) => {
+      if (claim === ".") return ["**"];
+      if (isGlob(claim)) return expandBraces(claim);
+      // Lockfiles are regenerated at the merge, so they hold nothing up.
+      if (isLockfile(claim)) return [];
+      const isFile = repository.files.has(claim) || (!repository.folders.has(claim) && /\.[^/]+$/.test(claim));
+      return [isFile ? claim : `${claim}/**`];
+    })
+    .map((pattern) => pattern.split("/"));
+}
+
+function segmentsMeet(a: string, b: string): boolean {
+  const [aWild, bWild] = [/[*?]/.test(a), /[*?]/.test(b)];
+  if (!aWild && !bWild) return a === b;
+  if (!aWild || !bWild) return aWild ? globMatcher(a)(b) : globMatcher(b)(a);
+  // Two wildcards can name one new file unless their fixed starts or ends differ.
+  const [aParts, bParts] = [a.split(/[*?]/), b.split(/[*?]/)];
+  const [aStart = "", bStart = "", aEnd = "", bEnd = ""] = [aParts[0], bParts[0], aParts.at(-1), bParts.at(-1)];
+  return (aStart.startsWith(bStart) || bStart.startsWith(aStart)) && (aEnd.endsWith(bEnd) || bEnd.endsWith(aEnd));
+}
+
+function patternsMeet(a: Pattern, b: Pattern): boolean {
+  // Most pairs part within their first segments, and a large plan has millions of pairs.
+  for (const [index, x] of a.entries()) {
+    const y = b[index];
+    if (y === undefined || x === "**" || y === "**") break;
+    if (x !== y && !segmentsMeet(x, y)) return false;
+  }
+  const failed = new Set<number>();
+  const meet = (i: number, j: number): boolean => {
+    const [x, y] = [a[i], b[j]];
+    if (x === undefined && y === undefined) return true;
+    if (failed.has(i * 1024 + j)) return false;
+    failed.add(i * 1024 + j);
+    if (x === "**" && (meet(i + 1, j) || (y !== undefined && meet(i, j + 1)))) return true;
+    if (y === "**" && (meet(i, j + 1) || (x !== undefined && meet(i + 1, j)))) return true;
+    if (x === undefined || y === undefined || x === "**" || y === "**") return false;
+    return segmentsMeet(x, y) && meet(i + 1, j + 1);
+  };
+  return meet(0, 0);
+}
+
+function addsMigration(patterns: readonly Pattern[]): boolean {
+  return patterns.some((pattern) => pattern.some((segment) => MIGRATION_FOLDERS.has(segment)));
+}
+
+/** Whether some path, present or new, could fall to both. */
+export function sharePath(a: readonly Pattern[], b: readonly Pattern[]): boolean {
+  return a.some((x) => b.some((y) => patternsMeet(x, y)));
+}
+
+/** Database migrations are ordered, so any two count. */
+export function overlap(a: readonly Pattern[], b: readonly Pattern[]): boolean {
+  return sharePath(a, b) || (addsMigration(a) && addsMigration(b));
+}
+
+export function indexFiles(files: readonly string[]): { files: Set<string>; folders: Set<string> } {
+  const folders = new Set<string>();
+  for (const file of files) {
+    for (let slash = file.indexOf("/"); slash > 0; slash = file.indexOf("/", slash + 1))
+      folders.add(file.slice(0, slash));
+  }
+  return { files: new Set(files), folders };
+}

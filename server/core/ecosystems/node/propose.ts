@@ -1,0 +1,85 @@
+import picomatch from "picomatch";
+import type { Project, Proposal } from "@/server/core/ecosystems/proposal";
+import { isNamedAsTest, isTestPath } from "@/server/core/ecosystems/test-paths";
+import { asObject, findRunners, readObject, scriptsOf } from "@/server/core/gates/commands/find-runners";
+import type { Gate } from "@/server/core/settings/repo-settings";
+
+const PLACEHOLDER = /no tests? specified/i;
+const MAX_PACKAGES = 40;
+/**
+ * Without a lockfile, some tool for development may turn out to need a package from a git host, which set-up cannot
+ * reach (npm then exits with 128). Read as optional, that tool is left out and the rest are installed.
+ */
+const WITHOUT_UNREACHABLE =
+  "([ $? = 128 ] || exit; trap 'mv package.json.bak package.json' EXIT; sed -i.bak s/devDependencies/optionalDependencies/ package.json; npm install --no-package-lock --prefer-offline)";
+
+export function proposeNode(project: Project): Proposal | null {
+  const manifest = project.read("package.json");
+  const hasTests = project.paths.some(
+    (path) => /\.[cm]?js$/.test(path) && (isNamedAsTest(path) || /^test\//.test(path)),
+  );
+  const bare: Gate[] = hasTests ? [{ name: "test", run: "node --test" }] : [];
+  if (manifest === undefined) return hasTests ? { ecosystem: "node", setup: null, gates: bare } : null;
+
+  const { manager, setup } = managerOf(project, manifest);
+  const scripts = scriptsOf(manifest);
+  const firstOf = (name: string, candidates: string[]): Gate[] => {
+    const script = candidates.find((candidate) => scripts[candidate] && !/--watch\b/.test(scripts[candidate]));
+    return script ? [{ name, run: `${manager} run ${script}` }] : [];
+  };
+  const own = testGate(manager, manifest);
+  const packages = own && findRunners(own, manifest).invocations.length > 0 ? [] : packageGates(project, manager);
+  return {
+    ecosystem: "node",
+    setup,
+    gates: [
+      ...firstOf("lint", ["lint"]),
+      ...firstOf("types", ["typecheck", "type-check", "check-types", "types", "tsc"]),
+      ...(packages.length > 0 ? packages : own ? [own] : bare),
+    ],
+  };
+}
+
+function managerOf({ paths }: Project, manifest: string): { manager: string; setup: string } {
+  const has = (path: string): boolean => paths.includes(path);
+  const named = String(readObject(manifest).packageManager ?? "").split("@")[0];
+  if (named === "pnpm" || (!named && (has("pnpm-lock.yaml") || has("pnpm-workspace.yaml")))) {
+    return { manager: "pnpm", setup: has("pnpm-lock.yaml") ? "pnpm install --frozen-lockfile" : "pnpm install" };
+  }
+  if (named === "yarn" || (!named && has("yarn.lock"))) return { manager: "yarn", setup: "yarn install" };
+  if (has("package-lock.json") || has("npm-shrinkwrap.json")) return { manager: "npm", setup: "npm ci" };
+  const tolerant = manifest.includes('"devDependencies"') && !manifest.includes('"optionalDependencies"');
+  return { manager: "npm", setup: tolerant ? `npm install || ${WITHOUT_UNREACHABLE}` : "npm install" };
+}
+
+/** The suite alone where it has a script of its own, since hooks around `test` tend to lint, audit or upload. */
+function testGate(manager: string, manifest: string): Gate | null {
+  const scripts = scriptsOf(manifest);
+  const script = ["tests-only", "test", "test:unit", "unit"].find(
+    (name) => scripts[name] && !PLACEHOLDER.test(scripts[name]),
+  );
+  if (!script) return null;
+  if (script !== "test") return { name: "test", run: `${manager} run ${script}` };
+  const needsNetwork = /\b(aud|audit|codecov|coveralls|snyk)\b/.test(scripts.posttest ?? "") && manager === "npm";
+  const before = scripts.pretest ? "npm run pretest && " : "";
+  return { name: "test", run: needsNetwork ? `${before}npm test --ignore-scripts` : `${manager} test` };
+}
+
+/** A gate for each package of a workspace, so that each one's runner can name its tests. */
+function packageGates(project: Project, manager: string): Gate[] {
+  const { workspaces } = readObject(project.read("package.json"));
+  const listed = /^packages:\s*\n((?:\s*[-#].*\n?)*)/m.exec(project.read("pnpm-workspace.yaml") ?? "")?.[1] ?? "";
+  const globs = [
+    ...[Array.isArray(workspaces) ? workspaces : asObject(workspaces).packages].flat(),
+    ...[...listed.matchAll(/^\s*-\s*["']?([^"'\s]+)/gm)].map(([, glob]) => glob),
+  ].filter((glob): glob is string => typeof glob === "string" && /^[^!]/.test(glob));
+  const isPackage = picomatch(globs.map((glob) => `${glob.replace(/\/$/, "")}/package.json`));
+  const gates = project.paths
+    .filter((path) => path !== "package.json" && isPackage(path) && !isTestPath(path))
+    .flatMap((path) => {
+      const gate = testGate(manager, project.read(path) ?? "");
+      const cwd = path.slice(0, -"/package.json".length);
+      return gate ? [{ ...gate, name: `test:${cwd}`, cwd }] : [];
+    });
+  return gates.length <= MAX_PACKAGES ? gates : [];
+}

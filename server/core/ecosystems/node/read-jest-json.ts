@@ -1,0 +1,52 @@
+import { z } from "zod";
+import {
+  joinName,
+  type Report,
+  type ReportedTest,
+  relativeTo,
+  wholeName,
+} from "@/server/core/gates/reports/test-names";
+
+const reportSchema = z.object({
+  testResults: z.array(
+    z.object({
+      name: z.string(),
+      status: z.string().optional(),
+      message: z.string().nullish(),
+      assertionResults: z.array(
+        z.object({
+          ancestorTitles: z.array(z.string()),
+          title: z.string(),
+          status: z.string(),
+          failureMessages: z.array(z.string().nullable()).nullish(),
+        }),
+      ),
+    }),
+  ),
+});
+
+/** What jest's `--json` writes. vitest writes the same, and so does the reporter that mocha is given. */
+export function readJestJson(text: string, root: string): Report {
+  let report: z.infer<typeof reportSchema>;
+  try {
+    report = reportSchema.parse(JSON.parse(text));
+  } catch {
+    return { tests: [], problem: "is not the JSON that the runner should have written" };
+  }
+  const tests = report.testResults.flatMap((suite) => {
+    const file = relativeTo(root, suite.name);
+    const inFile = suite.assertionResults.map(
+      ({ ancestorTitles, title, status, failureMessages }): ReportedTest => ({
+        name: joinName([...ancestorTitles.filter(Boolean), title]),
+        status: status === "passed" || status === "failed" ? status : "skipped",
+        file,
+        ...(status === "failed" && { detail: failureMessages?.join("\n") ?? "" }),
+      }),
+    );
+    // jest repeats its tests' failures in the file's message, each under a bullet. vitest puts only the file's own there.
+    const hasOwnError = /Test suite failed to run/.test(suite.message ?? "") || /^[^●]+$/.test(suite.message ?? "");
+    if (suite.status !== "failed" || (!hasOwnError && inFile.some((test) => test.status === "failed"))) return inFile;
+    return [...inFile, { name: wholeName("file", file), status: "failed" as const, file, detail: suite.message ?? "" }];
+  });
+  return { tests, problem: null };
+}

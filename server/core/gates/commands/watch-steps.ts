@@ -1,0 +1,222 @@
+import { posix } from "node:path";
+import type { RunnerName } from "@/server/core/ecosystems/runners";
+import { programOf, readShell, type ShellCommand } from "@/server/core/shell/read-shell";
+import { type GateCommand, invocationIn, isTestGate } from "./find-runners";
+import { type PreparedCommand, withScripts } from "./prepare-command";
+import { programInVariable } from "./read-makefile";
+import { type CommitFiles, calledBy, PACKAGE_MANAGER, type ShellText } from "./step-calls";
+import { checkingMode, hasEarlyVitest, runAllMode } from "./step-flags";
+import { applyEdits, type Edit, type Word } from "./trace-command";
+
+/** A command inside a gate, whose own exit code is recorded. */
+export interface Step {
+  /** Its words. A report's path is among them if it was told to write one. */
+  words: string[];
+  runner?: RunnerName;
+  /** It may be running tests, so the gate goes on when it fails, and its failures are judged afterwards. */
+  runsTests: boolean;
+  /** The gate's author wrote it so that its failure does not count. */
+  isIgnored: boolean;
+}
+
+export interface WatchedCommand extends PreparedCommand {
+  steps: Step[];
+  /** Commands that may run tests, and of which it cannot be told whether they stop at the first failure. */
+  unwatched: string[];
+}
+
+/** The shell's own words, and programs that tidy up, wait or ask. None of them is a check. */
+const NO_CHECK =
+  /^(\.|:|\[\[?|\}|fi|done|for|-.*|alias|break|builtin|deactivate|disown|getopts|jobs|let|mapfile|readarray|select|typeset|unalias|cd|command|continue|declare|eval|exit|export|false|hash|local|popd|printf|pushd|read|readonly|return|set|shift|shopt|source|test|trap|true|type|ulimit|umask|unset|wait|echo|awk|cat|chmod|cp|curl|cut|date|e?grep|find|head|kill|ln|ls|mkdir|mv|nc|pg_isready|pkill|pwd|redis-cli|rimraf|rm|rmdir|sed|sleep|sort|tail|tee|touch|tr|uniq|wc|wget|which)$/;
+/** In a text that loads another, any other name may be a function, which only that shell can call. */
+const SURELY_A_PROGRAM = /\/|^(node|np[mx]|pnpm|yarn|python[\d.]*|pytest|ruff|mypy|go|cargo|make|sh|bash)$/;
+const ABOUT_TESTS = /test|\b(specs?|unit|e2e|integration|tap|ava)\b/i;
+const GENERATES = /gen\b|generate|build|compile/i;
+const MAX_TEXTS = 500;
+
+/** What is printed after a step that runs tests, so that standard output can be parted by step. */
+export const STEP_MARK = /\n# millwright step (\d+)\n/g;
+
+export function stepLogOf(scratch: string): string {
+  return `${scratch}.steps`;
+}
+
+/**
+ * Takes a step's number, its mode and its command. `record` passes the exit code on and `go-on` hides it, unless it is
+ * above 125 and so not a runner's. Either may end in `+mark`.
+ */
+function stepScript(scratch: string, guessing: boolean): string {
+  return `step=$1 mode=$2
+shift 2
+${guessing ? `export PYTEST_ADDOPTS="$PYTEST_ADDOPTS --junitxml=${scratch}.$$.xml"` : ""}
+"$@"
+code=$?
+echo "$step $code $$" >>${stepLogOf(scratch)}
+[[ $mode != *+mark ]] || printf '\\n# millwright step %s\\n' $$
+[[ $mode = go-on* ]] && [ $code -le 125 ] || exit $code
+`;
+}
+
+/**
+ * Rewrites the shell that a gate runs, through package scripts, script files and Makefiles, so that checks only check,
+ * red tests stop nothing, and no exit code is lost. The command then ends with 0 only if it ran to its end.
+ */
+export async function watchSteps(options: {
+  command: GateCommand;
+  prepared: PreparedCommand;
+  files: CommitFiles;
+  scratch: string;
+}): Promise<WatchedCommand> {
+  const { command, prepared, scratch } = options;
+  const files: CommitFiles = {
+    list: options.files.list,
+    read: async (path) => (Object.hasOwn(prepared.files, path) ? prepared.files[path] : options.files.read(path)),
+  };
+  const root: ShellText = { text: prepared.run, folder: command.folder, name: "", source: { kind: "gate" } };
+  const { texts, unwatched } = await follow(root, files, command);
+  // A gate that compares the checkout with its commit would take a rewritten file for a fault.
+  const comparesFiles = texts.some(({ text }) => /\bgit +(diff|status)\b/.test(text));
+  const readsOutput = prepared.sources.some(({ path }) => path === null);
+  const script = `${scratch}.sh`;
+  const watched: WatchedCommand = { ...prepared, files: { ...prepared.files }, steps: [], unwatched };
+
+  // From the end of each Makefile, so that the lines before stay where they are.
+  const startOf = ({ source }: ShellText): number => (source.kind === "recipe" ? source.start : 0);
+  for (const each of texts.toSorted((left, right) => startOf(right) - startOf(left))) {
+    const { source, text, name, parts } = each;
+    if (comparesFiles && source.kind !== "gate") {
+      unwatched.push(name);
+      continue;
+    }
+    const edits = parts.flatMap(({ step, first, flags, isPiped, stopsNothing }) => {
+      if (!step.runsTests && !step.isIgnored) return flags;
+      const mark = step.runsTests && readsOutput && !isPiped ? "+mark" : "";
+      const mode = (step.runsTests && (step.runner || !stopsNothing) ? "go-on" : "record") + mark;
+      const call = `/bin/bash ${script} ${watched.steps.push(step) - 1} ${mode} `;
+      return [...flags, { word: { ...first, raw: "" }, text: call }];
+    });
+    if (edits.length === 0) continue;
+    const edited = applyEdits(text, edits, null);
+    if (source.kind === "gate") {
+      watched.run = edited;
+      continue;
+    }
+    const before = watched.files[source.path] ?? (await files.read(source.path)) ?? "";
+    watched.files[source.path] =
+      source.kind === "script"
+        ? withScripts(before, [{ name, was: text, is: edited }])
+        : before.slice(0, startOf(each)) + edited + before.slice(startOf(each) + text.length);
+  }
+  if (watched.steps.length === 0) return watched;
+  watched.files[script] = stepScript(scratch, prepared.guessing);
+  watched.files[stepLogOf(scratch)] = "";
+  return watched;
+}
+
+interface Part {
+  step: Step;
+  first: Word;
+  flags: Edit[];
+  /** Its standard output goes to a file or another program. */
+  isPiped: boolean;
+  /** All that follows it runs even if it fails, so its exit code need not be hidden. */
+  stopsNothing: boolean;
+}
+
+/** Every text that `root` can come to run, once each, with the commands in it that are checks. */
+async function follow(
+  root: ShellText,
+  files: CommitFiles,
+  gate: GateCommand,
+): Promise<{ texts: (ShellText & { parts: Part[] })[]; unwatched: string[] }> {
+  const texts: (ShellText & { parts: Part[] })[] = [];
+  const unwatched: string[] = [];
+  const seen = new Set<string>();
+  // A formatter in or after a generator may be tidying what that wrote, and so is left as it is.
+  let generated = false;
+
+  async function visit(shell: ShellText, caller: { isPiped: boolean; isIgnored: boolean }): Promise<void> {
+    const { source, text, name } = shell;
+    const key = source.kind === "gate" ? "" : `${source.path} ${source.kind === "recipe" ? source.start : name}`;
+    if (seen.has(key)) return;
+    seen.add(key);
+    generated ||= GENERATES.test(name);
+    const commands = seen.size <= MAX_TEXTS ? readShell(text) : null;
+    if (!commands) return void unwatched.push(name || text);
+
+    const loads = commands.some(
+      ({ words: [first, file] }) => /^(\.|source|eval)$/.test(first?.value ?? "") && !file?.value.endsWith("/activate"),
+    );
+    const parts: Part[] = [];
+    const programs: { part: Part; words: Word[] }[] = [];
+    let { folder } = shell;
+    for (const command of commands) {
+      const here = folder;
+      folder = folderAfter(command, folder, shell);
+      const words = withProgram(command.words, source);
+      const [first] = words;
+      if (!first || NO_CHECK.test(first.value)) continue;
+      const line = words.map(({ value }) => value).join(" ");
+      const [invocation] = invocationIn({ ...command, words });
+      const isUnsure =
+        (loads && !invocation && !SURELY_A_PROGRAM.test(first.value)) ||
+        (source.kind === "recipe" && /^\$/.test(first.value));
+      const isManaged = words.some((word) => PACKAGE_MANAGER.test(word.value));
+      const mayFailOnPurpose = command.isExamined && !invocation && !isManaged && first.value !== "make";
+      if (command.isQuestion || isUnsure || mayFailOnPurpose) {
+        if (invocation || ABOUT_TESTS.test(line)) unwatched.push(line);
+        continue;
+      }
+      const isPiped = caller.isPiped || command.redirected || command.pipe.length > 0;
+      // In `npm run jest`, the word names a script.
+      const mayCall = !invocation || isManaged;
+      const found = mayCall ? await calledBy(words, here, files) : null;
+      const called = invocation && found === "unknown" ? null : found;
+      const runner = called ? undefined : invocation?.runner;
+      const isIgnored = caller.isIgnored || command.isIgnored || (source.kind === "recipe" && source.isIgnored);
+      const step = { words: words.map(({ value }) => value), runner, runsTests: false, isIgnored };
+      const flags = called || (generated && !runner) ? [] : checkingMode(words);
+      const part = { step, first, flags, isPiped, stopsNothing: command.isIgnored && !command.guards };
+      parts.push(part);
+      if (called === null) programs.push({ part, words });
+      else if (called === "unknown") unwatched.push(line);
+      else for (const inner of called) await visit(inner, { isPiped, isIgnored });
+      generated ||= GENERATES.test(line);
+    }
+
+    // Where no command looks like a runner, any program of a text that is meant to test may be one.
+    const likely = programs.filter(({ part: { step } }) => step.runner || ABOUT_TESTS.test(step.words.join(" ")));
+    const meantToTest = source.kind === "gate" || (ABOUT_TESTS.test(name) && !/^(pre|post)/.test(name));
+    const testsElsewhere = parts.some(({ step }) => ABOUT_TESTS.test(step.words.join(" ")));
+    const runners = likely.length === 0 && meantToTest && !testsElsewhere ? programs : likely;
+    for (const { part, words } of isTestGate(gate) ? runners : []) {
+      const [invocation] = invocationIn({ words, pipe: [], redirected: false, operators: [] });
+      part.step.runsTests = true;
+      if (invocation?.runner === "vitest" && hasEarlyVitest(gate.manifest)) continue;
+      const kept = words.filter((word) => !part.flags.some((edit) => edit.word === word && !edit.text));
+      part.flags.push(...runAllMode(kept, invocation ?? { head: part.first }));
+    }
+    texts.push({ ...shell, parts });
+  }
+
+  await visit(root, { isPiped: false, isIgnored: false });
+  return { texts, unwatched };
+}
+
+/** In a recipe, a variable that names the program is read as that program. */
+function withProgram(words: Word[], source: ShellText["source"]): Word[] {
+  const [first, ...rest] = words;
+  const value = first && source.kind === "recipe" && programInVariable(source.makefile, first.raw);
+  return first && value ? [{ ...first, value }, ...rest] : words;
+}
+
+function folderAfter({ words, closes }: ShellCommand, folder: string | null, shell: ShellText): string | null {
+  if (closes > 0) return shell.folder;
+  const [program, target] = words;
+  if (!program || !/^(cd|pushd|popd)$/.test(programOf(program))) return folder;
+  const [, besideScript] = /^\$\(dirname "?\$0"?\)(.*)$/.exec(target?.value ?? "") ?? [];
+  if (besideScript !== undefined && shell.source.kind === "file") {
+    return posix.join(posix.dirname(shell.source.path), besideScript);
+  }
+  return folder !== null && target && /^[\w.][\w./-]*$/.test(target.value) ? posix.join(folder, target.value) : null;
+}

@@ -1,0 +1,178 @@
+import { stripVTControlCharacters } from "node:util";
+import { baseName, isNamedAsTest } from "@/server/core/ecosystems/test-paths";
+import {
+  countOf,
+  isRetired,
+  MISSING,
+  namesWith,
+  type Report,
+  surplus,
+  wholeUnitOf,
+} from "@/server/core/gates/reports/test-names";
+import type { GateVerdict } from "@/server/core/gates/validation";
+import { missingFrom } from "./changing-names";
+import { type Expectations, unexcused } from "./excuse-failures";
+import { rewrittenSource, type Writes } from "./written-files";
+
+/** What a gate's command did, before anyone's expectations are applied. */
+export interface Outcome {
+  exitCode: number;
+  output: string;
+  /** Null where the gate names no tests. */
+  report: Report | null;
+  /** Why the command could not start or was stopped. */
+  cannotRun?: string;
+  /** Why there was nothing to run. */
+  nothingToCheck?: string;
+  /** Set when it was run twice: the tests that failed only in the other run. */
+  flaky?: string[];
+  /** Set when each of two runs failed tests that the other passed: those of the first. */
+  failedBefore?: string[];
+  /** Why the tests that failed, if any, cannot be all that went wrong. */
+  unexplained?: string;
+  /** Steps that failed where the command drops their exit code, as before `;`, `|` or `|| true`. */
+  ignoredExits?: { step: string; exitCode: number }[];
+  writes?: Writes;
+}
+
+export const NO_EXPECTATIONS: Expectations = { expected: [], alreadyRed: [], quarantined: [], retires: [] };
+
+export type Judgement = Pick<
+  GateVerdict,
+  "status" | "summary" | "failure" | "counts" | "failedTests" | "flakyTests" | "lostTests"
+>;
+
+const MAX_NAMES = 200;
+const MAX_FAILURE_BYTES = 16_000;
+const SAYS_NO_TESTS = /no tests? (ran|found|files found)|collected 0 items|\bRan 0 tests\b|matched no packages/i;
+
+export function foundNoTests({ report, exitCode, output }: Outcome): boolean {
+  if (report?.tests.some((test) => test.status !== "skipped")) return false;
+  if (report && !report.problem && exitCode === 0) return true;
+  return SAYS_NO_TESTS.test(output.slice(-2_000)) && (report !== null || exitCode === 0 || exitCode === 5);
+}
+
+/** The one rule for "has this gate passed?". */
+export function judgeRun(outcome: Outcome, expectations: Expectations): Judgement {
+  const { exitCode, report } = outcome;
+  const tests = report?.tests ?? [];
+  const failed = namesWith(tests, "failed");
+  const passed = namesWith(tests, "passed");
+  const newlyFailed = unexcused(tests, expectations);
+  const judge = (status: Judgement["status"], summary: string, lost: string[] = []): Judgement => ({
+    status,
+    summary,
+    failure: status === "failed" || status === "error" ? describe(summary, outcome, newlyFailed, lost) : null,
+    counts: report && { passed: passed.length, failed: failed.length, skipped: namesWith(tests, "skipped").length },
+    failedTests: (status === "passed" ? [...new Set(failed)] : newlyFailed).slice(0, MAX_NAMES),
+    flakyTests: (outcome.flaky ?? []).slice(0, MAX_NAMES),
+    lostTests: lost.slice(0, MAX_NAMES),
+  });
+
+  if (outcome.nothingToCheck) return judge("skipped", outcome.nothingToCheck);
+  if (outcome.cannotRun) return judge("error", outcome.cannotRun);
+  const rewrites = describeRewrites(outcome, expectations);
+  if (rewrites) return judge("failed", rewrites);
+  const hidden = outcome.ignoredExits?.find(({ step }) => expectations.ignoredSteps?.includes(step) === false);
+  if (hidden) return judge("failed", `\`${hidden.step}\` exited with ${hidden.exitCode}, though the command went on.`);
+  const empty = foundNoTests(outcome);
+  if (report?.problem && !empty) {
+    const problem = `test report ${report.problem}`;
+    if (exitCode === 0) return judge("error", `The ${problem}.`);
+    return judge(
+      "failed",
+      `Exit code ${exitCode}${report.problem === MISSING.problem ? " before any test reported" : `, and the ${problem}`}.`,
+    );
+  }
+  if (newlyFailed.length > 0) {
+    const loaded = newlyFailed.every((name) => wholeUnitOf(name) === null);
+    const lost = loaded ? lostTests(passed, failed, expectations) : [];
+    const before = outcome.failedBefore ? `; in the run before: ${listOf(outcome.failedBefore)}` : "";
+    return judge("failed", `${countOf(newlyFailed.length, "test")} failed: ${listOf(newlyFailed)}${before}`, lost);
+  }
+  if (outcome.unexplained && !empty) return judge("failed", outcome.unexplained);
+  // Above 128 is a signal, which no failing test explains.
+  if (exitCode !== 0 && !empty && (failed.length === 0 || exitCode > 128)) {
+    return judge("failed", `Exit code ${exitCode}${tests.length > 0 ? ", which no failing test explains" : ""}.`);
+  }
+  const lost = lostTests(passed, failed, expectations);
+  if (lost.length > 0) return judge("failed", `${countOf(lost.length, "test")} no longer ran: ${listOf(lost)}`, lost);
+  if (empty) return judge("skipped", "It found no tests to run.");
+  const notes = [
+    report ? `${countOf(passed.length, "test")} passed` : "Passed",
+    failed.length > 0 && `already red or quarantined: ${listOf([...new Set(failed)])}`,
+    outcome.ignoredExits?.length &&
+      `failed, and ignored by the command: ${listOf(outcome.ignoredExits.map(({ step }) => step))}`,
+    outcome.flaky && `flaky: ${listOf(outcome.flaky) || "it failed once, then passed"}`,
+  ];
+  return judge("passed", notes.filter(Boolean).join("; "));
+}
+
+function describeRewrites({ writes }: Outcome, { onBase }: Expectations): string | null {
+  if (!writes || !onBase) return null;
+  const { byGate, byPrepare } = rewrittenSource(writes, onBase);
+  if (byGate.length + byPrepare.length === 0) return null;
+  const [who, paths] = byGate.length > 0 ? ["The gate", byGate] : ["`prepare`", byPrepare];
+  return `${who} rewrote tracked source, so the commit was not checked as it is: ${listOf(paths)}. Run it and commit what it writes, or have it only check.`;
+}
+
+/** A test that was red has to stay too, or deleting it would pass for a fix. */
+function lostTests(passed: string[], failed: string[], { expected, alreadyRed, retires }: Expectations): string[] {
+  const ran = [...passed, ...failed];
+  const red = alreadyRed.filter((name) => wholeUnitOf(name) === null);
+  const missing = new Set([...missingFrom(expected, ran), ...missingFrom(red, ran)]);
+  if (missing.size === 0) return [];
+  const gained = surplus(passed, expected).length > 0;
+  return [...missing].filter((name) => {
+    // node:test lists helpers and plain scripts as tests. Those go when they are moved or given real tests.
+    const file = wholeUnitOf(name);
+    return !isRetired(name, retires) && (file === null || (isNamedAsTest(baseName(file)) && !gained));
+  });
+}
+
+/** Of two runs of a gate, the one to judge, whole. Results are never mixed, so two red runs cannot make a green one. */
+export function chooseRun<T extends Outcome>(first: T, second: T, expectations: Expectations): T {
+  if (second.cannotRun) return first;
+  const failedIn = ({ report }: T): string[] => namesWith(report?.tests, "failed");
+  const failedOnlyIn = (run: T, other: T): string[] => {
+    const passed = new Set(namesWith(other.report?.tests, "passed"));
+    return surplus(failedIn(run), failedIn(other)).filter((name) => passed.has(name));
+  };
+  const [recovered, relapsed] = [failedOnlyIn(first, second), failedOnlyIn(second, first)];
+  if (judgeRun(second, expectations).status === "passed") return { ...second, flaky: recovered };
+  if (recovered.length > 0 && relapsed.length > 0) return { ...second, failedBefore: recovered };
+  // On the base nothing is excused yet, and the run with fewer failures shows what is steadily red.
+  if (relapsed.length > 0) return { ...first, flaky: relapsed };
+  return recovered.length > 0 ? { ...second, flaky: recovered } : second;
+}
+
+export function listOf(names: string[]): string {
+  const shown = names.slice(0, 3).map((name) => name.slice(0, 100));
+  return shown.join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
+}
+
+/** The failures come first, because the end of a long log seldom holds them. */
+function describe(summary: string, { report, output }: Outcome, failed: string[], lost: string[]): string {
+  const blamed = new Set(failed.slice(0, 20));
+  const details = (report?.tests ?? [])
+    .filter((test) => test.status === "failed" && blamed.has(test.name))
+    .map((test) =>
+      `FAILED ${test.name}\n${(test.detail ?? "").slice(0, Math.max(12_000 / blamed.size, 1_500))}`.trim(),
+    );
+  const lostNote =
+    lost.length > 0 &&
+    `These tests are now missing, renamed, skipped or empty, and the plan does not retire them. Restore them:\n${lost
+      .slice(0, 50)
+      .map((name) => `- ${name}`)
+      .join("\n")}`;
+  const head = clip([summary, lostNote, ...details].filter(Boolean).join("\n\n"), 12_000, "start");
+  const room = details.length > 0 || lostNote ? 2_000 : MAX_FAILURE_BYTES - 1_000;
+  return output.trim() ? `${head}\n\nThe output ends:\n${clip(output.trimEnd(), room, "end")}` : head;
+}
+
+/** Without colours, whose codes can take many times the room of the text. */
+export function clip(output: string, bytes: number, keep: "start" | "end"): string {
+  const text = stripVTControlCharacters(output);
+  const encoded = new TextEncoder().encode(keep === "start" ? text.slice(0, bytes) : text.slice(-bytes));
+  return new TextDecoder().decode(keep === "start" ? encoded.subarray(0, bytes) : encoded.subarray(-bytes));
+}

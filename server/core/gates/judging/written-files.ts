@@ -1,0 +1,56 @@
+import type { FileChange } from "@/server/core/changes/file-change";
+import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
+import { isCodePath } from "@/server/core/ecosystems/test-paths";
+import type { BaseFacts } from "@/server/core/gates/validation";
+
+/** What became of the checkout while a gate ran. */
+export interface Writes {
+  byGate: Pick<FileChange, "path" | "status">[];
+  /** Tracked files that `prepare` had changed before the gate began. */
+  byPrepare: string[];
+  /** The gate is a linter or a formatter, so the files that it rewrites are those that it checks. */
+  formats: boolean;
+}
+
+const SNAPSHOT = /(^|\/)__snapshots__\/|\.(snap|snapshot|ambr|golden)$/;
+const STYLE_SHEET = /\.(css|scss|less)$/;
+/** Reports come as web pages too, tests may write code as their output, and `next build` keeps its declaration file up to date. */
+const NOT_ALWAYS_SOURCE =
+  /\.html$|(^|\/)next-env\.d\.ts$|^(coverage|htmlcov)\/|(^|\/)tests?\/(tmp|out|output|actual)\//;
+const NAMED_AS_REPORT =
+  /(^|[/._-])(reports?|results?|coverage|htmlcov|junit|lcov|stats|timings?|metrics|badges?|logs?|last-?run|tmp|cache|tsbuildinfo|next-env)($|[/._-])/i;
+
+function isAlwaysSource(path: string): boolean {
+  const isCode = (isCodePath(path) || STYLE_SHEET.test(path)) && !NOT_ALWAYS_SOURCE.test(path);
+  return isCode || isManifest(path) || SNAPSHOT.test(path);
+}
+
+/** A package manager brings a lockfile up to date whenever it runs, as `cargo test` does. */
+function isNeverSource(path: string): boolean {
+  return !isAlwaysSource(path) && (NAMED_AS_REPORT.test(path) || isLockfile(path));
+}
+
+/**
+ * The source that was changed under the gate's checks. Where a file's name does not tell, it is a report if the gates
+ * rewrite it on the base too. What `prepare` rewrites on the base is generated on every checkout, and is no source.
+ */
+export function rewrittenSource(
+  { byGate, byPrepare, formats }: Writes,
+  { written, regenerated }: BaseFacts,
+): { byGate: string[]; byPrepare: string[] } {
+  const isReport = (path: string): boolean => isNeverSource(path) || (written?.includes(path) ?? !formats);
+  return {
+    byGate: byGate
+      .filter(({ path, status }) =>
+        status === "added" ? SNAPSHOT.test(path) : isAlwaysSource(path) || !isReport(path),
+      )
+      .map(({ path }) => path),
+    byPrepare: byPrepare.filter((path) => !isNeverSource(path) && !(regenerated?.includes(path) ?? true)),
+  };
+}
+
+/** The reports and scratch files among what a gate wrote on the base. */
+export function byProducts(writes: Writes): string[] {
+  const source = new Set(rewrittenSource(writes, {}).byGate);
+  return writes.byGate.map(({ path }) => path).filter((path) => !source.has(path) && !isLockfile(path));
+}

@@ -1,0 +1,43 @@
+import { inFolder } from "@/server/core/ecosystems/test-paths";
+import { descendants, readXml } from "./read-xml";
+import { relativeTo } from "./test-names";
+
+/** By path from the repository's root: the lines that hold code, and whether each ran. */
+export type Coverage = Record<string, { ran: number[]; missed: number[] }>;
+
+/** lcov or Cobertura. Null if the text is neither. `folder` is where the gate ran. */
+export function readCoverage(options: { text: string; root: string; folder: string }): Coverage | null {
+  const { text, root, folder } = options;
+  const coverage: Coverage = Object.create(null);
+  const add = (path: string, hits: [number, number][]): void => {
+    const file = path.startsWith("/") ? relativeTo(root, path) : inFolder(folder, relativeTo(root, path));
+    const lines = coverage[file] ?? { ran: [], missed: [] };
+    for (const [line, count] of hits) lines[count > 0 ? "ran" : "missed"].push(line);
+    coverage[file] = lines;
+  };
+  if (!text.trimStart().startsWith("<")) {
+    const [, ...records] = text.split(/^SF:/m);
+    for (const record of records) {
+      const hits = [...record.matchAll(/^DA:(\d+),(\d+)/gm)];
+      add(
+        record.slice(0, record.indexOf("\n")).trim(),
+        hits.map(([, line, count]) => [Number(line), Number(count)]),
+      );
+    }
+    return records.length > 0 ? coverage : null;
+  }
+  const top = readXml(text);
+  if (typeof top === "string" || top.tag !== "coverage") return null;
+  const sources = descendants(top, "source").map((source) => source.text.replace(/\/$/, ""));
+  for (const element of descendants(top, "class")) {
+    const name = element.attributes.filename ?? "";
+    const hits = descendants(element, "line").map(({ attributes }): [number, number] => [
+      Number(attributes.number),
+      Number(attributes.hits),
+    ]);
+    // The format does not say under which of its sources a file lies; only the real one can match a changed path.
+    for (const source of name.startsWith("/") || sources.length === 0 ? [""] : sources)
+      add(inFolder(source, name), hits);
+  }
+  return coverage;
+}

@@ -1,0 +1,149 @@
+import { claimMatcher } from "@/server/core/claims/claims";
+import { MillwrightError } from "@/server/core/errors";
+import { event, type RunEvent } from "@/server/core/run/events";
+import { claimsOf, findingsOf, isFinished, issueAt, issuesInOrder } from "@/server/core/run/lookup";
+import { refuse } from "@/server/core/run/refuse";
+import { holdOn } from "@/server/core/run/shipping/pull-request";
+import type { Run } from "@/server/core/run/state";
+import type { Actor } from "@/server/core/team/actor";
+import { describeFinding } from "./describe-failures";
+import type { Issue } from "./state";
+
+type On<Fields = unknown> = Fields & { issue: string; by: Actor };
+
+const MAX_REMARKS = 500;
+
+function liveIssue(run: Run, key: string): Issue {
+  const issue = issueAt(run, key);
+  return issue.status === "dropped"
+    ? refuse(`${key} has been dropped. A new version of the plan can bring it back.`)
+    : issue;
+}
+
+/** A mend by hand takes the place of the issue's next attempt, and another act would take its place in turn. */
+function requireNoMend(issue: Issue): void {
+  if (issue.mendedOn && !issue.block)
+    refuse(`${issue.contract.key} is about to take in a mend by hand, so this was not sent. Send it back after that.`);
+}
+
+export function pauseIssue(run: Run, data: On<{ paused: boolean }>): RunEvent[] {
+  if (isFinished(liveIssue(run, data.issue))) refuse(`${data.issue} has merged.`);
+  return [event("issue.paused", data)];
+}
+
+/** Gives the coder another go, with a person's words. It unblocks the issue, and counts as having looked at its S1s. */
+export function sendBack(run: Run, data: On<{ text: string; mendedOn?: string }>): RunEvent[] {
+  const { issue: key, by } = data;
+  const issue = liveIssue(run, key);
+  if (run.status === "merging" && !holdOn(run)) refuse("The approved branch is being merged.");
+  requireNoMend(issue);
+  const s1s = findingsOf(run, issue).filter(
+    ({ severity, status, issue: owner }) => severity === "S1" && status === "open" && owner === key,
+  );
+  const text = [
+    ...s1s.map(describeFinding),
+    data.text ? `${by.name} says: ${data.text}` : `${by.name} asks you to try again.`,
+  ].join("\n\n");
+  return [
+    ...s1s.map(({ id }) => event("finding.decided", { id, status: "sent-back", issue: key })),
+    ...(issue.block ? [event("issue.unblocked", { issue: key, by })] : []),
+    event("issue.sent-back", { ...data, text }),
+  ];
+}
+
+/** Takes a person's own commits, from a branch at the origin, as the issue's next attempt. */
+export function mendIssue(run: Run, { branch, ...data }: On<{ branch: string }>): RunEvent[] {
+  const issue = liveIssue(run, data.issue);
+  if (!issue.block || !issue.kept) refuse(`${data.issue} is not blocked. Only a blocked issue can be mended.`);
+  return sendBack(run, { ...data, text: `I have mended this on the branch ${branch}.`, mendedOn: branch });
+}
+
+interface Comment {
+  text: string;
+  file?: string | null;
+  line?: number | null;
+  issue?: string | null;
+}
+
+/** Each comment goes to the issue that it names, or that changed its file, or else to the last to merge. */
+export function requestChanges(
+  run: Run,
+  { commit, comments, by }: { commit: string; comments: Comment[]; by: Actor },
+): RunEvent[] {
+  if (commit !== run.integration?.head) refuse("The branch has moved since you looked. Read it again.");
+  const merged = issuesInOrder(run).filter(({ attempts }) => attempts.some((attempt) => attempt.merged));
+  const ownerOf = ({ issue, file }: Comment): string => {
+    const author = merged.findLast(({ attempts }) =>
+      attempts.some((attempt) => attempt.merged && file && attempt.submission?.files.includes(file)),
+    );
+    const claimant = merged.findLast((each) => file && claimMatcher(claimsOf(each))(file));
+    return issue ?? (author ?? claimant ?? merged.at(-1) ?? refuse("Nothing has merged yet.")).contract.key;
+  };
+  return [...new Set(comments.map(ownerOf))].flatMap((issue) => {
+    const texts = comments
+      .filter((each) => ownerOf(each) === issue)
+      .map(({ text, file, line }) => (file ? `${file}${line ? `:${line}` : ""}: ${text}` : text));
+    return sendBack(run, { issue, text: texts.join("\n"), by });
+  });
+}
+
+/** Drops the issue's unmerged work, and the issues that depend on it, so that the rest can ship. */
+export function dropIssue(run: Run, { issue: key, reason, by }: On<{ reason: string }>): RunEvent[] {
+  const issue = liveIssue(run, key);
+  if (issue.status === "merged") refuse(`${key} has merged. Request changes to undo it.`);
+  const dropped = new Set([key]);
+  const hasShipped = (each: Issue): boolean => each.attempts.some(({ merged }) => merged);
+  for (const each of issuesInOrder(run)) {
+    const stranded = each.contract.dependsOn.some((name) => dropped.has(name) && !hasShipped(issueAt(run, name)));
+    if (stranded && !isFinished(each)) dropped.add(each.contract.key);
+  }
+  return [...dropped].map((each) =>
+    event("issue.dropped", {
+      issue: each,
+      reason: each === key ? reason : `It depends on ${key}, which was dropped.`,
+      by,
+    }),
+  );
+}
+
+function requireRoom(remarks: readonly unknown[]): void {
+  if (remarks.length >= MAX_REMARKS)
+    throw new MillwrightError("too-many", `An issue takes at most ${MAX_REMARKS} of these.`);
+}
+
+function toNextAttempt(issue: string, by: Actor): RunEvent {
+  return event("issue.sent-back", { issue, text: `${by.name} has sent you a message. Act on it.`, by });
+}
+
+/** Takes a message only where a coder is sure to read it. */
+export function messageCoder(run: Run, data: On<{ text: string }>): RunEvent[] {
+  const { issue: key, by } = data;
+  const issue = liveIssue(run, key);
+  if (issue.status !== "coding" && issue.status !== "waiting")
+    refuse(`The coder has submitted ${key}, so the message was not sent. Send it back instead.`);
+  if (issue.block) refuse(`${key} is blocked, so the message was not sent. Unblock it with guidance instead.`);
+  requireNoMend(issue);
+  requireRoom(issue.messages);
+  // Between attempts, the earlier commit could yet be accepted, as when its gates are run again.
+  const isBetween = issue.status === "waiting" && issue.offer !== null;
+  return [event("issue.messaged", data), ...(isBetween ? [toNextAttempt(key, by)] : [])];
+}
+
+/**
+ * What must follow the end of an attempt whose coder has read the first `read` messages. Words that came too late for it
+ * start another attempt, even if it gave up.
+ */
+export function passOnUnread(issue: Issue, { read, gaveUp }: { read: number; gaveUp: boolean }): RunEvent[] {
+  const { key } = issue.contract;
+  const unread = issue.messages[read];
+  const goesOn = gaveUp && (unread !== undefined || issue.pending.length > 0);
+  return [
+    ...(goesOn ? [event("issue.unblocked", { issue: key })] : []),
+    ...(unread ? [toNextAttempt(key, unread.by)] : []),
+  ];
+}
+
+export function commentOnIssue(run: Run, data: On<{ text: string }>): RunEvent[] {
+  requireRoom(issueAt(run, data.issue).comments);
+  return [event("issue.commented", data)];
+}

@@ -1,0 +1,101 @@
+import type { Reducers, TypesOf } from "@/server/core/run/events";
+import { isBlocking } from "@/server/core/run/findings/defect";
+import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import type { Run } from "@/server/core/run/state";
+import type { Issue } from "./state";
+
+function offer(run: Run, issue: Issue): void {
+  const attempt = lastAttempt(issue);
+  issue.offer = { ...must(attempt.submission, "submission"), attempt: attempt.number, merged: false };
+  run.generation += 1;
+}
+
+/** Findings that block go to the coder. Lesser ones on code that is about to be replaced are left to the next review. */
+function handOverFindings(run: Run, issue: Issue): void {
+  const { key } = issue.contract;
+  const merged = new Set(
+    issue.attempts.filter((attempt) => attempt.merged).map((attempt) => attempt.submission?.commit),
+  );
+  for (const finding of findingsOf(run, issue)) {
+    if (finding.issue !== key || finding.status !== "open") continue;
+    if (isBlocking(finding.severity)) finding.status = "sent-back";
+    else if (finding.raisedOn === key && !merged.has(finding.commit)) finding.status = "superseded";
+  }
+}
+
+export const attemptReducers: Reducers<TypesOf<"attempt">> = {
+  "attempt.started": (run, { issue: key, ...start }, at) => {
+    const issue = issueAt(run, key);
+    handOverFindings(run, issue);
+    issue.attempts.push({
+      ...start,
+      number: issue.attempts.length + 1,
+      startedAt: at,
+      endedAt: null,
+      mendedOn: issue.mendedOn,
+      prepared: null,
+      checkpoint: null,
+      submission: null,
+      revision: 0,
+      freshGates: [],
+      checks: null,
+      review: null,
+      failure: null,
+      merged: false,
+      tokens: 0,
+    });
+    Object.assign(issue, { status: "coding", pending: [], mendedOn: null });
+  },
+  "attempt.prepared": (run, { issue, ...prepared }) => {
+    lastAttempt(issueAt(run, issue)).prepared = prepared;
+  },
+  "attempt.withdrawn": (run, { issue: key }) => {
+    const issue = issueAt(run, key);
+    const { feedback, mendedOn } = must(issue.attempts.pop(), "attempt");
+    Object.assign(issue, { status: "waiting", pending: [...feedback, ...issue.pending], mendedOn });
+  },
+  "attempt.checkpointed": (run, { issue: key, commit }) => {
+    const issue = issueAt(run, key);
+    const attempt = lastAttempt(issue);
+    attempt.checkpoint = commit;
+    issue.kept = { base: must(attempt.prepared, "base").base, commit };
+  },
+  "attempt.submitted": (run, { issue: key, ...submitted }) => {
+    const issue = issueAt(run, key);
+    const attempt = lastAttempt(issue);
+    const { base } = must(attempt.prepared, "base");
+    attempt.submission = { ...attempt.footing, ...submitted, base };
+    Object.assign(issue, { status: "judging", kept: { base, commit: submitted.commit } });
+  },
+  "attempt.given-up": (run, { issue: key, commit, block }, at) => {
+    const issue = issueAt(run, key);
+    const attempt = lastAttempt(issue);
+    attempt.endedAt = at;
+    Object.assign(issue, { status: "waiting", block, kept: { base: must(attempt.prepared, "base").base, commit } });
+  },
+  "attempt.offered": (run, { issue }) => offer(run, issueAt(run, issue)),
+  "attempt.carried": (run, { issue: key, footing, base, commit }) => {
+    const issue = issueAt(run, key);
+    const attempt = lastAttempt(issue);
+    const before = must(attempt.submission, "submission");
+    for (const finding of findingsOf(run, issue)) if (finding.commit === before.commit) finding.commit = commit;
+    attempt.submission = { ...before, ...footing, base, commit };
+    Object.assign(attempt, { revision: attempt.revision + 1, checks: null });
+    issue.kept = { base, commit };
+    offer(run, issue);
+  },
+  "attempt.checked": (run, { issue, checks }) => {
+    lastAttempt(issueAt(run, issue)).checks = checks;
+  },
+  "attempt.reviewed": (run, { issue, criteria }) => {
+    lastAttempt(issueAt(run, issue)).review = { criteria };
+  },
+  "attempt.failed": (run, { issue: key, failure }, at) => {
+    const issue = issueAt(run, key);
+    const attempt = lastAttempt(issue);
+    attempt.failure = failure;
+    attempt.endedAt ??= at;
+    issue.status = "waiting";
+    run.approvals = [];
+  },
+};

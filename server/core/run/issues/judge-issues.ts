@@ -1,0 +1,100 @@
+import { event, type RunEvent } from "@/server/core/run/events";
+import { isBlocking } from "@/server/core/run/findings/defect";
+import type { Finding } from "@/server/core/run/findings/state";
+import { findingsOf, issueAt, issuesInOrder, lastAttempt } from "@/server/core/run/lookup";
+import type { Run } from "@/server/core/run/state";
+import { newFailure } from "./bail-out";
+import { isOffered, outOfPlay } from "./dependencies";
+import { describeFinding, describeRedGates } from "./describe-failures";
+import type { Checks, Failure, Issue } from "./state";
+
+/**
+ * Whose fault the issue's red gates are. `unknown` while a commit that it was built on may yet prove to be the cause,
+ * and `stale` once one has been replaced, so that the change must be carried over and gated again.
+ */
+export function blameFor(run: Run, issue: Issue, out: Set<string>): "nobody" | "coder" | "unknown" | "stale" {
+  const { checks, submission } = lastAttempt(issue);
+  if (!checks || !submission || checks.red.length === 0) return "nobody";
+  const beneath = submission.builtOn.map(({ key, commit }) => ({ commit, of: issueAt(run, key) }));
+  if (beneath.some(({ commit, of }) => out.has(of.contract.key) || of.offer?.commit !== commit)) return "stale";
+  const unmerged = beneath.filter(({ of }) => !of.offer?.merged);
+  if (checks.inherited) return unmerged.length > 0 ? "unknown" : "stale";
+  const isGreen = ({ offer, attempts }: Issue): boolean => {
+    const attempt = attempts[(offer?.attempt ?? 0) - 1];
+    return attempt?.checks?.red.length === 0 && attempt.failure?.cause !== "train";
+  };
+  return unmerged.every(({ of }) => isGreen(of)) ? "coder" : "unknown";
+}
+
+function fail(issue: Issue, cause: Failure["cause"], findings: Finding[], red: Checks["red"] = []): RunEvent[] {
+  const text = [...describeRedGates(red), ...findings.map(describeFinding)].join("\n\n");
+  const failure = newFailure({ cause, text, gates: red.map(({ gate }) => gate) });
+  return [event("attempt.failed", { issue: issue.contract.key, failure })];
+}
+
+function judgeSubmission(
+  run: Run,
+  issue: Issue,
+  findings: Finding[],
+  blocking: Finding[],
+  out: Set<string>,
+): RunEvent[] {
+  const { key } = issue.contract;
+  const attempt = lastAttempt(issue);
+  if (!isOffered(issue)) {
+    const breached = blocking.some(({ source }) => source === "contract");
+    return breached ? fail(issue, "contract", blocking) : [event("attempt.offered", { issue: key })];
+  }
+  const undecided = findings.some(
+    ({ raisedOn, status }) => raisedOn === key && (status === "unverified" || status === "disputed"),
+  );
+  if (undecided) return [];
+  const blame = blameFor(run, issue, out);
+  if (blame === "coder") return fail(issue, "gate", blocking, attempt.checks?.red);
+  if (blocking.length > 0) return fail(issue, "review", blocking);
+  return blame === "nobody" && attempt.checks && attempt.review ? [event("issue.accepted", { issue: key })] : [];
+}
+
+function judgeIssue(run: Run, issue: Issue, out: Set<string>): RunEvent[] {
+  const { key } = issue.contract;
+  const findings = findingsOf(run, issue);
+  const blocking = findings.filter(
+    (finding) => finding.issue === key && finding.status === "open" && isBlocking(finding.severity),
+  );
+  const s1 = blocking.find(({ severity }) => severity === "S1");
+  if (s1 && issue.block?.limit !== "s1")
+    return [event("issue.blocked", { issue: key, block: { limit: "s1", reason: s1.summary } })];
+  if (!s1 && issue.block?.limit === "s1") return [event("issue.unblocked", { issue: key })];
+  if (out.has(key) || issue.status === "waiting" || issue.status === "coding") return [];
+  if (issue.pending.length > 0) {
+    return [
+      event("attempt.failed", {
+        issue: key,
+        failure: newFailure({ cause: "person", text: issue.pending.join("\n\n") }),
+      }),
+    ];
+  }
+  if (issue.status === "judging") return judgeSubmission(run, issue, findings, blocking, out);
+  // Accepted or merged, and then a finding was routed here.
+  return blocking.length > 0 ? fail(issue, "review", blocking) : [];
+}
+
+/** Accepts, sends back or stops each issue whose results are in. */
+export function judgeIssues(run: Run): RunEvent[] {
+  const out = outOfPlay(run);
+  return issuesInOrder(run).flatMap((issue) => judgeIssue(run, issue, out));
+}
+
+/** An issue's change no longer applies. Unless it has been replaced meanwhile, it is withdrawn and goes back. */
+export function conflicted(run: Run, conflict: { key: string; commit: string; files: string[] }): RunEvent[] {
+  const issue = issueAt(run, conflict.key);
+  if (issue.offer?.commit !== conflict.commit || issue.offer.merged) return [];
+  const text = `Your change conflicts with work that it must now be built on, in: ${conflict.files.join(", ")}.`;
+  const judged = issue.status === "judging" || issue.status === "accepted";
+  return [
+    ...(judged && isOffered(issue)
+      ? [event("attempt.failed", { issue: conflict.key, failure: newFailure({ cause: "conflict", text }) })]
+      : []),
+    event("issue.conflicted", { issue: conflict.key, files: conflict.files }),
+  ];
+}

@@ -1,0 +1,55 @@
+import { event, type RunEvent } from "@/server/core/run/events";
+import { isBlocking } from "@/server/core/run/findings/defect";
+import { findingsOf, issuesInOrder } from "@/server/core/run/lookup";
+import { rankOf } from "@/server/core/run/plan/schedule-plan";
+import type { Run } from "@/server/core/run/state";
+import { bailOut, needsStrongerModel } from "./bail-out";
+import { attemptBaseFor, canStart, isHeld, outOfPlay } from "./dependencies";
+import { describeFinding } from "./describe-failures";
+import type { Issue } from "./state";
+
+export function priorityOf(issue: Issue): number {
+  return rankOf(issue.contract.priority, issue.chain);
+}
+
+function feedbackFor(run: Run, issue: Issue): string[] {
+  const failure = issue.attempts.at(-1)?.failure?.text ?? "";
+  const findings = findingsOf(run, issue)
+    .filter(
+      (finding) => finding.issue === issue.contract.key && finding.status === "open" && isBlocking(finding.severity),
+    )
+    .map(describeFinding);
+  const more = [...new Set([...findings, ...issue.pending])].filter((text) => !failure.includes(text));
+  return failure ? [failure, ...more] : more;
+}
+
+/** Blocks the waiting issues that have hit a limit. */
+export function blockIssues(run: Run): RunEvent[] {
+  return issuesInOrder(run).flatMap((issue) => {
+    const block = issue.status === "waiting" && !issue.block ? bailOut(issue) : null;
+    return block ? [event("issue.blocked", { issue: issue.contract.key, block })] : [];
+  });
+}
+
+/** Starts every issue that can start, longest remaining chain first within priority. There are no waves. */
+export function startAttempts(run: Run): RunEvent[] {
+  if (!run.signed || run.paused || run.halt) return [];
+  const out = outOfPlay(run);
+  const live = issuesInOrder(run).filter((issue) => !out.has(issue.contract.key));
+  const free =
+    run.signed.settings.limits.parallel -
+    live.filter((issue) => issue.status === "coding" && !isHeld(run, issue)).length;
+  if (free <= 0) return [];
+  const ready = live
+    .filter((issue) => issue.status === "waiting" && canStart(run, issue, out) && !isHeld(run, issue))
+    .filter((issue) => !findingsOf(run, issue).some(({ status }) => status === "unverified"))
+    .sort((a, b) => priorityOf(b) - priorityOf(a));
+  const events: RunEvent[] = [];
+  for (const issue of ready) {
+    const footing = events.length < free ? attemptBaseFor(run, issue, out) : null;
+    if (!footing) continue;
+    const start = { footing, feedback: feedbackFor(run, issue), stronger: needsStrongerModel(issue) };
+    events.push(event("attempt.started", { issue: issue.contract.key, ...start }));
+  }
+  return events;
+}

@@ -1,0 +1,109 @@
+import type { Proof, TestBlobs } from "@/server/core/gates/validation";
+import type { Review } from "@/server/core/run/findings/defect";
+import type { Note } from "@/server/core/run/library-state";
+import type { Contract } from "@/server/core/run/plan/contract";
+import type { Remark } from "@/server/core/team/actor";
+import type { Spending } from "@/server/core/work/meter-state";
+
+/** Another issue's commit that some work contains. */
+export interface IssueCommit {
+  key: string;
+  commit: string;
+}
+
+/** Where an attempt starts: the integration head of that moment, and the unmerged commits laid on it. */
+export interface AttemptBase {
+  onto: string;
+  ontoTests: TestBlobs;
+  builtOn: IssueCommit[];
+}
+
+export interface Submission extends AttemptBase {
+  base: string;
+  commit: string;
+  files: string[];
+  summary: string;
+  output?: unknown;
+}
+
+export interface Checks {
+  red: { gate: string; failure: string; tests: string[] }[];
+  /** The same gates are red on the base that other issues' commits make together. */
+  inherited: boolean;
+  tests: TestBlobs;
+  proof: Proof;
+}
+
+export interface Failure {
+  cause: "contract" | "gate" | "review" | "train" | "conflict" | "person";
+  /** Verbatim. */
+  text: string;
+  gates: string[];
+  /** Equal for identical failures. */
+  signature: string;
+  /** False where the fault is not the coder's. */
+  counted: boolean;
+}
+
+export interface Attempt {
+  number: number;
+  startedAt: number;
+  endedAt: number | null;
+  footing: AttemptBase;
+  feedback: string[];
+  stronger: boolean;
+  /** The branch at the origin on which a person mended the issue, in place of a coder. */
+  mendedOn: string | null;
+  /** `start` is `base` with the issue's earlier work on it, conflict markers and all. */
+  prepared: { base: string; start: string; conflicts: string[] } | null;
+  checkpoint: string | null;
+  submission: Submission | null;
+  /** Goes up each time that the gates must run again on this attempt. */
+  revision: number;
+  freshGates: string[];
+  checks: Checks | null;
+  review: { criteria: Review["criteria"] } | null;
+  failure: Failure | null;
+  merged: boolean;
+  tokens: number;
+}
+
+export interface Block {
+  limit: "attempts" | "identical-failures" | "gate-fixes" | "gave-up" | "no-verdict" | "mend" | "s1";
+  reason: string;
+}
+
+export type IssueStatus = "waiting" | "coding" | "judging" | "accepted" | "merged" | "dropped";
+
+export interface Issue {
+  contract: Contract;
+  status: IssueStatus;
+  after: string[];
+  chain: number;
+  /** Files that the coder asked for and was given. */
+  granted: string[];
+  attempts: Attempt[];
+  /** Bail-out limits count the attempts from this index; unblocking moves it. */
+  limitsFrom: number;
+  /** The latest submission that passed the contract checks: what dependents build on and the train takes. */
+  offer: (Submission & { attempt: number; merged: boolean }) | null;
+  /** The coder's latest unmerged work, in whatever state. The next attempt starts from it. */
+  kept: { base: string; commit: string } | null;
+  /** What the next attempt must address, besides open findings. */
+  pending: string[];
+  mendedOn: string | null;
+  findings: string[];
+  block: Block | null;
+  paused: boolean;
+  /** The tester's work so far. */
+  heldOutDraft: string | null;
+  heldOut: { commit: string; paths: string[] } | null;
+  /** Set on an issue that the factory added to settle a merge of the default branch, until it has done so. */
+  upstream: string | null;
+  /** It has done so. Any further attempt is an ordinary one, and must not merge that commit in again. */
+  settledUpstream?: true;
+  messages: Remark[];
+  comments: Remark[];
+  notes?: Note[];
+  spending: Spending;
+}

@@ -1,0 +1,85 @@
+import { isReady } from "@/server/core/readiness/readiness";
+import { event, type RunEvent } from "@/server/core/run/events";
+import { isBlocking } from "@/server/core/run/findings/defect";
+import { describeDefect } from "@/server/core/run/issues/describe-failures";
+import type { Run } from "@/server/core/run/state";
+import type { Task } from "@/server/core/run/task";
+import type { Actor } from "@/server/core/team/actor";
+import { ownGates, planBaseline, planSettings } from "./plan-settings";
+import type { Baseline, Plan } from "./state";
+
+const MAX_REVISIONS = 2;
+
+type Planned = Pick<Run, "plans" | "planRequest" | "signed" | "survey" | "baseline" | "readiness" | "triage">;
+
+/** The latest version, while it is neither signed nor being replaced. */
+export function unsignedPlan(run: Planned): Plan | null {
+  const plan = run.plans.at(-1);
+  return plan && !plan.discarded && !run.planRequest && plan.version !== run.signed?.version ? plan : null;
+}
+
+/** Triage judges a brief against the project's mission and rules, so without either there is none. */
+function isAccepted(run: Planned): boolean {
+  const governed = run.survey?.governance.some((name) => /^(mission|factory_rules)\.md$/i.test(name));
+  return isReady(run) && (!governed || run.triage?.verdict === "accept");
+}
+
+function objections(plan: Plan): string[] {
+  return (plan.review ?? []).filter(({ severity }) => isBlocking(severity)).map(describeDefect);
+}
+
+/** The plan that a person can sign now, with all that it rests on. */
+export function signablePlan(run: Planned): { plan: Plan; baseline: Baseline } | null {
+  const plan = unsignedPlan(run);
+  if (!plan?.analysis || !isAccepted(run) || (!plan.author && !plan.review)) return null;
+  const baseline = planBaseline(run, plan);
+  return "awaits" in baseline ? null : { plan, baseline };
+}
+
+/** Why only a person may sign this plan. */
+export function doubtsAbout(run: Planned, plan: Plan, baseline: Baseline): string[] {
+  const roots = plan.draft.issues.filter(({ dependsOn }) => dependsOn.length === 0);
+  // A red gate may be the very thing that a fix, on which all else builds, is to mend. No code can have no tests.
+  const excused = (kind: string): boolean =>
+    kind !== "cannot-run" &&
+    (!run.survey?.hasCode || (kind === "red" && roots.length === 1 && roots[0]?.kind === "fix"));
+  return [
+    ...(planSettings(run, plan).gates.length === 0
+      ? ["There is no gate. Add one to millwright.yml, or to the plan."]
+      : []),
+    ...baseline.problems.filter(({ kind }) => !excused(kind)).map(({ message }) => message),
+    ...objections(plan).map((objection) => `The plan reviewer still objects. ${objection}`),
+  ];
+}
+
+export function signature(run: Planned, plan: Plan, baseline: Baseline, by: Actor): RunEvent {
+  return event("plan.signed", { version: plan.version, settings: planSettings(run, plan), baseline, by });
+}
+
+export function advancePlan(run: Run): RunEvent[] {
+  if (run.plans.length === 0 && !run.planRequest) return [event("plan.requested", { feedback: [], revisions: 0 })];
+  const plan = unsignedPlan(run);
+  if (!plan) return [];
+  if (objections(plan).length > 0 && plan.revisions < MAX_REVISIONS) {
+    return [event("plan.requested", { feedback: objections(plan), revisions: plan.revisions + 1 })];
+  }
+  const signable = run.autoSign && !run.signed && !run.paused ? signablePlan(run) : null;
+  if (!signable || doubtsAbout(run, plan, signable.baseline).length > 0) return [];
+  return [signature(run, plan, signable.baseline, run.filedBy)];
+}
+
+export function planningTasks(run: Run): Task[] {
+  if (!run.survey) return [{ kind: "survey" }];
+  // The base is checked while the planner works.
+  const tasks: Task[] = ownGates(run).length > 0 && !run.baseline ? [{ kind: "baseline", version: 0 }] : [];
+  if (!isReady(run)) return run.readiness ? [] : [...tasks, { kind: "readiness" }];
+  if (!isAccepted(run)) return run.triage ? tasks : [...tasks, { kind: "triage", round: run.answers.length }];
+  if (run.planRequest) return [...tasks, { kind: "plan", request: run.planRequest.number }];
+  const plan = unsignedPlan(run);
+  if (!plan) return tasks;
+  const baseline = planBaseline(run, plan);
+  if ("awaits" in baseline && baseline.awaits > 0) tasks.push({ kind: "baseline", version: plan.version });
+  if (!plan.analysis) tasks.push({ kind: "analyse", version: plan.version });
+  else if (!plan.author && !plan.review) tasks.push({ kind: "plan-review", version: plan.version });
+  return tasks;
+}

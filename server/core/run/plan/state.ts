@@ -1,0 +1,51 @@
+import type { BaseFacts, TestBlobs, TestNames } from "@/server/core/gates/validation";
+import type { Defect } from "@/server/core/run/findings/defect";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
+import type { Actor } from "@/server/core/team/actor";
+import type { PlanDraft } from "./contract";
+
+export interface Survey {
+  defaultBranch: string;
+  base: string;
+  settings: RepoSettings;
+  /** The gates were proposed from the repository's files, not declared in `millwright.yml`. */
+  proposed: boolean;
+  hasCode: boolean;
+  /** `millwright.yml` itself sets the run's dollars. Surveys of 0.1.0 do not say. */
+  declaresRunUsd?: boolean;
+  /** The governance documents that exist. */
+  governance: string[];
+}
+
+/** What the gates showed on the run's base. */
+export interface Baseline extends BaseFacts {
+  alreadyRed: TestNames;
+  dropped: { gate: string; reason: string }[];
+  problems: { gate: string | null; kind: "cannot-run" | "no-tests" | "red"; message: string }[];
+  tests: TestBlobs;
+}
+
+export interface Schedule {
+  /** Every issue after those that it waits for. */
+  order: string[];
+  /** Dependencies, and earlier issues with overlapping claims. */
+  after: Record<string, string[]>;
+  /** The length of the longest chain that starts at each issue. */
+  chain: Record<string, number>;
+  criticalPath: string[];
+}
+
+export interface Plan {
+  version: number;
+  draft: PlanDraft;
+  /** Null for the planner. */
+  author: Actor | null;
+  at: number;
+  /** How often the planner has revised it for the plan reviewer. */
+  revisions: number;
+  analysis: { schedule: Schedule; warnings: string[] } | null;
+  review: Defect[] | null;
+  /** Of the gates that the plan itself supplies. */
+  baseline: Baseline | null;
+  discarded: boolean;
+}

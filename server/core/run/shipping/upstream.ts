@@ -1,0 +1,54 @@
+import { event, type RunEvent } from "@/server/core/run/events";
+import { isFinished, issuesInOrder, must } from "@/server/core/run/lookup";
+import { contractSchema } from "@/server/core/run/plan/contract";
+import type { Run } from "@/server/core/run/state";
+
+/** The commits of the default branch that the run holds or is about to take in. If it loses one, it was rewritten. */
+export function upstreamCommits(run: Run): string[] {
+  const settling = issuesInOrder(run).map((issue) => (isFinished(issue) ? null : issue.upstream));
+  const commits = [must(run.integration, "integration branch").base, run.upstream, run.train?.upstream, ...settling];
+  return [...new Set(commits.filter((commit) => typeof commit === "string"))];
+}
+
+/** Nothing is force-pushed, so work on a new history needs a new branch. */
+export function upstreamRewritten({ branch, rewrites = [] }: Run, commit: string): RunEvent {
+  return event("upstream.rewritten", { commit, branch: `${rewrites[0]?.branch ?? branch}-${rewrites.length + 2}` });
+}
+
+export function upstreamDeleted(run: Run, successor: string | null): RunEvent[] {
+  const gone = `The branch ${must(run.survey, "survey").defaultBranch} has been deleted, and Millwright will not bring it back.`;
+  const way = successor
+    ? `Restore it, then retry the run. A retry without it goes on with ${successor}, and asks for approval again.`
+    : "Restore it or push another default branch, then retry the run.";
+  return [event("upstream.deleted", { successor }), event("run.halted", { reason: `${gone} ${way}` })];
+}
+
+/** A merge of the default branch, or a carry-over to its new history, that conflicts or is red becomes an issue. */
+export function upstreamIssue(run: Run, problem: { upstream: string; files: string[]; feedback: string }): RunEvent {
+  const changed = issuesInOrder(run).flatMap(({ attempts }) =>
+    attempts.flatMap((a) => (a.merged && a.submission?.files) || []),
+  );
+  const branch = must(run.survey, "survey").defaultBranch;
+  const [title, situation] = run.workToCarry
+    ? [
+        run.title,
+        `The history of ${branch} was rewritten during this run, and your workspace has the run's work on the new history. What the rewrite removed must stay removed.`,
+      ]
+    : [
+        `Merge ${branch} into the run's branch`,
+        `${branch} moved during this run and has been merged into your workspace.`,
+      ];
+  const contract = contractSchema.parse({
+    key: `merge-${problem.upstream.slice(0, 7)}-${run.trainCount}`,
+    title: title.slice(0, 200),
+    objective: `${situation} Make its changes and the run's work together, keeping the intent of both.`,
+    criteria: [
+      "No conflict marker is left",
+      `The behaviour added on ${branch} and the behaviour added by this run both hold`,
+    ],
+    claims: ["."],
+    kind: "chore",
+  });
+  contract.claims = [...new Set([...problem.files, ...changed])];
+  return event("issue.added", { contract, upstream: problem.upstream, feedback: problem.feedback });
+}

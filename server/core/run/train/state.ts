@@ -1,0 +1,33 @@
+import type { TestBlobs } from "@/server/core/gates/validation";
+import type { Checks, IssueCommit } from "@/server/core/run/issues/state";
+
+export interface Train {
+  number: number;
+  onto: string;
+  members: IssueCommit[];
+  /** The default branch's commit, on a train that only merges it in, or carries the run's work over to it. */
+  upstream: string | null;
+  freshGates: string[];
+  /** The run's generation, if no issue was still to be submitted when this train left. */
+  finalFor: number | null;
+  composed: { commit: string; relocked: boolean } | null;
+  result: { red: Checks["red"]; tests: TestBlobs } | null;
+}
+
+export interface Integration {
+  head: string;
+  /** The latest commit of the default branch that `head` contains. */
+  base: string;
+  tests: TestBlobs;
+  /** The train that tested `head`; null while nothing has merged. */
+  train: number | null;
+  published: string | null;
+}
+
+/** Its owners rewrote or rewound the default branch from `base` to `commit`. The run left `branch` behind, at `head`. */
+export interface Rewrite {
+  base: string;
+  commit: string;
+  branch: string;
+  head: string;
+}

@@ -1,0 +1,55 @@
+import { isMillwrightError } from "@/server/core/errors";
+import type { Defect } from "@/server/core/run/findings/defect";
+import { claimsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import type { Bundle } from "@/workers/git/repository";
+import type { JobContext } from "@/workers/jobs/context/job-context";
+import type { Workspace } from "@/workers/sandbox/workspace/workspace";
+import { withoutGateOutput } from "./without-gate-output";
+
+export interface Committed {
+  commit: string;
+  /** Empty where the commit is the attempt's latest checkpoint. */
+  bundles: Bundle[];
+  /** Set where git cannot hold the files as they are. The commit is then the last state that it could hold. */
+  unstorable: Defect | null;
+}
+
+async function snapshot(workspace: Workspace | undefined): Promise<string | Defect | undefined> {
+  try {
+    return await workspace?.snapshot();
+  } catch (error) {
+    // The coder's doing, such as a huge file, so it must not stop the run.
+    if (!isMillwrightError(error) || error.code !== "invalid") throw error;
+    return { severity: "S2", rule: "unstorable", summary: error.message };
+  }
+}
+
+/** Commits a tree on the attempt's base. */
+export async function commitTree(
+  { repository, job }: JobContext,
+  key: string,
+  tree: string,
+): Promise<Omit<Committed, "unstorable">> {
+  const { prepared, number, startedAt: at } = lastAttempt(issueAt(job.latest(), key));
+  const { base } = must(prepared, "base");
+  const commit = await repository.commit({ tree, parents: [base], message: `${key}, attempt ${number}\n`, at });
+  return { commit, bundles: [await repository.bundle(commit, [base])] };
+}
+
+/** Commits the workspace on the attempt's base. With no workspace, nothing has changed since the last checkpoint. */
+export async function commitWork(
+  context: JobContext,
+  key: string,
+  workspace: Workspace | undefined,
+): Promise<Committed> {
+  const issue = issueAt(context.job.latest(), key);
+  const { checkpoint, prepared } = lastAttempt(issue);
+  const { start } = must(prepared, "base");
+  const claims = claimsOf(issue);
+  workspace?.setClaims(claims);
+  const [taken, lastTree] = await Promise.all([snapshot(workspace), context.repository.treeOf(checkpoint ?? start)]);
+  const tree = typeof taken === "string" ? await withoutGateOutput(context, { tree: taken, start, claims }) : lastTree;
+  const unstorable = typeof taken === "object" ? taken : null;
+  if (checkpoint && tree === lastTree) return { commit: checkpoint, bundles: [], unstorable };
+  return { ...(await commitTree(context, key, tree)), unstorable };
+}

@@ -1,0 +1,81 @@
+import { isDeepStrictEqual } from "node:util";
+import { isMillwrightError } from "@/server/core/errors";
+import { event } from "@/server/core/run/events";
+import { conflicted } from "@/server/core/run/issues/judge-issues";
+import type { Attempt, AttemptBase, Issue, IssueCommit } from "@/server/core/run/issues/state";
+import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import type { Run } from "@/server/core/run/state";
+import type { JobContext } from "@/workers/jobs/context/job-context";
+import { bundlesOf } from "@/workers/jobs/context/project-repository";
+import { type Composition, changeOf, compose, joinUpstream, submissionOf } from "@/workers/jobs/shipping/compose";
+
+/** The commits that laying this footing reads. */
+export function commitsFor(run: Run, issue: Issue, { onto, builtOn }: AttemptBase): string[] {
+  const own = [issue.upstream, issue.kept?.base, issue.kept?.commit].filter((commit) => typeof commit === "string");
+  return [onto, ...builtOn.map((each) => submissionOf(run, each).commit), ...own];
+}
+
+function holdsAll(run: Run, last: IssueCommit, footing: Pick<AttemptBase, "onto" | "builtOn">): boolean {
+  const { onto, builtOn } = submissionOf(run, last);
+  return onto === footing.onto && isDeepStrictEqual([...builtOn, last], footing.builtOn);
+}
+
+/** An attempt's base: the integration head, with the unmerged commits that the issue waits for laid on it. */
+export function composeAttemptBase(
+  context: JobContext,
+  issue: Issue,
+  { onto, builtOn }: AttemptBase,
+  at: number,
+): Promise<Composition> {
+  if (issue.upstream) return joinUpstream(context, { onto, upstream: issue.upstream, at });
+  const last = builtOn.at(-1);
+  // On a chain, the last commit usually holds all the others already.
+  if (last && holdsAll(context.job.run, last, { onto, builtOn }))
+    return Promise.resolve({ commit: last.commit, relocked: false, conflict: null });
+  return compose(context, { onto, at, changes: builtOn.map((each) => changeOf(context.job.run, each)) });
+}
+
+/** The work on a person's branch, or what is wrong with that branch. */
+async function fetchMend(context: JobContext, issue: Issue, branch: string): Promise<Issue["kept"] | string> {
+  const { base } = must(issue.kept, "work to mend");
+  try {
+    const { commit } = await context.repository.fetch(branch);
+    if (commit && (await context.repository.isAncestor(base, commit))) return { base, commit };
+  } catch (error) {
+    if (!isMillwrightError(error) || error.code === "unavailable") throw error;
+  }
+  return `The repository has no branch ${branch} that continues this issue. Start one with \`millwright checkout\`, and push it.`;
+}
+
+/** Puts together what the attempt starts from. Null if another issue's commit no longer applies, and goes back first. */
+export async function prepareAttempt(context: JobContext, key: string): Promise<Attempt["prepared"]> {
+  const { job, repository } = context;
+  const issue = issueAt(job.run, key);
+  const { footing, startedAt: at, number, mendedOn } = lastAttempt(issue);
+  const laid = await composeAttemptBase(context, issue, footing, at);
+  const culprit = footing.builtOn.find((each) => each.key === laid.conflict?.key);
+  if (culprit && laid.conflict) {
+    const { files } = laid.conflict;
+    await job.record((run) => [event("attempt.withdrawn", { issue: key }), ...conflicted(run, { ...culprit, files })]);
+    return null;
+  }
+  const base = laid.commit;
+  const kept = mendedOn ? await fetchMend(context, issue, mendedOn) : issue.kept;
+  if (typeof kept === "string") {
+    const block = { limit: "mend" as const, reason: kept };
+    await job.record([event("attempt.withdrawn", { issue: key }), event("issue.blocked", { issue: key, block })]);
+    return null;
+  }
+  const own = await compose(context, {
+    onto: base,
+    at,
+    changes: kept ? [{ key, ...kept, message: `${key}, before attempt ${number}\n` }] : [],
+  });
+  const prepared = { base, start: own.commit, conflicts: (own.conflict ?? (kept ? null : laid.conflict))?.files ?? [] };
+  const bundles = await bundlesOf(repository, [
+    { commit: base, on: footing.builtOn.at(-1)?.commit === base ? base : footing.onto },
+    { commit: own.commit, on: base },
+  ]);
+  await context.recordWith(bundles, () => [event("attempt.prepared", { issue: key, ...prepared })]);
+  return prepared;
+}

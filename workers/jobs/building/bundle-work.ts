@@ -1,0 +1,85 @@
+import { mergeOrMark } from "@/server/core/ecosystems/merge-lockfile";
+import { event } from "@/server/core/run/events";
+import { issueAt, must } from "@/server/core/run/lookup";
+import { refuse } from "@/server/core/run/refuse";
+import { upstreamCommits } from "@/server/core/run/shipping/upstream";
+import type { Run } from "@/server/core/run/state";
+import { changeRun } from "@/server/platform/log/change-run";
+import { loadRun } from "@/server/platform/log/load-run";
+import type { Repository } from "@/workers/git/repository";
+import { bundlesOf, projectRepository, restore, storeBundles } from "@/workers/jobs/context/project-repository";
+import { noteUpheaval } from "@/workers/jobs/shipping/look-upstream";
+import { readLockfile, readSides } from "@/workers/jobs/shipping/settle-lockfiles";
+
+interface Work {
+  base: string;
+  commit: string;
+}
+
+/** The work, and what it was built on since `fork`, on a history that was rewritten from `fork` to `tip`. */
+async function carryWork(
+  repository: Repository,
+  { work, key, fork, tip, at }: { work: Work; key: string; fork: string; tip: string; at: number },
+): Promise<Work> {
+  async function lay(onto: string, change: Work, message: string): Promise<string> {
+    const { commit, conflict, lockfiles } = await repository.compose({
+      onto,
+      at,
+      changes: [{ ...change, key, message }],
+    });
+    const rewrites = [{ base: fork, commit: tip }];
+    const files = await repository.findRestored({ rewrites, onto, commit, conflicts: conflict?.files });
+    if (lockfiles)
+      for (const path of lockfiles.paths) {
+        const [sides, byGit] = await Promise.all([
+          readSides(repository, lockfiles, path),
+          readLockfile(repository, commit, path),
+        ]);
+        files.set(path, Buffer.from(mergeOrMark(sides, byGit, onto)));
+      }
+    return repository.amend(commit, files);
+  }
+  const base = await lay(tip, { base: fork, commit: work.base }, `What ${key} is built on\n`);
+  return { base, commit: await lay(base, work, `${key}, carried over\n`) };
+}
+
+/**
+ * An issue's unmerged work as a git bundle, in base64. Work on history that the default branch has lost is carried
+ * over first, since the person will push what they check out.
+ */
+export async function bundleWork(options: {
+  runId: string;
+  issue: string;
+}): Promise<{ commit: string; bundle: string }> {
+  const { runId, issue: key } = options;
+  const seen = await loadRun(runId);
+  const { projectId } = seen;
+  const keptBy = (run: Run): Work => issueAt(run, key).kept ?? refuse(`${key} has no unmerged work.`);
+  const repository = await projectRepository(projectId, [keptBy(seen).commit]);
+  await noteUpheaval(repository, seen, (decide) => changeRun({ runId, decide }));
+  const run = await loadRun(runId);
+  let work = keptBy(run);
+  const { commit: tip } = await repository.follow(must(run.survey, "survey").defaultBranch, run.filedAt);
+  const known = [...(run.rewrites ?? []).map(({ base }) => base), ...upstreamCommits(run)];
+  for (const each of [work.commit, ...known]) await restore(repository, projectId, each);
+  const fork = must(await repository.forkPoint(work.commit, known), "base of this work");
+  let from = fork;
+  if (tip && !(await repository.isAncestor(fork, tip))) {
+    const before = work.commit;
+    work = await carryWork(repository, { work, key, fork, tip, at: run.updatedAt });
+    from = tip;
+    const steps = [
+      { commit: work.base, on: tip },
+      { commit: work.commit, on: work.base },
+    ];
+    const bundles = await bundlesOf(repository, steps);
+    await changeRun({
+      runId,
+      async decide(now, { client }) {
+        await storeBundles(client, projectId, bundles);
+        return issueAt(now, key).kept?.commit === before ? [event("issue.work-carried", { issue: key, ...work })] : [];
+      },
+    });
+  }
+  return { commit: work.commit, bundle: (await repository.bundle(work.commit, [from])).bytes.toString("base64") };
+}

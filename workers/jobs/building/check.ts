@@ -1,0 +1,75 @@
+import type { Proof } from "@/server/core/gates/validation";
+import { event } from "@/server/core/run/events";
+import type { Defect } from "@/server/core/run/findings/defect";
+import type { Checks, Issue, Submission } from "@/server/core/run/issues/state";
+import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import type { Run } from "@/server/core/run/state";
+import { checkAttempt } from "@/workers/gates/check-attempt";
+import type { GateHost } from "@/workers/gates/gate-host";
+import { openJobContext } from "@/workers/jobs/context/job-context";
+import { type Excuses, excusesFor, expectedOn, gateUnrecorded, redOf } from "@/workers/jobs/gating/expected-tests";
+import { openGateHost } from "@/workers/jobs/gating/gate-host";
+import type { Job } from "@/workers/runtime/job";
+import { prepareFindings } from "./prepare-findings";
+
+/** Without a test that was red before the change, an attempt goes back once; after that a person decides. */
+function missingRedTest(run: Run, issue: Issue, { red }: Proof): Defect[] {
+  if (red.status !== "missing" || issue.attempts.some(({ merged }) => merged)) return [];
+  const asked = findingsOf(run, issue).some(({ rule }) => rule === "no-red-test");
+  const summary = `No new or changed test fails without this ${issue.contract.kind} and passes with it.`;
+  const detail = asked
+    ? undefined
+    : "Add a test that fails on the code as it was and passes now. If none can be written, submit again.";
+  return [{ severity: asked ? "S3" : "S2", rule: "no-red-test", summary, detail }];
+}
+
+/** Commits that are green alone can be red together, and no gate has run on the base that they make. */
+async function isInherited(
+  host: GateHost,
+  { base, onto, builtOn }: Submission,
+  red: Checks["red"],
+  excuses: Excuses,
+): Promise<boolean> {
+  if (red.length === 0 || builtOn.length === 0) return false;
+  const gates = red.map(({ gate }) => gate);
+  return redOf(await gateUnrecorded(host, { ...excuses, commit: base, since: onto, gates })).length > 0;
+}
+
+/** The gates and the proofs, on a clean checkout of the submitted commit. */
+export async function check(job: Job<"check">): Promise<void> {
+  const key = job.task.issue;
+  const issue = issueAt(job.run, key);
+  const attempt = lastAttempt(issue);
+  const submission = must(attempt.submission, "submission");
+  const { base, commit, builtOn } = submission;
+  const heldOut = issue.heldOut?.paths.length ? issue.heldOut : undefined;
+  const context = await openJobContext(job, heldOut ? [commit, heldOut.commit] : [commit]);
+  const host = openGateHost(context);
+  const [changes, expected, excuses] = await Promise.all([
+    context.repository.changes(base, commit),
+    expectedOn(context, host, { head: submission.ontoTests, upstream: issue.upstream }),
+    excusesFor(context, [...builtOn, { key }]),
+  ]);
+  const { gates, defects, proof } = await checkAttempt({
+    ...excuses,
+    host,
+    contract: issue.contract,
+    base,
+    commit,
+    changes,
+    expected,
+    heldOut,
+    fresh: attempt.freshGates,
+  });
+  const red = redOf(gates);
+  const checks = { red, inherited: await isInherited(host, submission, red, excuses), tests: host.tests, proof };
+  // Behind a red gate the lesser findings are noise: the code will change, and be checked again.
+  const known = findingsOf(job.run, issue).filter(
+    (finding) => finding.commit === commit && finding.source === "checks",
+  );
+  const raised = (red.length > 0 ? [] : [...defects, ...missingRedTest(job.run, issue, proof)]).filter(
+    (defect) => !known.some(({ rule, summary }) => rule === defect.rule && summary === defect.summary),
+  );
+  const findings = await prepareFindings(context, { source: "checks", raisedOn: key, commit }, raised);
+  await job.record((run) => [event("attempt.checked", { issue: key, checks }), ...findings(run)]);
+}

@@ -1,0 +1,28 @@
+import { issueAt, issuesInOrder } from "@/server/core/run/lookup";
+import type { Run } from "@/server/core/run/state";
+import type { Diff, Subject } from "@/workers/agent/roles/subject";
+import type { Documents } from "@/workers/agent/session";
+import type { JobContext } from "@/workers/jobs/context/job-context";
+import { backgroundFor } from "@/workers/jobs/roles/background";
+
+const MAX_DIFF_BYTES = 200_000;
+
+function subjectOf(run: Run, issue: string | null): Subject {
+  if (issue !== null) return { contract: issueAt(run, issue).contract };
+  return {
+    brief: run.brief,
+    contracts: issuesInOrder(run).flatMap(({ status, contract }) => (status === "dropped" ? [] : [contract])),
+  };
+}
+
+/** All that a reviewer or a verifier is told of a change. Nothing that a coder or the planner said is in it. */
+export async function judgeInput(
+  context: JobContext,
+  { issue, base, commit }: { issue: string | null; base: string; commit: string },
+): Promise<{ subject: Subject; diff: Diff; governance: Documents; lessons: string[] }> {
+  const [diff, background] = await Promise.all([
+    context.repository.diff(base, commit, { maxBytes: MAX_DIFF_BYTES }),
+    backgroundFor(context),
+  ]);
+  return { subject: subjectOf(context.job.run, issue), diff, ...background };
+}

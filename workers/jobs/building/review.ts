@@ -1,0 +1,123 @@
+import type { Validation } from "@/server/core/gates/validation";
+import { event, type RunEvent } from "@/server/core/run/events";
+import { defectsOf, type Review } from "@/server/core/run/findings/defect";
+import type { Finding } from "@/server/core/run/findings/state";
+import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import type { Run } from "@/server/core/run/state";
+import { pool } from "@/server/platform/db/pool";
+import { readBlob } from "@/server/platform/log/blobs";
+import { runReviewer } from "@/workers/agent/roles/reviewer";
+import { openJobContext } from "@/workers/jobs/context/job-context";
+import { extraReviewers } from "@/workers/jobs/roles/choose-agent";
+import { type RoleOptions, runToVerdict } from "@/workers/jobs/roles/run-role";
+import type { AnyJob, Job } from "@/workers/runtime/job";
+import { judgeInput } from "./judge-input";
+import { prepareFindings } from "./prepare-findings";
+
+const LOG_TAIL = 4_000;
+
+async function readGateResults(
+  runId: string,
+  commit: string,
+): Promise<{ text: string; screenshots: { name: string; png: Buffer }[] }> {
+  const { rows } = await pool().query<{ state: Validation }>(
+    `SELECT state FROM "Validation" WHERE "runId" = $1 AND state->>'commit' = $2 ORDER BY number`,
+    [runId, commit],
+  );
+  const latest = [...new Map(rows.map(({ state }) => [`${state.purpose} ${state.gate}`, state])).values()];
+  const texts = latest.map(async ({ gate, purpose, status, summary, failure, log }) => {
+    const output = failure ?? (log && purpose === "gate" ? (await readBlob(log))?.toString().slice(-LOG_TAIL) : "");
+    return `${gate} (${purpose}): ${status}. ${summary}\n${output ?? ""}`;
+  });
+  const shots = latest
+    .flatMap(({ screenshots }) => screenshots)
+    .map(async ({ name, blob }) => ({ name, png: must(await readBlob(blob), "screenshot") }));
+  return { text: (await Promise.all(texts)).join("\n\n"), screenshots: await Promise.all(shots) };
+}
+
+async function judge(
+  job: AnyJob,
+  change: {
+    issue: string | null;
+    attempt?: number;
+    base: string;
+    commit: string;
+    earlier: Finding[];
+    criteria: string[];
+    files: string[];
+  },
+  hooks: { gatesDone(run: Run): boolean; finished(review: Review): RunEvent },
+): Promise<void> {
+  const { issue, attempt, commit } = change;
+  const context = await openJobContext(job, [change.base, commit]);
+  const input = {
+    ...(await judgeInput(context, change)),
+    earlierFindings: change.earlier.map(({ id, severity, summary, file, status }) => ({
+      id,
+      severity,
+      summary,
+      file,
+      fate: status,
+    })),
+    async gateResults() {
+      await job.until((run) => hooks.gatesDone(run) || undefined);
+      return readGateResults(job.run.id, commit);
+    },
+  };
+  const ask = (part?: RoleOptions["part"]): Promise<Review | null> =>
+    runToVerdict(context, { commit, attempt, part, workspace: { access: "read-only" } }, (session) =>
+      runReviewer(session, input),
+    );
+  const review = await ask();
+  if (!review) return;
+  const defects = defectsOf(review, change.criteria);
+  // In turn: one that must wait gives up the job's lease, and with it any reply that another is paying for.
+  for (const agent of await extraReviewers(context, change.files)) {
+    const extra = await ask({ role: "reviewer", agent, thread: `${job.key}:${agent.name}` });
+    if (!extra) return;
+    defects.push(...defectsOf(extra, change.criteria));
+  }
+  const findings = await prepareFindings(
+    context,
+    { source: issue ? "review" : "last-review", raisedOn: issue, commit },
+    defects,
+  );
+  await job.record((run) => [hooks.finished(review), ...findings(run)]);
+}
+
+/** The held-out review of one attempt, beside its gates. */
+export function review(job: Job<"review">): Promise<void> {
+  const { issue: key, attempt } = job.task;
+  const issue = issueAt(job.run, key);
+  const { base, commit, files } = must(lastAttempt(issue).submission, "submission");
+  return judge(
+    job,
+    {
+      issue: key,
+      attempt,
+      base,
+      commit,
+      files,
+      earlier: findingsOf(job.run, issue),
+      criteria: issue.contract.criteria,
+    },
+    {
+      gatesDone: (run) => lastAttempt(issueAt(run, key)).checks !== null,
+      finished: ({ criteria }) => event("attempt.reviewed", { issue: key, criteria }),
+    },
+  );
+}
+
+/** The review of the whole integration diff against the brief, for what falls between issues. */
+export function lastReview(job: Job<"last-review">): Promise<void> {
+  const { base, commit } = must(job.run.lastReview, "last review");
+  const earlier = Object.values(job.run.findings).filter(({ status, rule }) => !rule && status !== "superseded");
+  return judge(
+    job,
+    { issue: null, base, commit, earlier, criteria: [], files: [] },
+    {
+      gatesDone: ({ train }) => train?.composed?.commit !== commit || train.result !== null,
+      finished: () => event("last-review.finished", {}),
+    },
+  );
+}

@@ -1,0 +1,53 @@
+import { isMillwrightError } from "@/server/core/errors";
+import { event } from "@/server/core/run/events";
+import type { Verdict } from "@/server/core/run/findings/defect";
+import { findingAt, issueAt, must } from "@/server/core/run/lookup";
+import { runVerifier } from "@/workers/agent/roles/verifier";
+import { openJobContext } from "@/workers/jobs/context/job-context";
+import { runRole, runToVerdict } from "@/workers/jobs/roles/run-role";
+import type { Job } from "@/workers/runtime/job";
+import { judgeInput } from "./judge-input";
+
+/** A second opinion that cannot be had abstains, so that a judge in shadow mode never holds up a run. */
+async function secondOpinion(
+  ...args: Parameters<typeof runRole<Verdict>>
+): Promise<Verdict | { abstained: string } | null> {
+  try {
+    const result = await runRole(...args);
+    return result && ("ending" in result ? result.ending : { abstained: result.noVerdict });
+  } catch (error) {
+    if (isMillwrightError(error) && error.code !== "unavailable") return { abstained: error.message };
+    throw error;
+  }
+}
+
+/** One judge, with a fresh context, tries to refute one finding. */
+export async function verify(job: Job<"verify">): Promise<void> {
+  const { run, task } = job;
+  const { id, severity, summary, file, line, detail, commit, raisedOn: issue } = findingAt(run, task.finding);
+  const attempt =
+    issue === null
+      ? undefined
+      : issueAt(run, issue).attempts.findLast(({ submission }) => submission?.commit === commit);
+  const base = attempt?.submission?.base ?? must(run.integration, "integration branch").base;
+  const context = await openJobContext(job, [base, commit]);
+  const input = {
+    ...(await judgeInput(context, { issue, base, commit })),
+    finding: { severity, summary, file, line, detail },
+  };
+  const options = {
+    commit,
+    attempt: attempt?.number,
+    workspace: { access: "write" as const },
+    model: { id: task.judge },
+  };
+  const answer = await (task.judge ? secondOpinion : runToVerdict<Verdict>)(context, options, (session) =>
+    runVerifier(session, input),
+  );
+  if (!answer) return;
+  const cast =
+    "abstained" in answer
+      ? { verdict: "abstained" as const, evidence: answer.abstained }
+      : { verdict: answer.confirmed ? ("confirmed" as const) : ("refuted" as const), evidence: answer.evidence };
+  await job.record([event("finding.voted", { id, judge: task.judge, ...cast })]);
+}

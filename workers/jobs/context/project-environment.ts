@@ -1,0 +1,33 @@
+import type { Environment } from "@/server/core/settings/environment";
+import type { ProjectSettings } from "@/server/core/settings/project-settings";
+import { passwordKey, secretKeysOf, variableKey } from "@/server/environments/environment-secrets";
+import { getSecrets } from "@/server/platform/secrets/store";
+import type { SandboxAccess } from "@/workers/gates/check-repository";
+import { openRepository } from "@/workers/git/open-repository";
+import type { Repository } from "@/workers/git/repository";
+import { projectRepository } from "./project-repository";
+
+async function repositoryOf({ projectId, origin, commit }: Environment["references"][number]): Promise<Repository> {
+  const cached = await openRepository({ origin });
+  return (await cached.has(commit)) ? cached : projectRepository(projectId, [commit]);
+}
+
+/** What an admin has given every sandbox of a project. It takes one query, and none where nothing is secret. */
+export async function projectEnvironment(projectId: string, policy: ProjectSettings): Promise<SandboxAccess> {
+  const { allowedHosts, environment } = policy;
+  const [values, references] = await Promise.all([
+    getSecrets(secretKeysOf(projectId, environment)),
+    Promise.all(environment.references.map(async (each) => ({ ...each, repository: await repositoryOf(each) }))),
+  ]);
+  // A value is missing only if it was removed a moment ago.
+  const variables = environment.secrets.map((name) => [name, values.get(variableKey(projectId, name))]);
+  return {
+    allowedHosts,
+    references,
+    secrets: Object.fromEntries(variables.filter(([, value]) => value)),
+    registries: environment.registries.map((each) => ({
+      ...each,
+      password: values.get(passwordKey(projectId, each)) ?? "",
+    })),
+  };
+}

@@ -1,0 +1,27 @@
+import { checksSetup, judgeReadiness, type Lookings, namedIssues } from "@/server/core/readiness/judge-readiness";
+import { event } from "@/server/core/run/events";
+import { must } from "@/server/core/run/lookup";
+import { openJobContext } from "@/workers/jobs/context/job-context";
+import { stillOpen } from "@/workers/jobs/forge/hear-news";
+import { withForge } from "@/workers/jobs/forge/project-forge";
+import type { Job } from "@/workers/runtime/job";
+import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
+
+/** The base's gates start at the same time, and share what this installs. */
+async function trySetup(job: Job<"readiness">): Promise<Lookings["setupFailure"]> {
+  const context = await openJobContext(job, []);
+  const workspace = await openWorkspace(context.workspaceOptions(must(job.run.survey, "survey").base));
+  job.onEnd(workspace.close);
+  return workspace.setupFailure;
+}
+
+/** Looks up what code needs to judge a brief: the issues that it waits for, and whether the base can be set up. */
+export function readiness(job: Job<"readiness">): Promise<void> {
+  const { run } = job;
+  async function judge(openIssues: number[]): Promise<void> {
+    const setupFailure = openIssues.length === 0 && checksSetup(run) ? await trySetup(job) : null;
+    await job.record([event("readiness.checked", judgeReadiness(run, { openIssues, setupFailure }))]);
+  }
+  const named = namedIssues(run);
+  return named.length > 0 ? withForge(job, async (forge) => judge(await stillOpen(forge, named))) : judge([]);
+}

@@ -1,0 +1,18 @@
+import { enrichedBrief } from "@/server/core/readiness/readiness";
+import { event } from "@/server/core/run/events";
+import { must } from "@/server/core/run/lookup";
+import { runTriager } from "@/workers/agent/roles/triager";
+import { openJobContext } from "@/workers/jobs/context/job-context";
+import { backgroundFor } from "@/workers/jobs/roles/background";
+import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
+import type { Job } from "@/workers/runtime/job";
+
+export async function triage(job: Job<"triage">): Promise<void> {
+  const { answers, survey } = job.run;
+  const context = await openJobContext(job, []);
+  const input = { brief: enrichedBrief(job.run), answers, ...(await backgroundFor(context)) };
+  const verdict = await runToVerdict(context, { commit: must(survey, "survey").base, workspace: READING }, (session) =>
+    runTriager(session, input),
+  );
+  if (verdict) await job.record([event("run.triaged", verdict)]);
+}

@@ -1,0 +1,28 @@
+import { storable } from "@/server/core/text/storable";
+import { redactText } from "@/server/platform/log/redact";
+import type { ErrandPayload, ErrandResult } from "@/server/platform/queue/errands";
+import { knownSecrets } from "@/server/platform/secrets/known-secrets";
+import { readProject } from "@/server/projects/read-project";
+import { checkRepository } from "@/workers/gates/check-repository";
+import { describeCheck } from "@/workers/gates/describe-check";
+import { redactingPrinter } from "@/workers/gates/redact-check";
+import { projectEnvironment } from "@/workers/jobs/context/project-environment";
+import { projectRepository } from "@/workers/jobs/context/project-repository";
+import { liveText } from "@/workers/runtime/live-text";
+import { stoppable } from "@/workers/runtime/stoppable";
+
+export function checkProject({
+  projectId,
+  checkId,
+}: ErrandPayload<"check-project">): Promise<ErrandResult<"check-project">> {
+  return stoppable(checkId, async (signal) => {
+    const sandbox = await projectEnvironment(projectId, (await readProject(projectId)).settings);
+    const repository = await projectRepository(projectId);
+    const secrets = await knownSecrets(projectId);
+    const live = liveText({ runId: checkId, work: checkId, secrets });
+    const onEvent = redactingPrinter((text) => live.add(null, text), secrets);
+    const found = await checkRepository({ repository, sandbox, signal, onEvent }).finally(live.end);
+    const text = redactText(describeCheck(found), secrets);
+    return { passed: found.passed, text: storable(text) };
+  });
+}

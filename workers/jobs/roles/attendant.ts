@@ -1,0 +1,47 @@
+import { changeAttendance } from "@/server/attended/change-attendance";
+import { attendedStream } from "@/server/attended/read-attendance";
+import type { ReplyTurn, Turn } from "@/server/core/agents/turn";
+import type { AttendedEvent, Offer } from "@/server/core/attended/attendance";
+import { issueOf } from "@/server/core/run/task";
+import { readEvents } from "@/server/platform/log/read-events";
+import { reveal } from "@/server/platform/log/redact";
+import { waitFor } from "@/server/platform/log/wait-for";
+import type { Attendant } from "@/workers/agent/session";
+import type { AnyJob } from "@/workers/runtime/job";
+
+function isAnswered({ parts }: ReplyTurn, turns: readonly Turn[]): boolean {
+  return parts.some(
+    (part) => part.type === "call" && turns.some((turn) => turn.kind === "result" && turn.callId === part.id),
+  );
+}
+
+/** Holds the job's work open for a person's own agent, and passes on the calls that it sends. */
+export function openAttendant(
+  job: AnyJob,
+  { record, ...place }: Pick<Offer, "promptId" | "role" | "thread"> & Pick<Attendant, "record">,
+): Attendant {
+  const { run, key, token, signal } = job;
+  const stream = attendedStream(run.id);
+  let after = 0;
+  return {
+    record,
+    async offer(tools) {
+      const data = { ...place, key, token, issue: issueOf(job.task), tools };
+      await changeAttendance(run.id, (): AttendedEvent[] => [{ type: "attended.offered", data }]);
+    },
+    nextReply: (turns) =>
+      waitFor({ stream, signal }, async () => {
+        for (;;) {
+          const [sent] = await readEvents({ stream, after, thread: job.work.id, limit: 1 });
+          if (!sent) return undefined;
+          after = sent.seq;
+          // An earlier worker may have carried it out.
+          const { turn } = sent.data as { turn: ReplyTurn };
+          if (isAnswered(turn, turns)) continue;
+          // Brings the job's view of the run, and so people's messages, up to date after the wait.
+          await job.record([]);
+          return reveal(turn, stream);
+        }
+      }),
+  };
+}

@@ -1,0 +1,64 @@
+import { projectLibrary } from "@/server/agents/project-library";
+import { articlesAbout } from "@/server/core/library/article";
+import { lessonsFor } from "@/server/core/library/lesson";
+import type { Role } from "@/server/core/library/roles";
+import { parseSkill, type Skill, skillFiles } from "@/server/core/library/skill";
+import { event } from "@/server/core/run/events";
+import { claimsOf, issueAt, issuesInOrder, must } from "@/server/core/run/lookup";
+import type { Run } from "@/server/core/run/state";
+import { issueOf, roleOf, type Task } from "@/server/core/run/task";
+import { showDocument } from "@/server/core/text/show-bytes";
+import type { Documents } from "@/workers/agent/session";
+import type { JobContext } from "@/workers/jobs/context/job-context";
+
+const KEPT_BASES = 32;
+const skillsByBase = new Map<string, Skill[]>();
+
+/** From the run's base, as the governance documents are. */
+async function readSkills({ job, repository }: JobContext): Promise<Skill[]> {
+  const { base } = must(job.run.survey, "survey");
+  const known = skillsByBase.get(base);
+  if (known) return known;
+  const paths = skillFiles(await repository.listFiles(base));
+  const files = paths.length > 0 ? await repository.readFiles(base, paths) : [];
+  const skills = Array.from(files, ([path, bytes]) => parseSkill(path, showDocument(bytes)));
+  if (skillsByBase.size >= KEPT_BASES) skillsByBase.clear();
+  skillsByBase.set(base, skills);
+  return skills;
+}
+
+function claimsAtStake(run: Run, task: Task): string[] | null {
+  const issue = issueOf(task);
+  if (issue !== null) return claimsOf(issueAt(run, issue));
+  return task.kind === "last-review" || task.kind === "verify" ? issuesInOrder(run).flatMap(claimsOf) : null;
+}
+
+async function giveLessons({ job }: JobContext, role: Role): Promise<string[]> {
+  const { run, task, key } = job;
+  const lessons = lessonsFor((await projectLibrary(run.projectId)).lessons, { role, claims: claimsAtStake(run, task) });
+  if (lessons.length > 0) await job.record([event("lessons.given", { work: key, ids: lessons.map(({ id }) => id) })]);
+  return lessons.map(({ text }) => text);
+}
+
+/** What the project tells the job's agent, besides the work itself. */
+export async function backgroundFor(
+  context: JobContext,
+  role = roleOf(context.job.task) as Role,
+): Promise<{ governance: Documents; lessons: string[]; skills: Skill[]; references: string[] }> {
+  const [governance, lessons, skills] = await Promise.all([
+    context.governance(),
+    giveLessons(context, role),
+    readSkills(context),
+  ]);
+  const references = context.job.run.policy.environment.references.map(({ name }) => name);
+  return { governance, lessons, skills, references };
+}
+
+/** The articles for an issue's coder. */
+export async function articlesFor({ job: { run } }: JobContext, issue: string): Promise<Documents> {
+  const { articles } = await projectLibrary(run.projectId);
+  return articlesAbout(articles, issueAt(run, issue).contract).map(({ slug, kind, title, text }) => ({
+    name: slug,
+    text: `${title} (${kind})\n\n${text}`,
+  }));
+}

@@ -1,0 +1,123 @@
+import { neutralise } from "@/server/core/forge/neutralise";
+import type { IssueCommit, Submission } from "@/server/core/run/issues/state";
+import { issueAt, must } from "@/server/core/run/lookup";
+import type { Run } from "@/server/core/run/state";
+import { redactorOf, redactText } from "@/server/platform/log/redact";
+import type { Change, Composed } from "@/workers/git/repository";
+import type { JobContext } from "@/workers/jobs/context/job-context";
+import { restore, rewritesOf } from "@/workers/jobs/context/project-repository";
+import { settleLockfiles } from "./settle-lockfiles";
+
+export interface Composition {
+  commit: string;
+  relocked: boolean;
+  conflict: { key: string; files: string[] } | null;
+}
+
+export function submissionOf(run: Run, { key, commit }: IssueCommit): Submission {
+  const attempt = issueAt(run, key).attempts.findLast(({ submission }) => submission?.commit === commit);
+  return must(attempt?.submission ?? issueAt(run, key).offer, `submission of ${key}`);
+}
+
+function subjectOf(title: string): string {
+  return neutralise(title.replace(/\s+/g, " "));
+}
+
+function commitMessage(run: Run, key: string): string {
+  return `${subjectOf(issueAt(run, key).contract.title)}\n\nMillwright-Run: ${run.id}\nMillwright-Issue: ${key}\n`;
+}
+
+/** An issue's own change, without the commits that it was built on. */
+export function changeOf(run: Run, issueCommit: IssueCommit): Change {
+  const { key } = issueCommit;
+  const { base, onto, commit } = submissionOf(run, issueCommit);
+  const { upstream } = issueAt(run, key);
+  const message = commitMessage(run, key);
+  if (!upstream) return { key, base, commit, message };
+  return { key, base: onto, commit, message, mergeParent: run.workToCarry ? undefined : upstream };
+}
+
+/** A change that was made before a rewrite may hold what that removed. It is taken out, and counts as a conflict. */
+async function withoutRemoved(
+  context: JobContext,
+  composed: Composed,
+  change: Change,
+  onto: string,
+): Promise<Composed> {
+  const { repository } = context;
+  const rewrites = await rewritesOf(context);
+  const oldBases = rewrites.map(({ base }) => base);
+  const fork = await repository.forkPoint(change.base, oldBases);
+  if (!fork || (await repository.isAncestor(fork, onto))) return composed;
+  const conflicts = composed.conflict?.files ?? [];
+  const restored = await repository.findRestored({ rewrites, onto, commit: composed.commit, conflicts });
+  if (restored.size === 0) return composed;
+  const conflict = { key: change.key, files: [...new Set([...conflicts, ...restored.keys()])] };
+  return { ...composed, commit: await repository.amend(composed.commit, restored), conflict };
+}
+
+/** A conflict stands as it is. Without one, the lockfiles that both sides changed are settled, or become one. */
+async function settle(
+  context: JobContext,
+  { commit, conflict, lockfiles }: Composed,
+  key: string,
+): Promise<Composition> {
+  if (!lockfiles) return { commit, relocked: false, conflict };
+  const settled = await settleLockfiles(context, { commit, lockfiles, regenerate: !conflict });
+  const files = [...(conflict?.files ?? []), ...settled.conflicts];
+  return { commit: settled.commit, relocked: true, conflict: files.length > 0 ? { key, files } : null };
+}
+
+/** Lays the changes on `onto`, one commit each, up to the first that conflicts. */
+export async function compose(
+  context: JobContext,
+  { onto, changes, at }: { onto: string; changes: Change[]; at: number },
+): Promise<Composition> {
+  const { repository, job } = context;
+  const { rewrites } = job.run;
+  let result: Composition = { commit: onto, relocked: false, conflict: null };
+  if (changes.length === 0) return result;
+  const { secrets } = await redactorOf(job.stream);
+  let left = changes.map((change) => ({ ...change, message: redactText(change.message, secrets) }));
+  while (left.length > 0 && !result.conflict) {
+    const on = result.commit;
+    // After a rewrite each change is laid alone, to see what it would bring back.
+    let composed = await repository.compose({ onto: on, changes: rewrites ? left.slice(0, 1) : left, at });
+    const last = must(left[composed.laid - 1], "change");
+    if (rewrites) composed = await withoutRemoved(context, composed, last, on);
+    const settled = await settle(context, composed, last.key);
+    result = { ...settled, relocked: result.relocked || settled.relocked };
+    left = left.slice(composed.laid);
+  }
+  return result;
+}
+
+/** Keeps the run's commits apart where that gives the same tree. Otherwise, as after a settled merge, they become one. */
+async function carryOver(
+  context: JobContext,
+  { work, onto, at }: { work: { base: string; head: string }; onto: string; at: number },
+): Promise<Composition> {
+  const { repository, job } = context;
+  for (const commit of [work.base, work.head]) await restore(repository, job.run.projectId, commit);
+  const message = `${subjectOf(job.run.title)}\n\nMillwright-Run: ${job.run.id}\n`;
+  const whole = await compose(context, {
+    onto,
+    at,
+    changes: [{ key: onto, base: work.base, commit: work.head, message }],
+  });
+  if (whole.conflict) return whole;
+  const apart = await compose(context, { onto, at, changes: await repository.ownChanges(work) });
+  const isSame = (await repository.treeOf(apart.commit)) === (await repository.treeOf(whole.commit));
+  return isSame && !apart.conflict ? apart : whole;
+}
+
+/** The run's work together with the default branch: merged with it or, after a rewrite, carried over to it. */
+export async function joinUpstream(
+  context: JobContext,
+  { onto, upstream, at }: { onto: string; upstream: string; at: number },
+): Promise<Composition> {
+  const { branch, survey, workToCarry } = context.job.run;
+  if (workToCarry) return carryOver(context, { work: workToCarry, onto: upstream, at });
+  const message = `Merge ${must(survey, "survey").defaultBranch} into ${branch}\n`;
+  return settle(context, await context.repository.merge({ ours: onto, theirs: upstream, message, at }), upstream);
+}

@@ -1,0 +1,130 @@
+import type { TestNames } from "@/server/core/gates/validation";
+import { event } from "@/server/core/run/events";
+import { conflicted } from "@/server/core/run/issues/judge-issues";
+import type { IssueCommit } from "@/server/core/run/issues/state";
+import { issueAt, must } from "@/server/core/run/lookup";
+import { upstreamIssue } from "@/server/core/run/shipping/upstream";
+import type { Run } from "@/server/core/run/state";
+import type { Train } from "@/server/core/run/train/state";
+import { allOf } from "@/workers/gates/all-of";
+import { checkSettings } from "@/workers/gates/check-settings";
+import { checkTree } from "@/workers/gates/check-tree";
+import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
+import { bundlesOf, projectRepository } from "@/workers/jobs/context/project-repository";
+import {
+  checksOf,
+  excusesFor,
+  expectedOn,
+  passingNames,
+  readPassing,
+  redOf,
+  without,
+} from "@/workers/jobs/gating/expected-tests";
+import { openGateHost } from "@/workers/jobs/gating/gate-host";
+import type { Job } from "@/workers/runtime/job";
+import { changeOf, compose, joinUpstream, submissionOf } from "./compose";
+import { lookBeforeActing } from "./look-upstream";
+
+async function couple(context: JobContext, { onto, members, upstream }: Train): Promise<string | null> {
+  const { job, repository } = context;
+  const at = job.work.requestedAt;
+  const changes = members.map((member) => changeOf(job.run, member));
+  const { commit, relocked, conflict } = await (upstream
+    ? joinUpstream(context, { onto, upstream, at })
+    : compose(context, { onto, changes, at }));
+  if (!conflict) {
+    await context.recordWith(await bundlesOf(repository, [{ commit, on: onto }]), () => [
+      event("train.composed", { commit, relocked }),
+    ]);
+    return commit;
+  }
+  const { files } = conflict;
+  await job.record((run) => [
+    event("train.abandoned", { suspects: run.suspects }),
+    ...(upstream
+      ? [
+          upstreamIssue(run, {
+            upstream,
+            files,
+            feedback: "The default branch has changed, and it conflicts with this run's work.",
+          }),
+        ]
+      : conflicted(run, {
+          ...must(
+            members.find(({ key }) => key === conflict.key),
+            "such member",
+          ),
+          files,
+        })),
+  ]);
+  return null;
+}
+
+/** The tests that a member brought. Where it was built on a commit that has been replaced, only its proven ones are surely its own. */
+async function broughtBy(context: JobContext, run: Run, member: IssueCommit, onHead: TestNames): Promise<TestNames> {
+  const { builtOn, ontoTests } = submissionOf(run, member);
+  const { tests, proof } = must(checksOf(run, member), "checks");
+  const [own, before] = await Promise.all([readPassing(context, tests), readPassing(context, ontoTests)]);
+  const current = builtOn.every(
+    ({ key, commit }) => issueAt(run, key).offer?.commit === commit && !issueAt(run, key).block,
+  );
+  return Object.fromEntries(
+    Object.entries(own).map(([gate, names]) => {
+      // What it was built on may have merged since, and those tests are expected already.
+      const mergedSince = without(onHead[gate] ?? [], before[gate] ?? []);
+      const added = without(without(names, before[gate] ?? []), mergedSince);
+      return [gate, added.filter((name) => current || proof.red.tests.includes(name))];
+    }),
+  );
+}
+
+/** Tests all that waits to merge as one tree. */
+export async function train(job: Job<"train">): Promise<void> {
+  const { run } = job;
+  const trip = must(run.train, "train");
+  const { onto, members, upstream } = trip;
+  if (upstream && !trip.composed && !(await lookBeforeActing(job, await projectRepository(run.projectId)))) return;
+  const upstreams = [upstream, ...members.map(({ key }) => issueAt(run, key).upstream)].filter(
+    (commit) => commit !== null,
+  );
+  const context = await openJobContext(job, [
+    onto,
+    ...upstreams,
+    ...(trip.composed ? [trip.composed.commit] : members.map(({ commit }) => commit)),
+  ]);
+  const commit = trip.composed?.commit ?? (await couple(context, trip));
+  if (!commit) return;
+
+  const host = openGateHost(context);
+  const [changes, onHead, excuses] = await Promise.all([
+    context.repository.changes(onto, commit),
+    expectedOn(context, host, {
+      head: must(run.integration, "integration branch").tests,
+      upstream: upstreams[0] ?? null,
+    }),
+    excusesFor(context, members),
+  ]);
+  const tree = { ...excuses, host, commit, changes, allGates: true };
+  let [results, settings] = await allOf([
+    checkTree({ ...tree, expected: onHead, fresh: trip.freshGates }),
+    checkSettings({ ...tree, expected: {} }, [must(run.integration, "integration branch").base, ...upstreams]),
+  ]);
+
+  // One member may have removed a test that another brought, which shows only once their own gates have reported.
+  if (redOf(results).length === 0 && members.length > 1) {
+    const judged = await job.until((now) => (members.every((member) => checksOf(now, member)) ? now : undefined));
+    const brought = await Promise.all(members.map((member) => broughtBy(context, judged, member, onHead)));
+    const expected = Object.fromEntries(
+      results.map(({ gate }) => {
+        const added: string[] = [];
+        for (const names of brought) added.push(...without(names[gate] ?? [], added));
+        return [gate, [...(onHead[gate] ?? []), ...added]];
+      }),
+    );
+    const isShort = results.some(
+      ({ gate, tests }) => without(expected[gate] ?? [], passingNames(tests ?? [])).length > 0,
+    );
+    if (isShort) results = await checkTree({ ...tree, expected });
+  }
+  await job.record([event("train.tested", { red: redOf([...results, ...settings]), tests: host.tests })]);
+}

@@ -1,0 +1,68 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { LRUCache } from "lru-cache";
+import { isMillwrightError } from "@/server/core/errors";
+import type { Environment } from "@/server/core/settings/environment";
+import { untilClosed } from "@/server/platform/db/close-database";
+import { liveWorkers } from "@/server/platform/queue/leases";
+import { readProject } from "@/server/projects/read-project";
+import type { OriginOptions } from "@/workers/git/connect-remote";
+import { hasFetched } from "@/workers/git/open-repository";
+import { probeOrigin } from "@/workers/git/probe-origin";
+import { gitCredentialsOf } from "@/workers/jobs/forge/project-forge";
+
+/** How soon a worker tries again an origin that it could not reach. */
+const RETRY_MS = 10_000;
+
+interface Reach {
+  origin: string;
+  obstacle: string | null;
+}
+
+export async function probeObstacle({ origin, credentials }: Required<OriginOptions>): Promise<string | null> {
+  try {
+    await probeOrigin({ origin, credentials });
+    return null;
+  } catch (error) {
+    if (!isMillwrightError(error)) throw error;
+    // Every worker would have the project's own credentials refused, so that is for the work to report.
+    return error.code === "unauthorized" && (credentials.token || credentials.sshKey) ? null : error.message;
+  }
+}
+
+async function probe(projectId: string): Promise<Reach> {
+  const project = await readProject(projectId);
+  const { origin } = project;
+  if (await hasFetched(origin)) return { origin, obstacle: null };
+  // So is a forge that will not give any.
+  const credentials = await gitCredentialsOf(project).catch(() => null);
+  return { origin, obstacle: credentials && (await probeObstacle({ origin, credentials })) };
+}
+
+function reaches(): LRUCache<string, Reach> {
+  return untilClosed(
+    "reaches",
+    () =>
+      new LRUCache<string, Reach>({
+        max: 10_000,
+        async fetchMethod(projectId, _stale, { options }) {
+          const reach = await probe(projectId);
+          if (reach.obstacle) options.ttl = RETRY_MS;
+          return reach;
+        },
+      }),
+  );
+}
+
+async function obstacleTo(projectId: string): Promise<string | null> {
+  const { origin, obstacle } = await reaches().forceFetch(projectId);
+  if (obstacle || !isAbsolute(origin) || existsSync(origin)) return obstacle;
+  // A folder that has gone may still be there for others. A lone worker goes on, and the work that needs it says so.
+  return (await liveWorkers()) > 1 ? `There is no folder at ${origin}.` : null;
+}
+
+/** Why this worker cannot read a project's repository or its references, or null. Once it can, this costs a `stat`. */
+export async function findObstacle(projectId: string, { references }: Environment): Promise<string | null> {
+  const obstacles = await Promise.all([projectId, ...references.map((each) => each.projectId)].map(obstacleTo));
+  return obstacles.find(Boolean) ?? null;
+}

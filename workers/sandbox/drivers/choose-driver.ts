@@ -1,0 +1,108 @@
+import { chmodSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { MillwrightError, messageOf } from "@/server/core/errors";
+import { sandboxLimitsSchema } from "@/server/core/settings/service";
+import { createLiveFolder } from "@/workers/sandbox/store/folders";
+import { discardLater, withSandbox } from "@/workers/sandbox/with-sandbox";
+import { bubblewrapDriver } from "./bubblewrap";
+import { containerDriver } from "./container";
+import type { Driver, WantedVersions } from "./driver";
+import { type Engine, findEngine } from "./engine";
+import { findImage } from "./find-image";
+
+const GET_AN_ENGINE = "Start Docker or Podman, or set DOCKER_HOST to its socket (unix:///path).";
+const NEEDED = "for program in git tar; do hash $program || exit; done";
+
+export class NoSandboxError extends MillwrightError {
+  constructor(
+    readonly problem: string,
+    readonly fix: string,
+  ) {
+    super("unavailable", `${problem} ${fix}`);
+  }
+}
+
+/** Bubblewrap where it runs and no image is named; otherwise a container. There is no third way. */
+export async function chooseDriver(request: { image?: string; wanted?: WantedVersions }): Promise<Driver> {
+  const { image, wanted = {} } = request;
+  const forced = process.env.MILLWRIGHT_SANDBOX || undefined;
+  if (forced && forced !== "bubblewrap" && forced !== "container") {
+    throw new NoSandboxError(`MILLWRIGHT_SANDBOX is "${forced}".`, "Set it to bubblewrap or container, or unset it.");
+  }
+  if (image || forced === "container") {
+    const engine = findEngine();
+    if (engine) return inContainer(engine, image);
+    const problem = `No sandbox can start: ${image ? `the image ${image}` : "MILLWRIGHT_SANDBOX"} needs a container engine.`;
+    throw new NoSandboxError(problem, GET_AN_ENGINE);
+  }
+  try {
+    const copiesLayers = await remembered(`bubblewrap ${process.env.PATH}`, bubblewrapCopiesLayers);
+    return await bubblewrapDriver(wanted, copiesLayers);
+  } catch (error) {
+    const engine = forced ? undefined : findEngine();
+    if (engine) return inContainer(engine, undefined);
+    throw explainBubblewrap(messageOf(error).replace("The sandbox stopped. ", ""));
+  }
+}
+
+const trials = new Map<string, Promise<unknown>>();
+
+/** Keeps a success for the life of the process. */
+function remembered<T>(key: string, trial: () => Promise<T>): Promise<T> {
+  const result = (trials.get(key) as Promise<T> | undefined) ?? trial();
+  trials.set(key, result);
+  result.catch(() => trials.delete(key));
+  return result;
+}
+
+async function tryCommand(driver: Driver, command: string, layers: string[] = []): Promise<string> {
+  const startup = { driver, limits: sandboxLimitsSchema.parse({}), layers };
+  return String(await withSandbox(startup, (sandbox) => sandbox.capture({ command })));
+}
+
+async function bubblewrapCopiesLayers(): Promise<boolean> {
+  if (process.platform !== "linux") throw new Error("it needs Linux");
+  const layer = createLiveFolder();
+  mkdirSync(join(layer, "workspace"));
+  chmodSync(join(layer, "workspace"), 0o755);
+  try {
+    await tryCommand(await bubblewrapDriver({}, false), `${NEEDED}; touch written`, [layer]);
+    return false;
+  } catch {
+    await tryCommand(await bubblewrapDriver({}, true), NEEDED);
+    return true;
+  } finally {
+    discardLater(layer);
+  }
+}
+
+async function inContainer(engine: Engine, named: string | undefined): Promise<Driver> {
+  const name = named ?? (process.env.MILLWRIGHT_IMAGE || undefined);
+  // Asked each time, since a name can come to mean a newer image; but only one pull of it runs at once.
+  const search = `${engine} ${name}`;
+  const image = await remembered(search, () => findImage(engine, name)).finally(() => trials.delete(search));
+  return remembered(`${engine} ${image.Id}`, async () => {
+    const driver = containerDriver(engine, image);
+    const report = await tryCommand(driver, `${NEEDED}; node --version; python3 --version; true`).catch((error) => {
+      const problem = `No sandbox can start in ${name ?? "the base image"}: ${messageOf(error)}`;
+      throw new NoSandboxError(problem, "Use an image that has bash, perl, git and tar.");
+    });
+    const versions = { node: report.match(/^v([\d.]+)/m)?.[1], python: report.match(/^Python ([\d.]+)/m)?.[1] };
+    return { ...driver, versions };
+  });
+}
+
+function explainBubblewrap(reason: string): NoSandboxError {
+  const problem = (detail: string): string =>
+    `No sandbox can start: bubblewrap ${detail}, and no container engine was found.`;
+  if (process.platform !== "linux") return new NoSandboxError(problem("needs Linux"), GET_AN_ENGINE);
+  const otherwise = "Or start Docker or Podman.";
+  if (/ENOENT|Unknown option/.test(reason)) {
+    const fix = `Install it: sudo apt-get install bubblewrap (or dnf, or pacman). ${otherwise}`;
+    return new NoSandboxError(problem("0.8 or newer is not installed"), fix);
+  }
+  const fix = /namespace|uid map|RTM_NEWADDR/.test(reason)
+    ? "Allow unprivileged user namespaces; on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0."
+    : "Check that bash, perl, git, tar and setpriv are installed under /usr.";
+  return new NoSandboxError(problem(`failed (${reason})`), `${fix} ${otherwise}`);
+}

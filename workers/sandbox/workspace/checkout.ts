@@ -1,0 +1,143 @@
+import { posix } from "node:path";
+import { claimMatcher } from "@/server/core/claims/claims";
+import { namedClaims, submoduleProblem } from "@/server/core/claims/uncommittable";
+import { MillwrightError, messageOf } from "@/server/core/errors";
+import { readablePath } from "@/workers/git/read-trees";
+import { runGit } from "@/workers/git/run-git";
+import { MB } from "@/workers/sandbox/process/follow-command";
+import { guestScript, quote } from "@/workers/sandbox/process/guest-script";
+import type { Sandbox } from "@/workers/sandbox/sandbox";
+import { hashOf } from "@/workers/sandbox/store/hash-of";
+import { useLayer } from "@/workers/sandbox/store/use-layer";
+import { type Startup, withSandbox } from "@/workers/sandbox/with-sandbox";
+import { type Listing, modesOf } from "./list-tree";
+import type { Workspace } from "./workspace";
+
+const MOST_SNAPSHOT_MB = 100;
+const LITTER = [
+  ...["node_modules/", ".pnpm-store/", ".nyc_output/", ".eslintcache", "npm-debug.log*", "yarn-error.log", ".DS_Store"],
+  ...["__pycache__/", "*.pyc", "*.egg-info/", ".venv/", ".tox/", ".nox/", ".coverage", ".hypothesis/"],
+  ...[".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".gradle/"],
+];
+
+/** Calls functions of guest/checkout.sh. */
+export function gitStep(sandbox: Sandbox, calls: string, input?: Buffer | string, maxBytes?: number): Promise<Buffer> {
+  return sandbox.capture({ command: `${guestScript("checkout.sh")}\n${calls}` }, input, maxBytes);
+}
+
+export function pathsIn(output: Buffer): string[] {
+  return String(output).split("\0").filter(Boolean);
+}
+
+export function nulSeparated(paths: readonly string[]): string {
+  return paths.map((path) => `${path}\0`).join("");
+}
+
+/** As `gitStep`, for the calls that stage files. Files that `claims` name are staged too, whatever ignores them. */
+export function stageStep(
+  sandbox: Sandbox,
+  calls: string,
+  { listing, claims = [], maxBytes }: { listing: Listing; claims?: readonly string[]; maxBytes?: number },
+): Promise<Buffer> {
+  const modeAt = modesOf(listing.files);
+  const paths = namedClaims(claims).filter((path) => !modeAt(path) && !submoduleProblem(path, modeAt));
+  return gitStep(sandbox, `mapfile -td '' NAMED; ${calls}`, nulSeparated(paths), maxBytes);
+}
+
+/** The objects of `listing` that `underlay` lacks. No commit is among them, so a sandbox learns no history. */
+export async function packOf(listing: Listing, underlay?: Listing): Promise<Buffer> {
+  if (listing.tree === underlay?.tree) return Buffer.alloc(0);
+  const { stdout } = await runGit({
+    gitDir: listing.repository.gitDir,
+    args: ["pack-objects", "-q", "--revs", "--stdout", "--window=0", "--threads=1"],
+    input: `${listing.tree}\n${underlay ? `^${underlay.tree}\n` : ""}`,
+  });
+  return stdout;
+}
+
+/**
+ * The call of `gitStep` that turns `underlay`, or nothing, into `listing`. Its input is `packOf` the same. `shared` is
+ * the commit that the work started from.
+ */
+export function checkOutCall(listing: Listing, underlay?: Listing, shared = listing): string {
+  // Anywhere else, or if it had files before the work began, a folder with one of these names is source.
+  const paths = [...shared.files.keys()];
+  const builds = [...listing.files.keys()]
+    .filter((path) => path.endsWith("/Cargo.toml") || path.endsWith("/pom.xml"))
+    .slice(0, 500);
+  const outputs = ["target/", "coverage/", "htmlcov/", ...builds.map((path) => `${posix.dirname(path)}/target/`)];
+  const unused = outputs.filter((folder) => !paths.some((path) => path.startsWith(folder)));
+  const litter = [...LITTER, ...unused.map((folder) => `/${readablePath(folder)}`)];
+  const rewrite = underlay && underlay.attributes !== listing.attributes ? `; rewrite ${listing.tree}` : "";
+  return `LITTER=${quote(litter.join("\n"))}; check_out ${listing.tree} ${underlay?.tree ?? ""}${rewrite}`;
+}
+
+/** A cached checkout, in the workspace's place or, given a name, among the references. */
+export async function checkoutLayer(
+  listing: Listing,
+  options: { startup: Startup; user: string; signal: AbortSignal | undefined; referenceName?: string },
+): Promise<string> {
+  const { startup, user, signal, referenceName } = options;
+  const calls = referenceName
+    ? `check_out_reference ${listing.tree} ${quote(referenceName)}`
+    : `check_out ${listing.tree}; share`;
+  const name = `checkout-${hashOf([calls, startup.driver.name, process.getuid?.(), guestScript("checkout.sh")])}`;
+  const build = (saveAs: string): Promise<void> =>
+    withSandbox({ ...startup, saveAs }, async (sandbox) => void (await gitStep(sandbox, calls, await packOf(listing))));
+  return (await useLayer({ name, user, signal, build })).folder;
+}
+
+/** Git cannot stage a file that is not in the encoding which .gitattributes gives it, or that it may not read. */
+const UNSTAGEABLE = /fatal: (.*(BOM is|failed to encode|and back is not the same|Unable to process path).*)/;
+
+/**
+ * The calls that stage the sandbox's files. They share one index, so they take turns.
+ * `stale` are the tracked files whose change by `prepare` is committed if the claims cover them.
+ */
+export function createSnapshots(
+  sandbox: Sandbox,
+  { listing, claims, stale }: { listing: Listing; claims: () => readonly string[]; stale: readonly string[] },
+): Pick<Workspace, "snapshot" | "changes"> {
+  const { repository } = listing;
+  let last = listing.tree;
+  let queue: Promise<unknown> = Promise.resolve();
+  const kept = (): string[] => (stale.length > 0 ? stale.filter(claimMatcher(claims())) : []);
+  const stage = (call: string): Promise<Buffer> =>
+    stageStep(sandbox, `KEPT=(${kept().map(quote).join(" ")}); ${call}`, {
+      listing,
+      claims: claims(),
+      maxBytes: MOST_SNAPSHOT_MB * MB,
+    }).catch((error) => {
+      const refusal = UNSTAGEABLE.exec(messageOf(error))?.[1];
+      if (refusal) throw new MillwrightError("invalid", `Git refuses to store the workspace's files: ${refusal}`);
+      if (!(error instanceof RangeError)) throw error;
+      const fix = "Delete the large files, or add them to .gitignore.";
+      throw new MillwrightError("invalid", `The changed files come to more than ${MOST_SNAPSHOT_MB} MB. ${fix}`);
+    });
+  async function listChanges(): ReturnType<Workspace["changes"]> {
+    const records = String(await stage("changes")).matchAll(/(\w)\0([^\0]+)\0/g);
+    return Array.from(records, ([, letter, path = ""]) => ({
+      path,
+      status: letter === "A" ? "added" : letter === "D" ? "deleted" : "modified",
+    }));
+  }
+  async function take(): Promise<string> {
+    const output = await stage(`snapshot ${last}`);
+    const next = output.toString("latin1", 0, last.length);
+    if (next === last) return last;
+    if (!/^[0-9a-f]{40,64}$/.test(next)) throw new MillwrightError("unavailable", "The sandbox named no tree.");
+    // The pack is the sandbox's word. --strict checks every object, and refuses a tree that holds `.git` or `..`.
+    const input = output.subarray(last.length + 1);
+    await runGit({ gitDir: repository.gitDir, args: ["unpack-objects", "-q", "--strict"], input }).catch((error) => {
+      throw new MillwrightError("invalid", `Git refuses to store the workspace's files: ${messageOf(error)}`);
+    });
+    last = next;
+    return next;
+  }
+  function inTurn<T>(task: () => Promise<T>): Promise<T> {
+    const result = queue.then(task);
+    queue = result.catch(() => {});
+    return result;
+  }
+  return { snapshot: () => inTurn(take), changes: () => inTurn(listChanges) };
+}

@@ -1,0 +1,122 @@
+import type { LayeredFolder } from "@/workers/sandbox/drivers/driver";
+import type { Sandbox } from "@/workers/sandbox/sandbox";
+import { type Dependencies, dependencyLayer, failureText, hasGoTests } from "@/workers/sandbox/setup/dependency-layer";
+import { movePrepareScript } from "@/workers/sandbox/setup/package-json";
+import { programsLayer } from "@/workers/sandbox/setup/programs-layer";
+import type { Recipe } from "@/workers/sandbox/setup/read-recipe";
+import { startSandbox } from "@/workers/sandbox/with-sandbox";
+import { checkOutCall, checkoutLayer, gitStep, packOf, pathsIn, stageStep } from "./checkout";
+import { listTree } from "./list-tree";
+import { serviceEnv, startServices } from "./services";
+import { watchSubmodules } from "./watch-submodules";
+import type { Workspace } from "./workspace";
+
+/** Without these, tools wait a minute or more for the network that is not there. */
+const OFFLINE = {
+  ...{ npm_config_fetch_retries: "0", PIP_RETRIES: "0", UV_OFFLINE: "1", UV_NO_SYNC: "1" },
+  ...{ GOPROXY: "off", CARGO_NET_OFFLINE: "true" },
+};
+
+interface Filled extends Pick<Workspace, "setupFailure" | "warnings"> {
+  sandbox: Sandbox;
+  env: Record<string, string>;
+  /** The tracked files that `prepare` changed. */
+  rewritten: string[];
+  filesInSubmodules: Workspace["filesInSubmodules"];
+}
+
+/** Takes a workspace from its recipe to ready. `onStart` gets each sandbox as it starts, in order to close it. */
+export async function fillWorkspace(
+  recipe: Recipe,
+  folder: string,
+  onStart: (sandbox: Sandbox) => void,
+): Promise<Filled> {
+  const { options, listing, underlay, startup } = recipe;
+  const { settings, signal, references = [] } = options;
+  const bare = options.dependencies === false;
+  const services = bare ? [] : settings.services;
+  const env = { ...recipe.env, ...OFFLINE, ...serviceEnv(services), ...settings.env, ...options.secrets };
+
+  const request = { startup, user: folder, signal };
+  // Packed while the sandbox starts. A failure is met where it is awaited.
+  const pack = packOf(listing, underlay);
+  pack.catch(() => {});
+  const [dependencies, ...checkouts] = await Promise.all([
+    bare ? null : findDependencies(recipe, folder),
+    ...(underlay ? [checkoutLayer(underlay, request)] : []),
+    ...(options.programs ? [programsLayer(recipe, options.programs, folder)] : []),
+    ...references.map(async ({ name, repository, commit }) =>
+      checkoutLayer(await listTree(repository, commit), { ...request, referenceName: name }),
+    ),
+  ]);
+  const installed = dependencies && "folder" in dependencies ? dependencies : null;
+  const layers = [...(installed ? [installed.folder] : []), ...checkouts];
+  const disk = await startup.driver.createDisk({ folder, layers, limits: startup.limits });
+  const start = async (readOnly: LayeredFolder[]): Promise<Sandbox> => {
+    signal?.throwIfAborted();
+    const started = await startSandbox(disk, readOnly, startup);
+    onStart(started);
+    signal?.throwIfAborted();
+    return started;
+  };
+
+  let sandbox = await start([]);
+  await gitStep(
+    sandbox,
+    checkOutCall(listing, underlay, recipe.shared) + (startup.driver.copiesLayers ? "; refresh" : ""),
+    await pack,
+  );
+  const { claims } = options;
+  if (installed && claims) await stageStep(sandbox, "remember_named", { listing, claims });
+  // Databases come before `prepare`, which may migrate them; the project's own services may need what it generates.
+  const databases = services.filter((service) => typeof service === "string");
+  const commands = services.filter((service) => typeof service !== "string");
+  const setupProblem = dependencies && "failure" in dependencies ? dependencies.failure : null;
+  let problem = await startServices(sandbox, databases, env);
+  const prepared = bare || setupProblem || problem ? null : await prepare(sandbox, recipe, env);
+  problem ??= prepared?.problem ?? null;
+
+  // A mount cannot be made read-only from inside, so that takes a second sandbox on the same files.
+  if (options.access === "read-only" || references.length > 0) {
+    await sandbox.close();
+    sandbox = await start(options.access === "read-only" ? ["workspace", "reference"] : ["reference"]);
+    problem ??= await startServices(sandbox, databases, env);
+  }
+  if (!setupProblem) problem ??= await startServices(sandbox, commands, env);
+
+  const output = setupProblem ?? problem;
+  return {
+    sandbox,
+    env,
+    rewritten: prepared && !prepared.problem ? prepared.rewritten : [],
+    filesInSubmodules: claims ? await watchSubmodules(sandbox, listing) : async () => [],
+    setupFailure: output === null ? null : { step: setupProblem ? "setup" : "prepare", output },
+    warnings: [...recipe.warnings, ...(installed?.warnings ?? [])],
+  };
+}
+
+async function findDependencies(recipe: Recipe, folder: string): Promise<Dependencies | null> {
+  // With nothing to install, a layer still spares each workspace from compiling Go's standard library.
+  const setup = recipe.options.settings.setup || (hasGoTests(recipe.listing) && "true");
+  if (recipe.missingToolchains.length > 0) return { failure: recipe.missingToolchains.join("\n") };
+  return setup ? dependencyLayer(recipe, setup, folder) : null;
+}
+
+/** Null where there is nothing to run. */
+async function prepare(
+  sandbox: Sandbox,
+  { options, listing }: Recipe,
+  env: Record<string, string>,
+): Promise<{ problem: string | null; rewritten: string[] } | null> {
+  const { settings, onSetupOutput } = options;
+  const script = settings.setup ? (await movePrepareScript(listing, settings.setup))?.command : undefined;
+  if (!script && !settings.prepare) return null;
+  const result = await sandbox.exec({
+    command: ["exec 2>&1; set -e", script, settings.prepare].filter(Boolean).join("\n"),
+    env: { GIT_CONFIG: "/tmp/.gitconfig", ...env },
+    timeoutMs: sandbox.limits.setupMinutes * 60_000,
+    onOutput: (text) => onSetupOutput?.(text),
+  });
+  const rewritten = pathsIn(await stageStep(sandbox, "leave_out", { listing, claims: options.claims }));
+  return { problem: result.exitCode === 0 ? null : failureText(result), rewritten };
+}

@@ -1,0 +1,79 @@
+import JSON5 from "json5";
+import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
+import { readEdits, readListing, storedPath } from "@/workers/git/read-trees";
+import type { Repository } from "@/workers/git/repository";
+
+/** A commit, as much as a workspace needs to know of it. */
+export interface Listing {
+  repository: Repository;
+  commit: string;
+  tree: string;
+  /** Each file's mode and blob, by its path. Paths hold one character for each byte. */
+  files: Map<string, string>;
+  /** The paths of the manifests and lockfiles. */
+  manifests: string[];
+  /** The same for commits whose .gitattributes files are the same. */
+  attributes: string;
+}
+
+const notedByFiles = new WeakMap<object, Pick<Listing, "manifests" | "attributes">>();
+
+const isSetupFile = (path: string): boolean => isManifest(path) || isLockfile(path);
+const isAttributesFile = (path: string): boolean => path.endsWith(".gitattributes");
+
+function noteFiles(files: Listing["files"]): Pick<Listing, "manifests" | "attributes"> {
+  const paths = [...files.keys()];
+  const attributes = paths.filter(isAttributesFile);
+  return {
+    manifests: paths.filter(isSetupFile),
+    attributes: attributes.map((path) => `${files.get(path)} ${path}`).join("\0"),
+  };
+}
+
+export async function listTree(repository: Repository, commit: string): Promise<Listing> {
+  const [tree, { files }] = await Promise.all([repository.treeOf(commit), readListing(repository.gitDir, commit)]);
+  const noted = notedByFiles.get(files) ?? noteFiles(files);
+  notedByFiles.set(files, noted);
+  return { repository, commit, tree, files, ...noted };
+}
+
+/** The same, from a commit near it. In a large repository that is much quicker than listing every file again. */
+export async function listTreeFrom(near: Listing, commit: string): Promise<Listing> {
+  const { repository } = near;
+  if (commit === near.commit) return near;
+  const [tree, [edits = []]] = await Promise.all([
+    repository.treeOf(commit),
+    readEdits(repository.gitDir, [{ base: near.commit, commit }]),
+  ]);
+  const edited = new Map(edits.map(({ path, after }) => [path, after]));
+  const added = edits.filter(({ before }) => !before).map(({ path }) => path);
+  const files = new Map<string, string>();
+  // In git's order, on which the keys of cached layers depend.
+  for (const path of [...near.files.keys(), ...added].sort()) {
+    const entry = edited.has(path) ? edited.get(path) : near.files.get(path);
+    if (entry) files.set(path, entry);
+  }
+  const isNoted = edits.some(({ path }) => isSetupFile(path) || isAttributesFile(path));
+  return { ...near, commit, tree, files, ...(isNoted && noteFiles(files)) };
+}
+
+/** Looks up the mode of a path as people write it. */
+export function modesOf(files: ReadonlyMap<string, string>): (path: string) => string | undefined {
+  return (path) => files.get(storedPath(path))?.split(" ")[0];
+}
+
+/** A small file's text, without a byte-order mark. */
+export async function readText({ repository, commit, files }: Listing, path: string): Promise<string | undefined> {
+  if (!files.has(path)) return undefined;
+  return new TextDecoder().decode((await repository.readFiles(commit, [path])).get(path));
+}
+
+/** Undefined if the file is missing or broken: whichever tool needs it will say what is wrong. Comments are allowed. */
+export async function readJson(listing: Listing, path: string): Promise<unknown> {
+  const text = await readText(listing, path);
+  try {
+    return text && JSON5.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,80 @@
+import type { CommandService, Service } from "@/server/core/settings/service";
+import { quote } from "@/workers/sandbox/process/guest-script";
+import type { Sandbox } from "@/workers/sandbox/sandbox";
+import { failureText } from "@/workers/sandbox/setup/dependency-layer";
+
+const READY_WITHIN_S = 60;
+const FOLDER = "/tmp/.services";
+
+const BUILT_IN: Record<Extract<Service, string>, CommandService> = {
+  postgres: {
+    name: "postgres",
+    run: `
+      PATH=$PATH:$(printf '%s\\n' /usr/lib/postgresql/*/bin /usr/pgsql-*/bin | grep -v '*' | sort -rV | paste -sd:)
+      hash initdb postgres || { echo "Install PostgreSQL's server on the worker's machine, or in the image."; exit 1; }
+      export PGDATA=${FOLDER}/postgres
+      if [ ! -d $PGDATA ]; then
+        initdb --no-sync -A trust -U postgres -E UTF8 --locale=C.UTF-8 || exit
+        echo 'CREATE DATABASE test' | postgres --single -F postgres
+      fi
+      rm -f $PGDATA/postmaster.pid /tmp/.s.PGSQL.*
+      exec postgres -F -k /tmp -h 127.0.0.1 -p 5432 -c shared_buffers=32MB`,
+    // The port opens before queries are accepted.
+    ready: `(: </dev/tcp/127.0.0.1/5432) && grep -q '^ready' ${FOLDER}/postgres/postmaster.pid`,
+    env: {
+      DATABASE_URL: "postgresql://postgres:postgres@127.0.0.1:5432/test",
+      ...{ PGHOST: "127.0.0.1", PGPORT: "5432", PGUSER: "postgres", PGDATABASE: "test" },
+    },
+  },
+  redis: {
+    name: "redis",
+    run: `
+      server=$(command -v redis-server valkey-server) ||
+        { echo "Install redis-server on the worker's machine, or in the image."; exit 1; }
+      set -- $server
+      exec "$1" --bind 127.0.0.1 --port 6379 --save '' --dir ${FOLDER}`,
+    port: 6379,
+    env: { REDIS_URL: "redis://127.0.0.1:6379" },
+  },
+};
+
+function define(service: Service): CommandService {
+  return typeof service === "string" ? BUILT_IN[service] : service;
+}
+
+/** The variables that tell commands where the services are. */
+export function serviceEnv(services: Service[]): Record<string, string> {
+  const variables = services.map(define).map(({ name, port, env }) => {
+    const prefix = name.toUpperCase().replaceAll("-", "_");
+    return { ...(port && { [`${prefix}_PORT`]: String(port), [`${prefix}_URL`]: `http://127.0.0.1:${port}` }), ...env };
+  });
+  return Object.assign({}, ...variables);
+}
+
+/** Starts each service in turn and waits until it is ready. Returns what went wrong, or null. */
+export async function startServices(
+  sandbox: Sandbox,
+  services: Service[],
+  env: Record<string, string>,
+): Promise<string | null> {
+  for (const { name, run, ready = "true", port } of services.map(define)) {
+    const log = `${FOLDER}/${name}.log`;
+    const listening = port ? `(: </dev/tcp/127.0.0.1/${port} || : </dev/tcp/::1/${port}) &&` : "";
+    const result = await sandbox.exec({
+      command: `
+        mkdir -p ${FOLDER}
+        bash -c ${quote(run)} >${log} 2>&1 </dev/null &
+        service=$!
+        until { ${listening} bash -c ${quote(ready)}; } >/dev/null 2>&1; do
+          # One that exits with 0 may have left a daemon.
+          kill -0 $service 2>/dev/null || wait $service || { tail -n 50 ${log}; exit 1; }
+          ((SECONDS < ${READY_WITHIN_S})) || { tail -n 50 ${log}; echo 'It was not ready in ${READY_WITHIN_S} s.'; exit 1; }
+          sleep 0.03
+        done`,
+      env,
+      timeoutMs: (READY_WITHIN_S + 10) * 1000,
+    });
+    if (result.exitCode !== 0) return `The service ${name} did not start.\n${failureText(result)}`;
+  }
+  return null;
+}

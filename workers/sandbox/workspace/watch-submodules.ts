@@ -1,0 +1,19 @@
+import { SUBMODULE_MODE } from "@/server/core/claims/uncommittable";
+import { readablePath } from "@/workers/git/read-trees";
+import type { Sandbox } from "@/workers/sandbox/sandbox";
+import { gitStep, nulSeparated, pathsIn } from "./checkout";
+import type { Listing } from "./list-tree";
+
+/**
+ * Git passes over files in a submodule's folder without a word. Gives the function that names one such file for each
+ * submodule that is empty now. One that set-up has filled is the project's own business.
+ */
+export async function watchSubmodules(sandbox: Sandbox, { files }: Listing): Promise<() => Promise<string[]>> {
+  const filesIn = async (folders: string[]): Promise<string[]> =>
+    folders.length === 0 ? [] : pathsIn(await gitStep(sandbox, "first_files", nulSeparated(folders)));
+  const submodules: string[] = [];
+  for (const [path, entry] of files) if (entry.startsWith(SUBMODULE_MODE)) submodules.push(readablePath(path));
+  const filled = await filesIn(submodules);
+  const empty = submodules.filter((folder) => !filled.some((path) => path.startsWith(`${folder}/`)));
+  return () => filesIn(empty);
+}
