@@ -20,8 +20,8 @@ export async function file(options: { repo: string; yes?: boolean }): Promise<vo
 }
 
 export async function list({ run: runId, ...format }: Format & { run?: string }): Promise<void> {
-  const offers = await withClient({ worker: false }, (client) => client.attended.list.query({ runId }));
-  const lines = offers.map(({ runId, role, issue, holder }) =>
+  const openWork = await withClient({ worker: false }, (client) => client.attended.list.query({ runId }));
+  const lines = openWork.map(({ runId, role, issue, holder }) =>
     [
       runId,
       role,
@@ -29,7 +29,7 @@ export async function list({ run: runId, ...format }: Format & { run?: string })
       holder ? `${runId}/${holder.number}, held by ${holder.by.name} as ${holder.context}` : "free",
     ].join("\t"),
   );
-  print(offers, format, () => lines.join("\n") || "No attended work is open.");
+  print(openWork, format, () => lines.join("\n") || "No attended work is open.");
 }
 
 export async function next(

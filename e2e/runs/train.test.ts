@@ -63,7 +63,7 @@ test("a dependency's fix that conflicts sends the dependent back, with the marke
       b: byAttempt(adding("b", "a b\n"), steps(call("read", { path: "list.txt" }), adding("b", "A b\n"))),
     }),
     reviewer: ({ issue, attempt }) =>
-      issue === "a" && attempt === 1 ? until(({ issues }) => issues.b.offer).then(() => object) : approve,
+      issue === "a" && attempt === 1 ? until(({ issues }) => issues.b.candidate).then(() => object) : approve,
   }));
   expect(tried(run.outcome)).toEqual({ a: "merged 2", b: "merged 2" });
   expect(run.requests("coder", "b").at(-1).results[0].text).toContain("<<<<<<<");
@@ -80,7 +80,7 @@ test("when a dependency is blocked its dependent stops and keeps its work, and o
     ]),
     coder: byIssue({ a: byAttempt(plain, call("give_up", { reason: "Stuck." })), b: plain, c: plain }),
     reviewer: ({ issue }) =>
-      issue === "a" ? until(({ issues }) => issues.b.offer && issues.c.offer).then(() => object) : approve,
+      issue === "a" ? until(({ issues }) => issues.b.candidate && issues.c.candidate).then(() => object) : approve,
   }));
   expect(run.outcome.issues).toMatchObject([
     { status: "blocked" },
@@ -114,7 +114,7 @@ test("the train sees that one issue removed a test that another brought", async 
   const run = await start(await nodeRepo(), (until) => ({
     planner: submitPlan([moduleIssue("a"), moduleIssue("b", { claims: ["test/a.test.js"] })]),
     coder: byIssue({ a: plain, b: byAttempt(removing, call("give_up", { reason: "No." })) }),
-    reviewer: () => until(({ issues }) => issues.b.offer).then(() => approve),
+    reviewer: () => until(({ issues }) => issues.b.candidate).then(() => approve),
   }));
   expect(tried(run.outcome)).toEqual({ a: "merged 1", b: "blocked 2" });
   expect(await run.show("test/a.test.js")).toContain("a works");

@@ -156,11 +156,11 @@ test("two people who fill the same place do not overwrite each other", async () 
   const { overwrite } = await refusal(setSecret("my-dummy-value-2"));
   await setSecret("my-dummy-value-2", { overwrite });
 
-  const casting = await api.agents.casting({ projectId });
+  const assignments = await api.agents.casting({ projectId });
   for (const name of ["theirs", "mine"]) await api.agents.save({ text: agentText(name, "Work.") });
-  await api.agents.cast({ projectId, name: "theirs", as: "coder", shown: casting });
-  await refusal(api.agents.cast({ projectId, name: "mine", as: "coder", shown: casting }));
-  await api.agents.cast({ projectId, name: "mine", as: "tester", shown: casting });
+  await api.agents.cast({ projectId, name: "theirs", as: "coder", shown: assignments });
+  await refusal(api.agents.cast({ projectId, name: "mine", as: "coder", shown: assignments }));
+  await api.agents.cast({ projectId, name: "mine", as: "tester", shown: assignments });
   expect((await api.agents.casting({ projectId })).roles).toEqual({ coder: "theirs", tester: "mine" });
 });
 

@@ -125,11 +125,11 @@ export class Simulation {
   }
 
   private code(key: string): RunEvent[] {
-    const { prepared, footing } = lastAttempt(issueAt(this.run, key));
-    const culprit = !prepared && this.chance(0.1) ? this.pick(footing.builtOn) : undefined;
+    const { prepared, attemptBase } = lastAttempt(issueAt(this.run, key));
+    const culprit = !prepared && this.chance(0.1) ? this.pick(attemptBase.builtOn) : undefined;
     if (culprit)
       return [event("attempt.withdrawn", { issue: key }), ...conflicted(this.run, { ...culprit, files: ["x"] })];
-    const base = prepared?.base ?? this.lay(footing);
+    const base = prepared?.base ?? this.lay(attemptBase);
     if (!prepared) return [event("attempt.prepared", { issue: key, base, start: base, conflicts: [] })];
     const commit = this.commit(must(this.contents.get(base), "base"));
     if (this.chance(0.1))
@@ -219,9 +219,14 @@ export class Simulation {
         return [event("attempt.checked", { issue: task.issue, checks: { red, inherited, tests: {}, proof: PROOF } })];
       }
       case "carry": {
-        const footing = must(attemptBaseFor(run, issueAt(run, task.issue), outOfPlay(run)), "footing");
+        const attemptBase = must(attemptBaseFor(run, issueAt(run, task.issue), outOfPlay(run)), "base");
         return [
-          event("attempt.carried", { issue: task.issue, footing, base: this.lay(footing), commit: this.lay(footing) }),
+          event("attempt.carried", {
+            issue: task.issue,
+            attemptBase,
+            base: this.lay(attemptBase),
+            commit: this.lay(attemptBase),
+          }),
         ];
       }
       case "review": {

@@ -18,19 +18,26 @@ export const partSchema = z.object({
   remove: z.boolean().default(false),
 });
 
-function reassign(casting: RoleAssignments, { name, as, paths, remove }: z.infer<typeof partSchema>): RoleAssignments {
+function reassign(
+  assignments: RoleAssignments,
+  { name, as, paths, remove }: z.infer<typeof partSchema>,
+): RoleAssignments {
   const swap = <T>(list: T[], isIt: (each: T) => boolean, added: T): T[] => [
     ...list.filter((each) => !isIt(each)),
     ...(remove ? [] : [added]),
   ];
-  if (as === "specialist") return { ...casting, specialists: swap(casting.specialists, (each) => each === name, name) };
+  if (as === "specialist")
+    return { ...assignments, specialists: swap(assignments.specialists, (each) => each === name, name) };
   if (as === "extra-reviewer")
-    return { ...casting, reviewers: swap(casting.reviewers, ({ agent }) => agent === name, { agent: name, paths }) };
-  const roles = swap(Object.entries(casting.roles), ([role, agent]) => role === as && (!remove || agent === name), [
+    return {
+      ...assignments,
+      reviewers: swap(assignments.reviewers, ({ agent }) => agent === name, { agent: name, paths }),
+    };
+  const roles = swap(Object.entries(assignments.roles), ([role, agent]) => role === as && (!remove || agent === name), [
     as,
     name,
   ]);
-  return { ...casting, roles: Object.fromEntries(roles) };
+  return { ...assignments, roles: Object.fromEntries(roles) };
 }
 
 /** Gives an agent a part in a project, or takes it away. It holds from the next piece of work. */
@@ -44,7 +51,7 @@ export async function assignAgent({
   await readProject(projectId);
   await changeLibrary(async () => {
     const before = await readRoleAssignments(projectId);
-    const casting = mergeEdit({
+    const assignments = mergeEdit({
       what: "the project's agents",
       schema: roleAssignmentsSchema,
       current: before,
@@ -52,16 +59,16 @@ export async function assignAgent({
       change: reassign(shown ?? before, part),
       overwrite,
     });
-    if (part.remove && JSON.stringify(casting) === JSON.stringify(before))
+    if (part.remove && JSON.stringify(assignments) === JSON.stringify(before))
       throw new MillwrightError("not-found", `${part.name} is not this project's ${part.as}.`);
     if (!part.remove) {
       const { agent, builtIn } = await readAgent({ name: part.name });
       const problem = builtIn
         ? `${part.name} is built in, and plays its role unless a custom agent does. Choose a custom one.`
-        : assignmentProblem(casting, agent);
+        : assignmentProblem(assignments, agent);
       if (problem) throw new MillwrightError("invalid", problem);
     }
-    return [{ type: "agents.cast", data: { projectId, casting, by } }];
+    return [{ type: "agents.assigned", data: { projectId, assignments, by } }];
   });
 }
 
@@ -77,8 +84,8 @@ export async function setScribe({
   await readProject(projectId);
   await changeLibrary(async () => [
     {
-      type: "agents.cast",
-      data: { projectId, casting: { ...(await readRoleAssignments(projectId)), scribe: on }, by },
+      type: "agents.assigned",
+      data: { projectId, assignments: { ...(await readRoleAssignments(projectId)), scribe: on }, by },
     },
   ]);
 }

@@ -9,7 +9,7 @@ import { projectStream } from "@/server/platform/log/streams";
 import { readAgent } from "./read-agents";
 
 interface ProjectLibrary {
-  casting: RoleAssignments;
+  assignments: RoleAssignments;
   articles: Article[];
   /** The approved ones. */
   lessons: Lesson[];
@@ -21,12 +21,12 @@ export function projectLibrary(projectId: string): Promise<ProjectLibrary> {
     const all = (table: string, where: string, order: string): string =>
       `(SELECT coalesce(json_agg(state ORDER BY ${order}), '[]') FROM "${table}" WHERE "projectId" = $1 AND ${where})`;
     const { rows } = await pool().query(
-      `SELECT (SELECT state FROM "Casting" WHERE "projectId" = $1) AS casting,
+      `SELECT (SELECT state FROM "Casting" WHERE "projectId" = $1) AS assignments,
          ${all("Article", "NOT removed", "slug")} AS articles, ${all("Lesson", "status = 'approved'", "id")} AS lessons`,
       [projectId],
     );
     const library = await reveal(rows[0], projectStream(projectId), { projectId });
-    return { ...library, casting: roleAssignmentsSchema.parse(library.casting ?? {}) };
+    return { ...library, assignments: roleAssignmentsSchema.parse(library.assignments ?? {}) };
   });
 }
 

@@ -8,9 +8,9 @@ export async function readRoleAssignments(projectId: string): Promise<RoleAssign
 /** The projects that an agent works on. */
 export async function assignmentsWith(
   name: string,
-): Promise<{ projectId: string; project: string; casting: RoleAssignments }[]> {
-  const all = await prisma().$queryRaw<{ projectId: string; project: string; casting: RoleAssignments }[]>`
-    SELECT p.id AS "projectId", p.name AS project, c.state AS casting
+): Promise<{ projectId: string; project: string; assignments: RoleAssignments }[]> {
+  const all = await prisma().$queryRaw<{ projectId: string; project: string; assignments: RoleAssignments }[]>`
+    SELECT p.id AS "projectId", p.name AS project, c.state AS assignments
     FROM "Casting" c JOIN "Project" p ON p.id = c."projectId" WHERE NOT p.archived ORDER BY p.name`;
-  return all.filter(({ casting }) => namesIn(casting).includes(name));
+  return all.filter(({ assignments }) => namesIn(assignments).includes(name));
 }

@@ -7,7 +7,7 @@ import { prisma } from "@/server/platform/db/prisma";
 /** The events that move an agent, with its versions and its parts in projects, to a name that no other agent has. */
 export async function renameAgent(names: { from: string; name: string; by: Actor }): Promise<LibraryEvent[]> {
   const { from, name, by } = names;
-  const [holder, own, others, castings] = await Promise.all([
+  const [holder, own, others, assigned] = await Promise.all([
     prisma().agent.findUnique({ where: { name } }),
     prisma().agentVersion.findMany({ where: { name: from }, orderBy: { number: "asc" } }),
     prisma().agentVersion.findMany({ where: { name }, select: { number: true, version: true } }),
@@ -18,10 +18,12 @@ export async function renameAgent(names: { from: string; name: string; by: Actor
   const wasOwn = holder?.archived && others.every(({ number, version }) => own[number - 1]?.version === version);
   if (holder && !wasOwn) throw nameTaken(holder);
   const versions = own.map(({ name: _, at, ...version }) => ({ ...version, at: at.getTime() }));
-  const reassign = castings.flatMap(({ projectId, state }): LibraryEvent[] => {
-    const casting = roleAssignmentsSchema.parse(state);
-    if (!namesIn(casting).includes(from)) return [];
-    return [{ type: "agents.cast", data: { projectId, casting: withAgentRenamed(casting, from, name), by } }];
+  const reassign = assigned.flatMap(({ projectId, state }): LibraryEvent[] => {
+    const assignments = roleAssignmentsSchema.parse(state);
+    if (!namesIn(assignments).includes(from)) return [];
+    return [
+      { type: "agents.assigned", data: { projectId, assignments: withAgentRenamed(assignments, from, name), by } },
+    ];
   });
   return [{ type: "agent.renamed", data: { from, name, versions, by } }, ...reassign];
 }

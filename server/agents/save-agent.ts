@@ -47,7 +47,7 @@ export async function checkAgentText(given: { text: string; file?: string }): Pr
 /** Refuses a version that could not play a part that a project has given the agent. */
 export async function checkAssignments({ agent, file = FILE }: { agent: Agent; file?: string }): Promise<void> {
   const problem = (await assignmentsWith(agent.name))
-    .map(({ casting }) => assignmentProblem(casting, agent))
+    .map(({ assignments }) => assignmentProblem(assignments, agent))
     .find(Boolean);
   if (problem) throw new MillwrightError("invalid", `${file}: ${problem}`);
 }

@@ -1,4 +1,4 @@
-import { holderOf, type Lease, type Offer, takeableWork } from "@/server/core/attended/attendance";
+import { holderOf, type Lease, type OpenWork, takeableWork } from "@/server/core/attended/attendance";
 import { pool } from "@/server/platform/db/pool";
 import { loadRun } from "@/server/platform/log/load-run";
 import { readAttendance } from "./read-attendance";
@@ -9,7 +9,7 @@ export interface Scope {
   projectIds: string[] | null;
 }
 
-interface ListedWork extends Pick<Offer, "key" | "role" | "issue"> {
+interface ListedWork extends Pick<OpenWork, "key" | "role" | "issue"> {
   runId: string;
   title: string;
   holder: Pick<Lease, "number" | "by" | "context" | "until"> | null;
@@ -30,10 +30,10 @@ export async function attendedRuns({ runId, projectIds }: Scope): Promise<string
 export async function listOpenWork(scope: Scope): Promise<ListedWork[]> {
   const lists = (await attendedRuns(scope)).map(async (runId) => {
     const [run, attendance] = await Promise.all([loadRun(runId), readAttendance(runId)]);
-    return takeableWork(attendance, run).map((offer) => {
-      const lease = holderOf(attendance, offer, Date.now());
+    return takeableWork(attendance, run).map((openWork) => {
+      const lease = holderOf(attendance, openWork, Date.now());
       const holder = lease && { number: lease.number, by: lease.by, context: lease.context, until: lease.until };
-      return { runId, title: run.title, key: offer.key, role: offer.role, issue: offer.issue, holder };
+      return { runId, title: run.title, key: openWork.key, role: openWork.role, issue: openWork.issue, holder };
     });
   });
   return (await Promise.all(lists)).flat();

@@ -37,9 +37,9 @@ async function takeFrom(
   const { by, context } = filter;
   const run = await loadRun(runId);
   const [taken] = await changeAttendance(runId, (attendance, now): AttendedEvent[] => {
-    for (const offer of takeableWork(attendance, run)) {
-      const { promptId, key, role, issue } = offer;
-      if (holderOf(attendance, offer, now) || (filter.role && filter.role !== role)) continue;
+    for (const openWork of takeableWork(attendance, run)) {
+      const { promptId, key, role, issue } = openWork;
+      if (holderOf(attendance, openWork, now) || (filter.role && filter.role !== role)) continue;
       if (filter.ownWork || isHeldOut(attendance.leases, { by, context, role })) {
         const lengthMs = filter.leaseMinutes * 60_000;
         return [

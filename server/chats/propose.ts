@@ -33,7 +33,7 @@ export async function proposeSave(draft: string, turns: readonly Turn[]): Promis
   refuse(unshowable(text));
   await checkAssignments({ agent });
   const { name } = agent;
-  const [current, castings] = await Promise.all([findAgent({ name }), assignmentsWith(name)]);
+  const [current, assigned] = await Promise.all([findAgent({ name }), assignmentsWith(name)]);
   if (!current && (await prisma().agent.count({ where: { name } })) > 0) throw nameTaken({ name, archived: true });
   refuse(
     current?.version === agent.version && `That is the text of ${name} as it stands, so there is nothing to save.`,
@@ -43,7 +43,7 @@ export async function proposeSave(draft: string, turns: readonly Turn[]): Promis
       hasReadOnlyOlder(turns, name, current.text) &&
       `${name} has changed since you read it. Read it again, and keep what has changed.`,
   );
-  const projects = castings.map(({ project }) => project);
+  const projects = assigned.map(({ project }) => project);
   return { kind: "save", name, number: current?.number ?? 0, before: current?.text ?? "", text, projects };
 }
 

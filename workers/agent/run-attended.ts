@@ -18,7 +18,7 @@ export async function runAttended<Ending>(
   const toolbox = openToolbox(session, task);
   const unlimited = { ...session, agent: { ...session.agent, maxTurns: Infinity } };
   await journal.begin(session, task);
-  await attendant.offer(
+  await attendant.open(
     toolbox.specs.map(({ name, description, schema }) => ({ name, description, inputSchema: wireSchema(schema) })),
   );
   for (;;) {

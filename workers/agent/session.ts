@@ -7,7 +7,7 @@ import type { AgentHost, ModelAccess } from "./agent-host";
 
 /** A person's own agent, which sends its calls from outside. */
 export interface Attendant {
-  offer(tools: AttendedTool[]): Promise<void>;
+  open(tools: AttendedTool[]): Promise<void>;
   /** Waits for a reply that these turns lack. */
   nextReply(turns: readonly Turn[]): Promise<ReplyTurn>;
   record(reply: ReplyTurn): Promise<unknown>;

@@ -17,7 +17,7 @@ import { Loaded } from "@/app/_ui/states";
 const REFRESH_MS = 5_000;
 
 export default function AttendedPage(): ReactNode {
-  const offers = useQuery(trpc.attended.list.queryOptions({}, { refetchInterval: REFRESH_MS }));
+  const openWork = useQuery(trpc.attended.list.queryOptions({}, { refetchInterval: REFRESH_MS }));
   const release = useMutation(trpc.attended.release.mutationOptions({ meta: { success: "Back in the queue" } }));
   const canSteer = useCan("steer");
   return (
@@ -26,7 +26,7 @@ export default function AttendedPage(): ReactNode {
         title="Open work"
         description="The work of roles whose harness is attended waits here for a person's own agent."
       >
-        <Loaded query={offers}>
+        <Loaded query={openWork}>
           {(list) => (
             <Rows empty="No attended work is open. An admin makes a role attended in Settings → Harnesses.">
               {list.map(({ runId, key, title, role, issue, holder }) => (

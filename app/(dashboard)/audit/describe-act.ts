@@ -43,7 +43,7 @@ const PHRASES: Record<string, string> = {
   "chat.decided declined save": "declined the builder's draft of {name}",
   "chat.decided declined run": "declined a run of the agent {name}",
   "chat.decided": "was refused a card for {name}, which had changed",
-  "agents.cast": "changed the project's agents",
+  "agents.assigned": "changed the project's agents",
   "article.saved": "saved the article {slug}",
   "article.removed": "removed the article {slug}",
   "lesson.approved": "approved a lesson",

@@ -8,7 +8,7 @@ export interface AttendedTool {
 }
 
 /** Work that a worker holds open for a person's own agent. */
-export interface Offer {
+export interface OpenWork {
   /** Outlasts a pause or a change of worker, as the work's id and token do not. */
   promptId: string;
   key: string;
@@ -31,15 +31,15 @@ interface Place {
 }
 
 export type AttendedEvent =
-  | { type: "attended.offered"; data: Offer }
+  | { type: "attended.opened"; data: OpenWork }
   | {
       type: "attended.taken";
-      data: Attendant & Place & Pick<Offer, "promptId" | "key" | "role" | "issue"> & { lengthMs: number };
+      data: Attendant & Place & Pick<OpenWork, "promptId" | "key" | "role" | "issue"> & { lengthMs: number };
     }
   | { type: "attended.called"; data: { lease: number; tool: string } }
   | { type: "attended.released"; data: Place & { lease: number; by: Actor } };
 
-export interface Lease extends Attendant, Pick<Offer, "promptId" | "key" | "role" | "issue"> {
+export interface Lease extends Attendant, Pick<OpenWork, "promptId" | "key" | "role" | "issue"> {
   /** The number of the event that took it. */
   number: number;
   lengthMs: number;
@@ -49,15 +49,15 @@ export interface Lease extends Attendant, Pick<Offer, "promptId" | "key" | "role
 }
 
 export interface Attendance {
-  offers: Offer[];
+  opened: OpenWork[];
   leases: Lease[];
 }
 
 export function foldAttendance(events: readonly (AttendedEvent & { seq: number; at: number })[]): Attendance {
-  const offers = new Map<string, Offer>();
+  const opened = new Map<string, OpenWork>();
   const leases = new Map<number, Lease>();
   for (const { type, data, seq, at } of events) {
-    if (type === "attended.offered") offers.set(data.key, data);
+    if (type === "attended.opened") opened.set(data.key, data);
     else if (type === "attended.taken")
       leases.set(seq, { ...data, number: seq, until: at + data.lengthMs, submitted: null });
     else {
@@ -66,21 +66,21 @@ export function foldAttendance(events: readonly (AttendedEvent & { seq: number; 
       if (type === "attended.called" && data.tool.startsWith("submit_")) lease.submitted = seq;
     }
   }
-  return { offers: [...offers.values()], leases: [...leases.values()] };
+  return { opened: [...opened.values()], leases: [...leases.values()] };
 }
 
-/** The offers whose worker is waiting for calls, most urgent first. */
-export function takeableWork({ offers }: Attendance, { work }: Pick<Run, "work">): Offer[] {
-  const priority = ({ key }: Offer): number => work[key]?.priority ?? 0;
-  return offers.filter(({ key, token }) => work[key]?.lease?.token === token).sort((a, b) => priority(b) - priority(a));
+/** The open work whose worker is waiting for calls, most urgent first. */
+export function takeableWork({ opened }: Attendance, { work }: Pick<Run, "work">): OpenWork[] {
+  const priority = ({ key }: OpenWork): number => work[key]?.priority ?? 0;
+  return opened.filter(({ key, token }) => work[key]?.lease?.token === token).sort((a, b) => priority(b) - priority(a));
 }
 
 /** Only the latest lease on a piece of work counts. Having lapsed, it is good again if its holder calls before another takes the work. */
-export function latestLease({ leases }: Attendance, { promptId }: Pick<Offer, "promptId">): Lease | undefined {
+export function latestLease({ leases }: Attendance, { promptId }: Pick<OpenWork, "promptId">): Lease | undefined {
   return leases.findLast((lease) => lease.promptId === promptId);
 }
 
-export function holderOf(attendance: Attendance, offer: Offer, now: number): Lease | null {
-  const lease = latestLease(attendance, offer);
+export function holderOf(attendance: Attendance, openWork: OpenWork, now: number): Lease | null {
+  const lease = latestLease(attendance, openWork);
   return lease && lease.until > now ? lease : null;
 }

@@ -1,7 +1,7 @@
 import type { Actor } from "@/server/core/team/actor";
 import { MillwrightError } from "../errors";
 import type { Run } from "../run/state";
-import { type Attendance, type Lease, latestLease, type Offer } from "./attendance";
+import { type Attendance, type Lease, latestLease, type OpenWork } from "./attendance";
 
 export interface Holding {
   runId: string;
@@ -20,12 +20,12 @@ export function findLease(attendance: Attendance, number: number): Lease {
   return lease;
 }
 
-/** The offer that a lease is good for. It throws if the lease is another's, or no longer good. */
-export function checkLease(attendance: Attendance, run: Pick<Run, "work">, holding: Holding): Offer {
+/** The open work that a lease is good for. It throws if the lease is another's, or no longer good. */
+export function checkLease(attendance: Attendance, run: Pick<Run, "work">, holding: Holding): OpenWork {
   const { by, key, promptId } = findLease(attendance, holding.lease);
   if (by.id !== holding.by.id)
     throw new MillwrightError("forbidden", `${by.name} holds that work. Take the next work.`);
-  const offer = attendance.offers.find((each) => each.promptId === promptId);
-  if (!offer || !run.work[key]) throw new MillwrightError("conflict", WORK_ENDED);
-  return offer;
+  const openWork = attendance.opened.find((each) => each.promptId === promptId);
+  if (!openWork || !run.work[key]) throw new MillwrightError("conflict", WORK_ENDED);
+  return openWork;
 }

@@ -24,7 +24,7 @@ export type LibraryEvent =
       data: { from: string; name: string; versions: PastVersion[]; by: Actor };
     }
   | { type: "agent.archived"; data: { name: string; number: number; by: Actor } }
-  | { type: "agents.cast"; data: { projectId: string; casting: RoleAssignments; by: Actor } }
+  | { type: "agents.assigned"; data: { projectId: string; assignments: RoleAssignments; by: Actor } }
   | { type: "article.saved" | "article.removed"; data: Article & { by?: Actor } }
   | { type: `lesson.${"distilled" | "edited" | "approved" | "rejected"}`; data: Lesson & { by?: Actor } }
   | { type: "mistake.classified"; data: Mistake }

@@ -27,12 +27,12 @@ export function namesIn({ roles, specialists, reviewers }: RoleAssignments): str
   return [...new Set([...Object.values(roles), ...specialists, ...reviewers.map(({ agent }) => agent)])];
 }
 
-export function withAgentRenamed(casting: RoleAssignments, from: string, to: string): RoleAssignments {
-  const { roles, specialists, reviewers, renamed = [] } = casting;
+export function withAgentRenamed(assignments: RoleAssignments, from: string, to: string): RoleAssignments {
+  const { roles, specialists, reviewers, renamed = [] } = assignments;
   const rename = (agent: string): string => (agent === from ? to : agent);
   const earlier = renamed.filter((each) => each.from !== from).map((each) => ({ ...each, to: rename(each.to) }));
   return {
-    ...casting,
+    ...assignments,
     roles: Object.fromEntries(Object.entries(roles).map(([role, agent]) => [role, rename(agent)])),
     specialists: specialists.map(rename),
     reviewers: reviewers.map((each) => ({ ...each, agent: rename(each.agent) })),
@@ -46,7 +46,7 @@ export function findSpecialist({ specialists, renamed }: RoleAssignments, named:
   return [named, later].find((each) => each !== undefined && specialists.includes(each));
 }
 
-/** Why this agent cannot do what the casting asks of it. */
+/** Why this agent cannot do what the assignments asks of it. */
 export function assignmentProblem({ roles, specialists }: RoleAssignments, { name, tools }: Agent): string | null {
   const writes = [roles.coder, roles.tester, ...specialists].includes(name);
   if (!writes || !tools || tools.some((tool) => ["write", "edit", "bash"].includes(tool))) return null;

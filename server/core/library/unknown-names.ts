@@ -6,17 +6,19 @@ import { findSpecialist, type RoleAssignments } from "./role-assignments";
 /** Specialists and articles that a draft names and the project lacks. What the signed plan names already may stay. */
 export function unknownNames(
   draft: PlanDraft,
-  { casting, articles }: { casting: RoleAssignments; articles: readonly Article[] },
+  { assignments, articles }: { assignments: RoleAssignments; articles: readonly Article[] },
   { issues }: Pick<Run, "issues">,
 ): string[] {
   return draft.issues.flatMap(({ key, agent, articles: named = [] }) => {
     const before = issues[key]?.contract;
     const slugs = [...articles.map(({ slug }) => slug), ...(before?.articles ?? [])];
-    const isKnown = !agent || agent === before?.agent || findSpecialist(casting, agent);
+    const isKnown = !agent || agent === before?.agent || findSpecialist(assignments, agent);
     return [
       ...(isKnown
         ? []
-        : [`"${agent}" is not one of the project's specialists (${casting.specialists.join(", ") || "it has none"})`]),
+        : [
+            `"${agent}" is not one of the project's specialists (${assignments.specialists.join(", ") || "it has none"})`,
+          ]),
       ...named.filter((slug) => !slugs.includes(slug)).map((slug) => `the project has no article "${slug}"`),
     ].map((problem) => `Issue "${key}": ${problem}.`);
   });

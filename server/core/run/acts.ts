@@ -7,7 +7,7 @@ import type { Actor } from "@/server/core/team/actor";
 import { clearPassingAlerts } from "@/server/core/work/budget-alerts";
 import { findBudget } from "./budgets";
 import { event, type RunEvent } from "./events";
-import { isOffered } from "./issues/dependencies";
+import { isCandidate } from "./issues/dependencies";
 import { issueAt, must } from "./lookup";
 import { refuse } from "./refuse";
 import { whyNotMerge } from "./shipping/may-merge";
@@ -99,7 +99,7 @@ export function rerunGates(
     if (!must(run.integration, "integration branch").train) refuse("Nothing has merged yet.");
     return [event("gate.rerun", { issue: null, gates: names, by })];
   }
-  if (issue.status === "coding" || issue.offer?.merged || !isOffered(issue) || issue.block?.limit === "s1") {
+  if (issue.status === "coding" || issue.candidate?.merged || !isCandidate(issue) || issue.block?.limit === "s1") {
     refuse(`${key} has no commit that is waiting on its gates.`);
   }
   const unblocked = issue.block ? [event("issue.unblocked", { issue: issue.contract.key, by })] : [];

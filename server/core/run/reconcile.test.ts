@@ -38,13 +38,13 @@ function checkLanding(simulation, run, { commit, issues }) {
     [],
   );
   for (const [index, key] of issues.entries()) {
-    const { contract, attempts, offer } = run.issues[key];
-    expect(simulation.contents.get(commit)).toContain(offer.commit);
+    const { contract, attempts, candidate } = run.issues[key];
+    expect(simulation.contents.get(commit)).toContain(candidate.commit);
     expect(attempts.at(-1)).toMatchObject({
       checks: { red: [] },
       review: {},
       failure: null,
-      submission: { commit: offer.commit },
+      submission: { commit: candidate.commit },
     });
     for (const dependency of contract.dependsOn) {
       expect(
@@ -55,15 +55,18 @@ function checkLanding(simulation, run, { commit, issues }) {
   }
 }
 
-function checkStart(simulation, run, { issue: key, footing }) {
+function checkStart(simulation, run, { issue: key, attemptBase }) {
   const { contract } = run.issues[key];
-  const held = new Set([...simulation.contents.get(footing.onto), ...footing.builtOn.map(({ commit }) => commit)]);
+  const held = new Set([
+    ...simulation.contents.get(attemptBase.onto),
+    ...attemptBase.builtOn.map(({ commit }) => commit),
+  ]);
   const out = outOfPlay(run);
   for (const other of run.order.slice(0, run.order.indexOf(key)).map((name) => run.issues[name])) {
     const overlaps =
       !key.startsWith("merge-") && other.contract.claims.some((claim) => contract.claims.includes(claim));
     if (contract.dependsOn.includes(other.contract.key) || (overlaps && !out.has(other.contract.key))) {
-      expect(held, `${key} starts on ${other.contract.key}`).toContain(other.offer?.commit);
+      expect(held, `${key} starts on ${other.contract.key}`).toContain(other.candidate?.commit);
     }
   }
 }

@@ -1,6 +1,6 @@
 import { event, type RunEvent } from "./events";
 import { hasOpenS1 } from "./findings/decide-findings";
-import { attemptBaseFor, isOffered, isUnfunded, outOfPlay } from "./issues/dependencies";
+import { attemptBaseFor, isCandidate, isUnfunded, outOfPlay } from "./issues/dependencies";
 import { blameFor } from "./issues/judge-issues";
 import { priorityOf } from "./issues/start-attempts";
 import type { Issue } from "./issues/state";
@@ -25,7 +25,7 @@ function issueTasks(run: Run, issue: Issue, out: Set<string>): Task[] {
     run.signed?.settings.heldOutTests === true && (kind === "feature" || kind === "fix") && !issue.heldOut;
   const tasks: Task[] = testsDue && prepared ? [{ kind: "write-tests", issue: key }] : [];
   if (issue.status === "coding") return [{ kind: "code", ...attempt }, ...tasks];
-  if (!isOffered(issue)) return tasks;
+  if (!isCandidate(issue)) return tasks;
   if (!checks && !testsDue) tasks.push({ kind: "check", ...attempt, revision });
   if (!review && !testsDue) tasks.push({ kind: "review", ...attempt });
   if (blameFor(run, issue, out) === "stale" && attemptBaseFor(run, issue, out))

@@ -13,30 +13,30 @@ export async function carry(job: Job<"carry">): Promise<void> {
   const { run, task, work } = job;
   const key = task.issue;
   const issue = issueAt(run, key);
-  const offer = must(issue.offer, "offer");
-  const footing = must(attemptBaseFor(run, issue, outOfPlay(run)), "footing");
-  const context = await openJobContext(job, commitsFor(run, issue, footing));
+  const candidate = must(issue.candidate, "candidate");
+  const attemptBase = must(attemptBaseFor(run, issue, outOfPlay(run)), "base");
+  const context = await openJobContext(job, commitsFor(run, issue, attemptBase));
   const at = work.requestedAt;
-  const laid = await composeAttemptBase(context, issue, footing, at);
+  const laid = await composeAttemptBase(context, issue, attemptBase, at);
   const message = `${key}, attempt ${task.attempt}, carried over (${task.revision + 1})\n`;
   const carried = laid.conflict
     ? laid
     : await compose(context, {
         onto: laid.commit,
         at,
-        changes: [{ key, base: offer.base, commit: offer.commit, message }],
+        changes: [{ key, base: candidate.base, commit: candidate.commit, message }],
       });
   if (carried.conflict) {
     const { key: culprit, files } = carried.conflict;
-    const commit = footing.builtOn.find((each) => each.key === culprit)?.commit ?? offer.commit;
+    const commit = attemptBase.builtOn.find((each) => each.key === culprit)?.commit ?? candidate.commit;
     await job.record((now) => conflicted(now, { key: culprit, commit, files }));
     return;
   }
   const bundles = await bundlesOf(context.repository, [
-    { commit: laid.commit, on: footing.onto },
+    { commit: laid.commit, on: attemptBase.onto },
     { commit: carried.commit, on: laid.commit },
   ]);
   await context.recordWith(bundles, () => [
-    event("attempt.carried", { issue: key, footing, base: laid.commit, commit: carried.commit }),
+    event("attempt.carried", { issue: key, attemptBase, base: laid.commit, commit: carried.commit }),
   ]);
 }

@@ -29,8 +29,8 @@ async function coderInput(context: JobContext, key: string, { conflicts }: Prepa
     contract: { ...issue.contract, claims: claimsOf(issue) },
     feedback: [...lastAttempt(issue).feedback, ...(conflicts.length > 0 ? [describeConflicts(conflicts)] : [])],
     dependencies: issue.contract.dependsOn.map((name) => {
-      const { contract, offer } = issueAt(job.run, name);
-      return { key: name, title: contract.title, summary: offer?.summary ?? "", output: offer?.output };
+      const { contract, candidate } = issueAt(job.run, name);
+      return { key: name, title: contract.title, summary: candidate?.summary ?? "", output: candidate?.output };
     }),
     settings,
     ...(await backgroundFor(context)),
@@ -69,7 +69,10 @@ export async function code(job: Job<"code">): Promise<void> {
   const key = task.issue;
   const attempt = lastAttempt(issueAt(run, key));
   const resumed = attempt.prepared && (attempt.checkpoint ?? attempt.prepared.start);
-  const context = await openJobContext(job, resumed ? [resumed] : commitsFor(run, issueAt(run, key), attempt.footing));
+  const context = await openJobContext(
+    job,
+    resumed ? [resumed] : commitsFor(run, issueAt(run, key), attempt.attemptBase),
+  );
   const prepared = attempt.prepared ?? (await prepareAttempt(context, key));
   if (!prepared) return;
   const start = resumed ?? prepared.start;

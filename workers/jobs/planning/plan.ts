@@ -29,7 +29,7 @@ export async function plan(job: Job<"plan">): Promise<void> {
     ({ contract, status, block }) => `${contract.key}: ${block ? `blocked. ${block.reason}` : status}`,
   );
   const specialists = await Promise.all(
-    library.casting.specialists.map(async (name) => `${name}: ${(await keptAgent({ name })).description}`),
+    library.assignments.specialists.map(async (name) => `${name}: ${(await keptAgent({ name })).description}`),
   );
   const articles = library.articles.map(({ slug, kind, title }) => `${slug} (${kind}): ${title}`);
   const input = {

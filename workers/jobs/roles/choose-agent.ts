@@ -12,9 +12,9 @@ import type { JobContext } from "@/workers/jobs/context/job-context";
 export async function chooseAgent({ job: { run, task } }: JobContext, role: Role): Promise<Agent> {
   const tried = run.trial?.agents[role];
   if (tried) return keptAgent(tried);
-  const { casting } = await projectLibrary(run.projectId);
+  const { assignments } = await projectLibrary(run.projectId);
   const specialist = role === "coder" && task.kind === "code" ? issueAt(run, task.issue).contract.agent : undefined;
-  const name = specialist ? findSpecialist(casting, specialist) : casting.roles[role];
+  const name = specialist ? findSpecialist(assignments, specialist) : assignments.roles[role];
   if (specialist && !name) {
     throw new MillwrightError(
       "invalid",
@@ -26,7 +26,7 @@ export async function chooseAgent({ job: { run, task } }: JobContext, role: Role
 
 /** Those that the project has for any of these files. */
 export async function extraReviewers({ job }: JobContext, files: readonly string[]): Promise<Agent[]> {
-  const { reviewers } = (await projectLibrary(job.run.projectId)).casting;
+  const { reviewers } = (await projectLibrary(job.run.projectId)).assignments;
   const due = reviewers.filter(({ paths }) => files.some(claimMatcher(paths)));
   return Promise.all(due.map(({ agent }) => keptAgent({ name: agent })));
 }

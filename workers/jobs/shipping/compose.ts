@@ -16,7 +16,7 @@ export interface Composition {
 
 export function submissionOf(run: Run, { key, commit }: IssueCommit): Submission {
   const attempt = issueAt(run, key).attempts.findLast(({ submission }) => submission?.commit === commit);
-  return must(attempt?.submission ?? issueAt(run, key).offer, `submission of ${key}`);
+  return must(attempt?.submission ?? issueAt(run, key).candidate, `submission of ${key}`);
 }
 
 function subjectOf(title: string): string {

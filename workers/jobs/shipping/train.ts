@@ -66,7 +66,7 @@ async function broughtBy(context: JobContext, run: Run, member: IssueCommit, onH
   const { tests, proof } = must(checksOf(run, member), "checks");
   const [own, before] = await Promise.all([readPassing(context, tests), readPassing(context, ontoTests)]);
   const current = builtOn.every(
-    ({ key, commit }) => issueAt(run, key).offer?.commit === commit && !issueAt(run, key).block,
+    ({ key, commit }) => issueAt(run, key).candidate?.commit === commit && !issueAt(run, key).block,
   );
   return Object.fromEntries(
     Object.entries(own).map(([gate, names]) => {

@@ -125,7 +125,7 @@ export function messageCoder(run: Run, data: On<{ text: string }>): RunEvent[] {
   requireNoMend(issue);
   requireRoom(issue.messages);
   // Between attempts, the earlier commit could yet be accepted, as when its gates are run again.
-  const isBetween = issue.status === "waiting" && issue.offer !== null;
+  const isBetween = issue.status === "waiting" && issue.candidate !== null;
   return [event("issue.messaged", data), ...(isBetween ? [toNextAttempt(key, by)] : [])];
 }
 

@@ -40,7 +40,8 @@ export function predecessors(run: Run, issue: Issue, out: Set<string>): Issue[] 
 export function canStart(run: Run, issue: Issue, out: Set<string>): boolean {
   if (run.workToCarry && !issue.upstream) return false;
   return predecessors(run, issue, out).every(
-    ({ offer, status }) => offer && (!run.policy.waitForAccepted || status === "accepted" || status === "merged"),
+    ({ candidate, status }) =>
+      candidate && (!run.policy.waitForAccepted || status === "accepted" || status === "merged"),
   );
 }
 
@@ -49,16 +50,18 @@ export function attemptBaseFor(run: Run, issue: Issue, out: Set<string>): Attemp
   if (!run.integration || !canStart(run, issue, out)) return null;
   const needed = new Set(predecessors(run, issue, out));
   for (const earlier of needed) {
-    if (!earlier.offer) return null;
-    if (!earlier.offer.merged) for (const next of predecessors(run, earlier, out)) needed.add(next);
+    if (!earlier.candidate) return null;
+    if (!earlier.candidate.merged) for (const next of predecessors(run, earlier, out)) needed.add(next);
   }
   const builtOn = issuesInOrder(run).flatMap((each) =>
-    needed.has(each) && each.offer && !each.offer.merged ? [{ key: each.contract.key, commit: each.offer.commit }] : [],
+    needed.has(each) && each.candidate && !each.candidate.merged
+      ? [{ key: each.contract.key, commit: each.candidate.commit }]
+      : [],
   );
   return { onto: run.integration.head, ontoTests: run.integration.tests, builtOn };
 }
 
-/** Whether the latest attempt's commit is the one on offer. */
-export function isOffered(issue: Issue): boolean {
-  return issue.offer !== null && issue.offer.commit === issue.attempts.at(-1)?.submission?.commit;
+/** Whether the latest attempt's commit is the candidate. */
+export function isCandidate(issue: Issue): boolean {
+  return issue.candidate !== null && issue.candidate.commit === issue.attempts.at(-1)?.submission?.commit;
 }

@@ -4,9 +4,9 @@ import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup
 import type { Run } from "@/server/core/run/state";
 import type { Issue } from "./state";
 
-function offer(run: Run, issue: Issue): void {
+function makeCandidate(run: Run, issue: Issue): void {
   const attempt = lastAttempt(issue);
-  issue.offer = { ...must(attempt.submission, "submission"), attempt: attempt.number, merged: false };
+  issue.candidate = { ...must(attempt.submission, "submission"), attempt: attempt.number, merged: false };
   run.generation += 1;
 }
 
@@ -64,7 +64,7 @@ export const attemptReducers: Reducers<TypesOf<"attempt">> = {
     const issue = issueAt(run, key);
     const attempt = lastAttempt(issue);
     const { base } = must(attempt.prepared, "base");
-    attempt.submission = { ...attempt.footing, ...submitted, base };
+    attempt.submission = { ...attempt.attemptBase, ...submitted, base };
     Object.assign(issue, { status: "judging", kept: { base, commit: submitted.commit } });
   },
   "attempt.given-up": (run, { issue: key, commit, block }, at) => {
@@ -73,16 +73,16 @@ export const attemptReducers: Reducers<TypesOf<"attempt">> = {
     attempt.endedAt = at;
     Object.assign(issue, { status: "waiting", block, kept: { base: must(attempt.prepared, "base").base, commit } });
   },
-  "attempt.offered": (run, { issue }) => offer(run, issueAt(run, issue)),
-  "attempt.carried": (run, { issue: key, footing, base, commit }) => {
+  "attempt.contract-passed": (run, { issue }) => makeCandidate(run, issueAt(run, issue)),
+  "attempt.carried": (run, { issue: key, attemptBase, base, commit }) => {
     const issue = issueAt(run, key);
     const attempt = lastAttempt(issue);
     const before = must(attempt.submission, "submission");
     for (const finding of findingsOf(run, issue)) if (finding.commit === before.commit) finding.commit = commit;
-    attempt.submission = { ...before, ...footing, base, commit };
+    attempt.submission = { ...before, ...attemptBase, base, commit };
     Object.assign(attempt, { revision: attempt.revision + 1, checks: null });
     issue.kept = { base, commit };
-    offer(run, issue);
+    makeCandidate(run, issue);
   },
   "attempt.checked": (run, { issue, checks }) => {
     lastAttempt(issueAt(run, issue)).checks = checks;

@@ -13,7 +13,7 @@ export function newIssue(contract: Contract): Issue {
     granted: [],
     attempts: [],
     limitsFrom: 0,
-    offer: null,
+    candidate: null,
     kept: null,
     pending: [],
     mendedOn: null,
@@ -41,7 +41,7 @@ export function dropIssue(run: Run, issue: Issue): void {
     else if (finding.status !== "unverified") Object.assign(finding, { status: "open", issue: null });
   }
   issue.status = shipped ? "merged" : "dropped";
-  issue.offer = shipped?.submission ? { ...shipped.submission, attempt: shipped.number, merged: true } : null;
+  issue.candidate = shipped?.submission ? { ...shipped.submission, attempt: shipped.number, merged: true } : null;
   Object.assign(issue, { block: null, paused: false, pending: [], mendedOn: null, kept: shipped ? null : issue.kept });
   run.generation += 1;
 }
@@ -67,7 +67,7 @@ export const issueReducers: Reducers<TypesOf<"issue" | "gate" | "test" | "host" 
     }
   },
   "issue.conflicted": (run, { issue: key }) => {
-    issueAt(run, key).offer = null;
+    issueAt(run, key).candidate = null;
   },
   "issue.blocked": (run, { issue, block }) => {
     issueAt(run, issue).block = block;

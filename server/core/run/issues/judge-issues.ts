@@ -4,7 +4,7 @@ import type { Finding } from "@/server/core/run/findings/state";
 import { findingsOf, issueAt, issuesInOrder, lastAttempt } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { newFailure } from "./bail-out";
-import { isOffered, outOfPlay } from "./dependencies";
+import { isCandidate, outOfPlay } from "./dependencies";
 import { describeFinding, describeRedGates } from "./describe-failures";
 import type { Checks, Failure, Issue } from "./state";
 
@@ -16,11 +16,11 @@ export function blameFor(run: Run, issue: Issue, out: Set<string>): "nobody" | "
   const { checks, submission } = lastAttempt(issue);
   if (!checks || !submission || checks.red.length === 0) return "nobody";
   const beneath = submission.builtOn.map(({ key, commit }) => ({ commit, of: issueAt(run, key) }));
-  if (beneath.some(({ commit, of }) => out.has(of.contract.key) || of.offer?.commit !== commit)) return "stale";
-  const unmerged = beneath.filter(({ of }) => !of.offer?.merged);
+  if (beneath.some(({ commit, of }) => out.has(of.contract.key) || of.candidate?.commit !== commit)) return "stale";
+  const unmerged = beneath.filter(({ of }) => !of.candidate?.merged);
   if (checks.inherited) return unmerged.length > 0 ? "unknown" : "stale";
-  const isGreen = ({ offer, attempts }: Issue): boolean => {
-    const attempt = attempts[(offer?.attempt ?? 0) - 1];
+  const isGreen = ({ candidate, attempts }: Issue): boolean => {
+    const attempt = attempts[(candidate?.attempt ?? 0) - 1];
     return attempt?.checks?.red.length === 0 && attempt.failure?.cause !== "train";
   };
   return unmerged.every(({ of }) => isGreen(of)) ? "coder" : "unknown";
@@ -41,9 +41,9 @@ function judgeSubmission(
 ): RunEvent[] {
   const { key } = issue.contract;
   const attempt = lastAttempt(issue);
-  if (!isOffered(issue)) {
+  if (!isCandidate(issue)) {
     const breached = blocking.some(({ source }) => source === "contract");
-    return breached ? fail(issue, "contract", blocking) : [event("attempt.offered", { issue: key })];
+    return breached ? fail(issue, "contract", blocking) : [event("attempt.contract-passed", { issue: key })];
   }
   const undecided = findings.some(
     ({ raisedOn, status }) => raisedOn === key && (status === "unverified" || status === "disputed"),
@@ -88,11 +88,11 @@ export function judgeIssues(run: Run): RunEvent[] {
 /** An issue's change no longer applies. Unless it has been replaced meanwhile, it is withdrawn and goes back. */
 export function conflicted(run: Run, conflict: { key: string; commit: string; files: string[] }): RunEvent[] {
   const issue = issueAt(run, conflict.key);
-  if (issue.offer?.commit !== conflict.commit || issue.offer.merged) return [];
+  if (issue.candidate?.commit !== conflict.commit || issue.candidate.merged) return [];
   const text = `Your change conflicts with work that it must now be built on, in: ${conflict.files.join(", ")}.`;
   const judged = issue.status === "judging" || issue.status === "accepted";
   return [
-    ...(judged && isOffered(issue)
+    ...(judged && isCandidate(issue)
       ? [event("attempt.failed", { issue: conflict.key, failure: newFailure({ cause: "conflict", text }) })]
       : []),
     event("issue.conflicted", { issue: conflict.key, files: conflict.files }),

@@ -46,9 +46,9 @@ export function startAttempts(run: Run): RunEvent[] {
     .sort((a, b) => priorityOf(b) - priorityOf(a));
   const events: RunEvent[] = [];
   for (const issue of ready) {
-    const footing = events.length < free ? attemptBaseFor(run, issue, out) : null;
-    if (!footing) continue;
-    const start = { footing, feedback: feedbackFor(run, issue), stronger: needsStrongerModel(issue) };
+    const attemptBase = events.length < free ? attemptBaseFor(run, issue, out) : null;
+    if (!attemptBase) continue;
+    const start = { attemptBase, feedback: feedbackFor(run, issue), stronger: needsStrongerModel(issue) };
     events.push(event("attempt.started", { issue: issue.contract.key, ...start }));
   }
   return events;

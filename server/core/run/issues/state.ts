@@ -49,7 +49,7 @@ export interface Attempt {
   number: number;
   startedAt: number;
   endedAt: number | null;
-  footing: AttemptBase;
+  attemptBase: AttemptBase;
   feedback: string[];
   stronger: boolean;
   /** The branch at the origin on which a person mended the issue, in place of a coder. */
@@ -86,7 +86,7 @@ export interface Issue {
   /** Bail-out limits count the attempts from this index; unblocking moves it. */
   limitsFrom: number;
   /** The latest submission that passed the contract checks: what dependents build on and the train takes. */
-  offer: (Submission & { attempt: number; merged: boolean }) | null;
+  candidate: (Submission & { attempt: number; merged: boolean }) | null;
   /** The coder's latest unmerged work, in whatever state. The next attempt starts from it. */
   kept: { base: string; commit: string } | null;
   /** What the next attempt must address, besides open findings. */

@@ -24,7 +24,7 @@ export const trainReducers: Reducers<TypesOf<"train" | "last-review" | "branch">
     integration.base = train.upstream ?? integration.base;
     for (const key of issues) {
       const issue = issueAt(run, key);
-      must(issue.offer, "offer").merged = true;
+      must(issue.candidate, "candidate").merged = true;
       lastAttempt(issue).merged = true;
       Object.assign(issue, { status: "merged", kept: null });
       if (!issue.upstream) continue;

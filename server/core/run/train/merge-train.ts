@@ -1,7 +1,7 @@
 import { event, type RunEvent } from "@/server/core/run/events";
 import { hasOpenS1, raiseFindings } from "@/server/core/run/findings/decide-findings";
 import { newFailure } from "@/server/core/run/issues/bail-out";
-import { isHeld, isOffered, outOfPlay, predecessors } from "@/server/core/run/issues/dependencies";
+import { isCandidate, isHeld, outOfPlay, predecessors } from "@/server/core/run/issues/dependencies";
 import { describeRedGates } from "@/server/core/run/issues/describe-failures";
 import { blameFor } from "@/server/core/run/issues/judge-issues";
 import type { Checks, Issue, IssueCommit } from "@/server/core/run/issues/state";
@@ -30,11 +30,11 @@ function isAccepted(issue: Issue): boolean {
 
 function mayPass(run: Run, issue: Issue): boolean {
   if (issue.status !== "judging") return isAccepted(issue);
-  return isOffered(issue) && !lastAttempt(issue).checks?.red.length && !isHeld(run, issue);
+  return isCandidate(issue) && !lastAttempt(issue).checks?.red.length && !isHeld(run, issue);
 }
 
 function rides(members: readonly IssueCommit[], issue: Issue): boolean {
-  return members.some(({ key, commit }) => key === issue.contract.key && commit === issue.offer?.commit);
+  return members.some(({ key, commit }) => key === issue.contract.key && commit === issue.candidate?.commit);
 }
 
 /** Who should be on a train that leaves now, and whether it should overtake one that has left. */
@@ -56,7 +56,7 @@ function nextRiders(run: Run, out: Set<string>): { riders: Issue[]; urgent: bool
   const awaited = judging.some(
     (issue) => lastAttempt(issue).checks?.inherited && blameFor(run, issue, out) === "unknown",
   );
-  const alreadyTested = accepted.length === 1 && accepted[0]?.offer?.base === run.integration?.head;
+  const alreadyTested = accepted.length === 1 && accepted[0]?.candidate?.base === run.integration?.head;
   return { riders: accepted.length >= WORTH_A_TRIP || awaited || alreadyTested ? accepted : [], urgent: false };
 }
 
@@ -120,7 +120,10 @@ export function advanceTrain(run: Run): RunEvent[] {
     return [event("train.started", { ...empty, freshGates: run.rerunGates })];
   const { riders } = nextRiders(run, out);
   if (riders.length === 0) return [];
-  const members = riders.map(({ contract, offer }) => ({ key: contract.key, commit: must(offer, "offer").commit }));
+  const members = riders.map(({ contract, candidate }) => ({
+    key: contract.key,
+    commit: must(candidate, "candidate").commit,
+  }));
   const isLast = issues.filter((issue) => !isFinished(issue)).length === riders.length;
   return [event("train.started", { ...empty, members, finalFor: isLast ? run.generation : null })];
 }

@@ -15,7 +15,7 @@ export async function checkContract(
   const { repository, settings } = context;
   const run = context.job.latest();
   const issue = issueAt(run, key);
-  const { prepared, footing } = lastAttempt(issue);
+  const { prepared, attemptBase } = lastAttempt(issue);
   const { base, start, conflicts } = must(prepared, "base");
   const changes = await repository.changes(base, commit);
   const files = changes.map(({ path }) => path);
@@ -46,8 +46,8 @@ export async function checkContract(
   // A merge's base holds the conflict markers, so what the merge leaves in those files is read against our side.
   const scanned = issue.upstream
     ? {
-        base: footing.onto,
-        changes: (await repository.changes(footing.onto, commit)).filter(
+        base: attemptBase.onto,
+        changes: (await repository.changes(attemptBase.onto, commit)).filter(
           ({ path }) => issue.contract.claims.includes(path) || files.includes(path),
         ),
       }

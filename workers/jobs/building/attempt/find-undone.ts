@@ -27,7 +27,7 @@ async function restoredContent(context: JobContext, onto: string, commit: string
 function conflictOf(run: Run, issue: Issue): Sides | null {
   if (issue.upstream) {
     const { base } = run.workToCarry ?? must(run.integration, "integration branch");
-    return { base, standing: issue.upstream, incoming: run.workToCarry?.head ?? lastAttempt(issue).footing.onto };
+    return { base, standing: issue.upstream, incoming: run.workToCarry?.head ?? lastAttempt(issue).attemptBase.onto };
   }
   const unmerged = issue.attempts.slice(issue.attempts.findLastIndex(({ merged }) => merged) + 1);
   const index = unmerged.findLastIndex(({ prepared }) => prepared?.conflicts.some(isLockfile));

@@ -9,15 +9,15 @@ import type { JobContext } from "@/workers/jobs/context/job-context";
 import { bundlesOf } from "@/workers/jobs/context/project-repository";
 import { type Composition, changeOf, compose, joinUpstream, submissionOf } from "@/workers/jobs/shipping/compose";
 
-/** The commits that laying this footing reads. */
+/** The commits that composing this base reads. */
 export function commitsFor(run: Run, issue: Issue, { onto, builtOn }: AttemptBase): string[] {
   const own = [issue.upstream, issue.kept?.base, issue.kept?.commit].filter((commit) => typeof commit === "string");
   return [onto, ...builtOn.map((each) => submissionOf(run, each).commit), ...own];
 }
 
-function holdsAll(run: Run, last: IssueCommit, footing: Pick<AttemptBase, "onto" | "builtOn">): boolean {
+function holdsAll(run: Run, last: IssueCommit, attemptBase: Pick<AttemptBase, "onto" | "builtOn">): boolean {
   const { onto, builtOn } = submissionOf(run, last);
-  return onto === footing.onto && isDeepStrictEqual([...builtOn, last], footing.builtOn);
+  return onto === attemptBase.onto && isDeepStrictEqual([...builtOn, last], attemptBase.builtOn);
 }
 
 /** An attempt's base: the integration head, with the unmerged commits that the issue waits for laid on it. */
@@ -51,9 +51,9 @@ async function fetchMend(context: JobContext, issue: Issue, branch: string): Pro
 export async function prepareAttempt(context: JobContext, key: string): Promise<Attempt["prepared"]> {
   const { job, repository } = context;
   const issue = issueAt(job.run, key);
-  const { footing, startedAt: at, number, mendedOn } = lastAttempt(issue);
-  const laid = await composeAttemptBase(context, issue, footing, at);
-  const culprit = footing.builtOn.find((each) => each.key === laid.conflict?.key);
+  const { attemptBase, startedAt: at, number, mendedOn } = lastAttempt(issue);
+  const laid = await composeAttemptBase(context, issue, attemptBase, at);
+  const culprit = attemptBase.builtOn.find((each) => each.key === laid.conflict?.key);
   if (culprit && laid.conflict) {
     const { files } = laid.conflict;
     await job.record((run) => [event("attempt.withdrawn", { issue: key }), ...conflicted(run, { ...culprit, files })]);
@@ -73,7 +73,7 @@ export async function prepareAttempt(context: JobContext, key: string): Promise<
   });
   const prepared = { base, start: own.commit, conflicts: (own.conflict ?? (kept ? null : laid.conflict))?.files ?? [] };
   const bundles = await bundlesOf(repository, [
-    { commit: base, on: footing.builtOn.at(-1)?.commit === base ? base : footing.onto },
+    { commit: base, on: attemptBase.builtOn.at(-1)?.commit === base ? base : attemptBase.onto },
     { commit: own.commit, on: base },
   ]);
   await context.recordWith(bundles, () => [event("attempt.prepared", { issue: key, ...prepared })]);

@@ -21,16 +21,17 @@ type Part = Omit<Inputs["agents"]["cast"], "projectId">;
 
 function RoleAssignments({
   projectId,
-  casting,
+  assignments,
 }: {
   projectId: string;
-  casting: Outputs["agents"]["casting"];
+  assignments: Outputs["agents"]["casting"];
 }): ReactNode {
   const acts = useActs();
   const manages = useCan("manage-agents");
   const custom = useQuery(trpc.agents.list.queryOptions()).data?.filter(({ builtIn }) => !builtIn) ?? [];
   const options = custom.map(({ name }) => <option key={name}>{name}</option>);
-  const cast = (part: Part): Promise<void> => trpcClient.agents.cast.mutate({ projectId, shown: casting, ...part });
+  const assign = (part: Part): Promise<void> =>
+    trpcClient.agents.cast.mutate({ projectId, shown: assignments, ...part });
 
   const adder = (as: Part["as"], title: string): ReactNode => {
     const fields = (
@@ -53,7 +54,7 @@ function RoleAssignments({
         fields,
         submit: "Add",
         success: "Added",
-        send: ({ text, overwrite }) => cast({ as, overwrite, name: text("name"), paths: linesOf(text("paths")) }),
+        send: ({ text, overwrite }) => assign({ as, overwrite, name: text("name"), paths: linesOf(text("paths")) }),
       });
     return (
       manages && (
@@ -78,7 +79,7 @@ function RoleAssignments({
           size="sm"
           icon={Trash2}
           label={`Remove ${name}`}
-          onClick={() => acts.act("Removed", () => cast({ as, name, remove: true }))}
+          onClick={() => acts.act("Removed", () => assign({ as, name, remove: true }))}
         />
       )}
     </Row>
@@ -94,9 +95,9 @@ function RoleAssignments({
             <Field key={as} label={sentence(as)}>
               <Select
                 disabled={!manages}
-                value={casting.roles[as] ?? ""}
+                value={assignments.roles[as] ?? ""}
                 onChange={({ target: { value } }) =>
-                  acts.act("Saved", () => cast({ as, name: value || (casting.roles[as] ?? ""), remove: !value }))
+                  acts.act("Saved", () => assign({ as, name: value || (assignments.roles[as] ?? ""), remove: !value }))
                 }
               >
                 <option value="">Built in</option>
@@ -109,7 +110,7 @@ function RoleAssignments({
           label="Send the scribe after each run"
           hint="It proposes lessons from the run's mistakes, and writes the project's first articles."
           disabled={!manages}
-          checked={casting.scribe}
+          checked={assignments.scribe}
           onCheckedChange={(on) => acts.act("Saved", () => trpcClient.agents.setScribe.mutate({ projectId, on }))}
         />
       </Section>
@@ -119,7 +120,7 @@ function RoleAssignments({
         actions={adder("specialist", "Add a specialist")}
       >
         <Rows empty="No specialists.">
-          {casting.specialists.map((name) =>
+          {assignments.specialists.map((name) =>
             row("specialist", name, custom.find((each) => each.name === name)?.description),
           )}
         </Rows>
@@ -130,7 +131,7 @@ function RoleAssignments({
         actions={adder("extra-reviewer", "Add a reviewer")}
       >
         <Rows empty="No extra reviewers.">
-          {casting.reviewers.map(({ agent, paths }) => row("extra-reviewer", agent, paths.join(", ")))}
+          {assignments.reviewers.map(({ agent, paths }) => row("extra-reviewer", agent, paths.join(", ")))}
         </Rows>
       </Section>
       {acts.dialog}
@@ -142,7 +143,7 @@ export default function ProjectAgentsPage(): ReactNode {
   const { projectId } = useProject();
   return (
     <Loaded query={useQuery(trpc.agents.casting.queryOptions({ projectId }))}>
-      {(casting) => <RoleAssignments projectId={projectId} casting={casting} />}
+      {(assignments) => <RoleAssignments projectId={projectId} assignments={assignments} />}
     </Loaded>
   );
 }

@@ -1,0 +1,38 @@
+import type { Validation } from "@/server/core/gates/validation";
+import type { Review } from "@/server/core/run/findings/defect";
+import type { AttemptBase, Block, Checks, Failure } from "@/server/core/run/issues/state";
+import type { Contract } from "@/server/core/run/plan/contract";
+import type { Actor } from "@/server/core/team/actor";
+
+export interface IssueEventData {
+  "attempt.started": { issue: string; attemptBase: AttemptBase; feedback: string[]; stronger: boolean };
+  "attempt.prepared": { issue: string; base: string; start: string; conflicts: string[] };
+  /** Its base could not be put together, so it never began. */
+  "attempt.withdrawn": { issue: string };
+  "attempt.checkpointed": { issue: string; commit: string };
+  "attempt.submitted": { issue: string; commit: string; files: string[]; summary: string; output?: unknown };
+  "attempt.given-up": { issue: string; commit: string; block: Block };
+  "attempt.contract-passed": { issue: string };
+  "attempt.carried": { issue: string; attemptBase: AttemptBase; base: string; commit: string };
+  "attempt.checked": { issue: string; checks: Checks };
+  "attempt.reviewed": { issue: string; criteria: Review["criteria"] };
+  "attempt.failed": { issue: string; failure: Failure };
+  "issue.added": { contract: Contract; upstream: string; feedback: string };
+  "issue.accepted": { issue: string };
+  "issue.conflicted": { issue: string; files: string[] };
+  "issue.blocked": { issue: string; block: Block };
+  "issue.unblocked": { issue: string; by?: Actor };
+  "issue.sent-back": { issue: string; text: string; mendedOn?: string; by: Actor };
+  "issue.paused": { issue: string; paused: boolean; by: Actor };
+  "issue.dropped": { issue: string; reason: string; by: Actor };
+  "issue.granted": { issue: string; path: string; reason: string };
+  "issue.messaged": { issue: string; text: string; by: Actor };
+  "issue.commented": { issue: string; text: string; by: Actor };
+  /** Its unmerged work was moved onto a rewritten default branch, for a person to check out. */
+  "issue.work-carried": { issue: string; base: string; commit: string };
+  "issue.tests-drafted": { issue: string; commit: string };
+  "issue.tests-written": { issue: string; commit: string; paths: string[] };
+  "validation.recorded": { validation: Validation; issue: string | null; attempt: number | null; train: number | null };
+  "gate.rerun": { issue: string | null; gates: string[]; by: Actor };
+  "test.quarantined": { name: string; reason: string; by: Actor };
+}

@@ -1,0 +1,21 @@
+import type { Readiness } from "@/server/core/readiness/readiness";
+import type { Defect, Triage } from "@/server/core/run/findings/defect";
+import type { PlanDraft } from "@/server/core/run/plan/contract";
+import type { Baseline, Schedule, Survey } from "@/server/core/run/plan/state";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
+import type { Actor } from "@/server/core/team/actor";
+
+export interface PlanEventData {
+  "run.surveyed": Survey;
+  "run.triaged": Triage;
+  /** `overrule` goes on to the plan without asking the triager again. */
+  "run.answered": { answer: string; overrule: boolean; by: Actor };
+  "readiness.checked": Readiness;
+  "base.checked": { version: number; baseline: Baseline };
+  "plan.requested": { feedback: string[]; revisions: number; by?: Actor };
+  "plan.proposed": { draft: PlanDraft; by?: Actor };
+  "plan.analysed": { version: number; schedule: Schedule; warnings: string[] };
+  "plan.reviewed": { version: number; findings: Defect[] };
+  "plan.discarded": { by: Actor };
+  "plan.signed": { version: number; settings: RepoSettings; baseline: Baseline; by: Actor };
+}

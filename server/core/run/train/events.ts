@@ -1,0 +1,12 @@
+import type { IssueCommit } from "@/server/core/run/issues/state";
+import type { Train } from "@/server/core/run/train/state";
+
+export interface TrainEventData {
+  "train.started": Omit<Train, "composed" | "result">;
+  "train.composed": { commit: string; relocked: boolean };
+  "train.tested": NonNullable<Train["result"]>;
+  "train.abandoned": { suspects: IssueCommit[] };
+  "train.landed": { commit: string; issues: string[] };
+  "last-review.started": { generation: number; base: string; commit: string };
+  "last-review.finished": Record<never, never>;
+}
