@@ -1,0 +1,5 @@
+import type { Ecosystem } from "../ecosystem";
+
+export const go: Ecosystem = {
+  name: "go",
+};

@@ -1,0 +1,5 @@
+import type { Ecosystem } from "../ecosystem";
+
+export const node: Ecosystem = {
+  name: "node",
+};
