@@ -40,9 +40,9 @@ function checkLanding(simulation, run, { commit, issues }) {
   for (const [index, key] of issues.entries()) {
     const { contract, attempts, candidate } = run.issues[key];
     expect(simulation.contents.get(commit)).toContain(candidate.commit);
-    expect(attempts.at(-1)).toMatchObject({
+    expect(attempts.at(-1), `${key} is gated and reviewed`).toMatchObject({
       checks: { red: [] },
-      review: {},
+      review: { criteria: expect.any(Array) },
       failure: null,
       submission: { commit: candidate.commit },
     });
@@ -120,9 +120,10 @@ function simulate({ seed, ...world }) {
   return simulation;
 }
 
-const runs = { seed: 1, numRuns: 150, endOnFailure: true };
+/** The seeds are fixed, so that a failure can be repeated. `PROPERTY_SEEDS=200` tries many more. */
+const SEEDS = Array.from({ length: Number(process.env.PROPERTY_SEEDS ?? 4) }, (_, index) => index + 1);
 
-test("under any failures, order of events and acts on the default branch, only tested trees land, in order, and every run ends", () => {
+test.each(SEEDS)("whatever goes wrong, only tested and reviewed trees land, and every run ends (seed %i)", (seed) => {
   fc.assert(
     fc.property(worlds, (world) => {
       const { run, log } = simulate(world);
@@ -131,11 +132,11 @@ test("under any failures, order of events and acts on the default branch, only t
       expect(replay(null, structuredClone(log))).toEqual(run);
       expect(reconcile(run, 0).events).toEqual([]);
     }),
-    runs,
+    { seed, numRuns: 40, endOnFailure: true },
   );
 });
 
-test("with no trouble every issue merges at its first attempt, and never more coders work than the limit", () => {
+test.each(SEEDS)("with no trouble every issue merges at once, within the limit on coders (seed %i)", (seed) => {
   fc.assert(
     fc.property(worlds, (world) => {
       const { run, log } = simulate({ ...world, trouble: 0 });
@@ -148,6 +149,6 @@ test("with no trouble every issue merges at its first attempt, and never more co
         expect(coding).toBeLessThanOrEqual(world.parallel);
       }
     }),
-    { ...runs, numRuns: 30 },
+    { seed, numRuns: 8, endOnFailure: true },
   );
 });
