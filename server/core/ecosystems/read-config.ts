@@ -1,0 +1,32 @@
+import { parse } from "smol-toml";
+
+export function asObject(value: unknown): Record<string, unknown> {
+  return typeof value === "object" && value !== null ? (value as Record<string, unknown>) : {};
+}
+
+/** An empty object if the text holds none: the tool that owns the file will say what is wrong with it. */
+export function readObject(text: string | null | undefined): Record<string, unknown> {
+  try {
+    return asObject(JSON.parse(text ?? ""));
+  } catch {
+    return {};
+  }
+}
+
+/** As `readObject`, for TOML. */
+export function readToml(text: string | undefined): Record<string, unknown> {
+  try {
+    return parse(text ?? "");
+  } catch {
+    return {};
+  }
+}
+
+export function tableAt(value: unknown, ...keys: string[]): Record<string, unknown> {
+  return keys.reduce((table, key) => asObject(table[key]), asObject(value));
+}
+
+/** The body of `[name]` in an INI file. */
+export function iniSection(text: string | undefined, name: string): string | undefined {
+  return text?.split(/^(?=\[)/m).find((section) => section.startsWith(`[${name}]`));
+}
