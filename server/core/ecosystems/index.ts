@@ -1,9 +1,10 @@
 import type { Ecosystem } from "./ecosystem";
 import { go } from "./go";
+import { jvm } from "./jvm";
 import { node } from "./node";
 import { other } from "./other";
 import { python } from "./python";
 import { rust } from "./rust";
 
 /** Every language. Set-up commands and gates are proposed in this order. */
-export const ECOSYSTEMS: readonly Ecosystem[] = [node, python, go, rust, other];
+export const ECOSYSTEMS: readonly Ecosystem[] = [node, python, go, rust, jvm, other];

@@ -1,0 +1,5 @@
+import type { Ecosystem } from "../ecosystem";
+
+export const jvm: Ecosystem = {
+  name: "jvm",
+};
