@@ -20,7 +20,7 @@ import { merge, publish } from "./shipping/publish";
 import { train } from "./shipping/train";
 import { scribe } from "./upkeep/scribe";
 
-const JOBS: { [Kind in Task["kind"]]: (job: Job<Kind>) => Promise<void> } = {
+const JOBS: { [Kind in Task["kind"]]: { run(job: Job<Kind>): Promise<void> } } = {
   survey,
   baseline,
   readiness,
@@ -45,5 +45,5 @@ const JOBS: { [Kind in Task["kind"]]: (job: Job<Kind>) => Promise<void> } = {
 };
 
 export function perform(job: AnyJob): Promise<void> {
-  return (JOBS[job.task.kind] as (job: AnyJob) => Promise<void>)(job);
+  return (JOBS[job.task.kind].run as (job: AnyJob) => Promise<void>)(job);
 }

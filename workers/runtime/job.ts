@@ -26,8 +26,6 @@ export interface AnyJob {
   live(gate: string | null, text: string): void;
   /** Marks a paid call, which a stopping worker gives time to end. Call the result when it has settled. */
   beginCall(): () => void;
-  /** Resolves when its first call begins, or it ends without one. */
-  readonly firstCall: Promise<unknown>;
   /** Runs when the job has ended, off the critical path. */
   onEnd(cleanUp: () => Promise<unknown>): void;
 }

@@ -12,7 +12,6 @@ import { logger } from "@/server/platform/logger";
 import { watchDisk } from "@/workers/sandbox/store/disk-room";
 import type { AnyJob } from "./job";
 import { liveText } from "./live-text";
-import { giveWay } from "./right-of-way";
 
 const MAX_BACK_OFF_MS = 5 * 60_000;
 
@@ -55,11 +54,6 @@ export function runJob(
   let latest = run;
   let calls = 0;
   let draining = false;
-  let onCall = (): void => {};
-  const firstCall = new Promise<void>((resolve) => {
-    onCall = resolve;
-    controller.signal.addEventListener("abort", () => resolve());
-  });
 
   /** Only a result can finish the work. Work that ends as its call settles, or on a fault, was stopped. */
   async function append(decide: Decide, { isResult = false } = {}): Promise<Run> {
@@ -94,10 +88,8 @@ export function runJob(
     recordPaid: (decide) => outlastOutage(patience.signal, () => append(decide)),
     until: (check) => waitFor({ stream, signal: controller.signal }, async () => check(await loadRun(run.id))),
     live: live.add,
-    firstCall,
     beginCall() {
       calls += 1;
-      onCall();
       return () => {
         calls -= 1;
         if ((draining && calls === 0) || !isOurs(latest)) abort();
@@ -127,7 +119,6 @@ export function runJob(
 
   async function performAndReport(): Promise<void> {
     try {
-      await giveWay(job);
       await perform(job).catch(blameDisk);
       if (isOurs(latest)) throw new Error("The work ended without a result.");
     } catch (error) {

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { event } from "@/server/core/run/events";
 import { attemptBaseFor, outOfPlay } from "@/server/core/run/issues/dependencies";
 import { conflicted } from "@/server/core/run/issues/judge-issues";
@@ -5,38 +6,42 @@ import { issueAt, must } from "@/server/core/run/lookup";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { bundlesOf } from "@/workers/jobs/context/project-repository";
 import { compose } from "@/workers/jobs/shipping/compose";
+import { defineLeasedJob } from "@/workers/runtime/define-job";
 import type { Job } from "@/workers/runtime/job";
 import { commitsFor, composeAttemptBase } from "./attempt/prepare-attempt";
 
 /** Moves a change whose red gates may be inherited onto the fixed commits, to be gated again. No model is called. */
-export async function carry(job: Job<"carry">): Promise<void> {
-  const { run, task, work } = job;
-  const key = task.issue;
-  const issue = issueAt(run, key);
-  const candidate = must(issue.candidate, "candidate");
-  const attemptBase = must(attemptBaseFor(run, issue, outOfPlay(run)), "base");
-  const context = await openJobContext(job, commitsFor(run, issue, attemptBase));
-  const at = work.requestedAt;
-  const laid = await composeAttemptBase(context, issue, attemptBase, at);
-  const message = `${key}, attempt ${task.attempt}, carried over (${task.revision + 1})\n`;
-  const carried = laid.conflict
-    ? laid
-    : await compose(context, {
-        onto: laid.commit,
-        at,
-        changes: [{ key, base: candidate.base, commit: candidate.commit, message }],
-      });
-  if (carried.conflict) {
-    const { key: culprit, files } = carried.conflict;
-    const commit = attemptBase.builtOn.find((each) => each.key === culprit)?.commit ?? candidate.commit;
-    await job.record((now) => conflicted(now, { key: culprit, commit, files }));
-    return;
-  }
-  const bundles = await bundlesOf(context.repository, [
-    { commit: laid.commit, on: attemptBase.onto },
-    { commit: carried.commit, on: laid.commit },
-  ]);
-  await context.recordWith(bundles, () => [
-    event("attempt.carried", { issue: key, attemptBase, base: laid.commit, commit: carried.commit }),
-  ]);
-}
+export const carry = defineLeasedJob({
+  payload: z.object({ issue: z.string(), attempt: z.int(), revision: z.int() }),
+  async run(job: Job<"carry">): Promise<void> {
+    const { run, task, work } = job;
+    const key = task.issue;
+    const issue = issueAt(run, key);
+    const candidate = must(issue.candidate, "candidate");
+    const attemptBase = must(attemptBaseFor(run, issue, outOfPlay(run)), "base");
+    const context = await openJobContext(job, commitsFor(run, issue, attemptBase));
+    const at = work.requestedAt;
+    const laid = await composeAttemptBase(context, issue, attemptBase, at);
+    const message = `${key}, attempt ${task.attempt}, carried over (${task.revision + 1})\n`;
+    const carried = laid.conflict
+      ? laid
+      : await compose(context, {
+          onto: laid.commit,
+          at,
+          changes: [{ key, base: candidate.base, commit: candidate.commit, message }],
+        });
+    if (carried.conflict) {
+      const { key: culprit, files } = carried.conflict;
+      const commit = attemptBase.builtOn.find((each) => each.key === culprit)?.commit ?? candidate.commit;
+      await job.record((now) => conflicted(now, { key: culprit, commit, files }));
+      return;
+    }
+    const bundles = await bundlesOf(context.repository, [
+      { commit: laid.commit, on: attemptBase.onto },
+      { commit: carried.commit, on: laid.commit },
+    ]);
+    await context.recordWith(bundles, () => [
+      event("attempt.carried", { issue: key, attemptBase, base: laid.commit, commit: carried.commit }),
+    ]);
+  },
+});

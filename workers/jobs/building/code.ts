@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { passOnUnread } from "@/server/core/run/issues/acts";
 import { describeConflicts } from "@/server/core/run/issues/describe-failures";
@@ -11,6 +12,7 @@ import { type CoderInput, runCoder } from "@/workers/agent/roles/coder";
 import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
 import { articlesFor, backgroundFor } from "@/workers/jobs/roles/background";
 import { runRole } from "@/workers/jobs/roles/run-role";
+import { defineLeasedJob } from "@/workers/runtime/define-job";
 import type { Job } from "@/workers/runtime/job";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import { checkContract } from "./attempt/check-contract";
@@ -64,83 +66,86 @@ async function countMessagesRead(job: Job<"code">): Promise<number> {
 }
 
 /** One attempt: the coder works, and the factory commits whatever it left and checks that against the contract. */
-export async function code(job: Job<"code">): Promise<void> {
-  const { run, task } = job;
-  const key = task.issue;
-  const attempt = lastAttempt(issueAt(run, key));
-  const resumed = attempt.prepared && (attempt.checkpoint ?? attempt.prepared.start);
-  const context = await openJobContext(
-    job,
-    resumed ? [resumed] : commitsFor(run, issueAt(run, key), attempt.attemptBase),
-  );
-  const prepared = attempt.prepared ?? (await prepareAttempt(context, key));
-  if (!prepared) return;
-  const start = resumed ?? prepared.start;
+export const code = defineLeasedJob({
+  payload: z.object({ issue: z.string(), attempt: z.int() }),
+  async run(job: Job<"code">): Promise<void> {
+    const { run, task } = job;
+    const key = task.issue;
+    const attempt = lastAttempt(issueAt(run, key));
+    const resumed = attempt.prepared && (attempt.checkpoint ?? attempt.prepared.start);
+    const context = await openJobContext(
+      job,
+      resumed ? [resumed] : commitsFor(run, issueAt(run, key), attempt.attemptBase),
+    );
+    const prepared = attempt.prepared ?? (await prepareAttempt(context, key));
+    if (!prepared) return;
+    const start = resumed ?? prepared.start;
 
-  let saved: Promise<unknown> = Promise.resolve();
-  const checkpoint = (workspace: Workspace, results: RunEvent[]): Promise<unknown> => {
-    saved = saved.then(async () => {
-      const { commit, bundles } = await commitWork(context, key, workspace);
-      await context.recordWith(bundles, () =>
-        bundles.length > 0 ? [...results, event("attempt.checkpointed", { issue: key, commit })] : results,
-      );
-    });
-    return saved;
-  };
+    let saved: Promise<unknown> = Promise.resolve();
+    const checkpoint = (workspace: Workspace, results: RunEvent[]): Promise<unknown> => {
+      saved = saved.then(async () => {
+        const { commit, bundles } = await commitWork(context, key, workspace);
+        await context.recordWith(bundles, () =>
+          bundles.length > 0 ? [...results, event("attempt.checkpointed", { issue: key, commit })] : results,
+        );
+      });
+      return saved;
+    };
 
-  const notes = await studyAhead(context, key, start);
-  if (!notes) return;
-  const input = { ...(await coderInput(context, key, prepared)), notes };
-  const options = {
-    commit: start,
-    workspace: {
-      access: "write" as const,
-      claims: input.contract.claims,
-      regenerated: run.signed?.baseline.regenerated,
-    },
-    model: { stronger: attempt.stronger },
-    attempt: task.attempt,
-    checkpoint,
-    messages: () => messagesTo(job),
-  };
-  const result = attempt.mendedOn
-    ? {
-        ending: {
-          kind: "submitted" as const,
-          summary: `Mended by a person on ${attempt.mendedOn}.`,
-          output: undefined,
-        },
-        workspace: undefined,
-        results: [],
-      }
-    : await runRole(context, options, (session) => runCoder(session, input));
-  if (!result) return;
+    const notes = await studyAhead(context, key, start);
+    if (!notes) return;
+    const input = { ...(await coderInput(context, key, prepared)), notes };
+    const options = {
+      commit: start,
+      workspace: {
+        access: "write" as const,
+        claims: input.contract.claims,
+        regenerated: run.signed?.baseline.regenerated,
+      },
+      model: { stronger: attempt.stronger },
+      attempt: task.attempt,
+      checkpoint,
+      messages: () => messagesTo(job),
+    };
+    const result = attempt.mendedOn
+      ? {
+          ending: {
+            kind: "submitted" as const,
+            summary: `Mended by a person on ${attempt.mendedOn}.`,
+            output: undefined,
+          },
+          workspace: undefined,
+          results: [],
+        }
+      : await runRole(context, options, (session) => runCoder(session, input));
+    if (!result) return;
 
-  const committed = await commitWork(context, key, result.workspace);
-  const read = await countMessagesRead(job);
-  const stop = async (block: Block): Promise<void> =>
-    void (await context.recordWith(committed.bundles, (now) => [
+    const committed = await commitWork(context, key, result.workspace);
+    const read = await countMessagesRead(job);
+    const stop = async (block: Block): Promise<void> =>
+      void (await context.recordWith(committed.bundles, (now) => [
+        ...result.results,
+        event("attempt.given-up", { issue: key, commit: committed.commit, block }),
+        ...passOnUnread(issueAt(now, key), { read, gaveUp: true }),
+      ]));
+    if ("noVerdict" in result)
+      return stop({ limit: "no-verdict", reason: `The coder neither submitted nor gave up. ${result.noVerdict}` });
+    if (result.ending.kind === "gave-up")
+      return stop({ limit: "gave-up", reason: `The coder gave up: ${result.ending.reason}` });
+
+    const { summary, output } = result.ending;
+    const { commit, bundles, unstorable, faults } = await screenWork(context, key, committed, result.workspace);
+    const { files, defects } = await checkContract(context, key, commit);
+    const findings = await prepareFindings(
+      context,
+      { source: "contract", raisedOn: key, commit },
+      unstorable ? [unstorable] : [...faults, ...defects],
+    );
+    await context.recordWith(bundles, (now) => [
       ...result.results,
-      event("attempt.given-up", { issue: key, commit: committed.commit, block }),
-      ...passOnUnread(issueAt(now, key), { read, gaveUp: true }),
-    ]));
-  if ("noVerdict" in result)
-    return stop({ limit: "no-verdict", reason: `The coder neither submitted nor gave up. ${result.noVerdict}` });
-  if (result.ending.kind === "gave-up")
-    return stop({ limit: "gave-up", reason: `The coder gave up: ${result.ending.reason}` });
-
-  const { summary, output } = result.ending;
-  const { commit, bundles, unstorable, faults } = await screenWork(context, key, committed, result.workspace);
-  const { files, defects } = await checkContract(context, key, commit);
-  const findings = await prepareFindings(
-    context,
-    { source: "contract", raisedOn: key, commit },
-    unstorable ? [unstorable] : [...faults, ...defects],
-  );
-  await context.recordWith(bundles, (now) => [
-    ...result.results,
-    event("attempt.submitted", { issue: key, commit, files, summary, output }),
-    ...findings(now),
-    ...passOnUnread(issueAt(now, key), { read, gaveUp: false }),
-  ]);
-}
+      event("attempt.submitted", { issue: key, commit, files, summary, output }),
+      ...findings(now),
+      ...passOnUnread(issueAt(now, key), { read, gaveUp: false }),
+    ]);
+  },
+});

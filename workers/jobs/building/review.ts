@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Validation } from "@/server/core/gates/validation";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { defectsOf, type Review } from "@/server/core/run/findings/defect";
@@ -10,6 +11,7 @@ import { runReviewer } from "@/workers/agent/roles/reviewer";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { extraReviewers } from "@/workers/jobs/roles/choose-agent";
 import { type RoleOptions, runToVerdict } from "@/workers/jobs/roles/run-role";
+import { defineLeasedJob } from "@/workers/runtime/define-job";
 import type { AnyJob, Job } from "@/workers/runtime/job";
 import { judgeInput } from "./judge-input";
 import { prepareFindings } from "./prepare-findings";
@@ -86,38 +88,44 @@ async function judge(
 }
 
 /** The held-out review of one attempt, beside its gates. */
-export function review(job: Job<"review">): Promise<void> {
-  const { issue: key, attempt } = job.task;
-  const issue = issueAt(job.run, key);
-  const { base, commit, files } = must(lastAttempt(issue).submission, "submission");
-  return judge(
-    job,
-    {
-      issue: key,
-      attempt,
-      base,
-      commit,
-      files,
-      earlier: findingsOf(job.run, issue),
-      criteria: issue.contract.criteria,
-    },
-    {
-      gatesDone: (run) => lastAttempt(issueAt(run, key)).checks !== null,
-      finished: ({ criteria }) => event("attempt.reviewed", { issue: key, criteria }),
-    },
-  );
-}
+export const review = defineLeasedJob({
+  payload: z.object({ issue: z.string(), attempt: z.int() }),
+  run(job: Job<"review">): Promise<void> {
+    const { issue: key, attempt } = job.task;
+    const issue = issueAt(job.run, key);
+    const { base, commit, files } = must(lastAttempt(issue).submission, "submission");
+    return judge(
+      job,
+      {
+        issue: key,
+        attempt,
+        base,
+        commit,
+        files,
+        earlier: findingsOf(job.run, issue),
+        criteria: issue.contract.criteria,
+      },
+      {
+        gatesDone: (run) => lastAttempt(issueAt(run, key)).checks !== null,
+        finished: ({ criteria }) => event("attempt.reviewed", { issue: key, criteria }),
+      },
+    );
+  },
+});
 
 /** The review of the whole integration diff against the brief, for what falls between issues. */
-export function lastReview(job: Job<"last-review">): Promise<void> {
-  const { base, commit } = must(job.run.lastReview, "last review");
-  const earlier = Object.values(job.run.findings).filter(({ status, rule }) => !rule && status !== "superseded");
-  return judge(
-    job,
-    { issue: null, base, commit, earlier, criteria: [], files: [] },
-    {
-      gatesDone: ({ train }) => train?.composed?.commit !== commit || train.result !== null,
-      finished: () => event("last-review.finished", {}),
-    },
-  );
-}
+export const lastReview = defineLeasedJob({
+  payload: z.object({ generation: z.int() }),
+  run(job: Job<"last-review">): Promise<void> {
+    const { base, commit } = must(job.run.lastReview, "last review");
+    const earlier = Object.values(job.run.findings).filter(({ status, rule }) => !rule && status !== "superseded");
+    return judge(
+      job,
+      { issue: null, base, commit, earlier, criteria: [], files: [] },
+      {
+        gatesDone: ({ train }) => train?.composed?.commit !== commit || train.result !== null,
+        finished: () => event("last-review.finished", {}),
+      },
+    );
+  },
+});

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { isMillwrightError } from "@/server/core/errors";
 import { event } from "@/server/core/run/events";
 import type { Verdict } from "@/server/core/run/findings/defect";
@@ -5,6 +6,7 @@ import { findingAt, issueAt, must } from "@/server/core/run/lookup";
 import { runVerifier } from "@/workers/agent/roles/verifier";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { runRole, runToVerdict } from "@/workers/jobs/roles/run-role";
+import { defineLeasedJob } from "@/workers/runtime/define-job";
 import type { Job } from "@/workers/runtime/job";
 import { judgeInput } from "./judge-input";
 
@@ -22,32 +24,35 @@ async function secondOpinion(
 }
 
 /** One judge, with a fresh context, tries to refute one finding. */
-export async function verify(job: Job<"verify">): Promise<void> {
-  const { run, task } = job;
-  const { id, severity, summary, file, line, detail, commit, raisedOn: issue } = findingAt(run, task.finding);
-  const attempt =
-    issue === null
-      ? undefined
-      : issueAt(run, issue).attempts.findLast(({ submission }) => submission?.commit === commit);
-  const base = attempt?.submission?.base ?? must(run.integration, "integration branch").base;
-  const context = await openJobContext(job, [base, commit]);
-  const input = {
-    ...(await judgeInput(context, { issue, base, commit })),
-    finding: { severity, summary, file, line, detail },
-  };
-  const options = {
-    commit,
-    attempt: attempt?.number,
-    workspace: { access: "write" as const },
-    model: { id: task.judge },
-  };
-  const answer = await (task.judge ? secondOpinion : runToVerdict<Verdict>)(context, options, (session) =>
-    runVerifier(session, input),
-  );
-  if (!answer) return;
-  const cast =
-    "abstained" in answer
-      ? { verdict: "abstained" as const, evidence: answer.abstained }
-      : { verdict: answer.confirmed ? ("confirmed" as const) : ("refuted" as const), evidence: answer.evidence };
-  await job.record([event("finding.voted", { id, judge: task.judge, ...cast })]);
-}
+export const verify = defineLeasedJob({
+  payload: z.object({ issue: z.string().nullable(), finding: z.string(), judge: z.string().nullable() }),
+  async run(job: Job<"verify">): Promise<void> {
+    const { run, task } = job;
+    const { id, severity, summary, file, line, detail, commit, raisedOn: issue } = findingAt(run, task.finding);
+    const attempt =
+      issue === null
+        ? undefined
+        : issueAt(run, issue).attempts.findLast(({ submission }) => submission?.commit === commit);
+    const base = attempt?.submission?.base ?? must(run.integration, "integration branch").base;
+    const context = await openJobContext(job, [base, commit]);
+    const input = {
+      ...(await judgeInput(context, { issue, base, commit })),
+      finding: { severity, summary, file, line, detail },
+    };
+    const options = {
+      commit,
+      attempt: attempt?.number,
+      workspace: { access: "write" as const },
+      model: { id: task.judge },
+    };
+    const answer = await (task.judge ? secondOpinion : runToVerdict<Verdict>)(context, options, (session) =>
+      runVerifier(session, input),
+    );
+    if (!answer) return;
+    const cast =
+      "abstained" in answer
+        ? { verdict: "abstained" as const, evidence: answer.abstained }
+        : { verdict: answer.confirmed ? ("confirmed" as const) : ("refuted" as const), evidence: answer.evidence };
+    await job.record([event("finding.voted", { id, judge: task.judge, ...cast })]);
+  },
+});

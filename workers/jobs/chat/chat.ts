@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { listAgents, readAgent } from "@/server/agents/read-agents";
 import { proposeRun, proposeSave } from "@/server/chats/propose";
 import { builderThread, type Proposal, type Step } from "@/server/core/chat/chat";
@@ -13,6 +14,7 @@ import { emptyWorkspaceOptions } from "@/workers/jobs/context/empty-workspace";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import { restore, storeBundles } from "@/workers/jobs/context/project-repository";
 import { READING, runRole } from "@/workers/jobs/roles/run-role";
+import { defineLeasedJob } from "@/workers/runtime/define-job";
 import type { Job } from "@/workers/runtime/job";
 import type { Workspace, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 
@@ -110,8 +112,11 @@ async function runAgent(job: ChatJob, step: Step & { kind: "run" }, empty: Works
 }
 
 /** One step of a conversation: the builder's reply, or the run of an agent that a person has approved. */
-export async function chat(job: ChatJob): Promise<void> {
-  const step = must(chatOf(job.run).step, "step");
-  const empty = await emptyWorkspaceOptions();
-  await (step.kind === "reply" ? reply(job, step, empty) : runAgent(job, step, empty));
-}
+export const chat = defineLeasedJob({
+  payload: z.object({ step: z.int() }),
+  async run(job: ChatJob): Promise<void> {
+    const step = must(chatOf(job.run).step, "step");
+    const empty = await emptyWorkspaceOptions();
+    await (step.kind === "reply" ? reply(job, step, empty) : runAgent(job, step, empty));
+  },
+});

@@ -10,7 +10,6 @@ import type { AnyJob } from "@/workers/runtime/job";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { projectEnvironment } from "./project-environment";
 import { projectRepository, storeBundles } from "./project-repository";
-import { underlayFor } from "./underlay";
 
 const MAX_REFUSED_HOSTS = 50;
 
@@ -35,9 +34,8 @@ export async function openJobContext(
   const { run, signal } = job;
   await requireRevealed(run, job.stream);
   const survey = must(run.survey, "survey");
-  const underlayCommit = await underlayFor(run);
   const [repository, environment] = await Promise.all([
-    projectRepository(run.projectId, [survey.base, underlayCommit, ...commits]),
+    projectRepository(run.projectId, [survey.base, ...commits]),
     projectEnvironment(run.projectId, run.policy),
   ]);
   const settings = unsigned ?? run.signed?.settings ?? survey.settings;
@@ -65,7 +63,6 @@ export async function openJobContext(
       repository,
       commit,
       sharedCommit: survey.base,
-      underlayCommit,
       settings,
       access: "write",
       ...environment,

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { event } from "@/server/core/run/events";
 import { defectsOf } from "@/server/core/run/findings/defect";
 import { headOf, must, planAt } from "@/server/core/run/lookup";
@@ -6,22 +7,26 @@ import { runPlanReviewer } from "@/workers/agent/roles/plan-reviewer";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { backgroundFor } from "@/workers/jobs/roles/background";
 import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
+import { defineLeasedJob } from "@/workers/runtime/define-job";
 import type { Job } from "@/workers/runtime/job";
 
-export async function planReview(job: Job<"plan-review">): Promise<void> {
-  const { run, task } = job;
-  const commit = headOf(run);
-  const plan = planAt(run, task.version);
-  const context = await openJobContext(job, [commit], planSettings(run, plan));
-  const input = {
-    brief: run.brief,
-    ...(await backgroundFor(context)),
-    settings: context.settings,
-    plan: plan.draft,
-    warnings: must(plan.analysis, "analysis").warnings,
-  };
-  const review = await runToVerdict(context, { commit, workspace: READING }, (session) =>
-    runPlanReviewer(session, input),
-  );
-  if (review) await job.record([event("plan.reviewed", { version: task.version, findings: defectsOf(review, []) })]);
-}
+export const planReview = defineLeasedJob({
+  payload: z.object({ version: z.int() }),
+  async run(job: Job<"plan-review">): Promise<void> {
+    const { run, task } = job;
+    const commit = headOf(run);
+    const plan = planAt(run, task.version);
+    const context = await openJobContext(job, [commit], planSettings(run, plan));
+    const input = {
+      brief: run.brief,
+      ...(await backgroundFor(context)),
+      settings: context.settings,
+      plan: plan.draft,
+      warnings: must(plan.analysis, "analysis").warnings,
+    };
+    const review = await runToVerdict(context, { commit, workspace: READING }, (session) =>
+      runPlanReviewer(session, input),
+    );
+    if (review) await job.record([event("plan.reviewed", { version: task.version, findings: defectsOf(review, []) })]);
+  },
+});

@@ -1,9 +1,11 @@
+import { z } from "zod";
 import { checksSetup, judgeReadiness, type Lookings, namedIssues } from "@/server/core/readiness/judge-readiness";
 import { event } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { stillOpen } from "@/workers/jobs/forge/hear-news";
 import { withForge } from "@/workers/jobs/forge/project-forge";
+import { defineLeasedJob } from "@/workers/runtime/define-job";
 import type { Job } from "@/workers/runtime/job";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 
@@ -16,12 +18,15 @@ async function trySetup(job: Job<"readiness">): Promise<Lookings["setupFailure"]
 }
 
 /** Looks up what code needs to judge a brief: the issues that it waits for, and whether the base can be set up. */
-export function readiness(job: Job<"readiness">): Promise<void> {
-  const { run } = job;
-  async function judge(openIssues: number[]): Promise<void> {
-    const setupFailure = openIssues.length === 0 && checksSetup(run) ? await trySetup(job) : null;
-    await job.record([event("readiness.checked", judgeReadiness(run, { openIssues, setupFailure }))]);
-  }
-  const named = namedIssues(run);
-  return named.length > 0 ? withForge(job, async (forge) => judge(await stillOpen(forge, named))) : judge([]);
-}
+export const readiness = defineLeasedJob({
+  payload: z.object({}),
+  run(job: Job<"readiness">): Promise<void> {
+    const { run } = job;
+    async function judge(openIssues: number[]): Promise<void> {
+      const setupFailure = openIssues.length === 0 && checksSetup(run) ? await trySetup(job) : null;
+      await job.record([event("readiness.checked", judgeReadiness(run, { openIssues, setupFailure }))]);
+    }
+    const named = namedIssues(run);
+    return named.length > 0 ? withForge(job, async (forge) => judge(await stillOpen(forge, named))) : judge([]);
+  },
+});

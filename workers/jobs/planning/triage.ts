@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { enrichedBrief } from "@/server/core/readiness/readiness";
 import { event } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
@@ -5,14 +6,20 @@ import { runTriager } from "@/workers/agent/roles/triager";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { backgroundFor } from "@/workers/jobs/roles/background";
 import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
+import { defineLeasedJob } from "@/workers/runtime/define-job";
 import type { Job } from "@/workers/runtime/job";
 
-export async function triage(job: Job<"triage">): Promise<void> {
-  const { answers, survey } = job.run;
-  const context = await openJobContext(job, []);
-  const input = { brief: enrichedBrief(job.run), answers, ...(await backgroundFor(context)) };
-  const verdict = await runToVerdict(context, { commit: must(survey, "survey").base, workspace: READING }, (session) =>
-    runTriager(session, input),
-  );
-  if (verdict) await job.record([event("run.triaged", verdict)]);
-}
+export const triage = defineLeasedJob({
+  payload: z.object({ round: z.int() }),
+  async run(job: Job<"triage">): Promise<void> {
+    const { answers, survey } = job.run;
+    const context = await openJobContext(job, []);
+    const input = { brief: enrichedBrief(job.run), answers, ...(await backgroundFor(context)) };
+    const verdict = await runToVerdict(
+      context,
+      { commit: must(survey, "survey").base, workspace: READING },
+      (session) => runTriager(session, input),
+    );
+    if (verdict) await job.record([event("run.triaged", verdict)]);
+  },
+});

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { TestNames } from "@/server/core/gates/validation";
 import { event } from "@/server/core/run/events";
 import { conflicted } from "@/server/core/run/issues/judge-issues";
@@ -21,6 +22,7 @@ import {
   without,
 } from "@/workers/jobs/gating/expected-tests";
 import { openGateHost } from "@/workers/jobs/gating/gate-host";
+import { defineLeasedJob } from "@/workers/runtime/define-job";
 import type { Job } from "@/workers/runtime/job";
 import { changeOf, compose, joinUpstream, submissionOf } from "./compose";
 import { lookBeforeActing } from "./look-upstream";
@@ -79,52 +81,55 @@ async function broughtBy(context: JobContext, run: Run, member: IssueCommit, onH
 }
 
 /** Tests all that waits to merge as one tree. */
-export async function train(job: Job<"train">): Promise<void> {
-  const { run } = job;
-  const trip = must(run.train, "train");
-  const { onto, members, upstream } = trip;
-  if (upstream && !trip.composed && !(await lookBeforeActing(job, await projectRepository(run.projectId)))) return;
-  const upstreams = [upstream, ...members.map(({ key }) => issueAt(run, key).upstream)].filter(
-    (commit) => commit !== null,
-  );
-  const context = await openJobContext(job, [
-    onto,
-    ...upstreams,
-    ...(trip.composed ? [trip.composed.commit] : members.map(({ commit }) => commit)),
-  ]);
-  const commit = trip.composed?.commit ?? (await couple(context, trip));
-  if (!commit) return;
+export const train = defineLeasedJob({
+  payload: z.object({ number: z.int() }),
+  async run(job: Job<"train">): Promise<void> {
+    const { run } = job;
+    const trip = must(run.train, "train");
+    const { onto, members, upstream } = trip;
+    if (upstream && !trip.composed && !(await lookBeforeActing(job, await projectRepository(run.projectId)))) return;
+    const upstreams = [upstream, ...members.map(({ key }) => issueAt(run, key).upstream)].filter(
+      (commit) => commit !== null,
+    );
+    const context = await openJobContext(job, [
+      onto,
+      ...upstreams,
+      ...(trip.composed ? [trip.composed.commit] : members.map(({ commit }) => commit)),
+    ]);
+    const commit = trip.composed?.commit ?? (await couple(context, trip));
+    if (!commit) return;
 
-  const host = openGateHost(context);
-  const [changes, onHead, excuses] = await Promise.all([
-    context.repository.changes(onto, commit),
-    expectedOn(context, host, {
-      head: must(run.integration, "integration branch").tests,
-      upstream: upstreams[0] ?? null,
-    }),
-    excusesFor(context, members),
-  ]);
-  const tree = { ...excuses, host, commit, changes, allGates: true };
-  let [results, settings] = await allOf([
-    checkTree({ ...tree, expected: onHead, fresh: trip.freshGates }),
-    checkSettings({ ...tree, expected: {} }, [must(run.integration, "integration branch").base, ...upstreams]),
-  ]);
-
-  // One member may have removed a test that another brought, which shows only once their own gates have reported.
-  if (redOf(results).length === 0 && members.length > 1) {
-    const judged = await job.until((now) => (members.every((member) => checksOf(now, member)) ? now : undefined));
-    const brought = await Promise.all(members.map((member) => broughtBy(context, judged, member, onHead)));
-    const expected = Object.fromEntries(
-      results.map(({ gate }) => {
-        const added: string[] = [];
-        for (const names of brought) added.push(...without(names[gate] ?? [], added));
-        return [gate, [...(onHead[gate] ?? []), ...added]];
+    const host = openGateHost(context);
+    const [changes, onHead, excuses] = await Promise.all([
+      context.repository.changes(onto, commit),
+      expectedOn(context, host, {
+        head: must(run.integration, "integration branch").tests,
+        upstream: upstreams[0] ?? null,
       }),
-    );
-    const isShort = results.some(
-      ({ gate, tests }) => without(expected[gate] ?? [], passingNames(tests ?? [])).length > 0,
-    );
-    if (isShort) results = await checkTree({ ...tree, expected });
-  }
-  await job.record([event("train.tested", { red: redOf([...results, ...settings]), tests: host.tests })]);
-}
+      excusesFor(context, members),
+    ]);
+    const tree = { ...excuses, host, commit, changes, allGates: true };
+    let [results, settings] = await allOf([
+      checkTree({ ...tree, expected: onHead, fresh: trip.freshGates }),
+      checkSettings({ ...tree, expected: {} }, [must(run.integration, "integration branch").base, ...upstreams]),
+    ]);
+
+    // One member may have removed a test that another brought, which shows only once their own gates have reported.
+    if (redOf(results).length === 0 && members.length > 1) {
+      const judged = await job.until((now) => (members.every((member) => checksOf(now, member)) ? now : undefined));
+      const brought = await Promise.all(members.map((member) => broughtBy(context, judged, member, onHead)));
+      const expected = Object.fromEntries(
+        results.map(({ gate }) => {
+          const added: string[] = [];
+          for (const names of brought) added.push(...without(names[gate] ?? [], added));
+          return [gate, [...(onHead[gate] ?? []), ...added]];
+        }),
+      );
+      const isShort = results.some(
+        ({ gate, tests }) => without(expected[gate] ?? [], passingNames(tests ?? [])).length > 0,
+      );
+      if (isShort) results = await checkTree({ ...tree, expected });
+    }
+    await job.record([event("train.tested", { red: redOf([...results, ...settings]), tests: host.tests })]);
+  },
+});

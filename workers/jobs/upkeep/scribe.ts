@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { addFirstArticles } from "@/server/articles/save-article";
 import { event } from "@/server/core/run/events";
 import { headOf, issuesInOrder, must } from "@/server/core/run/lookup";
@@ -12,6 +13,7 @@ import { distilLessons, writeArticles } from "@/workers/agent/roles/scribe";
 import type { Session } from "@/workers/agent/session";
 import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
 import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
+import { defineLeasedJob } from "@/workers/runtime/define-job";
 import type { Job } from "@/workers/runtime/job";
 
 /** The latest lessons, which are all that the scribe is shown. Older ones are still merged by their words. */
@@ -55,8 +57,12 @@ async function articles(job: Job<"scribe">, { projectId, brief, survey }: Run): 
 }
 
 /** Reads a run from outside it. What it adds to the library can be added twice without harm, as after a crash. */
-export async function scribe(job: Job<"scribe">): Promise<void> {
-  const { runId, topic } = must(job.run.aside, "run to read");
-  const done = await { lessons, articles }[topic](job, await readRun(runId));
-  if (done) await job.record([event("aside.ended", { problem: null })]);
-}
+export const scribe = defineLeasedJob({
+  payload: z.object({}),
+  standingOnly: true,
+  async run(job: Job<"scribe">): Promise<void> {
+    const { runId, topic } = must(job.run.aside, "run to read");
+    const done = await { lessons, articles }[topic](job, await readRun(runId));
+    if (done) await job.record([event("aside.ended", { problem: null })]);
+  },
+});

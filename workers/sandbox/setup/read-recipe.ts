@@ -17,7 +17,6 @@ export interface Recipe {
   options: WorkspaceOptions;
   listing: Listing;
   shared: Listing | undefined;
-  underlay: Listing | undefined;
   startup: Startup;
   /** For every command. The repository's own variables go on top. */
   env: Record<string, string>;
@@ -29,8 +28,7 @@ export async function readRecipe(options: WorkspaceOptions): Promise<Recipe> {
   const { repository, commit, sharedCommit, settings } = options;
   checkNames(options);
   const shared = sharedCommit ? await listTree(repository, sharedCommit) : undefined;
-  const underlay = shared && options.underlayCommit ? await listTreeFrom(shared, options.underlayCommit) : shared;
-  const listing = await (underlay ? listTreeFrom(underlay, commit) : listTree(repository, commit));
+  const listing = await (shared ? listTreeFrom(shared, commit) : listTree(repository, commit));
   const wanted = await readToolchainPins(listing, settings.env);
   const warnings: string[] = [];
   let image = options.image ?? settings.image;
@@ -60,7 +58,7 @@ export async function readRecipe(options: WorkspaceOptions): Promise<Recipe> {
   const limits = sandboxLimitsSchema.parse({ ...settings.sandbox, ...options.limits });
   const startup = { driver, limits };
   warnings.push(...near);
-  return { options, listing, shared, underlay, startup, env, missingToolchains: missing, warnings };
+  return { options, listing, shared, startup, env, missingToolchains: missing, warnings };
 }
 
 function checkNames({ references = [], registries = [] }: WorkspaceOptions): void {

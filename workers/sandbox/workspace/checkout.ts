@@ -44,32 +44,32 @@ export function stageStep(
   return gitStep(sandbox, `mapfile -td '' NAMED; ${calls}`, nulSeparated(paths), maxBytes);
 }
 
-/** The objects of `listing` that `underlay` lacks. No commit is among them, so a sandbox learns no history. */
-export async function packOf(listing: Listing, underlay?: Listing): Promise<Buffer> {
-  if (listing.tree === underlay?.tree) return Buffer.alloc(0);
+/** The objects of `listing` that `shared` lacks. No commit is among them, so a sandbox learns no history. */
+export async function packOf(listing: Listing, shared?: Listing): Promise<Buffer> {
+  if (listing.tree === shared?.tree) return Buffer.alloc(0);
   const { stdout } = await runGit({
     gitDir: listing.repository.gitDir,
     args: ["pack-objects", "-q", "--revs", "--stdout", "--window=0", "--threads=1"],
-    input: `${listing.tree}\n${underlay ? `^${underlay.tree}\n` : ""}`,
+    input: `${listing.tree}\n${shared ? `^${shared.tree}\n` : ""}`,
   });
   return stdout;
 }
 
 /**
- * The call of `gitStep` that turns `underlay`, or nothing, into `listing`. Its input is `packOf` the same. `shared` is
- * the commit that the work started from.
+ * The call of `gitStep` that turns `shared`, the commit that the work started from, or else an empty folder, into
+ * `listing`. Its input is `packOf(listing, shared)`.
  */
-export function checkOutCall(listing: Listing, underlay?: Listing, shared = listing): string {
+export function checkOutCall(listing: Listing, shared?: Listing): string {
   // Anywhere else, or if it had files before the work began, a folder with one of these names is source.
-  const paths = [...shared.files.keys()];
+  const paths = [...(shared ?? listing).files.keys()];
   const builds = [...listing.files.keys()]
     .filter((path) => path.endsWith("/Cargo.toml") || path.endsWith("/pom.xml"))
     .slice(0, 500);
   const outputs = ["target/", "coverage/", "htmlcov/", ...builds.map((path) => `${posix.dirname(path)}/target/`)];
   const unused = outputs.filter((folder) => !paths.some((path) => path.startsWith(folder)));
   const litter = [...LITTER, ...unused.map((folder) => `/${readablePath(folder)}`)];
-  const rewrite = underlay && underlay.attributes !== listing.attributes ? `; rewrite ${listing.tree}` : "";
-  return `LITTER=${quote(litter.join("\n"))}; check_out ${listing.tree} ${underlay?.tree ?? ""}${rewrite}`;
+  const rewrite = shared && shared.attributes !== listing.attributes ? `; rewrite ${listing.tree}` : "";
+  return `LITTER=${quote(litter.join("\n"))}; check_out ${listing.tree} ${shared?.tree ?? ""}${rewrite}`;
 }
 
 /** A cached checkout, in the workspace's place or, given a name, among the references. */

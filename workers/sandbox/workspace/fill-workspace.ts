@@ -31,7 +31,7 @@ export async function fillWorkspace(
   folder: string,
   onStart: (sandbox: Sandbox) => void,
 ): Promise<Filled> {
-  const { options, listing, underlay, startup } = recipe;
+  const { options, listing, shared, startup } = recipe;
   const { settings, signal, references = [] } = options;
   const bare = options.dependencies === false;
   const services = bare ? [] : settings.services;
@@ -39,11 +39,11 @@ export async function fillWorkspace(
 
   const request = { startup, user: folder, signal };
   // Packed while the sandbox starts. A failure is met where it is awaited.
-  const pack = packOf(listing, underlay);
+  const pack = packOf(listing, shared);
   pack.catch(() => {});
   const [dependencies, ...checkouts] = await Promise.all([
     bare ? null : findDependencies(recipe, folder),
-    ...(underlay ? [checkoutLayer(underlay, request)] : []),
+    ...(shared ? [checkoutLayer(shared, request)] : []),
     ...(options.programs ? [programsLayer(recipe, options.programs, folder)] : []),
     ...references.map(async ({ name, repository, commit }) =>
       checkoutLayer(await listTree(repository, commit), { ...request, referenceName: name }),
@@ -61,11 +61,7 @@ export async function fillWorkspace(
   };
 
   let sandbox = await start([]);
-  await gitStep(
-    sandbox,
-    checkOutCall(listing, underlay, recipe.shared) + (startup.driver.copiesLayers ? "; refresh" : ""),
-    await pack,
-  );
+  await gitStep(sandbox, checkOutCall(listing, shared) + (startup.driver.copiesLayers ? "; refresh" : ""), await pack);
   const { claims } = options;
   if (installed && claims) await stageStep(sandbox, "remember_named", { listing, claims });
   // Databases come before `prepare`, which may migrate them; the project's own services may need what it generates.

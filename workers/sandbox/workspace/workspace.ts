@@ -104,8 +104,6 @@ export interface WorkspaceOptions {
   commit: string;
   /** A commit near `commit` that many workspaces share, such as the run's base. */
   sharedCommit?: string;
-  /** A nearer one, to lay the workspace over in its place. It decides nothing, but the sandbox can read its files. */
-  underlayCommit?: string;
   settings: RepoSettings;
   /** `read-only`: the checkout cannot be written, though `/tmp` can. No workspace has history. */
   access: "write" | "read-only";
