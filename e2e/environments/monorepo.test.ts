@@ -122,7 +122,8 @@ test.each(["bubblewrap", "container"])(
     const run = await factory.run({ repo, roles: { planner: submitPlan([moduleIssue("a")]), coder } });
 
     expect(run.outcome).toMatchObject({ status: "ready", issues: [{ status: "merged", attempts: 1 }] });
-    expect((await run.state()).baseline).toMatchObject({ alreadyRed: {}, problems: [] });
+    const { alreadyRed, problems } = (await run.state()).baseline;
+    expect({ alreadyRed, problems }).toEqual({ alreadyRed: {}, problems: [] });
     const sent = JSON.stringify(run.requests());
     expect(sent).toContain("found in 0 files");
     // The test image lacks the host's dpkg.

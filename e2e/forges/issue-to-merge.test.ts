@@ -183,7 +183,8 @@ test("red CI and review comments go back to the coder, and a protected branch ho
 
   await as("ada", `POST ~/statuses/${third}`, { context: "ci", state: "pending" });
   await api.runs.approve({ runId, commit: third });
-  expect(await untilRun(runId, ({ forge }) => forge.hold)).toMatchObject({ status: "merging", inbox: {} });
+  const held = await untilRun(runId, ({ forge }) => forge.hold);
+  expect([held.status, held.inbox]).toEqual(["merging", {}]);
   await as("ada", `POST ~/statuses/${third}`, { context: "ci", state: "success" });
   await untilRun(runId, ({ inbox }) => /approvals/.test(inbox.forge?.detail));
   await as("ada", `POST ~/pulls/${pull}/reviews`, { event: "APPROVED" });

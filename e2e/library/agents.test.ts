@@ -137,7 +137,7 @@ test("notes are written once, and reach the coders that depend on them but no re
       coder: ({ issue, attempt }) => writeAndSubmit(issue === "a" && attempt === 1 ? {} : moduleFiles(issue)),
     },
   });
-  expect(run.outcome).toMatchObject({ status: "ready", issues: [{ attempts: 2 }, {}, {}] });
+  expect(run.outcome).toMatchObject({ status: "ready", issues: [{ attempts: 2 }, { attempts: 1 }, { attempts: 1 }] });
   expect([run.requests("researcher").length, run.requests("designer").length]).toEqual([1, 1]);
   expect(run.requests("designer")[0].prompt).toMatch(/NOTE-FOUND[\s\S]*ASK-SHAPE/);
   const both = ["NOTE-FOUND", "NOTE-DRAWN"];

@@ -139,7 +139,7 @@ test("a scribe that fails leaves the run ready and the mistakes classified, and 
 
   answer = call("submit_lessons", { lessons: [] });
   await sendScribeWhereDue(0);
-  expect((await scribed(runId))[1][1]).not.toBeNull();
+  expect((await scribed(runId))[1]).toEqual(["lessons", expect.stringMatching(/without a valid/)]);
   await api.lessons.sendScribe({ runId });
   expect((await scribed(runId))[1]).toEqual(["lessons", null]);
   expect(await api.lessons.learning({ projectId })).toMatchObject({ rate: 0 });

@@ -87,7 +87,7 @@ test("when a dependency is blocked its dependent stops and keeps its work, and o
     { reason: expect.stringContaining("depends on a") },
     { status: "merged" },
   ]);
-  expect((await run.state()).issues.b.kept).not.toBeNull();
+  expect((await run.state()).issues.b.kept).toMatchObject({ commit: expect.any(String) });
   await expect(run.show("src/a.js")).rejects.toThrow();
 });
 

@@ -66,7 +66,8 @@ test("retention takes an ended run's bulk and nothing else, and the run still re
   expect(decisions(after)).toEqual(decisions(before));
   expect(JSON.stringify(after)).not.toContain("echo PRINTED");
   const step = before.find(({ data }) => data.task?.kind === "code").data.id;
-  for (const { parts } of (await api.views.turns({ runId, step })).turns) expect(parts[0].text).toBe(EXPIRED);
+  const { turns } = await api.views.turns({ runId, step });
+  expect(new Set(turns.map(({ parts }) => parts[0].text))).toEqual(new Set([EXPIRED]));
   const logs = Object.entries(await logsOf(runId));
   expect(new Set(logs.map(([hash]) => hash in liveLogs))).toEqual(new Set([true, false]));
   for (const [hash, text] of logs) expect(text).toBe(liveLogs[hash] ?? `${EXPIRED}\n`);
