@@ -13,7 +13,6 @@ export default defineConfig({
   timeout: 300_000,
   expect: { timeout: 45_000 },
   forbidOnly: Boolean(process.env.CI),
-  retries: process.env.CI ? 1 : 0,
   reporter: "list",
   use: {
     viewport: { width: 1280, height: 800 },

@@ -19,8 +19,6 @@ export default defineConfig({
     hookTimeout: 120_000,
     // Tests mostly wait for Postgres, git and sandboxes, so no core is kept free.
     maxWorkers: "100%",
-    // As the factory does with a red test. The report names each test that needed it.
-    retry: process.env.CI ? 1 : 0,
     sequence: { sequencer: SlowFirst },
     // The developer's own database, queue and keys must never reach a test.
     setupFiles: ["e2e/support/forget-settings.ts"],
