@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { bailOut, newFailure } from "@/server/core/run/issues/bail-out";
+import { assertProperty } from "../support/assert-property";
 
 const limitAfter = (texts) =>
   bailOut({
@@ -40,8 +41,5 @@ test("failures that differ only in times and addresses are the same", () => {
       ].join("\n"),
     );
   const noise = fc.array(fc.integer({ min: 1, max: 9_999_999 }), { minLength: 3, maxLength: 3 });
-  fc.assert(
-    fc.property(noise, (seeds) => limitAfter(seeds.map(output)) === "identical-failures"),
-    { seed: 7 },
-  );
+  assertProperty(fc.property(noise, (seeds) => limitAfter(seeds.map(output)) === "identical-failures"));
 });

@@ -1,11 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { someFieldsOf } from "./edit-schemas";
 import { mergeEdit } from "./merge-edit";
 
 const merge = (options) => mergeEdit({ what: "it", schema: z.record(z.string(), z.unknown()), ...options });
-const SEEDED = { seed: 44, numRuns: 300 };
+const RUNS = { numRuns: 300 };
 
 function refusal(options) {
   try {
@@ -22,7 +23,7 @@ const version = fc.record({
 });
 
 test("each side's change survives, or the edit is refused because both changed one value", () => {
-  fc.assert(
+  assertProperty(
     fc.property(version, version, version, (shown, change, current) => {
       const limit = ({ limits }, name) => (Object.hasOwn(limits, name) ? limits[name] : undefined);
       const host = ({ hosts }, name) => hosts.includes(name);
@@ -35,7 +36,7 @@ test("each side's change survives, or the edit is refused because both changed o
           expect(read(merged, name)).toBe(read(read(change, name) === read(shown, name) ? current : change, name));
       }
     }),
-    SEEDED,
+    RUNS,
   );
 });
 

@@ -3,6 +3,7 @@ import { renderToStaticMarkup } from "react-dom/server";
 import Markdown from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { expect, test } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { newIssue } from "@/server/core/run/issues/evolve";
 import { contractSchema } from "@/server/core/run/plan/contract";
 import { projectSettingsSchema } from "@/server/core/settings/project-settings";
@@ -161,9 +162,9 @@ test("a model's words add no markup to the report", () => {
   };
   const plain = tags("a");
   const text = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((parts) => `${parts.join("")}a`);
-  fc.assert(
+  assertProperty(
     fc.property(text, (words) => void expect(tags(words)).toEqual(plain)),
-    { seed: 1, numRuns: 150 },
+    { numRuns: 150 },
   );
   expect(render(markdownText("Use `a<b>` not <b> & *c*"))).toBe(
     "<p>Use <code>a&lt;b&gt;</code> not &lt;b&gt; &amp; *c*</p>",

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { decideDue, evolveRecurrence } from "./recurrence";
 import { describeTiming, nextTime, parseTiming } from "./timing";
 
@@ -73,5 +74,5 @@ test("however long the gaps between looks, a look that finds it due starts one r
       expect(look()).toBeNull();
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 50 });
+  assertProperty(property, { numRuns: 50 });
 });

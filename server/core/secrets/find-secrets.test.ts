@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { quote } from "@/server/core/text/quote";
 import { findSecrets, searchKeysOf } from "./find-secrets";
 import { redactText, settledLength } from "./redact-text";
@@ -44,7 +45,7 @@ test.each(Object.keys(PRINTERS))("a secret printed as %s goes whole, and the tex
     expect(redactText(`(${printed}) (${printed})`, [secret])).toBe("([redacted]) ([redacted])");
     expect(searchKeysOf(secret).some((key) => printed.includes(key))).toBe(true);
   });
-  fc.assert(property, { seed: 1, numRuns: 60 });
+  assertProperty(property, { numRuns: 60 });
 });
 
 test.each(["a", "ab", "abc"])("basic authentication as %s keeps at most a character of the secret", (user) => {
@@ -92,7 +93,7 @@ test("text that arrives in pieces is redacted as the whole is", () => {
     }
     expect(shown).toBe("one [redacted] two\n");
   });
-  fc.assert(property, { seed: 1 });
+  assertProperty(property);
 });
 
 test.each(["0", "\\", "-"])("a flood of %s does not hold up the search", (character) => {

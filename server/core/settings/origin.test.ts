@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { isMillwrightError } from "@/server/core/errors";
 import { parseOrigin } from "./origin";
 
@@ -48,5 +49,5 @@ test("any text is refused clearly, or gives an origin that git cannot take for a
       return isMillwrightError(error);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  assertProperty(property, { numRuns: 2000 });
 });

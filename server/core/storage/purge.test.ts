@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { cleanSecret, scrubJson } from "./purge";
 
 test("a secret goes whole, however it was escaped, and the text around it stays", () => {
   const edge = fc.string({ unit: fc.constantFrom(...'"\\/\né& a') });
-  fc.assert(
+  assertProperty(
     fc.property(edge, edge, (left, right) => {
       const secret = `K${left}x9y8z7w6${right}K`;
       const once = JSON.stringify(secret).slice(1, -1);
@@ -14,7 +15,6 @@ test("a secret goes whole, however it was escaped, and the text around it stays"
         places: 4,
       });
     }),
-    { seed: 1 },
   );
 });
 

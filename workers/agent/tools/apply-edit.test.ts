@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { applyEdit } from "./apply-edit";
 
 test.each([
@@ -35,5 +36,5 @@ test("nothing outside the match changes", () => {
       content: before + newText + after,
     });
   });
-  fc.assert(property, { seed: 1 });
+  assertProperty(property);
 });

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { keepLines } from "./keep-lines";
 
 const line = fc.tuple(fc.constantFrom("", "a", "b"), fc.constantFrom("\n", "\r\n")).map((parts) => parts.join(""));
@@ -12,7 +13,7 @@ test("changing one line through a view without carriage returns changes no other
     const file = (value: number) => `${before}size=${value}${after && "\n"}${after}${after && end}`;
     expect(writeBack(file(1), asSeen(file(2)))).toBe(file(2));
   });
-  fc.assert(property, { seed: 1 });
+  assertProperty(property);
 });
 
 test("whatever is written is what was wanted, but for carriage returns", () => {
@@ -20,5 +21,5 @@ test("whatever is written is what was wanted, but for carriage returns", () => {
   const property = fc.property(text, text, (real, wanted) => {
     expect(asSeen(writeBack(real, wanted))).toBe(asSeen(wanted));
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  assertProperty(property, { numRuns: 500 });
 });
