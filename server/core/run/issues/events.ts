@@ -34,5 +34,6 @@ export interface IssueEventData {
   "issue.tests-written": { issue: string; commit: string; paths: string[] };
   "validation.recorded": { validation: Validation; issue: string | null; attempt: number | null; train: number | null };
   "gate.rerun": { issue: string | null; gates: string[]; by: Actor };
+  "host.refused": { host: string };
   "test.quarantined": { name: string; reason: string; by: Actor };
 }

@@ -107,3 +107,18 @@ export interface Issue {
   notes?: Note[];
   spending: Spending;
 }
+
+export interface IssuesState {
+  /** The keys of the issues, each after those that it waits for. */
+  order: string[];
+  issues: Record<string, Issue>;
+  /** Goes up whenever the set of changes that the run would ship changes. */
+  generation: number;
+  validationCount: number;
+  quarantined: Record<string, Remark>;
+  refusedHosts: string[];
+}
+
+export function emptyIssuesState(): IssuesState {
+  return { order: [], issues: {}, generation: 0, validationCount: 0, quarantined: {}, refusedHosts: [] };
+}

@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { current, isDraft } from "mutative";
-import type { Reducers, TypesOf } from "@/server/core/run/events";
+import { isReady, openQuestion } from "@/server/core/readiness/readiness";
+import type { Reducers } from "@/server/core/run/events";
 import { dropIssue, newIssue } from "@/server/core/run/issues/evolve";
 import { issueAt, must, planAt } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { taskKey } from "@/server/core/run/task";
+import type { PlanEventData } from "./events";
 import type { Plan } from "./state";
 
 const CONTRACT_CHANGED = "A new version of the plan changed this issue's contract. Bring the work in line with it.";
@@ -44,7 +46,23 @@ function adoptPlan(run: Run, plan: Plan): void {
   run.order = [...schedule.order, ...others];
 }
 
-export const planReducers: Reducers<TypesOf<"plan" | "base">> = {
+export const planReducers: Reducers<keyof PlanEventData> = {
+  "run.surveyed": (run, survey) => {
+    run.survey = survey;
+  },
+  "readiness.checked": (run, readiness) => {
+    run.readiness = readiness;
+  },
+  "run.triaged": (run, triage) => {
+    run.triage = triage;
+  },
+  "run.answered": (run, { answer, overrule }) => {
+    run.answers.push({ question: must(openQuestion(run), "question").text, answer });
+    if (isReady(run)) run.triage = overrule ? { verdict: "accept", reason: answer } : null;
+    else if (overrule) run.readiness = { verdict: "ready", text: "", output: "", waitsFor: [] };
+    // Whatever unblocked the brief has probably moved the default branch.
+    else Object.assign(run, { readiness: null, survey: null, baseline: null });
+  },
   "base.checked": (run, { version, baseline }) => {
     if (version === 0) run.baseline = baseline;
     else planAt(run, version).baseline = baseline;

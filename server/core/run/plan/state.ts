@@ -1,7 +1,8 @@
 import type { BaseFacts, TestBlobs, TestNames } from "@/server/core/gates/validation";
-import type { Defect } from "@/server/core/run/findings/defect";
+import type { Readiness } from "@/server/core/readiness/readiness";
+import type { Defect, Triage } from "@/server/core/run/findings/defect";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
-import type { Actor } from "@/server/core/team/actor";
+import type { Actor, Remark } from "@/server/core/team/actor";
 import type { PlanDraft } from "./contract";
 
 export interface Survey {
@@ -48,4 +49,32 @@ export interface Plan {
   /** Of the gates that the plan itself supplies. */
   baseline: Baseline | null;
   discarded: boolean;
+}
+
+export interface PlanState {
+  survey: Survey | null;
+  baseline: Baseline | null;
+  readiness: Readiness | null;
+  triage: Triage | null;
+  answers: { question: string; answer: string }[];
+  plans: Plan[];
+  planRequest: { number: number; feedback: string[]; revisions: number } | null;
+  planRequests: number;
+  planTalk: (Remark & { version: number })[];
+  signed: { version: number; by: Actor; at: number; settings: RepoSettings; baseline: Baseline } | null;
+}
+
+export function emptyPlanState(): PlanState {
+  return {
+    survey: null,
+    baseline: null,
+    readiness: null,
+    triage: null,
+    answers: [],
+    plans: [],
+    planRequest: null,
+    planRequests: 0,
+    planTalk: [],
+    signed: null,
+  };
 }

@@ -1,7 +1,8 @@
-import type { Reducers, TypesOf } from "@/server/core/run/events";
+import type { Reducers } from "@/server/core/run/events";
 import { issueAt, issuesInOrder, lastAttempt, must } from "@/server/core/run/lookup";
+import type { TrainEventData } from "./events";
 
-export const trainReducers: Reducers<TypesOf<"train" | "last-review" | "branch">> = {
+export const trainReducers: Reducers<keyof TrainEventData> = {
   "train.started": (run, train) => {
     run.train = { ...train, composed: null, result: null };
     run.trainCount = train.number;
@@ -55,11 +56,5 @@ export const trainReducers: Reducers<TypesOf<"train" | "last-review" | "branch">
       const unsettled = finding.status === "open" || finding.status === "disputed";
       if (overtaken && unsettled && finding.issue === null) finding.status = "superseded";
     }
-  },
-  "branch.published": (run, { commit }) => {
-    must(run.integration, "integration branch").published = commit;
-  },
-  "branch.measured": (run, size) => {
-    run.size = size;
   },
 };

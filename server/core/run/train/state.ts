@@ -31,3 +31,18 @@ export interface Rewrite {
   branch: string;
   head: string;
 }
+
+export interface TrainState {
+  integration: Integration | null;
+  train: Train | null;
+  trainCount: number;
+  /** Members of a red train among which the cause is being sought. */
+  suspects: IssueCommit[];
+  /** Gates that are to be run again on the integration head. */
+  rerunGates: string[];
+  lastReview: { generation: number; base: string; commit: string; done: boolean } | null;
+}
+
+export function emptyTrainState(): TrainState {
+  return { integration: null, train: null, trainCount: 0, suspects: [], rerunGates: [], lastReview: null };
+}
