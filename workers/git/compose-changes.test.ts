@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { SEEDS } from "@/e2e/support/assert-property";
 import { commitFiles, git, makeRepo, tempDir } from "@/e2e/support/git-fixture";
 import { openRepository } from "./open-repository";
 import { runGit } from "./run-git";
@@ -206,5 +207,5 @@ test("agrees with git's own merge on random changes", async () => {
     const args = ["-c", "merge.directoryRenames=false", "merge-tree", "--write-tree", made[0].commit, made[1].commit];
     expect(composed.conflict ? "conflict" : composed.tree).toBe(await git(gitDir, ...args).catch(() => "conflict"));
   });
-  await fc.assert(property, { seed: 7, numRuns: 60 });
+  for (const seed of SEEDS) await fc.assert(property, { seed, numRuns: 20 });
 });

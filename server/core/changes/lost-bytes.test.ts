@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { decodeText } from "@/server/core/text/decode-text";
 import { markBytes, showDocument, unmarkBytes } from "@/server/core/text/show-bytes";
 import { lostBytes } from "./lost-bytes";
@@ -45,7 +46,7 @@ test("marks give back the same bytes", () => {
   const property = fc.property(fc.uint8Array(), (bytes) => {
     expect(unmarkBytes(markBytes(Buffer.from(bytes)))).toEqual(Buffer.from(bytes));
   });
-  fc.assert(property, { seed: 1 });
+  assertProperty(property);
 });
 
 test("a file that is not UTF-8 is refused from a person, and never passes for text in a prompt", () => {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { lockedPackages } from "./locked-packages";
 import { lostChanges, startingPoints } from "./merge-lockfile";
 
@@ -64,7 +65,7 @@ test("where the sides change different packages, merged entries hold exactly bot
   const version = fc.option(fc.constantFrom("1.0.0", "1.0.1", "2.0.0"), { freq: 3 });
   const packages = fc.array(fc.record({ from: version, to: version, side: fc.constantFrom("standing", "incoming") }));
   const formats = fc.constantFrom(["package-lock.json", npm], ["go.sum", go]);
-  fc.assert(
+  assertProperty(
     fc.property(packages, formats, (changes, [path, write]) => {
       const after = (...sides) => {
         const entries = changes.map(({ from, to, side }, index) => [`p${index}`, sides.includes(side) ? to : from]);
@@ -75,6 +76,5 @@ test("where the sides change different packages, merged entries hold exactly bot
       expect(lockedPackages(path, merged)).toEqual(lockedPackages(path, after("standing", "incoming")));
       expect(lostChanges(sides, merged)).toEqual([]);
     }),
-    { seed: 1 },
   );
 });

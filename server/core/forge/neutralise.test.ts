@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { forgeText, neutralise } from "./neutralise";
 
 const shown = (text) => neutralise(text).replaceAll("\u2060", "·");
@@ -20,7 +21,7 @@ test("only adds invisible characters, once, and leaves no live mention or refere
     expect([safe.replaceAll("\u2060", ""), neutralise(safe)]).toEqual([text, safe]);
     expect(safe).not.toMatch(/(?<!\w)@\w|(#|issues\/)\d/);
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  assertProperty(property, { numRuns: 500 });
 });
 
 test("a cut leaves no half of a character", () => {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { articlesAbout } from "./article";
 import { lessonsFor } from "./lesson";
 import { areAlike, mergeLessons } from "./merge-lessons";
@@ -46,14 +47,14 @@ test("lessons stay within their limit, and the best evidenced is never the one l
     maxLength: 60,
     size: "max",
   });
-  fc.assert(
+  assertProperty(
     fc.property(some, (specs) => {
       const lessons = specs.map(({ length, evidence }, id) => lesson({ id, evidence, text: "x".repeat(length) }));
       const given = lessonsFor(lessons, { role: "coder", claims: null });
       expect(given.map(({ text }) => text).join("").length).toBeLessThanOrEqual(8_000);
       expect(lessons[given[0].id].evidence).toBe(Math.max(...specs.map(({ evidence }) => evidence)));
     }),
-    { seed: 9, numRuns: 50 },
+    { numRuns: 50 },
   );
 });
 

@@ -1,6 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { SEEDS } from "@/e2e/support/assert-property";
 import { guestScript, quote } from "./guest-script";
 
 test("the supervisor compiles under strict", () => {
@@ -9,7 +10,8 @@ test("the supervisor compiles under strict", () => {
 });
 
 test("a quoted word reaches bash as it is", () => {
-  const words = fc.sample(fc.string({ unit: fc.constantFrom(..."'\"\\$`!*é \n;a") }), { seed: 1, numRuns: 200 });
+  const word = fc.string({ unit: fc.constantFrom(..."'\"\\$`!*é \n;a") });
+  const words = SEEDS.flatMap((seed) => fc.sample(word, { seed, numRuns: 100 }));
   const printed = execFileSync("bash", ["-c", `printf '%s\\0' ${words.map(quote).join(" ")}`], { encoding: "utf8" });
   expect(printed.split("\0").slice(0, -1)).toEqual(words);
 });

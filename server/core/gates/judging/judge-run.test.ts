@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { isRetired } from "@/server/core/gates/reports/test-names";
 import { chooseRun, judgeRun, NO_EXPECTATIONS } from "./judge-run";
 
@@ -46,14 +47,14 @@ it("does not let a red test explain a crash, or a silent command stand in for te
 
 it("passes after a second run only if one of the two passes by itself", () => {
   const marks = fc.tuple(...["a", "b", "c"].map((name) => fc.constantFrom(`+${name}`, `-${name}`, `?${name}`)));
-  fc.assert(
+  assertProperty(
     fc.property(marks, marks, fc.subarray(["c"]), (first, second, alreadyRed) => {
       const known = { ...NO_EXPECTATIONS, expected: ["a", "b"], alreadyRed };
       fc.pre(statusOf(run(first), known) === "failed");
       const status = statusOf(chooseRun(run(first), run(second), known), known);
       expect(status).toBe(statusOf(run(second), known));
     }),
-    { seed: 1, numRuns: 1_000 },
+    { numRuns: 1_000 },
   );
 });
 

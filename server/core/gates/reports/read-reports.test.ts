@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { readGoJson } from "@/server/core/ecosystems/go/read-go-json";
 import { readJestJson } from "@/server/core/ecosystems/node/read-jest-json";
 import { readCargo } from "@/server/core/ecosystems/rust/read-cargo";
@@ -132,11 +133,11 @@ it("reads any text without throwing", () => {
     "running 1 test",
   ];
   const texts = fc.array(fc.oneof(fc.constantFrom(...pieces), fc.string())).map((lines) => lines.join("\n"));
-  fc.assert(
+  assertProperty(
     fc.property(texts, (text) =>
       [readTap, readJunit, readJestJson, readGoJson, readCargo].every((read) => Array.isArray(read(text, "/w").tests)),
     ),
-    { seed: 1, numRuns: 500 },
+    { numRuns: 500 },
   );
 });
 

@@ -1,6 +1,7 @@
 import { createPatch } from "diff";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { anchorDefects, lineInPatch } from "./anchors";
 
 const numbered = (name, count) => Array.from({ length: count }, (_, index) => `${name}(${index});\n`).join("");
@@ -14,13 +15,12 @@ const patchOf = (before, after) => createPatch("a.js", before, after, "", "", { 
 
 test("a finding follows its code when lines are added above it", () => {
   const old = numbered("old", 20);
-  fc.assert(
+  assertProperty(
     fc.property(fc.integer({ min: 1, max: 10 }), fc.nat(30), (place, added) => {
       const text = old + numbered("fresh", 10);
       const finding = raisedOn(text, 20 + place);
       expect(lineInPatch(finding, patchOf(old, numbered("later", added) + text))).toBe(20 + place + added);
     }),
-    { seed: 3 },
   );
 });
 

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { checkClaims, claimMatcher } from "@/server/core/claims/claims";
 import { indexFiles, overlap, patternsOf } from "@/server/core/claims/overlap";
 import { checkPlan } from "./check-plan";
@@ -83,13 +84,13 @@ describe("overlap", () => {
     const paths = ["", "a/", "b/", "a/a/", "a/b/", "b/a/", "ab/a/b/"].flatMap((folder) =>
       ["a.js", "b.js", "ab"].map((name) => folder + name),
     );
-    fc.assert(
+    assertProperty(
       fc.property(
         claim,
         claim,
         (a, b) => !paths.some((path) => claimMatcher([a])(path) && claimMatcher([b])(path)) || meets([a], [b], paths),
       ),
-      { seed: 1, numRuns: 1_000 },
+      { numRuns: 1_000 },
     );
   });
 });
