@@ -1,7 +1,17 @@
-import { approveMerge, cancelRun, pauseRun, resumeRun, retryWork } from "@/server/core/run/acts";
+import { isMillwrightError } from "@/server/core/errors";
+import type { Readiness } from "@/server/core/readiness/readiness";
+import {
+  answerQuestion,
+  approveMerge,
+  cancelRun,
+  pauseRun,
+  rerunGates,
+  resumeRun,
+  retryWork,
+} from "@/server/core/run/acts";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { evolve, newRun } from "@/server/core/run/evolve";
-import { dismissFinding, sendFindingBack, waiveFindings } from "@/server/core/run/findings/acts";
+import { dismissFinding, revokeWaiver, sendFindingBack, waiveFindings } from "@/server/core/run/findings/acts";
 import { raiseFindings } from "@/server/core/run/findings/decide-findings";
 import type { Severity } from "@/server/core/run/findings/defect";
 import type { Finding } from "@/server/core/run/findings/state";
@@ -9,8 +19,9 @@ import { dropIssue, pauseIssue, sendBack } from "@/server/core/run/issues/acts";
 import { attemptBaseFor, outOfPlay } from "@/server/core/run/issues/dependencies";
 import { conflicted } from "@/server/core/run/issues/judge-issues";
 import type { AttemptBase } from "@/server/core/run/issues/state";
-import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
-import { planDraftSchema } from "@/server/core/run/plan/contract";
+import { issueAt, lastAttempt, must, planAt } from "@/server/core/run/lookup";
+import { discardPlan, revisePlan, signPlan } from "@/server/core/run/plan/acts";
+import { type PlanDraft, planDraftSchema } from "@/server/core/run/plan/contract";
 import { schedulePlan } from "@/server/core/run/plan/schedule-plan";
 import { reconcile } from "@/server/core/run/reconcile";
 import { upstreamIssue } from "@/server/core/run/shipping/upstream";
@@ -23,6 +34,15 @@ import { SimulatedTarget } from "./simulate-target";
 const by = { id: "pat", name: "Pat" };
 const PROOF = { red: { status: "proven" as const, tests: [] }, coverage: null, newDependencies: [], notChecked: [] };
 
+function unlessRefused(act: () => RunEvent[]): RunEvent[] {
+  try {
+    return act();
+  } catch (error) {
+    if (isMillwrightError(error)) return [];
+    throw error;
+  }
+}
+
 interface World {
   issues: { key: string; dependsOn: string[]; claims: string[] }[];
   parallel: number;
@@ -32,7 +52,7 @@ interface World {
   random(): number;
 }
 
-/** The state machine against workers and people played by chance. A commit is just the set of changes that it holds. */
+/** The state machine with workers and people who act at random. A commit is just the set of changes that it holds. */
 export class Simulation {
   run: Run;
   readonly log: (RunEvent & { at: number })[] = [];
@@ -76,12 +96,13 @@ export class Simulation {
     const open = Object.entries(run.work);
     if (run.ended) return false;
     if (this.chance(0.04))
-      this.target.suffer(
+      this.target.change(
         must(this.pick(["push", "push", "push", "amend", "rewind", "rename", "delete"] as const), "act"),
       );
     if (run.paused || run.halt) this.apply(resumeRun(run, { by }));
     // A forge is read, or work is checked out, whatever else is going on.
     else if (run.integration && this.chance(0.05)) this.apply(this.target.look(run));
+    else if (run.signed && this.chance(0.02)) this.apply(unlessRefused(() => this.changeTheJob()));
     else if (open.length === 0) this.apply(this.answer(must(this.pick(Object.values(run.inbox)), "need, and no work")));
     else if (this.chance(0.05) && run.status !== "merging") this.apply(this.interfere());
     else {
@@ -107,7 +128,7 @@ export class Simulation {
   }
 
   /** `onto` with these issues' own changes, each named by the commit that it was submitted as. */
-  private lay({ onto, builtOn }: Pick<AttemptBase, "onto" | "builtOn">): string {
+  private compose({ onto, builtOn }: Pick<AttemptBase, "onto" | "builtOn">): string {
     return this.commit(must(this.contents.get(onto), "commit"), ...builtOn.map(({ commit }) => commit));
   }
 
@@ -129,7 +150,7 @@ export class Simulation {
     const culprit = !prepared && this.chance(0.1) ? this.pick(attemptBase.builtOn) : undefined;
     if (culprit)
       return [event("attempt.withdrawn", { issue: key }), ...conflicted(this.run, { ...culprit, files: ["x"] })];
-    const base = prepared?.base ?? this.lay(attemptBase);
+    const base = prepared?.base ?? this.compose(attemptBase);
     if (!prepared) return [event("attempt.prepared", { issue: key, base, start: base, conflicts: [] })];
     const commit = this.commit(must(this.contents.get(base), "base"));
     if (this.chance(0.1))
@@ -155,44 +176,50 @@ export class Simulation {
     if (culprit) return [abandoned, ...conflicted(run, { ...culprit, files: ["x"] })];
     const joining = upstream ?? members.map(({ key }) => issueAt(run, key).upstream).find(Boolean);
     const joined = joining ? this.commit(this.target.join(run, onto, joining)) : onto;
-    return [event("train.composed", { commit: this.lay({ onto: joined, builtOn: members }), relocked: false })];
+    return [
+      event("train.composed", { commit: this.compose({ onto: joined, builtOn: members }), relocked: this.chance(0.2) }),
+    ];
+  }
+
+  /** A later version leaves out the last issue, or changes a contract that has not merged, or the gates. */
+  private draft(): PlanDraft {
+    const { run, world } = this;
+    const issues = world.issues.map((issue) => {
+      const signed = run.issues[issue.key];
+      if (signed && (signed.status === "merged" || !this.chance(0.5))) return signed.contract;
+      return { ...issue, title: "t", objective: `o${run.plans.length}`, criteria: ["c"] };
+    });
+    if (run.signed && issues.length > 1 && this.chance(0.5)) issues.pop();
+    const gates = [{ name: "test", run: this.chance(0.5) ? "other" : "test" }];
+    return planDraftSchema.parse({ summary: "s", issues, gates });
   }
 
   private plan(task: Task): RunEvent[] {
-    const issues = this.world.issues.map((issue) => ({ ...issue, title: "t", objective: "o", criteria: ["c"] }));
-    const draft = planDraftSchema.parse({ summary: "s", issues });
-    const settings = repoSettingsSchema.parse({
-      gates: [{ name: "test", run: "test" }],
-      limits: { parallel: this.world.parallel },
-    });
     switch (task.kind) {
-      case "survey":
-        return [
-          event("run.surveyed", {
-            defaultBranch: "main",
-            base: "base",
-            settings,
-            proposed: false,
-            hasCode: true,
-            governance: [],
-          }),
-        ];
-      case "baseline":
-        return [
-          event("base.checked", { version: 0, baseline: { alreadyRed: {}, dropped: [], problems: [], tests: {} } }),
-        ];
+      case "survey": {
+        const settings = repoSettingsSchema.parse({
+          gates: this.chance(0.5) ? [] : [{ name: "test", run: "test" }],
+          limits: { parallel: this.world.parallel },
+        });
+        const governance = this.chance(0.3) ? ["MISSION.md"] : [];
+        const survey = { defaultBranch: "main", base: "base", settings, proposed: false, hasCode: true, governance };
+        const blocked: Readiness = { verdict: "blocked", text: "It waits.", output: "", waitsFor: [] };
+        return [event("run.surveyed", survey), ...(this.chance(0.2) ? [event("readiness.checked", blocked)] : [])];
+      }
+      case "triage":
+        return [event("run.triaged", { verdict: this.chance(0.7) ? "ask" : "accept", reason: "Why?" })];
+      case "baseline": {
+        const baseline = { alreadyRed: {}, dropped: [], problems: [], tests: {} };
+        return [event("base.checked", { version: task.version, baseline })];
+      }
       case "plan":
-        return [event("plan.proposed", { draft })];
-      case "analyse":
-        return [
-          event("plan.analysed", {
-            version: 1,
-            schedule: schedulePlan({ issues: draft.issues, files: [] }),
-            warnings: [],
-          }),
-        ];
+        return [event("plan.proposed", { draft: this.draft() })];
+      case "analyse": {
+        const schedule = schedulePlan({ issues: planAt(this.run, task.version).draft.issues, files: [] });
+        return [event("plan.analysed", { version: task.version, schedule, warnings: [] })];
+      }
       case "plan-review":
-        return [event("plan.reviewed", { version: 1, findings: [] })];
+        return [event("plan.reviewed", { version: task.version, findings: [] })];
       default:
         throw new Error(`The simulation does not know ${task.kind}.`);
     }
@@ -202,8 +229,8 @@ export class Simulation {
     const { run } = this;
     const { target } = this;
     const looks = task.kind === "publish" || task.kind === "merge" || (task.kind === "train" && run.train?.upstream);
-    const upheaval = looks ? target.look(run) : [];
-    if (upheaval.length > 0) return upheaval;
+    const changes = looks ? target.look(run) : [];
+    if (changes.length > 0) return changes;
     const moved = (commit: string): RunEvent[] =>
       target.holds(commit, target.tip) ? [] : [event("upstream.moved", { commit: target.tip })];
     if (["review", "last-review"].includes(task.kind) && this.chance(0.05)) {
@@ -224,8 +251,8 @@ export class Simulation {
           event("attempt.carried", {
             issue: task.issue,
             attemptBase,
-            base: this.lay(attemptBase),
-            commit: this.lay(attemptBase),
+            base: this.compose(attemptBase),
+            commit: this.compose(attemptBase),
           }),
         ];
       }
@@ -254,6 +281,8 @@ export class Simulation {
         return this.train();
       case "publish":
         return [event("branch.published", { commit: task.commit }), ...moved(task.commit)];
+      case "measure":
+        return [event("branch.measured", { commit: task.commit, lines: 1, files: [], selfReviewed: false })];
       case "merge":
         return [moved(task.commit)[0] ?? event("run.merged", { commit: task.commit })];
       default:
@@ -272,6 +301,17 @@ export class Simulation {
       : pauseIssue(run, { issue: key, paused: true, by });
   }
 
+  private changeTheJob(): RunEvent[] {
+    const { run } = this;
+    const waived = Object.values(run.findings).find(({ status }) => status === "waived");
+    if (waived) return revokeWaiver(run, { id: waived.id, by });
+    if (this.chance(0.4)) return revisePlan(run, { message: "Otherwise.", by });
+    if (this.chance(0.5)) return rerunGates(run, { issue: this.pick([null, ...run.order]) ?? null, gates: [], by });
+    const level = this.pick(["by-hand", "lights-out"]);
+    const policy = projectSettingsSchema.parse({ ...run.policy, autonomy: { level, setBy: by } });
+    return [event("run.policy", { policy, by })];
+  }
+
   private answer({ kind, issue, subject }: Need): RunEvent[] {
     const { run } = this;
     const [key, id] = [issue as string, subject as string];
@@ -280,6 +320,12 @@ export class Simulation {
     );
     const anyIssue = this.pick(run.order.filter((each) => issueAt(run, each).status !== "dropped"));
     switch (kind) {
+      case "question":
+        return answerQuestion(run, { answer: "So.", overrule: this.chance(0.5), by });
+      case "sign": {
+        const signed = unlessRefused(() => signPlan(run, { version: Number(id), by }));
+        return signed.length > 0 ? signed : discardPlan(run, { by });
+      }
       case "blocked":
         if (s1 && this.chance(0.5)) return dismissFinding(run, { id: s1.id, reason: "False alarm.", by });
         return this.chance(0.5)

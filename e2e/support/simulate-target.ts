@@ -24,7 +24,7 @@ export class SimulatedTarget {
   }
 
   /** A revert is a push like any other. */
-  suffer(act: "push" | "amend" | "rewind" | "rename" | "delete"): void {
+  change(act: "push" | "amend" | "rewind" | "rename" | "delete"): void {
     const id = `t${this.contents.size}`;
     const changes = this.changesIn(this.tip);
     if (act === "rename" || act === "delete") this.name = `branch-${id}`;

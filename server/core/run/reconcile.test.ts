@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { assertProperty } from "@/e2e/support/assert-property";
 import { seededRandom } from "@/e2e/support/seeded-random";
 import { Simulation } from "@/e2e/support/simulate-run";
 import { replay } from "./evolve";
@@ -120,11 +121,8 @@ function simulate({ seed, ...world }) {
   return simulation;
 }
 
-/** The seeds are fixed, so that a failure can be repeated. `PROPERTY_SEEDS=200` tries many more. */
-const SEEDS = Array.from({ length: Number(process.env.PROPERTY_SEEDS ?? 4) }, (_, index) => index + 1);
-
-test.each(SEEDS)("whatever goes wrong, only tested and reviewed trees land, and every run ends (seed %i)", (seed) => {
-  fc.assert(
+test("whatever goes wrong, only tested and reviewed trees land, and every run ends", () => {
+  assertProperty(
     fc.property(worlds, (world) => {
       const { run, log } = simulate(world);
       const shipped = Object.values(run.issues).some(hasMerged);
@@ -132,12 +130,12 @@ test.each(SEEDS)("whatever goes wrong, only tested and reviewed trees land, and 
       expect(replay(null, structuredClone(log))).toEqual(run);
       expect(reconcile(run, 0).events).toEqual([]);
     }),
-    { seed, numRuns: 40, endOnFailure: true },
+    { numRuns: 50, endOnFailure: true },
   );
 });
 
-test.each(SEEDS)("with no trouble every issue merges at once, within the limit on coders (seed %i)", (seed) => {
-  fc.assert(
+test("with no trouble every issue merges at once, within the limit on coders", () => {
+  assertProperty(
     fc.property(worlds, (world) => {
       const { run, log } = simulate({ ...world, trouble: 0 });
       expect(Object.values(run.issues).map(({ status, attempts }) => [status, attempts.length])).toEqual(
@@ -149,6 +147,6 @@ test.each(SEEDS)("with no trouble every issue merges at once, within the limit o
         expect(coding).toBeLessThanOrEqual(world.parallel);
       }
     }),
-    { seed, numRuns: 8, endOnFailure: true },
+    { numRuns: 10, endOnFailure: true },
   );
 });
