@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { MillwrightError } from "@/server/core/errors";
-import { migrate } from "@/server/platform/db/migrate";
+import { upgradeDatabase } from "@/server/platform/projections/upgrade-database";
 import { keyPath } from "@/server/platform/secrets/key";
 import { resealSecrets } from "@/server/platform/secrets/reseal-secrets";
 import { checkRestore } from "../backup/check-restore";
@@ -24,7 +24,7 @@ export async function restore({ file }: { file: string }): Promise<void> {
       const args = ["--single-transaction", "--clean", "--if-exists", "--no-owner", "--no-privileges", path];
       await runClient({ program: "pg_restore", args, connect: true, failure: "Nothing was restored" });
       for (const note of await restoreHomeRepositories()) console.log(note);
-      await migrate(database.url);
+      await upgradeDatabase();
       return await resealSecrets();
     } finally {
       await database.release();

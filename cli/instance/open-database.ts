@@ -1,8 +1,8 @@
 import { MillwrightError } from "@/server/core/errors";
 import { closeDatabase } from "@/server/platform/db/close-database";
-import { migrate } from "@/server/platform/db/migrate";
 import { connect } from "@/server/platform/db/pool";
 import { homeDir } from "@/server/platform/paths";
+import { upgradeDatabase } from "@/server/platform/projections/upgrade-database";
 import { describeError } from "../describe-error";
 import { checkHome } from "./check-home";
 import { type HeldPostgres, holdPostgres } from "./postgres/hold-postgres";
@@ -41,11 +41,11 @@ export async function reachDatabase(): Promise<HeldPostgres> {
   };
 }
 
-/** The same, with the schema up to date. */
+/** The same, with the schema and the projections up to date. */
 export async function openDatabase(): Promise<HeldPostgres> {
   const database = await reachDatabase();
   try {
-    await migrate(database.url);
+    await upgradeDatabase();
     return database;
   } catch (error) {
     await database.release();

@@ -8,11 +8,12 @@ import { readConnection } from "@/server/models/connections";
 import { closeDatabase } from "@/server/platform/db/close-database";
 import { migrate, readMigrations } from "@/server/platform/db/migrate";
 import { connect, pool } from "@/server/platform/db/pool";
-import { EVENT_VERSION } from "@/server/platform/log/event-version";
 import { loadRun } from "@/server/platform/log/load-run";
 import { runStream } from "@/server/platform/log/streams";
+import { EVENT_VERSION } from "@/server/platform/log/upcast";
 import { waitFor } from "@/server/platform/log/wait-for";
 import { rebuild } from "@/server/platform/projections/rebuild";
+import { upgradeDatabase } from "@/server/platform/projections/upgrade-database";
 import { checkPassword } from "@/server/team/check-password";
 import { startWorker } from "@/workers/start-worker";
 import { projections } from "../support/database-contents";
@@ -32,12 +33,12 @@ async function restore(release) {
   onTestFinished(() => closeDatabase().finally(drop));
   const client = await connect(url);
   await client.query(read("database.sql").replaceAll(story.ORIGIN, origin)).finally(() => client.end());
-  await migrate(url);
   Object.assign(process.env, {
     DATABASE_URL: url,
     MILLWRIGHT_HOME: tempDir(),
     MILLWRIGHT_SECRET_KEY: story.SECRET_KEY,
   });
+  await upgradeDatabase();
   const { items } = await api.views.runs({});
   return { origin, url, runs: Object.fromEntries(items.map((run) => [run.title.replace("Add ", ""), run])) };
 }

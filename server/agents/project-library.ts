@@ -21,7 +21,7 @@ export function projectLibrary(projectId: string): Promise<ProjectLibrary> {
     const all = (table: string, where: string, order: string): string =>
       `(SELECT coalesce(json_agg(state ORDER BY ${order}), '[]') FROM "${table}" WHERE "projectId" = $1 AND ${where})`;
     const { rows } = await pool().query(
-      `SELECT (SELECT state FROM "Casting" WHERE "projectId" = $1) AS assignments,
+      `SELECT (SELECT state FROM "RoleAssignments" WHERE "projectId" = $1) AS assignments,
          ${all("Article", "NOT removed", "slug")} AS articles, ${all("Lesson", "status = 'approved'", "id")} AS lessons`,
       [projectId],
     );

@@ -2,7 +2,9 @@ import { namesIn, type RoleAssignments, roleAssignmentsSchema } from "@/server/c
 import { prisma } from "@/server/platform/db/prisma";
 
 export async function readRoleAssignments(projectId: string): Promise<RoleAssignments> {
-  return roleAssignmentsSchema.parse((await prisma().casting.findUnique({ where: { projectId } }))?.state ?? {});
+  return roleAssignmentsSchema.parse(
+    (await prisma().roleAssignments.findUnique({ where: { projectId } }))?.state ?? {},
+  );
 }
 
 /** The projects that an agent works on. */
@@ -11,6 +13,6 @@ export async function assignmentsWith(
 ): Promise<{ projectId: string; project: string; assignments: RoleAssignments }[]> {
   const all = await prisma().$queryRaw<{ projectId: string; project: string; assignments: RoleAssignments }[]>`
     SELECT p.id AS "projectId", p.name AS project, c.state AS assignments
-    FROM "Casting" c JOIN "Project" p ON p.id = c."projectId" WHERE NOT p.archived ORDER BY p.name`;
+    FROM "RoleAssignments" c JOIN "Project" p ON p.id = c."projectId" WHERE NOT p.archived ORDER BY p.name`;
   return all.filter(({ assignments }) => namesIn(assignments).includes(name));
 }

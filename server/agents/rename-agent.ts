@@ -11,7 +11,7 @@ export async function renameAgent(names: { from: string; name: string; by: Actor
     prisma().agent.findUnique({ where: { name } }),
     prisma().agentVersion.findMany({ where: { name: from }, orderBy: { number: "asc" } }),
     prisma().agentVersion.findMany({ where: { name }, select: { number: true, version: true } }),
-    prisma().casting.findMany(),
+    prisma().roleAssignments.findMany(),
   ]);
   if (own.length === 0) throw new MillwrightError("not-found", `There is no agent "${from}" to rename.`);
   // An agent may go back to a name that it had before.

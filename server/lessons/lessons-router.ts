@@ -29,7 +29,7 @@ export const lessonsRouter = router({
     .query(({ ctx, input }) => readLearning(lastDays({ count: input.days, projectIds: within(ctx, input) }))),
   /** The scribe's latest job on each topic of a run. */
   scribings: view.input(scope.extend({ runId: z.string().optional() })).query(({ ctx, input }) =>
-    prisma().scribing.findMany({
+    prisma().scribeJob.findMany({
       where: {
         runId: input.runId,
         ...inProjects(within(ctx, input)),

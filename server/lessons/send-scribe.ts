@@ -13,7 +13,7 @@ const UNIQUE_VIOLATION = "23505";
 /** By then whoever waited for the run has its result, with a usage that the scribe has no part in. */
 const QUIET_SECONDS = 30;
 
-const scribing = (where: string): string => `SELECT FROM "Scribing" s WHERE ${where}`;
+const scribing = (where: string): string => `SELECT FROM "ScribeJob" s WHERE ${where}`;
 const OF_RUN = `s."runId" = r.id AND s.topic = 'lessons'`;
 const OF_PROJECT = `s."projectId" = r."projectId" AND s.topic = 'articles'`;
 
@@ -57,7 +57,7 @@ export async function sendScribeWhereDue(quietSeconds = QUIET_SECONDS): Promise<
     AND "updatedAt" BETWEEN now() - interval '7 days' AND now() - make_interval(secs => $1)
     AND EXISTS (SELECT FROM "Issue" WHERE "runId" = r.id)
     AND EXISTS (SELECT FROM "Project" WHERE id = r."projectId" AND NOT archived)
-    AND NOT EXISTS (SELECT FROM "Casting" c WHERE c."projectId" = r."projectId" AND c.state->>'scribe' = 'false')`;
+    AND NOT EXISTS (SELECT FROM "RoleAssignments" c WHERE c."projectId" = r."projectId" AND c.state->>'scribe' = 'false')`;
   for (const aside of await dueAsides({ where, asked: false }, quietSeconds)) await fileAside(aside);
 }
 
@@ -66,7 +66,7 @@ export async function sendScribe(runId: string): Promise<string[]> {
   const { trial } = await readRun(runId);
   if (trial) throw new MillwrightError("invalid", "This run is part of a comparison, and teaches the project nothing.");
   const { rows: open } = await pool().query<{ id: string }>(
-    `SELECT id FROM "Scribing" WHERE "runId" = $1 AND NOT ended`,
+    `SELECT id FROM "ScribeJob" WHERE "runId" = $1 AND NOT ended`,
     [runId],
   );
   const due = await dueAsides({ where: "id = $1", asked: true }, runId);

@@ -15,7 +15,7 @@ async function dueRuns({ kind, cutoff }: { kind: Bulk; cutoff: Date }): Promise<
   const { rows } = await pool().query<{ id: string }>(
     `SELECT id FROM (SELECT id FROM "Run" WHERE "endedAt" < $2 AND NOT EXISTS (
                        SELECT FROM "Work" WHERE "runId" = "Run".id AND status IN ('waiting', 'running'))
-                     UNION ALL SELECT id FROM "Scribing" WHERE ended AND at < $2) ended
+                     UNION ALL SELECT id FROM "ScribeJob" WHERE ended AND at < $2) ended
      WHERE NOT EXISTS (SELECT FROM "Expiry" WHERE "runId" = ended.id AND kind = $1) LIMIT ${RUNS_AT_ONCE}`,
     [kind, cutoff],
   );

@@ -16,6 +16,7 @@ import { upstreamReducers } from "./shipping/evolve-upstream";
 import { noForge } from "./shipping/forge-state";
 import type { Run } from "./state";
 import { trainReducers } from "./train/evolve";
+import { upcast } from "./upcast";
 
 export function newRun({ by, ...filed }: RunEventData["run.filed"], at: number): Run {
   return {
@@ -155,7 +156,8 @@ const reducers: Reducers<Exclude<RunEventType, "turn" | "text.purged">> = {
   ...chatReducers,
 };
 
-function applyInPlace(run: Run, { type, data }: RunEvent, at: number): void {
+function applyInPlace(run: Run, stored: RunEvent & { version?: number }, at: number): void {
+  const { type, data } = (stored.version ?? 3) < 3 ? upcast(run, stored) : stored;
   if (type === "turn" || type === "text.purged") return;
   (reducers[type] as (run: Run, data: unknown, at: number) => void)(run, data, at);
   run.updatedAt = at;

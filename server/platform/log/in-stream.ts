@@ -1,10 +1,10 @@
 import pg from "pg";
 import { untilClosed } from "../db/close-database";
 import { pool } from "../db/pool";
-import { EVENT_VERSION } from "./event-version";
 import { redactorOf } from "./redact";
 import { Redactor } from "./redactor";
 import { actorOf, LIBRARY_STREAM, type LoggedEvent, type NewEvent, projectStream } from "./streams";
+import { EVENT_VERSION } from "./upcast";
 import { LOG_CHANNEL } from "./watch";
 import { insert, latestOf, put, type Row, type Write, writeRows } from "./write-rows";
 

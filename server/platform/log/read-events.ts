@@ -1,7 +1,7 @@
 import type pg from "pg";
 import { pool } from "../db/pool";
-import { checkVersion } from "./event-version";
 import type { LoggedEvent } from "./streams";
+import { upcastStored } from "./upcast";
 
 const PAGE = 5_000;
 
@@ -23,8 +23,7 @@ export async function readEvents({ stream, after, limit = PAGE, thread, client }
      WHERE stream = $1 AND seq > $2 ${filter} ORDER BY seq LIMIT $3`,
     thread ? [stream, after, limit, thread] : [stream, after, limit],
   );
-  rows.forEach(checkVersion);
-  return rows;
+  return upcastStored(rows);
 }
 
 /** Every event of the query, a page at a time. */

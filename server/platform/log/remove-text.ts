@@ -1,8 +1,8 @@
 import type pg from "pg";
 import { projectActs } from "../projections/project-acts";
-import { EVENT_VERSION } from "./event-version";
 import { inStream } from "./in-stream";
 import { INSTANCE_STREAM, type NewEvent } from "./streams";
+import { EVENT_VERSION } from "./upcast";
 import { LOG_CHANNEL } from "./watch";
 
 /**

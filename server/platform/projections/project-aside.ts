@@ -17,5 +17,5 @@ export function projectAside(
     problem: outcome?.problem ?? null,
     at: new Date(filedAt),
   };
-  return (before ? put : insert)("Scribing", [row]);
+  return (before ? put : insert)("ScribeJob", [row]);
 }

@@ -30,7 +30,7 @@ function rowsOf({ type, data, at }: LibraryEvent & LoggedEvent): Write[] {
     case "agent.archived":
       return [put("Agent", [{ name: data.name, number: data.number, archived: true }])];
     case "agents.assigned":
-      return [put("Casting", [{ projectId: data.projectId, state: data.assignments }])];
+      return [put("RoleAssignments", [{ projectId: data.projectId, state: data.assignments }])];
     case "article.saved":
     case "article.removed": {
       const { by: _by, ...state } = data;

@@ -36,12 +36,12 @@ export const PROJECTIONS: Table[] = [
   "InboxItem",
   "Agent",
   "AgentVersion",
-  "Casting",
+  "RoleAssignments",
   "Article",
   "Lesson",
   "LessonUse",
   "Mistake",
-  "Scribing",
+  "ScribeJob",
   "Comparison",
   "Chat",
   "ForgeLink",
@@ -77,19 +77,35 @@ async function rebuildOther(client: pg.PoolClient, stream: string): Promise<void
   }
 }
 
-/** Recreates every projection from the log, in one transaction. Appends wait meanwhile; pages keep the old rows. */
-export async function rebuild(): Promise<{ streams: number; events: number }> {
+/** Appends wait for the transaction, while pages go on reading the old rows. */
+async function withLogLocked<T>(task: (client: pg.PoolClient) => Promise<T>): Promise<T> {
   const client = await pool().connect();
   try {
-    await client.query(
-      `BEGIN; LOCK TABLE "Stream" IN EXCLUSIVE MODE; ${PROJECTIONS.map((table) => `DELETE FROM "${table}";`).join(" ")}`,
-    );
-    const { rows } = await client.query<{ id: string; seq: number }>(`SELECT id, seq FROM "Stream" ORDER BY id`);
-    for (const { id } of rows) await (id.startsWith("run:") ? rebuildRun : rebuildOther)(client, id);
+    await client.query(`BEGIN; LOCK TABLE "Stream" IN EXCLUSIVE MODE`);
+    const result = await task(client);
     await client.query("COMMIT");
-    return { streams: rows.length, events: rows.reduce((sum, { seq }) => sum + seq, 0) };
+    return result;
   } finally {
     // Closing the connection rolls back whatever was not committed.
     client.release(true);
   }
+}
+
+async function recreate(client: pg.PoolClient): Promise<{ streams: number; events: number }> {
+  await client.query(PROJECTIONS.map((table) => `DELETE FROM "${table}";`).join(" "));
+  const { rows } = await client.query<{ id: string; seq: number }>(`SELECT id, seq FROM "Stream" ORDER BY id`);
+  for (const { id } of rows) await (id.startsWith("run:") ? rebuildRun : rebuildOther)(client, id);
+  return { streams: rows.length, events: rows.reduce((sum, { seq }) => sum + seq, 0) };
+}
+
+/** Recreates every projection from the log, in one transaction. */
+export function rebuild(): ReturnType<typeof recreate> {
+  return withLogLocked(recreate);
+}
+
+/** Does the rebuild that a migration asked for. Of several processes that start at once, one does it and the rest wait. */
+export function rebuildIfPending(): Promise<void> {
+  return withLogLocked(async (client) => {
+    if ((await client.query(`DELETE FROM "PendingRebuild"`)).rowCount) await recreate(client);
+  });
 }
