@@ -48,7 +48,6 @@ export interface RunEventData
   "run.policy": { policy: ProjectSettings; by: Actor };
   /** The signature or approval that follows is the policy's. */
   "autonomy.applied": { act: "sign" | "approve"; autonomy: ProjectSettings["autonomy"] };
-  "host.refused": { host: string };
   "work.requested": { id: string; task: Task; priority: number };
   "work.started": { key: string; token: string; worker: string };
   "work.delayed": { key: string; reason: string; until: number; fault: boolean };

@@ -2,20 +2,23 @@ import { create } from "mutative";
 import { POLICY_ID } from "../autonomy/autonomy-settings";
 import { isChatId, newChat } from "../chat/chat";
 import { chatReducers } from "../chat/evolve-chat";
-import { isReady, openQuestion } from "../readiness/readiness";
 import type { Reducers, RunEvent, RunEventData, RunEventType, TypesOf } from "./events";
 import { libraryReducers } from "./evolve-library";
 import { workReducers } from "./evolve-work";
 import { findingReducers } from "./findings/evolve";
+import { emptyFindingsState } from "./findings/state";
 import { issueReducers } from "./issues/evolve";
 import { attemptReducers } from "./issues/evolve-attempts";
+import { emptyIssuesState } from "./issues/state";
 import { must, noSpending } from "./lookup";
 import { planReducers } from "./plan/evolve";
+import { emptyPlanState } from "./plan/state";
+import { shippingReducers } from "./shipping/evolve";
 import { forgeReducers } from "./shipping/evolve-forge";
-import { upstreamReducers } from "./shipping/evolve-upstream";
-import { noForge } from "./shipping/forge-state";
+import { emptyShippingState } from "./shipping/state";
 import type { Run } from "./state";
 import { trainReducers } from "./train/evolve";
+import { emptyTrainState } from "./train/state";
 import { upcast } from "./upcast";
 
 export function newRun({ by, ...filed }: RunEventData["run.filed"], at: number): Run {
@@ -30,35 +33,11 @@ export function newRun({ by, ...filed }: RunEventData["run.filed"], at: number):
     halt: null,
     ended: null,
     readyAt: null,
-    survey: null,
-    baseline: null,
-    readiness: null,
-    triage: null,
-    answers: [],
-    plans: [],
-    planRequest: null,
-    planRequests: 0,
-    planTalk: [],
-    signed: null,
-    order: [],
-    issues: {},
-    findings: {},
-    findingCount: 0,
-    validationCount: 0,
-    quarantined: {},
-    refusedHosts: [],
-    generation: 0,
-    integration: null,
-    train: null,
-    trainCount: 0,
-    suspects: [],
-    upstream: null,
-    rerunGates: [],
-    lastReview: null,
-    approvals: [],
-    manualMerge: null,
-    size: null,
-    forge: noForge(),
+    ...emptyPlanState(),
+    ...emptyIssuesState(),
+    ...emptyFindingsState(),
+    ...emptyTrainState(),
+    ...emptyShippingState(),
     work: {},
     workCount: 0,
     stuck: {},
@@ -77,25 +56,11 @@ export function newRun({ by, ...filed }: RunEventData["run.filed"], at: number):
   };
 }
 
-const runReducers: Reducers<TypesOf<"run" | "readiness" | "autonomy" | "inbox">> = {
+const runReducers: Reducers<
+  Exclude<TypesOf<"run" | "autonomy" | "inbox">, keyof typeof planReducers | keyof typeof shippingReducers>
+> = {
   "run.filed": () => {},
-  "run.surveyed": (run, survey) => {
-    run.survey = survey;
-  },
-  "readiness.checked": (run, readiness) => {
-    run.readiness = readiness;
-  },
   "autonomy.applied": () => {},
-  "run.triaged": (run, triage) => {
-    run.triage = triage;
-  },
-  "run.answered": (run, { answer, overrule }) => {
-    run.answers.push({ question: must(openQuestion(run), "question").text, answer });
-    if (isReady(run)) run.triage = overrule ? { verdict: "accept", reason: answer } : null;
-    else if (overrule) run.readiness = { verdict: "ready", text: "", output: "", waitsFor: [] };
-    // Whatever unblocked the brief has probably moved the default branch.
-    else Object.assign(run, { readiness: null, survey: null, baseline: null });
-  },
   "run.paused": (run) => {
     run.paused = true;
   },
@@ -120,16 +85,6 @@ const runReducers: Reducers<TypesOf<"run" | "readiness" | "autonomy" | "inbox">>
     // The meter raises them again if they still hold under the new limits.
     run.meter.alerts = {};
   },
-  "run.approved": (run, { commit, by }, at) => {
-    run.approvals = [...run.approvals.filter((approval) => approval.by.id !== by.id), { by, at, commit }];
-    run.manualMerge = null;
-  },
-  "run.merge-left": (run, manualMerge) => {
-    run.manualMerge = manualMerge;
-  },
-  "run.merged": (run, _, at) => {
-    run.ended = { how: "merged", at };
-  },
   "inbox.opened": (run, need, at) => {
     const earlier = run.inbox[need.key];
     run.inbox[need.key] = { ...need, at: earlier?.at ?? at, assignee: earlier?.assignee ?? null };
@@ -149,7 +104,7 @@ const reducers: Reducers<Exclude<RunEventType, "turn" | "text.purged">> = {
   ...attemptReducers,
   ...findingReducers,
   ...trainReducers,
-  ...upstreamReducers,
+  ...shippingReducers,
   ...workReducers,
   ...libraryReducers,
   ...forgeReducers,

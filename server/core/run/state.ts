@@ -1,18 +1,15 @@
 import type { ProjectSettings } from "@/server/core/settings/project-settings";
-import type { RepoSettings } from "@/server/core/settings/repo-settings";
-import type { Actor, Remark } from "@/server/core/team/actor";
+import type { Actor } from "@/server/core/team/actor";
 import type { Meter, Spending } from "@/server/core/work/meter-state";
 import type { Chat } from "../chat/chat";
 import type { Trial } from "../library/comparison";
-import type { Readiness } from "../readiness/readiness";
-import type { Triage } from "./findings/defect";
-import type { Finding } from "./findings/state";
-import type { Issue, IssueCommit } from "./issues/state";
+import type { FindingsState } from "./findings/state";
+import type { IssuesState } from "./issues/state";
 import type { Aside } from "./library-state";
-import type { Baseline, Plan, Survey } from "./plan/state";
-import type { ForgeState } from "./shipping/forge-state";
+import type { PlanState } from "./plan/state";
+import type { ShippingState } from "./shipping/state";
 import type { Task } from "./task";
-import type { Integration, Rewrite, Train } from "./train/state";
+import type { TrainState } from "./train/state";
 
 export interface Work {
   id: string;
@@ -62,7 +59,7 @@ export type RunStatus =
   | "failed"
   | "compared";
 
-export interface Run {
+export interface Run extends PlanState, IssuesState, FindingsState, TrainState, ShippingState {
   id: string;
   projectId: string;
   title: string;
@@ -83,49 +80,6 @@ export interface Run {
   halt: string | null;
   ended: { how: "merged" | "cancelled" | "compared"; at: number } | null;
   readyAt: number | null;
-
-  survey: Survey | null;
-  baseline: Baseline | null;
-  readiness: Readiness | null;
-  triage: Triage | null;
-  answers: { question: string; answer: string }[];
-  plans: Plan[];
-  planRequest: { number: number; feedback: string[]; revisions: number } | null;
-  planRequests: number;
-  planTalk: (Remark & { version: number })[];
-  signed: { version: number; by: Actor; at: number; settings: RepoSettings; baseline: Baseline } | null;
-
-  order: string[];
-  issues: Record<string, Issue>;
-  findings: Record<string, Finding>;
-  findingCount: number;
-  validationCount: number;
-  quarantined: Record<string, Remark>;
-  refusedHosts: string[];
-
-  /** Goes up whenever the set of changes that the run would ship changes. */
-  generation: number;
-  integration: Integration | null;
-  train: Train | null;
-  trainCount: number;
-  /** Members of a red train among which the cause is being sought. */
-  suspects: IssueCommit[];
-  /** A commit of the default branch that is still to be merged in. */
-  upstream: string | null;
-  rewrites?: Rewrite[];
-  /** What had merged before a rewrite, until it is on the new history. Nothing else starts or merges meanwhile. */
-  workToCarry?: { base: string; head: string };
-  /** The branch that a person was offered in place of a deleted default branch. */
-  successor?: string | null;
-  /** Gates that a person asked to have run again on the integration head. */
-  rerunGates: string[];
-  lastReview: { generation: number; base: string; commit: string; done: boolean } | null;
-  approvals: { by: Actor; at: number; commit: string }[];
-  /** Why the default branch could not be moved, and the command that does it by hand. */
-  manualMerge: { reason: string; command: string } | null;
-  /** What the branch changes in all. It is measured only for a policy that may merge it. */
-  size: { commit: string; lines: number; files: string[]; selfReviewed: boolean } | null;
-  forge: ForgeState;
 
   /** Open work, by its task's key. */
   work: Record<string, Work>;
