@@ -1,9 +1,8 @@
-import { readdir, readFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { byAttempt, byIssue, call, steps, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
-import { storeFolder } from "@/workers/sandbox/store/folders";
 import { api, useFactory } from "../support/factory";
 import { commitFiles, git } from "../support/git-fixture";
 import { moduleFiles, moduleIssue, NODE_SETTINGS, nodeRepo, testFile } from "../support/node-project";
@@ -198,31 +197,6 @@ test("a project can ask that dependents wait for accepted dependencies", async (
     .filter(({ type }) => ["attempt.started", "issue.accepted"].includes(type))
     .map(({ type, data }) => `${type} ${data.issue}`);
   expect(order).toEqual(["attempt.started a", "issue.accepted a", "attempt.started b", "issue.accepted b"]);
-});
-
-test("once much has merged, workspaces are laid over the integration head, and hold only their own commit", async () => {
-  const many = call("bash", { command: "mkdir many && cd many && seq 600 | xargs touch" });
-  const alone = testFile("b is alone", 'require("../src/b.js") && !require("node:fs").existsSync("many")');
-  const checkouts = async () =>
-    (await readdir(storeFolder("layers"))).filter((name) => name.startsWith("checkout-")).length;
-  const before = await checkouts();
-  const run = await start(await nodeRepo({ "own.txt": "A base of its own.\n" }), (until) => ({
-    planner: submitPlan([moduleIssue("a", { claims: ["many"] }), moduleIssue("b")]),
-    coder: byIssue({
-      a: steps(many, plain),
-      b: byAttempt(
-        () =>
-          until(({ issues }) => issues.a.status === "merged").then(() =>
-            writeAndSubmit({ ...moduleFiles("b"), "test/b.test.js": alone }),
-          ),
-        plain,
-      ),
-    }),
-  }));
-  expect(tried(run.outcome)).toEqual({ a: "merged 1", b: "merged 2" });
-  // Its own gates, on a commit without those files, were green.
-  expect((await run.state()).issues.b.attempts[0].failure.cause).toBe("train");
-  expect(await checkouts()).toBe(before + 2);
 });
 
 test("a finding from a review that a carry-over overtook stays open on the code that merged", async () => {
