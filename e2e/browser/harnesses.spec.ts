@@ -29,20 +29,15 @@ test("an admin chooses harnesses and budgets, and attended work is taken, seen a
   await expect.poll(saved).toMatchObject({ runTokens: 900_000, runUsd: 2.5, issueTokens: 70_000 });
 
   const { runId } = await api.briefs.file.mutate({ projectId, brief: "Attend to this." });
-  try {
-    await page.goto("/attended");
-    await expect(row(page, "Attend to this")).toContainText("Waiting");
-    const maintainer = await join("maintainer");
-    const { work } = await maintainer.api.attended.take.mutate({ runId, context: "main" });
-    const lease = Number(work.id.split("/")[1]);
-    const read = { runId, lease, tool: "read", input: { path: "src/first.js" } };
-    expect((await maintainer.api.attended.useTool.mutate(read)).output).toContain('"first"');
-    await expect(row(page, "Attend to this")).toContainText(maintainer.name);
-    await inspect(page, "attended");
-    await press(page, "Release");
-    await expect(row(page, "Attend to this")).toContainText("Waiting");
-  } finally {
-    await api.runs.cancel.mutate({ runId });
-    for (const role of ["default", "planner"]) await api.harnesses.save.mutate({ role, harness: null });
-  }
+  await page.goto("/attended");
+  await expect(row(page, "Attend to this")).toContainText("Waiting");
+  const maintainer = await join("maintainer");
+  const { work } = await maintainer.api.attended.take.mutate({ runId, context: "main" });
+  const lease = Number(work.id.split("/")[1]);
+  const read = { runId, lease, tool: "read", input: { path: "src/first.js" } };
+  expect((await maintainer.api.attended.useTool.mutate(read)).output).toContain('"first"');
+  await expect(row(page, "Attend to this")).toContainText(maintainer.name);
+  await inspect(page, "attended");
+  await press(page, "Release");
+  await expect(row(page, "Attend to this")).toContainText("Waiting");
 });

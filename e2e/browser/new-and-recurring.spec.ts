@@ -98,5 +98,4 @@ test("a project is made; an example brief recurs; its run is reported", async ({
   const saved = Buffer.concat(await (await download.createReadStream()).toArray()).toString();
   const printed = await instance.run(["report", "--run", lastRun.id], { env: { MILLWRIGHT_URL: instance.url } });
   expect(saved).toBe(`${printed.stdout}\n`);
-  await api.runs.cancel.mutate({ runId: lastRun.id });
 });

@@ -17,8 +17,7 @@ test("an owner sets retention and purges a secret, and both are on the audit tim
   await submit(dialog, { Secret: "short" }, "Purge");
   await expect(dialog.getByRole("alert")).toContainText("could corrupt the log");
   await submit(dialog, { Secret: secret }, "Purge");
-  // The stored commits of every other journey are searched meanwhile.
-  await expect(dialog).toContainText("Removed it from 2 places", { timeout: 60_000 });
+  await expect(dialog).toContainText("Removed it from 2 places");
   await inspect(page, "purged");
 
   await page.goto("/audit");

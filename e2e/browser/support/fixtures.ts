@@ -8,6 +8,7 @@ import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
 import { startInstance, type TestInstance } from "@/e2e/support/instance";
 import type { RootRouter } from "@/server/api/root-router";
 import type { Role } from "@/server/core/team/permissions";
+import { connect } from "@/server/platform/db/pool";
 
 export const PASSWORD = "correct horse battery";
 export const OWNER = { name: "Olive Marsh", email: "olive@example.com" };
@@ -29,12 +30,14 @@ export interface Person {
 }
 
 interface WorkerFixtures {
-  /** `play` sets the script that answers from then on. */
-  model: Awaited<ReturnType<typeof startScriptedModel>> & { play(script: Script): void };
-  instance: TestInstance;
+  sharedInstance: TestInstance;
 }
 
 interface TestFixtures {
+  /** `play` sets the script that answers from then on. */
+  model: Awaited<ReturnType<typeof startScriptedModel>> & { play(script: Script): void };
+  /** It has default settings and no open run, but may hold the projects, people and agents of other journeys. */
+  instance: TestInstance;
   /** Opens a browser of its own, signed out. The test fails if a page throws, breaks its policy or reaches off this machine. */
   visitor(): Promise<Page>;
   /** With the scripted model connected. */
@@ -61,28 +64,36 @@ export async function signIn({ page, url, email }: { page: Page; url: string; em
 
 const tokenOf = (link: string | null): string => link?.split("/").at(-1) ?? "";
 
+/** Stops what a journey left running, and puts every setting of the instance back to its default. */
+async function reset({ api }: Person, instance: TestInstance): Promise<void> {
+  for (const { id, status } of (await api.views.runs.query({})).items) {
+    if (status !== "merged" && status !== "cancelled") await api.runs.cancel.mutate({ runId: id });
+  }
+  // The instance reads its settings again when the next journey's owner connects the model.
+  const database = await connect(String(instance.env.DATABASE_URL));
+  await database.query(`DELETE FROM "Setting"`).finally(() => database.end());
+}
+
+/** A test can ask for this in place of the shared instance, at the cost of several seconds. */
+export async function useNewInstance(use: (instance: TestInstance) => Promise<void>): Promise<void> {
+  const instance = await startInstance();
+  await use(instance);
+  await instance.stop();
+}
+
 export const test = base.extend<TestFixtures, WorkerFixtures>({
-  model: [
-    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
-    async ({}, use) => {
-      let script = byRole({});
-      const model = await startScriptedModel((request) =>
-        request.role === "key-test" ? { text: "OK" } : script(request),
-      );
-      await use(Object.assign(model, { play: (next: Script) => (script = next) }));
-      await model.close();
-    },
-    { scope: "worker" },
-  ],
-  instance: [
-    // Named so that the model outlives the instance.
-    async ({ model: _ }, use) => {
-      const instance = await startInstance();
-      await use(instance);
-      await instance.stop();
-    },
-    { scope: "worker", timeout: 120_000 },
-  ],
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  sharedInstance: [({}, use) => useNewInstance(use), { scope: "worker", timeout: 120_000 }],
+  instance: ({ sharedInstance }, use) => use(sharedInstance),
+  // biome-ignore lint/correctness/noEmptyPattern: as above
+  async model({}, use) {
+    let script = byRole({});
+    const model = await startScriptedModel((request) =>
+      request.role === "key-test" ? { text: "OK" } : script(request),
+    );
+    await use(Object.assign(model, { play: (next: Script) => (script = next) }));
+    await model.close();
+  },
   async visitor({ browser, instance }, use) {
     const contexts: BrowserContext[] = [];
     const problems: string[] = [];
@@ -101,15 +112,17 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
     await Promise.all(contexts.map((context) => context.close()));
     expect(problems).toEqual([]);
   },
-  async owner({ visitor, instance: { url, setupUrl }, model }, use) {
+  async owner({ visitor, instance, model }, use) {
+    const { url, setupUrl } = instance;
     const { signIn: entry } = apiClient(url);
     if (!(await entry.options.query()).hasOwner)
       await entry.redeem.mutate({ token: tokenOf(setupUrl), ...OWNER, password: PASSWORD });
     const owner = await signIn({ page: await visitor(), url, email: OWNER.email });
     const { id, apiKey, baseUrl = null } = model.access("anthropic");
     await owner.api.models.connect.mutate({ provider: "anthropic", baseUrl, apiKey });
-    await owner.api.models.save.mutate({ default: id, roles: {}, stronger: null, judges: [] });
+    await owner.api.models.save.mutate({ default: id });
     await use(owner);
+    await reset(owner, instance);
   },
   async join({ owner, visitor, instance: { url } }, use) {
     await use(async (role, { projectIds } = {}) => {

@@ -1,9 +1,12 @@
 import { makeRepo, tempDir } from "@/e2e/support/git-fixture";
 import { submit } from "./support/actions";
-import { expect, OWNER, PASSWORD, test } from "./support/fixtures";
+import { expect, OWNER, PASSWORD, test, useNewInstance } from "./support/fixtures";
 import { inspect } from "./support/inspect";
 
-// This file's name puts it first, as it needs the instance before anyone has used it.
+// This journey needs an instance that nobody has used.
+// biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+test.use({ instance: ({}, use) => useNewInstance(use) });
+
 test("from the printed link to the first brief", async ({ visitor, instance, model }) => {
   const page = await visitor();
   await page.goto("/runs");
