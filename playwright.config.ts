@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { defineConfig } from "@playwright/test";
 
-const chromium = execFileSync("sh", ["-c", "command -v chromium chromium-browser || true"], {
-  encoding: "utf8",
-}).trim();
+// The headless shell comes first, as it spends no CPU on tabs and toolbars that nobody sees.
+const FIND_CHROMIUM =
+  "command -v chromium-headless-shell || command -v chromium || command -v chromium-browser || true";
+const chromium = execFileSync("sh", ["-c", FIND_CHROMIUM], { encoding: "utf8" }).trim();
 
 export default defineConfig({
   testDir: "e2e/browser",
@@ -21,7 +22,7 @@ export default defineConfig({
     screenshot: "only-on-failure",
     launchOptions: {
       // Without the system's, Playwright uses its own.
-      executablePath: chromium.split("\n")[0] || undefined,
+      executablePath: chromium || undefined,
       // An emulated one only costs CPU.
       args: ["--disable-gpu"],
     },
