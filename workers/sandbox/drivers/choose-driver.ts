@@ -7,10 +7,9 @@ import { discardLater, withSandbox } from "@/workers/sandbox/with-sandbox";
 import { bubblewrapDriver } from "./bubblewrap";
 import { containerDriver } from "./container";
 import type { Driver, WantedVersions } from "./driver";
-import { type Engine, findEngine } from "./engine";
+import { findEngine, GET_AN_ENGINE, withEngine } from "./engine";
 import { findImage } from "./find-image";
 
-const GET_AN_ENGINE = "Start Docker or Podman, or set DOCKER_HOST to its socket (unix:///path).";
 const NEEDED = "for program in git tar; do hash $program || exit; done";
 
 export class NoSandboxError extends MillwrightError {
@@ -30,8 +29,8 @@ export async function chooseDriver(request: { image?: string; wanted?: WantedVer
     throw new NoSandboxError(`MILLWRIGHT_SANDBOX is "${forced}".`, "Set it to bubblewrap or container, or unset it.");
   }
   if (image || forced === "container") {
-    const engine = findEngine();
-    if (engine) return inContainer(engine, image);
+    const socket = findEngine();
+    if (socket) return inContainer(socket, image);
     const problem = `No sandbox can start: ${image ? `the image ${image}` : "MILLWRIGHT_SANDBOX"} needs a container engine.`;
     throw new NoSandboxError(problem, GET_AN_ENGINE);
   }
@@ -39,8 +38,8 @@ export async function chooseDriver(request: { image?: string; wanted?: WantedVer
     const copiesLayers = await remembered(`bubblewrap ${process.env.PATH}`, bubblewrapCopiesLayers);
     return await bubblewrapDriver(wanted, copiesLayers);
   } catch (error) {
-    const engine = forced ? undefined : findEngine();
-    if (engine) return inContainer(engine, undefined);
+    const socket = forced ? undefined : findEngine();
+    if (socket) return inContainer(socket, undefined);
     throw explainBubblewrap(messageOf(error).replace("The sandbox stopped. ", ""));
   }
 }
@@ -76,13 +75,15 @@ async function bubblewrapCopiesLayers(): Promise<boolean> {
   }
 }
 
-async function inContainer(engine: Engine, named: string | undefined): Promise<Driver> {
+async function inContainer(socket: string, named: string | undefined): Promise<Driver> {
   const name = named ?? (process.env.MILLWRIGHT_IMAGE || undefined);
   // Asked each time, since a name can come to mean a newer image; but only one pull of it runs at once.
-  const search = `${engine} ${name}`;
-  const image = await remembered(search, () => findImage(engine, name)).finally(() => trials.delete(search));
-  return remembered(`${engine} ${image.Id}`, async () => {
-    const driver = containerDriver(engine, image);
+  const search = `${socket} ${name}`;
+  const image = await remembered(search, () => withEngine(socket, (engine) => findImage(engine, name))).finally(() =>
+    trials.delete(search),
+  );
+  return remembered(`${socket} ${image.Id}`, async () => {
+    const driver = containerDriver(socket, image);
     const report = await tryCommand(driver, `${NEEDED}; node --version; python3 --version; true`).catch((error) => {
       const problem = `No sandbox can start in ${name ?? "the base image"}: ${messageOf(error)}`;
       throw new NoSandboxError(problem, "Use an image that has bash, perl, git and tar.");

@@ -1,29 +1,15 @@
 import { existsSync } from "node:fs";
-import { type IncomingMessage, request } from "node:http";
+import { Agent } from "node:http";
+import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { type Duplex, PassThrough, type Readable } from "node:stream";
-import { text } from "node:stream/consumers";
+import type Docker from "dockerode";
 import { MillwrightError } from "@/server/core/errors";
 
-/** The path of a Docker or Podman socket. */
-export type Engine = string;
+export const GET_AN_ENGINE = "Start Docker or Podman, or set DOCKER_HOST to its socket (unix:///path).";
 
-interface Call {
-  method: "GET" | "POST" | "DELETE";
-  path: string;
-  /** A buffer is a tar archive; anything else is sent as JSON. */
-  body?: unknown;
-}
-
-interface Attachment {
-  input: Duplex;
-  output: Readable;
-  /** Resolves with the end of standard error. */
-  ended: Promise<string>;
-}
-
-export function findEngine(): Engine | undefined {
+/** The path of Docker's or Podman's socket. */
+export function findEngine(): string | undefined {
   const { DOCKER_HOST, XDG_RUNTIME_DIR = "/run" } = process.env;
   const candidates = DOCKER_HOST
     ? [DOCKER_HOST.replace(/^unix:\/\//, "")]
@@ -35,64 +21,23 @@ export function findEngine(): Engine | undefined {
   return candidates.find((path) => existsSync(path));
 }
 
-/** Returns the answer's text, or null for a 404. */
-export async function callEngine(engine: Engine, call: Call): Promise<string | null> {
-  const { response } = await send(engine, call, {});
-  return response.statusCode === 404 ? text(response).then(() => null) : bodyOf(response);
+/** Runs `task` with a client that talks to this socket alone, and puts the client's errors into plain words. */
+export async function withEngine<T>(socketPath: string, task: (engine: Docker) => Promise<T>): Promise<T> {
+  const { default: Client } = await import("dockerode");
+  // dockerode would follow a redirect over the network, and has no option against that.
+  createRequire(createRequire(import.meta.url).resolve("dockerode"))("docker-modem/lib/http").maxRedirects = 0;
+  // dockerode takes each option that is left out from the DOCKER_* variables, which may name another machine.
+  const options = { socketPath, host: undefined, protocol: "http", timeout: undefined, agent: new Agent() } as const;
+  try {
+    return await task(new Client(options));
+  } catch (error) {
+    if (error instanceof MillwrightError) throw error;
+    const { statusCode, message } = error as Error & { statusCode?: number };
+    const problem = statusCode ? `refused: ${message.trim()}` : `did not answer (${message}). ${GET_AN_ENGINE}`;
+    throw new MillwrightError("unavailable", `The container engine ${problem}`);
+  }
 }
 
-export async function askEngine<Answer>(engine: Engine, call: Call): Promise<Answer> {
-  return JSON.parse(await bodyOf((await send(engine, call, {})).response));
-}
-
-/** Takes the connection over, for a process's standard streams. */
-export async function attach(engine: Engine, call: Call): Promise<Attachment> {
-  const { response, socket } = await send(engine, call, { Connection: "Upgrade", Upgrade: "tcp" });
-  if (!socket)
-    throw new MillwrightError("unavailable", `The container engine cannot attach: ${await bodyOf(response)}`);
-  const output = new PassThrough().on("drain", () => socket.resume());
-  let unread = Buffer.alloc(0);
-  let errors = "";
-  // Each frame is a stream's number, three zeros, a length and the bytes.
-  socket.on("data", (chunk: Buffer) => {
-    unread = Buffer.concat([unread, chunk]);
-    while (unread.length >= 8 && unread.length >= 8 + unread.readUInt32BE(4)) {
-      const payload = unread.subarray(8, 8 + unread.readUInt32BE(4));
-      if (unread[0] !== 1) errors = (errors + payload).slice(-2000);
-      else if (!output.write(payload)) socket.pause();
-      unread = unread.subarray(8 + payload.length);
-    }
-  });
-  socket.on("error", () => {}).once("end", () => socket.destroy());
-  const ended = new Promise<string>((resolve) => socket.once("close", () => output.end() && resolve(errors.trim())));
-  return { input: socket, output, ended };
-}
-
-function send(
-  engine: Engine,
-  { method, path, body }: Call,
-  headers: Record<string, string>,
-): Promise<{ response: IncomingMessage; socket?: Duplex }> {
-  const isArchive = Buffer.isBuffer(body);
-  const type = { "Content-Type": isArchive ? "application/x-tar" : "application/json" };
-  return new Promise((resolve, reject) => {
-    request({ socketPath: engine, method, path, headers: { ...type, ...headers }, agent: false })
-      .on("response", (response) => resolve({ response }))
-      .on("upgrade", (response, socket, head) => {
-        socket.unshift(head);
-        resolve({ response, socket });
-      })
-      .on("error", (error) => {
-        const fix = "Start Docker or Podman, or set DOCKER_HOST to its socket.";
-        reject(new MillwrightError("unavailable", `The container engine did not answer (${error.message}). ${fix}`));
-      })
-      .end(isArchive || body === undefined ? body : JSON.stringify(body));
-  });
-}
-
-async function bodyOf(response: IncomingMessage): Promise<string> {
-  const body = await text(response);
-  if ((response.statusCode ?? 500) < 400) return body;
-  const reason = body.startsWith("{") ? JSON.parse(body).message : body;
-  throw new MillwrightError("unavailable", `The container engine refused: ${reason}`);
+export function ignoreMissing(error: { statusCode?: number }): undefined {
+  if (error.statusCode !== 404) throw error;
 }
