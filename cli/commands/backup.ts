@@ -28,8 +28,8 @@ export async function backup({ file }: { file: string }): Promise<void> {
   });
   await withInterruption(async () => {
     const database = await reachDatabase();
-    // The queue only wakes workers; they find their work again from the log.
-    const args = ["--format=custom", "--exclude-schema=bullmq", `--file=${draft}`];
+    // The queue only wakes workers; they find their work again from the log. Unlogged data is preview traffic.
+    const args = ["--format=custom", "--exclude-schema=bullmq", "--no-unlogged-table-data", `--file=${draft}`];
     const dump = (): Promise<string> =>
       runClient({ program: "pg_dump", args, connect: true, failure: "The backup failed" });
     await withHomeRepositories(dump).finally(database.release);

@@ -1,65 +1,56 @@
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { Duplex } from "node:stream";
-import { listen } from "@/server/platform/db/listen";
-import { pool } from "@/server/platform/db/pool";
+import { PREVIEW_MS } from "@/server/core/settings/preview";
+import { type Route, receivePackets, sendClose, sendPacket } from "./packets";
 
 // Connections from the web app to a worker's sandbox go through Postgres, the one thing that both are sure to reach.
+// The web app sends an empty packet to the preview's id, and the worker answers with one once it has reached the app.
 
-/** NOTIFY takes 8,000 bytes, and base64 makes four of three. */
-const PIECE_BYTES = 5_700;
-const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
+const BUFFER_BYTES = 512 * 1024;
 const ANSWER_MS = 10_000;
-const [READY, CLOSED] = ["ready", "closed"];
+const EMPTY = Buffer.alloc(0);
 
-async function notify(channel: string, payloads: string[]): Promise<void> {
-  await pool().query("SELECT pg_notify($1, payload) FROM unnest($2::text[]) payload", [channel, payloads]);
-}
-
-/** The index keeps Postgres from folding equal pieces into one. */
-function piecesOf(chunk: Buffer): string[] {
-  return Array.from(
-    { length: Math.ceil(chunk.length / PIECE_BYTES) },
-    (_, index) => `${index} ${chunk.toString("base64", index * PIECE_BYTES, (index + 1) * PIECE_BYTES)}`,
-  );
-}
-
-async function openEnd(own: string, other: string): Promise<Duplex> {
+/** One end of a connection. Besides a stream's events, it emits `packet` whenever the other end is heard. */
+function openEnd(outgoing: Route): Duplex {
+  const closing = new AbortController();
+  let closedByPeer = false;
   const end = new Duplex({
+    highWaterMark: BUFFER_BYTES,
+    // An end whose peer has crashed hears no more, so none may outlive the longest preview.
+    signal: AbortSignal.timeout(PREVIEW_MS),
     read: () => undefined,
     writev(chunks, done) {
-      notify(other, piecesOf(Buffer.concat(chunks.map(({ chunk }) => chunk)))).then(() => done(), done);
-    },
-    final(done) {
-      notify(other, [CLOSED]).then(() => done(), done);
+      sendPacket(outgoing, Buffer.concat(chunks.map(({ chunk }) => chunk)), closing.signal).then(() => done(), done);
     },
   });
-  // There is no half-closing: either side's end is the connection's.
+  // There is no half-closing: when either side ends, so does the connection.
   for (const event of ["error", "end", "finish"]) end.on(event, () => end.destroy());
-  const unlisten = await listen({
-    channel: own,
-    onNotify(payload) {
-      if (payload === READY) end.emit(READY);
-      else if (payload === CLOSED) end.push(null);
-      else if (end.readableLength > MAX_UNREAD_BYTES) end.destroy();
-      else end.push(Buffer.from(payload.slice(payload.indexOf(" ") + 1), "base64"));
+  const stopReceiving = receivePackets(outgoing.sender, {
+    isFull: () => end.readableLength >= end.readableHighWaterMark,
+    onPacket({ bytes, closed }) {
+      closedByPeer = closed;
+      end.emit("packet");
+      end.push(bytes);
+      if (closed) end.push(null);
     },
-    onReconnect: () => end.destroy(),
+    onLoss: () => end.destroy(),
   });
   return end.once("close", () => {
-    unlisten();
-    notify(other, [CLOSED]).catch(() => undefined);
+    closing.abort();
+    stopReceiving();
+    if (!closedByPeer) sendClose(outgoing).catch(() => undefined);
   });
 }
 
-/** Rejects if no worker holds the preview, or its app takes no connection. */
+/** Rejects if no worker holds the preview. If its app takes no connection, the stream ends at once. */
 export async function connectToPreview(previewId: string): Promise<Duplex> {
-  const id = randomBytes(16).toString("hex");
-  const end = await openEnd(`from_${id}`, `to_${id}`);
+  const id = randomUUID();
+  const end = openEnd({ sender: id, recipient: `${id}:app` });
   try {
     await Promise.all([
-      once(end, READY, { signal: AbortSignal.timeout(ANSWER_MS) }),
-      notify(`preview_${previewId}`, [id]),
+      once(end, "packet", { signal: AbortSignal.timeout(ANSWER_MS) }),
+      sendPacket({ sender: id, recipient: previewId }, EMPTY),
     ]);
     return end;
   } catch (error) {
@@ -69,17 +60,17 @@ export async function connectToPreview(previewId: string): Promise<Duplex> {
 }
 
 /** The worker's side. Call the result to stop accepting. */
-export function acceptConnections(previewId: string, connect: () => Promise<Duplex>): Promise<() => void> {
-  return listen({
-    channel: `preview_${previewId}`,
-    async onNotify(id) {
-      const end = await openEnd(`to_${id}`, `from_${id}`);
+export function acceptConnections(previewId: string, connect: () => Promise<Duplex>): () => void {
+  return receivePackets(previewId, {
+    async onPacket({ sender: id }) {
+      const end = openEnd({ sender: `${id}:app`, recipient: id });
       try {
         const app = await connect();
+        if (end.destroyed) return void app.destroy();
         // Not `pipeline`, which would drop the unsent end of an answer when the app hangs up.
         app.once("close", () => end.end());
         end.once("close", () => app.destroy());
-        await notify(`from_${id}`, [READY]);
+        end.write(EMPTY);
         end.pipe(app).pipe(end);
       } catch {
         end.destroy();
