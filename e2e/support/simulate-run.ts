@@ -14,6 +14,7 @@ import { evolve, newRun } from "@/server/core/run/evolve";
 import { dismissFinding, revokeWaiver, sendFindingBack, waiveFindings } from "@/server/core/run/findings/acts";
 import { raiseFindings } from "@/server/core/run/findings/decide-findings";
 import type { Severity } from "@/server/core/run/findings/defect";
+import { findingsAtLastReview } from "@/server/core/run/findings/follow-code";
 import type { Finding } from "@/server/core/run/findings/state";
 import { dropIssue, pauseIssue, sendBack } from "@/server/core/run/issues/acts";
 import { attemptBaseFor, outOfPlay } from "@/server/core/run/issues/dependencies";
@@ -265,7 +266,7 @@ export class Simulation {
       }
       case "last-review":
         return [
-          event("last-review.finished", {}),
+          event("last-review.finished", { findings: findingsAtLastReview(run) }),
           ...this.findings("last-review", null, must(run.lastReview, "review").commit, 0.4),
         ];
       case "verify":

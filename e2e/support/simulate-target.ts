@@ -1,6 +1,11 @@
-import { event, type RunEvent } from "@/server/core/run/events";
+import type { RunEvent } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
-import { upstreamCommits, upstreamDeleted, upstreamRewritten } from "@/server/core/run/shipping/upstream";
+import {
+  upstreamCommits,
+  upstreamDeleted,
+  upstreamRenamed,
+  upstreamRewritten,
+} from "@/server/core/run/shipping/upstream";
 import type { Run } from "@/server/core/run/state";
 
 /** The default branch of a simulated run, and what its owners do to it. A commit is the set of changes that it holds. */
@@ -42,7 +47,7 @@ export class SimulatedTarget {
     this.wasDeleted = false;
     const isRewritten = upstreamCommits(run).some((known) => !this.holds(this.tip, known));
     return [
-      ...(isRenamed ? [event("upstream.renamed", { branch: this.name })] : []),
+      ...(isRenamed ? [upstreamRenamed(run, this.name)] : []),
       ...(isRewritten ? [upstreamRewritten(run, this.tip)] : []),
     ];
   }

@@ -4,7 +4,7 @@ import { requestChanges } from "@/server/core/run/issues/acts";
 import { forgeActor } from "@/server/core/run/shipping/forge-state";
 import { isReady, openQuestion } from "../readiness/readiness";
 import { event, type RunEvent } from "../run/events";
-import { isFinished, issuesInOrder } from "../run/lookup";
+import { isFinished, issuesInOrder, submittedFiles } from "../run/lookup";
 import type { Run } from "../run/state";
 
 /** By someone with write access. */
@@ -58,9 +58,7 @@ export function hearReview(run: Run, comments: readonly Said[]): RunEvent[] {
 /** The issue that changed a file that the log names, or else the last. */
 function suspectOf(run: Run, log: string): string | undefined {
   const merged = issuesInOrder(run).filter(({ status }) => status === "merged");
-  const named = merged.findLast(({ attempts }) =>
-    attempts.some(({ submission }) => submission?.files.some((file) => log.includes(file))),
-  );
+  const named = merged.findLast(({ attempts }) => submittedFiles(attempts).some((file) => log.includes(file)));
   return (named ?? merged.at(-1))?.contract.key;
 }
 

@@ -2,16 +2,15 @@ import { z } from "zod";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import { openQuestion } from "@/server/core/readiness/readiness";
 import type { Actor } from "@/server/core/team/actor";
 import { clearPassingAlerts } from "@/server/core/work/budget-alerts";
 import { findBudget } from "./budgets";
 import { event, type RunEvent } from "./events";
 import { isCandidate } from "./issues/dependencies";
 import { issueAt, must } from "./lookup";
-import { refuse } from "./refuse";
+import { decideAnswer } from "./plan/acts";
+import { refuse, refuseWhileMerging } from "./refuse";
 import { whyNotMerge } from "./shipping/may-merge";
-import { holdOn } from "./shipping/pull-request";
 import type { Run } from "./state";
 
 type By<Fields = unknown> = Fields & { by: Actor };
@@ -31,7 +30,7 @@ export function resumeRun(run: Run, { by }: By): RunEvent[] {
 }
 
 export function cancelRun(run: Run, { by }: By): RunEvent[] {
-  if (run.status === "merging" && !holdOn(run)) refuse("The approved branch is being merged.");
+  refuseWhileMerging(run);
   return [event("run.cancelled", { by })];
 }
 
@@ -39,8 +38,7 @@ export function answerQuestion(
   run: Run,
   { answer, overrule = false, by }: By<{ answer: string; overrule?: boolean }>,
 ): RunEvent[] {
-  if (!openQuestion(run)) refuse("The run has no open question.");
-  return [event("run.answered", { answer, overrule, by })];
+  return [event("run.answered", { ...decideAnswer(run, overrule), answer, overrule, by })];
 }
 
 export function retryWork(run: Run, { key, by }: By<{ key: string }>): RunEvent[] {

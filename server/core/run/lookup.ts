@@ -1,11 +1,11 @@
 import type { Spending } from "@/server/core/work/meter-state";
 import { MillwrightError } from "../errors";
-import type { Finding } from "./findings/state";
+import type { Finding, FindingStatus } from "./findings/state";
 import type { Attempt, Issue } from "./issues/state";
 import type { Plan } from "./plan/state";
 import type { Run } from "./state";
 
-/** For what the state machine has already made sure of. */
+/** Asserts a value that the run's rules guarantee. A failure is a bug in Millwright. */
 export function must<T>(value: T | null | undefined, what: string): T {
   if (value === null || value === undefined) throw new Error(`The run has no ${what}.`);
   return value;
@@ -38,9 +38,27 @@ export function issuesInOrder(run: Pick<Run, "issues" | "order">): Issue[] {
   return run.order.map((key) => issueAt(run, key));
 }
 
-/** Those raised on the issue, and those routed to it. */
+/** The findings that were raised on the issue or routed to it. */
 export function findingsOf(run: Pick<Run, "findings">, issue: Issue): Finding[] {
   return issue.findings.map((id) => findingAt(run, id));
+}
+
+/** The findings with this status that the issue must mend. */
+export function findingsToMend(run: Pick<Run, "findings">, issue: Issue, status: FindingStatus): Finding[] {
+  return findingsOf(run, issue).filter((each) => each.issue === issue.contract.key && each.status === status);
+}
+
+/** An issue that was sent back after it merged has merged work, though its status is no longer `merged`. */
+export function hasMergedWork(issue: Issue): boolean {
+  return issue.attempts.some(({ merged }) => merged);
+}
+
+export function submittedFiles(attempts: readonly Attempt[]): string[] {
+  return attempts.flatMap(({ submission }) => submission?.files ?? []);
+}
+
+export function mergedFiles(issue: Issue): string[] {
+  return submittedFiles(issue.attempts.filter(({ merged }) => merged));
 }
 
 export function isFinished(issue: Issue): boolean {
@@ -60,7 +78,7 @@ export function costOf(spending: Spending): number | null {
   return spending.unpricedCalls > 0 ? null : spending.usd;
 }
 
-/** The run's tree as it stands: its integration head, or before the signing its base. */
+/** The run's integration head or, before a plan is signed, its base. */
 export function headOf(run: Pick<Run, "integration" | "survey">): string {
   return run.integration?.head ?? must(run.survey, "survey").base;
 }

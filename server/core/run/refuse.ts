@@ -1,6 +1,13 @@
 import { MillwrightError } from "@/server/core/errors";
+import { holdOn } from "./shipping/pull-request";
+import type { Run } from "./state";
 
-/** The run is not, or no longer, as the person saw it. */
+/** Refuses an act because the run is not, or no longer, as the person saw it. */
 export function refuse(message: string): never {
   throw new MillwrightError("conflict", message);
+}
+
+/** A merge that has begun cannot be stopped, unless the forge is holding it up. */
+export function refuseWhileMerging(run: Run): void {
+  if (run.status === "merging" && !holdOn(run)) refuse("The approved branch is being merged.");
 }

@@ -1,7 +1,31 @@
-import type { RunEvent } from "./events";
+import type { RunEvent, RunEventData, RunEventType } from "./events";
+import { findingsAtAcceptance, findingsAtLastReview, findingsAtStart } from "./findings/follow-code";
+import { decideDrop } from "./issues/judge-issues";
+import { issueAt, must, planAt } from "./lookup";
+import { decideAnswer } from "./plan/acts";
+import { decideRevision } from "./plan/advance-plan";
+import { approvalsOutliveRename, dropsAtRewrite } from "./shipping/upstream";
 import type { Run } from "./state";
+import { approvalsOutliveLanding } from "./train/merge-train";
+
+/**
+ * The decisions that events of versions 1 and 2 do not carry. They are made by today's rules, which have not changed
+ * since. Whoever changes one must first copy its old form here, as `upcast.test.ts` will tell them.
+ */
+const DECISIONS: { [T in RunEventType]?: (run: Run, old: RunEventData[T]) => Partial<RunEventData[T]> } = {
+  "run.answered": (run, { overrule }) => decideAnswer(run, overrule),
+  "plan.signed": (run, { version, settings }) => ({ revision: decideRevision(run, planAt(run, version), settings) }),
+  "attempt.started": (run, { issue }) => ({ findings: findingsAtStart(run, issueAt(run, issue)) }),
+  "issue.accepted": (run, { issue }) => ({ findings: findingsAtAcceptance(run, issueAt(run, issue)) }),
+  "issue.dropped": (run, { issue }) => decideDrop(run, issueAt(run, issue)),
+  "train.landed": (run) => ({ keepsApprovals: approvalsOutliveLanding(must(run.train, "train")) }),
+  "last-review.finished": (run) => ({ findings: findingsAtLastReview(run) }),
+  "upstream.rewritten": (run) => ({ dropped: dropsAtRewrite(run) }),
+  "upstream.renamed": (run, { branch }) => ({ keepsApprovals: approvalsOutliveRename(run, branch) }),
+};
 
 /** Today's form of an event that was stored with version 1 or 2, given the state just before it. */
-export function upcast(_before: Run, old: RunEvent): RunEvent {
-  return old;
+export function upcast(before: Run, old: RunEvent): RunEvent {
+  const decide = DECISIONS[old.type] as ((run: Run, old: unknown) => object) | undefined;
+  return decide ? ({ ...old, data: { ...old.data, ...decide(before, old.data) } } as RunEvent) : old;
 }

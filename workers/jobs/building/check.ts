@@ -3,7 +3,7 @@ import type { Proof } from "@/server/core/gates/validation";
 import { event } from "@/server/core/run/events";
 import type { Defect } from "@/server/core/run/findings/defect";
 import type { Checks, Issue, Submission } from "@/server/core/run/issues/state";
-import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import { findingsOf, hasMergedWork, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { checkAttempt } from "@/workers/gates/check-attempt";
 import type { GateHost } from "@/workers/gates/gate-host";
@@ -16,7 +16,7 @@ import { prepareFindings } from "./prepare-findings";
 
 /** Without a test that was red before the change, an attempt goes back once; after that a person decides. */
 function missingRedTest(run: Run, issue: Issue, { red }: Proof): Defect[] {
-  if (red.status !== "missing" || issue.attempts.some(({ merged }) => merged)) return [];
+  if (red.status !== "missing" || hasMergedWork(issue)) return [];
   const asked = findingsOf(run, issue).some(({ rule }) => rule === "no-red-test");
   const summary = `No new or changed test fails without this ${issue.contract.kind} and passes with it.`;
   const detail = asked

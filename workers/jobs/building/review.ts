@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Validation } from "@/server/core/gates/validation";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { defectsOf, type Review } from "@/server/core/run/findings/defect";
+import { findingsAtLastReview } from "@/server/core/run/findings/follow-code";
 import type { Finding } from "@/server/core/run/findings/state";
 import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
@@ -48,7 +49,7 @@ async function judge(
     criteria: string[];
     files: string[];
   },
-  hooks: { gatesDone(run: Run): boolean; finished(review: Review): RunEvent },
+  hooks: { gatesDone(run: Run): boolean; finished(review: Review, run: Run): RunEvent },
 ): Promise<void> {
   const { issue, attempt, commit } = change;
   const context = await openJobContext(job, [change.base, commit]);
@@ -84,7 +85,7 @@ async function judge(
     { source: issue ? "review" : "last-review", raisedOn: issue, commit },
     defects,
   );
-  await job.record((run) => [hooks.finished(review), ...findings(run)]);
+  await job.record((run) => [hooks.finished(review, run), ...findings(run)]);
 }
 
 /** The held-out review of one attempt, beside its gates. */
@@ -124,7 +125,7 @@ export const lastReview = defineLeasedJob({
       { issue: null, base, commit, earlier, criteria: [], files: [] },
       {
         gatesDone: ({ train }) => train?.composed?.commit !== commit || train.result !== null,
-        finished: () => event("last-review.finished", {}),
+        finished: (_, run) => event("last-review.finished", { findings: findingsAtLastReview(run) }),
       },
     );
   },

@@ -1,9 +1,16 @@
-import { event, type RunEvent } from "@/server/core/run/events";
+import type { RunEvent } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
-import { upstreamCommits, upstreamDeleted, upstreamRewritten } from "@/server/core/run/shipping/upstream";
+import {
+  upstreamCommits,
+  upstreamDeleted,
+  upstreamRenamed,
+  upstreamRewritten,
+} from "@/server/core/run/shipping/upstream";
 import type { Run } from "@/server/core/run/state";
 import { EMPTY_TREE, type Repository } from "@/workers/git/repository";
 import type { AnyJob } from "@/workers/runtime/job";
+
+type Decide = (now: Run) => RunEvent[];
 
 /** The base of a run whose repository has no commit yet. */
 export function emptyRoot(repository: Repository, { filedAt }: Run): Promise<string> {
@@ -20,44 +27,51 @@ async function isRewritten(repository: Repository, run: Run, tip: string): Promi
 }
 
 /**
- * Fetches the default branch. `upheaval` holds the events of a rename, a deletion or a rewrite, after which nothing may
- * be pushed or merged as it was about to be. `tip` is null while the repository has no commit.
+ * Fetches the default branch, whose `tip` is null while it has no commit. If it was renamed, deleted or rewritten,
+ * `decide` gives the events that say so, and nothing may be pushed or merged before they are recorded.
  */
-async function lookUpstream(repository: Repository, run: Run): Promise<{ tip: string | null; upheaval: RunEvent[] }> {
+async function lookUpstream(repository: Repository, run: Run): Promise<{ tip: string | null; decide?: Decide }> {
   const known = must(run.survey, "survey").defaultBranch;
   const { branch, commit: tip, successor } = await repository.follow(known, run.filedAt);
   if (tip) {
-    const renamed = branch === known ? [] : [event("upstream.renamed", { branch })];
-    const rewritten = (await isRewritten(repository, run, tip)) ? [upstreamRewritten(run, tip)] : [];
-    return { tip, upheaval: [...renamed, ...rewritten] };
+    const rewritten = await isRewritten(repository, run, tip);
+    const decide: Decide = (now) => [
+      ...(branch === known ? [] : [upstreamRenamed(now, branch)]),
+      ...(rewritten ? [upstreamRewritten(now, tip)] : []),
+    ];
+    return branch !== known || rewritten ? { tip, decide } : { tip };
   }
   const isUnborn = run.integration?.base === (await emptyRoot(repository, run));
-  if (isUnborn && !successor) return { tip, upheaval: [] };
+  if (isUnborn && !successor) return { tip };
   const wasOffered = run.successor === successor && !run.halt;
-  if (successor && (isUnborn || wasOffered))
-    return { tip, upheaval: [event("upstream.renamed", { branch: successor })] };
-  return { tip, upheaval: upstreamDeleted(run, successor) };
+  if (successor && (isUnborn || wasOffered)) return { tip, decide: (now) => [upstreamRenamed(now, successor)] };
+  return { tip, decide: () => upstreamDeleted(run, successor) };
 }
 
 /** The default branch's tip, under whatever name it has now. Null if what people did to it has ended this work. */
 export async function lookBeforeActing(job: AnyJob, repository: Repository): Promise<{ tip: string | null } | null> {
   for (;;) {
-    const { tip, upheaval } = await lookUpstream(repository, job.latest());
-    if (upheaval.length === 0) return { tip };
-    if (!(await job.record(upheaval)).work[job.key]) return null;
+    const { tip, decide } = await lookUpstream(repository, job.latest());
+    if (!decide) return { tip };
+    if (!(await job.record(decide)).work[job.key]) return null;
   }
 }
 
-/** The same look for a caller that holds no lease, so another may have seen it first. True if there was an upheaval. */
+/**
+ * Whether the default branch was renamed, deleted or rewritten. The caller holds no lease, so this is recorded only if
+ * nobody else has done so first.
+ */
 export async function noteUpheaval(
   repository: Repository,
   run: Run,
-  record: (decide: (now: Run) => RunEvent[]) => Promise<unknown>,
+  record: (decide: Decide) => Promise<unknown>,
 ): Promise<boolean> {
-  const { upheaval } = await lookUpstream(repository, run);
-  const isDeleted = upheaval.some(({ type }) => type === "upstream.deleted");
-  const isNews = ({ ended, halt, branch, survey }: Run): boolean =>
-    !ended && !(halt && isDeleted) && branch === run.branch && survey?.defaultBranch === run.survey?.defaultBranch;
-  if (upheaval.length > 0) await record((now) => (isNews(now) ? upheaval : []));
-  return upheaval.length > 0;
+  const { decide } = await lookUpstream(repository, run);
+  if (!decide) return false;
+  await record((now) => {
+    if (now.ended || now.branch !== run.branch || now.survey?.defaultBranch !== run.survey?.defaultBranch) return [];
+    const events = decide(now);
+    return now.halt && events.some(({ type }) => type === "upstream.deleted") ? [] : events;
+  });
+  return true;
 }

@@ -2,7 +2,7 @@ import { MillwrightError } from "@/server/core/errors";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { sendBack } from "@/server/core/run/issues/acts";
 import { describeFinding } from "@/server/core/run/issues/describe-failures";
-import { findingAt, headOf, issueAt, issuesInOrder } from "@/server/core/run/lookup";
+import { findingAt, headOf, issueAt, issuesInOrder, submittedFiles } from "@/server/core/run/lookup";
 import { refuse } from "@/server/core/run/refuse";
 import type { Run } from "@/server/core/run/state";
 import type { Actor } from "@/server/core/team/actor";
@@ -44,18 +44,11 @@ export function dismissFinding(run: Run, { id, reason, by }: { id: string; reaso
   // A coder that gave up on a finding leaves it sent back, and it may be the false alarm that the coder says it is.
   const blocked =
     finding.status === "sent-back" && finding.issue !== null && issueAt(run, finding.issue).block !== null;
-  return [
-    event("finding.ruled", {
-      id,
-      status: "dismissed",
-      reason,
-      commit: ruledOn(run, blocked ? finding : openFinding(run, id)),
-      by,
-    }),
-  ];
+  const commit = ruledOn(run, blocked ? finding : openFinding(run, id));
+  return [event("finding.ruled", { id, status: "dismissed", reason, commit, by })];
 }
 
-/** To the issue named, or the one that it belongs to, or else the one that changed its file. */
+/** Sends a finding to the issue named, or to the one that owns it, or else to the one that changed its file. */
 export function sendFindingBack(
   run: Run,
   { id, issue, by }: { id: string; issue?: string | null; by: Actor },
@@ -65,9 +58,7 @@ export function sendFindingBack(
   const submitted = issuesInOrder(run).filter(
     ({ status, attempts }) => status !== "dropped" && attempts.some(({ submission }) => submission),
   );
-  const author = submitted.findLast(({ attempts }) =>
-    attempts.some(({ submission }) => submission?.files.includes(finding.file ?? "")),
-  );
+  const author = submitted.findLast(({ attempts }) => submittedFiles(attempts).includes(finding.file ?? ""));
   // Sending back an S1 lets the run merge again, so its owner is never guessed.
   const guess = author ?? (finding.severity === "S1" ? undefined : submitted.at(-1));
   const owner =

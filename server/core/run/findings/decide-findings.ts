@@ -1,10 +1,19 @@
 import { claimMatcher } from "@/server/core/claims/claims";
 import { event, type RunEvent } from "@/server/core/run/events";
-import { claimsOf, issueAt, issuesInOrder, lastAttempt } from "@/server/core/run/lookup";
+import type { Issue } from "@/server/core/run/issues/state";
+import {
+  claimsOf,
+  findingsToMend,
+  issueAt,
+  issuesInOrder,
+  lastAttempt,
+  submittedFiles,
+} from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { type Defect, isBlocking } from "./defect";
 import type { Finding, Vote } from "./state";
 
+/** One in this many of a review's S3s goes to the verifier. */
 const S3_SAMPLE = 3;
 
 export interface AnchoredDefect extends Defect {
@@ -13,32 +22,27 @@ export interface AnchoredDefect extends Defect {
   repeats: string | null;
 }
 
-function follows(run: Run, later: string, earlier: string): boolean {
+function waitsFor(run: Run, later: string, earlier: string): boolean {
   const before = new Set(issueAt(run, later).after);
   for (const key of before) for (const next of issueAt(run, key).after) before.add(next);
   return before.has(earlier);
 }
 
 /** An S2 goes to the issue that claims its file. With no such issue, it stays where it was raised, or goes to a person. */
-function ownerOf(
-  run: Run,
-  { severity, file, raisedOn }: Pick<Finding, "severity" | "file" | "raisedOn">,
-): string | null {
+function ownerOf(run: Run, { severity, file, raisedOn }: Finding): string | null {
   if (severity !== "S2" || !file) return raisedOn;
   const claimants = issuesInOrder(run).filter(
     (issue) => issue.status !== "dropped" && claimMatcher(claimsOf(issue))(file),
   );
   if (claimants.some(({ contract }) => contract.key === raisedOn)) return raisedOn;
-  const author = claimants.findLast(({ attempts }) =>
-    attempts.some(({ submission }) => submission?.files.includes(file)),
-  );
+  const author = claimants.findLast((issue) => submittedFiles(issue.attempts).includes(file));
   const owner = author ?? claimants[0];
   if (!owner || raisedOn === null) return owner?.contract.key ?? raisedOn;
   // The fix of an issue that is built apart from this one would be judged on a tree without the cause.
   const together =
     owner.status === "merged" ||
-    follows(run, owner.contract.key, raisedOn) ||
-    follows(run, raisedOn, owner.contract.key);
+    waitsFor(run, owner.contract.key, raisedOn) ||
+    waitsFor(run, raisedOn, owner.contract.key);
   return together ? owner.contract.key : null;
 }
 
@@ -82,19 +86,21 @@ export function decideFindings(run: Run): RunEvent[] {
     if (votes.some(({ verdict }) => verdict === null)) return [];
     const won = (verdict: Vote["verdict"]): boolean =>
       votes.filter((vote) => vote.verdict === verdict).length * 2 > votes.length;
-    if (won("confirmed")) return [confirmation(run, finding)];
-    // An S3 goes to a person in any case.
+    const { id, issue } = finding;
+    if (won("confirmed")) return [event("finding.decided", { id, status: "open", issue: ownerOf(run, finding) })];
+    // Judges who disagree leave an S3 open, since it goes to a person in any case.
     const status = won("refuted") ? "refuted" : isBlocking(finding.severity) ? "disputed" : "open";
-    return [event("finding.decided", { id: finding.id, status, issue: finding.issue })];
+    return [event("finding.decided", { id, status, issue })];
   });
-}
-
-function confirmation(run: Run, finding: Finding): RunEvent {
-  return event("finding.decided", { id: finding.id, status: "open", issue: ownerOf(run, finding) });
 }
 
 export function isUnsettled({ status }: Finding): boolean {
   return status === "unverified" || status === "open" || status === "disputed" || status === "sent-back";
+}
+
+/** The open S1s and S2s that the issue must mend. */
+export function blockingFindings(run: Run, issue: Issue): Finding[] {
+  return findingsToMend(run, issue, "open").filter(({ severity }) => isBlocking(severity));
 }
 
 /** Nothing merges in a run with an S1 that no person has looked at. */

@@ -1,12 +1,20 @@
 import { claimMatcher } from "@/server/core/claims/claims";
 import { MillwrightError } from "@/server/core/errors";
 import { event, type RunEvent } from "@/server/core/run/events";
-import { claimsOf, findingsOf, isFinished, issueAt, issuesInOrder } from "@/server/core/run/lookup";
-import { refuse } from "@/server/core/run/refuse";
-import { holdOn } from "@/server/core/run/shipping/pull-request";
+import {
+  claimsOf,
+  findingsToMend,
+  hasMergedWork,
+  isFinished,
+  issueAt,
+  issuesInOrder,
+  mergedFiles,
+} from "@/server/core/run/lookup";
+import { refuse, refuseWhileMerging } from "@/server/core/run/refuse";
 import type { Run } from "@/server/core/run/state";
 import type { Actor } from "@/server/core/team/actor";
 import { describeFinding } from "./describe-failures";
+import { decideDrop } from "./judge-issues";
 import type { Issue } from "./state";
 
 type On<Fields = unknown> = Fields & { issue: string; by: Actor };
@@ -35,11 +43,9 @@ export function pauseIssue(run: Run, data: On<{ paused: boolean }>): RunEvent[] 
 export function sendBack(run: Run, data: On<{ text: string; mendedOn?: string }>): RunEvent[] {
   const { issue: key, by } = data;
   const issue = liveIssue(run, key);
-  if (run.status === "merging" && !holdOn(run)) refuse("The approved branch is being merged.");
+  refuseWhileMerging(run);
   requireNoMend(issue);
-  const s1s = findingsOf(run, issue).filter(
-    ({ severity, status, issue: owner }) => severity === "S1" && status === "open" && owner === key,
-  );
+  const s1s = findingsToMend(run, issue, "open").filter(({ severity }) => severity === "S1");
   const text = [
     ...s1s.map(describeFinding),
     data.text ? `${by.name} says: ${data.text}` : `${by.name} asks you to try again.`,
@@ -71,11 +77,9 @@ export function requestChanges(
   { commit, comments, by }: { commit: string; comments: Comment[]; by: Actor },
 ): RunEvent[] {
   if (commit !== run.integration?.head) refuse("The branch has moved since you looked. Read it again.");
-  const merged = issuesInOrder(run).filter(({ attempts }) => attempts.some((attempt) => attempt.merged));
+  const merged = issuesInOrder(run).filter(hasMergedWork);
   const ownerOf = ({ issue, file }: Comment): string => {
-    const author = merged.findLast(({ attempts }) =>
-      attempts.some((attempt) => attempt.merged && file && attempt.submission?.files.includes(file)),
-    );
+    const author = merged.findLast((each) => file && mergedFiles(each).includes(file));
     const claimant = merged.findLast((each) => file && claimMatcher(claimsOf(each))(file));
     return issue ?? (author ?? claimant ?? merged.at(-1) ?? refuse("Nothing has merged yet.")).contract.key;
   };
@@ -92,18 +96,16 @@ export function dropIssue(run: Run, { issue: key, reason, by }: On<{ reason: str
   const issue = liveIssue(run, key);
   if (issue.status === "merged") refuse(`${key} has merged. Request changes to undo it.`);
   const dropped = new Set([key]);
-  const hasShipped = (each: Issue): boolean => each.attempts.some(({ merged }) => merged);
   for (const each of issuesInOrder(run)) {
-    const stranded = each.contract.dependsOn.some((name) => dropped.has(name) && !hasShipped(issueAt(run, name)));
-    if (stranded && !isFinished(each)) dropped.add(each.contract.key);
+    const lostDependency = each.contract.dependsOn.some(
+      (name) => dropped.has(name) && !hasMergedWork(issueAt(run, name)),
+    );
+    if (lostDependency && !isFinished(each)) dropped.add(each.contract.key);
   }
-  return [...dropped].map((each) =>
-    event("issue.dropped", {
-      issue: each,
-      reason: each === key ? reason : `It depends on ${key}, which was dropped.`,
-      by,
-    }),
-  );
+  return [...dropped].map((each) => {
+    const why = each === key ? reason : `It depends on ${key}, which was dropped.`;
+    return event("issue.dropped", { ...decideDrop(run, issueAt(run, each)), reason: why, by });
+  });
 }
 
 function requireRoom(remarks: readonly unknown[]): void {

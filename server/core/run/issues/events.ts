@@ -1,13 +1,27 @@
 import type { Validation } from "@/server/core/gates/validation";
 import type { Review } from "@/server/core/run/findings/defect";
+import type { FindingChange } from "@/server/core/run/findings/events";
 import type { AttemptBase, Block, Checks, Failure } from "@/server/core/run/issues/state";
 import type { Contract } from "@/server/core/run/plan/contract";
 import type { Actor } from "@/server/core/team/actor";
 
+/** An issue's unmerged work is given up. With `revertsTo`, the number of an attempt that merged, it stays merged. */
+export interface IssueDrop {
+  issue: string;
+  revertsTo: number | null;
+  findings: FindingChange[];
+}
+
 export interface IssueEventData {
-  "attempt.started": { issue: string; attemptBase: AttemptBase; feedback: string[]; stronger: boolean };
+  "attempt.started": {
+    issue: string;
+    attemptBase: AttemptBase;
+    feedback: string[];
+    stronger: boolean;
+    findings: FindingChange[];
+  };
   "attempt.prepared": { issue: string; base: string; start: string; conflicts: string[] };
-  /** Its base could not be put together, so it never began. */
+  /** The attempt's base could not be put together, so it never began. */
   "attempt.withdrawn": { issue: string };
   "attempt.checkpointed": { issue: string; commit: string };
   "attempt.submitted": { issue: string; commit: string; files: string[]; summary: string; output?: unknown };
@@ -18,17 +32,18 @@ export interface IssueEventData {
   "attempt.reviewed": { issue: string; criteria: Review["criteria"] };
   "attempt.failed": { issue: string; failure: Failure };
   "issue.added": { contract: Contract; upstream: string; feedback: string };
-  "issue.accepted": { issue: string };
+  "issue.accepted": { issue: string; findings: FindingChange[] };
   "issue.conflicted": { issue: string; files: string[] };
   "issue.blocked": { issue: string; block: Block };
+  /** Where a person did it, the limits on attempts count afresh. */
   "issue.unblocked": { issue: string; by?: Actor };
   "issue.sent-back": { issue: string; text: string; mendedOn?: string; by: Actor };
   "issue.paused": { issue: string; paused: boolean; by: Actor };
-  "issue.dropped": { issue: string; reason: string; by: Actor };
+  "issue.dropped": IssueDrop & { reason: string; by: Actor };
   "issue.granted": { issue: string; path: string; reason: string };
   "issue.messaged": { issue: string; text: string; by: Actor };
   "issue.commented": { issue: string; text: string; by: Actor };
-  /** Its unmerged work was moved onto a rewritten default branch, for a person to check out. */
+  /** The issue's unmerged work was moved onto a rewritten default branch, for a person to check out. */
   "issue.work-carried": { issue: string; base: string; commit: string };
   "issue.tests-drafted": { issue: string; commit: string };
   "issue.tests-written": { issue: string; commit: string; paths: string[] };

@@ -1,5 +1,5 @@
 import type { Reducers, TypesOf } from "@/server/core/run/events";
-import { isBlocking } from "@/server/core/run/findings/defect";
+import { changeFindings } from "@/server/core/run/findings/evolve";
 import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import type { Issue } from "./state";
@@ -10,23 +10,10 @@ function makeCandidate(run: Run, issue: Issue): void {
   run.generation += 1;
 }
 
-/** Findings that block go to the coder. Lesser ones on code that is about to be replaced are left to the next review. */
-function handOverFindings(run: Run, issue: Issue): void {
-  const { key } = issue.contract;
-  const merged = new Set(
-    issue.attempts.filter((attempt) => attempt.merged).map((attempt) => attempt.submission?.commit),
-  );
-  for (const finding of findingsOf(run, issue)) {
-    if (finding.issue !== key || finding.status !== "open") continue;
-    if (isBlocking(finding.severity)) finding.status = "sent-back";
-    else if (finding.raisedOn === key && !merged.has(finding.commit)) finding.status = "superseded";
-  }
-}
-
 export const attemptReducers: Reducers<TypesOf<"attempt">> = {
-  "attempt.started": (run, { issue: key, ...start }, at) => {
+  "attempt.started": (run, { issue: key, findings, ...start }, at) => {
     const issue = issueAt(run, key);
-    handOverFindings(run, issue);
+    changeFindings(run, findings);
     issue.attempts.push({
       ...start,
       number: issue.attempts.length + 1,
@@ -44,7 +31,9 @@ export const attemptReducers: Reducers<TypesOf<"attempt">> = {
       merged: false,
       tokens: 0,
     });
-    Object.assign(issue, { status: "coding", pending: [], mendedOn: null });
+    issue.status = "coding";
+    issue.pending = [];
+    issue.mendedOn = null;
   },
   "attempt.prepared": (run, { issue, ...prepared }) => {
     lastAttempt(issueAt(run, issue)).prepared = prepared;
@@ -52,7 +41,9 @@ export const attemptReducers: Reducers<TypesOf<"attempt">> = {
   "attempt.withdrawn": (run, { issue: key }) => {
     const issue = issueAt(run, key);
     const { feedback, mendedOn } = must(issue.attempts.pop(), "attempt");
-    Object.assign(issue, { status: "waiting", pending: [...feedback, ...issue.pending], mendedOn });
+    issue.status = "waiting";
+    issue.pending.unshift(...feedback);
+    issue.mendedOn = mendedOn;
   },
   "attempt.checkpointed": (run, { issue: key, commit }) => {
     const issue = issueAt(run, key);
@@ -65,13 +56,16 @@ export const attemptReducers: Reducers<TypesOf<"attempt">> = {
     const attempt = lastAttempt(issue);
     const { base } = must(attempt.prepared, "base");
     attempt.submission = { ...attempt.attemptBase, ...submitted, base };
-    Object.assign(issue, { status: "judging", kept: { base, commit: submitted.commit } });
+    issue.status = "judging";
+    issue.kept = { base, commit: submitted.commit };
   },
   "attempt.given-up": (run, { issue: key, commit, block }, at) => {
     const issue = issueAt(run, key);
     const attempt = lastAttempt(issue);
     attempt.endedAt = at;
-    Object.assign(issue, { status: "waiting", block, kept: { base: must(attempt.prepared, "base").base, commit } });
+    issue.status = "waiting";
+    issue.block = block;
+    issue.kept = { base: must(attempt.prepared, "base").base, commit };
   },
   "attempt.contract-passed": (run, { issue }) => makeCandidate(run, issueAt(run, issue)),
   "attempt.carried": (run, { issue: key, attemptBase, base, commit }) => {
@@ -80,7 +74,8 @@ export const attemptReducers: Reducers<TypesOf<"attempt">> = {
     const before = must(attempt.submission, "submission");
     for (const finding of findingsOf(run, issue)) if (finding.commit === before.commit) finding.commit = commit;
     attempt.submission = { ...before, ...attemptBase, base, commit };
-    Object.assign(attempt, { revision: attempt.revision + 1, checks: null });
+    attempt.revision += 1;
+    attempt.checks = null;
     issue.kept = { base, commit };
     makeCandidate(run, issue);
   },

@@ -1,7 +1,9 @@
 import type { Reducers, TypesOf } from "@/server/core/run/events";
-import { findingsOf, issueAt, lastAttempt, noSpending } from "@/server/core/run/lookup";
+import { changeFindings } from "@/server/core/run/findings/evolve";
+import { issueAt, lastAttempt, noSpending } from "@/server/core/run/lookup";
 import type { Contract } from "@/server/core/run/plan/contract";
 import type { Run } from "@/server/core/run/state";
+import type { IssueDrop } from "./events";
 import type { Issue } from "./state";
 
 export function newIssue(contract: Contract): Issue {
@@ -29,20 +31,17 @@ export function newIssue(contract: Contract): Issue {
   };
 }
 
-/** Gives up the issue's unmerged work. What it merged earlier stays, and so do the findings against that. */
-export function dropIssue(run: Run, issue: Issue): void {
-  const shipped = issue.attempts.findLast((attempt) => attempt.merged);
-  const shippedCommits = new Set(issue.attempts.filter((a) => a.merged).map((a) => a.submission?.commit));
-  for (const finding of findingsOf(run, issue)) {
-    if (!["unverified", "open", "disputed", "sent-back"].includes(finding.status)) continue;
-    const onDroppedCode = finding.raisedOn === issue.contract.key && !shippedCommits.has(finding.commit);
-    if (finding.issue !== issue.contract.key) continue;
-    if (onDroppedCode || (!shipped && finding.raisedOn === null)) finding.status = "superseded";
-    else if (finding.status !== "unverified") Object.assign(finding, { status: "open", issue: null });
-  }
-  issue.status = shipped ? "merged" : "dropped";
-  issue.candidate = shipped?.submission ? { ...shipped.submission, attempt: shipped.number, merged: true } : null;
-  Object.assign(issue, { block: null, paused: false, pending: [], mendedOn: null, kept: shipped ? null : issue.kept });
+export function recordDrop(run: Run, { issue: key, revertsTo, findings }: IssueDrop): void {
+  const issue = issueAt(run, key);
+  const submission = issue.attempts.find(({ number }) => number === revertsTo)?.submission;
+  changeFindings(run, findings);
+  issue.status = revertsTo ? "merged" : "dropped";
+  issue.candidate = revertsTo && submission ? { ...submission, attempt: revertsTo, merged: true } : null;
+  issue.block = null;
+  issue.paused = false;
+  issue.pending = [];
+  issue.mendedOn = null;
+  if (revertsTo) issue.kept = null;
   run.generation += 1;
 }
 
@@ -53,18 +52,11 @@ export const issueReducers: Reducers<TypesOf<"issue" | "gate" | "test" | "host" 
     run.upstream = null;
     run.approvals = [];
   },
-  "issue.accepted": (run, { issue: key }, at) => {
+  "issue.accepted": (run, { issue: key, findings }, at) => {
     const issue = issueAt(run, key);
     issue.status = "accepted";
     lastAttempt(issue).endedAt = at;
-    for (const finding of findingsOf(run, issue)) {
-      if (finding.issue !== key || finding.status !== "sent-back") continue;
-      // The checks compare an attempt with its base, so they cannot see again what has merged. A person must.
-      const hasMerged = issue.attempts.some(
-        ({ merged, submission }) => merged && submission?.commit === finding.commit,
-      );
-      finding.status = finding.source === "checks" && hasMerged ? "open" : "fixed";
-    }
+    changeFindings(run, findings);
   },
   "issue.conflicted": (run, { issue: key }) => {
     issueAt(run, key).candidate = null;
@@ -86,7 +78,7 @@ export const issueReducers: Reducers<TypesOf<"issue" | "gate" | "test" | "host" 
   "issue.paused": (run, { issue, paused }) => {
     issueAt(run, issue).paused = paused;
   },
-  "issue.dropped": (run, { issue }) => dropIssue(run, issueAt(run, issue)),
+  "issue.dropped": recordDrop,
   "issue.granted": (run, { issue, path }) => {
     issueAt(run, issue).granted.push(path);
   },
@@ -115,13 +107,11 @@ export const issueReducers: Reducers<TypesOf<"issue" | "gate" | "test" | "host" 
     }
     const issue = issueAt(run, key);
     const attempt = lastAttempt(issue);
-    Object.assign(attempt, {
-      revision: attempt.revision + 1,
-      freshGates: gates,
-      checks: null,
-      failure: null,
-      endedAt: null,
-    });
+    attempt.revision += 1;
+    attempt.freshGates = gates;
+    attempt.checks = null;
+    attempt.failure = null;
+    attempt.endedAt = null;
     issue.status = "judging";
   },
   "test.quarantined": (run, { name, reason, by }, at) => {

@@ -1,11 +1,13 @@
 import { event, type RunEvent } from "@/server/core/run/events";
-import { isBlocking } from "@/server/core/run/findings/defect";
+import { blockingFindings } from "@/server/core/run/findings/decide-findings";
+import { findingsAtAcceptance, findingsAtDrop } from "@/server/core/run/findings/follow-code";
 import type { Finding } from "@/server/core/run/findings/state";
 import { findingsOf, issueAt, issuesInOrder, lastAttempt } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { newFailure } from "./bail-out";
 import { isCandidate, outOfPlay } from "./dependencies";
 import { describeFinding, describeRedGates } from "./describe-failures";
+import type { IssueDrop } from "./events";
 import type { Checks, Failure, Issue } from "./state";
 
 /**
@@ -26,57 +28,43 @@ export function blameFor(run: Run, issue: Issue, out: Set<string>): "nobody" | "
   return unmerged.every(({ of }) => isGreen(of)) ? "coder" : "unknown";
 }
 
-function fail(issue: Issue, cause: Failure["cause"], findings: Finding[], red: Checks["red"] = []): RunEvent[] {
-  const text = [...describeRedGates(red), ...findings.map(describeFinding)].join("\n\n");
+function fail(issue: Issue, cause: Failure["cause"], texts: string[], red: Checks["red"] = []): RunEvent[] {
+  const text = [...describeRedGates(red), ...texts].join("\n\n");
   const failure = newFailure({ cause, text, gates: red.map(({ gate }) => gate) });
   return [event("attempt.failed", { issue: issue.contract.key, failure })];
 }
 
-function judgeSubmission(
-  run: Run,
-  issue: Issue,
-  findings: Finding[],
-  blocking: Finding[],
-  out: Set<string>,
-): RunEvent[] {
+function judgeSubmission(run: Run, issue: Issue, blocking: Finding[], out: Set<string>): RunEvent[] {
   const { key } = issue.contract;
-  const attempt = lastAttempt(issue);
+  const { checks, review } = lastAttempt(issue);
+  const texts = blocking.map(describeFinding);
   if (!isCandidate(issue)) {
     const breached = blocking.some(({ source }) => source === "contract");
-    return breached ? fail(issue, "contract", blocking) : [event("attempt.contract-passed", { issue: key })];
+    return breached ? fail(issue, "contract", texts) : [event("attempt.contract-passed", { issue: key })];
   }
-  const undecided = findings.some(
+  const undecided = findingsOf(run, issue).some(
     ({ raisedOn, status }) => raisedOn === key && (status === "unverified" || status === "disputed"),
   );
   if (undecided) return [];
   const blame = blameFor(run, issue, out);
-  if (blame === "coder") return fail(issue, "gate", blocking, attempt.checks?.red);
-  if (blocking.length > 0) return fail(issue, "review", blocking);
-  return blame === "nobody" && attempt.checks && attempt.review ? [event("issue.accepted", { issue: key })] : [];
+  if (blame === "coder") return fail(issue, "gate", texts, checks?.red);
+  if (blocking.length > 0) return fail(issue, "review", texts);
+  if (blame !== "nobody" || !checks || !review) return [];
+  return [event("issue.accepted", { issue: key, findings: findingsAtAcceptance(run, issue) })];
 }
 
 function judgeIssue(run: Run, issue: Issue, out: Set<string>): RunEvent[] {
   const { key } = issue.contract;
-  const findings = findingsOf(run, issue);
-  const blocking = findings.filter(
-    (finding) => finding.issue === key && finding.status === "open" && isBlocking(finding.severity),
-  );
+  const blocking = blockingFindings(run, issue);
   const s1 = blocking.find(({ severity }) => severity === "S1");
   if (s1 && issue.block?.limit !== "s1")
     return [event("issue.blocked", { issue: key, block: { limit: "s1", reason: s1.summary } })];
   if (!s1 && issue.block?.limit === "s1") return [event("issue.unblocked", { issue: key })];
   if (out.has(key) || issue.status === "waiting" || issue.status === "coding") return [];
-  if (issue.pending.length > 0) {
-    return [
-      event("attempt.failed", {
-        issue: key,
-        failure: newFailure({ cause: "person", text: issue.pending.join("\n\n") }),
-      }),
-    ];
-  }
-  if (issue.status === "judging") return judgeSubmission(run, issue, findings, blocking, out);
-  // Accepted or merged, and then a finding was routed here.
-  return blocking.length > 0 ? fail(issue, "review", blocking) : [];
+  if (issue.pending.length > 0) return fail(issue, "person", issue.pending);
+  if (issue.status === "judging") return judgeSubmission(run, issue, blocking, out);
+  // A finding can be routed to an issue after it was accepted or merged.
+  return blocking.length > 0 ? fail(issue, "review", blocking.map(describeFinding)) : [];
 }
 
 /** Accepts, sends back or stops each issue whose results are in. */
@@ -92,9 +80,13 @@ export function conflicted(run: Run, conflict: { key: string; commit: string; fi
   const text = `Your change conflicts with work that it must now be built on, in: ${conflict.files.join(", ")}.`;
   const judged = issue.status === "judging" || issue.status === "accepted";
   return [
-    ...(judged && isCandidate(issue)
-      ? [event("attempt.failed", { issue: conflict.key, failure: newFailure({ cause: "conflict", text }) })]
-      : []),
+    ...(judged && isCandidate(issue) ? fail(issue, "conflict", [text]) : []),
     event("issue.conflicted", { issue: conflict.key, files: conflict.files }),
   ];
+}
+
+/** Dropping an issue gives up only its unmerged work. What it merged earlier stays. */
+export function decideDrop(run: Run, issue: Issue): IssueDrop {
+  const revertsTo = issue.attempts.findLast(({ merged }) => merged)?.number ?? null;
+  return { issue: issue.contract.key, revertsTo, findings: findingsAtDrop(run, issue) };
 }

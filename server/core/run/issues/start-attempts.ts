@@ -1,5 +1,6 @@
 import { event, type RunEvent } from "@/server/core/run/events";
-import { isBlocking } from "@/server/core/run/findings/defect";
+import { blockingFindings } from "@/server/core/run/findings/decide-findings";
+import { findingsAtStart } from "@/server/core/run/findings/follow-code";
 import { findingsOf, issuesInOrder } from "@/server/core/run/lookup";
 import { rankOf } from "@/server/core/run/plan/schedule-plan";
 import type { Run } from "@/server/core/run/state";
@@ -14,11 +15,7 @@ export function priorityOf(issue: Issue): number {
 
 function feedbackFor(run: Run, issue: Issue): string[] {
   const failure = issue.attempts.at(-1)?.failure?.text ?? "";
-  const findings = findingsOf(run, issue)
-    .filter(
-      (finding) => finding.issue === issue.contract.key && finding.status === "open" && isBlocking(finding.severity),
-    )
-    .map(describeFinding);
+  const findings = blockingFindings(run, issue).map(describeFinding);
   const more = [...new Set([...findings, ...issue.pending])].filter((text) => !failure.includes(text));
   return failure ? [failure, ...more] : more;
 }
@@ -49,7 +46,9 @@ export function startAttempts(run: Run): RunEvent[] {
     const attemptBase = events.length < free ? attemptBaseFor(run, issue, out) : null;
     if (!attemptBase) continue;
     const start = { attemptBase, feedback: feedbackFor(run, issue), stronger: needsStrongerModel(issue) };
-    events.push(event("attempt.started", { issue: issue.contract.key, ...start }));
+    events.push(
+      event("attempt.started", { issue: issue.contract.key, ...start, findings: findingsAtStart(run, issue) }),
+    );
   }
   return events;
 }

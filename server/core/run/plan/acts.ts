@@ -2,14 +2,15 @@ import { z } from "zod";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
+import { isReady, openQuestion } from "@/server/core/readiness/readiness";
 import { event, type RunEvent } from "@/server/core/run/events";
-import { refuse } from "@/server/core/run/refuse";
-import { holdOn } from "@/server/core/run/shipping/pull-request";
+import { refuse, refuseWhileMerging } from "@/server/core/run/refuse";
 import type { Run } from "@/server/core/run/state";
 import type { Actor } from "@/server/core/team/actor";
 import { signablePlan, signature, unsignedPlan } from "./advance-plan";
 import { checkPlan } from "./check-plan";
 import { type PlanDraft, planDraftSchema } from "./contract";
+import type { AnswerEffect } from "./events";
 
 const MAX_VERSIONS = 100;
 
@@ -19,7 +20,7 @@ function requireValid(draft: PlanDraft, run: Run): void {
 }
 
 function requireRoom(run: Run): void {
-  if (run.status === "merging" && !holdOn(run)) refuse("The approved branch is being merged.");
+  refuseWhileMerging(run);
   if (run.plans.length >= MAX_VERSIONS) refuse(`A plan has at most ${MAX_VERSIONS} versions. File a new brief.`);
 }
 
@@ -84,4 +85,12 @@ export function discardPlan(
     restsOn: ["version", "messages"],
   });
   return [event("plan.discarded", { by })];
+}
+
+/** An answer has the check that asked made again, or overrules it. */
+export function decideAnswer(run: Run, overrule: boolean): AnswerEffect {
+  const { text: question } = openQuestion(run) ?? refuse("The run has no open question.");
+  if (isReady(run)) return { question, effect: overrule ? "accept" : "triage-again" };
+  // Whatever unblocked the brief has probably moved the default branch.
+  return { question, effect: overrule ? "ready" : "survey-again" };
 }

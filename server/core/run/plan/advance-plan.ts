@@ -1,25 +1,29 @@
+import { isDeepStrictEqual } from "node:util";
 import { isReady } from "@/server/core/readiness/readiness";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { isBlocking } from "@/server/core/run/findings/defect";
 import { describeDefect } from "@/server/core/run/issues/describe-failures";
+import { decideDrop } from "@/server/core/run/issues/judge-issues";
+import { hasMergedWork, issuesInOrder } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import type { Task } from "@/server/core/run/task";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { Actor } from "@/server/core/team/actor";
+import type { PlanRevision } from "./events";
 import { ownGates, planBaseline, planSettings } from "./plan-settings";
-import type { Baseline, Plan } from "./state";
+import type { Baseline, Plan, PlanState } from "./state";
 
 const MAX_REVISIONS = 2;
-
-type Planned = Pick<Run, "plans" | "planRequest" | "signed" | "survey" | "baseline" | "readiness" | "triage">;
+const CONTRACT_CHANGED = "A new version of the plan changed this issue's contract. Bring the work in line with it.";
 
 /** The latest version, while it is neither signed nor being replaced. */
-export function unsignedPlan(run: Planned): Plan | null {
+export function unsignedPlan(run: PlanState): Plan | null {
   const plan = run.plans.at(-1);
   return plan && !plan.discarded && !run.planRequest && plan.version !== run.signed?.version ? plan : null;
 }
 
 /** Triage judges a brief against the project's mission and rules, so without either there is none. */
-function isAccepted(run: Planned): boolean {
+function isAccepted(run: PlanState): boolean {
   const governed = run.survey?.governance.some((name) => /^(mission|factory_rules)\.md$/i.test(name));
   return isReady(run) && (!governed || run.triage?.verdict === "accept");
 }
@@ -29,7 +33,7 @@ function objections(plan: Plan): string[] {
 }
 
 /** The plan that a person can sign now, with all that it rests on. */
-export function signablePlan(run: Planned): { plan: Plan; baseline: Baseline } | null {
+export function signablePlan(run: PlanState): { plan: Plan; baseline: Baseline } | null {
   const plan = unsignedPlan(run);
   if (!plan?.analysis || !isAccepted(run) || (!plan.author && !plan.review)) return null;
   const baseline = planBaseline(run, plan);
@@ -37,7 +41,7 @@ export function signablePlan(run: Planned): { plan: Plan; baseline: Baseline } |
 }
 
 /** Why only a person may sign this plan. */
-export function doubtsAbout(run: Planned, plan: Plan, baseline: Baseline): string[] {
+export function doubtsAbout(run: PlanState, plan: Plan, baseline: Baseline): string[] {
   const roots = plan.draft.issues.filter(({ dependsOn }) => dependsOn.length === 0);
   // A red gate may be the very thing that a fix, on which all else builds, is to mend. No code can have no tests.
   const excused = (kind: string): boolean =>
@@ -52,8 +56,35 @@ export function doubtsAbout(run: Planned, plan: Plan, baseline: Baseline): strin
   ];
 }
 
-export function signature(run: Planned, plan: Plan, baseline: Baseline, by: Actor): RunEvent {
-  return event("plan.signed", { version: plan.version, settings: planSettings(run, plan), baseline, by });
+/** Compares as the log stores them, where a field that is undefined is left out. */
+function differ(a: object, b: object): boolean {
+  return !isDeepStrictEqual(JSON.parse(JSON.stringify(a)), JSON.parse(JSON.stringify(b)));
+}
+
+/** What signing this plan with these settings does to the work under an earlier version, if there is one. */
+export function decideRevision(run: Run, { draft }: Plan, settings: RepoSettings): PlanRevision | undefined {
+  if (!run.signed) return undefined;
+  const revision: PlanRevision = { changed: [], dropped: [], rerunGates: null };
+  for (const issue of issuesInOrder(run)) {
+    const contract = draft.issues.find(({ key }) => key === issue.contract.key);
+    if (!contract) {
+      if (!issue.upstream && !hasMergedWork(issue)) revision.dropped.push(decideDrop(run, issue));
+    } else if (issue.status === "dropped" || differ(issue.contract, contract)) {
+      // Its findings stand until its code has been judged under the new contract.
+      const feedback = issue.attempts.length > 0 ? [CONTRACT_CHANGED] : [];
+      revision.changed.push({ issue: contract.key, unblocked: issue.block?.limit !== "s1", feedback });
+    }
+  }
+  // What passed the old gates has not passed the new ones.
+  if (differ(run.signed.settings, settings))
+    revision.rerunGates = run.integration?.train ? settings.gates.map(({ name }) => name) : [];
+  return revision;
+}
+
+export function signature(run: Run, plan: Plan, baseline: Baseline, by: Actor): RunEvent {
+  const settings = planSettings(run, plan);
+  const revision = decideRevision(run, plan, settings);
+  return event("plan.signed", { version: plan.version, settings, baseline, ...(revision && { revision }), by });
 }
 
 export function advancePlan(run: Run): RunEvent[] {

@@ -1,3 +1,4 @@
+import type { IssueDrop } from "@/server/core/run/issues/events";
 import type { Run } from "@/server/core/run/state";
 import type { Actor } from "@/server/core/team/actor";
 
@@ -9,8 +10,8 @@ export interface ShippingEventData {
   "branch.measured": NonNullable<Run["size"]>;
   "upstream.moved": { commit: string };
   /** The default branch, now at `commit`, has lost history that the run had taken in. The run goes on as `branch`. */
-  "upstream.rewritten": { commit: string; branch: string };
-  "upstream.renamed": { branch: string };
+  "upstream.rewritten": { commit: string; branch: string; dropped: IssueDrop[] };
+  "upstream.renamed": { branch: string; keepsApprovals: boolean };
   /** The default branch is gone, and nothing shows that it was renamed. A retry goes on with `successor`. */
   "upstream.deleted": { successor: string | null };
 }

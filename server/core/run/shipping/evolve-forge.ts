@@ -32,6 +32,7 @@ export const forgeReducers: Reducers<TypesOf<"forge">> = {
     forge.pausedLabel = present;
   },
   "forge.mirrored": ({ forge }, { stamp, finished }) => {
-    Object.assign(forge, { mirrored: stamp, finished });
+    forge.mirrored = stamp;
+    forge.finished = finished;
   },
 };

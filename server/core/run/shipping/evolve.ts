@@ -1,6 +1,6 @@
 import type { Reducers } from "@/server/core/run/events";
-import { dropIssue } from "@/server/core/run/issues/evolve";
-import { isFinished, issuesInOrder, must } from "@/server/core/run/lookup";
+import { recordDrop } from "@/server/core/run/issues/evolve";
+import { issuesInOrder, must } from "@/server/core/run/lookup";
 import type { ShippingEventData } from "./events";
 
 export const shippingReducers: Reducers<keyof ShippingEventData> = {
@@ -23,28 +23,27 @@ export const shippingReducers: Reducers<keyof ShippingEventData> = {
   "upstream.moved": (run, { commit }) => {
     run.upstream = commit;
   },
-  "upstream.rewritten": (run, { commit, branch }) => {
-    const integration = must(run.integration, "integration branch");
-    const { base, head } = integration;
+  "upstream.rewritten": (run, { commit, branch, dropped }) => {
+    const { base, head, tests } = must(run.integration, "integration branch");
     run.rewrites = [...(run.rewrites ?? []), { base, commit, branch: run.branch, head }];
     run.workToCarry ??= { base, head };
     // The tests stay, since those that the run added must still pass on the new history.
-    Object.assign(integration, { base: commit, head: commit, train: null, published: null });
+    run.integration = { base: commit, head: commit, tests, train: null, published: null };
     must(run.survey, "survey").base = commit;
-    for (const issue of issuesInOrder(run).filter(({ upstream }) => upstream)) {
-      if (!isFinished(issue)) dropIssue(run, issue);
-      // Its work holds a commit that may be gone, so nobody may check it out.
-      issue.kept = null;
-    }
-    Object.assign(run, { branch, upstream: null, train: null, suspects: [], approvals: [], manualMerge: null });
+    for (const drop of dropped) recordDrop(run, drop);
+    // The work of an issue that merges the default branch holds a commit that may be gone, so nobody may check it out.
+    for (const issue of issuesInOrder(run)) if (issue.upstream) issue.kept = null;
+    run.branch = branch;
+    run.upstream = run.train = run.manualMerge = null;
+    run.suspects = [];
+    run.approvals = [];
     run.generation += 1;
     if (run.forge.pull) run.forge.outdatedPull = run.forge.pull.number;
-    Object.assign(run.forge, { pull: null, hold: null, red: null });
+    run.forge.pull = run.forge.hold = run.forge.red = null;
   },
-  "upstream.renamed": (run, { branch }) => {
+  "upstream.renamed": (run, { branch, keepsApprovals }) => {
     must(run.survey, "survey").defaultBranch = branch;
-    // Nobody approved a merge into a branch that only took the place of a deleted one.
-    if (run.successor === branch) run.approvals = [];
+    if (!keepsApprovals) run.approvals = [];
     delete run.successor;
     run.manualMerge = null;
     // The pull request is looked up again: a forge either moves it to the new name or closes it.

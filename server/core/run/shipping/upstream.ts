@@ -1,5 +1,7 @@
 import { event, type RunEvent } from "@/server/core/run/events";
-import { isFinished, issuesInOrder, must } from "@/server/core/run/lookup";
+import type { IssueDrop } from "@/server/core/run/issues/events";
+import { decideDrop } from "@/server/core/run/issues/judge-issues";
+import { isFinished, issuesInOrder, mergedFiles, must } from "@/server/core/run/lookup";
 import { contractSchema } from "@/server/core/run/plan/contract";
 import type { Run } from "@/server/core/run/state";
 
@@ -10,9 +12,25 @@ export function upstreamCommits(run: Run): string[] {
   return [...new Set(commits.filter((commit) => typeof commit === "string"))];
 }
 
+/** After a rewrite there is no point in merging in a commit of the old history. */
+export function dropsAtRewrite(run: Run): IssueDrop[] {
+  return issuesInOrder(run).flatMap((issue) => (issue.upstream && !isFinished(issue) ? decideDrop(run, issue) : []));
+}
+
 /** Nothing is force-pushed, so work on a new history needs a new branch. */
-export function upstreamRewritten({ branch, rewrites = [] }: Run, commit: string): RunEvent {
-  return event("upstream.rewritten", { commit, branch: `${rewrites[0]?.branch ?? branch}-${rewrites.length + 2}` });
+export function upstreamRewritten(run: Run, commit: string): RunEvent {
+  const { rewrites = [] } = run;
+  const branch = `${rewrites[0]?.branch ?? run.branch}-${rewrites.length + 2}`;
+  return event("upstream.rewritten", { commit, branch, dropped: dropsAtRewrite(run) });
+}
+
+/** Nobody approved a merge into a branch that only replaces a deleted one. */
+export function approvalsOutliveRename(run: Run, branch: string): boolean {
+  return run.successor !== branch;
+}
+
+export function upstreamRenamed(run: Run, branch: string): RunEvent {
+  return event("upstream.renamed", { branch, keepsApprovals: approvalsOutliveRename(run, branch) });
 }
 
 export function upstreamDeleted(run: Run, successor: string | null): RunEvent[] {
@@ -25,9 +43,6 @@ export function upstreamDeleted(run: Run, successor: string | null): RunEvent[] 
 
 /** A merge of the default branch, or a carry-over to its new history, that conflicts or is red becomes an issue. */
 export function upstreamIssue(run: Run, problem: { upstream: string; files: string[]; feedback: string }): RunEvent {
-  const changed = issuesInOrder(run).flatMap(({ attempts }) =>
-    attempts.flatMap((a) => (a.merged && a.submission?.files) || []),
-  );
   const branch = must(run.survey, "survey").defaultBranch;
   const [title, situation] = run.workToCarry
     ? [
@@ -49,6 +64,6 @@ export function upstreamIssue(run: Run, problem: { upstream: string; files: stri
     claims: ["."],
     kind: "chore",
   });
-  contract.claims = [...new Set([...problem.files, ...changed])];
+  contract.claims = [...new Set([...problem.files, ...issuesInOrder(run).flatMap(mergedFiles)])];
   return event("issue.added", { contract, upstream: problem.upstream, feedback: problem.feedback });
 }

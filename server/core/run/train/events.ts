@@ -1,3 +1,4 @@
+import type { FindingChange } from "@/server/core/run/findings/events";
 import type { IssueCommit } from "@/server/core/run/issues/state";
 import type { Train } from "@/server/core/run/train/state";
 
@@ -6,7 +7,7 @@ export interface TrainEventData {
   "train.composed": { commit: string; relocked: boolean };
   "train.tested": NonNullable<Train["result"]>;
   "train.abandoned": { suspects: IssueCommit[] };
-  "train.landed": { commit: string; issues: string[] };
+  "train.landed": { commit: string; issues: string[]; keepsApprovals: boolean };
   "last-review.started": { generation: number; base: string; commit: string };
-  "last-review.finished": Record<never, never>;
+  "last-review.finished": { findings: FindingChange[] };
 }

@@ -1,5 +1,6 @@
 import type { Reducers } from "@/server/core/run/events";
-import { issueAt, issuesInOrder, lastAttempt, must } from "@/server/core/run/lookup";
+import { changeFindings } from "@/server/core/run/findings/evolve";
+import { hasMergedWork, issueAt, issuesInOrder, lastAttempt, must } from "@/server/core/run/lookup";
 import type { TrainEventData } from "./events";
 
 export const trainReducers: Reducers<keyof TrainEventData> = {
@@ -18,26 +19,26 @@ export const trainReducers: Reducers<keyof TrainEventData> = {
     run.train = null;
     run.suspects = suspects;
   },
-  "train.landed": (run, { commit, issues }) => {
+  "train.landed": (run, { commit, issues, keepsApprovals }) => {
     const train = must(run.train, "train");
     const integration = must(run.integration, "integration branch");
-    Object.assign(integration, { head: commit, tests: { ...must(train.result, "result").tests } });
+    integration.head = commit;
+    integration.tests = { ...must(train.result, "result").tests };
     integration.base = train.upstream ?? integration.base;
     for (const key of issues) {
       const issue = issueAt(run, key);
       must(issue.candidate, "candidate").merged = true;
       lastAttempt(issue).merged = true;
-      Object.assign(issue, { status: "merged", kept: null });
+      issue.status = "merged";
+      issue.kept = null;
       if (!issue.upstream) continue;
       integration.base = issue.upstream;
-      Object.assign(issue, { upstream: null, settledUpstream: true });
+      issue.upstream = null;
+      issue.settledUpstream = true;
     }
-    if (issuesInOrder(run).some(({ attempts }) => attempts.some(({ merged }) => merged)))
-      integration.train = train.number;
+    if (issuesInOrder(run).some(hasMergedWork)) integration.train = train.number;
     delete run.workToCarry;
-    // An approval outlives only a conflict-free merge of the default branch.
-    const stands = issues.length === 0 && !train.composed?.relocked;
-    run.approvals = stands ? run.approvals.map((approval) => ({ ...approval, commit })) : [];
+    run.approvals = keepsApprovals ? run.approvals.map((approval) => ({ ...approval, commit })) : [];
     if (run.upstream === train.upstream) run.upstream = null;
     run.suspects = run.suspects.filter(({ key }) => !issues.includes(key));
     run.manualMerge = null;
@@ -46,15 +47,8 @@ export const trainReducers: Reducers<keyof TrainEventData> = {
   "last-review.started": (run, review) => {
     run.lastReview = { ...review, done: false };
   },
-  "last-review.finished": (run) => {
-    const review = must(run.lastReview, "last review");
-    review.done = true;
-    // The whole has been judged again, so what earlier reviews of it left with no coder is overtaken.
-    for (const finding of Object.values(run.findings)) {
-      const overtaken =
-        finding.source === "last-review" && finding.commit !== review.commit && finding.severity !== "S1";
-      const unsettled = finding.status === "open" || finding.status === "disputed";
-      if (overtaken && unsettled && finding.issue === null) finding.status = "superseded";
-    }
+  "last-review.finished": (run, { findings }) => {
+    must(run.lastReview, "last review").done = true;
+    changeFindings(run, findings);
   },
 };

@@ -79,6 +79,11 @@ function blame(run: Run, train: Train, red: Checks["red"]): RunEvent[] {
   return [abandoned, event("attempt.failed", { issue: only.key, failure })];
 }
 
+/** An approval outlives only a train that brings no issue and changes no lockfile: a clean merge, or a rerun. */
+export function approvalsOutliveLanding({ members, composed }: Train): boolean {
+  return members.length === 0 && !composed?.relocked;
+}
+
 function advanceRunning(run: Run, train: Train, out: Set<string>): RunEvent[] {
   const aboard = board(run, out, (issue) => mayPass(run, issue) && rides(train.members, issue));
   const next = train.result || train.members.length === 0 ? null : nextRiders(run, out);
@@ -94,7 +99,8 @@ function advanceRunning(run: Run, train: Train, out: Set<string>): RunEvent[] {
     (finding) => finding.commit === commit && finding.status === "unverified",
   );
   if (hasOpenS1(run) || review?.done === false || verifying) return [];
-  return [event("train.landed", { commit, issues: train.members.map(({ key }) => key) })];
+  const issues = train.members.map(({ key }) => key);
+  return [event("train.landed", { commit, issues, keepsApprovals: approvalsOutliveLanding(train) })];
 }
 
 /** One train at a time: it tests all that is waiting as one tree, lands on green and bisects on red. */

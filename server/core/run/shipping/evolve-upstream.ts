@@ -1,1 +1,0 @@
-export { shippingReducers as upstreamReducers } from "./evolve";
