@@ -1,10 +1,5 @@
-import { baseName } from "@/server/core/ecosystems/test-paths";
-import {
-  type SimpleCommand,
-  splitCommands,
-  type Word,
-  withoutQuoted,
-} from "@/server/core/gates/commands/trace-command";
+import { parseShell, type SimpleCommand } from "./parse-shell";
+import { valuesOf, type Word } from "./words";
 
 /** A command of a shell text, and what the text does with its exit code. */
 export interface ShellCommand extends SimpleCommand {
@@ -26,32 +21,20 @@ const BEFORE_PROGRAM = /^(\w+(\[.*\])?\+?=.*|if|elif|while|until|!|then|else|do|
 const ASKS = /^(if|elif|while|until)$/;
 /** After `||`, these do none of the failed command's work. */
 const NO_FALLBACK = /^(true|:|echo|printf|exit|cat|tail|false)?$/;
-/** Shell in which a word after an operator need not be a program. */
-const TOO_INTRICATE = [
-  // Here-documents, quotes that do not close, and `case`.
-  /<<|["'`]|\bcase\s.*\bin\b/,
-  // Functions, arrays, arithmetic and process substitution.
-  /[^\s;&|(]\(|\(\s*\)|\(\(|\bfunction\s/,
-  // Operators inside `[[ ]]` or `${ }`.
-  /\[\[(?:(?!\]\]).)*[&|(\n]|\$\{[^}]*[\s;&|]/,
-];
-const STOPS_ON_ERROR = /\bset +(-\w+ +)*-\w*e|\berrexit\b|^#!.*sh +-\w*e/;
-/** Standard output is sent elsewhere for a whole group, loop or script. */
-const REDIRECTS_MANY = /(\)|[\s;](\}|done|fi)|\bexec)[ \t]*(\d>\S+[ \t]+)?([1&]?>|\|(?!\|))/;
 
 /** Null where the text is not plain enough to be sure which words are commands. */
-export function readShell(text: string): ShellCommand[] | null {
-  const bare = withoutQuoted(text);
-  if (TOO_INTRICATE.some((pattern) => pattern.test(bare))) return null;
-  const all = splitCommands(text, null).map((command) => {
+export function readShell(text: string, forParser = text): ShellCommand[] | null {
+  const { commands, isPlain, redirectsMany } = parseShell(text, null, forParser);
+  if (!isPlain) return null;
+  const all = commands.map((command) => {
     const at = command.words.findIndex(({ raw }) => !BEFORE_PROGRAM.test(raw));
     const lead = command.words.slice(0, at < 0 ? undefined : at).map(({ raw }) => raw);
     const next = command.operators.find((operator) => !/[()]/.test(operator));
     return { command, lead, next, words: at < 0 ? [] : command.words.slice(at) };
   });
-  const stops = STOPS_ON_ERROR.test(text);
-  const failsInPipe = /\bset +[-\w ]*-\w*o +pipefail\b/.test(bare);
-  const isRedirected = REDIRECTS_MANY.test(bare);
+  const options = all.flatMap(({ words: [first, ...rest] }) => (first?.value === "set" ? valuesOf(rest) : []));
+  const stops = options.some((option) => /^(-\w*e|errexit)/.test(option)) || /^#!.*sh +-\w*e/.test(text);
+  const failsInPipe = /-\w*o pipefail\b/.test(options.join(" "));
   /** Whether the `{ }` or `( )` that starts with this command leaves the script. */
   const exitsInGroup = (start: number): boolean => {
     if (!all[start]?.lead.includes("{") && !all[start - 1]?.command.operators.includes("(")) return false;
@@ -88,7 +71,7 @@ export function readShell(text: string): ShellCommand[] | null {
     return {
       ...command,
       words,
-      redirected: command.redirected || isRedirected,
+      redirected: command.redirected || redirectsMany,
       isQuestion: asking || decides || lead.includes("!"),
       isIgnored: (isPiped && !failsInPipe) || (fallback ? !isFatal : followed),
       isExamined: readsCode || (isPiped && !failsInPipe && /^e?grep( -\w+)* -\w*q/.test(after)),
@@ -96,9 +79,4 @@ export function readShell(text: string): ShellCommand[] | null {
       closes: command.operators.filter((operator) => operator === ")").length,
     };
   });
-}
-
-/** The name of the program that a word starts, however it is reached. */
-export function programOf({ value }: Word): string {
-  return baseName(value).replace(/\.[cm]?js$/, "");
 }

@@ -2,8 +2,9 @@ import picomatch from "picomatch";
 import { type Argument, RUNNERS, type RunnerName } from "@/server/core/ecosystems/runners";
 import { inFolder, within } from "@/server/core/ecosystems/test-paths";
 import type { Gate } from "@/server/core/settings/repo-settings";
-import { programOf } from "@/server/core/shell/read-shell";
-import { type SimpleCommand, type Trace, traceCommand, type Word } from "./trace-command";
+import type { SimpleCommand } from "@/server/core/shell/parse-shell";
+import { programOf, type Word } from "@/server/core/shell/words";
+import { type Trace, traceCommand } from "./trace-command";
 
 /** One place where a gate starts a test runner. */
 export interface Invocation {

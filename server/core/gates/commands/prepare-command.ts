@@ -6,9 +6,9 @@ import {
   RUNNERS,
 } from "@/server/core/ecosystems/runners";
 import { inFolder } from "@/server/core/ecosystems/test-paths";
+import { applyEdits, type WordEdit } from "@/server/core/shell/words";
 import { quote } from "@/server/core/text/quote";
 import { filesFor, type GateCommand, type Invocation, isTestGate } from "./find-runners";
-import { applyEdits, type Edit } from "./trace-command";
 
 export interface ReportSource {
   format: ReportFormat;
@@ -40,7 +40,7 @@ export function prepareCommand(options: { command: GateCommand; only?: string[];
   const { gate, folder, invocations } = command;
   const prepared: PreparedCommand = { run: command.run, env: {}, files: {}, sources: [], guessing: false };
   const junit = gate.report?.toLowerCase() === "tap" ? undefined : gate.report;
-  const edits: Edit[] = [];
+  const edits: WordEdit[] = [];
 
   for (const [index, invocation] of invocations.entries()) {
     const { runner, head } = invocation;
@@ -93,7 +93,7 @@ function reachesOutput({ command }: Invocation): boolean {
 }
 
 /** Null if nothing changes. */
-function editManifest({ manifest, scripts }: GateCommand, edits: Edit[]): string | null {
+function editManifest({ manifest, scripts }: GateCommand, edits: WordEdit[]): string | null {
   const edited = Object.entries(scripts)
     .map(([name, was]) => ({ name, was, is: applyEdits(was, edits, name) }))
     .filter(({ was, is }) => was !== is);

@@ -66,3 +66,10 @@ export function programInVariable(makefile: string, word: string): string | null
   const isPlain = values.length > 0 && values.every((value) => /^(?!(\.|source|cd) )[\w./$(){} -]+$/.test(value));
   return isPlain || name === "MAKE" ? (path ?? name.toLowerCase()) : null;
 }
+
+/** A recipe's line as the shell's parser can read it: of the same length, with a plain word for each of make's variables. */
+export function withoutVariables(line: string): string {
+  return line.replace(/\$[$@<^?*%+]|\$\((?:[^()]|\([^()]*\))*\)/g, (variable) =>
+    variable === "$$" ? "_$" : "_".repeat(variable.length),
+  );
+}

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { programOf } from "@/server/core/shell/read-shell";
+import { programOf, type Word } from "@/server/core/shell/words";
 import { scriptsOf } from "./find-runners";
 import { recipeLines } from "./read-makefile";
-import { OTHER_PACKAGES, scriptCall, type Word } from "./trace-command";
+import { OTHER_PACKAGES, scriptCall } from "./trace-command";
 
 /** The files of the commit that a gate runs on. */
 export interface CommitFiles {

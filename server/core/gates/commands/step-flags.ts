@@ -1,6 +1,5 @@
 import type { RunnerName } from "@/server/core/ecosystems/runners";
-import { programOf } from "@/server/core/shell/read-shell";
-import type { Edit, Word } from "./trace-command";
+import { programOf, removal, type Word, type WordEdit } from "@/server/core/shell/words";
 
 const FIXES = /^--(fix|fix-only|write|apply|apply-unsafe|unsafe)$/;
 
@@ -18,7 +17,7 @@ const CHECKING_MODES: [tool: RegExp, mends: RegExp, checks?: string][] = [
 const LAUNCHER = /^(npx|npm|pnpm|yarn|exec|run|uvx?|poetry|pdm|python[\d.]*|cross-env|env|c8|nyc|-.*|\w+=.*)$/;
 
 /** The edits that keep a known linter, formatter or runner from rewriting what it checks. */
-export function checkingMode(words: Word[]): Edit[] {
+export function checkingMode(words: Word[]): WordEdit[] {
   const at = words.findIndex((word) => !LAUNCHER.test(programOf(word)));
   for (const length of [2, 1]) {
     const named = words.slice(at, at + length);
@@ -59,7 +58,7 @@ export function hasEarlyVitest(manifest: string | null): boolean {
 }
 
 /** The edits that keep a runner from stopping at its first failure. `head` is the last word before its arguments. */
-export function runAllMode(words: Word[], { runner, head }: { runner?: RunnerName; head: Word }): Edit[] {
+export function runAllMode(words: Word[], { runner, head }: { runner?: RunnerName; head: Word }): WordEdit[] {
   const args = words.slice(words.indexOf(head) + 1);
   const stops = (word?: Word): boolean =>
     STOPS_EARLY.test(word?.value ?? "") || (word?.value === "-b" && (runner === "jest" || runner === "mocha"));
@@ -79,8 +78,4 @@ export function runAllMode(words: Word[], { runner, head }: { runner?: RunnerNam
   const goesLast = runner === "pytest" && !args.some(({ value }) => value === "--");
   const word = goesLast ? (args.findLast((each) => !dropped.includes(each)) ?? head) : head;
   return [...dropped.map(removal), ...(added.length > 0 ? [{ word, text: [word.raw, ...added].join(" ") }] : [])];
-}
-
-function removal(word: Word): Edit {
-  return { word, text: "" };
 }

@@ -1,25 +1,5 @@
-/** A word of a shell command, and where it stands: in a package script, or (null) in the gate's own command. */
-export interface Word {
-  raw: string;
-  value: string;
-  script: string | null;
-  start: number;
-}
-
-export interface SimpleCommand {
-  words: Word[];
-  /** The `|` and the command after it, if its output is piped. */
-  pipe: Word[];
-  redirected: boolean;
-  /** What stands between it and the next command, such as `&&`. */
-  operators: string[];
-}
-
-/** Text to put in a word's place. */
-export interface Edit {
-  word: Word;
-  text: string;
-}
+import { parseShell, type SimpleCommand } from "@/server/core/shell/parse-shell";
+import type { Word } from "@/server/core/shell/words";
 
 export interface Trace {
   commands: SimpleCommand[];
@@ -27,38 +7,7 @@ export interface Trace {
   scripts: string[];
 }
 
-const SUBSTITUTION = String.raw`\$\((?:[^()]|\([^()]*\))*\)`;
-const QUOTED = String.raw`${SUBSTITUTION}|\x60[^\x60]*\x60|"(?:${SUBSTITUTION}|\$(?!\()|[^"\\$]|\\[^])*"|'[^']*'|\\.`;
-const PIECE = String.raw`(?:${QUOTED}|[^\s"'&|;()<>\\])`;
-const TOKEN = new RegExp(String.raw`\\\n|#[^\n]*|(?:\d|&)?[<>]+&?[ \t]*${PIECE}*|&&|\|\||[;&|()\n]|${PIECE}+`, "g");
 export const OTHER_PACKAGES = /^(-r|-w|-C|-F|workspaces?$|--(recursive|ws|workspaces?|filter|prefix|dir|cwd)\b)/;
-
-/** A shell text without its comments, and with `_` for each piece that is quoted. */
-export function withoutQuoted(text: string): string {
-  return text.replace(TOKEN, (token) => (token.startsWith("#") ? "" : token.replace(new RegExp(QUOTED, "g"), "_")));
-}
-
-export function splitCommands(text: string, script: string | null): SimpleCommand[] {
-  const commands: SimpleCommand[] = [{ words: [], pipe: [], redirected: false, operators: [] }];
-  let pipe: Word[] = [];
-  for (const { 0: raw, index: start } of text.matchAll(TOKEN)) {
-    const command = commands.at(-1) as SimpleCommand;
-    const value = raw.replace(/"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/g, "$1$2$3");
-    const word = { raw, value, script, start };
-    if (/^(#|\\\n$)/.test(raw)) continue;
-    if (/^(\d|&)?[<>]/.test(raw)) command.redirected ||= /^[1&]?>/.test(raw);
-    else if (/^[;&|()\n]/.test(raw)) {
-      pipe = raw === "|" ? command.pipe : [];
-      pipe.push(word);
-      commands.findLast(({ words }) => words.length > 0)?.operators.push(raw);
-      commands.push({ words: [], pipe: [], redirected: false, operators: [] });
-    } else {
-      command.words.push(word);
-      pipe.push(word);
-    }
-  }
-  return commands.filter((command) => command.words.length > 0);
-}
 
 /** The commands that `command` comes down to, with calls of package scripts followed. */
 export function traceCommand(command: string, scripts: Record<string, string>): Trace {
@@ -69,7 +18,7 @@ export function traceCommand(command: string, scripts: Record<string, string>): 
     return Object.hasOwn(scripts, name) ? expand(scripts[name] as string, name) : [];
   };
   const expand = (text: string, script: string | null): SimpleCommand[] =>
-    splitCommands(text, script).flatMap((simple) => {
+    parseShell(text, script).commands.flatMap((simple) => {
       const call = scriptCall(simple.words, scripts);
       if (!call) return [simple];
       return call.names.flatMap((name) => {
@@ -104,17 +53,4 @@ export function scriptCall(
   const after = rest.slice(rest.indexOf(word) + 1);
   const passed = dashes >= 0 ? rest.slice(dashes + 1) : tool === "npm" ? [] : after;
   return { names: [name], passed, hooks: !own.some(({ value }) => value === "--ignore-scripts") };
-}
-
-/** Applies the edits to words of `script`. Of two at one place, the later ends up in front. */
-export function applyEdits(text: string, edits: Edit[], script: string | null): string {
-  return edits
-    .filter(({ word }) => word.script === script)
-    .sort((left, right) => right.word.start - left.word.start)
-    .reduce((edited, { word, text: replacement }) => {
-      const before = edited.slice(0, word.start);
-      return (
-        (replacement ? before + replacement : before.replace(/ $/, "")) + edited.slice(word.start + word.raw.length)
-      );
-    }, text);
 }

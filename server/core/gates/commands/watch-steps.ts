@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import type { RunnerName } from "@/server/core/ecosystems/runners";
-import { programOf, readShell, type ShellCommand } from "@/server/core/shell/read-shell";
+import { readShell, type ShellCommand } from "@/server/core/shell/read-shell";
+import { applyEdits, programOf, type Word, type WordEdit } from "@/server/core/shell/words";
 import { type GateCommand, invocationIn, isTestGate } from "./find-runners";
 import { type PreparedCommand, withScripts } from "./prepare-command";
-import { programInVariable } from "./read-makefile";
+import { programInVariable, withoutVariables } from "./read-makefile";
 import { type CommitFiles, calledBy, PACKAGE_MANAGER, type ShellText } from "./step-calls";
 import { checkingMode, hasEarlyVitest, runAllMode } from "./step-flags";
-import { applyEdits, type Edit, type Word } from "./trace-command";
 
 /** A command inside a gate, whose own exit code is recorded. */
 export interface Step {
@@ -116,7 +116,7 @@ export async function watchSteps(options: {
 interface Part {
   step: Step;
   first: Word;
-  flags: Edit[];
+  flags: WordEdit[];
   /** Its standard output goes to a file or another program. */
   isPiped: boolean;
   /** All that follows it runs even if it fails, so its exit code need not be hidden. */
@@ -141,7 +141,8 @@ async function follow(
     if (seen.has(key)) return;
     seen.add(key);
     generated ||= GENERATES.test(name);
-    const commands = seen.size <= MAX_TEXTS ? readShell(text) : null;
+    const commands =
+      seen.size <= MAX_TEXTS ? readShell(text, source.kind === "recipe" ? withoutVariables(text) : text) : null;
     if (!commands) return void unwatched.push(name || text);
 
     const loads = commands.some(
