@@ -11,7 +11,7 @@ import { startInstance } from "@/cli/instance/start-instance";
 import { rootRouter } from "@/server/api/root-router";
 import { PROVIDER_VARIABLES } from "@/server/core/models/model-id";
 import { prisma } from "@/server/platform/db/prisma";
-import { setSetting } from "@/server/platform/settings/set-setting";
+import { setSetting } from "@/server/platform/settings/change-setting";
 import { redeemLink } from "@/server/team/redeem-link";
 import { BRIEF, demoScript } from "./demo-script";
 import { makeSample } from "./make-sample";

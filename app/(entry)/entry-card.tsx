@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { Button } from "@/app/_ui/button";
 import { Card } from "@/app/_ui/card";
 
 export function EntryCard({
@@ -19,5 +20,15 @@ export function EntryCard({
       </div>
       <Card className="grid w-full gap-4 rounded-xl p-6 shadow-xs">{children}</Card>
     </>
+  );
+}
+
+/** It stays busy after a success too, while the browser leaves the page. */
+export function EntrySubmit({ mutation, label }: { mutation: { status: string }; label: string }): ReactNode {
+  const loading = mutation.status === "pending" || mutation.status === "success";
+  return (
+    <Button type="submit" variant="primary" size="lg" loading={loading} className="w-full">
+      {label}
+    </Button>
   );
 }

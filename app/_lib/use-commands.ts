@@ -2,7 +2,7 @@ import type { LucideIcon } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { useHotkeys } from "./use-hotkeys";
 
-export interface Command {
+export interface PaletteCommand {
   /** Where labels may repeat. */
   id?: string;
   label: string;
@@ -12,11 +12,11 @@ export interface Command {
   run: () => void;
 }
 
-const sources = new Set<{ current: { group: string; commands: Command[] } }>();
+const sources = new Set<{ current: { group: string; commands: PaletteCommand[] } }>();
 
-/** Offers commands in the palette, and by their keys, while the component is mounted. */
-export function useCommands(group: string, offered: (Command | false)[]): void {
-  const commands = offered.filter((command) => command !== false);
+/** Lists commands in the palette, and binds their keys, while the component is mounted. */
+export function useCommands(group: string, given: (PaletteCommand | false)[]): void {
+  const commands = given.filter((command) => command !== false);
   const source = useRef({ group, commands });
   useEffect(() => {
     source.current = { group, commands };
@@ -28,7 +28,7 @@ export function useCommands(group: string, offered: (Command | false)[]): void {
   useHotkeys(Object.fromEntries(commands.flatMap(({ keys, run }) => (keys ? [[keys, run]] : []))));
 }
 
-/** What is on offer now, the latest to arrive first. */
-export function currentCommands(): { group: string; commands: Command[] }[] {
+/** The commands of the mounted components, the latest to mount first. */
+export function currentCommands(): { group: string; commands: PaletteCommand[] }[] {
   return [...sources].map((source) => source.current).reverse();
 }

@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent } from "react";
 
 const SEQUENCE_MS = 1_500;
 /** The moment at which `g` began a sequence, and the key press that ended it. */
-const sequence: { beganAt: number; end?: KeyboardEvent } = { beganAt: -Infinity };
+let sequence: { beganAt: number; end?: KeyboardEvent } = { beganAt: -Infinity };
 
 function nameOf(event: KeyboardEvent): string | null {
   if (event.altKey || event.isComposing) return null;
@@ -13,7 +13,7 @@ function nameOf(event: KeyboardEvent): string | null {
     sequence.beganAt = event.timeStamp;
     return null;
   }
-  if (event.timeStamp - sequence.beganAt < SEQUENCE_MS) Object.assign(sequence, { beganAt: -Infinity, end: event });
+  if (event.timeStamp - sequence.beganAt < SEQUENCE_MS) sequence = { beganAt: -Infinity, end: event };
   return sequence.end === event ? `g ${event.key}` : event.key;
 }
 

@@ -24,12 +24,12 @@ interface Destination {
   permission?: Permission;
 }
 
-export interface Place extends Destination {
+export interface SidebarLink extends Destination {
   icon: LucideIcon;
   keys: string;
 }
 
-export const WORK: Place[] = [
+export const WORK: SidebarLink[] = [
   { href: "/", label: "Inbox", icon: Inbox, keys: "g i" },
   { href: "/runs", label: "Runs", icon: Workflow, keys: "g r" },
   { href: "/issues", label: "Issues", icon: CircleDot, keys: "g u" },
@@ -41,7 +41,7 @@ export const WORK: Place[] = [
   { href: "/lessons", label: "Lessons", icon: GraduationCap, keys: "g l" },
 ];
 
-export const INSTANCE: Place[] = [
+export const INSTANCE: SidebarLink[] = [
   { href: "/analytics", label: "Analytics", icon: ChartColumn, keys: "g a" },
   { href: "/reports", label: "Reports", icon: FileText, keys: "g o" },
   { href: "/health", label: "Health", icon: Activity, keys: "g h" },

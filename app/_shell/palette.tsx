@@ -1,11 +1,24 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
-import { Search } from "lucide-react";
+import { Search, Workflow } from "lucide-react";
+import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
+import { trpc } from "@/app/_lib/trpc";
+import type { PaletteCommand } from "@/app/_lib/use-commands";
 import { currentCommands } from "@/app/_lib/use-commands";
 import { OVERLAY, PANEL } from "@/app/_ui/dialog";
 import { Kbd } from "@/app/_ui/kbd";
 import { MENU_ITEM } from "@/app/_ui/menu";
-import { useFoundRuns } from "./use-found-runs";
+
+/** A command for each of the latest runs whose title holds `search`. */
+function useFoundRuns(search: string): PaletteCommand[] {
+  const router = useRouter();
+  const { data } = useQuery(
+    trpc.views.runs.queryOptions({ search, limit: 8 }, { enabled: search !== "", placeholderData: keepPreviousData }),
+  );
+  const runs = search ? (data?.items ?? []) : [];
+  return runs.map(({ id, title }) => ({ id, label: title, icon: Workflow, run: () => router.push(`/runs/${id}`) }));
+}
 
 export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   const [search, setSearch] = useState("");

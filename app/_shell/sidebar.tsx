@@ -9,12 +9,12 @@ import { ButtonLink } from "@/app/_ui/button";
 import { Kbd } from "@/app/_ui/kbd";
 import { Logo } from "@/app/_ui/logo";
 import { Menu } from "@/app/_ui/menu";
-import { INSTANCE, type Place, useAllowed, WORK } from "./navigation";
+import { INSTANCE, type SidebarLink, useAllowed, WORK } from "./navigation";
 import { useAccountCommands } from "./use-shell-commands";
 
 const ITEM = "flex h-8 w-full items-center gap-2.5 rounded-md px-2 font-medium text-muted hover:bg-hover hover:text-fg";
 
-function Places({ places }: { places: Place[] }): ReactNode {
+function Places({ places }: { places: SidebarLink[] }): ReactNode {
   const inbox = useGlance()?.inbox ?? 0;
   const section = `/${usePathname().split("/")[1]}`;
   return (

@@ -4,12 +4,12 @@ import { useRouter } from "next/navigation";
 import { signOut } from "next-auth/react";
 import { useTheme } from "next-themes";
 import { trpc } from "@/app/_lib/trpc";
-import { type Command, useCommands } from "@/app/_lib/use-commands";
+import { type PaletteCommand, useCommands } from "@/app/_lib/use-commands";
 import { useHotkeys } from "@/app/_lib/use-hotkeys";
 import { useCan } from "@/app/_lib/use-me";
 import { INSTANCE, SETTINGS, useAllowed, WORK } from "./navigation";
 
-export function useAccountCommands(): Command[] {
+export function useAccountCommands(): PaletteCommand[] {
   const { setTheme } = useTheme();
   return [
     { label: "Light theme", icon: Sun, run: () => setTheme("light") },

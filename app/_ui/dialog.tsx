@@ -47,11 +47,11 @@ export function Dialog({ title, description, onClose, wide, children }: DialogPr
 interface ConfirmProps extends Omit<DialogProps, "children" | "wide"> {
   /** The verb on the button. */
   action: string;
-  danger?: boolean;
   onConfirm: () => void;
 }
 
-export function Confirm({ action, danger, onConfirm, ...dialog }: ConfirmProps): ReactNode {
+/** Asks before something is removed or ended. */
+export function Confirm({ action, onConfirm, ...dialog }: ConfirmProps): ReactNode {
   const confirm = (): void => {
     onConfirm();
     dialog.onClose();
@@ -60,7 +60,7 @@ export function Confirm({ action, danger, onConfirm, ...dialog }: ConfirmProps):
     <Dialog {...dialog}>
       <div className="flex justify-end gap-2">
         <Button onClick={dialog.onClose}>Go back</Button>
-        <Button variant={danger ? "danger" : "primary"} onClick={confirm}>
+        <Button variant="danger" onClick={confirm}>
           {action}
         </Button>
       </div>

@@ -18,7 +18,7 @@ export function FileButton({
         hidden
         onChange={({ target }) => {
           if (target.files?.[0]) onFile(target.files[0]);
-          // Or the same file could not be chosen twice.
+          // The field is emptied so that the same file can be chosen again.
           target.value = "";
         }}
       />

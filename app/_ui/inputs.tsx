@@ -27,11 +27,23 @@ export function Textarea({ className, ...props }: ComponentProps<"textarea">): R
   return <textarea rows={3} {...props} className={cn(control, "block py-1.5", className)} />;
 }
 
-/** The browser's own, which no copy matches on a phone. */
-export function Select({ className, ...props }: ComponentProps<"select">): ReactNode {
+interface SelectProps extends ComponentProps<"select"> {
+  /** They follow any options that are given as children. */
+  options?: [value: string | number, label: ReactNode][];
+}
+
+/** It wraps the browser's own control, which works better on a phone than any imitation. */
+export function Select({ options, className, children, ...props }: SelectProps): ReactNode {
   return (
     <span className={cn("relative block min-w-0", className)}>
-      <select {...props} className={cn(control, "h-8 appearance-none truncate pr-7")} />
+      <select {...props} className={cn(control, "h-8 appearance-none truncate pr-7")}>
+        {children}
+        {options?.map(([value, label]) => (
+          <option key={value} value={value}>
+            {label}
+          </option>
+        ))}
+      </select>
       <ChevronsUpDown className="pointer-events-none absolute top-1/2 right-2 size-3.5 -translate-y-1/2 text-muted" />
     </span>
   );

@@ -4,7 +4,7 @@ import { MillwrightError } from "@/server/core/errors";
 import { databaseUrl, pool } from "@/server/platform/db/pool";
 import { findClient } from "../instance/postgres/find-binaries";
 
-interface Options {
+interface ClientCall {
   program: "pg_dump" | "pg_restore";
   args: string[];
   /** Whether it works on the database, or only reads a file. */
@@ -14,7 +14,7 @@ interface Options {
 }
 
 /** Runs one of Postgres's client programs, with the password in its environment and never in its arguments. */
-export async function runClient({ program, args, connect, failure }: Options): Promise<string> {
+export async function runClient({ program, args, connect, failure }: ClientCall): Promise<string> {
   const { rows } = await pool().query<{ server_version_num: string }>("SHOW server_version_num");
   const path = findClient(program, Math.floor(Number(rows[0]?.server_version_num) / 10_000));
   const url = new URL(databaseUrl());

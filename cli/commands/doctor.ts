@@ -1,11 +1,11 @@
 import { describeError } from "../describe-error";
-import { disk, git, home, model, node, type Outcome, postgres, sandbox } from "../doctor/checks";
+import { type Diagnosis, disk, git, home, model, node, postgres, sandbox } from "../doctor/checks";
 import { withInterruption } from "../instance/interruption";
 import { openDatabase } from "../instance/open-database";
 import type { HeldPostgres } from "../instance/postgres/hold-postgres";
 
 /** Prints the check's line, and says whether it passed. */
-async function report(name: string, check: () => Promise<Outcome>): Promise<boolean> {
+async function report(name: string, check: () => Promise<Diagnosis>): Promise<boolean> {
   const print = (mark: string, text: string): void => console.log(`${mark.padEnd(5)} ${name.padEnd(9)} ${text}`);
   try {
     const outcome = await check();

@@ -18,6 +18,7 @@ export function web({ port, host }: { port: number; host: string }): Promise<voi
     if (!existsSync(join(packageRoot(), process.env.MILLWRIGHT_DIST_DIR || ".next", "BUILD_ID"))) {
       throw new MillwrightError("unavailable", `The web app is not built. Run \`npm run build\` in ${packageRoot()}.`);
     }
+    // Next's types make NODE_ENV read-only.
     Object.assign(process.env, { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" });
     const { default: next } = await import("next");
     // Without a server of its own to watch, Next would take the previews' WebSockets from the real one.

@@ -10,33 +10,33 @@ import { checkHome } from "../instance/check-home";
 import { installCommand } from "../instance/system-packages";
 
 /** A check that fails throws, with the fix in its message. A warning names what only some commands need. */
-export type Outcome = { ok: string } | { warning: string };
+export type Diagnosis = { ok: string } | { warning: string };
 
 const MIN_FREE_GB = 2;
 
-function requireVersion({ name, found, oldest, fix }: Record<"name" | "found" | "oldest" | "fix", string>): Outcome {
+function requireVersion({ name, found, oldest, fix }: Record<"name" | "found" | "oldest" | "fix", string>): Diagnosis {
   if (found.localeCompare(oldest, "en", { numeric: true }) >= 0) return { ok: found };
   throw new MillwrightError("unavailable", `${name} ${found} is older than ${oldest}. ${fix}`);
 }
 
-export async function node(): Promise<Outcome> {
+export async function node(): Promise<Diagnosis> {
   const fix = "Install a later one from https://nodejs.org.";
   return requireVersion({ name: "Node", found: process.versions.node, oldest: "20.19", fix });
 }
 
-export async function git(): Promise<Outcome> {
+export async function git(): Promise<Diagnosis> {
   const fix = `Run \`${installCommand(["git"])}\`.`;
   const found = (await execa("git", ["--version"], { reject: false })).stdout?.match(/\d[\d.]+/)?.[0];
   if (!found) throw new MillwrightError("unavailable", `git is not installed. ${fix}`);
   return requireVersion({ name: "git", found, oldest: "2.38", fix });
 }
 
-export async function home(): Promise<Outcome> {
+export async function home(): Promise<Diagnosis> {
   checkHome();
   return { ok: homeDir() };
 }
 
-export async function disk(): Promise<Outcome> {
+export async function disk(): Promise<Diagnosis> {
   const { bavail, bsize } = await statfs(homeDir());
   const free = (bavail * bsize) / 1e9;
   if (free >= MIN_FREE_GB) return { ok: `${Math.floor(free)} GB free` };
@@ -46,19 +46,19 @@ export async function disk(): Promise<Outcome> {
   );
 }
 
-export async function postgres(): Promise<Outcome> {
+export async function postgres(): Promise<Diagnosis> {
   const { rows } = await pool().query<{ server_version: string }>("SHOW server_version");
   const found = rows[0]?.server_version.split(" ")[0] ?? "";
   return requireVersion({ name: "Postgres", found, oldest: "14", fix: "Upgrade the server that DATABASE_URL names." });
 }
 
-export async function sandbox(): Promise<Outcome> {
+export async function sandbox(): Promise<Diagnosis> {
   const check = await checkSandbox();
   if (!check.ok) throw new MillwrightError("unavailable", `${check.problem} ${check.fix}`);
   return { ok: `${check.driver}; limits ${check.limits.join(", ")}` };
 }
 
-export async function model(): Promise<Outcome> {
+export async function model(): Promise<Diagnosis> {
   const settings = await readModelSettings();
   const ids = [...new Set([settings.default ?? [], Object.values(settings.roles)].flat())];
   if (ids.length === 0) {

@@ -15,7 +15,9 @@ const read = (): Promise<typeof import("./read")> => import("./read");
 const acts = (): Promise<typeof import("./acts")> => import("./acts");
 const mending = (): Promise<typeof import("./mend")> => import("./mend");
 
-/** Everything that the inbox offers, as commands. */
+const record: typeof import("./acts").act = async (...args) => (await acts()).act(...args);
+
+/** A command for each thing that a person can do in the inbox. */
 export function addInboxCommands(program: Command): void {
   const command = (usage: string, description: string): Command =>
     program.command(usage).description(description).helpGroup("Answering the inbox:");
@@ -44,79 +46,64 @@ export function addInboxCommands(program: Command): void {
   act("sign <run>", "sign the plan")
     .option("--plan <version>", "refuse unless this is still the latest version", positive)
     .action(async (runId, options) => (await acts()).sign(runId, options));
-  act("revise <run> <message>", "ask the planner for a new version of the plan").action(
-    async (runId, message, options) =>
-      (await acts()).act(runId, options, (client) => client.plans.revise.mutate({ runId, message })),
+  act("revise <run> <message>", "ask the planner for a new version of the plan").action((runId, message, options) =>
+    record(runId, options, (client) => client.plans.revise.mutate({ runId, message })),
   );
   act("answer <run> <answer>", "answer the run's question")
     .option("--overrule", "go on without asking the triager again")
-    .action(async (runId, answer, options) =>
-      (await acts()).act(runId, options, (client) =>
-        client.runs.answer.mutate({ runId, answer, overrule: options.overrule }),
-      ),
+    .action((runId, answer, options) =>
+      record(runId, options, (client) => client.runs.answer.mutate({ runId, answer, overrule: options.overrule })),
     );
   act("waive <run> <findings...>", "accept S3 or S4 findings")
     .requiredOption(...REASON)
-    .action(async (runId, ids, options) =>
-      (await acts()).act(runId, options, (client) =>
-        client.findings.waive.mutate({ runId, ids, reason: options.reason }),
-      ),
+    .action((runId, ids, options) =>
+      record(runId, options, (client) => client.findings.waive.mutate({ runId, ids, reason: options.reason })),
     );
-  act("revoke <run> <finding>", "take a waiver back").action(async (runId, id, options) =>
-    (await acts()).act(runId, options, (client) => client.findings.revoke.mutate({ runId, id })),
+  act("revoke <run> <finding>", "take a waiver back").action((runId, id, options) =>
+    record(runId, options, (client) => client.findings.revoke.mutate({ runId, id })),
   );
   act("dismiss <run> <finding>", "dismiss a false alarm")
     .requiredOption(...REASON)
-    .action(async (runId, id, options) =>
-      (await acts()).act(runId, options, (client) =>
-        client.findings.dismiss.mutate({ runId, id, reason: options.reason }),
-      ),
+    .action((runId, id, options) =>
+      record(runId, options, (client) => client.findings.dismiss.mutate({ runId, id, reason: options.reason })),
     );
   act("send-back <run> <finding>", "have a coder mend a finding")
     .option("--issue <key>", "the issue whose coder should")
-    .action(async (runId, id, options) =>
-      (await acts()).act(runId, options, (client) =>
-        client.findings.sendBack.mutate({ runId, id, issue: options.issue }),
-      ),
+    .action((runId, id, options) =>
+      record(runId, options, (client) => client.findings.sendBack.mutate({ runId, id, issue: options.issue })),
     );
   act("retry <run> [issue]", "try again what has stopped, or send one issue back to its coder")
     .option("--guidance <text>", "what the coder should know")
     .action(async (runId, issue, options) => (await acts()).retry(runId, issue, options));
   act("rerun <run> [issue]", "run gates again, on an issue's commit or on the branch")
     .option("--gate <names...>", "only these gates")
-    .action(async (runId, issue, options) =>
-      (await acts()).act(runId, options, (client) =>
+    .action((runId, issue, options) =>
+      record(runId, options, (client) =>
         client.runs.rerunGates.mutate({ runId, issue: issue ?? null, gates: options.gate ?? [] }),
       ),
     );
   act("quarantine <run> <test>", "excuse a flaky test for the rest of the run")
     .requiredOption(...REASON)
-    .action(async (runId, name, options) =>
-      (await acts()).act(runId, options, (client) =>
-        client.runs.quarantine.mutate({ runId, name, reason: options.reason }),
-      ),
+    .action((runId, name, options) =>
+      record(runId, options, (client) => client.runs.quarantine.mutate({ runId, name, reason: options.reason })),
     );
   act("drop <run> <issue>", "drop an issue and those that depend on it, and ship the rest")
     .requiredOption(...REASON)
-    .action(async (runId, issue, options) =>
-      (await acts()).act(runId, options, (client) =>
-        client.issues.drop.mutate({ runId, issue, reason: options.reason }),
-      ),
+    .action((runId, issue, options) =>
+      record(runId, options, (client) => client.issues.drop.mutate({ runId, issue, reason: options.reason })),
     );
   command("checkout <run> <issue>", "check out an issue's unmerged work on a new branch of this clone").action(
     async (runId, issue) => (await mending()).checkout(runId, issue),
   );
   act("mend <run> <issue>", "have your own commits gated and reviewed as a blocked issue's next attempt")
     .requiredOption("--branch <name>", "the branch, in the project's repository, that holds them")
-    .action(async (runId, issue, options) =>
-      (await acts()).act(runId, options, (client) =>
-        client.issues.mend.mutate({ runId, issue, branch: options.branch }),
-      ),
+    .action((runId, issue, options) =>
+      record(runId, options, (client) => client.issues.mend.mutate({ runId, issue, branch: options.branch })),
     );
   act("budget <run> <budget>", "raise or lower a run's budget, such as run:tokens, run:usd or issue:KEY:tokens")
     .argument("<limit>", "the new limit", positive)
-    .action(async (runId, budget, limit, options) =>
-      (await acts()).act(runId, options, (client) => client.runs.raiseBudget.mutate({ runId, budget, limit })),
+    .action((runId, budget, limit, options) =>
+      record(runId, options, (client) => client.runs.raiseBudget.mutate({ runId, budget, limit })),
     );
   act("approve <run>", "approve the merge into the default branch")
     .option("--commit <id>", "refuse unless the branch is still at this commit", commitId)
@@ -130,7 +117,7 @@ export function addInboxCommands(program: Command): void {
   act("unpause <run> [issue]", "carry on a paused run or issue").action(async (runId, issue, options) =>
     (await acts()).pause(runId, issue, { ...options, paused: false }),
   );
-  command("cancel <run>", "cancel a run; its branch stays").action(async (runId) =>
-    (await acts()).act(runId, { wait: false }, (client) => client.runs.cancel.mutate({ runId })),
+  command("cancel <run>", "cancel a run; its branch stays").action((runId) =>
+    record(runId, { wait: false }, (client) => client.runs.cancel.mutate({ runId })),
   );
 }

@@ -67,7 +67,7 @@ export function plan(runId: string): Promise<void> {
 
 export function evidence(runId: string): Promise<void> {
   return withClient({ worker: false }, async (client) => {
-    // First, so that the command never names a later commit than the report does.
+    // The commit is read first, so that the command never names a later commit than the report does.
     const due = (await client.runs.standing.query({ runId })).needs.find(({ kind }) => kind === "merge");
     console.log(plain((await client.views.evidence.query({ runId })).markdown));
     if (due) console.error(`To approve this commit:\n  $ millwright ${approveCommand(runId, due.subject)}`);

@@ -1,9 +1,9 @@
 import { isIPv6 } from "node:net";
 import { hostname } from "node:os";
 import { MillwrightError, messageOf } from "@/server/core/errors";
-import { tryPort } from "./ports";
+import { type ListenAddress, tryPort } from "./ports";
 
-interface Address {
+interface InstanceAddress {
   port: number;
   /** What people open in a browser, with no slash at the end. */
   url: string;
@@ -18,7 +18,7 @@ function publicUrl(given: string): string {
   );
 }
 
-function explain(error: unknown, { port, host }: { port: number; host: string }): string {
+function explain(error: unknown, { port, host }: ListenAddress): string {
   switch ((error as NodeJS.ErrnoException).code) {
     case "EADDRINUSE":
       return `Port ${port} is in use. Stop what is using it, perhaps another Millwright, or choose another with --port.`;
@@ -30,7 +30,7 @@ function explain(error: unknown, { port, host }: { port: number; host: string })
 }
 
 /** Checks that the web app will be able to listen, before anything is started. */
-export async function chooseAddress(wanted: { port: number; host: string }): Promise<Address> {
+export async function chooseAddress(wanted: ListenAddress): Promise<InstanceAddress> {
   const port = await tryPort(wanted).catch((error) => {
     throw new MillwrightError("unavailable", explain(error, wanted));
   });

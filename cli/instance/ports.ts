@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 
-interface Address {
+export interface ListenAddress {
   port: number;
   host: string;
 }
 
 /** Listens for a moment, and returns the port that it got: for port 0, a free one. */
-export async function tryPort({ port, host }: Address): Promise<number> {
+export async function tryPort({ port, host }: ListenAddress): Promise<number> {
   const server = createServer().listen(port, host);
   await once(server, "listening");
   const address = server.address() as AddressInfo;
@@ -15,7 +15,7 @@ export async function tryPort({ port, host }: Address): Promise<number> {
   return address.port;
 }
 
-export async function isPortFree(address: Address): Promise<boolean> {
+export async function isPortFree(address: ListenAddress): Promise<boolean> {
   try {
     await tryPort(address);
     return true;

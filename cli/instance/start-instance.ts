@@ -42,7 +42,8 @@ export async function startInstance(options: StartOptions): Promise<Instance> {
 
   try {
     await joinFleet({ mayReplaceKey: true });
-    Object.assign(process.env, { NEXTAUTH_URL: url, NEXTAUTH_SECRET: deriveKey("logins") });
+    process.env.NEXTAUTH_URL = url;
+    process.env.NEXTAUTH_SECRET = deriveKey("logins");
     noteInstanceUrl(url);
     children.push(supervise(["web", "--port", String(port), "--host", host]));
     if (worker) children.push(supervise(["worker"]));

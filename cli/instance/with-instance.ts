@@ -13,7 +13,7 @@ export function withInstance<T>({ worker }: { worker: WorkerNeed }, task: () => 
       const working = worker ? await ensureWorker(worker) : undefined;
       try {
         const stopped = interrupted.then((reason) => Promise.reject(reason));
-        // First, so that a signal that came during the start keeps the task from beginning.
+        // A signal that came during the start must keep the task from beginning.
         await Promise.race([stopped, new Promise(setImmediate)]);
         return await Promise.race([stopped, task()]);
       } finally {

@@ -1,9 +1,7 @@
 import { MillwrightError } from "@/server/core/errors";
-import { parseOrigin } from "@/server/core/settings/origin";
-import { resolveOrigin } from "@/workers/git/resolve-origin";
 import type { WorkerNeed } from "../instance/ensure-worker";
-import { type Client, isRemote, withClient } from "../runs/client";
-import { joinProject } from "../runs/join-project";
+import { type Client, withClient } from "../runs/client";
+import { joinProject, originOf } from "../runs/join-project";
 import { plain } from "../runs/terminal";
 
 /** Prints what the task says, if anything. */
@@ -20,7 +18,7 @@ export function sayOfProject(
   { repo, add = false }: { repo: string; add?: boolean | "unchecked" },
   task: (client: Client, projectId: string) => Promise<string>,
 ): Promise<void> {
-  const { origin } = isRemote() ? parseOrigin(repo) : resolveOrigin(repo);
+  const origin = originOf(repo);
   const findProject = async (client: Client): Promise<string> => {
     if (add === true) return joinProject(client, origin);
     const project = (await client.projects.list.query()).find((each) => each.origin === origin);

@@ -10,7 +10,7 @@ export async function newProject({ folder: where, ...given }: Partial<Answers> &
   if (where) await requireFree(resolveFolder(where));
   const answers = await askAnswers(given);
   const folder = resolveFolder(where || folderOf(answers.name));
-  // It takes a moment, so Ctrl+C lets it end.
+  // Making the repository takes only a moment, so Ctrl+C lets it finish.
   await withInterruption(() => makeRepository({ folder, files: renderScaffold(answers) }));
   console.log(folder);
   const next = [

@@ -1,20 +1,20 @@
 import { MillwrightError } from "@/server/core/errors";
 import { parseTiming } from "@/server/core/recurring/timing";
 import { describeSkips, formatInZone } from "@/server/core/recurring/wording";
-import type { Listed } from "@/server/recurring/read-recurrences";
+import type { ListedRecurrence } from "@/server/recurring/read-recurrences";
 import { say, sayOfProject } from "../library/output";
 import type { Client } from "../runs/client";
 import { readBrief } from "../runs/read-brief";
 import { indent } from "../runs/terminal";
 
-interface Wording {
+interface RecurrenceFlags {
   brief: string;
   schedule: string;
   timeZone?: string;
   title?: string;
 }
 
-function describe(recurrence: Listed): string {
+function describe(recurrence: ListedRecurrence): string {
   const { id, title, projectName, schedule, author, nextAt, stopped, timeZone, lastRun } = recurrence;
   const lines = [
     `${schedule}, in ${projectName}, as ${author.name}`,
@@ -38,9 +38,9 @@ export function list({ id, json }: { id?: string; json?: boolean }): Promise<voi
   });
 }
 
-export async function add({ repo, ...given }: Wording & { repo: string }): Promise<void> {
+export async function add({ repo, ...given }: RecurrenceFlags & { repo: string }): Promise<void> {
   const { schedule, timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone } = given;
-  // Before the repository is made a project.
+  // A bad schedule is refused before the repository is made a project.
   parseTiming({ schedule, timeZone }, Date.now());
   const brief = await readBrief(given.brief);
   await sayOfProject({ repo, add: "unchecked" }, async (client, projectId) => {
@@ -50,7 +50,7 @@ export async function add({ repo, ...given }: Wording & { repo: string }): Promi
   console.error("Its runs are filed only while `millwright start` or `millwright worker` is running.");
 }
 
-export async function edit({ id, ...given }: Partial<Wording> & { id: string }): Promise<void> {
+export async function edit({ id, ...given }: Partial<RecurrenceFlags> & { id: string }): Promise<void> {
   if (Object.keys(given).length === 0)
     throw new MillwrightError("invalid", "Say what to change, with --brief, --schedule, --time-zone or --title.");
   const brief = given.brief && (await readBrief(given.brief));

@@ -2,13 +2,13 @@ import type { Outcome } from "@/server/core/run/outcome";
 import { unpricedModelOf } from "@/server/core/work/budget-alerts";
 import { indent } from "./terminal";
 
-type Need = Outcome["needs"][number];
+type OutcomeNeed = Outcome["needs"][number];
 
 export function approveCommand(run: string, commit: string | null): string {
   return `approve ${run} --commit ${commit?.slice(0, 12)}`;
 }
 
-function commandsFor(run: string, { kind, issue, subject }: Need): string[] {
+function commandsFor(run: string, { kind, issue, subject }: OutcomeNeed): string[] {
   switch (kind) {
     case "sign":
       return [`plan ${run}`, `sign ${run} --plan ${subject}`];
@@ -43,7 +43,7 @@ function commandsFor(run: string, { kind, issue, subject }: Need): string[] {
 }
 
 /** Each thing that waits for a person, with the commands that answer it. */
-export function describeNeeds(runId: string, needs: readonly Need[]): string {
+export function describeNeeds(runId: string, needs: readonly OutcomeNeed[]): string {
   return needs
     .map((need) => {
       const commands = commandsFor(runId, need).map((command) => `$ millwright ${command}`);

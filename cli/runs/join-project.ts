@@ -1,6 +1,9 @@
 import { MillwrightError } from "@/server/core/errors";
 import { type ForgeKind, locateForge } from "@/server/core/forge/locate-forge";
+import { parseOrigin } from "@/server/core/settings/origin";
+import { resolveOrigin } from "@/workers/git/resolve-origin";
 import type { Client } from "./client";
+import { isRemote } from "./client";
 
 /** The project of that origin, added if it is new, and connected to its forge if one is named. */
 export async function joinProject(client: Client, origin: string, kind?: ForgeKind): Promise<string> {
@@ -24,4 +27,9 @@ export async function joinProject(client: Client, origin: string, kind?: ForgeKi
   const shown = isConnected(forge) ? { kind } : undefined;
   await client.forges.connect.mutate({ projectId, forge: { kind }, shown, runToken: token });
   return projectId;
+}
+
+/** The origin that `--repo` names. A path is this machine's only where the instance is too. */
+export function originOf(repo: string): string {
+  return (isRemote() ? parseOrigin(repo) : resolveOrigin(repo)).origin;
 }

@@ -1,9 +1,7 @@
 import { issueNumberOf } from "@/server/core/forge/issue-address";
 import type { ForgeKind } from "@/server/core/forge/locate-forge";
-import { parseOrigin } from "@/server/core/settings/origin";
-import { resolveOrigin } from "@/workers/git/resolve-origin";
-import { isRemote, withClient } from "./client";
-import { joinProject } from "./join-project";
+import { withClient } from "./client";
+import { joinProject, originOf } from "./join-project";
 import { readBrief } from "./read-brief";
 import { follow, report } from "./report";
 
@@ -15,7 +13,7 @@ export async function run(options: {
   json?: boolean;
   forge?: ForgeKind;
 }): Promise<void> {
-  const { origin } = isRemote() ? parseOrigin(options.repo) : resolveOrigin(options.repo);
+  const origin = originOf(options.repo);
   const number = issueNumberOf({ url: options.brief, origin });
   const brief = number === null ? await readBrief(options.brief) : "";
   await withClient({ worker: true }, async (client) => {

@@ -1,5 +1,7 @@
+import type { ToolAnswer } from "@/server/attended/call-tool";
+import type { Assignment } from "@/server/attended/read-work";
+import type { NextWork } from "@/server/attended/take-work";
 import { MillwrightError } from "@/server/core/errors";
-import type { Client } from "../runs/client";
 
 /** Reads a piece of work's id. */
 export function holdingOf(id: string): { runId: string; lease: number } {
@@ -11,10 +13,6 @@ export function holdingOf(id: string): { runId: string; lease: number } {
     );
   return { runId, lease: Number(lease) };
 }
-
-type Assignment = Awaited<ReturnType<Client["attended"]["read"]["query"]>>;
-type Next = Awaited<ReturnType<Client["attended"]["take"]["mutate"]>>;
-type Answer = Awaited<ReturnType<Client["attended"]["useTool"]["mutate"]>>;
 
 export function describeWork({ id, role, issue, instructions, prompts, earlierCalls, tools }: Assignment): string {
   return [
@@ -29,7 +27,7 @@ export function describeWork({ id, role, issue, instructions, prompts, earlierCa
   ].join("\n\n");
 }
 
-export function describeNext({ work, forAnotherContext, outcome }: Next): string {
+export function describeNext({ work, forAnotherContext, outcome }: NextWork): string {
   if (work) return describeWork(work);
   if (outcome) {
     const needs = outcome.needs.map(({ title, detail }) => `\n${title}. ${detail}`.trimEnd()).join("");
@@ -42,6 +40,6 @@ export function describeNext({ work, forAnotherContext, outcome }: Next): string
   return `This work must be done in another context to count as held out:\n${waiting.join("\n")}`;
 }
 
-export function describeAnswer({ output, messages }: Answer): string {
+export function describeAnswer({ output, messages }: ToolAnswer): string {
   return [...messages, output].join("\n\n");
 }

@@ -1,8 +1,6 @@
 import { cleanBrief } from "@/server/core/run/plan/brief";
-import { parseOrigin } from "@/server/core/settings/origin";
-import { resolveOrigin } from "@/workers/git/resolve-origin";
-import { type Client, isRemote } from "../runs/client";
-import { joinProject } from "../runs/join-project";
+import type { Client } from "../runs/client";
+import { joinProject, originOf } from "../runs/join-project";
 
 /** Files a brief without following its run. */
 export async function fileBrief(
@@ -10,7 +8,7 @@ export async function fileBrief(
   options: { repo: string; brief: string; yes?: boolean },
 ): Promise<string> {
   const brief = cleanBrief(options.brief);
-  const { origin } = isRemote() ? parseOrigin(options.repo) : resolveOrigin(options.repo);
+  const origin = originOf(options.repo);
   const projectId = await joinProject(client, origin);
   return (await client.briefs.file.mutate({ projectId, brief, autoSign: options.yes })).runId;
 }

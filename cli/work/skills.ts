@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { MillwrightError, messageOf } from "@/server/core/errors";
+import { splitFrontMatter } from "@/server/core/text/front-matter";
 import { packageRoot } from "@/server/platform/paths";
 
 const SKILLS = ["millwright-brief", "millwright-work"];
@@ -9,7 +10,7 @@ const SKILLS = ["millwright-brief", "millwright-work"];
 /** The one prompt that drives a whole brief: both skills, without their front matter. */
 export function drivingPrompt(): string {
   return SKILLS.map((name) =>
-    readFileSync(join(packageRoot(), "skills", name, "SKILL.md"), "utf8").replace(/^---.*?---\s+/s, ""),
+    splitFrontMatter(readFileSync(join(packageRoot(), "skills", name, "SKILL.md"), "utf8")).body.trimStart(),
   ).join("\n");
 }
 

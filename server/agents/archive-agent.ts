@@ -4,7 +4,7 @@ import { changeLibrary } from "@/server/platform/log/change-library";
 import { readAgent } from "./read-agents";
 import { assignmentsWith } from "./read-role-assignments";
 
-/** Its versions stay, since runs name them. Saving or rolling back brings it back. */
+/** An archived agent keeps its versions, since runs name them. Saving or rolling back restores it. */
 export function archiveAgent({ actor: by, name }: { actor: Actor; name: string }): Promise<void> {
   return changeLibrary(async () => {
     const { number, builtIn } = await readAgent({ name });

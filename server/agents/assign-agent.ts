@@ -40,7 +40,7 @@ function reassign(
   return { ...assignments, roles: Object.fromEntries(roles) };
 }
 
-/** Gives an agent a part in a project, or takes it away. It holds from the next piece of work. */
+/** Assigns an agent to a role in a project, or removes it. The change holds from the next piece of work. */
 export async function assignAgent({
   actor: by,
   projectId,

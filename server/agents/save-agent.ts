@@ -33,7 +33,7 @@ export async function checkAgentText(given: { text: string; file?: string }): Pr
   // The page that makes an agent is /agents/new.
   if (isBuiltIn(name) || name === "new")
     throw invalid(`the name "${name}" is taken. Choose another, such as my-${name}.`);
-  // The log would redact it, and the agent would no longer be what was written.
+  // The log would redact a credential in the text, and the agent would no longer be what was written.
   const secrets = await knownSecrets();
   if (redactText(text, secrets) !== text) {
     const line = text.split("\n").findIndex((each) => redactText(each, secrets) !== each) + 1;
@@ -44,7 +44,7 @@ export async function checkAgentText(given: { text: string; file?: string }): Pr
   return { agent, text };
 }
 
-/** Refuses a version that could not play a part that a project has given the agent. */
+/** Refuses a version that does not suit a role which a project has assigned to the agent. */
 export async function checkAssignments({ agent, file = FILE }: { agent: Agent; file?: string }): Promise<void> {
   const problem = (await assignmentsWith(agent.name))
     .map(({ assignments }) => assignmentProblem(assignments, agent))

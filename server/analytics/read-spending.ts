@@ -7,13 +7,13 @@ import type { Period } from "./period";
 export type Share = Cost & { name: string; runId?: string; detail?: string };
 type Cell = Cost & Record<"day" | "role" | "model" | "provider", string>;
 
-type Spending = { total: Cost } & Record<"day" | "run" | "issue" | "role" | "model" | "provider", Share[]>;
+type SpendingSummary = { total: Cost } & Record<"day" | "run" | "issue" | "role" | "model" | "provider", Share[]>;
 
 const TOP = 10;
 export const SUMS = Prisma.sql`sum(usd)::float AS usd, sum(tokens) AS tokens, sum(calls)::float AS calls, sum("unpricedCalls")::float AS "unpricedCalls"`;
 
 /** Spending in a period: by day, and the dearest of each other kind. */
-export async function readSpending({ days, projectIds }: Period): Promise<Spending> {
+export async function readSpending({ days, projectIds }: Period): Promise<SpendingSummary> {
   const rows = Prisma.sql`"Spending" WHERE day >= ${days[0]}::date AND ${inProjectsSql(projectIds)}`;
   const dearest = Prisma.sql`ORDER BY usd DESC, tokens DESC LIMIT ${TOP}`;
   const [cells, top] = await Promise.all([

@@ -8,19 +8,19 @@ import { changeLibrary } from "@/server/platform/log/change-library";
 import { readProject } from "@/server/projects/read-project";
 import { readArticle } from "./read-articles";
 
-interface Target extends Edit<ArticleDraft> {
+interface ArticleEdit extends Edit<ArticleDraft> {
   actor: Actor;
   projectId: string;
 }
 
-/** Removed articles too, since their names and revisions still count. */
+/** This includes removed articles, since their names and revisions still count. */
 async function everyArticle(projectId: string): Promise<{ article: Article; removed: boolean }[]> {
   const rows = await prisma().article.findMany({ where: { projectId } });
   return rows.map(({ state, removed }) => ({ article: state as unknown as Article, removed }));
 }
 
 export async function saveArticle(
-  options: Target & {
+  options: ArticleEdit & {
     article: Partial<ArticleDraft> & { slug: string };
     /** In place of `shown`: the revision that was edited, or 0 for a new article. Without either, it is new. */
     basedOn?: number;
@@ -51,7 +51,7 @@ export async function saveArticle(
   });
 }
 
-export function removeArticle({ actor: by, projectId, slug, ...edit }: Target & { slug: string }): Promise<void> {
+export function removeArticle({ actor: by, projectId, slug, ...edit }: ArticleEdit & { slug: string }): Promise<void> {
   return changeLibrary(async () => {
     const current = await readArticle({ projectId, slug });
     const restsOn = articleSchema.keyof().options;
@@ -60,7 +60,7 @@ export function removeArticle({ actor: by, projectId, slug, ...edit }: Target & 
   });
 }
 
-/** The scribe's, which never replace one that exists, nor bring back one that a person removed. */
+/** Adds the scribe's articles, except where an article of that name exists or a person has removed one. */
 export function addFirstArticles({ projectId, drafts }: { projectId: string; drafts: ArticleDraft[] }): Promise<void> {
   return changeLibrary(async (at) => {
     const taken = new Set((await everyArticle(projectId)).map(({ article }) => article.slug));

@@ -3,9 +3,9 @@ import { verdictOf } from "@/server/core/attended/verdict";
 import { loadRun } from "@/server/platform/log/load-run";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { callTool } from "./call-tool";
+import { releaseWork } from "./change-attendance";
 import { listOpenWork } from "./list-open-work";
 import { readWork } from "./read-work";
-import { releaseWork } from "./release-work";
 import { takeWork } from "./take-work";
 
 const MAX_INPUT_CHARACTERS = 4_000_000;

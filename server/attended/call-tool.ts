@@ -11,7 +11,7 @@ import { readThread } from "@/server/runs/read-thread";
 import { changeAttendance } from "./change-attendance";
 import { readAttendance } from "./read-attendance";
 
-interface Answer extends Pick<ResultTurn, "output" | "isError" | "images"> {
+export interface ToolAnswer extends Pick<ResultTurn, "output" | "isError" | "images"> {
   /** What people have written to the agent since its last call. */
   messages: string[];
 }
@@ -19,7 +19,7 @@ interface Answer extends Pick<ResultTurn, "output" | "isError" | "images"> {
 /** Has the work's worker carry out one call in its sandbox, and renews the lease. Without `tool` it is the role's `submit_` tool. */
 export async function callTool(
   options: Holding & { tool?: string; input: object; signal?: AbortSignal },
-): Promise<Answer> {
+): Promise<ToolAnswer> {
   const { runId, lease, input, signal } = options;
   const { run, seq: after } = await foldRun(runId);
   const { key, thread, tools } = checkLease(await readAttendance(runId), run, options);

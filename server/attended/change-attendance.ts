@@ -1,11 +1,12 @@
-import type { Attendance } from "@/server/core/attended/attendance";
+import type { Attendance, AttendedEvent } from "@/server/core/attended/attendance";
+import { findLease, type Holding } from "@/server/core/attended/check-lease";
 import { inStream } from "@/server/platform/log/in-stream";
 import { loadRun } from "@/server/platform/log/load-run";
 import type { LoggedEvent, NewEvent } from "@/server/platform/log/streams";
 import { projectAttended } from "@/server/platform/projections/project-attended";
 import { attendedStream, readAttendance } from "./read-attendance";
 
-/** Under the stream's lock, so that two agents never take the same work. */
+/** `decide` runs under the stream's lock, so that two agents never take the same work. */
 export async function changeAttendance(
   runId: string,
   decide: (attendance: Attendance, now: number) => NewEvent[],
@@ -16,5 +17,14 @@ export async function changeAttendance(
     const events = append(decide(await readAttendance(runId, client), at), projectId);
     write(...projectAttended(stream, events));
     return events;
+  });
+}
+
+/** Puts work back in the queue, with all that was done so far. Whoever may steer the run may release another's lease. */
+export async function releaseWork({ runId, lease, by }: Holding): Promise<void> {
+  const { projectId } = await loadRun(runId);
+  await changeAttendance(runId, (attendance): AttendedEvent[] => {
+    findLease(attendance, lease);
+    return [{ type: "attended.released", data: { lease, by, runId, projectId } }];
   });
 }

@@ -3,7 +3,7 @@ import { type Attendance, foldAttendance } from "@/server/core/attended/attendan
 import { eventPages, type StoredEvent } from "@/server/platform/log/read-events";
 import { reveal } from "@/server/platform/log/redact";
 
-/** Beside a run's own stream: who took its attended work, and the calls that they sent for its workers to carry out. */
+/** This stream records who took a run's attended work, and the tool calls that they sent for workers to carry out. */
 export function attendedStream(runId: string): string {
   return `attended:${runId}`;
 }

@@ -21,7 +21,7 @@ interface WorkFilter extends Attendant, Scope {
   signal?: AbortSignal;
 }
 
-interface Next {
+export interface NextWork {
   work: Assignment | null;
   /** Work that this context would not be held out for. */
   forAnotherContext: { runId: string; role: string; issue: string | null }[];
@@ -32,7 +32,7 @@ interface Next {
 async function takeFrom(
   runId: string,
   filter: WorkFilter,
-  passed: Next["forAnotherContext"],
+  passed: NextWork["forAnotherContext"],
 ): Promise<Assignment | null> {
   const { by, context } = filter;
   const run = await loadRun(runId);
@@ -57,10 +57,10 @@ async function takeFrom(
 }
 
 /** Leases the most urgent piece of attended work, waiting a while for one. */
-export function takeWork(filter: WorkFilter): Promise<Next> {
+export function takeWork(filter: WorkFilter): Promise<NextWork> {
   const deadline = Date.now() + filter.waitSeconds * 1_000;
-  return waitFor<Next>({ stream: null, signal: filter.signal, everyMs: LOOK_MS }, async () => {
-    const forAnotherContext: Next["forAnotherContext"] = [];
+  return waitFor<NextWork>({ stream: null, signal: filter.signal, everyMs: LOOK_MS }, async () => {
+    const forAnotherContext: NextWork["forAnotherContext"] = [];
     for (const runId of await attendedRuns(filter)) {
       const work = await takeFrom(runId, filter, forAnotherContext);
       if (work) return { work, forAnotherContext, outcome: null };

@@ -13,12 +13,12 @@ export class MillwrightError extends Error {
   }
 }
 
-/** By name, because the web app's bundles each hold their own copy of the class. */
+/** It compares the name, because the web app's bundles each hold their own copy of the class. */
 export function isMillwrightError(error: unknown): error is MillwrightError {
   return error instanceof Error && error.name === "MillwrightError";
 }
 
-/** For a `catch` that takes a failure as an answer. A fault of the factory's own is none, so its work is tried again. */
+/** For a `catch` that treats a failure as an answer. It rethrows the factory's own faults, so that the work is retried. */
 export function throwIfUnavailable(error: unknown): null {
   if (isMillwrightError(error) && error.code === "unavailable") throw error;
   return null;

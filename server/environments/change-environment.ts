@@ -17,13 +17,13 @@ import { readProject } from "@/server/projects/read-project";
 import { changeSettings } from "@/server/projects/update-project";
 import { deleteUnusedSecrets, passwordKey, variableKey } from "./environment-secrets";
 
-interface Target extends Edit<Environment> {
+interface EnvironmentEdit extends Edit<Environment> {
   actor: Actor;
   projectId: string;
 }
 
 function change(
-  { actor, projectId }: Target,
+  { actor, projectId }: EnvironmentEdit,
   edit: (now: Environment) => Partial<Environment>,
   secret?: { key: string; value: string },
 ): Promise<void> {
@@ -39,7 +39,7 @@ function change(
 
 /** Refuses to set an entry that someone else has added, changed or removed since the caller saw the environment. */
 function requireUnchanged(
-  { shown, overwrite }: Target,
+  { shown, overwrite }: EnvironmentEdit,
   { now, what, find }: { now: Environment; what: string; find(environment: Environment): object | undefined },
 ): void {
   if (!shown) return;
@@ -57,7 +57,11 @@ function requireUnchanged(
   });
 }
 
-export function setSecret({ name, value, ...target }: Target & { name: string; value: string }): Promise<void> {
+export function setSecret({
+  name,
+  value,
+  ...target
+}: EnvironmentEdit & { name: string; value: string }): Promise<void> {
   if (!worthHiding(value))
     throw new MillwrightError(
       "invalid",
@@ -72,7 +76,7 @@ export function setSecret({ name, value, ...target }: Target & { name: string; v
   return change(target, edit, secret);
 }
 
-export function setRegistry(options: Target & { registry: PrivateRegistry; password: string }): Promise<void> {
+export function setRegistry(options: EnvironmentEdit & { registry: PrivateRegistry; password: string }): Promise<void> {
   const { registry, projectId, password } = options;
   const isOther = (each: PrivateRegistry): boolean => registryId(each) !== registryId(registry);
   const secret = { key: passwordKey(projectId, registry), value: password };
@@ -85,7 +89,7 @@ export function setRegistry(options: Target & { registry: PrivateRegistry; passw
 }
 
 /** Pins the head of the other project's default branch. Setting it again moves the pin. */
-export async function setReference(options: Target & { name: string; referenceId: string }): Promise<void> {
+export async function setReference(options: EnvironmentEdit & { name: string; referenceId: string }): Promise<void> {
   const { name, referenceId: projectId } = options;
   if (projectId === options.projectId)
     throw new MillwrightError("invalid", "A project cannot be its own reference. Choose another.");
@@ -100,7 +104,9 @@ export async function setReference(options: Target & { name: string; referenceId
   });
 }
 
-export function removeFromEnvironment(options: Target & { part: keyof Environment; id: string }): Promise<void> {
+export function removeFromEnvironment(
+  options: EnvironmentEdit & { part: keyof Environment; id: string },
+): Promise<void> {
   const { part, id } = options;
   return change(options, (now) => {
     const rest = {

@@ -12,7 +12,7 @@ import { changeSettings } from "@/server/projects/update-project";
 import { type ForgeSecrets, NO_SECRETS, readForgeSecrets, saveForgeSecrets } from "./forge-secrets";
 import { wakeWatcher } from "./wake-watcher";
 
-interface Connection extends Edit<ForgeChange> {
+interface ForgeConnection extends Edit<ForgeChange> {
   actor: Actor;
   projectId: string;
   forge: ForgeChange;
@@ -25,7 +25,10 @@ function withBlanks(forge: ForgeSettings | null): ForgeSettings | null {
   return forge && { ...forge, apiUrl: forge.apiUrl ?? "", appId: forge.appId ?? "" };
 }
 
-function mergeForge(stored: ForgeSettings | null, { forge, secrets, shown, overwrite }: Connection): ForgeSettings {
+function mergeForge(
+  stored: ForgeSettings | null,
+  { forge, secrets, shown, overwrite }: ForgeConnection,
+): ForgeSettings {
   const current = withBlanks(stored);
   // The address and the App belong to one kind of forge, and a token takes the place of an App.
   const apiUrl = forge.apiUrl ?? (forge.kind === current?.kind ? undefined : "");
@@ -44,7 +47,7 @@ function mergeForge(stored: ForgeSettings | null, { forge, secrets, shown, overw
 }
 
 /** Changes nothing unless a worker reaches the forge with these settings, and may write there. */
-export async function connectForge(connection: Connection): Promise<{ login: string }> {
+export async function connectForge(connection: ForgeConnection): Promise<{ login: string }> {
   const { actor, projectId, secrets } = connection;
   const { origin, settings } = await readProject(projectId);
   const forge = mergeForge(settings.forge, connection);

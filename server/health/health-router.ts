@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { prisma } from "@/server/platform/db/prisma";
 import { liveWorkers } from "@/server/platform/queue/leases";
-import { setSetting } from "@/server/platform/settings/set-setting";
+import { setSetting } from "@/server/platform/settings/change-setting";
 import { inProjects } from "@/server/platform/trpc/project-scope";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { isEverythingPaused } from "@/server/runs/everything-paused";

@@ -1,7 +1,8 @@
 import { type Harness, harnessProblem } from "@/server/core/agents/harness";
 import { MillwrightError } from "@/server/core/errors";
-import { chooseModel } from "./choose-model";
 import { chooseHarness } from "./harness-settings";
+import { modelAccess } from "./model-access";
+import { readModelSettings } from "./model-settings";
 import { serverLimits } from "./server-limits";
 
 interface Executor {
@@ -10,10 +11,31 @@ interface Executor {
   harness?: Harness;
 }
 
-/** Who plays a role: a model in a harness or, with null, a person's attended agent. */
+/** The model for a role: the one named, the stronger one if asked for, the agent's own, the role's, or the default. */
+async function chooseModel(options: {
+  role: string;
+  id?: string | null;
+  stronger?: boolean;
+  fallback?: string;
+}): ReturnType<typeof modelAccess> {
+  const settings = await readModelSettings();
+  const id =
+    options.id ??
+    (options.stronger ? settings.stronger : null) ??
+    options.fallback ??
+    settings.roles[options.role] ??
+    settings.default;
+  if (id) return modelAccess(id);
+  throw new MillwrightError(
+    "invalid",
+    "No model is set. Choose one in Settings, or set MILLWRIGHT_MODEL to anthropic:NAME, openai:NAME or openai-compatible:NAME.",
+  );
+}
+
+/** Who does a role's work: a model in a harness or, with null, a person's attended agent. */
 export async function chooseExecutor(
   options: Parameters<typeof chooseModel>[0] & {
-    /** For a second opinion, or an agent beside the job's own, whoever plays the role otherwise. */
+    /** Ignores the role's harness. It is for second opinions, and for agents that assist the job's own. */
     builtIn?: boolean;
   },
 ): Promise<Executor | null> {

@@ -12,7 +12,7 @@ import { changeSetting } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";
 
 /** Where a provider's models are called, and with what. */
-interface Connection {
+interface ProviderConnection {
   baseUrl?: string;
   apiKey?: string;
   /** Whether the address is a setting, rather than the environment's or the vendor's. */
@@ -31,7 +31,7 @@ function savedAddress(provider: Provider): Promise<string | null> {
   return getSetting(`provider.${provider}`, addressSchema);
 }
 
-export async function connectionAt(provider: Provider, baseUrl: string | null): Promise<Connection> {
+export async function connectionAt(provider: Provider, baseUrl: string | null): Promise<ProviderConnection> {
   const env = accessFromEnv(`${provider}:any`, process.env);
   const stored = baseUrl && (await getSecret(keyName(provider, baseUrl)));
   if (baseUrl && stored) return { baseUrl, apiKey: stored, saved: true, keySource: "settings" };
@@ -40,7 +40,7 @@ export async function connectionAt(provider: Provider, baseUrl: string | null): 
   return { baseUrl: baseUrl ?? env.baseUrl, apiKey, saved: baseUrl !== null, keySource: apiKey ? "environment" : null };
 }
 
-export async function readConnection(provider: Provider): Promise<Connection> {
+export async function readConnection(provider: Provider): Promise<ProviderConnection> {
   return connectionAt(provider, await savedAddress(provider));
 }
 

@@ -2,18 +2,12 @@ import { z } from "zod";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import { PROVIDERS, parseModelId } from "@/server/core/models/model-id";
+import { normalModelId, PROVIDERS } from "@/server/core/models/model-id";
 import type { Actor } from "@/server/core/team/actor";
 import { changeSetting } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";
 
-export const modelIdSchema = z
-  .string()
-  .max(400)
-  .transform((id) => {
-    const { provider, name } = parseModelId(id);
-    return `${provider}:${name}`;
-  });
+export const modelIdSchema = z.string().max(400).transform(normalModelId);
 
 const usd = z.number().min(0, "A price cannot be negative.").max(1e6);
 const limit = z.int().positive("A limit must be at least 1; leave it empty for none.").max(1e6).optional();

@@ -8,7 +8,7 @@ import { loadRun } from "@/server/platform/log/load-run";
 import { readKnownSecrets } from "@/server/platform/secrets/known-secrets";
 import { actOnRun } from "@/server/runs/act-on-run";
 
-/** A mark means what it stood for, and a list shows an issue's key as it is, as a sandbox gets a command. */
+/** Lists show an issue's key unredacted, and sandboxes run commands as written, so neither may hold a credential. */
 async function refuseCredentials({ issues, setup, gates }: PlanDraft): Promise<void> {
   const exposed = JSON.stringify([issues.map(({ key }) => key), setup, gates]);
   if (findSecrets(exposed, (await readKnownSecrets()).unprinted, { pieces: false }).length > 0)
@@ -18,7 +18,7 @@ async function refuseCredentials({ issues, setup, gates }: PlanDraft): Promise<v
     );
 }
 
-/** As the planner's, a person's version may name only specialists and articles that the project has. */
+/** Like the planner's version, a person's may name only specialists and articles that the project has. */
 export async function savePlanEdit({ runId, ...edit }: PlanEdit & { runId: string }): Promise<void> {
   await refuseCredentials(edit.draft);
   const library = await projectLibrary((await loadRun(runId)).projectId);

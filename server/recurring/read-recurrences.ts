@@ -14,7 +14,7 @@ interface Joined {
   lastRun: { id: string; status: RunStatus; unfinished: boolean } | null;
 }
 
-type Standing = Pick<Joined, "recurrence" | "project" | "lastRun"> & { barred: string | null };
+type RecurrenceStanding = Pick<Joined, "recurrence" | "project" | "lastRun"> & { barred: string | null };
 
 function whyBarred({ recurrence: { author, projectId }, project, user }: Joined): string | null {
   if (project.archived) return "The project was archived.";
@@ -28,7 +28,7 @@ function whyBarred({ recurrence: { author, projectId }, project, user }: Joined)
 export async function readStandings(
   { id, projectIds }: { id?: string; projectIds?: string[] | null },
   client: pg.Pool | pg.PoolClient = pool(),
-): Promise<Standing[]> {
+): Promise<RecurrenceStanding[]> {
   const { rows } = await client.query<Joined>(
     `SELECT r.state AS recurrence, json_build_object('name', p.name, 'archived', p.archived) AS project,
        (SELECT to_json(u) FROM (SELECT role, "allProjects", "projectIds", "disabledAt" FROM "User"
@@ -43,17 +43,17 @@ export async function readStandings(
   return rows.map(({ user, ...row }) => ({ ...row, barred: whyBarred({ ...row, user }) }));
 }
 
-export type Listed = Omit<Recurrence, "brief" | "last"> &
+export type ListedRecurrence = Omit<Recurrence, "brief" | "last"> &
   Pick<Joined, "lastRun"> & { projectName: string; schedule: string };
 
-function listed({ recurrence, project, lastRun, barred }: Standing): Listed {
+function listed({ recurrence, project, lastRun, barred }: RecurrenceStanding): ListedRecurrence {
   const { brief: _brief, last: _last, ...shown } = recurrence;
   // It stops at its next due time, so that time is no promise.
   const stopping = barred ? { nextAt: null, stopped: barred } : {};
   return { ...shown, ...stopping, lastRun, projectName: project.name, schedule: describeTiming(recurrence) };
 }
 
-export async function listRecurrences(projectIds: string[] | null): Promise<Listed[]> {
+export async function listRecurrences(projectIds: string[] | null): Promise<ListedRecurrence[]> {
   return (await readStandings({ projectIds })).map(listed);
 }
 
@@ -61,7 +61,10 @@ export function noSuchRecurrence(id: string): MillwrightError {
   return new MillwrightError("not-found", `There is no recurring brief "${id}" among those that you can see.`);
 }
 
-export async function readRecurrence(id: string, projectIds: string[] | null): Promise<Listed & { brief: string }> {
+export async function readRecurrence(
+  id: string,
+  projectIds: string[] | null,
+): Promise<ListedRecurrence & { brief: string }> {
   const [standing] = await readStandings({ id, projectIds });
   if (!standing) throw noSuchRecurrence(id);
   return { ...listed(standing), brief: standing.recurrence.brief };

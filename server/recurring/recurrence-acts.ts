@@ -21,9 +21,9 @@ export const wordingSchema = z.object({
   schedule: z.string().max(200),
   timeZone: z.string().max(100),
 });
-type Wording = z.infer<typeof wordingSchema>;
+type RecurrenceInput = z.infer<typeof wordingSchema>;
 
-interface Target {
+interface RecurrenceAct {
   caller: Caller;
   id: string;
 }
@@ -32,7 +32,7 @@ export async function addRecurrence({
   caller,
   projectId,
   ...given
-}: Wording & { caller: Caller; projectId: string }): Promise<string> {
+}: RecurrenceInput & { caller: Caller; projectId: string }): Promise<string> {
   const brief = cleanBrief(given.brief);
   const title = await safeTitle({ ...given, brief });
   await readOpenProject(projectId);
@@ -48,7 +48,7 @@ export async function addRecurrence({
 }
 
 async function act(
-  { caller: { actor, role, projectIds }, id }: Target,
+  { caller: { actor, role, projectIds }, id }: RecurrenceAct,
   decide: (recurrence: Recurrence, at: number) => RecurrenceEvent | null | Promise<RecurrenceEvent>,
 ): Promise<void> {
   await changeRecurrence(id, (recurrence, { at }) => {
@@ -61,7 +61,9 @@ async function act(
 }
 
 /** What is not given stays. One that is paused or stopped needs resuming still. */
-export async function editRecurrence(options: Target & Partial<Wording> & Edit<Partial<Wording>>): Promise<void> {
+export async function editRecurrence(
+  options: RecurrenceAct & Partial<RecurrenceInput> & Edit<Partial<RecurrenceInput>>,
+): Promise<void> {
   const { caller, id, shown, overwrite, ...given } = options;
   const { stopped } = await readRecurrence(id, caller.projectIds);
   const change = { ...given, brief: given.brief === undefined ? undefined : cleanBrief(given.brief) };
@@ -85,7 +87,7 @@ export async function editRecurrence(options: Target & Partial<Wording> & Edit<P
   });
 }
 
-export function pauseRecurrence(target: Target): Promise<void> {
+export function pauseRecurrence(target: RecurrenceAct): Promise<void> {
   const by = target.caller.actor;
   return act(target, ({ title, nextAt }) =>
     nextAt === null ? null : { type: "recurrence.paused", data: { title, by } },
@@ -93,7 +95,7 @@ export function pauseRecurrence(target: Target): Promise<void> {
 }
 
 /** Times that passed meanwhile get no run. */
-export async function resumeRecurrence(target: Target): Promise<void> {
+export async function resumeRecurrence(target: RecurrenceAct): Promise<void> {
   const { projectId, nextAt } = await readRecurrence(target.id, target.caller.projectIds);
   await readOpenProject(projectId);
   await act(target, (before, at) => {
@@ -102,6 +104,6 @@ export async function resumeRecurrence(target: Target): Promise<void> {
   });
 }
 
-export function deleteRecurrence(target: Target): Promise<void> {
+export function deleteRecurrence(target: RecurrenceAct): Promise<void> {
   return act(target, ({ title }) => ({ type: "recurrence.deleted", data: { title, by: target.caller.actor } }));
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { MAX_DAYS, parsePeriod } from "@/server/core/report/period";
 import { periodReport } from "@/server/core/report/period-report";
-import { type Link, linksTo } from "@/server/core/report/report-parts";
+import { type LinkWriter, linksTo } from "@/server/core/report/report-parts";
 import { runReport } from "@/server/core/report/run-report";
 import { instanceUrl, notedInstanceUrl } from "@/server/platform/auth/instance-url";
 import { procedure, router } from "@/server/platform/trpc/trpc";
@@ -13,7 +13,7 @@ const day = z.string().max(40).optional();
 const DAYS = `Give a whole number of days, from 1 to ${MAX_DAYS}.`;
 
 /** A command that reads the database itself was not told the address by `millwright start`. */
-function links(): Link {
+function links(): LinkWriter {
   return linksTo(instanceUrl(URL.parse(process.env.MILLWRIGHT_URL ?? "")?.origin ?? notedInstanceUrl()));
 }
 

@@ -9,7 +9,7 @@ import { waitFor } from "@/server/platform/log/wait-for";
 /** Shorter than the time-outs of proxies. */
 const WAIT_MS = 20_000;
 
-interface Progress {
+interface RunProgress {
   seq: number;
   lines: string[];
   outcome: Outcome | null;
@@ -24,7 +24,7 @@ export function followRun({
   runId: string;
   after: number | null;
   signal?: AbortSignal;
-}): Promise<Progress> {
+}): Promise<RunProgress> {
   const stream = runStream(runId);
   const deadline = Date.now() + WAIT_MS;
   let cursor = after;

@@ -1,7 +1,7 @@
 import type { RunStatus } from "@/server/core/run/state";
 import { pool } from "@/server/platform/db/pool";
 
-/** Runs that have not reached an end, oldest first. One that waits only for its approval has, unless that was `withinMs`. */
+/** Runs that are neither over nor ready for approval, and any that changed in the last `withinMs`. Oldest first. */
 export async function listUnfinished(
   projectIds: string[] | null,
   withinMs: number,

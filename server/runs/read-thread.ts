@@ -2,7 +2,7 @@ import type { Turn } from "@/server/core/agents/turn";
 import { eventPages } from "@/server/platform/log/read-events";
 import { requireRevealed, reveal } from "@/server/platform/log/redact";
 
-/** A conversation with no marks for secrets, and so not for a page. */
+/** A conversation with its secrets in the clear. It must never be sent to a page. */
 export async function readThread({
   stream,
   thread,

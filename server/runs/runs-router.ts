@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
+import { MillwrightError } from "@/server/core/errors";
 import {
   answerQuestion,
   approveMerge,
@@ -14,18 +15,26 @@ import {
   setBudget,
 } from "@/server/core/run/acts";
 import { standingOf } from "@/server/core/run/outcome";
+import type { Actor } from "@/server/core/team/actor";
+import { visibleProjects } from "@/server/core/team/permissions";
+import { prisma } from "@/server/platform/db/prisma";
 import { loadRun } from "@/server/platform/log/load-run";
 import { readEvents } from "@/server/platform/log/read-events";
 import { runStream } from "@/server/platform/log/streams";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { actOnRun } from "./act-on-run";
 import { act, words } from "./act-procedure";
-import { findAssignee } from "./find-assignee";
 import { followRun } from "./follow-run";
 import { listUnfinished } from "./list-unfinished";
 import { readRun } from "./read-run";
 
 const run = z.object({ runId: z.string() });
+
+async function findAssignee({ id, projectId }: { id: string; projectId: string }): Promise<Actor> {
+  const user = await prisma().user.findFirst({ where: { id, disabledAt: null } });
+  if (user && (visibleProjects(user)?.includes(projectId) ?? true)) return { id, name: user.name };
+  throw new MillwrightError("not-found", "That person cannot see this project. Choose someone who can.");
+}
 
 export const runsRouter = router({
   pause: act("steer", {}, pauseRun),

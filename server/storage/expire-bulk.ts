@@ -5,14 +5,14 @@ import { runStream } from "@/server/platform/log/streams";
 
 const TURNS_AT_ONCE = 200;
 
-interface Due {
+interface ExpiredRuns {
   client: pg.PoolClient;
   runIds: string[];
   /** What ended after this is kept. */
   cutoff: Date;
 }
 
-async function expireTurns({ client, runIds }: Due, kind: string | null): Promise<number> {
+async function expireTurns({ client, runIds }: ExpiredRuns, kind: string | null): Promise<number> {
   let count = 0;
   for (const stream of runIds.map(runStream)) {
     for (let after: number | undefined = 0; after !== undefined; ) {
@@ -35,7 +35,7 @@ async function expireTurns({ client, runIds }: Due, kind: string | null): Promis
 }
 
 /** Equal logs are one blob, which goes with the last run that names it. `createdAt` covers one about to be named. */
-async function expireGateOutput({ client, runIds, cutoff }: Due): Promise<number> {
+async function expireGateOutput({ client, runIds, cutoff }: ExpiredRuns): Promise<number> {
   const { rowCount } = await client.query(
     `DELETE FROM "Blob" WHERE "createdAt" < $2 AND hash IN (
        SELECT state->>'log' FROM "Validation" WHERE "runId" = ANY($1)
@@ -53,7 +53,7 @@ const commitsIn = (json: string): string => `(regexp_matches(${json}::text, '[0-
  * Only a commit that nothing but a checkpoint ever named, and that is not the last of its attempt. Runs side by side,
  * as in a comparison, can make the very same commit, so they are asked too.
  */
-async function expireCheckpoints({ client, runIds }: Due): Promise<number> {
+async function expireCheckpoints({ client, runIds }: ExpiredRuns): Promise<number> {
   let count = 0;
   for (const runId of runIds) {
     const { rowCount } = await client.query(
@@ -76,7 +76,7 @@ async function expireCheckpoints({ client, runIds }: Due): Promise<number> {
 }
 
 /** Each removes one kind of bulk from ended runs, and counts what went. */
-export const EXPIRE: Record<Bulk, (due: Due) => Promise<number>> = {
+export const EXPIRE: Record<Bulk, (due: ExpiredRuns) => Promise<number>> = {
   gateOutput: expireGateOutput,
   toolOutput: (due) => expireTurns(due, "result"),
   transcripts: (due) => expireTurns(due, null),

@@ -8,29 +8,29 @@ const ROWS_AT_ONCE = 20;
 /** Caches and counters, whose rows simply go. */
 const DISPOSABLE = new Set(["Pass", "RateLimit"]);
 
-interface Column {
+interface TextColumn {
   name: string;
   type: string;
   inKey: boolean;
 }
 
-interface Table {
+interface TextTable {
   name: string;
-  columns: Column[];
+  columns: TextColumn[];
 }
 
 interface Scrub {
   client: pg.PoolClient;
   secrets: readonly string[];
-  /** Without it nothing changes, but whatever would be refused still is. */
+  /** False is a dry run: it changes nothing, but refuses whatever a real run would. */
   write: boolean;
   /** Streams that lose the originals of marks, so that their past reads differently too. */
   unsealing?: string[];
 }
 
 /** From Postgres's own catalogue, so that a table added later cannot be forgotten. Events come first. */
-async function readTables(client: pg.PoolClient): Promise<Table[]> {
-  const { rows } = await client.query<Table>(
+async function readTables(client: pg.PoolClient): Promise<TextTable[]> {
+  const { rows } = await client.query<TextTable>(
     `SELECT c.relname AS name, json_agg(json_build_object(
          'name', a.attname, 'type', t.typname, 'inKey', coalesce(a.attnum = ANY(i.indkey), false))) AS columns
      FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid JOIN pg_type t ON t.oid = a.atttypid
@@ -44,7 +44,7 @@ async function readTables(client: pg.PoolClient): Promise<Table[]> {
 }
 
 /** True of the rows that hold one of the texts in $1. */
-function holds({ columns }: Table): string {
+function holds({ columns }: TextTable): string {
   const tests = columns.map(({ name, type }) =>
     type === "bytea"
       ? `position(convert_to(form, 'UTF8') IN ${pg.escapeIdentifier(name)}) > 0`
@@ -53,14 +53,14 @@ function holds({ columns }: Table): string {
   return `EXISTS (SELECT FROM unnest($1::text[]) form WHERE ${tests.join(" OR ")})`;
 }
 
-function scrubColumn(where: string, column: Column, value: unknown, secrets: readonly string[]): Scrubbed<unknown> {
+function scrubColumn(where: string, column: TextColumn, value: unknown, secrets: readonly string[]): Scrubbed<unknown> {
   if (value === null) return { value, places: 0 };
   if (column.type.startsWith("json")) {
     const scrubbed = scrubJson(value, secrets);
     return { ...scrubbed, value: JSON.stringify(scrubbed.value) };
   }
   if (Buffer.isBuffer(value)) {
-    // Otherwise one character a byte, so that whatever is not text stays as it is.
+    // Bytes that are not UTF-8 are read as Latin-1, which writes them back unchanged.
     const encoding = isUtf8(value) ? "utf8" : "latin1";
     const scrubbed = scrubText(value.toString(encoding), secrets);
     return { ...scrubbed, value: Buffer.from(scrubbed.value, encoding) };
@@ -72,7 +72,7 @@ function scrubColumn(where: string, column: Column, value: unknown, secrets: rea
 }
 
 /** The rows that may hold the secret, a few at a time. */
-async function* candidates(table: Table, { client, secrets, write }: Scrub): AsyncGenerator<pg.QueryResultRow> {
+async function* candidates(table: TextTable, { client, secrets, write }: Scrub): AsyncGenerator<pg.QueryResultRow> {
   const keys = secrets.flatMap(searchKeysOf);
   // A JSON column is searched as it is stored, which escapes the text once more.
   const needles = [...new Set([...keys, ...keys.map((key) => JSON.stringify(key).slice(1, -1))])];
@@ -94,7 +94,7 @@ function holdsSecret(row: pg.QueryResultRow, secrets: readonly string[]): boolea
   return scrubText(JSON.stringify(row), secrets).places > 0;
 }
 
-async function scrubTable(table: Table, scrub: Scrub): Promise<number> {
+async function scrubTable(table: TextTable, scrub: Scrub): Promise<number> {
   const { client, secrets, write } = scrub;
   const name = pg.escapeIdentifier(table.name);
   let places = 0;

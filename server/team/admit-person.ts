@@ -13,16 +13,16 @@ export interface Vouched {
   emails: string[];
 }
 
-export type Refusal = "unverified" | "not-invited" | "deactivated" | "other-identity";
+export type SignInRefusal = "unverified" | "not-invited" | "deactivated" | "other-identity";
 
 /** The account for someone whom a provider vouches for: their own, or a new one by invitation or allowed domain. */
-export async function admitPerson({ issuer, subject, name, ...vouched }: Vouched): Promise<User | Refusal> {
+export async function admitPerson({ issuer, subject, name, ...vouched }: Vouched): Promise<User | SignInRefusal> {
   const emails = vouched.emails.flatMap((email) => emailSchema.safeParse(email).data ?? []);
   const allowed = await readDomains();
   const identities = { create: { issuer, subject } };
   let joined = false;
 
-  const outcome = await changeTeam(async (tx): Promise<User | Refusal> => {
+  const outcome = await changeTeam(async (tx): Promise<User | SignInRefusal> => {
     const known = await tx.user.findFirst({ where: { identities: { some: { issuer, subject } } } });
     if (known) return known.disabledAt ? "deactivated" : known;
     if (emails.length === 0) return "unverified";

@@ -61,7 +61,8 @@ export async function authOptions(headers: Headers): Promise<NextAuthOptions> {
         const admitted = await admitPerson(profile as Vouched).catch(fitToShow);
         if (typeof admitted === "string") return `/login?error=${admitted}`;
         // With no adapter, this same object is what reaches the next callback.
-        Object.assign(user, { id: admitted.id, name: admitted.name });
+        user.id = admitted.id;
+        user.name = admitted.name;
         return true;
       },
       async jwt({ token, user, account }) {

@@ -65,7 +65,7 @@ export async function identityProvider(kind: IdentityKind): Promise<Config | nul
   const clientSecret = provider && (await getSecret(clientSecretName(kind, provider)));
   if (!provider || !clientSecret) return null;
   return {
-    ...{ github, oidc }[kind](provider.url),
+    ...(kind === "github" ? github : oidc)(provider.url),
     id: kind,
     type: "oauth",
     name: provider.label,

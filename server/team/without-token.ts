@@ -2,7 +2,7 @@ import { MillwrightError } from "@/server/core/errors";
 import type { Permission } from "@/server/core/team/permissions";
 import { procedure } from "@/server/platform/trpc/trpc";
 
-/** For what opens a way to sign in: with one, a leaked token could take over an account, or outlive its revoking. */
+/** Refuses API tokens where a call creates a way to sign in, since a leaked token could then take over an account. */
 export function withoutToken(permission: Permission): ReturnType<typeof procedure> {
   return procedure(permission).use(({ ctx, next }) => {
     if (ctx.credential.kind === "token")

@@ -22,7 +22,7 @@ export interface IssueSummary {
 }
 
 /** One piece of work, as the tree and the timeline show it. */
-export interface Step {
+export interface RunStep {
   id: string;
   key: string;
   kind: Task["kind"];
@@ -59,7 +59,16 @@ export interface LiveRun {
   seq: number;
   head: RunHead;
   issues: Record<string, IssueSummary>;
-  steps: Record<string, Step>;
+  steps: Record<string, RunStep>;
+}
+
+export interface PreviewPart {
+  type: "prompt" | "text" | "reasoning" | "call" | "result" | "compaction";
+  text: string;
+  cut: boolean;
+  tool?: string;
+  callId?: string;
+  isError?: boolean;
 }
 
 /** A turn of a conversation, cut to what shows before it is opened. */
@@ -67,14 +76,7 @@ export interface TurnPreview {
   seq: number;
   at: number;
   thread: string;
-  parts: {
-    type: "prompt" | "text" | "reasoning" | "call" | "result" | "compaction";
-    text: string;
-    cut: boolean;
-    tool?: string;
-    callId?: string;
-    isError?: boolean;
-  }[];
+  parts: PreviewPart[];
 }
 
 export interface RunUpdate {

@@ -1,13 +1,11 @@
 import type { ToolCall, Turn } from "@/server/core/agents/turn";
 import type { RunEventData } from "@/server/core/run/events";
-import type { TurnPreview } from "./live-run";
-
-type Part = TurnPreview["parts"][number];
+import type { PreviewPart, TurnPreview } from "./live-run";
 
 const PROSE_LENGTH = 4_000;
 const LINE_LENGTH = 240;
 
-function clip(text: string, length: number): Pick<Part, "text" | "cut"> {
+function clip(text: string, length: number): Pick<PreviewPart, "text" | "cut"> {
   return { text: text.slice(0, length), cut: text.length > length };
 }
 
@@ -17,7 +15,7 @@ function gistOf({ input }: ToolCall): string {
   return [command, pattern, path, summary, reason, evidence].find((value) => typeof value === "string") ?? "";
 }
 
-function partsOf(turn: Turn): Part[] {
+function partsOf(turn: Turn): PreviewPart[] {
   switch (turn.kind) {
     case "prompt":
       // What is asked comes last, after the material.

@@ -4,7 +4,7 @@ import { prisma } from "@/server/platform/db/prisma";
 import { inProjects } from "@/server/platform/trpc/project-scope";
 import type { IssueSummary } from "./live-run";
 
-interface Filter {
+interface ListFilter {
   projectIds: string[] | null;
   projectId?: string;
   search?: string;
@@ -12,7 +12,7 @@ interface Filter {
   limit: number;
 }
 
-interface Listed<Item> {
+interface ListPage<Item> {
   items: Item[];
   more: boolean;
 }
@@ -21,7 +21,7 @@ export type InboxRow = Omit<InboxItem, "kind"> & { kind: Need["kind"]; runTitle:
 export type RunRow = Omit<Run, "state" | "status"> & { status: RunStatus };
 export type IssueRow = Omit<Issue, "state" | "status"> & { status: IssueSummary["status"]; runTitle: string };
 
-function scopeOf({ projectIds, projectId }: Pick<Filter, "projectIds" | "projectId">): {
+function scopeOf({ projectIds, projectId }: Pick<ListFilter, "projectIds" | "projectId">): {
   projectId?: { in: string[] };
 } {
   return inProjects(projectId ? [projectId] : projectIds);
@@ -40,7 +40,7 @@ async function withRunTitles<Row extends { runId: string }>(rows: Row[]): Promis
 }
 
 /** The oldest first: it has waited longest. */
-export async function readInbox(filter: Filter & { assigneeId?: string }): Promise<Listed<InboxRow>> {
+export async function readInbox(filter: ListFilter & { assigneeId?: string }): Promise<ListPage<InboxRow>> {
   const { limit, assigneeId } = filter;
   const rows = await prisma().inboxItem.findMany({
     where: { ...scopeOf(filter), assigneeId },
@@ -50,7 +50,7 @@ export async function readInbox(filter: Filter & { assigneeId?: string }): Promi
   return { items: (await withRunTitles(rows.slice(0, limit))) as InboxRow[], more: rows.length > limit };
 }
 
-export async function readRuns(filter: Filter): Promise<Listed<RunRow>> {
+export async function readRuns(filter: ListFilter): Promise<ListPage<RunRow>> {
   const { limit, status, search } = filter;
   const rows = await prisma().run.findMany({
     where: { ...scopeOf(filter), status: { in: status }, title: containing(search) },
@@ -61,7 +61,7 @@ export async function readRuns(filter: Filter): Promise<Listed<RunRow>> {
   return { items: rows.slice(0, limit) as RunRow[], more: rows.length > limit };
 }
 
-export async function readIssues(filter: Filter & { runId?: string; kind?: string }): Promise<Listed<IssueRow>> {
+export async function readIssues(filter: ListFilter & { runId?: string; kind?: string }): Promise<ListPage<IssueRow>> {
   const { limit, status, search, runId, kind } = filter;
   const matches = search ? [{ title: containing(search) }, { key: containing(search) }] : undefined;
   const rows = await prisma().issue.findMany({

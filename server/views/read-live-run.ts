@@ -5,14 +5,14 @@ import type { Work } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { runStream } from "@/server/platform/log/streams";
 import { readRun } from "@/server/runs/read-run";
-import type { LiveRun, Step } from "./live-run";
+import type { LiveRun, RunStep } from "./live-run";
 import { isOfWork, type PlacedValidation, readValidations } from "./read-validations";
 import { summariseIssue, summariseRun } from "./summarise-run";
 
 const NOTE_LENGTH = 300;
 
 /** The step of an attempt at which each kind of failure shows. */
-const SHOWN_AT: Partial<Record<Failure["cause"], Step["kind"]>> = { contract: "code", review: "review" };
+const SHOWN_AT: Partial<Record<Failure["cause"], RunStep["kind"]>> = { contract: "code", review: "review" };
 
 function redGates(red: { gate: string }[]): string | undefined {
   return red.length > 0 ? `Red: ${[...new Set(red.map(({ gate }) => gate))].join(", ")}` : undefined;
@@ -40,13 +40,19 @@ async function readForgottenRed(run: Run): Promise<PlacedValidation[]> {
   );
 }
 
-function stepOf(work: Work, failure: string | undefined): Step {
+function stepOf(work: Work, failure: string | undefined): RunStep {
   const { id, key, attempt, thread, model, tokens, costUsd } = work;
   return {
-    ...{ id, key, attempt, thread, model, tokens, costUsd },
-    kind: work.kind as Step["kind"],
+    id,
+    key,
+    attempt,
+    thread,
+    model,
+    tokens,
+    costUsd,
+    kind: work.kind as RunStep["kind"],
     issue: work.issueKey,
-    status: failure ? "failed" : (work.status as Step["status"]),
+    status: failure ? "failed" : (work.status as RunStep["status"]),
     note: (failure ?? work.note)?.slice(0, NOTE_LENGTH) ?? null,
     requestedAt: work.requestedAt.getTime(),
     startedAt: work.startedAt?.getTime() ?? null,

@@ -61,7 +61,10 @@ export async function readPlan({ runId, version }: { runId: string; version?: nu
   const { brief, answers, planTalk, triage, signed, survey, plans } = run;
   const plan = version ? planAt(run, version) : plans.findLast(({ discarded }) => !discarded);
   return {
-    ...{ brief, answers, planTalk, triage },
+    brief,
+    answers,
+    planTalk,
+    triage,
     versions: plans.map((each) => {
       const { author, at, draft } = each;
       return {

@@ -8,7 +8,7 @@ import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 import { readRun } from "@/server/runs/read-run";
 import { type FileDiff, splitDiff } from "./split-diff";
 
-/** Characters. A file past these is sent only when it is asked for, and one past the last, never. */
+/** In characters. A file over MAX_FILE, or beyond MAX_PAGE, is sent only on request; one over MAX_ASKED never is. */
 const MAX_FILE = 60_000;
 const MAX_PAGE = 400_000;
 const MAX_ASKED = 1_000_000;
@@ -19,7 +19,7 @@ interface Range {
   to: string;
 }
 
-interface Diff {
+interface RunDiff {
   files: FileDiff[];
   /** It was too long to read to its end. */
   cut: boolean;
@@ -41,11 +41,11 @@ function commitsOf(run: Run): (string | null | undefined)[] {
   ];
 }
 
-async function readWhole({ runId, from, to }: Range): Promise<Diff> {
+async function readWhole({ runId, from, to }: Range): Promise<RunDiff> {
   const cache = untilClosed(
     "diffs",
     () =>
-      new LRUCache<string, { diff: Diff; secrets: string[] }>({
+      new LRUCache<string, { diff: RunDiff; secrets: string[] }>({
         maxSize: 32_000_000,
         sizeCalculation: ({ diff }) => diff.files.reduce((sum, { patch }) => sum + 200 + (patch?.length ?? 0), 1),
       }),
@@ -66,7 +66,7 @@ async function readWhole({ runId, from, to }: Range): Promise<Diff> {
   return diff;
 }
 
-export async function readRunDiff(range: Range): Promise<Diff> {
+export async function readRunDiff(range: Range): Promise<RunDiff> {
   const { files, cut } = await readWhole(range);
   let left = MAX_PAGE;
   const within = (file: FileDiff): FileDiff => {

@@ -11,21 +11,21 @@ const MAX_BEHIND = 1_000;
 const MAX_REST_MS = 500;
 
 /** What a viewer has been sent. `state` is null until its connection has carried one. */
-export interface Cursor {
+export interface FeedCursor {
   seq: number;
   state: LiveRun | null;
 }
 
 interface Advance {
   update: RunUpdate;
-  cursor: Cursor;
+  cursor: FeedCursor;
 }
 
 /** What has been read since the log last grew. */
 interface Reads {
   seq?: Promise<number>;
-  latest?: Promise<Cursor & { state: LiveRun }>;
-  advances: Map<Cursor | number, Promise<Advance>>;
+  latest?: Promise<FeedCursor & { state: LiveRun }>;
+  advances: Map<FeedCursor | number, Promise<Advance>>;
 }
 
 function changed<Entry>(before: Record<string, Entry> | undefined, now: Record<string, Entry>): Record<string, Entry> {
@@ -54,7 +54,7 @@ export class RunFeed {
   }
 
   /** Null where the viewer has all that there is. */
-  async advance(cursor: Cursor): Promise<Advance | null> {
+  async advance(cursor: FeedCursor): Promise<Advance | null> {
     await this.rested;
     const { reads } = this;
     try {
@@ -71,7 +71,7 @@ export class RunFeed {
     }
   }
 
-  private async read(cursor: Cursor, seq: number, reads: Reads): Promise<Advance> {
+  private async read(cursor: FeedCursor, seq: number, reads: Reads): Promise<Advance> {
     const after = cursor.seq;
     const behind = seq - after;
     const skipped = behind > MAX_BEHIND || behind < 0;
@@ -85,7 +85,7 @@ export class RunFeed {
     return { update: { ...update, changes: changesBetween(cursor.state, latest.state) }, cursor: latest };
   }
 
-  private async readState(seq: number): Promise<Cursor & { state: LiveRun }> {
+  private async readState(seq: number): Promise<FeedCursor & { state: LiveRun }> {
     const began = performance.now();
     const state = await readLiveRun({ runId: this.runId, seq });
     // A large, busy run would otherwise keep a core reading for as long as one tab is open.

@@ -3,7 +3,7 @@ import { untilClosed } from "@/server/platform/db/close-database";
 import { runStream } from "@/server/platform/log/streams";
 import { type LiveText, watchLive, watchStream } from "@/server/platform/log/watch";
 import type { RunUpdate } from "./live-run";
-import { type Cursor, RunFeed } from "./run-feed";
+import { type FeedCursor, RunFeed } from "./run-feed";
 import { wakeUp } from "./wake-up";
 
 /** Of each step's unsent text, a slow viewer gets only the end. */
@@ -40,7 +40,7 @@ export async function* streamRun(options: {
     );
     // The log may have grown while nobody was watching.
     feed.forget();
-    let cursor: Cursor = { seq: after, state: null };
+    let cursor: FeedCursor = { seq: after, state: null };
     do {
       const texts = [...unsent.values()];
       unsent.clear();

@@ -43,7 +43,14 @@ export function summariseRun(run: Run): RunHead {
   ]);
   const budgets = run.survey ? [...keys].flatMap((key) => findBudget(run, key) ?? []) : [];
   return {
-    ...{ id, projectId, title, branch, filedAt, filedBy, paused, status },
+    id,
+    projectId,
+    title,
+    branch,
+    filedAt,
+    filedBy,
+    paused,
+    status,
     endedAt: run.ended?.at ?? null,
     signed: signed !== null,
     refusedHosts: [...new Set(run.refusedHosts)].filter((host) => !run.policy.allowedHosts.includes(host)),

@@ -5,7 +5,7 @@ import type { AgentHost, Reservation } from "./agent-host";
 import { promptIndex, systemOf, unansweredCalls } from "./conversation";
 import { liveTurns } from "./model/build-prompt";
 import type { Session } from "./session";
-import type { Task } from "./task";
+import type { AgentTask } from "./task";
 import { failure, type ToolResult } from "./tools/tool";
 
 /** The conversation, kept in step with the host's record of it. */
@@ -17,7 +17,7 @@ export class Journal {
   }
 
   /** Adds the session's prompt, unless the conversation holds it already. */
-  async begin({ promptId, agent }: Session, task: Task<unknown>): Promise<void> {
+  async begin({ promptId, agent }: Session, task: AgentTask<unknown>): Promise<void> {
     if (promptIndex(this.turns, promptId) !== -1) return;
     await this.abandonCalls();
     const said = liveTurns(this.turns, promptId).flatMap((turn) => (turn.kind === "prompt" ? turn.text : []));

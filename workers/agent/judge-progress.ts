@@ -2,16 +2,16 @@ import { type Turn, textOf } from "@/server/core/agents/turn";
 import type { AgentOutcome } from "./agent-host";
 import { type Exchange, exchangesOf, isMessage, promptIndex } from "./conversation";
 import type { Session } from "./session";
-import type { Task } from "./task";
+import type { AgentTask } from "./task";
 
 const MAX_MISSES = 3;
 const WARN_TURNS_LEFT = 2;
 const CALL_AS_TEXT =
   /<\/?(tool_call|function_call|invoke|tool_use)\b|<function=|\[TOOL_CALLS\]|"(name|tool|function)"\s*:[^\n]{0,80}\s{0,40}"(arguments|parameters|input)"|\b(submit_\w+|give_up)\s?[({]/;
 
-type Progress<Ending> = { outcome: AgentOutcome<Ending> } | { reminder: { id: string; text: string } | null };
+type AgentProgress<Ending> = { outcome: AgentOutcome<Ending> } | { reminder: { id: string; text: string } | null };
 
-function endingOf<Ending>({ reply, calls }: Exchange, task: Task<Ending>): { ending: Ending } | undefined {
+function endingOf<Ending>({ reply, calls }: Exchange, task: AgentTask<Ending>): { ending: Ending } | undefined {
   for (const { call, result } of calls) {
     const parsed = task.endings.find(({ name }) => name === call.tool)?.schema.safeParse(call.input);
     if (parsed?.success && result?.isError === false) return { ending: parsed.data };
@@ -34,7 +34,11 @@ function correction({ reply, calls }: Exchange, finish: string): string | null {
  * Where the session's prompt stands, once every call has its result. It depends on the turns alone. A person's message
  * is a new prompt: an ending from before it no longer counts, and the agent has its turns again.
  */
-export function judgeProgress<Ending>(turns: readonly Turn[], session: Session, task: Task<Ending>): Progress<Ending> {
+export function judgeProgress<Ending>(
+  turns: readonly Turn[],
+  session: Session,
+  task: AgentTask<Ending>,
+): AgentProgress<Ending> {
   const { promptId, agent } = session;
   const asked = promptIndex(turns, promptId);
   const start = Math.max(asked, turns.findLastIndex(isMessage));

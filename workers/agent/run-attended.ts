@@ -4,14 +4,14 @@ import { Journal } from "./journal";
 import { judgeProgress } from "./judge-progress";
 import { wireSchema } from "./model/wire-schema";
 import type { Attendant, Session } from "./session";
-import type { Task } from "./task";
+import type { AgentTask } from "./task";
 import { openToolbox } from "./toolbox";
 import { failure } from "./tools/tool";
 
 /** Like `runLoop`, but each reply comes from a person's own agent, and so is neither bought nor counted. */
 export async function runAttended<Ending>(
   session: Session,
-  task: Task<Ending>,
+  task: AgentTask<Ending>,
   attendant: Attendant,
 ): Promise<AgentOutcome<Ending>> {
   const journal = new Journal(session.host);

@@ -5,11 +5,11 @@ import { judgeProgress } from "./judge-progress";
 import { openModel } from "./model/open-model";
 import { nextReply } from "./next-reply";
 import type { Session } from "./session";
-import type { Task } from "./task";
+import type { AgentTask } from "./task";
 import { openToolbox } from "./toolbox";
 
 /** The built-in harness. It keeps nothing but the journal, so any worker can carry on from the record. */
-export async function runLoop<Ending>(session: Session, task: Task<Ending>): Promise<AgentOutcome<Ending>> {
+export async function runLoop<Ending>(session: Session, task: AgentTask<Ending>): Promise<AgentOutcome<Ending>> {
   const journal = new Journal(session.host);
   const toolbox = openToolbox(session, task);
   const [model] = await Promise.all([openModel(session.model), journal.begin(session, task)]);

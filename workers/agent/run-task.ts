@@ -3,10 +3,10 @@ import type { AgentOutcome } from "./agent-host";
 import { runAttended } from "./run-attended";
 import { runLoop } from "./run-loop";
 import type { Session } from "./session";
-import type { Task } from "./task";
+import type { AgentTask } from "./task";
 
 /** Runs a role's task within the agent's time limit. An abort rejects with the signal's reason. */
-export async function runTask<Ending>(session: Session, task: Task<Ending>): Promise<AgentOutcome<Ending>> {
+export async function runTask<Ending>(session: Session, task: AgentTask<Ending>): Promise<AgentOutcome<Ending>> {
   if (session.attendant) return runAttended(session, task, session.attendant);
   const problem = accessProblem(session.model);
   if (problem) return { kind: "refused", reason: problem };

@@ -10,7 +10,7 @@ export interface EndingTool<Ending> extends ToolSpec {
 }
 
 /** What one role asks of an agent, whichever harness runs it. */
-export interface Task<Ending> {
+export interface AgentTask<Ending> {
   role: string;
   /** What the agent needs to know. A later prompt holds only the pieces that are new or have changed. */
   material: string[];

@@ -4,11 +4,11 @@ import type { WorkingTool } from "@/server/core/run/plan/contract";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import { exchangesOf } from "./conversation";
 import type { Session } from "./session";
-import type { EndingTool, Task } from "./task";
+import type { AgentTask, EndingTool } from "./task";
 import { bashTool } from "./tools/command-tools";
 import { editTool, readTool, writeTool } from "./tools/file-tools";
 import { globTool, grepTool } from "./tools/search-tools";
-import { failure, type Step, type Tool, type ToolResult, type ToolSpec } from "./tools/tool";
+import { failure, type Tool, type ToolResult, type ToolSpec, type ToolStep } from "./tools/tool";
 
 const WORKING: Record<WorkingTool, Tool> = {
   read: readTool,
@@ -37,9 +37,9 @@ function describe({ path, message }: z.core.$ZodIssue): string {
   return path.length > 0 ? `${path.join(".")}: ${message}` : message;
 }
 
-export function openToolbox<Ending>(session: Session, task: Task<Ending>): Toolbox {
+export function openToolbox<Ending>(session: Session, task: AgentTask<Ending>): Toolbox {
   let opening: Promise<Workspace> | undefined;
-  const steps: Step[] = exchangesOf(session.host.history)
+  const steps: ToolStep[] = exchangesOf(session.host.history)
     .flatMap(({ calls }) => calls)
     .flatMap(({ call, result }) => (result && !result.isError ? { call, output: result.output } : []));
   const context = { steps, signal: session.signal, workspace: () => (opening ??= session.workspace()) };

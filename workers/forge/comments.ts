@@ -1,7 +1,7 @@
 import { sameName } from "@/server/core/forge/labels";
 import { forgeText } from "@/server/core/forge/neutralise";
 import type { Dialect } from "./dialect";
-import type { Comment, Forge } from "./forge";
+import type { Forge, ForgeComment } from "./forge";
 import { reviewShape } from "./shapes";
 
 /** GitHub takes 65,536 characters. */
@@ -9,7 +9,7 @@ export const MAX_BODY = 65_000;
 
 const MARK = "<!-- millwright:status -->";
 
-/** Never remembered: access that was taken away counts at once. */
+/** The forge is asked every time, so that access which was taken away counts at once. */
 export async function canWrite(dialect: Dialect, login: string): Promise<boolean> {
   return login !== "" && ["write", "admin", "owner"].includes((await dialect.readPermission(login)) ?? "");
 }
@@ -17,7 +17,7 @@ export async function canWrite(dialect: Dialect, login: string): Promise<boolean
 export function comments(dialect: Dialect): Pick<Forge, "readComments" | "readReviewComments" | "setStatusComment"> {
   const { client } = dialect;
 
-  async function fromWriters(all: Comment[]): Promise<Comment[]> {
+  async function fromWriters(all: ForgeComment[]): Promise<ForgeComment[]> {
     const written = all.filter(({ body }) => body.trim());
     const writers = new Set<string>();
     for (const author of new Set(written.map(({ author }) => author))) {
@@ -27,7 +27,7 @@ export function comments(dialect: Dialect): Pick<Forge, "readComments" | "readRe
   }
 
   /** Millwright's comment is told by its mark, as the token may belong to a person who comments too. */
-  async function readConversation(number: number): Promise<Comment[]> {
+  async function readConversation(number: number): Promise<ForgeComment[]> {
     return (await dialect.listComments(number))
       .filter(({ body }) => !body.startsWith(MARK))
       .map(({ id, user, body, created_at }) => ({ id: `comment-${id}`, author: user, body, at: created_at }));

@@ -1,7 +1,9 @@
+import { z } from "zod";
 import type { Credentials } from "@/workers/git/repository";
-import type { Check, Comment, Labelling, MergeOutcome } from "./forge";
+import type { Check, ForgeComment, Labelling, MergeOutcome } from "./forge";
 import type { ForgeClient } from "./forge-client";
-import type { commentShape, ForgeLabel, Pull, Review, Status } from "./shapes";
+import { unless } from "./forge-errors";
+import type { CommitStatus, commentShape, ForgeLabel, ForgeReview, Pull } from "./shapes";
 
 /** Where forges differ. What they have in common is written once, against `client`. */
 export interface Dialect {
@@ -14,8 +16,8 @@ export interface Dialect {
   findPull(options: { branch: string; base: string }): Promise<Pull | null>;
   readTip(branch: string): Promise<string>;
   /** All checks on a commit, given its statuses. */
-  readChecks(commit: string, statuses: Status[]): Promise<Check[]>;
-  readLineComments(number: number, reviews: Review[]): Promise<Comment[]>;
+  readChecks(commit: string, statuses: CommitStatus[]): Promise<Check[]>;
+  readLineComments(number: number, reviews: ForgeReview[]): Promise<ForgeComment[]>;
   listComments(number: number): Promise<ReturnType<typeof commentShape.parse>[]>;
   /** Null once the forge has been asked to merge and has not refused. */
   merge(pull: Pull): Promise<MergeOutcome | null>;
@@ -28,7 +30,7 @@ export interface Dialect {
   issuesOnly: Record<string, string>;
 }
 
-export function checkOfStatus({ context, state, description, target_url }: Status): Check {
+export function checkOfStatus({ context, state, description, target_url }: CommitStatus): Check {
   const failed = state === "failure" || state === "error";
   return {
     name: context,
@@ -40,4 +42,11 @@ export function checkOfStatus({ context, state, description, target_url }: Statu
 
 export function joinLog(...parts: (string | null | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
+}
+
+export async function readPermission(client: ForgeClient, user: string): Promise<string | null> {
+  const shape = z.object({ permission: z.string() });
+  return (
+    (await unless([404], client.read(shape, "GET ~/collaborators/{user}/permission", { user })))?.permission ?? null
+  );
 }

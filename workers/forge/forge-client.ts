@@ -2,18 +2,25 @@ import { request } from "@octokit/request";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { ForgeAddress } from "@/server/core/forge/locate-forge";
-import { explainFailure, explainRefusal, ForgeError, type Refusal, rateLimited, retryTimeOf } from "./forge-errors";
+import {
+  explainFailure,
+  explainRefusal,
+  ForgeError,
+  type ForgeRefusal,
+  rateLimited,
+  retryTimeOf,
+} from "./forge-errors";
 
-type Parameters = Record<string, unknown>;
-type Reply = { data: unknown; headers: Refusal["headers"] };
+type RouteParameters = Record<string, unknown>;
+type ForgeReply = { data: unknown; headers: ForgeRefusal["headers"] };
 
 /** Routes are Octokit's, such as "GET /user". One that starts with `~` is under the repository: "GET ~/pulls". */
 export interface ForgeClient {
-  send(route: string, parameters?: Parameters): Promise<unknown>;
-  read<T>(shape: z.ZodType<T>, route: string, parameters?: Parameters): Promise<T>;
+  send(route: string, parameters?: RouteParameters): Promise<unknown>;
+  read<T>(shape: z.ZodType<T>, route: string, parameters?: RouteParameters): Promise<T>;
   /** Every page. `key` names the list in a reply that is an object. */
-  list<T>(shape: z.ZodType<T>, route: string, parameters?: Parameters, key?: string): Promise<T[]>;
-  readLogEnd(route: string, parameters: Parameters): Promise<string>;
+  list<T>(shape: z.ZodType<T>, route: string, parameters?: RouteParameters, key?: string): Promise<T[]>;
+  readLogEnd(route: string, parameters: RouteParameters): Promise<string>;
 }
 
 const TIMEOUT_MS = 30_000;
@@ -36,13 +43,17 @@ export function createClient(options: {
   const { address, pageSizeName, authorization } = options;
   const { host } = new URL(address.apiUrl);
   // An unchanged reply costs nothing of GitHub's rate limit.
-  const replies = new LRUCache<string, Reply>({
+  const replies = new LRUCache<string, ForgeReply>({
     maxSize: 8_000_000,
     sizeCalculation: (reply) => JSON.stringify(reply).length,
   });
   let limitedUntil = 0;
 
-  async function call(short: string, parameters: Parameters = {}, parseSuccessResponseBody = true): Promise<Reply> {
+  async function call(
+    short: string,
+    parameters: RouteParameters = {},
+    parseSuccessResponseBody = true,
+  ): Promise<ForgeReply> {
     if (Date.now() < limitedUntil) throw rateLimited(host, limitedUntil);
     const route = short.replace("~", `/repos/${address.owner}/${address.repo}`);
     const isRead = route.startsWith("GET ");

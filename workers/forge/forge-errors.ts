@@ -1,6 +1,6 @@
 import { type ErrorCode, isMillwrightError, MillwrightError, messageOf } from "@/server/core/errors";
 
-export interface Refusal {
+export interface ForgeRefusal {
   status: number;
   headers: Record<string, string | number | undefined>;
   /** The forge's own words. */
@@ -45,7 +45,7 @@ export function rateLimited(host: string, retryAt: number): ForgeError {
   return new ForgeError("too-many", message, { retryAt });
 }
 
-function limitEnd({ status, headers, said }: Refusal): number | null {
+function limitEnd({ status, headers, said }: ForgeRefusal): number | null {
   if (status !== 403 && status !== 429) return null;
   const after = String(headers["retry-after"] ?? "");
   const spent = String(headers["x-ratelimit-remaining"]) === "0";
@@ -68,7 +68,7 @@ function describe(status: number): [ErrorCode, string] {
   return ["unavailable", "Try again when the forge is back."];
 }
 
-export function explainRefusal(host: string, what: string, refusal: Refusal): ForgeError {
+export function explainRefusal(host: string, what: string, refusal: ForgeRefusal): ForgeError {
   const retryAt = limitEnd(refusal);
   if (retryAt) return rateLimited(host, retryAt);
   const { status } = refusal;
@@ -80,7 +80,7 @@ export function explainRefusal(host: string, what: string, refusal: Refusal): Fo
 /** Octokit's errors hold the request, so none of them leaves this folder. */
 export function explainFailure(host: string, what: string, error: unknown): MillwrightError {
   if (isMillwrightError(error)) return error;
-  const { response } = error as { response?: Omit<Refusal, "said"> };
+  const { response } = error as { response?: Omit<ForgeRefusal, "said"> };
   if (response) return explainRefusal(host, what, { ...response, said: messageOf(error).trim() });
   return new ForgeError(
     "unavailable",

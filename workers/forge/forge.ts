@@ -3,7 +3,7 @@ import type { Label } from "@/server/core/forge/labels";
 import type { ForgeKind } from "@/server/core/forge/locate-forge";
 import type { Credentials } from "@/workers/git/repository";
 
-export interface ForgeSettings {
+export interface ForgeAccess {
   kind: ForgeKind;
   /** The repository's git URL. */
   origin: string;
@@ -30,7 +30,7 @@ export interface Check {
   log: string | null;
 }
 
-export interface Comment {
+export interface ForgeComment {
   /** Unique within an issue or pull request, and the same each time it is read. */
   id: string;
   author: string;
@@ -97,7 +97,7 @@ export interface Forge {
   /** The forge's own checks, without Millwright's status. */
   readChecks(commit: string): Promise<Check[]>;
   /** Reviews, line comments and conversation, from people with write access only, oldest first. */
-  readReviewComments(number: number): Promise<Comment[]>;
+  readReviewComments(number: number): Promise<ForgeComment[]>;
   /**
    * Merges `commit` and no other, while the base branch is still at `baseCommit`, which it was tested with.
    * Once it has been `queued`, this only says what the merge queue has done with it.
@@ -114,7 +114,7 @@ export interface Forge {
   /** Whether the label was last taken off by someone without write access, as GitHub's triage role can. */
   wasRemovedByOutsider(issue: Issue, label: Label): Promise<boolean>;
   /** From people with write access only, oldest first. */
-  readComments(number: number): Promise<Comment[]>;
+  readComments(number: number): Promise<ForgeComment[]>;
   /** Creates those of Millwright's labels that the repository lacks. */
   ensureLabels(): Promise<void>;
   changeLabels(options: { number: number; add: Label[]; remove: Label[] }): Promise<void>;

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
 import type { ForgeAddress } from "@/server/core/forge/locate-forge";
-import { checkOfStatus, type Dialect, joinLog } from "./dialect";
-import type { Comment } from "./forge";
+import { checkOfStatus, type Dialect, joinLog, readPermission } from "./dialect";
+import type { ForgeComment } from "./forge";
 import { createClient } from "./forge-client";
 import { refusedWith, unless } from "./forge-errors";
 import { commentShape, labelShape, login, pullShape, repositoryShape } from "./shapes";
@@ -43,18 +43,15 @@ export function gitea(address: ForgeAddress, token: string): Dialect {
     // This list has no pages: asked for a second, Gitea repeats it.
     listComments: (number) => client.read(z.array(commentShape), "GET ~/issues/{number}/comments", { number }),
 
-    async readPermission(user) {
-      const reply = client.read(z.object({ permission: z.string() }), "GET ~/collaborators/{user}/permission", {
-        user,
-      });
-      const found = await unless([404], reply).catch(refusedWith(403));
-      if (typeof found !== "string") return found?.permission ?? null;
-      const fix = `Make the token's account an administrator of ${address.owner}/${address.repo}.`;
-      throw new MillwrightError(
-        "forbidden",
-        `Gitea tells only a repository's administrators who may write to it. ${fix}`,
-      );
-    },
+    readPermission: (user) =>
+      readPermission(client, user).catch((error) => {
+        refusedWith(403)(error);
+        const fix = `Make the token's account an administrator of ${address.owner}/${address.repo}.`;
+        throw new MillwrightError(
+          "forbidden",
+          `Gitea tells only a repository's administrators who may write to it. ${fix}`,
+        );
+      }),
 
     async readTip(branch) {
       const shape = z.object({ commit: z.object({ id: z.string() }) });
@@ -76,7 +73,7 @@ export function gitea(address: ForgeAddress, token: string): Dialect {
     },
 
     async readLineComments(number, reviews) {
-      const comments: Comment[] = [];
+      const comments: ForgeComment[] = [];
       for (const review of reviews) {
         const route = "GET ~/pulls/{number}/reviews/{id}/comments";
         const found = await client.read(z.array(lineCommentShape), route, { number, id: review.id });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ForgeAddress } from "@/server/core/forge/locate-forge";
-import { checkOfStatus, type Dialect, joinLog } from "./dialect";
+import { checkOfStatus, type Dialect, joinLog, readPermission } from "./dialect";
 import type { Check } from "./forge";
 import { unless } from "./forge-errors";
 import type { GithubAuth } from "./github-auth";
@@ -66,13 +66,7 @@ export function github(address: ForgeAddress, { client, token, readLogin }: Gith
     merge: (pull) => mergeOnGithub(client, address.apiUrl, pull),
     queue: githubQueue(client, address.apiUrl),
     listComments: (number) => client.list(commentShape, "GET ~/issues/{number}/comments", { number }),
-
-    async readPermission(user) {
-      const reply = client.read(z.object({ permission: z.string() }), "GET ~/collaborators/{user}/permission", {
-        user,
-      });
-      return (await unless([404], reply))?.permission ?? null;
-    },
+    readPermission: (user) => readPermission(client, user),
 
     async findPull({ branch, base }) {
       const { owner } = await client.read(repositoryShape, "GET ~");

@@ -4,7 +4,7 @@ import { MillwrightError } from "@/server/core/errors";
 import { locateForge } from "@/server/core/forge/locate-forge";
 import { canWrite, comments } from "./comments";
 import type { Dialect } from "./dialect";
-import type { Forge, ForgeSettings } from "./forge";
+import type { Forge, ForgeAccess } from "./forge";
 import { gitea } from "./gitea";
 import { github } from "./github";
 import { appAuth, tokenAuth } from "./github-auth";
@@ -15,7 +15,7 @@ import { repositoryShape } from "./shapes";
 /** A forge remembers its replies, its rate limit and an App's token, so it outlives the job that opened it. */
 const opened = new LRUCache<string, Forge>({ max: 200 });
 
-function chooseDialect(settings: ForgeSettings): Dialect {
+function chooseDialect(settings: ForgeAccess): Dialect {
   const address = locateForge(settings);
   if (settings.kind === "github" && settings.app) return github(address, appAuth(address, settings.app));
   const token = settings.token?.trim() ?? "";
@@ -26,7 +26,7 @@ function chooseDialect(settings: ForgeSettings): Dialect {
   return settings.kind === "github" ? github(address, tokenAuth(address, token)) : gitea(address, token);
 }
 
-function createForge(settings: ForgeSettings): Forge {
+function createForge(settings: ForgeAccess): Forge {
   const dialect = chooseDialect(settings);
   return {
     ...pullRequests(dialect),
@@ -53,7 +53,7 @@ function createForge(settings: ForgeSettings): Forge {
 }
 
 /** Makes no request. */
-export function openForge(settings: ForgeSettings): Forge {
+export function openForge(settings: ForgeAccess): Forge {
   const key = createHash("sha256").update(JSON.stringify(settings)).digest("hex");
   const forge = opened.get(key) ?? createForge(settings);
   opened.set(key, forge);

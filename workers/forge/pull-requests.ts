@@ -4,7 +4,7 @@ import { MAX_BODY } from "./comments";
 import type { Dialect } from "./dialect";
 import type { Check, Forge, MergeOutcome, PullRequest } from "./forge";
 import { refusedWith, unless } from "./forge-errors";
-import { type Pull, pullShape, type Status, statusShape } from "./shapes";
+import { type CommitStatus, type Pull, pullShape, statusShape } from "./shapes";
 
 type PullActs = "ensurePullRequest" | "readPullRequest" | "setStatus" | "readChecks" | "merge" | "dequeue";
 
@@ -33,7 +33,7 @@ function settled(pull: Pull, commit: string): MergeOutcome | null {
 export function pullRequests(dialect: Dialect): Pick<Forge, PullActs> {
   const { client, queue } = dialect;
   const read = (number: number): Promise<Pull> => client.read(pullShape, "GET ~/pulls/{number}", { number });
-  const readStatuses = (commit: string): Promise<Status[]> =>
+  const readStatuses = (commit: string): Promise<CommitStatus[]> =>
     client.list(statusShape, "GET ~/commits/{commit}/status", { commit }, "statuses");
 
   async function readChecks(commit: string): Promise<Check[]> {
@@ -62,7 +62,7 @@ export function pullRequests(dialect: Dialect): Pick<Forge, PullActs> {
     readPullRequest: async (number) => toPullRequest(await read(number)),
 
     async ensurePullRequest({ branch, base, title, body: text, closes }) {
-      // First, where a block that the text leaves open cannot swallow it.
+      // "Closes" comes first, where a code block that the text leaves open cannot swallow it.
       const body = `${closes ? `Closes #${closes}\n\n` : ""}${forgeText(text, MAX_BODY)}`.trim();
       let pull = await dialect.findPull({ branch, base });
       if (!pull) {

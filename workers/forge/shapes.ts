@@ -66,6 +66,6 @@ export const statusShape = z
   .transform(({ state, status, ...rest }) => ({ ...rest, state: state || status }));
 
 export type Pull = z.infer<typeof pullShape>;
-export type Review = z.infer<typeof reviewShape>;
-export type Status = z.infer<typeof statusShape>;
+export type ForgeReview = z.infer<typeof reviewShape>;
+export type CommitStatus = z.infer<typeof statusShape>;
 export type ForgeLabel = z.infer<typeof labelShape>;

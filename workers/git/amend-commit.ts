@@ -1,9 +1,8 @@
 import { checkIds } from "./check-names";
-import { readListing } from "./read-trees";
+import { readListing, storedPath } from "./read-trees";
 import { gitText } from "./run-git";
 import { writeTip } from "./write-commits";
 
-/** The same commit with other contents in these files. Null deletes one. */
 export async function amendCommit(gitDir: string, commit: string, files: Map<string, Buffer | null>): Promise<string> {
   checkIds(commit);
   const [header, listing] = await Promise.all([
@@ -13,7 +12,7 @@ export async function amendCommit(gitDir: string, commit: string, files: Map<str
   const [tree, parents = "", seconds, message = ""] = header.split("\0");
   const edits = [];
   for (const [name, input] of files) {
-    const path = Buffer.from(name).toString("latin1");
+    const path = storedPath(name);
     const mode = listing.files.get(path)?.split(" ")[0] ?? "100644";
     const blob = input && (await gitText({ gitDir, args: ["hash-object", "-w", "--stdin"], input }));
     edits.push({ path, after: blob && `${mode} ${blob}` });

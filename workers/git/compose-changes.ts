@@ -1,8 +1,9 @@
 import { clashesInLockfile, mergeSides } from "./merge-commits";
 import { treeOf } from "./read-objects";
-import { type Edit, type Listing, readablePath, readDifference, readEdits, readListing } from "./read-trees";
+import type { PathWrite } from "./read-trees";
+import { type Edit, readablePath, readDifference, readEdits, readListing, type TreeListing } from "./read-trees";
 import type { Change, Composed } from "./repository";
-import { type Draft, writeCommits } from "./write-commits";
+import { type CommitDraft, writeCommits } from "./write-commits";
 
 function foldersOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
@@ -13,7 +14,7 @@ class GrowingTree {
   private readonly edited = new Map<string, string | null>();
   private readonly newFolders = new Set<string>();
 
-  constructor(private readonly start: Listing) {}
+  constructor(private readonly start: TreeListing) {}
 
   entry(path: string): string | null {
     const edited = this.edited.get(path);
@@ -28,14 +29,14 @@ class GrowingTree {
     return !isFolder && !foldersOf(path).some((folder) => this.entry(folder));
   }
 
-  apply(edits: Pick<Edit, "path" | "after">[]): void {
+  apply(edits: PathWrite[]): void {
     for (const { path, after } of edits) {
       this.edited.set(path, after);
       if (after) for (const folder of foldersOf(path)) this.newFolders.add(folder);
     }
   }
 
-  edits(): Pick<Edit, "path" | "after">[] {
+  edits(): PathWrite[] {
     return [...this.edited].map(([path, after]) => ({ path, after }));
   }
 }
@@ -43,8 +44,8 @@ class GrowingTree {
 /** Git before 2.40 cannot be told a merge's base, so both sides are rewritten as children of it. */
 async function mergeEdits(
   gitDir: string,
-  options: { base: string; ours: Pick<Draft, "tree" | "edits">; edits: Edit[]; lockfiles: string[] },
-): Promise<{ edits: Pick<Edit, "path" | "after">[]; conflicts: string[] | null }> {
+  options: { base: string; ours: Pick<CommitDraft, "tree" | "edits">; edits: Edit[]; lockfiles: string[] },
+): Promise<{ edits: PathWrite[]; conflicts: string[] | null }> {
   const { base, ours, edits, lockfiles } = options;
   const [left, right] = await writeCommits(gitDir, [
     { ...ours, parents: [base], message: "ours", at: 0 },
@@ -67,13 +68,13 @@ export async function composeChanges(
 
   const [listing, editsByChange] = await Promise.all([readListing(gitDir, onto), readEdits(gitDir, changes)]);
   const tree = new GrowingTree(listing);
-  const drafts: Draft[] = [];
+  const drafts: CommitDraft[] = [];
   let lockfiles: string[] = [];
   let conflict: Composed["conflict"] = null;
 
   for (const [index, { key, base, message, mergeParent }] of changes.entries()) {
     const own = editsByChange[index] ?? [];
-    let edits: Pick<Edit, "path" | "after">[] = own;
+    let edits: PathWrite[] = own;
     if (!own.every((edit) => tree.fits(edit))) {
       lockfiles = own.filter((edit) => clashesInLockfile(edit, tree.entry(edit.path))).map(({ path }) => path);
       const ours = { tree: await treeOf(gitDir, onto), edits: tree.edits() };

@@ -4,17 +4,17 @@ import { EMPTY_TREE } from "./repository";
 import { type GitOptions, gitText, runGit } from "./run-git";
 import { usersSettings } from "./users-settings";
 
-type Place = Omit<GitOptions, "args">;
+type GitPlace = Omit<GitOptions, "args">;
 
 /** Filters have no switch of their own, so each one that is configured is emptied by name. */
-async function withoutFilters(place: Place): Promise<Record<string, string>> {
+async function withoutFilters(place: GitPlace): Promise<Record<string, string>> {
   const args = ["config", "-z", "--name-only", "--get-regexp", "^filter\\."];
   const keys = (await gitText({ ...place, args, allow: [1] })).split("\0").filter(Boolean);
   return Object.fromEntries(keys.map((key) => [key, key.endsWith(".required") ? "false" : ""]));
 }
 
 /** Written without its filter (Git LFS, git-crypt), a file would hold the wrong bytes. */
-async function needsFilter(place: Place, paths: string[], hasFilters: boolean): Promise<boolean> {
+async function needsFilter(place: GitPlace, paths: string[], hasFilters: boolean): Promise<boolean> {
   if (hasFilters && paths.some((path) => /(^|\/)\.gitattributes$/.test(path))) return true;
   const input = paths.map((path) => `${path}\0`).join("");
   const fields = (await gitText({ ...place, args: ["check-attr", "-z", "--stdin", "filter"], input })).split("\0");

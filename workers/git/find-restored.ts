@@ -5,7 +5,7 @@ import { readDifference, readListing } from "./read-trees";
 import type { Repository } from "./repository";
 import { runGit } from "./run-git";
 
-type Options = Parameters<Repository["findRestored"]>[0];
+type RestoredSearch = Parameters<Repository["findRestored"]>[0];
 
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 /** A shorter line, such as a closing bracket, does not show where it came from. */
@@ -50,7 +50,7 @@ async function absentFrom(gitDir: string, commit: string, lines: string[]): Prom
 /** Owners often delete a file in one commit and scrub it later, so each lost commit that the run built on counts. */
 async function lostCommits(
   gitDir: string,
-  rewrites: Options["rewrites"],
+  rewrites: RestoredSearch["rewrites"],
 ): Promise<{ base: string; rewritten: string }[]> {
   const lost = [];
   for (const { base, commit: rewritten, head = base } of rewrites) {
@@ -65,7 +65,7 @@ async function lostCommits(
  * A file counts if it is a removed one under any name, if it gains most of the lines that it lost, or if it gains all
  * that another file lost. In one that conflicts, a single line counts.
  */
-export async function findRestored(gitDir: string, options: Options): Promise<Map<string, Buffer | null>> {
+export async function findRestored(gitDir: string, options: RestoredSearch): Promise<Map<string, Buffer | null>> {
   const { rewrites, onto, commit, conflicts = [] } = options;
   const written = (await readDifference(gitDir, onto, commit)).changes.filter(
     ({ path, blob }) => blob && !isLockfile(path),

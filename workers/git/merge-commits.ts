@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { isLockfile } from "@/server/core/ecosystems/manifests";
 import { checkIds } from "./check-names";
 import { forkPoint } from "./read-history";
+import type { PathWrite } from "./read-trees";
 import { type Edit, readablePath, readDifference } from "./read-trees";
 import { type Composed, EMPTY_TREE } from "./repository";
 import { runGit } from "./run-git";
@@ -57,7 +58,7 @@ export function clashesInLockfile({ path, before, after }: Edit, standing: strin
 export async function mergeSides(
   gitDir: string,
   { standing, incoming, lockfiles }: { standing: string; incoming: string; lockfiles: string[] },
-): Promise<{ tree: string; corrections: Pick<Edit, "path" | "after">[]; conflicts: string[] | null }> {
+): Promise<{ tree: string; corrections: PathWrite[]; conflicts: string[] | null }> {
   const { tree, stages } = await mergeTrees(gitDir, standing, incoming);
   const corrections = [...(stages ?? [])]
     .filter(([path, entries]) => lockfiles.includes(path) || (entries[1] && entries[3] && !entries[2]))

@@ -4,7 +4,7 @@ import { has, isAncestor } from "./read-objects";
 import type { Remote } from "./remote";
 import type { Repository } from "./repository";
 
-type Outcome = Awaited<ReturnType<Repository["advanceDefault"]>>;
+type MoveOutcome = Awaited<ReturnType<Repository["advanceDefault"]>>;
 
 /** Fast-forwards a branch at the origin. One that already holds the commit counts as moved, so a repeat is harmless. */
 export async function moveBranch(options: {
@@ -14,7 +14,7 @@ export async function moveBranch(options: {
   branch: string;
   base?: string;
   updateCheckout: boolean;
-}): Promise<Outcome> {
+}): Promise<MoveOutcome> {
   const { gitDir, remote, commit, branch, base, updateCheckout } = options;
   checkIds(commit);
   checkBranch(branch);

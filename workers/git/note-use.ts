@@ -8,7 +8,7 @@ export function lastUse(gitDir: string): number | null {
   return statSync(join(gitDir, "HEAD"), { throwIfNoEntry: false })?.mtimeMs ?? null;
 }
 
-/** Keeps a bare copy from being dropped. True if what this process remembers of it may be of one that has gone. */
+/** Keeps a bare copy from being dropped. True if it was dropped or made again since this process last used it. */
 export function noteUse(gitDir: string): boolean {
   const earlier = madeAt.get(gitDir);
   try {

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { LRUCache } from "lru-cache";
 import { MillwrightError } from "@/server/core/errors";
 import { homeDir } from "@/server/platform/paths";
 import { amendCommit } from "./amend-commit";
@@ -21,10 +22,11 @@ import type { Repository } from "./repository";
 import { runGit } from "./run-git";
 import { writeTip } from "./write-commits";
 
-const opened = new Map<string, Promise<void>>();
+/** Callers who open a missing copy at the same time wait for one creation. It gives no value, so nothing stays cached. */
+const creations = new LRUCache<string, never>({ max: 1_000, fetchMethod: createBareCopy });
 
-/** Made aside and renamed into place, so that of several processes one wins and none sees half a repository. */
-async function createBareCopy(gitDir: string): Promise<void> {
+/** It is made under another name and renamed into place, so that of several processes one wins and none sees half a repository. */
+async function createBareCopy(gitDir: string): Promise<undefined> {
   if (existsSync(gitDir)) return;
   await mkdir(dirname(gitDir), { recursive: true });
   const draft = await mkdtemp(`${gitDir}-`);
@@ -53,16 +55,10 @@ export async function openRepository(options: OriginOptions): Promise<Repository
   const remote = connectRemote(options);
   const gitDir = bareCopyOf(remote.origin);
   if (noteUse(gitDir)) {
-    opened.delete(gitDir);
     forgetObjects();
     forgetMerges();
   }
-  const ready = opened.get(gitDir) ?? createBareCopy(gitDir);
-  opened.set(gitDir, ready);
-  await ready.catch((error: unknown) => {
-    opened.delete(gitDir);
-    throw error;
-  });
+  await creations.fetch(gitDir);
   noteUse(gitDir);
 
   return {

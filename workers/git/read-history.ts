@@ -2,13 +2,11 @@ import { checkIds } from "./check-names";
 import type { Change } from "./repository";
 import { gitText } from "./run-git";
 
-/** The latest commit that `commit` shares with any of the others, or null if it shares none. */
 export async function forkPoint(gitDir: string, commit: string, others: string[]): Promise<string | null> {
   checkIds(commit, ...others);
   return (await gitText({ gitDir, args: ["merge-base", commit, ...others], allow: [1] })) || null;
 }
 
-/** The commits that were made on a branch itself since `base`, oldest first and without its merges. */
 export async function ownChanges(gitDir: string, { base, head }: { base: string; head: string }): Promise<Change[]> {
   checkIds(base, head);
   const filters = ["--first-parent", "--min-parents=1", "--max-parents=1", "--reverse"];

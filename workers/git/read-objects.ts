@@ -12,7 +12,7 @@ const contents = new LRUCache<string, { bytes: Buffer | null }>({
   sizeCalculation: ({ bytes }, key) => (bytes?.length ?? 0) + key.length + 200,
 });
 
-/** For when a bare copy has been dropped. */
+/** A bare copy that was dropped and made again may lack objects that the old one had. */
 export function forgetObjects(): void {
   facts.clear();
 }

@@ -13,7 +13,10 @@ export interface Edit {
   after: string | null;
 }
 
-export interface Listing {
+/** What an edit writes, without what was there before. */
+export type PathWrite = Pick<Edit, "path" | "after">;
+
+export interface TreeListing {
   files: Map<string, string>;
   folders: Set<string>;
 }
@@ -23,7 +26,7 @@ const byLength = { maxSize: 100_000, sizeCalculation: (list: unknown[]): number 
 const edits = new LRUCache<string, Edit[]>(byLength);
 const fileChanges = new LRUCache<string, FileChange[]>(byLength);
 /** A listing counts for a third of the room at most, so that a run's base stays however large it is. */
-const listings = new LRUCache<string, Listing>({
+const listings = new LRUCache<string, TreeListing>({
   maxSize: 300_000,
   sizeCalculation: ({ files }) => Math.min(files.size + 10, 100_000),
 });
@@ -49,11 +52,11 @@ function parseEdit(header: string, path: string): Edit {
   };
 }
 
-export async function readListing(gitDir: string, commit: string): Promise<Listing> {
+export async function readListing(gitDir: string, commit: string): Promise<TreeListing> {
   checkIds(commit);
   const known = listings.get(`${gitDir} ${commit}`);
   if (known) return known;
-  const listing: Listing = { files: new Map(), folders: new Set() };
+  const listing: TreeListing = { files: new Map(), folders: new Set() };
   for (const line of await readFields(gitDir, ["ls-tree", "-r", "-t", "-z", commit])) {
     const tab = line.indexOf("\t");
     const [mode, type, id] = line.slice(0, tab).split(" ");
@@ -64,7 +67,7 @@ export async function readListing(gitDir: string, commit: string): Promise<Listi
   return listing;
 }
 
-/** The edits between each pair of commits, for one process at most. */
+/** The edits between each pair of commits. One git process reads all that are not cached. */
 export async function readEdits(gitDir: string, pairs: { base: string; commit: string }[]): Promise<Edit[][]> {
   const unknown: { key: string; line: string; list: Edit[] }[] = [];
   const lists = pairs.map(({ base, commit }) => {

@@ -16,7 +16,7 @@ const MAX_REFS = 100;
 /** What git and Millwright write before they rename it into place, and what marks a pack as still arriving. */
 const HALF_MADE = /^ref-|(^|\/)\.?tmp[_-]|\.keep$/;
 
-interface Entry {
+interface FolderEntry {
   name: string;
   path: string;
   bytes: number;
@@ -24,8 +24,8 @@ interface Entry {
 }
 
 /** Newest first. What another process removes meanwhile is left out. */
-async function entriesOf(folder: string, { recursive = false } = {}): Promise<Entry[]> {
-  const entries: Entry[] = [];
+async function entriesOf(folder: string, { recursive = false } = {}): Promise<FolderEntry[]> {
+  const entries: FolderEntry[] = [];
   for (const name of await readdir(folder, { recursive }).catch(() => [])) {
     const path = join(folder, name);
     const stats = await lstat(path).catch(() => null);
@@ -34,11 +34,11 @@ async function entriesOf(folder: string, { recursive = false } = {}): Promise<En
   return entries.sort((a, b) => b.changedAt - a.changedAt);
 }
 
-async function remove(entries: Pick<Entry, "path">[]): Promise<void> {
+async function remove(entries: Pick<FolderEntry, "path">[]): Promise<void> {
   for (const { path } of entries) await rm(path, { recursive: true, force: true });
 }
 
-const isStale = ({ changedAt }: Entry): boolean => changedAt < Date.now() - DAY_MS;
+const isStale = ({ changedAt }: FolderEntry): boolean => changedAt < Date.now() - DAY_MS;
 
 /** No ref names a run's commits, so this must not go by what is reachable. A geometric repack only merges. */
 async function repack(gitDir: string): Promise<void> {
@@ -81,7 +81,7 @@ export async function tidyCopies({ busySince, keep = [] }: { busySince: number; 
   const drop = async (gitDir: string): Promise<boolean> => !kept.has(gitDir) && dropIfIdle(gitDir, busySince);
   for (const { gitDir, usedAt } of copies) {
     if (usedAt < Date.now() - UNUSED_MS && (await drop(gitDir))) continue;
-    // A full disk fails this, and is when dropping matters most.
+    // Repacking fails on a full disk, which is just when the dropping below must go on.
     await repack(gitDir).catch((err) => logger.warn({ err, gitDir }, "A bare copy was not repacked"));
     const size = (await entriesOf(gitDir, { recursive: true })).reduce((sum, { bytes }) => sum + bytes, 0);
     if (size <= room || !(await drop(gitDir))) room -= size;

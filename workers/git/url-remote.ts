@@ -43,7 +43,7 @@ function explain(origin: string, detail: string): MillwrightError {
   );
 }
 
-/** It may hold a key, so it is where the sweep after a crash finds it. */
+/** The folder may hold an ssh key, so it is made where the sweep removes it after a crash. */
 async function inTempFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
   const folder = createLiveFolder();
   return work(folder).finally(() => rm(folder, { recursive: true, force: true }));
@@ -63,13 +63,14 @@ export function urlRemote(origin: string, { token, username = "x-access-token", 
   const isHttp = /^https?:/.test(origin);
 
   async function run(options: GitOptions): Promise<GitResult> {
-    const env = { ...usersSettings(), GIT_ALLOW_PROTOCOL: "https:http:ssh:git" };
-    const config = { "http.lowSpeedLimit": "1", "http.lowSpeedTime": "300", ...options.config };
+    const env: GitOptions["env"] = { ...usersSettings(), GIT_ALLOW_PROTOCOL: "https:http:ssh:git" };
+    const config: GitOptions["config"] = { "http.lowSpeedLimit": "1", "http.lowSpeedTime": "300", ...options.config };
     if (token && isHttp) {
-      const secret = typeof token === "string" ? token : await token();
-      Object.assign(env, { MILLWRIGHT_GIT_USER: username, MILLWRIGHT_GIT_TOKEN: secret.trim() });
+      env.MILLWRIGHT_GIT_USER = username;
+      env.MILLWRIGHT_GIT_TOKEN = (typeof token === "string" ? token : await token()).trim();
       // The user's helpers would store the token. Ours answers for this host alone, so a redirect gets nothing.
-      Object.assign(config, { "credential.helper": "", [`credential.${new URL(origin).origin}.helper`]: TOKEN_HELPER });
+      config["credential.helper"] = "";
+      config[`credential.${new URL(origin).origin}.helper`] = TOKEN_HELPER;
     }
     const start = (extra = {}): Promise<GitResult> =>
       runGit({ timeoutMs: TRANSFER_TIMEOUT_MS, ...options, env: { ...env, ...extra }, config });

@@ -1,19 +1,19 @@
 import { checkIds } from "./check-names";
 import { rememberTree } from "./read-objects";
-import type { Edit } from "./read-trees";
+import type { PathWrite } from "./read-trees";
 import { gitText, IDENTITY } from "./run-git";
 
-export interface Draft {
+export interface CommitDraft {
   /** A number is the place of an earlier draft in the same batch. */
   parents: (string | number)[];
   /** The tree that the edits apply to, if not the first parent's. */
   tree?: string;
-  edits?: Pick<Edit, "path" | "after">[];
+  edits?: PathWrite[];
   message: string;
   at: number;
 }
 
-interface Written {
+interface WrittenCommit {
   commit: string;
   tree: string;
 }
@@ -25,7 +25,7 @@ function quote(path: string): string {
   return `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 }
 
-function describe({ parents, tree, edits = [], message, at }: Draft, index: number): string[] {
+function describe({ parents, tree, edits = [], message, at }: CommitDraft, index: number): string[] {
   checkIds(...[tree, ...parents].filter((id) => typeof id === "string"));
   const bytes = Buffer.from(`${message.replaceAll("\0", "").trimEnd()}\n`).toString("latin1");
   const links = [...new Set(parents)].map((parent) => (typeof parent === "number" ? `:${parent + 1}` : parent));
@@ -48,7 +48,7 @@ function describe({ parents, tree, edits = [], message, at }: Draft, index: numb
 }
 
 /** Writes any number of commits with one process. The same drafts give the same commits. */
-export async function writeCommits(gitDir: string, drafts: Draft[]): Promise<Written[]> {
+export async function writeCommits(gitDir: string, drafts: CommitDraft[]): Promise<WrittenCommit[]> {
   const script = [...drafts.flatMap(describe), `reset ${REF}`, "", "done", ""].join("\n");
   const output = await gitText({
     gitDir,
@@ -62,7 +62,7 @@ export async function writeCommits(gitDir: string, drafts: Draft[]): Promise<Wri
 }
 
 /** Writes the drafts and returns the last. */
-export async function writeTip(gitDir: string, drafts: Draft[]): Promise<Written> {
+export async function writeTip(gitDir: string, drafts: CommitDraft[]): Promise<WrittenCommit> {
   const tip = (await writeCommits(gitDir, drafts))[drafts.length - 1];
   if (!tip) throw new Error("git fast-import wrote fewer commits than it was given.");
   return tip;

@@ -8,22 +8,22 @@ import type { SandboxLimits } from "@/server/core/settings/service";
 import { ROOT } from "./drivers/driver";
 import type { Channel } from "./process/channel";
 import { followCommand, MB } from "./process/follow-command";
-import type { Link } from "./process/link";
+import type { SupervisorLink } from "./process/link";
 import type { ExecOptions, ExecResult } from "./workspace/workspace";
 
 /** Linux refuses an argument over 128 KB. */
 const LONGEST_ARGUMENT_BYTES = 100_000;
 
-type Command = Pick<ExecOptions, "command" | "cwd" | "env">;
+type SandboxCommand = Pick<ExecOptions, "command" | "cwd" | "env">;
 
 /** A running sandbox, whatever its driver. */
 export class Sandbox {
   constructor(
-    private readonly link: Link,
+    private readonly link: SupervisorLink,
     readonly limits: SandboxLimits,
   ) {}
 
-  spawn({ command, cwd = ".", env = {} }: Command, streams: "joined" | "apart"): Channel {
+  spawn({ command, cwd = ".", env = {} }: SandboxCommand, streams: "joined" | "apart"): Channel {
     const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
     return this.link.open("x", fields(streams, posix.resolve(ROOT, cwd), command, ...variables));
   }
@@ -42,7 +42,7 @@ export class Sandbox {
   }
 
   /** Runs a command of the factory's own, and returns its standard output. Failing is an error. */
-  async capture(command: Command, input: Buffer | string = "", maxBytes = 256 * MB): Promise<Buffer> {
+  async capture(command: SandboxCommand, input: Buffer | string = "", maxBytes = 256 * MB): Promise<Buffer> {
     const channel = this.spawn(command, "apart");
     let errors = "";
     channel.on("stderr", (chunk: Buffer) => {

@@ -1,7 +1,7 @@
 import type { SandboxLimits } from "@/server/core/settings/service";
 import { removeContainers } from "./drivers/container";
 import type { Disk, Driver, LayeredFolder } from "./drivers/driver";
-import { Link } from "./process/link";
+import { SupervisorLink } from "./process/link";
 import { Sandbox } from "./sandbox";
 import { createLiveFolder, removeFolder } from "./store/folders";
 
@@ -11,7 +11,7 @@ export interface Startup {
 }
 
 export async function startSandbox(disk: Disk, readOnly: LayeredFolder[], startup: Startup): Promise<Sandbox> {
-  return new Sandbox(await Link.to(await disk.start(readOnly)), startup.limits);
+  return new Sandbox(await SupervisorLink.to(await disk.start(readOnly)), startup.limits);
 }
 
 /** Removes a live folder, and all that a driver holds for it. */

@@ -10,7 +10,7 @@ import { Loaded } from "@/app/_ui/states";
 import { AddProjectForm } from "../projects/add-project-form";
 import { ConnectForm } from "../settings/models/connect-form";
 
-interface Step {
+interface GuideStep {
   title: string;
   about: string;
   /** What was chosen, once the step is done. */
@@ -28,7 +28,7 @@ function ConnectModel(): ReactNode {
 }
 
 function Guide({ model, project }: { model: string | null; project?: { id: string; name: string } }): ReactNode {
-  const steps: Step[] = [
+  const steps: GuideStep[] = [
     {
       title: "Connect a model",
       about: "Anthropic, OpenAI, or a server of your own.",

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import type { Command } from "@/app/_lib/use-commands";
+import type { PaletteCommand } from "@/app/_lib/use-commands";
 import { Button } from "@/app/_ui/button";
 import { Dialog } from "@/app/_ui/dialog";
 import { type Fields, Form } from "@/app/_ui/form";
@@ -89,7 +89,7 @@ export function useActs(): Acts {
   return { dialog, ask, act: (success, send) => mutate({ success, send }) };
 }
 
-export type Action = Command & { primary?: boolean; danger?: boolean };
+export type Action = PaletteCommand & { primary?: boolean; danger?: boolean };
 
 export function ActionButtons({ actions, size }: { actions: (Action | false)[]; size?: "sm" }): ReactNode {
   return actions.map(

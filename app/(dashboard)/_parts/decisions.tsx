@@ -10,7 +10,7 @@ import type { MergeView } from "@/server/views/read-merge";
 import type { PlanVersion } from "@/server/views/read-plan";
 import type { Action, Acts } from "./acts";
 
-// The two things that people do, wherever they are offered.
+// Signing a plan and approving a merge, which both the inbox and the run's own pages show.
 
 export function signAction({ runId, plan, acts }: { runId: string; plan: PlanVersion; acts: Acts }): Action | false {
   const { version, draft, doubts, standing } = plan;

@@ -5,12 +5,12 @@ import { Field, Input } from "@/app/_ui/inputs";
 import type { IssueView } from "@/server/views/read-issue";
 import { type Action, type Acts, type Question, TextField } from "./acts";
 
-interface Address {
+interface IssueAddress {
   runId: string;
   issue: string;
 }
 
-export function messageQuestion(address: Address): Question {
+export function messageQuestion(address: IssueAddress): Question {
   return {
     title: `Message the coder of ${address.issue}`,
     description: "It reads this before its next step. The reviewer does not see it.",
@@ -21,7 +21,7 @@ export function messageQuestion(address: Address): Question {
   };
 }
 
-function mendQuestion(address: Address): Question {
+function mendQuestion(address: IssueAddress): Question {
   return {
     title: `Mend ${address.issue} yourself`,
     description:
@@ -43,7 +43,7 @@ function mendQuestion(address: Address): Question {
   };
 }
 
-function sendBackQuestion(address: Address, verb: string): Question {
+function sendBackQuestion(address: IssueAddress, verb: string): Question {
   return {
     title: `${verb}: ${address.issue}`,
     description: "The coder carries on from its work so far, with what you write here.",
@@ -54,7 +54,7 @@ function sendBackQuestion(address: Address, verb: string): Question {
   };
 }
 
-function dropQuestion(address: Address, dependents: string[]): Question {
+function dropQuestion(address: IssueAddress, dependents: string[]): Question {
   return {
     title: `Drop ${address.issue}?`,
     description: `The rest of the run ships without it.${dependents.length > 0 ? ` These depend on it, and go too: ${dependents.join(", ")}.` : ""}`,

@@ -4,13 +4,5 @@ import { Select } from "@/app/_ui/inputs";
 import { ISSUE_KINDS } from "./contract-text";
 
 export function KindSelect(props: ComponentProps<typeof Select>): ReactNode {
-  return (
-    <Select {...props}>
-      {ISSUE_KINDS.map((kind) => (
-        <option key={kind} value={kind}>
-          {sentence(kind)}
-        </option>
-      ))}
-    </Select>
-  );
+  return <Select options={ISSUE_KINDS.map((kind) => [kind, sentence(kind)])} {...props} />;
 }

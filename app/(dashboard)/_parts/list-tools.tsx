@@ -45,9 +45,9 @@ export function SearchBox({ label }: { label: string }): ReactNode {
   );
 }
 
-export function ProjectFilter(): ReactNode {
+export function ProjectFilter({ className = "max-w-44" }: { className?: string }): ReactNode {
   const [project, setProject] = useUrlState("project");
-  return <ProjectSelect value={project} onChange={({ target }) => setProject(target.value)} className="max-w-44" />;
+  return <ProjectSelect value={project} onChange={({ target }) => setProject(target.value)} className={className} />;
 }
 
 export function ChoiceFilter({
@@ -61,13 +61,8 @@ export function ChoiceFilter({
 }): ReactNode {
   const [value, setValue] = useUrlState(name);
   return (
-    <Select aria-label={label} value={value} onChange={({ target }) => setValue(target.value)}>
+    <Select options={options} aria-label={label} value={value} onChange={({ target }) => setValue(target.value)}>
       <option value="">Any {label.toLowerCase()}</option>
-      {options.map(([option, text]) => (
-        <option key={option} value={option}>
-          {text}
-        </option>
-      ))}
     </Select>
   );
 }

@@ -20,11 +20,11 @@ import { Badge, type Tone } from "@/app/_ui/badge";
 import type { GateEvidence } from "@/server/core/evidence/evidence";
 import type { Severity } from "@/server/core/run/findings/defect";
 import type { RunStatus } from "@/server/core/run/state";
-import type { IssueSummary, Step } from "@/server/views/live-run";
+import type { IssueSummary, RunStep } from "@/server/views/live-run";
 
-type Status = RunStatus | IssueSummary["status"] | Step["status"] | GateEvidence["status"];
+type ShownStatus = RunStatus | IssueSummary["status"] | RunStep["status"] | GateEvidence["status"];
 
-const LOOKS: Record<Status, [LucideIcon, Tone, label?: string]> = {
+const LOOKS: Record<ShownStatus, [LucideIcon, Tone, label?: string]> = {
   planning: [LoaderCircle, "accent"],
   building: [LoaderCircle, "accent"],
   merging: [LoaderCircle, "violet"],
@@ -59,11 +59,11 @@ export const TEXT_TONES: Record<Tone, string> = {
   violet: "text-violet",
 };
 
-export function statusLabel(status: Status): string {
+export function statusLabel(status: ShownStatus): string {
   return LOOKS[status][2] ?? sentence(status);
 }
 
-export function StatusIcon({ status, className }: { status: Status; className?: string }): ReactNode {
+export function StatusIcon({ status, className }: { status: ShownStatus; className?: string }): ReactNode {
   const [Icon, tone] = LOOKS[status];
   return (
     <Icon
@@ -74,7 +74,7 @@ export function StatusIcon({ status, className }: { status: Status; className?: 
   );
 }
 
-export function StatusBadge({ status }: { status: Status }): ReactNode {
+export function StatusBadge({ status }: { status: ShownStatus }): ReactNode {
   const [Icon, tone] = LOOKS[status];
   return (
     <Badge tone={tone} dot={Icon === LoaderCircle ? "pulse" : true}>

@@ -5,16 +5,16 @@ import type { ReactNode } from "react";
 import { trpc } from "@/app/_lib/trpc";
 import { useUrlState } from "@/app/_lib/use-url-state";
 import { Page } from "@/app/_ui/page-frame";
-import { ProjectSelect } from "@/app/_ui/project-select";
 import { Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
+import { ProjectFilter } from "../_parts/list-tools";
 import { Learning } from "./learning";
 import { Report } from "./report";
 
 const PERIODS = ["7", "30", "90"].map((value) => ({ value, label: `${value} days` }));
 
 export default function AnalyticsPage(): ReactNode {
-  const [project, setProject] = useUrlState("project");
+  const [project] = useUrlState("project");
   const [days, setDays] = useUrlState("days", "30");
   const summary = useQuery(
     trpc.analytics.summary.queryOptions(
@@ -27,7 +27,7 @@ export default function AnalyticsPage(): ReactNode {
       title="Analytics"
       actions={
         <>
-          <ProjectSelect value={project} onChange={({ target }) => setProject(target.value)} className="w-36" />
+          <ProjectFilter className="w-36" />
           <Segmented label="Period" value={days} onChange={setDays} options={PERIODS} />
         </>
       }

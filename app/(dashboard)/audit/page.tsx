@@ -11,10 +11,10 @@ import { Button } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
 import { Select } from "@/app/_ui/inputs";
 import { Page } from "@/app/_ui/page-frame";
-import { ProjectSelect } from "@/app/_ui/project-select";
 import { Rows } from "@/app/_ui/rows";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import type { Act } from "@/server/audit/list-acts";
+import { ProjectFilter } from "../_parts/list-tools";
 import { describeAct } from "./describe-act";
 
 function ActRow({ act }: { act: Act }): ReactNode {
@@ -75,7 +75,7 @@ function Timeline({ acts }: { acts: Act[] }): ReactNode {
 }
 
 export default function AuditPage(): ReactNode {
-  const [project, setProject] = useUrlState("project");
+  const [project] = useUrlState("project");
   const [person, setPerson] = useUrlState("person");
   const people = useQuery(trpc.team.list.queryOptions()).data?.people;
   const acts = useInfiniteQuery(
@@ -104,7 +104,7 @@ export default function AuditPage(): ReactNode {
             ))}
             <option value="local">Command line</option>
           </Select>
-          <ProjectSelect value={project} onChange={({ target }) => setProject(target.value)} className="w-36" />
+          <ProjectFilter className="w-36" />
         </>
       }
     >

@@ -44,7 +44,7 @@ export function ChatView({ chatId, onOpen }: { chatId: string; onOpen(chatId: st
   const { from = 0, notice } = local?.chatId === chatId ? local : {};
   const { entries = [], standing, text = "" } = chat ?? {};
   const decisions = new Map(entries.flatMap((each) => (each.kind === "decision" ? [[each.card, each.decision]] : [])));
-  // A card that waits outlasts a clearing.
+  // A card that still awaits a decision stays in view after /clear.
   const shown = entries.filter((each) => each.index >= from || (each.kind === "card" && !decisions.has(each.card.id)));
 
   function onAnswer(answer: Outputs["chats"]["send"]): void {

@@ -11,17 +11,17 @@ import { useUrlState } from "@/app/_lib/use-url-state";
 import { Button } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
 import { Page } from "@/app/_ui/page-frame";
-import { ProjectSelect } from "@/app/_ui/project-select";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
 import type { Lesson } from "@/server/core/library/lesson";
 import { LessonCard } from "../_library/lesson-card";
 import { useActs } from "../_parts/acts";
+import { ProjectFilter } from "../_parts/list-tools";
 
 const STATUSES = ["proposed", "approved", "rejected"].map((value) => ({ value, label: sentence(value) }));
 const LIVE = { refetchInterval: 3_000 };
 
-function Scribings({ projectId }: { projectId?: string }): ReactNode {
+function ScribeJobs({ projectId }: { projectId?: string }): ReactNode {
   const { data: jobs = [] } = useQuery(trpc.lessons.scribings.queryOptions({ projectId }, LIVE));
   const retry = useMutation(trpc.lessons.sendScribe.mutationOptions());
   const curates = useCan("curate");
@@ -50,7 +50,7 @@ function Scribings({ projectId }: { projectId?: string }): ReactNode {
 }
 
 export default function LessonsPage(): ReactNode {
-  const [project, setProject] = useUrlState("project");
+  const [project] = useUrlState("project");
   const [status, setStatus] = useUrlState("status", "proposed");
   const projectId = project || undefined;
   const lessons = useQuery(trpc.lessons.list.queryOptions({ projectId, status: status as Lesson["status"] }, LIVE));
@@ -58,13 +58,13 @@ export default function LessonsPage(): ReactNode {
   const actions = (
     <>
       <Segmented label="Status" value={status} onChange={setStatus} options={STATUSES} />
-      <ProjectSelect value={project} onChange={({ target }) => setProject(target.value)} className="w-36" />
+      <ProjectFilter className="w-36" />
     </>
   );
   return (
     <Page title="Lessons" width="narrow" actions={actions}>
       <div className="grid grid-cols-1 gap-3">
-        <Scribings projectId={projectId} />
+        <ScribeJobs projectId={projectId} />
         <Loaded query={lessons}>
           {(all) =>
             all.length === 0 ? (

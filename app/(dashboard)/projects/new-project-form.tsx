@@ -32,13 +32,11 @@ export function NewProjectForm({ onMade }: { onMade: (projectId: string) => void
         <Input name="name" required placeholder="recipe-box" {...verbatim} />
       </Field>
       <Field label="Stack" hint={STACKS[stack].tools}>
-        <Select value={stack} onChange={({ target }) => setStack(target.value as Stack)}>
-          {STACK_NAMES.map((each) => (
-            <option key={each} value={each}>
-              {STACKS[each].label}
-            </option>
-          ))}
-        </Select>
+        <Select
+          options={STACK_NAMES.map((each) => [each, STACKS[each].label])}
+          value={stack}
+          onChange={({ target }) => setStack(target.value as Stack)}
+        />
       </Field>
       <Field label="What it is for" hint="One line, for MISSION.md. Briefs are triaged against it.">
         <Input name="description" autoComplete="off" />

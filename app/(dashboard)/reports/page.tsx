@@ -10,10 +10,9 @@ import { Button } from "@/app/_ui/button";
 import { Input } from "@/app/_ui/inputs";
 import { Markdown } from "@/app/_ui/markdown";
 import { Page } from "@/app/_ui/page-frame";
-import { ProjectSelect } from "@/app/_ui/project-select";
 import { Loaded, type Query } from "@/app/_ui/states";
 import { parsePeriod } from "@/server/core/report/period";
-import { Toolbar } from "../_parts/list-tools";
+import { ProjectFilter, Toolbar } from "../_parts/list-tools";
 
 function Report({
   query,
@@ -80,13 +79,13 @@ function DayInput({
 
 function PeriodReport(): ReactNode {
   const week = parsePeriod({}, Date.now());
-  const [project, setProject] = useUrlState("project");
+  const [project] = useUrlState("project");
   const [from, setFrom] = useUrlState("from", week.from);
   const [to, setTo] = useUrlState("to", week.to);
   const query = useQuery(trpc.reports.period.queryOptions({ projectId: project || undefined, from, to }));
   const toolbar = (
     <Toolbar>
-      <ProjectSelect value={project} onChange={({ target }) => setProject(target.value)} className="w-40" />
+      <ProjectFilter className="w-40" />
       <span className="flex items-center gap-2">
         <DayInput label="First day" day={from} onChange={setFrom} />
         <span className="text-muted">to</span>

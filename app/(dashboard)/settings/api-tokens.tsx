@@ -80,7 +80,6 @@ function TokenRow({
       </Button>
       {asking && (
         <Confirm
-          danger
           title={`Revoke ${name}?`}
           description="Whatever uses it stops working at once."
           action="Revoke token"

@@ -4,16 +4,15 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { trpc } from "@/app/_lib/trpc";
-import { Button } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
 import { Form } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
-import type { Refusal } from "@/server/team/admit-person";
-import { EntryCard } from "../entry-card";
+import type { SignInRefusal } from "@/server/team/admit-person";
+import { EntryCard, EntrySubmit } from "../entry-card";
 import { ProviderButtons, signInWithPassword } from "../sign-in";
 
-// By code, so that a link cannot put its own words on this page.
-const REFUSALS = new Map<Refusal, string>([
+// The address carries only a code, so that a link cannot put its own words on this page.
+const REFUSALS = new Map<SignInRefusal, string>([
   ["unverified", "Your provider has not verified your e-mail address. Verify it there, then try again."],
   ["not-invited", "Your e-mail address has no invitation here. Ask an admin for one."],
   ["deactivated", "Your account is deactivated. Ask an admin to reactivate it."],
@@ -23,7 +22,7 @@ const PROVIDER_FAILED =
   "Signing in with the provider failed. Try again, or ask an owner to check the sign-in settings.";
 
 export default function LoginPage(): ReactNode {
-  const refusal = useSearchParams().get("error") as Refusal | null;
+  const refusal = useSearchParams().get("error") as SignInRefusal | null;
   const options = useQuery(trpc.signIn.options.queryOptions());
   const login = useMutation({ mutationFn: signInWithPassword, meta: { inlineError: true } });
   return (
@@ -38,17 +37,7 @@ export default function LoginPage(): ReactNode {
         <Form
           mutation={login}
           onSubmit={({ text }) => login.mutate({ email: text("email"), password: text("password") })}
-          actions={
-            <Button
-              type="submit"
-              variant="primary"
-              size="lg"
-              loading={login.isPending || login.isSuccess}
-              className="w-full"
-            >
-              Sign in
-            </Button>
-          }
+          actions={<EntrySubmit mutation={login} label="Sign in" />}
         >
           <Field label="E-mail">
             <Input name="email" type="email" autoComplete="username" required autoFocus />

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { parse } from "yaml";
+import { parse, parseDocument, type Scalar } from "yaml";
 import { z } from "zod";
 import { MillwrightError, messageOf } from "@/server/core/errors";
-import { parseModelId } from "@/server/core/models/model-id";
+import { normalModelId } from "@/server/core/models/model-id";
 import { WORKING_TOOLS, type WorkingTool } from "@/server/core/run/plan/contract";
+import { splitFrontMatter } from "@/server/core/text/front-matter";
 
 export interface Agent {
   name: string;
@@ -34,8 +35,7 @@ const FIXES: Record<string, string> = {
 
 const modelSchema = z.string().transform((id, context) => {
   try {
-    const { provider, name } = parseModelId(id);
-    return `${provider}:${name}`;
+    return normalModelId(id);
   } catch {
     context.addIssue("not a model");
     return z.NEVER;
@@ -89,12 +89,17 @@ function explain(issue: z.core.$ZodIssue, fields: Record<string, unknown>): stri
   return `"${field}" is ${fields[path[0] ?? ""] == null ? "missing" : "not valid"}. ${FIXES[field]}`;
 }
 
-/** The same file, for an agent that has been given another name. */
+/** Text copied from a web page is often indented with no-break spaces. */
+function withPlainSpaces(yaml: string): string {
+  return yaml.replaceAll("\u00A0", " ");
+}
+
+/** A stored agent's file under another name. Only the name changes, so comments and layout stay as they were written. */
 export function withName(text: string, from: string, to: string): string {
-  return text.replace(
-    new RegExp(`((?:^|[{,])\\s*["']?name["']?\\s*:\\s*["']?)${from}(?![a-z0-9-])`, "m"),
-    (_, field) => field + to,
-  );
+  const frontMatter = splitFrontMatter(text).frontMatter ?? "";
+  const name = parseDocument(withPlainSpaces(frontMatter)).get("name", true) as Scalar.Parsed;
+  const start = text.indexOf(frontMatter) + name.range[0];
+  return text.slice(0, start) + text.slice(start).replace(from, to);
 }
 
 export function parseAgentFile({ text, file }: { text: string; file: string }): Agent {
@@ -103,14 +108,13 @@ export function parseAgentFile({ text, file }: { text: string; file: string }): 
   if (/[\0\uFFFD]/.test(text)) throw invalid("it is not UTF-8 text. Save it as UTF-8.");
 
   const clean = text.replace(/\r\n?/g, "\n").trim();
-  const [, frontMatter, body] = /^---[ \t]*(\n[\s\S]*?)??\n---[ \t]*(?:\n|$)([\s\S]*)$/.exec(clean) ?? [];
-  if (body === undefined) {
+  const { frontMatter, body } = splitFrontMatter(clean);
+  if (frontMatter === null) {
     throw invalid("it has no front matter. Start it with a line of ---, then name and description, then --- again.");
   }
   let fields: Record<string, unknown>;
   try {
-    // Text copied from a web page is often indented with no-break spaces.
-    fields = parse((frontMatter ?? "").replaceAll("\u00A0", " "), { logLevel: "error" }) ?? {};
+    fields = parse(withPlainSpaces(frontMatter), { logLevel: "error" }) ?? {};
   } catch (error) {
     const cause = messageOf(error).split("\n")[0]?.replace(/:$/, "");
     throw invalid(

@@ -2,7 +2,7 @@ import { isLockfile } from "@/server/core/ecosystems/manifests";
 import { globMatcher, isGlob, normaliseClaim } from "./claims";
 
 /** A claim cut at its slashes. `**` stands for any number of segments. */
-type Pattern = readonly string[];
+type ClaimSegments = readonly string[];
 
 const MIGRATION_FOLDERS = new Set(["migrations", "migration", "migrate", "alembic"]);
 
@@ -19,7 +19,7 @@ function expandBraces(glob: string, room = 64): string[] {
 export function patternsOf(
   claims: readonly string[],
   repository: { files: Set<string>; folders: Set<string> },
-): Pattern[] {
+): ClaimSegments[] {
   return claims
     .map(normaliseClaim)
     .flatMap((claim) => {
@@ -43,7 +43,7 @@ function segmentsMeet(a: string, b: string): boolean {
   return (aStart.startsWith(bStart) || bStart.startsWith(aStart)) && (aEnd.endsWith(bEnd) || bEnd.endsWith(aEnd));
 }
 
-function patternsMeet(a: Pattern, b: Pattern): boolean {
+function patternsMeet(a: ClaimSegments, b: ClaimSegments): boolean {
   // Most pairs part within their first segments, and a large plan has millions of pairs.
   for (const [index, x] of a.entries()) {
     const y = b[index];
@@ -64,17 +64,17 @@ function patternsMeet(a: Pattern, b: Pattern): boolean {
   return meet(0, 0);
 }
 
-function addsMigration(patterns: readonly Pattern[]): boolean {
+function addsMigration(patterns: readonly ClaimSegments[]): boolean {
   return patterns.some((pattern) => pattern.some((segment) => MIGRATION_FOLDERS.has(segment)));
 }
 
 /** Whether some path, present or new, could fall to both. */
-export function sharePath(a: readonly Pattern[], b: readonly Pattern[]): boolean {
+export function sharePath(a: readonly ClaimSegments[], b: readonly ClaimSegments[]): boolean {
   return a.some((x) => b.some((y) => patternsMeet(x, y)));
 }
 
 /** Database migrations are ordered, so any two count. */
-export function overlap(a: readonly Pattern[], b: readonly Pattern[]): boolean {
+export function overlap(a: readonly ClaimSegments[], b: readonly ClaimSegments[]): boolean {
   return sharePath(a, b) || (addsMigration(a) && addsMigration(b));
 }
 

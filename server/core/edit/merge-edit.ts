@@ -3,7 +3,7 @@ import type { z } from "zod";
 import { MillwrightError } from "../errors";
 import { type Conflict, describeConflicts } from "./describe-conflict";
 import type { Edit } from "./edit-schemas";
-import { type Fields, isFields, isSame, itemsByName, sideBySide } from "./plain-values";
+import { isFields, isSame, itemsByName, type PlainObject, sideBySide } from "./plain-values";
 
 /** The refusal of an edit. The same edit, sent again with this `overwrite`, replaces what the message describes. */
 export class EditConflict extends MillwrightError {
@@ -71,7 +71,7 @@ function mergeSides<Value>(options: MergeOptions<Value>, conflicts: Conflict[]):
     return wanted;
   }
   const moved = restsOn.filter((name) => !isSame(current[name], shown[name]) && !isSame(current[name], wanted[name]));
-  const rest: Fields = { ...current };
+  const rest: PlainObject = { ...current };
   for (const name of moved) {
     conflicts.push({ path: [name], shown: shown[name], wanted: wanted[name], current: current[name] });
     rest[name] = shown[name];

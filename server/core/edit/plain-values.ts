@@ -1,11 +1,11 @@
-export type Fields = Record<string, unknown>;
+export type PlainObject = Record<string, unknown>;
 
-export function isFields(value: unknown): value is Fields {
+export function isFields(value: unknown): value is PlainObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** Each name that any of them has, with its value in each. */
-export function sideBySide(...all: Fields[]): [string, unknown[]][] {
+export function sideBySide(...all: PlainObject[]): [string, unknown[]][] {
   const names = new Set(all.flatMap((fields) => Object.keys(fields)));
   return [...names].map((name) => [
     name,

@@ -1,7 +1,7 @@
 import { neutralise } from "../forge/neutralise";
 
 const MAX_LENGTH = 600;
-/** Not one with a pipe or a backslash, which a table reads before it reads the span. */
+/** A code span, unless it holds a pipe or a backslash, which a table would read before it reads the span. */
 const CODE_SPAN = /(?<!`)(`[^`|\\]+`)(?!`)/;
 const MARKUP = /[\\`*_[\]<>|~&$]|^[#+=:-]|(?<=^\d+)[.)]/g;
 /** Where a renderer would find an address and make it a link. */

@@ -3,7 +3,7 @@ import { isUnsettled } from "@/server/core/run/findings/decide-findings";
 import type { Evidence, IssueEvidence, Pointer } from "./evidence";
 import { placeOf } from "./wording";
 
-type Facts = Omit<Evidence, "pointers">;
+type EvidenceFacts = Omit<Evidence, "pointers">;
 
 function aboutIssue({ key, status, shipped, criteria, red, retires }: IssueEvidence): (string | false)[] {
   if (!shipped) return [status === "dropped" && `${key} was dropped, so the branch lacks that part of the brief.`];
@@ -15,7 +15,7 @@ function aboutIssue({ key, status, shipped, criteria, red, retires }: IssueEvide
   ];
 }
 
-function blocking({ commits, gates, findings }: Facts): string[] {
+function blocking({ commits, gates, findings }: EvidenceFacts): string[] {
   const ungreen = commits ? gates.filter(({ status }) => status !== "passed" && status !== "skipped") : [];
   return [
     ...ungreen.map(({ gate, summary }) => `The gate "${gate}" has not passed on the head. ${summary}`),
@@ -26,7 +26,7 @@ function blocking({ commits, gates, findings }: Facts): string[] {
 }
 
 /** What departs from "every criterion met, every gate green, nothing let through". */
-export function whereToLook(facts: Facts): Pointer[] {
+export function whereToLook(facts: EvidenceFacts): Pointer[] {
   const { findings, issues, gates, quarantined, protectedFiles, newDependencies, coverage } = facts;
   const flaky = [...new Set(gates.flatMap(({ flakyTests }) => flakyTests))];
   const uncovered = coverage ? coverage.changed - coverage.covered : 0;

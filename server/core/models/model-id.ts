@@ -9,7 +9,7 @@ export const PROVIDER_VARIABLES: Record<Provider, { key: string; baseUrl: string
   "openai-compatible": { key: "OPENAI_COMPATIBLE_API_KEY", baseUrl: "OPENAI_COMPATIBLE_BASE_URL" },
 };
 
-interface Access {
+interface ModelEndpoint {
   id: string;
   apiKey?: string;
   baseUrl?: string;
@@ -28,18 +28,19 @@ export function parseModelId(id: string): { provider: Provider; name: string } {
   return { provider, name };
 }
 
-export function accessFromEnv(id: string, env: Record<string, string | undefined>): Access {
+/** The one spelling under which a model is stored and compared. */
+export function normalModelId(id: string): string {
   const { provider, name } = parseModelId(id);
-  const { key, baseUrl } = PROVIDER_VARIABLES[provider];
-  return {
-    id: `${provider}:${name}`,
-    apiKey: env[key]?.trim() || undefined,
-    baseUrl: env[baseUrl]?.trim() || undefined,
-  };
+  return `${provider}:${name}`;
+}
+
+export function accessFromEnv(id: string, env: Record<string, string | undefined>): ModelEndpoint {
+  const { key, baseUrl } = PROVIDER_VARIABLES[parseModelId(id).provider];
+  return { id: normalModelId(id), apiKey: env[key]?.trim() || undefined, baseUrl: env[baseUrl]?.trim() || undefined };
 }
 
 /** Why this model cannot be called at all, with the fix. */
-export function accessProblem({ id, apiKey, baseUrl }: Access): string | null {
+export function accessProblem({ id, apiKey, baseUrl }: ModelEndpoint): string | null {
   const { provider } = parseModelId(id);
   const names = PROVIDER_VARIABLES[provider];
   if (provider === "openai-compatible" && !baseUrl) {
@@ -61,7 +62,7 @@ export function accessProblem({ id, apiKey, baseUrl }: Access): string | null {
 }
 
 /** The address that `/messages`, `/responses` or `/chat/completions` follows. Anthropic's base URL has no `/v1`. */
-export function apiRoot({ id, baseUrl }: Access): string {
+export function apiRoot({ id, baseUrl }: ModelEndpoint): string {
   const base = baseUrl?.replace(/\/+$/, "");
   if (parseModelId(id).provider !== "anthropic") return base ?? "https://api.openai.com/v1";
   return `${base?.replace(/\/v1$/, "") ?? "https://api.anthropic.com"}/v1`;

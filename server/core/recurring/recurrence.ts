@@ -31,7 +31,7 @@ export type RecurrenceEvent =
   | { type: "recurrence.skipped"; data: { dueAt: number; nextAt: number | null; unfinished: string } }
   | { type: "recurrence.stopped"; data: { reason: string } };
 
-/** Null is one that has not been added, or has been deleted. */
+/** Null stands for a recurring brief that has not been added, or has been deleted. */
 export function evolveRecurrence(before: Recurrence | null, { type, data }: RecurrenceEvent): Recurrence | null {
   if (type === "recurrence.added") {
     const { by, ...added } = data;
@@ -76,7 +76,7 @@ interface Circumstances {
   newRunId: string;
 }
 
-/** What its due time brings. The next is counted from now, so all that were missed count as one. */
+/** Decides what happens at a due time. The next time is counted from now, so all missed times count as one. */
 export function decideDue(recurrence: Recurrence, circumstances: Circumstances): RecurrenceEvent | null {
   const { now, barred, lastIsUnfinished, newRunId } = circumstances;
   const { last } = recurrence;

@@ -9,7 +9,7 @@ import {
   costText,
   count,
   documentOf,
-  type Link,
+  type LinkWriter,
   roleAndModelTables,
   section,
   statusText,
@@ -46,7 +46,7 @@ function total(groups: { count: number }[]): number {
   return groups.reduce((sum, group) => sum + group.count, 0);
 }
 
-function summary({ project, filed, medianReadyMs, merged, failures, spending }: PeriodFacts, link: Link): string {
+function summary({ project, filed, medianReadyMs, merged, failures, spending }: PeriodFacts, link: LinkWriter): string {
   const statuses = [...new Set(filed.map(({ status }) => status))]
     .sort()
     .map((name) => `${statusText(name)}: ${count(total(filed.filter(({ status }) => status === name)))}`);
@@ -76,7 +76,7 @@ function timeline({ filed, merged, failures, dailySpending }: PeriodFacts): stri
   return table([`${isByMonth ? "Month" : "Day"} (UTC)`, "Filed", "Merged", "Failed attempts", "Cost"], rows);
 }
 
-function retries({ failures, mostRetried }: PeriodFacts, link: Link): string[] {
+function retries({ failures, mostRetried }: PeriodFacts, link: LinkWriter): string[] {
   const causes = Object.entries(CAUSES).flatMap(([name, label]) => {
     const own = failures.filter(({ cause }) => cause === name);
     return own.length > 0 ? [[label, count(total(own)), count(total(own.filter(({ counted }) => !counted)))]] : [];
@@ -92,7 +92,7 @@ function retries({ failures, mostRetried }: PeriodFacts, link: Link): string[] {
   ];
 }
 
-function runTable({ newest, filed }: PeriodFacts, link: Link): string {
+function runTable({ newest, filed }: PeriodFacts, link: LinkWriter): string {
   const rows = newest.map(({ id, title, project, status, filedAt, issuesMerged, issuesTotal, costUsd }) => [
     link(title, `/runs/${id}`),
     text(project),
@@ -104,9 +104,9 @@ function runTable({ newest, filed }: PeriodFacts, link: Link): string {
   return table(["Run", "Project", "Filed (UTC)", "Status", "Issues merged", "Cost so far"], rows, total(filed));
 }
 
-export function periodReport(facts: PeriodFacts, link: Link): string {
+export function periodReport(facts: PeriodFacts, link: LinkWriter): string {
   const { from, to, project, spending } = facts;
-  // By link, as two projects may have one name.
+  // Projects are grouped by their link, as two projects may have one name.
   const byProject = costTable("Project", spending, (part) =>
     part.project === null ? "No project" : link(part.project, `/projects/${part.projectId}`),
   );

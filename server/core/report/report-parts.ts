@@ -23,9 +23,9 @@ export function text(raw: string): string {
 }
 
 /** `path` is one of the dashboard's, with its parts already encoded. */
-export type Link = (label: string, path: string) => string;
+export type LinkWriter = (label: string, path: string) => string;
 
-export function linksTo(dashboard: string): Link {
+export function linksTo(dashboard: string): LinkWriter {
   return (label, path) => `[${text(label)}](<${dashboard}${path}>)`;
 }
 

@@ -10,7 +10,7 @@ import {
   costText,
   count,
   documentOf,
-  type Link,
+  type LinkWriter,
   roleAndModelTables,
   section,
   statusText,
@@ -26,7 +26,7 @@ export interface RunFacts {
   spending: (Cost & { role: string; model: string })[];
 }
 
-function summary({ run, projectName }: RunFacts, link: Link): string {
+function summary({ run, projectName }: RunFacts, link: LinkWriter): string {
   const { id, status, meter, readyAt, filedAt, forge } = run;
   const { issues, branch } = standingOf(run);
   const live = issues.filter((issue) => issue.status !== "dropped");
@@ -52,7 +52,7 @@ function summary({ run, projectName }: RunFacts, link: Link): string {
     .join("\n");
 }
 
-function issueTable(run: Run, link: Link): string {
+function issueTable(run: Run, link: LinkWriter): string {
   const rows = issuesInOrder(run).map(({ contract, status, block, attempts, spending }) => [
     link(contract.key, issuePath(run.id, contract.key)),
     text(contract.title),
@@ -63,7 +63,7 @@ function issueTable(run: Run, link: Link): string {
   return table(["Issue", "Title", "Status", "Attempts", "Cost"], rows);
 }
 
-function retryTable(run: Run, link: Link): string {
+function retryTable(run: Run, link: LinkWriter): string {
   const rows = issuesInOrder(run).flatMap(({ contract: { key }, attempts }) =>
     attempts.flatMap(({ number, failure }) => {
       if (!failure) return [];
@@ -74,7 +74,7 @@ function retryTable(run: Run, link: Link): string {
   return table(["Issue", "Attempt", "Cause", "What failed"], rows);
 }
 
-export function runReport(facts: RunFacts, link: Link): string {
+export function runReport(facts: RunFacts, link: LinkWriter): string {
   const { run, acts, spending } = facts;
   const needs = Object.values(run.inbox).map(({ title, detail }) => [text(title), text(detail)]);
   return documentOf([

@@ -1,5 +1,5 @@
 import { escapePattern } from "@/server/core/text/escape-pattern";
-import { isPlain, type Step, stepsOf, textsOf } from "./printed-forms";
+import { isPlain, type PrintedCharacter, stepsOf, textsOf } from "./printed-forms";
 
 export interface Span {
   start: number;
@@ -21,9 +21,9 @@ interface Anchor {
   to: number;
 }
 
-interface Pattern {
+interface SecretPattern {
   secret: string;
-  steps: Step[];
+  steps: PrintedCharacter[];
   /** One near each end, so that a piece with only that end is found. */
   anchors: Anchor[];
   /** How many of the first characters do not count towards a piece. */
@@ -32,9 +32,9 @@ interface Pattern {
 }
 
 /** The longest run of letters and digits among these steps, which no printer changes, or else one character. */
-function anchorIn(steps: Step[], indices: number[]): Anchor {
+function anchorIn(steps: PrintedCharacter[], indices: number[]): Anchor {
   const first = indices.find((index) => !steps[index]?.spellings.includes(" ")) ?? (indices[0] as number);
-  let best: Anchor = { texts: (steps[first] as Step).spellings, from: first, to: first + 1 };
+  let best: Anchor = { texts: (steps[first] as PrintedCharacter).spellings, from: first, to: first + 1 };
   let longest = 0;
   let run = "";
   for (const index of indices) {
@@ -47,11 +47,11 @@ function anchorIn(steps: Step[], indices: number[]): Anchor {
   return best;
 }
 
-function characterIndices(steps: Step[]): number[] {
+function characterIndices(steps: PrintedCharacter[]): number[] {
   return steps.flatMap(({ padding }, index) => (padding ? [] : index));
 }
 
-function patternOf(secret: string, text: string): Pattern {
+function patternOf(secret: string, text: string): SecretPattern {
   const steps = stepsOf(text);
   const indices = characterIndices(steps);
   const common = URL_START.exec(text)?.[0].length ?? 0;
@@ -60,10 +60,10 @@ function patternOf(secret: string, text: string): Pattern {
   return { secret, steps, anchors, common, hasLines: text.includes("\n") };
 }
 
-const compiled = new WeakMap<readonly string[], { patterns: Pattern[]; anyAnchor: RegExp }>();
+const compiled = new WeakMap<readonly string[], { patterns: SecretPattern[]; anyAnchor: RegExp }>();
 
-/** Kept for as long as the list is, so callers pass the same list each time. */
-function compile(secrets: readonly string[]): { patterns: Pattern[]; anyAnchor: RegExp } {
+/** Patterns are cached by the identity of the list of secrets, so callers pass the same array each time. */
+function compile(secrets: readonly string[]): { patterns: SecretPattern[]; anyAnchor: RegExp } {
   let known = compiled.get(secrets);
   if (!known) {
     const patterns = secrets.flatMap((secret) => textsOf(secret).map((text) => patternOf(secret, text)));
@@ -77,10 +77,10 @@ function compile(secrets: readonly string[]): { patterns: Pattern[]; anyAnchor: 
 /** Reads from `at`, forwards or backwards, for as long as the text follows the steps from number `first` on. */
 function follow(
   text: string,
-  steps: Step[],
+  steps: PrintedCharacter[],
   { at, first, way }: { at: number; first: number; way: 1 | -1 },
 ): { at: number; characters: number; isWhole: boolean } {
-  const advance = (places: number[], { spellings }: Step): number[] => {
+  const advance = (places: number[], { spellings }: PrintedCharacter): number[] => {
     const next: number[] = [];
     for (const place of places)
       for (const spelling of spellings) {
@@ -93,7 +93,7 @@ function follow(
   let reached = at;
   let characters = 0;
   for (let index = first; index >= 0 && index < steps.length; index += way) {
-    const step = steps[index] as Step;
+    const step = steps[index] as PrintedCharacter;
     if (step.padding) {
       const all = new Set(places);
       for (let more = places, left = step.padding; more.length > 0 && left > 0; left--) {
@@ -115,7 +115,7 @@ function isCut(beside: string, ellipsis: RegExp, edge: RegExp, characters: numbe
   return (characters >= MIN_BY_ELLIPSIS && ellipsis.test(beside)) || (characters >= MIN_BY_EDGE && edge.test(beside));
 }
 
-function spanAround(text: string, pattern: Pattern, anchor: Anchor, hit: Span, pieces: boolean): Span | null {
+function spanAround(text: string, pattern: SecretPattern, anchor: Anchor, hit: Span, pieces: boolean): Span | null {
   const before = follow(text, pattern.steps, { at: hit.start, first: anchor.from - 1, way: -1 });
   const after = follow(text, pattern.steps, { at: hit.end, first: anchor.to, way: 1 });
   const span = { start: before.at, end: after.at };

@@ -1,5 +1,5 @@
 /** One character of a secret in each way that it may be printed, or what a printer may add between two. */
-export interface Step {
+export interface PrintedCharacter {
   spellings: readonly string[];
   /** Set where it is a printer's addition: up to this many may be there, or none. */
   padding?: number;
@@ -52,15 +52,18 @@ function spellingsOf(character: string): string[] {
   return [...new Set([character, ...once, ...twice])];
 }
 
-const BACKSLASHES: Step = { spellings: ["\\", "%5C", "%5c"], padding: 7 };
-const SPACE: Step = { spellings: [..." \t\r\n"].flatMap(spellingsOf) };
+const BACKSLASHES: PrintedCharacter = { spellings: ["\\", "%5C", "%5c"], padding: 7 };
+const SPACE: PrintedCharacter = { spellings: [..." \t\r\n"].flatMap(spellingsOf) };
 /** Printers indent lines, quote each, and put a diff's or a comment's sign before them. */
-const MARGIN: Step = { spellings: [...SPACE.spellings, ...`\\'"-#|>`, "&apos;", "&quot;", "E "], padding: 100 };
+const MARGIN: PrintedCharacter = {
+  spellings: [...SPACE.spellings, ...`\\'"-#|>`, "&apos;", "&quot;", "E "],
+  padding: 100,
+};
 
-const stepsByCharacter = new Map<string, Step[]>([[" ", [BACKSLASHES, SPACE, MARGIN]]]);
+const stepsByCharacter = new Map<string, PrintedCharacter[]>([[" ", [BACKSLASHES, SPACE, MARGIN]]]);
 
 /** What JSON, string literals, shells, YAML, TAP, XML and URLs make of a text, a character at a time. */
-export function stepsOf(text: string): Step[] {
+export function stepsOf(text: string): PrintedCharacter[] {
   return [...text.replace(/[ \t\r\n]+/g, " ")].flatMap((character) => {
     const steps =
       stepsByCharacter.get(character) ??

@@ -38,7 +38,7 @@ export function can(role: Role, permission: Permission): boolean {
   return ROLES.indexOf(role) >= ROLES.indexOf(LEAST_ROLE[permission]);
 }
 
-/** The projects that a person sees; null is all. Whoever can grant access has it already. */
+/** The projects that a person sees; null is all. Whoever can manage the team sees them all. */
 export function visibleProjects(user: { role: Role; allProjects: boolean; projectIds: string[] }): string[] | null {
   return user.allProjects || can(user.role, "manage-team") ? null : user.projectIds;
 }

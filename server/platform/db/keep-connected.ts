@@ -8,13 +8,13 @@ export interface KeptConnection {
   close(): Promise<void>;
 }
 
-interface Options {
+interface KeepConnectedOptions {
   open(): Promise<pg.Client>;
   onReconnect?(): void;
 }
 
 /** Opens a connection, and opens another whenever it is lost. Only the first failure to open is thrown. */
-export async function keepConnected({ open, onReconnect }: Options): Promise<KeptConnection> {
+export async function keepConnected({ open, onReconnect }: KeepConnectedOptions): Promise<KeptConnection> {
   const closing = new AbortController();
   let client: pg.Client | undefined;
   let reopening: Promise<void> | undefined;

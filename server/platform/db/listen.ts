@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import pg from "pg";
 import { logger } from "../logger";
 import { untilClosed } from "./close-database";
@@ -14,15 +15,15 @@ interface Subscription {
 interface Listener {
   subscriptions: Set<Subscription>;
   connection?: Promise<KeptConnection>;
-  /** The last LISTEN or UNLISTEN; a connection takes one query at a time. */
-  tail: Promise<unknown>;
+  /** A connection takes one LISTEN or UNLISTEN at a time. */
+  commands: PQueue;
 }
 
 /** Resolves once notifications on the channel will be heard. Call the result to stop listening. */
 export async function listen(options: Subscription): Promise<() => void> {
   const listener = untilClosed<Listener>(
     "listener",
-    () => ({ subscriptions: new Set(), tail: Promise.resolve() }),
+    () => ({ subscriptions: new Set(), commands: new PQueue({ concurrency: 1 }) }),
     async ({ connection }) => (await connection?.catch(() => undefined))?.close(),
   );
   listener.connection ??= keepConnected({
@@ -36,10 +37,9 @@ export async function listen(options: Subscription): Promise<() => void> {
 
   function send(command: "LISTEN" | "UNLISTEN"): Promise<unknown> {
     // A failure means a lost connection, and the next one listens to every subscribed channel.
-    listener.tail = listener.tail
-      .then(() => connection.current()?.query(`${command} ${pg.escapeIdentifier(options.channel)}`))
+    return listener.commands
+      .add(async () => connection.current()?.query(`${command} ${pg.escapeIdentifier(options.channel)}`))
       .catch(() => undefined);
-    return listener.tail;
   }
 
   const subscription = { ...options };

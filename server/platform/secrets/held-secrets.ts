@@ -37,7 +37,7 @@ export function holdSecret(value: string): string {
 
 let listed: string[] = [];
 
-/** The same list for as long as nothing changes, since a list is compiled once. */
+/** Returns the same array until a secret is added, because search patterns are compiled once for each array. */
 export function heldSecrets(): string[] {
   const now = [...held, ...environmentSecrets()];
   if (now.join("\0") !== listed.join("\0")) listed = now;

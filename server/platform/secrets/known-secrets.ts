@@ -1,4 +1,4 @@
-import { untilClosed } from "../db/close-database";
+import { keptUntilChanged } from "../db/kept-until-changed";
 import { listen } from "../db/listen";
 import { pool } from "../db/pool";
 import { environmentSecrets, holdSecret, worthHiding } from "./held-secrets";
@@ -22,27 +22,14 @@ export interface KnownSecrets {
   unprinted: string[];
 }
 
-interface Cache {
-  listening?: Promise<unknown>;
-  secrets?: Promise<KnownSecrets>;
-}
-
-function cache(): Cache {
-  return untilClosed("known-secrets", () => ({}));
-}
-
-export function forgetKnownSecrets(): void {
-  cache().secrets = undefined;
-}
+const kept = keptUntilChanged("known-secrets", (forget) =>
+  listen({ channel: SECRETS_CHANNEL, onNotify: forget, onReconnect: forget }),
+);
+export const forgetKnownSecrets = kept.forget;
 
 /** Costs no query until a secret or a project changes. */
 export function readKnownSecrets(): Promise<KnownSecrets> {
-  const current = cache();
-  current.secrets ??= load(current).catch((error) => {
-    forgetKnownSecrets();
-    throw error;
-  });
-  return current.secrets;
+  return kept.get("all", load);
 }
 
 /** What must stay out of a project's text, or with no project out of the instance's. */
@@ -50,16 +37,7 @@ export async function knownSecrets(projectId?: string): Promise<string[]> {
   return (await readKnownSecrets()).of(projectId);
 }
 
-async function load(current: Cache): Promise<KnownSecrets> {
-  current.listening ??= listen({
-    channel: SECRETS_CHANNEL,
-    onNotify: forgetKnownSecrets,
-    onReconnect: forgetKnownSecrets,
-  }).catch((error) => {
-    current.listening = undefined;
-    throw error;
-  });
-  await current.listening;
+async function load(): Promise<KnownSecrets> {
   const [{ rows }, { rows: references }] = await Promise.all([
     pool().query<{ name: string; sealed: string }>("SELECT name, sealed FROM secrets"),
     pool().query<{ reader: string; read: string }>(

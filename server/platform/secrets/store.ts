@@ -5,7 +5,7 @@ import { forgetKnownSecrets, SECRETS_CHANNEL } from "./known-secrets";
 import { seal, unseal } from "./seal";
 
 export async function putSecret(name: string, value: string): Promise<void> {
-  // No other process could open it.
+  // No other process could open a secret that is sealed with the wrong key.
   if ((await keyStanding()) !== "right") throw wrongKeyError();
   await change(
     `INSERT INTO secrets (name, sealed, updated_at) VALUES ($1, $2, now())

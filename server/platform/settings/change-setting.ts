@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Actor } from "@/server/core/team/actor";
 import { inStream } from "../log/in-stream";
-import { appendAct } from "../log/record-act";
+import { appendAct, recordAct } from "../log/record-act";
 import { INSTANCE_STREAM } from "../log/streams";
 import { SETTING_CHANGED } from "../projections/project-settings";
 import { forgetSettings } from "./get-setting";
@@ -26,4 +26,10 @@ export function changeSetting<Value>(options: {
     },
     forgetSettings,
   );
+}
+
+/** For a single value that a person names outright. A form's setting goes through `changeSetting`. */
+export async function setSetting({ actor, key, value }: { actor: Actor; key: string; value: unknown }): Promise<void> {
+  await recordAct({ actor, type: SETTING_CHANGED, data: { key, value } });
+  forgetSettings();
 }

@@ -3,7 +3,7 @@ import { hide, reveal } from "../log/redact";
 import { runStream } from "../log/streams";
 import { explainError } from "./explain-error";
 
-/** These speak to a person's own agent, which has marks of its own. */
+/** These procedures answer a person's own agent, and hide secrets with the marks that agents see. */
 const FOR_AGENTS = new Set(["attended.take", "attended.read", "attended.useTool"]);
 
 type Result = { ok: true; data: unknown } | { ok: false; error: TRPCError };

@@ -6,7 +6,7 @@ import { judgeProgress } from "../judge-progress";
 import type { Caller } from "../metered-call";
 import type { Reply } from "../model/read-reply";
 import { replyTurn } from "../next-reply";
-import type { Task } from "../task";
+import type { AgentTask } from "../task";
 import type { Toolbox } from "../toolbox";
 import { keepBothEnds, MAX_CHARACTERS } from "../tools/cut-output";
 import { failure, type ToolResult } from "../tools/tool";
@@ -15,7 +15,7 @@ import { MCP_PREFIX, passedTools, resultsIn, toolNames, type WireRequest } from 
 
 /** What an outside agent's work is recorded against. */
 export interface Following<Ending> extends Caller {
-  task: Task<Ending>;
+  task: AgentTask<Ending>;
   toolbox: Toolbox;
   /** The agent's own tools are withheld, as they could do more than the role or the contract allows. */
   onlyOurTools: boolean;
@@ -65,7 +65,7 @@ export async function followModelCall<Ending>(
       if (onlyOurTools && !offered.has(part.tool)) withheld = part.tool;
       return { ...part, tool: part.tool.replace(MCP_PREFIX, "") };
     });
-    // Under the harness's own name, so that the built-in loop never sends this reasoning back as its own.
+    // The reply is recorded under the harness's own name, so that the built-in loop never sends this reasoning back as its own.
     return isTurn ? replyTurn({ ...reply, parts }, `${session.harness?.kind} ${model.access.id}`, journal.turns) : null;
   };
   const { stop, answer } = await relayCall(following, { ...call, tools, toTurn });

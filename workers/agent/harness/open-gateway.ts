@@ -20,7 +20,7 @@ const PROTOCOLS = new Map<string, Provider>([
 
 type Halt<Ending> = { outcome: AgentOutcome<Ending> } | { restart: true } | { error: unknown };
 
-interface Gateway<Ending> {
+interface HarnessGateway<Ending> {
   url: string;
   /** Worth nothing outside this sandbox, or once the gateway is closed. */
   token: string;
@@ -51,7 +51,7 @@ async function readBody(request: IncomingMessage): Promise<string> {
 export async function openGateway<Ending>(
   following: Following<Ending>,
   workspace: Workspace,
-): Promise<Gateway<Ending>> {
+): Promise<HarnessGateway<Ending>> {
   const token = randomBytes(24).toString("hex");
   const stopped = new AbortController();
   // One at a time, so that the journal holds one conversation in order.

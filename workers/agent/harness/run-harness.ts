@@ -8,7 +8,7 @@ import { judgeProgress } from "../judge-progress";
 import { openModel } from "../model/open-model";
 import { paragraphs, section } from "../roles/sections";
 import type { Session } from "../session";
-import type { Task } from "../task";
+import type { AgentTask } from "../task";
 import { allowedTools, openToolbox } from "../toolbox";
 import type { Following } from "./follow-agent";
 import type { Launch } from "./launch";
@@ -75,7 +75,7 @@ async function runOnce<Ending>(
 /** Like `runLoop`, but an outside agent does the work, and the journal is filled from its traffic at the gateway. */
 export function harnessRunner(
   harness: Harness,
-): <Ending>(session: Session, task: Task<Ending>) => Promise<AgentOutcome<Ending>> {
+): <Ending>(session: Session, task: AgentTask<Ending>) => Promise<AgentOutcome<Ending>> {
   return async (session, task) => {
     const problem = harnessProblem(harness, session.model.id);
     if (problem) return { kind: "refused", reason: problem };

@@ -102,7 +102,8 @@ export function upstreamBody(options: {
   const { request, tools, speaks, maxOutputTokens } = options;
   const { provider, name } = parseModelId(options.model);
   const body: Item = { ...Object.fromEntries(PASSED_FIELDS.map((field) => [field, request[field]])), model: name };
-  Object.assign(body, tools.length > 0 ? { tools } : { tool_choice: undefined, parallel_tool_calls: undefined });
+  if (tools.length > 0) body.tools = tools;
+  else body.tool_choice = body.parallel_tool_calls = undefined;
   if (speaks === "openai") {
     const input = Array.isArray(request.input) ? request.input.filter((item) => !item.tools) : request.input;
     return { ...body, input, store: false, max_output_tokens: maxOutputTokens };

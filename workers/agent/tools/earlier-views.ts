@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { countMarks, MARKS_NOTE } from "@/server/core/text/show-bytes";
 import { pathInWorkspace } from "@/workers/sandbox/workspace/place-file";
-import type { Step } from "./tool";
+import type { ToolStep } from "./tool";
 
 const CUT_READ = /\[Lines \d+ to \d+ of \d+\. Read on with offset \d+\.\]|\[line cut\]/;
 const CUT_COMMAND = "[Only the end is shown.";
 
 /** Whether the agent has looked at this file, and has never been shown all of it at once. */
-export function sawOnlyPart(steps: readonly Step[], path: string): boolean {
+export function sawOnlyPart(steps: readonly ToolStep[], path: string): boolean {
   const file = pathInWorkspace(path) ?? path;
   let partly = false;
   for (const { call, output } of steps) {
@@ -28,7 +28,7 @@ export function sawOnlyPart(steps: readonly Step[], path: string): boolean {
 }
 
 /** Whether `after` gains something that `read` showed in place of a file's own bytes. */
-export function copiesView(steps: readonly Step[], { before, after }: { before: string; after: string }): boolean {
+export function copiesView(steps: readonly ToolStep[], { before, after }: { before: string; after: string }): boolean {
   const shown = (text: string): boolean =>
     steps.some(({ call, output }) => call.tool === "read" && output.includes(text));
   const note = CUT_READ.exec(after)?.[0];

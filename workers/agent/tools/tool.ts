@@ -14,14 +14,14 @@ export interface ToolResult extends Pick<ResultTurn, "output" | "images"> {
 }
 
 /** A call that succeeded, and what the agent was told. */
-export interface Step {
+export interface ToolStep {
   call: ToolCall;
   output: string;
 }
 
 export interface ToolContext {
   /** The conversation's earlier steps. */
-  steps: readonly Step[];
+  steps: readonly ToolStep[];
   workspace(): Promise<Workspace>;
   signal: AbortSignal;
 }

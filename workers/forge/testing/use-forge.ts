@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import type { ForgeKind } from "@/server/core/forge/locate-forge";
-import type { Forge, ForgeSettings } from "../forge";
+import type { Forge, ForgeAccess } from "../forge";
 import { openForge } from "../open-forge";
 import { loadOpenapiCheck } from "./check-openapi";
 import { startGithub } from "./start-github";
@@ -31,20 +31,20 @@ interface Server extends Host {
   appKey?: string;
 }
 
-type Target = Parameters<Forge["merge"]>[0];
+type MergeRequest = Parameters<Forge["merge"]>[0];
 
 /** A new repository of `bot`'s. Ada may write to it; Eve is a stranger. */
 interface Scene {
   server: Server;
   proxy: RecordingProxy;
-  settings: ForgeSettings;
+  settings: ForgeAccess;
   forge: Forge;
   /** `~` in the route stands for the repository. */
   as: Host["api"];
   tip(branch: string): Promise<string>;
   commitOn(branch: string, path: string, text?: string): Promise<string>;
-  withPull(): Promise<Target>;
-  merged(target: Target): Promise<void>;
+  withPull(): Promise<MergeRequest>;
+  merged(target: MergeRequest): Promise<void>;
 }
 
 async function withUsers(gitea: Gitea): Promise<Server> {
@@ -104,7 +104,13 @@ export function useForge(startGitea?: () => Promise<Gitea>): (options?: object) 
       return (await as("ada", route, { branch: ref, message: "Add", content: btoa(text) })).commit.sha;
     };
     return {
-      ...{ server, proxy, settings, forge, as, tip, commitOn },
+      server,
+      proxy,
+      settings,
+      forge,
+      as,
+      tip,
+      commitOn,
       async withPull() {
         const baseCommit = await tip("main");
         if (kind === "gitea") await as("bot", "POST ~/branches", { new_branch_name: branch });

@@ -2,9 +2,9 @@ import { execFile, spawn } from "node:child_process";
 import { chownSync, existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import type { SandboxLimits } from "@/server/core/settings/service";
 import {
   type Disk,
+  type DiskOptions,
   type Driver,
   GIT_DIR,
   HOME,
@@ -16,7 +16,7 @@ import {
   type WantedVersions,
 } from "./driver";
 import { findToolchains, type Toolchains } from "./find-toolchains";
-import { type Argument, launchCommand, type Source, UNPRIVILEGED_ID, workerIsRoot } from "./launch-command";
+import { type BubblewrapArgument, type HostPath, launchCommand, UNPRIVILEGED_ID, workerIsRoot } from "./launch-command";
 import { systemMounts } from "./system-mounts";
 
 const ISOLATION = [
@@ -41,7 +41,7 @@ export async function bubblewrapDriver(wanted: WantedVersions, copiesLayers: boo
     env: toolchains.env,
     versions: toolchains.versions,
     async createDisk({ folder, layers, limits }) {
-      const disk = createDisk({ folder, layers: copiesLayers ? [] : layers, limits, toolchains });
+      const disk = createDisk({ folder, layers: copiesLayers ? [] : layers, limits }, toolchains);
       if (copiesLayers) await copyLayers(layers, join(folder, "disk"));
       return disk;
     },
@@ -56,18 +56,11 @@ async function copyLayers(layers: string[], disk: string): Promise<void> {
   }
 }
 
-interface DiskOptions {
-  folder: string;
-  layers: string[];
-  limits: SandboxLimits;
-  toolchains: Toolchains;
-}
-
 // The calls here are synchronous because each takes microseconds, and the thread pool may be busy removing files.
-function createDisk({ folder, layers, limits, toolchains }: DiskOptions): Disk {
+function createDisk({ folder, layers, limits }: DiskOptions, toolchains: Toolchains): Disk {
   const disk = join(folder, "disk");
-  const own = (name: string): Source => ({ folder: disk, name });
-  const make = (name: string, text?: string): Source => {
+  const own = (name: string): HostPath => ({ folder: disk, name });
+  const make = (name: string, text?: string): HostPath => {
     const path = join(disk, name);
     if (text) writeFileSync(path, text);
     else mkdirSync(path);
@@ -78,7 +71,7 @@ function createDisk({ folder, layers, limits, toolchains }: DiskOptions): Disk {
   for (const [name, text] of Object.entries(OWN_ETC)) make(name, text);
 
   let starts = 0;
-  const mount = (name: LayeredFolder): Argument[] => {
+  const mount = (name: LayeredFolder): BubblewrapArgument[] => {
     const lower = layers.filter((layer) => existsSync(join(layer, name)));
     // A plain folder where possible: an overlay marks its new folders as opaque, which would hide other layers later.
     if (lower.length === 0) return ["--bind", own(name), LAYERED_FOLDERS[name]];
@@ -109,7 +102,7 @@ function createDisk({ folder, layers, limits, toolchains }: DiskOptions): Disk {
   };
 }
 
-function launch(bubblewrapArguments: Argument[]): Supervisor {
+function launch(bubblewrapArguments: BubblewrapArgument[]): Supervisor {
   const child = spawn("bwrap", launchCommand(bubblewrapArguments), {
     cwd: "/",
     env: { PATH: process.env.PATH } as unknown as NodeJS.ProcessEnv,

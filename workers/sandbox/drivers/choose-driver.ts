@@ -1,5 +1,6 @@
 import { chmodSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { LRUCache } from "lru-cache";
 import { MillwrightError, messageOf } from "@/server/core/errors";
 import { sandboxLimitsSchema } from "@/server/core/settings/service";
 import { createLiveFolder } from "@/workers/sandbox/store/folders";
@@ -21,7 +22,7 @@ export class NoSandboxError extends MillwrightError {
   }
 }
 
-/** Bubblewrap where it runs and no image is named; otherwise a container. There is no third way. */
+/** Bubblewrap where it runs and no image is named; otherwise a container. */
 export async function chooseDriver(request: { image?: string; wanted?: WantedVersions }): Promise<Driver> {
   const { image, wanted = {} } = request;
   const forced = process.env.MILLWRIGHT_SANDBOX || undefined;
@@ -44,14 +45,18 @@ export async function chooseDriver(request: { image?: string; wanted?: WantedVer
   }
 }
 
-const trials = new Map<string, Promise<unknown>>();
+const trials = new LRUCache<string, NonNullable<unknown>, () => Promise<NonNullable<unknown>>>({
+  max: 1_000,
+  fetchMethod: (_key, _stale, { context: trial }) => trial(),
+});
 
-/** Keeps a success for the life of the process. */
-function remembered<T>(key: string, trial: () => Promise<T>): Promise<T> {
-  const result = (trials.get(key) as Promise<T> | undefined) ?? trial();
-  trials.set(key, result);
-  result.catch(() => trials.delete(key));
-  return result;
+/** Keeps a success for the life of the process. With `forceRefresh`, only a trial that is still under way is shared. */
+function remembered<T extends NonNullable<unknown>>(
+  key: string,
+  trial: () => Promise<T>,
+  { forceRefresh = false } = {},
+): Promise<T> {
+  return trials.forceFetch(key, { context: trial, forceRefresh }) as Promise<T>;
 }
 
 async function tryCommand(driver: Driver, command: string, layers: string[] = []): Promise<string> {
@@ -77,11 +82,9 @@ async function bubblewrapCopiesLayers(): Promise<boolean> {
 
 async function inContainer(socket: string, named: string | undefined): Promise<Driver> {
   const name = named ?? (process.env.MILLWRIGHT_IMAGE || undefined);
-  // Asked each time, since a name can come to mean a newer image; but only one pull of it runs at once.
-  const search = `${socket} ${name}`;
-  const image = await remembered(search, () => withEngine(socket, (engine) => findImage(engine, name))).finally(() =>
-    trials.delete(search),
-  );
+  // The engine is asked each time, since a name can come to mean a newer image.
+  const search = (): ReturnType<typeof findImage> => withEngine(socket, (engine) => findImage(engine, name));
+  const image = await remembered(`image ${socket} ${name}`, search, { forceRefresh: true });
   return remembered(`${socket} ${image.Id}`, async () => {
     const driver = containerDriver(socket, image);
     const report = await tryCommand(driver, `${NEEDED}; node --version; python3 --version; true`).catch((error) => {

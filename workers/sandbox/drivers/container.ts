@@ -5,9 +5,9 @@ import { pipeline } from "node:stream/promises";
 import { promisify } from "node:util";
 import type Docker from "dockerode";
 import { MillwrightError, messageOf } from "@/server/core/errors";
-import type { SandboxLimits } from "@/server/core/settings/service";
 import {
   type Disk,
+  type DiskOptions,
   type Driver,
   GIT_DIR,
   HOME,
@@ -54,15 +54,12 @@ export function containerDriver(socket: string, image: Docker.ImageInspectInfo):
   };
 }
 
-interface DiskOptions {
+interface ContainerDiskOptions extends DiskOptions {
   socket: string;
   image: Docker.ImageInspectInfo;
-  folder: string;
-  layers: string[];
-  limits: SandboxLimits;
 }
 
-function createDisk(options: DiskOptions): Disk {
+function createDisk(options: ContainerDiskOptions): Disk {
   const { socket, folder, layers } = options;
   writeFileSync(join(folder, SOCKET_FILE), socket);
   let filled = false;
@@ -98,7 +95,7 @@ async function fill(container: Docker.Container, layers: string[]): Promise<void
 
 async function startContainer(
   engine: Docker,
-  { image, folder, limits }: DiskOptions,
+  { image, folder, limits }: ContainerDiskOptions,
   readOnly: LayeredFolder[],
 ): Promise<{ container: Docker.Container; supervisor: Supervisor }> {
   const mount = (name: string, path: string, writable: boolean): string =>

@@ -30,6 +30,14 @@ export interface Disk {
   save(target: string): Promise<void>;
 }
 
+export interface DiskOptions {
+  /** An empty folder on the host. */
+  folder: string;
+  /** Folders that `save` made. The later ones lie on top. */
+  layers: string[];
+  limits: SandboxLimits;
+}
+
 /** A way to run sandboxes, with its toolchains chosen. */
 export interface Driver {
   readonly name: string;
@@ -41,8 +49,7 @@ export interface Driver {
   readonly env: Record<string, string>;
   /** The version of each toolchain that was asked for, if there is any. */
   readonly versions: Partial<Record<keyof WantedVersions, string>>;
-  /** `folder` is an empty one on the host. `layers` were made by `save`; the later ones lie on top. */
-  createDisk(options: { folder: string; layers: string[]; limits: SandboxLimits }): Promise<Disk>;
+  createDisk(options: DiskOptions): Promise<Disk>;
 }
 
 /** The kernel counts threads as well, so its limit lies far above the watchdog's. */

@@ -4,11 +4,11 @@ import { join } from "node:path";
 export const UNPRIVILEGED_ID = 64_242;
 
 /** A path on the host, within a folder whose parents may be closed to other users. */
-export interface Source {
+export interface HostPath {
   folder: string;
   name: string;
 }
-export type Argument = string | Source;
+export type BubblewrapArgument = string | HostPath;
 
 export function workerIsRoot(): boolean {
   return process.getuid?.() === 0;
@@ -19,7 +19,7 @@ export function workerIsRoot(): boolean {
  * it as an unprivileged user. That user cannot enter a folder such as `/root`; an outer `bwrap` therefore first
  * mounts each source where it can, in a mount namespace that nothing else on the host sees.
  */
-export function launchCommand(sandbox: Argument[]): string[] {
+export function launchCommand(sandbox: BubblewrapArgument[]): string[] {
   const resolved = (place: (folder: string) => string): string[] =>
     sandbox.map((argument) => (typeof argument === "string" ? argument : join(place(argument.folder), argument.name)));
   if (!workerIsRoot()) return resolved((folder) => folder);

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { homeDir, packageRoot } from "@/server/platform/paths";
-import type { Argument } from "./launch-command";
+import type { BubblewrapArgument } from "./launch-command";
 
 export const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];
 
@@ -14,7 +14,13 @@ export function isWithin(path: string, folder: string): boolean {
 }
 
 /** The host's programs and toolchains, read-only, without the places in them that may hold credentials. */
-export function systemMounts({ mounts, links }: { mounts: string[]; links: Record<string, string> }): Argument[] {
+export function systemMounts({
+  mounts,
+  links,
+}: {
+  mounts: string[];
+  links: Record<string, string>;
+}): BubblewrapArgument[] {
   const etc = [...readdirSync("/etc").filter((name) => ETC_NAMES.test(name)), ...ETC_PATHS];
   const visible = [...SYSTEM_FOLDERS, ...mounts];
   // An npm prefix keeps its global settings, tokens included, in `etc`.

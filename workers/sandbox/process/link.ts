@@ -15,7 +15,7 @@ const QUIT_MS = 3000;
  * To the supervisor: e`x`ecute, `r`ead, `w`rite, `l`isten, `c`onnect and `q`uit open a channel; then `d`ata, `e`nd,
  * `p`ause and `k`ill. From it: read`y`, `d`ata, `s`tderr, `a`cknowledged, `n`ew connection, `e`nd, done (`z`), failed (`!`).
  */
-export class Link {
+export class SupervisorLink {
   private readonly channels = new Map<number, Channel>();
   private unread: Buffer = Buffer.alloc(0);
   private lastId = 0;
@@ -27,8 +27,8 @@ export class Link {
     void supervisor.ended.then((errors) => this.fail(`The sandbox stopped. ${errors}`.trim()));
   }
 
-  static async to(supervisor: Supervisor): Promise<Link> {
-    const link = new Link(supervisor);
+  static async to(supervisor: Supervisor): Promise<SupervisorLink> {
+    const link = new SupervisorLink(supervisor);
     const greeting = link.register(0);
     await once(greeting, "ready");
     greeting.destroy();

@@ -18,7 +18,7 @@ export function storeFolder(name: "live" | "layers" | "locks"): string {
 export function createLiveFolder(): string {
   const folder = join(storeFolder("live"), `${OWNER}-${randomBytes(6).toString("hex")}`);
   mkdirSync(folder);
-  // Whatever the umask, since the sandbox's user may be another. The store above it keeps everyone else out.
+  // The sandbox may run as another user, who must get in whatever the umask. The store's own folder keeps others out.
   chmodSync(folder, 0o755);
   return folder;
 }

@@ -22,7 +22,7 @@ export async function sweepSandboxes(): Promise<Swept> {
   if (!(most >= 0)) throw new MillwrightError("invalid", "MILLWRIGHT_CACHE_MB must be a number of megabytes.");
   const swept = { workspaces: 0, layers: 0 };
   for (const { name, path, usedAt } of entriesOf("live")) {
-    // One whose container engine is down stays, so that a later sweep finds its volumes.
+    // A folder stays while its container engine is down, so that a later sweep finds its volumes.
     if (!isAlive(name, usedAt))
       swept.workspaces += await discard(path).then(
         () => 1,

@@ -61,7 +61,7 @@ export function DiffLines({ path, patch, notes, onComment }: LinesProps): ReactN
             <span className="wrap-anywhere min-w-0 flex-1 whitespace-pre-wrap pr-3">
               {spans.map(({ text, className }, at) =>
                 className ? (
-                  // biome-ignore lint/suspicious/noArrayIndexKey: nor do the spans of a line
+                  // biome-ignore lint/suspicious/noArrayIndexKey: the spans of a line never move
                   <span key={at} className={className}>
                     {text}
                   </span>

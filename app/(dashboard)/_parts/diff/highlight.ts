@@ -1,13 +1,13 @@
 import { parsePatch } from "diff";
 import { normalizeTokens, Prism } from "prism-react-renderer";
-import type { Span } from "../gates/log-lines";
+import type { StyledText } from "../gates/log-lines";
 
 interface DiffLine {
   sign: string;
   /** Its number before and after the change. */
   before: number | null;
   after: number | null;
-  spans: Span[];
+  spans: StyledText[];
 }
 
 /** Past these, colouring would hold up the tab. */
@@ -34,7 +34,7 @@ const COLOURS = new Map(
   }).flatMap(([className, types]) => types.map((type) => [type, className] as const)),
 );
 
-function colour(lines: string[], path: string): Span[][] {
+function colour(lines: string[], path: string): StyledText[][] {
   const extension = path.slice(path.lastIndexOf(".") + 1).toLowerCase();
   const grammar = Prism.languages[ALIASES[extension] ?? extension];
   const code = lines.join("\n");
@@ -55,7 +55,7 @@ function colour(lines: string[], path: string): Span[][] {
 /** A file's hunks as numbered, coloured lines. Each side is coloured as the text that it is. */
 export function diffLines({ patch, path }: { patch: string; path: string }): DiffLine[] {
   return (parsePatch(patch)[0]?.hunks ?? []).flatMap(({ oldStart, newStart, oldLines, newLines, lines }) => {
-    const side = (without: string): Span[][] =>
+    const side = (without: string): StyledText[][] =>
       colour(
         lines.filter(([sign]) => sign !== without && sign !== "\\").map((line) => line.slice(1).replace(/\r$/, "")),
         path,

@@ -1,6 +1,6 @@
 import Anser from "anser";
 
-export interface Span {
+export interface StyledText {
   text: string;
   className: string;
 }
@@ -26,9 +26,9 @@ function classOf({ fg, bg, decorations }: Anser.AnserJsonEntry): string {
 }
 
 /** A terminal's output as lines of coloured text. A line that was drawn over shows as it was left. */
-export function logLines(log: string): Span[][] {
-  const lines: Span[][] = [];
-  let line: Span[] = [];
+export function logLines(log: string): StyledText[][] {
+  const lines: StyledText[][] = [];
+  let line: StyledText[] = [];
   let room = MAX_LINE;
   for (const entry of Anser.ansiToJson(log.replace(/\r+\n/g, "\n"), {
     use_classes: true,

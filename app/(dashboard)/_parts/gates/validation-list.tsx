@@ -11,7 +11,6 @@ import { Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
 import type { Validation } from "@/server/core/gates/validation";
 import { type Question, TextField, useActs } from "../acts";
-import { validationHref } from "../links";
 import { StatusIcon } from "../status";
 import { Commit, Fold, Verbatim } from "../text";
 import { LogView } from "./log-view";
@@ -74,7 +73,7 @@ function Details({ validation, scope }: { validation: Validation; scope: Validat
   const { runId, rerun, quarantined } = scope;
   const { dialog, ask, act } = useActs();
   const steers = useCan("steer") && purpose === "gate";
-  const href = validationHref(runId, number);
+  const href = `/api/runs/${runId}/validations/${number}`;
   const tests = Object.entries({ Failed: failedTests, Flaky: flakyTests, Lost: lostTests }).flatMap(([how, names]) =>
     [...new Set(names)].map((name) => ({ how, name })),
   );

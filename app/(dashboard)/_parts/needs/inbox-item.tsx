@@ -23,6 +23,7 @@ function Assignee({ item: { runId, key, projectId, assigneeId, assigneeName } }:
   ]);
   return (
     <Select
+      options={people.map(({ id, name }) => [id, name])}
       aria-label="Assignee"
       disabled={!allowed}
       value={assigneeId ?? ""}
@@ -31,11 +32,6 @@ function Assignee({ item: { runId, key, projectId, assigneeId, assigneeName } }:
     >
       <option value="">Unassigned</option>
       {assigneeId && !people.some(({ id }) => id === assigneeId) && <option value={assigneeId}>{assigneeName}</option>}
-      {people.map(({ id, name }) => (
-        <option key={id} value={id}>
-          {name}
-        </option>
-      ))}
     </Select>
   );
 }

@@ -6,9 +6,8 @@ import { leastRole } from "@/server/core/team/permissions";
 import { unpricedModelOf } from "@/server/core/work/budget-alerts";
 import { useActs } from "../acts";
 import { FindingsNeed, MergeNeed, SignNeed } from "./decision-needs";
-import { ForgeNeed } from "./forge-need";
 import { NEED_KINDS } from "./kinds";
-import { BudgetNeed, IssueNeed, type NeedProps, QuestionNeed, StoppedNeed } from "./small-needs";
+import { BudgetNeed, ForgeNeed, IssueNeed, type NeedProps, QuestionNeed, StoppedNeed } from "./small-needs";
 
 const PANELS: Record<Need["kind"], (props: NeedProps) => ReactNode> = {
   sign: SignNeed,

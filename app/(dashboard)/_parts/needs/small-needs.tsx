@@ -10,6 +10,7 @@ import { ActForm, type Action, ActionButtons, type Acts, type Question, TextFiel
 import { BlockedIssue } from "../blocked-issue";
 import { budgetFields, changeBudgets } from "../budget";
 import { FindingList } from "../finding-card";
+import { ForgeNotes } from "../forge-notes";
 import { issueActions } from "../issue-actions";
 import { Verbatim } from "../text";
 import { PriceAnswers } from "../unpriced-models";
@@ -134,6 +135,17 @@ export function StoppedNeed({ runId, need, allowed, acts }: NeedProps): ReactNod
     <>
       <Verbatim>{need.detail}</Verbatim>
       <Answers allowed={allowed} actions={[{ ...again, primary: true }, cancelAction(runId, acts)]} />
+    </>
+  );
+}
+
+/** A person answers this need on the forge, and the run notices by itself. */
+export function ForgeNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
+  return (
+    <>
+      <p className="wrap-anywhere">{need.detail}</p>
+      <ForgeNotes runId={runId} />
+      <Answers allowed={allowed} actions={[cancelAction(runId, acts)]} />
     </>
   );
 }

@@ -31,9 +31,9 @@ const EMPTY = {
   claims: "",
   criteria: "",
 };
-type Draft = typeof EMPTY;
+type BriefDraft = typeof EMPTY;
 
-function SingleIssue({ draft, change }: { draft: Draft; change: (part: Partial<Draft>) => void }): ReactNode {
+function SingleIssue({ draft, change }: { draft: BriefDraft; change: (part: Partial<BriefDraft>) => void }): ReactNode {
   return (
     <div className="grid gap-4 rounded-lg border bg-subtle p-4 sm:grid-cols-2">
       <Field label="Criteria" hint="One a line. If empty, it must do what the brief asks." className="col-span-full">
@@ -49,13 +49,22 @@ function SingleIssue({ draft, change }: { draft: Draft; change: (part: Partial<D
         />
       </Field>
       <Field label="Kind" hint="A feature or a fix needs a test that fails without it.">
-        <KindSelect value={draft.kind} onChange={({ target }) => change({ kind: target.value as Draft["kind"] })} />
+        <KindSelect
+          value={draft.kind}
+          onChange={({ target }) => change({ kind: target.value as BriefDraft["kind"] })}
+        />
       </Field>
     </div>
   );
 }
 
-function FilingOptions({ draft, change }: { draft: Draft; change: (part: Partial<Draft>) => void }): ReactNode {
+function FilingOptions({
+  draft,
+  change,
+}: {
+  draft: BriefDraft;
+  change: (part: Partial<BriefDraft>) => void;
+}): ReactNode {
   const maySign = useCan("sign");
   return (
     <>
@@ -93,7 +102,7 @@ function BriefForm({ projects }: { projects: { id: string; name: string }[] }): 
   );
   const projectId =
     [linked, draft.projectId].find((id) => projects.some((project) => project.id === id)) ?? projects[0]?.id ?? "";
-  const change = (part: Partial<Draft>): void => save({ ...draft, projectId, ...part });
+  const change = (part: Partial<BriefDraft>): void => save({ ...draft, projectId, ...part });
   const file = useMutation(
     trpc.briefs.file.mutationOptions({
       meta: { inlineError: true },

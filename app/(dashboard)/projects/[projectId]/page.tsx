@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Milestone } from "lucide-react";
 import type { ReactNode } from "react";
-import { formatCount, formatUsd, plural } from "@/app/_lib/format";
+import { plural } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
 import { Section } from "@/app/_ui/card";
 import { Progress } from "@/app/_ui/progress";
@@ -13,19 +13,19 @@ import { Time } from "@/app/_ui/time";
 import type { RoadmapRun } from "@/server/analytics/read-roadmap";
 import type { RunStatus } from "@/server/core/run/state";
 import { StatusBadge } from "../../_parts/status";
+import { costOrTokens } from "../../_parts/text";
 import { STAGES } from "../stages";
 import { useProject } from "./use-project";
 
 function BriefRow({ run }: { run: RoadmapRun }): ReactNode {
-  const { issuesMerged, issuesTotal, costUsd } = run;
-  const spent = costUsd === null ? `${formatCount(run.tokens)} tokens` : formatUsd(costUsd);
+  const { issuesMerged, issuesTotal } = run;
   return (
     <Row
       href={`/runs/${run.id}`}
       title={run.title}
       detail={
         <>
-          {run.filedByName} · <Time at={run.filedAt} /> · {spent}
+          {run.filedByName} · <Time at={run.filedAt} /> · {costOrTokens(run)}
         </>
       }
     >

@@ -9,7 +9,7 @@ import { useUrlState } from "@/app/_lib/use-url-state";
 import { Button } from "@/app/_ui/button";
 import { EmptyState } from "@/app/_ui/states";
 import { issuePath } from "@/server/core/run/issues/issue-path";
-import type { Step } from "@/server/views/live-run";
+import type { RunStep } from "@/server/views/live-run";
 import { CriticalPathKey, IssueGraph } from "../../_parts/issue-graph";
 import { Attention } from "./_live/attention";
 import { Inspector } from "./_live/inspector";
@@ -60,7 +60,7 @@ export default function ActivityPage(): ReactNode {
   const [graph, setGraph] = useUrlState("graph", graphed.length <= GRAPH_UP_TO ? "on" : "off");
   const inspector = useRef<HTMLElement>(null);
   const step = steps[`${runId}.${chosen}`] ?? likeliestStep(groups);
-  const select = (next: Step): void => {
+  const select = (next: RunStep): void => {
     choose(String(stepNumber(next)));
     // On a phone it lies below the timeline.
     inspector.current?.scrollIntoView({ block: "nearest", behavior: "smooth" });

@@ -7,7 +7,7 @@ import { Field, Input, Select, Textarea } from "@/app/_ui/inputs";
 import type { HarnessChoice } from "@/server/core/agents/harness";
 import { HARNESS_HINTS, HARNESS_NAMES } from "./names";
 
-type Kind = HarnessChoice["kind"] | "";
+type HarnessKind = HarnessChoice["kind"] | "";
 
 function readVariables(text: string): Record<string, string> {
   const lines = text.split(/\r?\n/).filter((line) => line.trim());
@@ -21,7 +21,7 @@ function readVariables(text: string): Record<string, string> {
 }
 
 function readHarness({ text }: Fields): HarnessChoice | null {
-  const kind = text("kind") as Kind;
+  const kind = text("kind") as HarnessKind;
   const optional = (name: string): string | undefined => text(name).trim() || undefined;
   if (kind === "") return null;
   if (kind === "acp")
@@ -47,11 +47,11 @@ function AcpFields({ saved }: { saved?: Extract<HarnessChoice, { kind: "acp" }> 
 }
 
 function HarnessFields({ saved }: { saved: HarnessChoice | null }): ReactNode {
-  const [kind, setKind] = useState<Kind>(saved?.kind ?? "");
+  const [kind, setKind] = useState<HarnessKind>(saved?.kind ?? "");
   return (
     <>
       <Field label="Harness" hint={kind ? HARNESS_HINTS[kind] : undefined}>
-        <Select name="kind" value={kind} onChange={(event) => setKind(event.target.value as Kind)}>
+        <Select name="kind" value={kind} onChange={(event) => setKind(event.target.value as HarnessKind)}>
           <option value="">Not set</option>
           {Object.entries(HARNESS_NAMES).map(([value, name]) => (
             <option key={value} value={value}>
@@ -70,13 +70,13 @@ function HarnessFields({ saved }: { saved: HarnessChoice | null }): ReactNode {
   );
 }
 
-interface Props {
+interface EditHarnessProps {
   role: string;
   saved: HarnessChoice | null;
   onClose: () => void;
 }
 
-export function EditHarness({ role, saved, onClose }: Props): ReactNode {
+export function EditHarness({ role, saved, onClose }: EditHarnessProps): ReactNode {
   return (
     <Dialog
       title={role === "default" ? "The default harness" : `The ${role}'s harness`}

@@ -5,11 +5,11 @@ import { overwriteOf, trpcClient } from "@/app/_lib/trpc";
 import { type Fields, Form } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select } from "@/app/_ui/inputs";
 import type { Provider } from "@/server/core/models/model-id";
-import { ModelInput, type Settings, saveModels } from "./parts";
+import { ModelInput, type ModelsPageData, saveModels } from "./parts";
 import { PRESETS, type Preset, SUGGESTED_MODELS } from "./presets";
 
-interface Props {
-  settings: Settings;
+interface ConnectFormProps {
+  settings: ModelsPageData;
   /** Without one, the person chooses among all, and the model that answers becomes the default. */
   provider?: Provider;
   onDone?: () => void;
@@ -20,7 +20,7 @@ function namesOf(provider: Provider, models: (string | null)[]): string[] {
 }
 
 /** Tries a provider's address and key on a model, and stores them if it answers. */
-export function ConnectForm({ settings: latest, provider: only, onDone }: Props): ReactNode {
+export function ConnectForm({ settings: latest, provider: only, onDone }: ConnectFormProps): ReactNode {
   // As they were when the form opened, whatever has been fetched since.
   const [settings] = useState(latest);
   const presets = PRESETS.filter(({ provider }) => !only || provider === only);

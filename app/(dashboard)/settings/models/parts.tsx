@@ -4,7 +4,7 @@ import { type Inputs, type Outputs, trpcClient } from "@/app/_lib/trpc";
 import { Input } from "@/app/_ui/inputs";
 import { SUGGESTED_MODELS } from "./presets";
 
-export type Settings = Outputs["models"]["settings"];
+export type ModelsPageData = Outputs["models"]["settings"];
 
 export function saveModels(change: Inputs["models"]["save"]): Promise<void> {
   return trpcClient.models.save.mutate(change);

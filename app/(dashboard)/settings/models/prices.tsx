@@ -7,9 +7,9 @@ import { EditForm } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
-import { ModelInput, type Settings, saveModels, useSaveModels } from "./parts";
+import { ModelInput, type ModelsPageData, saveModels, useSaveModels } from "./parts";
 
-type Price = Settings["prices"][string];
+type Price = ModelsPageData["prices"][string];
 
 const PARTS = [
   { name: "inputPerMillion", label: "Input", required: true },
@@ -23,7 +23,7 @@ export function PriceDialog({
   model,
   onClose,
 }: {
-  prices: Settings["prices"];
+  prices: ModelsPageData["prices"];
   model: string;
   onClose: () => void;
 }): ReactNode {
@@ -68,7 +68,7 @@ export function PriceDialog({
   );
 }
 
-export function Prices({ settings: { prices } }: { settings: Settings }): ReactNode {
+export function Prices({ settings: { prices } }: { settings: ModelsPageData }): ReactNode {
   const [editing, setEditing] = useState<string | null>(null);
   const save = useSaveModels();
   const remove = (model: string): void =>

@@ -13,7 +13,7 @@ import { Menu } from "@/app/_ui/menu";
 import { Row, Rows } from "@/app/_ui/rows";
 import type { Provider } from "@/server/core/models/model-id";
 import { ConnectForm } from "./connect-form";
-import { type Settings, saveModels } from "./parts";
+import { type ModelsPageData, saveModels } from "./parts";
 import { PROVIDER_NAMES } from "./presets";
 
 function LimitsDialog({
@@ -21,11 +21,11 @@ function LimitsDialog({
   provider,
   onClose,
 }: {
-  settings: Settings;
+  settings: ModelsPageData;
   provider: Provider;
   onClose: () => void;
 }): ReactNode {
-  const limitsIn = ({ number }: Fields): Settings["limits"] => ({
+  const limitsIn = ({ number }: Fields): ModelsPageData["limits"] => ({
     [provider]: { concurrency: number("concurrency"), requestsPerMinute: number("requestsPerMinute") },
   });
   return (
@@ -71,8 +71,8 @@ function ProviderRow({
   settings,
   connection,
 }: {
-  settings: Settings;
-  connection: Settings["connections"][number];
+  settings: ModelsPageData;
+  connection: ModelsPageData["connections"][number];
 }): ReactNode {
   const { provider, baseUrl, saved, keySource } = connection;
   const name = PROVIDER_NAMES[provider];
@@ -111,7 +111,6 @@ function ProviderRow({
       {open === "limits" && <LimitsDialog settings={settings} provider={provider} onClose={close} />}
       {open === "forget" && (
         <Confirm
-          danger
           title={`Disconnect ${name}?`}
           description="Its stored key and address are forgotten. Runs that use it stop, unless the environment has a key."
           action="Disconnect"
@@ -123,7 +122,7 @@ function ProviderRow({
   );
 }
 
-export function Providers({ settings }: { settings: Settings }): ReactNode {
+export function Providers({ settings }: { settings: ModelsPageData }): ReactNode {
   return (
     <Section title="Providers" description="Keys stay on the server. No sandbox ever sees one.">
       <Rows>

@@ -6,14 +6,14 @@ import { Card, Section } from "@/app/_ui/card";
 import { EditForm } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { Field } from "@/app/_ui/inputs";
-import { ModelInput, type Settings, saveModels, testModel } from "./parts";
+import { ModelInput, type ModelsPageData, saveModels, testModel } from "./parts";
 import { AGENT_ROLES } from "./presets";
 
-function rolesOf({ roles }: Settings): string[] {
+function rolesOf({ roles }: ModelsPageData): string[] {
   return [...new Set([...AGENT_ROLES, "builder", ...Object.keys(roles)])];
 }
 
-function send({ text }: Fields, edit: { shown: Settings; overwrite?: string }): Promise<void> {
+function send({ text }: Fields, edit: { shown: ModelsPageData; overwrite?: string }): Promise<void> {
   const model = (name: string): string | null => text(name).trim() || null;
   const chosen = rolesOf(edit.shown)
     .map((role) => [role, model(`role:${role}`)])
@@ -26,7 +26,7 @@ function send({ text }: Fields, edit: { shown: Settings; overwrite?: string }): 
   });
 }
 
-export function RoleModels({ settings }: { settings: Settings }): ReactNode {
+export function RoleModels({ settings }: { settings: ModelsPageData }): ReactNode {
   const inUse = settings.default ?? settings.fromEnv;
   const test = useMutation({ mutationFn: testModel, meta: { success: "The default model answered" } });
   return (

@@ -10,7 +10,7 @@ import { Dialog } from "@/app/_ui/dialog";
 import { EditForm } from "@/app/_ui/edit-form";
 import { Field } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
-import { ModelInput, type Settings, saveModels, useSaveModels } from "./parts";
+import { ModelInput, type ModelsPageData, saveModels, useSaveModels } from "./parts";
 
 function record(agreement?: Outputs["analytics"]["agreement"][number]): string {
   if (!agreement) return "It has judged no findings yet.";
@@ -19,7 +19,7 @@ function record(agreement?: Outputs["analytics"]["agreement"][number]): string {
   return `Agreed with the verifier on ${formatPercent(agreed / compared)} of ${plural(compared, "finding")} · refuted ${missed} that it confirmed · abstained on ${abstained}`;
 }
 
-function AddJudge({ judges, onClose }: { judges: Settings["judges"]; onClose: () => void }): ReactNode {
+function AddJudge({ judges, onClose }: { judges: ModelsPageData["judges"]; onClose: () => void }): ReactNode {
   return (
     <Dialog
       title="Add a second opinion"
@@ -42,7 +42,7 @@ function AddJudge({ judges, onClose }: { judges: Settings["judges"]; onClose: ()
   );
 }
 
-export function SecondOpinions({ settings: { judges } }: { settings: Settings }): ReactNode {
+export function SecondOpinions({ settings: { judges } }: { settings: ModelsPageData }): ReactNode {
   const [adding, setAdding] = useState(false);
   const save = useSaveModels();
   const agreement = useQuery(trpc.analytics.agreement.queryOptions()).data;

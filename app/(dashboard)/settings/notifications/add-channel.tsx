@@ -8,7 +8,7 @@ import { Field, Input } from "@/app/_ui/inputs";
 import { ProjectSelect } from "@/app/_ui/project-select";
 import { Segmented } from "@/app/_ui/tabs";
 
-type Kind = Inputs["notifications"]["add"]["kind"];
+type NewChannelKind = Inputs["notifications"]["add"]["kind"];
 
 const HINTS = {
   slack: "The address of a Slack incoming webhook. Stored encrypted.",
@@ -16,7 +16,7 @@ const HINTS = {
 };
 
 export function AddChannel({ onClose }: { onClose: () => void }): ReactNode {
-  const [kind, setKind] = useState<Kind>("slack");
+  const [kind, setKind] = useState<NewChannelKind>("slack");
   const add = useMutation(
     trpc.notifications.add.mutationOptions({
       meta: { success: "Channel added", inlineError: true },
@@ -46,7 +46,7 @@ export function AddChannel({ onClose }: { onClose: () => void }): ReactNode {
         <Segmented
           label="Kind"
           value={kind}
-          onChange={(value) => setKind(value as Kind)}
+          onChange={(value) => setKind(value as NewChannelKind)}
           options={[
             { value: "slack", label: "Slack" },
             { value: "webhook", label: "Webhook" },

@@ -41,7 +41,6 @@ function ChannelRow({ channel }: { channel: Outputs["notifications"]["list"][num
       <IconButton size="sm" icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(true)} />
       {removing && (
         <Confirm
-          danger
           title={`Remove ${name}?`}
           description="Its address and signing key are forgotten."
           action="Remove"

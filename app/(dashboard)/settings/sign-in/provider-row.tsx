@@ -27,13 +27,18 @@ const KINDS = {
   },
 };
 
-interface Props {
+interface ProviderRowProps {
   kind: IdentityKind;
   provider: IdentityProvider | null;
   instanceUrl: string;
 }
 
-function ProviderDialog({ kind, provider, instanceUrl, onClose }: Props & { onClose: () => void }): ReactNode {
+function ProviderDialog({
+  kind,
+  provider,
+  instanceUrl,
+  onClose,
+}: ProviderRowProps & { onClose: () => void }): ReactNode {
   const { title, address, ...defaults } = KINDS[kind];
   const turnOff = useMutation(
     trpc.signIn.saveProvider.mutationOptions({ meta: { success: "Saved" }, onSuccess: onClose }),
@@ -91,7 +96,7 @@ function ProviderDialog({ kind, provider, instanceUrl, onClose }: Props & { onCl
   );
 }
 
-export function ProviderRow({ kind, provider, instanceUrl }: Props): ReactNode {
+export function ProviderRow({ kind, provider, instanceUrl }: ProviderRowProps): ReactNode {
   const [editing, setEditing] = useState(false);
   return (
     <Row title={KINDS[kind].title} detail={provider?.url ?? KINDS[kind].about}>

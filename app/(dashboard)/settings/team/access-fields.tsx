@@ -26,17 +26,17 @@ export function AccessFields({ initial }: { initial: Access }): ReactNode {
   const [projectIds, setProjectIds] = useState(initial.projectIds);
   const projects = useQuery(trpc.projects.list.queryOptions()).data ?? [];
   const mayMakeOwners = useCan("manage-owners");
+  const roles = ROLES.filter((each) => each !== "owner" || mayMakeOwners);
   const seesAll = can(role, "manage-team");
   return (
     <>
       <Field label="Role" hint={ABOUT[role]}>
-        <Select name="role" value={role} onChange={(event) => setRole(event.target.value as Role)}>
-          {ROLES.filter((option) => option !== "owner" || mayMakeOwners).map((option) => (
-            <option key={option} value={option}>
-              {sentence(option)}
-            </option>
-          ))}
-        </Select>
+        <Select
+          options={roles.map((each) => [each, sentence(each)])}
+          name="role"
+          value={role}
+          onChange={(event) => setRole(event.target.value as Role)}
+        />
       </Field>
       <input type="hidden" name="allProjects" value={allProjects ? "on" : ""} />
       {projectIds.map((id) => (

@@ -85,7 +85,6 @@ export function PersonRow({ person }: { person: Person }): ReactNode {
       {open === "access" && <AccessDialog person={person} onClose={close} />}
       {open && open !== "access" && (
         <Confirm
-          danger
           title={`${ENDINGS[open].action}: ${name}?`}
           {...ENDINGS[open]}
           onConfirm={() => update.mutate({ id, change: { kind: open } })}

@@ -4,15 +4,15 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { errorText, type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
-import { Button, ButtonLink } from "@/app/_ui/button";
+import { ButtonLink } from "@/app/_ui/button";
 import { type Fields, Form } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
-import { EntryCard } from "../../entry-card";
+import { EntryCard, EntrySubmit } from "../../entry-card";
 import { ProviderButtons, signInWithPassword } from "../../sign-in";
 
-type Link = Outputs["signIn"]["link"];
+type JoinLink = Outputs["signIn"]["link"];
 
-function wording({ purpose, role }: Link): { title: string; description: string } {
+function wording({ purpose, role }: JoinLink): { title: string; description: string } {
   if (purpose === "owner")
     return {
       title: "Welcome to Millwright",
@@ -26,7 +26,7 @@ function wording({ purpose, role }: Link): { title: string; description: string 
   return { title: "Join Millwright", description: `You are invited, with the ${role} role.` };
 }
 
-function LinkForm({ token, link }: { token: string; link: Link }): ReactNode {
+function LinkForm({ token, link }: { token: string; link: JoinLink }): ReactNode {
   const isReset = link.purpose === "reset";
   const redeem = useMutation({
     meta: { inlineError: true },
@@ -42,17 +42,7 @@ function LinkForm({ token, link }: { token: string; link: Link }): ReactNode {
       <Form
         mutation={redeem}
         onSubmit={redeem.mutate}
-        actions={
-          <Button
-            type="submit"
-            variant="primary"
-            size="lg"
-            loading={redeem.isPending || redeem.isSuccess}
-            className="w-full"
-          >
-            {isReset ? "Set password" : "Create account"}
-          </Button>
-        }
+        actions={<EntrySubmit mutation={redeem} label={isReset ? "Set password" : "Create account"} />}
       >
         {!isReset && (
           <Field label="Name">

@@ -17,7 +17,7 @@ import { useActs } from "../../../_parts/acts";
 import { linesOf } from "../../../_parts/contract-text";
 import { useProject } from "../use-project";
 
-type Part = Omit<Inputs["agents"]["cast"], "projectId">;
+type AgentAssignment = Omit<Inputs["agents"]["cast"], "projectId">;
 
 function RoleAssignments({
   projectId,
@@ -30,10 +30,10 @@ function RoleAssignments({
   const manages = useCan("manage-agents");
   const custom = useQuery(trpc.agents.list.queryOptions()).data?.filter(({ builtIn }) => !builtIn) ?? [];
   const options = custom.map(({ name }) => <option key={name}>{name}</option>);
-  const assign = (part: Part): Promise<void> =>
+  const assign = (part: AgentAssignment): Promise<void> =>
     trpcClient.agents.cast.mutate({ projectId, shown: assignments, ...part });
 
-  const adder = (as: Part["as"], title: string): ReactNode => {
+  const adder = (as: AgentAssignment["as"], title: string): ReactNode => {
     const fields = (
       <>
         <Field label="Agent" hint={custom.length === 0 && "There is no custom agent yet. Make one on the Agents page."}>
@@ -64,7 +64,7 @@ function RoleAssignments({
       )
     );
   };
-  const row = (as: Part["as"], name: string, detail?: string): ReactNode => (
+  const row = (as: AgentAssignment["as"], name: string, detail?: string): ReactNode => (
     <Row
       key={name}
       detail={detail}

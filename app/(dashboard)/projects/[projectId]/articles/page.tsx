@@ -32,13 +32,11 @@ function articleQuestion(projectId: string, article?: Article): Question {
         <Input name="slug" required placeholder="data-model" readOnly={Boolean(article)} defaultValue={article?.slug} />
       </Field>
       <Field label="Kind">
-        <Select name="kind" defaultValue={article?.kind ?? "reference"}>
-          {ARTICLE_KINDS.map((kind) => (
-            <option key={kind} value={kind}>
-              {sentence(kind)}
-            </option>
-          ))}
-        </Select>
+        <Select
+          options={ARTICLE_KINDS.map((kind) => [kind, sentence(kind)])}
+          name="kind"
+          defaultValue={article?.kind ?? "reference"}
+        />
       </Field>
       <Field label="Text" className="col-span-full">
         <Textarea name="text" required rows={12} defaultValue={article?.text} />

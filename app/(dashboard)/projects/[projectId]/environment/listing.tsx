@@ -60,7 +60,6 @@ export function Listing(props: ListingProps): ReactNode {
       {adding && <AddDialog {...props} onClose={() => setAdding(false)} />}
       {removing && (
         <Confirm
-          danger
           title={`Remove ${removing}?`}
           description="Work that starts from now on goes without it, also in runs under way."
           action="Remove"

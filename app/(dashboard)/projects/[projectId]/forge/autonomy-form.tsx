@@ -31,13 +31,12 @@ function AutonomyFields({ autonomy }: { autonomy: Autonomy }): ReactNode {
   return (
     <>
       <Field label="Level" hint={LEVELS[level].hint}>
-        <Select name="level" value={level} onChange={({ target }) => setLevel(target.value as Autonomy["level"])}>
-          {Object.entries(LEVELS).map(([value, { label }]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
-        </Select>
+        <Select
+          options={Object.entries(LEVELS).map(([value, { label }]) => [value, label])}
+          name="level"
+          value={level}
+          onChange={({ target }) => setLevel(target.value as Autonomy["level"])}
+        />
       </Field>
       {level !== "by-hand" && (
         <Field label="Sign up to this many tokens" hint="The sum of the budgets of a plan's issues.">

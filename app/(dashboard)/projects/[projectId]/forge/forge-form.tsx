@@ -27,7 +27,6 @@ function Disconnect({ projectId, onDone }: { projectId: string; onDone: () => vo
       </Button>
       {asking && (
         <Confirm
-          danger
           title="Disconnect the forge?"
           description="Runs then end as a branch, and an approval pushes to the default branch. Open pull requests stay as they are."
           action="Disconnect"
@@ -64,13 +63,12 @@ function ForgeFields({
   return (
     <>
       <Field label="Kind">
-        <Select name="way" value={way} onChange={({ target }) => setWay(target.value as Way)}>
-          {Object.entries(WAYS).map(([value, label]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
-        </Select>
+        <Select
+          options={Object.entries(WAYS)}
+          name="way"
+          value={way}
+          onChange={({ target }) => setWay(target.value as Way)}
+        />
       </Field>
       {way === "app" ? (
         <>

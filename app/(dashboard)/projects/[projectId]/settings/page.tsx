@@ -36,7 +36,6 @@ function Archive({ project: { id, name } }: { project: Project }): ReactNode {
         </Button>
         {asking && (
           <Confirm
-            danger
             title={`Archive ${name}?`}
             description="To bring it back, add its repository again."
             action="Archive"

@@ -7,7 +7,7 @@ import { Button } from "@/app/_ui/button";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
 import { sideThreads } from "@/server/core/run/task";
-import type { RunUpdate, Step, TurnPreview } from "@/server/views/live-run";
+import type { RunStep, RunUpdate, TurnPreview } from "@/server/views/live-run";
 import { useRun } from "../run-context";
 import { PartView } from "./turn-view";
 
@@ -34,7 +34,7 @@ function Turns({ runId, turns }: { runId: string; turns: TurnPreview[] }): React
   );
 }
 
-function Unfinished({ step, last }: { step: Step; last: TurnPreview | undefined }): ReactNode {
+function Unfinished({ step, last }: { step: RunStep; last: TurnPreview | undefined }): ReactNode {
   const { store } = useRun();
   const text = useSyncExternalStore(store.subscribe, () => store.textsOf(step.id)[""] ?? "");
   if (step.status !== "running") return null;
@@ -48,7 +48,7 @@ function Unfinished({ step, last }: { step: Step; last: TurnPreview | undefined 
   );
 }
 
-function Window({ step, onOutgrown }: { step: Step; onOutgrown: () => void }): ReactNode {
+function Window({ step, onOutgrown }: { step: RunStep; onOutgrown: () => void }): ReactNode {
   const { runId, store } = useRun();
   const [streamed, setStreamed] = useState<{ turns: TurnPreview[]; outgrown: boolean }>({ turns: [], outgrown: false });
   const { scrollRef, contentRef, isAtBottom, scrollToBottom, stopScroll } = useStickToBottom({
@@ -133,7 +133,7 @@ function Window({ step, onOutgrown }: { step: Step; onOutgrown: () => void }): R
   );
 }
 
-export function Conversation({ step }: { step: Step }): ReactNode {
+export function Conversation({ step }: { step: RunStep }): ReactNode {
   const [round, setRound] = useState(0);
   return <Window key={round} step={step} onOutgrown={() => setRound(round + 1)} />;
 }

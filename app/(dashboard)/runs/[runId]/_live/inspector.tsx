@@ -10,7 +10,7 @@ import { Callout } from "@/app/_ui/callout";
 import { Loaded } from "@/app/_ui/states";
 import { useNow } from "@/app/_ui/time";
 import { issuePath } from "@/server/core/run/issues/issue-path";
-import type { Step } from "@/server/views/live-run";
+import type { RunStep } from "@/server/views/live-run";
 import { ActionButtons, useActs } from "../../../_parts/acts";
 import { LogView } from "../../../_parts/gates/log-view";
 import { ValidationList } from "../../../_parts/gates/validation-list";
@@ -21,7 +21,7 @@ import { useRun } from "../run-context";
 import { Conversation } from "./conversation";
 import { runsGates, stepLabel, stepNumber } from "./steps";
 
-const PURPOSES: Partial<Record<Step["kind"], string>> = {
+const PURPOSES: Partial<Record<RunStep["kind"], string>> = {
   survey: "Fetches the default branch, and reads its settings and governance documents.",
   analyse: "Checks the plan's claims against the repository, and works out the order of its issues.",
   carry: "Carries the issue's change over to the fixed work that it builds on.",
@@ -29,7 +29,7 @@ const PURPOSES: Partial<Record<Step["kind"], string>> = {
   merge: "Moves the default branch to the approved commit.",
 };
 
-function Gates({ step }: { step: Step }): ReactNode {
+function Gates({ step }: { step: RunStep }): ReactNode {
   const { runId, store } = useRun();
   const texts = useSyncExternalStore(store.subscribe, () => store.textsOf(step.id));
   return (
@@ -66,7 +66,7 @@ function Elapsed({ from, to }: { from: number; to: number | null }): ReactNode {
   return formatDuration(Math.max(0, (to ?? now) - from));
 }
 
-export function Inspector({ step }: { step: Step }): ReactNode {
+export function Inspector({ step }: { step: RunStep }): ReactNode {
   const { runId, issues } = useRun();
   const { dialog, ask } = useActs();
   const { issue, status, note, model, startedAt, endedAt } = step;

@@ -1,6 +1,6 @@
-import type { IssueSummary, LiveRun, Step } from "@/server/views/live-run";
+import type { IssueSummary, LiveRun, RunStep } from "@/server/views/live-run";
 
-const LABELS: Record<Step["kind"], string> = {
+const LABELS: Record<RunStep["kind"], string> = {
   survey: "Read the repository",
   baseline: "Gates on the base",
   readiness: "Check readiness",
@@ -23,30 +23,30 @@ const LABELS: Record<Step["kind"], string> = {
   scribe: "Scribe",
   chat: "Conversation",
 };
-const PLANNING: Step["kind"][] = ["survey", "baseline", "readiness", "triage", "plan", "analyse", "plan-review"];
+const PLANNING: RunStep["kind"][] = ["survey", "baseline", "readiness", "triage", "plan", "analyse", "plan-review"];
 
 export interface Group {
   id: string;
   label: string;
   issue?: IssueSummary;
-  steps: Step[];
+  steps: RunStep[];
 }
 
-export function stepLabel({ kind, key, attempt }: Step): string {
+export function stepLabel({ kind, key, attempt }: RunStep): string {
   if (kind === "train") return `Train ${key.split(":")[1]}`;
   return attempt && attempt > 1 ? `${LABELS[kind]}, attempt ${attempt}` : LABELS[kind];
 }
 
 /** Its number in the run, which is how an address names it. */
-export function stepNumber({ id }: Step): number {
+export function stepNumber({ id }: RunStep): number {
   return Number(id.slice(id.lastIndexOf(".") + 1));
 }
 
-export function runsGates({ kind }: Step): boolean {
+export function runsGates({ kind }: RunStep): boolean {
   return kind === "check" || kind === "train" || kind === "baseline";
 }
 
-export function groupIdOf({ issue, kind }: Step): string {
+export function groupIdOf({ issue, kind }: RunStep): string {
   return issue ?? (PLANNING.includes(kind) ? ":planning" : ":merging");
 }
 
@@ -65,7 +65,7 @@ export function groupSteps({ issues, steps }: Pick<LiveRun, "issues" | "steps">)
 }
 
 /** What a person most likely wants to see: a failure that still stands, else an agent at work, else the latest. */
-export function likeliestStep(groups: Group[]): Step | undefined {
+export function likeliestStep(groups: Group[]): RunStep | undefined {
   const standing = groups.flatMap(({ issue, steps }) => {
     if (issue && ["merged", "accepted", "dropped"].includes(issue.status)) return [];
     const last = steps.at(-1);
@@ -87,7 +87,7 @@ export function likeliestStep(groups: Group[]): Step | undefined {
 }
 
 /** Time in which some step ran. Hours of waiting for a person would otherwise leave the work no room. */
-export function workingTime(steps: Step[], now: number): { total: number; at: (time: number) => number } {
+export function workingTime(steps: RunStep[], now: number): { total: number; at: (time: number) => number } {
   const spans: { from: number; to: number; before: number }[] = [];
   const started = steps.flatMap(({ startedAt, endedAt }) =>
     startedAt === null ? [] : [{ from: startedAt, to: Math.max(startedAt, endedAt ?? now) }],

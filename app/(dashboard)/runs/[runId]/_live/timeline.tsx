@@ -4,7 +4,7 @@ import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "rea
 import { cn } from "@/app/_lib/cn";
 import { formatCount, formatDuration, formatUsd } from "@/app/_lib/format";
 import { useNow } from "@/app/_ui/time";
-import type { Step } from "@/server/views/live-run";
+import type { RunStep } from "@/server/views/live-run";
 import { StatusIcon } from "../../../_parts/status";
 import { type Group, groupIdOf, likeliestStep, runsGates, stepLabel, workingTime } from "./steps";
 
@@ -21,7 +21,7 @@ const FILLS = {
   Other: "bg-line-strong",
 };
 
-function fillOf(step: Step): string {
+function fillOf(step: RunStep): string {
   if (step.status === "failed") return FILLS.Failed;
   if (step.status === "stopped") return FILLS.Other;
   if (runsGates(step)) return FILLS.Gates;
@@ -47,7 +47,7 @@ function Bars({
   stacked,
   place,
 }: {
-  steps: Step[];
+  steps: RunStep[];
   stacked: boolean;
   place: (time: number | null) => number;
 }): ReactNode {
@@ -80,7 +80,7 @@ function Bars({
   );
 }
 
-function Spent({ steps }: { steps: Step[] }): ReactNode {
+function Spent({ steps }: { steps: RunStep[] }): ReactNode {
   const tokens = steps.reduce((sum, step) => sum + step.tokens, 0);
   const priced = tokens > 0 && steps.every(({ costUsd }) => costUsd !== null);
   return (
@@ -110,8 +110,8 @@ function GroupName({ group: { label, issue, steps }, open }: { group: Group; ope
 interface TimelineProps {
   groups: Group[];
   criticalPath: string[];
-  selected: Step | undefined;
-  onSelect: (step: Step) => void;
+  selected: RunStep | undefined;
+  onSelect: (step: RunStep) => void;
 }
 
 /** The tree of a run's work, with a bar for each step. */
@@ -125,7 +125,7 @@ export function Timeline({ groups, criticalPath, selected, onSelect }: TimelineP
   );
   const place = (at: number | null): number => (time.at(at ?? now) / Math.max(time.total, 1)) * 100;
   const isOpen = ({ id }: Group): boolean => toggled[id] ?? (selected !== undefined && groupIdOf(selected) === id);
-  const rows = groups.flatMap((group): { group: Group; step?: Step }[] => [
+  const rows = groups.flatMap((group): { group: Group; step?: RunStep }[] => [
     { group },
     ...(isOpen(group) ? group.steps.map((step) => ({ group, step })) : []),
   ]);

@@ -19,10 +19,8 @@ import { Button } from "@/app/_ui/button";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
 import type { Turn } from "@/server/core/agents/turn";
-import type { TurnPreview } from "@/server/views/live-run";
+import type { PreviewPart, TurnPreview } from "@/server/views/live-run";
 import { Fold, Verbatim } from "../../../_parts/text";
-
-type Part = TurnPreview["parts"][number];
 
 const ICONS: Record<string, LucideIcon> = {
   prompt: MessageSquareText,
@@ -70,20 +68,20 @@ function whole(turn: Turn, index: number): ReactNode {
   ));
 }
 
-interface Address {
+interface TurnAddress {
   runId: string;
   seq: number;
   index: number;
 }
 
-function Whole({ runId, seq, index }: Address): ReactNode {
+function Whole({ runId, seq, index }: TurnAddress): ReactNode {
   const query = useQuery(
     trpc.views.turn.queryOptions({ runId, seq }, { meta: { immutable: true }, staleTime: Infinity, gcTime: 0 }),
   );
   return <Loaded query={query}>{(turn) => whole(turn, index)}</Loaded>;
 }
 
-function Prose({ part, ...address }: Address & { part: Part }): ReactNode {
+function Prose({ part, ...address }: TurnAddress & { part: PreviewPart }): ReactNode {
   const [all, setAll] = useState(false);
   return (
     <div className="py-1.5">
@@ -102,7 +100,7 @@ export const PartView = memo(function PartView({
   part,
   result,
   ...address
-}: Address & { part: Part; result?: TurnPreview }): ReactNode {
+}: TurnAddress & { part: PreviewPart; result?: TurnPreview }): ReactNode {
   if (part.type === "text") return <Prose part={part} {...address} />;
   const Icon = ICONS[part.tool ?? part.type] ?? Send;
   const failed = (result?.parts[0] ?? part).isError;

@@ -120,7 +120,7 @@ function Merge({ view, commits }: MergeProps): ReactNode {
     </div>
   );
   return (
-    <Columns aside={show !== "diff" && <Summary view={view} commits={commits} />}>
+    <Columns sidebar={show !== "diff" && <Summary view={view} commits={commits} />}>
       {top}
       {show === "diff" ? (
         <DiffView

@@ -11,15 +11,15 @@ import { Code } from "../../../_parts/text";
 import { useDraft } from "../../../_parts/use-draft";
 import { useFindingScope } from "../run-context";
 
-interface Comment {
+interface DraftComment {
   file: string;
   line: number;
   text: string;
 }
 
-interface Review {
+interface DraftReview {
   notes: Note[];
-  comment: (place: Omit<Comment, "text">) => void;
+  comment: (place: Omit<DraftComment, "text">) => void;
   requestChanges: Action;
 }
 
@@ -36,9 +36,9 @@ function Unsent({ text, onRemove }: { text: string; onRemove: () => void }): Rea
 }
 
 /** Comments on a commit's lines, gathered in this browser and sent to the coders together. */
-export function useReview({ commit, acts: { ask } }: { commit: string; acts: Acts }): Review {
+export function useReview({ commit, acts: { ask } }: { commit: string; acts: Acts }): DraftReview {
   const { runId, issues } = useFindingScope();
-  const [comments, save] = useDraft<Comment[]>(`review:${runId}`, []);
+  const [comments, save] = useDraft<DraftComment[]>(`review:${runId}`, []);
   const fields = (
     <>
       {comments.map((comment) => (

@@ -20,9 +20,9 @@ import { ActionButtons, useActs } from "../../../_parts/acts";
 import { signAction } from "../../../_parts/decisions";
 import { Columns } from "../columns";
 import { useRun } from "../run-context";
-import { PlanBudget, PlanTalk } from "./plan-aside";
 import { PlanChanges } from "./plan-changes";
 import { PlanDocument } from "./plan-document";
+import { PlanBudget, PlanTalk } from "./plan-sidebar";
 
 const STANDINGS: Record<PlanStanding, [string, Tone]> = {
   signed: ["Signed", "success"],
@@ -72,14 +72,14 @@ function Version({ view, plan }: { view: PlanView; plan: PlanVersion }): ReactNo
     ...(plan.previous ? [{ value: "changes", label: "Changes" }] : []),
     { value: "brief", label: "Brief" },
   ];
-  const aside = (
+  const sidebar = (
     <>
       <PlanBudget plan={plan} />
       <PlanTalk view={view} />
     </>
   );
   return (
-    <Columns aside={aside}>
+    <Columns sidebar={sidebar}>
       <div className="flex flex-wrap items-center gap-2">
         <Segmented label="Show" value={show} onChange={setShow} options={views} />
         <Select

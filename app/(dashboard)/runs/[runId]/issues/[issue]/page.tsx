@@ -28,7 +28,7 @@ import { Columns } from "../../columns";
 import { useFindingScope, useRun } from "../../run-context";
 import { AttemptCard } from "./attempt-card";
 
-function Aside({ view: { issue, dependents } }: { view: IssueView }): ReactNode {
+function IssueSidebar({ view: { issue, dependents } }: { view: IssueView }): ReactNode {
   const { runId, issues } = useRun();
   const { key, kind } = issue.contract;
   const summary = issues[key];
@@ -86,7 +86,7 @@ function Issue({ view }: { view: IssueView }): ReactNode {
   const shown = Math.min(issue.block ? 3 : 2, actions.length - 1);
   useCommands("This issue", actions);
   return (
-    <Columns aside={<Aside view={view} />}>
+    <Columns sidebar={<IssueSidebar view={view} />}>
       <div className="flex flex-wrap items-center gap-2">
         <div className="wrap-anywhere min-w-0 flex-1 basis-72">
           <p className="font-mono text-muted text-xs">{key}</p>
