@@ -117,7 +117,7 @@ Object.assign(process.env, model.env(), {
   MILLWRIGHT_HOME: tempDir(),
   MILLWRIGHT_SECRET_KEY: story.SECRET_KEY,
 });
-const worker = await startWorker({ scribe: true });
+const worker = await startWorker("standing");
 try {
   const origin = await nodeRepo();
   await use(origin, halfway);

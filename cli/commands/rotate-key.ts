@@ -1,16 +1,13 @@
 import { hostname } from "node:os";
 import { MillwrightError } from "@/server/core/errors";
-import { prisma } from "@/server/platform/db/prisma";
-import { LEASE_MS } from "@/server/platform/queue/leases";
+import { liveWorkers } from "@/server/platform/queue/leases";
 import { addKey, keyPath, secretKeys } from "@/server/platform/secrets/key";
 import { resealSecrets } from "@/server/platform/secrets/reseal-secrets";
 import { withInstance } from "../instance/with-instance";
 
 /** A worker on another host would not see the new key in this one's file. */
 async function refuseBesideOtherHosts(): Promise<void> {
-  const other = await prisma().worker.findFirst({
-    where: { host: { not: hostname() }, seenAt: { gt: new Date(Date.now() - LEASE_MS) } },
-  });
+  const other = (await liveWorkers()).find(({ host }) => host !== hostname());
   if (!other) return;
   throw new MillwrightError(
     "conflict",

@@ -11,7 +11,7 @@ export function worker(): Promise<void> {
     try {
       // `millwright start` has joined for its own worker.
       if (!process.connected) await joinFleet({ mayReplaceKey: false });
-      const working = await startWorker({ scribe: true });
+      const working = await startWorker("standing");
       const withdraw = await announceStandingWorker();
       if (process.connected) reportReady();
       else console.log("The worker is running. Ctrl+C stops it.");

@@ -12,7 +12,7 @@ async function git(...args: string[]): Promise<void> {
 }
 
 export async function checkout(runId: string, issue: string): Promise<void> {
-  const { commit, bundle } = await withClient({ worker: "errands" }, (client) =>
+  const { commit, bundle } = await withClient({ worker: "answers" }, (client) =>
     client.issues.checkout.query({ runId, issue }),
   );
   const branch = `mend/${issue}-${commit.slice(0, 7)}`;

@@ -11,13 +11,12 @@ interface Stoppable {
   stop(): Promise<void>;
 }
 
-/** `errands` carries on no run. */
-export type WorkerNeed = boolean | "errands";
+/** Whether a command needs a worker. One for `answers` carries on no run. */
+export type WorkerNeed = boolean | "answers";
 
 async function startOwnWorker(need: WorkerNeed): Promise<Stoppable> {
   await joinFleet({ mayReplaceKey: false });
-  if (need === "errands") return (await import("@/workers/start-errand-worker")).startErrandWorker();
-  return (await import("@/workers/start-worker")).startWorker();
+  return (await import("@/workers/start-worker")).startWorker(need === "answers" ? need : "command");
 }
 
 /** Runs a worker in this process, unless the instance has one; and if that one goes, takes over from it. */

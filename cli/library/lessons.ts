@@ -58,7 +58,7 @@ async function scribeAndWait({ lessons }: Client, runId: string): Promise<string
 
 export function scribe(runId: string): Promise<void> {
   return say(async (client) => {
-    const worker = isRemote() ? null : await (await import("@/workers/start-worker")).startWorker({ scribe: true });
+    const worker = isRemote() ? null : await (await import("@/workers/start-worker")).startWorker("standing");
     return scribeAndWait(client, runId).finally(() => worker?.stop());
   });
 }

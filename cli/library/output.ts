@@ -26,7 +26,7 @@ export function sayOfProject(
     if (!project) throw new MillwrightError("not-found", `${origin} is not a project yet. Run a brief on it first.`);
     return project.id;
   };
-  return say(async (client) => task(client, await findProject(client)), { worker: add && "errands" });
+  return say(async (client) => task(client, await findProject(client)), { worker: add && "answers" });
 }
 
 export function table(rows: (string | number)[][]): string {

@@ -36,6 +36,6 @@ export async function purge({ hasArguments }: { hasArguments: boolean }): Promis
       const { done, left } = await storage.purge.mutate({ secret });
       return [done, ...left].join("\n");
     },
-    { worker: "errands" },
+    { worker: "answers" },
   );
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { pool } from "@/server/platform/db/pool";
 import { LEASE_MS } from "@/server/platform/queue/leases";
 import { queue } from "@/server/platform/queue/queues";
-import { enqueueWork, type WorkRef } from "@/server/platform/queue/wake-work";
+import { enqueueWork, type WorkRef } from "@/server/platform/queue/wake-jobs";
 import { childrenOf, commandOf } from "../support/processes";
 import type { SmallDisk } from "../support/small-disk";
 import type { Cluster, ClusterWorker } from "./cluster";
@@ -92,17 +92,11 @@ export const FAULTS = {
   async "empty-queue"({ take, until, landed }) {
     await take("postgres");
     // A job waits for a millisecond, so they are dammed up until there is one to lose.
-    await until(() =>
-      queue("work")
-        .pause()
-        .then(() => true),
-    );
-    await until(async () => (await queue("work").count()) > 0);
-    await until(() =>
-      queue("work")
-        .obliterate({ force: true })
-        .then(() => true),
-    );
+    const work = await until(() => queue("work"));
+    await until(() => work.pause().then(() => true));
+    await until(async () => (await work.count()) > 0);
+    for (const each of [work, await queue("short")])
+      await until(() => each.obliterate({ force: true }).then(() => true));
     landed();
   },
 

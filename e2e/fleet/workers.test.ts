@@ -88,11 +88,11 @@ test("on Redis, a run outlasts a flush and a restart, and a worker stops while R
   await redis.start();
   await untilStatus(runId, "ready");
   expect(await redis.send("KEYS", "*")).toContain("bull:work");
-  expect((await pool().query("SELECT FROM pg_tables WHERE schemaname = 'bullmq'")).rowCount).toBe(0);
+  expect((await pool().query("SELECT FROM bullmq.event WHERE queue = 'work'")).rowCount).toBe(0);
 
   await redis.kill();
   await fileBrief(await nodeRepo());
-  await worker.untilLogsAgain(/chore failed/);
+  await worker.untilLogsAgain(/job failed/);
   expect(await worker.stop("SIGTERM")).toBe(0);
 });
 

@@ -24,7 +24,7 @@ test("a worker killed after each kind of outward act still leaves one pull reque
     worker.child.kill();
     await worker.child;
   });
-  await eventually(liveWorkers).toBe(1);
+  await eventually(liveWorkers).toHaveLength(1);
   const project = await projects.add({ settings: { autonomy: { level: "lights-out" } } });
   const issue = await project.open("ada");
 

@@ -6,7 +6,7 @@ import { rebuild } from "@/server/platform/projections/rebuild";
 import { api, useFactory } from "../support/factory";
 import { moduleFiles, moduleIssue, nodeRepo } from "../support/node-project";
 
-const factory = useFactory({ scribe: true });
+const factory = useFactory("standing");
 const ADVICE = "Export the module's name as a constant.";
 const OVERVIEW = { slug: "overview", kind: "context", title: "Overview", text: "FIRST-ARTICLE", paths: ["."] };
 

@@ -13,7 +13,7 @@ const factory = useFactory();
 beforeAll(async () => {
   const env = { DATABASE_URL: process.env.DATABASE_URL, ...factory.model().env() };
   const { child } = await spawnCli(["worker"], { home: process.env.MILLWRIGHT_HOME, env });
-  await vi.waitUntil(async () => (await liveWorkers()) === 2, 100_000);
+  await vi.waitUntil(async () => (await liveWorkers()).length === 2, 100_000);
   return async () => {
     child.kill();
     await child;

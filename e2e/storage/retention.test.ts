@@ -97,7 +97,7 @@ test("a worker's housekeeping drops old passes and cuts the database's log, once
   const before = await passes();
   for (const _ of ["due", "not due"]) {
     await pool().query(age);
-    await keepHouse(new AbortController().signal);
+    await keepHouse.run({}, { signal: new AbortController().signal });
     expect(await passes()).toBe(before - 1);
   }
   expect(statSync(join(homeDir(), "postgres/log")).size).toBe(0);

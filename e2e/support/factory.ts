@@ -50,7 +50,7 @@ interface Factory {
 }
 
 /** A database, a worker in this process and a scripted model, for a file whose tests run one after another. */
-export function useFactory(options?: Parameters<typeof startWorker>[0]): Factory {
+export function useFactory(duty?: Parameters<typeof startWorker>[0]): Factory {
   useDatabase();
   let model: Awaited<ReturnType<typeof startScriptedModel>>;
   let script: Script = byRole({});
@@ -59,7 +59,7 @@ export function useFactory(options?: Parameters<typeof startWorker>[0]): Factory
   beforeAll(async () => {
     model = await startScriptedModel((request) => script(request));
     Object.assign(process.env, model.env(), { MILLWRIGHT_GATE_SLOTS: "8" });
-    const worker = await startWorker(options);
+    const worker = await startWorker(duty);
     return async () => {
       await model.close();
       await worker.stop();

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { contractSchema } from "@/server/core/run/plan/contract";
 import { webUrlSchema } from "@/server/core/settings/web-address";
 import { can } from "@/server/core/team/permissions";
-import { runErrand } from "@/server/platform/queue/run-errand";
+import { awaitJob } from "@/server/platform/queue/await-job";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { listExampleBriefs } from "@/server/scaffolds/example-briefs";
 import { fileBrief } from "./file-brief";
@@ -30,6 +30,6 @@ export const briefsRouter = router({
     .input(z.object({ url: webUrlSchema }))
     // Otherwise any member could read the instance's own network through it.
     .mutation(async ({ ctx, input }) => ({
-      text: await runErrand("fetch-brief", { ...input, allowPrivate: can(ctx.role, "manage-projects") }),
+      text: await awaitJob("fetch-brief", { ...input, allowPrivate: can(ctx.role, "manage-projects") }),
     })),
 });

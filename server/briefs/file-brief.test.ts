@@ -3,14 +3,14 @@ import { useDatabase } from "@/e2e/support/database";
 import { projectRow } from "@/e2e/support/projection-rows";
 import { loadRun } from "@/server/platform/log/load-run";
 import { newId } from "@/server/platform/new-id";
-import { runErrand } from "@/server/platform/queue/run-errand";
+import { awaitJob } from "@/server/platform/queue/await-job";
 import { LOCAL_ACTOR as actor } from "@/server/platform/trpc/context";
 import { readProject } from "@/server/projects/read-project";
 import { archiveProject, updateProject } from "@/server/projects/update-project";
 import { fileBrief } from "./file-brief";
 
-vi.mock("@/server/platform/queue/run-errand");
-vi.mock("@/server/platform/queue/wake-work");
+vi.mock("@/server/platform/queue/await-job");
+vi.mock("@/server/platform/queue/wake-jobs");
 vi.mock("@/server/projects/read-project", { spy: true });
 useDatabase();
 
@@ -18,7 +18,7 @@ const file = (projectId) => fileBrief({ actor, projectId, brief: "Add a." });
 
 test("a project that is archived during the readiness check takes no brief", async () => {
   const { id: projectId } = await projectRow(newId());
-  runErrand.mockImplementationOnce(() => archiveProject({ actor, projectId }));
+  awaitJob.mockImplementationOnce(() => archiveProject({ actor, projectId }));
   await expect(file(projectId)).rejects.toThrow("The project is archived.");
 });
 

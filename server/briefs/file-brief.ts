@@ -9,7 +9,7 @@ import type { Actor } from "@/server/core/team/actor";
 import { changeRun, startRun } from "@/server/platform/log/change-run";
 import { redactText } from "@/server/platform/log/redact";
 import { newId } from "@/server/platform/new-id";
-import { runErrand } from "@/server/platform/queue/run-errand";
+import { awaitJob } from "@/server/platform/queue/await-job";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 import { type Project, readProject } from "@/server/projects/read-project";
 
@@ -66,7 +66,7 @@ export async function fileBrief({
   const problems = draft ? checkPlan(draft, { survey: null, baseline: null, issues: {}, order: [] }) : [];
   if (problems.length > 0) throw new MillwrightError("invalid", problems.join(" "));
   const { origin } = await readOpenProject(projectId);
-  if (!given.scheduledId) await runErrand("check-readiness", { projectId, origin });
+  if (!given.scheduledId) await awaitJob("check-readiness", { projectId, origin });
   // That can take seconds.
   const { settings: policy } = await readOpenProject(projectId);
   const id = given.scheduledId ?? newId();

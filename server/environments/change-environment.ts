@@ -10,7 +10,7 @@ import {
 } from "@/server/core/settings/environment";
 import type { ProjectSettings } from "@/server/core/settings/project-settings";
 import type { Actor } from "@/server/core/team/actor";
-import { runErrand } from "@/server/platform/queue/run-errand";
+import { awaitJob } from "@/server/platform/queue/await-job";
 import { worthHiding } from "@/server/platform/secrets/held-secrets";
 import { putSecret } from "@/server/platform/secrets/store";
 import { readProject } from "@/server/projects/read-project";
@@ -94,7 +94,7 @@ export async function setReference(options: EnvironmentEdit & { name: string; re
   if (projectId === options.projectId)
     throw new MillwrightError("invalid", "A project cannot be its own reference. Choose another.");
   const other = await readProject(projectId);
-  const { commit } = await runErrand("read-head", { projectId });
+  const { commit } = await awaitJob("read-head", { projectId });
   if (!commit) throw new MillwrightError("invalid", `${other.name} has no commit yet. Choose another project.`);
   const reference = { name, projectId, origin: other.origin, commit };
   const find = ({ references }: Environment): object | undefined => references.find((each) => each.name === name);

@@ -6,7 +6,7 @@ import {
   registrySchema,
   secretNameSchema,
 } from "@/server/core/settings/environment";
-import { runErrand } from "@/server/platform/queue/run-errand";
+import { awaitJob } from "@/server/platform/queue/await-job";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { removeFromEnvironment, setReference, setRegistry, setSecret } from "./change-environment";
 import { followCheck } from "./follow-check";
@@ -34,6 +34,6 @@ export const environmentsRouter = router({
   remove: manage
     .input(project.extend({ part: environmentSchema.keyof(), id: z.string().max(2_000) }))
     .mutation(({ ctx: { actor }, input }) => removeFromEnvironment({ actor, ...input })),
-  testConnection: manage.input(project).mutation(({ input }) => runErrand("read-head", input)),
+  testConnection: manage.input(project).mutation(({ input }) => awaitJob("read-head", input)),
   check: manage.input(project).subscription(({ input, signal }) => followCheck(input.projectId, signal)),
 });

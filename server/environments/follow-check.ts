@@ -1,7 +1,7 @@
-import { announceEnded, watchLive } from "@/server/platform/log/watch";
+import { cancelJob, watchLive } from "@/server/platform/log/watch";
 import { newId } from "@/server/platform/new-id";
-import type { ErrandResult } from "@/server/platform/queue/errands";
-import { runErrand } from "@/server/platform/queue/run-errand";
+import { awaitJob } from "@/server/platform/queue/await-job";
+import type { JobResult } from "@/server/platform/queue/jobs";
 import { wakeUp } from "@/server/views/wake-up";
 
 const TIME_LIMIT_MS = 2 * 3_600_000;
@@ -9,7 +9,7 @@ const TIME_LIMIT_MS = 2 * 3_600_000;
 const MAX_UNSENT = 1_000_000;
 
 type CheckNews =
-  { type: "started" } | { type: "output"; text: string } | ({ type: "verdict" } & ErrandResult<"check-project">);
+  { type: "started" } | { type: "output"; text: string } | ({ type: "verdict" } & JobResult<"check-project">);
 
 /** Has a worker do `millwright check`, for as long as somebody reads. Nothing of it is stored. */
 export async function* followCheck(projectId: string, signal: AbortSignal | undefined): AsyncGenerator<CheckNews> {
@@ -23,7 +23,7 @@ export async function* followCheck(projectId: string, signal: AbortSignal | unde
   });
   try {
     yield { type: "started" };
-    const verdict = runErrand("check-project", { projectId, checkId }, TIME_LIMIT_MS);
+    const verdict = awaitJob("check-project", { projectId, checkId }, { id: checkId, timeLimitMs: TIME_LIMIT_MS });
     void Promise.allSettled([verdict]).then(() => {
       ended = true;
       wake();
@@ -38,6 +38,6 @@ export async function* followCheck(projectId: string, signal: AbortSignal | unde
     }
   } finally {
     unwatch();
-    await announceEnded(checkId);
+    await cancelJob(checkId);
   }
 }

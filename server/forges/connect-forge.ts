@@ -6,11 +6,11 @@ import { type ForgeChange, type ForgeSettings, forgeSettingsSchema } from "@/ser
 import { locateForge } from "@/server/core/forge/locate-forge";
 import type { Actor } from "@/server/core/team/actor";
 import { newId } from "@/server/platform/new-id";
-import { runErrand } from "@/server/platform/queue/run-errand";
+import { awaitJob } from "@/server/platform/queue/await-job";
 import { readProject } from "@/server/projects/read-project";
 import { changeSettings } from "@/server/projects/update-project";
 import { type ForgeSecrets, NO_SECRETS, readForgeSecrets, saveForgeSecrets } from "./forge-secrets";
-import { wakeWatcher } from "./wake-watcher";
+import { wakeForgeSync } from "./wake-forge-sync";
 
 interface ForgeConnection extends Edit<ForgeChange> {
   actor: Actor;
@@ -63,7 +63,7 @@ export async function connectForge(connection: ForgeConnection): Promise<{ login
   // A queue carries no secret, so the worker finds them under an id of their own.
   const trial = newId();
   await saveForgeSecrets(trial, tried);
-  const { login } = await runErrand("check-forge", { secretsOf: trial, origin, forge }).finally(() =>
+  const { login } = await awaitJob("check-forge", { secretsOf: trial, origin, forge }).finally(() =>
     saveForgeSecrets(trial, NO_SECRETS),
   );
   const saveSecrets = (): Promise<void> =>
@@ -79,7 +79,7 @@ export async function connectForge(connection: ForgeConnection): Promise<{ login
       return { forge: merged };
     });
   }
-  await wakeWatcher(projectId, "change");
+  await wakeForgeSync(projectId, "change");
   return { login };
 }
 
@@ -87,5 +87,5 @@ export async function connectForge(connection: ForgeConnection): Promise<{ login
 export async function disconnectForge({ actor, projectId }: { actor: Actor; projectId: string }): Promise<void> {
   await changeSettings({ actor, projectId }, async () => ({ forge: null }));
   await saveForgeSecrets(projectId, { ...NO_SECRETS, token: undefined });
-  await wakeWatcher(projectId, "change");
+  await wakeForgeSync(projectId, "change");
 }

@@ -2,8 +2,8 @@ import { fileBrief } from "@/server/briefs/file-brief";
 import { MillwrightError } from "@/server/core/errors";
 import type { Actor } from "@/server/core/team/actor";
 import { prisma } from "@/server/platform/db/prisma";
-import { runErrand } from "@/server/platform/queue/run-errand";
-import { wakeWatcher } from "./wake-watcher";
+import { awaitJob } from "@/server/platform/queue/await-job";
+import { wakeForgeSync } from "./wake-forge-sync";
 
 /** Files a forge's issue as a brief. The person who names it vouches for its text, as one who labels it does. */
 export async function fileIssue(options: {
@@ -19,8 +19,8 @@ export async function fileIssue(options: {
     const fix = "Carry it on with `millwright resume`, or cancel it first.";
     throw new MillwrightError("conflict", `Issue ${number} already has the run ${running.runId}. ${fix}`);
   }
-  const { brief, url } = await runErrand("read-forge-issue", { projectId, number });
+  const { brief, url } = await awaitJob("read-forge-issue", { projectId, number });
   const filed = await fileBrief({ ...filing, brief, source: { number, url, labelling: null } });
-  await wakeWatcher(projectId, "change");
+  await wakeForgeSync(projectId, "change");
   return filed;
 }

@@ -3,7 +3,7 @@ import { INTAKE_LABEL, sameName } from "@/server/core/forge/labels";
 import { readWebhook } from "@/server/core/forge/read-webhook";
 import { prisma } from "@/server/platform/db/prisma";
 import { readForgeSecrets } from "./forge-secrets";
-import { wakeWatcher } from "./wake-watcher";
+import { wakeForgeSync } from "./wake-forge-sync";
 
 /** Longer than a forge keeps a delivery to send again. */
 const KEPT_MS = 14 * 24 * 3_600_000;
@@ -25,7 +25,7 @@ export async function receiveWebhook(options: {
   const data = [{ projectId, id, at: new Date(), ...labelling }];
   const { count } = await prisma().forgeDelivery.createMany({ data, skipDuplicates: true });
   if (count === 0) return "repeated";
-  await wakeWatcher(projectId, "webhook");
+  await wakeForgeSync(projectId, "webhook");
   await prisma().forgeDelivery.deleteMany({ where: { at: { lt: new Date(Date.now() - KEPT_MS) } } });
   return "taken";
 }

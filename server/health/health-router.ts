@@ -19,7 +19,7 @@ export const healthRouter = router({
       isEverythingPaused(),
       liveWorkers(),
     ]);
-    return { inbox: inbox + lessons, paused, workers };
+    return { inbox: inbox + lessons, paused, workers: workers.length };
   }),
   setup: procedure("view").query(readSetup),
   metrics: procedure("view").query(({ ctx }) => readMetrics(ctx.projectIds)),

@@ -3,7 +3,7 @@ import { PROVIDERS } from "@/server/core/models/model-id";
 import { readModelSettings } from "@/server/models/model-settings";
 import type { Work, Worker } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
-import { LEASE_MS } from "@/server/platform/queue/leases";
+import { liveWorkers } from "@/server/platform/queue/leases";
 import { inProjects } from "@/server/platform/trpc/project-scope";
 
 const MAX_AGENTS = 100;
@@ -16,13 +16,6 @@ export interface Health {
   delays: { note: string; count: number }[];
   agents: (Work & { runTitle?: string })[];
   models: { model: string; uses: string[]; calls: number }[];
-}
-
-function listWorkers(): Promise<Worker[]> {
-  return prisma().worker.findMany({
-    where: { seenAt: { gt: new Date(Date.now() - LEASE_MS) } },
-    orderBy: { startedAt: "asc" },
-  });
 }
 
 async function activeModels(projectIds: string[] | null): Promise<Health["models"]> {
@@ -50,7 +43,7 @@ async function activeModels(projectIds: string[] | null): Promise<Health["models
 export async function readHealth(projectIds: string[] | null): Promise<Health> {
   const scope = inProjects(projectIds);
   const [workers, groups, agents, models] = await Promise.all([
-    listWorkers(),
+    liveWorkers(),
     prisma().work.groupBy({
       by: ["kind", "status", "note"],
       where: { status: { in: ["waiting", "running"] }, ...scope },
@@ -73,7 +66,9 @@ export async function readHealth(projectIds: string[] | null): Promise<Health> {
   const notes = new Set(groups.flatMap(({ status, note }) => (status === "waiting" && note) || []));
   return {
     version: manifest.version,
-    workers: workers.map(({ holding, ...worker }) => ({ ...worker, busy: holding.length })),
+    workers: workers
+      .sort((a, b) => a.startedAt.getTime() - b.startedAt.getTime())
+      .map(({ holding, ...worker }) => ({ ...worker, busy: holding.length })),
     queue: [...new Set(groups.map(({ kind }) => kind))].map((kind) => ({
       kind,
       waiting: count((group) => group.kind === kind && group.status === "waiting"),

@@ -1,7 +1,7 @@
 import { issueAt } from "@/server/core/run/lookup";
 import { refuse } from "@/server/core/run/refuse";
 import { loadRun } from "@/server/platform/log/load-run";
-import { runErrand } from "@/server/platform/queue/run-errand";
+import { awaitJob } from "@/server/platform/queue/await-job";
 
 /** An issue's unmerged work as a git bundle. It is never pushed, as it has not passed its gates. */
 export async function checkOutIssue({
@@ -12,5 +12,5 @@ export async function checkOutIssue({
   issue: string;
 }): Promise<{ commit: string; bundle: string }> {
   if (!issueAt(await loadRun(runId), issue).kept) refuse(`${issue} has no unmerged work.`);
-  return runErrand("check-out-work", { runId, issue });
+  return awaitJob("check-out-work", { runId, issue });
 }

@@ -6,7 +6,7 @@ import { accessFromEnv, accessProblem, apiRoot, type Provider, parseModelId } fr
 import type { Actor } from "@/server/core/team/actor";
 import { recordAct } from "@/server/platform/log/record-act";
 import { newId } from "@/server/platform/new-id";
-import { runErrand } from "@/server/platform/queue/run-errand";
+import { awaitJob } from "@/server/platform/queue/await-job";
 import { deleteSecret, getSecret, putSecret } from "@/server/platform/secrets/store";
 import { changeSetting } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";
@@ -68,7 +68,7 @@ async function requireAnswer(model: string, { provider, baseUrl, apiKey }: Conne
   const secret = apiKey ? `model-key-test:${newId()}` : undefined;
   try {
     if (secret && apiKey) await putSecret(secret, apiKey);
-    const result = await runErrand("test-model", { model, unsaved: { baseUrl, secret } });
+    const result = await awaitJob("try-model", { model, unsaved: { baseUrl, secret } });
     if (!result.ok) throw new MillwrightError("invalid", `${result.reason}\nNothing was saved.`);
   } finally {
     if (secret) await deleteSecret(secret);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
 import { PROVIDERS } from "@/server/core/models/model-id";
 import { baseUrlSchema } from "@/server/core/settings/web-address";
-import { runErrand } from "@/server/platform/queue/run-errand";
+import { awaitJob } from "@/server/platform/queue/await-job";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { clearPriceAlerts } from "@/server/runs/clear-budget-alerts";
 import { readConnection, saveConnection, savedConnectionSchema } from "./connections";
@@ -51,5 +51,5 @@ export const modelsRouter = router({
       }),
     )
     .mutation(({ ctx: { actor }, input }) => saveConnection({ actor, ...input })),
-  test: manage.input(z.object({ model: modelIdSchema })).mutation(({ input }) => runErrand("test-model", input)),
+  test: manage.input(z.object({ model: modelIdSchema })).mutation(({ input }) => awaitJob("try-model", input)),
 });

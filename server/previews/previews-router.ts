@@ -4,9 +4,9 @@ import { MillwrightError } from "@/server/core/errors";
 import type { Run } from "@/server/core/run/state";
 import { type PreviewApp, previewAppOf } from "@/server/core/settings/preview";
 import { recordAct } from "@/server/platform/log/record-act";
-import { announceEnded } from "@/server/platform/log/watch";
+import { cancelJob } from "@/server/platform/log/watch";
 import { newId } from "@/server/platform/new-id";
-import { runErrand } from "@/server/platform/queue/run-errand";
+import { awaitJob } from "@/server/platform/queue/await-job";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { readRun } from "@/server/runs/read-run";
 import { previewOrigin } from "./preview-address";
@@ -46,12 +46,12 @@ export const previewsRouter = router({
     const key = newId();
     const previewId = previewIdFor(runId, key);
     const [origin, slot] = [previewOrigin(previewId), slotOf(runId, actor.id)];
-    await announceEnded(slot);
-    const { endsAt } = await runErrand("start-preview", { runId, commit, previewId, origin, slot });
+    await cancelJob(slot);
+    const { endsAt } = await awaitJob("start-preview", { runId, commit, previewId, origin }, { id: slot });
     await recordAct({ actor, type: "preview.started", data: { runId, commit } });
     return { key, commit, endsAt };
   }),
-  stop: approve.input(ofRun).mutation(({ ctx: { actor }, input }) => announceEnded(slotOf(input.runId, actor.id))),
+  stop: approve.input(ofRun).mutation(({ ctx: { actor }, input }) => cancelJob(slotOf(input.runId, actor.id))),
   /** An address that lets the caller's browser in, for a minute. */
   link: approve.input(ofRun.extend({ key: z.string().max(100) })).query(async ({ ctx: { credential }, input }) => {
     if (credential.kind !== "login")

@@ -3,7 +3,7 @@ import { parseOrigin } from "@/server/core/settings/origin";
 import { projectSettingsSchema } from "@/server/core/settings/project-settings";
 import type { Actor } from "@/server/core/team/actor";
 import { newId } from "@/server/platform/new-id";
-import { runErrand } from "@/server/platform/queue/run-errand";
+import { awaitJob } from "@/server/platform/queue/await-job";
 import { type CredentialChange, saveCredentials } from "./credentials";
 import { findProject, type Project, readProject } from "./read-project";
 import { recordProject } from "./record-project";
@@ -27,7 +27,7 @@ export function recordNewProject({
 }
 
 async function create(id: string, { actor, forRun, keepCredentials = true, ...given }: NewProject): Promise<Project> {
-  const { origin, name } = await runErrand("probe-origin", { projectId: id, origin: given.origin });
+  const { origin, name } = await awaitJob("check-origin", { projectId: id, origin: given.origin });
   const known = await findProject(origin);
   if (known?.archived) {
     if (keepCredentials) await saveCredentials(known.id, given);
@@ -43,7 +43,7 @@ async function create(id: string, { actor, forRun, keepCredentials = true, ...gi
   }
   if (known && forRun) return known;
   if (known) throw new MillwrightError("conflict", `That repository is already the project "${known.name}".`);
-  if (forRun) await runErrand("check-readiness", { projectId: id, origin });
+  if (forRun) await awaitJob("check-readiness", { projectId: id, origin });
   return recordNewProject({ id, actor, origin, name: given.name || name }).catch(async (error) => {
     // Two commands at once may both have found it new.
     const winner = forRun && (await findProject(origin));

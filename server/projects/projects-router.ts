@@ -2,7 +2,7 @@ import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
 import { answersSchema } from "@/server/core/scaffold/answers";
 import { someSettingsSchema } from "@/server/core/settings/project-settings";
-import { runErrand } from "@/server/platform/queue/run-errand";
+import { awaitJob } from "@/server/platform/queue/await-job";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { addProject } from "./add-project";
 import { readCredentials } from "./credentials";
@@ -49,7 +49,7 @@ export const projectsRouter = router({
   create: manage
     .input(answersSchema.extend({ folder: folderSchema.optional() }))
     .mutation(({ ctx: { actor }, input: { folder, ...answers } }) =>
-      runErrand("create-project", { actor, answers, folder }),
+      awaitJob("create-project", { actor, answers, folder }),
     ),
   update: manage
     .input(project.extend({ ...editable, settings: someSettingsSchema.optional(), ...editFields(shownSchema) }))

@@ -9,7 +9,7 @@ import type { Actor } from "@/server/core/team/actor";
 import { pool } from "@/server/platform/db/pool";
 import type { RedactionRow } from "@/server/platform/log/redactor";
 import { removeText } from "@/server/platform/log/remove-text";
-import { runErrand } from "@/server/platform/queue/run-errand";
+import { awaitJob } from "@/server/platform/queue/await-job";
 import { worthHiding } from "@/server/platform/secrets/held-secrets";
 import { PURGED } from "@/server/platform/secrets/known-secrets";
 import { tryUnseal } from "@/server/platform/secrets/seal";
@@ -88,7 +88,7 @@ export async function purgeSecret({
   });
   forgetSettings();
 
-  const bundles = await runErrand("search-bundles", { secrets: [name] }).catch((error) => ({
+  const bundles = await awaitJob("search-bundles", { secrets: [name] }).catch((error) => ({
     holding: [],
     problems: [`The stored commits were not searched. ${messageOf(error)}`],
   }));

@@ -3,7 +3,7 @@ import { MillwrightError } from "@/server/core/errors";
 import { issuesInOrder } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { untilClosed } from "@/server/platform/db/close-database";
-import { runErrand } from "@/server/platform/queue/run-errand";
+import { awaitJob } from "@/server/platform/queue/await-job";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 import { readRun } from "@/server/runs/read-run";
 import { type FileDiff, splitDiff } from "./split-diff";
@@ -60,7 +60,7 @@ async function readWhole({ runId, from, to }: Range): Promise<RunDiff> {
   if (!commits.includes(from) || !commits.includes(to)) {
     throw new MillwrightError("not-found", "These commits are not, or no longer, this run's. Reload the page.");
   }
-  const { text, cut } = await runErrand("read-diff", { projectId: run.projectId, from, to });
+  const { text, cut } = await awaitJob("read-diff", { projectId: run.projectId, from, to });
   const diff = { files: splitDiff(text), cut };
   cache.set(key, { diff, secrets });
   return diff;

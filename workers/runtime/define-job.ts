@@ -1,4 +1,5 @@
-import type { z } from "zod";
+import { z } from "zod";
+import { MillwrightError } from "@/server/core/errors";
 
 export interface JobControls {
   /** Aborts when the job is cancelled, or its worker stops. */
@@ -7,34 +8,50 @@ export interface JobControls {
   keepRunning(task: Promise<unknown>): void;
 }
 
-/** A job that keeps nothing in the log, and is safe to repeat. A page awaits it, an event wakes it, or it has a schedule. */
+interface JobSchedule {
+  everySeconds: number;
+  atStart?: true;
+  /** For a worker's care of itself, which must go on while the queue is down. Otherwise one worker runs it for all. */
+  onEachWorker?: true;
+}
+
+/** A job that needs no lease, because it is safe to repeat. A page awaits it, an event wakes it, or it has a schedule. */
 export interface ShortJob<Payload = unknown, Input = unknown, Result = unknown> {
-  leased?: false;
   /** It carries ids, and never a secret. */
   payload: z.ZodType<Payload, Input>;
   run(payload: Payload, controls: JobControls): Promise<Result>;
   /** Asked after a failure: what keeps this worker in particular from the job. With an answer, another worker gets it. */
-  obstacle?(payload: Payload): Promise<string | null>;
-  /** When each worker runs it unasked: every so many seconds, or once as it stops. */
-  schedule?: { everySeconds: number; atStart?: true } | "at-stop";
+  obstacle?(payload: NoInfer<Payload>): Promise<string | null>;
+  /** When it runs unasked. `at-stop` is once on each worker, in its last few seconds. */
+  schedule?: JobSchedule | "at-stop";
   /** Only a worker that stays runs it, so that no command pays for it unasked. */
   standingOnly?: true;
 }
 
 /** A job that a decider wants. It runs under a lease, records its result in the log, and is tried again after a fault. */
 export interface LeasedJob<Job extends { task: object } = { task: object }> {
-  leased: true;
   payload: z.ZodType<Omit<Job["task"], "kind">>;
   run(job: Job): Promise<void>;
   standingOnly?: true;
 }
 
-export type JobDefinition = ShortJob | LeasedJob;
+export interface Catalogue {
+  leased: Record<string, LeasedJob>;
+  short: Record<string, ShortJob>;
+}
+
+export const NO_PAYLOAD = z.object({});
 
 export function defineJob<Payload, Input, Result>(job: ShortJob<Payload, Input, Result>): typeof job {
   return job;
 }
 
-export function defineLeasedJob<Job extends { task: object }>(job: Omit<LeasedJob<Job>, "leased">): LeasedJob<Job> {
-  return { ...job, leased: true };
+export function defineLeasedJob<Job extends { task: object }>(job: LeasedJob<Job>): typeof job {
+  return job;
+}
+
+export function parsePayload(name: string, { payload }: ShortJob | LeasedJob, given: unknown): unknown {
+  const parsed = payload.safeParse(given);
+  if (parsed.success) return parsed.data;
+  throw new MillwrightError("invalid", `The job "${name}" has a wrong payload. ${z.prettifyError(parsed.error)}`);
 }

@@ -3,6 +3,7 @@ import { version } from "@/package.json";
 import { MillwrightError } from "@/server/core/errors";
 import { namedPool, pool } from "@/server/platform/db/pool";
 import { LEASE_MS } from "@/server/platform/queue/leases";
+import { queue } from "@/server/platform/queue/queues";
 
 /** Appends that wait for a lock can take up the whole shared pool, and a lost connection can stay silent for minutes. */
 const OWN_CONNECTION = { max: 1, connectionTimeoutMillis: LEASE_MS, query_timeout: LEASE_MS };
@@ -45,7 +46,11 @@ function isAlive(pid: number): boolean {
 }
 
 export async function forgetWorkers(ids: string[]): Promise<void> {
-  await pool().query(`DELETE FROM "Worker" WHERE id = ANY($1) OR "seenAt" < now() - interval '1 hour'`, [ids]);
+  const { rows } = await pool().query<{ id: string }>(
+    `DELETE FROM "Worker" WHERE id = ANY($1) OR "seenAt" < now() - interval '1 hour' RETURNING id`,
+    [ids],
+  );
+  for (const { id } of rows) await (await queue(`worker-${id}`)).obliterate({ force: true });
 }
 
 /** A restart need not wait for its predecessor's leases to lapse. A wrong guess is safe, as tokens fence writes. */

@@ -4,6 +4,7 @@ import { LRUCache } from "lru-cache";
 import { isMillwrightError } from "@/server/core/errors";
 import type { Environment } from "@/server/core/settings/environment";
 import { untilClosed } from "@/server/platform/db/close-database";
+import { loadRun } from "@/server/platform/log/load-run";
 import { liveWorkers } from "@/server/platform/queue/leases";
 import { readProject } from "@/server/projects/read-project";
 import type { OriginOptions } from "@/workers/git/connect-remote";
@@ -34,7 +35,7 @@ async function probe(projectId: string): Promise<Reach> {
   const project = await readProject(projectId);
   const { origin } = project;
   if (await hasFetched(origin)) return { origin, obstacle: null };
-  // So is a forge that will not give any.
+  // Credentials that the forge refuses to give are the same for every worker, so the work itself reports that.
   const credentials = await gitCredentialsOf(project).catch(() => null);
   return { origin, obstacle: credentials && (await probeObstacle({ origin, credentials })) };
 }
@@ -58,11 +59,19 @@ async function obstacleTo(projectId: string): Promise<string | null> {
   const { origin, obstacle } = await reaches().forceFetch(projectId);
   if (obstacle || !isAbsolute(origin) || existsSync(origin)) return obstacle;
   // A folder that has gone may still be there for others. A lone worker goes on, and the work that needs it says so.
-  return (await liveWorkers()) > 1 ? `There is no folder at ${origin}.` : null;
+  return (await liveWorkers()).length > 1 ? `There is no folder at ${origin}.` : null;
 }
 
 /** Why this worker cannot read a project's repository or its references, or null. Once it can, this costs a `stat`. */
 export async function findObstacle(projectId: string, { references }: Environment): Promise<string | null> {
   const obstacles = await Promise.all([projectId, ...references.map((each) => each.projectId)].map(obstacleTo));
   return obstacles.find(Boolean) ?? null;
+}
+
+export async function projectObstacle({ projectId }: { projectId: string }): Promise<string | null> {
+  return findObstacle(projectId, (await readProject(projectId)).settings.environment);
+}
+
+export async function runObstacle({ runId }: { runId: string }): Promise<string | null> {
+  return projectObstacle(await loadRun(runId));
 }

@@ -3,7 +3,7 @@ import { event } from "@/server/core/run/events";
 import type { Run, Work } from "@/server/core/run/state";
 import { changeRun } from "@/server/platform/log/change-run";
 import { isLeased } from "@/server/platform/queue/leases";
-import type { WorkRef } from "@/server/platform/queue/wake-work";
+import type { WorkRef } from "@/server/platform/queue/wake-jobs";
 
 /** A delayed job's timer and the database's clock need not agree to the millisecond. */
 const EARLY_MS = 250;

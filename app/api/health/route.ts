@@ -4,6 +4,6 @@ import { liveWorkers } from "@/server/platform/queue/leases";
 export async function GET(): Promise<Response> {
   const workers = await liveWorkers().catch(() => null);
   const up = workers !== null;
-  const body = { status: up ? "ok" : "no-database", workers: workers ?? 0 };
+  const body = { status: up ? "ok" : "no-database", workers: workers?.length ?? 0 };
   return Response.json(body, { status: up ? 200 : 503, headers: { "Cache-Control": "no-store" } });
 }

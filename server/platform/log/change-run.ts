@@ -5,12 +5,12 @@ import { reconcile } from "@/server/core/run/reconcile";
 import type { Run } from "@/server/core/run/state";
 import { hideRows } from "../projections/hide-rows";
 import { projectRun } from "../projections/project-run";
-import { wakeWork } from "../queue/wake-work";
+import { wakeRunFollowers, wakeWork } from "../queue/wake-jobs";
 import { inStream, type StreamTransaction } from "./in-stream";
 import { foldRun, keepRun, keptRun, loadRun, type RunAt } from "./load-run";
 import { redactorOf, reveal } from "./redact";
 import { runStream } from "./streams";
-import { ENDED_CHANNEL } from "./watch";
+import { CANCEL_CHANNEL } from "./watch";
 
 /** Nothing follows from these, and they are most of a log, so the reconciler is spared them. */
 const INERT = new Set<string>(["turn", "model.reserved", "attempt.checkpointed", "validation.recorded"]);
@@ -39,7 +39,7 @@ function append(
   transaction.write(...hideRows(projectRun({ before, after: next.run, events }), next.run, transaction.redactor));
   for (const { type, data } of events) {
     if (type === "work.ended" && data.outcome === "stopped" && data.work.lease)
-      transaction.notify(ENDED_CHANNEL, data.work.id);
+      transaction.notify(CANCEL_CHANNEL, data.work.id);
   }
   return { run: next.run, seq: transaction.seq + events.length, events };
 }
@@ -47,6 +47,7 @@ function append(
 function afterCommit({ run, seq, events }: Changed): void {
   keepRun({ run, seq });
   wakeWork(run, events);
+  wakeRunFollowers(run, events);
 }
 
 /**

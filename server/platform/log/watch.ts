@@ -2,8 +2,8 @@ import { listen } from "../db/listen";
 import { pool } from "../db/pool";
 
 export const LOG_CHANNEL = "millwright_log";
-/** Carries the id of work that is no longer wanted, so that its worker stops. */
-export const ENDED_CHANNEL = "millwright_ended";
+/** Carries the id of work or of an awaited job that is no longer wanted, so that its worker stops. */
+export const CANCEL_CHANNEL = "millwright_cancel";
 const LIVE_CHANNEL = "millwright_live";
 /** NOTIFY takes 8,000 bytes, and JSON can make six of one character. */
 export const MAX_LIVE_CHARACTERS = 1_200;
@@ -38,6 +38,6 @@ export async function sendLive(runId: string, texts: LiveText[]): Promise<void> 
 }
 
 /** Has whichever worker is doing `id` stop. */
-export async function announceEnded(id: string): Promise<void> {
-  await pool().query("SELECT pg_notify($1, $2)", [ENDED_CHANNEL, id]);
+export async function cancelJob(id: string): Promise<void> {
+  await pool().query("SELECT pg_notify($1, $2)", [CANCEL_CHANNEL, id]);
 }

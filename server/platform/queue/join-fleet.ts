@@ -22,7 +22,7 @@ export async function joinFleet({ mayReplaceKey }: { mayReplaceKey: boolean }): 
   const key = await keyStanding();
   if (key === "right" && hasQueue) return;
 
-  const isRunning = (await liveWorkers()) > 0;
+  const isRunning = (await liveWorkers()).length > 0;
   const replacesKey = mayReplaceKey && !isRunning;
   if (key === "wrong" && !replacesKey) throw wrongKeyError();
   if (!hasQueue && isRunning) {

@@ -1,7 +1,9 @@
 import type pg from "pg";
+import { MillwrightError } from "@/server/core/errors";
 import type { Work } from "@/server/core/run/state";
+import type { Worker } from "../db/generated/client";
 import { pool } from "../db/pool";
-import type { WorkRef } from "./wake-work";
+import type { WorkRef } from "./wake-jobs";
 
 /** A worker's heartbeat renews all its leases, at a third of their length. */
 export const LEASE_MS = 9_000;
@@ -23,18 +25,28 @@ export async function isLeased(client: pg.PoolClient, { id, lease }: Work): Prom
 }
 
 /** Work that nobody is doing, although its job should have come: the job was lost, or its worker has died. */
-export async function orphanedWork(graceMs: number): Promise<WorkRef[]> {
+export async function orphanedWork(): Promise<WorkRef[]> {
   const { rows } = await pool().query<WorkRef>(
     `SELECT k."runId", k.key FROM "Work" k
-     WHERE (k.status = 'waiting' AND k."dueAt" <= now() - make_interval(secs => $1))
+     WHERE (k.status = 'waiting' AND k."dueAt" <= now() - ${LEASE} / 3)
         OR (k.status = 'running' AND NOT EXISTS (SELECT FROM "Worker" w WHERE w.id = k.worker AND ${HOLDS("k.id", 'k."dueAt"')}))
      ORDER BY k."dueAt" LIMIT 1000`,
-    [graceMs / 1000],
   );
   return rows;
 }
 
-export async function liveWorkers(): Promise<number> {
-  const { rowCount } = await pool().query(`SELECT FROM "Worker" WHERE "seenAt" > now() - ${LEASE}`);
-  return rowCount ?? 0;
+/** The one with the latest heartbeat comes first. */
+export async function liveWorkers(): Promise<Worker[]> {
+  const live = `SELECT * FROM "Worker" WHERE "seenAt" > now() - ${LEASE} ORDER BY "seenAt" DESC`;
+  return (await pool().query<Worker>(live)).rows;
+}
+
+/** The worker that is surest to be there. They beat in turn, so this also spreads jobs among them. */
+export async function pickWorker(except: readonly string[]): Promise<string | undefined> {
+  return (await liveWorkers()).find(({ id }) => !except.includes(id))?.id;
+}
+
+export async function requireWorker(): Promise<void> {
+  if ((await liveWorkers()).length > 0) return;
+  throw new MillwrightError("unavailable", "No worker is running. Start one with `millwright worker`, and try again.");
 }

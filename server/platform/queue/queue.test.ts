@@ -8,9 +8,7 @@ import { seal, unseal } from "../secrets/seal";
 import { putSecret } from "../secrets/store";
 import { joinFleet } from "./join-fleet";
 import { queue } from "./queues";
-import { runErrand } from "./run-errand";
-import { answerErrand, takeErrand } from "./take-errand";
-import { requeueWork } from "./wake-work";
+import { enqueueWork } from "./wake-jobs";
 
 useDatabase();
 const PATIENT = { timeout: 60_000 };
@@ -24,29 +22,10 @@ async function addWorkers(...ids: string[]) {
   onTestFinished(async () => void (await prisma().worker.deleteMany()));
 }
 
-test("an errand passes from a worker that declines to one that dies, and on to one that answers", async () => {
-  await addWorkers("blind", "doomed", "sound");
-  const answered = runErrand("read-head", { projectId: "p" });
-  await expect.poll(() => prisma().errand.count(), PATIENT).toBe(1);
-  const { id } = await prisma().errand.findFirstOrThrow();
-  await takeErrand({ id, worker: "blind" });
-  await answerErrand({ id, worker: "blind", answer: { code: "not-found", message: "No." }, declined: true });
-  expect(await takeErrand({ id, worker: "blind" })).toBeUndefined();
-  expect(await takeErrand({ id, worker: "doomed" })).toEqual({ name: "read-head", data: { projectId: "p" } });
-  expect(await takeErrand({ id, worker: "sound" })).toBeUndefined();
-
-  await prisma().worker.delete({ where: { id: "doomed" } });
-  await expect.poll(() => takeErrand({ id, worker: "sound" }), PATIENT).toBeDefined();
-  await answerErrand({ id, worker: "doomed", answer: { result: "late" }, declined: false });
-  await answerErrand({ id, worker: "sound", answer: { result: "head" }, declined: false });
-  expect(await answered).toBe("head");
-  expect(await prisma().errand.count()).toBe(0);
-});
-
 test("late work that several sweeps find is queued once", async () => {
-  const late = { runId: "r", key: "code:a:1" };
-  requeueWork([late, late, { ...late, key: "code:b:1" }]);
-  await expect.poll(() => queue("work").count(), PATIENT).toBe(2);
+  const late = { runId: "r", key: "code:a:1", onceInMs: 60_000 };
+  enqueueWork([late, late, { ...late, key: "code:b:1" }]);
+  await expect.poll(async () => (await queue("work")).count(), PATIENT).toBe(2);
 });
 
 test("a rotated key becomes the instance's, and a lost one is replaced only while no worker runs", async () => {

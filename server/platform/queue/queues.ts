@@ -1,65 +1,66 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { type BackendClasses, createPostgresBackend, type IQueueBackend, Queue, Worker, withBackend } from "bullmq";
-import PQueue from "p-queue";
+import { createPostgresBackend, type Job, Queue, runMigrations, Worker, withBackend } from "bullmq";
+import { LRUCache } from "lru-cache";
 import { untilClosed } from "../db/close-database";
-import { databaseUrl } from "../db/pool";
+import { databaseUrl, namedPool } from "../db/pool";
 import { logger } from "../logger";
 
-type QueueName = "work";
-
-type Backend = Pick<BackendClasses<IQueueBackend, unknown>, "Queue" | "Worker"> & {
-  connection: unknown;
-};
+/**
+ * Any worker takes leased work from `work`, and short jobs from `short`. Each also has a queue of its own, for jobs that
+ * are addressed to it. Only `work` can be in Redis, so pages and schedules never depend on Redis.
+ */
+export type QueueName = "work" | "short" | `worker-${string}`;
 
 const MOST_RECONNECT_MS = 3_000;
-/** A sweep finds what could not be queued, so nothing waits or piles up while Redis is away. */
-const IMPATIENT = { enableOfflineQueue: false, commandTimeout: 5_000 };
-/** For telling the queue that the last jobs are done. If it never hears, it repeats them, which is harmless. */
-const FAREWELL_MS = 2_000;
 
-/** Redis where REDIS_URL is set, and otherwise the same Postgres as everything else. */
-function backend(redisOptions: object): Backend {
-  const retryStrategy = (tries: number): number => Math.min(200 * tries, MOST_RECONNECT_MS);
-  const url = process.env.REDIS_URL;
-  const chosen = url
-    ? { Queue, Worker, connection: { url, retryStrategy, ...redisOptions } }
-    : { ...withBackend(createPostgresBackend), connection: { connectionString: databaseUrl(), migrate: true, max: 2 } };
-  return chosen as Backend;
+const inPostgres = withBackend(createPostgresBackend) as unknown as { Queue: typeof Queue; Worker: typeof Worker };
+
+function redisFor(name: QueueName): { url: string; retryStrategy(tries: number): number } | undefined {
+  const url = name === "work" && process.env.REDIS_URL;
+  return url ? { url, retryStrategy: (tries) => Math.min(200 * tries, MOST_RECONNECT_MS) } : undefined;
 }
 
-function logged<Emitter extends { on(name: "error", listener: (err: Error) => void): unknown }>(
-  emitter: Emitter,
-): Emitter {
-  emitter.on("error", (err) => logger.warn({ err }, "The queue had an error"));
-  return emitter;
+function logError(err: Error): void {
+  logger.warn({ err }, "The queue had an error");
 }
 
-export function queue(name: QueueName): InstanceType<Backend["Queue"]> {
+async function openInPostgres(name: string): Promise<Queue> {
+  // Every queue of this process adds a listener to the one pool.
+  const connection = namedPool("queue-pool", { max: 2, options: "-c search_path=bullmq" }).setMaxListeners(0);
+  const client = await connection.connect();
+  await runMigrations(client).finally(() => client.release());
+  const opened = new inPostgres.Queue(name, { connection: connection as never, skipMetasUpdate: true });
+  await opened.on("error", logError).waitUntilReady();
+  return opened;
+}
+
+export async function queue(name: QueueName): Promise<Queue> {
+  const redis = redisFor(name);
+  if (!redis) {
+    const create = (): LRUCache<string, Queue> => new LRUCache({ max: 1_000, fetchMethod: openInPostgres });
+    return untilClosed("queues", create).forceFetch(name);
+  }
+  // A sweep finds the work that could not be queued, so nothing waits or piles up while Redis is away.
+  const connection = { ...redis, enableOfflineQueue: false, commandTimeout: 5_000 };
   return untilClosed(
-    `queue:${name}`,
-    () => {
-      const { Queue, connection } = backend(IMPATIENT);
-      return logged(new Queue(name, { connection }));
-    },
+    "redis-queue",
+    () => new Queue(name, { connection }).on("error", logError),
     // Redis is sent no QUIT, which would fail while it is away.
-    (open) => (process.env.REDIS_URL ? open.getBackend().close(true) : open.close()),
+    (open) => open.getBackend().close(true),
   );
 }
 
-export function consume<Data>(
+/** `close` takes no more jobs, and resolves once the queue has heard that the last ones are done. */
+export async function consume(
   name: QueueName,
   concurrency: number,
-  handle: (job: { data: Data }) => Promise<unknown>,
-): { close(): Promise<void> } {
-  const { Worker, connection } = backend({ maxRetriesPerRequest: null });
-  const handling = new PQueue();
-  const processor = (job: unknown): Promise<unknown> => handling.add(() => handle(job as { data: Data }));
-  const worker = logged(new Worker(name, processor, { connection, concurrency }));
-  return {
-    async close() {
-      // BullMQ would wait for as long as its server is away.
-      await Promise.race([worker.close(), handling.onIdle().then(() => sleep(FAREWELL_MS, null, { ref: false }))]);
-      await handling.onIdle();
-    },
-  };
+  handle: (job: Job) => Promise<void>,
+): Promise<{ close(): Promise<void> }> {
+  await (await queue(name)).waitUntilReady();
+  const redis = redisFor(name);
+  const connection = redis
+    ? { ...redis, maxRetriesPerRequest: null }
+    : { connectionString: databaseUrl(), max: name === "work" ? 2 : 1 };
+  const options = { connection, concurrency, runRetryDelay: 1_000 };
+  const worker = new (redis ? Worker : inPostgres.Worker)(name, handle, options).on("error", logError);
+  return { close: () => worker.close().catch(logError) };
 }

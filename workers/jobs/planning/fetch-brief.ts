@@ -1,8 +1,10 @@
 import { lookup } from "node:dns/promises";
 import { Agent, buildConnector, fetch } from "undici";
+import { z } from "zod";
 import { isMillwrightError, MillwrightError, messageOf } from "@/server/core/errors";
 import { MAX_BRIEF_CHARACTERS } from "@/server/core/run/plan/brief";
 import { decodeText } from "@/server/core/text/decode-text";
+import { defineJob } from "@/workers/runtime/define-job";
 import { mayReach } from "@/workers/sandbox/gateway/rules";
 
 const MAX_BYTES = 4 * MAX_BRIEF_CHARACTERS;
@@ -24,7 +26,7 @@ function guardedConnector(allowPrivate: boolean): buildConnector.connector {
   };
 }
 
-export async function fetchBrief({ url, allowPrivate }: { url: string; allowPrivate: boolean }): Promise<string> {
+export async function downloadBrief({ url, allowPrivate }: { url: string; allowPrivate: boolean }): Promise<string> {
   const dispatcher = new Agent({ connect: guardedConnector(allowPrivate), maxResponseSize: MAX_BYTES });
   const refusal = (cause: string): MillwrightError =>
     new MillwrightError("invalid", `The brief at ${url} cannot be read: ${cause}.`);
@@ -41,3 +43,8 @@ export async function fetchBrief({ url, allowPrivate }: { url: string; allowPriv
     await dispatcher.destroy();
   }
 }
+
+export const fetchBrief = defineJob({
+  payload: z.object({ url: z.string(), allowPrivate: z.boolean() }),
+  run: downloadBrief,
+});

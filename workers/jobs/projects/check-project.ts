@@ -1,6 +1,6 @@
+import { z } from "zod";
 import { storable } from "@/server/core/text/storable";
 import { redactText } from "@/server/platform/log/redact";
-import type { ErrandPayload, ErrandResult } from "@/server/platform/queue/errands";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 import { readProject } from "@/server/projects/read-project";
 import { checkRepository } from "@/workers/gates/check-repository";
@@ -8,14 +8,15 @@ import { describeCheck } from "@/workers/gates/describe-check";
 import { redactingPrinter } from "@/workers/gates/redact-check";
 import { projectEnvironment } from "@/workers/jobs/context/project-environment";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
+import { defineJob } from "@/workers/runtime/define-job";
 import { liveText } from "@/workers/runtime/live-text";
-import { stoppable } from "@/workers/runtime/stoppable";
+import { projectObstacle } from "@/workers/runtime/reach-project";
 
-export function checkProject({
-  projectId,
-  checkId,
-}: ErrandPayload<"check-project">): Promise<ErrandResult<"check-project">> {
-  return stoppable(checkId, async (signal) => {
+/** What `millwright check` does. Its output goes live under `checkId`. */
+export const checkProject = defineJob({
+  payload: z.object({ projectId: z.string(), checkId: z.string() }),
+  obstacle: projectObstacle,
+  async run({ projectId, checkId }, { signal }): Promise<{ passed: boolean; text: string }> {
     const sandbox = await projectEnvironment(projectId, (await readProject(projectId)).settings);
     const repository = await projectRepository(projectId);
     const secrets = await knownSecrets(projectId);
@@ -24,5 +25,5 @@ export function checkProject({
     const found = await checkRepository({ repository, sandbox, signal, onEvent }).finally(live.end);
     const text = redactText(describeCheck(found), secrets);
     return { passed: found.passed, text: storable(text) };
-  });
-}
+  },
+});

@@ -1,16 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
 import { must } from "@/server/core/run/lookup";
 import { PREVIEW_MS, previewAppOf } from "@/server/core/settings/preview";
 import { loadRun } from "@/server/platform/log/load-run";
 import { hide } from "@/server/platform/log/redact";
 import { runStream } from "@/server/platform/log/streams";
-import type { ErrandPayload, ErrandResult } from "@/server/platform/queue/errands";
 import { acceptConnections } from "@/server/previews/tunnel";
 import { readProject } from "@/server/projects/read-project";
 import { projectEnvironment } from "@/workers/jobs/context/project-environment";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
-import { stoppable } from "@/workers/runtime/stoppable";
+import { defineJob } from "@/workers/runtime/define-job";
+import { runObstacle } from "@/workers/runtime/reach-project";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 
@@ -18,10 +19,15 @@ const MAX_PREVIEWS = 4;
 const MAX_OUTPUT = 2_000;
 const held = new Set<AbortSignal>();
 
-type Request = ErrandPayload<"start-preview">;
+const payload = z.object({ runId: z.string(), commit: z.string(), previewId: z.string(), origin: z.string() });
+
+type PreviewRequest = z.infer<typeof payload>;
 
 /** The app is the workspace's last service. */
-async function openApp({ runId, commit, origin }: Request, signal: AbortSignal): Promise<Workspace & { port: number }> {
+async function openApp(
+  { runId, commit, origin }: PreviewRequest,
+  signal: AbortSignal,
+): Promise<Workspace & { port: number }> {
   const { projectId, signed, survey } = await loadRun(runId);
   const { settings } = must(signed, "signed plan");
   const { run, port, image } = must(previewAppOf(settings), "app");
@@ -29,14 +35,18 @@ async function openApp({ runId, commit, origin }: Request, signal: AbortSignal):
   const services = [...settings.services, { name: "preview", run, port, env: { PREVIEW_URL: origin } }];
   const workspace = await openWorkspace({
     ...(await projectEnvironment(projectId, (await readProject(projectId)).settings)),
-    ...{ repository: await projectRepository(projectId, [base, commit]), commit, sharedCommit: base },
-    ...{ settings: { ...settings, services }, image, signal },
+    repository: await projectRepository(projectId, [base, commit]),
+    commit,
+    sharedCommit: base,
+    settings: { ...settings, services },
+    image,
+    signal,
     access: "write",
   });
   return { ...workspace, port };
 }
 
-async function hold(request: Request, signal: AbortSignal, onReady: () => void): Promise<void> {
+async function hold(request: PreviewRequest, signal: AbortSignal, onReady: () => void): Promise<void> {
   if ([...held].filter((other) => !other.aborted).length >= MAX_PREVIEWS)
     throw new MillwrightError("too-many", `${MAX_PREVIEWS} previews are running. Stop one, or wait until it ends.`);
   held.add(signal);
@@ -58,9 +68,11 @@ async function hold(request: Request, signal: AbortSignal, onReady: () => void):
 }
 
 /** Answers once the app listens. The preview goes on after that, until it is stopped or its time is up. */
-export function startPreview(request: Request): Promise<ErrandResult<"start-preview">> {
-  return new Promise((resolve, reject) => {
-    const onReady = (): void => resolve({ endsAt: Date.now() + PREVIEW_MS });
-    stoppable(request.slot, (signal) => hold(request, signal, onReady)).catch(reject);
-  });
-}
+export const startPreview = defineJob({
+  payload,
+  obstacle: runObstacle,
+  run: (request, { signal, keepRunning }): Promise<{ endsAt: number }> =>
+    new Promise((resolve, reject) => {
+      keepRunning(hold(request, signal, () => resolve({ endsAt: Date.now() + PREVIEW_MS })).catch(reject));
+    }),
+});

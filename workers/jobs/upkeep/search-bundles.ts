@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { messageOf } from "@/server/core/errors";
 import type { BundleSearch } from "@/server/core/storage/describe-purge";
 import { pool } from "@/server/platform/db/pool";
@@ -7,6 +8,7 @@ import { getSecrets } from "@/server/platform/secrets/store";
 import { commitHolds } from "@/workers/git/commit-holds";
 import { emptyWorkspaceOptions } from "@/workers/jobs/context/empty-workspace";
 import { projectRepository, restore } from "@/workers/jobs/context/project-repository";
+import { defineJob } from "@/workers/runtime/define-job";
 
 interface Stored {
   projectId: string;
@@ -25,30 +27,37 @@ async function runsOf(projectId: string, commits: string[]): Promise<Map<string,
 }
 
 /** Finds the stored commits that hold one of the secrets with these names. Bundles are compressed, so git must look. */
-export async function searchBundles({ secrets }: { secrets: string[] }): Promise<BundleSearch> {
-  const texts = [...(await getSecrets(secrets)).values()];
-  const { rows } = await pool().query<Stored>(
-    `SELECT b."projectId", coalesce(p.name, 'the builder''s conversations') AS project,
+export const searchBundles = defineJob({
+  payload: z.object({ secrets: z.array(z.string()) }),
+  async run({ secrets }): Promise<BundleSearch> {
+    const texts = [...(await getSecrets(secrets)).values()];
+    const { rows } = await pool().query<Stored>(
+      `SELECT b."projectId", coalesce(p.name, 'the builder''s conversations') AS project,
        json_agg(json_build_object('commit', commit, 'requires', requires) ORDER BY commit) AS bundles
      FROM "Bundle" b LEFT JOIN "Project" p ON p.id = b."projectId" GROUP BY 1, 2 ORDER BY 2`,
-  );
-  const search: BundleSearch = { holding: [], problems: [] };
-  for (const { projectId, project, bundles } of rows) {
-    const commits: string[] = [];
-    const failures: string[] = [];
-    for (const bundle of bundles) {
-      try {
-        const repository = projectId ? await projectRepository(projectId) : (await emptyWorkspaceOptions()).repository;
-        await restore(repository, projectId, bundle.commit);
-        if (await commitHolds(repository.gitDir, { ...bundle, texts })) commits.push(bundle.commit);
-      } catch (error) {
-        failures.push(redactText(messageOf(error), await knownSecrets()));
+    );
+    const search: BundleSearch = { holding: [], problems: [] };
+    for (const { projectId, project, bundles } of rows) {
+      const commits: string[] = [];
+      const failures: string[] = [];
+      for (const bundle of bundles) {
+        try {
+          const repository = projectId
+            ? await projectRepository(projectId)
+            : (await emptyWorkspaceOptions()).repository;
+          await restore(repository, projectId, bundle.commit);
+          if (await commitHolds(repository.gitDir, { ...bundle, texts })) commits.push(bundle.commit);
+        } catch (error) {
+          failures.push(redactText(messageOf(error), await knownSecrets()));
+        }
       }
+      const runs = commits.length > 0 ? await runsOf(projectId, commits) : undefined;
+      search.holding.push(...commits.map((commit) => ({ project, commit, runIds: runs?.get(commit) ?? [] })));
+      if (failures.length > 0)
+        search.problems.push(
+          `${failures.length} of the stored commits of ${project} were not searched. ${failures[0]}`,
+        );
     }
-    const runs = commits.length > 0 ? await runsOf(projectId, commits) : undefined;
-    search.holding.push(...commits.map((commit) => ({ project, commit, runIds: runs?.get(commit) ?? [] })));
-    if (failures.length > 0)
-      search.problems.push(`${failures.length} of the stored commits of ${project} were not searched. ${failures[0]}`);
-  }
-  return search;
-}
+    return search;
+  },
+});

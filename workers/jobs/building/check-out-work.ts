@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { mergeOrMark } from "@/server/core/ecosystems/merge-lockfile";
 import { event } from "@/server/core/run/events";
 import { issueAt, must } from "@/server/core/run/lookup";
@@ -10,6 +11,8 @@ import type { Repository } from "@/workers/git/repository";
 import { bundlesOf, projectRepository, restore, storeBundles } from "@/workers/jobs/context/project-repository";
 import { noteUpheaval } from "@/workers/jobs/shipping/look-upstream";
 import { readLockfile, readSides } from "@/workers/jobs/shipping/settle-lockfiles";
+import { defineJob } from "@/workers/runtime/define-job";
+import { runObstacle } from "@/workers/runtime/reach-project";
 
 interface Work {
   base: string;
@@ -47,39 +50,41 @@ async function carryWork(
  * An issue's unmerged work as a git bundle, in base64. Work on history that the default branch has lost is carried
  * over first, since the person will push what they check out.
  */
-export async function bundleWork(options: {
-  runId: string;
-  issue: string;
-}): Promise<{ commit: string; bundle: string }> {
-  const { runId, issue: key } = options;
-  const seen = await loadRun(runId);
-  const { projectId } = seen;
-  const keptBy = (run: Run): Work => issueAt(run, key).kept ?? refuse(`${key} has no unmerged work.`);
-  const repository = await projectRepository(projectId, [keptBy(seen).commit]);
-  await noteUpheaval(repository, seen, (decide) => changeRun({ runId, decide }));
-  const run = await loadRun(runId);
-  let work = keptBy(run);
-  const { commit: tip } = await repository.follow(must(run.survey, "survey").defaultBranch, run.filedAt);
-  const known = [...(run.rewrites ?? []).map(({ base }) => base), ...upstreamCommits(run)];
-  for (const each of [work.commit, ...known]) await restore(repository, projectId, each);
-  const fork = must(await repository.forkPoint(work.commit, known), "base of this work");
-  let from = fork;
-  if (tip && !(await repository.isAncestor(fork, tip))) {
-    const before = work.commit;
-    work = await carryWork(repository, { work, key, fork, tip, at: run.updatedAt });
-    from = tip;
-    const steps = [
-      { commit: work.base, on: tip },
-      { commit: work.commit, on: work.base },
-    ];
-    const bundles = await bundlesOf(repository, steps);
-    await changeRun({
-      runId,
-      async decide(now, { client }) {
-        await storeBundles(client, projectId, bundles);
-        return issueAt(now, key).kept?.commit === before ? [event("issue.work-carried", { issue: key, ...work })] : [];
-      },
-    });
-  }
-  return { commit: work.commit, bundle: (await repository.bundle(work.commit, [from])).bytes.toString("base64") };
-}
+export const checkOutWork = defineJob({
+  payload: z.object({ runId: z.string(), issue: z.string() }),
+  obstacle: runObstacle,
+  async run({ runId, issue: key }): Promise<{ commit: string; bundle: string }> {
+    const seen = await loadRun(runId);
+    const { projectId } = seen;
+    const keptBy = (run: Run): Work => issueAt(run, key).kept ?? refuse(`${key} has no unmerged work.`);
+    const repository = await projectRepository(projectId, [keptBy(seen).commit]);
+    await noteUpheaval(repository, seen, (decide) => changeRun({ runId, decide }));
+    const run = await loadRun(runId);
+    let work = keptBy(run);
+    const { commit: tip } = await repository.follow(must(run.survey, "survey").defaultBranch, run.filedAt);
+    const known = [...(run.rewrites ?? []).map(({ base }) => base), ...upstreamCommits(run)];
+    for (const each of [work.commit, ...known]) await restore(repository, projectId, each);
+    const fork = must(await repository.forkPoint(work.commit, known), "base of this work");
+    let from = fork;
+    if (tip && !(await repository.isAncestor(fork, tip))) {
+      const before = work.commit;
+      work = await carryWork(repository, { work, key, fork, tip, at: run.updatedAt });
+      from = tip;
+      const steps = [
+        { commit: work.base, on: tip },
+        { commit: work.commit, on: work.base },
+      ];
+      const bundles = await bundlesOf(repository, steps);
+      await changeRun({
+        runId,
+        async decide(now, { client }) {
+          await storeBundles(client, projectId, bundles);
+          return issueAt(now, key).kept?.commit === before
+            ? [event("issue.work-carried", { issue: key, ...work })]
+            : [];
+        },
+      });
+    }
+    return { commit: work.commit, bundle: (await repository.bundle(work.commit, [from])).bytes.toString("base64") };
+  },
+});

@@ -1,0 +1,74 @@
+import type { JobsOptions } from "bullmq";
+import type { RunEvent } from "@/server/core/run/events";
+import type { Run } from "@/server/core/run/state";
+import { taskKey } from "@/server/core/run/task";
+import { logger } from "../logger";
+import type { JobMessage, JobName, JobPayload } from "./jobs";
+import { type QueueName, queue } from "./queues";
+
+/** All that the queue carries of leased work. The work itself is in the log, so losing or repeating it loses nothing. */
+export interface WorkRef {
+  runId: string;
+  key: string;
+}
+
+interface Timing {
+  delayMs?: number;
+  /** The same job is not queued again within this time. */
+  onceInMs?: number;
+}
+
+/** The name under which leased work of any kind is queued. */
+export const LEASED = "work";
+
+/** A run's changes within this time reach its forge as one. */
+export const FORGE_GATHER_MS = 500;
+
+/** Nobody waits for this: a job that was not queued is found by the sweep, or comes again on its schedule. */
+export function enqueue(to: QueueName, jobs: readonly ({ name: string; message: JobMessage } & Timing)[]): void {
+  if (jobs.length === 0) return;
+  const bulk = jobs.map(({ name, message, delayMs: delay = 0, onceInMs: ttl }) => {
+    const deduplication = ttl ? { id: `${name} ${message.payload} ${delay}`, ttl } : undefined;
+    const opts: JobsOptions = { delay, deduplication, removeOnComplete: true, removeOnFail: true };
+    return { name, data: message, opts };
+  });
+  queue(to)
+    .then((open) => open.addBulk(bulk))
+    .catch((err) => logger.warn({ err }, "A job could not be queued, and will be queued again later"));
+}
+
+export function enqueueWork(work: readonly (WorkRef & Timing)[]): void {
+  enqueue(
+    "work",
+    work.map(({ runId, key, ...timing }) => ({
+      name: LEASED,
+      message: { payload: JSON.stringify({ runId, key }) },
+      ...timing,
+    })),
+  );
+}
+
+/** Has some worker do a short job. With a delay, all the calls that come while it waits make one job. */
+export function wakeJob<Name extends JobName>(name: Name, payload: JobPayload<Name>, delayMs = 0): void {
+  // A little less than the delay, so that the job can wake itself again.
+  const onceInMs = Math.floor(delayMs * 0.8);
+  enqueue("short", [{ name, message: { payload: JSON.stringify(payload) }, delayMs, onceInMs }]);
+}
+
+/** Wakes a worker for each piece of work that these events made due. */
+export function wakeWork(run: Run, events: readonly (RunEvent & { at: number })[]): void {
+  const work = events.flatMap(({ type, data, at }) => {
+    if (type === "work.requested") return [{ runId: run.id, key: taskKey(data.task) }];
+    if (type === "work.delayed")
+      return [{ runId: run.id, key: data.key, delayMs: Math.max(0, Math.ceil(data.until - at)) }];
+    return type === "work.retried" ? [{ runId: run.id, key: data.key }] : [];
+  });
+  enqueueWork(work.filter(({ key }) => run.work[key]));
+}
+
+/** Wakes the jobs that tell people and the forge what these events did to a run. */
+export function wakeRunFollowers({ projectId, forge }: Run, events: readonly RunEvent[]): void {
+  if (events.some(({ type }) => type === "inbox.opened")) wakeJob("notify-people", {});
+  const isLinked = (forge.source || forge.pull) && !forge.finished;
+  if (isLinked && events.some(({ type }) => type !== "turn")) wakeJob("sync-forge", { projectId }, FORGE_GATHER_MS);
+}

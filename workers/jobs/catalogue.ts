@@ -1,0 +1,96 @@
+import type { Task } from "@/server/core/run/task";
+import type { Catalogue, LeasedJob } from "@/workers/runtime/define-job";
+import { carry } from "./building/carry";
+import { check } from "./building/check";
+import { checkOutWork } from "./building/check-out-work";
+import { code } from "./building/code";
+import { readDiff } from "./building/read-diff";
+import { lastReview, review } from "./building/review";
+import { verify } from "./building/verify";
+import { writeTests } from "./building/write-tests";
+import { chat } from "./chat/chat";
+import { checkForge, readForgeIssue } from "./forge/ask-forge";
+import { propose } from "./forge/propose";
+import { finishForges, pollForges, syncForge } from "./forge/sync-forge";
+import { analyse } from "./planning/analyse";
+import { baseline } from "./planning/baseline";
+import { fetchBrief } from "./planning/fetch-brief";
+import { plan } from "./planning/plan";
+import { planReview } from "./planning/plan-review";
+import { readiness } from "./planning/readiness";
+import { survey } from "./planning/survey";
+import { triage } from "./planning/triage";
+import { checkOrigin, checkReadiness, readHead } from "./projects/check-origin";
+import { checkProject } from "./projects/check-project";
+import { createProject } from "./projects/create-project";
+import { startPreview } from "./projects/start-preview";
+import { measure } from "./shipping/measure";
+import { merge, publish } from "./shipping/publish";
+import { train } from "./shipping/train";
+import { clearMonthAlerts, fileRecurringBriefs, notifyPeople, sendScribe } from "./upkeep/instance-upkeep";
+import { keepHouse } from "./upkeep/keep-house";
+import { scribe } from "./upkeep/scribe";
+import { searchBundles } from "./upkeep/search-bundles";
+import { tryModel } from "./upkeep/try-model";
+import { checkKey, findLostWork, makeRoom, sweepDisk } from "./upkeep/worker-upkeep";
+
+const leased = {
+  survey,
+  baseline,
+  readiness,
+  triage,
+  plan,
+  analyse,
+  "plan-review": planReview,
+  code,
+  "write-tests": writeTests,
+  check,
+  carry,
+  review,
+  "last-review": lastReview,
+  verify,
+  train,
+  publish,
+  measure,
+  propose,
+  merge,
+  scribe,
+  chat,
+} satisfies { [Kind in Task["kind"]]: LeasedJob<{ task: Extract<Task, { kind: Kind }> }> };
+
+const short = {
+  "check-origin": checkOrigin,
+  "check-readiness": checkReadiness,
+  "read-head": readHead,
+  "create-project": createProject,
+  "check-project": checkProject,
+  "start-preview": startPreview,
+  "fetch-brief": fetchBrief,
+  "read-diff": readDiff,
+  "check-out-work": checkOutWork,
+  "check-forge": checkForge,
+  "read-forge-issue": readForgeIssue,
+  "sync-forge": syncForge,
+  "poll-forges": pollForges,
+  "finish-forges": finishForges,
+  "try-model": tryModel,
+  "search-bundles": searchBundles,
+  "notify-people": notifyPeople,
+  "file-recurring-briefs": fileRecurringBriefs,
+  "send-scribe": sendScribe,
+  "clear-month-alerts": clearMonthAlerts,
+  "find-lost-work": findLostWork,
+  "check-key": checkKey,
+  "sweep-disk": sweepDisk,
+  "make-room": makeRoom,
+  "keep-house": keepHouse,
+};
+
+/** All background work, by name. */
+export const catalogue: Catalogue = { leased, short };
+
+type ShortCatalogue = typeof short;
+
+declare module "@/server/platform/queue/jobs" {
+  interface ShortJobs extends ShortCatalogue {}
+}

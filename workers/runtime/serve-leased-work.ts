@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { event } from "@/server/core/run/events";
+import { isStalled } from "@/server/core/run/inbox/needs";
+import { changeRun } from "@/server/platform/log/change-run";
+import { keptRun, loadRun } from "@/server/platform/log/load-run";
+import type { JobMessage } from "@/server/platform/queue/jobs";
+import { isLeased } from "@/server/platform/queue/leases";
+import { enqueueWork, LEASED, type WorkRef } from "@/server/platform/queue/wake-jobs";
+import { isEverythingPaused } from "@/server/runs/everything-paused";
+import { type LeasedJob, parsePayload } from "./define-job";
+import { ownObstacle } from "./own-obstacle";
+import { findObstacle } from "./reach-project";
+import { isMeantFor, passOn, type ThisWorker } from "./route-job";
+import { type RunningJob, runJob } from "./run-job";
+import { takeLease } from "./take-lease";
+
+/** Most work waits on a model, so a worker holds much at once. Gate slots bound what needs its cores. */
+export const MAX_LEASES = 256;
+/** How long work may find no worker before it says why. */
+const PATIENCE_MS = 15_000;
+
+const workRefSchema = z.object({ runId: z.string(), key: z.string() });
+
+interface LeasedWork {
+  /** By the id of the work. */
+  running: ReadonlyMap<string, RunningJob>;
+  serve(message: JobMessage): Promise<void>;
+  /** Hands all work back, giving calls that are being paid for `drainMs` to end. */
+  drain(drainMs: number): Promise<void>;
+}
+
+async function obstacleFor({ runId }: WorkRef): Promise<string | null> {
+  const own = ownObstacle();
+  if (own) return own;
+  const { projectId, policy } = keptRun(runId)?.run ?? (await loadRun(runId));
+  // A conversation with the builder has no project.
+  const obstacle = projectId ? await findObstacle(projectId, policy.environment) : null;
+  return obstacle && `It waits for a worker that can read the repository. ${obstacle}`;
+}
+
+/** Work that nobody takes shows why, and in time reaches the inbox. It stays due, for whichever worker can do it. */
+async function explainWait({ runId, key }: WorkRef, reason: string): Promise<void> {
+  const seen = (await loadRun(runId)).work[key];
+  if (!seen || isStalled(seen) || Date.now() < seen.requestedAt + PATIENCE_MS) return;
+  await changeRun({
+    runId,
+    async decide({ work: { [key]: work } }, { client, at }) {
+      if (!work || at < (work.delay?.until ?? work.requestedAt) + PATIENCE_MS || (await isLeased(client, work)))
+        return [];
+      return [event("work.delayed", { key, reason, until: at, fault: true })];
+    },
+  });
+}
+
+export function serveLeasedWork(worker: ThisWorker, jobs: Record<string, LeasedJob>): LeasedWork {
+  const running = new Map<string, RunningJob>();
+  let isDraining = false;
+
+  async function take(ref: WorkRef, definition: LeasedJob): Promise<void> {
+    if (isDraining) return enqueueWork([ref]);
+    if (await isEverythingPaused()) return;
+    const lease = await takeLease(ref, { id: worker.id, holds: (workId) => running.has(workId) });
+    if (!lease) return;
+    const job = runJob(lease, async (leased) => {
+      parsePayload(leased.task.kind, definition, leased.task);
+      await definition.run(leased);
+    });
+    running.set(lease.work.id, job);
+    if (isDraining) job.drain();
+    await job.ended;
+    if (running.get(lease.work.id) === job) running.delete(lease.work.id);
+  }
+
+  return {
+    running,
+    async serve(message) {
+      const ref = workRefSchema.parse(JSON.parse(message.payload));
+      // A work's key starts with its kind.
+      const definition = jobs[ref.key.split(":")[0] as string];
+      const canTake = definition && isMeantFor(worker, definition) && running.size < MAX_LEASES;
+      const obstacle = canTake && (await obstacleFor(ref));
+      if (canTake && !obstacle) return take(ref, definition);
+      await passOn(worker, LEASED, message);
+      if (obstacle) await explainWait(ref, obstacle);
+    },
+    async drain(drainMs) {
+      isDraining = true;
+      for (const job of running.values()) job.drain();
+      const deadline = setTimeout(() => running.forEach((job) => void job.abort()), drainMs);
+      await Promise.allSettled(Array.from(running.values(), ({ ended }) => ended));
+      clearTimeout(deadline);
+    },
+  };
+}
