@@ -3,7 +3,7 @@ import { MillwrightError } from "@/server/core/errors";
 import { event } from "@/server/core/run/events";
 import { cleanBrief, singleIssuePlan, slugOf, titleOf } from "@/server/core/run/plan/brief";
 import { checkPlan } from "@/server/core/run/plan/check-plan";
-import type { Source } from "@/server/core/run/shipping/forge-state";
+import type { SourceIssue } from "@/server/core/run/shipping/forge-state";
 import { LOG_MARK, REDACTED } from "@/server/core/secrets/marks";
 import type { Actor } from "@/server/core/team/actor";
 import { changeRun, startRun } from "@/server/platform/log/change-run";
@@ -21,7 +21,7 @@ interface NewBrief {
   autoSign?: boolean;
   /** Files it as one issue, without a planner. */
   issue?: Parameters<typeof singleIssuePlan>[2];
-  source?: Source;
+  source?: SourceIssue;
   /** The id that a schedule chose for the run. Nobody is there to be refused, so the run itself finds what stops it. */
   scheduledId?: string;
 }

@@ -12,7 +12,7 @@ export const autonomySchema = z.object({
   level: z.enum(["by-hand", "sign", "lights-out"]).default("by-hand"),
   /** A plan is signed if its issues' budgets add up to no more. */
   signTokens: z.int().positive().default(2_000_000),
-  /** Added and removed, tests included. */
+  /** A merge is approved if it adds and removes no more lines than this, tests included. */
   mergeLines: z.int().positive().default(400),
   sensitivePaths: z.array(z.string().trim().min(1).max(500)).max(200).default(SENSITIVE_PATHS),
   /** Filled in by the server. */

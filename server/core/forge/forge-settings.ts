@@ -4,9 +4,9 @@ import { someFieldsOf } from "../edit/edit-schemas";
 /** A project's forge. Its token, App key and webhook secret are kept apart, encrypted. */
 export const forgeSettingsSchema = z.object({
   kind: z.enum(["github", "gitea"], "The forge is github or gitea."),
-  /** Only where the repository's URL doesn't give it away. */
+  /** Needed only where it cannot be derived from the repository's URL. */
   apiUrl: z.string().trim().max(2_000).optional(),
-  /** A GitHub App's, which then acts in place of the token. */
+  /** The id of a GitHub App, which then acts in place of the token. */
   appId: z.string().trim().max(100).optional(),
   /** Whether labelled issues become briefs. */
   intake: z.boolean().default(false),

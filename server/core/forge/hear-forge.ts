@@ -7,8 +7,8 @@ import { event, type RunEvent } from "../run/events";
 import { isFinished, issuesInOrder, submittedFiles } from "../run/lookup";
 import type { Run } from "../run/state";
 
-/** By someone with write access. */
-interface Said {
+/** A comment by someone with write access. */
+interface TrustedComment {
   id: string;
   author: string;
   body: string;
@@ -28,16 +28,19 @@ const MAX_LOG = 16_000;
 const MAX_COMMENT = 10_000;
 const PRAISE = /\b(lgtm|looks? (good|great)( to me)?|ship it|thanks?( you)?|nice|great|approved?)\b|:?\+1:?/gi;
 
-function unheard<T extends Said>(run: Run, comments: readonly T[]): T[] {
+function unheard<T extends TrustedComment>(run: Run, comments: readonly T[]): T[] {
   return comments.filter(({ id }) => !run.forge.heard.includes(id));
 }
 
-function asksForSomething({ body }: Said): boolean {
+function asksForSomething({ body }: TrustedComment): boolean {
   return /[\p{L}\p{N}]/u.test(body.replace(PRAISE, ""));
 }
 
-/** Each comment goes once to the coder whose file it is on. That would count as a look at an open S1, so it waits for one. */
-export function hearReview(run: Run, comments: readonly Said[]): RunEvent[] {
+/**
+ * Each comment goes once to the coder whose file it is on. Comments wait while an S1 is open, since sending an issue
+ * back counts as a person having looked at its S1s.
+ */
+export function hearReview(run: Run, comments: readonly TrustedComment[]): RunEvent[] {
   const fresh = unheard(run, comments).filter(asksForSomething);
   const commit = run.integration?.head;
   if (fresh.length === 0 || !commit || hasOpenS1(run)) return [];
@@ -82,13 +85,13 @@ export function hearChecks(run: Run, commit: string, failed: readonly RedCheck[]
   ];
 }
 
-/** Whether a reply on the issue is wanted. A rejection is no question. */
+/** Whether a reply on the issue is wanted. A brief that triage rejected takes none. */
 export function awaitsReply(run: Run): boolean {
   return !run.ended && openQuestion(run) !== null && (!isReady(run) || run.triage?.verdict === "ask");
 }
 
 /** Replies that came after the question was put on the issue are its answer. */
-export function hearAnswer(run: Run, comments: readonly Said[]): RunEvent[] {
+export function hearAnswer(run: Run, comments: readonly TrustedComment[]): RunEvent[] {
   const fresh = unheard(run, comments);
   const last = fresh.at(-1);
   if (!last || !awaitsReply(run) || run.forge.asked !== run.answers.length) return [];

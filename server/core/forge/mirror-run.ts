@@ -49,7 +49,7 @@ function whileBuilding(run: Run): Mirror {
   };
 }
 
-function standing(run: Run): Mirror {
+function describeRun(run: Run): Mirror {
   const question = beforePlan(run);
   if (run.ended?.how === "merged") return { label: "factory:approved", text: "The pull request has merged." };
   if (run.ended)
@@ -68,7 +68,7 @@ function standing(run: Run): Mirror {
 }
 
 export function mirrorOf(run: Run): Mirror {
-  const { label, text } = standing(run);
+  const { label, text } = describeRun(run);
   const paused = run.paused && !run.ended ? "Paused. Remove the `factory:paused` label to go on.\n\n" : "";
   return { label, text: `**Millwright:** ${paused}${text}`.trim() };
 }

@@ -2,10 +2,10 @@ import { createHash, createHmac, timingSafeEqual } from "node:crypto";
 import { z } from "zod";
 import { MillwrightError } from "../errors";
 
-/** GitHub sends no more. */
+/** The size of the largest body that GitHub sends. */
 export const MAX_WEBHOOK_BYTES = 25 * 1024 * 1024;
 
-/** Mostly a reason to look again: what is true now is read from the forge. */
+/** Most events only prompt Millwright to read from the forge what is true now. */
 type ForgeEvent =
   /**
    * The text is as it stood at that moment. Whether `by` has write access is still to be checked.

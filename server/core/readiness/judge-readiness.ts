@@ -4,7 +4,7 @@ import { must } from "../run/lookup";
 import type { Run } from "../run/state";
 import type { Readiness } from "./readiness";
 
-export interface Lookings {
+export interface ReadinessFacts {
   openIssues: number[];
   setupFailure: { step: string; output: string } | null;
 }
@@ -21,7 +21,7 @@ export function namedIssues({ brief, policy, forge }: Pick<Run, "brief" | "polic
   return [...new Set(named)].filter((number) => number !== forge.source?.number).slice(0, MAX_NAMED);
 }
 
-/** Whoever signs in advance is waiting for the result, so there set-up runs beside the planner, with the gates. */
+/** Whether set-up is tried before planning. A run that is signed in advance saves time by trying it beside the planner. */
 export function checksSetup(run: Run): boolean {
   const { setup, prepare } = must(run.survey, "survey").settings;
   return !run.autoSign && Boolean(setup || prepare) && ownGates(run).length > 0;
@@ -48,7 +48,7 @@ function enrichment(run: Run): string {
     .join(" ");
 }
 
-export function judgeReadiness(run: Run, { openIssues, setupFailure }: Lookings): Readiness {
+export function judgeReadiness(run: Run, { openIssues, setupFailure }: ReadinessFacts): Readiness {
   const plain = { output: "", waitsFor: [] };
   const over = overLimit(run);
   if (over) return { ...plain, verdict: "beyond-limits", text: over };

@@ -11,19 +11,19 @@ export interface Readiness {
   waitsFor: number[];
 }
 
-type Checked = { readiness: Readiness | null };
+type WithReadiness = { readiness: Readiness | null };
 
-export function isReady({ readiness }: Checked): boolean {
+export function isReady({ readiness }: WithReadiness): boolean {
   return readiness?.verdict === "ready" || readiness?.verdict === "enriched";
 }
 
 /** The brief as the triager and the planner get it. */
-export function enrichedBrief({ brief, readiness }: Checked & { brief: string }): string {
+export function enrichedBrief({ brief, readiness }: WithReadiness & { brief: string }): string {
   return readiness?.verdict === "enriched" ? `${brief}\n\n${readiness.text}` : brief;
 }
 
 /** What a person is asked before the plan: by the readiness check, or else by triage. */
-export function openQuestion(run: Checked & { triage: Triage | null }): { title: string; text: string } | null {
+export function openQuestion(run: WithReadiness & { triage: Triage | null }): { title: string; text: string } | null {
   const { readiness, triage } = run;
   if (readiness && !isReady(run)) {
     const title = readiness.verdict === "blocked" ? "The brief is blocked" : "The brief is beyond the project's limits";

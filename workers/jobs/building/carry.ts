@@ -21,12 +21,12 @@ export const carry = defineLeasedJob({
     const attemptBase = must(attemptBaseFor(run, issue, outOfPlay(run)), "base");
     const context = await openJobContext(job, commitsFor(run, issue, attemptBase));
     const at = work.requestedAt;
-    const laid = await composeAttemptBase(context, issue, attemptBase, at);
+    const base = await composeAttemptBase(context, issue, attemptBase, at);
     const message = `${key}, attempt ${task.attempt}, carried over (${task.revision + 1})\n`;
-    const carried = laid.conflict
-      ? laid
+    const carried = base.conflict
+      ? base
       : await compose(context, {
-          onto: laid.commit,
+          onto: base.commit,
           at,
           changes: [{ key, base: candidate.base, commit: candidate.commit, message }],
         });
@@ -37,11 +37,11 @@ export const carry = defineLeasedJob({
       return;
     }
     const bundles = await bundlesOf(context.repository, [
-      { commit: laid.commit, on: attemptBase.onto },
-      { commit: carried.commit, on: laid.commit },
+      { commit: base.commit, on: attemptBase.onto },
+      { commit: carried.commit, on: base.commit },
     ]);
     await context.recordWith(bundles, () => [
-      event("attempt.carried", { issue: key, attemptBase, base: laid.commit, commit: carried.commit }),
+      event("attempt.carried", { issue: key, attemptBase, base: base.commit, commit: carried.commit }),
     ]);
   },
 });

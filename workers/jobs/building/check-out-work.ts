@@ -14,7 +14,7 @@ import { readLockfile, readSides } from "@/workers/jobs/shipping/settle-lockfile
 import { defineJob } from "@/workers/runtime/define-job";
 import { runObstacle } from "@/workers/runtime/reach-project";
 
-interface Work {
+interface UnmergedWork {
   base: string;
   commit: string;
 }
@@ -22,9 +22,9 @@ interface Work {
 /** The work, and what it was built on since `fork`, on a history that was rewritten from `fork` to `tip`. */
 async function carryWork(
   repository: Repository,
-  { work, key, fork, tip, at }: { work: Work; key: string; fork: string; tip: string; at: number },
-): Promise<Work> {
-  async function lay(onto: string, change: Work, message: string): Promise<string> {
+  { work, key, fork, tip, at }: { work: UnmergedWork; key: string; fork: string; tip: string; at: number },
+): Promise<UnmergedWork> {
+  async function lay(onto: string, change: UnmergedWork, message: string): Promise<string> {
     const { commit, conflict, lockfiles } = await repository.compose({
       onto,
       at,
@@ -56,7 +56,7 @@ export const checkOutWork = defineJob({
   async run({ runId, issue: key }): Promise<{ commit: string; bundle: string }> {
     const seen = await loadRun(runId);
     const { projectId } = seen;
-    const keptBy = (run: Run): Work => issueAt(run, key).kept ?? refuse(`${key} has no unmerged work.`);
+    const keptBy = (run: Run): UnmergedWork => issueAt(run, key).kept ?? refuse(`${key} has no unmerged work.`);
     const repository = await projectRepository(projectId, [keptBy(seen).commit]);
     await noteUpheaval(repository, seen, (decide) => changeRun({ runId, decide }));
     const run = await loadRun(runId);

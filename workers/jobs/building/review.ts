@@ -74,7 +74,7 @@ async function judge(
   const review = await ask();
   if (!review) return;
   const defects = defectsOf(review, change.criteria);
-  // In turn: one that must wait gives up the job's lease, and with it any reply that another is paying for.
+  // They run in turn, because one that must wait gives up the job's lease, and with it any reply that another is paying for.
   for (const agent of await extraReviewers(context, change.files)) {
     const extra = await ask({ role: "reviewer", agent, thread: `${job.key}:${agent.name}` });
     if (!extra) return;

@@ -56,7 +56,7 @@ async function withoutRemoved(
   return { ...composed, commit: await repository.amend(composed.commit, restored), conflict };
 }
 
-/** A conflict stands as it is. Without one, the lockfiles that both sides changed are settled, or become one. */
+/** Settles the lockfiles that both sides changed. Any that cannot be settled is added to the conflict. */
 async function settle(
   context: JobContext,
   { commit, conflict, lockfiles }: Composed,
@@ -68,7 +68,7 @@ async function settle(
   return { commit: settled.commit, relocked: true, conflict: files.length > 0 ? { key, files } : null };
 }
 
-/** Lays the changes on `onto`, one commit each, up to the first that conflicts. */
+/** Applies the changes to `onto`, one commit each, up to the first that conflicts. */
 export async function compose(
   context: JobContext,
   { onto, changes, at }: { onto: string; changes: Change[]; at: number },
@@ -81,7 +81,7 @@ export async function compose(
   let left = changes.map((change) => ({ ...change, message: redactText(change.message, secrets) }));
   while (left.length > 0 && !result.conflict) {
     const on = result.commit;
-    // After a rewrite each change is laid alone, to see what it would bring back.
+    // After a rewrite each change is applied alone, to see what it would bring back.
     let composed = await repository.compose({ onto: on, changes: rewrites ? left.slice(0, 1) : left, at });
     const last = must(left[composed.laid - 1], "change");
     if (rewrites) composed = await withoutRemoved(context, composed, last, on);

@@ -27,7 +27,7 @@ import type { Job } from "@/workers/runtime/job";
 import { changeOf, compose, joinUpstream, submissionOf } from "./compose";
 import { lookBeforeActing } from "./look-upstream";
 
-async function couple(context: JobContext, { onto, members, upstream }: Train): Promise<string | null> {
+async function composeTrain(context: JobContext, { onto, members, upstream }: Train): Promise<string | null> {
   const { job, repository } = context;
   const at = job.work.requestedAt;
   const changes = members.map((member) => changeOf(job.run, member));
@@ -85,18 +85,18 @@ export const train = defineLeasedJob({
   payload: z.object({ number: z.int() }),
   async run(job: Job<"train">): Promise<void> {
     const { run } = job;
-    const trip = must(run.train, "train");
-    const { onto, members, upstream } = trip;
-    if (upstream && !trip.composed && !(await lookBeforeActing(job, await projectRepository(run.projectId)))) return;
+    const running = must(run.train, "train");
+    const { onto, members, upstream } = running;
+    if (upstream && !running.composed && !(await lookBeforeActing(job, await projectRepository(run.projectId)))) return;
     const upstreams = [upstream, ...members.map(({ key }) => issueAt(run, key).upstream)].filter(
       (commit) => commit !== null,
     );
     const context = await openJobContext(job, [
       onto,
       ...upstreams,
-      ...(trip.composed ? [trip.composed.commit] : members.map(({ commit }) => commit)),
+      ...(running.composed ? [running.composed.commit] : members.map(({ commit }) => commit)),
     ]);
-    const commit = trip.composed?.commit ?? (await couple(context, trip));
+    const commit = running.composed?.commit ?? (await composeTrain(context, running));
     if (!commit) return;
 
     const host = openGateHost(context);
@@ -110,7 +110,7 @@ export const train = defineLeasedJob({
     ]);
     const tree = { ...excuses, host, commit, changes, allGates: true };
     let [results, settings] = await allOf([
-      checkTree({ ...tree, expected: onHead, fresh: trip.freshGates }),
+      checkTree({ ...tree, expected: onHead, fresh: running.freshGates }),
       checkSettings({ ...tree, expected: {} }, [must(run.integration, "integration branch").base, ...upstreams]),
     ]);
 

@@ -8,7 +8,7 @@ function hash(text: string): string {
   return createHash("sha1").update(text).digest("hex").slice(0, 16);
 }
 
-/** A line with its neighbours, whatever its number and indentation. */
+/** A hash of a line with its neighbours, whatever its number and indentation. */
 function around(lines: readonly string[], index: number): string {
   return hash(
     lines

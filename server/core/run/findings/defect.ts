@@ -3,7 +3,7 @@ import { z } from "zod";
 export const severitySchema = z.enum(["S1", "S2", "S3", "S4"]);
 export type Severity = z.infer<typeof severitySchema>;
 
-/** A finding as it is raised, before it has an id or a fate. */
+/** A finding as it is raised, before it has an id or a status. */
 export interface Defect {
   severity: Severity;
   summary: string;

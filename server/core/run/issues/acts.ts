@@ -17,32 +17,32 @@ import { describeFinding } from "./describe-failures";
 import { decideDrop } from "./judge-issues";
 import type { Issue } from "./state";
 
-type On<Fields = unknown> = Fields & { issue: string; by: Actor };
+type OnIssue<Fields = unknown> = Fields & { issue: string; by: Actor };
 
 const MAX_REMARKS = 500;
 
-function liveIssue(run: Run, key: string): Issue {
+function undroppedIssue(run: Run, key: string): Issue {
   const issue = issueAt(run, key);
   return issue.status === "dropped"
     ? refuse(`${key} has been dropped. A new version of the plan can bring it back.`)
     : issue;
 }
 
-/** A mend by hand takes the place of the issue's next attempt, and another act would take its place in turn. */
+/** A mend by hand is waiting to become the issue's next attempt, and sending the issue back again would discard it. */
 function requireNoMend(issue: Issue): void {
   if (issue.mendedOn && !issue.block)
     refuse(`${issue.contract.key} is about to take in a mend by hand, so this was not sent. Send it back after that.`);
 }
 
-export function pauseIssue(run: Run, data: On<{ paused: boolean }>): RunEvent[] {
-  if (isFinished(liveIssue(run, data.issue))) refuse(`${data.issue} has merged.`);
+export function pauseIssue(run: Run, data: OnIssue<{ paused: boolean }>): RunEvent[] {
+  if (isFinished(undroppedIssue(run, data.issue))) refuse(`${data.issue} has merged.`);
   return [event("issue.paused", data)];
 }
 
 /** Gives the coder another go, with a person's words. It unblocks the issue, and counts as having looked at its S1s. */
-export function sendBack(run: Run, data: On<{ text: string; mendedOn?: string }>): RunEvent[] {
+export function sendBack(run: Run, data: OnIssue<{ text: string; mendedOn?: string }>): RunEvent[] {
   const { issue: key, by } = data;
-  const issue = liveIssue(run, key);
+  const issue = undroppedIssue(run, key);
   refuseWhileMerging(run);
   requireNoMend(issue);
   const s1s = findingsToMend(run, issue, "open").filter(({ severity }) => severity === "S1");
@@ -58,13 +58,13 @@ export function sendBack(run: Run, data: On<{ text: string; mendedOn?: string }>
 }
 
 /** Takes a person's own commits, from a branch at the origin, as the issue's next attempt. */
-export function mendIssue(run: Run, { branch, ...data }: On<{ branch: string }>): RunEvent[] {
-  const issue = liveIssue(run, data.issue);
+export function mendIssue(run: Run, { branch, ...data }: OnIssue<{ branch: string }>): RunEvent[] {
+  const issue = undroppedIssue(run, data.issue);
   if (!issue.block || !issue.kept) refuse(`${data.issue} is not blocked. Only a blocked issue can be mended.`);
   return sendBack(run, { ...data, text: `I have mended this on the branch ${branch}.`, mendedOn: branch });
 }
 
-interface Comment {
+interface ChangeRequest {
   text: string;
   file?: string | null;
   line?: number | null;
@@ -74,11 +74,11 @@ interface Comment {
 /** Each comment goes to the issue that it names, or that changed its file, or else to the last to merge. */
 export function requestChanges(
   run: Run,
-  { commit, comments, by }: { commit: string; comments: Comment[]; by: Actor },
+  { commit, comments, by }: { commit: string; comments: ChangeRequest[]; by: Actor },
 ): RunEvent[] {
   if (commit !== run.integration?.head) refuse("The branch has moved since you looked. Read it again.");
   const merged = issuesInOrder(run).filter(hasMergedWork);
-  const ownerOf = ({ issue, file }: Comment): string => {
+  const ownerOf = ({ issue, file }: ChangeRequest): string => {
     const author = merged.findLast((each) => file && mergedFiles(each).includes(file));
     const claimant = merged.findLast((each) => file && claimMatcher(claimsOf(each))(file));
     return issue ?? (author ?? claimant ?? merged.at(-1) ?? refuse("Nothing has merged yet.")).contract.key;
@@ -92,8 +92,8 @@ export function requestChanges(
 }
 
 /** Drops the issue's unmerged work, and the issues that depend on it, so that the rest can ship. */
-export function dropIssue(run: Run, { issue: key, reason, by }: On<{ reason: string }>): RunEvent[] {
-  const issue = liveIssue(run, key);
+export function dropIssue(run: Run, { issue: key, reason, by }: OnIssue<{ reason: string }>): RunEvent[] {
+  const issue = undroppedIssue(run, key);
   if (issue.status === "merged") refuse(`${key} has merged. Request changes to undo it.`);
   const dropped = new Set([key]);
   for (const each of issuesInOrder(run)) {
@@ -118,9 +118,9 @@ function toNextAttempt(issue: string, by: Actor): RunEvent {
 }
 
 /** Takes a message only where a coder is sure to read it. */
-export function messageCoder(run: Run, data: On<{ text: string }>): RunEvent[] {
+export function messageCoder(run: Run, data: OnIssue<{ text: string }>): RunEvent[] {
   const { issue: key, by } = data;
-  const issue = liveIssue(run, key);
+  const issue = undroppedIssue(run, key);
   if (issue.status !== "coding" && issue.status !== "waiting")
     refuse(`The coder has submitted ${key}, so the message was not sent. Send it back instead.`);
   if (issue.block) refuse(`${key} is blocked, so the message was not sent. Unblock it with guidance instead.`);
@@ -145,7 +145,7 @@ export function passOnUnread(issue: Issue, { read, gaveUp }: { read: number; gav
   ];
 }
 
-export function commentOnIssue(run: Run, data: On<{ text: string }>): RunEvent[] {
+export function commentOnIssue(run: Run, data: OnIssue<{ text: string }>): RunEvent[] {
   requireRoom(issueAt(run, data.issue).comments);
   return [event("issue.commented", data)];
 }

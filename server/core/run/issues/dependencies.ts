@@ -4,12 +4,12 @@ import type { AttemptBase, Issue } from "./state";
 
 /** Issues that cannot go on: blocked or dropped, or unmerged and depending on one that is. */
 export function outOfPlay(run: Pick<Run, "issues" | "order">): Set<string> {
-  const out = new Set<string>();
+  const stopped = new Set<string>();
   for (const { contract, status, block } of issuesInOrder(run)) {
-    const stranded = status !== "merged" && contract.dependsOn.some((key) => out.has(key));
-    if (block || status === "dropped" || stranded) out.add(contract.key);
+    const waitsForStopped = status !== "merged" && contract.dependsOn.some((key) => stopped.has(key));
+    if (block || status === "dropped" || waitsForStopped) stopped.add(contract.key);
   }
-  return out;
+  return stopped;
 }
 
 /** Whether a spent budget stops this role's calls for this issue. */
@@ -20,7 +20,7 @@ export function isUnfunded(run: Run, issue: string | null, role: string | null):
   );
 }
 
-/** Waiting for a person, though not blocked. */
+/** Whether the issue waits for a person without being blocked. */
 export function isHeld(run: Run, issue: Issue): boolean {
   const { key } = issue.contract;
   return (
@@ -32,26 +32,26 @@ export function isHeld(run: Run, issue: Issue): boolean {
 }
 
 /** The issues that this one waits for. It goes on without one that it only overlaps and that cannot go on. */
-export function predecessors(run: Run, issue: Issue, out: Set<string>): Issue[] {
-  return issue.after.filter((key) => !out.has(key)).map((key) => issueAt(run, key));
+export function predecessors(run: Run, issue: Issue, stopped: Set<string>): Issue[] {
+  return issue.after.filter((key) => !stopped.has(key)).map((key) => issueAt(run, key));
 }
 
-/** Whether every issue that it waits for has submitted, and what has merged is on the branch. */
-export function canStart(run: Run, issue: Issue, out: Set<string>): boolean {
+/** Whether every issue that this one waits for has submitted. After a rewrite, the merged work is carried over first. */
+export function canStart(run: Run, issue: Issue, stopped: Set<string>): boolean {
   if (run.workToCarry && !issue.upstream) return false;
-  return predecessors(run, issue, out).every(
+  return predecessors(run, issue, stopped).every(
     ({ candidate, status }) =>
       candidate && (!run.policy.waitForAccepted || status === "accepted" || status === "merged"),
   );
 }
 
 /** What the issue would be built on now, or null while some of that has not been submitted. */
-export function attemptBaseFor(run: Run, issue: Issue, out: Set<string>): AttemptBase | null {
-  if (!run.integration || !canStart(run, issue, out)) return null;
-  const needed = new Set(predecessors(run, issue, out));
+export function attemptBaseFor(run: Run, issue: Issue, stopped: Set<string>): AttemptBase | null {
+  if (!run.integration || !canStart(run, issue, stopped)) return null;
+  const needed = new Set(predecessors(run, issue, stopped));
   for (const earlier of needed) {
     if (!earlier.candidate) return null;
-    if (!earlier.candidate.merged) for (const next of predecessors(run, earlier, out)) needed.add(next);
+    if (!earlier.candidate.merged) for (const next of predecessors(run, earlier, stopped)) needed.add(next);
   }
   const builtOn = issuesInOrder(run).flatMap((each) =>
     needed.has(each) && each.candidate && !each.candidate.merged

@@ -7,7 +7,7 @@ export function describeDefect({ severity, file, line, summary, detail }: Defect
   return `${severity}${place}: ${summary}${detail ? `\n${detail}` : ""}`;
 }
 
-/** With the verifier's reproduction, where there is one. */
+/** Includes the verifier's reproduction, where there is one. */
 export function describeFinding(finding: Finding): string {
   const confirmation = finding.votes.find((vote) => vote.counts && vote.verdict === "confirmed");
   return describeDefect(finding) + (confirmation ? `\nConfirmed by a verifier: ${confirmation.evidence}` : "");

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 // Leaving noise in costs a coder two more tries. Taking a value out blocks an issue that is making progress.
 // So only what is surely a time or an address goes.
 
-/** Noise wherever it stands. */
+/** These are noise on any line. */
 const ADDRESSES_AND_CLOCK_READINGS = [
   /\b0x[0-9a-f]{9,16}\b/,
   /(?<=[\w$]@)[0-9a-f]{7,8}\b/,
@@ -11,11 +11,11 @@ const ADDRESSES_AND_CLOCK_READINGS = [
   /\/tmp\/[^\s/'"]+(?:\/pytest-\d+)?/,
   /(?<=\(node:|\bpid[ =:]|\bgoroutine )\d+/,
   /(?<=\bthread '[^'\n]{1,200}' \()\d+/,
-  // A test's own times fall on a whole second.
+  // Only times with a fraction of a second, since those that a test sets are whole.
   /(?:\b\d{4}-\d\d-\d\d[T ]|\b)\d\d[:_]\d\d[:_]\d\d[.,_](?!0+(?!\d))\d{3,9}/,
 ];
 
-/** Noise unless a test compared them. */
+/** These are noise, except on a line where a test compares values. */
 const DURATIONS_AND_TIMES = [
   /(?:\b\d+[hm] ?)*\b\d+(?:\.\d+)? ?(?:[nµum]?s|secs?|seconds?|min)\b/,
   /(?<=\b(?:duration(?:_ms)?|time|elapsed)"?[:= ]{1,3}"?)[\d.]+/,

@@ -14,12 +14,12 @@ import type { Checks, Failure, Issue } from "./state";
  * Whose fault the issue's red gates are. `unknown` while a commit that it was built on may yet prove to be the cause,
  * and `stale` once one has been replaced, so that the change must be carried over and gated again.
  */
-export function blameFor(run: Run, issue: Issue, out: Set<string>): "nobody" | "coder" | "unknown" | "stale" {
+export function blameFor(run: Run, issue: Issue, stopped: Set<string>): "nobody" | "coder" | "unknown" | "stale" {
   const { checks, submission } = lastAttempt(issue);
   if (!checks || !submission || checks.red.length === 0) return "nobody";
-  const beneath = submission.builtOn.map(({ key, commit }) => ({ commit, of: issueAt(run, key) }));
-  if (beneath.some(({ commit, of }) => out.has(of.contract.key) || of.candidate?.commit !== commit)) return "stale";
-  const unmerged = beneath.filter(({ of }) => !of.candidate?.merged);
+  const builtOn = submission.builtOn.map(({ key, commit }) => ({ commit, of: issueAt(run, key) }));
+  if (builtOn.some(({ commit, of }) => stopped.has(of.contract.key) || of.candidate?.commit !== commit)) return "stale";
+  const unmerged = builtOn.filter(({ of }) => !of.candidate?.merged);
   if (checks.inherited) return unmerged.length > 0 ? "unknown" : "stale";
   const isGreen = ({ candidate, attempts }: Issue): boolean => {
     const attempt = attempts[(candidate?.attempt ?? 0) - 1];
@@ -34,7 +34,7 @@ function fail(issue: Issue, cause: Failure["cause"], texts: string[], red: Check
   return [event("attempt.failed", { issue: issue.contract.key, failure })];
 }
 
-function judgeSubmission(run: Run, issue: Issue, blocking: Finding[], out: Set<string>): RunEvent[] {
+function judgeSubmission(run: Run, issue: Issue, blocking: Finding[], stopped: Set<string>): RunEvent[] {
   const { key } = issue.contract;
   const { checks, review } = lastAttempt(issue);
   const texts = blocking.map(describeFinding);
@@ -46,31 +46,31 @@ function judgeSubmission(run: Run, issue: Issue, blocking: Finding[], out: Set<s
     ({ raisedOn, status }) => raisedOn === key && (status === "unverified" || status === "disputed"),
   );
   if (undecided) return [];
-  const blame = blameFor(run, issue, out);
+  const blame = blameFor(run, issue, stopped);
   if (blame === "coder") return fail(issue, "gate", texts, checks?.red);
   if (blocking.length > 0) return fail(issue, "review", texts);
   if (blame !== "nobody" || !checks || !review) return [];
   return [event("issue.accepted", { issue: key, findings: findingsAtAcceptance(run, issue) })];
 }
 
-function judgeIssue(run: Run, issue: Issue, out: Set<string>): RunEvent[] {
+function judgeIssue(run: Run, issue: Issue, stopped: Set<string>): RunEvent[] {
   const { key } = issue.contract;
   const blocking = blockingFindings(run, issue);
   const s1 = blocking.find(({ severity }) => severity === "S1");
   if (s1 && issue.block?.limit !== "s1")
     return [event("issue.blocked", { issue: key, block: { limit: "s1", reason: s1.summary } })];
   if (!s1 && issue.block?.limit === "s1") return [event("issue.unblocked", { issue: key })];
-  if (out.has(key) || issue.status === "waiting" || issue.status === "coding") return [];
+  if (stopped.has(key) || issue.status === "waiting" || issue.status === "coding") return [];
   if (issue.pending.length > 0) return fail(issue, "person", issue.pending);
-  if (issue.status === "judging") return judgeSubmission(run, issue, blocking, out);
+  if (issue.status === "judging") return judgeSubmission(run, issue, blocking, stopped);
   // A finding can be routed to an issue after it was accepted or merged.
   return blocking.length > 0 ? fail(issue, "review", blocking.map(describeFinding)) : [];
 }
 
 /** Accepts, sends back or stops each issue whose results are in. */
 export function judgeIssues(run: Run): RunEvent[] {
-  const out = outOfPlay(run);
-  return issuesInOrder(run).flatMap((issue) => judgeIssue(run, issue, out));
+  const stopped = outOfPlay(run);
+  return issuesInOrder(run).flatMap((issue) => judgeIssue(run, issue, stopped));
 }
 
 /** An issue's change no longer applies. Unless it has been replaced meanwhile, it is withdrawn and goes back. */

@@ -31,19 +31,19 @@ export function blockIssues(run: Run): RunEvent[] {
 /** Starts every issue that can start, longest remaining chain first within priority. There are no waves. */
 export function startAttempts(run: Run): RunEvent[] {
   if (!run.signed || run.paused || run.halt) return [];
-  const out = outOfPlay(run);
-  const live = issuesInOrder(run).filter((issue) => !out.has(issue.contract.key));
+  const stopped = outOfPlay(run);
+  const live = issuesInOrder(run).filter((issue) => !stopped.has(issue.contract.key));
   const free =
     run.signed.settings.limits.parallel -
     live.filter((issue) => issue.status === "coding" && !isHeld(run, issue)).length;
   if (free <= 0) return [];
   const ready = live
-    .filter((issue) => issue.status === "waiting" && canStart(run, issue, out) && !isHeld(run, issue))
+    .filter((issue) => issue.status === "waiting" && canStart(run, issue, stopped) && !isHeld(run, issue))
     .filter((issue) => !findingsOf(run, issue).some(({ status }) => status === "unverified"))
     .sort((a, b) => priorityOf(b) - priorityOf(a));
   const events: RunEvent[] = [];
   for (const issue of ready) {
-    const attemptBase = events.length < free ? attemptBaseFor(run, issue, out) : null;
+    const attemptBase = events.length < free ? attemptBaseFor(run, issue, stopped) : null;
     if (!attemptBase) continue;
     const start = { attemptBase, feedback: feedbackFor(run, issue), stronger: needsStrongerModel(issue) };
     events.push(

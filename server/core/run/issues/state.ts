@@ -11,7 +11,7 @@ export interface IssueCommit {
   commit: string;
 }
 
-/** Where an attempt starts: the integration head of that moment, and the unmerged commits laid on it. */
+/** Where an attempt starts: the integration head of that moment, with these unmerged commits applied to it. */
 export interface AttemptBase {
   onto: string;
   ontoTests: TestBlobs;
@@ -36,7 +36,7 @@ export interface Checks {
 
 export interface Failure {
   cause: "contract" | "gate" | "review" | "train" | "conflict" | "person";
-  /** Verbatim. */
+  /** What failed, verbatim, as the coder is told it. */
   text: string;
   gates: string[];
   /** Equal for identical failures. */
@@ -78,7 +78,9 @@ export type IssueStatus = "waiting" | "coding" | "judging" | "accepted" | "merge
 export interface Issue {
   contract: Contract;
   status: IssueStatus;
+  /** The issues that it waits for: its dependencies, and earlier ones with overlapping claims. */
   after: string[];
+  /** The length of the longest chain of issues that starts with this one. */
   chain: number;
   /** Files that the coder asked for and was given. */
   granted: string[];
@@ -98,9 +100,9 @@ export interface Issue {
   /** The tester's work so far. */
   heldOutDraft: string | null;
   heldOut: { commit: string; paths: string[] } | null;
-  /** Set on an issue that the factory added to settle a merge of the default branch, until it has done so. */
+  /** The commit of the default branch that the factory added this issue to merge in. Null once that has landed. */
   upstream: string | null;
-  /** It has done so. Any further attempt is an ordinary one, and must not merge that commit in again. */
+  /** The issue has settled its merge of the default branch, so any further attempt is an ordinary one. */
   settledUpstream?: true;
   messages: Remark[];
   comments: Remark[];

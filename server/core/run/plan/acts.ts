@@ -19,7 +19,7 @@ function requireValid(draft: PlanDraft, run: Run): void {
   if (problems.length > 0) throw new MillwrightError("invalid", problems.join(" "));
 }
 
-function requireRoom(run: Run): void {
+function requireNewVersionAllowed(run: Run): void {
   refuseWhileMerging(run);
   if (run.plans.length >= MAX_VERSIONS) refuse(`A plan has at most ${MAX_VERSIONS} versions. File a new brief.`);
 }
@@ -46,7 +46,7 @@ export function editPlan(run: Run, { version, draft, shown, overwrite, by }: Pla
   const latest = run.plans.findLast(({ discarded }) => !discarded);
   if (!latest || (!shown && latest.version !== version))
     refuse(`The plan is now at version ${latest?.version ?? 0}. Make your change to that one.`);
-  requireRoom(run);
+  requireNewVersionAllowed(run);
   const { plan } = mergeEdit({
     what: "the plan",
     note: `The plan is now at version ${latest.version}.`,
@@ -62,7 +62,7 @@ export function editPlan(run: Run, { version, draft, shown, overwrite, by }: Pla
 }
 
 export function revisePlan(run: Run, { message, by }: { message: string; by: Actor }): RunEvent[] {
-  requireRoom(run);
+  requireNewVersionAllowed(run);
   return [event("plan.requested", { feedback: [message], revisions: 0, by })];
 }
 
@@ -87,7 +87,7 @@ export function discardPlan(
   return [event("plan.discarded", { by })];
 }
 
-/** An answer has the check that asked made again, or overrules it. */
+/** The check that asked the question is made again, unless the answer overrules it. */
 export function decideAnswer(run: Run, overrule: boolean): AnswerEffect {
   const { text: question } = openQuestion(run) ?? refuse("The run has no open question.");
   if (isReady(run)) return { question, effect: overrule ? "accept" : "triage-again" };

@@ -43,7 +43,7 @@ export function signablePlan(run: PlanState): { plan: Plan; baseline: Baseline }
 /** Why only a person may sign this plan. */
 export function doubtsAbout(run: PlanState, plan: Plan, baseline: Baseline): string[] {
   const roots = plan.draft.issues.filter(({ dependsOn }) => dependsOn.length === 0);
-  // A red gate may be the very thing that a fix, on which all else builds, is to mend. No code can have no tests.
+  // A repository without code has no tests yet, and a red gate may be what the plan's first fix is to mend.
   const excused = (kind: string): boolean =>
     kind !== "cannot-run" &&
     (!run.survey?.hasCode || (kind === "red" && roots.length === 1 && roots[0]?.kind === "fix"));

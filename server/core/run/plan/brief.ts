@@ -19,7 +19,7 @@ export function cleanBrief(text: string, source = "The brief"): string {
   return brief;
 }
 
-/** Its first line with words in it, past any front matter. */
+/** The brief's first line with words in it, past any front matter. */
 export function titleOf(brief: string): string {
   const lines = brief.replace(/^---\n[\s\S]*?\n---\n/, "").split("\n");
   const line = lines.find((each) => /[\p{L}\p{N}]/u.test(each)) ?? "Untitled";

@@ -4,7 +4,7 @@ import type { Schedule } from "./state";
 
 type Edges = Map<string, string[]>;
 
-/** Given every key after those that it waits for. */
+/** The length of the longest chain that starts at each key. `order` has every key after those that it waits for. */
 function chainLengths(order: readonly string[], after: Edges): Map<string, number> {
   const chain = new Map(order.map((key) => [key, 1]));
   for (const key of order.toReversed()) {
@@ -31,7 +31,7 @@ export function rankOf(priority: number, chain: number): number {
   return priority * 1000 + chain;
 }
 
-/** For a plan that has passed `checkPlan`. */
+/** The plan must have passed `checkPlan`. */
 export function schedulePlan({ issues, files }: { issues: readonly Contract[]; files: readonly string[] }): Schedule {
   const dependencies: Edges = new Map(issues.map((issue) => [issue.key, issue.dependsOn]));
   const lengths = chainLengths(

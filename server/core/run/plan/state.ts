@@ -39,14 +39,14 @@ export interface Schedule {
 export interface Plan {
   version: number;
   draft: PlanDraft;
-  /** Null for the planner. */
+  /** Null where the planner wrote it. */
   author: Actor | null;
   at: number;
   /** How often the planner has revised it for the plan reviewer. */
   revisions: number;
   analysis: { schedule: Schedule; warnings: string[] } | null;
   review: Defect[] | null;
-  /** Of the gates that the plan itself supplies. */
+  /** What the gates that the plan itself supplies showed on the base. */
   baseline: Baseline | null;
   discarded: boolean;
 }

@@ -1,7 +1,7 @@
 import type { Actor } from "@/server/core/team/actor";
 
 /** The forge's issue that a run came from. */
-export interface Source {
+export interface SourceIssue {
   number: number;
   url: string;
   /** The act of labelling that started the run; null where a person gave the issue's URL. */
@@ -9,7 +9,7 @@ export interface Source {
 }
 
 /** Why the forge has not merged an approved commit. */
-export interface Hold {
+export interface MergeHold {
   commit: string;
   reason: string;
   /** False where it only takes time: checks that are running, or a merge queue. */
@@ -20,13 +20,13 @@ export interface Hold {
 
 /** What a run has said to its forge, and heard from it. */
 export interface ForgeState {
-  source: Source | null;
-  /** `stamp` names the evidence that it shows, and `since` is when it first showed `head`. */
+  source: SourceIssue | null;
+  /** `stamp` is a hash of the evidence that the pull request shows, and `since` is when it first showed `head`. */
   pull: { number: number; url: string; head: string; stamp: string; since: number } | null;
   /** A pull request on history that has been rewritten, until it is closed. */
   outdatedPull?: number;
   proposals: number;
-  hold: Hold | null;
+  hold: MergeHold | null;
   /** The forge's own checks that fail on a commit. */
   red: { commit: string; checks: string[]; reason: string } | null;
   /** The commits whose red checks went back to a coder. */
@@ -36,16 +36,16 @@ export interface ForgeState {
   /** The round of the latest question that was put on the issue. */
   asked: number | null;
   pausedLabel: boolean;
-  /** Names what the issue last showed. */
+  /** A hash of the label and comment that the issue last showed. */
   mirrored: string | null;
   /** The run has ended, and the forge has been told. */
   finished: boolean;
 }
 
 export interface ForgeEventData {
-  "forge.linked": Source;
+  "forge.linked": SourceIssue;
   "forge.proposed": { number: number; url: string; head: string; stamp: string };
-  "forge.held": Hold;
+  "forge.held": MergeHold;
   "forge.dequeued": { commit: string };
   "forge.withdrawn": { number: number };
   "forge.checked": { red: ForgeState["red"]; sentBack: boolean };

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Run } from "@/server/core/run/state";
 import type { Task } from "@/server/core/run/task";
-import type { Hold } from "./forge-state";
+import type { MergeHold } from "./forge-state";
 import { mayMerge, whyNotMerge } from "./may-merge";
 
 export function stampOf(shown: unknown): string {
@@ -15,7 +15,7 @@ export function evidenceStamp(run: Run): string {
 }
 
 /** The forge's reason for not yet merging a head that is approved. */
-export function holdOn(run: Run): Hold | null {
+export function holdOn(run: Run): MergeHold | null {
   const { hold } = run.forge;
   return hold && run.policy.forge && hold.commit === run.integration?.head && mayMerge(run) ? hold : null;
 }

@@ -1,6 +1,13 @@
-import type { Rewrite } from "@/server/core/run/train/state";
 import type { Actor } from "@/server/core/team/actor";
 import { type ForgeState, noForge } from "./forge-state";
+
+/** The default branch was rewritten or rewound from `base` to `commit`. The run left `branch` behind, at `head`. */
+export interface Rewrite {
+  base: string;
+  commit: string;
+  branch: string;
+  head: string;
+}
 
 export interface ShippingState {
   /** A commit of the default branch that is still to be merged in. */

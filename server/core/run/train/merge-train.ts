@@ -10,18 +10,18 @@ import { upstreamIssue } from "@/server/core/run/shipping/upstream";
 import type { Run } from "@/server/core/run/state";
 import type { Train } from "./state";
 
-/** While coders work the train is off the critical path, so it waits until a trip is worth a run of the gates. */
-const WORTH_A_TRIP = 3;
+/** While coders work the train is off the critical path, so it waits until this many issues are accepted. */
+const MIN_MEMBERS = 3;
 
-/** Those that `wants`, less any whose predecessors have neither merged nor boarded. */
-function board(run: Run, out: Set<string>, wants: (issue: Issue) => boolean): Issue[] {
-  const riders = new Set<Issue>();
+/** The issues that `wants` picks, less any that waits for one that has neither merged nor been picked. */
+function pickMembers(run: Run, stopped: Set<string>, wants: (issue: Issue) => boolean): Issue[] {
+  const picked = new Set<Issue>();
   for (const issue of issuesInOrder(run)) {
-    if (out.has(issue.contract.key) || issue.paused || !wants(issue)) continue;
-    if (predecessors(run, issue, out).every((earlier) => earlier.status === "merged" || riders.has(earlier)))
-      riders.add(issue);
+    if (stopped.has(issue.contract.key) || issue.paused || !wants(issue)) continue;
+    if (predecessors(run, issue, stopped).every((earlier) => earlier.status === "merged" || picked.has(earlier)))
+      picked.add(issue);
   }
-  return [...riders];
+  return [...picked];
 }
 
 function isAccepted(issue: Issue): boolean {
@@ -33,34 +33,38 @@ function mayPass(run: Run, issue: Issue): boolean {
   return isCandidate(issue) && !lastAttempt(issue).checks?.red.length && !isHeld(run, issue);
 }
 
-function rides(members: readonly IssueCommit[], issue: Issue): boolean {
+function isAmong(members: readonly IssueCommit[], issue: Issue): boolean {
   return members.some(({ key, commit }) => key === issue.contract.key && commit === issue.candidate?.commit);
 }
 
-/** Who should be on a train that leaves now, and whether it should overtake one that has left. */
-function nextRiders(run: Run, out: Set<string>): { riders: Issue[]; urgent: boolean } {
+/** The members of a train that starts now. An `urgent` one replaces a running train that has fewer. */
+function nextMembers(run: Run, stopped: Set<string>): { picked: Issue[]; urgent: boolean } {
   if (run.workToCarry)
-    return { riders: board(run, out, (issue) => isAccepted(issue) && issue.upstream !== null), urgent: false };
-  const accepted = board(run, out, isAccepted);
-  const suspects = board(run, out, (issue) => isAccepted(issue) && rides(run.suspects, issue));
-  if (suspects.length > 0) return { riders: suspects.slice(0, Math.ceil(suspects.length / 2)), urgent: false };
+    return {
+      picked: pickMembers(run, stopped, (issue) => isAccepted(issue) && issue.upstream !== null),
+      urgent: false,
+    };
+  const accepted = pickMembers(run, stopped, isAccepted);
+  const suspects = pickMembers(run, stopped, (issue) => isAccepted(issue) && isAmong(run.suspects, issue));
+  if (suspects.length > 0) return { picked: suspects.slice(0, Math.ceil(suspects.length / 2)), urgent: false };
 
-  const moving = issuesInOrder(run).filter(
-    (issue) => !isFinished(issue) && !out.has(issue.contract.key) && !isHeld(run, issue),
+  const active = issuesInOrder(run).filter(
+    (issue) => !isFinished(issue) && !stopped.has(issue.contract.key) && !isHeld(run, issue),
   );
-  const judging = moving.filter((issue) => issue.status === "judging");
-  const moreToCome = moving.some(({ status }) => status === "coding" || (status === "waiting" && judging.length > 0));
+  const judging = active.filter((issue) => issue.status === "judging");
+  const moreToCome = active.some(({ status }) => status === "coding" || (status === "waiting" && judging.length > 0));
   // With nothing more to come the train is on the critical path, so it takes commits that are still being judged.
-  if (!moreToCome) return { riders: board(run, out, (issue) => mayPass(run, issue)), urgent: true };
+  if (!moreToCome) return { picked: pickMembers(run, stopped, (issue) => mayPass(run, issue)), urgent: true };
 
   const awaited = judging.some(
-    (issue) => lastAttempt(issue).checks?.inherited && blameFor(run, issue, out) === "unknown",
+    (issue) => lastAttempt(issue).checks?.inherited && blameFor(run, issue, stopped) === "unknown",
   );
   const alreadyTested = accepted.length === 1 && accepted[0]?.candidate?.base === run.integration?.head;
-  return { riders: accepted.length >= WORTH_A_TRIP || awaited || alreadyTested ? accepted : [], urgent: false };
+  return { picked: accepted.length >= MIN_MEMBERS || awaited || alreadyTested ? accepted : [], urgent: false };
 }
 
-function blame(run: Run, train: Train, red: Checks["red"]): RunEvent[] {
+/** A red train of several is bisected. Otherwise its one member, or the merge of the default branch, goes to a coder. */
+function handleRed(run: Run, train: Train, red: Checks["red"]): RunEvent[] {
   const text = describeRedGates(red).join("\n\n");
   const [only, second] = train.members;
   if (second) return [event("train.abandoned", { suspects: train.members })];
@@ -84,14 +88,14 @@ export function approvalsOutliveLanding({ members, composed }: Train): boolean {
   return members.length === 0 && !composed?.relocked;
 }
 
-function advanceRunning(run: Run, train: Train, out: Set<string>): RunEvent[] {
-  const aboard = board(run, out, (issue) => mayPass(run, issue) && rides(train.members, issue));
-  const next = train.result || train.members.length === 0 ? null : nextRiders(run, out);
-  if (aboard.length < train.members.length || (next?.urgent && next.riders.length > aboard.length)) {
+function advanceRunning(run: Run, train: Train, stopped: Set<string>): RunEvent[] {
+  const remaining = pickMembers(run, stopped, (issue) => mayPass(run, issue) && isAmong(train.members, issue));
+  const next = train.result || train.members.length === 0 ? null : nextMembers(run, stopped);
+  if (remaining.length < train.members.length || (next?.urgent && next.picked.length > remaining.length)) {
     return [event("train.abandoned", { suspects: run.suspects })];
   }
   if (!train.result || !train.composed || !train.members.every(({ key }) => isAccepted(issueAt(run, key)))) return [];
-  if (train.result.red.length > 0) return blame(run, train, train.result.red);
+  if (train.result.red.length > 0) return handleRed(run, train, train.result.red);
   const { commit } = train.composed;
   const review =
     run.lastReview?.generation === run.generation && run.lastReview.commit === commit ? run.lastReview : null;
@@ -106,8 +110,8 @@ function advanceRunning(run: Run, train: Train, out: Set<string>): RunEvent[] {
 /** One train at a time: it tests all that is waiting as one tree, lands on green and bisects on red. */
 export function advanceTrain(run: Run): RunEvent[] {
   if (!run.integration || run.paused || run.halt) return [];
-  const out = outOfPlay(run);
-  if (run.train) return advanceRunning(run, run.train, out);
+  const stopped = outOfPlay(run);
+  if (run.train) return advanceRunning(run, run.train, stopped);
   if (hasOpenS1(run)) return [];
   const empty = {
     number: run.trainCount + 1,
@@ -124,13 +128,13 @@ export function advanceTrain(run: Run): RunEvent[] {
   }
   if (run.rerunGates.length > 0 && !run.workToCarry)
     return [event("train.started", { ...empty, freshGates: run.rerunGates })];
-  const { riders } = nextRiders(run, out);
-  if (riders.length === 0) return [];
-  const members = riders.map(({ contract, candidate }) => ({
+  const { picked } = nextMembers(run, stopped);
+  if (picked.length === 0) return [];
+  const members = picked.map(({ contract, candidate }) => ({
     key: contract.key,
     commit: must(candidate, "candidate").commit,
   }));
-  const isLast = issues.filter((issue) => !isFinished(issue)).length === riders.length;
+  const isLast = issues.filter((issue) => !isFinished(issue)).length === picked.length;
   return [event("train.started", { ...empty, members, finalFor: isLast ? run.generation : null })];
 }
 

@@ -8,7 +8,7 @@ export interface Train {
   /** The default branch's commit, on a train that only merges it in, or carries the run's work over to it. */
   upstream: string | null;
   freshGates: string[];
-  /** The run's generation, if no issue was still to be submitted when this train left. */
+  /** The run's generation, if no issue was still to be submitted when this train started. */
   finalFor: number | null;
   composed: { commit: string; relocked: boolean } | null;
   result: { red: Checks["red"]; tests: TestBlobs } | null;
@@ -22,14 +22,6 @@ export interface Integration {
   /** The train that tested `head`; null while nothing has merged. */
   train: number | null;
   published: string | null;
-}
-
-/** Its owners rewrote or rewound the default branch from `base` to `commit`. The run left `branch` behind, at `head`. */
-export interface Rewrite {
-  base: string;
-  commit: string;
-  branch: string;
-  head: string;
 }
 
 export interface TrainState {

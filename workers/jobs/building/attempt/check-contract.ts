@@ -31,11 +31,11 @@ export async function checkContract(
 
   // Submitting the same code again must not be a way to draw a kinder reviewer, unless a person has stepped in since.
   const before = issue.attempts.slice(issue.limitsFrom).at(-2);
-  const stands = findingsOf(run, issue).some(
+  const wasConfirmed = findingsOf(run, issue).some(
     (finding) => finding.issue === key && finding.status === "sent-back" && finding.votes.length > 0,
   );
   if (
-    stands &&
+    wasConfirmed &&
     before?.submission &&
     (await repository.treeOf(before.submission.base)) === (await repository.treeOf(base))
   ) {

@@ -18,7 +18,7 @@ async function snapshot(workspace: Workspace | undefined): Promise<string | Defe
   try {
     return await workspace?.snapshot();
   } catch (error) {
-    // The coder's doing, such as a huge file, so it must not stop the run.
+    // The coder caused this, as with a huge file, so it goes back to the coder and does not stop the run.
     if (!isMillwrightError(error) || error.code !== "invalid") throw error;
     return { severity: "S2", rule: "unstorable", summary: error.message };
   }

@@ -36,8 +36,8 @@ function conflictOf(run: Run, issue: Issue): Sides | null {
 }
 
 /**
- * The coder decides on a package that both sides changed, on whether a removed one is needed again, and on its own
- * issue's earlier choices.
+ * Finds locked versions that were lost in settling a conflict. It leaves to the coder a package that both sides changed
+ * or that one removed, and the issue's own earlier choices.
  */
 async function undoneVersions({ repository, job }: JobContext, issue: Issue, commit: string): Promise<Defect[]> {
   const sides = conflictOf(job.latest(), issue);

@@ -27,12 +27,12 @@ async function originalsOf({ job, repository }: JobContext, names: string[]): Pr
   });
 }
 
-/** For names that excuse a test: each name that they may have been. */
+/** Every name that these may have been. It is for names that excuse a test from passing. */
 export async function possibleNames(context: JobContext, names: string[]): Promise<string[]> {
   return (await originalsOf(context, names)).flat();
 }
 
-/** For names that must be seen again: only those that are known. */
+/** Only the names that can be restored for certain. It is for tests that must be seen to pass. */
 export async function certainNames(context: JobContext, names: string[]): Promise<string[]> {
   return (await originalsOf(context, names)).filter((each) => each.length === 1).flat();
 }

@@ -20,7 +20,7 @@ function holdsAll(run: Run, last: IssueCommit, attemptBase: Pick<AttemptBase, "o
   return onto === attemptBase.onto && isDeepStrictEqual([...builtOn, last], attemptBase.builtOn);
 }
 
-/** An attempt's base: the integration head, with the unmerged commits that the issue waits for laid on it. */
+/** An attempt's base: the integration head, with the unmerged commits that the issue waits for applied to it. */
 export function composeAttemptBase(
   context: JobContext,
   issue: Issue,
@@ -52,14 +52,14 @@ export async function prepareAttempt(context: JobContext, key: string): Promise<
   const { job, repository } = context;
   const issue = issueAt(job.run, key);
   const { attemptBase, startedAt: at, number, mendedOn } = lastAttempt(issue);
-  const laid = await composeAttemptBase(context, issue, attemptBase, at);
-  const culprit = attemptBase.builtOn.find((each) => each.key === laid.conflict?.key);
-  if (culprit && laid.conflict) {
-    const { files } = laid.conflict;
+  const composed = await composeAttemptBase(context, issue, attemptBase, at);
+  const culprit = attemptBase.builtOn.find((each) => each.key === composed.conflict?.key);
+  if (culprit && composed.conflict) {
+    const { files } = composed.conflict;
     await job.record((run) => [event("attempt.withdrawn", { issue: key }), ...conflicted(run, { ...culprit, files })]);
     return null;
   }
-  const base = laid.commit;
+  const base = composed.commit;
   const kept = mendedOn ? await fetchMend(context, issue, mendedOn) : issue.kept;
   if (typeof kept === "string") {
     const block = { limit: "mend" as const, reason: kept };
@@ -71,7 +71,11 @@ export async function prepareAttempt(context: JobContext, key: string): Promise<
     at,
     changes: kept ? [{ key, ...kept, message: `${key}, before attempt ${number}\n` }] : [],
   });
-  const prepared = { base, start: own.commit, conflicts: (own.conflict ?? (kept ? null : laid.conflict))?.files ?? [] };
+  const prepared = {
+    base,
+    start: own.commit,
+    conflicts: (own.conflict ?? (kept ? null : composed.conflict))?.files ?? [],
+  };
   const bundles = await bundlesOf(repository, [
     { commit: base, on: attemptBase.builtOn.at(-1)?.commit === base ? base : attemptBase.onto },
     { commit: own.commit, on: base },

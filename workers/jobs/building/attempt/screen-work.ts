@@ -16,18 +16,18 @@ const MAX_DEFECTS = 20;
 const RESTORED = "The file is again as it was before this issue.";
 
 /** A path that the work has added or changed. */
-interface Written {
+interface WrittenPath {
   path: string;
   /** Where it was before: the same path, or a deleted one with the same content or name. */
   origin: string | undefined;
   isSubmodule: boolean;
-  /** False for a link, too. */
+  /** False for a symbolic link or a submodule. */
   isFile: boolean;
   /** It was only moved, or made executable. */
   isIntact: boolean;
 }
 
-function writtenIn(edits: Edit[]): Written[] {
+function writtenIn(edits: Edit[]): WrittenPath[] {
   const blobOf = (entry: string | null): string | undefined => entry?.split(" ")[1];
   const deleted = edits.filter(({ after }) => !after);
   const byBlob = new Map(deleted.map((edit) => [blobOf(edit.before), edit]));
@@ -56,7 +56,7 @@ async function codersEdits(repository: Repository, issue: Issue, commit: string)
 }
 
 function whyUncommittable(
-  { path, origin, isSubmodule, isFile, isIntact }: Written,
+  { path, origin, isSubmodule, isFile, isIntact }: WrittenPath,
   { attributes, wasPointer }: { attributes: Map<string, Attributes>; wasPointer: boolean },
 ): string | null {
   if (isSubmodule) return "is a submodule, which stays at its commit";
@@ -114,7 +114,7 @@ async function findFaults(
     const wasPointer = origin === path && !changesAttributes && old !== undefined && isLfsPointer(old);
     const problem = whyUncommittable(file, { attributes, wasPointer });
     const loss = old && now && !problem ? lostBytes(old, now, attributes.get(path)?.isNormalised) : null;
-    // A namesake in another folder may be another file, and a package manager writes in a form of its own.
+    // A file of the same name in another folder may be a different file, and a package manager writes in a form of its own.
     const counts = loss && (loss.certain || (origin === path && !isLockfile(path)));
     const fault = problem ? cannotCommit(path, problem) : counts && lossDefect(path, loss, wentBack.has(path));
     if (!fault) continue;

@@ -10,7 +10,7 @@ import { runToVerdict } from "@/workers/jobs/roles/run-role";
 /** In this order, so that the designer has the researcher's notes. */
 const ADVISERS = ["researcher", "designer"] as const;
 
-/** An issue's own, and its dependencies'. Those whose question has left the contract no longer count. */
+/** The notes of an issue and of its dependencies, less any whose question is no longer in the contract. */
 function notesFor(run: Run, key: string): Documents {
   return [...issueAt(run, key).contract.dependsOn, key].flatMap((each) => {
     const { contract, notes = [] } = issueAt(run, each);
