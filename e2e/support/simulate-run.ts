@@ -1,14 +1,6 @@
 import { isMillwrightError } from "@/server/core/errors";
 import type { Readiness } from "@/server/core/readiness/readiness";
-import {
-  answerQuestion,
-  approveMerge,
-  cancelRun,
-  pauseRun,
-  rerunGates,
-  resumeRun,
-  retryWork,
-} from "@/server/core/run/acts";
+import { cancelRun, pauseRun, resumeRun, retryWork } from "@/server/core/run/acts";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { evolve, newRun } from "@/server/core/run/evolve";
 import { dismissFinding, revokeWaiver, sendFindingBack, waiveFindings } from "@/server/core/run/findings/acts";
@@ -16,15 +8,16 @@ import { raiseFindings } from "@/server/core/run/findings/decide-findings";
 import type { Severity } from "@/server/core/run/findings/defect";
 import { findingsAtLastReview } from "@/server/core/run/findings/follow-code";
 import type { Finding } from "@/server/core/run/findings/state";
-import { dropIssue, pauseIssue, sendBack } from "@/server/core/run/issues/acts";
-import { attemptBaseFor, outOfPlay } from "@/server/core/run/issues/dependencies";
+import { dropIssue, pauseIssue, rerunGates, sendBack } from "@/server/core/run/issues/acts";
+import { attemptBaseFor, stoppedIssues } from "@/server/core/run/issues/dependencies";
 import { conflicted } from "@/server/core/run/issues/judge-issues";
 import type { AttemptBase } from "@/server/core/run/issues/state";
 import { issueAt, lastAttempt, must, planAt } from "@/server/core/run/lookup";
-import { discardPlan, revisePlan, signPlan } from "@/server/core/run/plan/acts";
+import { answerQuestion, discardPlan, revisePlan, signPlan } from "@/server/core/run/plan/acts";
 import { type PlanDraft, planDraftSchema } from "@/server/core/run/plan/contract";
 import { schedulePlan } from "@/server/core/run/plan/schedule-plan";
 import { reconcile } from "@/server/core/run/reconcile";
+import { approveMerge, changePolicy } from "@/server/core/run/shipping/acts";
 import { upstreamIssue } from "@/server/core/run/shipping/upstream";
 import type { Need, Run } from "@/server/core/run/state";
 import type { Task } from "@/server/core/run/task";
@@ -247,7 +240,7 @@ export class Simulation {
         return [event("attempt.checked", { issue: task.issue, checks: { red, inherited, tests: {}, proof: PROOF } })];
       }
       case "carry": {
-        const attemptBase = must(attemptBaseFor(run, issueAt(run, task.issue), outOfPlay(run)), "base");
+        const attemptBase = must(attemptBaseFor(run, issueAt(run, task.issue), stoppedIssues(run)), "base");
         return [
           event("attempt.carried", {
             issue: task.issue,
@@ -310,7 +303,7 @@ export class Simulation {
     if (this.chance(0.5)) return rerunGates(run, { issue: this.pick([null, ...run.order]) ?? null, gates: [], by });
     const level = this.pick(["by-hand", "lights-out"]);
     const policy = projectSettingsSchema.parse({ ...run.policy, autonomy: { level, setBy: by } });
-    return [event("run.policy", { policy, by })];
+    return changePolicy(run, { policy, by });
   }
 
   private answer({ kind, issue, subject }: Need): RunEvent[] {

@@ -1,4 +1,4 @@
-import { event } from "@/server/core/run/events";
+import { changePolicy } from "@/server/core/run/shipping/acts";
 import type { Run } from "@/server/core/run/state";
 import { projectSettingsSchema } from "@/server/core/settings/project-settings";
 import { Simulation } from "./simulate-run";
@@ -12,6 +12,6 @@ export function simulateUntil(until: (run: Run) => unknown, settings: object = {
   );
   while (!until(simulation.run)) simulation.step();
   const policy = projectSettingsSchema.parse(settings);
-  simulation.apply([event("run.policy", { policy, by: { id: "pat", name: "Pat" } })]);
+  simulation.apply(changePolicy(simulation.run, { policy, by: { id: "pat", name: "Pat" } }));
   return simulation;
 }

@@ -3,6 +3,7 @@ import { MillwrightError } from "@/server/core/errors";
 import { event } from "@/server/core/run/events";
 import { cleanBrief, singleIssuePlan, slugOf, titleOf } from "@/server/core/run/plan/brief";
 import { checkPlan } from "@/server/core/run/plan/check-plan";
+import { changePolicy } from "@/server/core/run/shipping/acts";
 import type { SourceIssue } from "@/server/core/run/shipping/forge-state";
 import { LOG_MARK, REDACTED } from "@/server/core/secrets/marks";
 import type { Actor } from "@/server/core/team/actor";
@@ -45,9 +46,10 @@ export async function safeTitle({
 function catchUp(runId: string, by: Actor): Promise<unknown> {
   return changeRun({
     runId,
-    async decide({ projectId, ended }) {
-      const { settings: policy, archived } = await readProject(projectId);
-      return ended ? [] : [archived ? event("run.cancelled", { by }) : event("run.policy", { policy, by })];
+    async decide(run) {
+      const { settings: policy, archived } = await readProject(run.projectId);
+      if (run.ended) return [];
+      return archived ? [event("run.cancelled", { by })] : changePolicy(run, { policy, by });
     },
   });
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit, withFields } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import { event, type RunEvent } from "@/server/core/run/events";
+import { changePolicy } from "@/server/core/run/shipping/acts";
 import { environmentSchema } from "@/server/core/settings/environment";
 import {
   type ProjectSettings,
@@ -34,10 +34,12 @@ interface Target {
 
 /** Each run reads the settings under its own lock, so that of two changes at once the earlier cannot arrive last. */
 async function applyToOpenRuns({ actor: by, projectId }: Target): Promise<void> {
-  const decide = async (): Promise<RunEvent[]> => [
-    event("run.policy", { policy: (await readProject(projectId)).settings, by }),
-  ];
-  for (const runId of await unendedRuns(projectId)) await changeRun({ runId, decide });
+  for (const runId of await unendedRuns(projectId)) {
+    await changeRun({
+      runId,
+      decide: async (run) => changePolicy(run, { policy: (await readProject(projectId)).settings, by }),
+    });
+  }
 }
 
 function changeProject({ actor, projectId: id }: Target, next: (now: Project) => Promise<Project>): Promise<Project> {

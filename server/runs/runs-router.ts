@@ -1,23 +1,11 @@
 import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
 import { MillwrightError } from "@/server/core/errors";
-import {
-  answerQuestion,
-  approveMerge,
-  assignNeed,
-  cancelRun,
-  limitSchema,
-  pauseRun,
-  quarantineTest,
-  rerunGates,
-  resumeRun,
-  retryWork,
-  setBudget,
-} from "@/server/core/run/acts";
+import { assignNeed, cancelRun, limitSchema, pauseRun, resumeRun, retryWork, setBudget } from "@/server/core/run/acts";
+import { quarantineTest, rerunGates } from "@/server/core/run/issues/acts";
 import { standingOf } from "@/server/core/run/outcome";
-import type { Actor } from "@/server/core/team/actor";
-import { visibleProjects } from "@/server/core/team/permissions";
-import { prisma } from "@/server/platform/db/prisma";
+import { answerQuestion } from "@/server/core/run/plan/acts";
+import { approveMerge } from "@/server/core/run/shipping/acts";
 import { loadRun } from "@/server/platform/log/load-run";
 import { readEvents } from "@/server/platform/log/read-events";
 import { runStream } from "@/server/platform/log/streams";

@@ -1,5 +1,5 @@
 import { findBudget } from "@/server/core/run/budgets";
-import { outOfPlay } from "@/server/core/run/issues/dependencies";
+import { stoppedIssues } from "@/server/core/run/issues/dependencies";
 import type { Issue } from "@/server/core/run/issues/state";
 import { costOf, issuesInOrder } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
@@ -7,7 +7,7 @@ import type { IssueSummary, RunHead } from "./live-run";
 
 /** Tokens spent on dropped or stranded issues, on attempts that a conflict undid, and on overtaken reviews. */
 function thrownAway(run: Pick<Run, "issues" | "order" | "meter">): number {
-  const out = outOfPlay(run);
+  const out = stoppedIssues(run);
   const wasted = ({ contract, block, spending, attempts }: Issue): number => {
     // A blocked issue can still be unblocked, with its work.
     if (out.has(contract.key) && !block) return spending.tokens;

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { simulateUntil } from "@/e2e/support/simulate-until";
+import { changePolicy } from "@/server/core/run/shipping/acts";
 import { projectSettingsSchema } from "@/server/core/settings/project-settings";
 import { event } from "../run/events";
 import { applyAutonomy, whyNotApproveByPolicy, whyNotSignByPolicy } from "./apply-autonomy";
@@ -50,7 +51,7 @@ test("turning lights out off takes its approval back", () => {
   const simulation = simulateUntil(({ status }) => status === "ready", { autonomy: { level: "lights-out", setBy } });
   simulation.apply([event("branch.measured", ready().size)]);
   expect(simulation.run.status).toBe("merging");
-  simulation.apply([event("run.policy", { policy: projectSettingsSchema.parse({}), by: setBy })]);
+  simulation.apply(changePolicy(simulation.run, { policy: projectSettingsSchema.parse({}), by: setBy }));
   expect(simulation.run).toMatchObject({ status: "ready", approvals: [] });
 });
 

@@ -1,6 +1,6 @@
-import { answerQuestion } from "@/server/core/run/acts";
 import { hasOpenS1 } from "@/server/core/run/findings/decide-findings";
 import { requestChanges } from "@/server/core/run/issues/acts";
+import { answerQuestion } from "@/server/core/run/plan/acts";
 import { forgeActor } from "@/server/core/run/shipping/forge-state";
 import { isReady, openQuestion } from "../readiness/readiness";
 import { event, type RunEvent } from "../run/events";

@@ -1,4 +1,4 @@
-import type { Triage } from "@/server/core/run/findings/defect";
+import type { Triage } from "@/server/core/run/plan/brief";
 
 /** What code makes of a brief, before any model is paid. */
 export interface Readiness {

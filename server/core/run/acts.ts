@@ -6,11 +6,7 @@ import type { Actor } from "@/server/core/team/actor";
 import { clearPassingAlerts } from "@/server/core/work/budget-alerts";
 import { findBudget } from "./budgets";
 import { event, type RunEvent } from "./events";
-import { isCandidate } from "./issues/dependencies";
-import { issueAt, must } from "./lookup";
-import { decideAnswer } from "./plan/acts";
 import { refuse, refuseWhileMerging } from "./refuse";
-import { whyNotMerge } from "./shipping/may-merge";
 import type { Run } from "./state";
 
 type By<Fields = unknown> = Fields & { by: Actor };
@@ -32,13 +28,6 @@ export function resumeRun(run: Run, { by }: By): RunEvent[] {
 export function cancelRun(run: Run, { by }: By): RunEvent[] {
   refuseWhileMerging(run);
   return [event("run.cancelled", { by })];
-}
-
-export function answerQuestion(
-  run: Run,
-  { answer, overrule = false, by }: By<{ answer: string; overrule?: boolean }>,
-): RunEvent[] {
-  return [event("run.answered", { ...decideAnswer(run, overrule), answer, overrule, by })];
 }
 
 export function retryWork(run: Run, { key, by }: By<{ key: string }>): RunEvent[] {
@@ -68,43 +57,4 @@ export function setBudget(
 export function assignNeed(run: Run, data: By<{ key: string; assignee: Actor | null }>): RunEvent[] {
   if (!Object.hasOwn(run.inbox, data.key)) refuse("That has been dealt with.");
   return [event("inbox.assigned", data)];
-}
-
-/** An approval names the commit that the person looked at. */
-export function approveMerge(run: Run, { commit, by }: By<{ commit: string }>): RunEvent[] {
-  const reason = whyNotMerge(run);
-  if (reason) refuse(`The merge cannot be approved. ${reason}`);
-  if (commit !== run.integration?.head)
-    refuse("The branch has moved since you looked. Read it again before you approve.");
-  if (!run.manualMerge && run.approvals.some((approval) => approval.by.id === by.id))
-    refuse("You have already approved this commit.");
-  return [event("run.approved", { commit, by })];
-}
-
-/** Without an issue, or for one that has merged, the gates run on the integration head. */
-export function rerunGates(
-  run: Run,
-  { issue: key, gates, by }: By<{ issue: string | null; gates: string[] }>,
-): RunEvent[] {
-  if (!run.signed) refuse("The plan has not been signed.");
-  const known = run.signed.settings.gates.map(({ name }) => name);
-  const unknown = gates.find((name) => !known.includes(name));
-  if (unknown)
-    throw new MillwrightError("not-found", `There is no gate "${unknown}". The gates are: ${known.join(", ")}.`);
-  const names = gates.length > 0 ? gates : known;
-  const issue = key === null ? null : issueAt(run, key);
-  if (!issue || issue.status === "merged") {
-    if (!must(run.integration, "integration branch").train) refuse("Nothing has merged yet.");
-    return [event("gate.rerun", { issue: null, gates: names, by })];
-  }
-  if (issue.status === "coding" || issue.candidate?.merged || !isCandidate(issue) || issue.block?.limit === "s1") {
-    refuse(`${key} has no commit that is waiting on its gates.`);
-  }
-  const unblocked = issue.block ? [event("issue.unblocked", { issue: issue.contract.key, by })] : [];
-  return [...unblocked, event("gate.rerun", { issue: key, gates: names, by })];
-}
-
-export function quarantineTest(run: Run, data: By<{ name: string; reason: string }>): RunEvent[] {
-  if (!run.signed) refuse("The plan has not been signed.");
-  return [event("test.quarantined", data)];
 }

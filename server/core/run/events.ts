@@ -45,7 +45,8 @@ export interface RunEventData
   "run.cancelled": { by: Actor };
   "run.halted": { reason: string };
   "run.status": { status: RunStatus };
-  "run.policy": { policy: ProjectSettings; by: Actor };
+  /** `withdrawn` has the ids of the approvers whose approval no longer counts. */
+  "run.policy": { policy: ProjectSettings; withdrawn: string[]; by: Actor };
   /** The signature or approval that follows is the policy's. */
   "autonomy.applied": { act: "sign" | "approve"; autonomy: ProjectSettings["autonomy"] };
   "work.requested": { id: string; task: Task; priority: number };

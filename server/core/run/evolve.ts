@@ -1,5 +1,4 @@
 import { create } from "mutative";
-import { POLICY_ID } from "../autonomy/autonomy-settings";
 import { isChatId, newChat } from "../chat/chat";
 import { chatReducers } from "../chat/evolve-chat";
 import type { Reducers, RunEvent, RunEventData, RunEventType, TypesOf } from "./events";
@@ -78,10 +77,9 @@ const runReducers: Reducers<
     run.status = status;
     if (status === "ready") run.readyAt ??= at;
   },
-  "run.policy": (run, { policy }) => {
+  "run.policy": (run, { policy, withdrawn }) => {
     run.policy = policy;
-    // The new policy approves again if it would.
-    run.approvals = run.approvals.filter(({ by }) => by.id !== POLICY_ID);
+    run.approvals = run.approvals.filter(({ by }) => !withdrawn.includes(by.id));
     // The meter raises them again if they still hold under the new limits.
     run.meter.alerts = {};
   },

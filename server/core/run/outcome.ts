@@ -1,4 +1,4 @@
-import { outOfPlay } from "./issues/dependencies";
+import { stoppedIssues } from "./issues/dependencies";
 import type { Issue } from "./issues/state";
 import { costOf, issuesInOrder } from "./lookup";
 import type { Need, Run } from "./state";
@@ -46,7 +46,7 @@ export function outcomeOf(run: Run): Outcome | null {
 
 /** Where a run stands, at any moment. */
 export function standingOf(run: Run): Omit<Outcome, "status"> & Pick<Run, "status"> {
-  const out = outOfPlay(run);
+  const out = stoppedIssues(run);
   const started = issuesInOrder(run).map((issue) => ({
     key: issue.contract.key,
     status: issue.block ? "blocked" : issue.status,

@@ -4,7 +4,7 @@ import { assertProperty } from "@/e2e/support/assert-property";
 import { seededRandom } from "@/e2e/support/seeded-random";
 import { Simulation } from "@/e2e/support/simulate-run";
 import { replay } from "./evolve";
-import { outOfPlay } from "./issues/dependencies";
+import { stoppedIssues } from "./issues/dependencies";
 import { reconcile } from "./reconcile";
 
 const worlds = fc
@@ -62,11 +62,11 @@ function checkStart(simulation, run, { issue: key, attemptBase }) {
     ...simulation.contents.get(attemptBase.onto),
     ...attemptBase.builtOn.map(({ commit }) => commit),
   ]);
-  const out = outOfPlay(run);
+  const stopped = stoppedIssues(run);
   for (const other of run.order.slice(0, run.order.indexOf(key)).map((name) => run.issues[name])) {
     const overlaps =
       !key.startsWith("merge-") && other.contract.claims.some((claim) => contract.claims.includes(claim));
-    if (contract.dependsOn.includes(other.contract.key) || (overlaps && !out.has(other.contract.key))) {
+    if (contract.dependsOn.includes(other.contract.key) || (overlaps && !stopped.has(other.contract.key))) {
       expect(held, `${key} starts on ${other.contract.key}`).toContain(other.candidate?.commit);
     }
   }

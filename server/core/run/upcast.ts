@@ -4,6 +4,7 @@ import { decideDrop } from "./issues/judge-issues";
 import { issueAt, must, planAt } from "./lookup";
 import { decideAnswer } from "./plan/acts";
 import { decideRevision } from "./plan/advance-plan";
+import { approversWithdrawn } from "./shipping/acts";
 import { approvalsOutliveRename, dropsAtRewrite } from "./shipping/upstream";
 import type { Run } from "./state";
 import { approvalsOutliveLanding } from "./train/merge-train";
@@ -14,6 +15,7 @@ import { approvalsOutliveLanding } from "./train/merge-train";
  */
 const DECISIONS: { [T in RunEventType]?: (run: Run, old: RunEventData[T]) => Partial<RunEventData[T]> } = {
   "run.answered": (run, { overrule }) => decideAnswer(run, overrule),
+  "run.policy": (run) => ({ withdrawn: approversWithdrawn(run) }),
   "plan.signed": (run, { version, settings }) => ({ revision: decideRevision(run, planAt(run, version), settings) }),
   "attempt.started": (run, { issue }) => ({ findings: findingsAtStart(run, issueAt(run, issue)) }),
   "issue.accepted": (run, { issue }) => ({ findings: findingsAtAcceptance(run, issueAt(run, issue)) }),

@@ -1,6 +1,6 @@
 import { event, type RunEvent } from "./events";
 import { hasOpenS1 } from "./findings/decide-findings";
-import { attemptBaseFor, isCandidate, isUnfunded, outOfPlay } from "./issues/dependencies";
+import { attemptBaseFor, isCandidate, isUnfunded, stoppedIssues } from "./issues/dependencies";
 import { blameFor } from "./issues/judge-issues";
 import { priorityOf } from "./issues/start-attempts";
 import type { Issue } from "./issues/state";
@@ -58,7 +58,7 @@ function isFunded(run: Run, task: Task): boolean {
 /** All the work that should exist now. */
 function wantedWork(run: Run): Map<string, Wanted> {
   if (run.ended || run.paused || run.halt) return new Map();
-  const out = outOfPlay(run);
+  const out = stoppedIssues(run);
   const wanted = [
     ...issuesInOrder(run).flatMap((issue) =>
       issueTasks(run, issue, out).map((task) => ({ task, priority: priorityOf(issue) })),

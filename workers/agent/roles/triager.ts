@@ -1,4 +1,4 @@
-import { type Triage, triageSchema } from "@/server/core/run/findings/defect";
+import { type Triage, triageSchema } from "@/server/core/run/plan/brief";
 import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Session } from "../session";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { event } from "@/server/core/run/events";
-import { attemptBaseFor, outOfPlay } from "@/server/core/run/issues/dependencies";
+import { attemptBaseFor, stoppedIssues } from "@/server/core/run/issues/dependencies";
 import { conflicted } from "@/server/core/run/issues/judge-issues";
 import { issueAt, must } from "@/server/core/run/lookup";
 import { openJobContext } from "@/workers/jobs/context/job-context";
@@ -18,7 +18,7 @@ export const carry = defineLeasedJob({
     const key = task.issue;
     const issue = issueAt(run, key);
     const candidate = must(issue.candidate, "candidate");
-    const attemptBase = must(attemptBaseFor(run, issue, outOfPlay(run)), "base");
+    const attemptBase = must(attemptBaseFor(run, issue, stoppedIssues(run)), "base");
     const context = await openJobContext(job, commitsFor(run, issue, attemptBase));
     const at = work.requestedAt;
     const base = await composeAttemptBase(context, issue, attemptBase, at);

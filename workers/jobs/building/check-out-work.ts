@@ -9,7 +9,7 @@ import { changeRun } from "@/server/platform/log/change-run";
 import { loadRun } from "@/server/platform/log/load-run";
 import type { Repository } from "@/workers/git/repository";
 import { bundlesOf, projectRepository, restore, storeBundles } from "@/workers/jobs/context/project-repository";
-import { noteUpheaval } from "@/workers/jobs/shipping/look-upstream";
+import { noteUpstreamChange } from "@/workers/jobs/shipping/look-upstream";
 import { readLockfile, readSides } from "@/workers/jobs/shipping/settle-lockfiles";
 import { defineJob } from "@/workers/runtime/define-job";
 import { runObstacle } from "@/workers/runtime/reach-project";
@@ -58,7 +58,7 @@ export const checkOutWork = defineJob({
     const { projectId } = seen;
     const keptBy = (run: Run): UnmergedWork => issueAt(run, key).kept ?? refuse(`${key} has no unmerged work.`);
     const repository = await projectRepository(projectId, [keptBy(seen).commit]);
-    await noteUpheaval(repository, seen, (decide) => changeRun({ runId, decide }));
+    await noteUpstreamChange(repository, seen, (decide) => changeRun({ runId, decide }));
     const run = await loadRun(runId);
     let work = keptBy(run);
     const { commit: tip } = await repository.follow(must(run.survey, "survey").defaultBranch, run.filedAt);

@@ -1,6 +1,6 @@
 import type pg from "pg";
 import { MillwrightError } from "@/server/core/errors";
-import type { Rewrite } from "@/server/core/run/train/state";
+import type { Rewrite } from "@/server/core/run/shipping/state";
 import { pool } from "@/server/platform/db/pool";
 import { readProject } from "@/server/projects/read-project";
 import { openRepository } from "@/workers/git/open-repository";

@@ -7,14 +7,14 @@ import {
   type RedCheck,
 } from "@/server/core/forge/hear-forge";
 import { PAUSED_LABEL, sameName } from "@/server/core/forge/labels";
-import { answerQuestion } from "@/server/core/run/acts";
 import { event, type RunEvent } from "@/server/core/run/events";
+import { answerQuestion } from "@/server/core/run/plan/acts";
 import { forgeActor } from "@/server/core/run/shipping/forge-state";
 import type { Run } from "@/server/core/run/state";
 import type { Forge, Issue, PullRequest } from "@/workers/forge/forge";
 import { unless } from "@/workers/forge/forge-errors";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
-import { noteUpheaval } from "@/workers/jobs/shipping/look-upstream";
+import { noteUpstreamChange } from "@/workers/jobs/shipping/look-upstream";
 
 /** Appends what follows from the run as it is by then. */
 export type RecordNews = (decide: (run: Run) => RunEvent[]) => Promise<unknown>;
@@ -62,7 +62,7 @@ export async function hearNews(forge: Forge, run: Run, record: RecordNews): Prom
   const ending = pull ? endingOf(await forge.readPullRequest(pull.number)) : [];
   // A forge may close a pull request by itself when its base is rewritten or deleted, which cancels nothing.
   const isUnmerged = pull && ending[0]?.type !== "run.merged";
-  if (isUnmerged && (await noteUpheaval(await projectRepository(run.projectId), run, record))) return;
+  if (isUnmerged && (await noteUpstreamChange(await projectRepository(run.projectId), run, record))) return;
   if (issue?.open === false && ending.length === 0) ending.push(event("run.cancelled", { by: forgeActor() }));
   if (ending.length > 0) return void (await record(() => ending));
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { checksSetup, judgeReadiness, type Lookings, namedIssues } from "@/server/core/readiness/judge-readiness";
+import { checksSetup, judgeReadiness, namedIssues, type ReadinessFacts } from "@/server/core/readiness/judge-readiness";
 import { event } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
 import { openJobContext } from "@/workers/jobs/context/job-context";
@@ -10,7 +10,7 @@ import type { Job } from "@/workers/runtime/job";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 
 /** The base's gates start at the same time, and share what this installs. */
-async function trySetup(job: Job<"readiness">): Promise<Lookings["setupFailure"]> {
+async function trySetup(job: Job<"readiness">): Promise<ReadinessFacts["setupFailure"]> {
   const context = await openJobContext(job, []);
   const workspace = await openWorkspace(context.workspaceOptions(must(job.run.survey, "survey").base));
   job.onEnd(workspace.close);

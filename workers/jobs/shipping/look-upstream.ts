@@ -61,7 +61,7 @@ export async function lookBeforeActing(job: AnyJob, repository: Repository): Pro
  * Whether the default branch was renamed, deleted or rewritten. The caller holds no lease, so this is recorded only if
  * nobody else has done so first.
  */
-export async function noteUpheaval(
+export async function noteUpstreamChange(
   repository: Repository,
   run: Run,
   record: (decide: Decide) => Promise<unknown>,

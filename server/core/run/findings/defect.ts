@@ -43,9 +43,6 @@ export type Review = z.infer<typeof reviewSchema>;
 export const verdictSchema = z.object({ confirmed: z.boolean(), evidence: z.string().trim().min(1).max(20_000) });
 export type Verdict = z.infer<typeof verdictSchema>;
 
-export const triageSchema = z.object({ verdict: z.enum(["accept", "ask", "reject"]), reason: z.string().max(10_000) });
-export type Triage = z.infer<typeof triageSchema>;
-
 export function isBlocking(severity: Severity): boolean {
   return severity === "S1" || severity === "S2";
 }

@@ -2,7 +2,7 @@ import { whyNotSignByPolicy } from "@/server/core/autonomy/apply-autonomy";
 import { openQuestion } from "@/server/core/readiness/readiness";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { isBlocking } from "@/server/core/run/findings/defect";
-import { outOfPlay } from "@/server/core/run/issues/dependencies";
+import { stoppedIssues } from "@/server/core/run/issues/dependencies";
 import { describeFinding } from "@/server/core/run/issues/describe-failures";
 import { findingAt, isFinished, issueAt, issuesInOrder } from "@/server/core/run/lookup";
 import { doubtsAbout, signablePlan } from "@/server/core/run/plan/advance-plan";
@@ -77,7 +77,7 @@ function findingNeeds(run: Run): Need[] {
   const s3s = findings.filter(({ severity, status }) => severity === "S3" && status === "open");
   if (s3s.length === 0) return needs;
   // One batch: it waits until no issue that can go on is left to add to it.
-  const out = outOfPlay(run);
+  const out = stoppedIssues(run);
   if (issuesInOrder(run).some((issue) => !isFinished(issue) && !out.has(issue.contract.key))) return needs;
   const title = `Waive or send back ${s3s.length === 1 ? "1 finding" : `${s3s.length} findings`}`;
   return [...needs, need("waivers", title, s3s.map(({ id, summary }) => `${id}: ${summary}`).join("\n"))];

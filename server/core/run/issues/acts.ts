@@ -9,10 +9,12 @@ import {
   issueAt,
   issuesInOrder,
   mergedFiles,
+  must,
 } from "@/server/core/run/lookup";
 import { refuse, refuseWhileMerging } from "@/server/core/run/refuse";
 import type { Run } from "@/server/core/run/state";
 import type { Actor } from "@/server/core/team/actor";
+import { isCandidate } from "./dependencies";
 import { describeFinding } from "./describe-failures";
 import { decideDrop } from "./judge-issues";
 import type { Issue } from "./state";
@@ -148,4 +150,32 @@ export function passOnUnread(issue: Issue, { read, gaveUp }: { read: number; gav
 export function commentOnIssue(run: Run, data: OnIssue<{ text: string }>): RunEvent[] {
   requireRoom(issueAt(run, data.issue).comments);
   return [event("issue.commented", data)];
+}
+
+/** Without an issue, or for one that has merged, the gates run on the integration head. */
+export function rerunGates(
+  run: Run,
+  { issue: key, gates, by }: { issue: string | null; gates: string[]; by: Actor },
+): RunEvent[] {
+  if (!run.signed) refuse("The plan has not been signed.");
+  const known = run.signed.settings.gates.map(({ name }) => name);
+  const unknown = gates.find((name) => !known.includes(name));
+  if (unknown)
+    throw new MillwrightError("not-found", `There is no gate "${unknown}". The gates are: ${known.join(", ")}.`);
+  const names = gates.length > 0 ? gates : known;
+  const issue = key === null ? null : issueAt(run, key);
+  if (!issue || issue.status === "merged") {
+    if (!must(run.integration, "integration branch").train) refuse("Nothing has merged yet.");
+    return [event("gate.rerun", { issue: null, gates: names, by })];
+  }
+  if (issue.status === "coding" || issue.candidate?.merged || !isCandidate(issue) || issue.block?.limit === "s1") {
+    refuse(`${key} has no commit that is waiting on its gates.`);
+  }
+  const unblocked = issue.block ? [event("issue.unblocked", { issue: issue.contract.key, by })] : [];
+  return [...unblocked, event("gate.rerun", { issue: key, gates: names, by })];
+}
+
+export function quarantineTest(run: Run, data: { name: string; reason: string; by: Actor }): RunEvent[] {
+  if (!run.signed) refuse("The plan has not been signed.");
+  return [event("test.quarantined", data)];
 }

@@ -3,7 +3,7 @@ import type { Run } from "@/server/core/run/state";
 import type { AttemptBase, Issue } from "./state";
 
 /** Issues that cannot go on: blocked or dropped, or unmerged and depending on one that is. */
-export function outOfPlay(run: Pick<Run, "issues" | "order">): Set<string> {
+export function stoppedIssues(run: Pick<Run, "issues" | "order">): Set<string> {
   const stopped = new Set<string>();
   for (const { contract, status, block } of issuesInOrder(run)) {
     const waitsForStopped = status !== "merged" && contract.dependsOn.some((key) => stopped.has(key));

@@ -5,7 +5,7 @@ import type { Finding } from "@/server/core/run/findings/state";
 import { findingsOf, issueAt, issuesInOrder, lastAttempt } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { newFailure } from "./bail-out";
-import { isCandidate, outOfPlay } from "./dependencies";
+import { isCandidate, stoppedIssues } from "./dependencies";
 import { describeFinding, describeRedGates } from "./describe-failures";
 import type { IssueDrop } from "./events";
 import type { Checks, Failure, Issue } from "./state";
@@ -69,7 +69,7 @@ function judgeIssue(run: Run, issue: Issue, stopped: Set<string>): RunEvent[] {
 
 /** Accepts, sends back or stops each issue whose results are in. */
 export function judgeIssues(run: Run): RunEvent[] {
-  const stopped = outOfPlay(run);
+  const stopped = stoppedIssues(run);
   return issuesInOrder(run).flatMap((issue) => judgeIssue(run, issue, stopped));
 }
 

@@ -5,7 +5,7 @@ import { findingsOf, issuesInOrder } from "@/server/core/run/lookup";
 import { rankOf } from "@/server/core/run/plan/schedule-plan";
 import type { Run } from "@/server/core/run/state";
 import { bailOut, needsStrongerModel } from "./bail-out";
-import { attemptBaseFor, canStart, isHeld, outOfPlay } from "./dependencies";
+import { attemptBaseFor, canStart, isHeld, stoppedIssues } from "./dependencies";
 import { describeFinding } from "./describe-failures";
 import type { Issue } from "./state";
 
@@ -31,7 +31,7 @@ export function blockIssues(run: Run): RunEvent[] {
 /** Starts every issue that can start, longest remaining chain first within priority. There are no waves. */
 export function startAttempts(run: Run): RunEvent[] {
   if (!run.signed || run.paused || run.halt) return [];
-  const stopped = outOfPlay(run);
+  const stopped = stoppedIssues(run);
   const live = issuesInOrder(run).filter((issue) => !stopped.has(issue.contract.key));
   const free =
     run.signed.settings.limits.parallel -

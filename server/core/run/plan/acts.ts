@@ -94,3 +94,10 @@ export function decideAnswer(run: Run, overrule: boolean): AnswerEffect {
   // Whatever unblocked the brief has probably moved the default branch.
   return { question, effect: overrule ? "ready" : "survey-again" };
 }
+
+export function answerQuestion(
+  run: Run,
+  { answer, overrule = false, by }: { answer: string; overrule?: boolean; by: Actor },
+): RunEvent[] {
+  return [event("run.answered", { ...decideAnswer(run, overrule), answer, overrule, by })];
+}

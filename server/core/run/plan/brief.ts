@@ -1,8 +1,12 @@
+import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
 import { type PlanDraft, planDraftSchema } from "./contract";
 
 export const MAX_BRIEF_CHARACTERS = 200_000;
 const MAX_TITLE = 100;
+
+export const triageSchema = z.object({ verdict: z.enum(["accept", "ask", "reject"]), reason: z.string().max(10_000) });
+export type Triage = z.infer<typeof triageSchema>;
 
 /** A brief as it is stored, however it was saved. A refusal names its `source`, if that is known. */
 export function cleanBrief(text: string, source = "The brief"): string {

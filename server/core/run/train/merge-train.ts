@@ -1,7 +1,7 @@
 import { event, type RunEvent } from "@/server/core/run/events";
 import { hasOpenS1, raiseFindings } from "@/server/core/run/findings/decide-findings";
 import { newFailure } from "@/server/core/run/issues/bail-out";
-import { isCandidate, isHeld, outOfPlay, predecessors } from "@/server/core/run/issues/dependencies";
+import { isCandidate, isHeld, predecessors, stoppedIssues } from "@/server/core/run/issues/dependencies";
 import { describeRedGates } from "@/server/core/run/issues/describe-failures";
 import { blameFor } from "@/server/core/run/issues/judge-issues";
 import type { Checks, Issue, IssueCommit } from "@/server/core/run/issues/state";
@@ -110,7 +110,7 @@ function advanceRunning(run: Run, train: Train, stopped: Set<string>): RunEvent[
 /** One train at a time: it tests all that is waiting as one tree, lands on green and bisects on red. */
 export function advanceTrain(run: Run): RunEvent[] {
   if (!run.integration || run.paused || run.halt) return [];
-  const stopped = outOfPlay(run);
+  const stopped = stoppedIssues(run);
   if (run.train) return advanceRunning(run, run.train, stopped);
   if (hasOpenS1(run)) return [];
   const empty = {
