@@ -1,4 +1,5 @@
 import { Argument, type Command } from "commander";
+import { REGISTRY_KIND_NAMES } from "@/server/core/ecosystems/registry-kinds";
 import { REPO } from "../repo-option";
 
 const load = (): Promise<typeof import("./environment")> => import("./environment");
@@ -18,7 +19,7 @@ export function addEnvironmentCommands(program: Command): void {
   environment
     .command("registry")
     .description("add a private registry, reading its password or token from standard input")
-    .addArgument(new Argument("<kind>").choices(["npm", "pypi"]))
+    .addArgument(new Argument("<kind>").choices(REGISTRY_KIND_NAMES))
     .argument("<url>")
     .requiredOption(...REPO)
     .option("--scope <scope>", "for npm; default, every package")

@@ -1,3 +1,4 @@
+import { REGISTRY_KINDS } from "@/server/core/ecosystems/registry-kinds";
 import { MillwrightError } from "@/server/core/errors";
 import { type PrivateRegistry, registryId } from "@/server/core/settings/environment";
 import { sayOfProject, table } from "../library/output";
@@ -11,12 +12,16 @@ function readHidden(): Promise<string> {
   throw new MillwrightError("invalid", 'Pipe the value in, as in: printf %s "$VALUE" | millwright environment ...');
 }
 
+function detailOf({ kind, url }: PrivateRegistry): string {
+  return REGISTRY_KINDS[kind].hasScopes ? url : kind;
+}
+
 export function list({ repo }: { repo: string }): Promise<void> {
   return sayOfProject({ repo }, async ({ projects }, projectId) => {
     const { environment, allowedHosts } = (await projects.get.query({ projectId })).settings;
     const rows = [
       ...environment.secrets.map((name) => ["secret", name]),
-      ...environment.registries.map((each) => ["registry", registryId(each), each.kind === "npm" ? each.url : "pypi"]),
+      ...environment.registries.map((each) => ["registry", registryId(each), detailOf(each)]),
       ...environment.references.map(({ name, origin, commit }) => ["reference", name, `${origin} at ${commit}`]),
       ...allowedHosts.map((host) => ["host", host]),
     ];

@@ -1,5 +1,8 @@
+import { isLockfile } from "@/server/core/ecosystems/manifests";
+
 export interface FileDiff {
   path: string;
+  isLockfile: boolean;
   /** Where it was, if it has moved. */
   from: string | null;
   status: "added" | "deleted" | "modified" | "renamed";
@@ -32,9 +35,11 @@ function fileOf(section: string): FileDiff {
     header.find((line) => line.startsWith(`${name} `))?.slice(name.length + 1);
   const [from, to, mode] = [field("rename from"), field("rename to"), field("new mode")];
   const count = (sign: string): number => patch.split(`\n${sign}`).length - 1;
+  // Unless it has moved, the line holds the same path twice, and so splits in the middle.
+  const path = to ? unquote(to) : unquote(names.slice((names.length + 1) / 2)).slice("b/".length);
   return {
-    // Unless it has moved, the line holds the same path twice, and so splits in the middle.
-    path: to ? unquote(to) : unquote(names.slice((names.length + 1) / 2)).slice("b/".length),
+    path,
+    isLockfile: isLockfile(path),
     from: from ? unquote(from) : null,
     status: from ? "renamed" : field("new file") ? "added" : field("deleted file") ? "deleted" : "modified",
     note: field("Binary files") ? "Binary file" : mode ? `Mode ${field("old mode")} to ${mode}` : null,

@@ -1,15 +1,19 @@
+import { ECOSYSTEMS } from "@/server/core/ecosystems";
 import { isLockfile } from "@/server/core/ecosystems/manifests";
+import { fileMatcher } from "@/server/core/ecosystems/paths";
 import { isTestPath } from "@/server/core/ecosystems/test-paths";
 import type { Credential } from "@/server/core/secrets/credentials";
 import type { FileChange } from "./file-change";
 
-const GENERATED =
-  /(^|\/)(dist|build|vendor|generated|__generated__)\/|[._](min|gen|generated|pb|pb2|pb2_grpc)\.\w+$|\.(map|svg)$/;
+const isNamedAsGenerated = fileMatcher([
+  /(^|\/)(dist|build|vendor|generated|__generated__)\/|[._](gen|generated)\.\w+$|\.svg$/,
+  ...ECOSYSTEMS.flatMap(({ output }) => output.generated),
+]);
 
 /** Lines added and removed, without tests, lockfiles, generated files and files that only moved. */
 export function diffSize(changes: FileChange[], generated: Set<string>): number {
   const counted = changes.filter(
-    ({ path }) => !isTestPath(path) && !isLockfile(path) && !GENERATED.test(path) && !generated.has(path),
+    ({ path }) => !isTestPath(path) && !isLockfile(path) && !isNamedAsGenerated(path) && !generated.has(path),
   );
   const nameOf = ({ path, added, removed }: FileChange): string => `${path.split("/").at(-1)} ${added + removed}`;
   const [gone, made] = ["deleted", "added"].map(

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { lockedPackages } from "./locked-packages";
+import { lockedPackages, lockfileFormat } from "./locked-packages";
 
 /** The three texts of a lockfile that two sides changed. `standing` is the side that was there first. */
 export interface LockfileSides {
@@ -68,14 +68,15 @@ function mergeValues(base: unknown, standing: unknown, incoming: unknown): unkno
 
 /** Both sides' entries, for the formats whose entries can be told apart without their package manager. */
 function mergeEntries({ path, base, standing, incoming }: LockfileSides): string | null {
-  if (path.endsWith(".sum")) {
+  const mergeAs = lockfileFormat(path)?.mergeAs;
+  if (mergeAs === "lines") {
     const [before, ours, theirs] = [base, standing, incoming].map((text) => new Set(text.match(/.+/g)));
     const lines = new Set([...(ours ?? []), ...(theirs ?? [])]);
     const kept = [...lines].filter((line) => !before?.has(line) || (ours?.has(line) && theirs?.has(line)));
     return `${kept.sort().join("\n")}\n`;
   }
   const texts = [base, standing, incoming];
-  if (!/(\.json|Pipfile\.lock)$/.test(path) || texts.some((text) => !lockedPackages(path, text))) return null;
+  if (mergeAs !== "json" || texts.some((text) => !lockedPackages(path, text))) return null;
   const [before, ours, theirs] = texts.map((text) => JSON.parse(text || "{}"));
   const merged = `${JSON.stringify(mergeValues(before, ours, theirs), null, /^[ \t]+/m.exec(standing)?.[0] ?? 2)}\n`;
   return standing.includes("\r\n") ? merged.replaceAll("\n", "\r\n") : merged;

@@ -11,3 +11,14 @@ export function within(folder: string, path: string): string | null {
 export function inFolder(folder: string, path: string): string {
   return folder === "" ? path : `${folder}/${path}`;
 }
+
+export const SANDBOX_HOME = "/home/sandbox";
+
+/** A file's name in any folder, or a pattern for its whole path. */
+export type FilePattern = string | RegExp;
+
+export function fileMatcher(patterns: FilePattern[]): (path: string) => boolean {
+  const names = new Set(patterns);
+  const expressions = patterns.filter((pattern) => pattern instanceof RegExp);
+  return (path) => names.has(baseName(path)) || expressions.some((expression) => expression.test(path));
+}

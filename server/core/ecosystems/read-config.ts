@@ -30,3 +30,14 @@ export function tableAt(value: unknown, ...keys: string[]): Record<string, unkno
 export function iniSection(text: string | undefined, name: string): string | undefined {
   return text?.split(/^(?=\[)/m).find((section) => section.startsWith(`[${name}]`));
 }
+
+/** The last setting of `key` in an INI file, with its indented further lines. */
+export function lastSetting(key: string, text: string): string | undefined {
+  return [...text.matchAll(new RegExp(`^${key}\\s*=(.*(?:\\r?\\n[ \\t]+.*)*)`, "gm"))].at(-1)?.[1];
+}
+
+/** The web addresses in a setting, without their credentials. */
+export function urlsIn(text: string | undefined): string[] {
+  const urls = (text?.match(/https?:\/\/[^\s,|"']+/g) ?? []).filter((url) => URL.canParse(url));
+  return urls.map((url) => new URL(url).href.replace(/^(\w+:\/\/)[^/]*@/, "$1"));
+}

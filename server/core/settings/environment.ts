@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { REGISTRY_KIND_NAMES, REGISTRY_KINDS } from "@/server/core/ecosystems/registry-kinds";
 
 const MAX_EACH = 50;
 const atMost = (things: string): string => `A project may have ${MAX_EACH} ${things}. Remove one first.`;
@@ -13,7 +14,7 @@ export const secretNameSchema = z
 
 export const registrySchema = z
   .object({
-    kind: z.enum(["npm", "pypi"]),
+    kind: z.enum(REGISTRY_KIND_NAMES),
     url: z
       .string()
       .trim()
@@ -23,7 +24,7 @@ export const registrySchema = z
         "A registry's URL starts with https:// or http://, and holds no password or query.",
       )
       .transform((url) => new URL(url).href.replace(/\/*$/, "/")),
-    /** For npm. Without one, the registry serves every package. */
+    /** Without one, the registry serves every package. */
     scope: z
       .string()
       .trim()
@@ -37,12 +38,15 @@ export const registrySchema = z
       .regex(/^[^:\s]{1,200}$/, "A user name holds no colon or space.")
       .optional(),
   })
-  .refine(({ kind, scope }) => kind === "npm" || !scope, "Only an npm registry has a scope. Leave it out.");
+  .refine(
+    ({ kind, scope }) => REGISTRY_KINDS[kind].hasScopes || !scope,
+    "Only an npm registry has a scope. Leave it out.",
+  );
 export type PrivateRegistry = z.infer<typeof registrySchema>;
 
-/** npm has one registry for a scope, while pip may have many indexes. */
+/** A kind with scopes has one registry for each scope. Any other kind may have many. */
 export function registryId({ kind, scope, url }: PrivateRegistry): string {
-  return kind === "npm" ? (scope ?? "npm") : url;
+  return REGISTRY_KINDS[kind].hasScopes ? (scope ?? kind) : url;
 }
 
 export const referenceNameSchema = z

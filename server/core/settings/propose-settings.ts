@@ -1,37 +1,19 @@
+import { ECOSYSTEMS, INSTALL_FOLDERS } from "@/server/core/ecosystems";
+import type { ProjectFolder } from "@/server/core/ecosystems/ecosystem";
 import { isManifest } from "@/server/core/ecosystems/manifests";
-import { proposeNode } from "@/server/core/ecosystems/node/propose";
-import type { Project, Proposal } from "@/server/core/ecosystems/proposal";
-import { proposePython } from "@/server/core/ecosystems/python/propose";
-import { baseName, inFolder, isTestPath, within } from "@/server/core/ecosystems/test-paths";
+import { fileMatcher, inFolder, within } from "@/server/core/ecosystems/paths";
+import { isNamedAsTest, isTestPath } from "@/server/core/ecosystems/test-paths";
+import { findRunners } from "@/server/core/gates/commands/find-runners";
 import { quote } from "@/server/core/text/quote";
 import type { Gate } from "./repo-settings";
 
-const TOOL_SETTINGS = /^(tox\.ini|pytest\.ini|\.?mypy\.ini)$/;
+const isToolSettings = fileMatcher(ECOSYSTEMS.flatMap(({ proposal }) => proposal?.reads ?? []));
+const NO_PROJECT = /^(\..*|docs?|examples?|requirements|vendor)$/;
 const MAX_FOLDERS = 10;
 
 /** Whether `proposeSettings` wants this file's text. */
 export function informsProposal(path: string): boolean {
-  return (isManifest(path) || TOOL_SETTINGS.test(baseName(path))) && path.split("/").length <= 4;
-}
-
-function proposeGo({ paths }: Project): Proposal | null {
-  if (!paths.includes("go.mod")) return null;
-  const gates = [
-    { name: "lint", run: "go vet ./..." },
-    { name: "test", run: "go test ./..." },
-  ];
-  // Testing one small standard package compiles the standard library once, rather than in every workspace.
-  const setup = "go mod download && go test -run NONE container/ring && go vet container/ring";
-  return { ecosystem: "go", setup, gates };
-}
-
-function proposeCargo({ paths }: Project): Proposal | null {
-  if (!paths.includes("Cargo.toml")) return null;
-  return {
-    ecosystem: "rust",
-    setup: "cargo fetch",
-    gates: [{ name: "test", run: "cargo test --workspace --offline" }],
-  };
+  return (isManifest(path) || isToolSettings(path)) && path.split("/").length <= 4;
 }
 
 /** From the repository's root or, where that has no manifest, from the folders directly under it that do. */
@@ -43,23 +25,28 @@ export function proposeSettings(options: {
   const { paths, texts, declaredCommands } = options;
   const manifests = paths.filter((path) => isManifest(path) && !isTestPath(path)).map((path) => path.split("/"));
   const inner = manifests.flatMap(([folder = "", ...rest]) =>
-    rest.length === 1 && !/^(\..*|docs?|examples?|requirements|vendor|node_modules)$/.test(folder) ? [folder] : [],
+    rest.length === 1 && !NO_PROJECT.test(folder) && !INSTALL_FOLDERS.includes(folder) ? [folder] : [],
   );
   const atRoot = inner.length === 0 || manifests.some((parts) => parts.length === 1);
   const setups: string[] = [];
   const gates: Gate[] = [];
   for (const folder of atRoot ? [""] : [...new Set(inner)].slice(0, MAX_FOLDERS)) {
-    const project: Project = {
+    const project: ProjectFolder = {
       paths: paths.flatMap((path) => within(folder, path) ?? []),
       read: (path) => texts.get(inFolder(folder, path)),
       declaredCommands,
+      isTestPath,
+      isNamedAsTest,
+      startsRunner: (gate, manifest) => findRunners(gate, manifest).invocations.length > 0,
     };
-    const found = [proposeNode, proposePython, proposeGo, proposeCargo].flatMap((propose) => propose(project) ?? []);
+    const found = ECOSYSTEMS.flatMap(({ name, proposal }) => {
+      const proposed = proposal?.propose(project);
+      const isMarked = proposal?.markers.some((marker) => project.paths.includes(marker));
+      return proposed ? [{ ...proposed, ecosystem: name, isMarked }] : [];
+    });
     // Beside a real project, stray test files in another language are more likely its fixtures.
-    const declaredByManifest = found.filter(({ ecosystem }) =>
-      project.paths.some((path) => MANIFEST_OF[ecosystem]?.test(path)),
-    );
-    for (const proposal of declaredByManifest.length > 0 ? declaredByManifest : found) {
+    const marked = found.filter(({ isMarked }) => isMarked);
+    for (const proposal of marked.length > 0 ? marked : found) {
       if (proposal.setup) setups.push(folder ? `(cd ${quote(folder)} && ${proposal.setup})` : proposal.setup);
       for (const gate of proposal.gates) {
         const name = folder ? `${gate.name}:${folder}` : gate.name;
@@ -71,10 +58,3 @@ export function proposeSettings(options: {
   }
   return { setup: setups.join(" && ") || undefined, gates };
 }
-
-const MANIFEST_OF: Record<string, RegExp> = {
-  node: /^package\.json$/,
-  python: /^(pyproject\.toml|setup\.py|requirements\.txt)$/,
-  go: /^go\.mod$/,
-  rust: /^Cargo\.toml$/,
-};

@@ -1,12 +1,13 @@
 import picomatch from "picomatch";
 import { z } from "zod";
+import { INSTALL_FOLDERS } from "@/server/core/ecosystems";
 import { keepStart, noteOnReplacements } from "./cut-output";
 import { argumentSchema } from "./file-tools";
 import { defineTool, failure, type ToolContext, type ToolResult } from "./tool";
 
 const MAX_MATCHES = 300;
 const MAX_LINE = 400;
-const SKIPPED = ["node_modules", ".git", ".venv", "__pycache__"];
+const SKIPPED = [".git", ...INSTALL_FOLDERS];
 
 const folder = argumentSchema.nullish().describe("Search only here");
 

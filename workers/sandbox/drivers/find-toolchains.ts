@@ -3,13 +3,17 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { LRUCache } from "lru-cache";
+import { ECOSYSTEMS } from "@/server/core/ecosystems";
+import type { PinRules, ToolchainProgram } from "@/server/core/ecosystems/ecosystem";
 import { homeDir } from "@/server/platform/paths";
 import { hashOf } from "../store/hash-of";
-import type { Driver, WantedVersions } from "./driver";
-import { closestVersion } from "./match-version";
+import { closestVersion, type InstalledVersions, PINNABLE, type WantedVersions } from "./match-version";
 import { isWithin, SYSTEM_FOLDERS } from "./system-mounts";
 
-export interface Toolchains extends Pick<Driver, "key" | "versions"> {
+export interface Toolchains {
+  key: string;
+  versions: InstalledVersions;
   env: { PATH: string };
   /** Host paths to lay in, each at the same place. */
   mounts: string[];
@@ -17,55 +21,44 @@ export interface Toolchains extends Pick<Driver, "key" | "versions"> {
 }
 
 const LINKS_FOLDER = "/millwright/bin";
+const FULL_VERSION = /\d+\.\d+\.\d+/;
 const SYSTEM_PATH = ["/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"];
 
-/** Programs that come with a tree of their own, and how to ask one where it is when a version manager's shim hides it. */
-const TREES: Record<string, { ask?: string[]; answerIsRoot?: boolean }> = {
-  node: { ask: ["-p", "process.execPath"] },
-  python3: { ask: ["-Sc", "import sys; print(getattr(sys, '_base_executable', sys.executable))"] },
-  go: { ask: ["env", "GOROOT"], answerIsRoot: true },
-  rustc: { ask: ["--print", "sysroot"], answerIsRoot: true },
-  java: {},
-  mvn: {},
-};
-const SINGLE_FILES = ["git", "uv", "uvx", "bun", "deno", "rg", "redis-server"];
+const PROGRAMS = ECOSYSTEMS.flatMap(({ toolchain }) => toolchain.programs);
+const SINGLE_FILES = ["git", ...ECOSYSTEMS.flatMap(({ toolchain }) => toolchain.singleFiles), "rg", "redis-server"];
+const SHIMS = ECOSYSTEMS.flatMap(({ toolchain }) => toolchain.shim ?? []);
 
-/** Where version managers keep their versions, under the home folder. */
-const VERSION_FOLDERS = {
-  node: [".nvm/versions/node", ".volta/tools/image/node", ".asdf/installs/nodejs", ".local/share/mise/installs/node"],
-  python: [".pyenv/versions", ".asdf/installs/python", ".local/share/mise/installs/python", ".local/share/uv/python"],
-};
-const PROGRAMS = { node: "node", python: "python3" } as const;
-
-const found = new Map<string, Promise<Toolchains>>();
+const found = new LRUCache<string, Toolchains, WantedVersions>({
+  max: 100,
+  fetchMethod: (_request, _stale, { context }) => search(context),
+  ignoreFetchAbort: true,
+});
 
 /** The host's toolchains, in the versions asked for where it has them. */
-export function findToolchains(wanted: WantedVersions): Promise<Toolchains> {
-  const request = JSON.stringify([process.env.PATH, wanted.node?.version, wanted.python?.version]);
-  const toolchains = found.get(request) ?? search(wanted);
-  found.set(request, toolchains);
-  // A version that is missing now may be installed by the time of the next try.
-  return toolchains.then((result) => {
-    const tools = Object.keys(wanted) as (keyof WantedVersions)[];
-    if (tools.some((tool) => !closestVersion(tool, wanted[tool]?.version ?? "", [result.versions[tool] ?? ""]))) {
-      found.delete(request);
-    }
-    return result;
+export async function findToolchains(wanted: WantedVersions): Promise<Toolchains> {
+  const request = JSON.stringify([process.env.PATH, PINNABLE.map(({ name }) => wanted[name]?.version)]);
+  const toolchains = await found.forceFetch(request, { context: wanted });
+  const isMissing = PINNABLE.some((tool) => {
+    const pin = wanted[tool.name];
+    return pin && !closestVersion(tool, pin.version, [toolchains.versions[tool.name] ?? ""]);
   });
+  // A version that is missing now may be installed by the time of the next try.
+  if (isMissing) found.delete(request);
+  return toolchains;
 }
 
 async function search(wanted: WantedVersions): Promise<Toolchains> {
-  const located = await Promise.all(Object.keys(TREES).map(async (name) => [name, await locate(name)] as const));
+  const located = await Promise.all(PROGRAMS.map(async (program) => [program.name, await locate(program)] as const));
   const programs = new Map(located.flatMap(([name, path]) => (path ? [[name, path] as const] : [])));
-  const versions: Toolchains["versions"] = {};
-  for (const tool of ["node", "python"] as const) {
-    const version = wanted[tool]?.version;
+  const versions: InstalledVersions = {};
+  for (const tool of PINNABLE) {
+    const version = wanted[tool.name]?.version;
     if (!version) continue;
-    const installed = await installedVersions(tool, programs.get(PROGRAMS[tool]));
+    const installed = await installedVersions(tool, programs.get(tool.program));
     const chosen = closestVersion(tool, version, [...installed.keys()]) ?? [...installed.keys()][0];
     if (!chosen) continue;
-    versions[tool] = chosen;
-    programs.set(PROGRAMS[tool], installed.get(chosen) as string);
+    versions[tool.name] = chosen;
+    programs.set(tool.program, installed.get(chosen) as string);
   }
   const roots = [...programs.values()].map((path) => dirname(dirname(path))).filter(isOwnTree);
   for (const name of SINGLE_FILES) {
@@ -73,8 +66,11 @@ async function search(wanted: WantedVersions): Promise<Toolchains> {
     if (path && !isShim(path)) programs.set(name, path);
   }
   const files = [...programs.values()].filter((path) => !roots.some((root) => isWithin(path, root)));
-  const python = programs.get("python3");
-  const links = python ? new Map(programs).set("python", python) : programs;
+  const links = new Map(programs);
+  for (const { name, alias } of PROGRAMS) {
+    const path = programs.get(name);
+    if (alias && path) links.set(alias, path);
+  }
   const outside = (path: string): boolean => !SYSTEM_FOLDERS.some((folder) => isWithin(path, folder));
   return {
     key: hashOf([...programs].map(([name, path]) => [name, path, statSync(path).size, statSync(path).mtimeMs])),
@@ -85,9 +81,10 @@ async function search(wanted: WantedVersions): Promise<Toolchains> {
   };
 }
 
-/** Not a folder such as `~/.local` or `~/.cargo`, which holds a person's data beside the programs. */
+/** False for a folder such as `~/.local`, which holds a person's data beside the programs. */
 function isOwnTree(root: string): boolean {
-  const shared = ["/", "/usr", "/usr/local", "/opt", join(homedir(), ".local"), join(homedir(), ".cargo")];
+  const personal = [".local", ...SHIMS.map(({ folder }) => folder)].map((folder) => join(homedir(), folder));
+  const shared = ["/", "/usr", "/usr/local", "/opt", ...personal];
   return !shared.includes(root) && !isWithin(homedir(), root) && !isWithin(homeDir(), root);
 }
 
@@ -98,29 +95,29 @@ function onPath(name: string): string | undefined {
 }
 
 function isShim(path: string): boolean {
-  return /shim|\/\.cargo\/bin\/|^\/snap\//.test(path) || ["rustup", "mise", "snap"].includes(basename(path));
+  if (/shim|^\/snap\/|\/(mise|snap)$/.test(path)) return true;
+  return SHIMS.some(({ program, folder }) => basename(path) === program || path.includes(`/${folder}/bin/`));
 }
 
-async function locate(name: string): Promise<string | undefined> {
+async function locate({ name, locate: question }: ToolchainProgram): Promise<string | undefined> {
   const path = onPath(name);
   if (!path || !isShim(path)) return path;
-  const { ask, answerIsRoot } = TREES[name] ?? {};
-  const answer = ask && (await outputOf(name, ask));
-  const program = answer && (answerIsRoot ? join(answer, "bin", name) : answer);
+  const answer = question ? await outputOf(name, question.args) : undefined;
+  const program = answer && (question?.prints === "root" ? join(answer, "bin", name) : answer);
   return program && existsSync(program) ? realpathSync(program) : undefined;
 }
 
 /** Programs by their version, the default one first. */
-async function installedVersions(tool: keyof WantedVersions, usual: string | undefined): Promise<Map<string, string>> {
+async function installedVersions(tool: PinRules, usual: string | undefined): Promise<Map<string, string>> {
   const installed = new Map<string, string>();
-  const system = entriesOf("/usr/bin").filter((path) => tool === "python" && /\/python3\.\d+$/.test(path));
+  const system = entriesOf("/usr/bin").filter((path) => tool.systemNames?.test(basename(path)));
   for (const program of usual ? [usual, ...system] : system) {
-    const version = (await outputOf(program, ["--version"]))?.match(/\d+\.\d+\.\d+/)?.[0];
+    const version = (await outputOf(program, ["--version"]))?.match(FULL_VERSION)?.[0];
     if (version && !installed.has(version)) installed.set(version, program);
   }
-  for (const root of VERSION_FOLDERS[tool].flatMap((folder) => entriesOf(join(homedir(), folder)))) {
-    const version = basename(root).match(/^(?:v|cpython-)?(\d+\.\d+\.\d+)/)?.[1];
-    const program = join(root, "bin", PROGRAMS[tool]);
+  for (const root of tool.folders.flatMap((folder) => entriesOf(join(homedir(), folder)))) {
+    const version = tool.versionIn(basename(root))?.match(FULL_VERSION)?.[0];
+    const program = join(root, "bin", tool.program);
     if (version && !installed.has(version) && existsSync(program)) installed.set(version, realpathSync(program));
   }
   return installed;

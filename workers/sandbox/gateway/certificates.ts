@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { isIP } from "node:net";
 import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
 import * as x509 from "@peculiar/x509";
+import { LRUCache } from "lru-cache";
 
 const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 const DAY_MS = 86_400_000;
@@ -26,7 +27,11 @@ export async function createAuthority(): Promise<Authority> {
       x509.AuthorityKeyIdentifierExtension.create(own.publicKey, false, crypto),
     ]);
     const fields = {
-      ...{ issuer, subject, publicKey, signingKey: own.privateKey, signingAlgorithm: ALGORITHM },
+      issuer,
+      subject,
+      publicKey,
+      signingKey: own.privateKey,
+      signingAlgorithm: ALGORITHM,
       serialNumber: `01${randomBytes(12).toString("hex")}`,
       notBefore: new Date(Date.now() - DAY_MS),
       notAfter: new Date(Date.now() + 7 * DAY_MS),
@@ -42,17 +47,13 @@ export async function createAuthority(): Promise<Authority> {
     ]);
     return createSecureContext({ key, cert });
   };
-  const contexts = new Map<string, Promise<SecureContext>>();
+  const contexts = new LRUCache<string, SecureContext>({ max: 1000, fetchMethod: signFor, ignoreFetchAbort: true });
   return {
     certificate: await issue(issuer, own.publicKey, [
       new x509.BasicConstraintsExtension(true, 0, true),
       new x509.KeyUsagesExtension(x509.KeyUsageFlags.keyCertSign, true),
     ]),
-    contextFor(hostname) {
-      const context = contexts.get(hostname) ?? signFor(hostname);
-      contexts.set(hostname, context);
-      return context;
-    },
+    contextFor: (hostname) => contexts.forceFetch(hostname),
   };
 }
 

@@ -10,11 +10,12 @@ import { TLSSocket } from "node:tls";
 import { HttpsProxyAgent } from "https-proxy-agent";
 import { LRUCache } from "lru-cache";
 import { getProxyForUrl } from "proxy-from-env";
+import { ECOSYSTEMS } from "@/server/core/ecosystems";
+import type { PageReader } from "@/server/core/ecosystems/ecosystem";
 import { messageOf } from "@/server/core/errors";
 import type { Registry } from "@/workers/sandbox/workspace/workspace";
 import { createAuthority, hostTrust } from "./certificates";
-import { type IndexPage, whyWithhold } from "./private-packages";
-import { credentialFor, isRead, mayReach, standingOf } from "./rules";
+import { credentialFor, isRead, mayReach, type RequestHead, standingOf } from "./rules";
 
 const TLS_HANDSHAKE = 0x16;
 const IDLE_MS = 300_000;
@@ -26,7 +27,7 @@ interface GatewayOptions {
   onRefusedHost(host: string): void;
 }
 
-interface Gateway {
+interface PackageGateway {
   /** An HTTP proxy that listens nowhere: it is handed its connections. */
   server: Server;
   certificate: string;
@@ -37,7 +38,7 @@ interface Gateway {
  * A sandbox's only way out. It ends TLS itself, since in a blind tunnel it could neither refuse a write, such as
  * publishing a package, nor add a private registry's credential.
  */
-export async function createGateway({ hosts, registries, onRefusedHost }: GatewayOptions): Promise<Gateway> {
+export async function createGateway({ hosts, registries, onRefusedHost }: GatewayOptions): Promise<PackageGateway> {
   const authority = await createAuthority();
   const allowed = [...hosts, ...registries.map(({ url }) => url)];
   const tunnels = new WeakMap<object, string>();
@@ -61,7 +62,7 @@ export async function createGateway({ hosts, registries, onRefusedHost }: Gatewa
     return { agent: agents[target.protocol as keyof typeof agents], lookup: pinned };
   }
 
-  // An install makes thousands of requests, and a resolver drops some of so many questions, at 5 s each.
+  // An install makes thousands of requests, and a resolver that is asked so often drops questions, which costs 5 s each.
   const routes = new LRUCache<string, { way: http.RequestOptions | null }>({
     max: 1000,
     ttl: 60_000,
@@ -72,11 +73,7 @@ export async function createGateway({ hosts, registries, onRefusedHost }: Gatewa
     return target.protocol in agents ? (await routes.forceFetch(target.origin)).way : null;
   }
 
-  function open(
-    target: URL,
-    way: http.RequestOptions,
-    sent: Pick<IncomingMessage, "method" | "headers">,
-  ): http.ClientRequest {
+  function open(target: URL, way: http.RequestOptions, sent: RequestHead): http.ClientRequest {
     const headers = { ...endToEnd(sent.headers), host: target.host, ...credentialFor(sent, target, registries) };
     const options = { ...way, method: sent.method, headers, timeout: IDLE_MS };
     if (target.protocol === "https:") trust ??= hostTrust();
@@ -87,7 +84,7 @@ export async function createGateway({ hosts, registries, onRefusedHost }: Gatewa
     return upstream.on("timeout", () => upstream.destroy(new Error("timed out"))).on("error", () => {});
   }
 
-  async function readPage(url: URL): Promise<IndexPage> {
+  async function readPage(url: URL): ReturnType<PageReader> {
     const way = await wayTo(url);
     if (!way) throw new Error(`${url.host} is not allowed`);
     const upstream = open(url, way, { method: "GET", headers: { accept: "text/html" } });
@@ -104,8 +101,10 @@ export async function createGateway({ hosts, registries, onRefusedHost }: Gatewa
       return refuse(`Millwright's gateway does not allow ${target.host}`);
     }
     if (!isRead(request, target)) return refuse("Millwright's gateway only allows reading");
-    const withheld = await whyWithhold(target, registries, readPage);
-    if (withheld) return refuse(withheld.reason, withheld.status);
+    for (const ecosystem of ECOSYSTEMS) {
+      const withheld = await ecosystem.registries.whyWithhold?.(target, registries, readPage);
+      if (withheld) return refuse(withheld.reason, withheld.status);
+    }
 
     const upstream = open(target, way, request);
     response.once("close", () => upstream.destroy());

@@ -2,20 +2,11 @@ import type { IncomingMessage } from "node:http";
 import ipaddr from "ipaddr.js";
 import type { Registry } from "@/workers/sandbox/workspace/workspace";
 
-export const PUBLIC_REGISTRIES = [
-  ...["registry.npmjs.org", "registry.yarnpkg.com", "repo.yarnpkg.com", "nodejs.org"],
-  ...["pypi.org", "files.pythonhosted.org"],
-  ...["crates.io", "index.crates.io", "static.crates.io"],
-  // The Go proxy redirects to Google's storage for large modules.
-  ...["proxy.golang.org", "sum.golang.org", "storage.googleapis.com"],
-  ...["repo.maven.apache.org", "repo1.maven.org", "plugins.gradle.org", "plugins-artifacts.gradle.org"],
-];
-
 /** `named`: an entry spells the host out. `matched`: only a wildcard covers it. */
-type Standing = "named" | "matched" | "refused";
+type HostPermission = "named" | "matched" | "refused";
 
 /** An entry is `name`, `name:port`, `*.name` or a URL. Without a port it covers 80 and 443. */
-export function standingOf(target: URL, entries: string[]): Standing {
+export function standingOf(target: URL, entries: string[]): HostPermission {
   const covering = entries
     .map((entry) => entry.trim())
     .map((entry) => (entry.includes("://") ? entry : `any://${entry}`))
@@ -35,21 +26,21 @@ function portOf({ port, protocol }: URL): string {
 }
 
 /** A private address needs its host named. A link-local one, where clouds keep credentials, needs the address named. */
-export function mayReach(request: { hostname: string; address: string; standing: Standing }): boolean {
+export function mayReach(request: { hostname: string; address: string; standing: HostPermission }): boolean {
   const { hostname, address, standing } = request;
   const range = ipaddr.process(address).range();
   if (standing !== "named") return standing === "matched" && range === "unicast";
   return range !== "linkLocal" || hostname === address;
 }
 
-type Request = Pick<IncomingMessage, "method" | "headers">;
+export type RequestHead = Pick<IncomingMessage, "method" | "headers">;
 
-function isPlainRead({ method }: Request): boolean {
+function isPlainRead({ method }: RequestHead): boolean {
   return method === "GET" || method === "HEAD";
 }
 
 /** Publishing and pushing need other methods. Git fetches with a POST. */
-export function isRead(request: Request, target: URL): boolean {
+export function isRead(request: RequestHead, target: URL): boolean {
   const isGitFetch =
     request.method === "POST" &&
     target.pathname.endsWith("/git-upload-pack") &&
@@ -58,7 +49,7 @@ export function isRead(request: Request, target: URL): boolean {
 }
 
 /** Any path on a registry's host gets its credential, as packages often lie beside the index. A POST could write, so it gets none. */
-export function credentialFor(request: Request, target: URL, registries: Registry[]): { authorization?: string } {
+export function credentialFor(request: RequestHead, target: URL, registries: Registry[]): { authorization?: string } {
   const onHost = registries.filter(({ url }) => new URL(url).origin === target.origin);
   const registry = onHost.find(({ url }) => target.href.startsWith(url)) ?? onHost[0];
   if (!registry || !isPlainRead(request)) return {};

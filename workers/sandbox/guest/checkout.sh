@@ -189,14 +189,13 @@ start_trace() {
 }
 
 # Prints NUL-separated paths, each after a letter: Read, Listed or Changed by `setup`.
-# A lone U says that the file system keeps no access times, and a lone S that the project has install scripts.
+# A lone U says that the file system keeps no access times.
 end_trace() {
   perl -0e '
     utime 1, time, "$ENV{GIT_DIR}/HEAD"; open my $probe, "<", "$ENV{GIT_DIR}/HEAD"; <$probe>;
     print "U\0" if (stat $probe)[8] == 1;
     for (@paths = (".", <STDIN>)) { chomp; print -d _ ? "L" : "R", "$_\0" if (lstat)[8] > 1 && !-l _ }' <$GIT_DIR/tracked
   git diff --name-only -z --no-renames HEAD | perl -0pe '$_ = "C$_"'
-  ! git grep -qE '"(file:|((pre|post)?install|prepare|prepublish)")' -- '*package.json' || printf 'S\0'
 }
 
 # Removes the tracked files, leaving the layer.

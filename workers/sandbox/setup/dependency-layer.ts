@@ -1,5 +1,7 @@
 import { LRUCache } from "lru-cache";
-import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
+import { ECOSYSTEMS } from "@/server/core/ecosystems";
+import { isManifestOrLockfile } from "@/server/core/ecosystems/manifests";
+import { fileMatcher } from "@/server/core/ecosystems/paths";
 import { readablePath } from "@/workers/git/read-trees";
 import { guestScript } from "@/workers/sandbox/process/guest-script";
 import { checkOutCall, gitStep, packOf } from "@/workers/sandbox/workspace/checkout";
@@ -9,12 +11,12 @@ import type { Sandbox } from "../sandbox";
 import { hashOf } from "../store/hash-of";
 import { type Layer, useLayer } from "../store/use-layer";
 import { withSandbox } from "../with-sandbox";
-import { digestOf, mentionedNames, type OwnInputs, ownInputs } from "./own-inputs";
-import { movePrepareScript } from "./package-json";
+import { digestOf, mentionedNames, type OwnInputs, ownInputs, type SetupTrace } from "./own-inputs";
 import type { Recipe } from "./read-recipe";
-import { runSetup } from "./run-setup";
+import { runSetup, SHELL_FUNCTIONS } from "./run-setup";
+import { deferredBuilds, INSTALL_HOOKS } from "./setup-command";
 
-interface Facts {
+interface LayerFacts {
   inputs: OwnInputs;
   digest: string;
   warnings: string[];
@@ -22,12 +24,12 @@ interface Facts {
 
 export type Dependencies = { folder: string; warnings: string[] } | { failure: string };
 
-/** Otherwise every workspace would compile the parts of Go's standard library that a test needs. */
-const BUILD_GO_LIBRARY = "cd / && go test -run NONE container/ring && go vet container/ring";
-const PACKAGING = /(^|\/)(MANIFEST\.in|pom\.xml|Gemfile.*)$|\.(egg-info|gradle|patch)\b/;
-/** What `setup` may run, as against what it builds: files in a few places, and those of the shell and of make. */
-const SCRIPT =
-  /^((\.?(scripts?|bin|tools|ci)\/.*)|[^/]+\.(py|[cm]?[jt]s))$|(^|\/)(package\.json|setup\.py|[^/.]+|[^/]+\.(sh|bash|mk))$/;
+const isPackaging = fileMatcher([/\.patch\b/, ...ECOSYSTEMS.flatMap(({ setup }) => setup.packaging)]);
+/** What `setup` may run, as against what it builds: files in a few folders, and those of the shell and of make. */
+const isScript = fileMatcher([
+  /^\.?(scripts?|bin|tools|ci)\/|(^|\/)([^/.]+|[^/]+\.(sh|bash|mk))$/,
+  ...ECOSYSTEMS.flatMap(({ setup }) => setup.scripts),
+]);
 const MAX_SCRIPTS = 200;
 
 class SetupFailed extends Error {
@@ -37,8 +39,11 @@ class SetupFailed extends Error {
 /** A failure is shared with the workspaces that were already waiting for that install, and with no later one. */
 const failures = new LRUCache<string, SetupFailed>({ max: 8 });
 
-export function hasGoTests({ files }: Listing): boolean {
-  return [...files.keys()].some((path) => path.endsWith("_test.go"));
+/** The commands that fill compilers' caches in the layer, so that not every workspace has to. */
+export function warmUpCommands({ files }: Listing): string[] {
+  return ECOSYSTEMS.flatMap(({ setup: { warmUp } }) =>
+    warmUp && [...files.keys()].some((path) => path.endsWith(warmUp.ending)) ? warmUp.command : [],
+  );
 }
 
 export function failureText({ output, stoppedBy, exitCode }: ExecResult): string {
@@ -54,7 +59,7 @@ export async function dependencyLayer(recipe: Recipe, setup: string, user: strin
   const { listing, shared, options } = recipe;
   const key = keyOf(recipe, listing);
   const askedAt = performance.now();
-  const use = (variant: string, from: Listing): Promise<Layer<Facts>> =>
+  const use = (variant: string, from: Listing): Promise<Layer<LayerFacts>> =>
     useLayer({
       name: `setup-${hashOf([key, variant])}`,
       user,
@@ -68,8 +73,8 @@ export async function dependencyLayer(recipe: Recipe, setup: string, user: strin
         });
       },
     });
-  const digestFor = ({ facts }: Layer<Facts>): string => digestOf(facts.inputs, listing.files);
-  const fits = (layer: Layer<Facts>): boolean => digestFor(layer) === layer.facts.digest;
+  const digestFor = ({ facts }: Layer<LayerFacts>): string => digestOf(facts.inputs, listing.files);
+  const fits = (layer: Layer<LayerFacts>): boolean => digestFor(layer) === layer.facts.digest;
   try {
     // Where it can be, the layer that everyone shares is made from the shared commit, which no coder wrote.
     const fromShared = shared && shared.tree !== listing.tree && keyOf(recipe, shared) === key;
@@ -91,52 +96,55 @@ function keyOf({ options, startup }: Recipe, { repository, manifests, files }: L
     [repository.gitDir, options.settings.setup, options.settings.env, startup.driver.key, process.getuid?.()],
     manifests.map((path) => [path, files.get(path)]),
     (options.registries ?? []).map(({ url, scope }) => [url, scope]),
-    [guestScript("setup.sh"), guestScript("checkout.sh")],
+    [SHELL_FUNCTIONS, guestScript("checkout.sh")],
   ]);
 }
 
-function build(options: { recipe: Recipe; listing: Listing; setup: string; target: string }): Promise<Facts> {
+function build(options: { recipe: Recipe; listing: Listing; setup: string; target: string }): Promise<LayerFacts> {
   const { recipe, listing, setup, target } = options;
   return withSandbox({ ...recipe.startup, saveAs: target }, async (sandbox) => {
     await gitStep(sandbox, `${checkOutCall(listing)}; start_trace`, await packOf(listing));
-    const moved = await movePrepareScript(listing, setup);
-    if (moved) await sandbox.writeFile("package.json", moved.manifest);
+    for (const { path, text } of await deferredBuilds(listing, setup)) await sandbox.writeFile(path, text);
     const result = await runSetup({ sandbox, recipe, listing, command: setup });
     if (result.exitCode !== 0) throw new SetupFailed(failureText(result));
 
-    const marks = (await gitStep(sandbox, "end_trace")).toString("latin1").split("\0");
+    const markHooks = INSTALL_HOOKS.map(({ detect }) => `! ${detect} || printf 'S\\0'`);
+    const marks = (await gitStep(sandbox, ["end_trace", ...markHooks].join("\n"))).toString("latin1").split("\0");
     const marked = (letter: string): string[] => marks.flatMap((mark) => (mark[0] === letter ? mark.slice(1) : []));
-    const scripts = marked("R")
-      .filter((path) => SCRIPT.test(path))
-      .slice(0, MAX_SCRIPTS)
-      .map(readablePath);
+    const scripts = marked("R").filter(isScript).slice(0, MAX_SCRIPTS).map(readablePath);
     const trace = {
       names: mentionedNames(setup, await listing.repository.readFiles(listing.commit, scripts)),
-      ...{ read: marked("R"), listed: marked("L") },
-      ...{ complete: !marks.includes("U"), hasInstallScripts: marks.includes("S") },
-      python: await ownPythonPackages(sandbox, recipe),
+      read: marked("R"),
+      listed: marked("L"),
+      complete: !marks.includes("U"),
+      hasInstallScripts: marks.includes("S"),
+      ownPackages: await findOwnPackages(sandbox, recipe),
     };
     await gitStep(sandbox, "keep_dependencies");
-    if (hasGoTests(listing)) {
-      await sandbox.exec({
-        command: BUILD_GO_LIBRARY,
-        env: { ...recipe.env, ...recipe.options.settings.env },
-        timeoutMs: 300_000,
-      });
-    }
+    const env = { ...recipe.env, ...recipe.options.settings.env };
+    for (const command of warmUpCommands(listing)) await sandbox.exec({ command, env, timeoutMs: 300_000 });
     const inputs = ownInputs(trace, setup);
     return { inputs, digest: digestOf(inputs, listing.files), warnings: warningsFor(inputs, marked("C")) };
   });
 }
 
-async function ownPythonPackages(sandbox: Sandbox, { env }: Recipe): Promise<"link" | "copy" | null> {
-  if (!env.VIRTUAL_ENV) return null;
-  const kinds = String(await sandbox.capture({ command: `${guestScript("setup.sh")}\ndescribe_own_packages`, env }));
-  return (["copy", "link"] as const).find((kind) => kinds.includes(kind)) ?? null;
+async function findOwnPackages(
+  sandbox: Sandbox,
+  { env, virtualEnvironments }: Recipe,
+): Promise<SetupTrace["ownPackages"]> {
+  const found: SetupTrace["ownPackages"] = {};
+  for (const { name, setup } of ECOSYSTEMS) {
+    const used = virtualEnvironments.find((each) => each === setup.virtualEnvironment);
+    if (!used) continue;
+    const kinds = String(await sandbox.capture({ command: `${SHELL_FUNCTIONS}\n${used.describeOwnPackages}`, env }));
+    const kind = (["copy", "link"] as const).find((each) => kinds.includes(each));
+    if (kind) found[name] = kind;
+  }
+  return found;
 }
 
 function warningsFor(inputs: OwnInputs, written: string[]): string[] {
-  const isSource = (path: string): boolean => !isManifest(path) && !isLockfile(path) && !PACKAGING.test(path);
+  const isSource = (path: string): boolean => !isManifestOrLockfile(path) && !isPackaging(path);
   const changed = written.filter(isSource);
   const some = (paths: string[]): string =>
     paths.slice(0, 3).map(readablePath).join(", ") + (paths.length > 3 ? " and more" : "");

@@ -1,13 +1,14 @@
 import { namedClaims } from "@/server/core/claims/uncommittable";
-import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
+import { toolEnv } from "@/server/core/ecosystems";
+import { isManifestOrLockfile } from "@/server/core/ecosystems/manifests";
 import { quote } from "@/workers/sandbox/process/guest-script";
 import { gitStep, nulSeparated, pathsIn } from "@/workers/sandbox/workspace/checkout";
 import { modesOf } from "@/workers/sandbox/workspace/list-tree";
 import type { ExecResult } from "@/workers/sandbox/workspace/workspace";
 import type { Sandbox } from "../sandbox";
-import { unfrozen } from "./read-command";
 import type { Recipe } from "./read-recipe";
 import { runSetup } from "./run-setup";
+import { unfrozen } from "./setup-command";
 
 /** Runs `setup` again in a workspace. Of what it writes, only manifests, lockfiles and files claimed by name reach a snapshot. */
 export async function installDependencies(sandbox: Sandbox, recipe: Recipe): Promise<ExecResult> {
@@ -18,9 +19,9 @@ export async function installDependencies(sandbox: Sandbox, recipe: Recipe): Pro
   }
   const listChanged = async (): Promise<string[]> => pathsIn(await gitStep(sandbox, "untracked --modified"));
   const before = new Set([...(await listChanged()), ...namedClaims(recipe.options.claims ?? [])]);
-  const env = { YARN_ENABLE_IMMUTABLE_INSTALLS: "false" };
+  const env = toolEnv("relocking");
   const result = await runSetup({ sandbox, recipe, listing: recipe.listing, command: unfrozen(setup), env });
-  const written = (await listChanged()).filter((path) => !before.has(path) && !isLockfile(path) && !isManifest(path));
+  const written = (await listChanged()).filter((path) => !before.has(path) && !isManifestOrLockfile(path));
   const tracked = written.filter(modesOf(recipe.listing.files));
   const remember = tracked.length > 0 ? `; remember_changes ${tracked.map(quote).join(" ")}` : "";
   await gitStep(sandbox, `exclude${remember}`, nulSeparated(written));

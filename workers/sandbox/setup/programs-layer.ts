@@ -5,18 +5,18 @@ import { hashOf } from "../store/hash-of";
 import { useLayer } from "../store/use-layer";
 import { withSandbox } from "../with-sandbox";
 import { failureText } from "./dependency-layer";
-import type { Recipe } from "./read-recipe";
+import { commandEnv, type Recipe } from "./read-recipe";
 import { runSetup } from "./run-setup";
 
 /** The layer that `programs` makes. Every project shares it, so nothing of this one may take part. */
 export async function programsLayer(
-  { options, startup, env, ...rest }: Recipe,
+  { options, startup, ...rest }: Recipe,
   command: string,
   user: string,
 ): Promise<string> {
-  const { VIRTUAL_ENV: _, ...plainEnv } = env;
+  const env = commandEnv(startup.driver, []);
   const settings = { ...options.settings, env: {} };
-  const recipe = { ...rest, startup, env: plainEnv, options: { ...options, settings, registries: [] } };
+  const recipe = { ...rest, startup, env, virtualEnvironments: [], options: { ...options, settings, registries: [] } };
   const build = (target: string): Promise<void> =>
     withSandbox({ ...startup, saveAs: target }, async (sandbox) => {
       const empty = await options.repository.commit({ tree: EMPTY_TREE, parents: [], message: "Empty", at: 0 });

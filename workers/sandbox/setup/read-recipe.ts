@@ -1,16 +1,16 @@
+import { ECOSYSTEMS, toolEnv } from "@/server/core/ecosystems";
+import type { VirtualEnvironment } from "@/server/core/ecosystems/ecosystem";
 import { MillwrightError } from "@/server/core/errors";
 import { sandboxLimitsSchema } from "@/server/core/settings/service";
 import { chooseDriver } from "@/workers/sandbox/drivers/choose-driver";
-import { HOME } from "@/workers/sandbox/drivers/driver";
+import { type Driver, HOME } from "@/workers/sandbox/drivers/driver";
 import { findEngine } from "@/workers/sandbox/drivers/engine";
 import type { Startup } from "@/workers/sandbox/with-sandbox";
 import { type Listing, listTree, listTreeFrom } from "@/workers/sandbox/workspace/list-tree";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { compareVersions, readDevcontainerImage, readToolchainPins } from "./read-toolchain-pins";
 
-const VIRTUALENV = `${HOME}/.venv`;
-const PYTHON_COMMAND = /\b(pip3?|uv|poetry|pipenv|python[\d.]*)\b/;
-const PYTHON_MANIFEST = /^(pyproject\.toml|setup\.py|requirements.*)$/;
+const BIN_FOLDERS = new Set([...ECOSYSTEMS.flatMap(({ toolchain }) => toolchain.binFolders), ".local/bin"]);
 
 /** All that is decided about a workspace before any sandbox starts. */
 export interface Recipe {
@@ -20,6 +20,7 @@ export interface Recipe {
   startup: Startup;
   /** For every command. The repository's own variables go on top. */
   env: Record<string, string>;
+  virtualEnvironments: VirtualEnvironment[];
   missingToolchains: string[];
   warnings: string[];
 }
@@ -44,21 +45,27 @@ export async function readRecipe(options: WorkspaceOptions): Promise<Recipe> {
   const { missing, near } = compareVersions(wanted, driver);
 
   const { setup } = settings;
-  const python = setup && (PYTHON_COMMAND.test(setup) || listing.manifests.some((path) => PYTHON_MANIFEST.test(path)));
-  const ownPrograms = [VIRTUALENV, `${HOME}/.local`, `${HOME}/go`, `${HOME}/.cargo`].map((folder) => `${folder}/bin`);
-  const env = {
-    ...driver.env,
-    PATH: [...ownPrograms, driver.env.PATH].join(":"),
-    ...{ CI: "true", LANG: "C.UTF-8", SHELL: "/bin/bash", TERM: "dumb", HUSKY: "0", GOFLAGS: "-modcacherw" },
-    ...{ npm_config_cache: "/tmp/.npm", npm_config_update_notifier: "false", PIP_DISABLE_PIP_VERSION_CHECK: "1" },
-    // Python trusts bytecode whose source has the same size and second, which a quick edit can leave unchanged.
-    ...{ PYTHONDONTWRITEBYTECODE: "1", UV_CACHE_DIR: "/tmp/.uv", UV_LINK_MODE: "copy", UV_PYTHON_DOWNLOADS: "never" },
-    ...(python && { VIRTUAL_ENV: VIRTUALENV, UV_PROJECT_ENVIRONMENT: VIRTUALENV, UV_PYTHON: VIRTUALENV }),
-  };
+  const virtualEnvironments = ECOSYSTEMS.flatMap((ecosystem) => ecosystem.setup.virtualEnvironment ?? []).filter(
+    ({ isNeeded }) => setup && isNeeded(setup, listing.manifests),
+  );
+  const env = commandEnv(driver, virtualEnvironments);
   const limits = sandboxLimitsSchema.parse({ ...settings.sandbox, ...options.limits });
   const startup = { driver, limits };
   warnings.push(...near);
-  return { options, listing, shared, startup, env, missingToolchains: missing, warnings };
+  return { options, listing, shared, startup, env, virtualEnvironments, missingToolchains: missing, warnings };
+}
+
+export function commandEnv(driver: Driver, virtualEnvironments: VirtualEnvironment[]): Record<string, string> {
+  return {
+    ...driver.env,
+    PATH: [...Array.from(BIN_FOLDERS, (folder) => `${HOME}/${folder}`), driver.env.PATH].join(":"),
+    CI: "true",
+    LANG: "C.UTF-8",
+    SHELL: "/bin/bash",
+    TERM: "dumb",
+    ...toolEnv("always"),
+    ...Object.fromEntries(virtualEnvironments.flatMap(({ env }) => Object.entries(env))),
+  };
 }
 
 function checkNames({ references = [], registries = [] }: WorkspaceOptions): void {

@@ -1,6 +1,8 @@
 import { posix } from "node:path";
+import PQueue from "p-queue";
 import { claimMatcher } from "@/server/core/claims/claims";
 import { namedClaims, submoduleProblem } from "@/server/core/claims/uncommittable";
+import { ECOSYSTEMS } from "@/server/core/ecosystems";
 import { MillwrightError, messageOf } from "@/server/core/errors";
 import { readablePath } from "@/workers/git/read-trees";
 import { runGit } from "@/workers/git/run-git";
@@ -14,11 +16,8 @@ import { type Listing, modesOf } from "./list-tree";
 import type { Workspace } from "./workspace";
 
 const MOST_SNAPSHOT_MB = 100;
-const LITTER = [
-  ...["node_modules/", ".pnpm-store/", ".nyc_output/", ".eslintcache", "npm-debug.log*", "yarn-error.log", ".DS_Store"],
-  ...["__pycache__/", "*.pyc", "*.egg-info/", ".venv/", ".tox/", ".nox/", ".coverage", ".hypothesis/"],
-  ...[".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".gradle/"],
-];
+const LITTER = [".DS_Store", ...ECOSYSTEMS.flatMap(({ output }) => output.litter)];
+const BUILD_FOLDERS = ECOSYSTEMS.flatMap(({ output }) => output.buildFolders);
 
 /** Calls functions of guest/checkout.sh. */
 export function gitStep(sandbox: Sandbox, calls: string, input?: Buffer | string, maxBytes?: number): Promise<Buffer> {
@@ -60,12 +59,13 @@ export async function packOf(listing: Listing, shared?: Listing): Promise<Buffer
  * `listing`. Its input is `packOf(listing, shared)`.
  */
 export function checkOutCall(listing: Listing, shared?: Listing): string {
-  // Anywhere else, or if it had files before the work began, a folder with one of these names is source.
+  const files = [...listing.files.keys()];
+  const outputs = BUILD_FOLDERS.flatMap(({ name, beside }) => {
+    const manifests = beside ? files.filter((path) => path.endsWith(`/${beside}`)).slice(0, 500) : [];
+    return [`${name}/`, ...manifests.map((path) => `${posix.dirname(path)}/${name}/`)];
+  });
+  // A folder that had files before the work began is source, whatever its name.
   const paths = [...(shared ?? listing).files.keys()];
-  const builds = [...listing.files.keys()]
-    .filter((path) => path.endsWith("/Cargo.toml") || path.endsWith("/pom.xml"))
-    .slice(0, 500);
-  const outputs = ["target/", "coverage/", "htmlcov/", ...builds.map((path) => `${posix.dirname(path)}/target/`)];
   const unused = outputs.filter((folder) => !paths.some((path) => path.startsWith(folder)));
   const litter = [...LITTER, ...unused.map((folder) => `/${readablePath(folder)}`)];
   const rewrite = shared && shared.attributes !== listing.attributes ? `; rewrite ${listing.tree}` : "";
@@ -100,7 +100,7 @@ export function createSnapshots(
 ): Pick<Workspace, "snapshot" | "changes"> {
   const { repository } = listing;
   let last = listing.tree;
-  let queue: Promise<unknown> = Promise.resolve();
+  const queue = new PQueue({ concurrency: 1 });
   const kept = (): string[] => (stale.length > 0 ? stale.filter(claimMatcher(claims())) : []);
   const stage = (call: string): Promise<Buffer> =>
     stageStep(sandbox, `KEPT=(${kept().map(quote).join(" ")}); ${call}`, {
@@ -126,7 +126,7 @@ export function createSnapshots(
     const next = output.toString("latin1", 0, last.length);
     if (next === last) return last;
     if (!/^[0-9a-f]{40,64}$/.test(next)) throw new MillwrightError("unavailable", "The sandbox named no tree.");
-    // The pack is the sandbox's word. --strict checks every object, and refuses a tree that holds `.git` or `..`.
+    // The pack comes from the sandbox. --strict checks every object, and refuses a tree that holds `.git` or `..`.
     const input = output.subarray(last.length + 1);
     await runGit({ gitDir: repository.gitDir, args: ["unpack-objects", "-q", "--strict"], input }).catch((error) => {
       throw new MillwrightError("invalid", `Git refuses to store the workspace's files: ${messageOf(error)}`);
@@ -134,10 +134,5 @@ export function createSnapshots(
     last = next;
     return next;
   }
-  function inTurn<T>(task: () => Promise<T>): Promise<T> {
-    const result = queue.then(task);
-    queue = result.catch(() => {});
-    return result;
-  }
-  return { snapshot: () => inTurn(take), changes: () => inTurn(listChanges) };
+  return { snapshot: () => queue.add(take), changes: () => queue.add(listChanges) };
 }

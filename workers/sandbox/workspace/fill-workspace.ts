@@ -1,21 +1,22 @@
+import { toolEnv } from "@/server/core/ecosystems";
 import type { LayeredFolder } from "@/workers/sandbox/drivers/driver";
 import type { Sandbox } from "@/workers/sandbox/sandbox";
-import { type Dependencies, dependencyLayer, failureText, hasGoTests } from "@/workers/sandbox/setup/dependency-layer";
-import { movePrepareScript } from "@/workers/sandbox/setup/package-json";
+import {
+  type Dependencies,
+  dependencyLayer,
+  failureText,
+  warmUpCommands,
+} from "@/workers/sandbox/setup/dependency-layer";
 import { programsLayer } from "@/workers/sandbox/setup/programs-layer";
 import type { Recipe } from "@/workers/sandbox/setup/read-recipe";
+import { SCRATCH_GIT_CONFIG } from "@/workers/sandbox/setup/run-setup";
+import { deferredBuilds } from "@/workers/sandbox/setup/setup-command";
 import { startSandbox } from "@/workers/sandbox/with-sandbox";
 import { checkOutCall, checkoutLayer, gitStep, packOf, pathsIn, stageStep } from "./checkout";
 import { listTree } from "./list-tree";
 import { serviceEnv, startServices } from "./services";
 import { watchSubmodules } from "./watch-submodules";
 import type { Workspace } from "./workspace";
-
-/** Without these, tools wait a minute or more for the network that is not there. */
-const OFFLINE = {
-  ...{ npm_config_fetch_retries: "0", PIP_RETRIES: "0", UV_OFFLINE: "1", UV_NO_SYNC: "1" },
-  ...{ GOPROXY: "off", CARGO_NET_OFFLINE: "true" },
-};
 
 interface Filled extends Pick<Workspace, "setupFailure" | "warnings"> {
   sandbox: Sandbox;
@@ -35,10 +36,11 @@ export async function fillWorkspace(
   const { settings, signal, references = [] } = options;
   const bare = options.dependencies === false;
   const services = bare ? [] : settings.services;
-  const env = { ...recipe.env, ...OFFLINE, ...serviceEnv(services), ...settings.env, ...options.secrets };
+  // Unless they are told that it is offline, tools wait a minute or more for the network.
+  const env = { ...recipe.env, ...toolEnv("offline"), ...serviceEnv(services), ...settings.env, ...options.secrets };
 
   const request = { startup, user: folder, signal };
-  // Packed while the sandbox starts. A failure is met where it is awaited.
+  // The pack is made while the sandbox starts. If that fails, the error is thrown where it is awaited.
   const pack = packOf(listing, shared);
   pack.catch(() => {});
   const [dependencies, ...checkouts] = await Promise.all([
@@ -92,8 +94,8 @@ export async function fillWorkspace(
 }
 
 async function findDependencies(recipe: Recipe, folder: string): Promise<Dependencies | null> {
-  // With nothing to install, a layer still spares each workspace from compiling Go's standard library.
-  const setup = recipe.options.settings.setup || (hasGoTests(recipe.listing) && "true");
+  // With nothing to install, a layer still spares each workspace from filling a compiler's cache.
+  const setup = recipe.options.settings.setup || (warmUpCommands(recipe.listing).length > 0 && "true");
   if (recipe.missingToolchains.length > 0) return { failure: recipe.missingToolchains.join("\n") };
   return setup ? dependencyLayer(recipe, setup, folder) : null;
 }
@@ -105,11 +107,12 @@ async function prepare(
   env: Record<string, string>,
 ): Promise<{ problem: string | null; rewritten: string[] } | null> {
   const { settings, onSetupOutput } = options;
-  const script = settings.setup ? (await movePrepareScript(listing, settings.setup))?.command : undefined;
-  if (!script && !settings.prepare) return null;
+  const builds = settings.setup ? await deferredBuilds(listing, settings.setup) : [];
+  const commands = [...builds.map(({ command }) => command), settings.prepare].filter(Boolean);
+  if (commands.length === 0) return null;
   const result = await sandbox.exec({
-    command: ["exec 2>&1; set -e", script, settings.prepare].filter(Boolean).join("\n"),
-    env: { GIT_CONFIG: "/tmp/.gitconfig", ...env },
+    command: ["exec 2>&1; set -e", ...commands].join("\n"),
+    env: { ...SCRATCH_GIT_CONFIG, ...env },
     timeoutMs: sandbox.limits.setupMinutes * 60_000,
     onOutput: (text) => onSetupOutput?.(text),
   });

@@ -1,5 +1,5 @@
 import JSON5 from "json5";
-import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
+import { isManifestOrLockfile } from "@/server/core/ecosystems/manifests";
 import { readEdits, readListing, storedPath } from "@/workers/git/read-trees";
 import type { Repository } from "@/workers/git/repository";
 
@@ -12,20 +12,19 @@ export interface Listing {
   files: Map<string, string>;
   /** The paths of the manifests and lockfiles. */
   manifests: string[];
-  /** The same for commits whose .gitattributes files are the same. */
+  /** A key that is equal for two commits when their .gitattributes files are. */
   attributes: string;
 }
 
 const notedByFiles = new WeakMap<object, Pick<Listing, "manifests" | "attributes">>();
 
-const isSetupFile = (path: string): boolean => isManifest(path) || isLockfile(path);
 const isAttributesFile = (path: string): boolean => path.endsWith(".gitattributes");
 
 function noteFiles(files: Listing["files"]): Pick<Listing, "manifests" | "attributes"> {
   const paths = [...files.keys()];
   const attributes = paths.filter(isAttributesFile);
   return {
-    manifests: paths.filter(isSetupFile),
+    manifests: paths.filter(isManifestOrLockfile),
     attributes: attributes.map((path) => `${files.get(path)} ${path}`).join("\0"),
   };
 }
@@ -37,7 +36,7 @@ export async function listTree(repository: Repository, commit: string): Promise<
   return { repository, commit, tree, files, ...noted };
 }
 
-/** The same, from a commit near it. In a large repository that is much quicker than listing every file again. */
+/** As `listTree`, from the listing of a nearby commit. In a large repository that is much quicker than listing every file again. */
 export async function listTreeFrom(near: Listing, commit: string): Promise<Listing> {
   const { repository } = near;
   if (commit === near.commit) return near;
@@ -53,7 +52,7 @@ export async function listTreeFrom(near: Listing, commit: string): Promise<Listi
     const entry = edited.has(path) ? edited.get(path) : near.files.get(path);
     if (entry) files.set(path, entry);
   }
-  const isNoted = edits.some(({ path }) => isSetupFile(path) || isAttributesFile(path));
+  const isNoted = edits.some(({ path }) => isManifestOrLockfile(path) || isAttributesFile(path));
   return { ...near, commit, tree, files, ...(isNoted && noteFiles(files)) };
 }
 

@@ -23,7 +23,10 @@ const BUILT_IN: Record<Extract<Service, string>, CommandService> = {
     ready: `(: </dev/tcp/127.0.0.1/5432) && grep -q '^ready' ${FOLDER}/postgres/postmaster.pid`,
     env: {
       DATABASE_URL: "postgresql://postgres:postgres@127.0.0.1:5432/test",
-      ...{ PGHOST: "127.0.0.1", PGPORT: "5432", PGUSER: "postgres", PGDATABASE: "test" },
+      PGHOST: "127.0.0.1",
+      PGPORT: "5432",
+      PGUSER: "postgres",
+      PGDATABASE: "test",
     },
   },
   redis: {
@@ -66,7 +69,7 @@ export async function startServices(
         bash -c ${quote(run)} >${log} 2>&1 </dev/null &
         service=$!
         until { ${listening} bash -c ${quote(ready)}; } >/dev/null 2>&1; do
-          # One that exits with 0 may have left a daemon.
+          # A service that exits with 0 may have left a daemon running.
           kill -0 $service 2>/dev/null || wait $service || { tail -n 50 ${log}; exit 1; }
           ((SECONDS < ${READY_WITHIN_S})) || { tail -n 50 ${log}; echo 'It was not ready in ${READY_WITHIN_S} s.'; exit 1; }
           sleep 0.03

@@ -1,6 +1,7 @@
 import type { RequestListener } from "node:http";
 import type { Duplex, Readable, Writable } from "node:stream";
 import type { FileChange } from "@/server/core/changes/file-change";
+import type { PrivateRegistry } from "@/server/core/settings/environment";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { SandboxLimits } from "@/server/core/settings/service";
 import type { Repository } from "@/workers/git/repository";
@@ -89,13 +90,7 @@ export interface Terminal {
 }
 
 /** A private registry. The gateway adds the credential to read requests to its host; it never enters the sandbox. */
-export interface Registry {
-  kind: "npm" | "pypi";
-  url: string;
-  /** For npm: the scope, such as `@acme`, that it serves. Without one it serves every package. */
-  scope?: string;
-  /** Without a user name, the password is sent as a bearer token. */
-  username?: string;
+export interface Registry extends PrivateRegistry {
   password: string;
 }
 

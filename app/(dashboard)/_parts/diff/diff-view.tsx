@@ -6,7 +6,6 @@ import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
 import { Loaded } from "@/app/_ui/states";
-import { isLockfile } from "@/server/core/ecosystems/manifests";
 import type { FileDiff } from "@/server/views/split-diff";
 import { Fold } from "../text";
 import { DiffLines, type Note } from "./diff-lines";
@@ -57,7 +56,7 @@ function File({ file, ...props }: DiffProps & { file: FileDiff }): ReactNode {
     >
       <Fold
         summary={summary}
-        open={notes.length > 0 || (patch !== null && !isLockfile(path))}
+        open={notes.length > 0 || (patch !== null && !file.isLockfile)}
         className="min-h-9 bg-subtle px-3 py-1"
       >
         <FileBody file={file} {...props} notes={notes} />

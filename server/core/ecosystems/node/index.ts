@@ -1,5 +1,59 @@
 import type { Ecosystem } from "../ecosystem";
+import { SANDBOX_HOME } from "../paths";
+import { nodePackages } from "./packages";
+import { proposeNode } from "./propose";
+import { nodeRegistries } from "./registries";
+import { nodeSetup } from "./setup";
 
+const RELEASE_NAMES = new Map(Object.entries({ gallium: "16", hydrogen: "18", iron: "20", jod: "22", krypton: "24" }));
+
+/** JavaScript and TypeScript, with npm, pnpm and Yarn. */
 export const node: Ecosystem = {
   name: "node",
+  packages: nodePackages,
+  proposal: { markers: ["package.json"], reads: [], propose: proposeNode },
+  setup: nodeSetup,
+  env: {
+    always: { HUSKY: "0", npm_config_cache: "/tmp/.npm", npm_config_update_notifier: "false" },
+    installing: {
+      npm_config_audit: "false",
+      npm_config_fund: "false",
+      npm_config_prefix: `${SANDBOX_HOME}/.local`,
+      NODE_USE_ENV_PROXY: "1",
+    },
+    relocking: { YARN_ENABLE_IMMUTABLE_INSTALLS: "false" },
+    offline: { npm_config_fetch_retries: "0" },
+    container: {},
+  },
+  registries: nodeRegistries,
+  toolchain: {
+    programs: [{ name: "node", locate: { args: ["-p", "process.execPath"], prints: "file" } }],
+    singleFiles: ["bun", "deno"],
+    shim: null,
+    etc: [],
+    binFolders: [],
+    pins: {
+      title: "Node",
+      program: "node",
+      variable: "NODE_VERSION",
+      files: [".nvmrc", ".node-version"],
+      versionIn: (word) =>
+        /^v?(\d{1,4}(\.\d{1,4}){0,2})/.exec(word)?.[1] ?? RELEASE_NAMES.get(word.replace("lts/", "")),
+      significantParts: 1,
+      folders: [
+        ".nvm/versions/node",
+        ".volta/tools/image/node",
+        ".asdf/installs/nodejs",
+        ".local/share/mise/installs/node",
+      ],
+      systemNames: null,
+      installer: "nvm",
+    },
+  },
+  output: {
+    litter: ["node_modules/", ".pnpm-store/", ".nyc_output/", ".eslintcache", "npm-debug.log*", "yarn-error.log"],
+    buildFolders: [{ name: "coverage", beside: null }],
+    installFolders: ["node_modules"],
+    generated: [/[._]min\.\w+$/, /\.map$/],
+  },
 };

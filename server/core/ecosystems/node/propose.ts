@@ -1,8 +1,8 @@
 import picomatch from "picomatch";
-import type { Project, Proposal } from "@/server/core/ecosystems/proposal";
-import { isNamedAsTest, isTestPath } from "@/server/core/ecosystems/test-paths";
-import { asObject, findRunners, readObject, scriptsOf } from "@/server/core/gates/commands/find-runners";
 import type { Gate } from "@/server/core/settings/repo-settings";
+import type { ProjectFolder, ProposedSetup } from "../ecosystem";
+import { asObject, readObject } from "../read-config";
+import { scriptsOf } from "./package-json";
 
 const PLACEHOLDER = /no tests? specified/i;
 const MAX_PACKAGES = 40;
@@ -13,13 +13,13 @@ const MAX_PACKAGES = 40;
 const WITHOUT_UNREACHABLE =
   "([ $? = 128 ] || exit; trap 'mv package.json.bak package.json' EXIT; sed -i.bak s/devDependencies/optionalDependencies/ package.json; npm install --no-package-lock --prefer-offline)";
 
-export function proposeNode(project: Project): Proposal | null {
+export function proposeNode(project: ProjectFolder): ProposedSetup | null {
   const manifest = project.read("package.json");
   const hasTests = project.paths.some(
-    (path) => /\.[cm]?js$/.test(path) && (isNamedAsTest(path) || /^test\//.test(path)),
+    (path) => /\.[cm]?js$/.test(path) && (project.isNamedAsTest(path) || /^test\//.test(path)),
   );
   const bare: Gate[] = hasTests ? [{ name: "test", run: "node --test" }] : [];
-  if (manifest === undefined) return hasTests ? { ecosystem: "node", setup: null, gates: bare } : null;
+  if (manifest === undefined) return hasTests ? { setup: null, gates: bare } : null;
 
   const { manager, setup } = managerOf(project, manifest);
   const scripts = scriptsOf(manifest);
@@ -28,9 +28,8 @@ export function proposeNode(project: Project): Proposal | null {
     return script ? [{ name, run: `${manager} run ${script}` }] : [];
   };
   const own = testGate(manager, manifest);
-  const packages = own && findRunners(own, manifest).invocations.length > 0 ? [] : packageGates(project, manager);
+  const packages = own && project.startsRunner(own, manifest) ? [] : packageGates(project, manager);
   return {
-    ecosystem: "node",
     setup,
     gates: [
       ...firstOf("lint", ["lint"]),
@@ -40,7 +39,7 @@ export function proposeNode(project: Project): Proposal | null {
   };
 }
 
-function managerOf({ paths }: Project, manifest: string): { manager: string; setup: string } {
+function managerOf({ paths }: ProjectFolder, manifest: string): { manager: string; setup: string } {
   const has = (path: string): boolean => paths.includes(path);
   const named = String(readObject(manifest).packageManager ?? "").split("@")[0];
   if (named === "pnpm" || (!named && (has("pnpm-lock.yaml") || has("pnpm-workspace.yaml")))) {
@@ -66,7 +65,7 @@ function testGate(manager: string, manifest: string): Gate | null {
 }
 
 /** A gate for each package of a workspace, so that each one's runner can name its tests. */
-function packageGates(project: Project, manager: string): Gate[] {
+function packageGates(project: ProjectFolder, manager: string): Gate[] {
   const { workspaces } = readObject(project.read("package.json"));
   const listed = /^packages:\s*\n((?:\s*[-#].*\n?)*)/m.exec(project.read("pnpm-workspace.yaml") ?? "")?.[1] ?? "";
   const globs = [
@@ -75,7 +74,7 @@ function packageGates(project: Project, manager: string): Gate[] {
   ].filter((glob): glob is string => typeof glob === "string" && /^[^!]/.test(glob));
   const isPackage = picomatch(globs.map((glob) => `${glob.replace(/\/$/, "")}/package.json`));
   const gates = project.paths
-    .filter((path) => path !== "package.json" && isPackage(path) && !isTestPath(path))
+    .filter((path) => path !== "package.json" && isPackage(path) && !project.isTestPath(path))
     .flatMap((path) => {
       const gate = testGate(manager, project.read(path) ?? "");
       const cwd = path.slice(0, -"/package.json".length);

@@ -1,5 +1,75 @@
 import type { Ecosystem } from "../ecosystem";
+import { pythonPackages } from "./packages";
+import { proposePython } from "./propose";
+import { pythonRegistries } from "./registries";
+import { pythonSetup } from "./setup";
 
+const PRINT_EXECUTABLE = "import sys; print(getattr(sys, '_base_executable', sys.executable))";
+
+/** Python, with pip, uv, Poetry and Pipenv. */
 export const python: Ecosystem = {
   name: "python",
+  packages: pythonPackages,
+  proposal: {
+    markers: ["pyproject.toml", "setup.py", "requirements.txt"],
+    reads: ["tox.ini", "pytest.ini", "mypy.ini", ".mypy.ini"],
+    propose: proposePython,
+  },
+  setup: pythonSetup,
+  env: {
+    always: {
+      PIP_DISABLE_PIP_VERSION_CHECK: "1",
+      // Python trusts bytecode whose source has the same size and second, which a quick edit can leave unchanged.
+      PYTHONDONTWRITEBYTECODE: "1",
+      UV_CACHE_DIR: "/tmp/.uv",
+      UV_LINK_MODE: "copy",
+      UV_PYTHON_DOWNLOADS: "never",
+    },
+    installing: { PIP_CACHE_DIR: "/tmp/.pip" },
+    relocking: {},
+    offline: { PIP_RETRIES: "0", UV_OFFLINE: "1", UV_NO_SYNC: "1" },
+    container: {},
+  },
+  registries: pythonRegistries,
+  toolchain: {
+    programs: [{ name: "python3", alias: "python", locate: { args: ["-Sc", PRINT_EXECUTABLE], prints: "file" } }],
+    singleFiles: ["uv", "uvx"],
+    shim: null,
+    etc: [],
+    binFolders: [".venv/bin", ".local/bin"],
+    pins: {
+      title: "Python",
+      program: "python3",
+      variable: "PYTHON_VERSION",
+      files: [".python-version"],
+      versionIn: (word) => /^(?:v|c?python[-@]?)?(\d{1,4}(\.\d{1,4}){0,2})/.exec(word)?.[1],
+      significantParts: 2,
+      folders: [
+        ".pyenv/versions",
+        ".asdf/installs/python",
+        ".local/share/mise/installs/python",
+        ".local/share/uv/python",
+      ],
+      systemNames: /^python3\.\d+$/,
+      installer: "pyenv",
+    },
+  },
+  output: {
+    litter: [
+      "__pycache__/",
+      "*.pyc",
+      "*.egg-info/",
+      ".venv/",
+      ".tox/",
+      ".nox/",
+      ".coverage",
+      ".hypothesis/",
+      ".pytest_cache/",
+      ".mypy_cache/",
+      ".ruff_cache/",
+    ],
+    buildFolders: [{ name: "htmlcov", beside: null }],
+    installFolders: [".venv", "__pycache__"],
+    generated: [/[._]pb2(_grpc)?\.\w+$/],
+  },
 };

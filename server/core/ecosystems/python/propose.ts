@@ -1,21 +1,20 @@
-import type { Project, Proposal } from "@/server/core/ecosystems/proposal";
-import { iniSection, readToml, tableAt } from "@/server/core/ecosystems/read-toml";
-import { isNamedAsTest } from "@/server/core/ecosystems/test-paths";
 import type { Gate } from "@/server/core/settings/repo-settings";
 import { quote } from "@/server/core/text/quote";
+import type { ProjectFolder, ProposedSetup } from "../ecosystem";
+import { iniSection, readToml, tableAt } from "../read-config";
 
 const FOR_TESTS = /^(tests?|testing)$/i;
 const TEST_LIST = /^(tests?\/requirements|(requirements[-_./]tests?(ing)?|tests?[-_]requirements))\.txt$/;
 const DEV_LIST = /^(requirements[-_./]dev|dev[-_]requirements)\.txt$/;
 const REQUIREMENT = /^[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?\s*([<>=!~]=?[\w.*,<>=!~ ]+)?(;.*)?$/;
 
-export function proposePython(project: Project): Proposal | null {
+export function proposePython(project: ProjectFolder): ProposedSetup | null {
   const has = (path: string): boolean => project.paths.includes(path);
   const pyproject = readToml(project.read("pyproject.toml"));
   const tool = tableAt(pyproject, "tool");
   const buildable = has("setup.py") || "build-system" in pyproject;
   const hasTests = project.paths.some(
-    (path) => path.endsWith(".py") && (isNamedAsTest(path) || /^tests?\//.test(path)),
+    (path) => path.endsWith(".py") && (project.isNamedAsTest(path) || /^tests?\//.test(path)),
   );
   if (!buildable && !pyproject.project && !has("requirements.txt") && !hasTests) return null;
 
@@ -33,10 +32,10 @@ export function proposePython(project: Project): Proposal | null {
   const tools = ["pytest", "ruff", "mypy"].filter((name) => commands.includes(name));
   const config = ["pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini"].map(project.read).join("\n");
   if (tools.includes("pytest") && /--cov\b/.test(config + commands)) tools.push("pytest-cov");
-  return { ecosystem: "python", setup: setupOf(project, pyproject, buildable, tools), gates };
+  return { setup: setupOf(project, pyproject, buildable, tools), gates };
 }
 
-function testCommand({ paths }: Project, buildable: boolean): string {
+function testCommand({ paths }: ProjectFolder, buildable: boolean): string {
   const path = !buildable && paths.some((each) => /^src\/.*\.py$/.test(each)) ? "PYTHONPATH=src " : "";
   const found = paths.some((each) => /(^|\/)(test_[^/]*|[^/]*_test)\.py$/.test(each));
   // Older packages keep their tests in files that pytest does not look for.
@@ -45,7 +44,7 @@ function testCommand({ paths }: Project, buildable: boolean): string {
 }
 
 function setupOf(
-  project: Project,
+  project: ProjectFolder,
   pyproject: Record<string, unknown>,
   buildable: boolean,
   tools: string[],
@@ -91,7 +90,7 @@ function setupOf(
 }
 
 /** Test dependencies that no installer reads by itself: tox's, `tests_require` and Poetry's groups. */
-function listedElsewhere({ read }: Project, pyproject: Record<string, unknown>): string[] {
+function listedElsewhere({ read }: ProjectFolder, pyproject: Record<string, unknown>): string[] {
   const tox = /^deps\s*=(.*(?:\n[ \t]+.*)*)/m.exec(iniSection(read("tox.ini"), "testenv") ?? "")?.[1] ?? "";
   const required = /tests_require\s*=\s*\[([^\]]*)\]/.exec(read("setup.py") ?? "")?.[1] ?? "";
   const poetry = tableAt(pyproject, "tool", "poetry");

@@ -9,6 +9,7 @@ import { Callout } from "@/app/_ui/callout";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select, Textarea } from "@/app/_ui/inputs";
 import { ProjectSelect } from "@/app/_ui/project-select";
+import { REGISTRY_KINDS } from "@/server/core/ecosystems/registry-kinds";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { type Environment, type PrivateRegistry, registryId } from "@/server/core/settings/environment";
 import { type Project, useProject } from "../use-project";
@@ -45,19 +46,26 @@ function Registries({ projectId, registries }: Props): ReactNode {
     const registry = { kind: text("kind") as PrivateRegistry["kind"], url: text("url"), scope, username };
     return trpcClient.environments.setRegistry.mutate({ projectId, registry, password: text("password"), ...edit });
   }
+  const items = registries.map((each) => {
+    const { title, hasScopes } = REGISTRY_KINDS[each.kind];
+    return { id: registryId(each), detail: hasScopes ? each.url : title };
+  });
   return (
     <Listing
       part="registries"
       title="Private registries"
       description="Set-up reads from these. Their passwords never enter a sandbox."
       add="Add a registry"
-      items={registries.map((each) => ({ id: registryId(each), detail: each.kind === "npm" ? each.url : "PyPI" }))}
+      items={items}
       save={save}
     >
       <Field label="Kind">
         <Select name="kind">
-          <option value="npm">npm</option>
-          <option value="pypi">PyPI</option>
+          {Object.entries(REGISTRY_KINDS).map(([kind, { title }]) => (
+            <option key={kind} value={kind}>
+              {title}
+            </option>
+          ))}
         </Select>
       </Field>
       <Field label="URL">

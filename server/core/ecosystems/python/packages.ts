@@ -1,0 +1,49 @@
+import type { LockedPackage, PackageRules } from "../ecosystem";
+import { iniSection, readToml, tableAt } from "../read-config";
+import { dependencyTables, lockfileEntries, TOML_LOCKFILE } from "../read-packages";
+
+/** `requirements.txt`, `requirements-dev.in`, `test_requirements.txt`, `constraints.txt`, `requirements/ci.txt`. */
+const PIP_LIST = /(^|\/)(([^/]*[-_.])?(requirements|constraints)([-_.][^/]*)?|requirements\/[^/]+)\.(txt|in)$/;
+
+export const pythonPackages: PackageRules = {
+  manifests: ["pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "uv.toml", "poetry.toml", PIP_LIST],
+  dependenciesIn,
+  lockfiles: {
+    "uv.lock": TOML_LOCKFILE,
+    "poetry.lock": TOML_LOCKFILE,
+    "Pipfile.lock": { read: readPipenvLock, mergeAs: "json" },
+  },
+};
+
+function dependenciesIn(fileName: string, text: string): [string, string][] {
+  if (fileName === "pyproject.toml") {
+    const toml = readToml(text);
+    const lists = [tableAt(toml, "project", "optional-dependencies"), tableAt(toml, "dependency-groups")];
+    const listed = [tableAt(toml, "project").dependencies, ...lists.flatMap(Object.values)].flat();
+    return [...requirements(listed), ...dependencyTables(tableAt(toml, "tool", "poetry"), 2)];
+  }
+  if (fileName === "setup.py") {
+    const lists = [...text.matchAll(/_requires?\s*=\s*\[([^\]]*)/g)].map(([, list]) => list).join();
+    return requirements([...lists.matchAll(/(["'])(.+?)\1/g)].map(([, , entry]) => entry));
+  }
+  if (fileName === "setup.cfg") {
+    const list = /^install_requires\s*=(.*(?:\n[ \t]+.*)*)/m.exec(iniSection(text, "options") ?? "")?.[1];
+    return requirements(list?.split("\n") ?? []);
+  }
+  return /\.(txt|in)$/.test(fileName) ? requirements(text.split("\n")) : [];
+}
+
+function requirements(entries: unknown[]): [string, string][] {
+  return entries.flatMap((entry): [string, string][] => {
+    const written = typeof entry === "string" ? entry.replace(/(^|\s)(#|\\).*/, "").trim() : "";
+    const name = /^(\w+\+?\w*:\/\/\S+|[A-Za-z0-9][\w.-]*)/.exec(written)?.[0];
+    return name ? [[name.toLowerCase().replace(/[_.]/g, "-"), written]] : [];
+  });
+}
+
+function readPipenvLock(text: string): LockedPackage[] {
+  const { _meta, ...groups } = JSON.parse(text);
+  return Object.values(groups)
+    .flatMap(lockfileEntries)
+    .map(([name, { version, ref }]) => ({ name, version, source: JSON.stringify([ref]) }));
+}

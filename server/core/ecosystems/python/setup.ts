@@ -1,0 +1,77 @@
+import type { SetupRules } from "../ecosystem";
+import { SANDBOX_HOME } from "../paths";
+
+const VIRTUALENV = `${SANDBOX_HOME}/.venv`;
+
+const SHELL_FUNCTIONS = String.raw`
+# A tool gets a virtualenv of its own, because "uv sync" removes from the project's whatever the lockfile does not name.
+provide_python_tool() {
+  has "$1" && return
+  python3 -m venv "$HOME/.tools/$1" && "$HOME/.tools/$1/bin/pip" install --quiet "$1" &&
+    ln -s "$HOME/.tools/$1/bin/$1" "$HOME/.local/bin/$1"
+}
+
+# Prints, for each package installed from the workspace, whether it is a "link" or a "copy", and its folder.
+own_packages() {
+  "$VIRTUAL_ENV/bin/python" -I - <<'PYTHON'
+import glob, json, os, re, sysconfig, urllib.parse
+for note in glob.glob(sysconfig.get_path("purelib") + "/*.dist-info/direct_url.json"):
+    origin = json.load(open(note))
+    if "dir_info" in origin and (origin["url"] + "/").startswith("file:///workspace/"):
+        files = open(os.path.join(os.path.dirname(note), "RECORD")).read()
+        linked = origin["dir_info"].get("editable") and not re.search(r"^[^_.\n][^,\n]*\.py,|\.so,", files, re.M)
+        print("link" if linked else "copy", urllib.parse.unquote(origin["url"][7:]))
+PYTHON
+}
+
+# "pip install ." copies the project as it is now. A link to the checkout runs whichever commit is there.
+link_own_packages() {
+  own_packages | while read -r kind folder; do
+    [ "$kind" = copy ] || continue
+    if has uv; then uv pip install --quiet --no-deps -e "$folder"; else pip install --quiet --no-deps -e "$folder"; fi </dev/null
+    git clean -fdxq -- "$folder/build"
+  done
+  true
+}
+
+# Prints "link" if the project's Python packages are installed and nothing was built or copied from their code.
+describe_own_packages() {
+  own_packages | cut -d' ' -f1 | sort -u
+  git ls-files --others -- '*.so' ':!*node_modules/*' | sed -n '1s/.*/copy/p'
+}`;
+
+export const pythonSetup: SetupRules = {
+  installCommands: [/^((python[\d.]* -m|uv) )?pip3? install .*$/, /^(uv (sync|venv)|poetry install)( .*)?$/],
+  unfreeze: [
+    [/ --(locked|frozen)(?![\w=-])/g, ""],
+    [/\bpoetry install\b/g, "poetry lock && poetry install"],
+  ],
+  shellFunctions: SHELL_FUNCTIONS,
+  provideTools: async ({ calls }) =>
+    ["uv", "poetry", "pipenv"].filter(calls).map((tool) => `provide_python_tool ${tool}`),
+  scripts: ["setup.py", /^[^/]+\.py$/],
+  packaging: ["MANIFEST.in", /\.egg-info\b/],
+  installHooks: null,
+  virtualEnvironment: {
+    isNeeded: (setup, manifests) =>
+      /\b(pip3?|uv|poetry|pipenv|python[\d.]*)\b/.test(setup) ||
+      manifests.some((path) => /^(pyproject\.toml|setup\.py|requirements.*)$/.test(path)),
+    env: { VIRTUAL_ENV: VIRTUALENV, UV_PROJECT_ENVIRONMENT: VIRTUALENV, UV_PYTHON: VIRTUALENV },
+    create: '{ [ -d "$VIRTUAL_ENV" ] || python3 -m venv "$VIRTUAL_ENV"; }',
+    linkOwnPackages: "link_own_packages",
+    describeOwnPackages: "describe_own_packages",
+    code: /\.pyi?$/,
+    metadata: /[^/]\.egg-info\/[^/]+$/i,
+    linkedFiles,
+  },
+  warmUp: null,
+};
+
+/** A link covers the top-level packages, or the lone modules, that there were when it was made. */
+function linkedFiles(files: ReadonlyMap<string, unknown>): string[] {
+  const sources = [...files.keys()].filter((path) => path.endsWith(".py") && !/(^|\/)(conf)?test[^/]*/.test(path));
+  const packages = sources.filter(
+    (path) => path.endsWith("/__init__.py") && !files.has(path.replace(/[^/]+\/(?=__init__\.py$)/, "")),
+  );
+  return packages.length ? packages : sources.filter((path) => /^(src\/)?[^/]+$/.test(path));
+}

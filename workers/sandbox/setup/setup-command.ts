@@ -1,0 +1,45 @@
+import { ECOSYSTEMS } from "@/server/core/ecosystems";
+import type { SetupProject } from "@/server/core/ecosystems/ecosystem";
+import { plainCommands } from "@/server/core/shell/plain-commands";
+import { type Listing, readJson, readText } from "@/workers/sandbox/workspace/list-tree";
+
+const INSTALL_COMMANDS = [
+  /^(cd|echo|exit|export|mkdir|set|trap|true|\[)( .*)?$/,
+  ...ECOSYSTEMS.flatMap(({ setup }) => setup.installCommands),
+];
+
+/** Whether the command does nothing but call package managers, whose ways with a project's files are known. */
+export function onlyInstalls(command: string): boolean {
+  return plainCommands(command)?.every((step) => INSTALL_COMMANDS.some((pattern) => pattern.test(step))) ?? false;
+}
+
+/** The same command, but free to bring lockfiles up to date with the manifests. */
+export function unfrozen(command: string): string {
+  const replacements = ECOSYSTEMS.flatMap(({ setup }) => setup.unfreeze);
+  return replacements.reduce((text, [frozen, free]) => text.replace(frozen, free), command);
+}
+
+export function setupProject(listing: Listing, command: string): SetupProject {
+  return {
+    command,
+    calls: (program) => new RegExp(`(^|[\\s;&|(/])(${program})($|[\\s;&|)])`).test(command),
+    onlyInstalls: () => onlyInstalls(command),
+    has: (path) => listing.files.has(path),
+    readText: (path) => readText(listing, path),
+    readJson: (path) => readJson(listing, path),
+  };
+}
+
+export const INSTALL_HOOKS = ECOSYSTEMS.flatMap(({ setup }) => setup.installHooks ?? []);
+
+/** The builds that `setup` would start. The layer is installed from `text` at `path`, and each checkout runs `command`. */
+export async function deferredBuilds(
+  listing: Listing,
+  setup: string,
+): Promise<{ path: string; text: string; command: string | null }[]> {
+  const builds = INSTALL_HOOKS.map(async ({ manifest, deferBuild }) => {
+    const build = await deferBuild(setupProject(listing, setup));
+    return build ? [{ ...build, path: manifest }] : [];
+  });
+  return (await Promise.all(builds)).flat();
+}
