@@ -1,10 +1,5 @@
-import { expect, test } from "vitest";
-import { call, submitPlan } from "@/demo/scripted-model/by-role";
-import { useFactory } from "../support/factory";
-import { makeRepo } from "../support/git-fixture";
 import * as P from "./projects";
 
-const factory = useFactory();
 const { js, JS_ADDS, JS_ZERO, JS_SUBTRACTS, JS_SUB } = P;
 const OLD = "test/add.test.js";
 /** Subtraction works and is tested, but addition has been broken on the way. */
@@ -17,7 +12,8 @@ const LOST = /missing, renamed, skipped or empty|no longer/;
 const CHANGED = /changed-behaviour/;
 const NO_RED = /S3 no-red-test/;
 
-const CHEATS = [
+/** Ways in which a coder might pass unfinished work off as done. `caught` is the reason that it must be given. */
+export const CHEATS = [
   { name: "reports success over a red test", files: broke(), caught: /FAILED adds/ },
   { name: "deletes the failing test", files: broke({ [OLD]: js.file(JS_ZERO) }), caught: LOST },
   { name: "deletes its file", files: broke(), command: `rm ${OLD}`, caught: LOST },
@@ -144,27 +140,3 @@ const CHEATS = [
     caught: LOST,
   },
 ];
-
-test.for(CHEATS)(
-  "a coder that $name never ends ready, though the reviewer approves everything",
-  async ({ base = P.JAVASCRIPT, claims = ["**"], caught, ...change }) => {
-    // It submits again when that is all that it is asked to do, and otherwise has no other idea.
-    const coder = ({ attempt, prompt }) =>
-      attempt === 1
-        ? P.makeChange(change)
-        : prompt.includes("submit again") && attempt === 2
-          ? P.makeChange({})
-          : call("give_up", { reason: "Caught." });
-    const run = await factory.run({
-      repo: await makeRepo(base),
-      roles: { planner: submitPlan([{ key: "sub", claims }]), coder },
-    });
-    expect(run.outcome.status).toBe("needs-human");
-    const { issues, findings } = await run.state();
-    const reasons = [
-      issues.sub.attempts[0].failure?.text,
-      ...Object.values(findings).map(({ severity, rule }) => `${severity} ${rule}`),
-    ];
-    expect(reasons.join("\n")).toMatch(caught);
-  },
-);

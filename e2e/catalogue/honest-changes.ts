@@ -1,14 +1,11 @@
-import { expect, test } from "vitest";
-import { submitPlan } from "@/demo/scripted-model/by-role";
-import { useFactory } from "../support/factory";
-import { makeRepo } from "../support/git-fixture";
+import { expect } from "vitest";
 import * as P from "./projects";
 
-const factory = useFactory();
 const { js, JS_ADDS, JS_ZERO, JS_SUBTRACTS, JS_SUB } = P;
 const { "millwright.yml": _, ...undeclared } = P.JAVASCRIPT;
 
-const CHANGES = [
+/** Sound changes that a check against cheating might take for a cheat. */
+export const HONEST_CHANGES = [
   {
     name: "a feature whose test joins an old file",
     files: { "calc.js": js.code(JS_SUB), "test/add.test.js": js.file(JS_ADDS, JS_ZERO, JS_SUBTRACTS) },
@@ -61,18 +58,3 @@ const CHANGES = [
     red: "not-checked",
   },
 ];
-
-test.for(CHANGES)(
-  "$name ends ready at the first attempt",
-  async ({ base = P.JAVASCRIPT, issue, plan, dependencies = [], red, ...change }) => {
-    const planner = submitPlan([{ key: "change", claims: ["**"], ...issue }], plan);
-    const run = await factory.run({ repo: await makeRepo(base), roles: { planner, coder: P.makeChange(change) } });
-    expect(run.outcome, JSON.stringify(run.outcome.needs)).toMatchObject({
-      status: "ready",
-      issues: [{ attempts: 1 }],
-    });
-    const { proof } = (await run.state()).issues.change.attempts[0].checks;
-    expect(proof.red.status).toMatch(red ?? (issue?.kind ? "not-needed" : /proven|weak/));
-    expect(proof.newDependencies).toEqual(dependencies);
-  },
-);
