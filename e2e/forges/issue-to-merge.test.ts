@@ -107,8 +107,8 @@ test("only someone with write access starts a run, and with the text that they l
   await api.health.pause({ paused: false });
 
   expect((await untilRun(await project.runOf(vouched))).brief).toBe("# Add a\n\nAs it was labelled.");
+  await eventually(() => project.labels(edited)).toEqual([]);
   expect(await project.said(edited)).toEqual([expect.stringContaining("has changed since it was labelled")]);
-  expect(await project.labels(edited)).toEqual([]);
   expect([await project.runsOf(edited), await project.runsOf(revoked), await project.said(revoked)]).toEqual([
     [],
     [],
@@ -209,18 +209,15 @@ test("a rate limit is waited out, a revoked token is named, and a moved base is 
   const forge = projects.forge();
   const project = await projects.add();
   const { projectId, as } = project;
-  let limitedAt = 0;
-  const early = [];
+  const askedAt = [];
   forge.refuse = (call) => {
-    if (limitedAt && call.includes("/api/") && Date.now() < limitedAt + 1_900) early.push(Date.now() - limitedAt);
-    if (limitedAt || !/^POST .*\/pulls$/.test(call)) return undefined;
-    limitedAt = Date.now();
-    return { status: 429, headers: { "retry-after": "2" } };
+    if (!/^POST .*\/pulls$/.test(call)) return undefined;
+    askedAt.push(Date.now());
+    return askedAt.length === 1 ? { status: 429, headers: { "retry-after": "2" } } : undefined;
   };
   const { runId, commit } = await readyRun(project);
-  // A poll may have been on its way.
-  expect(early.length).toBeLessThanOrEqual(1);
-  expect(limitedAt).toBeGreaterThan(0);
+  expect(askedAt).toHaveLength(2);
+  expect(askedAt[1] - askedAt[0]).toBeGreaterThanOrEqual(2_000);
 
   const scopes = ["write:repository", "write:issue", "read:user"];
   const { sha1: token } = await as("bot", "POST /users/bot/tokens", { name: "brief", scopes });

@@ -101,8 +101,12 @@ test("of issues that are green alone and red together the train finds which, and
       b: byAttempt(writeAndSubmit({ ...moduleFiles("b"), ...lonely }), call("give_up", { reason: "No." })),
       c: plain,
     }),
-    reviewer: () =>
-      until(({ issues }) => Object.values(issues).every(({ attempts }) => attempts[0].checks)).then(() => approve),
+    async reviewer({ issue }) {
+      await until(({ issues }) => Object.values(issues).every(({ attempts }) => attempts[0].checks));
+      // Whichever of a and b joins the train second gets the blame.
+      if (issue === "b") await until(({ issues }) => ["accepted", "merged"].includes(issues.a.status));
+      return approve;
+    },
   }));
   expect(tried(run.outcome)).toEqual({ a: "merged 1", b: "blocked 2", c: "merged 1" });
   expect(run.requests("coder", "b")[1].prompt).toMatch(/when merged[\s\S]*b works/);
