@@ -66,9 +66,9 @@ const tokenOf = (link: string | null): string => link?.split("/").at(-1) ?? "";
 
 /** Stops what a journey left running, and puts every setting of the instance back to its default. */
 async function reset({ api }: Person, instance: TestInstance): Promise<void> {
-  for (const { id, status } of (await api.views.runs.query({})).items) {
-    if (status !== "merged" && status !== "cancelled") await api.runs.cancel.mutate({ runId: id });
-  }
+  const open = (await api.views.runs.query({})).items.filter(({ status }) => !["merged", "cancelled"].includes(status));
+  // A comparison's runs end as "ready", and refuse this.
+  await Promise.allSettled(open.map(({ id }) => api.runs.cancel.mutate({ runId: id })));
   // The instance reads its settings again when the next journey's owner connects the model.
   const database = await connect(String(instance.env.DATABASE_URL));
   await database.query(`DELETE FROM "Setting"`).finally(() => database.end());
