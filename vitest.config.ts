@@ -1,8 +1,12 @@
-import { defineConfig } from "vitest/config";
-import { BaseSequencer, type TestSpecification } from "vitest/node";
+import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import { BaseSequencer, type ProjectConfig, type TestSpecification } from "vitest/node";
+
+const ALL = "{app,cli,server,workers,e2e,demo,bench}/**/*.test.{ts,tsx}";
+/** These touch no database, disk or environment, so they can share a process and import each module once. */
+const PURE = "{app,server/core}/**/*.test.{ts,tsx}";
 
 /** The files that take longest. One that started last would run on alone. */
-const SLOW = /chaos|cheats|runners|scaffolds|issue-to-merge|monorepo|honest|conformance|train\.test|judgement/;
+const SLOW = /catalogue\.test|chaos|runners|scaffolds|issue-to-merge|monorepo|conformance|train\.test|judgement/;
 
 class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
@@ -11,16 +15,29 @@ class SlowFirst extends BaseSequencer {
   }
 }
 
+function project(test: ProjectConfig): TestProjectInlineConfiguration {
+  return {
+    resolve: { alias: { "@": import.meta.dirname } },
+    test: {
+      testTimeout: 120_000,
+      hookTimeout: 120_000,
+      // The default, one second, is too short for anything on a busy machine.
+      expect: { poll: { timeout: 60_000 } },
+      // The developer's own database, queue and keys must never reach a test.
+      setupFiles: ["e2e/support/forget-settings.ts"],
+      ...test,
+    },
+  };
+}
+
 export default defineConfig({
-  resolve: { alias: { "@": import.meta.dirname } },
   test: {
-    include: ["{app,cli,server,workers,e2e,demo,bench}/**/*.test.{ts,tsx}"],
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    projects: [
+      project({ name: "isolated", include: [ALL], exclude: [PURE] }),
+      project({ name: "pure", include: [PURE], isolate: false }),
+    ],
     // Tests mostly wait for Postgres, git and sandboxes, so no core is kept free.
     maxWorkers: "100%",
     sequence: { sequencer: SlowFirst },
-    // The developer's own database, queue and keys must never reach a test.
-    setupFiles: ["e2e/support/forget-settings.ts"],
   },
 });

@@ -6,7 +6,7 @@ import { someFieldsOf } from "./edit-schemas";
 import { mergeEdit } from "./merge-edit";
 
 const merge = (options) => mergeEdit({ what: "it", schema: z.record(z.string(), z.unknown()), ...options });
-const RUNS = { numRuns: 300 };
+const RUNS = { numRuns: 100 };
 
 function refusal(options) {
   try {

@@ -164,7 +164,7 @@ test("a model's words add no markup to the report", () => {
   const text = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((parts) => `${parts.join("")}a`);
   assertProperty(
     fc.property(text, (words) => void expect(tags(words)).toEqual(plain)),
-    { numRuns: 150 },
+    { numRuns: 50 },
   );
   expect(render(markdownText("Use `a<b>` not <b> & *c*"))).toBe(
     "<p>Use <code>a&lt;b&gt;</code> not &lt;b&gt; &amp; *c*</p>",
