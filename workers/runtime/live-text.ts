@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import { redactText, settledLength } from "@/server/core/secrets/redact-text";
 import { redactorOf } from "@/server/platform/log/redact";
 import { runStream } from "@/server/platform/log/streams";
@@ -16,7 +17,7 @@ export function liveText(options: { runId: string; work: string; secrets?: strin
   const { runId, work } = options;
   const pending = new Map<string | null, string>();
   let timer: NodeJS.Timeout | undefined;
-  let sent: Promise<void> = Promise.resolve();
+  const sending = new PQueue({ concurrency: 1 });
 
   async function send(all: boolean): Promise<void> {
     const secrets = options.secrets ?? (await redactorOf(runStream(runId))).secrets;
@@ -35,8 +36,7 @@ export function liveText(options: { runId: string; work: string; secrets?: strin
   function flush(all: boolean): Promise<void> {
     clearTimeout(timer);
     timer = undefined;
-    sent = sent.then(() => send(all)).catch((err) => logger.debug({ err }, "Live output was not sent"));
-    return sent;
+    return sending.add(() => send(all)).catch((err) => logger.debug({ err }, "Live output was not sent"));
   }
 
   return {
@@ -45,6 +45,6 @@ export function liveText(options: { runId: string; work: string; secrets?: strin
       pending.set(gate, held.length > MAX_PENDING ? held.slice(-MAX_PENDING).replace(/^\S*/, "\n…") : held);
       timer ??= setTimeout(flush, FLUSH_MS, false);
     },
-    end: () => (pending.size > 0 ? flush(true) : sent),
+    end: () => (pending.size > 0 ? flush(true) : sending.onIdle()),
   };
 }

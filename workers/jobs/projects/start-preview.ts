@@ -58,7 +58,7 @@ async function hold(request: PreviewRequest, signal: AbortSignal, onReady: () =>
       const output = await hide(setupFailure.output, runStream(request.runId));
       throw new MillwrightError("invalid", `The app did not start.\n${output.slice(-MAX_OUTPUT)}`);
     }
-    const stopAccepting = await acceptConnections(request.previewId, () => connect(port));
+    const stopAccepting = acceptConnections(request.previewId, () => connect(port));
     onReady();
     await sleep(PREVIEW_MS, undefined, { signal }).finally(stopAccepting);
   } finally {
