@@ -16,7 +16,7 @@ function guardedConnector(allowPrivate: boolean): buildConnector.connector {
     const { hostname } = options;
     lookup(hostname).then(
       ({ address }) => {
-        if (mayReach({ hostname, address, standing: allowPrivate ? "named" : "matched" })) {
+        if (mayReach({ hostname, address, permission: allowPrivate ? "named" : "matched" })) {
           return connect({ ...options, hostname: address }, callback);
         }
         callback(new Error("it is a private address, which only an admin may fetch"), null);

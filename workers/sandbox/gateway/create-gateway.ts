@@ -15,7 +15,7 @@ import type { PageReader } from "@/server/core/ecosystems/ecosystem";
 import { messageOf } from "@/server/core/errors";
 import type { Registry } from "@/workers/sandbox/workspace/workspace";
 import { createAuthority, hostTrust } from "./certificates";
-import { credentialFor, isRead, mayReach, type RequestHead, standingOf } from "./rules";
+import { credentialFor, isRead, mayReach, permissionFor, type RequestHead } from "./rules";
 
 const TLS_HANDSHAKE = 0x16;
 const IDLE_MS = 300_000;
@@ -47,15 +47,15 @@ export async function createGateway({ hosts, registries, onRefusedHost }: Gatewa
 
   /** The addresses that were checked are the ones connected to, so a name cannot change its answer in between. */
   async function route(target: URL): Promise<http.RequestOptions | null> {
-    const standing = standingOf(target, allowed);
-    if (standing === "refused") return null;
+    const permission = permissionFor(target, allowed);
+    if (permission === "refused") return null;
     const proxy = getProxyForUrl(target.href);
     // Behind a company's proxy, outside names often do not resolve.
-    if (proxy && standing === "named") return { agent: new HttpsProxyAgent(proxy) };
+    if (proxy && permission === "named") return { agent: new HttpsProxyAgent(proxy) };
     const hostname = bare(target);
     const addresses = await lookup(hostname, { all: true });
     const [first] = addresses;
-    if (!first || !addresses.every(({ address }) => mayReach({ hostname, address, standing }))) return null;
+    if (!first || !addresses.every(({ address }) => mayReach({ hostname, address, permission }))) return null;
     if (proxy) return { agent: new HttpsProxyAgent(proxy) };
     const pinned: LookupFunction = (_, { all }, done) =>
       all ? done(null, addresses) : done(null, first.address, first.family);
@@ -114,7 +114,7 @@ export async function createGateway({ hosts, registries, onRefusedHost }: Gatewa
 
   async function tunnel(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     const target = new URL(`https://${request.url}`);
-    if (standingOf(target, allowed) === "refused") {
+    if (permissionFor(target, allowed) === "refused") {
       onRefusedHost(target.host);
       socket.end(`HTTP/1.1 403 Millwright's gateway does not allow ${target.host}\r\n\r\n`);
       return;

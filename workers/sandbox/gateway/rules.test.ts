@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { credentialFor, isRead, mayReach, standingOf } from "./rules";
+import { credentialFor, isRead, mayReach, permissionFor } from "./rules";
 
 test.each([
   ["https://pypi.org/simple", "named"],
@@ -14,7 +14,7 @@ test.each([
   ["http://nexus.corp/", "refused"],
   ["https://npm.corp/package", "named"],
   ["http://[::1]:4000/", "named"],
-])("%s is %s", (url, standing) => {
+])("%s is %s", (url, permission) => {
   const entries = [
     " PyPI.org ",
     "*.example.com",
@@ -24,7 +24,7 @@ test.each([
     "",
     "not a host",
   ];
-  expect(standingOf(new URL(url), entries)).toBe(standing);
+  expect(permissionFor(new URL(url), entries)).toBe(permission);
 });
 
 test.each([
@@ -38,21 +38,21 @@ test.each([
   "fd00::1",
   "::ffff:10.0.0.1",
 ])("the private address %s is reached only by a host that is named", (address) => {
-  expect(mayReach({ hostname: "a.test", address, standing: "matched" })).toBe(false);
-  expect(mayReach({ hostname: "a.test", address, standing: "named" })).toBe(true);
+  expect(mayReach({ hostname: "a.test", address, permission: "matched" })).toBe(false);
+  expect(mayReach({ hostname: "a.test", address, permission: "named" })).toBe(true);
 });
 
 test.each(["169.254.1.1", "fe80::1", "::ffff:169.254.1.1"])(
   "the link-local address %s must itself be named",
   (address) => {
-    expect(mayReach({ hostname: "a.test", address, standing: "named" })).toBe(false);
-    expect(mayReach({ hostname: address, address, standing: "named" })).toBe(true);
+    expect(mayReach({ hostname: "a.test", address, permission: "named" })).toBe(false);
+    expect(mayReach({ hostname: address, address, permission: "named" })).toBe(true);
   },
 );
 
 test("a wildcard reaches public addresses, and a refused host nothing", () => {
-  expect(mayReach({ hostname: "a.test", address: "93.184.216.34", standing: "matched" })).toBe(true);
-  expect(mayReach({ hostname: "a.test", address: "93.184.216.34", standing: "refused" })).toBe(false);
+  expect(mayReach({ hostname: "a.test", address: "93.184.216.34", permission: "matched" })).toBe(true);
+  expect(mayReach({ hostname: "a.test", address: "93.184.216.34", permission: "refused" })).toBe(false);
 });
 
 test("fetching is reading; publishing and pushing are not", () => {

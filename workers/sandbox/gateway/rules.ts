@@ -6,7 +6,7 @@ import type { Registry } from "@/workers/sandbox/workspace/workspace";
 type HostPermission = "named" | "matched" | "refused";
 
 /** An entry is `name`, `name:port`, `*.name` or a URL. Without a port it covers 80 and 443. */
-export function standingOf(target: URL, entries: string[]): HostPermission {
+export function permissionFor(target: URL, entries: string[]): HostPermission {
   const covering = entries
     .map((entry) => entry.trim())
     .map((entry) => (entry.includes("://") ? entry : `any://${entry}`))
@@ -26,10 +26,10 @@ function portOf({ port, protocol }: URL): string {
 }
 
 /** A private address needs its host named. A link-local one, where clouds keep credentials, needs the address named. */
-export function mayReach(request: { hostname: string; address: string; standing: HostPermission }): boolean {
-  const { hostname, address, standing } = request;
+export function mayReach(request: { hostname: string; address: string; permission: HostPermission }): boolean {
+  const { hostname, address, permission } = request;
   const range = ipaddr.process(address).range();
-  if (standing !== "named") return standing === "matched" && range === "unicast";
+  if (permission !== "named") return permission === "matched" && range === "unicast";
   return range !== "linkLocal" || hostname === address;
 }
 
