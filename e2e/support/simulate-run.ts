@@ -237,7 +237,11 @@ export class Simulation {
         const red = this.gates();
         const inherited =
           red.length > 0 && lastAttempt(issueAt(run, task.issue)).submission?.builtOn.length !== 0 && this.chance(0.5);
-        return [event("attempt.checked", { issue: task.issue, checks: { red, inherited, tests: {}, proof: PROOF } })];
+        const { commit } = must(lastAttempt(issueAt(run, task.issue)).submission, "submission");
+        return [
+          event("attempt.checked", { issue: task.issue, checks: { red, inherited, tests: {}, proof: PROOF } }),
+          ...this.findings("checks", task.issue, commit, 0.2),
+        ];
       }
       case "carry": {
         const attemptBase = must(attemptBaseFor(run, issueAt(run, task.issue), stoppedIssues(run)), "base");
