@@ -1,7 +1,7 @@
 import { type Loss, lostBytes } from "@/server/core/changes/lost-bytes";
 import { filterProblem, isLfsPointer, SUBMODULE_MODE } from "@/server/core/claims/uncommittable";
 import { isLockfile } from "@/server/core/ecosystems/manifests";
-import { baseName } from "@/server/core/ecosystems/test-paths";
+import { baseName } from "@/server/core/ecosystems/paths";
 import type { Defect } from "@/server/core/run/findings/defect";
 import type { Issue } from "@/server/core/run/issues/state";
 import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
