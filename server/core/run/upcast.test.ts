@@ -3,7 +3,10 @@ import { expect, test } from "vitest";
 import { upcastStored } from "@/server/platform/log/upcast";
 import { replay } from "./evolve";
 
-const read = (path) => readFileSync(new URL(`../../../e2e/${path}`, import.meta.url), "utf8").trim().split("\n");
+const read = (path) =>
+  readFileSync(new URL(`../../../e2e/${path}`, import.meta.url), "utf8")
+    .trim()
+    .split("\n");
 
 /** Runs of the simulation, in version 2 and without their events of work and inbox. They meet every old decision. */
 function simulatedLogs() {
@@ -19,7 +22,9 @@ function simulatedLogs() {
 function releasedLogs() {
   const logs = {};
   for (const line of read("stored-releases/0.1.0/database.sql")) {
-    const row = /^INSERT INTO public."Event" VALUES \('run:(\w+)', (\d+), '(.+?)', (\d), .*?, '(\{.*\})'\);$/.exec(line);
+    const row = /^INSERT INTO public."Event" VALUES \('run:(\w+)', (\d+), '(.+?)', (\d), .*?, '(\{.*\})'\);$/.exec(
+      line,
+    );
     if (!row) continue;
     const [, id, seq, type, version, data] = row;
     logs[id] ??= [];
