@@ -13,10 +13,10 @@ import {
   ROOT,
   type Supervisor,
   supervisorCommand,
-  type WantedVersions,
 } from "./driver";
 import { findToolchains, type Toolchains } from "./find-toolchains";
 import { type BubblewrapArgument, type HostPath, launchCommand, UNPRIVILEGED_ID, workerIsRoot } from "./launch-command";
+import type { WantedVersions } from "./match-version";
 import { systemMounts } from "./system-mounts";
 
 const ISOLATION = [

@@ -7,9 +7,10 @@ import { createLiveFolder } from "@/workers/sandbox/store/folders";
 import { discardLater, withSandbox } from "@/workers/sandbox/with-sandbox";
 import { bubblewrapDriver } from "./bubblewrap";
 import { containerDriver } from "./container";
-import type { Driver, WantedVersions } from "./driver";
+import type { Driver } from "./driver";
 import { findEngine, GET_AN_ENGINE, withEngine } from "./engine";
 import { findImage } from "./find-image";
+import { PRINT_VERSIONS, versionsIn, type WantedVersions } from "./match-version";
 
 const NEEDED = "for program in git tar; do hash $program || exit; done";
 
@@ -87,12 +88,11 @@ async function inContainer(socket: string, named: string | undefined): Promise<D
   const image = await remembered(`image ${socket} ${name}`, search, { forceRefresh: true });
   return remembered(`${socket} ${image.Id}`, async () => {
     const driver = containerDriver(socket, image);
-    const report = await tryCommand(driver, `${NEEDED}; node --version; python3 --version; true`).catch((error) => {
+    const report = await tryCommand(driver, `${NEEDED}; ${PRINT_VERSIONS}`).catch((error) => {
       const problem = `No sandbox can start in ${name ?? "the base image"}: ${messageOf(error)}`;
       throw new NoSandboxError(problem, "Use an image that has bash, perl, git and tar.");
     });
-    const versions = { node: report.match(/^v([\d.]+)/m)?.[1], python: report.match(/^Python ([\d.]+)/m)?.[1] };
-    return { ...driver, versions };
+    return { ...driver, versions: versionsIn(report) };
   });
 }
 

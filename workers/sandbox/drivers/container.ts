@@ -4,6 +4,7 @@ import { type Duplex, PassThrough, type Readable, type Writable } from "node:str
 import { pipeline } from "node:stream/promises";
 import { promisify } from "node:util";
 import type Docker from "dockerode";
+import { toolEnv } from "@/server/core/ecosystems";
 import { MillwrightError, messageOf } from "@/server/core/errors";
 import {
   type Disk,
@@ -44,10 +45,8 @@ export function containerDriver(socket: string, image: Docker.ImageInspectInfo):
       GIT_CONFIG_COUNT: "1",
       GIT_CONFIG_KEY_0: "safe.directory",
       GIT_CONFIG_VALUE_0: ROOT,
-      // Images point these at folders that are read-only here.
-      CARGO_HOME: `${HOME}/.cargo`,
-      GOPATH: `${HOME}/go`,
-      MAVEN_OPTS: `-Duser.home=${HOME}`,
+      // Images point tools at folders that are read-only here.
+      ...toolEnv("container"),
     },
     versions: {},
     createDisk: async (options) => createDisk({ ...options, socket, image }),

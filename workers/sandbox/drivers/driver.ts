@@ -1,18 +1,17 @@
 import type { Readable, Writable } from "node:stream";
+import { SANDBOX_HOME } from "@/server/core/ecosystems/paths";
 import type { SandboxLimits } from "@/server/core/settings/service";
 import { guestScript } from "@/workers/sandbox/process/guest-script";
+import type { InstalledVersions } from "./match-version";
 
 export const ROOT = "/workspace";
-export const HOME = "/home/sandbox";
+export const HOME = SANDBOX_HOME;
 /** Also visible, read-only, as the workspace's `.git`. */
 export const GIT_DIR = "/millwright/git";
 
 /** The folders that layers fill, and where a sandbox has them. */
 export const LAYERED_FOLDERS = { workspace: ROOT, home: HOME, reference: "/reference" } as const;
 export type LayeredFolder = keyof typeof LAYERED_FOLDERS;
-
-/** Versions that a repository asks for, each with the file or variable that does. */
-export type WantedVersions = Partial<Record<"node" | "python", { version: string; source: string }>>;
 
 /** A started guest/supervisor.pl. */
 export interface Supervisor {
@@ -48,7 +47,7 @@ export interface Driver {
   /** PATH, and whatever else the toolchains need. */
   readonly env: Record<string, string>;
   /** The version of each toolchain that was asked for, if there is any. */
-  readonly versions: Partial<Record<keyof WantedVersions, string>>;
+  readonly versions: InstalledVersions;
   createDisk(options: DiskOptions): Promise<Disk>;
 }
 

@@ -1,13 +1,15 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import { ECOSYSTEMS } from "@/server/core/ecosystems";
 import { homeDir, packageRoot } from "@/server/platform/paths";
 import type { BubblewrapArgument } from "./launch-command";
 
 export const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];
 
 /** What programs need of /etc. The rest of it, where a host keeps its secrets, stays out. */
-const ETC_NAMES = /^(alternatives|fonts|ld\.so\.cache|java.*|chromium.*|mime\.types|os-release|protocols|services)$/;
-const ETC_PATHS = ["ssl/certs", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust", "maven/m2.conf", "maven/logging"];
+const ETC_NAMES = /^(alternatives|fonts|ld\.so\.cache|chromium.*|mime\.types|os-release|protocols|services)$/;
+const ETC_PATHS = ["ssl/certs", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust"];
+const TOOLCHAIN_ETC = ECOSYSTEMS.flatMap(({ toolchain }) => toolchain.etc);
 
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
@@ -21,9 +23,11 @@ export function systemMounts({
   mounts: string[];
   links: Record<string, string>;
 }): BubblewrapArgument[] {
-  const etc = [...readdirSync("/etc").filter((name) => ETC_NAMES.test(name)), ...ETC_PATHS];
+  const names = [ETC_NAMES, ...TOOLCHAIN_ETC.filter((entry) => entry instanceof RegExp)];
+  const paths = [...ETC_PATHS, ...TOOLCHAIN_ETC.filter((entry) => typeof entry === "string")];
+  const etc = [...readdirSync("/etc").filter((name) => names.some((pattern) => pattern.test(name))), ...paths];
   const visible = [...SYSTEM_FOLDERS, ...mounts];
-  // An npm prefix keeps its global settings, tokens included, in `etc`.
+  // A toolchain may keep its global settings, tokens included, in `etc`.
   const masked = [homeDir(), packageRoot(), "/usr/local/etc", ...visible.map((folder) => join(folder, "etc"))]
     .filter((path) => existsSync(path))
     .map((path) => realpathSync(path))
