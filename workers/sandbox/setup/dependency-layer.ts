@@ -5,16 +5,16 @@ import { fileMatcher } from "@/server/core/ecosystems/paths";
 import { readablePath } from "@/workers/git/read-trees";
 import { guestScript } from "@/workers/sandbox/process/guest-script";
 import { checkOutCall, gitStep, packOf } from "@/workers/sandbox/workspace/checkout";
-import type { Listing } from "@/workers/sandbox/workspace/list-tree";
+import type { TreeListing } from "@/workers/sandbox/workspace/list-tree";
 import type { ExecResult } from "@/workers/sandbox/workspace/workspace";
 import type { Sandbox } from "../sandbox";
 import { hashOf } from "../store/hash-of";
 import { type Layer, useLayer } from "../store/use-layer";
 import { withSandbox } from "../with-sandbox";
 import { digestOf, mentionedNames, type OwnInputs, ownInputs, type SetupTrace } from "./own-inputs";
-import type { Recipe } from "./read-recipe";
 import { runSetup, SHELL_FUNCTIONS } from "./run-setup";
 import { deferredBuilds, INSTALL_HOOKS } from "./setup-command";
+import type { WorkspaceSpec } from "./workspace-spec";
 
 interface LayerFacts {
   inputs: OwnInputs;
@@ -40,7 +40,7 @@ class SetupFailed extends Error {
 const failures = new LRUCache<string, SetupFailed>({ max: 8 });
 
 /** The commands that fill compilers' caches in the layer, so that not every workspace has to. */
-export function warmUpCommands({ files }: Listing): string[] {
+export function warmUpCommands({ files }: TreeListing): string[] {
   return ECOSYSTEMS.flatMap(({ setup: { warmUp } }) =>
     warmUp && [...files.keys()].some((path) => path.endsWith(warmUp.ending)) ? warmUp.command : [],
   );
@@ -55,11 +55,11 @@ export function failureText({ output, stoppedBy, exitCode }: ExecResult): string
  * to read other files of the project, a commit in which those differ gets a layer of its own, so that no workspace
  * ever holds something made from another commit's source.
  */
-export async function dependencyLayer(recipe: Recipe, setup: string, user: string): Promise<Dependencies> {
-  const { listing, shared, options } = recipe;
-  const key = keyOf(recipe, listing);
+export async function dependencyLayer(spec: WorkspaceSpec, setup: string, user: string): Promise<Dependencies> {
+  const { listing, shared, options } = spec;
+  const key = keyOf(spec, listing);
   const askedAt = performance.now();
-  const use = (variant: string, from: Listing): Promise<Layer<LayerFacts>> =>
+  const use = (variant: string, from: TreeListing): Promise<Layer<LayerFacts>> =>
     useLayer({
       name: `setup-${hashOf([key, variant])}`,
       user,
@@ -67,7 +67,7 @@ export async function dependencyLayer(recipe: Recipe, setup: string, user: strin
       async build(target) {
         const failure = failures.get(key + from.tree);
         if (failure && failure.at > askedAt) throw failure;
-        return build({ recipe, listing: from, setup, target }).catch((error) => {
+        return build({ spec, listing: from, setup, target }).catch((error) => {
           if (error instanceof SetupFailed) failures.set(key + from.tree, error);
           throw error;
         });
@@ -77,7 +77,7 @@ export async function dependencyLayer(recipe: Recipe, setup: string, user: strin
   const fits = (layer: Layer<LayerFacts>): boolean => digestFor(layer) === layer.facts.digest;
   try {
     // Where it can be, the layer that everyone shares is made from the shared commit, which no coder wrote.
-    const fromShared = shared && shared.tree !== listing.tree && keyOf(recipe, shared) === key;
+    const fromShared = shared && shared.tree !== listing.tree && keyOf(spec, shared) === key;
     let layer = await use("", fromShared ? shared : listing).catch((error) => {
       if (fromShared && error instanceof SetupFailed) return use("", listing);
       throw error;
@@ -91,7 +91,7 @@ export async function dependencyLayer(recipe: Recipe, setup: string, user: strin
   }
 }
 
-function keyOf({ options, startup }: Recipe, { repository, manifests, files }: Listing): string {
+function keyOf({ options, startup }: WorkspaceSpec, { repository, manifests, files }: TreeListing): string {
   return hashOf([
     [repository.gitDir, options.settings.setup, options.settings.env, startup.driver.key, process.getuid?.()],
     manifests.map((path) => [path, files.get(path)]),
@@ -100,14 +100,20 @@ function keyOf({ options, startup }: Recipe, { repository, manifests, files }: L
   ]);
 }
 
-function build(options: { recipe: Recipe; listing: Listing; setup: string; target: string }): Promise<LayerFacts> {
-  const { recipe, listing, setup, target } = options;
-  return withSandbox({ ...recipe.startup, saveAs: target }, async (sandbox) => {
+function build(options: {
+  spec: WorkspaceSpec;
+  listing: TreeListing;
+  setup: string;
+  target: string;
+}): Promise<LayerFacts> {
+  const { spec, listing, setup, target } = options;
+  return withSandbox({ ...spec.startup, saveAs: target }, async (sandbox) => {
     await gitStep(sandbox, `${checkOutCall(listing)}; start_trace`, await packOf(listing));
     for (const { path, text } of await deferredBuilds(listing, setup)) await sandbox.writeFile(path, text);
-    const result = await runSetup({ sandbox, recipe, listing, command: setup });
+    const result = await runSetup({ sandbox, spec, listing, command: setup });
     if (result.exitCode !== 0) throw new SetupFailed(failureText(result));
 
+    // `end_trace` in guest/checkout.sh explains the other letters. A lone S says that the project has install scripts.
     const markHooks = INSTALL_HOOKS.map(({ detect }) => `! ${detect} || printf 'S\\0'`);
     const marks = (await gitStep(sandbox, ["end_trace", ...markHooks].join("\n"))).toString("latin1").split("\0");
     const marked = (letter: string): string[] => marks.flatMap((mark) => (mark[0] === letter ? mark.slice(1) : []));
@@ -118,10 +124,10 @@ function build(options: { recipe: Recipe; listing: Listing; setup: string; targe
       listed: marked("L"),
       complete: !marks.includes("U"),
       hasInstallScripts: marks.includes("S"),
-      ownPackages: await findOwnPackages(sandbox, recipe),
+      ownPackages: await findOwnPackages(sandbox, spec),
     };
     await gitStep(sandbox, "keep_dependencies");
-    const env = { ...recipe.env, ...recipe.options.settings.env };
+    const env = { ...spec.env, ...spec.options.settings.env };
     for (const command of warmUpCommands(listing)) await sandbox.exec({ command, env, timeoutMs: 300_000 });
     const inputs = ownInputs(trace, setup);
     return { inputs, digest: digestOf(inputs, listing.files), warnings: warningsFor(inputs, marked("C")) };
@@ -130,13 +136,11 @@ function build(options: { recipe: Recipe; listing: Listing; setup: string; targe
 
 async function findOwnPackages(
   sandbox: Sandbox,
-  { env, virtualEnvironments }: Recipe,
+  { env, virtualEnvironments }: WorkspaceSpec,
 ): Promise<SetupTrace["ownPackages"]> {
   const found: SetupTrace["ownPackages"] = {};
-  for (const { name, setup } of ECOSYSTEMS) {
-    const used = virtualEnvironments.find((each) => each === setup.virtualEnvironment);
-    if (!used) continue;
-    const kinds = String(await sandbox.capture({ command: `${SHELL_FUNCTIONS}\n${used.describeOwnPackages}`, env }));
+  for (const { name, describeOwnPackages } of virtualEnvironments) {
+    const kinds = String(await sandbox.capture({ command: `${SHELL_FUNCTIONS}\n${describeOwnPackages}`, env }));
     const kind = (["copy", "link"] as const).find((each) => kinds.includes(each));
     if (kind) found[name] = kind;
   }

@@ -6,23 +6,23 @@ import { gitStep, nulSeparated, pathsIn } from "@/workers/sandbox/workspace/chec
 import { modesOf } from "@/workers/sandbox/workspace/list-tree";
 import type { ExecResult } from "@/workers/sandbox/workspace/workspace";
 import type { Sandbox } from "../sandbox";
-import type { Recipe } from "./read-recipe";
 import { runSetup } from "./run-setup";
 import { unfrozen } from "./setup-command";
+import type { WorkspaceSpec } from "./workspace-spec";
 
 /** Runs `setup` again in a workspace. Of what it writes, only manifests, lockfiles and files claimed by name reach a snapshot. */
-export async function installDependencies(sandbox: Sandbox, recipe: Recipe): Promise<ExecResult> {
-  const { setup } = recipe.options.settings;
+export async function installDependencies(sandbox: Sandbox, spec: WorkspaceSpec): Promise<ExecResult> {
+  const { setup } = spec.options.settings;
   if (!setup) {
     const output = "This project has no `setup` command, so there is nothing to install dependencies with.";
     return { exitCode: 1, output, stoppedBy: null };
   }
   const listChanged = async (): Promise<string[]> => pathsIn(await gitStep(sandbox, "untracked --modified"));
-  const before = new Set([...(await listChanged()), ...namedClaims(recipe.options.claims ?? [])]);
+  const before = new Set([...(await listChanged()), ...namedClaims(spec.options.claims ?? [])]);
   const env = toolEnv("relocking");
-  const result = await runSetup({ sandbox, recipe, listing: recipe.listing, command: unfrozen(setup), env });
+  const result = await runSetup({ sandbox, spec, listing: spec.listing, command: unfrozen(setup), env });
   const written = (await listChanged()).filter((path) => !before.has(path) && !isManifestOrLockfile(path));
-  const tracked = written.filter(modesOf(recipe.listing.files));
+  const tracked = written.filter(modesOf(spec.listing.files));
   const remember = tracked.length > 0 ? `; remember_changes ${tracked.map(quote).join(" ")}` : "";
   await gitStep(sandbox, `exclude${remember}`, nulSeparated(written));
   return result;

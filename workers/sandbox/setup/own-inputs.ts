@@ -1,9 +1,8 @@
 import { posix } from "node:path";
-import { ECOSYSTEMS } from "@/server/core/ecosystems";
 import { isManifestOrLockfile } from "@/server/core/ecosystems/manifests";
 import { storedPath } from "@/workers/git/read-trees";
 import { hashOf } from "../store/hash-of";
-import { INSTALL_HOOKS, onlyInstalls } from "./setup-command";
+import { INSTALL_HOOKS, onlyInstalls, VIRTUAL_ENVIRONMENTS } from "./setup-command";
 
 /** What `setup` did with the project's own files. */
 export interface SetupTrace {
@@ -18,11 +17,11 @@ export interface SetupTrace {
   ownPackages: Record<string, "link" | "copy">;
 }
 
-/** The project's files, besides manifests, that a layer may have been made from. `ecosystems` installed its packages. */
+/** The files, besides manifests, that a layer may have been made from. `ecosystems` are the keys of `ownPackages`. */
 export type OwnInputs = "everything" | { files: string[]; folders: string[]; names: string[]; ecosystems: string[] };
 
 /** Package managers read these for a package's description. */
-const PAPERWORK =
+const PACKAGE_DOCS =
   /(^|\/)((readme|licen[cs]e|copying|notice|authors|change(s|log)|history)(\.(md|rst|txt))?|\.git\w+)$/i;
 
 const TESTS_EXISTENCE =
@@ -47,11 +46,9 @@ export function ownInputs(trace: SetupTrace, setup: string): OwnInputs {
   const copies = Object.values(trace.ownPackages).includes("copy");
   if (!trace.complete && (!isPlain || trace.hasInstallScripts || copies)) return "everything";
   const isOnlyConsulted = (path: string): boolean =>
-    PAPERWORK.test(path) ||
-    ECOSYSTEMS.some(
-      ({ name, setup: { virtualEnvironment } }) =>
-        virtualEnvironment?.metadata.test(path) ||
-        (trace.ownPackages[name] === "link" && virtualEnvironment?.code.test(path)),
+    PACKAGE_DOCS.test(path) ||
+    VIRTUAL_ENVIRONMENTS.some(
+      ({ name, metadata, code }) => metadata.test(path) || (trace.ownPackages[name] === "link" && code.test(path)),
     );
   const files = trace.read.filter((path) => !isManifestOrLockfile(path) && !(isPlain && isOnlyConsulted(path)));
   // Package managers list folders in search of manifests. A listing counts where it led to a file being read.
@@ -72,9 +69,7 @@ export function digestOf(inputs: OwnInputs, files: Map<string, string>): string 
   return hashOf([
     inputs.files.map((path) => files.get(path)),
     entries.filter((path) => folders.has(posix.dirname(path)) || names.has(posix.basename(path))).sort(),
-    ECOSYSTEMS.map(
-      ({ name, setup }) => inputs.ecosystems.includes(name) && setup.virtualEnvironment?.linkedFiles(files),
-    ),
+    VIRTUAL_ENVIRONMENTS.map(({ name, linkedFiles }) => inputs.ecosystems.includes(name) && linkedFiles(files)),
   ]);
 }
 

@@ -5,22 +5,22 @@ import { hashOf } from "../store/hash-of";
 import { useLayer } from "../store/use-layer";
 import { withSandbox } from "../with-sandbox";
 import { failureText } from "./dependency-layer";
-import { commandEnv, type Recipe } from "./read-recipe";
 import { runSetup } from "./run-setup";
+import { commandEnv, type WorkspaceSpec } from "./workspace-spec";
 
 /** The layer that `programs` makes. Every project shares it, so nothing of this one may take part. */
 export async function programsLayer(
-  { options, startup, ...rest }: Recipe,
+  { options, startup, ...rest }: WorkspaceSpec,
   command: string,
   user: string,
 ): Promise<string> {
   const env = commandEnv(startup.driver, []);
   const settings = { ...options.settings, env: {} };
-  const recipe = { ...rest, startup, env, virtualEnvironments: [], options: { ...options, settings, registries: [] } };
+  const spec = { ...rest, startup, env, virtualEnvironments: [], options: { ...options, settings, registries: [] } };
   const build = (target: string): Promise<void> =>
     withSandbox({ ...startup, saveAs: target }, async (sandbox) => {
       const empty = await options.repository.commit({ tree: EMPTY_TREE, parents: [], message: "Empty", at: 0 });
-      const result = await runSetup({ sandbox, recipe, listing: await listTree(options.repository, empty), command });
+      const result = await runSetup({ sandbox, spec, listing: await listTree(options.repository, empty), command });
       if (result.exitCode !== 0) {
         throw new MillwrightError("unavailable", `"${command}" failed:\n${failureText(result).slice(-2_000)}`);
       }

@@ -6,10 +6,10 @@ import {
   PINNABLE,
   type WantedVersions,
 } from "@/workers/sandbox/drivers/match-version";
-import { type Listing, readJson, readText } from "@/workers/sandbox/workspace/list-tree";
+import { readJson, readText, type TreeListing } from "@/workers/sandbox/workspace/list-tree";
 
 /** The versions that the repository pins. A name that is no version, such as `lts/*` or `system`, pins nothing. */
-export async function readToolchainPins(listing: Listing, env: Record<string, string>): Promise<WantedVersions> {
+export async function readToolchainPins(listing: TreeListing, env: Record<string, string>): Promise<WantedVersions> {
   const wanted: WantedVersions = {};
   for (const { name, variable, files, versionIn } of PINNABLE) {
     const source = env[variable] ? variable : files.find((file) => listing.files.has(file));
@@ -22,7 +22,7 @@ export async function readToolchainPins(listing: Listing, env: Record<string, st
   return wanted;
 }
 
-export async function readDevcontainerImage(listing: Listing): Promise<string | undefined> {
+export async function readDevcontainerImage(listing: TreeListing): Promise<string | undefined> {
   const path = [".devcontainer/devcontainer.json", ".devcontainer.json"].find((file) => listing.files.has(file));
   return path && z.object({ image: z.string() }).safeParse(await readJson(listing, path)).data?.image;
 }

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { ECOSYSTEMS, toolEnv } from "@/server/core/ecosystems";
 import { quote } from "@/workers/sandbox/process/guest-script";
-import type { Listing } from "@/workers/sandbox/workspace/list-tree";
+import type { TreeListing } from "@/workers/sandbox/workspace/list-tree";
 import type { ExecResult } from "@/workers/sandbox/workspace/workspace";
 import { HOME } from "../drivers/driver";
 import { registrySettings } from "../gateway/registry-settings";
 import type { Sandbox } from "../sandbox";
-import type { Recipe } from "./read-recipe";
 import { setupProject } from "./setup-command";
+import type { WorkspaceSpec } from "./workspace-spec";
 
 export const SHELL_FUNCTIONS = [
   'has() { command -v "$1" >/dev/null; }',
@@ -19,16 +19,16 @@ export const SCRATCH_GIT_CONFIG = { GIT_CONFIG: "/tmp/.gitconfig" };
 
 interface SetupRun {
   sandbox: Sandbox;
-  recipe: Recipe;
+  spec: WorkspaceSpec;
   /** What is checked out. */
-  listing: Listing;
+  listing: TreeListing;
   command: string;
   env?: Record<string, string>;
 }
 
 /** Runs an install command, with the gateway open for as long as it takes. */
-export async function runSetup({ sandbox, recipe, listing, command, env }: SetupRun): Promise<ExecResult> {
-  const { settings, registries = [], allowedHosts = [], onRefusedHost, onSetupOutput, signal } = recipe.options;
+export async function runSetup({ sandbox, spec, listing, command, env }: SetupRun): Promise<ExecResult> {
+  const { settings, registries = [], allowedHosts = [], onRefusedHost, onSetupOutput, signal } = spec.options;
   const refused = new Set<string>();
   const registry = registrySettings(registries);
   // Loaded late: its certificate library is large, and a cached layer needs none of it.
@@ -51,15 +51,15 @@ export async function runSetup({ sandbox, recipe, listing, command, env }: Setup
     const tools = await Promise.all(ECOSYSTEMS.map(({ setup }) => setup.provideTools(project)));
     const steps = [
       'mkdir -p "$HOME/.local/bin"',
-      ...recipe.virtualEnvironments.map(({ create }) => create),
+      ...spec.virtualEnvironments.map(({ create }) => create),
       ...tools.flat(),
       `bash -ec ${quote(command)}`,
-      ...recipe.virtualEnvironments.map(({ linkOwnPackages }) => linkOwnPackages),
+      ...spec.virtualEnvironments.map(({ linkOwnPackages }) => linkOwnPackages),
     ];
     const result = await sandbox.exec({
       command: `${SHELL_FUNCTIONS}\nexec 2>&1\n${steps.join(" &&\n")}`,
       env: {
-        ...recipe.env,
+        ...spec.env,
         ...toolEnv("installing"),
         ...SCRATCH_GIT_CONFIG,
         ...registry.env,

@@ -1,8 +1,12 @@
 import { ECOSYSTEMS } from "@/server/core/ecosystems";
 import type { SetupProject } from "@/server/core/ecosystems/ecosystem";
 import { plainCommands } from "@/server/core/shell/plain-commands";
-import { type Listing, readJson, readText } from "@/workers/sandbox/workspace/list-tree";
+import { readJson, readText, type TreeListing } from "@/workers/sandbox/workspace/list-tree";
 
+export const INSTALL_HOOKS = ECOSYSTEMS.flatMap(({ setup }) => setup.installHooks ?? []);
+export const VIRTUAL_ENVIRONMENTS = ECOSYSTEMS.flatMap(({ name, setup }) =>
+  setup.virtualEnvironment ? [{ ...setup.virtualEnvironment, name }] : [],
+);
 const INSTALL_COMMANDS = [
   /^(cd|echo|exit|export|mkdir|set|trap|true|\[)( .*)?$/,
   ...ECOSYSTEMS.flatMap(({ setup }) => setup.installCommands),
@@ -19,7 +23,7 @@ export function unfrozen(command: string): string {
   return replacements.reduce((text, [frozen, free]) => text.replace(frozen, free), command);
 }
 
-export function setupProject(listing: Listing, command: string): SetupProject {
+export function setupProject(listing: TreeListing, command: string): SetupProject {
   return {
     command,
     calls: (program) => new RegExp(`(^|[\\s;&|(/])(${program})($|[\\s;&|)])`).test(command),
@@ -30,11 +34,9 @@ export function setupProject(listing: Listing, command: string): SetupProject {
   };
 }
 
-export const INSTALL_HOOKS = ECOSYSTEMS.flatMap(({ setup }) => setup.installHooks ?? []);
-
 /** The builds that `setup` would start. The layer is installed from `text` at `path`, and each checkout runs `command`. */
 export async function deferredBuilds(
-  listing: Listing,
+  listing: TreeListing,
   setup: string,
 ): Promise<{ path: string; text: string; command: string | null }[]> {
   const builds = INSTALL_HOOKS.map(async ({ manifest, deferBuild }) => {

@@ -12,7 +12,7 @@ import type { Sandbox } from "@/workers/sandbox/sandbox";
 import { hashOf } from "@/workers/sandbox/store/hash-of";
 import { useLayer } from "@/workers/sandbox/store/use-layer";
 import { type Startup, withSandbox } from "@/workers/sandbox/with-sandbox";
-import { type Listing, modesOf } from "./list-tree";
+import { modesOf, type TreeListing } from "./list-tree";
 import type { Workspace } from "./workspace";
 
 const MOST_SNAPSHOT_MB = 100;
@@ -36,7 +36,7 @@ export function nulSeparated(paths: readonly string[]): string {
 export function stageStep(
   sandbox: Sandbox,
   calls: string,
-  { listing, claims = [], maxBytes }: { listing: Listing; claims?: readonly string[]; maxBytes?: number },
+  { listing, claims = [], maxBytes }: { listing: TreeListing; claims?: readonly string[]; maxBytes?: number },
 ): Promise<Buffer> {
   const modeAt = modesOf(listing.files);
   const paths = namedClaims(claims).filter((path) => !modeAt(path) && !submoduleProblem(path, modeAt));
@@ -44,7 +44,7 @@ export function stageStep(
 }
 
 /** The objects of `listing` that `shared` lacks. No commit is among them, so a sandbox learns no history. */
-export async function packOf(listing: Listing, shared?: Listing): Promise<Buffer> {
+export async function packOf(listing: TreeListing, shared?: TreeListing): Promise<Buffer> {
   if (listing.tree === shared?.tree) return Buffer.alloc(0);
   const { stdout } = await runGit({
     gitDir: listing.repository.gitDir,
@@ -58,7 +58,7 @@ export async function packOf(listing: Listing, shared?: Listing): Promise<Buffer
  * The call of `gitStep` that turns `shared`, the commit that the work started from, or else an empty folder, into
  * `listing`. Its input is `packOf(listing, shared)`.
  */
-export function checkOutCall(listing: Listing, shared?: Listing): string {
+export function checkOutCall(listing: TreeListing, shared?: TreeListing): string {
   const files = [...listing.files.keys()];
   const outputs = BUILD_FOLDERS.flatMap(({ name, beside }) => {
     const manifests = beside ? files.filter((path) => path.endsWith(`/${beside}`)).slice(0, 500) : [];
@@ -72,9 +72,9 @@ export function checkOutCall(listing: Listing, shared?: Listing): string {
   return `LITTER=${quote(litter.join("\n"))}; check_out ${listing.tree} ${shared?.tree ?? ""}${rewrite}`;
 }
 
-/** A cached checkout, in the workspace's place or, given a name, among the references. */
+/** A cached layer with `listing` checked out at /workspace, or under /reference if `referenceName` is given. */
 export async function checkoutLayer(
-  listing: Listing,
+  listing: TreeListing,
   options: { startup: Startup; user: string; signal: AbortSignal | undefined; referenceName?: string },
 ): Promise<string> {
   const { startup, user, signal, referenceName } = options;
@@ -96,7 +96,7 @@ const UNSTAGEABLE = /fatal: (.*(BOM is|failed to encode|and back is not the same
  */
 export function createSnapshots(
   sandbox: Sandbox,
-  { listing, claims, stale }: { listing: Listing; claims: () => readonly string[]; stale: readonly string[] },
+  { listing, claims, stale }: { listing: TreeListing; claims: () => readonly string[]; stale: readonly string[] },
 ): Pick<Workspace, "snapshot" | "changes"> {
   const { repository } = listing;
   let last = listing.tree;

@@ -8,9 +8,9 @@ import {
   warmUpCommands,
 } from "@/workers/sandbox/setup/dependency-layer";
 import { programsLayer } from "@/workers/sandbox/setup/programs-layer";
-import type { Recipe } from "@/workers/sandbox/setup/read-recipe";
 import { SCRATCH_GIT_CONFIG } from "@/workers/sandbox/setup/run-setup";
 import { deferredBuilds } from "@/workers/sandbox/setup/setup-command";
+import type { WorkspaceSpec } from "@/workers/sandbox/setup/workspace-spec";
 import { startSandbox } from "@/workers/sandbox/with-sandbox";
 import { checkOutCall, checkoutLayer, gitStep, packOf, pathsIn, stageStep } from "./checkout";
 import { listTree } from "./list-tree";
@@ -18,7 +18,7 @@ import { serviceEnv, startServices } from "./services";
 import { watchSubmodules } from "./watch-submodules";
 import type { Workspace } from "./workspace";
 
-interface Filled extends Pick<Workspace, "setupFailure" | "warnings"> {
+interface FilledWorkspace extends Pick<Workspace, "setupFailure" | "warnings"> {
   sandbox: Sandbox;
   env: Record<string, string>;
   /** The tracked files that `prepare` changed. */
@@ -26,27 +26,27 @@ interface Filled extends Pick<Workspace, "setupFailure" | "warnings"> {
   filesInSubmodules: Workspace["filesInSubmodules"];
 }
 
-/** Takes a workspace from its recipe to ready. `onStart` gets each sandbox as it starts, in order to close it. */
+/** Takes a workspace from its spec to ready. `onStart` gets each sandbox as it starts, in order to close it. */
 export async function fillWorkspace(
-  recipe: Recipe,
+  spec: WorkspaceSpec,
   folder: string,
   onStart: (sandbox: Sandbox) => void,
-): Promise<Filled> {
-  const { options, listing, shared, startup } = recipe;
+): Promise<FilledWorkspace> {
+  const { options, listing, shared, startup } = spec;
   const { settings, signal, references = [] } = options;
   const bare = options.dependencies === false;
   const services = bare ? [] : settings.services;
   // Unless they are told that it is offline, tools wait a minute or more for the network.
-  const env = { ...recipe.env, ...toolEnv("offline"), ...serviceEnv(services), ...settings.env, ...options.secrets };
+  const env = { ...spec.env, ...toolEnv("offline"), ...serviceEnv(services), ...settings.env, ...options.secrets };
 
   const request = { startup, user: folder, signal };
   // The pack is made while the sandbox starts. If that fails, the error is thrown where it is awaited.
   const pack = packOf(listing, shared);
   pack.catch(() => {});
   const [dependencies, ...checkouts] = await Promise.all([
-    bare ? null : findDependencies(recipe, folder),
+    bare ? null : findDependencies(spec, folder),
     ...(shared ? [checkoutLayer(shared, request)] : []),
-    ...(options.programs ? [programsLayer(recipe, options.programs, folder)] : []),
+    ...(options.programs ? [programsLayer(spec, options.programs, folder)] : []),
     ...references.map(async ({ name, repository, commit }) =>
       checkoutLayer(await listTree(repository, commit), { ...request, referenceName: name }),
     ),
@@ -71,7 +71,7 @@ export async function fillWorkspace(
   const commands = services.filter((service) => typeof service !== "string");
   const setupProblem = dependencies && "failure" in dependencies ? dependencies.failure : null;
   let problem = await startServices(sandbox, databases, env);
-  const prepared = bare || setupProblem || problem ? null : await prepare(sandbox, recipe, env);
+  const prepared = bare || setupProblem || problem ? null : await prepare(sandbox, spec, env);
   problem ??= prepared?.problem ?? null;
 
   // A mount cannot be made read-only from inside, so that takes a second sandbox on the same files.
@@ -89,21 +89,21 @@ export async function fillWorkspace(
     rewritten: prepared && !prepared.problem ? prepared.rewritten : [],
     filesInSubmodules: claims ? await watchSubmodules(sandbox, listing) : async () => [],
     setupFailure: output === null ? null : { step: setupProblem ? "setup" : "prepare", output },
-    warnings: [...recipe.warnings, ...(installed?.warnings ?? [])],
+    warnings: [...spec.warnings, ...(installed?.warnings ?? [])],
   };
 }
 
-async function findDependencies(recipe: Recipe, folder: string): Promise<Dependencies | null> {
+async function findDependencies(spec: WorkspaceSpec, folder: string): Promise<Dependencies | null> {
   // With nothing to install, a layer still spares each workspace from filling a compiler's cache.
-  const setup = recipe.options.settings.setup || (warmUpCommands(recipe.listing).length > 0 && "true");
-  if (recipe.missingToolchains.length > 0) return { failure: recipe.missingToolchains.join("\n") };
-  return setup ? dependencyLayer(recipe, setup, folder) : null;
+  const setup = spec.options.settings.setup || (warmUpCommands(spec.listing).length > 0 && "true");
+  if (spec.missingToolchains.length > 0) return { failure: spec.missingToolchains.join("\n") };
+  return setup ? dependencyLayer(spec, setup, folder) : null;
 }
 
 /** Null where there is nothing to run. */
 async function prepare(
   sandbox: Sandbox,
-  { options, listing }: Recipe,
+  { options, listing }: WorkspaceSpec,
   env: Record<string, string>,
 ): Promise<{ problem: string | null; rewritten: string[] } | null> {
   const { settings, onSetupOutput } = options;

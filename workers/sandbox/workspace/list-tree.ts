@@ -4,7 +4,7 @@ import { readEdits, readListing, storedPath } from "@/workers/git/read-trees";
 import type { Repository } from "@/workers/git/repository";
 
 /** A commit, as much as a workspace needs to know of it. */
-export interface Listing {
+export interface TreeListing {
   repository: Repository;
   commit: string;
   tree: string;
@@ -16,11 +16,11 @@ export interface Listing {
   attributes: string;
 }
 
-const notedByFiles = new WeakMap<object, Pick<Listing, "manifests" | "attributes">>();
+const notedByFiles = new WeakMap<object, Pick<TreeListing, "manifests" | "attributes">>();
 
 const isAttributesFile = (path: string): boolean => path.endsWith(".gitattributes");
 
-function noteFiles(files: Listing["files"]): Pick<Listing, "manifests" | "attributes"> {
+function noteFiles(files: TreeListing["files"]): Pick<TreeListing, "manifests" | "attributes"> {
   const paths = [...files.keys()];
   const attributes = paths.filter(isAttributesFile);
   return {
@@ -29,7 +29,7 @@ function noteFiles(files: Listing["files"]): Pick<Listing, "manifests" | "attrib
   };
 }
 
-export async function listTree(repository: Repository, commit: string): Promise<Listing> {
+export async function listTree(repository: Repository, commit: string): Promise<TreeListing> {
   const [tree, { files }] = await Promise.all([repository.treeOf(commit), readListing(repository.gitDir, commit)]);
   const noted = notedByFiles.get(files) ?? noteFiles(files);
   notedByFiles.set(files, noted);
@@ -37,7 +37,7 @@ export async function listTree(repository: Repository, commit: string): Promise<
 }
 
 /** As `listTree`, from the listing of a nearby commit. In a large repository that is much quicker than listing every file again. */
-export async function listTreeFrom(near: Listing, commit: string): Promise<Listing> {
+export async function listTreeFrom(near: TreeListing, commit: string): Promise<TreeListing> {
   const { repository } = near;
   if (commit === near.commit) return near;
   const [tree, [edits = []]] = await Promise.all([
@@ -62,13 +62,13 @@ export function modesOf(files: ReadonlyMap<string, string>): (path: string) => s
 }
 
 /** A small file's text, without a byte-order mark. */
-export async function readText({ repository, commit, files }: Listing, path: string): Promise<string | undefined> {
+export async function readText({ repository, commit, files }: TreeListing, path: string): Promise<string | undefined> {
   if (!files.has(path)) return undefined;
   return new TextDecoder().decode((await repository.readFiles(commit, [path])).get(path));
 }
 
 /** Undefined if the file is missing or broken: whichever tool needs it will say what is wrong. Comments are allowed. */
-export async function readJson(listing: Listing, path: string): Promise<unknown> {
+export async function readJson(listing: TreeListing, path: string): Promise<unknown> {
   const text = await readText(listing, path);
   try {
     return text && JSON5.parse(text);

@@ -1,22 +1,22 @@
 import { createServer } from "node:http";
+import { finished } from "node:stream/promises";
 import { ROOT } from "@/workers/sandbox/drivers/driver";
 import type { Sandbox } from "@/workers/sandbox/sandbox";
 import { installDependencies } from "@/workers/sandbox/setup/install-dependencies";
-import { type Recipe, readRecipe } from "@/workers/sandbox/setup/read-recipe";
+import { readWorkspaceSpec, type WorkspaceSpec } from "@/workers/sandbox/setup/workspace-spec";
 import { createLiveFolder } from "@/workers/sandbox/store/folders";
 import { hashOf } from "@/workers/sandbox/store/hash-of";
 import { discardLater } from "@/workers/sandbox/with-sandbox";
 import { createSnapshots } from "./checkout";
 import { fillWorkspace } from "./fill-workspace";
-import { openShell } from "./open-shell";
 import { findLeftOut, placeFile } from "./place-file";
-import type { Workspace, WorkspaceOptions } from "./workspace";
+import type { Terminal, Workspace, WorkspaceOptions } from "./workspace";
 
 /** Throws `unavailable` if no sandbox can start. */
 export async function openWorkspace(options: WorkspaceOptions): Promise<Workspace> {
   const { signal } = options;
   signal?.throwIfAborted();
-  const recipe = await readRecipe(options);
+  const spec = await readWorkspaceSpec(options);
   const folder = createLiveFolder();
   let current: Sandbox | undefined;
   const stop = async (): Promise<void> => current?.close();
@@ -28,10 +28,10 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     closing ??= stop().then(() => discardLater(folder));
     return closing;
   };
-  /** What an abort breaks fails with the abort's reason. */
+  /** After an abort, a task rejects with the abort's reason and not with the error that the abort caused. */
   const guarded = <T>(task: Promise<T>): Promise<T> => task.finally(() => signal?.throwIfAborted());
 
-  const filling = fillWorkspace(recipe, folder, (started) => {
+  const filling = fillWorkspace(spec, folder, (started) => {
     current = started;
   });
   const { sandbox, env, setupFailure, warnings, rewritten, filesInSubmodules } = await guarded(filling).catch(
@@ -43,14 +43,14 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   signal?.removeEventListener("abort", stop);
   signal?.addEventListener("abort", close);
 
-  const { listing } = recipe;
+  const { listing } = spec;
   const { regenerated = rewritten } = options;
   let { claims = [] } = options;
   const stale = rewritten.filter((path) => !regenerated.includes(path));
   const { snapshot, changes } = createSnapshots(sandbox, { listing, claims: () => claims, stale });
   return {
     root: ROOT,
-    environmentKey: environmentKey(recipe),
+    environmentKey: environmentKey(spec),
     setupFailure,
     warnings,
     exec: (command) => guarded(sandbox.exec({ ...command, env: { ...env, ...command.env } })),
@@ -64,7 +64,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     filesInSubmodules: () => guarded(filesInSubmodules()),
     snapshot: () => guarded(snapshot()),
     changes: () => guarded(changes()),
-    installDependencies: () => guarded(installDependencies(sandbox, recipe)),
+    installDependencies: () => guarded(installDependencies(sandbox, spec)),
     shell: (terminal) => openShell(sandbox, env, terminal),
     connect: (port) => sandbox.connect(port),
     async serve(handler) {
@@ -75,7 +75,17 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   };
 }
 
-function environmentKey({ options, startup }: Recipe): string {
+/** `script` makes a terminal inside the sandbox, so the person's own is never handed to it. */
+async function openShell(sandbox: Sandbox, env: Record<string, string>, terminal: Terminal): Promise<number> {
+  const { input, output, columns, rows } = terminal;
+  const command = `exec script -qefc 'stty cols ${Math.trunc(columns)} rows ${Math.trunc(rows)}; exec bash --norc -i' /dev/null`;
+  const channel = sandbox.spawn({ command, env: { ...env, TERM: "xterm-256color", PS1: "sandbox:\\w\\$ " } }, "joined");
+  input.pipe(channel).pipe(output, { end: false });
+  await finished(channel, { writable: false }).finally(() => input.unpipe(channel));
+  return Number.parseInt(channel.result ?? "1", 10);
+}
+
+function environmentKey({ options, startup }: WorkspaceSpec): string {
   const { settings, secrets, references = [], registries = [], dependencies = true } = options;
   return hashOf([
     [

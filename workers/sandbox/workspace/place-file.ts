@@ -6,7 +6,7 @@ import { ROOT } from "@/workers/sandbox/drivers/driver";
 import { quote } from "@/workers/sandbox/process/guest-script";
 import type { Sandbox } from "@/workers/sandbox/sandbox";
 import { gitStep, nulSeparated, pathsIn } from "./checkout";
-import { type Listing, modesOf } from "./list-tree";
+import { modesOf, type TreeListing } from "./list-tree";
 import type { Placement } from "./workspace";
 
 const MOST_PLACED = 20;
@@ -27,7 +27,7 @@ function ignoredBecause(source: string, line: string, pattern: string): string |
 /** What a snapshot would make of a file at `given`. Files that `claims` name are held whatever ignores them. */
 export async function placeFile(
   sandbox: Sandbox,
-  { listing, claims, given }: { listing: Listing; claims: readonly string[]; given: string },
+  { listing, claims, given }: { listing: TreeListing; claims: readonly string[]; given: string },
 ): Promise<Placement> {
   const answer = String(await gitStep(sandbox, `place ${quote(posix.resolve(ROOT, given))}`));
   const [real = "", , , filter = "", , , encoding = "", source = "", line = "", pattern = ""] = answer.split("\0");
@@ -47,7 +47,7 @@ export async function placeFile(
 
 export async function findLeftOut(
   sandbox: Sandbox,
-  { listing, claims, paths }: { listing: Listing; claims: readonly string[]; paths: string[] },
+  { listing, claims, paths }: { listing: TreeListing; claims: readonly string[]; paths: string[] },
 ): Promise<Map<string, string>> {
   const found = new Map<string, string>();
   const claimed = [...new Set(paths.flatMap((path) => pathInWorkspace(path) ?? []))].filter(claimMatcher(claims));

@@ -2,13 +2,13 @@ import { SUBMODULE_MODE } from "@/server/core/claims/uncommittable";
 import { readablePath } from "@/workers/git/read-trees";
 import type { Sandbox } from "@/workers/sandbox/sandbox";
 import { gitStep, nulSeparated, pathsIn } from "./checkout";
-import type { Listing } from "./list-tree";
+import type { TreeListing } from "./list-tree";
 
 /**
- * Git passes over files in a submodule's folder without a word. Gives the function that names one such file for each
- * submodule that is empty now. One that set-up has filled is the project's own business.
+ * Git silently leaves out files in a submodule's folder. Returns a function that names one such file for each submodule
+ * that is empty now. A submodule that set-up has filled is not watched.
  */
-export async function watchSubmodules(sandbox: Sandbox, { files }: Listing): Promise<() => Promise<string[]>> {
+export async function watchSubmodules(sandbox: Sandbox, { files }: TreeListing): Promise<() => Promise<string[]>> {
   const filesIn = async (folders: string[]): Promise<string[]> =>
     folders.length === 0 ? [] : pathsIn(await gitStep(sandbox, "first_files", nulSeparated(folders)));
   const submodules: string[] = [];

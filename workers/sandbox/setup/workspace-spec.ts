@@ -1,31 +1,31 @@
 import { ECOSYSTEMS, toolEnv } from "@/server/core/ecosystems";
-import type { VirtualEnvironment } from "@/server/core/ecosystems/ecosystem";
 import { MillwrightError } from "@/server/core/errors";
 import { sandboxLimitsSchema } from "@/server/core/settings/service";
 import { chooseDriver } from "@/workers/sandbox/drivers/choose-driver";
 import { type Driver, HOME } from "@/workers/sandbox/drivers/driver";
 import { findEngine } from "@/workers/sandbox/drivers/engine";
 import type { Startup } from "@/workers/sandbox/with-sandbox";
-import { type Listing, listTree, listTreeFrom } from "@/workers/sandbox/workspace/list-tree";
+import { listTree, listTreeFrom, type TreeListing } from "@/workers/sandbox/workspace/list-tree";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { compareVersions, readDevcontainerImage, readToolchainPins } from "./read-toolchain-pins";
+import { VIRTUAL_ENVIRONMENTS } from "./setup-command";
 
 const BIN_FOLDERS = new Set([...ECOSYSTEMS.flatMap(({ toolchain }) => toolchain.binFolders), ".local/bin"]);
 
 /** All that is decided about a workspace before any sandbox starts. */
-export interface Recipe {
+export interface WorkspaceSpec {
   options: WorkspaceOptions;
-  listing: Listing;
-  shared: Listing | undefined;
+  listing: TreeListing;
+  shared: TreeListing | undefined;
   startup: Startup;
   /** For every command. The repository's own variables go on top. */
   env: Record<string, string>;
-  virtualEnvironments: VirtualEnvironment[];
+  virtualEnvironments: typeof VIRTUAL_ENVIRONMENTS;
   missingToolchains: string[];
   warnings: string[];
 }
 
-export async function readRecipe(options: WorkspaceOptions): Promise<Recipe> {
+export async function readWorkspaceSpec(options: WorkspaceOptions): Promise<WorkspaceSpec> {
   const { repository, commit, sharedCommit, settings } = options;
   checkNames(options);
   const shared = sharedCommit ? await listTree(repository, sharedCommit) : undefined;
@@ -33,7 +33,7 @@ export async function readRecipe(options: WorkspaceOptions): Promise<Recipe> {
   const wanted = await readToolchainPins(listing, settings.env);
   const warnings: string[] = [];
   let image = options.image ?? settings.image;
-  // From the shared commit, so that a coder cannot choose the image that its own work is judged in.
+  // It is read from the shared commit, so that a coder cannot choose the image that its own work is judged in.
   const suggested = image ? undefined : await readDevcontainerImage(shared ?? listing);
   if (suggested && process.env.MILLWRIGHT_SANDBOX !== "bubblewrap" && findEngine()) image = suggested;
   else if (suggested) {
@@ -45,7 +45,7 @@ export async function readRecipe(options: WorkspaceOptions): Promise<Recipe> {
   const { missing, near } = compareVersions(wanted, driver);
 
   const { setup } = settings;
-  const virtualEnvironments = ECOSYSTEMS.flatMap((ecosystem) => ecosystem.setup.virtualEnvironment ?? []).filter(
+  const virtualEnvironments = VIRTUAL_ENVIRONMENTS.filter(
     ({ isNeeded }) => setup && isNeeded(setup, listing.manifests),
   );
   const env = commandEnv(driver, virtualEnvironments);
@@ -55,7 +55,7 @@ export async function readRecipe(options: WorkspaceOptions): Promise<Recipe> {
   return { options, listing, shared, startup, env, virtualEnvironments, missingToolchains: missing, warnings };
 }
 
-export function commandEnv(driver: Driver, virtualEnvironments: VirtualEnvironment[]): Record<string, string> {
+export function commandEnv(driver: Driver, virtualEnvironments: typeof VIRTUAL_ENVIRONMENTS): Record<string, string> {
   return {
     ...driver.env,
     PATH: [...Array.from(BIN_FOLDERS, (folder) => `${HOME}/${folder}`), driver.env.PATH].join(":"),
