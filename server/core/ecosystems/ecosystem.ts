@@ -197,7 +197,7 @@ export interface PinRules {
   installer: string;
 }
 
-/** What its tools write into a checkout. */
+/** What its tools write and print. */
 export interface OutputRules {
   /** Patterns, as in .gitignore, that are committed only where a claim names the file. */
   litter: string[];
@@ -207,4 +207,6 @@ export interface OutputRules {
   installFolders: string[];
   /** Committed files that do not count towards a diff's size. */
   generated: FilePattern[];
+  /** Text that differs between two runs of one failure, such as a process's id. */
+  noise: RegExp[];
 }

@@ -72,5 +72,11 @@ export const go: Ecosystem = {
     binFolders: ["go/bin"],
     pins: null,
   },
-  output: { litter: [], buildFolders: [], installFolders: [], generated: [/[._]pb\.\w+$/] },
+  output: {
+    litter: [],
+    buildFolders: [],
+    installFolders: [],
+    generated: [/[._]pb\.\w+$/],
+    noise: [/(?<=\bgoroutine )\d+/],
+  },
 };

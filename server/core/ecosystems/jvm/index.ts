@@ -56,5 +56,6 @@ export const jvm: Ecosystem = {
     buildFolders: [{ name: "target", beside: "pom.xml" }],
     installFolders: [],
     generated: [],
+    noise: [/(?<=[\w$]@)[0-9a-f]{7,8}\b/],
   },
 };

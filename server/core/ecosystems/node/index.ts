@@ -55,5 +55,6 @@ export const node: Ecosystem = {
     buildFolders: [{ name: "coverage", beside: null }],
     installFolders: ["node_modules"],
     generated: [/[._]min\.\w+$/, /\.map$/],
+    noise: [/(?<=\(node:)\d+/],
   },
 };

@@ -19,5 +19,5 @@ export const other: Ecosystem = {
   env: { always: {}, installing: {}, relocking: {}, offline: {}, container: {} },
   registries: { hosts: [], gatewayEnv: () => ({}), configure: null, whyWithhold: null },
   toolchain: { programs: [], singleFiles: [], shim: null, etc: [], binFolders: [], pins: null },
-  output: { litter: [], buildFolders: [], installFolders: [], generated: [] },
+  output: { litter: [], buildFolders: [], installFolders: [], generated: [], noise: [] },
 };

@@ -71,5 +71,6 @@ export const python: Ecosystem = {
     buildFolders: [{ name: "htmlcov", beside: null }],
     installFolders: [".venv", "__pycache__"],
     generated: [/[._]pb2(_grpc)?\.\w+$/],
+    noise: [/\/tmp\/[^\s/'"]+\/pytest-\d+/],
   },
 };

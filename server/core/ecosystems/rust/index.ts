@@ -55,5 +55,11 @@ export const rust: Ecosystem = {
     binFolders: [".cargo/bin"],
     pins: null,
   },
-  output: { litter: [], buildFolders: [{ name: "target", beside: "Cargo.toml" }], installFolders: [], generated: [] },
+  output: {
+    litter: [],
+    buildFolders: [{ name: "target", beside: "Cargo.toml" }],
+    installFolders: [],
+    generated: [],
+    noise: [/(?<=\bthread '[^'\n]{1,200}' \()\d+/],
+  },
 };
