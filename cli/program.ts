@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { description, version } from "@/package.json";
+import { addCommand } from "./add-command";
 import { addEnvironmentCommands } from "./environment/commands";
 import { addInboxCommands } from "./inbox/commands";
 import { addLibraryCommands } from "./library/commands";
@@ -27,18 +28,15 @@ export function createProgram(): Command {
     .version(version)
     .showHelpAfterError("Add --help to see how it is used.");
 
-  program
-    .command("start")
-    .description("start the database, the web app and a worker")
+  addCommand(program, "start", "start the database, the web app and a worker")
     .addOption(new Option("--port <number>", "the port to listen on").default(3000).env("PORT").argParser(parsePort))
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--no-worker", "leave the work to workers that run elsewhere")
     .action(async (options) => (await import("./commands/start")).start(options));
 
-  program
-    .command("worker")
-    .description("start one more worker, on any machine that reaches the database")
-    .action(async () => (await import("./commands/worker")).worker());
+  addCommand(program, "worker", "start one more worker, on any machine that reaches the database").action(async () =>
+    (await import("./commands/worker")).worker(),
+  );
 
   program
     .command("web", { hidden: true })
@@ -59,57 +57,46 @@ export function createProgram(): Command {
   addEnvironmentCommands(program);
   addStorageCommands(program);
 
-  program
-    .command("check")
-    .description("run a repository's set-up and gates in the sandbox, with no model")
+  addCommand(program, "check", "run a repository's set-up and gates in the sandbox, with no model")
     .requiredOption("--repo <path-or-url>", "the repository")
     .option("--shell", "open a shell in a gate's sandbox instead")
     .action(async (options) => {
       process.exitCode = await (await import("./commands/check")).check(options);
     });
 
-  const agent = program.command("agent").description("work with AGENT.md files");
+  const agent = addCommand(program, "agent", "work with AGENT.md files");
   addLibraryCommands(program, agent);
-  agent
-    .command("run <file>")
-    .description("run one AGENT.md in a sandbox, streaming its answer")
+  addCommand(agent, "run <file>", "run one AGENT.md in a sandbox, streaming its answer")
     .requiredOption("--prompt <text>", "what to ask of it")
     .action(async (file, { prompt }) => {
       process.exitCode = await (await import("./commands/agent-run")).agentRun({ file, prompt });
     });
 
-  program
-    .command("price <model>")
-    .description("give a model's price, in US dollars per million tokens")
+  addCommand(program, "price <model>", "give a model's price, in US dollars per million tokens")
     .option("--input <dollars>", "the price of input", parseDollars)
     .option("--output <dollars>", "the price of output", parseDollars)
     .addOption(new Option("--free", "it costs nothing, as a local model").conflicts(["input", "output"]))
     .action(async (model, options) => (await import("./commands/price")).price(model, options));
 
-  program
-    .command("reset-password <email>")
-    .description("print a one-time link that sets an account's password")
-    .action(async (email) => (await import("./commands/reset-password")).resetPassword(email));
+  addCommand(program, "reset-password <email>", "print a one-time link that sets an account's password").action(
+    async (email) => (await import("./commands/reset-password")).resetPassword(email),
+  );
 
-  program
-    .command("doctor")
-    .description("check the prerequisites, and print the fix for each that fails")
-    .action(async () => (await import("./commands/doctor")).doctor());
+  addCommand(program, "doctor", "check the prerequisites, and print the fix for each that fails").action(async () =>
+    (await import("./commands/doctor")).doctor(),
+  );
 
-  program
-    .command("backup <file>")
-    .description("write the whole database to a new file, while the instance runs or not")
-    .action(async (file) => (await import("./commands/backup")).backup({ file }));
+  addCommand(program, "backup <file>", "write the whole database to a new file, while the instance runs or not").action(
+    async (file) => (await import("./commands/backup")).backup({ file }),
+  );
 
-  program
-    .command("restore <file>")
-    .description("load a backup into an empty instance")
-    .action(async (file) => (await import("./commands/restore")).restore({ file }));
+  addCommand(program, "restore <file>", "load a backup into an empty instance").action(async (file) =>
+    (await import("./commands/restore")).restore({ file }),
+  );
 
-  program
-    .command("rotate-key")
-    .description("seal the stored secrets with a new key, and sign everybody out")
-    .action(async () => (await import("./commands/rotate-key")).rotateKey());
+  addCommand(program, "rotate-key", "seal the stored secrets with a new key, and sign everybody out").action(async () =>
+    (await import("./commands/rotate-key")).rotateKey(),
+  );
 
   return program;
 }

@@ -8,10 +8,6 @@ import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 import { type Checked, readKnownProject } from "../environment/read-known-project";
 import { withInterruption } from "../instance/interruption";
 
-function secretsOf({ sandbox }: Pick<Checked, "sandbox">): string[] {
-  return Object.values(sandbox?.secrets ?? {});
-}
-
 /** `millwright check`. Output streams to standard error, and the verdict goes to standard output. */
 export async function check(options: { repo: string; shell?: boolean }): Promise<number> {
   const { origin } = resolveOrigin(options.repo);
@@ -19,8 +15,8 @@ export async function check(options: { repo: string; shell?: boolean }): Promise
     const checked: Checked = (await readKnownProject(origin)) ?? { repository: await openRepository({ origin }) };
     const stop = new AbortController();
     void interrupted.then((reason) => stop.abort(reason));
-    if (options.shell) return openShell(checked, stop.signal);
-    const secrets = secretsOf(checked);
+    const secrets = Object.values(checked.sandbox?.secrets ?? {});
+    if (options.shell) return openShell(checked, secrets, stop.signal);
     const onEvent = redactingPrinter((text) => process.stderr.write(text), secrets);
     const found = await checkRepository({ ...checked, signal: stop.signal, onEvent });
     process.stdout.write(redactText(describeCheck(found), secrets));
@@ -28,7 +24,7 @@ export async function check(options: { repo: string; shell?: boolean }): Promise
   });
 }
 
-async function openShell({ repository, sandbox }: Checked, signal: AbortSignal): Promise<number> {
+async function openShell({ repository, sandbox }: Checked, secrets: string[], signal: AbortSignal): Promise<number> {
   const { stdin: input, stdout: output, stderr } = process;
   const { commit, settings } = await readHead(repository);
   const onSetupOutput = (text: string): void => void stderr.write(text);
@@ -44,7 +40,7 @@ async function openShell({ repository, sandbox }: Checked, signal: AbortSignal):
   try {
     if (workspace.setupFailure)
       stderr.write(
-        `\`${workspace.setupFailure.step}\` failed:\n${redactText(workspace.setupFailure.output, secretsOf({ sandbox })).slice(-2_000)}\n`,
+        `\`${workspace.setupFailure.step}\` failed:\n${redactText(workspace.setupFailure.output, secrets).slice(-2_000)}\n`,
       );
     stderr.write("This is a gate's sandbox, with no network. Nothing done here is kept. Type exit to leave.\n");
     if (input.isTTY) input.setRawMode(true);

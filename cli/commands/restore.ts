@@ -8,7 +8,7 @@ import { checkRestore } from "../backup/check-restore";
 import { restoreHomeRepositories } from "../backup/home-repositories";
 import { runClient } from "../backup/run-client";
 import { withInterruption } from "../instance/interruption";
-import { reachDatabase } from "../instance/open-database";
+import { reachDatabase, withDatabase } from "../instance/open-database";
 import { hasStandingWorker } from "../instance/standing-worker";
 
 export async function restore({ file }: { file: string }): Promise<void> {
@@ -16,9 +16,8 @@ export async function restore({ file }: { file: string }): Promise<void> {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
     throw new MillwrightError("not-found", `There is no file ${path}. Name one that \`millwright backup\` wrote.`);
   }
-  const unreadable = await withInterruption(async () => {
-    const database = await reachDatabase();
-    try {
+  const unreadable = await withInterruption(() =>
+    withDatabase(reachDatabase(), async () => {
       if (await hasStandingWorker()) throw new MillwrightError("conflict", "This instance is running. Stop it first.");
       await checkRestore(path);
       const args = ["--single-transaction", "--clean", "--if-exists", "--no-owner", "--no-privileges", path];
@@ -26,10 +25,8 @@ export async function restore({ file }: { file: string }): Promise<void> {
       for (const note of await restoreHomeRepositories()) console.log(note);
       await upgradeDatabase();
       return await resealSecrets();
-    } finally {
-      await database.release();
-    }
-  });
+    }),
+  );
   console.log(`Restored ${path}. \`millwright start\` carries on the unfinished runs.`);
   if (unreadable.length > 0) {
     console.error(

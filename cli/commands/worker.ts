@@ -1,14 +1,13 @@
 import { joinFleet } from "@/server/platform/queue/join-fleet";
 import { startWorker } from "@/workers/start-worker";
 import { SIGTERM_DRAIN_MS, withInterruption } from "../instance/interruption";
-import { openDatabase } from "../instance/open-database";
+import { openDatabase, withDatabase } from "../instance/open-database";
 import { announceStandingWorker } from "../instance/standing-worker";
 import { reportReady } from "../instance/supervise";
 
 export function worker(): Promise<void> {
-  return withInterruption(async (interrupted) => {
-    const database = await openDatabase();
-    try {
+  return withInterruption((interrupted) =>
+    withDatabase(openDatabase(), async () => {
       // `millwright start` has joined for its own worker.
       if (!process.connected) await joinFleet({ mayReplaceKey: false });
       const working = await startWorker("standing");
@@ -18,8 +17,6 @@ export function worker(): Promise<void> {
       const { signal } = await interrupted;
       await withdraw();
       await working.stop(signal === "SIGTERM" ? SIGTERM_DRAIN_MS : undefined);
-    } finally {
-      await database.release();
-    }
-  });
+    }),
+  );
 }

@@ -13,24 +13,22 @@ export interface Checked {
 }
 
 async function lookUp(origin: string): Promise<Checked | null> {
-  const [{ reachDatabase }, { findProject }, { projectEnvironment }, { projectRepository }] = await Promise.all([
-    import("../instance/open-database"),
-    import("@/server/projects/read-project"),
-    import("@/workers/jobs/context/project-environment"),
-    import("@/workers/jobs/context/project-repository"),
-  ]);
+  const [{ reachDatabase, withDatabase }, { findProject }, { projectEnvironment }, { projectRepository }] =
+    await Promise.all([
+      import("../instance/open-database"),
+      import("@/server/projects/read-project"),
+      import("@/workers/jobs/context/project-environment"),
+      import("@/workers/jobs/context/project-repository"),
+    ]);
   // Never migrated here: in a developer's shell, DATABASE_URL may well name their own app's database.
-  const database = await reachDatabase();
-  try {
+  return withDatabase(reachDatabase(), async () => {
     const project = await findProject(origin);
     if (!project) return null;
     const sandbox = await projectEnvironment(project.id, project.settings);
     const repository = await projectRepository(project.id);
     console.error(`Using the environment of the project "${project.name}".`);
     return { repository, sandbox };
-  } finally {
-    await database.release();
-  }
+  });
 }
 
 /** The project's credentials and environment, where this machine has an instance that knows the origin. It makes none. */

@@ -74,12 +74,7 @@ export function retry(
   });
 }
 
-export function pause(
-  runId: string,
-  issue: string | undefined,
-  options: ActOptions & { paused: boolean },
-): Promise<void> {
-  const { paused } = options;
+export function pause(runId: string, issue: string | undefined, paused: boolean, options: ActOptions): Promise<void> {
   return act(runId, options, (client) =>
     issue
       ? client.issues.pause.mutate({ runId, issue, paused })

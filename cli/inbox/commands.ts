@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { addCommand } from "../add-command";
 
 function positive(text: string): number {
   const value = Number(text.replace(/[,_$]/g, ""));
@@ -20,7 +21,7 @@ const record: typeof import("./acts").act = async (...args) => (await acts()).ac
 /** A command for each thing that a person can do in the inbox. */
 export function addInboxCommands(program: Command): void {
   const command = (usage: string, description: string): Command =>
-    program.command(usage).description(description).helpGroup("Answering the inbox:");
+    addCommand(program, usage, description).helpGroup("Answering the inbox:");
   /** An act carries the run on, and reports as `run` does. */
   const act = (usage: string, description: string): Command =>
     command(usage, description)
@@ -112,10 +113,10 @@ export function addInboxCommands(program: Command): void {
     .option("--file <path>", "the file that it is about, which picks the coder")
     .action(async (runId, text, options) => (await acts()).requestChanges(runId, text, options));
   command("pause <run> [issue]", "pause a run, or one issue").action(async (runId, issue) =>
-    (await acts()).pause(runId, issue, { paused: true, wait: false }),
+    (await acts()).pause(runId, issue, true, { wait: false }),
   );
   act("unpause <run> [issue]", "carry on a paused run or issue").action(async (runId, issue, options) =>
-    (await acts()).pause(runId, issue, { ...options, paused: false }),
+    (await acts()).pause(runId, issue, false, options),
   );
   command("cancel <run>", "cancel a run; its branch stays").action((runId) =>
     record(runId, { wait: false }, (client) => client.runs.cancel.mutate({ runId })),

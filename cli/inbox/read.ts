@@ -1,6 +1,7 @@
 import { stringify } from "yaml";
 import { MillwrightError } from "@/server/core/errors";
 import { plural } from "@/server/core/text/format";
+import { say } from "../library/output";
 import { isRemote, withClient } from "../runs/client";
 import { approveCommand, describeNeeds } from "../runs/describe-needs";
 import { indent, plain } from "../runs/terminal";
@@ -44,7 +45,7 @@ export async function inbox({ mine, json }: { mine?: boolean; json?: boolean }):
 }
 
 export function plan(runId: string): Promise<void> {
-  return withClient({ worker: false }, async (client) => {
+  return say(async (client) => {
     const latest = (await client.views.plan.query({ runId })).plan;
     if (!latest) throw new MillwrightError("not-found", "The run has no plan yet.");
     const { version, standing, draft, analysis, settings, onBase, doubts, review } = latest;
@@ -57,10 +58,9 @@ export function plan(runId: string): Promise<void> {
       droppedGates: onBase?.dropped.length ? onBase.dropped : undefined,
       doubts,
     };
-    console.log(
-      plain(
-        stringify({ version, standing, ...draft, setup, gates, limits, ...checked }, { aliasDuplicateObjects: false }),
-      ),
+    return stringify(
+      { version, standing, ...draft, setup, gates, limits, ...checked },
+      { aliasDuplicateObjects: false },
     );
   });
 }

@@ -52,3 +52,9 @@ export async function openDatabase(): Promise<HeldPostgres> {
     throw error;
   }
 }
+
+/** Releases the database when the task has ended, however it ends. */
+export async function withDatabase<T>(opening: Promise<HeldPostgres>, task: () => Promise<T>): Promise<T> {
+  const database = await opening;
+  return task().finally(database.release);
+}

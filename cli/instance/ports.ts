@@ -15,12 +15,6 @@ export async function tryPort({ port, host }: ListenAddress): Promise<number> {
   return address.port;
 }
 
-export async function isPortFree(address: ListenAddress): Promise<boolean> {
-  try {
-    await tryPort(address);
-    return true;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "EADDRINUSE") return false;
-    throw error;
-  }
+export function isPortFree(address: ListenAddress): Promise<boolean> {
+  return tryPort(address).then(Boolean, (error) => (error.code === "EADDRINUSE" ? false : Promise.reject(error)));
 }

@@ -1,15 +1,14 @@
 import { ensureWorker, type WorkerNeed } from "./ensure-worker";
 import { withInterruption } from "./interruption";
-import { openDatabase } from "./open-database";
+import { openDatabase, withDatabase } from "./open-database";
 
 /**
  * Runs a task with a migrated database and, if asked, a worker: the running instance's, or ones that start now and
  * stop afterwards. On Ctrl+C it stops them and throws `Interrupted`, without waiting for the task.
  */
 export function withInstance<T>({ worker }: { worker: WorkerNeed }, task: () => Promise<T>): Promise<T> {
-  return withInterruption(async (interrupted) => {
-    const database = await openDatabase();
-    try {
+  return withInterruption((interrupted) =>
+    withDatabase(openDatabase(), async () => {
       const working = worker ? await ensureWorker(worker) : undefined;
       try {
         const stopped = interrupted.then((reason) => Promise.reject(reason));
@@ -19,8 +18,6 @@ export function withInstance<T>({ worker }: { worker: WorkerNeed }, task: () => 
       } finally {
         await working?.stop();
       }
-    } finally {
-      await database.release();
-    }
-  });
+    }),
+  );
 }

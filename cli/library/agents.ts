@@ -1,6 +1,7 @@
 import { createTwoFilesPatch } from "diff";
+import type { z } from "zod";
+import type { partSchema } from "@/server/agents/assign-agent";
 import type { SavedAgent } from "@/server/agents/save-agent";
-import type { Role } from "@/server/core/library/roles";
 import { readTextFile } from "../read-text-file";
 import { withClient } from "../runs/client";
 import { say, sayOfProject, table } from "./output";
@@ -58,16 +59,7 @@ export function archive(name: string): Promise<void> {
   return say(({ agents }) => agents.archive.mutate({ name }).then(() => `Archived ${name}.`));
 }
 
-export function use({
-  repo,
-  ...part
-}: {
-  repo: string;
-  name: string;
-  as: Role | "specialist" | "extra-reviewer";
-  paths?: string[];
-  remove?: boolean;
-}): Promise<void> {
+export function use({ repo, ...part }: z.input<typeof partSchema> & { repo: string }): Promise<void> {
   return sayOfProject({ repo, add: !part.remove }, async ({ agents }, projectId) => {
     await agents.cast.mutate({ projectId, ...part });
     const { roles, specialists, reviewers } = await agents.casting.query({ projectId });

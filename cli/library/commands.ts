@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { ARTICLE_KINDS } from "@/server/core/library/article-kinds";
 import { ROLES } from "@/server/core/library/roles";
-import { REPO } from "../repo-option";
+import { addCommand, REPO } from "../add-command";
 
 const JSON_FLAG = ["--json", "print JSON"] as const;
 
@@ -13,37 +13,26 @@ function parseVersion(text: string): number {
 
 function addAgentCommands(agent: Command): void {
   const load = (): Promise<typeof import("./agents")> => import("./agents");
-  agent
-    .command("list [name]")
-    .description("list the agents, or one agent's versions")
-    .action(async (name) => (await load()).list(name));
-  agent
-    .command("import <file>")
-    .description("save an AGENT.md as its agent's next version")
-    .action(async (file) => (await load()).importAgent(file));
-  agent
-    .command("export <name>")
-    .description("print an agent's AGENT.md")
+  addCommand(agent, "list [name]", "list the agents, or one agent's versions").action(async (name) =>
+    (await load()).list(name),
+  );
+  addCommand(agent, "import <file>", "save an AGENT.md as its agent's next version").action(async (file) =>
+    (await load()).importAgent(file),
+  );
+  addCommand(agent, "export <name>", "print an agent's AGENT.md")
     .argument("[version]", "default, the current one", parseVersion)
     .action(async (name, number) => (await load()).exportAgent({ name, number }));
-  agent
-    .command("diff <name>")
-    .description("show what changed between two versions")
+  addCommand(agent, "diff <name>", "show what changed between two versions")
     .argument("<from>", "a version", parseVersion)
     .argument("[to]", "default, the current one", parseVersion)
     .action(async (name, from, to) => (await load()).diff({ name, from, to }));
-  agent
-    .command("roll-back <name>")
-    .description("make an earlier version the current one")
+  addCommand(agent, "roll-back <name>", "make an earlier version the current one")
     .argument("<version>", "its number", parseVersion)
     .action(async (name, number) => (await load()).rollBack({ name, number }));
-  agent
-    .command("archive <name>")
-    .description("take an agent off the list, keeping its versions")
-    .action(async (name) => (await load()).archive(name));
-  agent
-    .command("use <name>")
-    .description("give an agent a part in a project")
+  addCommand(agent, "archive <name>", "take an agent off the list, keeping its versions").action(async (name) =>
+    (await load()).archive(name),
+  );
+  addCommand(agent, "use <name>", "give an agent a part in a project")
     .requiredOption(...REPO)
     .addOption(
       new Option("--as <part>", "its part").choices([...ROLES, "specialist", "extra-reviewer"]).makeOptionMandatory(),
@@ -60,17 +49,13 @@ function addArticleCommands(articles: Command): void {
     .description("list a project's articles, or print one")
     .requiredOption(...REPO)
     .action(async (slug, { repo }) => (await load()).list({ repo, slug }));
-  articles
-    .command("save <name> <file>")
-    .description("add an article from a Markdown file, or replace its text")
+  addCommand(articles, "save <name> <file>", "add an article from a Markdown file, or replace its text")
     .requiredOption(...REPO)
     .addOption(new Option("--kind <kind>", "default, reference").choices(ARTICLE_KINDS))
     .option("--title <text>", "default, the file's first line")
     .option("--paths <globs...>", "issues that claim any of these get it")
     .action(async (slug, file, options) => (await load()).save({ slug, file, ...options }));
-  articles
-    .command("remove <name>")
-    .description("remove an article")
+  addCommand(articles, "remove <name>", "remove an article")
     .requiredOption(...REPO)
     .action(async (slug, { repo }) => (await load()).remove({ repo, slug }));
 }
@@ -88,9 +73,7 @@ function addLessonCommands(lessons: Command): void {
     ["edit", "edited", "change a lesson, leaving its status"],
     ["reject", "rejected", "keep a lesson out of prompts, and from being proposed again"],
   ] as const) {
-    lessons
-      .command(`${verb} <id>`)
-      .description(description)
+    addCommand(lessons, `${verb} <id>`, description)
       .option("--text <text>", "new wording")
       .option("--roles <roles...>", "who gets it")
       .option("--paths <globs...>", "where it holds; . is everywhere")
@@ -101,23 +84,21 @@ function addLessonCommands(lessons: Command): void {
 /** `agent` is the program's command of that name. */
 export function addLibraryCommands(program: Command, agent: Command): void {
   addAgentCommands(agent);
-  addArticleCommands(program.command("articles").description("a project's knowledge, for its coders"));
-  addLessonCommands(program.command("lessons").description("advice from past mistakes"));
-  program
-    .command("chat")
-    .description("talk with the builder, which drafts agents and runs them, each time with your approval")
+  addArticleCommands(addCommand(program, "articles", "a project's knowledge, for its coders"));
+  addLessonCommands(addCommand(program, "lessons", "advice from past mistakes"));
+  addCommand(program, "chat", "talk with the builder, which drafts agents and runs them, each time with your approval")
     .option("--resume [id]", "carry on a conversation; default, your latest")
     .action(async (options) => {
       process.exitCode = await (await import("../chat/chat")).chat(options);
     });
-  program
-    .command("scribe")
-    .description("have the scribe distil a run's lessons now, and write its project's first articles")
+  addCommand(program, "scribe", "have the scribe distil a run's lessons now, and write its project's first articles")
     .requiredOption("--run <id>", "the run")
     .action(async ({ run }) => (await import("./lessons")).scribe(run));
-  program
-    .command("compare")
-    .description("build past signed plans again under other models or agents, pushing and merging nothing")
+  addCommand(
+    program,
+    "compare",
+    "build past signed plans again under other models or agents, pushing and merging nothing",
+  )
     .requiredOption("--run <ids...>", "runs of one project")
     .requiredOption(
       "--variant <variants...>",

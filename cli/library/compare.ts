@@ -23,15 +23,8 @@ function describe({ variants, trials }: ComparisonTable): string {
   ].join("\n");
 }
 
-export function compare({
-  run: runIds,
-  variant: variants,
-  json,
-}: {
-  run: string[];
-  variant: string[];
-  json?: boolean;
-}): Promise<void> {
+export function compare(options: { run: string[]; variant: string[]; json?: boolean }): Promise<void> {
+  const { run: runIds, variant: variants, json } = options;
   return say(
     async (client) => {
       const { projectId } = (await client.views.run.query({ runId: runIds[0] ?? "" })).head;

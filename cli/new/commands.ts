@@ -1,10 +1,13 @@
 import { type Command, Option } from "commander";
 import { STACK_NAMES } from "@/server/core/scaffold/answers";
+import { addCommand } from "../add-command";
 
 export function addNewCommands(program: Command): void {
-  program
-    .command("new [name]")
-    .description("make a repository with governance documents and green gates; in a terminal, it asks for the rest")
+  addCommand(
+    program,
+    "new [name]",
+    "make a repository with governance documents and green gates; in a terminal, it asks for the rest",
+  )
     .addOption(new Option("--stack <stack>", "what kind of project").choices(STACK_NAMES))
     .option("--description <text>", "what it is for, in one line")
     .option("--mcp", "with an MCP server")
@@ -12,8 +15,7 @@ export function addNewCommands(program: Command): void {
     .option("--folder <path>", "where to make it; default, its name in the current folder")
     .action(async (name, options) => (await import("./new-project")).newProject({ name, ...options }));
 
-  program
-    .command("examples [name]")
-    .description("list the ready-made briefs, or print one")
-    .action(async (name) => (await import("./examples")).examples(name));
+  addCommand(program, "examples [name]", "list the ready-made briefs, or print one").action(async (name) =>
+    (await import("./new-project")).examples(name),
+  );
 }

@@ -1,8 +1,10 @@
 import { type Answers, folderOf, STACKS } from "@/server/core/scaffold/answers";
+import { listExampleBriefs, readExampleBrief } from "@/server/scaffolds/example-briefs";
 import { renderScaffold } from "@/server/scaffolds/render-scaffold";
 import { shellCommand } from "@/workers/git/remote";
 import { makeRepository, requireFree, resolveFolder } from "@/workers/scaffold/make-repository";
 import { withInterruption } from "../instance/interruption";
+import { table } from "../library/output";
 import { askAnswers } from "./ask-answers";
 
 /** `millwright new`. It needs no database: the repository becomes a project with its first run. */
@@ -18,4 +20,12 @@ export async function newProject({ folder: where, ...given }: Partial<Answers> &
     shellCommand("millwright", "run", "--repo", folder, "--brief", "example:sticky-note"),
   ];
   console.error(`Made the ${STACKS[answers.stack].label} ${answers.name}. Next:\n\n  ${next.join("\n  ")}`);
+}
+
+export function examples(name?: string): void {
+  if (name) process.stdout.write(readExampleBrief(name).text);
+  else {
+    console.log(table(listExampleBriefs().map((each) => [each.name, each.title])));
+    console.error("\nRun one with `millwright run --repo PATH --brief example:NAME`.");
+  }
 }

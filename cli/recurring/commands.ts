@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { PRESETS } from "@/server/core/recurring/presets";
-import { REPO } from "../repo-option";
+import { addCommand, REPO } from "../add-command";
 
 const BRIEF = ["--brief <file-or-url>", "what to build, in Markdown; it is read once, now"] as const;
 const SCHEDULE = ["--schedule <schedule>", `${Object.keys(PRESETS).join(", ")}, or five cron fields`] as const;
@@ -9,24 +9,20 @@ const TITLE = ["--title <text>", "its runs' title"] as const;
 
 export function addRecurringCommands(program: Command): void {
   const load = (): Promise<typeof import("./recurring")> => import("./recurring");
-  const recurring = program.command("recurring").description("briefs that are filed on a schedule");
+  const recurring = addCommand(program, "recurring", "briefs that are filed on a schedule");
   recurring
     .command("list [id]", { isDefault: true })
     .description("list them with their next times, or show one with its brief")
     .option("--json", "print JSON")
     .action(async (id, options) => (await load()).list({ id, ...options }));
-  recurring
-    .command("add")
-    .description("have a brief filed on a schedule")
+  addCommand(recurring, "add", "have a brief filed on a schedule")
     .requiredOption(...REPO)
     .requiredOption(...BRIEF)
     .requiredOption(...SCHEDULE)
     .option(ZONE[0], `${ZONE[1]}; default, this machine's`)
     .option(...TITLE)
     .action(async (options) => (await load()).add(options));
-  recurring
-    .command("edit <id>")
-    .description("change what is given, and make it yours")
+  addCommand(recurring, "edit <id>", "change what is given, and make it yours")
     .option(...BRIEF)
     .option(...SCHEDULE)
     .option(...ZONE)
@@ -37,9 +33,6 @@ export function addRecurringCommands(program: Command): void {
     ["resume", "go on from its next time, and make it yours"],
     ["delete", "remove it; its runs stay"],
   ] as const) {
-    recurring
-      .command(`${verb} <id>`)
-      .description(description)
-      .action(async (id) => (await load()).change({ id, verb }));
+    addCommand(recurring, `${verb} <id>`, description).action(async (id) => (await load()).change({ id, verb }));
   }
 }

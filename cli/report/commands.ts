@@ -1,9 +1,8 @@
 import { type Command, Option } from "commander";
+import { addCommand } from "../add-command";
 
 export function addReportCommand(program: Command): void {
-  program
-    .command("report")
-    .description("print a Markdown digest of a run, or of a period; default, the last 7 days")
+  addCommand(program, "report", "print a Markdown digest of a run, or of a period; default, the last 7 days")
     .addOption(new Option("--run <id>", "one run").conflicts(["from", "to", "days", "repo"]))
     .option("--from <day>", "the first day, as YYYY-MM-DD in UTC")
     .option("--to <day>", "the last day; default, today")

@@ -1,9 +1,8 @@
 import { type Command, Option } from "commander";
+import { addCommand } from "../add-command";
 
 export function addRunCommands(program: Command): void {
-  program
-    .command("run")
-    .description("take one brief from start to end; it never approves the merge")
+  addCommand(program, "run", "take one brief from start to end; it never approves the merge")
     .requiredOption("--repo <path-or-url>", "the repository")
     .requiredOption("--brief <file-or-url>", "what to build, in Markdown; an issue on the forge; or example:NAME")
     .option("--yes", "sign the plan")
@@ -16,20 +15,15 @@ export function addRunCommands(program: Command): void {
     .option("--json", "print the outcome as one line of JSON")
     .action(async (options) => (await import("./run")).run(options));
 
-  program
-    .command("resume")
-    .description("carry on every unfinished run")
+  addCommand(program, "resume", "carry on every unfinished run")
     .option("--json", "print each outcome as one line of JSON")
     .action(async (options) => (await import("./run")).resume(options));
 
-  program
-    .command("events")
-    .description("print a run's log as JSON Lines")
+  addCommand(program, "events", "print a run's log as JSON Lines")
     .requiredOption("--run <id>", "the run")
     .action(async (options) => (await import("./log")).events(options));
 
-  program
-    .command("rebuild")
-    .description("recreate the projections from the log")
-    .action(async () => (await import("./log")).rebuild());
+  addCommand(program, "rebuild", "recreate the projections from the log").action(async () =>
+    (await import("./log")).rebuild(),
+  );
 }

@@ -20,16 +20,8 @@ export async function follow(
   }
 }
 
-function describeOutcome({
-  runId,
-  status,
-  merged: done,
-  branch,
-  pullRequestUrl,
-  issues,
-  usage,
-  needs,
-}: Outcome): string {
+function describeOutcome(outcome: Outcome): string {
+  const { runId, status, merged: done, branch, pullRequestUrl, issues, usage, needs } = outcome;
   const cost = usage.costUsd === null ? "cost unknown" : `$${usage.costUsd.toFixed(2)}`;
   const merged = issues.filter((issue) => issue.status === "merged").length;
   return [

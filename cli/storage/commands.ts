@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { addCommand } from "../add-command";
 
 function checkDays(text: string): string {
   if (!/^(\d{1,9}|forever)$/i.test(text)) throw new InvalidArgumentError('Give a number of days, or "forever".');
@@ -6,9 +7,11 @@ function checkDays(text: string): string {
 }
 
 export function addStorageCommands(program: Command): void {
-  program
-    .command("retention")
-    .description('show or set for how many days after a run\'s end its bulky logs are kept, or "forever"')
+  addCommand(
+    program,
+    "retention",
+    'show or set for how many days after a run\'s end its bulky logs are kept, or "forever"',
+  )
     .option("--gate-output <days>", "the logs of gates", checkDays)
     .option("--tool-output <days>", "what agents' tools answered", checkDays)
     .option("--transcripts <days>", "prompts, replies and tool output", checkDays)
@@ -16,9 +19,11 @@ export function addStorageCommands(program: Command): void {
     .option("--apply", "remove what has expired now, rather than within the hour")
     .action(async (options) => (await import("./retention")).retention(options));
 
-  program
-    .command("purge")
-    .description("remove a secret from the log, on the record; it is read from standard input or a prompt")
+  addCommand(
+    program,
+    "purge",
+    "remove a secret from the log, on the record; it is read from standard input or a prompt",
+  )
     // Commander's own refusals would print the secret once more.
     .allowExcessArguments()
     .allowUnknownOption()

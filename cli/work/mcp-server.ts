@@ -1,9 +1,12 @@
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { version } from "@/package.json";
 import type { Client } from "../runs/client";
+import { withClient } from "../runs/client";
 import { describeAnswer, describeNext, describeWork, holdingOf } from "./describe-work";
 import { fileBrief } from "./file-brief";
 import { drivingPrompt } from "./skills";
@@ -16,7 +19,7 @@ function say(text: string): CallToolResult {
 }
 
 /** Attended mode for one interactive agent. `yes` is the person's word that the plans of briefs filed here are signed. */
-export function createMcpServer(client: Client, { yes }: { yes?: boolean }): McpServer {
+function createMcpServer(client: Client, { yes }: { yes?: boolean }): McpServer {
   const server = new McpServer({ name: "millwright", version });
   const ownContext = `connection-${randomUUID().slice(0, 8)}`;
 
@@ -118,4 +121,13 @@ export function createMcpServer(client: Client, { yes }: { yes?: boolean }): Mcp
     }),
   );
   return server;
+}
+
+/** Serves on standard input and output until the agent closes them. */
+export function serveMcp(options: { yes?: boolean }): Promise<void> {
+  return withClient({ worker: true }, async (client) => {
+    const server = createMcpServer(client, options);
+    await Promise.all([once(process.stdin, "end"), server.connect(new StdioServerTransport())]);
+    await server.close();
+  });
 }

@@ -1,1 +1,0 @@
-export const REPO = ["--repo <path-or-url>", "the project's repository"] as const;
