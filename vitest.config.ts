@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 import { BaseSequencer, type ProjectConfig, type TestSpecification } from "vitest/node";
 
@@ -36,8 +37,8 @@ export default defineConfig({
       project({ name: "isolated", include: [ALL], exclude: [PURE] }),
       project({ name: "pure", include: [PURE], isolate: false }),
     ],
-    // Tests mostly wait for Postgres, git and sandboxes, so no core is kept free.
-    maxWorkers: "100%",
+    // Tests often wait for leases, polls and containers, and one more worker than cores fills those gaps.
+    maxWorkers: availableParallelism() + 1,
     sequence: { sequencer: SlowFirst },
   },
 });
