@@ -14,8 +14,10 @@ import { version } from "@/package.json";
 import { rootRouter } from "@/server/api/root-router";
 import { must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
+import type { ScribeJob } from "@/server/core/scribe/scribe-job";
 import { closeDatabase } from "@/server/platform/db/close-database";
 import { prisma } from "@/server/platform/db/prisma";
+import { loadOwner } from "@/server/platform/log/load-owner";
 import { loadRun } from "@/server/platform/log/load-run";
 import { runStream } from "@/server/platform/log/streams";
 import { waitFor } from "@/server/platform/log/wait-for";
@@ -66,7 +68,8 @@ async function use(origin: string, halfway: Promise<void>): Promise<void> {
   const { integration } = await until(runId, ({ status }) => status === "ready");
   await owner.runs.approve({ runId, commit: must(integration, "branch").head });
   await until(runId, ({ status }) => status === "merged");
-  for (const id of await owner.lessons.sendScribe({ runId })) await until(id, ({ aside }) => aside?.outcome);
+  for (const id of await owner.lessons.sendScribe({ runId }))
+    await waitFor({ stream: runStream(id) }, async () => (await loadOwner<ScribeJob>(id)).outcome ?? undefined);
   for (const lesson of await owner.lessons.list({ projectId }))
     await owner.lessons.decide({
       projectId,

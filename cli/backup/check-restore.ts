@@ -6,7 +6,7 @@ import { runClient } from "./run-client";
 
 const HISTORY = "_prisma_migrations";
 /** What an instance writes by merely being started. */
-const INCIDENTAL = [HISTORY, "AccessLink", "Errand", "Fleet", "RateLimit", "Worker"];
+const INCIDENTAL = [HISTORY, "AccessLink", "Fleet", "PreviewPacket", "RateLimit", "Worker"];
 const ELSEWHERE = "Point MILLWRIGHT_HOME at a new folder, or DATABASE_URL at a new database.";
 
 /** The checksums of the migrations that the backup's database had. */

@@ -15,13 +15,13 @@ const VERDICTS = new Map([
   ["no", false],
 ]);
 
-interface Place {
+interface ChatPlace {
   chatId: string | null;
   screen: Screen;
 }
 
 /** Whatever is not an answer to the card is the server's to read: a command, or a message. */
-async function take(client: Client, place: Place, card: Card | null, text: string): Promise<void> {
+async function take(client: Client, place: ChatPlace, card: Card | null, text: string): Promise<void> {
   const { chatId } = place;
   const approve = VERDICTS.get(text.trim().toLowerCase());
   if (chatId && card && approve !== undefined) return client.chats.decide.mutate({ chatId, card: card.id, approve });
@@ -33,7 +33,7 @@ async function take(client: Client, place: Place, card: Card | null, text: strin
   place.screen.typed = isTerminal() ? text.trim() : null;
 }
 
-async function converse(client: Client, place: Place): Promise<number> {
+async function converse(client: Client, place: ChatPlace): Promise<number> {
   const keyboard = openKeyboard();
   let exitCode = 0;
   let hasSent = false;

@@ -2,7 +2,7 @@ import { styleText } from "node:util";
 import { diffLines } from "diff";
 import type { Card } from "@/server/core/chat/chat";
 import { cardFacts, cardTitle } from "@/server/core/chat/describe";
-import type { ChatUpdate, Entry } from "@/server/core/chat/transcript";
+import type { ChatEntry, ChatUpdate } from "@/server/core/chat/transcript";
 import { indent, plain } from "../runs/terminal";
 
 type Style = Parameters<typeof styleText>[0];
@@ -28,7 +28,7 @@ function drawCard(card: Card): string {
   return ["", `┌ ${paint("bold", cardTitle(card))}`, ...[...facts, ...body].map((line) => `│ ${line}`), "└"].join("\n");
 }
 
-function draw(entry: Exclude<Entry, { kind: "reply" }>): string {
+function draw(entry: Exclude<ChatEntry, { kind: "reply" }>): string {
   if (entry.kind === "card") return drawCard(entry.card);
   if (entry.kind === "message") return `\n${paint("bold", indent(entry.text, "> "))}`;
   if (entry.kind === "call") return paint("cyan", indent(entry.text));

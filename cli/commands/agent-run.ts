@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Agent, parseAgentFile } from "@/server/core/agents/agent-file";
 import { MillwrightError } from "@/server/core/errors";
 import { accessFromEnv, accessProblem } from "@/server/core/models/model-id";
+import { backOffMs } from "@/server/core/work/retry";
 import type { AgentHost, ModelAccess } from "@/workers/agent/agent-host";
 import { memoryHost } from "@/workers/agent/memory-host";
 import { runStandalone } from "@/workers/agent/roles/standalone";
@@ -62,11 +63,11 @@ export async function agentRun({ file, prompt }: { file: string; prompt: string 
       if (outcome.kind === "ended") return 0;
       const reason = "reason" in outcome ? outcome.reason : "The budget is spent.";
       if (outcome.kind !== "unavailable") throw new MillwrightError("invalid", reason);
-      const waitMs = outcome.retryAt - Date.now();
+      const waitMs = backOffMs(retries, { ...outcome, now: Date.now() });
       if (retries === MAX_RETRIES || waitMs > Math.min(MAX_WAIT_MS, agent.sandbox.timeoutMs ?? MAX_WAIT_MS)) {
         throw new MillwrightError(
           "unavailable",
-          `${reason} Try again after ${new Date(outcome.retryAt).toISOString()}.`,
+          `${reason} Try again after ${new Date(Date.now() + waitMs).toISOString()}.`,
         );
       }
       process.stderr.write(`${plain(reason)} Trying again.\n`);

@@ -1,15 +1,16 @@
 import type { Attendance, AttendedEvent } from "@/server/core/attended/attendance";
 import { findLease, type Holding } from "@/server/core/attended/check-lease";
+import type { AnyEvent } from "@/server/core/work/decider";
 import { inStream } from "@/server/platform/log/in-stream";
 import { loadRun } from "@/server/platform/log/load-run";
-import type { LoggedEvent, NewEvent } from "@/server/platform/log/streams";
+import type { LoggedEvent } from "@/server/platform/log/streams";
 import { projectAttended } from "@/server/platform/projections/project-attended";
 import { attendedStream, readAttendance } from "./read-attendance";
 
 /** `decide` runs under the stream's lock, so that two agents never take the same work. */
 export async function changeAttendance(
   runId: string,
-  decide: (attendance: Attendance, now: number) => NewEvent[],
+  decide: (attendance: Attendance, now: number) => AnyEvent[],
 ): Promise<LoggedEvent[]> {
   const stream = attendedStream(runId);
   const { projectId } = await loadRun(runId);

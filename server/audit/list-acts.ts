@@ -1,5 +1,7 @@
 import { Prisma } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
+import type { StoredEvent } from "@/server/platform/log/read-events";
+import { upcastStored } from "@/server/platform/log/upcast";
 
 const PAGE = 50;
 const MAX_DETAIL = 400;
@@ -33,19 +35,21 @@ export async function listActs({ projectId, actorId, cursor }: Filter): Promise<
     actorId && Prisma.sql`"actorId" = ${actorId}`,
     cursor && Prisma.sql`at <= ${cursor.at} AND (at, stream, seq) < (${cursor.at}, ${cursor.stream}, ${cursor.seq})`,
   ].map((condition) => condition || Prisma.sql`TRUE`);
-  const rows = await prisma().$queryRaw<(Omit<Act, "details"> & { data: Record<string, unknown> })[]>`
+  const rows = await prisma().$queryRaw<(Omit<Act, "details"> & { stored: StoredEvent })[]>`
     SELECT a.at, a.stream, a.seq, a.type, a."actorName", a."runId",
       (SELECT title FROM "Run" WHERE id = a."runId") AS "runTitle",
       (SELECT name FROM "Project" WHERE id = a."projectId") AS "projectName",
-      (SELECT data FROM "Event" WHERE stream = a.stream AND seq = a.seq) AS data
+      (SELECT to_json(e) FROM "Event" e WHERE stream = a.stream AND seq = a.seq) AS stored
     FROM "Act" a WHERE ${Prisma.join(conditions, " AND ")}
     ORDER BY a.at DESC, a.stream DESC, a.seq DESC LIMIT ${PAGE + 1}`;
-  const acts = rows.slice(0, PAGE).map(({ data, ...act }) => ({ ...act, details: detailsOf(data) }));
+  const acts = rows
+    .slice(0, PAGE)
+    .map(({ stored, ...act }) => ({ ...act, details: detailsOf(upcastStored(act.stream, [stored])[0]?.data) }));
   const last = rows.length > PAGE ? acts.at(-1) : undefined;
   return { acts, next: last ? { at: last.at, stream: last.stream, seq: last.seq } : null };
 }
 
-function detailsOf({ by: _, ...fields }: Record<string, unknown>): Record<string, string> {
+function detailsOf({ by: _, ...fields }: { by?: unknown } = {}): Record<string, string> {
   const shown = Object.entries(fields).map(([name, value]) => {
     const text = typeof value === "string" ? value : JSON.stringify(value);
     return [name, text.length > MAX_DETAIL ? `${text.slice(0, MAX_DETAIL)}…` : text];

@@ -30,8 +30,8 @@ export async function decideCard({
   ...access
 }: ChatAccess & { card: number; approve: boolean }): Promise<void> {
   if (approve) await checkCanWork();
-  await changeChat(access, async (run) => {
-    const card = waitingCard(run, id);
+  await changeChat(access, async (chat) => {
+    const card = waitingCard(chat, id);
     if (!approve) return [decided(card, "declined", access.actor)];
     const number = await honour(card, access.actor);
     return [number === null ? decided(card, "stale", access.actor) : decided(card, "approved", access.actor, number)];

@@ -1,13 +1,13 @@
-import { chatOf } from "@/server/core/chat/evolve-chat";
+import type { Chat } from "@/server/core/chat/chat";
 import { MillwrightError } from "@/server/core/errors";
 import { PROVIDERS, parseModelId } from "@/server/core/models/model-id";
 import { modelIdSchema, readModelSettings } from "@/server/models/model-settings";
-import { loadRun } from "@/server/platform/log/load-run";
+import { loadOwner } from "@/server/platform/log/load-owner";
 
 /** The conversation's own model first, then the builder's, then the others that Settings names. */
 export async function knownModels(chatId: string | null): Promise<{ current: string | null; all: string[] }> {
   const { roles, default: fallback, stronger } = await readModelSettings();
-  const current = (chatId && chatOf(await loadRun(chatId)).model) ?? roles.builder ?? fallback;
+  const current = (chatId && (await loadOwner<Chat>(chatId)).model) ?? roles.builder ?? fallback;
   return {
     current,
     all: [...new Set([current, fallback, ...Object.values(roles), stronger].flatMap((id) => id ?? []))],

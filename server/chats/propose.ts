@@ -3,7 +3,7 @@ import { assignmentsWith } from "@/server/agents/read-role-assignments";
 import { nameTaken } from "@/server/agents/rename-agent";
 import { checkAgentText, checkAssignments } from "@/server/agents/save-agent";
 import type { ToolCall, Turn } from "@/server/core/agents/turn";
-import { CHAT_LIMITS, type Proposal } from "@/server/core/chat/chat";
+import { type CardProposal, CHAT_LIMITS } from "@/server/core/chat/chat";
 import { unshowable } from "@/server/core/chat/unshowable";
 import { MillwrightError } from "@/server/core/errors";
 import { WORKING_TOOLS } from "@/server/core/run/plan/contract";
@@ -28,7 +28,7 @@ function hasReadOnlyOlder(turns: readonly Turn[], name: string, text: string): b
 }
 
 /** Throws whatever saving the text would. `turns` is the builder's conversation. */
-export async function proposeSave(draft: string, turns: readonly Turn[]): Promise<Proposal> {
+export async function proposeSave(draft: string, turns: readonly Turn[]): Promise<CardProposal> {
   const { agent, text } = await checkAgentText({ text: draft });
   refuse(unshowable(text));
   await checkAssignments({ agent });
@@ -56,7 +56,7 @@ export async function proposeRun({
   name: string;
   prompt: string;
   model: string;
-}): Promise<Proposal> {
+}): Promise<CardProposal> {
   const { agent, number, builtIn } = await readAgent({ name });
   refuse(builtIn && `${name} is built in, and works only in its role. Only a custom agent can run here.`);
   refuse(unshowable(prompt));

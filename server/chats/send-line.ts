@@ -4,10 +4,10 @@ import { MillwrightError } from "@/server/core/errors";
 import { storable } from "@/server/core/text/storable";
 import { type ChatAccess, changeChat } from "./change-chat";
 import { checkCanWork } from "./check-can-work";
-import { type Answer, runSlashCommand } from "./slash-commands";
+import { type ChatAnswer, runSlashCommand } from "./slash-commands";
 
 /** Takes whatever a person typed, in the browser or the terminal: a command, or a message for the builder. */
-export async function sendLine({ text: typed, ...access }: ChatAccess & { text: string }): Promise<Answer> {
+export async function sendLine({ text: typed, ...access }: ChatAccess & { text: string }): Promise<ChatAnswer> {
   if (typed.length > CHAT_LIMITS.messageCharacters) {
     const limit = CHAT_LIMITS.messageCharacters.toLocaleString("en-US");
     throw new MillwrightError("invalid", `A message has at most ${limit} characters. Shorten it, or send it in parts.`);
@@ -17,5 +17,5 @@ export async function sendLine({ text: typed, ...access }: ChatAccess & { text: 
   const answer = await runSlashCommand(access, text);
   if (answer) return answer;
   await checkCanWork();
-  return { chatId: await changeChat(access, (run) => say(run, { text, by: access.actor })) };
+  return { chatId: await changeChat(access, (chat) => say(chat, { text, by: access.actor })) };
 }

@@ -1,26 +1,24 @@
 import type { Chat } from "@/server/core/chat/chat";
 import { resetChat } from "@/server/core/chat/chat-acts";
-import { chatOf } from "@/server/core/chat/evolve-chat";
 import { MillwrightError } from "@/server/core/errors";
 import { PROVIDERS, parseModelId } from "@/server/core/models/model-id";
-import { event } from "@/server/core/run/events";
-import { loadRun } from "@/server/platform/log/load-run";
+import { loadOwner } from "@/server/platform/log/load-owner";
 import { type ChatAccess, changeChat } from "./change-chat";
 import { checkOwnChat, listChats } from "./find-chats";
 import { knownModels, modelAtProvider, modelNamed } from "./pick-model";
 
 /** What the browser or the terminal does next. */
-export interface Answer {
+export interface ChatAnswer {
   chatId: string | null;
   notice?: string;
   /** `clear` empties the view, and `open` shows `chatId` from its start. */
   view?: "clear" | "open";
 }
 
-interface Command {
+interface SlashCommand {
   takes?: string;
   does: string;
-  run(access: ChatAccess, given: string): Promise<Partial<Answer>>;
+  run(access: ChatAccess, given: string): Promise<Partial<ChatAnswer>>;
 }
 
 const DEFAULT_MODEL = "the instance's default";
@@ -31,15 +29,15 @@ async function set(
   access: ChatAccess,
   change: Partial<Pick<Chat, "model" | "language">>,
   notice: string,
-): Promise<Answer> {
-  return { chatId: await changeChat(access, () => [event("chat.set", change)]), notice };
+): Promise<ChatAnswer> {
+  return { chatId: await changeChat(access, () => [{ type: "chat.set", data: change }]), notice };
 }
 
-function setModel(access: ChatAccess, model: string | null): Promise<Answer> {
+function setModel(access: ChatAccess, model: string | null): Promise<ChatAnswer> {
   return set(access, { model }, `The model is now ${model ?? DEFAULT_MODEL}.`);
 }
 
-const COMMANDS: Record<string, Command> = {
+const COMMANDS: Record<string, SlashCommand> = {
   help: {
     does: "list these commands",
     async run() {
@@ -73,7 +71,7 @@ const COMMANDS: Record<string, Command> = {
     does: "show or fix the language of the answers",
     async run(access, given) {
       const says = (language: string | null): string => `The builder answers in ${language ?? OWN_LANGUAGE}.`;
-      if (!given) return { notice: says(access.chatId && chatOf(await loadRun(access.chatId)).language) };
+      if (!given) return { notice: says(access.chatId && (await loadOwner<Chat>(access.chatId)).language) };
       if (!LANGUAGE.test(given))
         throw new MillwrightError("invalid", "Name a language, such as /lang German or /lang pt-BR.");
       const language = given.toLowerCase() === "auto" ? null : given;
@@ -84,7 +82,7 @@ const COMMANDS: Record<string, Command> = {
   reset: {
     does: "clear the view, and have the builder forget",
     async run(access) {
-      if (access.chatId) await changeChat(access, (run) => resetChat(run, access.actor));
+      if (access.chatId) await changeChat(access, (chat) => resetChat(chat, access.actor));
       return { view: "clear", notice: "The builder starts afresh." };
     },
   },
@@ -116,7 +114,7 @@ const COMMANDS: Record<string, Command> = {
 };
 
 /** Null for a message, which may well start with a path such as /tmp/notes. */
-export async function runSlashCommand(access: ChatAccess, text: string): Promise<Answer | null> {
+export async function runSlashCommand(access: ChatAccess, text: string): Promise<ChatAnswer | null> {
   const [, word, given = ""] = /^\/([a-z]{1,20})(?:\s+(.*))?$/is.exec(text) ?? [];
   if (!word) return null;
   const name = word.toLowerCase();

@@ -1,10 +1,8 @@
-import { type ChatUpdate, contentOf, type Entry, standingOf } from "@/server/core/chat/transcript";
-import type { LoggedRunEvent } from "@/server/core/run/events";
-import { replay } from "@/server/core/run/evolve";
-import { must } from "@/server/core/run/lookup";
-import type { Run } from "@/server/core/run/state";
+import type { Chat, ChatEvent } from "@/server/core/chat/chat";
+import { replay } from "@/server/core/chat/evolve-chat";
+import { type ChatEntry, type ChatUpdate, contentOf, standingOf } from "@/server/core/chat/transcript";
 import { eventPages } from "@/server/platform/log/read-events";
-import { runStream } from "@/server/platform/log/streams";
+import { type LoggedEvent, runStream } from "@/server/platform/log/streams";
 import { type LiveText, watchLive, watchStream } from "@/server/platform/log/watch";
 import { wakeUp } from "@/server/views/wake-up";
 
@@ -14,7 +12,7 @@ export async function* streamChat(chatId: string, signal: AbortSignal | undefine
   const { wake, woken } = wakeUp(signal);
   const unsent: LiveText[] = [];
   const stops: (() => unknown)[] = [];
-  let run: Run | null = null;
+  let chat: Chat | null = null;
   let after = 0;
   let index = 0;
   try {
@@ -23,15 +21,15 @@ export async function* streamChat(chatId: string, signal: AbortSignal | undefine
     do {
       // Taken before the log is read, which is then sure to hold the calls that they belong to.
       const texts = unsent.splice(0);
-      const entries: Entry[] = [];
+      const entries: ChatEntry[] = [];
       for await (const page of eventPages({ stream, after })) {
-        for (const event of page as LoggedRunEvent[]) {
-          run = replay(run, [event]);
+        for (const event of page as (ChatEvent & LoggedEvent)[]) {
+          chat = replay(chat, [event]);
           after = event.seq;
-          entries.push(...contentOf(event, run).map((content) => ({ ...content, index: index++ })));
+          entries.push(...contentOf(event, chat).map((content) => ({ ...content, index: index++ })));
         }
       }
-      const standing = standingOf(must(run, "first event"));
+      const standing = standingOf(chat as Chat);
       const text = texts.map((live) => (live.gate === standing.busy?.call ? live.text : "")).join("");
       yield { entries, standing, text };
     } while (await woken());

@@ -9,6 +9,7 @@ import { approveMerge } from "@/server/core/run/shipping/acts";
 import type { Actor } from "@/server/core/team/actor";
 import { visibleProjects } from "@/server/core/team/permissions";
 import { prisma } from "@/server/platform/db/prisma";
+import { loadOwner } from "@/server/platform/log/load-owner";
 import { loadRun } from "@/server/platform/log/load-run";
 import { readEvents } from "@/server/platform/log/read-events";
 import { runStream } from "@/server/platform/log/streams";
@@ -58,7 +59,7 @@ export const runsRouter = router({
   events: procedure("view")
     .input(run.extend({ after: z.int().min(0).default(0) }))
     .query(async ({ input: { runId, after } }) => {
-      if (after === 0) await loadRun(runId);
+      if (after === 0) await loadOwner(runId);
       return readEvents({ stream: runStream(runId), after, limit: 1_000 });
     }),
 });

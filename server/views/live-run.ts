@@ -1,9 +1,9 @@
-import type { Budget } from "@/server/core/run/budgets";
 import type { IssueStatus } from "@/server/core/run/issues/state";
 import type { Contract } from "@/server/core/run/plan/contract";
 import type { Run, RunStatus } from "@/server/core/run/state";
 import type { Task } from "@/server/core/run/task";
 import type { Actor } from "@/server/core/team/actor";
+import type { Budget } from "@/server/core/work/budgets";
 
 export type BudgetLimit = Pick<Budget, "budget" | "name" | "unit" | "limit">;
 

@@ -1,8 +1,9 @@
 import { findBudget } from "@/server/core/run/budgets";
 import { stoppedIssues } from "@/server/core/run/issues/dependencies";
 import type { Issue } from "@/server/core/run/issues/state";
-import { costOf, issuesInOrder } from "@/server/core/run/lookup";
+import { issuesInOrder } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
+import { costOf } from "@/server/core/work/meter-state";
 import type { IssueSummary, RunHead } from "./live-run";
 
 /** Tokens spent on dropped or stranded issues, on attempts that a conflict undid, and on overtaken reviews. */

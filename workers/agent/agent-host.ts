@@ -1,5 +1,6 @@
 import type { CompactionTurn, PromptTurn, ReplyTurn, ResultTurn, Turn } from "@/server/core/agents/turn";
 import type { TokenUsage } from "@/server/core/models/usage";
+import type { Outage } from "@/server/core/work/retry";
 
 export interface ModelAccess {
   /** `provider:name`. */
@@ -45,7 +46,7 @@ export type AgentOutcome<Ending> =
   /** Three replies without a valid ending, or no turns left. */
   | { kind: "no-verdict"; reason: string }
   | { kind: "budget-spent" }
-  /** A rate limit or outage. Calling again at `retryAt` carries on; `named` says that the provider gave that time. */
-  | { kind: "unavailable"; reason: string; retryAt: number; named?: boolean }
+  /** Calling again after `backOffMs` carries on. */
+  | ({ kind: "unavailable"; reason: string } & Outage)
   /** A wrong key, an unknown model or the like, which only a person can mend. */
   | { kind: "refused"; reason: string };

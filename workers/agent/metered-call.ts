@@ -51,7 +51,11 @@ export async function meteredCall(
     return result.failure;
   }
   const window = result.fromOllama ? await readOllamaWindow(model.access) : null;
-  if (window && window < model.window) Object.assign(model, limitsOf({ ...model.access, contextTokens: window }));
+  if (window && window < model.window) {
+    const limits = limitsOf({ ...model.access, contextTokens: window });
+    model.window = limits.window;
+    model.maxOutputTokens = limits.maxOutputTokens;
+  }
   if (window && call.inputTokens > window) {
     await journal.settle(reservation, result.usage, null);
     const reason = `Ollama runs ${model.access.id} with a window of ${window} tokens, and drops the start of a longer prompt. OLLAMA_CONTEXT_LENGTH sets that window.`;

@@ -1,4 +1,6 @@
+import type { ChatTask } from "@/server/core/chat/chat";
 import type { Task } from "@/server/core/run/task";
+import type { SCRIBE_TASK } from "@/server/core/scribe/scribe-job";
 import type { Catalogue, LeasedJob } from "@/workers/runtime/define-job";
 import { carry } from "./building/carry";
 import { check } from "./building/check";
@@ -56,7 +58,7 @@ const leased = {
   merge,
   scribe,
   chat,
-} satisfies { [Kind in Task["kind"]]: LeasedJob<{ task: Extract<Task, { kind: Kind }> }> };
+} satisfies { [Wanted in Task | ChatTask | typeof SCRIBE_TASK as Wanted["kind"]]: LeasedJob<{ task: Wanted }> };
 
 const short = {
   "check-origin": checkOrigin,

@@ -2,23 +2,23 @@ import { randomUUID } from "node:crypto";
 import type pg from "pg";
 import { parseModelId } from "@/server/core/models/model-id";
 import type { TokenUsage } from "@/server/core/models/usage";
-import { alarms, askForPrice, budgetsFor, estimatedSettlement, type Funding, fund } from "@/server/core/run/budgets";
-import { event, type RunEvent } from "@/server/core/run/events";
-import type { Run } from "@/server/core/run/state";
-import { issueOf } from "@/server/core/run/task";
+import { alarms, askForPrice, type Budget, estimatedSettlement, type Funding, fund } from "@/server/core/work/budgets";
+import type { WorkEvent } from "@/server/core/work/events";
+import type { WorkOwner } from "@/server/core/work/state";
 import { readModelSettings } from "@/server/models/model-settings";
 import { priceOf } from "@/server/models/price-of";
+import { deciderOf } from "@/server/platform/log/deciders";
 import { waitFor } from "@/server/platform/log/wait-for";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
 import type { ModelAccess, Reservation } from "@/workers/agent/agent-host";
 import { fairSlots, type InSlot } from "./fair-slots";
 import type { AnyJob } from "./job";
-import { monthSpending, providerHasRoom } from "./shared-limits";
+import { hasMonthBudget, monthSpending, providerHasRoom } from "./shared-limits";
 
-interface Meter {
+interface CallMeter {
   reserve(call: { inputTokens: number; maxOutputTokens: number }): Promise<Reservation | null>;
   /** `more` is recorded in the same transaction. Without `usage` the call settles at its reservation. */
-  settle(id: string, usage: TokenUsage | null, more: RunEvent[]): Promise<void>;
+  settle(id: string, usage: TokenUsage | null, more: WorkEvent[]): Promise<void>;
 }
 
 const MILLION = 1_000_000;
@@ -27,13 +27,16 @@ const MILLION = 1_000_000;
 const turnstiles = new Map<string, InSlot>();
 
 /** The one place that every model call passes: it reserves budget before, and records usage after. */
-export async function openMeter(job: AnyJob, { role, model }: { role: string; model: ModelAccess }): Promise<Meter> {
+export async function openMeter(
+  job: AnyJob,
+  { role, issue, model }: { role: string; issue: string | null; model: ModelAccess },
+): Promise<CallMeter> {
   let settings = await readModelSettings();
   const { limits } = settings;
   const costOf = (usage: Partial<TokenUsage>): number | null => priceOf(settings, model, usage);
-  const issue = issueOf(job.task);
-  const budgets = async (run: Run, client: pg.PoolClient): Promise<ReturnType<typeof budgetsFor>> =>
-    budgetsFor(run, { issue, role, month: await monthSpending(client, run) });
+  const { budgets } = deciderOf(job.owner.id);
+  const allBudgets = async (owner: WorkOwner, client: pg.PoolClient): Promise<Budget[]> =>
+    budgets(owner, { issue, role, month: await monthSpending(client, owner) });
   const settlements = new Map<string, () => void>();
 
   async function tryReserve(call: {
@@ -52,10 +55,9 @@ export async function openMeter(job: AnyJob, { role, model }: { role: string; mo
         ? null
         : { input, perOutputToken: ((costOf({ ...asked, outputTokens: MILLION }) ?? input) - input) / MILLION };
     let answer: Reservation | Funding["kind"] | "crowded" = "crowded";
-    await job.record(async (run, { client }) => {
-      const drawnOn = await budgets(run, client);
-      // A conversation's limit in dollars is the product's own, not one that somebody relies on.
-      const question = price || run.chat ? undefined : askForPrice(drawnOn, model.id);
+    await job.record(async (owner, { client }) => {
+      const drawnOn = await allBudgets(owner, client);
+      const question = price ? undefined : askForPrice(drawnOn, model.id);
       const funding: Funding = question ? { kind: "spent", event: question } : fund(drawnOn, { ...call, price });
       answer = funding.kind;
       if (funding.kind !== "granted") return funding.kind === "spent" ? [funding.event] : [];
@@ -65,30 +67,19 @@ export async function openMeter(job: AnyJob, { role, model }: { role: string; mo
       const id = randomUUID();
       answer = { id, maxOutputTokens: outputTokens };
       const usd = price && price.input + price.perOutputToken * outputTokens;
-      return [
-        event("model.reserved", {
-          id,
-          work: job.key,
-          token: job.token,
-          role,
-          issue,
-          model: model.id,
-          inputTokens,
-          outputTokens,
-          usd,
-        }),
-      ];
+      const booking = { id, work: job.key, token: job.token, role, issue, model: model.id };
+      return [{ type: "model.reserved", data: { ...booking, inputTokens, outputTokens, usd } }];
     });
     return answer;
   }
 
-  function takeTurn(call: Parameters<Meter["reserve"]>[0]): ReturnType<typeof tryReserve> {
+  function takeTurn(call: Parameters<CallMeter["reserve"]>[0]): ReturnType<typeof tryReserve> {
     const { provider } = parseModelId(model.id);
     if (!limits[provider]) return tryReserve(call);
     const turnstile = turnstiles.get(provider) ?? fairSlots(1);
     turnstiles.set(provider, turnstile);
     return turnstile(
-      { project: job.run.projectId, run: job.run.id, priority: job.work.priority, signal: job.signal },
+      { project: job.owner.projectId ?? "", run: job.owner.id, priority: job.work.priority, signal: job.signal },
       () =>
         waitFor({ stream: null, signal: job.signal, everyMs: 500 }, async () => {
           const answer = await tryReserve(call);
@@ -97,7 +88,7 @@ export async function openMeter(job: AnyJob, { role, model }: { role: string; mo
     );
   }
 
-  async function ask(call: Parameters<Meter["reserve"]>[0]): Promise<Reservation | null | undefined> {
+  async function ask(call: Parameters<CallMeter["reserve"]>[0]): Promise<Reservation | null | undefined> {
     if (await isEverythingPaused()) return undefined;
     const answer = await takeTurn(call);
     if (typeof answer === "string") return answer === "spent" ? null : undefined;
@@ -112,21 +103,23 @@ export async function openMeter(job: AnyJob, { role, model }: { role: string; mo
     },
     async settle(id, usage, more) {
       try {
-        const settled = await job.recordPaid((run) => {
-          const reservation = run.meter.reservations[id];
+        const settled = await job.recordPaid(({ meter }) => {
+          const reservation = meter.reservations[id];
           // An earlier try was committed, and its answer lost.
           if (!reservation) return [];
           return [
             ...more,
             usage
-              ? event("model.settled", { reservation, usage, usd: costOf(usage), estimated: false })
+              ? { type: "model.settled", data: { reservation, usage, usd: costOf(usage), estimated: false } }
               : estimatedSettlement(reservation),
           ];
         });
-        const monthly = settled.policy.monthTokens !== null || settled.policy.monthUsd !== null;
-        if (monthly || alarms(settled, budgetsFor(settled, { issue, role, month: null })).length > 0) {
-          await job.recordPaid(async (run, { client }) => alarms(run, await budgets(run, client)));
-        }
+        // The month's spending takes a lock and a query, which most calls can do without.
+        const mayAlarm =
+          hasMonthBudget(settled.policy) ||
+          alarms(settled.meter, budgets(settled, { issue, role, month: null })).length > 0;
+        if (mayAlarm)
+          await job.recordPaid(async (owner, { client }) => alarms(owner.meter, await allBudgets(owner, client)));
       } finally {
         settlements.get(id)?.();
         settlements.delete(id);

@@ -1,19 +1,19 @@
 import { setMaxListeners } from "node:events";
 import { isMillwrightError, messageOf } from "@/server/core/errors";
-import { event, type RunEvent } from "@/server/core/run/events";
-import type { Run, Work } from "@/server/core/run/state";
-import { taskKey } from "@/server/core/run/task";
+import type { AnyEvent } from "@/server/core/work/decider";
+import { handBack, retryLater } from "@/server/core/work/retry";
+import { taskKey, type WorkOwner } from "@/server/core/work/state";
 import { outlastOutage } from "@/server/platform/db/outlast-outage";
-import { changeRun, type Decide } from "@/server/platform/log/change-run";
-import { loadRun } from "@/server/platform/log/load-run";
+import { changeOwner, type DecideOn } from "@/server/platform/log/change-owner";
+import { deciderOf, isRunId } from "@/server/platform/log/deciders";
+import { loadOwner } from "@/server/platform/log/load-owner";
 import { runStream } from "@/server/platform/log/streams";
 import { waitFor } from "@/server/platform/log/wait-for";
 import { logger } from "@/server/platform/logger";
 import { watchDisk } from "@/workers/sandbox/store/disk-room";
 import type { AnyJob } from "./job";
 import { liveText } from "./live-text";
-
-const MAX_BACK_OFF_MS = 5 * 60_000;
+import type { TakenLease } from "./take-lease";
 
 class LeaseLost extends Error {
   override readonly message = "The work has ended, or another worker has taken it over.";
@@ -27,38 +27,34 @@ export interface RunningJob {
   drain(): void;
 }
 
-/** A fault that a person can mend stops the run. Any other is the factory's own: the work waits, and is tried again. */
-function afterFault(key: string, work: Work, error: unknown, at: number): RunEvent {
-  if (isMillwrightError(error) && error.code !== "unavailable") return event("run.halted", { reason: error.message });
-  const wait = Math.min(MAX_BACK_OFF_MS, 1000 * 2 ** (work.delay?.faults ?? 0));
-  return event("work.delayed", { key, reason: messageOf(error), until: at + wait, fault: true });
+/** The owner decides on a fault that a person can mend. Any other is the factory's own, and the work is tried again. */
+function afterFault(owner: WorkOwner, key: string, error: unknown, at: number): AnyEvent {
+  if (isMillwrightError(error) && error.code !== "unavailable") return deciderOf(owner.id).halt(error.message);
+  return retryLater(owner, { key, reason: messageOf(error), at });
 }
 
-export function runJob(
-  lease: { run: Run; work: Work; token: string },
-  perform: (job: AnyJob) => Promise<void>,
-): RunningJob {
-  const { run, work, token } = lease;
+export function runJob(lease: TakenLease, perform: (job: AnyJob) => Promise<void>): RunningJob {
+  const { owner, work, token } = lease;
   const key = taskKey(work.task);
-  const stream = runStream(run.id);
+  const stream = runStream(owner.id);
   const controller = new AbortController();
   // Each gate, workspace and command of the job listens, so Node's warning at 11 would be a false alarm.
   setMaxListeners(0, controller.signal);
   /** Aborts when the worker gives the job up, and no longer waits for the database on its behalf. */
   const patience = new AbortController();
   const checkDisk = watchDisk();
-  const live = liveText({ runId: run.id, work: work.id });
+  const live = liveText({ runId: owner.id, work: work.id });
   const cleanUps: (() => Promise<unknown>)[] = [live.end];
-  const isOurs = (now: Run): boolean => now.work[key]?.lease?.token === token;
+  const isOurs = (now: WorkOwner): boolean => now.work[key]?.lease?.token === token;
   const abort = (): void => controller.abort(new LeaseLost());
-  let latest = run;
+  let latest = owner;
   let calls = 0;
   let draining = false;
 
   /** Only a result can finish the work. Work that ends as its call settles, or on a fault, was stopped. */
-  async function append(decide: Decide, { isResult = false } = {}): Promise<Run> {
-    latest = await changeRun({
-      runId: run.id,
+  async function append(decide: DecideOn<WorkOwner, AnyEvent>, { isResult = false } = {}): Promise<WorkOwner> {
+    latest = await changeOwner({
+      id: owner.id,
       finished: isResult ? key : undefined,
       decide(now, transaction) {
         if (!isOurs(now)) throw new LeaseLost();
@@ -70,6 +66,7 @@ export function runJob(
 
   const job: AnyJob = {
     ...lease,
+    ...(isRunId(owner.id) && { run: owner }),
     task: work.task,
     key,
     stream,
@@ -78,7 +75,7 @@ export function runJob(
     record: (decide) =>
       append(
         (now, transaction) => {
-          // Either can break a command, whose failure would then pass for the coder's.
+          // A stop or a full disk can break a command, and that failure must not count as the coder's.
           controller.signal.throwIfAborted();
           checkDisk();
           return Array.isArray(decide) ? decide : decide(now, transaction);
@@ -86,7 +83,7 @@ export function runJob(
         { isResult: true },
       ),
     recordPaid: (decide) => outlastOutage(patience.signal, () => append(decide)),
-    until: (check) => waitFor({ stream, signal: controller.signal }, async () => check(await loadRun(run.id))),
+    until: (check) => waitFor({ stream, signal: controller.signal }, async () => check(await loadOwner(owner.id))),
     live: live.add,
     beginCall() {
       calls += 1;
@@ -98,20 +95,16 @@ export function runJob(
     onEnd: (cleanUp) => cleanUps.push(cleanUp),
   };
 
-  async function handBack(error: unknown): Promise<void> {
+  async function reportFailure(error: unknown): Promise<void> {
     if (draining) {
-      await append((_, { at }) => [
-        event("work.delayed", { key, reason: "Its worker stopped.", until: at, fault: false }),
-      ]);
+      await append((_, { at }) => [handBack(key, "Its worker stopped.", at)]);
     } else if (!(error instanceof LeaseLost)) {
-      if (!isMillwrightError(error)) logger.warn({ err: error, run: run.id, work: key }, "Work failed");
-      await outlastOutage(patience.signal, () =>
-        append((now, { at }) => [afterFault(key, now.work[key] ?? work, error, at)]),
-      );
+      if (!isMillwrightError(error)) logger.warn({ err: error, run: owner.id, work: key }, "Work failed");
+      await outlastOutage(patience.signal, () => append((now, { at }) => [afterFault(now, key, error, at)]));
     }
   }
 
-  /** A full disk is the cause of whatever failed on it, however that reads. */
+  /** When the disk is full, that is the cause of the failure, whatever its message says. */
   function blameDisk(error: unknown): never {
     if (!(error instanceof LeaseLost)) checkDisk();
     throw error;
@@ -123,7 +116,7 @@ export function runJob(
       if (isOurs(latest)) throw new Error("The work ended without a result.");
     } catch (error) {
       // If this fails too, the lease lapses and a sweep finds the work.
-      await handBack(error).catch(
+      await reportFailure(error).catch(
         (err) => err instanceof LeaseLost || logger.warn({ err }, "Work was not handed back"),
       );
     } finally {

@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { event } from "@/server/core/run/events";
-import { isStalled } from "@/server/core/run/inbox/needs";
-import { changeRun } from "@/server/platform/log/change-run";
-import { keptRun, loadRun } from "@/server/platform/log/load-run";
+import { isStalled } from "@/server/core/work/retry";
+import { changeOwner } from "@/server/platform/log/change-owner";
+import { keptOwner, loadOwner } from "@/server/platform/log/load-owner";
 import type { JobMessage } from "@/server/platform/queue/jobs";
 import { isLeased } from "@/server/platform/queue/leases";
 import { enqueueWork, LEASED, type WorkRef } from "@/server/platform/queue/wake-jobs";
@@ -32,22 +31,22 @@ interface LeasedWork {
 async function obstacleFor({ runId }: WorkRef): Promise<string | null> {
   const own = ownObstacle();
   if (own) return own;
-  const { projectId, policy } = keptRun(runId)?.run ?? (await loadRun(runId));
+  const { projectId, policy } = keptOwner(runId)?.state ?? (await loadOwner(runId));
   // A conversation with the builder has no project.
-  const obstacle = projectId ? await findObstacle(projectId, policy.environment) : null;
+  const obstacle = projectId && policy ? await findObstacle(projectId, policy.environment) : null;
   return obstacle && `It waits for a worker that can read the repository. ${obstacle}`;
 }
 
 /** Work that nobody takes shows why, and in time reaches the inbox. It stays due, for whichever worker can do it. */
 async function explainWait({ runId, key }: WorkRef, reason: string): Promise<void> {
-  const seen = (await loadRun(runId)).work[key];
+  const seen = (await loadOwner(runId)).work[key];
   if (!seen || isStalled(seen) || Date.now() < seen.requestedAt + PATIENCE_MS) return;
-  await changeRun({
-    runId,
+  await changeOwner({
+    id: runId,
     async decide({ work: { [key]: work } }, { client, at }) {
       if (!work || at < (work.delay?.until ?? work.requestedAt) + PATIENCE_MS || (await isLeased(client, work)))
         return [];
-      return [event("work.delayed", { key, reason, until: at, fault: true })];
+      return [{ type: "work.delayed", data: { key, reason, until: at, fault: true } }];
     },
   });
 }

@@ -1,15 +1,22 @@
 import type pg from "pg";
-import type { MonthSpending } from "@/server/core/run/budgets";
-import type { Run } from "@/server/core/run/state";
+import type { MonthSpending } from "@/server/core/work/budgets";
+import type { WorkOwner } from "@/server/core/work/state";
 
 // These limits span runs, so the run's own lock is not enough. Each lock lasts until the reservation is committed.
 async function lock(client: pg.PoolClient, name: string): Promise<void> {
   await client.query("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", [name]);
 }
 
+export function hasMonthBudget(policy: WorkOwner["policy"]): boolean {
+  return policy !== undefined && (policy.monthTokens !== null || policy.monthUsd !== null);
+}
+
 /** Null where the project has no budget for the month. */
-export async function monthSpending(client: pg.PoolClient, { projectId, policy }: Run): Promise<MonthSpending | null> {
-  if (policy.monthTokens === null && policy.monthUsd === null) return null;
+export async function monthSpending(
+  client: pg.PoolClient,
+  { projectId, policy }: WorkOwner,
+): Promise<MonthSpending | null> {
+  if (!hasMonthBudget(policy)) return null;
   await lock(client, `month:${projectId}`);
   const { rows } = await client.query<MonthSpending>(
     `SELECT (SELECT json_build_object('tokens', coalesce(sum(tokens), 0), 'usd', coalesce(sum(usd), 0))

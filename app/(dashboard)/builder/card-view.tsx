@@ -7,14 +7,22 @@ import { sentence } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
 import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
-import type { Card, Decision } from "@/server/core/chat/chat";
+import type { Card, CardDecision } from "@/server/core/chat/chat";
 import { cardFacts, cardTitle } from "@/server/core/chat/describe";
 import { Facts, Verbatim } from "../_parts/text";
 import { TextChanges } from "../_parts/text-changes";
 
 const TONES = { approved: "success", declined: "neutral", stale: "warning" } as const;
 
-export function CardView({ chatId, card, decision }: { chatId: string; card: Card; decision?: Decision }): ReactNode {
+export function CardView({
+  chatId,
+  card,
+  decision,
+}: {
+  chatId: string;
+  card: Card;
+  decision?: CardDecision;
+}): ReactNode {
   const decide = useMutation(trpc.chats.decide.mutationOptions());
   const answer = (approve: boolean): void => decide.mutate({ chatId, card: card.id, approve });
   const Icon = card.kind === "save" ? FilePen : Play;

@@ -2,7 +2,7 @@ import { Terminal } from "lucide-react";
 import type { ReactNode } from "react";
 import { Callout } from "@/app/_ui/callout";
 import { Markdown } from "@/app/_ui/markdown";
-import type { Entry } from "@/server/core/chat/transcript";
+import type { ChatEntry } from "@/server/core/chat/transcript";
 import { Verbatim } from "../_parts/text";
 
 export function Reply({ speaker, text, children }: { speaker: string; text: string; children?: ReactNode }): ReactNode {
@@ -17,7 +17,7 @@ export function Reply({ speaker, text, children }: { speaker: string; text: stri
   );
 }
 
-export function EntryView({ entry }: { entry: Exclude<Entry, { kind: "card" }> }): ReactNode {
+export function EntryView({ entry }: { entry: Exclude<ChatEntry, { kind: "card" }> }): ReactNode {
   switch (entry.kind) {
     case "message":
       return (

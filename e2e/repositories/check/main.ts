@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { byRole } from "@/demo/scripted-model/by-role";
 import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
 import type { RunEvent } from "@/server/core/run/events";
-import { taskKey } from "@/server/core/run/task";
+import { taskKey } from "@/server/core/work/state";
 import { git, tempDir } from "../../support/git-fixture";
 import { runCli } from "../../support/instance";
 import { TARGETS, type Target } from "./targets";

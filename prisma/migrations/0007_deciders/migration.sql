@@ -6,6 +6,8 @@ ALTER TABLE "ScribeJob" RENAME CONSTRAINT "Scribing_pkey" TO "ScribeJob_pkey";
 ALTER INDEX "Scribing_runId_idx" RENAME TO "ScribeJob_runId_idx";
 ALTER INDEX "Scribing_projectId_topic_idx" RENAME TO "ScribeJob_projectId_topic_idx";
 
+DROP TABLE "Errand";
+
 CREATE TABLE "PendingRebuild" (
     "migration" TEXT NOT NULL,
 

@@ -1,4 +1,6 @@
 import type { Actor } from "@/server/core/team/actor";
+import type { EventOf, WorkEventData } from "../work/events";
+import type { WorkOwner } from "../work/state";
 
 const ID_PREFIX = "chat-";
 
@@ -20,35 +22,40 @@ export function isChatId(id: unknown): boolean {
   return typeof id === "string" && id.startsWith(ID_PREFIX);
 }
 
-/** What the builder asks a person's leave for. `number` is the agent's version at that time, or 0 if there was none. */
-export type Proposal = { name: string; number: number } & (
+/** What the builder asks a person to approve. `number` is the agent's version at that time, or 0 if there was none. */
+export type CardProposal = { name: string; number: number } & (
   | { kind: "save"; before: string; text: string; projects: string[] }
   | { kind: "run"; prompt: string; model: string; tools: string[]; image: string | null; timeoutMs: number }
 );
 
-export type Card = Proposal & { id: number };
+export type Card = CardProposal & { id: number };
 export type RunCard = Extract<Card, { kind: "run" }>;
-export type Decision = "approved" | "declined" | "stale";
+export type CardDecision = "approved" | "declined" | "stale";
 
 /** What a worker is to do now: get the builder's reply, or run an agent. */
-export type Step = { number: number } & (
+export type ChatStep = { number: number } & (
   | { kind: "reply"; news: string[]; said: string[] }
   | { kind: "run"; card: RunCard; checkpoint: string | null }
 );
 
-/**
- * A conversation with the builder. Its log has the shape of a run's, so its work is leased, resumed and metered as all
- * work is. It belongs to no project.
- */
-export interface Chat {
+export interface ChatTask {
+  kind: "chat";
+  step: number;
+}
+
+/** A conversation with the builder. It belongs to one person, and to no project. */
+export interface Chat extends WorkOwner<ChatTask> {
+  personId: string;
+  /** Empty until the first message. */
+  title: string;
   model: string | null;
   language: string | null;
   /** Goes up with each reset. */
   context: number;
   messages: number;
   steps: number;
-  step: Step | null;
-  /** The one that waits for a person. */
+  step: ChatStep | null;
+  /** The card that waits for a person. */
   card: Card | null;
   /** What has happened that the builder has not been told. */
   news: string[];
@@ -56,28 +63,15 @@ export interface Chat {
   unheard: string[];
 }
 
-export function newChat(): Chat {
-  return {
-    model: null,
-    language: null,
-    context: 0,
-    messages: 0,
-    steps: 0,
-    step: null,
-    card: null,
-    news: [],
-    unheard: [],
-  };
-}
-
 export interface ChatEventData {
+  "chat.started": { id: string; by: Actor };
   "chat.said": { text: string };
   "chat.set": Partial<Pick<Chat, "model" | "language">>;
   "chat.reset": Record<never, never>;
-  "chat.replied": { proposal: Proposal | null };
+  "chat.replied": { proposal: CardProposal | null };
   "chat.decided": {
     card: number;
-    decision: Decision;
+    decision: CardDecision;
     action: Card["kind"];
     name: string;
     /** The version that was saved or is to run; otherwise the card's. */
@@ -90,6 +84,8 @@ export interface ChatEventData {
   /** The step ends without a result. No problem means that the person stopped it. */
   "chat.stopped": { problem: string | null };
 }
+
+export type ChatEvent = EventOf<ChatEventData & WorkEventData<ChatTask>>;
 
 /** The builder's own turns. Each run of an agent has a thread apart. */
 export function builderThread(context: number): string {

@@ -1,9 +1,6 @@
 import { type Turn, textOf } from "@/server/core/agents/turn";
-import type { LoggedRunEvent } from "../run/events";
-import type { Run } from "../run/state";
-import { type Card, type Decision, isBuilderThread } from "./chat";
+import { type Card, type CardDecision, type Chat, type ChatEvent, isBuilderThread } from "./chat";
 import { describeDecision } from "./describe";
-import { chatOf } from "./evolve-chat";
 
 const MAX_TOOL_TEXT = 2_000;
 
@@ -13,12 +10,12 @@ type Content =
   /** A tool's call or result, in the run of an agent. */
   | { kind: "call" | "result"; text: string }
   | { kind: "card"; card: Card }
-  | { kind: "decision"; card: number; decision: Decision; text: string };
+  | { kind: "decision"; card: number; decision: CardDecision; text: string };
 
 /** One thing that a person sees in a conversation. `index` counts from 0. */
-export type Entry = Content & { index: number };
+export type ChatEntry = Content & { index: number };
 
-export interface Standing {
+export interface ChatStanding {
   card: Card | null;
   /** Null while it is the person's turn. `call` names the model call under way, and `delay` says why there is none. */
   busy: { speaker: string; call: string | null; delay: string | null } | null;
@@ -26,22 +23,22 @@ export interface Standing {
 
 /** `text` continues the reply that `standing.busy.call` is making, until an entry holds that reply whole. */
 export interface ChatUpdate {
-  entries: Entry[];
-  standing: Standing;
+  entries: ChatEntry[];
+  standing: ChatStanding;
   text: string;
 }
 
-function speakerOf(run: Run): string {
-  const { step } = chatOf(run);
+function speakerOf(chat: Chat): string {
+  const { step } = chat;
   return step?.kind === "run" ? step.card.name : "builder";
 }
 
-export function standingOf(run: Run): Standing {
-  const { card, step } = chatOf(run);
-  const [work] = Object.values(run.work);
-  const call = Object.keys(run.meter.reservations)[0] ?? null;
+export function standingOf(chat: Chat): ChatStanding {
+  const { card, step } = chat;
+  const [work] = Object.values(chat.work);
+  const call = Object.keys(chat.meter.reservations)[0] ?? null;
   const delay = (!work?.lease && work?.delay?.reason) || null;
-  return { card, busy: step && { speaker: speakerOf(run), call, delay } };
+  return { card, busy: step && { speaker: speakerOf(chat), call, delay } };
 }
 
 function cut(text: string): string {
@@ -68,12 +65,12 @@ function contentOfTurn(turn: Turn, speaker: string, isBuilder: boolean): Content
   return text.trim() ? [{ kind: "reply", speaker, text }, ...calls] : calls;
 }
 
-/** What an event adds to the view. `run` is the conversation just after it. */
-export function contentOf({ type, data }: LoggedRunEvent, run: Run): Content[] {
-  const { card } = chatOf(run);
+/** What an event adds to the view. `chat` is the conversation just after it. */
+export function contentOf({ type, data }: ChatEvent, chat: Chat): Content[] {
+  const { card } = chat;
   switch (type) {
     case "turn":
-      return contentOfTurn(data.turn, speakerOf(run), isBuilderThread(data.thread));
+      return contentOfTurn(data.turn, speakerOf(chat), isBuilderThread(data.thread));
     case "chat.said":
       return [{ kind: "message", text: data.text }];
     case "chat.replied":

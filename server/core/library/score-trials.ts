@@ -1,6 +1,7 @@
 import { isUnsettled } from "@/server/core/run/findings/decide-findings";
-import { alertTitle } from "@/server/core/work/budget-alerts";
-import { costOf, issuesInOrder } from "../run/lookup";
+import { alertTitle, spentAlert } from "@/server/core/work/budget-alerts";
+import { costOf } from "@/server/core/work/meter-state";
+import { issuesInOrder } from "../run/lookup";
 import type { Run } from "../run/state";
 
 export interface Score {
@@ -21,7 +22,7 @@ export interface Score {
 export function shortfall(run: Run): string | null {
   const issues = issuesInOrder(run);
   const finding = Object.values(run.findings).find((each) => ["S1", "S2"].includes(each.severity) && isUnsettled(each));
-  const spent = Object.values(run.meter.alerts).find((alert) => alert.spent);
+  const spent = spentAlert(run.meter);
   if (run.ended?.how === "cancelled") return "It was cancelled.";
   const stopped = run.halt ?? Object.values(run.stuck)[0]?.reason ?? issues.find(({ block }) => block)?.block?.reason;
   if (stopped) return stopped;

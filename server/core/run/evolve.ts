@@ -1,15 +1,15 @@
-import { create } from "mutative";
-import { isChatId, newChat } from "../chat/chat";
-import { chatReducers } from "../chat/evolve-chat";
+import { budgetTokens } from "@/server/core/models/usage";
+import { foldWith } from "@/server/core/work/decider";
+import { workReducers } from "@/server/core/work/evolve";
+import { addCall } from "@/server/core/work/meter-state";
+import { newWorkOwner } from "@/server/core/work/state";
 import type { Reducers, RunEvent, RunEventData, RunEventType, TypesOf } from "./events";
-import { libraryReducers } from "./evolve-library";
-import { workReducers } from "./evolve-work";
 import { findingReducers } from "./findings/evolve";
 import { emptyFindingsState } from "./findings/state";
 import { issueReducers } from "./issues/evolve";
 import { attemptReducers } from "./issues/evolve-attempts";
 import { emptyIssuesState } from "./issues/state";
-import { must, noSpending } from "./lookup";
+import { issueAt, must } from "./lookup";
 import { planReducers } from "./plan/evolve";
 import { emptyPlanState } from "./plan/state";
 import { shippingReducers } from "./shipping/evolve";
@@ -22,11 +22,10 @@ import { upcast } from "./upcast";
 
 export function newRun({ by, ...filed }: RunEventData["run.filed"], at: number): Run {
   return {
+    ...newWorkOwner(filed.id, at),
     ...filed,
-    ...(isChatId(filed.id) && { chat: newChat() }),
     filedBy: by,
     filedAt: at,
-    updatedAt: at,
     status: "planning",
     paused: false,
     halt: null,
@@ -37,26 +36,14 @@ export function newRun({ by, ...filed }: RunEventData["run.filed"], at: number):
     ...emptyFindingsState(),
     ...emptyTrainState(),
     ...emptyShippingState(),
-    work: {},
-    workCount: 0,
-    stuck: {},
-    retries: {},
-    meter: {
-      total: noSpending(),
-      usage: { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 },
-      estimatedCalls: 0,
-      roles: {},
-      abandoned: 0,
-      reservations: {},
-      raised: {},
-      alerts: {},
-    },
     inbox: {},
   };
 }
 
 const runReducers: Reducers<
-  Exclude<TypesOf<"run" | "autonomy" | "inbox">, keyof typeof planReducers | keyof typeof shippingReducers>
+  | Exclude<TypesOf<"run" | "autonomy" | "inbox">, keyof typeof planReducers | keyof typeof shippingReducers>
+  | TypesOf<"notes" | "lessons" | "trial">
+  | "model.settled"
 > = {
   "run.filed": () => {},
   "autonomy.applied": () => {},
@@ -93,9 +80,27 @@ const runReducers: Reducers<
   "inbox.assigned": (run, { key, assignee }) => {
     must(run.inbox[key], "such inbox item").assignee = assignee;
   },
+  "notes.written": (run, { issue: key, note }) => {
+    const issue = issueAt(run, key);
+    issue.notes = [...(issue.notes ?? []).filter(({ role }) => role !== note.role), note];
+  },
+  "lessons.given": () => {},
+  "trial.ended": (run, _, at) => {
+    run.ended = { how: "compared", at };
+  },
+  "model.settled": (run, call, at) => {
+    workReducers["model.settled"](run, call, at);
+    const tokens = budgetTokens(call.usage);
+    if (call.reservation.issue === null || tokens === 0) return;
+    const { spending, attempts } = issueAt(run, call.reservation.issue);
+    addCall(spending, tokens, call.usd);
+    const attempt = attempts.at(-1);
+    if (attempt) attempt.tokens += tokens;
+  },
 };
 
 const reducers: Reducers<Exclude<RunEventType, "turn" | "text.purged">> = {
+  ...workReducers,
   ...runReducers,
   ...planReducers,
   ...issueReducers,
@@ -103,32 +108,7 @@ const reducers: Reducers<Exclude<RunEventType, "turn" | "text.purged">> = {
   ...findingReducers,
   ...trainReducers,
   ...shippingReducers,
-  ...workReducers,
-  ...libraryReducers,
   ...forgeReducers,
-  ...chatReducers,
 };
 
-function applyInPlace(run: Run, stored: RunEvent & { version?: number }, at: number): void {
-  const { type, data } = (stored.version ?? 3) < 3 ? upcast(run, stored) : stored;
-  if (type === "turn" || type === "text.purged") return;
-  (reducers[type] as (run: Run, data: unknown, at: number) => void)(run, data, at);
-  run.updatedAt = at;
-}
-
-/** Reads a log from its start, a page at a time. For speed it changes `run` itself, which nobody else may hold. */
-export function replay(run: Run | null, events: readonly (RunEvent & { at: number })[]): Run {
-  const [first] = events;
-  const state = run ?? (first?.type === "run.filed" ? newRun(first.data, first.at) : null);
-  for (const each of events) applyInPlace(must(state, "first event"), each, each.at);
-  return must(state, "first event");
-}
-
-/** The run after these events. What they leave alone keeps its identity, which is how projections see change. */
-export function evolve(run: Run, events: readonly (RunEvent & { at: number })[]): Run {
-  return create(run, (draft) => {
-    for (const { at, ...happened } of events) {
-      if (happened.type !== "turn") applyInPlace(draft as Run, structuredClone(happened), at);
-    }
-  });
-}
+export const { evolve, replay } = foldWith<Run, RunEvent>({ start: newRun, reducers, upcast });

@@ -1,4 +1,3 @@
-import type { Spending } from "@/server/core/work/meter-state";
 import { MillwrightError } from "../errors";
 import type { Finding, FindingStatus } from "./findings/state";
 import type { Attempt, Issue } from "./issues/state";
@@ -67,15 +66,6 @@ export function isFinished(issue: Issue): boolean {
 
 export function claimsOf(issue: Issue): string[] {
   return [...issue.contract.claims, ...issue.granted];
-}
-
-export function noSpending(): Spending {
-  return { tokens: 0, usd: 0, unpricedCalls: 0 };
-}
-
-/** Null where any call had no known price. */
-export function costOf(spending: Spending): number | null {
-  return spending.unpricedCalls > 0 ? null : spending.usd;
 }
 
 /** The run's integration head or, before a plan is signed, its base. */

@@ -1,6 +1,7 @@
+import { costOf } from "@/server/core/work/meter-state";
 import { stoppedIssues } from "./issues/dependencies";
 import type { Issue } from "./issues/state";
-import { costOf, issuesInOrder } from "./lookup";
+import { issuesInOrder } from "./lookup";
 import type { Need, Run } from "./state";
 
 /** What `millwright run --json` prints. */

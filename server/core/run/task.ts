@@ -1,4 +1,6 @@
-/** A piece of work that a worker can do. */
+import { taskKey } from "@/server/core/work/state";
+
+/** What a run can ask a worker to do. */
 export type Task =
   | { kind: "survey" }
   /** Version 0 stands for the repository's own gates. */
@@ -15,8 +17,6 @@ export type Task =
   | { kind: "review"; issue: string; attempt: number }
   | { kind: "last-review"; generation: number }
   | { kind: "verify"; issue: string | null; finding: string; judge: string | null }
-  | { kind: "scribe" }
-  | { kind: "chat"; step: number }
   | { kind: "train"; number: number }
   | { kind: "publish"; commit: string }
   | { kind: "measure"; commit: string }
@@ -34,15 +34,7 @@ const ROLES: Partial<Record<Task["kind"], string>> = {
   review: "reviewer",
   "last-review": "reviewer",
   verify: "verifier",
-  scribe: "scribe",
-  chat: "builder",
 };
-
-export function taskKey(task: Task): string {
-  return Object.values(task)
-    .filter((part) => part !== null)
-    .join(":");
-}
 
 /** Null for work that calls no model. */
 export function roleOf(task: Task): string | null {

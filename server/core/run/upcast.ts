@@ -8,6 +8,7 @@ import { approversWithdrawn } from "./shipping/acts";
 import { approvalsOutliveRename, dropsAtRewrite } from "./shipping/upstream";
 import type { Run } from "./state";
 import { approvalsOutliveLanding } from "./train/merge-train";
+import { isAbandoned } from "./wanted-work";
 
 /**
  * The decisions that events of versions 1 and 2 do not carry. They are made by today's rules, which have not changed
@@ -24,6 +25,7 @@ const DECISIONS: { [T in RunEventType]?: (run: Run, old: RunEventData[T]) => Par
   "last-review.finished": (run) => ({ findings: findingsAtLastReview(run) }),
   "upstream.rewritten": (run) => ({ dropped: dropsAtRewrite(run) }),
   "upstream.renamed": (run, { branch }) => ({ keepsApprovals: approvalsOutliveRename(run, branch) }),
+  "work.ended": (run, ended) => ({ abandoned: isAbandoned(run, ended) }),
 };
 
 /** Today's form of an event that was stored with version 1 or 2, given the state just before it. */

@@ -1,4 +1,6 @@
-import { event, type RunEvent } from "./events";
+import { syncWork, type Wanted } from "@/server/core/work/reconcile";
+import { taskKey } from "@/server/core/work/state";
+import { event, type RunEvent, type RunEventData } from "./events";
 import { hasOpenS1 } from "./findings/decide-findings";
 import { attemptBaseFor, isCandidate, isUnfunded, stoppedIssues } from "./issues/dependencies";
 import { blameFor } from "./issues/judge-issues";
@@ -8,13 +10,8 @@ import { issuesInOrder, lastAttempt } from "./lookup";
 import { planningTasks } from "./plan/advance-plan";
 import { shippingTasks } from "./shipping/pull-request";
 import type { Run } from "./state";
-import { issueOf, roleOf, type Task, taskKey, threadOf } from "./task";
+import { issueOf, roleOf, type Task, threadOf } from "./task";
 import { isAllowed } from "./trial";
-
-interface Wanted {
-  task: Task;
-  priority: number;
-}
 
 function issueTasks(run: Run, issue: Issue, out: Set<string>): Task[] {
   const { key, kind } = issue.contract;
@@ -56,7 +53,7 @@ function isFunded(run: Run, task: Task): boolean {
 }
 
 /** All the work that should exist now. */
-function wantedWork(run: Run): Map<string, Wanted> {
+function wantedWork(run: Run): Map<string, Wanted<Task>> {
   if (run.ended || run.paused || run.halt) return new Map();
   const out = stoppedIssues(run);
   const wanted = [
@@ -79,29 +76,35 @@ export function forgetStuckWork(run: Run): RunEvent[] {
   return stuck.filter((key) => !wanted.has(key)).map((key) => event("work.forgotten", { key }));
 }
 
-/** Compares the work that should exist with the work that does. `finished` is the work whose result just came in. */
-export function syncWork(run: Run, finished: string | null): RunEvent[] {
+/** Whether a judge's work was overtaken. One that only waits goes on later with the same conversation. */
+export function isAbandoned(run: Run, { outcome, work: { task } }: RunEventData["work.ended"]): boolean {
+  if (outcome !== "stopped" || !["review", "last-review", "verify"].includes(task.kind)) return false;
+  const waits = run.paused || run.halt || !isFunded(run, task) || run.issues[issueOf(task) ?? ""]?.paused;
+  return run.ended !== null || !waits;
+}
+
+function codersFirst(a: Wanted<Task>, b: Wanted<Task>): number {
+  return Number(b.task.kind === "code") - Number(a.task.kind === "code") || b.priority - a.priority;
+}
+
+/** Requests and ends work, so that the run has what it wants. `finished` is the work whose result just came in. */
+export function syncRunWork(run: Run, finished: string | null): RunEvent[] {
   const wanted = wantedWork(run);
-  const events: RunEvent[] = [];
   for (const key of Object.keys(run.stuck)) wanted.delete(key);
   // A call that is being paid for runs to its end, so that the meter has the provider's own count.
   const calling = new Set(Object.values(run.meter.reservations).map(({ work }) => work));
-  const busy = new Set<string | null>();
-  for (const [key, work] of Object.entries(run.work)) {
-    const stays = wanted.delete(key) || calling.has(key);
-    // Work that reports a spent budget has no result yet.
-    const done = key === finished && isFunded(run, work.task);
-    if (stays) busy.add(threadOf(work.task));
-    else events.push(event("work.ended", { key, outcome: done ? "done" : "stopped", work }));
-  }
-  let count = run.workCount;
-  const isCode = ({ task }: Wanted): number => Number(task.kind === "code");
-  for (const { task, priority } of [...wanted.values()].sort(
-    (a, b) => isCode(b) - isCode(a) || b.priority - a.priority,
-  )) {
-    const thread = threadOf(task);
-    if (thread === null || !busy.has(thread))
-      events.push(event("work.requested", { id: `${run.id}.${++count}`, task, priority }));
-  }
-  return events;
+  const staying = Object.entries(run.work).flatMap(([key, work]) =>
+    wanted.delete(key) || calling.has(key) ? work : [],
+  );
+  // Only one piece of work at a time adds to a conversation.
+  const busy = new Set(staying.flatMap(({ task }) => threadOf(task) ?? []));
+  const starting = [...wanted.values()].filter(({ task }) => !busy.has(threadOf(task) ?? "")).sort(codersFirst);
+  // Work that reports a spent budget has no result yet.
+  const reporting = run.work[finished ?? ""];
+  const done = reporting && isFunded(run, reporting.task) ? finished : null;
+  return syncWork(run, [...staying, ...starting], done).map((each) =>
+    each.type === "work.ended" && isAbandoned(run, each.data)
+      ? event(each.type, { ...each.data, abandoned: true })
+      : each,
+  );
 }

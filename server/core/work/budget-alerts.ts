@@ -1,6 +1,5 @@
-import { event, type RunEvent } from "@/server/core/run/events";
-import type { Run } from "@/server/core/run/state";
-import type { BudgetAlert } from "./meter-state";
+import type { WorkEvent } from "./events";
+import type { BudgetAlert, Meter } from "./meter-state";
 
 /** The key of the alert, and the subject of the need, that asks for a model's price. */
 export function priceKey(model: string): string {
@@ -10,6 +9,10 @@ export function priceKey(model: string): string {
 /** The model that a need asks the price of, if it does. */
 export function unpricedModelOf(subject: string | null): string | undefined {
   return subject?.match(/^price:(.+)/)?.[1];
+}
+
+export function spentAlert({ alerts }: Meter): BudgetAlert | undefined {
+  return Object.values(alerts).find(({ spent }) => spent);
 }
 
 export function alertTitle({ name, spent, unpriced }: BudgetAlert): string {
@@ -24,8 +27,8 @@ export function alertDetail({ name, unit, limit, unpriced }: BudgetAlert): strin
 }
 
 /** Lets the work go on that waits for a price or for the month's end. The meter alerts again if it has cause. */
-export function clearPassingAlerts({ meter }: Run): RunEvent[] {
+export function clearPassingAlerts({ meter }: { meter: Meter }): WorkEvent[] {
   return Object.values(meter.alerts).flatMap(({ budget, unpriced, spent }) =>
-    unpriced || (spent && budget.startsWith("month:")) ? [event("budget.cleared", { budget })] : [],
+    unpriced || (spent && budget.startsWith("month:")) ? [{ type: "budget.cleared", data: { budget } }] : [],
   );
 }

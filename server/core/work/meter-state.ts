@@ -1,4 +1,4 @@
-import type { TokenUsage } from "@/server/core/models/usage";
+import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
 
 export interface Spending {
   tokens: number;
@@ -7,6 +7,7 @@ export interface Spending {
   unpricedCalls: number;
 }
 
+/** What a model call may cost at most, held until it settles. `role` and `issue` name the budgets that it draws on. */
 export interface Reservation {
   id: string;
   work: string;
@@ -37,11 +38,40 @@ export interface Meter {
   usage: TokenUsage;
   estimatedCalls: number;
   roles: Record<string, Spending>;
-  /** Tokens of reviews that were overtaken before they ended. */
+  /** Tokens of work that was overtaken before it ended. */
   abandoned: number;
   reservations: Record<string, Reservation>;
-  /** A person's limits for this run alone. The settings can still go above a raised one, and below a lowered one. */
+  /** A person's limits for this owner alone. The settings can still go above a raised one, and below a lowered one. */
   raised: Record<string, number>;
-  lowered?: Record<string, number>;
+  lowered: Record<string, number>;
   alerts: Record<string, BudgetAlert>;
+}
+
+export function noSpending(): Spending {
+  return { tokens: 0, usd: 0, unpricedCalls: 0 };
+}
+
+export function addCall(spending: Spending, tokens: number, usd: number | null): void {
+  spending.tokens += tokens;
+  spending.usd += usd ?? 0;
+  if (usd === null) spending.unpricedCalls += 1;
+}
+
+/** Null where any call had no known price. */
+export function costOf(spending: Spending): number | null {
+  return spending.unpricedCalls > 0 ? null : spending.usd;
+}
+
+export function emptyMeter(): Meter {
+  return {
+    total: noSpending(),
+    usage: { ...NO_USAGE },
+    estimatedCalls: 0,
+    roles: {},
+    abandoned: 0,
+    reservations: {},
+    raised: {},
+    lowered: {},
+    alerts: {},
+  };
 }

@@ -1,10 +1,10 @@
 import pg from "pg";
+import { type AnyEvent, EVENT_VERSION } from "@/server/core/work/decider";
 import { untilClosed } from "../db/close-database";
 import { pool } from "../db/pool";
 import { redactorOf } from "./redact";
 import { Redactor } from "./redactor";
-import { actorOf, LIBRARY_STREAM, type LoggedEvent, type NewEvent, projectStream } from "./streams";
-import { EVENT_VERSION } from "./upcast";
+import { actorOf, LIBRARY_STREAM, type LoggedEvent, projectStream } from "./streams";
 import { LOG_CHANNEL } from "./watch";
 import { insert, latestOf, put, type Row, type Write, writeRows } from "./write-rows";
 
@@ -19,13 +19,13 @@ export interface StreamTransaction {
    * Gives the events as they will be stored: numbered, and with marks for secrets. A run's stream knows its project.
    * In another, `projectId` names the project whose text the events hold.
    */
-  append<E extends NewEvent>(events: readonly E[], projectId?: string): (E & LoggedEvent)[];
+  append<E extends AnyEvent>(events: readonly E[], projectId?: string): (E & LoggedEvent)[];
   /** Projections, written with the events. */
   write(...writes: Write[]): void;
   notify(channel: string, payload: string): void;
 }
 
-function eventRow(stream: string, event: LoggedEvent, given: NewEvent): Row<"Event"> {
+function eventRow(stream: string, event: LoggedEvent, given: AnyEvent): Row<"Event"> {
   const { seq, type, at, data } = event;
   const actor = actorOf(event);
   const thread = type === "turn" ? (given.data as { thread: string }).thread : null;

@@ -30,7 +30,7 @@ export function forgetRedactor(stream: string): void {
   kept().delete(stream);
 }
 
-/** A run's is kept, and costs no query after the first. `projectId` is for a run that has no event yet. */
+/** That of a run's stream is kept, and costs no query after the first. `projectId` is for one that has no event yet. */
 export async function redactorOf(
   stream: string,
   { client, projectId }: { client?: Database; projectId?: string } = {},
@@ -41,7 +41,7 @@ export async function redactorOf(
     const { rows } = await (client ?? pool()).query<{ projectId: string | null; marks: RedactionRow[] | null }>(
       `SELECT project AS "projectId",
          (SELECT json_agg(r ORDER BY id) FROM "Redaction" r WHERE stream IN ($1, 'project:' || project)) AS marks
-       FROM coalesce((SELECT data->>'projectId' FROM "Event" WHERE stream = $1 AND seq = 1), $2) project`,
+       FROM coalesce((SELECT coalesce(data->>'projectId', '') FROM "Event" WHERE stream = $1 AND seq = 1), $2) project`,
       [stream, projectId],
     );
     const redactor = new Redactor(stream, rows[0]?.projectId ?? undefined, known);

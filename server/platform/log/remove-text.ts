@@ -1,15 +1,15 @@
 import type pg from "pg";
+import { type AnyEvent, EVENT_VERSION } from "@/server/core/work/decider";
 import { projectActs } from "../projections/project-acts";
 import { inStream } from "./in-stream";
-import { INSTANCE_STREAM, type NewEvent } from "./streams";
-import { EVENT_VERSION } from "./upcast";
+import { INSTANCE_STREAM } from "./streams";
 import { LOG_CHANNEL } from "./watch";
 
 /**
  * The one way past the trigger that keeps events' text as it is. `change` names the act that records what it did,
  * and the two commit together. The instance's stream is locked meanwhile, so only one runs at a time.
  */
-export function removeText<Act extends NewEvent | null>(change: (client: pg.PoolClient) => Promise<Act>): Promise<Act> {
+export function removeText<Act extends AnyEvent | null>(change: (client: pg.PoolClient) => Promise<Act>): Promise<Act> {
   return inStream(INSTANCE_STREAM, async ({ client, append, write }) => {
     await client.query("SET LOCAL millwright.removing_text = 'on'");
     const act = await change(client);

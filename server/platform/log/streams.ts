@@ -1,11 +1,13 @@
 import type { Actor } from "@/server/core/team/actor";
+import type { AnyEvent } from "@/server/core/work/decider";
 
 export const INSTANCE_STREAM = "instance";
 /** Agents, articles, lessons and comparisons. */
 export const LIBRARY_STREAM = "library";
 
-export function runStream(runId: string): string {
-  return `run:${runId}`;
+/** The stream of a run, and also of a chat or a scribe job, whose ids have forms of their own. */
+export function runStream(id: string): string {
+  return `run:${id}`;
 }
 
 export function projectStream(projectId: string): string {
@@ -16,17 +18,12 @@ export function recurrenceStream(id: string): string {
   return `recurrence:${id}`;
 }
 
-export interface NewEvent {
-  type: string;
-  data: object;
-}
-
-export interface LoggedEvent extends NewEvent {
+export interface LoggedEvent extends AnyEvent {
   seq: number;
   at: number;
 }
 
 /** A person's act carries `by`. */
-export function actorOf({ data }: NewEvent): Actor | undefined {
+export function actorOf({ data }: AnyEvent): Actor | undefined {
   return (data as { by?: Actor }).by;
 }

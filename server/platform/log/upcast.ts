@@ -1,18 +1,50 @@
+import { isChatId } from "@/server/core/chat/chat";
 import { MillwrightError } from "@/server/core/errors";
-import type { NewEvent } from "./streams";
+import { runLimit } from "@/server/core/run/budgets";
+import type { RunEventData } from "@/server/core/run/events";
+import type { Survey } from "@/server/core/run/plan/state";
+import { isScribeJobId, type ScribeOrder } from "@/server/core/scribe/scribe-job";
+import { DEFAULT_RUN_USD } from "@/server/core/settings/repo-settings";
+import { type AnyEvent, EVENT_VERSION } from "@/server/core/work/decider";
+import { runStream } from "./streams";
 
-/** Goes up with a change to events that an earlier release would misread. */
-export const EVENT_VERSION = 3;
+type Versioned = AnyEvent & { version: number };
+type OldFiling = RunEventData["run.filed"] & { aside: Pick<ScribeOrder, "runId" | "topic"> };
 
-type Versioned = NewEvent & { version: number };
+/** In versions 1 and 2, chats and scribe jobs were logged as runs. These are the events that were not a run's. */
+const NOT_OF_A_RUN = /^(chat|work|model|budget|text)\.|^turn$/;
 
 function renameField(data: object, from: string, to: string): object {
   return Object.fromEntries(Object.entries(data).map(([name, value]) => [name === from ? to : name, value]));
 }
 
-/** Versions 1 and 2 had other names for these types and fields. */
-function renamed({ type, data }: NewEvent): NewEvent {
+/** A survey of version 1 does not say who chose the run's dollars, so any limit but the default counts as chosen. */
+function upcastSurvey(old: Survey): Survey {
+  return { ...old, declaresRunUsd: old.declaresRunUsd ?? old.settings.limits.runUsd !== DEFAULT_RUN_USD };
+}
+
+function upcastChatEvent(old: AnyEvent): AnyEvent | null {
+  if (old.type !== "run.filed") return NOT_OF_A_RUN.test(old.type) ? old : null;
+  const { id, by } = old.data as OldFiling;
+  return { type: "chat.started", data: { id, by } };
+}
+
+/** The filing and the survey that always follows it make one event now. */
+function upcastScribeEvent(old: AnyEvent, next?: AnyEvent): AnyEvent | null {
+  if (old.type === "aside.ended") return { type: "scribe.ended", data: old.data };
+  if (old.type !== "run.filed" || !next) return NOT_OF_A_RUN.test(old.type) ? old : null;
+  const { id, projectId, policy, aside } = old.data as OldFiling;
+  const survey = upcastSurvey(next.data as Survey);
+  const { settings, base, governance } = survey;
+  const limit = runLimit({ policy, survey, signed: null });
+  const data: ScribeOrder = { id, projectId, ...aside, policy, settings, base, governance, limit };
+  return { type: "scribe.sent", data };
+}
+
+function upcastOtherEvent({ type, data }: AnyEvent): AnyEvent {
   switch (type) {
+    case "run.surveyed":
+      return { type, data: upcastSurvey(data as Survey) };
     case "attempt.started":
     case "attempt.carried":
       return { type, data: renameField(data, "footing", "attemptBase") };
@@ -27,12 +59,10 @@ function renamed({ type, data }: NewEvent): NewEvent {
   }
 }
 
-/** The one step between the stored log and its readers: gives events in today's form. Each keeps its stored version. */
-export function upcastStored<Stored extends Versioned>(events: Stored[]): Stored[] {
-  return events.map((event) => {
-    if (event.version > EVENT_VERSION) refuseNewer(event);
-    return event.version === EVENT_VERSION ? event : { ...event, ...renamed(event) };
-  });
+function upcasterOf(stream: string): (old: AnyEvent, next?: AnyEvent) => AnyEvent | null {
+  const [, id = ""] = stream.split(runStream(""));
+  if (isChatId(id)) return upcastChatEvent;
+  return isScribeJobId(id) ? upcastScribeEvent : upcastOtherEvent;
 }
 
 function refuseNewer({ type, version }: Versioned): never {
@@ -41,4 +71,17 @@ function refuseNewer({ type, version }: Versioned): never {
     `The log has a "${type}" event of version ${version}, from a newer release of Millwright; this one reads up to ` +
       `version ${EVENT_VERSION}. Upgrade every web app, worker and command line of the instance.`,
   );
+}
+
+/**
+ * The one step between a stored stream and its readers: it gives the events in today's form, and leaves out those
+ * that mean nothing now. Each keeps its stored version, so that a fold can fill in what needs the state before it.
+ */
+export function upcastStored<Stored extends Versioned>(stream: string, events: Stored[]): Stored[] {
+  return events.flatMap((stored, index) => {
+    if (stored.version === EVENT_VERSION) return [stored];
+    if (stored.version > EVENT_VERSION) refuseNewer(stored);
+    const current = upcasterOf(stream)(stored, events[index + 1]);
+    return current ? [{ ...stored, ...current }] : [];
+  });
 }

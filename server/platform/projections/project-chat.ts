@@ -1,26 +1,25 @@
-import type { LoggedRunEvent } from "@/server/core/run/events";
-import type { Run } from "@/server/core/run/state";
+import type { Chat, ChatEvent } from "@/server/core/chat/chat";
+import { taskKey } from "@/server/core/work/state";
 import { runStream } from "../log/streams";
 import { put, remove, type Write } from "../log/write-rows";
 import { projectActs } from "./project-acts";
+import { NO_PROJECT, type OwnerChange, projectWork } from "./project-work";
 
-function checkpointOf(run: Run | null): string | null {
-  const step = run?.chat?.step;
-  return step?.kind === "run" ? step.checkpoint : null;
+function checkpointOf(chat: Chat | null): string | null {
+  return chat?.step?.kind === "run" ? chat.step.checkpoint : null;
 }
 
-/** An agent's files are kept only for carrying on after a crash, so a checkpoint goes once no step names it. */
-export function projectChat(before: Run | null, run: Run): Write[] {
-  const { id, projectId, filedBy, title, updatedAt } = run;
+export function projectChat(change: OwnerChange<Chat, ChatEvent>): Write[] {
+  const { before, after, events } = change;
+  const { id, personId, title, updatedAt } = after;
   const commit = checkpointOf(before);
-  return [
-    put("Chat", [{ id, personId: filedBy.id, title, updatedAt: new Date(updatedAt) }]),
-    remove("Bundle", commit && commit !== checkpointOf(run) ? [{ projectId, commit }] : []),
-  ];
-}
-
-/** A conversation is private, so the audit timeline gets only the answers to its cards. */
-export function projectChatActs(id: string, events: readonly LoggedRunEvent[]): Write {
+  // A conversation is private, so the audit timeline gets only the answers to its cards.
   const answers = events.filter(({ type }) => type === "chat.decided");
-  return projectActs(runStream(id), answers);
+  return [
+    projectActs(runStream(id), answers),
+    put("Chat", before === after ? [] : [{ id, personId, title, updatedAt: new Date(updatedAt) }]),
+    // An agent's files are kept only for carrying on after a crash, so a checkpoint goes once no step names it.
+    remove("Bundle", commit && commit !== checkpointOf(after) ? [{ projectId: NO_PROJECT, commit }] : []),
+    ...projectWork(change, { describe: (task) => ({ role: "builder", thread: taskKey(task) }) }),
+  ];
 }

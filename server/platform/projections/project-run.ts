@@ -1,16 +1,15 @@
-import type { LoggedRunEvent } from "@/server/core/run/events";
+import type { LoggedRunEvent, RunEvent } from "@/server/core/run/events";
 import type { Finding } from "@/server/core/run/findings/state";
 import type { Issue } from "@/server/core/run/issues/state";
-import { costOf } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
+import { issueOf, roleOf, type Task, threadOf } from "@/server/core/run/task";
+import { costOf } from "@/server/core/work/meter-state";
 import { runStream } from "../log/streams";
 import { insert, put, type Row, remove, type Write } from "../log/write-rows";
 import { changed, dateOf } from "./changed";
 import { projectActs } from "./project-acts";
-import { projectAside } from "./project-aside";
-import { projectChat, projectChatActs } from "./project-chat";
 import { projectForgeLink } from "./project-forge-link";
-import { projectWork } from "./project-work";
+import { type OwnerChange, projectWork, type WorkLabels } from "./project-work";
 
 /** The part of a run that has no table of its own. */
 export type RunRest = Omit<Run, "brief" | "plans" | "issues" | "findings">;
@@ -62,12 +61,7 @@ function opinionRows(runId: string, { id, votes }: Finding): Row<"Opinion">[] {
 }
 
 /** The rows that events add, whatever the state. */
-export function projectRunEvents(
-  { id: runId, projectId, aside, chat }: Run,
-  events: readonly LoggedRunEvent[],
-): Write[] {
-  if (aside) return [];
-  if (chat) return [projectChatActs(runId, events)];
+function projectRunEvents({ id: runId, projectId }: Run, events: readonly LoggedRunEvent[]): Write[] {
   const uses: Row<"LessonUse">[] = [];
   const failures: Row<"Failure">[] = [];
   const validations: Row<"Validation">[] = [];
@@ -100,8 +94,6 @@ export function projectRunEvents(
 /** The rows for the parts of the state that changed. With no `before`, that is all of them. */
 function projectRunState(before: Run | null, run: Run): Write[] {
   if (before === run) return [];
-  if (run.aside) return [projectAside(before, run, run.aside)];
-  if (run.chat) return projectChat(before, run);
   const { id: runId, projectId } = run;
   const findings = changed(before?.findings, run.findings);
   const closed = Object.keys(before?.inbox ?? {}).filter((key) => !run.inbox[key]);
@@ -149,7 +141,20 @@ function projectRunState(before: Run | null, run: Run): Write[] {
   ];
 }
 
-export function projectRun(change: { before: Run | null; after: Run; events: readonly LoggedRunEvent[] }): Write[] {
+function describeTask(task: Task): WorkLabels {
+  const attempt = "attempt" in task ? task.attempt : null;
+  return { role: roleOf(task), thread: threadOf(task), issueKey: issueOf(task), attempt };
+}
+
+export function projectRun(change: OwnerChange<Run, RunEvent>): Write[] {
   const { before, after, events } = change;
-  return [...projectRunEvents(after, events), ...projectRunState(before, after), ...projectWork(change)];
+  return [
+    ...projectRunEvents(after, events),
+    ...projectRunState(before, after),
+    ...projectWork(change, { describe: describeTask }),
+  ];
+}
+
+export function issueKeysOf({ issues, plans }: Run): string[] {
+  return [...Object.keys(issues), ...plans.flatMap(({ draft }) => draft.issues.map(({ key }) => key))];
 }

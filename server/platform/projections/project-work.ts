@@ -1,24 +1,36 @@
 import { budgetTokens } from "@/server/core/models/usage";
-import type { LoggedRunEvent, RunEventData } from "@/server/core/run/events";
-import { costOf } from "@/server/core/run/lookup";
-import type { Run, Work } from "@/server/core/run/state";
-import { issueOf, roleOf, taskKey, threadOf } from "@/server/core/run/task";
-import type { Reservation } from "@/server/core/work/meter-state";
+import type { AnyEvent } from "@/server/core/work/decider";
+import type { WorkEvent, WorkEventData } from "@/server/core/work/events";
+import { costOf, type Reservation } from "@/server/core/work/meter-state";
+import { type AnyTask, taskKey, type Work, type WorkOwner } from "@/server/core/work/state";
+import type { LoggedEvent } from "../log/streams";
 import { add, put, type Row, type Write } from "../log/write-rows";
 import { changed, dateOf } from "./changed";
 
-function workRow(run: Run, work: Work, end?: { outcome: string; at: number }): Row<"Work"> {
+/** Stands for the project in the rows of an owner that has none. */
+export const NO_PROJECT = "";
+
+/** Events, and the state before and after them. With no `before`, all of the state is new. */
+export interface OwnerChange<State, Event> {
+  before: State | null;
+  after: State;
+  events: readonly (Event & LoggedEvent)[];
+}
+
+/** What a task's owner knows about it, for the pages that list work. */
+export type WorkLabels = Pick<Row<"Work">, "role" | "thread"> & Partial<Pick<Row<"Work">, "issueKey" | "attempt">>;
+
+function workRow(owner: WorkOwner, work: Work, labels: WorkLabels, end?: { outcome: string; at: number }): Row<"Work"> {
   const { task, lease, delay } = work;
   return {
     id: work.id,
-    runId: run.id,
-    projectId: run.projectId,
+    runId: owner.id,
+    projectId: owner.projectId ?? NO_PROJECT,
     key: taskKey(task),
     kind: task.kind,
-    role: roleOf(task),
-    issueKey: issueOf(task),
-    attempt: "attempt" in task ? task.attempt : null,
-    thread: threadOf(task),
+    issueKey: null,
+    attempt: null,
+    ...labels,
     status: end?.outcome ?? (lease ? "running" : "waiting"),
     worker: lease?.worker ?? null,
     model: work.model,
@@ -32,13 +44,16 @@ function workRow(run: Run, work: Work, end?: { outcome: string; at: number }): R
   };
 }
 
-function callRow(run: Run, reservation: Reservation, settled?: RunEventData["model.settled"]): Row<"ModelCall"> {
+function callRow(
+  bookedTo: Pick<Row<"ModelCall">, "runId" | "projectId">,
+  reservation: Reservation,
+  settled?: WorkEventData<never>["model.settled"],
+): Row<"ModelCall"> {
   const { id, role, model, issue, at, inputTokens, outputTokens } = reservation;
   const usage = settled?.usage ?? { inputTokens, outputTokens, cacheReadTokens: 0, cacheWriteTokens: 0 };
   return {
     id,
-    runId: run.aside?.runId ?? run.id,
-    projectId: run.projectId,
+    ...bookedTo,
     issueKey: issue,
     role,
     model,
@@ -71,25 +86,19 @@ function spendingRows(calls: Row<"ModelCall">[]): Row<"Spending">[] {
 }
 
 /** Work and model calls: open ones from the state, and finished ones from the events that ended them. */
-export function projectWork({
-  before,
-  after,
-  events,
-}: {
-  before: Run | null;
-  after: Run;
-  events: readonly LoggedRunEvent[];
-}): Write[] {
-  const ended = events.flatMap(({ type, data, at }) =>
-    type === "work.ended" ? [workRow(after, data.work, { outcome: data.outcome, at })] : [],
-  );
-  const settled = events.flatMap(({ type, data }) =>
-    type === "model.settled" ? [callRow(after, data.reservation, data)] : [],
-  );
-  const reserved = changed(before?.meter.reservations, after.meter.reservations).map((each) => callRow(after, each));
-  return [
-    put("Work", [...ended, ...changed(before?.work, after.work).map((work) => workRow(after, work))]),
-    put("ModelCall", [...settled, ...reserved]),
-    add("Spending", spendingRows(settled)),
-  ];
+export function projectWork<Task extends AnyTask>(
+  change: OwnerChange<WorkOwner<Task>, AnyEvent>,
+  { describe, bookedTo = change.after.id }: { describe(task: Task): WorkLabels; bookedTo?: string },
+): Write[] {
+  const { before, after } = change;
+  const account = { runId: bookedTo, projectId: after.projectId ?? NO_PROJECT };
+  const works: Row<"Work">[] = [];
+  const settled: Row<"ModelCall">[] = [];
+  for (const { type, data, at } of change.events as readonly (WorkEvent<Task> & LoggedEvent)[]) {
+    if (type === "work.ended") works.push(workRow(after, data.work, describe(data.work.task), { ...data, at }));
+    else if (type === "model.settled") settled.push(callRow(account, data.reservation, data));
+  }
+  for (const work of changed(before?.work, after.work)) works.push(workRow(after, work, describe(work.task)));
+  const reserved = changed(before?.meter.reservations, after.meter.reservations).map((each) => callRow(account, each));
+  return [put("Work", works), put("ModelCall", [...settled, ...reserved]), add("Spending", spendingRows(settled))];
 }

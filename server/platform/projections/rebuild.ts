@@ -1,22 +1,19 @@
 import type pg from "pg";
 import type { LibraryEvent } from "@/server/core/library/events";
-import type { LoggedRunEvent } from "@/server/core/run/events";
-import { replay } from "@/server/core/run/evolve";
-import type { Run } from "@/server/core/run/state";
+import type { WorkOwner } from "@/server/core/work/state";
 import { pool } from "../db/pool";
+import { deciderOf } from "../log/deciders";
 import { eventPages } from "../log/read-events";
 import { redactorOf, reveal } from "../log/redact";
 import { INSTANCE_STREAM, LIBRARY_STREAM, type LoggedEvent } from "../log/streams";
-import { type Table, type Write, writeRows } from "../log/write-rows";
-import { hideRows } from "./hide-rows";
+import { type Table, writeRows } from "../log/write-rows";
 import { projectActs } from "./project-acts";
 import { projectAttended } from "./project-attended";
+import { projectHidden } from "./project-hidden";
 import { projectLibrary } from "./project-library";
 import { type ProjectEvent, projectProject } from "./project-project";
 import { rebuildRecurrence } from "./project-recurrence";
-import { projectRun, projectRunEvents } from "./project-run";
 import { projectSettings } from "./project-settings";
-import { projectWork } from "./project-work";
 
 export const PROJECTIONS: Table[] = [
   "Setting",
@@ -48,16 +45,17 @@ export const PROJECTIONS: Table[] = [
   "Recurrence",
 ];
 
-async function rebuildRun(client: pg.PoolClient, stream: string): Promise<void> {
+async function rebuildOwner(client: pg.PoolClient, stream: string): Promise<void> {
   const redactor = await redactorOf(stream, { client });
-  const write = (state: Run, writes: Write[]): Promise<void> => writeRows(client, hideRows(writes, state, redactor));
-  let run: Run | null = null;
+  const { replay } = deciderOf(stream.slice("run:".length));
+  let state: WorkOwner | null = null;
   for await (const page of eventPages({ stream, after: 0, thread: null, client })) {
-    const events = await reveal(page as LoggedRunEvent[], stream, { client });
-    run = replay(run, events);
-    await write(run, [...projectRunEvents(run, events), ...projectWork({ before: run, after: run, events })]);
+    const events = await reveal(page, stream, { client });
+    state = replay(state, events);
+    // Each page gives only the rows of its events. Those of the state are written once, at the end.
+    await writeRows(client, projectHidden({ before: state, after: state, events }, redactor));
   }
-  if (run) await write(run, projectRun({ before: null, after: run, events: [] }));
+  if (state) await writeRows(client, projectHidden({ before: null, after: state, events: [] }, redactor));
 }
 
 async function rebuildOther(client: pg.PoolClient, stream: string): Promise<void> {
@@ -94,7 +92,7 @@ async function withLogLocked<T>(task: (client: pg.PoolClient) => Promise<T>): Pr
 async function recreate(client: pg.PoolClient): Promise<{ streams: number; events: number }> {
   await client.query(PROJECTIONS.map((table) => `DELETE FROM "${table}";`).join(" "));
   const { rows } = await client.query<{ id: string; seq: number }>(`SELECT id, seq FROM "Stream" ORDER BY id`);
-  for (const { id } of rows) await (id.startsWith("run:") ? rebuildRun : rebuildOther)(client, id);
+  for (const { id } of rows) await (id.startsWith("run:") ? rebuildOwner : rebuildOther)(client, id);
   return { streams: rows.length, events: rows.reduce((sum, { seq }) => sum + seq, 0) };
 }
 

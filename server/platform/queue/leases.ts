@@ -1,6 +1,6 @@
 import type pg from "pg";
 import { MillwrightError } from "@/server/core/errors";
-import type { Work } from "@/server/core/run/state";
+import type { Work } from "@/server/core/work/state";
 import type { Worker } from "../db/generated/client";
 import { pool } from "../db/pool";
 import type { WorkRef } from "./wake-jobs";

@@ -1,13 +1,15 @@
 import type { JobsOptions } from "bullmq";
 import type { RunEvent } from "@/server/core/run/events";
 import type { Run } from "@/server/core/run/state";
-import { taskKey } from "@/server/core/run/task";
+import type { WorkEvent } from "@/server/core/work/events";
+import { type AnyTask, taskKey, type WorkOwner } from "@/server/core/work/state";
 import { logger } from "../logger";
 import type { JobMessage, JobName, JobPayload } from "./jobs";
 import { type QueueName, queue } from "./queues";
 
 /** All that the queue carries of leased work. The work itself is in the log, so losing or repeating it loses nothing. */
 export interface WorkRef {
+  /** The id of its owner: a run, a chat or a scribe job. */
   runId: string;
   key: string;
 }
@@ -56,14 +58,14 @@ export function wakeJob<Name extends JobName>(name: Name, payload: JobPayload<Na
 }
 
 /** Wakes a worker for each piece of work that these events made due. */
-export function wakeWork(run: Run, events: readonly (RunEvent & { at: number })[]): void {
+export function wakeWork(owner: WorkOwner, events: readonly (WorkEvent<AnyTask> & { at: number })[]): void {
   const work = events.flatMap(({ type, data, at }) => {
-    if (type === "work.requested") return [{ runId: run.id, key: taskKey(data.task) }];
+    if (type === "work.requested") return [{ runId: owner.id, key: taskKey(data.task) }];
     if (type === "work.delayed")
-      return [{ runId: run.id, key: data.key, delayMs: Math.max(0, Math.ceil(data.until - at)) }];
-    return type === "work.retried" ? [{ runId: run.id, key: data.key }] : [];
+      return [{ runId: owner.id, key: data.key, delayMs: Math.max(0, Math.ceil(data.until - at)) }];
+    return type === "work.retried" ? [{ runId: owner.id, key: data.key }] : [];
   });
-  enqueueWork(work.filter(({ key }) => run.work[key]));
+  enqueueWork(work.filter(({ key }) => owner.work[key]));
 }
 
 /** Wakes the jobs that tell people and the forge what these events did to a run. */

@@ -59,7 +59,7 @@ const signedIn = explained
     }
     const input = await getRawInput();
     checkIds(input);
-    // A conversation's log has the shape of a run's, but only its person may reach it.
+    // A conversation's stream is named as a run's is, but only its person may read it.
     if (isChatId((input as { runId?: unknown } | undefined)?.runId))
       throw new MillwrightError(
         "not-found",

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { ReplyTurn } from "@/server/core/agents/turn";
 import type { Provider } from "@/server/core/models/model-id";
+import { backOffMs } from "@/server/core/work/retry";
 import { tokensIn } from "../context-size";
 import { type Caller, MIN_OUTPUT_TOKENS, meteredCall, type Stop } from "../metered-call";
 import { userMessage } from "../model/build-prompt";
@@ -75,8 +76,9 @@ async function relayOnce(caller: Caller, relay: Relay): Promise<{ stop: Stop | n
 export async function relayCall(caller: Caller, relay: Relay): Promise<{ stop: Stop | null; answer: Answer }> {
   for (let retries = 0; ; retries++) {
     const result = await relayOnce(caller, relay);
-    const waitMs = result.stop?.kind === "unavailable" ? result.stop.retryAt - Date.now() : Infinity;
+    const waitMs =
+      result.stop?.kind === "unavailable" ? backOffMs(retries, { ...result.stop, now: Date.now() }) : Infinity;
     if (retries === MAX_RETRIES || waitMs > MAX_WAIT_MS) return result;
-    await delay(Math.max(waitMs, 0), undefined, { signal: caller.session.signal });
+    await delay(waitMs, undefined, { signal: caller.session.signal });
   }
 }

@@ -2,7 +2,7 @@ import { APICallError, type LanguageModelV3Prompt } from "@ai-sdk/provider";
 import { textOf } from "@/server/core/agents/turn";
 import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
 import type { ToolSpec } from "../tools/tool";
-import { classifyFailure, endOutage, type Failure, type Fault, quotaNotice } from "./classify-failure";
+import { classifyFailure, type Failure, type Fault, quotaNotice } from "./classify-failure";
 import type { Model } from "./open-model";
 import { eventsOf, type Reply, readReply } from "./read-reply";
 import { wireSchema } from "./wire-schema";
@@ -58,7 +58,6 @@ export async function callModel(call: ModelCall): Promise<Reply | { failure: Fai
     };
     const events = call.whole ? eventsOf(await client.doGenerate(options)) : (await client.doStream(options)).stream;
     const reply = await readReply(events, call.onText);
-    endOutage(access);
     const notice = reply.parts.some(({ type }) => type === "call") ? null : quotaNotice(textOf(reply), access);
     if (notice) return { failure: notice, usage: reply.usage ?? NO_USAGE };
     return { ...reply, parts: (await access.secrets?.restore(reply.parts)) ?? reply.parts };

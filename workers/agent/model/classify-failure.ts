@@ -23,21 +23,6 @@ const QUOTA_NOTICE =
   /^\W*(api error\W+)?((claude( ai)? |your )?(usage|rate|session|daily|weekly|\d+-hour) limit (has been )?(reached|exceeded)|you(['’]ve| have)? (hit|reached|exceeded) your [\w -]{0,30}(limit|quota)|(your )?credit balance is too low|quota (exceeded|exhausted))/i;
 const UNNAMED_QUOTA_WAIT_MS = 5 * 60_000;
 
-const outages = new Map<string, { since: number; last: number }>();
-
-/** Waits half as long as the outage has lasted, however many calls have met it. */
-function backOff({ id, baseUrl }: ModelAccess, now: number): number {
-  const key = `${id} ${baseUrl}`;
-  const known = outages.get(key);
-  const since = known && now - known.last < 120_000 ? known.since : now;
-  outages.set(key, { since, last: now });
-  return now + Math.round(Math.min(Math.max((now - since) / 2, 1_000), 60_000));
-}
-
-export function endOutage({ id, baseUrl }: ModelAccess): void {
-  outages.delete(`${id} ${baseUrl}`);
-}
-
 /** Some gateways answer 200 with their quota notice in place of the model's text. */
 export function quotaNotice(text: string, access: ModelAccess): Pause | null {
   if (text.length > 500 || !QUOTA_NOTICE.test(text)) return null;
@@ -63,7 +48,7 @@ export function classifyFailure({ status, headers, message, body = "" }: Fault, 
   const unavailable = (cause: string, retryAt: number | null): Pause => ({
     kind: "unavailable",
     reason: `${access.id} ${cause} ${said}.`,
-    retryAt: retryAt ?? backOff(access, now),
+    retryAt: retryAt ?? now,
     named: retryAt !== null,
   });
 

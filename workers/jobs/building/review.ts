@@ -13,7 +13,7 @@ import { openJobContext } from "@/workers/jobs/context/job-context";
 import { extraReviewers } from "@/workers/jobs/roles/choose-agent";
 import { type RoleOptions, runToVerdict } from "@/workers/jobs/roles/run-role";
 import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { AnyJob, Job } from "@/workers/runtime/job";
+import type { Job } from "@/workers/runtime/job";
 import { judgeInput } from "./judge-input";
 import { prepareFindings } from "./prepare-findings";
 
@@ -39,7 +39,7 @@ async function readGateResults(
 }
 
 async function judge(
-  job: AnyJob,
+  job: Job,
   change: {
     issue: string | null;
     attempt?: number;

@@ -1,42 +1,33 @@
 import { z } from "zod";
 import { listAgents, readAgent } from "@/server/agents/read-agents";
 import { proposeRun, proposeSave } from "@/server/chats/propose";
-import { builderThread, type Proposal, type Step } from "@/server/core/chat/chat";
-import { chatOf } from "@/server/core/chat/evolve-chat";
-import { event, type RunEvent } from "@/server/core/run/events";
-import { must } from "@/server/core/run/lookup";
+import {
+  builderThread,
+  type CardProposal,
+  type Chat,
+  type ChatEvent,
+  type ChatStep,
+  type ChatTask,
+} from "@/server/core/chat/chat";
+import type { WorkEvent } from "@/server/core/work/events";
+import { NO_PROJECT } from "@/server/platform/projections/project-work";
 import { readThread } from "@/server/runs/read-thread";
-import { builtInAgent, type Role } from "@/workers/agent/built-in-agents";
+import { builtInAgent } from "@/workers/agent/built-in-agents";
 import { type CardRequest, runBuilder } from "@/workers/agent/roles/builder";
 import { runStandalone } from "@/workers/agent/roles/standalone";
 import type { Session } from "@/workers/agent/session";
 import { emptyWorkspaceOptions } from "@/workers/jobs/context/empty-workspace";
-import type { JobContext } from "@/workers/jobs/context/job-context";
 import { restore, storeBundles } from "@/workers/jobs/context/project-repository";
-import { READING, runRole } from "@/workers/jobs/roles/run-role";
+import { runAgent } from "@/workers/jobs/roles/run-agent";
+import { READING } from "@/workers/jobs/roles/run-role";
 import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import type { AnyJob } from "@/workers/runtime/job";
 import type { Workspace, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 
-type ChatJob = Job<"chat">;
+type ChatJob = AnyJob<Chat, ChatEvent, ChatTask>;
 
-/** All of a conversation's calls are metered as the builder's, though it is no role of a run. */
-const BUILDER = "builder" as Role;
-
-function contextFor(job: ChatJob, empty: WorkspaceOptions): JobContext {
-  return {
-    job,
-    repository: empty.repository,
-    settings: empty.settings,
-    governance: async () => [],
-    workspaceOptions: (commit) => ({ ...empty, commit, signal: job.signal }),
-    recordWith: (bundles, decide) =>
-      job.record(async (now, { client }) => {
-        await storeBundles(client, now.projectId, bundles);
-        return decide(now);
-      }),
-  };
-}
+/** All of a conversation's calls are metered as the builder's, also those of an agent that it tries out. */
+const ROLE = "builder";
 
 /** Marks live text with its call, so that a viewer can drop what arrives after the reply itself. */
 function streaming(job: ChatJob, session: Session): Session {
@@ -44,19 +35,25 @@ function streaming(job: ChatJob, session: Session): Session {
   return { ...session, host: { ...session.host, onText } };
 }
 
-async function reply(job: ChatJob, step: Step & { kind: "reply" }, empty: WorkspaceOptions): Promise<void> {
-  const { model, language, context: contextNumber } = chatOf(job.run);
+async function reply(job: ChatJob, step: ChatStep & { kind: "reply" }, empty: WorkspaceOptions): Promise<void> {
+  const { model, language, context } = job.owner;
   const agents = (await listAgents()).map(
     ({ name, number, builtIn, agent }) =>
       `${name} (${builtIn ? "built in" : `version ${number}`}): ${agent.description}`,
   );
   const { said, news } = step;
-  const part = { role: BUILDER, thread: builderThread(contextNumber), agent: builtInAgent("builder") };
-  const options = { commit: empty.commit, workspace: READING, model: { id: model }, part };
-  const result = await runRole<Proposal | null>(contextFor(job, empty), options, async (session) => {
-    const propose = async (request: CardRequest): Promise<Proposal> =>
+  const thread = builderThread(context);
+  const options = {
+    agent: builtInAgent("builder"),
+    role: ROLE,
+    thread,
+    model: { id: model },
+    workspace: { ...empty, ...READING },
+  };
+  const result = await runAgent<CardProposal | null>(job, options, async (session) => {
+    const propose = async (request: CardRequest): Promise<CardProposal> =>
       request.kind === "save"
-        ? proposeSave(request.text, await readThread({ stream: job.stream, thread: part.thread }))
+        ? proposeSave(request.text, await readThread({ stream: job.stream, thread }))
         : proposeRun({ ...request, model: session.model.id });
     const read = async (name: string): Promise<string> => (await readAgent({ name })).text;
     const input = { said, news, language, agents, readAgent: read, check: propose };
@@ -68,55 +65,48 @@ async function reply(job: ChatJob, step: Step & { kind: "reply" }, empty: Worksp
   if (!result) return;
   await job.record([
     "ending" in result
-      ? event("chat.replied", { proposal: result.ending })
-      : event("chat.stopped", { problem: result.noVerdict }),
+      ? { type: "chat.replied", data: { proposal: result.ending } }
+      : { type: "chat.stopped", data: { problem: result.noVerdict } },
   ]);
 }
 
-async function runAgent(job: ChatJob, step: Step & { kind: "run" }, empty: WorkspaceOptions): Promise<void> {
+async function tryAgent(job: ChatJob, step: ChatStep & { kind: "run" }, empty: WorkspaceOptions): Promise<void> {
   const { card } = step;
-  const context = contextFor(job, empty);
-  const { repository } = context;
-  if (step.checkpoint) await restore(repository, job.run.projectId, step.checkpoint);
+  const { repository } = empty;
+  if (step.checkpoint) await restore(repository, NO_PROJECT, step.checkpoint);
 
-  async function checkpoint(workspace: Workspace, results: RunEvent[]): Promise<void> {
+  async function checkpoint(workspace: Workspace, results: WorkEvent[]): Promise<void> {
     const commit = await repository.commit({
       tree: await workspace.snapshot(),
       parents: [],
-      // No other work may share the commit, whose bundle goes when this work has done with it.
+      // The message makes the commit this work's alone, since its bundle is deleted when the work has done with it.
       message: `${job.work.id}\n`,
       at: 0,
     });
-    await context.recordWith([await repository.bundle(commit, [])], () => [
-      ...results,
-      event("chat.checkpointed", { commit }),
-    ]);
+    const bundle = await repository.bundle(commit, []);
+    await job.record(async (_, { client }) => {
+      await storeBundles(client, NO_PROJECT, [bundle]);
+      return [...results, { type: "chat.checkpointed", data: { commit } }];
+    });
   }
 
   const { agent: saved } = await readAgent({ name: card.name, number: card.number });
   const agent = { ...saved, sandbox: { ...saved.sandbox, timeoutMs: card.timeoutMs } };
-  const result = await runRole(
-    context,
-    {
-      commit: step.checkpoint ?? empty.commit,
-      workspace: { access: "write" },
-      model: { id: card.model },
-      part: { role: BUILDER, thread: `card:${card.id}`, agent },
-      checkpoint,
-    },
-    (session) => runStandalone(streaming(job, session), card),
-  );
+  const workspace = { ...empty, commit: step.checkpoint ?? empty.commit };
+  const options = { agent, role: ROLE, thread: `card:${card.id}`, model: { id: card.model }, workspace, checkpoint };
+  const result = await runAgent(job, options, (session) => runStandalone(streaming(job, session), card));
   if (!result) return;
   const ran = "ending" in result ? { answer: result.ending } : { problem: result.noVerdict };
-  await job.record([...result.results, event("chat.ran", ran)]);
+  await job.record([...result.results, { type: "chat.ran", data: ran }]);
 }
 
 /** One step of a conversation: the builder's reply, or the run of an agent that a person has approved. */
 export const chat = defineLeasedJob({
   payload: z.object({ step: z.int() }),
   async run(job: ChatJob): Promise<void> {
-    const step = must(chatOf(job.run).step, "step");
-    const empty = await emptyWorkspaceOptions();
-    await (step.kind === "reply" ? reply(job, step, empty) : runAgent(job, step, empty));
+    const { step } = job.owner;
+    const empty = { ...(await emptyWorkspaceOptions()), signal: job.signal };
+    if (step?.kind === "reply") await reply(job, step, empty);
+    else if (step) await tryAgent(job, step, empty);
   },
 });

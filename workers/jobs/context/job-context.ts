@@ -1,43 +1,80 @@
 import { event, type RunEvent } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
+import type { Survey } from "@/server/core/run/plan/state";
 import type { Run } from "@/server/core/run/state";
 import { GOVERNANCE_DOCUMENTS, type RepoSettings } from "@/server/core/settings/repo-settings";
 import { showDocument } from "@/server/core/text/show-bytes";
+import type { WorkOwner } from "@/server/core/work/state";
 import { requireRevealed } from "@/server/platform/log/redact";
 import type { Documents } from "@/workers/agent/session";
 import type { Bundle, Repository } from "@/workers/git/repository";
-import type { AnyJob } from "@/workers/runtime/job";
+import type { AnyJob, Job } from "@/workers/runtime/job";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { projectEnvironment } from "./project-environment";
 import { projectRepository, storeBundles } from "./project-repository";
 
 const MAX_REFUSED_HOSTS = 50;
 
-/** What a job works with: the repository, and the settings in force. */
-export interface JobContext {
-  job: AnyJob;
+/** A project's repository at some base, with the settings in force. */
+export interface ProjectContext {
   repository: Repository;
   settings: RepoSettings;
-  /** From the run's base, so that no attempt can rewrite the rules that it is judged by. */
+  /** They are read from the base, so that no attempt can rewrite the rules that it is judged by. */
   governance(): Promise<Documents>;
   workspaceOptions(commit: string): WorkspaceOptions;
+}
+
+/** What the job of a run works with. */
+export interface JobContext extends ProjectContext {
+  job: Job;
   /** Stores the bundles in one transaction with the events that name their commits. */
   recordWith(bundles: readonly Bundle[], decide: (run: Run) => RunEvent[]): Promise<Run>;
 }
 
+export async function openProjectContext(
+  job: AnyJob<Required<WorkOwner>>,
+  place: Pick<Survey, "base" | "governance" | "settings"> & Pick<WorkspaceOptions, "onRefusedHost">,
+  commits: readonly string[],
+): Promise<ProjectContext> {
+  const { owner, signal } = job;
+  const { base, governance, settings, onRefusedHost } = place;
+  await requireRevealed(owner, job.stream);
+  const [repository, environment] = await Promise.all([
+    projectRepository(owner.projectId, [base, ...commits]),
+    projectEnvironment(owner.projectId, owner.policy),
+  ]);
+  return {
+    repository,
+    settings,
+    async governance() {
+      if (governance.length === 0) return [];
+      const files = await repository.readFiles(base, governance);
+      return GOVERNANCE_DOCUMENTS.flatMap((name) => {
+        const path = governance.find((each) => each.toLowerCase() === name.toLowerCase());
+        return path ? [{ name, text: showDocument(files.get(path)) }] : [];
+      });
+    },
+    workspaceOptions: (commit) => ({
+      repository,
+      commit,
+      sharedCommit: base,
+      settings,
+      access: "write",
+      ...environment,
+      onRefusedHost,
+      signal,
+    }),
+  };
+}
+
 /** Once a plan is signed its settings hold, whatever the commits say. */
 export async function openJobContext(
-  job: AnyJob,
+  job: Job,
   commits: readonly string[],
   unsigned?: RepoSettings,
 ): Promise<JobContext> {
-  const { run, signal } = job;
-  await requireRevealed(run, job.stream);
+  const { run } = job;
   const survey = must(run.survey, "survey");
-  const [repository, environment] = await Promise.all([
-    projectRepository(run.projectId, [survey.base, ...commits]),
-    projectEnvironment(run.projectId, run.policy),
-  ]);
   const settings = unsigned ?? run.signed?.settings ?? survey.settings;
 
   function onRefusedHost(host: string): void {
@@ -48,27 +85,8 @@ export async function openJobContext(
   }
 
   return {
+    ...(await openProjectContext(job, { ...survey, settings, onRefusedHost }, commits)),
     job,
-    repository,
-    settings,
-    async governance() {
-      if (survey.governance.length === 0) return [];
-      const files = await repository.readFiles(survey.base, survey.governance);
-      return GOVERNANCE_DOCUMENTS.flatMap((name) => {
-        const path = survey.governance.find((each) => each.toLowerCase() === name.toLowerCase());
-        return path ? [{ name, text: showDocument(files.get(path)) }] : [];
-      });
-    },
-    workspaceOptions: (commit) => ({
-      repository,
-      commit,
-      sharedCommit: survey.base,
-      settings,
-      access: "write",
-      ...environment,
-      onRefusedHost,
-      signal,
-    }),
     recordWith: (bundles, decide) =>
       job.record(async (now, { client }) => {
         await storeBundles(client, run.projectId, bundles);

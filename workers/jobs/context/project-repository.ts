@@ -6,7 +6,7 @@ import { readProject } from "@/server/projects/read-project";
 import { openRepository } from "@/workers/git/open-repository";
 import type { Bundle, Repository } from "@/workers/git/repository";
 import { gitCredentialsOf } from "@/workers/jobs/forge/project-forge";
-import type { AnyJob } from "@/workers/runtime/job";
+import type { Job } from "@/workers/runtime/job";
 
 export async function restore(repository: Repository, projectId: string, commit: string): Promise<void> {
   if (await repository.has(commit)) return;
@@ -35,7 +35,7 @@ export async function projectRepository(projectId: string, commits: readonly str
 }
 
 /** The run's rewrites, with the commits before and after each at hand. */
-export async function rewritesOf({ repository, job }: { repository: Repository; job: AnyJob }): Promise<Rewrite[]> {
+export async function rewritesOf({ repository, job }: { repository: Repository; job: Job }): Promise<Rewrite[]> {
   const { projectId, rewrites = [] } = job.run;
   for (const each of rewrites.flatMap(({ base, commit, head }) => [base, commit, head]))
     await restore(repository, projectId, each);

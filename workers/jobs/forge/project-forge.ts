@@ -8,7 +8,7 @@ import type { Forge } from "@/workers/forge/forge";
 import { retryTimeOf } from "@/workers/forge/forge-errors";
 import { openForge } from "@/workers/forge/open-forge";
 import type { Credentials } from "@/workers/git/repository";
-import type { AnyJob } from "@/workers/runtime/job";
+import type { Job } from "@/workers/runtime/job";
 
 export async function forgeWith(options: { secretsOf: string; origin: string; forge: ForgeSettings }): Promise<Forge> {
   const { kind, apiUrl, appId } = options.forge;
@@ -29,7 +29,7 @@ export async function gitCredentialsOf(project: Project): Promise<Credentials> {
 }
 
 /** A rate limit is no fault: the work waits until it ends. */
-export async function withForge(job: AnyJob, task: (forge: Forge) => Promise<void>): Promise<void> {
+export async function withForge(job: Job, task: (forge: Forge) => Promise<void>): Promise<void> {
   const forge = await forgeOf(await readProject(job.run.projectId));
   await task(forge).catch(async (error: Error) => {
     const until = retryTimeOf(error);

@@ -2,7 +2,6 @@ import { changeAttendance } from "@/server/attended/change-attendance";
 import { attendedStream } from "@/server/attended/read-attendance";
 import type { ReplyTurn, Turn } from "@/server/core/agents/turn";
 import type { AttendedEvent, OpenWork } from "@/server/core/attended/attendance";
-import { issueOf } from "@/server/core/run/task";
 import { readEvents } from "@/server/platform/log/read-events";
 import { reveal } from "@/server/platform/log/redact";
 import { waitFor } from "@/server/platform/log/wait-for";
@@ -18,16 +17,16 @@ function isAnswered({ parts }: ReplyTurn, turns: readonly Turn[]): boolean {
 /** Holds the job's work open for a person's own agent, and passes on the calls that it sends. */
 export function openAttendant(
   job: AnyJob,
-  { record, ...place }: Pick<OpenWork, "promptId" | "role" | "thread"> & Pick<Attendant, "record">,
+  { record, ...place }: Pick<OpenWork, "promptId" | "role" | "thread" | "issue"> & Pick<Attendant, "record">,
 ): Attendant {
-  const { run, key, token, signal } = job;
-  const stream = attendedStream(run.id);
+  const { owner, key, token, signal } = job;
+  const stream = attendedStream(owner.id);
   let after = 0;
   return {
     record,
     async open(tools) {
-      const data = { ...place, key, token, issue: issueOf(job.task), tools };
-      await changeAttendance(run.id, (): AttendedEvent[] => [{ type: "attended.opened", data }]);
+      const data = { ...place, key, token, tools };
+      await changeAttendance(owner.id, (): AttendedEvent[] => [{ type: "attended.opened", data }]);
     },
     nextReply: (turns) =>
       waitFor({ stream, signal }, async () => {

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { projectLibrary } from "@/server/agents/project-library";
 import { articlesAbout } from "@/server/core/library/article";
 import { lessonsFor } from "@/server/core/library/lesson";
@@ -11,10 +12,9 @@ import { showDocument } from "@/server/core/text/show-bytes";
 import type { Documents } from "@/workers/agent/session";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 
-const KEPT_BASES = 32;
-const skillsByBase = new Map<string, Skill[]>();
+const skillsByBase = new LRUCache<string, Skill[]>({ max: 32 });
 
-/** From the run's base, as the governance documents are. */
+/** Skills are read from the run's base, so that no attempt can rewrite them. */
 async function readSkills({ job, repository }: JobContext): Promise<Skill[]> {
   const { base } = must(job.run.survey, "survey");
   const known = skillsByBase.get(base);
@@ -22,7 +22,6 @@ async function readSkills({ job, repository }: JobContext): Promise<Skill[]> {
   const paths = skillFiles(await repository.listFiles(base));
   const files = paths.length > 0 ? await repository.readFiles(base, paths) : [];
   const skills = Array.from(files, ([path, bytes]) => parseSkill(path, showDocument(bytes)));
-  if (skillsByBase.size >= KEPT_BASES) skillsByBase.clear();
   skillsByBase.set(base, skills);
   return skills;
 }

@@ -8,7 +8,7 @@ import {
 } from "@/server/core/run/shipping/upstream";
 import type { Run } from "@/server/core/run/state";
 import { EMPTY_TREE, type Repository } from "@/workers/git/repository";
-import type { AnyJob } from "@/workers/runtime/job";
+import type { Job } from "@/workers/runtime/job";
 
 type Decide = (now: Run) => RunEvent[];
 
@@ -49,7 +49,7 @@ async function lookUpstream(repository: Repository, run: Run): Promise<{ tip: st
 }
 
 /** The default branch's tip, under whatever name it has now. Null if what people did to it has ended this work. */
-export async function lookBeforeActing(job: AnyJob, repository: Repository): Promise<{ tip: string | null } | null> {
+export async function lookBeforeActing(job: Job, repository: Repository): Promise<{ tip: string | null } | null> {
   for (;;) {
     const { tip, decide } = await lookUpstream(repository, job.latest());
     if (!decide) return { tip };

@@ -1,38 +1,43 @@
 import { z } from "zod";
 import { addFirstArticles } from "@/server/articles/save-article";
-import { event } from "@/server/core/run/events";
-import { headOf, issuesInOrder, must } from "@/server/core/run/lookup";
+import { headOf, issuesInOrder } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
+import type { SCRIBE_TASK, ScribeEvent, ScribeJob } from "@/server/core/scribe/scribe-job";
 import { classifyMistakes, unreadMistakes } from "@/server/lessons/classify-mistakes";
 import { readLessons } from "@/server/lessons/read-lessons";
 import { readTaxonomy } from "@/server/lessons/read-taxonomy";
 import { recordDistillation } from "@/server/lessons/record-distillation";
 import { readRun } from "@/server/runs/read-run";
-import type { AgentOutcome } from "@/workers/agent/agent-host";
 import { distilLessons, writeArticles } from "@/workers/agent/roles/scribe";
-import type { Session } from "@/workers/agent/session";
-import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
-import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
+import { openProjectContext } from "@/workers/jobs/context/job-context";
+import { assignedAgent } from "@/workers/jobs/roles/choose-agent";
+import { type Converse, runAgent, verdictOrStuck } from "@/workers/jobs/roles/run-agent";
+import { READING } from "@/workers/jobs/roles/run-role";
 import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import type { AnyJob } from "@/workers/runtime/job";
+import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 
 /** The latest lessons, which are all that the scribe is shown. Older ones are still merged by their words. */
 const MAX_EXISTING = 300;
 
-function ask<Ending>(
-  context: JobContext,
-  commit: string,
-  play: (session: Session) => Promise<AgentOutcome<Ending>>,
+type ScribeWork = AnyJob<ScribeJob, ScribeEvent, typeof SCRIBE_TASK>;
+
+async function ask<Ending>(
+  job: ScribeWork,
+  tree: WorkspaceOptions,
+  converse: Converse<Ending>,
 ): Promise<Ending | null> {
-  return runToVerdict(context, { commit, workspace: READING }, play);
+  const agent = await assignedAgent(job.owner.projectId, "scribe");
+  const options = { agent, role: "scribe", thread: "scribe", workspace: { ...tree, ...READING } };
+  return verdictOrStuck(job, await runAgent(job, options, converse));
 }
 
-async function lessons(job: Job<"scribe">, source: Run): Promise<boolean> {
+async function lessons(job: ScribeWork, source: Run): Promise<boolean> {
   const { id: runId, projectId } = source;
   await classifyMistakes(runId);
   const mistakes = await unreadMistakes(runId);
   if (mistakes.length === 0) return true;
-  const context = await openJobContext(job, [headOf(source)]);
+  const context = await openProjectContext(job, job.owner, [headOf(source)]);
   const input = {
     mistakes,
     taxonomy: readTaxonomy(),
@@ -42,16 +47,18 @@ async function lessons(job: Job<"scribe">, source: Run): Promise<boolean> {
       .map(({ contract }) => contract)
       .filter(({ key }) => mistakes.some(({ issueKey }) => issueKey === key)),
   };
-  const distillation = await ask(context, headOf(source), (session) => distilLessons(session, input));
+  const distillation = await ask(job, context.workspaceOptions(headOf(source)), (session) =>
+    distilLessons(session, input),
+  );
   if (distillation) await recordDistillation({ runId, projectId, distillation });
   return distillation !== null;
 }
 
-async function articles(job: Job<"scribe">, { projectId, brief, survey }: Run): Promise<boolean> {
-  const { base } = must(survey, "survey");
-  const context = await openJobContext(job, []);
+async function articles(job: ScribeWork, { brief }: Run): Promise<boolean> {
+  const { projectId, base } = job.owner;
+  const context = await openProjectContext(job, job.owner, []);
   const input = { brief, governance: await context.governance(), files: await context.repository.listFiles(base) };
-  const written = await ask(context, base, (session) => writeArticles(session, input));
+  const written = await ask(job, context.workspaceOptions(base), (session) => writeArticles(session, input));
   if (written) await addFirstArticles({ projectId, drafts: written.articles });
   return written !== null;
 }
@@ -60,9 +67,9 @@ async function articles(job: Job<"scribe">, { projectId, brief, survey }: Run): 
 export const scribe = defineLeasedJob({
   payload: z.object({}),
   standingOnly: true,
-  async run(job: Job<"scribe">): Promise<void> {
-    const { runId, topic } = must(job.run.aside, "run to read");
+  async run(job: ScribeWork): Promise<void> {
+    const { runId, topic } = job.owner;
     const done = await { lessons, articles }[topic](job, await readRun(runId));
-    if (done) await job.record([event("aside.ended", { problem: null })]);
+    if (done) await job.record([{ type: "scribe.ended", data: { problem: null } }]);
   },
 });

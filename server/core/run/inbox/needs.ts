@@ -8,12 +8,11 @@ import { findingAt, isFinished, issueAt, issuesInOrder } from "@/server/core/run
 import { doubtsAbout, signablePlan } from "@/server/core/run/plan/advance-plan";
 import { approvalsMissing, mayMerge, whyNotMerge } from "@/server/core/run/shipping/may-merge";
 import { holdOn } from "@/server/core/run/shipping/pull-request";
-import type { Need, Run, RunStatus, Work } from "@/server/core/run/state";
-import { issueOf } from "@/server/core/run/task";
+import type { Need, Run, RunStatus } from "@/server/core/run/state";
+import { issueOf, type Task } from "@/server/core/run/task";
 import { alertDetail, alertTitle } from "@/server/core/work/budget-alerts";
-
-/** Work that keeps failing is still tried again, but after about a minute of it a person is told. */
-const FAULTS_BEFORE_TELLING = 7;
+import { isStalled } from "@/server/core/work/retry";
+import type { Work } from "@/server/core/work/state";
 
 function need(
   kind: Need["kind"],
@@ -25,11 +24,7 @@ function need(
   return { key: [kind, subject ?? issue].filter(Boolean).join(":"), kind, issue, subject, title, detail };
 }
 
-export function isStalled(work: Work): boolean {
-  return (work.delay?.faults ?? 0) >= FAULTS_BEFORE_TELLING;
-}
-
-function isShadow(run: Run, { task }: Work): boolean {
+function isShadow(run: Run, { task }: Work<Task>): boolean {
   return (
     task.kind === "verify" &&
     findingAt(run, task.finding).votes.some(({ judge, counts }) => judge === task.judge && !counts)
@@ -83,6 +78,7 @@ function findingNeeds(run: Run): Need[] {
   return [...needs, need("waivers", title, s3s.map(({ id, summary }) => `${id}: ${summary}`).join("\n"))];
 }
 
+/** Work that keeps failing is still tried again, but a person is told. */
 function workNeeds(run: Run): Need[] {
   const stalled = Object.entries(run.work).filter(([, work]) => isStalled(work) && !isShadow(run, work));
   const alerts = Object.values(run.meter.alerts).filter(
@@ -149,7 +145,8 @@ function statusOf(run: Run): RunStatus {
   const open = Object.values(run.work);
   // Reviewers and the train may be waiting for the very gates that keep failing.
   const gatesStalled = open.some((work) => isStalled(work) && ["check", "train"].includes(work.task.kind));
-  const waits = ({ task }: Work): boolean => gatesStalled && ["review", "last-review", "train"].includes(task.kind);
+  const waits = ({ task }: Work<Task>): boolean =>
+    gatesStalled && ["review", "last-review", "train"].includes(task.kind);
   const active = open.some((work) => !isStalled(work) && !isShadow(run, work) && !waits(work));
   if (mayMerge(run)) return active || holdOn(run)?.needsPerson === false ? "merging" : "needs-human";
   if (active) return run.signed && !run.planRequest ? "building" : "planning";

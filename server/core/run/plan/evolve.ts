@@ -3,7 +3,7 @@ import type { Reducers } from "@/server/core/run/events";
 import { newIssue, recordDrop } from "@/server/core/run/issues/evolve";
 import { issueAt, must, planAt } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
-import { taskKey } from "@/server/core/run/task";
+import { taskKey } from "@/server/core/work/state";
 import type { PlanEventData, PlanRevision } from "./events";
 import type { Plan } from "./state";
 

@@ -20,8 +20,6 @@ const LABELS: Record<RunStep["kind"], string> = {
   measure: "Measure the change",
   propose: "Pull request",
   merge: "Merge",
-  scribe: "Scribe",
-  chat: "Conversation",
 };
 const PLANNING: RunStep["kind"][] = ["survey", "baseline", "readiness", "triage", "plan", "analyse", "plan-review"];
 

@@ -1,17 +1,19 @@
-import type { Run } from "@/server/core/run/state";
 import { findSecrets } from "@/server/core/secrets/find-secrets";
 import { isStructural } from "@/server/core/storage/purge";
+import type { AnyEvent } from "@/server/core/work/decider";
+import type { WorkOwner } from "@/server/core/work/state";
+import { deciderOf } from "../log/deciders";
 import type { Redactor } from "../log/redactor";
 import { put, type Write } from "../log/write-rows";
+import type { OwnerChange } from "./project-work";
 
-/**
- * A run's projections as they are stored. Rows find each other by issues' keys, so those stay as they are, as do the
- * columns that identify a row.
- */
-export function hideRows(writes: Write[], run: Run, redactor: Redactor): Write[] {
-  // The state holds only what its events did.
+/** An owner's projections as they are stored, with marks for secrets. The columns that identify a row stay as they are. */
+export function projectHidden(change: OwnerChange<WorkOwner, AnyEvent>, redactor: Redactor): Write[] {
+  const { project, keysOf } = deciderOf(change.after.id);
+  const writes = project(change);
+  // A state holds a secret only if one of its events did.
   if (!redactor.hasMarks) return writes;
-  const keys = [...Object.keys(run.issues), ...run.plans.flatMap(({ draft }) => draft.issues.map(({ key }) => key))];
+  const keys = keysOf?.(change.after) ?? [];
   const secretKeys = keys.filter((key) => findSecrets(key, redactor.secrets).length > 0);
   const isName = (text: string): boolean =>
     /^[\w:#-]+$/.test(text) && text.split(/[:#]/).some((part) => secretKeys.includes(part));

@@ -1,0 +1,142 @@
+import type { Agent } from "@/server/core/agents/agent-file";
+import { installCommand } from "@/server/core/agents/harness";
+import type { Turn } from "@/server/core/agents/turn";
+import { MillwrightError } from "@/server/core/errors";
+import type { WorkEvent } from "@/server/core/work/events";
+import { handBack, retryLater } from "@/server/core/work/retry";
+import { chooseExecutor } from "@/server/models/choose-executor";
+import { readThread } from "@/server/runs/read-thread";
+import type { AgentHost, AgentOutcome } from "@/workers/agent/agent-host";
+import type { Session } from "@/workers/agent/session";
+import type { AnyJob } from "@/workers/runtime/job";
+import { openMeter } from "@/workers/runtime/meter";
+import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
+import type { Workspace, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
+import { openAttendant } from "./attendant";
+import { keepSecrets } from "./keep-secrets";
+
+/** A writer's workspace opens while the model thinks, but only after the request has left. */
+const OPEN_AFTER_MS = 200;
+
+export interface AgentOptions {
+  agent: Agent;
+  /** The role whose model and budget it uses. */
+  role: string;
+  thread: string;
+  workspace: WorkspaceOptions;
+  model?: Pick<Parameters<typeof chooseExecutor>[0], "id" | "stronger" | "builtIn">;
+  /** The issue whose budget it uses. */
+  issue?: string | null;
+  attempt?: number;
+  /** Records tools' results together with the workspace as they left it. */
+  checkpoint?: (workspace: Workspace, results: WorkEvent[]) => Promise<unknown>;
+  messages?: AgentHost["messages"];
+}
+
+export type Converse<Ending> = (session: Session) => Promise<AgentOutcome<Ending>>;
+
+export type AgentResult<Ending> = ({ ending: Ending } | { noVerdict: string }) & {
+  workspace: Workspace | undefined;
+  /** The last reply's results, which the caller records with the workspace. Empty without a `checkpoint`. */
+  results: WorkEvent[];
+};
+
+/** These tools are over in an instant, so their results can wait for the rest of the reply and share its checkpoint. */
+const QUICK_TOOLS = new Set(["write", "edit", "submit_work"]);
+
+/**
+ * Has an agent carry on its conversation, journalled and metered. Null means that the work must wait, for a
+ * provider or a budget, and that this has been recorded.
+ */
+export async function runAgent<Ending>(
+  job: AnyJob,
+  options: AgentOptions,
+  converse: Converse<Ending>,
+): Promise<AgentResult<Ending> | null> {
+  const { key, signal } = job;
+  const { agent, role, thread, issue = null } = options;
+  const [executor, history] = await Promise.all([
+    chooseExecutor({ role, fallback: agent.model, ...options.model }),
+    readThread({ stream: job.stream, thread }),
+  ]);
+  const { model, harness } = executor ?? { model: { id: "attended" } };
+  const meter = await openMeter(job, { role, issue, model });
+
+  let opening: Promise<Workspace> | undefined;
+  const workspace = (): Promise<Workspace> => {
+    opening ??= openWorkspace({
+      ...options.workspace,
+      image: agent.sandbox.image,
+      programs: harness && installCommand(harness),
+    });
+    return opening;
+  };
+  const timer =
+    executor && options.checkpoint ? setTimeout(() => workspace().catch(() => undefined), OPEN_AFTER_MS) : undefined;
+  job.onEnd(async () => {
+    clearTimeout(timer);
+    await (await opening)?.close();
+  });
+
+  const logged = (turn: Turn): WorkEvent => ({
+    type: "turn",
+    data: { thread, work: job.work.id, turn, agent: turn.kind === "prompt" ? agent.version : undefined },
+  });
+  const results: WorkEvent[] = [];
+  const save = async (): Promise<unknown> =>
+    results.length > 0 && options.checkpoint?.(await workspace(), results.splice(0));
+  const host: AgentHost = {
+    history,
+    recordPrompt: (turn) => save().then(async () => void (await job.record([logged(turn)]))),
+    async recordResult(turn, mayHaveWritten) {
+      if (!options.checkpoint || (!mayHaveWritten && results.length === 0))
+        return void (await job.record([logged(turn)]));
+      results.push(logged(turn));
+      // Only the built-in loop is sure to come back here, or to end, straight away.
+      if (!executor || harness || !QUICK_TOOLS.has(turn.tool)) await save();
+    },
+    reserve: (call) => save().then(() => meter.reserve(call)),
+    settle: ({ id }, usage, turn) => meter.settle(id, usage, turn ? [logged(turn)] : []),
+    messages: options.messages ?? (() => []),
+    onText: (text) => job.live(null, text),
+  };
+
+  const promptId = `${key}#${job.owner.retries[key] ?? 0}`;
+  const session: Session = {
+    agent,
+    model,
+    harness,
+    attendant: executor
+      ? undefined
+      : openAttendant(job, { promptId, role, thread, issue, record: (reply) => job.record([logged(reply)]) }),
+    host,
+    workspace,
+    promptId,
+    issue: issue ?? undefined,
+    attempt: options.attempt,
+    signal,
+  };
+  const outcome = await converse(keepSecrets(job.stream, session));
+  clearTimeout(timer);
+  if (outcome.kind === "ended") return { ending: outcome.ending, workspace: await opening, results };
+  if (outcome.kind === "no-verdict") return { noVerdict: outcome.reason, workspace: await opening, results };
+  if (outcome.kind === "refused") throw new MillwrightError("invalid", outcome.reason);
+  await job.record((owner, { at }) => [
+    // A reply that the budget cut short has raised no alert yet; the next reservation will.
+    outcome.kind === "budget-spent"
+      ? handBack(key, "The budget is spent.", at)
+      : retryLater(owner, { key, at, reason: outcome.reason, outage: { ...outcome, now: Date.now() } }),
+  ]);
+  return null;
+}
+
+/** The agent's verdict. If it gave none, this records that the work is stuck. */
+export async function verdictOrStuck<Ending>(
+  job: AnyJob,
+  result: AgentResult<Ending> | null,
+  issue: string | null = null,
+): Promise<Ending | null> {
+  if (!result || "ending" in result) return result?.ending ?? null;
+  await job.record([{ type: "work.stuck", data: { key: job.key, reason: result.noVerdict, issue } }]);
+  return null;
+}
