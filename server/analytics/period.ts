@@ -1,4 +1,4 @@
-const DAY_MS = 86_400_000;
+import { DAY_MS, dayOf } from "@/server/core/report/period";
 
 export interface Period {
   /** Midnight, UTC. */
@@ -10,6 +10,6 @@ export interface Period {
 
 export function lastDays({ count, projectIds }: { count: number; projectIds: string[] | null }): Period {
   const first = (Math.floor(Date.now() / DAY_MS) - count + 1) * DAY_MS;
-  const days = Array.from({ length: count }, (_, index) => new Date(first + index * DAY_MS).toISOString().slice(0, 10));
+  const days = Array.from({ length: count }, (_, index) => dayOf(first + index * DAY_MS));
   return { since: new Date(first), days, projectIds };
 }

@@ -37,55 +37,50 @@ function change(
   return changeSettings({ actor, projectId }, settings);
 }
 
-/** Refuses to set an entry that someone else has added, changed or removed since the caller saw the environment. */
-function requireUnchanged(
-  { shown, overwrite }: EnvironmentEdit,
-  { now, what, find }: { now: Environment; what: string; find(environment: Environment): object | undefined },
-): void {
-  if (!shown) return;
-  const entryIn = (environment: Environment): Record<string, unknown> => ({ [what]: find(environment) ?? null });
-  const schema = z.record(z.string(), z.unknown());
-  const change = { [what]: { replaced: true } };
-  mergeEdit({
-    what: "the environment",
-    schema,
-    current: entryIn(now),
-    shown: entryIn(shown),
-    change,
-    overwrite,
-    restsOn: [what],
-  });
+interface EntryChange {
+  /** The kind of entry, as a refusal names it. */
+  what: string;
+  find(environment: Environment): object | undefined;
+  put(environment: Environment): Partial<Environment>;
+  secret?: { key: string; value: string };
 }
 
-export function setSecret({
-  name,
-  value,
-  ...target
-}: EnvironmentEdit & { name: string; value: string }): Promise<void> {
+/** Refuses if someone else has added, changed or removed the entry since the caller saw the environment. */
+function setEntry(target: EnvironmentEdit, { what, find, put, secret }: EntryChange): Promise<void> {
+  const { shown, overwrite } = target;
+  const entryIn = (environment: Environment): Record<string, unknown> => ({ [what]: find(environment) ?? null });
+  const replacement = { what: "the environment", schema: z.looseObject({}), change: { [what]: { replaced: true } } };
+  function edit(now: Environment): Partial<Environment> {
+    if (shown) mergeEdit({ ...replacement, current: entryIn(now), shown: entryIn(shown), overwrite, restsOn: [what] });
+    return put(now);
+  }
+  return change(target, edit, secret);
+}
+
+export function setSecret(options: EnvironmentEdit & { name: string; value: string }): Promise<void> {
+  const { name, value, projectId } = options;
   if (!worthHiding(value))
     throw new MillwrightError(
       "invalid",
       "That value is too short or too plain to be redacted. Use a longer one, or put it under `env` in millwright.yml.",
     );
-  const secret = { key: variableKey(target.projectId, name), value };
-  const find = ({ secrets }: Environment): object | undefined => (secrets.includes(name) ? { name } : undefined);
-  const edit = (now: Environment): Partial<Environment> => {
-    requireUnchanged(target, { now, what: "variable", find });
-    return { secrets: [...new Set([...now.secrets, name])].sort() };
-  };
-  return change(target, edit, secret);
+  return setEntry(options, {
+    what: "variable",
+    find: ({ secrets }) => (secrets.includes(name) ? { name } : undefined),
+    put: ({ secrets }) => ({ secrets: [...new Set([...secrets, name])].sort() }),
+    secret: { key: variableKey(projectId, name), value },
+  });
 }
 
 export function setRegistry(options: EnvironmentEdit & { registry: PrivateRegistry; password: string }): Promise<void> {
   const { registry, projectId, password } = options;
   const isOther = (each: PrivateRegistry): boolean => registryId(each) !== registryId(registry);
-  const secret = { key: passwordKey(projectId, registry), value: password };
-  const find = ({ registries }: Environment): object | undefined => registries.find((each) => !isOther(each));
-  const edit = (now: Environment): Partial<Environment> => {
-    requireUnchanged(options, { now, what: "registry", find });
-    return { registries: [...now.registries.filter(isOther), registry] };
-  };
-  return change(options, edit, secret);
+  return setEntry(options, {
+    what: "registry",
+    find: ({ registries }) => registries.find((each) => !isOther(each)),
+    put: ({ registries }) => ({ registries: [...registries.filter(isOther), registry] }),
+    secret: { key: passwordKey(projectId, registry), value: password },
+  });
 }
 
 /** Pins the head of the other project's default branch. Setting it again moves the pin. */
@@ -97,10 +92,10 @@ export async function setReference(options: EnvironmentEdit & { name: string; re
   const { commit } = await awaitJob("read-head", { projectId });
   if (!commit) throw new MillwrightError("invalid", `${other.name} has no commit yet. Choose another project.`);
   const reference = { name, projectId, origin: other.origin, commit };
-  const find = ({ references }: Environment): object | undefined => references.find((each) => each.name === name);
-  return change(options, (now) => {
-    requireUnchanged(options, { now, what: "reference", find });
-    return { references: [...now.references.filter((each) => each.name !== name), reference] };
+  return setEntry(options, {
+    what: "reference",
+    find: ({ references }) => references.find((each) => each.name === name),
+    put: ({ references }) => ({ references: [...references.filter((each) => each.name !== name), reference] }),
   });
 }
 

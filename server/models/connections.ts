@@ -27,10 +27,6 @@ function keyName(provider: Provider, baseUrl: string): string {
 
 const addressSchema = z.string().nullable().default(null);
 
-function savedAddress(provider: Provider): Promise<string | null> {
-  return getSetting(`provider.${provider}`, addressSchema);
-}
-
 export async function connectionAt(provider: Provider, baseUrl: string | null): Promise<ProviderConnection> {
   const env = accessFromEnv(`${provider}:any`, process.env);
   const stored = baseUrl && (await getSecret(keyName(provider, baseUrl)));
@@ -41,7 +37,7 @@ export async function connectionAt(provider: Provider, baseUrl: string | null): 
 }
 
 export async function readConnection(provider: Provider): Promise<ProviderConnection> {
-  return connectionAt(provider, await savedAddress(provider));
+  return connectionAt(provider, await getSetting(`provider.${provider}`, addressSchema));
 }
 
 /** What a person can see of a connection in Settings. */
@@ -64,7 +60,7 @@ interface ConnectionChange extends Edit<z.infer<typeof savedConnectionSchema>> {
 async function requireAnswer(model: string, { provider, baseUrl, apiKey }: ConnectionChange): Promise<void> {
   if (parseModelId(model).provider !== provider)
     throw new MillwrightError("invalid", `${model} cannot test ${provider}. Name one of that provider's models.`);
-  // An errand carries no secret, so the worker finds the key under a name of its own.
+  // A job's payload carries no secret, so the worker finds the key under a name of its own.
   const secret = apiKey ? `model-key-test:${newId()}` : undefined;
   try {
     if (secret && apiKey) await putSecret(secret, apiKey);

@@ -1,5 +1,5 @@
 import { MillwrightError } from "@/server/core/errors";
-import { accessProblem, parseModelId } from "@/server/core/models/model-id";
+import { accessProblem, type ModelEndpoint, parseModelId } from "@/server/core/models/model-id";
 import { getSecret } from "@/server/platform/secrets/store";
 import { connectionAt, readConnection } from "./connections";
 
@@ -7,7 +7,7 @@ import { connectionAt, readConnection } from "./connections";
 export async function modelAccess(
   id: string,
   unsaved?: { baseUrl: string | null; secret?: string },
-): Promise<{ id: string; apiKey?: string; baseUrl?: string }> {
+): Promise<ModelEndpoint> {
   const { provider, name } = parseModelId(id);
   const { apiKey, baseUrl } = await (unsaved ? connectionAt(provider, unsaved.baseUrl) : readConnection(provider));
   const newKey = unsaved?.secret && (await getSecret(unsaved.secret));

@@ -1,10 +1,7 @@
 import { z } from "zod";
-import type { Edit } from "@/server/core/edit/edit-schemas";
-import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
 import { normalModelId, PROVIDERS } from "@/server/core/models/model-id";
-import type { Actor } from "@/server/core/team/actor";
-import { changeSetting } from "@/server/platform/settings/change-setting";
+import { editSetting, type SettingEdit } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";
 
 export const modelIdSchema = z.string().max(400).transform(normalModelId);
@@ -36,7 +33,6 @@ type ModelSettings = z.infer<typeof modelSettingsSchema>;
 
 /** A change to some of the settings. Without `shown`, each part that is given replaces that part. */
 export const modelChangeSchema = modelSettingsSchema.partial();
-type ModelChange = z.infer<typeof modelChangeSchema>;
 
 const KEY = "models";
 const UNSET = { default: null, roles: {}, stronger: null, judges: [], prices: {}, limits: {} };
@@ -56,19 +52,20 @@ export async function readModelSettings(): Promise<ModelSettings> {
   return { ...stored, default: stored.default ?? (fallback && modelIdSchema.parse(fallback)) };
 }
 
-export async function saveModelSettings({
-  actor,
-  ...edit
-}: { actor: Actor; change: ModelChange } & Edit<ModelChange>): Promise<void> {
+/** Each model that the settings name, with what it is used for. */
+export function modelUses({ roles, stronger, judges, ...settings }: ModelSettings): { use: string; model: string }[] {
+  const uses = Object.entries({ default: settings.default, ...roles, stronger });
+  return [
+    ...uses.flatMap(([use, model]) => (model ? { use, model } : [])),
+    ...judges.map(({ model }) => ({ use: "second opinion", model })),
+  ];
+}
+
+export async function saveModelSettings(edit: SettingEdit<ModelSettings>): Promise<void> {
   const twice = edit.change.judges?.find(
     ({ model }, index, all) => all.findIndex((other) => other.model === model) < index,
   );
   if (twice)
     throw new MillwrightError("conflict", `${twice.model} already gives a second opinion. Choose another model.`);
-  await changeSetting({
-    actor,
-    key: KEY,
-    schema: storedSchema,
-    next: (current) => mergeEdit({ ...edit, what: "the model settings", schema: modelSettingsSchema, current }),
-  });
+  await editSetting({ key: KEY, schema: storedSchema, what: "the model settings" }, edit);
 }

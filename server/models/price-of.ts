@@ -8,12 +8,6 @@ export function priceOf(
   model: { id: string; baseUrl?: string },
   usage: Partial<TokenUsage> = {},
 ): number | null {
-  const custom = prices[model.id];
-  const override = custom && {
-    input: custom.inputPerMillion,
-    output: custom.outputPerMillion,
-    cacheRead: custom.cacheReadPerMillion,
-    cacheWrite: custom.cacheWritePerMillion,
-  };
+  const override = prices[model.id];
   return costUsd({ model: model.id, baseUrl: model.baseUrl, override, usage: { ...NO_USAGE, ...usage } });
 }

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
 import { retentionSchema } from "@/server/core/storage/retention";
+import { editSetting } from "@/server/platform/settings/change-setting";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { applyRetention } from "./apply-retention";
 import { purgeSecret } from "./purge-secret";
-import { readRetention, saveRetention } from "./retention-setting";
+import { RETENTION, readRetention } from "./retention-setting";
 
 const manage = procedure("manage-instance");
 
@@ -13,7 +14,7 @@ export const storageRouter = router({
   saveRetention: manage
     .input(retentionSchema.partial().extend(editFields(retentionSchema.partial())))
     .mutation(({ ctx: { actor }, input: { shown, overwrite, ...change } }) =>
-      saveRetention({ actor, change, shown, overwrite }),
+      editSetting(RETENTION, { actor, change, shown, overwrite }),
     ),
   applyRetention: manage.mutation(({ ctx: { actor } }) => applyRetention({ actor })),
   purge: procedure("purge")

@@ -1,17 +1,18 @@
 import { z } from "zod";
 import { editFields, someFieldsOf } from "@/server/core/edit/edit-schemas";
 import { instanceUrl } from "@/server/platform/auth/instance-url";
+import { editSetting } from "@/server/platform/settings/change-setting";
 import { procedure, publicProcedure, router } from "@/server/platform/trpc/trpc";
 import { hasOwner } from "./owner-setup";
 import { findLink, redeemLink } from "./redeem-link";
 import { emailSchema, nameSchema, passwordSchema } from "./schemas";
 import {
+  DOMAINS,
   domainsSchema,
   identityKindSchema,
   identityProviderSchema,
   readDomains,
   readIdentityProvider,
-  saveDomains,
   saveIdentityProvider,
 } from "./sign-in-settings";
 import { withoutToken } from "./without-token";
@@ -53,6 +54,6 @@ export const signInRouter = router({
   saveDomains: withoutToken("manage-owners")
     .input(someDomains.extend(editFields(someDomains)))
     .mutation(({ ctx: { actor }, input: { shown, overwrite, ...change } }) =>
-      saveDomains({ actor, change, shown, overwrite }),
+      editSetting(DOMAINS, { actor, change, shown, overwrite }),
     ),
 });

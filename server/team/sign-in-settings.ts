@@ -37,20 +37,11 @@ export const domainsSchema = z.object({
 });
 export type Domains = z.infer<typeof domainsSchema>;
 
-const DOMAINS = { key: "sign-in.domains", schema: domainsSchema.prefault({}) };
+export const DOMAINS = { key: "sign-in.domains", schema: domainsSchema.prefault({}), what: "the allowed domains" };
 const storedProviderSchema = identityProviderSchema.nullable().default(null);
 
 export function readDomains(): Promise<Domains> {
   return getSetting(DOMAINS.key, DOMAINS.schema);
-}
-
-export function saveDomains({
-  actor,
-  ...edit
-}: { actor: Actor; change: Partial<Domains> } & Edit<Partial<Domains>>): Promise<void> {
-  const next = (current: Domains): Domains =>
-    mergeEdit({ ...edit, what: "the allowed domains", schema: domainsSchema, current });
-  return changeSetting({ ...DOMAINS, actor, next });
 }
 
 export function readIdentityProvider(kind: IdentityKind): Promise<IdentityProvider | null> {

@@ -21,9 +21,7 @@ export type InboxRow = Omit<InboxItem, "kind"> & { kind: Need["kind"]; runTitle:
 export type RunRow = Omit<Run, "state" | "status"> & { status: RunStatus };
 export type IssueRow = Omit<Issue, "state" | "status"> & { status: IssueSummary["status"]; runTitle: string };
 
-function scopeOf({ projectIds, projectId }: Pick<ListFilter, "projectIds" | "projectId">): {
-  projectId?: { in: string[] };
-} {
+function scopeOf({ projectIds, projectId }: ListFilter): ReturnType<typeof inProjects> {
   return inProjects(projectId ? [projectId] : projectIds);
 }
 

@@ -1,13 +1,10 @@
+import { foldersAbove } from "@/server/core/claims/claims";
 import { clashesInLockfile, mergeSides } from "./merge-commits";
 import { treeOf } from "./read-objects";
 import type { PathWrite } from "./read-trees";
 import { type Edit, readablePath, readDifference, readEdits, readListing, type TreeListing } from "./read-trees";
 import type { Change, Composed } from "./repository";
 import { type CommitDraft, writeCommits } from "./write-commits";
-
-function foldersOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-}
 
 /** The tree being composed: a shared listing, with the edits so far laid over it. */
 class GrowingTree {
@@ -26,13 +23,13 @@ class GrowingTree {
     if (this.entry(path) !== before) return false;
     if (before) return true;
     const isFolder = this.start.folders.has(path) || this.newFolders.has(path);
-    return !isFolder && !foldersOf(path).some((folder) => this.entry(folder));
+    return !isFolder && !foldersAbove(path).some((folder) => this.entry(folder));
   }
 
   apply(edits: PathWrite[]): void {
     for (const { path, after } of edits) {
       this.edited.set(path, after);
-      if (after) for (const folder of foldersOf(path)) this.newFolders.add(folder);
+      if (after) for (const folder of foldersAbove(path)) this.newFolders.add(folder);
     }
   }
 

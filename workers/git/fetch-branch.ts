@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MillwrightError, messageOf } from "@/server/core/errors";
 import { checkBranch, checkIds } from "./check-names";
-import { isEmpty, isRunBranch, type Remote } from "./remote";
+import { isEmpty, isRunBranch, type Mirror } from "./remote";
 import type { Repository } from "./repository";
 
 const FLAGS = [
@@ -19,9 +19,7 @@ const MAX_TRIES = 20;
 
 const underWay = new Map<string, Promise<void>>();
 
-interface Tip {
-  gitDir: string;
-  remote: Remote;
+interface Tip extends Mirror {
   branch: string;
   commit: string;
 }
@@ -53,14 +51,9 @@ export function downloadTip(tip: Tip): Promise<void> {
   return work;
 }
 
-export async function fetchBranch(options: {
-  gitDir: string;
-  remote: Remote;
-  branch?: string;
-}): Promise<{ branch: string; commit: string | null }> {
-  const { gitDir, remote } = options;
+export async function fetchBranch({ gitDir, remote }: Mirror, named?: string): ReturnType<Repository["fetch"]> {
   const branches = await remote.readBranches();
-  const branch = options.branch ?? branches.defaultBranch;
+  const branch = named ?? branches.defaultBranch;
   checkBranch(branch);
   const commit = branches.tips.get(branch) ?? null;
   if (commit) await downloadTip({ gitDir, remote, branch, commit });
@@ -71,13 +64,11 @@ export async function fetchBranch(options: {
   return { branch, commit };
 }
 
-export async function followBranch(options: {
-  gitDir: string;
-  remote: Remote;
-  branch: string;
-  since: number;
-}): ReturnType<Repository["follow"]> {
-  const { gitDir, remote, branch: known, since } = options;
+export async function followBranch(
+  { gitDir, remote }: Mirror,
+  known: string,
+  since: number,
+): ReturnType<Repository["follow"]> {
   const branches = await remote.readBranches();
   const { tips, declared, defaultBranch } = branches;
   const names = tips.has(known) || isEmpty(branches) ? [] : [await remote.findRenamed?.(known, since), declared];
@@ -87,7 +78,7 @@ export async function followBranch(options: {
   return { branch, commit, successor: commit || isEmpty(branches) ? null : defaultBranch };
 }
 
-export function fetchCommit(gitDir: string, remote: Remote, commit: string): Promise<void> {
+export function fetchCommit({ gitDir, remote }: Mirror, commit: string): Promise<void> {
   checkIds(commit);
   return remote.download({ gitDir, flags: FLAGS, commit });
 }

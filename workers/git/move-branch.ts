@@ -1,21 +1,14 @@
 import { checkBranch, checkIds } from "./check-names";
 import { downloadTip } from "./fetch-branch";
 import { has, isAncestor } from "./read-objects";
-import type { Remote } from "./remote";
+import type { Mirror } from "./remote";
 import type { Repository } from "./repository";
 
-type MoveOutcome = Awaited<ReturnType<Repository["advanceDefault"]>>;
-
 /** Fast-forwards a branch at the origin. One that already holds the commit counts as moved, so a repeat is harmless. */
-export async function moveBranch(options: {
-  gitDir: string;
-  remote: Remote;
-  commit: string;
-  branch: string;
-  base?: string;
-  updateCheckout: boolean;
-}): Promise<MoveOutcome> {
-  const { gitDir, remote, commit, branch, base, updateCheckout } = options;
+export async function moveBranch(
+  { gitDir, remote }: Mirror,
+  { commit, branch, base, updateCheckout }: { commit: string; branch: string; base?: string; updateCheckout: boolean },
+): ReturnType<Repository["advanceDefault"]> {
   checkIds(commit);
   checkBranch(branch);
   let branches = await remote.readBranches();
@@ -42,13 +35,7 @@ export async function moveBranch(options: {
   }
 }
 
-export async function withdrawBranch(options: {
-  gitDir: string;
-  remote: Remote;
-  branch: string;
-  head: string;
-}): Promise<void> {
-  const { gitDir, remote, branch, head } = options;
+export async function withdrawBranch({ gitDir, remote }: Mirror, branch: string, head: string): Promise<void> {
   checkBranch(branch);
   const tip = (await remote.readBranches()).tips.get(branch);
   if (!tip || !(await has(gitDir, tip)) || !(await isAncestor(gitDir, tip, head))) return;

@@ -60,12 +60,13 @@ export async function openRepository(options: OriginOptions): Promise<Repository
   }
   await creations.fetch(gitDir);
   noteUse(gitDir);
+  const mirror = { gitDir, remote };
 
   return {
     gitDir,
-    fetch: (branch) => fetchBranch({ gitDir, remote, branch }),
-    follow: (branch, since) => followBranch({ gitDir, remote, branch, since }),
-    fetchCommit: (commit) => fetchCommit(gitDir, remote, commit),
+    fetch: (branch) => fetchBranch(mirror, branch),
+    follow: (branch, since) => followBranch(mirror, branch, since),
+    fetchCommit: (commit) => fetchCommit(mirror, commit),
     has: (commit) => has(gitDir, commit),
     treeOf: (commit) => treeOf(gitDir, commit),
     isAncestor: (ancestor, descendant) => isAncestor(gitDir, ancestor, descendant),
@@ -82,8 +83,8 @@ export async function openRepository(options: OriginOptions): Promise<Repository
     merge: (sides) => mergeCommits(gitDir, sides),
     bundle: (commit, requires) => bundleCommit(gitDir, commit, requires),
     unbundle: (bundle) => unbundleCommit(gitDir, bundle),
-    withdraw: (target) => withdrawBranch({ gitDir, remote, ...target }),
-    advanceDefault: (target) => moveBranch({ gitDir, remote, ...target, updateCheckout: true }),
+    withdraw: ({ branch, head }) => withdrawBranch(mirror, branch, head),
+    advanceDefault: (target) => moveBranch(mirror, { ...target, updateCheckout: true }),
 
     async withFiles({ commit, from, paths }) {
       const wanted = new Set(paths);
@@ -94,7 +95,7 @@ export async function openRepository(options: OriginOptions): Promise<Repository
     },
 
     async publish({ commit, branch }) {
-      const result = await moveBranch({ gitDir, remote, commit, branch, updateCheckout: false });
+      const result = await moveBranch(mirror, { commit, branch, updateCheckout: false });
       if (result.outcome === "manual") {
         throw new MillwrightError("conflict", `${result.reason} To move the branch yourself, run: ${result.command}`);
       }

@@ -94,6 +94,6 @@ export function pathRemote(path: string): Remote {
     },
 
     push: (options) => pushToPath({ ...options, path }),
-    remove: (options) => removeFromPath({ ...options, path }),
+    remove: ({ branch, tip }) => removeFromPath(path, branch, tip),
   };
 }

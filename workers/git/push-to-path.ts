@@ -87,15 +87,7 @@ async function push(options: Push): Promise<Obstacle | null> {
   return updateCheckout ? takeTurns(commonDir, move) : move();
 }
 
-export async function removeFromPath({
-  path,
-  branch,
-  tip,
-}: {
-  path: string;
-  branch: string;
-  tip: string;
-}): Promise<void> {
+export async function removeFromPath(path: string, branch: string, tip: string): Promise<void> {
   const commonDir = await findCommonDir(path);
   if ((await findCheckout(path, branch)) || (await isBeingRebased(commonDir, branch))) return;
   const args = ["update-ref", "-d", `refs/heads/${branch}`, tip];

@@ -31,6 +31,12 @@ export interface Remote {
   findRenamed?(branch: string, since: number): Promise<string | undefined>;
 }
 
+/** A bare copy, and the origin that it copies. */
+export interface Mirror {
+  gitDir: string;
+  remote: Remote;
+}
+
 export interface Obstacle {
   reason: string;
   command: string;

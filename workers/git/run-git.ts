@@ -14,7 +14,7 @@ export interface GitOptions {
   config?: Record<string, string>;
   /** Exit codes besides 0 that are answers and not failures. */
   allow?: number[];
-  /** Stops git once it has printed more than this, and sets `cut`. */
+  /** Stops git once it has printed more than this. */
   maxBytes?: number;
   timeoutMs?: number;
   user?: { uid: number; gid: number };
@@ -24,7 +24,6 @@ export interface GitResult {
   stdout: Buffer;
   stderr: string;
   code: number;
-  cut: boolean;
 }
 
 export class GitError extends Error {
@@ -124,7 +123,7 @@ export function runGit(options: GitOptions): Promise<GitResult> {
       clearTimeout(timer);
       const code = exitCode ?? -1;
       const cut = size > maxBytes;
-      if (code === 0 || cut || allow.includes(code)) resolve({ stdout: Buffer.concat(chunks), stderr, code, cut });
+      if (code === 0 || cut || allow.includes(code)) resolve({ stdout: Buffer.concat(chunks), stderr, code });
       else reject(new GitError(args[0], stderr.trim() || `exit ${signal ?? code}`));
     });
   });

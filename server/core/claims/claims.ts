@@ -19,6 +19,11 @@ export function isGlob(claim: string): boolean {
   return /[*?]|\{.*,.*\}/.test(claim);
 }
 
+/** `a/b/c` gives `a` and `a/b`. */
+export function foldersAbove(path: string): string[] {
+  return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
+}
+
 export function normaliseClaim(claim: string): string {
   return claim.replace(/^(\.\/)+/, "").replace(/(?<=.)\/+$/, "");
 }

@@ -1,4 +1,4 @@
-import { isGlob, normaliseClaim } from "./claims";
+import { foldersAbove, isGlob, normaliseClaim } from "./claims";
 
 export const SUBMODULE_MODE = "160000";
 const LINK_MODE = "120000";
@@ -8,10 +8,6 @@ const NOTEBOOK_FILTER = /nb-?(strip|clean)|notebook|ipynb|jupyter/i;
 
 /** The mode of the file, link or submodule at a path of the repository. A folder has none. */
 export type ModeAt = (path: string) => string | undefined;
-
-function foldersAbove(path: string): string[] {
-  return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
-}
 
 /** Like the other problems here, it ends a sentence that starts with the path. */
 export function submoduleProblem(path: string, modeAt: ModeAt): string | null {

@@ -9,7 +9,8 @@ export const PROVIDER_VARIABLES: Record<Provider, { key: string; baseUrl: string
   "openai-compatible": { key: "OPENAI_COMPATIBLE_API_KEY", baseUrl: "OPENAI_COMPATIBLE_BASE_URL" },
 };
 
-interface ModelEndpoint {
+export interface ModelEndpoint {
+  /** `provider:name`. */
   id: string;
   apiKey?: string;
   baseUrl?: string;

@@ -9,7 +9,7 @@ test("cached input is priced at its own rates", () => {
 });
 
 test("an override wins", () => {
-  const override = { input: 1, output: 2, cacheRead: 0 };
+  const override = { inputPerMillion: 1, outputPerMillion: 2, cacheReadPerMillion: 0 };
   expect(costUsd({ model: "anthropic:claude-sonnet-4-5", usage, override })).toBeCloseTo(0.06);
 });
 

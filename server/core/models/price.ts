@@ -4,10 +4,10 @@ import type { TokenUsage } from "./usage";
 
 /** Dollars per million tokens. Cache reads and writes cost as input unless they are given. */
 interface PriceOverride {
-  input: number;
-  output: number;
-  cacheRead?: number;
-  cacheWrite?: number;
+  inputPerMillion: number;
+  outputPerMillion: number;
+  cacheReadPerMillion?: number;
+  cacheWritePerMillion?: number;
 }
 
 /** Behind a compatible server the same name may be a vendor's, a reseller's or a free local copy. */
@@ -27,7 +27,8 @@ export function costUsd(options: {
   const { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = options.usage;
   const uncached = Math.max(0, inputTokens - cacheReadTokens - cacheWriteTokens);
   if (options.override) {
-    const { input, output, cacheRead = input, cacheWrite = input } = options.override;
+    const { inputPerMillion: input, outputPerMillion: output } = options.override;
+    const { cacheReadPerMillion: cacheRead = input, cacheWritePerMillion: cacheWrite = input } = options.override;
     return (
       (uncached * input + cacheReadTokens * cacheRead + cacheWriteTokens * cacheWrite + outputTokens * output) / 1e6
     );

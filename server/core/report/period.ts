@@ -10,7 +10,7 @@ export interface ReportPeriod {
   to: string;
 }
 
-function dayOf(at: number): string {
+export function dayOf(at: number): string {
   return new Date(at).toISOString().slice(0, 10);
 }
 

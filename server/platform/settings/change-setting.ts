@@ -1,4 +1,6 @@
 import type { z } from "zod";
+import type { Edit } from "@/server/core/edit/edit-schemas";
+import { mergeEdit } from "@/server/core/edit/merge-edit";
 import type { Actor } from "@/server/core/team/actor";
 import { inStream } from "../log/in-stream";
 import { appendAct, recordAct } from "../log/record-act";
@@ -28,7 +30,20 @@ export function changeSetting<Value>(options: {
   );
 }
 
-/** For a single value that a person names outright. A form's setting goes through `changeSetting`. */
+export interface SettingEdit<Value> extends Edit<Partial<Value>> {
+  actor: Actor;
+  change: Partial<Value>;
+}
+
+/** Saves a form's change without undoing someone else's. `what` names the setting in a refusal. */
+export function editSetting<Value extends object>(
+  { key, schema, what }: { key: string; schema: z.ZodType<Value>; what: string },
+  { actor, ...edit }: SettingEdit<Value>,
+): Promise<void> {
+  return changeSetting({ actor, key, schema, next: (current) => mergeEdit({ ...edit, what, schema, current }) });
+}
+
+/** For a single value that a person names outright. A form's setting goes through `editSetting`. */
 export async function setSetting({ actor, key, value }: { actor: Actor; key: string; value: unknown }): Promise<void> {
   await recordAct({ actor, type: SETTING_CHANGED, data: { key, value } });
   forgetSettings();

@@ -1,3 +1,4 @@
+import { placeOf } from "@/server/core/evidence/wording";
 import { type Defect, type Verdict, verdictSchema } from "@/server/core/run/findings/defect";
 import { WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import type { AgentOutcome } from "../agent-host";
@@ -13,8 +14,8 @@ interface VerifierInput extends Background {
 }
 
 export function runVerifier(session: Session, input: VerifierInput): Promise<AgentOutcome<Verdict>> {
-  const { severity, summary, file, line, detail } = input.finding;
-  const place = file ? ` in ${file}${line ? `:${line}` : ""}` : "";
+  const { severity, summary, file, detail } = input.finding;
+  const place = file ? ` in ${placeOf(input.finding)}` : "";
   const request = paragraphs(
     section("finding", paragraphs(`${severity}${place}: ${summary}`, detail)),
     "Try to refute this finding, and call submit_verdict.",
