@@ -2,7 +2,7 @@ import { foldersAbove } from "@/server/core/claims/claims";
 import { clashesInLockfile, mergeSides } from "./merge-commits";
 import { treeOf } from "./read-objects";
 import type { PathWrite } from "./read-trees";
-import { type Edit, readablePath, readDifference, readEdits, readListing, type TreeListing } from "./read-trees";
+import { type Edit, type GitListing, readablePath, readDifference, readEdits, readListing } from "./read-trees";
 import type { Change, Composed } from "./repository";
 import { type CommitDraft, writeCommits } from "./write-commits";
 
@@ -11,7 +11,7 @@ class GrowingTree {
   private readonly edited = new Map<string, string | null>();
   private readonly newFolders = new Set<string>();
 
-  constructor(private readonly start: TreeListing) {}
+  constructor(private readonly start: GitListing) {}
 
   entry(path: string): string | null {
     const edited = this.edited.get(path);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MillwrightError, messageOf } from "@/server/core/errors";
 import { checkBranch, checkIds } from "./check-names";
-import { isEmpty, isRunBranch, type Mirror } from "./remote";
+import { type BareCopy, isEmpty, isRunBranch } from "./remote";
 import type { Repository } from "./repository";
 
 const FLAGS = [
@@ -19,7 +19,7 @@ const MAX_TRIES = 20;
 
 const underWay = new Map<string, Promise<void>>();
 
-interface Tip extends Mirror {
+interface Tip extends BareCopy {
   branch: string;
   commit: string;
 }
@@ -51,7 +51,7 @@ export function downloadTip(tip: Tip): Promise<void> {
   return work;
 }
 
-export async function fetchBranch({ gitDir, remote }: Mirror, named?: string): ReturnType<Repository["fetch"]> {
+export async function fetchBranch({ gitDir, remote }: BareCopy, named?: string): ReturnType<Repository["fetch"]> {
   const branches = await remote.readBranches();
   const branch = named ?? branches.defaultBranch;
   checkBranch(branch);
@@ -65,7 +65,7 @@ export async function fetchBranch({ gitDir, remote }: Mirror, named?: string): R
 }
 
 export async function followBranch(
-  { gitDir, remote }: Mirror,
+  { gitDir, remote }: BareCopy,
   known: string,
   since: number,
 ): ReturnType<Repository["follow"]> {
@@ -78,7 +78,7 @@ export async function followBranch(
   return { branch, commit, successor: commit || isEmpty(branches) ? null : defaultBranch };
 }
 
-export function fetchCommit({ gitDir, remote }: Mirror, commit: string): Promise<void> {
+export function fetchCommit({ gitDir, remote }: BareCopy, commit: string): Promise<void> {
   checkIds(commit);
   return remote.download({ gitDir, flags: FLAGS, commit });
 }

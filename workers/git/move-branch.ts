@@ -1,12 +1,12 @@
 import { checkBranch, checkIds } from "./check-names";
 import { downloadTip } from "./fetch-branch";
 import { has, isAncestor } from "./read-objects";
-import type { Mirror } from "./remote";
+import type { BareCopy } from "./remote";
 import type { Repository } from "./repository";
 
 /** Fast-forwards a branch at the origin. One that already holds the commit counts as moved, so a repeat is harmless. */
 export async function moveBranch(
-  { gitDir, remote }: Mirror,
+  { gitDir, remote }: BareCopy,
   { commit, branch, base, updateCheckout }: { commit: string; branch: string; base?: string; updateCheckout: boolean },
 ): ReturnType<Repository["advanceDefault"]> {
   checkIds(commit);
@@ -35,7 +35,7 @@ export async function moveBranch(
   }
 }
 
-export async function withdrawBranch({ gitDir, remote }: Mirror, branch: string, head: string): Promise<void> {
+export async function withdrawBranch({ gitDir, remote }: BareCopy, branch: string, head: string): Promise<void> {
   checkBranch(branch);
   const tip = (await remote.readBranches()).tips.get(branch);
   if (!tip || !(await has(gitDir, tip)) || !(await isAncestor(gitDir, tip, head))) return;

@@ -141,6 +141,7 @@ test("50 callers in five processes share a new copy of a shallow origin", async 
   await build({
     stdin: { contents, resolveDir: import.meta.dirname },
     bundle: true,
+    banner: { js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);' },
     platform: "node",
     format: "esm",
     outfile,

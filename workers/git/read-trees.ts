@@ -16,7 +16,7 @@ export interface Edit {
 /** What an edit writes, without what was there before. */
 export type PathWrite = Pick<Edit, "path" | "after">;
 
-export interface TreeListing {
+export interface GitListing {
   files: Map<string, string>;
   folders: Set<string>;
 }
@@ -26,7 +26,7 @@ const byLength = { maxSize: 100_000, sizeCalculation: (list: unknown[]): number 
 const edits = new LRUCache<string, Edit[]>(byLength);
 const fileChanges = new LRUCache<string, FileChange[]>(byLength);
 /** A listing counts for a third of the room at most, so that a run's base stays however large it is. */
-const listings = new LRUCache<string, TreeListing>({
+const listings = new LRUCache<string, GitListing>({
   maxSize: 300_000,
   sizeCalculation: ({ files }) => Math.min(files.size + 10, 100_000),
 });
@@ -52,11 +52,11 @@ function parseEdit(header: string, path: string): Edit {
   };
 }
 
-export async function readListing(gitDir: string, commit: string): Promise<TreeListing> {
+export async function readListing(gitDir: string, commit: string): Promise<GitListing> {
   checkIds(commit);
   const known = listings.get(`${gitDir} ${commit}`);
   if (known) return known;
-  const listing: TreeListing = { files: new Map(), folders: new Set() };
+  const listing: GitListing = { files: new Map(), folders: new Set() };
   for (const line of await readFields(gitDir, ["ls-tree", "-r", "-t", "-z", commit])) {
     const tab = line.indexOf("\t");
     const [mode, type, id] = line.slice(0, tab).split(" ");

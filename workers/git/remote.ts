@@ -32,7 +32,7 @@ export interface Remote {
 }
 
 /** A bare copy, and the origin that it copies. */
-export interface Mirror {
+export interface BareCopy {
   gitDir: string;
   remote: Remote;
 }
