@@ -2,17 +2,18 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { byRole } from "@/demo/scripted-model/by-role";
+import { byRole, call, steps } from "@/demo/scripted-model/by-role";
 import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
 import { EVENT_VERSION } from "@/server/core/work/decider";
 import { readConnection } from "@/server/models/connections";
 import { closeDatabase } from "@/server/platform/db/close-database";
 import { migrate, readMigrations } from "@/server/platform/db/migrate";
 import { connect, pool } from "@/server/platform/db/pool";
+import { loadOwner } from "@/server/platform/log/load-owner";
 import { loadRun } from "@/server/platform/log/load-run";
 import { runStream } from "@/server/platform/log/streams";
 import { waitFor } from "@/server/platform/log/wait-for";
-import { rebuild } from "@/server/platform/projections/rebuild";
+import { PROJECTIONS, rebuild } from "@/server/platform/projections/rebuild";
 import { upgradeDatabase } from "@/server/platform/projections/upgrade-database";
 import { checkPassword } from "@/server/team/check-password";
 import { startWorker } from "@/workers/start-worker";
@@ -24,7 +25,8 @@ import * as story from "./story";
 
 const RELEASES = readdirSync(import.meta.dirname).filter((name) => /^\d/.test(name));
 
-async function restore(release) {
+/** The database as the release left it, with the rows in the file `more` added. */
+async function load(release, more) {
   const read = (name) => readFileSync(join(import.meta.dirname, release, name), "utf8");
   const origin = await makeRepo({});
   await execa("git", ["fast-import", "--quiet"], { cwd: origin, input: read("repository.fast-export") });
@@ -32,12 +34,18 @@ async function restore(release) {
   const { url, drop } = await createTestDatabase({ migrated: false });
   onTestFinished(() => closeDatabase().finally(drop));
   const client = await connect(url);
-  await client.query(read("database.sql").replaceAll(story.ORIGIN, origin)).finally(() => client.end());
+  const sql = read("database.sql") + (more ? read(`../${more}`) : "");
+  await client.query(sql.replaceAll(story.ORIGIN, origin)).finally(() => client.end());
   Object.assign(process.env, {
     DATABASE_URL: url,
     MILLWRIGHT_HOME: tempDir(),
     MILLWRIGHT_SECRET_KEY: story.SECRET_KEY,
   });
+  return { origin, url };
+}
+
+async function restore(release, more) {
+  const { origin, url } = await load(release, more);
   await upgradeDatabase();
   const { items } = await api.views.runs({});
   return { origin, url, runs: Object.fromEntries(items.map((run) => [run.title.replace("Add ", ""), run])) };
@@ -89,6 +97,86 @@ test.each(RELEASES)("a database of release %s opens, reads, rebuilds and carries
     await api.runs.approve({ runId: runs.ready.id, commit: head });
     await until(runs.ready.id, "merged");
     expect(await git(origin, "rev-parse", "main")).toBe(head);
+  } finally {
+    await model.close();
+    await worker.stop();
+  }
+});
+
+const CHATS_AND_SCRIBE = "chats-and-scribe-0.1.0.sql";
+
+/** The rows of each table as objects, in an order that does not depend on their states. */
+function rowsIn(tables) {
+  const query = (table) => `SELECT to_jsonb(t) AS row FROM "${table}" t ORDER BY to_jsonb(t) - 'state' - 'type'`;
+  return Promise.all(tables.map(async (table) => (await pool().query(query(table))).rows));
+}
+
+test("processes that open a database of 0.1.0 at once leave its rows as they were, under today's names", async () => {
+  await load("0.1.0", CHATS_AND_SCRIBE);
+  const oldNames = { RoleAssignments: "Casting", ScribeJob: "Scribing" };
+  const stored = JSON.stringify(await rowsIn(PROJECTIONS.map((table) => oldNames[table] ?? table)));
+  expect(stored).toContain('"offer":{');
+
+  await Promise.all([upgradeDatabase(), upgradeDatabase(), upgradeDatabase()]);
+  const renamed = stored.replaceAll('"footing":', '"attemptBase":').replaceAll('"offer":', '"candidate":');
+  expect(await rowsIn(PROJECTIONS)).toMatchObject(JSON.parse(renamed));
+  expect(await rowsIn(["PendingRebuild"])).toEqual([[]]);
+});
+
+/** What a conversation shows once it is the person's turn. */
+async function transcript(chatId) {
+  const lines = [];
+  for await (const { entries, standing } of await api.chats.watch({ chatId })) {
+    lines.push(...entries.map(({ kind, text, card }) => `${kind}: ${text ?? card.name}`));
+    if (!standing.busy) return lines;
+  }
+}
+
+test("chats and scribe jobs of 0.1.0 read as they did, and carry on where they were", async () => {
+  const { runs } = await restore("0.1.0", CHATS_AND_SCRIBE);
+  await api.runs.pause({ runId: runs.halfway.id });
+  const chats = Object.fromEntries((await api.chats.list()).map(({ title, id }) => [title, id]));
+  const trial = [
+    "card: pricing",
+    "decision: Running pricing, version 1.",
+    "call: write: price.txt",
+    expect.any(String),
+  ];
+  const answers = ["reply: A pen is 150 cents.", "reply: It works."];
+  expect(await transcript(chats.Finished)).toEqual([
+    "message: Finished",
+    ...trial,
+    ...answers,
+    "message: Thanks",
+    expect.stringMatching(/^problem: The key for .* was refused/),
+  ]);
+  const [refused, halfway] = [1, 2].map((number) => `${runs.ready.projectId}-articles-${number}`);
+  expect((await loadOwner(refused)).outcome.problem).toMatch(/^The key for .* was refused/);
+
+  const pricing = steps({ text: "Bought again." }, call("read", { path: "price.txt" }), {
+    text: "A pen is 150 cents.",
+  });
+  const model = await startScriptedModel(byRole({ ...story.ROLES, pricing, builder: { text: "It works." } }));
+  Object.assign(process.env, model.env());
+  const worker = await startWorker("standing");
+  try {
+    expect(await transcript(chats.Halfway)).toEqual([
+      "message: Halfway",
+      ...trial,
+      "call: read: price.txt",
+      expect.stringMatching(/^result: .*150 cents/s),
+      ...answers,
+    ]);
+    await api.chats.send({ chatId: chats.Finished, text: "Once more" });
+    expect((await transcript(chats.Finished)).at(-1)).toBe("reply: It works.");
+    expect(JSON.stringify(model.requests.findLast(({ role }) => role === "builder"))).toContain("German");
+
+    const job = await waitFor({ stream: runStream(halfway) }, async () => {
+      const now = await loadOwner(halfway);
+      return now.outcome ? now : undefined;
+    });
+    // The call that was cut off settles at its reservation.
+    expect([job.outcome, job.meter.estimatedCalls]).toEqual([{ problem: null }, 1]);
   } finally {
     await model.close();
     await worker.stop();
