@@ -145,9 +145,8 @@ export interface HostConfig {
   read(...paths: (string | undefined)[]): string;
 }
 
+/** The gateway allows every address that these hold. */
 export interface RegistrySettings {
-  /** Every registry named, for the gateway to allow. */
-  urls: string[];
   /** Those that are empty are left unset. */
   env: Variables;
   /** By path in the sandbox's home folder. */

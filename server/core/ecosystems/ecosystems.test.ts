@@ -20,7 +20,7 @@ test.each([
 test.each(REGISTRY_KIND_NAMES)("one ecosystem serves a private %s registry", (kind) => {
   const url = "https://private.test/";
   const serving = ECOSYSTEMS.filter(({ registries }) =>
-    registries.configure?.(HOST, [{ kind, url }]).urls.includes(url),
+    JSON.stringify(registries.configure?.(HOST, [{ kind, url }]))?.includes(url),
   );
   expect(serving).toHaveLength(1);
 });

@@ -11,7 +11,7 @@ import type { Sandbox } from "../sandbox";
 import { hashOf } from "../store/hash-of";
 import { type Layer, useLayer } from "../store/use-layer";
 import { withSandbox } from "../with-sandbox";
-import { digestOf, mentionedNames, type OwnInputs, ownInputs, type SetupTrace } from "./own-inputs";
+import { digestOf, mentionedNames, type OwnInputs, ownInputs } from "./own-inputs";
 import { runSetup, SHELL_FUNCTIONS } from "./run-setup";
 import { deferredBuilds, INSTALL_HOOKS } from "./setup-command";
 import type { WorkspaceSpec } from "./workspace-spec";
@@ -134,17 +134,11 @@ function build(options: {
   });
 }
 
-async function findOwnPackages(
-  sandbox: Sandbox,
-  { env, virtualEnvironments }: WorkspaceSpec,
-): Promise<SetupTrace["ownPackages"]> {
-  const found: SetupTrace["ownPackages"] = {};
-  for (const { name, describeOwnPackages } of virtualEnvironments) {
-    const kinds = String(await sandbox.capture({ command: `${SHELL_FUNCTIONS}\n${describeOwnPackages}`, env }));
-    const kind = (["copy", "link"] as const).find((each) => kinds.includes(each));
-    if (kind) found[name] = kind;
-  }
-  return found;
+async function findOwnPackages(sandbox: Sandbox, spec: WorkspaceSpec): Promise<"link" | "copy" | null> {
+  const calls = spec.virtualEnvironments.map(({ describeOwnPackages }) => describeOwnPackages);
+  if (calls.length === 0) return null;
+  const kinds = String(await sandbox.capture({ command: [SHELL_FUNCTIONS, ...calls].join("\n"), env: spec.env }));
+  return (["copy", "link"] as const).find((kind) => kinds.includes(kind)) ?? null;
 }
 
 function warningsFor(inputs: OwnInputs, written: string[]): string[] {

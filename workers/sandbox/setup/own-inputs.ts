@@ -5,7 +5,7 @@ import { hashOf } from "../store/hash-of";
 import { INSTALL_HOOKS, onlyInstalls, VIRTUAL_ENVIRONMENTS } from "./setup-command";
 
 /** What `setup` did with the project's own files. */
-export interface SetupTrace {
+interface SetupTrace {
   read: string[];
   listed: string[];
   /** See `mentionedNames`. */
@@ -13,12 +13,12 @@ export interface SetupTrace {
   /** False where the file system keeps no access times. */
   complete: boolean;
   hasInstallScripts: boolean;
-  /** How the project's own packages were installed, by ecosystem, for those that have any. */
-  ownPackages: Record<string, "link" | "copy">;
+  /** How the project's own packages were installed, if they were. */
+  ownPackages: "link" | "copy" | null;
 }
 
-/** The files, besides manifests, that a layer may have been made from. `ecosystems` are the keys of `ownPackages`. */
-export type OwnInputs = "everything" | { files: string[]; folders: string[]; names: string[]; ecosystems: string[] };
+/** The files, besides manifests, that a layer may have been made from. */
+export type OwnInputs = "everything" | { files: string[]; folders: string[]; names: string[]; hasOwnPackages: boolean };
 
 /** Package managers read these for a package's description. */
 const PACKAGE_DOCS =
@@ -43,12 +43,11 @@ export function mentionedNames(setup: string, scripts: ReadonlyMap<string, Buffe
 
 export function ownInputs(trace: SetupTrace, setup: string): OwnInputs {
   const isPlain = onlyInstalls(setup);
-  const copies = Object.values(trace.ownPackages).includes("copy");
-  if (!trace.complete && (!isPlain || trace.hasInstallScripts || copies)) return "everything";
+  if (!trace.complete && (!isPlain || trace.hasInstallScripts || trace.ownPackages === "copy")) return "everything";
   const isOnlyConsulted = (path: string): boolean =>
     PACKAGE_DOCS.test(path) ||
     VIRTUAL_ENVIRONMENTS.some(
-      ({ name, metadata, code }) => metadata.test(path) || (trace.ownPackages[name] === "link" && code.test(path)),
+      ({ metadata, code }) => metadata.test(path) || (trace.ownPackages === "link" && code.test(path)),
     );
   const files = trace.read.filter((path) => !isManifestOrLockfile(path) && !(isPlain && isOnlyConsulted(path)));
   // Package managers list folders in search of manifests. A listing counts where it led to a file being read.
@@ -57,7 +56,7 @@ export function ownInputs(trace: SetupTrace, setup: string): OwnInputs {
   const folders = trace.listed.filter((folder) =>
     isPlain ? leadToFiles.has(folder) && folder !== "." : leadToFiles.has(folder) || !searched.has(folder),
   );
-  return { files, folders, names: trace.names, ecosystems: Object.keys(trace.ownPackages) };
+  return { files, folders, names: trace.names, hasOwnPackages: trace.ownPackages !== null };
 }
 
 /** Equal for two commits when `setup` could not tell them apart. `files` gives each path's blob. */
@@ -69,7 +68,7 @@ export function digestOf(inputs: OwnInputs, files: Map<string, string>): string 
   return hashOf([
     inputs.files.map((path) => files.get(path)),
     entries.filter((path) => folders.has(posix.dirname(path)) || names.has(posix.basename(path))).sort(),
-    VIRTUAL_ENVIRONMENTS.map(({ name, linkedFiles }) => inputs.ecosystems.includes(name) && linkedFiles(files)),
+    inputs.hasOwnPackages && VIRTUAL_ENVIRONMENTS.map(({ linkedFiles }) => linkedFiles(files)),
   ]);
 }
 

@@ -4,9 +4,7 @@ import { plainCommands } from "@/server/core/shell/plain-commands";
 import { readJson, readText, type TreeListing } from "@/workers/sandbox/workspace/list-tree";
 
 export const INSTALL_HOOKS = ECOSYSTEMS.flatMap(({ setup }) => setup.installHooks ?? []);
-export const VIRTUAL_ENVIRONMENTS = ECOSYSTEMS.flatMap(({ name, setup }) =>
-  setup.virtualEnvironment ? [{ ...setup.virtualEnvironment, name }] : [],
-);
+export const VIRTUAL_ENVIRONMENTS = ECOSYSTEMS.flatMap(({ setup }) => setup.virtualEnvironment ?? []);
 const INSTALL_COMMANDS = [
   /^(cd|echo|exit|export|mkdir|set|trap|true|\[)( .*)?$/,
   ...ECOSYSTEMS.flatMap(({ setup }) => setup.installCommands),

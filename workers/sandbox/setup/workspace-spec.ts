@@ -1,5 +1,5 @@
 import { ECOSYSTEMS, toolEnv } from "@/server/core/ecosystems";
-import { MillwrightError } from "@/server/core/errors";
+import type { VirtualEnvironment } from "@/server/core/ecosystems/ecosystem";
 import { sandboxLimitsSchema } from "@/server/core/settings/service";
 import { chooseDriver } from "@/workers/sandbox/drivers/choose-driver";
 import { type Driver, HOME } from "@/workers/sandbox/drivers/driver";
@@ -20,14 +20,13 @@ export interface WorkspaceSpec {
   startup: Startup;
   /** For every command. The repository's own variables go on top. */
   env: Record<string, string>;
-  virtualEnvironments: typeof VIRTUAL_ENVIRONMENTS;
+  virtualEnvironments: VirtualEnvironment[];
   missingToolchains: string[];
   warnings: string[];
 }
 
 export async function readWorkspaceSpec(options: WorkspaceOptions): Promise<WorkspaceSpec> {
   const { repository, commit, sharedCommit, settings } = options;
-  checkNames(options);
   const shared = sharedCommit ? await listTree(repository, sharedCommit) : undefined;
   const listing = await (shared ? listTreeFrom(shared, commit) : listTree(repository, commit));
   const wanted = await readToolchainPins(listing, settings.env);
@@ -55,7 +54,7 @@ export async function readWorkspaceSpec(options: WorkspaceOptions): Promise<Work
   return { options, listing, shared, startup, env, virtualEnvironments, missingToolchains: missing, warnings };
 }
 
-export function commandEnv(driver: Driver, virtualEnvironments: typeof VIRTUAL_ENVIRONMENTS): Record<string, string> {
+export function commandEnv(driver: Driver, virtualEnvironments: VirtualEnvironment[]): Record<string, string> {
   return {
     ...driver.env,
     PATH: [...Array.from(BIN_FOLDERS, (folder) => `${HOME}/${folder}`), driver.env.PATH].join(":"),
@@ -66,17 +65,4 @@ export function commandEnv(driver: Driver, virtualEnvironments: typeof VIRTUAL_E
     ...toolEnv("always"),
     ...Object.fromEntries(virtualEnvironments.flatMap(({ env }) => Object.entries(env))),
   };
-}
-
-function checkNames({ references = [], registries = [] }: WorkspaceOptions): void {
-  const reference = references.find(({ name }) => !/^\w[\w.-]{0,99}$/.test(name));
-  if (reference) {
-    throw new MillwrightError(
-      "invalid",
-      `"${reference.name}" cannot name a reference. Use letters, digits and dashes.`,
-    );
-  }
-  if (registries.some(({ url }) => !/^https?:\/\/[^@/]+(\/|$)/.test(url) || !URL.canParse(url))) {
-    throw new MillwrightError("invalid", "A registry's URL starts with https:// or http://, and holds no password.");
-  }
 }

@@ -58,10 +58,10 @@ export const go: Ecosystem = {
     // The proxy redirects to Google's storage for large modules.
     hosts: ["proxy.golang.org", "sum.golang.org", "storage.googleapis.com"],
     gatewayEnv: () => ({}),
-    configure({ env, read }) {
-      const urls = urlsIn(env.GOPROXY ?? lastSetting("GOPROXY", read("~/.config/go/env")));
-      return { urls, env: { GOPROXY: urls.join(",") }, files: {} };
-    },
+    configure: ({ env, read }) => ({
+      env: { GOPROXY: urlsIn(env.GOPROXY ?? lastSetting("GOPROXY", read("~/.config/go/env"))).join(",") },
+      files: {},
+    }),
     whyWithhold: null,
   },
   toolchain: {

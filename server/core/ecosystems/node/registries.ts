@@ -18,7 +18,7 @@ export const nodeRegistries: RegistryRules = {
       if (kind === "npm") settings.set(scope ? `${scope.replace(/^@?/, "@")}:registry` : "registry", url);
     }
     const text = [...settings].flatMap(([key, value]) => urlsIn(value).map((url) => `${key}=${url}\n`)).join("");
-    return { urls: [...settings.values()].flatMap(urlsIn), env: {}, files: { ".npmrc": text } };
+    return { env: {}, files: { ".npmrc": text } };
   },
   whyWithhold: null,
 };

@@ -9,14 +9,13 @@ export const pythonRegistries: RegistryRules = {
   gatewayEnv: ({ certificate }) => ({ PIP_CERT: certificate, REQUESTS_CA_BUNDLE: certificate }),
   configure({ env, read }, registries) {
     const config = read("/etc/pip.conf", "~/.pip/pip.conf", "~/.config/pip/pip.conf", env.PIP_CONFIG_FILE);
-    const main = urlsIn(
+    const [index = ""] = urlsIn(
       env.PIP_INDEX_URL ?? env.UV_DEFAULT_INDEX ?? env.UV_INDEX_URL ?? lastSetting("index-url", config),
     );
     const extra = [
       ...registries.flatMap(({ kind, url }) => (kind === "pypi" ? urlsIn(url) : [])),
       ...urlsIn(env.PIP_EXTRA_INDEX_URL ?? lastSetting("extra-index-url", config)),
     ];
-    const [index = ""] = main;
     const plainHosts = [index, ...extra].flatMap((url) => (url.startsWith("http:") ? new URL(url).host : []));
     const variables = {
       PIP_INDEX_URL: index,
@@ -25,7 +24,7 @@ export const pythonRegistries: RegistryRules = {
       UV_DEFAULT_INDEX: index,
       UV_INDEX: extra.join(" "),
     };
-    return { urls: [...main, ...extra], env: variables, files: {} };
+    return { env: variables, files: {} };
   },
   // pip takes the highest version from any index, so a stranger's package could replace a private one of the same name.
   // Another index's page is therefore withheld if a private index has that package, or cannot say whether it has.

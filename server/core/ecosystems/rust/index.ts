@@ -41,9 +41,9 @@ export const rust: Ecosystem = {
     configure({ env, read }) {
       const config = read(`${env.CARGO_HOME || "~/.cargo"}/config.toml`);
       const mirror = lastSetting("replace-with", config)?.replace(/["'\s]/g, "");
-      const urls = urlsIn(mirror && config.split(`[source.${mirror}]`)[1]?.match(/sparse\+(\S+)/)?.[1]);
-      const text = `[source.crates-io]\nreplace-with = "mirror"\n[source.mirror]\nregistry = "sparse+${urls[0]}"\n`;
-      return { urls, env: {}, files: { ...(urls.length > 0 && { ".cargo/config.toml": text }) } };
+      const [url] = urlsIn(mirror && config.split(`[source.${mirror}]`)[1]?.match(/sparse\+(\S+)/)?.[1]);
+      const text = `[source.crates-io]\nreplace-with = "mirror"\n[source.mirror]\nregistry = "sparse+${url}"\n`;
+      return { env: {}, files: { ...(url && { ".cargo/config.toml": text }) } };
     },
     whyWithhold: null,
   },
