@@ -18,9 +18,9 @@ import { type PlanDraft, planDraftSchema } from "@/server/core/run/plan/contract
 import { schedulePlan } from "@/server/core/run/plan/schedule-plan";
 import { reconcile } from "@/server/core/run/reconcile";
 import { approveMerge, changePolicy } from "@/server/core/run/shipping/acts";
-import { upstreamIssue } from "@/server/core/run/shipping/upstream";
 import type { Need, Run } from "@/server/core/run/state";
 import type { Task } from "@/server/core/run/task";
+import { trainConflicted } from "@/server/core/run/train/merge-train";
 import { projectSettingsSchema } from "@/server/core/settings/project-settings";
 import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
 import { SimulatedTarget } from "./simulate-target";
@@ -163,11 +163,8 @@ export class Simulation {
       if (red.length === 0) this.green.add(composed.commit);
       return [event("train.tested", { red, tests: {} })];
     }
-    const abandoned = event("train.abandoned", { suspects: run.suspects });
-    if (upstream && this.chance(0.5))
-      return [abandoned, upstreamIssue(run, { upstream, files: ["x"], feedback: "Conflict." })];
-    const culprit = this.chance(0.1) ? this.pick(members) : undefined;
-    if (culprit) return [abandoned, ...conflicted(run, { ...culprit, files: ["x"] })];
+    const culprit = upstream ? this.chance(0.5) && upstream : this.chance(0.1) && this.pick(members)?.key;
+    if (culprit) return trainConflicted(run, { key: culprit, files: ["x"] });
     const joining = upstream ?? members.map(({ key }) => issueAt(run, key).upstream).find(Boolean);
     const joined = joining ? this.commit(this.target.join(run, onto, joining)) : onto;
     return [

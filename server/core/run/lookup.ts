@@ -1,6 +1,6 @@
 import { MillwrightError } from "../errors";
 import type { Finding, FindingStatus } from "./findings/state";
-import type { Attempt, Issue } from "./issues/state";
+import type { Attempt, Issue, Prepared } from "./issues/state";
 import type { Plan } from "./plan/state";
 import type { Run } from "./state";
 
@@ -31,6 +31,12 @@ export function planAt(run: Pick<Run, "plans">, version: number): Plan {
 
 export function lastAttempt(issue: Issue): Attempt {
   return must(issue.attempts.at(-1), `attempt at ${issue.contract.key}`);
+}
+
+/** An issue's latest attempt, which must have been prepared, with its `base`, `start` and `conflicts`. */
+export function preparedAttempt(issue: Issue): Attempt & Prepared {
+  const attempt = lastAttempt(issue);
+  return { ...attempt, ...must(attempt.prepared, "base") };
 }
 
 export function issuesInOrder(run: Pick<Run, "issues" | "order">): Issue[] {

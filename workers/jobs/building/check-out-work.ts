@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { mergeOrMark } from "@/server/core/ecosystems/merge-lockfile";
 import { event } from "@/server/core/run/events";
+import type { Issue } from "@/server/core/run/issues/state";
 import { issueAt, must } from "@/server/core/run/lookup";
 import { refuse } from "@/server/core/run/refuse";
 import { upstreamCommits } from "@/server/core/run/shipping/upstream";
@@ -14,22 +15,16 @@ import { readLockfile, readSides } from "@/workers/jobs/shipping/settle-lockfile
 import { defineJob } from "@/workers/runtime/define-job";
 import { runObstacle } from "@/workers/runtime/reach-project";
 
-interface UnmergedWork {
-  base: string;
-  commit: string;
-}
+type UnmergedWork = NonNullable<Issue["kept"]>;
 
 /** The work, and what it was built on since `fork`, on a history that was rewritten from `fork` to `tip`. */
 async function carryWork(
   repository: Repository,
   { work, key, fork, tip, at }: { work: UnmergedWork; key: string; fork: string; tip: string; at: number },
 ): Promise<UnmergedWork> {
-  async function lay(onto: string, change: UnmergedWork, message: string): Promise<string> {
-    const { commit, conflict, lockfiles } = await repository.compose({
-      onto,
-      at,
-      changes: [{ ...change, key, message }],
-    });
+  async function apply(onto: string, change: UnmergedWork, message: string): Promise<string> {
+    const changes = [{ ...change, key, message }];
+    const { commit, conflict, lockfiles } = await repository.compose({ onto, at, changes });
     const rewrites = [{ base: fork, commit: tip }];
     const files = await repository.findRestored({ rewrites, onto, commit, conflicts: conflict?.files });
     if (lockfiles)
@@ -42,8 +37,8 @@ async function carryWork(
       }
     return repository.amend(commit, files);
   }
-  const base = await lay(tip, { base: fork, commit: work.base }, `What ${key} is built on\n`);
-  return { base, commit: await lay(base, work, `${key}, carried over\n`) };
+  const base = await apply(tip, { base: fork, commit: work.base }, `What ${key} is built on\n`);
+  return { base, commit: await apply(base, work, `${key}, carried over\n`) };
 }
 
 /**

@@ -3,7 +3,7 @@ import { event, type RunEvent } from "@/server/core/run/events";
 import { passOnUnread } from "@/server/core/run/issues/acts";
 import { describeConflicts } from "@/server/core/run/issues/describe-failures";
 import { grantFile } from "@/server/core/run/issues/grant-file";
-import type { Attempt, Block } from "@/server/core/run/issues/state";
+import type { Block, Prepared } from "@/server/core/run/issues/state";
 import { claimsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import { threadOf } from "@/server/core/run/task";
 import { readThread } from "@/server/runs/read-thread";
@@ -21,8 +21,6 @@ import { commitsFor, prepareAttempt } from "./attempt/prepare-attempt";
 import { screenWork } from "./attempt/screen-work";
 import { studyAhead } from "./attempt/study-ahead";
 import { prepareFindings } from "./prepare-findings";
-
-type Prepared = NonNullable<Attempt["prepared"]>;
 
 async function coderInput(context: JobContext, key: string, { conflicts }: Prepared): Promise<CoderInput> {
   const { job, settings } = context;
@@ -71,16 +69,15 @@ export const code = defineLeasedJob({
   async run(job: Job<"code">): Promise<void> {
     const { run, task } = job;
     const key = task.issue;
-    const attempt = lastAttempt(issueAt(run, key));
+    const issue = issueAt(run, key);
+    const attempt = lastAttempt(issue);
     const resumed = attempt.prepared && (attempt.checkpoint ?? attempt.prepared.start);
-    const context = await openJobContext(
-      job,
-      resumed ? [resumed] : commitsFor(run, issueAt(run, key), attempt.attemptBase),
-    );
+    const context = await openJobContext(job, resumed ? [resumed] : commitsFor(run, issue, attempt.attemptBase));
     const prepared = attempt.prepared ?? (await prepareAttempt(context, key));
     if (!prepared) return;
     const start = resumed ?? prepared.start;
 
+    // Checkpoints are stored in order, and none is stored after one that failed.
     let saved: Promise<unknown> = Promise.resolve();
     const checkpoint = (workspace: Workspace, results: RunEvent[]): Promise<unknown> => {
       saved = saved.then(async () => {
@@ -107,16 +104,13 @@ export const code = defineLeasedJob({
       checkpoint,
       messages: () => messagesTo(job),
     };
+    const mend = {
+      kind: "submitted" as const,
+      summary: `Mended by a person on ${attempt.mendedOn}.`,
+      output: undefined,
+    };
     const result = attempt.mendedOn
-      ? {
-          ending: {
-            kind: "submitted" as const,
-            summary: `Mended by a person on ${attempt.mendedOn}.`,
-            output: undefined,
-          },
-          workspace: undefined,
-          results: [],
-        }
+      ? { ending: mend, workspace: undefined, results: [] }
       : await runRole(context, options, (session) => runCoder(session, input));
     if (!result) return;
 

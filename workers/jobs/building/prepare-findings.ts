@@ -1,7 +1,7 @@
 import type { RunEvent } from "@/server/core/run/events";
 import { anchorDefects } from "@/server/core/run/findings/anchors";
 import { raiseFindings } from "@/server/core/run/findings/decide-findings";
-import type { Defect } from "@/server/core/run/findings/defect";
+import type { ReportedDefect } from "@/server/core/run/findings/defect";
 import type { Finding } from "@/server/core/run/findings/state";
 import type { Run } from "@/server/core/run/state";
 import { readModelSettings } from "@/server/models/model-settings";
@@ -11,7 +11,7 @@ import type { JobContext } from "@/workers/jobs/context/job-context";
 export async function prepareFindings(
   context: JobContext,
   origin: Pick<Finding, "source" | "raisedOn" | "commit">,
-  defects: readonly (Defect & { repeats?: string | null })[],
+  defects: readonly ReportedDefect[],
 ): Promise<(run: Run) => RunEvent[]> {
   if (defects.length === 0) return () => [];
   const paths = [...new Set(defects.flatMap(({ file }) => (file && !/[\n\0]/.test(file) ? [file] : [])))];
@@ -20,10 +20,8 @@ export async function prepareFindings(
     readModelSettings(),
   ]);
   const texts = new Map(Array.from(files, ([path, bytes]) => [path, bytes.toString()]));
-  return (run) =>
-    raiseFindings(run, {
-      ...origin,
-      judges,
-      defects: anchorDefects({ run, raisedOn: origin.raisedOn, defects, texts }),
-    });
+  return (run) => {
+    const anchored = anchorDefects({ run, raisedOn: origin.raisedOn, defects, texts });
+    return raiseFindings(run, { ...origin, judges, defects: anchored });
+  };
 }

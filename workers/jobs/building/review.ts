@@ -38,32 +38,33 @@ async function readGateResults(
   return { text: (await Promise.all(texts)).join("\n\n"), screenshots: await Promise.all(shots) };
 }
 
-async function judge(
-  job: Job,
-  change: {
-    issue: string | null;
-    attempt?: number;
-    base: string;
-    commit: string;
-    earlier: Finding[];
-    criteria: string[];
-    files: string[];
-  },
-  hooks: { gatesDone(run: Run): boolean; finished(review: Review, run: Run): RunEvent },
-): Promise<void> {
+interface Reviewed {
+  /** Null for the review of the whole. */
+  issue: string | null;
+  attempt?: number;
+  base: string;
+  commit: string;
+  files: string[];
+  earlier: Finding[];
+  gatesDone(run: Run): boolean;
+  finished(review: Review, run: Run): RunEvent;
+}
+
+async function judge(job: Job, change: Reviewed): Promise<void> {
   const { issue, attempt, commit } = change;
+  const criteria = issue ? issueAt(job.run, issue).contract.criteria : [];
   const context = await openJobContext(job, [change.base, commit]);
   const input = {
     ...(await judgeInput(context, change)),
-    earlierFindings: change.earlier.map(({ id, severity, summary, file, status }) => ({
+    earlierFindings: change.earlier.map(({ id, severity, summary, file, status: fate }) => ({
       id,
       severity,
       summary,
       file,
-      fate: status,
+      fate,
     })),
     async gateResults() {
-      await job.until((run) => hooks.gatesDone(run) || undefined);
+      await job.until((run) => change.gatesDone(run) || undefined);
       return readGateResults(job.run.id, commit);
     },
   };
@@ -73,19 +74,16 @@ async function judge(
     );
   const review = await ask();
   if (!review) return;
-  const defects = defectsOf(review, change.criteria);
-  // They run in turn, because one that must wait gives up the job's lease, and with it any reply that another is paying for.
+  const defects = defectsOf(review, criteria);
+  // They run in turn, as one that must wait gives up the job's lease, and with it any reply that another is paying for.
   for (const agent of await extraReviewers(context, change.files)) {
     const extra = await ask({ role: "reviewer", agent, thread: `${job.key}:${agent.name}` });
     if (!extra) return;
-    defects.push(...defectsOf(extra, change.criteria));
+    defects.push(...defectsOf(extra, criteria));
   }
-  const findings = await prepareFindings(
-    context,
-    { source: issue ? "review" : "last-review", raisedOn: issue, commit },
-    defects,
-  );
-  await job.record((run) => [hooks.finished(review, run), ...findings(run)]);
+  const source = issue ? "review" : "last-review";
+  const findings = await prepareFindings(context, { source, raisedOn: issue, commit }, defects);
+  await job.record((run) => [change.finished(review, run), ...findings(run)]);
 }
 
 /** The held-out review of one attempt, beside its gates. */
@@ -95,22 +93,16 @@ export const review = defineLeasedJob({
     const { issue: key, attempt } = job.task;
     const issue = issueAt(job.run, key);
     const { base, commit, files } = must(lastAttempt(issue).submission, "submission");
-    return judge(
-      job,
-      {
-        issue: key,
-        attempt,
-        base,
-        commit,
-        files,
-        earlier: findingsOf(job.run, issue),
-        criteria: issue.contract.criteria,
-      },
-      {
-        gatesDone: (run) => lastAttempt(issueAt(run, key)).checks !== null,
-        finished: ({ criteria }) => event("attempt.reviewed", { issue: key, criteria }),
-      },
-    );
+    return judge(job, {
+      issue: key,
+      attempt,
+      base,
+      commit,
+      files,
+      earlier: findingsOf(job.run, issue),
+      gatesDone: (run) => lastAttempt(issueAt(run, key)).checks !== null,
+      finished: ({ criteria }) => event("attempt.reviewed", { issue: key, criteria }),
+    });
   },
 });
 
@@ -119,14 +111,14 @@ export const lastReview = defineLeasedJob({
   payload: z.object({ generation: z.int() }),
   run(job: Job<"last-review">): Promise<void> {
     const { base, commit } = must(job.run.lastReview, "last review");
-    const earlier = Object.values(job.run.findings).filter(({ status, rule }) => !rule && status !== "superseded");
-    return judge(
-      job,
-      { issue: null, base, commit, earlier, criteria: [], files: [] },
-      {
-        gatesDone: ({ train }) => train?.composed?.commit !== commit || train.result !== null,
-        finished: (_, run) => event("last-review.finished", { findings: findingsAtLastReview(run) }),
-      },
-    );
+    return judge(job, {
+      issue: null,
+      base,
+      commit,
+      files: [],
+      earlier: Object.values(job.run.findings).filter(({ status, rule }) => !rule && status !== "superseded"),
+      gatesDone: ({ train }) => train?.composed?.commit !== commit || train.result !== null,
+      finished: (_, run) => event("last-review.finished", { findings: findingsAtLastReview(run) }),
+    });
   },
 });

@@ -10,7 +10,7 @@ import type { Run } from "@/server/core/run/state";
 import { EMPTY_TREE, type Repository } from "@/workers/git/repository";
 import type { Job } from "@/workers/runtime/job";
 
-type Decide = (now: Run) => RunEvent[];
+type DecideOnRun = (now: Run) => RunEvent[];
 
 /** The base of a run whose repository has no commit yet. */
 export function emptyRoot(repository: Repository, { filedAt }: Run): Promise<string> {
@@ -30,12 +30,12 @@ async function isRewritten(repository: Repository, run: Run, tip: string): Promi
  * Fetches the default branch, whose `tip` is null while it has no commit. If it was renamed, deleted or rewritten,
  * `decide` gives the events that say so, and nothing may be pushed or merged before they are recorded.
  */
-async function lookUpstream(repository: Repository, run: Run): Promise<{ tip: string | null; decide?: Decide }> {
+async function lookUpstream(repository: Repository, run: Run): Promise<{ tip: string | null; decide?: DecideOnRun }> {
   const known = must(run.survey, "survey").defaultBranch;
   const { branch, commit: tip, successor } = await repository.follow(known, run.filedAt);
   if (tip) {
     const rewritten = await isRewritten(repository, run, tip);
-    const decide: Decide = (now) => [
+    const decide: DecideOnRun = (now) => [
       ...(branch === known ? [] : [upstreamRenamed(now, branch)]),
       ...(rewritten ? [upstreamRewritten(now, tip)] : []),
     ];
@@ -64,7 +64,7 @@ export async function lookBeforeActing(job: Job, repository: Repository): Promis
 export async function noteUpstreamChange(
   repository: Repository,
   run: Run,
-  record: (decide: Decide) => Promise<unknown>,
+  record: (decide: DecideOnRun) => Promise<unknown>,
 ): Promise<boolean> {
   const { decide } = await lookUpstream(repository, run);
   if (!decide) return false;

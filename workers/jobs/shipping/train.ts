@@ -1,11 +1,10 @@
 import { z } from "zod";
 import type { TestNames } from "@/server/core/gates/validation";
 import { event } from "@/server/core/run/events";
-import { conflicted } from "@/server/core/run/issues/judge-issues";
 import type { IssueCommit } from "@/server/core/run/issues/state";
 import { issueAt, must } from "@/server/core/run/lookup";
-import { upstreamIssue } from "@/server/core/run/shipping/upstream";
 import type { Run } from "@/server/core/run/state";
+import { trainConflicted } from "@/server/core/run/train/merge-train";
 import type { Train } from "@/server/core/run/train/state";
 import { allOf } from "@/workers/gates/all-of";
 import { checkSettings } from "@/workers/gates/check-settings";
@@ -34,32 +33,13 @@ async function composeTrain(context: JobContext, { onto, members, upstream }: Tr
   const { commit, relocked, conflict } = await (upstream
     ? joinUpstream(context, { onto, upstream, at })
     : compose(context, { onto, changes, at }));
-  if (!conflict) {
-    await context.recordWith(await bundlesOf(repository, [{ commit, on: onto }]), () => [
-      event("train.composed", { commit, relocked }),
-    ]);
-    return commit;
+  if (conflict) {
+    await job.record((run) => trainConflicted(run, conflict));
+    return null;
   }
-  const { files } = conflict;
-  await job.record((run) => [
-    event("train.abandoned", { suspects: run.suspects }),
-    ...(upstream
-      ? [
-          upstreamIssue(run, {
-            upstream,
-            files,
-            feedback: "The default branch has changed, and it conflicts with this run's work.",
-          }),
-        ]
-      : conflicted(run, {
-          ...must(
-            members.find(({ key }) => key === conflict.key),
-            "such member",
-          ),
-          files,
-        })),
-  ]);
-  return null;
+  const bundles = await bundlesOf(repository, [{ commit, on: onto }]);
+  await context.recordWith(bundles, () => [event("train.composed", { commit, relocked })]);
+  return commit;
 }
 
 /** The tests that a member brought. Where it was built on a commit that has been replaced, only its proven ones are surely its own. */
@@ -88,30 +68,23 @@ export const train = defineLeasedJob({
     const running = must(run.train, "train");
     const { onto, members, upstream } = running;
     if (upstream && !running.composed && !(await lookBeforeActing(job, await projectRepository(run.projectId)))) return;
-    const upstreams = [upstream, ...members.map(({ key }) => issueAt(run, key).upstream)].filter(
-      (commit) => commit !== null,
-    );
-    const context = await openJobContext(job, [
-      onto,
-      ...upstreams,
-      ...(running.composed ? [running.composed.commit] : members.map(({ commit }) => commit)),
-    ]);
+    const upstreams = upstream ? [upstream] : members.flatMap(({ key }) => issueAt(run, key).upstream ?? []);
+    const commits = (running.composed ? [running.composed] : members).map(({ commit }) => commit);
+    const context = await openJobContext(job, [onto, ...upstreams, ...commits]);
     const commit = running.composed?.commit ?? (await composeTrain(context, running));
     if (!commit) return;
 
+    const { base, tests } = must(run.integration, "integration branch");
     const host = openGateHost(context);
     const [changes, onHead, excuses] = await Promise.all([
       context.repository.changes(onto, commit),
-      expectedOn(context, host, {
-        head: must(run.integration, "integration branch").tests,
-        upstream: upstreams[0] ?? null,
-      }),
+      expectedOn(context, host, { head: tests, upstream: upstreams[0] ?? null }),
       excusesFor(context, members),
     ]);
     const tree = { ...excuses, host, commit, changes, allGates: true };
     let [results, settings] = await allOf([
       checkTree({ ...tree, expected: onHead, fresh: running.freshGates }),
-      checkSettings({ ...tree, expected: {} }, [must(run.integration, "integration branch").base, ...upstreams]),
+      checkSettings({ ...tree, expected: {} }, [base, ...upstreams]),
     ]);
 
     // One member may have removed a test that another brought, which shows only once their own gates have reported.

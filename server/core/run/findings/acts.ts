@@ -1,11 +1,11 @@
 import { MillwrightError } from "@/server/core/errors";
-import { event, type RunEvent } from "@/server/core/run/events";
-import { sendBack } from "@/server/core/run/issues/acts";
-import { describeFinding } from "@/server/core/run/issues/describe-failures";
-import { findingAt, headOf, issueAt, issuesInOrder, submittedFiles } from "@/server/core/run/lookup";
-import { refuse } from "@/server/core/run/refuse";
-import type { Run } from "@/server/core/run/state";
 import type { Actor } from "@/server/core/team/actor";
+import { event, type RunEvent } from "../events";
+import { sendBack } from "../issues/acts";
+import { describeFinding } from "../issues/describe-failures";
+import { findingAt, headOf, issueAt, issuesInOrder, submittedFiles } from "../lookup";
+import { refuse } from "../refuse";
+import type { Run } from "../state";
 import { isBlocking } from "./defect";
 import type { Finding } from "./state";
 

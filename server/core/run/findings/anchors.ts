@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import type { Run } from "@/server/core/run/state";
+import type { Run } from "../state";
 import type { AnchoredDefect } from "./decide-findings";
-import type { Defect } from "./defect";
+import type { ReportedDefect } from "./defect";
 import type { Finding } from "./state";
 
 function hash(text: string): string {
@@ -10,12 +10,8 @@ function hash(text: string): string {
 
 /** A hash of a line with its neighbours, whatever its number and indentation. */
 function around(lines: readonly string[], index: number): string {
-  return hash(
-    lines
-      .slice(Math.max(0, index - 1), index + 2)
-      .map((line) => line.trim())
-      .join("\n"),
-  );
+  const three = lines.slice(Math.max(0, index - 1), index + 2);
+  return hash(three.map((line) => line.trim()).join("\n"));
 }
 
 /** The line on which a finding's code stands now; 0 for a whole file that is unchanged, and null once it has changed. */
@@ -43,12 +39,7 @@ export function lineInPatch({ anchor, line }: Pick<Finding, "anchor" | "line">, 
 const NEAR_LINES = 5;
 
 /** Whether a defect is one that a person has ruled on, in other words or on other lines, while its code is unchanged. */
-function repeats(
-  defect: Defect & { repeats?: string | null },
-  earlier: Finding,
-  raisedOn: string | null,
-  text: string | undefined,
-): boolean {
+function repeats(defect: ReportedDefect, earlier: Finding, raisedOn: string | null, text?: string): boolean {
   if (earlier.severity !== defect.severity || earlier.file !== defect.file || earlier.rule !== defect.rule)
     return false;
   const place = placeOf(earlier, text);
@@ -64,7 +55,7 @@ function repeats(
 export function anchorDefects(options: {
   run: Pick<Run, "findings">;
   raisedOn: string | null;
-  defects: readonly (Defect & { repeats?: string | null })[];
+  defects: readonly ReportedDefect[];
   /** The files that the defects name, at the commit. */
   texts: ReadonlyMap<string, string>;
 }): AnchoredDefect[] {
@@ -75,10 +66,7 @@ export function anchorDefects(options: {
     const line = defect.line && defect.line <= lines.length ? defect.line : undefined;
     const anchor = text === undefined ? null : line ? around(lines, line - 1) : hash(text);
     const placed = { ...defect, line };
-    return {
-      ...placed,
-      anchor,
-      repeats: ruled.find((earlier) => repeats(placed, earlier, options.raisedOn, text))?.id ?? null,
-    };
+    const first = ruled.find((earlier) => repeats(placed, earlier, options.raisedOn, text));
+    return { ...placed, anchor, repeats: first?.id ?? null };
   });
 }

@@ -1,15 +1,8 @@
 import { claimMatcher } from "@/server/core/claims/claims";
-import { event, type RunEvent } from "@/server/core/run/events";
-import type { Issue } from "@/server/core/run/issues/state";
-import {
-  claimsOf,
-  findingsToMend,
-  issueAt,
-  issuesInOrder,
-  lastAttempt,
-  submittedFiles,
-} from "@/server/core/run/lookup";
-import type { Run } from "@/server/core/run/state";
+import { event, type RunEvent } from "../events";
+import type { Issue } from "../issues/state";
+import { claimsOf, findingsToMend, issueAt, issuesInOrder, lastAttempt, submittedFiles } from "../lookup";
+import type { Run } from "../state";
 import { type Defect, isBlocking } from "./defect";
 import type { Finding, Vote } from "./state";
 
@@ -70,7 +63,7 @@ export function raiseFindings(
     const votes: Vote[] = verified ? [{ judge: null, counts: true, ...uncast }] : [];
     if (verified && isBlocking(defect.severity))
       votes.push(...judges.map((j) => ({ judge: j.model, counts: j.promoted, ...uncast })));
-    const id = `F${run.findingCount + index + 1}`;
+    const id = `F${Object.keys(run.findings).length + index + 1}`;
     const status = verified ? "unverified" : "open";
     return event("finding.raised", {
       finding: { ...defect, ...origin, id, issue: origin.raisedOn, status, votes, ruling: null, ...ruled },

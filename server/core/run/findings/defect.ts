@@ -15,6 +15,9 @@ export interface Defect {
   rule?: string;
 }
 
+/** `repeats` is the id of an earlier finding, where the reviewer says that this is the same defect. */
+export type ReportedDefect = Defect & { repeats?: string };
+
 export const reviewSchema = z.object({
   findings: z
     .array(
@@ -48,7 +51,7 @@ export function isBlocking(severity: Severity): boolean {
 }
 
 /** A review's findings. A criterion that it calls unmet is an S2, whether or not it raised one. */
-export function defectsOf(review: Review, criteria: readonly string[]): (Defect & { repeats?: string })[] {
+export function defectsOf(review: Review, criteria: readonly string[]): ReportedDefect[] {
   const defects = review.findings.map(({ severity, summary, file, line, repeats }) => ({
     severity,
     summary,

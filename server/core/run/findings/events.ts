@@ -1,5 +1,5 @@
-import type { Finding, Vote } from "@/server/core/run/findings/state";
 import type { Actor } from "@/server/core/team/actor";
+import type { Finding, Vote } from "./state";
 
 export type FindingChange = Pick<Finding, "id" | "status" | "issue">;
 

@@ -1,6 +1,6 @@
-import type { Reducers } from "@/server/core/run/events";
-import { findingAt, issueAt, must } from "@/server/core/run/lookup";
-import type { Run } from "@/server/core/run/state";
+import type { Reducers } from "../events";
+import { findingAt, issueAt, must } from "../lookup";
+import type { Run } from "../state";
 import type { FindingChange, FindingEventData } from "./events";
 
 function link(run: Run, id: string, key: string | null): void {
@@ -18,7 +18,6 @@ export function changeFindings(run: Run, changes: readonly FindingChange[]): voi
 export const findingReducers: Reducers<keyof FindingEventData> = {
   "finding.raised": (run, { finding }, at) => {
     run.findings[finding.id] = { ...finding, at };
-    run.findingCount += 1;
     link(run, finding.id, finding.raisedOn);
     link(run, finding.id, finding.issue);
   },

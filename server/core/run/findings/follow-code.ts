@@ -1,6 +1,6 @@
-import type { Issue } from "@/server/core/run/issues/state";
-import { findingsOf, findingsToMend, hasMergedWork, must } from "@/server/core/run/lookup";
-import type { Run } from "@/server/core/run/state";
+import type { Issue } from "../issues/state";
+import { findingsOf, findingsToMend, hasMergedWork, must } from "../lookup";
+import type { Run } from "../state";
 import { isUnsettled } from "./decide-findings";
 import { isBlocking } from "./defect";
 import type { FindingChange } from "./events";

@@ -43,9 +43,8 @@ export interface Finding extends Defect {
 
 export interface FindingsState {
   findings: Record<string, Finding>;
-  findingCount: number;
 }
 
 export function emptyFindingsState(): FindingsState {
-  return { findings: {}, findingCount: 0 };
+  return { findings: {} };
 }

@@ -1,6 +1,7 @@
 import { claimMatcher } from "@/server/core/claims/claims";
 import { MillwrightError } from "@/server/core/errors";
-import { event, type RunEvent } from "@/server/core/run/events";
+import type { Actor } from "@/server/core/team/actor";
+import { event, type RunEvent } from "../events";
 import {
   claimsOf,
   findingsToMend,
@@ -10,10 +11,9 @@ import {
   issuesInOrder,
   mergedFiles,
   must,
-} from "@/server/core/run/lookup";
-import { refuse, refuseWhileMerging } from "@/server/core/run/refuse";
-import type { Run } from "@/server/core/run/state";
-import type { Actor } from "@/server/core/team/actor";
+} from "../lookup";
+import { refuse, refuseWhileMerging } from "../refuse";
+import type { Run } from "../state";
 import { isCandidate } from "./dependencies";
 import { describeFinding } from "./describe-failures";
 import { decideDrop } from "./judge-issues";

@@ -1,5 +1,5 @@
-import { findingsOf, issueAt, issuesInOrder } from "@/server/core/run/lookup";
-import type { Run } from "@/server/core/run/state";
+import { findingsOf, issueAt, issuesInOrder } from "../lookup";
+import type { Run } from "../state";
 import type { AttemptBase, Issue } from "./state";
 
 /** Issues that cannot go on: blocked or dropped, or unmerged and depending on one that is. */

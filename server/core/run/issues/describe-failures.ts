@@ -1,5 +1,5 @@
-import type { Defect } from "@/server/core/run/findings/defect";
-import type { Finding } from "@/server/core/run/findings/state";
+import type { Defect } from "../findings/defect";
+import type { Finding } from "../findings/state";
 import type { Checks } from "./state";
 
 export function describeDefect({ severity, file, line, summary, detail }: Defect): string {

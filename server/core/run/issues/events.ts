@@ -1,9 +1,9 @@
 import type { Validation } from "@/server/core/gates/validation";
-import type { Review } from "@/server/core/run/findings/defect";
-import type { FindingChange } from "@/server/core/run/findings/events";
-import type { AttemptBase, Block, Checks, Failure } from "@/server/core/run/issues/state";
-import type { Contract } from "@/server/core/run/plan/contract";
 import type { Actor } from "@/server/core/team/actor";
+import type { Review } from "../findings/defect";
+import type { FindingChange } from "../findings/events";
+import type { Contract } from "../plan/contract";
+import type { AttemptBase, Block, Checks, Failure } from "./state";
 
 /** An issue's unmerged work is given up. With `revertsTo`, the number of an attempt that merged, it stays merged. */
 export interface IssueDrop {

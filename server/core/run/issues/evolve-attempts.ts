@@ -1,7 +1,7 @@
-import type { Reducers, TypesOf } from "@/server/core/run/events";
-import { changeFindings } from "@/server/core/run/findings/evolve";
-import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
-import type { Run } from "@/server/core/run/state";
+import type { Reducers, TypesOf } from "../events";
+import { changeFindings } from "../findings/evolve";
+import { findingsOf, issueAt, lastAttempt, must } from "../lookup";
+import type { Run } from "../state";
 import type { Issue } from "./state";
 
 function makeCandidate(run: Run, issue: Issue): void {

@@ -1,9 +1,9 @@
-import type { Reducers, TypesOf } from "@/server/core/run/events";
-import { changeFindings } from "@/server/core/run/findings/evolve";
-import { issueAt, lastAttempt } from "@/server/core/run/lookup";
-import type { Contract } from "@/server/core/run/plan/contract";
-import type { Run } from "@/server/core/run/state";
 import { noSpending } from "@/server/core/work/meter-state";
+import type { Reducers, TypesOf } from "../events";
+import { changeFindings } from "../findings/evolve";
+import { issueAt, lastAttempt } from "../lookup";
+import type { Contract } from "../plan/contract";
+import type { Run } from "../state";
 import type { IssueDrop } from "./events";
 import type { Issue } from "./state";
 

@@ -1,8 +1,8 @@
 import { claimMatcher, isGlob, normaliseClaim, protectedMatcher } from "@/server/core/claims/claims";
-import { event, type RunEvent } from "@/server/core/run/events";
-import { claimsOf, isFinished, issueAt, issuesInOrder, must } from "@/server/core/run/lookup";
-import { claimProblem } from "@/server/core/run/plan/check-plan";
-import type { Run } from "@/server/core/run/state";
+import { event, type RunEvent } from "../events";
+import { claimsOf, isFinished, issueAt, issuesInOrder, must } from "../lookup";
+import { claimProblem } from "../plan/check-plan";
+import type { Run } from "../state";
 
 const MAX_GRANTS = 50;
 

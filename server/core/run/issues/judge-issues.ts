@@ -1,9 +1,9 @@
-import { event, type RunEvent } from "@/server/core/run/events";
-import { blockingFindings } from "@/server/core/run/findings/decide-findings";
-import { findingsAtAcceptance, findingsAtDrop } from "@/server/core/run/findings/follow-code";
-import type { Finding } from "@/server/core/run/findings/state";
-import { findingsOf, issueAt, issuesInOrder, lastAttempt } from "@/server/core/run/lookup";
-import type { Run } from "@/server/core/run/state";
+import { event, type RunEvent } from "../events";
+import { blockingFindings } from "../findings/decide-findings";
+import { findingsAtAcceptance, findingsAtDrop } from "../findings/follow-code";
+import type { Finding } from "../findings/state";
+import { findingsOf, issueAt, issuesInOrder, lastAttempt } from "../lookup";
+import type { Run } from "../state";
 import { newFailure } from "./bail-out";
 import { isCandidate, stoppedIssues } from "./dependencies";
 import { describeFinding, describeRedGates } from "./describe-failures";

@@ -40,6 +40,11 @@ describe("startAttempts", () => {
     expect(starting(signed(issues, { limits: { parallel: 2 } }), coding("a"))).toEqual(["d"]);
   });
 
+  test("gives the one free place to a dependent of higher priority, though it comes later in the plan", () => {
+    const issues = { a: {}, b: { dependsOn: ["a"], priority: 2 }, c: { priority: 1 } };
+    expect(starting(signed(issues, { limits: { parallel: 1 } }), judging("a"))).toEqual(["b"]);
+  });
+
   test("goes on without a blocked issue that it only overlaps, but not without a dependency", () => {
     const overlapping = signed({ a: {}, b: { claims: ["a.js"] } });
     expect(starting(overlapping)).toEqual(["a"]);

@@ -1,9 +1,9 @@
-import { event, type RunEvent } from "@/server/core/run/events";
-import { blockingFindings } from "@/server/core/run/findings/decide-findings";
-import { findingsAtStart } from "@/server/core/run/findings/follow-code";
-import { findingsOf, issuesInOrder } from "@/server/core/run/lookup";
-import { rankOf } from "@/server/core/run/plan/schedule-plan";
-import type { Run } from "@/server/core/run/state";
+import { event, type RunEvent } from "../events";
+import { blockingFindings } from "../findings/decide-findings";
+import { findingsAtStart } from "../findings/follow-code";
+import { findingsOf, issuesInOrder } from "../lookup";
+import { rankOf } from "../plan/schedule-plan";
+import type { Run } from "../state";
 import { bailOut, needsStrongerModel } from "./bail-out";
 import { attemptBaseFor, canStart, isHeld, stoppedIssues } from "./dependencies";
 import { describeFinding } from "./describe-failures";

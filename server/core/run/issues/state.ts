@@ -1,9 +1,9 @@
 import type { Proof, TestBlobs } from "@/server/core/gates/validation";
-import type { Review } from "@/server/core/run/findings/defect";
-import type { Note } from "@/server/core/run/library-state";
-import type { Contract } from "@/server/core/run/plan/contract";
 import type { Remark } from "@/server/core/team/actor";
 import type { Spending } from "@/server/core/work/meter-state";
+import type { Review } from "../findings/defect";
+import type { Note } from "../library-state";
+import type { Contract } from "../plan/contract";
 
 /** Another issue's commit that some work contains. */
 export interface IssueCommit {
@@ -45,6 +45,9 @@ export interface Failure {
   counted: boolean;
 }
 
+/** `start` is `base` with the issue's earlier work on it, conflict markers and all. */
+export type Prepared = { base: string; start: string; conflicts: string[] };
+
 export interface Attempt {
   number: number;
   startedAt: number;
@@ -54,8 +57,7 @@ export interface Attempt {
   stronger: boolean;
   /** The branch at the origin on which a person mended the issue, in place of a coder. */
   mendedOn: string | null;
-  /** `start` is `base` with the issue's earlier work on it, conflict markers and all. */
-  prepared: { base: string; start: string; conflicts: string[] } | null;
+  prepared: Prepared | null;
   checkpoint: string | null;
   submission: Submission | null;
   /** Goes up each time that the gates must run again on this attempt. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
+import { splitFrontMatter } from "@/server/core/text/front-matter";
 import { type PlanDraft, planDraftSchema } from "./contract";
 
 export const MAX_BRIEF_CHARACTERS = 200_000;
@@ -11,29 +12,24 @@ export type Triage = z.infer<typeof triageSchema>;
 /** A brief as it is stored, however it was saved. A refusal names its `source`, if that is known. */
 export function cleanBrief(text: string, source = "The brief"): string {
   const brief = text.replace(/\r\n?/g, "\n").trim();
-  if (brief === "") throw new MillwrightError("invalid", `${source} is empty. Write what you want built.`);
-  if (brief.includes("\0"))
-    throw new MillwrightError("invalid", `${source} is not plain text. Save it as Markdown in UTF-8.`);
-  if (brief.length > MAX_BRIEF_CHARACTERS) {
-    throw new MillwrightError(
-      "invalid",
-      `${source} is longer than 200,000 characters. Split it, or put the bulk in the repository and name the file.`,
-    );
-  }
+  const refuse = (problem: string): never => {
+    throw new MillwrightError("invalid", `${source} ${problem}`);
+  };
+  if (brief === "") refuse("is empty. Write what you want built.");
+  if (brief.includes("\0")) refuse("is not plain text. Save it as Markdown in UTF-8.");
+  if (brief.length > MAX_BRIEF_CHARACTERS)
+    refuse("is longer than 200,000 characters. Split it, or put the bulk in the repository and name the file.");
   return brief;
 }
 
 /** The brief's first line with words in it, past any front matter. */
 export function titleOf(brief: string): string {
-  const lines = brief.replace(/^---\n[\s\S]*?\n---\n/, "").split("\n");
+  const lines = (splitFrontMatter(brief).body || brief).split("\n");
   const line = lines.find((each) => /[\p{L}\p{N}]/u.test(each)) ?? "Untitled";
   const title = [...line.replace(/^[\s#>*-]+|[\s#]+$/g, "").replace(/\s+/g, " ")];
-  return title.length > MAX_TITLE
-    ? `${title
-        .slice(0, MAX_TITLE - 1)
-        .join("")
-        .trimEnd()}…`
-    : title.join("");
+  if (title.length <= MAX_TITLE) return title.join("");
+  const start = title.slice(0, MAX_TITLE - 1).join("");
+  return `${start.trimEnd()}…`;
 }
 
 export function slugOf(title: string): string {

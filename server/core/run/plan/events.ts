@@ -1,11 +1,11 @@
 import type { Readiness } from "@/server/core/readiness/readiness";
-import type { Defect } from "@/server/core/run/findings/defect";
-import type { IssueDrop } from "@/server/core/run/issues/events";
-import type { PlanDraft } from "@/server/core/run/plan/contract";
-import type { Baseline, Schedule, Survey } from "@/server/core/run/plan/state";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { Actor } from "@/server/core/team/actor";
+import type { Defect } from "../findings/defect";
+import type { IssueDrop } from "../issues/events";
 import type { Triage } from "./brief";
+import type { PlanDraft } from "./contract";
+import type { Baseline, Schedule, Survey } from "./state";
 
 /** What a later version of the plan does to the work under way. */
 export interface PlanRevision {

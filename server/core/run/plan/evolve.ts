@@ -1,9 +1,9 @@
 import { current, isDraft } from "mutative";
-import type { Reducers } from "@/server/core/run/events";
-import { newIssue, recordDrop } from "@/server/core/run/issues/evolve";
-import { issueAt, must, planAt } from "@/server/core/run/lookup";
-import type { Run } from "@/server/core/run/state";
 import { taskKey } from "@/server/core/work/state";
+import type { Reducers } from "../events";
+import { newIssue, recordDrop } from "../issues/evolve";
+import { issueAt, must, planAt } from "../lookup";
+import type { Run } from "../state";
 import type { PlanEventData, PlanRevision } from "./events";
 import type { Plan } from "./state";
 

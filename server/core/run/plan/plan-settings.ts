@@ -1,6 +1,6 @@
-import { must } from "@/server/core/run/lookup";
-import type { Run } from "@/server/core/run/state";
 import type { Gate, RepoSettings } from "@/server/core/settings/repo-settings";
+import { must } from "../lookup";
+import type { Run } from "../state";
 import type { Baseline, Plan } from "./state";
 
 type Surveyed = Pick<Run, "survey" | "baseline">;

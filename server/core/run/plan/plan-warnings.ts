@@ -8,10 +8,8 @@ const MAX_WARNINGS = 50;
 function importWarnings(issues: readonly Contract[], schedule: Schedule, imports: Record<string, string[]>): string[] {
   const before = new Map<string, Set<string>>();
   for (const key of schedule.order) {
-    before.set(
-      key,
-      new Set((schedule.after[key] ?? []).flatMap((earlier) => [earlier, ...(before.get(earlier) ?? [])])),
-    );
+    const earlier = (schedule.after[key] ?? []).flatMap((each) => [each, ...(before.get(each) ?? [])]);
+    before.set(key, new Set(earlier));
   }
   const claimants = issues.map(({ key, claims }) => ({ key, covers: claimMatcher(claims) }));
   const owners = new Map<string, string[]>();

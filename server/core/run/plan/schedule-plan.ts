@@ -4,10 +4,10 @@ import type { Schedule } from "./state";
 
 type Edges = Map<string, string[]>;
 
-/** The length of the longest chain that starts at each key. `order` has every key after those that it waits for. */
-function chainLengths(order: readonly string[], after: Edges): Map<string, number> {
-  const chain = new Map(order.map((key) => [key, 1]));
-  for (const key of order.toReversed()) {
+/** The length of the longest chain that starts at each key. `order` has every issue after those that it waits for. */
+function chainLengths(order: readonly Contract[], after: Edges): Map<string, number> {
+  const chain = new Map(order.map(({ key }) => [key, 1]));
+  for (const { key } of order.toReversed()) {
     for (const earlier of after.get(key) ?? []) {
       chain.set(earlier, Math.max(chain.get(earlier) ?? 1, (chain.get(key) ?? 1) + 1));
     }
@@ -34,17 +34,13 @@ export function rankOf(priority: number, chain: number): number {
 /** The plan must have passed `checkPlan`. */
 export function schedulePlan({ issues, files }: { issues: readonly Contract[]; files: readonly string[] }): Schedule {
   const dependencies: Edges = new Map(issues.map((issue) => [issue.key, issue.dependsOn]));
-  const lengths = chainLengths(
-    dependencyOrder(issues).map(({ key }) => key),
-    dependencies,
-  );
+  const lengths = chainLengths(dependencyOrder(issues), dependencies);
   const repository = indexFiles(files);
-  const ordered = dependencyOrder(issues, (issue) => rankOf(issue.priority, lengths.get(issue.key) ?? 1)).map(
-    (issue) => ({
-      ...issue,
-      patterns: patternsOf(issue.claims, repository),
-    }),
-  );
+  const rank = (issue: Contract): number => rankOf(issue.priority, lengths.get(issue.key) ?? 1);
+  const ordered = dependencyOrder(issues, rank).map((issue) => ({
+    ...issue,
+    patterns: patternsOf(issue.claims, repository),
+  }));
   const after: Edges = new Map(
     ordered.map((issue, index) => [
       issue.key,
@@ -55,7 +51,7 @@ export function schedulePlan({ issues, files }: { issues: readonly Contract[]; f
     ]),
   );
   const order = ordered.map(({ key }) => key);
-  const chain = chainLengths(order, after);
+  const chain = chainLengths(ordered, after);
   const criticalPath: string[] = [];
   for (let length = Math.max(...chain.values()); length > 0; length--) {
     const previous = criticalPath.at(-1);

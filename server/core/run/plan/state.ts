@@ -1,8 +1,8 @@
 import type { BaseFacts, TestBlobs, TestNames } from "@/server/core/gates/validation";
 import type { Readiness } from "@/server/core/readiness/readiness";
-import type { Defect } from "@/server/core/run/findings/defect";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { Actor, Remark } from "@/server/core/team/actor";
+import type { Defect } from "../findings/defect";
 import type { Triage } from "./brief";
 import type { PlanDraft } from "./contract";
 

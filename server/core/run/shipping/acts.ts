@@ -1,8 +1,8 @@
 import { POLICY_ID } from "@/server/core/autonomy/autonomy-settings";
-import { event, type RunEvent } from "@/server/core/run/events";
-import { refuse } from "@/server/core/run/refuse";
-import type { Run } from "@/server/core/run/state";
 import type { Actor } from "@/server/core/team/actor";
+import { event, type RunEvent } from "../events";
+import { refuse } from "../refuse";
+import type { Run } from "../state";
 import { whyNotMerge } from "./may-merge";
 
 /** An approval names the commit that the person looked at. */

@@ -1,6 +1,6 @@
-import type { IssueDrop } from "@/server/core/run/issues/events";
-import type { Run } from "@/server/core/run/state";
 import type { Actor } from "@/server/core/team/actor";
+import type { IssueDrop } from "../issues/events";
+import type { Run } from "../state";
 
 export interface ShippingEventData {
   "run.approved": { commit: string; by: Actor };

@@ -1,4 +1,4 @@
-import type { Reducers, TypesOf } from "@/server/core/run/events";
+import type { Reducers, TypesOf } from "../events";
 
 export const forgeReducers: Reducers<TypesOf<"forge">> = {
   "forge.linked": ({ forge }, source) => {

@@ -1,6 +1,6 @@
-import type { Reducers } from "@/server/core/run/events";
-import { recordDrop } from "@/server/core/run/issues/evolve";
-import { issuesInOrder, must } from "@/server/core/run/lookup";
+import type { Reducers } from "../events";
+import { recordDrop } from "../issues/evolve";
+import { issuesInOrder, must } from "../lookup";
 import type { ShippingEventData } from "./events";
 
 export const shippingReducers: Reducers<keyof ShippingEventData> = {

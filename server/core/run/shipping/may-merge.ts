@@ -1,8 +1,8 @@
-import { isUnsettled } from "@/server/core/run/findings/decide-findings";
-import { isFinished, issuesInOrder } from "@/server/core/run/lookup";
-import { unsignedPlan } from "@/server/core/run/plan/advance-plan";
-import type { Run } from "@/server/core/run/state";
-import { needsLastReview } from "@/server/core/run/train/merge-train";
+import { isUnsettled } from "../findings/decide-findings";
+import { isFinished, issuesInOrder } from "../lookup";
+import { unsignedPlan } from "../plan/advance-plan";
+import type { Run } from "../state";
+import { needsLastReview } from "../train/merge-train";
 
 /** Why the integration branch may not be approved, or null where it may. This is the whole rule. */
 export function whyNotMerge(run: Run): string | null {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import type { Run } from "@/server/core/run/state";
-import type { Task } from "@/server/core/run/task";
+import type { Run } from "../state";
+import type { Task } from "../task";
 import type { MergeHold } from "./forge-state";
 import { mayMerge, whyNotMerge } from "./may-merge";
 

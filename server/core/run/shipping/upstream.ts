@@ -1,9 +1,9 @@
-import { event, type RunEvent } from "@/server/core/run/events";
-import type { IssueDrop } from "@/server/core/run/issues/events";
-import { decideDrop } from "@/server/core/run/issues/judge-issues";
-import { isFinished, issuesInOrder, mergedFiles, must } from "@/server/core/run/lookup";
-import { contractSchema } from "@/server/core/run/plan/contract";
-import type { Run } from "@/server/core/run/state";
+import { event, type RunEvent } from "../events";
+import type { IssueDrop } from "../issues/events";
+import { decideDrop } from "../issues/judge-issues";
+import { isFinished, issuesInOrder, mergedFiles, must } from "../lookup";
+import { contractSchema } from "../plan/contract";
+import type { Run } from "../state";
 
 /** The commits of the default branch that the run holds or is about to take in. If it loses one, it was rewritten. */
 export function upstreamCommits(run: Run): string[] {

@@ -1,6 +1,6 @@
-import type { FindingChange } from "@/server/core/run/findings/events";
-import type { IssueCommit } from "@/server/core/run/issues/state";
-import type { Train } from "@/server/core/run/train/state";
+import type { FindingChange } from "../findings/events";
+import type { IssueCommit } from "../issues/state";
+import type { Train } from "./state";
 
 export interface TrainEventData {
   "train.started": Omit<Train, "composed" | "result">;

@@ -1,6 +1,6 @@
-import type { Reducers } from "@/server/core/run/events";
-import { changeFindings } from "@/server/core/run/findings/evolve";
-import { hasMergedWork, issueAt, issuesInOrder, lastAttempt, must } from "@/server/core/run/lookup";
+import type { Reducers } from "../events";
+import { changeFindings } from "../findings/evolve";
+import { hasMergedWork, issueAt, issuesInOrder, lastAttempt, must } from "../lookup";
 import type { TrainEventData } from "./events";
 
 export const trainReducers: Reducers<keyof TrainEventData> = {

@@ -15,10 +15,11 @@ import {
   signed,
   tested,
   trainOf,
+  typesOf,
 } from "@/e2e/support/given-run";
 import { event } from "../events";
 import { upstreamRewritten } from "../shipping/upstream";
-import { advanceTrain, startLastReview } from "./merge-train";
+import { advanceTrain, startLastReview, trainConflicted } from "./merge-train";
 
 const two = signed({ a: {}, b: {} });
 const four = signed({ a: {}, b: {}, c: {}, d: {} });
@@ -135,6 +136,13 @@ describe("a red train", () => {
   ])("%s", (_, steps, type, data) => {
     expect(next(steps, tested(RED))).toMatchObject([{ type: "train.abandoned" }, { type, data }]);
   });
+});
+
+test.each([
+  ["a member", [two, accepted("a"), trainOf(["a"])], ["train.abandoned", "attempt.failed", "issue.conflicted"]],
+  ["the default branch", [ready, trainOf([], { upstream: "tip" })], ["train.abandoned", "issue.added"]],
+])("a train's conflict with %s goes to a coder", (_, steps, types) => {
+  expect(typesOf(trainConflicted(given(steps), { key: "a", files: ["a.js"] }))).toEqual(types);
 });
 
 describe("startLastReview", () => {

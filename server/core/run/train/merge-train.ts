@@ -1,13 +1,13 @@
-import { event, type RunEvent } from "@/server/core/run/events";
-import { hasOpenS1, raiseFindings } from "@/server/core/run/findings/decide-findings";
-import { newFailure } from "@/server/core/run/issues/bail-out";
-import { isCandidate, isHeld, predecessors, stoppedIssues } from "@/server/core/run/issues/dependencies";
-import { describeRedGates } from "@/server/core/run/issues/describe-failures";
-import { blameFor } from "@/server/core/run/issues/judge-issues";
-import type { Checks, Issue, IssueCommit } from "@/server/core/run/issues/state";
-import { isFinished, issueAt, issuesInOrder, lastAttempt, must } from "@/server/core/run/lookup";
-import { upstreamIssue } from "@/server/core/run/shipping/upstream";
-import type { Run } from "@/server/core/run/state";
+import { event, type RunEvent } from "../events";
+import { hasOpenS1, raiseFindings } from "../findings/decide-findings";
+import { newFailure } from "../issues/bail-out";
+import { isCandidate, isHeld, predecessors, stoppedIssues } from "../issues/dependencies";
+import { describeRedGates } from "../issues/describe-failures";
+import { blameFor, conflicted } from "../issues/judge-issues";
+import type { Checks, Issue, IssueCommit } from "../issues/state";
+import { isFinished, issueAt, issuesInOrder, lastAttempt, must } from "../lookup";
+import { upstreamIssue } from "../shipping/upstream";
+import type { Run } from "../state";
 import type { Train } from "./state";
 
 /** While coders work the train is off the critical path, so it waits until this many issues are accepted. */
@@ -39,12 +39,13 @@ function isAmong(members: readonly IssueCommit[], issue: Issue): boolean {
 
 /** The members of a train that starts now. An `urgent` one replaces a running train that has fewer. */
 function nextMembers(run: Run, stopped: Set<string>): { picked: Issue[]; urgent: boolean } {
-  if (run.workToCarry)
-    return {
-      picked: pickMembers(run, stopped, (issue) => isAccepted(issue) && issue.upstream !== null),
-      urgent: false,
-    };
-  const accepted = pickMembers(run, stopped, isAccepted);
+  // Until the run's work is on the rewritten history, only the issue that carries it over may merge.
+  const accepted = pickMembers(
+    run,
+    stopped,
+    (issue) => isAccepted(issue) && (!run.workToCarry || issue.upstream !== null),
+  );
+  if (run.workToCarry) return { picked: accepted, urgent: false };
   const suspects = pickMembers(run, stopped, (issue) => isAccepted(issue) && isAmong(run.suspects, issue));
   if (suspects.length > 0) return { picked: suspects.slice(0, Math.ceil(suspects.length / 2)), urgent: false };
 
@@ -81,6 +82,16 @@ function handleRed(run: Run, train: Train, red: Checks["red"]): RunEvent[] {
     gates: red.map(({ gate }) => gate),
   });
   return [abandoned, event("attempt.failed", { issue: only.key, failure })];
+}
+
+/** A train whose commits do not apply together is given up, and a coder settles the conflict. */
+export function trainConflicted(run: Run, { key, files }: { key: string; files: string[] }): RunEvent[] {
+  const { upstream, members } = must(run.train, "train");
+  const abandoned = event("train.abandoned", { suspects: run.suspects });
+  const feedback = "The default branch has changed, and it conflicts with this run's work.";
+  if (upstream) return [abandoned, upstreamIssue(run, { upstream, files, feedback })];
+  const member = members.find((each) => each.key === key);
+  return [abandoned, ...conflicted(run, { ...must(member, "such member"), files })];
 }
 
 /** An approval outlives only a train that brings no issue and changes no lockfile: a clean merge, or a rerun. */

@@ -1,5 +1,5 @@
 import type { TestBlobs } from "@/server/core/gates/validation";
-import type { Checks, IssueCommit } from "@/server/core/run/issues/state";
+import type { Checks, IssueCommit } from "../issues/state";
 
 export interface Train {
   number: number;

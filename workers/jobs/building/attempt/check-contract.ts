@@ -1,10 +1,15 @@
 import { checkClaims } from "@/server/core/claims/claims";
 import type { Defect } from "@/server/core/run/findings/defect";
-import { claimsOf, findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import { claimsOf, findingsToMend, issueAt, preparedAttempt } from "@/server/core/run/lookup";
 import { redactorOf } from "@/server/platform/log/redact";
 import { scanChange } from "@/workers/gates/scan-change";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import { findUndone } from "./find-undone";
+
+function noChange(summary: string): Defect {
+  const detail = "Make the change, or call give_up and say why none is needed.";
+  return { severity: "S2", rule: "no-change", summary, detail };
+}
 
 /** The checks that need no sandbox and no model. Dependents start as soon as these pass. */
 export async function checkContract(
@@ -15,33 +20,26 @@ export async function checkContract(
   const { repository, settings } = context;
   const run = context.job.latest();
   const issue = issueAt(run, key);
-  const { prepared, attemptBase } = lastAttempt(issue);
-  const { base, start, conflicts } = must(prepared, "base");
+  const { attemptBase, base, start, conflicts } = preparedAttempt(issue);
   const changes = await repository.changes(base, commit);
   const files = changes.map(({ path }) => path);
-  const refuse = (rule: string, summary: string): { files: string[]; defects: Defect[] } => ({
-    files,
-    defects: [
-      { severity: "S2", rule, summary, detail: "Make the change, or call give_up and say why none is needed." },
-    ],
-  });
   // A conflict with the default branch may be settled by taking its side, such as a deletion, as it stands.
   if (changes.length === 0 && !(issue.upstream && conflicts.length > 0))
-    return refuse("no-change", "The work was submitted, but no file has changed.");
+    return { files, defects: [noChange("The work was submitted, but no file has changed.")] };
 
   // Submitting the same code again must not be a way to draw a kinder reviewer, unless a person has stepped in since.
-  const before = issue.attempts.slice(issue.limitsFrom).at(-2);
-  const wasConfirmed = findingsOf(run, issue).some(
-    (finding) => finding.issue === key && finding.status === "sent-back" && finding.votes.length > 0,
-  );
+  const before = issue.attempts.slice(issue.limitsFrom).at(-2)?.submission;
+  const wasConfirmed = findingsToMend(run, issue, "sent-back").some(({ votes }) => votes.length > 0);
+  const isSame = async (a: string, b: string): Promise<boolean> =>
+    (await repository.treeOf(a)) === (await repository.treeOf(b));
   if (
     wasConfirmed &&
-    before?.submission &&
-    (await repository.treeOf(before.submission.base)) === (await repository.treeOf(base))
-  ) {
-    const unchanged = (await repository.treeOf(commit)) === (await repository.treeOf(before.submission.commit));
-    if (unchanged && start !== base) return refuse("no-change", "Nothing has changed since the finding was confirmed.");
-  }
+    before &&
+    start !== base &&
+    (await isSame(before.base, base)) &&
+    (await isSame(before.commit, commit))
+  )
+    return { files, defects: [noChange("Nothing has changed since the finding was confirmed.")] };
 
   // A merge's base holds the conflict markers, so what the merge leaves in those files is read against our side.
   const scanned = issue.upstream
@@ -52,24 +50,13 @@ export async function checkContract(
         ),
       }
     : { base, changes };
-  const claims = claimsOf(issue);
+  const { upstream } = issue;
   const { secrets } = context.workspaceOptions(commit);
   const { secrets: hidden } = await redactorOf(context.job.stream);
-  const found = await scanChange({
-    repository,
-    settings,
-    commit,
-    secrets,
-    hidden,
-    upstream: issue.upstream,
-    ...scanned,
-  });
-  return {
-    files,
-    defects: [
-      ...checkClaims({ changes, claims, protectedPaths: settings.protected }),
-      ...found,
-      ...(await findUndone(context, key, commit)),
-    ],
-  };
+  const defects = [
+    ...checkClaims({ changes, claims: claimsOf(issue), protectedPaths: settings.protected }),
+    ...(await scanChange({ repository, settings, commit, secrets, hidden, upstream, ...scanned })),
+    ...(await findUndone(context, key, commit)),
+  ];
+  return { files, defects };
 }

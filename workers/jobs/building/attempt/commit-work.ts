@@ -1,6 +1,6 @@
 import { isMillwrightError } from "@/server/core/errors";
 import type { Defect } from "@/server/core/run/findings/defect";
-import { claimsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import { claimsOf, issueAt, preparedAttempt } from "@/server/core/run/lookup";
 import type { Bundle } from "@/workers/git/repository";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
@@ -30,8 +30,7 @@ export async function commitTree(
   key: string,
   tree: string,
 ): Promise<Omit<Committed, "unstorable">> {
-  const { prepared, number, startedAt: at } = lastAttempt(issueAt(job.latest(), key));
-  const { base } = must(prepared, "base");
+  const { base, number, startedAt: at } = preparedAttempt(issueAt(job.latest(), key));
   const commit = await repository.commit({ tree, parents: [base], message: `${key}, attempt ${number}\n`, at });
   return { commit, bundles: [await repository.bundle(commit, [base])] };
 }
@@ -43,8 +42,7 @@ export async function commitWork(
   workspace: Workspace | undefined,
 ): Promise<Committed> {
   const issue = issueAt(context.job.latest(), key);
-  const { checkpoint, prepared } = lastAttempt(issue);
-  const { start } = must(prepared, "base");
+  const { checkpoint, start } = preparedAttempt(issue);
   const claims = claimsOf(issue);
   workspace?.setClaims(claims);
   const [taken, lastTree] = await Promise.all([snapshot(workspace), context.repository.treeOf(checkpoint ?? start)]);

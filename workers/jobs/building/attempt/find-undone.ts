@@ -4,7 +4,7 @@ import { lostChanges } from "@/server/core/ecosystems/merge-lockfile";
 import type { Defect } from "@/server/core/run/findings/defect";
 import { describeConflicts } from "@/server/core/run/issues/describe-failures";
 import type { Issue } from "@/server/core/run/issues/state";
-import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import { issueAt, lastAttempt, must, preparedAttempt } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import type { Sides } from "@/workers/git/repository";
 import type { JobContext } from "@/workers/jobs/context/job-context";
@@ -47,7 +47,7 @@ async function undoneVersions({ repository, job }: JobContext, issue: Issue, com
     [sides.standing, sides.incoming].map((side) => repository.changes(sides.base, side)),
   );
   // What an issue is built on may have changed again since its conflict, and that is not its doing.
-  const { base } = must(lastAttempt(issue).prepared, "base");
+  const { base } = preparedAttempt(issue);
   const defects: Defect[] = [];
   for (const file of new Set(changed.flatMap((changes) => changes.map(({ path }) => path).filter(isLockfile)))) {
     const texts = await readSides(repository, sides, file);
@@ -67,8 +67,7 @@ async function undoneVersions({ repository, job }: JobContext, issue: Issue, com
 /** Where a submission brings back what a rewrite removed, or loses one side of a conflict. */
 export async function findUndone(context: JobContext, key: string, commit: string): Promise<Defect[]> {
   const issue = issueAt(context.job.latest(), key);
-  const { prepared, mendedOn } = lastAttempt(issue);
-  const { base, conflicts } = must(prepared, "base");
+  const { base, conflicts, mendedOn } = preparedAttempt(issue);
   // No coder has seen these conflicts, and some leave no marker to be found.
   if (mendedOn && conflicts.length > 0)
     return [{ severity: "S2", rule: "conflict-markers", summary: describeConflicts(conflicts) }];

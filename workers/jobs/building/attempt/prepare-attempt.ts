@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isMillwrightError } from "@/server/core/errors";
 import { event } from "@/server/core/run/events";
 import { conflicted } from "@/server/core/run/issues/judge-issues";
-import type { Attempt, AttemptBase, Issue, IssueCommit } from "@/server/core/run/issues/state";
+import type { AttemptBase, Issue, IssueCommit, Prepared } from "@/server/core/run/issues/state";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import type { JobContext } from "@/workers/jobs/context/job-context";
@@ -48,7 +48,7 @@ async function fetchMend(context: JobContext, issue: Issue, branch: string): Pro
 }
 
 /** Puts together what the attempt starts from. Null if another issue's commit no longer applies, and goes back first. */
-export async function prepareAttempt(context: JobContext, key: string): Promise<Attempt["prepared"]> {
+export async function prepareAttempt(context: JobContext, key: string): Promise<Prepared | null> {
   const { job, repository } = context;
   const issue = issueAt(job.run, key);
   const { attemptBase, startedAt: at, number, mendedOn } = lastAttempt(issue);

@@ -4,7 +4,7 @@ import { isLockfile } from "@/server/core/ecosystems/manifests";
 import { baseName } from "@/server/core/ecosystems/paths";
 import type { Defect } from "@/server/core/run/findings/defect";
 import type { Issue } from "@/server/core/run/issues/state";
-import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import { findingsOf, issueAt, preparedAttempt } from "@/server/core/run/lookup";
 import { type Attributes, readAttributes } from "@/workers/git/read-attributes";
 import { type Edit, readablePath, readDifference } from "@/workers/git/read-trees";
 import type { Repository } from "@/workers/git/repository";
@@ -48,7 +48,7 @@ function writtenIn(edits: Edit[]): WrittenPath[] {
 
 /** The edits since the base, but for files that a person has mended: their own git has run the filters. */
 async function codersEdits(repository: Repository, issue: Issue, commit: string): Promise<Edit[]> {
-  const { base, start } = must(lastAttempt(issue).prepared, "base");
+  const { base, start } = preparedAttempt(issue);
   const mended = new Set(issue.attempts.flatMap(({ mendedOn, submission }) => (mendedOn && submission?.files) || []));
   if (mended.size > 0) for (const { path } of await repository.changes(start, commit)) mended.delete(path);
   const { edits } = await readDifference(repository.gitDir, base, commit);
@@ -90,20 +90,12 @@ async function findFaults(
 ): Promise<{ faults: Defect[]; restore: string[] }> {
   const written = writtenIn(edits);
   const compared = written.filter(({ origin, isFile, isIntact }) => origin && isFile && !isIntact);
+  const pathsOf = (files: { path: string }[]): string[] => files.map(({ path }) => path);
+  const origins = compared.flatMap(({ origin }) => origin ?? []);
   const [attributes, before, after] = await Promise.all([
-    readAttributes(
-      repository.gitDir,
-      commit,
-      edits.map(({ path }) => path),
-    ),
-    repository.readFiles(
-      base,
-      compared.flatMap(({ origin }) => origin ?? []),
-    ),
-    repository.readFiles(
-      commit,
-      compared.map(({ path }) => path),
-    ),
+    readAttributes(repository.gitDir, commit, pathsOf(edits)),
+    repository.readFiles(base, origins),
+    repository.readFiles(commit, pathsOf(compared)),
   ]);
   const changesAttributes = edits.some(({ path }) => baseName(path) === ".gitattributes");
   const faults: Defect[] = [];
@@ -137,19 +129,16 @@ export async function screenWork(
   const { repository } = context;
   const run = context.job.latest();
   const issue = issueAt(run, key);
-  const { prepared, mendedOn } = lastAttempt(issue);
+  const { base, mendedOn } = preparedAttempt(issue);
   if (mendedOn) return { ...committed, faults: [] };
-  const { base } = must(prepared, "base");
   const { commit } = committed;
   const wentBack = new Set(findingsOf(run, issue).flatMap(({ rule, file }) => (rule === "lost-bytes" ? [file] : [])));
   const [found, strays = []] = await Promise.all([
     codersEdits(repository, issue, commit).then((edits) => findFaults(repository, { base, commit, edits, wentBack })),
     workspace?.filesInSubmodules(),
   ]);
-  const faults = [...found.faults, ...strays.map((path) => cannotCommit(path, "is in a submodule"))].slice(
-    0,
-    MAX_DEFECTS,
-  );
+  const inSubmodules = strays.map((path) => cannotCommit(path, "is in a submodule"));
+  const faults = [...found.faults, ...inSubmodules].slice(0, MAX_DEFECTS);
   if (found.restore.length === 0) return { ...committed, faults };
   const tree = await repository.treeOf(await repository.withFiles({ commit, from: base, paths: found.restore }));
   return { ...committed, ...(await commitTree(context, key, tree)), faults };
