@@ -1,16 +1,16 @@
 import { createHash } from "node:crypto";
+import { ECOSYSTEMS } from "@/server/core/ecosystems";
 
 // Leaving noise in costs a coder two more tries. Taking a value out blocks an issue that is making progress.
 // So only what is surely a time or an address goes.
 
 /** These are noise on any line. */
 const ADDRESSES_AND_CLOCK_READINGS = [
+  ...ECOSYSTEMS.flatMap(({ output }) => output.noise),
   /\b0x[0-9a-f]{9,16}\b/,
-  /(?<=[\w$]@)[0-9a-f]{7,8}\b/,
   /(?<=\b(?:localhost|127\.0\.0\.1|\[::1\]):)\d{5}\b/,
-  /\/tmp\/[^\s/'"]+(?:\/pytest-\d+)?/,
-  /(?<=\(node:|\bpid[ =:]|\bgoroutine )\d+/,
-  /(?<=\bthread '[^'\n]{1,200}' \()\d+/,
+  /\/tmp\/[^\s/'"]+/,
+  /(?<=\bpid[ =:])\d+/,
   // Only times with a fraction of a second, since those that a test sets are whole.
   /(?:\b\d{4}-\d\d-\d\d[T ]|\b)\d\d[:_]\d\d[:_]\d\d[.,_](?!0+(?!\d))\d{3,9}/,
 ];
