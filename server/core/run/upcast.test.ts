@@ -49,7 +49,7 @@ function decided(run) {
 /** A line for each part that an event changed. */
 function history(log, index) {
   let run = null;
-  return upcastStored(log).flatMap((stored, position) => {
+  return upcastStored("run:old", log).flatMap((stored, position) => {
     const before = run ? decided(run) : [];
     run = replay(run, [stored]);
     const changed = decided(run).filter((part) => !before.includes(part));
