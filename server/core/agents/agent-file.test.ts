@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseAgentFile } from "./agent-file";
+import { parseAgentFile, withName } from "./agent-file";
 
 const clean = `---
 name: docs-writer
@@ -54,4 +54,10 @@ test.each([
   [/Write well[\s\S]*/, "", /no instructions/],
 ])("replacing %s with %j names the file, the field and the fix", (from, to, message) => {
   expect(() => parse(clean.replace(from, to))).toThrow(new RegExp(`^a/AGENT.md: .*${message.source}`));
+});
+
+test("renaming changes the name's value alone, wherever else the old name stands", () => {
+  const file = (name: string) =>
+    `---\n# name: scout\ndescription: "scout, name: scout"\nname: '${name}' # short\n---\nBe scout.\n`;
+  expect(withName(file("scout"), "scout", "ranger")).toBe(file("ranger"));
 });
