@@ -84,15 +84,7 @@ export default function InboxPage(): ReactNode {
   useChanges();
   const actions = (
     <>
-      <Segmented
-        label="Whose"
-        value={whose}
-        onChange={setWhose}
-        options={[
-          { value: "all", label: "All" },
-          { value: "me", label: "Mine" },
-        ]}
-      />
+      <Segmented label="Whose" value={whose} onChange={setWhose} options={{ all: "All", me: "Mine" }} />
       <ProjectFilter />
     </>
   );

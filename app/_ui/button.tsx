@@ -22,7 +22,9 @@ const style = cva(
 );
 
 type Look = VariantProps<typeof style> & { icon?: LucideIcon };
-type ButtonProps = ComponentProps<"button"> & Look & { loading?: boolean };
+type ButtonLinkProps = ComponentProps<typeof Link> & Look;
+export type ButtonProps = ComponentProps<"button"> & Look & { loading?: boolean };
+type IconButtonProps = ButtonProps & { label: string; icon: LucideIcon };
 
 export function Button({ variant, size, icon: Icon, loading, className, children, ...props }: ButtonProps): ReactNode {
   return (
@@ -38,14 +40,7 @@ export function Button({ variant, size, icon: Icon, loading, className, children
   );
 }
 
-export function ButtonLink({
-  variant,
-  size,
-  icon: Icon,
-  className,
-  children,
-  ...props
-}: ComponentProps<typeof Link> & Look): ReactNode {
+export function ButtonLink({ variant, size, icon: Icon, className, children, ...props }: ButtonLinkProps): ReactNode {
   return (
     <Link {...props} className={cn(style({ variant, size }), className)}>
       {Icon && <Icon />}
@@ -54,11 +49,7 @@ export function ButtonLink({
   );
 }
 
-export function IconButton({
-  label,
-  className,
-  ...props
-}: ButtonProps & { label: string; icon: LucideIcon }): ReactNode {
+export function IconButton({ label, className, ...props }: IconButtonProps): ReactNode {
   return (
     <Tooltip content={label}>
       <Button variant="ghost" aria-label={label} {...props} className={cn("aspect-square px-0", className)} />

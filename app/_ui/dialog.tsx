@@ -1,8 +1,8 @@
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { cloneElement, type ReactElement, type ReactNode, useState } from "react";
 import { cn } from "@/app/_lib/cn";
-import { Button } from "./button";
+import { Button, type ButtonProps } from "./button";
 
 export const OVERLAY = "fixed inset-0 z-40 bg-black/30 dark:bg-black/60";
 export const PANEL =
@@ -44,6 +44,21 @@ export function Dialog({ title, description, onClose, wide, children }: DialogPr
   );
 }
 
+interface DialogButtonProps extends ButtonProps {
+  dialog: (close: () => void) => ReactNode;
+}
+
+/** A button and the dialog that it opens. */
+export function DialogButton({ dialog, ...button }: DialogButtonProps): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button {...button} onClick={() => setOpen(true)} />
+      {open && dialog(() => setOpen(false))}
+    </>
+  );
+}
+
 interface ConfirmProps extends Omit<DialogProps, "children" | "wide"> {
   /** The verb on the button. */
   action: string;
@@ -65,5 +80,18 @@ export function Confirm({ action, onConfirm, ...dialog }: ConfirmProps): ReactNo
         </Button>
       </div>
     </Dialog>
+  );
+}
+
+type ConfirmButtonProps = Omit<ConfirmProps, "onClose"> & { button: ReactElement<ButtonProps> };
+
+/** Shows `button`, and asks for a confirmation when it is pressed. */
+export function ConfirmButton({ button, ...confirm }: ConfirmButtonProps): ReactNode {
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
+      {cloneElement(button, { onClick: () => setAsking(true) })}
+      {asking && <Confirm {...confirm} onClose={() => setAsking(false)} />}
+    </>
   );
 }

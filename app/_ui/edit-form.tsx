@@ -2,6 +2,8 @@ import { notifyManager, useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { refetchAll } from "@/app/_lib/trpc";
 import { isSame } from "@/server/core/edit/plain-values";
+import { Card, Section } from "./card";
+import { Dialog } from "./dialog";
 import { type Fields, Form } from "./form";
 
 interface EditFormProps<Saved> {
@@ -17,14 +19,14 @@ interface EditFormProps<Saved> {
   actions?: ReactNode;
   className?: string;
   /** The fields, filled in from `shown` and from nothing newer. */
-  children: (shown: Saved) => ReactNode;
+  children: ReactNode | ((shown: Saved) => ReactNode);
 }
 
 /**
  * A form that edits what is stored. It follows `saved` until the person touches it, and from then on keeps both what it
  * showed and what they typed, until the server has accepted it.
  */
-export function EditForm<Saved>(props: EditFormProps<Saved>): ReactNode {
+function EditForm<Saved>(props: EditFormProps<Saved>): ReactNode {
   const { saved, send, submit = "Save", success = "Saved", onDone, children, ...form } = props;
   const [{ shown, key }, show] = useState({ shown: saved, key: 0 });
   const [stage, setStage] = useState<"untouched" | "touched" | "saved">("untouched");
@@ -54,8 +56,31 @@ export function EditForm<Saved>(props: EditFormProps<Saved>): ReactNode {
         onFocus={touch}
         onChange={touch}
       >
-        {children(shown)}
+        {typeof children === "function" ? children(shown) : children}
       </fieldset>
     </Form>
+  );
+}
+
+type TitledFormProps<Saved> = Omit<EditFormProps<Saved>, "onDone"> & { title: string; description?: string };
+
+/** An `EditForm` as a section of a page. */
+export function EditSection<Saved>({ title, description, ...form }: TitledFormProps<Saved>): ReactNode {
+  return (
+    <Section title={title} description={description}>
+      <Card className="p-4">
+        <EditForm {...form} />
+      </Card>
+    </Section>
+  );
+}
+
+/** An `EditForm` in a dialog, which closes once it has saved. */
+export function EditDialog<Saved>(props: TitledFormProps<Saved> & { onClose: () => void }): ReactNode {
+  const { title, description, onClose, ...form } = props;
+  return (
+    <Dialog title={title} description={description} onClose={onClose}>
+      <EditForm {...form} onDone={onClose} />
+    </Dialog>
   );
 }

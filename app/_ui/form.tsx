@@ -7,6 +7,12 @@ import { Callout } from "./callout";
 export interface Fields {
   /** A named field's text, or "" if there is none. */
   text: (name: string) => string;
+  /** The text without surrounding spaces, or undefined if that leaves nothing. */
+  optional: (name: string) => string | undefined;
+  /** Whether a switch or checkbox is on. */
+  checked: (name: string) => boolean;
+  /** The lines that are not empty. */
+  lines: (name: string) => string[];
   /** Undefined if the field is empty. */
   number: (name: string) => number | undefined;
   all: (name: string) => string[];
@@ -29,13 +35,24 @@ interface FormProps {
   children?: ReactNode;
 }
 
+export function linesOf(text: string): string[] {
+  return text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+}
+
 function fieldsOf(form: HTMLFormElement): Fields {
   const data = new FormData(form);
+  const text = (name: string): string => String(data.get(name) ?? "");
   return {
-    text: (name) => String(data.get(name) ?? ""),
+    text,
+    optional: (name) => text(name).trim() || undefined,
+    checked: (name) => text(name) === "on",
+    lines: (name) => linesOf(text(name)),
     number: (name) => (data.get(name) ? Number(data.get(name)) : undefined),
     all: (name) => data.getAll(name).map(String),
-    list: (name) => String(data.get(name) ?? "").match(/[^\s,;]+/g) ?? [],
+    list: (name) => text(name).match(/[^\s,;]+/g) ?? [],
     reset: () => form.reset(),
   };
 }
@@ -45,14 +62,8 @@ function bringIntoView(button: HTMLElement | null): void {
   button?.scrollIntoView({ block: "nearest" });
 }
 
-export function Form({
-  onSubmit,
-  mutation: { error, isPending },
-  submit,
-  actions,
-  className,
-  children,
-}: FormProps): ReactNode {
+export function Form({ onSubmit, mutation, submit, actions, className, children }: FormProps): ReactNode {
+  const { error, isPending } = mutation;
   const overwrite = overwriteOf(error);
   return (
     <form

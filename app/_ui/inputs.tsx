@@ -28,17 +28,18 @@ export function Textarea({ className, ...props }: ComponentProps<"textarea">): R
 }
 
 interface SelectProps extends ComponentProps<"select"> {
-  /** They follow any options that are given as children. */
-  options?: [value: string | number, label: ReactNode][];
+  /** They follow any options that are given as children. A string is its own label. */
+  options?: (string | [value: string | number, label: ReactNode])[];
 }
 
 /** It wraps the browser's own control, which works better on a phone than any imitation. */
 export function Select({ options, className, children, ...props }: SelectProps): ReactNode {
+  const pairs = options?.map((option) => (typeof option === "string" ? ([option, option] as const) : option));
   return (
     <span className={cn("relative block min-w-0", className)}>
       <select {...props} className={cn(control, "h-8 appearance-none truncate pr-7")}>
         {children}
-        {options?.map(([value, label]) => (
+        {pairs?.map(([value, label]) => (
           <option key={value} value={value}>
             {label}
           </option>
@@ -54,12 +55,12 @@ interface Labelled {
   hint?: ReactNode;
 }
 
-export function Field({
-  label,
-  hint,
-  className,
-  children,
-}: Labelled & { className?: string; children: ReactElement<{ id?: string; "aria-describedby"?: string }> }): ReactNode {
+interface FieldProps extends Labelled {
+  className?: string;
+  children: ReactElement<{ id?: string; "aria-describedby"?: string }>;
+}
+
+export function Field({ label, hint, className, children }: FieldProps): ReactNode {
   const id = useId();
   return (
     <div className={cn("grid min-w-0 content-start gap-1.5", className)}>
@@ -73,6 +74,25 @@ export function Field({
         </p>
       )}
     </div>
+  );
+}
+
+interface LimitFieldProps extends Labelled {
+  name: string;
+  value?: number | null;
+  /** Allows cents. */
+  usd?: boolean;
+  /** What an empty field means. */
+  unset?: string;
+}
+
+/** A positive number that may be left empty. */
+export function LimitField({ label, hint, name, value, usd, unset = "No limit" }: LimitFieldProps): ReactNode {
+  const step = usd ? 0.01 : 1;
+  return (
+    <Field label={label} hint={hint}>
+      <Input name={name} type="number" min={step} step={step} placeholder={unset} defaultValue={value ?? ""} />
+    </Field>
   );
 }
 

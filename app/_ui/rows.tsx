@@ -1,19 +1,14 @@
 import Link from "next/link";
-import { Children, type ReactNode } from "react";
+import { Children, isValidElement, type ReactNode } from "react";
 import { cn } from "@/app/_lib/cn";
+import { Loaded, type Query } from "./states";
 
-export function Rows({
-  empty,
-  className,
-  children,
-}: {
-  empty?: string;
-  className?: string;
-  children: ReactNode;
-}): ReactNode {
-  if (Children.toArray(children).length === 0)
-    return <p className="rounded-lg border border-dashed px-4 py-5 text-center text-muted">{empty}</p>;
-  return <ul className={cn("min-w-0 divide-y overflow-hidden rounded-lg border", className)}>{children}</ul>;
+/** With no rows it shows `empty`, which is a sentence or an `EmptyState`. */
+export function Rows({ empty, children }: { empty?: ReactNode; children?: ReactNode }): ReactNode {
+  if (Children.toArray(children).length > 0)
+    return <ul className="min-w-0 divide-y overflow-hidden rounded-lg border">{children}</ul>;
+  if (isValidElement(empty)) return empty;
+  return <p className="rounded-lg border border-dashed px-4 py-5 text-center text-muted">{empty}</p>;
 }
 
 interface RowProps {
@@ -55,4 +50,15 @@ export function Row({ lead, title, detail, href, children }: RowProps): ReactNod
       {children && <div className="flex shrink-0 items-center gap-2 [&_:is(a,button,select)]:relative">{children}</div>}
     </li>
   );
+}
+
+interface LoadedRowsProps<Item> {
+  query: Query<Item[]>;
+  empty?: ReactNode;
+  children: (item: Item) => ReactNode;
+}
+
+/** A row for each item that a query finds. */
+export function LoadedRows<Item>({ query, empty, children }: LoadedRowsProps<Item>): ReactNode {
+  return <Loaded query={query}>{(items) => <Rows empty={empty}>{items.map(children)}</Rows>}</Loaded>;
 }

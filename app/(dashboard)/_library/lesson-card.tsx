@@ -16,7 +16,6 @@ import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { ListedLesson } from "@/server/lessons/read-lessons";
 import { ActionButtons, type Acts, type Question } from "../_parts/acts";
 import { codes } from "../_parts/contract-body";
-import { linesOf } from "../_parts/contract-text";
 import { Facts, Fold, Verbatim } from "../_parts/text";
 
 function decide(
@@ -55,9 +54,9 @@ function editQuestion(lesson: ListedLesson): Question {
     submit: "Save",
     success: "Saved",
     fields,
-    send: ({ text, all, overwrite }) =>
+    send: ({ text, lines, all, overwrite }) =>
       decide(lesson, "edited", {
-        advice: { text: text("text"), paths: linesOf(text("paths")), roles: all("roles") as Advice["roles"] },
+        advice: { text: text("text"), paths: lines("paths"), roles: all("roles") as Advice["roles"] },
         overwrite,
       }),
   };

@@ -13,17 +13,20 @@ interface ActFormProps {
   success?: string;
   send: (fields: Fields) => Promise<unknown>;
   onDone?: () => void;
+  /** Leaves the fields as they are after a success, instead of resetting them. */
+  keepsText?: boolean;
   actions?: ReactNode;
+  className?: string;
   children?: ReactNode;
 }
 
 /** A form that keeps what was typed until the server has accepted it. */
-export function ActForm({ send, success, onDone, ...form }: ActFormProps): ReactNode {
+export function ActForm({ send, success, onDone, keepsText, ...form }: ActFormProps): ReactNode {
   const mutation = useMutation({
     mutationFn: send,
     meta: { inlineError: true, success },
     onSuccess(_result, fields) {
-      fields.reset();
+      if (!keepsText) fields.reset();
       onDone?.();
     },
   });
@@ -59,11 +62,22 @@ export interface Question extends Pick<ActFormProps, "submit" | "success" | "sen
 }
 
 export interface Acts {
-  /** Render this. */
+  /** The open question, which the caller must render. */
   dialog: ReactNode;
   /** The question is fixed when it is asked, so a person agrees to what they saw, whatever changes behind it. */
   ask: (question: Question) => void;
   act: (success: string, send: () => Promise<unknown>) => void;
+}
+
+function QuestionDialog({ question, onClose }: { question: Question; onClose: () => void }): ReactNode {
+  const { title, description, wide, fields, ...form } = question;
+  return (
+    <Dialog title={title} description={description} wide={wide} onClose={onClose}>
+      <ActForm {...form} onDone={onClose} actions={<Button onClick={onClose}>Go back</Button>}>
+        {fields}
+      </ActForm>
+    </Dialog>
+  );
 }
 
 export function useActs(): Acts {
@@ -72,20 +86,7 @@ export function useActs(): Acts {
     mutationFn: async ({ success, send }: { success: string; send: () => Promise<unknown> }) =>
       send().then(() => toast.success(success)),
   });
-  const close = (): void => ask(null);
-  const dialog = question && (
-    <Dialog title={question.title} description={question.description} wide={question.wide} onClose={close}>
-      <ActForm
-        submit={question.submit}
-        success={question.success}
-        send={question.send}
-        onDone={close}
-        actions={<Button onClick={close}>Go back</Button>}
-      >
-        {question.fields}
-      </ActForm>
-    </Dialog>
-  );
+  const dialog = question && <QuestionDialog question={question} onClose={() => ask(null)} />;
   return { dialog, ask, act: (success, send) => mutate({ success, send }) };
 }
 

@@ -2,13 +2,6 @@ import type { Contract } from "@/server/core/run/plan/contract";
 
 export const ISSUE_KINDS: Contract["kind"][] = ["feature", "fix", "refactor", "docs", "chore"];
 
-export function linesOf(text: string): string[] {
-  return text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
-}
-
 /** Every field of a contract, a fact a line, so that two versions can be compared. */
 export function contractText({ key: _key, objective, criteria, ...rest }: Contract): string {
   const facts = Object.entries(rest).flatMap(([name, value]) => {

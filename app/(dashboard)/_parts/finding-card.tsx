@@ -51,11 +51,7 @@ function sendBackQuestion(runId: string, { id, issue }: Finding, issues: string[
     description: "The fix passes the gates and the review again.",
     fields: (
       <Field label="Issue that must mend it">
-        <Select name="issue" defaultValue={issue ?? undefined}>
-          {issues.map((key) => (
-            <option key={key}>{key}</option>
-          ))}
-        </Select>
+        <Select name="issue" options={issues} defaultValue={issue ?? undefined} />
       </Field>
     ),
     submit: "Send back",

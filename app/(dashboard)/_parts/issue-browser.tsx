@@ -137,10 +137,7 @@ export function IssueBrowser({ runId }: { runId?: string }): ReactNode {
           value={layout}
           onChange={setLayout}
           className="ml-auto"
-          options={[
-            { value: "board", label: "Board" },
-            { value: "list", label: "List" },
-          ]}
+          options={{ board: "Board", list: "List" }}
         />
       </Toolbar>
       <Loaded query={query}>

@@ -5,6 +5,8 @@ import { Field, Input, Select } from "@/app/_ui/inputs";
 import { PRESETS } from "@/server/core/recurring/presets";
 import { formatInZone } from "@/server/core/recurring/wording";
 
+const SCHEDULES = Object.entries(PRESETS).map(([name, { label }]): [string, string] => [name, label]);
+
 interface ScheduleDraft {
   /** A preset's name, or empty for `cron`. */
   preset: string;
@@ -44,14 +46,11 @@ export function ScheduleFields({
   return (
     <div className="grid gap-x-4 gap-y-3 rounded-lg border bg-subtle p-4 sm:grid-cols-[3fr_2fr_2fr]">
       <Field label="Schedule">
-        <Select value={value.preset} onChange={({ target }) => choose(target.value)}>
-          {Object.entries(PRESETS).map(([name, { label }]) => (
-            <option key={name} value={name}>
-              {label}
-            </option>
-          ))}
-          <option value="">Another time</option>
-        </Select>
+        <Select
+          options={[...SCHEDULES, ["", "Another time"]]}
+          value={value.preset}
+          onChange={({ target }) => choose(target.value)}
+        />
       </Field>
       <Field label="Cron expression">
         <Input

@@ -1,21 +1,22 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { trpc } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
+import { DialogButton } from "@/app/_ui/dialog";
 import { useSaveModels } from "../settings/models/parts";
 import { PriceDialog } from "../settings/models/prices";
 
 const FREE = { inputPerMillion: 0, outputPerMillion: 0 };
 
 export function PriceAnswers({ model }: { model: string }): ReactNode {
-  const [asking, setAsking] = useState(false);
   const save = useSaveModels();
   return (
     <div className="flex flex-wrap gap-2">
-      <Button onClick={() => setAsking(true)}>Give its price</Button>
+      <DialogButton dialog={(close) => <PriceDialog prices={{}} model={model} onClose={close} />}>
+        Give its price
+      </DialogButton>
       <Button onClick={() => save.mutate({ shown: { prices: {} }, prices: { [model]: FREE } })}>It is free</Button>
-      {asking && <PriceDialog prices={{}} model={model} onClose={() => setAsking(false)} />}
     </div>
   );
 }

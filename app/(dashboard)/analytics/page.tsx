@@ -11,7 +11,7 @@ import { ProjectFilter } from "../_parts/list-tools";
 import { Learning } from "./learning";
 import { Report } from "./report";
 
-const PERIODS = ["7", "30", "90"].map((value) => ({ value, label: `${value} days` }));
+const PERIODS = { 7: "7 days", 30: "30 days", 90: "90 days" };
 
 export default function AnalyticsPage(): ReactNode {
   const [project] = useUrlState("project");

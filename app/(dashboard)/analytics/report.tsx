@@ -97,17 +97,7 @@ export function Report({ summary }: { summary: Summary }): ReactNode {
       <Figures summary={summary} />
       <Section
         title="Spending by day"
-        actions={
-          <Segmented
-            label="Unit"
-            value={unit}
-            onChange={setUnit}
-            options={[
-              { value: "usd", label: "Cost" },
-              { value: "tokens", label: "Tokens" },
-            ]}
-          />
-        }
+        actions={<Segmented label="Unit" value={unit} onChange={setUnit} options={{ usd: "Cost", tokens: "Tokens" }} />}
       >
         <Columns
           bars={spending.day.map((day) => ({ ...bar(day), name: dayFormat.format(new Date(day.name)) }))}

@@ -10,8 +10,7 @@ import { Button } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
 import { CopyField } from "@/app/_ui/copy-field";
 import { Page } from "@/app/_ui/page-frame";
-import { Row, Rows } from "@/app/_ui/rows";
-import { Loaded } from "@/app/_ui/states";
+import { LoadedRows, Row } from "@/app/_ui/rows";
 
 /** A lease lapses with no event to announce it. */
 const REFRESH_MS = 5_000;
@@ -26,27 +25,26 @@ export default function AttendedPage(): ReactNode {
         title="Open work"
         description="The work of roles whose harness is attended waits here for a person's own agent."
       >
-        <Loaded query={openWork}>
-          {(list) => (
-            <Rows empty="No attended work is open. An admin makes a role attended in Settings → Harnesses.">
-              {list.map(({ runId, key, title, role, issue, holder }) => (
-                <Row
-                  key={`${runId} ${key}`}
-                  href={`/runs/${runId}`}
-                  title={`${sentence(role)}${issue ? ` of ${issue}` : ""}`}
-                  detail={title}
-                >
-                  <Badge tone={holder ? "accent" : "warning"}>{holder ? holder.by.name : "Waiting"}</Badge>
-                  {holder && canSteer && (
-                    <Button size="sm" onClick={() => release.mutate({ runId, lease: holder.number })}>
-                      Release
-                    </Button>
-                  )}
-                </Row>
-              ))}
-            </Rows>
+        <LoadedRows
+          query={openWork}
+          empty="No attended work is open. An admin makes a role attended in Settings → Harnesses."
+        >
+          {({ runId, key, title, role, issue, holder }) => (
+            <Row
+              key={`${runId} ${key}`}
+              href={`/runs/${runId}`}
+              title={`${sentence(role)}${issue ? ` of ${issue}` : ""}`}
+              detail={title}
+            >
+              <Badge tone={holder ? "accent" : "warning"}>{holder ? holder.by.name : "Waiting"}</Badge>
+              {holder && canSteer && (
+                <Button size="sm" onClick={() => release.mutate({ runId, lease: holder.number })}>
+                  Release
+                </Button>
+              )}
+            </Row>
           )}
-        </Loaded>
+        </LoadedRows>
       </Section>
       <Section
         title="Connect your agent"

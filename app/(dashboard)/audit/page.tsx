@@ -77,7 +77,8 @@ function Timeline({ acts }: { acts: Act[] }): ReactNode {
 export default function AuditPage(): ReactNode {
   const [project] = useUrlState("project");
   const [person, setPerson] = useUrlState("person");
-  const people = useQuery(trpc.team.list.queryOptions()).data?.people;
+  const people = useQuery(trpc.team.list.queryOptions()).data?.people ?? [];
+  const names = people.map(({ id, name }): [string, string] => [id, name]);
   const acts = useInfiniteQuery(
     trpc.audit.list.infiniteQueryOptions(
       { projectId: project || undefined, actorId: person || undefined },
@@ -92,18 +93,11 @@ export default function AuditPage(): ReactNode {
         <>
           <Select
             aria-label="Person"
+            options={[["", "Everyone"], ...names, ["local", "Command line"]]}
             value={person}
             onChange={({ target }) => setPerson(target.value)}
             className="w-36"
-          >
-            <option value="">Everyone</option>
-            {people?.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
-            <option value="local">Command line</option>
-          </Select>
+          />
           <ProjectFilter className="w-36" />
         </>
       }

@@ -11,11 +11,9 @@ import { Section } from "@/app/_ui/card";
 import { Checkbox, Field, Textarea } from "@/app/_ui/inputs";
 import { Page } from "@/app/_ui/page-frame";
 import { ProjectSelect } from "@/app/_ui/project-select";
-import { Row, Rows } from "@/app/_ui/rows";
-import { Loaded } from "@/app/_ui/states";
+import { LoadedRows, Row } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
 import { ActForm } from "../_parts/acts";
-import { linesOf } from "../_parts/contract-text";
 
 function NewComparison(): ReactNode {
   const router = useRouter();
@@ -30,12 +28,9 @@ function NewComparison(): ReactNode {
     >
       <ActForm
         submit="Compare"
-        send={async ({ all, text }) => {
-          const { id } = await trpcClient.comparisons.start.mutate({
-            projectId,
-            runIds: all("runs"),
-            variants: linesOf(text("variants")),
-          });
+        send={async ({ all, lines }) => {
+          const comparison = { projectId, runIds: all("runs"), variants: lines("variants") };
+          const { id } = await trpcClient.comparisons.start.mutate(comparison);
           router.push(`/compare/${id}`);
         }}
       >
@@ -75,23 +70,19 @@ export default function ComparisonsPage(): ReactNode {
     <Page title="Compare" width="narrow" crumbs={[{ href: "/agents", label: "Agents" }]}>
       {useCan("sign") && <NewComparison />}
       <Section title="Comparisons">
-        <Loaded query={useQuery(trpc.comparisons.list.queryOptions())}>
-          {(all) => (
-            <Rows empty="None yet.">
-              {all.map(({ id, variants, trials, by, at }) => (
-                <Row
-                  key={id}
-                  href={`/compare/${id}`}
-                  lead={<Scale className="text-muted" />}
-                  title={variants.map(({ name }) => name).join(" · ")}
-                  detail={`${plural(trials.length / variants.length, "plan")}, by ${by.name}`}
-                >
-                  <Time at={at} className="text-muted text-xs" />
-                </Row>
-              ))}
-            </Rows>
+        <LoadedRows query={useQuery(trpc.comparisons.list.queryOptions())} empty="None yet.">
+          {({ id, variants, trials, by, at }) => (
+            <Row
+              key={id}
+              href={`/compare/${id}`}
+              lead={<Scale className="text-muted" />}
+              title={variants.map(({ name }) => name).join(" · ")}
+              detail={`${plural(trials.length / variants.length, "plan")}, by ${by.name}`}
+            >
+              <Time at={at} className="text-muted text-xs" />
+            </Row>
           )}
-        </Loaded>
+        </LoadedRows>
       </Section>
     </Page>
   );

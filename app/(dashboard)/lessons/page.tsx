@@ -4,7 +4,6 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { GraduationCap } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { sentence } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { useUrlState } from "@/app/_lib/use-url-state";
@@ -18,7 +17,7 @@ import { LessonCard } from "../_library/lesson-card";
 import { useActs } from "../_parts/acts";
 import { ProjectFilter } from "../_parts/list-tools";
 
-const STATUSES = ["proposed", "approved", "rejected"].map((value) => ({ value, label: sentence(value) }));
+const STATUSES = { proposed: "Proposed", approved: "Approved", rejected: "Rejected" };
 const LIVE = { refetchInterval: 3_000 };
 
 function ScribeJobs({ projectId }: { projectId?: string }): ReactNode {

@@ -1,27 +1,20 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { trpc } from "@/app/_lib/trpc";
+import { trpcClient } from "@/app/_lib/trpc";
 import { Callout } from "@/app/_ui/callout";
-import { Form } from "@/app/_ui/form";
+import type { Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
+import { ActForm } from "../_parts/acts";
 import { CredentialField, readCredential } from "./credential-field";
 
 export function AddProjectForm({ onAdded }: { onAdded?: (projectId: string) => void }): ReactNode {
   const [origin, setOrigin] = useState("");
-  const add = useMutation(
-    trpc.projects.add.mutationOptions({
-      meta: { success: "Project added", inlineError: true },
-      onSuccess: ({ projectId }) => onAdded?.(projectId),
-    }),
-  );
+  async function add(fields: Fields): Promise<void> {
+    const project = { origin, name: fields.optional("name"), ...readCredential(fields) };
+    const { projectId } = await trpcClient.projects.add.mutate(project);
+    onAdded?.(projectId);
+  }
   return (
-    <Form
-      mutation={add}
-      submit="Add project"
-      onSubmit={(fields) =>
-        add.mutate({ origin, name: fields.text("name").trim() || undefined, ...readCredential(fields) })
-      }
-    >
+    <ActForm keepsText submit="Add project" success="Project added" send={add}>
       <Field label="Repository" hint="A git URL, or the path of a repository on the server.">
         <Input
           value={origin}
@@ -40,6 +33,6 @@ export function AddProjectForm({ onAdded }: { onAdded?: (projectId: string) => v
         Commits that pass the gates and the review are pushed to a branch of this repository, where its CI will run
         them. Its default branch moves only when a person approves.
       </Callout>
-    </Form>
+    </ActForm>
   );
 }

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import type { Fields } from "@/app/_ui/form";
 import { Field, SecretInput, Textarea } from "@/app/_ui/inputs";
 
-export function readCredential({ text }: Fields): { token?: string; sshKey?: string } {
-  return { token: text("token").trim() || undefined, sshKey: text("sshKey").trim() || undefined };
+export function readCredential({ optional }: Fields): { token?: string; sshKey?: string } {
+  return { token: optional("token"), sshKey: optional("sshKey") };
 }
 
 /** Asks for what this kind of origin takes: a token, a key or, for a path, nothing. */

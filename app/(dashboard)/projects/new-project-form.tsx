@@ -1,33 +1,20 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { trpc } from "@/app/_lib/trpc";
-import { Form } from "@/app/_ui/form";
+import { trpcClient } from "@/app/_lib/trpc";
+import type { Fields } from "@/app/_ui/form";
 import { Checkbox, Field, Input, Select } from "@/app/_ui/inputs";
 import { STACK_NAMES, STACKS, type Stack } from "@/server/core/scaffold/answers";
+import { ActForm } from "../_parts/acts";
 
 export function NewProjectForm({ onMade }: { onMade: (projectId: string) => void }): ReactNode {
   const [stack, setStack] = useState<Stack>("typescript-library");
-  const create = useMutation(
-    trpc.projects.create.mutationOptions({
-      meta: { success: "Project made", inlineError: true },
-      onSuccess: ({ projectId }) => onMade(projectId),
-    }),
-  );
+  async function create({ text, checked }: Fields): Promise<void> {
+    const answers = { stack, name: text("name"), description: text("description"), mcp: checked("mcp") };
+    const { projectId } = await trpcClient.projects.create.mutate({ ...answers, folder: text("folder") });
+    onMade(projectId);
+  }
   const verbatim = { autoCapitalize: "none", autoComplete: "off", spellCheck: false };
   return (
-    <Form
-      mutation={create}
-      submit="Make project"
-      onSubmit={({ text }) =>
-        create.mutate({
-          stack,
-          name: text("name"),
-          description: text("description"),
-          mcp: text("mcp") !== "",
-          folder: text("folder"),
-        })
-      }
-    >
+    <ActForm keepsText submit="Make project" success="Project made" send={create}>
       <Field label="Name">
         <Input name="name" required placeholder="recipe-box" {...verbatim} />
       </Field>
@@ -45,6 +32,6 @@ export function NewProjectForm({ onMade }: { onMade: (projectId: string) => void
       <Field label="Folder" hint="A path on the server that does not exist yet. Backups do not include it.">
         <Input name="folder" placeholder="Under projects/ in Millwright's home" {...verbatim} />
       </Field>
-    </Form>
+    </ActForm>
   );
 }

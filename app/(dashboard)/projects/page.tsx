@@ -12,8 +12,8 @@ import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
 import { Dialog } from "@/app/_ui/dialog";
 import { Page } from "@/app/_ui/page-frame";
-import { Row, Rows } from "@/app/_ui/rows";
-import { EmptyState, Loaded } from "@/app/_ui/states";
+import { LoadedRows, Row } from "@/app/_ui/rows";
+import { EmptyState } from "@/app/_ui/states";
 import { AddProjectForm } from "./add-project-form";
 import { NewProjectForm } from "./new-project-form";
 import { STAGES } from "./stages";
@@ -46,6 +46,12 @@ export default function ProjectsPage(): ReactNode {
     mayAdd && { label: "Add a project", icon: Plus, keys: "n", run: add },
     mayAdd && { label: "Make a new project", icon: FolderPlus, run: make },
   ]);
+  const empty = (
+    <EmptyState icon={FolderGit2} title="No projects yet">
+      A project is a git repository that briefs are built in.{" "}
+      {mayAdd ? "Add one by its URL or path, or make a new one." : "Ask an admin to add one, or to give you access."}
+    </EmptyState>
+  );
   return (
     <Page
       title="Projects"
@@ -62,32 +68,19 @@ export default function ProjectsPage(): ReactNode {
         )
       }
     >
-      <Loaded query={useQuery(trpc.projects.list.queryOptions())}>
-        {(projects) =>
-          projects.length === 0 ? (
-            <EmptyState icon={FolderGit2} title="No projects yet">
-              A project is a git repository that briefs are built in.{" "}
-              {mayAdd
-                ? "Add one by its URL or path, or make a new one."
-                : "Ask an admin to add one, or to give you access."}
-            </EmptyState>
-          ) : (
-            <Rows>
-              {projects.map(({ id, name, origin }) => (
-                <Row
-                  key={id}
-                  href={`/projects/${id}`}
-                  lead={<Avatar name={name} className="size-8 rounded-lg text-xs" />}
-                  title={name}
-                  detail={origin}
-                >
-                  <RunCounts projectId={id} />
-                </Row>
-              ))}
-            </Rows>
-          )
-        }
-      </Loaded>
+      <LoadedRows query={useQuery(trpc.projects.list.queryOptions())} empty={empty}>
+        {({ id, name, origin }) => (
+          <Row
+            key={id}
+            href={`/projects/${id}`}
+            lead={<Avatar name={name} className="size-8 rounded-lg text-xs" />}
+            title={name}
+            detail={origin}
+          >
+            <RunCounts projectId={id} />
+          </Row>
+        )}
+      </LoadedRows>
       {adding && (
         <Dialog title="Add a project" onClose={() => setAdding(false)}>
           <AddProjectForm onAdded={(id) => router.push(`/projects/${id}`)} />

@@ -10,8 +10,8 @@ import { Badge } from "@/app/_ui/badge";
 import { ButtonLink } from "@/app/_ui/button";
 import { Menu } from "@/app/_ui/menu";
 import { Page } from "@/app/_ui/page-frame";
-import { Rows } from "@/app/_ui/rows";
-import { EmptyState, Loaded } from "@/app/_ui/states";
+import { LoadedRows } from "@/app/_ui/rows";
+import { EmptyState } from "@/app/_ui/states";
 import { describeSkips, formatInZone } from "@/server/core/recurring/wording";
 import { useActs } from "../_parts/acts";
 import { statusLabel } from "../_parts/status";
@@ -84,23 +84,16 @@ export default function RecurringPage(): ReactNode {
       New recurring brief
     </ButtonLink>
   );
+  const empty = (
+    <EmptyState icon={CalendarClock} title="No brief recurs">
+      A brief can be filed on a schedule, such as a weekly one that updates dependencies.
+    </EmptyState>
+  );
   return (
     <Page title="Recurring briefs" actions={add}>
-      <Loaded query={list}>
-        {(all) =>
-          all.length === 0 ? (
-            <EmptyState icon={CalendarClock} title="No brief recurs">
-              A brief can be filed on a schedule, such as a weekly one that updates dependencies.
-            </EmptyState>
-          ) : (
-            <Rows>
-              {all.map((recurrence) => (
-                <RecurrenceRow key={recurrence.id} recurrence={recurrence} onOpen={open} />
-              ))}
-            </Rows>
-          )
-        }
-      </Loaded>
+      <LoadedRows query={list} empty={empty}>
+        {(recurrence) => <RecurrenceRow key={recurrence.id} recurrence={recurrence} onOpen={open} />}
+      </LoadedRows>
       {opened && <EditRecurrence {...opened} onClose={() => open(null)} />}
     </Page>
   );

@@ -1,15 +1,14 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { KeyRound, Plus } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { type Outputs, trpc } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
 import { CopyField } from "@/app/_ui/copy-field";
-import { Confirm, Dialog } from "@/app/_ui/dialog";
+import { ConfirmButton, Dialog, DialogButton } from "@/app/_ui/dialog";
 import { Form } from "@/app/_ui/form";
 import { Field, Input, Select } from "@/app/_ui/inputs";
-import { Row, Rows } from "@/app/_ui/rows";
-import { Loaded } from "@/app/_ui/states";
+import { LoadedRows, Row } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
 
 function NewToken({ onClose }: { onClose: () => void }): ReactNode {
@@ -44,75 +43,41 @@ function NewToken({ onClose }: { onClose: () => void }): ReactNode {
   );
 }
 
-function TokenRow({
-  token: { id, name, lastUsedAt, expiresAt },
-}: {
-  token: Outputs["account"]["tokens"][number];
-}): ReactNode {
-  const [asking, setAsking] = useState(false);
+function TokenRow({ token }: { token: Outputs["account"]["tokens"][number] }): ReactNode {
+  const { id, name, lastUsedAt, expiresAt } = token;
   const revoke = useMutation(trpc.account.revokeToken.mutationOptions({ meta: { success: "Token revoked" } }));
-  const used = lastUsedAt ? (
+  const ends = expiresAt && (expiresAt < new Date() ? "expired " : "expires ");
+  const detail = (
     <>
-      Last used <Time at={lastUsedAt} />
+      {lastUsedAt ? "Last used " : "Never used"}
+      {lastUsedAt && <Time at={lastUsedAt} />} · {ends ?? "never expires"}
+      {expiresAt && <Time at={expiresAt} />}
     </>
-  ) : (
-    "Never used"
-  );
-  const ends = expiresAt ? (
-    <>
-      {expiresAt < new Date() ? "expired" : "expires"} <Time at={expiresAt} />
-    </>
-  ) : (
-    "never expires"
   );
   return (
-    <Row
-      lead={<KeyRound className="text-muted" />}
-      title={name}
-      detail={
-        <>
-          {used} · {ends}
-        </>
-      }
-    >
-      <Button size="sm" onClick={() => setAsking(true)}>
-        Revoke
-      </Button>
-      {asking && (
-        <Confirm
-          title={`Revoke ${name}?`}
-          description="Whatever uses it stops working at once."
-          action="Revoke token"
-          onConfirm={() => revoke.mutate({ id })}
-          onClose={() => setAsking(false)}
-        />
-      )}
+    <Row lead={<KeyRound className="text-muted" />} title={name} detail={detail}>
+      <ConfirmButton
+        button={<Button size="sm">Revoke</Button>}
+        title={`Revoke ${name}?`}
+        description="Whatever uses it stops working at once."
+        action="Revoke token"
+        onConfirm={() => revoke.mutate({ id })}
+      />
     </Row>
   );
 }
 
 export function ApiTokens(): ReactNode {
-  const [adding, setAdding] = useState(false);
+  const add = (
+    <DialogButton icon={Plus} dialog={(close) => <NewToken onClose={close} />}>
+      New token
+    </DialogButton>
+  );
   return (
-    <Section
-      title="API tokens"
-      description="For the command line and scripts on other machines."
-      actions={
-        <Button icon={Plus} onClick={() => setAdding(true)}>
-          New token
-        </Button>
-      }
-    >
-      <Loaded query={useQuery(trpc.account.tokens.queryOptions())}>
-        {(tokens) => (
-          <Rows empty="You have no API tokens.">
-            {tokens.map((token) => (
-              <TokenRow key={token.id} token={token} />
-            ))}
-          </Rows>
-        )}
-      </Loaded>
-      {adding && <NewToken onClose={() => setAdding(false)} />}
+    <Section title="API tokens" description="For the command line and scripts on other machines." actions={add}>
+      <LoadedRows query={useQuery(trpc.account.tokens.queryOptions())} empty="You have no API tokens.">
+        {(token) => <TokenRow key={token.id} token={token} />}
+      </LoadedRows>
     </Section>
   );
 }

@@ -7,11 +7,7 @@ import { NavTabs } from "@/app/_ui/tabs";
 
 export default function SettingsLayout({ children }: { children: ReactNode }): ReactNode {
   return (
-    <Page
-      title="Settings"
-      width="narrow"
-      toolbar={<NavTabs label="Settings" links={useAllowed(SETTINGS)} className="px-4 md:px-5" />}
-    >
+    <Page title="Settings" width="narrow" toolbar={<NavTabs label="Settings" links={useAllowed(SETTINGS)} />}>
       {children}
     </Page>
   );

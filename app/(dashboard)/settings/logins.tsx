@@ -5,8 +5,7 @@ import { trpc } from "@/app/_lib/trpc";
 import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
-import { Row, Rows } from "@/app/_ui/rows";
-import { Loaded } from "@/app/_ui/states";
+import { LoadedRows, Row } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
 
 const METHODS: Record<string, string> = { password: "a password", github: "GitHub", oidc: "single sign-on" };
@@ -24,38 +23,30 @@ export function Logins(): ReactNode {
   );
   return (
     <Section title="Logins" description="The browsers in which you are signed in.">
-      <Loaded query={useQuery(trpc.account.logins.queryOptions())}>
-        {(logins) => (
-          <Rows>
-            {logins.map(({ id, userAgent, method, createdAt, current }) => (
-              <Row
-                key={id}
-                lead={
-                  userAgent.includes("Mobile") ? (
-                    <Smartphone className="text-muted" />
-                  ) : (
-                    <Laptop className="text-muted" />
-                  )
-                }
-                title={device(userAgent)}
-                detail={
-                  <>
-                    Signed in <Time at={createdAt} /> with {METHODS[method]}
-                  </>
-                }
-              >
-                {current ? (
-                  <Badge tone="success">This browser</Badge>
-                ) : (
-                  <Button size="sm" onClick={() => revoke.mutate({ id })}>
-                    Sign out
-                  </Button>
-                )}
-              </Row>
-            ))}
-          </Rows>
+      <LoadedRows query={useQuery(trpc.account.logins.queryOptions())}>
+        {({ id, userAgent, method, createdAt, current }) => (
+          <Row
+            key={id}
+            lead={
+              userAgent.includes("Mobile") ? <Smartphone className="text-muted" /> : <Laptop className="text-muted" />
+            }
+            title={device(userAgent)}
+            detail={
+              <>
+                Signed in <Time at={createdAt} /> with {METHODS[method]}
+              </>
+            }
+          >
+            {current ? (
+              <Badge tone="success">This browser</Badge>
+            ) : (
+              <Button size="sm" onClick={() => revoke.mutate({ id })}>
+                Sign out
+              </Button>
+            )}
+          </Row>
         )}
-      </Loaded>
+      </LoadedRows>
     </Section>
   );
 }

@@ -73,10 +73,7 @@ function Agent({ details: { versions, archived, projects } }: { details: Details
       {project}
     </Link>
   ));
-  const views = [
-    { value: "text", label: "Text" },
-    { value: "changes", label: `Changes since ${previous?.number}` },
-  ];
+  const views = { text: "Text", changes: `Changes since ${previous?.number}` };
   return (
     <>
       <div className="flex flex-wrap items-start gap-2">

@@ -46,10 +46,7 @@ export function BriefEditor({ text, onChange }: { text: string; onChange: (text:
           value={mode}
           onChange={setMode}
           className="mr-auto"
-          options={[
-            { value: "write", label: "Write" },
-            { value: "preview", label: "Preview" },
-          ]}
+          options={{ write: "Write", preview: "Preview" }}
         />
         <Menu
           trigger={

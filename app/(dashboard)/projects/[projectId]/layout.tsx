@@ -41,7 +41,7 @@ export default function ProjectLayout({ children }: { children: ReactNode }): Re
       title={query.data?.name ?? "Project"}
       crumbs={[{ href: "/projects", label: "Projects" }]}
       actions={query.data && actions}
-      toolbar={!query.error && <NavTabs label="Project" links={links} className="px-4 md:px-5" />}
+      toolbar={!query.error && <NavTabs label="Project" links={links} />}
     >
       <Loaded query={query}>{() => children}</Loaded>
     </Page>

@@ -119,7 +119,7 @@ export function RunFrame({ cutOff, children }: { cutOff: boolean; children: Reac
       badge={<StatusBadge status={head.status} />}
       actions={actions}
       width="full"
-      toolbar={<NavTabs label="Run" links={links} className="px-4 md:px-5" />}
+      toolbar={<NavTabs label="Run" links={links} />}
     >
       {children}
       {acts.dialog}

@@ -1,7 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { trpcClient } from "@/app/_lib/trpc";
-import { Dialog } from "@/app/_ui/dialog";
-import { EditForm } from "@/app/_ui/edit-form";
+import { EditDialog } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input, Select, Textarea } from "@/app/_ui/inputs";
 import type { HarnessChoice } from "@/server/core/agents/harness";
@@ -20,9 +19,8 @@ function readVariables(text: string): Record<string, string> {
   );
 }
 
-function readHarness({ text }: Fields): HarnessChoice | null {
+function readHarness({ text, optional }: Fields): HarnessChoice | null {
   const kind = text("kind") as HarnessKind;
-  const optional = (name: string): string | undefined => text(name).trim() || undefined;
   if (kind === "") return null;
   if (kind === "acp")
     return { kind, command: text("command"), install: optional("install"), env: readVariables(text("env")) };
@@ -51,14 +49,12 @@ function HarnessFields({ saved }: { saved: HarnessChoice | null }): ReactNode {
   return (
     <>
       <Field label="Harness" hint={kind ? HARNESS_HINTS[kind] : undefined}>
-        <Select name="kind" value={kind} onChange={(event) => setKind(event.target.value as HarnessKind)}>
-          <option value="">Not set</option>
-          {Object.entries(HARNESS_NAMES).map(([value, name]) => (
-            <option key={value} value={value}>
-              {name}
-            </option>
-          ))}
-        </Select>
+        <Select
+          name="kind"
+          options={[["", "Not set"], ...Object.entries(HARNESS_NAMES)]}
+          value={kind}
+          onChange={({ target }) => setKind(target.value as HarnessKind)}
+        />
       </Field>
       {(kind === "claude-code" || kind === "codex") && (
         <Field key={kind} label="Version" hint="Left empty, it is the one that Millwright is tested with.">
@@ -78,18 +74,14 @@ interface EditHarnessProps {
 
 export function EditHarness({ role, saved, onClose }: EditHarnessProps): ReactNode {
   return (
-    <Dialog
+    <EditDialog
       title={role === "default" ? "The default harness" : `The ${role}'s harness`}
       description="It holds for work that starts from now on."
       onClose={onClose}
+      saved={{ harness: saved }}
+      send={(fields, edit) => trpcClient.harnesses.save.mutate({ role, harness: readHarness(fields), ...edit })}
     >
-      <EditForm
-        saved={{ harness: saved }}
-        onDone={onClose}
-        send={(fields, edit) => trpcClient.harnesses.save.mutate({ role, harness: readHarness(fields), ...edit })}
-      >
-        {({ harness }) => <HarnessFields saved={harness} />}
-      </EditForm>
-    </Dialog>
+      {({ harness }) => <HarnessFields saved={harness} />}
+    </EditDialog>
   );
 }

@@ -1,19 +1,18 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { sentence } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
 import { Badge } from "@/app/_ui/badge";
-import { Button } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
+import { DialogButton } from "@/app/_ui/dialog";
 import { Row, Rows } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
 import { EditHarness } from "./edit-harness";
 import { HARNESS_HINTS, HARNESS_NAMES } from "./names";
 
 export default function HarnessesPage(): ReactNode {
-  const [editing, setEditing] = useState<string | null>(null);
   return (
     <Loaded query={useQuery(trpc.harnesses.list.queryOptions())}>
       {(roles) => (
@@ -25,10 +24,13 @@ export default function HarnessesPage(): ReactNode {
             {roles.map(({ role, saved, used }) => (
               <Row key={role} title={sentence(role)} detail={(saved || role === "default") && HARNESS_HINTS[used.kind]}>
                 <Badge tone={saved ? "accent" : "neutral"}>{HARNESS_NAMES[used.kind]}</Badge>
-                <Button size="sm" aria-label={`Change ${role}`} onClick={() => setEditing(role)}>
+                <DialogButton
+                  size="sm"
+                  aria-label={`Change ${role}`}
+                  dialog={(close) => <EditHarness role={role} saved={saved} onClose={close} />}
+                >
                   Change
-                </Button>
-                {editing === role && <EditHarness role={role} saved={saved} onClose={() => setEditing(null)} />}
+                </DialogButton>
               </Row>
             ))}
           </Rows>

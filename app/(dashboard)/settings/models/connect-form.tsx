@@ -1,10 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { overwriteOf, trpcClient } from "@/app/_lib/trpc";
-import { type Fields, Form } from "@/app/_ui/form";
+import type { Fields } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select } from "@/app/_ui/inputs";
 import type { Provider } from "@/server/core/models/model-id";
+import { ActForm } from "../../_parts/acts";
 import { ModelInput, type ModelsPageData, saveModels } from "./parts";
 import { PRESETS, type Preset, SUGGESTED_MODELS } from "./presets";
 
@@ -42,42 +42,36 @@ export function ConnectForm({ settings: latest, provider: only, onDone }: Connec
   const inUse = settings.default ?? settings.fromEnv;
   const becomesDefault = !only || !inUse;
 
-  const connect = useMutation({
-    meta: { success: "The model answered", inlineError: true },
-    onSuccess: onDone,
-    async mutationFn({ text, overwrite }: Fields) {
-      const model = `${provider}:${text("model").trim().replace(`${provider}:`, "")}`;
-      const shown = {
-        address: (connection?.saved && connection.baseUrl) || null,
-        key: connection?.keySource === "settings" ? ("stored" as const) : null,
-      };
-      await trpcClient.models.connect.mutate({
-        provider,
-        baseUrl,
-        apiKey: text("apiKey"),
-        testWith: model,
-        shown,
-        overwrite,
-      });
-      if (!becomesDefault) return;
-      await saveModels({ default: model, shown: { default: settings.default } }).catch((error) => {
-        if (!overwriteOf(error)) throw error;
-        toast.info("Someone else has chosen the default model meanwhile, and it stays.");
-      });
-    },
-  });
+  async function connect({ text, overwrite }: Fields): Promise<void> {
+    const model = `${provider}:${text("model").trim().replace(`${provider}:`, "")}`;
+    const shown = {
+      address: (connection?.saved && connection.baseUrl) || null,
+      key: connection?.keySource === "settings" ? ("stored" as const) : null,
+    };
+    const apiKey = text("apiKey");
+    await trpcClient.models.connect.mutate({ provider, baseUrl, apiKey, testWith: model, shown, overwrite });
+    if (!becomesDefault) return;
+    await saveModels({ default: model, shown: { default: settings.default } }).catch((error) => {
+      if (!overwriteOf(error)) throw error;
+      toast.info("Someone else has chosen the default model meanwhile, and it stays.");
+    });
+  }
   return (
-    <Form mutation={connect} submit="Save and test" onSubmit={connect.mutate} className={only ? "" : "sm:grid-cols-2"}>
+    <ActForm
+      keepsText
+      submit="Save and test"
+      success="The model answered"
+      send={connect}
+      onDone={onDone}
+      className={only ? "" : "sm:grid-cols-2"}
+    >
       {presets.length > 1 && (
         <Field label="Provider">
           <Select
+            options={presets.map(({ name }) => name)}
             value={choice.name}
             onChange={({ target }) => setChoice(withAddress(presets[target.selectedIndex] ?? choice))}
-          >
-            {presets.map(({ name }) => (
-              <option key={name}>{name}</option>
-            ))}
-          </Select>
+          />
         </Field>
       )}
       <Field label="Address">
@@ -107,6 +101,6 @@ export function ConnectForm({ settings: latest, provider: only, onDone }: Connec
           required
         />
       </Field>
-    </Form>
+    </ActForm>
   );
 }

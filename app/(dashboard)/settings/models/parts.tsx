@@ -15,16 +15,9 @@ export function useSaveModels(): UseMutationResult<void, Error, Inputs["models"]
   return useMutation({ mutationFn: saveModels, meta: { success: "Saved" } });
 }
 
-/** Has a worker make one small call, and throws the reason if it fails. */
-export async function testModel(model: string): Promise<void> {
-  const result = await trpcClient.models.test.mutate({ model });
-  if (!result.ok) throw new Error(result.reason);
-}
+type ModelInputProps = ComponentProps<"input"> & { suggestions?: string[] };
 
-export function ModelInput({
-  suggestions = SUGGESTED_MODELS,
-  ...props
-}: ComponentProps<"input"> & { suggestions?: string[] }): ReactNode {
+export function ModelInput({ suggestions = SUGGESTED_MODELS, ...props }: ModelInputProps): ReactNode {
   const list = useId();
   return (
     <>

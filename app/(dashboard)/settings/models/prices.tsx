@@ -2,8 +2,7 @@ import { Pencil, Plus, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button, IconButton } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
-import { Dialog } from "@/app/_ui/dialog";
-import { EditForm } from "@/app/_ui/edit-form";
+import { EditDialog } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
@@ -30,52 +29,47 @@ export function PriceDialog({
   const priceIn = ({ number }: Fields): Price =>
     Object.fromEntries(PARTS.map(({ name }) => [name, number(name)])) as Price;
   return (
-    <Dialog
+    <EditDialog
       title="Set a price"
       description="In US dollars per million tokens. It holds for calls from now on."
       onClose={onClose}
+      saved={{ prices }}
+      className="grid-cols-2"
+      send={(fields, edit) =>
+        saveModels({ prices: { ...edit.shown.prices, [fields.text("model")]: priceIn(fields) }, ...edit })
+      }
     >
-      <EditForm
-        saved={{ prices }}
-        onDone={onClose}
-        className="grid-cols-2"
-        send={(fields, edit) =>
-          saveModels({ prices: { ...edit.shown.prices, [fields.text("model")]: priceIn(fields) }, ...edit })
-        }
-      >
-        {(shown) => (
-          <>
-            <Field label="Model" className="col-span-full">
-              <ModelInput name="model" defaultValue={model} readOnly={model !== ""} required />
+      {(shown) => (
+        <>
+          <Field label="Model" className="col-span-full">
+            <ModelInput name="model" defaultValue={model} readOnly={model !== ""} required />
+          </Field>
+          {PARTS.map(({ name, label, required }) => (
+            <Field key={name} label={label}>
+              <Input
+                name={name}
+                type="number"
+                min={0}
+                step="any"
+                required={required}
+                placeholder={required ? "" : "As input"}
+                defaultValue={shown.prices[model]?.[name]}
+              />
             </Field>
-            {PARTS.map(({ name, label, required }) => (
-              <Field key={name} label={label}>
-                <Input
-                  name={name}
-                  type="number"
-                  min={0}
-                  step="any"
-                  required={required}
-                  placeholder={required ? "" : "As input"}
-                  defaultValue={shown.prices[model]?.[name]}
-                />
-              </Field>
-            ))}
-          </>
-        )}
-      </EditForm>
-    </Dialog>
+          ))}
+        </>
+      )}
+    </EditDialog>
   );
 }
 
 export function Prices({ settings: { prices } }: { settings: ModelsPageData }): ReactNode {
   const [editing, setEditing] = useState<string | null>(null);
   const save = useSaveModels();
-  const remove = (model: string): void =>
-    save.mutate({
-      shown: { prices },
-      prices: Object.fromEntries(Object.entries(prices).filter(([id]) => id !== model)),
-    });
+  function remove(model: string): void {
+    const { [model]: _removed, ...rest } = prices;
+    save.mutate({ shown: { prices }, prices: rest });
+  }
   return (
     <Section
       title="Prices"

@@ -6,9 +6,9 @@ import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
 import { Confirm, Dialog } from "@/app/_ui/dialog";
-import { EditForm } from "@/app/_ui/edit-form";
+import { EditDialog } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
-import { Field, Input } from "@/app/_ui/inputs";
+import { LimitField } from "@/app/_ui/inputs";
 import { Menu } from "@/app/_ui/menu";
 import { Row, Rows } from "@/app/_ui/rows";
 import type { Provider } from "@/server/core/models/model-id";
@@ -16,63 +16,43 @@ import { ConnectForm } from "./connect-form";
 import { type ModelsPageData, saveModels } from "./parts";
 import { PROVIDER_NAMES } from "./presets";
 
-function LimitsDialog({
-  settings: { limits },
-  provider,
-  onClose,
-}: {
-  settings: ModelsPageData;
+interface LimitsDialogProps {
+  limits: ModelsPageData["limits"];
   provider: Provider;
   onClose: () => void;
-}): ReactNode {
+}
+
+function LimitsDialog({ limits, provider, onClose }: LimitsDialogProps): ReactNode {
   const limitsIn = ({ number }: Fields): ModelsPageData["limits"] => ({
     [provider]: { concurrency: number("concurrency"), requestsPerMinute: number("requestsPerMinute") },
   });
   return (
-    <Dialog
+    <EditDialog
       title={`Limits for ${PROVIDER_NAMES[provider]}`}
       description="Across all workers. A call over a limit waits its turn."
       onClose={onClose}
+      saved={{ limits }}
+      className="grid-cols-2"
+      send={(fields, edit) => saveModels({ limits: { ...edit.shown.limits, ...limitsIn(fields) }, ...edit })}
     >
-      <EditForm
-        saved={{ limits }}
-        onDone={onClose}
-        className="grid-cols-2"
-        send={(fields, edit) => saveModels({ limits: { ...edit.shown.limits, ...limitsIn(fields) }, ...edit })}
-      >
-        {(shown) => (
-          <>
-            <Field label="Calls at once">
-              <Input
-                name="concurrency"
-                type="number"
-                min={1}
-                placeholder="No limit"
-                defaultValue={shown.limits[provider]?.concurrency}
-              />
-            </Field>
-            <Field label="Calls a minute">
-              <Input
-                name="requestsPerMinute"
-                type="number"
-                min={1}
-                placeholder="No limit"
-                defaultValue={shown.limits[provider]?.requestsPerMinute}
-              />
-            </Field>
-          </>
-        )}
-      </EditForm>
-    </Dialog>
+      {({ limits: { [provider]: shown } }) => (
+        <>
+          <LimitField label="Calls at once" name="concurrency" value={shown?.concurrency} />
+          <LimitField label="Calls a minute" name="requestsPerMinute" value={shown?.requestsPerMinute} />
+        </>
+      )}
+    </EditDialog>
   );
 }
+
+type ProviderConnection = ModelsPageData["connections"][number];
 
 function ProviderRow({
   settings,
   connection,
 }: {
   settings: ModelsPageData;
-  connection: ModelsPageData["connections"][number];
+  connection: ProviderConnection;
 }): ReactNode {
   const { provider, baseUrl, saved, keySource } = connection;
   const name = PROVIDER_NAMES[provider];
@@ -108,7 +88,7 @@ function ProviderRow({
           <ConnectForm settings={settings} provider={provider} onDone={close} />
         </Dialog>
       )}
-      {open === "limits" && <LimitsDialog settings={settings} provider={provider} onClose={close} />}
+      {open === "limits" && <LimitsDialog limits={settings.limits} provider={provider} onClose={close} />}
       {open === "forget" && (
         <Confirm
           title={`Disconnect ${name}?`}

@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { Plus, Trash2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { formatPercent, plural } from "@/app/_lib/format";
 import { type Outputs, trpc } from "@/app/_lib/trpc";
 import { Badge } from "@/app/_ui/badge";
 import { Button, IconButton } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
-import { Dialog } from "@/app/_ui/dialog";
-import { EditForm } from "@/app/_ui/edit-form";
+import { DialogButton } from "@/app/_ui/dialog";
+import { EditDialog } from "@/app/_ui/edit-form";
 import { Field } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
 import { ModelInput, type ModelsPageData, saveModels, useSaveModels } from "./parts";
@@ -21,63 +21,52 @@ function record(agreement?: Outputs["analytics"]["agreement"][number]): string {
 
 function AddJudge({ judges, onClose }: { judges: ModelsPageData["judges"]; onClose: () => void }): ReactNode {
   return (
-    <Dialog
+    <EditDialog
       title="Add a second opinion"
       description="It starts in shadow: its verdicts are recorded and decide nothing."
       onClose={onClose}
+      saved={{ judges }}
+      submit="Add"
+      send={({ text }, edit) => saveModels({ judges: [...edit.shown.judges, { model: text("model") }], ...edit })}
     >
-      <EditForm
-        saved={{ judges }}
-        submit="Add"
-        onDone={onClose}
-        send={({ text }, edit) => saveModels({ judges: [...edit.shown.judges, { model: text("model") }], ...edit })}
-      >
-        {() => (
-          <Field label="Model">
-            <ModelInput name="model" required />
-          </Field>
-        )}
-      </EditForm>
-    </Dialog>
+      <Field label="Model">
+        <ModelInput name="model" required />
+      </Field>
+    </EditDialog>
   );
 }
 
 export function SecondOpinions({ settings: { judges } }: { settings: ModelsPageData }): ReactNode {
-  const [adding, setAdding] = useState(false);
-  const save = useSaveModels();
+  const add = (
+    <DialogButton icon={Plus} dialog={(close) => <AddJudge judges={judges} onClose={close} />}>
+      Add model
+    </DialogButton>
+  );
+  const { mutate } = useSaveModels();
+  const save = (next: typeof judges): void => mutate({ shown: { judges }, judges: next });
   const agreement = useQuery(trpc.analytics.agreement.queryOptions()).data;
   return (
     <Section
       title="Second opinions"
       description="Other models that judge findings beside the verifier. Promote one to make its vote count."
-      actions={
-        <Button icon={Plus} onClick={() => setAdding(true)}>
-          Add model
-        </Button>
-      }
+      actions={add}
     >
       <Rows empty="The verifier judges alone.">
         {judges.map(({ model, promoted }, index) => (
           <Row key={model} title={model} detail={agreement && record(agreement.find(({ judge }) => judge === model))}>
             <Badge tone={promoted ? "accent" : "neutral"}>{promoted ? "Votes" : "Shadow"}</Badge>
-            <Button
-              size="sm"
-              onClick={() =>
-                save.mutate({ shown: { judges }, judges: judges.with(index, { model, promoted: !promoted }) })
-              }
-            >
+            <Button size="sm" onClick={() => save(judges.with(index, { model, promoted: !promoted }))}>
               {promoted ? "Back to shadow" : "Promote"}
             </Button>
             <IconButton
               size="sm"
               icon={Trash2}
               label={`Remove ${model}`}
-              onClick={() => save.mutate({ shown: { judges }, judges: judges.toSpliced(index, 1) })}
+              onClick={() => save(judges.toSpliced(index, 1))}
             />
           </Row>
         ))}
       </Rows>
-      {adding && <AddJudge judges={judges} onClose={() => setAdding(false)} />}
     </Section>
   );
 }

@@ -47,10 +47,7 @@ export function AddChannel({ onClose }: { onClose: () => void }): ReactNode {
           label="Kind"
           value={kind}
           onChange={(value) => setKind(value as NewChannelKind)}
-          options={[
-            { value: "slack", label: "Slack" },
-            { value: "webhook", label: "Webhook" },
-          ]}
+          options={{ slack: "Slack", webhook: "Webhook" }}
         />
         <Field label="Name">
           <Input name="name" placeholder="#engineering" autoComplete="off" required />

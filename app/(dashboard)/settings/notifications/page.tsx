@@ -2,12 +2,12 @@
 
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Hash, Plus, Trash2, Webhook } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { type Outputs, trpc } from "@/app/_lib/trpc";
 import { Badge } from "@/app/_ui/badge";
 import { Button, IconButton } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
-import { Confirm } from "@/app/_ui/dialog";
+import { ConfirmButton, DialogButton } from "@/app/_ui/dialog";
 import { Row, Rows } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
@@ -15,7 +15,7 @@ import { AddChannel } from "./add-channel";
 
 function ChannelRow({ channel }: { channel: Outputs["notifications"]["list"][number] }): ReactNode {
   const { id, kind, name, host, projectId, lastError, lastSentAt } = channel;
-  const [removing, setRemoving] = useState(false);
+
   const project = useQuery(trpc.projects.list.queryOptions()).data?.find((each) => each.id === projectId);
   const test = useMutation(trpc.notifications.test.mutationOptions({ meta: { success: "Test sent" } }));
   const remove = useMutation(trpc.notifications.remove.mutationOptions({ meta: { success: "Channel removed" } }));
@@ -26,52 +26,41 @@ function ChannelRow({ channel }: { channel: Outputs["notifications"]["list"][num
       title={name}
       detail={lastError ?? `${host} · ${projectId ? (project?.name ?? "One project") : "All projects"}`}
     >
-      {lastError ? (
-        <Badge tone="danger">Failing</Badge>
-      ) : (
-        lastSentAt && (
-          <span className="text-muted text-xs">
-            Sent <Time at={lastSentAt} />
-          </span>
-        )
+      {lastError && <Badge tone="danger">Failing</Badge>}
+      {!lastError && lastSentAt && (
+        <span className="text-muted text-xs">
+          Sent <Time at={lastSentAt} />
+        </span>
       )}
       <Button size="sm" loading={test.isPending} onClick={() => test.mutate({ id })}>
         Send a test
       </Button>
-      <IconButton size="sm" icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(true)} />
-      {removing && (
-        <Confirm
-          title={`Remove ${name}?`}
-          description="Its address and signing key are forgotten."
-          action="Remove"
-          onConfirm={() => remove.mutate({ id })}
-          onClose={() => setRemoving(false)}
-        />
-      )}
+      <ConfirmButton
+        button={<IconButton size="sm" icon={Trash2} label={`Remove ${name}`} />}
+        title={`Remove ${name}?`}
+        description="Its address and signing key are forgotten."
+        action="Remove"
+        onConfirm={() => remove.mutate({ id })}
+      />
     </Row>
   );
 }
 
 export default function NotificationsPage(): ReactNode {
-  const [adding, setAdding] = useState(false);
+  const add = (
+    <DialogButton variant="primary" icon={Plus} dialog={(close) => <AddChannel onClose={close} />}>
+      Add channel
+    </DialogButton>
+  );
   return (
     <Loaded query={useQuery(trpc.notifications.list.queryOptions())}>
       {(channels) => (
-        <Section
-          title="Channels"
-          description="Each hears once of everything new in the inbox."
-          actions={
-            <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
-              Add channel
-            </Button>
-          }
-        >
+        <Section title="Channels" description="Each hears once of everything new in the inbox." actions={add}>
           <Rows empty="No channels yet. Add Slack or a webhook to hear when a person is needed.">
             {channels.map((channel) => (
               <ChannelRow key={channel.id} channel={channel} />
             ))}
           </Rows>
-          {adding && <AddChannel onClose={() => setAdding(false)} />}
         </Section>
       )}
     </Loaded>

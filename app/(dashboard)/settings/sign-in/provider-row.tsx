@@ -1,11 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
 import { CopyField } from "@/app/_ui/copy-field";
-import { Dialog } from "@/app/_ui/dialog";
-import { EditForm } from "@/app/_ui/edit-form";
+import { DialogButton } from "@/app/_ui/dialog";
+import { EditDialog } from "@/app/_ui/edit-form";
 import { Field, Input, SecretInput } from "@/app/_ui/inputs";
 import { Row } from "@/app/_ui/rows";
 import type { IdentityKind, IdentityProvider } from "@/server/team/sign-in-settings";
@@ -33,71 +33,63 @@ interface ProviderRowProps {
   instanceUrl: string;
 }
 
-function ProviderDialog({
-  kind,
-  provider,
-  instanceUrl,
-  onClose,
-}: ProviderRowProps & { onClose: () => void }): ReactNode {
+function ProviderDialog(props: ProviderRowProps & { onClose: () => void }): ReactNode {
+  const { kind, provider, instanceUrl, onClose } = props;
   const { title, address, ...defaults } = KINDS[kind];
   const turnOff = useMutation(
     trpc.signIn.saveProvider.mutationOptions({ meta: { success: "Saved" }, onSuccess: onClose }),
   );
   return (
-    <Dialog
+    <EditDialog
       title={title}
       description="Register an application with this callback address, then enter what you are given."
       onClose={onClose}
+      saved={provider}
+      actions={
+        provider && (
+          <Button variant="danger" onClick={() => turnOff.mutate({ kind, provider: null })}>
+            Turn off
+          </Button>
+        )
+      }
+      send={({ text }, edit) =>
+        trpcClient.signIn.saveProvider.mutate({
+          kind,
+          provider: { url: text("url"), label: text("label"), clientId: text("clientId") },
+          clientSecret: text("secret"),
+          ...edit,
+        })
+      }
     >
-      <EditForm
-        saved={provider}
-        onDone={onClose}
-        actions={
-          provider && (
-            <Button variant="danger" onClick={() => turnOff.mutate({ kind, provider: null })}>
-              Turn off
-            </Button>
-          )
-        }
-        send={({ text }, edit) =>
-          trpcClient.signIn.saveProvider.mutate({
-            kind,
-            provider: { url: text("url"), label: text("label"), clientId: text("clientId") },
-            clientSecret: text("secret"),
-            ...edit,
-          })
-        }
-      >
-        {(shown) => (
-          <>
-            <CopyField label="Callback address" value={`${instanceUrl}/api/auth/callback/${kind}`} />
-            <Field label={address}>
-              <Input
-                name="url"
-                type="url"
-                defaultValue={(shown ?? defaults).url}
-                placeholder="https://id.example.com"
-                required
-              />
-            </Field>
-            <Field label="Client ID">
-              <Input name="clientId" defaultValue={shown?.clientId} autoComplete="off" required />
-            </Field>
-            <Field label="Client secret" hint="Stored encrypted.">
-              <SecretInput name="secret" stored={shown !== null} required={!shown} />
-            </Field>
-            <Field label="Name on the button">
-              <Input name="label" defaultValue={(shown ?? defaults).label} required />
-            </Field>
-          </>
-        )}
-      </EditForm>
-    </Dialog>
+      {(shown) => (
+        <>
+          <CopyField label="Callback address" value={`${instanceUrl}/api/auth/callback/${kind}`} />
+          <Field label={address}>
+            <Input
+              name="url"
+              type="url"
+              defaultValue={(shown ?? defaults).url}
+              placeholder="https://id.example.com"
+              required
+            />
+          </Field>
+          <Field label="Client ID">
+            <Input name="clientId" defaultValue={shown?.clientId} autoComplete="off" required />
+          </Field>
+          <Field label="Client secret" hint="Stored encrypted.">
+            <SecretInput name="secret" stored={shown !== null} required={!shown} />
+          </Field>
+          <Field label="Name on the button">
+            <Input name="label" defaultValue={(shown ?? defaults).label} required />
+          </Field>
+        </>
+      )}
+    </EditDialog>
   );
 }
 
-export function ProviderRow({ kind, provider, instanceUrl }: ProviderRowProps): ReactNode {
-  const [editing, setEditing] = useState(false);
+export function ProviderRow(props: ProviderRowProps): ReactNode {
+  const { kind, provider } = props;
   return (
     <Row title={KINDS[kind].title} detail={provider?.url ?? KINDS[kind].about}>
       {provider && (
@@ -105,12 +97,9 @@ export function ProviderRow({ kind, provider, instanceUrl }: ProviderRowProps): 
           On
         </Badge>
       )}
-      <Button size="sm" onClick={() => setEditing(true)}>
+      <DialogButton size="sm" dialog={(close) => <ProviderDialog {...props} onClose={close} />}>
         {provider ? "Edit" : "Set up"}
-      </Button>
-      {editing && (
-        <ProviderDialog kind={kind} provider={provider} instanceUrl={instanceUrl} onClose={() => setEditing(false)} />
-      )}
+      </DialogButton>
     </Row>
   );
 }

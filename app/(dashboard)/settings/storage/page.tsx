@@ -3,15 +3,13 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
-import { useMe } from "@/app/_lib/use-me";
-import { Card, Section } from "@/app/_ui/card";
-import { EditForm } from "@/app/_ui/edit-form";
+import { useCan } from "@/app/_lib/use-me";
+import { EditSection } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
-import { Field, Input } from "@/app/_ui/inputs";
+import { LimitField } from "@/app/_ui/inputs";
 import { Loaded } from "@/app/_ui/states";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { BULK, BULKS, type Retention } from "@/server/core/storage/retention";
-import { can } from "@/server/core/team/permissions";
 import { PurgeSecret } from "./purge-secret";
 
 function send({ number }: Fields, edit: Edit<Retention>): Promise<void> {
@@ -20,40 +18,34 @@ function send({ number }: Fields, edit: Edit<Retention>): Promise<void> {
 }
 
 export default function StoragePage(): ReactNode {
-  const { role } = useMe();
+  const mayPurge = useCan("purge");
   return (
     <Loaded query={useQuery(trpc.storage.retention.queryOptions())}>
       {(retention) => (
         <>
-          <Section
+          <EditSection
             title="Retention"
             description="For how many days after a run's end its bulky logs are kept. Workers remove older ones within the hour, for good. Decisions, evidence and submitted commits always stay."
+            saved={retention}
+            send={send}
+            submit="Save retention"
+            success="Retention saved"
+            className="items-start sm:grid-cols-2"
           >
-            <Card className="p-4">
-              <EditForm
-                saved={retention}
-                send={send}
-                submit="Save retention"
-                success="Retention saved"
-                className="items-start sm:grid-cols-2"
-              >
-                {(shown) =>
-                  BULKS.map((kind) => (
-                    <Field key={kind} label={BULK[kind].name} hint={BULK[kind].holds}>
-                      <Input
-                        name={kind}
-                        type="number"
-                        min={1}
-                        defaultValue={shown[kind] ?? ""}
-                        placeholder="For ever"
-                      />
-                    </Field>
-                  ))
-                }
-              </EditForm>
-            </Card>
-          </Section>
-          {can(role, "purge") && <PurgeSecret />}
+            {(shown) =>
+              BULKS.map((kind) => (
+                <LimitField
+                  key={kind}
+                  label={BULK[kind].name}
+                  hint={BULK[kind].holds}
+                  name={kind}
+                  value={shown[kind]}
+                  unset="For ever"
+                />
+              ))
+            }
+          </EditSection>
+          {mayPurge && <PurgeSecret />}
         </>
       )}
     </Loaded>

@@ -1,11 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { Eraser } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { queryClient, trpc } from "@/app/_lib/trpc";
-import { Button } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
 import { Section } from "@/app/_ui/card";
-import { Dialog } from "@/app/_ui/dialog";
+import { Dialog, DialogButton } from "@/app/_ui/dialog";
 import { Form } from "@/app/_ui/form";
 import { Field, Textarea } from "@/app/_ui/inputs";
 
@@ -14,7 +13,7 @@ function PurgeDialog({ onClose }: { onClose: () => void }): ReactNode {
     trpc.storage.purge.mutationOptions({
       meta: { inlineError: true },
       gcTime: 0,
-      // Turns and diffs are kept as if they never changed.
+      // Turns and diffs are cached for good, so they would still show the secret.
       onSuccess: () => queryClient.removeQueries(trpc.views.pathFilter()),
     }),
   );
@@ -46,18 +45,16 @@ function PurgeDialog({ onClose }: { onClose: () => void }): ReactNode {
 }
 
 export function PurgeSecret(): ReactNode {
-  const [open, setOpen] = useState(false);
   return (
     <Section
       title="A secret in the log"
       description="Purging replaces it everywhere in the database but in code, and redacts it from then on. The audit timeline says who did it and in how many places."
     >
       <div>
-        <Button icon={Eraser} onClick={() => setOpen(true)}>
+        <DialogButton icon={Eraser} dialog={(close) => <PurgeDialog onClose={close} />}>
           Purge a secret
-        </Button>
+        </DialogButton>
       </div>
-      {open && <PurgeDialog onClose={() => setOpen(false)} />}
     </Section>
   );
 }

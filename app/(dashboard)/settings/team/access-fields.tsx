@@ -16,8 +16,8 @@ const ABOUT: Record<Role, string> = {
   owner: "Also manages owners and sign-in providers.",
 };
 
-export function readAccess({ text, all }: Fields): Access {
-  return { role: text("role") as Role, allProjects: text("allProjects") === "on", projectIds: all("projectIds") };
+export function readAccess({ text, checked, all }: Fields): Access {
+  return { role: text("role") as Role, allProjects: checked("allProjects"), projectIds: all("projectIds") };
 }
 
 export function AccessFields({ initial }: { initial: Access }): ReactNode {

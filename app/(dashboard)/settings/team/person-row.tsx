@@ -8,7 +8,7 @@ import { Avatar } from "@/app/_ui/avatar";
 import { Badge } from "@/app/_ui/badge";
 import { CopyField } from "@/app/_ui/copy-field";
 import { Confirm, Dialog } from "@/app/_ui/dialog";
-import { EditForm } from "@/app/_ui/edit-form";
+import { EditDialog } from "@/app/_ui/edit-form";
 import { Menu } from "@/app/_ui/menu";
 import { Row } from "@/app/_ui/rows";
 import { can, visibleProjects } from "@/server/core/team/permissions";
@@ -44,22 +44,22 @@ export function AccessSummary({ access }: { access: Access }): ReactNode {
 
 function AccessDialog({ person, onClose }: { person: Person; onClose: () => void }): ReactNode {
   return (
-    <Dialog title={`Access for ${person.name}`} description="A change holds at once." onClose={onClose}>
-      <EditForm
-        saved={person}
-        success="Access saved"
-        onDone={onClose}
-        send={(fields, edit) =>
-          trpcClient.team.update.mutate({
-            id: person.id,
-            change: { kind: "access", access: readAccess(fields) },
-            ...edit,
-          })
-        }
-      >
-        {(shown) => <AccessFields initial={shown} />}
-      </EditForm>
-    </Dialog>
+    <EditDialog
+      title={`Access for ${person.name}`}
+      description="A change holds at once."
+      onClose={onClose}
+      saved={person}
+      success="Access saved"
+      send={(fields, edit) =>
+        trpcClient.team.update.mutate({
+          id: person.id,
+          change: { kind: "access", access: readAccess(fields) },
+          ...edit,
+        })
+      }
+    >
+      {(shown) => <AccessFields initial={shown} />}
+    </EditDialog>
   );
 }
 

@@ -14,7 +14,6 @@ import { Row, Rows } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
 import { ROLES } from "@/server/core/library/roles";
 import { useActs } from "../../../_parts/acts";
-import { linesOf } from "../../../_parts/contract-text";
 import { useProject } from "../use-project";
 
 type AgentAssignment = Omit<Inputs["agents"]["cast"], "projectId">;
@@ -54,7 +53,7 @@ function RoleAssignments({
         fields,
         submit: "Add",
         success: "Added",
-        send: ({ text, overwrite }) => assign({ as, overwrite, name: text("name"), paths: linesOf(text("paths")) }),
+        send: ({ text, lines, overwrite }) => assign({ as, overwrite, name: text("name"), paths: lines("paths") }),
       });
     return (
       manages && (

@@ -18,7 +18,6 @@ import type { Article } from "@/server/core/library/article";
 import { ARTICLE_KINDS } from "@/server/core/library/article-kinds";
 import { ActionButtons, type Acts, type Question, useActs } from "../../../_parts/acts";
 import { codes } from "../../../_parts/contract-body";
-import { linesOf } from "../../../_parts/contract-text";
 import { Facts, Fold } from "../../../_parts/text";
 import { useProject } from "../use-project";
 
@@ -56,7 +55,7 @@ function articleQuestion(projectId: string, article?: Article): Question {
     submit: "Save",
     success: "Saved",
     fields,
-    send: ({ text, overwrite }) =>
+    send: ({ text, lines, overwrite }) =>
       trpcClient.articles.save.mutate({
         projectId,
         shown: article ?? null,
@@ -66,7 +65,7 @@ function articleQuestion(projectId: string, article?: Article): Question {
           kind: text("kind") as Article["kind"],
           title: text("title"),
           text: text("text"),
-          paths: linesOf(text("paths")),
+          paths: lines("paths"),
         },
       }),
   };

@@ -16,14 +16,11 @@ const LEVELS: Record<Autonomy["level"], { label: string; hint: string }> = {
 };
 
 /** A field that the level hides is left out, and so stays as it is. */
-const read: PartProps["read"] = ({ text, number }) => {
+const read: PartProps["read"] = ({ text, number, lines }) => {
   const level = text("level") as Autonomy["level"];
-  const sensitivePaths = level === "lights-out" ? (text("sensitivePaths").match(/\S(.*\S)?/g) ?? []) : undefined;
-  return {
-    settings: {
-      autonomy: { level, signTokens: number("signTokens"), mergeLines: number("mergeLines"), sensitivePaths },
-    },
-  };
+  const sensitivePaths = level === "lights-out" ? lines("sensitivePaths") : undefined;
+  const autonomy = { level, signTokens: number("signTokens"), mergeLines: number("mergeLines"), sensitivePaths };
+  return { settings: { autonomy } };
 };
 
 function AutonomyFields({ autonomy }: { autonomy: Autonomy }): ReactNode {

@@ -2,9 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
-import { Card, Section } from "@/app/_ui/card";
-import { Confirm } from "@/app/_ui/dialog";
-import { EditForm } from "@/app/_ui/edit-form";
+import { ConfirmButton } from "@/app/_ui/dialog";
+import { EditSection } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select, Switch, Textarea } from "@/app/_ui/inputs";
 import type { ForgeChange, ForgeSettings } from "@/server/core/forge/forge-settings";
@@ -16,34 +15,26 @@ const WAYS = { github: "GitHub, with a token", app: "GitHub, as an App", gitea: 
 type Way = keyof typeof WAYS;
 
 function Disconnect({ projectId, onDone }: { projectId: string; onDone: () => void }): ReactNode {
-  const [asking, setAsking] = useState(false);
   const disconnect = useMutation(
     trpc.forges.disconnect.mutationOptions({ meta: { success: "Disconnected" }, onSuccess: onDone }),
   );
   return (
-    <>
-      <Button variant="ghost" onClick={() => setAsking(true)}>
-        Disconnect
-      </Button>
-      {asking && (
-        <Confirm
-          title="Disconnect the forge?"
-          description="Runs then end as a branch, and an approval pushes to the default branch. Open pull requests stay as they are."
-          action="Disconnect"
-          onConfirm={() => disconnect.mutate({ projectId })}
-          onClose={() => setAsking(false)}
-        />
-      )}
-    </>
+    <ConfirmButton
+      button={<Button variant="ghost">Disconnect</Button>}
+      title="Disconnect the forge?"
+      description="Runs then end as a branch, and an approval pushes to the default branch. Open pull requests stay as they are."
+      action="Disconnect"
+      onConfirm={() => disconnect.mutate({ projectId })}
+    />
   );
 }
 
-function readForge({ text, number }: Fields): ForgeChange {
+function readForge({ text, number, checked }: Fields): ForgeChange {
   return {
     kind: text("way") === "gitea" ? "gitea" : "github",
     appId: text("appId"),
     apiUrl: text("apiUrl"),
-    intake: text("intake") === "on",
+    intake: checked("intake"),
     pollSeconds: number("pollSeconds"),
   };
 }
@@ -117,27 +108,25 @@ export function ForgeForm({ project, status }: { project: Project; status: Forge
   // A person's own disconnection starts the form afresh.
   const [disconnections, setDisconnections] = useState(0);
   return (
-    <Section title="Forge" description="Each run opens one pull request, and an approval merges it there.">
-      <Card className="p-4">
-        <EditForm
-          key={disconnections}
-          saved={forge && { apiUrl: "", appId: "", ...forge }}
-          submit={forge ? "Save" : "Connect"}
-          success="Connected"
-          actions={forge && <Disconnect projectId={projectId} onDone={() => setDisconnections(disconnections + 1)} />}
-          send={(fields, edit) =>
-            trpcClient.forges.connect.mutate({
-              projectId,
-              token: fields.text("token"),
-              appKey: fields.text("appKey"),
-              forge: readForge(fields),
-              ...edit,
-            })
-          }
-        >
-          {(shown) => <ForgeFields forge={shown} origin={origin} status={status} />}
-        </EditForm>
-      </Card>
-    </Section>
+    <EditSection
+      key={disconnections}
+      title="Forge"
+      description="Each run opens one pull request, and an approval merges it there."
+      saved={forge && { apiUrl: "", appId: "", ...forge }}
+      submit={forge ? "Save" : "Connect"}
+      success="Connected"
+      actions={forge && <Disconnect projectId={projectId} onDone={() => setDisconnections(disconnections + 1)} />}
+      send={(fields, edit) =>
+        trpcClient.forges.connect.mutate({
+          projectId,
+          token: fields.text("token"),
+          appKey: fields.text("appKey"),
+          forge: readForge(fields),
+          ...edit,
+        })
+      }
+    >
+      {(shown) => <ForgeFields forge={shown} origin={origin} status={status} />}
+    </EditSection>
   );
 }

@@ -1,19 +1,48 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { trpc } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
+import { Button } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
-import { Field, Input } from "@/app/_ui/inputs";
+import { Card, Section } from "@/app/_ui/card";
+import { CopyField } from "@/app/_ui/copy-field";
+import { LimitField } from "@/app/_ui/inputs";
 import { Loaded } from "@/app/_ui/states";
+import { Time } from "@/app/_ui/time";
 import { Part } from "../settings/part";
 import { type Project, useProject } from "../use-project";
 import { AutonomyForm } from "./autonomy-form";
-import { ForgeForm } from "./forge-form";
-import { ForgeWatch } from "./forge-watch";
+import { ForgeForm, type ForgeStatus } from "./forge-form";
 
 const REFRESH_MS = 10_000;
+
+function ForgeWatch({ projectId, status }: { projectId: string; status: ForgeStatus }): ReactNode {
+  const { watch, hasWebhookSecret } = status;
+  const make = useMutation(trpc.forges.makeWebhookSecret.mutationOptions());
+  return (
+    <Section
+      title="Webhook"
+      description="Optional. If the forge can reach this instance, have it send every event here, as JSON."
+    >
+      <Card className="grid gap-4 p-4">
+        {watch?.error && <Callout tone="danger">{watch.error}</Callout>}
+        <CopyField label="Webhook URL" value={`${window.location.origin}/api/forges/${projectId}/webhook`} />
+        {make.data && <CopyField label="Webhook secret, shown once" value={make.data.secret} />}
+        <div className="flex flex-wrap items-center justify-between gap-2">
+          <p className="text-muted">
+            Forge last read: {watch?.readAt ? <Time at={watch.readAt} /> : "not yet"}. Last webhook:{" "}
+            {watch?.webhookAt ? <Time at={watch.webhookAt} /> : "none"}.
+          </p>
+          <Button loading={make.isPending} onClick={() => make.mutate({ projectId })}>
+            {hasWebhookSecret ? "Replace the secret" : "Make a secret"}
+          </Button>
+        </div>
+      </Card>
+    </Section>
+  );
+}
 
 function Connection({ project }: { project: Project }): ReactNode {
   const status = useQuery(trpc.forges.status.queryOptions({ projectId: project.id }, { refetchInterval: REFRESH_MS }));
@@ -48,18 +77,8 @@ export default function ForgePage(): ReactNode {
       >
         {({ settings: { briefCharacters, briefTasks } }) => (
           <div className="grid gap-4 sm:grid-cols-2">
-            <Field label="Characters">
-              <Input
-                name="briefCharacters"
-                type="number"
-                min={1}
-                placeholder="No limit"
-                defaultValue={briefCharacters ?? ""}
-              />
-            </Field>
-            <Field label="Unticked tasks">
-              <Input name="briefTasks" type="number" min={1} placeholder="No limit" defaultValue={briefTasks ?? ""} />
-            </Field>
+            <LimitField label="Characters" name="briefCharacters" value={briefCharacters} />
+            <LimitField label="Unticked tasks" name="briefTasks" value={briefTasks} />
           </div>
         )}
       </Part>

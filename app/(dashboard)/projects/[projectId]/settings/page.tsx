@@ -2,23 +2,41 @@
 
 import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useState } from "react";
-import { trpc } from "@/app/_lib/trpc";
+import type { ReactNode } from "react";
+import { errorText, trpc } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Button } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
-import { Confirm } from "@/app/_ui/dialog";
+import { ConfirmButton } from "@/app/_ui/dialog";
 import { Field, Input, Switch } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
 import { CredentialField, readCredential } from "../../credential-field";
 import { type Project, useProject } from "../use-project";
 import { BudgetFields, readBudgets } from "./budgets";
-import { ConnectionTest } from "./connection-test";
 import { Part, type PartProps } from "./part";
+
+function ConnectionTest({ projectId }: { projectId: string }): ReactNode {
+  const { mutate, data, error, isPending } = useMutation(
+    trpc.environments.testConnection.mutationOptions({ meta: { inlineError: true } }),
+  );
+  return (
+    <>
+      <Button className="justify-self-start" loading={isPending} onClick={() => mutate({ projectId })}>
+        Test the saved connection
+      </Button>
+      {error && <Callout tone="danger">{errorText(error)}</Callout>}
+      {data && (
+        <Callout tone="success">
+          {data.commit ? `Fetched ${data.branch} at ${data.commit.slice(0, 10)}.` : "Reached it. It has no commit yet."}
+        </Callout>
+      )}
+    </>
+  );
+}
 
 function Archive({ project: { id, name } }: { project: Project }): ReactNode {
   const router = useRouter();
-  const [asking, setAsking] = useState(false);
+
   const archive = useMutation(
     trpc.projects.archive.mutationOptions({
       meta: { success: "Project archived" },
@@ -31,18 +49,13 @@ function Archive({ project: { id, name } }: { project: Project }): ReactNode {
         title="Archive this project"
         detail="It takes no more briefs. Its runs stay on the record, and the repository is left as it is."
       >
-        <Button variant="danger" onClick={() => setAsking(true)}>
-          Archive
-        </Button>
-        {asking && (
-          <Confirm
-            title={`Archive ${name}?`}
-            description="To bring it back, add its repository again."
-            action="Archive"
-            onConfirm={() => archive.mutate({ projectId: id })}
-            onClose={() => setAsking(false)}
-          />
-        )}
+        <ConfirmButton
+          button={<Button variant="danger">Archive</Button>}
+          title={`Archive ${name}?`}
+          description="To bring it back, add its repository again."
+          action="Archive"
+          onConfirm={() => archive.mutate({ projectId: id })}
+        />
       </Row>
     </Rows>
   );
@@ -52,10 +65,10 @@ export default function ProjectSettingsPage(): ReactNode {
   const project = useProject().query.data as Project;
   const { origin } = project;
   if (!useCan("manage-projects")) return <Callout>Only an admin can change a project's settings.</Callout>;
-  const readRules: PartProps["read"] = ({ text, list }) => ({
+  const readRules: PartProps["read"] = ({ checked, list }) => ({
     settings: {
-      secondApprover: text("secondApprover") === "on",
-      waitForAccepted: text("waitForAccepted") === "on",
+      secondApprover: checked("secondApprover"),
+      waitForAccepted: checked("waitForAccepted"),
       allowedHosts: list("allowedHosts"),
     },
   });

@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
 import { type Inputs, trpcClient } from "@/app/_lib/trpc";
-import { Card, Section } from "@/app/_ui/card";
-import { EditForm } from "@/app/_ui/edit-form";
+import { EditSection } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { type Project, useProject } from "../use-project";
 
@@ -13,20 +12,13 @@ export interface PartProps {
 }
 
 /** A form that saves some of the project's settings. */
-export function Part({ read, children, ...heading }: PartProps): ReactNode {
+export function Part({ read, ...section }: PartProps): ReactNode {
   const { projectId, query } = useProject();
   return (
-    <Section {...heading}>
-      <Card className="p-4">
-        <EditForm
-          saved={query.data as Project}
-          send={(fields, edit) =>
-            trpcClient.projects.update.mutate({ projectId, ...read(fields, edit.shown), ...edit })
-          }
-        >
-          {children}
-        </EditForm>
-      </Card>
-    </Section>
+    <EditSection
+      {...section}
+      saved={query.data as Project}
+      send={(fields, edit) => trpcClient.projects.update.mutate({ projectId, ...read(fields, edit.shown), ...edit })}
+    />
   );
 }

@@ -106,10 +106,7 @@ function Merge({ view, commits }: MergeProps): ReactNode {
           value={show}
           onChange={setShow}
           className="mr-auto"
-          options={[
-            { value: "evidence", label: "Evidence" },
-            { value: "diff", label: "Diff" },
-          ]}
+          options={{ evidence: "Evidence", diff: "Diff" }}
         />
         <ActionButtons actions={actions} />
       </div>

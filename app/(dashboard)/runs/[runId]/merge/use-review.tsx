@@ -48,11 +48,7 @@ export function useReview({ commit, acts: { ask } }: { commit: string; acts: Act
       ))}
       <TextField label={comments.length > 0 ? "Anything else" : "What should change"} optional={comments.length > 0} />
       <Field label="For the coder of" hint="A comment on a line goes to the issue that changed that file.">
-        <Select name="issue">
-          {issues?.map((key) => (
-            <option key={key}>{key}</option>
-          ))}
-        </Select>
+        <Select name="issue" options={issues ?? []} />
       </Field>
     </>
   );

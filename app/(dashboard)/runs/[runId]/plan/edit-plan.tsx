@@ -5,7 +5,6 @@ import { Checkbox, Field, Input, Textarea } from "@/app/_ui/inputs";
 import { type Contract, type PlanDraft, WORKING_TOOLS, type WorkingTool } from "@/server/core/run/plan/contract";
 import { HelpFields, readHelp } from "../../../_library/contract-help";
 import type { Question } from "../../../_parts/acts";
-import { linesOf } from "../../../_parts/contract-text";
 import { KindSelect } from "../../../_parts/kind-select";
 
 export interface Editable {
@@ -101,12 +100,12 @@ function readContract(fields: Fields, before?: Contract): Contract {
     key: fields.text("key").trim(),
     title: fields.text("title"),
     objective: fields.text("objective"),
-    criteria: linesOf(fields.text("criteria")),
-    claims: linesOf(fields.text("claims")),
+    criteria: fields.lines("criteria"),
+    claims: fields.lines("claims"),
     dependsOn: fields.list("dependsOn"),
     kind: fields.text("kind") as Contract["kind"],
     priority: fields.number("priority") ?? 0,
-    retires: linesOf(fields.text("retires")),
+    retires: fields.lines("retires"),
     ...(tools.length < WORKING_TOOLS.length && { tools }),
     ...(budget !== undefined && { budget }),
     ...(before?.outputSchema && { outputSchema: before.outputSchema }),
@@ -173,8 +172,8 @@ export function gatesQuestion(plan: Editable): Question {
     fields,
     send: (typed) =>
       save(plan, typed, {
-        setup: typed.text("setup").trim() || undefined,
-        gates: linesOf(typed.text("gates")).map(gateOf),
+        setup: typed.optional("setup"),
+        gates: typed.lines("gates").map(gateOf),
       }),
   };
 }

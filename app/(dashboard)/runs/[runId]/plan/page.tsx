@@ -67,11 +67,7 @@ function Version({ view, plan }: { view: PlanView; plan: PlanVersion }): ReactNo
   ];
   useCommands("Plan", actions);
   const [standing, tone] = STANDINGS[plan.standing];
-  const views = [
-    { value: "plan", label: "Plan" },
-    ...(plan.previous ? [{ value: "changes", label: "Changes" }] : []),
-    { value: "brief", label: "Brief" },
-  ];
+  const views = { plan: "Plan", changes: Boolean(plan.previous) && "Changes", brief: "Brief" };
   const sidebar = (
     <>
       <PlanBudget plan={plan} />
@@ -84,15 +80,10 @@ function Version({ view, plan }: { view: PlanView; plan: PlanVersion }): ReactNo
         <Segmented label="Show" value={show} onChange={setShow} options={views} />
         <Select
           aria-label="Version"
+          options={view.versions.map(({ version }) => [version, `Version ${version}`])}
           value={plan.version}
           onChange={({ target }) => setVersion(Number(target.value) === latest ? "" : target.value)}
-        >
-          {view.versions.map(({ version }) => (
-            <option key={version} value={version}>
-              Version {version}
-            </option>
-          ))}
-        </Select>
+        />
         <Badge tone={tone}>{standing}</Badge>
         <span className="flex-1" />
         <ActionButtons actions={actions} />

@@ -39,11 +39,7 @@ function Body({ view: { issue, validations, findings, quarantined }, attempt }: 
     open && latest && submission && issue.status !== "merged" && issue.status !== "dropped"
       ? { commit: submission.commit, issue: key }
       : undefined;
-  const options = [
-    { value: "gates", label: `Validations (${own.length})` },
-    { value: "diff", label: "Diff" },
-    ...(failure ? [{ value: "failure", label: "What went back" }] : []),
-  ];
+  const options = { gates: `Validations (${own.length})`, diff: "Diff", failure: Boolean(failure) && "What went back" };
   return (
     <div className="grid grid-cols-1 gap-3 border-t p-4">
       {mendedOn && (
