@@ -2,15 +2,13 @@ import type { ReactNode } from "react";
 import { Button } from "@/app/_ui/button";
 import { Card } from "@/app/_ui/card";
 
-export function EntryCard({
-  title,
-  description,
-  children,
-}: {
+interface EntryCardProps {
   title: string;
   description: string;
   children: ReactNode;
-}): ReactNode {
+}
+
+export function EntryCard({ title, description, children }: EntryCardProps): ReactNode {
   return (
     <>
       <title>{title}</title>
@@ -23,7 +21,7 @@ export function EntryCard({
   );
 }
 
-/** It stays busy after a success too, while the browser leaves the page. */
+/** The button stays busy after a success too, while the browser leaves the page. */
 export function EntrySubmit({ mutation, label }: { mutation: { status: string }; label: string }): ReactNode {
   const loading = mutation.status === "pending" || mutation.status === "success";
   return (

@@ -41,7 +41,7 @@ export function leaveIfSignedOut(error: unknown): void {
   location.replace(here === "/" ? "/login" : `/login?next=${encodeURIComponent(here)}`);
 }
 
-// One for the module is safe: queries run only in the browser, never while the server renders.
+// One shared client is safe: queries run only in the browser, never while the server renders.
 export const queryClient: QueryClient = new QueryClient({
   defaultOptions: {
     queries: { staleTime: 2_000, networkMode: "always", retry: (count, error) => count < 2 && !errorCode(error) },
@@ -58,10 +58,13 @@ export const queryClient: QueryClient = new QueryClient({
       if (meta?.success) toast.dismiss(meta.success);
       if (!meta?.inlineError) toast.error(errorText(error));
     },
-    // After a failure too: it often means that someone else acted first.
+    // Queries are refetched after a failure too, which often means that someone else acted first.
     onSettled: () => void refetchAll(),
   }),
 });
+
+/** Options for a query that is read once, is never refetched, and is forgotten when its component goes. */
+export const READ_ONCE = { meta: { immutable: true }, staleTime: Infinity, gcTime: 0 };
 
 export function refetchAll(): Promise<void> {
   return queryClient.invalidateQueries({ predicate: (query) => query.meta?.immutable !== true });

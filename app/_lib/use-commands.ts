@@ -3,7 +3,7 @@ import { useEffect, useRef } from "react";
 import { useHotkeys } from "./use-hotkeys";
 
 export interface PaletteCommand {
-  /** Where labels may repeat. */
+  /** Tells apart commands that have the same label. */
   id?: string;
   label: string;
   icon?: LucideIcon;

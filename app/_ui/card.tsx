@@ -9,14 +9,13 @@ interface SectionProps {
   title: ReactNode;
   description?: ReactNode;
   actions?: ReactNode;
-  className?: string;
   children: ReactNode;
 }
 
-export function Section({ title, description, actions, className, children }: SectionProps): ReactNode {
+export function Section({ title, description, actions, children }: SectionProps): ReactNode {
   const id = useId();
   return (
-    <section aria-labelledby={id} className={cn("flex min-w-0 flex-col gap-3", className)}>
+    <section aria-labelledby={id} className="flex min-w-0 flex-col gap-3">
       <div className="flex items-end justify-between gap-4">
         <div className="min-w-0">
           <h2 id={id} className="font-semibold">

@@ -4,16 +4,14 @@ import { toast } from "sonner";
 import { Button } from "./button";
 import { Input } from "./inputs";
 
-/** A link, token or command to take elsewhere. */
-export function CopyField({
-  label,
-  value,
-  autoFocus,
-}: {
+interface CopyFieldProps {
   label: string;
   value: string;
   autoFocus?: boolean;
-}): ReactNode {
+}
+
+/** A link, token or command to take elsewhere. */
+export function CopyField({ label, value, autoFocus }: CopyFieldProps): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   const copy = (): void => {
     input.current?.select();

@@ -1,3 +1,4 @@
+import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { cn } from "@/app/_lib/cn";
 import { errorText, overwriteOf } from "@/app/_lib/trpc";
@@ -105,4 +106,27 @@ export function Form({ onSubmit, mutation, submit, actions, className, children 
       </div>
     </form>
   );
+}
+
+export interface ActFormProps extends Omit<FormProps, "onSubmit" | "mutation"> {
+  submit: string;
+  /** The toast. */
+  success?: string;
+  send: (fields: Fields) => Promise<unknown>;
+  onDone?: () => void;
+  /** Leaves the fields as they are after a success, instead of resetting them. */
+  keepsText?: boolean;
+}
+
+/** A form that sends its fields, shows a refusal in place, and keeps what was typed until the server accepts it. */
+export function ActForm({ send, success, onDone, keepsText, ...form }: ActFormProps): ReactNode {
+  const mutation = useMutation({
+    mutationFn: send,
+    meta: { inlineError: true, success },
+    onSuccess(_result, fields) {
+      if (!keepsText) fields.reset();
+      onDone?.();
+    },
+  });
+  return <Form {...form} mutation={mutation} onSubmit={mutation.mutate} />;
 }

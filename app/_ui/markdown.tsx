@@ -38,13 +38,12 @@ function draw(text: string): ReactNode {
   }
 }
 
-/** For text from anyone: HTML shows as text, and images as links. */
-export const Markdown = memo(function Markdown({
-  children,
-  className,
-}: {
+interface MarkdownProps {
   children: string;
   className?: string;
-}): ReactNode {
+}
+
+/** For text from anyone: HTML shows as text, and images as links. */
+export const Markdown = memo(function Markdown({ children, className }: MarkdownProps): ReactNode {
   return <div className={cn("markdown", className)}>{draw(children) ?? <pre>{children}</pre>}</div>;
 });

@@ -14,16 +14,14 @@ interface MenuItem {
 export const MENU_ITEM =
   "flex h-8 cursor-pointer select-none items-center gap-2.5 rounded-md px-2 outline-none [&_svg]:opacity-70";
 
-/** Without a `trigger`, a button with three dots, named by `label`. */
-export function Menu({
-  label,
-  trigger,
-  items,
-}: {
+interface MenuProps {
   label?: string;
   trigger?: ReactElement;
   items: (MenuItem | false)[];
-}): ReactNode {
+}
+
+/** Without a `trigger`, a button with three dots, named by `label`. */
+export function Menu({ label, trigger, items }: MenuProps): ReactNode {
   const shown = items.filter((item) => item !== false);
   if (shown.length === 0) return null;
   return (

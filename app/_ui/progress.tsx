@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { cn } from "@/app/_lib/cn";
 
-const FILLS = { accent: "bg-primary", success: "bg-success", warning: "bg-warning", danger: "bg-danger" };
+const FILLS = { accent: "bg-primary", success: "bg-success" };
 
 interface ProgressProps {
   label: string;

@@ -66,10 +66,8 @@ interface LoadedProps<Result extends Query<unknown>> {
 }
 
 /** A query's data, or its loading or error state. Data stays on screen through an outage, but not a refusal. */
-export function Loaded<Result extends Query<unknown>>({
-  query: { data, error, refetch },
-  children,
-}: LoadedProps<Result>): ReactNode {
+export function Loaded<Result extends Query<unknown>>({ query, children }: LoadedProps<Result>): ReactNode {
+  const { data, error, refetch } = query;
   const refused = (errorCode(error) ?? "") in REFUSALS;
   if (error && (refused || data === undefined)) return <ErrorState error={error} retry={() => refetch()} />;
   return data === undefined ? <LoadingState /> : children(data as Exclude<Result["data"], undefined>);

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { cn } from "@/app/_lib/cn";
+import { Section } from "./card";
 import { Rows } from "./rows";
 
 export interface Column<Item> {
@@ -11,7 +12,10 @@ export interface Column<Item> {
 }
 
 interface TableProps<Item> {
-  label: string;
+  title: string;
+  description?: string;
+  /** Shown above the table. */
+  notices?: ReactNode;
   /** Shown in place of a table with no rows. */
   empty?: string;
   items: Item[];
@@ -19,8 +23,8 @@ interface TableProps<Item> {
   columns: Column<Item>[];
 }
 
-export function Table<Item>({ label, empty, items, keyOf, columns }: TableProps<Item>): ReactNode {
-  if (items.length === 0) return <Rows empty={empty}>{null}</Rows>;
+function Table<Item>({ title, empty, items, keyOf, columns }: TableProps<Item>): ReactNode {
+  if (items.length === 0) return <Rows empty={empty} />;
   const style = (column: Column<Item>): string =>
     cn(
       "px-3 py-2 text-left first:pl-4 last:pr-4",
@@ -30,7 +34,7 @@ export function Table<Item>({ label, empty, items, keyOf, columns }: TableProps<
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <div tabIndex={0} className="relative min-w-0 overflow-x-auto rounded-lg border">
-      <table aria-label={label} className="w-full">
+      <table aria-label={title} className="w-full">
         <thead className="border-b bg-subtle text-muted text-xs">
           <tr>
             {columns.map((column) => (
@@ -53,5 +57,14 @@ export function Table<Item>({ label, empty, items, keyOf, columns }: TableProps<
         </tbody>
       </table>
     </div>
+  );
+}
+
+export function TableSection<Item>(props: TableProps<Item>): ReactNode {
+  return (
+    <Section title={props.title} description={props.description}>
+      {props.notices}
+      <Table {...props} />
+    </Section>
   );
 }

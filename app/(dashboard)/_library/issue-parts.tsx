@@ -2,10 +2,10 @@ import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { trpc } from "@/app/_lib/trpc";
-import { Card, Section } from "@/app/_ui/card";
+import { Section } from "@/app/_ui/card";
 import { Markdown } from "@/app/_ui/markdown";
 import type { Issue } from "@/server/core/run/issues/state";
-import { Facts, Fold } from "../_parts/text";
+import { Facts, FoldCard } from "../_parts/text";
 
 const WHILE_OPEN = { refetchInterval: 5_000 };
 
@@ -41,13 +41,9 @@ export function IssueKnowledge({ runId, issue: { contract, notes = [] } }: { run
     <Section title="For its coder" description="The reviewer gets none of this.">
       {links.length > 0 && <Facts facts={[["Articles", links]]} />}
       {notes.map(({ role, text }) => (
-        <Card key={role}>
-          <Fold summary={<span className="font-medium">The {role}'s notes</span>} className="h-10 px-3">
-            <div className="border-t p-4">
-              <Markdown>{text}</Markdown>
-            </div>
-          </Fold>
-        </Card>
+        <FoldCard key={role} summary={<span className="font-medium">The {role}'s notes</span>}>
+          <Markdown>{text}</Markdown>
+        </FoldCard>
       ))}
     </Section>
   );

@@ -15,21 +15,12 @@ import { ROLES } from "@/server/core/library/roles";
 import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { ListedLesson } from "@/server/lessons/read-lessons";
 import { ActionButtons, type Acts, type Question } from "../_parts/acts";
-import { codes } from "../_parts/contract-body";
-import { Facts, Fold, Verbatim } from "../_parts/text";
+import { codes, Facts, Fold, Verbatim } from "../_parts/text";
 
-function decide(
-  lesson: ListedLesson,
-  decision: Inputs["lessons"]["decide"]["decision"],
-  edit?: { advice: Advice; overwrite?: string },
-): Promise<void> {
-  return trpcClient.lessons.decide.mutate({
-    projectId: lesson.projectId,
-    id: lesson.id,
-    decision,
-    shown: lesson,
-    ...edit,
-  });
+type LessonDecision = Omit<Inputs["lessons"]["decide"], "projectId" | "id" | "shown">;
+
+function decide(lesson: ListedLesson, decision: LessonDecision): Promise<void> {
+  return trpcClient.lessons.decide.mutate({ projectId: lesson.projectId, id: lesson.id, shown: lesson, ...decision });
 }
 
 function editQuestion(lesson: ListedLesson): Question {
@@ -55,7 +46,8 @@ function editQuestion(lesson: ListedLesson): Question {
     success: "Saved",
     fields,
     send: ({ text, lines, all, overwrite }) =>
-      decide(lesson, "edited", {
+      decide(lesson, {
+        decision: "edited",
         advice: { text: text("text"), paths: lines("paths"), roles: all("roles") as Advice["roles"] },
         overwrite,
       }),
@@ -86,19 +78,14 @@ function Evidence({ lesson: { projectId, id } }: { lesson: ListedLesson }): Reac
 /** `acts` is the list's, so that an edit stays open when someone else's decision takes the lesson off that list. */
 export function LessonCard({ lesson, acts }: { lesson: ListedLesson; acts: Acts }): ReactNode {
   const { text, status, document, project, category, roles, paths, evidence, uses, recurrences, decided } = lesson;
+  const reject = (): void => acts.act("Rejected", () => decide(lesson, { decision: "rejected" }));
+  const approve = (): void =>
+    acts.act(document ? "Marked as applied" : "Approved", () => decide(lesson, { decision: "approved" }));
+  const approveLabel = document ? "Mark as applied" : "Approve";
   const actions = [
-    status !== "rejected" && {
-      label: "Reject",
-      icon: X,
-      run: () => acts.act("Rejected", () => decide(lesson, "rejected")),
-    },
+    status !== "rejected" && { label: "Reject", icon: X, run: reject },
     !document && { label: "Edit", icon: Pencil, run: () => acts.ask(editQuestion(lesson)) },
-    status !== "approved" && {
-      label: document ? "Mark as applied" : "Approve",
-      icon: Check,
-      primary: status === "proposed",
-      run: () => acts.act(document ? "Marked as applied" : "Approved", () => decide(lesson, "approved")),
-    },
+    status !== "approved" && { label: approveLabel, icon: Check, primary: status === "proposed", run: approve },
   ];
   return (
     <Card className="grid grid-cols-1 gap-3 p-4">

@@ -7,7 +7,7 @@ import { useActs } from "../_parts/acts";
 import { Fold } from "../_parts/text";
 import { LessonCard } from "./lesson-card";
 
-/** For the inbox. No run waits for these, so they stay folded above the items that runs do wait for. */
+/** No run waits for a lesson, so the inbox keeps lessons folded above the items that runs do wait for. */
 export function ProposedLessons({ projectId, open }: { projectId?: string; open: boolean }): ReactNode {
   const { data: lessons = [] } = useQuery(
     trpc.lessons.list.queryOptions({ projectId, status: "proposed" }, { refetchInterval: 10_000 }),

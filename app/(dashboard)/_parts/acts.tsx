@@ -4,49 +4,21 @@ import { toast } from "sonner";
 import type { PaletteCommand } from "@/app/_lib/use-commands";
 import { Button } from "@/app/_ui/button";
 import { Dialog } from "@/app/_ui/dialog";
-import { type Fields, Form } from "@/app/_ui/form";
+import { ActForm, type ActFormProps } from "@/app/_ui/form";
 import { Field, Textarea } from "@/app/_ui/inputs";
-
-interface ActFormProps {
-  submit: string;
-  /** The toast. */
-  success?: string;
-  send: (fields: Fields) => Promise<unknown>;
-  onDone?: () => void;
-  /** Leaves the fields as they are after a success, instead of resetting them. */
-  keepsText?: boolean;
-  actions?: ReactNode;
-  className?: string;
-  children?: ReactNode;
-}
-
-/** A form that keeps what was typed until the server has accepted it. */
-export function ActForm({ send, success, onDone, keepsText, ...form }: ActFormProps): ReactNode {
-  const mutation = useMutation({
-    mutationFn: send,
-    meta: { inlineError: true, success },
-    onSuccess(_result, fields) {
-      if (!keepsText) fields.reset();
-      onDone?.();
-    },
-  });
-  return <Form {...form} mutation={mutation} onSubmit={mutation.mutate} />;
-}
 
 export function submitOnModEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
   if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) event.currentTarget.form?.requestSubmit();
 }
 
-/** The field named `text`. */
-export function TextField({
-  label,
-  placeholder,
-  optional,
-}: {
+interface TextFieldProps {
   label: string;
   placeholder?: string;
   optional?: boolean;
-}): ReactNode {
+}
+
+/** The field named `text`. */
+export function TextField({ label, placeholder, optional }: TextFieldProps): ReactNode {
   return (
     <Field label={label}>
       <Textarea name="text" required={!optional} placeholder={placeholder} onKeyDown={submitOnModEnter} />

@@ -1,11 +1,7 @@
 import type { ReactNode } from "react";
 import { Markdown } from "@/app/_ui/markdown";
 import type { Contract } from "@/server/core/run/plan/contract";
-import { Code, Facts, Verbatim } from "./text";
-
-export function codes(items: string[] = []): ReactNode {
-  return items.length > 0 && [...new Set(items)].map((item) => <Code key={item}>{item}</Code>);
-}
+import { codes, Facts, Verbatim } from "./text";
 
 export function ContractBody({ contract, granted }: { contract: Contract; granted?: string[] }): ReactNode {
   const { objective, criteria, claims, dependsOn, retires, tools, budget, priority, outputSchema } = contract;

@@ -26,17 +26,14 @@ export function signAction({ runId, plan, acts }: { runId: string; plan: PlanVer
   return standing === "signable" && { label: "Sign the plan", icon: PenLine, keys: "s", primary: true, run };
 }
 
-export function approveAction({
-  runId,
-  view,
-  meId,
-  acts,
-}: {
+interface ApprovalScope {
   runId: string;
   view: MergeView;
   meId: string;
   acts: Acts;
-}): Action | false {
+}
+
+export function approveAction({ runId, view, meId, acts }: ApprovalScope): Action | false {
   const { commits, obstacle, defaultBranch } = view.evidence;
   const given = view.approvals.some(({ by }) => by.id === meId);
   if (!commits || obstacle || (!view.manualMerge && (given || view.approvalsMissing === 0))) return false;
@@ -51,13 +48,8 @@ export function approveAction({
       success: "Approved",
       send: () => trpcClient.runs.approve.mutate({ runId, commit: commits.head }),
     });
-  return {
-    label: view.manualMerge ? "Try the merge again" : "Approve the merge",
-    icon: GitMerge,
-    keys: "a",
-    primary: true,
-    run,
-  };
+  const label = view.manualMerge ? "Try the merge again" : "Approve the merge";
+  return { label, icon: GitMerge, keys: "a", primary: true, run };
 }
 
 export function ManualMerge({ view: { manualMerge, ended } }: { view: MergeView }): ReactNode {

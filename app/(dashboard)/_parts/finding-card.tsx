@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { cn } from "@/app/_lib/cn";
 import { trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Badge, type Tone } from "@/app/_ui/badge";
@@ -10,6 +9,7 @@ import { FATES, placeOf } from "@/server/core/evidence/wording";
 import { isBlocking } from "@/server/core/run/findings/defect";
 import type { Finding, FindingStatus, Vote } from "@/server/core/run/findings/state";
 import { ActionButtons, type Question, TextField, useActs } from "./acts";
+import type { Note } from "./diff/diff-lines";
 import { SeverityBadge } from "./status";
 import { Commit, Fold, Verbatim } from "./text";
 
@@ -78,15 +78,8 @@ export interface FindingScope {
   blocked?: string;
 }
 
-export function FindingCard({
-  finding,
-  scope: { runId, issues, blocked },
-  className,
-}: {
-  finding: Finding;
-  scope: FindingScope;
-  className?: string;
-}): ReactNode {
+function FindingCard({ finding, scope }: { finding: Finding; scope: FindingScope }): ReactNode {
+  const { runId, issues, blocked } = scope;
   const { id, severity, status, summary, detail, votes, ruling, raisedOn } = finding;
   const { dialog, ask, act } = useActs();
   const mayWaive = useCan("waive") && issues !== null;
@@ -94,8 +87,15 @@ export function FindingCard({
   const open = status === "open" || status === "disputed";
   // A coder may have given up on a finding because it is a false alarm.
   const dismissible = isBlocking(severity) && (open || (status === "sent-back" && finding.issue === blocked));
+  const revoke = (): void => act("Revoked", () => trpcClient.findings.revoke.mutate({ runId, id }));
+  const actions = [
+    mayWaive && open && !isBlocking(severity) && { label: "Waive", run: () => ask(waiverQuestion(runId, [id])) },
+    mayWaive && open && { label: "Send back", run: () => ask(sendBackQuestion(runId, finding, issues)) },
+    mayDismiss && dismissible && { label: "Dismiss", run: () => ask(dismissalQuestion(runId, id)) },
+    mayWaive && status === "waived" && { label: "Revoke", run: revoke },
+  ];
   return (
-    <article aria-label={`Finding ${id}`} className={cn("grid min-w-0 gap-2 px-4 py-3", className)}>
+    <article aria-label={`Finding ${id}`} className="grid min-w-0 gap-2 px-4 py-3">
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
         <SeverityBadge severity={severity} />
         <span className="font-medium">{id}</span>
@@ -119,21 +119,7 @@ export function FindingCard({
         </div>
       )}
       <div className="flex flex-wrap gap-2 empty:hidden">
-        <ActionButtons
-          size="sm"
-          actions={[
-            mayWaive &&
-              open &&
-              !isBlocking(severity) && { label: "Waive", run: () => ask(waiverQuestion(runId, [id])) },
-            mayWaive && open && { label: "Send back", run: () => ask(sendBackQuestion(runId, finding, issues)) },
-            mayDismiss && dismissible && { label: "Dismiss", run: () => ask(dismissalQuestion(runId, id)) },
-            mayWaive &&
-              status === "waived" && {
-                label: "Revoke",
-                run: () => act("Revoked", () => trpcClient.findings.revoke.mutate({ runId, id })),
-              },
-          ]}
-        />
+        <ActionButtons size="sm" actions={actions} />
       </div>
       {dialog}
     </article>
@@ -148,4 +134,13 @@ export function FindingList({ findings, scope }: { findings: Finding[]; scope: F
       ))}
     </div>
   );
+}
+
+export function findingNotes(findings: Finding[], scope: FindingScope): Note[] {
+  return findings.map((finding) => ({
+    key: finding.id,
+    file: finding.file,
+    line: finding.line,
+    node: <FindingCard finding={finding} scope={scope} />,
+  }));
 }

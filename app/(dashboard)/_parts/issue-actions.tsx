@@ -10,8 +10,8 @@ interface IssueAddress {
   issue: string;
 }
 
-export function messageQuestion(address: IssueAddress): Question {
-  return {
+export function messageAction(address: IssueAddress, ask: Acts["ask"]): Action {
+  const question: Question = {
     title: `Message the coder of ${address.issue}`,
     description: "It reads this before its next step. The reviewer does not see it.",
     fields: <TextField label="Message" />,
@@ -19,6 +19,7 @@ export function messageQuestion(address: IssueAddress): Question {
     success: "Message sent",
     send: (fields) => trpcClient.issues.message.mutate({ ...address, text: fields.text("text") }),
   };
+  return { label: "Message the coder", icon: MessageSquare, keys: "m", run: () => ask(question) };
 }
 
 function mendQuestion(address: IssueAddress): Question {
@@ -65,38 +66,26 @@ function dropQuestion(address: IssueAddress, dependents: string[]): Question {
   };
 }
 
-/** What someone who may steer can do with an issue now, the likeliest first. */
-export function issueActions({
-  runId,
-  view,
-  acts: { ask, act },
-}: {
+interface IssueActionScope {
   runId: string;
   view: IssueView;
   acts: Acts;
-}): Action[] {
+}
+
+/** What someone who may steer can do with an issue now, the likeliest first. */
+export function issueActions({ runId, view, acts: { ask, act } }: IssueActionScope): Action[] {
   const { contract, status, block, paused, attempts } = view.issue;
   const address = { runId, issue: contract.key };
   const open = status !== "merged" && status !== "dropped";
   const judged = !block && attempts.length > 0 && status !== "coding" && status !== "dropped";
+  const unblock = (): void => ask(sendBackQuestion(address, "Unblock"));
   const retry = (): Promise<unknown> => trpcClient.issues.sendBack.mutate(address);
   const pause = (): Promise<unknown> => trpcClient.issues.pause.mutate({ ...address, paused: !paused });
   const actions: (Action | false)[] = [
-    block !== null && {
-      label: "Unblock with guidance",
-      icon: Undo2,
-      primary: true,
-      run: () => ask(sendBackQuestion(address, "Unblock")),
-    },
+    block !== null && { label: "Unblock with guidance", icon: Undo2, primary: true, run: unblock },
     block !== null && { label: "Retry", icon: RotateCcw, run: () => act("Trying again", retry) },
     block !== null && { label: "Check out and mend", icon: Wrench, run: () => ask(mendQuestion(address)) },
-    status === "coding" &&
-      !block && {
-        label: "Message the coder",
-        icon: MessageSquare,
-        keys: "m",
-        run: () => ask(messageQuestion(address)),
-      },
+    status === "coding" && !block && messageAction(address, ask),
     judged && { label: "Send back", icon: Undo2, run: () => ask(sendBackQuestion(address, "Send back")) },
     open && paused && { label: "Resume issue", icon: Play, primary: true, run: () => act("Resumed", pause) },
     open && !paused && !block && { label: "Pause issue", icon: Pause, run: () => act("Paused", pause) },

@@ -11,22 +11,13 @@ import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
 import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { IssueRow } from "@/server/views/read-lists";
-import { ISSUE_KINDS } from "./contract-text";
+import { KIND_OPTIONS } from "./issue-kinds";
 import { ChoiceFilter, LIST_ROW, ProjectFilter, SearchBox, ShowMore, Toolbar, useListFilter } from "./list-tools";
 import { StatusIcon, statusLabel } from "./status";
 import { costOrTokens } from "./text";
 
-const STATUSES: IssueRow["status"][] = [
-  "blocked",
-  "paused",
-  "waiting",
-  "coding",
-  "judging",
-  "accepted",
-  "merged",
-  "dropped",
-];
-/** These have a column only while they hold something. */
+const STATUSES = ["blocked", "paused", "waiting", "coding", "judging", "accepted", "merged", "dropped"] as const;
+/** The board gives these statuses a column only while an issue has them. */
 const RARE = ["blocked", "paused", "accepted", "dropped"];
 
 function IssueCard({ issue, inRun }: { issue: IssueRow; inRun: boolean }): ReactNode {
@@ -115,13 +106,9 @@ export function IssueBrowser({ runId }: { runId?: string }): ReactNode {
   };
   const query = useQuery(trpc.views.issues.queryOptions(filter, { placeholderData: keepPreviousData }));
   const board = layout === "board";
+  const other = board ? "list" : "board";
   useCommands("Issues", [
-    {
-      label: board ? "Show as a list" : "Show as a board",
-      icon: board ? List : Columns3,
-      keys: "v",
-      run: () => setLayout(board ? "list" : "board"),
-    },
+    { label: `Show as a ${other}`, icon: board ? List : Columns3, keys: "v", run: () => setLayout(other) },
   ]);
   const View = board ? Board : IssueList;
   const filtered = Boolean(status || kind || filter.search);
@@ -131,7 +118,7 @@ export function IssueBrowser({ runId }: { runId?: string }): ReactNode {
         <SearchBox label="Search issues" />
         {!runId && <ProjectFilter />}
         <ChoiceFilter name="status" label="Status" options={STATUSES.map((each) => [each, statusLabel(each)])} />
-        <ChoiceFilter name="kind" label="Kind" options={ISSUE_KINDS.map((each) => [each, sentence(each)])} />
+        <ChoiceFilter name="kind" label="Kind" options={KIND_OPTIONS} />
         <Segmented
           label="View"
           value={layout}

@@ -38,18 +38,11 @@ function place(shape: [key: string, after: string[]][]): Placed {
     const [start, end] = [side(from, 1), side(to, -1)];
     // An edge that skips a column keeps to the lane that was left for it there.
     const lanes = (graph.edge(from, to).points as Point[]).slice(1, -1).filter((_, index) => index % 2 === 1);
-    return {
-      from,
-      to,
-      path: curve([
-        start,
-        ...lanes.flatMap(({ x, y }) => [
-          { x: x - NODE.width / 2, y },
-          { x: x + NODE.width / 2, y },
-        ]),
-        end,
-      ]),
-    };
+    const passes = lanes.flatMap(({ x, y }) => [
+      { x: x - NODE.width / 2, y },
+      { x: x + NODE.width / 2, y },
+    ]);
+    return { from, to, path: curve([start, ...passes, end]) };
   });
   const { width = 0, height = 0 } = graph.graph();
   return { width, height, edges, centres: new Map(shape.map(([key]) => [key, side(key, 0)])) };

@@ -50,15 +50,13 @@ export function ProjectFilter({ className = "max-w-44" }: { className?: string }
   return <ProjectSelect value={project} onChange={({ target }) => setProject(target.value)} className={className} />;
 }
 
-export function ChoiceFilter({
-  name,
-  label,
-  options,
-}: {
+interface ChoiceFilterProps {
   name: string;
   label: string;
   options: [value: string, label: string][];
-}): ReactNode {
+}
+
+export function ChoiceFilter({ name, label, options }: ChoiceFilterProps): ReactNode {
   const [value, setValue] = useUrlState(name);
   return (
     <Select options={options} aria-label={label} value={value} onChange={({ target }) => setValue(target.value)}>

@@ -3,17 +3,14 @@ import { Avatar } from "@/app/_ui/avatar";
 import { Markdown } from "@/app/_ui/markdown";
 import { Time } from "@/app/_ui/time";
 
-export function RemarkItem({
-  name,
-  at,
-  note,
-  text,
-}: {
+interface RemarkItemProps {
   name: string;
   at: number;
   note?: ReactNode;
   text: string;
-}): ReactNode {
+}
+
+export function RemarkItem({ name, at, note, text }: RemarkItemProps): ReactNode {
   return (
     <li className="flex gap-2.5">
       <Avatar name={name} />

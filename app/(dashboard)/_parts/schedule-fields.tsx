@@ -34,13 +34,12 @@ function Meaning({ value }: { value: ScheduleDraft }): ReactNode {
   );
 }
 
-export function ScheduleFields({
-  value,
-  onChange,
-}: {
+interface ScheduleFieldsProps {
   value: ScheduleDraft;
   onChange: (value: ScheduleDraft) => void;
-}): ReactNode {
+}
+
+export function ScheduleFields({ value, onChange }: ScheduleFieldsProps): ReactNode {
   const zones = useId();
   const choose = (preset: string): void => onChange({ ...value, preset, cron: PRESETS[preset]?.cron ?? value.cron });
   return (

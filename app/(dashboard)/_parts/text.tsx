@@ -3,6 +3,7 @@ import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { cn } from "@/app/_lib/cn";
 import { formatCount, formatUsd } from "@/app/_lib/format";
+import { Card } from "@/app/_ui/card";
 import { shortCommit } from "@/server/core/evidence/wording";
 
 /** Output as it was, less its colour codes. */
@@ -25,6 +26,10 @@ export function Code({ children }: { children: ReactNode }): ReactNode {
   return <code className="wrap-anywhere rounded bg-hover px-1 py-px font-mono text-xs">{children}</code>;
 }
 
+export function codes(items: string[] = []): ReactNode {
+  return items.length > 0 && [...new Set(items)].map((item) => <Code key={item}>{item}</Code>);
+}
+
 export function Commit({ hash }: { hash: string }): ReactNode {
   return (
     <code title={hash} className="font-mono text-xs">
@@ -42,13 +47,12 @@ export function costOrTokens({ tokens, costUsd }: { tokens: number; costUsd: num
   return costUsd === null ? `${formatCount(tokens)} tokens` : formatUsd(costUsd);
 }
 
-export function Facts({
-  facts,
-  className,
-}: {
+interface FactsProps {
   facts: [label: string, value: ReactNode][];
   className?: string;
-}): ReactNode {
+}
+
+export function Facts({ facts, className }: FactsProps): ReactNode {
   return (
     <dl className={cn("grid grid-cols-[auto_minmax(0,1fr)] gap-x-5 gap-y-1.5", className)}>
       {facts.map(
@@ -89,5 +93,15 @@ export function Fold({ summary, open: suggested = false, className, children }: 
       </button>
       {open && children}
     </div>
+  );
+}
+
+export function FoldCard({ children, ...fold }: Omit<FoldProps, "className">): ReactNode {
+  return (
+    <Card>
+      <Fold {...fold} className="h-10 px-3">
+        <div className="grid grid-cols-1 gap-3 border-t p-4">{children}</div>
+      </Fold>
+    </Card>
   );
 }

@@ -1,9 +1,10 @@
+import type { QueryFilters } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
-import { leaveIfSignedOut, trpc, trpcClient } from "@/app/_lib/trpc";
+import { leaveIfSignedOut, queryClient, trpc, trpcClient } from "@/app/_lib/trpc";
 import { usePageVisible } from "@/app/_lib/use-page-visible";
-import { refresher } from "./refresher";
 
 const RETRY_MS = 2_000;
+const REST_MS = 300;
 
 interface Handlers {
   onError: (error: unknown) => void;
@@ -38,6 +39,24 @@ export function useStream(subscribe: (handlers: Handlers) => { unsubscribe: () =
     };
   }, [visible]);
   return cutOff;
+}
+
+/** Reads queries again at once, then no faster than they answer, and always once more after the last call. */
+export function refresher(filters: QueryFilters[]): () => Promise<void> {
+  let busy = false;
+  let due = false;
+  return async () => {
+    due = true;
+    if (busy) return;
+    busy = true;
+    while (due) {
+      // An answer that is already on its way may be from before the change.
+      due = filters.some((filter) => queryClient.isFetching(filter) > 0);
+      await Promise.all(filters.map((filter) => queryClient.invalidateQueries(filter, { cancelRefetch: false })));
+      await new Promise((resolve) => setTimeout(resolve, REST_MS));
+    }
+    busy = false;
+  };
 }
 
 const refreshAll = refresher([

@@ -1,8 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { trpcClient } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
+import { ActForm } from "@/app/_ui/form";
 import { Field, Textarea } from "@/app/_ui/inputs";
-import { ActForm, submitOnModEnter } from "../_parts/acts";
+import { submitOnModEnter } from "../_parts/acts";
 
 interface EditorProps {
   text: string;
@@ -12,7 +13,7 @@ interface EditorProps {
 }
 
 export function AgentEditor({ text: latest, isNew, onSaved, onCancel }: EditorProps): ReactNode {
-  // As it was when editing began, so that a version saved meanwhile is not overwritten unseen.
+  // The text is held as it was when editing began, so that a version saved meanwhile is not overwritten unseen.
   const [text] = useState(latest);
   const shown = isNew ? null : { text };
   return (

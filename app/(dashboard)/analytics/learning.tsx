@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { formatPercent, plural, sentence } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
 import { Section } from "@/app/_ui/card";
-import { Table } from "@/app/_ui/table";
+import { TableSection } from "@/app/_ui/table";
 import { BarList } from "./charts";
 
 export function Learning(period: { projectId?: string; days: number }): ReactNode {
@@ -12,6 +12,11 @@ export function Learning(period: { projectId?: string; days: number }): ReactNod
   const days = data.days.flatMap(({ day, rate, repeated, decided }) =>
     rate === null ? [] : [{ name: day, value: rate, text: formatPercent(rate), detail: `${repeated} of ${decided}` }],
   );
+  const categories = data.categories.map(({ name, count }) => ({
+    name: sentence(name),
+    value: count,
+    text: String(count),
+  }));
   return (
     <>
       <div className="grid gap-x-4 gap-y-8 lg:grid-cols-2">
@@ -22,33 +27,22 @@ export function Learning(period: { projectId?: string; days: number }): ReactNod
           <BarList bars={days} empty="No finding was decided." />
         </Section>
         <Section title="Mistakes by category" description="Failed attempts and confirmed findings.">
-          <BarList
-            bars={data.categories.map(({ name, count }) => ({
-              name: sentence(name),
-              value: count,
-              text: String(count),
-            }))}
-            empty="No mistake was classified."
-          />
+          <BarList bars={categories} empty="No mistake was classified." />
         </Section>
       </div>
-      <Section
+      <TableSection
         title="Approved lessons"
         description="Since each was approved. A recurrence is an issue in which its mistake was made again."
-      >
-        <Table
-          label="Approved lessons"
-          empty="No lesson has been approved."
-          items={data.lessons}
-          keyOf={({ id }) => id}
-          columns={[
-            { header: "Lesson", cell: ({ text }) => <span className="wrap-anywhere line-clamp-2">{text}</span> },
-            { header: "Project", className: "max-sm:hidden", cell: ({ project }) => project },
-            { header: "Uses", numeric: true, cell: ({ uses }) => uses },
-            { header: "Recurrences", numeric: true, cell: ({ recurrences }) => recurrences },
-          ]}
-        />
-      </Section>
+        empty="No lesson has been approved."
+        items={data.lessons}
+        keyOf={({ id }) => id}
+        columns={[
+          { header: "Lesson", cell: ({ text }) => <span className="wrap-anywhere line-clamp-2">{text}</span> },
+          { header: "Project", className: "max-sm:hidden", cell: ({ project }) => project },
+          { header: "Uses", numeric: true, cell: ({ uses }) => uses },
+          { header: "Recurrences", numeric: true, cell: ({ recurrences }) => recurrences },
+        ]}
+      />
     </>
   );
 }

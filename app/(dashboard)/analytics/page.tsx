@@ -16,24 +16,18 @@ const PERIODS = { 7: "7 days", 30: "30 days", 90: "90 days" };
 export default function AnalyticsPage(): ReactNode {
   const [project] = useUrlState("project");
   const [days, setDays] = useUrlState("days", "30");
-  const summary = useQuery(
-    trpc.analytics.summary.queryOptions(
-      { projectId: project || undefined, days: Number(days) },
-      { placeholderData: keepPreviousData },
-    ),
+  const period = { projectId: project || undefined, days: Number(days) };
+  const summary = useQuery(trpc.analytics.summary.queryOptions(period, { placeholderData: keepPreviousData }));
+  const actions = (
+    <>
+      <ProjectFilter className="w-36" />
+      <Segmented label="Period" value={days} onChange={setDays} options={PERIODS} />
+    </>
   );
   return (
-    <Page
-      title="Analytics"
-      actions={
-        <>
-          <ProjectFilter className="w-36" />
-          <Segmented label="Period" value={days} onChange={setDays} options={PERIODS} />
-        </>
-      }
-    >
+    <Page title="Analytics" actions={actions}>
       <Loaded query={summary}>{(data) => <Report summary={data} />}</Loaded>
-      <Learning projectId={project || undefined} days={Number(days)} />
+      <Learning {...period} />
     </Page>
   );
 }

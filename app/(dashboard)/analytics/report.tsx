@@ -31,27 +31,14 @@ function cost({ usd, calls, unpricedCalls }: Cost): string {
   return unpricedCalls === calls ? formatUsd(null) : `${formatUsd(usd)}+`;
 }
 
-function Figures({
-  summary: {
-    spending: { total },
-    runs,
-    issues,
-  },
-}: {
-  summary: Summary;
-}): ReactNode {
+function Figures({ summary: { spending, runs, issues } }: { summary: Summary }): ReactNode {
+  const { unpricedCalls, tokens } = spending.total;
+  const costHint =
+    unpricedCalls > 0 ? `${plural(unpricedCalls, "call")} without a price` : `${formatCount(tokens)} tokens`;
   const duration = (ms: number | null): string => (ms === null ? "–" : formatDuration(ms));
   return (
     <div className="grid grid-cols-2 gap-3 lg:grid-cols-4">
-      <Stat
-        label="Cost"
-        value={cost(total)}
-        hint={
-          total.unpricedCalls > 0
-            ? `${plural(total.unpricedCalls, "call")} without a price`
-            : `${formatCount(total.tokens)} tokens`
-        }
-      />
+      <Stat label="Cost" value={cost(spending.total)} hint={costHint} />
       <Stat label="Runs merged" value={runs.merged} hint={`of ${runs.filed} filed`} />
       <Stat
         label="Median time to merge"

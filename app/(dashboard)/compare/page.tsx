@@ -8,12 +8,12 @@ import { plural } from "@/app/_lib/format";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Section } from "@/app/_ui/card";
+import { ActForm } from "@/app/_ui/form";
 import { Checkbox, Field, Textarea } from "@/app/_ui/inputs";
 import { Page } from "@/app/_ui/page-frame";
 import { ProjectSelect } from "@/app/_ui/project-select";
 import { LoadedRows, Row } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
-import { ActForm } from "../_parts/acts";
 
 function NewComparison(): ReactNode {
   const router = useRouter();

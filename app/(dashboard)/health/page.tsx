@@ -14,7 +14,7 @@ import { Switch } from "@/app/_ui/inputs";
 import { Page } from "@/app/_ui/page-frame";
 import { Row, Rows } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
-import { Table } from "@/app/_ui/table";
+import { TableSection } from "@/app/_ui/table";
 import { useNow } from "@/app/_ui/time";
 import type { Health } from "@/server/health/read-health";
 
@@ -23,26 +23,14 @@ const REFRESH_MS = 3_000;
 function Overview({ health: { version, workers, queue, delays, agents, models } }: { health: Health }): ReactNode {
   const now = useNow(REFRESH_MS);
   const since = (at: Date | null): string => formatDuration(Math.max(1_000, now - (at?.getTime() ?? now)));
+  const gateSlots = workers.reduce((sum, worker) => sum + worker.gateSlots, 0);
+  const openCalls = models.reduce((sum, { calls }) => sum + calls, 0);
   const total = (field: "waiting" | "running"): number => queue.reduce((sum, kind) => sum + kind[field], 0);
   return (
     <>
       <div className="grid grid-cols-2 gap-3 lg:grid-cols-4">
-        <Stat
-          label="Workers"
-          value={workers.length}
-          hint={plural(
-            workers.reduce((sum, { gateSlots }) => sum + gateSlots, 0),
-            "gate slot",
-          )}
-        />
-        <Stat
-          label="Live agents"
-          value={agents.length}
-          hint={`${plural(
-            models.reduce((sum, { calls }) => sum + calls, 0),
-            "model call",
-          )} open`}
-        />
+        <Stat label="Workers" value={workers.length} hint={plural(gateSlots, "gate slot")} />
+        <Stat label="Live agents" value={agents.length} hint={`${plural(openCalls, "model call")} open`} />
         <Stat label="Waiting" value={total("waiting")} hint={`${total("running")} running`} />
         <Stat
           label="Version"
@@ -50,88 +38,82 @@ function Overview({ health: { version, workers, queue, delays, agents, models } 
           hint={workers.every((worker) => worker.version === version) ? "The same everywhere" : "Some workers differ"}
         />
       </div>
-      <Section title="Workers">
-        <Table
-          label="Workers"
-          empty="No worker is running. Start one with millwright worker."
-          items={workers}
-          keyOf={({ id }) => id}
-          columns={[
-            {
-              header: "Host",
-              cell: ({ host, pid }) => (
-                <>
-                  <span className="wrap-anywhere font-medium">{host}</span>{" "}
-                  <span className="text-muted text-xs">pid {pid}</span>
-                </>
-              ),
-            },
-            {
-              header: "Version",
-              className: "max-sm:hidden",
-              cell: (worker) =>
-                worker.version === version ? worker.version : <Badge tone="warning">{worker.version}</Badge>,
-            },
-            { header: "Up for", numeric: true, className: "max-sm:hidden", cell: ({ startedAt }) => since(startedAt) },
-            { header: "Jobs", numeric: true, cell: ({ busy }) => busy },
-            { header: "CPU", numeric: true, cell: ({ cpuPercent }) => `${Math.round(cpuPercent)}%` },
-            { header: "Memory", numeric: true, cell: ({ rssBytes }) => formatBytes(rssBytes) },
-          ]}
-        />
-      </Section>
-      <Section title="Live agents">
-        <Table
-          label="Live agents"
-          empty="No agent is at work."
-          items={agents}
-          keyOf={({ id }) => id}
-          columns={[
-            {
-              header: "Role",
-              cell: ({ role }) => (
-                <Badge tone="accent" dot="pulse">
-                  {sentence(role ?? "")}
-                </Badge>
-              ),
-            },
-            {
-              header: "Working on",
-              cell: ({ runId, runTitle, issueKey, kind }) => (
-                <Link
-                  href={runTitle ? `/runs/${runId}` : kind === "chat" ? "/builder" : "/lessons"}
-                  prefetch={false}
-                  className="line-clamp-1 hover:underline"
-                >
-                  {issueKey && <span className="mr-2 font-medium">{issueKey}</span>}
-                  {runTitle ?? (kind === "chat" ? "A conversation" : "After a run")}
-                </Link>
-              ),
-            },
-            { header: "Model", className: "max-md:hidden", cell: ({ model }) => model },
-            { header: "Tokens", numeric: true, className: "max-sm:hidden", cell: ({ tokens }) => formatCount(tokens) },
-            { header: "For", numeric: true, cell: ({ startedAt }) => since(startedAt) },
-          ]}
-        />
-      </Section>
+      <TableSection
+        title="Workers"
+        empty="No worker is running. Start one with millwright worker."
+        items={workers}
+        keyOf={({ id }) => id}
+        columns={[
+          {
+            header: "Host",
+            cell: ({ host, pid }) => (
+              <>
+                <span className="wrap-anywhere font-medium">{host}</span>{" "}
+                <span className="text-muted text-xs">pid {pid}</span>
+              </>
+            ),
+          },
+          {
+            header: "Version",
+            className: "max-sm:hidden",
+            cell: (worker) =>
+              worker.version === version ? worker.version : <Badge tone="warning">{worker.version}</Badge>,
+          },
+          { header: "Up for", numeric: true, className: "max-sm:hidden", cell: ({ startedAt }) => since(startedAt) },
+          { header: "Jobs", numeric: true, cell: ({ busy }) => busy },
+          { header: "CPU", numeric: true, cell: ({ cpuPercent }) => `${Math.round(cpuPercent)}%` },
+          { header: "Memory", numeric: true, cell: ({ rssBytes }) => formatBytes(rssBytes) },
+        ]}
+      />
+      <TableSection
+        title="Live agents"
+        empty="No agent is at work."
+        items={agents}
+        keyOf={({ id }) => id}
+        columns={[
+          {
+            header: "Role",
+            cell: ({ role }) => (
+              <Badge tone="accent" dot="pulse">
+                {sentence(role ?? "")}
+              </Badge>
+            ),
+          },
+          {
+            header: "Working on",
+            cell: ({ runId, runTitle, issueKey, kind }) => (
+              <Link
+                href={runTitle ? `/runs/${runId}` : kind === "chat" ? "/builder" : "/lessons"}
+                prefetch={false}
+                className="line-clamp-1 hover:underline"
+              >
+                {issueKey && <span className="mr-2 font-medium">{issueKey}</span>}
+                {runTitle ?? (kind === "chat" ? "A conversation" : "After a run")}
+              </Link>
+            ),
+          },
+          { header: "Model", className: "max-md:hidden", cell: ({ model }) => model },
+          { header: "Tokens", numeric: true, className: "max-sm:hidden", cell: ({ tokens }) => formatCount(tokens) },
+          { header: "For", numeric: true, cell: ({ startedAt }) => since(startedAt) },
+        ]}
+      />
       <div className="grid gap-x-4 gap-y-8 lg:grid-cols-2">
-        <Section title="Queue">
-          {delays.map(({ note, count }) => (
+        <TableSection
+          title="Queue"
+          notices={delays.map(({ note, count }) => (
             <Callout key={note} tone="warning">
               {count} waiting: {note}
             </Callout>
           ))}
-          <Table
-            label="Queue"
-            empty="The queue is empty."
-            items={queue}
-            keyOf={({ kind }) => kind}
-            columns={[
-              { header: "Work", cell: ({ kind }) => sentence(kind) },
-              { header: "Waiting", numeric: true, cell: ({ waiting }) => waiting },
-              { header: "Running", numeric: true, cell: ({ running }) => running },
-            ]}
-          />
-        </Section>
+          empty="The queue is empty."
+          items={queue}
+          keyOf={({ kind }) => kind}
+          columns={[
+            { header: "Work", cell: ({ kind }) => sentence(kind) },
+            { header: "Waiting", numeric: true, cell: ({ waiting }) => waiting },
+            { header: "Running", numeric: true, cell: ({ running }) => running },
+          ]}
+        />
         <Section title="Active models">
           <Rows empty="No model is set.">
             {models.map(({ model, uses, calls }) => (

@@ -1,9 +1,8 @@
 import { type ReactNode, useState } from "react";
 import { trpcClient } from "@/app/_lib/trpc";
 import { Callout } from "@/app/_ui/callout";
-import type { Fields } from "@/app/_ui/form";
+import { ActForm, type Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
-import { ActForm } from "../_parts/acts";
 import { CredentialField, readCredential } from "./credential-field";
 
 export function AddProjectForm({ onAdded }: { onAdded?: (projectId: string) => void }): ReactNode {

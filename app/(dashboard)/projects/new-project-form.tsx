@@ -1,9 +1,8 @@
 import { type ReactNode, useState } from "react";
 import { trpcClient } from "@/app/_lib/trpc";
-import type { Fields } from "@/app/_ui/form";
+import { ActForm, type Fields } from "@/app/_ui/form";
 import { Checkbox, Field, Input, Select } from "@/app/_ui/inputs";
 import { STACK_NAMES, STACKS, type Stack } from "@/server/core/scaffold/answers";
-import { ActForm } from "../_parts/acts";
 
 export function NewProjectForm({ onMade }: { onMade: (projectId: string) => void }): ReactNode {
   const [stack, setStack] = useState<Stack>("typescript-library");

@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
+import { type Outputs, READ_ONCE, trpc, trpcClient } from "@/app/_lib/trpc";
 import { Dialog } from "@/app/_ui/dialog";
+import { ActForm, type Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
-import { ActForm } from "../_parts/acts";
 import { ScheduleFields, scheduleDraftOf, timingOf } from "../_parts/schedule-fields";
 import { BriefEditor } from "../briefs/new/brief-editor";
 
@@ -13,22 +13,17 @@ function RecurrenceForm({ saved, onDone }: { saved: Outputs["recurring"]["get"];
   const [brief, setBrief] = useState(saved.brief);
   const [schedule, setSchedule] = useState(scheduleDraftOf(saved));
   const shown = { title: saved.title, brief: saved.brief, ...timingOf(scheduleDraftOf(saved)) };
+  const save = ({ text, overwrite }: Fields): Promise<unknown> =>
+    trpcClient.recurring.edit.mutate({
+      id: saved.id,
+      title: text("title"),
+      brief,
+      ...timingOf(schedule),
+      shown,
+      overwrite,
+    });
   return (
-    <ActForm
-      submit="Save"
-      success="Saved"
-      onDone={onDone}
-      send={({ text, overwrite }) =>
-        trpcClient.recurring.edit.mutate({
-          id: saved.id,
-          title: text("title"),
-          brief,
-          ...timingOf(schedule),
-          shown,
-          overwrite,
-        })
-      }
-    >
+    <ActForm submit="Save" success="Saved" onDone={onDone} send={save}>
       <Field label="Title">
         <Input name="title" maxLength={200} defaultValue={saved.title} placeholder="If empty, the brief's first line" />
       </Field>
@@ -40,10 +35,8 @@ function RecurrenceForm({ saved, onDone }: { saved: Outputs["recurring"]["get"];
 
 export function EditRecurrence(props: { id: string; mayChange: boolean; onClose: () => void }): ReactNode {
   const { id, mayChange, onClose } = props;
-  // Read once, as the dialog opens: from the cache it could be older, and fetched again it is not what was edited.
-  const query = useQuery(
-    trpc.recurring.get.queryOptions({ id }, { gcTime: 0, staleTime: Infinity, meta: { immutable: true } }),
-  );
+  // A cached copy could be out of date, and a refetched one would no longer be what the person is editing.
+  const query = useQuery(trpc.recurring.get.queryOptions({ id }, READ_ONCE));
   return (
     <Dialog
       wide

@@ -23,13 +23,12 @@ interface Opened {
   mayChange: boolean;
 }
 
-function RecurrenceRow({
-  recurrence,
-  onOpen,
-}: {
+interface RecurrenceRowProps {
   recurrence: Outputs["recurring"]["list"][number];
   onOpen: (opened: Opened) => void;
-}): ReactNode {
+}
+
+function RecurrenceRow({ recurrence, onOpen }: RecurrenceRowProps): ReactNode {
   const { id, title, projectName, schedule, author, nextAt, timeZone, stopped, lastRun } = recurrence;
   const { dialog, ask, act } = useActs();
   const [files, steers, me] = [useCan("file-brief"), useCan("steer"), useMe()];

@@ -14,15 +14,14 @@ import { Loaded, type Query } from "@/app/_ui/states";
 import { parsePeriod } from "@/server/core/report/period";
 import { ProjectFilter, Toolbar } from "../_parts/list-tools";
 
-function Report({
-  query,
-  ...page
-}: {
+interface ReportPageProps {
   query: Query<Outputs["reports"]["run"]>;
   title: string;
   crumbs?: { href: string; label: string }[];
   toolbar?: ReactNode;
-}): ReactNode {
+}
+
+function Report({ query, ...page }: ReportPageProps): ReactNode {
   const { data } = query;
   const download = (
     <Button icon={Download} disabled={!data} onClick={() => data && saveMarkdown(data)}>
@@ -49,15 +48,13 @@ function RunReport({ runId }: { runId: string }): ReactNode {
   );
 }
 
-function DayInput({
-  label,
-  day,
-  onChange,
-}: {
+interface DayInputProps {
   label: string;
   day: string;
   onChange: (day: string) => void;
-}): ReactNode {
+}
+
+function DayInput({ label, day, onChange }: DayInputProps): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   // It follows the address, but not while it is typed in: half a date is no day, and must be left as it is.
   useEffect(() => {

@@ -70,14 +70,9 @@ function RunLine({ run, project }: { run: RunRow; project?: string }): ReactNode
 }
 
 export default function RunsPage(): ReactNode {
-  const filter = useListFilter(100);
   const [status] = useUrlState("status");
-  const runs = useQuery(
-    trpc.views.runs.queryOptions(
-      { ...filter, status: status ? [status] : undefined },
-      { placeholderData: keepPreviousData },
-    ),
-  );
+  const filter = { ...useListFilter(100), status: status ? [status] : undefined };
+  const runs = useQuery(trpc.views.runs.queryOptions(filter, { placeholderData: keepPreviousData }));
   const { data: projects } = useQuery(trpc.projects.list.queryOptions());
   useChanges();
   const file = useCan("file-brief") && (

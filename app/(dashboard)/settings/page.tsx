@@ -5,9 +5,8 @@ import { trpcClient } from "@/app/_lib/trpc";
 import { useMe } from "@/app/_lib/use-me";
 import { Card, Section } from "@/app/_ui/card";
 import { Dialog, DialogButton } from "@/app/_ui/dialog";
-import type { Fields } from "@/app/_ui/form";
+import { ActForm, type Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
-import { ActForm } from "../_parts/acts";
 import { ApiTokens } from "./api-tokens";
 import { Logins } from "./logins";
 

@@ -10,7 +10,7 @@ interface DiffLine {
   spans: StyledText[];
 }
 
-/** Past these, colouring would hold up the tab. */
+/** A longer hunk or line stays plain, because colouring it would freeze the tab. */
 const MAX_COLOURED = { hunk: 60_000, line: 1_000 };
 const ALIASES: Record<string, string> = {
   mjs: "js",

@@ -7,7 +7,7 @@ export interface StyledText {
 
 const MAX_LINE = 2_000;
 
-// The theme's own colours, which can be read on it. A terminal's black, white and backgrounds could not.
+// A terminal's colours map to the theme's, because its black, white and backgrounds would be unreadable here.
 const COLOURS: Record<string, string> = {
   red: "text-danger",
   green: "text-success",

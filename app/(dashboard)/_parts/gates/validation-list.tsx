@@ -3,7 +3,7 @@ import { Download, RotateCcw } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { formatDuration } from "@/app/_lib/format";
-import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { READ_ONCE, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
@@ -33,20 +33,14 @@ interface ValidationScope {
   quarantined?: string[];
 }
 
-function StoredLog({
-  validation: { number, gate },
-  scope,
-}: {
+interface ValidationProps {
   validation: Validation;
   scope: ValidationScope;
-}): ReactNode {
+}
+
+function StoredLog({ validation: { number, gate }, scope }: ValidationProps): ReactNode {
   const search = useSearchParams();
-  const log = useQuery(
-    trpc.views.log.queryOptions(
-      { runId: scope.runId, number },
-      { meta: { immutable: true }, staleTime: Infinity, gcTime: 0 },
-    ),
-  );
+  const log = useQuery(trpc.views.log.queryOptions({ runId: scope.runId, number }, READ_ONCE));
   const current = search.get("validation") === String(number) ? Number(search.get("line")) || 0 : 0;
   const hrefOf = (line: number): string =>
     `?${new URLSearchParams({ ...Object.fromEntries(search), ...scope.params, validation: String(number), line: String(line) })}`;
@@ -68,11 +62,13 @@ function quarantineQuestion(runId: string, name: string): Question {
   };
 }
 
-function Details({ validation, scope }: { validation: Validation; scope: ValidationScope }): ReactNode {
+function Details({ validation, scope }: ValidationProps): ReactNode {
   const { number, gate, purpose, commit, failedTests, flakyTests, lostTests, screenshots, log, failure } = validation;
   const { runId, rerun, quarantined } = scope;
   const { dialog, ask, act } = useActs();
   const steers = useCan("steer") && purpose === "gate";
+  const runAgain = (issue: string | null): void =>
+    act(`Running ${gate} again`, () => trpcClient.runs.rerunGates.mutate({ runId, issue, gates: [gate] }));
   const href = `/api/runs/${runId}/validations/${number}`;
   const tests = Object.entries({ Failed: failedTests, Flaky: flakyTests, Lost: lostTests }).flatMap(([how, names]) =>
     [...new Set(names)].map((name) => ({ how, name })),
@@ -117,16 +113,7 @@ function Details({ validation, scope }: { validation: Validation; scope: Validat
           </a>
         )}
         {steers && rerun?.commit === commit && (
-          <Button
-            size="sm"
-            icon={RotateCcw}
-            className="text-fg"
-            onClick={() =>
-              act(`Running ${gate} again`, () =>
-                trpcClient.runs.rerunGates.mutate({ runId, issue: rerun.issue, gates: [gate] }),
-              )
-            }
-          >
+          <Button size="sm" icon={RotateCcw} className="text-fg" onClick={() => runAgain(rerun.issue)}>
             Run again
           </Button>
         )}
@@ -136,14 +123,13 @@ function Details({ validation, scope }: { validation: Validation; scope: Validat
   );
 }
 
-/** The linked one opens by itself, and failing that the first that is red. */
-export function ValidationList({
-  validations,
-  scope,
-}: {
+interface ValidationListProps {
   validations: Validation[];
   scope: ValidationScope;
-}): ReactNode {
+}
+
+/** The validation that the address names starts open. If it names none, the first failed one does. */
+export function ValidationList({ validations, scope }: ValidationListProps): ReactNode {
   const linked = Number(useSearchParams().get("validation"));
   const opened =
     validations.find(({ number }) => number === linked) ??
@@ -152,7 +138,7 @@ export function ValidationList({
     <ul aria-label="Validations" className="min-w-0 divide-y rounded-lg border empty:hidden">
       {validations.map((validation) => {
         const { number, gate, purpose, status, summary, cached, durationMs } = validation;
-        // On the base's code, red is what is hoped for.
+        // A red proof runs new tests on the old code, where they are meant to fail.
         const hopedFor = purpose === "red-proof" && status === "failed";
         const row = (
           <>

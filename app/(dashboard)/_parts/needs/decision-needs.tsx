@@ -10,19 +10,17 @@ import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
 import type { MergeView } from "@/server/views/read-merge";
 import { type Question, TextField } from "../acts";
-import { ContractBody, codes } from "../contract-body";
+import { ContractBody } from "../contract-body";
 import { approveAction, ManualMerge, Pointers, signAction } from "../decisions";
 import { FindingList, type FindingScope, waiverQuestion } from "../finding-card";
 import { ForgeNotes } from "../forge-notes";
 import { StatusIcon } from "../status";
-import { Commit, Facts, Fold } from "../text";
+import { Commit, codes, Facts, Fold } from "../text";
 import { Answers, type NeedProps } from "./small-needs";
 
 function findingScope(runId: string, { ended, evidence }: MergeView): FindingScope {
-  return {
-    runId,
-    issues: ended ? null : evidence.issues.filter(({ status }) => status !== "dropped").map(({ key }) => key),
-  };
+  const keys = evidence.issues.filter(({ status }) => status !== "dropped").map(({ key }) => key);
+  return { runId, issues: ended ? null : keys };
 }
 
 export function SignNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
@@ -88,20 +86,12 @@ export function FindingsNeed({ runId, need, allowed, acts }: NeedProps): ReactNo
         const findings = view.evidence.findings.filter(({ id, severity, status }) =>
           need.kind === "finding" ? id === need.subject : severity === "S3" && status === "open",
         );
-        const waiveAll = (): void =>
-          acts.ask(
-            waiverQuestion(
-              runId,
-              findings.map(({ id }) => id),
-            ),
-          );
+        const ids = findings.map(({ id }) => id);
+        const waiveAll = { label: `Waive all ${ids.length}`, run: () => acts.ask(waiverQuestion(runId, ids)) };
         return (
           <>
             <FindingList findings={findings} scope={findingScope(runId, view)} />
-            <Answers
-              allowed={allowed}
-              actions={[findings.length > 1 && { label: `Waive all ${findings.length}`, run: waiveAll }]}
-            />
+            <Answers allowed={allowed} actions={[ids.length > 1 && waiveAll]} />
           </>
         );
       }}

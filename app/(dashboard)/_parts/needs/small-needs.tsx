@@ -2,11 +2,12 @@ import { useQuery } from "@tanstack/react-query";
 import { Ban, FastForward, Play, RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { ActForm } from "@/app/_ui/form";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
 import type { Need } from "@/server/core/run/state";
 import { unpricedModelOf } from "@/server/core/work/budget-alerts";
-import { ActForm, type Action, ActionButtons, type Acts, type Question, TextField } from "../acts";
+import { type Action, ActionButtons, type Acts, type Question, TextField } from "../acts";
 import { BlockedIssue } from "../blocked-issue";
 import { budgetFields, changeBudgets } from "../budget";
 import { FindingList } from "../finding-card";
@@ -43,6 +44,7 @@ export function QuestionNeed({ runId, need, allowed, acts }: NeedProps): ReactNo
     acts.act("Planning", () =>
       trpcClient.runs.answer.mutate({ runId, answer: "Go ahead with the brief as it is.", overrule: true }),
     );
+  const others = [cancelAction(runId, acts), { label: "Plan it anyway", icon: FastForward, run: overrule }];
   return (
     <>
       <Markdown>{need.detail}</Markdown>
@@ -51,11 +53,7 @@ export function QuestionNeed({ runId, need, allowed, acts }: NeedProps): ReactNo
           submit="Answer"
           success="Answered"
           send={(fields) => trpcClient.runs.answer.mutate({ runId, answer: fields.text("text") })}
-          actions={
-            <ActionButtons
-              actions={[cancelAction(runId, acts), { label: "Plan it anyway", icon: FastForward, run: overrule }]}
-            />
-          }
+          actions={<ActionButtons actions={others} />}
         >
           <TextField label="Your answer" />
         </ActForm>
@@ -118,19 +116,13 @@ function LowBudget({ runId, need, allowed }: NeedProps): ReactNode {
 }
 
 export function StoppedNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
-  const again: Action =
+  const retry = (): void =>
+    acts.act("Trying again", () => trpcClient.runs.retryWork.mutate({ runId, key: need.subject ?? "" }));
+  const resume = (): void => acts.act("Resumed", () => trpcClient.runs.resume.mutate({ runId }));
+  const again =
     need.kind === "stuck"
-      ? {
-          label: "Try again",
-          icon: RotateCcw,
-          run: () =>
-            acts.act("Trying again", () => trpcClient.runs.retryWork.mutate({ runId, key: need.subject ?? "" })),
-        }
-      : {
-          label: "Resume run",
-          icon: Play,
-          run: () => acts.act("Resumed", () => trpcClient.runs.resume.mutate({ runId })),
-        };
+      ? { label: "Try again", icon: RotateCcw, run: retry }
+      : { label: "Resume run", icon: Play, run: resume };
   return (
     <>
       <Verbatim>{need.detail}</Verbatim>

@@ -46,27 +46,18 @@ function Agent({ details: { versions, archived, projects } }: { details: Details
     return <AgentEditor text={current.text} onSaved={saved} onCancel={() => setEditing(false)} />;
   }
   const editable = manages && isCurrent && !builtIn;
+  const archive = (): void => acts.act("Archived", () => trpcClient.agents.archive.mutate({ name }));
+  const rollBack = (): void =>
+    acts.act("Rolled back", async () => {
+      await trpcClient.agents.rollBack.mutate({ name, number, shown: archived ? undefined : { text: current.text } });
+      choose("");
+    });
   const actions = [
     { label: "Export", icon: Download, run: () => saveMarkdown({ fileName: "AGENT.md", markdown: text }) },
     manages && isCurrent && { label: "Copy", icon: Copy, run: () => router.push(`/agents/new?from=${name}`) },
-    editable && {
-      label: "Archive",
-      icon: Archive,
-      run: () => acts.act("Archived", () => trpcClient.agents.archive.mutate({ name })),
-    },
+    editable && { label: "Archive", icon: Archive, run: archive },
     editable && { label: "Edit", icon: Pencil, primary: true, run: () => setEditing(true) },
-    manages &&
-      !isCurrent && {
-        label: `Roll back to version ${number}`,
-        icon: History,
-        primary: true,
-        run: () =>
-          acts.act("Rolled back", () =>
-            trpcClient.agents.rollBack
-              .mutate({ name, number, shown: archived ? undefined : { text: current.text } })
-              .then(() => choose("")),
-          ),
-      },
+    manages && !isCurrent && { label: `Roll back to version ${number}`, icon: History, primary: true, run: rollBack },
   ];
   const works = projects.map(({ projectId, project }) => (
     <Link key={projectId} href={`/projects/${projectId}/agents`} className="link mr-2">

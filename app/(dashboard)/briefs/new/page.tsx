@@ -9,13 +9,13 @@ import { useCan } from "@/app/_lib/use-me";
 import { useUrlState } from "@/app/_lib/use-url-state";
 import { Button, ButtonLink } from "@/app/_ui/button";
 import { Form, linesOf } from "@/app/_ui/form";
-import { Checkbox, Field, Input, Textarea } from "@/app/_ui/inputs";
+import { Checkbox, Field, Input, Select, Textarea } from "@/app/_ui/inputs";
 import { Page } from "@/app/_ui/page-frame";
 import { ProjectSelect } from "@/app/_ui/project-select";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import { PRESETS } from "@/server/core/recurring/presets";
 import type { Contract } from "@/server/core/run/plan/contract";
-import { KindSelect } from "../../_parts/kind-select";
+import { KIND_OPTIONS } from "../../_parts/issue-kinds";
 import { ScheduleFields, scheduleDraftOf, timingOf } from "../../_parts/schedule-fields";
 import { useDraft } from "../../_parts/use-draft";
 import { BriefEditor } from "./brief-editor";
@@ -32,7 +32,12 @@ const EMPTY = {
 };
 type BriefDraft = typeof EMPTY;
 
-function SingleIssue({ draft, change }: { draft: BriefDraft; change: (part: Partial<BriefDraft>) => void }): ReactNode {
+interface DraftProps {
+  draft: BriefDraft;
+  change: (part: Partial<BriefDraft>) => void;
+}
+
+function SingleIssue({ draft, change }: DraftProps): ReactNode {
   return (
     <div className="grid gap-4 rounded-lg border bg-subtle p-4 sm:grid-cols-2">
       <Field label="Criteria" hint="One a line. If empty, it must do what the brief asks." className="col-span-full">
@@ -48,7 +53,8 @@ function SingleIssue({ draft, change }: { draft: BriefDraft; change: (part: Part
         />
       </Field>
       <Field label="Kind" hint="A feature or a fix needs a test that fails without it.">
-        <KindSelect
+        <Select
+          options={KIND_OPTIONS}
           value={draft.kind}
           onChange={({ target }) => change({ kind: target.value as BriefDraft["kind"] })}
         />
@@ -57,13 +63,7 @@ function SingleIssue({ draft, change }: { draft: BriefDraft; change: (part: Part
   );
 }
 
-function FilingOptions({
-  draft,
-  change,
-}: {
-  draft: BriefDraft;
-  change: (part: Partial<BriefDraft>) => void;
-}): ReactNode {
+function FilingOptions({ draft, change }: DraftProps): ReactNode {
   const maySign = useCan("sign");
   return (
     <>

@@ -6,10 +6,9 @@ import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { formatCount, formatDuration, formatUsd } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
-import { Section } from "@/app/_ui/card";
 import { Page } from "@/app/_ui/page-frame";
 import { Loaded } from "@/app/_ui/states";
-import { type Column, Table } from "@/app/_ui/table";
+import { type Column, TableSection } from "@/app/_ui/table";
 import type { Score } from "@/server/core/library/score-trials";
 import { StatusBadge } from "../../_parts/status";
 import { Code } from "../../_parts/text";
@@ -36,50 +35,44 @@ export default function ComparisonPage(): ReactNode {
       <Loaded query={query}>
         {({ variants, trials }) => (
           <>
-            <Section
+            <TableSection
               title="Variants"
               description="Summed over the plans. All were built at once, so times include waiting for gate slots."
-            >
-              <Table
-                label="Variants"
-                items={variants.map((variant, index) => ({ ...variant, index }))}
-                keyOf={({ index }) => index}
-                columns={[
-                  { header: "Variant", className: "min-w-40", cell: ({ name }) => <Code>{name}</Code> },
-                  { header: "Plans passed", numeric: true, cell: ({ passed, plans }) => `${passed} of ${plans}` },
-                  ...FIGURES,
-                ]}
-              />
-            </Section>
-            <Section title="Each plan">
-              <Table
-                label="Each plan"
-                items={trials}
-                keyOf={({ runId }) => runId}
-                columns={[
-                  {
-                    header: "Plan",
-                    className: "min-w-48",
-                    cell: ({ runId, title, problem }) => (
-                      <>
-                        <Link href={`/runs/${runId}`} prefetch={false} className="link">
-                          {title}
-                        </Link>
-                        {problem && <p className="wrap-anywhere line-clamp-2 text-muted text-xs">{problem}</p>}
-                      </>
-                    ),
-                  },
-                  { header: "Variant", className: "min-w-40", cell: ({ variant }) => <Code>{variant}</Code> },
-                  {
-                    header: "Result",
-                    cell: ({ running, passed }) => (
-                      <StatusBadge status={running ? "running" : passed ? "passed" : "failed"} />
-                    ),
-                  },
-                  ...FIGURES,
-                ]}
-              />
-            </Section>
+              items={variants.map((variant, index) => ({ ...variant, index }))}
+              keyOf={({ index }) => index}
+              columns={[
+                { header: "Variant", className: "min-w-40", cell: ({ name }) => <Code>{name}</Code> },
+                { header: "Plans passed", numeric: true, cell: ({ passed, plans }) => `${passed} of ${plans}` },
+                ...FIGURES,
+              ]}
+            />
+            <TableSection
+              title="Each plan"
+              items={trials}
+              keyOf={({ runId }) => runId}
+              columns={[
+                {
+                  header: "Plan",
+                  className: "min-w-48",
+                  cell: ({ runId, title, problem }) => (
+                    <>
+                      <Link href={`/runs/${runId}`} prefetch={false} className="link">
+                        {title}
+                      </Link>
+                      {problem && <p className="wrap-anywhere line-clamp-2 text-muted text-xs">{problem}</p>}
+                    </>
+                  ),
+                },
+                { header: "Variant", className: "min-w-40", cell: ({ variant }) => <Code>{variant}</Code> },
+                {
+                  header: "Result",
+                  cell: ({ running, passed }) => (
+                    <StatusBadge status={running ? "running" : passed ? "passed" : "failed"} />
+                  ),
+                },
+                ...FIGURES,
+              ]}
+            />
           </>
         )}
       </Loaded>

@@ -24,12 +24,9 @@ function Figures(): ReactNode {
   const { head, issues } = useRun();
   const all = Object.values(issues);
   const limit = head.budgets.find(({ budget }) => budget === "run:tokens")?.limit;
+  const merged = all.filter(({ status }) => status === "merged").length;
   const figures = [
-    [
-      "Merged",
-      all.length > 0 ? `${all.filter(({ status }) => status === "merged").length} of ${all.length}` : "–",
-      "Issues in the run's branch",
-    ],
+    ["Merged", all.length > 0 ? `${merged} of ${all.length}` : "–", "Issues in the run's branch"],
     ["Tokens", formatCount(head.tokens), "Input and output, with cache reads at a tenth"],
     ["Of budget", formatPercent(limit ? head.tokens / limit : null), "Of the run's budget in tokens"],
     ["Cost", formatUsd(head.costUsd), "At the models' list prices, or those that an admin has set"],
@@ -62,7 +59,7 @@ export default function ActivityPage(): ReactNode {
   const step = steps[`${runId}.${chosen}`] ?? likeliestStep(groups);
   const select = (next: RunStep): void => {
     choose(String(stepNumber(next)));
-    // On a phone it lies below the timeline.
+    // On a phone the inspector lies below the timeline.
     inspector.current?.scrollIntoView({ block: "nearest", behavior: "smooth" });
   };
   const selectIssue = (key: string): void => {

@@ -9,8 +9,7 @@ import { Section } from "@/app/_ui/card";
 import { DialogButton } from "@/app/_ui/dialog";
 import { Row, Rows } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
-import { EditHarness } from "./edit-harness";
-import { HARNESS_HINTS, HARNESS_NAMES } from "./names";
+import { EditHarness, HARNESS_HINTS, HARNESS_NAMES } from "./edit-harness";
 
 export default function HarnessesPage(): ReactNode {
   return (

@@ -1,10 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { overwriteOf, trpcClient } from "@/app/_lib/trpc";
-import type { Fields } from "@/app/_ui/form";
+import { ActForm, type Fields } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select } from "@/app/_ui/inputs";
 import type { Provider } from "@/server/core/models/model-id";
-import { ActForm } from "../../_parts/acts";
 import { ModelInput, type ModelsPageData, saveModels } from "./parts";
 import { PRESETS, type Preset, SUGGESTED_MODELS } from "./presets";
 
@@ -21,7 +20,7 @@ function namesOf(provider: Provider, models: (string | null)[]): string[] {
 
 /** Tries a provider's address and key on a model, and stores them if it answers. */
 export function ConnectForm({ settings: latest, provider: only, onDone }: ConnectFormProps): ReactNode {
-  // As they were when the form opened, whatever has been fetched since.
+  // The form keeps the settings as they were when it opened, whatever has been fetched since.
   const [settings] = useState(latest);
   const presets = PRESETS.filter(({ provider }) => !only || provider === only);
   const connectionOf = (provider?: Provider) => settings.connections.find((each) => each.provider === provider);

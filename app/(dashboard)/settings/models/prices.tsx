@@ -17,15 +17,13 @@ const PARTS = [
   { name: "cacheWritePerMillion", label: "Cache write", required: false },
 ] as const;
 
-export function PriceDialog({
-  prices,
-  model,
-  onClose,
-}: {
+interface PriceDialogProps {
   prices: ModelsPageData["prices"];
   model: string;
   onClose: () => void;
-}): ReactNode {
+}
+
+export function PriceDialog({ prices, model, onClose }: PriceDialogProps): ReactNode {
   const priceIn = ({ number }: Fields): Price =>
     Object.fromEntries(PARTS.map(({ name }) => [name, number(name)])) as Price;
   return (

@@ -35,25 +35,26 @@ function LimitsDialog({ limits, provider, onClose }: LimitsDialogProps): ReactNo
       className="grid-cols-2"
       send={(fields, edit) => saveModels({ limits: { ...edit.shown.limits, ...limitsIn(fields) }, ...edit })}
     >
-      {({ limits: { [provider]: shown } }) => (
+      {(shown) => (
         <>
-          <LimitField label="Calls at once" name="concurrency" value={shown?.concurrency} />
-          <LimitField label="Calls a minute" name="requestsPerMinute" value={shown?.requestsPerMinute} />
+          <LimitField label="Calls at once" name="concurrency" value={shown.limits[provider]?.concurrency} />
+          <LimitField
+            label="Calls a minute"
+            name="requestsPerMinute"
+            value={shown.limits[provider]?.requestsPerMinute}
+          />
         </>
       )}
     </EditDialog>
   );
 }
 
-type ProviderConnection = ModelsPageData["connections"][number];
-
-function ProviderRow({
-  settings,
-  connection,
-}: {
+interface ConnectionRowProps {
   settings: ModelsPageData;
-  connection: ProviderConnection;
-}): ReactNode {
+  connection: ModelsPageData["connections"][number];
+}
+
+function ProviderRow({ settings, connection }: ConnectionRowProps): ReactNode {
   const { provider, baseUrl, saved, keySource } = connection;
   const name = PROVIDER_NAMES[provider];
   const [open, setOpen] = useState<"connect" | "limits" | "forget" | null>(null);

@@ -15,7 +15,6 @@ import { AddChannel } from "./add-channel";
 
 function ChannelRow({ channel }: { channel: Outputs["notifications"]["list"][number] }): ReactNode {
   const { id, kind, name, host, projectId, lastError, lastSentAt } = channel;
-
   const project = useQuery(trpc.projects.list.queryOptions()).data?.find((each) => each.id === projectId);
   const test = useMutation(trpc.notifications.test.mutationOptions({ meta: { success: "Test sent" } }));
   const remove = useMutation(trpc.notifications.remove.mutationOptions({ meta: { success: "Channel removed" } }));

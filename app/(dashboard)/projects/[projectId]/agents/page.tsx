@@ -18,13 +18,12 @@ import { useProject } from "../use-project";
 
 type AgentAssignment = Omit<Inputs["agents"]["cast"], "projectId">;
 
-function RoleAssignments({
-  projectId,
-  assignments,
-}: {
+interface RoleAssignmentsProps {
   projectId: string;
   assignments: Outputs["agents"]["casting"];
-}): ReactNode {
+}
+
+function RoleAssignments({ projectId, assignments }: RoleAssignmentsProps): ReactNode {
   const acts = useActs();
   const manages = useCan("manage-agents");
   const custom = useQuery(trpc.agents.list.queryOptions()).data?.filter(({ builtIn }) => !builtIn) ?? [];

@@ -9,7 +9,7 @@ import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
-import { Card, Section } from "@/app/_ui/card";
+import { Section } from "@/app/_ui/card";
 import { Field, Input, Select, Textarea } from "@/app/_ui/inputs";
 import { Markdown } from "@/app/_ui/markdown";
 import { EmptyState, Loaded } from "@/app/_ui/states";
@@ -17,8 +17,7 @@ import { Time } from "@/app/_ui/time";
 import type { Article } from "@/server/core/library/article";
 import { ARTICLE_KINDS } from "@/server/core/library/article-kinds";
 import { ActionButtons, type Acts, type Question, useActs } from "../../../_parts/acts";
-import { codes } from "../../../_parts/contract-body";
-import { Facts, Fold } from "../../../_parts/text";
+import { codes, Facts, FoldCard } from "../../../_parts/text";
 import { useProject } from "../use-project";
 
 function articleQuestion(projectId: string, article?: Article): Question {
@@ -93,23 +92,19 @@ function ArticleCard({ article, acts }: { article: Article; acts: Acts }): React
     </>
   );
   return (
-    <Card>
-      <Fold summary={summary} open={useSearchParams().get("article") === slug} className="h-10 px-3">
-        <div className="grid grid-cols-1 gap-3 border-t p-4">
-          <Markdown>{text}</Markdown>
-          <div className="flex flex-wrap items-end gap-2">
-            <Facts
-              className="flex-1"
-              facts={[
-                ["Name", codes([slug])],
-                ["Paths", codes(paths) || "None; only issues that name it get it"],
-              ]}
-            />
-            {useCan("curate") && <ActionButtons size="sm" actions={actions} />}
-          </div>
-        </div>
-      </Fold>
-    </Card>
+    <FoldCard summary={summary} open={useSearchParams().get("article") === slug}>
+      <Markdown>{text}</Markdown>
+      <div className="flex flex-wrap items-end gap-2">
+        <Facts
+          className="flex-1"
+          facts={[
+            ["Name", codes([slug])],
+            ["Paths", codes(paths) || "None; only issues that name it get it"],
+          ]}
+        />
+        {useCan("curate") && <ActionButtons size="sm" actions={actions} />}
+      </div>
+    </FoldCard>
   );
 }
 

@@ -39,15 +39,13 @@ function readForge({ text, number, checked }: Fields): ForgeChange {
   };
 }
 
-function ForgeFields({
-  forge,
-  origin,
-  status,
-}: {
+interface ForgeFieldsProps {
   forge: ForgeSettings | null;
   origin: string;
   status: ForgeStatus;
-}): ReactNode {
+}
+
+function ForgeFields({ forge, origin, status }: ForgeFieldsProps): ReactNode {
   const [way, setWay] = useState<Way>(
     forge?.appId ? "app" : (forge?.kind ?? (/github/i.test(origin) ? "github" : "gitea")),
   );
@@ -105,7 +103,7 @@ function ForgeFields({
 export function ForgeForm({ project, status }: { project: Project; status: ForgeStatus }): ReactNode {
   const { id: projectId, origin, settings } = project;
   const { forge } = settings;
-  // A person's own disconnection starts the form afresh.
+  // The count is the form's key, so that disconnecting empties the form.
   const [disconnections, setDisconnections] = useState(0);
   return (
     <EditSection

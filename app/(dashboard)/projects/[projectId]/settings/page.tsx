@@ -36,7 +36,6 @@ function ConnectionTest({ projectId }: { projectId: string }): ReactNode {
 
 function Archive({ project: { id, name } }: { project: Project }): ReactNode {
   const router = useRouter();
-
   const archive = useMutation(
     trpc.projects.archive.mutationOptions({
       meta: { success: "Project archived" },

@@ -16,18 +16,13 @@ const LINE = "flex min-h-11 items-center gap-2.5 border-b bg-subtle px-4 py-1.5 
 function RefusedHost({ host }: { host: string }): ReactNode {
   const { projectId } = useRun().head;
   const { dialog, ask } = useActs();
-  const allow = (): Promise<void> =>
-    trpcClient.projects.update.mutate({
-      projectId,
-      shown: { settings: { allowedHosts: [] } },
-      settings: { allowedHosts: [host] },
-    });
+  const change = { shown: { settings: { allowedHosts: [] } }, settings: { allowedHosts: [host] } };
   const question = {
     title: `Allow ${host}?`,
     description: "Set-up in this project's sandboxes may then reach it, and could send it the project's code.",
     submit: "Allow",
     success: "Allowed",
-    send: allow,
+    send: () => trpcClient.projects.update.mutate({ projectId, ...change }),
   };
   return (
     <li className={LINE}>
@@ -50,7 +45,7 @@ export function Attention(): ReactNode {
   const { runId, head } = useRun();
   const [openKey, open] = useState<string | null>(null);
   const opened = head.needs.find(({ key }) => key === openKey);
-  // Once it is answered, the same need arising again must not open by itself.
+  // An answered need is forgotten, so that its dialog does not open by itself if the need arises again.
   if (openKey && !opened) open(null);
   return (
     <>

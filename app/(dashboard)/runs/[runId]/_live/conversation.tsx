@@ -2,7 +2,7 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { ArrowDown } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useId, useState, useSyncExternalStore } from "react";
 import { useStickToBottom } from "use-stick-to-bottom";
-import { trpcClient } from "@/app/_lib/trpc";
+import { READ_ONCE, trpcClient } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
@@ -69,16 +69,14 @@ function Window({ step, onOutgrown }: { step: RunStep; onOutgrown: () => void })
         : { turns: [...turns, ...own], outgrown },
     );
   });
-  // Before the first page is asked for, so that no turn falls between the two.
+  // This subscribes before the first page is asked for, so that no turn falls between the page and the stream.
   useEffect(() => store.subscribe((update) => take(update)), [store]);
   const pages = useInfiniteQuery({
     queryKey: ["turns", step.id, useId()],
     queryFn: ({ pageParam }) => trpcClient.views.turns.query({ runId, step: step.id, before: pageParam }),
     initialPageParam: undefined as number | undefined,
     getNextPageParam: ({ turns, more }) => (more ? turns[0]?.seq : undefined),
-    meta: { immutable: true },
-    staleTime: Infinity,
-    gcTime: 0,
+    ...READ_ONCE,
   });
   useEffect(() => {
     if (streamed.outgrown && isAtBottom) onOutgrown();

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { ArrowUpRight, MessageSquare } from "lucide-react";
+import { ArrowUpRight } from "lucide-react";
 import { type ReactNode, useSyncExternalStore } from "react";
 import { formatDuration } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
@@ -14,7 +14,7 @@ import type { RunStep } from "@/server/views/live-run";
 import { ActionButtons, useActs } from "../../../_parts/acts";
 import { LogView } from "../../../_parts/gates/log-view";
 import { ValidationList } from "../../../_parts/gates/validation-list";
-import { messageQuestion } from "../../../_parts/issue-actions";
+import { messageAction } from "../../../_parts/issue-actions";
 import { StatusBadge, StatusIcon } from "../../../_parts/status";
 import { spent } from "../../../_parts/text";
 import { useRun } from "../run-context";
@@ -70,15 +70,8 @@ export function Inspector({ step }: { step: RunStep }): ReactNode {
   const { runId, issues } = useRun();
   const { dialog, ask } = useActs();
   const { issue, status, note, model, startedAt, endedAt } = step;
-  const message = useCan("steer") &&
-    step.kind === "code" &&
-    endedAt === null &&
-    issue !== null && {
-      label: "Message the coder",
-      icon: MessageSquare,
-      keys: "m",
-      run: () => ask(messageQuestion({ runId, issue })),
-    };
+  const coding = step.kind === "code" && endedAt === null && issue !== null;
+  const message = useCan("steer") && coding && messageAction({ runId, issue }, ask);
   useCommands("This step", [message]);
   return (
     <>

@@ -42,36 +42,29 @@ function Legend(): ReactNode {
   );
 }
 
-function Bars({
-  steps,
-  stacked,
-  place,
-}: {
+/** Gates and their reviewer run side by side, so in a group's row each takes half of the height. */
+function laneOf({ kind, thread }: RunStep): string {
+  if (kind === "code" || kind === "plan") return "inset-y-0";
+  return thread ? "top-0 h-1" : "bottom-0 h-1";
+}
+
+interface BarsProps {
   steps: RunStep[];
   stacked: boolean;
   place: (time: number | null) => number;
-}): ReactNode {
+}
+
+function Bars({ steps, stacked, place }: BarsProps): ReactNode {
   return (
     <span className="relative h-2.5">
       {steps.map((step) => {
         if (step.startedAt === null) return null;
         const left = place(step.startedAt);
-        // Gates and their reviewer run side by side, so in one row each takes half.
-        const lane =
-          stacked && step.kind !== "code" && step.kind !== "plan"
-            ? step.thread
-              ? "top-0 h-1"
-              : "bottom-0 h-1"
-            : "inset-y-0";
+        const look = [stacked ? laneOf(step) : "inset-y-0", fillOf(step), step.status === "running" && "animate-pulse"];
         return (
           <span
             key={step.id}
-            className={cn(
-              "absolute min-w-0.5 rounded-xs",
-              lane,
-              fillOf(step),
-              step.status === "running" && "animate-pulse",
-            )}
+            className={cn("absolute min-w-0.5 rounded-xs", look)}
             style={{ left: `${left}%`, width: `${place(step.endedAt) - left}%` }}
           />
         );

@@ -14,7 +14,7 @@ import {
 import { memo, type ReactNode, useState } from "react";
 import { cn } from "@/app/_lib/cn";
 import { sentence } from "@/app/_lib/format";
-import { trpc } from "@/app/_lib/trpc";
+import { READ_ONCE, trpc } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
@@ -75,9 +75,7 @@ interface TurnAddress {
 }
 
 function Whole({ runId, seq, index }: TurnAddress): ReactNode {
-  const query = useQuery(
-    trpc.views.turn.queryOptions({ runId, seq }, { meta: { immutable: true }, staleTime: Infinity, gcTime: 0 }),
-  );
+  const query = useQuery(trpc.views.turn.queryOptions({ runId, seq }, READ_ONCE));
   return <Loaded query={query}>{(turn) => whole(turn, index)}</Loaded>;
 }
 

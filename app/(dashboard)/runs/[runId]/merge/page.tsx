@@ -15,12 +15,11 @@ import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
 import type { MergeView } from "@/server/views/read-merge";
 import { ActionButtons, useActs } from "../../../_parts/acts";
-import { codes } from "../../../_parts/contract-body";
 import { approveAction, ManualMerge } from "../../../_parts/decisions";
 import { DiffView } from "../../../_parts/diff/diff-view";
-import { findingNotes } from "../../../_parts/diff/finding-notes";
+import { findingNotes } from "../../../_parts/finding-card";
 import { ForgeNotes } from "../../../_parts/forge-notes";
-import { Code, Commit, Facts, spent } from "../../../_parts/text";
+import { Code, Commit, codes, Facts, spent } from "../../../_parts/text";
 import { Columns } from "../columns";
 import { useFindingScope, useRun } from "../run-context";
 import { Preview } from "./preview";
@@ -30,6 +29,10 @@ import { useReview } from "./use-review";
 interface MergeProps {
   view: MergeView;
   commits: { base: string; head: string };
+}
+
+function describeCoverage({ covered, changed }: { covered: number; changed: number }): string {
+  return `${formatPercent(changed ? covered / changed : null)} of ${plural(changed, "changed line")}`;
 }
 
 function Summary({ view: { evidence, approvals }, commits }: MergeProps): ReactNode {
@@ -44,12 +47,7 @@ function Summary({ view: { evidence, approvals }, commits }: MergeProps): ReactN
           ["Head", <Commit key="head" hash={commits.head} />],
           ["Into", [<Code key="into">{defaultBranch}</Code>, " at ", <Commit key="base" hash={commits.base} />]],
           ["Issues", `${issues.filter(({ shipped }) => shipped).length} of ${issues.length} merged`],
-          [
-            "Coverage",
-            coverage
-              ? `${formatPercent(coverage.changed ? coverage.covered / coverage.changed : null)} of ${plural(coverage.changed, "changed line")}`
-              : "Not measured",
-          ],
+          ["Coverage", coverage ? describeCoverage(coverage) : "Not measured"],
           ["Dependencies", codes(newDependencies) || "None added"],
           ["Cost", spent({ tokens: cost.tokens, costUsd: cost.usd }) + estimated],
           ["Signed by", signed && `${signed.by}, version ${signed.version}`],

@@ -3,18 +3,17 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { plural } from "@/app/_lib/format";
 import { Badge, type Tone } from "@/app/_ui/badge";
-import { Card, Section } from "@/app/_ui/card";
+import { Section } from "@/app/_ui/card";
 import { Markdown } from "@/app/_ui/markdown";
 import type { CriterionEvidence, IssueEvidence } from "@/server/core/evidence/evidence";
 import { CRITERION_PROOFS, lineRanges, RED_PROOFS } from "@/server/core/evidence/wording";
 import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { MergeView } from "@/server/views/read-merge";
-import { codes } from "../../../_parts/contract-body";
 import { Pointers } from "../../../_parts/decisions";
 import { FindingList } from "../../../_parts/finding-card";
 import { ValidationList } from "../../../_parts/gates/validation-list";
 import { StatusBadge } from "../../../_parts/status";
-import { Code, Commit, Facts, Fold } from "../../../_parts/text";
+import { Code, Commit, codes, Facts, Fold, FoldCard } from "../../../_parts/text";
 import { useFindingScope, useRun } from "../run-context";
 
 const PROOF_TONES: Record<CriterionEvidence["proof"], Tone> = {
@@ -65,30 +64,26 @@ function IssueReport({ issue, open }: { issue: IssueEvidence; open: boolean }): 
     </>
   );
   return (
-    <Card>
-      <Fold summary={summary} open={shipped && (open || met < criteria.length)} className="h-10 px-3">
-        <div className="grid grid-cols-1 gap-3 border-t p-4">
-          <ul className="grid gap-3">
-            {criteria.map((criterion) => (
-              <Criterion key={criterion.text} criterion={criterion} />
-            ))}
-          </ul>
-          <div className="grid grid-cols-1 gap-2 border-t pt-3 text-muted text-xs">
-            {shipped && (
-              <Fold
-                summary={`${RED_PROOFS[red.status]}${red.tests.length > 0 ? `: ${plural(red.tests.length, "test")}` : ""}`}
-              >
-                <p className="flex flex-wrap gap-1 pt-2 pl-5.5">{codes(red.tests) || "No test to name."}</p>
-              </Fold>
-            )}
-            <Facts facts={[["Retires", codes(retires)]]} className="empty:hidden" />
-            <Link href={issuePath(runId, key)} className="link justify-self-start">
-              {key}, {plural(attempts, "attempt")}
-            </Link>
-          </div>
-        </div>
-      </Fold>
-    </Card>
+    <FoldCard summary={summary} open={shipped && (open || met < criteria.length)}>
+      <ul className="grid gap-3">
+        {criteria.map((criterion) => (
+          <Criterion key={criterion.text} criterion={criterion} />
+        ))}
+      </ul>
+      <div className="grid grid-cols-1 gap-2 border-t pt-3 text-muted text-xs">
+        {shipped && (
+          <Fold
+            summary={`${RED_PROOFS[red.status]}${red.tests.length > 0 ? `: ${plural(red.tests.length, "test")}` : ""}`}
+          >
+            <p className="flex flex-wrap gap-1 pt-2 pl-5.5">{codes(red.tests) || "No test to name."}</p>
+          </Fold>
+        )}
+        <Facts facts={[["Retires", codes(retires)]]} className="empty:hidden" />
+        <Link href={issuePath(runId, key)} className="link justify-self-start">
+          {key}, {plural(attempts, "attempt")}
+        </Link>
+      </div>
+    </FoldCard>
   );
 }
 

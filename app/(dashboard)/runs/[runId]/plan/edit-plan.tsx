@@ -1,11 +1,10 @@
 import type { ReactNode } from "react";
 import { trpcClient } from "@/app/_lib/trpc";
 import type { Fields } from "@/app/_ui/form";
-import { Checkbox, Field, Input, Textarea } from "@/app/_ui/inputs";
+import { Checkbox, Field, Input, Select, Textarea } from "@/app/_ui/inputs";
 import { type Contract, type PlanDraft, WORKING_TOOLS, type WorkingTool } from "@/server/core/run/plan/contract";
-import { HelpFields, readHelp } from "../../../_library/contract-help";
 import type { Question } from "../../../_parts/acts";
-import { KindSelect } from "../../../_parts/kind-select";
+import { KIND_OPTIONS } from "../../../_parts/issue-kinds";
 
 export interface Editable {
   runId: string;
@@ -20,11 +19,8 @@ const SAVED = {
 };
 const MONO = "font-mono text-xs";
 
-function save(
-  { runId, version, draft }: Editable,
-  { overwrite }: Fields,
-  changes: Partial<PlanDraft>,
-): Promise<unknown> {
+function save(plan: Editable, { overwrite }: Fields, changes: Partial<PlanDraft>): Promise<unknown> {
+  const { runId, version, draft } = plan;
   return trpcClient.plans.edit.mutate({ runId, version, draft: { ...draft, ...changes }, shown: draft, overwrite });
 }
 
@@ -68,7 +64,7 @@ function ContractFields({ contract }: { contract?: Contract }): ReactNode {
         <Input name="dependsOn" placeholder="Keys" defaultValue={contract?.dependsOn.join(", ")} className={MONO} />
       </Field>
       <Field label="Kind">
-        <KindSelect name="kind" defaultValue={contract?.kind} />
+        <Select options={KIND_OPTIONS} name="kind" defaultValue={contract?.kind} />
       </Field>
       <Field label="Priority">
         <Input name="priority" type="number" defaultValue={contract?.priority ?? 0} />
@@ -76,7 +72,17 @@ function ContractFields({ contract }: { contract?: Contract }): ReactNode {
       <Field label="Budget in tokens">
         <Input name="budget" type="number" min={1} placeholder="Default" defaultValue={contract?.budget} />
       </Field>
-      <HelpFields contract={contract} />
+      <Field label="Specialist" className="sm:col-span-2">
+        <Input name="agent" placeholder="The project's coder" defaultValue={contract?.agent} />
+      </Field>
+      <Field label="Articles" className="sm:col-span-2">
+        <Input name="articles" placeholder="Names" defaultValue={contract?.articles?.join(", ")} />
+      </Field>
+      {(["researcher", "designer"] as const).map((role) => (
+        <Field key={role} label={`Ask a ${role} first`} className="sm:col-span-2">
+          <Textarea name={role} rows={2} defaultValue={contract?.ahead?.[role]} />
+        </Field>
+      ))}
       <fieldset className="col-span-full flex flex-wrap gap-x-5 gap-y-2">
         <legend className="mb-1.5 font-medium">The coder's tools</legend>
         {WORKING_TOOLS.map((tool) => (
@@ -96,6 +102,8 @@ function ContractFields({ contract }: { contract?: Contract }): ReactNode {
 function readContract(fields: Fields, before?: Contract): Contract {
   const tools = fields.all("tools") as WorkingTool[];
   const budget = fields.number("budget");
+  const articles = fields.list("articles");
+  const [agent, researcher, designer] = ["agent", "researcher", "designer"].map(fields.optional);
   return {
     key: fields.text("key").trim(),
     title: fields.text("title"),
@@ -109,7 +117,9 @@ function readContract(fields: Fields, before?: Contract): Contract {
     ...(tools.length < WORKING_TOOLS.length && { tools }),
     ...(budget !== undefined && { budget }),
     ...(before?.outputSchema && { outputSchema: before.outputSchema }),
-    ...readHelp(fields),
+    ...(agent && { agent }),
+    ...(articles.length > 0 && { articles }),
+    ...((researcher || designer) && { ahead: { ...(researcher && { researcher }), ...(designer && { designer }) } }),
   };
 }
 

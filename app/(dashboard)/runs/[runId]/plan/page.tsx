@@ -106,12 +106,8 @@ function Version({ view, plan }: { view: PlanView; plan: PlanVersion }): ReactNo
 export default function PlanPage(): ReactNode {
   const { runId, head } = useRun();
   const [version] = useUrlState("version");
-  const query = useQuery(
-    trpc.views.plan.queryOptions(
-      { runId, version: Number.parseInt(version, 10) || undefined },
-      { placeholderData: keepPreviousData },
-    ),
-  );
+  const shown = { runId, version: Number.parseInt(version, 10) || undefined };
+  const query = useQuery(trpc.views.plan.queryOptions(shown, { placeholderData: keepPreviousData }));
   return (
     <Loaded query={query}>
       {(view) =>

@@ -1,8 +1,21 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/app/_ui/badge";
-import type { PlanDraft } from "@/server/core/run/plan/contract";
-import { contractText } from "../../../_parts/contract-text";
+import type { Contract, PlanDraft } from "@/server/core/run/plan/contract";
 import { TextChanges } from "../../../_parts/text-changes";
+
+/** Every field of a contract, a fact a line, so that two versions can be compared. */
+function contractText({ key: _key, objective, criteria, ...rest }: Contract): string {
+  const facts = Object.entries(rest).flatMap(([name, value]) => {
+    if (name === "tools") return `tools: ${(value as string[]).join(", ") || "none"}`;
+    return [value].flat().map((each) => `${name}: ${typeof each === "string" ? each : JSON.stringify(each)}`);
+  });
+  return [
+    `objective: ${objective}`,
+    ...criteria.map((criterion) => `criterion: ${criterion}`),
+    ...facts.sort(),
+    "",
+  ].join("\n");
+}
 
 function textsOf({ summary, setup, gates = [], issues }: PlanDraft): Map<string, string> {
   const checks = [...(setup ? [`setup: ${setup}`] : []), ...gates.map((gate) => `gate: ${JSON.stringify(gate)}`)];

@@ -4,10 +4,9 @@ import { Section } from "@/app/_ui/card";
 import { Markdown } from "@/app/_ui/markdown";
 import { placeOf } from "@/server/core/evidence/wording";
 import type { PlanVersion, PlanView } from "@/server/views/read-plan";
-import { codes } from "../../../_parts/contract-body";
 import { ValidationList } from "../../../_parts/gates/validation-list";
 import { SeverityBadge, StatusIcon } from "../../../_parts/status";
-import { Code, Facts } from "../../../_parts/text";
+import { Code, codes, Facts } from "../../../_parts/text";
 import { useRun } from "../run-context";
 
 const MAX_RED = 50;
@@ -17,18 +16,17 @@ const SOURCES: Record<PlanView["gatesFrom"], string> = {
   plan: "The repository has none of its own, so the plan supplies them.",
 };
 
-export function PlanGates({
-  view,
-  plan,
-  actions,
-}: {
+interface PlanGatesProps {
   view: PlanView;
   plan: PlanVersion;
   actions: ReactNode;
-}): ReactNode {
+}
+
+export function PlanGates({ view, plan, actions }: PlanGatesProps): ReactNode {
   const { runId, head } = useRun();
   const { settings, onBase } = plan;
   const red = Object.values(onBase?.alreadyRed ?? {}).flat();
+  const moreRed = red.length - MAX_RED;
   const results = settings.gates.flatMap(({ name }) => view.validations.findLast(({ gate }) => gate === name) ?? []);
   return (
     <Section
@@ -45,13 +43,7 @@ export function PlanGates({
             <Code key={name}>{run ?? kind}</Code>,
           ]),
           ["Protected", codes(settings.protected)],
-          [
-            "Already red",
-            red.length > 0 && [
-              codes(red.slice(0, MAX_RED)),
-              red.length > MAX_RED && `and ${red.length - MAX_RED} more`,
-            ],
-          ],
+          ["Already red", red.length > 0 && [codes(red.slice(0, MAX_RED)), moreRed > 0 && `and ${moreRed} more`]],
         ]}
       />
       {results.length > 0 && <h3 className="mt-1 font-medium text-muted text-xs">On the base</h3>}

@@ -3,7 +3,6 @@ import { useSearchParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { formatCount, formatDuration } from "@/app/_lib/format";
 import { Badge } from "@/app/_ui/badge";
-import { Card } from "@/app/_ui/card";
 import { Markdown } from "@/app/_ui/markdown";
 import { Segmented } from "@/app/_ui/tabs";
 import type { Attempt } from "@/server/core/run/issues/state";
@@ -11,10 +10,10 @@ import type { IssueView } from "@/server/views/read-issue";
 import { AgentsUsed } from "../../../../_library/issue-parts";
 import { failureLabel } from "../../../../_parts/blocked-issue";
 import { DiffView } from "../../../../_parts/diff/diff-view";
-import { findingNotes } from "../../../../_parts/diff/finding-notes";
+import { findingNotes } from "../../../../_parts/finding-card";
 import { ValidationList } from "../../../../_parts/gates/validation-list";
 import { StatusIcon } from "../../../../_parts/status";
-import { Code, Commit, Fold, Verbatim } from "../../../../_parts/text";
+import { Code, Commit, FoldCard, Verbatim } from "../../../../_parts/text";
 import { stepNumber } from "../../_live/steps";
 import { useFindingScope, useRun } from "../../run-context";
 
@@ -33,15 +32,17 @@ function Body({ view: { issue, validations, findings, quarantined }, attempt }: 
   const own = validations.filter((validation) => validation.attempt === number);
   const from = submission?.base ?? prepared?.base;
   const to = submission?.commit ?? checkpoint;
+  const raised = findings.filter(({ commit }) => commit === to);
   const coder = Object.values(steps).findLast((step) => step.key === `code:${key}:${number}`);
   const open = head.endedAt === null;
   const rerun =
     open && latest && submission && issue.status !== "merged" && issue.status !== "dropped"
       ? { commit: submission.commit, issue: key }
       : undefined;
+  const gateScope = { runId, rerun, quarantined: open ? Object.keys(quarantined) : undefined };
   const options = { gates: `Validations (${own.length})`, diff: "Diff", failure: Boolean(failure) && "What went back" };
   return (
-    <div className="grid grid-cols-1 gap-3 border-t p-4">
+    <>
       {mendedOn && (
         <p>
           Mended by a person, on <Code>{mendedOn}</Code>.
@@ -57,29 +58,16 @@ function Body({ view: { issue, validations, findings, quarantined }, attempt }: 
           </Link>
         )}
       </div>
-      {show === "gates" &&
-        (own.length > 0 ? (
-          <ValidationList
-            validations={own}
-            scope={{ runId, rerun, quarantined: open ? Object.keys(quarantined) : undefined }}
-          />
-        ) : (
-          <p className="text-muted">No gate has run on this attempt.</p>
-        ))}
+      {show === "gates" && own.length === 0 && <p className="text-muted">No gate has run on this attempt.</p>}
+      {show === "gates" && own.length > 0 && <ValidationList validations={own} scope={gateScope} />}
       {show === "diff" &&
         (from && to ? (
-          <DiffView
-            range={{ runId, from, to }}
-            notes={findingNotes(
-              findings.filter(({ commit }) => commit === to),
-              scope,
-            )}
-          />
+          <DiffView range={{ runId, from, to }} notes={findingNotes(raised, scope)} />
         ) : (
           <p className="text-muted">Nothing has been changed.</p>
         ))}
       {show === "failure" && failure && <Verbatim className="max-h-112">{failure.text}</Verbatim>}
-    </div>
+    </>
   );
 }
 
@@ -105,10 +93,8 @@ export function AttemptCard({ view, attempt }: AttemptProps): ReactNode {
     </>
   );
   return (
-    <Card>
-      <Fold summary={summary} open={latest || holdsLink} className="h-10 px-3">
-        <Body view={view} attempt={attempt} />
-      </Fold>
-    </Card>
+    <FoldCard summary={summary} open={latest || holdsLink}>
+      <Body view={view} attempt={attempt} />
+    </FoldCard>
   );
 }
