@@ -18,6 +18,7 @@ export function changeFindings(run: Run, changes: readonly FindingChange[]): voi
 export const findingReducers: Reducers<keyof FindingEventData> = {
   "finding.raised": (run, { finding }, at) => {
     run.findings[finding.id] = { ...finding, at };
+    run.findingCount += 1;
     link(run, finding.id, finding.raisedOn);
     link(run, finding.id, finding.issue);
   },

@@ -43,8 +43,9 @@ export interface Finding extends Defect {
 
 export interface FindingsState {
   findings: Record<string, Finding>;
+  findingCount: number;
 }
 
 export function emptyFindingsState(): FindingsState {
-  return { findings: {} };
+  return { findings: {}, findingCount: 0 };
 }
