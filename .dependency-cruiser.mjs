@@ -1,7 +1,7 @@
 const rule = (name, from, to) => ({ name, severity: "error", from, to });
 
 const FEATURE = "^server/(?!core/|platform/)";
-const TOOLS = "^workers/(agent|sandbox|gates|git|forge|scaffold)/";
+const TOOLS = "^workers/(agent|sandbox|gates|git|forge|imports|syntax|scaffold)/";
 const packages = (names) => `(^|/)node_modules/(${names})/`;
 
 /** The import rules: app, cli, workers/jobs -> server/<feature> -> server/platform -> server/core. */
@@ -20,6 +20,8 @@ export default {
         ],
       },
     ),
+    rule("work-knows-no-decider", { path: "^server/core/work/" }, { path: "^server/core/(run|chat|scribe)/" }),
+    rule("the-runtime-imports-no-job", { path: "^workers/runtime/" }, { path: "^workers/jobs/" }),
     rule("platform-is-below-features", { path: "^server/platform/" }, { path: FEATURE }),
     rule("server-is-below-its-users", { path: "^server/" }, { path: "^(app|cli|workers)/" }),
     rule("app-imports-no-worker", { path: "^(app/|proxy\\.ts)" }, { path: "^(workers|cli)/" }),
@@ -30,7 +32,7 @@ export default {
       { path: "^app/", pathNot: ["^app/api/", "/route\\.ts$"] },
       { path: "^server/(?!core/)", dependencyTypesNot: ["type-only"] },
     ),
-    rule("tools-are-below-features", { path: TOOLS }, { path: [FEATURE, "^workers/jobs/"] }),
+    rule("tools-are-below-features", { path: TOOLS }, { path: [FEATURE, "^workers/(jobs|runtime)/"] }),
     rule(
       "tools-know-no-database-or-queue",
       { path: TOOLS },

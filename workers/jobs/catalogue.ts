@@ -11,6 +11,7 @@ import { lastReview, review } from "./building/review";
 import { verify } from "./building/verify";
 import { writeTests } from "./building/write-tests";
 import { chat } from "./chat/chat";
+import { leasedObstacle } from "./context/reach-project";
 import { checkForge, readForgeIssue } from "./forge/ask-forge";
 import { propose } from "./forge/propose";
 import { finishForges, pollForges, syncForge } from "./forge/sync-forge";
@@ -89,7 +90,7 @@ const short = {
 };
 
 /** All background work, by name. */
-export const catalogue: Catalogue = { leased, short };
+export const catalogue: Catalogue = { leased, short, leasedObstacle };
 
 type ShortCatalogue = typeof short;
 

@@ -38,6 +38,8 @@ export interface LeasedJob<Job extends { task: object } = { task: object }> {
 export interface Catalogue {
   leased: Record<string, LeasedJob>;
   short: Record<string, ShortJob>;
+  /** Asked before a lease is taken: what keeps this worker in particular from an owner's work. */
+  leasedObstacle(ownerId: string): Promise<string | null>;
 }
 
 export const NO_PAYLOAD = z.object({});

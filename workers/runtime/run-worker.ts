@@ -32,7 +32,7 @@ export interface RunningWorker {
 /** The kernel: takes the catalogue's jobs from the queues, holds their leases, and keeps their schedules. */
 export async function runWorker(catalogue: Catalogue, duty: Duty): Promise<RunningWorker> {
   const worker = { id: randomUUID(), duty };
-  const leased = serveLeasedWork(worker, catalogue.leased);
+  const leased = serveLeasedWork(worker, catalogue);
   const short = serveShortJobs(worker, catalogue.short);
   const serve = (job: Job): Promise<void> => (job.name === LEASED ? leased.serve(job.data) : short.serve(job));
   const [stopping, stopped] = [new AbortController(), new AbortController()];

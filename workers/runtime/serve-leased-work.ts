@@ -1,14 +1,13 @@
 import { z } from "zod";
 import { isStalled } from "@/server/core/work/retry";
 import { changeOwner } from "@/server/platform/log/change-owner";
-import { keptOwner, loadOwner } from "@/server/platform/log/load-owner";
+import { loadOwner } from "@/server/platform/log/load-owner";
 import type { JobMessage } from "@/server/platform/queue/jobs";
 import { isLeased } from "@/server/platform/queue/leases";
 import { enqueueWork, LEASED, type WorkRef } from "@/server/platform/queue/wake-jobs";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
-import { type LeasedJob, parsePayload } from "./define-job";
+import { type Catalogue, type LeasedJob, parsePayload } from "./define-job";
 import { ownObstacle } from "./own-obstacle";
-import { findObstacle } from "./reach-project";
 import { isMeantFor, passOn, type ThisWorker } from "./route-job";
 import { type RunningJob, runJob } from "./run-job";
 import { takeLease } from "./take-lease";
@@ -28,15 +27,6 @@ interface LeasedWork {
   drain(drainMs: number): Promise<void>;
 }
 
-async function obstacleFor({ runId }: WorkRef): Promise<string | null> {
-  const own = ownObstacle();
-  if (own) return own;
-  const { projectId, policy } = keptOwner(runId)?.state ?? (await loadOwner(runId));
-  // A conversation with the builder has no project.
-  const obstacle = projectId && policy ? await findObstacle(projectId, policy.environment) : null;
-  return obstacle && `It waits for a worker that can read the repository. ${obstacle}`;
-}
-
 /** Work that nobody takes shows why, and in time reaches the inbox. It stays due, for whichever worker can do it. */
 async function explainWait({ runId, key }: WorkRef, reason: string): Promise<void> {
   const seen = (await loadOwner(runId)).work[key];
@@ -51,7 +41,7 @@ async function explainWait({ runId, key }: WorkRef, reason: string): Promise<voi
   });
 }
 
-export function serveLeasedWork(worker: ThisWorker, jobs: Record<string, LeasedJob>): LeasedWork {
+export function serveLeasedWork(worker: ThisWorker, { leased: jobs, leasedObstacle }: Catalogue): LeasedWork {
   const running = new Map<string, RunningJob>();
   let isDraining = false;
 
@@ -77,7 +67,7 @@ export function serveLeasedWork(worker: ThisWorker, jobs: Record<string, LeasedJ
       // A work's key starts with its kind.
       const definition = jobs[ref.key.split(":")[0] as string];
       const canTake = definition && isMeantFor(worker, definition) && running.size < MAX_LEASES;
-      const obstacle = canTake && (await obstacleFor(ref));
+      const obstacle = canTake && (ownObstacle() ?? (await leasedObstacle(ref.runId)));
       if (canTake && !obstacle) return take(ref, definition);
       await passOn(worker, LEASED, message);
       if (obstacle) await explainWait(ref, obstacle);

@@ -10,10 +10,10 @@ import { changeRun } from "@/server/platform/log/change-run";
 import { loadRun } from "@/server/platform/log/load-run";
 import type { Repository } from "@/workers/git/repository";
 import { bundlesOf, projectRepository, restore, storeBundles } from "@/workers/jobs/context/project-repository";
+import { runObstacle } from "@/workers/jobs/context/reach-project";
 import { noteUpstreamChange } from "@/workers/jobs/shipping/look-upstream";
 import { readLockfile, readSides } from "@/workers/jobs/shipping/settle-lockfiles";
 import { defineJob } from "@/workers/runtime/define-job";
-import { runObstacle } from "@/workers/runtime/reach-project";
 
 type UnmergedWork = NonNullable<Issue["kept"]>;
 

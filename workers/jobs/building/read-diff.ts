@@ -3,8 +3,8 @@ import { redactText } from "@/server/core/secrets/redact-text";
 import { storable } from "@/server/core/text/storable";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
+import { projectObstacle } from "@/workers/jobs/context/reach-project";
 import { defineJob } from "@/workers/runtime/define-job";
-import { projectObstacle } from "@/workers/runtime/reach-project";
 
 const MAX_BYTES = 2_000_000;
 

@@ -3,8 +3,8 @@ import { MillwrightError } from "@/server/core/errors";
 import { forgeSettingsSchema } from "@/server/core/forge/forge-settings";
 import { briefOfIssue } from "@/server/core/forge/issue-address";
 import { readProject } from "@/server/projects/read-project";
+import { projectObstacle } from "@/workers/jobs/context/reach-project";
 import { defineJob } from "@/workers/runtime/define-job";
-import { projectObstacle } from "@/workers/runtime/reach-project";
 import { forgeOf, forgeWith } from "./project-forge";
 
 export const checkForge = defineJob({

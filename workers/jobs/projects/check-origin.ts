@@ -9,9 +9,9 @@ import { openRepository } from "@/workers/git/open-repository";
 import { probeOrigin } from "@/workers/git/probe-origin";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
+import { probeObstacle, projectObstacle } from "@/workers/jobs/context/reach-project";
 import { gitCredentialsOf } from "@/workers/jobs/forge/project-forge";
 import { defineJob } from "@/workers/runtime/define-job";
-import { probeObstacle, projectObstacle } from "@/workers/runtime/reach-project";
 import { checkSandbox } from "@/workers/sandbox/check-sandbox";
 
 /** The project may not have been added yet. Its credentials are then already stored under its id. */

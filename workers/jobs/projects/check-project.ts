@@ -8,9 +8,9 @@ import { describeCheck } from "@/workers/gates/describe-check";
 import { redactingPrinter } from "@/workers/gates/redact-check";
 import { projectEnvironment } from "@/workers/jobs/context/project-environment";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
+import { projectObstacle } from "@/workers/jobs/context/reach-project";
 import { defineJob } from "@/workers/runtime/define-job";
 import { liveText } from "@/workers/runtime/live-text";
-import { projectObstacle } from "@/workers/runtime/reach-project";
 
 /** What `millwright check` does. Its output goes live under `checkId`. */
 export const checkProject = defineJob({

@@ -10,8 +10,8 @@ import { acceptConnections } from "@/server/previews/tunnel";
 import { readProject } from "@/server/projects/read-project";
 import { projectEnvironment } from "@/workers/jobs/context/project-environment";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
+import { runObstacle } from "@/workers/jobs/context/reach-project";
 import { defineJob } from "@/workers/runtime/define-job";
-import { runObstacle } from "@/workers/runtime/reach-project";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 

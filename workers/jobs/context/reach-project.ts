@@ -4,6 +4,7 @@ import { LRUCache } from "lru-cache";
 import { isMillwrightError } from "@/server/core/errors";
 import type { Environment } from "@/server/core/settings/environment";
 import { untilClosed } from "@/server/platform/db/close-database";
+import { keptOwner, loadOwner } from "@/server/platform/log/load-owner";
 import { loadRun } from "@/server/platform/log/load-run";
 import { liveWorkers } from "@/server/platform/queue/leases";
 import { readProject } from "@/server/projects/read-project";
@@ -63,7 +64,7 @@ async function obstacleTo(projectId: string): Promise<string | null> {
 }
 
 /** Why this worker cannot read a project's repository or its references, or null. Once it can, this costs a `stat`. */
-export async function findObstacle(projectId: string, { references }: Environment): Promise<string | null> {
+async function findObstacle(projectId: string, { references }: Environment): Promise<string | null> {
   const obstacles = await Promise.all([projectId, ...references.map((each) => each.projectId)].map(obstacleTo));
   return obstacles.find(Boolean) ?? null;
 }
@@ -74,4 +75,11 @@ export async function projectObstacle({ projectId }: { projectId: string }): Pro
 
 export async function runObstacle({ runId }: { runId: string }): Promise<string | null> {
   return projectObstacle(await loadRun(runId));
+}
+
+export async function leasedObstacle(ownerId: string): Promise<string | null> {
+  const { projectId, policy } = keptOwner(ownerId)?.state ?? (await loadOwner(ownerId));
+  // A conversation with the builder has no project.
+  const obstacle = projectId && policy ? await findObstacle(projectId, policy.environment) : null;
+  return obstacle && `It waits for a worker that can read the repository. ${obstacle}`;
 }
