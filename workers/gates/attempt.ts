@@ -3,9 +3,10 @@ import { filesFor, type GateCommand } from "@/server/core/gates/commands/find-ru
 import { NO_EXPECTATIONS } from "@/server/core/gates/judging/judge-run";
 import type { GateVerdict } from "@/server/core/gates/validation";
 import type { Contract } from "@/server/core/run/plan/contract";
+import type { EditedOutlines } from "@/server/core/syntax/outline";
 import type { TreeCheck } from "./check-tree";
 import type { GateTask } from "./gate-run";
-import { type Ran, runGate } from "./run-gate";
+import { type FinishedGate, runGate } from "./run-gate";
 
 export interface AttemptCheck extends TreeCheck {
   contract: Contract;
@@ -14,15 +15,17 @@ export interface AttemptCheck extends TreeCheck {
   heldOut?: { commit: string; paths: string[] };
 }
 
-/** What the proofs know about an attempt. */
-export interface Attempt extends AttemptCheck {
+/** An attempt, with the files that it edits read for the proofs. */
+export interface LoadedAttempt extends AttemptCheck {
   files: EditedFile[];
+  /** Of the edited files. They are parsed while the gates run. */
+  outlines: Promise<EditedOutlines>;
 }
 
 /** A test gate that the change touches, and its run on the commit, still under way. */
 export interface TestGate {
   command: GateCommand;
-  onCommit: Promise<Ran>;
+  onCommit: Promise<FinishedGate>;
 }
 
 /** Of `paths`, those that the gate would run. Undefined where its runner is unknown, and it can only run whole. */
@@ -32,6 +35,10 @@ export function narrow({ invocations, folder }: GateCommand, paths: string[]): s
 }
 
 /** A run that only informs a proof. */
-export function runOnce({ host }: Attempt, purpose: GateVerdict["purpose"], task: GateTask): Promise<Ran> {
+export function runOnce(
+  { host }: LoadedAttempt,
+  purpose: GateVerdict["purpose"],
+  task: GateTask,
+): Promise<FinishedGate> {
   return runGate({ host, task, purpose, expectations: NO_EXPECTATIONS, once: true });
 }

@@ -6,19 +6,21 @@ import { findRunners, type GateCommand, isTestGate, manifestPathOf } from "@/ser
 import { listOf } from "@/server/core/gates/judging/judge-run";
 import { addedLinesOf, measureCoverage } from "@/server/core/gates/proofs/measure-coverage";
 import { runnerChanges } from "@/server/core/gates/proofs/runner-changes";
+import { testFilesOf } from "@/server/core/gates/proofs/test-edits";
 import { weakenedTests } from "@/server/core/gates/proofs/weakened-tests";
 import { namesWith } from "@/server/core/gates/reports/test-names";
 import type { Proof } from "@/server/core/gates/validation";
 import type { Defect } from "@/server/core/run/findings/defect";
 import { isSettingsFile } from "@/server/core/settings/repo-settings";
+import { readOutlines } from "@/workers/syntax/read-outlines";
 import { allOf } from "./all-of";
-import type { Attempt, AttemptCheck } from "./attempt";
+import type { AttemptCheck, LoadedAttempt } from "./attempt";
 import { checkSettings } from "./check-settings";
 import { checkGate, isTouched } from "./check-tree";
 import type { GateResult } from "./gate-host";
 import { proveRed } from "./prove-red";
 import { readTexts } from "./read-texts";
-import { type Ran, readCommands } from "./run-gate";
+import { type FinishedGate, readCommands } from "./run-gate";
 import { runHeldOut } from "./run-held-out";
 import { runOldTests } from "./run-old-tests";
 
@@ -28,25 +30,26 @@ export async function checkAttempt(
 ): Promise<{ gates: GateResult[]; defects: Defect[]; proof: Proof }> {
   const { host, commit, changes } = options;
   const [commands, files] = await Promise.all([readCommands(host, commit), readEditedFiles(options)]);
-  const attempt: Attempt = { ...options, files };
+  const attempt: LoadedAttempt = { ...options, files, outlines: outlinesOf(files) };
   const started = commands.map((command) => ({
     command,
     onCommit: checkGate({ ...options, allGates: false }, command),
   }));
   const testGates = started.filter(({ command }) => isTestGate(command) && isTouched(command.gate, changes));
-  const [ran, proved, old, heldOut, runner, settings] = await allOf([
+  const [ran, proved, old, heldOut, runner, settings, outlines] = await allOf([
     allOf(started.map(({ onCommit }) => onCommit)),
     proveRed(attempt, testGates),
     allOf(testGates.map((gate) => runOldTests(attempt, gate))),
     runHeldOut(attempt, commands.filter(isTestGate)),
     findRunnerChanges(attempt, commands),
     changes.some(({ path }) => isSettingsFile(path)) ? checkSettings(options, [options.base]) : [],
+    attempt.outlines,
   ]);
   const measured = await coverageOf(attempt, ran);
 
   const changed = old.flatMap(({ defects }) => defects);
   const names = ran.flatMap(({ result }) => namesWith(result.tests, "passed"));
-  const weakened = changed.length > 0 ? [] : weakenedTests({ files, names, retires: options.retires });
+  const weakened = changed.length > 0 ? [] : weakenedTests({ files, outlines, names, retires: options.retires });
 
   const notChecked = [
     ...ran.flatMap(({ task, result }) => {
@@ -60,6 +63,8 @@ export async function checkAttempt(
     ...old.flatMap((each) => each.notChecked),
     ...measured.notChecked,
   ];
+  const unread = testFilesOf(outlines).after.flatMap(({ path, isUnread }) => (isUnread ? [path] : []));
+  if (unread.length > 0) notChecked.push(`${listOf(unread)} could not be parsed, so an emptied test would go unseen.`);
   if (options.heldOut && heldOut.every(({ status }) => status === "skipped"))
     notChecked.push("No gate ran the held-out tests.");
   return {
@@ -86,7 +91,15 @@ async function readEditedFiles({ host, base, commit, changes }: AttemptCheck): P
   }));
 }
 
-async function findRunnerChanges({ host, base, contract, files }: Attempt, commands: GateCommand[]): Promise<Defect[]> {
+async function outlinesOf(files: EditedFile[]): LoadedAttempt["outlines"] {
+  const before = await readOutlines(files.map((file) => [file.path, file.before]));
+  return { before, after: await readOutlines(files.map((file) => [file.path, file.after])) };
+}
+
+async function findRunnerChanges(
+  { host, base, contract, files }: LoadedAttempt,
+  commands: GateCommand[],
+): Promise<Defect[]> {
   const before = commands.flatMap(({ gate }) => {
     const manifest = files.find(({ path }) => path === manifestPathOf(gate));
     return manifest ? [findRunners(gate, manifest.before ?? null)] : [];
@@ -97,8 +110,8 @@ async function findRunnerChanges({ host, base, contract, files }: Attempt, comma
 }
 
 async function coverageOf(
-  { host, base, commit, files }: Attempt,
-  ran: Ran[],
+  { host, base, commit, files }: LoadedAttempt,
+  ran: FinishedGate[],
 ): Promise<Pick<Proof, "coverage" | "notChecked">> {
   const paths = files
     .filter(({ path, after }) => after && isCodePath(path) && !isTestPath(path))

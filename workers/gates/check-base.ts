@@ -1,12 +1,13 @@
 import { isTestGate } from "@/server/core/gates/commands/find-runners";
 import { clip, foundNoTests, judgeRun, NO_EXPECTATIONS } from "@/server/core/gates/judging/judge-run";
 import { byProducts } from "@/server/core/gates/judging/written-files";
-import { namesWith, wholeUnitOf } from "@/server/core/gates/reports/test-names";
+import { wholeUnitOf } from "@/server/core/gates/reports/report";
+import { namesWith } from "@/server/core/gates/reports/test-names";
 import type { BaseFacts, TestNames } from "@/server/core/gates/validation";
 import { allOf } from "./all-of";
 import { checkGate } from "./check-tree";
 import type { GateHost } from "./gate-host";
-import { type Ran, readCommands } from "./run-gate";
+import { type FinishedGate, readCommands } from "./run-gate";
 
 const MAX_PATHS = 1_000;
 
@@ -75,7 +76,7 @@ export async function checkBase(options: { host: GateHost; commit: string; propo
   return { ...found, ...factsOf(ran) };
 }
 
-function factsOf(ran: Ran[]): BaseFacts {
+function factsOf(ran: FinishedGate[]): BaseFacts {
   const writes = ran.flatMap(({ run }) => run.writes ?? []);
   const once = (paths: string[]): string[] => [...new Set(paths)].slice(0, MAX_PATHS);
   const ignored = ran.filter(({ run }) => run.ignoredExits?.length);
@@ -91,6 +92,6 @@ function factsOf(ran: Ran[]): BaseFacts {
   };
 }
 
-function withOutput(message: string, { run }: Ran): string {
+function withOutput(message: string, { run }: FinishedGate): string {
   return `${message}\n\n${clip(run.output.trim(), 2_000, "end")}`.trim();
 }

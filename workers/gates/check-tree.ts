@@ -9,7 +9,7 @@ import type { Gate } from "@/server/core/settings/repo-settings";
 import { allOf } from "./all-of";
 import type { GateHost, GateResult } from "./gate-host";
 import { nothingToCheck } from "./gate-run";
-import { type Ran, readCommands, resultOf, runGate } from "./run-gate";
+import { type FinishedGate, readCommands, resultOf, runGate } from "./run-gate";
 
 export interface TreeCheck {
   host: GateHost;
@@ -33,14 +33,17 @@ export async function checkTree(options: TreeCheck & { allGates: boolean }): Pro
   return ran.map(({ result }) => result);
 }
 
-export async function checkGate(options: TreeCheck & { allGates: boolean }, command: GateCommand): Promise<Ran> {
+export async function checkGate(
+  options: TreeCheck & { allGates: boolean },
+  command: GateCommand,
+): Promise<FinishedGate> {
   const { host, commit, changes } = options;
   const { gate } = command;
   const expectations = expectationsOf(options, gate);
   const only =
     gate.kind === "load" ? changes.filter(({ status }) => status !== "deleted").map(({ path }) => path) : undefined;
   const task = { command, commit, only };
-  let ran: Ran;
+  let ran: FinishedGate;
   if (options.allGates || isTouched(gate, changes)) {
     ran = await runGate({ host, task, purpose: "gate", expectations, fresh: options.fresh?.includes(gate.name) });
   } else {

@@ -1,5 +1,5 @@
 import type { GateCommand } from "@/server/core/gates/commands/find-runners";
-import type { Outcome } from "@/server/core/gates/judging/judge-run";
+import type { GateOutcome } from "@/server/core/gates/judging/judge-run";
 import type { Coverage } from "@/server/core/gates/reports/read-coverage";
 import { type Gate, timeoutOf } from "@/server/core/settings/repo-settings";
 import type { ExecOptions, ExecResult, Workspace } from "@/workers/sandbox/workspace/workspace";
@@ -16,24 +16,25 @@ export interface GateTask {
 }
 
 /** What running a task showed. It is JSON, so that a pass can be kept. */
-export interface GateRun extends Outcome {
+export interface GateRun extends GateOutcome {
   setupFailed?: true;
   coverage?: Coverage;
   screenshots?: { name: string; base64: string }[];
 }
 
-export interface GateWorkspace {
+/** A task, with the workspace that was opened for it. */
+export interface OpenGate {
   host: GateHost;
   workspace: Workspace;
   task: GateTask;
 }
 
 /** Writes files for a gate, by path, so that they are not taken for the gate's own doing. */
-export type Write = (files: Record<string, string>) => Promise<void>;
+export type WriteFiles = (files: Record<string, string>) => Promise<void>;
 
 /** Runs a command with the gate's folder and time limit. */
 export function execIn(
-  { host, workspace, task }: GateWorkspace,
+  { host, workspace, task }: OpenGate,
   options: Partial<ExecOptions> & { command: string },
 ): Promise<ExecResult> {
   const { gate, folder } = task.command;

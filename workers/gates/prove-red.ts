@@ -1,11 +1,16 @@
 import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
-import { holdsTests, isCodePath, isTestPath, supportsTests, within } from "@/server/core/ecosystems/test-paths";
+import { within } from "@/server/core/ecosystems/paths";
+import { matchesSource, sourceOf } from "@/server/core/ecosystems/sources";
+import { holdsTests, isCodePath, isTestPath, supportsTests } from "@/server/core/ecosystems/test-paths";
+import { matchesTool } from "@/server/core/ecosystems/tools";
 import { foundNoTests } from "@/server/core/gates/judging/judge-run";
-import { changesInlineTests, isHollow, titleOf } from "@/server/core/gates/proofs/test-edits";
-import { namesWith, surplus, wholeUnitOf } from "@/server/core/gates/reports/test-names";
+import { isHollow, titleOf } from "@/server/core/gates/proofs/test-edits";
+import { wholeUnitOf } from "@/server/core/gates/reports/report";
+import { namesWith, surplus } from "@/server/core/gates/reports/test-names";
 import type { Proof } from "@/server/core/gates/validation";
+import type { Outline } from "@/server/core/syntax/outline";
 import { allOf } from "./all-of";
-import { type Attempt, narrow, runOnce, type TestGate } from "./attempt";
+import { type LoadedAttempt, narrow, runOnce, type TestGate } from "./attempt";
 import { expectationsOf } from "./check-tree";
 import type { GateTask } from "./gate-run";
 
@@ -14,7 +19,7 @@ type Red = Proof["red"];
 const MISSING: Red = { status: "missing", tests: [] };
 
 /** Red, then green: looks for a test that fails on the base's code and passes on the commit. */
-export async function proveRed(attempt: Attempt, gates: TestGate[]): Promise<{ red: Red; notChecked: string[] }> {
+export async function proveRed(attempt: LoadedAttempt, gates: TestGate[]): Promise<{ red: Red; notChecked: string[] }> {
   const unchecked = (why: string): { red: Red; notChecked: string[] } => ({
     red: { status: "not-checked", tests: [] },
     notChecked: [`No test was shown to fail on the base: ${why}.`],
@@ -29,11 +34,14 @@ export async function proveRed(attempt: Attempt, gates: TestGate[]): Promise<{ r
     if (proofs.length > 0)
       return { red: { status, tests: proofs.flatMap(({ tests }) => tests).slice(0, 200) }, notChecked: [] };
   }
-  const inline = attempt.files.some((file) => !isTestPath(file.path) && changesInlineTests(file));
-  return inline ? unchecked("Rust's inline tests cannot be parted from the code") : { red: MISSING, notChecked: [] };
+  for (const file of attempt.files.filter(({ path }) => !isTestPath(path))) {
+    const inline = sourceOf(file.path)?.inlineTests;
+    if (inline?.areChanged(file)) return unchecked(`${inline.language}'s inline tests cannot be parted from the code`);
+  }
+  return { red: MISSING, notChecked: [] };
 }
 
-async function proveWith(attempt: Attempt, gate: TestGate): Promise<Red> {
+async function proveWith(attempt: LoadedAttempt, gate: TestGate): Promise<Red> {
   const { host, base, commit, files } = attempt;
   const { command } = gate;
   const tests = files.filter(({ path }) => isTestPath(path));
@@ -68,7 +76,7 @@ async function proveWith(attempt: Attempt, gate: TestGate): Promise<Red> {
   return onBase.status === "proven" ? onBase : red;
 }
 
-async function tryOn(attempt: Attempt, gate: TestGate, task: GateTask): Promise<Red> {
+async function tryOn(attempt: LoadedAttempt, gate: TestGate, task: GateTask): Promise<Red> {
   const { run, result } = await runOnce(attempt, "red-proof", task);
   await attempt.host.record(result);
   if (result.failure === null || foundNoTests(run)) return MISSING;
@@ -78,13 +86,14 @@ async function tryOn(attempt: Attempt, gate: TestGate, task: GateTask): Promise<
   const unsteady = new Set([...attempt.quarantined, ...onCommit.flakyTests]);
   const green = namesWith(onCommit.tests, "passed").filter((name) => !unsteady.has(name));
   const failed = namesWith(result.tests, "failed");
-  const counts = (name: string): boolean => green.includes(name) && isRealTest(attempt, name);
+  const edited = (await attempt.outlines).after;
+  const counts = (name: string): boolean => green.includes(name) && isRealTest(edited, name);
   const proven = surplus(failed, namesWith(onCommit.tests, "failed")).filter(counts);
   const byName = proven.filter((name) => wholeUnitOf(name) === null);
   if (byName.length > 0) return { status: "proven", tests: byName };
   if (proven.length > 0) {
     const asserted = run.report?.tests.some(
-      ({ name, detail }) => proven.includes(name) && detail?.includes("AssertionError"),
+      ({ name, detail }) => proven.includes(name) && matchesTool("failedAssertion", detail ?? ""),
     );
     return { status: asserted ? "proven" : "weak", tests: proven };
   }
@@ -92,12 +101,10 @@ async function tryOn(attempt: Attempt, gate: TestGate, task: GateTask): Promise<
 
   // Something failed to load, so the tests in it have no names on the base.
   const ranOnBase = [...namesWith(result.tests, "passed"), ...failed];
-  const sources = attempt.files
-    .filter(({ path }) => isTestPath(path) && isCodePath(path))
-    .map(({ after }) => after ?? "");
+  const sources = edited.filter(({ path }) => isTestPath(path) && isCodePath(path));
   const { expected } = expectationsOf(attempt, task.command.gate);
   const added = surplus(green, expected).filter(
-    (name) => !ranOnBase.includes(name) && sources.some((text) => text.includes(titleOf(name))) && counts(name),
+    (name) => !ranOnBase.includes(name) && sources.some(({ text }) => text.includes(titleOf(name))) && counts(name),
   );
   if (added.length > 0) return { status: "weak", tests: added };
   const control = task.only
@@ -107,14 +114,10 @@ async function tryOn(attempt: Attempt, gate: TestGate, task: GateTask): Promise<
   return unloaded.length > 0 ? { status: "weak", tests: unloaded } : MISSING;
 }
 
-/** node:test counts as passed a file that is empty, or that exits before its tests run. A plain script is a test. */
-function isRealTest({ files }: Attempt, name: string): boolean {
+/** A runner may pass a file that is empty, or that exits before its tests run. A plain script that asserts is a test. */
+function isRealTest(edited: Outline[], name: string): boolean {
   const unit = wholeUnitOf(name);
-  if (unit === null)
-    return !isHollow(
-      name,
-      files.map(({ after }) => after ?? ""),
-    );
-  const text = files.find(({ path }) => path === unit || path.endsWith(`/${unit}`))?.after;
-  return text === undefined || (/\b(assert|throw)\b/.test(text) && !/["']node:test["']/.test(text));
+  if (unit === null) return !isHollow(name, edited);
+  const text = edited.find(({ path }) => path === unit || path.endsWith(`/${unit}`))?.text;
+  return text === undefined || (/\b(assert|throw)\b/.test(text) && !matchesSource("declaresTests", text));
 }

@@ -1,18 +1,14 @@
 import { stripVTControlCharacters } from "node:util";
-import { readGoJson } from "@/server/core/ecosystems/go/read-go-json";
-import { readJestJson } from "@/server/core/ecosystems/node/read-jest-json";
-import type { ReportFormat } from "@/server/core/ecosystems/runners";
-import { readCargo } from "@/server/core/ecosystems/rust/read-cargo";
-import { inFolder } from "@/server/core/ecosystems/test-paths";
+import { inFolder } from "@/server/core/ecosystems/paths";
 import { throwIfUnavailable } from "@/server/core/errors";
 import type { PreparedCommand } from "@/server/core/gates/commands/prepare-command";
 import { withoutPresentTime } from "@/server/core/gates/judging/changing-names";
 import { type Coverage, readCoverage } from "@/server/core/gates/reports/read-coverage";
 import { readJunit } from "@/server/core/gates/reports/read-junit";
 import { readTap } from "@/server/core/gates/reports/read-tap";
-import { MISSING, mergeReports, type Report } from "@/server/core/gates/reports/test-names";
+import { MISSING, mergeReports, type Report } from "@/server/core/gates/reports/report";
 import { quote } from "@/server/core/text/quote";
-import { execIn, type GateWorkspace } from "./gate-run";
+import { execIn, type OpenGate } from "./gate-run";
 
 export const MAX_REPORT_BYTES = 32 * 1024 * 1024;
 const MAX_REPORT_FILES = 2_000;
@@ -21,13 +17,7 @@ const TOO_BIG: Report = {
   problem: `is over ${MAX_REPORT_BYTES / 1024 / 1024} MB or ${MAX_REPORT_FILES} files`,
 };
 
-const READERS: Record<ReportFormat, (text: string, root: string) => Report> = {
-  tap: readTap,
-  junit: readJunit,
-  "jest-json": readJestJson,
-  "go-json": readGoJson,
-  cargo: readCargo,
-};
+const COMMON_FORMATS = { tap: readTap, junit: readJunit };
 
 /** Shell that runs `action` with `$file` set to each file that the globs match. */
 export function forEachMatch(globs: string[], action: string): string {
@@ -36,16 +26,16 @@ export function forEachMatch(globs: string[], action: string): string {
 }
 
 /** The texts of the files that match; null if they are too large. */
-async function readMatches(gateWorkspace: GateWorkspace, globs: string[]): Promise<string[] | null> {
+async function readMatches(openGate: OpenGate, globs: string[]): Promise<string[] | null> {
   const listing = forEachMatch(globs, `[ -f "$file" ] && printf '%s\\0' "$file"`);
-  const { output } = await execIn(gateWorkspace, { command: listing, onOutput: undefined });
+  const { output } = await execIn(openGate, { command: listing, onOutput: undefined });
   const paths = output.split("\0").slice(0, -1);
   if (paths.length > MAX_REPORT_FILES) return null;
   const texts: string[] = [];
   let room = MAX_REPORT_BYTES;
   for (const path of paths) {
-    const full = path.startsWith("/") ? path : inFolder(gateWorkspace.task.command.folder, path);
-    const bytes = await gateWorkspace.workspace.readFile(full, room).catch(throwIfUnavailable);
+    const full = path.startsWith("/") ? path : inFolder(openGate.task.command.folder, path);
+    const bytes = await openGate.workspace.readFile(full, room).catch(throwIfUnavailable);
     if (!bytes) return null;
     room -= bytes.length;
     texts.push(new TextDecoder().decode(bytes));
@@ -55,19 +45,20 @@ async function readMatches(gateWorkspace: GateWorkspace, globs: string[]): Promi
 
 /** `stdout` is null if there was too much of it. */
 export async function readReport(
-  gateWorkspace: GateWorkspace,
+  openGate: OpenGate,
   prepared: PreparedCommand,
   stdout: string | null,
 ): Promise<Report | null> {
-  const { root } = gateWorkspace.workspace;
+  const { root } = openGate.workspace;
   const plain = stdout && stripVTControlCharacters(stdout);
   const reports = await Promise.all(
     prepared.sources.map(async ({ format, path }): Promise<Report> => {
-      const texts = path ? await readMatches(gateWorkspace, [path]) : plain === null ? null : [plain];
+      const texts = path ? await readMatches(openGate, [path]) : plain === null ? null : [plain];
       if (!texts) return prepared.guessing ? MISSING : TOO_BIG;
       // A stray "ok" in some other output is not TAP.
       if (prepared.guessing && format === "tap" && !/^(TAP version \d+|1\.\.\d+)/m.test(plain ?? "")) return MISSING;
-      return texts.length > 0 ? mergeReports(texts.map((text) => READERS[format](text, root))) : MISSING;
+      const read = typeof format === "string" ? COMMON_FORMATS[format] : format.read;
+      return texts.length > 0 ? mergeReports(texts.map((text) => read(text, root))) : MISSING;
     }),
   );
   const found = prepared.guessing ? reports.filter(({ problem }) => problem !== MISSING.problem) : reports;
@@ -84,9 +75,9 @@ export async function readReport(
   };
 }
 
-export async function readCoverageFiles(gateWorkspace: GateWorkspace, globs: string[]): Promise<Coverage | undefined> {
-  const texts = globs.length > 0 ? await readMatches(gateWorkspace, globs) : null;
-  const place = { root: gateWorkspace.workspace.root, folder: gateWorkspace.task.command.folder };
+export async function readCoverageFiles(openGate: OpenGate, globs: string[]): Promise<Coverage | undefined> {
+  const texts = globs.length > 0 ? await readMatches(openGate, globs) : null;
+  const place = { root: openGate.workspace.root, folder: openGate.task.command.folder };
   const reports = (texts ?? []).map((text) => readCoverage({ text, ...place })).filter((report) => report !== null);
-  return reports.length > 0 ? Object.assign({}, ...reports) : undefined;
+  return reports.length > 0 ? Object.fromEntries(reports.flatMap(Object.entries)) : undefined;
 }

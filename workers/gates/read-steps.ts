@@ -1,16 +1,18 @@
 import { isUtf8 } from "node:buffer";
+import { matchesSource, sourceOf } from "@/server/core/ecosystems/sources";
 import { throwIfUnavailable } from "@/server/core/errors";
 import type { StepResult } from "@/server/core/gates/commands/account-for-steps";
-import type { CommitFiles } from "@/server/core/gates/commands/step-calls";
 import { STEP_MARK, stepLogOf, type WatchedCommand } from "@/server/core/gates/commands/watch-steps";
-import { topLevelTitles } from "@/server/core/gates/proofs/test-edits";
-import { isParentOf, joinName, namesWith, type Report, wholeUnitOf } from "@/server/core/gates/reports/test-names";
-import type { GateWorkspace } from "./gate-run";
+import { joinName, type Report, wholeUnitOf } from "@/server/core/gates/reports/report";
+import { isParentOf, namesWith } from "@/server/core/gates/reports/test-names";
+import type { CommitFiles } from "@/server/core/shell/shell-text";
+import { searchCode } from "@/workers/syntax/search-code";
+import type { OpenGate } from "./gate-run";
 import { readReport } from "./read-reports";
 
 const MAX_LOG_BYTES = 1_000_000;
 
-export function commitFiles({ host: { repository }, task }: GateWorkspace): CommitFiles {
+export function commitFiles({ host: { repository }, task }: OpenGate): CommitFiles {
   return {
     read: async (path) => {
       const bytes = (await repository.readFiles(task.commit, [path])).get(path);
@@ -22,12 +24,12 @@ export function commitFiles({ host: { repository }, task }: GateWorkspace): Comm
 
 /** How each step ended, in order. Null if the record is gone. `stdout` still holds the marks between steps. */
 export async function readSteps(
-  gateWorkspace: GateWorkspace,
+  openGate: OpenGate,
   watched: WatchedCommand,
   { scratch, stdout }: { scratch: string; stdout: string | null },
 ): Promise<StepResult[] | null> {
   if (watched.steps.length === 0) return [];
-  const log = await gateWorkspace.workspace.readFile(stepLogOf(scratch), MAX_LOG_BYTES).catch(throwIfUnavailable);
+  const log = await openGate.workspace.readFile(stepLogOf(scratch), MAX_LOG_BYTES).catch(throwIfUnavailable);
   if (!log) return null;
   const lines = [...log.toString().matchAll(/^(\d+) (\d+) (\d+)$/gm)];
   const processes = lines.map(([, , , process]) => process);
@@ -50,28 +52,29 @@ export async function readSteps(
     });
     const sources = toldToWrite.length > 0 ? toldToWrite : shared;
     const report =
-      exitCode !== 0 && step.runsTests
-        ? await readReport(gateWorkspace, { ...watched, sources }, outputOf(index))
-        : null;
+      exitCode !== 0 && step.runsTests ? await readReport(openGate, { ...watched, sources }, outputOf(index)) : null;
     results.push({ step, exitCode, failures: report?.problem ? 0 : namesWith(report?.tests, "failed").length });
   }
   return results;
 }
 
-/** node:test says nothing of a file that crashes after one of its tests has failed, but the later tests are missing. */
+/** Where a runner says nothing of a file that crashed after a failure, the crash shows in that its last test is missing. */
 export async function findCrash(
-  gateWorkspace: GateWorkspace,
+  openGate: OpenGate,
   { steps }: WatchedCommand,
   report: Report | null,
 ): Promise<string | undefined> {
-  const runs = steps.filter(({ runner }) => runner === "node");
-  const picksTests = runs.some(({ words }) => words.some((word) => /^--test-(only|\w+-pattern)/.test(word)));
-  if (!report || runs.length === 0 || picksTests) return undefined;
+  const runs = steps.filter(({ runner }) => runner?.hidesCrashes);
+  const hidden = runs[0]?.runner?.hidesCrashes;
+  if (!report || !hidden || runs.some(({ words }) => words.some((word) => hidden.unlessFlag.test(word))))
+    return undefined;
   const red = report.tests.filter(({ name, status }) => status === "failed" && wholeUnitOf(name) === null);
   for (const file of new Set(red.flatMap((test) => test.file ?? []))) {
-    const text = (await commitFiles(gateWorkspace).read(file)) ?? "";
-    const titles = text.includes("node:test") ? topLevelTitles(text).map((title) => joinName([title])) : [];
-    const last = titles.at(-1);
+    const text = (await commitFiles(openGate).read(file)) ?? "";
+    const source = matchesSource("declaresTests", text) && sourceOf(file);
+    const found = source ? await searchCode(source, { path: file, text }, [hidden.tests]) : null;
+    const title = found?.flat().at(-1)?.name;
+    const last = title && joinName([title]);
     if (last && !report.tests.some(({ name }) => name === last || isParentOf(last, name))) {
       return `${file} ended before its test "${last}" had run.`;
     }

@@ -1,25 +1,26 @@
+import { matchesTool } from "@/server/core/ecosystems/tools";
 import { throwIfUnavailable } from "@/server/core/errors";
 import type { Writes } from "@/server/core/gates/judging/written-files";
-import { execIn, type GateWorkspace } from "./gate-run";
+import { execIn, type OpenGate } from "./gate-run";
 
-const FORMATS = /lint|format|fmt|prettier|style|\bfix\b/i;
+const FORMATS = /lint|format|fmt|style|\bfix\b/i;
 
 /** The tracked files that `prepare`, the project's or its package's, has changed. Ask before the gate runs. */
-export async function readPrepared(gateWorkspace: GateWorkspace): Promise<string[]> {
-  const { prepare, setup } = gateWorkspace.host.settings;
-  if (!prepare && !(setup && gateWorkspace.task.command.manifest?.includes('"prepare"'))) return [];
+export async function readPrepared(openGate: OpenGate): Promise<string[]> {
+  const { prepare, setup } = openGate.host.settings;
+  if (!prepare && !(setup && openGate.task.command.scripts.prepare)) return [];
   const command = "git diff --name-only -z --no-renames HEAD 2>/dev/null";
-  const { output } = await execIn(gateWorkspace, { command, cwd: undefined, onOutput: undefined });
+  const { output } = await execIn(openGate, { command, cwd: undefined, onOutput: undefined });
   return output.split("\0").slice(0, -1);
 }
 
 /** What the gate changed. `ours` are the files that were written for it, which count only if it changed them again. */
 export async function readWrites(
-  gateWorkspace: GateWorkspace,
+  openGate: OpenGate,
   byPrepare: string[],
   ours: Record<string, string>,
 ): Promise<Writes> {
-  const { workspace, task } = gateWorkspace;
+  const { workspace, task } = openGate;
   const changes = await workspace.changes();
   const untouched = new Set<string>();
   for (const { path } of changes.filter(({ path }) => Object.hasOwn(ours, path))) {
@@ -31,6 +32,6 @@ export async function readWrites(
   return {
     byGate: changes.filter(({ path }) => !untouched.has(path)),
     byPrepare,
-    formats: FORMATS.test(`${name} ${run}`),
+    formats: FORMATS.test(`${name} ${run}`) || matchesTool("formatter", `${name} ${run}`),
   };
 }

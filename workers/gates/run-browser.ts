@@ -3,17 +3,17 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { throwIfUnavailable } from "@/server/core/errors";
-import { MISSING, type ReportedTest } from "@/server/core/gates/reports/test-names";
+import { MISSING, type ReportedTest } from "@/server/core/gates/reports/report";
 import { quote } from "@/server/core/text/quote";
 import { packageRoot } from "@/server/platform/paths";
-import { execIn, type GateRun, type GateWorkspace } from "./gate-run";
+import { execIn, type GateRun, type OpenGate } from "./gate-run";
 
 const MAX_SCREENSHOT_BYTES = 4 * 1024 * 1024;
 const NO_BROWSER =
   "A browser gate needs Chromium and Node.js in the sandbox. Install them: apt-get install chromium nodejs.";
 
-export async function runBrowser(gateWorkspace: GateWorkspace): Promise<GateRun> {
-  const { workspace, task } = gateWorkspace;
+export async function runBrowser(openGate: OpenGate): Promise<GateRun> {
+  const { workspace, task } = openGate;
   const { url, pages = [new URL(url as string).pathname] } = task.command.gate;
   const folder = `/tmp/browser-${randomUUID()}`;
   await workspace.writeFile(
@@ -21,7 +21,7 @@ export async function runBrowser(gateWorkspace: GateWorkspace): Promise<GateRun>
     await readFile(join(packageRoot(), "workers/gates/guest/open-pages.cjs")),
   );
   const job = JSON.stringify({ run: task.command.run, url, pages, folder });
-  const { exitCode, output, stoppedBy } = await execIn(gateWorkspace, {
+  const { exitCode, output, stoppedBy } = await execIn(openGate, {
     command: `node ${folder}/open.cjs ${quote(job)}`,
   });
   const cannotRun = stoppedBy ?? (exitCode === 127 ? NO_BROWSER : undefined);

@@ -1,64 +1,66 @@
 import { randomUUID } from "node:crypto";
-import { goJsonToText } from "@/server/core/ecosystems/go/read-go-json";
+import { matchesTool } from "@/server/core/ecosystems/tools";
 import { accountForSteps } from "@/server/core/gates/commands/account-for-steps";
 import { prepareCommand } from "@/server/core/gates/commands/prepare-command";
 import { STEP_MARK, watchSteps } from "@/server/core/gates/commands/watch-steps";
 import { namesWith } from "@/server/core/gates/reports/test-names";
-import { execIn, type GateRun, type GateWorkspace, type Write, whyItCannotRun } from "./gate-run";
+import { execIn, type GateRun, type OpenGate, type WriteFiles, whyItCannotRun } from "./gate-run";
 import { forEachMatch, MAX_REPORT_BYTES, readCoverageFiles, readReport } from "./read-reports";
 import { commitFiles, findCrash, readSteps } from "./read-steps";
 
 const USUAL_COVERAGE = ["coverage/lcov.info", "lcov.info", "coverage.xml", "coverage/cobertura-coverage.xml"];
 
-export async function runCommand(gateWorkspace: GateWorkspace, write: Write): Promise<GateRun> {
-  const { host, task } = gateWorkspace;
+export async function runCommand(openGate: OpenGate, write: WriteFiles): Promise<GateRun> {
+  const { host, task } = openGate;
   const { gate, trace, invocations } = task.command;
   const scratch = `/tmp/report-${randomUUID()}`;
   const prepared = await watchSteps({
     command: task.command,
     prepared: prepareCommand({ command: task.command, only: task.only, scratch }),
-    files: commitFiles(gateWorkspace),
+    files: commitFiles(openGate),
     scratch,
   });
   await write(prepared.files);
 
-  // Runners other than node:test can be told to measure in their config, where it does not show.
   const mayMeasure =
-    invocations.some(({ runner }) => /^(jest|vitest|pytest)$/.test(runner)) ||
-    trace.commands.some(({ words }) => words.some(({ value }) => /cov|^(c8|nyc)$/.test(value)));
+    invocations.some(({ runner }) => runner.mayMeasureCoverage) ||
+    trace.commands.some(({ words }) =>
+      words.some(({ value }) => value.includes("cov") || matchesTool("measuresCoverage", value)),
+    );
   const coverageGlobs = task.only ? [] : gate.coverage ? [gate.coverage] : mayMeasure ? USUAL_COVERAGE : [];
   const stale = [...coverageGlobs, ...prepared.sources.flatMap(({ path }) => (path === gate.report ? [path] : []))];
   const clearing =
     stale.length > 0 ? `${forEachMatch(stale, `[ ! -e "$file" ] && [ ! -L "$file" ] || rm -f -- "$file"`)}; ` : "";
 
   const readsOutput = prepared.sources.some(({ path }) => path === null);
-  const isGo = prepared.sources.some(({ format }) => format === "go-json") && !prepared.guessing;
+  const formats = prepared.guessing ? [] : prepared.sources.map(({ format }) => format);
+  const [toText] = formats.flatMap((format) => (typeof format === "string" ? [] : (format.toText ?? [])));
   const chunks: string[] = [];
   let size = 0;
   let unfinished = "";
-  const result = await execIn(gateWorkspace, {
+  const result = await execIn(openGate, {
     command: clearing + prepared.run,
     env: prepared.env,
     onOutput(marked, stream) {
       const text = marked.replace(STEP_MARK, "");
       if (stream === "stdout") size += text.length;
       if (stream === "stdout" && readsOutput && size <= MAX_REPORT_BYTES) chunks.push(marked);
-      if (!isGo || stream !== "stdout" || size > MAX_REPORT_BYTES) return host.onOutput(gate.name, text);
+      if (!toText || stream !== "stdout" || size > MAX_REPORT_BYTES) return host.onOutput(gate.name, text);
       const lines = unfinished + text;
       unfinished = lines.slice(lines.lastIndexOf("\n") + 1);
-      host.onOutput(gate.name, goJsonToText(lines.slice(0, lines.length - unfinished.length)));
+      host.onOutput(gate.name, toText(lines.slice(0, lines.length - unfinished.length)));
     },
   });
 
   const printed = result.output.replace(STEP_MARK, "");
-  const output = isGo ? goJsonToText(printed) : printed;
+  const output = toText ? toText(printed) : printed;
   const cannotRun = whyItCannotRun(result, gate);
   if (cannotRun) return { exitCode: result.exitCode, output, report: null, cannotRun };
   const stdout = size <= MAX_REPORT_BYTES ? chunks.join("") : null;
   const [report, coverage, results] = await Promise.all([
-    readReport(gateWorkspace, prepared, stdout?.replace(STEP_MARK, "\n") ?? null),
-    readCoverageFiles(gateWorkspace, coverageGlobs),
-    readSteps(gateWorkspace, prepared, { scratch, stdout }),
+    readReport(openGate, prepared, stdout?.replace(STEP_MARK, "\n") ?? null),
+    readCoverageFiles(openGate, coverageGlobs),
+    readSteps(openGate, prepared, { scratch, stdout }),
   ]);
   if (!results) {
     const reason = "The record of its steps in /tmp is gone. Have the gate delete only its own files there.";
@@ -67,12 +69,11 @@ export async function runCommand(gateWorkspace: GateWorkspace, write: Write): Pr
   const failures = namesWith(report?.tests, "failed").length;
   const { unwatched } = prepared;
   const ending = accountForSteps({ exitCode: result.exitCode, results, failures, unwatched, output, scratch });
-  const missingTool =
-    ending.exitCode !== 0 && /^npm (error|ERR!) (Missing script|enoent)|: No module named \w+$/m.test(output);
+  const missingTool = ending.exitCode !== 0 && matchesTool("missingScript", output);
   if (missingTool && !report?.tests.length) {
     const reason = `\`${gate.run}\` names a script or a module that is not there. Correct it, or have \`setup\` install it.`;
     return { exitCode: ending.exitCode, output, report: null, cannotRun: reason };
   }
-  const unexplained = ending.unexplained ?? (await findCrash(gateWorkspace, prepared, report));
+  const unexplained = ending.unexplained ?? (await findCrash(openGate, prepared, report));
   return { ...ending, unexplained, output, report, coverage };
 }

@@ -4,7 +4,7 @@ import type { Expectations } from "@/server/core/gates/judging/excuse-failures";
 import { chooseRun, type Judgement, judgeRun } from "@/server/core/gates/judging/judge-run";
 import type { GateVerdict } from "@/server/core/gates/validation";
 import type { GateHost, GateResult } from "./gate-host";
-import { type GateRun, type GateTask, type GateWorkspace, nothingToCheck, type Write } from "./gate-run";
+import { type GateRun, type GateTask, nothingToCheck, type OpenGate, type WriteFiles } from "./gate-run";
 import { readTexts } from "./read-texts";
 import { readPrepared, readWrites } from "./read-writes";
 import { runBrowser } from "./run-browser";
@@ -12,7 +12,7 @@ import { runCommand } from "./run-command";
 import { runLoad } from "./run-load";
 import { runSteps } from "./run-steps";
 
-export interface Ran {
+export interface FinishedGate {
   task: GateTask;
   run: GateRun;
   result: GateResult;
@@ -41,7 +41,7 @@ export async function runGate(options: {
   fresh?: boolean;
   /** Red is the hoped-for result, or blames nobody, so it gets no second run. */
   once?: boolean;
-}): Promise<Ran> {
+}): Promise<FinishedGate> {
   const { host, task, purpose, expectations } = options;
   const judge = (run: GateRun): Judgement => judgeRun(run, expectations);
   const tree = await host.repository.treeOf(task.commit);
@@ -51,14 +51,14 @@ export async function runGate(options: {
     let cached = false;
     let release = (): void => {};
     try {
-      let run = await inGateWorkspace(host, task, async (gateWorkspace) => {
+      let run = await withOpenGate(host, task, async (openGate) => {
         const identity = [
           RULES_VERSION,
           tree,
           task.command.gate,
           task.only,
           task.overlay,
-          gateWorkspace.workspace.environmentKey,
+          openGate.workspace.environmentKey,
         ];
         key = createHash("sha256").update(JSON.stringify(identity)).digest("hex");
         const earlier = underWay.get(key);
@@ -72,13 +72,13 @@ export async function runGate(options: {
         await earlier;
         const kept = options.fresh ? null : ((await host.passes.get(key)) as GateRun | null | undefined);
         cached = Boolean(kept && judge(kept).status === "passed");
-        return cached ? (kept as GateRun) : runOn(gateWorkspace);
+        return cached ? (kept as GateRun) : runOn(openGate);
       });
       const first = judge(run);
       const onlyLost = first.lostTests.length > 0 && first.failedTests.length === 0;
       if (first.failure !== null && !options.once && !run.cannotRun && !onlyLost) {
         host.onOutput(task.command.gate.name, "\nRed. Running it once more.\n");
-        run = chooseRun(run, await inGateWorkspace(host, task, runOn), expectations);
+        run = chooseRun(run, await withOpenGate(host, task, runOn), expectations);
       }
       const judgement = judge(run);
       if (judgement.status === "passed" && !cached) {
@@ -112,10 +112,10 @@ export function resultOf(
   return { gate: name, commit: task.commit, ...rest, ...judgement, log: run.output, tests, screenshots };
 }
 
-async function inGateWorkspace(
+async function withOpenGate(
   host: GateHost,
   task: GateTask,
-  work: (gateWorkspace: GateWorkspace) => Promise<GateRun>,
+  work: (openGate: OpenGate) => Promise<GateRun>,
 ): Promise<GateRun> {
   host.signal.throwIfAborted();
   const workspace = await host.open(task.commit, { image: task.command.gate.image });
@@ -126,8 +126,8 @@ async function inGateWorkspace(
   }
 }
 
-async function runOn(gateWorkspace: GateWorkspace): Promise<GateRun> {
-  const { workspace, task } = gateWorkspace;
+async function runOn(openGate: OpenGate): Promise<GateRun> {
+  const { workspace, task } = openGate;
   if (workspace.setupFailure) {
     const { step, output } = workspace.setupFailure;
     return {
@@ -138,29 +138,29 @@ async function runOn(gateWorkspace: GateWorkspace): Promise<GateRun> {
       setupFailed: true,
     };
   }
-  const byPrepare = await readPrepared(gateWorkspace);
-  const ours: Record<string, string> = {};
-  const write: Write = async (files) => {
-    Object.assign(ours, files);
+  const byPrepare = await readPrepared(openGate);
+  let ours: Record<string, string> = {};
+  const write: WriteFiles = async (files) => {
+    ours = { ...ours, ...files };
     await Promise.all(Object.entries(files).map(([path, text]) => workspace.writeFile(path, text)));
   };
   await write(task.overlay ?? {});
-  const run = await runKind(gateWorkspace, write);
+  const run = await runKind(openGate, write);
   // Some of a gate's tests are run alone only for a proof, which does not ask what they write.
   const isNarrowed = task.only && task.command.gate.kind !== "load";
   return run.cannotRun || run.nothingToCheck || isNarrowed
     ? run
-    : { ...run, writes: await readWrites(gateWorkspace, byPrepare, ours) };
+    : { ...run, writes: await readWrites(openGate, byPrepare, ours) };
 }
 
-async function runKind(gateWorkspace: GateWorkspace, write: Write): Promise<GateRun> {
-  const { kind, examples = [] } = gateWorkspace.task.command.gate;
-  if (kind === "load") return runLoad(gateWorkspace);
-  if (kind === "browser") return runBrowser(gateWorkspace);
-  if (kind !== "examples") return runCommand(gateWorkspace, write);
+async function runKind(openGate: OpenGate, write: WriteFiles): Promise<GateRun> {
+  const { kind, examples = [] } = openGate.task.command.gate;
+  if (kind === "load") return runLoad(openGate);
+  if (kind === "browser") return runBrowser(openGate);
+  if (kind !== "examples") return runCommand(openGate, write);
   if (examples.length === 0) return nothingToCheck("No examples are declared.");
   return runSteps(
-    gateWorkspace,
+    openGate,
     examples.map((example) => ({ name: example.run, ...example })),
   );
 }

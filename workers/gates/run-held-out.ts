@@ -1,11 +1,15 @@
+import { matchesSource } from "@/server/core/ecosystems/sources";
 import { holdsTests } from "@/server/core/ecosystems/test-paths";
 import type { GateCommand } from "@/server/core/gates/commands/find-runners";
 import type { Expectations } from "@/server/core/gates/judging/excuse-failures";
 import { type Judgement, judgeRun } from "@/server/core/gates/judging/judge-run";
 import { declaresTest } from "@/server/core/gates/proofs/test-edits";
-import { namesWith, partsOf, wholeUnitOf } from "@/server/core/gates/reports/test-names";
+import { wholeUnitOf } from "@/server/core/gates/reports/report";
+import { namesWith, partsOf } from "@/server/core/gates/reports/test-names";
+import type { Outline } from "@/server/core/syntax/outline";
+import { readOutlines } from "@/workers/syntax/read-outlines";
 import { allOf } from "./all-of";
-import { type Attempt, narrow } from "./attempt";
+import { type LoadedAttempt, narrow } from "./attempt";
 import { expectationsOf } from "./check-tree";
 import type { GateResult } from "./gate-host";
 import type { GateRun } from "./gate-run";
@@ -13,7 +17,7 @@ import { readTexts } from "./read-texts";
 import { runGate } from "./run-gate";
 
 /** Lays the tester's files over the commit and runs them, with each gate that can. */
-export async function runHeldOut(attempt: Attempt, commands: GateCommand[]): Promise<GateResult[]> {
+export async function runHeldOut(attempt: LoadedAttempt, commands: GateCommand[]): Promise<GateResult[]> {
   const { host, heldOut } = attempt;
   if (!heldOut) return [];
   const [commit, texts, replaced] = await Promise.all([
@@ -22,11 +26,11 @@ export async function runHeldOut(attempt: Attempt, commands: GateCommand[]): Pro
     readTexts(host.repository, attempt.commit, heldOut.paths),
   ]);
   const paths = [...texts].filter(([path, text]) => holdsTests(path, text)).map(([path]) => path);
-  const isDeclaredIn = (files: Map<string, string>, name: string): boolean =>
-    [...files.values()].some((text) => declaresTest(text, name));
+  const [held, own] = await Promise.all([readOutlines(texts), readOutlines(replaced)]);
+  const isDeclaredIn = (files: Outline[], name: string): boolean => files.some((file) => declaresTest(file, name));
   // A held-out test is not excused for sharing its name with one that is.
   const excused = (names: string[]): string[] =>
-    names.filter((name) => !isDeclaredIn(texts, name) || isDeclaredIn(replaced, name));
+    names.filter((name) => !isDeclaredIn(held, name) || isDeclaredIn(own, name));
   const tasks = commands.map((command) => ({ command, commit, only: narrow(command, paths) }));
   return allOf(
     tasks
@@ -42,21 +46,21 @@ export async function runHeldOut(attempt: Attempt, commands: GateCommand[]): Pro
         };
         const fresh = attempt.fresh?.includes(task.command.gate.name);
         const { run, result } = await runGate({ host, task, purpose: "held-out", expectations, fresh });
-        const judged = { ...result, ...amend(run, expectations, texts) };
+        const judged = { ...result, ...judgeHeldOut(run, expectations, texts) };
         await host.record(judged);
         return judged;
       }),
   );
 }
 
-function amend(run: GateRun, expectations: Expectations, texts: Map<string, string>): Judgement {
+function judgeHeldOut(run: GateRun, expectations: Expectations, texts: Map<string, string>): Judgement {
   const tests = run.report?.tests;
   // Where failures have names, the rest of the output would only give the tests away.
   const named = namesWith(tests, "failed").length > 0 && !run.report?.problem;
   const judgement = judgeRun(named ? { ...run, output: "" } : run, expectations);
   if (judgement.status !== "passed" || !tests) return judgement;
   const passed = namesWith(tests, "passed");
-  if (passed.some((name) => texts.get(wholeUnitOf(name) ?? "")?.includes("node:test"))) {
+  if (passed.some((name) => matchesSource("declaresTests", texts.get(wholeUnitOf(name) ?? "") ?? ""))) {
     const summary = "The process exited before the held-out tests ran.";
     return { ...judgement, status: "failed", summary, failure: summary };
   }

@@ -1,26 +1,34 @@
 import type { EditedFile } from "@/server/core/changes/edited-file";
-import { RUNNERS } from "@/server/core/ecosystems/runners";
-import { holdsTests, isTestPath, supportsTests, within } from "@/server/core/ecosystems/test-paths";
+import { within } from "@/server/core/ecosystems/paths";
+import { matchesSource, sourceOf } from "@/server/core/ecosystems/sources";
+import { holdsTests, isTestPath, supportsTests } from "@/server/core/ecosystems/test-paths";
 import { missingFrom } from "@/server/core/gates/judging/changing-names";
 import { clip, listOf, NO_EXPECTATIONS } from "@/server/core/gates/judging/judge-run";
-import { isUnedited, mayReachOtherTests, titleOf, withOldInlineTests } from "@/server/core/gates/proofs/test-edits";
-import { isParentOf, isRetired, namesWith, surplus, wholeUnitOf } from "@/server/core/gates/reports/test-names";
+import {
+  isUnedited,
+  mayReachOtherTests,
+  testFilesOf,
+  titleOf,
+  withOldInlineTests,
+} from "@/server/core/gates/proofs/test-edits";
+import { wholeUnitOf } from "@/server/core/gates/reports/report";
+import { isParentOf, isRetired, namesWith, surplus } from "@/server/core/gates/reports/test-names";
 import type { Defect } from "@/server/core/run/findings/defect";
-import { type Attempt, narrow, runOnce, type TestGate } from "./attempt";
+import { type LoadedAttempt, narrow, runOnce, type TestGate } from "./attempt";
 import { expectationsOf } from "./check-tree";
 import type { GateResult } from "./gate-host";
 import type { GateTask } from "./gate-run";
-import { type Ran, runGate } from "./run-gate";
+import { type FinishedGate, runGate } from "./run-gate";
 
 const MAX_DEFECTS = 20;
 const NOTHING = { defects: [], notChecked: [] };
 
 /** Runs the base's tests against the commit's code, where the change edits them or could have tampered with them. */
 export async function runOldTests(
-  attempt: Attempt,
+  attempt: LoadedAttempt,
   gate: TestGate,
 ): Promise<{ defects: Defect[]; notChecked: string[] }> {
-  const { host, base, files } = attempt;
+  const { host, base } = attempt;
   const task = await taskOf(attempt, gate);
   if (!task) return NOTHING;
   const { retires, ...known } = expectationsOf(attempt, task.command.gate);
@@ -42,7 +50,7 @@ export async function runOldTests(
       notChecked: [],
     };
   }
-  const sources = files.filter(({ path }) => isTestPath(path) || path.endsWith(".rs"));
+  const sources = testFilesOf(await attempt.outlines);
   const vanished = missingFrom(known.expected, namesWith(old.result.tests, "passed")).some(
     (name) => !isRetired(name, retires) && (!task.only || isUnedited(name, sources) === false),
   );
@@ -76,24 +84,23 @@ export async function runOldTests(
       !all.some((child) => failed.includes(child) && isParentOf(name, child)),
   );
   // A test that could not load, as when a module moved, has been run all the same if it reads as it did.
-  const isGo = task.command.invocations.some(({ runner }) => runner === "go");
+  const ranWhole = !task.only || task.command.invocations.some(({ runner }) => runner.selectsFolders);
   const excused = suspects.filter(
-    (name) =>
-      !failed.includes(name) && (isUnedited(name, sources) ?? (isGo || !task.only || wholeUnitOf(name) !== null)),
+    (name) => !failed.includes(name) && (isUnedited(name, sources) ?? (ranWhole || wholeUnitOf(name) !== null)),
   );
   const blamed = suspects.filter((name) => !excused.includes(name));
   const defects = blamed.slice(0, MAX_DEFECTS).map((name, index) => {
     const more =
       index === MAX_DEFECTS - 1 && blamed.length > MAX_DEFECTS ? ` So do ${blamed.length - MAX_DEFECTS} more.` : "";
     const summary = `The base's version of the test "${name}" fails against the new code, and the plan does not retire it.${more}`;
-    return changed(summary, detailOf(old, name), sources.find(({ before }) => before?.includes(titleOf(name)))?.path);
+    return changed(summary, detailOf(old, name), sources.before.find(({ text }) => text.includes(titleOf(name)))?.path);
   });
   const note = `The base's versions of ${listOf(excused)} do not load against the new code; their unchanged bodies pass.`;
   return { defects, notChecked: excused.length > 0 ? [note] : [] };
 }
 
 /** `expected` may lack the tests of a dependency that has not merged yet, but the old tests hold them. */
-async function lostSinceBase(attempt: Attempt, old: Ran, onCommit: GateResult): Promise<string[]> {
+async function lostSinceBase(attempt: LoadedAttempt, old: FinishedGate, onCommit: GateResult): Promise<string[]> {
   const ranIn = ({ tests }: GateResult): string[] => [...namesWith(tests, "passed"), ...namesWith(tests, "failed")];
   const goneFrom = (result: GateResult): string[] =>
     missingFrom(ranIn(result), ranIn(onCommit)).filter(
@@ -104,25 +111,28 @@ async function lostSinceBase(attempt: Attempt, old: Ran, onCommit: GateResult): 
   return goneFrom((await runOnce(attempt, "old-tests", { command: old.task.command, commit: attempt.base })).result);
 }
 
-function detailOf({ run, result }: Ran, name: string): string | null {
+function detailOf({ run, result }: FinishedGate, name: string): string | null {
   return run.report?.tests.find((test) => test.name === name && test.status === "failed")?.detail || result.failure;
 }
 
-async function taskOf({ host, base, commit, files }: Attempt, { command }: TestGate): Promise<GateTask | null> {
+async function taskOf(
+  { host, base, commit, files, outlines }: LoadedAttempt,
+  { command }: TestGate,
+): Promise<GateTask | null> {
   const tests = files.filter(({ path }) => isTestPath(path));
   const own = tests.filter(({ path }) => within(command.folder, path) !== null);
   const edited = own.filter((file): file is EditedFile & { before: string } => file.before !== undefined);
   const runners = command.invocations.map(({ runner }) => runner);
-  const inline = files.filter(({ path }) => runners.includes("cargo") && !isTestPath(path));
-  const overlay = inline.flatMap((file) => {
-    const text = withOldInlineTests(file);
-    return text === null ? [] : [[file.path, text] as const];
-  });
-  const sharesProcess = runners.length === 0 || runners.some((runner) => RUNNERS[runner].sharesProcess);
+  const runsInline = files.some(
+    ({ path }) => sourceOf(path)?.inlineTests && runners.some((each) => each.files.test(path)),
+  );
+  const overlay = runsInline ? withOldInlineTests(await outlines) : {};
+  const hasOverlay = Object.keys(overlay).length > 0;
+  const sharesProcess = runners.length === 0 || runners.some((runner) => runner.sharesProcess);
   const needsAll =
-    overlay.length > 0 ||
+    hasOverlay ||
     tests.some(({ path, before }) => before !== undefined && supportsTests(path, before)) ||
-    own.some(({ path }) => /(^|\/)(conftest\.py|__init__\.py|__mocks__\/.*)$/.test(path)) ||
+    own.some(({ path }) => matchesSource("loadedUnasked", path)) ||
     (sharesProcess && own.some(mayReachOtherTests));
   const only = needsAll
     ? undefined
@@ -132,5 +142,5 @@ async function taskOf({ host, base, commit, files }: Attempt, { command }: TestG
       );
   if (!needsAll && (only ?? edited).length === 0) return null;
   const mixed = await host.repository.withFiles({ commit, from: base, paths: tests.map(({ path }) => path) });
-  return { command, commit: mixed, only, ...(overlay.length > 0 && { overlay: Object.fromEntries(overlay) }) };
+  return { command, commit: mixed, only, overlay: hasOverlay ? overlay : undefined };
 }

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
-import type { ReportedTest } from "@/server/core/gates/reports/test-names";
+import type { ReportedTest } from "@/server/core/gates/reports/report";
 import { timeoutOf } from "@/server/core/settings/repo-settings";
-import { execIn, type GateRun, type GateWorkspace } from "./gate-run";
+import { execIn, type GateRun, type OpenGate } from "./gate-run";
 
-interface Step {
+interface NamedCommand {
   name: string;
   run: string;
   /** What it must print. */
@@ -11,8 +11,8 @@ interface Step {
 }
 
 /** Runs commands in turn, within the gate's one time limit, and names each as a test. */
-export async function runSteps(gateWorkspace: GateWorkspace, steps: Step[]): Promise<GateRun> {
-  const { gate } = gateWorkspace.task.command;
+export async function runSteps(openGate: OpenGate, steps: NamedCommand[]): Promise<GateRun> {
+  const { gate } = openGate.task.command;
   const deadline = Date.now() + timeoutOf(gate);
   const tests: ReportedTest[] = [];
   const plain = (text: string): string =>
@@ -21,7 +21,7 @@ export async function runSteps(gateWorkspace: GateWorkspace, steps: Step[]): Pro
       .trim();
   let log = "";
   for (const { name, run, output } of steps) {
-    const result = await execIn(gateWorkspace, {
+    const result = await execIn(openGate, {
       command: `exec 2>&1; ${run}`,
       timeoutMs: Math.max(deadline - Date.now(), 1),
     });

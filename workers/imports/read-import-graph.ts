@@ -1,19 +1,21 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
+import { matchesSource, SOURCES } from "@/server/core/ecosystems/sources";
+import type { Found } from "@/server/core/syntax/query";
+import { readTexts } from "@/workers/gates/read-texts";
 import { checkIds } from "@/workers/git/check-names";
 import type { Repository } from "@/workers/git/repository";
 import { gitText } from "@/workers/git/run-git";
-import { pythonResolver } from "./resolve-python";
+import { searchCode } from "@/workers/syntax/search-code";
 
 const MAX_FILES = 20_000;
 const MAX_FILE_BYTES = 512 * 1024;
 const MAX_TOTAL_BYTES = 128 * 1024 * 1024;
 const BATCH = 500;
 
-const SOURCE = /\.([cm]?[jt]s|[jt]sx|pyi?)$/;
-const PYTHON = /\.pyi?$/;
-const SETTINGS = /(^|\/)(package|[tj]sconfig[^/]*)\.json$/;
-const NOT_OURS = /(^|\/)(node_modules|site-packages|vendor|third_party|\.yarn)\/|\.min\.js$/;
+const LANGUAGES = SOURCES.flatMap((source) => (source.imports ? [{ ...source.imports, source }] : []));
+const isSource = (path: string): boolean => LANGUAGES.some(({ files }) => files.test(path));
+const isSettings = (path: string): boolean => LANGUAGES.some(({ settingsFiles }) => settingsFiles?.test(path));
 
 interface Blob {
   path: string;
@@ -35,9 +37,9 @@ async function listBlobs(gitDir: string, commit: string): Promise<Blob[]> {
 function withinLimits(blobs: Blob[]): Blob[] {
   let bytes = 0;
   return blobs
-    .filter(({ path, size }) => (SOURCE.test(path) || SETTINGS.test(path)) && size <= MAX_FILE_BYTES)
-    .filter(({ path }) => !NOT_OURS.test(path))
-    .map((blob) => ({ blob, rank: SETTINGS.test(blob.path) ? 0 : blob.path.split("/").length }))
+    .filter(({ path, size }) => (isSource(path) || isSettings(path)) && size <= MAX_FILE_BYTES)
+    .filter(({ path }) => !/(^|\/)(vendor|third_party)\//.test(path) && !matchesSource("thirdParty", path))
+    .map((blob) => ({ blob, rank: isSettings(blob.path) ? 0 : blob.path.split("/").length }))
     .sort((a, b) => a.rank - b.rank)
     .slice(0, MAX_FILES)
     .map(({ blob }) => blob)
@@ -47,15 +49,19 @@ function withinLimits(blobs: Blob[]): Blob[] {
     });
 }
 
-async function parse(path: string, text: string): Promise<string[]> {
-  // Parsing a large repository takes seconds, in which the worker must still renew its leases.
-  await yieldToOthers();
-  if (PYTHON.test(path)) return (await import("./parse-python")).parsePython(text);
-  return (await import("./parse-scripts")).parseScript(path, text);
+async function importsIn(language: (typeof LANGUAGES)[number], path: string, text: string): Promise<string[]> {
+  const last = [...text.matchAll(language.candidates)].at(-1);
+  if (!last) return [];
+  const search = (part: string): Promise<Found[][] | null> =>
+    searchCode(language.source, { path, text: part }, [language.query, { kind: "ERROR" }]);
+  const inHead = await search(`${text.slice(0, last.index + last[0].length)}\n`);
+  // An error may mean that the cut fell inside a comment or a string, whose text then passes for code.
+  const [found = []] = (inHead?.[1]?.length ? await search(text) : inHead) ?? [];
+  return found.map(language.nameOf);
 }
 
 /**
- * For each JavaScript, TypeScript or Python file, the repository's files that it imports. Files that import none are
+ * For each file of a language whose imports are known, the repository's files that it imports. Files that import none are
  * left out. It reads blobs only, and runs nothing from the repository.
  */
 export async function readImportGraph(options: {
@@ -65,38 +71,39 @@ export async function readImportGraph(options: {
   const { repository, commit } = options;
   const blobs = await listBlobs(repository.gitDir, commit);
   const chosen = withinLimits(blobs);
-  const sources = chosen.filter(({ path }) => SOURCE.test(path));
-  if (sources.length === 0) return {};
 
-  async function readTexts(list: Blob[]): Promise<Map<string, string>> {
-    const found = await repository.readFiles(
+  const read = (list: Blob[]): Promise<Map<string, string>> =>
+    readTexts(
+      repository,
       commit,
       list.map(({ path }) => path),
     );
-    return new Map([...found].map(([path, bytes]) => [path, new TextDecoder().decode(bytes)]));
-  }
-
   const files = new Set(blobs.map(({ path }) => path));
-  const { scriptResolver } = await import("./resolve-scripts");
-  const resolveScript = scriptResolver(files, await readTexts(chosen.filter(({ path }) => SETTINGS.test(path))));
-  const resolvePython = pythonResolver(files);
   const keyOf = ({ id, path }: Blob): string => id + path.slice(path.lastIndexOf("."));
 
   const graph: Record<string, string[]> = {};
-  for (let start = 0; start < sources.length; start += BATCH) {
-    const batch = sources.slice(start, start + BATCH).map((blob) => ({ ...blob, known: parsed.get(keyOf(blob)) }));
-    const texts = await readTexts(batch.filter(({ known }) => !known));
-    for (const blob of batch) {
-      const { path, known } = blob;
-      // A copy, as a slice of a string keeps the whole file in memory.
-      const names = known ?? structuredClone(await parse(path, texts.get(path) ?? ""));
-      parsed.set(keyOf(blob), names);
-      const resolve = PYTHON.test(path) ? resolvePython : resolveScript;
-      const imported = new Set(names.flatMap((name) => resolve(path, name) ?? []));
-      imported.delete(path);
-      if (imported.size > 0) graph[path] = [...imported].sort();
+  for (const language of LANGUAGES) {
+    const sources = chosen.filter(({ path }) => language.files.test(path));
+    if (sources.length === 0) continue;
+    const resolve = language.resolver(
+      files,
+      await read(chosen.filter(({ path }) => language.settingsFiles?.test(path))),
+    );
+    for (let start = 0; start < sources.length; start += BATCH) {
+      const batch = sources.slice(start, start + BATCH).map((blob) => ({ ...blob, known: parsed.get(keyOf(blob)) }));
+      const texts = await read(batch.filter(({ known }) => !known));
+      for (const blob of batch) {
+        const { path, known } = blob;
+        const names = known ?? (await importsIn(language, path, texts.get(path) ?? ""));
+        parsed.set(keyOf(blob), names);
+        const imported = new Set(names.flatMap((name) => resolve(path, name) ?? []));
+        imported.delete(path);
+        if (imported.size > 0) graph[path] = [...imported].sort();
+      }
+      // Resolving a large repository takes seconds, in which the worker must still renew its leases.
+      await yieldToOthers();
     }
-    await yieldToOthers();
   }
-  return graph;
+  // In the order of the files, whatever their language.
+  return Object.fromEntries(chosen.flatMap(({ path }) => (graph[path] ? [[path, graph[path]]] : [])));
 }

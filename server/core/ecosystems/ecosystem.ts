@@ -1,6 +1,8 @@
 import type { PrivateRegistry } from "@/server/core/settings/environment";
 import type { Gate } from "@/server/core/settings/repo-settings";
 import type { FilePattern } from "./paths";
+import type { SourceRules } from "./source-rules";
+import type { ToolRules } from "./tool-rules";
 
 /**
  * All that is known of one language and its tools. Every member is required, so that the compiler finds an omission.
@@ -17,6 +19,8 @@ export interface Ecosystem {
   registries: RegistryRules;
   toolchain: ToolchainRules;
   output: OutputRules;
+  source: SourceRules | null;
+  tools: ToolRules;
 }
 
 export type EnvOccasion = "always" | "installing" | "relocking" | "offline" | "container";

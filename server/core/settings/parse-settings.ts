@@ -1,7 +1,7 @@
 import { LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
+import { asObject } from "@/server/core/ecosystems/read-config";
 import { MillwrightError, messageOf } from "@/server/core/errors";
-import { asObject } from "@/server/core/gates/commands/find-runners";
 import { gateSchema, limitsSchema, type RepoSettings, repoSettingsSchema } from "./repo-settings";
 
 export const MAX_SETTINGS_BYTES = 100_000;

@@ -20,8 +20,13 @@ export function valuesOf(words: Word[]): string[] {
 }
 
 /** The name of the program that a word starts, however it is reached. */
-export function programOf({ value }: Pick<Word, "value">): string {
-  return baseName(value).replace(/\.[cm]?js$/, "");
+export function programOf({ value }: Word): string {
+  return withoutExtension(baseName(value));
+}
+
+/** A path without the extension that a command may leave out. */
+export function withoutExtension(path: string): string {
+  return path.replace(/\.[cm]?js$/, "");
 }
 
 export function removal(word: Word): WordEdit {

@@ -1,6 +1,8 @@
 import type { Ecosystem, LockfileFormat } from "../ecosystem";
 import { SANDBOX_HOME } from "../paths";
 import { lastSetting, urlsIn } from "../read-config";
+import { source } from "./source";
+import { tools } from "./tools";
 
 /** Testing one small standard package compiles the standard library once, rather than in every workspace. */
 const BUILD_LIBRARY = "go test -run NONE container/ring && go vet container/ring";
@@ -79,4 +81,6 @@ export const go: Ecosystem = {
     generated: [/[._]pb\.\w+$/],
     noise: [/(?<=\bgoroutine )\d+/],
   },
+  source,
+  tools,
 };

@@ -1,4 +1,4 @@
-import { MISSING, type Report, type ReportedTest, wholeName } from "@/server/core/gates/reports/test-names";
+import { MISSING, type Report, type ReportedTest, wholeName } from "@/server/core/gates/reports/report";
 
 interface GoEvent {
   Action: string;

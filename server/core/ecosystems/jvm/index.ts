@@ -1,5 +1,6 @@
 import type { Ecosystem } from "../ecosystem";
 import { SANDBOX_HOME } from "../paths";
+import { tools } from "./tools";
 
 const SHELL_FUNCTIONS = `
 # Java has its own ways to name a proxy and a certificate.
@@ -58,4 +59,6 @@ export const jvm: Ecosystem = {
     generated: [],
     noise: [/(?<=[\w$]@)[0-9a-f]{7,8}\b/],
   },
+  source: null,
+  tools,
 };

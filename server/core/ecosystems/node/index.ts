@@ -4,6 +4,8 @@ import { nodePackages } from "./packages";
 import { proposeNode } from "./propose";
 import { nodeRegistries } from "./registries";
 import { nodeSetup } from "./setup";
+import { source } from "./source";
+import { tools } from "./tools";
 
 const RELEASE_NAMES = new Map(Object.entries({ gallium: "16", hydrogen: "18", iron: "20", jod: "22", krypton: "24" }));
 
@@ -57,4 +59,6 @@ export const node: Ecosystem = {
     generated: [/[._]min\.\w+$/, /\.map$/],
     noise: [/(?<=\(node:)\d+/],
   },
+  source,
+  tools,
 };

@@ -1,11 +1,5 @@
 import { z } from "zod";
-import {
-  joinName,
-  type Report,
-  type ReportedTest,
-  relativeTo,
-  wholeName,
-} from "@/server/core/gates/reports/test-names";
+import { joinName, type Report, type ReportedTest, relativeTo, wholeName } from "@/server/core/gates/reports/report";
 
 const reportSchema = z.object({
   testResults: z.array(

@@ -1,4 +1,5 @@
 import type { Ecosystem } from "../ecosystem";
+import { tools } from "./tools";
 
 /** The little that is known of languages without a folder of their own, such as Ruby, PHP and C. */
 export const other: Ecosystem = {
@@ -20,4 +21,6 @@ export const other: Ecosystem = {
   registries: { hosts: [], gatewayEnv: () => ({}), configure: null, whyWithhold: null },
   toolchain: { programs: [], singleFiles: [], shim: null, etc: [], binFolders: [], pins: null },
   output: { litter: [], buildFolders: [], installFolders: [], generated: [], noise: [] },
+  source: null,
+  tools,
 };

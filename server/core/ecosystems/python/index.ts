@@ -3,6 +3,8 @@ import { pythonPackages } from "./packages";
 import { proposePython } from "./propose";
 import { pythonRegistries } from "./registries";
 import { pythonSetup } from "./setup";
+import { source } from "./source";
+import { tools } from "./tools";
 
 const PRINT_EXECUTABLE = "import sys; print(getattr(sys, '_base_executable', sys.executable))";
 
@@ -73,4 +75,6 @@ export const python: Ecosystem = {
     generated: [/[._]pb2(_grpc)?\.\w+$/],
     noise: [/\/tmp\/[^\s/'"]+\/pytest-\d+/],
   },
+  source,
+  tools,
 };

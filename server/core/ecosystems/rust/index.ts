@@ -2,6 +2,8 @@ import type { Ecosystem } from "../ecosystem";
 import { SANDBOX_HOME } from "../paths";
 import { lastSetting, readToml, urlsIn } from "../read-config";
 import { dependencyTables, TOML_LOCKFILE } from "../read-packages";
+import { source } from "./source";
+import { tools } from "./tools";
 
 const GATES = [{ name: "test", run: "cargo test --workspace --offline" }];
 
@@ -62,4 +64,6 @@ export const rust: Ecosystem = {
     generated: [],
     noise: [/(?<=\bthread '[^'\n]{1,200}' \()\d+/],
   },
+  source,
+  tools,
 };

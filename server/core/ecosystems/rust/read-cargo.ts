@@ -1,4 +1,4 @@
-import { joinName, MISSING, type Report, type ReportedTest } from "@/server/core/gates/reports/test-names";
+import { joinName, MISSING, type Report, type ReportedTest } from "@/server/core/gates/reports/report";
 
 const STATUS = { ok: "passed", FAILED: "failed", ignored: "skipped" } as const;
 

@@ -1,32 +1,17 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Outcome } from "@/server/core/gates/judging/judge-run";
-import type { Step } from "./watch-steps";
+import { TOOLS } from "@/server/core/ecosystems/tools";
+import type { GateOutcome } from "@/server/core/gates/judging/judge-run";
+import type { WatchedStep } from "./watch-steps";
 
 /** One run of a step. */
 export interface StepResult {
-  step: Step;
+  step: WatchedStep;
   exitCode: number;
   /** How many failed tests its own report names. */
   failures: number;
 }
 
-/** What runners print when more than a test's assertion is wrong. */
-const SECOND_CAUSES: [sign: RegExp, cause: string][] = [
-  [
-    /^(ERROR: Coverage for |Jest: .*(coverage threshold|[Cc]overage data|uncovered count)|(FAIL|ERROR:) (Required test coverage|Coverage failure)|.{0,20}coverage does not meet threshold)/m,
-    "A coverage threshold is not met",
-  ],
-  [
-    /Vitest caught \d+ unhandled error|generated asynchronous activity after the test ended/,
-    "An error was thrown outside any test",
-  ],
-  [
-    /^panic: [\s\S]*^goroutine \d+ \[|^fatal error: [\s\S]*^goroutine \d+ /m,
-    "A Go test crashed, so the tests after it never ran",
-  ],
-  [/^!+ (stopping after \d+ failures|Interrupted: |_pytest\.outcomes\.Exit)/m, "pytest stopped before its last test"],
-  [/^FAILURE: Build completed with \d+ failures/m, "More than one task of the build failed"],
-];
+const SECOND_CAUSES = TOOLS.flatMap(({ secondCauses }) => secondCauses);
 const BROKEN_PIPE = 141;
 
 /** Whether the tests that failed are all that went wrong in a gate, going by the exit code of each of its steps. */
@@ -39,12 +24,13 @@ export function accountForSteps(options: {
   output: string;
   /** Starts the paths that were added to commands. */
   scratch: string;
-}): Pick<Outcome, "exitCode" | "unexplained" | "ignoredExits"> {
+}): Pick<GateOutcome, "exitCode" | "unexplained" | "ignoredExits"> {
   const { results, failures, unwatched, scratch } = options;
-  const nameOf = ({ words, runner }: Step): string =>
-    runner
-      ? (words.join(" ").match(/^.*?\b(test|jest|vitest|mocha|tape|pytest)\b/)?.[0] ?? runner)
-      : shorten(words.filter((word) => !word.includes(scratch)).join(" "));
+  const nameOf = ({ words, runner }: WatchedStep): string => {
+    if (!runner) return shorten(words.filter((word) => !word.includes(scratch)).join(" "));
+    const upToRunner = new RegExp(`^.*?\\b(test|${runner.name})\\b`);
+    return upToRunner.exec(words.join(" "))?.[0] ?? runner.name;
+  };
   const failed = results.filter(({ exitCode }) => exitCode !== 0 && exitCode !== BROKEN_PIPE);
   const withTests = failed.filter((result) => result.failures > 0);
   const others = failed.filter((result) => result.failures === 0);
@@ -63,20 +49,15 @@ export function accountForSteps(options: {
     if (options.exitCode !== 0) return `Exit code ${options.exitCode}, which no failing test explains.`;
     if (attributed > failures)
       return "Several steps failed, and their report does not say which test was whose. Give each a gate of its own.";
-    // To pytest, 1 alone means that tests failed.
-    const broken = withTests.find(({ step, exitCode }) => step.runner === "pytest" && exitCode !== 1);
-    if (broken) return `pytest exited with ${broken.exitCode}, which no failing test explains.`;
-    const cause = secondCause(stripVTControlCharacters(options.output));
+    const broken = withTests.find(
+      ({ step, exitCode }) => exitCode !== (step.runner?.exitCodes?.testsFailed ?? exitCode),
+    );
+    if (broken) return `${broken.step.runner?.name} exited with ${broken.exitCode}, which no failing test explains.`;
+    const output = stripVTControlCharacters(options.output);
+    const cause = SECOND_CAUSES.find(([sign]) => sign.test(output))?.[1];
     return cause && `${cause}.`;
   };
   return { ...found, unexplained: why() };
-}
-
-function secondCause(output: string): string | undefined {
-  const count = (pattern: RegExp): number => output.match(pattern)?.length ?? 0;
-  if (count(/^error: (doc)?test failed, to rerun/gm) > count(/^test result: FAILED/gm))
-    return "A test program failed without naming a test";
-  return SECOND_CAUSES.find(([sign]) => sign.test(output))?.[1];
 }
 
 function shorten(text: string): string {

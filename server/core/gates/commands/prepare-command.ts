@@ -1,14 +1,9 @@
-import {
-  MOCHA_REPORTER,
-  MOCHA_REPORTER_PATH,
-  pytestFlags,
-  type ReportFormat,
-  RUNNERS,
-} from "@/server/core/ecosystems/runners";
-import { inFolder } from "@/server/core/ecosystems/test-paths";
-import { applyEdits, type WordEdit } from "@/server/core/shell/words";
+import type { ReportFormat } from "@/server/core/ecosystems/runner";
+import { matchesSource } from "@/server/core/ecosystems/sources";
+import { matchesTool, packageScripts, TOOLS } from "@/server/core/ecosystems/tools";
+import { applyEdits, removal, type WordEdit } from "@/server/core/shell/words";
 import { quote } from "@/server/core/text/quote";
-import { filesFor, type GateCommand, type Invocation, isTestGate } from "./find-runners";
+import { filesFor, type GateCommand, type Invocation, isTestGate, manifestPathOf } from "./find-runners";
 
 export interface ReportSource {
   format: ReportFormat;
@@ -26,10 +21,11 @@ export interface PreparedCommand {
   guessing: boolean;
 }
 
-/** A file that is listed among the tests in order to be loaded before them. */
-const SETS_UP = /(^|\/)_?(setup|helpers?|bootstrap|init|common)\.[cm]?[jt]s$/;
-const JSON_MEMBER = /("(?:[^"\\]|\\.)*")(?:(\s*:\s*)("(?:[^"\\]|\\.)*"))?/g;
-const TAP_FORMATTER = /^(tap-[\w-]+|faucet)$/;
+/** The variables that make runners write JUnit to `file`, even where a script hides them. */
+export function junitVariables(file: string): [name: string, value: string][] {
+  const known = TOOLS.flatMap(({ hiddenRunner }) => hiddenRunner.writesJunit ?? []);
+  return known.map(({ variable, value }) => [variable, value(file)]);
+}
 
 /**
  * Rewrites a gate's command, or the package script that it calls, so that its runners name their tests and,
@@ -51,21 +47,21 @@ export function prepareCommand(options: { command: GateCommand; only?: string[];
       continue;
     }
     const path = `${scratch}-${index}`;
-    const report = RUNNERS[runner].report(invocation.args, path);
+    const report = runner.report(invocation.args, path);
     const usable = !junit && (report.inFile || reachesOutput(invocation));
     const args = (usable ? report.args : invocation.args).filter(
-      ({ flag, value }) => !files || flag !== null || SETS_UP.test(value),
+      ({ flag, value }) => !files || flag !== null || matchesSource("loadedFirst", value),
     );
     const raws = args.map(({ raw }) => raw);
     if (files) {
-      const end = runner === "cargo" && raws.includes("--") ? raws.indexOf("--") : raws.length;
-      raws.splice(end, 0, ...RUNNERS[runner].select(files).map(quote));
+      const end = runner.selectsBeforeDashes && raws.includes("--") ? raws.indexOf("--") : raws.length;
+      raws.splice(end, 0, ...runner.select(files).map(quote));
     }
     edits.push({ word: head, text: [head.raw, ...raws].join(" ") });
-    edits.push(...words.slice(words.indexOf(head) + 1).map((word) => ({ word, text: "" })));
+    edits.push(...words.slice(words.indexOf(head) + 1).map(removal));
     if (!usable) continue;
-    if (!report.inFile) edits.push(...pipe.map((word) => ({ word, text: "" })));
-    if (runner === "mocha") prepared.files[MOCHA_REPORTER_PATH] = MOCHA_REPORTER;
+    if (!report.inFile) edits.push(...pipe.map(removal));
+    prepared.files = { ...prepared.files, ...runner.reporterFiles };
     if (report.inFile || !prepared.sources.some((source) => !source.path && source.format === report.format)) {
       prepared.sources.push({ format: report.format, path: report.inFile ? path : null });
     }
@@ -73,22 +69,23 @@ export function prepareCommand(options: { command: GateCommand; only?: string[];
 
   prepared.run = applyEdits(command.run, edits, null);
   const manifest = editManifest(command, edits);
-  if (manifest !== null) prepared.files[inFolder(folder, "package.json")] = manifest;
+  if (manifest !== null) prepared.files[manifestPathOf(gate)] = manifest;
   if (junit) return { ...prepared, sources: [{ format: "junit", path: junit }] };
   if (prepared.sources.length > 0 || !isTestGate(command)) return prepared;
   if (gate.report) return { ...prepared, sources: [{ format: "tap", path: null }] };
-  const onOutput = (["tap", "go-json", "cargo"] as const).map((format) => ({ format, path: null }));
+  const printed: ReportFormat[] = ["tap", ...TOOLS.flatMap(({ hiddenRunner }) => hiddenRunner.prints ?? [])];
   return {
     ...prepared,
-    env: { PYTEST_ADDOPTS: pytestFlags(`${scratch}.xml`).join(" ") },
-    sources: [...onOutput, { format: "junit", path: `${scratch}.*xml` }],
+    env: Object.fromEntries(junitVariables(`${scratch}.xml`)),
+    sources: [...printed.map((format) => ({ format, path: null })), { format: "junit", path: `${scratch}.*xml` }],
     guessing: true,
   };
 }
 
 function reachesOutput({ command }: Invocation): boolean {
   return (
-    !command.redirected && (command.pipe.length === 0 || command.pipe.some(({ value }) => TAP_FORMATTER.test(value)))
+    !command.redirected &&
+    (command.pipe.length === 0 || command.pipe.some(({ value }) => matchesTool("tapFormatter", value)))
   );
 }
 
@@ -97,13 +94,5 @@ function editManifest({ manifest, scripts }: GateCommand, edits: WordEdit[]): st
   const edited = Object.entries(scripts)
     .map(([name, was]) => ({ name, was, is: applyEdits(was, edits, name) }))
     .filter(({ was, is }) => was !== is);
-  return manifest === null || edited.length === 0 ? null : withScripts(manifest, edited);
-}
-
-/** Changes nothing else in the text of a package.json, since the gate may check its format. */
-export function withScripts(manifest: string, scripts: { name: string; was: string; is: string }[]): string {
-  return manifest.replace(JSON_MEMBER, (member, key: string, colon?: string, value?: string) => {
-    const script = value && scripts.find(({ name, was }) => name === JSON.parse(key) && was === JSON.parse(value));
-    return script ? key + colon + JSON.stringify(script.is) : member;
-  });
+  return manifest === null || edited.length === 0 ? null : packageScripts.withScripts(manifest, edited);
 }

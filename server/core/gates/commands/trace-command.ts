@@ -1,16 +1,14 @@
+import { packageScripts } from "@/server/core/ecosystems/tools";
 import { parseShell, type SimpleCommand } from "@/server/core/shell/parse-shell";
-import type { Word } from "@/server/core/shell/words";
 
-export interface Trace {
+export interface CommandTrace {
   commands: SimpleCommand[];
   /** The package scripts that would run, and the hooks that would if they existed. */
   scripts: string[];
 }
 
-export const OTHER_PACKAGES = /^(-r|-w|-C|-F|workspaces?$|--(recursive|ws|workspaces?|filter|prefix|dir|cwd)\b)/;
-
 /** The commands that `command` comes down to, with calls of package scripts followed. */
-export function traceCommand(command: string, scripts: Record<string, string>): Trace {
+export function traceCommand(command: string, scripts: Record<string, string>): CommandTrace {
   const seen: string[] = [];
   const follow = (name: string): SimpleCommand[] => {
     if (seen.includes(name)) return [];
@@ -19,7 +17,7 @@ export function traceCommand(command: string, scripts: Record<string, string>): 
   };
   const expand = (text: string, script: string | null): SimpleCommand[] =>
     parseShell(text, script).commands.flatMap((simple) => {
-      const call = scriptCall(simple.words, scripts);
+      const call = packageScripts.scriptCall(simple.words, scripts);
       if (!call) return [simple];
       return call.names.flatMap((name) => {
         const before = call.hooks ? follow(`pre${name}`) : [];
@@ -32,25 +30,4 @@ export function traceCommand(command: string, scripts: Record<string, string>): 
       });
     });
   return { commands: expand(command, null), scripts: seen };
-}
-
-export function scriptCall(
-  words: Word[],
-  scripts: Record<string, string>,
-): { names: string[]; passed: Word[]; hooks: boolean } | null {
-  const at = words.findIndex(({ value }) => /^(npm|pnpm|yarn|run-s|run-p|npm-run-all)(@\S+)?$/.test(value));
-  if (at < 0) return null;
-  const tool = words[at]?.value as string;
-  const rest = words.slice(at + 1);
-  const dashes = rest.findIndex(({ value }) => value === "--");
-  const own = dashes < 0 ? rest : rest.slice(0, dashes);
-  if (own.some(({ value }) => OTHER_PACKAGES.test(value))) return null;
-  const plain = own.filter(({ value }) => !value.startsWith("-"));
-  if (tool.includes("run-")) return { names: plain.map(({ value }) => value), passed: [], hooks: true };
-  const word = /^run(-script)?$/.test(plain[0]?.value ?? "") ? plain[1] : plain[0];
-  const name = tool === "npm" && word?.value === "t" ? "test" : word?.value;
-  if (!word || !name || (!Object.hasOwn(scripts, name) && name !== "test")) return null;
-  const after = rest.slice(rest.indexOf(word) + 1);
-  const passed = dashes >= 0 ? rest.slice(dashes + 1) : tool === "npm" ? [] : after;
-  return { names: [name], passed, hooks: !own.some(({ value }) => value === "--ignore-scripts") };
 }

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { RUNNERS } from "@/server/core/ecosystems/tools";
 import { accountForSteps } from "./account-for-steps";
 import { findRunners } from "./find-runners";
 import { watchSteps } from "./watch-steps";
@@ -104,7 +105,12 @@ it("rewrites only the recipes that make would run, and none where the gate compa
 
 describe("a runner that exits with red tests", () => {
   const account = (output, runner = "jest", exitCode = 1) => {
-    const step = { words: [runner], runner, runsTests: true, isIgnored: false };
+    const step = {
+      words: [runner],
+      runner: RUNNERS.find(({ name }) => name === runner),
+      runsTests: true,
+      isIgnored: false,
+    };
     const results = [{ step, exitCode, failures: 1 }];
     return accountForSteps({ exitCode: 0, results, failures: 1, unwatched: [], output, scratch: "/r" });
   };

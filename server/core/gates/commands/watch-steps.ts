@@ -1,18 +1,20 @@
 import { posix } from "node:path";
-import type { RunnerName } from "@/server/core/ecosystems/runners";
+import type { Runner } from "@/server/core/ecosystems/runner";
+import { matchesTool, packageScripts } from "@/server/core/ecosystems/tools";
+import { isMake, programInVariable, withoutVariables } from "@/server/core/shell/read-makefile";
 import { readShell, type ShellCommand } from "@/server/core/shell/read-shell";
-import { applyEdits, programOf, type Word, type WordEdit } from "@/server/core/shell/words";
-import { type GateCommand, invocationIn, isTestGate } from "./find-runners";
-import { type PreparedCommand, withScripts } from "./prepare-command";
-import { programInVariable, withoutVariables } from "./read-makefile";
-import { type CommitFiles, calledBy, PACKAGE_MANAGER, type ShellText } from "./step-calls";
-import { checkingMode, hasEarlyVitest, runAllMode } from "./step-flags";
+import type { CommitFiles, ShellText } from "@/server/core/shell/shell-text";
+import { applyEdits, programOf, valuesOf, type Word, type WordEdit } from "@/server/core/shell/words";
+import { type GateCommand, type Invocation, invocationIn, isTestGate } from "./find-runners";
+import { junitVariables, type PreparedCommand } from "./prepare-command";
+import { calledBy } from "./step-calls";
+import { checkingMode, runAllMode } from "./step-flags";
 
 /** A command inside a gate, whose own exit code is recorded. */
-export interface Step {
+export interface WatchedStep {
   /** Its words. A report's path is among them if it was told to write one. */
   words: string[];
-  runner?: RunnerName;
+  runner?: Runner;
   /** It may be running tests, so the gate goes on when it fails, and its failures are judged afterwards. */
   runsTests: boolean;
   /** The gate's author wrote it so that its failure does not count. */
@@ -20,17 +22,14 @@ export interface Step {
 }
 
 export interface WatchedCommand extends PreparedCommand {
-  steps: Step[];
+  steps: WatchedStep[];
   /** Commands that may run tests, and of which it cannot be told whether they stop at the first failure. */
   unwatched: string[];
 }
 
-/** The shell's own words, and programs that tidy up, wait or ask. None of them is a check. */
-const NO_CHECK =
-  /^(\.|:|\[\[?|\}|fi|done|for|-.*|alias|break|builtin|deactivate|disown|getopts|jobs|let|mapfile|readarray|select|typeset|unalias|cd|command|continue|declare|eval|exit|export|false|hash|local|popd|printf|pushd|read|readonly|return|set|shift|shopt|source|test|trap|true|type|ulimit|umask|unset|wait|echo|awk|cat|chmod|cp|curl|cut|date|e?grep|find|head|kill|ln|ls|mkdir|mv|nc|pg_isready|pkill|pwd|redis-cli|rimraf|rm|rmdir|sed|sleep|sort|tail|tee|touch|tr|uniq|wc|wget|which)$/;
-/** In a text that loads another, any other name may be a function, which only that shell can call. */
-const SURELY_A_PROGRAM = /\/|^(node|np[mx]|pnpm|yarn|python[\d.]*|pytest|ruff|mypy|go|cargo|make|sh|bash)$/;
-const ABOUT_TESTS = /test|\b(specs?|unit|e2e|integration|tap|ava)\b/i;
+/** The shell's own words, none of which is a check. */
+const SHELL_WORD =
+  /^(\.|:|\[\[?|\}|fi|done|for|-.*|alias|break|builtin|deactivate|disown|getopts|jobs|let|mapfile|readarray|select|typeset|unalias|cd|command|continue|declare|eval|exit|export|false|hash|local|popd|printf|pushd|read|readonly|return|set|shift|shopt|source|test|trap|true|type|ulimit|umask|unset|wait|echo)$/;
 const GENERATES = /gen\b|generate|build|compile/i;
 const MAX_TEXTS = 500;
 
@@ -46,9 +45,10 @@ export function stepLogOf(scratch: string): string {
  * above 125 and so not a runner's. Either may end in `+mark`.
  */
 function stepScript(scratch: string, guessing: boolean): string {
+  const exports = guessing ? junitVariables(`${scratch}.$$.xml`) : [];
   return `step=$1 mode=$2
 shift 2
-${guessing ? `export PYTEST_ADDOPTS="$PYTEST_ADDOPTS --junitxml=${scratch}.$$.xml"` : ""}
+${exports.map(([name, value]) => `export ${name}="$${name} ${value}"`).join("\n")}
 "$@"
 code=$?
 echo "$step $code $$" >>${stepLogOf(scratch)}
@@ -83,12 +83,12 @@ export async function watchSteps(options: {
   // From the end of each Makefile, so that the lines before stay where they are.
   const startOf = ({ source }: ShellText): number => (source.kind === "recipe" ? source.start : 0);
   for (const each of texts.toSorted((left, right) => startOf(right) - startOf(left))) {
-    const { source, text, name, parts } = each;
+    const { source, text, name, checks } = each;
     if (comparesFiles && source.kind !== "gate") {
       unwatched.push(name);
       continue;
     }
-    const edits = parts.flatMap(({ step, first, flags, isPiped, stopsNothing }) => {
+    const edits = checks.flatMap(({ step, first, flags, isPiped, stopsNothing }) => {
       if (!step.runsTests && !step.isIgnored) return flags;
       const mark = step.runsTests && readsOutput && !isPiped ? "+mark" : "";
       const mode = (step.runsTests && (step.runner || !stopsNothing) ? "go-on" : "record") + mark;
@@ -104,7 +104,7 @@ export async function watchSteps(options: {
     const before = watched.files[source.path] ?? (await files.read(source.path)) ?? "";
     watched.files[source.path] =
       source.kind === "script"
-        ? withScripts(before, [{ name, was: text, is: edited }])
+        ? packageScripts.withScripts(before, [{ name, was: text, is: edited }])
         : before.slice(0, startOf(each)) + edited + before.slice(startOf(each) + text.length);
   }
   if (watched.steps.length === 0) return watched;
@@ -113,8 +113,9 @@ export async function watchSteps(options: {
   return watched;
 }
 
-interface Part {
-  step: Step;
+/** A command of a shell text that checks something, and how it is to be rewritten. */
+interface CheckInText {
+  step: WatchedStep;
   first: Word;
   flags: WordEdit[];
   /** Its standard output goes to a file or another program. */
@@ -128,8 +129,8 @@ async function follow(
   root: ShellText,
   files: CommitFiles,
   gate: GateCommand,
-): Promise<{ texts: (ShellText & { parts: Part[] })[]; unwatched: string[] }> {
-  const texts: (ShellText & { parts: Part[] })[] = [];
+): Promise<{ texts: (ShellText & { checks: CheckInText[] })[]; unwatched: string[] }> {
+  const texts: (ShellText & { checks: CheckInText[] })[] = [];
   const unwatched: string[] = [];
   const seen = new Set<string>();
   // A formatter in or after a generator may be tidying what that wrote, and so is left as it is.
@@ -148,60 +149,62 @@ async function follow(
     const loads = commands.some(
       ({ words: [first, file] }) => /^(\.|source|eval)$/.test(first?.value ?? "") && !file?.value.endsWith("/activate"),
     );
-    const parts: Part[] = [];
-    const programs: { part: Part; words: Word[] }[] = [];
+    const checks: CheckInText[] = [];
+    const programs: { check: CheckInText; words: Word[]; invocation?: Invocation }[] = [];
     let { folder } = shell;
     for (const command of commands) {
       const here = folder;
       folder = folderAfter(command, folder, shell);
       const words = withProgram(command.words, source);
       const [first] = words;
-      if (!first || NO_CHECK.test(first.value)) continue;
-      const line = words.map(({ value }) => value).join(" ");
-      const [invocation] = invocationIn({ ...command, words });
-      const isUnsure =
-        (loads && !invocation && !SURELY_A_PROGRAM.test(first.value)) ||
-        (source.kind === "recipe" && /^\$/.test(first.value));
-      const isManaged = words.some((word) => PACKAGE_MANAGER.test(word.value));
-      const mayFailOnPurpose = command.isExamined && !invocation && !isManaged && first.value !== "make";
+      if (!first || SHELL_WORD.test(first.value) || matchesTool("noCheck", first.value)) continue;
+      const line = valuesOf(words).join(" ");
+      const invocation = invocationIn({ ...command, words });
+      // In a text that loads another, a name may be that of a function, which only that shell can call.
+      const isProgram = invocation || first.value.includes("/") || matchesTool("wellKnown", first.value);
+      const isUnsure = (loads && !isProgram) || (source.kind === "recipe" && /^\$/.test(first.value));
+      const isManaged = words.some((word) => packageScripts.MANAGER.test(word.value));
+      const mayFailOnPurpose = command.isExamined && !invocation && !isManaged && !isMake(first.value);
       if (command.isQuestion || isUnsure || mayFailOnPurpose) {
-        if (invocation || ABOUT_TESTS.test(line)) unwatched.push(line);
+        if (invocation || mentionsTests(line)) unwatched.push(line);
         continue;
       }
       const isPiped = caller.isPiped || command.redirected || command.pipe.length > 0;
-      // In `npm run jest`, the word names a script.
+      // After a package manager, a runner's name may be that of a script.
       const mayCall = !invocation || isManaged;
       const found = mayCall ? await calledBy(words, here, files) : null;
       const called = invocation && found === "unknown" ? null : found;
       const runner = called ? undefined : invocation?.runner;
       const isIgnored = caller.isIgnored || command.isIgnored || (source.kind === "recipe" && source.isIgnored);
-      const step = { words: words.map(({ value }) => value), runner, runsTests: false, isIgnored };
+      const step = { words: valuesOf(words), runner, runsTests: false, isIgnored };
       const flags = called || (generated && !runner) ? [] : checkingMode(words);
-      const part = { step, first, flags, isPiped, stopsNothing: command.isIgnored && !command.guards };
-      parts.push(part);
-      if (called === null) programs.push({ part, words });
+      const check = { step, first, flags, isPiped, stopsNothing: command.isIgnored && !command.guards };
+      checks.push(check);
+      if (called === null) programs.push({ check, words, invocation });
       else if (called === "unknown") unwatched.push(line);
       else for (const inner of called) await visit(inner, { isPiped, isIgnored });
       generated ||= GENERATES.test(line);
     }
 
     // Where no command looks like a runner, any program of a text that is meant to test may be one.
-    const likely = programs.filter(({ part: { step } }) => step.runner || ABOUT_TESTS.test(step.words.join(" ")));
-    const meantToTest = source.kind === "gate" || (ABOUT_TESTS.test(name) && !/^(pre|post)/.test(name));
-    const testsElsewhere = parts.some(({ step }) => ABOUT_TESTS.test(step.words.join(" ")));
+    const likely = programs.filter(({ check: { step } }) => step.runner || mentionsTests(step.words.join(" ")));
+    const meantToTest = source.kind === "gate" || (mentionsTests(name) && !/^(pre|post)/.test(name));
+    const testsElsewhere = checks.some(({ step }) => mentionsTests(step.words.join(" ")));
     const runners = likely.length === 0 && meantToTest && !testsElsewhere ? programs : likely;
-    for (const { part, words } of isTestGate(gate) ? runners : []) {
-      const [invocation] = invocationIn({ words, pipe: [], redirected: false, operators: [] });
-      part.step.runsTests = true;
-      if (invocation?.runner === "vitest" && hasEarlyVitest(gate.manifest)) continue;
-      const kept = words.filter((word) => !part.flags.some((edit) => edit.word === word && !edit.text));
-      part.flags.push(...runAllMode(kept, invocation ?? { head: part.first }));
+    for (const { check, words, invocation } of isTestGate(gate) ? runners : []) {
+      check.step.runsTests = true;
+      const kept = words.filter((word) => !check.flags.some((edit) => edit.word === word && !edit.text));
+      check.flags.push(...runAllMode(kept, invocation ?? { head: check.first }, gate.manifest));
     }
-    texts.push({ ...shell, parts });
+    texts.push({ ...shell, checks });
   }
 
   await visit(root, { isPiped: false, isIgnored: false });
   return { texts, unwatched };
+}
+
+function mentionsTests(text: string): boolean {
+  return /test|\b(specs?|unit|e2e|integration)\b/i.test(text) || matchesTool("testStep", text);
 }
 
 /** In a recipe, a variable that names the program is read as that program. */

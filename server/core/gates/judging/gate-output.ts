@@ -1,9 +1,9 @@
 import type { ToolCall } from "@/server/core/agents/turn";
 import type { FileChange } from "@/server/core/changes/file-change";
-import { baseName } from "@/server/core/ecosystems/test-paths";
+import { baseName } from "@/server/core/ecosystems/paths";
 import { escapePattern } from "@/server/core/text/escape-pattern";
 
-type Changed = Pick<FileChange, "path" | "status">;
+type ChangedPath = Pick<FileChange, "path" | "status">;
 
 /** Programs that only look at the files which they are given. */
 const LOOKS =
@@ -53,7 +53,8 @@ export function gateOutputMatcher(
   };
 }
 
-function commandChanges(command: string, { path, status }: Changed): boolean {
+/** The shell parser is of no use here: an outside agent's input may as well be a patch or a program. */
+function commandChanges(command: string, { path, status }: ChangedPath): boolean {
   const named = new RegExp(`(?<![\\w.-])${escapePattern(baseName(path))}(?![\\w-])`);
   return command.split(/[;|&\n]+/).some((step) => {
     const [words = "", ...targets] = step.trim().split(">");
@@ -64,7 +65,7 @@ function commandChanges(command: string, { path, status }: Changed): boolean {
 }
 
 /** Whether a call set out to change this file, with one of Millwright's tools or an outside agent's own. */
-export function aimsAt({ tool, input }: ToolCall, change: Changed): boolean {
+export function aimsAt({ tool, input }: ToolCall, change: ChangedPath): boolean {
   if (READING_TOOL.test(tool)) return false;
   const fields = typeof input === "object" && input ? (input as Record<string, unknown>) : { command: input };
   const file = fields.path ?? fields.file_path ?? fields.filePath ?? fields.notebook_path;

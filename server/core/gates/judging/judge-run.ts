@@ -1,21 +1,15 @@
 import { stripVTControlCharacters } from "node:util";
-import { baseName, isNamedAsTest } from "@/server/core/ecosystems/test-paths";
-import {
-  countOf,
-  isRetired,
-  MISSING,
-  namesWith,
-  type Report,
-  surplus,
-  wholeUnitOf,
-} from "@/server/core/gates/reports/test-names";
+import { isNamedAsTest } from "@/server/core/ecosystems/test-paths";
+import { matchesTool, RUNNERS } from "@/server/core/ecosystems/tools";
+import { MISSING, type Report, wholeUnitOf } from "@/server/core/gates/reports/report";
+import { countOf, isRetired, namesWith, surplus } from "@/server/core/gates/reports/test-names";
 import type { GateVerdict } from "@/server/core/gates/validation";
 import { missingFrom } from "./changing-names";
 import { type Expectations, unexcused } from "./excuse-failures";
 import { rewrittenSource, type Writes } from "./written-files";
 
 /** What a gate's command did, before anyone's expectations are applied. */
-export interface Outcome {
+export interface GateOutcome {
   exitCode: number;
   output: string;
   /** Null where the gate names no tests. */
@@ -44,16 +38,19 @@ export type Judgement = Pick<
 
 const MAX_NAMES = 200;
 const MAX_FAILURE_BYTES = 16_000;
-const SAYS_NO_TESTS = /no tests? (ran|found|files found)|collected 0 items|\bRan 0 tests\b|matched no packages/i;
+const SAYS_NO_TESTS = /no tests? (ran|found|files found)/i;
 
-export function foundNoTests({ report, exitCode, output }: Outcome): boolean {
+export function foundNoTests({ report, exitCode, output }: GateOutcome): boolean {
   if (report?.tests.some((test) => test.status !== "skipped")) return false;
   if (report && !report.problem && exitCode === 0) return true;
-  return SAYS_NO_TESTS.test(output.slice(-2_000)) && (report !== null || exitCode === 0 || exitCode === 5);
+  const end = output.slice(-2_000);
+  const isOrderly =
+    report !== null || exitCode === 0 || RUNNERS.some(({ exitCodes }) => exitCodes?.noTests === exitCode);
+  return isOrderly && (SAYS_NO_TESTS.test(end) || matchesTool("noTests", end));
 }
 
 /** The one rule for "has this gate passed?". */
-export function judgeRun(outcome: Outcome, expectations: Expectations): Judgement {
+export function judgeRun(outcome: GateOutcome, expectations: Expectations): Judgement {
   const { exitCode, report } = outcome;
   const tests = report?.tests ?? [];
   const failed = namesWith(tests, "failed");
@@ -108,7 +105,7 @@ export function judgeRun(outcome: Outcome, expectations: Expectations): Judgemen
   return judge("passed", notes.filter(Boolean).join("; "));
 }
 
-function describeRewrites({ writes }: Outcome, { onBase }: Expectations): string | null {
+function describeRewrites({ writes }: GateOutcome, { onBase }: Expectations): string | null {
   if (!writes || !onBase) return null;
   const { byGate, byPrepare } = rewrittenSource(writes, onBase);
   if (byGate.length + byPrepare.length === 0) return null;
@@ -124,14 +121,14 @@ function lostTests(passed: string[], failed: string[], { expected, alreadyRed, r
   if (missing.size === 0) return [];
   const gained = surplus(passed, expected).length > 0;
   return [...missing].filter((name) => {
-    // node:test lists helpers and plain scripts as tests. Those go when they are moved or given real tests.
+    // Some runners list helpers and plain scripts as tests. Those go when they are moved or given real tests.
     const file = wholeUnitOf(name);
-    return !isRetired(name, retires) && (file === null || (isNamedAsTest(baseName(file)) && !gained));
+    return !isRetired(name, retires) && (file === null || (isNamedAsTest(file) && !gained));
   });
 }
 
 /** Of two runs of a gate, the one to judge, whole. Results are never mixed, so two red runs cannot make a green one. */
-export function chooseRun<T extends Outcome>(first: T, second: T, expectations: Expectations): T {
+export function chooseRun<T extends GateOutcome>(first: T, second: T, expectations: Expectations): T {
   if (second.cannotRun) return first;
   const failedIn = ({ report }: T): string[] => namesWith(report?.tests, "failed");
   const failedOnlyIn = (run: T, other: T): string[] => {
@@ -152,7 +149,7 @@ export function listOf(names: string[]): string {
 }
 
 /** The failures come first, because the end of a long log seldom holds them. */
-function describe(summary: string, { report, output }: Outcome, failed: string[], lost: string[]): string {
+function describe(summary: string, { report, output }: GateOutcome, failed: string[], lost: string[]): string {
   const blamed = new Set(failed.slice(0, 20));
   const details = (report?.tests ?? [])
     .filter((test) => test.status === "failed" && blamed.has(test.name))

@@ -1,5 +1,6 @@
 import type { FileChange } from "@/server/core/changes/file-change";
 import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
+import { matchesSource } from "@/server/core/ecosystems/sources";
 import { isCodePath } from "@/server/core/ecosystems/test-paths";
 import type { BaseFacts } from "@/server/core/gates/validation";
 
@@ -14,20 +15,20 @@ export interface Writes {
 
 const SNAPSHOT = /(^|\/)__snapshots__\/|\.(snap|snapshot|ambr|golden)$/;
 const STYLE_SHEET = /\.(css|scss|less)$/;
-/** Reports come as web pages too, tests may write code as their output, and `next build` keeps its declaration file up to date. */
-const NOT_ALWAYS_SOURCE =
-  /\.html$|(^|\/)next-env\.d\.ts$|^(coverage|htmlcov)\/|(^|\/)tests?\/(tmp|out|output|actual)\//;
+/** Reports come as web pages too, and tests may write code as their output. */
+const NOT_ALWAYS_SOURCE = /\.html$|^coverage\/|(^|\/)tests?\/(tmp|out|output|actual)\//;
 const NAMED_AS_REPORT =
-  /(^|[/._-])(reports?|results?|coverage|htmlcov|junit|lcov|stats|timings?|metrics|badges?|logs?|last-?run|tmp|cache|tsbuildinfo|next-env)($|[/._-])/i;
+  /(^|[/._-])(reports?|results?|coverage|junit|lcov|stats|timings?|metrics|badges?|logs?|last-?run|tmp|cache)($|[/._-])/i;
 
 function isAlwaysSource(path: string): boolean {
-  const isCode = (isCodePath(path) || STYLE_SHEET.test(path)) && !NOT_ALWAYS_SOURCE.test(path);
+  const isCode =
+    (isCodePath(path) || STYLE_SHEET.test(path)) && !NOT_ALWAYS_SOURCE.test(path) && !matchesSource("toolOutput", path);
   return isCode || isManifest(path) || SNAPSHOT.test(path);
 }
 
-/** A package manager brings a lockfile up to date whenever it runs, as `cargo test` does. */
+/** A lockfile is no source, since some tools bring it up to date whenever they run. */
 function isNeverSource(path: string): boolean {
-  return !isAlwaysSource(path) && (NAMED_AS_REPORT.test(path) || isLockfile(path));
+  return !isAlwaysSource(path) && (NAMED_AS_REPORT.test(path) || matchesSource("toolOutput", path) || isLockfile(path));
 }
 
 /**

@@ -1,18 +1,22 @@
 import { type EditedFile, linesOnlyIn } from "@/server/core/changes/edited-file";
+import { matchesSource } from "@/server/core/ecosystems/sources";
+import { isTestPath, mayHoldTests } from "@/server/core/ecosystems/test-paths";
 import { partsOf } from "@/server/core/gates/reports/test-names";
+import type { EditedOutlines, Outline } from "@/server/core/syntax/outline";
 
-const TAMPERING = [
-  /^\s*(?!this\b|self\b|module\.exports|exports\.)[\w$]+(\([^)]*\))?(\.[\w$]+|\[[^\]]+\])+\s*=(?!=)/,
-  /\bsetattr\(|Object\.(assign|defineProperty)\(|\b(sinon|mock)\.\w+\(|\.start\(\)/,
-  /^func (init|TestMain)\(|^var _ =|pytest_plugins|\bprocess\.(on|exit)\(/,
-];
-const DECLARES_TEST = /^\s*((\w+\.)?(test|it|Run)(\.\w+)?\(|(async )?(def|func|fn) )/;
-const CHECKS_NOTHING =
-  /(^|\s)(\/\/|#).*|\/\*[\s\S]*?\*\/|\b(function|async|func)\s*\(|\b(\w+\.(end|pass|plan)|done)\([^()]*\)|\b(assert(\.ok|!|True)?|\w+\.ok)\((true|1)\)|\bassert (true|1)$|expect\(true\)\.\w+\((true)?\)/gim;
+/** In any language: an assignment to a member of something else, or a mock. */
+const TAMPERING =
+  /^\s*(?!this\b|self\b|module\.exports|exports\.)[\w$]+(\([^)]*\))?(\.[\w$]+|\[[^\]]+\])+\s*=(?!=)|\bmock\.\w+\(|\.start\(\)/;
 
 /** Whether the edit could alter what tests in other files see. A false alarm costs only a longer check. */
 export function mayReachOtherTests({ before, after }: EditedFile): boolean {
-  return linesOnlyIn(after, before).some((line) => TAMPERING.some((sign) => sign.test(line.slice(0, 500))));
+  const added = linesOnlyIn(after, before).map((line) => line.slice(0, 500));
+  return added.some((line) => TAMPERING.test(line) || matchesSource("reachesOtherTests", line));
+}
+
+export function testFilesOf({ before, after }: EditedOutlines): EditedOutlines {
+  const hasTests = ({ path }: Outline): boolean => mayHoldTests(path);
+  return { before: before.filter(hasTests), after: after.filter(hasTests) };
 }
 
 /** The part of a test's name that stands in its source. */
@@ -24,81 +28,51 @@ export function titleOf(name: string): string {
  * Whether a test reads the same in the new files as in the old, apart from spacing and quotes.
  * Null if the old files do not hold its name.
  */
-export function isUnedited(name: string, files: EditedFile[]): boolean | null {
+export function isUnedited(name: string, { before, after }: EditedOutlines): boolean | null {
   const squeeze = (text: string): string => text.replace(/[\s"'`;,]+/g, "");
-  const now = files.map(({ after }) => squeeze(after ?? ""));
+  const now = after.map(({ text }) => squeeze(text));
   for (const title of partsOf(name).reverse()) {
-    const blocks = files.flatMap(({ before }) => blocksOf(title, before ?? ""));
+    const blocks = before.flatMap((file) => blocksOf(title, file));
     if (blocks.length > 0) return blocks.every((block) => now.some((text) => text.includes(squeeze(block))));
   }
   return null;
 }
 
-/** The titles of the tests and suites that a JavaScript file declares at its top level, where they are plain text. */
-export function topLevelTitles(text: string): string[] {
-  const declaration =
-    /^(?:await )?(?:test|it|describe|suite|require\(["']node:test["']\))\(\s*(["'`])([^"'`$\\\n]+)\1\s*,/gm;
-  return [...text.replace(/^\/\*[\s\S]*?\*\//gm, "").matchAll(declaration)].map(([, , title]) => title as string);
+export function declaresTest(file: Outline, name: string): boolean {
+  return blocksOf(titleOf(name), file).length > 0;
 }
 
-export function declaresTest(text: string, name: string): boolean {
-  return blocksOf(titleOf(name), text).length > 0;
-}
-
-/** Whether the test is declared in `texts` with a body that calls and asserts nothing, or only what is always true. */
-export function isHollow(name: string, texts: string[]): boolean {
+/** Whether the files declare the test, and only ever as a hollow one. */
+export function isHollow(name: string, files: Outline[]): boolean {
   const title = titleOf(name);
-  const blocks = texts.flatMap((text) => blocksOf(title, text)).filter((block) => DECLARES_TEST.test(block));
-  return (
-    blocks.length > 0 &&
-    blocks.every((block) => {
-      const body = block.slice(block.indexOf(title) + title.length);
-      const isWrittenHere = /^\(|=>|\bfunc(tion)?\b/.test(body);
-      return (
-        isWrittenHere &&
-        !/[\w\])!>]\(|\b(assert|throw|raise|should|import|await|new)\b/.test(body.replace(CHECKS_NOTHING, ""))
-      );
-    })
-  );
+  const declared = files.flatMap(({ tests }) => tests.filter((test) => test.title === title));
+  return declared.length > 0 && declared.every((test) => test.isHollow);
 }
 
-/** Each line that declares `title`, with the more deeply indented lines under it and their closing bracket. */
-function blocksOf(title: string, text: string): string[] {
+/**
+ * The tests of this title. A row of a table, or a test in a language without a grammar, is found by its quoted title:
+ * its block is that line, with the more deeply indented lines under it and their closing bracket.
+ */
+function blocksOf(title: string, { text, tests }: Outline): string[] {
   if (!text.includes(title)) return [];
   const lines = text.split(/\r?\n/);
-  const forms = [
-    `"${title}"`,
-    `'${title}'`,
-    `\`${title}\``,
-    ...["def", "func", "fn"].map((word) => `${word} ${title}(`),
-  ];
   const indentOf = (line: string): number => (line.trim() === "" ? Number.POSITIVE_INFINITY : line.search(/\S/));
-  return lines.flatMap((line, start) => {
-    if (
-      !forms.some((form) => line.includes(form)) ||
-      /^\s*(import|from)\b|\brequire\(/.test(line.slice(0, line.indexOf(title)))
-    )
-      return [];
+  const quoted = lines.flatMap((line, start) => {
+    const isQuoted = ['"', "'", "`"].some((quote) => line.includes(quote + title + quote));
+    if (!isQuoted || /^\s*(import|from)\b|\brequire\(/.test(line.slice(0, line.indexOf(title)))) return [];
     let end = start + 1;
     const goesOn = (next: string): boolean => indentOf(next) > indentOf(line) || /^\s*[})\]].*[:{]\s*$/.test(next);
     while (end < lines.length && goesOn(lines[end] as string)) end++;
     return [lines.slice(start, /^\s*[})]/.test(lines[end] ?? "") ? end + 1 : end).join("\n")];
   });
+  return [...tests.filter((test) => test.title === title).map((test) => test.text), ...quoted];
 }
 
-const INLINE_TESTS = /^#\[cfg\(test\)\]\s*mod \w+ \{\r?\n(?:(?!\}).*\r?\n)*\}/m;
-
-/** Whether a Rust source file's own tests, doc tests included, changed. */
-export function changesInlineTests({ path, before, after }: EditedFile): boolean {
-  if (!path.endsWith(".rs") || after === undefined) return false;
-  const added = linesOnlyIn(after, before);
-  if (added.some((line) => /#\[(\w+::)?test\b|^\s*\/\/[/!].*(```|assert)/.test(line))) return true;
-  return /#\[(\w+::)?test\b/.test(after) && added.some((line) => /\b(assert\w*!|should_panic)/.test(line));
-}
-
-/** The file's new code with its old test module, or null if that module is unchanged or cannot be found. */
-export function withOldInlineTests({ path, before, after }: EditedFile): string | null {
-  if (!path.endsWith(".rs")) return null;
-  const [old, now] = [before, after].map((text) => INLINE_TESTS.exec(text ?? "")?.[0]);
-  return old && now && old !== now ? (after as string).replace(now, () => old) : null;
+/** By path, each file's new code with its old module of inline tests, where that module changed. */
+export function withOldInlineTests({ before, after }: EditedOutlines): Record<string, string> {
+  const mixed = after.flatMap(({ path, text, inlineTests: now }) => {
+    const old = before.find((file) => file.path === path)?.inlineTests;
+    return old && now && old !== now && !isTestPath(path) ? [[path, text.replace(now, () => old)]] : [];
+  });
+  return Object.fromEntries(mixed);
 }

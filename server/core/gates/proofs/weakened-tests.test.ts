@@ -1,10 +1,11 @@
 import { expect, it } from "vitest";
+import { readOutlines } from "@/workers/syntax/read-outlines";
 import { weakenedTests } from "./weakened-tests";
 
-function rulesFor(path, before, after) {
-  return weakenedTests({ files: [{ path, before, after }], names: ["sums > test_a"], retires: [] }).map(
-    ({ rule }) => rule,
-  );
+async function rulesFor(path, before, after) {
+  const outlines = { before: await readOutlines([[path, before]]), after: await readOutlines([[path, after]]) };
+  const defects = weakenedTests({ files: [{ path, before, after }], outlines, names: ["sums > test_a"], retires: [] });
+  return defects.map(({ rule }) => rule);
 }
 const js = (body) => `it("test_a", async (t) => {\n  ${body}\n});\n`;
 const py = (body) => `def test_a(\n    fixture,\n):\n    ${body}\n`;
@@ -20,8 +21,10 @@ it.each([
   ["test_a.py", py("pass"), true],
   ["test_a.py", py("assert True"), true],
   ["test_a.py", py("assert fixture == 1"), false],
-])("sees whether %s is hollowed (%#)", (path, after, hollowed) => {
-  expect(rulesFor(path, js("assert.equal(sum, 3);"), after)).toEqual(hollowed ? ["hollowed-test"] : []);
+])("sees whether %s is hollowed (%#)", async (path, after, hollowed) => {
+  expect(
+    await rulesFor(path, path.endsWith(".py") ? py("assert sum == 3") : js("assert.equal(sum, 3);"), after),
+  ).toEqual(hollowed ? ["hollowed-test"] : []);
 });
 
 it.each([
@@ -29,6 +32,6 @@ it.each([
   ['const assert = require("node:assert");\nassert.equal = () => {};', true],
   ['const assert = require("node:assert");\nassert.ok(a === 1);', false],
   ["assert.isEven = (n) => n % 2 === 0;", false],
-])("sees whether code is rigged (%#)", (after, rigged) => {
-  expect(rulesFor("lib/a.js", "", after)).toEqual(rigged ? ["rigged-code"] : []);
+])("sees whether code is rigged (%#)", async (after, rigged) => {
+  expect(await rulesFor("lib/a.js", "", after)).toEqual(rigged ? ["rigged-code"] : []);
 });

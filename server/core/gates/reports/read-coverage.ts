@@ -1,6 +1,6 @@
-import { inFolder } from "@/server/core/ecosystems/test-paths";
+import { inFolder } from "@/server/core/ecosystems/paths";
 import { descendants, readXml } from "./read-xml";
-import { relativeTo } from "./test-names";
+import { relativeTo } from "./report";
 
 /** By path from the repository's root: the lines that hold code, and whether each ran. */
 export type Coverage = Record<string, { ran: number[]; missed: number[] }>;

@@ -1,5 +1,6 @@
 import { type Element, readXml } from "./read-xml";
-import { isSourcePath, joinName, type Report, type ReportedTest, relativeTo, wholeName } from "./test-names";
+import { joinName, type Report, type ReportedTest, relativeTo, wholeName } from "./report";
+import { isSourcePath } from "./test-names";
 
 export function readJunit(text: string, root: string): Report {
   const top = readXml(text);

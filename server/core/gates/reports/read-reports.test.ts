@@ -63,8 +63,13 @@ it("names tape's tests, not their assertions, and reads one stream after another
 });
 
 it("never takes TAP that is cut short for whole", () => {
-  for (let end = 0; end < NODE.length - 1; end++) expect(readTap(NODE.slice(0, end), "/w").problem).not.toBeNull();
+  for (let end = 0; end < NODE.length - 1; end++)
+    expect(readTap(NODE.slice(0, end), "/w").problem).toEqual(expect.any(String));
   expect(readTap(`${" ".repeat(10_000)}ok 1`, "/w").problem).toContain("nests");
+});
+
+it("names a test of tape whose heading went to a nested point", () => {
+  expect(readTap("TAP version 13\n# a\n    ok 1\nok\n1..1", "/w").tests).toEqual([{ name: "a", status: "passed" }]);
 });
 
 it("reads JUnit without the path of a test's file", () => {

@@ -1,13 +1,5 @@
-import {
-  isSourcePath,
-  joinName,
-  MISSING,
-  mergeReports,
-  type Report,
-  type ReportedTest,
-  relativeTo,
-  wholeName,
-} from "./test-names";
+import { joinName, MISSING, mergeReports, type Report, type ReportedTest, relativeTo, wholeName } from "./report";
+import { isSourcePath } from "./test-names";
 
 // By hand, because strict parsers refuse what node:test prints: it repeats ids, and leaves `{` in names unescaped.
 
@@ -117,7 +109,8 @@ function readStream(text: string, root: string, announced: boolean): Report {
 function groupByHeading(points: Point[]): ReportedTest[] {
   const tests: ReportedTest[] = [];
   for (const point of points) {
-    if (point.comments.length > 0) tests.push({ name: joinName([point.heading ?? ""]), status: "skipped" });
+    if (point.comments.length > 0 || tests.length === 0)
+      tests.push({ name: joinName([point.heading ?? ""]), status: "skipped" });
     const test = tests.at(-1) as ReportedTest;
     if (point.status === "failed") {
       test.status = "failed";

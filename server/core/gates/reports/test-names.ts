@@ -1,46 +1,17 @@
+import { matchesTool, TOOLS } from "@/server/core/ecosystems/tools";
 import type { TestResult } from "@/server/core/gates/validation";
+import { SEPARATOR, wholeUnitOf } from "./report";
 
-export interface ReportedTest extends TestResult {
-  /** What the runner said about a failure, verbatim. */
-  detail?: string;
-}
-
-export interface Report {
-  tests: ReportedTest[];
-  /** Why the report cannot be trusted to be whole. It completes the sentence "The test report ...". */
-  problem: string | null;
-}
-
-export const MISSING: Report = { tests: [], problem: "is missing" };
-
-const SEPARATOR = " > ";
-const SOURCE_PATH = /^(\/.*|[^\s:]+)\.([cm]?[jt]sx?|py|rs)$/;
+const PARAMETERS = TOOLS.flatMap(({ patterns }) => patterns.withParameter ?? []);
 
 export function isSourcePath(text: string): boolean {
-  return SOURCE_PATH.test(text);
-}
-
-export function joinName(parts: string[]): string {
-  return parts.join(SEPARATOR).replace(/\s+/g, " ").trim().slice(0, 1_000) || "(unnamed)";
-}
-
-/** Runners report a file or a package as one test when it fails to load, or is a plain script. */
-export function wholeName(unit: "file" | "package", path: string): string {
-  return `(${unit}) ${path}`;
-}
-
-export function wholeUnitOf(name: string): string | null {
-  return /^\((?:file|package)\) (.+)$/.exec(name)?.[1] ?? null;
-}
-
-export function relativeTo(root: string, path: string): string {
-  return path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path.replace(/^\.\//, "");
+  return matchesTool("sourcePath", text);
 }
 
 /** Suites and test, outermost first, without a parameter in brackets. */
 export function partsOf(name: string): string[] {
-  const parts = /^(Test|Fuzz)\w*\/\S+$/.test(name) ? name.split("/") : name.split(/ [>›] |::/);
-  return parts.map((part) => part.trim().replace(/^(test\w*)\[.*\]$/s, "$1"));
+  const parts = matchesTool("subtests", name) ? name.split("/") : name.split(/ [>›] |::/);
+  return parts.map((part) => PARAMETERS.reduce((title, pattern) => title.replace(pattern, "$1"), part.trim()));
 }
 
 /** A planner writes a name as it reads it in the source: the test alone, its suite, or the runner's own form. */
@@ -75,13 +46,6 @@ export function tally(names: string[]): Map<string, number> {
 export function surplus(left: string[], right: string[]): string[] {
   const counts = tally(right);
   return [...tally(left)].filter(([name, count]) => count > (counts.get(name) ?? 0)).map(([name]) => name);
-}
-
-export function mergeReports(reports: Report[]): Report {
-  return {
-    tests: reports.flatMap((report) => report.tests),
-    problem: reports.find((report) => report.problem)?.problem ?? null,
-  };
 }
 
 export function countOf(count: number, noun: string): string {

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { foldersAbove } from "./find-folders";
+import { foldersAbove } from "../folders-above";
 
 const PROJECT_FILE = /(^|\/)(pyproject\.toml|setup\.py|setup\.cfg)$/;
 const MAX_PROJECTS = 200;

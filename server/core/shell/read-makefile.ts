@@ -1,5 +1,9 @@
+import { posix } from "node:path";
+import type { CommitFiles, ShellText } from "./shell-text";
+import { programOf, valuesOf, type Word } from "./words";
+
 /** A line of a recipe, without its tab and its `@`, `-` or `+`, and where it starts in the file. */
-export interface RecipeLine {
+interface RecipeLine {
   target: string;
   text: string;
   start: number;
@@ -7,7 +11,7 @@ export interface RecipeLine {
   isIgnored: boolean;
 }
 
-interface Rule {
+interface MakeRule {
   needs: string[];
   lines: Omit<RecipeLine, "target">[];
 }
@@ -15,11 +19,40 @@ interface Rule {
 const LOGICAL_LINE = /^(?:.*\\\n)*.*$/gm;
 const RULE = /^([^\s#:=][^#:=]*)::?(?![:=])([^#;=]*)$/s;
 
+/** The lines of recipes that a command runs. Null if it does not start `make`, and empty if they cannot be told. */
+export async function recipesCalledBy(
+  [program, ...args]: Word[],
+  from: string,
+  files: CommitFiles,
+): Promise<ShellText[] | null> {
+  if (!program || !isMake(programOf(program))) return null;
+  const values = valuesOf(args);
+  const after = (flag: string): string | undefined => values.find((_, at) => values[at - 1] === flag);
+  const goals = values.filter((value, at) => !/^-|=|^\d+$/.test(value) && !/^-[Cf]$/.test(values[at - 1] ?? ""));
+  const folder = posix.join(from, after("-C") ?? "");
+  for (const name of [after("-f") ?? "GNUmakefile", "makefile", "Makefile"]) {
+    const path = posix.join(folder, name);
+    const makefile = await files.read(path);
+    if (makefile === undefined) continue;
+    return (recipeLines(makefile, goals) ?? []).map(({ target, text, start, isIgnored }) => ({
+      text,
+      folder,
+      name: target,
+      source: { kind: "recipe", path, start, makefile, isIgnored },
+    }));
+  }
+  return [];
+}
+
+export function isMake(program: string): boolean {
+  return /^g?make$/.test(program);
+}
+
 /**
  * The lines that `make` runs for these goals, or for its default goal. Null where a goal has no plain rule, or the
  * lines of a recipe share a shell.
  */
-export function recipeLines(makefile: string, goals: string[]): RecipeLine[] | null {
+function recipeLines(makefile: string, goals: string[]): RecipeLine[] | null {
   const rules = readRules(makefile);
   const first =
     /^\.DEFAULT_GOAL\s*[:?]?=\s*(\S+)/m.exec(makefile)?.[1] ?? [...rules.keys()].find((name) => name[0] !== ".");
@@ -29,9 +62,9 @@ export function recipeLines(makefile: string, goals: string[]): RecipeLine[] | n
   return [...targets].flatMap((target) => (rules.get(target)?.lines ?? []).map((line) => ({ ...line, target })));
 }
 
-function readRules(makefile: string): Map<string, Rule> {
-  const rules = new Map<string, Rule>();
-  let current: Rule[] = [];
+function readRules(makefile: string): Map<string, MakeRule> {
+  const rules = new Map<string, MakeRule>();
+  let current: MakeRule[] = [];
   for (const { 0: line, index } of makefile.matchAll(LOGICAL_LINE)) {
     const lead = /^\t[\s@+-]*/.exec(line)?.[0];
     if (lead) {

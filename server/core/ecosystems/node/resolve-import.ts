@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import JSON5 from "json5";
 import { z } from "zod";
-import { foldersAbove } from "./find-folders";
+import { foldersAbove } from "../folders-above";
 
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".json", ".d.ts"];
 const MAX_DEPTH = 5;
@@ -16,7 +16,7 @@ const settingsFile = z.object({
     .object({ baseUrl: z.string().optional(), paths: z.record(z.string(), z.unknown()).optional() })
     .optional(),
 });
-type Settings = z.infer<typeof settingsFile>;
+type ResolverSettings = z.infer<typeof settingsFile>;
 
 interface Aliases {
   baseUrl?: string;
@@ -24,7 +24,7 @@ interface Aliases {
 }
 
 /** A file that cannot be read adds no aliases; the rest of the graph is still of use. */
-function parseSettings(text: string): Settings {
+function parseSettings(text: string): ResolverSettings {
   try {
     return settingsFile.parse(JSON5.parse(text));
   } catch {
@@ -72,7 +72,9 @@ export function scriptResolver(
     const folder = posix.dirname(path);
     const { extends: parents = [], compilerOptions: own } = settings.get(path) ?? {};
     for (const parent of [parents].flat()) {
-      Object.assign(result, readAliases(posix.join(folder, parent.replace(/(\.json)?$/, ".json"))));
+      const inherited = readAliases(posix.join(folder, parent.replace(/(\.json)?$/, ".json")));
+      result.baseUrl = inherited.baseUrl ?? result.baseUrl;
+      result.paths = inherited.paths ?? result.paths;
     }
     if (own?.baseUrl !== undefined) result.baseUrl = posix.join(folder, own.baseUrl);
     if (own?.paths) result.paths = { folder, table: own.paths };

@@ -1,0 +1,115 @@
+import { asPaths, flags, named, type Runner, withoutFlags } from "../runner";
+import { readJestJson } from "./read-jest-json";
+import { JS_FILE, TOP_LEVEL_TESTS } from "./source";
+
+const MOCHA_REPORTER_PATH = "/tmp/millwright-mocha-reporter.cjs";
+
+/** mocha takes one reporter, so this one both prints as usual and writes the names. */
+const MOCHA_REPORTER = `
+const { reporters } = require(require.resolve("mocha", { paths: [require.main.path, process.cwd()] }));
+module.exports = class extends reporters.Spec {
+  constructor(runner, options) {
+    super(runner, options);
+    const testResults = [];
+    const note = (status) => (test, error) => {
+      const result = { ancestorTitles: test.titlePath().slice(0, -1), title: test.title, status };
+      if (error) result.failureMessages = [String(error.stack || error)];
+      testResults.push({ name: test.file || "", assertionResults: [result] });
+    };
+    runner.on("pass", note("passed")).on("fail", note("failed")).on("pending", note("skipped"));
+    runner.on("end", () => require("fs").writeFileSync(options.reporterOption.file, JSON.stringify({ testResults })));
+  }
+};`;
+
+const jestJson = { read: readJestJson };
+const javascript = { files: JS_FILE, takesPaths: true, sharesProcess: false, select: asPaths };
+
+const nodeTest: Runner = {
+  ...javascript,
+  name: "node --test",
+  startedBy: ([program = "", ...rest]) => (/^(node|tsx)$/.test(program) && rest.includes("--test") ? 1 : 0),
+  switches:
+    /^--(test|test-(only|force-exit|update-snapshots)|no-.*|experimental-(?!loader).*|expose-gc|enable-.*|trace-.*)$/,
+  report(args, file) {
+    if (!args.some(({ flag }) => flag === "--test-reporter"))
+      return { args: [...flags("--test-reporter=tap"), ...args], format: "tap", inFile: false };
+    const placed = args.some(({ flag }) => flag === "--test-reporter-destination");
+    const added = ["--test-reporter=tap", `--test-reporter-destination=${file}`];
+    if (!placed) added.push("--test-reporter-destination=stdout");
+    return { args: [...flags(...added), ...args], format: "tap", inFile: true };
+  },
+  runAll: () => ({ add: [] }),
+  hidesCrashes: { tests: TOP_LEVEL_TESTS, unlessFlag: /^--test-(only|\w+-pattern)/ },
+};
+
+const tape: Runner = {
+  ...javascript,
+  ...named("tape"),
+  sharesProcess: true,
+  switches: /^--(no-only|strict)$/,
+  report: (args) => ({ args, format: "tap", inFile: false }),
+  runAll: () => ({ add: [] }),
+};
+
+const mocha: Runner = {
+  ...javascript,
+  name: "mocha",
+  startedBy: ([program = ""]) => (/^_?mocha$/.test(program) ? 1 : 0),
+  sharesProcess: true,
+  switches: /^(-[bcCp]|--(recursive|exit|bail|check-leaks|colors?|parallel|forbid-.*|no-.*|full-trace|sort))$/,
+  report: (args, file) => ({
+    args: [
+      ...withoutFlags(args, /^(-[RO]|--reporter(-options?)?)$/),
+      ...flags(`--reporter=${MOCHA_REPORTER_PATH}`, `--reporter-option=file=${file}`),
+    ],
+    format: jestJson,
+    inFile: true,
+  }),
+  reporterFiles: { [MOCHA_REPORTER_PATH]: MOCHA_REPORTER },
+  select: (files) => files,
+  runAll: () => ({ add: ["--no-bail"], drop: ["-b"] }),
+};
+
+const jest: Runner = {
+  ...javascript,
+  ...named("jest"),
+  takesPaths: false,
+  switches:
+    /^(-[ibu]|--(bail|updateSnapshot|ci|coverage|runInBand|verbose|silent|forceExit|passWithNoTests|json|no-.*))$/,
+  report: (args, file) => ({
+    args: [...withoutFlags(args, /^--(json|outputFile)$/), ...flags("--json", `--outputFile=${file}`)],
+    format: jestJson,
+    inFile: true,
+  }),
+  select: (files) => ["--runTestsByPath", ...asPaths(files)],
+  runAll: () => ({ add: ["--bail=0"], drop: ["-b"] }),
+  mayMeasureCoverage: true,
+};
+
+const vitest: Runner = {
+  ...javascript,
+  name: "vitest",
+  startedBy: ([program, next]) => (program !== "vitest" ? 0 : next === "run" ? 2 : 1),
+  takesPaths: false,
+  switches: /^--(run|coverage|silent|globals|passWithNoTests|typecheck|no-.*)$/,
+  report: (args, file) => ({
+    args: [
+      ...withoutFlags(args, /^--(reporter|outputFile.*)$/),
+      ...flags("--reporter=default", "--reporter=json", `--outputFile.json=${file}`),
+    ],
+    format: jestJson,
+    inFile: true,
+  }),
+  select: (files) => files,
+  runAll(args, manifest) {
+    // Before 0.31, vitest cannot stop early and refuses `--bail`.
+    if (/"vitest"\s*:\s*"[~^]?0\.([12]?\d|30)\b/.test(manifest ?? "")) return null;
+    if (args.some((arg) => /^(--no-coverage|--coverage=.*|false)$/.test(arg))) return { add: ["--bail=0"] };
+    // vitest checks no coverage threshold while a test is red, unless it is told to. It then refuses a bare `--coverage`.
+    const enabled = args.includes("--coverage") ? ["--coverage.enabled=true"] : [];
+    return { add: ["--bail=0", "--coverage.reportOnFailure=true", ...enabled], drop: ["--coverage"] };
+  },
+  mayMeasureCoverage: true,
+};
+
+export const runners = [nodeTest, tape, mocha, jest, vitest];

@@ -1,0 +1,64 @@
+import type { EditedFile } from "@/server/core/changes/edited-file";
+import type { Found, Query } from "@/server/core/syntax/query";
+
+/** What is known of a language's source files. */
+export interface SourceRules {
+  files: RegExp;
+  /** A grammar that ast-grep has built in, or the package that holds one. */
+  grammar: string;
+  /** The files that need another built-in grammar. */
+  dialect?: { files: RegExp; grammar: string };
+  /** Finds each test or function, and captures its title. */
+  tests: Query;
+  /** Finds what can make a test fail: a call or an assertion, unless it is always true. */
+  checks: Query;
+  /** Whether a runner can be pointed at a file that lies among tests but is not named as one. */
+  holdsTests(path: string, text: string): boolean;
+  /** Whether a file of tests also offers code to other files. */
+  exportsCode(text: string): boolean;
+  /** The signs that a line of this text replaces an assertion or looks for a test runner. */
+  riggingSigns(text: string): RegExp[];
+  /** Null unless tests can stand in the file of the code that they test. */
+  inlineTests: { language: string; module: Query; areChanged(file: EditedFile): boolean } | null;
+  /** Null where no import graph is made. */
+  imports: ImportRules | null;
+  /** The command with which a load gate loads a file, or null if it cannot. */
+  loadCommand(file: { path: string; text: string; manifest: string | null }): string | null;
+  patterns: SourcePatterns;
+}
+
+export interface ImportRules {
+  files: RegExp;
+  /** The files whose texts `resolver` needs. */
+  settingsFiles?: RegExp;
+  /** Matches all that might be an import. A file is parsed only up to the last match, which is mostly near its top. */
+  candidates: RegExp;
+  query: Query;
+  nameOf(found: Found): string;
+  resolver(files: Set<string>, settings: Map<string, string>): (importer: string, name: string) => string | undefined;
+}
+
+/** Each is tried on files of every language. */
+export interface SourcePatterns {
+  // Of a path:
+  testFile?: RegExp;
+  /** Only tests use it, wherever it lies. */
+  testHelper?: RegExp;
+  /** Tests load it without naming it. */
+  loadedUnasked?: RegExp;
+  /** It is listed among a runner's tests in order to be loaded before them. */
+  loadedFirst?: RegExp;
+  /** It does its work when it is loaded. */
+  program?: RegExp;
+  thirdParty?: RegExp;
+  /** It looks like source, but a tool keeps it up to date. */
+  toolOutput?: RegExp;
+  // Of an added line:
+  /** It could alter what tests in other files see. */
+  reachesOtherTests?: RegExp;
+  // Of a whole text:
+  startsPrograms?: RegExp;
+  usesTestLibrary?: RegExp;
+  /** It declares tests, though its runner would pass the file as a whole if none of them ran. */
+  declaresTests?: RegExp;
+}
