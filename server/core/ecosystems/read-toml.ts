@@ -1,1 +1,0 @@
-export { iniSection, readToml, tableAt } from "./read-config";
