@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { NextRequest } from "next/server";
 import { rootRouter } from "@/server/api/root-router";
-import type { Role } from "@/server/core/team/permissions";
+import type { TeamRole } from "@/server/core/team/permissions";
 import { authenticate } from "@/server/platform/auth/authenticate";
 import { prisma } from "@/server/platform/db/prisma";
 import { localContext } from "@/server/platform/trpc/context";
@@ -11,7 +11,7 @@ export const local = rootRouter.createCaller(localContext());
 export const stranger = rootRouter.createCaller({ caller: null });
 
 /** An account with an API token. Each call of `api` is authenticated afresh, as a request is; `inBrowser` is as if they had signed in. */
-export async function addPerson({ role, projectIds }: { role: Role; projectIds?: string[] }) {
+export async function addPerson({ role, projectIds }: { role: TeamRole; projectIds?: string[] }) {
   const email = `${randomUUID()}@example.com`;
   const { id, name } = await prisma().user.create({
     data: { email, name: role, role, allProjects: !projectIds, projectIds },

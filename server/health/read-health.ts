@@ -1,6 +1,6 @@
 import manifest from "@/package.json";
 import { PROVIDERS } from "@/server/core/models/model-id";
-import { readModelSettings } from "@/server/models/model-settings";
+import { modelUses, readModelSettings } from "@/server/models/model-settings";
 import type { Work, Worker } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { liveWorkers } from "@/server/platform/queue/leases";
@@ -28,14 +28,11 @@ async function activeModels(projectIds: string[] | null): Promise<Health["models
       _count: true,
     }),
   ]);
-  const uses = [
-    ...Object.entries({ default: settings.default, ...settings.roles, stronger: settings.stronger }),
-    ...settings.judges.map(({ model }) => ["second opinion", model] as const),
-  ];
-  const models = new Set([...uses.flatMap(([, model]) => model ?? []), ...open.map(({ model }) => model)]);
+  const uses = modelUses(settings);
+  const models = new Set([...uses, ...open].map(({ model }) => model));
   return [...models].map((model) => ({
     model,
-    uses: uses.filter(([, used]) => used === model).map(([use]) => use),
+    uses: uses.filter((each) => each.model === model).map(({ use }) => use),
     calls: open.find((group) => group.model === model)?._count ?? 0,
   }));
 }

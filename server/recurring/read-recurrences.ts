@@ -3,14 +3,14 @@ import { MillwrightError } from "@/server/core/errors";
 import type { Recurrence } from "@/server/core/recurring/recurrence";
 import { describeTiming } from "@/server/core/recurring/timing";
 import type { RunStatus } from "@/server/core/run/state";
-import { can, type Role, visibleProjects } from "@/server/core/team/permissions";
+import { can, type TeamRole, visibleProjects } from "@/server/core/team/permissions";
 import { pool } from "@/server/platform/db/pool";
 import { LOCAL_ACTOR } from "@/server/platform/trpc/context";
 
 interface Joined {
   recurrence: Recurrence;
   project: { name: string; archived: boolean };
-  user: { role: Role; allProjects: boolean; projectIds: string[]; disabledAt: string | null } | null;
+  user: { role: TeamRole; allProjects: boolean; projectIds: string[]; disabledAt: string | null } | null;
   lastRun: { id: string; status: RunStatus; unfinished: boolean } | null;
 }
 

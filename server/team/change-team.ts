@@ -1,5 +1,5 @@
 import { MillwrightError } from "@/server/core/errors";
-import { can, type Role } from "@/server/core/team/permissions";
+import { can, type TeamRole } from "@/server/core/team/permissions";
 import { announceAccessChange } from "@/server/platform/auth/access-changes";
 import type { Prisma } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
@@ -14,7 +14,7 @@ export async function changeTeam<Result>(change: (tx: Prisma.TransactionClient) 
   return result;
 }
 
-export function checkMayManage({ by, roles }: { by: Role; roles: Role[] }): void {
+export function checkMayManage({ by, roles }: { by: TeamRole; roles: TeamRole[] }): void {
   if (roles.includes("owner") && !can(by, "manage-owners")) {
     throw new MillwrightError("forbidden", "Only an owner can add or change an owner. Ask one.");
   }

@@ -19,7 +19,7 @@ export interface ModelAccess {
   };
 }
 
-export interface Reservation {
+export interface CallReservation {
   id: string;
   /** What is left of the budget, if that is less than was asked for. */
   maxOutputTokens: number;
@@ -33,9 +33,13 @@ export interface AgentHost {
   /** `mayHaveWritten` asks for a checkpoint of the workspace in the same transaction. */
   recordResult(turn: ResultTurn, mayHaveWritten: boolean): Promise<void>;
   /** Waits while other calls hold the budget. Null when it is spent. */
-  reserve(call: { inputTokens: number; maxOutputTokens: number }): Promise<Reservation | null>;
+  reserve(call: { inputTokens: number; maxOutputTokens: number }): Promise<CallReservation | null>;
   /** `usage` is zeros for a call that was refused, and null for one that was cut off. */
-  settle(reservation: Reservation, usage: TokenUsage | null, turn: ReplyTurn | CompactionTurn | null): Promise<void>;
+  settle(
+    reservation: CallReservation,
+    usage: TokenUsage | null,
+    turn: ReplyTurn | CompactionTurn | null,
+  ): Promise<void>;
   /** Messages from people that the conversation may not hold yet; those whose id it holds are skipped. */
   messages(): { id: string; text: string }[];
   onText(delta: string): void;

@@ -2,7 +2,7 @@ import { type Turn, textOf } from "@/server/core/agents/turn";
 import { storable } from "@/server/core/text/storable";
 import { CHARACTERS_PER_TOKEN, tokensIn, transcriptOf, turnTokens } from "./context-size";
 import { answeredTurns, isMessage } from "./conversation";
-import { type Caller, meteredCall, type Stop } from "./metered-call";
+import { type ModelCaller, meteredCall, type Stop } from "./metered-call";
 import { userMessage } from "./model/build-prompt";
 import { keepBothEnds } from "./tools/cut-output";
 
@@ -35,7 +35,7 @@ function cutPoint(turns: readonly Turn[], keepTokens: number): number {
 }
 
 /** Replaces older turns with a summary, so that the next request is well under `window` tokens. */
-export async function compact(caller: Caller, window: number): Promise<Stop | "nothing-to-drop" | null> {
+export async function compact(caller: ModelCaller, window: number): Promise<Stop | "nothing-to-drop" | null> {
   const { turns } = caller.journal;
   const previous = turns.findLast((turn) => turn.kind === "compaction");
   const keepFrom = cutPoint(turns, Math.min(KEEP_TOKENS, window / 4));

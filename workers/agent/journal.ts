@@ -1,7 +1,7 @@
 import type { CompactionTurn, PromptTurn, ReplyTurn, ToolCall, Turn } from "@/server/core/agents/turn";
 import type { TokenUsage } from "@/server/core/models/usage";
 import { storable } from "@/server/core/text/storable";
-import type { AgentHost, Reservation } from "./agent-host";
+import type { AgentHost, CallReservation } from "./agent-host";
 import { promptIndex, systemOf, unansweredCalls } from "./conversation";
 import { liveTurns } from "./model/build-prompt";
 import type { Session } from "./session";
@@ -70,7 +70,7 @@ export class Journal {
   }
 
   async settle(
-    reservation: Reservation,
+    reservation: CallReservation,
     usage: TokenUsage | null,
     turn: ReplyTurn | CompactionTurn | null,
   ): Promise<void> {

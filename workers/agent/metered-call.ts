@@ -2,7 +2,7 @@ import type { CompactionTurn, ReplyTurn } from "@/server/core/agents/turn";
 import { NO_USAGE } from "@/server/core/models/usage";
 import type { Journal } from "./journal";
 import { callModel, type ModelCall } from "./model/call-model";
-import type { Failure } from "./model/classify-failure";
+import type { CallFailure } from "./model/classify-failure";
 import { readOllamaWindow } from "./model/ollama-window";
 import { limitsOf, type Model } from "./model/open-model";
 import type { Reply } from "./model/read-reply";
@@ -11,18 +11,18 @@ import { attributionHeaders, type Session } from "./session";
 /** Responses refuses a smaller limit, and no call fits in one. */
 export const MIN_OUTPUT_TOKENS = 16;
 
-export interface Caller {
+export interface ModelCaller {
   session: Session;
   role: string;
   journal: Journal;
   model: Model;
 }
 
-export type Stop = Failure | { kind: "budget-spent" };
+export type Stop = CallFailure | { kind: "budget-spent" };
 
 /** Reserves, calls and settles. Null means that the call succeeded, and its turn is in the journal. */
 export async function meteredCall(
-  { session, role, journal, model }: Caller,
+  { session, role, journal, model }: ModelCaller,
   call: Pick<ModelCall, "prompt" | "tools" | "maxOutputTokens" | "onText" | "whole"> & {
     inputTokens: number;
     toTurn(reply: Reply): ReplyTurn | CompactionTurn | null;

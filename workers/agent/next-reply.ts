@@ -3,7 +3,7 @@ import type { AgentOutcome } from "./agent-host";
 import { compact } from "./compact";
 import { contextSize } from "./context-size";
 import { exchangesOf } from "./conversation";
-import { type Caller, meteredCall, type Stop } from "./metered-call";
+import { type ModelCaller, meteredCall, type Stop } from "./metered-call";
 import { buildPrompt, portableId } from "./model/build-prompt";
 import type { Reply } from "./model/read-reply";
 import type { ToolSpec } from "./tools/tool";
@@ -24,7 +24,7 @@ export function replyTurn(reply: Reply, model: string, turns: readonly Turn[]): 
 }
 
 /** Adds one reply to the journal, compacting first if need be, or says why the work must stop. */
-export async function nextReply(caller: Caller, tools: ToolSpec[]): Promise<AgentOutcome<never> | null> {
+export async function nextReply(caller: ModelCaller, tools: ToolSpec[]): Promise<AgentOutcome<never> | null> {
   const { session, journal, model } = caller;
   const size = (): number => contextSize(journal.turns, session.promptId, tools);
   const ask = (): Promise<Stop | null> => {

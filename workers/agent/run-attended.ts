@@ -3,7 +3,7 @@ import { unansweredCalls } from "./conversation";
 import { Journal } from "./journal";
 import { judgeProgress } from "./judge-progress";
 import { wireSchema } from "./model/wire-schema";
-import type { Attendant, Session } from "./session";
+import type { AttendedAgent, Session } from "./session";
 import type { AgentTask } from "./task";
 import { openToolbox } from "./toolbox";
 import { failure } from "./tools/tool";
@@ -12,7 +12,7 @@ import { failure } from "./tools/tool";
 export async function runAttended<Ending>(
   session: Session,
   task: AgentTask<Ending>,
-  attendant: Attendant,
+  attendant: AttendedAgent,
 ): Promise<AgentOutcome<Ending>> {
   const journal = new Journal(session.host);
   const toolbox = openToolbox(session, task);

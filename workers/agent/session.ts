@@ -6,7 +6,7 @@ import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import type { AgentHost, ModelAccess } from "./agent-host";
 
 /** A person's own agent, which sends its calls from outside. */
-export interface Attendant {
+export interface AttendedAgent {
   open(tools: AttendedTool[]): Promise<void>;
   /** Waits for a reply that these turns lack. */
   nextReply(turns: readonly Turn[]): Promise<ReplyTurn>;
@@ -20,7 +20,7 @@ export interface Session {
   /** Without one, the built-in loop. With one, the workspace must hold what `installCommand` installs. */
   harness?: Harness;
   /** With one, no model is called. */
-  attendant?: Attendant;
+  attendant?: AttendedAgent;
   host: AgentHost;
   /** Called when a tool first needs it, so that no model call waits for it. The caller closes it. */
   workspace: () => Promise<Workspace>;

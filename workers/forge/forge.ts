@@ -40,7 +40,7 @@ export interface ForgeComment {
   line?: number;
 }
 
-export interface Issue {
+export interface ForgeIssue {
   number: number;
   url: string;
   title: string;
@@ -107,12 +107,12 @@ export interface Forge {
   dequeue(number: number): Promise<void>;
 
   /** Open issues only. */
-  listLabelledIssues(label: Label): Promise<Issue[]>;
-  readIssue(number: number): Promise<Issue>;
+  listLabelledIssues(label: Label): Promise<ForgeIssue[]>;
+  readIssue(number: number): Promise<ForgeIssue>;
   /** Who last added the label, and whether the issue's text may be acted on. Null if it was never added. */
-  readLabelling(issue: Issue, label: Label): Promise<(Labelling & { verdict: IntakeVerdict }) | null>;
+  readLabelling(issue: ForgeIssue, label: Label): Promise<(Labelling & { verdict: IntakeVerdict }) | null>;
   /** Whether the label was last taken off by someone without write access, as GitHub's triage role can. */
-  wasRemovedByOutsider(issue: Issue, label: Label): Promise<boolean>;
+  wasRemovedByOutsider(issue: ForgeIssue, label: Label): Promise<boolean>;
   /** From people with write access only, oldest first. */
   readComments(number: number): Promise<ForgeComment[]>;
   /** Creates those of Millwright's labels that the repository lacks. */

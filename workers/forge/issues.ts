@@ -3,7 +3,7 @@ import { judgeIntake } from "@/server/core/forge/judge-intake";
 import { LABELS, type Label, sameName } from "@/server/core/forge/labels";
 import { canWrite } from "./comments";
 import type { Dialect } from "./dialect";
-import type { Forge, Issue } from "./forge";
+import type { Forge, ForgeIssue } from "./forge";
 import { unless } from "./forge-errors";
 import { type ForgeLabel, issueShape, labelShape } from "./shapes";
 
@@ -25,7 +25,7 @@ function toIssue({
   state,
   labels,
   updated_at,
-}: z.infer<typeof issueShape>): Issue {
+}: z.infer<typeof issueShape>): ForgeIssue {
   const names = labels.map(({ name }) => name);
   return {
     number,

@@ -2,7 +2,7 @@ import { foldersAbove } from "@/server/core/claims/claims";
 import { clashesInLockfile, mergeSides } from "./merge-commits";
 import { treeOf } from "./read-objects";
 import type { PathWrite } from "./read-trees";
-import { type Edit, type GitListing, readablePath, readDifference, readEdits, readListing } from "./read-trees";
+import { type GitListing, type PathEdit, readablePath, readDifference, readEdits, readListing } from "./read-trees";
 import type { Change, Composed } from "./repository";
 import { type CommitDraft, writeCommits } from "./write-commits";
 
@@ -19,7 +19,7 @@ class GrowingTree {
   }
 
   /** Whether the edit needs no merge. Wherever a file and a folder might share a name, git decides. */
-  fits({ path, before }: Edit): boolean {
+  fits({ path, before }: PathEdit): boolean {
     if (this.entry(path) !== before) return false;
     if (before) return true;
     const isFolder = this.start.folders.has(path) || this.newFolders.has(path);
@@ -41,7 +41,7 @@ class GrowingTree {
 /** Git before 2.40 cannot be told a merge's base, so both sides are rewritten as children of it. */
 async function mergeEdits(
   gitDir: string,
-  options: { base: string; ours: Pick<CommitDraft, "tree" | "edits">; edits: Edit[]; lockfiles: string[] },
+  options: { base: string; ours: Pick<CommitDraft, "tree" | "edits">; edits: PathEdit[]; lockfiles: string[] },
 ): Promise<{ edits: PathWrite[]; conflicts: string[] | null }> {
   const { base, ours, edits, lockfiles } = options;
   const [left, right] = await writeCommits(gitDir, [

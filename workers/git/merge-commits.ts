@@ -3,7 +3,7 @@ import { isLockfile } from "@/server/core/ecosystems/manifests";
 import { checkIds } from "./check-names";
 import { forkPoint } from "./read-history";
 import type { PathWrite } from "./read-trees";
-import { type Edit, readablePath, readDifference } from "./read-trees";
+import { type PathEdit, readablePath, readDifference } from "./read-trees";
 import { type Composed, EMPTY_TREE } from "./repository";
 import { runGit } from "./run-git";
 import { writeTip } from "./write-commits";
@@ -46,7 +46,7 @@ async function mergeTrees(gitDir: string, ours: string, theirs: string): Promise
 }
 
 /** Whether the edit is to a lockfile that the other side, whose entry is `standing`, changed in another way. */
-export function clashesInLockfile({ path, before, after }: Edit, standing: string | null): boolean {
+export function clashesInLockfile({ path, before, after }: PathEdit, standing: string | null): boolean {
   return isLockfile(path) && after !== null && standing !== null && standing !== before && standing !== after;
 }
 

@@ -7,14 +7,14 @@ import { runGit } from "./run-git";
  * One path's change. An entry is "<mode> <id>", or null where there is no file. Paths hold one character for each
  * byte, so that a name which isn't UTF-8 survives being written back.
  */
-export interface Edit {
+export interface PathEdit {
   path: string;
   before: string | null;
   after: string | null;
 }
 
 /** What an edit writes, without what was there before. */
-export type PathWrite = Pick<Edit, "path" | "after">;
+export type PathWrite = Pick<PathEdit, "path" | "after">;
 
 export interface GitListing {
   files: Map<string, string>;
@@ -23,7 +23,7 @@ export interface GitListing {
 
 const DIFF = ["diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"];
 const byLength = { maxSize: 100_000, sizeCalculation: (list: unknown[]): number => list.length + 1 };
-const edits = new LRUCache<string, Edit[]>(byLength);
+const edits = new LRUCache<string, PathEdit[]>(byLength);
 const fileChanges = new LRUCache<string, FileChange[]>(byLength);
 /** A listing counts for a third of the room at most, so that a run's base stays however large it is. */
 const listings = new LRUCache<string, GitListing>({
@@ -43,7 +43,7 @@ async function readFields(gitDir: string, args: string[], input?: string): Promi
   return (await runGit({ gitDir, args, input })).stdout.toString("latin1").split("\0").slice(0, -1);
 }
 
-function parseEdit(header: string, path: string): Edit {
+function parseEdit(header: string, path: string): PathEdit {
   const [oldMode, newMode, oldId, newId] = header.slice(1).split(" ");
   return {
     path,
@@ -68,14 +68,14 @@ export async function readListing(gitDir: string, commit: string): Promise<GitLi
 }
 
 /** The edits between each pair of commits. One git process reads all that are not cached. */
-export async function readEdits(gitDir: string, pairs: { base: string; commit: string }[]): Promise<Edit[][]> {
-  const unknown: { key: string; line: string; list: Edit[] }[] = [];
+export async function readEdits(gitDir: string, pairs: { base: string; commit: string }[]): Promise<PathEdit[][]> {
+  const unknown: { key: string; line: string; list: PathEdit[] }[] = [];
   const lists = pairs.map(({ base, commit }) => {
     checkIds(base, commit);
     const key = `${gitDir} ${base} ${commit}`;
     const known = base === commit ? [] : edits.get(key);
     if (known) return known;
-    const list: Edit[] = [];
+    const list: PathEdit[] = [];
     unknown.push({ key, line: `${commit} ${base}\n`, list });
     return list;
   });
@@ -99,14 +99,14 @@ export async function readDifference(
   gitDir: string,
   from: string,
   to: string,
-): Promise<{ edits: Edit[]; changes: FileChange[] }> {
+): Promise<{ edits: PathEdit[]; changes: FileChange[] }> {
   checkIds(from, to);
   const key = `${gitDir} ${from} ${to}`;
   const known = { edits: edits.get(key), changes: fileChanges.get(key) };
   if (known.edits && known.changes) return { edits: known.edits, changes: known.changes };
 
   const fields = await readFields(gitDir, [...DIFF, "--numstat", from, to]);
-  const list: Edit[] = [];
+  const list: PathEdit[] = [];
   let at = 0;
   for (; fields[at]?.startsWith(":"); at += 2) list.push(parseEdit(fields[at] ?? "", fields[at + 1] ?? ""));
   const changes = list.map(({ path, before, after }, index): FileChange => {

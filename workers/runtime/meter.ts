@@ -10,13 +10,13 @@ import { priceOf } from "@/server/models/price-of";
 import { deciderOf } from "@/server/platform/log/deciders";
 import { waitFor } from "@/server/platform/log/wait-for";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
-import type { ModelAccess, Reservation } from "@/workers/agent/agent-host";
+import type { CallReservation, ModelAccess } from "@/workers/agent/agent-host";
 import { fairSlots, type InSlot } from "./fair-slots";
 import type { AnyJob } from "./job";
 import { hasMonthBudget, monthSpending, providerHasRoom } from "./shared-limits";
 
 interface CallMeter {
-  reserve(call: { inputTokens: number; maxOutputTokens: number }): Promise<Reservation | null>;
+  reserve(call: { inputTokens: number; maxOutputTokens: number }): Promise<CallReservation | null>;
   /** `more` is recorded in the same transaction. Without `usage` the call settles at its reservation. */
   settle(id: string, usage: TokenUsage | null, more: WorkEvent[]): Promise<void>;
 }
@@ -42,7 +42,7 @@ export async function openMeter(
   async function tryReserve(call: {
     inputTokens: number;
     maxOutputTokens: number;
-  }): Promise<Reservation | Funding["kind"] | "crowded"> {
+  }): Promise<CallReservation | Funding["kind"] | "crowded"> {
     const { provider } = parseModelId(model.id);
     const { inputTokens } = call;
     // Priced as if all of it were written to the cache, which is the dearest case.
@@ -54,7 +54,7 @@ export async function openMeter(
       input === null
         ? null
         : { input, perOutputToken: ((costOf({ ...asked, outputTokens: MILLION }) ?? input) - input) / MILLION };
-    let answer: Reservation | Funding["kind"] | "crowded" = "crowded";
+    let answer: CallReservation | Funding["kind"] | "crowded" = "crowded";
     await job.record(async (owner, { client }) => {
       const drawnOn = await allBudgets(owner, client);
       const question = price ? undefined : askForPrice(drawnOn, model.id);
@@ -88,7 +88,7 @@ export async function openMeter(
     );
   }
 
-  async function ask(call: Parameters<CallMeter["reserve"]>[0]): Promise<Reservation | null | undefined> {
+  async function ask(call: Parameters<CallMeter["reserve"]>[0]): Promise<CallReservation | null | undefined> {
     if (await isEverythingPaused()) return undefined;
     const answer = await takeTurn(call);
     if (typeof answer === "string") return answer === "spent" ? null : undefined;

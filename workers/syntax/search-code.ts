@@ -4,7 +4,7 @@ import { join } from "node:path";
 import PQueue from "p-queue";
 import type { SourceRules } from "@/server/core/ecosystems/source-rules";
 import { SOURCES } from "@/server/core/ecosystems/sources";
-import type { Found, Query } from "@/server/core/syntax/query";
+import type { Found, SyntaxQuery } from "@/server/core/syntax/query";
 import { packageRoot } from "@/server/platform/paths";
 
 const MAX_LENGTH = 4_000_000;
@@ -20,7 +20,7 @@ let parser: ChildProcess | undefined;
 export async function searchCode(
   source: SourceRules,
   { path, text }: { path: string; text: string },
-  queries: Query[],
+  queries: SyntaxQuery[],
 ): Promise<Found[][] | null> {
   if (text.length > MAX_LENGTH) return null;
   const { grammar } = source.dialect?.files.test(path) ? source.dialect : source;

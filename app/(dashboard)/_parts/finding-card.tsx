@@ -9,7 +9,7 @@ import { FATES, placeOf } from "@/server/core/evidence/wording";
 import { isBlocking } from "@/server/core/run/findings/defect";
 import type { Finding, FindingStatus, Vote } from "@/server/core/run/findings/state";
 import { ActionButtons, type Question, TextField, useActs } from "./acts";
-import type { Note } from "./diff/diff-lines";
+import type { DiffNote } from "./diff/diff-lines";
 import { SeverityBadge } from "./status";
 import { Commit, Fold, Verbatim } from "./text";
 
@@ -136,7 +136,7 @@ export function FindingList({ findings, scope }: { findings: Finding[]; scope: F
   );
 }
 
-export function findingNotes(findings: Finding[], scope: FindingScope): Note[] {
+export function findingNotes(findings: Finding[], scope: FindingScope): DiffNote[] {
   return findings.map((finding) => ({
     key: finding.id,
     file: finding.file,

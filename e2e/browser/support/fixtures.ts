@@ -7,12 +7,12 @@ import type { Script } from "@/demo/scripted-model/script";
 import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
 import { startInstance, type TestInstance } from "@/e2e/support/instance";
 import type { RootRouter } from "@/server/api/root-router";
-import type { Role } from "@/server/core/team/permissions";
+import type { TeamRole } from "@/server/core/team/permissions";
 import { connect } from "@/server/platform/db/pool";
 
 export const PASSWORD = "correct horse battery";
 export const OWNER = { name: "Olive Marsh", email: "olive@example.com" };
-const NAMES: Record<Role, string> = {
+const NAMES: Record<TeamRole, string> = {
   owner: "Otto Lind",
   admin: "Ada Okafor",
   maintainer: "Maya Chen",
@@ -42,7 +42,7 @@ interface TestFixtures {
   visitor(): Promise<Page>;
   /** With the scripted model connected. */
   owner: Person;
-  join(role: Role, options?: { projectIds?: string[] }): Promise<Person>;
+  join(role: TeamRole, options?: { projectIds?: string[] }): Promise<Person>;
 }
 
 export function apiClient(url: string, headers: Record<string, string> = {}): TRPCClient<RootRouter> {

@@ -1,5 +1,5 @@
 import type { Report } from "@/server/core/gates/reports/report";
-import type { Query } from "@/server/core/syntax/query";
+import type { SyntaxQuery } from "@/server/core/syntax/query";
 
 /** A test runner that gates can make name its tests, run some files, and go on after a failure. */
 export interface Runner {
@@ -32,7 +32,7 @@ export interface Runner {
   /** Where it has exit codes that mean these things alone. */
   exitCodes?: { testsFailed: number; noTests: number };
   /** It says nothing of a file that crashes after a failure. `tests` finds those that must then have been reported. */
-  hidesCrashes?: { tests: Query; unlessFlag: RegExp };
+  hidesCrashes?: { tests: SyntaxQuery; unlessFlag: RegExp };
 }
 
 /** A flag with its value, or a positional argument. */

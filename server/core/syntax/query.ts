@@ -1,7 +1,7 @@
 import type { NapiConfig } from "@ast-grep/napi";
 
 /** An ast-grep rule. It may capture one node as `$NAME`. */
-export type Query = NapiConfig["rule"];
+export type SyntaxQuery = NapiConfig["rule"];
 
 /** A node that a query found. */
 export interface Found {
@@ -10,17 +10,17 @@ export interface Found {
   name: string;
 }
 
-export function ofKind(...kinds: string[]): Query {
+export function ofKind(...kinds: string[]): SyntaxQuery {
   return { any: kinds.map((kind) => ({ kind })) };
 }
 
 /** A function of this kind, with its name captured. */
-export function namedFunction(kind: string): Query {
+export function namedFunction(kind: string): SyntaxQuery {
   return { kind, has: { field: "name", pattern: "$NAME" } };
 }
 
 /** A call whose callee matches `callee`, and whose arguments match `args`. Its first argument is captured. */
-export function callOf(callee: RegExp, first: Query, args: Query[] = []): Query {
+export function callOf(callee: RegExp, first: SyntaxQuery, args: SyntaxQuery[] = []): SyntaxQuery {
   const captured = { has: { nthChild: 1, pattern: "$NAME", all: [first] } };
   return {
     kind: "call_expression",

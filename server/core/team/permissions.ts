@@ -1,6 +1,6 @@
 /** From least to most trusted. Each role may do all that the ones before it may. */
 export const ROLES = ["viewer", "member", "maintainer", "admin", "owner"] as const;
-export type Role = (typeof ROLES)[number];
+export type TeamRole = (typeof ROLES)[number];
 
 /** The least role that holds each permission. Pages and the server both read this table. */
 const LEAST_ROLE = {
@@ -27,18 +27,18 @@ const LEAST_ROLE = {
   "manage-owners": "owner",
   /** Taking a secret out of the log. */
   purge: "owner",
-} as const satisfies Record<string, Role>;
+} as const satisfies Record<string, TeamRole>;
 export type Permission = keyof typeof LEAST_ROLE;
 
-export function leastRole(permission: Permission): Role {
+export function leastRole(permission: Permission): TeamRole {
   return LEAST_ROLE[permission];
 }
 
-export function can(role: Role, permission: Permission): boolean {
+export function can(role: TeamRole, permission: Permission): boolean {
   return ROLES.indexOf(role) >= ROLES.indexOf(LEAST_ROLE[permission]);
 }
 
 /** The projects that a person sees; null is all. Whoever can manage the team sees them all. */
-export function visibleProjects(user: { role: Role; allProjects: boolean; projectIds: string[] }): string[] | null {
+export function visibleProjects(user: { role: TeamRole; allProjects: boolean; projectIds: string[] }): string[] | null {
   return user.allProjects || can(user.role, "manage-team") ? null : user.projectIds;
 }

@@ -14,7 +14,7 @@ export interface WorkRef {
   key: string;
 }
 
-interface Timing {
+interface WakeTiming {
   delayMs?: number;
   /** The same job is not queued again within this time. */
   onceInMs?: number;
@@ -27,7 +27,7 @@ export const LEASED = "work";
 export const FORGE_GATHER_MS = 500;
 
 /** Nobody waits for this: a job that was not queued is found by the sweep, or comes again on its schedule. */
-export function enqueue(to: QueueName, jobs: readonly ({ name: string; message: JobMessage } & Timing)[]): void {
+export function enqueue(to: QueueName, jobs: readonly ({ name: string; message: JobMessage } & WakeTiming)[]): void {
   if (jobs.length === 0) return;
   const bulk = jobs.map(({ name, message, delayMs: delay = 0, onceInMs: ttl }) => {
     const deduplication = ttl ? { id: `${name} ${message.payload} ${delay}`, ttl } : undefined;
@@ -39,7 +39,7 @@ export function enqueue(to: QueueName, jobs: readonly ({ name: string; message: 
     .catch((err) => logger.warn({ err }, "A job could not be queued, and will be queued again later"));
 }
 
-export function enqueueWork(work: readonly (WorkRef & Timing)[]): void {
+export function enqueueWork(work: readonly (WorkRef & WakeTiming)[]): void {
   enqueue(
     "work",
     work.map(({ runId, key, ...timing }) => ({

@@ -1,10 +1,10 @@
 import type { Actor } from "@/server/core/team/actor";
-import type { Role } from "@/server/core/team/permissions";
+import type { TeamRole } from "@/server/core/team/permissions";
 
 /** Whoever is behind a request, as of that request. */
 export interface Caller {
   actor: Actor;
-  role: Role;
+  role: TeamRole;
   /** The projects that they see; null is all. */
   projectIds: string[] | null;
   /** What they proved it with. `id` names the login or the token. */

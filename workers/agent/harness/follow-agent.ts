@@ -3,7 +3,7 @@ import type { ReplyTurn } from "@/server/core/agents/turn";
 import type { AgentOutcome } from "../agent-host";
 import { unansweredCalls } from "../conversation";
 import { judgeProgress } from "../judge-progress";
-import type { Caller } from "../metered-call";
+import type { ModelCaller } from "../metered-call";
 import type { Reply } from "../model/read-reply";
 import { replyTurn } from "../next-reply";
 import type { AgentTask } from "../task";
@@ -14,7 +14,7 @@ import { type Answer, type Relay, relayCall } from "./relay-call";
 import { MCP_PREFIX, passedTools, resultsIn, toolNames, type WireRequest } from "./wire-request";
 
 /** What an outside agent's work is recorded against. */
-export interface Following<Ending> extends Caller {
+export interface Following<Ending> extends ModelCaller {
   task: AgentTask<Ending>;
   toolbox: Toolbox;
   /** The agent's own tools are withheld, as they could do more than the role or the contract allows. */

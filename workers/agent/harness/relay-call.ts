@@ -3,7 +3,7 @@ import type { ReplyTurn } from "@/server/core/agents/turn";
 import type { Provider } from "@/server/core/models/model-id";
 import { backOffMs } from "@/server/core/work/retry";
 import { tokensIn } from "../context-size";
-import { type Caller, MIN_OUTPUT_TOKENS, meteredCall, type Stop } from "../metered-call";
+import { MIN_OUTPUT_TOKENS, type ModelCaller, meteredCall, type Stop } from "../metered-call";
 import { userMessage } from "../model/build-prompt";
 import { openClient } from "../model/open-model";
 import { patientFetch } from "../model/patient-fetch";
@@ -33,7 +33,7 @@ export interface Answer {
  * Sends the agent's request in place of the SDK's own, and lets the SDK read the answer. So an outside agent's calls
  * are metered, recorded and judged by the same code as the built-in loop's.
  */
-async function relayOnce(caller: Caller, relay: Relay): Promise<{ stop: Stop | null; answer: Answer }> {
+async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Stop | null; answer: Answer }> {
   const { speaks, tools, betas, toTurn } = relay;
   const { access } = caller.model;
   const request = (await access.secrets?.hide(relay.request)) ?? relay.request;
@@ -73,7 +73,7 @@ async function relayOnce(caller: Caller, relay: Relay): Promise<{ stop: Stop | n
   return { stop, answer: { ...head, body: Buffer.concat(chunks) } };
 }
 
-export async function relayCall(caller: Caller, relay: Relay): Promise<{ stop: Stop | null; answer: Answer }> {
+export async function relayCall(caller: ModelCaller, relay: Relay): Promise<{ stop: Stop | null; answer: Answer }> {
   for (let retries = 0; ; retries++) {
     const result = await relayOnce(caller, relay);
     const waitMs =

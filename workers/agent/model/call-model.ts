@@ -2,7 +2,7 @@ import { APICallError, type LanguageModelV3Prompt } from "@ai-sdk/provider";
 import { textOf } from "@/server/core/agents/turn";
 import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
 import type { ToolSpec } from "../tools/tool";
-import { classifyFailure, type Failure, type Fault, quotaNotice } from "./classify-failure";
+import { type CallFailure, classifyFailure, type Fault, quotaNotice } from "./classify-failure";
 import type { Model } from "./open-model";
 import { eventsOf, type Reply, readReply } from "./read-reply";
 import { wireSchema } from "./wire-schema";
@@ -37,7 +37,7 @@ function faultOf(error: unknown): Fault & { wasServed: boolean } {
 }
 
 /** Exactly one request: nothing here retries, so that the caller meters every call. It never rejects. */
-export async function callModel(call: ModelCall): Promise<Reply | { failure: Failure; usage: TokenUsage | null }> {
+export async function callModel(call: ModelCall): Promise<Reply | { failure: CallFailure; usage: TokenUsage | null }> {
   const { access, client, providerOptions } = call.model;
   const tools = call.tools.map(({ name, description, schema }) => ({
     type: "function" as const,

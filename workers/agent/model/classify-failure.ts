@@ -4,7 +4,7 @@ import type { AgentOutcome, ModelAccess } from "../agent-host";
 import { resetTime } from "./reset-time";
 
 export type Pause = Extract<AgentOutcome<never>, { kind: "unavailable" | "refused" }>;
-export type Failure = Pause | { kind: "overflow"; reason: string };
+export type CallFailure = Pause | { kind: "overflow"; reason: string };
 
 /** What went wrong with a call. It has no status if the connection or the stream failed. */
 export interface Fault {
@@ -37,7 +37,7 @@ export function quotaNotice(text: string, access: ModelAccess): Pause | null {
   };
 }
 
-export function classifyFailure({ status, headers, message, body = "" }: Fault, access: ModelAccess): Failure {
+export function classifyFailure({ status, headers, message, body = "" }: Fault, access: ModelAccess): CallFailure {
   const now = Date.now();
   const names = PROVIDER_VARIABLES[parseModelId(access.id).provider];
   const withoutKey = access.apiKey && access.apiKey.length >= 8 ? message.replaceAll(access.apiKey, "[key]") : message;

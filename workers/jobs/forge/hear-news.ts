@@ -11,7 +11,7 @@ import { event, type RunEvent } from "@/server/core/run/events";
 import { answerQuestion } from "@/server/core/run/plan/acts";
 import { forgeActor } from "@/server/core/run/shipping/forge-state";
 import type { Run } from "@/server/core/run/state";
-import type { Forge, Issue, PullRequest } from "@/workers/forge/forge";
+import type { Forge, ForgeIssue, PullRequest } from "@/workers/forge/forge";
 import { unless } from "@/workers/forge/forge-errors";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { noteUpstreamChange } from "@/workers/jobs/shipping/look-upstream";
@@ -41,7 +41,7 @@ async function redChecks(forge: Forge, { head, base }: { head: string; base: str
   return failed.map((check) => ({ ...check, inherited: onBase.includes(jobOf(check)) }));
 }
 
-async function hearIssue(forge: Forge, run: Run, issue: Issue, record: RecordNews): Promise<void> {
+async function hearIssue(forge: Forge, run: Run, issue: ForgeIssue, record: RecordNews): Promise<void> {
   const present = issue.labels.some((label) => sameName(label, PAUSED_LABEL));
   if (present !== run.forge.pausedLabel) {
     const labelling = present ? await forge.readLabelling(issue, PAUSED_LABEL) : null;

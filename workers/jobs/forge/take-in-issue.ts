@@ -12,7 +12,7 @@ import { loadRun } from "@/server/platform/log/load-run";
 import { redactText } from "@/server/platform/log/redact";
 import { logger } from "@/server/platform/logger";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
-import type { Forge, Issue, Labelling } from "@/workers/forge/forge";
+import type { Forge, ForgeIssue, Labelling } from "@/workers/forge/forge";
 import { tellForge } from "./tell-forge";
 
 /** A forge's times are in whole seconds, and its clock is not ours. */
@@ -25,7 +25,7 @@ const NOT_READY = "The project cannot take a brief now, and the worker's log say
 const passedOver = new LRUCache<string, number>({ max: 20_000 });
 
 /** The text that the labelling's own webhook carried, if one came. */
-async function textWhenLabelled(projectId: string, issue: Issue, { by, at }: Labelling): Promise<string | null> {
+async function textWhenLabelled(projectId: string, issue: ForgeIssue, { by, at }: Labelling): Promise<string | null> {
   const delivery = await prisma().forgeDelivery.findFirst({
     where: { projectId, issue: issue.number, at: { gte: new Date(at) } },
     orderBy: { at: "desc" },
@@ -34,14 +34,14 @@ async function textWhenLabelled(projectId: string, issue: Issue, { by, at }: Lab
 }
 
 /** Taking the label off comes last, so a crash before it only writes the same comment again. */
-async function turnAway(forge: Forge, { number }: Issue, reason: string): Promise<void> {
+async function turnAway(forge: Forge, { number }: ForgeIssue, reason: string): Promise<void> {
   const body = `**Millwright:** No run was started. ${reason} Read it, then add the \`${INTAKE_LABEL}\` label again.`;
   await forge.setStatusComment({ number, body });
   await forge.changeLabels({ number, add: [], remove: [INTAKE_LABEL] });
 }
 
 /** Starts a run for a labelled issue, once for each labelling by someone with write access. */
-export async function takeInIssue(forge: Forge, projectId: string, issue: Issue): Promise<void> {
+export async function takeInIssue(forge: Forge, projectId: string, issue: ForgeIssue): Promise<void> {
   const key = `${projectId} ${issue.number}`;
   if (passedOver.get(key) === issue.updatedAt) return;
   const links = await prisma().forgeLink.findMany({ where: { projectId, issue: issue.number } });

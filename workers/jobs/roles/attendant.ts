@@ -5,7 +5,7 @@ import type { AttendedEvent, OpenWork } from "@/server/core/attended/attendance"
 import { readEvents } from "@/server/platform/log/read-events";
 import { reveal } from "@/server/platform/log/redact";
 import { waitFor } from "@/server/platform/log/wait-for";
-import type { Attendant } from "@/workers/agent/session";
+import type { AttendedAgent } from "@/workers/agent/session";
 import type { AnyJob } from "@/workers/runtime/job";
 
 function isAnswered({ parts }: ReplyTurn, turns: readonly Turn[]): boolean {
@@ -17,8 +17,8 @@ function isAnswered({ parts }: ReplyTurn, turns: readonly Turn[]): boolean {
 /** Holds the job's work open for a person's own agent, and passes on the calls that it sends. */
 export function openAttendant(
   job: AnyJob,
-  { record, ...place }: Pick<OpenWork, "promptId" | "role" | "thread" | "issue"> & Pick<Attendant, "record">,
-): Attendant {
+  { record, ...place }: Pick<OpenWork, "promptId" | "role" | "thread" | "issue"> & Pick<AttendedAgent, "record">,
+): AttendedAgent {
   const { owner, key, token, signal } = job;
   const stream = attendedStream(owner.id);
   let after = 0;

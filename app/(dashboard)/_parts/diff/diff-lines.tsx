@@ -9,14 +9,14 @@ const TINTS: Record<string, string> = { "+": "bg-success/8", "-": "bg-danger/8",
 const NUMBER = "w-10 shrink-0 select-none pr-2 text-right text-muted";
 
 /** Something to show under a line of a file as it is after the change. */
-export interface Note {
+export interface DiffNote {
   key: string;
   file?: string;
   line?: number;
   node: ReactNode;
 }
 
-function Notes({ notes }: { notes: Note[] }): ReactNode {
+function Notes({ notes }: { notes: DiffNote[] }): ReactNode {
   return notes.map(({ key, node }) => (
     <div key={key} className="m-2 max-w-2xl rounded-lg border bg-raised font-sans text-sm shadow-xs">
       {node}
@@ -27,7 +27,7 @@ function Notes({ notes }: { notes: Note[] }): ReactNode {
 interface LinesProps {
   path: string;
   patch: string;
-  notes: Note[];
+  notes: DiffNote[];
   onComment?: (place: { file: string; line: number }) => void;
 }
 

@@ -8,14 +8,14 @@ import { Callout } from "@/app/_ui/callout";
 import { Loaded } from "@/app/_ui/states";
 import type { FileDiff } from "@/server/views/split-diff";
 import { Fold } from "../text";
-import { DiffLines, type Note } from "./diff-lines";
+import { DiffLines, type DiffNote } from "./diff-lines";
 
 const FILES_PER_PAGE = 100;
 const FIXED = { meta: { immutable: true }, staleTime: Infinity };
 
 interface DiffProps extends Pick<ComponentProps<typeof DiffLines>, "onComment"> {
   range: { runId: string; from: string; to: string };
-  notes: Note[];
+  notes: DiffNote[];
 }
 
 function Counts({ added, removed }: { added: number; removed: number }): ReactNode {

@@ -5,10 +5,10 @@ import { trpc } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import type { Fields } from "@/app/_ui/form";
 import { Checkbox, Field, Select, Switch } from "@/app/_ui/inputs";
-import { can, ROLES, type Role } from "@/server/core/team/permissions";
+import { can, ROLES, type TeamRole } from "@/server/core/team/permissions";
 import type { Access } from "@/server/team/schemas";
 
-const ABOUT: Record<Role, string> = {
+const ABOUT: Record<TeamRole, string> = {
   viewer: "Reads everything in their projects, and changes nothing.",
   member: "Files briefs and comments.",
   maintainer: "Also steers runs, signs plans, waives findings and approves merges.",
@@ -17,7 +17,7 @@ const ABOUT: Record<Role, string> = {
 };
 
 export function readAccess({ text, checked, all }: Fields): Access {
-  return { role: text("role") as Role, allProjects: checked("allProjects"), projectIds: all("projectIds") };
+  return { role: text("role") as TeamRole, allProjects: checked("allProjects"), projectIds: all("projectIds") };
 }
 
 export function AccessFields({ initial }: { initial: Access }): ReactNode {
@@ -35,7 +35,7 @@ export function AccessFields({ initial }: { initial: Access }): ReactNode {
           options={roles.map((each) => [each, sentence(each)])}
           name="role"
           value={role}
-          onChange={(event) => setRole(event.target.value as Role)}
+          onChange={(event) => setRole(event.target.value as TeamRole)}
         />
       </Field>
       <input type="hidden" name="allProjects" value={allProjects ? "on" : ""} />

@@ -1,4 +1,4 @@
-import { callOf, ofKind, type Query } from "@/server/core/syntax/query";
+import { callOf, ofKind, type SyntaxQuery } from "@/server/core/syntax/query";
 import { quote } from "@/server/core/text/quote";
 import type { SourceRules } from "../source-rules";
 import { scriptResolver } from "./resolve-import";
@@ -6,12 +6,12 @@ import { scriptResolver } from "./resolve-import";
 export const JS_FILE = /\.[cm]?[jt]sx?$/;
 
 const STRING = ofKind("string", "template_string");
-const PLAIN_STRING: Query = { ...STRING, regex: "^.[^\"'`$\\\\\\n]+.$" };
+const PLAIN_STRING: SyntaxQuery = { ...STRING, regex: "^.[^\"'`$\\\\\\n]+.$" };
 const ALWAYS_TRUE =
   /^(([\w.]+\.(end|pass|plan|done)|done)\([^()]*\)|(\w+\.)*(assert|assertTrue|ok)\((true|1)\)|expect\(true\)(\.\w+\((true)?\))?)$/;
-const STATEMENT_AT_TOP: Query = { kind: "expression_statement", inside: { kind: "program" } };
+const STATEMENT_AT_TOP: SyntaxQuery = { kind: "expression_statement", inside: { kind: "program" } };
 
-export const TOP_LEVEL_TESTS: Query = {
+export const TOP_LEVEL_TESTS: SyntaxQuery = {
   ...callOf(/^(test|it|describe|suite|require\(["']node:test["']\))$/, PLAIN_STRING, [{ has: { nthChild: 2 } }]),
   inside: { any: [STATEMENT_AT_TOP, { kind: "await_expression", inside: STATEMENT_AT_TOP }] },
 };

@@ -6,7 +6,7 @@ import type { Defect } from "@/server/core/run/findings/defect";
 import type { Issue } from "@/server/core/run/issues/state";
 import { findingsOf, issueAt, preparedAttempt } from "@/server/core/run/lookup";
 import { type Attributes, readAttributes } from "@/workers/git/read-attributes";
-import { type Edit, readablePath, readDifference } from "@/workers/git/read-trees";
+import { type PathEdit, readablePath, readDifference } from "@/workers/git/read-trees";
 import type { Repository } from "@/workers/git/repository";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
@@ -27,7 +27,7 @@ interface WrittenPath {
   isIntact: boolean;
 }
 
-function writtenIn(edits: Edit[]): WrittenPath[] {
+function writtenIn(edits: PathEdit[]): WrittenPath[] {
   const blobOf = (entry: string | null): string | undefined => entry?.split(" ")[1];
   const deleted = edits.filter(({ after }) => !after);
   const byBlob = new Map(deleted.map((edit) => [blobOf(edit.before), edit]));
@@ -47,7 +47,7 @@ function writtenIn(edits: Edit[]): WrittenPath[] {
 }
 
 /** The edits since the base, but for files that a person has mended: their own git has run the filters. */
-async function codersEdits(repository: Repository, issue: Issue, commit: string): Promise<Edit[]> {
+async function codersEdits(repository: Repository, issue: Issue, commit: string): Promise<PathEdit[]> {
   const { base, start } = preparedAttempt(issue);
   const mended = new Set(issue.attempts.flatMap(({ mendedOn, submission }) => (mendedOn && submission?.files) || []));
   if (mended.size > 0) for (const { path } of await repository.changes(start, commit)) mended.delete(path);
@@ -86,7 +86,12 @@ function lossDefect(file: string, { what, certain, lasting }: Loss, wentBack: bo
 /** What is wrong with the commit's files, and which of them only their base can put right. */
 async function findFaults(
   repository: Repository,
-  { base, commit, edits, wentBack }: { base: string; commit: string; edits: Edit[]; wentBack: Set<string | undefined> },
+  {
+    base,
+    commit,
+    edits,
+    wentBack,
+  }: { base: string; commit: string; edits: PathEdit[]; wentBack: Set<string | undefined> },
 ): Promise<{ faults: Defect[]; restore: string[] }> {
   const written = writtenIn(edits);
   const compared = written.filter(({ origin, isFile, isIntact }) => origin && isFile && !isIntact);

@@ -10,7 +10,7 @@ import type { Fields } from "@/app/_ui/form";
 import { Row, Rows } from "@/app/_ui/rows";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import type { Environment } from "@/server/core/settings/environment";
-import { type Project, useProject } from "../use-project";
+import { type ProjectDetails, useProject } from "../use-project";
 
 interface ListingProps {
   part: keyof Environment;
@@ -26,7 +26,7 @@ interface ListingProps {
 
 /** One part of the environment, with its ways to add and to remove. */
 export function Listing({ part, title, description, add, items, save, children }: ListingProps): ReactNode {
-  const { id: projectId, settings } = useProject().query.data as Project;
+  const { id: projectId, settings } = useProject().query.data as ProjectDetails;
   const remove = useMutation(trpc.environments.remove.mutationOptions({ meta: { success: "Removed" } }));
   const dialog = (close: () => void): ReactNode => (
     <EditDialog title={add} saved={settings.environment} send={save} onClose={close}>

@@ -7,7 +7,7 @@ import { EditSection } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select, Switch, Textarea } from "@/app/_ui/inputs";
 import type { ForgeChange, ForgeSettings } from "@/server/core/forge/forge-settings";
-import type { Project } from "../use-project";
+import type { ProjectDetails } from "../use-project";
 
 export type ForgeStatus = Outputs["forges"]["status"];
 
@@ -100,7 +100,7 @@ function ForgeFields({ forge, origin, status }: ForgeFieldsProps): ReactNode {
   );
 }
 
-export function ForgeForm({ project, status }: { project: Project; status: ForgeStatus }): ReactNode {
+export function ForgeForm({ project, status }: { project: ProjectDetails; status: ForgeStatus }): ReactNode {
   const { id: projectId, origin, settings } = project;
   const { forge } = settings;
   // The count is the form's key, so that disconnecting empties the form.

@@ -12,7 +12,7 @@ import { LimitField } from "@/app/_ui/inputs";
 import { Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
 import { Part } from "../settings/part";
-import { type Project, useProject } from "../use-project";
+import { type ProjectDetails, useProject } from "../use-project";
 import { AutonomyForm } from "./autonomy-form";
 import { ForgeForm, type ForgeStatus } from "./forge-form";
 
@@ -44,7 +44,7 @@ function ForgeWatch({ projectId, status }: { projectId: string; status: ForgeSta
   );
 }
 
-function Connection({ project }: { project: Project }): ReactNode {
+function Connection({ project }: { project: ProjectDetails }): ReactNode {
   const status = useQuery(trpc.forges.status.queryOptions({ projectId: project.id }, { refetchInterval: REFRESH_MS }));
   if (project.origin.startsWith("/"))
     return <Callout>This project is a local path, so it has no forge. A run ends as a branch there.</Callout>;
@@ -61,7 +61,7 @@ function Connection({ project }: { project: Project }): ReactNode {
 }
 
 export default function ForgePage(): ReactNode {
-  const project = useProject().query.data as Project;
+  const project = useProject().query.data as ProjectDetails;
   const { autonomy } = project.settings;
   if (!useCan("manage-projects")) return <Callout>Only an admin can change a project's settings.</Callout>;
   return (

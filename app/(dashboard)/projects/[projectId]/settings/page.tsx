@@ -11,7 +11,7 @@ import { ConfirmButton } from "@/app/_ui/dialog";
 import { Field, Input, Switch } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
 import { CredentialField, readCredential } from "../../credential-field";
-import { type Project, useProject } from "../use-project";
+import { type ProjectDetails, useProject } from "../use-project";
 import { BudgetFields, readBudgets } from "./budgets";
 import { Part, type PartProps } from "./part";
 
@@ -34,7 +34,7 @@ function ConnectionTest({ projectId }: { projectId: string }): ReactNode {
   );
 }
 
-function Archive({ project: { id, name } }: { project: Project }): ReactNode {
+function Archive({ project: { id, name } }: { project: ProjectDetails }): ReactNode {
   const router = useRouter();
   const archive = useMutation(
     trpc.projects.archive.mutationOptions({
@@ -61,7 +61,7 @@ function Archive({ project: { id, name } }: { project: Project }): ReactNode {
 }
 
 export default function ProjectSettingsPage(): ReactNode {
-  const project = useProject().query.data as Project;
+  const project = useProject().query.data as ProjectDetails;
   const { origin } = project;
   if (!useCan("manage-projects")) return <Callout>Only an admin can change a project's settings.</Callout>;
   const readRules: PartProps["read"] = ({ checked, list }) => ({

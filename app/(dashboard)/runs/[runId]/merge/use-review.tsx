@@ -6,7 +6,7 @@ import { IconButton } from "@/app/_ui/button";
 import { Field, Select } from "@/app/_ui/inputs";
 import { placeOf } from "@/server/core/evidence/wording";
 import { type Action, type Acts, TextField } from "../../../_parts/acts";
-import type { Note } from "../../../_parts/diff/diff-lines";
+import type { DiffNote } from "../../../_parts/diff/diff-lines";
 import { Code } from "../../../_parts/text";
 import { useDraft } from "../../../_parts/use-draft";
 import { useFindingScope } from "../run-context";
@@ -18,7 +18,7 @@ interface DraftComment {
 }
 
 interface DraftReview {
-  notes: Note[];
+  notes: DiffNote[];
   comment: (place: Omit<DraftComment, "text">) => void;
   requestChanges: Action;
 }
