@@ -65,7 +65,7 @@ async function converse(client: Client, place: ChatPlace): Promise<number> {
 /** Resolves with the exit code. */
 export function chat({ resume }: { resume?: string | true }): Promise<number> {
   return withClient({ worker: true }, async (client) => {
-    // Asked in any case, so that someone who may not use the builder is told at once.
+    // The list is read even without --resume, so that someone who may not use the builder is told at once.
     const [latest] = await client.chats.list.query();
     if (resume === true && !latest)
       throw new MillwrightError("not-found", "You have no conversation to resume. Start one with `millwright chat`.");

@@ -16,7 +16,7 @@ export async function followChat(options: {
   try {
     return await new Promise((resolve, reject) => {
       function interrupt(): void {
-        // The second one leaves, as the instance may not be answering.
+        // A second Ctrl+C leaves, as the instance may not be answering.
         if (stopping) resolve({ exitCode: 130 });
         else client.chats.stop.mutate({ chatId }).catch(reject);
         stopping = true;

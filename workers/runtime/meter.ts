@@ -10,16 +10,19 @@ import { priceOf } from "@/server/models/price-of";
 import { deciderOf } from "@/server/platform/log/deciders";
 import { waitFor } from "@/server/platform/log/wait-for";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
-import type { CallReservation, ModelAccess } from "@/workers/agent/agent-host";
+import type { AgentHost, CallReservation, ModelAccess } from "@/workers/agent/agent-host";
 import { fairSlots, type InSlot } from "./fair-slots";
 import type { AnyJob } from "./job";
 import { hasMonthBudget, monthSpending, providerHasRoom } from "./shared-limits";
 
-interface CallMeter {
-  reserve(call: { inputTokens: number; maxOutputTokens: number }): Promise<CallReservation | null>;
+interface CallMeter extends Pick<AgentHost, "reserve"> {
   /** `more` is recorded in the same transaction. Without `usage` the call settles at its reservation. */
   settle(id: string, usage: TokenUsage | null, more: WorkEvent[]): Promise<void>;
 }
+
+type AskedCall = Parameters<AgentHost["reserve"]>[0];
+/** A call waits for other calls' reservations. It is crowded while its provider's limits leave no room. */
+type MeterAnswer = CallReservation | "spent" | "wait" | "crowded";
 
 const MILLION = 1_000_000;
 
@@ -32,18 +35,15 @@ export async function openMeter(
   { role, issue, model }: { role: string; issue: string | null; model: ModelAccess },
 ): Promise<CallMeter> {
   let settings = await readModelSettings();
-  const { limits } = settings;
+  const { provider } = parseModelId(model.id);
+  const limit = settings.limits[provider];
   const costOf = (usage: Partial<TokenUsage>): number | null => priceOf(settings, model, usage);
   const { budgets } = deciderOf(job.owner.id);
   const allBudgets = async (owner: WorkOwner, client: pg.PoolClient): Promise<Budget[]> =>
     budgets(owner, { issue, role, month: await monthSpending(client, owner) });
   const settlements = new Map<string, () => void>();
 
-  async function tryReserve(call: {
-    inputTokens: number;
-    maxOutputTokens: number;
-  }): Promise<CallReservation | Funding["kind"] | "crowded"> {
-    const { provider } = parseModelId(model.id);
+  async function tryReserve(call: AskedCall): Promise<MeterAnswer> {
     const { inputTokens } = call;
     // Priced as if all of it were written to the cache, which is the dearest case.
     const asked = { inputTokens, cacheWriteTokens: inputTokens };
@@ -54,15 +54,14 @@ export async function openMeter(
       input === null
         ? null
         : { input, perOutputToken: ((costOf({ ...asked, outputTokens: MILLION }) ?? input) - input) / MILLION };
-    let answer: CallReservation | Funding["kind"] | "crowded" = "crowded";
+    let answer: MeterAnswer = "crowded";
     await job.record(async (owner, { client }) => {
       const drawnOn = await allBudgets(owner, client);
       const question = price ? undefined : askForPrice(drawnOn, model.id);
       const funding: Funding = question ? { kind: "spent", event: question } : fund(drawnOn, { ...call, price });
-      answer = funding.kind;
+      answer = funding.kind === "granted" ? "crowded" : funding.kind;
       if (funding.kind !== "granted") return funding.kind === "spent" ? [funding.event] : [];
-      answer = "crowded";
-      if (!(await providerHasRoom(client, provider, limits[provider]))) return [];
+      if (!(await providerHasRoom(client, provider, limit))) return [];
       const { outputTokens } = funding;
       const id = randomUUID();
       answer = { id, maxOutputTokens: outputTokens };
@@ -73,9 +72,8 @@ export async function openMeter(
     return answer;
   }
 
-  function takeTurn(call: Parameters<CallMeter["reserve"]>[0]): ReturnType<typeof tryReserve> {
-    const { provider } = parseModelId(model.id);
-    if (!limits[provider]) return tryReserve(call);
+  function takeTurn(call: AskedCall): Promise<MeterAnswer> {
+    if (!limit) return tryReserve(call);
     const turnstile = turnstiles.get(provider) ?? fairSlots(1);
     turnstiles.set(provider, turnstile);
     return turnstile(
@@ -88,7 +86,8 @@ export async function openMeter(
     );
   }
 
-  async function ask(call: Parameters<CallMeter["reserve"]>[0]): Promise<CallReservation | null | undefined> {
+  /** Null means that a budget is spent, and undefined that the call must ask again when something has changed. */
+  async function ask(call: AskedCall): Promise<CallReservation | null | undefined> {
     if (await isEverythingPaused()) return undefined;
     const answer = await takeTurn(call);
     if (typeof answer === "string") return answer === "spent" ? null : undefined;

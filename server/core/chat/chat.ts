@@ -29,13 +29,12 @@ export type CardProposal = { name: string; number: number } & (
 );
 
 export type Card = CardProposal & { id: number };
-export type RunCard = Extract<Card, { kind: "run" }>;
 export type CardDecision = "approved" | "declined" | "stale";
 
 /** What a worker is to do now: get the builder's reply, or run an agent. */
 export type ChatStep = { number: number } & (
   | { kind: "reply"; news: string[]; said: string[] }
-  | { kind: "run"; card: RunCard; checkpoint: string | null }
+  | { kind: "run"; card: Extract<Card, { kind: "run" }>; checkpoint: string | null }
 );
 
 export interface ChatTask {

@@ -15,7 +15,7 @@ type Content =
 /** One thing that a person sees in a conversation. `index` counts from 0. */
 export type ChatEntry = Content & { index: number };
 
-export interface ChatStanding {
+interface ChatStanding {
   card: Card | null;
   /** Null while it is the person's turn. `call` names the model call under way, and `delay` says why there is none. */
   busy: { speaker: string; call: string | null; delay: string | null } | null;

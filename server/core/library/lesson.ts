@@ -48,7 +48,7 @@ export interface Mistake {
   issueKey: string | null;
   summary: string;
   category: string;
-  /** By the scribe; until then the category is the taxonomy's default. */
+  /** Whether the scribe has read it. Until then the category is the taxonomy's default. */
   read: boolean;
   /** The lessons that it is evidence for. */
   lessonIds: string[];

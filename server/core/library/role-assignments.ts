@@ -46,7 +46,7 @@ export function findSpecialist({ specialists, renamed }: RoleAssignments, named:
   return [named, later].find((each) => each !== undefined && specialists.includes(each));
 }
 
-/** Why this agent cannot do what the assignments asks of it. */
+/** Why this agent cannot do what the assignments ask of it. */
 export function assignmentProblem({ roles, specialists }: RoleAssignments, { name, tools }: Agent): string | null {
   const writes = [roles.coder, roles.tester, ...specialists].includes(name);
   if (!writes || !tools || tools.some((tool) => ["write", "edit", "bash"].includes(tool))) return null;

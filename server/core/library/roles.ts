@@ -21,5 +21,5 @@ export function isBuiltIn(name: string): name is BuiltIn {
   return BUILT_IN.some((each) => each === name);
 }
 
-/** Those that work after a plan is signed, and so in a comparison. */
+/** The roles that work after a plan is signed, and so in a comparison. */
 export const TRIED_ROLES = ["coder", "reviewer", "verifier", "tester", "researcher", "designer"] as const;

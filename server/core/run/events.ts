@@ -3,13 +3,12 @@ import type { Actor } from "@/server/core/team/actor";
 import type { ReducersOf } from "@/server/core/work/decider";
 import type { EventOf, WorkEventData } from "@/server/core/work/events";
 import type { FindingEventData } from "./findings/events";
-import type { InboxEventData } from "./inbox/events";
 import type { IssueEventData } from "./issues/events";
-import type { LibraryEventData } from "./library-state";
+import type { Note } from "./library-state";
 import type { PlanEventData } from "./plan/events";
 import type { ShippingEventData } from "./shipping/events";
 import type { ForgeEventData } from "./shipping/forge-state";
-import type { Run, RunStatus } from "./state";
+import type { Need, Run, RunStatus } from "./state";
 import type { Task } from "./task";
 import type { TrainEventData } from "./train/events";
 
@@ -20,9 +19,7 @@ export interface RunEventData
     FindingEventData,
     TrainEventData,
     ShippingEventData,
-    InboxEventData,
     ForgeEventData,
-    LibraryEventData,
     WorkEventData<Task> {
   "run.filed": {
     id: string;
@@ -44,6 +41,13 @@ export interface RunEventData
   "run.policy": { policy: ProjectSettings; withdrawn: string[]; by: Actor };
   /** The signature or approval that follows is the policy's. */
   "autonomy.applied": { act: "sign" | "approve"; autonomy: ProjectSettings["autonomy"] };
+  "inbox.opened": Need;
+  "inbox.closed": { key: string };
+  "inbox.assigned": { key: string; assignee: Actor | null; by: Actor };
+  "notes.written": { issue: string; note: Note };
+  /** `work` is the key of the work whose prompt holds them. */
+  "lessons.given": { work: string; ids: string[] };
+  "trial.ended": Record<never, never>;
 }
 
 export type RunEventType = keyof RunEventData;

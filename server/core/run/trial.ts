@@ -2,7 +2,7 @@ import { event, type RunEvent } from "./events";
 import type { Run } from "./state";
 import type { Task } from "./task";
 
-/** Named one by one, so that no new kind of work reaches an origin or a forge from a trial by default. */
+/** The work that a trial may do. It is listed one by one, so that no new kind reaches an origin or a forge by default. */
 const SELF_CONTAINED = new Set<Task["kind"]>([
   "code",
   "write-tests",

@@ -1,17 +1,11 @@
 import type { LibraryEvent } from "@/server/core/library/events";
-import { untilClosed } from "../db/close-database";
+import { keptUntilChanged } from "../db/kept-until-changed";
 import { projectLibrary } from "../projections/project-library";
 import { inStream } from "./in-stream";
 import { LIBRARY_STREAM } from "./streams";
 import { watchStream } from "./watch";
 
-function kept(): { watching?: Promise<unknown>; values: Map<string, Promise<unknown>> } {
-  return untilClosed("library", () => ({ values: new Map() }));
-}
-
-function forget(): void {
-  kept().values.clear();
-}
+const kept = keptUntilChanged("library", (forget) => watchStream(LIBRARY_STREAM, forget));
 
 /** The one way to change agents, articles and lessons. `decide` is asked under the library's lock. */
 export function changeLibrary(decide: (at: number) => Promise<LibraryEvent[]>): Promise<void> {
@@ -23,21 +17,9 @@ export function changeLibrary(decide: (at: number) => Promise<LibraryEvent[]>): 
         "projectId" in data ? data.projectId : undefined;
       write(...projectLibrary(events.flatMap((event) => append([event], projectOf(event)))));
     },
-    forget,
+    kept.forget,
   );
 }
 
-/** For what every prompt needs: each process keeps it until the library changes. */
-export function keptFromLibrary<T>(key: string, read: () => Promise<T>): Promise<T> {
-  const current = kept();
-  current.watching ??= watchStream(LIBRARY_STREAM, forget).catch((error) => {
-    current.watching = undefined;
-    throw error;
-  });
-  if (!current.values.has(key)) {
-    const value = current.watching.then(read);
-    current.values.set(key, value);
-    value.catch(() => current.values.delete(key));
-  }
-  return current.values.get(key) as Promise<T>;
-}
+/** Reads what every prompt needs, which each process keeps until the library changes. */
+export const keptFromLibrary = kept.get;

@@ -9,11 +9,11 @@ import { issueKeysOf, projectRun } from "../projections/project-run";
 import { projectScribeJob } from "../projections/project-scribe-job";
 import type { OwnerChange } from "../projections/project-work";
 import { wakeRunFollowers } from "../queue/wake-jobs";
-import type { Write } from "./write-rows";
+import type { RowWrite } from "./write-rows";
 
 /** A decider, with the projections of its log. */
-export interface StoredDecider extends Decider {
-  project(change: OwnerChange<WorkOwner, AnyEvent>): Write[];
+interface StoredDecider extends Decider {
+  project(change: OwnerChange<WorkOwner, AnyEvent>): RowWrite[];
   /** Names by which its rows find each other. They are stored as they are, even where they look like a secret. */
   keysOf?(state: WorkOwner): string[];
   /** Wakes the short jobs that act on these events, once they are committed. */

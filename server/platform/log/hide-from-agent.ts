@@ -4,7 +4,7 @@ import { markOf } from "@/server/core/secrets/marks";
 import { redactorOf } from "./redact";
 import { markIdOf } from "./redactor";
 
-/** It came from the provider, which signs it and takes it back only unchanged. */
+/** A provider signs a model's reasoning and takes it back only unchanged, so it gets no marks. */
 export function isReasoning(part: { type?: unknown }): boolean {
   return part.type === "reasoning" || part.type === "thinking";
 }

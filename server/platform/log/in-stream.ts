@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import pg from "pg";
 import { type AnyEvent, EVENT_VERSION } from "@/server/core/work/decider";
 import { untilClosed } from "../db/close-database";
@@ -6,7 +7,7 @@ import { redactorOf } from "./redact";
 import { Redactor } from "./redactor";
 import { actorOf, LIBRARY_STREAM, type LoggedEvent, projectStream } from "./streams";
 import { LOG_CHANNEL } from "./watch";
-import { insert, latestOf, put, type Row, type Write, writeRows } from "./write-rows";
+import { insert, latestOf, put, type Row, type RowWrite, writeRows } from "./write-rows";
 
 export interface StreamTransaction {
   client: pg.PoolClient;
@@ -21,7 +22,7 @@ export interface StreamTransaction {
    */
   append<E extends AnyEvent>(events: readonly E[], projectId?: string): (E & LoggedEvent)[];
   /** Projections, written with the events. */
-  write(...writes: Write[]): void;
+  write(...writes: RowWrite[]): void;
   notify(channel: string, payload: string): void;
 }
 
@@ -59,7 +60,7 @@ async function transact<T>(stream: string, task: (transaction: StreamTransaction
   try {
     const { seq, at } = await begin(client, stream);
     const logged: Row<"Event">[] = [];
-    const writes: Write[] = [];
+    const writes: RowWrite[] = [];
     const notifications = [{ channel: LOG_CHANNEL, payload: stream }];
     const result = await task({
       client,
@@ -82,7 +83,7 @@ async function transact<T>(stream: string, task: (transaction: StreamTransaction
       notify: (channel, payload) => notifications.push({ channel, payload }),
     });
     if (logged.length > 0) {
-      const isRedaction = ({ table }: Write): boolean => table === "Redaction";
+      const isRedaction = ({ table }: RowWrite): boolean => table === "Redaction";
       const log = [put("Stream", [{ id: stream, seq: seq + logged.length }]), insert("Event", logged)];
       const rest = writes.filter((write) => !isRedaction(write));
       await writeRows(client, [...log, ...latestOf(writes.filter(isRedaction)), ...rest], notifications);
@@ -105,15 +106,12 @@ export function inStream<T>(
   task: (transaction: StreamTransaction) => Promise<T>,
   onCommit?: (result: T) => void,
 ): Promise<T> {
-  const tails = untilClosed("stream-tails", () => new Map<string, Promise<unknown>>());
-  const result = (tails.get(stream) ?? Promise.resolve()).then(async () => {
-    const value = await transact(stream, task);
-    onCommit?.(value);
-    return value;
+  const queues = untilClosed("stream-queues", () => new Map<string, PQueue>());
+  const queue = queues.get(stream) ?? new PQueue({ concurrency: 1 }).on("idle", () => queues.delete(stream));
+  queues.set(stream, queue);
+  return queue.add(async () => {
+    const result = await transact(stream, task);
+    onCommit?.(result);
+    return result;
   });
-  const tail: Promise<unknown> = result
-    .catch(() => undefined)
-    .then(() => tails.get(stream) === tail && tails.delete(stream));
-  tails.set(stream, tail);
-  return result;
 }

@@ -25,12 +25,12 @@ function learn(redactor: Redactor, rows: readonly Pick<RedactionRow, "id" | "sea
   }
 }
 
-/** After a purge, which has removed some of the texts that it remembers. */
+/** Called after a purge, which has removed some of the texts that the redactor remembers. */
 export function forgetRedactor(stream: string): void {
   kept().delete(stream);
 }
 
-/** That of a run's stream is kept, and costs no query after the first. `projectId` is for one that has no event yet. */
+/** The redactor of a run's stream is kept, and costs no query after the first. `projectId` is for one that has no event yet. */
 export async function redactorOf(
   stream: string,
   { client, projectId }: { client?: Database; projectId?: string } = {},

@@ -31,7 +31,7 @@ export function markIdOf(prefix: "" | "s" | "m", text: string): string {
   return (prefix + hash.digest("hex")).slice(0, 12);
 }
 
-/** The same list unless it grows, since a list is compiled once. */
+/** Gives the same list unless it grows, since each list of secrets is compiled once for searching. */
 function including(list: string[], more: readonly string[]): string[] {
   return more.every((each) => list.includes(each)) ? list : [...new Set([...list, ...more])];
 }

@@ -2,12 +2,8 @@ import { createHash } from "node:crypto";
 import type pg from "pg";
 import type { Prisma } from "../db/generated/client";
 
-const KEYS = {
-  Stream: ["id"],
-  Event: ["stream", "seq"],
-  Redaction: ["stream", "id"],
-  Bundle: ["projectId", "commit"],
-  Pass: ["projectId", "key"],
+/** The tables that can be recreated from the log, each with its primary key. */
+export const PROJECTION_KEYS = {
   Setting: ["key"],
   Project: ["id"],
   Act: ["stream", "seq"],
@@ -35,9 +31,18 @@ const KEYS = {
   Comparison: ["id"],
   Recurrence: ["id"],
   Chat: ["id"],
-} as const;
+};
 
-export type Table = keyof typeof KEYS;
+const KEYS = {
+  ...PROJECTION_KEYS,
+  Stream: ["id"],
+  Event: ["stream", "seq"],
+  Redaction: ["stream", "id"],
+  Bundle: ["projectId", "commit"],
+  Pass: ["projectId", "key"],
+};
+
+type Table = keyof typeof KEYS;
 type Columns<T extends Table> = Prisma.TypeMap["model"][T]["payload"]["scalars"];
 
 /** A whole row. JSON columns take any value, and a decimal a number. */
@@ -49,43 +54,43 @@ export type Row<T extends Table> = {
       : Columns<T>[Column];
 };
 
-export interface Write {
+export interface RowWrite {
   table: Table;
   how: "insert" | "put" | "add" | "remove";
   rows: object[];
 }
 
-export function insert<T extends Table>(table: T, rows: Row<T>[]): Write {
+export function insert<T extends Table>(table: T, rows: Row<T>[]): RowWrite {
   return { table, how: "insert", rows };
 }
 
 /** Inserts or replaces. */
-export function put<T extends Table>(table: T, rows: Row<T>[]): Write {
+export function put<T extends Table>(table: T, rows: Row<T>[]): RowWrite {
   return { table, how: "put", rows };
 }
 
 /** Adds the rows' numbers to those that are there. */
-export function add<T extends Table>(table: T, rows: Row<T>[]): Write {
+export function add<T extends Table>(table: T, rows: Row<T>[]): RowWrite {
   return { table, how: "add", rows };
 }
 
-export function remove<T extends Table>(table: T, rows: Partial<Row<T>>[]): Write {
+export function remove<T extends Table>(table: T, rows: Partial<Row<T>>[]): RowWrite {
   return { table, how: "remove", rows };
 }
 
 /** One write for each table, with the last of each row, since one statement cannot change a row twice. */
-export function latestOf(writes: readonly Write[]): Write[] {
-  const tables = new Map<Table, { how: Write["how"]; rows: Map<string, object> }>();
+export function latestOf(writes: readonly RowWrite[]): RowWrite[] {
+  const tables = new Map<Table, { how: RowWrite["how"]; rows: Map<string, object> }>();
   for (const { table, how, rows } of writes) {
     const merged = tables.get(table) ?? { how, rows: new Map() };
-    for (const row of rows) merged.rows.set(JSON.stringify(row, [...KEYS[table]]), row);
+    for (const row of rows) merged.rows.set(JSON.stringify(row, KEYS[table]), row);
     tables.set(table, merged);
   }
   return Array.from(tables, ([table, { how, rows }]) => ({ table, how, rows: [...rows.values()] }));
 }
 
-function statement({ table, how, rows: [first = {}] }: Write, parameter: number): string {
-  const keys: readonly string[] = KEYS[table];
+function statement({ table, how, rows: [first = {}] }: RowWrite, parameter: number): string {
+  const keys = KEYS[table];
   const source = `json_populate_recordset(null::"${table}", $${parameter})`;
   if (how === "remove")
     return `DELETE FROM "${table}" t USING ${source} r WHERE ${keys.map((key) => `t."${key}" = r."${key}"`).join(" AND ")}`;
@@ -100,7 +105,7 @@ function statement({ table, how, rows: [first = {}] }: Write, parameter: number)
 /** All the writes and notifications in one prepared statement, since each round trip is on a run's critical path. */
 export async function writeRows(
   client: pg.Pool | pg.PoolClient,
-  writes: readonly Write[],
+  writes: readonly RowWrite[],
   notifications: readonly { channel: string; payload: string }[] = [],
 ): Promise<void> {
   const due = writes.filter(({ rows }) => rows.length > 0);

@@ -1,11 +1,11 @@
 import { actorOf, type LoggedEvent } from "../log/streams";
-import { insert, type Write } from "../log/write-rows";
+import { insert, type RowWrite } from "../log/write-rows";
 
 export function projectActs(
   stream: string,
   events: readonly LoggedEvent[],
   within: { projectId?: string; runId?: string } = {},
-): Write {
+): RowWrite {
   const { projectId = null, runId = null } = within;
   return insert(
     "Act",

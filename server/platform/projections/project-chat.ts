@@ -1,7 +1,7 @@
 import type { Chat, ChatEvent } from "@/server/core/chat/chat";
 import { taskKey } from "@/server/core/work/state";
 import { runStream } from "../log/streams";
-import { put, remove, type Write } from "../log/write-rows";
+import { put, type RowWrite, remove } from "../log/write-rows";
 import { projectActs } from "./project-acts";
 import { NO_PROJECT, type OwnerChange, projectWork } from "./project-work";
 
@@ -9,7 +9,7 @@ function checkpointOf(chat: Chat | null): string | null {
   return chat?.step?.kind === "run" ? chat.step.checkpoint : null;
 }
 
-export function projectChat(change: OwnerChange<Chat, ChatEvent>): Write[] {
+export function projectChat(change: OwnerChange<Chat, ChatEvent>): RowWrite[] {
   const { before, after, events } = change;
   const { id, personId, title, updatedAt } = after;
   const commit = checkpointOf(before);

@@ -4,11 +4,11 @@ import type { AnyEvent } from "@/server/core/work/decider";
 import type { WorkOwner } from "@/server/core/work/state";
 import { deciderOf } from "../log/deciders";
 import type { Redactor } from "../log/redactor";
-import { put, type Write } from "../log/write-rows";
+import { put, type RowWrite } from "../log/write-rows";
 import type { OwnerChange } from "./project-work";
 
 /** An owner's projections as they are stored, with marks for secrets. The columns that identify a row stay as they are. */
-export function projectHidden(change: OwnerChange<WorkOwner, AnyEvent>, redactor: Redactor): Write[] {
+export function projectHidden(change: OwnerChange<WorkOwner, AnyEvent>, redactor: Redactor): RowWrite[] {
   const { project, keysOf } = deciderOf(change.after.id);
   const writes = project(change);
   // A state holds a secret only if one of its events did.

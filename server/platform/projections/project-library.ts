@@ -1,9 +1,9 @@
 import type { LibraryEvent } from "@/server/core/library/events";
 import { LIBRARY_STREAM, type LoggedEvent } from "../log/streams";
-import { insert, latestOf, put, type Write } from "../log/write-rows";
+import { insert, latestOf, put, type RowWrite } from "../log/write-rows";
 import { projectActs } from "./project-acts";
 
-function rowsOf({ type, data, at }: LibraryEvent & LoggedEvent): Write[] {
+function rowsOf({ type, data, at }: LibraryEvent & LoggedEvent): RowWrite[] {
   switch (type) {
     case "agent.saved": {
       const { by, ...saved } = data;
@@ -50,7 +50,7 @@ function rowsOf({ type, data, at }: LibraryEvent & LoggedEvent): Write[] {
 }
 
 /** One write for each table, holding the latest of each row. */
-export function projectLibrary(events: readonly (LibraryEvent & LoggedEvent)[]): Write[] {
+export function projectLibrary(events: readonly (LibraryEvent & LoggedEvent)[]): RowWrite[] {
   const writes = events.flatMap((event) => {
     const projectId = "projectId" in event.data ? event.data.projectId : undefined;
     return [...rowsOf(event), projectActs(LIBRARY_STREAM, [event], { projectId })];

@@ -1,7 +1,7 @@
 import type { ProjectSettings } from "@/server/core/settings/project-settings";
 import type { Actor } from "@/server/core/team/actor";
 import { type LoggedEvent, projectStream } from "../log/streams";
-import { put, type Row, type Write } from "../log/write-rows";
+import { put, type Row, type RowWrite } from "../log/write-rows";
 import { projectActs } from "./project-acts";
 
 /** Each event of a project's stream holds the whole project as it then stood. */
@@ -18,7 +18,7 @@ export interface ProjectEvent {
   };
 }
 
-export function projectProject(events: readonly (ProjectEvent & LoggedEvent)[]): Write[] {
+export function projectProject(events: readonly (ProjectEvent & LoggedEvent)[]): RowWrite[] {
   const last = events.at(-1);
   if (!last) return [];
   const { id, name, origin, settings, archived, createdAt } = last.data;

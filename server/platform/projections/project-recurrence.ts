@@ -2,14 +2,14 @@ import type pg from "pg";
 import { dueAtOf, evolveRecurrence, type Recurrence, type RecurrenceEvent } from "@/server/core/recurring/recurrence";
 import { eventPages } from "../log/read-events";
 import { type LoggedEvent, recurrenceStream } from "../log/streams";
-import { put, remove, type Write, writeRows } from "../log/write-rows";
+import { put, type RowWrite, remove, writeRows } from "../log/write-rows";
 import { dateOf } from "./changed";
 import { projectActs } from "./project-acts";
 
 export function projectRecurrence(
   before: Recurrence | null,
   event: RecurrenceEvent & LoggedEvent,
-): { after: Recurrence | null; writes: Write[] } {
+): { after: Recurrence | null; writes: RowWrite[] } {
   const after = evolveRecurrence(before, event);
   const { id, projectId } = (after ?? before) as Recurrence;
   const row = after

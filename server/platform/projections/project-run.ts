@@ -5,10 +5,9 @@ import type { Run } from "@/server/core/run/state";
 import { issueOf, roleOf, type Task, threadOf } from "@/server/core/run/task";
 import { costOf } from "@/server/core/work/meter-state";
 import { runStream } from "../log/streams";
-import { insert, put, type Row, remove, type Write } from "../log/write-rows";
+import { insert, put, type Row, type RowWrite, remove } from "../log/write-rows";
 import { changed, dateOf } from "./changed";
 import { projectActs } from "./project-acts";
-import { projectForgeLink } from "./project-forge-link";
 import { type OwnerChange, projectWork, type WorkLabels } from "./project-work";
 
 /** The part of a run that has no table of its own. */
@@ -60,8 +59,15 @@ function opinionRows(runId: string, { id, votes }: Finding): Row<"Opinion">[] {
   );
 }
 
+function projectForgeLink(before: Run | null, { id, projectId, forge, ended }: Run): RowWrite {
+  const isNews = (forge.source || forge.pull) && (before?.forge !== forge || before.ended !== ended);
+  const { number: issue = null, labelling = null } = forge.source ?? {};
+  const row = { runId: id, projectId, issue, labelling, endedAt: dateOf(ended?.at), finished: forge.finished };
+  return put("ForgeLink", isNews ? [row] : []);
+}
+
 /** The rows that events add, whatever the state. */
-function projectRunEvents({ id: runId, projectId }: Run, events: readonly LoggedRunEvent[]): Write[] {
+function projectRunEvents({ id: runId, projectId }: Run, events: readonly LoggedRunEvent[]): RowWrite[] {
   const uses: Row<"LessonUse">[] = [];
   const failures: Row<"Failure">[] = [];
   const validations: Row<"Validation">[] = [];
@@ -92,7 +98,7 @@ function projectRunEvents({ id: runId, projectId }: Run, events: readonly Logged
 }
 
 /** The rows for the parts of the state that changed. With no `before`, that is all of them. */
-function projectRunState(before: Run | null, run: Run): Write[] {
+function projectRunState(before: Run | null, run: Run): RowWrite[] {
   if (before === run) return [];
   const { id: runId, projectId } = run;
   const findings = changed(before?.findings, run.findings);
@@ -146,7 +152,7 @@ function describeTask(task: Task): WorkLabels {
   return { role: roleOf(task), thread: threadOf(task), issueKey: issueOf(task), attempt };
 }
 
-export function projectRun(change: OwnerChange<Run, RunEvent>): Write[] {
+export function projectRun(change: OwnerChange<Run, RunEvent>): RowWrite[] {
   const { before, after, events } = change;
   return [
     ...projectRunEvents(after, events),

@@ -1,8 +1,8 @@
 import type { ScribeEvent, ScribeJob } from "@/server/core/scribe/scribe-job";
-import { put, type Write } from "../log/write-rows";
+import { put, type RowWrite } from "../log/write-rows";
 import { type OwnerChange, projectWork } from "./project-work";
 
-export function projectScribeJob(change: OwnerChange<ScribeJob, ScribeEvent>): Write[] {
+export function projectScribeJob(change: OwnerChange<ScribeJob, ScribeEvent>): RowWrite[] {
   const { before, after } = change;
   const { id, runId, projectId, topic, outcome, sentAt } = after;
   const [ended, problem] = [outcome !== null, outcome?.problem ?? null];

@@ -4,7 +4,7 @@ import type { WorkEvent, WorkEventData } from "@/server/core/work/events";
 import { costOf, type Reservation } from "@/server/core/work/meter-state";
 import { type AnyTask, taskKey, type Work, type WorkOwner } from "@/server/core/work/state";
 import type { LoggedEvent } from "../log/streams";
-import { add, put, type Row, type Write } from "../log/write-rows";
+import { add, put, type Row, type RowWrite } from "../log/write-rows";
 import { changed, dateOf } from "./changed";
 
 /** Stands for the project in the rows of an owner that has none. */
@@ -89,7 +89,7 @@ function spendingRows(calls: Row<"ModelCall">[]): Row<"Spending">[] {
 export function projectWork<Task extends AnyTask>(
   change: OwnerChange<WorkOwner<Task>, AnyEvent>,
   { describe, bookedTo = change.after.id }: { describe(task: Task): WorkLabels; bookedTo?: string },
-): Write[] {
+): RowWrite[] {
   const { before, after } = change;
   const account = { runId: bookedTo, projectId: after.projectId ?? NO_PROJECT };
   const works: Row<"Work">[] = [];

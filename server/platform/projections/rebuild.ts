@@ -6,7 +6,7 @@ import { deciderOf } from "../log/deciders";
 import { eventPages } from "../log/read-events";
 import { redactorOf, reveal } from "../log/redact";
 import { INSTANCE_STREAM, LIBRARY_STREAM, type LoggedEvent } from "../log/streams";
-import { type Table, writeRows } from "../log/write-rows";
+import { PROJECTION_KEYS, type RowWrite, writeRows } from "../log/write-rows";
 import { projectActs } from "./project-acts";
 import { projectAttended } from "./project-attended";
 import { projectHidden } from "./project-hidden";
@@ -15,35 +15,7 @@ import { type ProjectEvent, projectProject } from "./project-project";
 import { rebuildRecurrence } from "./project-recurrence";
 import { projectSettings } from "./project-settings";
 
-export const PROJECTIONS: Table[] = [
-  "Setting",
-  "Project",
-  "Act",
-  "Run",
-  "Brief",
-  "Plan",
-  "Issue",
-  "Failure",
-  "Finding",
-  "Opinion",
-  "Validation",
-  "Work",
-  "ModelCall",
-  "Spending",
-  "InboxItem",
-  "Agent",
-  "AgentVersion",
-  "RoleAssignments",
-  "Article",
-  "Lesson",
-  "LessonUse",
-  "Mistake",
-  "ScribeJob",
-  "Comparison",
-  "Chat",
-  "ForgeLink",
-  "Recurrence",
-];
+export const PROJECTIONS = Object.keys(PROJECTION_KEYS);
 
 async function rebuildOwner(client: pg.PoolClient, stream: string): Promise<void> {
   const redactor = await redactorOf(stream, { client });
@@ -58,21 +30,19 @@ async function rebuildOwner(client: pg.PoolClient, stream: string): Promise<void
   if (state) await writeRows(client, projectHidden({ before: null, after: state, events: [] }, redactor));
 }
 
-async function rebuildOther(client: pg.PoolClient, stream: string): Promise<void> {
+/** The rows of a stream whose events each say all that they change. */
+function projectStateless(stream: string, events: LoggedEvent[]): RowWrite[] {
+  if (stream === INSTANCE_STREAM) return [projectActs(stream, events), projectSettings(events)];
+  if (stream === LIBRARY_STREAM) return projectLibrary(events as (LoggedEvent & LibraryEvent)[]);
+  if (stream.startsWith("attended:")) return projectAttended(stream, events);
+  return projectProject(events as (LoggedEvent & ProjectEvent)[]);
+}
+
+async function rebuildStream(client: pg.PoolClient, stream: string): Promise<void> {
+  if (stream.startsWith("run:")) return rebuildOwner(client, stream);
   if (stream.startsWith("recurrence:")) return rebuildRecurrence(client, stream);
-  for await (const events of eventPages({ stream, after: 0, client })) {
-    const isInstance = stream === INSTANCE_STREAM;
-    await writeRows(
-      client,
-      isInstance
-        ? [projectActs(stream, events), projectSettings(events)]
-        : stream === LIBRARY_STREAM
-          ? projectLibrary(events as (LoggedEvent & LibraryEvent)[])
-          : stream.startsWith("attended:")
-            ? projectAttended(stream, events)
-            : projectProject(events as (LoggedEvent & ProjectEvent)[]),
-    );
-  }
+  for await (const events of eventPages({ stream, after: 0, client }))
+    await writeRows(client, projectStateless(stream, events));
 }
 
 /** Appends wait for the transaction, while pages go on reading the old rows. */
@@ -92,7 +62,7 @@ async function withLogLocked<T>(task: (client: pg.PoolClient) => Promise<T>): Pr
 async function recreate(client: pg.PoolClient): Promise<{ streams: number; events: number }> {
   await client.query(PROJECTIONS.map((table) => `DELETE FROM "${table}";`).join(" "));
   const { rows } = await client.query<{ id: string; seq: number }>(`SELECT id, seq FROM "Stream" ORDER BY id`);
-  for (const { id } of rows) await (id.startsWith("run:") ? rebuildOwner : rebuildOther)(client, id);
+  for (const { id } of rows) await rebuildStream(client, id);
   return { streams: rows.length, events: rows.reduce((sum, { seq }) => sum + seq, 0) };
 }
 

@@ -24,7 +24,7 @@ export async function openClient(options: {
 }): Promise<LanguageModelV3> {
   const { access, speaks, fetch } = options;
   const { name } = parseModelId(access.id);
-  // Both are always given, or the SDK would read this process's environment.
+  // The address and the key are always given, or the SDK would read this process's environment.
   const settings = { baseURL: apiRoot(access), apiKey: access.apiKey ?? "", fetch };
   if (speaks === "anthropic") return (await import("@ai-sdk/anthropic")).createAnthropic(settings)(name);
   if (speaks === "openai") return (await import("@ai-sdk/openai")).createOpenAI(settings).responses(name);

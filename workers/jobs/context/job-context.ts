@@ -16,7 +16,7 @@ import { projectRepository, storeBundles } from "./project-repository";
 const MAX_REFUSED_HOSTS = 50;
 
 /** A project's repository at some base, with the settings in force. */
-export interface ProjectContext {
+interface ProjectContext {
   repository: Repository;
   settings: RepoSettings;
   /** They are read from the base, so that no attempt can rewrite the rules that it is judged by. */

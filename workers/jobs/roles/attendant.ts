@@ -34,7 +34,7 @@ export function openAttendant(
           const [sent] = await readEvents({ stream, after, thread: job.work.id, limit: 1 });
           if (!sent) return undefined;
           after = sent.seq;
-          // An earlier worker may have carried it out.
+          // An earlier worker may have carried this call out.
           const { turn } = sent.data as { turn: ReplyTurn };
           if (isAnswered(turn, turns)) continue;
           // Brings the job's view of the run, and so people's messages, up to date after the wait.

@@ -1,4 +1,5 @@
 import type { ReplyTurn, Turn } from "@/server/core/agents/turn";
+import { INSTALL_FOLDERS } from "@/server/core/ecosystems";
 import { findSecrets } from "@/server/core/secrets/find-secrets";
 import { mapText } from "@/server/core/secrets/map-text";
 import { AGENT_MARK, markIdsIn } from "@/server/core/secrets/marks";
@@ -12,7 +13,8 @@ type Parts = ReplyTurn["parts"];
 /** Text that means the same to a shell however it is quoted. */
 const SHELL_SAFE = /^[\w@%+=:,./-]+$/;
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
-const FIND_MARKED_FILES = `grep -rlIZF --exclude-dir=.git --exclude-dir=node_modules -e '[redacted:m' .`;
+const SKIPPED = [".git", ...INSTALL_FOLDERS].map((folder) => `--exclude-dir=${folder}`).join(" ");
+const FIND_MARKED_FILES = `grep -rlIZF ${SKIPPED} -e '[redacted:m' .`;
 
 function putBack(text: string, originalOf: (id: string) => string | undefined): string {
   return text.replace(AGENT_MARK, (mark, id: string) => originalOf(id) ?? mark);
@@ -45,7 +47,7 @@ export function keepSecrets(stream: string, session: Session): Session {
       AGENT_MARK,
     ).length > 0;
 
-  /** By id. A key or a password that the sandbox was never given must not get there by its mark. */
+  /** The originals by their marks' ids, without any key or password that the sandbox was never given. */
   async function readOriginals(): Promise<Map<string, string>> {
     await hideFromAgent(turns, stream, marks);
     const { withheld } = (await redactorOf(stream)).known;
