@@ -31,10 +31,10 @@ const STATUS: Partial<Record<Run["status"], Outcome["status"]>> = {
   failed: "failed",
 };
 
-function reasonFor(run: Run, { contract, status, block }: Issue, out: Set<string>): string | null {
+function reasonFor(run: Run, { contract, status, block }: Issue, stopped: Set<string>): string | null {
   if (status === "merged" || status === "dropped") return null;
   const need = Object.values(run.inbox).find(({ issue, kind }) => issue === contract.key && kind !== "alarm");
-  const culprit = contract.dependsOn.find((key) => out.has(key));
+  const culprit = contract.dependsOn.find((key) => stopped.has(key));
   if (need) return block ? need.detail : `${need.title}. ${need.detail}`.trim();
   return block?.reason ?? (culprit ? `It depends on ${culprit}, which cannot go on.` : null);
 }
@@ -47,12 +47,12 @@ export function outcomeOf(run: Run): Outcome | null {
 
 /** Where a run stands, at any moment. */
 export function standingOf(run: Run): Omit<Outcome, "status"> & Pick<Run, "status"> {
-  const out = stoppedIssues(run);
+  const stopped = stoppedIssues(run);
   const started = issuesInOrder(run).map((issue) => ({
     key: issue.contract.key,
     status: issue.block ? "blocked" : issue.status,
     attempts: issue.attempts.length,
-    reason: reasonFor(run, issue, out),
+    reason: reasonFor(run, issue, stopped),
   }));
   const planned = (run.plans[(run.signed?.version ?? run.plans.length) - 1]?.draft.issues ?? []).map(({ key }) => key);
   const place = (key: string): number => (planned.includes(key) ? planned.indexOf(key) : planned.length);

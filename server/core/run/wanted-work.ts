@@ -13,9 +13,9 @@ import type { Run } from "./state";
 import { issueOf, roleOf, type Task, threadOf } from "./task";
 import { isAllowed } from "./trial";
 
-function issueTasks(run: Run, issue: Issue, out: Set<string>): Task[] {
+function issueTasks(run: Run, issue: Issue, stopped: Set<string>): Task[] {
   const { key, kind } = issue.contract;
-  if ((issue.status !== "coding" && issue.status !== "judging") || issue.paused || out.has(key)) return [];
+  if ((issue.status !== "coding" && issue.status !== "judging") || issue.paused || stopped.has(key)) return [];
   const { number, revision, prepared, checks, review } = lastAttempt(issue);
   const attempt = { issue: key, attempt: number };
   const testsDue =
@@ -25,7 +25,7 @@ function issueTasks(run: Run, issue: Issue, out: Set<string>): Task[] {
   if (!isCandidate(issue)) return tasks;
   if (!checks && !testsDue) tasks.push({ kind: "check", ...attempt, revision });
   if (!review && !testsDue) tasks.push({ kind: "review", ...attempt });
-  if (blameFor(run, issue, out) === "stale" && attemptBaseFor(run, issue, out))
+  if (blameFor(run, issue, stopped) === "stale" && attemptBaseFor(run, issue, stopped))
     tasks.push({ kind: "carry", ...attempt, revision });
   return tasks;
 }
@@ -55,10 +55,10 @@ function isFunded(run: Run, task: Task): boolean {
 /** All the work that should exist now. */
 function wantedWork(run: Run): Map<string, Wanted<Task>> {
   if (run.ended || run.paused || run.halt) return new Map();
-  const out = stoppedIssues(run);
+  const stopped = stoppedIssues(run);
   const wanted = [
     ...issuesInOrder(run).flatMap((issue) =>
-      issueTasks(run, issue, out).map((task) => ({ task, priority: priorityOf(issue) })),
+      issueTasks(run, issue, stopped).map((task) => ({ task, priority: priorityOf(issue) })),
     ),
     // Any other gates wait behind every issue's, unless they are the last.
     ...runTasks(run).map((task) => ({ task, priority: task.kind === "train" && run.train?.finalFor !== null ? 2 : 0 })),

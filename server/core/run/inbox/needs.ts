@@ -72,8 +72,8 @@ function findingNeeds(run: Run): Need[] {
   const s3s = findings.filter(({ severity, status }) => severity === "S3" && status === "open");
   if (s3s.length === 0) return needs;
   // One batch: it waits until no issue that can go on is left to add to it.
-  const out = stoppedIssues(run);
-  if (issuesInOrder(run).some((issue) => !isFinished(issue) && !out.has(issue.contract.key))) return needs;
+  const stopped = stoppedIssues(run);
+  if (issuesInOrder(run).some((issue) => !isFinished(issue) && !stopped.has(issue.contract.key))) return needs;
   const title = `Waive or send back ${s3s.length === 1 ? "1 finding" : `${s3s.length} findings`}`;
   return [...needs, need("waivers", title, s3s.map(({ id, summary }) => `${id}: ${summary}`).join("\n"))];
 }
