@@ -105,22 +105,31 @@ test.each(RELEASES)("a database of release %s opens, reads, rebuilds and carries
 
 const CHATS_AND_SCRIBE = "chats-and-scribe-0.1.0.sql";
 
-/** The rows of each table as objects, in an order that does not depend on their states. */
-function rowsIn(tables) {
-  const query = (table) => `SELECT to_jsonb(t) AS row FROM "${table}" t ORDER BY to_jsonb(t) - 'state' - 'type'`;
-  return Promise.all(tables.map(async (table) => (await pool().query(query(table))).rows));
+async function select(query) {
+  return (await pool().query(query)).rows;
+}
+
+/** What pages read, apart from the states, whose fields are free to change. */
+function columnsOf(tables) {
+  return Promise.all(tables.map((table) => select(`SELECT to_jsonb(t) - 'state' AS row FROM "${table}" t ORDER BY 1`)));
 }
 
 test("processes that open a database of 0.1.0 at once leave its rows as they were, under today's names", async () => {
   await load("0.1.0", CHATS_AND_SCRIBE);
+  const issues = (candidate, base) =>
+    select(
+      `SELECT state->'${candidate}' AS candidate, state->'attempts'->0->'${base}' AS base FROM "Issue" ORDER BY key`,
+    );
   const oldNames = { RoleAssignments: "Casting", ScribeJob: "Scribing" };
-  const stored = JSON.stringify(await rowsIn(PROJECTIONS.map((table) => oldNames[table] ?? table)));
-  expect(stored).toContain('"offer":{');
+  const stored = [
+    await columnsOf(PROJECTIONS.map((table) => oldNames[table] ?? table)),
+    await issues("offer", "footing"),
+  ];
+  expect(stored[1].filter(({ candidate, base }) => candidate && base)).toHaveLength(2);
 
   await Promise.all([upgradeDatabase(), upgradeDatabase(), upgradeDatabase()]);
-  const renamed = stored.replaceAll('"footing":', '"attemptBase":').replaceAll('"offer":', '"candidate":');
-  expect(await rowsIn(PROJECTIONS)).toMatchObject(JSON.parse(renamed));
-  expect(await rowsIn(["PendingRebuild"])).toEqual([[]]);
+  expect([await columnsOf(PROJECTIONS), await issues("candidate", "attemptBase")]).toEqual(stored);
+  expect(await select(`SELECT * FROM "PendingRebuild"`)).toEqual([]);
 });
 
 /** What a conversation shows once it is the person's turn. */
