@@ -20,6 +20,8 @@ export interface ParsedShell {
   isPlain: boolean;
   /** Standard output is sent elsewhere for a whole group, loop or script. */
   redirectsMany: boolean;
+  /** The files that any output is redirected to, without their quotes. */
+  outputFiles: string[];
 }
 
 interface Token {
@@ -45,6 +47,7 @@ export function parseShell(text: string, script: string | null = null, forParser
   let command: SimpleCommand = { words: [], pipe: [], redirected: false, operators: [] };
   let pipe: Word[] = [];
   let redirectsMany = false;
+  const outputFiles: string[] = [];
   for (const { kind, start, end } of tokens) {
     const raw = text.slice(start, end);
     const word = { raw, value: raw.replace(/"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/g, "$1$2$3"), script, start };
@@ -55,6 +58,8 @@ export function parseShell(text: string, script: string | null = null, forParser
       (command.words.length === 0 && pipe[0]?.raw === ")");
     redirectsMany ||= endsMany && (isPipe || isToFile);
     command.redirected ||= isToFile;
+    if (kind === "redirection" && /^[\d&]*>(?!&)/.test(raw))
+      outputFiles.push(word.value.replace(REDIRECTION, "").trim());
     if (kind === "word") {
       if (command.words.push(word) === 1) commands.push(command);
       pipe.push(word);
@@ -66,7 +71,7 @@ export function parseShell(text: string, script: string | null = null, forParser
       command = { words: [], pipe: [], redirected: false, operators: [] };
     }
   }
-  return { commands, isPlain: isPlain && isWhole, redirectsMany };
+  return { commands, isPlain: isPlain && isWhole, redirectsMany, outputFiles };
 }
 
 /** Only the order of the tree's leaves is used, because the grammar nests lists wrongly around a redirection. */
