@@ -77,12 +77,10 @@ export async function checkAttempt(
 async function readEditedFiles({ host, base, commit, changes }: AttemptCheck): Promise<EditedFile[]> {
   // Lockfiles and binary files are large, and no rule reads them.
   const readable = changes.filter(({ path, added, removed }) => added + removed > 0 && !isLockfile(path));
-  const read = (from: string, absent: string): Promise<Map<string, string>> =>
-    readTexts(
-      host.repository,
-      from,
-      readable.filter(({ status }) => status !== absent).map(({ path }) => path),
-    );
+  const read = (from: string, absent: string): Promise<Map<string, string>> => {
+    const paths = readable.filter(({ status }) => status !== absent).map(({ path }) => path);
+    return readTexts(host.repository, from, paths);
+  };
   const [before, after] = await Promise.all([read(base, "added"), read(commit, "deleted")]);
   return changes.map(({ path, status }) => ({
     path,

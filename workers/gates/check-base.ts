@@ -21,16 +21,7 @@ export interface BaseCheck extends BaseFacts {
 /** Runs every gate on the base, to learn what is already red and whether the gates can judge a change at all. */
 export async function checkBase(options: { host: GateHost; commit: string; proposed: boolean }): Promise<BaseCheck> {
   const { host, commit, proposed } = options;
-  const check = {
-    host,
-    commit,
-    changes: [],
-    allGates: true,
-    expected: {},
-    alreadyRed: {},
-    quarantined: [],
-    retires: [],
-  };
+  const check = { ...NO_EXPECTATIONS, host, commit, changes: [], allGates: true, expected: {}, alreadyRed: {} };
   const commands = await readCommands(host, commit);
   const ran = await allOf(commands.map((command) => checkGate(check, command)));
   const found: BaseCheck = { alreadyRed: {}, dropped: [], problems: [] };

@@ -9,7 +9,7 @@ import type { Gate } from "@/server/core/settings/repo-settings";
 import { allOf } from "./all-of";
 import type { GateHost, GateResult } from "./gate-host";
 import { nothingToCheck } from "./gate-run";
-import { type FinishedGate, readCommands, resultOf, runGate } from "./run-gate";
+import { type FinishedGate, finished, readCommands, runGate } from "./run-gate";
 
 export interface TreeCheck {
   host: GateHost;
@@ -50,11 +50,7 @@ export async function checkGate(
     const run = nothingToCheck("The change touches none of its paths.");
     const judgement = judgeRun(run, expectations);
     const tree = await host.repository.treeOf(commit);
-    ran = {
-      task,
-      run,
-      result: resultOf({ task, run, judgement, purpose: "gate", tree, cached: false, durationMs: 0 }),
-    };
+    ran = finished({ task, run, judgement, purpose: "gate", tree, cached: false, durationMs: 0 });
   }
   await host.record(ran.result);
   return ran;

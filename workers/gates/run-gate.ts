@@ -39,7 +39,7 @@ export async function runGate(options: {
   expectations: Expectations;
   /** Ignore a kept pass. */
   fresh?: boolean;
-  /** Red is the hoped-for result, or blames nobody, so it gets no second run. */
+  /** A red result gets no second run, as where a proof hopes for one. */
   once?: boolean;
 }): Promise<FinishedGate> {
   const { host, task, purpose, expectations } = options;
@@ -52,14 +52,8 @@ export async function runGate(options: {
     let release = (): void => {};
     try {
       let run = await withOpenGate(host, task, async (openGate) => {
-        const identity = [
-          RULES_VERSION,
-          tree,
-          task.command.gate,
-          task.only,
-          task.overlay,
-          openGate.workspace.environmentKey,
-        ];
+        const { environmentKey } = openGate.workspace;
+        const identity = [RULES_VERSION, tree, task.command.gate, task.only, task.overlay, environmentKey];
         key = createHash("sha256").update(JSON.stringify(identity)).digest("hex");
         const earlier = underWay.get(key);
         const mine = new Promise<void>((resolve) => {
@@ -84,23 +78,20 @@ export async function runGate(options: {
       if (judgement.status === "passed" && !cached) {
         await host.passes.put(key, { ...run, output: run.output.slice(-KEPT_OUTPUT) });
       }
-      return {
-        task,
-        run,
-        result: resultOf({ task, run, judgement, purpose, tree, cached, durationMs: Date.now() - started }),
-      };
+      const durationMs = Date.now() - started;
+      return finished({ task, run, judgement, purpose, tree, cached, durationMs });
     } finally {
       release();
     }
   });
 }
 
-export function resultOf(
+export function finished(
   options: { task: GateTask; run: GateRun; judgement: Judgement } & Pick<
     GateVerdict,
     "purpose" | "tree" | "cached" | "durationMs"
   >,
-): GateResult {
+): FinishedGate {
   const { task, run, judgement, ...rest } = options;
   const { name, kind } = task.command.gate;
   // What a load gate names depends on the change, so no later commit can be expected to repeat it.
@@ -109,7 +100,8 @@ export function resultOf(
     name: shot.name,
     png: Buffer.from(shot.base64, "base64"),
   }));
-  return { gate: name, commit: task.commit, ...rest, ...judgement, log: run.output, tests, screenshots };
+  const result = { gate: name, commit: task.commit, ...rest, ...judgement, log: run.output, tests, screenshots };
+  return { task, run, result };
 }
 
 async function withOpenGate(
@@ -130,13 +122,8 @@ async function runOn(openGate: OpenGate): Promise<GateRun> {
   const { workspace, task } = openGate;
   if (workspace.setupFailure) {
     const { step, output } = workspace.setupFailure;
-    return {
-      exitCode: 1,
-      output,
-      report: null,
-      cannotRun: `\`${step}\` failed, so the gate could not run.`,
-      setupFailed: true,
-    };
+    const cannotRun = `\`${step}\` failed, so the gate could not run.`;
+    return { exitCode: 1, output, report: null, cannotRun, setupFailed: true };
   }
   const byPrepare = await readPrepared(openGate);
   let ours: Record<string, string> = {};

@@ -5,7 +5,7 @@ import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import { readFilesHolding } from "@/workers/git/read-files-holding";
 import type { Repository } from "@/workers/git/repository";
 import { readTexts } from "./read-texts";
-import { addedSecrets, type Before, leftMarks } from "./scan-secrets";
+import { addedSecrets, type CodeBefore, leftMarks } from "./scan-secrets";
 
 /** With one kind of line ending, and without the NULs that part the letters of UTF-16. */
 function searchable(text: string): string {
@@ -15,7 +15,7 @@ function searchable(text: string): string {
     .replaceAll("\r\n", "\n");
 }
 
-function openBefore(repository: Repository, bases: [string, ...string[]], changes: FileChange[]): Before {
+function openBefore(repository: Repository, bases: [string, ...string[]], changes: FileChange[]): CodeBefore {
   let reading: Promise<Map<string, string>> | undefined;
   const changed = (): Promise<Map<string, string>> => {
     const paths = changes.filter(({ status }) => status !== "added").map(({ path }) => path);
@@ -47,17 +47,14 @@ export async function scanChange(options: {
   changes: FileChange[];
   /** The project's secret variables, by name. */
   secrets?: Record<string, string>;
-  /** All that agents see as marks. */
+  /** The secrets that agents see only as marks. */
   hidden?: string[];
 }): Promise<Defect[]> {
   const { repository, settings, base, upstream, commit, changes, secrets: variables = {}, hidden = [] } = options;
   // Git counts no lines in what it takes for binary, such as UTF-16 and files marked `-diff`.
   const scanned = changes.filter(({ status, added, removed }) => status !== "deleted" && (added > 0 || removed === 0));
-  const texts = await readTexts(
-    repository,
-    commit,
-    scanned.map(({ path }) => path),
-  );
+  const paths = scanned.map(({ path }) => path);
+  const texts = await readTexts(repository, commit, paths);
   const before = openBefore(repository, upstream ? [base, upstream] : [base], changes);
 
   const defects: Defect[] = [];

@@ -9,28 +9,28 @@ import type { RepoSettings } from "@/server/core/settings/repo-settings";
 const MAX_SECRETS_PER_FILE = 5;
 const SECRET_MARK = /\[redacted:[ms][0-9a-f]{11}\]/g;
 
-export interface ScannedFile {
+interface ScannedFile {
   file: string;
   text: string;
-  /** Other bytes can have the shape of a password by chance. */
+  /** In a binary file, bytes that are not text can have the shape of a password by chance. */
   isBinary: boolean;
 }
 
 /** The code before the change. It is read only when something turns up. */
-export interface Before {
+export interface CodeBefore {
   textOf(file: string): Promise<string>;
   /** The files that hold one of the texts. */
   holding(texts: string[]): Promise<string[]>;
 }
 
-async function isNew(before: Before, text: string): Promise<boolean> {
+async function isNew(before: CodeBefore, text: string): Promise<boolean> {
   return (await before.holding([text])).length === 0;
 }
 
-/** `variables` are the project's, by name. Nothing in the repository can allow these. */
+/** `variables` are the project's secret variables, by name. The `secretScan` settings cannot allow their values. */
 export async function addedSecrets(
   { file, text, isBinary }: ScannedFile,
-  options: { before: Before; settings: RepoSettings; variables: Record<string, string> },
+  options: { before: CodeBefore; settings: RepoSettings; variables: Record<string, string> },
 ): Promise<Defect[]> {
   const { before, settings, variables } = options;
   const { allowPaths, allowValues } = settings.secretScan;
@@ -56,8 +56,8 @@ export async function addedSecrets(
   return defects;
 }
 
-/** Where the word stands in the place of a secret. A conversation shows it so after a purge, or if 0.1.0 recorded it. */
-async function wordForSecret({ file, text }: ScannedFile, before: Before, secrets: string[]): Promise<number> {
+/** The offset of a line that has REDACTED for a secret, as copied from a purged conversation or one of 0.1.0; or -1. */
+async function wordForSecret({ file, text }: ScannedFile, before: CodeBefore, secrets: string[]): Promise<number> {
   if (!text.includes(REDACTED)) return -1;
   const old = await before.textOf(file);
   const added = text.split("\n").filter((line) => line.includes(REDACTED) && !old.includes(line));
@@ -72,8 +72,8 @@ async function wordForSecret({ file, text }: ScannedFile, before: Before, secret
   return line === undefined ? -1 : text.indexOf(line);
 }
 
-/** A mark that the factory could not turn back into what it stands for. `secrets` are all that agents see as marks. */
-export async function leftMarks(scanned: ScannedFile, before: Before, secrets: string[]): Promise<Defect[]> {
+/** A mark that the factory could not turn back into what it stands for. `secrets` are hidden from agents. */
+export async function leftMarks(scanned: ScannedFile, before: CodeBefore, secrets: string[]): Promise<Defect[]> {
   const { file, text } = scanned;
   let offset = await wordForSecret(scanned, before, secrets);
   for (const { 0: mark, index } of text.matchAll(SECRET_MARK))

@@ -14,7 +14,8 @@ const MAX_TOTAL_BYTES = 128 * 1024 * 1024;
 const BATCH = 500;
 
 const LANGUAGES = SOURCES.flatMap((source) => (source.imports ? [{ ...source.imports, source }] : []));
-const isSource = (path: string): boolean => LANGUAGES.some(({ files }) => files.test(path));
+type Language = (typeof LANGUAGES)[number];
+const languageOf = (path: string): Language | undefined => LANGUAGES.find(({ files }) => files.test(path));
 const isSettings = (path: string): boolean => LANGUAGES.some(({ settingsFiles }) => settingsFiles?.test(path));
 
 interface Blob {
@@ -22,6 +23,8 @@ interface Blob {
   id: string;
   size: number;
 }
+
+const pathOf = ({ path }: Blob): string => path;
 
 /** By blob, so that a later commit parses only what changed. */
 const parsed = new LRUCache<string, string[]>({ maxSize: 300_000, sizeCalculation: (names) => names.length + 1 });
@@ -37,7 +40,7 @@ async function listBlobs(gitDir: string, commit: string): Promise<Blob[]> {
 function withinLimits(blobs: Blob[]): Blob[] {
   let bytes = 0;
   return blobs
-    .filter(({ path, size }) => (isSource(path) || isSettings(path)) && size <= MAX_FILE_BYTES)
+    .filter(({ path, size }) => (languageOf(path) || isSettings(path)) && size <= MAX_FILE_BYTES)
     .filter(({ path }) => !/(^|\/)(vendor|third_party)\//.test(path) && !matchesSource("thirdParty", path))
     .map((blob) => ({ blob, rank: isSettings(blob.path) ? 0 : blob.path.split("/").length }))
     .sort((a, b) => a.rank - b.rank)
@@ -49,7 +52,7 @@ function withinLimits(blobs: Blob[]): Blob[] {
     });
 }
 
-async function importsIn(language: (typeof LANGUAGES)[number], path: string, text: string): Promise<string[]> {
+async function importsIn(language: Language, path: string, text: string): Promise<string[]> {
   const last = [...text.matchAll(language.candidates)].at(-1);
   if (!last) return [];
   const search = (part: string): Promise<Found[][] | null> =>
@@ -61,8 +64,8 @@ async function importsIn(language: (typeof LANGUAGES)[number], path: string, tex
 }
 
 /**
- * For each file of a language whose imports are known, the repository's files that it imports. Files that import none are
- * left out. It reads blobs only, and runs nothing from the repository.
+ * For each file of a language whose imports are known, the repository's files that it imports. Files that import none
+ * are left out. It reads blobs only, and runs nothing from the repository.
  */
 export async function readImportGraph(options: {
   repository: Repository;
@@ -72,38 +75,28 @@ export async function readImportGraph(options: {
   const blobs = await listBlobs(repository.gitDir, commit);
   const chosen = withinLimits(blobs);
 
-  const read = (list: Blob[]): Promise<Map<string, string>> =>
-    readTexts(
-      repository,
-      commit,
-      list.map(({ path }) => path),
-    );
-  const files = new Set(blobs.map(({ path }) => path));
+  const read = (list: Blob[]): Promise<Map<string, string>> => readTexts(repository, commit, list.map(pathOf));
+  const files = new Set(blobs.map(pathOf));
+  const sources = chosen.filter(({ path }) => languageOf(path));
+  const settings = await read(sources.length > 0 ? chosen.filter(({ path }) => isSettings(path)) : []);
+  const resolvers = new Map(LANGUAGES.map((language) => [language, language.resolver(files, settings)]));
   const keyOf = ({ id, path }: Blob): string => id + path.slice(path.lastIndexOf("."));
 
   const graph: Record<string, string[]> = {};
-  for (const language of LANGUAGES) {
-    const sources = chosen.filter(({ path }) => language.files.test(path));
-    if (sources.length === 0) continue;
-    const resolve = language.resolver(
-      files,
-      await read(chosen.filter(({ path }) => language.settingsFiles?.test(path))),
-    );
-    for (let start = 0; start < sources.length; start += BATCH) {
-      const batch = sources.slice(start, start + BATCH).map((blob) => ({ ...blob, known: parsed.get(keyOf(blob)) }));
-      const texts = await read(batch.filter(({ known }) => !known));
-      for (const blob of batch) {
-        const { path, known } = blob;
-        const names = known ?? (await importsIn(language, path, texts.get(path) ?? ""));
-        parsed.set(keyOf(blob), names);
-        const imported = new Set(names.flatMap((name) => resolve(path, name) ?? []));
-        imported.delete(path);
-        if (imported.size > 0) graph[path] = [...imported].sort();
-      }
-      // Resolving a large repository takes seconds, in which the worker must still renew its leases.
-      await yieldToOthers();
+  for (let start = 0; start < sources.length; start += BATCH) {
+    const batch = sources.slice(start, start + BATCH).map((blob) => ({ ...blob, known: parsed.get(keyOf(blob)) }));
+    const texts = await read(batch.filter(({ known }) => !known));
+    for (const blob of batch) {
+      const { path, known } = blob;
+      const language = languageOf(path) as Language;
+      const names = known ?? (await importsIn(language, path, texts.get(path) ?? ""));
+      parsed.set(keyOf(blob), names);
+      const imported = new Set(names.flatMap((name) => resolvers.get(language)?.(path, name) ?? []));
+      imported.delete(path);
+      if (imported.size > 0) graph[path] = [...imported].sort();
     }
+    // Resolving a large repository takes seconds, in which the worker must still renew its leases.
+    await yieldToOthers();
   }
-  // In the order of the files, whatever their language.
-  return Object.fromEntries(chosen.flatMap(({ path }) => (graph[path] ? [[path, graph[path]]] : [])));
+  return graph;
 }

@@ -27,9 +27,9 @@ export interface SourceRules {
   patterns: SourcePatterns;
 }
 
-export interface ImportRules {
+interface ImportRules {
   files: RegExp;
-  /** The files whose texts `resolver` needs. */
+  /** The files whose texts `resolver` needs. It is given those of other languages too. */
   settingsFiles?: RegExp;
   /** Matches all that might be an import. A file is parsed only up to the last match, which is mostly near its top. */
   candidates: RegExp;

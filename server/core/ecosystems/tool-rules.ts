@@ -20,7 +20,7 @@ export interface ToolRules {
 }
 
 /** How to keep a linter, formatter or runner from rewriting what it checks. */
-export interface CheckingMode {
+interface CheckingMode {
   /** The one or two words that start it. */
   tool: RegExp;
   /** The flags to take out. */
@@ -31,7 +31,7 @@ export interface CheckingMode {
   isChecking?(args: string[]): boolean;
 }
 
-export interface SharedSettings {
+interface SharedSettings {
   read(text: string | undefined): Record<string, unknown>;
   /** The file is there for tools alone, so it counts in any folder, and a claim on it names its settings. */
   isForTools?: boolean;

@@ -13,7 +13,7 @@ export interface SimpleCommand {
   operators: string[];
 }
 
-export interface ParsedShell {
+interface ParsedShell {
   /** In the order of the text. Where it is not plain, they are a guess. */
   commands: SimpleCommand[];
   /** The whole text was understood, and holds only commands, lists, groups, conditions and loops. */
@@ -98,6 +98,7 @@ function tokensOf(root: SgNode, text: string): { tokens: Token[]; isPlain: boole
 
     const last = tokens.at(-1);
     const gap = text.slice(last?.end ?? start, start).replaceAll("\\\n", "");
+    // Only the rest of a here-document's `<<`, or what the parser skipped, leaves more than space between tokens.
     if (gap.trim() !== "") isPlain = false;
     if (last && gap.includes("\n")) {
       const at = last.end + text.slice(last.end, start).search(/(?<!\\)\n/);
@@ -105,10 +106,12 @@ function tokensOf(root: SgNode, text: string): { tokens: Token[]; isPlain: boole
     }
     const kind = kindOf(part, raw);
     if (kind === "operator" && start < testEnd) isPlain = false;
-    const lacksTarget =
-      last?.kind === "redirection" && text.slice(last.start, last.end).replace(REDIRECTION, "") === "";
-    const continues = gap === "" && last?.kind !== "operator" && (kind === "word" || last?.kind === kind);
-    if (last && (continues || (lacksTarget && kind === "word" && !gap.includes("\n")))) last.end = end;
+    // A descriptor, its arrow and its target make one token.
+    const redirection = last?.kind === "redirection" ? text.slice(last.start, last.end) : undefined;
+    const lacksTarget = redirection?.replace(REDIRECTION, "") === "";
+    const joinsWord =
+      kind === "word" && last?.kind !== "operator" && (gap === "" || (lacksTarget && !gap.includes("\n")));
+    if (last && (joinsWord || /^\d+$/.test(redirection ?? ""))) last.end = end;
     else tokens.push({ kind, start, end });
   }
   return { tokens, isPlain };

@@ -5,6 +5,7 @@ import { readShell } from "./read-shell";
 it.each([
   ["a && b >x c 2>&1 || d # e", ["a", "b c", "d"]],
   ["go test -run ^Test$ ./... == x", ["go test -run ^Test$ ./... == x"]],
+  ["grep '<<<<' a # <<", ["grep word a"]],
   ["é 'x; y' \\\n  z\n(cd a; A=1 b) | c", ["é word z", "cd a", "A=1 b", "c"]],
 ])("finds the commands of %j", (text, commands) => {
   expect(plainCommands(text)).toEqual(commands);
@@ -14,6 +15,7 @@ it.each([
   ["an open quote", 'a "b; c'],
   ["a list without an end", "a &&"],
   ["a line that the grammar joins to the one before", "a\n\\rm b"],
+  ["a here-document", "cat <<E\na\nE"],
   ["process substitution", "diff <(a) b"],
   ["here-documents that overflow the grammar", `cat <<${"E".repeat(1_015)}\n`],
   ["a text that is too long", `a ${"b".repeat(100_000)}; c`],

@@ -14,13 +14,15 @@ function loadParser(): NonNullable<typeof parser> {
   return loaded;
 }
 
-/** `isWhole` is false if the tree leaves out the end of a long text, or has a here-document's lines as commands. */
+/** `isWhole` is false if the tree leaves out the end of a long text. */
 export function parseBash(text: string): { root: SgNode; isWhole: boolean } {
   parser ??= loadParser();
   const [start = ""] = WITHIN_LIMIT.exec(text.slice(0, MAX_LENGTH)) ?? [];
-  // A here-document can overflow the grammar's state, which aborts the process.
-  const safe = start.replace(/<<+/g, (arrows) => "<".padEnd(arrows.length));
-  // The grammar joins the next word to a `$` that ends a word, as in `-run ^Test$`, and to an argument `==`.
-  const masked = safe.replace(/\$(?=[\s;&|)]|$)/g, "_").replace(/(?<=\s)==(?![^\s;&|)])/g, "!=");
-  return { root: parser.parse("bash", masked).root(), isWhole: safe === text };
+  const masked = start
+    // A here-document can overflow the grammar's state, which aborts the process. So its lines are read as commands.
+    .replace(/<<+/g, (arrows) => "<".padEnd(arrows.length))
+    // The grammar joins the next word to a `$` that ends a word, as in `-run ^Test$`, and to an argument `==`.
+    .replace(/\$(?=[\s;&|)]|$)/g, "_")
+    .replace(/(?<=\s)==(?![^\s;&|)])/g, "!=");
+  return { root: parser.parse("bash", masked).root(), isWhole: start === text };
 }

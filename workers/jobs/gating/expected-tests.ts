@@ -1,21 +1,17 @@
-import type { BaseFacts, TestBlobs, TestNames, TestResult } from "@/server/core/gates/validation";
+import { tally } from "@/server/core/gates/reports/test-names";
+import type { TestBlobs, TestNames, TestResult } from "@/server/core/gates/validation";
 import type { Checks, IssueCommit } from "@/server/core/run/issues/state";
 import { issueAt, issuesInOrder, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { readBlob } from "@/server/platform/log/blobs";
 import { reveal } from "@/server/platform/log/redact";
-import { checkTree } from "@/workers/gates/check-tree";
+import { checkTree, type TreeCheck } from "@/workers/gates/check-tree";
 import type { GateHost, GateResult } from "@/workers/gates/gate-host";
 import { certainNames, possibleNames } from "@/workers/jobs/building/attempt/garbled-names";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import { restore } from "@/workers/jobs/context/project-repository";
 
-export interface Excuses {
-  onBase: BaseFacts;
-  alreadyRed: TestNames;
-  quarantined: string[];
-  retires: string[];
-}
+export type Excuses = Pick<TreeCheck, "onBase" | "alreadyRed" | "quarantined" | "retires">;
 
 export function passingNames(tests: readonly TestResult[]): string[] {
   return tests.filter(({ status }) => status === "passed").map(({ name }) => name);
@@ -31,8 +27,7 @@ export async function readPassing(context: JobContext, blobs: TestBlobs): Promis
 
 /** Names can repeat, so each of `less` takes away one of `names`. */
 export function without(names: readonly string[], less: readonly string[]): string[] {
-  const left = new Map<string, number>();
-  for (const name of less) left.set(name, (left.get(name) ?? 0) + 1);
+  const left = tally(less);
   return names.filter((name) => {
     const count = left.get(name) ?? 0;
     left.set(name, count - 1);

@@ -11,7 +11,7 @@ import { fairSlots, type InSlot } from "@/workers/runtime/fair-slots";
 import { gateSlots } from "@/workers/runtime/heartbeat";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 
-/** How package managers report one. It is not the coder's fault, so the gates wait and run again. */
+/** How package managers report a registry's outage. That is not the coder's fault, so the gates wait and run again. */
 const REGISTRY_OUTAGE =
   /^.{0,200}(\b(E|FETCH_)(429|50[234])\b|(429|50[234]) \(?(Too Many|Bad Gateway|Service Unavailable|Gateway Time)|too many (429|50[234]) error|\bETIMEDOUT\b).{0,200}/im;
 

@@ -5,7 +5,7 @@ import { applyEdits, removal, type WordEdit } from "@/server/core/shell/words";
 import { quote } from "@/server/core/text/quote";
 import { filesFor, type GateCommand, type Invocation, isTestGate, manifestPathOf } from "./find-runners";
 
-export interface ReportSource {
+interface ReportSource {
   format: ReportFormat;
   /** A path or glob; null for standard output. */
   path: string | null;

@@ -36,7 +36,7 @@ export function namesWith(tests: TestResult[] | null | undefined, status: TestRe
   return (tests ?? []).filter((test) => test.status === status).map((test) => test.name);
 }
 
-export function tally(names: string[]): Map<string, number> {
+export function tally(names: readonly string[]): Map<string, number> {
   const counts = new Map<string, number>();
   for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
   return counts;
