@@ -14,7 +14,7 @@ export interface Ecosystem {
   packages: PackageRules;
   proposal: ProposalRules | null;
   setup: SetupRules;
-  /** Its tools' variables in a sandbox: always, during set-up, while lockfiles may change, after set-up, and in an image. */
+  /** The variables that its tools need in a sandbox. */
   env: Record<EnvOccasion, Variables>;
   registries: RegistryRules;
   toolchain: ToolchainRules;
@@ -23,6 +23,7 @@ export interface Ecosystem {
   tools: ToolRules;
 }
 
+/** For every command; during set-up; while set-up may change lockfiles; after set-up; and in a container's image. */
 export type EnvOccasion = "always" | "installing" | "relocking" | "offline" | "container";
 export type Variables = Record<string, string>;
 
@@ -151,7 +152,7 @@ export interface HostConfig {
 
 /** The gateway allows every address that these hold. */
 export interface RegistrySettings {
-  /** Those that are empty are left unset. */
+  /** An empty variable is left unset. */
   env: Variables;
   /** By path in the sandbox's home folder. */
   files: Record<string, string>;

@@ -51,7 +51,7 @@ export function serviceEnv(services: Service[]): Record<string, string> {
     const prefix = name.toUpperCase().replaceAll("-", "_");
     return { ...(port && { [`${prefix}_PORT`]: String(port), [`${prefix}_URL`]: `http://127.0.0.1:${port}` }), ...env };
   });
-  return Object.assign({}, ...variables);
+  return Object.fromEntries(variables.flatMap(Object.entries));
 }
 
 /** Starts each service in turn and waits until it is ready. Returns what went wrong, or null. */
