@@ -45,7 +45,7 @@ export function policy(settings: object): Step {
 export function surveyed(settings: object = {}, survey: Partial<Survey> = {}): Step {
   const parsed = repoSettingsSchema.parse({ gates: [{ name: "test", run: "test" }], ...settings });
   const found = { defaultBranch: "main", base: "base", proposed: false, hasCode: true, governance: [] };
-  return event("run.surveyed", { ...found, settings: parsed, ...survey });
+  return event("run.surveyed", { ...found, declaresRunUsd: false, settings: parsed, ...survey });
 }
 
 export function draftOf(issues: Issues, fields: object = {}): PlanDraft {

@@ -195,7 +195,10 @@ export class Simulation {
         const governance = this.chance(0.3) ? ["MISSION.md"] : [];
         const survey = { defaultBranch: "main", base: "base", settings, proposed: false, hasCode: true, governance };
         const blocked: Readiness = { verdict: "blocked", text: "It waits.", output: "", waitsFor: [] };
-        return [event("run.surveyed", survey), ...(this.chance(0.2) ? [event("readiness.checked", blocked)] : [])];
+        return [
+          event("run.surveyed", { ...survey, declaresRunUsd: false }),
+          ...(this.chance(0.2) ? [event("readiness.checked", blocked)] : []),
+        ];
       }
       case "triage":
         return [event("run.triaged", { verdict: this.chance(0.7) ? "ask" : "accept", reason: "Why?" })];

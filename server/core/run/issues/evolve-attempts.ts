@@ -1,6 +1,6 @@
 import type { Reducers, TypesOf } from "../events";
 import { changeFindings } from "../findings/evolve";
-import { findingsOf, issueAt, lastAttempt, must } from "../lookup";
+import { findingsOf, issueAt, lastAttempt, must, preparedAttempt } from "../lookup";
 import type { Run } from "../state";
 import type { Issue } from "./state";
 
@@ -47,25 +47,23 @@ export const attemptReducers: Reducers<TypesOf<"attempt">> = {
   },
   "attempt.checkpointed": (run, { issue: key, commit }) => {
     const issue = issueAt(run, key);
-    const attempt = lastAttempt(issue);
-    attempt.checkpoint = commit;
-    issue.kept = { base: must(attempt.prepared, "base").base, commit };
+    lastAttempt(issue).checkpoint = commit;
+    issue.kept = { base: preparedAttempt(issue).base, commit };
   },
   "attempt.submitted": (run, { issue: key, ...submitted }) => {
     const issue = issueAt(run, key);
     const attempt = lastAttempt(issue);
-    const { base } = must(attempt.prepared, "base");
+    const { base } = preparedAttempt(issue);
     attempt.submission = { ...attempt.attemptBase, ...submitted, base };
     issue.status = "judging";
     issue.kept = { base, commit: submitted.commit };
   },
   "attempt.given-up": (run, { issue: key, commit, block }, at) => {
     const issue = issueAt(run, key);
-    const attempt = lastAttempt(issue);
-    attempt.endedAt = at;
+    lastAttempt(issue).endedAt = at;
     issue.status = "waiting";
     issue.block = block;
-    issue.kept = { base: must(attempt.prepared, "base").base, commit };
+    issue.kept = { base: preparedAttempt(issue).base, commit };
   },
   "attempt.contract-passed": (run, { issue }) => makeCandidate(run, issueAt(run, issue)),
   "attempt.carried": (run, { issue: key, attemptBase, base, commit }) => {

@@ -2,7 +2,6 @@ import type { Proof, TestBlobs } from "@/server/core/gates/validation";
 import type { Remark } from "@/server/core/team/actor";
 import type { Spending } from "@/server/core/work/meter-state";
 import type { Review } from "../findings/defect";
-import type { Note } from "../library-state";
 import type { Contract } from "../plan/contract";
 
 /** Another issue's commit that some work contains. */
@@ -75,6 +74,9 @@ export interface Block {
   reason: string;
 }
 
+/** A researcher's or a designer's answer. */
+export type AdviserNote = { role: "researcher" | "designer"; question: string; text: string };
+
 export type IssueStatus = "waiting" | "coding" | "judging" | "accepted" | "merged" | "dropped";
 
 export interface Issue {
@@ -108,7 +110,7 @@ export interface Issue {
   settledUpstream?: true;
   messages: Remark[];
   comments: Remark[];
-  notes?: Note[];
+  notes?: AdviserNote[];
   spending: Spending;
 }
 

@@ -13,8 +13,8 @@ export interface Survey {
   /** The gates were proposed from the repository's files, not declared in `millwright.yml`. */
   proposed: boolean;
   hasCode: boolean;
-  /** `millwright.yml` itself sets the run's dollars. Surveys of 0.1.0 do not say. */
-  declaresRunUsd?: boolean;
+  /** `millwright.yml` itself sets the run's dollars. */
+  declaresRunUsd: boolean;
   /** The governance documents that exist. */
   governance: string[];
 }

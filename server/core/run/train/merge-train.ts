@@ -40,11 +40,8 @@ function isAmong(members: readonly IssueCommit[], issue: Issue): boolean {
 /** The members of a train that starts now. An `urgent` one replaces a running train that has fewer. */
 function nextMembers(run: Run, stopped: Set<string>): { picked: Issue[]; urgent: boolean } {
   // Until the run's work is on the rewritten history, only the issue that carries it over may merge.
-  const accepted = pickMembers(
-    run,
-    stopped,
-    (issue) => isAccepted(issue) && (!run.workToCarry || issue.upstream !== null),
-  );
+  const isDue = (issue: Issue): boolean => isAccepted(issue) && (!run.workToCarry || issue.upstream !== null);
+  const accepted = pickMembers(run, stopped, isDue);
   if (run.workToCarry) return { picked: accepted, urgent: false };
   const suspects = pickMembers(run, stopped, (issue) => isAccepted(issue) && isAmong(run.suspects, issue));
   if (suspects.length > 0) return { picked: suspects.slice(0, Math.ceil(suspects.length / 2)), urgent: false };
