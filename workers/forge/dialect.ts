@@ -1,9 +1,17 @@
 import { z } from "zod";
 import type { Credentials } from "@/workers/git/repository";
-import type { Check, ForgeComment, Labelling, MergeOutcome } from "./forge";
 import type { ForgeClient } from "./forge-client";
 import { unless } from "./forge-errors";
-import type { CommitStatus, commentShape, ForgeLabel, ForgeReview, Pull } from "./shapes";
+import type {
+  Check,
+  commentShape,
+  ForgeComment,
+  ForgeLabel,
+  ForgeReview,
+  Labelling,
+  MergeOutcome,
+  Pull,
+} from "./shapes";
 
 /** Where forges differ. What they have in common is written once, against `client`. */
 export interface Dialect {
@@ -15,10 +23,10 @@ export interface Dialect {
   readPermission(login: string): Promise<string | null>;
   findPull(options: { branch: string; base: string }): Promise<Pull | null>;
   readTip(branch: string): Promise<string>;
-  /** All checks on a commit, given its statuses. */
-  readChecks(commit: string, statuses: CommitStatus[]): Promise<Check[]>;
+  /** All checks on a commit, given those that its statuses stand for. */
+  readChecks(commit: string, statusChecks: Check[]): Promise<Check[]>;
   readLineComments(number: number, reviews: ForgeReview[]): Promise<ForgeComment[]>;
-  listComments(number: number): Promise<ReturnType<typeof commentShape.parse>[]>;
+  listComments(number: number): Promise<z.infer<typeof commentShape>[]>;
   /** Null once the forge has been asked to merge and has not refused. */
   merge(pull: Pull): Promise<MergeOutcome | null>;
   /** Where the forge has merge queues. */
@@ -30,14 +38,9 @@ export interface Dialect {
   issuesOnly: Record<string, string>;
 }
 
-export function checkOfStatus({ context, state, description, target_url }: CommitStatus): Check {
-  const failed = state === "failure" || state === "error";
-  return {
-    name: context,
-    state: failed ? "failed" : state === "pending" ? "pending" : "passed",
-    url: target_url || null,
-    log: failed ? description : null,
-  };
+/** The forge is asked every time, so that access which was taken away counts at once. */
+export async function canWrite(dialect: Dialect, login: string): Promise<boolean> {
+  return login !== "" && ["write", "admin", "owner"].includes((await dialect.readPermission(login)) ?? "");
 }
 
 export function joinLog(...parts: (string | null | undefined)[]): string {
@@ -46,7 +49,6 @@ export function joinLog(...parts: (string | null | undefined)[]): string {
 
 export async function readPermission(client: ForgeClient, user: string): Promise<string | null> {
   const shape = z.object({ permission: z.string() });
-  return (
-    (await unless([404], client.read(shape, "GET ~/collaborators/{user}/permission", { user })))?.permission ?? null
-  );
+  const found = await unless([404], client.read(shape, "GET ~/collaborators/{user}/permission", { user }));
+  return found?.permission ?? null;
 }

@@ -1,7 +1,7 @@
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { probeOrigin } from "@/workers/git/probe-origin";
+import { openForge } from "./forge";
 import { retryTimeOf } from "./forge-errors";
-import { openForge } from "./open-forge";
 import { startProxy } from "./testing/start-proxy";
 
 const NOW = 1_800_000_000_000;
@@ -40,7 +40,7 @@ test.each([
   ],
 ])("a reply that is not the forge's is no success %#", async (handler, message) => {
   const { forge } = await answering(handler);
-  await expect(forge.setStatus({ commit: "c", state: "success", description: "" })).rejects.toThrow(message);
+  await expect(forge.pulls.setStatus({ commit: "c", state: "success", description: "" })).rejects.toThrow(message);
 });
 
 test("a token goes to its own host only, from the API and from git", async () => {
@@ -48,7 +48,7 @@ test("a token goes to its own host only, from the API and from git", async () =>
     () => new Response("", { status: 401, headers: { "www-authenticate": "Basic" } }),
   );
   const { proxy, forge } = await answering(({ path }) => Response.redirect(elsewhere.url + path, 302));
-  await expect(forge.readIssue(1)).rejects.toThrow();
+  await expect(forge.issues.read(1)).rejects.toThrow();
   await expect(probeOrigin({ origin: `${proxy.url}/a/b`, credentials: forge.gitCredentials })).rejects.toThrow(
     /credentials/,
   );
@@ -58,7 +58,7 @@ test("a token goes to its own host only, from the API and from git", async () =>
 test("a server that is down, a bad token and a bad key are named", async () => {
   const { proxy, forge } = await answering(() => Response.error());
   proxy.stop();
-  await expect(forge.readIssue(1)).rejects.toThrow(/Could not reach/);
+  await expect(forge.issues.read(1)).rejects.toThrow(/Could not reach/);
   await expect(probeOrigin({ origin: `${proxy.url}/a/b` })).rejects.toThrow(/Could not reach/);
   const settings = { kind: "github", origin: "https://host/a/b" };
   expect(() => openForge({ ...settings, token: "a\nb" })).toThrow(/GITHUB_TOKEN/);

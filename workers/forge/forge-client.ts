@@ -38,7 +38,7 @@ export const octokit = request.defaults({
 export function createClient(options: {
   address: ForgeAddress;
   pageSizeName: "per_page" | "limit";
-  authorization(route: string): Promise<string>;
+  authorization(): Promise<string>;
 }): ForgeClient {
   const { address, pageSizeName, authorization } = options;
   const { host } = new URL(address.apiUrl);
@@ -65,7 +65,7 @@ export function createClient(options: {
       const { status, data, headers } = await octokit(route, {
         baseUrl: address.apiUrl,
         ...parameters,
-        headers: { authorization: await authorization(route), ...(known && { "if-none-match": known.headers.etag }) },
+        headers: { authorization: await authorization(), ...(known && { "if-none-match": known.headers.etag }) },
         // Following a redirect can turn a write into a read that seems to succeed.
         request: { redirect: isRead ? "follow" : "manual", parseSuccessResponseBody },
       });
@@ -98,7 +98,7 @@ export function createClient(options: {
         const listed = key ? check(z.looseObject({}), route, data)[key] : data;
         const items = check(z.array(shape).nullable(), route, listed) ?? [];
         all.push(...items);
-        // Gitea picks its own page size and often sends no links. A remembered full page may since have a next.
+        // Gitea picks its own page size and often sends no links. A full page from the cache may have gained a next one.
         const mayHaveMore = items.length >= (pageSizeName === "limit" && !headers.link ? 1 : PAGE_SIZE);
         if (!mayHaveMore && !String(headers.link).includes('rel="next"')) return all;
       }

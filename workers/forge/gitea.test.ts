@@ -8,7 +8,7 @@ import { readWebhook } from "@/server/core/forge/read-webhook";
 import { openRepository } from "@/workers/git/open-repository";
 import { probeOrigin } from "@/workers/git/probe-origin";
 import { EMPTY_TREE } from "@/workers/git/repository";
-import { openForge } from "./open-forge";
+import { openForge } from "./forge";
 import { startProxy } from "./testing/start-proxy";
 import { branch, draft, useForge } from "./testing/use-forge";
 
@@ -47,9 +47,9 @@ test("git reads, publishes and merges over http with a token", async () => {
   });
   const { number: closes } = await as("ada", "POST ~/issues", { title: "Wanted" });
   const { number: other } = await as("ada", "POST ~/issues", { title: "Other" });
-  const { number } = await forge.ensurePullRequest({ ...draft, base: "trunk", body: `Fixes #${other}`, closes });
+  const { number } = await forge.pulls.ensure({ ...draft, base: "trunk", body: `Fixes #${other}`, closes });
   await merged({ number, commit, baseCommit });
-  expect([(await forge.readIssue(closes)).open, (await forge.readIssue(other)).open]).toEqual([false, true]);
+  expect([(await forge.issues.read(closes)).open, (await forge.issues.read(other)).open]).toEqual([false, true]);
   expect(await repository.isAncestor(commit, (await repository.fetch()).commit)).toBe(true);
 });
 
@@ -80,7 +80,9 @@ test("a failed Actions job comes with its log", async () => {
   const { id } = await vi.waitUntil(async () => (await asRunner("FetchTask", {})).task, { timeout: 30_000 });
   await asRunner("UpdateLog", { taskId: id, rows: [{ time: new Date(), content: "not ok 3" }], noMore: true });
   await asRunner("UpdateTask", { state: { id, result: "RESULT_FAILURE", stoppedAt: new Date() } });
-  expect(await forge.readChecks(commit)).toMatchObject([{ state: "failed", log: expect.stringContaining("not ok 3") }]);
+  expect(await forge.pulls.readChecks(commit)).toMatchObject([
+    { state: "failed", log: expect.stringContaining("not ok 3") },
+  ]);
 });
 
 test("a real webhook is verified and read", async () => {
@@ -88,7 +90,7 @@ test("a real webhook is verified and read", async () => {
   const receiver = await startProxy(async () => new Response());
   onTestFinished(receiver.stop);
   const config = { url: receiver.url, content_type: "json", secret: "secret" };
-  await forge.ensureLabels();
+  await forge.issues.ensureLabels();
   const { number } = await as("eve", "POST ~/issues", { title: "Wanted", body: "Text" });
   await as("bot", "POST ~/hooks", { type: "gitea", active: true, events: ["issue_label"], config });
   await as("ada", `POST ~/issues/${number}/labels`, { labels: ["factory"] });

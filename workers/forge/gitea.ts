@@ -1,11 +1,10 @@
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
 import type { ForgeAddress } from "@/server/core/forge/locate-forge";
-import { checkOfStatus, type Dialect, joinLog, readPermission } from "./dialect";
-import type { ForgeComment } from "./forge";
+import { type Dialect, joinLog, readPermission } from "./dialect";
 import { createClient } from "./forge-client";
 import { refusedWith, unless } from "./forge-errors";
-import { commentShape, labelShape, login, pullShape, repositoryShape } from "./shapes";
+import { commentShape, type ForgeComment, labelShape, login, pullShape, repositoryShape } from "./shapes";
 
 const METHODS = {
   merge: "allow_merge_commits",
@@ -58,8 +57,7 @@ export function gitea(address: ForgeAddress, token: string): Dialect {
       return (await client.read(shape, "GET ~/branches/{branch}", { branch })).commit.id;
     },
 
-    async readChecks(commit, statuses) {
-      const checks = statuses.map(checkOfStatus);
+    async readChecks(commit, checks) {
       const failed = checks.filter(({ state, url }) => state === "failed" && url?.includes("/actions/runs/"));
       // Older servers keep their logs out of the API.
       const jobs = failed.length > 0 ? await unless([403, 404], listFailedJobs(commit)) : null;

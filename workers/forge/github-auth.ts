@@ -3,9 +3,10 @@ import { createAppAuth } from "@octokit/auth-app";
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
 import type { ForgeAddress } from "@/server/core/forge/locate-forge";
-import type { ForgeAccess } from "./forge";
 import { createClient, type ForgeClient, octokit } from "./forge-client";
 import { explainFailure, unless } from "./forge-errors";
+
+export type GithubApp = { id: string; privateKey: string };
 
 export interface GithubAuth {
   client: ForgeClient;
@@ -33,7 +34,7 @@ function readKey(pem: string): string {
 }
 
 /** Tokens last an hour, are renewed by the library, and reach this one repository. */
-export function appAuth(address: ForgeAddress, app: NonNullable<ForgeAccess["app"]>): GithubAuth {
+export function appAuth(address: ForgeAddress, app: GithubApp): GithubAuth {
   const request = octokit.defaults({ baseUrl: address.apiUrl });
   const auth = createAppAuth({ appId: app.id, privateKey: readKey(app.privateKey), request });
   const asApp = createClient({

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
 import type { Dialect } from "./dialect";
-import type { MergeOutcome } from "./forge";
 import type { ForgeClient } from "./forge-client";
 import { refusedWith, unless } from "./forge-errors";
-import { type Pull, repositoryShape } from "./shapes";
+import { type MergeOutcome, type Pull, repositoryShape } from "./shapes";
 
 /** A merge commit comes first, as it keeps the commits that were tested. */
 const METHODS = { merge: "allow_merge_commit", squash: "allow_squash_merge", rebase: "allow_rebase_merge" };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openForge } from "./open-forge";
+import { openForge } from "./forge";
 import { APP_ID } from "./testing/start-github";
 import { useForge } from "./testing/use-forge";
 
@@ -8,9 +8,9 @@ const start = useForge();
 test("polling an unchanged list is conditional", async () => {
   const { as, forge, proxy } = await start();
   await as("ada", "POST ~/issues", { title: "One", labels: ["factory"] });
-  expect(await forge.listLabelledIssues("factory")).toEqual(await forge.listLabelledIssues("factory"));
+  expect(await forge.issues.listLabelled("factory")).toEqual(await forge.issues.listLabelled("factory"));
   await as("ada", "POST ~/issues", { title: "Two", labels: ["factory"] });
-  expect(await forge.listLabelledIssues("factory")).toHaveLength(2);
+  expect(await forge.issues.listLabelled("factory")).toHaveLength(2);
   expect(proxy.calls.map(({ status }) => status)).toEqual([200, 304, 200]);
 });
 
@@ -18,7 +18,7 @@ test("an App writes as itself", async () => {
   const { as, settings, server } = await start();
   const forge = openForge({ ...settings, token: undefined, app: { id: `${APP_ID}`, privateKey: server.appKey } });
   const { number } = await as("ada", "POST ~/issues", { title: "One" });
-  for (const body of ["One", "Two"]) await forge.setStatusComment({ number, body });
+  for (const body of ["One", "Two"]) await forge.comments.setStatus({ number, body });
   expect(await as("ada", `GET ~/issues/${number}/comments`)).toMatchObject([{ user: { login: "factory[bot]" } }]);
   expect(await forge.checkAccess()).toMatchObject({ login: "factory[bot]" });
   expect(await forge.gitCredentials.token()).toMatch(/^ghs_/);
@@ -41,7 +41,7 @@ test("a failed Actions job comes with the end of its log (log scripted)", async 
     const { check_runs } = await (await forward(call)).json();
     return Response.json({ check_runs: check_runs.map((each) => ({ ...each, app: { slug: "github-actions" } })) });
   };
-  const { checks } = await forge.merge(target);
+  const { checks } = await forge.pulls.merge(target);
   expect(checks[0].log).toMatch(/^Red\n\n[\s\S]{51192}not ok 3$/);
 });
 
@@ -58,14 +58,14 @@ test("joins a merge queue once, leaves it, and never merges past a protection (b
       ? Response.json({ ...(await reply.json()), mergeable_state: "blocked" })
       : reply;
   };
-  expect(await forge.merge(target)).toMatchObject({ outcome: "waiting" });
+  expect(await forge.pulls.merge(target)).toMatchObject({ outcome: "waiting" });
   rules = [{ type: "merge_queue" }];
-  expect(await forge.merge(target)).toEqual({ outcome: "queued" });
-  expect(await forge.merge({ ...target, queued: true })).toEqual({ outcome: "queued" });
-  await forge.dequeue(target.number);
+  expect(await forge.pulls.merge(target)).toEqual({ outcome: "queued" });
+  expect(await forge.pulls.merge({ ...target, queued: true })).toEqual({ outcome: "queued" });
+  await forge.pulls.dequeue(target.number);
   isInMergeQueue = false;
-  await forge.dequeue(target.number);
-  expect(await forge.merge({ ...target, queued: true })).toEqual({ outcome: "unqueued" });
+  await forge.pulls.dequeue(target.number);
+  expect(await forge.pulls.merge({ ...target, queued: true })).toEqual({ outcome: "unqueued" });
   const asked = proxy.calls.filter(({ path }) => path === "/graphql");
   // The description covers REST only.
   for (const call of asked) proxy.calls.splice(proxy.calls.indexOf(call), 1);
@@ -85,7 +85,7 @@ test("a cancelled check waits for a person, not for time", async () => {
     status: "completed",
     conclusion: "cancelled",
   });
-  expect(await forge.merge(target)).toEqual({
+  expect(await forge.pulls.merge(target)).toEqual({
     outcome: "waiting",
     reason: "Allow these checks, or start them again: ci.",
   });

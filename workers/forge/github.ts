@@ -1,11 +1,10 @@
 import { z } from "zod";
 import type { ForgeAddress } from "@/server/core/forge/locate-forge";
-import { checkOfStatus, type Dialect, joinLog, readPermission } from "./dialect";
-import type { Check } from "./forge";
+import { type Dialect, joinLog, readPermission } from "./dialect";
 import { unless } from "./forge-errors";
 import type { GithubAuth } from "./github-auth";
 import { githubQueue, mergeOnGithub } from "./github-merge";
-import { commentShape, login, pullShape, repositoryShape, text, time } from "./shapes";
+import { type Check, commentShape, login, pullShape, repositoryShape, text, time } from "./shapes";
 
 const checkRunShape = z.object({
   id: z.number(),
@@ -40,14 +39,8 @@ const STATES: Record<string, Check["state"]> = {
 };
 
 export function github(address: ForgeAddress, { client, token, readLogin }: GithubAuth): Dialect {
-  async function checkOfRun({
-    id,
-    name,
-    conclusion,
-    html_url,
-    app,
-    output,
-  }: z.infer<typeof checkRunShape>): Promise<Check> {
+  async function checkOfRun(run: z.infer<typeof checkRunShape>): Promise<Check> {
+    const { id, name, conclusion, html_url, app, output } = run;
     const state = STATES[conclusion] ?? "failed";
     const check = { name, state, url: html_url || null, log: null } as const;
     if (state !== "failed") return check;
@@ -83,9 +76,9 @@ export function github(address: ForgeAddress, { client, token, readLogin }: Gith
       return (await client.read(shape, "GET ~/branches/{branch}", { branch })).commit.sha;
     },
 
-    async readChecks(commit, statuses) {
+    async readChecks(commit, statusChecks) {
       const runs = await client.list(checkRunShape, "GET ~/commits/{commit}/check-runs", { commit }, "check_runs");
-      const checks = statuses.map(checkOfStatus);
+      const checks = [...statusChecks];
       for (const run of runs) checks.push(await checkOfRun(run));
       return checks;
     },

@@ -1,116 +1,75 @@
-import type { z } from "zod";
-import { judgeIntake } from "@/server/core/forge/judge-intake";
+import { type IntakeVerdict, judgeIntake } from "@/server/core/forge/judge-intake";
 import { LABELS, type Label, sameName } from "@/server/core/forge/labels";
-import { canWrite } from "./comments";
-import type { Dialect } from "./dialect";
-import type { Forge, ForgeIssue } from "./forge";
+import { canWrite, type Dialect } from "./dialect";
 import { unless } from "./forge-errors";
-import { type ForgeLabel, issueShape, labelShape } from "./shapes";
+import { type ForgeIssue, type ForgeLabel, issueShape, type Labelling, labelShape } from "./shapes";
 
-type IssueActs =
-  | "listLabelledIssues"
-  | "readIssue"
-  | "readLabelling"
-  | "wasRemovedByOutsider"
-  | "ensureLabels"
-  | "changeLabels"
-  | "closeIssue";
-
-function toIssue({
-  number,
-  html_url,
-  title,
-  body,
-  user,
-  state,
-  labels,
-  updated_at,
-}: z.infer<typeof issueShape>): ForgeIssue {
-  const names = labels.map(({ name }) => name);
-  return {
-    number,
-    url: html_url,
-    title,
-    body,
-    author: user,
-    open: state === "open",
-    labels: names,
-    updatedAt: updated_at,
-  };
-}
-
-function holds(labels: ForgeLabel[], label: string): ForgeLabel | undefined {
+export function findLabel(labels: ForgeLabel[], label: string): ForgeLabel | undefined {
   return labels.find(({ name }) => sameName(name, label));
 }
 
-export function issues(dialect: Dialect): Pick<Forge, IssueActs> {
-  const { client } = dialect;
-  const read = (number: number): Promise<z.infer<typeof issueShape>> =>
-    client.read(issueShape, "GET ~/issues/{number}", { number });
+/** A repository's issues, and their labels. */
+export class Issues {
+  constructor(private readonly dialect: Dialect) {}
 
-  async function findOrCreate(wanted: Label[]): Promise<ForgeLabel[]> {
+  read(number: number): Promise<ForgeIssue> {
+    return this.dialect.client.read(issueShape, "GET ~/issues/{number}", { number });
+  }
+
+  /** Open issues only. */
+  async listLabelled(label: Label): Promise<ForgeIssue[]> {
+    const { client, issuesOnly } = this.dialect;
+    const listed = await client.list(issueShape, "GET ~/issues", { state: "open", labels: label, ...issuesOnly });
+    // Asked for a label that doesn't exist, Gitea lists every issue.
+    return listed.filter(({ labels, isPullRequest }) => !isPullRequest && findLabel(labels, label));
+  }
+
+  /** Who last added the label, and whether the issue's text may be acted on. Null if it was never added. */
+  async readLabelling(issue: ForgeIssue, label: Label): Promise<(Labelling & { verdict: IntakeVerdict }) | null> {
+    const labellings = await this.dialect.listLabellings(issue.number);
+    const last = labellings.findLast((each) => each.added && sameName(each.label, label));
+    if (!last) return null;
+    const { id, by, at } = last;
+    const labellerCanWrite = await canWrite(this.dialect, by);
+    const authorCanWrite = issue.author === by ? labellerCanWrite : await canWrite(this.dialect, issue.author);
+    const verdict = judgeIntake({ labellerCanWrite, authorCanWrite, labelledAt: at, updatedAt: issue.updatedAt });
+    return { id, by, at, verdict };
+  }
+
+  /** Whether the label was last taken off by someone without write access, as GitHub's triage role can. */
+  async wasRemovedByOutsider(issue: ForgeIssue, label: Label): Promise<boolean> {
+    const last = (await this.dialect.listLabellings(issue.number)).findLast((each) => sameName(each.label, label));
+    return last?.added === false && !(await canWrite(this.dialect, last.by));
+  }
+
+  /** Finds these of Millwright's labels, by default all, and creates those that the repository lacks. */
+  async ensureLabels(wanted = Object.keys(LABELS) as Label[]): Promise<ForgeLabel[]> {
+    const { client } = this.dialect;
     const present = await client.list(labelShape, "GET ~/labels");
     const labels: ForgeLabel[] = [];
     for (const name of wanted) {
-      labels.push(holds(present, name) ?? (await client.read(labelShape, "POST ~/labels", { name, ...LABELS[name] })));
+      const found = findLabel(present, name);
+      labels.push(found ?? (await client.read(labelShape, "POST ~/labels", { name, ...LABELS[name] })));
     }
     return labels;
   }
 
-  return {
-    readIssue: async (number) => toIssue(await read(number)),
+  async changeLabels({ number, add, remove }: { number: number; add: Label[]; remove: Label[] }): Promise<void> {
+    const { client, labelId } = this.dialect;
+    const { labels } = await this.read(number);
+    const missing = add.filter((label) => !findLabel(labels, label));
+    if (missing.length > 0) {
+      const ids = (await this.ensureLabels(missing)).map(labelId);
+      await client.send("POST ~/issues/{number}/labels", { number, labels: ids });
+    }
+    for (const label of remove.flatMap((name) => findLabel(labels, name) ?? [])) {
+      await unless([404], client.send("DELETE ~/issues/{number}/labels/{id}", { number, id: labelId(label) }));
+    }
+  }
 
-    async listLabelledIssues(label) {
-      const listed = await client.list(issueShape, "GET ~/issues", {
-        state: "open",
-        labels: label,
-        ...dialect.issuesOnly,
-      });
-      // Asked for a label that doesn't exist, Gitea lists every issue.
-      return listed.filter(({ labels, pull_request }) => !pull_request && holds(labels, label)).map(toIssue);
-    },
-
-    async readLabelling(issue, label) {
-      const last = (await dialect.listLabellings(issue.number)).findLast(
-        (each) => each.added && sameName(each.label, label),
-      );
-      if (!last) return null;
-      const { id, by, at } = last;
-      const labellerCanWrite = await canWrite(dialect, by);
-      const authorCanWrite = issue.author === by ? labellerCanWrite : await canWrite(dialect, issue.author);
-      const verdict = judgeIntake({ labellerCanWrite, authorCanWrite, labelledAt: at, updatedAt: issue.updatedAt });
-      return { id, by, at, verdict };
-    },
-
-    async wasRemovedByOutsider(issue, label) {
-      const last = (await dialect.listLabellings(issue.number)).findLast((each) => sameName(each.label, label));
-      return last?.added === false && !(await canWrite(dialect, last.by));
-    },
-
-    async ensureLabels() {
-      await findOrCreate(Object.keys(LABELS) as Label[]);
-    },
-
-    async changeLabels({ number, add, remove }) {
-      const { labels } = await read(number);
-      const missing = add.filter((label) => !holds(labels, label));
-      if (missing.length > 0) {
-        await client.send("POST ~/issues/{number}/labels", {
-          number,
-          labels: (await findOrCreate(missing)).map(dialect.labelId),
-        });
-      }
-      for (const label of remove.flatMap((name) => holds(labels, name) ?? [])) {
-        await unless(
-          [404],
-          client.send("DELETE ~/issues/{number}/labels/{id}", { number, id: dialect.labelId(label) }),
-        );
-      }
-    },
-
-    async closeIssue(number) {
-      if ((await read(number)).state === "open")
-        await client.send("PATCH ~/issues/{number}", { number, state: "closed" });
-    },
-  };
+  /** A forge closes a pull request in the same way. */
+  async close(number: number): Promise<void> {
+    if ((await this.read(number)).open)
+      await this.dialect.client.send("PATCH ~/issues/{number}", { number, state: "closed" });
+  }
 }

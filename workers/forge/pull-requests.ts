@@ -2,11 +2,21 @@ import { MillwrightError } from "@/server/core/errors";
 import { forgeText } from "@/server/core/forge/neutralise";
 import { MAX_BODY } from "./comments";
 import type { Dialect } from "./dialect";
-import type { Check, Forge, MergeOutcome, PullRequest } from "./forge";
 import { refusedWith, unless } from "./forge-errors";
-import { type CommitStatus, type Pull, pullShape, statusShape } from "./shapes";
+import { type Check, type CommitStatus, type MergeOutcome, type Pull, pullShape, statusShape } from "./shapes";
 
-type PullActs = "ensurePullRequest" | "readPullRequest" | "setStatus" | "readChecks" | "merge" | "dequeue";
+export interface PullRequest {
+  number: number;
+  url: string;
+  state: "open" | "merged" | "closed";
+  head: string;
+  mergeCommit: string | null;
+}
+
+/** `closes` is the issue that the merge closes. */
+type PullRequestDraft = { branch: string; base: string; title: string; body: string; closes?: number };
+type StatusUpdate = { commit: string; state: "pending" | "success" | "failure"; description: string; url?: string };
+export type MergeRequest = { number: number; commit: string; baseCommit: string; queued?: boolean };
 
 const CONTEXT = "millwright";
 const MAX_TITLE = 250;
@@ -23,6 +33,16 @@ function toPullRequest({ number, html_url, state, merged_at, merge_commit_sha, h
   };
 }
 
+function checkOfStatus({ context, state, description, target_url }: CommitStatus): Check {
+  const failed = state === "failure" || state === "error";
+  return {
+    name: context,
+    state: failed ? "failed" : state === "pending" ? "pending" : "passed",
+    url: target_url || null,
+    log: failed ? description : null,
+  };
+}
+
 function settled(pull: Pull, commit: string): MergeOutcome | null {
   const { state, head, mergeCommit } = toPullRequest(pull);
   if (state === "merged") return { outcome: "merged", commit: mergeCommit, head };
@@ -30,22 +50,97 @@ function settled(pull: Pull, commit: string): MergeOutcome | null {
   return head === commit ? null : { outcome: "head-moved", commit: head };
 }
 
-export function pullRequests(dialect: Dialect): Pick<Forge, PullActs> {
-  const { client, queue } = dialect;
-  const read = (number: number): Promise<Pull> => client.read(pullShape, "GET ~/pulls/{number}", { number });
-  const readStatuses = (commit: string): Promise<CommitStatus[]> =>
-    client.list(statusShape, "GET ~/commits/{commit}/status", { commit }, "statuses");
+/** A repository's pull requests, and the checks on their commits. */
+export class PullRequests {
+  constructor(private readonly dialect: Dialect) {}
 
-  async function readChecks(commit: string): Promise<Check[]> {
-    return dialect.readChecks(
-      commit,
-      (await readStatuses(commit)).filter(({ context }) => context !== CONTEXT),
-    );
+  async read(number: number): Promise<PullRequest> {
+    return toPullRequest(await this.readPull(number));
   }
 
-  async function explainRefusal(branches: string[], said: string): Promise<MillwrightError> {
+  /** The forge's own checks, without Millwright's status. */
+  async readChecks(commit: string): Promise<Check[]> {
+    const statuses = (await this.readStatuses(commit)).filter(({ context }) => context !== CONTEXT);
+    return this.dialect.readChecks(commit, statuses.map(checkOfStatus));
+  }
+
+  /** Opens the branch's pull request, or updates its body. One that is closed or merged is returned as it is. */
+  async ensure({ branch, base, title, body: text, closes }: PullRequestDraft): Promise<PullRequest> {
+    const { client, findPull } = this.dialect;
+    // "Closes" comes first, where a code block that the text leaves open cannot swallow it.
+    const body = `${closes ? `Closes #${closes}\n\n` : ""}${forgeText(text, MAX_BODY)}`.trim();
+    let pull = await findPull({ branch, base });
+    if (!pull) {
+      const fields = { head: branch, base, title: forgeText(title.replace(/\s+/g, " ").trim(), MAX_TITLE), body };
+      const made = await client.read(pullShape, "POST ~/pulls", fields).catch(refusedWith(404, 409, 422));
+      if (typeof made !== "string") return toPullRequest(made);
+      pull = await findPull({ branch, base });
+      if (!pull) throw await this.explainRefusal([branch, base], made);
+    }
+    if (pull.state === "open" && pull.body !== body)
+      await client.send("PATCH ~/pulls/{number}", { number: pull.number, body });
+    return toPullRequest(pull);
+  }
+
+  async setStatus({ commit, state, description: text, url }: StatusUpdate): Promise<void> {
+    const { client } = this.dialect;
+    const description = forgeText(text.trim(), MAX_DESCRIPTION);
+    const now = (await this.readStatuses(commit)).find(({ context }) => context === CONTEXT);
+    if (now?.state === state && now.description === description && now.target_url === (url ?? "")) return;
+    await client.send("POST ~/statuses/{commit}", { commit, state, description, context: CONTEXT, target_url: url });
+  }
+
+  /** Takes the pull request out of the merge queue, if it is in one. */
+  async dequeue(number: number): Promise<void> {
+    const { queue } = this.dialect;
+    if (!queue) return;
+    const pull = await this.readPull(number);
+    if (await queue.has(pull)) await queue.remove(pull);
+  }
+
+  /**
+   * Merges `commit` and no other, while the base branch is still at `baseCommit`, which it was tested with.
+   * Once it has been `queued`, this only says what the merge queue has done with it.
+   */
+  async merge({ number, commit, baseCommit, queued }: MergeRequest): Promise<MergeOutcome> {
+    const { queue, readTip, merge } = this.dialect;
+    const pull = await this.readPull(number);
+    const already = settled(pull, commit);
+    if (already) return already;
+    if (queued && queue) {
+      if (await queue.has(pull)) return { outcome: "queued" };
+      // Merging is one way to leave the queue.
+      return settled(await this.readPull(number), commit) ?? { outcome: "unqueued" };
+    }
+
+    const checks = await this.readChecks(commit);
+    const red = checks.filter(({ state }) => state === "failed");
+    if (red.length > 0) return { outcome: "red", checks: red };
+    const named = (wanted: Check["state"]): string[] =>
+      checks.filter(({ state }) => state === wanted).map(({ name }) => name);
+    const [stalled, pending] = [named("stalled"), named("pending")];
+    if (stalled.length > 0)
+      return { outcome: "waiting", reason: `Allow these checks, or start them again: ${stalled.join(", ")}.` };
+    if (pending.length > 0)
+      return { outcome: "waiting", reason: `These checks have not finished: ${pending.join(", ")}.`, onChecks: true };
+
+    const tip = await readTip(pull.base.ref);
+    const refusal = tip === baseCommit ? await merge(pull) : ({ outcome: "base-moved", commit: tip } as const);
+    // Whatever the answer was, the pull request says what happened.
+    return settled(await this.readPull(number), commit) ?? refusal ?? { outcome: "queued" };
+  }
+
+  private readPull(number: number): Promise<Pull> {
+    return this.dialect.client.read(pullShape, "GET ~/pulls/{number}", { number });
+  }
+
+  private readStatuses(commit: string): Promise<CommitStatus[]> {
+    return this.dialect.client.list(statusShape, "GET ~/commits/{commit}/status", { commit }, "statuses");
+  }
+
+  private async explainRefusal(branches: string[], said: string): Promise<MillwrightError> {
     for (const branch of branches) {
-      if (await unless([404], dialect.readTip(branch))) continue;
+      if (await unless([404], this.dialect.readTip(branch))) continue;
       return new MillwrightError(
         "not-found",
         `The branch ${branch} is not on the forge. Restore it, then resume the run.`,
@@ -56,66 +151,4 @@ export function pullRequests(dialect: Dialect): Pick<Forge, PullActs> {
       `The forge would not open a pull request (${said}). Check that it allows them.`,
     );
   }
-
-  return {
-    readChecks,
-    readPullRequest: async (number) => toPullRequest(await read(number)),
-
-    async ensurePullRequest({ branch, base, title, body: text, closes }) {
-      // "Closes" comes first, where a code block that the text leaves open cannot swallow it.
-      const body = `${closes ? `Closes #${closes}\n\n` : ""}${forgeText(text, MAX_BODY)}`.trim();
-      let pull = await dialect.findPull({ branch, base });
-      if (!pull) {
-        const fields = { head: branch, base, title: forgeText(title.replace(/\s+/g, " ").trim(), MAX_TITLE), body };
-        const made = await client.read(pullShape, "POST ~/pulls", fields).catch(refusedWith(404, 409, 422));
-        if (typeof made !== "string") return toPullRequest(made);
-        pull = await dialect.findPull({ branch, base });
-        if (!pull) throw await explainRefusal([branch, base], made);
-      }
-      if (pull.state === "open" && pull.body !== body)
-        await client.send("PATCH ~/pulls/{number}", { number: pull.number, body });
-      return toPullRequest(pull);
-    },
-
-    async setStatus({ commit, state, description: text, url }) {
-      const description = forgeText(text.trim(), MAX_DESCRIPTION);
-      const now = (await readStatuses(commit)).find(({ context }) => context === CONTEXT);
-      if (now?.state === state && now.description === description && now.target_url === (url ?? "")) return;
-      await client.send("POST ~/statuses/{commit}", { commit, state, description, context: CONTEXT, target_url: url });
-    },
-
-    async dequeue(number) {
-      if (!queue) return;
-      const pull = await read(number);
-      if (await queue.has(pull)) await queue.remove(pull);
-    },
-
-    async merge({ number, commit, baseCommit, queued }) {
-      const pull = await read(number);
-      const already = settled(pull, commit);
-      if (already) return already;
-      if (queued && queue) {
-        if (await queue.has(pull)) return { outcome: "queued" };
-        // Merging is one way to leave the queue.
-        return settled(await read(number), commit) ?? { outcome: "unqueued" };
-      }
-
-      const checks = await readChecks(commit);
-      const red = checks.filter(({ state }) => state === "failed");
-      if (red.length > 0) return { outcome: "red", checks: red };
-      const named = (wanted: Check["state"]): string[] =>
-        checks.filter(({ state }) => state === wanted).map(({ name }) => name);
-      const [stalled, pending] = [named("stalled"), named("pending")];
-      if (stalled.length > 0)
-        return { outcome: "waiting", reason: `Allow these checks, or start them again: ${stalled.join(", ")}.` };
-      if (pending.length > 0)
-        return { outcome: "waiting", reason: `These checks have not finished: ${pending.join(", ")}.`, onChecks: true };
-
-      const tip = await dialect.readTip(pull.base.ref);
-      const refusal =
-        tip === baseCommit ? await dialect.merge(pull) : ({ outcome: "base-moved", commit: tip } as const);
-      // Whatever the answer was, the pull request says what happened.
-      return settled(await read(number), commit) ?? refusal ?? { outcome: "queued" };
-    },
-  };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-/** The parts of a reply that GitHub and Gitea have in common. */
+// The parts of a reply that GitHub and Gitea have in common, and what Millwright makes of them.
 
 export const text = z
   .string()
@@ -35,20 +35,29 @@ export const pullShape = z.object({
   base: z.object({ ref: z.string() }),
 });
 
-export const issueShape = z.object({
-  number: z.number(),
-  html_url: z.string(),
-  title: z.string(),
-  body: text,
-  user: login,
-  state: z.string(),
-  labels: z
-    .array(labelShape)
-    .nullable()
-    .transform((labels) => labels ?? []),
-  updated_at: time,
-  pull_request: z.unknown().optional(),
-});
+export const issueShape = z
+  .object({
+    number: z.number(),
+    html_url: z.string(),
+    title: z.string(),
+    body: text,
+    user: login,
+    state: z.string(),
+    labels: z
+      .array(labelShape)
+      .nullable()
+      .transform((labels) => labels ?? []),
+    updated_at: time,
+    pull_request: z.unknown().optional(),
+  })
+  .transform(({ html_url, user, state, updated_at, pull_request, ...same }) => ({
+    ...same,
+    url: html_url,
+    author: user,
+    open: state === "open",
+    updatedAt: updated_at,
+    isPullRequest: Boolean(pull_request),
+  }));
 
 export const commentShape = z.object({ id: z.number(), user: login, body: text, created_at: time });
 
@@ -69,3 +78,40 @@ export type Pull = z.infer<typeof pullShape>;
 export type ForgeReview = z.infer<typeof reviewShape>;
 export type CommitStatus = z.infer<typeof statusShape>;
 export type ForgeLabel = z.infer<typeof labelShape>;
+export type ForgeIssue = z.infer<typeof issueShape>;
+
+export interface Check {
+  name: string;
+  /** A stalled check gave no answer about the code, and waits for someone to allow it or start it again. */
+  state: "pending" | "stalled" | "passed" | "failed";
+  url: string | null;
+  /** For a failure: what the check said, and the end of its log where the forge holds one. */
+  log: string | null;
+}
+
+export interface ForgeComment {
+  /** Unique within an issue or pull request, and the same each time it is read. */
+  id: string;
+  author: string;
+  body: string;
+  at: number;
+  path?: string;
+  line?: number;
+}
+
+/** One act of adding a label. Adding it again has a new id. */
+export interface Labelling {
+  id: string;
+  by: string;
+  at: number;
+}
+
+export type MergeOutcome =
+  /** `head` is what was merged; it differs from the commit asked for if a person merged another. */
+  | { outcome: "merged"; commit: string | null; head: string }
+  /** `unqueued`: the merge queue rejected it, or a person took it out. */
+  | { outcome: "closed" | "queued" | "unqueued" }
+  | { outcome: "head-moved" | "base-moved"; commit: string }
+  | { outcome: "red"; checks: Check[] }
+  /** Checks are running, or the forge wants something first, such as a review. Ask again when it changes. */
+  | { outcome: "waiting"; reason: string; onChecks?: true };

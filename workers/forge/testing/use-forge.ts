@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import type { ForgeKind } from "@/server/core/forge/locate-forge";
-import type { Forge, ForgeAccess } from "../forge";
-import { openForge } from "../open-forge";
+import { type Forge, type ForgeAccess, openForge } from "../forge";
+import type { MergeRequest } from "../pull-requests";
 import { loadOpenapiCheck } from "./check-openapi";
 import { startGithub } from "./start-github";
 import { type Call, forwardTo, type Handler, type Proxy as RecordingProxy, startProxy } from "./start-proxy";
@@ -30,8 +30,6 @@ interface Server extends Host {
   sshUrl?: string;
   appKey?: string;
 }
-
-type MergeRequest = Parameters<Forge["merge"]>[0];
 
 /** A new repository of `bot`'s. Ada may write to it; Eve is a stranger. */
 interface Scene {
@@ -116,11 +114,13 @@ export function useForge(startGitea?: () => Promise<Gitea>): (options?: object) 
         if (kind === "gitea") await as("bot", "POST ~/branches", { new_branch_name: branch });
         else await as("bot", "POST ~/git/refs", { ref: `refs/heads/${branch}`, sha: baseCommit });
         const commit = await commitOn(branch, "file1");
-        return { baseCommit, commit, number: (await forge.ensurePullRequest(draft)).number };
+        return { baseCommit, commit, number: (await forge.pulls.ensure(draft)).number };
       },
       // Gitea works out in the background whether a pull request can merge.
       merged: (target) =>
-        expect.poll(() => forge.merge(target), { timeout: 30_000, interval: 200 }).toMatchObject({ outcome: "merged" }),
+        expect
+          .poll(() => forge.pulls.merge(target), { timeout: 30_000, interval: 200 })
+          .toMatchObject({ outcome: "merged" }),
     };
   };
 }

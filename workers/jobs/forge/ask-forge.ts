@@ -13,7 +13,7 @@ export const checkForge = defineJob({
   async run(payload): Promise<{ login: string }> {
     const forge = await forgeWith(payload);
     const { login } = await forge.checkAccess();
-    if (payload.forge.intake) await forge.ensureLabels();
+    if (payload.forge.intake) await forge.issues.ensureLabels();
     return { login };
   },
 });
@@ -22,7 +22,7 @@ export const readForgeIssue = defineJob({
   payload: z.object({ projectId: z.string(), number: z.number() }),
   obstacle: projectObstacle,
   async run({ projectId, number }): Promise<{ brief: string; url: string }> {
-    const issue = await (await forgeOf(await readProject(projectId))).readIssue(number);
+    const issue = await (await forgeOf(await readProject(projectId))).issues.read(number);
     if (!issue.open) throw new MillwrightError("conflict", `Issue ${number} is closed. Reopen it first.`);
     return { brief: briefOfIssue(issue), url: issue.url };
   },

@@ -6,13 +6,16 @@ import {
   hearReview,
   type RedCheck,
 } from "@/server/core/forge/hear-forge";
-import { PAUSED_LABEL, sameName } from "@/server/core/forge/labels";
+import { PAUSED_LABEL } from "@/server/core/forge/labels";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { answerQuestion } from "@/server/core/run/plan/acts";
 import { forgeActor } from "@/server/core/run/shipping/forge-state";
 import type { Run } from "@/server/core/run/state";
-import type { Forge, ForgeIssue, PullRequest } from "@/workers/forge/forge";
+import type { Forge } from "@/workers/forge/forge";
 import { unless } from "@/workers/forge/forge-errors";
+import { findLabel } from "@/workers/forge/issues";
+import type { PullRequest } from "@/workers/forge/pull-requests";
+import type { Check, ForgeIssue } from "@/workers/forge/shapes";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { noteUpstreamChange } from "@/workers/jobs/shipping/look-upstream";
 
@@ -27,13 +30,13 @@ export function endingOf({ state, head }: Pick<PullRequest, "state" | "head">): 
 /** Those of the issues that are open. One that does not exist holds nothing up. */
 export async function stillOpen(forge: Forge, numbers: readonly number[]): Promise<number[]> {
   const open: number[] = [];
-  for (const number of numbers) if ((await unless([404, 410], forge.readIssue(number)))?.open) open.push(number);
+  for (const number of numbers) if ((await unless([404, 410], forge.issues.read(number)))?.open) open.push(number);
   return open;
 }
 
 async function redChecks(forge: Forge, { head, base }: { head: string; base: string }): Promise<RedCheck[]> {
-  const failedOn = async (commit: string): ReturnType<Forge["readChecks"]> =>
-    (await forge.readChecks(commit)).filter(({ state }) => state === "failed");
+  const failedOn = async (commit: string): Promise<Check[]> =>
+    (await forge.pulls.readChecks(commit)).filter(({ state }) => state === "failed");
   const failed = await failedOn(head);
   // Gitea ends a check's name with what set it off, such as "(push)".
   const jobOf = ({ name }: { name: string }): string => name.replace(/ \((push|pull_request)\)$/, "");
@@ -42,24 +45,24 @@ async function redChecks(forge: Forge, { head, base }: { head: string; base: str
 }
 
 async function hearIssue(forge: Forge, run: Run, issue: ForgeIssue, record: RecordNews): Promise<void> {
-  const present = issue.labels.some((label) => sameName(label, PAUSED_LABEL));
+  const present = findLabel(issue.labels, PAUSED_LABEL) !== undefined;
   if (present !== run.forge.pausedLabel) {
-    const labelling = present ? await forge.readLabelling(issue, PAUSED_LABEL) : null;
+    const labelling = present ? await forge.issues.readLabelling(issue, PAUSED_LABEL) : null;
     const addedBy = labelling && labelling.verdict !== "untrusted" ? labelling.by : null;
-    const removedByOutsider = !present && (await forge.wasRemovedByOutsider(issue, PAUSED_LABEL));
+    const removedByOutsider = !present && (await forge.issues.wasRemovedByOutsider(issue, PAUSED_LABEL));
     await record((now) => hearPausedLabel(now, { present, addedBy, removedByOutsider }));
   }
   if (!awaitsReply(run)) return;
-  const comments = await forge.readComments(issue.number);
+  const comments = await forge.comments.read(issue.number);
   await record((now) => hearAnswer(now, comments));
 }
 
 /** Reads what people and CI have done to a run's issue and pull request, and records what follows. */
 export async function hearNews(forge: Forge, run: Run, record: RecordNews): Promise<void> {
   const { source, pull } = run.forge;
-  // First, since a merge closes the issue: read second, it might be closed by a merge that was not seen.
-  const issue = source && (await unless([404, 410], forge.readIssue(source.number)));
-  const ending = pull ? endingOf(await forge.readPullRequest(pull.number)) : [];
+  // The issue is read before the pull request. The other way round, a merge in between would look like a closed issue.
+  const issue = source && (await unless([404, 410], forge.issues.read(source.number)));
+  const ending = pull ? endingOf(await forge.pulls.read(pull.number)) : [];
   // A forge may close a pull request by itself when its base is rewritten or deleted, which cancels nothing.
   const isUnmerged = pull && ending[0]?.type !== "run.merged";
   if (isUnmerged && (await noteUpstreamChange(await projectRepository(run.projectId), run, record))) return;
@@ -75,6 +78,6 @@ export async function hearNews(forge: Forge, run: Run, record: RecordNews): Prom
   if (!pull || !run.integration) return;
   const { head, base, published } = run.integration;
   const failed = published === head ? await redChecks(forge, { head, base }) : null;
-  const comments = await forge.readReviewComments(pull.number);
+  const comments = await forge.comments.readWithReviews(pull.number);
   await record((now) => [...(failed ? hearChecks(now, head, failed) : []), ...hearReview(now, comments)]);
 }

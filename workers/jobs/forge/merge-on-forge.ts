@@ -6,7 +6,8 @@ import { must } from "@/server/core/run/lookup";
 import { holdOn } from "@/server/core/run/shipping/pull-request";
 import type { Run } from "@/server/core/run/state";
 import { changeRun } from "@/server/platform/log/change-run";
-import type { Forge, MergeOutcome } from "@/workers/forge/forge";
+import type { Forge } from "@/workers/forge/forge";
+import type { MergeOutcome } from "@/workers/forge/shapes";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import type { Job } from "@/workers/runtime/job";
 import { endingOf, hearNews, type RecordNews } from "./hear-news";
@@ -23,8 +24,8 @@ const CI_START_MS = 5 * 60_000;
 async function awaitsCi(forge: Forge, run: Run): Promise<boolean> {
   const { head, base } = must(run.integration, "integration branch");
   if (Date.now() > must(run.forge.pull, "pull request").since + CI_START_MS) return false;
-  if ((await forge.readChecks(head)).length > 0) return false;
-  if ((await forge.readChecks(base)).length > 0) return true;
+  if ((await forge.pulls.readChecks(head)).length > 0) return false;
+  if ((await forge.pulls.readChecks(base)).length > 0) return true;
   if (!run.approvals.some(({ by }) => by.id === POLICY_ID)) return false;
   return expectsCi(await (await projectRepository(run.projectId, [head])).listFiles(head));
 }
@@ -32,16 +33,16 @@ async function awaitsCi(forge: Forge, run: Run): Promise<boolean> {
 async function askToMerge(forge: Forge, run: Run): Promise<MergeOutcome> {
   const { head: commit, base } = must(run.integration, "integration branch");
   const { number } = must(run.forge.pull, "pull request");
-  if (holdOn(run)?.queued) return forge.merge({ number, commit, baseCommit: base, queued: true });
+  if (holdOn(run)?.queued) return forge.pulls.merge({ number, commit, baseCommit: base, queued: true });
   if (await awaitsCi(forge, run))
     return { outcome: "waiting", reason: "The forge's checks have not begun.", onChecks: true };
-  const result = await forge.merge({ number, commit, baseCommit: base });
+  const result = await forge.pulls.merge({ number, commit, baseCommit: base });
   if (result.outcome !== "base-moved") return result;
   const repository = await projectRepository(run.projectId, [commit, result.commit]);
   // A branch that was rewound is an ancestor of the commit too, and the merge would bring back what it lost.
   const isTested =
     (await repository.isAncestor(result.commit, commit)) && (await repository.isAncestor(base, result.commit));
-  return isTested ? forge.merge({ number, commit, baseCommit: result.commit }) : result;
+  return isTested ? forge.pulls.merge({ number, commit, baseCommit: result.commit }) : result;
 }
 
 function eventsOf(result: MergeOutcome, commit: string): RunEvent[] {

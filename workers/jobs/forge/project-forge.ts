@@ -2,11 +2,11 @@ import { MillwrightError } from "@/server/core/errors";
 import type { ForgeSettings } from "@/server/core/forge/forge-settings";
 import { event } from "@/server/core/run/events";
 import { readForgeSecrets } from "@/server/forges/forge-secrets";
+import { instanceUrl } from "@/server/platform/auth/instance-url";
 import { readCredentials } from "@/server/projects/credentials";
 import { type Project, readProject } from "@/server/projects/read-project";
-import type { Forge } from "@/workers/forge/forge";
+import { type Forge, openForge } from "@/workers/forge/forge";
 import { retryTimeOf } from "@/workers/forge/forge-errors";
-import { openForge } from "@/workers/forge/open-forge";
 import type { Credentials } from "@/workers/git/repository";
 import type { Job } from "@/workers/runtime/job";
 
@@ -36,4 +36,10 @@ export async function withForge(job: Job, task: (forge: Forge) => Promise<void>)
     if (!until) throw error;
     await job.record([event("work.delayed", { key: job.key, reason: error.message, until, fault: false })]);
   });
+}
+
+/** A run's page, if this worker knows where the dashboard is. */
+export function runUrl(runId: string): string | undefined {
+  const dashboard = instanceUrl("");
+  return dashboard ? `${dashboard}/runs/${runId}` : undefined;
 }

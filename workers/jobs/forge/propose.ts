@@ -12,14 +12,13 @@ import { lookBeforeActing } from "@/workers/jobs/shipping/look-upstream";
 import { defineLeasedJob } from "@/workers/runtime/define-job";
 import type { Job } from "@/workers/runtime/job";
 import { endingOf } from "./hear-news";
-import { withForge } from "./project-forge";
-import { runUrl } from "./run-url";
+import { runUrl, withForge } from "./project-forge";
 
-const PATIENCE = 3;
+const MAX_EARLY_FAULTS = 3;
 
 /** A forge's API can lag behind a push, so at first a missing branch is only a reason to try again. */
-function doubtMissing({ work }: Job<"propose">, error: MillwrightError): never {
-  const isEarly = error.code === "not-found" && (work.delay?.faults ?? 0) < PATIENCE;
+function retryIfEarly({ work }: Job<"propose">, error: MillwrightError): never {
+  const isEarly = error.code === "not-found" && (work.delay?.faults ?? 0) < MAX_EARLY_FAULTS;
   throw isEarly ? new MillwrightError("unavailable", error.message) : error;
 }
 
@@ -32,17 +31,17 @@ export const propose = defineLeasedJob({
     const { head } = must(run.integration, "integration branch");
     const obstacle = await hide(whyNotMerge(run), job.stream);
     return withForge(job, async (forge) => {
-      const pull = await forge
-        .ensurePullRequest({
+      const pull = await forge.pulls
+        .ensure({
           branch: run.branch,
           base: must(run.survey, "survey").defaultBranch,
           title: await hide(run.title, job.stream),
           body: evidenceMarkdown((await evidenceOf(run)).evidence),
           closes: run.forge.source?.number,
         })
-        .catch((error) => doubtMissing(job, error));
+        .catch((error) => retryIfEarly(job, error));
       if (pull.state === "open") {
-        await forge.setStatus({
+        await forge.pulls.setStatus({
           commit: head,
           state: obstacle ? "pending" : "success",
           description: obstacle ?? "Every gate passed on this commit, and the review left nothing open.",

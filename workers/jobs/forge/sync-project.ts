@@ -70,7 +70,7 @@ export async function syncProject(project: Project, { now, reads }: { now: Date;
     if (due) {
       const unended = runs.filter(({ ended }) => !ended);
       await eachOf(unended, faults, (run) => readRun(forge, run));
-      const labelled = settings.forge?.intake ? await forge.listLabelledIssues(INTAKE_LABEL) : [];
+      const labelled = settings.forge?.intake ? await forge.issues.listLabelled(INTAKE_LABEL) : [];
       await eachOf(labelled.reverse(), faults, (issue) => takeInIssue(forge, projectId, issue));
     }
     await eachOf(due ? await linkedRuns(projectId) : runs, faults, (run) => tellForge(forge, run));

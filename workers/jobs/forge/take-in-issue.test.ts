@@ -8,9 +8,8 @@ useDatabase();
 test("an issue whose brief cannot be filed is told so, without the cause", async () => {
   const logged = vi.spyOn(logger, "warn").mockImplementation(() => {});
   const forge = {
-    readLabelling: async () => ({ id: "1", by: "ada", at: 0, verdict: "trusted" }),
-    setStatusComment: vi.fn(),
-    changeLabels: vi.fn(),
+    issues: { readLabelling: async () => ({ id: "1", by: "ada", at: 0, verdict: "trusted" }), changeLabels: vi.fn() },
+    comments: { setStatus: vi.fn() },
   };
   await takeInIssue(forge, "gone", {
     number: 7,
@@ -19,9 +18,9 @@ test("an issue whose brief cannot be filed is told so, without the cause", async
     body: "Please.",
     updatedAt: 0,
   });
-  const [[{ body }]] = forge.setStatusComment.mock.calls;
+  const [[{ body }]] = forge.comments.setStatus.mock.calls;
   expect(body).toContain("cannot take a brief");
   expect(body).not.toContain("no such project");
   expect(logged.mock.calls[0][0].cause).toContain("no such project");
-  expect(forge.changeLabels).toHaveBeenCalledWith({ number: 7, add: [], remove: ["factory"] });
+  expect(forge.issues.changeLabels).toHaveBeenCalledWith({ number: 7, add: [], remove: ["factory"] });
 });

@@ -12,7 +12,8 @@ import { loadRun } from "@/server/platform/log/load-run";
 import { redactText } from "@/server/platform/log/redact";
 import { logger } from "@/server/platform/logger";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
-import type { Forge, ForgeIssue, Labelling } from "@/workers/forge/forge";
+import type { Forge } from "@/workers/forge/forge";
+import type { ForgeIssue, Labelling } from "@/workers/forge/shapes";
 import { tellForge } from "./tell-forge";
 
 /** A forge's times are in whole seconds, and its clock is not ours. */
@@ -36,8 +37,8 @@ async function textWhenLabelled(projectId: string, issue: ForgeIssue, { by, at }
 /** Taking the label off comes last, so a crash before it only writes the same comment again. */
 async function turnAway(forge: Forge, { number }: ForgeIssue, reason: string): Promise<void> {
   const body = `**Millwright:** No run was started. ${reason} Read it, then add the \`${INTAKE_LABEL}\` label again.`;
-  await forge.setStatusComment({ number, body });
-  await forge.changeLabels({ number, add: [], remove: [INTAKE_LABEL] });
+  await forge.comments.setStatus({ number, body });
+  await forge.issues.changeLabels({ number, add: [], remove: [INTAKE_LABEL] });
 }
 
 /** Starts a run for a labelled issue, once for each labelling by someone with write access. */
@@ -48,7 +49,7 @@ export async function takeInIssue(forge: Forge, projectId: string, issue: ForgeI
   const unended = links.find(({ endedAt }) => !endedAt);
   if (unended && (await loadRun(unended.runId)).triage?.verdict !== "reject") return;
 
-  const labelling = await forge.readLabelling(issue, INTAKE_LABEL);
+  const labelling = await forge.issues.readLabelling(issue, INTAKE_LABEL);
   // A label that was added during an earlier run asked for nothing new.
   const isSpent = ({ id, at }: Labelling): boolean =>
     links.some(({ labelling: used, endedAt }) => used === id || at + SLACK_MS < (endedAt?.getTime() ?? 0));
@@ -75,7 +76,7 @@ export async function takeInIssue(forge: Forge, projectId: string, issue: ForgeI
   } catch (error) {
     const cause = redactText(messageOf(error), await knownSecrets());
     logger.warn({ issue: issue.url, cause }, "No run was started for a labelled issue");
-    // Told later, the cancelled run would write over the answer.
+    // The cancelled run's status goes on the issue first, or it would later write over this refusal.
     if (unended) await tellForge(forge, await loadRun(unended.runId));
     await turnAway(forge, issue, NOT_READY);
   }
