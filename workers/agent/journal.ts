@@ -1,4 +1,4 @@
-import type { CompactionTurn, PromptTurn, ReplyTurn, ToolCall, Turn } from "@/server/core/agents/turn";
+import type { CompactionTurn, PromptTurn, ReplyTurn, ResultTurn, ToolCall, Turn } from "@/server/core/agents/turn";
 import type { TokenUsage } from "@/server/core/models/usage";
 import { storable } from "@/server/core/text/storable";
 import type { AgentHost, CallReservation } from "./agent-host";
@@ -27,11 +27,8 @@ export class Journal {
     const news = task.material.filter((piece) => !latest(piece).includes(storable(piece)));
     const heading = said.length > 0 && news.length > 0 ? ["This is new, or replaces what you were given before:"] : [];
     const text = [...heading, ...news, task.request].join("\n\n");
-    await this.prompt(
-      promptId,
-      text,
-      systemOf(this.turns) === agent.instructions ? {} : { system: agent.instructions },
-    );
+    const hasInstructions = systemOf(this.turns) === agent.instructions;
+    await this.prompt(promptId, text, hasInstructions ? {} : { system: agent.instructions });
   }
 
   /** Adds what people have written since the last look, and says whether there was any. */
@@ -42,10 +39,9 @@ export class Journal {
     return this.turns.length > before;
   }
 
-  async abandonCalls(): Promise<void> {
-    for (const call of unansweredCalls(this.turns)) {
-      await this.result(call, failure("The work was interrupted, and this call has no result."));
-    }
+  /** Fails each call that has no result yet. */
+  async abandonCalls(reason = "The work was interrupted, and this call has no result."): Promise<void> {
+    for (const call of unansweredCalls(this.turns)) await this.result(call, failure(reason));
   }
 
   /** Does nothing if the conversation holds this id. */
@@ -57,14 +53,8 @@ export class Journal {
   }
 
   async result({ id, tool }: ToolCall, { output, isError = false, images, mayHaveWritten }: ToolResult): Promise<void> {
-    const turn = {
-      kind: "result",
-      callId: id,
-      tool,
-      output: storable(output),
-      isError,
-      ...(images && { images }),
-    } as const;
+    const turn: ResultTurn = { kind: "result", callId: id, tool, output: storable(output), isError };
+    if (images) turn.images = images;
     await this.host.recordResult(turn, mayHaveWritten ?? false);
     this.turns.push(turn);
   }

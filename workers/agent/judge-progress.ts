@@ -69,7 +69,5 @@ export function judgeProgress<Ending>(
     left === WARN_TURNS_LEFT ? `You have ${left} replies left. Use the last, at the latest, to ${finish}.` : null;
   const text = [correction(last, finish), warning].filter(Boolean).join(" ");
   const id = `${promptId}:reminder:${exchangesOf(turns.slice(asked)).length}`;
-  return {
-    reminder: text ? { id, text: `<reminder>${text}</reminder>` } : null,
-  };
+  return { reminder: text ? { id, text: `<reminder>${text}</reminder>` } : null };
 }

@@ -2,10 +2,9 @@ import type { AgentOutcome } from "./agent-host";
 import { unansweredCalls } from "./conversation";
 import { Journal } from "./journal";
 import { judgeProgress } from "./judge-progress";
-import { wireSchema } from "./model/wire-schema";
 import type { AttendedAgent, Session } from "./session";
 import type { AgentTask } from "./task";
-import { openToolbox } from "./toolbox";
+import { describeTool, openToolbox } from "./toolbox";
 import { failure } from "./tools/tool";
 
 /** Like `runLoop`, but each reply comes from a person's own agent, and so is neither bought nor counted. */
@@ -18,9 +17,7 @@ export async function runAttended<Ending>(
   const toolbox = openToolbox(session, task);
   const unlimited = { ...session, agent: { ...session.agent, maxTurns: Infinity } };
   await journal.begin(session, task);
-  await attendant.open(
-    toolbox.specs.map(({ name, description, schema }) => ({ name, description, inputSchema: wireSchema(schema) })),
-  );
+  await attendant.open(toolbox.specs.map(describeTool));
   for (;;) {
     for (const call of unansweredCalls(journal.turns)) await journal.result(call, await toolbox.carryOut(call));
     const progress = judgeProgress(journal.turns, unlimited, task);

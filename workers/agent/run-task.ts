@@ -10,7 +10,7 @@ export async function runTask<Ending>(session: Session, task: AgentTask<Ending>)
   if (session.attendant) return runAttended(session, task, session.attendant);
   const problem = accessProblem(session.model);
   if (problem) return { kind: "refused", reason: problem };
-  const run = session.harness ? (await import("./harness/run-harness")).harnessRunner(session.harness) : runLoop;
+  const run = session.harness ? (await import("./harness/run-harness")).runHarness : runLoop;
   const { timeoutMs } = session.agent.sandbox;
   if (timeoutMs === undefined) return run(session, task);
 

@@ -1,8 +1,10 @@
 import type { z } from "zod";
 import type { ToolCall } from "@/server/core/agents/turn";
+import type { AttendedTool } from "@/server/core/attended/attendance";
 import type { WorkingTool } from "@/server/core/run/plan/contract";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import { exchangesOf } from "./conversation";
+import { wireSchema } from "./model/wire-schema";
 import type { Session } from "./session";
 import type { AgentTask, EndingTool } from "./task";
 import { bashTool } from "./tools/command-tools";
@@ -21,11 +23,18 @@ const WORKING: Record<WorkingTool, Tool> = {
 
 export interface Toolbox {
   specs: ToolSpec[];
+  /** The workspace that the tools work in, opened on first use. */
+  workspace(): Promise<Workspace>;
   carryOut(call: ToolCall): Promise<ToolResult>;
 }
 
 export function allowedTools(session: Session, ceiling: readonly WorkingTool[]): WorkingTool[] {
   return ceiling.filter((name) => session.agent.tools?.includes(name) ?? true);
+}
+
+/** A tool as an outside agent is told of it. */
+export function describeTool({ name, description, schema }: ToolSpec): AttendedTool {
+  return { name, description, inputSchema: wireSchema(schema) };
 }
 
 function invalid(tool: string, problems: string[]): ToolResult {
@@ -50,6 +59,7 @@ export function openToolbox<Ending>(session: Session, task: AgentTask<Ending>): 
   ];
   return {
     specs: tools,
+    workspace: context.workspace,
     async carryOut(call) {
       const { tool: name, input } = call;
       const tool = tools.find((each) => each.name === name);

@@ -14,7 +14,7 @@ import { type Answer, type Relay, relayCall } from "./relay-call";
 import { MCP_PREFIX, passedTools, resultsIn, toolNames, type WireRequest } from "./wire-request";
 
 /** What an outside agent's work is recorded against. */
-export interface Following<Ending> extends ModelCaller {
+export interface HarnessRun<Ending> extends ModelCaller {
   task: AgentTask<Ending>;
   toolbox: Toolbox;
   /** The agent's own tools are withheld, as they could do more than the role or the contract allows. */
@@ -27,48 +27,44 @@ type ModelStep<Ending> =
   /** The agent must be started again, with what the journal has gained. */
   | { restart: true };
 
-async function recordResults<Ending>({ journal, toolbox }: Following<Ending>, request: WireRequest): Promise<void> {
+async function recordResults<Ending>({ journal, toolbox }: HarnessRun<Ending>, request: WireRequest): Promise<void> {
   const results = resultsIn(request);
   for (const [index, call] of unansweredCalls(journal.turns).entries()) {
     const { output, isError } = results.get(call.id) ?? { output: "The agent sent no result.", isError: true };
     // A call of ours that has no result by now never reached us, whatever the agent says of it.
     const isOurs = toolbox.specs.some(({ name }) => name === call.tool);
-    // All the calls have run, so one checkpoint holds their work.
-    const result = {
-      output: keepBothEnds(output, MAX_CHARACTERS),
-      isError: isError || isOurs,
-      mayHaveWritten: index === 0,
-    };
-    await journal.result(call, result);
+    const result = { output: keepBothEnds(output, MAX_CHARACTERS), isError: isError || isOurs };
+    // All the calls have run, so a checkpoint with the first result holds the work of all.
+    await journal.result(call, { ...result, mayHaveWritten: index === 0 });
   }
 }
 
 /** One model request of the agent. A request without tools, such as for a title, is metered but is not a turn. */
 export async function followModelCall<Ending>(
-  following: Following<Ending>,
+  run: HarnessRun<Ending>,
   call: Pick<Relay, "speaks" | "request" | "betas">,
 ): Promise<ModelStep<Ending>> {
-  const { journal, session, task, model, onlyOurTools } = following;
+  const { journal, session, task, model, onlyOurTools } = run;
   const isTurn = Boolean(call.request.tools?.length);
   if (isTurn) {
-    await recordResults(following, call.request);
+    await recordResults(run, call.request);
     if (await journal.addMessages()) return { restart: true };
     const progress = judgeProgress(journal.turns, session, task);
     if ("outcome" in progress) return progress;
   }
   const tools = passedTools(call.request, onlyOurTools);
-  const offered = new Set(tools.flatMap(toolNames));
+  const passed = new Set(tools.flatMap(toolNames));
   let withheld: string | undefined;
   const toTurn = (reply: Reply): ReplyTurn | null => {
     const parts = reply.parts.map((part) => {
       if (part.type !== "call") return part;
-      if (onlyOurTools && !offered.has(part.tool)) withheld = part.tool;
+      if (onlyOurTools && !passed.has(part.tool)) withheld = part.tool;
       return { ...part, tool: part.tool.replace(MCP_PREFIX, "") };
     });
     // The reply is recorded under the harness's own name, so that the built-in loop never sends this reasoning back as its own.
     return isTurn ? replyTurn({ ...reply, parts }, `${session.harness?.kind} ${model.access.id}`, journal.turns) : null;
   };
-  const { stop, answer } = await relayCall(following, { ...call, tools, toTurn });
+  const { stop, answer } = await relayCall(run, { ...call, tools, toTurn });
   if (stop) {
     // An agent can mend some bad requests itself, as by compacting.
     const canMend = stop.kind === "overflow" || (stop.kind === "refused" && answer.status === 400);
@@ -78,19 +74,15 @@ export async function followModelCall<Ending>(
     return { answer: { ...answer, body }, refusal: stop.reason };
   }
   if (withheld === undefined) return { answer };
-  for (const each of unansweredCalls(journal.turns)) {
-    await journal.result(
-      each,
-      failure(`Nothing in this reply was carried out, as you do not have the tool "${withheld}".`),
-    );
-  }
+  await journal.abandonCalls(`Nothing in this reply was carried out, as you do not have the tool "${withheld}".`);
   return { restart: true };
 }
 
 /** Carries out only a call that the model made, with the arguments that the model gave. */
 export async function followToolCall<Ending>(
-  { journal, toolbox }: Following<Ending>,
-  { name, input }: { name: string; input: unknown },
+  { journal, toolbox }: HarnessRun<Ending>,
+  name: string,
+  input: unknown,
 ): Promise<ToolResult> {
   const calls = unansweredCalls(journal.turns).filter(({ tool }) => tool === name);
   const call = calls.find((each) => isDeepStrictEqual(each.input, input)) ?? calls[0];

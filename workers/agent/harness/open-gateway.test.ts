@@ -3,7 +3,7 @@ import { call } from "@/demo/scripted-model/by-role";
 import { sandboxWith, scriptedSession } from "@/e2e/support/agent-session";
 import { Journal } from "../journal";
 import { openModel } from "../model/open-model";
-import { submitReview } from "../roles/submit-review";
+import { submitReview } from "../roles/reviewer";
 import { openToolbox } from "../toolbox";
 import { openGateway } from "./open-gateway";
 
@@ -20,8 +20,8 @@ async function start(provider = "anthropic") {
   await journal.begin(session, task);
   const toolbox = openToolbox(session, task);
   const workspace = await sandboxWith({ a: "" });
-  const following = { session, role: task.role, journal, model: await openModel(session.model), task, toolbox };
-  const gateway = await openGateway(following, workspace);
+  const run = { session, role: task.role, journal, model: await openModel(session.model), task, toolbox };
+  const gateway = await openGateway(run, workspace);
   const post = async (path, body, TOKEN = gateway.token) => {
     const env = { POST, TOKEN, ADDRESS: gateway.url + path, BODY: JSON.stringify(body) };
     return (await workspace.exec({ command: 'node -e "$POST"', env, timeoutMs: 60_000 })).output;

@@ -5,8 +5,8 @@ import { messageOf } from "@/server/core/errors";
 import type { Provider } from "@/server/core/models/model-id";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import type { AgentOutcome } from "../agent-host";
-import { failure } from "../tools/tool";
-import { type Following, followModelCall, followToolCall } from "./follow-agent";
+import { failure, type ToolResult } from "../tools/tool";
+import { followModelCall, followToolCall, type HarnessRun } from "./follow-agent";
 import { serveTools } from "./serve-tools";
 import { parseWireRequest } from "./wire-request";
 
@@ -49,7 +49,7 @@ async function readBody(request: IncomingMessage): Promise<string> {
 
 /** The outside agent's only way to the model and to Millwright's tools, for one start of its process. */
 export async function openGateway<Ending>(
-  following: Following<Ending>,
+  run: HarnessRun<Ending>,
   workspace: Workspace,
 ): Promise<HarnessGateway<Ending>> {
   const token = randomBytes(24).toString("hex");
@@ -78,21 +78,13 @@ export async function openGateway<Ending>(
     if (openRequests > MAX_OPEN_REQUESTS) return refuse(response, 429, "Too many requests at once.");
     const body = await readBody(request);
     if (!speaks) {
-      const call = async (call: { name: string; input: unknown }) =>
-        (await inTurn(() => followToolCall(following, call))) ?? failure("The work has ended.");
-      const { toolbox, model } = following;
-      return serveTools({
-        request,
-        response,
-        message: JSON.parse(body),
-        specs: toolbox.specs,
-        seesImages: model.seesImages,
-        call,
-      });
+      const call = async (name: string, input: unknown): Promise<ToolResult> =>
+        (await inTurn(() => followToolCall(run, name, input))) ?? failure("The work has ended.");
+      return serveTools(run, { request, response, message: JSON.parse(body) }, call);
     }
     const call = { speaks, request: parseWireRequest(body), betas: headers["anthropic-beta"]?.toString() };
     const step = await inTurn(async () => {
-      const next = await followModelCall(following, call);
+      const next = await followModelCall(run, call);
       if (!("answer" in next)) return stop(next);
       refusal = next.refusal;
       return next.answer;

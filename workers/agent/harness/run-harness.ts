@@ -1,6 +1,7 @@
 import { type Harness, harnessProblem } from "@/server/core/agents/harness";
 import type { Turn } from "@/server/core/agents/turn";
-import type { ExecResult, Workspace } from "@/workers/sandbox/workspace/workspace";
+import { must } from "@/server/core/run/lookup";
+import type { ExecResult } from "@/workers/sandbox/workspace/workspace";
 import type { AgentOutcome } from "../agent-host";
 import { transcriptOf } from "../context-size";
 import { Journal } from "../journal";
@@ -10,7 +11,7 @@ import { paragraphs, section } from "../roles/sections";
 import type { Session } from "../session";
 import type { AgentTask } from "../task";
 import { allowedTools, openToolbox } from "../toolbox";
-import type { Following } from "./follow-agent";
+import type { HarnessRun } from "./follow-agent";
 import type { Launch } from "./launch";
 import { launchAcp } from "./launch-acp";
 import { launchClaudeCode } from "./launch-claude-code";
@@ -39,14 +40,11 @@ function launch(harness: Harness, options: Launch): Promise<ExecResult> {
 }
 
 /** One start of the agent's process. Null means that the journal decides what comes next. */
-async function runOnce<Ending>(
-  harness: Harness,
-  following: Following<Ending>,
-  workspace: Workspace,
-): Promise<AgentOutcome<Ending> | null> {
-  const { session, journal } = following;
+async function runOnce<Ending>(harness: Harness, run: HarnessRun<Ending>): Promise<AgentOutcome<Ending> | null> {
+  const { session, journal, toolbox } = run;
+  const workspace = await toolbox.workspace();
   const before = journal.turns.length;
-  const gateway = await openGateway(following, workspace);
+  const gateway = await openGateway(run, workspace);
   const [exit] = await Promise.allSettled([
     launch(harness, {
       workspace,
@@ -73,28 +71,23 @@ async function runOnce<Ending>(
 }
 
 /** Like `runLoop`, but an outside agent does the work, and the journal is filled from its traffic at the gateway. */
-export function harnessRunner(
-  harness: Harness,
-): <Ending>(session: Session, task: AgentTask<Ending>) => Promise<AgentOutcome<Ending>> {
-  return async (session, task) => {
-    const problem = harnessProblem(harness, session.model.id);
-    if (problem) return { kind: "refused", reason: problem };
-    let opening: Promise<Workspace> | undefined;
-    const workspace = (): Promise<Workspace> => (opening ??= session.workspace());
-    // With a shell an agent can do all that its own tools can. Without one it gets Millwright's tools instead.
-    const onlyOurTools = !allowedTools(session, task.workingTools).includes("bash");
-    const toolbox = openToolbox({ ...session, workspace }, onlyOurTools ? task : { ...task, workingTools: [] });
-    const journal = new Journal(session.host);
-    const [model] = await Promise.all([openModel(session.model), journal.begin(session, task)]);
-    const following = { session, role: task.role, journal, model, task, toolbox, onlyOurTools };
-    for (;;) {
-      await journal.abandonCalls();
-      await journal.addMessages();
-      const progress = judgeProgress(journal.turns, session, task);
-      if ("outcome" in progress) return progress.outcome;
-      if (progress.reminder) await journal.prompt(progress.reminder.id, progress.reminder.text);
-      const outcome = await runOnce(harness, following, await workspace());
-      if (outcome) return outcome;
-    }
-  };
+export async function runHarness<Ending>(session: Session, task: AgentTask<Ending>): Promise<AgentOutcome<Ending>> {
+  const harness = must(session.harness, "harness");
+  const problem = harnessProblem(harness, session.model.id);
+  if (problem) return { kind: "refused", reason: problem };
+  // With a shell an agent can do all that its own tools can. Without one it gets Millwright's tools instead.
+  const onlyOurTools = !allowedTools(session, task.workingTools).includes("bash");
+  const toolbox = openToolbox(session, onlyOurTools ? task : { ...task, workingTools: [] });
+  const journal = new Journal(session.host);
+  const [model] = await Promise.all([openModel(session.model), journal.begin(session, task)]);
+  const run = { session, role: task.role, journal, model, task, toolbox, onlyOurTools };
+  for (;;) {
+    await journal.abandonCalls();
+    await journal.addMessages();
+    const progress = judgeProgress(journal.turns, session, task);
+    if ("outcome" in progress) return progress.outcome;
+    if (progress.reminder) await journal.prompt(progress.reminder.id, progress.reminder.text);
+    const outcome = await runOnce(harness, run);
+    if (outcome) return outcome;
+  }
 }

@@ -70,7 +70,7 @@ export function toolNames(tool: WireTool): string[] {
   return tool.tools?.map(({ name }) => name) ?? [tool.function?.name ?? tool.name ?? ""];
 }
 
-/** The tools that the agent itself runs; with `onlyOurs`, just those that Millwright offered it. */
+/** The tools that the agent itself runs; with `onlyOurs`, just those that Millwright serves. */
 export function passedTools({ tools }: WireRequest, onlyOurs: boolean): WireTool[] {
   return (tools ?? [])
     .filter(({ type = "custom" }) => ["custom", "function", "namespace"].includes(type))

@@ -3,6 +3,7 @@ import type { Contract } from "@/server/core/run/plan/contract";
 import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Documents, Session } from "../session";
+import { proseSchema } from "../tools/tool";
 import {
   type Background,
   background,
@@ -24,12 +25,7 @@ interface AdviserInput extends Background {
 }
 
 const notesSchema = z.object({
-  notes: z
-    .string()
-    .trim()
-    .min(1)
-    .max(20_000)
-    .describe("Your answer, in Markdown, for coders who have seen none of this"),
+  notes: proseSchema.describe("Your answer, in Markdown, for coders who have seen none of this"),
 });
 
 /** A researcher or a designer, ahead of an issue's coder. */

@@ -10,7 +10,7 @@ import type { EndingTool } from "../task";
 import { allowedTools } from "../toolbox";
 import { installDependenciesTool } from "../tools/command-tools";
 import { argumentSchema } from "../tools/file-tools";
-import { defineTool, failure, type Tool } from "../tools/tool";
+import { defineTool, failure, proseSchema, type Tool } from "../tools/tool";
 import {
   type Background,
   background,
@@ -41,9 +41,8 @@ export interface CoderInput extends Background {
 type CoderEnding = { kind: "submitted"; summary: string; output?: unknown } | { kind: "gave-up"; reason: string };
 
 const CHECK_MS = 2_000;
-const sentence = z.string().trim().min(1).max(20_000);
 const workSchema = z.object({
-  summary: sentence.describe("What you changed, and what those who build on it must know"),
+  summary: proseSchema.describe("What you changed, and what those who build on it must know"),
 });
 const submitted = (work: { summary: string; output?: unknown }): CoderEnding => ({ kind: "submitted", ...work });
 
@@ -57,7 +56,7 @@ const giveUp: EndingTool<CoderEnding> = {
   name: "give_up",
   description: "Stop, and pass the issue to a person. This is never held against you.",
   schema: z
-    .object({ reason: sentence.describe("What is in the way, what you tried, and what would unblock it") })
+    .object({ reason: proseSchema.describe("What is in the way, what you tried, and what would unblock it") })
     .transform(({ reason }) => ({ kind: "gave-up", reason })),
 };
 
@@ -87,7 +86,7 @@ function requestFileTool(requestFile: CoderInput["requestFile"]): Tool {
     name: "request_file",
     description:
       "Ask to change one file outside your claims. Ask before you change it. A file that is granted is committed even if it is ignored.",
-    schema: z.object({ path: argumentSchema, reason: sentence }),
+    schema: z.object({ path: argumentSchema, reason: proseSchema }),
     async run({ path, reason }) {
       const answer = await requestFile(path, reason);
       if (!answer.granted) return failure(`Refused. ${answer.reason}`);
@@ -112,23 +111,21 @@ function gateOutputSection(paths: string[] = []): string {
   return section("gate-output", paths.length > 0 ? paragraphs(rule, bullets(paths.slice(0, 30))) : "");
 }
 
+function dependencySection({ key, title, summary, output }: CoderInput["dependencies"][number]): string {
+  const result = output !== undefined && `Output: ${JSON.stringify(output)}`;
+  return section("dependency", paragraphs(title, summary, result), key);
+}
+
 function material(input: CoderInput): string[] {
-  const { contract, dependencies } = input;
   return [
     ...background(input),
     settingsSection(input.settings),
     gateOutputSection(input.gateOutput),
     ...documents("article", input.articles),
     ...documents("notes", input.notes ?? []),
-    ...dependencies.map(({ key, title, summary, output }) =>
-      section(
-        "dependency",
-        paragraphs(title, summary, output !== undefined && `Output: ${JSON.stringify(output)}`),
-        key,
-      ),
-    ),
-    contractSection(contract),
-    section("output-schema", JSON.stringify(contract.outputSchema)),
+    ...input.dependencies.map(dependencySection),
+    contractSection(input.contract),
+    section("output-schema", JSON.stringify(input.contract.outputSchema)),
   ];
 }
 

@@ -4,6 +4,7 @@ import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Session } from "../session";
+import { submitReview } from "./reviewer";
 import {
   type Background,
   background,
@@ -13,7 +14,6 @@ import {
   section,
   settingsSection,
 } from "./sections";
-import { submitReview } from "./submit-review";
 
 interface PlanReviewerInput extends Background {
   brief: string;

@@ -1,14 +1,14 @@
 import { z } from "zod";
-import type { Review, Severity } from "@/server/core/run/findings/defect";
+import { type Review, reviewSchema, type Severity } from "@/server/core/run/findings/defect";
 import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Session } from "../session";
+import type { EndingTool } from "../task";
 import { keepBothEnds, MAX_CHARACTERS } from "../tools/cut-output";
 import { defineTool, type Tool } from "../tools/tool";
 import { type Background, background, bullets, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
 import { skillTools } from "./skill-tools";
 import { type Diff, diffSection, type Subject, subjectSections } from "./subject";
-import { submitReview } from "./submit-review";
 
 /** The reviewer is held out: there is no place here for anything that the coder or the planner said. */
 interface ReviewerInput extends Background {
@@ -18,6 +18,12 @@ interface ReviewerInput extends Background {
   /** Resolves when the gates, which run beside the reviewer, have finished. */
   gateResults: () => Promise<{ text: string; screenshots: { name: string; png: Buffer }[] }>;
 }
+
+export const submitReview: EndingTool<Review> = {
+  name: "submit_review",
+  description: "Submit your review. An empty list of findings approves.",
+  schema: reviewSchema,
+};
 
 const MAX_SCREENSHOTS = 8;
 const MAX_SCREENSHOT_BYTES = 2_500_000;

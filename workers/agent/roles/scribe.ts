@@ -18,26 +18,22 @@ interface LessonsInput extends Background {
 }
 
 function unknownNames({ taxonomy, existing, mistakes }: LessonsInput, answer: Distillation): string[] {
-  const strangers = (what: string, given: (string | null | undefined)[], known: string[]): string[] =>
+  const unknown = (what: string, given: (string | null | undefined)[], known: string[]): string[] =>
     given.filter((name) => name && !known.includes(name)).map((name) => `There is no ${what} "${name}".`);
   const idsOf = (all: { id: string }[]): string[] => all.map(({ id }) => id);
+  const namedMistakes = [...idsOf(answer.mistakes), ...answer.lessons.flatMap(({ evidence }) => evidence)];
+  const namedCategories = [...answer.mistakes, ...answer.lessons].map(({ category }) => category);
+  const namedLessons = answer.lessons.map(({ sameAs }) => sameAs);
   return [
-    ...strangers(
-      "mistake",
-      [...idsOf(answer.mistakes), ...answer.lessons.flatMap(({ evidence }) => evidence)],
-      idsOf(mistakes),
-    ),
-    ...strangers(
-      "category",
-      [...answer.mistakes, ...answer.lessons].map(({ category }) => category),
-      Object.keys(taxonomy.categories),
-    ),
-    ...strangers(
-      "lesson",
-      answer.lessons.map(({ sameAs }) => sameAs),
-      idsOf(existing),
-    ),
+    ...unknown("mistake", namedMistakes, idsOf(mistakes)),
+    ...unknown("category", namedCategories, Object.keys(taxonomy.categories)),
+    ...unknown("lesson", namedLessons, idsOf(existing)),
   ];
+}
+
+function mistakeSection({ id, kind, issueKey, category, summary }: Mistake): string {
+  const facts = `Kind: ${kind}. Issue: ${issueKey ?? "none"}. Category so far: ${category}.`;
+  return section("mistake", `${facts}\n${summary}`, id);
 }
 
 export function distilLessons(session: Session, input: LessonsInput): Promise<AgentOutcome<Distillation>> {
@@ -52,13 +48,7 @@ export function distilLessons(session: Session, input: LessonsInput): Promise<Ag
       section("taxonomy", bullets(categories)),
       section("existing-lessons", bullets(existing)),
       ...input.contracts.map(contractSection),
-      ...input.mistakes.map(({ id, kind, issueKey, category, summary }) =>
-        section(
-          "mistake",
-          `Kind: ${kind}. Issue: ${issueKey ?? "none"}. Category so far: ${category}.\n${summary}`,
-          id,
-        ),
-      ),
+      ...input.mistakes.map(mistakeSection),
     ],
     request: "Distil lessons from these mistakes, and call submit_lessons.",
     workingTools: READ_ONLY_TOOLS,

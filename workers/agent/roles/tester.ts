@@ -4,6 +4,7 @@ import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentOutcome } from "../agent-host";
 import { runTask } from "../run-task";
 import type { Session } from "../session";
+import { proseSchema } from "../tools/tool";
 import { type Background, background, contractSection, settingsSection } from "./sections";
 import { skillTools } from "./skill-tools";
 
@@ -13,7 +14,7 @@ interface TesterInput extends Background {
 }
 
 const testsSchema = z.object({
-  summary: z.string().trim().min(1).max(20_000).describe("Which test covers which criterion, and what none covers"),
+  summary: proseSchema.describe("Which test covers which criterion, and what none covers"),
 });
 
 export function runTester(session: Session, input: TesterInput): Promise<AgentOutcome<{ summary: string }>> {

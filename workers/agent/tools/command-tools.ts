@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
 import type { ExecResult, Workspace } from "@/workers/sandbox/workspace/workspace";
 import { keepEnd, noteOnReplacements } from "./cut-output";
-import { defineTool, leftOutNote, type ToolResult } from "./tool";
+import { argumentOf, defineTool, leftOutNote, type ToolResult } from "./tool";
 
 const DEFAULT_SECONDS = 300;
 const MAX_SECONDS = 1_800;
@@ -40,11 +40,7 @@ export const bashTool = defineTool({
     "Run a command in the workspace's root, in a sandbox with no network. " +
     "Each call is a new shell; start a server with & and redirect its output. Long output is cut to its end.",
   schema: z.object({
-    command: z
-      .string()
-      .min(1)
-      .max(100_000)
-      .refine((text) => !text.includes("\0"), "must not hold a NUL character"),
+    command: argumentOf(100_000),
     timeoutSeconds: z.number().positive().nullish().describe(`Default ${DEFAULT_SECONDS}, at most ${MAX_SECONDS}`),
   }),
   async run({ command, timeoutSeconds }, context) {

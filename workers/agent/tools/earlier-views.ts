@@ -18,7 +18,7 @@ export function sawOnlyPart(steps: readonly ToolStep[], path: string): boolean {
         /\bcat\b/.test(String(input.command)) &&
         String(input.command).includes(posix.basename(file));
     if (typeof input.path !== "string" || (pathInWorkspace(input.path) ?? input.path) !== file) continue;
-    // What it wrote whole, it knows whole.
+    // An agent that wrote the whole file knows all of it.
     if (call.tool === "write") return false;
     if (call.tool !== "read") continue;
     if (Number(input.offset) > 1 || CUT_READ.test(output)) partly = true;

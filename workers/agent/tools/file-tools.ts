@@ -8,7 +8,7 @@ import { applyEdit } from "./apply-edit";
 import { keepStart } from "./cut-output";
 import { copiesView, sawOnlyPart } from "./earlier-views";
 import { keepLines } from "./keep-lines";
-import { defineTool, failure, leftOutNote, type ToolContext, type ToolResult } from "./tool";
+import { argumentOf, defineTool, failure, leftOutNote, type ToolContext, type ToolResult } from "./tool";
 
 const MAX_FILE_BYTES = 10 * 1024 * 1024;
 const BOM = "\uFEFF";
@@ -16,11 +16,7 @@ const REPLACE_ALL = "To replace all of it on purpose, first write it with empty 
 const IF_UTF16 =
   "If it is UTF-16 text, a command can read or change it through iconv: -f UTF-16LE -t UTF-8, and back, keeps its bytes.";
 
-export const argumentSchema = z
-  .string()
-  .min(1)
-  .max(4_000)
-  .refine((text) => !text.includes("\0"), "must not hold a NUL character");
+export const argumentSchema = argumentOf(4_000);
 const path = argumentSchema.describe("Relative to the workspace");
 const wholeCharacters = z.string().refine((text) => text.isWellFormed(), "must not hold half of a surrogate pair");
 
@@ -47,7 +43,7 @@ function cannotCommit(path: string, { problem }: Placement, old: Buffer): ToolRe
 }
 
 /** Why new text for a UTF-8 file, or a new file, would not be what was meant. */
-function misspelt(
+function textProblem(
   context: ToolContext,
   { encoding }: Placement,
   texts: { before: string; after: string },
@@ -59,7 +55,7 @@ function misspelt(
     : null;
 }
 
-/** The answer for a file that was changed. It is never plain where the commit will not hold the file under that name. */
+/** The answer for a file that was changed. It warns where the commit will not hold the file under that name. */
 function changed(verb: string, path: string, { linkedTo, leftOut }: Placement, note?: string): ToolResult {
   const sentences = [
     `${verb} ${path}.`,
@@ -133,7 +129,7 @@ export const writeTool = defineTool({
           `You have seen ${path} only in parts, and writing it could lose the rest. Use edit. ${REPLACE_ALL}`,
         );
       const before = String(old);
-      const problem = misspelt(context, place, { before, after: content });
+      const problem = textProblem(context, place, { before, after: content });
       if (problem) return failure(`${path}: ${problem}`);
       const after = inFormOf(before, content);
       await workspace.writeFile(path, after);
@@ -156,7 +152,7 @@ export const editTool = defineTool({
       const before = isMarked ? markBytes(old) : String(old);
       const edit = applyEdit({ content: before, oldText, newText });
       if ("problem" in edit) return failure(`${path}: ${edit.problem}`);
-      const problem = isMarked ? null : misspelt(context, place, { before, after: edit.content });
+      const problem = isMarked ? null : textProblem(context, place, { before, after: edit.content });
       if (problem) return failure(`${path}: ${problem}`);
       const after = isMarked ? unmarkBytes(edit.content) : edit.content;
       if (after === null)

@@ -1,6 +1,15 @@
-import type { z } from "zod";
+import { z } from "zod";
 import type { ResultTurn, ToolCall } from "@/server/core/agents/turn";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
+
+/** What a model writes for people or other agents to read. */
+export const proseSchema = z.string().trim().min(1).max(20_000);
+
+/** Text that can be passed to a program. */
+export function argumentOf(maxLength: number): z.ZodString {
+  const text = z.string().min(1).max(maxLength);
+  return text.refine((given) => !given.includes("\0"), "must not hold a NUL character");
+}
 
 export interface ToolSpec {
   name: string;

@@ -23,7 +23,7 @@ export const analyse = defineLeasedJob({
       repository.listFiles(commit),
       issues.length > 1 ? readImportGraph({ repository, commit }) : {},
       claimsOfOtherRuns(run),
-      // The planner's own plans were refused for this. A person is warned.
+      // A planner's draft with such claims was refused already. A person's edit only gets a warning.
       author ? checkClaimedPaths(repository, commit, issues) : [],
     ]);
     const schedule = schedulePlan({ issues, files });

@@ -5,6 +5,7 @@ import { enrichedBrief } from "@/server/core/readiness/readiness";
 import { event } from "@/server/core/run/events";
 import { headOf, issuesInOrder, must } from "@/server/core/run/lookup";
 import { checkPlan } from "@/server/core/run/plan/check-plan";
+import type { PlanDraft } from "@/server/core/run/plan/contract";
 import { ownGates } from "@/server/core/run/plan/plan-settings";
 import { runPlanner } from "@/workers/agent/roles/planner";
 import { readImportGraph } from "@/workers/imports/read-import-graph";
@@ -36,42 +37,30 @@ export const plan = defineLeasedJob({
       library.assignments.specialists.map(async (name) => `${name}: ${(await keptAgent({ name })).description}`),
     );
     const articles = library.articles.map(({ slug, kind, title }) => `${slug} (${kind}): ${title}`);
+    const answers = run.answers.map(({ question, answer }) => `Question: ${question}\nAnswer: ${answer}`);
+    const progress = `Work has begun. Keep merged issues as they are; an issue that you leave out is dropped.\n${standing.join("\n")}`;
+    async function check(proposed: PlanDraft): Promise<string[]> {
+      const unmerged = proposed.issues.filter(({ key }) => run.issues[key]?.status !== "merged");
+      return [
+        ...checkPlan(proposed, job.latest()),
+        ...unknownNames(proposed, library, run),
+        ...(await checkClaimedPaths(repository, commit, unmerged)),
+      ];
+    }
     const input = {
-      brief: [
-        enrichedBrief(run),
-        ...run.answers.map(({ question, answer }) => `Question: ${question}\nAnswer: ${answer}`),
-      ].join("\n\n"),
-      current: latest && (latest.author || run.signed) ? latest.draft : null,
-      feedback: [
-        ...must(run.planRequest, "request for a plan").feedback,
-        ...(run.signed
-          ? [
-              `Work has begun. Keep merged issues as they are; an issue that you leave out is dropped.\n${standing.join("\n")}`,
-            ]
-          : []),
-      ],
       ...background,
+      brief: [enrichedBrief(run), ...answers].join("\n\n"),
+      current: latest && (latest.author || run.signed) ? latest.draft : null,
+      feedback: [...must(run.planRequest, "request for a plan").feedback, ...(run.signed ? [progress] : [])],
       specialists,
       articles,
       settings,
       files,
       imports,
       needsGates: ownGates(run).length === 0,
+      check,
     };
-    const draft = await runToVerdict(context, { commit, workspace: READING }, (session) =>
-      runPlanner(session, {
-        ...input,
-        check: async (proposed) => [
-          ...checkPlan(proposed, job.latest()),
-          ...unknownNames(proposed, library, run),
-          ...(await checkClaimedPaths(
-            repository,
-            commit,
-            proposed.issues.filter(({ key }) => run.issues[key]?.status !== "merged"),
-          )),
-        ],
-      }),
-    );
+    const draft = await runToVerdict(context, { commit, workspace: READING }, (session) => runPlanner(session, input));
     if (draft) await job.record([event("plan.proposed", { draft })]);
   },
 });

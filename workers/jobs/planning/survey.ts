@@ -26,18 +26,7 @@ export const survey = defineLeasedJob({
     const blocked = await blockOnMissingToolchains({ repository, commit: base, settings: read.settings });
     await job.record(async (_, { client }) => {
       await storeBundles(client, projectId, bundles);
-      return [
-        event("run.surveyed", {
-          defaultBranch: branch,
-          base,
-          settings: read.settings,
-          proposed: read.proposed,
-          hasCode: read.hasCode,
-          declaresRunUsd: read.declaresRunUsd,
-          governance,
-        }),
-        ...blocked,
-      ];
+      return [event("run.surveyed", { defaultBranch: branch, base, ...read, governance }), ...blocked];
     });
   },
 });

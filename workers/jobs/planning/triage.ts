@@ -15,11 +15,8 @@ export const triage = defineLeasedJob({
     const { answers, survey } = job.run;
     const context = await openJobContext(job, []);
     const input = { brief: enrichedBrief(job.run), answers, ...(await backgroundFor(context)) };
-    const verdict = await runToVerdict(
-      context,
-      { commit: must(survey, "survey").base, workspace: READING },
-      (session) => runTriager(session, input),
-    );
+    const options = { commit: must(survey, "survey").base, workspace: READING };
+    const verdict = await runToVerdict(context, options, (session) => runTriager(session, input));
     if (verdict) await job.record([event("run.triaged", verdict)]);
   },
 });

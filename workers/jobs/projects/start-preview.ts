@@ -22,12 +22,10 @@ const held = new Set<AbortSignal>();
 const payload = z.object({ runId: z.string(), commit: z.string(), previewId: z.string(), origin: z.string() });
 
 type PreviewRequest = z.infer<typeof payload>;
+type RunningApp = Workspace & { port: number };
 
 /** The app is the workspace's last service. */
-async function openApp(
-  { runId, commit, origin }: PreviewRequest,
-  signal: AbortSignal,
-): Promise<Workspace & { port: number }> {
+async function openApp({ runId, commit, origin }: PreviewRequest, signal: AbortSignal): Promise<RunningApp> {
   const { projectId, signed, survey } = await loadRun(runId);
   const { settings } = must(signed, "signed plan");
   const { run, port, image } = must(previewAppOf(settings), "app");
@@ -50,7 +48,7 @@ async function hold(request: PreviewRequest, signal: AbortSignal, onReady: () =>
   if ([...held].filter((other) => !other.aborted).length >= MAX_PREVIEWS)
     throw new MillwrightError("too-many", `${MAX_PREVIEWS} previews are running. Stop one, or wait until it ends.`);
   held.add(signal);
-  let app: Awaited<ReturnType<typeof openApp>> | undefined;
+  let app: RunningApp | undefined;
   try {
     app = await openApp(request, signal);
     const { setupFailure, connect, port } = app;

@@ -14,7 +14,7 @@ import { tryLock } from "@/workers/sandbox/store/lock";
 const HOUR_MS = 3_600_000;
 const MAX_LOG_BYTES = 10 * 1024 * 1024;
 
-/** Work opens its repositories after it is leased, and an errand is over within the hour. */
+/** Since when repositories may be in use. Leased work opens them after it was due, and any other job ends within an hour. */
 async function busySince(): Promise<number> {
   const { rows } = await pool().query<{ ms: number | null }>(
     `SELECT (extract(epoch FROM now() - min("dueAt")) * 1000)::float8 AS ms FROM "Work" WHERE status = 'running'`,
@@ -30,7 +30,7 @@ async function tidyUnneededCopies(): Promise<void> {
   await tidyCopies({ busySince: await busySince(), keep: rows.map(({ origin }) => origin) });
 }
 
-/** In place, as the server holds the file open to append. */
+/** The log is emptied in place, because the server holds it open to append. */
 async function cutDatabaseLog(): Promise<void> {
   const log = join(homeDir(), "postgres", "log");
   if ((statSync(log, { throwIfNoEntry: false })?.size ?? 0) <= MAX_LOG_BYTES) return;
