@@ -6,7 +6,6 @@ import { addInboxCommands } from "./inbox/commands";
 import { addLibraryCommands } from "./library/commands";
 import { addNewCommands } from "./new/commands";
 import { addRecurringCommands } from "./recurring/commands";
-import { addReportCommand } from "./report/commands";
 import { addRunCommands } from "./runs/commands";
 import { addStorageCommands } from "./storage/commands";
 import { addWorkCommands } from "./work/commands";
@@ -51,7 +50,13 @@ export function createProgram(): Command {
   addNewCommands(program);
   addRunCommands(program);
   addInboxCommands(program);
-  addReportCommand(program);
+  addCommand(program, "report", "print a Markdown digest of a run, or of a period; default, the last 7 days")
+    .addOption(new Option("--run <id>", "one run").conflicts(["from", "to", "days", "repo"]))
+    .option("--from <day>", "the first day, as YYYY-MM-DD in UTC")
+    .option("--to <day>", "the last day; default, today")
+    .addOption(new Option("--days <number>", "how many days, up to the last").argParser(Number).conflicts("from"))
+    .option("--repo <path-or-url>", "only this project")
+    .action(async (options) => (await import("./commands/report")).report(options));
   addRecurringCommands(program);
   addWorkCommands(program);
   addEnvironmentCommands(program);

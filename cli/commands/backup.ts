@@ -7,7 +7,7 @@ import { keyPath } from "@/server/platform/secrets/key";
 import { withHomeRepositories } from "../backup/home-repositories";
 import { runClient } from "../backup/run-client";
 import { withInterruption } from "../instance/interruption";
-import { reachDatabase } from "../instance/open-database";
+import { reachDatabase, withDatabase } from "../instance/open-database";
 
 /** Takes the database as it is, without migrating it, so that a backup before an upgrade is of the old version. */
 export async function backup({ file }: { file: string }): Promise<void> {
@@ -27,12 +27,11 @@ export async function backup({ file }: { file: string }): Promise<void> {
     );
   });
   await withInterruption(async () => {
-    const database = await reachDatabase();
     // The queue only wakes workers; they find their work again from the log. Unlogged data is preview traffic.
     const args = ["--format=custom", "--exclude-schema=bullmq", "--no-unlogged-table-data", `--file=${draft}`];
     const dump = (): Promise<string> =>
       runClient({ program: "pg_dump", args, connect: true, failure: "The backup failed" });
-    await withHomeRepositories(dump).finally(database.release);
+    await withDatabase(reachDatabase(), () => withHomeRepositories(dump));
     await rename(draft, path);
   }).finally(() => rm(draft, { force: true }));
   const key = process.env.MILLWRIGHT_SECRET_KEY ? "MILLWRIGHT_SECRET_KEY" : keyPath();

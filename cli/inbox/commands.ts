@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { addCommand } from "../add-command";
+import { addCommand, JSON_FLAG } from "../add-command";
 
 function positive(text: string): number {
   const value = Number(text.replace(/[,_$]/g, ""));
@@ -30,11 +30,11 @@ export function addInboxCommands(program: Command): void {
   const REASON = ["--reason <text>", "why, for the record"] as const;
 
   command("status [run]", "list the runs, or show one with what it needs")
-    .option("--json", "print JSON")
+    .option(...JSON_FLAG)
     .action(async (runId, options) => (await read()).status(runId, options));
   command("inbox", "list all that waits for a person, with the commands that answer it")
     .option("--mine", "only what is assigned to the token's owner")
-    .option("--json", "print JSON")
+    .option(...JSON_FLAG)
     .action(async (options) => (await read()).inbox(options));
   command("assign <run> <need> <person>", 'assign a need, as `inbox` names it, to a name, an id or "nobody"').action(
     async (runId, key, person) => (await acts()).assign(runId, key, person),

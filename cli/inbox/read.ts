@@ -4,9 +4,9 @@ import { plural } from "@/server/core/text/format";
 import { say } from "../library/output";
 import { isRemote, withClient } from "../runs/client";
 import { approveCommand, describeNeeds } from "../runs/describe-needs";
-import { indent, plain } from "../runs/terminal";
+import { type Format, indent, plain, print } from "../runs/terminal";
 
-export function status(runId: string | undefined, { json }: { json?: boolean }): Promise<void> {
+export function status(runId: string | undefined, format: Format): Promise<void> {
   return withClient({ worker: false }, async (client) => {
     if (runId) {
       const standing = await client.runs.standing.query({ runId });
@@ -19,18 +19,17 @@ export function status(runId: string | undefined, { json }: { json?: boolean }):
         indent(rows.join("\n")),
         describeNeeds(runId, needs),
       ];
-      return console.log(json ? JSON.stringify(standing) : plain(text.filter(Boolean).join("\n")));
+      return print(standing, format, () => text.filter(Boolean).join("\n"));
     }
     const { items } = await client.views.runs.query({ limit: 50 });
-    if (json) return console.log(JSON.stringify(items));
     const rows = items.map(
       (run) => `${run.id}  ${run.status.padEnd(11)} ${`${run.issuesMerged}/${run.issuesTotal}`.padEnd(7)} ${run.title}`,
     );
-    console.log(plain(rows.join("\n")) || "There are no runs yet. Start one with `millwright run`.");
+    print(items, format, () => rows.join("\n") || "There are no runs yet. Start one with `millwright run`.");
   });
 }
 
-export async function inbox({ mine, json }: { mine?: boolean; json?: boolean }): Promise<void> {
+export async function inbox({ mine, ...format }: Format & { mine?: boolean }): Promise<void> {
   if (mine && !isRemote())
     throw new MillwrightError("invalid", "--mine needs to know who you are. Set MILLWRIGHT_URL and MILLWRIGHT_TOKEN.");
   const { items, more } = await withClient({ worker: false }, (client) =>
@@ -40,7 +39,7 @@ export async function inbox({ mine, json }: { mine?: boolean; json?: boolean }):
     const heading = `${runId} ${key}  ${runTitle}${assigneeName ? ` (assigned to ${assigneeName})` : ""}`;
     return `${heading}\n${indent(describeNeeds(runId, [{ ...need, issue }]))}`;
   });
-  console.log(json ? JSON.stringify(items) : plain(blocks.join("\n\n")) || "Nothing is waiting.");
+  print(items, format, () => blocks.join("\n\n") || "Nothing is waiting.");
   if (more) console.error(`These are the oldest ${items.length}; more are waiting.`);
 }
 

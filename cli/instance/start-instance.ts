@@ -20,7 +20,7 @@ interface Instance {
   url: string;
   /** The one-time link that makes the owner's account, until there is an owner. */
   setupUrl: string | null;
-  /** As that signal would; by default, as Ctrl+C. */
+  /** Stops the processes with that signal, by default that of Ctrl+C. */
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
 

@@ -17,11 +17,9 @@ export function list({ repo, slug }: { repo: string; slug?: string }): Promise<v
   });
 }
 
-export async function save({
-  repo,
-  file,
-  ...given
-}: { repo: string; file: string; slug: string } & Partial<ArticleDraft>): Promise<void> {
+type ArticleOptions = Partial<ArticleDraft> & { repo: string; file: string; slug: string };
+
+export async function save({ repo, file, ...given }: ArticleOptions): Promise<void> {
   const text = await readTextFile(file);
   return sayOfProject({ repo, add: true }, async ({ articles }, projectId) => {
     const before = (await articles.list.query({ projectId })).find(({ slug }) => slug === given.slug);

@@ -1,9 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { ARTICLE_KINDS } from "@/server/core/library/article-kinds";
 import { ROLES } from "@/server/core/library/roles";
-import { addCommand, REPO } from "../add-command";
-
-const JSON_FLAG = ["--json", "print JSON"] as const;
+import { addCommand, JSON_FLAG, REPO } from "../add-command";
 
 function parseVersion(text: string): number {
   if (!/^\d{1,9}$/.test(text))

@@ -13,7 +13,7 @@ export async function say(
   if (text) console.log(plain(text));
 }
 
-/** With `add`, a repository that is no project yet becomes one: as with `run`, or with "unchecked" before it could run. */
+/** With `add`, a repository that is no project yet becomes one. "unchecked" skips the check that a run could start. */
 export function sayOfProject(
   { repo, add = false }: { repo: string; add?: boolean | "unchecked" },
   task: (client: Client, projectId: string) => Promise<string>,
@@ -32,12 +32,6 @@ export function sayOfProject(
 export function table(rows: (string | number)[][]): string {
   const cells = rows.map((row) => row.map((cell) => String(cell).replace(/\s+/g, " ")));
   const width = (column: number): number => Math.max(...cells.map((row) => row[column]?.length ?? 0));
-  return cells
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(width(column)))
-        .join("  ")
-        .trimEnd(),
-    )
-    .join("\n");
+  const line = (row: string[]): string => row.map((cell, column) => cell.padEnd(width(column))).join("  ");
+  return cells.map((row) => line(row).trimEnd()).join("\n");
 }

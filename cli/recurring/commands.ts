@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { PRESETS } from "@/server/core/recurring/presets";
-import { addCommand, REPO } from "../add-command";
+import { addCommand, JSON_FLAG, REPO } from "../add-command";
 
 const BRIEF = ["--brief <file-or-url>", "what to build, in Markdown; it is read once, now"] as const;
 const SCHEDULE = ["--schedule <schedule>", `${Object.keys(PRESETS).join(", ")}, or five cron fields`] as const;
@@ -13,7 +13,7 @@ export function addRecurringCommands(program: Command): void {
   recurring
     .command("list [id]", { isDefault: true })
     .description("list them with their next times, or show one with its brief")
-    .option("--json", "print JSON")
+    .option(...JSON_FLAG)
     .action(async (id, options) => (await load()).list({ id, ...options }));
   addCommand(recurring, "add", "have a brief filed on a schedule")
     .requiredOption(...REPO)

@@ -2,8 +2,7 @@ import { MillwrightError } from "@/server/core/errors";
 import { type ForgeKind, locateForge } from "@/server/core/forge/locate-forge";
 import { parseOrigin } from "@/server/core/settings/origin";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
-import type { Client } from "./client";
-import { isRemote } from "./client";
+import { type Client, isRemote } from "./client";
 
 /** The project of that origin, added if it is new, and connected to its forge if one is named. */
 export async function joinProject(client: Client, origin: string, kind?: ForgeKind): Promise<string> {

@@ -8,3 +8,10 @@ export function plain(text: string): string {
 export function indent(text: string, by = "  "): string {
   return text.replace(/^(?=.)/gm, by);
 }
+
+export type Format = { json?: boolean };
+
+/** Prints a value as one line of JSON, or in words. */
+export function print<T>(value: T, { json }: Format, describe: (value: T) => string): void {
+  console.log(json ? JSON.stringify(value) : plain(describe(value)));
+}

@@ -3,8 +3,7 @@ import type { Assignment } from "@/server/attended/read-work";
 import type { NextWork } from "@/server/attended/take-work";
 import { MillwrightError } from "@/server/core/errors";
 
-/** Reads a piece of work's id. */
-export function holdingOf(id: string): { runId: string; lease: number } {
+export function parseWorkId(id: string): { runId: string; lease: number } {
   const [, runId, lease] = /^([\w-]{1,100})\/([1-9]\d{0,8})$/.exec(id.trim()) ?? [];
   if (!runId)
     throw new MillwrightError(

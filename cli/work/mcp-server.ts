@@ -5,11 +5,10 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { version } from "@/package.json";
-import type { Client } from "../runs/client";
-import { withClient } from "../runs/client";
-import { describeAnswer, describeNext, describeWork, holdingOf } from "./describe-work";
-import { fileBrief } from "./file-brief";
+import { type Client, withClient } from "../runs/client";
+import { describeAnswer, describeNext, describeWork, parseWorkId } from "./describe-work";
 import { drivingPrompt } from "./skills";
+import { fileBrief } from "./work";
 
 const work = z.string().describe("The id that came with the work");
 const input = z.record(z.string(), z.unknown()).describe("The tool's arguments, as its schema in the work says");
@@ -28,7 +27,7 @@ function createMcpServer(client: Client, { yes }: { yes?: boolean }): McpServer 
     { signal }: { signal: AbortSignal },
   ): Promise<CallToolResult> {
     const answer = await client.attended.useTool.mutate(
-      { ...holdingOf(given.work), tool: given.tool, input: given.input as never },
+      { ...parseWorkId(given.work), tool: given.tool, input: given.input as never },
       { signal },
     );
     const images = (answer.images ?? []).map(({ base64 }) => ({
@@ -48,7 +47,7 @@ function createMcpServer(client: Client, { yes }: { yes?: boolean }): McpServer 
         brief: z.string().describe("In Markdown"),
       },
     },
-    async (given) => say(`Filed run ${await fileBrief(client, { ...given, yes })}`),
+    async ({ repo, brief }) => say(`Filed run ${await fileBrief(client, { repo, yes }, brief)}`),
   );
   server.registerTool(
     "next_work",
@@ -78,7 +77,7 @@ function createMcpServer(client: Client, { yes }: { yes?: boolean }): McpServer 
       inputSchema: { work },
       annotations: { readOnlyHint: true },
     },
-    async (given) => say(describeWork(await client.attended.read.query(holdingOf(given.work)))),
+    async (given) => say(describeWork(await client.attended.read.query(parseWorkId(given.work)))),
   );
   server.registerTool(
     "use_tool",
@@ -97,7 +96,7 @@ function createMcpServer(client: Client, { yes }: { yes?: boolean }): McpServer 
     "release_work",
     { description: "Put work back in the queue. What you did so far is kept.", inputSchema: { work } },
     async (given) => {
-      await client.attended.release.mutate(holdingOf(given.work));
+      await client.attended.release.mutate(parseWorkId(given.work));
       return say("Released.");
     },
   );

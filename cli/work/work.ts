@@ -1,34 +1,32 @@
 import { parseHarness } from "@/server/core/agents/harness";
 import { MillwrightError } from "@/server/core/errors";
+import { cleanBrief } from "@/server/core/run/plan/brief";
 import { readStandardInput } from "../read-text-file";
-import { withClient } from "../runs/client";
-import { plain } from "../runs/terminal";
-import { describeAnswer, describeNext, describeWork, holdingOf } from "./describe-work";
-import { fileBrief } from "./file-brief";
+import { type Client, withClient } from "../runs/client";
+import { joinProject, originOf } from "../runs/join-project";
+import { type Format, print } from "../runs/terminal";
+import { describeAnswer, describeNext, describeWork, parseWorkId } from "./describe-work";
 
-interface Format {
-  json?: boolean;
+type FilingOptions = { repo: string; yes?: boolean };
+
+/** Files a brief without following its run. */
+export async function fileBrief(client: Client, { repo, yes }: FilingOptions, text: string): Promise<string> {
+  const brief = cleanBrief(text);
+  const projectId = await joinProject(client, originOf(repo));
+  return (await client.briefs.file.mutate({ projectId, brief, autoSign: yes })).runId;
 }
 
-function print<T>(value: T, { json }: Format, describe: (value: T) => string): void {
-  console.log(json ? JSON.stringify(value) : plain(describe(value)));
-}
-
-export async function file(options: { repo: string; yes?: boolean }): Promise<void> {
+export async function file(options: FilingOptions): Promise<void> {
   const brief = await readStandardInput();
-  console.log(await withClient({ worker: true }, (client) => fileBrief(client, { ...options, brief })));
+  console.log(await withClient({ worker: true }, (client) => fileBrief(client, options, brief)));
 }
 
 export async function list({ run: runId, ...format }: Format & { run?: string }): Promise<void> {
   const openWork = await withClient({ worker: false }, (client) => client.attended.list.query({ runId }));
-  const lines = openWork.map(({ runId, role, issue, holder }) =>
-    [
-      runId,
-      role,
-      issue ?? "-",
-      holder ? `${runId}/${holder.number}, held by ${holder.by.name} as ${holder.context}` : "free",
-    ].join("\t"),
-  );
+  const lines = openWork.map(({ runId, role, issue, holder }) => {
+    const state = holder ? `${runId}/${holder.number}, held by ${holder.by.name} as ${holder.context}` : "free";
+    return [runId, role, issue ?? "-", state].join("\t");
+  });
   print(openWork, format, () => lines.join("\n") || "No attended work is open.");
 }
 
@@ -48,8 +46,8 @@ export async function next(
 }
 
 export async function show(id: string, format: Format): Promise<void> {
-  const holding = holdingOf(id);
-  print(await withClient({ worker: false }, (client) => client.attended.read.query(holding)), format, describeWork);
+  const held = parseWorkId(id);
+  print(await withClient({ worker: false }, (client) => client.attended.read.query(held)), format, describeWork);
 }
 
 async function readInput(given: string | undefined): Promise<never> {
@@ -65,21 +63,20 @@ async function readInput(given: string | undefined): Promise<never> {
 }
 
 export async function call(given: Format & { id: string; tool?: string; input?: string }): Promise<void> {
-  const request = { ...holdingOf(given.id), tool: given.tool, input: await readInput(given.input) };
+  const request = { ...parseWorkId(given.id), tool: given.tool, input: await readInput(given.input) };
   const answer = await withClient({ worker: true }, (client) => client.attended.useTool.mutate(request));
   print(answer, given, describeAnswer);
   if (answer.isError) process.exitCode = 1;
 }
 
 export async function release(id: string): Promise<void> {
-  const holding = holdingOf(id);
-  await withClient({ worker: false }, (client) => client.attended.release.mutate(holding));
+  const held = parseWorkId(id);
+  await withClient({ worker: false }, (client) => client.attended.release.mutate(held));
 }
 
 export async function verdict(runId: string): Promise<void> {
-  console.log(
-    JSON.stringify(await withClient({ worker: false }, (client) => client.attended.verdict.query({ runId })), null, 2),
-  );
+  const found = await withClient({ worker: false }, (client) => client.attended.verdict.query({ runId }));
+  console.log(JSON.stringify(found, null, 2));
 }
 
 export async function harness(text: string | undefined, { role }: { role: string }): Promise<void> {

@@ -39,7 +39,7 @@ async function choosePort(last: number): Promise<number> {
 export async function startPostmaster(cluster: Cluster): Promise<boolean> {
   if (!readClusterFile(cluster, "data/PG_VERSION")) await createCluster(cluster);
   const path = join(findBinaries(Number(readClusterFile(cluster, "data/PG_VERSION"))), "postgres");
-  // Postgres notes its port too, but in a file that a start on a full disk leaves empty.
+  // The port has a file of its own, because a start on a full disk empties the one in which Postgres notes it.
   const lastPort = Number(readClusterFile(cluster, "port"));
   const port = await choosePort(lastPort);
   const args = ["-D", join(folderForPrograms(cluster), "data"), "-p", String(port)];
