@@ -4,7 +4,7 @@ import type { ReducersOf } from "@/server/core/work/decider";
 import type { EventOf, WorkEventData } from "@/server/core/work/events";
 import type { FindingEventData } from "./findings/events";
 import type { IssueEventData } from "./issues/events";
-import type { Note } from "./library-state";
+import type { AdviserNote } from "./issues/state";
 import type { PlanEventData } from "./plan/events";
 import type { ShippingEventData } from "./shipping/events";
 import type { ForgeEventData } from "./shipping/forge-state";
@@ -44,7 +44,7 @@ export interface RunEventData
   "inbox.opened": Need;
   "inbox.closed": { key: string };
   "inbox.assigned": { key: string; assignee: Actor | null; by: Actor };
-  "notes.written": { issue: string; note: Note };
+  "notes.written": { issue: string; note: AdviserNote };
   /** `work` is the key of the work whose prompt holds them. */
   "lessons.given": { work: string; ids: string[] };
   "trial.ended": Record<never, never>;
