@@ -1,12 +1,15 @@
 import { randomBytes } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
+import { parseShell, type SimpleCommand } from "@/server/core/shell/parse-shell";
+import { programOf, valuesOf } from "@/server/core/shell/words";
 import type { ExecResult, Workspace } from "@/workers/sandbox/workspace/workspace";
 import { keepEnd, noteOnReplacements } from "./cut-output";
 import { argumentOf, defineTool, leftOutNote, type ToolResult } from "./tool";
 
 const DEFAULT_SECONDS = 300;
 const MAX_SECONDS = 1_800;
+const MAKES_FILES = ["cp", "mv", "tee", "touch"];
 
 const toldOfSetup = new WeakSet<Workspace>();
 
@@ -24,14 +27,20 @@ async function report(workspace: Workspace, { output, exitCode, stoppedBy }: Exe
   return { output: parts.join("\n"), isError, mayHaveWritten: true };
 }
 
+/** The arguments of a program that makes files. It need not be the first word, as in `git mv`. */
+function fileArguments({ words }: SimpleCommand): string[] {
+  const at = words.findIndex((word) => MAKES_FILES.includes(programOf(word)));
+  return at === -1 ? [] : valuesOf(words.slice(at + 1));
+}
+
 /** The paths that a command names as targets. Other ignored files that it makes are mostly a build's, and not meant. */
-function targetsOf(command: string): string[] {
-  const lists = command.matchAll(
-    /\b(?:cp|mv|tee|touch) ([^;|&<>\n]+)|(?<![=-])>\s*("[^"\n]+"|'[^'\n]+'|[^\s;|&<>)]+)/g,
-  );
-  return [...lists]
-    .flatMap(([, words, target]) => target ?? words?.match(/"[^"]+"|'[^']+'|\S+/g) ?? [])
-    .map((word) => word.replace(/["']/g, ""));
+export function targetsOf(command: string): string[] {
+  const whole = parseShell(command);
+  // A stray quote in a here-document can hide the commands after it, so lines that may write are then read alone too.
+  const mayWrite = (line: string): boolean => [">", ...MAKES_FILES].some((sign) => line.includes(sign));
+  const lines = whole.isPlain ? [] : command.split("\n").filter(mayWrite);
+  const parsed = [whole, ...lines.map((line) => parseShell(line))];
+  return parsed.flatMap(({ commands, outputFiles }) => [...outputFiles, ...commands.flatMap(fileArguments)]);
 }
 
 export const bashTool = defineTool({
