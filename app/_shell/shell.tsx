@@ -4,10 +4,11 @@ import { useQuery } from "@tanstack/react-query";
 import { Menu, Search } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type ReactNode, useState } from "react";
+import { cn } from "@/app/_lib/cn";
 import { errorCode, trpc } from "@/app/_lib/trpc";
 import { useHotkeys } from "@/app/_lib/use-hotkeys";
 import { MeContext } from "@/app/_lib/use-me";
-import { Button } from "@/app/_ui/button";
+import { Button, type ButtonProps } from "@/app/_ui/button";
 import { OVERLAY } from "@/app/_ui/dialog";
 import { Logo } from "@/app/_ui/logo";
 import { ErrorState } from "@/app/_ui/states";
@@ -15,6 +16,10 @@ import { Banners } from "./banners";
 import { Palette } from "./palette";
 import { Brand, Sidebar } from "./sidebar";
 import { useShellCommands } from "./use-shell-commands";
+
+function BarButton({ className, ...props }: ButtonProps): ReactNode {
+  return <Button variant="ghost" size="lg" {...props} className={cn("px-2.5", className)} />;
+}
 
 function Frame({ children }: { children: ReactNode }): ReactNode {
   const [open, setOpen] = useState<"palette" | "drawer" | null>(null);
@@ -31,23 +36,9 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
         <Sidebar onSearch={search} />
       </aside>
       <div className="flex h-12 shrink-0 items-center border-b px-1.5 md:hidden">
-        <Button
-          variant="ghost"
-          size="lg"
-          icon={Menu}
-          aria-label="Open menu"
-          onClick={() => setOpen("drawer")}
-          className="px-2.5"
-        />
+        <BarButton icon={Menu} aria-label="Open menu" onClick={() => setOpen("drawer")} />
         <Brand />
-        <Button
-          variant="ghost"
-          size="lg"
-          icon={Search}
-          aria-label="Search"
-          onClick={search}
-          className="ml-auto px-2.5"
-        />
+        <BarButton icon={Search} aria-label="Search" onClick={search} className="ml-auto" />
       </div>
       <main
         id="content"

@@ -62,13 +62,16 @@ export interface Query<Data> {
 
 interface LoadedProps<Result extends Query<unknown>> {
   query: Result;
+  /** Shown in place of a list that has no items. */
+  empty?: ReactNode;
   children: (data: Exclude<Result["data"], undefined>) => ReactNode;
 }
 
 /** A query's data, or its loading or error state. Data stays on screen through an outage, but not a refusal. */
-export function Loaded<Result extends Query<unknown>>({ query, children }: LoadedProps<Result>): ReactNode {
+export function Loaded<Result extends Query<unknown>>({ query, empty, children }: LoadedProps<Result>): ReactNode {
   const { data, error, refetch } = query;
   const refused = (errorCode(error) ?? "") in REFUSALS;
   if (error && (refused || data === undefined)) return <ErrorState error={error} retry={() => refetch()} />;
+  if (empty && Array.isArray(data) && data.length === 0) return empty;
   return data === undefined ? <LoadingState /> : children(data as Exclude<Result["data"], undefined>);
 }

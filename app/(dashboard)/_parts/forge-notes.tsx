@@ -3,6 +3,7 @@ import { CircleDot, GitPullRequest } from "lucide-react";
 import type { ReactNode } from "react";
 import { trpc } from "@/app/_lib/trpc";
 import { Callout } from "@/app/_ui/callout";
+import { NewTabLink } from "./text";
 
 /** A run's issue and pull request, and what keeps it from merging by itself. */
 export function ForgeNotes({ runId }: { runId: string }): ReactNode {
@@ -20,15 +21,9 @@ export function ForgeNotes({ runId }: { runId: string }): ReactNode {
         {places.map(
           ({ place, name, Icon }) =>
             place && (
-              <a
-                key={name}
-                href={place.url}
-                target="_blank"
-                rel="noreferrer"
-                className="link flex items-center gap-1.5"
-              >
+              <NewTabLink key={name} href={place.url} className="link flex items-center gap-1.5">
                 <Icon className="size-3.5" /> {name} #{place.number}
-              </a>
+              </NewTabLink>
             ),
         )}
       </div>

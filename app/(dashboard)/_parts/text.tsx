@@ -1,6 +1,6 @@
 import Anser from "anser";
 import { ChevronRight } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode, useState } from "react";
 import { cn } from "@/app/_lib/cn";
 import { formatCount, formatUsd } from "@/app/_lib/format";
 import { Card } from "@/app/_ui/card";
@@ -104,4 +104,8 @@ export function FoldCard({ children, ...fold }: Omit<FoldProps, "className">): R
       </Fold>
     </Card>
   );
+}
+
+export function NewTabLink(props: ComponentProps<"a">): ReactNode {
+  return <a {...props} target="_blank" rel="noreferrer" />;
 }

@@ -60,20 +60,17 @@ export default function LessonsPage(): ReactNode {
       <ProjectFilter className="w-36" />
     </>
   );
+  const empty = (
+    <EmptyState icon={GraduationCap} title={`No ${status} lessons`}>
+      After a run, the scribe proposes lessons from its mistakes. Those that you approve reach later prompts.
+    </EmptyState>
+  );
   return (
     <Page title="Lessons" width="narrow" actions={actions}>
       <div className="grid grid-cols-1 gap-3">
         <ScribeJobs projectId={projectId} />
-        <Loaded query={lessons}>
-          {(all) =>
-            all.length === 0 ? (
-              <EmptyState icon={GraduationCap} title={`No ${status} lessons`}>
-                After a run, the scribe proposes lessons from its mistakes. Those that you approve reach later prompts.
-              </EmptyState>
-            ) : (
-              all.map((lesson) => <LessonCard key={lesson.id} lesson={lesson} acts={acts} />)
-            )
-          }
+        <Loaded query={lessons} empty={empty}>
+          {(all) => all.map((lesson) => <LessonCard key={lesson.id} lesson={lesson} acts={acts} />)}
         </Loaded>
       </div>
       {acts.dialog}

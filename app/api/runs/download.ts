@@ -5,6 +5,8 @@ import { rootRouter } from "@/server/api/root-router";
 import { authenticate } from "@/server/platform/auth/authenticate";
 import { spendCalls } from "@/server/platform/auth/request-rates";
 
+export type RouteParams<Name extends string> = { params: Promise<Record<Name, string>> };
+
 type Api = ReturnType<typeof rootRouter.createCaller>;
 
 /** Answers through the procedures, so that a route passes the same checks as a page. */

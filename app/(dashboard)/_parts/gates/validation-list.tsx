@@ -12,7 +12,7 @@ import { Time } from "@/app/_ui/time";
 import type { Validation } from "@/server/core/gates/validation";
 import { type Question, TextField, useActs } from "../acts";
 import { StatusIcon } from "../status";
-import { Commit, Fold, Verbatim } from "../text";
+import { Commit, Fold, NewTabLink, Verbatim } from "../text";
 import { LogView } from "./log-view";
 
 const PURPOSES: Record<Validation["purpose"], string | null> = {
@@ -90,16 +90,10 @@ function Details({ validation, scope }: ValidationProps): ReactNode {
       {tests.length > MAX_TESTS && <p className="text-muted">And {tests.length - MAX_TESTS} more.</p>}
       <div className="grid grid-cols-2 gap-2 empty:hidden">
         {screenshots.map(({ name }, index) => (
-          <a
-            key={name}
-            href={`${href}/screenshots/${index}`}
-            target="_blank"
-            rel="noreferrer"
-            className="overflow-hidden rounded-md border"
-          >
+          <NewTabLink key={name} href={`${href}/screenshots/${index}`} className="overflow-hidden rounded-md border">
             {/* biome-ignore lint/performance/noImgElement: it is served as it is, behind a login */}
             <img src={`${href}/screenshots/${index}`} alt={`Screenshot of ${name}`} loading="lazy" className="w-full" />
-          </a>
+          </NewTabLink>
         ))}
       </div>
       {log ? <StoredLog validation={validation} scope={scope} /> : failure && <Verbatim>{failure}</Verbatim>}

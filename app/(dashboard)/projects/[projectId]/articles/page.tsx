@@ -116,22 +116,19 @@ export default function ArticlesPage(): ReactNode {
       New article
     </Button>
   );
+  const empty = (
+    <EmptyState icon={BookOpen} title="No articles yet">
+      The scribe writes the first ones when the project's first run has finished.
+    </EmptyState>
+  );
   return (
     <Section
       title="Articles"
       description="What coders should know about this project. Reviewers never get them."
       actions={add}
     >
-      <Loaded query={useQuery(trpc.articles.list.queryOptions({ projectId }))}>
-        {(articles) =>
-          articles.length === 0 ? (
-            <EmptyState icon={BookOpen} title="No articles yet">
-              The scribe writes the first ones when the project's first run has finished.
-            </EmptyState>
-          ) : (
-            articles.map((article) => <ArticleCard key={article.slug} article={article} acts={acts} />)
-          )
-        }
+      <Loaded query={useQuery(trpc.articles.list.queryOptions({ projectId }))} empty={empty}>
+        {(articles) => articles.map((article) => <ArticleCard key={article.slug} article={article} acts={acts} />)}
       </Loaded>
       {acts.dialog}
     </Section>

@@ -41,8 +41,8 @@ function Secrets({ projectId, secrets }: Props): ReactNode {
 }
 
 function Registries({ projectId, registries }: Props): ReactNode {
-  function save({ text }: Fields, edit: Edit<Environment>): Promise<unknown> {
-    const [scope, username] = ["scope", "username"].map((name) => text(name).trim() || undefined);
+  function save({ text, optional }: Fields, edit: Edit<Environment>): Promise<unknown> {
+    const [scope, username] = ["scope", "username"].map(optional);
     const registry = { kind: text("kind") as PrivateRegistry["kind"], url: text("url"), scope, username };
     return trpcClient.environments.setRegistry.mutate({ projectId, registry, password: text("password"), ...edit });
   }
@@ -60,13 +60,7 @@ function Registries({ projectId, registries }: Props): ReactNode {
       save={save}
     >
       <Field label="Kind">
-        <Select name="kind">
-          {Object.entries(REGISTRY_KINDS).map(([kind, { title }]) => (
-            <option key={kind} value={kind}>
-              {title}
-            </option>
-          ))}
-        </Select>
+        <Select name="kind" options={Object.entries(REGISTRY_KINDS).map(([kind, { title }]) => [kind, title])} />
       </Field>
       <Field label="URL">
         <Input name="url" type="url" placeholder="https://npm.pkg.github.com" required />
@@ -86,6 +80,13 @@ function Registries({ projectId, registries }: Props): ReactNode {
 
 function References({ projectId, references }: Props): ReactNode {
   const update = useMutation(trpc.environments.setReference.mutationOptions({ meta: { success: "Updated" } }));
+  const save = ({ text }: Fields, edit: Edit<Environment>): Promise<unknown> =>
+    trpcClient.environments.setReference.mutate({
+      projectId,
+      name: text("name"),
+      referenceId: text("project"),
+      ...edit,
+    });
   const items = references.map(({ name, origin, commit, projectId: referenceId }) => ({
     id: name,
     detail: `${origin} at ${commit.slice(0, 10)}`,
@@ -106,14 +107,7 @@ function References({ projectId, references }: Props): ReactNode {
       description="Other projects, read-only at /reference/NAME."
       add="Add a reference"
       items={items}
-      save={({ text }, edit) =>
-        trpcClient.environments.setReference.mutate({
-          projectId,
-          name: text("name"),
-          referenceId: text("project"),
-          ...edit,
-        })
-      }
+      save={save}
     >
       <Field label="Project" hint="Whoever can see this project's runs may come to read its files.">
         <ProjectSelect except={projectId} name="project" required />

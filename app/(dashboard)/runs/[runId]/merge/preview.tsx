@@ -7,7 +7,7 @@ import { Button } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
 import { Row, Rows } from "@/app/_ui/rows";
 import { Time, useNow } from "@/app/_ui/time";
-import { Commit } from "../../../_parts/text";
+import { Commit, NewTabLink } from "../../../_parts/text";
 
 /** Starts the head's app in a sandbox, where the repository names one. */
 export function Preview({ runId, head }: { runId: string; head: string }): ReactNode {
@@ -31,14 +31,12 @@ export function Preview({ runId, head }: { runId: string; head: string }): React
         <Row title="Preview" detail={detail}>
           {running ? (
             <>
-              <a
+              <NewTabLink
                 href={`/api/runs/${runId}/previews/${running.key}`}
-                target="_blank"
-                rel="noreferrer"
                 className="link flex items-center gap-1.5"
               >
                 <ExternalLink /> Open the preview
-              </a>
+              </NewTabLink>
               <Button loading={stop.isPending} onClick={() => stop.mutate({ runId })}>
                 Stop the preview
               </Button>

@@ -1,7 +1,7 @@
 import type { NextRequest } from "next/server";
-import { download } from "@/app/api/runs/download";
+import { download, type RouteParams } from "@/app/api/runs/download";
 
-export async function GET(request: NextRequest, { params }: { params: Promise<{ runId: string }> }): Promise<Response> {
+export async function GET(request: NextRequest, { params }: RouteParams<"runId">): Promise<Response> {
   const { runId } = await params;
   return download({
     request,

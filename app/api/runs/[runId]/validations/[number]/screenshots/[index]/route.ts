@@ -1,9 +1,9 @@
 import type { NextRequest } from "next/server";
-import { download } from "@/app/api/runs/download";
+import { download, type RouteParams } from "@/app/api/runs/download";
 
 export async function GET(
   request: NextRequest,
-  { params }: { params: Promise<Record<"runId" | "number" | "index", string>> },
+  { params }: RouteParams<"runId" | "number" | "index">,
 ): Promise<Response> {
   const { runId, number, index } = await params;
   const address = { runId, number: Number(number), screenshot: Number(index) };
