@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type pg from "pg";
-import { parseModelId } from "@/server/core/models/model-id";
+import { type Provider, parseModelId } from "@/server/core/models/model-id";
 import type { TokenUsage } from "@/server/core/models/usage";
 import { alarms, askForPrice, type Budget, estimatedSettlement, type Funding, fund } from "@/server/core/work/budgets";
 import type { WorkEvent } from "@/server/core/work/events";
@@ -35,15 +35,13 @@ export async function openMeter(
   { role, issue, model }: { role: string; issue: string | null; model: ModelAccess },
 ): Promise<CallMeter> {
   let settings = await readModelSettings();
-  const { provider } = parseModelId(model.id);
-  const limit = settings.limits[provider];
   const costOf = (usage: Partial<TokenUsage>): number | null => priceOf(settings, model, usage);
   const { budgets } = deciderOf(job.owner.id);
   const allBudgets = async (owner: WorkOwner, client: pg.PoolClient): Promise<Budget[]> =>
     budgets(owner, { issue, role, month: await monthSpending(client, owner) });
   const settlements = new Map<string, () => void>();
 
-  async function tryReserve(call: AskedCall): Promise<MeterAnswer> {
+  async function tryReserve(call: AskedCall, provider: Provider): Promise<MeterAnswer> {
     const { inputTokens } = call;
     // Priced as if all of it were written to the cache, which is the dearest case.
     const asked = { inputTokens, cacheWriteTokens: inputTokens };
@@ -61,7 +59,7 @@ export async function openMeter(
       const funding: Funding = question ? { kind: "spent", event: question } : fund(drawnOn, { ...call, price });
       answer = funding.kind === "granted" ? "crowded" : funding.kind;
       if (funding.kind !== "granted") return funding.kind === "spent" ? [funding.event] : [];
-      if (!(await providerHasRoom(client, provider, limit))) return [];
+      if (!(await providerHasRoom(client, provider, settings.limits[provider]))) return [];
       const { outputTokens } = funding;
       const id = randomUUID();
       answer = { id, maxOutputTokens: outputTokens };
@@ -73,14 +71,15 @@ export async function openMeter(
   }
 
   function takeTurn(call: AskedCall): Promise<MeterAnswer> {
-    if (!limit) return tryReserve(call);
+    const { provider } = parseModelId(model.id);
+    if (!settings.limits[provider]) return tryReserve(call, provider);
     const turnstile = turnstiles.get(provider) ?? fairSlots(1);
     turnstiles.set(provider, turnstile);
     return turnstile(
       { project: job.owner.projectId ?? "", run: job.owner.id, priority: job.work.priority, signal: job.signal },
       () =>
         waitFor({ stream: null, signal: job.signal, everyMs: 500 }, async () => {
-          const answer = await tryReserve(call);
+          const answer = await tryReserve(call, provider);
           return answer === "crowded" ? undefined : answer;
         }),
     );
