@@ -7,7 +7,8 @@ import { contractSchema } from "@/server/core/run/plan/contract";
 import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
 import { builtInAgent } from "@/workers/agent/built-in-agents";
 import { memoryHost } from "@/workers/agent/memory-host";
-import { runCoder } from "@/workers/agent/roles/coder";
+import { coderTask } from "@/workers/agent/roles/coder";
+import { runTask } from "@/workers/agent/run-task";
 import { openRepository } from "@/workers/git/open-repository";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 
@@ -80,8 +81,8 @@ async function measurePrefix(provider: Provider): Promise<number> {
       workspace: async () => workspace,
       signal,
     };
-    await runCoder({ ...session, promptId: "first" }, { ...input, feedback: [] });
-    await runCoder({ ...session, promptId: "fix" }, { ...input, feedback: ["not ok 1 - no value is 7"] });
+    await runTask({ ...session, promptId: "first" }, coderTask({ ...input, feedback: [] }));
+    await runTask({ ...session, promptId: "fix" }, coderTask({ ...input, feedback: ["not ok 1 - no value is 7"] }));
   } finally {
     await Promise.all([model.close(), workspace.close()]);
   }

@@ -5,7 +5,8 @@ import { accessFromEnv, accessProblem } from "@/server/core/models/model-id";
 import { backOffMs } from "@/server/core/work/retry";
 import type { AgentHost, ModelAccess } from "@/workers/agent/agent-host";
 import { memoryHost } from "@/workers/agent/memory-host";
-import { runStandalone } from "@/workers/agent/roles/standalone";
+import { standaloneTask } from "@/workers/agent/roles/standalone";
+import { runTask } from "@/workers/agent/run-task";
 import { emptyWorkspaceOptions } from "@/workers/jobs/context/empty-workspace";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 import { readTextFile } from "../read-text-file";
@@ -59,7 +60,7 @@ export async function agentRun({ file, prompt }: { file: string; prompt: string 
   const session = { agent, model, host: terminalHost(), workspace: async () => workspace, promptId: "prompt", signal };
   try {
     for (let retries = 0; ; retries++) {
-      const outcome = await runStandalone(session, { prompt });
+      const outcome = await runTask(session, standaloneTask(agent, prompt));
       if (outcome.kind === "ended") return 0;
       const reason = "reason" in outcome ? outcome.reason : "The budget is spent.";
       if (outcome.kind !== "unavailable") throw new MillwrightError("invalid", reason);

@@ -3,8 +3,7 @@ import http from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { call } from "@/demo/scripted-model/by-role";
-import { runCoder } from "@/workers/agent/roles/coder";
-import { coderInput, contract, scriptedSession } from "../support/agent-session";
+import { coderInput, contract, runCoder, scriptedSession } from "../support/agent-session";
 
 /** A coder whose scripted model answers as Ollama does, loaded with this window. */
 async function codeOnOllama(window) {

@@ -7,7 +7,8 @@ import { contractSchema } from "@/server/core/run/plan/contract";
 import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
 import { builtInAgent, type Role } from "@/workers/agent/built-in-agents";
 import { memoryHost } from "@/workers/agent/memory-host";
-import type { CoderInput } from "@/workers/agent/roles/coder";
+import { type CoderInput, coderTask } from "@/workers/agent/roles/coder";
+import { runTask } from "@/workers/agent/run-task";
 import type { Session } from "@/workers/agent/session";
 import { openRepository } from "@/workers/git/open-repository";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
@@ -29,6 +30,10 @@ export const contract = contractSchema.parse({
 export function coderInput(changes: Partial<CoderInput> = {}): CoderInput {
   const requestFile = async () => ({ granted: true, reason: "Nobody claims it." });
   return { contract, settings, governance: [], articles: [], dependencies: [], feedback: [], requestFile, ...changes };
+}
+
+export function runCoder(session: Session, input: CoderInput) {
+  return runTask(session, coderTask(input));
 }
 
 /** A real sandbox, closed when the test ends. */

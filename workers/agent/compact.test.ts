@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { call } from "@/demo/scripted-model/by-role";
-import { coderInput, scriptedSession } from "@/e2e/support/agent-session";
-import { runCoder } from "./roles/coder";
+import { coderInput, runCoder, scriptedSession } from "@/e2e/support/agent-session";
 
 test("a message that fills the window is not summarised before a model has read it", async () => {
   const submit = { text: "word ".repeat(5_000), ...call("submit_work", { summary: "Done." }) };

@@ -1,8 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { byAttempt, call, steps } from "@/demo/scripted-model/by-role";
-import { coderInput, contract, scriptedSession } from "@/e2e/support/agent-session";
+import { coderInput, contract, runCoder, scriptedSession } from "@/e2e/support/agent-session";
 import { PROVIDERS } from "@/server/core/models/model-id";
-import { runCoder } from "./roles/coder";
 
 const submit = call("submit_work", { summary: "Done." });
 const submitted = { kind: "ended", ending: { kind: "submitted", summary: "Done." } };

@@ -18,6 +18,8 @@ export interface AgentTask<Ending> {
   request: string;
   /** The most that the role allows. The agent's own list can only narrow it. */
   workingTools: readonly WorkingTool[];
+  /** Given only to an agent whose working tools can change files. */
+  toolsForWriters?: Tool[];
   extraTools?: Tool[];
   endings: EndingTool<Ending>[];
   /** For a task with no ending tool: the first reply without a call is its answer. */

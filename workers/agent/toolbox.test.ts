@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { call, steps } from "@/demo/scripted-model/by-role";
-import { coderInput, contract, sandboxWith, scriptedSession } from "@/e2e/support/agent-session";
-import { runCoder } from "./roles/coder";
+import { coderInput, contract, runCoder, sandboxWith, scriptedSession } from "@/e2e/support/agent-session";
 
 /** Makes the calls in one reply, in a real sandbox. */
 async function carryOut(files, calls, input = coderInput()) {

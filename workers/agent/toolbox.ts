@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { ToolCall } from "@/server/core/agents/turn";
 import type { AttendedTool } from "@/server/core/attended/attendance";
-import type { WorkingTool } from "@/server/core/run/plan/contract";
+import { canWrite, type WorkingTool } from "@/server/core/run/plan/contract";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import { exchangesOf } from "./conversation";
 import { wireSchema } from "./model/wire-schema";
@@ -46,14 +46,16 @@ function describe({ path, message }: z.core.$ZodIssue): string {
   return path.length > 0 ? `${path.join(".")}: ${message}` : message;
 }
 
-export function openToolbox<Ending>(session: Session, task: AgentTask<Ending>): Toolbox {
+export function openToolbox<Ending>(session: Session, task: AgentTask<Ending>, withWorkingTools = true): Toolbox {
+  const allowed = allowedTools(session, task.workingTools);
   let opening: Promise<Workspace> | undefined;
   const steps: ToolStep[] = exchangesOf(session.host.history)
     .flatMap(({ calls }) => calls)
     .flatMap(({ call, result }) => (result && !result.isError ? { call, output: result.output } : []));
   const context = { steps, signal: session.signal, workspace: () => (opening ??= session.workspace()) };
   const tools: (Tool | EndingTool<Ending>)[] = [
-    ...allowedTools(session, task.workingTools).map((name) => WORKING[name]),
+    ...(withWorkingTools ? allowed.map((name) => WORKING[name]) : []),
+    ...(canWrite(allowed) ? (task.toolsForWriters ?? []) : []),
     ...(task.extraTools ?? []),
     ...task.endings,
   ];

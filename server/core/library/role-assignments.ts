@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Agent } from "@/server/core/agents/agent-file";
+import { canWrite } from "@/server/core/run/plan/contract";
 import { pathsSchema } from "./paths";
 import { ROLES } from "./roles";
 
@@ -49,6 +50,6 @@ export function findSpecialist({ specialists, renamed }: RoleAssignments, named:
 /** Why this agent cannot do what the assignments ask of it. */
 export function assignmentProblem({ roles, specialists }: RoleAssignments, { name, tools }: Agent): string | null {
   const writes = [roles.coder, roles.tester, ...specialists].includes(name);
-  if (!writes || !tools || tools.some((tool) => ["write", "edit", "bash"].includes(tool))) return null;
+  if (!writes || canWrite(tools)) return null;
   return `${name} has to change files, but none of its tools can. Add write, edit or bash to its "tools".`;
 }

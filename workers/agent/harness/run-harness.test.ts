@@ -1,9 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { byAttempt, steps } from "@/demo/scripted-model/by-role";
-import { coderInput, contract, sandboxWith, scriptedSession } from "@/e2e/support/agent-session";
+import { coderInput, contract, runCoder, sandboxWith, scriptedSession } from "@/e2e/support/agent-session";
 import { agents, HARNESS_HOME, INSTALL_MS } from "@/e2e/support/outside-agents";
 import { installCommand } from "@/server/core/agents/harness";
-import { runCoder } from "../roles/coder";
 
 process.env.MILLWRIGHT_HOME = HARNESS_HOME;
 

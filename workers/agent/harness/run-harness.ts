@@ -77,7 +77,7 @@ export async function runHarness<Ending>(session: Session, task: AgentTask<Endin
   if (problem) return { kind: "refused", reason: problem };
   // With a shell an agent can do all that its own tools can. Without one it gets Millwright's tools instead.
   const onlyOurTools = !allowedTools(session, task.workingTools).includes("bash");
-  const toolbox = openToolbox(session, onlyOurTools ? task : { ...task, workingTools: [] });
+  const toolbox = openToolbox(session, task, onlyOurTools);
   const journal = new Journal(session.host);
   const [model] = await Promise.all([openModel(session.model), journal.begin(session, task)]);
   const run = { session, role: task.role, journal, model, task, toolbox, onlyOurTools };

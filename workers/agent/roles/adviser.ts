@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { Contract } from "@/server/core/run/plan/contract";
-import type { AgentOutcome } from "../agent-host";
-import { runTask } from "../run-task";
-import type { Documents, Session } from "../session";
+import type { Documents } from "../session";
+import type { AgentTask } from "../task";
 import { proseSchema } from "../tools/tool";
 import {
   type Background,
@@ -29,8 +28,8 @@ const notesSchema = z.object({
 });
 
 /** A researcher or a designer, ahead of an issue's coder. */
-export function runAdviser(session: Session, input: AdviserInput): Promise<AgentOutcome<{ notes: string }>> {
-  return runTask(session, {
+export function adviserTask(input: AdviserInput): AgentTask<{ notes: string }> {
+  return {
     role: input.role,
     material: [
       ...background(input),
@@ -45,5 +44,5 @@ export function runAdviser(session: Session, input: AdviserInput): Promise<Agent
     workingTools: [...READ_ONLY_TOOLS, "bash"],
     extraTools: skillTools(input),
     endings: [{ name: "submit_notes", description: "Hand your notes to the coders.", schema: notesSchema }],
-  });
+  };
 }

@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { CHAT_LIMITS } from "@/server/core/chat/chat";
 import { isMillwrightError } from "@/server/core/errors";
-import type { AgentOutcome } from "../agent-host";
-import { runTask } from "../run-task";
-import type { Session } from "../session";
+import type { AgentTask } from "../task";
 import { keepBothEnds } from "../tools/cut-output";
 import { defineTool, failure } from "../tools/tool";
 import { bullets, paragraphs, section } from "./sections";
@@ -35,7 +33,7 @@ const name = z
   .describe("The agent's name");
 
 /** One reply of the builder's. It ends in words alone, with null, or in a request that a person must approve. */
-export function runBuilder(session: Session, input: BuilderInput): Promise<AgentOutcome<CardRequest | null>> {
+export function builderTask(input: BuilderInput): AgentTask<CardRequest | null> {
   let hasRequest = false;
   async function check(request: CardRequest | null): Promise<string[]> {
     if (hasRequest) return ["A reply makes one card. Ask for this one after the person has answered the first."];
@@ -49,7 +47,7 @@ export function runBuilder(session: Session, input: BuilderInput): Promise<Agent
   const language = input.language
     ? `Answer in ${input.language}, whatever language the person writes in.`
     : "Answer in the language of the person's latest message.";
-  return runTask<CardRequest | null>(session, {
+  return {
     role: "builder",
     material: [section("agents", bullets(input.agents)), section("language", language)],
     request: paragraphs(section("factory", keepBothEnds(input.news.join("\n"), MAX_NEWS_CHARACTERS)), ...input.said),
@@ -89,5 +87,5 @@ export function runBuilder(session: Session, input: BuilderInput): Promise<Agent
       },
     ],
     answer: () => null,
-  });
+  };
 }

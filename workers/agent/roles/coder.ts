@@ -3,11 +3,8 @@ import { z } from "zod";
 import { outputChecker } from "@/server/core/agents/output-schema";
 import { type Contract, WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
-import type { AgentOutcome } from "../agent-host";
-import { runTask } from "../run-task";
-import type { Documents, Session } from "../session";
-import type { EndingTool } from "../task";
-import { allowedTools } from "../toolbox";
+import type { Documents } from "../session";
+import type { AgentTask, EndingTool } from "../task";
 import { installDependenciesTool } from "../tools/command-tools";
 import { argumentSchema } from "../tools/file-tools";
 import { defineTool, failure, proseSchema, type Tool } from "../tools/tool";
@@ -129,19 +126,15 @@ function material(input: CoderInput): string[] {
   ];
 }
 
-export function runCoder(session: Session, input: CoderInput): Promise<AgentOutcome<CoderEnding>> {
+export function coderTask(input: CoderInput): AgentTask<CoderEnding> {
   const { tools, outputSchema } = input.contract;
-  const workingTools = WORKING_TOOLS.filter((name) => tools?.includes(name) ?? true);
-  const canWrite = allowedTools(session, workingTools).some((name) => ["write", "edit", "bash"].includes(name));
-  return runTask(session, {
+  return {
     role: "coder",
     material: material(input),
     request: request(input),
-    workingTools,
-    extraTools: [
-      ...(canWrite ? [requestFileTool(input.requestFile), installDependenciesTool] : []),
-      ...skillTools(input),
-    ],
+    workingTools: WORKING_TOOLS.filter((name) => tools?.includes(name) ?? true),
+    toolsForWriters: [requestFileTool(input.requestFile), installDependenciesTool],
+    extraTools: skillTools(input),
     endings: [outputSchema ? submitWorkWithOutput(outputSchema) : submitWork, giveUp],
-  });
+  };
 }

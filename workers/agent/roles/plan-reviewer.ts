@@ -1,9 +1,7 @@
 import type { Review } from "@/server/core/run/findings/defect";
 import type { PlanDraft } from "@/server/core/run/plan/contract";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
-import type { AgentOutcome } from "../agent-host";
-import { runTask } from "../run-task";
-import type { Session } from "../session";
+import type { AgentTask } from "../task";
 import { submitReview } from "./reviewer";
 import {
   type Background,
@@ -22,17 +20,17 @@ interface PlanReviewerInput extends Background {
   warnings: string[];
 }
 
-export function runPlanReviewer(session: Session, input: PlanReviewerInput): Promise<AgentOutcome<Review>> {
+export function planReviewerTask(input: PlanReviewerInput): AgentTask<Review> {
   const request = paragraphs(
     section("plan", JSON.stringify(input.plan)),
     section("warnings", bullets(input.warnings)),
     "Review this plan against the brief, and call submit_review.",
   );
-  return runTask(session, {
+  return {
     role: "plan-reviewer",
     material: [...background(input), settingsSection(input.settings), section("brief", input.brief)],
     request,
     workingTools: READ_ONLY_TOOLS,
     endings: [submitReview],
-  });
+  };
 }

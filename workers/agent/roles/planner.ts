@@ -1,8 +1,6 @@
 import { type PlanDraft, planDraftSchema } from "@/server/core/run/plan/contract";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
-import type { AgentOutcome } from "../agent-host";
-import { runTask } from "../run-task";
-import type { Session } from "../session";
+import type { AgentTask } from "../task";
 import { filesSection, importsSection, importsTool } from "./repository-map";
 import {
   type Background,
@@ -47,8 +45,8 @@ function request({ feedback, current, needsGates }: PlannerInput): string {
   );
 }
 
-export function runPlanner(session: Session, input: PlannerInput): Promise<AgentOutcome<PlanDraft>> {
-  return runTask(session, {
+export function plannerTask(input: PlannerInput): AgentTask<PlanDraft> {
+  return {
     role: "planner",
     material: [
       ...background(input),
@@ -65,5 +63,5 @@ export function runPlanner(session: Session, input: PlannerInput): Promise<Agent
     endings: [
       { name: "submit_plan", description: "Submit the whole plan.", schema: planDraftSchema, check: input.check },
     ],
-  });
+  };
 }

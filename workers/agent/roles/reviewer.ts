@@ -1,9 +1,6 @@
 import { z } from "zod";
 import { type Review, reviewSchema, type Severity } from "@/server/core/run/findings/defect";
-import type { AgentOutcome } from "../agent-host";
-import { runTask } from "../run-task";
-import type { Session } from "../session";
-import type { EndingTool } from "../task";
+import type { AgentTask, EndingTool } from "../task";
 import { keepBothEnds, MAX_CHARACTERS } from "../tools/cut-output";
 import { defineTool, type Tool } from "../tools/tool";
 import { type Background, background, bullets, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
@@ -68,13 +65,13 @@ function request({ subject, diff, earlierFindings }: ReviewerInput): string {
   );
 }
 
-export function runReviewer(session: Session, input: ReviewerInput): Promise<AgentOutcome<Review>> {
-  return runTask(session, {
+export function reviewerTask(input: ReviewerInput): AgentTask<Review> {
+  return {
     role: "reviewer",
     material: [...background(input), ...subjectSections(input.subject)],
     request: request(input),
     workingTools: [...READ_ONLY_TOOLS, "bash"],
     extraTools: [gateResultsTool(input.gateResults), ...skillTools(input)],
     endings: [submitReview],
-  });
+  };
 }

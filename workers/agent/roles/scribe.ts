@@ -4,9 +4,7 @@ import type { Lesson, Mistake } from "@/server/core/library/lesson";
 import { type Distillation, distillationSchema } from "@/server/core/library/merge-lessons";
 import type { Taxonomy } from "@/server/core/library/taxonomy";
 import type { Contract } from "@/server/core/run/plan/contract";
-import type { AgentOutcome } from "../agent-host";
-import { runTask } from "../run-task";
-import type { Session } from "../session";
+import type { AgentTask } from "../task";
 import { filesSection } from "./repository-map";
 import { type Background, background, bullets, contractSection, READ_ONLY_TOOLS, section } from "./sections";
 
@@ -36,12 +34,12 @@ function mistakeSection({ id, kind, issueKey, category, summary }: Mistake): str
   return section("mistake", `${facts}\n${summary}`, id);
 }
 
-export function distilLessons(session: Session, input: LessonsInput): Promise<AgentOutcome<Distillation>> {
+export function lessonsTask(input: LessonsInput): AgentTask<Distillation> {
   const categories = Object.entries(input.taxonomy.categories).map(([name, { meaning }]) => `${name}: ${meaning}`);
   const existing = input.existing.map(
     ({ id, status, document, paths, text }) => `${id} (${[status, document ?? [], paths].flat().join(", ")}): ${text}`,
   );
-  return runTask(session, {
+  return {
     role: "scribe",
     material: [
       ...background(input),
@@ -60,20 +58,19 @@ export function distilLessons(session: Session, input: LessonsInput): Promise<Ag
         check: (answer: Distillation) => unknownNames(input, answer),
       },
     ],
-  });
+  };
 }
 
 const articlesSchema = z.object({ articles: z.array(articleSchema).max(12) });
 
-export function writeArticles(
-  session: Session,
+export function articlesTask(
   input: Background & { brief: string; files: string[] },
-): Promise<AgentOutcome<{ articles: ArticleDraft[] }>> {
-  return runTask(session, {
+): AgentTask<{ articles: ArticleDraft[] }> {
+  return {
     role: "scribe",
     material: [...background(input), filesSection(input.files), section("brief", input.brief)],
     request: "Write this project's first articles, and call submit_articles.",
     workingTools: READ_ONLY_TOOLS,
     endings: [{ name: "submit_articles", description: "Submit the articles.", schema: articlesSchema }],
-  });
+  };
 }

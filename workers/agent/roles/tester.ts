@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { type Contract, WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
-import type { AgentOutcome } from "../agent-host";
-import { runTask } from "../run-task";
-import type { Session } from "../session";
+import type { AgentTask } from "../task";
 import { proseSchema } from "../tools/tool";
 import { type Background, background, contractSection, settingsSection } from "./sections";
 import { skillTools } from "./skill-tools";
@@ -17,13 +15,13 @@ const testsSchema = z.object({
   summary: proseSchema.describe("Which test covers which criterion, and what none covers"),
 });
 
-export function runTester(session: Session, input: TesterInput): Promise<AgentOutcome<{ summary: string }>> {
-  return runTask(session, {
+export function testerTask(input: TesterInput): AgentTask<{ summary: string }> {
+  return {
     role: "tester",
     material: [...background(input), settingsSection(input.settings), contractSection(input.contract)],
     request: "Write acceptance tests for the contract, in new files, and call submit_tests.",
     workingTools: WORKING_TOOLS,
     extraTools: skillTools(input),
     endings: [{ name: "submit_tests", description: "Hand in the test files that you added.", schema: testsSchema }],
-  });
+  };
 }

@@ -1,7 +1,5 @@
 import { type Triage, triageSchema } from "@/server/core/run/plan/brief";
-import type { AgentOutcome } from "../agent-host";
-import { runTask } from "../run-task";
-import type { Session } from "../session";
+import type { AgentTask } from "../task";
 import { type Background, background, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
 
 interface TriagerInput extends Background {
@@ -9,11 +7,11 @@ interface TriagerInput extends Background {
   answers: { question: string; answer: string }[];
 }
 
-export function runTriager(session: Session, input: TriagerInput): Promise<AgentOutcome<Triage>> {
+export function triagerTask(input: TriagerInput): AgentTask<Triage> {
   const answers = input.answers.map(({ question, answer }) =>
     paragraphs(section("question", question), section("answer", answer)),
   );
-  return runTask(session, {
+  return {
     role: "triager",
     material: [...background(input), section("brief", input.brief), ...answers],
     request: "Triage this brief, and call submit_triage.",
@@ -25,5 +23,5 @@ export function runTriager(session: Session, input: TriagerInput): Promise<Agent
         schema: triageSchema,
       },
     ],
-  });
+  };
 }

@@ -1,9 +1,7 @@
 import { placeOf } from "@/server/core/evidence/wording";
 import { type Defect, type Verdict, verdictSchema } from "@/server/core/run/findings/defect";
 import { WORKING_TOOLS } from "@/server/core/run/plan/contract";
-import type { AgentOutcome } from "../agent-host";
-import { runTask } from "../run-task";
-import type { Session } from "../session";
+import type { AgentTask } from "../task";
 import { type Background, background, paragraphs, section } from "./sections";
 import { type Diff, diffSection, type Subject, subjectSections } from "./subject";
 
@@ -13,14 +11,14 @@ interface VerifierInput extends Background {
   finding: Defect;
 }
 
-export function runVerifier(session: Session, input: VerifierInput): Promise<AgentOutcome<Verdict>> {
+export function verifierTask(input: VerifierInput): AgentTask<Verdict> {
   const { severity, summary, file, detail } = input.finding;
   const place = file ? ` in ${placeOf(input.finding)}` : "";
   const request = paragraphs(
     section("finding", paragraphs(`${severity}${place}: ${summary}`, detail)),
     "Try to refute this finding, and call submit_verdict.",
   );
-  return runTask(session, {
+  return {
     role: "verifier",
     material: [...background(input), ...subjectSections(input.subject), diffSection(input.diff)],
     request,
@@ -32,5 +30,5 @@ export function runVerifier(session: Session, input: VerifierInput): Promise<Age
         schema: verdictSchema,
       },
     ],
-  });
+  };
 }

@@ -8,7 +8,7 @@ import { claimsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import { threadOf } from "@/server/core/run/task";
 import { readThread } from "@/server/runs/read-thread";
 import { answeredTurns, promptIndex } from "@/workers/agent/conversation";
-import { type CoderInput, runCoder } from "@/workers/agent/roles/coder";
+import { type CoderInput, coderTask } from "@/workers/agent/roles/coder";
 import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
 import { articlesFor, backgroundFor } from "@/workers/jobs/roles/background";
 import { runRole } from "@/workers/jobs/roles/run-role";
@@ -111,7 +111,7 @@ export const code = defineLeasedJob({
     };
     const result = attempt.mendedOn
       ? { ending: mend, workspace: undefined, results: [] }
-      : await runRole(context, options, (session) => runCoder(session, input));
+      : await runRole(context, options, coderTask(input));
     if (!result) return;
 
     const committed = await commitWork(context, key, result.workspace);

@@ -8,7 +8,7 @@ import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup
 import type { Run } from "@/server/core/run/state";
 import { pool } from "@/server/platform/db/pool";
 import { readBlob } from "@/server/platform/log/blobs";
-import { runReviewer } from "@/workers/agent/roles/reviewer";
+import { reviewerTask } from "@/workers/agent/roles/reviewer";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { extraReviewers } from "@/workers/jobs/roles/choose-agent";
 import { type RoleOptions, runToVerdict } from "@/workers/jobs/roles/run-role";
@@ -69,9 +69,7 @@ async function judge(job: Job, change: Reviewed): Promise<void> {
     },
   };
   const ask = (part?: RoleOptions["part"]): Promise<Review | null> =>
-    runToVerdict(context, { commit, attempt, part, workspace: { access: "read-only" } }, (session) =>
-      runReviewer(session, input),
-    );
+    runToVerdict(context, { commit, attempt, part, workspace: { access: "read-only" } }, reviewerTask(input));
   const review = await ask();
   if (!review) return;
   const defects = defectsOf(review, criteria);

@@ -3,7 +3,7 @@ import { isMillwrightError } from "@/server/core/errors";
 import { event } from "@/server/core/run/events";
 import type { Verdict } from "@/server/core/run/findings/defect";
 import { findingAt, issueAt, must } from "@/server/core/run/lookup";
-import { runVerifier } from "@/workers/agent/roles/verifier";
+import { verifierTask } from "@/workers/agent/roles/verifier";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { runRole, runToVerdict } from "@/workers/jobs/roles/run-role";
 import { defineLeasedJob } from "@/workers/runtime/define-job";
@@ -45,9 +45,7 @@ export const verify = defineLeasedJob({
       workspace: { access: "write" as const },
       model: { id: task.judge },
     };
-    const answer = await (task.judge ? secondOpinion : runToVerdict<Verdict>)(context, options, (session) =>
-      runVerifier(session, input),
-    );
+    const answer = await (task.judge ? secondOpinion : runToVerdict<Verdict>)(context, options, verifierTask(input));
     if (!answer) return;
     const cast =
       "abstained" in answer

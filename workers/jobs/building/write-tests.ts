@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
-import { runTester } from "@/workers/agent/roles/tester";
+import { testerTask } from "@/workers/agent/roles/tester";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { backgroundFor } from "@/workers/jobs/roles/background";
 import { runToVerdict } from "@/workers/jobs/roles/run-role";
@@ -36,7 +36,7 @@ export const writeTests = defineLeasedJob({
 
     const input = { contract: issue.contract, ...(await backgroundFor(context)), settings };
     const options = { commit, workspace: { access: "write" as const }, attempt: lastAttempt(issue).number, checkpoint };
-    if (!(await runToVerdict(context, options, (session) => runTester(session, input)))) return;
+    if (!(await runToVerdict(context, options, testerTask(input)))) return;
     const paths = (await repository.changes(base, commit))
       .filter(({ status }) => status === "added")
       .map(({ path }) => path);

@@ -13,8 +13,9 @@ import type { WorkEvent } from "@/server/core/work/events";
 import { NO_PROJECT } from "@/server/platform/projections/project-work";
 import { readThread } from "@/server/runs/read-thread";
 import { builtInAgent } from "@/workers/agent/built-in-agents";
-import { type CardRequest, runBuilder } from "@/workers/agent/roles/builder";
-import { runStandalone } from "@/workers/agent/roles/standalone";
+import { builderTask, type CardRequest } from "@/workers/agent/roles/builder";
+import { standaloneTask } from "@/workers/agent/roles/standalone";
+import { runTask } from "@/workers/agent/run-task";
 import type { Session } from "@/workers/agent/session";
 import { emptyWorkspaceOptions } from "@/workers/jobs/context/empty-workspace";
 import { restore, storeBundles } from "@/workers/jobs/context/project-repository";
@@ -57,7 +58,7 @@ async function reply(job: ChatJob, step: ChatStep & { kind: "reply" }, empty: Wo
         : proposeRun({ ...request, model: session.model.id });
     const read = async (name: string): Promise<string> => (await readAgent({ name })).text;
     const input = { said, news, language, agents, readAgent: read, check: propose };
-    const outcome = await runBuilder(streaming(job, session), input);
+    const outcome = await runTask(streaming(job, session), builderTask(input));
     return outcome.kind === "ended"
       ? { ...outcome, ending: outcome.ending && (await propose(outcome.ending)) }
       : outcome;
@@ -94,7 +95,8 @@ async function tryAgent(job: ChatJob, step: ChatStep & { kind: "run" }, empty: W
   const agent = { ...saved, sandbox: { ...saved.sandbox, timeoutMs: card.timeoutMs } };
   const workspace = { ...empty, commit: step.checkpoint ?? empty.commit };
   const options = { agent, role: ROLE, thread: `card:${card.id}`, model: { id: card.model }, workspace, checkpoint };
-  const result = await runAgent(job, options, (session) => runStandalone(streaming(job, session), card));
+  const task = standaloneTask(agent, card.prompt);
+  const result = await runAgent(job, options, (session) => runTask(streaming(job, session), task));
   if (!result) return;
   const ran = "ending" in result ? { answer: result.ending } : { problem: result.noVerdict };
   await job.record([...result.results, { type: "chat.ran", data: ran }]);

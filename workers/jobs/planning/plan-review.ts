@@ -3,7 +3,7 @@ import { event } from "@/server/core/run/events";
 import { defectsOf } from "@/server/core/run/findings/defect";
 import { headOf, must, planAt } from "@/server/core/run/lookup";
 import { planSettings } from "@/server/core/run/plan/plan-settings";
-import { runPlanReviewer } from "@/workers/agent/roles/plan-reviewer";
+import { planReviewerTask } from "@/workers/agent/roles/plan-reviewer";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { backgroundFor } from "@/workers/jobs/roles/background";
 import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
@@ -24,9 +24,7 @@ export const planReview = defineLeasedJob({
       plan: plan.draft,
       warnings: must(plan.analysis, "analysis").warnings,
     };
-    const review = await runToVerdict(context, { commit, workspace: READING }, (session) =>
-      runPlanReviewer(session, input),
-    );
+    const review = await runToVerdict(context, { commit, workspace: READING }, planReviewerTask(input));
     if (review) await job.record([event("plan.reviewed", { version: task.version, findings: defectsOf(review, []) })]);
   },
 });

@@ -7,7 +7,7 @@ import { headOf, issuesInOrder, must } from "@/server/core/run/lookup";
 import { checkPlan } from "@/server/core/run/plan/check-plan";
 import type { PlanDraft } from "@/server/core/run/plan/contract";
 import { ownGates } from "@/server/core/run/plan/plan-settings";
-import { runPlanner } from "@/workers/agent/roles/planner";
+import { plannerTask } from "@/workers/agent/roles/planner";
 import { readImportGraph } from "@/workers/imports/read-import-graph";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { backgroundFor } from "@/workers/jobs/roles/background";
@@ -60,7 +60,7 @@ export const plan = defineLeasedJob({
       needsGates: ownGates(run).length === 0,
       check,
     };
-    const draft = await runToVerdict(context, { commit, workspace: READING }, (session) => runPlanner(session, input));
+    const draft = await runToVerdict(context, { commit, workspace: READING }, plannerTask(input));
     if (draft) await job.record([event("plan.proposed", { draft })]);
   },
 });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { enrichedBrief } from "@/server/core/readiness/readiness";
 import { event } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
-import { runTriager } from "@/workers/agent/roles/triager";
+import { triagerTask } from "@/workers/agent/roles/triager";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { backgroundFor } from "@/workers/jobs/roles/background";
 import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
@@ -16,7 +16,7 @@ export const triage = defineLeasedJob({
     const context = await openJobContext(job, []);
     const input = { brief: enrichedBrief(job.run), answers, ...(await backgroundFor(context)) };
     const options = { commit: must(survey, "survey").base, workspace: READING };
-    const verdict = await runToVerdict(context, options, (session) => runTriager(session, input));
+    const verdict = await runToVerdict(context, options, triagerTask(input));
     if (verdict) await job.record([event("run.triaged", verdict)]);
   },
 });

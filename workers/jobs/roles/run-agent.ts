@@ -33,8 +33,6 @@ export interface AgentOptions {
   messages?: AgentHost["messages"];
 }
 
-export type Converse<Ending> = (session: Session) => Promise<AgentOutcome<Ending>>;
-
 export type AgentResult<Ending> = ({ ending: Ending } | { noVerdict: string }) & {
   workspace: Workspace | undefined;
   /** The last reply's results, which the caller records with the workspace. Empty without a `checkpoint`. */
@@ -51,7 +49,7 @@ const QUICK_TOOLS = new Set(["write", "edit", "submit_work"]);
 export async function runAgent<Ending>(
   job: AnyJob,
   options: AgentOptions,
-  converse: Converse<Ending>,
+  converse: (session: Session) => Promise<AgentOutcome<Ending>>,
 ): Promise<AgentResult<Ending> | null> {
   const { key, signal } = job;
   const { agent, role, thread, issue = null } = options;

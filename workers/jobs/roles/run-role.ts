@@ -2,10 +2,12 @@ import type { Agent } from "@/server/core/agents/agent-file";
 import { must } from "@/server/core/run/lookup";
 import { issueOf, roleOf, threadOf } from "@/server/core/run/task";
 import type { Role } from "@/workers/agent/built-in-agents";
+import { runTask } from "@/workers/agent/run-task";
+import type { AgentTask } from "@/workers/agent/task";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { chooseAgent } from "./choose-agent";
-import { type AgentOptions, type AgentResult, type Converse, runAgent, verdictOrStuck } from "./run-agent";
+import { type AgentOptions, type AgentResult, runAgent, verdictOrStuck } from "./run-agent";
 
 export interface RoleOptions extends Pick<AgentOptions, "attempt" | "checkpoint" | "messages"> {
   commit: string;
@@ -19,7 +21,7 @@ export interface RoleOptions extends Pick<AgentOptions, "attempt" | "checkpoint"
 export async function runRole<Ending>(
   context: JobContext,
   { commit, workspace, model, part, ...options }: RoleOptions,
-  converse: Converse<Ending>,
+  task: AgentTask<Ending>,
 ): Promise<AgentResult<Ending> | null> {
   const { job } = context;
   const role = part?.role ?? (must(roleOf(job.task), "role") as Role);
@@ -32,7 +34,7 @@ export async function runRole<Ending>(
     model: { ...model, id: model?.id ?? job.run.trial?.models[role], builtIn: Boolean(part || model?.id) },
     workspace: { ...context.workspaceOptions(commit), ...workspace },
   };
-  return runAgent(job, forRole, converse);
+  return runAgent(job, forRole, (session) => runTask(session, task));
 }
 
 /** As `runRole`, for the roles whose lack of a verdict goes to a person. */

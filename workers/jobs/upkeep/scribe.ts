@@ -8,10 +8,12 @@ import { readLessons } from "@/server/lessons/read-lessons";
 import { readTaxonomy } from "@/server/lessons/read-taxonomy";
 import { recordDistillation } from "@/server/lessons/record-distillation";
 import { readRun } from "@/server/runs/read-run";
-import { distilLessons, writeArticles } from "@/workers/agent/roles/scribe";
+import { articlesTask, lessonsTask } from "@/workers/agent/roles/scribe";
+import { runTask } from "@/workers/agent/run-task";
+import type { AgentTask } from "@/workers/agent/task";
 import { openProjectContext } from "@/workers/jobs/context/job-context";
 import { assignedAgent } from "@/workers/jobs/roles/choose-agent";
-import { type Converse, runAgent, verdictOrStuck } from "@/workers/jobs/roles/run-agent";
+import { runAgent, verdictOrStuck } from "@/workers/jobs/roles/run-agent";
 import { READING } from "@/workers/jobs/roles/run-role";
 import { defineLeasedJob } from "@/workers/runtime/define-job";
 import type { AnyJob } from "@/workers/runtime/job";
@@ -22,14 +24,10 @@ const MAX_EXISTING = 300;
 
 type ScribeWork = AnyJob<ScribeJob, ScribeEvent, typeof SCRIBE_TASK>;
 
-async function ask<Ending>(
-  job: ScribeWork,
-  tree: WorkspaceOptions,
-  converse: Converse<Ending>,
-): Promise<Ending | null> {
+async function ask<Ending>(job: ScribeWork, tree: WorkspaceOptions, task: AgentTask<Ending>): Promise<Ending | null> {
   const agent = await assignedAgent(job.owner.projectId, "scribe");
   const options = { agent, role: "scribe", thread: "scribe", workspace: { ...tree, ...READING } };
-  return verdictOrStuck(job, await runAgent(job, options, converse));
+  return verdictOrStuck(job, await runAgent(job, options, (session) => runTask(session, task)));
 }
 
 async function lessons(job: ScribeWork, source: Run): Promise<boolean> {
@@ -47,9 +45,7 @@ async function lessons(job: ScribeWork, source: Run): Promise<boolean> {
       .map(({ contract }) => contract)
       .filter(({ key }) => mistakes.some(({ issueKey }) => issueKey === key)),
   };
-  const distillation = await ask(job, context.workspaceOptions(headOf(source)), (session) =>
-    distilLessons(session, input),
-  );
+  const distillation = await ask(job, context.workspaceOptions(headOf(source)), lessonsTask(input));
   if (distillation) await recordDistillation({ runId, projectId, distillation });
   return distillation !== null;
 }
@@ -58,7 +54,7 @@ async function articles(job: ScribeWork, { brief }: Run): Promise<boolean> {
   const { projectId, base } = job.owner;
   const context = await openProjectContext(job, job.owner, []);
   const input = { brief, governance: await context.governance(), files: await context.repository.listFiles(base) };
-  const written = await ask(job, context.workspaceOptions(base), (session) => writeArticles(session, input));
+  const written = await ask(job, context.workspaceOptions(base), articlesTask(input));
   if (written) await addFirstArticles({ projectId, drafts: written.articles });
   return written !== null;
 }

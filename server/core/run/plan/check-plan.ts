@@ -4,7 +4,7 @@ import { normaliseClaim } from "@/server/core/claims/claims";
 import { indexFiles, patternsOf } from "@/server/core/claims/overlap";
 import { issuesInOrder } from "../lookup";
 import type { Run } from "../state";
-import type { Contract, PlanDraft } from "./contract";
+import { type Contract, canWrite, type PlanDraft } from "./contract";
 import { ownGates } from "./plan-settings";
 import { dependencyOrder } from "./schedule-plan";
 
@@ -30,9 +30,7 @@ function contractProblems(contract: Contract, keys: Set<string>): string[] {
       .map((key) => `it depends on "${key}", which is not in the plan`),
     ...contract.claims.flatMap((claim) => (claimProblem(claim) ? [`the claim "${claim}" ${claimProblem(claim)}`] : [])),
     ...(schemaProblem ? [`its outputSchema is not valid: ${schemaProblem}`] : []),
-    ...(contract.tools && !contract.tools.some((tool) => ["write", "edit", "bash"].includes(tool))
-      ? ["none of its tools can change a file; add write, edit or bash"]
-      : []),
+    ...(canWrite(contract.tools) ? [] : ["none of its tools can change a file; add write, edit or bash"]),
   ].map((problem) => `Issue "${contract.key}": ${problem}.`);
 }
 

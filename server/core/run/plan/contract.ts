@@ -4,6 +4,10 @@ import { gateSchema } from "@/server/core/settings/repo-settings";
 export const WORKING_TOOLS = ["read", "write", "edit", "bash", "grep", "glob"] as const;
 export type WorkingTool = (typeof WORKING_TOOLS)[number];
 
+export function canWrite(tools: readonly WorkingTool[] = WORKING_TOOLS): boolean {
+  return tools.some((tool) => ["write", "edit", "bash"].includes(tool));
+}
+
 const MAX_ISSUES = 500;
 const text = (max: number): z.ZodString => z.string().trim().min(1).max(max);
 

@@ -1,7 +1,7 @@
 import { event } from "@/server/core/run/events";
 import { issueAt, issuesInOrder, lastAttempt } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
-import { runAdviser } from "@/workers/agent/roles/adviser";
+import { adviserTask } from "@/workers/agent/roles/adviser";
 import type { Documents } from "@/workers/agent/session";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import { articlesFor, backgroundFor } from "@/workers/jobs/roles/background";
@@ -45,7 +45,7 @@ export async function studyAhead(context: JobContext, key: string, commit: strin
     const answer = await runToVerdict(
       context,
       { commit, attempt, part, workspace: { access: "read-only" } },
-      (session) => runAdviser(session, input),
+      adviserTask(input),
     );
     if (!answer) return null;
     await job.record([event("notes.written", { issue: key, note: { role, question, text: answer.notes } })]);
