@@ -8,7 +8,7 @@ import { discardLater, withSandbox } from "@/workers/sandbox/with-sandbox";
 import { bubblewrapDriver } from "./bubblewrap";
 import { containerDriver } from "./container";
 import type { Driver } from "./driver";
-import { findEngine, GET_AN_ENGINE, withEngine } from "./engine";
+import { findEngine, GET_AN_ENGINE } from "./engine";
 import { findImage } from "./find-image";
 import { PRINT_VERSIONS, versionsIn, type WantedVersions } from "./match-version";
 
@@ -84,8 +84,7 @@ async function bubblewrapCopiesLayers(): Promise<boolean> {
 async function inContainer(socket: string, named: string | undefined): Promise<Driver> {
   const name = named ?? (process.env.MILLWRIGHT_IMAGE || undefined);
   // The engine is asked each time, since a name can come to mean a newer image.
-  const search = (): ReturnType<typeof findImage> => withEngine(socket, (engine) => findImage(engine, name));
-  const image = await remembered(`image ${socket} ${name}`, search, { forceRefresh: true });
+  const image = await remembered(`image ${socket} ${name}`, () => findImage(socket, name), { forceRefresh: true });
   return remembered(`${socket} ${image.Id}`, async () => {
     const driver = containerDriver(socket, image);
     const report = await tryCommand(driver, `${NEEDED}; ${PRINT_VERSIONS}`).catch((error) => {

@@ -1,6 +1,6 @@
 import { createReadStream, createWriteStream, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type Duplex, PassThrough, type Readable, type Writable } from "node:stream";
+import type { Duplex, Readable, Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { promisify } from "node:util";
 import type Docker from "dockerode";
@@ -19,7 +19,7 @@ import {
   supervisorCommand,
   taskLimit,
 } from "./driver";
-import { ignoreMissing, withEngine } from "./engine";
+import { connectEngine, ignoreMissing, splitStreams } from "./engine";
 
 // The engine may run in a virtual machine, so nothing of the host is mounted: a disk is a set of volumes, and a
 // layer is a tar archive that is unpacked into them.
@@ -64,7 +64,7 @@ function createDisk(options: ContainerDiskOptions): Disk {
   let filled = false;
   return {
     async start(readOnly) {
-      const { container, supervisor } = await withEngine(socket, (engine) => startContainer(engine, options, readOnly));
+      const { container, supervisor } = await startContainer(options, readOnly);
       if (filled) return supervisor;
       filled = true;
       await fill(container, layers).catch(async (error) => {
@@ -75,11 +75,10 @@ function createDisk(options: ContainerDiskOptions): Disk {
       });
       return supervisor;
     },
-    save: (target) =>
-      withEngine(socket, async (engine) => {
-        const { container } = await startContainer(engine, options, []);
-        await execute(container, { command: PACK, output: createWriteStream(join(target, ARCHIVE)) });
-      }),
+    async save(target) {
+      const { container } = await startContainer(options, []);
+      await execute(container, { command: PACK, output: createWriteStream(join(target, ARCHIVE)) });
+    },
   };
 }
 
@@ -93,8 +92,7 @@ async function fill(container: Docker.Container, layers: string[]): Promise<void
 }
 
 async function startContainer(
-  engine: Docker,
-  { image, folder, limits }: ContainerDiskOptions,
+  { socket, image, folder, limits }: ContainerDiskOptions,
   readOnly: LayeredFolder[],
 ): Promise<{ container: Docker.Container; supervisor: Supervisor }> {
   const mount = (name: string, path: string, writable: boolean): string =>
@@ -135,8 +133,8 @@ async function startContainer(
       ShmSize: limits.memoryMb * 2 ** 19,
     },
   };
-  const container = await engine.createContainer(settings);
-  const streams = splitStreams(container, await attach(container));
+  const container = await (await connectEngine(socket)).createContainer(settings);
+  const streams = splitStreams(await attach(container));
   await container.start().catch((error) => {
     streams.input.destroy();
     throw error;
@@ -152,26 +150,10 @@ function attach({ id, modem }: Docker.Container): Promise<Duplex> {
     path: `/containers/${id}/attach?`,
     options: { stream: true, stdin: true, stdout: true, stderr: true },
     file: Buffer.alloc(0),
+    isStream: true,
     hijack: true,
     statusCodes: {},
   });
-}
-
-/** The engine carries a process's three standard streams on one connection. */
-function splitStreams({ modem }: Docker.Container, connection: Duplex): Omit<Supervisor, "kill"> & { input: Duplex } {
-  const output = new PassThrough().on("drain", () => connection.resume());
-  let errors = "";
-  const errorOutput = new PassThrough().on("data", (chunk) => {
-    errors = (errors + chunk).slice(-2000);
-  });
-  modem.demuxStream(connection, output, errorOutput);
-  // demuxStream never waits for a slow reader.
-  connection.on("data", () => output.writableNeedDrain && connection.pause());
-  connection.on("error", () => {}).once("end", () => connection.destroy());
-  const ended = new Promise<string>((resolve) =>
-    connection.once("close", () => output.end() && resolve(errors.trim())),
-  );
-  return { input: connection, output, ended };
 }
 
 async function execute(
@@ -180,7 +162,7 @@ async function execute(
 ): Promise<void> {
   const attached = { AttachStdin: !!input, AttachStdout: true, AttachStderr: true };
   const exec = await container.exec({ Cmd: ["sh", "-c", command], User: user, ...attached });
-  const streams = splitStreams(container, await exec.start({ hijack: true }));
+  const streams = splitStreams(await exec.start({ hijack: true }));
   input?.pipe(streams.input);
   const [errors] = await Promise.all([
     streams.ended,
@@ -197,17 +179,16 @@ function volumeName(folder: string, name: string): string {
 
 /** Removes the containers and volumes of the disk in `folder`, if it has any. */
 export async function removeContainers(folder: string): Promise<void> {
-  if (!existsSync(join(folder, SOCKET_FILE))) return;
-  await withEngine(readFileSync(join(folder, SOCKET_FILE), "utf8"), async (engine) => {
-    for (const { Id } of await engine.listContainers({
-      all: true,
-      filters: { label: [`${LABEL}=${basename(folder)}`] },
-    })) {
-      const container = engine.getContainer(Id);
-      await container.kill().catch(() => {});
-      await container.remove({ force: true, v: true }).catch(ignoreMissing);
-    }
-    for (const name of Object.keys(VOLUMES))
-      await engine.getVolume(volumeName(folder, name)).remove().catch(ignoreMissing);
-  });
+  // A full disk can leave the file empty, and without a socket dockerode would turn to the network.
+  const socket = existsSync(join(folder, SOCKET_FILE)) && readFileSync(join(folder, SOCKET_FILE), "utf8");
+  if (!socket) return;
+  const engine = await connectEngine(socket);
+  const filters = { label: [`${LABEL}=${basename(folder)}`] };
+  for (const { Id } of await engine.listContainers({ all: true, filters })) {
+    const container = engine.getContainer(Id);
+    await container.kill().catch(() => {});
+    await container.remove({ force: true, v: true }).catch(ignoreMissing);
+  }
+  for (const name of Object.keys(VOLUMES))
+    await engine.getVolume(volumeName(folder, name)).remove().catch(ignoreMissing);
 }
