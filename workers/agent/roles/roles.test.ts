@@ -89,12 +89,8 @@ test.each(PROVIDERS)("screenshots reach a reviewer on %s only if it can see them
   });
   const script = steps(call("gate_results", {}), call("submit_review", { findings: [] }));
   const { model, session } = await scriptedSession(script, { role: "reviewer", provider });
-  expect(
-    (await runTask(session, reviewerTask({ ...reviewing, gateResults })).ending).toEqual({
-      findings: [],
-      criteria: [],
-    }),
-  );
+  const outcome = await runTask(session, reviewerTask({ ...reviewing, gateResults }));
+  expect(outcome.ending).toEqual({ findings: [], criteria: [] });
   expect(model.requests[1].results[0].text).toBe("test: passed");
   expect(JSON.stringify(model.requests[1].body).includes(base64)).toBe(provider !== "openai-compatible");
 });
