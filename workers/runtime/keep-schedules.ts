@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { logger } from "@/server/platform/logger";
-import { enqueue } from "@/server/platform/queue/wake-jobs";
+import { enqueue } from "@/server/platform/queue/queues";
 import type { ShortJob } from "./define-job";
-import { isMeantFor, type ThisWorker } from "./route-job";
 import type { ShortJobRunner } from "./serve-short-jobs";
 
 /** The one timer loop of a worker. */
@@ -20,19 +19,12 @@ export async function repeat(everyMs: number, signal: AbortSignal, task: () => u
  * Starts each scheduled job when it is due, until `signal` aborts. Every worker queues the instance's jobs, and the queue
  * keeps one for each period, so a schedule outlives any worker and any loss of the queue.
  */
-export function keepSchedules(options: {
-  worker: ThisWorker;
-  jobs: Record<string, ShortJob>;
-  runner: ShortJobRunner;
-  signal: AbortSignal;
-}): void {
-  const { worker, jobs, runner, signal } = options;
-  for (const [name, job] of Object.entries(jobs)) {
-    const { schedule } = job;
-    if (!schedule || schedule === "at-stop" || !isMeantFor(worker, job)) continue;
+export function keepSchedules(jobs: [string, ShortJob][], runner: ShortJobRunner, signal: AbortSignal): void {
+  for (const [name, { schedule }] of jobs) {
+    if (!schedule || schedule === "at-stop") continue;
     const everyMs = schedule.everySeconds * 1_000;
     const start = (onceInMs = 0): unknown =>
-      schedule.onEachWorker ? runner.runHere(name) : enqueue("short", [{ name, message: { payload: "{}" }, onceInMs }]);
+      schedule.onEachWorker ? runner.runHere(name) : enqueue("short", [{ name, data: { payload: "{}" }, onceInMs }]);
     if (schedule.atStart) start();
     void repeat(everyMs, signal, () => start(everyMs * 0.8));
   }

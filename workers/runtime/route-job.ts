@@ -1,6 +1,6 @@
-import type { JobMessage } from "@/server/platform/queue/jobs";
+import type { Job } from "bullmq";
 import { pickWorker } from "@/server/platform/queue/leases";
-import { enqueue } from "@/server/platform/queue/wake-jobs";
+import { enqueue } from "@/server/platform/queue/queues";
 
 /**
  * A `standing` worker stays, and does every job. One that a `command` starts for its own run does nothing that would
@@ -19,9 +19,9 @@ export function isMeantFor({ duty }: ThisWorker, { standingOnly }: { standingOnl
 }
 
 /** Gives a job that this worker cannot do to one that has not had it yet. False if there is none. */
-export async function passOn(worker: ThisWorker, name: string, message: JobMessage): Promise<boolean> {
-  const passedBy = [...(message.passedBy ?? []), worker.id];
+export async function passOn(worker: ThisWorker, { name, data }: Job<{ passedBy?: string[] }>): Promise<boolean> {
+  const passedBy = [...(data.passedBy ?? []), worker.id];
   const next = await pickWorker(passedBy);
-  if (next) enqueue(`worker-${next}`, [{ name, message: { ...message, passedBy } }]);
+  if (next) enqueue(`worker-${next}`, [{ name, data: { ...data, passedBy } }]);
   return Boolean(next);
 }

@@ -1,16 +1,22 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { useDatabase } from "@/e2e/support/database";
 import { MillwrightError } from "@/server/core/errors";
+import { projectSettingsSchema } from "@/server/core/settings/project-settings";
 import { pool } from "@/server/platform/db/pool";
+import { startRun } from "@/server/platform/log/change-run";
+import { loadRun } from "@/server/platform/log/load-run";
 import { cancelJob } from "@/server/platform/log/watch";
 import { awaitJob } from "@/server/platform/queue/await-job";
-import { queue } from "@/server/platform/queue/queues";
+import { pickWorker } from "@/server/platform/queue/leases";
+import { CLOSE_MS, queue } from "@/server/platform/queue/queues";
 import { wakeJob } from "@/server/platform/queue/wake-jobs";
 import { defineJob, NO_PAYLOAD } from "./define-job";
 import { runWorker } from "./run-worker";
+import { MAX_SHORT_JOBS } from "./serve-short-jobs";
 
 useDatabase();
 const PATIENT = { timeout: 60_000 };
@@ -111,6 +117,38 @@ test("a job stops when it is cancelled, also once it has answered, and when its 
   expect(reasons).toEqual(["It was stopped.", "The worker stopped. Try again."]);
 });
 
+test("a job that waits behind others never begins once it is cancelled, and goes elsewhere if its worker stops", async () => {
+  const begun = [];
+  const hold = defineJob({
+    payload: z.object({ id: z.string() }),
+    async run({ id }, { signal }) {
+      begun.push(id);
+      await once(signal, "abort");
+    },
+  });
+  const ask = (id) => awaitJob("hold", { id }, { id }).catch((error) => error.message);
+  const { stop } = await workerWith({ hold });
+  const own = await queue(`worker-${await pickWorker([])}`);
+  const held = Array.from({ length: MAX_SHORT_JOBS }, (_, index) => ask(`held ${index}`));
+  await expect.poll(() => begun.length, PATIENT).toBe(MAX_SHORT_JOBS);
+
+  const cancelled = ask("cancelled");
+  await expect.poll(() => own.getActiveCount(), PATIENT).toBe(MAX_SHORT_JOBS + 1);
+  await cancelJob("cancelled");
+  await cancelJob("held 0");
+  expect(await cancelled).toBe("It was stopped.");
+
+  held.push(ask("last to begin"));
+  await expect.poll(() => begun.at(-1), PATIENT).toBe("last to begin");
+  const left = ask("left");
+  await expect.poll(() => own.getActiveCount(), PATIENT).toBe(MAX_SHORT_JOBS + 1);
+  await stop();
+  await workerWith({ hold: { ...hold, run: async () => "elsewhere" } });
+  expect(await left).toBe("elsewhere");
+  expect(begun.slice(MAX_SHORT_JOBS)).toEqual(["last to begin"]);
+  await Promise.all(held);
+});
+
 test("a woken job reaches a worker whose duty it is", async () => {
   const [byCommand, byStanding] = [vi.fn(), vi.fn()];
   const paid = (run) => ({ paid: { payload: NO_PAYLOAD, standingOnly: true, run: async () => run() } });
@@ -141,4 +179,25 @@ test("schedules outlast a failure and a lost queue, and a worker for answers kee
   expect(runs.last).toBe(0);
   await stop();
   expect(runs).toMatchObject({ last: 1, unwanted: 0 });
+});
+
+test("a worker that stops while it takes a lease waits for that work, and hands it back", async () => {
+  const policy = projectSettingsSchema.parse({});
+  const by = { id: "local", name: "Local" };
+  await startRun({ id: "r", projectId: "p", title: "t", brief: "b", branch: "b", policy, autoSign: false, by }, []);
+  const work = await queue("work");
+  await expect.poll(() => work.count(), PATIENT).toBe(1);
+  // Release 0.1.0 left jobs of this form in the queue.
+  expect((await work.getWaiting())[0]).toMatchObject({ name: "work", data: { runId: "r", key: "survey" } });
+
+  const locker = await pool().connect();
+  await locker.query(`BEGIN; SELECT FROM "Stream" FOR UPDATE`);
+  const survey = { payload: NO_PAYLOAD, run: (job) => sleep(CLOSE_MS + 500).then(() => job.record([])) };
+  const worker = await runWorker({ leased: { survey }, short: {}, leasedObstacle: async () => null }, "standing");
+  const blocked = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+  await expect.poll(async () => (await pool().query(blocked)).rowCount, PATIENT).toBe(1);
+  const stopped = worker.stop();
+  await locker.query("ROLLBACK").finally(() => locker.release());
+  await stopped;
+  expect((await loadRun("r")).work.survey).toMatchObject({ lease: null, delay: { reason: "Its worker stopped." } });
 });

@@ -5,7 +5,7 @@ import type { Job } from "bullmq";
 import { listen } from "@/server/platform/db/listen";
 import { CANCEL_CHANNEL } from "@/server/platform/log/watch";
 import { LEASE_MS } from "@/server/platform/queue/leases";
-import { consume } from "@/server/platform/queue/queues";
+import { CLOSE_MS, consume } from "@/server/platform/queue/queues";
 import { LEASED } from "@/server/platform/queue/wake-jobs";
 import { isDiskFull } from "@/workers/sandbox/store/disk-room";
 import { untilDiscarded } from "@/workers/sandbox/with-sandbox";
@@ -22,8 +22,6 @@ const WATCH_DISK_MS = 100;
 const DRAIN_MS = 8_000;
 /** How long it waits for short jobs. One that takes longer, such as a first clone, then goes to another worker. */
 const FINISH_MS = 8_000;
-/** How long it tries to tell the queues of its last jobs. One that never hears repeats them, which is harmless. */
-const CLOSE_MS = 2_000;
 
 export interface RunningWorker {
   stop(drainMs?: number): Promise<void>;
@@ -34,7 +32,8 @@ export async function runWorker(catalogue: Catalogue, duty: Duty): Promise<Runni
   const worker = { id: randomUUID(), duty };
   const leased = serveLeasedWork(worker, catalogue);
   const short = serveShortJobs(worker, catalogue.short);
-  const serve = (job: Job): Promise<void> => (job.name === LEASED ? leased.serve(job.data) : short.serve(job));
+  const ownJobs = Object.entries(catalogue.short).filter(([, job]) => isMeantFor(worker, job));
+  const serve = (job: Job): Promise<void> => (job.name === LEASED ? leased : short).serve(job);
   const [stopping, stopped] = [new AbortController(), new AbortController()];
   setMaxListeners(0, stopping.signal);
 
@@ -60,7 +59,7 @@ export async function runWorker(catalogue: Catalogue, duty: Duty): Promise<Runni
     consume(`worker-${worker.id}`, 2 * MAX_LEASES, serve),
     ...(duty === "answers" ? [] : [consume("work", MAX_LEASES, serve), consume("short", MAX_SHORT_JOBS, serve)]),
   ]);
-  keepSchedules({ worker, jobs: catalogue.short, runner: short, signal: stopping.signal });
+  keepSchedules(ownJobs, short, stopping.signal);
   void repeat(WATCH_DISK_MS, stopped.signal, () => leased.running.size > 0 && isDiskFull());
 
   return {
@@ -68,12 +67,12 @@ export async function runWorker(catalogue: Catalogue, duty: Duty): Promise<Runni
       stopping.abort();
       // These close first, or this worker would take the work that it hands back.
       const closed = shared.map((consumer) => consumer.close());
-      for (const [name, job] of Object.entries(catalogue.short))
-        if (job.schedule === "at-stop" && isMeantFor(worker, job)) void short.runHere(name);
+      for (const [name, { schedule }] of ownJobs) if (schedule === "at-stop") void short.runHere(name);
       await Promise.all([leased.drain(drainMs), short.stop("unawaited", FINISH_MS)]);
       // Awaited jobs end last, since pages count on a worker for as long as it has a heartbeat.
       closed.push(own.close());
       await short.stop("all", FINISH_MS);
+      // A queue that never hears of the last jobs repeats them, which is harmless.
       await Promise.race([Promise.all(closed), sleep(CLOSE_MS, null, { ref: false })]);
       stopped.abort();
       await Promise.all([renewing, untilDiscarded()]);

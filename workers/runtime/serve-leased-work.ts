@@ -1,10 +1,10 @@
-import { z } from "zod";
+import type { Job } from "bullmq";
+import PQueue from "p-queue";
 import { isStalled } from "@/server/core/work/retry";
 import { changeOwner } from "@/server/platform/log/change-owner";
 import { loadOwner } from "@/server/platform/log/load-owner";
-import type { JobMessage } from "@/server/platform/queue/jobs";
 import { isLeased } from "@/server/platform/queue/leases";
-import { enqueueWork, LEASED, type WorkRef } from "@/server/platform/queue/wake-jobs";
+import { enqueueWork, type WorkRef } from "@/server/platform/queue/wake-jobs";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
 import { type Catalogue, type LeasedJob, parsePayload } from "./define-job";
 import { ownObstacle } from "./own-obstacle";
@@ -17,12 +17,10 @@ export const MAX_LEASES = 256;
 /** How long work may find no worker before it says why. */
 const PATIENCE_MS = 15_000;
 
-const workRefSchema = z.object({ runId: z.string(), key: z.string() });
-
 interface LeasedWork {
   /** By the id of the work. */
   running: ReadonlyMap<string, RunningJob>;
-  serve(message: JobMessage): Promise<void>;
+  serve(job: Job): Promise<void>;
   /** Hands all work back, giving calls that are being paid for `drainMs` to end. */
   drain(drainMs: number): Promise<void>;
 }
@@ -43,6 +41,8 @@ async function explainWait({ runId, key }: WorkRef, reason: string): Promise<voi
 
 export function serveLeasedWork(worker: ThisWorker, { leased: jobs, leasedObstacle }: Catalogue): LeasedWork {
   const running = new Map<string, RunningJob>();
+  /** Also holds work whose lease is still being taken, which a stopping worker must hand back too. */
+  const taken = new PQueue();
   let isDraining = false;
 
   async function take(ref: WorkRef, definition: LeasedJob): Promise<void> {
@@ -62,21 +62,21 @@ export function serveLeasedWork(worker: ThisWorker, { leased: jobs, leasedObstac
 
   return {
     running,
-    async serve(message) {
-      const ref = workRefSchema.parse(JSON.parse(message.payload));
+    async serve(job) {
+      const ref: WorkRef = { runId: job.data.runId, key: job.data.key };
       // A work's key starts with its kind.
       const definition = jobs[ref.key.split(":")[0] as string];
       const canTake = definition && isMeantFor(worker, definition) && running.size < MAX_LEASES;
       const obstacle = canTake && (ownObstacle() ?? (await leasedObstacle(ref.runId)));
-      if (canTake && !obstacle) return take(ref, definition);
-      await passOn(worker, LEASED, message);
+      if (canTake && !obstacle) return taken.add(() => take(ref, definition));
+      await passOn(worker, job);
       if (obstacle) await explainWait(ref, obstacle);
     },
     async drain(drainMs) {
       isDraining = true;
       for (const job of running.values()) job.drain();
       const deadline = setTimeout(() => running.forEach((job) => void job.abort()), drainMs);
-      await Promise.allSettled(Array.from(running.values(), ({ ended }) => ended));
+      await taken.onIdle();
       clearTimeout(deadline);
     },
   };

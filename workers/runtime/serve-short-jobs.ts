@@ -8,16 +8,16 @@ import { pool } from "@/server/platform/db/pool";
 import { logger } from "@/server/platform/logger";
 import { ANSWERED_CHANNEL, type JobAnswer, type JobMessage } from "@/server/platform/queue/jobs";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
-import { parsePayload, type ShortJob } from "./define-job";
+import { type JobControls, parsePayload, type ShortJob } from "./define-job";
 import { ownObstacle } from "./own-obstacle";
 import { isMeantFor, passOn, type ThisWorker } from "./route-job";
 
 export const MAX_SHORT_JOBS = 16;
 
 export interface ShortJobRunner {
-  serve(job: Job<JobMessage>): Promise<void>;
+  serve(job: Job): Promise<void>;
   /** Runs a job that nobody awaits. A failure is logged, and the job's schedule is its retry. */
-  runHere(name: string, payload?: unknown): Promise<void>;
+  runHere(name: string, payload?: string): Promise<unknown>;
   cancel(id: string): void;
   /** Aborts the jobs that nobody awaits, or all of them, and gives them `waitMs` to end. */
   stop(which: "unawaited" | "all", waitMs: number): Promise<void>;
@@ -29,27 +29,35 @@ export function serveShortJobs(worker: ThisWorker, jobs: Record<string, ShortJob
   const stopped = new AbortController();
   let isStopping = false;
 
-  async function perform(name: string, given: unknown, awaitedAs?: string): Promise<unknown> {
-    const definition = jobs[name];
-    if (!definition) throw new Error(`This worker has no job "${name}". Upgrade every process of the instance.`);
+  /** From here on the job can be cancelled, and a stopping worker waits for it. */
+  function track<T>(awaitedAs: string | undefined, start: (controls: JobControls) => Promise<T>): Promise<T> {
     const controller = new AbortController();
     const keepRunning = (task: Promise<unknown>): void => {
       const entry = { awaitedAs, controller, task };
       running.add(entry);
       void Promise.allSettled([task]).then(() => running.delete(entry));
     };
-    const result = definition.run(parsePayload(name, definition, given), { signal: controller.signal, keepRunning });
+    const result = start({ signal: controller.signal, keepRunning });
     keepRunning(result);
     return result;
   }
 
-  async function runHere(name: string, payload: unknown = {}): Promise<void> {
-    await perform(name, payload).catch((err) => isStopping || logger.warn({ err, job: name }, "A job failed"));
+  async function perform(name: string, payload: string, controls: JobControls): Promise<unknown> {
+    const definition = jobs[name];
+    if (!definition) throw new Error(`This worker has no job "${name}". Upgrade every process of the instance.`);
+    controls.signal.throwIfAborted();
+    return definition.run(parsePayload(name, definition, JSON.parse(payload)), controls);
   }
 
-  async function answerTo(name: string, { payload, awaitedAs }: JobMessage): Promise<JobAnswer> {
+  function runHere(name: string, payload = "{}"): Promise<unknown> {
+    return track(undefined, (controls) => perform(name, payload, controls)).catch(
+      (err) => isStopping || logger.warn({ err, job: name }, "A job failed"),
+    );
+  }
+
+  async function answerTo({ name, data: { payload } }: Job<JobMessage>, controls: JobControls): Promise<JobAnswer> {
     try {
-      return { result: await perform(name, JSON.parse(payload), awaitedAs) };
+      return { result: await perform(name, payload, controls) };
     } catch (error) {
       const obstacle = ownObstacle() ?? (await jobs[name]?.obstacle?.(JSON.parse(payload)).catch(() => null));
       const code = isMillwrightError(error) ? error.code : undefined;
@@ -62,8 +70,10 @@ export function serveShortJobs(worker: ThisWorker, jobs: Record<string, ShortJob
     }
   }
 
-  async function answer(job: Job<JobMessage>): Promise<void> {
-    const text = JSON.stringify(await answerTo(job.name, job.data));
+  async function answer(job: Job<JobMessage>, controls: JobControls): Promise<void> {
+    // The caller asks another worker once this one has gone.
+    if (stopped.signal.aborted) return;
+    const text = JSON.stringify(await answerTo(job, controls));
     await outlastOutage(stopped.signal, async () => {
       // A job's return value would stay in the queue's history, so the answer goes into its data.
       await job.updateData({ payload: "", answer: text });
@@ -74,14 +84,14 @@ export function serveShortJobs(worker: ThisWorker, jobs: Record<string, ShortJob
   return {
     runHere,
     async serve(job) {
-      const { name, data } = job;
+      const { payload, awaitedAs }: JobMessage = job.data;
       // A job that the queue repeats after its answer, or whose caller has left, has no payload.
-      if (!data.payload) return;
-      if (data.awaitedAs) return answering.add(() => answer(job));
-      const isOurs = !isStopping && isMeantFor(worker, jobs[name] ?? {});
+      if (!payload) return;
+      if (awaitedAs) return track(awaitedAs, (controls) => answering.add(() => answer(job, controls)));
+      const isOurs = !isStopping && isMeantFor(worker, jobs[job.name] ?? {});
       // A worker with a full disk still tells people so, if no other can.
-      const passed = (!isOurs || ownObstacle() !== null) && (await passOn(worker, name, data));
-      if (isOurs && !passed) await runHere(name, JSON.parse(data.payload));
+      const passed = (!isOurs || ownObstacle() !== null) && (await passOn(worker, job));
+      if (isOurs && !passed) await runHere(job.name, payload);
     },
     cancel(id) {
       for (const { awaitedAs, controller } of running)
@@ -93,7 +103,7 @@ export function serveShortJobs(worker: ThisWorker, jobs: Record<string, ShortJob
       const stopping = [...running].filter(({ awaitedAs }) => which === "all" || !awaitedAs);
       for (const { controller } of stopping)
         controller.abort(new MillwrightError("unavailable", "The worker stopped. Try again."));
-      const ended = Promise.allSettled([...stopping.map(({ task }) => task), which === "all" && answering.onIdle()]);
+      const ended = Promise.allSettled(stopping.map(({ task }) => task));
       await Promise.race([ended, sleep(waitMs, null, { ref: false })]);
     },
   };

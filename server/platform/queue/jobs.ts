@@ -9,11 +9,9 @@ export type JobName = keyof ShortJobs;
 export type JobPayload<Name extends JobName> = z.input<ShortJobs[Name]["payload"]>;
 export type JobResult<Name extends JobName> = Awaited<ReturnType<ShortJobs[Name]["run"]>>;
 
-/** What the queue carries. Payloads and answers are JSON text, since its own columns refuse some characters. */
+/** What the queue carries of a short job. Payloads and answers are JSON text, since its own columns refuse some characters. */
 export interface JobMessage {
   payload: string;
-  /** Workers that could not do the job. */
-  passedBy?: string[];
   /** Set where a caller awaits the job: the id that cancels it. */
   awaitedAs?: string;
   answer?: string;

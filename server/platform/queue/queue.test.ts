@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { useDatabase } from "@/e2e/support/database";
+import { closeDatabase } from "../db/close-database";
 import { pool } from "../db/pool";
 import { prisma } from "../db/prisma";
 import { generateKey, secretKeys } from "../secrets/key";
@@ -8,7 +9,7 @@ import { seal, unseal } from "../secrets/seal";
 import { putSecret } from "../secrets/store";
 import { joinFleet } from "./join-fleet";
 import { queue } from "./queues";
-import { enqueueWork } from "./wake-jobs";
+import { enqueueWork, wakeJob } from "./wake-jobs";
 
 useDatabase();
 const PATIENT = { timeout: 60_000 };
@@ -26,6 +27,13 @@ test("late work that several sweeps find is queued once", async () => {
   const late = { runId: "r", key: "code:a:1", onceInMs: 60_000 };
   enqueueWork([late, late, { ...late, key: "code:b:1" }]);
   await expect.poll(async () => (await queue("work")).count(), PATIENT).toBe(2);
+});
+
+test("a job that is woken just before a command ends reaches the queue", async () => {
+  await closeDatabase();
+  wakeJob("notify-people", {});
+  await closeDatabase();
+  expect(await (await queue("short")).count()).toBe(1);
 });
 
 test("a rotated key becomes the instance's, and a lost one is replaced only while no worker runs", async () => {

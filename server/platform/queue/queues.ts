@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { createPostgresBackend, type Job, Queue, runMigrations, Worker, withBackend } from "bullmq";
 import { LRUCache } from "lru-cache";
+import PQueue from "p-queue";
 import { untilClosed } from "../db/close-database";
 import { databaseUrl, namedPool } from "../db/pool";
 import { logger } from "../logger";
@@ -10,7 +12,15 @@ import { logger } from "../logger";
  */
 export type QueueName = "work" | "short" | `worker-${string}`;
 
+export interface Timing {
+  delayMs?: number;
+  /** The same job is not queued again within this time. */
+  onceInMs?: number;
+}
+
 const MOST_RECONNECT_MS = 3_000;
+/** How long a process that is ending waits for a queue, which may be away. */
+export const CLOSE_MS = 2_000;
 
 const inPostgres = withBackend(createPostgresBackend) as unknown as { Queue: typeof Queue; Worker: typeof Worker };
 
@@ -49,6 +59,25 @@ export async function queue(name: QueueName): Promise<Queue> {
   );
 }
 
+/** Nobody waits for this: a job that was not queued is found by the sweep, or comes again on its schedule. */
+export function enqueue(to: QueueName, jobs: readonly ({ name: string; data: object } & Timing)[]): void {
+  if (jobs.length === 0) return;
+  const bulk = jobs.map(({ name, data, delayMs: delay = 0, onceInMs: ttl }) => {
+    const deduplication = ttl ? { id: `${name} ${JSON.stringify(data)} ${delay}`, ttl } : undefined;
+    return { name, data, opts: { delay, deduplication, removeOnComplete: true, removeOnFail: true } };
+  });
+  const opening = queue(to);
+  // A command ends right after its last append. This is newer than the queue's connection, and so is closed first.
+  const adding = untilClosed(
+    `adding-to-${to}`,
+    () => new PQueue(),
+    (left) => Promise.race([left.onIdle(), sleep(CLOSE_MS, null, { ref: false })]),
+  );
+  adding
+    .add(async () => (await opening).addBulk(bulk))
+    .catch((err) => logger.warn({ err }, "A job could not be queued, and will be queued again later"));
+}
+
 /** `close` takes no more jobs, and resolves once the queue has heard that the last ones are done. */
 export async function consume(
   name: QueueName,
@@ -62,5 +91,6 @@ export async function consume(
     : { connectionString: databaseUrl(), max: name === "work" ? 2 : 1 };
   const options = { connection, concurrency, runRetryDelay: 1_000 };
   const worker = new (redis ? Worker : inPostgres.Worker)(name, handle, options).on("error", logError);
+  worker.on("failed", (job, err) => logger.warn({ err, job: job?.name }, "A job failed"));
   return { close: () => worker.close().catch(logError) };
 }

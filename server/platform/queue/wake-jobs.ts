@@ -1,11 +1,9 @@
-import type { JobsOptions } from "bullmq";
 import type { RunEvent } from "@/server/core/run/events";
 import type { Run } from "@/server/core/run/state";
 import type { WorkEvent } from "@/server/core/work/events";
 import { type AnyTask, taskKey, type WorkOwner } from "@/server/core/work/state";
-import { logger } from "../logger";
-import type { JobMessage, JobName, JobPayload } from "./jobs";
-import { type QueueName, queue } from "./queues";
+import type { JobName, JobPayload } from "./jobs";
+import { enqueue, type Timing } from "./queues";
 
 /** All that the queue carries of leased work. The work itself is in the log, so losing or repeating it loses nothing. */
 export interface WorkRef {
@@ -14,47 +12,22 @@ export interface WorkRef {
   key: string;
 }
 
-interface WakeTiming {
-  delayMs?: number;
-  /** The same job is not queued again within this time. */
-  onceInMs?: number;
-}
-
 /** The name under which leased work of any kind is queued. */
 export const LEASED = "work";
 
 /** A run's changes within this time reach its forge as one. */
 export const FORGE_GATHER_MS = 500;
 
-/** Nobody waits for this: a job that was not queued is found by the sweep, or comes again on its schedule. */
-export function enqueue(to: QueueName, jobs: readonly ({ name: string; message: JobMessage } & WakeTiming)[]): void {
-  if (jobs.length === 0) return;
-  const bulk = jobs.map(({ name, message, delayMs: delay = 0, onceInMs: ttl }) => {
-    const deduplication = ttl ? { id: `${name} ${message.payload} ${delay}`, ttl } : undefined;
-    const opts: JobsOptions = { delay, deduplication, removeOnComplete: true, removeOnFail: true };
-    return { name, data: message, opts };
-  });
-  queue(to)
-    .then((open) => open.addBulk(bulk))
-    .catch((err) => logger.warn({ err }, "A job could not be queued, and will be queued again later"));
-}
-
-export function enqueueWork(work: readonly (WorkRef & WakeTiming)[]): void {
-  enqueue(
-    "work",
-    work.map(({ runId, key, ...timing }) => ({
-      name: LEASED,
-      message: { payload: JSON.stringify({ runId, key }) },
-      ...timing,
-    })),
-  );
+export function enqueueWork(work: readonly (WorkRef & Timing)[]): void {
+  const jobs = work.map(({ runId, key, ...timing }) => ({ name: LEASED, data: { runId, key }, ...timing }));
+  enqueue("work", jobs);
 }
 
 /** Has some worker do a short job. With a delay, all the calls that come while it waits make one job. */
 export function wakeJob<Name extends JobName>(name: Name, payload: JobPayload<Name>, delayMs = 0): void {
   // A little less than the delay, so that the job can wake itself again.
   const onceInMs = Math.floor(delayMs * 0.8);
-  enqueue("short", [{ name, message: { payload: JSON.stringify(payload) }, delayMs, onceInMs }]);
+  enqueue("short", [{ name, data: { payload: JSON.stringify(payload) }, delayMs, onceInMs }]);
 }
 
 /** Wakes a worker for each piece of work that these events made due. */
