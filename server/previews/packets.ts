@@ -54,12 +54,12 @@ function pause(quietSince: number): Promise<void> {
   return sleep(Math.min((performance.now() - quietSince) / 10, MAX_PAUSE_MS));
 }
 
-/** Waits until the route's last packet has been taken. */
+/** Waits until the route's last packet has been taken. Once `signal` has aborted, the bytes are dropped. */
 export async function sendPacket({ sender, recipient }: Route, bytes: Buffer, signal?: AbortSignal): Promise<void> {
   const since = performance.now();
   const unread = `SELECT FROM "PreviewPacket" WHERE sender = $1 AND recipient = $2`;
   while ((await query(unread, [sender, recipient])).rowCount && !signal?.aborted) await pause(since);
-  signal?.throwIfAborted();
+  if (signal?.aborted) return;
   await query(`INSERT INTO "PreviewPacket" (sender, recipient, bytes) VALUES ($1, $2, $3)`, [sender, recipient, bytes]);
   poller().lastTrafficAt = performance.now();
 }

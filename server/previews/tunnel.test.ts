@@ -69,3 +69,23 @@ test("the traffic is kept out of the write-ahead log", async () => {
   const { rows } = await pool().query("SELECT relpersistence FROM pg_class WHERE relname = 'PreviewPacket'");
   expect(rows).toEqual([{ relpersistence: "u" }]);
 });
+
+test("the worker gives up the rest of an answer when the viewer leaves after the app has hung up", async () => {
+  const app = new PassThrough();
+  const tunnel = await connectToPreview(serve(async () => app));
+  app.write(randomBytes(1_000_000));
+  await vi.waitUntil(() => tunnel.readableLength >= tunnel.readableHighWaterMark, 30_000);
+  app.write("This stays in the table.");
+  const unread = `SELECT FROM "PreviewPacket" WHERE bytes = 'This stays in the table.'`;
+  await vi.waitUntil(async () => (await pool().query(unread)).rowCount, 30_000);
+  app.end("This waits for its turn.");
+  await once(app, "close");
+  tunnel.destroy();
+  const queries = vi.spyOn(pg.Client.prototype, "query");
+  onTestFinished(() => queries.mockRestore());
+  const isQuiet = () => {
+    const sent = queries.mock.calls.splice(0).map(([sql]) => String(sql));
+    return sent.length > 3 && sent.every((sql) => sql.startsWith("DELETE"));
+  };
+  await expect.poll(isQuiet, { interval: 300, timeout: 10_000 }).toBe(true);
+});

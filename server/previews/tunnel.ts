@@ -14,7 +14,6 @@ const EMPTY = Buffer.alloc(0);
 /** One end of a connection. Besides a stream's events, it emits `packet` whenever the other end is heard. */
 function openEnd(outgoing: Route): Duplex {
   const closing = new AbortController();
-  let closedByPeer = false;
   const end = new Duplex({
     highWaterMark: BUFFER_BYTES,
     // An end whose peer has crashed hears no more, so none may outlive the longest preview.
@@ -29,7 +28,8 @@ function openEnd(outgoing: Route): Duplex {
   const stopReceiving = receivePackets(outgoing.sender, {
     isFull: () => end.readableLength >= end.readableHighWaterMark,
     onPacket({ bytes, closed }) {
-      closedByPeer = closed;
+      // A peer that has closed takes no more packets, so a write would wait for ever.
+      if (closed) closing.abort();
       end.emit("packet");
       end.push(bytes);
       if (closed) end.push(null);
@@ -37,9 +37,9 @@ function openEnd(outgoing: Route): Duplex {
     onLoss: () => end.destroy(),
   });
   return end.once("close", () => {
+    if (!closing.signal.aborted) sendClose(outgoing).catch(() => undefined);
     closing.abort();
     stopReceiving();
-    if (!closedByPeer) sendClose(outgoing).catch(() => undefined);
   });
 }
 
