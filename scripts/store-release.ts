@@ -22,7 +22,7 @@ import { loadRun } from "@/server/platform/log/load-run";
 import { runStream } from "@/server/platform/log/streams";
 import { waitFor } from "@/server/platform/log/wait-for";
 import { packageRoot } from "@/server/platform/paths";
-import { ownerSetupPath } from "@/server/team/owner-setup";
+import { ownerSetupPath } from "@/server/team/access-links";
 import { startWorker } from "@/workers/start-worker";
 
 type Api = typeof local;

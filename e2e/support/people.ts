@@ -16,7 +16,7 @@ export async function addPerson({ role, projectIds }: { role: TeamRole; projectI
   const { id, name } = await prisma().user.create({
     data: { email, name: role, role, allProjects: !projectIds, projectIds },
   });
-  const { token } = await createApiToken({ actor: { id, name }, name: "test", days: null });
+  const { token } = await createApiToken({ id, name }, "test", null);
   const request = new NextRequest("http://127.0.0.1/", { headers: { authorization: `Bearer ${token}` } });
   const inBrowser = rootRouter.createCaller(async () => {
     const { caller } = await authenticate(request);

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { Prisma } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import type { StoredEvent } from "@/server/platform/log/read-events";
@@ -6,11 +7,8 @@ import { upcastStored } from "@/server/platform/log/upcast";
 const PAGE = 50;
 const MAX_DETAIL = 400;
 
-interface Cursor {
-  at: Date;
-  stream: string;
-  seq: number;
-}
+const cursorSchema = z.object({ at: z.date(), stream: z.string(), seq: z.int32() });
+type Cursor = z.infer<typeof cursorSchema>;
 
 export interface Act extends Cursor {
   type: string;
@@ -22,11 +20,12 @@ export interface Act extends Cursor {
   details: Record<string, string>;
 }
 
-interface Filter {
-  projectId?: string;
-  actorId?: string;
-  cursor?: Cursor | null;
-}
+export const actFilterSchema = z.object({
+  projectId: z.string().optional(),
+  actorId: z.string().optional(),
+  cursor: cursorSchema.nullish(),
+});
+type Filter = z.infer<typeof actFilterSchema>;
 
 /** What people did, newest first. */
 export async function listActs({ projectId, actorId, cursor }: Filter): Promise<{ acts: Act[]; next: Cursor | null }> {

@@ -9,18 +9,14 @@ import {
   registryId,
 } from "@/server/core/settings/environment";
 import type { ProjectSettings } from "@/server/core/settings/project-settings";
-import type { Actor } from "@/server/core/team/actor";
 import { awaitJob } from "@/server/platform/queue/await-job";
 import { worthHiding } from "@/server/platform/secrets/held-secrets";
 import { putSecret } from "@/server/platform/secrets/store";
 import { readProject } from "@/server/projects/read-project";
-import { changeSettings } from "@/server/projects/update-project";
+import { changeSettings, type ProjectAct } from "@/server/projects/update-project";
 import { deleteUnusedSecrets, passwordKey, variableKey } from "./environment-secrets";
 
-interface EnvironmentEdit extends Edit<Environment> {
-  actor: Actor;
-  projectId: string;
-}
+type EnvironmentEdit = ProjectAct & Edit<Environment>;
 
 function change(
   { actor, projectId }: EnvironmentEdit,

@@ -4,20 +4,22 @@ import { isSame } from "@/server/core/edit/plain-values";
 import { MillwrightError } from "@/server/core/errors";
 import { type ForgeChange, type ForgeSettings, forgeSettingsSchema } from "@/server/core/forge/forge-settings";
 import { locateForge } from "@/server/core/forge/locate-forge";
-import type { Actor } from "@/server/core/team/actor";
 import { newId } from "@/server/platform/new-id";
 import { awaitJob } from "@/server/platform/queue/await-job";
+import {
+  deleteProjectSecrets,
+  readProjectSecrets,
+  type SecretsChange,
+  saveProjectSecrets,
+} from "@/server/projects/project-secrets";
 import { readProject } from "@/server/projects/read-project";
-import { changeSettings } from "@/server/projects/update-project";
-import { type ForgeSecrets, NO_SECRETS, readForgeSecrets, saveForgeSecrets } from "./forge-secrets";
+import { changeSettings, type ProjectAct } from "@/server/projects/update-project";
 import { wakeForgeSync } from "./wake-forge-sync";
 
-interface ForgeConnection extends Edit<ForgeChange> {
-  actor: Actor;
-  projectId: string;
+interface ForgeConnection extends ProjectAct, Edit<ForgeChange> {
   forge: ForgeChange;
   /** Those left out stay as they are. */
-  secrets: Partial<Omit<ForgeSecrets, "webhookSecret">>;
+  secrets: SecretsChange;
 }
 
 /** As a form has it, with an empty text for what is not set. */
@@ -48,13 +50,14 @@ function mergeForge(
 
 /** Changes nothing unless a worker reaches the forge with these settings, and may write there. */
 export async function connectForge(connection: ForgeConnection): Promise<{ login: string }> {
-  const { actor, projectId, secrets } = connection;
+  const { projectId, secrets } = connection;
   const { origin, settings } = await readProject(projectId);
   const forge = mergeForge(settings.forge, connection);
   const given = Object.fromEntries(Object.entries(secrets).filter(([, value]) => value));
   const hostOf = (apiUrl?: string): string => new URL(locateForge({ kind: forge.kind, origin, apiUrl }).apiUrl).origin;
   const isElsewhere = hostOf(forge.apiUrl) !== hostOf(settings.forge?.apiUrl);
-  const tried = { ...(isElsewhere ? NO_SECRETS : await readForgeSecrets(projectId)), ...given, webhookSecret: null };
+  const stored = isElsewhere ? {} : await readProjectSecrets(projectId, ["token", "runToken", "appKey"]);
+  const tried = { ...stored, ...given };
   if (forge.appId && (forge.kind !== "github" || !tried.appKey))
     throw new MillwrightError("invalid", "An App is for GitHub only, and needs both its ID and its private key.");
   if (isElsewhere && Object.keys(given).length === 0)
@@ -62,16 +65,16 @@ export async function connectForge(connection: ForgeConnection): Promise<{ login
 
   // A queue carries no secret, so the worker finds them under an id of their own.
   const trial = newId();
-  await saveForgeSecrets(trial, tried);
+  await saveProjectSecrets(trial, tried);
   const { login } = await awaitJob("check-forge", { secretsOf: trial, origin, forge }).finally(() =>
-    saveForgeSecrets(trial, NO_SECRETS),
+    deleteProjectSecrets(trial),
   );
   const saveSecrets = (): Promise<void> =>
-    saveForgeSecrets(projectId, { ...given, ...(!forge.appId && { appKey: null }) });
+    saveProjectSecrets(projectId, { ...given, ...(!forge.appId && { appKey: null }) });
   if (isSame(forge, settings.forge) && isSame(forge, (await readProject(projectId)).settings.forge))
     await saveSecrets();
   else {
-    await changeSettings({ actor, projectId }, async (now) => {
+    await changeSettings(connection, async (now) => {
       // The check takes a while, so what was tried is merged once more, under the lock.
       const tested = { ...connection, forge: withBlanks(forge) ?? forge, shown: withBlanks(settings.forge) };
       const merged = mergeForge(now.forge, tested);
@@ -84,8 +87,8 @@ export async function connectForge(connection: ForgeConnection): Promise<{ login
 }
 
 /** The project goes on as a plain git remote, with its token. */
-export async function disconnectForge({ actor, projectId }: { actor: Actor; projectId: string }): Promise<void> {
+export async function disconnectForge({ actor, projectId }: ProjectAct): Promise<void> {
   await changeSettings({ actor, projectId }, async () => ({ forge: null }));
-  await saveForgeSecrets(projectId, { ...NO_SECRETS, token: undefined });
+  await saveProjectSecrets(projectId, { runToken: null, appKey: null, webhookSecret: null });
   await wakeForgeSync(projectId, "change");
 }

@@ -1,17 +1,14 @@
 import { fileBrief } from "@/server/briefs/file-brief";
 import { MillwrightError } from "@/server/core/errors";
-import type { Actor } from "@/server/core/team/actor";
 import { prisma } from "@/server/platform/db/prisma";
 import { awaitJob } from "@/server/platform/queue/await-job";
+import type { ProjectAct } from "@/server/projects/update-project";
 import { wakeForgeSync } from "./wake-forge-sync";
 
 /** Files a forge's issue as a brief. The person who names it vouches for its text, as one who labels it does. */
-export async function fileIssue(options: {
-  actor: Actor;
-  projectId: string;
-  number: number;
-  autoSign?: boolean;
-}): Promise<{ runId: string }> {
+export async function fileIssue(
+  options: ProjectAct & { number: number; autoSign?: boolean },
+): Promise<{ runId: string }> {
   const { number, ...filing } = options;
   const { projectId } = filing;
   const running = await prisma().forgeLink.findFirst({ where: { projectId, issue: number, endedAt: null } });

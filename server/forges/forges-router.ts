@@ -8,11 +8,11 @@ import { newToken } from "@/server/platform/auth/tokens";
 import { prisma } from "@/server/platform/db/prisma";
 import { recordAct } from "@/server/platform/log/record-act";
 import { procedure, router } from "@/server/platform/trpc/trpc";
+import { readProjectSecrets, saveProjectSecrets } from "@/server/projects/project-secrets";
 import { readProject } from "@/server/projects/read-project";
 import { readRun } from "@/server/runs/read-run";
 import { connectForge, disconnectForge } from "./connect-forge";
 import { fileIssue } from "./file-issue";
-import { readForgeSecrets, saveForgeSecrets } from "./forge-secrets";
 
 const manage = procedure("manage-projects");
 const project = z.object({ projectId: z.string() });
@@ -20,7 +20,7 @@ const token = z.string().trim().max(4_000).optional();
 
 export const forgesRouter = router({
   status: manage.input(project).query(async ({ input: { projectId } }) => {
-    const secrets = await readForgeSecrets(projectId);
+    const secrets = await readProjectSecrets(projectId, ["token", "runToken", "appKey", "webhookSecret"]);
     const watch = await prisma().forgeWatch.findUnique({ where: { projectId } });
     return {
       hasToken: Boolean(secrets.token ?? secrets.runToken),
@@ -47,7 +47,7 @@ export const forgesRouter = router({
   makeWebhookSecret: manage.input(project).mutation(async ({ ctx: { actor }, input: { projectId } }) => {
     const { name } = await readProject(projectId);
     const secret = newToken().token;
-    await saveForgeSecrets(projectId, { webhookSecret: secret });
+    await saveProjectSecrets(projectId, { webhookSecret: secret });
     await recordAct({ actor, type: "webhook-secret.made", data: { name } });
     return { secret };
   }),

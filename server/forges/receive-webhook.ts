@@ -2,7 +2,7 @@ import { briefOfIssue } from "@/server/core/forge/issue-address";
 import { INTAKE_LABEL, sameName } from "@/server/core/forge/labels";
 import { readWebhook } from "@/server/core/forge/read-webhook";
 import { prisma } from "@/server/platform/db/prisma";
-import { readForgeSecrets } from "./forge-secrets";
+import { readProjectSecrets } from "@/server/projects/project-secrets";
 import { wakeForgeSync } from "./wake-forge-sync";
 
 /** Longer than a forge keeps a delivery to send again. */
@@ -15,8 +15,8 @@ export async function receiveWebhook(options: {
   signature: string | null;
 }): Promise<"taken" | "repeated" | "ignored"> {
   const { projectId, ...signed } = options;
-  const { webhookSecret } = await readForgeSecrets(projectId);
-  const { id, event } = readWebhook({ ...signed, secret: webhookSecret ?? "" });
+  const { webhookSecret = "" } = await readProjectSecrets(projectId, ["webhookSecret"]);
+  const { id, event } = readWebhook({ ...signed, secret: webhookSecret });
   if (!event) return "ignored";
   const labelling =
     event.kind === "labelled" && sameName(event.label, INTAKE_LABEL)

@@ -8,9 +8,12 @@ import {
   requestChanges,
   sendBack,
 } from "@/server/core/run/issues/acts";
+import { issueAt } from "@/server/core/run/lookup";
+import { refuse } from "@/server/core/run/refuse";
+import { loadRun } from "@/server/platform/log/load-run";
+import { awaitJob } from "@/server/platform/queue/await-job";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { act, words } from "@/server/runs/act-procedure";
-import { checkOutIssue } from "./check-out-issue";
 
 const issue = z.string();
 const comment = z.object({
@@ -32,7 +35,11 @@ export const issuesRouter = router({
   message: act("steer", { issue, text: words }, messageCoder),
   comment: act("comment", { issue, text: words }, commentOnIssue),
   mend: act("steer", { issue, branch }, mendIssue),
+  /** An issue's unmerged work as a git bundle. It is never pushed, as it has not passed its gates. */
   checkout: procedure("steer")
     .input(z.object({ runId: z.string(), issue }))
-    .query(({ input }) => checkOutIssue(input)),
+    .query(async ({ input }) => {
+      if (!issueAt(await loadRun(input.runId), input.issue).kept) refuse(`${input.issue} has no unmerged work.`);
+      return awaitJob("check-out-work", input);
+    }),
 });

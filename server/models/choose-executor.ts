@@ -1,23 +1,28 @@
 import { type Harness, harnessProblem } from "@/server/core/agents/harness";
 import { MillwrightError } from "@/server/core/errors";
+import type { ModelEndpoint } from "@/server/core/models/model-id";
 import { chooseHarness } from "./harness-settings";
 import { modelAccess } from "./model-access";
 import { readModelSettings } from "./model-settings";
 import { serverLimits } from "./server-limits";
 
 interface Executor {
-  model: Awaited<ReturnType<typeof chooseModel>> & ReturnType<typeof serverLimits>;
+  model: ModelEndpoint & ReturnType<typeof serverLimits>;
   /** Without one, the built-in loop. */
   harness?: Harness;
 }
 
-/** The model for a role: the one named, the stronger one if asked for, the agent's own, the role's, or the default. */
-async function chooseModel(options: {
+interface ExecutorRequest {
   role: string;
   id?: string | null;
   stronger?: boolean;
   fallback?: string;
-}): ReturnType<typeof modelAccess> {
+  /** Ignores the role's harness. It is for second opinions, and for agents that assist the job's own. */
+  builtIn?: boolean;
+}
+
+/** The model for a role: the one named, the stronger one if asked for, the agent's own, the role's, or the default. */
+async function chooseModel(options: ExecutorRequest): Promise<ModelEndpoint> {
   const settings = await readModelSettings();
   const id =
     options.id ??
@@ -33,12 +38,7 @@ async function chooseModel(options: {
 }
 
 /** Who does a role's work: a model in a harness or, with null, a person's attended agent. */
-export async function chooseExecutor(
-  options: Parameters<typeof chooseModel>[0] & {
-    /** Ignores the role's harness. It is for second opinions, and for agents that assist the job's own. */
-    builtIn?: boolean;
-  },
-): Promise<Executor | null> {
+export async function chooseExecutor(options: ExecutorRequest): Promise<Executor | null> {
   const harness = options.builtIn ? ({ kind: "built-in" } as const) : await chooseHarness(options.role);
   if (harness.kind === "attended") return null;
   const access = await chooseModel(options);

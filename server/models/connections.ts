@@ -1,8 +1,16 @@
 import { z } from "zod";
-import type { Edit } from "@/server/core/edit/edit-schemas";
+import { editFields } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import { accessFromEnv, accessProblem, apiRoot, type Provider, parseModelId } from "@/server/core/models/model-id";
+import {
+  accessFromEnv,
+  accessProblem,
+  apiRoot,
+  PROVIDERS,
+  type Provider,
+  parseModelId,
+} from "@/server/core/models/model-id";
+import { baseUrlSchema } from "@/server/core/settings/web-address";
 import type { Actor } from "@/server/core/team/actor";
 import { recordAct } from "@/server/platform/log/record-act";
 import { newId } from "@/server/platform/new-id";
@@ -10,6 +18,7 @@ import { awaitJob } from "@/server/platform/queue/await-job";
 import { deleteSecret, getSecret, putSecret } from "@/server/platform/secrets/store";
 import { changeSetting } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";
+import { modelIdSchema } from "./model-settings";
 
 /** Where a provider's models are called, and with what. */
 interface ProviderConnection {
@@ -41,21 +50,27 @@ export async function readConnection(provider: Provider): Promise<ProviderConnec
 }
 
 /** What a person can see of a connection in Settings. */
-export const savedConnectionSchema = z.object({
+const savedConnectionSchema = z.object({
   address: z.string().nullable(),
   key: z.enum(["stored", "new"]).nullable(),
 });
 
-interface ConnectionChange extends Edit<z.infer<typeof savedConnectionSchema>> {
-  actor: Actor;
-  provider: Provider;
+export const connectionChangeSchema = z.object({
+  provider: z.enum(PROVIDERS),
   /** Null forgets the address and the key, leaving the environment's. */
-  baseUrl: string | null;
+  baseUrl: baseUrlSchema.nullable(),
   /** Without one, the key that is stored for this same address stays. */
-  apiKey?: string;
+  apiKey: z
+    .string()
+    .trim()
+    .max(4_000)
+    .regex(/^[!-~]*$/, "The API key holds a space or another stray character. Paste it again.")
+    .optional(),
   /** One of the provider's models. With it, nothing is saved unless that model answers. */
-  testWith?: string;
-}
+  testWith: modelIdSchema.optional(),
+  ...editFields(savedConnectionSchema),
+});
+type ConnectionChange = z.infer<typeof connectionChangeSchema>;
 
 async function requireAnswer(model: string, { provider, baseUrl, apiKey }: ConnectionChange): Promise<void> {
   if (parseModelId(model).provider !== provider)
@@ -71,8 +86,8 @@ async function requireAnswer(model: string, { provider, baseUrl, apiKey }: Conne
   }
 }
 
-export async function saveConnection(change: ConnectionChange): Promise<void> {
-  const { actor, provider, baseUrl, apiKey, testWith, shown, overwrite } = change;
+export async function saveConnection(actor: Actor, change: ConnectionChange): Promise<void> {
+  const { provider, baseUrl, apiKey, testWith, shown, overwrite } = change;
   if (baseUrl && !apiKey && accessProblem({ id: `${provider}:any`, ...(await connectionAt(provider, baseUrl)) })) {
     throw new MillwrightError(
       "invalid",

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
-import { normalModelId, PROVIDERS } from "@/server/core/models/model-id";
+import { type ModelEndpoint, normalModelId, PROVIDERS } from "@/server/core/models/model-id";
+import { costUsd, priceSchema } from "@/server/core/models/price";
+import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
 import { editSetting, type SettingEdit } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";
 
 export const modelIdSchema = z.string().max(400).transform(normalModelId);
 
-const usd = z.number().min(0, "A price cannot be negative.").max(1e6);
 const limit = z.int().positive("A limit must be at least 1; leave it empty for none.").max(1e6).optional();
 
 const modelSettingsSchema = z.object({
@@ -18,15 +19,7 @@ const modelSettingsSchema = z.object({
   judges: z
     .array(z.object({ model: modelIdSchema, promoted: z.boolean().default(false) }))
     .max(5, "Use at most 5 second opinions."),
-  prices: z.record(
-    modelIdSchema,
-    z.object({
-      inputPerMillion: usd,
-      outputPerMillion: usd,
-      cacheReadPerMillion: usd.optional(),
-      cacheWritePerMillion: usd.optional(),
-    }),
-  ),
+  prices: z.record(modelIdSchema, priceSchema),
   limits: z.partialRecord(z.enum(PROVIDERS), z.object({ concurrency: limit, requestsPerMinute: limit })),
 });
 type ModelSettings = z.infer<typeof modelSettingsSchema>;
@@ -59,6 +52,15 @@ export function modelUses({ roles, stronger, judges, ...settings }: ModelSetting
     ...uses.flatMap(([use, model]) => (model ? { use, model } : [])),
     ...judges.map(({ model }) => ({ use: "second opinion", model })),
   ];
+}
+
+/** What a use of a model costs, at an admin's own price or else the listed one. Null where there is neither. */
+export function priceOf(
+  { prices }: ModelSettings,
+  { id, baseUrl }: ModelEndpoint,
+  usage: Partial<TokenUsage> = {},
+): number | null {
+  return costUsd({ model: id, baseUrl, override: prices[id], usage: { ...NO_USAGE, ...usage } });
 }
 
 export async function saveModelSettings(edit: SettingEdit<ModelSettings>): Promise<void> {

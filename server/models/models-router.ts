@@ -1,26 +1,33 @@
 import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
-import { PROVIDERS } from "@/server/core/models/model-id";
-import { baseUrlSchema } from "@/server/core/settings/web-address";
+import { PROVIDERS, parseModelId } from "@/server/core/models/model-id";
 import { awaitJob } from "@/server/platform/queue/await-job";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { clearPriceAlerts } from "@/server/runs/clear-budget-alerts";
-import { readConnection, saveConnection, savedConnectionSchema } from "./connections";
-import { listUnpriced } from "./list-unpriced";
+import { connectionChangeSchema, readConnection, saveConnection } from "./connections";
 import {
   modelChangeSchema,
   modelFromEnv,
   modelIdSchema,
+  modelUses,
+  priceOf,
+  readModelSettings,
   readStoredModelSettings,
   saveModelSettings,
 } from "./model-settings";
 
 const manage = procedure("manage-models");
-const keySchema = z
-  .string()
-  .trim()
-  .max(4_000)
-  .regex(/^[!-~]*$/, "The API key holds a space or another stray character. Paste it again.");
+
+/** The models in Settings that a budget in dollars cannot hold back. */
+async function listUnpriced(): Promise<string[]> {
+  const settings = await readModelSettings();
+  const unpriced: string[] = [];
+  for (const id of new Set(modelUses(settings).map(({ model }) => model))) {
+    const { baseUrl } = await readConnection(parseModelId(id).provider);
+    if (priceOf(settings, { id, baseUrl }) === null) unpriced.push(id);
+  }
+  return unpriced;
+}
 
 export const modelsRouter = router({
   settings: manage.query(async () => ({
@@ -40,16 +47,6 @@ export const modelsRouter = router({
       await saveModelSettings({ actor, change, shown, overwrite });
       await clearPriceAlerts();
     }),
-  connect: manage
-    .input(
-      z.object({
-        provider: z.enum(PROVIDERS),
-        baseUrl: baseUrlSchema.nullable(),
-        apiKey: keySchema.optional(),
-        testWith: modelIdSchema.optional(),
-        ...editFields(savedConnectionSchema),
-      }),
-    )
-    .mutation(({ ctx: { actor }, input }) => saveConnection({ actor, ...input })),
+  connect: manage.input(connectionChangeSchema).mutation(({ ctx, input }) => saveConnection(ctx.actor, input)),
   test: manage.input(z.object({ model: modelIdSchema })).mutation(({ input }) => awaitJob("try-model", input)),
 });

@@ -1,11 +1,14 @@
 import { randomBytes, randomUUID } from "node:crypto";
+import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
+import { webUrlSchema } from "@/server/core/settings/web-address";
 import type { Actor } from "@/server/core/team/actor";
 import { instanceUrl } from "@/server/platform/auth/instance-url";
-import type { Channel, ChannelKind } from "@/server/platform/db/generated/client";
+import type { Channel } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { recordAct } from "@/server/platform/log/record-act";
 import { deleteSecret, putSecret } from "@/server/platform/secrets/store";
+import { nameSchema } from "@/server/team/schemas";
 
 const MAX_CHANNELS = 100;
 
@@ -19,20 +22,18 @@ export async function findChannel(id: string): Promise<Channel> {
   return channel;
 }
 
-interface NewChannel {
-  actor: Actor;
-  kind: ChannelKind;
-  name: string;
-  url: string;
-  projectId?: string;
-}
+export const newChannelSchema = z.object({
+  kind: z.enum(["webhook", "slack"]),
+  name: nameSchema,
+  url: webUrlSchema,
+  projectId: z.string().min(1).max(100).optional(),
+});
 
 /** A webhook's signing key is returned this once. */
-export async function addChannel({
-  actor,
-  url,
-  ...channel
-}: NewChannel): Promise<{ id: string; signingKey: string | null }> {
+export async function addChannel(
+  actor: Actor,
+  { url, ...channel }: z.infer<typeof newChannelSchema>,
+): Promise<{ id: string; signingKey: string | null }> {
   if ((await prisma().channel.count()) >= MAX_CHANNELS) {
     throw new MillwrightError("too-many", `There are ${MAX_CHANNELS} channels. Remove one first.`);
   }
@@ -46,7 +47,7 @@ export async function addChannel({
   return { id, signingKey };
 }
 
-export async function removeChannel({ actor, id }: { actor: Actor; id: string }): Promise<void> {
+export async function removeChannel(actor: Actor, id: string): Promise<void> {
   const { name, host } = await findChannel(id);
   await prisma().channel.deleteMany({ where: { id } });
   for (const secret of Object.values(secretNames(id))) await deleteSecret(secret);

@@ -2,8 +2,7 @@ import { createHash } from "node:crypto";
 import { instanceUrl } from "@/server/platform/auth/instance-url";
 import type { Channel, InboxItem } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
-import type { Message } from "./message";
-import { postMessage } from "./post-message";
+import { type Message, postMessage } from "./post-message";
 
 /** With waits that double from 30 s, this spans about 17 hours. */
 const MAX_TRIES = 12;
@@ -52,7 +51,7 @@ function messageFor(channel: Channel, item: Due): Message {
 
 async function drain(channel: Channel): Promise<void> {
   for (let item = await claim(channel); item; item = await claim(channel)) {
-    if (await postMessage({ channel, message: messageFor(channel, item) })) continue;
+    if (await postMessage(channel, messageFor(channel, item))) continue;
     const where = { channelId: channel.id, runId: item.runId, key: item.key, itemAt: item.at };
     await prisma().delivery.updateMany({ where, data: { dueAt: null } });
   }

@@ -4,11 +4,11 @@ import { projectSettingsSchema } from "@/server/core/settings/project-settings";
 import type { Actor } from "@/server/core/team/actor";
 import { newId } from "@/server/platform/new-id";
 import { awaitJob } from "@/server/platform/queue/await-job";
-import { type CredentialChange, saveCredentials } from "./credentials";
+import { deleteProjectSecrets, type SecretsChange, saveProjectSecrets } from "./project-secrets";
 import { findProject, type Project, readProject } from "./read-project";
 import { recordProject } from "./record-project";
 
-interface NewProject extends CredentialChange {
+interface NewProject extends SecretsChange {
   actor: Actor;
   origin: string;
   name?: string;
@@ -30,7 +30,7 @@ async function create(id: string, { actor, forRun, keepCredentials = true, ...gi
   const { origin, name } = await awaitJob("check-origin", { projectId: id, origin: given.origin });
   const known = await findProject(origin);
   if (known?.archived) {
-    if (keepCredentials) await saveCredentials(known.id, given);
+    if (keepCredentials) await saveProjectSecrets(known.id, given);
     return recordProject({
       id: known.id,
       type: "project.added",
@@ -59,11 +59,11 @@ export async function addProject(options: NewProject): Promise<{ projectId: stri
   const id = newId();
   let project: Project | undefined;
   try {
-    await saveCredentials(id, options);
+    await saveProjectSecrets(id, options);
     project = await create(id, options);
     return { projectId: project.id };
   } finally {
     const isKept = project?.id === id && options.keepCredentials !== false;
-    if (!isKept && (options.token || options.sshKey)) await saveCredentials(id, { token: null, sshKey: null });
+    if (!isKept && (options.token || options.sshKey)) await deleteProjectSecrets(id);
   }
 }

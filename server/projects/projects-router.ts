@@ -5,7 +5,7 @@ import { someSettingsSchema } from "@/server/core/settings/project-settings";
 import { awaitJob } from "@/server/platform/queue/await-job";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { addProject } from "./add-project";
-import { readCredentials } from "./credentials";
+import { readCredentials } from "./project-secrets";
 import { listProjects, readProject } from "./read-project";
 import { archiveProject, updateProject } from "./update-project";
 

@@ -12,29 +12,25 @@ import {
 import type { Actor } from "@/server/core/team/actor";
 import { plural } from "@/server/core/text/format";
 import { deleteUnusedSecrets } from "@/server/environments/environment-secrets";
-import { NO_SECRETS, saveForgeSecrets } from "@/server/forges/forge-secrets";
-import { pool } from "@/server/platform/db/pool";
+import { prisma } from "@/server/platform/db/prisma";
 import { changeRun } from "@/server/platform/log/change-run";
-import { type CredentialChange, saveCredentials } from "./credentials";
+import { deleteProjectSecrets, type SecretsChange, saveProjectSecrets } from "./project-secrets";
 import { type Project, readProject } from "./read-project";
 import { recordProject } from "./record-project";
 
-async function unendedRuns(projectId: string): Promise<string[]> {
-  const { rows } = await pool().query<{ id: string }>(
-    `SELECT id FROM "Run" WHERE "projectId" = $1 AND "endedAt" IS NULL`,
-    [projectId],
-  );
-  return rows.map(({ id }) => id);
-}
-
-interface Target {
+/** Who acts, and on which project. */
+export interface ProjectAct {
   actor: Actor;
   projectId: string;
 }
 
+function unendedRuns(projectId: string): Promise<{ id: string }[]> {
+  return prisma().run.findMany({ where: { projectId, endedAt: null }, select: { id: true } });
+}
+
 /** Each run reads the settings under its own lock, so that of two changes at once the earlier cannot arrive last. */
-async function applyToOpenRuns({ actor: by, projectId }: Target): Promise<void> {
-  for (const runId of await unendedRuns(projectId)) {
+async function applyToOpenRuns({ actor: by, projectId }: ProjectAct): Promise<void> {
+  for (const { id: runId } of await unendedRuns(projectId)) {
     await changeRun({
       runId,
       decide: async (run) => changePolicy(run, { policy: (await readProject(projectId)).settings, by }),
@@ -42,13 +38,16 @@ async function applyToOpenRuns({ actor: by, projectId }: Target): Promise<void> 
   }
 }
 
-function changeProject({ actor, projectId: id }: Target, next: (now: Project) => Promise<Project>): Promise<Project> {
+function changeProject(
+  { actor, projectId: id }: ProjectAct,
+  next: (now: Project) => Promise<Project>,
+): Promise<Project> {
   return recordProject({ id, type: "project.changed", actor, next: async () => next(await readProject(id)) });
 }
 
 /** `change` is asked under the project's lock. New settings reach the runs under way too. */
 export async function changeSettings(
-  target: Target,
+  target: ProjectAct,
   change: (now: ProjectSettings) => Promise<Partial<ProjectSettings>>,
 ): Promise<void> {
   await changeProject(target, async (now) => ({
@@ -77,7 +76,7 @@ function withChange(base: Edited, { name, settings }: ProjectChange): Edited {
 }
 
 export async function updateProject(
-  options: Target & ProjectChange & CredentialChange & Edit<ProjectChange>,
+  options: ProjectAct & ProjectChange & SecretsChange & Edit<ProjectChange>,
 ): Promise<void> {
   await changeProject(options, async (project) => {
     const current = { name: project.name, ...project.settings };
@@ -93,12 +92,12 @@ export async function updateProject(
     if (options.settings?.autonomy) settings.autonomy.setBy = options.actor;
     return { ...project, name, settings };
   });
-  await saveCredentials(options.projectId, options);
+  await saveProjectSecrets(options.projectId, options);
   if (options.settings) await applyToOpenRuns(options);
 }
 
 /** Its runs stay in the log. Adding the same origin again brings it back. */
-export async function archiveProject({ actor, projectId: id }: { actor: Actor; projectId: string }): Promise<void> {
+export async function archiveProject({ actor, projectId: id }: ProjectAct): Promise<void> {
   const open = await unendedRuns(id);
   if (open.length > 0)
     throw new MillwrightError(
@@ -116,6 +115,5 @@ export async function archiveProject({ actor, projectId: id }: { actor: Actor; p
       return { ...project, settings: { ...project.settings, forge: null, environment }, archived: true };
     },
   });
-  await saveCredentials(id, { token: null, sshKey: null });
-  await saveForgeSecrets(id, NO_SECRETS);
+  await deleteProjectSecrets(id);
 }

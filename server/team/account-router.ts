@@ -38,7 +38,7 @@ export const accountRouter = router({
     });
     return logins.map((login) => ({ ...login, current: login.id === ctx.loginId }));
   }),
-  revokeLogin: inBrowser.input(idSchema).mutation(({ ctx: { actor }, input }) => endLogin({ actor, ...input })),
+  revokeLogin: inBrowser.input(idSchema).mutation(({ ctx, input }) => endLogin(ctx.actor, input.id)),
   tokens: inBrowser.query(({ ctx }) =>
     prisma().apiToken.findMany({
       where: { userId: ctx.actor.id },
@@ -48,6 +48,6 @@ export const accountRouter = router({
   ),
   createToken: inBrowser
     .input(z.object({ name: nameSchema, days: z.int().min(1).max(3_650).nullable().default(90) }))
-    .mutation(({ ctx: { actor }, input }) => createApiToken({ actor, ...input })),
-  revokeToken: inBrowser.input(idSchema).mutation(({ ctx: { actor }, input }) => revokeApiToken({ actor, ...input })),
+    .mutation(({ ctx, input }) => createApiToken(ctx.actor, input.name, input.days)),
+  revokeToken: inBrowser.input(idSchema).mutation(({ ctx, input }) => revokeApiToken(ctx.actor, input.id)),
 });

@@ -7,15 +7,7 @@ import { recordAct } from "@/server/platform/log/record-act";
 
 const MAX_TOKENS = 100;
 
-export async function createApiToken({
-  actor,
-  name,
-  days,
-}: {
-  actor: Actor;
-  name: string;
-  days: number | null;
-}): Promise<{ token: string }> {
+export async function createApiToken(actor: Actor, name: string, days: number | null): Promise<{ token: string }> {
   if ((await prisma().apiToken.count({ where: { userId: actor.id } })) >= MAX_TOKENS) {
     throw new MillwrightError("too-many", `You have ${MAX_TOKENS} API tokens. Revoke one first.`);
   }
@@ -26,7 +18,7 @@ export async function createApiToken({
   return { token };
 }
 
-export async function revokeApiToken({ actor, id }: { actor: Actor; id: string }): Promise<void> {
+export async function revokeApiToken(actor: Actor, id: string): Promise<void> {
   const found = await prisma().apiToken.findUnique({ where: { id, userId: actor.id } });
   if (!found) throw new MillwrightError("not-found", "You have no such API token. It may be revoked already.");
   await prisma().apiToken.deleteMany({ where: { id } });

@@ -68,12 +68,9 @@ export async function authOptions(headers: Headers): Promise<NextAuthOptions> {
       async jwt({ token, user, account }) {
         if (!account) return token;
         const actor = { id: user.id, name: user.name as string };
-        return {
-          actor,
-          loginId: await startLogin({ actor, method: account.provider, userAgent: headers.get("user-agent") ?? "" }),
-        };
+        return { actor, loginId: await startLogin(actor, account.provider, headers) };
       },
     },
-    events: { signOut: ({ token }) => endLogin({ actor: token.actor as Actor, id: token.loginId as string }) },
+    events: { signOut: ({ token }) => endLogin(token.actor as Actor, token.loginId as string) },
   };
 }

@@ -14,8 +14,8 @@ export async function changeTeam<Result>(change: (tx: Prisma.TransactionClient) 
   return result;
 }
 
-export function checkMayManage({ by, roles }: { by: TeamRole; roles: TeamRole[] }): void {
-  if (roles.includes("owner") && !can(by, "manage-owners")) {
+export function checkMayManage(caller: { role: TeamRole }, roles: TeamRole[]): void {
+  if (roles.includes("owner") && !can(caller.role, "manage-owners")) {
     throw new MillwrightError("forbidden", "Only an owner can add or change an owner. Ask one.");
   }
 }

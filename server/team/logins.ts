@@ -5,25 +5,15 @@ import { prisma } from "@/server/platform/db/prisma";
 import { recordAct } from "@/server/platform/log/record-act";
 
 /** Returns the login's id, which is all that the browser's cookie holds. */
-export async function startLogin({
-  actor,
-  method,
-  userAgent,
-}: {
-  actor: Actor;
-  method: string;
-  userAgent: string;
-}): Promise<string> {
-  await prisma().login.deleteMany({ where: { userId: actor.id, expiresAt: { lte: new Date() } } });
+export async function startLogin(actor: Actor, method: string, headers: Headers): Promise<string> {
+  const userAgent = headers.get("user-agent")?.slice(0, 300) ?? "";
   const expiresAt = new Date(Date.now() + LOGIN_SECONDS * 1_000);
-  const { id } = await prisma().login.create({
-    data: { userId: actor.id, method, userAgent: userAgent.slice(0, 300), expiresAt },
-  });
+  const { id } = await prisma().login.create({ data: { userId: actor.id, method, userAgent, expiresAt } });
   await recordAct({ actor, type: "login.started", data: { method } });
   return id;
 }
 
-export async function endLogin({ actor, id }: { actor: Actor; id: string }): Promise<void> {
+export async function endLogin(actor: Actor, id: string): Promise<void> {
   const { count } = await prisma().login.deleteMany({ where: { id, userId: actor.id } });
   if (count === 0) return;
   await announceAccessChange();

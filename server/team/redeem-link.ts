@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
 import { hashPassword } from "@/server/platform/auth/passwords";
 import { forgetTries } from "@/server/platform/auth/rate-limit";
@@ -7,7 +8,7 @@ import { prisma } from "@/server/platform/db/prisma";
 import { recordAct } from "@/server/platform/log/record-act";
 import { changeTeam } from "./change-team";
 import { triesKey } from "./check-password";
-import { accessOf } from "./schemas";
+import { accessOf, emailSchema, nameSchema, passwordSchema } from "./schemas";
 
 export async function findLink(token: string, db: Prisma.TransactionClient = prisma()): Promise<AccessLink> {
   const link = await db.accessLink.findUnique({
@@ -20,14 +21,15 @@ export async function findLink(token: string, db: Prisma.TransactionClient = pri
   );
 }
 
-interface Redemption {
-  token: string;
-  password: string;
+export const redemptionSchema = z.object({
+  token: z.string().max(200),
   /** For a new account. */
-  name?: string;
+  name: nameSchema.optional(),
   /** On the owner's link only. */
-  email?: string;
-}
+  email: emailSchema.optional(),
+  password: passwordSchema,
+});
+type Redemption = z.infer<typeof redemptionSchema>;
 
 /** Makes the account that a link stands for, or sets its password. */
 export async function redeemLink({ token, password, name, ...typed }: Redemption): Promise<{ email: string }> {

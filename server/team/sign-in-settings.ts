@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Edit } from "@/server/core/edit/edit-schemas";
+import { editFields } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
 import { baseUrlSchema } from "@/server/core/settings/web-address";
@@ -12,7 +12,7 @@ import { nameSchema } from "./schemas";
 export const identityKindSchema = z.enum(["github", "oidc"]);
 export type IdentityKind = z.infer<typeof identityKindSchema>;
 
-export const identityProviderSchema = z.object({
+const identityProviderSchema = z.object({
   /** GitHub's site, or the OIDC issuer. */
   url: baseUrlSchema,
   label: nameSchema,
@@ -53,16 +53,16 @@ export function clientSecretName(kind: IdentityKind, { url }: IdentityProvider):
   return `client-secret:${kind}:${url}`;
 }
 
-interface ProviderChange extends Edit<IdentityProvider> {
-  actor: Actor;
-  kind: IdentityKind;
+export const providerChangeSchema = z.object({
+  kind: identityKindSchema,
   /** Null turns it off. */
-  provider: IdentityProvider | null;
-  clientSecret?: string;
-}
+  provider: identityProviderSchema.nullable(),
+  clientSecret: z.string().trim().max(2_000).optional(),
+  ...editFields(identityProviderSchema),
+});
 
-export function saveIdentityProvider(options: ProviderChange): Promise<void> {
-  const { actor, kind, provider: change, clientSecret, shown, overwrite } = options;
+export function saveIdentityProvider(actor: Actor, options: z.infer<typeof providerChangeSchema>): Promise<void> {
+  const { kind, provider: change, clientSecret, shown, overwrite } = options;
   async function next(current: IdentityProvider | null): Promise<IdentityProvider | null> {
     const provider =
       change &&

@@ -1,17 +1,14 @@
 import { z } from "zod";
-import { editFields, someFieldsOf } from "@/server/core/edit/edit-schemas";
 import { visibleProjects } from "@/server/core/team/permissions";
 import { prisma } from "@/server/platform/db/prisma";
 import { recordAct } from "@/server/platform/log/record-act";
 import { procedure, router } from "@/server/platform/trpc/trpc";
-import { invitePerson } from "./invite-person";
-import { makeResetLink } from "./make-reset-link";
+import { invitePerson, makeResetLink } from "./access-links";
 import { accessSchema, emailSchema, idSchema } from "./schemas";
-import { updatePerson } from "./update-person";
+import { personUpdateSchema, updatePerson } from "./update-person";
 import { withoutToken } from "./without-token";
 
 const manage = procedure("manage-team");
-const someAccess = someFieldsOf(accessSchema);
 
 export const teamRouter = router({
   /** Those who can be assigned something, in one project or in any that the caller sees. */
@@ -37,7 +34,7 @@ export const teamRouter = router({
   })),
   invite: withoutToken("manage-team")
     .input(accessSchema.extend({ email: emailSchema }))
-    .mutation(({ ctx, input }) => invitePerson({ caller: ctx, ...input })),
+    .mutation(({ ctx, input }) => invitePerson(ctx, input)),
   revokeInvitation: manage.input(idSchema).mutation(async ({ ctx: { actor }, input }) => {
     const invitation = await prisma().accessLink.findUnique({ where: { ...input, purpose: "invitation" } });
     if (!invitation) return;
@@ -46,16 +43,6 @@ export const teamRouter = router({
   }),
   resetLink: withoutToken("manage-team")
     .input(z.object({ email: emailSchema }))
-    .mutation(({ ctx, input }) => makeResetLink({ caller: ctx, ...input })),
-  update: manage
-    .input(
-      idSchema.extend({
-        change: z.discriminatedUnion("kind", [
-          z.object({ kind: z.literal("access"), access: someAccess }),
-          z.object({ kind: z.enum(["deactivated", "reactivated", "signed-out"]) }),
-        ]),
-        ...editFields(someAccess),
-      }),
-    )
-    .mutation(({ ctx, input }) => updatePerson({ caller: ctx, ...input })),
+    .mutation(({ ctx, input }) => makeResetLink(ctx, input.email)),
+  update: manage.input(personUpdateSchema).mutation(({ ctx, input }) => updatePerson(ctx, input)),
 });

@@ -3,9 +3,9 @@ import { useDatabase } from "@/e2e/support/database";
 import { addPerson, local, stranger } from "@/e2e/support/people";
 import { spendTry } from "@/server/platform/auth/rate-limit";
 import { prisma } from "@/server/platform/db/prisma";
+import { ownerSetupPath } from "./access-links";
 import { admitPerson } from "./admit-person";
 import { checkPassword, triesKey } from "./check-password";
-import { ownerSetupPath } from "./owner-setup";
 
 useDatabase();
 beforeEach(async () => {

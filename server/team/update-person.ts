@@ -1,25 +1,25 @@
-import type { Edit } from "@/server/core/edit/edit-schemas";
+import { z } from "zod";
+import { editFields, someFieldsOf } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import type { Prisma } from "@/server/platform/db/generated/client";
+import type { Prisma, User } from "@/server/platform/db/generated/client";
 import { recordAct } from "@/server/platform/log/record-act";
 import type { Caller } from "@/server/platform/trpc/context";
 import { changeTeam, checkMayManage } from "./change-team";
-import { type Access, accessOf, accessSchema } from "./schemas";
+import { accessOf, accessSchema, idSchema } from "./schemas";
 
-type PersonChange =
-  { kind: "access"; access: Partial<Access> } | { kind: "deactivated" | "reactivated" | "signed-out" };
+const someAccess = someFieldsOf(accessSchema);
 
-interface PersonUpdate extends Edit<Partial<Access>> {
-  caller: Caller;
-  id: string;
-  change: PersonChange;
-}
+export const personUpdateSchema = idSchema.extend({
+  change: z.discriminatedUnion("kind", [
+    z.object({ kind: z.literal("access"), access: someAccess }),
+    z.object({ kind: z.enum(["deactivated", "reactivated", "signed-out"]) }),
+  ]),
+  ...editFields(someAccess),
+});
+type PersonUpdate = z.infer<typeof personUpdateSchema>;
 
-function dataFor(
-  person: Access & { name: string },
-  { change, shown, overwrite }: PersonUpdate,
-): Prisma.UserUpdateInput {
+function dataFor(person: User, { change, shown, overwrite }: PersonUpdate): Prisma.UserUpdateInput {
   const all = { deleteMany: {} };
   switch (change.kind) {
     case "access":
@@ -40,13 +40,13 @@ function dataFor(
   }
 }
 
-export async function updatePerson(update: PersonUpdate): Promise<void> {
-  const { caller, id, change } = update;
+export async function updatePerson(caller: Caller, update: PersonUpdate): Promise<void> {
+  const { id, change } = update;
   const person = await changeTeam(async (tx) => {
     const before = await tx.user.findUnique({ where: { id } });
     if (!before) throw new MillwrightError("not-found", "There is no such person. Reload the team's list.");
     const after = await tx.user.update({ where: { id }, data: dataFor(before, update) });
-    checkMayManage({ by: caller.role, roles: [before.role, after.role] });
+    checkMayManage(caller, [before.role, after.role]);
     if (before.role === "owner" && (await tx.user.count({ where: { role: "owner", disabledAt: null } })) === 0) {
       throw new MillwrightError("conflict", "That would leave no owner. Make someone else an owner first.");
     }
@@ -57,9 +57,6 @@ export async function updatePerson(update: PersonUpdate): Promise<void> {
     return after;
   });
   const type = change.kind === "access" ? "access.changed" : `person.${change.kind}`;
-  await recordAct({
-    actor: caller.actor,
-    type,
-    data: { email: person.email, ...(change.kind === "access" && accessOf(person)) },
-  });
+  const access = change.kind === "access" && accessOf(person);
+  await recordAct({ actor: caller.actor, type, data: { email: person.email, ...access } });
 }

@@ -1,14 +1,17 @@
 import { calcPrice, type PriceCalculationResult, type Usage } from "@pydantic/genai-prices";
+import { z } from "zod";
 import { parseModelId } from "./model-id";
 import type { TokenUsage } from "./usage";
 
+const usd = z.number().min(0, "A price cannot be negative.").max(1e6);
+
 /** Dollars per million tokens. Cache reads and writes cost as input unless they are given. */
-interface PriceOverride {
-  inputPerMillion: number;
-  outputPerMillion: number;
-  cacheReadPerMillion?: number;
-  cacheWritePerMillion?: number;
-}
+export const priceSchema = z.object({
+  inputPerMillion: usd,
+  outputPerMillion: usd,
+  cacheReadPerMillion: usd.optional(),
+  cacheWritePerMillion: usd.optional(),
+});
 
 /** Behind a compatible server the same name may be a vendor's, a reseller's or a free local copy. */
 function lookUp(model: string, usage: Usage, baseUrl?: string): PriceCalculationResult {
@@ -21,7 +24,7 @@ function lookUp(model: string, usage: Usage, baseUrl?: string): PriceCalculation
 export function costUsd(options: {
   model: string;
   usage: TokenUsage;
-  override?: PriceOverride;
+  override?: z.infer<typeof priceSchema>;
   baseUrl?: string;
 }): number | null {
   const { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = options.usage;

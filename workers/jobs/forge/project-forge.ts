@@ -1,9 +1,8 @@
 import { MillwrightError } from "@/server/core/errors";
 import type { ForgeSettings } from "@/server/core/forge/forge-settings";
 import { event } from "@/server/core/run/events";
-import { readForgeSecrets } from "@/server/forges/forge-secrets";
 import { instanceUrl } from "@/server/platform/auth/instance-url";
-import { readCredentials } from "@/server/projects/credentials";
+import { readCredentials, readProjectSecrets } from "@/server/projects/project-secrets";
 import { type Project, readProject } from "@/server/projects/read-project";
 import { type Forge, openForge } from "@/workers/forge/forge";
 import { retryTimeOf } from "@/workers/forge/forge-errors";
@@ -12,7 +11,7 @@ import type { Job } from "@/workers/runtime/job";
 
 export async function forgeWith(options: { secretsOf: string; origin: string; forge: ForgeSettings }): Promise<Forge> {
   const { kind, apiUrl, appId } = options.forge;
-  const { token, runToken, appKey } = await readForgeSecrets(options.secretsOf);
+  const { token, runToken, appKey } = await readProjectSecrets(options.secretsOf, ["token", "runToken", "appKey"]);
   const login = appId && appKey ? { app: { id: appId, privateKey: appKey } } : { token: token ?? runToken ?? "" };
   return openForge({ kind, apiUrl, origin: options.origin, ...login });
 }

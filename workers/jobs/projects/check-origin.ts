@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
 import { chooseExecutor } from "@/server/models/choose-executor";
-import { readCredentials } from "@/server/projects/credentials";
+import { readCredentials } from "@/server/projects/project-secrets";
 import { findProject } from "@/server/projects/read-project";
 import { readSettings } from "@/workers/gates/read-settings";
 import { openRepository } from "@/workers/git/open-repository";
