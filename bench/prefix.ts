@@ -2,10 +2,10 @@ import { call } from "@/demo/scripted-model/by-role";
 import type { ScriptedAnswer, ScriptedRequest } from "@/demo/scripted-model/script";
 import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
 import { makeRepo, tempDir } from "@/e2e/support/git-fixture";
+import { readAgent } from "@/server/agents/read-agents";
 import { PROVIDERS, type Provider } from "@/server/core/models/model-id";
 import { contractSchema } from "@/server/core/run/plan/contract";
 import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
-import { builtInAgent } from "@/workers/agent/built-in-agents";
 import { memoryHost } from "@/workers/agent/memory-host";
 import { coderTask } from "@/workers/agent/roles/coder";
 import { runTask } from "@/workers/agent/run-task";
@@ -75,7 +75,7 @@ async function measurePrefix(provider: Provider): Promise<number> {
     };
     const { signal } = new AbortController();
     const session = {
-      agent: builtInAgent("coder"),
+      agent: (await readAgent({ name: "coder" })).agent,
       model: model.access(provider),
       host: memoryHost(),
       workspace: async () => workspace,

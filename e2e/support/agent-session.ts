@@ -1,11 +1,12 @@
 import { onTestFinished } from "vitest";
 import type { Script } from "@/demo/scripted-model/script";
 import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
+import { readAgent } from "@/server/agents/read-agents";
+import type { Role } from "@/server/core/library/roles";
 import type { Provider } from "@/server/core/models/model-id";
 import type { TokenUsage } from "@/server/core/models/usage";
 import { contractSchema } from "@/server/core/run/plan/contract";
 import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
-import { builtInAgent, type Role } from "@/workers/agent/built-in-agents";
 import { memoryHost } from "@/workers/agent/memory-host";
 import { type CoderInput, coderTask } from "@/workers/agent/roles/coder";
 import { runTask } from "@/workers/agent/run-task";
@@ -59,7 +60,7 @@ export async function scriptedSession(script: Script, options: { role?: Role; pr
     },
   };
   const session: Session = {
-    agent: builtInAgent(options.role ?? "coder"),
+    agent: (await readAgent({ name: options.role ?? "coder" })).agent,
     model: model.access(options.provider),
     host,
     workspace: () => Promise.reject(new Error("This test needs no workspace")),

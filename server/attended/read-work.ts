@@ -1,4 +1,4 @@
-import type { AttendedTool } from "@/server/core/attended/attendance";
+import type { DescribedTool } from "@/server/core/agents/turn";
 import { checkLease, type Holding } from "@/server/core/attended/check-lease";
 import { hideFromAgent } from "@/server/platform/log/hide-from-agent";
 import { loadRun } from "@/server/platform/log/load-run";
@@ -16,7 +16,7 @@ export interface Assignment {
   prompts: string[];
   /** If there are any, a coder's workspace holds what they did. */
   earlierCalls: number;
-  tools: AttendedTool[];
+  tools: DescribedTool[];
 }
 
 export async function readWork(holding: Holding): Promise<Assignment> {

@@ -1,12 +1,9 @@
 import type { CompactionTurn, PromptTurn, ReplyTurn, ResultTurn, Turn } from "@/server/core/agents/turn";
+import type { ModelEndpoint } from "@/server/core/models/model-id";
 import type { TokenUsage } from "@/server/core/models/usage";
 import type { Outage } from "@/server/core/work/retry";
 
-export interface ModelAccess {
-  /** `provider:name`. */
-  id: string;
-  apiKey?: string;
-  baseUrl?: string;
+export interface ModelAccess extends ModelEndpoint {
   contextTokens?: number;
   /** The most that one reply may have. */
   outputTokens?: number;

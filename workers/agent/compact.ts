@@ -4,6 +4,7 @@ import { CHARACTERS_PER_TOKEN, tokensIn, transcriptOf, turnTokens } from "./cont
 import { answeredTurns, isMessage } from "./conversation";
 import { type ModelCaller, meteredCall, type Stop } from "./metered-call";
 import { userMessage } from "./model/build-prompt";
+import { outputLimit } from "./model/open-model";
 import { keepBothEnds } from "./tools/cut-output";
 
 const KEEP_TOKENS = 20_000;
@@ -45,7 +46,7 @@ export async function compact(caller: ModelCaller, window: number): Promise<Stop
   const room = Math.floor((window / 2) * CHARACTERS_PER_TOKEN);
   const all = [...turns.slice(0, 1), ...(previous ? [previous] : []), ...dropped];
   const transcript = transcriptOf(all, room);
-  const maxOutputTokens = Math.min(SUMMARY_TOKENS, Math.ceil(window / 8), caller.model.maxOutputTokens);
+  const maxOutputTokens = Math.min(SUMMARY_TOKENS, Math.ceil(window / 8), outputLimit(caller.model));
   return meteredCall(caller, {
     prompt: [{ role: "system", content: INSTRUCTIONS }, userMessage(`<transcript>\n${transcript}\n</transcript>`)],
     tools: [],

@@ -1,10 +1,7 @@
-import type { Turn } from "@/server/core/agents/turn";
+import type { DescribedTool, Turn } from "@/server/core/agents/turn";
 import { storable } from "@/server/core/text/storable";
-import { systemOf } from "./conversation";
-import { liveTurns } from "./model/build-prompt";
-import { wireSchema } from "./model/wire-schema";
+import { liveTurns, systemOf } from "./conversation";
 import { keepBothEnds } from "./tools/cut-output";
-import type { ToolSpec } from "./tools/tool";
 
 /** On the low side for code, so that estimates err upwards. */
 export const CHARACTERS_PER_TOKEN = 3.3;
@@ -39,11 +36,11 @@ export function turnTokens(turn: Turn): number {
 }
 
 /** The next request's input: the provider's last count, plus an estimate of what has come since. */
-export function contextSize(turns: readonly Turn[], promptId: string, tools: ToolSpec[]): number {
+export function contextSize(turns: readonly Turn[], promptId: string, tools: DescribedTool[]): number {
   const sum = (some: Turn[]): number => some.reduce((total, turn) => total + turnTokens(turn), 0);
   const index = turns.findLastIndex((turn) => turn.kind === "reply" || turn.kind === "compaction");
   const last = turns[index];
   if (last?.kind === "reply" && last.contextTokens > 0) return last.contextTokens + sum(turns.slice(index + 1));
-  const fixed = JSON.stringify(tools.map(({ name, description, schema }) => [name, description, wireSchema(schema)]));
+  const fixed = JSON.stringify(tools.map(Object.values));
   return tokensIn(fixed + systemOf(turns)) + 100 + sum(liveTurns(turns, promptId));
 }

@@ -39,6 +39,15 @@ export function answeredTurns(turns: readonly Turn[]): Turn[] {
   return turns.slice(0, turns.findLastIndex(({ kind }) => kind === "reply") + 1);
 }
 
+/** The turns that are sent: after a compaction, the first and the current prompt, its summary and what it kept. */
+export function liveTurns(turns: readonly Turn[], promptId: string): Turn[] {
+  const compaction = turns.findLast((turn) => turn.kind === "compaction");
+  if (!compaction) return [...turns];
+  const current = promptIndex(turns, promptId);
+  const prompts = turns.filter((_, index) => index < compaction.keepFrom && (index === 0 || index === current));
+  return [...prompts, compaction, ...turns.slice(compaction.keepFrom).filter((turn) => turn.kind !== "compaction")];
+}
+
 export function systemOf(turns: readonly Turn[]): string | undefined {
   return turns.findLast((turn): turn is PromptTurn => turn.kind === "prompt" && turn.system !== undefined)?.system;
 }

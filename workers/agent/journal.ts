@@ -2,8 +2,7 @@ import type { CompactionTurn, PromptTurn, ReplyTurn, ResultTurn, ToolCall, Turn 
 import type { TokenUsage } from "@/server/core/models/usage";
 import { storable } from "@/server/core/text/storable";
 import type { AgentHost, CallReservation } from "./agent-host";
-import { promptIndex, systemOf, unansweredCalls } from "./conversation";
-import { liveTurns } from "./model/build-prompt";
+import { liveTurns, promptIndex, systemOf, unansweredCalls } from "./conversation";
 import type { Session } from "./session";
 import type { AgentTask } from "./task";
 import { failure, type ToolResult } from "./tools/tool";

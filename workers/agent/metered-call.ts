@@ -1,12 +1,14 @@
-import type { CompactionTurn, ReplyTurn } from "@/server/core/agents/turn";
+import type { CompactionTurn, ReplyTurn, Turn } from "@/server/core/agents/turn";
 import { NO_USAGE } from "@/server/core/models/usage";
+import { exchangesOf } from "./conversation";
 import type { Journal } from "./journal";
+import { portableId } from "./model/build-prompt";
 import { callModel, type ModelCall } from "./model/call-model";
 import type { CallFailure } from "./model/classify-failure";
 import { readOllamaWindow } from "./model/ollama-window";
-import { limitsOf, type Model } from "./model/open-model";
+import type { Model } from "./model/open-model";
 import type { Reply } from "./model/read-reply";
-import { attributionHeaders, type Session } from "./session";
+import type { Session } from "./session";
 
 /** Responses refuses a smaller limit, and no call fits in one. */
 export const MIN_OUTPUT_TOKENS = 16;
@@ -19,6 +21,28 @@ export interface ModelCaller {
 }
 
 export type Stop = CallFailure | { kind: "budget-spent" };
+
+/** What lets a gateway attribute cost. */
+function attributionHeaders(role: string, { issue, attempt }: Session): Record<string, string> {
+  return {
+    "X-Millwright-Role": role,
+    ...(issue !== undefined && { "X-Millwright-Issue": encodeURIComponent(issue) }),
+    ...(attempt !== undefined && { "X-Millwright-Attempt": String(attempt) }),
+  };
+}
+
+export function replyTurn(reply: Reply, model: string, turns: readonly Turn[]): ReplyTurn {
+  // Some local servers give every call the same id, which other providers refuse.
+  const used = new Set(exchangesOf(turns).flatMap(({ calls }) => calls.map(({ call }) => call.id)));
+  const parts = reply.parts.map((part, index) => {
+    if (part.type !== "call") return part;
+    const id = part.id && !used.has(part.id) ? part.id : portableId(`${turns.length}:${index}`);
+    used.add(id);
+    return { ...part, id };
+  });
+  const contextTokens = reply.usage ? reply.usage.inputTokens + reply.usage.outputTokens : 0;
+  return { kind: "reply", parts, contextTokens, model, ...(reply.truncated && { truncated: true }) };
+}
 
 /** Reserves, calls and settles. Null means that the call succeeded, and its turn is in the journal. */
 export async function meteredCall(
@@ -38,24 +62,15 @@ export async function meteredCall(
     signal.throwIfAborted();
     return { kind: "budget-spent" };
   }
-  const result = await callModel({
-    ...call,
-    model,
-    maxOutputTokens,
-    signal,
-    headers: attributionHeaders(role, session),
-  });
+  const headers = attributionHeaders(role, session);
+  const result = await callModel({ ...call, model, maxOutputTokens, signal, headers });
   if ("failure" in result) {
     await journal.settle(reservation, result.usage, null);
     signal.throwIfAborted();
     return result.failure;
   }
   const window = result.fromOllama ? await readOllamaWindow(model.access) : null;
-  if (window && window < model.window) {
-    const limits = limitsOf({ ...model.access, contextTokens: window });
-    model.window = limits.window;
-    model.maxOutputTokens = limits.maxOutputTokens;
-  }
+  if (window && window < model.window) model.window = window;
   if (window && call.inputTokens > window) {
     await journal.settle(reservation, result.usage, null);
     const reason = `Ollama runs ${model.access.id} with a window of ${window} tokens, and drops the start of a longer prompt. OLLAMA_CONTEXT_LENGTH sets that window.`;

@@ -4,7 +4,7 @@ import { Journal } from "./journal";
 import { judgeProgress } from "./judge-progress";
 import type { AttendedAgent, Session } from "./session";
 import type { AgentTask } from "./task";
-import { describeTool, openToolbox } from "./toolbox";
+import { openToolbox } from "./toolbox";
 import { failure } from "./tools/tool";
 
 /** Like `runLoop`, but each reply comes from a person's own agent, and so is neither bought nor counted. */
@@ -14,12 +14,12 @@ export async function runAttended<Ending>(
   attendant: AttendedAgent,
 ): Promise<AgentOutcome<Ending>> {
   const journal = new Journal(session.host);
-  const toolbox = openToolbox(session, task);
+  const toolbox = openToolbox({ session, task, journal });
   const unlimited = { ...session, agent: { ...session.agent, maxTurns: Infinity } };
   await journal.begin(session, task);
-  await attendant.open(toolbox.specs.map(describeTool));
+  await attendant.open(toolbox.tools);
   for (;;) {
-    for (const call of unansweredCalls(journal.turns)) await journal.result(call, await toolbox.carryOut(call));
+    for (const call of unansweredCalls(journal.turns)) await toolbox.carryOut(call);
     const progress = judgeProgress(journal.turns, unlimited, task);
     if ("outcome" in progress) return progress.outcome;
     const reply = await attendant.nextReply(journal.turns);

@@ -14,15 +14,12 @@ export async function runTask<Ending>(session: Session, task: AgentTask<Ending>)
   const { timeoutMs } = session.agent.sandbox;
   if (timeoutMs === undefined) return run(session, task);
 
-  const limit = new AbortController();
-  const timer = setTimeout(() => limit.abort(), timeoutMs);
+  const limit = AbortSignal.timeout(timeoutMs);
   try {
-    return await run({ ...session, signal: AbortSignal.any([session.signal, limit.signal]) }, task);
+    return await run({ ...session, signal: AbortSignal.any([session.signal, limit]) }, task);
   } catch (error) {
-    if (session.signal.aborted || !limit.signal.aborted) throw error;
+    if (session.signal.aborted || !limit.aborted) throw error;
     const reason = `${session.agent.name} timed out after ${timeoutMs / 1_000}s. Raise sandbox.timeout in its AGENT.md.`;
     return { kind: "no-verdict", reason };
-  } finally {
-    clearTimeout(timer);
   }
 }

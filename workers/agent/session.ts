@@ -1,13 +1,12 @@
 import type { Agent } from "@/server/core/agents/agent-file";
 import type { Harness } from "@/server/core/agents/harness";
-import type { ReplyTurn, Turn } from "@/server/core/agents/turn";
-import type { AttendedTool } from "@/server/core/attended/attendance";
+import type { DescribedTool, ReplyTurn, Turn } from "@/server/core/agents/turn";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import type { AgentHost, ModelAccess } from "./agent-host";
 
 /** A person's own agent, which sends its calls from outside. */
 export interface AttendedAgent {
-  open(tools: AttendedTool[]): Promise<void>;
+  open(tools: DescribedTool[]): Promise<void>;
   /** Waits for a reply that these turns lack. */
   nextReply(turns: readonly Turn[]): Promise<ReplyTurn>;
   record(reply: ReplyTurn): Promise<unknown>;
@@ -22,7 +21,7 @@ export interface Session {
   /** With one, no model is called. */
   attendant?: AttendedAgent;
   host: AgentHost;
-  /** Called when a tool first needs it, so that no model call waits for it. The caller closes it. */
+  /** Opens it on first use, so that no model call waits for it, and then gives the same one. The caller closes it. */
   workspace: () => Promise<Workspace>;
   /** The same id carries on where the work stopped. A new one adds a prompt to the conversation. */
   promptId: string;
@@ -32,12 +31,3 @@ export interface Session {
 }
 
 export type Documents = { name: string; text: string }[];
-
-/** What lets a gateway attribute cost. */
-export function attributionHeaders(role: string, { issue, attempt }: Session): Record<string, string> {
-  return {
-    "X-Millwright-Role": role,
-    ...(issue !== undefined && { "X-Millwright-Issue": encodeURIComponent(issue) }),
-    ...(attempt !== undefined && { "X-Millwright-Attempt": String(attempt) }),
-  };
-}

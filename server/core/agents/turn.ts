@@ -1,3 +1,10 @@
+/** A tool as a model, or an outside agent, is told of it. */
+export interface DescribedTool {
+  name: string;
+  description: string;
+  inputSchema: object;
+}
+
 export interface ToolCall {
   id: string;
   tool: string;

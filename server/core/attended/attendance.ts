@@ -1,11 +1,6 @@
+import type { DescribedTool } from "@/server/core/agents/turn";
 import type { Actor } from "@/server/core/team/actor";
 import type { Run } from "../run/state";
-
-export interface AttendedTool {
-  name: string;
-  description: string;
-  inputSchema: object;
-}
 
 /** Work that a worker holds open for a person's own agent. */
 export interface OpenWork {
@@ -16,7 +11,7 @@ export interface OpenWork {
   thread: string;
   role: string;
   issue: string | null;
-  tools: AttendedTool[];
+  tools: DescribedTool[];
 }
 
 /** One conversation of one person's agent, under the name that the agent gives it. */

@@ -15,9 +15,8 @@ export type Role = (typeof ROLES)[number];
 
 /** The builder works in no project, so no custom agent can take its place. */
 export const BUILT_IN = [...ROLES, "builder"] as const;
-export type BuiltIn = (typeof BUILT_IN)[number];
 
-export function isBuiltIn(name: string): name is BuiltIn {
+export function isBuiltIn(name: string): boolean {
   return BUILT_IN.some((each) => each === name);
 }
 

@@ -3,9 +3,8 @@ import type { ReplyTurn } from "@/server/core/agents/turn";
 import type { AgentOutcome } from "../agent-host";
 import { unansweredCalls } from "../conversation";
 import { judgeProgress } from "../judge-progress";
-import type { ModelCaller } from "../metered-call";
+import { type ModelCaller, replyTurn } from "../metered-call";
 import type { Reply } from "../model/read-reply";
-import { replyTurn } from "../next-reply";
 import type { AgentTask } from "../task";
 import type { Toolbox } from "../toolbox";
 import { keepBothEnds, MAX_CHARACTERS } from "../tools/cut-output";
@@ -32,7 +31,7 @@ async function recordResults<Ending>({ journal, toolbox }: HarnessRun<Ending>, r
   for (const [index, call] of unansweredCalls(journal.turns).entries()) {
     const { output, isError } = results.get(call.id) ?? { output: "The agent sent no result.", isError: true };
     // A call of ours that has no result by now never reached us, whatever the agent says of it.
-    const isOurs = toolbox.specs.some(({ name }) => name === call.tool);
+    const isOurs = toolbox.tools.some(({ name }) => name === call.tool);
     const result = { output: keepBothEnds(output, MAX_CHARACTERS), isError: isError || isOurs };
     // All the calls have run, so a checkpoint with the first result holds the work of all.
     await journal.result(call, { ...result, mayHaveWritten: index === 0 });
@@ -86,8 +85,5 @@ export async function followToolCall<Ending>(
 ): Promise<ToolResult> {
   const calls = unansweredCalls(journal.turns).filter(({ tool }) => tool === name);
   const call = calls.find((each) => isDeepStrictEqual(each.input, input)) ?? calls[0];
-  if (!call) return failure(`${name} can only be called directly by the model.`);
-  const result = await toolbox.carryOut(call);
-  await journal.result(call, result);
-  return result;
+  return call ? toolbox.carryOut(call) : failure(`${name} can only be called directly by the model.`);
 }

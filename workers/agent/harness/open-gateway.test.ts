@@ -18,7 +18,7 @@ async function start(provider = "anthropic") {
   const task = { role: "reviewer", material: [], request: "Review.", workingTools: [], endings: [submitReview] };
   const journal = new Journal(session.host);
   await journal.begin(session, task);
-  const toolbox = openToolbox(session, task);
+  const toolbox = openToolbox({ session, task, journal });
   const workspace = await sandboxWith({ a: "" });
   const run = { session, role: task.role, journal, model: await openModel(session.model), task, toolbox };
   const gateway = await openGateway(run, workspace);

@@ -5,7 +5,7 @@ import { backOffMs } from "@/server/core/work/retry";
 import { tokensIn } from "../context-size";
 import { MIN_OUTPUT_TOKENS, type ModelCaller, meteredCall, type Stop } from "../metered-call";
 import { userMessage } from "../model/build-prompt";
-import { openClient } from "../model/open-model";
+import { openClient, outputLimit } from "../model/open-model";
 import { patientFetch } from "../model/patient-fetch";
 import type { Reply } from "../model/read-reply";
 import { upstreamBody, type WireRequest, type WireTool } from "./wire-request";
@@ -56,7 +56,7 @@ async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Sto
     });
     return new Response(response.body?.pipeThrough(keep), { status: response.status, headers: [...response.headers] });
   };
-  const model = { ...caller.model, client: await openClient({ access, speaks, fetch: substitute }) };
+  const model = { ...caller.model, client: await openClient(access, speaks, substitute) };
   const asked = request.max_tokens ?? request.max_output_tokens ?? request.max_completion_tokens ?? Infinity;
   const stop = await meteredCall(
     { ...caller, model },
@@ -64,7 +64,7 @@ async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Sto
       prompt: [userMessage("replaced")],
       tools: [],
       inputTokens: tokensIn(JSON.stringify({ ...request, tools })),
-      maxOutputTokens: Math.min(Math.max(asked, MIN_OUTPUT_TOKENS), model.maxOutputTokens),
+      maxOutputTokens: Math.min(Math.max(asked, MIN_OUTPUT_TOKENS), outputLimit(model)),
       whole: !request.stream,
       onText: (delta) => tools.length > 0 && caller.session.host.onText(delta),
       toTurn,

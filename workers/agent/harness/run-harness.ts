@@ -41,8 +41,8 @@ function launch(harness: Harness, options: Launch): Promise<ExecResult> {
 
 /** One start of the agent's process. Null means that the journal decides what comes next. */
 async function runOnce<Ending>(harness: Harness, run: HarnessRun<Ending>): Promise<AgentOutcome<Ending> | null> {
-  const { session, journal, toolbox } = run;
-  const workspace = await toolbox.workspace();
+  const { session, journal } = run;
+  const workspace = await session.workspace();
   const before = journal.turns.length;
   const gateway = await openGateway(run, workspace);
   const [exit] = await Promise.allSettled([
@@ -77,8 +77,8 @@ export async function runHarness<Ending>(session: Session, task: AgentTask<Endin
   if (problem) return { kind: "refused", reason: problem };
   // With a shell an agent can do all that its own tools can. Without one it gets Millwright's tools instead.
   const onlyOurTools = !allowedTools(session, task.workingTools).includes("bash");
-  const toolbox = openToolbox(session, task, onlyOurTools);
   const journal = new Journal(session.host);
+  const toolbox = openToolbox({ session, task, journal }, onlyOurTools);
   const [model] = await Promise.all([openModel(session.model), journal.begin(session, task)]);
   const run = { session, role: task.role, journal, model, task, toolbox, onlyOurTools };
   for (;;) {

@@ -2,7 +2,6 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { describeTool } from "../toolbox";
 import type { ToolResult } from "../tools/tool";
 import type { HarnessRun } from "./follow-agent";
 import { MCP_SERVER } from "./wire-request";
@@ -14,7 +13,7 @@ export async function serveTools(
   call: (name: string, input: unknown) => Promise<ToolResult>,
 ): Promise<void> {
   const server = new Server({ name: MCP_SERVER, version: "1" }, { capabilities: { tools: {} } });
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolbox.specs.map(describeTool) }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolbox.tools }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
     const { output, isError, images = [] } = await call(params.name, params.arguments ?? {});
     const shown = model.seesImages ? images : [];

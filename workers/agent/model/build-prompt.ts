@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import type { LanguageModelV3Message as Message, SharedV3ProviderOptions } from "@ai-sdk/provider";
 import type { ReplyTurn, ResultTurn, Turn } from "@/server/core/agents/turn";
-import { promptIndex, systemOf } from "../conversation";
+import { isFields } from "@/server/core/edit/plain-values";
+import { liveTurns, systemOf } from "../conversation";
 import type { Model } from "./open-model";
 
 type AssistantPart = Extract<Message, { role: "assistant" }>["content"][number];
@@ -22,10 +23,11 @@ function assistantParts(turn: ReplyTurn, { isOwn, isIntact }: { isOwn: boolean; 
   return turn.parts.flatMap((part): AssistantPart[] => {
     const providerOptions = isOwn ? (part.providerOptions as SharedV3ProviderOptions | undefined) : undefined;
     if (part.type === "call") {
-      const isObject = typeof part.input === "object" && part.input !== null && !Array.isArray(part.input);
       const toolCallId = isOwn ? part.id : portableId(part.id);
       const toolName = part.tool.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
-      return [{ type: "tool-call", toolCallId, toolName, input: isObject ? part.input : {}, providerOptions }];
+      return [
+        { type: "tool-call", toolCallId, toolName, input: isFields(part.input) ? part.input : {}, providerOptions },
+      ];
     }
     if (part.type === "text") return part.text.trim() ? [{ type: "text", text: part.text, providerOptions }] : [];
     return isOwn && isIntact ? [{ type: "reasoning", text: part.text, providerOptions }] : [];
@@ -37,15 +39,6 @@ function screenshotsMessage(images: NonNullable<ResultTurn["images"]>): Message 
   const label = `<screenshots>From the tool, in order: ${images.map(({ name }) => name).join(", ")}</screenshots>`;
   const files = images.map(({ base64 }) => ({ type: "file", mediaType: "image/png", data: base64 }) as const);
   return { role: "user", content: [{ type: "text", text: label }, ...files] };
-}
-
-/** The turns that are sent: after a compaction, the first and the current prompt, its summary and what it kept. */
-export function liveTurns(turns: readonly Turn[], promptId: string): Turn[] {
-  const compaction = turns.findLast((turn) => turn.kind === "compaction");
-  if (!compaction) return [...turns];
-  const current = promptIndex(turns, promptId);
-  const prompts = turns.filter((_, index) => index < compaction.keepFrom && (index === 0 || index === current));
-  return [...prompts, compaction, ...turns.slice(compaction.keepFrom).filter((turn) => turn.kind !== "compaction")];
 }
 
 /** The same turns always give the same messages, so each request starts with the one before it. */

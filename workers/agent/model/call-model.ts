@@ -1,18 +1,17 @@
 import { APICallError, type LanguageModelV3Prompt } from "@ai-sdk/provider";
-import { textOf } from "@/server/core/agents/turn";
+import { type DescribedTool, textOf } from "@/server/core/agents/turn";
+import { parseModelId } from "@/server/core/models/model-id";
 import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
-import type { ToolSpec } from "../tools/tool";
 import { type CallFailure, classifyFailure, type Fault, quotaNotice } from "./classify-failure";
 import type { Model } from "./open-model";
 import { eventsOf, type Reply, readReply } from "./read-reply";
-import { wireSchema } from "./wire-schema";
 
 const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|CERT|SSL|bad port/;
 
 export interface ModelCall {
   model: Model;
   prompt: LanguageModelV3Prompt;
-  tools: ToolSpec[];
+  tools: DescribedTool[];
   maxOutputTokens: number;
   headers: Record<string, string>;
   signal: AbortSignal;
@@ -38,15 +37,11 @@ function faultOf(error: unknown): Fault & { wasServed: boolean } {
 
 /** Exactly one request: nothing here retries, so that the caller meters every call. It never rejects. */
 export async function callModel(call: ModelCall): Promise<Reply | { failure: CallFailure; usage: TokenUsage | null }> {
-  const { access, client, providerOptions } = call.model;
-  const tools = call.tools.map(({ name, description, schema }) => ({
-    type: "function" as const,
-    name,
-    description,
-    inputSchema: wireSchema(schema),
-    // Left out, Responses would make every optional argument required.
-    ...(providerOptions.openai && { strict: false }),
-  }));
+  const { access, client } = call.model;
+  const { provider } = parseModelId(access.id);
+  // Left out, Responses would make every optional argument required.
+  const strict = provider === "openai" ? false : undefined;
+  const tools = call.tools.map((tool) => ({ ...tool, type: "function" as const, strict }));
   try {
     const options = {
       prompt: (await access.secrets?.hide(call.prompt)) ?? call.prompt,
@@ -54,7 +49,9 @@ export async function callModel(call: ModelCall): Promise<Reply | { failure: Cal
       maxOutputTokens: call.maxOutputTokens,
       headers: call.headers,
       abortSignal: call.signal,
-      providerOptions,
+      // The log is the only store, so reasoning comes back encrypted and is sent again from there.
+      providerOptions: provider === "openai" ? { openai: { store: false } } : undefined,
+      includeRawChunks: provider === "openai-compatible",
     };
     const events = call.whole ? eventsOf(await client.doGenerate(options)) : (await client.doStream(options)).stream;
     const reply = await readReply(events, call.onText);

@@ -1,6 +1,5 @@
-import type { MetadataExtractor } from "@ai-sdk/openai-compatible";
-import type { SharedV3ProviderMetadata } from "@ai-sdk/provider";
 import { z } from "zod";
+import { asObject } from "@/server/core/ecosystems/read-config";
 import { apiRoot, parseModelId } from "@/server/core/models/model-id";
 import type { ModelAccess } from "../agent-host";
 import { patientFetch } from "./patient-fetch";
@@ -8,24 +7,10 @@ import { patientFetch } from "./patient-fetch";
 const ASK_MS = 10_000;
 const loadedSchema = z.object({ models: z.array(z.object({ name: z.string(), context_length: z.int().positive() })) });
 
-function ollamaMark(body: unknown): SharedV3ProviderMetadata | undefined {
-  const { system_fingerprint: fingerprint } = (body ?? {}) as { system_fingerprint?: unknown };
-  return fingerprint === "fp_ollama" ? { ollama: {} } : undefined;
+/** Whether Ollama has signed this chunk of a reply. */
+export function isFromOllama(chunk: unknown): boolean {
+  return asObject(chunk).system_fingerprint === "fp_ollama";
 }
-
-/** Marks the replies that Ollama has signed. */
-export const noticeOllama: MetadataExtractor = {
-  extractMetadata: async ({ parsedBody }) => ollamaMark(parsedBody),
-  createStreamExtractor() {
-    let mark: SharedV3ProviderMetadata | undefined;
-    return {
-      processChunk(chunk) {
-        mark ??= ollamaMark(chunk);
-      },
-      buildMetadata: () => mark,
-    };
-  },
-};
 
 /**
  * Ollama drops the start of a prompt that does not fit, with no error. It tells a model's window only while the model

@@ -2,13 +2,14 @@ import type { LanguageModelV3GenerateResult, LanguageModelV3StreamPart, Language
 import type { ReplyTurn } from "@/server/core/agents/turn";
 import type { TokenUsage } from "@/server/core/models/usage";
 import { storable } from "@/server/core/text/storable";
+import { isFromOllama } from "./ollama-window";
 
 export interface Reply {
   parts: ReplyTurn["parts"];
   truncated: boolean;
   /** Null if the server sent no counts. */
   usage: TokenUsage | null;
-  fromOllama?: boolean;
+  fromOllama: boolean;
 }
 
 type Prose = Extract<ReplyTurn["parts"][number], { text: string }>;
@@ -49,6 +50,7 @@ export async function readReply(
   const parts: ReplyTurn["parts"] = [];
   const open = new Map<string, Prose>();
   let finish: Extract<LanguageModelV3StreamPart, { type: "finish" }> | undefined;
+  let fromOllama = false;
   for await (const event of stream) {
     switch (event.type) {
       case "text-start":
@@ -77,6 +79,9 @@ export async function readReply(
           ...(event.providerMetadata && { providerOptions: event.providerMetadata }),
         });
         break;
+      case "raw":
+        fromOllama ||= isFromOllama(event.rawValue);
+        break;
       case "finish":
         finish = event;
         break;
@@ -90,10 +95,5 @@ export async function readReply(
     throw new Error("the reply stopped before its end");
   }
   for (const part of parts) if (part.type === "text") part.text = storable(part.text);
-  return {
-    parts,
-    truncated: reason.unified === "length",
-    usage,
-    ...(finish?.providerMetadata?.ollama && { fromOllama: true }),
-  };
+  return { parts, truncated: reason.unified === "length", usage, fromOllama };
 }

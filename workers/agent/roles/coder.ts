@@ -6,8 +6,7 @@ import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { Documents } from "../session";
 import type { AgentTask, EndingTool } from "../task";
 import { installDependenciesTool } from "../tools/command-tools";
-import { argumentSchema } from "../tools/file-tools";
-import { defineTool, failure, proseSchema, type Tool } from "../tools/tool";
+import { argumentSchema, defineTool, failure, proseSchema, type Tool } from "../tools/tool";
 import {
   type Background,
   background,

@@ -8,7 +8,7 @@ import { applyEdit } from "./apply-edit";
 import { keepStart } from "./cut-output";
 import { copiesView, sawOnlyPart } from "./earlier-views";
 import { keepLines } from "./keep-lines";
-import { argumentOf, defineTool, failure, leftOutNote, type ToolContext, type ToolResult } from "./tool";
+import { argumentSchema, defineTool, failure, leftOutNote, type ToolContext, type ToolResult } from "./tool";
 
 const MAX_FILE_BYTES = 10 * 1024 * 1024;
 const BOM = "\uFEFF";
@@ -16,7 +16,6 @@ const REPLACE_ALL = "To replace all of it on purpose, first write it with empty 
 const IF_UTF16 =
   "If it is UTF-16 text, a command can read or change it through iconv: -f UTF-16LE -t UTF-8, and back, keeps its bytes.";
 
-export const argumentSchema = argumentOf(4_000);
 const path = argumentSchema.describe("Relative to the workspace");
 const wholeCharacters = z.string().refine((text) => text.isWellFormed(), "must not hold half of a surrogate pair");
 
@@ -50,7 +49,7 @@ function textProblem(
 ): string | null {
   if (encoding && (/16|32/.test(encoding) || !isAscii(Buffer.from(texts.after))))
     return `.gitattributes says that it is in ${encoding}, and this tool writes UTF-8. Write it with a command, through iconv.`;
-  return copiesView(context.steps, texts)
+  return copiesView(context.turns, texts)
     ? "The text holds notes or marks that read showed in place of a file's own bytes. Copy a file with a command, and change it with edit."
     : null;
 }
@@ -124,7 +123,7 @@ export const writeTool = defineTool({
         return failure(
           `${path} is not UTF-8, and writing it would damage it. Use edit, which keeps its other bytes. ${REPLACE_ALL}`,
         );
-      if (old.length > 0 && sawOnlyPart(context.steps, path))
+      if (old.length > 0 && sawOnlyPart(context.turns, path))
         return failure(
           `You have seen ${path} only in parts, and writing it could lose the rest. Use edit. ${REPLACE_ALL}`,
         );

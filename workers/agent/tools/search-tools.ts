@@ -2,8 +2,7 @@ import picomatch from "picomatch";
 import { z } from "zod";
 import { INSTALL_FOLDERS } from "@/server/core/ecosystems";
 import { keepStart, noteOnReplacements } from "./cut-output";
-import { argumentSchema } from "./file-tools";
-import { defineTool, failure, type ToolContext, type ToolResult } from "./tool";
+import { argumentSchema, defineTool, failure, type ToolContext, type ToolResult } from "./tool";
 
 const MAX_MATCHES = 300;
 const MAX_LINE = 400;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ResultTurn, ToolCall } from "@/server/core/agents/turn";
+import type { ResultTurn, Turn } from "@/server/core/agents/turn";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 
 /** What a model writes for people or other agents to read. */
@@ -10,6 +10,8 @@ export function argumentOf(maxLength: number): z.ZodString {
   const text = z.string().min(1).max(maxLength);
   return text.refine((given) => !given.includes("\0"), "must not hold a NUL character");
 }
+
+export const argumentSchema = argumentOf(4_000);
 
 export interface ToolSpec {
   name: string;
@@ -22,15 +24,8 @@ export interface ToolResult extends Pick<ResultTurn, "output" | "images"> {
   mayHaveWritten?: boolean;
 }
 
-/** A call that succeeded, and what the agent was told. */
-export interface ToolStep {
-  call: ToolCall;
-  output: string;
-}
-
 export interface ToolContext {
-  /** The conversation's earlier steps. */
-  steps: readonly ToolStep[];
+  turns: readonly Turn[];
   workspace(): Promise<Workspace>;
   signal: AbortSignal;
 }

@@ -12,7 +12,6 @@ import {
 import type { WorkEvent } from "@/server/core/work/events";
 import { NO_PROJECT } from "@/server/platform/projections/project-work";
 import { readThread } from "@/server/runs/read-thread";
-import { builtInAgent } from "@/workers/agent/built-in-agents";
 import { builderTask, type CardRequest } from "@/workers/agent/roles/builder";
 import { standaloneTask } from "@/workers/agent/roles/standalone";
 import { runTask } from "@/workers/agent/run-task";
@@ -45,7 +44,7 @@ async function reply(job: ChatJob, step: ChatStep & { kind: "reply" }, empty: Wo
   const { said, news } = step;
   const thread = builderThread(context);
   const options = {
-    agent: builtInAgent("builder"),
+    agent: (await readAgent({ name: ROLE })).agent,
     role: ROLE,
     thread,
     model: { id: model },

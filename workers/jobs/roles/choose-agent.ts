@@ -5,13 +5,11 @@ import { MillwrightError } from "@/server/core/errors";
 import { findSpecialist } from "@/server/core/library/role-assignments";
 import type { Role } from "@/server/core/library/roles";
 import { issueAt } from "@/server/core/run/lookup";
-import { builtInAgent } from "@/workers/agent/built-in-agents";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 
 /** The agent that the project has for a role, or else the built-in one. */
 export async function assignedAgent(projectId: string, role: Role): Promise<Agent> {
-  const name = (await projectLibrary(projectId)).assignments.roles[role];
-  return name ? keptAgent({ name }) : builtInAgent(role);
+  return keptAgent({ name: (await projectLibrary(projectId)).assignments.roles[role] || role });
 }
 
 /** The agent for a role in this job. A comparison's comes first, then the contract's specialist. */

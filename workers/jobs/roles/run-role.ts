@@ -1,7 +1,7 @@
 import type { Agent } from "@/server/core/agents/agent-file";
+import type { Role } from "@/server/core/library/roles";
 import { must } from "@/server/core/run/lookup";
 import { issueOf, roleOf, threadOf } from "@/server/core/run/task";
-import type { Role } from "@/workers/agent/built-in-agents";
 import { runTask } from "@/workers/agent/run-task";
 import type { AgentTask } from "@/workers/agent/task";
 import type { JobContext } from "@/workers/jobs/context/job-context";
