@@ -145,7 +145,7 @@ export function found(issue: string | null, fields: Partial<Finding> = {}): Step
   return (run) => {
     const commit = issue ? must(lastAttempt(issueAt(run, issue)).submission, "submission").commit : headOf(run);
     const origin = { source: issue ? "review" : "last-review", raisedOn: issue, issue, commit, anchor: null } as const;
-    const defect = { id: `F${run.findingCount + 1}`, severity: "S2", summary: "It is wrong." } as const;
+    const defect = { id: `F${Object.keys(run.findings).length + 1}`, severity: "S2", summary: "It is wrong." } as const;
     return event("finding.raised", {
       finding: { ...origin, ...defect, status: "open", votes: [], ruling: null, ...fields },
     });

@@ -3,9 +3,8 @@ import { foldWith } from "@/server/core/work/decider";
 import { workReducers } from "@/server/core/work/evolve";
 import { addCall } from "@/server/core/work/meter-state";
 import { newWorkOwner } from "@/server/core/work/state";
-import type { Reducers, RunEvent, RunEventData, RunEventType, TypesOf } from "./events";
+import type { RunEvent, RunEventData, WholeRunEventData } from "./events";
 import { findingReducers } from "./findings/evolve";
-import { emptyFindingsState } from "./findings/state";
 import { issueReducers } from "./issues/evolve";
 import { attemptReducers } from "./issues/evolve-attempts";
 import { emptyIssuesState } from "./issues/state";
@@ -15,7 +14,7 @@ import { emptyPlanState } from "./plan/state";
 import { shippingReducers } from "./shipping/evolve";
 import { forgeReducers } from "./shipping/evolve-forge";
 import { emptyShippingState } from "./shipping/state";
-import type { Run } from "./state";
+import type { Reducers, Run } from "./state";
 import { trainReducers } from "./train/evolve";
 import { emptyTrainState } from "./train/state";
 import { upcast } from "./upcast";
@@ -33,18 +32,14 @@ export function newRun({ by, ...filed }: RunEventData["run.filed"], at: number):
     readyAt: null,
     ...emptyPlanState(),
     ...emptyIssuesState(),
-    ...emptyFindingsState(),
     ...emptyTrainState(),
     ...emptyShippingState(),
+    findings: {},
     inbox: {},
   };
 }
 
-const runReducers: Reducers<
-  | Exclude<TypesOf<"run" | "autonomy" | "inbox">, keyof typeof planReducers | keyof typeof shippingReducers>
-  | TypesOf<"notes" | "lessons" | "trial">
-  | "model.settled"
-> = {
+const wholeRunReducers: Reducers<WholeRunEventData & Pick<RunEventData, "model.settled">> = {
   "run.filed": () => {},
   "autonomy.applied": () => {},
   "run.paused": (run) => {
@@ -80,10 +75,6 @@ const runReducers: Reducers<
   "inbox.assigned": (run, { key, assignee }) => {
     must(run.inbox[key], "such inbox item").assignee = assignee;
   },
-  "notes.written": (run, { issue: key, note }) => {
-    const issue = issueAt(run, key);
-    issue.notes = [...(issue.notes ?? []).filter(({ role }) => role !== note.role), note];
-  },
   "lessons.given": () => {},
   "trial.ended": (run, _, at) => {
     run.ended = { how: "compared", at };
@@ -99,9 +90,9 @@ const runReducers: Reducers<
   },
 };
 
-const reducers: Reducers<Exclude<RunEventType, "turn" | "text.purged">> = {
+const reducers: Reducers<Omit<RunEventData, "turn" | "text.purged">> = {
   ...workReducers,
-  ...runReducers,
+  ...wholeRunReducers,
   ...planReducers,
   ...issueReducers,
   ...attemptReducers,

@@ -1,8 +1,9 @@
 import type { ProjectSettings } from "@/server/core/settings/project-settings";
 import type { Actor } from "@/server/core/team/actor";
+import type { ReducersOf } from "@/server/core/work/decider";
 import type { WorkOwner } from "@/server/core/work/state";
 import type { Trial } from "../library/comparison";
-import type { FindingsState } from "./findings/state";
+import type { Finding } from "./findings/state";
 import type { IssuesState } from "./issues/state";
 import type { PlanState } from "./plan/state";
 import type { ShippingState } from "./shipping/state";
@@ -44,7 +45,7 @@ export type RunStatus =
   | "failed"
   | "compared";
 
-export interface Run extends WorkOwner<Task>, PlanState, IssuesState, FindingsState, TrainState, ShippingState {
+export interface Run extends WorkOwner<Task>, PlanState, IssuesState, TrainState, ShippingState {
   projectId: string;
   title: string;
   brief: string;
@@ -61,5 +62,8 @@ export interface Run extends WorkOwner<Task>, PlanState, IssuesState, FindingsSt
   halt: string | null;
   ended: { how: "merged" | "cancelled" | "compared"; at: number } | null;
   readyAt: number | null;
+  findings: Record<string, Finding>;
   inbox: Record<string, Need & { at: number; assignee: Actor | null }>;
 }
+
+export type Reducers<EventData> = ReducersOf<Run, EventData>;

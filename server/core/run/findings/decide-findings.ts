@@ -63,7 +63,7 @@ export function raiseFindings(
     const votes: Vote[] = verified ? [{ judge: null, counts: true, ...uncast }] : [];
     if (verified && isBlocking(defect.severity))
       votes.push(...judges.map((j) => ({ judge: j.model, counts: j.promoted, ...uncast })));
-    const id = `F${run.findingCount + index + 1}`;
+    const id = `F${Object.keys(run.findings).length + index + 1}`;
     const status = verified ? "unverified" : "open";
     return event("finding.raised", {
       finding: { ...defect, ...origin, id, issue: origin.raisedOn, status, votes, ruling: null, ...ruled },

@@ -1,7 +1,17 @@
-import type { Reducers } from "../events";
+import type { Actor } from "@/server/core/team/actor";
 import { findingAt, issueAt, must } from "../lookup";
-import type { Run } from "../state";
-import type { FindingChange, FindingEventData } from "./events";
+import type { Reducers, Run } from "../state";
+import type { Finding, Vote } from "./state";
+
+export type FindingChange = Pick<Finding, "id" | "status" | "issue">;
+
+export interface FindingEventData {
+  "finding.raised": { finding: Omit<Finding, "at"> };
+  "finding.voted": { id: string; judge: string | null; verdict: NonNullable<Vote["verdict"]>; evidence: string };
+  "finding.decided": FindingChange & { by?: Actor };
+  "finding.ruled": { id: string; status: "waived" | "dismissed"; reason: string; commit: string; by: Actor };
+  "finding.revoked": { id: string; by: Actor };
+}
 
 function link(run: Run, id: string, key: string | null): void {
   const findings = key === null ? null : issueAt(run, key).findings;
@@ -15,10 +25,9 @@ export function changeFindings(run: Run, changes: readonly FindingChange[]): voi
   }
 }
 
-export const findingReducers: Reducers<keyof FindingEventData> = {
+export const findingReducers: Reducers<FindingEventData> = {
   "finding.raised": (run, { finding }, at) => {
     run.findings[finding.id] = { ...finding, at };
-    run.findingCount += 1;
     link(run, finding.id, finding.raisedOn);
     link(run, finding.id, finding.issue);
   },

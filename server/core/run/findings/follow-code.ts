@@ -3,7 +3,7 @@ import { findingsOf, findingsToMend, hasMergedWork, must } from "../lookup";
 import type { Run } from "../state";
 import { isUnsettled } from "./decide-findings";
 import { isBlocking } from "./defect";
-import type { FindingChange } from "./events";
+import type { FindingChange } from "./evolve";
 import type { Finding } from "./state";
 
 function isOnMergedWork({ commit }: Finding, { attempts }: Issue): boolean {

@@ -40,12 +40,3 @@ export interface Finding extends Defect {
   /** The waiver or dismissal. `repeats` names the finding that it was first given for. */
   ruling: (Remark & { commit: string; repeats?: string }) | null;
 }
-
-export interface FindingsState {
-  findings: Record<string, Finding>;
-  findingCount: number;
-}
-
-export function emptyFindingsState(): FindingsState {
-  return { findings: {}, findingCount: 0 };
-}

@@ -1,8 +1,29 @@
-import type { Reducers, TypesOf } from "../events";
-import { changeFindings } from "../findings/evolve";
+import type { Review } from "../findings/defect";
+import { changeFindings, type FindingChange } from "../findings/evolve";
 import { findingsOf, issueAt, lastAttempt, must, preparedAttempt } from "../lookup";
-import type { Run } from "../state";
-import type { Issue } from "./state";
+import type { Reducers, Run } from "../state";
+import type { AttemptBase, Block, Checks, Failure, Issue } from "./state";
+
+export interface AttemptEventData {
+  "attempt.started": {
+    issue: string;
+    attemptBase: AttemptBase;
+    feedback: string[];
+    stronger: boolean;
+    findings: FindingChange[];
+  };
+  "attempt.prepared": { issue: string; base: string; start: string; conflicts: string[] };
+  /** The attempt's base could not be put together, so it never began. */
+  "attempt.withdrawn": { issue: string };
+  "attempt.checkpointed": { issue: string; commit: string };
+  "attempt.submitted": { issue: string; commit: string; files: string[]; summary: string; output?: unknown };
+  "attempt.given-up": { issue: string; commit: string; block: Block };
+  "attempt.contract-passed": { issue: string };
+  "attempt.carried": { issue: string; attemptBase: AttemptBase; base: string; commit: string };
+  "attempt.checked": { issue: string; checks: Checks };
+  "attempt.reviewed": { issue: string; criteria: Review["criteria"] };
+  "attempt.failed": { issue: string; failure: Failure };
+}
 
 function makeCandidate(run: Run, issue: Issue): void {
   const attempt = lastAttempt(issue);
@@ -10,7 +31,7 @@ function makeCandidate(run: Run, issue: Issue): void {
   run.generation += 1;
 }
 
-export const attemptReducers: Reducers<TypesOf<"attempt">> = {
+export const attemptReducers: Reducers<AttemptEventData> = {
   "attempt.started": (run, { issue: key, findings, ...start }, at) => {
     const issue = issueAt(run, key);
     changeFindings(run, findings);

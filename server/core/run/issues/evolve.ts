@@ -1,11 +1,42 @@
+import type { Validation } from "@/server/core/gates/validation";
+import type { Actor } from "@/server/core/team/actor";
 import { noSpending } from "@/server/core/work/meter-state";
-import type { Reducers, TypesOf } from "../events";
-import { changeFindings } from "../findings/evolve";
+import { changeFindings, type FindingChange } from "../findings/evolve";
 import { issueAt, lastAttempt } from "../lookup";
 import type { Contract } from "../plan/contract";
-import type { Run } from "../state";
-import type { IssueDrop } from "./events";
-import type { Issue } from "./state";
+import type { Reducers, Run } from "../state";
+import type { AdviserNote, Block, Issue } from "./state";
+
+/** An issue's unmerged work is given up. With `revertsTo`, the number of an attempt that merged, it stays merged. */
+export interface IssueDrop {
+  issue: string;
+  revertsTo: number | null;
+  findings: FindingChange[];
+}
+
+export interface IssueEventData {
+  "issue.added": { contract: Contract; upstream: string; feedback: string };
+  "issue.accepted": { issue: string; findings: FindingChange[] };
+  "issue.conflicted": { issue: string; files: string[] };
+  "issue.blocked": { issue: string; block: Block };
+  /** Where a person did it, the limits on attempts count afresh. */
+  "issue.unblocked": { issue: string; by?: Actor };
+  "issue.sent-back": { issue: string; text: string; mendedOn?: string; by: Actor };
+  "issue.paused": { issue: string; paused: boolean; by: Actor };
+  "issue.dropped": IssueDrop & { reason: string; by: Actor };
+  "issue.granted": { issue: string; path: string; reason: string };
+  "issue.messaged": { issue: string; text: string; by: Actor };
+  "issue.commented": { issue: string; text: string; by: Actor };
+  /** The issue's unmerged work was moved onto a rewritten default branch, for a person to check out. */
+  "issue.work-carried": { issue: string; base: string; commit: string };
+  "issue.tests-drafted": { issue: string; commit: string };
+  "issue.tests-written": { issue: string; commit: string; paths: string[] };
+  "notes.written": { issue: string; note: AdviserNote };
+  "validation.recorded": { validation: Validation; issue: string | null; attempt: number | null; train: number | null };
+  "gate.rerun": { issue: string | null; gates: string[]; by: Actor };
+  "host.refused": { host: string };
+  "test.quarantined": { name: string; reason: string; by: Actor };
+}
 
 export function newIssue(contract: Contract): Issue {
   return {
@@ -46,7 +77,7 @@ export function recordDrop(run: Run, { issue: key, revertsTo, findings }: IssueD
   run.generation += 1;
 }
 
-export const issueReducers: Reducers<TypesOf<"issue" | "gate" | "test" | "host" | "validation">> = {
+export const issueReducers: Reducers<IssueEventData> = {
   "issue.added": (run, { contract, upstream, feedback }) => {
     run.issues[contract.key] = { ...newIssue(contract), upstream, pending: [feedback] };
     run.order.push(contract.key);
@@ -97,6 +128,10 @@ export const issueReducers: Reducers<TypesOf<"issue" | "gate" | "test" | "host" 
   },
   "issue.tests-written": (run, { issue, ...heldOut }) => {
     issueAt(run, issue).heldOut = heldOut;
+  },
+  "notes.written": (run, { issue: key, note }) => {
+    const issue = issueAt(run, key);
+    issue.notes = [...(issue.notes ?? []).filter(({ role }) => role !== note.role), note];
   },
   "validation.recorded": (run) => {
     run.validationCount += 1;

@@ -7,7 +7,7 @@ import type { Run } from "../state";
 import { newFailure } from "./bail-out";
 import { isCandidate, stoppedIssues } from "./dependencies";
 import { describeFinding, describeRedGates } from "./describe-failures";
-import type { IssueDrop } from "./events";
+import type { IssueDrop } from "./evolve";
 import type { Checks, Failure, Issue } from "./state";
 
 /**

@@ -10,7 +10,7 @@ import type { Run } from "../state";
 import { signablePlan, signature, unsignedPlan } from "./advance-plan";
 import { checkPlan } from "./check-plan";
 import { type PlanDraft, planDraftSchema } from "./contract";
-import type { AnswerEffect } from "./events";
+import type { AnswerEffect } from "./evolve";
 
 const MAX_VERSIONS = 100;
 

@@ -9,7 +9,7 @@ import { decideDrop } from "../issues/judge-issues";
 import { hasMergedWork, issuesInOrder } from "../lookup";
 import type { Run } from "../state";
 import type { Task } from "../task";
-import type { PlanRevision } from "./events";
+import type { PlanRevision } from "./evolve";
 import { ownGates, planBaseline, planSettings } from "./plan-settings";
 import type { Baseline, Plan, PlanState } from "./state";
 

@@ -1,6 +1,20 @@
-import type { Reducers, TypesOf } from "../events";
+import type { Reducers } from "../state";
+import type { ForgeState, MergeHold, SourceIssue } from "./forge-state";
 
-export const forgeReducers: Reducers<TypesOf<"forge">> = {
+export interface ForgeEventData {
+  "forge.linked": SourceIssue;
+  "forge.proposed": { number: number; url: string; head: string; stamp: string };
+  "forge.held": MergeHold;
+  "forge.dequeued": { commit: string };
+  "forge.withdrawn": { number: number };
+  "forge.checked": { red: ForgeState["red"]; sentBack: boolean };
+  "forge.heard": { comments: string[] };
+  "forge.asked": { round: number; comments: string[] };
+  "forge.paused-label": { present: boolean };
+  "forge.mirrored": { stamp: string; finished: boolean };
+}
+
+export const forgeReducers: Reducers<ForgeEventData> = {
   "forge.linked": ({ forge }, source) => {
     forge.source = source;
   },

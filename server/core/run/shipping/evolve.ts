@@ -1,9 +1,23 @@
-import type { Reducers } from "../events";
-import { recordDrop } from "../issues/evolve";
+import type { Actor } from "@/server/core/team/actor";
+import { type IssueDrop, recordDrop } from "../issues/evolve";
 import { issuesInOrder, must } from "../lookup";
-import type { ShippingEventData } from "./events";
+import type { Reducers, Run } from "../state";
 
-export const shippingReducers: Reducers<keyof ShippingEventData> = {
+export interface ShippingEventData {
+  "run.approved": { commit: string; by: Actor };
+  "run.merge-left": { reason: string; command: string };
+  "run.merged": { commit: string };
+  "branch.published": { commit: string };
+  "branch.measured": NonNullable<Run["size"]>;
+  "upstream.moved": { commit: string };
+  /** The default branch, now at `commit`, has lost history that the run had taken in. The run goes on as `branch`. */
+  "upstream.rewritten": { commit: string; branch: string; dropped: IssueDrop[] };
+  "upstream.renamed": { branch: string; keepsApprovals: boolean };
+  /** The default branch is gone, and nothing shows that it was renamed. A retry goes on with `successor`. */
+  "upstream.deleted": { successor: string | null };
+}
+
+export const shippingReducers: Reducers<ShippingEventData> = {
   "branch.published": (run, { commit }) => {
     must(run.integration, "integration branch").published = commit;
   },

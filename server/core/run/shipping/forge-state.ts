@@ -42,19 +42,6 @@ export interface ForgeState {
   finished: boolean;
 }
 
-export interface ForgeEventData {
-  "forge.linked": SourceIssue;
-  "forge.proposed": { number: number; url: string; head: string; stamp: string };
-  "forge.held": MergeHold;
-  "forge.dequeued": { commit: string };
-  "forge.withdrawn": { number: number };
-  "forge.checked": { red: ForgeState["red"]; sentBack: boolean };
-  "forge.heard": { comments: string[] };
-  "forge.asked": { round: number; comments: string[] };
-  "forge.paused-label": { present: boolean };
-  "forge.mirrored": { stamp: string; finished: boolean };
-}
-
 export function noForge(): ForgeState {
   return {
     source: null,

@@ -1,5 +1,5 @@
 import { event, type RunEvent } from "../events";
-import type { IssueDrop } from "../issues/events";
+import type { IssueDrop } from "../issues/evolve";
 import { decideDrop } from "../issues/judge-issues";
 import { isFinished, issuesInOrder, mergedFiles, must } from "../lookup";
 import { contractSchema } from "../plan/contract";

@@ -1,9 +1,20 @@
-import type { Reducers } from "../events";
-import { changeFindings } from "../findings/evolve";
+import { changeFindings, type FindingChange } from "../findings/evolve";
+import type { IssueCommit } from "../issues/state";
 import { hasMergedWork, issueAt, issuesInOrder, lastAttempt, must } from "../lookup";
-import type { TrainEventData } from "./events";
+import type { Reducers } from "../state";
+import type { Train } from "./state";
 
-export const trainReducers: Reducers<keyof TrainEventData> = {
+export interface TrainEventData {
+  "train.started": Omit<Train, "composed" | "result">;
+  "train.composed": { commit: string; relocked: boolean };
+  "train.tested": NonNullable<Train["result"]>;
+  "train.abandoned": { suspects: IssueCommit[] };
+  "train.landed": { commit: string; issues: string[]; keepsApprovals: boolean };
+  "last-review.started": { generation: number; base: string; commit: string };
+  "last-review.finished": { findings: FindingChange[] };
+}
+
+export const trainReducers: Reducers<TrainEventData> = {
   "train.started": (run, train) => {
     run.train = { ...train, composed: null, result: null };
     run.trainCount = train.number;
