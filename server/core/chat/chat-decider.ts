@@ -7,7 +7,7 @@ import { stallReason } from "../work/retry";
 import { CHAT_LIMITS, type Chat, type ChatEvent, type ChatTask } from "./chat";
 import { evolve, replay } from "./evolve-chat";
 
-/** It is low because a person is waiting. */
+/** How many faults in a row end a step. They are few, because a person is waiting. */
 const PATIENCE = 4;
 
 export function spentProblem({ meter }: Chat): string | undefined {

@@ -1,4 +1,5 @@
 import { type Turn, textOf } from "@/server/core/agents/turn";
+import { shorten } from "@/server/core/text/format";
 import { type Card, type CardDecision, type Chat, type ChatEvent, isBuilderThread } from "./chat";
 import { describeDecision } from "./describe";
 
@@ -28,8 +29,7 @@ export interface ChatUpdate {
   text: string;
 }
 
-function speakerOf(chat: Chat): string {
-  const { step } = chat;
+function speakerOf({ step }: Chat): string {
   return step?.kind === "run" ? step.card.name : "builder";
 }
 
@@ -41,18 +41,15 @@ export function standingOf(chat: Chat): ChatStanding {
   return { card, busy: step && { speaker: speakerOf(chat), call, delay } };
 }
 
-function cut(text: string): string {
-  return text.length > MAX_TOOL_TEXT ? `${text.slice(0, MAX_TOOL_TEXT).toWellFormed()}…` : text;
-}
-
 function describeCall(tool: string, input: unknown): string {
   const { command, pattern, path } = (input ?? {}) as Record<string, unknown>;
-  return cut([tool, command ?? pattern ?? path].filter((part) => typeof part === "string").join(": "));
+  const parts = [tool, command ?? pattern ?? path].filter((part) => typeof part === "string");
+  return shorten(parts.join(": "), MAX_TOOL_TEXT);
 }
 
 function contentOfTurn(turn: Turn, speaker: string, isBuilder: boolean): Content[] {
   if (turn.kind === "result") {
-    if (!isBuilder) return [{ kind: "result", text: cut(turn.output.trimEnd()) }];
+    if (!isBuilder) return [{ kind: "result", text: shorten(turn.output.trimEnd(), MAX_TOOL_TEXT) }];
     return turn.isError && turn.tool === "submit_agent"
       ? [{ kind: "notice", text: "A draft was not valid, and went back to the builder." }]
       : [];
@@ -67,14 +64,13 @@ function contentOfTurn(turn: Turn, speaker: string, isBuilder: boolean): Content
 
 /** What an event adds to the view. `chat` is the conversation just after it. */
 export function contentOf({ type, data }: ChatEvent, chat: Chat): Content[] {
-  const { card } = chat;
   switch (type) {
     case "turn":
       return contentOfTurn(data.turn, speakerOf(chat), isBuilderThread(data.thread));
     case "chat.said":
       return [{ kind: "message", text: data.text }];
     case "chat.replied":
-      return card ? [{ kind: "card", card }] : [];
+      return chat.card ? [{ kind: "card", card: chat.card }] : [];
     case "chat.decided":
       return [{ kind: "decision", card: data.card, decision: data.decision, text: describeDecision(data) }];
     case "chat.ran":

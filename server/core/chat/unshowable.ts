@@ -1,4 +1,4 @@
-/** Controls and all that has no shape, but for the joiners, direction marks and selector that scripts and emoji need. */
+/** Control and invisible characters, except the joiners, direction marks and selector that scripts and emoji need. */
 const HIDDEN = /(?![\n\t\u061C\u200C-\u200F]|\uFE0F)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/u;
 
 /** A person approves what they see, so a card holds nothing that a screen would hide or obey. */

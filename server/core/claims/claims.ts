@@ -3,6 +3,7 @@ import type { FileChange } from "@/server/core/changes/file-change";
 import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
 import type { Defect } from "@/server/core/run/findings/defect";
 import { GOVERNANCE_DOCUMENTS } from "@/server/core/settings/repo-settings";
+import { listFirst } from "@/server/core/text/format";
 
 const ALWAYS_PROTECTED = [
   "millwright.{yml,yaml}",
@@ -70,7 +71,7 @@ export function checkClaims(options: {
     defects.push({
       severity: "S2",
       rule: "outside-claims",
-      summary: `Changed outside this issue's claims: ${outside.slice(0, 20).join(", ")}${outside.length > 20 ? ` and ${outside.length - 20} more` : ""}.`,
+      summary: `Changed outside this issue's claims: ${listFirst(outside, 20)}.`,
       detail: `Undo those changes, or ask for a file with request_file. The claims are: ${claims.join(", ")}`,
     });
   }

@@ -1,5 +1,5 @@
 import { isLockfile } from "@/server/core/ecosystems/manifests";
-import { globMatcher, isGlob, normaliseClaim } from "./claims";
+import { foldersAbove, globMatcher, isGlob, normaliseClaim } from "./claims";
 
 /** A claim cut at its slashes. `**` stands for any number of segments. */
 type ClaimSegments = readonly string[];
@@ -16,10 +16,7 @@ function expandBraces(glob: string, room = 64): string[] {
 }
 
 /** The repository settles whether a plain path is a file or a folder. A new one without an extension may be either. */
-export function patternsOf(
-  claims: readonly string[],
-  repository: { files: Set<string>; folders: Set<string> },
-): ClaimSegments[] {
+export function patternsOf(claims: readonly string[], repository: ReturnType<typeof indexFiles>): ClaimSegments[] {
   return claims
     .map(normaliseClaim)
     .flatMap((claim) => {
@@ -79,10 +76,5 @@ export function overlap(a: readonly ClaimSegments[], b: readonly ClaimSegments[]
 }
 
 export function indexFiles(files: readonly string[]): { files: Set<string>; folders: Set<string> } {
-  const folders = new Set<string>();
-  for (const file of files) {
-    for (let slash = file.indexOf("/"); slash > 0; slash = file.indexOf("/", slash + 1))
-      folders.add(file.slice(0, slash));
-  }
-  return { files: new Set(files), folders };
+  return { files: new Set(files), folders: new Set(files.flatMap(foldersAbove)) };
 }

@@ -4,13 +4,13 @@ import { countOf } from "@/server/core/gates/reports/test-names";
 import type { Proof, Validation } from "@/server/core/gates/validation";
 import { isUnsettled } from "@/server/core/run/findings/decide-findings";
 import { whyNotMerge } from "@/server/core/run/shipping/may-merge";
-import { needsLastReview } from "@/server/core/run/train/merge-train";
+import { lacksLastReview } from "@/server/core/run/train/merge-train";
 import { SETTINGS_FILE } from "@/server/core/settings/repo-settings";
 import { costOf } from "@/server/core/work/meter-state";
-import { issuesInOrder } from "../run/lookup";
+import { issuesInOrder, mergedAttempts, mergedFiles } from "../run/lookup";
 import type { Run } from "../run/state";
 import type { Evidence, GateEvidence, IssueEvidence } from "./evidence";
-import { issueEvidence, proofsOf, shippedAttempts } from "./issue-evidence";
+import { issueEvidence, proofsOf } from "./issue-evidence";
 import { whereToLook } from "./where-to-look";
 
 function gatesOn(run: Run, head: string | undefined, validations: readonly Validation[]): GateEvidence[] {
@@ -19,24 +19,20 @@ function gatesOn(run: Run, head: string | undefined, validations: readonly Valid
     .sort((a, b) => b.number - a.number);
   const names = new Set(run.signed?.settings.gates.map(({ name }) => name));
   if (onHead.some(({ gate }) => gate === SETTINGS_FILE)) names.add(SETTINGS_FILE);
+  const notRun = {
+    status: "not-run" as const,
+    summary: "It has not run on this commit.",
+    flakyTests: [],
+    number: null,
+  };
   return [...names].map((gate) => {
-    const latest = onHead.find((validation) => validation.gate === gate);
-    if (!latest)
-      return { gate, status: "not-run", summary: "It has not run on this commit.", flakyTests: [], validation: null };
-    return {
-      gate,
-      status: latest.status,
-      summary: latest.summary,
-      flakyTests: latest.flakyTests,
-      validation: latest.number,
-    };
+    const { status, summary, flakyTests, number } = onHead.find((each) => each.gate === gate) ?? notRun;
+    return { gate, status, summary, flakyTests, validation: number };
   });
 }
 
 function protectedFilesOf(run: Run): string[] {
-  const changed = issuesInOrder(run)
-    .flatMap(shippedAttempts)
-    .flatMap(({ submission }) => submission?.files ?? []);
+  const changed = issuesInOrder(run).flatMap(mergedFiles);
   return [...new Set(changed)].filter(protectedMatcher(run.signed?.settings.protected ?? [])).sort();
 }
 
@@ -55,7 +51,7 @@ function gapsOfIssues(run: Run, issues: IssueEvidence[]): string[] {
   const keysByGap = new Map<string, Set<string>>();
   const add = (gap: string, key: string): unknown => keysByGap.set(gap, (keysByGap.get(gap) ?? new Set()).add(key));
   for (const issue of issuesInOrder(run)) {
-    for (const { checks } of shippedAttempts(issue)) {
+    for (const { checks } of mergedAttempts(issue)) {
       const gaps = checks?.proof.notChecked ?? ["The change was gated only together with others."];
       for (const gap of gaps) add(gap, issue.contract.key);
     }
@@ -73,7 +69,6 @@ function gapsOfRun(run: Run, gates: GateEvidence[]): string[] {
   if (!run.signed) return [];
   const { alreadyRed, dropped, ignoredSteps = {}, regenerated = [] } = run.signed.baseline;
   const red = Object.values(alreadyRed).flat();
-  const reviewed = run.lastReview?.done && run.lastReview.generation === run.generation;
   return [
     gates.length === 0 && "The plan has no gate, so no code was run.",
     ...gates.map(({ gate, status, summary }) => status === "skipped" && `Gate "${gate}" was skipped. ${summary}`),
@@ -86,7 +81,7 @@ function gapsOfRun(run: Run, gates: GateEvidence[]): string[] {
       `\`prepare\` rewrites ${listOf(regenerated)} on every checkout, so the gates did not check what is committed there.`,
     red.length > 0 &&
       `${countOf(red.length, "test")} failed on the base already, and may still fail: ${red.slice(0, 20).join(", ")}${red.length > 20 ? "…" : "."}`,
-    needsLastReview(run) && !reviewed && "The change as a whole has not been reviewed against the brief.",
+    lacksLastReview(run) && "The change as a whole has not been reviewed against the brief.",
   ].filter((gap) => gap !== false);
 }
 

@@ -1,5 +1,6 @@
 import { countOf } from "@/server/core/gates/reports/test-names";
 import type { Finding } from "@/server/core/run/findings/state";
+import { listFirst } from "@/server/core/text/format";
 import type { CriterionEvidence, Evidence, IssueEvidence } from "./evidence";
 import { markdownCode as code, markdownText as text } from "./markdown-text";
 import { CRITERION_PROOFS, FATES, lineRanges, placeOf, RED_PROOFS, shortCommit } from "./wording";
@@ -41,8 +42,7 @@ function criterionLines({ text: criterion, met, evidence, test, proof }: Criteri
 function issueLines({ key, title, kind, status, shipped, attempts, criteria, red, retires }: IssueEvidence): string[] {
   const heading = `#### ${code(key)} ${text(title)}`;
   if (!shipped) return [heading, "", `Not in the branch: ${status}.`, ""];
-  const more = red.tests.length > MAX_TESTS ? ` and ${red.tests.length - MAX_TESTS} more` : "";
-  const tests = red.tests.length > 0 ? `: ${red.tests.slice(0, MAX_TESTS).map(code).join(", ")}${more}` : "";
+  const tests = red.tests.length > 0 ? `: ${listFirst(red.tests.map(code), MAX_TESTS)}` : "";
   const retired = retires.length > 0 ? ` Retires ${retires.map(code).join(", ")}.` : "";
   const summary = `${kind}, ${countOf(attempts, "attempt")}. ${RED_PROOFS[red.status]}${tests}.${retired}`;
   return [heading, "", summary, "", ...criteria.flatMap(criterionLines), ""];
@@ -86,14 +86,12 @@ export function evidenceMarkdown(evidence: Evidence): string {
   const pointed = pointers.map(
     (pointer) => `- ${pointer.level === "blocking" ? "**Blocks the merge.** " : ""}${text(pointer.text)}`,
   );
+  const gaps = notChecked.map((gap) => `- ${text(gap)}`);
   const blocks = [
     "## Evidence",
     opening(evidence),
     ...section("Where to look", pointed, commits ? "Nothing was waived, dropped or left open." : undefined),
-    ...section(
-      "Not checked",
-      notChecked.map((gap) => `- ${text(gap)}`),
-    ),
+    ...section("Not checked", gaps),
     ...section("Gates on the head", gateTable(evidence)),
     ...section("Waivers and dismissals", findings.flatMap(rulingLines)),
     ...section("Dependencies, coverage and cost", figures(evidence)),

@@ -15,17 +15,13 @@ export interface CriterionEvidence {
   proof: "red-green" | "weak" | "unproven" | "no-test";
 }
 
-export interface IssueEvidence {
-  key: string;
-  title: string;
-  kind: Contract["kind"];
+export interface IssueEvidence extends Pick<Contract, "key" | "title" | "kind" | "retires"> {
   status: IssueStatus;
   attempts: number;
   /** Whether the branch holds any of its work. Of one that has not shipped, nothing below is claimed. */
   shipped: boolean;
   criteria: CriterionEvidence[];
   red: Proof["red"];
-  retires: string[];
 }
 
 export interface GateEvidence extends Pick<Validation, "gate" | "summary" | "flakyTests"> {

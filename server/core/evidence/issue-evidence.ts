@@ -1,15 +1,11 @@
 import { isRetired } from "@/server/core/gates/reports/test-names";
 import type { Proof } from "@/server/core/gates/validation";
-import type { Attempt, Issue } from "@/server/core/run/issues/state";
+import type { Issue } from "@/server/core/run/issues/state";
+import { mergedAttempts } from "@/server/core/run/lookup";
 import type { CriterionEvidence, IssueEvidence } from "./evidence";
 
-/** An issue merges more than once when changes to it are requested. */
-export function shippedAttempts(issue: Issue): Attempt[] {
-  return issue.attempts.filter(({ merged }) => merged);
-}
-
 export function proofsOf(issue: Issue): Proof[] {
-  return shippedAttempts(issue).flatMap(({ checks }) => (checks ? [checks.proof] : []));
+  return mergedAttempts(issue).flatMap(({ checks }) => (checks ? [checks.proof] : []));
 }
 
 /** A reviewer names a test as loosely as a planner does. */
@@ -35,7 +31,7 @@ function bestRed(proofs: Proof[]): Proof["red"] {
 
 export function issueEvidence(issue: Issue): IssueEvidence {
   const { key, title, kind, retires, criteria } = issue.contract;
-  const shipped = shippedAttempts(issue).at(-1);
+  const shipped = mergedAttempts(issue).at(-1);
   const proofs = proofsOf(issue);
   return {
     key,

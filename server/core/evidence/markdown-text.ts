@@ -1,4 +1,5 @@
 import { neutralise } from "../forge/neutralise";
+import { shorten } from "../text/format";
 
 const MAX_LENGTH = 600;
 /** A code span, unless it holds a pipe or a backslash, which a table would read before it reads the span. */
@@ -17,9 +18,8 @@ export function escapeMarkup(line: string, prepare = (prose: string): string => 
 
 /** Text from a model or a person as one line of Markdown that renders as that text: no link, image, HTML or mention. */
 export function markdownText(text: string): string {
-  const line = text.replace(/\s+/g, " ").trim();
-  const short = line.length > MAX_LENGTH ? `${line.slice(0, MAX_LENGTH).toWellFormed()}…` : line;
-  return escapeMarkup(short, (prose) => neutralise(prose).replace(ADDRESS, "\u2060"));
+  const line = shorten(text.replace(/\s+/g, " ").trim(), MAX_LENGTH);
+  return escapeMarkup(line, (prose) => neutralise(prose).replace(ADDRESS, "\u2060"));
 }
 
 export function markdownCode(text: string): string {

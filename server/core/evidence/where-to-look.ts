@@ -1,5 +1,5 @@
 import { countOf } from "@/server/core/gates/reports/test-names";
-import { isUnsettled } from "@/server/core/run/findings/decide-findings";
+import { holdsUpMerge } from "@/server/core/run/findings/decide-findings";
 import type { Evidence, IssueEvidence, Pointer } from "./evidence";
 import { placeOf } from "./wording";
 
@@ -20,7 +20,7 @@ function blocking({ commits, gates, findings }: EvidenceFacts): string[] {
   return [
     ...ungreen.map(({ gate, summary }) => `The gate "${gate}" has not passed on the head. ${summary}`),
     ...findings
-      .filter((finding) => finding.severity !== "S4" && isUnsettled(finding))
+      .filter(holdsUpMerge)
       .map(({ id, severity, summary }) => `${id} (${severity}) is not settled: ${summary}`),
   ];
 }

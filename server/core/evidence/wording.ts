@@ -1,5 +1,5 @@
 import type { Proof } from "@/server/core/gates/validation";
-import type { Finding, FindingStatus } from "@/server/core/run/findings/state";
+import type { FindingStatus } from "@/server/core/run/findings/state";
 import type { CriterionEvidence } from "./evidence";
 
 // The page and the Markdown say the same thing in the same words.
@@ -31,7 +31,7 @@ export const RED_PROOFS: Record<Proof["red"]["status"], string> = {
   "not-needed": "An issue of this kind needs no red test",
 };
 
-export function placeOf({ file, line }: Pick<Finding, "file" | "line">): string {
+export function placeOf({ file, line }: { file?: string | null; line?: number | null }): string {
   return file ? `${file}${line ? `:${line}` : ""}` : "";
 }
 

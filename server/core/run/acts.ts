@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
-import { MillwrightError } from "@/server/core/errors";
 import type { Actor } from "@/server/core/team/actor";
 import { clearPassingAlerts } from "@/server/core/work/budget-alerts";
 import { findBudget } from "./budgets";
@@ -44,11 +43,7 @@ export function setBudget(
 ): RunEvent[] {
   if (!run.survey) refuse("The run has not read its limits yet.");
   const current = findBudget(run, budget);
-  if (!current)
-    throw new MillwrightError(
-      "not-found",
-      `The run has no budget "${budget}". Use run:tokens, run:usd or issue:KEY:tokens.`,
-    );
+  if (!current) refuse(`The run has no budget "${budget}". Use run:tokens, run:usd or issue:KEY:tokens.`, "not-found");
   if (limit === current.limit) return [];
   mergeEdit({ ...edit, what: "the budget", schema: limitSchema, current: { limit: current.limit }, change: { limit } });
   return [event(limit < current.configured ? "budget.lowered" : "budget.raised", { budget, limit, by })];

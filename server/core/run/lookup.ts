@@ -53,9 +53,14 @@ export function findingsToMend(run: Pick<Run, "findings">, issue: Issue, status:
   return findingsOf(run, issue).filter((each) => each.issue === issue.contract.key && each.status === status);
 }
 
+/** An issue merges more than once when changes to it are requested. */
+export function mergedAttempts(issue: Issue): Attempt[] {
+  return issue.attempts.filter(({ merged }) => merged);
+}
+
 /** An issue that was sent back after it merged has merged work, though its status is no longer `merged`. */
 export function hasMergedWork(issue: Issue): boolean {
-  return issue.attempts.some(({ merged }) => merged);
+  return mergedAttempts(issue).length > 0;
 }
 
 export function submittedFiles(attempts: readonly Attempt[]): string[] {
@@ -63,7 +68,7 @@ export function submittedFiles(attempts: readonly Attempt[]): string[] {
 }
 
 export function mergedFiles(issue: Issue): string[] {
-  return submittedFiles(issue.attempts.filter(({ merged }) => merged));
+  return submittedFiles(mergedAttempts(issue));
 }
 
 export function isFinished(issue: Issue): boolean {

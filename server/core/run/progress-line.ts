@@ -12,11 +12,10 @@ const LINES: { [Type in RunEventType]?: (data: RunEventData[Type]) => string | n
     verdict === "blocked" || verdict === "beyond-limits" ? `Not ready. ${firstLine(text)}` : null,
   "run.triaged": ({ verdict, reason }) => `Triage: ${verdict}. ${firstLine(reason)}`,
   "plan.requested": ({ feedback }) => (feedback.length > 0 ? "Revising the plan" : "Planning"),
-  "plan.proposed": ({ draft }) =>
-    `Plan: ${draft.issues
-      .map(({ key }) => key)
-      .join(", ")
-      .slice(0, 300)}`,
+  "plan.proposed": ({ draft }) => {
+    const keys = draft.issues.map(({ key }) => key).join(", ");
+    return `Plan: ${keys.slice(0, 300)}`;
+  },
   "plan.analysed": ({ warnings }) => warnings.map((warning) => `Warning: ${warning}`).join("\n") || null,
   "plan.reviewed": ({ findings }) => `Plan review: ${plural(findings.length, "finding")}`,
   "plan.signed": ({ version, by }) => `Version ${version} signed by ${by.name}`,

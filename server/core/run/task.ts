@@ -52,7 +52,7 @@ export function threadOf(task: Task): string | null {
   return roleOf(task) ? taskKey(task) : null;
 }
 
-/** How the conversations of the agents that work beside a step's own begin: advisers, and extra reviewers. */
+/** The prefixes of the threads of a step's advisers and extra reviewers. */
 export function sideThreads(step: { kind: string; thread: string | null }): string[] {
   return step.kind === "code" || step.kind === "review" ? [`${step.thread}:`] : [];
 }

@@ -35,7 +35,7 @@ function runTasks(run: Run): Task[] {
   const tasks = planningTasks(run);
   for (const { id, votes, status, raisedOn } of Object.values(run.findings)) {
     for (const { judge, verdict, counts } of votes) {
-      const due = verdict === null && (counts ? status === "unverified" : true);
+      const due = verdict === null && (!counts || status === "unverified");
       if (due) tasks.push({ kind: "verify", issue: raisedOn, finding: id, judge });
     }
   }
@@ -60,7 +60,7 @@ function wantedWork(run: Run): Map<string, Wanted<Task>> {
     ...issuesInOrder(run).flatMap((issue) =>
       issueTasks(run, issue, stopped).map((task) => ({ task, priority: priorityOf(issue) })),
     ),
-    // Any other gates wait behind every issue's, unless they are the last.
+    // The run's own work waits behind that of its issues. Only the last train is on the critical path.
     ...runTasks(run).map((task) => ({ task, priority: task.kind === "train" && run.train?.finalFor !== null ? 2 : 0 })),
   ];
   wanted.push(...shippingTasks(run, wanted.length === 0).map((task) => ({ task, priority: 0 })));

@@ -1,5 +1,5 @@
+import type { Survey } from "@/server/core/run/plan/state";
 import type { ProjectSettings } from "@/server/core/settings/project-settings";
-import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import { alertTitle, spentAlert } from "@/server/core/work/budget-alerts";
 import { budgetsOf, type Limit, projectBudgets } from "@/server/core/work/budgets";
 import { type Decider, foldWith, type ReducersOf } from "@/server/core/work/decider";
@@ -13,17 +13,13 @@ export const SCRIBE_TASK = { kind: "scribe" } as const;
 const PATIENCE = 5;
 
 /** What the scribe is sent to write about the run `runId`, with the settings that the run had then. */
-export interface ScribeOrder {
+export interface ScribeOrder extends Pick<Survey, "settings" | "base" | "governance"> {
   /** `RUN-lessons-N` or `PROJECT-articles-N`, so that two workers that see it due start the same job. */
   id: string;
   runId: string;
   projectId: string;
   topic: "lessons" | "articles";
   policy: ProjectSettings;
-  settings: RepoSettings;
-  base: string;
-  /** The governance documents that exist at `base`. */
-  governance: string[];
   limit: Limit;
 }
 

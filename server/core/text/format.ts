@@ -20,3 +20,12 @@ export function formatDuration(ms: number): string {
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+export function shorten(text: string, max: number): string {
+  return text.length > max ? `${text.slice(0, max).toWellFormed()}…` : text;
+}
+
+/** As in "a, b and 3 more". */
+export function listFirst(items: readonly string[], max: number): string {
+  return items.slice(0, max).join(", ") + (items.length > max ? ` and ${items.length - max} more` : "");
+}

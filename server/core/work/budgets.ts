@@ -101,17 +101,14 @@ export function projectBudgets(
   return allowances.flatMap((each) => budgetsOf(meter, each));
 }
 
-function alertFor({ budget, name, unit, limit, issue, role }: Budget, spent: boolean): WorkEvent {
-  return { type: "budget.alerted", data: { budget, name, unit, limit, issue, role, spent } };
+function alertFor({ budget, name, unit, limit, issue, role }: Budget, spent: boolean, unpriced?: string): WorkEvent {
+  return { type: "budget.alerted", data: { budget, name, unit, limit, issue, role, spent, unpriced } };
 }
 
 /** Dollars that somebody chose to cap cannot be counted without the model's price, so its calls wait for one. */
 export function askForPrice(budgets: readonly Budget[], model: string): WorkEvent | undefined {
-  const relied = budgets.find(({ unit, chosen }) => unit === "usd" && chosen);
-  if (!relied) return undefined;
-  const { name, unit, limit } = relied;
-  const scope = { budget: priceKey(model), issue: null, role: null };
-  return { type: "budget.alerted", data: { ...scope, name, unit, limit, spent: true, unpriced: model } };
+  const capped = budgets.find(({ unit, chosen }) => unit === "usd" && chosen);
+  return capped && alertFor({ ...capped, budget: priceKey(model), issue: null, role: null }, true, model);
 }
 
 export type Funding =

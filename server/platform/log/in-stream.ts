@@ -28,19 +28,9 @@ export interface StreamTransaction {
 
 function eventRow(stream: string, event: LoggedEvent, given: AnyEvent): Row<"Event"> {
   const { seq, type, at, data } = event;
-  const actor = actorOf(event);
+  const { id: actorId = null, name: actorName = null } = actorOf(event) ?? {};
   const thread = type === "turn" ? (given.data as { thread: string }).thread : null;
-  return {
-    stream,
-    seq,
-    type,
-    version: EVENT_VERSION,
-    at: new Date(at),
-    actorId: actor?.id ?? null,
-    actorName: actor?.name ?? null,
-    thread,
-    data,
-  };
+  return { stream, seq, type, version: EVENT_VERSION, at: new Date(at), actorId, actorName, thread, data };
 }
 
 async function begin(client: pg.PoolClient, stream: string): Promise<{ seq: number; at: number }> {

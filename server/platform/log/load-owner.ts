@@ -9,8 +9,8 @@ import { forgetRedactor, reveal } from "./redact";
 import { runStream } from "./streams";
 
 /** A state, and the number of the last event in it. */
-export interface Folded<State = WorkOwner> {
-  state: State;
+export interface Folded {
+  state: WorkOwner;
   seq: number;
 }
 
@@ -32,14 +32,12 @@ export function noSuchRun(id: string): MillwrightError {
   return new MillwrightError("not-found", `There is no run "${id}". \`millwright status\` lists the runs.`);
 }
 
-/** `purgedAt` numbers a purge that is known to have come before this reading. */
-async function foldFrom(options: {
-  id: string;
-  client?: pg.PoolClient;
-  known?: Folded;
-  purgedAt: number;
-}): Promise<Folded> {
-  const { id, client, known, purgedAt } = options;
+/**
+ * Reads only the events that this process has not seen, and never the turns of conversations. With `purgedAt`, the
+ * number of a purge that it has met, it reads them all again.
+ */
+export async function foldOwner(id: string, client?: pg.PoolClient, purgedAt = 0): Promise<Folded> {
+  const known = purgedAt ? undefined : keptOwner(id);
   const { evolve, replay } = deciderOf(id);
   let state = known?.state ?? null;
   let seq = known?.seq ?? 0;
@@ -49,7 +47,7 @@ async function foldFrom(options: {
     // What was read before a purge may hold the secret.
     if (state && purge > purgedAt) {
       forgetRedactor(stream);
-      return foldFrom({ id, client, purgedAt: purge });
+      return foldOwner(id, client, purge);
     }
     const events = await reveal(page, stream, { client });
     state = known && state ? evolve(state, events) : replay(state, events);
@@ -58,11 +56,6 @@ async function foldFrom(options: {
   if (!state) throw noSuchRun(id);
   keepOwner({ state, seq });
   return { state, seq };
-}
-
-/** Reads only the events that this process has not seen, and never the turns of conversations. */
-export function foldOwner(id: string, client?: pg.PoolClient): Promise<Folded> {
-  return foldFrom({ id, client, known: keptOwner(id), purgedAt: 0 });
 }
 
 /** A run, a chat or a scribe job as its log has it now, with no marks for secrets. It is for deciding by. */

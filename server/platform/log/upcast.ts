@@ -59,12 +59,6 @@ function upcastOtherEvent({ type, data }: AnyEvent): AnyEvent {
   }
 }
 
-function upcasterOf(stream: string): (old: AnyEvent, next?: AnyEvent) => AnyEvent | null {
-  const [, id = ""] = stream.split(runStream(""));
-  if (isChatId(id)) return upcastChatEvent;
-  return isScribeJobId(id) ? upcastScribeEvent : upcastOtherEvent;
-}
-
 function refuseNewer({ type, version }: Versioned): never {
   throw new MillwrightError(
     "conflict",
@@ -78,10 +72,12 @@ function refuseNewer({ type, version }: Versioned): never {
  * that mean nothing now. Each keeps its stored version, so that a fold can fill in what needs the state before it.
  */
 export function upcastStored<Stored extends Versioned>(stream: string, events: Stored[]): Stored[] {
+  const [, id = ""] = stream.split(runStream(""));
+  const upcast = isChatId(id) ? upcastChatEvent : isScribeJobId(id) ? upcastScribeEvent : upcastOtherEvent;
   return events.flatMap((stored, index) => {
     if (stored.version === EVENT_VERSION) return [stored];
     if (stored.version > EVENT_VERSION) refuseNewer(stored);
-    const current = upcasterOf(stream)(stored, events[index + 1]);
+    const current = upcast(stored, events[index + 1]);
     return current ? [{ ...stored, ...current }] : [];
   });
 }

@@ -1,4 +1,3 @@
-import { MillwrightError } from "@/server/core/errors";
 import type { Actor } from "@/server/core/team/actor";
 import { event, type RunEvent } from "../events";
 import { sendBack } from "../issues/acts";
@@ -23,12 +22,9 @@ function ruledOn(run: Run, { raisedOn, commit }: Finding): string {
 export function waiveFindings(run: Run, { ids, reason, by }: { ids: string[]; reason: string; by: Actor }): RunEvent[] {
   return [...new Set(ids)].map((id) => {
     const { severity } = findingAt(run, id);
-    if (isBlocking(severity)) {
-      throw new MillwrightError(
-        "invalid",
-        `${id} is an ${severity}, and only an S3 or S4 can be waived. Send it back, or have an admin dismiss a false alarm.`,
-      );
-    }
+    const instead = "Send it back, or have an admin dismiss a false alarm.";
+    if (isBlocking(severity))
+      refuse(`${id} is an ${severity}, and only an S3 or S4 can be waived. ${instead}`, "invalid");
     return event("finding.ruled", { id, status: "waived", reason, commit: ruledOn(run, openFinding(run, id)), by });
   });
 }

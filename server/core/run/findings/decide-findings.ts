@@ -91,6 +91,10 @@ export function isUnsettled({ status }: Finding): boolean {
   return status === "unverified" || status === "open" || status === "disputed" || status === "sent-back";
 }
 
+export function holdsUpMerge(finding: Finding): boolean {
+  return finding.severity !== "S4" && isUnsettled(finding);
+}
+
 /** The open S1s and S2s that the issue must mend. */
 export function blockingFindings(run: Run, issue: Issue): Finding[] {
   return findingsToMend(run, issue, "open").filter(({ severity }) => isBlocking(severity));

@@ -1,26 +1,23 @@
 import { whyNotSignByPolicy } from "@/server/core/autonomy/apply-autonomy";
 import { openQuestion } from "@/server/core/readiness/readiness";
-import { event, type RunEvent } from "@/server/core/run/events";
-import { isBlocking } from "@/server/core/run/findings/defect";
-import { stoppedIssues } from "@/server/core/run/issues/dependencies";
-import { describeFinding } from "@/server/core/run/issues/describe-failures";
-import { findingAt, isFinished, issueAt, issuesInOrder } from "@/server/core/run/lookup";
-import { doubtsAbout, signablePlan } from "@/server/core/run/plan/advance-plan";
-import { approvalsMissing, mayMerge, whyNotMerge } from "@/server/core/run/shipping/may-merge";
-import { holdOn } from "@/server/core/run/shipping/pull-request";
-import type { Need, Run, RunStatus } from "@/server/core/run/state";
-import { issueOf, type Task } from "@/server/core/run/task";
+import { plural } from "@/server/core/text/format";
 import { alertDetail, alertTitle } from "@/server/core/work/budget-alerts";
 import { isStalled } from "@/server/core/work/retry";
 import type { Work } from "@/server/core/work/state";
+import { event, type RunEvent } from "../events";
+import { isBlocking } from "../findings/defect";
+import { stoppedIssues } from "../issues/dependencies";
+import { describeFinding } from "../issues/describe-failures";
+import { findingAt, isFinished, issueAt, issuesInOrder } from "../lookup";
+import { doubtsAbout, signablePlan } from "../plan/advance-plan";
+import { approvalsMissing, mayMerge, whyNotMerge } from "../shipping/may-merge";
+import { holdOn } from "../shipping/pull-request";
+import type { Need, Run, RunStatus } from "../state";
+import { issueOf, type Task } from "../task";
 
-function need(
-  kind: Need["kind"],
-  title: string,
-  detail: string,
-  about: Partial<Pick<Need, "issue" | "subject">> = {},
-): Need {
-  const { issue = null, subject = null } = about;
+type About = Partial<Pick<Need, "issue" | "subject">>;
+
+function need(kind: Need["kind"], title: string, detail: string, { issue = null, subject = null }: About = {}): Need {
   return { key: [kind, subject ?? issue].filter(Boolean).join(":"), kind, issue, subject, title, detail };
 }
 
@@ -74,7 +71,7 @@ function findingNeeds(run: Run): Need[] {
   // One batch: it waits until no issue that can go on is left to add to it.
   const stopped = stoppedIssues(run);
   if (issuesInOrder(run).some((issue) => !isFinished(issue) && !stopped.has(issue.contract.key))) return needs;
-  const title = `Waive or send back ${s3s.length === 1 ? "1 finding" : `${s3s.length} findings`}`;
+  const title = `Waive or send back ${plural(s3s.length, "finding")}`;
   return [...needs, need("waivers", title, s3s.map(({ id, summary }) => `${id}: ${summary}`).join("\n"))];
 }
 
@@ -114,13 +111,11 @@ function needsOf(run: Run, status: RunStatus): Need[] {
   if (run.ended || run.trial) return [];
   if (run.halt) return [need("halted", "The run has stopped", run.halt)];
   if (status === "ready") {
-    const title = run.manualMerge
-      ? "Finish the merge by hand"
-      : run.approvals.length > 0 && approvalsMissing(run) > 0
-        ? "Give a second approval"
-        : "Approve the merge";
-    const detail = run.manualMerge ? `${run.manualMerge.reason}\n${run.manualMerge.command}` : "";
-    return [need("merge", title, detail, { subject: run.integration?.head })];
+    const about = { subject: run.integration?.head };
+    const manual = run.manualMerge;
+    if (manual) return [need("merge", "Finish the merge by hand", `${manual.reason}\n${manual.command}`, about)];
+    const isSecond = run.approvals.length > 0 && approvalsMissing(run) > 0;
+    return [need("merge", isSecond ? "Give a second approval" : "Approve the merge", "", about)];
   }
   const needs = [
     ...planningNeeds(run),

@@ -1,17 +1,8 @@
 import { claimMatcher } from "@/server/core/claims/claims";
-import { MillwrightError } from "@/server/core/errors";
+import { placeOf } from "@/server/core/evidence/wording";
 import type { Actor } from "@/server/core/team/actor";
 import { event, type RunEvent } from "../events";
-import {
-  claimsOf,
-  findingsToMend,
-  hasMergedWork,
-  isFinished,
-  issueAt,
-  issuesInOrder,
-  mergedFiles,
-  must,
-} from "../lookup";
+import { claimsOf, findingsToMend, hasMergedWork, isFinished, issueAt, issuesInOrder, mergedFiles } from "../lookup";
 import { refuse, refuseWhileMerging } from "../refuse";
 import type { Run } from "../state";
 import { isCandidate } from "./dependencies";
@@ -25,9 +16,8 @@ const MAX_REMARKS = 500;
 
 function undroppedIssue(run: Run, key: string): Issue {
   const issue = issueAt(run, key);
-  return issue.status === "dropped"
-    ? refuse(`${key} has been dropped. A new version of the plan can bring it back.`)
-    : issue;
+  if (issue.status === "dropped") refuse(`${key} has been dropped. A new version of the plan can bring it back.`);
+  return issue;
 }
 
 /** A mend by hand is waiting to become the issue's next attempt, and sending the issue back again would discard it. */
@@ -88,7 +78,7 @@ export function requestChanges(
   return [...new Set(comments.map(ownerOf))].flatMap((issue) => {
     const texts = comments
       .filter((each) => ownerOf(each) === issue)
-      .map(({ text, file, line }) => (file ? `${file}${line ? `:${line}` : ""}: ${text}` : text));
+      .map(({ text, file, line }) => (file ? `${placeOf({ file, line })}: ${text}` : text));
     return sendBack(run, { issue, text: texts.join("\n"), by });
   });
 }
@@ -111,8 +101,7 @@ export function dropIssue(run: Run, { issue: key, reason, by }: OnIssue<{ reason
 }
 
 function requireRoom(remarks: readonly unknown[]): void {
-  if (remarks.length >= MAX_REMARKS)
-    throw new MillwrightError("too-many", `An issue takes at most ${MAX_REMARKS} of these.`);
+  if (remarks.length >= MAX_REMARKS) refuse(`An issue takes at most ${MAX_REMARKS} of these.`, "too-many");
 }
 
 function toNextAttempt(issue: string, by: Actor): RunEvent {
@@ -160,12 +149,11 @@ export function rerunGates(
   if (!run.signed) refuse("The plan has not been signed.");
   const known = run.signed.settings.gates.map(({ name }) => name);
   const unknown = gates.find((name) => !known.includes(name));
-  if (unknown)
-    throw new MillwrightError("not-found", `There is no gate "${unknown}". The gates are: ${known.join(", ")}.`);
+  if (unknown) refuse(`There is no gate "${unknown}". The gates are: ${known.join(", ")}.`, "not-found");
   const names = gates.length > 0 ? gates : known;
   const issue = key === null ? null : issueAt(run, key);
   if (!issue || issue.status === "merged") {
-    if (!must(run.integration, "integration branch").train) refuse("Nothing has merged yet.");
+    if (!run.integration?.train) refuse("Nothing has merged yet.");
     return [event("gate.rerun", { issue: null, gates: names, by })];
   }
   if (issue.status === "coding" || issue.candidate?.merged || !isCandidate(issue) || issue.block?.limit === "s1") {

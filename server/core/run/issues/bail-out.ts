@@ -25,10 +25,8 @@ export function bailOut(issue: Issue): Block | null {
   const attempts = issue.attempts.slice(issue.limitsFrom);
   const failures = attempts.flatMap(({ failure }) => (failure?.counted ? [failure] : []));
   const last = failures.at(-1);
-  if (
-    last &&
-    failures.slice(-MAX_IDENTICAL).filter(({ signature }) => signature === last.signature).length === MAX_IDENTICAL
-  ) {
+  const same = failures.slice(-MAX_IDENTICAL).filter(({ signature }) => signature === last?.signature);
+  if (same.length === MAX_IDENTICAL) {
     return { limit: "identical-failures", reason: `It failed in the same way ${MAX_IDENTICAL} times in a row.` };
   }
   const gate = last?.gates.find((name) => gateFailuresInARow(attempts, name) > MAX_GATE_FIXES);

@@ -1,9 +1,10 @@
+import { placeOf } from "@/server/core/evidence/wording";
 import type { Defect } from "../findings/defect";
 import type { Finding } from "../findings/state";
 import type { Checks } from "./state";
 
 export function describeDefect({ severity, file, line, summary, detail }: Defect): string {
-  const place = file ? ` in ${file}${line ? `:${line}` : ""}` : "";
+  const place = file ? ` in ${placeOf({ file, line })}` : "";
   return `${severity}${place}: ${summary}${detail ? `\n${detail}` : ""}`;
 }
 

@@ -2,7 +2,7 @@ import { event, type RunEvent } from "../events";
 import { blockingFindings } from "../findings/decide-findings";
 import { findingsAtAcceptance, findingsAtDrop } from "../findings/follow-code";
 import type { Finding } from "../findings/state";
-import { findingsOf, issueAt, issuesInOrder, lastAttempt } from "../lookup";
+import { findingsOf, issueAt, issuesInOrder, lastAttempt, mergedAttempts } from "../lookup";
 import type { Run } from "../state";
 import { newFailure } from "./bail-out";
 import { isCandidate, stoppedIssues } from "./dependencies";
@@ -87,6 +87,6 @@ export function conflicted(run: Run, conflict: { key: string; commit: string; fi
 
 /** Dropping an issue gives up only its unmerged work. What it merged earlier stays. */
 export function decideDrop(run: Run, issue: Issue): IssueDrop {
-  const revertsTo = issue.attempts.findLast(({ merged }) => merged)?.number ?? null;
+  const revertsTo = mergedAttempts(issue).at(-1)?.number ?? null;
   return { issue: issue.contract.key, revertsTo, findings: findingsAtDrop(run, issue) };
 }

@@ -46,9 +46,8 @@ export function startAttempts(run: Run): RunEvent[] {
     const attemptBase = events.length < free ? attemptBaseFor(run, issue, stopped) : null;
     if (!attemptBase) continue;
     const start = { attemptBase, feedback: feedbackFor(run, issue), stronger: needsStrongerModel(issue) };
-    events.push(
-      event("attempt.started", { issue: issue.contract.key, ...start, findings: findingsAtStart(run, issue) }),
-    );
+    const findings = findingsAtStart(run, issue);
+    events.push(event("attempt.started", { issue: issue.contract.key, ...start, findings }));
   }
   return events;
 }

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
-import { MillwrightError } from "@/server/core/errors";
 import { isReady, openQuestion } from "@/server/core/readiness/readiness";
 import type { Actor } from "@/server/core/team/actor";
 import { event, type RunEvent } from "../events";
@@ -16,7 +15,7 @@ const MAX_VERSIONS = 100;
 
 function requireValid(draft: PlanDraft, run: Run): void {
   const problems = checkPlan(draft, run);
-  if (problems.length > 0) throw new MillwrightError("invalid", problems.join(" "));
+  if (problems.length > 0) refuse(problems.join(" "), "invalid");
 }
 
 function requireNewVersionAllowed(run: Run): void {

@@ -42,15 +42,14 @@ export function signablePlan(run: PlanState): { plan: Plan; baseline: Baseline }
 
 /** Why only a person may sign this plan. */
 export function doubtsAbout(run: PlanState, plan: Plan, baseline: Baseline): string[] {
+  const hasGate = planSettings(run, plan).gates.length > 0;
   const roots = plan.draft.issues.filter(({ dependsOn }) => dependsOn.length === 0);
   // A repository without code has no tests yet, and a red gate may be what the plan's first fix is to mend.
   const excused = (kind: string): boolean =>
     kind !== "cannot-run" &&
     (!run.survey?.hasCode || (kind === "red" && roots.length === 1 && roots[0]?.kind === "fix"));
   return [
-    ...(planSettings(run, plan).gates.length === 0
-      ? ["There is no gate. Add one to millwright.yml, or to the plan."]
-      : []),
+    ...(hasGate ? [] : ["There is no gate. Add one to millwright.yml, or to the plan."]),
     ...baseline.problems.filter(({ kind }) => !excused(kind)).map(({ message }) => message),
     ...objections(plan).map((objection) => `The plan reviewer still objects. ${objection}`),
   ];

@@ -24,14 +24,14 @@ export function claimProblem(claim: string): string | null {
 
 function contractProblems(contract: Contract, keys: Set<string>): string[] {
   const schemaProblem = contract.outputSchema ? outputSchemaProblem(contract.outputSchema) : null;
-  return [
-    ...contract.dependsOn
-      .filter((key) => !keys.has(key))
-      .map((key) => `it depends on "${key}", which is not in the plan`),
-    ...contract.claims.flatMap((claim) => (claimProblem(claim) ? [`the claim "${claim}" ${claimProblem(claim)}`] : [])),
-    ...(schemaProblem ? [`its outputSchema is not valid: ${schemaProblem}`] : []),
-    ...(canWrite(contract.tools) ? [] : ["none of its tools can change a file; add write, edit or bash"]),
-  ].map((problem) => `Issue "${contract.key}": ${problem}.`);
+  const { dependsOn, claims, tools } = contract;
+  const problems = [
+    ...dependsOn.map((key) => !keys.has(key) && `it depends on "${key}", which is not in the plan`),
+    ...claims.map((claim) => claimProblem(claim) && `the claim "${claim}" ${claimProblem(claim)}`),
+    schemaProblem && `its outputSchema is not valid: ${schemaProblem}`,
+    !canWrite(tools) && "none of its tools can change a file; add write, edit or bash",
+  ];
+  return problems.filter(Boolean).map((problem) => `Issue "${contract.key}": ${problem}.`);
 }
 
 /** What is wrong with a draft, a sentence each. A plan with any problem is never shown for signing. */
@@ -48,12 +48,10 @@ export function checkPlan(draft: PlanDraft, run: Pick<Run, "survey" | "baseline"
       ];
   }
   const keys = new Set(draft.issues.map(({ key }) => key));
-  const problems = draft.issues.flatMap((contract, index) => [
-    ...(draft.issues.findIndex(({ key }) => key === contract.key) < index
-      ? [`The key "${contract.key}" is used twice.`]
-      : []),
-    ...contractProblems(contract, keys),
-  ]);
+  const problems = draft.issues.flatMap((contract, index) => {
+    const isRepeat = draft.issues.findIndex(({ key }) => key === contract.key) < index;
+    return [...(isRepeat ? [`The key "${contract.key}" is used twice.`] : []), ...contractProblems(contract, keys)];
+  });
   if (problems.length === 0) {
     const ordered = new Set(dependencyOrder(draft.issues));
     const circling = draft.issues.filter((issue) => !ordered.has(issue)).map(({ key }) => key);
@@ -68,8 +66,7 @@ export function checkPlan(draft: PlanDraft, run: Pick<Run, "survey" | "baseline"
   }
   for (const issue of issuesInOrder(run)) {
     const planned = draft.issues.find(({ key }) => key === issue.contract.key);
-    const changed = planned && (issue.upstream !== null || !isDeepStrictEqual(planned, issue.contract));
-    if (changed && (issue.status === "merged" || issue.upstream)) {
+    if (planned && (issue.upstream || (issue.status === "merged" && !isDeepStrictEqual(planned, issue.contract)))) {
       problems.push(
         `Issue "${issue.contract.key}" has merged, so its contract cannot change. Add a new issue instead.`,
       );

@@ -1,8 +1,8 @@
-import { isUnsettled } from "../findings/decide-findings";
+import { holdsUpMerge } from "../findings/decide-findings";
 import { isFinished, issuesInOrder } from "../lookup";
 import { unsignedPlan } from "../plan/advance-plan";
 import type { Run } from "../state";
-import { needsLastReview } from "../train/merge-train";
+import { lacksLastReview } from "../train/merge-train";
 
 /** Why the integration branch may not be approved, or null where it may. This is the whole rule. */
 export function whyNotMerge(run: Run): string | null {
@@ -14,10 +14,8 @@ export function whyNotMerge(run: Run): string | null {
   if (unfinished) return `The issue ${unfinished.contract.key} has not merged.`;
   if (integration.train === null) return "Nothing has merged.";
   if (run.train || run.upstream || run.rerunGates.length > 0) return "The branch is being tested again.";
-  if (needsLastReview(run) && !(run.lastReview?.done && run.lastReview.generation === run.generation)) {
-    return "The review of the whole has not finished.";
-  }
-  const finding = Object.values(run.findings).find((each) => each.severity !== "S4" && isUnsettled(each));
+  if (lacksLastReview(run)) return "The review of the whole has not finished.";
+  const finding = Object.values(run.findings).find(holdsUpMerge);
   if (finding) return `The ${finding.severity} finding ${finding.id} is open.`;
   if (integration.published !== integration.head) return "The branch has not been pushed yet.";
   const { red } = run.forge;

@@ -121,21 +121,14 @@ export function advanceTrain(run: Run): RunEvent[] {
   const stopped = stoppedIssues(run);
   if (run.train) return advanceRunning(run, run.train, stopped);
   if (hasOpenS1(run)) return [];
-  const empty = {
-    number: run.trainCount + 1,
-    onto: run.integration.head,
-    members: [],
-    upstream: null,
-    freshGates: [],
-    finalFor: null,
-  };
+  const next = { number: run.trainCount + 1, onto: run.integration.head };
+  const start = (fields: Partial<Train>): RunEvent[] => [
+    event("train.started", { ...next, members: [], upstream: null, freshGates: [], finalFor: null, ...fields }),
+  ];
   const issues = issuesInOrder(run);
   const upstream = run.workToCarry ? run.integration.base : run.upstream;
-  if (upstream && issues.every((issue) => !issue.upstream || isFinished(issue))) {
-    return [event("train.started", { ...empty, upstream })];
-  }
-  if (run.rerunGates.length > 0 && !run.workToCarry)
-    return [event("train.started", { ...empty, freshGates: run.rerunGates })];
+  if (upstream && issues.every((issue) => !issue.upstream || isFinished(issue))) return start({ upstream });
+  if (run.rerunGates.length > 0 && !run.workToCarry) return start({ freshGates: run.rerunGates });
   const { picked } = nextMembers(run, stopped);
   if (picked.length === 0) return [];
   const members = picked.map(({ contract, candidate }) => ({
@@ -143,13 +136,17 @@ export function advanceTrain(run: Run): RunEvent[] {
     commit: must(candidate, "candidate").commit,
   }));
   const isLast = issues.filter((issue) => !isFinished(issue)).length === picked.length;
-  return [event("train.started", { ...empty, members, finalFor: isLast ? run.generation : null })];
+  return start({ members, finalFor: isLast ? run.generation : null });
 }
 
 /** After a rewrite even a single issue is read again, since its review was of a change to other code. */
-export function needsLastReview(run: Pick<Run, "order" | "issues" | "rewrites">): boolean {
+function needsLastReview(run: Run): boolean {
   const planned = issuesInOrder(run).filter(({ upstream, settledUpstream }) => !upstream && !settledUpstream);
   return planned.length > 1 || run.rewrites !== undefined;
+}
+
+export function lacksLastReview(run: Run): boolean {
+  return needsLastReview(run) && !(run.lastReview?.done && run.lastReview.generation === run.generation);
 }
 
 /** The review of the whole starts as soon as there is a whole to read, beside the last train's gates. */
