@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { failed, givenLog, reserved, started, typesOf } from "@/e2e/support/given-decider";
 import { askForPrice } from "../work/budgets";
-import { decided, say, stopChat } from "./chat-acts";
+import { decided, resetChat, say, stopChat, waitingCard } from "./chat-acts";
 import { chatDecider } from "./chat-decider";
 
 const by = { id: "ada", name: "Ada" };
@@ -65,4 +65,13 @@ test("a model without a price may answer", () => {
   const budgets = chatDecider.budgets(given().state(), { issue: null, role: "builder", month: null });
   expect(budgets.map(({ budget }) => budget)).toEqual(["chat:tokens", "chat:usd"]);
   expect(askForPrice(budgets, "a:b")).toBeUndefined();
+});
+
+test("a reset declines the card and forgets what the builder was to be told, but not during a step", () => {
+  expect(() => resetChat(given(said).state(), by)).toThrow("still at work");
+  const chat = given(said, offered);
+  expect(waitingCard(chat.state(), 1).name).toBe("counter");
+  chat.when(resetChat(chat.state(), by));
+  expect(chat.state()).toMatchObject({ context: 1, card: null, news: [], step: null });
+  expect(() => waitingCard(chat.state(), 1)).toThrow("not waiting");
 });

@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { by, failed, given, judging, signed } from "@/e2e/support/given-run";
 import { upcastStored } from "@/server/platform/log/upcast";
-import { replay } from "./evolve";
+import { event } from "./events";
+import { evolve, replay } from "./evolve";
 
 const read = (path) =>
   readFileSync(new URL(`../../../e2e/${path}`, import.meta.url), "utf8")
@@ -65,4 +67,14 @@ test.each([
   expect(logs().flatMap(history), "A rule has changed. Keep its old form in upcast.ts").toEqual(
     read(`old-logs/${name}.expected.txt`),
   );
+});
+
+test.each([
+  ["whose commit had failed", 2, failed("a"), 100],
+  ["of a paused run", 2, event("run.paused", { by }), 0],
+  ["that does not say so itself", 3, failed("a"), 0],
+])("the tokens of a stopped review %s, in version %i, count as abandoned or not", (_, version, step, abandoned) => {
+  const work = { task: { kind: "review", issue: "a", attempt: 1 }, spending: { tokens: 100 } };
+  const ended = { ...event("work.ended", { key: "review:a:1", outcome: "stopped", work }), version, at: 0 };
+  expect(evolve(given(signed(), judging("a"), step), [ended]).meter.abandoned).toBe(abandoned);
 });

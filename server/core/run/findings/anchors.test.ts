@@ -28,3 +28,21 @@ test("a finding whose code has changed stands on no line", () => {
   const text = numbered("fresh", 5);
   expect(lineInPatch(raisedOn(text, 3), patchOf("", text.replace("fresh(2)", "other()")))).toBeNull();
 });
+
+test.each([
+  ["nearby words about a waived line", "waived", { line: 8 }, "", "F1"],
+  ["another part of the file", "waived", { line: 15 }, "", null],
+  ["a graver defect on a waived line", "waived", { severity: "S2" }, "", null],
+  ["a waived line that has moved", "waived", { line: 23 }, numbered("above", 20), "F1"],
+  ["other words about a dismissed line", "dismissed", {}, "", null],
+  ["the same words about a dismissed line", "dismissed", { summary: "Slow." }, "", "F1"],
+  ["what the reviewer calls a repeat of a dismissed one", "dismissed", { repeats: "F1" }, "", "F1"],
+])("a ruling meets %s", (_, status, fields, above, repeats) => {
+  const text = numbered("line", 20);
+  const findings = { F1: { ...raisedOn(text, 3), id: "F1", raisedOn: null, status, ruling: { text: "Fine." } } };
+  const defects = [{ severity: "S3", summary: "Not fast.", file: "a.js", line: 3, ...fields }];
+  const repeatsIn = (now) =>
+    anchorDefects({ run: { findings }, raisedOn: null, defects, texts: new Map([["a.js", now]]) })[0].repeats;
+  expect(repeatsIn(above + text)).toBe(repeats);
+  expect(repeatsIn(above + text.replace("line(2)", "other()")), "once its code has changed").toBeNull();
+});
