@@ -5,8 +5,8 @@ import { pool } from "@/server/platform/db/pool";
 import { runClient } from "./run-client";
 
 const HISTORY = "_prisma_migrations";
-/** What an instance writes by merely being started. */
-const INCIDENTAL = [HISTORY, "AccessLink", "Fleet", "PreviewPacket", "RateLimit", "Worker"];
+/** What an instance writes by merely being started. Only a database of 0.1.0 has `Errand`. */
+const INCIDENTAL = [HISTORY, "AccessLink", "Errand", "Fleet", "PreviewPacket", "RateLimit", "Worker"];
 const ELSEWHERE = "Point MILLWRIGHT_HOME at a new folder, or DATABASE_URL at a new database.";
 
 /** The checksums of the migrations that the backup's database had. */

@@ -19,6 +19,7 @@ import { checkPassword } from "@/server/team/check-password";
 import { startWorker } from "@/workers/start-worker";
 import { projections } from "../support/database-contents";
 import { git, makeRepo, tempDir } from "../support/git-fixture";
+import { runCli } from "../support/instance";
 import { local as api } from "../support/people";
 import { createTestDatabase } from "../support/test-database";
 import * as story from "./story";
@@ -190,6 +191,26 @@ test("chats and scribe jobs of 0.1.0 read as they did, and carry on where they w
     await model.close();
     await worker.stop();
   }
+});
+
+test("a backup of 0.1.0 loads into a database that 0.1.0 only started, even without its key", async () => {
+  const { url: source } = await load("0.1.0", CHATS_AND_SCRIBE);
+  const [home, file] = [tempDir(), join(tempDir(), "backup.dump")];
+  expect(await runCli(["backup", file], { home, env: { DATABASE_URL: source } })).toMatchObject({ exitCode: 0 });
+
+  const { url, drop } = await createTestDatabase({ migrated: false });
+  onTestFinished(drop);
+  await migrate(url, readMigrations().slice(0, 6));
+  const client = await connect(url);
+  await client
+    .query(`INSERT INTO "Errand" (id, name, payload, at) VALUES ('left', 'check-origin', '{}', now())`)
+    .finally(() => client.end());
+  const there = { home, env: { DATABASE_URL: url } };
+  expect(await runCli(["restore", file], there)).toMatchObject({
+    exitCode: 0,
+    stderr: expect.stringContaining("key does not open"),
+  });
+  expect(JSON.parse((await runCli(["status", "--json"], there)).stdout)).toHaveLength(story.RUNS.length);
 });
 
 test("a database or an event from a newer release is refused, and nothing is lost", async () => {
