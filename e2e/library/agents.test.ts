@@ -41,6 +41,7 @@ test("versions are kept, an edit of a stale one is refused, and the log recreate
   );
 
   const before = await api.agents.get({ name: "terse" });
+  expect(before.projects).toMatchObject([{ projectId, casting: { roles: { coder: "terse" } } }]);
   expect(before.versions.map(({ text, restores }) => [text, restores])).toEqual([
     [one, 1],
     [two, null],

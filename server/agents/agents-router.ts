@@ -25,7 +25,8 @@ export const agentsRouter = router({
   read: view.input(named.extend({ number: number.optional() })).query(({ input }) => readAgent(input)),
   get: view.input(named).query(async ({ ctx, input: { name } }) => {
     const [versions, assigned] = await Promise.all([listVersions(name), assignmentsWith(name)]);
-    return { ...versions, projects: assigned.filter(({ projectId }) => ctx.projectIds?.includes(projectId) ?? true) };
+    const visible = assigned.filter(({ projectId }) => ctx.projectIds?.includes(projectId) ?? true);
+    return { ...versions, projects: visible.map(({ assignments, ...each }) => ({ ...each, casting: assignments })) };
   }),
   used: view.input(z.object({ runId: z.string(), issue: z.string() })).query(({ input }) => readAgentsUsed(input)),
   casting: view.input(z.object({ projectId: z.string() })).query(({ input }) => readRoleAssignments(input.projectId)),
