@@ -1,8 +1,23 @@
-import type { Command } from "commander";
+import type { Command, CommandOptions } from "commander";
 
 export const REPO = ["--repo <path-or-url>", "the project's repository"] as const;
 export const JSON_FLAG = ["--json", "print JSON"] as const;
 
-export function addCommand(parent: Command, usage: string, description: string): Command {
-  return parent.command(usage).description(description);
+export function addCommand(parent: Command, usage: string, description: string, options?: CommandOptions): Command {
+  return parent.command(usage, options).description(description);
+}
+
+type Actions = Record<string, (...args: never[]) => Promise<unknown>>;
+
+/**
+ * Stands in for a module until one of its functions is called, so that a command loads no more than it uses. Commander
+ * gives an action the command's arguments, and then its options.
+ */
+export function lazy<Module extends Actions>(load: () => Promise<Module>): Module {
+  return new Proxy({} as Module, {
+    get:
+      (_, name: string) =>
+      async (...args: never[]) =>
+        (await load())[name]?.(...args),
+  });
 }

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { description, version } from "@/package.json";
-import { addCommand } from "./add-command";
+import { addCommand, lazy } from "./add-command";
 import { addEnvironmentCommands } from "./environment/commands";
 import { addInboxCommands } from "./inbox/commands";
 import { addLibraryCommands } from "./library/commands";
@@ -20,7 +20,6 @@ function parseDollars(text: string): number {
   return Number(text.replace("$", ""));
 }
 
-/** Each action imports its own code, so that a command loads no more than it uses. */
 export function createProgram(): Command {
   const program = new Command("millwright")
     .description(description)
@@ -31,21 +30,22 @@ export function createProgram(): Command {
     .addOption(new Option("--port <number>", "the port to listen on").default(3000).env("PORT").argParser(parsePort))
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--no-worker", "leave the work to workers that run elsewhere")
-    .action(async (options) => (await import("./commands/start")).start(options));
+    .action(lazy(() => import("./commands/start")).start);
 
-  addCommand(program, "worker", "start one more worker, on any machine that reaches the database").action(async () =>
-    (await import("./commands/worker")).worker(),
+  addCommand(program, "worker", "start one more worker, on any machine that reaches the database").action(
+    lazy(() => import("./commands/worker")).worker,
   );
 
   program
     .command("web", { hidden: true })
     .requiredOption("--port <number>", "", parsePort)
     .requiredOption("--host <address>")
-    .action(async (options) => (await import("./commands/web")).web(options));
+    .action(lazy(() => import("./commands/web")).web);
 
-  program
-    .command("setup-path", { hidden: true })
-    .action(async () => (await import("./commands/setup-path")).setupPath());
+  // The launcher asks a process that ends, since Prisma would otherwise hold its memory for good.
+  program.command("setup-path", { hidden: true }).action(async () => {
+    console.log((await (await import("@/server/team/access-links")).ownerSetupPath()) ?? "");
+  });
 
   addNewCommands(program);
   addRunCommands(program);
@@ -56,7 +56,7 @@ export function createProgram(): Command {
     .option("--to <day>", "the last day; default, today")
     .addOption(new Option("--days <number>", "how many days, up to the last").argParser(Number).conflicts("from"))
     .option("--repo <path-or-url>", "only this project")
-    .action(async (options) => (await import("./commands/report")).report(options));
+    .action(lazy(() => import("./commands/report")).report);
   addRecurringCommands(program);
   addWorkCommands(program);
   addEnvironmentCommands(program);
@@ -65,42 +65,38 @@ export function createProgram(): Command {
   addCommand(program, "check", "run a repository's set-up and gates in the sandbox, with no model")
     .requiredOption("--repo <path-or-url>", "the repository")
     .option("--shell", "open a shell in a gate's sandbox instead")
-    .action(async (options) => {
-      process.exitCode = await (await import("./commands/check")).check(options);
-    });
+    .action(lazy(() => import("./commands/check")).check);
 
   const agent = addCommand(program, "agent", "work with AGENT.md files");
   addLibraryCommands(program, agent);
   addCommand(agent, "run <file>", "run one AGENT.md in a sandbox, streaming its answer")
     .requiredOption("--prompt <text>", "what to ask of it")
-    .action(async (file, { prompt }) => {
-      process.exitCode = await (await import("./commands/agent-run")).agentRun({ file, prompt });
-    });
+    .action(lazy(() => import("./commands/agent-run")).agentRun);
 
   addCommand(program, "price <model>", "give a model's price, in US dollars per million tokens")
     .option("--input <dollars>", "the price of input", parseDollars)
     .option("--output <dollars>", "the price of output", parseDollars)
     .addOption(new Option("--free", "it costs nothing, as a local model").conflicts(["input", "output"]))
-    .action(async (model, options) => (await import("./commands/price")).price(model, options));
+    .action(lazy(() => import("./commands/price")).price);
 
   addCommand(program, "reset-password <email>", "print a one-time link that sets an account's password").action(
-    async (email) => (await import("./commands/reset-password")).resetPassword(email),
+    lazy(() => import("./commands/reset-password")).resetPassword,
   );
 
-  addCommand(program, "doctor", "check the prerequisites, and print the fix for each that fails").action(async () =>
-    (await import("./commands/doctor")).doctor(),
+  addCommand(program, "doctor", "check the prerequisites, and print the fix for each that fails").action(
+    lazy(() => import("./commands/doctor")).doctor,
   );
 
   addCommand(program, "backup <file>", "write the whole database to a new file, while the instance runs or not").action(
-    async (file) => (await import("./commands/backup")).backup({ file }),
+    lazy(() => import("./commands/backup")).backup,
   );
 
-  addCommand(program, "restore <file>", "load a backup into an empty instance").action(async (file) =>
-    (await import("./commands/restore")).restore({ file }),
+  addCommand(program, "restore <file>", "load a backup into an empty instance").action(
+    lazy(() => import("./commands/restore")).restore,
   );
 
-  addCommand(program, "rotate-key", "seal the stored secrets with a new key, and sign everybody out").action(async () =>
-    (await import("./commands/rotate-key")).rotateKey(),
+  addCommand(program, "rotate-key", "seal the stored secrets with a new key, and sign everybody out").action(
+    lazy(() => import("./commands/rotate-key")).rotateKey,
   );
 
   return program;

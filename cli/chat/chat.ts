@@ -62,8 +62,7 @@ async function converse(client: Client, place: ChatPlace): Promise<number> {
   }
 }
 
-/** Resolves with the exit code. */
-export function chat({ resume }: { resume?: string | true }): Promise<number> {
+export function chat({ resume }: { resume?: string | true }): Promise<void> {
   return withClient({ worker: true }, async (client) => {
     // The list is read even without --resume, so that someone who may not use the builder is told at once.
     const [latest] = await client.chats.list.query();
@@ -71,8 +70,7 @@ export function chat({ resume }: { resume?: string | true }): Promise<number> {
       throw new MillwrightError("not-found", "You have no conversation to resume. Start one with `millwright chat`.");
     const place = { chatId: (resume === true ? latest?.id : resume) ?? null, screen: new Screen() };
     if (isTerminal()) console.log("Describe an agent, or ask to run one. /help lists the commands, and Ctrl+D leaves.");
-    const exitCode = await converse(client, place);
+    process.exitCode = await converse(client, place);
     if (place.chatId) console.error(`\nTo carry on: millwright chat --resume ${place.chatId}`);
-    return exitCode;
   });
 }

@@ -50,8 +50,8 @@ function terminalHost(): AgentHost {
   };
 }
 
-/** Resolves with the exit code. Bad input, a provider's error and a time-out throw. */
-export async function agentRun({ file, prompt }: { file: string; prompt: string }): Promise<number> {
+/** Bad input, a provider's error and a time-out throw. */
+export async function agentRun(file: string, { prompt }: { prompt: string }): Promise<void> {
   if (!prompt.trim()) throw new MillwrightError("invalid", "The prompt is empty. Say what to do with --prompt.");
   const agent = parseAgentFile({ text: await readTextFile(file), file });
   const model = modelFor(agent, file);
@@ -61,7 +61,7 @@ export async function agentRun({ file, prompt }: { file: string; prompt: string 
   try {
     for (let retries = 0; ; retries++) {
       const outcome = await runTask(session, standaloneTask(agent, prompt));
-      if (outcome.kind === "ended") return 0;
+      if (outcome.kind === "ended") return;
       const reason = "reason" in outcome ? outcome.reason : "The budget is spent.";
       if (outcome.kind !== "unavailable") throw new MillwrightError("invalid", reason);
       const waitMs = backOffMs(retries, { ...outcome, now: Date.now() });

@@ -10,7 +10,7 @@ import { withInterruption } from "../instance/interruption";
 import { reachDatabase, withDatabase } from "../instance/open-database";
 
 /** Takes the database as it is, without migrating it, so that a backup before an upgrade is of the old version. */
-export async function backup({ file }: { file: string }): Promise<void> {
+export async function backup(file: string): Promise<void> {
   const path = resolve(file);
   if (existsSync(path)) throw new MillwrightError("conflict", `${path} already exists. Name a new file.`);
   if (!process.env.DATABASE_URL && !existsSync(join(homeDir(), "postgres", "data"))) {

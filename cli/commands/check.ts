@@ -9,9 +9,9 @@ import { type Checked, readKnownProject } from "../environment/read-known-projec
 import { withInterruption } from "../instance/interruption";
 
 /** `millwright check`. Output streams to standard error, and the verdict goes to standard output. */
-export async function check(options: { repo: string; shell?: boolean }): Promise<number> {
+export async function check(options: { repo: string; shell?: boolean }): Promise<void> {
   const { origin } = resolveOrigin(options.repo);
-  return withInterruption(async (interrupted) => {
+  process.exitCode = await withInterruption(async (interrupted) => {
     const checked: Checked = (await readKnownProject(origin)) ?? { repository: await openRepository({ origin }) };
     const stop = new AbortController();
     void interrupted.then((reason) => stop.abort(reason));

@@ -11,7 +11,7 @@ import { withInterruption } from "../instance/interruption";
 import { reachDatabase, withDatabase } from "../instance/open-database";
 import { hasStandingWorker } from "../instance/standing-worker";
 
-export async function restore({ file }: { file: string }): Promise<void> {
+export async function restore(file: string): Promise<void> {
   const path = resolve(file);
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
     throw new MillwrightError("not-found", `There is no file ${path}. Name one that \`millwright backup\` wrote.`);

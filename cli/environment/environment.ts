@@ -4,6 +4,8 @@ import { type PrivateRegistry, registryId } from "@/server/core/settings/environ
 import { sayOfProject, table } from "../library/output";
 import { readStandardInput } from "../read-text-file";
 
+type RepoOption = { repo: string };
+
 const PARTS = { secret: "secrets", registry: "registries", reference: "references" } as const;
 
 /** Not from an argument or a terminal, where it would be left on show. */
@@ -16,7 +18,7 @@ function detailOf({ kind, url }: PrivateRegistry): string {
   return REGISTRY_KINDS[kind].hasScopes ? url : kind;
 }
 
-export function list({ repo }: { repo: string }): Promise<void> {
+export function list({ repo }: RepoOption): Promise<void> {
   return sayOfProject({ repo }, async ({ projects }, projectId) => {
     const { environment, allowedHosts } = (await projects.get.query({ projectId })).settings;
     const rows = [
@@ -29,7 +31,7 @@ export function list({ repo }: { repo: string }): Promise<void> {
   });
 }
 
-export async function setSecret({ repo, name }: { repo: string; name: string }): Promise<void> {
+export async function setSecret(name: string, { repo }: RepoOption): Promise<void> {
   const value = await readHidden();
   return sayOfProject({ repo, add: "unchecked" }, async ({ environments }, projectId) => {
     await environments.setSecret.mutate({ projectId, name, value });
@@ -45,7 +47,7 @@ export async function setRegistry(repo: string, registry: PrivateRegistry): Prom
   });
 }
 
-export function setReference({ repo, name, project }: { repo: string; name: string; project: string }): Promise<void> {
+export function setReference(name: string, project: string, { repo }: RepoOption): Promise<void> {
   return sayOfProject({ repo, add: "unchecked" }, async ({ environments, projects }, projectId) => {
     const [found, another] = (await projects.list.query()).filter((each) => [each.name, each.origin].includes(project));
     if (another) throw new MillwrightError("invalid", `Several projects are named "${project}". Give its origin.`);
@@ -55,19 +57,15 @@ export function setReference({ repo, name, project }: { repo: string; name: stri
   });
 }
 
-export function allowHost({ repo, host }: { repo: string; host: string }): Promise<void> {
+export function allowHost(host: string, { repo }: RepoOption): Promise<void> {
   return sayOfProject({ repo, add: "unchecked" }, async ({ projects }, projectId) => {
-    await projects.update.mutate({
-      projectId,
-      shown: { settings: { allowedHosts: [] } },
-      settings: { allowedHosts: [host] },
-    });
+    const shown = { settings: { allowedHosts: [] } };
+    await projects.update.mutate({ projectId, shown, settings: { allowedHosts: [host] } });
     return `Set-up may reach ${host}.`;
   });
 }
 
-export function remove(options: { repo: string; part: keyof typeof PARTS | "host"; id: string }): Promise<void> {
-  const { repo, part, id } = options;
+export function remove(part: keyof typeof PARTS | "host", id: string, { repo }: RepoOption): Promise<void> {
   return sayOfProject({ repo }, async ({ environments, projects }, projectId) => {
     if (part === "host") {
       const before = (await projects.get.query({ projectId })).settings.allowedHosts;

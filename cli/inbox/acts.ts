@@ -9,17 +9,17 @@ interface ActOptions {
 }
 
 /** Records a person's act and, unless told not to wait, sees the run to its next stop. */
-export function act(runId: string, options: ActOptions, record: (client: Client) => Promise<unknown>): Promise<void> {
+export function record(runId: string, options: ActOptions, act: (client: Client) => Promise<unknown>): Promise<void> {
   return withClient({ worker: options.wait }, async (client) => {
     const { seq } = await client.runs.follow.query({ runId, after: null });
-    await record(client);
+    await act(client);
     if (options.wait) report(await follow(client, runId, { after: seq }), options);
     else console.error("Recorded.");
   });
 }
 
 export function sign(runId: string, options: ActOptions & { plan?: number }): Promise<void> {
-  return act(runId, options, async (client) => {
+  return record(runId, options, async (client) => {
     const version = options.plan ?? (await client.views.plan.query({ runId })).versions.at(-1)?.version ?? 1;
     await client.plans.sign.mutate({ runId, version });
   });
@@ -33,7 +33,7 @@ async function headOf(client: Client, runId: string): Promise<string> {
 }
 
 export function approve(runId: string, options: ActOptions & { commit?: string }): Promise<void> {
-  return act(runId, options, async (client) => {
+  return record(runId, options, async (client) => {
     const head = await headOf(client, runId);
     const { commit = head } = options;
     await client.runs.approve.mutate({ runId, commit: head.startsWith(commit) ? head : commit });
@@ -42,14 +42,14 @@ export function approve(runId: string, options: ActOptions & { commit?: string }
 }
 
 export function assign(runId: string, key: string, person: string): Promise<void> {
-  return act(runId, { wait: false }, async (client) => {
+  return record(runId, { wait: false }, async (client) => {
     const assigneeId = person === "nobody" ? null : pickPerson(await client.team.people.query(), person);
     await client.runs.assign.mutate({ runId, key, assigneeId });
   });
 }
 
 export function requestChanges(runId: string, text: string, options: ActOptions & { file?: string }): Promise<void> {
-  return act(runId, options, async (client) =>
+  return record(runId, options, async (client) =>
     client.issues.requestChanges.mutate({
       runId,
       commit: await headOf(client, runId),
@@ -63,7 +63,7 @@ export function retry(
   issue: string | undefined,
   options: ActOptions & { guidance?: string },
 ): Promise<void> {
-  return act(runId, options, async (client) => {
+  return record(runId, options, async (client) => {
     if (issue) return client.issues.sendBack.mutate({ runId, issue, text: options.guidance });
     if (options.guidance)
       throw new MillwrightError("invalid", "Guidance goes to one issue's coder. Name the issue after the run.");
@@ -75,7 +75,7 @@ export function retry(
 }
 
 export function pause(runId: string, issue: string | undefined, paused: boolean, options: ActOptions): Promise<void> {
-  return act(runId, options, (client) =>
+  return record(runId, options, (client) =>
     issue
       ? client.issues.pause.mutate({ runId, issue, paused })
       : (paused ? client.runs.pause : client.runs.resume).mutate({ runId }),

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { addCommand, JSON_FLAG } from "../add-command";
+import { addCommand, JSON_FLAG, lazy } from "../add-command";
 
 function positive(text: string): number {
   const value = Number(text.replace(/[,_$]/g, ""));
@@ -12,11 +12,8 @@ function commitId(text: string): string {
   return text.toLowerCase();
 }
 
-const read = (): Promise<typeof import("./read")> => import("./read");
-const acts = (): Promise<typeof import("./acts")> => import("./acts");
-const mending = (): Promise<typeof import("./mend")> => import("./mend");
-
-const record: typeof import("./acts").act = async (...args) => (await acts()).act(...args);
+const read = lazy(() => import("./read"));
+const acts = lazy(() => import("./acts"));
 
 /** A command for each thing that a person can do in the inbox. */
 export function addInboxCommands(program: Command): void {
@@ -31,94 +28,92 @@ export function addInboxCommands(program: Command): void {
 
   command("status [run]", "list the runs, or show one with what it needs")
     .option(...JSON_FLAG)
-    .action(async (runId, options) => (await read()).status(runId, options));
+    .action(read.status);
   command("inbox", "list all that waits for a person, with the commands that answer it")
     .option("--mine", "only what is assigned to the token's owner")
     .option(...JSON_FLAG)
-    .action(async (options) => (await read()).inbox(options));
+    .action(read.inbox);
   command("assign <run> <need> <person>", 'assign a need, as `inbox` names it, to a name, an id or "nobody"').action(
-    async (runId, key, person) => (await acts()).assign(runId, key, person),
+    acts.assign,
   );
-  command("plan <run>", "print the latest plan").action(async (runId) => (await read()).plan(runId));
-  command("evidence <run>", "print the evidence report as Markdown").action(async (runId) =>
-    (await read()).evidence(runId),
-  );
+  command("plan <run>", "print the latest plan").action(read.plan);
+  command("evidence <run>", "print the evidence report as Markdown").action(read.evidence);
 
   act("sign <run>", "sign the plan")
     .option("--plan <version>", "refuse unless this is still the latest version", positive)
-    .action(async (runId, options) => (await acts()).sign(runId, options));
+    .action(acts.sign);
   act("revise <run> <message>", "ask the planner for a new version of the plan").action((runId, message, options) =>
-    record(runId, options, (client) => client.plans.revise.mutate({ runId, message })),
+    acts.record(runId, options, (client) => client.plans.revise.mutate({ runId, message })),
   );
   act("answer <run> <answer>", "answer the run's question")
     .option("--overrule", "go on without asking the triager again")
     .action((runId, answer, options) =>
-      record(runId, options, (client) => client.runs.answer.mutate({ runId, answer, overrule: options.overrule })),
+      acts.record(runId, options, (client) => client.runs.answer.mutate({ runId, answer, overrule: options.overrule })),
     );
   act("waive <run> <findings...>", "accept S3 or S4 findings")
     .requiredOption(...REASON)
     .action((runId, ids, options) =>
-      record(runId, options, (client) => client.findings.waive.mutate({ runId, ids, reason: options.reason })),
+      acts.record(runId, options, (client) => client.findings.waive.mutate({ runId, ids, reason: options.reason })),
     );
   act("revoke <run> <finding>", "take a waiver back").action((runId, id, options) =>
-    record(runId, options, (client) => client.findings.revoke.mutate({ runId, id })),
+    acts.record(runId, options, (client) => client.findings.revoke.mutate({ runId, id })),
   );
   act("dismiss <run> <finding>", "dismiss a false alarm")
     .requiredOption(...REASON)
     .action((runId, id, options) =>
-      record(runId, options, (client) => client.findings.dismiss.mutate({ runId, id, reason: options.reason })),
+      acts.record(runId, options, (client) => client.findings.dismiss.mutate({ runId, id, reason: options.reason })),
     );
   act("send-back <run> <finding>", "have a coder mend a finding")
     .option("--issue <key>", "the issue whose coder should")
     .action((runId, id, options) =>
-      record(runId, options, (client) => client.findings.sendBack.mutate({ runId, id, issue: options.issue })),
+      acts.record(runId, options, (client) => client.findings.sendBack.mutate({ runId, id, issue: options.issue })),
     );
   act("retry <run> [issue]", "try again what has stopped, or send one issue back to its coder")
     .option("--guidance <text>", "what the coder should know")
-    .action(async (runId, issue, options) => (await acts()).retry(runId, issue, options));
+    .action(acts.retry);
   act("rerun <run> [issue]", "run gates again, on an issue's commit or on the branch")
     .option("--gate <names...>", "only these gates")
     .action((runId, issue, options) =>
-      record(runId, options, (client) =>
+      acts.record(runId, options, (client) =>
         client.runs.rerunGates.mutate({ runId, issue: issue ?? null, gates: options.gate ?? [] }),
       ),
     );
   act("quarantine <run> <test>", "excuse a flaky test for the rest of the run")
     .requiredOption(...REASON)
     .action((runId, name, options) =>
-      record(runId, options, (client) => client.runs.quarantine.mutate({ runId, name, reason: options.reason })),
+      acts.record(runId, options, (client) => client.runs.quarantine.mutate({ runId, name, reason: options.reason })),
     );
   act("drop <run> <issue>", "drop an issue and those that depend on it, and ship the rest")
     .requiredOption(...REASON)
     .action((runId, issue, options) =>
-      record(runId, options, (client) => client.issues.drop.mutate({ runId, issue, reason: options.reason })),
+      acts.record(runId, options, (client) => client.issues.drop.mutate({ runId, issue, reason: options.reason })),
     );
   command("checkout <run> <issue>", "check out an issue's unmerged work on a new branch of this clone").action(
-    async (runId, issue) => (await mending()).checkout(runId, issue),
+    lazy(() => import("./mend")).checkout,
   );
   act("mend <run> <issue>", "have your own commits gated and reviewed as a blocked issue's next attempt")
     .requiredOption("--branch <name>", "the branch, in the project's repository, that holds them")
     .action((runId, issue, options) =>
-      record(runId, options, (client) => client.issues.mend.mutate({ runId, issue, branch: options.branch })),
+      acts.record(runId, options, (client) => client.issues.mend.mutate({ runId, issue, branch: options.branch })),
     );
   act("budget <run> <budget>", "raise or lower a run's budget, such as run:tokens, run:usd or issue:KEY:tokens")
     .argument("<limit>", "the new limit", positive)
     .action((runId, budget, limit, options) =>
-      record(runId, options, (client) => client.runs.raiseBudget.mutate({ runId, budget, limit })),
+      acts.record(runId, options, (client) => client.runs.raiseBudget.mutate({ runId, budget, limit })),
     );
   act("approve <run>", "approve the merge into the default branch")
     .option("--commit <id>", "refuse unless the branch is still at this commit", commitId)
-    .action(async (runId, options) => (await acts()).approve(runId, options));
+    .action(acts.approve);
   act("request-changes <run> <text>", "send a comment to a coder, on the same branch")
     .option("--file <path>", "the file that it is about, which picks the coder")
-    .action(async (runId, text, options) => (await acts()).requestChanges(runId, text, options));
-  command("pause <run> [issue]", "pause a run, or one issue").action(async (runId, issue) =>
-    (await acts()).pause(runId, issue, true, { wait: false }),
+    .action(acts.requestChanges);
+  command("pause <run> [issue]", "pause a run, or one issue").action((runId, issue) =>
+    acts.pause(runId, issue, true, { wait: false }),
   );
-  act("unpause <run> [issue]", "carry on a paused run or issue").action(async (runId, issue, options) =>
-    (await acts()).pause(runId, issue, false, options),
+  act("unpause <run> [issue]", "carry on a paused run or issue").action((runId, issue, options) =>
+    acts.pause(runId, issue, false, options),
   );
   command("cancel <run>", "cancel a run; its branch stays").action((runId) =>
-    record(runId, { wait: false }, (client) => client.runs.cancel.mutate({ runId })),
+    acts.record(runId, { wait: false }, (client) => client.runs.cancel.mutate({ runId })),
   );
 }

@@ -36,12 +36,12 @@ export async function importAgent(file: string): Promise<void> {
   return say(async ({ agents }) => describeSaved(await agents.save.mutate({ text, file })));
 }
 
-export async function exportAgent(which: { name: string; number?: number }): Promise<void> {
-  const { text } = await withClient({ worker: false }, ({ agents }) => agents.read.query(which));
+export async function exportAgent(name: string, number?: number): Promise<void> {
+  const { text } = await withClient({ worker: false }, ({ agents }) => agents.read.query({ name, number }));
   await new Promise((written) => process.stdout.write(text, written));
 }
 
-export function diff({ name, from, to }: { name: string; from: number; to?: number }): Promise<void> {
+export function diff(name: string, from: number, to?: number): Promise<void> {
   return say(async ({ agents }) => {
     const [a, b] = await Promise.all([
       agents.read.query({ name, number: from }),
@@ -51,21 +51,23 @@ export function diff({ name, from, to }: { name: string; from: number; to?: numb
   });
 }
 
-export function rollBack(which: { name: string; number: number }): Promise<void> {
-  return say(async ({ agents }) => describeSaved(await agents.rollBack.mutate(which)));
+export function rollBack(name: string, number: number): Promise<void> {
+  return say(async ({ agents }) => describeSaved(await agents.rollBack.mutate({ name, number })));
 }
 
 export function archive(name: string): Promise<void> {
   return say(({ agents }) => agents.archive.mutate({ name }).then(() => `Archived ${name}.`));
 }
 
-export function use({ repo, ...part }: z.input<typeof partSchema> & { repo: string }): Promise<void> {
+type PartOptions = Omit<z.input<typeof partSchema>, "name"> & { repo: string };
+
+export function use(name: string, { repo, ...part }: PartOptions): Promise<void> {
   return sayOfProject({ repo, add: !part.remove }, async ({ agents }, projectId) => {
-    await agents.cast.mutate({ projectId, ...part });
+    await agents.cast.mutate({ projectId, name, ...part });
     const { roles, specialists, reviewers } = await agents.casting.query({ projectId });
     const parts = [
       ...Object.entries(roles),
-      ...specialists.map((name) => ["specialist", name]),
+      ...specialists.map((agent) => ["specialist", agent]),
       ...reviewers.map(({ agent, paths }) => ["extra-reviewer", agent, paths.join(" ")]),
     ];
     return table(parts) || "The project uses only the built-in agents.";

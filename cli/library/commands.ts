@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { ARTICLE_KINDS } from "@/server/core/library/article-kinds";
 import { ROLES } from "@/server/core/library/roles";
-import { addCommand, JSON_FLAG, REPO } from "../add-command";
+import { addCommand, JSON_FLAG, lazy, REPO } from "../add-command";
 
 function parseVersion(text: string): number {
   if (!/^\d{1,9}$/.test(text))
@@ -10,26 +10,20 @@ function parseVersion(text: string): number {
 }
 
 function addAgentCommands(agent: Command): void {
-  const load = (): Promise<typeof import("./agents")> => import("./agents");
-  addCommand(agent, "list [name]", "list the agents, or one agent's versions").action(async (name) =>
-    (await load()).list(name),
-  );
-  addCommand(agent, "import <file>", "save an AGENT.md as its agent's next version").action(async (file) =>
-    (await load()).importAgent(file),
-  );
+  const actions = lazy(() => import("./agents"));
+  addCommand(agent, "list [name]", "list the agents, or one agent's versions").action(actions.list);
+  addCommand(agent, "import <file>", "save an AGENT.md as its agent's next version").action(actions.importAgent);
   addCommand(agent, "export <name>", "print an agent's AGENT.md")
     .argument("[version]", "default, the current one", parseVersion)
-    .action(async (name, number) => (await load()).exportAgent({ name, number }));
+    .action(actions.exportAgent);
   addCommand(agent, "diff <name>", "show what changed between two versions")
     .argument("<from>", "a version", parseVersion)
     .argument("[to]", "default, the current one", parseVersion)
-    .action(async (name, from, to) => (await load()).diff({ name, from, to }));
+    .action(actions.diff);
   addCommand(agent, "roll-back <name>", "make an earlier version the current one")
     .argument("<version>", "its number", parseVersion)
-    .action(async (name, number) => (await load()).rollBack({ name, number }));
-  addCommand(agent, "archive <name>", "take an agent off the list, keeping its versions").action(async (name) =>
-    (await load()).archive(name),
-  );
+    .action(actions.rollBack);
+  addCommand(agent, "archive <name>", "take an agent off the list, keeping its versions").action(actions.archive);
   addCommand(agent, "use <name>", "give an agent a part in a project")
     .requiredOption(...REPO)
     .addOption(
@@ -37,35 +31,31 @@ function addAgentCommands(agent: Command): void {
     )
     .option("--paths <globs...>", "what an extra reviewer looks after")
     .option("--remove", "take the part away")
-    .action(async (name, options) => (await load()).use({ name, ...options }));
+    .action(actions.use);
 }
 
 function addArticleCommands(articles: Command): void {
-  const load = (): Promise<typeof import("./articles")> => import("./articles");
-  articles
-    .command("list [name]", { isDefault: true })
-    .description("list a project's articles, or print one")
+  const actions = lazy(() => import("./articles"));
+  addCommand(articles, "list [name]", "list a project's articles, or print one", { isDefault: true })
     .requiredOption(...REPO)
-    .action(async (slug, { repo }) => (await load()).list({ repo, slug }));
+    .action(actions.list);
   addCommand(articles, "save <name> <file>", "add an article from a Markdown file, or replace its text")
     .requiredOption(...REPO)
     .addOption(new Option("--kind <kind>", "default, reference").choices(ARTICLE_KINDS))
     .option("--title <text>", "default, the file's first line")
     .option("--paths <globs...>", "issues that claim any of these get it")
-    .action(async (slug, file, options) => (await load()).save({ slug, file, ...options }));
+    .action(actions.save);
   addCommand(articles, "remove <name>", "remove an article")
     .requiredOption(...REPO)
-    .action(async (slug, { repo }) => (await load()).remove({ repo, slug }));
+    .action(actions.remove);
 }
 
 function addLessonCommands(lessons: Command): void {
-  const load = (): Promise<typeof import("./lessons")> => import("./lessons");
-  lessons
-    .command("list", { isDefault: true })
-    .description("list the lessons, with their use and recurrence")
+  const actions = lazy(() => import("./lessons"));
+  addCommand(lessons, "list", "list the lessons, with their use and recurrence", { isDefault: true })
     .option(...REPO)
     .option(...JSON_FLAG)
-    .action(async (options) => (await load()).list(options));
+    .action(actions.list);
   for (const [verb, decision, description] of [
     ["approve", "approved", "let a lesson into prompts, or mark a governance proposal as applied"],
     ["edit", "edited", "change a lesson, leaving its status"],
@@ -75,7 +65,7 @@ function addLessonCommands(lessons: Command): void {
       .option("--text <text>", "new wording")
       .option("--roles <roles...>", "who gets it")
       .option("--paths <globs...>", "where it holds; . is everywhere")
-      .action(async (id, changes) => (await load()).decide({ id, decision, changes }));
+      .action((id, changes) => actions.decide(id, decision, changes));
   }
 }
 
@@ -86,12 +76,10 @@ export function addLibraryCommands(program: Command, agent: Command): void {
   addLessonCommands(addCommand(program, "lessons", "advice from past mistakes"));
   addCommand(program, "chat", "talk with the builder, which drafts agents and runs them, each time with your approval")
     .option("--resume [id]", "carry on a conversation; default, your latest")
-    .action(async (options) => {
-      process.exitCode = await (await import("../chat/chat")).chat(options);
-    });
+    .action(lazy(() => import("../chat/chat")).chat);
   addCommand(program, "scribe", "have the scribe distil a run's lessons now, and write its project's first articles")
     .requiredOption("--run <id>", "the run")
-    .action(async ({ run }) => (await import("./lessons")).scribe(run));
+    .action(lazy(() => import("./lessons")).scribe);
   addCommand(
     program,
     "compare",
@@ -103,5 +91,5 @@ export function addLibraryCommands(program: Command, agent: Command): void {
       "each: current, or [ROLE=]PROVIDER:MODEL and [ROLE=]AGENT[@VERSION] with commas between",
     )
     .option(...JSON_FLAG)
-    .action(async (options) => (await import("./compare")).compare(options));
+    .action(lazy(() => import("./compare")).compare);
 }

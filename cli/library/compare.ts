@@ -1,6 +1,8 @@
 import type { ComparisonTable } from "@/server/comparisons/read-comparison";
+import { withClient } from "../runs/client";
 import { follow } from "../runs/report";
-import { say, table } from "./output";
+import { type Format, print } from "../runs/terminal";
+import { table } from "./output";
 
 function describe({ variants, trials }: ComparisonTable): string {
   const scores = variants.map(({ name, passed, plans, merged, issues, attempts, tokens, costUsd, ms }) => [
@@ -23,19 +25,16 @@ function describe({ variants, trials }: ComparisonTable): string {
   ].join("\n");
 }
 
-export function compare(options: { run: string[]; variant: string[]; json?: boolean }): Promise<void> {
-  const { run: runIds, variant: variants, json } = options;
-  return say(
-    async (client) => {
-      const { projectId } = (await client.views.run.query({ runId: runIds[0] ?? "" })).head;
-      const { id } = await client.comparisons.start.mutate({ projectId, runIds, variants });
-      const { trials } = await client.comparisons.get.query({ id });
-      await Promise.all(
-        trials.map(({ runId, variant }) => follow(client, runId, { after: null, label: `${variant}: ` })),
-      );
-      const result = await client.comparisons.get.query({ id });
-      return json ? JSON.stringify(result) : describe(result);
-    },
-    { worker: true },
-  );
+export async function compare(options: Format & { run: string[]; variant: string[] }): Promise<void> {
+  const { run: runIds, variant: variants } = options;
+  const result = await withClient({ worker: true }, async (client) => {
+    const { projectId } = (await client.views.run.query({ runId: runIds[0] ?? "" })).head;
+    const { id } = await client.comparisons.start.mutate({ projectId, runIds, variants });
+    const { trials } = await client.comparisons.get.query({ id });
+    await Promise.all(
+      trials.map(({ runId, variant }) => follow(client, runId, { after: null, label: `${variant}: ` })),
+    );
+    return client.comparisons.get.query({ id });
+  });
+  print(result, options, describe);
 }

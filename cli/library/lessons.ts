@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { MillwrightError } from "@/server/core/errors";
 import type { Advice } from "@/server/core/library/lesson";
+import type { LessonDecision } from "@/server/lessons/decide-lesson";
 import type { ListedLesson } from "@/server/lessons/read-lessons";
 import { type Client, isRemote } from "../runs/client";
 import { indent } from "../runs/terminal";
@@ -24,12 +25,7 @@ export function list({ repo, json }: { repo?: string; json?: boolean }): Promise
   return repo ? sayOfProject({ repo }, read) : say(read);
 }
 
-export function decide(options: {
-  id: string;
-  decision: "approved" | "rejected" | "edited";
-  changes: Partial<Advice>;
-}): Promise<void> {
-  const { id, decision, changes } = options;
+export function decide(id: string, decision: LessonDecision["decision"], advice: Partial<Advice>): Promise<void> {
   return say(async ({ lessons }) => {
     const find = async (): Promise<ListedLesson> => {
       const [lesson] = await lessons.list.query({ id });
@@ -38,7 +34,7 @@ export function decide(options: {
       return lesson;
     };
     const lesson = await find();
-    await lessons.decide.mutate({ projectId: lesson.projectId, id, decision, advice: changes, shown: lesson });
+    await lessons.decide.mutate({ projectId: lesson.projectId, id, decision, advice, shown: lesson });
     return describeLesson(await find());
   });
 }
@@ -56,7 +52,7 @@ async function scribeAndWait({ lessons }: Client, runId: string): Promise<string
   }
 }
 
-export function scribe(runId: string): Promise<void> {
+export function scribe({ run: runId }: { run: string }): Promise<void> {
   return say(async (client) => {
     const worker = isRemote() ? null : await (await import("@/workers/start-worker")).startWorker("standing");
     return scribeAndWait(client, runId).finally(() => worker?.stop());

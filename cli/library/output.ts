@@ -5,10 +5,7 @@ import { joinProject, originOf } from "../runs/join-project";
 import { plain } from "../runs/terminal";
 
 /** Prints what the task says, if anything. */
-export async function say(
-  task: (client: Client) => Promise<string>,
-  { worker }: { worker: WorkerNeed } = { worker: false },
-): Promise<void> {
+export async function say(task: (client: Client) => Promise<string>, worker: WorkerNeed = false): Promise<void> {
   const text = await withClient({ worker }, task);
   if (text) console.log(plain(text));
 }
@@ -26,7 +23,7 @@ export function sayOfProject(
     if (!project) throw new MillwrightError("not-found", `${origin} is not a project yet. Run a brief on it first.`);
     return project.id;
   };
-  return say(async (client) => task(client, await findProject(client)), { worker: add && "answers" });
+  return say(async (client) => task(client, await findProject(client)), add && "answers");
 }
 
 export function table(rows: (string | number)[][]): string {

@@ -1,6 +1,8 @@
 import { type Command, Option } from "commander";
 import { STACK_NAMES } from "@/server/core/scaffold/answers";
-import { addCommand } from "../add-command";
+import { addCommand, lazy } from "../add-command";
+
+const actions = lazy(() => import("./new-project"));
 
 export function addNewCommands(program: Command): void {
   addCommand(
@@ -13,9 +15,7 @@ export function addNewCommands(program: Command): void {
     .option("--mcp", "with an MCP server")
     .option("--no-mcp", "without one")
     .option("--folder <path>", "where to make it; default, its name in the current folder")
-    .action(async (name, options) => (await import("./new-project")).newProject({ name, ...options }));
+    .action(actions.newProject);
 
-  addCommand(program, "examples [name]", "list the ready-made briefs, or print one").action(async (name) =>
-    (await import("./new-project")).examples(name),
-  );
+  addCommand(program, "examples [name]", "list the ready-made briefs, or print one").action(actions.examples);
 }

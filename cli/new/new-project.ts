@@ -7,10 +7,12 @@ import { withInterruption } from "../instance/interruption";
 import { table } from "../library/output";
 import { askAnswers } from "./ask-answers";
 
+type NewOptions = Partial<Answers> & { folder?: string };
+
 /** `millwright new`. It needs no database: the repository becomes a project with its first run. */
-export async function newProject({ folder: where, ...given }: Partial<Answers> & { folder?: string }): Promise<void> {
+export async function newProject(name: string | undefined, { folder: where, ...given }: NewOptions): Promise<void> {
   if (where) await requireFree(resolveFolder(where));
-  const answers = await askAnswers(given);
+  const answers = await askAnswers({ name, ...given });
   const folder = resolveFolder(where || folderOf(answers.name));
   // Making the repository takes only a moment, so Ctrl+C lets it finish.
   await withInterruption(() => makeRepository({ folder, files: renderScaffold(answers) }));
@@ -22,7 +24,7 @@ export async function newProject({ folder: where, ...given }: Partial<Answers> &
   console.error(`Made the ${STACKS[answers.stack].label} ${answers.name}. Next:\n\n  ${next.join("\n  ")}`);
 }
 
-export function examples(name?: string): void {
+export async function examples(name?: string): Promise<void> {
   if (name) process.stdout.write(readExampleBrief(name).text);
   else {
     console.log(table(listExampleBriefs().map((each) => [each.name, each.title])));

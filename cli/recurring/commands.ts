@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { PRESETS } from "@/server/core/recurring/presets";
-import { addCommand, JSON_FLAG, REPO } from "../add-command";
+import { addCommand, JSON_FLAG, lazy, REPO } from "../add-command";
 
 const BRIEF = ["--brief <file-or-url>", "what to build, in Markdown; it is read once, now"] as const;
 const SCHEDULE = ["--schedule <schedule>", `${Object.keys(PRESETS).join(", ")}, or five cron fields`] as const;
@@ -8,31 +8,29 @@ const ZONE = ["--time-zone <zone>", "such as Europe/Berlin"] as const;
 const TITLE = ["--title <text>", "its runs' title"] as const;
 
 export function addRecurringCommands(program: Command): void {
-  const load = (): Promise<typeof import("./recurring")> => import("./recurring");
+  const actions = lazy(() => import("./recurring"));
   const recurring = addCommand(program, "recurring", "briefs that are filed on a schedule");
-  recurring
-    .command("list [id]", { isDefault: true })
-    .description("list them with their next times, or show one with its brief")
+  addCommand(recurring, "list [id]", "list them with their next times, or show one with its brief", { isDefault: true })
     .option(...JSON_FLAG)
-    .action(async (id, options) => (await load()).list({ id, ...options }));
+    .action(actions.list);
   addCommand(recurring, "add", "have a brief filed on a schedule")
     .requiredOption(...REPO)
     .requiredOption(...BRIEF)
     .requiredOption(...SCHEDULE)
     .option(ZONE[0], `${ZONE[1]}; default, this machine's`)
     .option(...TITLE)
-    .action(async (options) => (await load()).add(options));
+    .action(actions.add);
   addCommand(recurring, "edit <id>", "change what is given, and make it yours")
     .option(...BRIEF)
     .option(...SCHEDULE)
     .option(...ZONE)
     .option(...TITLE)
-    .action(async (id, options) => (await load()).edit({ id, ...options }));
+    .action(actions.edit);
   for (const [verb, description] of [
     ["pause", "file no more runs until it is resumed"],
     ["resume", "go on from its next time, and make it yours"],
     ["delete", "remove it; its runs stay"],
   ] as const) {
-    addCommand(recurring, `${verb} <id>`, description).action(async (id) => (await load()).change({ id, verb }));
+    addCommand(recurring, `${verb} <id>`, description).action((id) => actions.change(id, verb));
   }
 }

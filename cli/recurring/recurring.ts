@@ -5,7 +5,7 @@ import type { ListedRecurrence } from "@/server/recurring/read-recurrences";
 import { say, sayOfProject } from "../library/output";
 import type { Client } from "../runs/client";
 import { readBrief } from "../runs/read-brief";
-import { indent } from "../runs/terminal";
+import { type Format, indent } from "../runs/terminal";
 
 interface RecurrenceFlags {
   brief: string;
@@ -29,7 +29,7 @@ async function show({ recurring }: Client, id: string): Promise<string> {
   return describe(await recurring.get.query({ id }));
 }
 
-export function list({ id, json }: { id?: string; json?: boolean }): Promise<void> {
+export function list(id: string | undefined, { json }: Format): Promise<void> {
   return say(async ({ recurring }) => {
     const one = id ? await recurring.get.query({ id }) : null;
     if (one) return json ? JSON.stringify(one) : `${describe(one)}\n\n${one.brief}`;
@@ -50,7 +50,7 @@ export async function add({ repo, ...given }: RecurrenceFlags & { repo: string }
   console.error("Its runs are filed only while `millwright start` or `millwright worker` is running.");
 }
 
-export async function edit({ id, ...given }: Partial<RecurrenceFlags> & { id: string }): Promise<void> {
+export async function edit(id: string, given: Partial<RecurrenceFlags>): Promise<void> {
   if (Object.keys(given).length === 0)
     throw new MillwrightError("invalid", "Say what to change, with --brief, --schedule, --time-zone or --title.");
   const brief = given.brief && (await readBrief(given.brief));
@@ -60,7 +60,7 @@ export async function edit({ id, ...given }: Partial<RecurrenceFlags> & { id: st
   });
 }
 
-export function change({ id, verb }: { id: string; verb: "pause" | "resume" | "delete" }): Promise<void> {
+export function change(id: string, verb: "pause" | "resume" | "delete"): Promise<void> {
   return say(async (client) => {
     await client.recurring[verb].mutate({ id });
     return verb === "delete" ? `Deleted ${id}.` : show(client, id);

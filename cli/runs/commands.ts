@@ -1,5 +1,8 @@
 import { type Command, Option } from "commander";
-import { addCommand } from "../add-command";
+import { addCommand, lazy } from "../add-command";
+
+const runs = lazy(() => import("./run"));
+const log = lazy(() => import("./log"));
 
 export function addRunCommands(program: Command): void {
   addCommand(program, "run", "take one brief from start to end; it never approves the merge")
@@ -13,17 +16,15 @@ export function addRunCommands(program: Command): void {
       ]),
     )
     .option("--json", "print the outcome as one line of JSON")
-    .action(async (options) => (await import("./run")).run(options));
+    .action(runs.run);
 
   addCommand(program, "resume", "carry on every unfinished run")
     .option("--json", "print each outcome as one line of JSON")
-    .action(async (options) => (await import("./run")).resume(options));
+    .action(runs.resume);
 
   addCommand(program, "events", "print a run's log as JSON Lines")
     .requiredOption("--run <id>", "the run")
-    .action(async (options) => (await import("./log")).events(options));
+    .action(log.events);
 
-  addCommand(program, "rebuild", "recreate the projections from the log").action(async () =>
-    (await import("./log")).rebuild(),
-  );
+  addCommand(program, "rebuild", "recreate the projections from the log").action(log.rebuild);
 }

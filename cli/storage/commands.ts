@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { addCommand } from "../add-command";
+import { addCommand, lazy } from "../add-command";
 
 function checkDays(text: string): string {
   if (!/^(\d{1,9}|forever)$/i.test(text)) throw new InvalidArgumentError('Give a number of days, or "forever".');
@@ -17,7 +17,7 @@ export function addStorageCommands(program: Command): void {
     .option("--transcripts <days>", "prompts, replies and tool output", checkDays)
     .option("--checkpoints <days>", "mid-attempt commits that later ones replaced", checkDays)
     .option("--apply", "remove what has expired now, rather than within the hour")
-    .action(async (options) => (await import("./retention")).retention(options));
+    .action(lazy(() => import("./retention")).retention);
 
   addCommand(
     program,
@@ -27,5 +27,5 @@ export function addStorageCommands(program: Command): void {
     // Commander's own refusals would print the secret once more.
     .allowExcessArguments()
     .allowUnknownOption()
-    .action(async (_, { args }: Command) => (await import("./purge")).purge({ hasArguments: args.length > 0 }));
+    .action(lazy(() => import("./purge")).purge);
 }

@@ -1,9 +1,11 @@
 import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
 import { text } from "node:stream/consumers";
+import type { Command } from "commander";
 import { MillwrightError } from "@/server/core/errors";
 import { cleanSecret } from "@/server/core/storage/purge";
-import { say } from "../library/output";
+import { withClient } from "../runs/client";
+import { plain } from "../runs/terminal";
 
 /** Asks for one line, and shows nothing of it. */
 async function prompt(): Promise<string> {
@@ -22,8 +24,8 @@ async function prompt(): Promise<string> {
   return pasted;
 }
 
-export async function purge({ hasArguments }: { hasArguments: boolean }): Promise<void> {
-  if (hasArguments) {
+export async function purge(_options: object, { args }: Command): Promise<void> {
+  if (args.length > 0) {
     throw new MillwrightError(
       "invalid",
       "Arguments show in the shell's history and the list of processes. " +
@@ -31,11 +33,6 @@ export async function purge({ hasArguments }: { hasArguments: boolean }): Promis
     );
   }
   const secret = cleanSecret(await (process.stdin.isTTY ? prompt() : text(process.stdin)));
-  await say(
-    async ({ storage }) => {
-      const { done, left } = await storage.purge.mutate({ secret });
-      return [done, ...left].join("\n");
-    },
-    { worker: "answers" },
-  );
+  const { done, left } = await withClient({ worker: "answers" }, ({ storage }) => storage.purge.mutate({ secret }));
+  console.log(plain([done, ...left].join("\n")));
 }

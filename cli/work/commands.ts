@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { addCommand } from "../add-command";
+import { addCommand, lazy } from "../add-command";
 
-const load = (): Promise<typeof import("./work")> => import("./work");
+const actions = lazy(() => import("./work"));
 const JSON_FLAG = ["--json", "print one line of JSON"] as const;
 
 export function addWorkCommands(program: Command): void {
@@ -11,12 +11,12 @@ export function addWorkCommands(program: Command): void {
     "show who does each role's work, or set it: built-in, claude-code, codex, attended, an ACP agent's JSON, or unset",
   )
     .option("--role <role>", "the role to set", "default")
-    .action(async (text, options) => (await load()).harness(text, options));
+    .action(actions.harness);
 
   const work = addCommand(program, "work", "attended mode: do a run's work with your own interactive agent");
   addCommand(work, "mcp", "serve these commands to an agent over MCP, on standard input and output")
     .option("--yes", "sign the plans of briefs that the agent files")
-    .action(async (options) => (await import("./mcp-server")).serveMcp(options));
+    .action(lazy(() => import("./mcp-server")).serveMcp);
   addCommand(work, "prompt", "print the prompt that has an agent drive a whole brief").action(async () =>
     console.log((await import("./skills")).drivingPrompt()),
   );
@@ -26,11 +26,11 @@ export function addWorkCommands(program: Command): void {
   addCommand(work, "file", "file the brief on standard input, and print its run's id")
     .requiredOption("--repo <path-or-url>", "the repository")
     .option("--yes", "sign the plan")
-    .action(async (options) => (await load()).file(options));
+    .action(actions.file);
   addCommand(work, "list", "list the attended work that is open, and who holds it")
     .option("--run <id>", "of this run only")
     .option(...JSON_FLAG)
-    .action(async (options) => (await load()).list(options));
+    .action(actions.list);
   addCommand(work, "next", "take the next piece of work and print it; exit 2 if there is none for you")
     .option("--run <id>", "of this run only, waiting for as long as the factory is busy")
     .option("--role <role>", "of this role only")
@@ -38,24 +38,22 @@ export function addWorkCommands(program: Command): void {
     .option("--own-work", "accept a review of your own work, which is then not held out")
     .option("--lease-minutes <number>", "how long the work stays yours after each call; 30 by default", Number)
     .option(...JSON_FLAG)
-    .action(async (options) => (await load()).next(options));
+    .action(actions.next);
   addCommand(work, "show <work>", "print again the instructions, contract, articles and tools of work that you hold")
     .option(...JSON_FLAG)
-    .action(async (id, options) => (await load()).show(id, options));
+    .action(actions.show);
   addCommand(
     work,
     "call <work> <tool> [json]",
     "call one of the work's tools in its sandbox; without JSON, it is read from standard input",
   )
     .option(...JSON_FLAG)
-    .action(async (id, tool, input, options) => (await load()).call({ id, tool, input, ...options }));
+    .action(actions.call);
   addCommand(work, "submit <work> [json]", "finish the work, by calling its submit_ tool")
     .option(...JSON_FLAG)
-    .action(async (id, input, options) => (await load()).call({ id, input, ...options }));
-  addCommand(work, "release <work>", "put work back in the queue, keeping what was done").action(async (id) =>
-    (await load()).release(id),
-  );
+    .action((id, input, options) => actions.call(id, undefined, input, options));
+  addCommand(work, "release <work>", "put work back in the queue, keeping what was done").action(actions.release);
   addCommand(work, "verdict <run>", "print what the gates and reviews have made of a run so far").action(
-    async (runId) => (await load()).verdict(runId),
+    actions.verdict,
   );
 }

@@ -62,10 +62,16 @@ async function readInput(given: string | undefined): Promise<never> {
   }
 }
 
-export async function call(given: Format & { id: string; tool?: string; input?: string }): Promise<void> {
-  const request = { ...parseWorkId(given.id), tool: given.tool, input: await readInput(given.input) };
+/** Without a tool, it submits the work. */
+export async function call(
+  id: string,
+  tool: string | undefined,
+  json: string | undefined,
+  format: Format,
+): Promise<void> {
+  const request = { ...parseWorkId(id), tool, input: await readInput(json) };
   const answer = await withClient({ worker: true }, (client) => client.attended.useTool.mutate(request));
-  print(answer, given, describeAnswer);
+  print(answer, format, describeAnswer);
   if (answer.isError) process.exitCode = 1;
 }
 

@@ -7,7 +7,7 @@ import type { Actor } from "@/server/core/team/actor";
 import { prisma } from "@/server/platform/db/prisma";
 import { changeLibrary } from "@/server/platform/log/change-library";
 
-interface Decision extends Edit<Partial<z.infer<typeof editableLessonSchema>>> {
+export interface LessonDecision extends Edit<Partial<z.infer<typeof editableLessonSchema>>> {
   actor: Actor;
   projectId: string;
   id: string;
@@ -16,7 +16,7 @@ interface Decision extends Edit<Partial<z.infer<typeof editableLessonSchema>>> {
 }
 
 /** Approves, rejects or rewords a lesson. An approval covers only the advice that the person saw or wrote. */
-export function decideLesson({ actor: by, projectId, id, decision, advice, ...edit }: Decision): Promise<void> {
+export function decideLesson({ actor: by, projectId, id, decision, advice, ...edit }: LessonDecision): Promise<void> {
   return changeLibrary(async (at) => {
     const row = await prisma().lesson.findFirst({ where: { projectId, id } });
     if (!row) throw new MillwrightError("not-found", `This project has no lesson "${id}".`);
