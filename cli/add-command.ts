@@ -2,6 +2,8 @@ import type { Command, CommandOptions } from "commander";
 
 export const REPO = ["--repo <path-or-url>", "the project's repository"] as const;
 export const JSON_FLAG = ["--json", "print JSON"] as const;
+/** For the subcommand that runs when none is named. */
+export const DEFAULT = { isDefault: true };
 
 export function addCommand(parent: Command, usage: string, description: string, options?: CommandOptions): Command {
   return parent.command(usage, options).description(description);

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import { describeError } from "./describe-error";
+import { messageOf } from "@/server/core/errors";
 import { Interrupted } from "./instance/interruption";
 
 // This file and its bundle both lie one folder below the package's root.
@@ -20,7 +20,7 @@ try {
   const { createProgram } = await import("./program");
   await createProgram().parseAsync();
 } catch (error) {
-  console.error(process.env.MILLWRIGHT_LOG_LEVEL === "debug" ? error : describeError(error));
+  console.error(process.env.MILLWRIGHT_LOG_LEVEL === "debug" ? error : messageOf(error));
   process.exitCode = error instanceof Interrupted ? error.exitCode : 1;
 }
 

@@ -4,11 +4,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { describeError } from "@/cli/describe-error";
 import { withInterruption } from "@/cli/instance/interruption";
 import { offerToInstall } from "@/cli/instance/offer-to-install";
 import { startInstance } from "@/cli/instance/start-instance";
 import { rootRouter } from "@/server/api/root-router";
+import { messageOf } from "@/server/core/errors";
 import { PROVIDER_VARIABLES } from "@/server/core/models/model-id";
 import { prisma } from "@/server/platform/db/prisma";
 import { setSetting } from "@/server/platform/settings/change-setting";
@@ -86,7 +86,7 @@ try {
   await offerToInstall(["git", "postgres", ...(process.platform === "linux" ? (["bubblewrap", "perl"] as const) : [])]);
   await withInterruption((interrupted) => serveDemo({ port: Number(port), interrupted }));
 } catch (error) {
-  console.error(describeError(error));
+  console.error(messageOf(error));
   process.exitCode = 1;
 }
 process.exit();

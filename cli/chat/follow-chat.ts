@@ -1,4 +1,5 @@
 import type { Card } from "@/server/core/chat/chat";
+import type { ChatUpdate } from "@/server/core/chat/transcript";
 import type { Client } from "../runs/client";
 import type { Keyboard, Leave } from "./keyboard";
 import type { Screen } from "./screen";
@@ -21,17 +22,12 @@ export async function followChat(options: {
         else client.chats.stop.mutate({ chatId }).catch(reject);
         stopping = true;
       }
+      function onData(update: ChatUpdate): void {
+        screen.show(update);
+        if (!update.standing.busy) resolve(update.standing);
+      }
       const release = keyboard.whileBusy({ interrupt, end: () => resolve({ exitCode: 0 }) });
-      const subscription = client.chats.watch.subscribe(
-        { chatId },
-        {
-          onData(update) {
-            screen.show(update);
-            if (!update.standing.busy) resolve(update.standing);
-          },
-          onError: reject,
-        },
-      );
+      const subscription = client.chats.watch.subscribe({ chatId }, { onData, onError: reject });
       cleanUps.push(release, () => subscription.unsubscribe());
     });
   } finally {

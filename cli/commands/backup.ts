@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { rename, rm, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { MillwrightError, messageOf } from "@/server/core/errors";
 import { homeDir } from "@/server/platform/paths";
 import { keyPath } from "@/server/platform/secrets/key";
 import { withHomeRepositories } from "../backup/home-repositories";
 import { runClient } from "../backup/run-client";
+import { hasDatabase } from "../instance/check-home";
 import { withInterruption } from "../instance/interruption";
 import { reachDatabase, withDatabase } from "../instance/open-database";
 
@@ -13,12 +14,11 @@ import { reachDatabase, withDatabase } from "../instance/open-database";
 export async function backup(file: string): Promise<void> {
   const path = resolve(file);
   if (existsSync(path)) throw new MillwrightError("conflict", `${path} already exists. Name a new file.`);
-  if (!process.env.DATABASE_URL && !existsSync(join(homeDir(), "postgres", "data"))) {
+  if (!hasDatabase())
     throw new MillwrightError(
       "not-found",
       `There is no database in ${homeDir()}. Set MILLWRIGHT_HOME or DATABASE_URL.`,
     );
-  }
   const draft = `${path}.${process.pid}.partial`;
   await writeFile(draft, "", { mode: 0o600 }).catch((error) => {
     throw new MillwrightError(

@@ -5,20 +5,22 @@ import { redactingPrinter } from "@/workers/gates/redact-check";
 import { openRepository } from "@/workers/git/open-repository";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
-import { type Checked, readKnownProject } from "../environment/read-known-project";
+import type { Checked } from "../environment/read-known-project";
+import { hasDatabase } from "../instance/check-home";
 import { withInterruption } from "../instance/interruption";
 
 /** `millwright check`. Output streams to standard error, and the verdict goes to standard output. */
 export async function check(options: { repo: string; shell?: boolean }): Promise<void> {
   const { origin } = resolveOrigin(options.repo);
-  process.exitCode = await withInterruption(async (interrupted) => {
-    const checked: Checked = (await readKnownProject(origin)) ?? { repository: await openRepository({ origin }) };
-    const stop = new AbortController();
-    void interrupted.then((reason) => stop.abort(reason));
+  process.exitCode = await withInterruption(async (_, signal) => {
+    const known = hasDatabase()
+      ? await (await import("../environment/read-known-project")).readKnownProject(origin)
+      : null;
+    const checked: Checked = known ?? { repository: await openRepository({ origin }) };
     const secrets = Object.values(checked.sandbox?.secrets ?? {});
-    if (options.shell) return openShell(checked, secrets, stop.signal);
+    if (options.shell) return openShell(checked, secrets, signal);
     const onEvent = redactingPrinter((text) => process.stderr.write(text), secrets);
-    const found = await checkRepository({ ...checked, signal: stop.signal, onEvent });
+    const found = await checkRepository({ ...checked, signal, onEvent });
     process.stdout.write(redactText(describeCheck(found), secrets));
     return found.passed ? 0 : 1;
   });

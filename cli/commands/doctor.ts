@@ -1,8 +1,75 @@
-import { describeError } from "../describe-error";
-import { type Diagnosis, disk, git, home, model, node, postgres, sandbox } from "../doctor/checks";
+import { statfs } from "node:fs/promises";
+import { execa } from "execa";
+import { MillwrightError, messageOf } from "@/server/core/errors";
+import { modelAccess } from "@/server/models/model-access";
+import { readModelSettings } from "@/server/models/model-settings";
+import { pool } from "@/server/platform/db/pool";
+import { homeDir } from "@/server/platform/paths";
+import { checkSandbox } from "@/workers/sandbox/check-sandbox";
+import { checkHome } from "../instance/check-home";
 import { withInterruption } from "../instance/interruption";
 import { openDatabase } from "../instance/open-database";
 import type { HeldPostgres } from "../instance/postgres/hold-postgres";
+import { installCommand } from "../instance/system-packages";
+
+/** A check that fails throws, with the fix in its message. A warning names what only some commands need. */
+type Diagnosis = { ok: string } | { warning: string };
+
+const MIN_FREE_GB = 2;
+
+function requireVersion({ name, found, oldest, fix }: Record<"name" | "found" | "oldest" | "fix", string>): Diagnosis {
+  if (found.localeCompare(oldest, "en", { numeric: true }) >= 0) return { ok: found };
+  throw new MillwrightError("unavailable", `${name} ${found} is older than ${oldest}. ${fix}`);
+}
+
+async function node(): Promise<Diagnosis> {
+  const fix = "Install a later one from https://nodejs.org.";
+  return requireVersion({ name: "Node", found: process.versions.node, oldest: "20.19", fix });
+}
+
+async function git(): Promise<Diagnosis> {
+  const fix = `Run \`${installCommand(["git"])}\`.`;
+  const found = (await execa("git", ["--version"], { reject: false })).stdout?.match(/\d[\d.]+/)?.[0];
+  if (!found) throw new MillwrightError("unavailable", `git is not installed. ${fix}`);
+  return requireVersion({ name: "git", found, oldest: "2.38", fix });
+}
+
+async function home(): Promise<Diagnosis> {
+  checkHome();
+  return { ok: homeDir() };
+}
+
+async function disk(): Promise<Diagnosis> {
+  const { bavail, bsize } = await statfs(homeDir());
+  const free = (bavail * bsize) / 1e9;
+  if (free >= MIN_FREE_GB) return { ok: `${Math.floor(free)} GB free` };
+  throw new MillwrightError(
+    "unavailable",
+    `Only ${free.toFixed(1)} GB is free. Free at least ${MIN_FREE_GB} GB, or move MILLWRIGHT_HOME to a larger disk.`,
+  );
+}
+
+async function postgres(): Promise<Diagnosis> {
+  const { rows } = await pool().query<{ server_version: string }>("SHOW server_version");
+  const found = rows[0]?.server_version.split(" ")[0] ?? "";
+  return requireVersion({ name: "Postgres", found, oldest: "14", fix: "Upgrade the server that DATABASE_URL names." });
+}
+
+async function sandbox(): Promise<Diagnosis> {
+  const check = await checkSandbox();
+  if (!check.ok) throw new MillwrightError("unavailable", `${check.problem} ${check.fix}`);
+  return { ok: `${check.driver}; limits ${check.limits.join(", ")}` };
+}
+
+async function model(): Promise<Diagnosis> {
+  const settings = await readModelSettings();
+  const ids = [...new Set([settings.default ?? [], Object.values(settings.roles)].flat())];
+  if (ids.length === 0) {
+    return { warning: "No model is set. Choose one in Settings, or set MILLWRIGHT_MODEL and its provider's key." };
+  }
+  for (const id of ids) await modelAccess(id);
+  return { ok: ids.join(", ") };
+}
 
 /** Prints the check's line, and says whether it passed. */
 async function report(name: string, check: () => Promise<Diagnosis>): Promise<boolean> {
@@ -13,7 +80,7 @@ async function report(name: string, check: () => Promise<Diagnosis>): Promise<bo
     else print("warn", outcome.warning);
     return true;
   } catch (error) {
-    print("FAIL", describeError(error));
+    print("FAIL", messageOf(error));
     process.exitCode = 1;
     return false;
   }

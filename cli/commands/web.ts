@@ -19,7 +19,9 @@ export function web({ port, host }: { port: number; host: string }): Promise<voi
       throw new MillwrightError("unavailable", `The web app is not built. Run \`npm run build\` in ${packageRoot()}.`);
     }
     // Next's types make NODE_ENV read-only.
-    Object.assign(process.env, { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" });
+    const env: NodeJS.Dict<string> = process.env;
+    env.NODE_ENV = "production";
+    env.NEXT_TELEMETRY_DISABLED = "1";
     const { default: next } = await import("next");
     // Without a server of its own to watch, Next would take the previews' WebSockets from the real one.
     const app = next({ dir: packageRoot(), hostname: host, port, httpServer: createServer() });

@@ -1,14 +1,12 @@
 import { Argument, type Command } from "commander";
 import { REGISTRY_KIND_NAMES } from "@/server/core/ecosystems/registry-kinds";
-import { addCommand, lazy, REPO } from "../add-command";
+import { addCommand, DEFAULT, lazy, REPO } from "../add-command";
 
 const actions = lazy(() => import("./environment"));
 
 export function addEnvironmentCommands(program: Command): void {
   const environment = addCommand(program, "environment", "what a project's sandboxes are given");
-  addCommand(environment, "list", "list its secret variables, registries, references and allowed hosts", {
-    isDefault: true,
-  })
+  addCommand(environment, "list", "list its secret variables, registries, references and allowed hosts", DEFAULT)
     .requiredOption(...REPO)
     .action(actions.list);
   addCommand(environment, "secret <name>", "set a test-only variable, reading its value from standard input")

@@ -1,4 +1,5 @@
-import { accessSync, constants, mkdirSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { MillwrightError, messageOf } from "@/server/core/errors";
 import { homeDir } from "@/server/platform/paths";
 
@@ -13,4 +14,9 @@ export function checkHome(): void {
       `Cannot write in ${homeDir()} (${messageOf(error)}). Set MILLWRIGHT_HOME to a folder that this user owns.`,
     );
   }
+}
+
+/** Whether a database is named, or the home has one already. Reaching for a missing one would create it. */
+export function hasDatabase(): boolean {
+  return Boolean(process.env.DATABASE_URL) || existsSync(join(homeDir(), "postgres", "data", "PG_VERSION"));
 }

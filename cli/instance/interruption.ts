@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { constants } from "node:os";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -18,24 +19,24 @@ export class Interrupted extends Error {
 
 /**
  * Runs a task that stops in its own time: a signal, or the death of the launcher that started this process, resolves
- * `interrupted` instead of ending the process. A second Ctrl+C does end it.
+ * `interrupted` and aborts `signal`, instead of ending the process. A second Ctrl+C does end it.
  */
-export async function withInterruption<T>(task: (interrupted: Promise<Interrupted>) => Promise<T>): Promise<T> {
+export async function withInterruption<T>(
+  task: (interrupted: Promise<Interrupted>, signal: AbortSignal) => Promise<T>,
+): Promise<T> {
   let firstAt: number | undefined;
-  let resolve: (reason: Interrupted) => void;
-  const interrupted = new Promise<Interrupted>((settle) => {
-    resolve = settle;
-  });
+  const stop = new AbortController();
+  const interrupted = once(stop.signal, "abort").then(() => stop.signal.reason);
   function onSignal(signal: NodeJS.Signals = "SIGHUP"): void {
     const reason = new Interrupted(signal);
     firstAt ??= Date.now();
     if (signal === "SIGINT" && Date.now() - firstAt > ECHO_MS) process.exit(reason.exitCode);
-    resolve(reason);
+    stop.abort(reason);
   }
   const events = [...SIGNALS, "disconnect"];
   for (const event of events) process.on(event, onSignal);
   try {
-    return await task(interrupted);
+    return await task(interrupted, stop.signal);
   } finally {
     for (const event of events) process.off(event, onSignal);
   }

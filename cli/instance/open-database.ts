@@ -1,9 +1,8 @@
-import { MillwrightError } from "@/server/core/errors";
+import { MillwrightError, messageOf } from "@/server/core/errors";
 import { closeDatabase } from "@/server/platform/db/close-database";
 import { connect } from "@/server/platform/db/pool";
 import { homeDir } from "@/server/platform/paths";
 import { upgradeDatabase } from "@/server/platform/projections/upgrade-database";
-import { describeError } from "../describe-error";
 import { checkHome } from "./check-home";
 import { type HeldPostgres, holdPostgres } from "./postgres/hold-postgres";
 
@@ -16,7 +15,7 @@ async function reachOutsideDatabase(url: string): Promise<void> {
   } catch (error) {
     throw new MillwrightError(
       "unavailable",
-      `Cannot use the database that DATABASE_URL names: ${describeError(error)}. ` +
+      `Cannot use the database that DATABASE_URL names: ${messageOf(error)}. ` +
         "Correct it, or unset it to use a private database.",
     );
   }

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { ARTICLE_KINDS } from "@/server/core/library/article-kinds";
 import { ROLES } from "@/server/core/library/roles";
-import { addCommand, JSON_FLAG, lazy, REPO } from "../add-command";
+import { addCommand, DEFAULT, JSON_FLAG, lazy, REPO } from "../add-command";
 
 function parseVersion(text: string): number {
   if (!/^\d{1,9}$/.test(text))
@@ -36,7 +36,7 @@ function addAgentCommands(agent: Command): void {
 
 function addArticleCommands(articles: Command): void {
   const actions = lazy(() => import("./articles"));
-  addCommand(articles, "list [name]", "list a project's articles, or print one", { isDefault: true })
+  addCommand(articles, "list [name]", "list a project's articles, or print one", DEFAULT)
     .requiredOption(...REPO)
     .action(actions.list);
   addCommand(articles, "save <name> <file>", "add an article from a Markdown file, or replace its text")
@@ -52,7 +52,7 @@ function addArticleCommands(articles: Command): void {
 
 function addLessonCommands(lessons: Command): void {
   const actions = lazy(() => import("./lessons"));
-  addCommand(lessons, "list", "list the lessons, with their use and recurrence", { isDefault: true })
+  addCommand(lessons, "list", "list the lessons, with their use and recurrence", DEFAULT)
     .option(...REPO)
     .option(...JSON_FLAG)
     .action(actions.list);

@@ -1,7 +1,7 @@
 import { MillwrightError } from "@/server/core/errors";
 import type { WorkerNeed } from "../instance/ensure-worker";
 import { type Client, withClient } from "../runs/client";
-import { joinProject, originOf } from "../runs/join-project";
+import { originOf } from "../runs/join-project";
 import { plain } from "../runs/terminal";
 
 /** Prints what the task says, if anything. */
@@ -17,11 +17,10 @@ export function sayOfProject(
 ): Promise<void> {
   const origin = originOf(repo);
   const findProject = async (client: Client): Promise<string> => {
-    if (add === true) return joinProject(client, origin);
     const project = (await client.projects.list.query()).find((each) => each.origin === origin);
-    if (!project && add) return (await client.projects.add.mutate({ origin })).projectId;
-    if (!project) throw new MillwrightError("not-found", `${origin} is not a project yet. Run a brief on it first.`);
-    return project.id;
+    if (project) return project.id;
+    if (add) return (await client.projects.add.mutate({ origin, forRun: add === true })).projectId;
+    throw new MillwrightError("not-found", `${origin} is not a project yet. Run a brief on it first.`);
   };
   return say(async (client) => task(client, await findProject(client)), add && "answers");
 }

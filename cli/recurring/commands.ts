@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { PRESETS } from "@/server/core/recurring/presets";
-import { addCommand, JSON_FLAG, lazy, REPO } from "../add-command";
+import { addCommand, DEFAULT, JSON_FLAG, lazy, REPO } from "../add-command";
 
 const BRIEF = ["--brief <file-or-url>", "what to build, in Markdown; it is read once, now"] as const;
 const SCHEDULE = ["--schedule <schedule>", `${Object.keys(PRESETS).join(", ")}, or five cron fields`] as const;
@@ -10,7 +10,7 @@ const TITLE = ["--title <text>", "its runs' title"] as const;
 export function addRecurringCommands(program: Command): void {
   const actions = lazy(() => import("./recurring"));
   const recurring = addCommand(program, "recurring", "briefs that are filed on a schedule");
-  addCommand(recurring, "list [id]", "list them with their next times, or show one with its brief", { isDefault: true })
+  addCommand(recurring, "list [id]", "list them with their next times, or show one with its brief", DEFAULT)
     .option(...JSON_FLAG)
     .action(actions.list);
   addCommand(recurring, "add", "have a brief filed on a schedule")

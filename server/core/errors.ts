@@ -25,5 +25,7 @@ export function throwIfUnavailable(error: unknown): null {
 }
 
 export function messageOf(error: unknown): string {
+  // A failed connection to a name with several addresses has no message of its own, only one for each address.
+  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,4 +1,5 @@
 import { randomInt } from "node:crypto";
+import { once } from "node:events";
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -46,11 +47,8 @@ export async function startPostmaster(cluster: Cluster): Promise<boolean> {
   const output = openSync(join(cluster.folder, "log"), "a", 0o600);
   const child = spawnInCluster(cluster, { path, args, output });
   closeSync(output);
-  let failure: Error | undefined;
-  child.on("error", (error) => {
-    failure = error;
-  });
-  while (child.exitCode === null && child.signalCode === null && !failure) {
+  await once(child, "spawn");
+  while (child.exitCode === null && child.signalCode === null) {
     const running = findPostmaster(cluster);
     if (running?.pid === child.pid && running?.ready) {
       child.unref();
@@ -59,7 +57,6 @@ export async function startPostmaster(cluster: Cluster): Promise<boolean> {
     }
     await setTimeout(POLL_MS);
   }
-  if (failure) throw failure;
   return false;
 }
 
