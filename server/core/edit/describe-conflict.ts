@@ -1,4 +1,5 @@
 import { diffLines } from "diff";
+import { shorten } from "../text/format";
 import { isFields, isSame, sideBySide } from "./plain-values";
 
 /** A value that both this edit and someone else have changed, each in their own way. */
@@ -70,7 +71,7 @@ export function describeConflicts(conflicts: Conflict[]): string {
   const all = conflicts.flatMap(narrow);
   const lines = all.slice(0, MAX_CONFLICTS).map((conflict) => {
     const line = [conflict.path.map(inWords).join(" › "), describeDifference(conflict)].filter(Boolean).join(": ");
-    const cut = line.length > MAX_CHARACTERS ? `${line.slice(0, MAX_CHARACTERS).toWellFormed()}…` : line;
+    const cut = shorten(line, MAX_CHARACTERS);
     return cut.charAt(0).toUpperCase() + cut.slice(1);
   });
   return [...lines, ...(all.length > MAX_CONFLICTS ? [`And ${all.length - MAX_CONFLICTS} more.`] : [])].join("\n");

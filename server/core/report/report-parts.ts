@@ -1,6 +1,6 @@
 import { type Cost, sumCosts } from "@/server/core/models/cost";
 import type { Failure } from "@/server/core/run/issues/state";
-import { formatUsd } from "@/server/core/text/format";
+import { formatUsd, shorten } from "@/server/core/text/format";
 import { markdownText } from "../evidence/markdown-text";
 
 /** A longer table is cut, so that a report stays quick to read and to draw. */
@@ -19,7 +19,7 @@ export const CAUSES: Record<Failure["cause"], string> = {
 /** Whatever a person or a model wrote goes through this. */
 export function text(raw: string): string {
   const line = raw.slice(0, 2_000).replace(/\s+/g, " ").trim();
-  return markdownText(line.length > MAX_CELL ? `${line.slice(0, MAX_CELL).toWellFormed()}…` : line);
+  return markdownText(shorten(line, MAX_CELL));
 }
 
 /** `path` is one of the dashboard's, with its parts already encoded. */
