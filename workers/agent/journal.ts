@@ -53,7 +53,7 @@ export class Journal {
 
   async result({ id, tool }: ToolCall, { output, isError = false, images, mayHaveWritten }: ToolResult): Promise<void> {
     const turn: ResultTurn = { kind: "result", callId: id, tool, output: storable(output), isError };
-    if (images) turn.images = images;
+    if (images?.length) turn.images = images;
     await this.host.recordResult(turn, mayHaveWritten ?? false);
     this.turns.push(turn);
   }

@@ -7,7 +7,7 @@ import { type ModelCaller, replyTurn } from "../metered-call";
 import type { Reply } from "../model/read-reply";
 import type { AgentTask } from "../task";
 import type { Toolbox } from "../toolbox";
-import { keepBothEnds, MAX_CHARACTERS } from "../tools/cut-output";
+import { keepBothEnds } from "../tools/cut-output";
 import { failure, type ToolResult } from "../tools/tool";
 import { type Answer, type Relay, relayCall } from "./relay-call";
 import { MCP_PREFIX, passedTools, resultsIn, toolNames, type WireRequest } from "./wire-request";
@@ -20,19 +20,16 @@ export interface HarnessRun<Ending> extends ModelCaller {
   onlyOurTools: boolean;
 }
 
-type ModelStep<Ending> =
-  | { answer: Answer; refusal?: string }
-  | { outcome: AgentOutcome<Ending> }
-  /** The agent must be started again, with what the journal has gained. */
-  | { restart: true };
+/** Why the agent's process must stop. With `restart` it is started again, with what the journal has gained. */
+export type Halt<Ending> = { outcome: AgentOutcome<Ending> } | { restart: true } | { error: unknown };
 
 async function recordResults<Ending>({ journal, toolbox }: HarnessRun<Ending>, request: WireRequest): Promise<void> {
   const results = resultsIn(request);
   for (const [index, call] of unansweredCalls(journal.turns).entries()) {
-    const { output, isError } = results.get(call.id) ?? { output: "The agent sent no result.", isError: true };
+    const { output, isError } = results.get(call.id) ?? failure("The agent sent no result.");
     // A call of ours that has no result by now never reached us, whatever the agent says of it.
     const isOurs = toolbox.tools.some(({ name }) => name === call.tool);
-    const result = { output: keepBothEnds(output, MAX_CHARACTERS), isError: isError || isOurs };
+    const result = { output: keepBothEnds(output), isError: isError || isOurs };
     // All the calls have run, so a checkpoint with the first result holds the work of all.
     await journal.result(call, { ...result, mayHaveWritten: index === 0 });
   }
@@ -42,7 +39,7 @@ async function recordResults<Ending>({ journal, toolbox }: HarnessRun<Ending>, r
 export async function followModelCall<Ending>(
   run: HarnessRun<Ending>,
   call: Pick<Relay, "speaks" | "request" | "betas">,
-): Promise<ModelStep<Ending>> {
+): Promise<{ answer: Answer; refusal?: string } | Halt<Ending>> {
   const { journal, session, task, model, onlyOurTools } = run;
   const isTurn = Boolean(call.request.tools?.length);
   if (isTurn) {
@@ -60,7 +57,7 @@ export async function followModelCall<Ending>(
       if (onlyOurTools && !passed.has(part.tool)) withheld = part.tool;
       return { ...part, tool: part.tool.replace(MCP_PREFIX, "") };
     });
-    // The reply is recorded under the harness's own name, so that the built-in loop never sends this reasoning back as its own.
+    // It is recorded under the harness's name, so that the built-in loop never sends this reasoning back as its own.
     return isTurn ? replyTurn({ ...reply, parts }, `${session.harness?.kind} ${model.access.id}`, journal.turns) : null;
   };
   const { stop, answer } = await relayCall(run, { ...call, tools, toTurn });

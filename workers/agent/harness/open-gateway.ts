@@ -4,9 +4,8 @@ import PQueue from "p-queue";
 import { messageOf } from "@/server/core/errors";
 import type { Provider } from "@/server/core/models/model-id";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
-import type { AgentOutcome } from "../agent-host";
 import { failure, type ToolResult } from "../tools/tool";
-import { followModelCall, followToolCall, type HarnessRun } from "./follow-agent";
+import { followModelCall, followToolCall, type Halt, type HarnessRun } from "./follow-agent";
 import { serveTools } from "./serve-tools";
 import { parseWireRequest } from "./wire-request";
 
@@ -17,8 +16,6 @@ const PROTOCOLS = new Map<string, Provider>([
   ["/v1/responses", "openai"],
   ["/v1/chat/completions", "openai-compatible"],
 ]);
-
-type Halt<Ending> = { outcome: AgentOutcome<Ending> } | { restart: true } | { error: unknown };
 
 interface HarnessGateway<Ending> {
   url: string;

@@ -42,7 +42,7 @@ async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Sto
   const substitute: typeof fetch = async (url, init) => {
     const own = JSON.parse(String(init?.body));
     const maxOutputTokens = own.max_tokens ?? own.max_output_tokens;
-    const body = JSON.stringify(upstreamBody({ request, tools, speaks, model: access.id, maxOutputTokens }));
+    const body = JSON.stringify(upstreamBody({ request, tools, speaks }, access.id, maxOutputTokens));
     const headers = new Headers(init?.headers);
     if (betas) headers.set("anthropic-beta", betas);
     if (access.apiKey && !access.id.startsWith("anthropic:")) headers.set("authorization", `Bearer ${access.apiKey}`);
@@ -56,20 +56,18 @@ async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Sto
     });
     return new Response(response.body?.pipeThrough(keep), { status: response.status, headers: [...response.headers] });
   };
-  const model = { ...caller.model, client: await openClient(access, speaks, substitute) };
+  const client = await openClient(access, speaks, substitute);
   const asked = request.max_tokens ?? request.max_output_tokens ?? request.max_completion_tokens ?? Infinity;
-  const stop = await meteredCall(
-    { ...caller, model },
-    {
-      prompt: [userMessage("replaced")],
-      tools: [],
-      inputTokens: tokensIn(JSON.stringify({ ...request, tools })),
-      maxOutputTokens: Math.min(Math.max(asked, MIN_OUTPUT_TOKENS), outputLimit(model)),
-      whole: !request.stream,
-      onText: (delta) => tools.length > 0 && caller.session.host.onText(delta),
-      toTurn,
-    },
-  );
+  const relayed = { ...caller, model: { ...caller.model, client } };
+  const stop = await meteredCall(relayed, {
+    prompt: [userMessage("replaced")],
+    tools: [],
+    inputTokens: tokensIn(JSON.stringify({ ...request, tools })),
+    maxOutputTokens: Math.min(Math.max(asked, MIN_OUTPUT_TOKENS), outputLimit(caller.model)),
+    whole: !request.stream,
+    onText: (delta) => tools.length > 0 && caller.session.host.onText(delta),
+    toTurn,
+  });
   return { stop, answer: { ...head, body: Buffer.concat(chunks) } };
 }
 

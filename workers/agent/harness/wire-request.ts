@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
 import { type Provider, parseModelId } from "@/server/core/models/model-id";
+import type { ToolResult } from "../tools/tool";
 
 export const MCP_SERVER = "millwright";
 /** How each agent names a tool of that server. */
@@ -78,9 +79,9 @@ export function passedTools({ tools }: WireRequest, onlyOurs: boolean): WireTool
 }
 
 /** The results that the request carries, by the id of their call. */
-export function resultsIn(request: WireRequest): Map<unknown, { output: string; isError: boolean }> {
+export function resultsIn(request: WireRequest): Map<unknown, ToolResult> {
   const blocks = itemsOf(request).flatMap((item) => [item, ...(Array.isArray(item.content) ? item.content : [])]);
-  const results = new Map<unknown, { output: string; isError: boolean }>();
+  const results = new Map<unknown, ToolResult>();
   for (const block of blocks as (Item | null)[]) {
     const id = block?.tool_use_id ?? block?.tool_call_id ?? (block?.output !== undefined && block.call_id);
     if (!block || !id) continue;
@@ -92,15 +93,12 @@ export function resultsIn(request: WireRequest): Map<unknown, { output: string; 
 }
 
 /** The request as it goes to the provider: for the role's model, within what was reserved, and with usage counted. */
-export function upstreamBody(options: {
-  request: WireRequest;
-  tools: WireTool[];
-  speaks: Provider;
-  model: string;
-  maxOutputTokens: number;
-}): Item {
-  const { request, tools, speaks, maxOutputTokens } = options;
-  const { provider, name } = parseModelId(options.model);
+export function upstreamBody(
+  { request, tools, speaks }: { request: WireRequest; tools: WireTool[]; speaks: Provider },
+  model: string,
+  maxOutputTokens: number,
+): Item {
+  const { provider, name } = parseModelId(model);
   const body: Item = { ...Object.fromEntries(PASSED_FIELDS.map((field) => [field, request[field]])), model: name };
   if (tools.length > 0) body.tools = tools;
   else body.tool_choice = body.parallel_tool_calls = undefined;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Review, reviewSchema, type Severity } from "@/server/core/run/findings/defect";
 import type { AgentTask, EndingTool } from "../task";
-import { keepBothEnds, MAX_CHARACTERS } from "../tools/cut-output";
+import { keepBothEnds } from "../tools/cut-output";
 import { defineTool, type Tool } from "../tools/tool";
 import { type Background, background, bullets, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
 import { skillTools } from "./skill-tools";
@@ -41,13 +41,9 @@ function gateResultsTool(gateResults: ReviewerInput["gateResults"]): Tool {
       const { text, screenshots } = await gateResults();
       const shown = screenshots.filter(isSendable).slice(0, MAX_SCREENSHOTS);
       const left = screenshots.length - shown.length;
-      return {
-        output: paragraphs(
-          keepBothEnds(text, MAX_CHARACTERS) || "No gate ran.",
-          left > 0 && `[${left} screenshots are left out.]`,
-        ),
-        ...(shown.length > 0 && { images: shown.map(({ name, png }) => ({ name, base64: png.toString("base64") })) }),
-      };
+      const note = left > 0 && `[${left} screenshots are left out.]`;
+      const images = shown.map(({ name, png }) => ({ name, base64: png.toString("base64") }));
+      return { output: paragraphs(keepBothEnds(text) || "No gate ran.", note), images };
     },
   });
 }

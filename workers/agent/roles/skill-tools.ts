@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { keepBothEnds, MAX_CHARACTERS } from "../tools/cut-output";
+import { keepBothEnds } from "../tools/cut-output";
 import { defineTool, failure, type Tool } from "../tools/tool";
 import { type Background, bullets } from "./sections";
 
@@ -15,7 +15,7 @@ export function skillTools({ skills = [] }: Background): Tool[] {
       async run({ name }) {
         const skill = skills.find((each) => each.name === name);
         if (!skill) return failure(`There is no such skill. There are:\n${list}`);
-        return { output: `From ${skill.path}\n\n${keepBothEnds(skill.text, MAX_CHARACTERS)}` };
+        return { output: `From ${skill.path}\n\n${keepBothEnds(skill.text)}` };
       },
     }),
   ];

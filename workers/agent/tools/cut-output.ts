@@ -1,5 +1,5 @@
 const MAX_LINES = 2_000;
-export const MAX_CHARACTERS = 50_000;
+const MAX_CHARACTERS = 50_000;
 
 /** How many of these lines, from the first, fit in one result. At least one, which may itself need cutting. */
 function linesThatFit(lines: string[], maxLines: number): number {
@@ -22,7 +22,7 @@ export function keepEnd(output: string): string {
   return lines.slice(-linesThatFit(lines.toReversed(), MAX_LINES)).join("\n").slice(-MAX_CHARACTERS);
 }
 
-export function keepBothEnds(text: string, maxCharacters: number): string {
+export function keepBothEnds(text: string, maxCharacters = MAX_CHARACTERS): string {
   if (text.length <= maxCharacters) return text;
   const half = Math.max(1, Math.floor(maxCharacters / 2));
   return `${text.slice(0, half)}\n[${text.length - 2 * half} characters left out]\n${text.slice(-half)}`;

@@ -21,15 +21,15 @@ export function keepLines(options: { real: string; shown: string; wanted: string
     else places.set(line, [index]);
   }
   const endingOf = (line: string | undefined): string | undefined => /\r?\n$/.exec(line ?? "")?.[0];
+  /** Which line of `shown` this one is, if the model left it alone. */
+  const placeOf = (line: string, index: number): number | undefined => {
+    if (index < head) return index;
+    return index < wanted.length - tail ? places.get(withoutCr(line))?.pop() : index - wanted.length + shown.length;
+  };
   let next = head;
   let { ending } = options;
   const lines = wanted.map((line, index) => {
-    const isBetween = index >= head && index < wanted.length - tail;
-    const place = isBetween
-      ? places.get(withoutCr(line))?.pop()
-      : index < head
-        ? index
-        : index - wanted.length + shown.length;
+    const place = placeOf(line, index);
     // A line that takes the place of one that is gone ends as that one did.
     const replaces = place === undefined && next < shown.length - tail;
     const at = place ?? (replaces ? next : undefined);
