@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "@/server/core/errors";
-import { replaceCredentials } from "@/server/core/secrets/credentials";
-import { findSecrets } from "@/server/core/secrets/find-secrets";
+import { findCredentials } from "@/server/core/secrets/credentials";
+import { findSecrets, replaceSpans } from "@/server/core/secrets/find-secrets";
 import { LOG_MARK, markOf } from "@/server/core/secrets/marks";
 import { describePurge, type Purged } from "@/server/core/storage/describe-purge";
 import { cleanSecret, scrubText } from "@/server/core/storage/purge";
@@ -36,8 +36,8 @@ async function findMarked(secret: string): Promise<{ rows: RedactionRow[]; secre
   const marked = parts.map(({ id, text }) => secret.replaceAll(text, markOf(id)));
   // A mark by itself says nothing once its row is gone, and may be part of a claim or a name.
   const isMoreThanMark = (text: string): boolean => text.replace(LOG_MARK, "") !== "";
-  const ids = new Map(parts.map(({ id, text }) => [text, id]));
-  const allMarked = replaceCredentials(secret, (text) => (ids.has(text) ? markOf(ids.get(text) as string) : text));
+  const marks = new Map(parts.map(({ id, text }) => [text, markOf(id)]));
+  const allMarked = replaceSpans(secret, findCredentials(secret), (text) => marks.get(text) ?? text);
   return { rows, secrets: [...new Set([secret, allMarked, ...marked])].filter(isMoreThanMark) };
 }
 

@@ -5,8 +5,10 @@ import { parseModelId } from "@/server/core/models/model-id";
 const command = z.string().trim().min(1).max(4_000);
 const version = z.string().regex(/^\d[\w.-]{0,39}$/, "use a version such as 2.1.0");
 
-/** An outside agent that does a role's work in place of the built-in loop. */
-export const harnessSchema = z.discriminatedUnion("kind", [
+/** Who does a role's work. `attended` is a person's own interactive agent, which needs no model on the server. */
+export const harnessChoiceSchema = z.discriminatedUnion("kind", [
+  z.strictObject({ kind: z.literal("built-in") }),
+  z.strictObject({ kind: z.literal("attended") }),
   z.strictObject({ kind: z.literal("claude-code"), version: version.optional() }),
   z.strictObject({ kind: z.literal("codex"), version: version.optional() }),
   z.strictObject({
@@ -18,7 +20,10 @@ export const harnessSchema = z.discriminatedUnion("kind", [
     env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string().max(20_000)).optional(),
   }),
 ]);
-export type Harness = z.infer<typeof harnessSchema>;
+export type HarnessChoice = z.infer<typeof harnessChoiceSchema>;
+
+/** An outside agent that does a role's work in place of the built-in loop. */
+export type Harness = Exclude<HarnessChoice, { kind: "built-in" | "attended" }>;
 
 /** The versions that the tests run. */
 const PACKAGES = {
@@ -47,14 +52,6 @@ export function harnessProblem({ kind }: Harness, model: string): string | null 
 
 /** The roles whose work is a run's own. Any other always uses the built-in loop. */
 export const HARNESS_ROLES = ["triager", "planner", "plan-reviewer", "coder", "reviewer", "verifier", "tester"];
-
-/** Who does a role's work. `attended` is a person's own interactive agent, which needs no model on the server. */
-export const harnessChoiceSchema = z.discriminatedUnion("kind", [
-  z.strictObject({ kind: z.literal("built-in") }),
-  z.strictObject({ kind: z.literal("attended") }),
-  ...harnessSchema.options,
-]);
-export type HarnessChoice = z.infer<typeof harnessChoiceSchema>;
 
 /** Reads a harness's name, or the JSON of one that has options. */
 export function parseHarness(text: string, source: string): HarnessChoice {

@@ -20,6 +20,10 @@ export interface Attendant {
   context: string;
 }
 
+interface LeaseTerms extends Attendant, Pick<OpenWork, "promptId" | "key" | "role" | "issue"> {
+  lengthMs: number;
+}
+
 interface Place {
   runId: string;
   projectId: string;
@@ -27,17 +31,13 @@ interface Place {
 
 export type AttendedEvent =
   | { type: "attended.opened"; data: OpenWork }
-  | {
-      type: "attended.taken";
-      data: Attendant & Place & Pick<OpenWork, "promptId" | "key" | "role" | "issue"> & { lengthMs: number };
-    }
+  | { type: "attended.taken"; data: LeaseTerms & Place }
   | { type: "attended.called"; data: { lease: number; tool: string } }
   | { type: "attended.released"; data: Place & { lease: number; by: Actor } };
 
-export interface Lease extends Attendant, Pick<OpenWork, "promptId" | "key" | "role" | "issue"> {
+export interface Lease extends LeaseTerms {
   /** The number of the event that took it. */
   number: number;
-  lengthMs: number;
   until: number;
   /** The number of its latest call of a `submit_` tool. */
   submitted: number | null;

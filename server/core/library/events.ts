@@ -4,25 +4,19 @@ import type { Comparison } from "./comparison";
 import type { Lesson, Mistake } from "./lesson";
 import type { RoleAssignments } from "./role-assignments";
 
-interface PastVersion {
+interface SavedVersion {
   number: number;
   version: string;
   text: string;
   restores: number | null;
-  byName: string;
-  at: number;
 }
+
+type PastVersion = SavedVersion & { byName: string; at: number };
 
 /** The library's log. Each event holds the whole of what it changed, as that then stood. `by` marks a person's act. */
 export type LibraryEvent =
-  | {
-      type: "agent.saved";
-      data: { name: string; number: number; version: string; text: string; restores: number | null; by: Actor };
-    }
-  | {
-      type: "agent.renamed";
-      data: { from: string; name: string; versions: PastVersion[]; by: Actor };
-    }
+  | { type: "agent.saved"; data: SavedVersion & { name: string; by: Actor } }
+  | { type: "agent.renamed"; data: { from: string; name: string; versions: PastVersion[]; by: Actor } }
   | { type: "agent.archived"; data: { name: string; number: number; by: Actor } }
   | { type: "agents.assigned"; data: { projectId: string; assignments: RoleAssignments; by: Actor } }
   | { type: "article.saved" | "article.removed"; data: Article & { by?: Actor } }

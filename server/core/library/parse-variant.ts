@@ -1,4 +1,4 @@
-import { parseModelId } from "@/server/core/models/model-id";
+import { normalModelId } from "@/server/core/models/model-id";
 import { MillwrightError } from "../errors";
 import { TRIED_ROLES } from "./roles";
 
@@ -19,10 +19,8 @@ export function parseVariant(text: string): AskedVariant {
         "invalid",
         `"${role}" is not a role that can be compared. Use ${TRIED_ROLES.join(", ")}.`,
       );
-    if (value.includes(":")) {
-      const model = parseModelId(value);
-      variant.models[role] = `${model.provider}:${model.name}`;
-    } else if (name) variant.agents[role] = { name, ...(number && { number: Number(number) }) };
+    if (value.includes(":")) variant.models[role] = normalModelId(value);
+    else if (name) variant.agents[role] = { name, ...(number && { number: Number(number) }) };
     else
       throw new MillwrightError(
         "invalid",

@@ -9,17 +9,15 @@ export function unknownNames(
   { assignments, articles }: { assignments: RoleAssignments; articles: readonly Article[] },
   { issues }: Pick<Run, "issues">,
 ): string[] {
+  const specialists = assignments.specialists.join(", ") || "it has none";
   return draft.issues.flatMap(({ key, agent, articles: named = [] }) => {
     const before = issues[key]?.contract;
     const slugs = [...articles.map(({ slug }) => slug), ...(before?.articles ?? [])];
     const isKnown = !agent || agent === before?.agent || findSpecialist(assignments, agent);
-    return [
-      ...(isKnown
-        ? []
-        : [
-            `"${agent}" is not one of the project's specialists (${assignments.specialists.join(", ") || "it has none"})`,
-          ]),
-      ...named.filter((slug) => !slugs.includes(slug)).map((slug) => `the project has no article "${slug}"`),
-    ].map((problem) => `Issue "${key}": ${problem}.`);
+    const problems = named
+      .filter((slug) => !slugs.includes(slug))
+      .map((slug) => `the project has no article "${slug}"`);
+    if (!isKnown) problems.unshift(`"${agent}" is not one of the project's specialists (${specialists})`);
+    return problems.map((problem) => `Issue "${key}": ${problem}.`);
   });
 }

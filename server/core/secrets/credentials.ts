@@ -1,6 +1,6 @@
-export interface Credential {
-  start: number;
-  end: number;
+import type { Span } from "./find-secrets";
+
+export interface Credential extends Span {
   kind: string;
 }
 
@@ -50,8 +50,4 @@ export function findCredentials(text: string): Credential[] {
     end: match.index + match[0].length,
     kind: KINDS[match.slice(1).findIndex((group) => group !== undefined)] ?? "credential",
   }));
-}
-
-export function replaceCredentials(text: string, replacement: (credential: string) => string): string {
-  return text.replace(ANY_SHAPE, replacement);
 }
