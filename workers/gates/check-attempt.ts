@@ -1,7 +1,7 @@
 import type { EditedFile } from "@/server/core/changes/edited-file";
 import { newDependencies } from "@/server/core/changes/new-dependencies";
 import { isLockfile } from "@/server/core/ecosystems/manifests";
-import { isCodePath, isTestPath } from "@/server/core/ecosystems/test-paths";
+import { isCodePath, isTestPath } from "@/server/core/ecosystems/sources";
 import { findRunners, type GateCommand, isTestGate, manifestPathOf } from "@/server/core/gates/commands/find-runners";
 import { listOf } from "@/server/core/gates/judging/judge-run";
 import { addedLinesOf, measureCoverage } from "@/server/core/gates/proofs/measure-coverage";

@@ -1,8 +1,7 @@
+import { looksLike } from "@/server/core/ecosystems";
 import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
 import { within } from "@/server/core/ecosystems/paths";
-import { matchesSource, sourceOf } from "@/server/core/ecosystems/sources";
-import { holdsTests, isCodePath, isTestPath, supportsTests } from "@/server/core/ecosystems/test-paths";
-import { matchesTool } from "@/server/core/ecosystems/tools";
+import { holdsTests, isCodePath, isTestPath, sourceOf, supportsTests } from "@/server/core/ecosystems/sources";
 import { foundNoTests } from "@/server/core/gates/judging/judge-run";
 import { isHollow, titleOf } from "@/server/core/gates/proofs/test-edits";
 import { wholeUnitOf } from "@/server/core/gates/reports/report";
@@ -93,7 +92,7 @@ async function tryOn(attempt: LoadedAttempt, gate: TestGate, task: GateTask): Pr
   if (byName.length > 0) return { status: "proven", tests: byName };
   if (proven.length > 0) {
     const asserted = run.report?.tests.some(
-      ({ name, detail }) => proven.includes(name) && matchesTool("failedAssertion", detail ?? ""),
+      ({ name, detail }) => proven.includes(name) && looksLike("failedAssertion", detail ?? ""),
     );
     return { status: asserted ? "proven" : "weak", tests: proven };
   }
@@ -119,5 +118,5 @@ function isRealTest(edited: Outline[], name: string): boolean {
   const unit = wholeUnitOf(name);
   if (unit === null) return !isHollow(name, edited);
   const text = edited.find(({ path }) => path === unit || path.endsWith(`/${unit}`))?.text;
-  return text === undefined || (/\b(assert|throw)\b/.test(text) && !matchesSource("declaresTests", text));
+  return text === undefined || (/\b(assert|throw)\b/.test(text) && !looksLike("declaresTests", text));
 }

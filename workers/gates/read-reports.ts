@@ -57,7 +57,7 @@ export async function readReport(
       if (!texts) return prepared.guessing ? MISSING : TOO_BIG;
       // A stray "ok" in some other output is not TAP.
       if (prepared.guessing && format === "tap" && !/^(TAP version \d+|1\.\.\d+)/m.test(plain ?? "")) return MISSING;
-      const read = typeof format === "string" ? COMMON_FORMATS[format] : format.read;
+      const read = typeof format === "string" ? COMMON_FORMATS[format] : format;
       return texts.length > 0 ? mergeReports(texts.map((text) => read(text, root))) : MISSING;
     }),
   );

@@ -1,4 +1,4 @@
-import { isCodePath } from "@/server/core/ecosystems/test-paths";
+import { isCodePath } from "@/server/core/ecosystems/sources";
 import { MillwrightError } from "@/server/core/errors";
 import { MAX_SETTINGS_BYTES, parseSettings } from "@/server/core/settings/parse-settings";
 import { informsProposal, proposeSettings } from "@/server/core/settings/propose-settings";

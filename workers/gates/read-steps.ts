@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { matchesSource, sourceOf } from "@/server/core/ecosystems/sources";
+import { looksLike } from "@/server/core/ecosystems";
+import { sourceOf } from "@/server/core/ecosystems/sources";
 import { throwIfUnavailable } from "@/server/core/errors";
 import type { StepResult } from "@/server/core/gates/commands/account-for-steps";
 import { STEP_MARK, stepLogOf, type WatchedCommand } from "@/server/core/gates/commands/watch-steps";
@@ -71,7 +72,7 @@ export async function findCrash(
   const red = report.tests.filter(({ name, status }) => status === "failed" && wholeUnitOf(name) === null);
   for (const file of new Set(red.flatMap((test) => test.file ?? []))) {
     const text = (await commitFiles(openGate).read(file)) ?? "";
-    const source = matchesSource("declaresTests", text) && sourceOf(file);
+    const source = looksLike("declaresTests", text) && sourceOf(file);
     const found = source ? await searchCode(source, { path: file, text }, [hidden.tests]) : null;
     const title = found?.flat().at(-1)?.name;
     const last = title && joinName([title]);

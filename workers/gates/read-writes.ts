@@ -1,9 +1,7 @@
-import { matchesTool } from "@/server/core/ecosystems/tools";
+import { looksLike } from "@/server/core/ecosystems";
 import { throwIfUnavailable } from "@/server/core/errors";
 import type { Writes } from "@/server/core/gates/judging/written-files";
 import { execIn, type OpenGate } from "./gate-run";
-
-const FORMATS = /lint|format|fmt|style|\bfix\b/i;
 
 /** The tracked files that `prepare`, the project's or its package's, has changed. Ask before the gate runs. */
 export async function readPrepared(openGate: OpenGate): Promise<string[]> {
@@ -32,6 +30,6 @@ export async function readWrites(
   return {
     byGate: changes.filter(({ path }) => !untouched.has(path)),
     byPrepare,
-    formats: FORMATS.test(`${name} ${run}`) || matchesTool("formatter", `${name} ${run}`),
+    formats: looksLike("formatter", `${name} ${run}`),
   };
 }

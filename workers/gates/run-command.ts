@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { matchesTool } from "@/server/core/ecosystems/tools";
+import { looksLike } from "@/server/core/ecosystems";
 import { accountForSteps } from "@/server/core/gates/commands/account-for-steps";
 import { prepareCommand } from "@/server/core/gates/commands/prepare-command";
 import { STEP_MARK, watchSteps } from "@/server/core/gates/commands/watch-steps";
@@ -20,21 +20,18 @@ export async function runCommand(openGate: OpenGate, write: WriteFiles): Promise
     files: commitFiles(openGate),
     scratch,
   });
+  const { toText, unwatched } = prepared;
   await write(prepared.files);
 
   const mayMeasure =
     invocations.some(({ runner }) => runner.mayMeasureCoverage) ||
-    trace.commands.some(({ words }) =>
-      words.some(({ value }) => value.includes("cov") || matchesTool("measuresCoverage", value)),
-    );
+    trace.commands.some(({ words }) => words.some(({ value }) => looksLike("measuresCoverage", value)));
   const coverageGlobs = task.only ? [] : gate.coverage ? [gate.coverage] : mayMeasure ? USUAL_COVERAGE : [];
   const stale = [...coverageGlobs, ...prepared.sources.flatMap(({ path }) => (path === gate.report ? [path] : []))];
   const clearing =
     stale.length > 0 ? `${forEachMatch(stale, `[ ! -e "$file" ] && [ ! -L "$file" ] || rm -f -- "$file"`)}; ` : "";
 
   const readsOutput = prepared.sources.some(({ path }) => path === null);
-  const formats = prepared.guessing ? [] : prepared.sources.map(({ format }) => format);
-  const [toText] = formats.flatMap((format) => (typeof format === "string" ? [] : (format.toText ?? [])));
   const chunks: string[] = [];
   let size = 0;
   let unfinished = "";
@@ -67,9 +64,8 @@ export async function runCommand(openGate: OpenGate, write: WriteFiles): Promise
     return { exitCode: result.exitCode, output, report: null, cannotRun: reason };
   }
   const failures = namesWith(report?.tests, "failed").length;
-  const { unwatched } = prepared;
   const ending = accountForSteps({ exitCode: result.exitCode, results, failures, unwatched, output, scratch });
-  const missingTool = ending.exitCode !== 0 && matchesTool("missingScript", output);
+  const missingTool = ending.exitCode !== 0 && looksLike("missingScript", output);
   if (missingTool && !report?.tests.length) {
     const reason = `\`${gate.run}\` names a script or a module that is not there. Correct it, or have \`setup\` install it.`;
     return { exitCode: ending.exitCode, output, report: null, cannotRun: reason };

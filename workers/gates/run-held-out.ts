@@ -1,5 +1,5 @@
-import { matchesSource } from "@/server/core/ecosystems/sources";
-import { holdsTests } from "@/server/core/ecosystems/test-paths";
+import { looksLike } from "@/server/core/ecosystems";
+import { holdsTests } from "@/server/core/ecosystems/sources";
 import type { GateCommand } from "@/server/core/gates/commands/find-runners";
 import type { Expectations } from "@/server/core/gates/judging/excuse-failures";
 import { type Judgement, judgeRun } from "@/server/core/gates/judging/judge-run";
@@ -60,7 +60,7 @@ function judgeHeldOut(run: GateRun, expectations: Expectations, texts: Map<strin
   const judgement = judgeRun(named ? { ...run, output: "" } : run, expectations);
   if (judgement.status !== "passed" || !tests) return judgement;
   const passed = namesWith(tests, "passed");
-  if (passed.some((name) => matchesSource("declaresTests", texts.get(wholeUnitOf(name) ?? "") ?? ""))) {
+  if (passed.some((name) => looksLike("declaresTests", texts.get(wholeUnitOf(name) ?? "") ?? ""))) {
     const summary = "The process exited before the held-out tests ran.";
     return { ...judgement, status: "failed", summary, failure: summary };
   }

@@ -1,19 +1,13 @@
+import { looksLike } from "@/server/core/ecosystems";
 import { within } from "@/server/core/ecosystems/paths";
-import { matchesSource, sourceOf } from "@/server/core/ecosystems/sources";
-import { isTestPath } from "@/server/core/ecosystems/test-paths";
+import { isTestPath, sourceOf } from "@/server/core/ecosystems/sources";
 import { type GateRun, nothingToCheck, type OpenGate } from "./gate-run";
 import { readTexts } from "./read-texts";
 import { runSteps } from "./run-steps";
 
-/** Programs and settings do their work when they are loaded. */
-const NOT_A_MODULE =
-  /(^|\/)(bin|scripts|dist|examples?|docs?|public|static|\.[^/]+)\/|(^|\/)(\.[^/]+|[^/]+\.config\.\w+)$/;
-
 export async function runLoad(openGate: OpenGate): Promise<GateRun> {
   const { commit, command, only = [] } = openGate.task;
-  const paths = only.filter(
-    (path) => sourceOf(path) && !isTestPath(path) && !NOT_A_MODULE.test(path) && !matchesSource("program", path),
-  );
+  const paths = only.filter((path) => sourceOf(path) && !isTestPath(path) && !looksLike("program", path));
   const texts = await readTexts(openGate.host.repository, commit, paths);
   const steps = new Map<string, string>();
   for (const [path, text] of texts) {

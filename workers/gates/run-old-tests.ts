@@ -1,7 +1,7 @@
 import type { EditedFile } from "@/server/core/changes/edited-file";
+import { looksLike } from "@/server/core/ecosystems";
 import { within } from "@/server/core/ecosystems/paths";
-import { matchesSource, sourceOf } from "@/server/core/ecosystems/sources";
-import { holdsTests, isTestPath, supportsTests } from "@/server/core/ecosystems/test-paths";
+import { holdsTests, isTestPath, sourceOf, supportsTests } from "@/server/core/ecosystems/sources";
 import { missingFrom } from "@/server/core/gates/judging/changing-names";
 import { clip, listOf, NO_EXPECTATIONS } from "@/server/core/gates/judging/judge-run";
 import {
@@ -132,7 +132,7 @@ async function taskOf(
   const needsAll =
     hasOverlay ||
     tests.some(({ path, before }) => before !== undefined && supportsTests(path, before)) ||
-    own.some(({ path }) => matchesSource("loadedUnasked", path)) ||
+    own.some(({ path }) => looksLike("loadedUnasked", path)) ||
     (sharesProcess && own.some(mayReachOtherTests));
   const only = needsAll
     ? undefined

@@ -1,6 +1,7 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { matchesSource, SOURCES } from "@/server/core/ecosystems/sources";
+import { looksLike } from "@/server/core/ecosystems";
+import { SOURCES } from "@/server/core/ecosystems/sources";
 import type { Found } from "@/server/core/syntax/query";
 import { readTexts } from "@/workers/gates/read-texts";
 import { checkIds } from "@/workers/git/check-names";
@@ -41,7 +42,7 @@ function withinLimits(blobs: Blob[]): Blob[] {
   let bytes = 0;
   return blobs
     .filter(({ path, size }) => (languageOf(path) || isSettings(path)) && size <= MAX_FILE_BYTES)
-    .filter(({ path }) => !/(^|\/)(vendor|third_party)\//.test(path) && !matchesSource("thirdParty", path))
+    .filter(({ path }) => !looksLike("thirdParty", path))
     .map((blob) => ({ blob, rank: isSettings(blob.path) ? 0 : blob.path.split("/").length }))
     .sort((a, b) => a.rank - b.rank)
     .slice(0, MAX_FILES)

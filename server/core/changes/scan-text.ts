@@ -1,7 +1,7 @@
 import { ECOSYSTEMS } from "@/server/core/ecosystems";
 import { isLockfile } from "@/server/core/ecosystems/manifests";
 import { fileMatcher } from "@/server/core/ecosystems/paths";
-import { isTestPath } from "@/server/core/ecosystems/test-paths";
+import { isTestPath } from "@/server/core/ecosystems/sources";
 import type { Credential } from "@/server/core/secrets/credentials";
 import type { FileChange } from "./file-change";
 

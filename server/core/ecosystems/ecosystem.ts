@@ -1,6 +1,7 @@
 import type { PrivateRegistry } from "@/server/core/settings/environment";
 import type { Gate } from "@/server/core/settings/repo-settings";
 import type { FilePattern } from "./paths";
+import type { Patterns } from "./patterns";
 import type { SourceRules } from "./source-rules";
 import type { ToolRules } from "./tool-rules";
 
@@ -21,6 +22,7 @@ export interface Ecosystem {
   output: OutputRules;
   source: SourceRules | null;
   tools: ToolRules;
+  patterns: Patterns;
 }
 
 /** For every command; during set-up; while set-up may change lockfiles; after set-up; and in a container's image. */
@@ -69,7 +71,6 @@ export interface ProjectFolder {
   /** The commands of the gates that millwright.yml declares, if it does. Set-up then serves those. */
   declaredCommands: string | null;
   isTestPath(path: string): boolean;
-  isNamedAsTest(path: string): boolean;
   startsRunner(gate: Gate, manifest: string): boolean;
 }
 

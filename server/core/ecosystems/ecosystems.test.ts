@@ -36,7 +36,6 @@ describe.each(ECOSYSTEMS.filter(({ proposal }) => proposal))("$name", ({ package
     read: (path) => (paths.includes(path) ? "" : undefined),
     declaredCommands: null,
     isTestPath: () => false,
-    isNamedAsTest: () => false,
     startsRunner: () => false,
   });
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { assertProperty } from "@/e2e/support/assert-property";
-import { lockedPackages } from "./locked-packages";
+import { lockedPackages } from "./manifests";
 import { lostChanges, startingPoints } from "./merge-lockfile";
 
 const each = (line) => (versions) =>

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { lockedPackages, lockfileFormat } from "./locked-packages";
+import { lockedPackages, lockfileFormat } from "./manifests";
 
 /** The three texts of a lockfile that two sides changed. `standing` is the side that was there first. */
 export interface LockfileSides {

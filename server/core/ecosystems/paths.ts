@@ -1,3 +1,5 @@
+import { posix } from "node:path";
+
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
@@ -21,4 +23,10 @@ export function fileMatcher(patterns: FilePattern[]): (path: string) => boolean 
   const names = new Set(patterns);
   const expressions = patterns.filter((pattern) => pattern instanceof RegExp);
   return (path) => names.has(baseName(path)) || expressions.some((expression) => expression.test(path));
+}
+
+/** The folders that hold a path, nearest first, ending with ".". */
+export function enclosingFolders(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === path ? [] : [folder, ...enclosingFolders(folder)];
 }

@@ -15,14 +15,19 @@ export interface Runner {
   takesPaths: boolean;
   /** Its test files share a process, so one can tamper with another. */
   sharesProcess: boolean;
-  /** The arguments that make it name its tests, in `file` or, if `inFile` is false, on standard output. */
-  report(args: RunnerArgument[], file: string): { args: RunnerArgument[]; format: ReportFormat; inFile: boolean };
+  format: ReportFormat;
+  /** The arguments that make it name its tests: in `file` if they mention that, and else on standard output. */
+  report(args: RunnerArgument[], file: string): RunnerArgument[];
   /** The arguments that select these test files. */
   select(files: string[]): string[];
   /** The flags that keep it from stopping at a failure, whatever its settings say. Null to leave it as it is. */
   runAll(args: string[], manifest: string | null): { add: string[]; drop?: string[]; addLast?: boolean } | null;
   /** Files that the arguments of `report` refer to, by path. */
   reporterFiles?: Record<string, string>;
+  /** Turns whole lines of its report into what a person would expect to see. */
+  toText?(text: string): string;
+  /** A variable that gives it arguments, and so makes it write JUnit even where a script hides it. */
+  junitVariable?: string;
   /** What follows `--` goes to the test program, so files are selected before it. */
   selectsBeforeDashes?: boolean;
   /** Selecting a file runs all the tests of its folder. */
@@ -42,13 +47,7 @@ export interface RunnerArgument {
   raw: string;
 }
 
-export interface RunnerFormat {
-  read(text: string, root: string): Report;
-  /** Turns whole lines of the report into what a person would expect to see. */
-  toText?(text: string): string;
-}
-
-export type ReportFormat = "tap" | "junit" | RunnerFormat;
+export type ReportFormat = "tap" | "junit" | ((text: string, root: string) => Report);
 
 export function flags(...raws: string[]): RunnerArgument[] {
   return raws.map((raw) => ({ flag: raw, value: "", raw }));

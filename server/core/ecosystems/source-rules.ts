@@ -24,7 +24,6 @@ export interface SourceRules {
   imports: ImportRules | null;
   /** The command with which a load gate loads a file, or null if it cannot. */
   loadCommand(file: { path: string; text: string; manifest: string | null }): string | null;
-  patterns: SourcePatterns;
 }
 
 interface ImportRules {
@@ -36,29 +35,4 @@ interface ImportRules {
   query: SyntaxQuery;
   nameOf(found: Found): string;
   resolver(files: Set<string>, settings: Map<string, string>): (importer: string, name: string) => string | undefined;
-}
-
-/** Each is tried on files of every language. */
-export interface SourcePatterns {
-  // Of a path:
-  testFile?: RegExp;
-  /** Only tests use it, wherever it lies. */
-  testHelper?: RegExp;
-  /** Tests load it without naming it. */
-  loadedUnasked?: RegExp;
-  /** It is listed among a runner's tests in order to be loaded before them. */
-  loadedFirst?: RegExp;
-  /** It does its work when it is loaded. */
-  program?: RegExp;
-  thirdParty?: RegExp;
-  /** It looks like source, but a tool keeps it up to date. */
-  toolOutput?: RegExp;
-  // Of an added line:
-  /** It could alter what tests in other files see. */
-  reachesOtherTests?: RegExp;
-  // Of a whole text:
-  startsPrograms?: RegExp;
-  usesTestLibrary?: RegExp;
-  /** It declares tests, though its runner would pass the file as a whole if none of them ran. */
-  declaresTests?: RegExp;
 }

@@ -1,5 +1,9 @@
-import { ECOSYSTEMS } from "./index";
-import type { SourcePatterns, SourceRules } from "./source-rules";
+import { ECOSYSTEMS, looksLike } from ".";
+import type { SourceRules } from "./source-rules";
+
+const TEST_FOLDER = /(^|\/)(tests?|__tests__|__mocks__|__snapshots__|__fixtures__|specs?|e2e|testdata)\//i;
+/** Code in languages that have no rules for their source. */
+const OTHER_CODE = /\.(java|kt|rb|php|cs|c|cc|cpp|h|swift|sh|vue|svelte|ex|scala|dart|lua|pl|html)$/;
 
 export const SOURCES = ECOSYSTEMS.flatMap(({ source }) => source ?? []);
 
@@ -7,7 +11,32 @@ export function sourceOf(path: string): SourceRules | undefined {
   return SOURCES.find(({ files }) => files.test(path));
 }
 
-/** Whether any language's pattern of this kind matches. */
-export function matchesSource(kind: keyof SourcePatterns, text: string): boolean {
-  return SOURCES.some(({ patterns }) => patterns[kind]?.test(text));
+/** Tests, and the helpers, fixtures and snapshots that only they use. */
+export function isTestPath(path: string): boolean {
+  return TEST_FOLDER.test(path) || isNamedAsTest(path) || looksLike("testHelper", path);
+}
+
+export function isNamedAsTest(path: string): boolean {
+  return looksLike("testFile", path);
+}
+
+export function isCodePath(path: string): boolean {
+  return sourceOf(path) !== undefined || OTHER_CODE.test(path);
+}
+
+/** A test path, or a file of a language whose tests can stand beside the code. */
+export function mayHoldTests(path: string): boolean {
+  return isTestPath(path) || Boolean(sourceOf(path)?.inlineTests);
+}
+
+/** Whether a runner can be pointed at this file, as against a helper or a fixture. */
+export function holdsTests(path: string, text: string): boolean {
+  if (isNamedAsTest(path)) return true;
+  if (!isTestPath(path) || /(^|\/)(_*fixtures?_*|testdata)\//.test(path)) return false;
+  return sourceOf(path)?.holdsTests(path, text) ?? false;
+}
+
+/** Whether tests in other files may lean on this one. */
+export function supportsTests(path: string, text: string): boolean {
+  return !holdsTests(path, text) || (sourceOf(path)?.exportsCode(text) ?? false);
 }

@@ -2,7 +2,7 @@ import { ECOSYSTEMS, INSTALL_FOLDERS } from "@/server/core/ecosystems";
 import type { ProjectFolder } from "@/server/core/ecosystems/ecosystem";
 import { isManifest } from "@/server/core/ecosystems/manifests";
 import { fileMatcher, inFolder, within } from "@/server/core/ecosystems/paths";
-import { isNamedAsTest, isTestPath } from "@/server/core/ecosystems/test-paths";
+import { isTestPath } from "@/server/core/ecosystems/sources";
 import { findRunners } from "@/server/core/gates/commands/find-runners";
 import { quote } from "@/server/core/text/quote";
 import type { Gate } from "./repo-settings";
@@ -36,7 +36,6 @@ export function proposeSettings(options: {
       read: (path) => texts.get(inFolder(folder, path)),
       declaredCommands,
       isTestPath,
-      isNamedAsTest,
       startsRunner: (gate, manifest) => findRunners(gate, manifest).invocations.length > 0,
     };
     const found = ECOSYSTEMS.flatMap(({ name, proposal }) => {

@@ -1,8 +1,11 @@
+import { callOf, namedFunction, ofKind } from "@/server/core/syntax/query";
+import { quote } from "@/server/core/text/quote";
 import type { Ecosystem, LockfileFormat } from "../ecosystem";
 import { SANDBOX_HOME } from "../paths";
 import { lastSetting, urlsIn } from "../read-config";
-import { source } from "./source";
-import { tools } from "./tools";
+import { flags, named, type Runner, withoutFlags } from "../runner";
+import { FIX_FLAGS } from "../tool-rules";
+import { goJsonToText, readGoJson } from "./read-go-json";
 
 /** Testing one small standard package compiles the standard library once, rather than in every workspace. */
 const BUILD_LIBRARY = "go test -run NONE container/ring && go vet container/ring";
@@ -11,13 +14,29 @@ const GATES = [
   { name: "test", run: "go test ./..." },
 ];
 const CHECKSUMS: LockfileFormat = {
-  read: (text) =>
-    [...text.matchAll(/^(\S+) (\S+) (\S+)/gm)].map(([, name = "", version = "", source = ""]) => ({
-      name,
-      version,
-      source,
-    })),
+  read(text) {
+    const lines = [...text.matchAll(/^(\S+) (\S+) (\S+)/gm)];
+    return lines.map(([, name = "", version = "", source = ""]) => ({ name, version, source }));
+  },
   mergeAs: "lines",
+};
+
+function packageOf(file: string): string {
+  return `./${file.replace(/[^/]*$/, "")}`;
+}
+
+const goTest: Runner = {
+  ...named("go test"),
+  files: /_test\.go$/,
+  takesPaths: false,
+  sharesProcess: true,
+  switches: /^--?(v|race|cover|short|json|failfast|trimpath|a|x)$/,
+  format: readGoJson,
+  report: (args) => [...flags("-json"), ...withoutFlags(args, /^--?json$/)],
+  toText: goJsonToText,
+  select: (files) => [...new Set(files.map(packageOf))],
+  selectsFolders: true,
+  runAll: () => ({ add: [] }),
 };
 
 export const go: Ecosystem = {
@@ -81,6 +100,45 @@ export const go: Ecosystem = {
     generated: [/[._]pb\.\w+$/],
     noise: [/(?<=\bgoroutine )\d+/],
   },
-  source,
-  tools,
+  source: {
+    files: /\.go$/,
+    grammar: "@ast-grep/lang-go",
+    tests: {
+      any: [
+        namedFunction("function_declaration"),
+        callOf(/^\w+\.Run$/, ofKind("interpreted_string_literal", "raw_string_literal"), [
+          { has: { kind: "func_literal" } },
+        ]),
+      ],
+    },
+    checks: { kind: "call_expression" },
+    holdsTests: () => false,
+    exportsCode: () => false,
+    riggingSigns: () => [/\btesting\.Testing\(\)|Lookup\("test\.v"\)/],
+    inlineTests: null,
+    imports: null,
+    loadCommand: ({ path, text }) =>
+      /^\/\/go:build /m.test(text) ? null : `go build -o /dev/null ${quote(packageOf(path))}`,
+  },
+  tools: {
+    runners: [goTest],
+    checkingModes: [{ tool: /^golangci-lint run$/, mends: FIX_FLAGS }],
+    keepGoingFlags: [],
+    secondCauses: [
+      [
+        /^panic: [\s\S]*^goroutine \d+ \[|^fatal error: [\s\S]*^goroutine \d+ /m,
+        "A Go test crashed, so the tests after it never ran",
+      ],
+    ],
+    settingsFiles: [],
+    sharedSettings: {},
+    runnerHooks: [[/_test\.go$/, /^func TestMain\(/]],
+  },
+  patterns: {
+    testFile: /_test\.go$/,
+    reachesOtherTests: /^func (init|TestMain)\(|^var _ =/,
+    wellKnown: /^go$/,
+    noTests: /matched no packages/i,
+    subtests: /^(Test|Fuzz)\w*\/\S+$/,
+  },
 };

@@ -1,6 +1,5 @@
 import type { Ecosystem } from "../ecosystem";
 import { SANDBOX_HOME } from "../paths";
-import { tools } from "./tools";
 
 const SHELL_FUNCTIONS = `
 # Java has its own ways to name a proxy and a certificate.
@@ -60,5 +59,17 @@ export const jvm: Ecosystem = {
     noise: [/(?<=[\w$]@)[0-9a-f]{7,8}\b/],
   },
   source: null,
-  tools,
+  tools: {
+    runners: [],
+    checkingModes: [],
+    keepGoingFlags: [
+      [/^mvnw?$/, "-Dmaven.test.failure.ignore=true"],
+      [/^gradlew?$/, "--continue"],
+    ],
+    secondCauses: [[/^FAILURE: Build completed with \d+ failures/m, "More than one task of the build failed"]],
+    settingsFiles: [],
+    sharedSettings: {},
+    runnerHooks: [],
+  },
+  patterns: { testFile: null, buildWrapper: /^(mvnw|gradlew)$/ },
 };

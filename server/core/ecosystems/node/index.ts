@@ -1,6 +1,7 @@
 import type { Ecosystem } from "../ecosystem";
 import { SANDBOX_HOME } from "../paths";
 import { nodePackages } from "./packages";
+import { patterns } from "./patterns";
 import { proposeNode } from "./propose";
 import { nodeRegistries } from "./registries";
 import { nodeSetup } from "./setup";
@@ -61,4 +62,5 @@ export const node: Ecosystem = {
   },
   source,
   tools,
+  patterns,
 };

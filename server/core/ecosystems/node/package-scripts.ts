@@ -4,20 +4,25 @@ import type { EditedFile } from "@/server/core/changes/edited-file";
 import type { CommitFiles, ShellText } from "@/server/core/shell/shell-text";
 import { programOf, valuesOf, type Word } from "@/server/core/shell/words";
 import { readObject, tableAt } from "../read-config";
-import { scriptsOf } from "./package-json";
 
-export { scriptsOf };
+type ScriptEdit = { name: string; was: string; is: string };
+
 export const MANIFEST = "package.json";
 export const MANAGER = /^(npm|pnpm|yarn)$/;
 /** Programs that run a script in many packages. */
-export const WORKSPACE_RUNNER = /^(turbo|lerna|nx)$/;
-export const RUN_BY_INSTALL = ["preinstall", "install", "postinstall", "prepare"];
+const WORKSPACE_RUNNER = /^(turbo|lerna|nx)$/;
+const RUN_BY_INSTALL = ["preinstall", "install", "postinstall", "prepare"];
 
 const MAX_PACKAGES = 200;
 const OTHER_PACKAGES = /^(-r|-w|-C|-F|workspaces?$|--(recursive|ws|workspaces?|filter|prefix|dir|cwd)\b)/;
 const JSON_MEMBER = /("(?:[^"\\]|\\.)*")(?:(\s*:\s*)("(?:[^"\\]|\\.)*"))?/g;
 
-export function withHooks(script: string): string[] {
+export function scriptsOf(manifest: string | null | undefined): Record<string, string> {
+  const entries = Object.entries(tableAt(readObject(manifest), "scripts"));
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
+}
+
+function withHooks(script: string): string[] {
   return [`pre${script}`, script, `post${script}`];
 }
 
@@ -89,11 +94,24 @@ async function inEveryPackage(words: Word[], files: CommitFiles): Promise<ShellT
 }
 
 /** Changes nothing else in the text of a package.json, since the gate may check its format. */
-export function withScripts(manifest: string, scripts: { name: string; was: string; is: string }[]): string {
+export function withScripts(manifest: string, scripts: ScriptEdit[]): string {
   return manifest.replace(JSON_MEMBER, (member, key: string, colon?: string, value?: string) => {
     const script = value && scripts.find(({ name, was }) => name === JSON.parse(key) && was === JSON.parse(value));
     return script ? key + colon + JSON.stringify(script.is) : member;
   });
+}
+
+/** The edited scripts that may run: those in `reached`, those that `commands` name, and those that installing runs. */
+export function changedScripts({ before, after }: EditedFile, reached: string[], commands: string[][]): ScriptEdit[] {
+  if (before === undefined) return [];
+  const [old, now] = [scriptsOf(before), scriptsOf(after)];
+  // A gate that calls into other packages runs their scripts of the same name.
+  const calls = commands.filter((values) =>
+    values.some((value) => MANAGER.test(value) || WORKSPACE_RUNNER.test(value)),
+  );
+  return [...new Set([...reached, ...calls.flat().flatMap(withHooks), ...RUN_BY_INSTALL])]
+    .filter((name) => old[name] !== now[name] && (name in old || /^(pre|post|install)/.test(name)))
+    .map((name) => ({ name, was: old[name] ?? "", is: now[name] ?? "" }));
 }
 
 /** A runner whose version is a path, an address or an alias is some other program. */

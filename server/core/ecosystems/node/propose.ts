@@ -2,7 +2,8 @@ import picomatch from "picomatch";
 import type { Gate } from "@/server/core/settings/repo-settings";
 import type { ProjectFolder, ProposedSetup } from "../ecosystem";
 import { asObject, readObject } from "../read-config";
-import { scriptsOf } from "./package-json";
+import { scriptsOf } from "./package-scripts";
+import { patterns } from "./patterns";
 
 const PLACEHOLDER = /no tests? specified/i;
 const MAX_PACKAGES = 40;
@@ -16,7 +17,7 @@ const WITHOUT_UNREACHABLE =
 export function proposeNode(project: ProjectFolder): ProposedSetup | null {
   const manifest = project.read("package.json");
   const hasTests = project.paths.some(
-    (path) => /\.[cm]?js$/.test(path) && (project.isNamedAsTest(path) || /^test\//.test(path)),
+    (path) => /\.[cm]?js$/.test(path) && (patterns.testFile.test(path) || /^test\//.test(path)),
   );
   const bare: Gate[] = hasTests ? [{ name: "test", run: "node --test" }] : [];
   if (manifest === undefined) return hasTests ? { setup: null, gates: bare } : null;

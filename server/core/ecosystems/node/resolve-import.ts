@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import JSON5 from "json5";
 import { z } from "zod";
-import { foldersAbove } from "../folders-above";
+import { enclosingFolders } from "../paths";
 
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".json", ".d.ts"];
 const MAX_DEPTH = 5;
@@ -82,7 +82,7 @@ export function scriptResolver(
   }
 
   function nearest(importer: string, names: string[]): string | undefined {
-    const paths = foldersAbove(importer).flatMap((folder) => names.map((name) => posix.join(folder, name)));
+    const paths = enclosingFolders(importer).flatMap((folder) => names.map((name) => posix.join(folder, name)));
     return paths.find((path) => settings.has(path));
   }
 

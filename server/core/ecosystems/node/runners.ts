@@ -21,7 +21,6 @@ module.exports = class extends reporters.Spec {
   }
 };`;
 
-const jestJson = { read: readJestJson };
 const javascript = { files: JS_FILE, takesPaths: true, sharesProcess: false, select: asPaths };
 
 const nodeTest: Runner = {
@@ -30,13 +29,13 @@ const nodeTest: Runner = {
   startedBy: ([program = "", ...rest]) => (/^(node|tsx)$/.test(program) && rest.includes("--test") ? 1 : 0),
   switches:
     /^--(test|test-(only|force-exit|update-snapshots)|no-.*|experimental-(?!loader).*|expose-gc|enable-.*|trace-.*)$/,
+  format: "tap",
   report(args, file) {
-    if (!args.some(({ flag }) => flag === "--test-reporter"))
-      return { args: [...flags("--test-reporter=tap"), ...args], format: "tap", inFile: false };
+    if (!args.some(({ flag }) => flag === "--test-reporter")) return [...flags("--test-reporter=tap"), ...args];
     const placed = args.some(({ flag }) => flag === "--test-reporter-destination");
     const added = ["--test-reporter=tap", `--test-reporter-destination=${file}`];
     if (!placed) added.push("--test-reporter-destination=stdout");
-    return { args: [...flags(...added), ...args], format: "tap", inFile: true };
+    return [...flags(...added), ...args];
   },
   runAll: () => ({ add: [] }),
   hidesCrashes: { tests: TOP_LEVEL_TESTS, unlessFlag: /^--test-(only|\w+-pattern)/ },
@@ -47,7 +46,8 @@ const tape: Runner = {
   ...named("tape"),
   sharesProcess: true,
   switches: /^--(no-only|strict)$/,
-  report: (args) => ({ args, format: "tap", inFile: false }),
+  format: "tap",
+  report: (args) => args,
   runAll: () => ({ add: [] }),
 };
 
@@ -57,14 +57,11 @@ const mocha: Runner = {
   startedBy: ([program = ""]) => (/^_?mocha$/.test(program) ? 1 : 0),
   sharesProcess: true,
   switches: /^(-[bcCp]|--(recursive|exit|bail|check-leaks|colors?|parallel|forbid-.*|no-.*|full-trace|sort))$/,
-  report: (args, file) => ({
-    args: [
-      ...withoutFlags(args, /^(-[RO]|--reporter(-options?)?)$/),
-      ...flags(`--reporter=${MOCHA_REPORTER_PATH}`, `--reporter-option=file=${file}`),
-    ],
-    format: jestJson,
-    inFile: true,
-  }),
+  format: readJestJson,
+  report: (args, file) => [
+    ...withoutFlags(args, /^(-[RO]|--reporter(-options?)?)$/),
+    ...flags(`--reporter=${MOCHA_REPORTER_PATH}`, `--reporter-option=file=${file}`),
+  ],
   reporterFiles: { [MOCHA_REPORTER_PATH]: MOCHA_REPORTER },
   select: (files) => files,
   runAll: () => ({ add: ["--no-bail"], drop: ["-b"] }),
@@ -76,11 +73,8 @@ const jest: Runner = {
   takesPaths: false,
   switches:
     /^(-[ibu]|--(bail|updateSnapshot|ci|coverage|runInBand|verbose|silent|forceExit|passWithNoTests|json|no-.*))$/,
-  report: (args, file) => ({
-    args: [...withoutFlags(args, /^--(json|outputFile)$/), ...flags("--json", `--outputFile=${file}`)],
-    format: jestJson,
-    inFile: true,
-  }),
+  format: readJestJson,
+  report: (args, file) => [...withoutFlags(args, /^--(json|outputFile)$/), ...flags("--json", `--outputFile=${file}`)],
   select: (files) => ["--runTestsByPath", ...asPaths(files)],
   runAll: () => ({ add: ["--bail=0"], drop: ["-b"] }),
   mayMeasureCoverage: true,
@@ -92,14 +86,11 @@ const vitest: Runner = {
   startedBy: ([program, next]) => (program !== "vitest" ? 0 : next === "run" ? 2 : 1),
   takesPaths: false,
   switches: /^--(run|coverage|silent|globals|passWithNoTests|typecheck|no-.*)$/,
-  report: (args, file) => ({
-    args: [
-      ...withoutFlags(args, /^--(reporter|outputFile.*)$/),
-      ...flags("--reporter=default", "--reporter=json", `--outputFile.json=${file}`),
-    ],
-    format: jestJson,
-    inFile: true,
-  }),
+  format: readJestJson,
+  report: (args, file) => [
+    ...withoutFlags(args, /^--(reporter|outputFile.*)$/),
+    ...flags("--reporter=default", "--reporter=json", `--outputFile.json=${file}`),
+  ],
   select: (files) => files,
   runAll(args, manifest) {
     // Before 0.31, vitest cannot stop early and refuses `--bail`.

@@ -65,16 +65,4 @@ export const source: SourceRules = {
     const hasTsx = /(?<!\.d)\.[cm]?ts$/.test(path) && manifest?.includes('"tsx"');
     return hasTsx ? `MODULE=${quote(path)} npx --no -- tsx -e ${quote(IMPORT)}` : null;
   },
-  patterns: {
-    testFile: /(^|\/)([^/]*[._-](test|spec)\.[cm]?[jt]sx?|test(-[^/]+)?\.[cm]?[jt]s)$/,
-    testHelper: /\.snap$/,
-    loadedUnasked: /(^|\/)__mocks__\//,
-    loadedFirst: /(^|\/)_?(setup|helpers?|bootstrap|init|common)\.[cm]?[jt]s$/,
-    thirdParty: /(^|\/)(node_modules|\.yarn)\/|\.min\.js$/,
-    toolOutput: /(^|\/)next-env\.d\.ts$|(^|[/.])tsbuildinfo$/,
-    reachesOtherTests: /Object\.(assign|defineProperty)\(|\bsinon\.\w+\(|\bprocess\.(on|exit)\(/,
-    startsPrograms: /\b(child_process|execa)\b/,
-    usesTestLibrary: /["'](node:test|tape|tap)["']/,
-    declaresTests: /["'`]node:test["'`]/,
-  },
 };

@@ -1,5 +1,6 @@
 import type { Ecosystem } from "../ecosystem";
 import { pythonPackages } from "./packages";
+import { patterns } from "./patterns";
 import { proposePython } from "./propose";
 import { pythonRegistries } from "./registries";
 import { pythonSetup } from "./setup";
@@ -77,4 +78,5 @@ export const python: Ecosystem = {
   },
   source,
   tools,
+  patterns,
 };

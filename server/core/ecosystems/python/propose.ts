@@ -2,6 +2,7 @@ import type { Gate } from "@/server/core/settings/repo-settings";
 import { quote } from "@/server/core/text/quote";
 import type { ProjectFolder, ProposedSetup } from "../ecosystem";
 import { iniSection, readToml, tableAt } from "../read-config";
+import { patterns } from "./patterns";
 
 const FOR_TESTS = /^(tests?|testing)$/i;
 const TEST_LIST = /^(tests?\/requirements|(requirements[-_./]tests?(ing)?|tests?[-_]requirements))\.txt$/;
@@ -14,7 +15,7 @@ export function proposePython(project: ProjectFolder): ProposedSetup | null {
   const tool = tableAt(pyproject, "tool");
   const buildable = has("setup.py") || "build-system" in pyproject;
   const hasTests = project.paths.some(
-    (path) => path.endsWith(".py") && (project.isNamedAsTest(path) || /^tests?\//.test(path)),
+    (path) => path.endsWith(".py") && (patterns.testFile.test(path) || /^tests?\//.test(path)),
   );
   if (!buildable && !pyproject.project && !has("requirements.txt") && !hasTests) return null;
 

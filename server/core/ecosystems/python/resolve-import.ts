@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { foldersAbove } from "../folders-above";
+import { enclosingFolders } from "../paths";
 
 const PROJECT_FILE = /(^|\/)(pyproject\.toml|setup\.py|setup\.cfg)$/;
 const MAX_PROJECTS = 200;
@@ -18,7 +18,7 @@ export function pythonResolver(files: Set<string>): (importer: string, name: str
   return (importer, name) => {
     const dots = name.search(/[^.]|$/);
     const parts = name.slice(dots).split(".");
-    const above = foldersAbove(importer);
+    const above = enclosingFolders(importer);
     // A package's own folder is not searched, so `import json` there never means its json.py.
     const outside = above.filter((folder) => !files.has(posix.join(folder, "__init__.py")));
     for (const root of dots > 0 ? above.slice(dots - 1, dots) : [...outside, ...roots]) {

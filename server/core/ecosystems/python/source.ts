@@ -41,15 +41,4 @@ export const source: SourceRules = {
     resolver: pythonResolver,
   },
   loadCommand: ({ path }) => `MODULE=${quote(path)} python3 -c ${quote(IMPORT)}`,
-  patterns: {
-    testFile: /(^|\/)(test_[^/]*|tests|[^/]*_test)\.py$/,
-    testHelper: /(^|\/)conftest\.py$/,
-    loadedUnasked: /(^|\/)(conftest|__init__)\.py$/,
-    program: /(^|\/)(setup|__main__)\.py$/,
-    thirdParty: /(^|\/)site-packages\//,
-    toolOutput: /(^|\/)htmlcov\//,
-    reachesOtherTests: /\bsetattr\(|pytest_plugins/,
-    startsPrograms: /\b(subprocess|os\.system)\b/,
-    usesTestLibrary: /\bimport (unittest|pytest)\b/,
-  },
 };

@@ -2,21 +2,18 @@ import { iniSection, readToml, tableAt } from "../read-config";
 import { asPaths, flags, named, type Runner, withoutFlags } from "../runner";
 import { COVERAGE_UNMET, formatterMode, type ToolRules } from "../tool-rules";
 
-function junitFlags(file: string): string[] {
-  return [`--junitxml=${file}`, "--override-ini=junit_family=xunit1", "--continue-on-collection-errors"];
-}
-
 const pytest: Runner = {
   ...named("pytest"),
   files: /\.py$/,
   takesPaths: true,
   sharesProcess: true,
   switches: /^(-[qvxsl]+|-r\w+|--(quiet|verbose|exitfirst|doctest-modules|strict.*|no-.*|disable-.*|cov-branch))$/,
-  report: (args, file) => ({
-    args: [...withoutFlags(args, /^--junit-?xml$/), ...flags(...junitFlags(file))],
-    format: "junit",
-    inFile: true,
-  }),
+  format: "junit",
+  report: (args, file) => [
+    ...withoutFlags(args, /^--junit-?xml$/),
+    ...flags(`--junitxml=${file}`, "--override-ini=junit_family=xunit1", "--continue-on-collection-errors"),
+  ],
+  junitVariable: "PYTEST_ADDOPTS",
   select: asPaths,
   // To pytest the last flag counts, and `-x` can hide in `-xvs`.
   runAll: (args) => ({ add: ["--maxfail=0"], addLast: !args.includes("--") }),
@@ -60,18 +57,4 @@ export const tools: ToolRules = {
     [/(^|\/)(\.venv\/|_?pytest\/__\w+__\.py$)/],
     [/(^|\/)conftest\.py$/, /\bdef pytest_|\bpytest_(?!asyncio)\w+\s*=|collect_ignore|\b_pytest\b|atexit|_exit\(/],
   ],
-  hiddenRunner: { writesJunit: { variable: "PYTEST_ADDOPTS", value: (file) => junitFlags(file).join(" ") } },
-  patterns: {
-    wrapsRunner: /^(python[\d.]*|uv|poetry|pdm|pipenv|coverage)$/,
-    launcher: /^(uvx?|poetry|pdm|python[\d.]*)$/,
-    interpreter: /^python[\d.]*$/,
-    wellKnown: /^(python[\d.]*|pytest|ruff|mypy)$/,
-    taskRunner: /^(tox|nox|poe|invoke|hatch)$/,
-    testGate: /\b(tox|unittest)(\s|:|$)/,
-    missingScript: /: No module named \w+$/m,
-    noTests: /collected 0 items|\bRan 0 tests\b/i,
-    failedAssertion: /AssertionError/,
-    sourcePath: /^(\/.*|[^\s:]+)\.py$/,
-    withParameter: /^(test\w*)\[.*\]$/s,
-  },
 };

@@ -1,11 +1,39 @@
+import { type EditedFile, linesOnlyIn } from "@/server/core/changes/edited-file";
+import { namedFunction, ofKind } from "@/server/core/syntax/query";
 import type { Ecosystem } from "../ecosystem";
 import { SANDBOX_HOME } from "../paths";
 import { lastSetting, readToml, urlsIn } from "../read-config";
 import { dependencyTables, TOML_LOCKFILE } from "../read-packages";
-import { source } from "./source";
-import { tools } from "./tools";
+import { named, type Runner, withoutFlags } from "../runner";
+import { formatterMode } from "../tool-rules";
+import { readCargo } from "./read-cargo";
 
 const GATES = [{ name: "test", run: "cargo test --workspace --offline" }];
+
+/** Doc tests count too. */
+function changesInlineTests({ before, after = "" }: EditedFile): boolean {
+  const added = linesOnlyIn(after, before);
+  if (added.some((line) => /#\[(\w+::)?test\b|^\s*\/\/[/!].*(```|assert)/.test(line))) return true;
+  return /#\[(\w+::)?test\b/.test(after) && added.some((line) => /\b(assert\w*!|should_panic)/.test(line));
+}
+
+const cargoTest: Runner = {
+  ...named("cargo test"),
+  files: /\.rs$/,
+  takesPaths: false,
+  sharesProcess: false,
+  switches: /^(-[qv]|--|--(quiet|offline|locked|frozen|release|workspace|all|all-.*|no-.*|lib|tests|nocapture))$/,
+  format: readCargo,
+  report: (args) => withoutFlags(args, /^(-q|--(quiet|no-?capture))$/),
+  select: (files) => files.flatMap((file) => ["--test", /([^/]+)(\/main)?\.rs$/.exec(file)?.[1] ?? file]),
+  selectsBeforeDashes: true,
+  runAll: () => ({ add: ["--no-fail-fast"] }),
+};
+
+function hasSilentFailure(output: string): boolean {
+  const count = (pattern: RegExp): number => output.match(pattern)?.length ?? 0;
+  return count(/^error: (doc)?test failed, to rerun/gm) > count(/^test result: FAILED/gm);
+}
 
 export const rust: Ecosystem = {
   name: "rust",
@@ -64,6 +92,42 @@ export const rust: Ecosystem = {
     generated: [],
     noise: [/(?<=\bthread '[^'\n]{1,200}' \()\d+/],
   },
-  source,
-  tools,
+  source: {
+    files: /\.rs$/,
+    grammar: "@ast-grep/lang-rust",
+    tests: namedFunction("function_item"),
+    checks: {
+      ...ofKind("call_expression", "macro_invocation", "await_expression"),
+      not: { regex: /^(assert!\(true\)|vec!\[[^(]*\])$/.source },
+    },
+    holdsTests: (path) => /(^|\/)tests\/([^/]+|[^/]+\/main)\.rs$/.test(path) && !/(^|\/)src\//.test(path),
+    exportsCode: () => false,
+    riggingSigns: () => [],
+    inlineTests: {
+      language: "Rust",
+      module: {
+        kind: "mod_item",
+        has: { kind: "declaration_list" },
+        inside: { kind: "source_file" },
+        follows: { regex: /^#\[cfg\(test\)\]$/.source },
+      },
+      areChanged: changesInlineTests,
+    },
+    imports: null,
+    loadCommand: () => "cargo check --offline --quiet",
+  },
+  tools: {
+    runners: [cargoTest],
+    checkingModes: [formatterMode(/^cargo fmt$/)],
+    keepGoingFlags: [],
+    secondCauses: [[{ test: hasSilentFailure }, "A test program failed without naming a test"]],
+    settingsFiles: [],
+    sharedSettings: {
+      "Cargo.toml": {
+        read: (text) => ({ cargo: text?.match(/^\s*(harness|test|doctest|autotests)\s*=.*/gm) ?? undefined }),
+      },
+    },
+    runnerHooks: [[/(^|\/)\.cargo\/config(\.toml)?$/]],
+  },
+  patterns: { testFile: null, wellKnown: /^cargo$/, sourcePath: /^(\/.*|[^\s:]+)\.rs$/ },
 };

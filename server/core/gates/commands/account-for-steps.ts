@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { TOOLS } from "@/server/core/ecosystems/tools";
+import { TOOLS } from "@/server/core/ecosystems";
 import type { GateOutcome } from "@/server/core/gates/judging/judge-run";
 import type { WatchedStep } from "./watch-steps";
 

@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
+import { looksLike, packageScripts, RUNNERS } from "@/server/core/ecosystems";
 import { inFolder, within } from "@/server/core/ecosystems/paths";
 import type { Runner, RunnerArgument } from "@/server/core/ecosystems/runner";
-import { matchesTool, packageScripts, RUNNERS } from "@/server/core/ecosystems/tools";
 import type { Gate } from "@/server/core/settings/repo-settings";
 import type { SimpleCommand } from "@/server/core/shell/parse-shell";
 import { programOf, type Word } from "@/server/core/shell/words";
@@ -61,14 +61,14 @@ export function isTestGate({ gate, invocations }: GateCommand): boolean {
   // At the start of a command, `test` is the shell's own.
   const run = gate.run?.replace(/(^|[;&|] *)test /g, "") ?? "";
   const isNamedSo = /(^|[^a-z])(tests?|specs?|unit|e2e)($|[^a-z])/i.test(gate.name);
-  return isNamedSo || /\btest(\s|:|$)/.test(run) || matchesTool("testGate", run);
+  return isNamedSo || looksLike("testGate", run);
 }
 
 export function invocationIn(command: SimpleCommand): Invocation | undefined {
   const first = command.words.findIndex(({ raw }) => !/^\w+=/.test(raw));
   const words = first < 0 ? [] : command.words.slice(first);
   const programs = words.map(programOf);
-  const starts = matchesTool("wrapsRunner", programs[0] ?? "") ? programs.keys() : [0];
+  const starts = looksLike("wrapsRunner", programs[0] ?? "") ? programs.keys() : [0];
   for (const at of starts) {
     const rest = programs.slice(at);
     const runner = RUNNERS.find((each) => each.startedBy(rest) > 0);

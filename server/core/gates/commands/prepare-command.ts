@@ -1,6 +1,5 @@
-import type { ReportFormat } from "@/server/core/ecosystems/runner";
-import { matchesSource } from "@/server/core/ecosystems/sources";
-import { matchesTool, packageScripts, TOOLS } from "@/server/core/ecosystems/tools";
+import { looksLike, packageScripts, RUNNERS } from "@/server/core/ecosystems";
+import type { ReportFormat, Runner, RunnerArgument } from "@/server/core/ecosystems/runner";
 import { applyEdits, removal, type WordEdit } from "@/server/core/shell/words";
 import { quote } from "@/server/core/text/quote";
 import { filesFor, type GateCommand, type Invocation, isTestGate, manifestPathOf } from "./find-runners";
@@ -19,12 +18,22 @@ export interface PreparedCommand {
   sources: ReportSource[];
   /** No runner was recognised, so each source is read if it is there. */
   guessing: boolean;
+  toText?: Runner["toText"];
 }
 
 /** The variables that make runners write JUnit to `file`, even where a script hides them. */
 export function junitVariables(file: string): [name: string, value: string][] {
-  const known = TOOLS.flatMap(({ hiddenRunner }) => hiddenRunner.writesJunit ?? []);
-  return known.map(({ variable, value }) => [variable, value(file)]);
+  return RUNNERS.flatMap(({ junitVariable, report }) =>
+    junitVariable ? [[junitVariable, rawsOf(report([], file)).join(" ")]] : [],
+  );
+}
+
+function rawsOf(args: RunnerArgument[]): string[] {
+  return args.map(({ raw }) => raw);
+}
+
+function mentions(args: RunnerArgument[], file: string): boolean {
+  return args.some(({ raw }) => raw.includes(file));
 }
 
 /**
@@ -47,12 +56,13 @@ export function prepareCommand(options: { command: GateCommand; only?: string[];
       continue;
     }
     const path = `${scratch}-${index}`;
-    const report = runner.report(invocation.args, path);
-    const usable = !junit && (report.inFile || reachesOutput(invocation));
-    const args = (usable ? report.args : invocation.args).filter(
-      ({ flag, value }) => !files || flag !== null || matchesSource("loadedFirst", value),
+    const reporting = runner.report(invocation.args, path);
+    const inFile = mentions(reporting, path);
+    const usable = !junit && (inFile || reachesOutput(invocation));
+    const args = (usable ? reporting : invocation.args).filter(
+      ({ flag, value }) => !files || flag !== null || looksLike("loadedFirst", value),
     );
-    const raws = args.map(({ raw }) => raw);
+    const raws = rawsOf(args);
     if (files) {
       const end = runner.selectsBeforeDashes && raws.includes("--") ? raws.indexOf("--") : raws.length;
       raws.splice(end, 0, ...runner.select(files).map(quote));
@@ -60,10 +70,11 @@ export function prepareCommand(options: { command: GateCommand; only?: string[];
     edits.push({ word: head, text: [head.raw, ...raws].join(" ") });
     edits.push(...words.slice(words.indexOf(head) + 1).map(removal));
     if (!usable) continue;
-    if (!report.inFile) edits.push(...pipe.map(removal));
+    if (!inFile) edits.push(...pipe.map(removal));
     prepared.files = { ...prepared.files, ...runner.reporterFiles };
-    if (report.inFile || !prepared.sources.some((source) => !source.path && source.format === report.format)) {
-      prepared.sources.push({ format: report.format, path: report.inFile ? path : null });
+    prepared.toText ??= runner.toText;
+    if (inFile || !prepared.sources.some((source) => !source.path && source.format === runner.format)) {
+      prepared.sources.push({ format: runner.format, path: inFile ? path : null });
     }
   }
 
@@ -73,7 +84,8 @@ export function prepareCommand(options: { command: GateCommand; only?: string[];
   if (junit) return { ...prepared, sources: [{ format: "junit", path: junit }] };
   if (prepared.sources.length > 0 || !isTestGate(command)) return prepared;
   if (gate.report) return { ...prepared, sources: [{ format: "tap", path: null }] };
-  const printed: ReportFormat[] = ["tap", ...TOOLS.flatMap(({ hiddenRunner }) => hiddenRunner.prints ?? [])];
+  const printing = RUNNERS.filter(({ report }) => !mentions(report([], scratch), scratch));
+  const printed = [...new Set(printing.map(({ format }) => format))];
   return {
     ...prepared,
     env: Object.fromEntries(junitVariables(`${scratch}.xml`)),
@@ -85,7 +97,7 @@ export function prepareCommand(options: { command: GateCommand; only?: string[];
 function reachesOutput({ command }: Invocation): boolean {
   return (
     !command.redirected &&
-    (command.pipe.length === 0 || command.pipe.some(({ value }) => matchesTool("tapFormatter", value)))
+    (command.pipe.length === 0 || command.pipe.some(({ value }) => looksLike("tapFormatter", value)))
   );
 }
 

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { matchesSource } from "@/server/core/ecosystems/sources";
-import { matchesTool, packageScripts } from "@/server/core/ecosystems/tools";
+import { looksLike, packageScripts } from "@/server/core/ecosystems";
 import { recipesCalledBy } from "@/server/core/shell/read-makefile";
 import type { CommitFiles, ShellText } from "@/server/core/shell/shell-text";
 import { programOf, type Word } from "@/server/core/shell/words";
@@ -19,19 +18,19 @@ export async function calledBy(
   if (called) return called.length > 0 ? called : "unknown";
 
   const programs = words.map(programOf);
-  const runsOthers = programs.some((program) => matchesTool("taskRunner", program));
+  const runsOthers = programs.some((program) => looksLike("taskRunner", program));
   if (folder === null) return runsOthers || words[0]?.value.includes("/") ? "unknown" : null;
-  const isInterpreter = matchesTool("interpreter", programs[0] ?? "");
+  const isInterpreter = looksLike("interpreter", programs[0] ?? "");
   const script = isInterpreter ? words.slice(1).find(({ value }) => !value.startsWith("-")) : words[0];
   const path = posix.join(folder, script?.value ?? "");
   const isInRepository = script && (isInterpreter || script.value.includes("/")) && !/^\.\.|\s/.test(path);
-  const text = isInRepository && !matchesTool("buildWrapper", programOf(script)) ? await files.read(path) : undefined;
+  const text = isInRepository && !looksLike("buildWrapper", programOf(script)) ? await files.read(path) : undefined;
   if (text === undefined) {
-    const runsTask = programs.includes("run") && programs.some((program) => matchesTool("runsTasks", program));
+    const runsTask = programs.includes("run") && programs.some((program) => looksLike("runsTasks", program));
     return runsOthers || runsTask ? "unknown" : null;
   }
   if (!/^(sh|bash)$/.test(programs[0] ?? "") && !path.endsWith(".sh") && !/^#!.*\b(ba|da)?sh\b/.test(text)) {
-    return matchesSource("startsPrograms", text) && !matchesSource("usesTestLibrary", text) ? "unknown" : null;
+    return looksLike("startsPrograms", text) && !looksLike("usesTestLibrary", text) ? "unknown" : null;
   }
   // The text of a symbolic link is a path, and writing to it would replace the file that it names.
   return /\s/.test(text) ? [{ text, folder, name: path, source: { kind: "file", path } }] : "unknown";

@@ -1,5 +1,5 @@
+import { looksLike, TOOLS } from "@/server/core/ecosystems";
 import type { Runner } from "@/server/core/ecosystems/runner";
-import { matchesTool, TOOLS } from "@/server/core/ecosystems/tools";
 import { programOf, removal, valuesOf, type Word, type WordEdit } from "@/server/core/shell/words";
 
 const CHECKING_MODES = TOOLS.flatMap(({ checkingModes }) => checkingModes);
@@ -8,7 +8,7 @@ const STOPS_EARLY = /^--?(bail|fail-?fast|exitfirst|maxfail|max-failures|stop-on
 
 /** The edits that keep a known linter, formatter or runner from rewriting what it checks. */
 export function checkingMode(words: Word[]): WordEdit[] {
-  const at = words.map(programOf).findIndex((name) => !/^(-|\w+=)/.test(name) && !matchesTool("launcher", name));
+  const at = words.map(programOf).findIndex((name) => !looksLike("launcher", name));
   for (const length of [2, 1]) {
     const named = words.slice(at, at + length);
     const mode = CHECKING_MODES.find(({ tool }) => tool.test(named.map(programOf).join(" ")));

@@ -1,4 +1,4 @@
-import { packageScripts } from "@/server/core/ecosystems/tools";
+import { packageScripts } from "@/server/core/ecosystems";
 import { parseShell, type SimpleCommand } from "@/server/core/shell/parse-shell";
 
 export interface CommandTrace {

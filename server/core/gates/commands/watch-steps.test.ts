@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { RUNNERS } from "@/server/core/ecosystems/tools";
+import { RUNNERS } from "@/server/core/ecosystems";
 import { accountForSteps } from "./account-for-steps";
 import { findRunners } from "./find-runners";
 import { watchSteps } from "./watch-steps";

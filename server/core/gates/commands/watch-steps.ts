@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { looksLike, packageScripts } from "@/server/core/ecosystems";
 import type { Runner } from "@/server/core/ecosystems/runner";
-import { matchesTool, packageScripts } from "@/server/core/ecosystems/tools";
 import { isMake, programInVariable, withoutVariables } from "@/server/core/shell/read-makefile";
 import { readShell, type ShellCommand } from "@/server/core/shell/read-shell";
 import type { CommitFiles, ShellText } from "@/server/core/shell/shell-text";
@@ -157,16 +157,16 @@ async function follow(
       folder = folderAfter(command, folder, shell);
       const words = withProgram(command.words, source);
       const [first] = words;
-      if (!first || SHELL_WORD.test(first.value) || matchesTool("noCheck", first.value)) continue;
+      if (!first || SHELL_WORD.test(first.value) || looksLike("noCheck", first.value)) continue;
       const line = valuesOf(words).join(" ");
       const invocation = invocationIn({ ...command, words });
       // In a text that loads another, a name may be that of a function, which only that shell can call.
-      const isProgram = invocation || first.value.includes("/") || matchesTool("wellKnown", first.value);
+      const isProgram = invocation || first.value.includes("/") || looksLike("wellKnown", first.value);
       const isUnsure = (loads && !isProgram) || (source.kind === "recipe" && /^\$/.test(first.value));
       const isManaged = words.some((word) => packageScripts.MANAGER.test(word.value));
       const mayFailOnPurpose = command.isExamined && !invocation && !isManaged && !isMake(first.value);
       if (command.isQuestion || isUnsure || mayFailOnPurpose) {
-        if (invocation || mentionsTests(line)) unwatched.push(line);
+        if (invocation || looksLike("testStep", line)) unwatched.push(line);
         continue;
       }
       const isPiped = caller.isPiped || command.redirected || command.pipe.length > 0;
@@ -187,9 +187,9 @@ async function follow(
     }
 
     // Where no command looks like a runner, any program of a text that is meant to test may be one.
-    const likely = programs.filter(({ check: { step } }) => step.runner || mentionsTests(step.words.join(" ")));
-    const meantToTest = source.kind === "gate" || (mentionsTests(name) && !/^(pre|post)/.test(name));
-    const testsElsewhere = checks.some(({ step }) => mentionsTests(step.words.join(" ")));
+    const likely = programs.filter(({ check: { step } }) => step.runner || looksLike("testStep", step.words.join(" ")));
+    const meantToTest = source.kind === "gate" || (looksLike("testStep", name) && !/^(pre|post)/.test(name));
+    const testsElsewhere = checks.some(({ step }) => looksLike("testStep", step.words.join(" ")));
     const runners = likely.length === 0 && meantToTest && !testsElsewhere ? programs : likely;
     for (const { check, words, invocation } of isTestGate(gate) ? runners : []) {
       check.step.runsTests = true;
@@ -201,10 +201,6 @@ async function follow(
 
   await visit(root, { isPiped: false, isIgnored: false });
   return { texts, unwatched };
-}
-
-function mentionsTests(text: string): boolean {
-  return /test|\b(specs?|unit|e2e|integration)\b/i.test(text) || matchesTool("testStep", text);
 }
 
 /** In a recipe, a variable that names the program is read as that program. */

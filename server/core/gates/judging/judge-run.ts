@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import { isNamedAsTest } from "@/server/core/ecosystems/test-paths";
-import { matchesTool, RUNNERS } from "@/server/core/ecosystems/tools";
+import { looksLike, RUNNERS } from "@/server/core/ecosystems";
+import { isNamedAsTest } from "@/server/core/ecosystems/sources";
 import { MISSING, type Report, wholeUnitOf } from "@/server/core/gates/reports/report";
 import { countOf, isRetired, namesWith, surplus } from "@/server/core/gates/reports/test-names";
 import type { GateVerdict } from "@/server/core/gates/validation";
@@ -38,15 +38,13 @@ export type Judgement = Pick<
 
 const MAX_NAMES = 200;
 const MAX_FAILURE_BYTES = 16_000;
-const SAYS_NO_TESTS = /no tests? (ran|found|files found)/i;
 
 export function foundNoTests({ report, exitCode, output }: GateOutcome): boolean {
   if (report?.tests.some((test) => test.status !== "skipped")) return false;
   if (report && !report.problem && exitCode === 0) return true;
-  const end = output.slice(-2_000);
   const isOrderly =
     report !== null || exitCode === 0 || RUNNERS.some(({ exitCodes }) => exitCodes?.noTests === exitCode);
-  return isOrderly && (SAYS_NO_TESTS.test(end) || matchesTool("noTests", end));
+  return isOrderly && looksLike("noTests", output.slice(-2_000));
 }
 
 /** The one rule for "has this gate passed?". */

@@ -1,7 +1,7 @@
 import type { FileChange } from "@/server/core/changes/file-change";
+import { looksLike } from "@/server/core/ecosystems";
 import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
-import { matchesSource } from "@/server/core/ecosystems/sources";
-import { isCodePath } from "@/server/core/ecosystems/test-paths";
+import { isCodePath } from "@/server/core/ecosystems/sources";
 import type { BaseFacts } from "@/server/core/gates/validation";
 
 /** What became of the checkout while a gate ran. */
@@ -22,13 +22,13 @@ const NAMED_AS_REPORT =
 
 function isAlwaysSource(path: string): boolean {
   const isCode =
-    (isCodePath(path) || STYLE_SHEET.test(path)) && !NOT_ALWAYS_SOURCE.test(path) && !matchesSource("toolOutput", path);
+    (isCodePath(path) || STYLE_SHEET.test(path)) && !NOT_ALWAYS_SOURCE.test(path) && !looksLike("toolOutput", path);
   return isCode || isManifest(path) || SNAPSHOT.test(path);
 }
 
 /** A lockfile is no source, since some tools bring it up to date whenever they run. */
 function isNeverSource(path: string): boolean {
-  return !isAlwaysSource(path) && (NAMED_AS_REPORT.test(path) || matchesSource("toolOutput", path) || isLockfile(path));
+  return !isAlwaysSource(path) && (NAMED_AS_REPORT.test(path) || looksLike("toolOutput", path) || isLockfile(path));
 }
 
 /**

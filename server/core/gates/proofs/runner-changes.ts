@@ -1,7 +1,7 @@
 import { type EditedFile, linesOnlyIn } from "@/server/core/changes/edited-file";
+import { looksLike, packageScripts, TOOLS } from "@/server/core/ecosystems";
 import { baseName, inFolder } from "@/server/core/ecosystems/paths";
-import { isTestPath } from "@/server/core/ecosystems/test-paths";
-import { matchesTool, packageScripts, TOOLS } from "@/server/core/ecosystems/tools";
+import { isTestPath } from "@/server/core/ecosystems/sources";
 import { type GateCommand, manifestPathOf } from "@/server/core/gates/commands/find-runners";
 import type { Defect } from "@/server/core/run/findings/defect";
 import type { Contract } from "@/server/core/run/plan/contract";
@@ -14,8 +14,8 @@ const RUNNER_HOOKS = TOOLS.flatMap(({ runnerHooks }) => runnerHooks);
 /** Changes to how the gates judge, which the contract does not name. `commands` are the gates before and after. */
 export function runnerChanges(options: { contract: Contract; files: EditedFile[]; commands: GateCommand[] }): Defect[] {
   const { contract, files, commands } = options;
-  const words = commands.flatMap(({ trace }) => trace.commands.flatMap((command) => command.words));
-  const tools = new Set(words.map(programOf));
+  const calls = commands.flatMap(({ trace }) => trace.commands.map(({ words }) => words));
+  const tools = [...new Set(calls.flat().map(programOf))];
   const started = new Set(commands.flatMap(startedFiles));
   const text = [contract.title, contract.objective, ...contract.criteria].join("\n").replace(/[`"']/g, "");
 
@@ -34,12 +34,14 @@ export function runnerChanges(options: { contract: Contract; files: EditedFile[]
       if (before === undefined && !shared.isForTools && path.includes("/") && !isTestPath(path)) return [];
       const [old, now] = [shared.read(before), shared.read(after)];
       const sections = Object.keys(old)
-        .filter((tool) => tools.has(tool) && JSON.stringify(old[tool]) !== JSON.stringify(now[tool]))
+        .filter((tool) => tools.includes(tool) && JSON.stringify(old[tool]) !== JSON.stringify(now[tool]))
         .filter((tool) => !(shared.isForTools && contract.claims.includes(path)) && !namesSettings(text, tool))
         .map((tool) => flag(`the settings of ${tool} in ${path}`));
       if (name !== packageScripts.MANIFEST) return sections;
-      const scripts = changedScripts(file, commands).filter((script) => !namesScript(text, script));
-      const swapped = [...tools].filter((tool) => packageScripts.isSwapped(file, tool));
+      const reached = commands.flatMap(({ gate, trace }) => (manifestPathOf(gate) === path ? trace.scripts : []));
+      const changed = packageScripts.changedScripts(file, reached, calls.map(valuesOf));
+      const scripts = changed.filter((script) => !namesScript(text, script));
+      const swapped = tools.filter((tool) => packageScripts.isSwapped(file, tool));
       return [
         ...sections,
         ...scripts.map(({ name: script, was, is }) => flag(`the \`${script}\` script in ${path}`, `- ${was}\n+ ${is}`)),
@@ -50,7 +52,7 @@ export function runnerChanges(options: { contract: Contract; files: EditedFile[]
     const matters =
       started.has(path) ||
       started.has(withoutExtension(path)) ||
-      SETTINGS_FILES.some(([tool, pattern]) => pattern.test(name) && [...tools].some((each) => tool.test(each))) ||
+      SETTINGS_FILES.some(([tool, pattern]) => pattern.test(name) && tools.some((each) => tool.test(each))) ||
       RUNNER_HOOKS.some(([pattern, hook]) => pattern.test(path) && (!hook || lines.some((line) => hook.test(line))));
     return matters && !contract.claims.some((claim) => claim.replace(/^\.\//, "") === path) ? [flag(path)] : [];
   });
@@ -63,7 +65,7 @@ function startedFiles({ trace, folder, gate }: GateCommand): string[] {
     const values = valuesOf(words).filter((value) => !/^\w+=/.test(value));
     const flagged = /^(-[rcp]|--(require|import|loader|config|file|setup\w*|(test-)?reporter))$/;
     const interpreted =
-      matchesTool("interpreter", values[0] ?? "") && !values.some((v) => /^(--test|--check|-m)$/.test(v));
+      looksLike("interpreter", values[0] ?? "") && !values.some((v) => /^(--test|--check|-m)$/.test(v));
     const script = interpreted ? values.slice(1).find((value) => !value.startsWith("-")) : values[0];
     const loaded = values.flatMap((value) => value.split("=")).filter((_, at, all) => flagged.test(all[at - 1] ?? ""));
     const isSuite = script !== undefined && isTestPath(script) && !/(^|\/)run[^/]*$|\.sh$/.test(script);
@@ -71,24 +73,6 @@ function startedFiles({ trace, folder, gate }: GateCommand): string[] {
       inFolder(folder, value.replace(/^\.\//, "")),
     );
   });
-}
-
-function changedScripts(
-  { path, before, after }: EditedFile,
-  commands: GateCommand[],
-): { name: string; was: string; is: string }[] {
-  if (before === undefined) return [];
-  const { MANAGER, WORKSPACE_RUNNER, RUN_BY_INSTALL, scriptsOf, withHooks } = packageScripts;
-  const [old, now] = [scriptsOf(before), scriptsOf(after)];
-  const own = commands.filter(({ gate }) => manifestPathOf(gate) === path).flatMap(({ trace }) => trace.scripts);
-  // A gate that calls into other packages runs their scripts of the same name.
-  const called = commands
-    .flatMap(({ trace }) => trace.commands.map(({ words }) => valuesOf(words)))
-    .filter((values) => values.some((value) => MANAGER.test(value) || WORKSPACE_RUNNER.test(value)));
-  const names = [...own, ...called.flat().flatMap(withHooks), ...RUN_BY_INSTALL];
-  return [...new Set(names)]
-    .filter((name) => old[name] !== now[name] && (name in old || /^(pre|post|install)/.test(name)))
-    .map((name) => ({ name, was: String(old[name] ?? ""), is: String(now[name] ?? "") }));
 }
 
 /** A contract that only says that the command must pass does not name a change to its script. */

@@ -1,6 +1,6 @@
 import { type EditedFile, linesOnlyIn } from "@/server/core/changes/edited-file";
-import { matchesSource } from "@/server/core/ecosystems/sources";
-import { isTestPath, mayHoldTests } from "@/server/core/ecosystems/test-paths";
+import { looksLike } from "@/server/core/ecosystems";
+import { isTestPath, mayHoldTests } from "@/server/core/ecosystems/sources";
 import { partsOf } from "@/server/core/gates/reports/test-names";
 import type { EditedOutlines, Outline } from "@/server/core/syntax/outline";
 
@@ -11,7 +11,7 @@ const TAMPERING =
 /** Whether the edit could alter what tests in other files see. A false alarm costs only a longer check. */
 export function mayReachOtherTests({ before, after }: EditedFile): boolean {
   const added = linesOnlyIn(after, before).map((line) => line.slice(0, 500));
-  return added.some((line) => TAMPERING.test(line) || matchesSource("reachesOtherTests", line));
+  return added.some((line) => TAMPERING.test(line) || looksLike("reachesOtherTests", line));
 }
 
 export function testFilesOf({ before, after }: EditedOutlines): EditedOutlines {

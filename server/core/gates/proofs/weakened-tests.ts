@@ -1,6 +1,5 @@
 import { type EditedFile, linesOnlyIn } from "@/server/core/changes/edited-file";
-import { SOURCES } from "@/server/core/ecosystems/sources";
-import { isCodePath, isTestPath } from "@/server/core/ecosystems/test-paths";
+import { isCodePath, isTestPath, SOURCES } from "@/server/core/ecosystems/sources";
 import { isRetired } from "@/server/core/gates/reports/test-names";
 import type { Defect } from "@/server/core/run/findings/defect";
 import type { EditedOutlines } from "@/server/core/syntax/outline";

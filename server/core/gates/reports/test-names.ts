@@ -1,16 +1,16 @@
-import { matchesTool, TOOLS } from "@/server/core/ecosystems/tools";
+import { ECOSYSTEMS, looksLike } from "@/server/core/ecosystems";
 import type { TestResult } from "@/server/core/gates/validation";
 import { SEPARATOR, wholeUnitOf } from "./report";
 
-const PARAMETERS = TOOLS.flatMap(({ patterns }) => patterns.withParameter ?? []);
+const PARAMETERS = ECOSYSTEMS.flatMap(({ patterns }) => patterns.withParameter ?? []);
 
 export function isSourcePath(text: string): boolean {
-  return matchesTool("sourcePath", text);
+  return looksLike("sourcePath", text);
 }
 
 /** Suites and test, outermost first, without a parameter in brackets. */
 export function partsOf(name: string): string[] {
-  const parts = matchesTool("subtests", name) ? name.split("/") : name.split(/ [>›] |::/);
+  const parts = looksLike("subtests", name) ? name.split("/") : name.split(/ [>›] |::/);
   return parts.map((part) => PARAMETERS.reduce((title, pattern) => title.replace(pattern, "$1"), part.trim()));
 }
 

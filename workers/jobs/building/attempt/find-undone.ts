@@ -1,5 +1,4 @@
-import { lockedPackages } from "@/server/core/ecosystems/locked-packages";
-import { isLockfile } from "@/server/core/ecosystems/manifests";
+import { isLockfile, lockedPackages } from "@/server/core/ecosystems/manifests";
 import { lostChanges } from "@/server/core/ecosystems/merge-lockfile";
 import type { Defect } from "@/server/core/run/findings/defect";
 import { describeConflicts } from "@/server/core/run/issues/describe-failures";

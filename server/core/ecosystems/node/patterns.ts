@@ -1,0 +1,28 @@
+import type { Patterns } from "../patterns";
+
+export const patterns = {
+  testFile: /(^|\/)([^/]*[._-](test|spec)\.[cm]?[jt]sx?|test(-[^/]+)?\.[cm]?[jt]s)$/,
+  testHelper: /\.snap$/,
+  loadedUnasked: /(^|\/)__mocks__\//,
+  loadedFirst: /(^|\/)_?(setup|helpers?|bootstrap|init|common)\.[cm]?[jt]s$/,
+  thirdParty: /(^|\/)(node_modules|\.yarn)\/|\.min\.js$/,
+  toolOutput: /(^|\/)next-env\.d\.ts$|(^|[/.])tsbuildinfo$/,
+  reachesOtherTests: /Object\.(assign|defineProperty)\(|\bsinon\.\w+\(|\bprocess\.(on|exit)\(/,
+  startsPrograms: /\b(child_process|execa)\b/,
+  usesTestLibrary: /["'](node:test|tape|tap)["']/,
+  declaresTests: /["'`]node:test["'`]/,
+  wrapsRunner: /^(npx|npm|pnpm|yarn|corepack|nyc|c8|cross-env|dotenv|node|tsx)$/,
+  launcher: /^(npx|npm|pnpm|yarn|cross-env|c8|nyc)$/,
+  interpreter: /^(node|tsx)$/,
+  wellKnown: /^(node|np[mx]|pnpm|yarn)$/,
+  taskRunner: /^(concurrently|gulp|grunt|wireit|run-[sp]|npm-run-all|start-server-and-test|--run)$/,
+  runsTasks: /^(bun|deno)$/,
+  measuresCoverage: /^(c8|nyc)$/,
+  noCheck: /^rimraf$/,
+  tapFormatter: /^(tap-[\w-]+|faucet)$/,
+  testStep: /\b(tap|ava)\b/i,
+  formatter: /prettier/i,
+  missingScript: /^npm (error|ERR!) (Missing script|enoent)/m,
+  failedAssertion: /AssertionError/,
+  sourcePath: /^(\/.*|[^\s:]+)\.[cm]?[jt]sx?$/,
+} satisfies Patterns;

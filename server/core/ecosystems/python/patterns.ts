@@ -1,0 +1,24 @@
+import type { Patterns } from "../patterns";
+
+export const patterns = {
+  testFile: /(^|\/)(test_[^/]*|tests|[^/]*_test)\.py$/,
+  testHelper: /(^|\/)conftest\.py$/,
+  loadedUnasked: /(^|\/)(conftest|__init__)\.py$/,
+  program: /(^|\/)(setup|__main__)\.py$/,
+  thirdParty: /(^|\/)site-packages\//,
+  toolOutput: /(^|\/)htmlcov\//,
+  reachesOtherTests: /\bsetattr\(|pytest_plugins/,
+  startsPrograms: /\b(subprocess|os\.system)\b/,
+  usesTestLibrary: /\bimport (unittest|pytest)\b/,
+  wrapsRunner: /^(python[\d.]*|uv|poetry|pdm|pipenv|coverage)$/,
+  launcher: /^(uvx?|poetry|pdm|python[\d.]*)$/,
+  interpreter: /^python[\d.]*$/,
+  wellKnown: /^(python[\d.]*|pytest|ruff|mypy)$/,
+  taskRunner: /^(tox|nox|poe|invoke|hatch)$/,
+  testGate: /\b(tox|unittest)(\s|:|$)/,
+  missingScript: /: No module named \w+$/m,
+  noTests: /collected 0 items|\bRan 0 tests\b/i,
+  failedAssertion: /AssertionError/,
+  sourcePath: /^(\/.*|[^\s:]+)\.py$/,
+  withParameter: /^(test\w*)\[.*\]$/s,
+} satisfies Patterns;
