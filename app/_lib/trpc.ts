@@ -70,6 +70,13 @@ export function refetchAll(): Promise<void> {
   return queryClient.invalidateQueries({ predicate: (query) => query.meta?.immutable !== true });
 }
 
+/** Awaits a request that a button has sent. Its outcome shows as a toast, like that of any other mutation. */
+export function act(request: Promise<unknown>, success?: string): void {
+  const mutation = queryClient.getMutationCache().build(queryClient, { mutationFn: () => request, meta: { success } });
+  // The cache's `onError` has already shown the failure.
+  mutation.execute(undefined).catch(() => {});
+}
+
 const endpoint = { url: "/api/trpc", transformer: superjson };
 
 export const trpcClient = createTRPCClient<RootRouter>({

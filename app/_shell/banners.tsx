@@ -1,6 +1,5 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { trpc } from "@/app/_lib/trpc";
+import { act, trpcClient } from "@/app/_lib/trpc";
 import { useGlance } from "@/app/_lib/use-glance";
 import { useCan, useMe } from "@/app/_lib/use-me";
 import { Button } from "@/app/_ui/button";
@@ -12,9 +11,8 @@ const BANNER = "rounded-none border-b px-4 md:px-5";
 export function Banners(): ReactNode {
   const { notice } = useMe();
   const glance = useGlance();
-  const pause = useMutation(trpc.health.pause.mutationOptions());
   const resume = useCan("manage-instance") && (
-    <Button size="sm" onClick={() => pause.mutate({ paused: false })} className="-my-1 text-fg">
+    <Button size="sm" onClick={() => act(trpcClient.health.pause.mutate({ paused: false }))} className="-my-1 text-fg">
       Resume
     </Button>
   );

@@ -18,7 +18,7 @@ import {
 import { useMe } from "@/app/_lib/use-me";
 import { can, type Permission } from "@/server/core/team/permissions";
 
-interface Destination {
+export interface Destination {
   href: string;
   label: string;
   permission?: Permission;

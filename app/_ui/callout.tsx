@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { cn } from "@/app/_lib/cn";
+import { errorText } from "@/app/_lib/trpc";
 import { TONES } from "./badge";
 
 const ICONS = { neutral: Info, accent: Info, success: CircleCheck, warning: TriangleAlert, danger: CircleAlert };
@@ -23,5 +24,21 @@ export function Callout({ tone = "neutral", action, className, children }: Callo
       <div className="wrap-anywhere min-w-0 flex-1 whitespace-pre-line">{children}</div>
       {action}
     </div>
+  );
+}
+
+export function ErrorCallout({
+  error,
+  className,
+}: {
+  error: { message: string } | null;
+  className?: string;
+}): ReactNode {
+  return (
+    error && (
+      <Callout tone="danger" className={className}>
+        {errorText(error)}
+      </Callout>
+    )
   );
 }

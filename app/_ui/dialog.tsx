@@ -1,26 +1,43 @@
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { cloneElement, type ReactElement, type ReactNode, useState } from "react";
+import { cloneElement, createContext, type ReactElement, type ReactNode, use, useState } from "react";
 import { cn } from "@/app/_lib/cn";
+import { act } from "@/app/_lib/trpc";
 import { Button, type ButtonProps } from "./button";
+import { ActForm, type ActFormProps, type Fields } from "./form";
 
 export const OVERLAY = "fixed inset-0 z-40 bg-black/30 dark:bg-black/60";
 export const PANEL =
   "fixed top-[10dvh] left-1/2 z-40 max-h-[80dvh] w-[calc(100vw-1.5rem)] -translate-x-1/2 animate-pop overflow-y-auto rounded-xl border bg-raised shadow-pop outline-none";
 
-interface DialogProps {
+/** Closes the dialog below it. */
+export const CloseContext = createContext((): void => {});
+
+export type OpenDialog = (dialog: ReactNode) => void;
+
+/**
+ * The open dialog, which the caller must render, and the function that opens one. A dialog keeps the props that it was
+ * opened with, so a person agrees to what they saw, whatever changes behind it.
+ */
+export function useDialog(): [dialog: ReactNode, open: OpenDialog] {
+  const [dialog, open] = useState<ReactNode>();
+  const closable = <CloseContext value={() => open(null)}>{dialog}</CloseContext>;
+  return [closable, open];
+}
+
+export interface DialogProps {
   title: string;
   description?: ReactNode;
-  onClose: () => void;
   wide?: boolean;
-  children: ReactNode;
+  children?: ReactNode;
 }
 
 /** Open for as long as it is rendered, so that what is typed in it never outlives it. */
-export function Dialog({ title, description, onClose, wide, children }: DialogProps): ReactNode {
+export function Dialog({ title, description, wide, children }: DialogProps): ReactNode {
+  const close = use(CloseContext);
   const [opener] = useState(() => document.activeElement as HTMLElement | null);
   return (
-    <Radix.Root open onOpenChange={onClose}>
+    <Radix.Root open onOpenChange={close}>
       <Radix.Portal>
         <Radix.Overlay className={OVERLAY} />
         <Radix.Content
@@ -35,7 +52,7 @@ export function Dialog({ title, description, onClose, wide, children }: DialogPr
             size="sm"
             icon={X}
             aria-label="Close"
-            onClick={onClose}
+            onClick={close}
             className="absolute top-4 right-4 w-7 px-0"
           />
         </Radix.Content>
@@ -44,37 +61,40 @@ export function Dialog({ title, description, onClose, wide, children }: DialogPr
   );
 }
 
-interface DialogButtonProps extends ButtonProps {
-  dialog: (close: () => void) => ReactNode;
-}
-
-/** A button and the dialog that it opens. */
-export function DialogButton({ dialog, ...button }: DialogButtonProps): ReactNode {
+/** A button and the dialog that it opens, which follows changes of its props. */
+export function DialogButton({ dialog, ...button }: ButtonProps & { dialog: ReactNode }): ReactNode {
   const [open, setOpen] = useState(false);
   return (
     <>
       <Button {...button} onClick={() => setOpen(true)} />
-      {open && dialog(() => setOpen(false))}
+      {open && <CloseContext value={() => setOpen(false)}>{dialog}</CloseContext>}
     </>
   );
 }
 
-interface ConfirmProps extends Omit<DialogProps, "children" | "wide"> {
+export function GoBack(): ReactNode {
+  return <Button onClick={use(CloseContext)}>Go back</Button>;
+}
+
+interface ConfirmProps extends DialogProps {
   /** The verb on the button. */
   action: string;
-  onConfirm: () => void;
+  /** The toast. */
+  success: string;
+  send: () => Promise<unknown>;
 }
 
 /** Asks before something is removed or ended. */
-export function Confirm({ action, onConfirm, ...dialog }: ConfirmProps): ReactNode {
+export function Confirm({ action, success, send, ...dialog }: ConfirmProps): ReactNode {
+  const close = use(CloseContext);
   const confirm = (): void => {
-    onConfirm();
-    dialog.onClose();
+    act(send(), success);
+    close();
   };
   return (
     <Dialog {...dialog}>
       <div className="flex justify-end gap-2">
-        <Button onClick={dialog.onClose}>Go back</Button>
+        <GoBack />
         <Button variant="danger" onClick={confirm}>
           {action}
         </Button>
@@ -83,15 +103,33 @@ export function Confirm({ action, onConfirm, ...dialog }: ConfirmProps): ReactNo
   );
 }
 
-type ConfirmButtonProps = Omit<ConfirmProps, "onClose"> & { button: ReactElement<ButtonProps> };
-
 /** Shows `button`, and asks for a confirmation when it is pressed. */
-export function ConfirmButton({ button, ...confirm }: ConfirmButtonProps): ReactNode {
-  const [asking, setAsking] = useState(false);
+export function ConfirmButton({ button, ...confirm }: ConfirmProps & { button: ReactElement<ButtonProps> }): ReactNode {
+  const [dialog, open] = useDialog();
   return (
     <>
-      {cloneElement(button, { onClick: () => setAsking(true) })}
-      {asking && <Confirm {...confirm} onClose={() => setAsking(false)} />}
+      {cloneElement(button, { onClick: () => open(<Confirm {...confirm} />) })}
+      {dialog}
     </>
+  );
+}
+
+interface FormDialogProps extends DialogProps, Pick<ActFormProps, "submit" | "success"> {
+  /** What it returns takes the form's place, such as a token that is shown once. With nothing, the dialog closes. */
+  send: (fields: Fields) => Promise<Partial<DialogProps> | undefined>;
+}
+
+export function FormDialog({ submit, success, send, ...dialog }: FormDialogProps): ReactNode {
+  const close = use(CloseContext);
+  const [result, setResult] = useState<Partial<DialogProps>>();
+  if (result) return <Dialog title={dialog.title} {...result} />;
+  const sendAndShow = (fields: Fields): Promise<void> =>
+    send(fields).then((made) => (made ? setResult(made) : close()));
+  return (
+    <Dialog {...dialog}>
+      <ActForm submit={submit} success={success} send={sendAndShow}>
+        {dialog.children}
+      </ActForm>
+    </Dialog>
   );
 }

@@ -1,9 +1,9 @@
 import { notifyManager, useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import { refetchAll } from "@/app/_lib/trpc";
 import { isSame } from "@/server/core/edit/plain-values";
 import { Card, Section } from "./card";
-import { Dialog } from "./dialog";
+import { CloseContext, Dialog } from "./dialog";
 import { type Fields, Form } from "./form";
 
 interface EditFormProps<Saved> {
@@ -76,11 +76,10 @@ export function EditSection<Saved>({ title, description, ...form }: TitledFormPr
 }
 
 /** An `EditForm` in a dialog, which closes once it has saved. */
-export function EditDialog<Saved>(props: TitledFormProps<Saved> & { onClose: () => void }): ReactNode {
-  const { title, description, onClose, ...form } = props;
+export function EditDialog<Saved>({ title, description, ...form }: TitledFormProps<Saved>): ReactNode {
   return (
-    <Dialog title={title} description={description} onClose={onClose}>
-      <EditForm {...form} onDone={onClose} />
+    <Dialog title={title} description={description}>
+      <EditForm {...form} onDone={use(CloseContext)} />
     </Dialog>
   );
 }

@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { cn } from "@/app/_lib/cn";
-import { errorText, overwriteOf } from "@/app/_lib/trpc";
+import { overwriteOf } from "@/app/_lib/trpc";
 import { Button } from "./button";
-import { Callout } from "./callout";
+import { ErrorCallout } from "./callout";
 
 export interface Fields {
   /** A named field's text, or "" if there is none. */
@@ -75,15 +75,12 @@ export function Form({ onSubmit, mutation, submit, actions, className, children 
         event.preventDefault();
         // React passes events up through portals, so a dialog's form would also submit the form around it.
         event.stopPropagation();
-        onSubmit(fieldsOf(event.currentTarget));
+        // A shortcut submits the form even while its button is disabled.
+        if (!isPending) onSubmit(fieldsOf(event.currentTarget));
       }}
     >
       {children}
-      {error && (
-        <Callout tone="danger" className="col-span-full">
-          {errorText(error)}
-        </Callout>
-      )}
+      <ErrorCallout error={error} className="col-span-full" />
       <div className="col-span-full flex flex-wrap items-center justify-end gap-2 empty:hidden">
         {actions}
         {overwrite && (
@@ -123,6 +120,8 @@ export function ActForm({ send, success, onDone, keepsText, ...form }: ActFormPr
   const mutation = useMutation({
     mutationFn: send,
     meta: { inlineError: true, success },
+    // The fields may hold a secret, so the cache must not keep them.
+    gcTime: 0,
     onSuccess(_result, fields) {
       if (!keepsText) fields.reset();
       onDone?.();

@@ -3,7 +3,7 @@ import { Check, Pencil, X } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { plural, sentence } from "@/app/_lib/format";
-import { type Inputs, trpc, trpcClient } from "@/app/_lib/trpc";
+import { act, type Inputs, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Badge } from "@/app/_ui/badge";
 import { Card } from "@/app/_ui/card";
@@ -14,7 +14,7 @@ import type { Advice } from "@/server/core/library/lesson";
 import { ROLES } from "@/server/core/library/roles";
 import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { ListedLesson } from "@/server/lessons/read-lessons";
-import { ActionButtons, type Acts, type Question } from "../_parts/acts";
+import { ActionButtons, type Ask, type Question } from "../_parts/acts";
 import { codes, Facts, Fold, Verbatim } from "../_parts/text";
 
 type LessonDecision = Omit<Inputs["lessons"]["decide"], "projectId" | "id" | "shown">;
@@ -75,16 +75,16 @@ function Evidence({ lesson: { projectId, id } }: { lesson: ListedLesson }): Reac
   );
 }
 
-/** `acts` is the list's, so that an edit stays open when someone else's decision takes the lesson off that list. */
-export function LessonCard({ lesson, acts }: { lesson: ListedLesson; acts: Acts }): ReactNode {
+/** `ask` is the list's, so that an edit stays open when someone else's decision takes the lesson off that list. */
+export function LessonCard({ lesson, ask }: { lesson: ListedLesson; ask: Ask }): ReactNode {
   const { text, status, document, project, category, roles, paths, evidence, uses, recurrences, decided } = lesson;
-  const reject = (): void => acts.act("Rejected", () => decide(lesson, { decision: "rejected" }));
+  const reject = (): void => act(decide(lesson, { decision: "rejected" }), "Rejected");
   const approve = (): void =>
-    acts.act(document ? "Marked as applied" : "Approved", () => decide(lesson, { decision: "approved" }));
+    act(decide(lesson, { decision: "approved" }), document ? "Marked as applied" : "Approved");
   const approveLabel = document ? "Mark as applied" : "Approve";
   const actions = [
     status !== "rejected" && { label: "Reject", icon: X, run: reject },
-    !document && { label: "Edit", icon: Pencil, run: () => acts.ask(editQuestion(lesson)) },
+    !document && { label: "Edit", icon: Pencil, run: () => ask(editQuestion(lesson)) },
     status !== "approved" && { label: approveLabel, icon: Check, primary: status === "proposed", run: approve },
   ];
   return (

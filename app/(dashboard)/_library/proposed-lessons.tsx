@@ -3,7 +3,7 @@ import { GraduationCap } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
-import { useActs } from "../_parts/acts";
+import { useQuestion } from "../_parts/acts";
 import { Fold } from "../_parts/text";
 import { LessonCard } from "./lesson-card";
 
@@ -12,7 +12,7 @@ export function ProposedLessons({ projectId, open }: { projectId?: string; open:
   const { data: lessons = [] } = useQuery(
     trpc.lessons.list.queryOptions({ projectId, status: "proposed" }, { refetchInterval: 10_000 }),
   );
-  const acts = useActs();
+  const [dialog, ask] = useQuestion();
   const summary = (
     <>
       <GraduationCap className="text-accent" />
@@ -26,13 +26,13 @@ export function ProposedLessons({ projectId, open }: { projectId?: string; open:
           <Fold summary={summary} open={open} className="h-10 px-4">
             <div className="grid max-w-3xl grid-cols-1 gap-3 px-4 pb-4">
               {lessons.map((lesson) => (
-                <LessonCard key={lesson.id} lesson={lesson} acts={acts} />
+                <LessonCard key={lesson.id} lesson={lesson} ask={ask} />
               ))}
             </div>
           </Fold>
         </div>
       )}
-      {acts.dialog}
+      {dialog}
     </>
   );
 }

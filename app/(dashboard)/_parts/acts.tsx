@@ -1,9 +1,7 @@
-import { useMutation } from "@tanstack/react-query";
-import { type KeyboardEvent, type ReactNode, useState } from "react";
-import { toast } from "sonner";
+import { type KeyboardEvent, type ReactNode, use } from "react";
 import type { PaletteCommand } from "@/app/_lib/use-commands";
 import { Button } from "@/app/_ui/button";
-import { Dialog } from "@/app/_ui/dialog";
+import { CloseContext, Dialog, type DialogProps, GoBack, useDialog } from "@/app/_ui/dialog";
 import { ActForm, type ActFormProps } from "@/app/_ui/form";
 import { Field, Textarea } from "@/app/_ui/inputs";
 
@@ -26,40 +24,26 @@ export function TextField({ label, placeholder, optional }: TextFieldProps): Rea
   );
 }
 
-export interface Question extends Pick<ActFormProps, "submit" | "success" | "send"> {
-  title: string;
-  description?: ReactNode;
+export interface Question extends DialogProps, Pick<ActFormProps, "submit" | "success" | "send"> {
   fields?: ReactNode;
-  wide?: boolean;
 }
 
-export interface Acts {
-  /** The open question, which the caller must render. */
-  dialog: ReactNode;
-  /** The question is fixed when it is asked, so a person agrees to what they saw, whatever changes behind it. */
-  ask: (question: Question) => void;
-  act: (success: string, send: () => Promise<unknown>) => void;
-}
+export type Ask = (question: Question) => void;
 
-function QuestionDialog({ question, onClose }: { question: Question; onClose: () => void }): ReactNode {
-  const { title, description, wide, fields, ...form } = question;
+function QuestionDialog({ title, description, wide, fields, ...form }: Question): ReactNode {
   return (
-    <Dialog title={title} description={description} wide={wide} onClose={onClose}>
-      <ActForm {...form} onDone={onClose} actions={<Button onClick={onClose}>Go back</Button>}>
+    <Dialog title={title} description={description} wide={wide}>
+      <ActForm {...form} onDone={use(CloseContext)} actions={<GoBack />}>
         {fields}
       </ActForm>
     </Dialog>
   );
 }
 
-export function useActs(): Acts {
-  const [question, ask] = useState<Question | null>(null);
-  const { mutate } = useMutation({
-    mutationFn: async ({ success, send }: { success: string; send: () => Promise<unknown> }) =>
-      send().then(() => toast.success(success)),
-  });
-  const dialog = question && <QuestionDialog question={question} onClose={() => ask(null)} />;
-  return { dialog, ask, act: (success, send) => mutate({ success, send }) };
+/** The open question, which the caller must render, and the function that asks one. */
+export function useQuestion(): [dialog: ReactNode, ask: Ask] {
+  const [dialog, open] = useDialog();
+  return [dialog, (question) => open(<QuestionDialog {...question} />)];
 }
 
 export type Action = PaletteCommand & { primary?: boolean; danger?: boolean };

@@ -8,14 +8,14 @@ import type { Evidence } from "@/server/core/evidence/evidence";
 import { shortCommit } from "@/server/core/evidence/wording";
 import type { MergeView } from "@/server/views/read-merge";
 import type { PlanVersion } from "@/server/views/read-plan";
-import type { Action, Acts } from "./acts";
+import type { Action, Ask } from "./acts";
 
 // Signing a plan and approving a merge, which both the inbox and the run's own pages show.
 
-export function signAction({ runId, plan, acts }: { runId: string; plan: PlanVersion; acts: Acts }): Action | false {
+export function signAction({ runId, plan, ask }: { runId: string; plan: PlanVersion; ask: Ask }): Action | false {
   const { version, draft, doubts, standing } = plan;
   const run = (): void =>
-    acts.ask({
+    ask({
       title: `Sign version ${version} of the plan?`,
       description: `Coders start on its ${plural(draft.issues.length, "issue")}. The contracts and gates are frozen until someone signs another version.`,
       fields: doubts.length > 0 && <Callout tone="warning">{doubts.join("\n\n")}</Callout>,
@@ -30,15 +30,15 @@ interface ApprovalScope {
   runId: string;
   view: MergeView;
   meId: string;
-  acts: Acts;
+  ask: Ask;
 }
 
-export function approveAction({ runId, view, meId, acts }: ApprovalScope): Action | false {
+export function approveAction({ runId, view, meId, ask }: ApprovalScope): Action | false {
   const { commits, obstacle, defaultBranch } = view.evidence;
   const given = view.approvals.some(({ by }) => by.id === meId);
   if (!commits || obstacle || (!view.manualMerge && (given || view.approvalsMissing === 0))) return false;
   const run = (): void =>
-    acts.ask({
+    ask({
       title: `Approve ${shortCommit(commits.head)}?`,
       description:
         view.approvalsMissing > 1

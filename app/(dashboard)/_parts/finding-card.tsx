@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { trpcClient } from "@/app/_lib/trpc";
+import { act, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Badge, type Tone } from "@/app/_ui/badge";
 import { Field, Select } from "@/app/_ui/inputs";
@@ -8,7 +8,7 @@ import { Time } from "@/app/_ui/time";
 import { FATES, placeOf } from "@/server/core/evidence/wording";
 import { isBlocking } from "@/server/core/run/findings/defect";
 import type { Finding, FindingStatus, Vote } from "@/server/core/run/findings/state";
-import { ActionButtons, type Question, TextField, useActs } from "./acts";
+import { ActionButtons, type Question, TextField, useQuestion } from "./acts";
 import type { DiffNote } from "./diff/diff-lines";
 import { SeverityBadge } from "./status";
 import { Commit, Fold, Verbatim } from "./text";
@@ -81,13 +81,13 @@ export interface FindingScope {
 function FindingCard({ finding, scope }: { finding: Finding; scope: FindingScope }): ReactNode {
   const { runId, issues, blocked } = scope;
   const { id, severity, status, summary, detail, votes, ruling, raisedOn } = finding;
-  const { dialog, ask, act } = useActs();
+  const [dialog, ask] = useQuestion();
   const mayWaive = useCan("waive") && issues !== null;
   const mayDismiss = useCan("dismiss") && issues !== null;
   const open = status === "open" || status === "disputed";
   // A coder may have given up on a finding because it is a false alarm.
   const dismissible = isBlocking(severity) && (open || (status === "sent-back" && finding.issue === blocked));
-  const revoke = (): void => act("Revoked", () => trpcClient.findings.revoke.mutate({ runId, id }));
+  const revoke = (): void => act(trpcClient.findings.revoke.mutate({ runId, id }), "Revoked");
   const actions = [
     mayWaive && open && !isBlocking(severity) && { label: "Waive", run: () => ask(waiverQuestion(runId, [id])) },
     mayWaive && open && { label: "Send back", run: () => ask(sendBackQuestion(runId, finding, issues)) },

@@ -1,16 +1,16 @@
 import { Ban, MessageSquare, Pause, Play, RotateCcw, Undo2, Wrench } from "lucide-react";
-import { trpcClient } from "@/app/_lib/trpc";
+import { act, trpcClient } from "@/app/_lib/trpc";
 import { CopyField } from "@/app/_ui/copy-field";
 import { Field, Input } from "@/app/_ui/inputs";
 import type { IssueView } from "@/server/views/read-issue";
-import { type Action, type Acts, type Question, TextField } from "./acts";
+import { type Action, type Ask, type Question, TextField } from "./acts";
 
 interface IssueAddress {
   runId: string;
   issue: string;
 }
 
-export function messageAction(address: IssueAddress, ask: Acts["ask"]): Action {
+export function messageAction(address: IssueAddress, ask: Ask): Action {
   const question: Question = {
     title: `Message the coder of ${address.issue}`,
     description: "It reads this before its next step. The reviewer does not see it.",
@@ -66,29 +66,24 @@ function dropQuestion(address: IssueAddress, dependents: string[]): Question {
   };
 }
 
-interface IssueActionScope {
-  runId: string;
-  view: IssueView;
-  acts: Acts;
-}
-
 /** What someone who may steer can do with an issue now, the likeliest first. */
-export function issueActions({ runId, view, acts: { ask, act } }: IssueActionScope): Action[] {
+export function issueActions({ runId, view, ask }: { runId: string; view: IssueView; ask: Ask }): Action[] {
   const { contract, status, block, paused, attempts } = view.issue;
   const address = { runId, issue: contract.key };
   const open = status !== "merged" && status !== "dropped";
   const judged = !block && attempts.length > 0 && status !== "coding" && status !== "dropped";
   const unblock = (): void => ask(sendBackQuestion(address, "Unblock"));
-  const retry = (): Promise<unknown> => trpcClient.issues.sendBack.mutate(address);
-  const pause = (): Promise<unknown> => trpcClient.issues.pause.mutate({ ...address, paused: !paused });
+  const retry = (): void => act(trpcClient.issues.sendBack.mutate(address), "Trying again");
+  const togglePause = (): void =>
+    act(trpcClient.issues.pause.mutate({ ...address, paused: !paused }), paused ? "Resumed" : "Paused");
   const actions: (Action | false)[] = [
     block !== null && { label: "Unblock with guidance", icon: Undo2, primary: true, run: unblock },
-    block !== null && { label: "Retry", icon: RotateCcw, run: () => act("Trying again", retry) },
+    block !== null && { label: "Retry", icon: RotateCcw, run: retry },
     block !== null && { label: "Check out and mend", icon: Wrench, run: () => ask(mendQuestion(address)) },
     status === "coding" && !block && messageAction(address, ask),
     judged && { label: "Send back", icon: Undo2, run: () => ask(sendBackQuestion(address, "Send back")) },
-    open && paused && { label: "Resume issue", icon: Play, primary: true, run: () => act("Resumed", pause) },
-    open && !paused && !block && { label: "Pause issue", icon: Pause, run: () => act("Paused", pause) },
+    open && paused && { label: "Resume issue", icon: Play, primary: true, run: togglePause },
+    open && !paused && !block && { label: "Pause issue", icon: Pause, run: togglePause },
     open && { label: "Drop issue", icon: Ban, danger: true, run: () => ask(dropQuestion(address, view.dependents)) },
   ];
   return actions.filter((action) => action !== false);

@@ -1,22 +1,20 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { trpc } from "@/app/_lib/trpc";
+import { act, trpc } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
 import { DialogButton } from "@/app/_ui/dialog";
-import { useSaveModels } from "../settings/models/parts";
+import { saveModels } from "../settings/models/parts";
 import { PriceDialog } from "../settings/models/prices";
 
 const FREE = { inputPerMillion: 0, outputPerMillion: 0 };
 
 export function PriceAnswers({ model }: { model: string }): ReactNode {
-  const save = useSaveModels();
+  const markFree = (): void => act(saveModels({ shown: { prices: {} }, prices: { [model]: FREE } }), "Saved");
   return (
     <div className="flex flex-wrap gap-2">
-      <DialogButton dialog={(close) => <PriceDialog prices={{}} model={model} onClose={close} />}>
-        Give its price
-      </DialogButton>
-      <Button onClick={() => save.mutate({ shown: { prices: {} }, prices: { [model]: FREE } })}>It is free</Button>
+      <DialogButton dialog={<PriceDialog prices={{}} model={model} />}>Give its price</DialogButton>
+      <Button onClick={markFree}>It is free</Button>
     </div>
   );
 }

@@ -1,9 +1,9 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { sentence } from "@/app/_lib/format";
-import { trpc } from "@/app/_lib/trpc";
+import { act, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
@@ -15,9 +15,12 @@ import { LoadedRows, Row } from "@/app/_ui/rows";
 /** A lease lapses with no event to announce it. */
 const REFRESH_MS = 5_000;
 
+function release(runId: string, lease: number): void {
+  act(trpcClient.attended.release.mutate({ runId, lease }), "Back in the queue");
+}
+
 export default function AttendedPage(): ReactNode {
   const openWork = useQuery(trpc.attended.list.queryOptions({}, { refetchInterval: REFRESH_MS }));
-  const release = useMutation(trpc.attended.release.mutationOptions({ meta: { success: "Back in the queue" } }));
   const canSteer = useCan("steer");
   return (
     <Page title="Attended" width="narrow">
@@ -38,7 +41,7 @@ export default function AttendedPage(): ReactNode {
             >
               <Badge tone={holder ? "accent" : "warning"}>{holder ? holder.by.name : "Waiting"}</Badge>
               {holder && canSteer && (
-                <Button size="sm" onClick={() => release.mutate({ runId, lease: holder.number })}>
+                <Button size="sm" onClick={() => release(runId, holder.number)}>
                   Release
                 </Button>
               )}

@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowUp, Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { errorText, type Outputs, trpc } from "@/app/_lib/trpc";
+import { type Outputs, trpc } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
-import { Callout } from "@/app/_ui/callout";
+import { ErrorCallout } from "@/app/_ui/callout";
 import { Textarea } from "@/app/_ui/inputs";
 
 interface ComposerProps {
@@ -30,7 +30,7 @@ export function Composer({ chatId, busy, onAnswer }: ComposerProps): ReactNode {
   }
   return (
     <form onSubmit={submit} className="mx-auto grid w-full max-w-3xl gap-2 px-4 pb-4">
-      {send.error && <Callout tone="danger">{errorText(send.error)}</Callout>}
+      <ErrorCallout error={send.error} />
       <div className="flex items-end gap-2">
         <Textarea
           aria-label="Message"

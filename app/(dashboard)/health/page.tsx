@@ -1,10 +1,10 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { formatBytes, formatCount, formatDuration, plural, sentence } from "@/app/_lib/format";
-import { trpc } from "@/app/_lib/trpc";
+import { act, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useGlance } from "@/app/_lib/use-glance";
 import { useCan } from "@/app/_lib/use-me";
 import { Badge } from "@/app/_ui/badge";
@@ -135,16 +135,12 @@ function Overview({ health: { version, workers, queue, delays, agents, models } 
 export default function HealthPage(): ReactNode {
   const health = useQuery(trpc.health.overview.queryOptions(undefined, { refetchInterval: REFRESH_MS }));
   const paused = useGlance()?.paused ?? false;
-  const pause = useMutation(trpc.health.pause.mutationOptions());
+  const pause = (on: boolean): void => act(trpcClient.health.pause.mutate({ paused: on }));
+  const actions = useCan("manage-instance") && (
+    <Switch label="Pause everything" checked={paused} onCheckedChange={pause} />
+  );
   return (
-    <Page
-      title="Health"
-      actions={
-        useCan("manage-instance") && (
-          <Switch label="Pause everything" checked={paused} onCheckedChange={(on) => pause.mutate({ paused: on })} />
-        )
-      }
-    >
+    <Page title="Health" actions={actions}>
       <Loaded query={health}>{(data) => <Overview health={data} />}</Loaded>
     </Page>
   );

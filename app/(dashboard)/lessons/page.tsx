@@ -1,10 +1,10 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { GraduationCap } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { trpc } from "@/app/_lib/trpc";
+import { act, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { useUrlState } from "@/app/_lib/use-url-state";
 import { Button } from "@/app/_ui/button";
@@ -14,7 +14,7 @@ import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
 import type { Lesson } from "@/server/core/library/lesson";
 import { LessonCard } from "../_library/lesson-card";
-import { useActs } from "../_parts/acts";
+import { useQuestion } from "../_parts/acts";
 import { ProjectFilter } from "../_parts/list-tools";
 
 const STATUSES = { proposed: "Proposed", approved: "Approved", rejected: "Rejected" };
@@ -22,7 +22,6 @@ const LIVE = { refetchInterval: 3_000 };
 
 function ScribeJobs({ projectId }: { projectId?: string }): ReactNode {
   const { data: jobs = [] } = useQuery(trpc.lessons.scribings.queryOptions({ projectId }, LIVE));
-  const retry = useMutation(trpc.lessons.sendScribe.mutationOptions());
   const curates = useCan("curate");
   return jobs
     .filter(({ ended, problem }) => !ended || problem)
@@ -33,7 +32,7 @@ function ScribeJobs({ projectId }: { projectId?: string }): ReactNode {
         action={
           problem &&
           curates && (
-            <Button size="sm" onClick={() => retry.mutate({ runId })}>
+            <Button size="sm" onClick={() => act(trpcClient.lessons.sendScribe.mutate({ runId }))}>
               Try again
             </Button>
           )
@@ -53,7 +52,7 @@ export default function LessonsPage(): ReactNode {
   const [status, setStatus] = useUrlState("status", "proposed");
   const projectId = project || undefined;
   const lessons = useQuery(trpc.lessons.list.queryOptions({ projectId, status: status as Lesson["status"] }, LIVE));
-  const acts = useActs();
+  const [dialog, ask] = useQuestion();
   const actions = (
     <>
       <Segmented label="Status" value={status} onChange={setStatus} options={STATUSES} />
@@ -70,10 +69,10 @@ export default function LessonsPage(): ReactNode {
       <div className="grid grid-cols-1 gap-3">
         <ScribeJobs projectId={projectId} />
         <Loaded query={lessons} empty={empty}>
-          {(all) => all.map((lesson) => <LessonCard key={lesson.id} lesson={lesson} acts={acts} />)}
+          {(all) => all.map((lesson) => <LessonCard key={lesson.id} lesson={lesson} ask={ask} />)}
         </Loaded>
       </div>
-      {acts.dialog}
+      {dialog}
     </Page>
   );
 }

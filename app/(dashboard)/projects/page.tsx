@@ -3,14 +3,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { FolderGit2, FolderPlus, Plus } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { trpc } from "@/app/_lib/trpc";
 import { useCommands } from "@/app/_lib/use-commands";
 import { useCan } from "@/app/_lib/use-me";
 import { Avatar } from "@/app/_ui/avatar";
 import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
-import { Dialog } from "@/app/_ui/dialog";
+import { Dialog, useDialog } from "@/app/_ui/dialog";
 import { Page } from "@/app/_ui/page-frame";
 import { LoadedRows, Row } from "@/app/_ui/rows";
 import { EmptyState } from "@/app/_ui/states";
@@ -37,11 +37,21 @@ function RunCounts({ projectId }: { projectId: string }): ReactNode {
 
 export default function ProjectsPage(): ReactNode {
   const router = useRouter();
-  const [adding, setAdding] = useState(false);
-  const [making, setMaking] = useState(false);
+  const [dialog, open] = useDialog();
   const mayAdd = useCan("manage-projects");
-  const add = (): void => setAdding(true);
-  const make = (): void => setMaking(true);
+  const visit = (id: string): void => router.push(`/projects/${id}`);
+  const add = (): void =>
+    open(
+      <Dialog title="Add a project">
+        <AddProjectForm onAdded={visit} />
+      </Dialog>,
+    );
+  const make = (): void =>
+    open(
+      <Dialog title="Make a new project" description="A repository with governance documents and green gates.">
+        <NewProjectForm onMade={visit} />
+      </Dialog>,
+    );
   useCommands("Projects", [
     mayAdd && { label: "Add a project", icon: Plus, keys: "n", run: add },
     mayAdd && { label: "Make a new project", icon: FolderPlus, run: make },
@@ -81,20 +91,7 @@ export default function ProjectsPage(): ReactNode {
           </Row>
         )}
       </LoadedRows>
-      {adding && (
-        <Dialog title="Add a project" onClose={() => setAdding(false)}>
-          <AddProjectForm onAdded={(id) => router.push(`/projects/${id}`)} />
-        </Dialog>
-      )}
-      {making && (
-        <Dialog
-          title="Make a new project"
-          description="A repository with governance documents and green gates."
-          onClose={() => setMaking(false)}
-        >
-          <NewProjectForm onMade={(id) => router.push(`/projects/${id}`)} />
-        </Dialog>
-      )}
+      {dialog}
     </Page>
   );
 }

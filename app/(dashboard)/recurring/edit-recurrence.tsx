@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import { type Outputs, READ_ONCE, trpc, trpcClient } from "@/app/_lib/trpc";
-import { Dialog } from "@/app/_ui/dialog";
+import { CloseContext, Dialog } from "@/app/_ui/dialog";
 import { ActForm, type Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
 import { Markdown } from "@/app/_ui/markdown";
@@ -9,7 +9,7 @@ import { Loaded } from "@/app/_ui/states";
 import { ScheduleFields, scheduleDraftOf, timingOf } from "../_parts/schedule-fields";
 import { BriefEditor } from "../briefs/new/brief-editor";
 
-function RecurrenceForm({ saved, onDone }: { saved: Outputs["recurring"]["get"]; onDone: () => void }): ReactNode {
+function RecurrenceForm({ saved }: { saved: Outputs["recurring"]["get"] }): ReactNode {
   const [brief, setBrief] = useState(saved.brief);
   const [schedule, setSchedule] = useState(scheduleDraftOf(saved));
   const shown = { title: saved.title, brief: saved.brief, ...timingOf(scheduleDraftOf(saved)) };
@@ -23,7 +23,7 @@ function RecurrenceForm({ saved, onDone }: { saved: Outputs["recurring"]["get"];
       overwrite,
     });
   return (
-    <ActForm submit="Save" success="Saved" onDone={onDone} send={save}>
+    <ActForm submit="Save" success="Saved" onDone={use(CloseContext)} send={save}>
       <Field label="Title">
         <Input name="title" maxLength={200} defaultValue={saved.title} placeholder="If empty, the brief's first line" />
       </Field>
@@ -33,8 +33,7 @@ function RecurrenceForm({ saved, onDone }: { saved: Outputs["recurring"]["get"];
   );
 }
 
-export function EditRecurrence(props: { id: string; mayChange: boolean; onClose: () => void }): ReactNode {
-  const { id, mayChange, onClose } = props;
+export function EditRecurrence({ id, mayChange }: { id: string; mayChange: boolean }): ReactNode {
   // A cached copy could be out of date, and a refetched one would no longer be what the person is editing.
   const query = useQuery(trpc.recurring.get.queryOptions({ id }, READ_ONCE));
   return (
@@ -42,12 +41,9 @@ export function EditRecurrence(props: { id: string; mayChange: boolean; onClose:
       wide
       title="Recurring brief"
       description={mayChange && "Once you save it, its runs are filed in your name."}
-      onClose={onClose}
     >
       <Loaded query={query}>
-        {(saved) =>
-          mayChange ? <RecurrenceForm saved={saved} onDone={onClose} /> : <Markdown>{saved.brief}</Markdown>
-        }
+        {(saved) => (mayChange ? <RecurrenceForm saved={saved} /> : <Markdown>{saved.brief}</Markdown>)}
       </Loaded>
     </Dialog>
   );

@@ -3,34 +3,31 @@
 import { useQuery } from "@tanstack/react-query";
 import { CalendarClock, Eye, Pause, Pencil, Play, Plus, Trash2 } from "lucide-react";
 import Link from "next/link";
-import { type ReactNode, useState } from "react";
-import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
+import type { ReactNode } from "react";
+import { act, type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan, useMe } from "@/app/_lib/use-me";
 import { Badge } from "@/app/_ui/badge";
 import { ButtonLink } from "@/app/_ui/button";
+import { type OpenDialog, useDialog } from "@/app/_ui/dialog";
 import { Menu } from "@/app/_ui/menu";
 import { Page } from "@/app/_ui/page-frame";
 import { LoadedRows } from "@/app/_ui/rows";
 import { EmptyState } from "@/app/_ui/states";
 import { describeSkips, formatInZone } from "@/server/core/recurring/wording";
-import { useActs } from "../_parts/acts";
+import { useQuestion } from "../_parts/acts";
 import { statusLabel } from "../_parts/status";
 import { useChanges } from "../_parts/use-stream";
 import { EditRecurrence } from "./edit-recurrence";
 
-interface Opened {
-  id: string;
-  mayChange: boolean;
-}
-
 interface RecurrenceRowProps {
   recurrence: Outputs["recurring"]["list"][number];
-  onOpen: (opened: Opened) => void;
+  /** The page's, so that an edit stays open when someone else deletes the row. */
+  open: OpenDialog;
 }
 
-function RecurrenceRow({ recurrence, onOpen }: RecurrenceRowProps): ReactNode {
+function RecurrenceRow({ recurrence, open }: RecurrenceRowProps): ReactNode {
   const { id, title, projectName, schedule, author, nextAt, timeZone, stopped, lastRun } = recurrence;
-  const { dialog, ask, act } = useActs();
+  const [dialog, ask] = useQuestion();
   const [files, steers, me] = [useCan("file-brief"), useCan("steer"), useMe()];
   const mayChange = steers || (files && me.id === author.id);
   const { pause, resume, delete: remove } = trpcClient.recurring;
@@ -40,12 +37,13 @@ function RecurrenceRow({ recurrence, onOpen }: RecurrenceRowProps): ReactNode {
     submit: "Delete",
     send: () => remove.mutate({ id }),
   };
+  const show = (): void => open(<EditRecurrence id={id} mayChange={mayChange} />);
   const items = [
-    { label: mayChange ? "Edit" : "Read", icon: mayChange ? Pencil : Eye, run: () => onOpen({ id, mayChange }) },
+    { label: mayChange ? "Edit" : "Read", icon: mayChange ? Pencil : Eye, run: show },
     mayChange &&
       (nextAt === null
-        ? { label: "Resume in my name", icon: Play, run: () => act("Resumed", () => resume.mutate({ id })) }
-        : { label: "Pause", icon: Pause, run: () => act("Paused", () => pause.mutate({ id })) }),
+        ? { label: "Resume in my name", icon: Play, run: () => act(resume.mutate({ id }), "Resumed") }
+        : { label: "Pause", icon: Pause, run: () => act(pause.mutate({ id }), "Paused") }),
     mayChange && { label: "Delete", icon: Trash2, danger: true, run: () => ask(deletion) },
   ];
   return (
@@ -77,7 +75,7 @@ function RecurrenceRow({ recurrence, onOpen }: RecurrenceRowProps): ReactNode {
 export default function RecurringPage(): ReactNode {
   const list = useQuery(trpc.recurring.list.queryOptions({}));
   useChanges();
-  const [opened, open] = useState<Opened | null>(null);
+  const [dialog, open] = useDialog();
   const add = useCan("file-brief") && (
     <ButtonLink variant="primary" icon={Plus} href="/briefs/new?repeat=1">
       New recurring brief
@@ -91,9 +89,9 @@ export default function RecurringPage(): ReactNode {
   return (
     <Page title="Recurring briefs" actions={add}>
       <LoadedRows query={list} empty={empty}>
-        {(recurrence) => <RecurrenceRow key={recurrence.id} recurrence={recurrence} onOpen={open} />}
+        {(recurrence) => <RecurrenceRow key={recurrence.id} recurrence={recurrence} open={open} />}
       </LoadedRows>
-      {opened && <EditRecurrence {...opened} onClose={() => open(null)} />}
+      {dialog}
     </Page>
   );
 }

@@ -1,51 +1,47 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { KeyRound, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Outputs, trpc } from "@/app/_lib/trpc";
+import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
 import { CopyField } from "@/app/_ui/copy-field";
-import { ConfirmButton, Dialog, DialogButton } from "@/app/_ui/dialog";
-import { Form } from "@/app/_ui/form";
+import { ConfirmButton, DialogButton, type DialogProps, FormDialog } from "@/app/_ui/dialog";
+import type { Fields } from "@/app/_ui/form";
 import { Field, Input, Select } from "@/app/_ui/inputs";
 import { LoadedRows, Row } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
 
-function NewToken({ onClose }: { onClose: () => void }): ReactNode {
-  const create = useMutation(trpc.account.createToken.mutationOptions({ meta: { inlineError: true } }));
-  const description = create.data
-    ? "Copy it now. It will not be shown again."
-    : "It can do whatever your role can, until you revoke it.";
+async function createToken({ text, number }: Fields): Promise<Partial<DialogProps>> {
+  const { token } = await trpcClient.account.createToken.mutate({ name: text("name"), days: number("days") ?? null });
+  const children = <CopyField label="API token" value={token} autoFocus />;
+  return { description: "Copy it now. It will not be shown again.", children };
+}
+
+function NewToken(): ReactNode {
   return (
-    <Dialog title="New API token" description={description} onClose={onClose}>
-      {create.data ? (
-        <CopyField label="API token" value={create.data.token} autoFocus />
-      ) : (
-        <Form
-          mutation={create}
-          submit="Create token"
-          onSubmit={({ text }) => create.mutate({ name: text("name"), days: Number(text("days")) || null })}
-        >
-          <Field label="Name">
-            <Input name="name" placeholder="My laptop" required />
-          </Field>
-          <Field label="Expires">
-            <Select name="days" defaultValue="90">
-              <option value="30">In 30 days</option>
-              <option value="90">In 90 days</option>
-              <option value="365">In a year</option>
-              <option value="">Never</option>
-            </Select>
-          </Field>
-        </Form>
-      )}
-    </Dialog>
+    <FormDialog
+      title="New API token"
+      description="It can do whatever your role can, until you revoke it."
+      submit="Create token"
+      send={createToken}
+    >
+      <Field label="Name">
+        <Input name="name" placeholder="My laptop" required />
+      </Field>
+      <Field label="Expires">
+        <Select name="days" defaultValue="90">
+          <option value="30">In 30 days</option>
+          <option value="90">In 90 days</option>
+          <option value="365">In a year</option>
+          <option value="">Never</option>
+        </Select>
+      </Field>
+    </FormDialog>
   );
 }
 
 function TokenRow({ token }: { token: Outputs["account"]["tokens"][number] }): ReactNode {
   const { id, name, lastUsedAt, expiresAt } = token;
-  const revoke = useMutation(trpc.account.revokeToken.mutationOptions({ meta: { success: "Token revoked" } }));
   const ends = expiresAt && (expiresAt < new Date() ? "expired " : "expires ");
   const detail = (
     <>
@@ -61,7 +57,8 @@ function TokenRow({ token }: { token: Outputs["account"]["tokens"][number] }): R
         title={`Revoke ${name}?`}
         description="Whatever uses it stops working at once."
         action="Revoke token"
-        onConfirm={() => revoke.mutate({ id })}
+        success="Token revoked"
+        send={() => trpcClient.account.revokeToken.mutate({ id })}
       />
     </Row>
   );
@@ -69,7 +66,7 @@ function TokenRow({ token }: { token: Outputs["account"]["tokens"][number] }): R
 
 export function ApiTokens(): ReactNode {
   const add = (
-    <DialogButton icon={Plus} dialog={(close) => <NewToken onClose={close} />}>
+    <DialogButton icon={Plus} dialog={<NewToken />}>
       New token
     </DialogButton>
   );

@@ -1,7 +1,7 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Laptop, Smartphone } from "lucide-react";
 import type { ReactNode } from "react";
-import { trpc } from "@/app/_lib/trpc";
+import { act, trpc, trpcClient } from "@/app/_lib/trpc";
 import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
@@ -18,9 +18,7 @@ function device(userAgent: string): string {
 }
 
 export function Logins(): ReactNode {
-  const revoke = useMutation(
-    trpc.account.revokeLogin.mutationOptions({ meta: { success: "That browser is signed out" } }),
-  );
+  const revoke = (id: string): void => act(trpcClient.account.revokeLogin.mutate({ id }), "That browser is signed out");
   return (
     <Section title="Logins" description="The browsers in which you are signed in.">
       <LoadedRows query={useQuery(trpc.account.logins.queryOptions())}>
@@ -40,7 +38,7 @@ export function Logins(): ReactNode {
             {current ? (
               <Badge tone="success">This browser</Badge>
             ) : (
-              <Button size="sm" onClick={() => revoke.mutate({ id })}>
+              <Button size="sm" onClick={() => revoke(id)}>
                 Sign out
               </Button>
             )}

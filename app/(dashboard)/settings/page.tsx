@@ -4,34 +4,37 @@ import type { ReactNode } from "react";
 import { trpcClient } from "@/app/_lib/trpc";
 import { useMe } from "@/app/_lib/use-me";
 import { Card, Section } from "@/app/_ui/card";
-import { Dialog, DialogButton } from "@/app/_ui/dialog";
+import { DialogButton, FormDialog } from "@/app/_ui/dialog";
 import { ActForm, type Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
 import { ApiTokens } from "./api-tokens";
 import { Logins } from "./logins";
 
-function PasswordDialog({ onClose }: { onClose: () => void }): ReactNode {
-  const change = ({ text }: Fields): Promise<unknown> =>
-    trpcClient.account.changePassword.mutate({ current: text("current"), password: text("password") });
+async function changePassword({ text }: Fields): Promise<undefined> {
+  await trpcClient.account.changePassword.mutate({ current: text("current"), password: text("password") });
+}
+
+function PasswordDialog(): ReactNode {
   return (
-    <Dialog title="Change password" description="Your other browsers will be signed out." onClose={onClose}>
-      <ActForm submit="Change password" success="Password changed" send={change} onDone={onClose}>
-        <Field label="Current password">
-          <Input name="current" type="password" autoComplete="current-password" required />
-        </Field>
-        <Field label="New password" hint="At least 10 characters.">
-          <Input name="password" type="password" autoComplete="new-password" minLength={10} required />
-        </Field>
-      </ActForm>
-    </Dialog>
+    <FormDialog
+      title="Change password"
+      description="Your other browsers will be signed out."
+      submit="Change password"
+      success="Password changed"
+      send={changePassword}
+    >
+      <Field label="Current password">
+        <Input name="current" type="password" autoComplete="current-password" required />
+      </Field>
+      <Field label="New password" hint="At least 10 characters.">
+        <Input name="password" type="password" autoComplete="new-password" minLength={10} required />
+      </Field>
+    </FormDialog>
   );
 }
 
 export default function AccountPage(): ReactNode {
   const me = useMe();
-  const changePassword = me.hasPassword && (
-    <DialogButton dialog={(close) => <PasswordDialog onClose={close} />}>Change password</DialogButton>
-  );
   return (
     <>
       <Section title="Profile" description={`You have the ${me.role} role.`}>
@@ -41,7 +44,7 @@ export default function AccountPage(): ReactNode {
             submit="Save"
             success="Name saved"
             send={({ text }) => trpcClient.account.rename.mutate({ name: text("name") })}
-            actions={changePassword}
+            actions={me.hasPassword && <DialogButton dialog={<PasswordDialog />}>Change password</DialogButton>}
             className="sm:grid-cols-2"
           >
             <Field label="Name">

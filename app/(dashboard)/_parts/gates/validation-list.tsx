@@ -3,14 +3,14 @@ import { Download, RotateCcw } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { formatDuration } from "@/app/_lib/format";
-import { READ_ONCE, trpc, trpcClient } from "@/app/_lib/trpc";
+import { act, READ_ONCE, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
 import { Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
 import type { Validation } from "@/server/core/gates/validation";
-import { type Question, TextField, useActs } from "../acts";
+import { type Question, TextField, useQuestion } from "../acts";
 import { StatusIcon } from "../status";
 import { Commit, Fold, NewTabLink, Verbatim } from "../text";
 import { LogView } from "./log-view";
@@ -65,10 +65,10 @@ function quarantineQuestion(runId: string, name: string): Question {
 function Details({ validation, scope }: ValidationProps): ReactNode {
   const { number, gate, purpose, commit, failedTests, flakyTests, lostTests, screenshots, log, failure } = validation;
   const { runId, rerun, quarantined } = scope;
-  const { dialog, ask, act } = useActs();
+  const [dialog, ask] = useQuestion();
   const steers = useCan("steer") && purpose === "gate";
   const runAgain = (issue: string | null): void =>
-    act(`Running ${gate} again`, () => trpcClient.runs.rerunGates.mutate({ runId, issue, gates: [gate] }));
+    act(trpcClient.runs.rerunGates.mutate({ runId, issue, gates: [gate] }), `Running ${gate} again`);
   const href = `/api/runs/${runId}/validations/${number}`;
   const tests = Object.entries({ Failed: failedTests, Flaky: flakyTests, Lost: lostTests }).flatMap(([how, names]) =>
     [...new Set(names)].map((name) => ({ how, name })),

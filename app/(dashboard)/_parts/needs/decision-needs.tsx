@@ -23,10 +23,10 @@ function findingScope(runId: string, { ended, evidence }: MergeView): FindingSco
   return { runId, issues: ended ? null : keys };
 }
 
-export function SignNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
+export function SignNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
   const query = useQuery(trpc.views.plan.queryOptions({ runId, version: Number(need.subject) }));
   const plan = query.data?.plan;
-  const sign = allowed && !!plan && signAction({ runId, plan, acts });
+  const sign = allowed && !!plan && signAction({ runId, plan, ask });
   const revision: Question = {
     title: "Ask the planner for changes",
     fields: <TextField label="Message to the planner" />,
@@ -70,7 +70,7 @@ export function SignNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
             />
             <Answers
               allowed={allowed}
-              actions={[sign, { label: "Ask for changes", icon: MessageSquare, run: () => acts.ask(revision) }]}
+              actions={[sign, { label: "Ask for changes", icon: MessageSquare, run: () => ask(revision) }]}
             />
           </>
         )
@@ -79,7 +79,7 @@ export function SignNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
   );
 }
 
-export function FindingsNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
+export function FindingsNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
   return (
     <Loaded query={useQuery(trpc.views.merge.queryOptions({ runId }))}>
       {(view) => {
@@ -87,7 +87,7 @@ export function FindingsNeed({ runId, need, allowed, acts }: NeedProps): ReactNo
           need.kind === "finding" ? id === need.subject : severity === "S3" && status === "open",
         );
         const ids = findings.map(({ id }) => id);
-        const waiveAll = { label: `Waive all ${ids.length}`, run: () => acts.ask(waiverQuestion(runId, ids)) };
+        const waiveAll = { label: `Waive all ${ids.length}`, run: () => ask(waiverQuestion(runId, ids)) };
         return (
           <>
             <FindingList findings={findings} scope={findingScope(runId, view)} />
@@ -99,10 +99,10 @@ export function FindingsNeed({ runId, need, allowed, acts }: NeedProps): ReactNo
   );
 }
 
-export function MergeNeed({ runId, allowed, acts }: NeedProps): ReactNode {
+export function MergeNeed({ runId, allowed, ask }: NeedProps): ReactNode {
   const query = useQuery(trpc.views.merge.queryOptions({ runId }));
   const meId = useMe().id;
-  const approve = allowed && !!query.data && approveAction({ runId, view: query.data, meId, acts });
+  const approve = allowed && !!query.data && approveAction({ runId, view: query.data, meId, ask });
   useCommands("Inbox", [approve]);
   return (
     <Loaded query={query}>

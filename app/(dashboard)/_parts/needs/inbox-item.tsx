@@ -1,8 +1,8 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft, ArrowUpRight, UserRoundCheck } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { trpc } from "@/app/_lib/trpc";
+import { act, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCommands } from "@/app/_lib/use-commands";
 import { useCan, useMe } from "@/app/_lib/use-me";
 import { Button, ButtonLink } from "@/app/_ui/button";
@@ -16,8 +16,7 @@ function Assignee({ item: { runId, key, projectId, assigneeId, assigneeName } }:
   const me = useMe();
   const allowed = useCan("comment");
   const { data: people = [] } = useQuery(trpc.team.people.queryOptions({ projectId }));
-  const { mutate } = useMutation(trpc.runs.assign.mutationOptions());
-  const assign = (id: string): void => mutate({ runId, key, assigneeId: id || null });
+  const assign = (id: string): void => act(trpcClient.runs.assign.mutate({ runId, key, assigneeId: id || null }));
   useCommands("Inbox", [
     allowed && { label: "Assign to me", icon: UserRoundCheck, keys: "i", run: () => assign(me.id) },
   ]);

@@ -4,7 +4,7 @@ import { Callout } from "@/app/_ui/callout";
 import type { Need } from "@/server/core/run/state";
 import { leastRole } from "@/server/core/team/permissions";
 import { unpricedModelOf } from "@/server/core/work/budget-alerts";
-import { useActs } from "../acts";
+import { useQuestion } from "../acts";
 import { FindingsNeed, MergeNeed, SignNeed } from "./decision-needs";
 import { NEED_KINDS } from "./kinds";
 import { BudgetNeed, ForgeNeed, IssueNeed, type NeedProps, QuestionNeed, StoppedNeed } from "./small-needs";
@@ -29,17 +29,17 @@ export function NeedPanel({ runId, need }: { runId: string; need: Need }): React
   const permission = unpricedModelOf(need.subject) ? "manage-models" : NEED_KINDS[need.kind].permission;
   const allowed = useCan(permission);
   const role = leastRole(permission);
-  const acts = useActs();
+  const [dialog, ask] = useQuestion();
   const Panel = PANELS[need.kind];
   return (
     <div className="grid grid-cols-1 gap-4">
-      <Panel runId={runId} need={need} allowed={allowed} acts={acts} />
+      <Panel runId={runId} need={need} allowed={allowed} ask={ask} />
       {!allowed && (
         <Callout>
           It takes {role === "admin" ? "an" : "a"} {role} to answer this.
         </Callout>
       )}
-      {acts.dialog}
+      {dialog}
     </div>
   );
 }

@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { Ban, FastForward, Play, RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
-import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { act, trpc, trpcClient } from "@/app/_lib/trpc";
 import { ActForm } from "@/app/_ui/form";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
 import type { Need } from "@/server/core/run/state";
 import { unpricedModelOf } from "@/server/core/work/budget-alerts";
-import { type Action, ActionButtons, type Acts, type Question, TextField } from "../acts";
+import { type Action, ActionButtons, type Ask, type Question, TextField } from "../acts";
 import { BlockedIssue } from "../blocked-issue";
 import { budgetFields, changeBudgets } from "../budget";
 import { FindingList } from "../finding-card";
@@ -21,14 +21,14 @@ export interface NeedProps {
   need: Need;
   /** Whether the person's role can answer it. */
   allowed: boolean;
-  acts: Acts;
+  ask: Ask;
 }
 
 export function Answers({ allowed, actions }: { allowed: boolean; actions: (Action | false)[] }): ReactNode {
   return <div className="flex flex-wrap gap-2 empty:hidden">{allowed && <ActionButtons actions={actions} />}</div>;
 }
 
-export function cancelAction(runId: string, { ask }: Acts): Action {
+export function cancelAction(runId: string, ask: Ask): Action {
   const question: Question = {
     title: "Cancel this run?",
     description: "All of its work stops, for good. What has reached its branch stays there.",
@@ -39,12 +39,13 @@ export function cancelAction(runId: string, { ask }: Acts): Action {
   return { label: "Cancel run", icon: Ban, danger: true, run: () => ask(question) };
 }
 
-export function QuestionNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
+export function QuestionNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
   const overrule = (): void =>
-    acts.act("Planning", () =>
+    act(
       trpcClient.runs.answer.mutate({ runId, answer: "Go ahead with the brief as it is.", overrule: true }),
+      "Planning",
     );
-  const others = [cancelAction(runId, acts), { label: "Plan it anyway", icon: FastForward, run: overrule }];
+  const others = [cancelAction(runId, ask), { label: "Plan it anyway", icon: FastForward, run: overrule }];
   return (
     <>
       <Markdown>{need.detail}</Markdown>
@@ -62,14 +63,14 @@ export function QuestionNeed({ runId, need, allowed, acts }: NeedProps): ReactNo
   );
 }
 
-export function IssueNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
+export function IssueNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
   const issue = need.issue ?? "";
   return (
     <Loaded query={useQuery(trpc.views.issue.queryOptions({ runId, issue }))}>
       {(view) => (
         <>
           <p className="wrap-anywhere">{view.issue.contract.title}</p>
-          <Answers allowed={allowed} actions={issueActions({ runId, view, acts })} />
+          <Answers allowed={allowed} actions={issueActions({ runId, view, ask })} />
           <BlockedIssue issue={view.issue} />
           <FindingList
             findings={view.findings.filter(({ severity, status }) => severity === "S1" && status === "open")}
@@ -115,10 +116,9 @@ function LowBudget({ runId, need, allowed }: NeedProps): ReactNode {
   );
 }
 
-export function StoppedNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
-  const retry = (): void =>
-    acts.act("Trying again", () => trpcClient.runs.retryWork.mutate({ runId, key: need.subject ?? "" }));
-  const resume = (): void => acts.act("Resumed", () => trpcClient.runs.resume.mutate({ runId }));
+export function StoppedNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
+  const retry = (): void => act(trpcClient.runs.retryWork.mutate({ runId, key: need.subject ?? "" }), "Trying again");
+  const resume = (): void => act(trpcClient.runs.resume.mutate({ runId }), "Resumed");
   const again =
     need.kind === "stuck"
       ? { label: "Try again", icon: RotateCcw, run: retry }
@@ -126,18 +126,18 @@ export function StoppedNeed({ runId, need, allowed, acts }: NeedProps): ReactNod
   return (
     <>
       <Verbatim>{need.detail}</Verbatim>
-      <Answers allowed={allowed} actions={[{ ...again, primary: true }, cancelAction(runId, acts)]} />
+      <Answers allowed={allowed} actions={[{ ...again, primary: true }, cancelAction(runId, ask)]} />
     </>
   );
 }
 
 /** A person answers this need on the forge, and the run notices by itself. */
-export function ForgeNeed({ runId, need, allowed, acts }: NeedProps): ReactNode {
+export function ForgeNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
   return (
     <>
       <p className="wrap-anywhere">{need.detail}</p>
       <ForgeNotes runId={runId} />
-      <Answers allowed={allowed} actions={[cancelAction(runId, acts)]} />
+      <Answers allowed={allowed} actions={[cancelAction(runId, ask)]} />
     </>
   );
 }

@@ -6,7 +6,7 @@ import Link from "next/link";
 import { useParams, useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { saveMarkdown } from "@/app/_lib/save-markdown";
-import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
+import { act, type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { useUrlState } from "@/app/_lib/use-url-state";
 import { Badge } from "@/app/_ui/badge";
@@ -17,7 +17,7 @@ import { Row, Rows } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
 import { Time } from "@/app/_ui/time";
-import { ActionButtons, useActs } from "../../_parts/acts";
+import { ActionButtons } from "../../_parts/acts";
 import { Facts, Verbatim } from "../../_parts/text";
 import { TextChanges } from "../../_parts/text-changes";
 import { AgentEditor } from "../agent-editor";
@@ -26,7 +26,6 @@ type Details = Outputs["agents"]["get"];
 
 function Agent({ details: { versions, archived, projects } }: { details: Details }): ReactNode {
   const router = useRouter();
-  const acts = useActs();
   const manages = useCan("manage-agents");
   const [editing, setEditing] = useState(false);
   const [chosen, choose] = useUrlState("version");
@@ -46,12 +45,18 @@ function Agent({ details: { versions, archived, projects } }: { details: Details
     return <AgentEditor text={current.text} onSaved={saved} onCancel={() => setEditing(false)} />;
   }
   const editable = manages && isCurrent && !builtIn;
-  const archive = (): void => acts.act("Archived", () => trpcClient.agents.archive.mutate({ name }));
-  const rollBack = (): void =>
-    acts.act("Rolled back", async () => {
-      await trpcClient.agents.rollBack.mutate({ name, number, shown: archived ? undefined : { text: current.text } });
-      choose("");
+  const archive = (): void => act(trpcClient.agents.archive.mutate({ name }), "Archived");
+  const rollBack = (): void => {
+    const request = trpcClient.agents.rollBack.mutate({
+      name,
+      number,
+      shown: archived ? undefined : { text: current.text },
     });
+    act(
+      request.then(() => choose("")),
+      "Rolled back",
+    );
+  };
   const actions = [
     { label: "Export", icon: Download, run: () => saveMarkdown({ fileName: "AGENT.md", markdown: text }) },
     manages && isCurrent && { label: "Copy", icon: Copy, run: () => router.push(`/agents/new?from=${name}`) },

@@ -11,14 +11,14 @@ import { Markdown } from "@/app/_ui/markdown";
 import { Menu } from "@/app/_ui/menu";
 import { Segmented } from "@/app/_ui/tabs";
 import { messageOf } from "@/server/core/errors";
-import { submitOnModEnter, useActs } from "../../_parts/acts";
+import { submitOnModEnter, useQuestion } from "../../_parts/acts";
 
 const PLACEHOLDER =
   "# What should be built?\n\nSay what is wanted and why, how you would know that it works, and what must not change.";
 
 export function BriefEditor({ text, onChange }: { text: string; onChange: (text: string) => void }): ReactNode {
   const [mode, setMode] = useState("write");
-  const { dialog, ask } = useActs();
+  const [dialog, ask] = useQuestion();
   const { data: examples = [] } = useQuery(trpc.briefs.examples.queryOptions(undefined, { meta: { immutable: true } }));
   // What has been typed is never replaced.
   const add = (more: string): void =>

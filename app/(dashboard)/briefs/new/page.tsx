@@ -1,14 +1,14 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { FolderGit2, Lock } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { trpc } from "@/app/_lib/trpc";
+import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { useUrlState } from "@/app/_lib/use-url-state";
 import { Button, ButtonLink } from "@/app/_ui/button";
-import { Form, linesOf } from "@/app/_ui/form";
+import { ActForm, linesOf } from "@/app/_ui/form";
 import { Checkbox, Field, Input, Select, Textarea } from "@/app/_ui/inputs";
 import { Page } from "@/app/_ui/page-frame";
 import { ProjectSelect } from "@/app/_ui/project-select";
@@ -102,33 +102,17 @@ function BriefForm({ projects }: { projects: { id: string; name: string }[] }): 
   const projectId =
     [linked, draft.projectId].find((id) => projects.some((project) => project.id === id)) ?? projects[0]?.id ?? "";
   const change = (part: Partial<BriefDraft>): void => save({ ...draft, projectId, ...part });
-  const file = useMutation(
-    trpc.briefs.file.mutationOptions({
-      meta: { inlineError: true },
-      onSuccess({ runId }) {
-        router.push(`/runs/${runId}`);
-        save(null);
-      },
-    }),
-  );
-  const recur = useMutation(
-    trpc.recurring.add.mutationOptions({
-      meta: { inlineError: true },
-      onSuccess() {
-        router.push("/recurring");
-        save(null);
-      },
-    }),
-  );
-  const mutation = repeat ? recur : file;
-  const submit = (): void => {
+  async function file(): Promise<void> {
     const { text, title, autoSign, single, kind, claims, criteria } = draft;
-    const issue = single ? { kind, claims: listed(claims), criteria: listed(criteria) } : undefined;
-    if (mutation.isPending) return;
     const brief = { projectId, brief: text, title: title.trim() || undefined };
-    if (repeat) recur.mutate({ ...brief, ...timingOf(schedule) });
-    else file.mutate({ ...brief, autoSign: maySign && autoSign, issue });
-  };
+    if (repeat) {
+      await trpcClient.recurring.add.mutate({ ...brief, ...timingOf(schedule) });
+      return router.push("/recurring");
+    }
+    const issue = single ? { kind, claims: listed(claims), criteria: listed(criteria) } : undefined;
+    const { runId } = await trpcClient.briefs.file.mutate({ ...brief, autoSign: maySign && autoSign, issue });
+    router.push(`/runs/${runId}`);
+  }
   const actions = (draft.text || draft.title) && (
     <>
       <span className="mr-auto text-muted text-xs">The draft is kept in this browser.</span>
@@ -138,9 +122,10 @@ function BriefForm({ projects }: { projects: { id: string; name: string }[] }): 
     </>
   );
   return (
-    <Form
-      onSubmit={submit}
-      mutation={mutation}
+    <ActForm
+      keepsText
+      send={file}
+      onDone={() => save(null)}
       submit={repeat ? "Schedule the brief" : "File the brief"}
       actions={actions}
       className="grid-cols-1"
@@ -177,7 +162,7 @@ function BriefForm({ projects }: { projects: { id: string; name: string }[] }): 
       ) : (
         <FilingOptions draft={draft} change={change} />
       )}
-    </Form>
+    </ActForm>
   );
 }
 
@@ -195,7 +180,9 @@ export default function NewBriefPage(): ReactNode {
   return (
     <Page title="New brief" width="narrow">
       {useCan("file-brief") ? (
-        <Loaded query={projects}>{(list) => (list.length === 0 ? noProject : <BriefForm projects={list} />)}</Loaded>
+        <Loaded query={projects} empty={noProject}>
+          {(list) => <BriefForm projects={list} />}
+        </Loaded>
       ) : (
         <EmptyState icon={Lock} title="Viewers cannot file briefs">
           Ask an admin for the member role.

@@ -1,29 +1,30 @@
 "use client";
 
 import { SquarePen } from "lucide-react";
+import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useCan } from "@/app/_lib/use-me";
+import { type Destination, useAllowed } from "@/app/_shell/navigation";
 import { ButtonLink } from "@/app/_ui/button";
 import { Page } from "@/app/_ui/page-frame";
 import { Loaded } from "@/app/_ui/states";
 import { NavTabs } from "@/app/_ui/tabs";
-import { useProject } from "./use-project";
+import { useProjectQuery } from "./use-project";
+
+const TABS: Destination[] = [
+  { href: "", label: "Roadmap" },
+  { href: "/articles", label: "Articles" },
+  { href: "/agents", label: "Agents" },
+  { href: "/settings", label: "Settings", permission: "manage-projects" },
+  { href: "/environment", label: "Environment", permission: "manage-projects" },
+  { href: "/forge", label: "Forge and autonomy", permission: "manage-projects" },
+];
 
 export default function ProjectLayout({ children }: { children: ReactNode }): ReactNode {
-  const { projectId, query } = useProject();
+  const { projectId } = useParams<{ projectId: string }>();
+  const query = useProjectQuery();
   const mayFile = useCan("file-brief");
-  const links = [
-    { href: `/projects/${projectId}`, label: "Roadmap" },
-    { href: `/projects/${projectId}/articles`, label: "Articles" },
-    { href: `/projects/${projectId}/agents`, label: "Agents" },
-    ...(useCan("manage-projects")
-      ? [
-          { href: `/projects/${projectId}/settings`, label: "Settings" },
-          { href: `/projects/${projectId}/environment`, label: "Environment" },
-          { href: `/projects/${projectId}/forge`, label: "Forge and autonomy" },
-        ]
-      : []),
-  ];
+  const links = useAllowed(TABS).map(({ href, label }) => ({ href: `/projects/${projectId}${href}`, label }));
   const actions = (
     <>
       <ButtonLink variant="ghost" href={`/runs?project=${projectId}`}>

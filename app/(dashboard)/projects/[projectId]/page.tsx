@@ -70,7 +70,7 @@ function Roadmap({ runs }: { runs: RoadmapRun[] }): ReactNode {
 }
 
 export default function RoadmapPage(): ReactNode {
-  const { projectId } = useProject();
+  const projectId = useProject().id;
   const roadmap = useQuery(trpc.analytics.roadmap.queryOptions({ projectId }, { refetchInterval: 5_000 }));
   return <Loaded query={roadmap}>{(runs) => <Roadmap runs={runs} />}</Loaded>;
 }

@@ -6,7 +6,12 @@ import type { Query } from "@/app/_ui/states";
 export type ProjectDetails = Outputs["projects"]["get"];
 
 /** The project that the address names. */
-export function useProject(): { projectId: string; query: Query<ProjectDetails> } {
+export function useProjectQuery(): Query<ProjectDetails> {
   const { projectId } = useParams<{ projectId: string }>();
-  return { projectId, query: useQuery(trpc.projects.get.queryOptions({ projectId })) };
+  return useQuery(trpc.projects.get.queryOptions({ projectId }));
+}
+
+/** For pages under a project's layout, which renders none until it has the project. */
+export function useProject(): ProjectDetails {
+  return useProjectQuery().data as ProjectDetails;
 }

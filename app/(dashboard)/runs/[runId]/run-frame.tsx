@@ -3,14 +3,14 @@ import { ArrowRight, Coins, FileText, GraduationCap, Pause, Play, RotateCcw, Wif
 import { useParams, useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { formatCount, formatUsd } from "@/app/_lib/format";
-import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { act, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCommands } from "@/app/_lib/use-commands";
 import { useCan } from "@/app/_lib/use-me";
 import { Badge } from "@/app/_ui/badge";
 import { Menu } from "@/app/_ui/menu";
 import { Page } from "@/app/_ui/page-frame";
 import { NavTabs } from "@/app/_ui/tabs";
-import { type Action, ActionButtons, type Acts, useActs } from "../../_parts/acts";
+import { type Action, ActionButtons, type Ask, useQuestion } from "../../_parts/acts";
 import { budgetQuestion } from "../../_parts/budget";
 import { cancelAction } from "../../_parts/needs/small-needs";
 import { StatusBadge } from "../../_parts/status";
@@ -23,14 +23,14 @@ const TABS = [
   { path: "/merge", label: "Merge", need: "merge" },
 ];
 
-function useRunActions(acts: Acts): (Action | false)[] {
+function useRunActions(ask: Ask): (Action | false)[] {
   const { runId, head } = useRun();
   const steers = useCan("steer") && head.endedAt === null;
   const raises = useCan("raise-budget") && head.endedAt === null && head.budgets.length > 0;
   const files = useCan("file-brief");
   const router = useRouter();
-  const resume = (): void => acts.act("Resumed", () => trpcClient.runs.resume.mutate({ runId }));
-  const pause = (): void => acts.act("Paused", () => trpcClient.runs.pause.mutate({ runId }));
+  const resume = (): void => act(trpcClient.runs.resume.mutate({ runId }), "Resumed");
+  const pause = (): void => act(trpcClient.runs.pause.mutate({ runId }), "Paused");
   const fileAgain = async (): Promise<void> => {
     const { brief } = await trpcClient.views.plan.query({ runId });
     const filed = await trpcClient.briefs.file.mutate({ projectId: head.projectId, title: head.title, brief });
@@ -46,20 +46,19 @@ function useRunActions(acts: Acts): (Action | false)[] {
     head.status !== "compared" && {
       label: "Distil lessons now",
       icon: GraduationCap,
-      run: () =>
-        acts.act("What the scribe finds will be under Lessons", () => trpcClient.lessons.sendScribe.mutate({ runId })),
+      run: () => act(trpcClient.lessons.sendScribe.mutate({ runId }), "What the scribe finds will be under Lessons"),
     };
   const report = { label: "Report", icon: FileText, run: () => router.push(`/reports?run=${runId}`) };
   if (head.status === "cancelled")
-    return [files && { label: "Retry", icon: RotateCcw, run: () => acts.ask(again) }, scribe, report];
+    return [files && { label: "Retry", icon: RotateCcw, run: () => ask(again) }, scribe, report];
   const halted = head.needs.some(({ kind }) => kind === "halted");
   const stop = halted ? { label: "Retry", icon: RotateCcw, run: resume } : { label: "Pause", icon: Pause, run: pause };
   return [
     steers && (head.paused ? { label: "Resume", icon: Play, run: resume } : stop),
-    raises && { label: "Change a budget", icon: Coins, run: () => acts.ask(budgetQuestion(runId, head.budgets)) },
+    raises && { label: "Change a budget", icon: Coins, run: () => ask(budgetQuestion(runId, head.budgets)) },
     scribe,
     report,
-    steers && cancelAction(runId, acts),
+    steers && cancelAction(runId, ask),
   ];
 }
 
@@ -68,8 +67,8 @@ export function RunFrame({ cutOff, children }: { cutOff: boolean; children: Reac
   const { runId, head } = useRun();
   const router = useRouter();
   const { issue } = useParams();
-  const acts = useActs();
-  const [first = false, ...others] = useRunActions(acts);
+  const [dialog, ask] = useQuestion();
+  const [first = false, ...others] = useRunActions(ask);
   const project = useQuery(trpc.projects.list.queryOptions()).data?.find(({ id }) => id === head.projectId);
   const links = TABS.map(({ path, label, need }) => ({
     href: `/runs/${runId}${path}`,
@@ -122,7 +121,7 @@ export function RunFrame({ cutOff, children }: { cutOff: boolean; children: Reac
       toolbar={<NavTabs label="Run" links={links} />}
     >
       {children}
-      {acts.dialog}
+      {dialog}
     </Page>
   );
 }

@@ -81,18 +81,11 @@ function HarnessFields({ saved }: { saved: HarnessChoice | null }): ReactNode {
   );
 }
 
-interface EditHarnessProps {
-  role: string;
-  saved: HarnessChoice | null;
-  onClose: () => void;
-}
-
-export function EditHarness({ role, saved, onClose }: EditHarnessProps): ReactNode {
+export function EditHarness({ role, saved }: { role: string; saved: HarnessChoice | null }): ReactNode {
   return (
     <EditDialog
       title={role === "default" ? "The default harness" : `The ${role}'s harness`}
       description="It holds for work that starts from now on."
-      onClose={onClose}
       saved={{ harness: saved }}
       send={(fields, edit) => trpcClient.harnesses.save.mutate({ role, harness: readHarness(fields), ...edit })}
     >

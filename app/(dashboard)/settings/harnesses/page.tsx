@@ -26,7 +26,7 @@ export default function HarnessesPage(): ReactNode {
                 <DialogButton
                   size="sm"
                   aria-label={`Change ${role}`}
-                  dialog={(close) => <EditHarness role={role} saved={saved} onClose={close} />}
+                  dialog={<EditHarness role={role} saved={saved} />}
                 >
                   Change
                 </DialogButton>

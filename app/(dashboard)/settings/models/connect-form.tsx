@@ -1,6 +1,7 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import { toast } from "sonner";
 import { overwriteOf, trpcClient } from "@/app/_lib/trpc";
+import { CloseContext } from "@/app/_ui/dialog";
 import { ActForm, type Fields } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select } from "@/app/_ui/inputs";
 import type { Provider } from "@/server/core/models/model-id";
@@ -11,7 +12,6 @@ interface ConnectFormProps {
   settings: ModelsPageData;
   /** Without one, the person chooses among all, and the model that answers becomes the default. */
   provider?: Provider;
-  onDone?: () => void;
 }
 
 function namesOf(provider: Provider, models: (string | null)[]): string[] {
@@ -19,7 +19,7 @@ function namesOf(provider: Provider, models: (string | null)[]): string[] {
 }
 
 /** Tries a provider's address and key on a model, and stores them if it answers. */
-export function ConnectForm({ settings: latest, provider: only, onDone }: ConnectFormProps): ReactNode {
+export function ConnectForm({ settings: latest, provider: only }: ConnectFormProps): ReactNode {
   // The form keeps the settings as they were when it opened, whatever has been fetched since.
   const [settings] = useState(latest);
   const presets = PRESETS.filter(({ provider }) => !only || provider === only);
@@ -61,7 +61,7 @@ export function ConnectForm({ settings: latest, provider: only, onDone }: Connec
       submit="Save and test"
       success="The model answered"
       send={connect}
-      onDone={onDone}
+      onDone={use(CloseContext)}
       className={only ? "" : "sm:grid-cols-2"}
     >
       {presets.length > 1 && (

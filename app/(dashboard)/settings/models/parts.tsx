@@ -1,4 +1,3 @@
-import { type UseMutationResult, useMutation } from "@tanstack/react-query";
 import { type ComponentProps, type ReactNode, useId } from "react";
 import { type Inputs, type Outputs, trpcClient } from "@/app/_lib/trpc";
 import { Input } from "@/app/_ui/inputs";
@@ -8,11 +7,6 @@ export type ModelsPageData = Outputs["models"]["settings"];
 
 export function saveModels(change: Inputs["models"]["save"]): Promise<void> {
   return trpcClient.models.save.mutate(change);
-}
-
-/** For a button that saves at once. */
-export function useSaveModels(): UseMutationResult<void, Error, Inputs["models"]["save"]> {
-  return useMutation({ mutationFn: saveModels, meta: { success: "Saved" } });
 }
 
 type ModelInputProps = ComponentProps<"input"> & { suggestions?: string[] };

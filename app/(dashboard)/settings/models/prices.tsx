@@ -1,12 +1,14 @@
 import { Pencil, Plus, Trash2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import { act } from "@/app/_lib/trpc";
 import { Button, IconButton } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
+import { useDialog } from "@/app/_ui/dialog";
 import { EditDialog } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
-import { ModelInput, type ModelsPageData, saveModels, useSaveModels } from "./parts";
+import { ModelInput, type ModelsPageData, saveModels } from "./parts";
 
 type Price = ModelsPageData["prices"][string];
 
@@ -17,20 +19,13 @@ const PARTS = [
   { name: "cacheWritePerMillion", label: "Cache write", required: false },
 ] as const;
 
-interface PriceDialogProps {
-  prices: ModelsPageData["prices"];
-  model: string;
-  onClose: () => void;
-}
-
-export function PriceDialog({ prices, model, onClose }: PriceDialogProps): ReactNode {
+export function PriceDialog({ prices, model }: { prices: ModelsPageData["prices"]; model: string }): ReactNode {
   const priceIn = ({ number }: Fields): Price =>
     Object.fromEntries(PARTS.map(({ name }) => [name, number(name)])) as Price;
   return (
     <EditDialog
       title="Set a price"
       description="In US dollars per million tokens. It holds for calls from now on."
-      onClose={onClose}
       saved={{ prices }}
       className="grid-cols-2"
       send={(fields, edit) =>
@@ -62,18 +57,18 @@ export function PriceDialog({ prices, model, onClose }: PriceDialogProps): React
 }
 
 export function Prices({ settings: { prices } }: { settings: ModelsPageData }): ReactNode {
-  const [editing, setEditing] = useState<string | null>(null);
-  const save = useSaveModels();
+  const [dialog, open] = useDialog();
+  const edit = (model: string): void => open(<PriceDialog prices={prices} model={model} />);
   function remove(model: string): void {
     const { [model]: _removed, ...rest } = prices;
-    save.mutate({ shown: { prices }, prices: rest });
+    act(saveModels({ shown: { prices }, prices: rest }), "Saved");
   }
   return (
     <Section
       title="Prices"
       description="For a model that the built-in price list lacks, or a rate of your own."
       actions={
-        <Button icon={Plus} onClick={() => setEditing("")}>
+        <Button icon={Plus} onClick={() => edit("")}>
           Add price
         </Button>
       }
@@ -85,17 +80,12 @@ export function Prices({ settings: { prices } }: { settings: ModelsPageData }): 
             title={model}
             detail={`$${price.inputPerMillion} in · $${price.outputPerMillion} out, per million tokens`}
           >
-            <IconButton
-              size="sm"
-              icon={Pencil}
-              label={`Edit the price of ${model}`}
-              onClick={() => setEditing(model)}
-            />
+            <IconButton size="sm" icon={Pencil} label={`Edit the price of ${model}`} onClick={() => edit(model)} />
             <IconButton size="sm" icon={Trash2} label={`Remove the price of ${model}`} onClick={() => remove(model)} />
           </Row>
         ))}
       </Rows>
-      {editing !== null && <PriceDialog prices={prices} model={editing} onClose={() => setEditing(null)} />}
+      {dialog}
     </Section>
   );
 }

@@ -1,11 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
 import { Gauge, Unplug } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { trpc } from "@/app/_lib/trpc";
+import type { ReactNode } from "react";
+import { trpcClient } from "@/app/_lib/trpc";
 import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
-import { Confirm, Dialog } from "@/app/_ui/dialog";
+import { Confirm, Dialog, useDialog } from "@/app/_ui/dialog";
 import { EditDialog } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { LimitField } from "@/app/_ui/inputs";
@@ -16,13 +15,7 @@ import { ConnectForm } from "./connect-form";
 import { type ModelsPageData, saveModels } from "./parts";
 import { PROVIDER_NAMES } from "./presets";
 
-interface LimitsDialogProps {
-  limits: ModelsPageData["limits"];
-  provider: Provider;
-  onClose: () => void;
-}
-
-function LimitsDialog({ limits, provider, onClose }: LimitsDialogProps): ReactNode {
+function LimitsDialog({ limits, provider }: { limits: ModelsPageData["limits"]; provider: Provider }): ReactNode {
   const limitsIn = ({ number }: Fields): ModelsPageData["limits"] => ({
     [provider]: { concurrency: number("concurrency"), requestsPerMinute: number("requestsPerMinute") },
   });
@@ -30,7 +23,6 @@ function LimitsDialog({ limits, provider, onClose }: LimitsDialogProps): ReactNo
     <EditDialog
       title={`Limits for ${PROVIDER_NAMES[provider]}`}
       description="Across all workers. A call over a limit waits its turn."
-      onClose={onClose}
       saved={{ limits }}
       className="grid-cols-2"
       send={(fields, edit) => saveModels({ limits: { ...edit.shown.limits, ...limitsIn(fields) }, ...edit })}
@@ -57,9 +49,7 @@ interface ConnectionRowProps {
 function ProviderRow({ settings, connection }: ConnectionRowProps): ReactNode {
   const { provider, baseUrl, saved, keySource } = connection;
   const name = PROVIDER_NAMES[provider];
-  const [open, setOpen] = useState<"connect" | "limits" | "forget" | null>(null);
-  const close = (): void => setOpen(null);
-  const forget = useMutation(trpc.models.connect.mutationOptions({ meta: { success: "Disconnected" } }));
+  const [dialog, open] = useDialog();
   const connected = Boolean(provider === "openai-compatible" ? baseUrl : keySource);
   const { concurrency, requestsPerMinute } = settings.limits[provider] ?? {};
   const facts = [
@@ -67,6 +57,21 @@ function ProviderRow({ settings, connection }: ConnectionRowProps): ReactNode {
     concurrency && `${concurrency} at once`,
     requestsPerMinute && `${requestsPerMinute} a minute`,
   ];
+  const connect = (
+    <Dialog title={name}>
+      <ConnectForm settings={settings} provider={provider} />
+    </Dialog>
+  );
+  const limit = <LimitsDialog limits={settings.limits} provider={provider} />;
+  const forget = (
+    <Confirm
+      title={`Disconnect ${name}?`}
+      description="Its stored key and address are forgotten. Runs that use it stop, unless the environment has a key."
+      action="Disconnect"
+      success="Disconnected"
+      send={() => trpcClient.models.connect.mutate({ provider, baseUrl: null })}
+    />
+  );
   return (
     <Row title={name} detail={facts.filter(Boolean).join(" · ")}>
       {connected && (
@@ -74,31 +79,17 @@ function ProviderRow({ settings, connection }: ConnectionRowProps): ReactNode {
           {keySource === "settings" ? "Key stored" : saved && !keySource ? "No key" : "From the environment"}
         </Badge>
       )}
-      <Button size="sm" onClick={() => setOpen("connect")}>
+      <Button size="sm" onClick={() => open(connect)}>
         {connected ? "Edit" : "Connect"}
       </Button>
       <Menu
         label={`More for ${name}`}
         items={[
-          { label: "Set limits", icon: Gauge, run: () => setOpen("limits") },
-          saved && { label: "Disconnect", icon: Unplug, danger: true, run: () => setOpen("forget") },
+          { label: "Set limits", icon: Gauge, run: () => open(limit) },
+          saved && { label: "Disconnect", icon: Unplug, danger: true, run: () => open(forget) },
         ]}
       />
-      {open === "connect" && (
-        <Dialog title={name} onClose={close}>
-          <ConnectForm settings={settings} provider={provider} onDone={close} />
-        </Dialog>
-      )}
-      {open === "limits" && <LimitsDialog limits={settings.limits} provider={provider} onClose={close} />}
-      {open === "forget" && (
-        <Confirm
-          title={`Disconnect ${name}?`}
-          description="Its stored key and address are forgotten. Runs that use it stop, unless the environment has a key."
-          action="Disconnect"
-          onConfirm={() => forget.mutate({ provider, baseUrl: null })}
-          onClose={close}
-        />
-      )}
+      {dialog}
     </Row>
   );
 }

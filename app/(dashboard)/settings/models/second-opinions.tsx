@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Plus, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { formatPercent, plural } from "@/app/_lib/format";
-import { type Outputs, trpc } from "@/app/_lib/trpc";
+import { act, type Outputs, trpc } from "@/app/_lib/trpc";
 import { Badge } from "@/app/_ui/badge";
 import { Button, IconButton } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
@@ -10,7 +10,7 @@ import { DialogButton } from "@/app/_ui/dialog";
 import { EditDialog } from "@/app/_ui/edit-form";
 import { Field } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
-import { ModelInput, type ModelsPageData, saveModels, useSaveModels } from "./parts";
+import { ModelInput, type ModelsPageData, saveModels } from "./parts";
 
 function record(agreement?: Outputs["analytics"]["agreement"][number]): string {
   if (!agreement) return "It has judged no findings yet.";
@@ -19,12 +19,11 @@ function record(agreement?: Outputs["analytics"]["agreement"][number]): string {
   return `Agreed with the verifier on ${formatPercent(agreed / compared)} of ${plural(compared, "finding")} · refuted ${missed} that it confirmed · abstained on ${abstained}`;
 }
 
-function AddJudge({ judges, onClose }: { judges: ModelsPageData["judges"]; onClose: () => void }): ReactNode {
+function AddJudge({ judges }: { judges: ModelsPageData["judges"] }): ReactNode {
   return (
     <EditDialog
       title="Add a second opinion"
       description="It starts in shadow: its verdicts are recorded and decide nothing."
-      onClose={onClose}
       saved={{ judges }}
       submit="Add"
       send={({ text }, edit) => saveModels({ judges: [...edit.shown.judges, { model: text("model") }], ...edit })}
@@ -38,12 +37,11 @@ function AddJudge({ judges, onClose }: { judges: ModelsPageData["judges"]; onClo
 
 export function SecondOpinions({ settings: { judges } }: { settings: ModelsPageData }): ReactNode {
   const add = (
-    <DialogButton icon={Plus} dialog={(close) => <AddJudge judges={judges} onClose={close} />}>
+    <DialogButton icon={Plus} dialog={<AddJudge judges={judges} />}>
       Add model
     </DialogButton>
   );
-  const { mutate } = useSaveModels();
-  const save = (next: typeof judges): void => mutate({ shown: { judges }, judges: next });
+  const save = (next: typeof judges): void => act(saveModels({ shown: { judges }, judges: next }), "Saved");
   const agreement = useQuery(trpc.analytics.agreement.queryOptions()).data;
   return (
     <Section

@@ -3,7 +3,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Hash, Plus, Trash2, Webhook } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Outputs, trpc } from "@/app/_lib/trpc";
+import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
 import { Badge } from "@/app/_ui/badge";
 import { Button, IconButton } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
@@ -17,7 +17,6 @@ function ChannelRow({ channel }: { channel: Outputs["notifications"]["list"][num
   const { id, kind, name, host, projectId, lastError, lastSentAt } = channel;
   const project = useQuery(trpc.projects.list.queryOptions()).data?.find((each) => each.id === projectId);
   const test = useMutation(trpc.notifications.test.mutationOptions({ meta: { success: "Test sent" } }));
-  const remove = useMutation(trpc.notifications.remove.mutationOptions({ meta: { success: "Channel removed" } }));
   const Icon = kind === "slack" ? Hash : Webhook;
   return (
     <Row
@@ -39,7 +38,8 @@ function ChannelRow({ channel }: { channel: Outputs["notifications"]["list"][num
         title={`Remove ${name}?`}
         description="Its address and signing key are forgotten."
         action="Remove"
-        onConfirm={() => remove.mutate({ id })}
+        success="Channel removed"
+        send={() => trpcClient.notifications.remove.mutate({ id })}
       />
     </Row>
   );
@@ -47,7 +47,7 @@ function ChannelRow({ channel }: { channel: Outputs["notifications"]["list"][num
 
 export default function NotificationsPage(): ReactNode {
   const add = (
-    <DialogButton variant="primary" icon={Plus} dialog={(close) => <AddChannel onClose={close} />}>
+    <DialogButton variant="primary" icon={Plus} dialog={<AddChannel />}>
       Add channel
     </DialogButton>
   );

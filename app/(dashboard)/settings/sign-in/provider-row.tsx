@@ -1,10 +1,9 @@
-import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
-import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { type ReactNode, use } from "react";
+import { act, trpcClient } from "@/app/_lib/trpc";
 import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
 import { CopyField } from "@/app/_ui/copy-field";
-import { DialogButton } from "@/app/_ui/dialog";
+import { CloseContext, DialogButton } from "@/app/_ui/dialog";
 import { EditDialog } from "@/app/_ui/edit-form";
 import { Field, Input, SecretInput } from "@/app/_ui/inputs";
 import { Row } from "@/app/_ui/rows";
@@ -33,21 +32,18 @@ interface ProviderRowProps {
   instanceUrl: string;
 }
 
-function ProviderDialog(props: ProviderRowProps & { onClose: () => void }): ReactNode {
-  const { kind, provider, instanceUrl, onClose } = props;
+function ProviderDialog({ kind, provider, instanceUrl }: ProviderRowProps): ReactNode {
   const { title, address, ...defaults } = KINDS[kind];
-  const turnOff = useMutation(
-    trpc.signIn.saveProvider.mutationOptions({ meta: { success: "Saved" }, onSuccess: onClose }),
-  );
+  const close = use(CloseContext);
+  const turnOff = (): void => act(trpcClient.signIn.saveProvider.mutate({ kind, provider: null }).then(close), "Saved");
   return (
     <EditDialog
       title={title}
       description="Register an application with this callback address, then enter what you are given."
-      onClose={onClose}
       saved={provider}
       actions={
         provider && (
-          <Button variant="danger" onClick={() => turnOff.mutate({ kind, provider: null })}>
+          <Button variant="danger" onClick={turnOff}>
             Turn off
           </Button>
         )
@@ -97,7 +93,7 @@ export function ProviderRow(props: ProviderRowProps): ReactNode {
           On
         </Badge>
       )}
-      <DialogButton size="sm" dialog={(close) => <ProviderDialog {...props} onClose={close} />}>
+      <DialogButton size="sm" dialog={<ProviderDialog {...props} />}>
         {provider ? "Edit" : "Set up"}
       </DialogButton>
     </Row>

@@ -1,14 +1,14 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Mail, UserPlus, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { trpc } from "@/app/_lib/trpc";
+import { act, trpc, trpcClient } from "@/app/_lib/trpc";
 import { IconButton } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
 import { CopyField } from "@/app/_ui/copy-field";
-import { Dialog, DialogButton } from "@/app/_ui/dialog";
-import { Form } from "@/app/_ui/form";
+import { DialogButton, type DialogProps, FormDialog } from "@/app/_ui/dialog";
+import type { Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
@@ -16,38 +16,36 @@ import { Time } from "@/app/_ui/time";
 import { AccessFields, readAccess } from "./access-fields";
 import { AccessSummary, PersonRow } from "./person-row";
 
-function InviteDialog({ onClose }: { onClose: () => void }): ReactNode {
-  const invite = useMutation(trpc.team.invite.mutationOptions({ meta: { inlineError: true } }));
-  const description = invite.data
-    ? `Send this link to ${invite.variables.email}. It works once, for 7 days.`
-    : "You get a link to pass on. No e-mail is sent.";
+async function invite(fields: Fields): Promise<Partial<DialogProps>> {
+  const email = fields.text("email");
+  const { path } = await trpcClient.team.invite.mutate({ email, ...readAccess(fields) });
+  const children = <CopyField label="Invitation link" value={location.origin + path} autoFocus />;
+  return { description: `Send this link to ${email}. It works once, for 7 days.`, children };
+}
+
+function InviteDialog(): ReactNode {
   return (
-    <Dialog title="Invite someone" description={description} onClose={onClose}>
-      {invite.data ? (
-        <CopyField label="Invitation link" value={location.origin + invite.data.path} autoFocus />
-      ) : (
-        <Form
-          mutation={invite}
-          submit="Create link"
-          onSubmit={(fields) => invite.mutate({ email: fields.text("email"), ...readAccess(fields) })}
-        >
-          <Field label="E-mail">
-            <Input name="email" type="email" autoComplete="off" placeholder="ada@example.com" required />
-          </Field>
-          <AccessFields initial={{ role: "member", allProjects: true, projectIds: [] }} />
-        </Form>
-      )}
-    </Dialog>
+    <FormDialog
+      title="Invite someone"
+      description="You get a link to pass on. No e-mail is sent."
+      submit="Create link"
+      send={invite}
+    >
+      <Field label="E-mail">
+        <Input name="email" type="email" autoComplete="off" placeholder="ada@example.com" required />
+      </Field>
+      <AccessFields initial={{ role: "member", allProjects: true, projectIds: [] }} />
+    </FormDialog>
   );
 }
 
 export default function TeamPage(): ReactNode {
   const add = (
-    <DialogButton variant="primary" icon={UserPlus} dialog={(close) => <InviteDialog onClose={close} />}>
+    <DialogButton variant="primary" icon={UserPlus} dialog={<InviteDialog />}>
       Invite
     </DialogButton>
   );
-  const revoke = useMutation(trpc.team.revokeInvitation.mutationOptions({ meta: { success: "Invitation revoked" } }));
+  const revoke = (id: string): void => act(trpcClient.team.revokeInvitation.mutate({ id }), "Invitation revoked");
   return (
     <Loaded query={useQuery(trpc.team.list.queryOptions())}>
       {({ people, invitations }) => (
@@ -77,7 +75,7 @@ export default function TeamPage(): ReactNode {
                     size="sm"
                     icon={X}
                     label={`Revoke the invitation of ${invitation.email}`}
-                    onClick={() => revoke.mutate({ id: invitation.id })}
+                    onClick={() => revoke(invitation.id)}
                   />
                 </Row>
               ))}

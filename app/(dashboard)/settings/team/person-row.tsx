@@ -1,13 +1,12 @@
-import { useMutation } from "@tanstack/react-query";
 import { KeyRound, LogOut, ShieldCheck, UserCheck, UserX } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { plural, sentence } from "@/app/_lib/format";
-import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
+import { act, type Outputs, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Avatar } from "@/app/_ui/avatar";
 import { Badge } from "@/app/_ui/badge";
 import { CopyField } from "@/app/_ui/copy-field";
-import { Confirm, Dialog } from "@/app/_ui/dialog";
+import { Confirm, Dialog, useDialog } from "@/app/_ui/dialog";
 import { EditDialog } from "@/app/_ui/edit-form";
 import { Menu } from "@/app/_ui/menu";
 import { Row } from "@/app/_ui/rows";
@@ -42,12 +41,11 @@ export function AccessSummary({ access }: { access: Access }): ReactNode {
   );
 }
 
-function AccessDialog({ person, onClose }: { person: Person; onClose: () => void }): ReactNode {
+function AccessDialog({ person }: { person: Person }): ReactNode {
   return (
     <EditDialog
       title={`Access for ${person.name}`}
       description="A change holds at once."
-      onClose={onClose}
       saved={person}
       success="Access saved"
       send={(fields, edit) =>
@@ -65,41 +63,40 @@ function AccessDialog({ person, onClose }: { person: Person; onClose: () => void
 
 export function PersonRow({ person }: { person: Person }): ReactNode {
   const { id, name, email } = person;
-  const [open, setOpen] = useState<"access" | keyof typeof ENDINGS | null>(null);
-  const close = (): void => setOpen(null);
-  const update = useMutation(trpc.team.update.mutationOptions({ meta: { success: "Done" } }));
-  const reset = useMutation(trpc.team.resetLink.mutationOptions());
+  const [dialog, open] = useDialog();
+  const update = (kind: keyof typeof ENDINGS | "reactivated"): Promise<unknown> =>
+    trpcClient.team.update.mutate({ id, change: { kind } });
+  const end = (kind: keyof typeof ENDINGS): void =>
+    open(
+      <Confirm
+        title={`${ENDINGS[kind].action}: ${name}?`}
+        {...ENDINGS[kind]}
+        success="Done"
+        send={() => update(kind)}
+      />,
+    );
+  async function makeResetLink(): Promise<void> {
+    const { path } = await trpcClient.team.resetLink.mutate({ email });
+    open(
+      <Dialog title="Reset link" description={`Send this to ${name}. It works once, for 24 hours.`}>
+        <CopyField label="Reset link" value={location.origin + path} />
+      </Dialog>,
+    );
+  }
   const manageable = useCan("manage-owners") || person.role !== "owner";
   const items = person.disabledAt
-    ? [{ label: "Reactivate", icon: UserCheck, run: () => update.mutate({ id, change: { kind: "reactivated" } }) }]
+    ? [{ label: "Reactivate", icon: UserCheck, run: () => act(update("reactivated"), "Done") }]
     : [
-        { label: "Change access", icon: ShieldCheck, run: () => setOpen("access") },
-        { label: "Make a reset link", icon: KeyRound, run: () => reset.mutate({ email }) },
-        { label: "Sign out everywhere", icon: LogOut, run: () => setOpen("signed-out") },
-        { label: "Deactivate", icon: UserX, danger: true, run: () => setOpen("deactivated") },
+        { label: "Change access", icon: ShieldCheck, run: () => open(<AccessDialog person={person} />) },
+        { label: "Make a reset link", icon: KeyRound, run: () => act(makeResetLink()) },
+        { label: "Sign out everywhere", icon: LogOut, run: () => end("signed-out") },
+        { label: "Deactivate", icon: UserX, danger: true, run: () => end("deactivated") },
       ];
   return (
     <Row lead={<Avatar name={name} className="size-7" />} title={name} detail={email}>
       {person.disabledAt ? <Badge tone="warning">Deactivated</Badge> : <AccessSummary access={person} />}
       {manageable ? <Menu label={`Manage ${name}`} items={items} /> : <span className="w-7" />}
-      {open === "access" && <AccessDialog person={person} onClose={close} />}
-      {open && open !== "access" && (
-        <Confirm
-          title={`${ENDINGS[open].action}: ${name}?`}
-          {...ENDINGS[open]}
-          onConfirm={() => update.mutate({ id, change: { kind: open } })}
-          onClose={close}
-        />
-      )}
-      {reset.data && (
-        <Dialog
-          title="Reset link"
-          description={`Send this to ${name}. It works once, for 24 hours.`}
-          onClose={reset.reset}
-        >
-          <CopyField label="Reset link" value={location.origin + reset.data.path} />
-        </Dialog>
-      )}
+      {dialog}
     </Row>
   );
 }

@@ -5,7 +5,7 @@ import { Plus, Trash2 } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { sentence } from "@/app/_lib/format";
-import { type Inputs, type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
+import { act, type Inputs, type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Button, IconButton } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
@@ -13,7 +13,7 @@ import { Field, Select, Switch, Textarea } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
 import { ROLES } from "@/server/core/library/roles";
-import { useActs } from "../../../_parts/acts";
+import { useQuestion } from "../../../_parts/acts";
 import { useProject } from "../use-project";
 
 type AgentAssignment = Omit<Inputs["agents"]["cast"], "projectId">;
@@ -24,7 +24,7 @@ interface RoleAssignmentsProps {
 }
 
 function RoleAssignments({ projectId, assignments }: RoleAssignmentsProps): ReactNode {
-  const acts = useActs();
+  const [dialog, ask] = useQuestion();
   const manages = useCan("manage-agents");
   const custom = useQuery(trpc.agents.list.queryOptions()).data?.filter(({ builtIn }) => !builtIn) ?? [];
   const options = custom.map(({ name }) => <option key={name}>{name}</option>);
@@ -46,8 +46,8 @@ function RoleAssignments({ projectId, assignments }: RoleAssignmentsProps): Reac
         )}
       </>
     );
-    const ask = (): void =>
-      acts.ask({
+    const add = (): void =>
+      ask({
         title,
         fields,
         submit: "Add",
@@ -56,7 +56,7 @@ function RoleAssignments({ projectId, assignments }: RoleAssignmentsProps): Reac
       });
     return (
       manages && (
-        <Button icon={Plus} onClick={ask}>
+        <Button icon={Plus} onClick={add}>
           {title}
         </Button>
       )
@@ -77,7 +77,7 @@ function RoleAssignments({ projectId, assignments }: RoleAssignmentsProps): Reac
           size="sm"
           icon={Trash2}
           label={`Remove ${name}`}
-          onClick={() => acts.act("Removed", () => assign({ as, name, remove: true }))}
+          onClick={() => act(assign({ as, name, remove: true }), "Removed")}
         />
       )}
     </Row>
@@ -95,7 +95,7 @@ function RoleAssignments({ projectId, assignments }: RoleAssignmentsProps): Reac
                 disabled={!manages}
                 value={assignments.roles[as] ?? ""}
                 onChange={({ target: { value } }) =>
-                  acts.act("Saved", () => assign({ as, name: value || (assignments.roles[as] ?? ""), remove: !value }))
+                  act(assign({ as, name: value || (assignments.roles[as] ?? ""), remove: !value }), "Saved")
                 }
               >
                 <option value="">Built in</option>
@@ -109,7 +109,7 @@ function RoleAssignments({ projectId, assignments }: RoleAssignmentsProps): Reac
           hint="It proposes lessons from the run's mistakes, and writes the project's first articles."
           disabled={!manages}
           checked={assignments.scribe}
-          onCheckedChange={(on) => acts.act("Saved", () => trpcClient.agents.setScribe.mutate({ projectId, on }))}
+          onCheckedChange={(on) => act(trpcClient.agents.setScribe.mutate({ projectId, on }), "Saved")}
         />
       </Section>
       <Section
@@ -132,13 +132,13 @@ function RoleAssignments({ projectId, assignments }: RoleAssignmentsProps): Reac
           {assignments.reviewers.map(({ agent, paths }) => row("extra-reviewer", agent, paths.join(", ")))}
         </Rows>
       </Section>
-      {acts.dialog}
+      {dialog}
     </>
   );
 }
 
 export default function ProjectAgentsPage(): ReactNode {
-  const { projectId } = useProject();
+  const projectId = useProject().id;
   return (
     <Loaded query={useQuery(trpc.agents.casting.queryOptions({ projectId }))}>
       {(assignments) => <RoleAssignments projectId={projectId} assignments={assignments} />}

@@ -16,7 +16,7 @@ import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
 import type { Article } from "@/server/core/library/article";
 import { ARTICLE_KINDS } from "@/server/core/library/article-kinds";
-import { ActionButtons, type Acts, type Question, useActs } from "../../../_parts/acts";
+import { ActionButtons, type Ask, type Question, useQuestion } from "../../../_parts/acts";
 import { codes, Facts, FoldCard } from "../../../_parts/text";
 import { useProject } from "../use-project";
 
@@ -70,7 +70,7 @@ function articleQuestion(projectId: string, article?: Article): Question {
   };
 }
 
-function ArticleCard({ article, acts }: { article: Article; acts: Acts }): ReactNode {
+function ArticleCard({ article, ask }: { article: Article; ask: Ask }): ReactNode {
   const { projectId, slug, title, kind, text, paths, author, at } = article;
   const removal: Question = {
     title: `Remove ${slug}?`,
@@ -79,8 +79,8 @@ function ArticleCard({ article, acts }: { article: Article; acts: Acts }): React
     send: ({ overwrite }) => trpcClient.articles.remove.mutate({ projectId, slug, shown: article, overwrite }),
   };
   const actions = [
-    { label: "Remove", icon: Trash2, run: () => acts.ask(removal) },
-    { label: "Edit", icon: Pencil, run: () => acts.ask(articleQuestion(projectId, article)) },
+    { label: "Remove", icon: Trash2, run: () => ask(removal) },
+    { label: "Edit", icon: Pencil, run: () => ask(articleQuestion(projectId, article)) },
   ];
   const summary = (
     <>
@@ -109,10 +109,10 @@ function ArticleCard({ article, acts }: { article: Article; acts: Acts }): React
 }
 
 export default function ArticlesPage(): ReactNode {
-  const { projectId } = useProject();
-  const acts = useActs();
+  const projectId = useProject().id;
+  const [dialog, ask] = useQuestion();
   const add = useCan("curate") && (
-    <Button icon={Plus} onClick={() => acts.ask(articleQuestion(projectId))}>
+    <Button icon={Plus} onClick={() => ask(articleQuestion(projectId))}>
       New article
     </Button>
   );
@@ -128,9 +128,9 @@ export default function ArticlesPage(): ReactNode {
       actions={add}
     >
       <Loaded query={useQuery(trpc.articles.list.queryOptions({ projectId }))} empty={empty}>
-        {(articles) => articles.map((article) => <ArticleCard key={article.slug} article={article} acts={acts} />)}
+        {(articles) => articles.map((article) => <ArticleCard key={article.slug} article={article} ask={ask} />)}
       </Loaded>
-      {acts.dialog}
+      {dialog}
     </Section>
   );
 }

@@ -1,7 +1,6 @@
-import { useMutation } from "@tanstack/react-query";
 import { Plus, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { trpc } from "@/app/_lib/trpc";
+import { trpcClient } from "@/app/_lib/trpc";
 import { IconButton } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
 import { ConfirmButton, DialogButton } from "@/app/_ui/dialog";
@@ -10,7 +9,7 @@ import type { Fields } from "@/app/_ui/form";
 import { Row, Rows } from "@/app/_ui/rows";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import type { Environment } from "@/server/core/settings/environment";
-import { type ProjectDetails, useProject } from "../use-project";
+import { useProject } from "../use-project";
 
 interface ListingProps {
   part: keyof Environment;
@@ -26,10 +25,9 @@ interface ListingProps {
 
 /** One part of the environment, with its ways to add and to remove. */
 export function Listing({ part, title, description, add, items, save, children }: ListingProps): ReactNode {
-  const { id: projectId, settings } = useProject().query.data as ProjectDetails;
-  const remove = useMutation(trpc.environments.remove.mutationOptions({ meta: { success: "Removed" } }));
-  const dialog = (close: () => void): ReactNode => (
-    <EditDialog title={add} saved={settings.environment} send={save} onClose={close}>
+  const { id: projectId, settings } = useProject();
+  const dialog = (
+    <EditDialog title={add} saved={settings.environment} send={save}>
       {children}
     </EditDialog>
   );
@@ -49,7 +47,8 @@ export function Listing({ part, title, description, add, items, save, children }
               title={`Remove ${id}?`}
               description="Work that starts from now on goes without it, also in runs under way."
               action="Remove"
-              onConfirm={() => remove.mutate({ projectId, part, id })}
+              success="Removed"
+              send={() => trpcClient.environments.remove.mutate({ projectId, part, id })}
             />
           </Row>
         ))}

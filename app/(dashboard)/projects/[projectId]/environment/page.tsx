@@ -12,7 +12,7 @@ import { ProjectSelect } from "@/app/_ui/project-select";
 import { REGISTRY_KINDS } from "@/server/core/ecosystems/registry-kinds";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { type Environment, type PrivateRegistry, registryId } from "@/server/core/settings/environment";
-import { type ProjectDetails, useProject } from "../use-project";
+import { useProject } from "../use-project";
 import { Check } from "./check";
 import { Listing } from "./listing";
 
@@ -120,7 +120,7 @@ function References({ projectId, references }: Props): ReactNode {
 }
 
 export default function EnvironmentPage(): ReactNode {
-  const { id: projectId, settings } = useProject().query.data as ProjectDetails;
+  const { id: projectId, settings } = useProject();
   if (!useCan("manage-projects")) return <Callout>Only an admin can change a project's environment.</Callout>;
   const props = { projectId, ...settings.environment };
   return (

@@ -1,6 +1,5 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
+import { type Outputs, trpcClient } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
 import { ConfirmButton } from "@/app/_ui/dialog";
 import { EditSection } from "@/app/_ui/edit-form";
@@ -15,16 +14,14 @@ const WAYS = { github: "GitHub, with a token", app: "GitHub, as an App", gitea: 
 type Way = keyof typeof WAYS;
 
 function Disconnect({ projectId, onDone }: { projectId: string; onDone: () => void }): ReactNode {
-  const disconnect = useMutation(
-    trpc.forges.disconnect.mutationOptions({ meta: { success: "Disconnected" }, onSuccess: onDone }),
-  );
   return (
     <ConfirmButton
       button={<Button variant="ghost">Disconnect</Button>}
       title="Disconnect the forge?"
       description="Runs then end as a branch, and an approval pushes to the default branch. Open pull requests stay as they are."
       action="Disconnect"
-      onConfirm={() => disconnect.mutate({ projectId })}
+      success="Disconnected"
+      send={() => trpcClient.forges.disconnect.mutate({ projectId }).then(onDone)}
     />
   );
 }

@@ -61,7 +61,7 @@ function Connection({ project }: { project: ProjectDetails }): ReactNode {
 }
 
 export default function ForgePage(): ReactNode {
-  const project = useProject().query.data as ProjectDetails;
+  const project = useProject();
   const { autonomy } = project.settings;
   if (!useCan("manage-projects")) return <Callout>Only an admin can change a project's settings.</Callout>;
   return (

@@ -3,10 +3,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
-import { errorText, trpc } from "@/app/_lib/trpc";
+import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Button } from "@/app/_ui/button";
-import { Callout } from "@/app/_ui/callout";
+import { Callout, ErrorCallout } from "@/app/_ui/callout";
 import { ConfirmButton } from "@/app/_ui/dialog";
 import { Field, Input, Switch } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
@@ -24,7 +24,7 @@ function ConnectionTest({ projectId }: { projectId: string }): ReactNode {
       <Button className="justify-self-start" loading={isPending} onClick={() => mutate({ projectId })}>
         Test the saved connection
       </Button>
-      {error && <Callout tone="danger">{errorText(error)}</Callout>}
+      <ErrorCallout error={error} />
       {data && (
         <Callout tone="success">
           {data.commit ? `Fetched ${data.branch} at ${data.commit.slice(0, 10)}.` : "Reached it. It has no commit yet."}
@@ -36,12 +36,6 @@ function ConnectionTest({ projectId }: { projectId: string }): ReactNode {
 
 function Archive({ project: { id, name } }: { project: ProjectDetails }): ReactNode {
   const router = useRouter();
-  const archive = useMutation(
-    trpc.projects.archive.mutationOptions({
-      meta: { success: "Project archived" },
-      onSuccess: () => router.push("/projects"),
-    }),
-  );
   return (
     <Rows>
       <Row
@@ -53,7 +47,8 @@ function Archive({ project: { id, name } }: { project: ProjectDetails }): ReactN
           title={`Archive ${name}?`}
           description="To bring it back, add its repository again."
           action="Archive"
-          onConfirm={() => archive.mutate({ projectId: id })}
+          success="Project archived"
+          send={() => trpcClient.projects.archive.mutate({ projectId: id }).then(() => router.push("/projects"))}
         />
       </Row>
     </Rows>
@@ -61,7 +56,7 @@ function Archive({ project: { id, name } }: { project: ProjectDetails }): ReactN
 }
 
 export default function ProjectSettingsPage(): ReactNode {
-  const project = useProject().query.data as ProjectDetails;
+  const project = useProject();
   const { origin } = project;
   if (!useCan("manage-projects")) return <Callout>Only an admin can change a project's settings.</Callout>;
   const readRules: PartProps["read"] = ({ checked, list }) => ({

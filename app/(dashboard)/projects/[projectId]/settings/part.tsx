@@ -13,11 +13,12 @@ export interface PartProps {
 
 /** A form that saves some of the project's settings. */
 export function Part({ read, ...section }: PartProps): ReactNode {
-  const { projectId, query } = useProject();
+  const project = useProject();
+  const projectId = project.id;
   return (
     <EditSection
       {...section}
-      saved={query.data as ProjectDetails}
+      saved={project}
       send={(fields, edit) => trpcClient.projects.update.mutate({ projectId, ...read(fields, edit.shown), ...edit })}
     />
   );

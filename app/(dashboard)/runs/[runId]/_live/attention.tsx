@@ -3,8 +3,8 @@ import { type ReactNode, useState } from "react";
 import { trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Button, ButtonLink } from "@/app/_ui/button";
-import { Dialog } from "@/app/_ui/dialog";
-import { useActs } from "../../../_parts/acts";
+import { CloseContext, Dialog } from "@/app/_ui/dialog";
+import { useQuestion } from "../../../_parts/acts";
 import { NEED_KINDS, pageOf } from "../../../_parts/needs/kinds";
 import { NeedPanel } from "../../../_parts/needs/need-panel";
 import { TEXT_TONES } from "../../../_parts/status";
@@ -15,7 +15,7 @@ const LINE = "flex min-h-11 items-center gap-2.5 border-b bg-subtle px-4 py-1.5 
 
 function RefusedHost({ host }: { host: string }): ReactNode {
   const { projectId } = useRun().head;
-  const { dialog, ask } = useActs();
+  const [dialog, ask] = useQuestion();
   const change = { shown: { settings: { allowedHosts: [] } }, settings: { allowedHosts: [host] } };
   const question = {
     title: `Allow ${host}?`,
@@ -75,9 +75,11 @@ export function Attention(): ReactNode {
         {head.endedAt === null && head.refusedHosts.map((host) => <RefusedHost key={host} host={host} />)}
       </ul>
       {opened && (
-        <Dialog wide title={opened.title} onClose={() => open(null)}>
-          <NeedPanel runId={runId} need={opened} />
-        </Dialog>
+        <CloseContext value={() => open(null)}>
+          <Dialog wide title={opened.title}>
+            <NeedPanel runId={runId} need={opened} />
+          </Dialog>
+        </CloseContext>
       )}
     </>
   );

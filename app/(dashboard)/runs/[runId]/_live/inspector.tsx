@@ -11,7 +11,7 @@ import { Loaded } from "@/app/_ui/states";
 import { useNow } from "@/app/_ui/time";
 import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { RunStep } from "@/server/views/live-run";
-import { ActionButtons, useActs } from "../../../_parts/acts";
+import { ActionButtons, useQuestion } from "../../../_parts/acts";
 import { LogView } from "../../../_parts/gates/log-view";
 import { ValidationList } from "../../../_parts/gates/validation-list";
 import { messageAction } from "../../../_parts/issue-actions";
@@ -68,7 +68,7 @@ function Elapsed({ from, to }: { from: number; to: number | null }): ReactNode {
 
 export function Inspector({ step }: { step: RunStep }): ReactNode {
   const { runId, issues } = useRun();
-  const { dialog, ask } = useActs();
+  const [dialog, ask] = useQuestion();
   const { issue, status, note, model, startedAt, endedAt } = step;
   const coding = step.kind === "code" && endedAt === null && issue !== null;
   const message = useCan("steer") && coding && messageAction({ runId, issue }, ask);

@@ -14,7 +14,7 @@ import { Section } from "@/app/_ui/card";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
 import type { MergeView } from "@/server/views/read-merge";
-import { ActionButtons, useActs } from "../../../_parts/acts";
+import { ActionButtons, useQuestion } from "../../../_parts/acts";
 import { approveAction, ManualMerge } from "../../../_parts/decisions";
 import { DiffView } from "../../../_parts/diff/diff-view";
 import { findingNotes } from "../../../_parts/finding-card";
@@ -85,11 +85,11 @@ function Merge({ view, commits }: MergeProps): ReactNode {
   const scope = useFindingScope();
   const { runId } = scope;
   const [show, setShow] = useUrlState("show", "evidence");
-  const acts = useActs();
-  const review = useReview({ commit: commits.head, acts });
+  const [dialog, ask] = useQuestion();
+  const review = useReview({ commit: commits.head, ask });
   const meId = useMe().id;
   const decides = useCan("approve") && !view.ended;
-  const actions = [decides && review.requestChanges, decides && approveAction({ runId, view, meId, acts })];
+  const actions = [decides && review.requestChanges, decides && approveAction({ runId, view, meId, ask })];
   useCommands("Merge", actions);
   // A finding that was fixed, or whose code has gone, points at lines that are no longer there.
   const standing = view.evidence.findings.filter(({ status }) => status !== "fixed" && status !== "superseded");
@@ -111,7 +111,7 @@ function Merge({ view, commits }: MergeProps): ReactNode {
       <Standing view={view} />
       <ForgeNotes runId={runId} />
       {!view.ended && <Preview runId={runId} head={commits.head} />}
-      {acts.dialog}
+      {dialog}
     </div>
   );
   return (

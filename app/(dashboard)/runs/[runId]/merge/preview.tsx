@@ -1,10 +1,10 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { ExternalLink, Play } from "lucide-react";
 import type { ReactNode } from "react";
-import { errorText, trpc } from "@/app/_lib/trpc";
+import { trpc } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Button } from "@/app/_ui/button";
-import { Callout } from "@/app/_ui/callout";
+import { ErrorCallout } from "@/app/_ui/callout";
 import { Row, Rows } from "@/app/_ui/rows";
 import { Time, useNow } from "@/app/_ui/time";
 import { Commit, NewTabLink } from "../../../_parts/text";
@@ -48,7 +48,7 @@ export function Preview({ runId, head }: { runId: string; head: string }): React
           )}
         </Row>
       </Rows>
-      {start.error && <Callout tone="danger">{errorText(start.error)}</Callout>}
+      <ErrorCallout error={start.error} />
     </>
   );
 }

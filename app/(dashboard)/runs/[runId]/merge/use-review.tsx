@@ -5,7 +5,7 @@ import { trpcClient } from "@/app/_lib/trpc";
 import { IconButton } from "@/app/_ui/button";
 import { Field, Select } from "@/app/_ui/inputs";
 import { placeOf } from "@/server/core/evidence/wording";
-import { type Action, type Acts, TextField } from "../../../_parts/acts";
+import { type Action, type Ask, TextField } from "../../../_parts/acts";
 import type { DiffNote } from "../../../_parts/diff/diff-lines";
 import { Code } from "../../../_parts/text";
 import { useDraft } from "../../../_parts/use-draft";
@@ -36,7 +36,7 @@ function Unsent({ text, onRemove }: { text: string; onRemove: () => void }): Rea
 }
 
 /** Comments on a commit's lines, gathered in this browser and sent to the coders together. */
-export function useReview({ commit, acts: { ask } }: { commit: string; acts: Acts }): DraftReview {
+export function useReview({ commit, ask }: { commit: string; ask: Ask }): DraftReview {
   const { runId, issues } = useFindingScope();
   const [comments, save] = useDraft<DraftComment[]>(`review:${runId}`, []);
   const fields = (

@@ -3,7 +3,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ListTree, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { act, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCommands } from "@/app/_lib/use-commands";
 import { useCan } from "@/app/_lib/use-me";
 import { useUrlState } from "@/app/_lib/use-url-state";
@@ -16,7 +16,7 @@ import { Markdown } from "@/app/_ui/markdown";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
 import type { PlanStanding, PlanVersion, PlanView } from "@/server/views/read-plan";
-import { ActionButtons, useActs } from "../../../_parts/acts";
+import { ActionButtons, useQuestion } from "../../../_parts/acts";
 import { signAction } from "../../../_parts/decisions";
 import { Columns } from "../columns";
 import { useRun } from "../run-context";
@@ -50,7 +50,7 @@ function Version({ view, plan }: { view: PlanView; plan: PlanVersion }): ReactNo
   const { runId, head } = useRun();
   const [show, setShow] = useUrlState("show", "plan");
   const [, setVersion] = useUrlState("version");
-  const acts = useActs();
+  const [dialog, ask] = useQuestion();
   const latest = view.versions.findLast(({ standing }) => standing !== "discarded")?.version;
   const signs = useCan("sign") && head.endedAt === null;
   const editable =
@@ -61,9 +61,9 @@ function Version({ view, plan }: { view: PlanView; plan: PlanVersion }): ReactNo
     discardable && {
       label: "Keep the signed plan",
       icon: Undo2,
-      run: () => acts.act("Discarded", () => trpcClient.plans.discard.mutate({ runId, shown })),
+      run: () => act(trpcClient.plans.discard.mutate({ runId, shown }), "Discarded"),
     },
-    signs && signAction({ runId, plan, acts }),
+    signs && signAction({ runId, plan, ask }),
   ];
   useCommands("Plan", actions);
   const [standing, tone] = STANDINGS[plan.standing];
@@ -96,9 +96,9 @@ function Version({ view, plan }: { view: PlanView; plan: PlanVersion }): ReactNo
           <PlanChanges before={plan.previous} after={plan.draft} />
         </div>
       ) : (
-        <PlanDocument view={view} plan={plan} editable={editable} acts={acts} />
+        <PlanDocument view={view} plan={plan} editable={editable} ask={ask} />
       )}
-      {acts.dialog}
+      {dialog}
     </Columns>
   );
 }

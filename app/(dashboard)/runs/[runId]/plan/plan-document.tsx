@@ -6,7 +6,7 @@ import { Button, IconButton } from "@/app/_ui/button";
 import { Card, Section } from "@/app/_ui/card";
 import { Markdown } from "@/app/_ui/markdown";
 import type { PlanVersion, PlanView } from "@/server/views/read-plan";
-import type { Acts } from "../../../_parts/acts";
+import type { Ask } from "../../../_parts/acts";
 import { ContractBody } from "../../../_parts/contract-body";
 import { CriticalPathKey, IssueGraph } from "../../../_parts/issue-graph";
 import { useRun } from "../run-context";
@@ -18,10 +18,10 @@ interface DocumentProps {
   plan: PlanVersion;
   /** Null where this version cannot be edited, or not by this person. */
   editable: Editable | null;
-  acts: Acts;
+  ask: Ask;
 }
 
-export function PlanDocument({ view, plan, editable, acts: { ask } }: DocumentProps): ReactNode {
+export function PlanDocument({ view, plan, editable, ask }: DocumentProps): ReactNode {
   const { draft, analysis } = plan;
   const { issues } = useRun();
   const isOpen = (key: string): boolean => issues[key]?.status !== "merged";

@@ -16,7 +16,7 @@ import { Loaded } from "@/app/_ui/states";
 import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { IssueView } from "@/server/views/read-issue";
 import { IssueKnowledge } from "../../../../_library/issue-parts";
-import { ActionButtons, TextField, useActs } from "../../../../_parts/acts";
+import { ActionButtons, TextField, useQuestion } from "../../../../_parts/acts";
 import { BlockedIssue } from "../../../../_parts/blocked-issue";
 import { budgetQuestion } from "../../../../_parts/budget";
 import { ContractBody } from "../../../../_parts/contract-body";
@@ -78,12 +78,12 @@ function IssueSidebar({ view: { issue, dependents } }: { view: IssueView }): Rea
 function Issue({ view }: { view: IssueView }): ReactNode {
   const { runId, head } = useRun();
   const scope = useFindingScope();
-  const acts = useActs();
+  const [dialog, ask] = useQuestion();
   const { issue, findings, budgets } = view;
   const { key, title } = issue.contract;
   const steers = useCan("steer") && head.endedAt === null;
-  const raise = { label: "Change its budget", icon: Coins, run: () => acts.ask(budgetQuestion(runId, budgets)) };
-  const actions = steers ? [...issueActions({ runId, view, acts }), raise] : [];
+  const raise = { label: "Change its budget", icon: Coins, run: () => ask(budgetQuestion(runId, budgets)) };
+  const actions = steers ? [...issueActions({ runId, view, ask }), raise] : [];
   const shown = Math.min(issue.block ? 3 : 2, actions.length - 1);
   useCommands("This issue", actions);
   return (
@@ -111,7 +111,7 @@ function Issue({ view }: { view: IssueView }): ReactNode {
           <AttemptCard key={attempt.number} view={view} attempt={attempt} />
         ))}
       </Section>
-      {acts.dialog}
+      {dialog}
     </Columns>
   );
 }
