@@ -4,13 +4,13 @@ import { Search, Workflow } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { trpc } from "@/app/_lib/trpc";
-import { currentCommands, type PaletteCommand } from "@/app/_lib/use-commands";
+import { type Action, currentCommands } from "@/app/_lib/use-commands";
 import { OVERLAY, PANEL } from "@/app/_ui/dialog";
 import { Kbd } from "@/app/_ui/kbd";
 import { MENU_ITEM } from "@/app/_ui/menu";
 
 /** A command for each of the latest runs whose title holds `search`. */
-function useFoundRuns(search: string): PaletteCommand[] {
+function useFoundRuns(search: string): Action[] {
   const router = useRouter();
   const { data } = useQuery(
     trpc.views.runs.queryOptions({ search, limit: 8 }, { enabled: search !== "", placeholderData: keepPreviousData }),

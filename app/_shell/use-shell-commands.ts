@@ -1,15 +1,14 @@
-import { useQuery } from "@tanstack/react-query";
 import { FolderGit2, LogOut, Monitor, Moon, Settings, SquarePen, Sun } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { signOut } from "next-auth/react";
 import { useTheme } from "next-themes";
-import { trpc } from "@/app/_lib/trpc";
-import { type PaletteCommand, useCommands } from "@/app/_lib/use-commands";
+import { type Action, useCommands } from "@/app/_lib/use-commands";
 import { useHotkeys } from "@/app/_lib/use-hotkeys";
 import { useCan } from "@/app/_lib/use-me";
+import { useProjects } from "@/app/_lib/use-projects";
 import { INSTANCE, SETTINGS, useAllowed, WORK } from "./navigation";
 
-export function useAccountCommands(): PaletteCommand[] {
+export function useAccountCommands(): Action[] {
   const { setTheme } = useTheme();
   return [
     { label: "Light theme", icon: Sun, run: () => setTheme("light") },
@@ -29,7 +28,7 @@ function moveAmongRows(step: number): void {
 export function useShellCommands(): void {
   const router = useRouter();
   const go = (href: string) => (): void => router.push(href);
-  const projects = useQuery(trpc.projects.list.queryOptions()).data ?? [];
+  const projects = useProjects().data ?? [];
   useCommands("Account", useAccountCommands());
   useCommands(
     "Settings",

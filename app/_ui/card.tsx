@@ -5,7 +5,7 @@ export function Card({ className, ...props }: ComponentProps<"div">): ReactNode 
   return <div {...props} className={cn("min-w-0 rounded-lg border bg-surface", className)} />;
 }
 
-interface SectionProps {
+export interface SectionProps {
   title: ReactNode;
   description?: ReactNode;
   actions?: ReactNode;

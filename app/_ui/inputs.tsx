@@ -7,8 +7,15 @@ import { cn } from "@/app/_lib/cn";
 const control =
   "w-full min-w-0 rounded-md border border-line-strong bg-surface px-2.5 shadow-xs placeholder:text-muted/80 focus-visible:-outline-offset-1 disabled:opacity-60 pointer-coarse:text-[16px]";
 
-export function Input({ className, ...props }: ComponentProps<"input">): ReactNode {
-  return <input {...props} className={cn(control, "h-8", className)} />;
+type TextProps<Tag extends "input" | "textarea"> = ComponentProps<Tag> & {
+  /** For paths, commands and other code. */
+  mono?: boolean;
+  onValue?: (value: string) => void;
+};
+
+export function Input({ mono, onValue, className, ...props }: TextProps<"input">): ReactNode {
+  const style = cn(control, "h-8", mono && "font-mono text-xs", className);
+  return <input onChange={({ target }) => onValue?.(target.value)} {...props} className={style} />;
 }
 
 /** For a key that is never shown again. `stored` says that leaving it empty keeps the one on the server. */
@@ -23,21 +30,29 @@ export function SecretInput({ stored, ...props }: ComponentProps<"input"> & { st
   );
 }
 
-export function Textarea({ className, ...props }: ComponentProps<"textarea">): ReactNode {
-  return <textarea rows={3} {...props} className={cn(control, "block py-1.5", className)} />;
+export function Textarea({ mono, onValue, className, ...props }: TextProps<"textarea">): ReactNode {
+  const style = cn(control, "block py-1.5", mono && "font-mono text-xs", className);
+  return <textarea rows={3} onChange={({ target }) => onValue?.(target.value)} {...props} className={style} />;
 }
 
-interface SelectProps extends ComponentProps<"select"> {
+export interface SelectProps<Value extends string = string> extends ComponentProps<"select"> {
+  value?: Value;
+  onValue?: (value: NoInfer<Value>) => void;
   /** They follow any options that are given as children. A string is its own label. */
-  options?: (string | [value: string | number, label: ReactNode])[];
+  options?: (string | [value: string, label: ReactNode])[];
 }
 
 /** It wraps the browser's own control, which works better on a phone than any imitation. */
-export function Select({ options, className, children, ...props }: SelectProps): ReactNode {
+export function Select<Value extends string>(props: SelectProps<Value>): ReactNode {
+  const { options, onValue, className, children, ...select } = props;
   const pairs = options?.map((option) => (typeof option === "string" ? ([option, option] as const) : option));
   return (
     <span className={cn("relative block min-w-0", className)}>
-      <select {...props} className={cn(control, "h-8 appearance-none truncate pr-7")}>
+      <select
+        {...select}
+        onChange={({ target }) => onValue?.(target.value as Value)}
+        className={cn(control, "h-8 appearance-none truncate pr-7")}
+      >
         {children}
         {pairs?.map(([value, label]) => (
           <option key={value} value={value}>

@@ -1,15 +1,9 @@
-import { Ellipsis, type LucideIcon } from "lucide-react";
+import { Ellipsis } from "lucide-react";
 import { DropdownMenu as Radix } from "radix-ui";
 import type { ReactElement, ReactNode } from "react";
 import { cn } from "@/app/_lib/cn";
+import type { Action } from "@/app/_lib/use-commands";
 import { Button } from "./button";
-
-interface MenuItem {
-  label: string;
-  icon?: LucideIcon;
-  danger?: boolean;
-  run: () => void;
-}
 
 export const MENU_ITEM =
   "flex h-8 cursor-pointer select-none items-center gap-2.5 rounded-md px-2 outline-none [&_svg]:opacity-70";
@@ -17,7 +11,7 @@ export const MENU_ITEM =
 interface MenuProps {
   label?: string;
   trigger?: ReactElement;
-  items: (MenuItem | false)[];
+  items: (Action | false)[];
 }
 
 /** Without a `trigger`, a button with three dots, named by `label`. */

@@ -1,11 +1,10 @@
-import { useQuery } from "@tanstack/react-query";
-import type { ComponentProps, ReactNode } from "react";
-import { trpc } from "@/app/_lib/trpc";
-import { Select } from "./inputs";
+import type { ReactNode } from "react";
+import { useProjects } from "@/app/_lib/use-projects";
+import { Select, type SelectProps } from "./inputs";
 
 /** One of the projects that the person sees, or, unless one is `required`, "" for all. */
-export function ProjectSelect({ except, ...props }: ComponentProps<typeof Select> & { except?: string }): ReactNode {
-  const { data: projects = [] } = useQuery(trpc.projects.list.queryOptions());
+export function ProjectSelect({ except, ...props }: SelectProps & { except?: string }): ReactNode {
+  const { data: projects = [] } = useProjects();
   const options = projects
     .filter(({ id }) => id !== except)
     .map(({ id, name, origin }): [string, string] => {

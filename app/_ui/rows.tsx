@@ -1,6 +1,8 @@
+import type { LucideIcon } from "lucide-react";
 import Link from "next/link";
 import { Children, isValidElement, type ReactNode } from "react";
 import { cn } from "@/app/_lib/cn";
+import { Section, type SectionProps } from "./card";
 import { Loaded, type Query } from "./states";
 
 /** With no rows it shows `empty`, which is a sentence or an `EmptyState`. */
@@ -11,7 +13,17 @@ export function Rows({ empty, children }: { empty?: ReactNode; children?: ReactN
   return <p className="rounded-lg border border-dashed px-4 py-5 text-center text-muted">{empty}</p>;
 }
 
+export function RowsSection({ empty, children, ...section }: SectionProps & { empty?: string }): ReactNode {
+  return (
+    <Section {...section}>
+      <Rows empty={empty}>{children}</Rows>
+    </Section>
+  );
+}
+
 interface RowProps {
+  icon?: LucideIcon;
+  /** Shown at the start, for a row that has no icon. */
   lead?: ReactNode;
   title: ReactNode;
   detail?: ReactNode;
@@ -21,7 +33,7 @@ interface RowProps {
   children?: ReactNode;
 }
 
-export function Row({ lead, title, detail, href, children }: RowProps): ReactNode {
+export function Row({ icon: Icon, lead, title, detail, href, children }: RowProps): ReactNode {
   return (
     <li
       className={cn(
@@ -29,7 +41,7 @@ export function Row({ lead, title, detail, href, children }: RowProps): ReactNod
         href && "hover:bg-subtle",
       )}
     >
-      {lead}
+      {Icon ? <Icon className="text-muted" /> : lead}
       <div className="min-w-0 flex-1 basis-40">
         <div className="truncate font-medium">
           {href ? (

@@ -64,7 +64,7 @@ interface LoadedProps<Result extends Query<unknown>> {
   query: Result;
   /** Shown in place of a list that has no items. */
   empty?: ReactNode;
-  children: (data: Exclude<Result["data"], undefined>) => ReactNode;
+  children?: ReactNode | ((data: Exclude<Result["data"], undefined>) => ReactNode);
 }
 
 /** A query's data, or its loading or error state. Data stays on screen through an outage, but not a refusal. */
@@ -73,5 +73,6 @@ export function Loaded<Result extends Query<unknown>>({ query, empty, children }
   const refused = (errorCode(error) ?? "") in REFUSALS;
   if (error && (refused || data === undefined)) return <ErrorState error={error} retry={() => refetch()} />;
   if (empty && Array.isArray(data) && data.length === 0) return empty;
-  return data === undefined ? <LoadingState /> : children(data as Exclude<Result["data"], undefined>);
+  if (data === undefined) return <LoadingState />;
+  return typeof children === "function" ? children(data as Exclude<Result["data"], undefined>) : children;
 }

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { cn } from "@/app/_lib/cn";
 import { trpc } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
+import { useProjects } from "@/app/_lib/use-projects";
 import { ButtonLink } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
 import { Loaded } from "@/app/_ui/states";
@@ -94,7 +95,7 @@ function Guide({ model, project }: { model: string | null; project?: { id: strin
 /** The guide to a first run; once there has been one, `children`. */
 export function FirstRun({ children }: { children: ReactNode }): ReactNode {
   const setup = useQuery(trpc.health.setup.queryOptions());
-  const projects = useQuery(trpc.projects.list.queryOptions());
+  const projects = useProjects();
   return (
     <Loaded query={setup}>
       {({ model, hasRun }) =>

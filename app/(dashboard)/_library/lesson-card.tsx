@@ -30,7 +30,7 @@ function editQuestion(lesson: ListedLesson): Question {
         <Textarea name="text" required maxLength={1_000} defaultValue={lesson.text} />
       </Field>
       <Field label="Paths" hint="One a line. With none, it holds everywhere.">
-        <Textarea name="paths" rows={2} defaultValue={lesson.paths.join("\n")} className="font-mono text-xs" />
+        <Textarea name="paths" rows={2} defaultValue={lesson.paths.join("\n")} mono />
       </Field>
       <fieldset className="grid grid-cols-3 gap-2">
         <legend className="mb-1.5 font-medium">Who gets it</legend>

@@ -1,5 +1,5 @@
 import { type KeyboardEvent, type ReactNode, use } from "react";
-import type { PaletteCommand } from "@/app/_lib/use-commands";
+import type { Action } from "@/app/_lib/use-commands";
 import { Button } from "@/app/_ui/button";
 import { CloseContext, Dialog, type DialogProps, GoBack, useDialog } from "@/app/_ui/dialog";
 import { ActForm, type ActFormProps } from "@/app/_ui/form";
@@ -45,8 +45,6 @@ export function useQuestion(): [dialog: ReactNode, ask: Ask] {
   const [dialog, open] = useDialog();
   return [dialog, (question) => open(<QuestionDialog {...question} />)];
 }
-
-export type Action = PaletteCommand & { primary?: boolean; danger?: boolean };
 
 export function ActionButtons({ actions, size }: { actions: (Action | false)[]; size?: "sm" }): ReactNode {
   return actions.map(

@@ -2,13 +2,14 @@ import { CircleAlert, Eye, GitMerge, PenLine } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural } from "@/app/_lib/format";
 import { trpcClient } from "@/app/_lib/trpc";
+import type { Action } from "@/app/_lib/use-commands";
 import { Callout } from "@/app/_ui/callout";
 import { CopyField } from "@/app/_ui/copy-field";
 import type { Evidence } from "@/server/core/evidence/evidence";
 import { shortCommit } from "@/server/core/evidence/wording";
 import type { MergeView } from "@/server/views/read-merge";
 import type { PlanVersion } from "@/server/views/read-plan";
-import type { Action, Ask } from "./acts";
+import type { Ask } from "./acts";
 
 // Signing a plan and approving a merge, which both the inbox and the run's own pages show.
 

@@ -1,9 +1,10 @@
 import { Ban, MessageSquare, Pause, Play, RotateCcw, Undo2, Wrench } from "lucide-react";
 import { act, trpcClient } from "@/app/_lib/trpc";
+import type { Action } from "@/app/_lib/use-commands";
 import { CopyField } from "@/app/_ui/copy-field";
 import { Field, Input } from "@/app/_ui/inputs";
 import type { IssueView } from "@/server/views/read-issue";
-import { type Action, type Ask, type Question, TextField } from "./acts";
+import { type Ask, type Question, TextField } from "./acts";
 
 interface IssueAddress {
   runId: string;

@@ -56,76 +56,73 @@ interface GraphProps {
   className?: string;
 }
 
-/** Left to right. A dashed edge is an overlap of claims rather than a dependency. */
+/** Left to right, in a positioned box. A dashed edge is an overlap of claims rather than a dependency. */
 export function IssueGraph({ issues, criticalPath, selected, onSelect, className }: GraphProps): ReactNode {
   // Laying out is slow, and a change of status moves nothing.
   const shape = JSON.stringify(issues.map(({ key, after }) => [key, after]));
   const { width, height, centres, edges } = useMemo(() => place(JSON.parse(shape)), [shape]);
   const dependencies = new Map(issues.map(({ key, dependsOn }) => [key, dependsOn]));
   return (
-    <div
-      className={cn(
-        "@container overflow-auto bg-[radial-gradient(var(--color-line)_1px,transparent_1px)] bg-size-[14px_14px] bg-subtle",
-        className,
-      )}
-    >
-      <div className="relative mx-auto" style={{ width, height, zoom: `clamp(0.8, 100cqw / ${width + 2}px, 1)` }}>
-        <svg aria-hidden width={width} height={height} className="absolute fill-none">
-          {edges.map(({ from, to, path }) => (
-            <path
-              key={`${from} ${to}`}
-              d={path}
-              strokeDasharray={dependencies.get(to)?.includes(from) ? undefined : "3 3"}
-              className={
-                criticalPath[criticalPath.indexOf(to) - 1] === from ? "stroke-2 stroke-accent" : "stroke-muted/50"
-              }
-            />
-          ))}
-        </svg>
-        <ul aria-label="Dependency graph">
-          {issues.map(({ key, title, status, after }) => {
-            const { x = 0, y = 0 } = centres.get(key) ?? {};
-            const critical = criticalPath.includes(key);
-            return (
-              <li
-                key={key}
-                className="absolute"
-                style={{ ...NODE, left: x - NODE.width / 2, top: y - NODE.height / 2 }}
-              >
-                <button
-                  type="button"
-                  title={title}
-                  aria-current={key === selected}
-                  onClick={() => onSelect(key)}
-                  className={cn(
-                    "size-full rounded-lg border border-line-strong bg-raised px-2.5 text-left text-xs shadow-xs hover:bg-hover",
-                    critical && "border-accent",
-                    key === selected && "ring-3 ring-accent/25",
-                  )}
+    <>
+      <div
+        className={cn(
+          "@container overflow-auto bg-[radial-gradient(var(--color-line)_1px,transparent_1px)] bg-size-[14px_14px] bg-subtle",
+          className,
+        )}
+      >
+        <div className="relative mx-auto" style={{ width, height, zoom: `clamp(0.8, 100cqw / ${width + 2}px, 1)` }}>
+          <svg aria-hidden width={width} height={height} className="absolute fill-none">
+            {edges.map(({ from, to, path }) => (
+              <path
+                key={`${from} ${to}`}
+                d={path}
+                strokeDasharray={dependencies.get(to)?.includes(from) ? undefined : "3 3"}
+                className={
+                  criticalPath[criticalPath.indexOf(to) - 1] === from ? "stroke-2 stroke-accent" : "stroke-muted/50"
+                }
+              />
+            ))}
+          </svg>
+          <ul aria-label="Dependency graph">
+            {issues.map(({ key, title, status, after }) => {
+              const { x = 0, y = 0 } = centres.get(key) ?? {};
+              const critical = criticalPath.includes(key);
+              return (
+                <li
+                  key={key}
+                  className="absolute"
+                  style={{ ...NODE, left: x - NODE.width / 2, top: y - NODE.height / 2 }}
                 >
-                  <span className="flex items-center gap-1.5 font-medium">
-                    {status && <StatusIcon status={status} className="size-3.5" />}
-                    <span className="truncate">{key}</span>
-                  </span>
-                  <span className="block truncate text-muted">{title}</span>
-                  <span className="sr-only">
-                    {after.length > 0 && `After ${after.join(", ")}.`} {critical && "On the critical path."}
-                  </span>
-                </button>
-              </li>
-            );
-          })}
-        </ul>
+                  <button
+                    type="button"
+                    title={title}
+                    aria-current={key === selected}
+                    onClick={() => onSelect(key)}
+                    className={cn(
+                      "size-full rounded-lg border border-line-strong bg-raised px-2.5 text-left text-xs shadow-xs hover:bg-hover",
+                      critical && "border-accent",
+                      key === selected && "ring-3 ring-accent/25",
+                    )}
+                  >
+                    <span className="flex items-center gap-1.5 font-medium">
+                      {status && <StatusIcon status={status} className="size-3.5" />}
+                      <span className="truncate">{key}</span>
+                    </span>
+                    <span className="block truncate text-muted">{title}</span>
+                    <span className="sr-only">
+                      {after.length > 0 && `After ${after.join(", ")}.`} {critical && "On the critical path."}
+                    </span>
+                  </button>
+                </li>
+              );
+            })}
+          </ul>
+        </div>
       </div>
-    </div>
-  );
-}
-
-export function CriticalPathKey(): ReactNode {
-  return (
-    <span className="absolute right-3 bottom-2 flex items-center gap-1.5 rounded bg-subtle px-1 text-muted text-xs max-sm:hidden">
-      <span className="h-0.5 w-3.5 rounded bg-accent" />
-      Critical path
-    </span>
+      <span className="absolute right-3 bottom-2 flex items-center gap-1.5 rounded bg-subtle px-1 text-muted text-xs max-sm:hidden">
+        <span className="h-0.5 w-3.5 rounded bg-accent" />
+        Critical path
+      </span>
+    </>
   );
 }

@@ -12,13 +12,18 @@ export function Toolbar({ children }: { children: ReactNode }): ReactNode {
   return <div className="flex shrink-0 flex-wrap items-center gap-2 border-b px-4 py-2 md:px-5">{children}</div>;
 }
 
+/** The project that the address names, which `ProjectFilter` sets. */
+export function useProjectFilter(): string | undefined {
+  return useUrlState("project")[0] || undefined;
+}
+
 /** The filters that every list has, as the address holds them. */
 export function useListFilter(pageSize: number): { projectId?: string; search?: string; limit: number } {
-  const [project] = useUrlState("project");
+  const projectId = useProjectFilter();
   const [search] = useUrlState("q");
   const [limit] = useUrlState("limit");
   return {
-    projectId: project || undefined,
+    projectId,
     search: search || undefined,
     limit: Math.min(Number.parseInt(limit, 10) || pageSize, MAX_LISTED),
   };
@@ -38,7 +43,7 @@ export function SearchBox({ label }: { label: string }): ReactNode {
         aria-label={label}
         placeholder={label}
         defaultValue={search}
-        onChange={({ target }) => setSearch(target.value)}
+        onValue={setSearch}
         className="pl-8"
       />
     </span>
@@ -47,7 +52,7 @@ export function SearchBox({ label }: { label: string }): ReactNode {
 
 export function ProjectFilter({ className = "max-w-44" }: { className?: string }): ReactNode {
   const [project, setProject] = useUrlState("project");
-  return <ProjectSelect value={project} onChange={({ target }) => setProject(target.value)} className={className} />;
+  return <ProjectSelect value={project} onValue={setProject} className={className} />;
 }
 
 interface ChoiceFilterProps {
@@ -59,7 +64,7 @@ interface ChoiceFilterProps {
 export function ChoiceFilter({ name, label, options }: ChoiceFilterProps): ReactNode {
   const [value, setValue] = useUrlState(name);
   return (
-    <Select options={options} aria-label={label} value={value} onChange={({ target }) => setValue(target.value)}>
+    <Select options={options} aria-label={label} value={value} onValue={setValue}>
       <option value="">Any {label.toLowerCase()}</option>
     </Select>
   );

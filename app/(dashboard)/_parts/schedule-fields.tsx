@@ -45,11 +45,7 @@ export function ScheduleFields({ value, onChange }: ScheduleFieldsProps): ReactN
   return (
     <div className="grid gap-x-4 gap-y-3 rounded-lg border bg-subtle p-4 sm:grid-cols-[3fr_2fr_2fr]">
       <Field label="Schedule">
-        <Select
-          options={[...SCHEDULES, ["", "Another time"]]}
-          value={value.preset}
-          onChange={({ target }) => choose(target.value)}
-        />
+        <Select options={[...SCHEDULES, ["", "Another time"]]} value={value.preset} onValue={choose} />
       </Field>
       <Field label="Cron expression">
         <Input
@@ -58,16 +54,11 @@ export function ScheduleFields({ value, onChange }: ScheduleFieldsProps): ReactN
           autoCapitalize="none"
           className="font-mono"
           value={value.cron}
-          onChange={({ target }) => onChange(scheduleDraftOf({ ...value, cron: target.value }))}
+          onValue={(cron) => onChange(scheduleDraftOf({ ...value, cron }))}
         />
       </Field>
       <Field label="Time zone">
-        <Input
-          required
-          list={zones}
-          value={value.timeZone}
-          onChange={({ target }) => onChange({ ...value, timeZone: target.value })}
-        />
+        <Input required list={zones} value={value.timeZone} onValue={(timeZone) => onChange({ ...value, timeZone })} />
       </Field>
       <datalist id={zones}>
         {["UTC", ...Intl.supportedValuesOf("timeZone")].map((zone) => (

@@ -10,10 +10,9 @@ import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Badge } from "@/app/_ui/badge";
 import { ButtonLink } from "@/app/_ui/button";
-import { Section } from "@/app/_ui/card";
 import { FileButton } from "@/app/_ui/file-button";
 import { Page } from "@/app/_ui/page-frame";
-import { Row, Rows } from "@/app/_ui/rows";
+import { Row, RowsSection } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
 
@@ -33,23 +32,21 @@ function ImportButton(): ReactNode {
   );
 }
 
-function AgentRows({ agents }: { agents: Outputs["agents"]["list"] }): ReactNode {
+function agentRow({
+  name,
+  description,
+  model,
+  number,
+  version,
+  builtIn,
+  at,
+}: Outputs["agents"]["list"][number]): ReactNode {
   return (
-    <Rows empty="None yet. Describe one to the builder, write one, import an AGENT.md, or copy a built-in agent.">
-      {agents.map(({ name, description, model, number, version, builtIn, at }) => (
-        <Row
-          key={name}
-          href={`/agents/${name}`}
-          lead={<Bot className="text-muted" />}
-          title={name}
-          detail={description}
-        >
-          {model && <span className="font-mono text-muted text-xs">{model}</span>}
-          {at && <Time at={at} className="text-muted text-xs" />}
-          <Badge>{builtIn ? version : `Version ${number}`}</Badge>
-        </Row>
-      ))}
-    </Rows>
+    <Row key={name} href={`/agents/${name}`} icon={Bot} title={name} detail={description}>
+      {model && <span className="font-mono text-muted text-xs">{model}</span>}
+      {at && <Time at={at} className="text-muted text-xs" />}
+      <Badge>{builtIn ? version : `Version ${number}`}</Badge>
+    </Row>
   );
 }
 
@@ -77,18 +74,19 @@ export default function AgentsPage(): ReactNode {
       <Loaded query={useQuery(trpc.agents.list.queryOptions())}>
         {(agents) => (
           <>
-            <Section
+            <RowsSection
               title="Custom"
               description="Each works once a project gives it a part, on that project's Agents tab."
+              empty="None yet. Describe one to the builder, write one, import an AGENT.md, or copy a built-in agent."
             >
-              <AgentRows agents={agents.filter(({ builtIn }) => !builtIn)} />
-            </Section>
-            <Section
+              {agents.filter(({ builtIn }) => !builtIn).map(agentRow)}
+            </RowsSection>
+            <RowsSection
               title="Built in"
               description="Each plays its role, unless a project puts a custom agent in its place."
             >
-              <AgentRows agents={agents.filter(({ builtIn }) => builtIn)} />
-            </Section>
+              {agents.filter(({ builtIn }) => builtIn).map(agentRow)}
+            </RowsSection>
           </>
         )}
       </Loaded>

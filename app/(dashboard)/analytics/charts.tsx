@@ -1,6 +1,6 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { Card } from "@/app/_ui/card";
+import { Card, Section } from "@/app/_ui/card";
 import { Tooltip } from "@/app/_ui/tooltip";
 
 export interface Bar {
@@ -12,37 +12,45 @@ export interface Bar {
   href?: string;
 }
 
+export function countBars(groups: { name: string; count: number }[], labelOf: (name: string) => string): Bar[] {
+  return groups.map(({ name, count }) => ({ name: labelOf(name), value: count, text: String(count) }));
+}
+
 function percentOfLargest(bars: Bar[]): (bar: Bar) => string {
   const largest = Math.max(...bars.map(({ value }) => value)) || 1;
   return ({ value }) => `${(value / largest) * 100}%`;
 }
 
-export function BarList({ bars, empty }: { bars: Bar[]; empty: string }): ReactNode {
+type BarSectionProps = { title: string; description?: string; bars: Bar[]; empty: string };
+
+export function BarSection({ bars, empty, ...section }: BarSectionProps): ReactNode {
   const width = percentOfLargest(bars);
   return (
-    <Card className="flex-1 p-2">
-      {bars.length === 0 && <p className="grid h-full min-h-16 place-items-center text-muted">{empty}</p>}
-      <ul className="grid grid-cols-1 gap-1">
-        {bars.map((bar) => (
-          <li key={`${bar.href} ${bar.name}`} className="flex h-7 items-center gap-3 pr-2">
-            <div className="relative flex h-full min-w-0 flex-1 items-center">
-              <div className="absolute inset-y-0 rounded bg-accent/10" style={{ width: width(bar) }} />
-              <span className="relative truncate px-2">
-                {bar.href ? (
-                  <Link href={bar.href} prefetch={false} className="hover:underline">
-                    {bar.name}
-                  </Link>
-                ) : (
-                  bar.name
-                )}
-                {bar.detail && <span className="ml-2 text-muted text-xs">{bar.detail}</span>}
-              </span>
-            </div>
-            <span className="min-w-16 text-right tabular-nums">{bar.text}</span>
-          </li>
-        ))}
-      </ul>
-    </Card>
+    <Section {...section}>
+      <Card className="flex-1 p-2">
+        {bars.length === 0 && <p className="grid h-full min-h-16 place-items-center text-muted">{empty}</p>}
+        <ul className="grid grid-cols-1 gap-1">
+          {bars.map((bar) => (
+            <li key={`${bar.href} ${bar.name}`} className="flex h-7 items-center gap-3 pr-2">
+              <div className="relative flex h-full min-w-0 flex-1 items-center">
+                <div className="absolute inset-y-0 rounded bg-accent/10" style={{ width: width(bar) }} />
+                <span className="relative truncate px-2">
+                  {bar.href ? (
+                    <Link href={bar.href} prefetch={false} className="hover:underline">
+                      {bar.name}
+                    </Link>
+                  ) : (
+                    bar.name
+                  )}
+                  {bar.detail && <span className="ml-2 text-muted text-xs">{bar.detail}</span>}
+                </span>
+              </div>
+              <span className="min-w-16 text-right tabular-nums">{bar.text}</span>
+            </li>
+          ))}
+        </ul>
+      </Card>
+    </Section>
   );
 }
 

@@ -2,9 +2,8 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { formatPercent, plural, sentence } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
-import { Section } from "@/app/_ui/card";
 import { TableSection } from "@/app/_ui/table";
-import { BarList } from "./charts";
+import { BarSection, countBars } from "./charts";
 
 export function Learning(period: { projectId?: string; days: number }): ReactNode {
   const { data } = useQuery(trpc.lessons.learning.queryOptions(period, { placeholderData: keepPreviousData }));
@@ -12,23 +11,22 @@ export function Learning(period: { projectId?: string; days: number }): ReactNod
   const days = data.days.flatMap(({ day, rate, repeated, decided }) =>
     rate === null ? [] : [{ name: day, value: rate, text: formatPercent(rate), detail: `${repeated} of ${decided}` }],
   );
-  const categories = data.categories.map(({ name, count }) => ({
-    name: sentence(name),
-    value: count,
-    text: String(count),
-  }));
+  const categories = countBars(data.categories, sentence);
   return (
     <>
       <div className="grid gap-x-4 gap-y-8 lg:grid-cols-2">
-        <Section
+        <BarSection
           title={`Same-mistake rate: ${formatPercent(data.rate)}`}
           description={`${data.repeated} of ${plural(data.decided, "decided finding")} matched an approved lesson.`}
-        >
-          <BarList bars={days} empty="No finding was decided." />
-        </Section>
-        <Section title="Mistakes by category" description="Failed attempts and confirmed findings.">
-          <BarList bars={categories} empty="No mistake was classified." />
-        </Section>
+          bars={days}
+          empty="No finding was decided."
+        />
+        <BarSection
+          title="Mistakes by category"
+          description="Failed attempts and confirmed findings."
+          bars={categories}
+          empty="No mistake was classified."
+        />
       </div>
       <TableSection
         title="Approved lessons"

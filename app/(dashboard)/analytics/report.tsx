@@ -8,7 +8,7 @@ import { EmptyState } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
 import type { Share } from "@/server/analytics/read-spending";
 import type { Cost } from "@/server/core/models/cost";
-import { type Bar, BarList, Columns } from "./charts";
+import { type Bar, BarSection, Columns, countBars } from "./charts";
 
 type Summary = Outputs["analytics"]["summary"];
 
@@ -72,12 +72,9 @@ export function Report({ summary }: { summary: Summary }): ReactNode {
       ? { value: share.usd, text: cost(share) }
       : { value: share.tokens, text: formatCount(share.tokens) }),
   });
-  const counts = (groups: Summary["failures"]): Bar[] =>
-    groups.map(({ name, count }) => ({ name: MEANINGS[name] ?? name, value: count, text: String(count) }));
+  const counts = (groups: Summary["failures"]): Bar[] => countBars(groups, (name) => MEANINGS[name] ?? name);
   const list = (title: string, shares: Share[], empty = "Nothing was spent."): ReactNode => (
-    <Section title={title}>
-      <BarList bars={shares.map(bar).sort((a, b) => b.value - a.value)} empty={empty} />
-    </Section>
+    <BarSection title={title} bars={shares.map(bar).sort((a, b) => b.value - a.value)} empty={empty} />
   );
   return (
     <>
@@ -99,12 +96,8 @@ export function Report({ summary }: { summary: Summary }): ReactNode {
       <div className="grid gap-x-4 gap-y-8 lg:grid-cols-2">
         {list("Costliest runs", spending.run, "Nothing was spent on a run.")}
         {list("Costliest issues", spending.issue, "Nothing was spent on an issue.")}
-        <Section title="Why attempts failed">
-          <BarList bars={counts(summary.failures)} empty="No attempt failed." />
-        </Section>
-        <Section title="Findings by severity">
-          <BarList bars={counts(summary.findings)} empty="There were no findings." />
-        </Section>
+        <BarSection title="Why attempts failed" bars={counts(summary.failures)} empty="No attempt failed." />
+        <BarSection title="Findings by severity" bars={counts(summary.findings)} empty="There were no findings." />
       </div>
     </>
   );

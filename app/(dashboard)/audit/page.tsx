@@ -8,13 +8,12 @@ import { trpc } from "@/app/_lib/trpc";
 import { useUrlState } from "@/app/_lib/use-url-state";
 import { Avatar } from "@/app/_ui/avatar";
 import { Button } from "@/app/_ui/button";
-import { Section } from "@/app/_ui/card";
 import { Select } from "@/app/_ui/inputs";
 import { Page } from "@/app/_ui/page-frame";
-import { Rows } from "@/app/_ui/rows";
+import { RowsSection } from "@/app/_ui/rows";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import type { Act } from "@/server/audit/list-acts";
-import { ProjectFilter } from "../_parts/list-tools";
+import { ProjectFilter, useProjectFilter } from "../_parts/list-tools";
 import { describeAct } from "./describe-act";
 
 function ActRow({ act }: { act: Act }): ReactNode {
@@ -64,24 +63,22 @@ function Timeline({ acts }: { acts: Act[] }): ReactNode {
     );
   const days = Map.groupBy(acts, ({ at }) => at.toLocaleDateString([], { dateStyle: "full" }));
   return [...days].map(([day, ofDay]) => (
-    <Section key={day} title={day}>
-      <Rows>
-        {ofDay.map((act) => (
-          <ActRow key={`${act.stream} ${act.seq}`} act={act} />
-        ))}
-      </Rows>
-    </Section>
+    <RowsSection key={day} title={day}>
+      {ofDay.map((act) => (
+        <ActRow key={`${act.stream} ${act.seq}`} act={act} />
+      ))}
+    </RowsSection>
   ));
 }
 
 export default function AuditPage(): ReactNode {
-  const [project] = useUrlState("project");
+  const projectId = useProjectFilter();
   const [person, setPerson] = useUrlState("person");
   const people = useQuery(trpc.team.list.queryOptions()).data?.people ?? [];
   const names = people.map(({ id, name }): [string, string] => [id, name]);
   const acts = useInfiniteQuery(
     trpc.audit.list.infiniteQueryOptions(
-      { projectId: project || undefined, actorId: person || undefined },
+      { projectId, actorId: person || undefined },
       { getNextPageParam: ({ next }) => next },
     ),
   );
@@ -95,7 +92,7 @@ export default function AuditPage(): ReactNode {
             aria-label="Person"
             options={[["", "Everyone"], ...names, ["local", "Command line"]]}
             value={person}
-            onChange={({ target }) => setPerson(target.value)}
+            onValue={setPerson}
             className="w-36"
           />
           <ProjectFilter className="w-36" />

@@ -3,8 +3,7 @@ import { MessagesSquare } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useStickToBottom } from "use-stick-to-bottom";
 import { type Outputs, trpc } from "@/app/_lib/trpc";
-import { Section } from "@/app/_ui/card";
-import { Row, Rows } from "@/app/_ui/rows";
+import { Row, RowsSection } from "@/app/_ui/rows";
 import { EmptyState, ErrorState } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
 import { Verbatim } from "../_parts/text";
@@ -21,15 +20,13 @@ function Welcome(): ReactNode {
         The builder drafts its AGENT.md and can try it in a sandbox. Nothing is saved or run until you approve it.
       </EmptyState>
       {chats.length > 0 && (
-        <Section title="Your conversations">
-          <Rows>
-            {chats.map(({ id, title, updatedAt }) => (
-              <Row key={id} href={`/builder?chat=${id}`} title={title}>
-                <Time at={updatedAt} className="text-muted text-xs" />
-              </Row>
-            ))}
-          </Rows>
-        </Section>
+        <RowsSection title="Your conversations">
+          {chats.map(({ id, title, updatedAt }) => (
+            <Row key={id} href={`/builder?chat=${id}`} title={title}>
+              <Time at={updatedAt} className="text-muted text-xs" />
+            </Row>
+          ))}
+        </RowsSection>
       )}
     </>
   );

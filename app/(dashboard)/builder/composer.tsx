@@ -39,7 +39,7 @@ export function Composer({ chatId, busy, onAnswer }: ComposerProps): ReactNode {
           dir="auto"
           rows={2}
           value={text}
-          onChange={({ target }) => setText(target.value)}
+          onValue={setText}
           onKeyDown={(event) =>
             event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing && submit(event)
           }

@@ -27,7 +27,9 @@ export default function BuilderPage(): ReactNode {
         )
       }
     >
-      <Loaded query={chats}>{() => <ChatView chatId={chatId} onOpen={open} />}</Loaded>
+      <Loaded query={chats}>
+        <ChatView chatId={chatId} onOpen={open} />
+      </Loaded>
     </Page>
   );
 }

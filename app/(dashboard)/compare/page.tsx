@@ -7,6 +7,7 @@ import { type ReactNode, useState } from "react";
 import { plural } from "@/app/_lib/format";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
+import { useProjects } from "@/app/_lib/use-projects";
 import { Section } from "@/app/_ui/card";
 import { ActForm } from "@/app/_ui/form";
 import { Checkbox, Field, Textarea } from "@/app/_ui/inputs";
@@ -17,7 +18,7 @@ import { Time } from "@/app/_ui/time";
 
 function NewComparison(): ReactNode {
   const router = useRouter();
-  const { data: projects = [] } = useQuery(trpc.projects.list.queryOptions());
+  const { data: projects = [] } = useProjects();
   const [chosen, choose] = useState("");
   const projectId = chosen || (projects[0]?.id ?? "");
   const { data: runs = [] } = useQuery(trpc.comparisons.signedRuns.queryOptions(projectId ? { projectId } : skipToken));
@@ -35,7 +36,7 @@ function NewComparison(): ReactNode {
         }}
       >
         <Field label="Project">
-          <ProjectSelect required value={projectId} onChange={({ target }) => choose(target.value)} />
+          <ProjectSelect required value={projectId} onValue={choose} />
         </Field>
         <fieldset className="grid max-h-64 gap-2 overflow-y-auto">
           <legend className="mb-1.5 font-medium">Signed plans</legend>
@@ -58,7 +59,7 @@ function NewComparison(): ReactNode {
           label="Variants"
           hint="One a line: current, a model such as coder=openai:NAME, or an agent such as coder=my-coder@2. Join several changes with commas."
         >
-          <Textarea name="variants" required defaultValue={"current\n"} className="font-mono text-xs" />
+          <Textarea name="variants" required defaultValue={"current\n"} mono />
         </Field>
       </ActForm>
     </Section>
@@ -75,7 +76,7 @@ export default function ComparisonsPage(): ReactNode {
             <Row
               key={id}
               href={`/compare/${id}`}
-              lead={<Scale className="text-muted" />}
+              icon={Scale}
               title={variants.map(({ name }) => name).join(" · ")}
               detail={`${plural(trials.length / variants.length, "plan")}, by ${by.name}`}
             >

@@ -9,10 +9,10 @@ import { useGlance } from "@/app/_lib/use-glance";
 import { useCan } from "@/app/_lib/use-me";
 import { Badge } from "@/app/_ui/badge";
 import { Callout } from "@/app/_ui/callout";
-import { Section, Stat } from "@/app/_ui/card";
+import { Stat } from "@/app/_ui/card";
 import { Switch } from "@/app/_ui/inputs";
 import { Page } from "@/app/_ui/page-frame";
-import { Row, Rows } from "@/app/_ui/rows";
+import { Row, RowsSection } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
 import { TableSection } from "@/app/_ui/table";
 import { useNow } from "@/app/_ui/time";
@@ -114,19 +114,17 @@ function Overview({ health: { version, workers, queue, delays, agents, models } 
             { header: "Running", numeric: true, cell: ({ running }) => running },
           ]}
         />
-        <Section title="Active models">
-          <Rows empty="No model is set.">
-            {models.map(({ model, uses, calls }) => (
-              <Row key={model} title={model} detail={uses.map(sentence).join(", ")}>
-                {calls > 0 && (
-                  <Badge tone="accent" dot="pulse">
-                    {plural(calls, "call")}
-                  </Badge>
-                )}
-              </Row>
-            ))}
-          </Rows>
-        </Section>
+        <RowsSection title="Active models" empty="No model is set.">
+          {models.map(({ model, uses, calls }) => (
+            <Row key={model} title={model} detail={uses.map(sentence).join(", ")}>
+              {calls > 0 && (
+                <Badge tone="accent" dot="pulse">
+                  {plural(calls, "call")}
+                </Badge>
+              )}
+            </Row>
+          ))}
+        </RowsSection>
       </div>
     </>
   );

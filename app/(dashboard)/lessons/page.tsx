@@ -15,7 +15,7 @@ import { Segmented } from "@/app/_ui/tabs";
 import type { Lesson } from "@/server/core/library/lesson";
 import { LessonCard } from "../_library/lesson-card";
 import { useQuestion } from "../_parts/acts";
-import { ProjectFilter } from "../_parts/list-tools";
+import { ProjectFilter, useProjectFilter } from "../_parts/list-tools";
 
 const STATUSES = { proposed: "Proposed", approved: "Approved", rejected: "Rejected" };
 const LIVE = { refetchInterval: 3_000 };
@@ -48,9 +48,8 @@ function ScribeJobs({ projectId }: { projectId?: string }): ReactNode {
 }
 
 export default function LessonsPage(): ReactNode {
-  const [project] = useUrlState("project");
+  const projectId = useProjectFilter();
   const [status, setStatus] = useUrlState("status", "proposed");
-  const projectId = project || undefined;
   const lessons = useQuery(trpc.lessons.list.queryOptions({ projectId, status: status as Lesson["status"] }, LIVE));
   const [dialog, ask] = useQuestion();
   const actions = (

@@ -17,7 +17,7 @@ export function AddProjectForm({ onAdded }: { onAdded?: (projectId: string) => v
       <Field label="Repository" hint="A git URL, or the path of a repository on the server.">
         <Input
           value={origin}
-          onChange={({ target }) => setOrigin(target.value)}
+          onValue={setOrigin}
           placeholder="https://github.com/acme/shop.git"
           autoCapitalize="none"
           spellCheck={false}

@@ -21,7 +21,7 @@ export function CredentialField({ origin, replacing }: { origin: string; replaci
   if (!/^\s*(ssh:|[^/\s]+@[^/\s]+:)/i.test(origin)) return null;
   return (
     <Field label="Private SSH key" hint={hint}>
-      <Textarea name="sshKey" autoComplete="off" spellCheck={false} className="font-mono text-xs" />
+      <Textarea name="sshKey" autoComplete="off" spellCheck={false} mono />
     </Field>
   );
 }

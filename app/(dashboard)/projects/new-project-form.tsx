@@ -18,11 +18,7 @@ export function NewProjectForm({ onMade }: { onMade: (projectId: string) => void
         <Input name="name" required placeholder="recipe-box" {...verbatim} />
       </Field>
       <Field label="Stack" hint={STACKS[stack].tools}>
-        <Select
-          options={STACK_NAMES.map((each) => [each, STACKS[each].label])}
-          value={stack}
-          onChange={({ target }) => setStack(target.value as Stack)}
-        />
+        <Select options={STACK_NAMES.map((each) => [each, STACKS[each].label])} value={stack} onValue={setStack} />
       </Field>
       <Field label="What it is for" hint="One line, for MISSION.md. Briefs are triaged against it.">
         <Input name="description" autoComplete="off" />

@@ -7,6 +7,7 @@ import type { ReactNode } from "react";
 import { trpc } from "@/app/_lib/trpc";
 import { useCommands } from "@/app/_lib/use-commands";
 import { useCan } from "@/app/_lib/use-me";
+import { useProjects } from "@/app/_lib/use-projects";
 import { Avatar } from "@/app/_ui/avatar";
 import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
@@ -78,7 +79,7 @@ export default function ProjectsPage(): ReactNode {
         )
       }
     >
-      <LoadedRows query={useQuery(trpc.projects.list.queryOptions())} empty={empty}>
+      <LoadedRows query={useProjects()} empty={empty}>
         {({ id, name, origin }) => (
           <Row
             key={id}

@@ -12,7 +12,7 @@ import { Markdown } from "@/app/_ui/markdown";
 import { Page } from "@/app/_ui/page-frame";
 import { Loaded, type Query } from "@/app/_ui/states";
 import { parsePeriod } from "@/server/core/report/period";
-import { ProjectFilter, Toolbar } from "../_parts/list-tools";
+import { ProjectFilter, Toolbar, useProjectFilter } from "../_parts/list-tools";
 
 interface ReportPageProps {
   query: Query<Outputs["reports"]["run"]>;
@@ -76,10 +76,10 @@ function DayInput({ label, day, onChange }: DayInputProps): ReactNode {
 
 function PeriodReport(): ReactNode {
   const week = parsePeriod({}, Date.now());
-  const [project] = useUrlState("project");
+  const projectId = useProjectFilter();
   const [from, setFrom] = useUrlState("from", week.from);
   const [to, setTo] = useUrlState("to", week.to);
-  const query = useQuery(trpc.reports.period.queryOptions({ projectId: project || undefined, from, to }));
+  const query = useQuery(trpc.reports.period.queryOptions({ projectId, from, to }));
   const toolbar = (
     <Toolbar>
       <ProjectFilter className="w-40" />

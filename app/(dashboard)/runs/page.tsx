@@ -6,6 +6,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { trpc } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
+import { useProjects } from "@/app/_lib/use-projects";
 import { useUrlState } from "@/app/_lib/use-url-state";
 import { ButtonLink } from "@/app/_ui/button";
 import { Page } from "@/app/_ui/page-frame";
@@ -73,7 +74,7 @@ export default function RunsPage(): ReactNode {
   const [status] = useUrlState("status");
   const filter = { ...useListFilter(100), status: status ? [status] : undefined };
   const runs = useQuery(trpc.views.runs.queryOptions(filter, { placeholderData: keepPreviousData }));
-  const { data: projects } = useQuery(trpc.projects.list.queryOptions());
+  const { data: projects } = useProjects();
   useChanges();
   const file = useCan("file-brief") && (
     <ButtonLink

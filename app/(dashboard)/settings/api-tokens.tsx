@@ -11,6 +11,8 @@ import { Field, Input, Select } from "@/app/_ui/inputs";
 import { LoadedRows, Row } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
 
+const EXPIRIES = { 30: "In 30 days", 90: "In 90 days", 365: "In a year", "": "Never" };
+
 async function createToken({ text, number }: Fields): Promise<Partial<DialogProps>> {
   const { token } = await trpcClient.account.createToken.mutate({ name: text("name"), days: number("days") ?? null });
   const children = <CopyField label="API token" value={token} autoFocus />;
@@ -29,12 +31,7 @@ function NewToken(): ReactNode {
         <Input name="name" placeholder="My laptop" required />
       </Field>
       <Field label="Expires">
-        <Select name="days" defaultValue="90">
-          <option value="30">In 30 days</option>
-          <option value="90">In 90 days</option>
-          <option value="365">In a year</option>
-          <option value="">Never</option>
-        </Select>
+        <Select name="days" defaultValue="90" options={Object.entries(EXPIRIES)} />
       </Field>
     </FormDialog>
   );
@@ -51,7 +48,7 @@ function TokenRow({ token }: { token: Outputs["account"]["tokens"][number] }): R
     </>
   );
   return (
-    <Row lead={<KeyRound className="text-muted" />} title={name} detail={detail}>
+    <Row icon={KeyRound} title={name} detail={detail}>
       <ConfirmButton
         button={<Button size="sm">Revoke</Button>}
         title={`Revoke ${name}?`}

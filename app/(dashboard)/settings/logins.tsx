@@ -25,9 +25,7 @@ export function Logins(): ReactNode {
         {({ id, userAgent, method, createdAt, current }) => (
           <Row
             key={id}
-            lead={
-              userAgent.includes("Mobile") ? <Smartphone className="text-muted" /> : <Laptop className="text-muted" />
-            }
+            icon={userAgent.includes("Mobile") ? Smartphone : Laptop}
             title={device(userAgent)}
             detail={
               <>

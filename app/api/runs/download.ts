@@ -5,36 +5,32 @@ import { rootRouter } from "@/server/api/root-router";
 import { authenticate } from "@/server/platform/auth/authenticate";
 import { spendCalls } from "@/server/platform/auth/request-rates";
 
-export type RouteParams<Name extends string> = { params: Promise<Record<Name, string>> };
+export const NO_STORE = { "Cache-Control": "private, no-store" };
 
 type Api = ReturnType<typeof rootRouter.createCaller>;
 
-/** Answers through the procedures, so that a route passes the same checks as a page. */
-export async function respondWith(
+type Route<Name extends string> = (
   request: NextRequest,
-  respond: (api: Api, headers: Record<string, string>) => Promise<Response>,
-): Promise<Response> {
-  const headers = { "Cache-Control": "private, no-store" };
-  try {
-    const context = await authenticate(request);
-    return spendCalls({ request, ...context }) ?? (await respond(rootRouter.createCaller(context), headers));
-  } catch (error) {
-    if (!(error instanceof TRPCError) || error.code === "INTERNAL_SERVER_ERROR") throw error;
-    return new Response(error.message, { status: getHTTPStatusCodeFromError(error), headers });
-  }
+  context: { params: Promise<Record<Name, string>> },
+) => Promise<Response>;
+
+/** A route that answers through the procedures, so that it passes the same checks as a page. */
+export function apiRoute<Name extends string>(
+  respond: (api: Api, params: Record<Name, string>) => Promise<Response>,
+): Route<Name> {
+  return async (request, { params }) => {
+    try {
+      const context = await authenticate(request);
+      return spendCalls({ request, ...context }) ?? (await respond(rootRouter.createCaller(context), await params));
+    } catch (error) {
+      if (!(error instanceof TRPCError) || error.code === "INTERNAL_SERVER_ERROR") throw error;
+      return new Response(error.message, { status: getHTTPStatusCodeFromError(error), headers: NO_STORE });
+    }
+  };
 }
 
-export function download(options: {
-  request: NextRequest;
-  type: string;
-  /** Without one, it is shown in place. */
-  fileName?: string;
-  read: (views: Api["views"]) => Promise<BodyInit>;
-}): Promise<Response> {
-  const { request, type, fileName, read } = options;
-  return respondWith(request, async ({ views }, headers) => {
-    const body = await read(views);
-    const disposition = fileName ? `attachment; filename="${fileName.replace(/[^\w.-]/g, "_")}"` : "inline";
-    return new Response(body, { headers: { ...headers, "Content-Type": type, "Content-Disposition": disposition } });
-  });
+/** Without a `fileName`, it is shown in place. */
+export function download(body: BodyInit, type: string, fileName?: string): Response {
+  const disposition = fileName ? `attachment; filename="${fileName.replace(/[^\w.-]/g, "_")}"` : "inline";
+  return new Response(body, { headers: { ...NO_STORE, "Content-Type": type, "Content-Disposition": disposition } });
 }

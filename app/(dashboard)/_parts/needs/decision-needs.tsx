@@ -37,44 +37,42 @@ export function SignNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
   useCommands("Inbox", [sign]);
   return (
     <Loaded query={query}>
-      {() =>
-        plan && (
-          <>
-            {need.detail && <Callout tone="warning">{need.detail}</Callout>}
-            <Markdown>{plan.draft.summary}</Markdown>
-            <ul className="divide-y rounded-lg border">
-              {plan.draft.issues.map((contract) => (
-                <li key={contract.key}>
-                  <Fold
-                    className="h-9 px-3"
-                    summary={
-                      <>
-                        <span className="min-w-0 flex-1 truncate">{contract.title}</span>
-                        <span className="max-w-1/3 truncate font-mono text-muted text-xs">{contract.key}</span>
-                      </>
-                    }
-                  >
-                    <div className="px-3 pb-3 pl-8.5">
-                      <ContractBody contract={contract} />
-                    </div>
-                  </Fold>
-                </li>
-              ))}
-            </ul>
-            <Facts
-              facts={[
-                ["Gates", codes(plan.settings.gates.map(({ name }) => name))],
-                ["Retires tests", codes(plan.draft.issues.flatMap(({ retires }) => retires))],
-                ["Warnings", plan.analysis?.warnings.join(" ")],
-              ]}
-            />
-            <Answers
-              allowed={allowed}
-              actions={[sign, { label: "Ask for changes", icon: MessageSquare, run: () => ask(revision) }]}
-            />
-          </>
-        )
-      }
+      {plan && (
+        <>
+          {need.detail && <Callout tone="warning">{need.detail}</Callout>}
+          <Markdown>{plan.draft.summary}</Markdown>
+          <ul className="divide-y rounded-lg border">
+            {plan.draft.issues.map((contract) => (
+              <li key={contract.key}>
+                <Fold
+                  className="h-9 px-3"
+                  summary={
+                    <>
+                      <span className="min-w-0 flex-1 truncate">{contract.title}</span>
+                      <span className="max-w-1/3 truncate font-mono text-muted text-xs">{contract.key}</span>
+                    </>
+                  }
+                >
+                  <div className="px-3 pb-3 pl-8.5">
+                    <ContractBody contract={contract} />
+                  </div>
+                </Fold>
+              </li>
+            ))}
+          </ul>
+          <Facts
+            facts={[
+              ["Gates", codes(plan.settings.gates.map(({ name }) => name))],
+              ["Retires tests", codes(plan.draft.issues.flatMap(({ retires }) => retires))],
+              ["Warnings", plan.analysis?.warnings.join(" ")],
+            ]}
+          />
+          <Answers
+            allowed={allowed}
+            actions={[sign, { label: "Ask for changes", icon: MessageSquare, run: () => ask(revision) }]}
+          />
+        </>
+      )}
     </Loaded>
   );
 }

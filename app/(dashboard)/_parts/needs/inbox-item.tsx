@@ -26,7 +26,7 @@ function Assignee({ item: { runId, key, projectId, assigneeId, assigneeName } }:
       aria-label="Assignee"
       disabled={!allowed}
       value={assigneeId ?? ""}
-      onChange={({ target }) => assign(target.value)}
+      onValue={assign}
       className="max-w-44"
     >
       <option value="">Unassigned</option>

@@ -5,24 +5,7 @@ import type { Need } from "@/server/core/run/state";
 import { leastRole } from "@/server/core/team/permissions";
 import { unpricedModelOf } from "@/server/core/work/budget-alerts";
 import { useQuestion } from "../acts";
-import { FindingsNeed, MergeNeed, SignNeed } from "./decision-needs";
 import { NEED_KINDS } from "./kinds";
-import { BudgetNeed, ForgeNeed, IssueNeed, type NeedProps, QuestionNeed, StoppedNeed } from "./small-needs";
-
-const PANELS: Record<Need["kind"], (props: NeedProps) => ReactNode> = {
-  sign: SignNeed,
-  question: QuestionNeed,
-  blocked: IssueNeed,
-  paused: IssueNeed,
-  finding: FindingsNeed,
-  waivers: FindingsNeed,
-  budget: BudgetNeed,
-  alarm: BudgetNeed,
-  stuck: StoppedNeed,
-  halted: StoppedNeed,
-  forge: ForgeNeed,
-  merge: MergeNeed,
-};
 
 /** What a person needs to know to answer, and the means to. */
 export function NeedPanel({ runId, need }: { runId: string; need: Need }): ReactNode {
@@ -30,7 +13,7 @@ export function NeedPanel({ runId, need }: { runId: string; need: Need }): React
   const allowed = useCan(permission);
   const role = leastRole(permission);
   const [dialog, ask] = useQuestion();
-  const Panel = PANELS[need.kind];
+  const { Panel } = NEED_KINDS[need.kind];
   return (
     <div className="grid grid-cols-1 gap-4">
       <Panel runId={runId} need={need} allowed={allowed} ask={ask} />

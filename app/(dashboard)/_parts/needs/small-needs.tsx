@@ -2,12 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import { Ban, FastForward, Play, RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
 import { act, trpc, trpcClient } from "@/app/_lib/trpc";
+import type { Action } from "@/app/_lib/use-commands";
 import { ActForm } from "@/app/_ui/form";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
 import type { Need } from "@/server/core/run/state";
 import { unpricedModelOf } from "@/server/core/work/budget-alerts";
-import { type Action, ActionButtons, type Ask, type Question, TextField } from "../acts";
+import { ActionButtons, type Ask, type Question, TextField } from "../acts";
 import { BlockedIssue } from "../blocked-issue";
 import { budgetFields, changeBudgets } from "../budget";
 import { FindingList } from "../finding-card";
@@ -40,11 +41,8 @@ export function cancelAction(runId: string, ask: Ask): Action {
 }
 
 export function QuestionNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
-  const overrule = (): void =>
-    act(
-      trpcClient.runs.answer.mutate({ runId, answer: "Go ahead with the brief as it is.", overrule: true }),
-      "Planning",
-    );
+  const answer = "Go ahead with the brief as it is.";
+  const overrule = (): void => act(trpcClient.runs.answer.mutate({ runId, answer, overrule: true }), "Planning");
   const others = [cancelAction(runId, ask), { label: "Plan it anyway", icon: FastForward, run: overrule }];
   return (
     <>
@@ -98,19 +96,15 @@ function LowBudget({ runId, need, allowed }: NeedProps): ReactNode {
   const budgets = run.data?.head.budgets.filter(({ budget }) => budget === need.subject) ?? [];
   return (
     <Loaded query={run}>
-      {() => (
-        <>
-          <p>{need.detail}</p>
-          {allowed && (
-            <ActForm
-              submit="Raise the budget"
-              success="Budget raised"
-              send={(fields) => changeBudgets(runId, budgets, fields)}
-            >
-              {budgetFields(budgets, (limit) => limit * 2)}
-            </ActForm>
-          )}
-        </>
+      <p>{need.detail}</p>
+      {allowed && (
+        <ActForm
+          submit="Raise the budget"
+          success="Budget raised"
+          send={(fields) => changeBudgets(runId, budgets, fields)}
+        >
+          {budgetFields(budgets, (limit) => limit * 2)}
+        </ActForm>
       )}
     </Loaded>
   );

@@ -13,7 +13,7 @@ import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
 import { Card, Section } from "@/app/_ui/card";
 import { Page } from "@/app/_ui/page-frame";
-import { Row, Rows } from "@/app/_ui/rows";
+import { Row, RowsSection } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
 import { Time } from "@/app/_ui/time";
@@ -96,25 +96,23 @@ function Agent({ details: { versions, archived, projects } }: { details: Details
         )}
       </Section>
       {!builtIn && (
-        <Section title="Versions">
-          <Rows>
-            {versions.map((each) => (
-              <Row
-                key={each.number}
-                title={`Version ${each.number}`}
-                detail={[each.version, each.byName, each.restores && `restores version ${each.restores}`]
-                  .filter(Boolean)
-                  .join(" · ")}
-              >
-                {each === current && !archived && <Badge tone="success">Current</Badge>}
-                {each.at && <Time at={each.at} className="text-muted text-xs" />}
-                <Button size="sm" disabled={each === shown} onClick={() => choose(String(each.number))}>
-                  Show
-                </Button>
-              </Row>
-            ))}
-          </Rows>
-        </Section>
+        <RowsSection title="Versions">
+          {versions.map((each) => (
+            <Row
+              key={each.number}
+              title={`Version ${each.number}`}
+              detail={[each.version, each.byName, each.restores && `restores version ${each.restores}`]
+                .filter(Boolean)
+                .join(" · ")}
+            >
+              {each === current && !archived && <Badge tone="success">Current</Badge>}
+              {each.at && <Time at={each.at} className="text-muted text-xs" />}
+              <Button size="sm" disabled={each === shown} onClick={() => choose(String(each.number))}>
+                Show
+              </Button>
+            </Row>
+          ))}
+        </RowsSection>
       )}
     </>
   );

@@ -75,7 +75,7 @@ export function BriefEditor({ text, onChange }: { text: string; onChange: (text:
           aria-label="Brief"
           value={text}
           placeholder={PLACEHOLDER}
-          onChange={({ target }) => onChange(target.value)}
+          onValue={onChange}
           onKeyDown={submitOnModEnter}
           onDrop={(event) => {
             if (event.dataTransfer.files.length > 0) event.preventDefault();

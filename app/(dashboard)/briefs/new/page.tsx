@@ -1,11 +1,11 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { FolderGit2, Lock } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
+import { useProjects } from "@/app/_lib/use-projects";
 import { useUrlState } from "@/app/_lib/use-url-state";
 import { Button, ButtonLink } from "@/app/_ui/button";
 import { ActForm, linesOf } from "@/app/_ui/form";
@@ -41,23 +41,13 @@ function SingleIssue({ draft, change }: DraftProps): ReactNode {
   return (
     <div className="grid gap-4 rounded-lg border bg-subtle p-4 sm:grid-cols-2">
       <Field label="Criteria" hint="One a line. If empty, it must do what the brief asks." className="col-span-full">
-        <Textarea value={draft.criteria} onChange={({ target }) => change({ criteria: target.value })} />
+        <Textarea value={draft.criteria} onValue={(criteria) => change({ criteria })} />
       </Field>
       <Field label="Claims" hint="Paths or globs that it may change, one a line. If empty, any that is not protected.">
-        <Textarea
-          rows={2}
-          placeholder="src/**"
-          className="font-mono text-xs"
-          value={draft.claims}
-          onChange={({ target }) => change({ claims: target.value })}
-        />
+        <Textarea rows={2} placeholder="src/**" mono value={draft.claims} onValue={(claims) => change({ claims })} />
       </Field>
       <Field label="Kind" hint="A feature or a fix needs a test that fails without it.">
-        <Select
-          options={KIND_OPTIONS}
-          value={draft.kind}
-          onChange={({ target }) => change({ kind: target.value as BriefDraft["kind"] })}
-        />
+        <Select options={KIND_OPTIONS} value={draft.kind} onValue={(kind) => change({ kind })} />
       </Field>
     </div>
   );
@@ -135,9 +125,9 @@ function BriefForm({ projects }: { projects: { id: string; name: string }[] }): 
           <ProjectSelect
             required
             value={projectId}
-            onChange={({ target }) => {
+            onValue={(id) => {
               setLinked("");
-              change({ projectId: target.value });
+              change({ projectId: id });
             }}
           />
         </Field>
@@ -146,7 +136,7 @@ function BriefForm({ projects }: { projects: { id: string; name: string }[] }): 
             maxLength={200}
             placeholder="If empty, the brief's first line"
             value={draft.title}
-            onChange={({ target }) => change({ title: target.value })}
+            onValue={(title) => change({ title })}
           />
         </Field>
       </div>
@@ -167,7 +157,7 @@ function BriefForm({ projects }: { projects: { id: string; name: string }[] }): 
 }
 
 export default function NewBriefPage(): ReactNode {
-  const projects = useQuery(trpc.projects.list.queryOptions());
+  const projects = useProjects();
   const noProject = (
     <EmptyState
       icon={FolderGit2}

@@ -44,7 +44,7 @@ export default function ProjectLayout({ children }: { children: ReactNode }): Re
       actions={query.data && actions}
       toolbar={!query.error && <NavTabs label="Project" links={links} />}
     >
-      <Loaded query={query}>{() => children}</Loaded>
+      <Loaded query={query}>{children}</Loaded>
     </Page>
   );
 }

@@ -5,9 +5,8 @@ import { Milestone } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
-import { Section } from "@/app/_ui/card";
 import { Progress } from "@/app/_ui/progress";
-import { Row, Rows } from "@/app/_ui/rows";
+import { Row, RowsSection } from "@/app/_ui/rows";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
 import type { RoadmapRun } from "@/server/analytics/read-roadmap";
@@ -47,23 +46,15 @@ function BriefRow({ run }: { run: RoadmapRun }): ReactNode {
 }
 
 function Roadmap({ runs }: { runs: RoadmapRun[] }): ReactNode {
-  if (runs.length === 0)
-    return (
-      <EmptyState icon={Milestone} title="No briefs yet">
-        Each brief filed for this project shows here, with its progress.
-      </EmptyState>
-    );
   return STAGES.map(({ title, statuses }) => {
     const ofStage = runs.filter(({ status }) => statuses.includes(status));
     return (
       ofStage.length > 0 && (
-        <Section key={title} title={title}>
-          <Rows>
-            {ofStage.map((run) => (
-              <BriefRow key={run.id} run={run} />
-            ))}
-          </Rows>
-        </Section>
+        <RowsSection key={title} title={title}>
+          {ofStage.map((run) => (
+            <BriefRow key={run.id} run={run} />
+          ))}
+        </RowsSection>
       )
     );
   });
@@ -72,5 +63,14 @@ function Roadmap({ runs }: { runs: RoadmapRun[] }): ReactNode {
 export default function RoadmapPage(): ReactNode {
   const projectId = useProject().id;
   const roadmap = useQuery(trpc.analytics.roadmap.queryOptions({ projectId }, { refetchInterval: 5_000 }));
-  return <Loaded query={roadmap}>{(runs) => <Roadmap runs={runs} />}</Loaded>;
+  const empty = (
+    <EmptyState icon={Milestone} title="No briefs yet">
+      Each brief filed for this project shows here, with its progress.
+    </EmptyState>
+  );
+  return (
+    <Loaded query={roadmap} empty={empty}>
+      {(runs) => <Roadmap runs={runs} />}
+    </Loaded>
+  );
 }

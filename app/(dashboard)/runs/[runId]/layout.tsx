@@ -56,7 +56,7 @@ export default function RunLayout({ children }: { children: ReactNode }): ReactN
   }
   return (
     <Page title="Run" crumbs={[{ href: "/runs", label: "Runs" }]}>
-      <Loaded query={query}>{() => null}</Loaded>
+      <Loaded query={query} />
     </Page>
   );
 }

@@ -10,7 +10,7 @@ import { Button } from "@/app/_ui/button";
 import { EmptyState } from "@/app/_ui/states";
 import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { RunStep } from "@/server/views/live-run";
-import { CriticalPathKey, IssueGraph } from "../../_parts/issue-graph";
+import { IssueGraph } from "../../_parts/issue-graph";
 import { Attention } from "./_live/attention";
 import { Inspector } from "./_live/inspector";
 import { groupSteps, likeliestStep, stepNumber } from "./_live/steps";
@@ -108,7 +108,6 @@ export default function ActivityPage(): ReactNode {
                 onSelect={selectIssue}
                 className="max-h-[36dvh]"
               />
-              <CriticalPathKey />
             </div>
           )}
           <Timeline groups={groups} criticalPath={head.criticalPath} selected={step} onSelect={select} />

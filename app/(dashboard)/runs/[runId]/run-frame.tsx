@@ -1,16 +1,16 @@
-import { useQuery } from "@tanstack/react-query";
 import { ArrowRight, Coins, FileText, GraduationCap, Pause, Play, RotateCcw, WifiOff } from "lucide-react";
 import { useParams, useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { formatCount, formatUsd } from "@/app/_lib/format";
-import { act, trpc, trpcClient } from "@/app/_lib/trpc";
-import { useCommands } from "@/app/_lib/use-commands";
+import { act, trpcClient } from "@/app/_lib/trpc";
+import { type Action, useCommands } from "@/app/_lib/use-commands";
 import { useCan } from "@/app/_lib/use-me";
+import { useProjects } from "@/app/_lib/use-projects";
 import { Badge } from "@/app/_ui/badge";
 import { Menu } from "@/app/_ui/menu";
 import { Page } from "@/app/_ui/page-frame";
 import { NavTabs } from "@/app/_ui/tabs";
-import { type Action, ActionButtons, type Ask, useQuestion } from "../../_parts/acts";
+import { ActionButtons, type Ask, useQuestion } from "../../_parts/acts";
 import { budgetQuestion } from "../../_parts/budget";
 import { cancelAction } from "../../_parts/needs/small-needs";
 import { StatusBadge } from "../../_parts/status";
@@ -69,7 +69,7 @@ export function RunFrame({ cutOff, children }: { cutOff: boolean; children: Reac
   const { issue } = useParams();
   const [dialog, ask] = useQuestion();
   const [first = false, ...others] = useRunActions(ask);
-  const project = useQuery(trpc.projects.list.queryOptions()).data?.find(({ id }) => id === head.projectId);
+  const project = useProjects().data?.find(({ id }) => id === head.projectId);
   const links = TABS.map(({ path, label, need }) => ({
     href: `/runs/${runId}${path}`,
     current: path === "/issues" && issue !== undefined,

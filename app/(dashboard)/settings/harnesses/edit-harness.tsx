@@ -53,7 +53,7 @@ function AcpFields({ saved }: { saved?: Extract<HarnessChoice, { kind: "acp" }> 
         <Input name="install" defaultValue={saved?.install} />
       </Field>
       <Field label="Variables" hint="NAME=value, one a line. This is no place for a secret.">
-        <Textarea name="env" rows={4} defaultValue={variables.join("\n")} className="font-mono text-xs" />
+        <Textarea name="env" rows={4} defaultValue={variables.join("\n")} mono />
       </Field>
     </>
   );
@@ -68,7 +68,7 @@ function HarnessFields({ saved }: { saved: HarnessChoice | null }): ReactNode {
           name="kind"
           options={[["", "Not set"], ...Object.entries(HARNESS_NAMES)]}
           value={kind}
-          onChange={({ target }) => setKind(target.value as HarnessKind)}
+          onValue={setKind}
         />
       </Field>
       {(kind === "claude-code" || kind === "codex") && (

@@ -69,17 +69,12 @@ export function ConnectForm({ settings: latest, provider: only }: ConnectFormPro
           <Select
             options={presets.map(({ name }) => name)}
             value={choice.name}
-            onChange={({ target }) => setChoice(withAddress(presets[target.selectedIndex] ?? choice))}
+            onValue={(name) => setChoice(withAddress(presets.find((each) => each.name === name) ?? choice))}
           />
         </Field>
       )}
       <Field label="Address">
-        <Input
-          type="url"
-          value={baseUrl}
-          onChange={({ target }) => setChoice({ ...choice, baseUrl: target.value })}
-          required
-        />
+        <Input type="url" value={baseUrl} onValue={(typed) => setChoice({ ...choice, baseUrl: typed })} required />
       </Field>
       <Field
         label="API key"

@@ -3,13 +3,12 @@ import type { ReactNode } from "react";
 import { trpcClient } from "@/app/_lib/trpc";
 import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
-import { Section } from "@/app/_ui/card";
 import { Confirm, Dialog, useDialog } from "@/app/_ui/dialog";
 import { EditDialog } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { LimitField } from "@/app/_ui/inputs";
 import { Menu } from "@/app/_ui/menu";
-import { Row, Rows } from "@/app/_ui/rows";
+import { Row, RowsSection } from "@/app/_ui/rows";
 import type { Provider } from "@/server/core/models/model-id";
 import { ConnectForm } from "./connect-form";
 import { type ModelsPageData, saveModels } from "./parts";
@@ -96,12 +95,10 @@ function ProviderRow({ settings, connection }: ConnectionRowProps): ReactNode {
 
 export function Providers({ settings }: { settings: ModelsPageData }): ReactNode {
   return (
-    <Section title="Providers" description="Keys stay on the server. No sandbox ever sees one.">
-      <Rows>
-        {settings.connections.map((connection) => (
-          <ProviderRow key={connection.provider} settings={settings} connection={connection} />
-        ))}
-      </Rows>
-    </Section>
+    <RowsSection title="Providers" description="Keys stay on the server. No sandbox ever sees one.">
+      {settings.connections.map((connection) => (
+        <ProviderRow key={connection.provider} settings={settings} connection={connection} />
+      ))}
+    </RowsSection>
   );
 }

@@ -5,11 +5,10 @@ import { formatPercent, plural } from "@/app/_lib/format";
 import { act, type Outputs, trpc } from "@/app/_lib/trpc";
 import { Badge } from "@/app/_ui/badge";
 import { Button, IconButton } from "@/app/_ui/button";
-import { Section } from "@/app/_ui/card";
 import { DialogButton } from "@/app/_ui/dialog";
 import { EditDialog } from "@/app/_ui/edit-form";
 import { Field } from "@/app/_ui/inputs";
-import { Row, Rows } from "@/app/_ui/rows";
+import { Row, RowsSection } from "@/app/_ui/rows";
 import { ModelInput, type ModelsPageData, saveModels } from "./parts";
 
 function record(agreement?: Outputs["analytics"]["agreement"][number]): string {
@@ -44,27 +43,26 @@ export function SecondOpinions({ settings: { judges } }: { settings: ModelsPageD
   const save = (next: typeof judges): void => act(saveModels({ shown: { judges }, judges: next }), "Saved");
   const agreement = useQuery(trpc.analytics.agreement.queryOptions()).data;
   return (
-    <Section
+    <RowsSection
       title="Second opinions"
       description="Other models that judge findings beside the verifier. Promote one to make its vote count."
       actions={add}
+      empty="The verifier judges alone."
     >
-      <Rows empty="The verifier judges alone.">
-        {judges.map(({ model, promoted }, index) => (
-          <Row key={model} title={model} detail={agreement && record(agreement.find(({ judge }) => judge === model))}>
-            <Badge tone={promoted ? "accent" : "neutral"}>{promoted ? "Votes" : "Shadow"}</Badge>
-            <Button size="sm" onClick={() => save(judges.with(index, { model, promoted: !promoted }))}>
-              {promoted ? "Back to shadow" : "Promote"}
-            </Button>
-            <IconButton
-              size="sm"
-              icon={Trash2}
-              label={`Remove ${model}`}
-              onClick={() => save(judges.toSpliced(index, 1))}
-            />
-          </Row>
-        ))}
-      </Rows>
-    </Section>
+      {judges.map(({ model, promoted }, index) => (
+        <Row key={model} title={model} detail={agreement && record(agreement.find(({ judge }) => judge === model))}>
+          <Badge tone={promoted ? "accent" : "neutral"}>{promoted ? "Votes" : "Shadow"}</Badge>
+          <Button size="sm" onClick={() => save(judges.with(index, { model, promoted: !promoted }))}>
+            {promoted ? "Back to shadow" : "Promote"}
+          </Button>
+          <IconButton
+            size="sm"
+            icon={Trash2}
+            label={`Remove ${model}`}
+            onClick={() => save(judges.toSpliced(index, 1))}
+          />
+        </Row>
+      ))}
+    </RowsSection>
   );
 }

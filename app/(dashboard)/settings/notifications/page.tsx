@@ -4,23 +4,22 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Hash, Plus, Trash2, Webhook } from "lucide-react";
 import type { ReactNode } from "react";
 import { type Outputs, trpc, trpcClient } from "@/app/_lib/trpc";
+import { useProjects } from "@/app/_lib/use-projects";
 import { Badge } from "@/app/_ui/badge";
 import { Button, IconButton } from "@/app/_ui/button";
-import { Section } from "@/app/_ui/card";
 import { ConfirmButton, DialogButton } from "@/app/_ui/dialog";
-import { Row, Rows } from "@/app/_ui/rows";
+import { Row, RowsSection } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
 import { AddChannel } from "./add-channel";
 
 function ChannelRow({ channel }: { channel: Outputs["notifications"]["list"][number] }): ReactNode {
   const { id, kind, name, host, projectId, lastError, lastSentAt } = channel;
-  const project = useQuery(trpc.projects.list.queryOptions()).data?.find((each) => each.id === projectId);
+  const project = useProjects().data?.find((each) => each.id === projectId);
   const test = useMutation(trpc.notifications.test.mutationOptions({ meta: { success: "Test sent" } }));
-  const Icon = kind === "slack" ? Hash : Webhook;
   return (
     <Row
-      lead={<Icon className="text-muted" />}
+      icon={kind === "slack" ? Hash : Webhook}
       title={name}
       detail={lastError ?? `${host} · ${projectId ? (project?.name ?? "One project") : "All projects"}`}
     >
@@ -54,13 +53,16 @@ export default function NotificationsPage(): ReactNode {
   return (
     <Loaded query={useQuery(trpc.notifications.list.queryOptions())}>
       {(channels) => (
-        <Section title="Channels" description="Each hears once of everything new in the inbox." actions={add}>
-          <Rows empty="No channels yet. Add Slack or a webhook to hear when a person is needed.">
-            {channels.map((channel) => (
-              <ChannelRow key={channel.id} channel={channel} />
-            ))}
-          </Rows>
-        </Section>
+        <RowsSection
+          title="Channels"
+          description="Each hears once of everything new in the inbox."
+          actions={add}
+          empty="No channels yet. Add Slack or a webhook to hear when a person is needed."
+        >
+          {channels.map((channel) => (
+            <ChannelRow key={channel.id} channel={channel} />
+          ))}
+        </RowsSection>
       )}
     </Loaded>
   );

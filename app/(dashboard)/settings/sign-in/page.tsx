@@ -3,15 +3,16 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
-import { Section } from "@/app/_ui/card";
 import { EditSection } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input, Select, Switch } from "@/app/_ui/inputs";
-import { Rows } from "@/app/_ui/rows";
+import { RowsSection } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import type { Domains } from "@/server/team/sign-in-settings";
 import { ProviderRow } from "./provider-row";
+
+const ROLES = { viewer: "Viewer", member: "Member", maintainer: "Maintainer" };
 
 function send({ text, list, checked }: Fields, edit: Edit<Domains>): Promise<void> {
   return trpcClient.signIn.saveDomains.mutate({
@@ -27,15 +28,13 @@ export default function SignInSettingsPage(): ReactNode {
     <Loaded query={useQuery(trpc.signIn.settings.queryOptions())}>
       {({ github, oidc, allowed, instanceUrl }) => (
         <>
-          <Section
+          <RowsSection
             title="Providers"
             description="Besides passwords. A person still needs an account, an invitation or an allowed domain."
           >
-            <Rows>
-              <ProviderRow kind="github" provider={github} instanceUrl={instanceUrl} />
-              <ProviderRow kind="oidc" provider={oidc} instanceUrl={instanceUrl} />
-            </Rows>
-          </Section>
+            <ProviderRow kind="github" provider={github} instanceUrl={instanceUrl} />
+            <ProviderRow kind="oidc" provider={oidc} instanceUrl={instanceUrl} />
+          </RowsSection>
           <EditSection
             title="Allowed domains"
             description="Anyone whose address a provider has verified at one of these gets an account without an invitation."
@@ -51,11 +50,7 @@ export default function SignInSettingsPage(): ReactNode {
                   <Input name="domains" defaultValue={shown.domains.join(", ")} placeholder="example.com" />
                 </Field>
                 <Field label="Joins as">
-                  <Select name="role" defaultValue={shown.role}>
-                    <option value="viewer">Viewer</option>
-                    <option value="member">Member</option>
-                    <option value="maintainer">Maintainer</option>
-                  </Select>
+                  <Select name="role" defaultValue={shown.role} options={Object.entries(ROLES)} />
                 </Field>
                 <Switch
                   name="allProjects"

@@ -1,8 +1,7 @@
-import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { sentence } from "@/app/_lib/format";
-import { trpc } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
+import { useProjects } from "@/app/_lib/use-projects";
 import type { Fields } from "@/app/_ui/form";
 import { Checkbox, Field, Select, Switch } from "@/app/_ui/inputs";
 import { can, ROLES, type TeamRole } from "@/server/core/team/permissions";
@@ -24,19 +23,14 @@ export function AccessFields({ initial }: { initial: Access }): ReactNode {
   const [role, setRole] = useState(initial.role);
   const [allProjects, setAllProjects] = useState(initial.allProjects);
   const [projectIds, setProjectIds] = useState(initial.projectIds);
-  const projects = useQuery(trpc.projects.list.queryOptions()).data ?? [];
+  const projects = useProjects().data ?? [];
   const mayMakeOwners = useCan("manage-owners");
   const roles = ROLES.filter((each) => each !== "owner" || mayMakeOwners);
   const seesAll = can(role, "manage-team");
   return (
     <>
       <Field label="Role" hint={ABOUT[role]}>
-        <Select
-          options={roles.map((each) => [each, sentence(each)])}
-          name="role"
-          value={role}
-          onChange={(event) => setRole(event.target.value as TeamRole)}
-        />
+        <Select options={roles.map((each) => [each, sentence(each)])} name="role" value={role} onValue={setRole} />
       </Field>
       <input type="hidden" name="allProjects" value={allProjects ? "on" : ""} />
       {projectIds.map((id) => (

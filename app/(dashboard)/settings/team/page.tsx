@@ -5,12 +5,11 @@ import { Mail, UserPlus, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { act, trpc, trpcClient } from "@/app/_lib/trpc";
 import { IconButton } from "@/app/_ui/button";
-import { Section } from "@/app/_ui/card";
 import { CopyField } from "@/app/_ui/copy-field";
 import { DialogButton, type DialogProps, FormDialog } from "@/app/_ui/dialog";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
-import { Row, Rows } from "@/app/_ui/rows";
+import { Row, RowsSection } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
 import { AccessFields, readAccess } from "./access-fields";
@@ -50,37 +49,37 @@ export default function TeamPage(): ReactNode {
     <Loaded query={useQuery(trpc.team.list.queryOptions())}>
       {({ people, invitations }) => (
         <>
-          <Section title="People" description="Who can sign in, what they may do, and where." actions={add}>
-            <Rows>
-              {people.map((person) => (
-                <PersonRow key={person.id} person={person} />
-              ))}
-            </Rows>
-          </Section>
-          <Section title="Invitations" description="Inviting someone again replaces their link.">
-            <Rows empty="No invitations are waiting.">
-              {invitations.map((invitation) => (
-                <Row
-                  key={invitation.id}
-                  lead={<Mail className="mx-1.5 text-muted" />}
-                  title={invitation.email}
-                  detail={
-                    <>
-                      Expires <Time at={invitation.expiresAt} />
-                    </>
-                  }
-                >
-                  <AccessSummary access={invitation} />
-                  <IconButton
-                    size="sm"
-                    icon={X}
-                    label={`Revoke the invitation of ${invitation.email}`}
-                    onClick={() => revoke(invitation.id)}
-                  />
-                </Row>
-              ))}
-            </Rows>
-          </Section>
+          <RowsSection title="People" description="Who can sign in, what they may do, and where." actions={add}>
+            {people.map((person) => (
+              <PersonRow key={person.id} person={person} />
+            ))}
+          </RowsSection>
+          <RowsSection
+            title="Invitations"
+            description="Inviting someone again replaces their link."
+            empty="No invitations are waiting."
+          >
+            {invitations.map((invitation) => (
+              <Row
+                key={invitation.id}
+                lead={<Mail className="mx-1.5 text-muted" />}
+                title={invitation.email}
+                detail={
+                  <>
+                    Expires <Time at={invitation.expiresAt} />
+                  </>
+                }
+              >
+                <AccessSummary access={invitation} />
+                <IconButton
+                  size="sm"
+                  icon={X}
+                  label={`Revoke the invitation of ${invitation.email}`}
+                  onClick={() => revoke(invitation.id)}
+                />
+              </Row>
+            ))}
+          </RowsSection>
         </>
       )}
     </Loaded>

@@ -10,7 +10,7 @@ import { useCan } from "@/app/_lib/use-me";
 import { Button, IconButton } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/card";
 import { Field, Select, Switch, Textarea } from "@/app/_ui/inputs";
-import { Row, Rows } from "@/app/_ui/rows";
+import { Row, RowsSection } from "@/app/_ui/rows";
 import { Loaded } from "@/app/_ui/states";
 import { ROLES } from "@/server/core/library/roles";
 import { useQuestion } from "../../../_parts/acts";
@@ -27,7 +27,7 @@ function RoleAssignments({ projectId, assignments }: RoleAssignmentsProps): Reac
   const [dialog, ask] = useQuestion();
   const manages = useCan("manage-agents");
   const custom = useQuery(trpc.agents.list.queryOptions()).data?.filter(({ builtIn }) => !builtIn) ?? [];
-  const options = custom.map(({ name }) => <option key={name}>{name}</option>);
+  const names = custom.map(({ name }) => name);
   const assign = (part: AgentAssignment): Promise<void> =>
     trpcClient.agents.cast.mutate({ projectId, shown: assignments, ...part });
 
@@ -35,13 +35,11 @@ function RoleAssignments({ projectId, assignments }: RoleAssignmentsProps): Reac
     const fields = (
       <>
         <Field label="Agent" hint={custom.length === 0 && "There is no custom agent yet. Make one on the Agents page."}>
-          <Select name="name" required>
-            {options}
-          </Select>
+          <Select name="name" required options={names} />
         </Field>
         {as === "extra-reviewer" && (
           <Field label="Paths" hint="Paths or globs, one a line.">
-            <Textarea name="paths" required className="font-mono text-xs" />
+            <Textarea name="paths" required mono />
           </Field>
         )}
       </>
@@ -94,13 +92,11 @@ function RoleAssignments({ projectId, assignments }: RoleAssignmentsProps): Reac
               <Select
                 disabled={!manages}
                 value={assignments.roles[as] ?? ""}
-                onChange={({ target: { value } }) =>
-                  act(assign({ as, name: value || (assignments.roles[as] ?? ""), remove: !value }), "Saved")
+                options={[["", "Built in"], ...names]}
+                onValue={(name) =>
+                  act(assign({ as, name: name || (assignments.roles[as] ?? ""), remove: !name }), "Saved")
                 }
-              >
-                <option value="">Built in</option>
-                {options}
-              </Select>
+              />
             </Field>
           ))}
         </div>
@@ -112,26 +108,24 @@ function RoleAssignments({ projectId, assignments }: RoleAssignmentsProps): Reac
           onCheckedChange={(on) => act(trpcClient.agents.setScribe.mutate({ projectId, on }), "Saved")}
         />
       </Section>
-      <Section
+      <RowsSection
         title="Specialists"
         description="The planner may assign one to an issue, in place of the coder."
         actions={adder("specialist", "Add a specialist")}
+        empty="No specialists."
       >
-        <Rows empty="No specialists.">
-          {assignments.specialists.map((name) =>
-            row("specialist", name, custom.find((each) => each.name === name)?.description),
-          )}
-        </Rows>
-      </Section>
-      <Section
+        {assignments.specialists.map((name) =>
+          row("specialist", name, custom.find((each) => each.name === name)?.description),
+        )}
+      </RowsSection>
+      <RowsSection
         title="Extra reviewers"
         description="Each also reviews any attempt that changes one of its paths."
         actions={adder("extra-reviewer", "Add a reviewer")}
+        empty="No extra reviewers."
       >
-        <Rows empty="No extra reviewers.">
-          {assignments.reviewers.map(({ agent, paths }) => row("extra-reviewer", agent, paths.join(", ")))}
-        </Rows>
-      </Section>
+        {assignments.reviewers.map(({ agent, paths }) => row("extra-reviewer", agent, paths.join(", ")))}
+      </RowsSection>
       {dialog}
     </>
   );

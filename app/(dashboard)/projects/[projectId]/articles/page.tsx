@@ -44,7 +44,7 @@ function articleQuestion(projectId: string, article?: Article): Question {
         hint="One a line. Issues that claim any of them get the article; a dot means every issue."
         className="col-span-full"
       >
-        <Textarea name="paths" rows={2} defaultValue={article?.paths.join("\n")} className="font-mono text-xs" />
+        <Textarea name="paths" rows={2} defaultValue={article?.paths.join("\n")} mono />
       </Field>
     </div>
   );

@@ -2,11 +2,10 @@ import { Plus, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { trpcClient } from "@/app/_lib/trpc";
 import { IconButton } from "@/app/_ui/button";
-import { Section } from "@/app/_ui/card";
 import { ConfirmButton, DialogButton } from "@/app/_ui/dialog";
 import { EditDialog } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
-import { Row, Rows } from "@/app/_ui/rows";
+import { Row, RowsSection } from "@/app/_ui/rows";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import type { Environment } from "@/server/core/settings/environment";
 import { useProject } from "../use-project";
@@ -37,22 +36,20 @@ export function Listing({ part, title, description, add, items, save, children }
     </DialogButton>
   );
   return (
-    <Section title={title} description={description} actions={button}>
-      <Rows empty="None yet.">
-        {items.map(({ id, detail, action }) => (
-          <Row key={id} title={<span className="font-mono text-xs">{id}</span>} detail={detail}>
-            {action}
-            <ConfirmButton
-              button={<IconButton icon={Trash2} label={`Remove ${id}`} />}
-              title={`Remove ${id}?`}
-              description="Work that starts from now on goes without it, also in runs under way."
-              action="Remove"
-              success="Removed"
-              send={() => trpcClient.environments.remove.mutate({ projectId, part, id })}
-            />
-          </Row>
-        ))}
-      </Rows>
-    </Section>
+    <RowsSection title={title} description={description} actions={button} empty="None yet.">
+      {items.map(({ id, detail, action }) => (
+        <Row key={id} title={<span className="font-mono text-xs">{id}</span>} detail={detail}>
+          {action}
+          <ConfirmButton
+            button={<IconButton icon={Trash2} label={`Remove ${id}`} />}
+            title={`Remove ${id}?`}
+            description="Work that starts from now on goes without it, also in runs under way."
+            action="Remove"
+            success="Removed"
+            send={() => trpcClient.environments.remove.mutate({ projectId, part, id })}
+          />
+        </Row>
+      ))}
+    </RowsSection>
   );
 }

@@ -3,15 +3,14 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
-import { useCan } from "@/app/_lib/use-me";
 import { Button } from "@/app/_ui/button";
-import { Callout } from "@/app/_ui/callout";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select, Textarea } from "@/app/_ui/inputs";
 import { ProjectSelect } from "@/app/_ui/project-select";
 import { REGISTRY_KINDS } from "@/server/core/ecosystems/registry-kinds";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { type Environment, type PrivateRegistry, registryId } from "@/server/core/settings/environment";
+import { AdminTab } from "../settings/part";
 import { useProject } from "../use-project";
 import { Check } from "./check";
 import { Listing } from "./listing";
@@ -34,7 +33,7 @@ function Secrets({ projectId, secrets }: Props): ReactNode {
         <Input name="name" placeholder="STRIPE_TEST_KEY" required />
       </Field>
       <Field label="Value" hint="Agents' code can use it, so give a test-only value. It is never shown again.">
-        <Textarea name="value" autoComplete="off" spellCheck={false} className="font-mono text-xs" required />
+        <Textarea name="value" autoComplete="off" spellCheck={false} mono required />
       </Field>
     </Listing>
   );
@@ -121,14 +120,13 @@ function References({ projectId, references }: Props): ReactNode {
 
 export default function EnvironmentPage(): ReactNode {
   const { id: projectId, settings } = useProject();
-  if (!useCan("manage-projects")) return <Callout>Only an admin can change a project's environment.</Callout>;
   const props = { projectId, ...settings.environment };
   return (
-    <div className="mx-auto grid w-full max-w-176 gap-8">
+    <AdminTab subject="environment">
       <Check projectId={projectId} />
       <Secrets {...props} />
       <Registries {...props} />
       <References {...props} />
-    </div>
+    </AdminTab>
   );
 }

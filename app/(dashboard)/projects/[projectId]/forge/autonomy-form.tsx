@@ -32,7 +32,7 @@ function AutonomyFields({ autonomy }: { autonomy: Autonomy }): ReactNode {
           options={Object.entries(LEVELS).map(([value, { label }]) => [value, label])}
           name="level"
           value={level}
-          onChange={({ target }) => setLevel(target.value as Autonomy["level"])}
+          onValue={setLevel}
         />
       </Field>
       {level !== "by-hand" && (
@@ -50,7 +50,7 @@ function AutonomyFields({ autonomy }: { autonomy: Autonomy }): ReactNode {
               name="sensitivePaths"
               rows={5}
               spellCheck={false}
-              className="font-mono text-xs"
+              mono
               defaultValue={autonomy.sensitivePaths.join("\n")}
             />
           </Field>

@@ -49,12 +49,7 @@ function ForgeFields({ forge, origin, status }: ForgeFieldsProps): ReactNode {
   return (
     <>
       <Field label="Kind">
-        <Select
-          options={Object.entries(WAYS)}
-          name="way"
-          value={way}
-          onChange={({ target }) => setWay(target.value as Way)}
-        />
+        <Select options={Object.entries(WAYS)} name="way" value={way} onValue={setWay} />
       </Field>
       {way === "app" ? (
         <>
@@ -66,7 +61,7 @@ function ForgeFields({ forge, origin, status }: ForgeFieldsProps): ReactNode {
               name="appKey"
               autoComplete="off"
               spellCheck={false}
-              className="font-mono text-xs"
+              mono
               placeholder={status.hasAppKey ? "Leave empty to keep the stored one" : undefined}
             />
           </Field>

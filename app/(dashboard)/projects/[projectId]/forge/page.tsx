@@ -3,7 +3,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { trpc } from "@/app/_lib/trpc";
-import { useCan } from "@/app/_lib/use-me";
 import { Button } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
 import { Card, Section } from "@/app/_ui/card";
@@ -11,7 +10,7 @@ import { CopyField } from "@/app/_ui/copy-field";
 import { LimitField } from "@/app/_ui/inputs";
 import { Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
-import { Part } from "../settings/part";
+import { AdminTab, Part } from "../settings/part";
 import { type ProjectDetails, useProject } from "../use-project";
 import { AutonomyForm } from "./autonomy-form";
 import { ForgeForm, type ForgeStatus } from "./forge-form";
@@ -63,9 +62,8 @@ function Connection({ project }: { project: ProjectDetails }): ReactNode {
 export default function ForgePage(): ReactNode {
   const project = useProject();
   const { autonomy } = project.settings;
-  if (!useCan("manage-projects")) return <Callout>Only an admin can change a project's settings.</Callout>;
   return (
-    <div className="mx-auto grid w-full max-w-176 gap-8">
+    <AdminTab subject="settings">
       <Connection project={project} />
       <AutonomyForm autonomy={autonomy} />
       <Part
@@ -82,6 +80,6 @@ export default function ForgePage(): ReactNode {
           </div>
         )}
       </Part>
-    </div>
+    </AdminTab>
   );
 }

@@ -4,7 +4,6 @@ import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
-import { useCan } from "@/app/_lib/use-me";
 import { Button } from "@/app/_ui/button";
 import { Callout, ErrorCallout } from "@/app/_ui/callout";
 import { ConfirmButton } from "@/app/_ui/dialog";
@@ -13,7 +12,7 @@ import { Row, Rows } from "@/app/_ui/rows";
 import { CredentialField, readCredential } from "../../credential-field";
 import { type ProjectDetails, useProject } from "../use-project";
 import { BudgetFields, readBudgets } from "./budgets";
-import { Part, type PartProps } from "./part";
+import { AdminTab, Part, type PartProps } from "./part";
 
 function ConnectionTest({ projectId }: { projectId: string }): ReactNode {
   const { mutate, data, error, isPending } = useMutation(
@@ -58,7 +57,6 @@ function Archive({ project: { id, name } }: { project: ProjectDetails }): ReactN
 export default function ProjectSettingsPage(): ReactNode {
   const project = useProject();
   const { origin } = project;
-  if (!useCan("manage-projects")) return <Callout>Only an admin can change a project's settings.</Callout>;
   const readRules: PartProps["read"] = ({ checked, list }) => ({
     settings: {
       secondApprover: checked("secondApprover"),
@@ -67,7 +65,7 @@ export default function ProjectSettingsPage(): ReactNode {
     },
   });
   return (
-    <div className="mx-auto grid w-full max-w-176 gap-8">
+    <AdminTab subject="settings">
       <Part title="General" read={(fields) => ({ name: fields.text("name"), ...readCredential(fields) })}>
         {({ name }) => (
           <>
@@ -119,6 +117,6 @@ export default function ProjectSettingsPage(): ReactNode {
         {({ settings }) => <BudgetFields budgets={settings} />}
       </Part>
       <Archive project={project} />
-    </div>
+    </AdminTab>
   );
 }

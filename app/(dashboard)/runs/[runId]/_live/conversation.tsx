@@ -100,20 +100,14 @@ function Window({ step, onOutgrown }: { step: RunStep; onOutgrown: () => void })
       >
         <div ref={contentRef} className="px-4 py-3">
           <Loaded query={pages}>
-            {() => (
-              <>
-                {pages.hasNextPage && (
-                  <Button size="sm" className="mb-2 w-full" loading={pages.isFetchingNextPage} onClick={showEarlier}>
-                    Show earlier turns
-                  </Button>
-                )}
-                {turns.length === 0 && step.status !== "running" && (
-                  <p className="text-muted">Nothing has been said.</p>
-                )}
-                <Turns runId={runId} turns={turns} />
-                <Unfinished step={step} last={turns.findLast(({ parts }) => parts[0]?.type !== "result")} />
-              </>
+            {pages.hasNextPage && (
+              <Button size="sm" className="mb-2 w-full" loading={pages.isFetchingNextPage} onClick={showEarlier}>
+                Show earlier turns
+              </Button>
             )}
+            {turns.length === 0 && step.status !== "running" && <p className="text-muted">Nothing has been said.</p>}
+            <Turns runId={runId} turns={turns} />
+            <Unfinished step={step} last={turns.findLast(({ parts }) => parts[0]?.type !== "result")} />
           </Loaded>
         </div>
       </div>

@@ -17,7 +17,6 @@ const SAVED = {
   submit: "Save as a new version",
   success: "Saved",
 };
-const MONO = "font-mono text-xs";
 
 function save(plan: Editable, { overwrite }: Fields, changes: Partial<PlanDraft>): Promise<unknown> {
   const { runId, version, draft } = plan;
@@ -28,7 +27,7 @@ function ContractFields({ contract }: { contract?: Contract }): ReactNode {
   return (
     <div className="grid gap-4 sm:grid-cols-4">
       <Field label="Key">
-        <Input name="key" required readOnly={contract !== undefined} defaultValue={contract?.key} className={MONO} />
+        <Input name="key" required readOnly={contract !== undefined} defaultValue={contract?.key} mono />
       </Field>
       <Field label="Title" className="sm:col-span-3">
         <Input
@@ -51,17 +50,17 @@ function ContractFields({ contract }: { contract?: Contract }): ReactNode {
         />
       </Field>
       <Field label="Claims" hint="Paths or globs, one a line." className="sm:col-span-2">
-        <Textarea name="claims" required defaultValue={contract?.claims.join("\n")} className={MONO} />
+        <Textarea name="claims" required defaultValue={contract?.claims.join("\n")} mono />
       </Field>
       <Field
         label="Retires tests"
         hint="Names of tests that it may remove or break, one a line."
         className="sm:col-span-2"
       >
-        <Textarea name="retires" defaultValue={contract?.retires.join("\n")} className={MONO} />
+        <Textarea name="retires" defaultValue={contract?.retires.join("\n")} mono />
       </Field>
       <Field label="Depends on">
-        <Input name="dependsOn" placeholder="Keys" defaultValue={contract?.dependsOn.join(", ")} className={MONO} />
+        <Input name="dependsOn" placeholder="Keys" defaultValue={contract?.dependsOn.join(", ")} mono />
       </Field>
       <Field label="Kind">
         <Select options={KIND_OPTIONS} name="kind" defaultValue={contract?.kind} />
@@ -160,14 +159,14 @@ export function gatesQuestion(plan: Editable): Question {
   const fields = (
     <>
       <Field label="Set-up" hint="The command that installs dependencies.">
-        <Input name="setup" defaultValue={setup} className={MONO} />
+        <Input name="setup" defaultValue={setup} mono />
       </Field>
       <Field label="Gates" hint="One a line, as name: command.">
         <Textarea
           name="gates"
           placeholder="test: npm test"
           defaultValue={gates.map(({ name, run = "" }) => `${name}: ${run}`).join("\n")}
-          className={MONO}
+          mono
         />
       </Field>
     </>

@@ -80,9 +80,9 @@ function Version({ view, plan }: { view: PlanView; plan: PlanVersion }): ReactNo
         <Segmented label="Show" value={show} onChange={setShow} options={views} />
         <Select
           aria-label="Version"
-          options={view.versions.map(({ version }) => [version, `Version ${version}`])}
-          value={plan.version}
-          onChange={({ target }) => setVersion(Number(target.value) === latest ? "" : target.value)}
+          options={view.versions.map(({ version }) => [String(version), `Version ${version}`])}
+          value={String(plan.version)}
+          onValue={(next) => setVersion(Number(next) === latest ? "" : next)}
         />
         <Badge tone={tone}>{standing}</Badge>
         <span className="flex-1" />

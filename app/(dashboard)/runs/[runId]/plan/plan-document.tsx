@@ -8,7 +8,7 @@ import { Markdown } from "@/app/_ui/markdown";
 import type { PlanVersion, PlanView } from "@/server/views/read-plan";
 import type { Ask } from "../../../_parts/acts";
 import { ContractBody } from "../../../_parts/contract-body";
-import { CriticalPathKey, IssueGraph } from "../../../_parts/issue-graph";
+import { IssueGraph } from "../../../_parts/issue-graph";
 import { useRun } from "../run-context";
 import { contractQuestion, type Editable, gatesQuestion, removalQuestion } from "./edit-plan";
 import { PlanGates, PlanReview } from "./plan-checks";
@@ -50,7 +50,6 @@ export function PlanDocument({ view, plan, editable, ask }: DocumentProps): Reac
             onSelect={(key) => document.getElementById(`issue-${key}`)?.focus()}
             className="max-h-112"
           />
-          <CriticalPathKey />
         </Card>
       )}
       <PlanReview plan={plan} />

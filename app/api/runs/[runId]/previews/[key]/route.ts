@@ -1,9 +1,5 @@
-import type { NextRequest } from "next/server";
-import { type RouteParams, respondWith } from "@/app/api/runs/download";
+import { apiRoute, NO_STORE } from "@/app/api/runs/download";
 
-export function GET(request: NextRequest, { params }: RouteParams<"runId" | "key">): Promise<Response> {
-  return respondWith(request, async ({ previews }, headers) => {
-    const Location = await previews.link(await params);
-    return new Response(null, { status: 303, headers: { ...headers, Location } });
-  });
-}
+export const GET = apiRoute<"runId" | "key">(async ({ previews }, params) => {
+  return new Response(null, { status: 303, headers: { ...NO_STORE, Location: await previews.link(params) } });
+});

@@ -1,15 +1,6 @@
-import type { NextRequest } from "next/server";
-import { download, type RouteParams } from "@/app/api/runs/download";
+import { apiRoute, download } from "@/app/api/runs/download";
 
-export async function GET(
-  request: NextRequest,
-  { params }: RouteParams<"runId" | "number" | "index">,
-): Promise<Response> {
-  const { runId, number, index } = await params;
-  const address = { runId, number: Number(number), screenshot: Number(index) };
-  return download({
-    request,
-    type: "image/png",
-    read: async (views) => Buffer.from(await views.screenshot(address), "base64"),
-  });
-}
+export const GET = apiRoute<"runId" | "number" | "index">(async ({ views }, { runId, number, index }) => {
+  const image = await views.screenshot({ runId, number: Number(number), screenshot: Number(index) });
+  return download(Buffer.from(image, "base64"), "image/png");
+});
