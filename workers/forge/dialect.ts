@@ -4,13 +4,13 @@ import type { ForgeClient } from "./forge-client";
 import { unless } from "./forge-errors";
 import type {
   Check,
-  commentShape,
   ForgeComment,
   ForgeLabel,
   ForgeReview,
   Labelling,
+  ListedComment,
   MergeOutcome,
-  Pull,
+  PullRequest,
 } from "./shapes";
 
 /** Where forges differ. What they have in common is written once, against `client`. */
@@ -21,16 +21,15 @@ export interface Dialect {
   readLogin(): Promise<string>;
   /** Null where the forge does not know the person. */
   readPermission(login: string): Promise<string | null>;
-  findPull(options: { branch: string; base: string }): Promise<Pull | null>;
-  readTip(branch: string): Promise<string>;
+  findPull(options: { branch: string; base: string }): Promise<PullRequest | null>;
   /** All checks on a commit, given those that its statuses stand for. */
   readChecks(commit: string, statusChecks: Check[]): Promise<Check[]>;
   readLineComments(number: number, reviews: ForgeReview[]): Promise<ForgeComment[]>;
-  listComments(number: number): Promise<z.infer<typeof commentShape>[]>;
+  listComments(number: number): Promise<ListedComment[]>;
   /** Null once the forge has been asked to merge and has not refused. */
-  merge(pull: Pull): Promise<MergeOutcome | null>;
+  merge(pull: PullRequest): Promise<MergeOutcome | null>;
   /** Where the forge has merge queues. */
-  queue?: { has(pull: Pull): Promise<boolean>; remove(pull: Pull): Promise<void> };
+  queue?: { has(pull: PullRequest): Promise<boolean>; remove(pull: PullRequest): Promise<void> };
   /** Oldest first. */
   listLabellings(number: number): Promise<(Labelling & { label: string; added: boolean })[]>;
   labelId(label: ForgeLabel): string | number;

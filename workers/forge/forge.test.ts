@@ -76,11 +76,8 @@ describe.each(["gitea", "github"])("%s", (kind) => {
     expect(proxy.calls.findLast(({ path }) => path.endsWith("/merge")).body).toMatch(
       new RegExp(`(?=.*"squash").*${target.commit}`),
     );
-    expect(await forge.pulls.merge(target)).toEqual({
-      outcome: "merged",
-      commit: await tip("main"),
-      head: target.commit,
-    });
+    expect(await forge.pulls.merge(target)).toEqual({ outcome: "merged", head: target.commit });
+    expect(await tip("main")).not.toBe(moved);
     expect(await forge.pulls.ensure(draft)).toMatchObject({ number: target.number, state: "merged" });
   });
 
@@ -121,7 +118,7 @@ describe.each(["gitea", "github"])("%s", (kind) => {
     await as("ada", `PATCH ~/pulls/${number}`, { state: "closed" });
     await as("ada", kind === "gitea" ? `DELETE ~/branches/${branch}` : `DELETE ~/git/refs/heads/${branch}`);
     expect(await forge.pulls.merge(target)).toEqual({ outcome: "closed" });
-    expect(await forge.pulls.ensure(draft)).toMatchObject({ number, state: "closed", mergeCommit: null });
+    expect(await forge.pulls.ensure(draft)).toMatchObject({ number, state: "closed" });
     await expect(forge.pulls.ensure({ ...draft, branch: "gone" })).rejects.toThrow(
       "The branch gone is not on the forge",
     );
@@ -165,7 +162,7 @@ describe.each(["gitea", "github"])("%s", (kind) => {
 
   test("names a revoked token and a missing repository, and keeps the token out of URLs", async () => {
     const { forge, settings, proxy } = await start();
-    expect(await forge.checkAccess()).toEqual({ login: "bot", defaultBranch: "main" });
+    expect(await forge.checkAccess()).toEqual({ login: "bot" });
     await expect(openForge({ ...settings, token: "revoked" }).checkAccess()).rejects.toThrow(/401.*expired or revoked/);
     await expect(openForge({ ...settings, origin: "https://host/bot/none" }).checkAccess()).rejects.toThrow(
       /404.*can see/,

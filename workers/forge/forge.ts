@@ -61,9 +61,9 @@ export class Forge {
   }
 
   /** Throws unless the credentials can write to the repository. */
-  async checkAccess(): Promise<{ login: string; defaultBranch: string }> {
+  async checkAccess(): Promise<{ login: string }> {
     const login = await this.dialect.readLogin();
-    const { default_branch, archived, permissions } = await this.dialect.client.read(repositoryShape, "GET ~");
+    const { archived, permissions } = await this.dialect.client.read(repositoryShape, "GET ~");
     if (archived) throw new MillwrightError("forbidden", `${this.origin} is archived. Unarchive it on the forge.`);
     // A repository does not report an App's permissions.
     if (!login.endsWith("[bot]") && !permissions?.push)
@@ -71,7 +71,7 @@ export class Forge {
         "forbidden",
         `${login} may not write to ${this.origin}. Give that account write access.`,
       );
-    return { login, defaultBranch: default_branch };
+    return { login };
   }
 }
 

@@ -100,7 +100,7 @@ test("a real webhook is verified and read", async () => {
     signature: headers["x-hub-signature-256"],
     secret: "secret",
   });
-  expect(event).toEqual({ kind: "issue", number });
+  expect(event).toEqual({ kind: "changed" });
 });
 
 test("says so when the token may not ask who can write", async () => {

@@ -52,11 +52,6 @@ export function gitea(address: ForgeAddress, token: string): Dialect {
         );
       }),
 
-    async readTip(branch) {
-      const shape = z.object({ commit: z.object({ id: z.string() }) });
-      return (await client.read(shape, "GET ~/branches/{branch}", { branch })).commit.id;
-    },
-
     async readChecks(commit, checks) {
       const failed = checks.filter(({ state, url }) => state === "failed" && url?.includes("/actions/runs/"));
       // Older servers keep their logs out of the API.
@@ -88,7 +83,7 @@ export function gitea(address: ForgeAddress, token: string): Dialect {
       const method = allowed.find((each) => each === repository.default_merge_style) ?? allowed[0];
       if (!method) return { outcome: "waiting", reason: "The repository allows no way of merging." };
       const said = await client
-        .send("POST ~/pulls/{number}/merge", { number, Do: method, head_commit_id: head.sha })
+        .send("POST ~/pulls/{number}/merge", { number, Do: method, head_commit_id: head })
         .then(() => null, refusedWith(405, 409));
       return said === null ? null : { outcome: "waiting", reason: said };
     },

@@ -3,7 +3,7 @@ import { MillwrightError } from "@/server/core/errors";
 import type { Dialect } from "./dialect";
 import type { ForgeClient } from "./forge-client";
 import { refusedWith, unless } from "./forge-errors";
-import { type MergeOutcome, type Pull, repositoryShape } from "./shapes";
+import { type MergeOutcome, type PullRequest, repositoryShape } from "./shapes";
 
 /** A merge commit comes first, as it keeps the commits that were tested. */
 const METHODS = { merge: "allow_merge_commit", squash: "allow_squash_merge", rebase: "allow_rebase_merge" };
@@ -38,7 +38,7 @@ function graphql(client: ForgeClient, apiUrl: string, query: string, variables: 
 }
 
 export function githubQueue(client: ForgeClient, apiUrl: string): Dialect["queue"] {
-  async function ask(query: string, { node_id: id, number }: Pull): Promise<GraphqlReply["data"]> {
+  async function ask(query: string, { node_id: id, number }: PullRequest): Promise<GraphqlReply["data"]> {
     const { data, errors: [error] = [] } = await graphql(client, apiUrl, query, { id });
     if (!error) return data;
     throw new MillwrightError(
@@ -52,17 +52,21 @@ export function githubQueue(client: ForgeClient, apiUrl: string): Dialect["queue
   };
 }
 
-async function enqueue(client: ForgeClient, apiUrl: string, pull: Pull): Promise<MergeOutcome> {
-  const { errors } = await graphql(client, apiUrl, ENQUEUE, { id: pull.node_id, head: pull.head.sha });
+async function enqueue(client: ForgeClient, apiUrl: string, pull: PullRequest): Promise<MergeOutcome> {
+  const { errors } = await graphql(client, apiUrl, ENQUEUE, { id: pull.node_id, head: pull.head });
   const reason = errors?.[0]?.message;
   return !reason || /already.*queue/i.test(reason) ? { outcome: "queued" } : { outcome: "waiting", reason };
 }
 
-export async function mergeOnGithub(client: ForgeClient, apiUrl: string, pull: Pull): Promise<MergeOutcome | null> {
+export async function mergeOnGithub(
+  client: ForgeClient,
+  apiUrl: string,
+  pull: PullRequest,
+): Promise<MergeOutcome | null> {
   const [repository, rules] = await Promise.all([
     client.read(repositoryShape, "GET ~"),
     // Older servers, and private repositories on the free plan, have no rulesets.
-    unless([403, 404], client.list(ruleShape, "GET ~/rules/branches/{branch}", { branch: pull.base.ref })),
+    unless([403, 404], client.list(ruleShape, "GET ~/rules/branches/{branch}", { branch: pull.base })),
   ]);
   if (rules?.some(({ type }) => type === "merge_queue")) return enqueue(client, apiUrl, pull);
   const notYet = NOT_YET[pull.mergeable_state];
@@ -77,7 +81,7 @@ export async function mergeOnGithub(client: ForgeClient, apiUrl: string, pull: P
     );
     if (repository[setting] === false || ruledOut) continue;
     const said = await client
-      .send("PUT ~/pulls/{number}/merge", { number: pull.number, sha: pull.head.sha, merge_method: method })
+      .send("PUT ~/pulls/{number}/merge", { number: pull.number, sha: pull.head, merge_method: method })
       .then(() => null, refusedWith(405, 409, 422));
     if (said === null) return null;
     // Classic branch protection shows its queue and its methods only by refusing.

@@ -64,16 +64,8 @@ export function github(address: ForgeAddress, { client, token, readLogin }: Gith
     async findPull({ branch, base }) {
       const { owner } = await client.read(repositoryShape, "GET ~");
       const pulls = await client.list(pullShape, "GET ~/pulls", { head: `${owner}:${branch}`, state: "all" });
-      return (
-        pulls.find(({ state }) => state === "open") ??
-        pulls.find((pull) => pull.merged_at || pull.base.ref === base) ??
-        null
-      );
-    },
-
-    async readTip(branch) {
-      const shape = z.object({ commit: z.object({ sha: z.string() }) });
-      return (await client.read(shape, "GET ~/branches/{branch}", { branch })).commit.sha;
+      const open = pulls.find(({ state }) => state === "open");
+      return open ?? pulls.find((pull) => pull.state === "merged" || pull.base === base) ?? null;
     },
 
     async readChecks(commit, statusChecks) {

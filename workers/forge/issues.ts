@@ -1,8 +1,12 @@
-import { type IntakeVerdict, judgeIntake } from "@/server/core/forge/judge-intake";
 import { LABELS, type Label, sameName } from "@/server/core/forge/labels";
 import { canWrite, type Dialect } from "./dialect";
 import { unless } from "./forge-errors";
 import { type ForgeIssue, type ForgeLabel, issueShape, type Labelling, labelShape } from "./shapes";
+
+type IntakeVerdict = "start" | "untrusted" | "changed";
+
+/** A forge stamps the issue a moment after the label. */
+const STAMP_LAG_MS = 2000;
 
 export function findLabel(labels: ForgeLabel[], label: string): ForgeLabel | undefined {
   return labels.find(({ name }) => sameName(name, label));
@@ -24,16 +28,19 @@ export class Issues {
     return listed.filter(({ labels, isPullRequest }) => !isPullRequest && findLabel(labels, label));
   }
 
-  /** Who last added the label, and whether the issue's text may be acted on. Null if it was never added. */
+  /**
+   * Who last added the label, if anyone did, and whether the issue's text is what a person with write access vouched
+   * for by that. Forges don't say when the text was last edited, only the issue, so any later change to a stranger's
+   * issue asks for a new labelling.
+   */
   async readLabelling(issue: ForgeIssue, label: Label): Promise<(Labelling & { verdict: IntakeVerdict }) | null> {
     const labellings = await this.dialect.listLabellings(issue.number);
     const last = labellings.findLast((each) => each.added && sameName(each.label, label));
     if (!last) return null;
-    const { id, by, at } = last;
-    const labellerCanWrite = await canWrite(this.dialect, by);
-    const authorCanWrite = issue.author === by ? labellerCanWrite : await canWrite(this.dialect, issue.author);
-    const verdict = judgeIntake({ labellerCanWrite, authorCanWrite, labelledAt: at, updatedAt: issue.updatedAt });
-    return { id, by, at, verdict };
+    if (!(await canWrite(this.dialect, last.by))) return { ...last, verdict: "untrusted" };
+    const isUnchanged = issue.updatedAt <= last.at + STAMP_LAG_MS;
+    const isVouched = isUnchanged || issue.author === last.by || (await canWrite(this.dialect, issue.author));
+    return { ...last, verdict: isVouched ? "start" : "changed" };
   }
 
   /** Whether the label was last taken off by someone without write access, as GitHub's triage role can. */

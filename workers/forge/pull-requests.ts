@@ -3,15 +3,15 @@ import { forgeText } from "@/server/core/forge/neutralise";
 import { MAX_BODY } from "./comments";
 import type { Dialect } from "./dialect";
 import { refusedWith, unless } from "./forge-errors";
-import { type Check, type CommitStatus, type MergeOutcome, type Pull, pullShape, statusShape } from "./shapes";
-
-export interface PullRequest {
-  number: number;
-  url: string;
-  state: "open" | "merged" | "closed";
-  head: string;
-  mergeCommit: string | null;
-}
+import {
+  type Check,
+  type CommitStatus,
+  type MergeOutcome,
+  type PullRequest,
+  pullShape,
+  statusShape,
+  tipShape,
+} from "./shapes";
 
 /** `closes` is the issue that the merge closes. */
 type PullRequestDraft = { branch: string; base: string; title: string; body: string; closes?: number };
@@ -21,17 +21,6 @@ export type MergeRequest = { number: number; commit: string; baseCommit: string;
 const CONTEXT = "millwright";
 const MAX_TITLE = 250;
 const MAX_DESCRIPTION = 140;
-
-function toPullRequest({ number, html_url, state, merged_at, merge_commit_sha, head }: Pull): PullRequest {
-  return {
-    number,
-    url: html_url,
-    state: merged_at ? "merged" : state === "open" ? "open" : "closed",
-    head: head.sha,
-    // Until the merge, GitHub names a trial commit here.
-    mergeCommit: (merged_at && merge_commit_sha) || null,
-  };
-}
 
 function checkOfStatus({ context, state, description, target_url }: CommitStatus): Check {
   const failed = state === "failure" || state === "error";
@@ -43,9 +32,8 @@ function checkOfStatus({ context, state, description, target_url }: CommitStatus
   };
 }
 
-function settled(pull: Pull, commit: string): MergeOutcome | null {
-  const { state, head, mergeCommit } = toPullRequest(pull);
-  if (state === "merged") return { outcome: "merged", commit: mergeCommit, head };
+function settled({ state, head }: PullRequest, commit: string): MergeOutcome | null {
+  if (state === "merged") return { outcome: "merged", head };
   if (state === "closed") return { outcome: "closed" };
   return head === commit ? null : { outcome: "head-moved", commit: head };
 }
@@ -54,8 +42,8 @@ function settled(pull: Pull, commit: string): MergeOutcome | null {
 export class PullRequests {
   constructor(private readonly dialect: Dialect) {}
 
-  async read(number: number): Promise<PullRequest> {
-    return toPullRequest(await this.readPull(number));
+  read(number: number): Promise<PullRequest> {
+    return this.dialect.client.read(pullShape, "GET ~/pulls/{number}", { number });
   }
 
   /** The forge's own checks, without Millwright's status. */
@@ -73,13 +61,13 @@ export class PullRequests {
     if (!pull) {
       const fields = { head: branch, base, title: forgeText(title.replace(/\s+/g, " ").trim(), MAX_TITLE), body };
       const made = await client.read(pullShape, "POST ~/pulls", fields).catch(refusedWith(404, 409, 422));
-      if (typeof made !== "string") return toPullRequest(made);
+      if (typeof made !== "string") return made;
       pull = await findPull({ branch, base });
       if (!pull) throw await this.explainRefusal([branch, base], made);
     }
     if (pull.state === "open" && pull.body !== body)
       await client.send("PATCH ~/pulls/{number}", { number: pull.number, body });
-    return toPullRequest(pull);
+    return pull;
   }
 
   async setStatus({ commit, state, description: text, url }: StatusUpdate): Promise<void> {
@@ -94,7 +82,7 @@ export class PullRequests {
   async dequeue(number: number): Promise<void> {
     const { queue } = this.dialect;
     if (!queue) return;
-    const pull = await this.readPull(number);
+    const pull = await this.read(number);
     if (await queue.has(pull)) await queue.remove(pull);
   }
 
@@ -103,14 +91,14 @@ export class PullRequests {
    * Once it has been `queued`, this only says what the merge queue has done with it.
    */
   async merge({ number, commit, baseCommit, queued }: MergeRequest): Promise<MergeOutcome> {
-    const { queue, readTip, merge } = this.dialect;
-    const pull = await this.readPull(number);
+    const { queue, merge } = this.dialect;
+    const pull = await this.read(number);
     const already = settled(pull, commit);
     if (already) return already;
     if (queued && queue) {
       if (await queue.has(pull)) return { outcome: "queued" };
       // Merging is one way to leave the queue.
-      return settled(await this.readPull(number), commit) ?? { outcome: "unqueued" };
+      return settled(await this.read(number), commit) ?? { outcome: "unqueued" };
     }
 
     const checks = await this.readChecks(commit);
@@ -124,14 +112,14 @@ export class PullRequests {
     if (pending.length > 0)
       return { outcome: "waiting", reason: `These checks have not finished: ${pending.join(", ")}.`, onChecks: true };
 
-    const tip = await readTip(pull.base.ref);
+    const tip = await this.readTip(pull.base);
     const refusal = tip === baseCommit ? await merge(pull) : ({ outcome: "base-moved", commit: tip } as const);
     // Whatever the answer was, the pull request says what happened.
-    return settled(await this.readPull(number), commit) ?? refusal ?? { outcome: "queued" };
+    return settled(await this.read(number), commit) ?? refusal ?? { outcome: "queued" };
   }
 
-  private readPull(number: number): Promise<Pull> {
-    return this.dialect.client.read(pullShape, "GET ~/pulls/{number}", { number });
+  private readTip(branch: string): Promise<string> {
+    return this.dialect.client.read(tipShape, "GET ~/branches/{branch}", { branch });
   }
 
   private readStatuses(commit: string): Promise<CommitStatus[]> {
@@ -140,7 +128,7 @@ export class PullRequests {
 
   private async explainRefusal(branches: string[], said: string): Promise<MillwrightError> {
     for (const branch of branches) {
-      if (await unless([404], this.dialect.readTip(branch))) continue;
+      if (await unless([404], this.readTip(branch))) continue;
       return new MillwrightError(
         "not-found",
         `The branch ${branch} is not on the forge. Restore it, then resume the run.`,

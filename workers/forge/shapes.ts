@@ -22,18 +22,30 @@ export const repositoryShape = z.looseObject({
   permissions: z.object({ push: z.boolean().optional() }).nullish(),
 });
 
-export const pullShape = z.object({
-  number: z.number(),
-  node_id: text,
-  html_url: z.string(),
-  state: z.string(),
-  body: text,
-  merged_at: text,
-  merge_commit_sha: text,
-  mergeable_state: text,
-  head: z.object({ sha: text }),
-  base: z.object({ ref: z.string() }),
-});
+export const pullShape = z
+  .object({
+    number: z.number(),
+    node_id: text,
+    html_url: z.string(),
+    state: z.string(),
+    body: text,
+    merged_at: text,
+    mergeable_state: text,
+    head: z.object({ sha: text }),
+    base: z.object({ ref: z.string() }),
+  })
+  .transform(({ html_url, state, merged_at, head, base, ...same }) => ({
+    ...same,
+    url: html_url,
+    state: merged_at ? ("merged" as const) : state === "open" ? ("open" as const) : ("closed" as const),
+    head: head.sha,
+    base: base.ref,
+  }));
+
+/** GitHub calls a commit's id `sha`. */
+export const tipShape = z
+  .object({ commit: z.union([z.object({ sha: z.string() }), z.object({ id: z.string() })]) })
+  .transform(({ commit }) => ("sha" in commit ? commit.sha : commit.id));
 
 export const issueShape = z
   .object({
@@ -74,10 +86,11 @@ export const statusShape = z
   .object({ context: z.string(), state: text, status: text, description: text, target_url: text })
   .transform(({ state, status, ...rest }) => ({ ...rest, state: state || status }));
 
-export type Pull = z.infer<typeof pullShape>;
+export type PullRequest = z.infer<typeof pullShape>;
 export type ForgeReview = z.infer<typeof reviewShape>;
 export type CommitStatus = z.infer<typeof statusShape>;
 export type ForgeLabel = z.infer<typeof labelShape>;
+export type ListedComment = z.infer<typeof commentShape>;
 export type ForgeIssue = z.infer<typeof issueShape>;
 
 export interface Check {
@@ -108,7 +121,7 @@ export interface Labelling {
 
 export type MergeOutcome =
   /** `head` is what was merged; it differs from the commit asked for if a person merged another. */
-  | { outcome: "merged"; commit: string | null; head: string }
+  | { outcome: "merged"; head: string }
   /** `unqueued`: the merge queue rejected it, or a person took it out. */
   | { outcome: "closed" | "queued" | "unqueued" }
   | { outcome: "head-moved" | "base-moved"; commit: string }

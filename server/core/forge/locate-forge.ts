@@ -1,7 +1,8 @@
 import { parseOrigin } from "@/server/core/settings/origin";
 import { MillwrightError } from "../errors";
+import type { ForgeSettings } from "./forge-settings";
 
-export type ForgeKind = "github" | "gitea";
+export type ForgeKind = ForgeSettings["kind"];
 
 export interface ForgeAddress {
   apiUrl: string;

@@ -8,17 +8,16 @@ const sign = (text, key = secret) => `sha256=${createHmac("sha256", key).update(
 const read = (text, signature = sign(text)) => readWebhook({ body: Buffer.from(text), signature, secret });
 
 const KINDS = {
-  issues: ({ action, label, issue }) =>
-    issue.pull_request ? "pull-request" : action === "labeled" && label ? "labelled" : "issue",
-  issue_comment: ({ issue }) => (issue.pull_request ? "pull-request" : "issue"),
-  pull_request: () => "pull-request",
-  pull_request_review: () => "pull-request",
-  pull_request_review_comment: () => "pull-request",
-  pull_request_review_thread: () => "pull-request",
-  check_run: () => "checks",
-  check_suite: () => "checks",
-  status: () => "checks",
-  push: ({ ref }) => (ref.startsWith("refs/heads/") ? "branch" : undefined),
+  issues: ({ action, label, issue }) => (action === "labeled" && label && !issue.pull_request ? "labelled" : "changed"),
+  issue_comment: () => "changed",
+  pull_request: () => "changed",
+  pull_request_review: () => "changed",
+  pull_request_review_comment: () => "changed",
+  pull_request_review_thread: () => "changed",
+  check_run: () => "changed",
+  check_suite: () => "changed",
+  status: () => "changed",
+  push: ({ ref }) => (ref.startsWith("refs/heads/") ? "changed" : undefined),
 };
 
 test("reads every payload that GitHub publishes", () => {
@@ -26,7 +25,7 @@ test("reads every payload that GitHub publishes", () => {
     for (const payload of examples) {
       const { event } = read(JSON.stringify(payload));
       if (KINDS[name]) expect(event?.kind, name).toBe(KINDS[name](payload));
-      else expect([undefined, "branch", "checks", "pull-request"], name).toContain(event?.kind);
+      else expect([undefined, "changed"], name).toContain(event?.kind);
     }
   }
 });
@@ -37,7 +36,6 @@ test("a labelling carries the text of that moment, as JSON or as a form", () => 
   const json = JSON.stringify(payload);
   for (const text of [json, new URLSearchParams({ payload: json }).toString()]) {
     expect(read(text)).toMatchObject({
-      repository: payload.repository.full_name,
       event: { kind: "labelled", number, title, body, by: payload.sender.login, label: payload.label.name },
     });
   }

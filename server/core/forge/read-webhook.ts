@@ -5,29 +5,24 @@ import { MillwrightError } from "../errors";
 /** The size of the largest body that GitHub sends. */
 export const MAX_WEBHOOK_BYTES = 25 * 1024 * 1024;
 
-/** Most events only prompt Millwright to read from the forge what is true now. */
 type ForgeEvent =
   /**
    * The text is as it stood at that moment. Whether `by` has write access is still to be checked.
-   * Gitea does not say which label was added, so there a labelling arrives as "issue".
+   * Gitea does not say which label was added, so there a labelling arrives as "changed".
    */
   | { kind: "labelled"; number: number; label: string; by: string; title: string; body: string }
-  | { kind: "issue" | "pull-request"; number: number }
-  | { kind: "checks"; commit: string }
-  | { kind: "branch"; branch: string };
+  /** An issue, a pull request, a check or a branch has changed, and Millwright reads from the forge what is true now. */
+  | { kind: "changed" };
 
 interface Webhook {
   /** The same for a redelivery or a replay. It comes from the body, as the forge's own id is not signed. */
   id: string;
-  /** `owner/name`. */
-  repository: string | null;
   event: ForgeEvent | null;
 }
 
 const headed = z.object({ head_sha: z.string() });
 const payloadSchema = z.object({
   action: z.string().nullish(),
-  repository: z.object({ full_name: z.string() }).nullish(),
   sender: z.object({ login: z.string() }).nullish(),
   issue: z
     .object({ number: z.int(), title: z.string(), body: z.string().nullish(), pull_request: z.unknown().optional() })
@@ -44,17 +39,13 @@ const payloadSchema = z.object({
 
 function eventOf(payload: z.infer<typeof payloadSchema>): ForgeEvent | null {
   const { issue, pull_request: pull, label, sender, ref } = payload;
-  if (pull) return { kind: "pull-request", number: pull.number };
-  if (issue?.pull_request) return { kind: "pull-request", number: issue.number };
-  if (issue) {
+  if (payload.action === "labeled" && issue && label && sender && !pull && !issue.pull_request) {
     const { number, title, body } = issue;
-    if (payload.action !== "labeled" || !label || !sender) return { kind: "issue", number };
     return { kind: "labelled", number, label: label.name, by: sender.login, title, body: body ?? "" };
   }
-  const commit = (payload.check_run ?? payload.check_suite)?.head_sha ?? (payload.context && payload.sha);
-  if (commit) return { kind: "checks", commit };
-  if (ref?.startsWith("refs/heads/")) return { kind: "branch", branch: ref.slice("refs/heads/".length) };
-  return ref && payload.ref_type === "branch" ? { kind: "branch", branch: ref } : null;
+  const isCheck = payload.check_run || payload.check_suite || (payload.context && payload.sha);
+  const isBranch = ref && (ref.startsWith("refs/heads/") || payload.ref_type === "branch");
+  return issue || pull || isCheck || isBranch ? { kind: "changed" } : null;
 }
 
 function parsePayload(text: string): z.infer<typeof payloadSchema> {
@@ -81,5 +72,5 @@ export function readWebhook(options: { body: Uint8Array; signature: string | nul
   }
   const payload = parsePayload(new TextDecoder().decode(body));
   const id = createHash("sha256").update(body).digest("hex");
-  return { id, repository: payload.repository?.full_name ?? null, event: eventOf(payload) };
+  return { id, event: eventOf(payload) };
 }

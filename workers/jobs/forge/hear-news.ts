@@ -14,8 +14,7 @@ import type { Run } from "@/server/core/run/state";
 import type { Forge } from "@/workers/forge/forge";
 import { unless } from "@/workers/forge/forge-errors";
 import { findLabel } from "@/workers/forge/issues";
-import type { PullRequest } from "@/workers/forge/pull-requests";
-import type { Check, ForgeIssue } from "@/workers/forge/shapes";
+import type { Check, ForgeIssue, PullRequest } from "@/workers/forge/shapes";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { noteUpstreamChange } from "@/workers/jobs/shipping/look-upstream";
 
