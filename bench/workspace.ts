@@ -56,7 +56,6 @@ async function measure(fileCount: number, setup?: string): Promise<Record<string
 export async function workspace(): Promise<void> {
   process.env.MILLWRIGHT_HOME = tempDir();
   const check = await checkSandbox();
-  if (!check.ok) throw new Error(`${check.problem} ${check.fix}`);
   const small = await measure(20);
   const large = await measure(10_000, INSTALL_300_MB);
   console.log(`Workspaces under ${check.driver}: milliseconds, median of ${ROUNDS}. "first" fills the caches, once.`);

@@ -57,7 +57,6 @@ async function postgres(): Promise<Diagnosis> {
 
 async function sandbox(): Promise<Diagnosis> {
   const check = await checkSandbox();
-  if (!check.ok) throw new MillwrightError("unavailable", `${check.problem} ${check.fix}`);
   return { ok: `${check.driver}; limits ${check.limits.join(", ")}` };
 }
 

@@ -1,5 +1,5 @@
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { probeOrigin } from "@/workers/git/probe-origin";
+import { probeOrigin } from "@/workers/git/connect-remote";
 import { openForge } from "./forge";
 import { retryTimeOf } from "./forge-errors";
 import { startProxy } from "./testing/start-proxy";

@@ -3,15 +3,16 @@ import { findTrees, has } from "./read-objects";
 import type { Bundle } from "./repository";
 import { runGit } from "./run-git";
 
-/** A pack of all that `commit` needs beyond `requires`. */
-export async function packObjects(gitDir: string, commit: string, requires: string[]): Promise<Buffer> {
-  checkIds(commit, ...requires);
-  const { stdout } = await runGit({
-    gitDir,
-    args: ["pack-objects", "--quiet", "--revs", "--thin", "--delta-base-offset", "--stdout"],
-    input: [commit, ...requires.map((id) => `^${id}`), ""].join("\n"),
-  });
-  return stdout;
+/** A pack of all that a commit or tree needs beyond `requires`. By default it is as small as git can make it. */
+export async function packObjects(
+  gitDir: string,
+  id: string,
+  requires: string[],
+  flags = ["--thin", "--delta-base-offset"],
+): Promise<Buffer> {
+  checkIds(id, ...requires);
+  const input = [id, ...requires.map((other) => `^${other}`), ""].join("\n");
+  return (await runGit({ gitDir, args: ["pack-objects", "--quiet", "--revs", "--stdout", ...flags], input })).stdout;
 }
 
 /** `git bundle create` wants a ref, and with it a lock, so the header is written here. Plain git reads the result. */

@@ -1,10 +1,10 @@
 import { foldersAbove } from "@/server/core/claims/claims";
 import { clashesInLockfile, mergeSides } from "./merge-commits";
 import { treeOf } from "./read-objects";
-import type { PathWrite } from "./read-trees";
-import { type GitListing, type PathEdit, readablePath, readDifference, readEdits, readListing } from "./read-trees";
+import type { GitListing, PathEdit, PathWrite } from "./read-trees";
+import { readablePath, readDifference, readEdits, readListing } from "./read-trees";
 import type { Change, Composed } from "./repository";
-import { type CommitDraft, writeCommits } from "./write-commits";
+import { type CommitDraft, type WrittenCommit, writeCommits } from "./write-commits";
 
 /** The tree being composed: a shared listing, with the edits so far laid over it. */
 class GrowingTree {
@@ -48,7 +48,6 @@ async function mergeEdits(
     { ...ours, parents: [base], message: "ours", at: 0 },
     { edits, parents: [base], message: "theirs", at: 0 },
   ]);
-  if (!left || !right) throw new Error("git fast-import wrote fewer commits than it was given.");
   const sides = { standing: left.commit, incoming: right.commit, lockfiles };
   const { tree, corrections, conflicts } = await mergeSides(gitDir, sides);
   const merged = (await readDifference(gitDir, left.tree, tree)).edits;
@@ -80,17 +79,12 @@ export async function composeChanges(
       if (merged.conflicts) conflict = { key, files: merged.conflicts };
     }
     tree.apply(edits);
-    drafts.push({
-      parents: [index === 0 ? onto : index - 1, ...(mergeParent ? [mergeParent] : [])],
-      edits,
-      message,
-      at,
-    });
+    const parents = [index === 0 ? onto : index - 1, ...(mergeParent ? [mergeParent] : [])];
+    drafts.push({ parents, edits, message, at });
     if (conflict || lockfiles.length > 0) break;
   }
   const written = await writeCommits(gitDir, drafts);
-  const [tip, last] = [written[drafts.length - 1], changes[drafts.length - 1]];
-  if (!tip || !last) throw new Error("git fast-import wrote fewer commits than it was given.");
+  const [tip, last] = [written.at(-1) as WrittenCommit, changes[drafts.length - 1] as Change];
   const sides = { base: last.base, standing: written.at(-2)?.commit ?? onto, incoming: last.commit };
   const paths = lockfiles.map(readablePath);
   return { ...tip, laid: drafts.length, conflict, lockfiles: paths.length > 0 ? { paths, ...sides } : null };

@@ -1,6 +1,6 @@
 import { MillwrightError } from "@/server/core/errors";
 import { pathRemote } from "./path-remote";
-import type { Remote } from "./remote";
+import { isEmpty, type Remote } from "./remote";
 import type { Credentials } from "./repository";
 import { resolveOrigin } from "./resolve-origin";
 import { urlRemote } from "./url-remote";
@@ -24,4 +24,10 @@ export function connectRemote({ origin: text, credentials }: OriginOptions): Rem
       );
     },
   };
+}
+
+/** Checks that an origin can be read, without copying it. */
+export async function probeOrigin(options: OriginOptions): Promise<{ defaultBranch: string; empty: boolean }> {
+  const branches = await connectRemote(options).readBranches();
+  return { defaultBranch: branches.defaultBranch, empty: isEmpty(branches) };
 }

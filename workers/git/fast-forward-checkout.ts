@@ -1,8 +1,7 @@
 import { readDifference } from "./read-trees";
 import { gist } from "./remote";
 import { EMPTY_TREE } from "./repository";
-import { type GitOptions, gitText, runGit } from "./run-git";
-import { usersSettings } from "./users-settings";
+import { type GitOptions, gitText, runGit, usersSettings } from "./run-git";
 
 type GitPlace = Omit<GitOptions, "args">;
 

@@ -7,14 +7,6 @@ import { checkBranch, checkIds } from "./check-names";
 import { type BareCopy, isEmpty, isRunBranch } from "./remote";
 import type { Repository } from "./repository";
 
-const FLAGS = [
-  "--quiet",
-  "--keep",
-  "--no-tags",
-  "--no-write-fetch-head",
-  "--no-recurse-submodules",
-  "--update-shallow",
-];
 const MAX_TRIES = 20;
 
 const underWay = new Map<string, Promise<void>>();
@@ -30,7 +22,7 @@ async function download({ gitDir, remote, branch, commit }: Tip): Promise<void> 
   if ((await readFile(ref, "utf8").catch(() => "")).trim() === commit) return;
   for (let tries = 1; ; tries++) {
     try {
-      await remote.download({ gitDir, flags: FLAGS, commit });
+      await remote.download(gitDir, commit);
       break;
     } catch (error) {
       // The list of a shallow history's ends is the one file that git locks here.
@@ -80,5 +72,5 @@ export async function followBranch(
 
 export function fetchCommit({ gitDir, remote }: BareCopy, commit: string): Promise<void> {
   checkIds(commit);
-  return remote.download({ gitDir, flags: FLAGS, commit });
+  return remote.download(gitDir, commit);
 }

@@ -2,11 +2,10 @@ import { LRUCache } from "lru-cache";
 import { isLockfile } from "@/server/core/ecosystems/manifests";
 import { checkIds } from "./check-names";
 import { forkPoint } from "./read-history";
-import type { PathWrite } from "./read-trees";
-import { type PathEdit, readablePath, readDifference } from "./read-trees";
+import { type PathEdit, type PathWrite, readablePath, readDifference } from "./read-trees";
 import { type Composed, EMPTY_TREE } from "./repository";
 import { runGit } from "./run-git";
-import { writeTip } from "./write-commits";
+import { writeCommits } from "./write-commits";
 
 interface Merged {
   tree: string;
@@ -83,7 +82,7 @@ export async function mergeCommits(
     .map(({ path }) => path);
   const sides = { standing: theirs, incoming: ours };
   const { tree, corrections, conflicts } = await mergeSides(gitDir, { ...sides, lockfiles });
-  const written = await writeTip(gitDir, [{ parents: [ours, theirs], tree, edits: corrections, message, at }]);
+  const [written] = await writeCommits(gitDir, [{ parents: [ours, theirs], tree, edits: corrections, message, at }]);
   return {
     ...written,
     laid: 1,

@@ -3,8 +3,8 @@ import { existsSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { commitFiles, git, makeRepo, tempDir, writeFiles } from "@/e2e/support/git-fixture";
+import { probeOrigin } from "./connect-remote";
 import { openRepository } from "./open-repository";
-import { probeOrigin } from "./probe-origin";
 import { EMPTY_TREE } from "./repository";
 
 process.env.MILLWRIGHT_HOME = tempDir();

@@ -5,8 +5,8 @@ import { promisify } from "node:util";
 import { build } from "esbuild";
 import { beforeEach, describe, expect, test } from "vitest";
 import { commitFiles, git, makeRepo, tempDir } from "@/e2e/support/git-fixture";
+import { probeOrigin } from "./connect-remote";
 import { openRepository } from "./open-repository";
-import { probeOrigin } from "./probe-origin";
 
 beforeEach(() => {
   process.env.MILLWRIGHT_HOME = tempDir();

@@ -5,7 +5,6 @@ import { dirname, join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { MillwrightError } from "@/server/core/errors";
 import { homeDir } from "@/server/platform/paths";
-import { amendCommit } from "./amend-commit";
 import { bundleCommit, unbundleCommit } from "./bundle-commits";
 import { composeChanges } from "./compose-changes";
 import { connectRemote, type OriginOptions } from "./connect-remote";
@@ -20,7 +19,7 @@ import { forgetObjects, has, isAncestor, readFiles, treeOf } from "./read-object
 import { readablePath, readDifference, readListing } from "./read-trees";
 import type { Repository } from "./repository";
 import { runGit } from "./run-git";
-import { writeTip } from "./write-commits";
+import { amendCommit, writeCommit } from "./write-commits";
 
 /** Callers who open a missing copy at the same time wait for one creation. It gives no value, so nothing stays cached. */
 const creations = new LRUCache<string, never>({ max: 1_000, fetchMethod: createBareCopy });
@@ -60,13 +59,13 @@ export async function openRepository(options: OriginOptions): Promise<Repository
   }
   await creations.fetch(gitDir);
   noteUse(gitDir);
-  const mirror = { gitDir, remote };
+  const copy = { gitDir, remote };
 
   return {
     gitDir,
-    fetch: (branch) => fetchBranch(mirror, branch),
-    follow: (branch, since) => followBranch(mirror, branch, since),
-    fetchCommit: (commit) => fetchCommit(mirror, commit),
+    fetch: (branch) => fetchBranch(copy, branch),
+    follow: (branch, since) => followBranch(copy, branch, since),
+    fetchCommit: (commit) => fetchCommit(copy, commit),
     has: (commit) => has(gitDir, commit),
     treeOf: (commit) => treeOf(gitDir, commit),
     isAncestor: (ancestor, descendant) => isAncestor(gitDir, ancestor, descendant),
@@ -77,25 +76,24 @@ export async function openRepository(options: OriginOptions): Promise<Repository
     readFiles: (commit, paths) => readFiles(gitDir, commit, paths),
     changes: async (from, to) => (await readDifference(gitDir, from, to)).changes.map((change) => ({ ...change })),
     diff: (from, to, limits) => readDiff(gitDir, { from, to, ...limits }),
-    commit: async (draft) => (await writeTip(gitDir, [draft])).commit,
+    commit: (draft) => writeCommit(gitDir, draft),
     amend: (commit, files) => amendCommit(gitDir, commit, files),
     compose: (work) => composeChanges(gitDir, work),
     merge: (sides) => mergeCommits(gitDir, sides),
     bundle: (commit, requires) => bundleCommit(gitDir, commit, requires),
     unbundle: (bundle) => unbundleCommit(gitDir, bundle),
-    withdraw: ({ branch, head }) => withdrawBranch(mirror, branch, head),
-    advanceDefault: (target) => moveBranch(mirror, { ...target, updateCheckout: true }),
+    withdraw: ({ branch, head }) => withdrawBranch(copy, branch, head),
+    advanceDefault: (target) => moveBranch(copy, { ...target, updateCheckout: true }),
 
     async withFiles({ commit, from, paths }) {
       const wanted = new Set(paths);
-      const edits = (await readDifference(gitDir, commit, from)).edits.filter(({ path }) =>
-        wanted.has(readablePath(path)),
-      );
-      return (await writeTip(gitDir, [{ parents: [commit], edits, message: `Take files from ${from}`, at: 0 }])).commit;
+      const { edits } = await readDifference(gitDir, commit, from);
+      const taken = edits.filter(({ path }) => wanted.has(readablePath(path)));
+      return writeCommit(gitDir, { parents: [commit], edits: taken, message: `Take files from ${from}`, at: 0 });
     },
 
     async publish({ commit, branch }) {
-      const result = await moveBranch(mirror, { commit, branch, updateCheckout: false });
+      const result = await moveBranch(copy, { commit, branch, updateCheckout: false });
       if (result.outcome === "manual") {
         throw new MillwrightError("conflict", `${result.reason} To move the branch yourself, run: ${result.command}`);
       }

@@ -2,7 +2,7 @@ import { realpath, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { MillwrightError } from "@/server/core/errors";
 import { pushToPath, removeFromPath } from "./push-to-path";
-import { chooseDefault, DETACHED, gist, isRunBranch, type Remote } from "./remote";
+import { chooseDefault, DETACHED, FETCH_FLAGS, gist, isRunBranch, type Remote } from "./remote";
 import { GitError, gitText, runGit } from "./run-git";
 
 /** Git clears its settings before it starts this program, so the one that is needed is repeated. */
@@ -22,16 +22,8 @@ async function checkFolder(path: string): Promise<void> {
 /** Git would go on to a repository further up, which is not the one that was named. */
 async function inspect(path: string): Promise<{ bare: boolean }> {
   await checkFolder(path);
-  const args = [
-    "-C",
-    path,
-    "rev-parse",
-    "--is-bare-repository",
-    "--is-inside-work-tree",
-    "--absolute-git-dir",
-    "--show-cdup",
-  ];
-  const { stdout, stderr, code } = await runGit({ args, allow: [128] });
+  const questions = ["--is-bare-repository", "--is-inside-work-tree", "--absolute-git-dir", "--show-cdup"];
+  const { stdout, stderr, code } = await runGit({ args: ["-C", path, "rev-parse", ...questions], allow: [128] });
   if (/not a git repository/.test(stderr)) {
     const fix = 'Name one, or run "git init" there and commit the files.';
     throw new MillwrightError("invalid", `${path} is not a git repository. ${fix}`);
@@ -78,8 +70,8 @@ export function pathRemote(path: string): Remote {
       return { tips: tips.set(DETACHED, await read("rev-parse", "HEAD")), defaultBranch: DETACHED };
     },
 
-    async download({ gitDir, flags, commit }) {
-      const args = ["fetch", ...flags, `--upload-pack=${UPLOAD_PACK}`, "--", path, commit];
+    async download(gitDir, commit) {
+      const args = ["fetch", ...FETCH_FLAGS, `--upload-pack=${UPLOAD_PACK}`, "--", path, commit];
       await runGit({ gitDir, args, env: { GIT_ALLOW_PROTOCOL: "file" } }).catch((error: unknown) => {
         throw error instanceof GitError ? unreadable(path, error.detail) : error;
       });

@@ -95,12 +95,10 @@ export async function removeFromPath(path: string, branch: string, tip: string):
 }
 
 /** Does the work of `git push` with plumbing, because the receiving side of a push obeys the repository's settings. */
-export async function pushToPath(options: Push): Promise<Obstacle | null> {
-  try {
-    return await push(options);
-  } catch (error) {
+export function pushToPath(options: Push): Promise<Obstacle | null> {
+  return push(options).catch((error) => {
     if (!(error instanceof GitError)) throw error;
     const cause = `Could not write ${options.branch} to ${options.path}: ${gist(error.detail)}.`;
     throw new MillwrightError("unavailable", `${cause} Check that Millwright's user may create that branch there.`);
-  }
+  });
 }

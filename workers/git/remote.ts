@@ -12,8 +12,7 @@ export interface Branches {
 export interface Remote {
   readonly origin: string;
   readBranches(): Promise<Branches>;
-  /** Runs `git fetch` with these options for one commit. */
-  download(options: { gitDir: string; flags: string[]; commit: string }): Promise<void>;
+  download(gitDir: string, commit: string): Promise<void>;
   /**
    * Moves a branch forward from its tip in `branches`, and throws if it has moved since.
    * Returns what a person must do instead, where the branch cannot be moved for them.
@@ -44,6 +43,15 @@ export interface Obstacle {
 
 /** Stands for the branch in a checkout that has none, such as a clone of a tag. */
 export const DETACHED = "HEAD";
+
+export const FETCH_FLAGS = [
+  "--quiet",
+  "--keep",
+  "--no-tags",
+  "--no-write-fetch-head",
+  "--no-recurse-submodules",
+  "--update-shallow",
+];
 
 const USUAL_DEFAULTS = ["main", "master", "trunk"];
 

@@ -7,7 +7,6 @@ export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 export interface Credentials {
   /** For http and https. A function, where the token expires. */
   token?: string | (() => Promise<string>);
-  username?: string;
   /** A private deploy key without a passphrase. */
   sshKey?: string;
 }

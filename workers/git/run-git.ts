@@ -71,6 +71,22 @@ const ENV = {
   GIT_COMMITTER_EMAIL: IDENTITY.email,
 };
 
+const USERS_VARIABLES = /^GIT_(SSH|SSL_|PROXY_SSL_|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$)/;
+
+/** The environment that brings back the user's own git settings, but never a repository that their shell points at. */
+export function usersSettings(): Record<string, string | undefined> {
+  const own = Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_") || USERS_VARIABLES.test(name));
+  return {
+    GIT_CONFIG_GLOBAL: undefined,
+    GIT_CONFIG_NOSYSTEM: undefined,
+    ...Object.fromEntries(own),
+    LC_ALL: "C",
+    SSH_ASKPASS: undefined,
+    SSH_ASKPASS_REQUIRE: "never",
+    GCM_INTERACTIVE: "never",
+  };
+}
+
 function environment({ gitDir, env, config }: GitOptions): NodeJS.ProcessEnv {
   const settings = Object.entries({ ...CONFIG, ...config });
   const pairs = settings.flatMap(([key, value], index) => [

@@ -3,15 +3,14 @@ import { join } from "node:path";
 import { MillwrightError } from "@/server/core/errors";
 import { homeDir } from "@/server/platform/paths";
 import { createLiveFolder } from "@/workers/sandbox/store/folders";
-import { chooseDefault, gist, isRunBranch, type Remote, shellCommand } from "./remote";
+import { chooseDefault, FETCH_FLAGS, gist, isRunBranch, type Remote, shellCommand } from "./remote";
 import type { Credentials } from "./repository";
-import { GitError, type GitOptions, type GitResult, gitText, runGit } from "./run-git";
-import { usersSettings } from "./users-settings";
+import { GitError, type GitOptions, type GitResult, gitText, runGit, usersSettings } from "./run-git";
 
 const LIST_TIMEOUT_MS = 30_000;
 const TRANSFER_TIMEOUT_MS = 60 * 60_000;
 
-const TOKEN_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$MILLWRIGHT_GIT_USER" "$MILLWRIGHT_GIT_TOKEN"; }; f`;
+const TOKEN_HELPER = `!f() { printf 'username=x-access-token\\npassword=%s\\n' "$MILLWRIGHT_GIT_TOKEN"; }; f`;
 
 const PUSH_FLAGS = ["--porcelain", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no"];
 
@@ -59,14 +58,13 @@ async function sshCommand(folder: string, key: string): Promise<string> {
 }
 
 /** A repository on a server. The user's own settings apply, for their proxy, certificates and credentials. */
-export function urlRemote(origin: string, { token, username = "x-access-token", sshKey }: Credentials = {}): Remote {
+export function urlRemote(origin: string, { token, sshKey }: Credentials = {}): Remote {
   const isHttp = /^https?:/.test(origin);
 
   async function run(options: GitOptions): Promise<GitResult> {
     const env: GitOptions["env"] = { ...usersSettings(), GIT_ALLOW_PROTOCOL: "https:http:ssh:git" };
     const config: GitOptions["config"] = { "http.lowSpeedLimit": "1", "http.lowSpeedTime": "300", ...options.config };
     if (token && isHttp) {
-      env.MILLWRIGHT_GIT_USER = username;
       env.MILLWRIGHT_GIT_TOKEN = (typeof token === "string" ? token : await token()).trim();
       // The user's helpers would store the token. Ours answers for this host alone, so a redirect gets nothing.
       config["credential.helper"] = "";
@@ -108,8 +106,8 @@ export function urlRemote(origin: string, { token, username = "x-access-token", 
       };
     },
 
-    async download({ gitDir, flags, commit }) {
-      await run({ gitDir, args: ["fetch", ...flags, "--", origin, commit] });
+    async download(gitDir, commit) {
+      await run({ gitDir, args: ["fetch", ...FETCH_FLAGS, "--", origin, commit] });
     },
 
     async remove({ gitDir, branch, tip }) {

@@ -1,6 +1,6 @@
 import { checkIds } from "./check-names";
 import { rememberTree } from "./read-objects";
-import type { PathWrite } from "./read-trees";
+import { type PathWrite, readListing, storedPath } from "./read-trees";
 import { gitText, IDENTITY } from "./run-git";
 
 export interface CommitDraft {
@@ -13,7 +13,7 @@ export interface CommitDraft {
   at: number;
 }
 
-interface WrittenCommit {
+export interface WrittenCommit {
   commit: string;
   tree: string;
 }
@@ -47,23 +47,42 @@ function describe({ parents, tree, edits = [], message, at }: CommitDraft, index
   ];
 }
 
-/** Writes any number of commits with one process. The same drafts give the same commits. */
-export async function writeCommits(gitDir: string, drafts: CommitDraft[]): Promise<WrittenCommit[]> {
+/** Writes any number of commits with one process, one for each draft. The same drafts give the same commits. */
+export async function writeCommits<Drafts extends [CommitDraft] | CommitDraft[]>(
+  gitDir: string,
+  drafts: Drafts,
+): Promise<{ [Place in keyof Drafts]: WrittenCommit }> {
   const script = [...drafts.flatMap(describe), `reset ${REF}`, "", "done", ""].join("\n");
   const output = await gitText({
     gitDir,
     args: ["fast-import", "--quiet", "--done"],
     input: Buffer.from(script, "latin1"),
   });
-  return [...output.matchAll(/^(\w{40})\n040000 tree (\w{40})/gm)].map(([, commit = "", tree = ""]) => {
+  const written = [...output.matchAll(/^(\w{40})\n040000 tree (\w{40})/gm)].map(([, commit = "", tree = ""]) => {
     rememberTree(gitDir, commit, tree);
     return { commit, tree };
   });
+  if (written.length < drafts.length) throw new Error("git fast-import wrote fewer commits than it was given.");
+  return written as { [Place in keyof Drafts]: WrittenCommit };
 }
 
-/** Writes the drafts and returns the last. */
-export async function writeTip(gitDir: string, drafts: CommitDraft[]): Promise<WrittenCommit> {
-  const tip = (await writeCommits(gitDir, drafts))[drafts.length - 1];
-  if (!tip) throw new Error("git fast-import wrote fewer commits than it was given.");
-  return tip;
+export async function writeCommit(gitDir: string, draft: CommitDraft): Promise<string> {
+  return (await writeCommits(gitDir, [draft]))[0].commit;
+}
+
+export async function amendCommit(gitDir: string, commit: string, files: Map<string, Buffer | null>): Promise<string> {
+  checkIds(commit);
+  const [header, listing] = await Promise.all([
+    gitText({ gitDir, args: ["log", "-1", "--format=%T%x00%P%x00%ct%x00%B", commit] }),
+    readListing(gitDir, commit),
+  ]);
+  const [tree, parents = "", seconds, message = ""] = header.split("\0");
+  const edits = [];
+  for (const [name, input] of files) {
+    const path = storedPath(name);
+    const mode = listing.files.get(path)?.split(" ")[0] ?? "100644";
+    const blob = input && (await gitText({ gitDir, args: ["hash-object", "-w", "--stdin"], input }));
+    edits.push({ path, after: blob && `${mode} ${blob}` });
+  }
+  return writeCommit(gitDir, { parents: parents.split(" "), tree, edits, message, at: Number(seconds) * 1000 });
 }

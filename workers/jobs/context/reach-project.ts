@@ -8,9 +8,8 @@ import { keptOwner, loadOwner } from "@/server/platform/log/load-owner";
 import { loadRun } from "@/server/platform/log/load-run";
 import { liveWorkers } from "@/server/platform/queue/leases";
 import { readProject } from "@/server/projects/read-project";
-import type { OriginOptions } from "@/workers/git/connect-remote";
+import { type OriginOptions, probeOrigin } from "@/workers/git/connect-remote";
 import { hasFetched } from "@/workers/git/open-repository";
-import { probeOrigin } from "@/workers/git/probe-origin";
 import { gitCredentialsOf } from "@/workers/jobs/forge/project-forge";
 
 /** How soon a worker tries again an origin that it could not reach. */

@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
-import { MillwrightError } from "@/server/core/errors";
 import { chooseExecutor } from "@/server/models/choose-executor";
 import { readCredentials } from "@/server/projects/project-secrets";
 import { findProject } from "@/server/projects/read-project";
 import { readSettings } from "@/workers/gates/read-settings";
+import { probeOrigin } from "@/workers/git/connect-remote";
 import { openRepository } from "@/workers/git/open-repository";
-import { probeOrigin } from "@/workers/git/probe-origin";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { probeObstacle, projectObstacle } from "@/workers/jobs/context/reach-project";
@@ -52,8 +51,7 @@ export const checkReadiness = defineJob({
     const { commit } = await repository.fetch();
     if (commit) await readSettings({ repository, commit });
     for (const role of ["planner", "plan-reviewer", "coder", "reviewer", "verifier"]) await chooseExecutor({ role });
-    const sandbox = await checkSandbox();
-    if (!sandbox.ok) throw new MillwrightError("unavailable", `${sandbox.problem} ${sandbox.fix}`);
+    await checkSandbox();
     return null;
   },
 });

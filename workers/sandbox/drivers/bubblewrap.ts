@@ -86,7 +86,7 @@ function createDisk({ folder, layers, limits }: DiskOptions, toolchains: Toolcha
         ...ISOLATION,
         ...["--proc", "/proc", "--dev", "/dev", "--size", String(limits.memoryMb * 2 ** 19), "--tmpfs", "/dev/shm"],
         ...["--bind", own("tmp"), "/tmp", "--symlink", "../tmp", "/var/tmp"],
-        ...systemMounts(toolchains),
+        ...systemMounts(toolchains.mounts, toolchains.links),
         ...Object.keys(OWN_ETC).flatMap((name) => ["--ro-bind", own(name), `/etc/${name}`]),
         ...FOLDERS.flatMap(mount),
         ...["--bind", own("git"), GIT_DIR, "--ro-bind", own("git"), `${ROOT}/.git`, "--ro-bind", own(""), DISK_VIEW],

@@ -15,10 +15,7 @@ import { PRINT_VERSIONS, versionsIn, type WantedVersions } from "./match-version
 const NEEDED = "for program in git tar; do hash $program || exit; done";
 
 export class NoSandboxError extends MillwrightError {
-  constructor(
-    readonly problem: string,
-    readonly fix: string,
-  ) {
+  constructor(problem: string, fix: string) {
     super("unavailable", `${problem} ${fix}`);
   }
 }

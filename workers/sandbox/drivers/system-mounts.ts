@@ -16,13 +16,7 @@ export function isWithin(path: string, folder: string): boolean {
 }
 
 /** The host's programs and toolchains, read-only, without the places in them that may hold credentials. */
-export function systemMounts({
-  mounts,
-  links,
-}: {
-  mounts: string[];
-  links: Record<string, string>;
-}): BubblewrapArgument[] {
+export function systemMounts(mounts: string[], links: Record<string, string>): BubblewrapArgument[] {
   const names = [ETC_NAMES, ...TOOLCHAIN_ETC.filter((entry) => entry instanceof RegExp)];
   const paths = [...ETC_PATHS, ...TOOLCHAIN_ETC.filter((entry) => typeof entry === "string")];
   const etc = [...readdirSync("/etc").filter((name) => names.some((pattern) => pattern.test(name))), ...paths];

@@ -46,16 +46,16 @@ export async function createGateway({ hosts, registries, onRefusedHost }: Gatewa
   let trust: ReturnType<typeof hostTrust> | undefined;
 
   /** The addresses that were checked are the ones connected to, so a name cannot change its answer in between. */
-  async function route(target: URL): Promise<http.RequestOptions | null> {
+  async function route(target: URL): Promise<http.RequestOptions | false> {
     const permission = permissionFor(target, allowed);
-    if (permission === "refused") return null;
+    if (permission === "refused") return false;
     const proxy = getProxyForUrl(target.href);
     // Behind a company's proxy, outside names often do not resolve.
     if (proxy && permission === "named") return { agent: new HttpsProxyAgent(proxy) };
     const hostname = bare(target);
     const addresses = await lookup(hostname, { all: true });
     const [first] = addresses;
-    if (!first || !addresses.every(({ address }) => mayReach({ hostname, address, permission }))) return null;
+    if (!first || !addresses.every(({ address }) => mayReach({ hostname, address, permission }))) return false;
     if (proxy) return { agent: new HttpsProxyAgent(proxy) };
     const pinned: LookupFunction = (_, { all }, done) =>
       all ? done(null, addresses) : done(null, first.address, first.family);
@@ -63,14 +63,14 @@ export async function createGateway({ hosts, registries, onRefusedHost }: Gatewa
   }
 
   // An install makes thousands of requests, and a resolver that is asked so often drops questions, which costs 5 s each.
-  const routes = new LRUCache<string, { way: http.RequestOptions | null }>({
+  const routes = new LRUCache<string, http.RequestOptions | false>({
     max: 1000,
     ttl: 60_000,
-    fetchMethod: async (origin) => ({ way: await route(new URL(origin)) }),
+    fetchMethod: (origin) => route(new URL(origin)),
   });
 
-  async function wayTo(target: URL): Promise<http.RequestOptions | null> {
-    return target.protocol in agents ? (await routes.forceFetch(target.origin)).way : null;
+  async function wayTo(target: URL): Promise<http.RequestOptions | false> {
+    return target.protocol in agents && routes.forceFetch(target.origin);
   }
 
   function open(target: URL, way: http.RequestOptions, sent: RequestHead): http.ClientRequest {

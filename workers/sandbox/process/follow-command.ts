@@ -57,18 +57,12 @@ export async function followCommand(channel: Channel, watch: Watch): Promise<Exe
 }
 
 function explain(limit: string, limits: SandboxLimits, timeoutMs: number): string | null {
-  switch (limit) {
-    case "time":
-      return `The command was stopped at its time limit of ${timeoutMs / 1000} s.`;
-    case "output":
-      return `The command was stopped at the output limit of ${limits.outputMb} MB.`;
-    case "memory":
-      return `The command was stopped at the sandbox's memory limit of ${limits.memoryMb} MB.`;
-    case "processes":
-      return `The command was stopped at the sandbox's limit of ${limits.processes} processes.`;
-    case "disk":
-      return `The command was stopped at the sandbox's disk limit of ${limits.diskMb} MB.`;
-    default:
-      return null;
-  }
+  const named = new Map([
+    ["time", `its time limit of ${timeoutMs / 1000} s`],
+    ["output", `the output limit of ${limits.outputMb} MB`],
+    ["memory", `the sandbox's memory limit of ${limits.memoryMb} MB`],
+    ["processes", `the sandbox's limit of ${limits.processes} processes`],
+    ["disk", `the sandbox's disk limit of ${limits.diskMb} MB`],
+  ]).get(limit);
+  return named ? `The command was stopped at ${named}.` : null;
 }

@@ -2,7 +2,8 @@ import { execFileSync, spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { SEEDS } from "@/e2e/support/assert-property";
-import { guestScript, quote } from "./guest-script";
+import { quote } from "@/server/core/text/quote";
+import { guestScript } from "./guest-script";
 
 test("the supervisor compiles under strict", () => {
   const input = guestScript("supervisor.pl") + guestScript("watchdog.pl");

@@ -14,8 +14,3 @@ export function guestScript(name: `${"supervisor" | "watchdog"}.pl` | "checkout.
   scripts.set(name, text);
   return text;
 }
-
-/** One word to bash. */
-export function quote(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
-}

@@ -22,7 +22,8 @@ interface LayerFacts {
   warnings: string[];
 }
 
-export type Dependencies = { folder: string; warnings: string[] } | { failure: string };
+/** Empty where there is nothing to install. */
+type Dependencies = { layer?: string; warnings?: string[]; failure?: string };
 
 const isPackaging = fileMatcher([/\.patch\b/, ...ECOSYSTEMS.flatMap(({ setup }) => setup.packaging)]);
 /** What `setup` may run, as against what it builds: files in a few folders, and those of the shell and of make. */
@@ -40,7 +41,7 @@ class SetupFailed extends Error {
 const failures = new LRUCache<string, SetupFailed>({ max: 8 });
 
 /** The commands that fill compilers' caches in the layer, so that not every workspace has to. */
-export function warmUpCommands({ files }: TreeListing): string[] {
+function warmUpCommands({ files }: TreeListing): string[] {
   return ECOSYSTEMS.flatMap(({ setup: { warmUp } }) =>
     warmUp && [...files.keys()].some((path) => path.endsWith(warmUp.ending)) ? warmUp.command : [],
   );
@@ -55,8 +56,13 @@ export function failureText({ output, stoppedBy, exitCode }: ExecResult): string
  * to read other files of the project, a commit in which those differ gets a layer of its own, so that no workspace
  * ever holds something made from another commit's source.
  */
-export async function dependencyLayer(spec: WorkspaceSpec, setup: string, user: string): Promise<Dependencies> {
-  const { listing, shared, options } = spec;
+export async function dependencyLayer(spec: WorkspaceSpec, user: string): Promise<Dependencies> {
+  const { listing, shared, options, missingToolchains } = spec;
+  if (options.dependencies === false) return {};
+  if (missingToolchains.length > 0) return { failure: missingToolchains.join("\n") };
+  // With nothing to install, a layer still spares each workspace from filling a compiler's cache.
+  const setup = options.settings.setup || (warmUpCommands(listing).length > 0 && "true");
+  if (!setup) return {};
   const key = keyOf(spec, listing);
   const askedAt = performance.now();
   const use = (variant: string, from: TreeListing): Promise<Layer<LayerFacts>> =>
@@ -67,7 +73,7 @@ export async function dependencyLayer(spec: WorkspaceSpec, setup: string, user: 
       async build(target) {
         const failure = failures.get(key + from.tree);
         if (failure && failure.at > askedAt) throw failure;
-        return build({ spec, listing: from, setup, target }).catch((error) => {
+        return build(spec, from, setup, target).catch((error) => {
           if (error instanceof SetupFailed) failures.set(key + from.tree, error);
           throw error;
         });
@@ -84,7 +90,7 @@ export async function dependencyLayer(spec: WorkspaceSpec, setup: string, user: 
     });
     if (!fits(layer)) layer = await use(digestFor(layer), listing);
     if (!fits(layer)) layer = await use(listing.tree, listing);
-    return { folder: layer.folder, warnings: layer.facts.warnings };
+    return { layer: layer.folder, warnings: layer.facts.warnings };
   } catch (error) {
     if (error instanceof SetupFailed) return { failure: error.message };
     throw error;
@@ -100,13 +106,7 @@ function keyOf({ options, startup }: WorkspaceSpec, { repository, manifests, fil
   ]);
 }
 
-function build(options: {
-  spec: WorkspaceSpec;
-  listing: TreeListing;
-  setup: string;
-  target: string;
-}): Promise<LayerFacts> {
-  const { spec, listing, setup, target } = options;
+function build(spec: WorkspaceSpec, listing: TreeListing, setup: string, target: string): Promise<LayerFacts> {
   return withSandbox({ ...spec.startup, saveAs: target }, async (sandbox) => {
     await gitStep(sandbox, `${checkOutCall(listing)}; start_trace`, await packOf(listing));
     for (const { path, text } of await deferredBuilds(listing, setup)) await sandbox.writeFile(path, text);

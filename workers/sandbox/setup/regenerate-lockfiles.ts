@@ -4,7 +4,7 @@ import { failureText } from "./dependency-layer";
 
 /** The commit's tree with `lockfiles` brought up to date with its manifests, and nothing else changed. */
 export async function regenerateLockfiles(
-  options: Omit<WorkspaceOptions, "access"> & Partial<WorkspaceOptions> & { lockfiles: string[] },
+  options: Omit<WorkspaceOptions, "access"> & { lockfiles: string[] },
 ): Promise<{ tree: string } | { failure: string }> {
   const { repository, commit, lockfiles } = options;
   const workspace = await openWorkspace({ ...options, access: "write", dependencies: false });

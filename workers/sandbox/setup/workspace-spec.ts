@@ -48,8 +48,7 @@ export async function readWorkspaceSpec(options: WorkspaceOptions): Promise<Work
     ({ isNeeded }) => setup && isNeeded(setup, listing.manifests),
   );
   const env = commandEnv(driver, virtualEnvironments);
-  const limits = sandboxLimitsSchema.parse({ ...settings.sandbox, ...options.limits });
-  const startup = { driver, limits };
+  const startup = { driver, limits: sandboxLimitsSchema.parse(settings.sandbox ?? {}) };
   warnings.push(...near);
   return { options, listing, shared, startup, env, virtualEnvironments, missingToolchains: missing, warnings };
 }

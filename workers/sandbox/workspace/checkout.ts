@@ -4,10 +4,12 @@ import { claimMatcher } from "@/server/core/claims/claims";
 import { namedClaims, submoduleProblem } from "@/server/core/claims/uncommittable";
 import { ECOSYSTEMS } from "@/server/core/ecosystems";
 import { MillwrightError, messageOf } from "@/server/core/errors";
+import { quote } from "@/server/core/text/quote";
+import { packObjects } from "@/workers/git/bundle-commits";
 import { readablePath } from "@/workers/git/read-trees";
 import { runGit } from "@/workers/git/run-git";
 import { MB } from "@/workers/sandbox/process/follow-command";
-import { guestScript, quote } from "@/workers/sandbox/process/guest-script";
+import { guestScript } from "@/workers/sandbox/process/guest-script";
 import type { Sandbox } from "@/workers/sandbox/sandbox";
 import { hashOf } from "@/workers/sandbox/store/hash-of";
 import { useLayer } from "@/workers/sandbox/store/use-layer";
@@ -16,6 +18,7 @@ import { modesOf, type TreeListing } from "./list-tree";
 import type { Workspace } from "./workspace";
 
 const MOST_SNAPSHOT_MB = 100;
+const QUICK_PACK = ["--window=0", "--threads=1"];
 const LITTER = [".DS_Store", ...ECOSYSTEMS.flatMap(({ output }) => output.litter)];
 const BUILD_FOLDERS = ECOSYSTEMS.flatMap(({ output }) => output.buildFolders);
 
@@ -46,12 +49,7 @@ export function stageStep(
 /** The objects of `listing` that `shared` lacks. No commit is among them, so a sandbox learns no history. */
 export async function packOf(listing: TreeListing, shared?: TreeListing): Promise<Buffer> {
   if (listing.tree === shared?.tree) return Buffer.alloc(0);
-  const { stdout } = await runGit({
-    gitDir: listing.repository.gitDir,
-    args: ["pack-objects", "-q", "--revs", "--stdout", "--window=0", "--threads=1"],
-    input: `${listing.tree}\n${shared ? `^${shared.tree}\n` : ""}`,
-  });
-  return stdout;
+  return packObjects(listing.repository.gitDir, listing.tree, shared ? [shared.tree] : [], QUICK_PACK);
 }
 
 /**

@@ -1,12 +1,7 @@
 import { toolEnv } from "@/server/core/ecosystems";
 import type { LayeredFolder } from "@/workers/sandbox/drivers/driver";
 import type { Sandbox } from "@/workers/sandbox/sandbox";
-import {
-  type Dependencies,
-  dependencyLayer,
-  failureText,
-  warmUpCommands,
-} from "@/workers/sandbox/setup/dependency-layer";
+import { dependencyLayer, failureText } from "@/workers/sandbox/setup/dependency-layer";
 import { programsLayer } from "@/workers/sandbox/setup/programs-layer";
 import { SCRATCH_GIT_CONFIG } from "@/workers/sandbox/setup/run-setup";
 import { deferredBuilds } from "@/workers/sandbox/setup/setup-command";
@@ -14,16 +9,15 @@ import type { WorkspaceSpec } from "@/workers/sandbox/setup/workspace-spec";
 import { startSandbox } from "@/workers/sandbox/with-sandbox";
 import { checkOutCall, checkoutLayer, gitStep, packOf, pathsIn, stageStep } from "./checkout";
 import { listTree } from "./list-tree";
+import { watchSubmodules } from "./place-file";
 import { serviceEnv, startServices } from "./services";
-import { watchSubmodules } from "./watch-submodules";
 import type { Workspace } from "./workspace";
 
-interface FilledWorkspace extends Pick<Workspace, "setupFailure" | "warnings"> {
+interface FilledWorkspace extends Pick<Workspace, "setupFailure" | "warnings" | "filesInSubmodules"> {
   sandbox: Sandbox;
   env: Record<string, string>;
   /** The tracked files that `prepare` changed. */
   rewritten: string[];
-  filesInSubmodules: Workspace["filesInSubmodules"];
 }
 
 /** Takes a workspace from its spec to ready. `onStart` gets each sandbox as it starts, in order to close it. */
@@ -44,15 +38,14 @@ export async function fillWorkspace(
   const pack = packOf(listing, shared);
   pack.catch(() => {});
   const [dependencies, ...checkouts] = await Promise.all([
-    bare ? null : findDependencies(spec, folder),
+    dependencyLayer(spec, folder),
     ...(shared ? [checkoutLayer(shared, request)] : []),
     ...(options.programs ? [programsLayer(spec, options.programs, folder)] : []),
     ...references.map(async ({ name, repository, commit }) =>
       checkoutLayer(await listTree(repository, commit), { ...request, referenceName: name }),
     ),
   ]);
-  const installed = dependencies && "folder" in dependencies ? dependencies : null;
-  const layers = [...(installed ? [installed.folder] : []), ...checkouts];
+  const layers = dependencies.layer ? [dependencies.layer, ...checkouts] : checkouts;
   const disk = await startup.driver.createDisk({ folder, layers, limits: startup.limits });
   const start = async (readOnly: LayeredFolder[]): Promise<Sandbox> => {
     signal?.throwIfAborted();
@@ -65,11 +58,11 @@ export async function fillWorkspace(
   let sandbox = await start([]);
   await gitStep(sandbox, checkOutCall(listing, shared) + (startup.driver.copiesLayers ? "; refresh" : ""), await pack);
   const { claims } = options;
-  if (installed && claims) await stageStep(sandbox, "remember_named", { listing, claims });
+  if (dependencies.layer && claims) await stageStep(sandbox, "remember_named", { listing, claims });
   // Databases come before `prepare`, which may migrate them; the project's own services may need what it generates.
   const databases = services.filter((service) => typeof service === "string");
   const commands = services.filter((service) => typeof service !== "string");
-  const setupProblem = dependencies && "failure" in dependencies ? dependencies.failure : null;
+  const setupProblem = dependencies.failure;
   let problem = await startServices(sandbox, databases, env);
   const prepared = bare || setupProblem || problem ? null : await prepare(sandbox, spec, env);
   problem ??= prepared?.problem ?? null;
@@ -89,15 +82,8 @@ export async function fillWorkspace(
     rewritten: prepared && !prepared.problem ? prepared.rewritten : [],
     filesInSubmodules: claims ? await watchSubmodules(sandbox, listing) : async () => [],
     setupFailure: output === null ? null : { step: setupProblem ? "setup" : "prepare", output },
-    warnings: [...spec.warnings, ...(installed?.warnings ?? [])],
+    warnings: [...spec.warnings, ...(dependencies.warnings ?? [])],
   };
-}
-
-async function findDependencies(spec: WorkspaceSpec, folder: string): Promise<Dependencies | null> {
-  // With nothing to install, a layer still spares each workspace from filling a compiler's cache.
-  const setup = spec.options.settings.setup || (warmUpCommands(spec.listing).length > 0 && "true");
-  if (spec.missingToolchains.length > 0) return { failure: spec.missingToolchains.join("\n") };
-  return setup ? dependencyLayer(spec, setup, folder) : null;
 }
 
 /** Null where there is nothing to run. */

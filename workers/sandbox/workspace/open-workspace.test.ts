@@ -23,12 +23,9 @@ async function hinderBubblewrap(pattern, message) {
 
 test("with no sandbox, the check and the workspace give the same cause and fix", async () => {
   await hinderBubblewrap("*", "bwrap: No permissions to create new namespace");
-  const check = await checkSandbox();
-  expect(check).toMatchObject({ ok: false, fix: expect.stringContaining("user namespaces") });
-  await expect((await makeProject({ a: "" })).open()).rejects.toMatchObject({
-    code: "unavailable",
-    message: `${check.problem} ${check.fix}`,
-  });
+  const { code, message } = await checkSandbox().catch((error) => error);
+  expect([code, message]).toEqual(["unavailable", expect.stringContaining("user namespaces")]);
+  await expect((await makeProject({ a: "" })).open()).rejects.toMatchObject({ code, message });
 });
 
 test("a bubblewrap without overlays copies the layers", async () => {

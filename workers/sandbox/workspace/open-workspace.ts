@@ -2,7 +2,7 @@ import { createServer } from "node:http";
 import { finished } from "node:stream/promises";
 import { ROOT } from "@/workers/sandbox/drivers/driver";
 import type { Sandbox } from "@/workers/sandbox/sandbox";
-import { installDependencies } from "@/workers/sandbox/setup/install-dependencies";
+import { installDependencies } from "@/workers/sandbox/setup/run-setup";
 import { readWorkspaceSpec, type WorkspaceSpec } from "@/workers/sandbox/setup/workspace-spec";
 import { createLiveFolder } from "@/workers/sandbox/store/folders";
 import { hashOf } from "@/workers/sandbox/store/hash-of";
@@ -86,17 +86,10 @@ async function openShell(sandbox: Sandbox, env: Record<string, string>, terminal
 }
 
 function environmentKey({ options, startup }: WorkspaceSpec): string {
-  const { settings, secrets, references = [], registries = [], dependencies = true } = options;
+  const { settings, secrets = {}, references = [], registries = [], dependencies = true } = options;
+  const { setup, prepare, env, services } = settings;
   return hashOf([
-    [
-      startup.driver.key,
-      dependencies,
-      settings.setup,
-      settings.prepare,
-      settings.env,
-      settings.services,
-      secrets ?? {},
-    ],
+    [startup.driver.key, dependencies, setup, prepare, env, services, secrets],
     references.map(({ name, commit }) => [name, commit]),
     registries.map(({ url }) => url),
   ]);

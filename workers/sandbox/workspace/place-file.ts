@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import { claimMatcher } from "@/server/core/claims/claims";
-import { filterProblem, namedClaims, submoduleProblem } from "@/server/core/claims/uncommittable";
+import { filterProblem, namedClaims, SUBMODULE_MODE, submoduleProblem } from "@/server/core/claims/uncommittable";
+import { quote } from "@/server/core/text/quote";
 import { attributeValue } from "@/workers/git/read-attributes";
+import { readablePath } from "@/workers/git/read-trees";
 import { ROOT } from "@/workers/sandbox/drivers/driver";
-import { quote } from "@/workers/sandbox/process/guest-script";
 import type { Sandbox } from "@/workers/sandbox/sandbox";
 import { gitStep, nulSeparated, pathsIn } from "./checkout";
 import { modesOf, type TreeListing } from "./list-tree";
@@ -58,4 +59,18 @@ export async function findLeftOut(
     if (leftOut) found.set(given, leftOut);
   }
   return found;
+}
+
+/**
+ * Git silently leaves out files in a submodule's folder. Returns a function that names one such file for each submodule
+ * that is empty now. A submodule that set-up has filled is not watched.
+ */
+export async function watchSubmodules(sandbox: Sandbox, { files }: TreeListing): Promise<() => Promise<string[]>> {
+  const filesIn = async (folders: string[]): Promise<string[]> =>
+    folders.length === 0 ? [] : pathsIn(await gitStep(sandbox, "first_files", nulSeparated(folders)));
+  const submodules: string[] = [];
+  for (const [path, entry] of files) if (entry.startsWith(SUBMODULE_MODE)) submodules.push(readablePath(path));
+  const filled = await filesIn(submodules);
+  const empty = submodules.filter((folder) => !filled.some((path) => path.startsWith(`${folder}/`)));
+  return () => filesIn(empty);
 }

@@ -1,5 +1,5 @@
 import type { CommandService, Service } from "@/server/core/settings/service";
-import { quote } from "@/workers/sandbox/process/guest-script";
+import { quote } from "@/server/core/text/quote";
 import type { Sandbox } from "@/workers/sandbox/sandbox";
 import { failureText } from "@/workers/sandbox/setup/dependency-layer";
 

@@ -3,7 +3,6 @@ import type { Duplex, Readable, Writable } from "node:stream";
 import type { FileChange } from "@/server/core/changes/file-change";
 import type { PrivateRegistry } from "@/server/core/settings/environment";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
-import type { SandboxLimits } from "@/server/core/settings/service";
 import type { Repository } from "@/workers/git/repository";
 
 export interface ExecOptions {
@@ -119,7 +118,6 @@ export interface WorkspaceOptions {
   programs?: string;
   /** A container image to run in. */
   image?: string;
-  limits?: Partial<SandboxLimits>;
   registries?: Registry[];
   /** Test-only variables, for every command but `setup`. */
   secrets?: Record<string, string>;
