@@ -1,8 +1,8 @@
 import { type Agent, parseAgentFile } from "@/server/core/agents/agent-file";
 import { MillwrightError } from "@/server/core/errors";
 import { BUILT_IN, isBuiltIn } from "@/server/core/library/roles";
-import { readAgentData } from "@/server/platform/agent-data";
 import { prisma } from "@/server/platform/db/prisma";
+import { readAgentData } from "@/server/platform/paths";
 
 interface AgentVersion {
   name: string;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { askedProjects } from "@/server/platform/trpc/project-scope";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { lastDays } from "./period";
 import { readAgreement } from "./read-agreement";
@@ -10,7 +11,7 @@ export const analyticsRouter = router({
   summary: procedure("view")
     .input(z.object({ projectId: z.string().optional(), days: z.int().min(1).max(366).default(30) }))
     .query(async ({ ctx, input }) => {
-      const period = lastDays({ count: input.days, projectIds: input.projectId ? [input.projectId] : ctx.projectIds });
+      const period = lastDays({ count: input.days, projectIds: askedProjects(ctx, input) });
       const [spending, outcomes] = await Promise.all([readSpending(period), readOutcomes(period)]);
       return { spending, ...outcomes };
     }),

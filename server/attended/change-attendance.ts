@@ -4,7 +4,7 @@ import type { AnyEvent } from "@/server/core/work/decider";
 import { inStream } from "@/server/platform/log/in-stream";
 import { loadRun } from "@/server/platform/log/load-run";
 import type { LoggedEvent } from "@/server/platform/log/streams";
-import { projectAttended } from "@/server/platform/projections/project-attended";
+import { projectAttended } from "@/server/platform/projections/project-acts";
 import { attendedStream, readAttendance } from "./read-attendance";
 
 /** `decide` runs under the stream's lock, so that two agents never take the same work. */

@@ -5,8 +5,7 @@ import { can } from "@/server/core/team/permissions";
 import { awaitJob } from "@/server/platform/queue/await-job";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { listExampleBriefs } from "@/server/scaffolds/example-briefs";
-import { fileBrief } from "./file-brief";
-import { requireMaySign } from "./require-may-sign";
+import { fileBrief, requireMaySign } from "./file-brief";
 
 const lines = z.array(z.string()).optional();
 

@@ -7,6 +7,7 @@ import { changePolicy } from "@/server/core/run/shipping/acts";
 import type { SourceIssue } from "@/server/core/run/shipping/forge-state";
 import { LOG_MARK, REDACTED } from "@/server/core/secrets/marks";
 import type { Actor } from "@/server/core/team/actor";
+import { can, type TeamRole } from "@/server/core/team/permissions";
 import { changeRun, startRun } from "@/server/platform/log/change-run";
 import { redactText } from "@/server/platform/log/redact";
 import { newId } from "@/server/platform/new-id";
@@ -34,12 +35,17 @@ export async function readOpenProject(projectId: string): Promise<Project> {
 }
 
 /** The title goes into the branch's name, where the log's redaction would no longer know a key by its shape. */
-export async function safeTitle({
-  title,
-  brief,
-  projectId,
-}: Pick<NewBrief, "title" | "brief"> & { projectId?: string }): Promise<string> {
+export async function safeTitle(
+  { title, brief }: Pick<NewBrief, "title" | "brief">,
+  projectId?: string,
+): Promise<string> {
   return titleOf(redactText((title?.trim() || brief).replace(LOG_MARK, REDACTED), await knownSecrets(projectId)));
+}
+
+/** For a brief that is filed with its plan signed in advance. */
+export function requireMaySign(role: TeamRole): void {
+  if (!can(role, "sign"))
+    throw new MillwrightError("forbidden", "Signing a plan needs the maintainer role. File the brief without it.");
 }
 
 /** A change to a project reaches only the runs that exist by then, so a new run looks once more. */
@@ -55,15 +61,10 @@ function catchUp(runId: string, by: Actor): Promise<unknown> {
 }
 
 /** Starts a run, once it is known that nothing would stop it at its first step. */
-export async function fileBrief({
-  actor: by,
-  projectId,
-  autoSign = false,
-  issue,
-  ...given
-}: NewBrief): Promise<{ runId: string }> {
+export async function fileBrief(given: NewBrief): Promise<{ runId: string }> {
+  const { actor: by, projectId, autoSign = false, issue } = given;
   const brief = cleanBrief(given.brief);
-  const title = await safeTitle({ ...given, brief, projectId });
+  const title = await safeTitle({ ...given, brief }, projectId);
   const draft = issue && singleIssuePlan(title, brief, issue);
   const problems = draft ? checkPlan(draft, { survey: null, baseline: null, issues: {}, order: [] }) : [];
   if (problems.length > 0) throw new MillwrightError("invalid", problems.join(" "));

@@ -13,7 +13,8 @@ import { awaitJob } from "@/server/platform/queue/await-job";
 import { worthHiding } from "@/server/platform/secrets/held-secrets";
 import { putSecret } from "@/server/platform/secrets/store";
 import { readProject } from "@/server/projects/read-project";
-import { changeSettings, type ProjectAct } from "@/server/projects/update-project";
+import type { ProjectAct } from "@/server/projects/record-project";
+import { changeSettings } from "@/server/projects/update-project";
 import { deleteUnusedSecrets, passwordKey, variableKey } from "./environment-secrets";
 
 type EnvironmentEdit = ProjectAct & Edit<Environment>;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { dismissFinding, revokeWaiver, sendFindingBack, waiveFindings } from "@/server/core/run/findings/acts";
 import { router } from "@/server/platform/trpc/trpc";
-import { act, words } from "@/server/runs/act-procedure";
+import { act, words } from "@/server/runs/act-on-run";
 
 const id = z.string();
 

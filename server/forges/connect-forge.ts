@@ -13,7 +13,8 @@ import {
   saveProjectSecrets,
 } from "@/server/projects/project-secrets";
 import { readProject } from "@/server/projects/read-project";
-import { changeSettings, type ProjectAct } from "@/server/projects/update-project";
+import type { ProjectAct } from "@/server/projects/record-project";
+import { changeSettings } from "@/server/projects/update-project";
 import { wakeForgeSync } from "./wake-forge-sync";
 
 interface ForgeConnection extends ProjectAct, Edit<ForgeChange> {

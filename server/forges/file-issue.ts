@@ -2,7 +2,7 @@ import { fileBrief } from "@/server/briefs/file-brief";
 import { MillwrightError } from "@/server/core/errors";
 import { prisma } from "@/server/platform/db/prisma";
 import { awaitJob } from "@/server/platform/queue/await-job";
-import type { ProjectAct } from "@/server/projects/update-project";
+import type { ProjectAct } from "@/server/projects/record-project";
 import { wakeForgeSync } from "./wake-forge-sync";
 
 /** Files a forge's issue as a brief. The person who names it vouches for its text, as one who labels it does. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { requireMaySign } from "@/server/briefs/require-may-sign";
+import { requireMaySign } from "@/server/briefs/file-brief";
 import { whyNotApproveByPolicy } from "@/server/core/autonomy/apply-autonomy";
 import { editFields } from "@/server/core/edit/edit-schemas";
 import { forgeChangeSchema } from "@/server/core/forge/forge-settings";

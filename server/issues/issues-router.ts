@@ -13,7 +13,7 @@ import { refuse } from "@/server/core/run/refuse";
 import { loadRun } from "@/server/platform/log/load-run";
 import { awaitJob } from "@/server/platform/queue/await-job";
 import { procedure, router } from "@/server/platform/trpc/trpc";
-import { act, words } from "@/server/runs/act-procedure";
+import { act, words } from "@/server/runs/act-on-run";
 
 const issue = z.string();
 const comment = z.object({

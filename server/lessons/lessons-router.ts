@@ -3,7 +3,7 @@ import { lastDays } from "@/server/analytics/period";
 import { editFields } from "@/server/core/edit/edit-schemas";
 import { adviceSchema, editableLessonSchema, LESSON_STATUSES } from "@/server/core/library/lesson";
 import { prisma } from "@/server/platform/db/prisma";
-import { inProjects } from "@/server/platform/trpc/project-scope";
+import { askedProjects, inProjects } from "@/server/platform/trpc/project-scope";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { decideLesson } from "./decide-lesson";
 import { readLearning } from "./read-learning";
@@ -15,24 +15,20 @@ const view = procedure("view");
 const scope = z.object({ projectId: z.string().optional() });
 const one = z.object({ projectId: z.string(), id: z.string() });
 
-function within(ctx: { projectIds: string[] | null }, { projectId }: z.infer<typeof scope>): string[] | null {
-  return projectId ? [projectId] : ctx.projectIds;
-}
-
 export const lessonsRouter = router({
   list: view
     .input(scope.extend({ status: z.enum(LESSON_STATUSES).optional(), id: z.string().optional() }))
-    .query(({ ctx, input }) => listLessons({ ...input, projectIds: within(ctx, input) })),
+    .query(({ ctx, input }) => listLessons({ ...input, projectIds: askedProjects(ctx, input) })),
   evidence: view.input(one).query(({ input }) => readEvidence(input)),
   learning: view
     .input(scope.extend({ days: z.int().min(1).max(366).default(30) }))
-    .query(({ ctx, input }) => readLearning(lastDays({ count: input.days, projectIds: within(ctx, input) }))),
+    .query(({ ctx, input }) => readLearning(lastDays({ count: input.days, projectIds: askedProjects(ctx, input) }))),
   /** The scribe's latest job on each topic of a run. */
   scribings: view.input(scope.extend({ runId: z.string().optional() })).query(({ ctx, input }) =>
     prisma().scribeJob.findMany({
       where: {
         runId: input.runId,
-        ...inProjects(within(ctx, input)),
+        ...inProjects(askedProjects(ctx, input)),
         at: { gt: lastDays({ count: 7, projectIds: null }).since },
       },
       distinct: ["runId", "topic"],

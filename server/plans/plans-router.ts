@@ -3,7 +3,7 @@ import { editFields } from "@/server/core/edit/edit-schemas";
 import { discardPlan, planProgressSchema, revisePlan, signPlan } from "@/server/core/run/plan/acts";
 import { planDraftSchema } from "@/server/core/run/plan/contract";
 import { procedure, router } from "@/server/platform/trpc/trpc";
-import { act, words } from "@/server/runs/act-procedure";
+import { act, words } from "@/server/runs/act-on-run";
 import { savePlanEdit } from "./save-plan-edit";
 
 export const plansRouter = router({

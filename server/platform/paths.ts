@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 
@@ -14,4 +15,9 @@ export function projectsDir(): string {
 /** The folder that holds `agents/` and `prisma/`. The launcher names it, as bundled code cannot find it. */
 export function packageRoot(): string {
   return process.env.MILLWRIGHT_PACKAGE_ROOT ?? process.cwd();
+}
+
+/** A file that ships in `agents/`. */
+export function readAgentData(...path: string[]): string {
+  return readFileSync(join(packageRoot(), "agents", ...path), "utf8");
 }

@@ -1,22 +1,30 @@
+import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
 import { parseOrigin } from "@/server/core/settings/origin";
 import { projectSettingsSchema } from "@/server/core/settings/project-settings";
 import type { Actor } from "@/server/core/team/actor";
 import { newId } from "@/server/platform/new-id";
 import { awaitJob } from "@/server/platform/queue/await-job";
-import { deleteProjectSecrets, type SecretsChange, saveProjectSecrets } from "./project-secrets";
-import { findProject, type Project, readProject } from "./read-project";
-import { recordProject } from "./record-project";
+import { deleteProjectSecrets, saveProjectSecrets } from "./project-secrets";
+import { findProject, type Project } from "./read-project";
+import { changeProject, recordProject } from "./record-project";
 
-interface NewProject extends SecretsChange {
-  actor: Actor;
-  origin: string;
-  name?: string;
+/** What a person gives for a project, both when adding it and later. */
+export const projectFields = {
+  name: z.string().trim().max(100).optional(),
+  token: z.string().trim().max(4_000).nullish(),
+  sshKey: z.string().max(20_000).nullish(),
+};
+
+export const newProjectSchema = z.object({
+  ...projectFields,
+  origin: z.string().max(2_000),
   /** For a command that goes on to file a brief: a known origin is no error, and a new one must be ready for a run. */
-  forRun?: boolean;
+  forRun: z.boolean().optional(),
   /** False where the credentials only serve to reach the origin now, and are not to become the project's. */
-  keepCredentials?: boolean;
-}
+  keepCredentials: z.boolean().default(true),
+});
+type NewProject = z.infer<typeof newProjectSchema> & { actor: Actor };
 
 export function recordNewProject({
   actor,
@@ -26,20 +34,13 @@ export function recordNewProject({
   return recordProject({ id: named.id, type: "project.added", actor, next: async () => project });
 }
 
-async function create(id: string, { actor, forRun, keepCredentials = true, ...given }: NewProject): Promise<Project> {
+async function create(id: string, { actor, forRun, keepCredentials, ...given }: NewProject): Promise<Project> {
   const { origin, name } = await awaitJob("check-origin", { projectId: id, origin: given.origin });
   const known = await findProject(origin);
   if (known?.archived) {
     if (keepCredentials) await saveProjectSecrets(known.id, given);
-    return recordProject({
-      id: known.id,
-      type: "project.added",
-      actor,
-      async next() {
-        const now = await readProject(known.id);
-        return { ...now, name: given.name || now.name, archived: false };
-      },
-    });
+    const restore = (now: Project): Project => ({ ...now, name: given.name || now.name, archived: false });
+    return changeProject({ actor, projectId: known.id }, "project.added", restore);
   }
   if (known && forRun) return known;
   if (known) throw new MillwrightError("conflict", `That repository is already the project "${known.name}".`);
@@ -63,7 +64,7 @@ export async function addProject(options: NewProject): Promise<{ projectId: stri
     project = await create(id, options);
     return { projectId: project.id };
   } finally {
-    const isKept = project?.id === id && options.keepCredentials !== false;
+    const isKept = project?.id === id && options.keepCredentials;
     if (!isKept && (options.token || options.sshKey)) await deleteProjectSecrets(id);
   }
 }

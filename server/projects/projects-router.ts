@@ -4,18 +4,13 @@ import { answersSchema } from "@/server/core/scaffold/answers";
 import { someSettingsSchema } from "@/server/core/settings/project-settings";
 import { awaitJob } from "@/server/platform/queue/await-job";
 import { procedure, router } from "@/server/platform/trpc/trpc";
-import { addProject } from "./add-project";
+import { addProject, newProjectSchema, projectFields } from "./add-project";
 import { readCredentials } from "./project-secrets";
 import { listProjects, readProject } from "./read-project";
 import { archiveProject, updateProject } from "./update-project";
 
 const manage = procedure("manage-projects");
 const project = z.object({ projectId: z.string() });
-const editable = {
-  name: z.string().trim().max(100).optional(),
-  token: z.string().trim().max(4_000).nullish(),
-  sshKey: z.string().max(20_000).nullish(),
-};
 
 const folderSchema = z
   .string()
@@ -36,23 +31,14 @@ export const projectsRouter = router({
       const [found, { token, sshKey }] = await Promise.all([readProject(projectId), readCredentials(projectId)]);
       return { ...found, hasToken: Boolean(token), hasSshKey: Boolean(sshKey) };
     }),
-  add: manage
-    .input(
-      z.object({
-        ...editable,
-        origin: z.string().max(2_000),
-        forRun: z.boolean().optional(),
-        keepCredentials: z.boolean().optional(),
-      }),
-    )
-    .mutation(({ ctx: { actor }, input }) => addProject({ actor, ...input })),
+  add: manage.input(newProjectSchema).mutation(({ ctx: { actor }, input }) => addProject({ actor, ...input })),
   create: manage
     .input(answersSchema.extend({ folder: folderSchema.optional() }))
     .mutation(({ ctx: { actor }, input: { folder, ...answers } }) =>
       awaitJob("create-project", { actor, answers, folder }),
     ),
   update: manage
-    .input(project.extend({ ...editable, settings: someSettingsSchema.optional(), ...editFields(shownSchema) }))
+    .input(project.extend({ ...projectFields, settings: someSettingsSchema.optional(), ...editFields(shownSchema) }))
     .mutation(({ ctx: { actor }, input }) => updateProject({ actor, ...input, name: input.name || undefined })),
   archive: manage.input(project).mutation(({ ctx: { actor }, input }) => archiveProject({ actor, ...input })),
 });

@@ -1,15 +1,9 @@
 import { MillwrightError } from "@/server/core/errors";
 import { type ProjectSettings, projectSettingsSchema } from "@/server/core/settings/project-settings";
+import type { Project as ProjectRow } from "@/server/platform/db/generated/client";
 import { pool } from "@/server/platform/db/pool";
 
-export interface Project {
-  id: string;
-  name: string;
-  origin: string;
-  settings: ProjectSettings;
-  archived: boolean;
-  createdAt: Date;
-}
+export type Project = Omit<ProjectRow, "settings"> & { settings: ProjectSettings };
 
 async function query(where: string, values: unknown[]): Promise<Project[]> {
   const { rows } = await pool().query<Project>(

@@ -3,7 +3,7 @@ import { inStream } from "@/server/platform/log/in-stream";
 import { projectStream } from "@/server/platform/log/streams";
 import { type ProjectEvent, projectProject } from "@/server/platform/projections/project-project";
 import { forgetKnownSecrets, SECRETS_CHANNEL } from "@/server/platform/secrets/known-secrets";
-import type { Project } from "./read-project";
+import { type Project, readProject } from "./read-project";
 
 /** `next` is asked under the project's lock, so that two changes at once both take effect. */
 export function recordProject(options: {
@@ -24,4 +24,18 @@ export function recordProject(options: {
     },
     forgetKnownSecrets,
   );
+}
+
+/** Who acts, and on which project. */
+export interface ProjectAct {
+  actor: Actor;
+  projectId: string;
+}
+
+export function changeProject(
+  { actor, projectId: id }: ProjectAct,
+  type: ProjectEvent["type"],
+  next: (now: Project) => Project | Promise<Project>,
+): Promise<Project> {
+  return recordProject({ id, type, actor, next: async () => next(await readProject(id)) });
 }

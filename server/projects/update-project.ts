@@ -9,20 +9,13 @@ import {
   projectSettingsSchema,
   type SomeSettings,
 } from "@/server/core/settings/project-settings";
-import type { Actor } from "@/server/core/team/actor";
 import { plural } from "@/server/core/text/format";
 import { deleteUnusedSecrets } from "@/server/environments/environment-secrets";
 import { prisma } from "@/server/platform/db/prisma";
 import { changeRun } from "@/server/platform/log/change-run";
 import { deleteProjectSecrets, type SecretsChange, saveProjectSecrets } from "./project-secrets";
-import { type Project, readProject } from "./read-project";
-import { recordProject } from "./record-project";
-
-/** Who acts, and on which project. */
-export interface ProjectAct {
-  actor: Actor;
-  projectId: string;
-}
+import { readProject } from "./read-project";
+import { changeProject, type ProjectAct } from "./record-project";
 
 function unendedRuns(projectId: string): Promise<{ id: string }[]> {
   return prisma().run.findMany({ where: { projectId, endedAt: null }, select: { id: true } });
@@ -38,19 +31,12 @@ async function applyToOpenRuns({ actor: by, projectId }: ProjectAct): Promise<vo
   }
 }
 
-function changeProject(
-  { actor, projectId: id }: ProjectAct,
-  next: (now: Project) => Promise<Project>,
-): Promise<Project> {
-  return recordProject({ id, type: "project.changed", actor, next: async () => next(await readProject(id)) });
-}
-
 /** `change` is asked under the project's lock. New settings reach the runs under way too. */
 export async function changeSettings(
   target: ProjectAct,
   change: (now: ProjectSettings) => Promise<Partial<ProjectSettings>>,
 ): Promise<void> {
-  await changeProject(target, async (now) => ({
+  await changeProject(target, "project.changed", async (now) => ({
     ...now,
     settings: withFields(now.settings, await change(now.settings)),
   }));
@@ -78,7 +64,7 @@ function withChange(base: Edited, { name, settings }: ProjectChange): Edited {
 export async function updateProject(
   options: ProjectAct & ProjectChange & SecretsChange & Edit<ProjectChange>,
 ): Promise<void> {
-  await changeProject(options, async (project) => {
+  await changeProject(options, "project.changed", async (project) => {
     const current = { name: project.name, ...project.settings };
     const shown = withChange(current, options.shown ?? {});
     const { name, ...settings } = mergeEdit({
@@ -97,23 +83,18 @@ export async function updateProject(
 }
 
 /** Its runs stay in the log. Adding the same origin again brings it back. */
-export async function archiveProject({ actor, projectId: id }: ProjectAct): Promise<void> {
+export async function archiveProject(target: ProjectAct): Promise<void> {
+  const { projectId: id } = target;
   const open = await unendedRuns(id);
   if (open.length > 0)
     throw new MillwrightError(
       "conflict",
       `The project has ${plural(open.length, "unfinished run")}. Merge or cancel each first.`,
     );
-  await recordProject({
-    id,
-    type: "project.archived",
-    actor,
-    async next() {
-      const project = await readProject(id);
-      const environment = environmentSchema.parse({});
-      await deleteUnusedSecrets(id, project.settings.environment, environment);
-      return { ...project, settings: { ...project.settings, forge: null, environment }, archived: true };
-    },
+  await changeProject(target, "project.archived", async (project) => {
+    const environment = environmentSchema.parse({});
+    await deleteUnusedSecrets(id, project.settings.environment, environment);
+    return { ...project, settings: { ...project.settings, forge: null, environment }, archived: true };
   });
   await deleteProjectSecrets(id);
 }

@@ -23,16 +23,8 @@ export const wordingSchema = z.object({
 });
 type RecurrenceInput = z.infer<typeof wordingSchema>;
 
-interface RecurrenceAct {
-  caller: Caller;
-  id: string;
-}
-
-export async function addRecurrence({
-  caller,
-  projectId,
-  ...given
-}: RecurrenceInput & { caller: Caller; projectId: string }): Promise<string> {
+export async function addRecurrence(caller: Caller, given: RecurrenceInput & { projectId: string }): Promise<string> {
+  const { projectId } = given;
   const brief = cleanBrief(given.brief);
   const title = await safeTitle({ ...given, brief });
   await readOpenProject(projectId);
@@ -48,7 +40,8 @@ export async function addRecurrence({
 }
 
 async function act(
-  { caller: { actor, role, projectIds }, id }: RecurrenceAct,
+  { actor, role, projectIds }: Caller,
+  id: string,
   decide: (recurrence: Recurrence, at: number) => RecurrenceEvent | null | Promise<RecurrenceEvent>,
 ): Promise<void> {
   await changeRecurrence(id, (recurrence, { at }) => {
@@ -62,21 +55,16 @@ async function act(
 
 /** What is not given stays. One that is paused or stopped needs resuming still. */
 export async function editRecurrence(
-  options: RecurrenceAct & Partial<RecurrenceInput> & Edit<Partial<RecurrenceInput>>,
+  caller: Caller,
+  options: { id: string } & Partial<RecurrenceInput> & Edit<Partial<RecurrenceInput>>,
 ): Promise<void> {
-  const { caller, id, shown, overwrite, ...given } = options;
+  const { id, shown, overwrite, ...given } = options;
   const { stopped } = await readRecurrence(id, caller.projectIds);
   const change = { ...given, brief: given.brief === undefined ? undefined : cleanBrief(given.brief) };
-  await act({ caller, id }, async (before, at) => {
+  const edit = { what: "this recurring brief", schema: wordingSchema, shown, change, overwrite };
+  await act(caller, id, async (before, at) => {
     const current = { title: before.title, brief: before.brief, schedule: before.cron, timeZone: before.timeZone };
-    const wording = mergeEdit({
-      what: "this recurring brief",
-      schema: wordingSchema,
-      current,
-      shown,
-      change,
-      overwrite,
-    });
+    const wording = mergeEdit({ ...edit, current });
     const { brief } = wording;
     const title = await safeTitle(wording);
     const timing = parseTiming(wording, at);
@@ -87,23 +75,23 @@ export async function editRecurrence(
   });
 }
 
-export function pauseRecurrence(target: RecurrenceAct): Promise<void> {
-  const by = target.caller.actor;
-  return act(target, ({ title, nextAt }) =>
+export function pauseRecurrence(caller: Caller, id: string): Promise<void> {
+  const by = caller.actor;
+  return act(caller, id, ({ title, nextAt }) =>
     nextAt === null ? null : { type: "recurrence.paused", data: { title, by } },
   );
 }
 
 /** Times that passed meanwhile get no run. */
-export async function resumeRecurrence(target: RecurrenceAct): Promise<void> {
-  const { projectId, nextAt } = await readRecurrence(target.id, target.caller.projectIds);
+export async function resumeRecurrence(caller: Caller, id: string): Promise<void> {
+  const { projectId, nextAt } = await readRecurrence(id, caller.projectIds);
   await readOpenProject(projectId);
-  await act(target, (before, at) => {
-    const data = { title: before.title, nextAt: nextTime(before, at), by: target.caller.actor };
+  await act(caller, id, (before, at) => {
+    const data = { title: before.title, nextAt: nextTime(before, at), by: caller.actor };
     return nextAt === null ? { type: "recurrence.resumed", data } : null;
   });
 }
 
-export function deleteRecurrence(target: RecurrenceAct): Promise<void> {
-  return act(target, ({ title }) => ({ type: "recurrence.deleted", data: { title, by: target.caller.actor } }));
+export function deleteRecurrence(caller: Caller, id: string): Promise<void> {
+  return act(caller, id, ({ title }) => ({ type: "recurrence.deleted", data: { title, by: caller.actor } }));
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
 import { describeTiming, nextTime, parseTiming } from "@/server/core/recurring/timing";
+import { askedProjects } from "@/server/platform/trpc/project-scope";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { listRecurrences, readRecurrence } from "./read-recurrences";
 import {
@@ -19,7 +20,7 @@ const timing = wordingSchema.pick({ schedule: true, timeZone: true });
 export const recurringRouter = router({
   list: procedure("view")
     .input(z.object({ projectId: z.string().optional() }))
-    .query(({ ctx, input }) => listRecurrences(input.projectId ? [input.projectId] : ctx.projectIds)),
+    .query(({ ctx, input }) => listRecurrences(askedProjects(ctx, input))),
   get: procedure("view")
     .input(named)
     .query(({ ctx, input }) => readRecurrence(input.id, ctx.projectIds)),
@@ -32,11 +33,11 @@ export const recurringRouter = router({
     }),
   add: file
     .input(wordingSchema.extend({ projectId: z.string() }))
-    .mutation(async ({ ctx, input }) => ({ id: await addRecurrence({ caller: ctx, ...input }) })),
+    .mutation(async ({ ctx, input }) => ({ id: await addRecurrence(ctx, input) })),
   edit: file
     .input(wordingSchema.partial().extend({ ...named.shape, ...editFields(wordingSchema.partial()) }))
-    .mutation(({ ctx, input }) => editRecurrence({ caller: ctx, ...input })),
-  pause: file.input(named).mutation(({ ctx, input }) => pauseRecurrence({ caller: ctx, ...input })),
-  resume: file.input(named).mutation(({ ctx, input }) => resumeRecurrence({ caller: ctx, ...input })),
-  delete: file.input(named).mutation(({ ctx, input }) => deleteRecurrence({ caller: ctx, ...input })),
+    .mutation(({ ctx, input }) => editRecurrence(ctx, input)),
+  pause: file.input(named).mutation(({ ctx, input }) => pauseRecurrence(ctx, input.id)),
+  resume: file.input(named).mutation(({ ctx, input }) => resumeRecurrence(ctx, input.id)),
+  delete: file.input(named).mutation(({ ctx, input }) => deleteRecurrence(ctx, input.id)),
 });

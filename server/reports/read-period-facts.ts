@@ -29,9 +29,8 @@ export async function readPeriodFacts(
   const projectName = Prisma.sql`(SELECT name FROM "Project" WHERE id = "projectId")`;
   const database = prisma();
   const [filed, [median], newest, merged, failures, mostRetried, dailySpending, spending] = await Promise.all([
-    database.$queryRaw<
-      PeriodFacts["filed"]
-    >`SELECT ${dayOf("filedAt")}, status, count(*)::int FROM ${runs} GROUP BY 1, 2`,
+    database.$queryRaw<PeriodFacts["filed"]>`
+      SELECT ${dayOf("filedAt")}, status, count(*)::int FROM ${runs} GROUP BY 1, 2`,
     database.$queryRaw<[{ ms: number | null }]>`
       SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY extract(epoch FROM "readyAt" - "filedAt") * 1000) AS ms FROM ${runs}`,
     database.$queryRaw<PeriodFacts["newest"]>`

@@ -14,9 +14,8 @@ export async function readRunFacts(runId: string): Promise<RunFacts> {
       where: { stream: runStream(runId), type: { in: TIMELINE_ACTS } },
       orderBy: { seq: "asc" },
     }),
-    prisma().$queryRaw<
-      RunFacts["spending"]
-    >`SELECT role, model, ${SUMS} FROM "Spending" WHERE "runId" = ${runId} GROUP BY 1, 2`,
+    prisma().$queryRaw<RunFacts["spending"]>`
+      SELECT role, model, ${SUMS} FROM "Spending" WHERE "runId" = ${runId} GROUP BY 1, 2`,
   ]);
   const { name: projectName } = await readProject(run.projectId);
   return { run, projectName, spending, acts: acts.map((act) => ({ ...act, at: act.at.getTime() })) };

@@ -16,15 +16,7 @@ interface RunProgress {
 }
 
 /** For the command line: answers as soon as there is something to say after `after`. With null, it starts from now. */
-export function followRun({
-  runId,
-  after,
-  signal,
-}: {
-  runId: string;
-  after: number | null;
-  signal?: AbortSignal;
-}): Promise<RunProgress> {
+export function followRun(runId: string, after: number | null, signal?: AbortSignal): Promise<RunProgress> {
   const stream = runStream(runId);
   const deadline = Date.now() + WAIT_MS;
   let cursor = after;

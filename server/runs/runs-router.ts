@@ -14,15 +14,14 @@ import { loadRun } from "@/server/platform/log/load-run";
 import { readEvents } from "@/server/platform/log/read-events";
 import { runStream } from "@/server/platform/log/streams";
 import { procedure, router } from "@/server/platform/trpc/trpc";
-import { actOnRun } from "./act-on-run";
-import { act, words } from "./act-procedure";
+import { act, actOnRun, words } from "./act-on-run";
 import { followRun } from "./follow-run";
 import { listUnfinished } from "./list-unfinished";
 import { readRun } from "./read-run";
 
 const run = z.object({ runId: z.string() });
 
-async function findAssignee({ id, projectId }: { id: string; projectId: string }): Promise<Actor> {
+async function findAssignee(id: string, { projectId }: { projectId: string }): Promise<Actor> {
   const user = await prisma().user.findFirst({ where: { id, disabledAt: null } });
   if (user && (visibleProjects(user)?.includes(projectId) ?? true)) return { id, name: user.name };
   throw new MillwrightError("not-found", "That person cannot see this project. Choose someone who can.");
@@ -41,10 +40,7 @@ export const runsRouter = router({
   assign: procedure("comment")
     .input(run.extend({ key: z.string(), assigneeId: z.string().nullable() }))
     .mutation(async ({ ctx: { actor: by }, input: { runId, key, assigneeId } }) => {
-      const assignee =
-        assigneeId === null
-          ? null
-          : await findAssignee({ id: assigneeId, projectId: (await loadRun(runId)).projectId });
+      const assignee = assigneeId === null ? null : await findAssignee(assigneeId, await loadRun(runId));
       await actOnRun(runId, (now) => assignNeed(now, { key, assignee, by }));
     }),
   unfinished: procedure("view")
@@ -55,7 +51,7 @@ export const runsRouter = router({
     .query(async ({ input }) => standingOf(await readRun(input.runId))),
   follow: procedure("view")
     .input(run.extend({ after: z.int().min(0).nullable() }))
-    .query(({ input, signal }) => followRun({ ...input, signal })),
+    .query(({ input, signal }) => followRun(input.runId, input.after, signal)),
   events: procedure("view")
     .input(run.extend({ after: z.int().min(0).default(0) }))
     .query(async ({ input: { runId, after } }) => {

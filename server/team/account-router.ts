@@ -30,7 +30,7 @@ export const accountRouter = router({
   }),
   changePassword: inBrowser
     .input(z.object({ current: z.string().max(256), password: passwordSchema }))
-    .mutation(({ ctx: { actor, loginId }, input }) => changePassword({ actor, loginId, ...input })),
+    .mutation(({ ctx, input }) => changePassword(ctx, input)),
   logins: inBrowser.query(async ({ ctx }) => {
     const logins = await prisma().login.findMany({
       where: { userId: ctx.actor.id, expiresAt: { gt: new Date() } },

@@ -6,15 +6,11 @@ import { recordAct } from "@/server/platform/log/record-act";
 import { changeTeam } from "./change-team";
 import { checkPassword } from "./check-password";
 
-interface PasswordChange {
-  actor: Actor;
-  /** The login that stays. */
-  loginId: string;
-  current: string;
-  password: string;
-}
-
-export async function changePassword({ actor, loginId, current, password }: PasswordChange): Promise<void> {
+/** Ends every login but the one that asks. */
+export async function changePassword(
+  { actor, loginId }: { actor: Actor; loginId: string },
+  { current, password }: { current: string; password: string },
+): Promise<void> {
   const { id, email } = await prisma().user.findUniqueOrThrow({ where: { id: actor.id } });
   if (!(await checkPassword({ email, password: current }))) {
     throw new MillwrightError(

@@ -13,7 +13,7 @@ export function triesKey(email: string): string {
 export async function checkPassword({ email, password }: { email: string; password: string }): Promise<User | null> {
   await spendTry({ key: triesKey(email), limit: WRONG_PASSWORDS });
   const user = await prisma().user.findUnique({ where: { email, disabledAt: null } });
-  if (!(await verifyPassword({ password, hash: user?.passwordHash }))) return null;
+  if (!(await verifyPassword(password, user?.passwordHash))) return null;
   await forgetTries(triesKey(email));
   return user;
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { visibleProjects } from "@/server/core/team/permissions";
 import { prisma } from "@/server/platform/db/prisma";
 import { recordAct } from "@/server/platform/log/record-act";
+import { askedProjects } from "@/server/platform/trpc/project-scope";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { invitePerson, makeResetLink } from "./access-links";
 import { accessSchema, emailSchema, idSchema } from "./schemas";
@@ -15,7 +16,7 @@ export const teamRouter = router({
   people: procedure("view")
     .input(z.object({ projectId: z.string().optional() }).optional())
     .query(async ({ ctx, input }) => {
-      const wanted = input?.projectId ? [input.projectId] : ctx.projectIds;
+      const wanted = askedProjects(ctx, input);
       const users = await prisma().user.findMany({ where: { disabledAt: null }, orderBy: { name: "asc" } });
       return users
         .filter((user) => !wanted || wanted.some((id) => visibleProjects(user)?.includes(id) ?? true))

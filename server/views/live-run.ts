@@ -1,20 +1,16 @@
 import type { IssueStatus } from "@/server/core/run/issues/state";
 import type { Contract } from "@/server/core/run/plan/contract";
-import type { Run, RunStatus } from "@/server/core/run/state";
+import type { Run } from "@/server/core/run/state";
 import type { Task } from "@/server/core/run/task";
-import type { Actor } from "@/server/core/team/actor";
 import type { Budget } from "@/server/core/work/budgets";
+import type { Work } from "@/server/platform/db/generated/client";
 
 export type BudgetLimit = Pick<Budget, "budget" | "name" | "unit" | "limit">;
 
-export interface IssueSummary {
-  key: string;
-  title: string;
-  kind: Contract["kind"];
+export interface IssueSummary extends Pick<Contract, "key" | "title" | "kind" | "dependsOn"> {
   status: IssueStatus | "blocked" | "paused";
   /** Its place in the plan. */
   index: number;
-  dependsOn: string[];
   after: string[];
   attempts: number;
   tokens: number;
@@ -22,28 +18,22 @@ export interface IssueSummary {
 }
 
 /** One piece of work, as the tree and the timeline show it. */
-export interface RunStep {
-  id: string;
-  key: string;
+export interface RunStep extends Pick<Work, "id" | "key" | "attempt" | "thread" | "model" | "tokens" | "costUsd"> {
   kind: Task["kind"];
   issue: string | null;
-  attempt: number | null;
-  thread: string | null;
   status: "waiting" | "running" | "done" | "stopped" | "failed";
   /** Why it waits, or the start of why it failed. */
   note: string | null;
-  model: string | null;
   requestedAt: number;
   startedAt: number | null;
   endedAt: number | null;
-  tokens: number;
-  costUsd: number | null;
 }
 
 export interface RunHead
-  extends Pick<Run, "id" | "projectId" | "title" | "branch" | "filedAt" | "paused" | "refusedHosts"> {
-  status: RunStatus;
-  filedBy: Actor;
+  extends Pick<
+    Run,
+    "id" | "projectId" | "title" | "branch" | "status" | "filedAt" | "filedBy" | "paused" | "refusedHosts"
+  > {
   endedAt: number | null;
   signed: boolean;
   tokens: number;

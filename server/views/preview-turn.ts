@@ -5,7 +5,7 @@ import type { PreviewPart, TurnPreview } from "./live-run";
 const PROSE_LENGTH = 4_000;
 const LINE_LENGTH = 240;
 
-function clip(text: string, length: number): Pick<PreviewPart, "text" | "cut"> {
+function clip(text: string, length = LINE_LENGTH): Pick<PreviewPart, "text" | "cut"> {
   return { text: text.slice(0, length), cut: text.length > length };
 }
 
@@ -19,23 +19,17 @@ function partsOf(turn: Turn): PreviewPart[] {
   switch (turn.kind) {
     case "prompt":
       // What is asked comes last, after the material.
-      return [{ type: "prompt", ...clip(turn.text.slice(turn.text.trimEnd().lastIndexOf("\n") + 1), LINE_LENGTH) }];
+      return [{ type: "prompt", ...clip(turn.text.slice(turn.text.trimEnd().lastIndexOf("\n") + 1)) }];
     case "compaction":
-      return [{ type: "compaction", ...clip(turn.summary, LINE_LENGTH) }];
-    case "result":
-      return [
-        {
-          type: "result",
-          tool: turn.tool,
-          callId: turn.callId,
-          isError: turn.isError,
-          ...clip(turn.output, LINE_LENGTH),
-        },
-      ];
+      return [{ type: "compaction", ...clip(turn.summary) }];
+    case "result": {
+      const { tool, callId, isError, output } = turn;
+      return [{ type: "result", tool, callId, isError, ...clip(output) }];
+    }
     case "reply":
       return turn.parts.map((part) =>
         part.type === "call"
-          ? { type: "call", tool: part.tool, callId: part.id, ...clip(gistOf(part), LINE_LENGTH) }
+          ? { type: "call", tool: part.tool, callId: part.id, ...clip(gistOf(part)) }
           : { type: part.type, ...clip(part.text, part.type === "text" ? PROSE_LENGTH : LINE_LENGTH) },
       );
   }

@@ -5,7 +5,6 @@ import type { Evidence } from "@/server/core/evidence/evidence";
 import type { Run } from "@/server/core/run/state";
 import { hide } from "@/server/platform/log/redact";
 import { runStream } from "@/server/platform/log/streams";
-import { readRun } from "@/server/runs/read-run";
 import { type PlacedValidation, readValidations } from "./read-validations";
 
 export async function evidenceOf(given: Run): Promise<{ evidence: Evidence; validations: PlacedValidation[] }> {
@@ -16,8 +15,4 @@ export async function evidenceOf(given: Run): Promise<{ evidence: Evidence; vali
   const validations = since.filter(({ commit }) => commit === head);
   const attendance = await hide(await readAttendance(run.id), runStream(run.id));
   return { evidence: withAttendance(buildEvidence({ run, validations }), attendance), validations };
-}
-
-export async function readEvidence(runId: string): Promise<Evidence> {
-  return (await evidenceOf(await readRun(runId))).evidence;
 }

@@ -1,15 +1,21 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Need, RunStatus } from "@/server/core/run/state";
 import type { InboxItem, Issue, Prisma, Run } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
-import { inProjects } from "@/server/platform/trpc/project-scope";
+import { watchStream } from "@/server/platform/log/watch";
+import type { Caller } from "@/server/platform/trpc/context";
+import { askedProjects, inProjects } from "@/server/platform/trpc/project-scope";
 import type { IssueSummary } from "./live-run";
+import { wakeUp } from "./wake-up";
 
 interface ListFilter {
-  projectIds: string[] | null;
   projectId?: string;
   search?: string;
   status?: string[];
   limit: number;
+  mine?: boolean;
+  runId?: string;
+  kind?: string;
 }
 
 interface ListPage<Item> {
@@ -20,10 +26,6 @@ interface ListPage<Item> {
 export type InboxRow = Omit<InboxItem, "kind"> & { kind: Need["kind"]; runTitle: string };
 export type RunRow = Omit<Run, "state" | "status"> & { status: RunStatus };
 export type IssueRow = Omit<Issue, "state" | "status"> & { status: IssueSummary["status"]; runTitle: string };
-
-function scopeOf({ projectIds, projectId }: ListFilter): ReturnType<typeof inProjects> {
-  return inProjects(projectId ? [projectId] : projectIds);
-}
 
 /** Prisma hands `contains` to LIKE as it is. */
 function containing(search = ""): Prisma.StringFilter {
@@ -38,20 +40,20 @@ async function withRunTitles<Row extends { runId: string }>(rows: Row[]): Promis
 }
 
 /** The oldest first: it has waited longest. */
-export async function readInbox(filter: ListFilter & { assigneeId?: string }): Promise<ListPage<InboxRow>> {
-  const { limit, assigneeId } = filter;
+export async function readInbox(caller: Caller, filter: ListFilter): Promise<ListPage<InboxRow>> {
+  const { limit, mine } = filter;
   const rows = await prisma().inboxItem.findMany({
-    where: { ...scopeOf(filter), assigneeId },
+    where: { ...inProjects(askedProjects(caller, filter)), assigneeId: mine ? caller.actor.id : undefined },
     orderBy: [{ at: "asc" }, { key: "asc" }],
     take: limit + 1,
   });
   return { items: (await withRunTitles(rows.slice(0, limit))) as InboxRow[], more: rows.length > limit };
 }
 
-export async function readRuns(filter: ListFilter): Promise<ListPage<RunRow>> {
+export async function readRuns(caller: Caller, filter: ListFilter): Promise<ListPage<RunRow>> {
   const { limit, status, search } = filter;
   const rows = await prisma().run.findMany({
-    where: { ...scopeOf(filter), status: { in: status }, title: containing(search) },
+    where: { ...inProjects(askedProjects(caller, filter)), status: { in: status }, title: containing(search) },
     omit: { state: true },
     orderBy: { filedAt: "desc" },
     take: limit + 1,
@@ -59,14 +61,30 @@ export async function readRuns(filter: ListFilter): Promise<ListPage<RunRow>> {
   return { items: rows.slice(0, limit) as RunRow[], more: rows.length > limit };
 }
 
-export async function readIssues(filter: ListFilter & { runId?: string; kind?: string }): Promise<ListPage<IssueRow>> {
+export async function readIssues(caller: Caller, filter: ListFilter): Promise<ListPage<IssueRow>> {
   const { limit, status, search, runId, kind } = filter;
   const matches = search ? [{ title: containing(search) }, { key: containing(search) }] : undefined;
   const rows = await prisma().issue.findMany({
-    where: { ...scopeOf(filter), runId, kind, status: { in: status }, OR: matches },
+    where: { ...inProjects(askedProjects(caller, filter)), runId, kind, status: { in: status }, OR: matches },
     omit: { state: true },
     orderBy: [{ filedAt: "desc" }, { key: "asc" }],
     take: limit + 1,
   });
   return { items: (await withRunTitles(rows.slice(0, limit))) as IssueRow[], more: rows.length > limit };
+}
+
+const PAUSE_MS = 1_000;
+
+/** Tells a list to read itself again: once on connecting, and then at most once a second. It carries no data. */
+export async function* streamChanges(signal: AbortSignal | undefined): AsyncGenerator<null> {
+  const { wake, woken } = wakeUp(signal);
+  const stop = await watchStream(null, wake);
+  try {
+    do {
+      yield null;
+      await sleep(PAUSE_MS);
+    } while (await woken());
+  } finally {
+    stop();
+  }
 }

@@ -53,27 +53,21 @@ function describePlan(run: Run, plan: Plan): PlanVersion {
 }
 
 /** By default, the latest version that has not been discarded. */
-export async function readPlan({ runId, version }: { runId: string; version?: number }): Promise<PlanView> {
+export async function readPlan({ runId, version: asked }: { runId: string; version?: number }): Promise<PlanView> {
   const [run, validations] = await Promise.all([
     readRun(runId),
     readValidations({ runId, issueKey: null, train: null }),
   ]);
   const { brief, answers, planTalk, triage, signed, survey, plans } = run;
-  const plan = version ? planAt(run, version) : plans.findLast(({ discarded }) => !discarded);
+  const plan = asked ? planAt(run, asked) : plans.findLast(({ discarded }) => !discarded);
   return {
     brief,
     answers,
     planTalk,
     triage,
     versions: plans.map((each) => {
-      const { author, at, draft } = each;
-      return {
-        version: each.version,
-        author,
-        at,
-        standing: standingOf(run, each),
-        summary: draft.summary.slice(0, 400),
-      };
+      const { version, author, at, draft } = each;
+      return { version, author, at, standing: standingOf(run, each), summary: draft.summary.slice(0, 400) };
     }),
     plan: plan && survey ? describePlan(run, plan) : null,
     signed: signed && { version: signed.version, by: signed.by, at: signed.at },

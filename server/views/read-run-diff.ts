@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { MillwrightError } from "@/server/core/errors";
+import { lineInPatch } from "@/server/core/run/findings/anchors";
 import { issuesInOrder } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { untilClosed } from "@/server/platform/db/close-database";
@@ -84,4 +85,16 @@ export async function readFilePatch({ path, ...range }: Range & { path: string }
   if (patch.length > MAX_ASKED)
     throw new MillwrightError("invalid", "This file's diff is over 1 MB. Read it with git.");
   return patch;
+}
+
+/** For each finding on a line, where its code stands in a diff, as later changes may have moved it. */
+export async function readFindingLines(range: Range): Promise<Record<string, number | null>> {
+  const lines: Record<string, number | null> = {};
+  for (const finding of Object.values((await readRun(range.runId)).findings)) {
+    if (!finding.file || !finding.line || !finding.anchor) continue;
+    // A file that the diff does not show has no lines to stand on.
+    const patch = await readFilePatch({ ...range, path: finding.file }).catch(() => "");
+    lines[finding.id] = lineInPatch(finding, patch);
+  }
+  return lines;
 }

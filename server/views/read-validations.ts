@@ -11,12 +11,7 @@ export async function readValidations(
   where: Prisma.ValidationWhereInput & { runId: string },
 ): Promise<PlacedValidation[]> {
   const rows = await prisma().validation.findMany({ where, orderBy: { number: "asc" } });
-  return rows.map(({ state, issueKey, attempt, train }) => ({
-    ...(state as unknown as Validation),
-    issueKey,
-    attempt,
-    train,
-  }));
+  return rows.map(({ state, runId: _runId, ...place }) => ({ ...(state as unknown as Validation), ...place }));
 }
 
 /** Whether this piece of work recorded it. */

@@ -24,7 +24,7 @@ export async function* streamRun(options: {
   feed.viewers += 1;
   const { wake, woken } = wakeUp(signal);
   const unsent = new Map<string, LiveText>();
-  const stops: (() => unknown)[] = [];
+  const stops: (() => void)[] = [];
   const onGrown = (): void => {
     feed.forget();
     wake();
@@ -53,6 +53,6 @@ export async function* streamRun(options: {
   } finally {
     feed.viewers -= 1;
     if (feed.viewers === 0) feeds.delete(runId);
-    await Promise.all(stops.map((stop) => stop()));
+    for (const stop of stops) stop();
   }
 }

@@ -1,17 +1,16 @@
 import { z } from "zod";
 import { evidenceMarkdown } from "@/server/core/evidence/evidence-markdown";
 import { procedure, router } from "@/server/platform/trpc/trpc";
-import { readEvidence } from "./read-evidence";
-import { readFindingLines } from "./read-finding-lines";
+import { readRun } from "@/server/runs/read-run";
+import { evidenceOf } from "./read-evidence";
 import { readIssue } from "./read-issue";
-import { readInbox, readIssues, readRuns } from "./read-lists";
+import { readInbox, readIssues, readRuns, streamChanges } from "./read-lists";
 import { lastSeq, readLiveRun } from "./read-live-run";
 import { readMerge } from "./read-merge";
 import { readPlan } from "./read-plan";
-import { readFilePatch, readRunDiff } from "./read-run-diff";
+import { readFilePatch, readFindingLines, readRunDiff } from "./read-run-diff";
 import { readStepValidations, readTurn, readTurns } from "./read-step";
 import { readValidationBlob } from "./read-validations";
-import { streamChanges } from "./stream-changes";
 import { streamRun } from "./stream-run";
 
 const view = procedure("view");
@@ -29,30 +28,19 @@ const filter = z.object({
   status: z.array(name).max(20).optional(),
   limit: z.int().min(1).max(2_000).default(100),
 });
+const eventId = z.string().regex(/^\d{1,9}$/);
 
 export const viewsRouter = router({
-  inbox: view
-    .input(filter.extend({ mine: z.boolean().optional() }))
-    .query(({ input, ctx }) =>
-      readInbox({ ...input, projectIds: ctx.projectIds, assigneeId: input.mine ? ctx.actor.id : undefined }),
-    ),
-  runs: view.input(filter).query(({ input, ctx }) => readRuns({ ...input, projectIds: ctx.projectIds })),
+  inbox: view.input(filter.extend({ mine: z.boolean().optional() })).query(({ input, ctx }) => readInbox(ctx, input)),
+  runs: view.input(filter).query(({ input, ctx }) => readRuns(ctx, input)),
   issues: view
     .input(filter.extend({ runId: name.optional(), kind: name.optional() }))
-    .query(({ input, ctx }) => readIssues({ ...input, projectIds: ctx.projectIds })),
+    .query(({ input, ctx }) => readIssues(ctx, input)),
   changes: view.subscription(({ signal }) => streamChanges(signal)),
 
   run: view.input(ofRun).query(async ({ input: { runId } }) => readLiveRun({ runId, seq: await lastSeq(runId) })),
   stream: view
-    .input(
-      ofRun.extend({
-        after: count,
-        lastEventId: z
-          .string()
-          .regex(/^\d{1,9}$/)
-          .nullish(),
-      }),
-    )
+    .input(ofRun.extend({ after: count, lastEventId: eventId.nullish() }))
     .subscription(({ input: { runId, after, lastEventId }, signal }) =>
       streamRun({ runId, after: Number(lastEventId ?? after), signal }),
     ),
@@ -60,7 +48,7 @@ export const viewsRouter = router({
   issue: view.input(ofRun.extend({ issue: name })).query(({ input }) => readIssue(input)),
   merge: view.input(ofRun).query(({ input }) => readMerge(input.runId)),
   evidence: view.input(ofRun).query(async ({ input }) => {
-    const evidence = await readEvidence(input.runId);
+    const { evidence } = await evidenceOf(await readRun(input.runId));
     return { evidence, markdown: evidenceMarkdown(evidence) };
   }),
 

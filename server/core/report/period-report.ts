@@ -4,6 +4,7 @@ import type { Failure } from "@/server/core/run/issues/state";
 import { formatDuration, formatUsd, plural } from "@/server/core/text/format";
 import type { ReportPeriod } from "./period";
 import {
+  bullets,
   CAUSES,
   costTable,
   costText,
@@ -51,16 +52,14 @@ function summary({ project, filed, medianReadyMs, merged, failures, spending }: 
     .sort()
     .map((name) => `${statusText(name)}: ${count(total(filed.filter(({ status }) => status === name)))}`);
   const spent = sumCosts(spending);
-  return [
+  return bullets([
     `**Project:** ${project ? link(project.name, `/projects/${project.id}`) : "all that you can see"}`,
     `**Filed:** ${plural(total(filed), "run")}${statuses.length > 0 ? ` (now ${statuses.join(", ")})` : ""}`,
-    ...(medianReadyMs === null ? [] : [`**Median time to ready:** ${formatDuration(medianReadyMs)}`]),
+    medianReadyMs !== null && `**Median time to ready:** ${formatDuration(medianReadyMs)}`,
     `**Merged:** ${plural(total(merged), "run")}`,
     `**Retries:** ${plural(total(failures), "failed attempt")}`,
     `**Cost:** ${costText(spent)} (${count(spent.tokens)} tokens)`,
-  ]
-    .map((line) => `- ${line}`)
-    .join("\n");
+  ]);
 }
 
 /** A row a day or, where they would not fit, a row a month. Those on which nothing happened are left out. */

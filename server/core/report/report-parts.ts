@@ -72,6 +72,10 @@ export function roleAndModelTables(parts: (Cost & { role: string; model: string 
   return [costTable("Role", parts, ({ role }) => text(role)), costTable("Model", parts, ({ model }) => text(model))];
 }
 
+export function bullets(lines: (string | false | null)[]): string {
+  return lines.flatMap((line) => (line ? `- ${line}` : [])).join("\n");
+}
+
 export function section(title: string, blocks: string[], empty = ""): string {
   const body = blocks.filter(Boolean).join("\n\n") || empty;
   return body && `## ${title}\n\n${body}`;

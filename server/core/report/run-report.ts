@@ -6,6 +6,7 @@ import { issuesInOrder } from "../run/lookup";
 import { standingOf } from "../run/outcome";
 import type { Run } from "../run/state";
 import {
+  bullets,
   CAUSES,
   costText,
   count,
@@ -40,16 +41,14 @@ function summary({ run, projectName }: RunFacts, link: LinkWriter): string {
     link("Evidence", `/runs/${id}/merge`),
     ...outside("Pull request", forge.pull?.url),
   ];
-  return [
+  return bullets([
     `**Project:** ${link(projectName, `/projects/${run.projectId}`)}`,
     `**Status:** ${statusText(status)}, with ${merged} of ${plural(live.length, "issue")} merged`,
     readyAt !== null && `**Ready after:** ${formatDuration(readyAt - filedAt)}`,
     branch && `**Branch:** ${markdownCode(branch)}`,
     `**Cost:** ${costText(meter.total)} (${count(meter.total.tokens)} tokens${estimated})`,
     `**Links:** ${links.join(" · ")}`,
-  ]
-    .flatMap((line) => (line ? `- ${line}` : []))
-    .join("\n");
+  ]);
 }
 
 function issueTable(run: Run, link: LinkWriter): string {

@@ -15,7 +15,7 @@ export async function hashPassword(password: string): Promise<string> {
 }
 
 /** Takes as long without a hash as with one, so that the time does not tell who has an account. */
-export async function verifyPassword({ password, hash }: { password: string; hash?: string | null }): Promise<boolean> {
+export async function verifyPassword(password: string, hash?: string | null): Promise<boolean> {
   const [, salt = "", key] = hash?.split("$") ?? [];
   const derived = await derive(password, salt);
   return key !== undefined && timingSafeEqual(derived, Buffer.from(key, "hex"));

@@ -31,7 +31,7 @@ function keyOf({ actor, credential }: Caller): string {
   return credential.kind === "token" ? credential.id : actor.id;
 }
 
-function spend({ rate, key, calls }: { rate: keyof typeof RATES; key: string; calls: number }): Response | null {
+function spend(rate: keyof typeof RATES, key: string, calls: number): Response | null {
   const { windows } = counts();
   const now = Date.now();
   const kept = windows.get(`${rate} ${key}`);
@@ -47,16 +47,12 @@ function spend({ rate, key, calls }: { rate: keyof typeof RATES; key: string; ca
 /** Counts calls of the API against whoever makes them, and refuses those past the rate. */
 export function spendCalls(options: { request: Request; caller: Caller | null; calls?: number }): Response | null {
   const { request, caller, calls = 1 } = options;
-  return spend(
-    caller
-      ? { rate: "caller", key: keyOf(caller), calls }
-      : { rate: "stranger", key: addressOf(request.headers), calls },
-  );
+  return caller ? spend("caller", keyOf(caller), calls) : spend("stranger", addressOf(request.headers), calls);
 }
 
 /** By address, so that a stranger cannot use up the forge's share. */
 export function spendWebhook(request: Request): Response | null {
-  return spend({ rate: "webhook", key: addressOf(request.headers), calls: 1 });
+  return spend("webhook", addressOf(request.headers), 1);
 }
 
 /** Counts a live stream until `ended`, or refuses it. */

@@ -7,14 +7,17 @@ export function projectActs(
   within: { projectId?: string; runId?: string } = {},
 ): RowWrite {
   const { projectId = null, runId = null } = within;
-  return insert(
-    "Act",
-    events.flatMap((event) => {
-      const actor = actorOf(event);
-      const { seq, type, at } = event;
-      return actor
-        ? [{ stream, seq, type, at: new Date(at), actorId: actor.id, actorName: actor.name, projectId, runId }]
-        : [];
-    }),
-  );
+  const rows = events.flatMap((event) => {
+    const actor = actorOf(event);
+    if (!actor) return [];
+    const { seq, type, at } = event;
+    return { stream, seq, type, at: new Date(at), actorId: actor.id, actorName: actor.name, projectId, runId };
+  });
+  return insert("Act", rows);
+}
+
+/** Taking and releasing attended work are acts, and each names its run. */
+export function projectAttended(stream: string, events: readonly LoggedEvent[]): RowWrite[] {
+  const placed = events.find(({ data }) => "runId" in data);
+  return placed ? [projectActs(stream, events, placed.data)] : [];
 }

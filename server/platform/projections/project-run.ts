@@ -73,15 +73,8 @@ function projectRunEvents({ id: runId, projectId }: Run, events: readonly Logged
   const validations: Row<"Validation">[] = [];
   for (const { type, data, seq, at } of events) {
     if (type === "attempt.failed") {
-      failures.push({
-        runId,
-        projectId,
-        seq,
-        issueKey: data.issue,
-        cause: data.failure.cause,
-        counted: data.failure.counted,
-        at: new Date(at),
-      });
+      const { cause, counted } = data.failure;
+      failures.push({ runId, projectId, seq, issueKey: data.issue, cause, counted, at: new Date(at) });
     } else if (type === "lessons.given") {
       uses.push(...data.ids.map((lessonId) => ({ lessonId, runId, work: data.work })));
     } else if (type === "validation.recorded") {

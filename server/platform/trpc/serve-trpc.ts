@@ -9,7 +9,7 @@ import { holdStream, spendCalls } from "@/server/platform/auth/request-rates";
 import { logger } from "@/server/platform/logger";
 import type { Context } from "./context";
 import { explainError } from "./explain-error";
-import { watchStream } from "./watch-stream";
+import { guardStream } from "./guard-stream";
 
 const MAX_BODY_BYTES = 16_000_000;
 const REFUSALS: Record<number, TRPC_ERROR_CODE_KEY> = {
@@ -80,7 +80,7 @@ export async function serveTrpc({ request, router }: { request: NextRequest; rou
     response.headers.set("Cache-Control", "no-store");
     return response;
   }
-  await watchStream({ request, context, stream }).catch(() => stream.abort());
+  await guardStream(request, context, stream).catch(() => stream.abort());
   // A connection kept alive after its stream would hold up a shutdown.
   response.headers.set("Connection", "close");
   return new Response(cutOnAbort(response.body, stream), response);

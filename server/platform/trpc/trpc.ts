@@ -2,12 +2,10 @@ import { initTRPC, type TRPCDefaultErrorShape } from "@trpc/server";
 import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { TRPC_ERROR_CODES_BY_KEY } from "@trpc/server/rpc";
 import superjson from "superjson";
-import { isChatId } from "@/server/core/chat/chat";
 import type { EditConflict } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
 import { can, leastRole, type Permission } from "@/server/core/team/permissions";
-import { checkIds } from "./check-ids";
-import { checkProjectAccess } from "./check-project-access";
+import { checkInput } from "./check-input";
 import type { Context } from "./context";
 import { explainError } from "./explain-error";
 import { hideSecrets } from "./hide-secrets";
@@ -51,21 +49,12 @@ const signedIn = explained
     if (!caller) throw new MillwrightError("unauthorized", "Sign in, or send a valid API token.");
     const permission = meta?.permission as Permission;
     if (!can(caller.role, permission)) {
-      const needed = leastRole(permission);
       throw new MillwrightError(
         "forbidden",
-        `This needs the ${needed} role, and yours is ${caller.role}. Ask someone who has it.`,
+        `This needs the ${leastRole(permission)} role, and yours is ${caller.role}. Ask someone who has it.`,
       );
     }
-    const input = await getRawInput();
-    checkIds(input);
-    // A conversation's stream is named as a run's is, but only its person may read it.
-    if (isChatId((input as { runId?: unknown } | undefined)?.runId))
-      throw new MillwrightError(
-        "not-found",
-        "That is a conversation's id, not a run's. `millwright status` lists the runs.",
-      );
-    if (caller.projectIds) await checkProjectAccess({ input, projectIds: caller.projectIds });
+    await checkInput(await getRawInput(), caller.projectIds);
     return next({ ctx: caller });
   })
   .use(hideSecrets);

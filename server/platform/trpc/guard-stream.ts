@@ -17,15 +17,7 @@ for (const signal of ["SIGTERM", "SIGINT"] as const) {
 }
 
 /** Aborts `stream` on shutdown, and as soon as its caller is no longer the one that it was opened for. */
-export async function watchStream({
-  request,
-  context,
-  stream,
-}: {
-  request: NextRequest;
-  context: Context;
-  stream: AbortController;
-}): Promise<void> {
+export async function guardStream(request: NextRequest, context: Context, stream: AbortController): Promise<void> {
   const recheck = async (): Promise<void> => {
     const now = await authenticate(request).catch(() => null);
     if (!isDeepStrictEqual(now, context)) stream.abort();
@@ -35,7 +27,7 @@ export async function watchStream({
   const release = (): void => {
     open.delete(stream);
     clearInterval(timer);
-    void unlisten();
+    unlisten();
   };
   open.add(stream);
   if (stream.signal.aborted) return release();
