@@ -1,7 +1,11 @@
 import type { ChatTask } from "@/server/core/chat/chat";
 import type { Task } from "@/server/core/run/task";
 import type { SCRIBE_TASK } from "@/server/core/scribe/scribe-job";
-import type { Catalogue, LeasedJob } from "@/workers/runtime/define-job";
+import { sendScribeWhereDue } from "@/server/lessons/send-scribe";
+import { fileDueBriefs } from "@/server/recurring/file-due-briefs";
+import { clearPastMonthAlerts } from "@/server/runs/clear-budget-alerts";
+import { type Catalogue, defineScheduledJob } from "@/workers/runtime/define-job";
+import type { LeasedJob } from "@/workers/runtime/leased-job";
 import { carry } from "./building/carry";
 import { check } from "./building/check";
 import { checkOutWork } from "./building/check-out-work";
@@ -30,8 +34,8 @@ import { startPreview } from "./projects/start-preview";
 import { measure } from "./shipping/measure";
 import { merge, publish } from "./shipping/publish";
 import { train } from "./shipping/train";
-import { clearMonthAlerts, fileRecurringBriefs, notifyPeople, sendScribe } from "./upkeep/instance-upkeep";
 import { keepHouse } from "./upkeep/keep-house";
+import { notifyPeople } from "./upkeep/notify-people";
 import { scribe } from "./upkeep/scribe";
 import { searchBundles } from "./upkeep/search-bundles";
 import { tryModel } from "./upkeep/try-model";
@@ -79,9 +83,9 @@ const short = {
   "try-model": tryModel,
   "search-bundles": searchBundles,
   "notify-people": notifyPeople,
-  "file-recurring-briefs": fileRecurringBriefs,
-  "send-scribe": sendScribe,
-  "clear-month-alerts": clearMonthAlerts,
+  "file-recurring-briefs": defineScheduledJob({ everySeconds: 5, standingOnly: true }, fileDueBriefs),
+  "send-scribe": defineScheduledJob({ everySeconds: 30, standingOnly: true }, () => sendScribeWhereDue()),
+  "clear-month-alerts": defineScheduledJob({ everySeconds: 60, atStart: true }, () => clearPastMonthAlerts()),
   "find-lost-work": findLostWork,
   "check-key": checkKey,
   "sweep-disk": sweepDisk,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
+import type { LeasedJob } from "./leased-job";
 
 export interface JobControls {
   /** Aborts when the job is cancelled, or its worker stops. */
@@ -9,10 +10,14 @@ export interface JobControls {
 }
 
 interface JobSchedule {
-  everySeconds: number;
+  everySeconds?: number;
   atStart?: true;
+  /** In the last few seconds of a worker. */
+  atStop?: true;
   /** For a worker's care of itself, which must go on while the queue is down. Otherwise one worker runs it for all. */
   onEachWorker?: true;
+  /** Only a worker that stays runs it, so that no command pays for it unasked. */
+  standingOnly?: true;
 }
 
 /** A job that needs no lease, because it is safe to repeat. A page awaits it, an event wakes it, or it has a schedule. */
@@ -22,17 +27,8 @@ export interface ShortJob<Payload = unknown, Input = unknown, Result = unknown> 
   run(payload: Payload, controls: JobControls): Promise<Result>;
   /** Asked after a failure: what keeps this worker in particular from the job. With an answer, another worker gets it. */
   obstacle?(payload: NoInfer<Payload>): Promise<string | null>;
-  /** When it runs unasked. `at-stop` is once on each worker, in its last few seconds. */
-  schedule?: JobSchedule | "at-stop";
-  /** Only a worker that stays runs it, so that no command pays for it unasked. */
-  standingOnly?: true;
-}
-
-/** A job that a decider wants. It runs under a lease, records its result in the log, and is tried again after a fault. */
-export interface LeasedJob<Job extends { task: object } = { task: object }> {
-  payload: z.ZodType<Omit<Job["task"], "kind">>;
-  run(job: Job): Promise<void>;
-  standingOnly?: true;
+  /** When it runs unasked. */
+  schedule?: JobSchedule;
 }
 
 export interface Catalogue {
@@ -42,14 +38,12 @@ export interface Catalogue {
   leasedObstacle(ownerId: string): Promise<string | null>;
 }
 
-export const NO_PAYLOAD = z.object({});
-
 export function defineJob<Payload, Input, Result>(job: ShortJob<Payload, Input, Result>): typeof job {
   return job;
 }
 
-export function defineLeasedJob<Job extends { task: object }>(job: LeasedJob<Job>): typeof job {
-  return job;
+export function defineScheduledJob(schedule: JobSchedule, run: ShortJob["run"]): ShortJob {
+  return { payload: z.object({}), schedule, run };
 }
 
 export function parsePayload(name: string, { payload }: ShortJob | LeasedJob, given: unknown): unknown {

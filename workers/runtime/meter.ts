@@ -11,7 +11,7 @@ import { waitFor } from "@/server/platform/log/wait-for";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
 import type { AgentHost, CallReservation, ModelAccess } from "@/workers/agent/agent-host";
 import { fairSlots, type InSlot } from "./fair-slots";
-import type { AnyJob } from "./job";
+import type { AnyJob } from "./leased-job";
 import { hasMonthBudget, monthSpending, providerHasRoom } from "./shared-limits";
 
 interface CallMeter extends Pick<AgentHost, "reserve"> {

@@ -11,7 +11,7 @@ import { runStream } from "@/server/platform/log/streams";
 import { waitFor } from "@/server/platform/log/wait-for";
 import { logger } from "@/server/platform/logger";
 import { watchDisk } from "@/workers/sandbox/store/disk-room";
-import type { AnyJob } from "./job";
+import type { AnyJob } from "./leased-job";
 import { liveText } from "./live-text";
 import type { TakenLease } from "./take-lease";
 

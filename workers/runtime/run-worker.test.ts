@@ -14,12 +14,13 @@ import { awaitJob } from "@/server/platform/queue/await-job";
 import { pickWorker } from "@/server/platform/queue/leases";
 import { CLOSE_MS, queue } from "@/server/platform/queue/queues";
 import { wakeJob } from "@/server/platform/queue/wake-jobs";
-import { defineJob, NO_PAYLOAD } from "./define-job";
+import { defineJob } from "./define-job";
 import { runWorker } from "./run-worker";
 import { MAX_SHORT_JOBS } from "./serve-short-jobs";
 
 useDatabase();
 const PATIENT = { timeout: 60_000 };
+const NO_PAYLOAD = z.object({});
 
 async function workerWith(short, duty = "standing") {
   const worker = await runWorker({ leased: {}, short }, duty);
@@ -151,7 +152,7 @@ test("a job that waits behind others never begins once it is cancelled, and goes
 
 test("a woken job reaches a worker whose duty it is", async () => {
   const [byCommand, byStanding] = [vi.fn(), vi.fn()];
-  const paid = (run) => ({ paid: { payload: NO_PAYLOAD, standingOnly: true, run: async () => run() } });
+  const paid = (run) => ({ paid: { payload: NO_PAYLOAD, schedule: { standingOnly: true }, run: async () => run() } });
   await Promise.all([workerWith(paid(byCommand), "command"), workerWith(paid(byStanding))]);
   for (let count = 0; count < 10; count++) wakeJob("paid", {});
   await expect.poll(() => byStanding.mock.calls.length, PATIENT).toBe(10);
@@ -170,7 +171,7 @@ test("schedules outlast a failure and a lost queue, and a worker for answers kee
   const { stop } = await workerWith({
     shared: counted("shared", { everySeconds: 0.1 }),
     own: counted("own", { everySeconds: 0.1, onEachWorker: true }),
-    last: counted("last", "at-stop"),
+    last: counted("last", { atStop: true, onEachWorker: true }),
   });
   await workerWith({ unwanted: counted("unwanted", { everySeconds: 0.1, onEachWorker: true }) }, "answers");
   await (await queue("short")).obliterate({ force: true });

@@ -12,7 +12,7 @@ import { untilDiscarded } from "@/workers/sandbox/with-sandbox";
 import type { Catalogue } from "./define-job";
 import { forgetDeadNeighbours, forgetWorkers, heartbeat } from "./heartbeat";
 import { keepSchedules, repeat } from "./keep-schedules";
-import { type Duty, isMeantFor } from "./route-job";
+import type { Duty } from "./route-job";
 import { MAX_LEASES, serveLeasedWork } from "./serve-leased-work";
 import { MAX_SHORT_JOBS, serveShortJobs } from "./serve-short-jobs";
 
@@ -32,7 +32,6 @@ export async function runWorker(catalogue: Catalogue, duty: Duty): Promise<Runni
   const worker = { id: randomUUID(), duty };
   const leased = serveLeasedWork(worker, catalogue);
   const short = serveShortJobs(worker, catalogue.short);
-  const ownJobs = Object.entries(catalogue.short).filter(([, job]) => isMeantFor(worker, job));
   const serve = (job: Job): Promise<void> => (job.name === LEASED ? leased : short).serve(job);
   const [stopping, stopped] = [new AbortController(), new AbortController()];
   setMaxListeners(0, stopping.signal);
@@ -59,7 +58,7 @@ export async function runWorker(catalogue: Catalogue, duty: Duty): Promise<Runni
     consume(`worker-${worker.id}`, 2 * MAX_LEASES, serve),
     ...(duty === "answers" ? [] : [consume("work", MAX_LEASES, serve), consume("short", MAX_SHORT_JOBS, serve)]),
   ]);
-  keepSchedules(ownJobs, short, stopping.signal);
+  keepSchedules(worker, catalogue.short, { runHere: short.runHere, signal: stopping.signal });
   void repeat(WATCH_DISK_MS, stopped.signal, () => leased.running.size > 0 && isDiskFull());
 
   return {
@@ -67,7 +66,6 @@ export async function runWorker(catalogue: Catalogue, duty: Duty): Promise<Runni
       stopping.abort();
       // These close first, or this worker would take the work that it hands back.
       const closed = shared.map((consumer) => consumer.close());
-      for (const [name, { schedule }] of ownJobs) if (schedule === "at-stop") void short.runHere(name);
       await Promise.all([leased.drain(drainMs), short.stop("unawaited", FINISH_MS)]);
       // Awaited jobs end last, since pages count on a worker for as long as it has a heartbeat.
       closed.push(own.close());

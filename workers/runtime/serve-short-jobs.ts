@@ -1,20 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Job } from "bullmq";
 import PQueue from "p-queue";
-import { isMillwrightError, MillwrightError, messageOf } from "@/server/core/errors";
-import { redactText } from "@/server/core/secrets/redact-text";
+import { isMillwrightError, MillwrightError } from "@/server/core/errors";
 import { outlastOutage } from "@/server/platform/db/outlast-outage";
 import { pool } from "@/server/platform/db/pool";
 import { logger } from "@/server/platform/logger";
 import { ANSWERED_CHANNEL, type JobAnswer, type JobMessage } from "@/server/platform/queue/jobs";
-import { knownSecrets } from "@/server/platform/secrets/known-secrets";
+import { safeMessageOf } from "@/server/platform/secrets/known-secrets";
 import { type JobControls, parsePayload, type ShortJob } from "./define-job";
 import { ownObstacle } from "./own-obstacle";
 import { isMeantFor, passOn, type ThisWorker } from "./route-job";
 
 export const MAX_SHORT_JOBS = 16;
 
-export interface ShortJobRunner {
+interface ShortJobRunner {
   serve(job: Job): Promise<void>;
   /** Runs a job that nobody awaits. A failure is logged, and the job's schedule is its retry. */
   runHere(name: string, payload?: string): Promise<unknown>;
@@ -64,7 +63,7 @@ export function serveShortJobs(worker: ThisWorker, jobs: Record<string, ShortJob
       return {
         // A token that a forge refuses must not read as the caller's own login having lapsed.
         code: code === "unauthorized" ? "invalid" : code,
-        message: redactText(messageOf(error), await knownSecrets()),
+        message: await safeMessageOf(error),
         declined: Boolean(obstacle),
       };
     }
@@ -88,7 +87,7 @@ export function serveShortJobs(worker: ThisWorker, jobs: Record<string, ShortJob
       // A job that the queue repeats after its answer, or whose caller has left, has no payload.
       if (!payload) return;
       if (awaitedAs) return track(awaitedAs, (controls) => answering.add(() => answer(job, controls)));
-      const isOurs = !isStopping && isMeantFor(worker, jobs[job.name] ?? {});
+      const isOurs = !isStopping && isMeantFor(worker, jobs[job.name]?.schedule ?? {});
       // A worker with a full disk still tells people so, if no other can.
       const passed = (!isOurs || ownObstacle() !== null) && (await passOn(worker, job));
       if (isOurs && !passed) await runHere(job.name, payload);

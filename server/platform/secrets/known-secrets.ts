@@ -1,3 +1,5 @@
+import { messageOf } from "@/server/core/errors";
+import { redactText } from "@/server/core/secrets/redact-text";
 import { keptUntilChanged } from "../db/kept-until-changed";
 import { listen } from "../db/listen";
 import { pool } from "../db/pool";
@@ -35,6 +37,11 @@ export function readKnownSecrets(): Promise<KnownSecrets> {
 /** What must stay out of a project's text, or with no project out of the instance's. */
 export async function knownSecrets(projectId?: string): Promise<string[]> {
   return (await readKnownSecrets()).of(projectId);
+}
+
+/** An error's message without secrets, for a place that is outside the log. */
+export async function safeMessageOf(error: unknown): Promise<string> {
+  return redactText(messageOf(error), await knownSecrets());
 }
 
 async function load(): Promise<KnownSecrets> {

@@ -6,8 +6,7 @@ import { issueAt, must } from "@/server/core/run/lookup";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { bundlesOf } from "@/workers/jobs/context/project-repository";
 import { compose } from "@/workers/jobs/shipping/compose";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 import { commitsFor, composeAttemptBase } from "./attempt/prepare-attempt";
 
 /** Moves a change whose red gates may be inherited onto the fixed commits, to be gated again. No model is called. */

@@ -10,8 +10,7 @@ import type { GateHost } from "@/workers/gates/gate-host";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { type Excuses, excusesFor, expectedOn, gateUnrecorded, redOf } from "@/workers/jobs/gating/expected-tests";
 import { openGateHost } from "@/workers/jobs/gating/gate-host";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 import { prepareFindings } from "./prepare-findings";
 
 /** Without a test that was red before the change, an attempt goes back once; after that a person decides. */

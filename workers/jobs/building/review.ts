@@ -12,8 +12,7 @@ import { reviewerTask } from "@/workers/agent/roles/reviewer";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { extraReviewers } from "@/workers/jobs/roles/choose-agent";
 import { type RoleOptions, runToVerdict } from "@/workers/jobs/roles/run-role";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 import { judgeInput } from "./judge-input";
 import { prepareFindings } from "./prepare-findings";
 

@@ -6,8 +6,7 @@ import { findingAt, issueAt, must } from "@/server/core/run/lookup";
 import { verifierTask } from "@/workers/agent/roles/verifier";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { runRole, runToVerdict } from "@/workers/jobs/roles/run-role";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 import { judgeInput } from "./judge-input";
 
 /** A second opinion that cannot be had abstains, so that a judge in shadow mode never holds up a run. */

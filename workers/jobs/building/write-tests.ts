@@ -5,8 +5,7 @@ import { testerTask } from "@/workers/agent/roles/tester";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { backgroundFor } from "@/workers/jobs/roles/background";
 import { runToVerdict } from "@/workers/jobs/roles/run-role";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import { withoutGateOutput } from "./attempt/without-gate-output";
 

@@ -20,8 +20,7 @@ import { emptyWorkspaceOptions } from "@/workers/jobs/context/empty-workspace";
 import { restore, storeBundles } from "@/workers/jobs/context/project-repository";
 import { runAgent } from "@/workers/jobs/roles/run-agent";
 import { READING } from "@/workers/jobs/roles/run-role";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { AnyJob } from "@/workers/runtime/job";
+import { type AnyJob, defineLeasedJob } from "@/workers/runtime/leased-job";
 import type { Workspace, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 
 type ChatJob = AnyJob<Chat, ChatEvent, ChatTask>;

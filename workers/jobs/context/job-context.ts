@@ -8,7 +8,7 @@ import type { WorkOwner } from "@/server/core/work/state";
 import { requireRevealed } from "@/server/platform/log/redact";
 import type { Documents } from "@/workers/agent/session";
 import type { Bundle, Repository } from "@/workers/git/repository";
-import type { AnyJob, Job } from "@/workers/runtime/job";
+import type { AnyJob, Job } from "@/workers/runtime/leased-job";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { projectEnvironment } from "./project-environment";
 import { projectRepository, storeBundles } from "./project-repository";

@@ -6,7 +6,7 @@ import { readProject } from "@/server/projects/read-project";
 import { openRepository } from "@/workers/git/open-repository";
 import type { Bundle, Repository } from "@/workers/git/repository";
 import { gitCredentialsOf } from "@/workers/jobs/forge/project-forge";
-import type { Job } from "@/workers/runtime/job";
+import type { Job } from "@/workers/runtime/leased-job";
 
 export async function restore(repository: Repository, projectId: string, commit: string): Promise<void> {
   if (await repository.has(commit)) return;

@@ -9,7 +9,7 @@ import { changeRun } from "@/server/platform/log/change-run";
 import type { Forge } from "@/workers/forge/forge";
 import type { MergeOutcome } from "@/workers/forge/shapes";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
-import type { Job } from "@/workers/runtime/job";
+import type { Job } from "@/workers/runtime/leased-job";
 import { endingOf, hearNews, type RecordNews } from "./hear-news";
 import { withForge } from "./project-forge";
 

@@ -7,7 +7,7 @@ import { type Project, readProject } from "@/server/projects/read-project";
 import { type Forge, openForge } from "@/workers/forge/forge";
 import { retryTimeOf } from "@/workers/forge/forge-errors";
 import type { Credentials } from "@/workers/git/repository";
-import type { Job } from "@/workers/runtime/job";
+import type { Job } from "@/workers/runtime/leased-job";
 
 export async function forgeWith(options: { secretsOf: string; origin: string; forge: ForgeSettings }): Promise<Forge> {
   const { kind, apiUrl, appId } = options.forge;

@@ -9,8 +9,7 @@ import { hide } from "@/server/platform/log/redact";
 import { evidenceOf } from "@/server/views/read-evidence";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { lookBeforeActing } from "@/workers/jobs/shipping/look-upstream";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 import { endingOf } from "./hear-news";
 import { runUrl, withForge } from "./project-forge";
 

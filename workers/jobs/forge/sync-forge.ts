@@ -3,7 +3,7 @@ import { connect, databaseUrl, pool } from "@/server/platform/db/pool";
 import { FORGE_GATHER_MS, wakeJob } from "@/server/platform/queue/wake-jobs";
 import { listProjects, type Project } from "@/server/projects/read-project";
 import { isEverythingPaused } from "@/server/runs/everything-paused";
-import { defineJob, NO_PAYLOAD } from "@/workers/runtime/define-job";
+import { defineJob, defineScheduledJob } from "@/workers/runtime/define-job";
 import { syncProject } from "./sync-project";
 
 async function projectsOnForges(): Promise<Project[]> {
@@ -40,21 +40,13 @@ export const syncForge = defineJob({
 });
 
 /** Makes up for a lost `sync-forge`. A forge is still read no more often than its project says. */
-export const pollForges = defineJob({
-  payload: NO_PAYLOAD,
-  schedule: { everySeconds: 10, atStart: true },
-  async run(): Promise<void> {
-    for (const { id } of await projectsOnForges()) wakeJob("sync-forge", { projectId: id }, FORGE_GATHER_MS);
-  },
+export const pollForges = defineScheduledJob({ everySeconds: 10, atStart: true }, async () => {
+  for (const { id } of await projectsOnForges()) wakeJob("sync-forge", { projectId: id }, FORGE_GATHER_MS);
 });
 
 /** A command stops its worker as soon as its run settles, and the forge's issue must still show how the run did. */
-export const finishForges = defineJob({
-  payload: NO_PAYLOAD,
-  schedule: "at-stop",
-  async run(): Promise<void> {
-    const { rows } = await pool().query(`SELECT DISTINCT "projectId" FROM "ForgeLink" WHERE NOT finished`);
-    const linked = (await projectsOnForges()).filter(({ id }) => rows.some(({ projectId }) => projectId === id));
-    await Promise.all(linked.map((project) => syncAlone(project, { reads: false, waits: true })));
-  },
+export const finishForges = defineScheduledJob({ atStop: true, onEachWorker: true }, async () => {
+  const { rows } = await pool().query(`SELECT DISTINCT "projectId" FROM "ForgeLink" WHERE NOT finished`);
+  const linked = (await projectsOnForges()).filter(({ id }) => rows.some(({ projectId }) => projectId === id));
+  await Promise.all(linked.map((project) => syncAlone(project, { reads: false, waits: true })));
 });

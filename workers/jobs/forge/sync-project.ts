@@ -1,4 +1,3 @@
-import { messageOf } from "@/server/core/errors";
 import { INTAKE_LABEL } from "@/server/core/forge/labels";
 import { holdOn } from "@/server/core/run/shipping/pull-request";
 import type { Run } from "@/server/core/run/state";
@@ -6,8 +5,7 @@ import type { ForgeWatch } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { changeRun } from "@/server/platform/log/change-run";
 import { loadRun } from "@/server/platform/log/load-run";
-import { redactText } from "@/server/platform/log/redact";
-import { knownSecrets } from "@/server/platform/secrets/known-secrets";
+import { safeMessageOf } from "@/server/platform/secrets/known-secrets";
 import type { Project } from "@/server/projects/read-project";
 import type { Forge } from "@/workers/forge/forge";
 import { type ForgeError, retryTimeOf } from "@/workers/forge/forge-errors";
@@ -79,7 +77,7 @@ export async function syncProject(project: Project, { now, reads }: { now: Date;
   }
   const [fault] = faults;
   if (fault) {
-    const error = redactText(messageOf(fault), await knownSecrets());
+    const error = await safeMessageOf(fault);
     const retryAt = new Date(retryTimeOf(fault) ?? now.getTime() + everyMs);
     await prisma().forgeWatch.update({ where, data: { error, retryAt } });
   } else if (due) await prisma().forgeWatch.update({ where, data: { readAt: now, error: null, retryAt: null } });

@@ -9,9 +9,8 @@ import { forgeActor } from "@/server/core/run/shipping/forge-state";
 import { prisma } from "@/server/platform/db/prisma";
 import { changeRun } from "@/server/platform/log/change-run";
 import { loadRun } from "@/server/platform/log/load-run";
-import { redactText } from "@/server/platform/log/redact";
 import { logger } from "@/server/platform/logger";
-import { knownSecrets } from "@/server/platform/secrets/known-secrets";
+import { safeMessageOf } from "@/server/platform/secrets/known-secrets";
 import type { Forge } from "@/workers/forge/forge";
 import type { ForgeIssue, Labelling } from "@/workers/forge/shapes";
 import { tellForge } from "./tell-forge";
@@ -74,7 +73,7 @@ export async function takeInIssue(forge: Forge, projectId: string, issue: ForgeI
   try {
     await fileBrief({ actor, projectId, brief, source });
   } catch (error) {
-    const cause = redactText(messageOf(error), await knownSecrets());
+    const cause = await safeMessageOf(error);
     logger.warn({ issue: issue.url, cause }, "No run was started for a labelled issue");
     // The cancelled run's status goes on the issue first, or it would later write over this refusal.
     if (unended) await tellForge(forge, await loadRun(unended.runId));

@@ -6,8 +6,7 @@ import { schedulePlan } from "@/server/core/run/plan/schedule-plan";
 import { claimsOfOtherRuns } from "@/server/runs/claims-of-other-runs";
 import { readImportGraph } from "@/workers/imports/read-import-graph";
 import { openJobContext } from "@/workers/jobs/context/job-context";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 import { checkClaimedPaths } from "./check-claimed-paths";
 
 /** Orders a plan's issues by their dependencies and by what their claims cover in the repository. */

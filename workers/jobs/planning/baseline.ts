@@ -5,8 +5,7 @@ import { planSettings } from "@/server/core/run/plan/plan-settings";
 import { checkBase } from "@/workers/gates/check-base";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { openGateHost } from "@/workers/jobs/gating/gate-host";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 
 /** Runs the gates on the base, so that what is already red is known before a coder is paid. */
 export const baseline = defineLeasedJob({

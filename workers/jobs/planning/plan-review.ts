@@ -7,8 +7,7 @@ import { planReviewerTask } from "@/workers/agent/roles/plan-reviewer";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { backgroundFor } from "@/workers/jobs/roles/background";
 import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 
 export const planReview = defineLeasedJob({
   payload: z.object({ version: z.int() }),

@@ -12,8 +12,7 @@ import { readImportGraph } from "@/workers/imports/read-import-graph";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { backgroundFor } from "@/workers/jobs/roles/background";
 import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 import { checkClaimedPaths } from "./check-claimed-paths";
 
 export const plan = defineLeasedJob({

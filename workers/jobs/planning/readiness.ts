@@ -5,8 +5,7 @@ import { must } from "@/server/core/run/lookup";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { stillOpen } from "@/workers/jobs/forge/hear-news";
 import { withForge } from "@/workers/jobs/forge/project-forge";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 
 /** The base's gates start at the same time, and share what this installs. */

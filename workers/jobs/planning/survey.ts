@@ -4,8 +4,7 @@ import { GOVERNANCE_DOCUMENTS } from "@/server/core/settings/repo-settings";
 import { readSettings } from "@/workers/gates/read-settings";
 import { bundlesOf, projectRepository, storeBundles } from "@/workers/jobs/context/project-repository";
 import { emptyRoot } from "@/workers/jobs/shipping/look-upstream";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 import { blockOnMissingToolchains } from "./missing-toolchains";
 
 /** Fixes the run's base, and reads what the repository says of itself there. */

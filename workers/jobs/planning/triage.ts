@@ -6,8 +6,7 @@ import { triagerTask } from "@/workers/agent/roles/triager";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { backgroundFor } from "@/workers/jobs/roles/background";
 import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 
 export const triage = defineLeasedJob({
   payload: z.object({ round: z.int() }),

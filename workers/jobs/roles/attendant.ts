@@ -6,7 +6,7 @@ import { readEvents } from "@/server/platform/log/read-events";
 import { reveal } from "@/server/platform/log/redact";
 import { waitFor } from "@/server/platform/log/wait-for";
 import type { AttendedAgent } from "@/workers/agent/session";
-import type { AnyJob } from "@/workers/runtime/job";
+import type { AnyJob } from "@/workers/runtime/leased-job";
 
 function isAnswered({ parts }: ReplyTurn, turns: readonly Turn[]): boolean {
   return parts.some(

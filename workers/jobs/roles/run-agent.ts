@@ -8,7 +8,7 @@ import { chooseExecutor } from "@/server/models/choose-executor";
 import { readThread } from "@/server/runs/read-thread";
 import type { AgentHost, AgentOutcome } from "@/workers/agent/agent-host";
 import type { Session } from "@/workers/agent/session";
-import type { AnyJob } from "@/workers/runtime/job";
+import type { AnyJob } from "@/workers/runtime/leased-job";
 import { openMeter } from "@/workers/runtime/meter";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 import type { Workspace, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";

@@ -8,7 +8,7 @@ import {
 } from "@/server/core/run/shipping/upstream";
 import type { Run } from "@/server/core/run/state";
 import { EMPTY_TREE, type Repository } from "@/workers/git/repository";
-import type { Job } from "@/workers/runtime/job";
+import type { Job } from "@/workers/runtime/leased-job";
 
 type DecideOnRun = (now: Run) => RunEvent[];
 

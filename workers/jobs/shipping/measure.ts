@@ -4,8 +4,7 @@ import { reviewsNotHeldOut } from "@/server/core/attended/held-out";
 import { event } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 
 /** What the whole run changes, for the policy that may merge it. */
 export const measure = defineLeasedJob({

@@ -4,8 +4,7 @@ import { must } from "@/server/core/run/lookup";
 import type { Repository } from "@/workers/git/repository";
 import { projectRepository, restore } from "@/workers/jobs/context/project-repository";
 import { mergeOnForge } from "@/workers/jobs/forge/merge-on-forge";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 import { lookBeforeActing } from "./look-upstream";
 
 /** Whether the default branch and `commit` each have commits that the other lacks. */

@@ -21,8 +21,7 @@ import {
   without,
 } from "@/workers/jobs/gating/expected-tests";
 import { openGateHost } from "@/workers/jobs/gating/gate-host";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { Job } from "@/workers/runtime/job";
+import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 import { changeOf, compose, joinUpstream, submissionOf } from "./compose";
 import { lookBeforeActing } from "./look-upstream";
 

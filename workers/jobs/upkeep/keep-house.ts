@@ -8,7 +8,7 @@ import { homeDir } from "@/server/platform/paths";
 import { applyRetention } from "@/server/storage/apply-retention";
 import { dropStaleRows } from "@/server/storage/drop-stale-rows";
 import { tidyCopies } from "@/workers/git/tidy-copies";
-import { defineJob, NO_PAYLOAD } from "@/workers/runtime/define-job";
+import { defineScheduledJob } from "@/workers/runtime/define-job";
 import { tryLock } from "@/workers/sandbox/store/lock";
 
 const HOUR_MS = 3_600_000;
@@ -46,17 +46,11 @@ async function doChores(signal: AbortSignal): Promise<void> {
 }
 
 /** Bounds what grows, once an hour for each home. A stopping worker does not wait for it: every step can be cut. */
-export const keepHouse = defineJob({
-  payload: NO_PAYLOAD,
-  schedule: { everySeconds: 60, onEachWorker: true },
-  async run(_, { signal }): Promise<void> {
-    const stamp = join(homeDir(), "housekeeping");
-    if ((statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) > Date.now() - HOUR_MS) return;
-    const unlock = tryLock("housekeeping");
-    if (!unlock) return;
-    const done = new AbortController();
-    await Promise.race([doChores(signal).finally(unlock), once(signal, "abort", { signal: done.signal })]);
-    done.abort();
-    if (!signal.aborted) await writeFile(stamp, new Date().toISOString());
-  },
+export const keepHouse = defineScheduledJob({ everySeconds: 60, onEachWorker: true }, async (_, { signal }) => {
+  const stamp = join(homeDir(), "housekeeping");
+  if ((statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) > Date.now() - HOUR_MS) return;
+  const unlock = tryLock("housekeeping");
+  if (!unlock) return;
+  await Promise.race([doChores(signal).finally(unlock), once(signal, "abort")]);
+  if (!signal.aborted) await writeFile(stamp, new Date().toISOString());
 });

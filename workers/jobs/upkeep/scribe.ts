@@ -15,8 +15,7 @@ import { openProjectContext } from "@/workers/jobs/context/job-context";
 import { assignedAgent } from "@/workers/jobs/roles/choose-agent";
 import { runAgent, verdictOrStuck } from "@/workers/jobs/roles/run-agent";
 import { READING } from "@/workers/jobs/roles/run-role";
-import { defineLeasedJob } from "@/workers/runtime/define-job";
-import type { AnyJob } from "@/workers/runtime/job";
+import { type AnyJob, defineLeasedJob } from "@/workers/runtime/leased-job";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 
 /** The latest lessons, which are all that the scribe is shown. Older ones are still merged by their words. */

@@ -1,9 +1,7 @@
 import { z } from "zod";
-import { messageOf } from "@/server/core/errors";
 import type { BundleSearch } from "@/server/core/storage/describe-purge";
 import { pool } from "@/server/platform/db/pool";
-import { redactText } from "@/server/platform/log/redact";
-import { knownSecrets } from "@/server/platform/secrets/known-secrets";
+import { safeMessageOf } from "@/server/platform/secrets/known-secrets";
 import { getSecrets } from "@/server/platform/secrets/store";
 import { commitHolds } from "@/workers/git/commit-holds";
 import { emptyWorkspaceOptions } from "@/workers/jobs/context/empty-workspace";
@@ -48,7 +46,7 @@ export const searchBundles = defineJob({
           await restore(repository, projectId, bundle.commit);
           if (await commitHolds(repository.gitDir, { ...bundle, texts })) commits.push(bundle.commit);
         } catch (error) {
-          failures.push(redactText(messageOf(error), await knownSecrets()));
+          failures.push(await safeMessageOf(error));
         }
       }
       const runs = commits.length > 0 ? await runsOf(projectId, commits) : undefined;

@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import type { RunEvent } from "@/server/core/run/events";
 import type { Run } from "@/server/core/run/state";
 import type { Task, TaskOf } from "@/server/core/run/task";
@@ -38,3 +39,14 @@ export type Job<Kind extends Task["kind"] = Task["kind"]> = AnyJob<Run, RunEvent
   /** The same as `owner`. */
   readonly run: Run;
 };
+
+/** A job that a decider wants. It runs under a lease, records its result in the log, and is tried again after a fault. */
+export interface LeasedJob<Job extends { task: object } = { task: object }> {
+  payload: z.ZodType<Omit<Job["task"], "kind">>;
+  run(job: Job): Promise<void>;
+  standingOnly?: true;
+}
+
+export function defineLeasedJob<Job extends { task: object }>(job: LeasedJob<Job>): typeof job {
+  return job;
+}
