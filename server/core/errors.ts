@@ -18,6 +18,11 @@ export function isMillwrightError(error: unknown): error is MillwrightError {
   return error instanceof Error && error.name === "MillwrightError";
 }
 
+/** Whether only a person can mend the cause. Any other fault may pass, so the work is tried again. */
+export function needsPerson(error: unknown): error is MillwrightError {
+  return isMillwrightError(error) && error.code !== "unavailable";
+}
+
 /** For a `catch` that treats a failure as an answer. It rethrows the factory's own faults, so that the work is retried. */
 export function throwIfUnavailable(error: unknown): null {
   if (isMillwrightError(error) && error.code === "unavailable") throw error;

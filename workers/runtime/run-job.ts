@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { isMillwrightError, messageOf } from "@/server/core/errors";
+import { isMillwrightError, messageOf, needsPerson } from "@/server/core/errors";
 import type { AnyEvent } from "@/server/core/work/decider";
 import { handBack, retryLater } from "@/server/core/work/retry";
 import { taskKey, type WorkOwner } from "@/server/core/work/state";
@@ -29,7 +29,7 @@ export interface RunningJob {
 
 /** The owner decides on a fault that a person can mend. Any other is the factory's own, and the work is tried again. */
 function afterFault(owner: WorkOwner, key: string, error: unknown, at: number): AnyEvent {
-  if (isMillwrightError(error) && error.code !== "unavailable") return deciderOf(owner.id).halt(error.message);
+  if (needsPerson(error)) return deciderOf(owner.id).halt(error.message);
   return retryLater(owner, { key, reason: messageOf(error), at });
 }
 

@@ -1,6 +1,6 @@
 import { MillwrightError } from "../errors";
 import type { Finding, FindingStatus } from "./findings/state";
-import type { Attempt, Issue, Prepared } from "./issues/state";
+import type { Attempt, Issue, IssueCommit, Prepared } from "./issues/state";
 import type { Plan } from "./plan/state";
 import type { Run } from "./state";
 
@@ -37,6 +37,11 @@ export function lastAttempt(issue: Issue): Attempt {
 export function preparedAttempt(issue: Issue): Attempt & Prepared {
   const attempt = lastAttempt(issue);
   return { ...attempt, ...must(attempt.prepared, "base") };
+}
+
+/** The attempt that submitted this commit. */
+export function attemptOf(run: Pick<Run, "issues">, { key, commit }: IssueCommit): Attempt | undefined {
+  return issueAt(run, key).attempts.findLast(({ submission }) => submission?.commit === commit);
 }
 
 export function issuesInOrder(run: Pick<Run, "issues" | "order">): Issue[] {

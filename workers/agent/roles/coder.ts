@@ -34,7 +34,8 @@ export interface CoderInput extends Background {
   requestFile: (path: string, reason: string) => Promise<{ granted: boolean; reason: string }>;
 }
 
-type CoderEnding = { kind: "submitted"; summary: string; output?: unknown } | { kind: "gave-up"; reason: string };
+export type CoderEnding =
+  { kind: "submitted"; summary: string; output?: unknown } | { kind: "gave-up"; reason: string };
 
 const CHECK_MS = 2_000;
 const workSchema = z.object({

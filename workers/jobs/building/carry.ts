@@ -4,7 +4,6 @@ import { attemptBaseFor, stoppedIssues } from "@/server/core/run/issues/dependen
 import { conflicted } from "@/server/core/run/issues/judge-issues";
 import { issueAt, must } from "@/server/core/run/lookup";
 import { openJobContext } from "@/workers/jobs/context/job-context";
-import { bundlesOf } from "@/workers/jobs/context/project-repository";
 import { compose } from "@/workers/jobs/shipping/compose";
 import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 import { commitsFor, composeAttemptBase } from "./attempt/prepare-attempt";
@@ -35,11 +34,11 @@ export const carry = defineLeasedJob({
       await job.record((now) => conflicted(now, { key: culprit, commit, files }));
       return;
     }
-    const bundles = await bundlesOf(context.repository, [
+    const commits = [
       { commit: base.commit, on: attemptBase.onto },
       { commit: carried.commit, on: base.commit },
-    ]);
-    await context.recordWith(bundles, () => [
+    ];
+    await context.recordWith(commits, () => [
       event("attempt.carried", { issue: key, attemptBase, base: base.commit, commit: carried.commit }),
     ]);
   },

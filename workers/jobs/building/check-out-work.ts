@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { mergeOrMark } from "@/server/core/ecosystems/merge-lockfile";
-import { event } from "@/server/core/run/events";
+import { event, type RunEvent } from "@/server/core/run/events";
 import type { Issue } from "@/server/core/run/issues/state";
 import { issueAt, must } from "@/server/core/run/lookup";
 import { refuse } from "@/server/core/run/refuse";
@@ -9,7 +9,7 @@ import type { Run } from "@/server/core/run/state";
 import { changeRun } from "@/server/platform/log/change-run";
 import { loadRun } from "@/server/platform/log/load-run";
 import type { Repository } from "@/workers/git/repository";
-import { bundlesOf, projectRepository, restore, storeBundles } from "@/workers/jobs/context/project-repository";
+import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { runObstacle } from "@/workers/jobs/context/reach-project";
 import { noteUpstreamChange } from "@/workers/jobs/shipping/look-upstream";
 import { readLockfile, readSides } from "@/workers/jobs/shipping/settle-lockfiles";
@@ -50,35 +50,27 @@ export const checkOutWork = defineJob({
   obstacle: runObstacle,
   async run({ runId, issue: key }): Promise<{ commit: string; bundle: string }> {
     const seen = await loadRun(runId);
-    const { projectId } = seen;
     const keptBy = (run: Run): UnmergedWork => issueAt(run, key).kept ?? refuse(`${key} has no unmerged work.`);
-    const repository = await projectRepository(projectId, [keptBy(seen).commit]);
+    const repository = await projectRepository(seen.projectId, [keptBy(seen).commit]);
     await noteUpstreamChange(repository, seen, (decide) => changeRun({ runId, decide }));
     const run = await loadRun(runId);
     let work = keptBy(run);
     const { commit: tip } = await repository.follow(must(run.survey, "survey").defaultBranch, run.filedAt);
     const known = [...(run.rewrites ?? []).map(({ base }) => base), ...upstreamCommits(run)];
-    for (const each of [work.commit, ...known]) await restore(repository, projectId, each);
+    await repository.restore(work.commit, ...known);
     const fork = must(await repository.forkPoint(work.commit, known), "base of this work");
     let from = fork;
     if (tip && !(await repository.isAncestor(fork, tip))) {
       const before = work.commit;
       work = await carryWork(repository, { work, key, fork, tip, at: run.updatedAt });
       from = tip;
-      const steps = [
+      const commits = [
         { commit: work.base, on: tip },
         { commit: work.commit, on: work.base },
       ];
-      const bundles = await bundlesOf(repository, steps);
-      await changeRun({
-        runId,
-        async decide(now, { client }) {
-          await storeBundles(client, projectId, bundles);
-          return issueAt(now, key).kept?.commit === before
-            ? [event("issue.work-carried", { issue: key, ...work })]
-            : [];
-        },
-      });
+      const carried = event("issue.work-carried", { issue: key, ...work });
+      const decide = (now: Run): RunEvent[] => (issueAt(now, key).kept?.commit === before ? [carried] : []);
+      await changeRun({ runId, decide: await repository.storing(commits, decide) });
     }
     return { commit: work.commit, bundle: (await repository.bundle(work.commit, [from])).bytes.toString("base64") };
   },

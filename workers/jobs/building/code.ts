@@ -5,10 +5,11 @@ import { describeConflicts } from "@/server/core/run/issues/describe-failures";
 import { grantFile } from "@/server/core/run/issues/grant-file";
 import type { Block, Prepared } from "@/server/core/run/issues/state";
 import { claimsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import type { Run } from "@/server/core/run/state";
 import { threadOf } from "@/server/core/run/task";
 import { readThread } from "@/server/runs/read-thread";
 import { answeredTurns, promptIndex } from "@/workers/agent/conversation";
-import { type CoderInput, coderTask } from "@/workers/agent/roles/coder";
+import { type CoderEnding, type CoderInput, coderTask } from "@/workers/agent/roles/coder";
 import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
 import { articlesFor, backgroundFor } from "@/workers/jobs/roles/background";
 import { runRole } from "@/workers/jobs/roles/run-role";
@@ -76,17 +77,14 @@ export const code = defineLeasedJob({
     if (!prepared) return;
     const start = resumed ?? prepared.start;
 
-    // Checkpoints are stored in order, and none is stored after one that failed.
-    let saved: Promise<unknown> = Promise.resolve();
-    const checkpoint = (workspace: Workspace, results: RunEvent[]): Promise<unknown> => {
-      saved = saved.then(async () => {
-        const { commit, bundles } = await commitWork(context, key, workspace);
-        await context.recordWith(bundles, () =>
-          bundles.length > 0 ? [...results, event("attempt.checkpointed", { issue: key, commit })] : results,
-        );
-      });
-      return saved;
-    };
+    const isStored = (commit: string): boolean => commit === lastAttempt(issueAt(job.latest(), key)).checkpoint;
+    const recordAt = (commit: string, decide: (now: Run) => RunEvent[]): Promise<void> =>
+      context.recordWith(isStored(commit) ? [] : [{ commit, on: prepared.base }], decide);
+    async function checkpoint(workspace: Workspace, results: RunEvent[]): Promise<void> {
+      const { commit } = await commitWork(context, key, workspace);
+      const saved = isStored(commit) ? [] : [event("attempt.checkpointed", { issue: key, commit })];
+      await recordAt(commit, () => [...results, ...saved]);
+    }
 
     const notes = await studyAhead(context, key, start);
     if (!notes) return;
@@ -103,38 +101,34 @@ export const code = defineLeasedJob({
       checkpoint,
       messages: () => messagesTo(job),
     };
-    const mend = {
-      kind: "submitted" as const,
-      summary: `Mended by a person on ${attempt.mendedOn}.`,
-      output: undefined,
-    };
+    const mend: CoderEnding = { kind: "submitted", summary: `Mended by a person on ${attempt.mendedOn}.` };
     const result = attempt.mendedOn
       ? { ending: mend, workspace: undefined, results: [] }
       : await runRole(context, options, coderTask(input));
     if (!result) return;
 
-    const committed = await commitWork(context, key, result.workspace);
+    const { commit: left, unstorable } = await commitWork(context, key, result.workspace);
     const read = await countMessagesRead(job);
-    const stop = async (block: Block): Promise<void> =>
-      void (await context.recordWith(committed.bundles, (now) => [
+    const stop = (block: Block): Promise<void> =>
+      recordAt(left, (now) => [
         ...result.results,
-        event("attempt.given-up", { issue: key, commit: committed.commit, block }),
+        event("attempt.given-up", { issue: key, commit: left, block }),
         ...passOnUnread(issueAt(now, key), { read, gaveUp: true }),
-      ]));
+      ]);
     if ("noVerdict" in result)
       return stop({ limit: "no-verdict", reason: `The coder neither submitted nor gave up. ${result.noVerdict}` });
     if (result.ending.kind === "gave-up")
       return stop({ limit: "gave-up", reason: `The coder gave up: ${result.ending.reason}` });
 
     const { summary, output } = result.ending;
-    const { commit, bundles, unstorable, faults } = await screenWork(context, key, committed, result.workspace);
+    const { commit, faults } = await screenWork(context, key, left, result.workspace);
     const { files, defects } = await checkContract(context, key, commit);
     const findings = await prepareFindings(
       context,
       { source: "contract", raisedOn: key, commit },
       unstorable ? [unstorable] : [...faults, ...defects],
     );
-    await context.recordWith(bundles, (now) => [
+    await recordAt(commit, (now) => [
       ...result.results,
       event("attempt.submitted", { issue: key, commit, files, summary, output }),
       ...findings(now),

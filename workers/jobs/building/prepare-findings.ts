@@ -14,7 +14,7 @@ export async function prepareFindings(
   defects: readonly ReportedDefect[],
 ): Promise<(run: Run) => RunEvent[]> {
   if (defects.length === 0) return () => [];
-  const paths = [...new Set(defects.flatMap(({ file }) => (file && !/[\n\0]/.test(file) ? [file] : [])))];
+  const paths = defects.flatMap(({ file }) => (file && !/[\n\0]/.test(file) ? [file] : []));
   const [files, { judges }] = await Promise.all([
     context.repository.readFiles(origin.commit, paths),
     readModelSettings(),

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { isMillwrightError } from "@/server/core/errors";
+import { needsPerson } from "@/server/core/errors";
 import { event } from "@/server/core/run/events";
 import type { Verdict } from "@/server/core/run/findings/defect";
-import { findingAt, issueAt, must } from "@/server/core/run/lookup";
+import { attemptOf, findingAt, must } from "@/server/core/run/lookup";
 import { verifierTask } from "@/workers/agent/roles/verifier";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { runRole, runToVerdict } from "@/workers/jobs/roles/run-role";
@@ -17,7 +17,7 @@ async function secondOpinion(
     const result = await runRole(...args);
     return result && ("ending" in result ? result.ending : { abstained: result.noVerdict });
   } catch (error) {
-    if (isMillwrightError(error) && error.code !== "unavailable") return { abstained: error.message };
+    if (needsPerson(error)) return { abstained: error.message };
     throw error;
   }
 }
@@ -28,10 +28,7 @@ export const verify = defineLeasedJob({
   async run(job: Job<"verify">): Promise<void> {
     const { run, task } = job;
     const { id, severity, summary, file, line, detail, commit, raisedOn: issue } = findingAt(run, task.finding);
-    const attempt =
-      issue === null
-        ? undefined
-        : issueAt(run, issue).attempts.findLast(({ submission }) => submission?.commit === commit);
+    const attempt = issue === null ? undefined : attemptOf(run, { key: issue, commit });
     const base = attempt?.submission?.base ?? must(run.integration, "integration branch").base;
     const context = await openJobContext(job, [base, commit]);
     const input = {

@@ -27,7 +27,7 @@ export const writeTests = defineLeasedJob({
         message: `Tests of ${key}\n`,
         at: job.work.requestedAt,
       });
-      await context.recordWith([await repository.bundle(commit, [base])], () => [
+      await context.recordWith([{ commit, on: base }], () => [
         ...results,
         event("issue.tests-drafted", { issue: key, commit }),
       ]);

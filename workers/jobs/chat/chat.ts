@@ -17,7 +17,7 @@ import { standaloneTask } from "@/workers/agent/roles/standalone";
 import { runTask } from "@/workers/agent/run-task";
 import type { Session } from "@/workers/agent/session";
 import { emptyWorkspaceOptions } from "@/workers/jobs/context/empty-workspace";
-import { restore, storeBundles } from "@/workers/jobs/context/project-repository";
+import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { runAgent } from "@/workers/jobs/roles/run-agent";
 import { READING } from "@/workers/jobs/roles/run-role";
 import { type AnyJob, defineLeasedJob } from "@/workers/runtime/leased-job";
@@ -71,8 +71,7 @@ async function reply(job: ChatJob, step: ChatStep & { kind: "reply" }, empty: Wo
 
 async function tryAgent(job: ChatJob, step: ChatStep & { kind: "run" }, empty: WorkspaceOptions): Promise<void> {
   const { card } = step;
-  const { repository } = empty;
-  if (step.checkpoint) await restore(repository, NO_PROJECT, step.checkpoint);
+  const repository = await projectRepository(NO_PROJECT, step.checkpoint ? [step.checkpoint] : []);
 
   async function checkpoint(workspace: Workspace, results: WorkEvent[]): Promise<void> {
     const commit = await repository.commit({
@@ -82,11 +81,8 @@ async function tryAgent(job: ChatJob, step: ChatStep & { kind: "run" }, empty: W
       message: `${job.work.id}\n`,
       at: 0,
     });
-    const bundle = await repository.bundle(commit, []);
-    await job.record(async (_, { client }) => {
-      await storeBundles(client, NO_PROJECT, [bundle]);
-      return [...results, { type: "chat.checkpointed", data: { commit } }];
-    });
+    const events: ChatEvent[] = [...results, { type: "chat.checkpointed", data: { commit } }];
+    await job.record(await repository.storing([{ commit, on: null }], () => events));
   }
 
   const { agent: saved } = await readAgent({ name: card.name, number: card.number });

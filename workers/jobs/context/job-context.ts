@@ -7,17 +7,16 @@ import { showDocument } from "@/server/core/text/show-bytes";
 import type { WorkOwner } from "@/server/core/work/state";
 import { requireRevealed } from "@/server/platform/log/redact";
 import type { Documents } from "@/workers/agent/session";
-import type { Bundle, Repository } from "@/workers/git/repository";
 import type { AnyJob, Job } from "@/workers/runtime/leased-job";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { projectEnvironment } from "./project-environment";
-import { projectRepository, storeBundles } from "./project-repository";
+import { type NewCommit, type ProjectRepository, projectRepository } from "./project-repository";
 
 const MAX_REFUSED_HOSTS = 50;
 
 /** A project's repository at some base, with the settings in force. */
 interface ProjectContext {
-  repository: Repository;
+  repository: ProjectRepository;
   settings: RepoSettings;
   /** They are read from the base, so that no attempt can rewrite the rules that it is judged by. */
   governance(): Promise<Documents>;
@@ -27,14 +26,15 @@ interface ProjectContext {
 /** What the job of a run works with. */
 export interface JobContext extends ProjectContext {
   job: Job;
-  /** Stores the bundles in one transaction with the events that name their commits. */
-  recordWith(bundles: readonly Bundle[], decide: (run: Run) => RunEvent[]): Promise<Run>;
+  survey: Survey;
+  /** Stores the commits in one transaction with the events that name them. */
+  recordWith(commits: NewCommit[], decide: (run: Run) => RunEvent[]): Promise<void>;
 }
 
 export async function openProjectContext(
   job: AnyJob<Required<WorkOwner>>,
   place: Pick<Survey, "base" | "governance" | "settings"> & Pick<WorkspaceOptions, "onRefusedHost">,
-  commits: readonly string[],
+  commits: string[] = [],
 ): Promise<ProjectContext> {
   const { owner, signal } = job;
   const { base, governance, settings, onRefusedHost } = place;
@@ -47,7 +47,6 @@ export async function openProjectContext(
     repository,
     settings,
     async governance() {
-      if (governance.length === 0) return [];
       const files = await repository.readFiles(base, governance);
       return GOVERNANCE_DOCUMENTS.flatMap((name) => {
         const path = governance.find((each) => each.toLowerCase() === name.toLowerCase());
@@ -68,11 +67,7 @@ export async function openProjectContext(
 }
 
 /** Once a plan is signed its settings hold, whatever the commits say. */
-export async function openJobContext(
-  job: Job,
-  commits: readonly string[],
-  unsigned?: RepoSettings,
-): Promise<JobContext> {
+export async function openJobContext(job: Job, commits: string[] = [], unsigned?: RepoSettings): Promise<JobContext> {
   const { run } = job;
   const survey = must(run.survey, "survey");
   const settings = unsigned ?? run.signed?.settings ?? survey.settings;
@@ -84,13 +79,11 @@ export async function openJobContext(
       job.record((now) => (isNews(now) ? [event("host.refused", { host })] : [])).catch(() => undefined);
   }
 
+  const context = await openProjectContext(job, { ...survey, settings, onRefusedHost }, commits);
   return {
-    ...(await openProjectContext(job, { ...survey, settings, onRefusedHost }, commits)),
+    ...context,
     job,
-    recordWith: (bundles, decide) =>
-      job.record(async (now, { client }) => {
-        await storeBundles(client, run.projectId, bundles);
-        return decide(now);
-      }),
+    survey,
+    recordWith: async (made, decide) => void (await job.record(await context.repository.storing(made, decide))),
   };
 }

@@ -1,14 +1,28 @@
-import type pg from "pg";
 import { MillwrightError } from "@/server/core/errors";
-import type { Rewrite } from "@/server/core/run/shipping/state";
 import { pool } from "@/server/platform/db/pool";
+import type { DecideOn } from "@/server/platform/log/change-owner";
+import { NO_PROJECT } from "@/server/platform/projections/project-work";
 import { readProject } from "@/server/projects/read-project";
 import { openRepository } from "@/workers/git/open-repository";
 import type { Bundle, Repository } from "@/workers/git/repository";
 import { gitCredentialsOf } from "@/workers/jobs/forge/project-forge";
-import type { Job } from "@/workers/runtime/leased-job";
+import { emptyWorkspaceOptions } from "./empty-workspace";
 
-export async function restore(repository: Repository, projectId: string, commit: string): Promise<void> {
+/** A commit, and the stored one that it was built on. Where they are the same there is nothing to store. */
+export interface NewCommit {
+  commit: string;
+  on: string | null;
+}
+
+/** This worker's disk is only a cache of Postgres and the origin. */
+export interface ProjectRepository extends Repository {
+  /** Brings back any of the commits that this copy lacks. */
+  restore(...commits: string[]): Promise<void>;
+  /** Makes `decide` also store the commits, so that they share a transaction with the events that name them. */
+  storing<State, Event>(commits: NewCommit[], decide: (state: State) => Event[]): Promise<DecideOn<State, Event>>;
+}
+
+async function restore(repository: Repository, projectId: string, commit: string): Promise<void> {
   if (await repository.has(commit)) return;
   const query = `SELECT commit, requires, bytes FROM "Bundle" WHERE "projectId" = $1 AND commit = $2`;
   const [bundle] = (await pool().query<Bundle>(query, [projectId, commit])).rows;
@@ -26,42 +40,32 @@ export async function restore(repository: Repository, projectId: string, commit:
   );
 }
 
-/** The project's repository, holding `commits`. This worker's disk is only a cache of Postgres and the origin. */
-export async function projectRepository(projectId: string, commits: readonly string[] = []): Promise<Repository> {
+async function openCopy(projectId: string): Promise<Repository> {
+  if (projectId === NO_PROJECT) return (await emptyWorkspaceOptions()).repository;
   const project = await readProject(projectId);
-  const repository = await openRepository({ origin: project.origin, credentials: await gitCredentialsOf(project) });
-  for (const commit of new Set(commits)) await restore(repository, projectId, commit);
+  return openRepository({ origin: project.origin, credentials: await gitCredentialsOf(project) });
+}
+
+/** The project's repository, holding the `needed` commits. */
+export async function projectRepository(projectId: string, needed: string[] = []): Promise<ProjectRepository> {
+  const copy = await openCopy(projectId);
+  const repository: ProjectRepository = {
+    ...copy,
+    async restore(...commits) {
+      for (const commit of new Set(commits)) await restore(copy, projectId, commit);
+    },
+    async storing(commits, decide) {
+      const bundles = await Promise.all(
+        commits.filter(({ commit, on }) => commit !== on).map(({ commit, on }) => copy.bundle(commit, on ? [on] : [])),
+      );
+      const insert = `INSERT INTO "Bundle" ("projectId", commit, requires, bytes) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`;
+      return async (state, { client }) => {
+        for (const { commit, requires, bytes } of bundles)
+          await client.query(insert, [projectId, commit, requires, bytes]);
+        return decide(state);
+      };
+    },
+  };
+  await repository.restore(...needed);
   return repository;
-}
-
-/** The run's rewrites, with the commits before and after each at hand. */
-export async function rewritesOf({ repository, job }: { repository: Repository; job: Job }): Promise<Rewrite[]> {
-  const { projectId, rewrites = [] } = job.run;
-  for (const each of rewrites.flatMap(({ base, commit, head }) => [base, commit, head]))
-    await restore(repository, projectId, each);
-  return rewrites;
-}
-
-/** Bundles of the commits that are not simply what they were built on. */
-export function bundlesOf(
-  repository: Repository,
-  steps: readonly { commit: string; on: string | null }[],
-): Promise<Bundle[]> {
-  return Promise.all(
-    steps.filter(({ commit, on }) => commit !== on).map(({ commit, on }) => repository.bundle(commit, on ? [on] : [])),
-  );
-}
-
-/** In the transaction of the event that names them. */
-export async function storeBundles(
-  client: pg.PoolClient,
-  projectId: string,
-  bundles: readonly Bundle[],
-): Promise<void> {
-  for (const { commit, requires, bytes } of bundles) {
-    await client.query(
-      `INSERT INTO "Bundle" ("projectId", commit, requires, bytes) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
-      [projectId, commit, requires, bytes],
-    );
-  }
 }

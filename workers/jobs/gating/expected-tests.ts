@@ -2,14 +2,12 @@ import { tally } from "@/server/core/gates/reports/test-names";
 import type { TestBlobs, TestNames, TestResult } from "@/server/core/gates/validation";
 import type { Checks, IssueCommit } from "@/server/core/run/issues/state";
 import { issueAt, issuesInOrder, must } from "@/server/core/run/lookup";
-import type { Run } from "@/server/core/run/state";
 import { readBlob } from "@/server/platform/log/blobs";
 import { reveal } from "@/server/platform/log/redact";
 import { checkTree, type TreeCheck } from "@/workers/gates/check-tree";
 import type { GateHost, GateResult } from "@/workers/gates/gate-host";
 import { certainNames, possibleNames } from "@/workers/jobs/building/attempt/garbled-names";
 import type { JobContext } from "@/workers/jobs/context/job-context";
-import { restore } from "@/workers/jobs/context/project-repository";
 
 export type Excuses = Pick<TreeCheck, "onBase" | "alreadyRed" | "quarantined" | "retires">;
 
@@ -58,15 +56,15 @@ export async function expectedOn(
 ): Promise<TestNames> {
   const passing = await readPassing(context, head);
   if (upstream === null) return passing;
-  const { signed, survey, integration, workToCarry } = context.job.run;
-  const since = must(survey, "survey").base;
+  const { signed, integration, workToCarry, rewrites } = context.job.run;
+  const since = context.survey.base;
   const excuses = await excusesFor(context, []);
   const gate = (commit: string): Promise<GateResult[]> => gateUnrecorded(host, { ...excuses, commit, since });
   // Tests that an earlier merge brought in are not the run's, and their owners may take them out again.
   const { base } = workToCarry ?? must(integration, "integration branch");
-  await restore(context.repository, context.job.run.projectId, base);
+  await context.repository.restore(base);
   const onBase: TestNames =
-    base === since && !context.job.run.rewrites
+    base === since && !rewrites
       ? await readPassing(context, must(signed, "signed plan").baseline.tests)
       : Object.fromEntries((await gate(base)).map((result) => [result.gate, passingNames(result.tests ?? [])]));
   const results = await gate(upstream);
@@ -102,8 +100,4 @@ export function redOf(results: readonly GateResult[]): Checks["red"] {
   return results
     .filter(({ status }) => status === "failed" || status === "error")
     .map(({ gate, failure, summary, failedTests }) => ({ gate, failure: failure ?? summary, tests: failedTests }));
-}
-
-export function checksOf(run: Run, { key, commit }: IssueCommit): Checks | null {
-  return issueAt(run, key).attempts.findLast(({ submission }) => submission?.commit === commit)?.checks ?? null;
 }

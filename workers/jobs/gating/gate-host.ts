@@ -18,10 +18,7 @@ const REGISTRY_OUTAGE =
 let slots: InSlot | undefined;
 
 /** Gates over the log: each result becomes a validation, and `tests` gathers the named results of the gates proper. */
-export function openGateHost(
-  context: JobContext,
-  priority = context.job.work.priority,
-): GateHost & { tests: TestBlobs } {
+export function openGateHost(context: JobContext): GateHost & { tests: TestBlobs } {
   const { job, repository, settings } = context;
   const { run, task, stream, signal } = job;
   const tests: TestBlobs = {};
@@ -64,7 +61,7 @@ export function openGateHost(
     },
     inSlot(work) {
       slots ??= fairSlots(gateSlots());
-      return slots({ project: run.projectId, run: run.id, priority, signal }, work);
+      return slots({ project: run.projectId, run: run.id, priority: job.work.priority, signal }, work);
     },
     passes: {
       async get(key) {

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { checksSetup, judgeReadiness, namedIssues, type ReadinessFacts } from "@/server/core/readiness/judge-readiness";
 import { event } from "@/server/core/run/events";
-import { must } from "@/server/core/run/lookup";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { stillOpen } from "@/workers/jobs/forge/hear-news";
 import { withForge } from "@/workers/jobs/forge/project-forge";
@@ -10,8 +9,8 @@ import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 
 /** The base's gates start at the same time, and share what this installs. */
 async function trySetup(job: Job<"readiness">): Promise<ReadinessFacts["setupFailure"]> {
-  const context = await openJobContext(job, []);
-  const workspace = await openWorkspace(context.workspaceOptions(must(job.run.survey, "survey").base));
+  const context = await openJobContext(job);
+  const workspace = await openWorkspace(context.workspaceOptions(context.survey.base));
   job.onEnd(workspace.close);
   return workspace.setupFailure;
 }

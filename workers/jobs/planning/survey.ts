@@ -1,31 +1,39 @@
 import { z } from "zod";
-import { event } from "@/server/core/run/events";
-import { GOVERNANCE_DOCUMENTS } from "@/server/core/settings/repo-settings";
+import { event, type RunEvent } from "@/server/core/run/events";
+import { GOVERNANCE_DOCUMENTS, type RepoSettings } from "@/server/core/settings/repo-settings";
 import { readSettings } from "@/workers/gates/read-settings";
-import { bundlesOf, projectRepository, storeBundles } from "@/workers/jobs/context/project-repository";
+import type { Repository } from "@/workers/git/repository";
+import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { emptyRoot } from "@/workers/jobs/shipping/look-upstream";
 import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
-import { blockOnMissingToolchains } from "./missing-toolchains";
+import { readToolchainPins } from "@/workers/sandbox/setup/read-toolchain-pins";
+import { readWorkspaceSpec } from "@/workers/sandbox/setup/workspace-spec";
+import { listTree } from "@/workers/sandbox/workspace/list-tree";
+
+/** Blocks a brief whose base pins a toolchain that the sandbox lacks. It installs nothing, so every run can afford it. */
+async function blockOnMissingToolchains(base: {
+  repository: Repository;
+  commit: string;
+  settings: RepoSettings;
+}): Promise<RunEvent[]> {
+  const wanted = await readToolchainPins(await listTree(base.repository, base.commit), base.settings.env);
+  if (Object.keys(wanted).length === 0) return [];
+  const text = (await readWorkspaceSpec({ ...base, access: "read-only" })).missingToolchains.join(" ");
+  return text ? [event("readiness.checked", { verdict: "blocked", text, output: "", waitsFor: [] })] : [];
+}
 
 /** Fixes the run's base, and reads what the repository says of itself there. */
 export const survey = defineLeasedJob({
   payload: z.object({}),
   async run(job: Job<"survey">): Promise<void> {
-    const { projectId } = job.run;
-    const repository = await projectRepository(projectId);
+    const repository = await projectRepository(job.run.projectId);
     const { branch, commit } = await repository.fetch();
     const base = commit ?? (await emptyRoot(repository, job.run));
-    const [read, files, bundles] = await Promise.all([
-      readSettings({ repository, commit: base }),
-      repository.listFiles(base),
-      bundlesOf(repository, [{ commit: base, on: commit }]),
-    ]);
+    const [read, files] = await Promise.all([readSettings({ repository, commit: base }), repository.listFiles(base)]);
     const names = new Set(GOVERNANCE_DOCUMENTS.map((name) => name.toLowerCase()));
     const governance = files.filter((file) => names.has(file.toLowerCase()));
     const blocked = await blockOnMissingToolchains({ repository, commit: base, settings: read.settings });
-    await job.record(async (_, { client }) => {
-      await storeBundles(client, projectId, bundles);
-      return [event("run.surveyed", { defaultBranch: branch, base, ...read, governance }), ...blocked];
-    });
+    const surveyed = event("run.surveyed", { defaultBranch: branch, base, ...read, governance });
+    await job.record(await repository.storing([{ commit: base, on: commit }], () => [surveyed, ...blocked]));
   },
 });

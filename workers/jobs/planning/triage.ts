@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { enrichedBrief } from "@/server/core/readiness/readiness";
 import { event } from "@/server/core/run/events";
-import { must } from "@/server/core/run/lookup";
 import { triagerTask } from "@/workers/agent/roles/triager";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { backgroundFor } from "@/workers/jobs/roles/background";
@@ -11,10 +10,9 @@ import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 export const triage = defineLeasedJob({
   payload: z.object({ round: z.int() }),
   async run(job: Job<"triage">): Promise<void> {
-    const { answers, survey } = job.run;
-    const context = await openJobContext(job, []);
-    const input = { brief: enrichedBrief(job.run), answers, ...(await backgroundFor(context)) };
-    const options = { commit: must(survey, "survey").base, workspace: READING };
+    const context = await openJobContext(job);
+    const input = { brief: enrichedBrief(job.run), answers: job.run.answers, ...(await backgroundFor(context)) };
+    const options = { commit: context.survey.base, workspace: READING };
     const verdict = await runToVerdict(context, options, triagerTask(input));
     if (verdict) await job.record([event("run.triaged", verdict)]);
   },

@@ -5,7 +5,7 @@ import { lessonsFor } from "@/server/core/library/lesson";
 import type { Role } from "@/server/core/library/roles";
 import { parseSkill, type Skill, skillFiles } from "@/server/core/library/skill";
 import { event } from "@/server/core/run/events";
-import { claimsOf, issueAt, issuesInOrder, must } from "@/server/core/run/lookup";
+import { claimsOf, issueAt, issuesInOrder } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { issueOf, roleOf, type Task } from "@/server/core/run/task";
 import { showDocument } from "@/server/core/text/show-bytes";
@@ -15,12 +15,10 @@ import type { JobContext } from "@/workers/jobs/context/job-context";
 const skillsByBase = new LRUCache<string, Skill[]>({ max: 32 });
 
 /** Skills are read from the run's base, so that no attempt can rewrite them. */
-async function readSkills({ job, repository }: JobContext): Promise<Skill[]> {
-  const { base } = must(job.run.survey, "survey");
+async function readSkills({ repository, survey: { base } }: JobContext): Promise<Skill[]> {
   const known = skillsByBase.get(base);
   if (known) return known;
-  const paths = skillFiles(await repository.listFiles(base));
-  const files = paths.length > 0 ? await repository.readFiles(base, paths) : [];
+  const files = await repository.readFiles(base, skillFiles(await repository.listFiles(base)));
   const skills = Array.from(files, ([path, bytes]) => parseSkill(path, showDocument(bytes)));
   skillsByBase.set(base, skills);
   return skills;

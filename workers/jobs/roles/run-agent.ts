@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import type { Agent } from "@/server/core/agents/agent-file";
 import { installCommand } from "@/server/core/agents/harness";
 import type { Turn } from "@/server/core/agents/turn";
@@ -81,8 +82,14 @@ export async function runAgent<Ending>(
     data: { thread, work: job.work.id, turn, agent: turn.kind === "prompt" ? agent.version : undefined },
   });
   const results: WorkEvent[] = [];
-  const save = async (): Promise<unknown> =>
-    results.length > 0 && options.checkpoint?.(await workspace(), results.splice(0));
+  // A harness can report twice at once. Checkpoints are stored in order, and none is stored after one that failed.
+  const failed = new AbortController();
+  const checkpoints = new PQueue({ concurrency: 1 }).on("error", (error) => failed.abort(error));
+  async function save(): Promise<void> {
+    const due = results.splice(0);
+    if (due.length === 0) return;
+    await checkpoints.add(async () => options.checkpoint?.(await workspace(), due), { signal: failed.signal });
+  }
   const host: AgentHost = {
     history,
     recordPrompt: (turn) => save().then(async () => void (await job.record([logged(turn)]))),

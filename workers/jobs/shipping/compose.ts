@@ -1,11 +1,11 @@
 import { neutralise } from "@/server/core/forge/neutralise";
 import type { IssueCommit, Submission } from "@/server/core/run/issues/state";
-import { issueAt, must } from "@/server/core/run/lookup";
+import { attemptOf, issueAt, must } from "@/server/core/run/lookup";
+import type { Rewrite } from "@/server/core/run/shipping/state";
 import type { Run } from "@/server/core/run/state";
 import { redactorOf, redactText } from "@/server/platform/log/redact";
 import type { Change, Composed } from "@/workers/git/repository";
 import type { JobContext } from "@/workers/jobs/context/job-context";
-import { restore, rewritesOf } from "@/workers/jobs/context/project-repository";
 import { settleLockfiles } from "./settle-lockfiles";
 
 export interface Composition {
@@ -14,27 +14,30 @@ export interface Composition {
   conflict: { key: string; files: string[] } | null;
 }
 
-export function submissionOf(run: Run, { key, commit }: IssueCommit): Submission {
-  const attempt = issueAt(run, key).attempts.findLast(({ submission }) => submission?.commit === commit);
-  return must(attempt?.submission ?? issueAt(run, key).candidate, `submission of ${key}`);
+export function submissionOf(run: Run, submitted: IssueCommit): Submission {
+  const { key } = submitted;
+  return must(attemptOf(run, submitted)?.submission ?? issueAt(run, key).candidate, `submission of ${key}`);
 }
 
 function subjectOf(title: string): string {
   return neutralise(title.replace(/\s+/g, " "));
 }
 
-function commitMessage(run: Run, key: string): string {
-  return `${subjectOf(issueAt(run, key).contract.title)}\n\nMillwright-Run: ${run.id}\nMillwright-Issue: ${key}\n`;
-}
-
 /** An issue's own change, without the commits that it was built on. */
 export function changeOf(run: Run, issueCommit: IssueCommit): Change {
   const { key } = issueCommit;
   const { base, onto, commit } = submissionOf(run, issueCommit);
-  const { upstream } = issueAt(run, key);
-  const message = commitMessage(run, key);
+  const { upstream, contract } = issueAt(run, key);
+  const message = `${subjectOf(contract.title)}\n\nMillwright-Run: ${run.id}\nMillwright-Issue: ${key}\n`;
   if (!upstream) return { key, base, commit, message };
   return { key, base: onto, commit, message, mergeParent: run.workToCarry ? undefined : upstream };
+}
+
+/** The run's rewrites, with the commits before and after each at hand. */
+export async function rewritesOf({ repository, job }: JobContext): Promise<Rewrite[]> {
+  const { rewrites = [] } = job.run;
+  await repository.restore(...rewrites.flatMap(({ base, commit, head }) => [base, commit, head]));
+  return rewrites;
 }
 
 /** A change that was made before a rewrite may hold what that removed. It is taken out, and counts as a conflict. */
@@ -98,7 +101,7 @@ async function carryOver(
   { work, onto, at }: { work: { base: string; head: string }; onto: string; at: number },
 ): Promise<Composition> {
   const { repository, job } = context;
-  for (const commit of [work.base, work.head]) await restore(repository, job.run.projectId, commit);
+  await repository.restore(work.base, work.head);
   const message = `${subjectOf(job.run.title)}\n\nMillwright-Run: ${job.run.id}\n`;
   const whole = await compose(context, {
     onto,
@@ -116,8 +119,8 @@ export async function joinUpstream(
   context: JobContext,
   { onto, upstream, at }: { onto: string; upstream: string; at: number },
 ): Promise<Composition> {
-  const { branch, survey, workToCarry } = context.job.run;
+  const { branch, workToCarry } = context.job.run;
   if (workToCarry) return carryOver(context, { work: workToCarry, onto: upstream, at });
-  const message = `Merge ${must(survey, "survey").defaultBranch} into ${branch}\n`;
+  const message = `Merge ${context.survey.defaultBranch} into ${branch}\n`;
   return settle(context, await context.repository.merge({ ours: onto, theirs: upstream, message, at }), upstream);
 }

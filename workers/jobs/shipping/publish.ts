@@ -2,7 +2,7 @@ import { z } from "zod";
 import { event } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
 import type { Repository } from "@/workers/git/repository";
-import { projectRepository, restore } from "@/workers/jobs/context/project-repository";
+import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { mergeOnForge } from "@/workers/jobs/forge/merge-on-forge";
 import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
 import { lookBeforeActing } from "./look-upstream";
@@ -21,7 +21,7 @@ export const publish = defineLeasedJob({
     const seen = await lookBeforeActing(job, repository);
     if (!seen) return;
     const { tip } = seen;
-    const { projectId, branch, survey, integration, policy, rewrites = [] } = job.latest();
+    const { branch, survey, integration, policy, rewrites = [] } = job.latest();
     const { base, published } = must(integration, "integration branch");
     // A pull request needs a base, so an empty repository on a forge first gets the run's empty root commit.
     if (policy.forge && !tip)
@@ -29,7 +29,7 @@ export const publish = defineLeasedJob({
     await repository.publish({ commit, branch });
     // The run's earlier branches keep the removed history within reach, and their work is safe on the new one now.
     for (const earlier of published ? [] : rewrites) {
-      await restore(repository, projectId, earlier.head);
+      await repository.restore(earlier.head);
       await repository.withdraw(earlier);
     }
     const hasMoved = tip && tip !== base && (await haveDiverged(repository, tip, commit));

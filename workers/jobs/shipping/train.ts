@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { TestNames } from "@/server/core/gates/validation";
 import { event } from "@/server/core/run/events";
 import type { IssueCommit } from "@/server/core/run/issues/state";
-import { issueAt, must } from "@/server/core/run/lookup";
+import { attemptOf, issueAt, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { trainConflicted } from "@/server/core/run/train/merge-train";
 import type { Train } from "@/server/core/run/train/state";
@@ -10,9 +10,8 @@ import { allOf } from "@/workers/gates/all-of";
 import { checkSettings } from "@/workers/gates/check-settings";
 import { checkTree } from "@/workers/gates/check-tree";
 import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
-import { bundlesOf, projectRepository } from "@/workers/jobs/context/project-repository";
+import { projectRepository } from "@/workers/jobs/context/project-repository";
 import {
-  checksOf,
   excusesFor,
   expectedOn,
   passingNames,
@@ -26,7 +25,7 @@ import { changeOf, compose, joinUpstream, submissionOf } from "./compose";
 import { lookBeforeActing } from "./look-upstream";
 
 async function composeTrain(context: JobContext, { onto, members, upstream }: Train): Promise<string | null> {
-  const { job, repository } = context;
+  const { job } = context;
   const at = job.work.requestedAt;
   const changes = members.map((member) => changeOf(job.run, member));
   const { commit, relocked, conflict } = await (upstream
@@ -36,15 +35,14 @@ async function composeTrain(context: JobContext, { onto, members, upstream }: Tr
     await job.record((run) => trainConflicted(run, conflict));
     return null;
   }
-  const bundles = await bundlesOf(repository, [{ commit, on: onto }]);
-  await context.recordWith(bundles, () => [event("train.composed", { commit, relocked })]);
+  await context.recordWith([{ commit, on: onto }], () => [event("train.composed", { commit, relocked })]);
   return commit;
 }
 
 /** The tests that a member brought. Where it was built on a commit that has been replaced, only its proven ones are surely its own. */
 async function broughtBy(context: JobContext, run: Run, member: IssueCommit, onHead: TestNames): Promise<TestNames> {
   const { builtOn, ontoTests } = submissionOf(run, member);
-  const { tests, proof } = must(checksOf(run, member), "checks");
+  const { tests, proof } = must(attemptOf(run, member)?.checks, "checks");
   const [own, before] = await Promise.all([readPassing(context, tests), readPassing(context, ontoTests)]);
   const current = builtOn.every(
     ({ key, commit }) => issueAt(run, key).candidate?.commit === commit && !issueAt(run, key).block,
@@ -88,7 +86,9 @@ export const train = defineLeasedJob({
 
     // One member may have removed a test that another brought, which shows only once their own gates have reported.
     if (redOf(results).length === 0 && members.length > 1) {
-      const judged = await job.until((now) => (members.every((member) => checksOf(now, member)) ? now : undefined));
+      const judged = await job.until((now) =>
+        members.every((member) => attemptOf(now, member)?.checks) ? now : undefined,
+      );
       const brought = await Promise.all(members.map((member) => broughtBy(context, judged, member, onHead)));
       const expected = Object.fromEntries(
         results.map(({ gate }) => {

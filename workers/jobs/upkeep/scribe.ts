@@ -51,7 +51,7 @@ async function lessons(job: ScribeWork, source: Run): Promise<boolean> {
 
 async function articles(job: ScribeWork, { brief }: Run): Promise<boolean> {
   const { projectId, base } = job.owner;
-  const context = await openProjectContext(job, job.owner, []);
+  const context = await openProjectContext(job, job.owner);
   const input = { brief, governance: await context.governance(), files: await context.repository.listFiles(base) };
   const written = await ask(job, context.workspaceOptions(base), articlesTask(input));
   if (written) await addFirstArticles({ projectId, drafts: written.articles });

@@ -4,8 +4,7 @@ import { pool } from "@/server/platform/db/pool";
 import { safeMessageOf } from "@/server/platform/secrets/known-secrets";
 import { getSecrets } from "@/server/platform/secrets/store";
 import { commitHolds } from "@/workers/git/commit-holds";
-import { emptyWorkspaceOptions } from "@/workers/jobs/context/empty-workspace";
-import { projectRepository, restore } from "@/workers/jobs/context/project-repository";
+import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { defineJob } from "@/workers/runtime/define-job";
 
 interface Stored {
@@ -40,11 +39,8 @@ export const searchBundles = defineJob({
       const failures: string[] = [];
       for (const bundle of bundles) {
         try {
-          const repository = projectId
-            ? await projectRepository(projectId)
-            : (await emptyWorkspaceOptions()).repository;
-          await restore(repository, projectId, bundle.commit);
-          if (await commitHolds(repository.gitDir, { ...bundle, texts })) commits.push(bundle.commit);
+          const { gitDir } = await projectRepository(projectId, [bundle.commit]);
+          if (await commitHolds(gitDir, { ...bundle, texts })) commits.push(bundle.commit);
         } catch (error) {
           failures.push(await safeMessageOf(error));
         }

@@ -1,15 +1,12 @@
 import { isMillwrightError } from "@/server/core/errors";
 import type { Defect } from "@/server/core/run/findings/defect";
 import { claimsOf, issueAt, preparedAttempt } from "@/server/core/run/lookup";
-import type { Bundle } from "@/workers/git/repository";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import { withoutGateOutput } from "./without-gate-output";
 
-export interface Committed {
+interface Committed {
   commit: string;
-  /** Empty where the commit is the attempt's latest checkpoint. */
-  bundles: Bundle[];
   /** Set where git cannot hold the files as they are. The commit is then the last state that it could hold. */
   unstorable: Defect | null;
 }
@@ -25,14 +22,9 @@ async function snapshot(workspace: Workspace | undefined): Promise<string | Defe
 }
 
 /** Commits a tree on the attempt's base. */
-export async function commitTree(
-  { repository, job }: JobContext,
-  key: string,
-  tree: string,
-): Promise<Omit<Committed, "unstorable">> {
+export function commitTree({ repository, job }: JobContext, key: string, tree: string): Promise<string> {
   const { base, number, startedAt: at } = preparedAttempt(issueAt(job.latest(), key));
-  const commit = await repository.commit({ tree, parents: [base], message: `${key}, attempt ${number}\n`, at });
-  return { commit, bundles: [await repository.bundle(commit, [base])] };
+  return repository.commit({ tree, parents: [base], message: `${key}, attempt ${number}\n`, at });
 }
 
 /** Commits the workspace on the attempt's base. With no workspace, nothing has changed since the last checkpoint. */
@@ -48,6 +40,5 @@ export async function commitWork(
   const [taken, lastTree] = await Promise.all([snapshot(workspace), context.repository.treeOf(checkpoint ?? start)]);
   const tree = typeof taken === "string" ? await withoutGateOutput(context, { tree: taken, start, claims }) : lastTree;
   const unstorable = typeof taken === "object" ? taken : null;
-  if (checkpoint && tree === lastTree) return { commit: checkpoint, bundles: [], unstorable };
-  return { ...(await commitTree(context, key, tree)), unstorable };
+  return { commit: checkpoint && tree === lastTree ? checkpoint : await commitTree(context, key, tree), unstorable };
 }

@@ -7,7 +7,7 @@ import { issueAt, lastAttempt, must, preparedAttempt } from "@/server/core/run/l
 import type { Run } from "@/server/core/run/state";
 import type { Sides } from "@/workers/git/repository";
 import type { JobContext } from "@/workers/jobs/context/job-context";
-import { restore, rewritesOf } from "@/workers/jobs/context/project-repository";
+import { rewritesOf } from "@/workers/jobs/shipping/compose";
 import { readLockfile, readSides } from "@/workers/jobs/shipping/settle-lockfiles";
 
 async function restoredContent(context: JobContext, onto: string, commit: string): Promise<Defect[]> {
@@ -41,7 +41,7 @@ function conflictOf(run: Run, issue: Issue): Sides | null {
 async function undoneVersions({ repository, job }: JobContext, issue: Issue, commit: string): Promise<Defect[]> {
   const sides = conflictOf(job.latest(), issue);
   if (!sides) return [];
-  for (const each of Object.values(sides)) await restore(repository, job.run.projectId, each);
+  await repository.restore(...Object.values(sides));
   const changed = await Promise.all(
     [sides.standing, sides.incoming].map((side) => repository.changes(sides.base, side)),
   );

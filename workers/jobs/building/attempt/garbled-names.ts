@@ -1,4 +1,3 @@
-import { must } from "@/server/core/run/lookup";
 import { LOG_MARK, REDACTED } from "@/server/core/secrets/marks";
 import { redactorOf } from "@/server/platform/log/redact";
 import { readFilesHolding } from "@/workers/git/read-files-holding";
@@ -7,13 +6,10 @@ import type { JobContext } from "@/workers/jobs/context/job-context";
 // A purge takes a secret out of tests' names for good, as 0.1.0 did with every known secret.
 
 /** For each name, those that it may have been, going by the code on the run's base. A whole name has only itself. */
-async function originalsOf({ job, repository }: JobContext, names: string[]): Promise<string[][]> {
+async function originalsOf({ job, repository, survey }: JobContext, names: string[]): Promise<string[][]> {
   if (!names.some((name) => name.includes("[redacted"))) return names.map((name) => [name]);
   const { secrets, known } = await redactorOf(job.stream);
-  const files = await readFilesHolding(repository.gitDir, must(job.run.survey, "survey").base, [
-    "[redacted",
-    ...secrets,
-  ]);
+  const files = await readFilesHolding(repository.gitDir, survey.base, ["[redacted", ...secrets]);
   const isInCode = (text: string): boolean => files.some((file) => file.includes(text));
   const variables = secrets.filter((secret) => !known.withheld.includes(secret));
   return names.map((name) => {

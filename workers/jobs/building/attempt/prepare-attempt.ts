@@ -1,12 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import { isMillwrightError } from "@/server/core/errors";
+import { needsPerson } from "@/server/core/errors";
 import { event } from "@/server/core/run/events";
 import { conflicted } from "@/server/core/run/issues/judge-issues";
-import type { AttemptBase, Issue, IssueCommit, Prepared } from "@/server/core/run/issues/state";
+import type { AttemptBase, Issue, Prepared } from "@/server/core/run/issues/state";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import type { JobContext } from "@/workers/jobs/context/job-context";
-import { bundlesOf } from "@/workers/jobs/context/project-repository";
 import { type Composition, changeOf, compose, joinUpstream, submissionOf } from "@/workers/jobs/shipping/compose";
 
 /** The commits that composing this base reads. */
@@ -15,13 +14,8 @@ export function commitsFor(run: Run, issue: Issue, { onto, builtOn }: AttemptBas
   return [onto, ...builtOn.map((each) => submissionOf(run, each).commit), ...own];
 }
 
-function holdsAll(run: Run, last: IssueCommit, attemptBase: Pick<AttemptBase, "onto" | "builtOn">): boolean {
-  const { onto, builtOn } = submissionOf(run, last);
-  return onto === attemptBase.onto && isDeepStrictEqual([...builtOn, last], attemptBase.builtOn);
-}
-
 /** An attempt's base: the integration head, with the unmerged commits that the issue waits for applied to it. */
-export function composeAttemptBase(
+export async function composeAttemptBase(
   context: JobContext,
   issue: Issue,
   { onto, builtOn }: AttemptBase,
@@ -30,8 +24,11 @@ export function composeAttemptBase(
   if (issue.upstream) return joinUpstream(context, { onto, upstream: issue.upstream, at });
   const last = builtOn.at(-1);
   // On a chain, the last commit usually holds all the others already.
-  if (last && holdsAll(context.job.run, last, { onto, builtOn }))
-    return Promise.resolve({ commit: last.commit, relocked: false, conflict: null });
+  if (last) {
+    const under = submissionOf(context.job.run, last);
+    if (under.onto === onto && isDeepStrictEqual([...under.builtOn, last], builtOn))
+      return { commit: last.commit, relocked: false, conflict: null };
+  }
   return compose(context, { onto, at, changes: builtOn.map((each) => changeOf(context.job.run, each)) });
 }
 
@@ -42,14 +39,14 @@ async function fetchMend(context: JobContext, issue: Issue, branch: string): Pro
     const { commit } = await context.repository.fetch(branch);
     if (commit && (await context.repository.isAncestor(base, commit))) return { base, commit };
   } catch (error) {
-    if (!isMillwrightError(error) || error.code === "unavailable") throw error;
+    if (!needsPerson(error)) throw error;
   }
   return `The repository has no branch ${branch} that continues this issue. Start one with \`millwright checkout\`, and push it.`;
 }
 
 /** Puts together what the attempt starts from. Null if another issue's commit no longer applies, and goes back first. */
 export async function prepareAttempt(context: JobContext, key: string): Promise<Prepared | null> {
-  const { job, repository } = context;
+  const { job } = context;
   const issue = issueAt(job.run, key);
   const { attemptBase, startedAt: at, number, mendedOn } = lastAttempt(issue);
   const composed = await composeAttemptBase(context, issue, attemptBase, at);
@@ -76,10 +73,10 @@ export async function prepareAttempt(context: JobContext, key: string): Promise<
     start: own.commit,
     conflicts: (own.conflict ?? (kept ? null : composed.conflict))?.files ?? [],
   };
-  const bundles = await bundlesOf(repository, [
+  const commits = [
     { commit: base, on: attemptBase.builtOn.at(-1)?.commit === base ? base : attemptBase.onto },
     { commit: own.commit, on: base },
-  ]);
-  await context.recordWith(bundles, () => [event("attempt.prepared", { issue: key, ...prepared })]);
+  ];
+  await context.recordWith(commits, () => [event("attempt.prepared", { issue: key, ...prepared })]);
   return prepared;
 }

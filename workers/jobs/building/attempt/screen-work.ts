@@ -10,7 +10,7 @@ import { type PathEdit, readablePath, readDifference } from "@/workers/git/read-
 import type { Repository } from "@/workers/git/repository";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
-import { type Committed, commitTree } from "./commit-work";
+import { commitTree } from "./commit-work";
 
 const MAX_DEFECTS = 20;
 const RESTORED = "The file is again as it was before this issue.";
@@ -128,15 +128,14 @@ async function findFaults(
 export async function screenWork(
   context: JobContext,
   key: string,
-  committed: Committed,
+  commit: string,
   workspace: Workspace | undefined,
-): Promise<Committed & { faults: Defect[] }> {
+): Promise<{ commit: string; faults: Defect[] }> {
   const { repository } = context;
   const run = context.job.latest();
   const issue = issueAt(run, key);
   const { base, mendedOn } = preparedAttempt(issue);
-  if (mendedOn) return { ...committed, faults: [] };
-  const { commit } = committed;
+  if (mendedOn) return { commit, faults: [] };
   const wentBack = new Set(findingsOf(run, issue).flatMap(({ rule, file }) => (rule === "lost-bytes" ? [file] : [])));
   const [found, strays = []] = await Promise.all([
     codersEdits(repository, issue, commit).then((edits) => findFaults(repository, { base, commit, edits, wentBack })),
@@ -144,7 +143,7 @@ export async function screenWork(
   ]);
   const inSubmodules = strays.map((path) => cannotCommit(path, "is in a submodule"));
   const faults = [...found.faults, ...inSubmodules].slice(0, MAX_DEFECTS);
-  if (found.restore.length === 0) return { ...committed, faults };
+  if (found.restore.length === 0) return { commit, faults };
   const tree = await repository.treeOf(await repository.withFiles({ commit, from: base, paths: found.restore }));
-  return { ...committed, ...(await commitTree(context, key, tree)), faults };
+  return { commit: await commitTree(context, key, tree), faults };
 }

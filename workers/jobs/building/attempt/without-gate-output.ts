@@ -12,13 +12,13 @@ import type { JobContext } from "@/workers/jobs/context/job-context";
  * by name, or if one of the agent's calls set out to change it.
  */
 export async function withoutGateOutput(
-  { job, repository }: JobContext,
+  { job, repository, survey }: JobContext,
   { tree, start, claims }: { tree: string; start: string; claims: readonly string[] },
 ): Promise<string> {
   const written = job.run.signed?.baseline.written ?? [];
   if (written.length === 0) return tree;
   const [{ files, folders }, changes] = await Promise.all([
-    readListing(repository.gitDir, must(job.run.survey, "survey").base),
+    readListing(repository.gitDir, survey.base),
     repository.changes(start, tree),
   ]);
   const isOutput = gateOutputMatcher(written, (path) => files.has(storedPath(path)) || folders.has(storedPath(path)));
