@@ -105,7 +105,9 @@ test("a write is never answered plainly where the commit will not hold it as it 
   const files = {
     ".gitattributes": "*.rc working-tree-encoding=UTF-16\n*.ipynb filter=nbstripout\n",
     ".gitignore": "*.log\n!kept.log\n",
-    ...{ "real/a": "", link: { symlink: "real" }, out: { symlink: "/tmp" } },
+    "real/a": "",
+    link: { symlink: "real" },
+    out: { symlink: "/tmp" },
   };
   const paths = [
     "kept.log",

@@ -9,8 +9,19 @@ import { parseSkill } from "./skill";
 
 const TEXT = "Round prices to whole cents once, with roundCents.";
 const lesson = (more = {}) => ({
-  ...{ id: "L1", projectId: "p", text: TEXT, category: "execution", roles: ["coder"], paths: [], document: null },
-  ...{ status: "approved", decided: null, approvedAt: 10, evidence: 1, at: 1, ...more },
+  id: "L1",
+  projectId: "p",
+  text: TEXT,
+  category: "execution",
+  roles: ["coder"],
+  paths: [],
+  document: null,
+  status: "approved",
+  decided: null,
+  approvedAt: 10,
+  evidence: 1,
+  at: 1,
+  ...more,
 });
 const mistake = (id, at = 20) => ({ id, at, projectId: "p", category: "execution", lessonIds: [], repeats: [] });
 const candidate = (more = {}) => ({

@@ -39,6 +39,7 @@ describe.each(Object.entries(agents))("%s", { timeout: INSTALL_MS }, (_, agent) 
     expect(turns()).toMatchObject(Array(3).fill({ role: "coder", issue: "greet", attempt: 1 }));
     expect(turns()[0].prompt).toContain("Say hello.");
     expect(JSON.stringify(turns()[0].body)).toContain("You may always give up");
+    expect(JSON.stringify(turns()[0].body.tools)).toContain("request_file");
     expect(JSON.stringify(turns()[0].body)).not.toMatch(/HOOKED|"web_search"/);
     expect(host.history.filter(({ kind }) => kind === "result")).toMatchObject([
       { output: expect.stringContaining("wrote it"), isError: false },
