@@ -1,17 +1,15 @@
-import { readFileSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { MillwrightError, messageOf } from "@/server/core/errors";
 import { splitFrontMatter } from "@/server/core/text/front-matter";
-import { packageRoot } from "@/server/platform/paths";
+import { packageRoot, readPackageFile } from "@/server/platform/paths";
 
 const SKILLS = ["millwright-brief", "millwright-work"];
 
 /** The one prompt that drives a whole brief: both skills, without their front matter. */
 export function drivingPrompt(): string {
-  return SKILLS.map((name) =>
-    splitFrontMatter(readFileSync(join(packageRoot(), "skills", name, "SKILL.md"), "utf8")).body.trimStart(),
-  ).join("\n");
+  const files = SKILLS.map((name) => readPackageFile("skills", name, "SKILL.md"));
+  return files.map((text) => splitFrontMatter(text).body.trimStart()).join("\n");
 }
 
 export async function installSkills(folder: string): Promise<void> {

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { STACK_NAMES, STACKS } from "@/server/core/scaffold/answers";
-import { templatePath } from "@/server/scaffolds/read-template";
+import { packageRoot } from "@/server/platform/paths";
 import { lockfileOf, renderScaffold } from "@/server/scaffolds/render-scaffold";
 
 const STAND_IN = "scaffold-stand-in";
@@ -19,7 +19,7 @@ for (const stack of STACK_NAMES.filter((each) => STACKS[each].language === "type
     await execa("npm", INSTALL, { cwd, stdio: "inherit" });
     const locked = await readFile(join(cwd, "package-lock.json"), "utf8");
     const template = locked.replaceAll(`${STAND_IN}-mcp`, "{{folder}}-mcp").replaceAll(STAND_IN, "{{name}}");
-    await writeFile(templatePath("lockfiles", lockfileOf({ stack, mcp })), template);
+    await writeFile(join(packageRoot(), lockfileOf({ stack, mcp })), template);
     await rm(cwd, { recursive: true });
   }
 }

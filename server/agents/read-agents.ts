@@ -2,7 +2,10 @@ import { type Agent, parseAgentFile } from "@/server/core/agents/agent-file";
 import { MillwrightError } from "@/server/core/errors";
 import { BUILT_IN, isBuiltIn } from "@/server/core/library/roles";
 import { prisma } from "@/server/platform/db/prisma";
-import { readAgentData } from "@/server/platform/paths";
+import { readPackageFile } from "@/server/platform/paths";
+
+/** Without a number, the current version. An archived agent has none, but its numbered versions stay. */
+export type AgentRef = { name: string; number?: number };
 
 interface AgentVersion {
   name: string;
@@ -23,10 +26,11 @@ function parsed(row: Omit<AgentVersion, "agent" | "builtIn" | "version">): Agent
 }
 
 function builtIn(name: string): AgentVersion {
-  return parsed({ name, number: 0, text: readAgentData(name, "AGENT.md"), restores: null, byName: null, at: null });
+  const text = readPackageFile("agents", name, "AGENT.md");
+  return parsed({ name, number: 0, text, restores: null, byName: null, at: null });
 }
 
-function noSuchAgent(name: string, number?: number): MillwrightError {
+function noSuchAgent({ name, number }: AgentRef): MillwrightError {
   const thing = number === undefined ? `no agent "${name}"` : `no version ${number} of an agent "${name}"`;
   return new MillwrightError(
     "not-found",
@@ -34,17 +38,16 @@ function noSuchAgent(name: string, number?: number): MillwrightError {
   );
 }
 
-/** Without a number, the current version. An archived agent has none, but its numbered versions stay. */
-export async function findAgent({ name, number }: { name: string; number?: number }): Promise<AgentVersion | null> {
+export async function findAgent({ name, number }: AgentRef): Promise<AgentVersion | null> {
   if (isBuiltIn(name)) return number ? null : builtIn(name);
   const wanted = number ?? (await prisma().agent.findFirst({ where: { name, archived: false } }))?.number;
   const row = wanted ? await prisma().agentVersion.findFirst({ where: { name, number: wanted } }) : null;
   return row && parsed(row);
 }
 
-export async function readAgent(which: { name: string; number?: number }): Promise<AgentVersion> {
+export async function readAgent(which: AgentRef): Promise<AgentVersion> {
   const found = await findAgent(which);
-  if (!found) throw noSuchAgent(which.name, which.number);
+  if (!found) throw noSuchAgent(which);
   return found;
 }
 
@@ -62,6 +65,6 @@ export async function listVersions(name: string): Promise<{ versions: AgentVersi
     prisma().agent.findUnique({ where: { name } }),
     prisma().agentVersion.findMany({ where: { name }, orderBy: { number: "desc" }, take: 100 }),
   ]);
-  if (!agent) throw noSuchAgent(name);
+  if (!agent) throw noSuchAgent({ name });
   return { versions: rows.map(parsed), archived: agent.archived };
 }

@@ -1,12 +1,13 @@
+import { parse } from "yaml";
 import type { Mistake } from "@/server/core/library/lesson";
-import { classify } from "@/server/core/library/taxonomy";
+import { classify, type Taxonomy, taxonomySchema } from "@/server/core/library/taxonomy";
 import type { Finding } from "@/server/core/run/findings/state";
 import { describeDefect } from "@/server/core/run/issues/describe-failures";
 import type { Failure } from "@/server/core/run/issues/state";
 import { pool } from "@/server/platform/db/pool";
 import { prisma } from "@/server/platform/db/prisma";
 import { changeLibrary } from "@/server/platform/log/change-library";
-import { readTaxonomy } from "./read-taxonomy";
+import { readPackageFile } from "@/server/platform/paths";
 
 const MAX_SUMMARY = 3_000;
 const READ_AT_ONCE = 100;
@@ -25,7 +26,11 @@ export const UNCLASSIFIED = `
 
 type Made = Pick<Mistake, "id" | "projectId" | "kind" | "issueKey"> & { at: Date; what: Failure | Finding };
 
-/** Gives each the taxonomy's default category, which stands if the scribe never answers. */
+export function readTaxonomy(): Taxonomy {
+  return taxonomySchema.parse(parse(readPackageFile("agents/taxonomy.yml")));
+}
+
+/** Gives each mistake the taxonomy's default category, which stands if the scribe never answers. */
 export function classifyMistakes(runId: string): Promise<void> {
   const taxonomy = readTaxonomy();
   return changeLibrary(async () => {

@@ -17,7 +17,7 @@ export function packageRoot(): string {
   return process.env.MILLWRIGHT_PACKAGE_ROOT ?? process.cwd();
 }
 
-/** A file that ships in `agents/`. */
-export function readAgentData(...path: string[]): string {
-  return readFileSync(join(packageRoot(), "agents", ...path), "utf8");
+/** A file that ships with Millwright, by its path from the package's root. */
+export function readPackageFile(...path: string[]): string {
+  return readFileSync(join(packageRoot(), ...path), "utf8");
 }

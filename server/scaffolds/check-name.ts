@@ -1,7 +1,7 @@
 import { builtinModules } from "node:module";
 import { MillwrightError } from "@/server/core/errors";
 import { type Answers, moduleOf, STACKS } from "@/server/core/scaffold/answers";
-import { readTemplate } from "./read-template";
+import { readPackageFile } from "@/server/platform/paths";
 
 /** A longer name would make lines that the scaffold's own linter refuses. */
 const MAX_LENGTH = 50;
@@ -12,12 +12,13 @@ const LANGUAGES = {
     rule: "Use lower-case letters and digits, with -, _ or . between them, such as recipe-box or @acme/recipe-box.",
     isTaken: (name: string): boolean =>
       [...builtinModules, "node_modules", "favicon.ico"].includes(name) ||
-      readTemplate("lockfiles", "typescript-web-mcp.mustache").includes(`node_modules/${name}"`),
+      readPackageFile("templates/lockfiles/typescript-web-mcp.mustache").includes(`node_modules/${name}"`),
   },
   python: {
     pattern: /^[a-z][a-z0-9]*([_-][a-z0-9]+)*$/,
     rule: "Start with a letter, and use lower-case letters and digits with - or _ between them, such as recipe-box.",
-    isTaken: (name: string): boolean => readTemplate("taken-python-names.txt").split(/\s+/).includes(moduleOf(name)),
+    isTaken: (name: string): boolean =>
+      readPackageFile("templates/taken-python-names.txt").split(/\s+/).includes(moduleOf(name)),
   },
 };
 

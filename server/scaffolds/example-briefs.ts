@@ -1,6 +1,6 @@
 import { MillwrightError } from "@/server/core/errors";
 import { titleOf } from "@/server/core/run/plan/brief";
-import { readTemplate } from "./read-template";
+import { readPackageFile } from "@/server/platform/paths";
 
 const NAMES = ["sticky-note", "recipe-box", "calculator", "mcp-server"];
 
@@ -17,6 +17,6 @@ export function listExampleBriefs(): ExampleBrief[] {
 export function readExampleBrief(name: string): ExampleBrief {
   if (!NAMES.includes(name))
     throw new MillwrightError("not-found", `There is no example "${name}". Choose one of ${NAMES.join(", ")}.`);
-  const text = readTemplate("briefs", `${name}.md`);
+  const text = readPackageFile("templates/briefs", `${name}.md`);
   return { name, title: titleOf(text), text };
 }

@@ -1,14 +1,17 @@
 import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import Mustache from "mustache";
 import { escapeMarkup } from "@/server/core/evidence/markdown-text";
 import { type Answers, folderOf, moduleOf, STACKS } from "@/server/core/scaffold/answers";
-import { readTemplate, templatePath } from "./read-template";
+import { packageRoot, readPackageFile } from "@/server/platform/paths";
 
+const LAYERS = "templates/layers";
 /** Under this ending, npm packs a .gitignore or a lockfile, and no tool takes a template for Millwright's own code. */
 const ENDING = ".mustache";
 
+/** The path of the lockfile's template, from the package's root. */
 export function lockfileOf({ stack, mcp }: Pick<Answers, "stack" | "mcp">): string {
-  return `${stack}${mcp ? "-mcp" : ""}${ENDING}`;
+  return `templates/lockfiles/${stack}${mcp ? "-mcp" : ""}${ENDING}`;
 }
 
 /** A new repository's files, by path. The name must have passed `checkName`, as it is put in unescaped. */
@@ -29,10 +32,10 @@ export function renderScaffold(answers: Answers): Map<string, string> {
   const render = (template: string): string => Mustache.render(template, view, {}, { escape: String });
   const files = new Map<string, string>();
   for (const layer of ["common", ...layers, ...(mcp ? [`${language}-mcp`] : [])]) {
-    const paths = readdirSync(templatePath("layers", layer), { recursive: true, encoding: "utf8" });
+    const paths = readdirSync(join(packageRoot(), LAYERS, layer), { recursive: true, encoding: "utf8" });
     for (const path of paths.filter((each) => each.endsWith(ENDING)))
-      files.set(render(path.slice(0, -ENDING.length)), render(readTemplate("layers", layer, path)));
+      files.set(render(path.slice(0, -ENDING.length)), render(readPackageFile(LAYERS, layer, path)));
   }
-  if (language === "typescript") files.set("package-lock.json", render(readTemplate("lockfiles", lockfileOf(answers))));
+  if (language === "typescript") files.set("package-lock.json", render(readPackageFile(lockfileOf(answers))));
   return files;
 }

@@ -6,7 +6,6 @@ import { expect, test } from "vitest";
 import { answersSchema, STACK_NAMES } from "@/server/core/scaffold/answers";
 import { checkName } from "./check-name";
 import { listExampleBriefs } from "./example-briefs";
-import { templatePath } from "./read-template";
 import { renderScaffold } from "./render-scaffold";
 
 const description = 'Keeps "notes" \\ <b>&</b> {{name}} é';
@@ -46,7 +45,7 @@ test.each(["```", "<!-- a", "Reads <div> tags, *.md and *.txt", "# 1", "1. Soup"
 );
 
 test("every template has the ending that keeps npm from dropping it", () => {
-  const entries = readdirSync(templatePath("layers"), { recursive: true, withFileTypes: true });
+  const entries = readdirSync("templates/layers", { recursive: true, withFileTypes: true });
   expect(entries.filter((entry) => entry.isFile() && !entry.name.endsWith(".mustache"))).toEqual([]);
 });
 
