@@ -61,9 +61,10 @@ async function serveDemo({ port, interrupted }: { port: number; interrupted: Pro
     undo.push(model.close);
     const paced = await paceModel({ url: model.url, pause: () => sleep(WORD_MS) });
     undo.push(paced.close);
-    const unset = Object.fromEntries(LEFT_OUT.map((name) => [name, undefined]));
-    const env = { ...unset, ...model.env(), ANTHROPIC_BASE_URL: paced.url, MILLWRIGHT_HOME: join(folder, "home") };
-    const { url, setupUrl, stop } = await startInstance({ port, env });
+    // The web app and the worker inherit this process's environment.
+    for (const name of LEFT_OUT) delete process.env[name];
+    Object.assign(process.env, model.env(), { ANTHROPIC_BASE_URL: paced.url, MILLWRIGHT_HOME: join(folder, "home") });
+    const { url, setupUrl, stop } = await startInstance({ port });
     undo.push(stop);
     const password = randomBytes(6).toString("hex");
     const origin = await makeSample(folder);

@@ -12,8 +12,6 @@ export interface StartOptions {
   port: number;
   host?: string;
   worker?: boolean;
-  /** Laid over this process's environment, which the web app and the worker inherit. */
-  env?: Record<string, string | undefined>;
 }
 
 interface Instance {
@@ -25,13 +23,8 @@ interface Instance {
 }
 
 /** Starts the database, the web app and a worker, and resolves once all are ready. */
-export async function startInstance(options: StartOptions): Promise<Instance> {
-  const { host = "127.0.0.1", worker = true, env = {} } = options;
-  for (const [name, value] of Object.entries(env)) {
-    if (value === undefined) delete process.env[name];
-    else process.env[name] = value;
-  }
-  const { port, url } = await chooseAddress({ port: options.port, host });
+export async function startInstance({ host = "127.0.0.1", worker = true, ...wanted }: StartOptions): Promise<Instance> {
+  const { port, url } = await chooseAddress({ port: wanted.port, host });
   const database = await openDatabase();
   const children: Supervised[] = [];
   async function stop(signal: NodeJS.Signals = "SIGINT"): Promise<void> {
