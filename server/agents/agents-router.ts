@@ -15,13 +15,10 @@ const named = z.object({ name: z.string().max(64) });
 const number = z.int().min(0).max(1e9);
 
 export const agentsRouter = router({
-  list: view.query(async () =>
-    (await listAgents()).map(({ text: _text, agent: { description, model }, ...rest }) => ({
-      ...rest,
-      description,
-      model,
-    })),
-  ),
+  list: view.query(async () => {
+    const agents = await listAgents();
+    return agents.map(({ text: _, agent: { description, model }, ...rest }) => ({ ...rest, description, model }));
+  }),
   read: view.input(named.extend({ number: number.optional() })).query(({ input }) => readAgent(input)),
   get: view.input(named).query(async ({ ctx, input: { name } }) => {
     const [versions, assigned] = await Promise.all([listVersions(name), assignmentsWith(name)]);

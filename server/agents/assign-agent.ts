@@ -18,48 +18,42 @@ export const partSchema = z.object({
   remove: z.boolean().default(false),
 });
 
-function reassign(
-  assignments: RoleAssignments,
-  { name, as, paths, remove }: z.infer<typeof partSchema>,
-): RoleAssignments {
-  const swap = <T>(list: T[], isIt: (each: T) => boolean, added: T): T[] => [
-    ...list.filter((each) => !isIt(each)),
-    ...(remove ? [] : [added]),
-  ];
-  if (as === "specialist")
-    return { ...assignments, specialists: swap(assignments.specialists, (each) => each === name, name) };
-  if (as === "extra-reviewer")
-    return {
-      ...assignments,
-      reviewers: swap(assignments.reviewers, ({ agent }) => agent === name, { agent: name, paths }),
-    };
-  const roles = swap(Object.entries(assignments.roles), ([role, agent]) => role === as && (!remove || agent === name), [
-    as,
-    name,
-  ]);
-  return { ...assignments, roles: Object.fromEntries(roles) };
+type Part = z.infer<typeof partSchema>;
+type InProject = { actor: Actor; projectId: string };
+
+function reassign(assignments: RoleAssignments, { name, as, paths, remove }: Part): RoleAssignments {
+  const next = structuredClone(assignments);
+  if (as === "specialist") {
+    next.specialists = next.specialists.filter((agent) => agent !== name);
+    if (!remove) next.specialists.push(name);
+  } else if (as === "extra-reviewer") {
+    next.reviewers = next.reviewers.filter(({ agent }) => agent !== name);
+    if (!remove) next.reviewers.push({ agent: name, paths });
+  } else if (!remove || next.roles[as] === name) {
+    delete next.roles[as];
+    if (!remove) next.roles[as] = name;
+  }
+  return next;
+}
+
+async function changeAssignments(
+  { actor: by, projectId }: InProject,
+  change: (current: RoleAssignments) => Promise<RoleAssignments>,
+): Promise<void> {
+  await readProject(projectId);
+  await changeLibrary(async () => {
+    const assignments = await change(await readRoleAssignments(projectId));
+    return [{ type: "agents.assigned", data: { projectId, assignments, by } }];
+  });
 }
 
 /** Assigns an agent to a role in a project, or removes it. The change holds from the next piece of work. */
-export async function assignAgent({
-  actor: by,
-  projectId,
-  shown,
-  overwrite,
-  ...part
-}: { actor: Actor; projectId: string } & Edit<RoleAssignments> & z.infer<typeof partSchema>): Promise<void> {
-  await readProject(projectId);
-  await changeLibrary(async () => {
-    const before = await readRoleAssignments(projectId);
-    const assignments = mergeEdit({
-      what: "the project's agents",
-      schema: roleAssignmentsSchema,
-      current: before,
-      shown,
-      change: reassign(shown ?? before, part),
-      overwrite,
-    });
-    if (part.remove && JSON.stringify(assignments) === JSON.stringify(before))
+export function assignAgent({ shown, overwrite, ...part }: InProject & Edit<RoleAssignments> & Part): Promise<void> {
+  return changeAssignments(part, async (current) => {
+    const change = reassign(shown ?? current, part);
+    const what = "the project's agents";
+    const assignments = mergeEdit({ what, schema: roleAssignmentsSchema, current, shown, change, overwrite });
+    if (part.remove && JSON.stringify(assignments) === JSON.stringify(current))
       throw new MillwrightError("not-found", `${part.name} is not this project's ${part.as}.`);
     if (!part.remove) {
       const { agent, builtIn } = await readAgent({ name: part.name });
@@ -68,24 +62,10 @@ export async function assignAgent({
         : assignmentProblem(assignments, agent);
       if (problem) throw new MillwrightError("invalid", problem);
     }
-    return [{ type: "agents.assigned", data: { projectId, assignments, by } }];
+    return assignments;
   });
 }
 
-export async function setScribe({
-  actor: by,
-  projectId,
-  on,
-}: {
-  actor: Actor;
-  projectId: string;
-  on: boolean;
-}): Promise<void> {
-  await readProject(projectId);
-  await changeLibrary(async () => [
-    {
-      type: "agents.assigned",
-      data: { projectId, assignments: { ...(await readRoleAssignments(projectId)), scribe: on }, by },
-    },
-  ]);
+export function setScribe({ on, ...project }: InProject & { on: boolean }): Promise<void> {
+  return changeAssignments(project, async (current) => ({ ...current, scribe: on }));
 }

@@ -6,7 +6,7 @@ import { pool } from "@/server/platform/db/pool";
 import { keptFromLibrary } from "@/server/platform/log/change-library";
 import { reveal } from "@/server/platform/log/redact";
 import { projectStream } from "@/server/platform/log/streams";
-import { readAgent } from "./read-agents";
+import { type AgentRef, readAgent } from "./read-agents";
 
 interface ProjectLibrary {
   assignments: RoleAssignments;
@@ -30,6 +30,6 @@ export function projectLibrary(projectId: string): Promise<ProjectLibrary> {
   });
 }
 
-export function keptAgent({ name, number }: { name: string; number?: number }): Promise<Agent> {
+export function keptAgent({ name, number }: AgentRef): Promise<Agent> {
   return keptFromLibrary(`agent:${name}:${number}`, async () => (await readAgent({ name, number })).agent);
 }

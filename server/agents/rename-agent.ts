@@ -19,11 +19,9 @@ export async function renameAgent(names: { from: string; name: string; by: Actor
   if (holder && !wasOwn) throw nameTaken(holder);
   const versions = own.map(({ name: _, at, ...version }) => ({ ...version, at: at.getTime() }));
   const reassign = assigned.flatMap(({ projectId, state }): LibraryEvent[] => {
-    const assignments = roleAssignmentsSchema.parse(state);
-    if (!namesIn(assignments).includes(from)) return [];
-    return [
-      { type: "agents.assigned", data: { projectId, assignments: withAgentRenamed(assignments, from, name), by } },
-    ];
+    const before = roleAssignmentsSchema.parse(state);
+    if (!namesIn(before).includes(from)) return [];
+    return [{ type: "agents.assigned", data: { projectId, assignments: withAgentRenamed(before, from, name), by } }];
   });
   return [{ type: "agent.renamed", data: { from, name, versions, by } }, ...reassign];
 }

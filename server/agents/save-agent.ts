@@ -10,7 +10,7 @@ import { prisma } from "@/server/platform/db/prisma";
 import { changeLibrary } from "@/server/platform/log/change-library";
 import { redactText } from "@/server/platform/log/redact";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
-import { findAgent, readAgent } from "./read-agents";
+import { type AgentRef, findAgent, readAgent } from "./read-agents";
 import { assignmentsWith } from "./read-role-assignments";
 import { nameTaken, renameAgent } from "./rename-agent";
 
@@ -78,7 +78,7 @@ export async function saveAgent(options: AgentEdit): Promise<SavedAgent> {
   const from = options.shown ? parseAgentFile({ text: options.shown.text, file: FILE }).name : name;
   if (isBuiltIn(from)) throw new MillwrightError("invalid", `${from} is built in. Copy it as a new agent instead.`);
 
-  let saved = { name, version, number: 0, changed: false };
+  const saved = { name, version, number: 0, changed: false };
   await changeLibrary(async () => {
     const [shown, current, stored] = await Promise.all([
       shownText(name, options),
@@ -97,12 +97,12 @@ export async function saveAgent(options: AgentEdit): Promise<SavedAgent> {
       overwrite,
       restsOn: ["text"],
     });
-    saved = { ...saved, number: stored?.number ?? 0 };
+    saved.number = stored?.number ?? 0;
     if (current?.version === version) return [];
     await checkAssignments({ agent: { ...agent, name: from }, file });
-    const number = saved.number + 1;
-    saved = { ...saved, number, changed: true };
-    return [...renaming, { type: "agent.saved", data: { name, number, version, text, restores, by } }];
+    saved.number += 1;
+    saved.changed = true;
+    return [...renaming, { type: "agent.saved", data: { name, number: saved.number, version, text, restores, by } }];
   });
   return saved;
 }
@@ -112,7 +112,7 @@ export async function rollBackAgent({
   name,
   number,
   ...edit
-}: Pick<AgentEdit, "actor" | "shown" | "overwrite"> & { name: string; number: number }): Promise<SavedAgent> {
+}: Omit<AgentEdit, "text"> & AgentRef): Promise<SavedAgent> {
   const { text, agent } = await readAgent({ name, number });
   return saveAgent({ ...edit, text: withName(text, agent.name, name), file: name, restores: number });
 }

@@ -6,7 +6,7 @@ import type { Actor } from "@/server/core/team/actor";
 import { prisma } from "@/server/platform/db/prisma";
 import { changeLibrary } from "@/server/platform/log/change-library";
 import { readProject } from "@/server/projects/read-project";
-import { readArticle } from "./read-articles";
+import { listArticles } from "./read-articles";
 
 interface ArticleEdit extends Edit<ArticleDraft> {
   actor: Actor;
@@ -27,23 +27,21 @@ export async function saveArticle(
   },
 ): Promise<void> {
   const { actor: by, projectId, article: change, basedOn, overwrite } = options;
-  const what = `the article ${change.slug}`;
-  if (options.shown && options.shown.slug !== change.slug)
+  const { slug } = change;
+  const what = `the article ${slug}`;
+  if (options.shown && options.shown.slug !== slug)
     throw new MillwrightError("invalid", "An article keeps its name, since plans refer to it. Add a new one instead.");
   await readProject(projectId);
   await changeLibrary(async (at) => {
     const all = await everyArticle(projectId);
-    const stored = all.find(({ article }) => article.slug === change.slug);
+    const stored = all.find(({ article }) => article.slug === slug);
     const current = stored && !stored.removed ? stored.article : null;
     const revision = stored?.article.revision ?? 0;
     if (basedOn && (!current || basedOn !== revision))
-      throw new MillwrightError(
-        "conflict",
-        `The article ${change.slug} has changed since you opened it. Open it again.`,
-      );
+      throw new MillwrightError("conflict", `The article ${slug} has changed since you opened it. Open it again.`);
     const shown = basedOn ? undefined : (options.shown ?? null);
     if (shown === null && current)
-      throw new MillwrightError("conflict", `The article ${change.slug} exists already. Choose another name.`);
+      throw new MillwrightError("conflict", `The article ${slug} exists already. Choose another name.`);
     const article = mergeEdit({ what, schema: articleSchema, current, shown, change, overwrite });
     if (!current && all.filter(({ removed }) => !removed).length >= MAX_ARTICLES)
       throw new MillwrightError("invalid", `A project has at most ${MAX_ARTICLES} articles. Remove one first.`);
@@ -53,7 +51,8 @@ export async function saveArticle(
 
 export function removeArticle({ actor: by, projectId, slug, ...edit }: ArticleEdit & { slug: string }): Promise<void> {
   return changeLibrary(async () => {
-    const current = await readArticle({ projectId, slug });
+    const current = (await listArticles(projectId)).find((article) => article.slug === slug);
+    if (!current) throw new MillwrightError("not-found", `This project has no article "${slug}".`);
     const restsOn = articleSchema.keyof().options;
     mergeEdit({ ...edit, what: `the article ${slug}`, schema: articleSchema, current, change: {}, restsOn });
     return [{ type: "article.removed", data: { ...current, by } }];

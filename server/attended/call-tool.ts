@@ -24,12 +24,8 @@ export async function callTool(
   const { run, seq: after } = await foldRun(runId);
   const { key, thread, tools } = checkLease(await readAttendance(runId), run, options);
   const work = must(run.work[key], "such work").id;
-  const tool =
-    options.tool ??
-    must(
-      tools.find(({ name }) => name.startsWith("submit_")),
-      "tool to submit with",
-    ).name;
+  const submitTool = tools.find(({ name }) => name.startsWith("submit_"));
+  const tool = options.tool ?? must(submitTool, "tool to submit with").name;
   const id = `call_${randomUUID()}`;
   const turn: ReplyTurn = {
     kind: "reply",
@@ -54,11 +50,7 @@ export async function callTool(
     if (at === -1 && hasEnded) throw new MillwrightError("conflict", WORK_ENDED);
     if (at === -1) return undefined;
     const { output, isError, images } = turns[at] as ResultTurn;
-    return {
-      output,
-      isError,
-      images,
-      messages: turns.slice(0, at).flatMap((each) => (each.kind === "prompt" ? each.text : [])),
-    };
+    const messages = turns.slice(0, at).flatMap((each) => (each.kind === "prompt" ? each.text : []));
+    return { output, isError, images, messages };
   });
 }

@@ -9,10 +9,8 @@ export function attendedStream(runId: string): string {
 }
 
 export async function readAttendance(runId: string, client?: pg.PoolClient): Promise<Attendance> {
+  const stream = attendedStream(runId);
   const events: StoredEvent[] = [];
-  for await (const page of eventPages({ stream: attendedStream(runId), after: 0, thread: null, client }))
-    events.push(...page);
-  return foldAttendance(
-    (await reveal(events, attendedStream(runId), { client })) as Parameters<typeof foldAttendance>[0],
-  );
+  for await (const page of eventPages({ stream, after: 0, thread: null, client })) events.push(...page);
+  return foldAttendance((await reveal(events, stream, { client })) as Parameters<typeof foldAttendance>[0]);
 }

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { type Attendant, type AttendedEvent, holderOf, takeableWork } from "@/server/core/attended/attendance";
 import { isHeldOut } from "@/server/core/attended/held-out";
 import { type Outcome, outcomeOf } from "@/server/core/run/outcome";
@@ -12,14 +13,19 @@ import { type Assignment, readWork } from "./read-work";
 /** A lease lapses with no event, so those who wait also look by the clock. */
 const LOOK_MS = 1_000;
 
-interface WorkFilter extends Attendant, Scope {
-  role?: string;
+export const nameSchema = z.string().trim().min(1).max(100);
+
+export const workFilterSchema = z.object({
+  runId: z.string().optional(),
+  context: nameSchema,
+  role: nameSchema.optional(),
   /** Accepts a review of this context's own work, which is then not held out. */
-  ownWork: boolean;
-  leaseMinutes: number;
-  waitSeconds: number;
-  signal?: AbortSignal;
-}
+  ownWork: z.boolean().default(false),
+  leaseMinutes: z.number().positive().max(1_440).default(30),
+  // Shorter than the time-outs of proxies and MCP clients.
+  waitSeconds: z.number().min(0).max(30).default(30),
+});
+type WorkFilter = z.infer<typeof workFilterSchema> & Attendant & Scope & { signal?: AbortSignal };
 
 export interface NextWork {
   work: Assignment | null;
@@ -35,19 +41,14 @@ async function takeFrom(
   passed: NextWork["forAnotherContext"],
 ): Promise<Assignment | null> {
   const { by, context } = filter;
-  const run = await loadRun(runId);
-  const [taken] = await changeAttendance(runId, (attendance, now): AttendedEvent[] => {
+  const lengthMs = filter.leaseMinutes * 60_000;
+  const [taken] = await changeAttendance(runId, (attendance, run, now): AttendedEvent[] => {
     for (const openWork of takeableWork(attendance, run)) {
       const { promptId, key, role, issue } = openWork;
       if (holderOf(attendance, openWork, now) || (filter.role && filter.role !== role)) continue;
       if (filter.ownWork || isHeldOut(attendance.leases, { by, context, role })) {
-        const lengthMs = filter.leaseMinutes * 60_000;
-        return [
-          {
-            type: "attended.taken",
-            data: { promptId, key, role, issue, by, context, lengthMs, runId, projectId: run.projectId },
-          },
-        ];
+        const data = { promptId, key, role, issue, by, context, lengthMs, runId, projectId: run.projectId };
+        return [{ type: "attended.taken", data }];
       }
       passed.push({ runId, role, issue });
     }

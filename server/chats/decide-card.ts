@@ -5,8 +5,9 @@ import type { Card } from "@/server/core/chat/chat";
 import { decided, waitingCard } from "@/server/core/chat/chat-acts";
 import { isMillwrightError } from "@/server/core/errors";
 import type { Actor } from "@/server/core/team/actor";
-import { type ChatAccess, changeChat } from "./change-chat";
-import { checkCanWork } from "./check-can-work";
+import { type ChatAccess, changeChat, checkCanWork } from "./change-chat";
+
+type CardAnswer = ChatAccess & { card: number; approve: boolean };
 
 /** The version that was saved or may run, or null if the agent, or where it works, is no longer what the card showed. */
 async function honour(card: Card, actor: Actor): Promise<number | null> {
@@ -24,11 +25,7 @@ async function honour(card: Card, actor: Actor): Promise<number | null> {
 }
 
 /** The only way from a conversation to a saved agent or a sandbox. All that it acts on is the logged card. */
-export async function decideCard({
-  card: id,
-  approve,
-  ...access
-}: ChatAccess & { card: number; approve: boolean }): Promise<void> {
+export async function decideCard({ card: id, approve, ...access }: CardAnswer): Promise<void> {
   if (approve) await checkCanWork();
   await changeChat(access, async (chat) => {
     const card = waitingCard(chat, id);

@@ -1,15 +1,10 @@
 import { MillwrightError } from "@/server/core/errors";
 import type { Actor } from "@/server/core/team/actor";
+import type { Chat as ChatRow } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { LOCAL_ACTOR } from "@/server/platform/trpc/context";
 
 const MAX_LISTED = 50;
-
-interface ListedChat {
-  id: string;
-  title: string;
-  updatedAt: Date;
-}
 
 /** The command line without a token has no account. It shares its conversations with the first, while that is an owner's. */
 async function ownedBy({ id }: Actor): Promise<{ personId: { in: string[] } }> {
@@ -19,10 +14,10 @@ async function ownedBy({ id }: Actor): Promise<{ personId: { in: string[] } }> {
 }
 
 /** Newest first. */
-export async function listChats(actor: Actor): Promise<ListedChat[]> {
+export async function listChats(actor: Actor): Promise<Omit<ChatRow, "personId">[]> {
   return prisma().chat.findMany({
     where: { ...(await ownedBy(actor)), title: { not: "" } },
-    select: { id: true, title: true, updatedAt: true },
+    omit: { personId: true },
     orderBy: { updatedAt: "desc" },
     take: MAX_LISTED,
   });

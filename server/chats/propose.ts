@@ -11,6 +11,8 @@ import { prisma } from "@/server/platform/db/prisma";
 import { redactText } from "@/server/platform/log/redact";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 
+type RunRequest = { name: string; prompt: string };
+
 function refuse(problem: string | null | false): void {
   if (problem) throw new MillwrightError("invalid", problem);
 }
@@ -48,15 +50,7 @@ export async function proposeSave(draft: string, turns: readonly Turn[]): Promis
 }
 
 /** `model` is for an agent that names none. */
-export async function proposeRun({
-  name,
-  prompt,
-  model,
-}: {
-  name: string;
-  prompt: string;
-  model: string;
-}): Promise<CardProposal> {
+export async function proposeRun({ name, prompt }: RunRequest, model: string): Promise<CardProposal> {
   const { agent, number, builtIn } = await readAgent({ name });
   refuse(builtIn && `${name} is built in, and works only in its role. Only a custom agent can run here.`);
   refuse(unshowable(prompt));

@@ -2,8 +2,7 @@ import { CHAT_LIMITS } from "@/server/core/chat/chat";
 import { say } from "@/server/core/chat/chat-acts";
 import { MillwrightError } from "@/server/core/errors";
 import { storable } from "@/server/core/text/storable";
-import { type ChatAccess, changeChat } from "./change-chat";
-import { checkCanWork } from "./check-can-work";
+import { type ChatAccess, changeChat, checkCanWork } from "./change-chat";
 import { type ChatAnswer, runSlashCommand } from "./slash-commands";
 
 /** Takes whatever a person typed, in the browser or the terminal: a command, or a message for the builder. */

@@ -25,16 +25,12 @@ const DEFAULT_MODEL = "the instance's default";
 const OWN_LANGUAGE = "the language that you write in";
 const LANGUAGE = /^[\p{L}\p{M} ()_-]{2,40}$/u;
 
-async function set(
-  access: ChatAccess,
-  change: Partial<Pick<Chat, "model" | "language">>,
-  notice: string,
-): Promise<ChatAnswer> {
-  return { chatId: await changeChat(access, () => [{ type: "chat.set", data: change }]), notice };
+function set(access: ChatAccess, data: Partial<Pick<Chat, "model" | "language">>): Promise<string> {
+  return changeChat(access, () => [{ type: "chat.set", data }]);
 }
 
-function setModel(access: ChatAccess, model: string | null): Promise<ChatAnswer> {
-  return set(access, { model }, `The model is now ${model ?? DEFAULT_MODEL}.`);
+async function setModel(access: ChatAccess, model: string | null): Promise<ChatAnswer> {
+  return { chatId: await set(access, { model }), notice: `The model is now ${model ?? DEFAULT_MODEL}.` };
 }
 
 const COMMANDS: Record<string, SlashCommand> = {
@@ -75,7 +71,7 @@ const COMMANDS: Record<string, SlashCommand> = {
       if (!LANGUAGE.test(given))
         throw new MillwrightError("invalid", "Name a language, such as /lang German or /lang pt-BR.");
       const language = given.toLowerCase() === "auto" ? null : given;
-      return set(access, { language }, says(language));
+      return { chatId: await set(access, { language }), notice: says(language) };
     },
   },
   clear: { does: "clear the view; the builder still remembers", run: async () => ({ view: "clear" }) },
@@ -96,18 +92,12 @@ const COMMANDS: Record<string, SlashCommand> = {
         await checkOwnChat({ actor, chatId: id });
         return { chatId: id, view: "open" };
       }
-      const lines = chats.map(({ id, title, updatedAt }, index) =>
-        [
-          `${id === chatId ? "*" : " "}${String(index + 1).padStart(2)}`,
-          id,
-          updatedAt.toISOString().slice(0, 10),
-          title,
-        ].join("  "),
-      );
-      return {
-        notice:
-          lines.length > 0 ? `${lines.join("\n")}\nResume one with /history NUMBER.` : "You have no conversations yet.",
-      };
+      if (chats.length === 0) return { notice: "You have no conversations yet." };
+      const lines = chats.map(({ id, title, updatedAt }, index) => {
+        const number = `${id === chatId ? "*" : " "}${String(index + 1).padStart(2)}`;
+        return [number, id, updatedAt.toISOString().slice(0, 10), title].join("  ");
+      });
+      return { notice: `${lines.join("\n")}\nResume one with /history NUMBER.` };
     },
   },
   new: { does: "start another conversation", run: async () => ({ chatId: null, view: "open" }) },

@@ -1,6 +1,7 @@
 import { MillwrightError } from "@/server/core/errors";
 import type { Comparison } from "@/server/core/library/comparison";
 import { type Score, scoreTrials, shortfall } from "@/server/core/library/score-trials";
+import type { Run } from "@/server/core/run/state";
 import { prisma } from "@/server/platform/db/prisma";
 import { inProjects } from "@/server/platform/trpc/project-scope";
 import { readRun } from "@/server/runs/read-run";
@@ -21,13 +22,7 @@ export async function listComparisons(projectIds: string[] | null): Promise<Comp
   return rows.map(({ state }) => state as unknown as Comparison);
 }
 
-export async function readComparison({
-  id,
-  projectIds,
-}: {
-  id: string;
-  projectIds: string[] | null;
-}): Promise<ComparisonTable> {
+export async function readComparison(id: string, projectIds: string[] | null): Promise<ComparisonTable> {
   const row = await prisma().comparison.findFirst({ where: { id, ...inProjects(projectIds) } });
   if (!row) throw new MillwrightError("not-found", `There is no comparison "${id}".`);
   const { variants, trials, ...head } = row.state as unknown as Comparison;
@@ -41,16 +36,11 @@ export async function readComparison({
       .filter(({ runId }) => filed.some((run) => run.id === runId))
       .map(async (trial) => ({ ...trial, run: await readRun(trial.runId) })),
   );
+  const runsOf = (variant: number): Run[] => tried.filter((each) => each.variant === variant).map(({ run }) => run);
   const now = Date.now();
   return {
     ...head,
-    variants: variants.map(({ name }, index) => ({
-      name,
-      ...scoreTrials(
-        tried.filter(({ variant }) => variant === index).map(({ run }) => run),
-        now,
-      ),
-    })),
+    variants: variants.map(({ name }, index) => ({ name, ...scoreTrials(runsOf(index), now) })),
     trials: tried.map(({ run, ...trial }) => ({
       ...trial,
       ...scoreTrials([run], now),

@@ -25,7 +25,7 @@ export const comparisonSchema = z.object({
     .min(1, "Give at least one variant.")
     .max(6, "Compare at most 6 variants at a time."),
 });
-type Asked = z.infer<typeof comparisonSchema>;
+type Asked = z.infer<typeof comparisonSchema> & { actor: Actor };
 
 /** Pins each agent to a version, and finds what would stop every trial before any has spent a token. */
 async function resolveVariant(text: string): Promise<Variant> {
@@ -67,11 +67,7 @@ function signedAgain(source: Run, by: Actor): RunEvent[] {
 }
 
 /** Builds each run's signed plan again under each variant. */
-export async function startComparison({
-  actor: by,
-  projectId,
-  ...asked
-}: Asked & { actor: Actor }): Promise<{ id: string }> {
+export async function startComparison({ actor: by, projectId, ...asked }: Asked): Promise<{ id: string }> {
   const { settings, archived } = await readProject(projectId);
   const policy = { ...settings, forge: null };
   if (archived) throw new MillwrightError("conflict", "The project is archived. Add it again to compare its runs.");

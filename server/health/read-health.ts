@@ -58,8 +58,8 @@ export async function readHealth(projectIds: string[] | null): Promise<Health> {
     where: { id: { in: agents.map(({ runId }) => runId) } },
     select: { id: true, title: true },
   });
-  const count = (wanted: (group: (typeof groups)[number]) => boolean): number =>
-    groups.filter(wanted).reduce((sum, group) => sum + group._count, 0);
+  const count = (status: string, field: "kind" | "note", value: string): number =>
+    groups.reduce((sum, group) => sum + (group.status === status && group[field] === value ? group._count : 0), 0);
   const notes = new Set(groups.flatMap(({ status, note }) => (status === "waiting" && note) || []));
   return {
     version: manifest.version,
@@ -68,13 +68,10 @@ export async function readHealth(projectIds: string[] | null): Promise<Health> {
       .map(({ holding, ...worker }) => ({ ...worker, busy: holding.length })),
     queue: [...new Set(groups.map(({ kind }) => kind))].map((kind) => ({
       kind,
-      waiting: count((group) => group.kind === kind && group.status === "waiting"),
-      running: count((group) => group.kind === kind && group.status === "running"),
+      waiting: count("waiting", "kind", kind),
+      running: count("running", "kind", kind),
     })),
-    delays: [...notes].map((note) => ({
-      note,
-      count: count((group) => group.note === note && group.status === "waiting"),
-    })),
+    delays: [...notes].map((note) => ({ note, count: count("waiting", "note", note) })),
     agents: agents.map((agent) => ({ ...agent, runTitle: runs.find(({ id }) => id === agent.runId)?.title })),
     models,
   };

@@ -1,19 +1,20 @@
-import type { z } from "zod";
-import type { Edit } from "@/server/core/edit/edit-schemas";
+import { z } from "zod";
+import { editFields } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import { type Advice, editableLessonSchema, type Lesson } from "@/server/core/library/lesson";
+import { adviceSchema, editableLessonSchema, type Lesson } from "@/server/core/library/lesson";
 import type { Actor } from "@/server/core/team/actor";
 import { prisma } from "@/server/platform/db/prisma";
 import { changeLibrary } from "@/server/platform/log/change-library";
 
-export interface LessonDecision extends Edit<Partial<z.infer<typeof editableLessonSchema>>> {
-  actor: Actor;
-  projectId: string;
-  id: string;
-  decision: "approved" | "rejected" | "edited";
-  advice?: Partial<Advice>;
-}
+export const decisionSchema = z.object({
+  projectId: z.string(),
+  id: z.string(),
+  decision: z.enum(["approved", "rejected", "edited"]),
+  advice: adviceSchema.partial().optional(),
+  ...editFields(editableLessonSchema.partial()),
+});
+export type LessonDecision = z.infer<typeof decisionSchema> & { actor: Actor };
 
 /** Approves, rejects or rewords a lesson. An approval covers only the advice that the person saw or wrote. */
 export function decideLesson({ actor: by, projectId, id, decision, advice, ...edit }: LessonDecision): Promise<void> {

@@ -1,25 +1,24 @@
 import { z } from "zod";
 import { lastDays } from "@/server/analytics/period";
-import { editFields } from "@/server/core/edit/edit-schemas";
-import { adviceSchema, editableLessonSchema, LESSON_STATUSES } from "@/server/core/library/lesson";
+import { LESSON_STATUSES } from "@/server/core/library/lesson";
 import { prisma } from "@/server/platform/db/prisma";
 import { askedProjects, inProjects } from "@/server/platform/trpc/project-scope";
 import { procedure, router } from "@/server/platform/trpc/trpc";
-import { decideLesson } from "./decide-lesson";
+import { decideLesson, decisionSchema } from "./decide-lesson";
 import { readLearning } from "./read-learning";
 import { listLessons, readEvidence } from "./read-lessons";
 import { sendScribe } from "./send-scribe";
 
-const MAX_SCRIBINGS = 20;
+const MAX_SCRIBE_JOBS = 20;
 const view = procedure("view");
+const curate = procedure("curate");
 const scope = z.object({ projectId: z.string().optional() });
-const one = z.object({ projectId: z.string(), id: z.string() });
 
 export const lessonsRouter = router({
   list: view
     .input(scope.extend({ status: z.enum(LESSON_STATUSES).optional(), id: z.string().optional() }))
     .query(({ ctx, input }) => listLessons({ ...input, projectIds: askedProjects(ctx, input) })),
-  evidence: view.input(one).query(({ input }) => readEvidence(input)),
+  evidence: view.input(z.object({ projectId: z.string(), id: z.string() })).query(({ input }) => readEvidence(input)),
   learning: view
     .input(scope.extend({ days: z.int().min(1).max(366).default(30) }))
     .query(({ ctx, input }) => readLearning(lastDays({ count: input.days, projectIds: askedProjects(ctx, input) }))),
@@ -33,19 +32,9 @@ export const lessonsRouter = router({
       },
       distinct: ["runId", "topic"],
       orderBy: { at: "desc" },
-      take: MAX_SCRIBINGS,
+      take: MAX_SCRIBE_JOBS,
     }),
   ),
-  decide: procedure("curate")
-    .input(
-      one.extend({
-        decision: z.enum(["approved", "rejected", "edited"]),
-        advice: adviceSchema.partial().optional(),
-        ...editFields(editableLessonSchema.partial()),
-      }),
-    )
-    .mutation(({ ctx: { actor }, input }) => decideLesson({ actor, ...input })),
-  sendScribe: procedure("curate")
-    .input(z.object({ runId: z.string() }))
-    .mutation(({ input }) => sendScribe(input.runId)),
+  decide: curate.input(decisionSchema).mutation(({ ctx: { actor }, input }) => decideLesson({ actor, ...input })),
+  sendScribe: curate.input(z.object({ runId: z.string() })).mutation(({ input }) => sendScribe(input.runId)),
 });

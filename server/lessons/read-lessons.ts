@@ -1,5 +1,5 @@
 import type { Lesson } from "@/server/core/library/lesson";
-import { Prisma } from "@/server/platform/db/generated/client";
+import type { Mistake } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { inProjectsSql } from "@/server/platform/trpc/project-scope";
 
@@ -31,14 +31,14 @@ export async function listLessons(filter: {
       (SELECT count(DISTINCT (m."runId", m."issueKey"))::int FROM "Mistake" m
        WHERE m."projectId" = l."projectId" AND l.id = ANY(m.repeats)) AS recurrences
     FROM "Lesson" l
-    WHERE ${inProjectsSql(filter.projectIds)} AND ${filter.status ? Prisma.sql`status = ${filter.status}` : Prisma.sql`TRUE`}
-      AND ${filter.id ? Prisma.sql`id = ${filter.id}` : Prisma.sql`TRUE`}
+    WHERE ${inProjectsSql(filter.projectIds)}
+      AND status = coalesce(${filter.status ?? null}, status) AND id = coalesce(${filter.id || null}, id)
     ORDER BY at DESC, id LIMIT ${MAX_LISTED}`;
   return rows.map(({ state, ...effect }) => ({ ...state, ...effect }));
 }
 
 /** The latest mistakes that a lesson accounts for. */
-export function readEvidence({ projectId, id }: { projectId: string; id: string }): Promise<Prisma.MistakeModel[]> {
+export function readEvidence({ projectId, id }: { projectId: string; id: string }): Promise<Mistake[]> {
   return prisma().mistake.findMany({
     where: { projectId, lessonIds: { has: id } },
     orderBy: [{ at: "desc" }, { id: "asc" }],

@@ -3,6 +3,7 @@ import { runLimit } from "@/server/core/run/budgets";
 import type { ScribeEvent, ScribeOrder } from "@/server/core/scribe/scribe-job";
 import { readModelSettings } from "@/server/models/model-settings";
 import { pool } from "@/server/platform/db/pool";
+import { prisma } from "@/server/platform/db/prisma";
 import { startOwner } from "@/server/platform/log/change-owner";
 import { readProject } from "@/server/projects/read-project";
 import { readRun } from "@/server/runs/read-run";
@@ -61,10 +62,7 @@ export async function sendScribeWhereDue(quietSeconds = QUIET_SECONDS): Promise<
 export async function sendScribe(runId: string): Promise<string[]> {
   const { trial } = await readRun(runId);
   if (trial) throw new MillwrightError("invalid", "This run is part of a comparison, and teaches the project nothing.");
-  const { rows: open } = await pool().query<{ id: string }>(
-    `SELECT id FROM "ScribeJob" WHERE "runId" = $1 AND NOT ended`,
-    [runId],
-  );
+  const open = await prisma().scribeJob.findMany({ where: { runId, ended: false } });
   const due = await dueJobs({ where: "id = $1", asked: true }, runId);
   for (const job of due) await startJob(job);
   return [...open, ...due].map(({ id }) => id);

@@ -22,10 +22,6 @@ async function dueRuns({ kind, cutoff }: { kind: Bulk; cutoff: Date }): Promise<
   return rows.map(({ id }) => id);
 }
 
-async function markDone(kind: Bulk, runIds: string[]): Promise<void> {
-  await pool().query(`INSERT INTO "Expiry" SELECT unnest($1::text[]), $2 ON CONFLICT DO NOTHING`, [runIds, kind]);
-}
-
 /** Removes what the retention setting no longer keeps, and counts it. Any number of workers may call it at once. */
 export async function applyRetention(
   options: { actor?: Actor; now?: number; signal?: AbortSignal } = {},
@@ -44,7 +40,7 @@ export async function applyRetention(
         const count = await EXPIRE[kind]({ client, runIds, cutoff });
         return count > 0 ? { type: "retention.applied", data: { kind, days, count, runIds, by: actor } } : null;
       });
-      await markDone(kind, runIds);
+      await pool().query(`INSERT INTO "Expiry" SELECT unnest($1::text[]), $2 ON CONFLICT DO NOTHING`, [runIds, kind]);
       totals[kind] += act?.data.count ?? 0;
     }
   }

@@ -62,13 +62,7 @@ async function remember(secret: string): Promise<{ name: string; inUse: string[]
 }
 
 /** Removes a secret from the whole database but for the code, on the record, and keeps it out from then on. */
-export async function purgeSecret({
-  actor,
-  secret,
-}: {
-  actor: Actor;
-  secret: string;
-}): Promise<Purged & ReturnType<typeof describePurge>> {
+export async function purgeSecret(actor: Actor, secret: string): Promise<Purged & ReturnType<typeof describePurge>> {
   const plain = cleanSecret(secret);
   await refuseIfStructural([plain]);
   const { name, inUse } = await remember(plain);

@@ -90,17 +90,13 @@ async function* candidates(table: TextTable, { client, secrets, write }: Scrub):
   await client.query("CLOSE found");
 }
 
-function holdsSecret(row: pg.QueryResultRow, secrets: readonly string[]): boolean {
-  return scrubText(JSON.stringify(row), secrets).places > 0;
-}
-
 async function scrubTable(table: TextTable, scrub: Scrub): Promise<number> {
   const { client, secrets, write } = scrub;
   const name = pg.escapeIdentifier(table.name);
   let places = 0;
   for await (const row of candidates(table, scrub)) {
     if (DISPOSABLE.has(table.name)) {
-      if (!write || !holdsSecret(row, secrets)) continue;
+      if (!write || scrubText(JSON.stringify(row), secrets).places === 0) continue;
       await client.query(`DELETE FROM ${name} WHERE ctid = $1`, [row.ctid]);
       places += 1;
       continue;

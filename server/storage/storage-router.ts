@@ -19,5 +19,5 @@ export const storageRouter = router({
   applyRetention: manage.mutation(({ ctx: { actor } }) => applyRetention({ actor })),
   purge: procedure("purge")
     .input(z.object({ secret: z.string() }))
-    .mutation(({ ctx: { actor }, input }) => purgeSecret({ actor, ...input })),
+    .mutation(({ ctx, input }) => purgeSecret(ctx.actor, input.secret)),
 });

@@ -53,7 +53,7 @@ async function reply(job: ChatJob, step: ChatStep & { kind: "reply" }, empty: Wo
     const propose = async (request: CardRequest): Promise<CardProposal> =>
       request.kind === "save"
         ? proposeSave(request.text, await readThread({ stream: job.stream, thread }))
-        : proposeRun({ ...request, model: session.model.id });
+        : proposeRun(request, session.model.id);
     const read = async (name: string): Promise<string> => (await readAgent({ name })).text;
     const input = { said, news, language, agents, readAgent: read, check: propose };
     const outcome = await runTask(streaming(job, session), builderTask(input));
