@@ -1,11 +1,9 @@
-import type { ChatTask } from "@/server/core/chat/chat";
-import type { Task } from "@/server/core/run/task";
-import type { SCRIBE_TASK } from "@/server/core/scribe/scribe-job";
+import { type Task, taskSchema } from "@/server/core/run/task";
 import { sendScribeWhereDue } from "@/server/lessons/send-scribe";
 import { fileDueBriefs } from "@/server/recurring/file-due-briefs";
 import { clearPastMonthAlerts } from "@/server/runs/clear-budget-alerts";
 import { type Catalogue, defineScheduledJob } from "@/workers/runtime/define-job";
-import type { LeasedJob } from "@/workers/runtime/leased-job";
+import type { Job, LeasedJob } from "@/workers/runtime/leased-job";
 import { carry } from "./building/carry";
 import { check } from "./building/check";
 import { checkOutWork } from "./building/check-out-work";
@@ -41,7 +39,8 @@ import { searchBundles } from "./upkeep/search-bundles";
 import { tryModel } from "./upkeep/try-model";
 import { checkKey, findLostWork, makeRoom, sweepDisk } from "./upkeep/worker-upkeep";
 
-const leased = {
+/** The leased work of a run, by the kind of its task. */
+const ofRuns = {
   survey,
   baseline,
   readiness,
@@ -61,9 +60,11 @@ const leased = {
   measure,
   propose,
   merge,
-  scribe,
-  chat,
-} satisfies { [Wanted in Task | ChatTask | typeof SCRIBE_TASK as Wanted["kind"]]: LeasedJob<{ task: Wanted }> };
+} satisfies { [Kind in Task["kind"]]: (job: Job<Kind>) => Promise<void> };
+
+const leased: Record<string, LeasedJob> = { chat, scribe };
+for (const [kind, perform] of Object.entries(ofRuns) as [string, (job: Job) => Promise<void>][])
+  leased[kind] = { payload: taskSchema, run: (job: Omit<Job, "run">) => perform({ ...job, run: job.owner }) };
 
 const short = {
   "check-origin": checkOrigin,

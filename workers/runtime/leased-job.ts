@@ -46,7 +46,3 @@ export interface LeasedJob<Job extends { task: object } = { task: object }> {
   run(job: Job): Promise<void>;
   standingOnly?: true;
 }
-
-export function defineLeasedJob<Job extends { task: object }>(job: LeasedJob<Job>): typeof job {
-  return job;
-}

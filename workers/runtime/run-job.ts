@@ -5,7 +5,7 @@ import { handBack, retryLater } from "@/server/core/work/retry";
 import { taskKey, type WorkOwner } from "@/server/core/work/state";
 import { outlastOutage } from "@/server/platform/db/outlast-outage";
 import { changeOwner, type DecideOn } from "@/server/platform/log/change-owner";
-import { deciderOf, isRunId } from "@/server/platform/log/deciders";
+import { deciderOf } from "@/server/platform/log/deciders";
 import { loadOwner } from "@/server/platform/log/load-owner";
 import { runStream } from "@/server/platform/log/streams";
 import { waitFor } from "@/server/platform/log/wait-for";
@@ -66,7 +66,6 @@ export function runJob(lease: TakenLease, perform: (job: AnyJob) => Promise<void
 
   const job: AnyJob = {
     ...lease,
-    ...(isRunId(owner.id) && { run: owner }),
     task: work.task,
     key,
     stream,

@@ -1,28 +1,36 @@
+import { z } from "zod";
 import { taskKey } from "@/server/core/work/state";
 
 /** What a run can ask a worker to do. */
-export type Task =
-  | { kind: "survey" }
-  /** Version 0 stands for the repository's own gates. */
-  | { kind: "baseline"; version: number }
-  | { kind: "readiness" }
-  | { kind: "triage"; round: number }
-  | { kind: "plan"; request: number }
-  | { kind: "analyse"; version: number }
-  | { kind: "plan-review"; version: number }
-  | { kind: "code"; issue: string; attempt: number }
-  | { kind: "write-tests"; issue: string }
-  | { kind: "check"; issue: string; attempt: number; revision: number }
-  | { kind: "carry"; issue: string; attempt: number; revision: number }
-  | { kind: "review"; issue: string; attempt: number }
-  | { kind: "last-review"; generation: number }
-  | { kind: "verify"; issue: string | null; finding: string; judge: string | null }
-  | { kind: "train"; number: number }
-  | { kind: "publish"; commit: string }
-  | { kind: "measure"; commit: string }
-  | { kind: "propose"; number: number }
-  | { kind: "merge"; commit: string };
+export const taskSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("survey") }),
+  // Version 0 stands for the repository's own gates.
+  z.object({ kind: z.literal("baseline"), version: z.int() }),
+  z.object({ kind: z.literal("readiness") }),
+  z.object({ kind: z.literal("triage"), round: z.int() }),
+  z.object({ kind: z.literal("plan"), request: z.int() }),
+  z.object({ kind: z.literal("analyse"), version: z.int() }),
+  z.object({ kind: z.literal("plan-review"), version: z.int() }),
+  z.object({ kind: z.literal("code"), issue: z.string(), attempt: z.int() }),
+  z.object({ kind: z.literal("write-tests"), issue: z.string() }),
+  z.object({ kind: z.literal("check"), issue: z.string(), attempt: z.int(), revision: z.int() }),
+  z.object({ kind: z.literal("carry"), issue: z.string(), attempt: z.int(), revision: z.int() }),
+  z.object({ kind: z.literal("review"), issue: z.string(), attempt: z.int() }),
+  z.object({ kind: z.literal("last-review"), generation: z.int() }),
+  z.object({
+    kind: z.literal("verify"),
+    issue: z.string().nullable(),
+    finding: z.string(),
+    judge: z.string().nullable(),
+  }),
+  z.object({ kind: z.literal("train"), number: z.int() }),
+  z.object({ kind: z.literal("publish"), commit: z.string() }),
+  z.object({ kind: z.literal("measure"), commit: z.string() }),
+  z.object({ kind: z.literal("propose"), number: z.int() }),
+  z.object({ kind: z.literal("merge"), commit: z.string() }),
+]);
 
+export type Task = z.infer<typeof taskSchema>;
 export type TaskOf<Kind extends Task["kind"]> = Extract<Task, { kind: Kind }>;
 
 const ROLES: Partial<Record<Task["kind"], string>> = {

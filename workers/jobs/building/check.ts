@@ -1,4 +1,3 @@
-import { z } from "zod";
 import type { Proof } from "@/server/core/gates/validation";
 import { event } from "@/server/core/run/events";
 import type { Defect } from "@/server/core/run/findings/defect";
@@ -10,7 +9,7 @@ import type { GateHost } from "@/workers/gates/gate-host";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { type Excuses, excusesFor, expectedOn, gateUnrecorded, redOf } from "@/workers/jobs/gating/expected-tests";
 import { openGateHost } from "@/workers/jobs/gating/gate-host";
-import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
+import type { Job } from "@/workers/runtime/leased-job";
 import { prepareFindings } from "./prepare-findings";
 
 /** Without a test that was red before the change, an attempt goes back once; after that a person decides. */
@@ -37,43 +36,40 @@ async function isInherited(
 }
 
 /** The gates and the proofs, on a clean checkout of the submitted commit. */
-export const check = defineLeasedJob({
-  payload: z.object({ issue: z.string(), attempt: z.int(), revision: z.int() }),
-  async run(job: Job<"check">): Promise<void> {
-    const key = job.task.issue;
-    const issue = issueAt(job.run, key);
-    const attempt = lastAttempt(issue);
-    const submission = must(attempt.submission, "submission");
-    const { base, commit, builtOn } = submission;
-    const heldOut = issue.heldOut?.paths.length ? issue.heldOut : undefined;
-    const context = await openJobContext(job, heldOut ? [commit, heldOut.commit] : [commit]);
-    const host = openGateHost(context);
-    const [changes, expected, excuses] = await Promise.all([
-      context.repository.changes(base, commit),
-      expectedOn(context, host, { head: submission.ontoTests, upstream: issue.upstream }),
-      excusesFor(context, [...builtOn, { key }]),
-    ]);
-    const { gates, defects, proof } = await checkAttempt({
-      ...excuses,
-      host,
-      contract: issue.contract,
-      base,
-      commit,
-      changes,
-      expected,
-      heldOut,
-      fresh: attempt.freshGates,
-    });
-    const red = redOf(gates);
-    const checks = { red, inherited: await isInherited(host, submission, red, excuses), tests: host.tests, proof };
-    // Behind a red gate the lesser findings are noise: the code will change, and be checked again.
-    const known = findingsOf(job.run, issue).filter(
-      (finding) => finding.commit === commit && finding.source === "checks",
-    );
-    const raised = (red.length > 0 ? [] : [...defects, ...missingRedTest(job.run, issue, proof)]).filter(
-      (defect) => !known.some(({ rule, summary }) => rule === defect.rule && summary === defect.summary),
-    );
-    const findings = await prepareFindings(context, { source: "checks", raisedOn: key, commit }, raised);
-    await job.record((run) => [event("attempt.checked", { issue: key, checks }), ...findings(run)]);
-  },
-});
+export async function check(job: Job<"check">): Promise<void> {
+  const key = job.task.issue;
+  const issue = issueAt(job.run, key);
+  const attempt = lastAttempt(issue);
+  const submission = must(attempt.submission, "submission");
+  const { base, commit, builtOn } = submission;
+  const heldOut = issue.heldOut?.paths.length ? issue.heldOut : undefined;
+  const context = await openJobContext(job, heldOut ? [commit, heldOut.commit] : [commit]);
+  const host = openGateHost(context);
+  const [changes, expected, excuses] = await Promise.all([
+    context.repository.changes(base, commit),
+    expectedOn(context, host, { head: submission.ontoTests, upstream: issue.upstream }),
+    excusesFor(context, [...builtOn, { key }]),
+  ]);
+  const { gates, defects, proof } = await checkAttempt({
+    ...excuses,
+    host,
+    contract: issue.contract,
+    base,
+    commit,
+    changes,
+    expected,
+    heldOut,
+    fresh: attempt.freshGates,
+  });
+  const red = redOf(gates);
+  const checks = { red, inherited: await isInherited(host, submission, red, excuses), tests: host.tests, proof };
+  // Behind a red gate the lesser findings are noise: the code will change, and be checked again.
+  const known = findingsOf(job.run, issue).filter(
+    (finding) => finding.commit === commit && finding.source === "checks",
+  );
+  const raised = (red.length > 0 ? [] : [...defects, ...missingRedTest(job.run, issue, proof)]).filter(
+    (defect) => !known.some(({ rule, summary }) => rule === defect.rule && summary === defect.summary),
+  );
+  const findings = await prepareFindings(context, { source: "checks", raisedOn: key, commit }, raised);
+  await job.record((run) => [event("attempt.checked", { issue: key, checks }), ...findings(run)]);
+}

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { passOnUnread } from "@/server/core/run/issues/acts";
 import { describeConflicts } from "@/server/core/run/issues/describe-failures";
@@ -13,7 +12,7 @@ import { type CoderEnding, type CoderInput, coderTask } from "@/workers/agent/ro
 import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
 import { articlesFor, backgroundFor } from "@/workers/jobs/roles/background";
 import { runRole } from "@/workers/jobs/roles/run-role";
-import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
+import type { Job } from "@/workers/runtime/leased-job";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import { checkContract } from "./attempt/check-contract";
 import { commitWork } from "./attempt/commit-work";
@@ -64,75 +63,72 @@ async function countMessagesRead(job: Job<"code">): Promise<number> {
 }
 
 /** One attempt: the coder works, and the factory commits whatever it left and checks that against the contract. */
-export const code = defineLeasedJob({
-  payload: z.object({ issue: z.string(), attempt: z.int() }),
-  async run(job: Job<"code">): Promise<void> {
-    const { run, task } = job;
-    const key = task.issue;
-    const issue = issueAt(run, key);
-    const attempt = lastAttempt(issue);
-    const resumed = attempt.prepared && (attempt.checkpoint ?? attempt.prepared.start);
-    const context = await openJobContext(job, resumed ? [resumed] : commitsFor(run, issue, attempt.attemptBase));
-    const prepared = attempt.prepared ?? (await prepareAttempt(context, key));
-    if (!prepared) return;
-    const start = resumed ?? prepared.start;
+export async function code(job: Job<"code">): Promise<void> {
+  const { run, task } = job;
+  const key = task.issue;
+  const issue = issueAt(run, key);
+  const attempt = lastAttempt(issue);
+  const resumed = attempt.prepared && (attempt.checkpoint ?? attempt.prepared.start);
+  const context = await openJobContext(job, resumed ? [resumed] : commitsFor(run, issue, attempt.attemptBase));
+  const prepared = attempt.prepared ?? (await prepareAttempt(context, key));
+  if (!prepared) return;
+  const start = resumed ?? prepared.start;
 
-    const isStored = (commit: string): boolean => commit === lastAttempt(issueAt(job.latest(), key)).checkpoint;
-    const recordAt = (commit: string, decide: (now: Run) => RunEvent[]): Promise<void> =>
-      context.recordWith(isStored(commit) ? [] : [{ commit, on: prepared.base }], decide);
-    async function checkpoint(workspace: Workspace, results: RunEvent[]): Promise<void> {
-      const { commit } = await commitWork(context, key, workspace);
-      const saved = isStored(commit) ? [] : [event("attempt.checkpointed", { issue: key, commit })];
-      await recordAt(commit, () => [...results, ...saved]);
-    }
+  const isStored = (commit: string): boolean => commit === lastAttempt(issueAt(job.latest(), key)).checkpoint;
+  const recordAt = (commit: string, decide: (now: Run) => RunEvent[]): Promise<void> =>
+    context.recordWith(isStored(commit) ? [] : [{ commit, on: prepared.base }], decide);
+  async function checkpoint(workspace: Workspace, results: RunEvent[]): Promise<void> {
+    const { commit } = await commitWork(context, key, workspace);
+    const saved = isStored(commit) ? [] : [event("attempt.checkpointed", { issue: key, commit })];
+    await recordAt(commit, () => [...results, ...saved]);
+  }
 
-    const notes = await studyAhead(context, key, start);
-    if (!notes) return;
-    const input = { ...(await coderInput(context, key, prepared)), notes };
-    const options = {
-      commit: start,
-      workspace: {
-        access: "write" as const,
-        claims: input.contract.claims,
-        regenerated: run.signed?.baseline.regenerated,
-      },
-      model: { stronger: attempt.stronger },
-      attempt: task.attempt,
-      checkpoint,
-      messages: () => messagesTo(job),
-    };
-    const mend: CoderEnding = { kind: "submitted", summary: `Mended by a person on ${attempt.mendedOn}.` };
-    const result = attempt.mendedOn
-      ? { ending: mend, workspace: undefined, results: [] }
-      : await runRole(context, options, coderTask(input));
-    if (!result) return;
+  const notes = await studyAhead(context, key, start);
+  if (!notes) return;
+  const input = { ...(await coderInput(context, key, prepared)), notes };
+  const options = {
+    commit: start,
+    workspace: {
+      access: "write" as const,
+      claims: input.contract.claims,
+      regenerated: run.signed?.baseline.regenerated,
+    },
+    model: { stronger: attempt.stronger },
+    attempt: task.attempt,
+    checkpoint,
+    messages: () => messagesTo(job),
+  };
+  const mend: CoderEnding = { kind: "submitted", summary: `Mended by a person on ${attempt.mendedOn}.` };
+  const result = attempt.mendedOn
+    ? { ending: mend, workspace: undefined, results: [] }
+    : await runRole(context, options, coderTask(input));
+  if (!result) return;
 
-    const { commit: left, unstorable } = await commitWork(context, key, result.workspace);
-    const read = await countMessagesRead(job);
-    const stop = (block: Block): Promise<void> =>
-      recordAt(left, (now) => [
-        ...result.results,
-        event("attempt.given-up", { issue: key, commit: left, block }),
-        ...passOnUnread(issueAt(now, key), { read, gaveUp: true }),
-      ]);
-    if ("noVerdict" in result)
-      return stop({ limit: "no-verdict", reason: `The coder neither submitted nor gave up. ${result.noVerdict}` });
-    if (result.ending.kind === "gave-up")
-      return stop({ limit: "gave-up", reason: `The coder gave up: ${result.ending.reason}` });
-
-    const { summary, output } = result.ending;
-    const { commit, faults } = await screenWork(context, key, left, result.workspace);
-    const { files, defects } = await checkContract(context, key, commit);
-    const findings = await prepareFindings(
-      context,
-      { source: "contract", raisedOn: key, commit },
-      unstorable ? [unstorable] : [...faults, ...defects],
-    );
-    await recordAt(commit, (now) => [
+  const { commit: left, unstorable } = await commitWork(context, key, result.workspace);
+  const read = await countMessagesRead(job);
+  const stop = (block: Block): Promise<void> =>
+    recordAt(left, (now) => [
       ...result.results,
-      event("attempt.submitted", { issue: key, commit, files, summary, output }),
-      ...findings(now),
-      ...passOnUnread(issueAt(now, key), { read, gaveUp: false }),
+      event("attempt.given-up", { issue: key, commit: left, block }),
+      ...passOnUnread(issueAt(now, key), { read, gaveUp: true }),
     ]);
-  },
-});
+  if ("noVerdict" in result)
+    return stop({ limit: "no-verdict", reason: `The coder neither submitted nor gave up. ${result.noVerdict}` });
+  if (result.ending.kind === "gave-up")
+    return stop({ limit: "gave-up", reason: `The coder gave up: ${result.ending.reason}` });
+
+  const { summary, output } = result.ending;
+  const { commit, faults } = await screenWork(context, key, left, result.workspace);
+  const { files, defects } = await checkContract(context, key, commit);
+  const findings = await prepareFindings(
+    context,
+    { source: "contract", raisedOn: key, commit },
+    unstorable ? [unstorable] : [...faults, ...defects],
+  );
+  await recordAt(commit, (now) => [
+    ...result.results,
+    event("attempt.submitted", { issue: key, commit, files, summary, output }),
+    ...findings(now),
+    ...passOnUnread(issueAt(now, key), { read, gaveUp: false }),
+  ]);
+}

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import type { Validation } from "@/server/core/gates/validation";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { defectsOf, type Review } from "@/server/core/run/findings/defect";
@@ -12,7 +11,7 @@ import { reviewerTask } from "@/workers/agent/roles/reviewer";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { extraReviewers } from "@/workers/jobs/roles/choose-agent";
 import { type RoleOptions, runToVerdict } from "@/workers/jobs/roles/run-role";
-import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
+import type { Job } from "@/workers/runtime/leased-job";
 import { judgeInput } from "./judge-input";
 import { prepareFindings } from "./prepare-findings";
 
@@ -84,38 +83,32 @@ async function judge(job: Job, change: Reviewed): Promise<void> {
 }
 
 /** The held-out review of one attempt, beside its gates. */
-export const review = defineLeasedJob({
-  payload: z.object({ issue: z.string(), attempt: z.int() }),
-  run(job: Job<"review">): Promise<void> {
-    const { issue: key, attempt } = job.task;
-    const issue = issueAt(job.run, key);
-    const { base, commit, files } = must(lastAttempt(issue).submission, "submission");
-    return judge(job, {
-      issue: key,
-      attempt,
-      base,
-      commit,
-      files,
-      earlier: findingsOf(job.run, issue),
-      gatesDone: (run) => lastAttempt(issueAt(run, key)).checks !== null,
-      finished: ({ criteria }) => event("attempt.reviewed", { issue: key, criteria }),
-    });
-  },
-});
+export function review(job: Job<"review">): Promise<void> {
+  const { issue: key, attempt } = job.task;
+  const issue = issueAt(job.run, key);
+  const { base, commit, files } = must(lastAttempt(issue).submission, "submission");
+  return judge(job, {
+    issue: key,
+    attempt,
+    base,
+    commit,
+    files,
+    earlier: findingsOf(job.run, issue),
+    gatesDone: (run) => lastAttempt(issueAt(run, key)).checks !== null,
+    finished: ({ criteria }) => event("attempt.reviewed", { issue: key, criteria }),
+  });
+}
 
 /** The review of the whole integration diff against the brief, for what falls between issues. */
-export const lastReview = defineLeasedJob({
-  payload: z.object({ generation: z.int() }),
-  run(job: Job<"last-review">): Promise<void> {
-    const { base, commit } = must(job.run.lastReview, "last review");
-    return judge(job, {
-      issue: null,
-      base,
-      commit,
-      files: [],
-      earlier: Object.values(job.run.findings).filter(({ status, rule }) => !rule && status !== "superseded"),
-      gatesDone: ({ train }) => train?.composed?.commit !== commit || train.result !== null,
-      finished: (_, run) => event("last-review.finished", { findings: findingsAtLastReview(run) }),
-    });
-  },
-});
+export function lastReview(job: Job<"last-review">): Promise<void> {
+  const { base, commit } = must(job.run.lastReview, "last review");
+  return judge(job, {
+    issue: null,
+    base,
+    commit,
+    files: [],
+    earlier: Object.values(job.run.findings).filter(({ status, rule }) => !rule && status !== "superseded"),
+    gatesDone: ({ train }) => train?.composed?.commit !== commit || train.result !== null,
+    finished: (_, run) => event("last-review.finished", { findings: findingsAtLastReview(run) }),
+  });
+}

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { needsPerson } from "@/server/core/errors";
 import { event } from "@/server/core/run/events";
 import type { Verdict } from "@/server/core/run/findings/defect";
@@ -6,7 +5,7 @@ import { attemptOf, findingAt, must } from "@/server/core/run/lookup";
 import { verifierTask } from "@/workers/agent/roles/verifier";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { runRole, runToVerdict } from "@/workers/jobs/roles/run-role";
-import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
+import type { Job } from "@/workers/runtime/leased-job";
 import { judgeInput } from "./judge-input";
 
 /** A second opinion that cannot be had abstains, so that a judge in shadow mode never holds up a run. */
@@ -23,30 +22,27 @@ async function secondOpinion(
 }
 
 /** One judge, with a fresh context, tries to refute one finding. */
-export const verify = defineLeasedJob({
-  payload: z.object({ issue: z.string().nullable(), finding: z.string(), judge: z.string().nullable() }),
-  async run(job: Job<"verify">): Promise<void> {
-    const { run, task } = job;
-    const { id, severity, summary, file, line, detail, commit, raisedOn: issue } = findingAt(run, task.finding);
-    const attempt = issue === null ? undefined : attemptOf(run, { key: issue, commit });
-    const base = attempt?.submission?.base ?? must(run.integration, "integration branch").base;
-    const context = await openJobContext(job, [base, commit]);
-    const input = {
-      ...(await judgeInput(context, { issue, base, commit })),
-      finding: { severity, summary, file, line, detail },
-    };
-    const options = {
-      commit,
-      attempt: attempt?.number,
-      workspace: { access: "write" as const },
-      model: { id: task.judge },
-    };
-    const answer = await (task.judge ? secondOpinion : runToVerdict<Verdict>)(context, options, verifierTask(input));
-    if (!answer) return;
-    const cast =
-      "abstained" in answer
-        ? { verdict: "abstained" as const, evidence: answer.abstained }
-        : { verdict: answer.confirmed ? ("confirmed" as const) : ("refuted" as const), evidence: answer.evidence };
-    await job.record([event("finding.voted", { id, judge: task.judge, ...cast })]);
-  },
-});
+export async function verify(job: Job<"verify">): Promise<void> {
+  const { run, task } = job;
+  const { id, severity, summary, file, line, detail, commit, raisedOn: issue } = findingAt(run, task.finding);
+  const attempt = issue === null ? undefined : attemptOf(run, { key: issue, commit });
+  const base = attempt?.submission?.base ?? must(run.integration, "integration branch").base;
+  const context = await openJobContext(job, [base, commit]);
+  const input = {
+    ...(await judgeInput(context, { issue, base, commit })),
+    finding: { severity, summary, file, line, detail },
+  };
+  const options = {
+    commit,
+    attempt: attempt?.number,
+    workspace: { access: "write" as const },
+    model: { id: task.judge },
+  };
+  const answer = await (task.judge ? secondOpinion : runToVerdict<Verdict>)(context, options, verifierTask(input));
+  if (!answer) return;
+  const cast =
+    "abstained" in answer
+      ? { verdict: "abstained" as const, evidence: answer.abstained }
+      : { verdict: answer.confirmed ? ("confirmed" as const) : ("refuted" as const), evidence: answer.evidence };
+  await job.record([event("finding.voted", { id, judge: task.judge, ...cast })]);
+}

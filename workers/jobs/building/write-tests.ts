@@ -1,44 +1,40 @@
-import { z } from "zod";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import { testerTask } from "@/workers/agent/roles/tester";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { backgroundFor } from "@/workers/jobs/roles/background";
 import { runToVerdict } from "@/workers/jobs/roles/run-role";
-import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
+import type { Job } from "@/workers/runtime/leased-job";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import { withoutGateOutput } from "./attempt/without-gate-output";
 
 /** Held-out tests, written beside the coder on the same base. Only files that the tester added count. */
-export const writeTests = defineLeasedJob({
-  payload: z.object({ issue: z.string() }),
-  async run(job: Job<"write-tests">): Promise<void> {
-    const key = job.task.issue;
-    const issue = issueAt(job.run, key);
-    const { base } = must(issue.attempts.find(({ prepared }) => prepared)?.prepared, "base");
-    let commit = issue.heldOutDraft ?? base;
-    const context = await openJobContext(job, [commit]);
-    const { repository, settings } = context;
+export async function writeTests(job: Job<"write-tests">): Promise<void> {
+  const key = job.task.issue;
+  const issue = issueAt(job.run, key);
+  const { base } = must(issue.attempts.find(({ prepared }) => prepared)?.prepared, "base");
+  let commit = issue.heldOutDraft ?? base;
+  const context = await openJobContext(job, [commit]);
+  const { repository, settings } = context;
 
-    async function checkpoint(workspace: Workspace, results: RunEvent[]): Promise<void> {
-      commit = await repository.commit({
-        tree: await withoutGateOutput(context, { tree: await workspace.snapshot(), start: base, claims: [] }),
-        parents: [base],
-        message: `Tests of ${key}\n`,
-        at: job.work.requestedAt,
-      });
-      await context.recordWith([{ commit, on: base }], () => [
-        ...results,
-        event("issue.tests-drafted", { issue: key, commit }),
-      ]);
-    }
+  async function checkpoint(workspace: Workspace, results: RunEvent[]): Promise<void> {
+    commit = await repository.commit({
+      tree: await withoutGateOutput(context, { tree: await workspace.snapshot(), start: base, claims: [] }),
+      parents: [base],
+      message: `Tests of ${key}\n`,
+      at: job.work.requestedAt,
+    });
+    await context.recordWith([{ commit, on: base }], () => [
+      ...results,
+      event("issue.tests-drafted", { issue: key, commit }),
+    ]);
+  }
 
-    const input = { contract: issue.contract, ...(await backgroundFor(context)), settings };
-    const options = { commit, workspace: { access: "write" as const }, attempt: lastAttempt(issue).number, checkpoint };
-    if (!(await runToVerdict(context, options, testerTask(input)))) return;
-    const paths = (await repository.changes(base, commit))
-      .filter(({ status }) => status === "added")
-      .map(({ path }) => path);
-    await job.record([event("issue.tests-written", { issue: key, commit, paths })]);
-  },
-});
+  const input = { contract: issue.contract, ...(await backgroundFor(context)), settings };
+  const options = { commit, workspace: { access: "write" as const }, attempt: lastAttempt(issue).number, checkpoint };
+  if (!(await runToVerdict(context, options, testerTask(input)))) return;
+  const paths = (await repository.changes(base, commit))
+    .filter(({ status }) => status === "added")
+    .map(({ path }) => path);
+  await job.record([event("issue.tests-written", { issue: key, commit, paths })]);
+}

@@ -20,7 +20,7 @@ import { emptyWorkspaceOptions } from "@/workers/jobs/context/empty-workspace";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { runAgent } from "@/workers/jobs/roles/run-agent";
 import { READING } from "@/workers/jobs/roles/run-role";
-import { type AnyJob, defineLeasedJob } from "@/workers/runtime/leased-job";
+import type { AnyJob, LeasedJob } from "@/workers/runtime/leased-job";
 import type { Workspace, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 
 type ChatJob = AnyJob<Chat, ChatEvent, ChatTask>;
@@ -97,7 +97,7 @@ async function tryAgent(job: ChatJob, step: ChatStep & { kind: "run" }, empty: W
 }
 
 /** One step of a conversation: the builder's reply, or the run of an agent that a person has approved. */
-export const chat = defineLeasedJob({
+export const chat: LeasedJob<ChatJob> = {
   payload: z.object({ step: z.int() }),
   async run(job: ChatJob): Promise<void> {
     const { step } = job.owner;
@@ -105,4 +105,4 @@ export const chat = defineLeasedJob({
     if (step?.kind === "reply") await reply(job, step, empty);
     else if (step) await tryAgent(job, step, empty);
   },
-});
+};

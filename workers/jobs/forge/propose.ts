@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
 import { evidenceMarkdown } from "@/server/core/evidence/evidence-markdown";
 import { event } from "@/server/core/run/events";
@@ -9,7 +8,7 @@ import { hide } from "@/server/platform/log/redact";
 import { evidenceOf } from "@/server/views/read-evidence";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { lookBeforeActing } from "@/workers/jobs/shipping/look-upstream";
-import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
+import type { Job } from "@/workers/runtime/leased-job";
 import { endingOf } from "./hear-news";
 import { runUrl, withForge } from "./project-forge";
 
@@ -22,33 +21,30 @@ function retryIfEarly({ work }: Job<"propose">, error: MillwrightError): never {
 }
 
 /** Opens the run's one pull request, or brings its evidence and its commit status up to date. */
-export const propose = defineLeasedJob({
-  payload: z.object({ number: z.int() }),
-  async run(job: Job<"propose">): Promise<void> {
-    if (!(await lookBeforeActing(job, await projectRepository(job.run.projectId)))) return;
-    const run = job.latest();
-    const { head } = must(run.integration, "integration branch");
-    const obstacle = await hide(whyNotMerge(run), job.stream);
-    return withForge(job, async (forge) => {
-      const pull = await forge.pulls
-        .ensure({
-          branch: run.branch,
-          base: must(run.survey, "survey").defaultBranch,
-          title: await hide(run.title, job.stream),
-          body: evidenceMarkdown((await evidenceOf(run)).evidence),
-          closes: run.forge.source?.number,
-        })
-        .catch((error) => retryIfEarly(job, error));
-      if (pull.state === "open") {
-        await forge.pulls.setStatus({
-          commit: head,
-          state: obstacle ? "pending" : "success",
-          description: obstacle ?? "Every gate passed on this commit, and the review left nothing open.",
-          url: runUrl(run.id),
-        });
-      }
-      const { number, url } = pull;
-      await job.record([event("forge.proposed", { number, url, head, stamp: evidenceStamp(run) }), ...endingOf(pull)]);
-    });
-  },
-});
+export async function propose(job: Job<"propose">): Promise<void> {
+  if (!(await lookBeforeActing(job, await projectRepository(job.run.projectId)))) return;
+  const run = job.latest();
+  const { head } = must(run.integration, "integration branch");
+  const obstacle = await hide(whyNotMerge(run), job.stream);
+  return withForge(job, async (forge) => {
+    const pull = await forge.pulls
+      .ensure({
+        branch: run.branch,
+        base: must(run.survey, "survey").defaultBranch,
+        title: await hide(run.title, job.stream),
+        body: evidenceMarkdown((await evidenceOf(run)).evidence),
+        closes: run.forge.source?.number,
+      })
+      .catch((error) => retryIfEarly(job, error));
+    if (pull.state === "open") {
+      await forge.pulls.setStatus({
+        commit: head,
+        state: obstacle ? "pending" : "success",
+        description: obstacle ?? "Every gate passed on this commit, and the review left nothing open.",
+        url: runUrl(run.id),
+      });
+    }
+    const { number, url } = pull;
+    await job.record([event("forge.proposed", { number, url, head, stamp: evidenceStamp(run) }), ...endingOf(pull)]);
+  });
+}

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { event } from "@/server/core/run/events";
 import { headOf, planAt } from "@/server/core/run/lookup";
 import { planWarnings } from "@/server/core/run/plan/plan-warnings";
@@ -6,29 +5,26 @@ import { schedulePlan } from "@/server/core/run/plan/schedule-plan";
 import { claimsOfOtherRuns } from "@/server/runs/claims-of-other-runs";
 import { readImportGraph } from "@/workers/imports/read-import-graph";
 import { openJobContext } from "@/workers/jobs/context/job-context";
-import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
+import type { Job } from "@/workers/runtime/leased-job";
 import { checkClaimedPaths } from "./check-claimed-paths";
 
 /** Orders a plan's issues by their dependencies and by what their claims cover in the repository. */
-export const analyse = defineLeasedJob({
-  payload: z.object({ version: z.int() }),
-  async run(job: Job<"analyse">): Promise<void> {
-    const { run, task } = job;
-    const commit = headOf(run);
-    const { repository, settings } = await openJobContext(job, [commit]);
-    const { draft, author } = planAt(run, task.version);
-    const { issues } = draft;
-    const [files, imports, otherRuns, uncommittable] = await Promise.all([
-      repository.listFiles(commit),
-      issues.length > 1 ? readImportGraph({ repository, commit }) : {},
-      claimsOfOtherRuns(run),
-      // A planner's draft with such claims was refused already. A person's edit only gets a warning.
-      author ? checkClaimedPaths(repository, commit, issues) : [],
-    ]);
-    const schedule = schedulePlan({ issues, files });
-    const warnings = planWarnings({ issues, schedule, files, imports, otherRuns, protectedPaths: settings.protected });
-    await job.record([
-      event("plan.analysed", { version: task.version, schedule, warnings: [...uncommittable, ...warnings] }),
-    ]);
-  },
-});
+export async function analyse(job: Job<"analyse">): Promise<void> {
+  const { run, task } = job;
+  const commit = headOf(run);
+  const { repository, settings } = await openJobContext(job, [commit]);
+  const { draft, author } = planAt(run, task.version);
+  const { issues } = draft;
+  const [files, imports, otherRuns, uncommittable] = await Promise.all([
+    repository.listFiles(commit),
+    issues.length > 1 ? readImportGraph({ repository, commit }) : {},
+    claimsOfOtherRuns(run),
+    // A planner's draft with such claims was refused already. A person's edit only gets a warning.
+    author ? checkClaimedPaths(repository, commit, issues) : [],
+  ]);
+  const schedule = schedulePlan({ issues, files });
+  const warnings = planWarnings({ issues, schedule, files, imports, otherRuns, protectedPaths: settings.protected });
+  await job.record([
+    event("plan.analysed", { version: task.version, schedule, warnings: [...uncommittable, ...warnings] }),
+  ]);
+}

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { event } from "@/server/core/run/events";
 import { defectsOf } from "@/server/core/run/findings/defect";
 import { headOf, must, planAt } from "@/server/core/run/lookup";
@@ -7,23 +6,20 @@ import { planReviewerTask } from "@/workers/agent/roles/plan-reviewer";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { backgroundFor } from "@/workers/jobs/roles/background";
 import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
-import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
+import type { Job } from "@/workers/runtime/leased-job";
 
-export const planReview = defineLeasedJob({
-  payload: z.object({ version: z.int() }),
-  async run(job: Job<"plan-review">): Promise<void> {
-    const { run, task } = job;
-    const commit = headOf(run);
-    const plan = planAt(run, task.version);
-    const context = await openJobContext(job, [commit], planSettings(run, plan));
-    const input = {
-      brief: run.brief,
-      ...(await backgroundFor(context)),
-      settings: context.settings,
-      plan: plan.draft,
-      warnings: must(plan.analysis, "analysis").warnings,
-    };
-    const review = await runToVerdict(context, { commit, workspace: READING }, planReviewerTask(input));
-    if (review) await job.record([event("plan.reviewed", { version: task.version, findings: defectsOf(review, []) })]);
-  },
-});
+export async function planReview(job: Job<"plan-review">): Promise<void> {
+  const { run, task } = job;
+  const commit = headOf(run);
+  const plan = planAt(run, task.version);
+  const context = await openJobContext(job, [commit], planSettings(run, plan));
+  const input = {
+    brief: run.brief,
+    ...(await backgroundFor(context)),
+    settings: context.settings,
+    plan: plan.draft,
+    warnings: must(plan.analysis, "analysis").warnings,
+  };
+  const review = await runToVerdict(context, { commit, workspace: READING }, planReviewerTask(input));
+  if (review) await job.record([event("plan.reviewed", { version: task.version, findings: defectsOf(review, []) })]);
+}

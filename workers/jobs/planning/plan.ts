@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { keptAgent, projectLibrary } from "@/server/agents/project-library";
 import { unknownNames } from "@/server/core/library/unknown-names";
 import { enrichedBrief } from "@/server/core/readiness/readiness";
@@ -12,54 +11,51 @@ import { readImportGraph } from "@/workers/imports/read-import-graph";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { backgroundFor } from "@/workers/jobs/roles/background";
 import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
-import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
+import type { Job } from "@/workers/runtime/leased-job";
 import { checkClaimedPaths } from "./check-claimed-paths";
 
-export const plan = defineLeasedJob({
-  payload: z.object({ request: z.int() }),
-  async run(job: Job<"plan">): Promise<void> {
-    const { run } = job;
-    const commit = headOf(run);
-    const context = await openJobContext(job, [commit]);
-    const { repository, settings } = context;
-    const [library, background, files, imports] = await Promise.all([
-      projectLibrary(run.projectId),
-      backgroundFor(context),
-      repository.listFiles(commit),
-      readImportGraph({ repository, commit }),
-    ]);
-    const latest = run.plans.findLast(({ discarded }) => !discarded);
-    const standing = issuesInOrder(run).map(
-      ({ contract, status, block }) => `${contract.key}: ${block ? `blocked. ${block.reason}` : status}`,
-    );
-    const specialists = await Promise.all(
-      library.assignments.specialists.map(async (name) => `${name}: ${(await keptAgent({ name })).description}`),
-    );
-    const articles = library.articles.map(({ slug, kind, title }) => `${slug} (${kind}): ${title}`);
-    const answers = run.answers.map(({ question, answer }) => `Question: ${question}\nAnswer: ${answer}`);
-    const progress = `Work has begun. Keep merged issues as they are; an issue that you leave out is dropped.\n${standing.join("\n")}`;
-    async function check(proposed: PlanDraft): Promise<string[]> {
-      const unmerged = proposed.issues.filter(({ key }) => run.issues[key]?.status !== "merged");
-      return [
-        ...checkPlan(proposed, job.latest()),
-        ...unknownNames(proposed, library, run),
-        ...(await checkClaimedPaths(repository, commit, unmerged)),
-      ];
-    }
-    const input = {
-      ...background,
-      brief: [enrichedBrief(run), ...answers].join("\n\n"),
-      current: latest && (latest.author || run.signed) ? latest.draft : null,
-      feedback: [...must(run.planRequest, "request for a plan").feedback, ...(run.signed ? [progress] : [])],
-      specialists,
-      articles,
-      settings,
-      files,
-      imports,
-      needsGates: ownGates(run).length === 0,
-      check,
-    };
-    const draft = await runToVerdict(context, { commit, workspace: READING }, plannerTask(input));
-    if (draft) await job.record([event("plan.proposed", { draft })]);
-  },
-});
+export async function plan(job: Job<"plan">): Promise<void> {
+  const { run } = job;
+  const commit = headOf(run);
+  const context = await openJobContext(job, [commit]);
+  const { repository, settings } = context;
+  const [library, background, files, imports] = await Promise.all([
+    projectLibrary(run.projectId),
+    backgroundFor(context),
+    repository.listFiles(commit),
+    readImportGraph({ repository, commit }),
+  ]);
+  const latest = run.plans.findLast(({ discarded }) => !discarded);
+  const standing = issuesInOrder(run).map(
+    ({ contract, status, block }) => `${contract.key}: ${block ? `blocked. ${block.reason}` : status}`,
+  );
+  const specialists = await Promise.all(
+    library.assignments.specialists.map(async (name) => `${name}: ${(await keptAgent({ name })).description}`),
+  );
+  const articles = library.articles.map(({ slug, kind, title }) => `${slug} (${kind}): ${title}`);
+  const answers = run.answers.map(({ question, answer }) => `Question: ${question}\nAnswer: ${answer}`);
+  const progress = `Work has begun. Keep merged issues as they are; an issue that you leave out is dropped.\n${standing.join("\n")}`;
+  async function check(proposed: PlanDraft): Promise<string[]> {
+    const unmerged = proposed.issues.filter(({ key }) => run.issues[key]?.status !== "merged");
+    return [
+      ...checkPlan(proposed, job.latest()),
+      ...unknownNames(proposed, library, run),
+      ...(await checkClaimedPaths(repository, commit, unmerged)),
+    ];
+  }
+  const input = {
+    ...background,
+    brief: [enrichedBrief(run), ...answers].join("\n\n"),
+    current: latest && (latest.author || run.signed) ? latest.draft : null,
+    feedback: [...must(run.planRequest, "request for a plan").feedback, ...(run.signed ? [progress] : [])],
+    specialists,
+    articles,
+    settings,
+    files,
+    imports,
+    needsGates: ownGates(run).length === 0,
+    check,
+  };
+  const draft = await runToVerdict(context, { commit, workspace: READING }, plannerTask(input));
+  if (draft) await job.record([event("plan.proposed", { draft })]);
+}

@@ -1,10 +1,9 @@
-import { z } from "zod";
 import { checksSetup, judgeReadiness, namedIssues, type ReadinessFacts } from "@/server/core/readiness/judge-readiness";
 import { event } from "@/server/core/run/events";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { stillOpen } from "@/workers/jobs/forge/hear-news";
 import { withForge } from "@/workers/jobs/forge/project-forge";
-import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
+import type { Job } from "@/workers/runtime/leased-job";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 
 /** The base's gates start at the same time, and share what this installs. */
@@ -16,15 +15,12 @@ async function trySetup(job: Job<"readiness">): Promise<ReadinessFacts["setupFai
 }
 
 /** Looks up what code needs to judge a brief: the issues that it waits for, and whether the base can be set up. */
-export const readiness = defineLeasedJob({
-  payload: z.object({}),
-  run(job: Job<"readiness">): Promise<void> {
-    const { run } = job;
-    async function judge(openIssues: number[]): Promise<void> {
-      const setupFailure = openIssues.length === 0 && checksSetup(run) ? await trySetup(job) : null;
-      await job.record([event("readiness.checked", judgeReadiness(run, { openIssues, setupFailure }))]);
-    }
-    const named = namedIssues(run);
-    return named.length > 0 ? withForge(job, async (forge) => judge(await stillOpen(forge, named))) : judge([]);
-  },
-});
+export function readiness(job: Job<"readiness">): Promise<void> {
+  const { run } = job;
+  async function judge(openIssues: number[]): Promise<void> {
+    const setupFailure = openIssues.length === 0 && checksSetup(run) ? await trySetup(job) : null;
+    await job.record([event("readiness.checked", judgeReadiness(run, { openIssues, setupFailure }))]);
+  }
+  const named = namedIssues(run);
+  return named.length > 0 ? withForge(job, async (forge) => judge(await stillOpen(forge, named))) : judge([]);
+}

@@ -1,11 +1,10 @@
-import { z } from "zod";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { GOVERNANCE_DOCUMENTS, type RepoSettings } from "@/server/core/settings/repo-settings";
 import { readSettings } from "@/workers/gates/read-settings";
 import type { Repository } from "@/workers/git/repository";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { emptyRoot } from "@/workers/jobs/shipping/look-upstream";
-import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
+import type { Job } from "@/workers/runtime/leased-job";
 import { readToolchainPins } from "@/workers/sandbox/setup/read-toolchain-pins";
 import { readWorkspaceSpec } from "@/workers/sandbox/setup/workspace-spec";
 import { listTree } from "@/workers/sandbox/workspace/list-tree";
@@ -23,17 +22,14 @@ async function blockOnMissingToolchains(base: {
 }
 
 /** Fixes the run's base, and reads what the repository says of itself there. */
-export const survey = defineLeasedJob({
-  payload: z.object({}),
-  async run(job: Job<"survey">): Promise<void> {
-    const repository = await projectRepository(job.run.projectId);
-    const { branch, commit } = await repository.fetch();
-    const base = commit ?? (await emptyRoot(repository, job.run));
-    const [read, files] = await Promise.all([readSettings({ repository, commit: base }), repository.listFiles(base)]);
-    const names = new Set(GOVERNANCE_DOCUMENTS.map((name) => name.toLowerCase()));
-    const governance = files.filter((file) => names.has(file.toLowerCase()));
-    const blocked = await blockOnMissingToolchains({ repository, commit: base, settings: read.settings });
-    const surveyed = event("run.surveyed", { defaultBranch: branch, base, ...read, governance });
-    await job.record(await repository.storing([{ commit: base, on: commit }], () => [surveyed, ...blocked]));
-  },
-});
+export async function survey(job: Job<"survey">): Promise<void> {
+  const repository = await projectRepository(job.run.projectId);
+  const { branch, commit } = await repository.fetch();
+  const base = commit ?? (await emptyRoot(repository, job.run));
+  const [read, files] = await Promise.all([readSettings({ repository, commit: base }), repository.listFiles(base)]);
+  const names = new Set(GOVERNANCE_DOCUMENTS.map((name) => name.toLowerCase()));
+  const governance = files.filter((file) => names.has(file.toLowerCase()));
+  const blocked = await blockOnMissingToolchains({ repository, commit: base, settings: read.settings });
+  const surveyed = event("run.surveyed", { defaultBranch: branch, base, ...read, governance });
+  await job.record(await repository.storing([{ commit: base, on: commit }], () => [surveyed, ...blocked]));
+}

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import type { TestNames } from "@/server/core/gates/validation";
 import { event } from "@/server/core/run/events";
 import type { IssueCommit } from "@/server/core/run/issues/state";
@@ -20,7 +19,7 @@ import {
   without,
 } from "@/workers/jobs/gating/expected-tests";
 import { openGateHost } from "@/workers/jobs/gating/gate-host";
-import { defineLeasedJob, type Job } from "@/workers/runtime/leased-job";
+import type { Job } from "@/workers/runtime/leased-job";
 import { changeOf, compose, joinUpstream, submissionOf } from "./compose";
 import { lookBeforeActing } from "./look-upstream";
 
@@ -58,50 +57,47 @@ async function broughtBy(context: JobContext, run: Run, member: IssueCommit, onH
 }
 
 /** Tests all that waits to merge as one tree. */
-export const train = defineLeasedJob({
-  payload: z.object({ number: z.int() }),
-  async run(job: Job<"train">): Promise<void> {
-    const { run } = job;
-    const running = must(run.train, "train");
-    const { onto, members, upstream } = running;
-    if (upstream && !running.composed && !(await lookBeforeActing(job, await projectRepository(run.projectId)))) return;
-    const upstreams = upstream ? [upstream] : members.flatMap(({ key }) => issueAt(run, key).upstream ?? []);
-    const commits = (running.composed ? [running.composed] : members).map(({ commit }) => commit);
-    const context = await openJobContext(job, [onto, ...upstreams, ...commits]);
-    const commit = running.composed?.commit ?? (await composeTrain(context, running));
-    if (!commit) return;
+export async function train(job: Job<"train">): Promise<void> {
+  const { run } = job;
+  const running = must(run.train, "train");
+  const { onto, members, upstream } = running;
+  if (upstream && !running.composed && !(await lookBeforeActing(job, await projectRepository(run.projectId)))) return;
+  const upstreams = upstream ? [upstream] : members.flatMap(({ key }) => issueAt(run, key).upstream ?? []);
+  const commits = (running.composed ? [running.composed] : members).map(({ commit }) => commit);
+  const context = await openJobContext(job, [onto, ...upstreams, ...commits]);
+  const commit = running.composed?.commit ?? (await composeTrain(context, running));
+  if (!commit) return;
 
-    const { base, tests } = must(run.integration, "integration branch");
-    const host = openGateHost(context);
-    const [changes, onHead, excuses] = await Promise.all([
-      context.repository.changes(onto, commit),
-      expectedOn(context, host, { head: tests, upstream: upstreams[0] ?? null }),
-      excusesFor(context, members),
-    ]);
-    const tree = { ...excuses, host, commit, changes, allGates: true };
-    let [results, settings] = await allOf([
-      checkTree({ ...tree, expected: onHead, fresh: running.freshGates }),
-      checkSettings({ ...tree, expected: {} }, [base, ...upstreams]),
-    ]);
+  const { base, tests } = must(run.integration, "integration branch");
+  const host = openGateHost(context);
+  const [changes, onHead, excuses] = await Promise.all([
+    context.repository.changes(onto, commit),
+    expectedOn(context, host, { head: tests, upstream: upstreams[0] ?? null }),
+    excusesFor(context, members),
+  ]);
+  const tree = { ...excuses, host, commit, changes, allGates: true };
+  let [results, settings] = await allOf([
+    checkTree({ ...tree, expected: onHead, fresh: running.freshGates }),
+    checkSettings({ ...tree, expected: {} }, [base, ...upstreams]),
+  ]);
 
-    // One member may have removed a test that another brought, which shows only once their own gates have reported.
-    if (redOf(results).length === 0 && members.length > 1) {
-      const judged = await job.until((now) =>
-        members.every((member) => attemptOf(now, member)?.checks) ? now : undefined,
-      );
-      const brought = await Promise.all(members.map((member) => broughtBy(context, judged, member, onHead)));
-      const expected = Object.fromEntries(
-        results.map(({ gate }) => {
-          const added: string[] = [];
-          for (const names of brought) added.push(...without(names[gate] ?? [], added));
-          return [gate, [...(onHead[gate] ?? []), ...added]];
-        }),
-      );
-      const isShort = results.some(
-        ({ gate, tests }) => without(expected[gate] ?? [], passingNames(tests ?? [])).length > 0,
-      );
-      if (isShort) results = await checkTree({ ...tree, expected });
-    }
-    await job.record([event("train.tested", { red: redOf([...results, ...settings]), tests: host.tests })]);
-  },
-});
+  // One member may have removed a test that another brought, which shows only once their own gates have reported.
+  if (redOf(results).length === 0 && members.length > 1) {
+    const judged = await job.until((now) =>
+      members.every((member) => attemptOf(now, member)?.checks) ? now : undefined,
+    );
+    const brought = await Promise.all(members.map((member) => broughtBy(context, judged, member, onHead)));
+    const expected = Object.fromEntries(
+      results.map(({ gate }) => {
+        const added: string[] = [];
+        for (const names of brought) added.push(...without(names[gate] ?? [], added));
+        return [gate, [...(onHead[gate] ?? []), ...added]];
+      }),
+    );
+    const isShort = results.some(
+      ({ gate, tests }) => without(expected[gate] ?? [], passingNames(tests ?? [])).length > 0,
+    );
+    if (isShort) results = await checkTree({ ...tree, expected });
+  }
+  await job.record([event("train.tested", { red: redOf([...results, ...settings]), tests: host.tests })]);
+}

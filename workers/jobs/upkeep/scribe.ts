@@ -14,7 +14,7 @@ import { openProjectContext } from "@/workers/jobs/context/job-context";
 import { assignedAgent } from "@/workers/jobs/roles/choose-agent";
 import { runAgent, verdictOrStuck } from "@/workers/jobs/roles/run-agent";
 import { READING } from "@/workers/jobs/roles/run-role";
-import { type AnyJob, defineLeasedJob } from "@/workers/runtime/leased-job";
+import type { AnyJob, LeasedJob } from "@/workers/runtime/leased-job";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 
 /** The latest lessons, which are all that the scribe is shown. Older ones are still merged by their words. */
@@ -58,7 +58,7 @@ async function articles(job: ScribeWork, { brief }: Run): Promise<boolean> {
 }
 
 /** Reads a run from outside it. What it adds to the library can be added twice without harm, as after a crash. */
-export const scribe = defineLeasedJob({
+export const scribe: LeasedJob<ScribeWork> = {
   payload: z.object({}),
   standingOnly: true,
   async run(job: ScribeWork): Promise<void> {
@@ -66,4 +66,4 @@ export const scribe = defineLeasedJob({
     const done = await { lessons, articles }[topic](job, await readRun(runId));
     if (done) await job.record([{ type: "scribe.ended", data: { problem: null } }]);
   },
-});
+};

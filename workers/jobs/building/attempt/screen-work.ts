@@ -85,14 +85,12 @@ function lossDefect(file: string, { what, certain, lasting }: Loss, wentBack: bo
 
 /** What is wrong with the commit's files, and which of them only their base can put right. */
 async function findFaults(
-  repository: Repository,
-  {
-    base,
-    commit,
-    edits,
-    wentBack,
-  }: { base: string; commit: string; edits: PathEdit[]; wentBack: Set<string | undefined> },
+  { job, repository }: JobContext,
+  issue: Issue,
+  commit: string,
 ): Promise<{ faults: Defect[]; restore: string[] }> {
+  const { base } = preparedAttempt(issue);
+  const edits = await codersEdits(repository, issue, commit);
   const written = writtenIn(edits);
   const compared = written.filter(({ origin, isFile, isIntact }) => origin && isFile && !isIntact);
   const pathsOf = (files: { path: string }[]): string[] => files.map(({ path }) => path);
@@ -103,6 +101,8 @@ async function findFaults(
     repository.readFiles(commit, pathsOf(compared)),
   ]);
   const changesAttributes = edits.some(({ path }) => baseName(path) === ".gitattributes");
+  const earlierLosses = findingsOf(job.latest(), issue).filter(({ rule }) => rule === "lost-bytes");
+  const wentBack = new Set(earlierLosses.map(({ file }) => file));
   const faults: Defect[] = [];
   const restore: string[] = [];
   for (const file of written) {
@@ -132,15 +132,10 @@ export async function screenWork(
   workspace: Workspace | undefined,
 ): Promise<{ commit: string; faults: Defect[] }> {
   const { repository } = context;
-  const run = context.job.latest();
-  const issue = issueAt(run, key);
+  const issue = issueAt(context.job.latest(), key);
   const { base, mendedOn } = preparedAttempt(issue);
   if (mendedOn) return { commit, faults: [] };
-  const wentBack = new Set(findingsOf(run, issue).flatMap(({ rule, file }) => (rule === "lost-bytes" ? [file] : [])));
-  const [found, strays = []] = await Promise.all([
-    codersEdits(repository, issue, commit).then((edits) => findFaults(repository, { base, commit, edits, wentBack })),
-    workspace?.filesInSubmodules(),
-  ]);
+  const [found, strays = []] = await Promise.all([findFaults(context, issue, commit), workspace?.filesInSubmodules()]);
   const inSubmodules = strays.map((path) => cannotCommit(path, "is in a submodule"));
   const faults = [...found.faults, ...inSubmodules].slice(0, MAX_DEFECTS);
   if (found.restore.length === 0) return { commit, faults };
