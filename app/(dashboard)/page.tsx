@@ -41,7 +41,7 @@ function ItemRow({ item, current, onSelect }: { item: InboxRow; current: boolean
         </span>
         <span className="min-w-0 flex-1">
           <span className="block truncate font-medium">{item.title}</span>
-          <span className="block truncate text-muted text-xs">{item.runTitle}</span>
+          <span className="block truncate caption">{item.runTitle}</span>
         </span>
         {item.assigneeName && (
           <span title={item.assigneeName}>
@@ -49,7 +49,7 @@ function ItemRow({ item, current, onSelect }: { item: InboxRow; current: boolean
             <span className="sr-only">Assigned to {item.assigneeName}</span>
           </span>
         )}
-        <Time at={item.at} className="shrink-0 text-muted text-xs" />
+        <Time at={item.at} className="shrink-0 caption" />
       </button>
     </li>
   );

@@ -23,7 +23,7 @@ export function ProviderButtons(): ReactNode {
   if (!providers?.length) return null;
   return (
     <div className="grid gap-2">
-      <p className="mb-2 flex items-center gap-3 text-muted text-xs before:flex-1 before:border-line before:border-t after:flex-1 after:border-line after:border-t">
+      <p className="mb-2 flex items-center gap-3 caption before:flex-1 before:border-line before:border-t after:flex-1 after:border-line after:border-t">
         or
       </p>
       {providers.map(({ kind, label }) => (

@@ -46,7 +46,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
       <Command.List className="max-h-96 scroll-py-2 overflow-y-auto p-2">
         <Command.Empty className="py-8 text-center text-muted">Nothing matches.</Command.Empty>
         {groups.map(({ group, commands }) => (
-          <Command.Group key={group} heading={<span className="block px-2 py-1.5 text-muted text-xs">{group}</span>}>
+          <Command.Group key={group} heading={<span className="block px-2 py-1.5 caption">{group}</span>}>
             {commands.map(({ id = "", label, icon: Icon, keys, run }) => (
               <Command.Item
                 key={id + label}

@@ -83,7 +83,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }): ReactNode {
             <Avatar name={me.name} className="size-7" />
             <span className="min-w-0 flex-1">
               <span className="block truncate font-medium leading-4">{me.name}</span>
-              <span className="block text-muted text-xs capitalize">{me.role}</span>
+              <span className="block caption capitalize">{me.role}</span>
             </span>
             <ChevronsUpDown className="size-3.5 text-muted" />
           </button>

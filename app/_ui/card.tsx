@@ -33,9 +33,9 @@ export function Section({ title, description, actions, children }: SectionProps)
 export function Stat({ label, value, hint }: { label: string; value: ReactNode; hint?: ReactNode }): ReactNode {
   return (
     <Card className="px-4 py-3">
-      <p className="text-muted text-xs">{label}</p>
+      <p className="caption">{label}</p>
       <p className="mt-1 truncate font-semibold text-xl tabular-nums tracking-tight">{value}</p>
-      {hint && <p className="mt-0.5 text-muted text-xs">{hint}</p>}
+      {hint && <p className="mt-0.5 caption">{hint}</p>}
     </Card>
   );
 }

@@ -1,12 +1,10 @@
 import { type ComponentProps, type ReactNode, useRef } from "react";
-import { Button } from "./button";
+import { Button, type ButtonProps } from "./button";
+
+type FileButtonProps = ButtonProps & { onFile: (file: File) => void; input: ComponentProps<"input"> };
 
 /** A button that opens the browser's file picker. `input` goes to the hidden field behind it. */
-export function FileButton({
-  onFile,
-  input,
-  ...props
-}: ComponentProps<typeof Button> & { onFile: (file: File) => void; input: ComponentProps<"input"> }): ReactNode {
+export function FileButton({ onFile, input, ...props }: FileButtonProps): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
   return (
     <>

@@ -84,7 +84,7 @@ export function Field({ label, hint, className, children }: FieldProps): ReactNo
       </label>
       {cloneElement(children, { id, "aria-describedby": hint ? `${id}-hint` : undefined })}
       {hint && (
-        <p id={`${id}-hint`} className="text-muted text-xs">
+        <p id={`${id}-hint`} className="caption">
           {hint}
         </p>
       )}
@@ -118,7 +118,7 @@ function Toggle({ label, hint, children }: Labelled & { children: ReactElement<{
       {cloneElement(children, { id })}
       <div className="min-w-0">
         <label htmlFor={id}>{label}</label>
-        {hint && <p className="text-muted text-xs">{hint}</p>}
+        {hint && <p className="caption">{hint}</p>}
       </div>
     </div>
   );

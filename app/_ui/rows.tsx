@@ -57,7 +57,7 @@ export function Row({ icon: Icon, lead, title, detail, href, children }: RowProp
             title
           )}
         </div>
-        {detail && <div className="wrap-anywhere line-clamp-2 text-muted text-xs">{detail}</div>}
+        {detail && <div className="wrap-anywhere line-clamp-2 caption">{detail}</div>}
       </div>
       {children && <div className="flex shrink-0 items-center gap-2 [&_:is(a,button,select)]:relative">{children}</div>}
     </li>

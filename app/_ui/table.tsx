@@ -35,7 +35,7 @@ function Table<Item>({ title, empty, items, keyOf, columns }: TableProps<Item>):
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <div tabIndex={0} className="relative min-w-0 overflow-x-auto rounded-lg border">
       <table aria-label={title} className="w-full">
-        <thead className="border-b bg-subtle text-muted text-xs">
+        <thead className="border-b bg-subtle caption">
           <tr>
             {columns.map((column) => (
               <th key={column.header} scope="col" className={cn(style(column), "font-medium")}>

@@ -58,7 +58,7 @@ export function Segmented({ label, value, onChange, options, className }: Choice
         <ToggleGroup.Item
           key={option}
           value={option}
-          className="flex h-6.5 shrink-0 items-center gap-1.5 rounded px-2.5 font-medium text-muted text-xs -outline-offset-1 hover:text-fg data-[state=on]:bg-surface data-[state=on]:text-fg data-[state=on]:shadow-xs dark:data-[state=on]:bg-line-strong"
+          className="flex h-6.5 shrink-0 items-center gap-1.5 rounded px-2.5 font-medium caption -outline-offset-1 hover:text-fg data-[state=on]:bg-surface data-[state=on]:text-fg data-[state=on]:shadow-xs dark:data-[state=on]:bg-line-strong"
         >
           {text}
         </ToggleGroup.Item>

@@ -69,7 +69,7 @@ function Guide({ model, project }: { model: string | null; project?: { id: strin
           >
             <span
               className={cn(
-                "grid size-6 place-items-center rounded-full bg-hover font-medium text-muted text-xs",
+                "grid size-6 place-items-center rounded-full bg-hover font-medium caption",
                 step.done && "bg-success/10 text-success",
                 step === current && "bg-primary text-white",
               )}

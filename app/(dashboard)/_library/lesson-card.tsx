@@ -60,7 +60,7 @@ function Evidence({ lesson: { projectId, id } }: { lesson: ListedLesson }): Reac
       {(mistakes) =>
         mistakes.map(({ runId, issueKey, kind, category, summary, repeats, at, ...mistake }) => (
           <div key={`${runId} ${mistake.id}`} className="mt-3 grid gap-1.5">
-            <p className="flex flex-wrap items-center gap-2 text-muted text-xs">
+            <p className="flex flex-wrap items-center gap-2 caption">
               <Link href={issueKey ? issuePath(runId, issueKey) : `/runs/${runId}`} className="link">
                 {kind === "finding" ? `Finding ${mistake.id}` : "A failed attempt"} {issueKey && `of ${issueKey}`}
               </Link>
@@ -91,7 +91,7 @@ export function LessonCard({ lesson, ask }: { lesson: ListedLesson; ask: Ask }):
     <Card className="grid grid-cols-1 gap-3 p-4">
       <div className="flex flex-wrap items-center gap-2">
         <Badge tone={document ? "violet" : "accent"}>{document ? `A change to ${document}` : sentence(category)}</Badge>
-        <span className="min-w-0 flex-1 truncate text-muted text-xs">{project}</span>
+        <span className="min-w-0 flex-1 truncate caption">{project}</span>
         {useCan("curate") && <ActionButtons size="sm" actions={actions} />}
       </div>
       <p className="wrap-anywhere whitespace-pre-wrap">{text}</p>

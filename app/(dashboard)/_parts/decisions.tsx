@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { plural } from "@/app/_lib/format";
 import { trpcClient } from "@/app/_lib/trpc";
 import type { Action } from "@/app/_lib/use-commands";
+import { useMe } from "@/app/_lib/use-me";
 import { Callout } from "@/app/_ui/callout";
 import { CopyField } from "@/app/_ui/copy-field";
 import type { Evidence } from "@/server/core/evidence/evidence";
@@ -27,16 +28,11 @@ export function signAction({ runId, plan, ask }: { runId: string; plan: PlanVers
   return standing === "signable" && { label: "Sign the plan", icon: PenLine, keys: "s", primary: true, run };
 }
 
-interface ApprovalScope {
-  runId: string;
-  view: MergeView;
-  meId: string;
-  ask: Ask;
-}
-
-export function approveAction({ runId, view, meId, ask }: ApprovalScope): Action | false {
+export function useApproval({ runId, view, ask }: { runId: string; view?: MergeView; ask: Ask }): Action | false {
+  const me = useMe();
+  if (!view) return false;
   const { commits, obstacle, defaultBranch } = view.evidence;
-  const given = view.approvals.some(({ by }) => by.id === meId);
+  const given = view.approvals.some(({ by }) => by.id === me.id);
   if (!commits || obstacle || (!view.manualMerge && (given || view.approvalsMissing === 0))) return false;
   const run = (): void =>
     ask({

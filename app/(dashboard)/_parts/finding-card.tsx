@@ -64,7 +64,7 @@ function VoteLine({ vote: { judge, counts, verdict, evidence } }: { vote: Vote }
   if (!verdict) return null;
   const summary = `${judge ?? "The verifier"} ${verdict}${verdict === "abstained" ? "" : " it"}${counts ? "" : " (in shadow mode)"}`;
   return (
-    <Fold summary={summary} open={verdict === "refuted" && counts} className="text-muted text-xs">
+    <Fold summary={summary} open={verdict === "refuted" && counts} className="caption">
       <Markdown className="mt-1 pl-5.5 text-muted">{evidence}</Markdown>
     </Fold>
   );
@@ -99,7 +99,7 @@ function FindingCard({ finding, scope }: { finding: Finding; scope: FindingScope
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
         <SeverityBadge severity={severity} />
         <span className="font-medium">{id}</span>
-        <span className="wrap-anywhere min-w-0 flex-1 font-mono text-muted text-xs">
+        <span className="wrap-anywhere min-w-0 flex-1 font-mono caption">
           {placeOf(finding) || (raisedOn ?? "The change as a whole")}
         </span>
         <Badge tone={severity === "S4" && open ? "neutral" : FATE_TONES[status]}>{FATES[status]}</Badge>
@@ -111,7 +111,7 @@ function FindingCard({ finding, scope }: { finding: Finding; scope: FindingScope
       ))}
       {ruling && (
         <div className="border-violet/50 border-l-2 pl-3">
-          <p className="text-muted text-xs">
+          <p className="caption">
             {FATES[status]} by {ruling.by.name} on <Commit hash={ruling.commit} />
             {ruling.repeats && `, as ${ruling.repeats}`}, <Time at={ruling.at} />
           </p>

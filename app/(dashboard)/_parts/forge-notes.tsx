@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { CircleDot, GitPullRequest } from "lucide-react";
+import { CircleDot, GitPullRequest, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { trpc } from "@/app/_lib/trpc";
 import { Callout } from "@/app/_ui/callout";
@@ -9,23 +9,18 @@ import { NewTabLink } from "./text";
 export function ForgeNotes({ runId }: { runId: string }): ReactNode {
   const { data } = useQuery(trpc.forges.run.queryOptions({ runId }));
   if (!data) return null;
-  const places = [
-    { place: data.pull, name: "Pull request", Icon: GitPullRequest },
-    { place: data.issue, name: "Issue", Icon: CircleDot },
-  ];
+  const link = (Icon: LucideIcon, name: string, { url, number }: { url: string; number: number }): ReactNode => (
+    <NewTabLink href={url} className="link flex items-center gap-1.5">
+      <Icon className="size-3.5" /> {name} #{number}
+    </NewTabLink>
+  );
   return (
     <>
       {data.waiting && <Callout>The forge has not merged it yet. {data.waiting}</Callout>}
       {data.notByPolicy && <Callout>Lights out leaves this merge to a person. {data.notByPolicy}</Callout>}
       <div className="flex flex-wrap gap-4 empty:hidden">
-        {places.map(
-          ({ place, name, Icon }) =>
-            place && (
-              <NewTabLink key={name} href={place.url} className="link flex items-center gap-1.5">
-                <Icon className="size-3.5" /> {name} #{place.number}
-              </NewTabLink>
-            ),
-        )}
+        {data.pull && link(GitPullRequest, "Pull request", data.pull)}
+        {data.issue && link(CircleDot, "Issue", data.issue)}
       </div>
     </>
   );

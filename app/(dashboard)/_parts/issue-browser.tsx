@@ -30,9 +30,9 @@ function IssueCard({ issue, inRun }: { issue: IssueRow; inRun: boolean }): React
         data-row
         className="grid grid-cols-1 gap-1 rounded-lg border bg-raised px-3 py-2.5 shadow-xs -outline-offset-1 hover:border-line-strong"
       >
-        <span className="truncate font-mono text-muted text-xs">{key}</span>
+        <span className="truncate font-mono caption">{key}</span>
         <span className="wrap-anywhere line-clamp-2 font-medium">{title}</span>
-        <span className="mt-1 flex items-center gap-1.5 text-muted text-xs">
+        <span className="mt-1 flex items-center gap-1.5 caption">
           <Badge>{sentence(kind)}</Badge>
           {attempts > 1 && <Badge tone="warning">{plural(attempts, "attempt")}</Badge>}
           {!inRun && <span className="truncate">{runTitle}</span>}
@@ -78,12 +78,12 @@ function IssueList({ issues, inRun }: { issues: IssueRow[]; inRun: boolean }): R
         <li key={`${runId} ${key}`}>
           <Link href={issuePath(runId, key)} prefetch={false} data-row className={LIST_ROW}>
             <StatusIcon status={status} />
-            <span className="w-36 shrink-0 truncate font-mono text-muted text-xs max-sm:hidden">{key}</span>
+            <span className="w-36 shrink-0 truncate font-mono caption max-sm:hidden">{key}</span>
             <span className="min-w-0 flex-1 truncate font-medium">{title}</span>
-            {!inRun && <span className="max-w-56 truncate text-muted text-xs max-lg:hidden">{runTitle}</span>}
+            {!inRun && <span className="max-w-56 truncate caption max-lg:hidden">{runTitle}</span>}
             <Badge>{sentence(kind)}</Badge>
-            <span className="w-20 text-right text-muted text-xs max-sm:hidden">{plural(attempts, "attempt")}</span>
-            <span className="w-24 text-right text-muted text-xs tabular-nums max-sm:hidden">
+            <span className="w-20 text-right caption max-sm:hidden">{plural(attempts, "attempt")}</span>
+            <span className="w-24 text-right caption tabular-nums max-sm:hidden">
               {costOrTokens({ tokens, costUsd })}
             </span>
           </Link>

@@ -119,7 +119,7 @@ export function IssueGraph({ issues, criticalPath, selected, onSelect, className
           </ul>
         </div>
       </div>
-      <span className="absolute right-3 bottom-2 flex items-center gap-1.5 rounded bg-subtle px-1 text-muted text-xs max-sm:hidden">
+      <span className="absolute right-3 bottom-2 flex items-center gap-1.5 rounded bg-subtle px-1 caption max-sm:hidden">
         <span className="h-0.5 w-3.5 rounded bg-accent" />
         Critical path
       </span>

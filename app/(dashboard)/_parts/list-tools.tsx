@@ -74,7 +74,7 @@ export function ShowMore({ list: { items, more } }: { list: { items: unknown[]; 
   const [, setLimit] = useUrlState("limit");
   if (!more) return null;
   return (
-    <div className="flex shrink-0 items-center justify-center gap-3 p-3 text-muted text-xs">
+    <div className="flex shrink-0 items-center justify-center gap-3 p-3 caption">
       The first {items.length.toLocaleString("en")} are shown.
       {items.length < MAX_LISTED && (
         <Button size="sm" onClick={() => setLimit(String(items.length * 2))}>

@@ -15,7 +15,7 @@ export function RemarkItem({ name, at, note, text }: RemarkItemProps): ReactNode
     <li className="flex gap-2.5">
       <Avatar name={name} />
       <div className="min-w-0 flex-1">
-        <p className="pt-0.5 text-muted text-xs">
+        <p className="pt-0.5 caption">
           <span className="font-medium text-fg text-sm">{name}</span> {note} · <Time at={at} />
         </p>
         <Markdown>{text}</Markdown>

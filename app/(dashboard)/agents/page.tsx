@@ -43,8 +43,8 @@ function agentRow({
 }: Outputs["agents"]["list"][number]): ReactNode {
   return (
     <Row key={name} href={`/agents/${name}`} icon={Bot} title={name} detail={description}>
-      {model && <span className="font-mono text-muted text-xs">{model}</span>}
-      {at && <Time at={at} className="text-muted text-xs" />}
+      {model && <span className="font-mono caption">{model}</span>}
+      {at && <Time at={at} className="caption" />}
       <Badge>{builtIn ? version : `Version ${number}`}</Badge>
     </Row>
   );

@@ -42,7 +42,7 @@ export function BarSection({ bars, empty, ...section }: BarSectionProps): ReactN
                   ) : (
                     bar.name
                   )}
-                  {bar.detail && <span className="ml-2 text-muted text-xs">{bar.detail}</span>}
+                  {bar.detail && <span className="ml-2 caption">{bar.detail}</span>}
                 </span>
               </div>
               <span className="min-w-16 text-right tabular-nums">{bar.text}</span>
@@ -59,7 +59,7 @@ export function Columns({ bars, format }: { bars: Bar[]; format: (value: number)
   const largest = Math.max(...bars.map(({ value }) => value));
   const spoken = bars.filter(({ value }) => value > 0).map(({ name, text }) => `${name}: ${text}`);
   return (
-    <Card className="grid grid-cols-[auto_1fr] gap-x-3 gap-y-2 p-4 text-muted text-xs">
+    <Card className="grid grid-cols-[auto_1fr] gap-x-3 gap-y-2 p-4 caption">
       <div className="-my-2 flex flex-col justify-between text-right tabular-nums">
         <span>{format(largest)}</span>
         <span>{format(largest / 2)}</span>

@@ -25,9 +25,9 @@ function ActRow({ act }: { act: Act }): ReactNode {
           <Avatar name={act.actorName} />
           <span className="wrap-anywhere min-w-0 flex-1">
             <span className="font-medium">{act.actorName}</span> {describeAct(act)}
-            {place && <span className="block truncate text-muted text-xs">{place}</span>}
+            {place && <span className="block truncate caption">{place}</span>}
           </span>
-          <time dateTime={act.at.toISOString()} className="text-muted text-xs tabular-nums">
+          <time dateTime={act.at.toISOString()} className="caption tabular-nums">
             {act.at.toLocaleTimeString([], { timeStyle: "short" })}
           </time>
           <ChevronRight className="size-3.5 text-muted transition-transform group-open:rotate-90" />

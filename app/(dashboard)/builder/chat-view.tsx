@@ -23,7 +23,7 @@ function Welcome(): ReactNode {
         <RowsSection title="Your conversations">
           {chats.map(({ id, title, updatedAt }) => (
             <Row key={id} href={`/builder?chat=${id}`} title={title}>
-              <Time at={updatedAt} className="text-muted text-xs" />
+              <Time at={updatedAt} className="caption" />
             </Row>
           ))}
         </RowsSection>
@@ -77,7 +77,7 @@ export function ChatView({ chatId, onOpen }: { chatId: string; onOpen(chatId: st
           {standing?.busy && (
             <div aria-busy>
               <Reply speaker={standing.busy.speaker} text={text}>
-                {standing.busy.delay && <p className="text-muted text-xs">Waiting: {standing.busy.delay}</p>}
+                {standing.busy.delay && <p className="caption">Waiting: {standing.busy.delay}</p>}
                 <span aria-hidden className="mt-1 block h-3.5 w-1.5 animate-pulse rounded-xs bg-accent" />
               </Reply>
             </div>

@@ -39,6 +39,6 @@ export function EntryView({ entry }: { entry: Exclude<ChatEntry, { kind: "card" 
     case "problem":
       return <Callout tone="danger">{entry.text}</Callout>;
     default:
-      return <p className="wrap-anywhere text-muted text-xs">{entry.text}</p>;
+      return <p className="wrap-anywhere caption">{entry.text}</p>;
   }
 }

@@ -80,7 +80,7 @@ export default function ComparisonsPage(): ReactNode {
               title={variants.map(({ name }) => name).join(" · ")}
               detail={`${plural(trials.length / variants.length, "plan")}, by ${by.name}`}
             >
-              <Time at={at} className="text-muted text-xs" />
+              <Time at={at} className="caption" />
             </Row>
           )}
         </LoadedRows>

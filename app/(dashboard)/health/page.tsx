@@ -48,8 +48,7 @@ function Overview({ health: { version, workers, queue, delays, agents, models } 
             header: "Host",
             cell: ({ host, pid }) => (
               <>
-                <span className="wrap-anywhere font-medium">{host}</span>{" "}
-                <span className="text-muted text-xs">pid {pid}</span>
+                <span className="wrap-anywhere font-medium">{host}</span> <span className="caption">pid {pid}</span>
               </>
             ),
           },

@@ -23,7 +23,7 @@ function RunCounts({ projectId }: { projectId: string }): ReactNode {
   const groups = useQuery(trpc.analytics.runCounts.queryOptions()).data?.filter(
     (group) => group.projectId === projectId,
   );
-  if (groups?.length === 0) return <span className="text-muted text-xs">No briefs yet</span>;
+  if (groups?.length === 0) return <span className="caption">No briefs yet</span>;
   return STAGES.map(({ statuses, counted, tone }) => {
     const count = groups?.reduce((sum, group) => sum + (statuses.includes(group.status) ? group.count : 0), 0);
     return (

@@ -64,7 +64,7 @@ function RecurrenceRow({ recurrence, open }: RecurrenceRowProps): ReactNode {
       {nextAt === null ? (
         <Badge tone={stopped ? "warning" : "neutral"}>{stopped ? "Stopped" : "Paused"}</Badge>
       ) : (
-        <span className="text-muted text-xs">Next: {formatInZone(nextAt, timeZone)}</span>
+        <span className="caption">Next: {formatInZone(nextAt, timeZone)}</span>
       )}
       <Menu label={`Actions for ${title}`} items={items} />
       {dialog}

@@ -48,20 +48,20 @@ function RunLine({ run, project }: { run: RunRow; project?: string }): ReactNode
       <Link href={`/runs/${id}`} prefetch={false} data-row className={LIST_ROW}>
         <span className="min-w-0 flex-1">
           <span className="block truncate font-medium">{title}</span>
-          <span className="block truncate text-muted text-xs">
+          <span className="block truncate caption">
             {project && `${project} · `}
             {filedByName} · <Time at={filedAt} />
           </span>
         </span>
         {issuesTotal > 0 && (
-          <span className="flex items-center gap-2 text-muted text-xs tabular-nums max-sm:hidden">
+          <span className="flex items-center gap-2 caption tabular-nums max-sm:hidden">
             <Progress label="Issues merged" value={issuesMerged} max={issuesTotal} className="w-20" />
             <span className="w-12">
               {issuesMerged}/{issuesTotal}
             </span>
           </span>
         )}
-        <span className="w-24 text-right text-muted text-xs tabular-nums max-sm:hidden">{costOrTokens(run)}</span>
+        <span className="w-24 text-right caption tabular-nums max-sm:hidden">{costOrTokens(run)}</span>
         <span className="flex justify-end sm:w-32">
           <StatusBadge status={status} />
         </span>

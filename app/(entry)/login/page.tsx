@@ -48,7 +48,7 @@ export default function LoginPage(): ReactNode {
         </Form>
         <ProviderButtons />
       </EntryCard>
-      <p className="text-balance text-center text-muted text-xs leading-5">
+      <p className="text-balance text-center caption leading-5">
         Forgot your password? Ask an admin for a reset link, or run{" "}
         <code className="whitespace-nowrap font-mono">millwright reset-password EMAIL</code> on the server.
       </p>

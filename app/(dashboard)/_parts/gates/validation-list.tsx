@@ -97,7 +97,7 @@ function Details({ validation, scope }: ValidationProps): ReactNode {
         ))}
       </div>
       {log ? <StoredLog validation={validation} scope={scope} /> : failure && <Verbatim>{failure}</Verbatim>}
-      <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-muted text-xs">
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1 caption">
         <span className="flex-1">
           Validation {number} on <Commit hash={commit} />, <Time at={validation.at} />
         </span>
@@ -142,9 +142,7 @@ export function ValidationList({ validations, scope }: ValidationListProps): Rea
             <span className="wrap-anywhere min-w-0 flex-1 truncate text-muted in-aria-expanded:whitespace-normal">
               {hopedFor ? `On the base's code: ${summary}` : summary}
             </span>
-            <span className="shrink-0 text-muted text-xs tabular-nums">
-              {cached ? "Cached" : formatDuration(durationMs)}
-            </span>
+            <span className="shrink-0 caption tabular-nums">{cached ? "Cached" : formatDuration(durationMs)}</span>
           </>
         );
         return (

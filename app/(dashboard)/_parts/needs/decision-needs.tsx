@@ -4,14 +4,13 @@ import type { ReactNode } from "react";
 import { plural } from "@/app/_lib/format";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCommands } from "@/app/_lib/use-commands";
-import { useMe } from "@/app/_lib/use-me";
 import { Callout } from "@/app/_ui/callout";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
 import type { MergeView } from "@/server/views/read-merge";
 import { type Question, TextField } from "../acts";
 import { ContractBody } from "../contract-body";
-import { approveAction, ManualMerge, Pointers, signAction } from "../decisions";
+import { ManualMerge, Pointers, signAction, useApproval } from "../decisions";
 import { FindingList, type FindingScope, waiverQuestion } from "../finding-card";
 import { ForgeNotes } from "../forge-notes";
 import { StatusIcon } from "../status";
@@ -49,7 +48,7 @@ export function SignNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
                   summary={
                     <>
                       <span className="min-w-0 flex-1 truncate">{contract.title}</span>
-                      <span className="max-w-1/3 truncate font-mono text-muted text-xs">{contract.key}</span>
+                      <span className="max-w-1/3 truncate font-mono caption">{contract.key}</span>
                     </>
                   }
                 >
@@ -99,9 +98,8 @@ export function FindingsNeed({ runId, need, allowed, ask }: NeedProps): ReactNod
 
 export function MergeNeed({ runId, allowed, ask }: NeedProps): ReactNode {
   const query = useQuery(trpc.views.merge.queryOptions({ runId }));
-  const meId = useMe().id;
-  const approve = allowed && !!query.data && approveAction({ runId, view: query.data, meId, ask });
-  useCommands("Inbox", [approve]);
+  const approve = useApproval({ runId, view: query.data, ask });
+  useCommands("Inbox", [allowed && approve]);
   return (
     <Loaded query={query}>
       {(view) => {

@@ -106,7 +106,7 @@ function Agent({ details: { versions, archived, projects } }: { details: Details
                 .join(" · ")}
             >
               {each === current && !archived && <Badge tone="success">Current</Badge>}
-              {each.at && <Time at={each.at} className="text-muted text-xs" />}
+              {each.at && <Time at={each.at} className="caption" />}
               <Button size="sm" disabled={each === shown} onClick={() => choose(String(each.number))}>
                 Show
               </Button>

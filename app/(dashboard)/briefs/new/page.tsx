@@ -105,7 +105,7 @@ function BriefForm({ projects }: { projects: { id: string; name: string }[] }): 
   }
   const actions = (draft.text || draft.title) && (
     <>
-      <span className="mr-auto text-muted text-xs">The draft is kept in this browser.</span>
+      <span className="mr-auto caption">The draft is kept in this browser.</span>
       <Button variant="ghost" onClick={() => save(null)}>
         Discard
       </Button>

@@ -59,7 +59,7 @@ export default function ComparisonPage(): ReactNode {
                       <Link href={`/runs/${runId}`} prefetch={false} className="link">
                         {title}
                       </Link>
-                      {problem && <p className="wrap-anywhere line-clamp-2 text-muted text-xs">{problem}</p>}
+                      {problem && <p className="wrap-anywhere line-clamp-2 caption">{problem}</p>}
                     </>
                   ),
                 },

@@ -28,7 +28,7 @@ function BriefRow({ run }: { run: RoadmapRun }): ReactNode {
         </>
       }
     >
-      <span className="text-muted text-xs tabular-nums">
+      <span className="caption tabular-nums">
         {issuesTotal > 0 ? `${issuesMerged} of ${plural(issuesTotal, "issue")}` : "No signed plan"}
       </span>
       <Progress

@@ -99,7 +99,7 @@ export function RunFrame({ cutOff, children }: { cutOff: boolean; children: Reac
           Reconnecting
         </Badge>
       )}
-      <span className="text-muted text-xs tabular-nums max-lg:hidden">
+      <span className="caption tabular-nums max-lg:hidden">
         {formatCount(head.tokens)} tokens{head.costUsd !== null && ` · ${formatUsd(head.costUsd)}`}
       </span>
       <span className="contents max-sm:hidden">

@@ -25,7 +25,7 @@ function ChannelRow({ channel }: { channel: Outputs["notifications"]["list"][num
     >
       {lastError && <Badge tone="danger">Failing</Badge>}
       {!lastError && lastSentAt && (
-        <span className="text-muted text-xs">
+        <span className="caption">
           Sent <Time at={lastSentAt} />
         </span>
       )}

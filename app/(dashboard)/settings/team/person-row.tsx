@@ -31,9 +31,7 @@ export function AccessSummary({ access }: { access: Access }): ReactNode {
   const projects = visibleProjects(access);
   return (
     <>
-      <span className="text-muted text-xs max-sm:hidden">
-        {projects ? plural(projects.length, "project") : "All projects"}
-      </span>
+      <span className="caption max-sm:hidden">{projects ? plural(projects.length, "project") : "All projects"}</span>
       <span className="flex justify-end sm:w-22">
         <Badge tone={can(access.role, "manage-team") ? "violet" : "neutral"}>{sentence(access.role)}</Badge>
       </span>

@@ -18,12 +18,8 @@ import { useProject } from "../use-project";
 
 type AgentAssignment = Omit<Inputs["agents"]["cast"], "projectId">;
 
-interface RoleAssignmentsProps {
-  projectId: string;
-  assignments: Outputs["agents"]["casting"];
-}
-
-function RoleAssignments({ projectId, assignments }: RoleAssignmentsProps): ReactNode {
+function RoleAssignments({ assignments }: { assignments: Outputs["agents"]["casting"] }): ReactNode {
+  const projectId = useProject().id;
   const [dialog, ask] = useQuestion();
   const manages = useCan("manage-agents");
   const custom = useQuery(trpc.agents.list.queryOptions()).data?.filter(({ builtIn }) => !builtIn) ?? [];
@@ -135,7 +131,7 @@ export default function ProjectAgentsPage(): ReactNode {
   const projectId = useProject().id;
   return (
     <Loaded query={useQuery(trpc.agents.casting.queryOptions({ projectId }))}>
-      {(assignments) => <RoleAssignments projectId={projectId} assignments={assignments} />}
+      {(assignments) => <RoleAssignments assignments={assignments} />}
     </Loaded>
   );
 }

@@ -85,7 +85,7 @@ function ArticleCard({ article, ask }: { article: Article; ask: Ask }): ReactNod
   const summary = (
     <>
       <span className="min-w-0 flex-1 truncate font-medium">{title}</span>
-      <span className="text-muted text-xs max-sm:hidden">
+      <span className="caption max-sm:hidden">
         {author?.name ?? "The scribe"}, <Time at={at} />
       </span>
       <Badge>{sentence(kind)}</Badge>

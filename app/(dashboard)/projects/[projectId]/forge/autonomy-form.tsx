@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { Field, Input, Select, Textarea } from "@/app/_ui/inputs";
 import type { Autonomy } from "@/server/core/autonomy/autonomy-settings";
 import { Part, type PartProps } from "../settings/part";
+import { useProject } from "../use-project";
 
 const LEVELS: Record<Autonomy["level"], { label: string; hint: string }> = {
   "by-hand": { label: "By hand", hint: "A person signs each plan and approves each merge." },
@@ -60,7 +61,8 @@ function AutonomyFields({ autonomy }: { autonomy: Autonomy }): ReactNode {
   );
 }
 
-export function AutonomyForm({ autonomy }: { autonomy: Autonomy }): ReactNode {
+export function AutonomyForm(): ReactNode {
+  const { autonomy } = useProject().settings;
   const setBy = autonomy.setBy ? ` Set by ${autonomy.setBy.name}.` : "";
   return (
     <Part title="Autonomy" description={`It applies to runs under way too.${setBy}`} read={read}>

@@ -6,7 +6,7 @@ import { EditSection } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select, Switch, Textarea } from "@/app/_ui/inputs";
 import type { ForgeChange, ForgeSettings } from "@/server/core/forge/forge-settings";
-import type { ProjectDetails } from "../use-project";
+import { useProject } from "../use-project";
 
 export type ForgeStatus = Outputs["forges"]["status"];
 
@@ -36,13 +36,8 @@ function readForge({ text, number, checked }: Fields): ForgeChange {
   };
 }
 
-interface ForgeFieldsProps {
-  forge: ForgeSettings | null;
-  origin: string;
-  status: ForgeStatus;
-}
-
-function ForgeFields({ forge, origin, status }: ForgeFieldsProps): ReactNode {
+function ForgeFields({ forge, status }: { forge: ForgeSettings | null; status: ForgeStatus }): ReactNode {
+  const { origin } = useProject();
   const [way, setWay] = useState<Way>(
     forge?.appId ? "app" : (forge?.kind ?? (/github/i.test(origin) ? "github" : "gitea")),
   );
@@ -92,8 +87,8 @@ function ForgeFields({ forge, origin, status }: ForgeFieldsProps): ReactNode {
   );
 }
 
-export function ForgeForm({ project, status }: { project: ProjectDetails; status: ForgeStatus }): ReactNode {
-  const { id: projectId, origin, settings } = project;
+export function ForgeForm({ status }: { status: ForgeStatus }): ReactNode {
+  const { id: projectId, settings } = useProject();
   const { forge } = settings;
   // The count is the form's key, so that disconnecting empties the form.
   const [disconnections, setDisconnections] = useState(0);
@@ -116,7 +111,7 @@ export function ForgeForm({ project, status }: { project: ProjectDetails; status
         })
       }
     >
-      {(shown) => <ForgeFields forge={shown} origin={origin} status={status} />}
+      {(shown) => <ForgeFields forge={shown} status={status} />}
     </EditSection>
   );
 }

@@ -11,7 +11,7 @@ import { LimitField } from "@/app/_ui/inputs";
 import { Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
 import { AdminTab, Part } from "../settings/part";
-import { type ProjectDetails, useProject } from "../use-project";
+import { useProject } from "../use-project";
 import { AutonomyForm } from "./autonomy-form";
 import { ForgeForm, type ForgeStatus } from "./forge-form";
 
@@ -43,7 +43,8 @@ function ForgeWatch({ projectId, status }: { projectId: string; status: ForgeSta
   );
 }
 
-function Connection({ project }: { project: ProjectDetails }): ReactNode {
+function Connection(): ReactNode {
+  const project = useProject();
   const status = useQuery(trpc.forges.status.queryOptions({ projectId: project.id }, { refetchInterval: REFRESH_MS }));
   if (project.origin.startsWith("/"))
     return <Callout>This project is a local path, so it has no forge. A run ends as a branch there.</Callout>;
@@ -51,7 +52,7 @@ function Connection({ project }: { project: ProjectDetails }): ReactNode {
     <Loaded query={status}>
       {(known) => (
         <>
-          <ForgeForm project={project} status={known} />
+          <ForgeForm status={known} />
           {project.settings.forge && <ForgeWatch projectId={project.id} status={known} />}
         </>
       )}
@@ -60,12 +61,10 @@ function Connection({ project }: { project: ProjectDetails }): ReactNode {
 }
 
 export default function ForgePage(): ReactNode {
-  const project = useProject();
-  const { autonomy } = project.settings;
   return (
     <AdminTab subject="settings">
-      <Connection project={project} />
-      <AutonomyForm autonomy={autonomy} />
+      <Connection />
+      <AutonomyForm />
       <Part
         title="Limits on briefs"
         description="A brief beyond one goes to a person before any model is paid."

@@ -6,32 +6,31 @@ import type { ProjectSettings } from "@/server/core/settings/project-settings";
 import { UnpricedModels } from "../../../_parts/unpriced-models";
 import { AGENT_ROLES } from "../../../settings/models/presets";
 
-type Budgets = Pick<
-  ProjectSettings,
-  "runUsd" | "runTokens" | "issueTokens" | "monthUsd" | "monthTokens" | "issueUsd" | "roleUsd" | "roleTokens"
->;
+const FROM_FILE = "As in millwright.yml";
+const LIMITS = [
+  { name: "monthUsd", label: "Dollars a month", usd: true },
+  { name: "monthTokens", label: "Tokens a month" },
+  { name: "runUsd", label: "Dollars a run", usd: true, unset: FROM_FILE },
+  { name: "runTokens", label: "Tokens a run", unset: FROM_FILE },
+  { name: "issueUsd", label: "Dollars an issue", usd: true },
+  { name: "issueTokens", label: "Tokens an issue", unset: FROM_FILE },
+] as const;
+
+type Budgets = Pick<ProjectSettings, (typeof LIMITS)[number]["name"] | "roleUsd" | "roleTokens">;
 
 function rolesOf({ roleUsd, roleTokens }: Budgets): string[] {
   return [...new Set([...AGENT_ROLES, ...Object.keys({ ...roleUsd, ...roleTokens })])];
 }
 
-export function readBudgets({ number }: Fields, before: Budgets): Budgets {
+export function readBudgets({ number }: Fields, before: Budgets): Partial<Budgets> {
   const byRole = (unit: string): Record<string, number> =>
     Object.fromEntries(
       rolesOf(before)
         .map((role) => [role, number(`${unit}:${role}`)])
         .filter(([, limit]) => limit),
     );
-  return {
-    monthUsd: number("monthUsd") ?? null,
-    monthTokens: number("monthTokens") ?? null,
-    runUsd: number("runUsd") ?? null,
-    runTokens: number("runTokens") ?? null,
-    issueTokens: number("issueTokens") ?? null,
-    issueUsd: number("issueUsd") ?? null,
-    roleUsd: byRole("usd"),
-    roleTokens: byRole("tokens"),
-  };
+  const limits = Object.fromEntries(LIMITS.map(({ name }) => [name, number(name) ?? null]));
+  return { ...limits, roleUsd: byRole("usd"), roleTokens: byRole("tokens") };
 }
 
 export function BudgetFields({ budgets }: { budgets: Budgets }): ReactNode {
@@ -39,17 +38,9 @@ export function BudgetFields({ budgets }: { budgets: Budgets }): ReactNode {
     <>
       <UnpricedModels />
       <div className="grid gap-4 sm:grid-cols-2">
-        <LimitField usd label="Dollars a month" name="monthUsd" value={budgets.monthUsd} />
-        <LimitField label="Tokens a month" name="monthTokens" value={budgets.monthTokens} />
-        <LimitField usd label="Dollars a run" name="runUsd" value={budgets.runUsd} unset="As in millwright.yml" />
-        <LimitField label="Tokens a run" name="runTokens" value={budgets.runTokens} unset="As in millwright.yml" />
-        <LimitField usd label="Dollars an issue" name="issueUsd" value={budgets.issueUsd} />
-        <LimitField
-          label="Tokens an issue"
-          name="issueTokens"
-          value={budgets.issueTokens}
-          unset="As in millwright.yml"
-        />
+        {LIMITS.map((limit) => (
+          <LimitField key={limit.name} {...limit} value={budgets[limit.name]} />
+        ))}
       </div>
       <details open={Object.keys({ ...budgets.roleUsd, ...budgets.roleTokens }).length > 0} className="border-t pt-3">
         <summary className="w-fit rounded font-medium">What each role may spend in a run</summary>

@@ -10,7 +10,7 @@ import { ConfirmButton } from "@/app/_ui/dialog";
 import { Field, Input, Switch } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
 import { CredentialField, readCredential } from "../../credential-field";
-import { type ProjectDetails, useProject } from "../use-project";
+import { useProject } from "../use-project";
 import { BudgetFields, readBudgets } from "./budgets";
 import { AdminTab, Part, type PartProps } from "./part";
 
@@ -33,7 +33,8 @@ function ConnectionTest({ projectId }: { projectId: string }): ReactNode {
   );
 }
 
-function Archive({ project: { id, name } }: { project: ProjectDetails }): ReactNode {
+function Archive(): ReactNode {
+  const { id, name } = useProject();
   const router = useRouter();
   return (
     <Rows>
@@ -55,8 +56,7 @@ function Archive({ project: { id, name } }: { project: ProjectDetails }): ReactN
 }
 
 export default function ProjectSettingsPage(): ReactNode {
-  const project = useProject();
-  const { origin } = project;
+  const { id, origin } = useProject();
   const readRules: PartProps["read"] = ({ checked, list }) => ({
     settings: {
       secondApprover: checked("secondApprover"),
@@ -76,7 +76,7 @@ export default function ProjectSettingsPage(): ReactNode {
               <Input value={origin} disabled />
             </Field>
             <CredentialField origin={origin} replacing />
-            <ConnectionTest projectId={project.id} />
+            <ConnectionTest projectId={id} />
           </>
         )}
       </Part>
@@ -116,7 +116,7 @@ export default function ProjectSettingsPage(): ReactNode {
       >
         {({ settings }) => <BudgetFields budgets={settings} />}
       </Part>
-      <Archive project={project} />
+      <Archive />
     </AdminTab>
   );
 }

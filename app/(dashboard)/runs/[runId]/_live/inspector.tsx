@@ -88,7 +88,7 @@ export function Inspector({ step }: { step: RunStep }): ReactNode {
           )}
         </div>
         {issue && <p className="truncate">{issues[issue]?.title}</p>}
-        <p className="wrap-anywhere text-muted text-xs tabular-nums">
+        <p className="wrap-anywhere caption tabular-nums">
           {startedAt === null ? "Not started" : <Elapsed from={startedAt} to={endedAt} />}
           {model && ` · ${model} · ${spent(step)}`}
         </p>

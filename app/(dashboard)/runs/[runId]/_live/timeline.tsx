@@ -11,7 +11,7 @@ import { type Group, groupIdOf, likeliestStep, runsGates, stepLabel, workingTime
 const ROW_HEIGHT = 30;
 const COLUMNS =
   "grid grid-cols-[minmax(0,11.5rem)_minmax(0,1fr)] items-center gap-x-3 px-4 sm:grid-cols-[11.5rem_minmax(0,1fr)_2.75rem_2.75rem] md:px-5";
-const FIGURE = "text-right text-muted text-xs tabular-nums max-sm:hidden";
+const FIGURE = "text-right caption tabular-nums max-sm:hidden";
 
 const FILLS = {
   Writing: "bg-primary",
@@ -31,7 +31,7 @@ function fillOf(step: RunStep): string {
 
 function Legend(): ReactNode {
   return (
-    <p aria-hidden className="flex h-8 shrink-0 items-center gap-3.5 border-t px-4 text-muted text-xs md:px-5">
+    <p aria-hidden className="flex h-8 shrink-0 items-center gap-3.5 border-t px-4 caption md:px-5">
       {Object.entries(FILLS).map(([name, fill]) => (
         <span key={name} className="flex items-center gap-1.5">
           <span className={cn("size-2 rounded-xs", fill)} />
@@ -141,7 +141,7 @@ export function Timeline({ groups, criticalPath, selected, onSelect }: TimelineP
   };
   return (
     <section aria-label="Timeline" className="flex min-h-0 flex-1 flex-col">
-      <div className={cn(COLUMNS, "h-8 shrink-0 text-muted text-xs")}>
+      <div className={cn(COLUMNS, "h-8 shrink-0 caption")}>
         <span>Work</span>
         <span className="flex justify-between tabular-nums" title="Time in which nothing ran is left out">
           <span>0</span>

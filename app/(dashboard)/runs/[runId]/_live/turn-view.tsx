@@ -37,7 +37,7 @@ const ICONS: Record<string, LucideIcon> = {
 function Labelled({ label, children }: { label: string; children: string }): ReactNode {
   return (
     <div className="grid grid-cols-1 gap-1">
-      <span className="text-muted text-xs">{label}</span>
+      <span className="caption">{label}</span>
       <Verbatim>{children}</Verbatim>
     </div>
   );
@@ -74,12 +74,14 @@ interface TurnAddress {
   index: number;
 }
 
+type PartProps = TurnAddress & { part: PreviewPart; result?: TurnPreview };
+
 function Whole({ runId, seq, index }: TurnAddress): ReactNode {
   const query = useQuery(trpc.views.turn.queryOptions({ runId, seq }, READ_ONCE));
   return <Loaded query={query}>{(turn) => whole(turn, index)}</Loaded>;
 }
 
-function Prose({ part, ...address }: TurnAddress & { part: PreviewPart }): ReactNode {
+function Prose({ part, ...address }: PartProps): ReactNode {
   const [all, setAll] = useState(false);
   return (
     <div className="py-1.5">
@@ -94,11 +96,7 @@ function Prose({ part, ...address }: TurnAddress & { part: PreviewPart }): React
 }
 
 /** One part of a turn. A call has its `result` folded into it. */
-export const PartView = memo(function PartView({
-  part,
-  result,
-  ...address
-}: TurnAddress & { part: PreviewPart; result?: TurnPreview }): ReactNode {
+export const PartView = memo(function PartView({ part, result, ...address }: PartProps): ReactNode {
   if (part.type === "text") return <Prose part={part} {...address} />;
   const Icon = ICONS[part.tool ?? part.type] ?? Send;
   const failed = (result?.parts[0] ?? part).isError;

@@ -40,10 +40,10 @@ function Criterion({ criterion: { text, met, evidence, test, proof } }: { criter
         {test && (
           <p className="flex flex-wrap items-center gap-x-2 gap-y-1">
             <Badge tone={PROOF_TONES[proof]}>{CRITERION_PROOFS[proof]}</Badge>
-            <span className="wrap-anywhere font-mono text-muted text-xs">{test}</span>
+            <span className="wrap-anywhere font-mono caption">{test}</span>
           </p>
         )}
-        {evidence && <Markdown className="text-muted text-xs">{evidence}</Markdown>}
+        {evidence && <Markdown className="caption">{evidence}</Markdown>}
       </div>
     </li>
   );
@@ -57,7 +57,7 @@ function IssueReport({ issue, open }: { issue: IssueEvidence; open: boolean }): 
     <>
       <span className="min-w-0 flex-1 truncate font-medium">{title}</span>
       {shipped ? (
-        <span className="shrink-0 text-muted text-xs">{`${met} of ${criteria.length} met`}</span>
+        <span className="shrink-0 caption">{`${met} of ${criteria.length} met`}</span>
       ) : (
         <StatusBadge status={status} />
       )}
@@ -70,7 +70,7 @@ function IssueReport({ issue, open }: { issue: IssueEvidence; open: boolean }): 
           <Criterion key={criterion.text} criterion={criterion} />
         ))}
       </ul>
-      <div className="grid grid-cols-1 gap-2 border-t pt-3 text-muted text-xs">
+      <div className="grid grid-cols-1 gap-2 border-t pt-3 caption">
         {shipped && (
           <Fold
             summary={`${RED_PROOFS[red.status]}${red.tests.length > 0 ? `: ${plural(red.tests.length, "test")}` : ""}`}

@@ -28,7 +28,7 @@ function Unsent({ text, onRemove }: { text: string; onRemove: () => void }): Rea
   return (
     <div className="flex items-start gap-2 py-2 pr-2 pl-4">
       <div className="min-w-0 flex-1">
-        <p className="text-muted text-xs">Your comment, sent when you request changes</p>
+        <p className="caption">Your comment, sent when you request changes</p>
         <p className="wrap-anywhere whitespace-pre-line">{text}</p>
       </div>
       <IconButton size="sm" icon={Trash2} label="Remove the comment" onClick={onRemove} />

@@ -46,7 +46,7 @@ export function PlanGates({ view, plan, actions }: PlanGatesProps): ReactNode {
           ["Already red", red.length > 0 && [codes(red.slice(0, MAX_RED)), moreRed > 0 && `and ${moreRed} more`]],
         ]}
       />
-      {results.length > 0 && <h3 className="mt-1 font-medium text-muted text-xs">On the base</h3>}
+      {results.length > 0 && <h3 className="mt-1 font-medium caption">On the base</h3>}
       <ValidationList validations={results} scope={{ runId }} />
       {!onBase && !head.endedAt && plan.standing === "checking" && (
         <p className="flex items-center gap-2 text-muted">
@@ -75,7 +75,7 @@ export function PlanReview({ plan: { review, analysis, author } }: { plan: PlanV
             <SeverityBadge severity={defect.severity} />
             <div className="min-w-0">
               <Markdown>{defect.summary}</Markdown>
-              <p className="font-mono text-muted text-xs">{placeOf(defect)}</p>
+              <p className="font-mono caption">{placeOf(defect)}</p>
             </div>
           </li>
         ))}

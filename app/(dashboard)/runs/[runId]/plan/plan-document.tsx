@@ -65,7 +65,7 @@ export function PlanDocument({ view, plan, editable, ask }: DocumentProps): Reac
           >
             <div className="flex min-h-10 items-center gap-2 rounded-t-lg border-b bg-subtle py-1 pr-2 pl-4">
               <h3 className="wrap-anywhere min-w-0 flex-1 font-medium">
-                {contract.title} <span className="ml-1 font-mono font-normal text-muted text-xs">{contract.key}</span>
+                {contract.title} <span className="ml-1 font-mono font-normal caption">{contract.key}</span>
               </h3>
               <Badge>{sentence(contract.kind)}</Badge>
               {editable && isOpen(contract.key) && (

@@ -85,7 +85,7 @@ export function AttemptCard({ view, attempt }: AttemptProps): ReactNode {
       <span className="shrink-0 font-medium">Attempt {number}</span>
       {stronger && <Badge tone="violet">Stronger model</Badge>}
       <span className="min-w-0 flex-1 truncate text-muted">{failure && failureLabel(failure)}</span>
-      <span className="flex shrink-0 items-center gap-3 text-muted text-xs tabular-nums max-sm:hidden">
+      <span className="flex shrink-0 items-center gap-3 caption tabular-nums max-sm:hidden">
         {endedAt !== null && <span>{formatDuration(endedAt - startedAt)}</span>}
         <span>{formatCount(tokens)} tokens</span>
         {submission && <Commit hash={submission.commit} />}

@@ -90,7 +90,7 @@ function Issue({ view }: { view: IssueView }): ReactNode {
     <Columns sidebar={<IssueSidebar view={view} />}>
       <div className="flex flex-wrap items-center gap-2">
         <div className="wrap-anywhere min-w-0 flex-1 basis-72">
-          <p className="font-mono text-muted text-xs">{key}</p>
+          <p className="font-mono caption">{key}</p>
           <h2 className="font-semibold text-lg tracking-tight">{title}</h2>
         </div>
         <ActionButtons size="sm" actions={actions.slice(0, shown)} />
