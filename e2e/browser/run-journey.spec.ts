@@ -1,3 +1,4 @@
+import type { Route } from "@playwright/test";
 import { BRIEF, demoScript } from "@/demo/demo-script";
 import { makeSample } from "@/demo/make-sample";
 import { git, tempDir } from "@/e2e/support/git-fixture";
@@ -83,6 +84,18 @@ test("a member's brief is planned, built, waived and merged by two maintainers",
     await submit(member, { "Add a comment": "Good catch." }, "Comment");
     await expect(member.getByRole("listitem").filter({ hasText: "Good catch." })).toBeVisible();
     await inspect(member, "issue");
+
+    // The shortcut is pressed again while the first request is held back, and must not send a second one.
+    const held: Route[] = [];
+    await member.route(/issues\.comment/, (route) => void held.push(route));
+    await member.getByLabel("Add a comment").fill("Said once.");
+    await member.keyboard.press("Control+Enter");
+    await expect(member.getByRole("button", { name: "Comment", exact: true })).toBeDisabled();
+    await member.keyboard.press("Control+Enter");
+    await expect.poll(() => held.length).toBeGreaterThan(0);
+    await held[0]?.continue();
+    await expect(member.getByRole("listitem").filter({ hasText: "Said once." })).toBeVisible();
+    expect(held).toHaveLength(1);
   });
 
   await test.step("a waiver can be revoked, and a comment on a line reaches its coder", async () => {
