@@ -1,7 +1,5 @@
 import { redactText } from "@/server/core/secrets/redact-text";
 import { checkRepository, readHead } from "@/workers/gates/check-repository";
-import { describeCheck } from "@/workers/gates/describe-check";
-import { redactingPrinter } from "@/workers/gates/redact-check";
 import { openRepository } from "@/workers/git/open-repository";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
@@ -19,9 +17,9 @@ export async function check(options: { repo: string; shell?: boolean }): Promise
     const checked: Checked = known ?? { repository: await openRepository({ origin }) };
     const secrets = Object.values(checked.sandbox?.secrets ?? {});
     if (options.shell) return openShell(checked, secrets, signal);
-    const onEvent = redactingPrinter((text) => process.stderr.write(text), secrets);
-    const found = await checkRepository({ ...checked, signal, onEvent });
-    process.stdout.write(redactText(describeCheck(found), secrets));
+    const write = (text: string): void => void process.stderr.write(text);
+    const found = await checkRepository({ ...checked, signal, write, secrets });
+    process.stdout.write(redactText(found.text, secrets));
     return found.passed ? 0 : 1;
   });
 }

@@ -13,7 +13,7 @@ import { commitFiles, type Files, git, makeRepo, tempDir } from "./git-fixture";
 
 process.env.MILLWRIGHT_HOME ??= tempDir();
 
-type More = Partial<Omit<AttemptCheck, "contract">> & { contract?: Partial<Contract>; allGates?: boolean };
+type More = Partial<Omit<AttemptCheck, "contract">> & { contract?: Partial<Contract> };
 
 /** A real repository with its base checked in the real sandbox, on which changes can be judged. Needs no database. */
 export async function gateProject(files: Files) {
@@ -59,7 +59,6 @@ export async function gateProject(files: Files) {
       base,
       commit: head,
       changes: await repository.changes(base, head),
-      allGates: true,
       ...known,
       ...more,
       contract,

@@ -1,4 +1,5 @@
 import type { EditedFile } from "@/server/core/changes/edited-file";
+import { holdsTests } from "@/server/core/ecosystems/sources";
 import { filesFor, type GateCommand } from "@/server/core/gates/commands/find-runners";
 import { NO_EXPECTATIONS } from "@/server/core/gates/judging/judge-run";
 import type { GateVerdict } from "@/server/core/gates/validation";
@@ -28,9 +29,10 @@ export interface TestGate {
   onCommit: Promise<FinishedGate>;
 }
 
-/** Of `paths`, those that the gate would run. Undefined where its runner is unknown, and it can only run whole. */
-export function narrow({ invocations, folder }: GateCommand, paths: string[]): string[] | undefined {
+/** The files of tests that the gate would run. Undefined where its runner is unknown, and it can only run whole. */
+export function narrow({ invocations, folder }: GateCommand, texts: [string, string][]): string[] | undefined {
   if (invocations.length === 0) return undefined;
+  const paths = texts.filter(([path, text]) => holdsTests(path, text)).map(([path]) => path);
   return paths.filter((path) => invocations.some((invocation) => filesFor(invocation, folder, [path]).length > 0));
 }
 

@@ -1,9 +1,10 @@
-import type { EditedFile } from "@/server/core/changes/edited-file";
+import picomatch from "picomatch";
+import { type EditedFile, textsOf } from "@/server/core/changes/edited-file";
 import { newDependencies } from "@/server/core/changes/new-dependencies";
-import { isLockfile } from "@/server/core/ecosystems/manifests";
+import { isLockfile, isManifestOrLockfile } from "@/server/core/ecosystems/manifests";
 import { isCodePath, isTestPath } from "@/server/core/ecosystems/sources";
 import { findRunners, type GateCommand, isTestGate, manifestPathOf } from "@/server/core/gates/commands/find-runners";
-import { listOf } from "@/server/core/gates/judging/judge-run";
+import { judgeRun, listOf, NO_EXPECTATIONS } from "@/server/core/gates/judging/judge-run";
 import { addedLinesOf, measureCoverage } from "@/server/core/gates/proofs/measure-coverage";
 import { runnerChanges } from "@/server/core/gates/proofs/runner-changes";
 import { testFilesOf } from "@/server/core/gates/proofs/test-edits";
@@ -16,11 +17,11 @@ import { readOutlines } from "@/workers/syntax/read-outlines";
 import { allOf } from "./all-of";
 import type { AttemptCheck, LoadedAttempt } from "./attempt";
 import { checkSettings } from "./check-settings";
-import { checkGate, isTouched } from "./check-tree";
+import { checkGate } from "./check-tree";
 import type { GateResult } from "./gate-host";
+import { nothingToCheck } from "./gate-run";
 import { proveRed } from "./prove-red";
-import { readTexts } from "./read-texts";
-import { type FinishedGate, readCommands } from "./run-gate";
+import { type FinishedGate, finished, readCommands } from "./run-gate";
 import { runHeldOut } from "./run-held-out";
 import { runOldTests } from "./run-old-tests";
 
@@ -33,9 +34,9 @@ export async function checkAttempt(
   const attempt: LoadedAttempt = { ...options, files, outlines: outlinesOf(files) };
   const started = commands.map((command) => ({
     command,
-    onCommit: checkGate({ ...options, allGates: false }, command),
+    onCommit: isTouched(command, options) ? checkGate(options, command) : skipGate(options, command),
   }));
-  const testGates = started.filter(({ command }) => isTestGate(command) && isTouched(command.gate, changes));
+  const testGates = started.filter(({ command }) => isTestGate(command) && isTouched(command, options));
   const [ran, proved, old, heldOut, runner, settings, outlines] = await allOf([
     allOf(started.map(({ onCommit }) => onCommit)),
     proveRed(attempt, testGates),
@@ -74,12 +75,35 @@ export async function checkAttempt(
   };
 }
 
+/** The manifests at the root bear on every folder. */
+function isTouched({ gate: { paths } }: GateCommand, { changes }: AttemptCheck): boolean {
+  if (!paths) return true;
+  const globs = paths.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]);
+  const matches = picomatch(globs, { dot: true });
+  return changes.some(({ path }) => matches(path) || (!path.includes("/") && isManifestOrLockfile(path)));
+}
+
+async function skipGate({ host, commit }: AttemptCheck, command: GateCommand): Promise<FinishedGate> {
+  const run = nothingToCheck("The change touches none of its paths.");
+  const tree = await host.repository.treeOf(commit);
+  const judgement = judgeRun(run, NO_EXPECTATIONS);
+  const skipped = finished({ command, commit }, run, {
+    purpose: "gate",
+    tree,
+    cached: false,
+    durationMs: 0,
+    ...judgement,
+  });
+  await host.record(skipped.result);
+  return skipped;
+}
+
 async function readEditedFiles({ host, base, commit, changes }: AttemptCheck): Promise<EditedFile[]> {
   // Lockfiles and binary files are large, and no rule reads them.
   const readable = changes.filter(({ path, added, removed }) => added + removed > 0 && !isLockfile(path));
   const read = (from: string, absent: string): Promise<Map<string, string>> => {
     const paths = readable.filter(({ status }) => status !== absent).map(({ path }) => path);
-    return readTexts(host.repository, from, paths);
+    return host.repository.readTexts(from, paths);
   };
   const [before, after] = await Promise.all([read(base, "added"), read(commit, "deleted")]);
   return changes.map(({ path, status }) => ({
@@ -90,8 +114,8 @@ async function readEditedFiles({ host, base, commit, changes }: AttemptCheck): P
 }
 
 async function outlinesOf(files: EditedFile[]): LoadedAttempt["outlines"] {
-  const before = await readOutlines(files.map((file) => [file.path, file.before]));
-  return { before, after: await readOutlines(files.map((file) => [file.path, file.after])) };
+  const before = await readOutlines(textsOf(files, "before"));
+  return { before, after: await readOutlines(textsOf(files, "after")) };
 }
 
 async function findRunnerChanges(
@@ -116,18 +140,15 @@ async function coverageOf(
     .map(({ path }) => path);
   const reports = ran.map(({ run }) => run.coverage).filter((report) => report !== undefined);
   if (paths.length === 0) return { coverage: null, notChecked: [] };
-  if (reports.length === 0) {
+  if (reports.length === 0)
     return {
       coverage: null,
       notChecked: ["Coverage was not measured: no gate wrote a readable lcov or Cobertura file."],
     };
-  }
   const diff = await host.repository.diff(base, commit, { paths, context: 0 });
   const added = addedLinesOf(diff.text);
   const { coverage, unmeasured } = measureCoverage(added, reports);
   if (diff.cut) unmeasured.push(...paths.filter((path) => !added.has(path)));
-  return {
-    coverage,
-    notChecked: unmeasured.length > 0 ? [`Coverage was not measured for ${listOf(unmeasured)}.`] : [],
-  };
+  const notChecked = unmeasured.length > 0 ? [`Coverage was not measured for ${listOf(unmeasured)}.`] : [];
+  return { coverage, notChecked };
 }

@@ -4,10 +4,9 @@ import { byProducts } from "@/server/core/gates/judging/written-files";
 import { wholeUnitOf } from "@/server/core/gates/reports/report";
 import { namesWith } from "@/server/core/gates/reports/test-names";
 import type { BaseFacts, TestNames } from "@/server/core/gates/validation";
-import { allOf } from "./all-of";
-import { checkGate } from "./check-tree";
+import { checkGates } from "./check-tree";
 import type { GateHost } from "./gate-host";
-import { type FinishedGate, readCommands } from "./run-gate";
+import type { FinishedGate } from "./run-gate";
 
 const MAX_PATHS = 1_000;
 
@@ -21,9 +20,7 @@ export interface BaseCheck extends BaseFacts {
 /** Runs every gate on the base, to learn what is already red and whether the gates can judge a change at all. */
 export async function checkBase(options: { host: GateHost; commit: string; proposed: boolean }): Promise<BaseCheck> {
   const { host, commit, proposed } = options;
-  const check = { ...NO_EXPECTATIONS, host, commit, changes: [], allGates: true, expected: {}, alreadyRed: {} };
-  const commands = await readCommands(host, commit);
-  const ran = await allOf(commands.map((command) => checkGate(check, command)));
+  const ran = await checkGates({ ...NO_EXPECTATIONS, host, commit, changes: [], expected: {}, alreadyRed: {} });
   const found: BaseCheck = { alreadyRed: {}, dropped: [], problems: [] };
 
   const broken = ran.find(({ run }) => run.setupFailed);

@@ -5,22 +5,11 @@ import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { Repository } from "@/workers/git/repository";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
-import { type BaseCheck, checkBase } from "./check-base";
+import { checkBase } from "./check-base";
+import { checkPrinter } from "./check-printer";
+import { describeCheck, type RepositoryCheck } from "./describe-check";
 import type { GateHost, GateResult } from "./gate-host";
 import { readSettings } from "./read-settings";
-
-export type CheckEvent =
-  | { type: "settings"; branch: string; commit: string; settings: RepoSettings; proposed: boolean }
-  /** `gate` is null for set-up. */
-  | { type: "output"; gate: string | null; text: string }
-  | { type: "warning"; message: string }
-  | { type: "result"; result: GateResult };
-
-export interface RepositoryCheck extends BaseCheck {
-  /** Set-up worked, at least one gate passed, and none that a run would use is red. */
-  passed: boolean;
-  results: GateResult[];
-}
 
 /** What a project's admin adds to its sandboxes. */
 export type SandboxAccess = Pick<WorkspaceOptions, "allowedHosts" | "registries" | "secrets" | "references">;
@@ -52,34 +41,34 @@ export function localGateHost(
 /** The head of the default branch, with its settings. */
 export async function readHead(
   repository: Repository,
-): Promise<Omit<Extract<CheckEvent, { type: "settings" }>, "type">> {
+): Promise<{ branch: string; commit: string; settings: RepoSettings; proposed: boolean }> {
   const { branch, commit } = await repository.fetch();
   if (commit === null)
     throw new MillwrightError("invalid", "The repository has no commit to check. Commit its files first.");
-  const { settings, proposed } = await readSettings({ repository, commit });
-  return { branch, commit, settings, proposed };
+  return { branch, commit, ...(await readSettings({ repository, commit })) };
 }
 
 /** Set-up and every gate on the head of the default branch, as a run would do them before planning. */
 export async function checkRepository(options: {
   repository: Repository;
   signal: AbortSignal;
-  onEvent: (event: CheckEvent) => void;
+  /** Gets the output as it comes, without `secrets`. */
+  write(text: string): void;
+  secrets: string[];
   sandbox?: SandboxAccess;
 }): Promise<RepositoryCheck> {
-  const { repository, signal, onEvent } = options;
+  const { repository, signal } = options;
+  const print = checkPrinter(options.write, options.secrets);
   const { branch, commit, settings, proposed } = await readHead(repository);
-  onEvent({ type: "settings", branch, commit, settings, proposed });
-  if (settings.gates.length === 0) {
+  const { setup, prepare, gates } = settings;
+  print.line(`Checking ${branch} at ${commit.slice(0, 10)}; uncommitted changes are not part of it.`);
+  for (const [step, command] of Object.entries({ setup, prepare })) if (command) print.line(`  ${step}: ${command}`);
+  for (const { name, run, kind } of gates)
+    print.line(`  ${proposed ? "proposed gate" : "gate"} ${name}: ${run ?? kind}`);
+  if (gates.length === 0) {
     const message =
       "No gates are declared, and none could be proposed from the repository's files. Add `gates` to millwright.yml, and commit it.";
-    return {
-      passed: false,
-      results: [],
-      alreadyRed: {},
-      dropped: [],
-      problems: [{ gate: null, kind: "no-tests", message }],
-    };
+    return describeCheck({ alreadyRed: {}, dropped: [], problems: [{ gate: null, kind: "no-tests", message }] }, []);
   }
 
   const results: GateResult[] = [];
@@ -91,13 +80,13 @@ export async function checkRepository(options: {
     workspace: {
       ...options.sandbox,
       sharedCommit: commit,
-      onSetupOutput: (text) => onEvent({ type: "output", gate: null, text }),
+      onSetupOutput: (text) => print.output(null, text),
       onRefusedHost: (name) => refused.add(name),
     },
-    onOutput: (gate, text) => onEvent({ type: "output", gate, text }),
+    onOutput: print.output,
     async record(result) {
       results.push(result);
-      onEvent({ type: "result", result });
+      print.end(result.gate);
     },
   });
   const warned = new Set<string>();
@@ -105,15 +94,14 @@ export async function checkRepository(options: {
     const workspace = await host.open(...args);
     for (const message of workspace.warnings.filter((each) => !warned.has(each))) {
       warned.add(message);
-      onEvent({ type: "warning", message });
+      print.line(`Warning: ${message}`);
     }
     return workspace;
   };
   const found = await checkBase({ host: { ...host, open }, commit, proposed });
   if (refused.size > 0) {
     const message = `The sandbox refused to reach ${[...refused].join(", ")}. Set-up may reach only package registries, and hosts that an admin allows for the project.`;
-    onEvent({ type: "warning", message });
+    print.line(`Warning: ${message}`);
   }
-  const clean = found.problems.length === 0 && Object.keys(found.alreadyRed).length === 0;
-  return { ...found, results, passed: clean && results.some(({ status }) => status === "passed") };
+  return describeCheck(found, results);
 }

@@ -99,7 +99,6 @@ it("keeps a pass by tree, judges it anew each time, and never keeps a red", asyn
     host,
     commit: await commit({ new: "file" }),
     changes: [],
-    allGates: true,
     expected: {},
     alreadyRed: {},
     quarantined: [],
@@ -124,11 +123,11 @@ it("runs a red gate once more, and names what passes then as flaky", async () =>
 });
 
 it("skips a gate whose paths an attempt does not touch", async () => {
-  const { tree } = await project([{ name: "api", run: "true", paths: ["api"] }]);
-  const statusOf = async (files, allGates) => (await tree(files, { allGates }))[0].status;
-  expect(await statusOf({ "web/a.js": "1" }, false)).toBe("skipped");
-  expect(await statusOf({ "api/a.js": "1" }, false)).toBe("passed");
-  expect(await statusOf({ "web/a.js": "1" }, true)).toBe("passed");
+  const { tree, attempt } = await project([{ name: "api", run: "true", paths: ["api"] }]);
+  const statusOf = async (files) => (await attempt(files)).gates[0].status;
+  expect(await statusOf({ "web/a.js": "1" })).toBe("skipped");
+  expect(await statusOf({ "api/a.js": "1" })).toBe("passed");
+  expect((await tree({ "web/a.js": "1" }))[0].status).toBe("passed");
 });
 
 it("loads each changed module, and runs declared examples", async () => {

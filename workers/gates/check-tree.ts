@@ -1,15 +1,11 @@
-import picomatch from "picomatch";
 import type { FileChange } from "@/server/core/changes/file-change";
-import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
 import type { GateCommand } from "@/server/core/gates/commands/find-runners";
 import type { Expectations } from "@/server/core/gates/judging/excuse-failures";
-import { judgeRun } from "@/server/core/gates/judging/judge-run";
 import type { BaseFacts, TestNames } from "@/server/core/gates/validation";
 import type { Gate } from "@/server/core/settings/repo-settings";
 import { allOf } from "./all-of";
 import type { GateHost, GateResult } from "./gate-host";
-import { nothingToCheck } from "./gate-run";
-import { type FinishedGate, finished, readCommands, runGate } from "./run-gate";
+import { type FinishedGate, readCommands, runGate } from "./run-gate";
 
 export interface TreeCheck {
   host: GateHost;
@@ -27,31 +23,22 @@ export interface TreeCheck {
 }
 
 /** Runs the gates side by side on a clean checkout, and records each. */
-export async function checkTree(options: TreeCheck & { allGates: boolean }): Promise<GateResult[]> {
-  const commands = await readCommands(options.host, options.commit);
-  const ran = await allOf(commands.map((command) => checkGate(options, command)));
-  return ran.map(({ result }) => result);
+export async function checkTree(check: TreeCheck): Promise<GateResult[]> {
+  return (await checkGates(check)).map(({ result }) => result);
 }
 
-export async function checkGate(
-  options: TreeCheck & { allGates: boolean },
-  command: GateCommand,
-): Promise<FinishedGate> {
-  const { host, commit, changes } = options;
+export async function checkGates(check: TreeCheck): Promise<FinishedGate[]> {
+  const commands = await readCommands(check.host, check.commit);
+  return allOf(commands.map((command) => checkGate(check, command)));
+}
+
+export async function checkGate(check: TreeCheck, command: GateCommand): Promise<FinishedGate> {
+  const { host, commit, changes, fresh } = check;
   const { gate } = command;
-  const expectations = expectationsOf(options, gate);
-  const only =
-    gate.kind === "load" ? changes.filter(({ status }) => status !== "deleted").map(({ path }) => path) : undefined;
-  const task = { command, commit, only };
-  let ran: FinishedGate;
-  if (options.allGates || isTouched(gate, changes)) {
-    ran = await runGate({ host, task, purpose: "gate", expectations, fresh: options.fresh?.includes(gate.name) });
-  } else {
-    const run = nothingToCheck("The change touches none of its paths.");
-    const judgement = judgeRun(run, expectations);
-    const tree = await host.repository.treeOf(commit);
-    ran = finished({ task, run, judgement, purpose: "gate", tree, cached: false, durationMs: 0 });
-  }
+  const present = changes.filter(({ status }) => status !== "deleted").map(({ path }) => path);
+  const task = { command, commit, only: gate.kind === "load" ? present : undefined };
+  const expectations = expectationsOf(check, gate);
+  const ran = await runGate({ host, task, purpose: "gate", expectations, fresh: fresh?.includes(gate.name) });
   await host.record(ran.result);
   return ran;
 }
@@ -70,14 +57,4 @@ export function expectationsOf(
     ignoredSteps: onBase.ignoredSteps && own(onBase.ignoredSteps),
     onBase,
   };
-}
-
-/** The manifests at the root bear on every folder. */
-export function isTouched({ paths }: Gate, changes: FileChange[]): boolean {
-  if (!paths) return true;
-  const matches = picomatch(
-    paths.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]),
-    { dot: true },
-  );
-  return changes.some(({ path }) => matches(path) || (!path.includes("/") && (isManifest(path) || isLockfile(path))));
 }

@@ -1,35 +1,16 @@
 import { listOf } from "@/server/core/gates/judging/judge-run";
-import type { CheckEvent, RepositoryCheck } from "./check-repository";
+import type { BaseCheck } from "./check-base";
+import type { GateResult } from "./gate-host";
 
-const MAX_LINE = 10_000;
-
-/** Gates run side by side, so each whole line gets its gate's name. */
-export function checkPrinter(write: (text: string) => void): (event: CheckEvent) => void {
-  const unfinished = new Map<string, string>();
-  const print = (text: string): void => write(`${text}\n`);
-  return (event) => {
-    if (event.type === "warning") print(`Warning: ${event.message}`);
-    if (event.type === "settings") {
-      const { setup, prepare, gates } = event.settings;
-      print(`Checking ${event.branch} at ${event.commit.slice(0, 10)}; uncommitted changes are not part of it.`);
-      for (const [step, command] of Object.entries({ setup, prepare })) if (command) print(`  ${step}: ${command}`);
-      for (const { name, run, kind } of gates)
-        print(`  ${event.proposed ? "proposed gate" : "gate"} ${name}: ${run ?? kind}`);
-    }
-    if (event.type === "output") {
-      const label = event.gate ?? "setup";
-      const lines = ((unfinished.get(label) ?? "") + event.text).split("\n");
-      unfinished.set(label, (lines.at(-1) as string).length > MAX_LINE ? "" : (lines.pop() as string));
-      if (lines.length > 0) print(lines.map((line) => `[${label}] ${line}`).join("\n"));
-    }
-    if (event.type === "result") {
-      const rest = unfinished.get(event.result.gate);
-      if (rest) print(`[${event.result.gate}] ${rest}`);
-    }
-  };
+export interface RepositoryCheck {
+  /** Set-up worked, at least one gate passed, and none that a run would use is red. */
+  passed: boolean;
+  text: string;
 }
 
-export function describeCheck({ passed, results, dropped, problems, alreadyRed }: RepositoryCheck): string {
+export function describeCheck({ dropped, problems, alreadyRed }: BaseCheck, results: GateResult[]): RepositoryCheck {
+  const isClean = problems.length === 0 && Object.keys(alreadyRed).length === 0;
+  const passed = isClean && results.some(({ status }) => status === "passed");
   const width = Math.max(...results.map(({ gate }) => gate.length));
   const rows = results
     .toSorted((left, right) => left.gate.localeCompare(right.gate))
@@ -45,9 +26,9 @@ export function describeCheck({ passed, results, dropped, problems, alreadyRed }
     ),
     ...problems.map(({ message }) => message),
   ];
-  if (!passed && notes.length === dropped.length)
-    notes.push("No gate had anything to check. Add one to millwright.yml.");
+  if (isClean && !passed) notes.push("No gate had anything to check. Add one to millwright.yml.");
   if (problems.some(({ kind }) => kind === "cannot-run"))
     notes.push("To look around in the sandbox, run `millwright check` with --shell.");
-  return `${["", ...rows].join("\n")}\n\n${[...notes, passed ? "The check passed." : "The check failed."].join("\n\n")}\n`;
+  notes.push(passed ? "The check passed." : "The check failed.");
+  return { passed, text: `${["", ...rows].join("\n")}\n\n${notes.join("\n\n")}\n` };
 }

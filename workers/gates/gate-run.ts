@@ -1,7 +1,7 @@
 import type { GateCommand } from "@/server/core/gates/commands/find-runners";
 import type { GateOutcome } from "@/server/core/gates/judging/judge-run";
 import type { Coverage } from "@/server/core/gates/reports/read-coverage";
-import { type Gate, timeoutOf } from "@/server/core/settings/repo-settings";
+import { timeoutOf } from "@/server/core/settings/repo-settings";
 import type { ExecOptions, ExecResult, Workspace } from "@/workers/sandbox/workspace/workspace";
 import type { GateHost } from "./gate-host";
 
@@ -27,33 +27,29 @@ export interface OpenGate {
   host: GateHost;
   workspace: Workspace;
   task: GateTask;
+  /** What `writeFiles` has written, by path. */
+  written: Map<string, string>;
 }
 
 /** Writes files for a gate, by path, so that they are not taken for the gate's own doing. */
-export type WriteFiles = (files: Record<string, string>) => Promise<void>;
+export async function writeFiles({ workspace, written }: OpenGate, files: Record<string, string>): Promise<void> {
+  const entries = Object.entries(files);
+  for (const [path, text] of entries) written.set(path, text);
+  await Promise.all(entries.map(([path, text]) => workspace.writeFile(path, text)));
+}
 
 /** Runs a command with the gate's folder and time limit. */
-export function execIn(
-  { host, workspace, task }: OpenGate,
-  options: Partial<ExecOptions> & { command: string },
-): Promise<ExecResult> {
+export function execIn(openGate: OpenGate, command: string, options?: Partial<ExecOptions>): Promise<ExecResult> {
+  const { host, workspace, task } = openGate;
   const { gate, folder } = task.command;
   return workspace.exec({
+    command,
     cwd: folder || undefined,
     timeoutMs: timeoutOf(gate),
     signal: host.signal,
     onOutput: (text) => host.onOutput(gate.name, text),
     ...options,
   });
-}
-
-export function whyItCannotRun({ exitCode, stoppedBy }: ExecResult, { run }: Gate): string | undefined {
-  if (stoppedBy) return stoppedBy;
-  if (exitCode === 127)
-    return `A command was not found (exit code 127). Have \`setup\` install it, or correct \`${run}\`.`;
-  if (exitCode === 126)
-    return `A command is not executable (exit code 126). Commit it as executable, or correct \`${run}\`.`;
-  return undefined;
 }
 
 export function nothingToCheck(reason: string): GateRun {

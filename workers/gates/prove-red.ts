@@ -1,7 +1,8 @@
+import { textsOf } from "@/server/core/changes/edited-file";
 import { looksLike } from "@/server/core/ecosystems";
-import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
+import { isManifestOrLockfile } from "@/server/core/ecosystems/manifests";
 import { within } from "@/server/core/ecosystems/paths";
-import { holdsTests, isCodePath, isTestPath, sourceOf, supportsTests } from "@/server/core/ecosystems/sources";
+import { isCodePath, isTestPath, sourceOf, supportsTests } from "@/server/core/ecosystems/sources";
 import { foundNoTests } from "@/server/core/gates/judging/judge-run";
 import { isHollow, titleOf } from "@/server/core/gates/proofs/test-edits";
 import { wholeUnitOf } from "@/server/core/gates/reports/report";
@@ -44,12 +45,10 @@ async function proveWith(attempt: LoadedAttempt, gate: TestGate): Promise<Red> {
   const { host, base, commit, files } = attempt;
   const { command } = gate;
   const tests = files.filter(({ path }) => isTestPath(path));
-  const written = tests.filter(({ after, path }) => after !== undefined && within(command.folder, path) !== null);
-  const only = narrow(
-    command,
-    written.filter(({ path, after }) => holdsTests(path, after as string)).map(({ path }) => path),
-  );
-  const manifests = files.filter(({ path }) => !isTestPath(path) && (isManifest(path) || isLockfile(path)));
+  const own = tests.filter(({ path }) => within(command.folder, path) !== null);
+  const written = textsOf(own, "after");
+  const only = narrow(command, written);
+  const manifests = files.filter(({ path }) => !isTestPath(path) && isManifestOrLockfile(path));
   const baseWith = (taken: { path: string }[]): Promise<string> =>
     host.repository.withFiles({ commit: base, from: commit, paths: taken.map(({ path }) => path) });
 
@@ -58,7 +57,7 @@ async function proveWith(attempt: LoadedAttempt, gate: TestGate): Promise<Red> {
     // With the commit's dependencies, so that a test is not red merely for want of a package.
     const task = { command, commit: await baseWith([...tests, ...manifests]), only };
     if (only?.length !== 0) red = await tryOn(attempt, gate, task);
-    const hasFixtures = written.some(({ path, after }) => supportsTests(path, after as string));
+    const hasFixtures = written.some(([path, text]) => supportsTests(path, text));
     if (red === MISSING && only && hasFixtures) red = await tryOn(attempt, gate, { ...task, only: undefined });
     if (red === MISSING && manifests.length > 0 && only?.length !== 0) {
       // The fix may lie in the manifest itself.

@@ -28,7 +28,7 @@ export function forEachMatch(globs: string[], action: string): string {
 /** The texts of the files that match; null if they are too large. */
 async function readMatches(openGate: OpenGate, globs: string[]): Promise<string[] | null> {
   const listing = forEachMatch(globs, `[ -f "$file" ] && printf '%s\\0' "$file"`);
-  const { output } = await execIn(openGate, { command: listing, onOutput: undefined });
+  const { output } = await execIn(openGate, listing, { onOutput: undefined });
   const paths = output.split("\0").slice(0, -1);
   if (paths.length > MAX_REPORT_FILES) return null;
   const texts: string[] = [];

@@ -5,7 +5,6 @@ import { informsProposal, proposeSettings } from "@/server/core/settings/propose
 import { isSettingsFile, type RepoSettings, SETTINGS_FILE } from "@/server/core/settings/repo-settings";
 import { decodeText } from "@/server/core/text/decode-text";
 import type { Repository } from "@/workers/git/repository";
-import { readTexts } from "./read-texts";
 
 /** millwright.yml at a commit. The set-up and gates that it leaves out are proposed from the repository's files. */
 export async function readSettings(options: {
@@ -20,7 +19,7 @@ export async function readSettings(options: {
   }
   const [file = SETTINGS_FILE] = files;
   const [texts, ownFiles] = await Promise.all([
-    readTexts(repository, commit, paths.filter(informsProposal)),
+    repository.readTexts(commit, paths.filter(informsProposal)),
     repository.readFiles(commit, [file]),
   ]);
   const text = decodeText(ownFiles.get(file) ?? new Uint8Array(), file);

@@ -16,14 +16,10 @@ export async function runBrowser(openGate: OpenGate): Promise<GateRun> {
   const { workspace, task } = openGate;
   const { url, pages = [new URL(url as string).pathname] } = task.command.gate;
   const folder = `/tmp/browser-${randomUUID()}`;
-  await workspace.writeFile(
-    `${folder}/open.cjs`,
-    await readFile(join(packageRoot(), "workers/gates/guest/open-pages.cjs")),
-  );
+  const program = await readFile(join(packageRoot(), "workers/gates/guest/open-pages.cjs"));
+  await workspace.writeFile(`${folder}/open.cjs`, program);
   const job = JSON.stringify({ run: task.command.run, url, pages, folder });
-  const { exitCode, output, stoppedBy } = await execIn(openGate, {
-    command: `node ${folder}/open.cjs ${quote(job)}`,
-  });
+  const { exitCode, output, stoppedBy } = await execIn(openGate, `node ${folder}/open.cjs ${quote(job)}`);
   const cannotRun = stoppedBy ?? (exitCode === 127 ? NO_BROWSER : undefined);
   if (exitCode !== 0) return { exitCode, output, report: null, cannotRun };
 

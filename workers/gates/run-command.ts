@@ -4,13 +4,15 @@ import { accountForSteps } from "@/server/core/gates/commands/account-for-steps"
 import { prepareCommand } from "@/server/core/gates/commands/prepare-command";
 import { STEP_MARK, watchSteps } from "@/server/core/gates/commands/watch-steps";
 import { namesWith } from "@/server/core/gates/reports/test-names";
-import { execIn, type GateRun, type OpenGate, type WriteFiles, whyItCannotRun } from "./gate-run";
+import type { Gate } from "@/server/core/settings/repo-settings";
+import type { ExecResult } from "@/workers/sandbox/workspace/workspace";
+import { execIn, type GateRun, type OpenGate, writeFiles } from "./gate-run";
 import { forEachMatch, MAX_REPORT_BYTES, readCoverageFiles, readReport } from "./read-reports";
 import { commitFiles, findCrash, readSteps } from "./read-steps";
 
 const USUAL_COVERAGE = ["coverage/lcov.info", "lcov.info", "coverage.xml", "coverage/cobertura-coverage.xml"];
 
-export async function runCommand(openGate: OpenGate, write: WriteFiles): Promise<GateRun> {
+export async function runCommand(openGate: OpenGate): Promise<GateRun> {
   const { host, task } = openGate;
   const { gate, trace, invocations } = task.command;
   const scratch = `/tmp/report-${randomUUID()}`;
@@ -21,7 +23,7 @@ export async function runCommand(openGate: OpenGate, write: WriteFiles): Promise
     scratch,
   });
   const { toText, unwatched } = prepared;
-  await write(prepared.files);
+  await writeFiles(openGate, prepared.files);
 
   const mayMeasure =
     invocations.some(({ runner }) => runner.mayMeasureCoverage) ||
@@ -35,8 +37,7 @@ export async function runCommand(openGate: OpenGate, write: WriteFiles): Promise
   const chunks: string[] = [];
   let size = 0;
   let unfinished = "";
-  const result = await execIn(openGate, {
-    command: clearing + prepared.run,
+  const result = await execIn(openGate, clearing + prepared.run, {
     env: prepared.env,
     onOutput(marked, stream) {
       const text = marked.replace(STEP_MARK, "");
@@ -51,8 +52,9 @@ export async function runCommand(openGate: OpenGate, write: WriteFiles): Promise
 
   const printed = result.output.replace(STEP_MARK, "");
   const output = toText ? toText(printed) : printed;
+  const { exitCode } = result;
   const cannotRun = whyItCannotRun(result, gate);
-  if (cannotRun) return { exitCode: result.exitCode, output, report: null, cannotRun };
+  if (cannotRun) return { exitCode, output, report: null, cannotRun };
   const stdout = size <= MAX_REPORT_BYTES ? chunks.join("") : null;
   const [report, coverage, results] = await Promise.all([
     readReport(openGate, prepared, stdout?.replace(STEP_MARK, "\n") ?? null),
@@ -61,15 +63,23 @@ export async function runCommand(openGate: OpenGate, write: WriteFiles): Promise
   ]);
   if (!results) {
     const reason = "The record of its steps in /tmp is gone. Have the gate delete only its own files there.";
-    return { exitCode: result.exitCode, output, report: null, cannotRun: reason };
+    return { exitCode, output, report: null, cannotRun: reason };
   }
   const failures = namesWith(report?.tests, "failed").length;
-  const ending = accountForSteps({ exitCode: result.exitCode, results, failures, unwatched, output, scratch });
-  const missingTool = ending.exitCode !== 0 && looksLike("missingScript", output);
-  if (missingTool && !report?.tests.length) {
+  const ending = accountForSteps({ exitCode, results, failures, unwatched, output, scratch });
+  if (ending.exitCode !== 0 && looksLike("missingScript", output) && !report?.tests.length) {
     const reason = `\`${gate.run}\` names a script or a module that is not there. Correct it, or have \`setup\` install it.`;
     return { exitCode: ending.exitCode, output, report: null, cannotRun: reason };
   }
   const unexplained = ending.unexplained ?? (await findCrash(openGate, prepared, report));
   return { ...ending, unexplained, output, report, coverage };
+}
+
+function whyItCannotRun({ exitCode, stoppedBy }: ExecResult, { run }: Gate): string | undefined {
+  if (stoppedBy) return stoppedBy;
+  if (exitCode === 127)
+    return `A command was not found (exit code 127). Have \`setup\` install it, or correct \`${run}\`.`;
+  if (exitCode === 126)
+    return `A command is not executable (exit code 126). Commit it as executable, or correct \`${run}\`.`;
+  return undefined;
 }

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
+import PQueue from "p-queue";
 import { findRunners, type GateCommand, manifestPathOf } from "@/server/core/gates/commands/find-runners";
 import type { Expectations } from "@/server/core/gates/judging/excuse-failures";
 import { chooseRun, type Judgement, judgeRun } from "@/server/core/gates/judging/judge-run";
 import type { GateVerdict } from "@/server/core/gates/validation";
 import type { GateHost, GateResult } from "./gate-host";
-import { type GateRun, type GateTask, nothingToCheck, type OpenGate, type WriteFiles } from "./gate-run";
-import { readTexts } from "./read-texts";
+import { type GateRun, type GateTask, nothingToCheck, type OpenGate, writeFiles } from "./gate-run";
 import { readPrepared, readWrites } from "./read-writes";
 import { runBrowser } from "./run-browser";
 import { runCommand } from "./run-command";
@@ -23,11 +23,11 @@ const KEPT_OUTPUT = 64_000;
 const RULES_VERSION = 2;
 
 /** Runs under way in this process, by key: a second asker waits for the first one's pass. */
-const underWay = new Map<string, Promise<unknown>>();
+const underWay = new Map<string, PQueue>();
 
 export async function readCommands(host: GateHost, commit: string): Promise<GateCommand[]> {
   const { gates } = host.settings;
-  const manifests = await readTexts(host.repository, commit, [...new Set(gates.map(manifestPathOf))]);
+  const manifests = await host.repository.readTexts(commit, [...new Set(gates.map(manifestPathOf))]);
   return gates.map((gate) => findRunners(gate, manifests.get(manifestPathOf(gate)) ?? null));
 }
 
@@ -45,54 +45,38 @@ export async function runGate(options: {
   const { host, task, purpose, expectations } = options;
   const judge = (run: GateRun): Judgement => judgeRun(run, expectations);
   const tree = await host.repository.treeOf(task.commit);
+  const keptPass = async (key: string): Promise<GateRun | null> => {
+    const kept = options.fresh ? null : ((await host.passes.get(key)) as GateRun | null);
+    return kept && judge(kept).status === "passed" ? kept : null;
+  };
   return host.inSlot(async () => {
     const started = Date.now();
-    let key = "";
-    let cached = false;
-    let release = (): void => {};
-    try {
-      let run = await withOpenGate(host, task, async (openGate) => {
-        const { environmentKey } = openGate.workspace;
-        const identity = [RULES_VERSION, tree, task.command.gate, task.only, task.overlay, environmentKey];
-        key = createHash("sha256").update(JSON.stringify(identity)).digest("hex");
-        const earlier = underWay.get(key);
-        const mine = new Promise<void>((resolve) => {
-          release = () => {
-            if (underWay.get(key) === mine) underWay.delete(key);
-            resolve();
-          };
-        });
-        underWay.set(key, mine);
-        await earlier;
-        const kept = options.fresh ? null : ((await host.passes.get(key)) as GateRun | null | undefined);
-        cached = Boolean(kept && judge(kept).status === "passed");
-        return cached ? (kept as GateRun) : runOn(openGate);
-      });
+    const openGate = await open(host, task);
+    const { gate } = task.command;
+    const identity = [RULES_VERSION, tree, gate, task.only, task.overlay, openGate.workspace.environmentKey];
+    const key = createHash("sha256").update(JSON.stringify(identity)).digest("hex");
+    const turns = underWay.get(key) ?? new PQueue({ concurrency: 1 }).on("idle", () => underWay.delete(key));
+    underWay.set(key, turns);
+    return turns.add(async () => {
+      const kept = keptPass(key);
+      let run = await runAndClose(openGate, kept);
+      const cached = run === (await kept);
       const first = judge(run);
       const onlyLost = first.lostTests.length > 0 && first.failedTests.length === 0;
       if (first.failure !== null && !options.once && !run.cannotRun && !onlyLost) {
-        host.onOutput(task.command.gate.name, "\nRed. Running it once more.\n");
-        run = chooseRun(run, await withOpenGate(host, task, runOn), expectations);
+        host.onOutput(gate.name, "\nRed. Running it once more.\n");
+        run = chooseRun(run, await runAndClose(await open(host, task)), expectations);
       }
       const judgement = judge(run);
       if (judgement.status === "passed" && !cached) {
         await host.passes.put(key, { ...run, output: run.output.slice(-KEPT_OUTPUT) });
       }
-      const durationMs = Date.now() - started;
-      return finished({ task, run, judgement, purpose, tree, cached, durationMs });
-    } finally {
-      release();
-    }
+      return finished(task, run, { purpose, tree, cached, durationMs: Date.now() - started, ...judgement });
+    });
   });
 }
 
-export function finished(
-  options: { task: GateTask; run: GateRun; judgement: Judgement } & Pick<
-    GateVerdict,
-    "purpose" | "tree" | "cached" | "durationMs"
-  >,
-): FinishedGate {
-  const { task, run, judgement, ...rest } = options;
+export function finished(task: GateTask, run: GateRun, verdict: Omit<GateVerdict, "gate" | "commit">): FinishedGate {
   const { name, kind } = task.command.gate;
   // What a load gate names depends on the change, so no later commit can be expected to repeat it.
   const tests = kind === "load" ? null : (run.report?.tests.map(({ detail: _, ...test }) => test) ?? null);
@@ -100,21 +84,22 @@ export function finished(
     name: shot.name,
     png: Buffer.from(shot.base64, "base64"),
   }));
-  const result = { gate: name, commit: task.commit, ...rest, ...judgement, log: run.output, tests, screenshots };
+  const result = { gate: name, commit: task.commit, ...verdict, log: run.output, tests, screenshots };
   return { task, run, result };
 }
 
-async function withOpenGate(
-  host: GateHost,
-  task: GateTask,
-  work: (openGate: OpenGate) => Promise<GateRun>,
-): Promise<GateRun> {
+async function open(host: GateHost, task: GateTask): Promise<OpenGate> {
   host.signal.throwIfAborted();
   const workspace = await host.open(task.commit, { image: task.command.gate.image });
+  return { host, workspace, task, written: new Map() };
+}
+
+/** A `kept` pass stands in for the run. */
+async function runAndClose(openGate: OpenGate, kept?: Promise<GateRun | null>): Promise<GateRun> {
   try {
-    return await work({ host, workspace, task });
+    return (await kept) ?? (await runOn(openGate));
   } finally {
-    await workspace.close();
+    await openGate.workspace.close();
   }
 }
 
@@ -126,28 +111,18 @@ async function runOn(openGate: OpenGate): Promise<GateRun> {
     return { exitCode: 1, output, report: null, cannotRun, setupFailed: true };
   }
   const byPrepare = await readPrepared(openGate);
-  let ours: Record<string, string> = {};
-  const write: WriteFiles = async (files) => {
-    ours = { ...ours, ...files };
-    await Promise.all(Object.entries(files).map(([path, text]) => workspace.writeFile(path, text)));
-  };
-  await write(task.overlay ?? {});
-  const run = await runKind(openGate, write);
+  await writeFiles(openGate, task.overlay ?? {});
+  const run = await runKind(openGate);
   // Some of a gate's tests are run alone only for a proof, which does not ask what they write.
   const isNarrowed = task.only && task.command.gate.kind !== "load";
-  return run.cannotRun || run.nothingToCheck || isNarrowed
-    ? run
-    : { ...run, writes: await readWrites(openGate, byPrepare, ours) };
+  if (run.cannotRun || run.nothingToCheck || isNarrowed) return run;
+  return { ...run, writes: await readWrites(openGate, byPrepare) };
 }
 
-async function runKind(openGate: OpenGate, write: WriteFiles): Promise<GateRun> {
+async function runKind(openGate: OpenGate): Promise<GateRun> {
   const { kind, examples = [] } = openGate.task.command.gate;
   if (kind === "load") return runLoad(openGate);
   if (kind === "browser") return runBrowser(openGate);
-  if (kind !== "examples") return runCommand(openGate, write);
-  if (examples.length === 0) return nothingToCheck("No examples are declared.");
-  return runSteps(
-    openGate,
-    examples.map((example) => ({ name: example.run, ...example })),
-  );
+  if (kind !== "examples") return runCommand(openGate);
+  return examples.length > 0 ? runSteps(openGate, examples) : nothingToCheck("No examples are declared.");
 }

@@ -1,5 +1,4 @@
 import { looksLike } from "@/server/core/ecosystems";
-import { holdsTests } from "@/server/core/ecosystems/sources";
 import type { GateCommand } from "@/server/core/gates/commands/find-runners";
 import type { Expectations } from "@/server/core/gates/judging/excuse-failures";
 import { type Judgement, judgeRun } from "@/server/core/gates/judging/judge-run";
@@ -13,7 +12,6 @@ import { type LoadedAttempt, narrow } from "./attempt";
 import { expectationsOf } from "./check-tree";
 import type { GateResult } from "./gate-host";
 import type { GateRun } from "./gate-run";
-import { readTexts } from "./read-texts";
 import { runGate } from "./run-gate";
 
 /** Lays the tester's files over the commit and runs them, with each gate that can. */
@@ -22,16 +20,15 @@ export async function runHeldOut(attempt: LoadedAttempt, commands: GateCommand[]
   if (!heldOut) return [];
   const [commit, texts, replaced] = await Promise.all([
     host.repository.withFiles({ commit: attempt.commit, from: heldOut.commit, paths: heldOut.paths }),
-    readTexts(host.repository, heldOut.commit, heldOut.paths),
-    readTexts(host.repository, attempt.commit, heldOut.paths),
+    host.repository.readTexts(heldOut.commit, heldOut.paths),
+    host.repository.readTexts(attempt.commit, heldOut.paths),
   ]);
-  const paths = [...texts].filter(([path, text]) => holdsTests(path, text)).map(([path]) => path);
   const [held, own] = await Promise.all([readOutlines(texts), readOutlines(replaced)]);
   const isDeclaredIn = (files: Outline[], name: string): boolean => files.some((file) => declaresTest(file, name));
   // A held-out test is not excused for sharing its name with one that is.
   const excused = (names: string[]): string[] =>
     names.filter((name) => !isDeclaredIn(held, name) || isDeclaredIn(own, name));
-  const tasks = commands.map((command) => ({ command, commit, only: narrow(command, paths) }));
+  const tasks = commands.map((command) => ({ command, commit, only: narrow(command, [...texts]) }));
   return allOf(
     tasks
       .filter(({ only }) => only?.length !== 0)

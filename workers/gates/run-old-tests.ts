@@ -1,7 +1,7 @@
-import type { EditedFile } from "@/server/core/changes/edited-file";
+import { textsOf } from "@/server/core/changes/edited-file";
 import { looksLike } from "@/server/core/ecosystems";
 import { within } from "@/server/core/ecosystems/paths";
-import { holdsTests, isTestPath, sourceOf, supportsTests } from "@/server/core/ecosystems/sources";
+import { isTestPath, sourceOf, supportsTests } from "@/server/core/ecosystems/sources";
 import { missingFrom } from "@/server/core/gates/judging/changing-names";
 import { clip, listOf, NO_EXPECTATIONS } from "@/server/core/gates/judging/judge-run";
 import {
@@ -45,10 +45,8 @@ export async function runOldTests(
   const lost = await lostSinceBase(attempt, old, onCommit);
   if (lost.length > 0) {
     const summary = `These tests of the base no longer run, and the plan does not retire them: ${listOf(lost)}. Restore them.`;
-    return {
-      defects: [{ severity: "S2", rule: "lost-test", summary, detail: lost.slice(0, 200).join("\n") }],
-      notChecked: [],
-    };
+    const detail = lost.slice(0, 200).join("\n");
+    return { defects: [{ severity: "S2", rule: "lost-test", summary, detail }], notChecked: [] };
   }
   const sources = testFilesOf(await attempt.outlines);
   const vanished = missingFrom(known.expected, namesWith(old.result.tests, "passed")).some(
@@ -121,7 +119,7 @@ async function taskOf(
 ): Promise<GateTask | null> {
   const tests = files.filter(({ path }) => isTestPath(path));
   const own = tests.filter(({ path }) => within(command.folder, path) !== null);
-  const edited = own.filter((file): file is EditedFile & { before: string } => file.before !== undefined);
+  const edited = textsOf(own, "before");
   const runners = command.invocations.map(({ runner }) => runner);
   const runsInline = files.some(
     ({ path }) => sourceOf(path)?.inlineTests && runners.some((each) => each.files.test(path)),
@@ -131,15 +129,10 @@ async function taskOf(
   const sharesProcess = runners.length === 0 || runners.some((runner) => runner.sharesProcess);
   const needsAll =
     hasOverlay ||
-    tests.some(({ path, before }) => before !== undefined && supportsTests(path, before)) ||
+    textsOf(tests, "before").some(([path, text]) => supportsTests(path, text)) ||
     own.some(({ path }) => looksLike("loadedUnasked", path)) ||
     (sharesProcess && own.some(mayReachOtherTests));
-  const only = needsAll
-    ? undefined
-    : narrow(
-        command,
-        edited.filter(({ path, before }) => holdsTests(path, before)).map(({ path }) => path),
-      );
+  const only = needsAll ? undefined : narrow(command, edited);
   if (!needsAll && (only ?? edited).length === 0) return null;
   const mixed = await host.repository.withFiles({ commit, from: base, paths: tests.map(({ path }) => path) });
   return { command, commit: mixed, only, overlay: hasOverlay ? overlay : undefined };

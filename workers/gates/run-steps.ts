@@ -4,7 +4,8 @@ import { timeoutOf } from "@/server/core/settings/repo-settings";
 import { execIn, type GateRun, type OpenGate } from "./gate-run";
 
 interface NamedCommand {
-  name: string;
+  /** The command itself, unless given. */
+  name?: string;
   run: string;
   /** What it must print. */
   output?: string;
@@ -20,11 +21,8 @@ export async function runSteps(openGate: OpenGate, steps: NamedCommand[]): Promi
       .replace(/[ \t\r]+$/gm, "")
       .trim();
   let log = "";
-  for (const { name, run, output } of steps) {
-    const result = await execIn(openGate, {
-      command: `exec 2>&1; ${run}`,
-      timeoutMs: Math.max(deadline - Date.now(), 1),
-    });
+  for (const { run, name = run, output } of steps) {
+    const result = await execIn(openGate, `exec 2>&1; ${run}`, { timeoutMs: Math.max(deadline - Date.now(), 1) });
     log = `${log}$ ${name}\n${result.output}`.slice(-1_000_000);
     if (result.stoppedBy)
       return { exitCode: result.exitCode, output: log, report: null, cannotRun: `${name}: ${result.stoppedBy}` };
@@ -34,9 +32,6 @@ export async function runSteps(openGate: OpenGate, steps: NamedCommand[]): Promi
     else if (output === undefined || printed === plain(output)) tests.push({ name, status: "passed" });
     else tests.push({ name, status: "failed", detail: `Expected:\n${output}\nPrinted:\n${printed.slice(0, 4_000)}` });
   }
-  return {
-    exitCode: tests.some(({ status }) => status === "failed") ? 1 : 0,
-    output: log,
-    report: { tests, problem: null },
-  };
+  const exitCode = tests.some(({ status }) => status === "failed") ? 1 : 0;
+  return { exitCode, output: log, report: { tests, problem: null } };
 }

@@ -4,7 +4,6 @@ import type { Defect } from "@/server/core/run/findings/defect";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import { readFilesHolding } from "@/workers/git/read-files-holding";
 import type { Repository } from "@/workers/git/repository";
-import { readTexts } from "./read-texts";
 import { addedSecrets, type CodeBefore, leftMarks } from "./scan-secrets";
 
 /** With one kind of line ending, and without the NULs that part the letters of UTF-16. */
@@ -19,9 +18,9 @@ function openBefore(repository: Repository, bases: [string, ...string[]], change
   let reading: Promise<Map<string, string>> | undefined;
   const changed = (): Promise<Map<string, string>> => {
     const paths = changes.filter(({ status }) => status !== "added").map(({ path }) => path);
-    reading ??= readTexts(repository, bases[0], paths).then(
-      (texts) => new Map(Array.from(texts, ([path, text]) => [path, searchable(text)])),
-    );
+    reading ??= repository
+      .readTexts(bases[0], paths)
+      .then((texts) => new Map(Array.from(texts, ([path, text]) => [path, searchable(text)])));
     return reading;
   };
   return {
@@ -54,7 +53,7 @@ export async function scanChange(options: {
   // Git counts no lines in what it takes for binary, such as UTF-16 and files marked `-diff`.
   const scanned = changes.filter(({ status, added, removed }) => status !== "deleted" && (added > 0 || removed === 0));
   const paths = scanned.map(({ path }) => path);
-  const texts = await readTexts(repository, commit, paths);
+  const texts = await repository.readTexts(commit, paths);
   const before = openBefore(repository, upstream ? [base, upstream] : [base], changes);
 
   const defects: Defect[] = [];

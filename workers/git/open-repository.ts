@@ -74,6 +74,10 @@ export async function openRepository(options: OriginOptions): Promise<Repository
     findRestored: (options) => findRestored(gitDir, options),
     listFiles: async (commit) => [...(await readListing(gitDir, commit)).files.keys()].map(readablePath),
     readFiles: (commit, paths) => readFiles(gitDir, commit, paths),
+    async readTexts(commit, paths) {
+      const files = await readFiles(gitDir, commit, paths);
+      return new Map([...files].map(([path, bytes]) => [path, new TextDecoder().decode(bytes)]));
+    },
     changes: async (from, to) => (await readDifference(gitDir, from, to)).changes.map((change) => ({ ...change })),
     diff: (from, to, limits) => readDiff(gitDir, { from, to, ...limits }),
     commit: (draft) => writeCommit(gitDir, draft),

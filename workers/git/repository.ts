@@ -79,6 +79,8 @@ export interface Repository {
   listFiles(commit: string): Promise<string[]>;
   /** Missing paths are left out. */
   readFiles(commit: string, paths: string[]): Promise<Map<string, Buffer>>;
+  /** As `readFiles`, decoded as UTF-8. */
+  readTexts(commit: string, paths: string[]): Promise<Map<string, string>>;
   changes(from: string, to: string): Promise<FileChange[]>;
   /** A unified diff, cut at `maxBytes` on a file's boundary. */
   diff(

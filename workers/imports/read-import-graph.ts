@@ -3,7 +3,6 @@ import { LRUCache } from "lru-cache";
 import { looksLike } from "@/server/core/ecosystems";
 import { SOURCES } from "@/server/core/ecosystems/sources";
 import type { Found } from "@/server/core/syntax/query";
-import { readTexts } from "@/workers/gates/read-texts";
 import { checkIds } from "@/workers/git/check-names";
 import type { Repository } from "@/workers/git/repository";
 import { gitText } from "@/workers/git/run-git";
@@ -76,7 +75,7 @@ export async function readImportGraph(options: {
   const blobs = await listBlobs(repository.gitDir, commit);
   const chosen = withinLimits(blobs);
 
-  const read = (list: Blob[]): Promise<Map<string, string>> => readTexts(repository, commit, list.map(pathOf));
+  const read = (list: Blob[]): Promise<Map<string, string>> => repository.readTexts(commit, list.map(pathOf));
   const files = new Set(blobs.map(pathOf));
   const sources = chosen.filter(({ path }) => languageOf(path));
   const settings = await read(sources.length > 0 ? chosen.filter(({ path }) => isSettings(path)) : []);

@@ -3,11 +3,11 @@ import type { Outline } from "@/server/core/syntax/outline";
 import { searchCode } from "./search-code";
 
 /** `texts` are by path. */
-export function readOutlines(texts: Iterable<[string, string | undefined]>): Promise<Outline[]> {
-  return Promise.all([...texts].flatMap(([path, text]) => (text === undefined ? [] : readOutline(path, text))));
+export function readOutlines(texts: Iterable<[string, string]>): Promise<Outline[]> {
+  return Promise.all(Array.from(texts, readOutline));
 }
 
-async function readOutline(path: string, text: string): Promise<Outline> {
+async function readOutline([path, text]: [string, string]): Promise<Outline> {
   const source = sourceOf(path);
   if (!source) return { path, text, tests: [] };
   const { tests, checks, inlineTests } = source;

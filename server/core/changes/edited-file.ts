@@ -5,6 +5,11 @@ export interface EditedFile {
   after: string | undefined;
 }
 
+/** The path and text of each file that exists on this side. */
+export function textsOf(files: EditedFile[], side: "before" | "after"): [path: string, text: string][] {
+  return files.flatMap((file) => (file[side] === undefined ? [] : [[file.path, file[side]]]));
+}
+
 /** The lines of `text` that `other` lacks, wherever they stand. */
 export function linesOnlyIn(text: string | undefined, other: string | undefined): string[] {
   const known = new Set(other?.split(/\r?\n/));

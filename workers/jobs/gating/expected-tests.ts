@@ -42,7 +42,7 @@ export async function gateUnrecorded(
   const gates = host.settings.gates.filter(({ name }) => names?.includes(name) ?? true);
   const quiet = { ...host, settings: { ...host.settings, gates }, record: async () => {}, onOutput: () => {} };
   const changes = await host.repository.changes(since, commit);
-  return checkTree({ ...excuses, host: quiet, commit, changes, allGates: true, expected: {} });
+  return checkTree({ ...excuses, host: quiet, commit, changes, expected: {} });
 }
 
 /**

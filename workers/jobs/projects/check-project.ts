@@ -4,8 +4,6 @@ import { redactText } from "@/server/platform/log/redact";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 import { readProject } from "@/server/projects/read-project";
 import { checkRepository } from "@/workers/gates/check-repository";
-import { describeCheck } from "@/workers/gates/describe-check";
-import { redactingPrinter } from "@/workers/gates/redact-check";
 import { projectEnvironment } from "@/workers/jobs/context/project-environment";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { projectObstacle } from "@/workers/jobs/context/reach-project";
@@ -21,9 +19,9 @@ export const checkProject = defineJob({
     const repository = await projectRepository(projectId);
     const secrets = await knownSecrets(projectId);
     const live = liveText({ runId: checkId, work: checkId, secrets });
-    const onEvent = redactingPrinter((text) => live.add(null, text), secrets);
-    const found = await checkRepository({ repository, sandbox, signal, onEvent }).finally(live.end);
-    const text = redactText(describeCheck(found), secrets);
+    const write = (text: string): void => live.add(null, text);
+    const found = await checkRepository({ repository, sandbox, signal, write, secrets }).finally(live.end);
+    const text = redactText(found.text, secrets);
     return { passed: found.passed, text: storable(text) };
   },
 });

@@ -5,7 +5,7 @@ import { regenerateLockfiles } from "@/workers/sandbox/setup/regenerate-lockfile
 
 /** Empty for a file that the commit or tree lacks. */
 export async function readLockfile(repository: Repository, commit: string, path: string): Promise<string> {
-  return new TextDecoder().decode((await repository.readFiles(commit, [path])).get(path));
+  return (await repository.readTexts(commit, [path])).get(path) ?? "";
 }
 
 export async function readSides(repository: Repository, sides: Sides, path: string): Promise<LockfileSides> {

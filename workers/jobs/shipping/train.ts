@@ -75,7 +75,7 @@ export async function train(job: Job<"train">): Promise<void> {
     expectedOn(context, host, { head: tests, upstream: upstreams[0] ?? null }),
     excusesFor(context, members),
   ]);
-  const tree = { ...excuses, host, commit, changes, allGates: true };
+  const tree = { ...excuses, host, commit, changes };
   let [results, settings] = await allOf([
     checkTree({ ...tree, expected: onHead, fresh: running.freshGates }),
     checkSettings({ ...tree, expected: {} }, [base, ...upstreams]),
