@@ -75,6 +75,18 @@ it.each([
   ],
   [
     {
+      "package.json": json({ scripts: { test: "pnpm -r test" } }),
+      "pnpm-workspace.yaml": "packages: ['libs/*'] # all of them\n",
+      "libs/a/package.json": json({ scripts: { test: "vitest" } }),
+    },
+    ["pnpm install", "test:libs/a: pnpm test"],
+  ],
+  [
+    { "tox.ini": "[testenv]\r\ndeps =\r\n  freezegun\r\n", "test_a.py": "" },
+    ["pip install freezegun pytest", "test: python -m pytest"],
+  ],
+  [
+    {
       "setup.py": "setup(extras_require={'test': ['a'], 'docs': []})",
       "tox.ini": "[testenv]\ndeps =\n  freezegun>=1\n  py27: mock\n",
       "test_a.py": "",

@@ -1,6 +1,6 @@
 import { ECOSYSTEMS } from "@/server/core/ecosystems";
 import { isLockfile } from "@/server/core/ecosystems/manifests";
-import { fileMatcher } from "@/server/core/ecosystems/paths";
+import { baseName, fileMatcher } from "@/server/core/ecosystems/paths";
 import { isTestPath } from "@/server/core/ecosystems/sources";
 import type { Credential } from "@/server/core/secrets/credentials";
 import type { FileChange } from "./file-change";
@@ -15,7 +15,7 @@ export function diffSize(changes: FileChange[], generated: Set<string>): number 
   const counted = changes.filter(
     ({ path }) => !isTestPath(path) && !isLockfile(path) && !isNamedAsGenerated(path) && !generated.has(path),
   );
-  const nameOf = ({ path, added, removed }: FileChange): string => `${path.split("/").at(-1)} ${added + removed}`;
+  const nameOf = ({ path, added, removed }: FileChange): string => `${baseName(path)} ${added + removed}`;
   const [gone, made] = ["deleted", "added"].map(
     (status) => new Set(counted.filter((c) => c.status === status).map(nameOf)),
   );
@@ -30,8 +30,7 @@ export function saysGenerated(text: string): boolean {
 
 /** Where each conflict that git left behind starts. */
 export function conflictOffsets(text: string): number[] {
-  const ends = /^>{7} /m.test(text);
-  return [...text.matchAll(/^<{7} /gm)].filter(() => ends).map(({ index }) => index);
+  return /^>{7} /m.test(text) ? Array.from(text.matchAll(/^<{7} /gm), ({ index }) => index) : [];
 }
 
 /** Markers in a fixture or a manual. Those of a conflict that the factory met are labelled with a commit. */

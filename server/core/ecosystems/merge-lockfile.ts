@@ -18,11 +18,11 @@ interface PackageChange {
 }
 
 function changesOf(path: string, from: string, to: string): PackageChange[] {
-  const [before, after] = [lockedPackages(path, from) ?? new Map(), lockedPackages(path, to) ?? new Map()];
-  return [...new Map([...before, ...after])].flatMap(([id, { name, source }]): PackageChange[] => {
-    if (!after.has(id)) return [{ id, name, source, kind: "removed" }];
-    if (!before.has(id)) return [{ id, name, source, kind: "added" }];
-    return before.get(id).source === source ? [] : [{ id, name, source, kind: "new-source" }];
+  const [before, after] = [lockedPackages(path, from), lockedPackages(path, to)];
+  return [...new Map([...(before ?? []), ...(after ?? [])])].flatMap(([id, { name, source }]): PackageChange[] => {
+    if (!after?.has(id)) return [{ id, name, source, kind: "removed" }];
+    if (!before?.has(id)) return [{ id, name, source, kind: "added" }];
+    return before.get(id)?.source === source ? [] : [{ id, name, source, kind: "new-source" }];
   });
 }
 
@@ -36,18 +36,13 @@ interface LostChange extends PackageChange {
 export function lostChanges({ path, base, standing, incoming }: LockfileSides, result: string): LostChange[] | null {
   const locked = lockedPackages(path, result);
   if (!locked) return null;
-  const sides = [changesOf(path, base, standing), changesOf(path, base, incoming)];
-  const names = sides.map((changes) => new Set(changes.map(({ name }) => name)));
-  const holds = ({ id, kind, source }: PackageChange): boolean =>
-    kind === "new-source" ? locked.get(id)?.source === source : locked.has(id) === (kind === "added");
-  return sides.flatMap((changes, index) =>
-    changes
-      .filter((change) => !holds(change))
-      .map((change) => ({
-        ...change,
-        side: index === 0 ? "standing" : "incoming",
-        contested: names.every((side) => side.has(change.name)),
-      })),
+  const changes = { standing: changesOf(path, base, standing), incoming: changesOf(path, base, incoming) };
+  const names = Object.values(changes).map((each) => new Set(each.map(({ name }) => name)));
+  const isLost = ({ id, kind, source }: PackageChange): boolean =>
+    kind === "new-source" ? locked.get(id)?.source !== source : locked.has(id) !== (kind === "added");
+  const isContested = ({ name }: PackageChange): boolean => names.every((changed) => changed.has(name));
+  return (["standing", "incoming"] as const).flatMap((side) =>
+    changes[side].filter(isLost).map((change) => ({ ...change, side, contested: isContested(change) })),
   );
 }
 
@@ -66,8 +61,9 @@ function mergeValues(base: unknown, standing: unknown, incoming: unknown): unkno
   return Object.fromEntries(keys.map((key) => [key, mergeValues(before[key], standing[key], incoming[key])]));
 }
 
-/** Both sides' entries, for the formats whose entries can be told apart without their package manager. */
-function mergeEntries({ path, base, standing, incoming }: LockfileSides): string | null {
+/** Git's merge or, where that conflicted, both sides' entries if the format lets them be told apart. */
+function mergedText({ path, base, standing, incoming }: LockfileSides, byGit: string): string | null {
+  if (byGit !== standing) return byGit;
   const mergeAs = lockfileFormat(path)?.mergeAs;
   if (mergeAs === "lines") {
     const [before, ours, theirs] = [base, standing, incoming].map((text) => new Set(text.match(/.+/g)));
@@ -80,10 +76,6 @@ function mergeEntries({ path, base, standing, incoming }: LockfileSides): string
   const [before, ours, theirs] = texts.map((text) => JSON.parse(text || "{}"));
   const merged = `${JSON.stringify(mergeValues(before, ours, theirs), null, /^[ \t]+/m.exec(standing)?.[0] ?? 2)}\n`;
   return standing.includes("\r\n") ? merged.replaceAll("\n", "\r\n") : merged;
-}
-
-function mergedText(sides: LockfileSides, byGit: string): string | null {
-  return byGit === sides.standing ? mergeEntries(sides) : byGit;
 }
 
 /**

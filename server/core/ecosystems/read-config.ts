@@ -1,25 +1,23 @@
-import { parse } from "smol-toml";
+import { parse as parseToml } from "smol-toml";
 
 export function asObject(value: unknown): Record<string, unknown> {
   return typeof value === "object" && value !== null ? (value as Record<string, unknown>) : {};
 }
 
 /** An empty object if the text holds none: the tool that owns the file will say what is wrong with it. */
-export function readObject(text: string | null | undefined): Record<string, unknown> {
+export function readObject(
+  text: string | null | undefined,
+  parse: (text: string) => unknown = JSON.parse,
+): Record<string, unknown> {
   try {
-    return asObject(JSON.parse(text ?? ""));
+    return asObject(parse(text ?? ""));
   } catch {
     return {};
   }
 }
 
-/** As `readObject`, for TOML. */
 export function readToml(text: string | undefined): Record<string, unknown> {
-  try {
-    return parse(text ?? "");
-  } catch {
-    return {};
-  }
+  return readObject(text, parseToml);
 }
 
 export function tableAt(value: unknown, ...keys: string[]): Record<string, unknown> {
@@ -32,7 +30,7 @@ export function iniSection(text: string | undefined, name: string): string | und
 }
 
 /** The last setting of `key` in an INI file, with its indented further lines. */
-export function lastSetting(key: string, text: string): string | undefined {
+export function lastSetting(key: string, text = ""): string | undefined {
   return [...text.matchAll(new RegExp(`^${key}\\s*=(.*(?:\\r?\\n[ \\t]+.*)*)`, "gm"))].at(-1)?.[1];
 }
 

@@ -2,18 +2,10 @@ import { posix } from "node:path";
 import type { CommitFiles, ShellText } from "./shell-text";
 import { programOf, valuesOf, type Word } from "./words";
 
-/** A line of a recipe, without its tab and its `@`, `-` or `+`, and where it starts in the file. */
-interface RecipeLine {
-  target: string;
-  text: string;
-  start: number;
-  /** It starts with `-`, so `make` goes on when it fails. */
-  isIgnored: boolean;
-}
-
 interface MakeRule {
   needs: string[];
-  lines: Omit<RecipeLine, "target">[];
+  /** Each without its tab and its `@`, `-` or `+`, and with where it starts in the file. `-` ignores a failure. */
+  lines: { text: string; start: number; isIgnored: boolean }[];
 }
 
 const LOGICAL_LINE = /^(?:.*\\\n)*.*$/gm;
@@ -30,16 +22,13 @@ export async function recipesCalledBy(
   const after = (flag: string): string | undefined => values.find((_, at) => values[at - 1] === flag);
   const goals = values.filter((value, at) => !/^-|=|^\d+$/.test(value) && !/^-[Cf]$/.test(values[at - 1] ?? ""));
   const folder = posix.join(from, after("-C") ?? "");
-  for (const name of [after("-f") ?? "GNUmakefile", "makefile", "Makefile"]) {
-    const path = posix.join(folder, name);
+  for (const file of [after("-f") ?? "GNUmakefile", "makefile", "Makefile"]) {
+    const path = posix.join(folder, file);
     const makefile = await files.read(path);
     if (makefile === undefined) continue;
-    return (recipeLines(makefile, goals) ?? []).map(({ target, text, start, isIgnored }) => ({
-      text,
-      folder,
-      name: target,
-      source: { kind: "recipe", path, start, makefile, isIgnored },
-    }));
+    return rulesFor(makefile, goals).flatMap(([name, { lines }]) =>
+      lines.map(({ text, ...line }) => ({ text, folder, name, source: { kind: "recipe", path, makefile, ...line } })),
+    );
   }
   return [];
 }
@@ -48,18 +37,15 @@ export function isMake(program: string): boolean {
   return /^g?make$/.test(program);
 }
 
-/**
- * The lines that `make` runs for these goals, or for its default goal. Null where a goal has no plain rule, or the
- * lines of a recipe share a shell.
- */
-function recipeLines(makefile: string, goals: string[]): RecipeLine[] | null {
+/** The rules that run for these goals, or the default. None where a goal has no plain rule, or lines share a shell. */
+function rulesFor(makefile: string, goals: string[]): [target: string, rule: MakeRule][] {
   const rules = readRules(makefile);
   const first =
     /^\.DEFAULT_GOAL\s*[:?]?=\s*(\S+)/m.exec(makefile)?.[1] ?? [...rules.keys()].find((name) => name[0] !== ".");
   const targets = new Set(goals.length > 0 ? goals : [first ?? ""]);
-  if (rules.has(".ONESHELL") || [...targets].some((target) => !rules.has(target))) return null;
+  if (rules.has(".ONESHELL") || [...targets].some((target) => !rules.has(target))) return [];
   for (const target of targets) for (const needed of rules.get(target)?.needs ?? []) targets.add(needed);
-  return [...targets].flatMap((target) => (rules.get(target)?.lines ?? []).map((line) => ({ ...line, target })));
+  return [...targets].map((target) => [target, rules.get(target) ?? { needs: [], lines: [] }]);
 }
 
 function readRules(makefile: string): Map<string, MakeRule> {
@@ -93,9 +79,8 @@ function namesIn(text: string): string[] {
 export function programInVariable(makefile: string, word: string): string | null {
   const [, name, path] = /^\$[({](\w+)[)}](\/[\w./-]+)?$/.exec(word) ?? [];
   if (!name) return null;
-  const values = [...makefile.matchAll(new RegExp(`^${name}\\s*[:?]?=(.*)$`, "gm"))].map(([, value = ""]) =>
-    value.trim(),
-  );
+  const assignments = [...makefile.matchAll(new RegExp(`^${name}\\s*[:?]?=(.*)$`, "gm"))];
+  const values = assignments.map(([, value = ""]) => value.trim());
   const isPlain = values.length > 0 && values.every((value) => /^(?!(\.|source|cd) )[\w./$(){} -]+$/.test(value));
   return isPlain || name === "MAKE" ? (path ?? name.toLowerCase()) : null;
 }

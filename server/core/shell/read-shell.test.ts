@@ -1,6 +1,5 @@
 import { expect, it } from "vitest";
-import { plainCommands } from "./plain-commands";
-import { readShell } from "./read-shell";
+import { plainCommands, readShell } from "./read-shell";
 
 it.each([
   ["a && b >x c 2>&1 || d # e", ["a", "b c", "d"]],

@@ -1,6 +1,6 @@
 import { ECOSYSTEMS } from "@/server/core/ecosystems";
 import type { SetupProject } from "@/server/core/ecosystems/ecosystem";
-import { plainCommands } from "@/server/core/shell/plain-commands";
+import { plainCommands } from "@/server/core/shell/read-shell";
 import { readJson, readText, type TreeListing } from "@/workers/sandbox/workspace/list-tree";
 
 export const INSTALL_HOOKS = ECOSYSTEMS.flatMap(({ setup }) => setup.installHooks ?? []);

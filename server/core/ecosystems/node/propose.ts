@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import { parse as parseYaml } from "yaml";
 import type { Gate } from "@/server/core/settings/repo-settings";
 import type { ProjectFolder, ProposedSetup } from "../ecosystem";
 import { asObject, readObject } from "../read-config";
@@ -68,11 +69,10 @@ function testGate(manager: string, manifest: string): Gate | null {
 /** A gate for each package of a workspace, so that each one's runner can name its tests. */
 function packageGates(project: ProjectFolder, manager: string): Gate[] {
   const { workspaces } = readObject(project.read("package.json"));
-  const listed = /^packages:\s*\n((?:\s*[-#].*\n?)*)/m.exec(project.read("pnpm-workspace.yaml") ?? "")?.[1] ?? "";
-  const globs = [
-    ...[Array.isArray(workspaces) ? workspaces : asObject(workspaces).packages].flat(),
-    ...[...listed.matchAll(/^\s*-\s*["']?([^"'\s]+)/gm)].map(([, glob]) => glob),
-  ].filter((glob): glob is string => typeof glob === "string" && /^[^!]/.test(glob));
+  const pnpm = readObject(project.read("pnpm-workspace.yaml"), (text) => parseYaml(text, { logLevel: "silent" }));
+  const globs = [Array.isArray(workspaces) ? workspaces : asObject(workspaces).packages, pnpm.packages]
+    .flat()
+    .filter((glob): glob is string => typeof glob === "string" && /^[^!]/.test(glob));
   const isPackage = picomatch(globs.map((glob) => `${glob.replace(/\/$/, "")}/package.json`));
   const gates = project.paths
     .filter((path) => path !== "package.json" && isPackage(path) && !project.isTestPath(path))

@@ -1,33 +1,25 @@
 import { z } from "zod";
 import { joinName, type Report, type ReportedTest, relativeTo, wholeName } from "@/server/core/gates/reports/report";
+import { readObject } from "../read-config";
 
-const reportSchema = z.object({
-  testResults: z.array(
-    z.object({
-      name: z.string(),
-      status: z.string().optional(),
-      message: z.string().nullish(),
-      assertionResults: z.array(
-        z.object({
-          ancestorTitles: z.array(z.string()),
-          title: z.string(),
-          status: z.string(),
-          failureMessages: z.array(z.string().nullable()).nullish(),
-        }),
-      ),
-    }),
-  ),
+const testSchema = z.object({
+  ancestorTitles: z.array(z.string()),
+  title: z.string(),
+  status: z.string(),
+  failureMessages: z.array(z.string().nullable()).nullish(),
+});
+const fileSchema = z.object({
+  name: z.string(),
+  status: z.string().optional(),
+  message: z.string().nullish(),
+  assertionResults: z.array(testSchema),
 });
 
 /** What jest's `--json` writes. vitest writes the same, and so does the reporter that mocha is given. */
 export function readJestJson(text: string, root: string): Report {
-  let report: z.infer<typeof reportSchema>;
-  try {
-    report = reportSchema.parse(JSON.parse(text));
-  } catch {
-    return { tests: [], problem: "is not the JSON that the runner should have written" };
-  }
-  const tests = report.testResults.flatMap((suite) => {
+  const { data: files } = z.array(fileSchema).safeParse(readObject(text).testResults);
+  if (!files) return { tests: [], problem: "is not the JSON that the runner should have written" };
+  const tests = files.flatMap((suite) => {
     const file = relativeTo(root, suite.name);
     const inFile = suite.assertionResults.map(
       ({ ancestorTitles, title, status, failureMessages }): ReportedTest => ({

@@ -2,8 +2,9 @@ import { posix } from "node:path";
 import JSON5 from "json5";
 import { z } from "zod";
 import { enclosingFolders } from "../paths";
+import { readObject } from "../read-config";
 
-const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".json", ".d.ts"];
+const EXTENSIONS = ["", ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".json", ".d.ts"];
 const MAX_DEPTH = 5;
 
 const settingsFile = z.object({
@@ -16,20 +17,10 @@ const settingsFile = z.object({
     .object({ baseUrl: z.string().optional(), paths: z.record(z.string(), z.unknown()).optional() })
     .optional(),
 });
-type ResolverSettings = z.infer<typeof settingsFile>;
 
 interface Aliases {
   baseUrl?: string;
   paths?: { folder: string; table: Record<string, unknown> };
-}
-
-/** A file that cannot be read adds no aliases; the rest of the graph is still of use. */
-function parseSettings(text: string): ResolverSettings {
-  try {
-    return settingsFile.parse(JSON5.parse(text));
-  } catch {
-    return {};
-  }
 }
 
 /** Every path under a target, whatever its conditions: any of them may be the one that is loaded. */
@@ -56,7 +47,10 @@ export function scriptResolver(
   files: Set<string>,
   settingsTexts: Map<string, string>,
 ): (importer: string, specifier: string) => string | undefined {
-  const settings = new Map([...settingsTexts].map(([path, text]) => [path, parseSettings(text)]));
+  // A file that cannot be read adds no aliases; the rest of the graph is still of use.
+  const parse = (text: string): z.infer<typeof settingsFile> =>
+    settingsFile.catch({}).parse(readObject(text, JSON5.parse));
+  const settings = new Map([...settingsTexts].map(([path, text]) => [path, parse(text)]));
   const packages = new Map<string, string>();
   for (const [path, { name }] of settings) {
     if (name && path.endsWith("package.json") && !packages.has(name)) packages.set(name, posix.dirname(path));
@@ -112,9 +106,8 @@ export function scriptResolver(
     const main = settings.get(posix.join(path, "package.json"))?.main;
     // TypeScript sources are imported by the name of their output.
     const stems = [path, ...(main ? [posix.join(path, main)] : []), posix.join(path, "index")];
-    const names = stems.flatMap((stem) => [stem, stem.replace(/\.[cm]?jsx?$/, "")]);
-    for (const name of new Set(names)) {
-      const ending = ["", ...EXTENSIONS].find((extension) => files.has(name + extension));
+    for (const name of new Set(stems.flatMap((stem) => [stem, stem.replace(/\.[cm]?jsx?$/, "")]))) {
+      const ending = EXTENSIONS.find((extension) => files.has(name + extension));
       if (ending !== undefined) return name + ending;
     }
     return undefined;

@@ -1,5 +1,5 @@
 import type { LockedPackage, PackageRules } from "../ecosystem";
-import { iniSection, readToml, tableAt } from "../read-config";
+import { iniSection, lastSetting, readToml, tableAt } from "../read-config";
 import { dependencyTables, lockfileEntries, TOML_LOCKFILE } from "../read-packages";
 
 /** `requirements.txt`, `requirements-dev.in`, `test_requirements.txt`, `constraints.txt`, `requirements/ci.txt`. */
@@ -27,8 +27,7 @@ function dependenciesIn(fileName: string, text: string): [string, string][] {
     return requirements([...lists.matchAll(/(["'])(.+?)\1/g)].map(([, , entry]) => entry));
   }
   if (fileName === "setup.cfg") {
-    const list = /^install_requires\s*=(.*(?:\n[ \t]+.*)*)/m.exec(iniSection(text, "options") ?? "")?.[1];
-    return requirements(list?.split("\n") ?? []);
+    return requirements(lastSetting("install_requires", iniSection(text, "options"))?.split("\n") ?? []);
   }
   return /\.(txt|in)$/.test(fileName) ? requirements(text.split("\n")) : [];
 }

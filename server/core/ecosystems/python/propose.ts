@@ -1,7 +1,7 @@
 import type { Gate } from "@/server/core/settings/repo-settings";
 import { quote } from "@/server/core/text/quote";
 import type { ProjectFolder, ProposedSetup } from "../ecosystem";
-import { iniSection, readToml, tableAt } from "../read-config";
+import { iniSection, lastSetting, readToml, tableAt } from "../read-config";
 import { patterns } from "./patterns";
 
 const FOR_TESTS = /^(tests?|testing)$/i;
@@ -92,7 +92,7 @@ function setupOf(
 
 /** Test dependencies that no installer reads by itself: tox's, `tests_require` and Poetry's groups. */
 function listedElsewhere({ read }: ProjectFolder, pyproject: Record<string, unknown>): string[] {
-  const tox = /^deps\s*=(.*(?:\n[ \t]+.*)*)/m.exec(iniSection(read("tox.ini"), "testenv") ?? "")?.[1] ?? "";
+  const tox = lastSetting("deps", iniSection(read("tox.ini"), "testenv")) ?? "";
   const required = /tests_require\s*=\s*\[([^\]]*)\]/.exec(read("setup.py") ?? "")?.[1] ?? "";
   const poetry = tableAt(pyproject, "tool", "poetry");
   const groups = ["test", "tests", "dev"].map((name) => tableAt(poetry, "group", name, "dependencies"));

@@ -3,9 +3,8 @@ import { looksLike, packageScripts, RUNNERS } from "@/server/core/ecosystems";
 import { inFolder, within } from "@/server/core/ecosystems/paths";
 import type { Runner, RunnerArgument } from "@/server/core/ecosystems/runner";
 import type { Gate } from "@/server/core/settings/repo-settings";
-import type { SimpleCommand } from "@/server/core/shell/parse-shell";
+import { parseShell, type SimpleCommand } from "@/server/core/shell/parse-shell";
 import { programOf, type Word } from "@/server/core/shell/words";
-import { type CommandTrace, traceCommand } from "./trace-command";
 
 /** One place where a gate starts a test runner. */
 export interface Invocation {
@@ -28,14 +27,18 @@ export interface GateCommand {
   invocations: Invocation[];
 }
 
+interface CommandTrace {
+  commands: SimpleCommand[];
+  /** The package scripts that would run, and the hooks that would if they existed. */
+  scripts: string[];
+}
+
 const LEADING_CD = /^cd ([\w./-]+) *&& */;
 
 function folderOf(gate: Gate): string {
   const folder = `${gate.cwd ?? ""}/${LEADING_CD.exec(gate.run ?? "")?.[1] ?? ""}`;
-  return folder
-    .split("/")
-    .filter((part) => part !== "" && part !== ".")
-    .join("/");
+  const parts = folder.split("/").filter((part) => part !== "" && part !== ".");
+  return parts.join("/");
 }
 
 export function manifestPathOf(gate: Gate): string {
@@ -48,10 +51,8 @@ export function findRunners(gate: Gate, manifest: string | null): GateCommand {
   const scripts = packageScripts.scriptsOf(manifest);
   const trace = traceCommand(run, scripts);
   const moves = trace.commands.some(({ words }) => /^(cd|pushd)$/.test(words[0]?.value ?? ""));
-  const invocations =
-    moves || (gate.kind ?? "command") !== "command"
-      ? []
-      : trace.commands.flatMap((command) => invocationIn(command) ?? []);
+  const isFollowed = !moves && (gate.kind ?? "command") === "command";
+  const invocations = isFollowed ? trace.commands.flatMap((command) => invocationIn(command) ?? []) : [];
   return { gate, folder: folderOf(gate), run, manifest, scripts, trace, invocations };
 }
 
@@ -102,4 +103,29 @@ export function filesFor({ runner, args }: Invocation, folder: string, paths: st
   const unscoped = !runner.takesPaths || scopes.length === 0 || scopes.some((s) => s === "" || /[$`]/.test(s));
   const inScope = unscoped ? () => true : picomatch(scopes.flatMap((scope) => [scope, `${scope}/**`, `${scope}.*`]));
   return paths.flatMap((path) => within(folder, path) ?? []).filter((path) => runner.files.test(path) && inScope(path));
+}
+
+/** The commands that `command` comes down to, with calls of package scripts followed. */
+function traceCommand(command: string, scripts: Record<string, string>): CommandTrace {
+  const seen: string[] = [];
+  const follow = (name: string): SimpleCommand[] => {
+    if (seen.includes(name)) return [];
+    seen.push(name);
+    return Object.hasOwn(scripts, name) ? expand(scripts[name] as string, name) : [];
+  };
+  const expand = (text: string, script: string | null): SimpleCommand[] =>
+    parseShell(text, script).commands.flatMap((simple) => {
+      const call = packageScripts.scriptCall(simple.words, scripts);
+      if (!call) return [simple];
+      return call.names.flatMap((name) => {
+        const before = call.hooks ? follow(`pre${name}`) : [];
+        const body = follow(name);
+        const last = body.at(-1);
+        last?.words.push(...call.passed);
+        if (last && last.pipe.length === 0) last.pipe = simple.pipe;
+        for (const inner of body) inner.redirected ||= simple.redirected;
+        return [...before, ...body, ...(call.hooks ? follow(`post${name}`) : [])];
+      });
+    });
+  return { commands: expand(command, null), scripts: seen };
 }

@@ -74,10 +74,8 @@ export function judgeRun(outcome: GateOutcome, expectations: Expectations): Judg
   if (report?.problem && !empty) {
     const problem = `test report ${report.problem}`;
     if (exitCode === 0) return judge("error", `The ${problem}.`);
-    return judge(
-      "failed",
-      `Exit code ${exitCode}${report.problem === MISSING.problem ? " before any test reported" : `, and the ${problem}`}.`,
-    );
+    const detail = report.problem === MISSING.problem ? " before any test reported" : `, and the ${problem}`;
+    return judge("failed", `Exit code ${exitCode}${detail}.`);
   }
   if (newlyFailed.length > 0) {
     const loaded = newlyFailed.every((name) => wholeUnitOf(name) === null);
@@ -154,12 +152,10 @@ function describe(summary: string, { report, output }: GateOutcome, failed: stri
     .map((test) =>
       `FAILED ${test.name}\n${(test.detail ?? "").slice(0, Math.max(12_000 / blamed.size, 1_500))}`.trim(),
     );
+  const missing = lost.slice(0, 50).map((name) => `\n- ${name}`);
   const lostNote =
     lost.length > 0 &&
-    `These tests are now missing, renamed, skipped or empty, and the plan does not retire them. Restore them:\n${lost
-      .slice(0, 50)
-      .map((name) => `- ${name}`)
-      .join("\n")}`;
+    `These tests are now missing, renamed, skipped or empty, and the plan does not retire them. Restore them:${missing.join("")}`;
   const head = clip([summary, lostNote, ...details].filter(Boolean).join("\n\n"), 12_000, "start");
   const room = details.length > 0 || lostNote ? 2_000 : MAX_FAILURE_BYTES - 1_000;
   return output.trim() ? `${head}\n\nThe output ends:\n${clip(output.trimEnd(), room, "end")}` : head;

@@ -8,10 +8,10 @@ export function addedLinesOf(diff: string): Map<string, number[]> {
     const path = /^\+\+\+ "?b\/(.*?)"?\t?$/m.exec(section)?.[1];
     if (!path) continue;
     const hunks = [...section.matchAll(/^@@ -\S+ \+(\d+)(?:,(\d+))? @@/gm)];
-    added.set(
-      path,
-      hunks.flatMap(([, start, count]) => Array.from({ length: Number(count ?? 1) }, (_, at) => Number(start) + at)),
+    const lines = hunks.flatMap(([, start, count = 1]) =>
+      Array.from({ length: Number(count) }, (_, at) => Number(start) + at),
     );
+    added.set(path, lines);
   }
   return added;
 }

@@ -9,20 +9,16 @@ export type Coverage = Record<string, { ran: number[]; missed: number[] }>;
 export function readCoverage(options: { text: string; root: string; folder: string }): Coverage | null {
   const { text, root, folder } = options;
   const coverage: Coverage = Object.create(null);
-  const add = (path: string, hits: [number, number][]): void => {
+  const add = (path: string, hits: Record<string, string>[]): void => {
     const file = path.startsWith("/") ? relativeTo(root, path) : inFolder(folder, relativeTo(root, path));
-    const lines = coverage[file] ?? { ran: [], missed: [] };
-    for (const [line, count] of hits) lines[count > 0 ? "ran" : "missed"].push(line);
-    coverage[file] = lines;
+    coverage[file] ??= { ran: [], missed: [] };
+    for (const hit of hits) coverage[file][Number(hit.hits) > 0 ? "ran" : "missed"].push(Number(hit.number));
   };
   if (!text.trimStart().startsWith("<")) {
     const [, ...records] = text.split(/^SF:/m);
     for (const record of records) {
-      const hits = [...record.matchAll(/^DA:(\d+),(\d+)/gm)];
-      add(
-        record.slice(0, record.indexOf("\n")).trim(),
-        hits.map(([, line, count]) => [Number(line), Number(count)]),
-      );
+      const hits = [...record.matchAll(/^DA:(\d+),(\d+)/gm)].map(([, number = "", hits = ""]) => ({ number, hits }));
+      add(record.slice(0, record.indexOf("\n")).trim(), hits);
     }
     return records.length > 0 ? coverage : null;
   }
@@ -31,10 +27,7 @@ export function readCoverage(options: { text: string; root: string; folder: stri
   const sources = descendants(top, "source").map((source) => source.text.replace(/\/$/, ""));
   for (const element of descendants(top, "class")) {
     const name = element.attributes.filename ?? "";
-    const hits = descendants(element, "line").map(({ attributes }): [number, number] => [
-      Number(attributes.number),
-      Number(attributes.hits),
-    ]);
+    const hits = descendants(element, "line").map(({ attributes }) => attributes);
     // The format does not say under which of its sources a file lies; only the real one can match a changed path.
     for (const source of name.startsWith("/") || sources.length === 0 ? [""] : sources)
       add(inFolder(source, name), hits);

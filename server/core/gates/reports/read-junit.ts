@@ -1,6 +1,6 @@
+import { looksLike } from "@/server/core/ecosystems";
 import { type Element, readXml } from "./read-xml";
 import { joinName, type Report, type ReportedTest, relativeTo, wholeName } from "./report";
-import { isSourcePath } from "./test-names";
 
 export function readJunit(text: string, root: string): Report {
   const top = readXml(text);
@@ -19,13 +19,13 @@ function readSuite(suite: Element, outer: string[], root: string): ReportedTest[
 
 function readCase(testCase: Element, suites: string[], root: string): ReportedTest {
   const { name = "", classname = "" } = testCase.attributes;
-  const path = testCase.attributes.file ?? (isSourcePath(classname) ? classname : undefined);
+  const path = testCase.attributes.file ?? (looksLike("sourcePath", classname) ? classname : undefined);
   const file = path && relativeTo(root, path);
   const failure = testCase.children.find(({ tag }) => tag === "failure" || tag === "error");
   const skipped = testCase.children.some(({ tag }) => tag === "skipped");
   // pytest names a module that it could not collect, or skipped whole, by its dotted path.
   const isModule = classname === "" && (skipped || failure?.attributes.message === "collection failure");
-  const whole = isSourcePath(name) ? relativeTo(root, name) : isModule ? (file ?? name) : null;
+  const whole = looksLike("sourcePath", name) ? relativeTo(root, name) : isModule ? (file ?? name) : null;
   return {
     name: whole
       ? wholeName("file", whole)
@@ -38,7 +38,7 @@ function readCase(testCase: Element, suites: string[], root: string): ReportedTe
 
 /** What is left of `classname` without the path of its file, module or package. */
 function classOf(classname: string, name: string): string[] {
-  if (name.includes(classname) || isSourcePath(classname) || /^\S+\/\S+$/.test(classname)) return [];
+  if (name.includes(classname) || looksLike("sourcePath", classname) || /^\S+\/\S+$/.test(classname)) return [];
   if (/\s/.test(classname)) return [classname];
   const parts = classname.split(".");
   const first = parts.findIndex((part) => /^\p{Lu}/u.test(part));

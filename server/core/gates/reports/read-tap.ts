@@ -1,5 +1,5 @@
+import { looksLike } from "@/server/core/ecosystems";
 import { joinName, MISSING, mergeReports, type Report, type ReportedTest, relativeTo, wholeName } from "./report";
-import { isSourcePath } from "./test-names";
 
 // By hand, because strict parsers refuse what node:test prints: it repeats ids, and leaves `{` in names unescaped.
 
@@ -36,6 +36,7 @@ export function readTap(text: string, root: string): Report {
 function readStream(text: string, root: string, announced: boolean): Report {
   const top: Level = { indent: 0, points: [], plan: null };
   const open = [top];
+  const innermost = (): Level => open.at(-1) ?? top;
   const lines = text.split(/\r?\n/);
   let problem: string | null = null;
   let comments: string[] = [];
@@ -62,16 +63,16 @@ function readStream(text: string, root: string, announced: boolean): Report {
     if (!point && !plan) continue;
 
     let children: Point[] = [];
-    while (indent < (open.at(-1) as Level).indent) children = close(open.pop() as Level);
-    if (indent > (open.at(-1) as Level).indent) {
+    while (indent < innermost().indent) children = close(open.pop() as Level);
+    if (indent > innermost().indent) {
       // A stream's first line can lie several levels down, four spaces each.
-      for (let at = (open.at(-1) as Level).indent + 4; at < indent && open.length <= MAX_DEPTH; at += 4) {
+      for (let at = innermost().indent + 4; at < indent && open.length <= MAX_DEPTH; at += 4) {
         open.push({ indent: at, points: [], plan: null });
       }
       open.push({ indent, points: [], plan: null });
     }
     if (open.length > MAX_DEPTH) return { tests: [], problem: `nests more than ${MAX_DEPTH} levels deep` };
-    const level = open.at(-1) as Level;
+    const level = innermost();
     if (!point) {
       level.plan = (level.plan ?? 0) + Number(plan?.[1]);
       continue;
@@ -79,7 +80,7 @@ function readStream(text: string, root: string, announced: boolean): Report {
 
     const start = index;
     if (lines[index + 1]?.trim() === "---") {
-      const end = `${lines[index + 1]?.replace("---", "...").trimEnd()}`;
+      const end = lines[index + 1]?.replace("---", "...").trimEnd();
       do index++;
       while (index < lines.length && lines[index]?.trimEnd() !== end);
     }
@@ -123,7 +124,7 @@ function groupByHeading(points: Point[]): ReportedTest[] {
 function flatten(point: Point, suites: string[], root: string): ReportedTest[] {
   const { status } = point;
   const [first = "", ...rest] = point.title.trim().split(" > ");
-  const file = suites.length === 0 && isSourcePath(first) ? relativeTo(root, first) : null;
+  const file = suites.length === 0 && looksLike("sourcePath", first) ? relativeTo(root, first) : null;
   const path = [...suites, ...(file ? rest : [point.title.trim()])];
   const children = point.children.flatMap((child) => flatten(child, path, root));
   const isGroup = point.lines.some((line) => line.trim() === "type: 'suite'") || (file !== null && children.length > 0);

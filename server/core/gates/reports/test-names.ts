@@ -4,10 +4,6 @@ import { SEPARATOR, wholeUnitOf } from "./report";
 
 const PARAMETERS = ECOSYSTEMS.flatMap(({ patterns }) => patterns.withParameter ?? []);
 
-export function isSourcePath(text: string): boolean {
-  return looksLike("sourcePath", text);
-}
-
 /** Suites and test, outermost first, without a parameter in brackets. */
 export function partsOf(name: string): string[] {
   const parts = looksLike("subtests", name) ? name.split("/") : name.split(/ [>›] |::/);
@@ -21,7 +17,7 @@ export function isRetired(name: string, retires: string[]): boolean {
   return retires.some((entry) => {
     if (entry === name || entry === parts.join(" ") || entry === wholeUnitOf(name)) return true;
     if (entry.endsWith("]")) return entry.endsWith(`::${name.replaceAll(SEPARATOR, "::")}`);
-    const wanted = partsOf(entry).filter((part, index) => index > 0 || !isSourcePath(part));
+    const wanted = partsOf(entry).filter((part, index) => index > 0 || !looksLike("sourcePath", part));
     if (wanted.length === 0) return false;
     if (parts.length === 1) return wanted.at(-1) === parts[0] && (wanted.length === 1 || entry.includes("::"));
     return parts.some((_, at) => wanted.every((part, index) => parts[at + index] === part));
