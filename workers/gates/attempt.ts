@@ -6,7 +6,7 @@ import type { GateVerdict } from "@/server/core/gates/validation";
 import type { Contract } from "@/server/core/run/plan/contract";
 import type { EditedOutlines } from "@/server/core/syntax/outline";
 import type { TreeCheck } from "./check-tree";
-import type { GateTask } from "./gate-run";
+import type { GateTask } from "./open-gate";
 import { type FinishedGate, runGate } from "./run-gate";
 
 export interface AttemptCheck extends TreeCheck {

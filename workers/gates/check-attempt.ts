@@ -19,7 +19,7 @@ import type { AttemptCheck, LoadedAttempt } from "./attempt";
 import { checkSettings } from "./check-settings";
 import { checkGate } from "./check-tree";
 import type { GateResult } from "./gate-host";
-import { nothingToCheck } from "./gate-run";
+import { nothingToCheck } from "./open-gate";
 import { proveRed } from "./prove-red";
 import { type FinishedGate, finished, readCommands } from "./run-gate";
 import { runHeldOut } from "./run-held-out";

@@ -12,7 +12,7 @@ import type { Outline } from "@/server/core/syntax/outline";
 import { allOf } from "./all-of";
 import { type LoadedAttempt, narrow, runOnce, type TestGate } from "./attempt";
 import { expectationsOf } from "./check-tree";
-import type { GateTask } from "./gate-run";
+import type { GateTask } from "./open-gate";
 
 type Red = Proof["red"];
 

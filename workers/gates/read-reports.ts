@@ -8,7 +8,7 @@ import { readJunit } from "@/server/core/gates/reports/read-junit";
 import { readTap } from "@/server/core/gates/reports/read-tap";
 import { MISSING, mergeReports, type Report } from "@/server/core/gates/reports/report";
 import { quote } from "@/server/core/text/quote";
-import { execIn, type OpenGate } from "./gate-run";
+import { execIn, type OpenGate } from "./open-gate";
 
 export const MAX_REPORT_BYTES = 32 * 1024 * 1024;
 const MAX_REPORT_FILES = 2_000;

@@ -8,7 +8,7 @@ import { joinName, type Report, wholeUnitOf } from "@/server/core/gates/reports/
 import { isParentOf, namesWith } from "@/server/core/gates/reports/test-names";
 import type { CommitFiles } from "@/server/core/shell/shell-text";
 import { searchCode } from "@/workers/syntax/search-code";
-import type { OpenGate } from "./gate-run";
+import type { OpenGate } from "./open-gate";
 import { readReport } from "./read-reports";
 
 const MAX_LOG_BYTES = 1_000_000;

@@ -1,7 +1,7 @@
 import { looksLike } from "@/server/core/ecosystems";
 import { throwIfUnavailable } from "@/server/core/errors";
 import type { Writes } from "@/server/core/gates/judging/written-files";
-import { execIn, type OpenGate } from "./gate-run";
+import { execIn, type OpenGate } from "./open-gate";
 
 /** The tracked files that `prepare`, the project's or its package's, has changed. Ask before the gate runs. */
 export async function readPrepared(openGate: OpenGate): Promise<string[]> {

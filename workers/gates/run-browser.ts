@@ -6,7 +6,7 @@ import { throwIfUnavailable } from "@/server/core/errors";
 import { MISSING, type ReportedTest } from "@/server/core/gates/reports/report";
 import { quote } from "@/server/core/text/quote";
 import { packageRoot } from "@/server/platform/paths";
-import { execIn, type GateRun, type OpenGate } from "./gate-run";
+import { execIn, type GateRun, type OpenGate } from "./open-gate";
 
 const MAX_SCREENSHOT_BYTES = 4 * 1024 * 1024;
 const NO_BROWSER =

@@ -6,7 +6,7 @@ import { STEP_MARK, watchSteps } from "@/server/core/gates/commands/watch-steps"
 import { namesWith } from "@/server/core/gates/reports/test-names";
 import type { Gate } from "@/server/core/settings/repo-settings";
 import type { ExecResult } from "@/workers/sandbox/workspace/workspace";
-import { execIn, type GateRun, type OpenGate, writeFiles } from "./gate-run";
+import { execIn, type GateRun, type OpenGate, writeFiles } from "./open-gate";
 import { forEachMatch, MAX_REPORT_BYTES, readCoverageFiles, readReport } from "./read-reports";
 import { commitFiles, findCrash, readSteps } from "./read-steps";
 

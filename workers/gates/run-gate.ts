@@ -5,12 +5,12 @@ import type { Expectations } from "@/server/core/gates/judging/excuse-failures";
 import { chooseRun, type Judgement, judgeRun } from "@/server/core/gates/judging/judge-run";
 import type { GateVerdict } from "@/server/core/gates/validation";
 import type { GateHost, GateResult } from "./gate-host";
-import { type GateRun, type GateTask, nothingToCheck, type OpenGate, writeFiles } from "./gate-run";
+import { type GateRun, type GateTask, nothingToCheck, type OpenGate, writeFiles } from "./open-gate";
 import { readPrepared, readWrites } from "./read-writes";
+import { runAsTests } from "./run-as-tests";
 import { runBrowser } from "./run-browser";
 import { runCommand } from "./run-command";
 import { runLoad } from "./run-load";
-import { runSteps } from "./run-steps";
 
 export interface FinishedGate {
   task: GateTask;
@@ -124,5 +124,5 @@ async function runKind(openGate: OpenGate): Promise<GateRun> {
   if (kind === "load") return runLoad(openGate);
   if (kind === "browser") return runBrowser(openGate);
   if (kind !== "examples") return runCommand(openGate);
-  return examples.length > 0 ? runSteps(openGate, examples) : nothingToCheck("No examples are declared.");
+  return examples.length > 0 ? runAsTests(openGate, examples) : nothingToCheck("No examples are declared.");
 }

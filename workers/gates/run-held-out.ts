@@ -11,7 +11,7 @@ import { allOf } from "./all-of";
 import { type LoadedAttempt, narrow } from "./attempt";
 import { expectationsOf } from "./check-tree";
 import type { GateResult } from "./gate-host";
-import type { GateRun } from "./gate-run";
+import type { GateRun } from "./open-gate";
 import { runGate } from "./run-gate";
 
 /** Lays the tester's files over the commit and runs them, with each gate that can. */

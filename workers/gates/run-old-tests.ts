@@ -17,7 +17,7 @@ import type { Defect } from "@/server/core/run/findings/defect";
 import { type LoadedAttempt, narrow, runOnce, type TestGate } from "./attempt";
 import { expectationsOf } from "./check-tree";
 import type { GateResult } from "./gate-host";
-import type { GateTask } from "./gate-run";
+import type { GateTask } from "./open-gate";
 import { type FinishedGate, runGate } from "./run-gate";
 
 const MAX_DEFECTS = 20;

@@ -7,7 +7,8 @@ import type { ToolRules } from "./tool-rules";
 
 /**
  * All that is known of one language and its tools. Every member is required, so that the compiler finds an omission.
- * Null or an empty list says that the language has nothing of the kind.
+ * Null or an empty list says that the language has nothing of the kind. Only the rarer `patterns`, and the quirks of a
+ * runner, may be left out.
  */
 export interface Ecosystem {
   /** Tells apart two proposed gates of one name, as in `test:python`. */

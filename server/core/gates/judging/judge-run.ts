@@ -4,6 +4,7 @@ import { isNamedAsTest } from "@/server/core/ecosystems/sources";
 import { MISSING, type Report, wholeUnitOf } from "@/server/core/gates/reports/report";
 import { countOf, isRetired, namesWith, surplus } from "@/server/core/gates/reports/test-names";
 import type { GateVerdict } from "@/server/core/gates/validation";
+import { listFirst } from "@/server/core/text/format";
 import { missingFrom } from "./changing-names";
 import { type Expectations, unexcused } from "./excuse-failures";
 import { rewrittenSource, type Writes } from "./written-files";
@@ -140,8 +141,8 @@ export function chooseRun<T extends GateOutcome>(first: T, second: T, expectatio
 }
 
 export function listOf(names: string[]): string {
-  const shown = names.slice(0, 3).map((name) => name.slice(0, 100));
-  return shown.join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
+  const shown = names.map((name) => name.slice(0, 100));
+  return listFirst(shown, 3);
 }
 
 /** The failures come first, because the end of a long log seldom holds them. */

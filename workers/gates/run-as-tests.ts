@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { ReportedTest } from "@/server/core/gates/reports/report";
 import { timeoutOf } from "@/server/core/settings/repo-settings";
-import { execIn, type GateRun, type OpenGate } from "./gate-run";
+import { execIn, type GateRun, type OpenGate } from "./open-gate";
 
 interface NamedCommand {
   /** The command itself, unless given. */
@@ -12,7 +12,7 @@ interface NamedCommand {
 }
 
 /** Runs commands in turn, within the gate's one time limit, and names each as a test. */
-export async function runSteps(openGate: OpenGate, steps: NamedCommand[]): Promise<GateRun> {
+export async function runAsTests(openGate: OpenGate, commands: NamedCommand[]): Promise<GateRun> {
   const { gate } = openGate.task.command;
   const deadline = Date.now() + timeoutOf(gate);
   const tests: ReportedTest[] = [];
@@ -21,7 +21,7 @@ export async function runSteps(openGate: OpenGate, steps: NamedCommand[]): Promi
       .replace(/[ \t\r]+$/gm, "")
       .trim();
   let log = "";
-  for (const { run, name = run, output } of steps) {
+  for (const { run, name = run, output } of commands) {
     const result = await execIn(openGate, `exec 2>&1; ${run}`, { timeoutMs: Math.max(deadline - Date.now(), 1) });
     log = `${log}$ ${name}\n${result.output}`.slice(-1_000_000);
     if (result.stoppedBy)
