@@ -22,7 +22,8 @@ export async function repeat(everyMs: number, signal: AbortSignal, task: () => u
 export function keepSchedules(
   worker: ThisWorker,
   jobs: Record<string, ShortJob>,
-  { runHere, signal }: { runHere(name: string): unknown; signal: AbortSignal },
+  runHere: (name: string) => unknown,
+  signal: AbortSignal,
 ): void {
   for (const [name, { schedule }] of Object.entries(jobs)) {
     if (!schedule || !isMeantFor(worker, schedule)) continue;

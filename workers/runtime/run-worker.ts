@@ -58,7 +58,7 @@ export async function runWorker(catalogue: Catalogue, duty: Duty): Promise<Runni
     consume(`worker-${worker.id}`, 2 * MAX_LEASES, serve),
     ...(duty === "answers" ? [] : [consume("work", MAX_LEASES, serve), consume("short", MAX_SHORT_JOBS, serve)]),
   ]);
-  keepSchedules(worker, catalogue.short, { runHere: short.runHere, signal: stopping.signal });
+  keepSchedules(worker, catalogue.short, short.runHere, stopping.signal);
   void repeat(WATCH_DISK_MS, stopped.signal, () => leased.running.size > 0 && isDiskFull());
 
   return {

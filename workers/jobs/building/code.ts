@@ -88,11 +88,7 @@ export async function code(job: Job<"code">): Promise<void> {
   const input = { ...(await coderInput(context, key, prepared)), notes };
   const options = {
     commit: start,
-    workspace: {
-      access: "write" as const,
-      claims: input.contract.claims,
-      regenerated: run.signed?.baseline.regenerated,
-    },
+    workspace: { claims: input.contract.claims, regenerated: run.signed?.baseline.regenerated },
     model: { stronger: attempt.stronger },
     attempt: task.attempt,
     checkpoint,

@@ -32,12 +32,7 @@ export async function verify(job: Job<"verify">): Promise<void> {
     ...(await judgeInput(context, { issue, base, commit })),
     finding: { severity, summary, file, line, detail },
   };
-  const options = {
-    commit,
-    attempt: attempt?.number,
-    workspace: { access: "write" as const },
-    model: { id: task.judge },
-  };
+  const options = { commit, attempt: attempt?.number, model: { id: task.judge } };
   const answer = await (task.judge ? secondOpinion : runToVerdict<Verdict>)(context, options, verifierTask(input));
   if (!answer) return;
   const cast =

@@ -31,7 +31,7 @@ export async function writeTests(job: Job<"write-tests">): Promise<void> {
   }
 
   const input = { contract: issue.contract, ...(await backgroundFor(context)), settings };
-  const options = { commit, workspace: { access: "write" as const }, attempt: lastAttempt(issue).number, checkpoint };
+  const options = { commit, attempt: lastAttempt(issue).number, checkpoint };
   if (!(await runToVerdict(context, options, testerTask(input)))) return;
   const paths = (await repository.changes(base, commit))
     .filter(({ status }) => status === "added")

@@ -2,6 +2,7 @@ import type { Environment } from "@/server/core/settings/environment";
 import type { ProjectSettings } from "@/server/core/settings/project-settings";
 import { passwordKey, secretKeysOf, variableKey } from "@/server/environments/environment-secrets";
 import { getSecrets } from "@/server/platform/secrets/store";
+import { readProject } from "@/server/projects/read-project";
 import type { SandboxAccess } from "@/workers/gates/check-repository";
 import { openRepository } from "@/workers/git/open-repository";
 import type { Repository } from "@/workers/git/repository";
@@ -12,9 +13,9 @@ async function repositoryOf({ projectId, origin, commit }: Environment["referenc
   return (await cached.has(commit)) ? cached : projectRepository(projectId, [commit]);
 }
 
-/** What an admin has given every sandbox of a project. It takes one query, and none where nothing is secret. */
-export async function projectEnvironment(projectId: string, policy: ProjectSettings): Promise<SandboxAccess> {
-  const { allowedHosts, environment } = policy;
+/** What an admin has given every sandbox of a project, in `policy` or else in its settings as they are now. */
+export async function projectEnvironment(projectId: string, policy?: ProjectSettings): Promise<SandboxAccess> {
+  const { allowedHosts, environment } = policy ?? (await readProject(projectId)).settings;
   const [values, references] = await Promise.all([
     getSecrets(secretKeysOf(projectId, environment)),
     Promise.all(environment.references.map(async (each) => ({ ...each, repository: await repositoryOf(each) }))),

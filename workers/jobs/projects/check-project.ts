@@ -2,7 +2,6 @@ import { z } from "zod";
 import { storable } from "@/server/core/text/storable";
 import { redactText } from "@/server/platform/log/redact";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
-import { readProject } from "@/server/projects/read-project";
 import { checkRepository } from "@/workers/gates/check-repository";
 import { projectEnvironment } from "@/workers/jobs/context/project-environment";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
@@ -15,7 +14,7 @@ export const checkProject = defineJob({
   payload: z.object({ projectId: z.string(), checkId: z.string() }),
   obstacle: projectObstacle,
   async run({ projectId, checkId }, { signal }): Promise<{ passed: boolean; text: string }> {
-    const sandbox = await projectEnvironment(projectId, (await readProject(projectId)).settings);
+    const sandbox = await projectEnvironment(projectId);
     const repository = await projectRepository(projectId);
     const secrets = await knownSecrets(projectId);
     const live = liveText({ runId: checkId, work: checkId, secrets });

@@ -7,7 +7,6 @@ import { loadRun } from "@/server/platform/log/load-run";
 import { hide } from "@/server/platform/log/redact";
 import { runStream } from "@/server/platform/log/streams";
 import { acceptConnections } from "@/server/previews/tunnel";
-import { readProject } from "@/server/projects/read-project";
 import { projectEnvironment } from "@/workers/jobs/context/project-environment";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { runObstacle } from "@/workers/jobs/context/reach-project";
@@ -32,7 +31,7 @@ async function openApp({ runId, commit, origin }: PreviewRequest, signal: AbortS
   const { base } = must(survey, "survey");
   const services = [...settings.services, { name: "preview", run, port, env: { PREVIEW_URL: origin } }];
   const workspace = await openWorkspace({
-    ...(await projectEnvironment(projectId, (await readProject(projectId)).settings)),
+    ...(await projectEnvironment(projectId)),
     repository: await projectRepository(projectId, [base, commit]),
     commit,
     sharedCommit: base,

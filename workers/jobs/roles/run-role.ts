@@ -11,7 +11,8 @@ import { type AgentOptions, type AgentResult, runAgent, verdictOrStuck } from ".
 
 export interface RoleOptions extends Pick<AgentOptions, "attempt" | "checkpoint" | "messages"> {
   commit: string;
-  workspace: Pick<WorkspaceOptions, "access" | "dependencies" | "claims" | "regenerated">;
+  /** Without this, the agent may write, and has the dependencies. */
+  workspace?: Partial<WorkspaceOptions>;
   model?: { id?: string | null; stronger?: boolean };
   /** For an agent that works beside the job's own, in a conversation of its own. */
   part?: { role: Role; thread: string; agent?: Agent };
