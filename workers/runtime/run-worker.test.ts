@@ -16,7 +16,7 @@ import { CLOSE_MS, queue } from "@/server/platform/queue/queues";
 import { wakeJob } from "@/server/platform/queue/wake-jobs";
 import { defineJob } from "./define-job";
 import { runWorker } from "./run-worker";
-import { MAX_SHORT_JOBS } from "./serve-short-jobs";
+import { MAX_AWAITED_JOBS } from "./serve-short-jobs";
 
 useDatabase();
 const PATIENT = { timeout: 60_000 };
@@ -130,11 +130,11 @@ test("a job that waits behind others never begins once it is cancelled, and goes
   const ask = (id) => awaitJob("hold", { id }, { id }).catch((error) => error.message);
   const { stop } = await workerWith({ hold });
   const own = await queue(`worker-${await pickWorker([])}`);
-  const held = Array.from({ length: MAX_SHORT_JOBS }, (_, index) => ask(`held ${index}`));
-  await expect.poll(() => begun.length, PATIENT).toBe(MAX_SHORT_JOBS);
+  const held = Array.from({ length: MAX_AWAITED_JOBS }, (_, index) => ask(`held ${index}`));
+  await expect.poll(() => begun.length, PATIENT).toBe(MAX_AWAITED_JOBS);
 
   const cancelled = ask("cancelled");
-  await expect.poll(() => own.getActiveCount(), PATIENT).toBe(MAX_SHORT_JOBS + 1);
+  await expect.poll(() => own.getActiveCount(), PATIENT).toBe(MAX_AWAITED_JOBS + 1);
   await cancelJob("cancelled");
   await cancelJob("held 0");
   expect(await cancelled).toBe("It was stopped.");
@@ -142,11 +142,11 @@ test("a job that waits behind others never begins once it is cancelled, and goes
   held.push(ask("last to begin"));
   await expect.poll(() => begun.at(-1), PATIENT).toBe("last to begin");
   const left = ask("left");
-  await expect.poll(() => own.getActiveCount(), PATIENT).toBe(MAX_SHORT_JOBS + 1);
+  await expect.poll(() => own.getActiveCount(), PATIENT).toBe(MAX_AWAITED_JOBS + 1);
   await stop();
   await workerWith({ hold: { ...hold, run: async () => "elsewhere" } });
   expect(await left).toBe("elsewhere");
-  expect(begun.slice(MAX_SHORT_JOBS)).toEqual(["last to begin"]);
+  expect(begun.slice(MAX_AWAITED_JOBS)).toEqual(["last to begin"]);
   await Promise.all(held);
 });
 
@@ -201,4 +201,15 @@ test("a worker that stops while it takes a lease waits for that work, and hands 
   await locker.query("ROLLBACK").finally(() => locker.release());
   await stopped;
   expect((await loadRun("r")).work.survey).toMatchObject({ lease: null, delay: { reason: "Its worker stopped." } });
+});
+
+test("woken jobs that hang, as the syncs of many projects do when their forge is down, hold up no other", async () => {
+  const hang = { payload: NO_PAYLOAD, run: (_, { signal }) => once(signal, "abort") };
+  const notify = { payload: NO_PAYLOAD, run: vi.fn(async () => {}) };
+  await workerWith({ hang, notify });
+  for (let project = 0; project < 40; project++) wakeJob("hang", {});
+  const short = await queue("short");
+  await expect.poll(() => short.getActiveCount(), PATIENT).toBe(40);
+  wakeJob("notify", {});
+  await expect.poll(() => notify.run.mock.calls.length, PATIENT).toBe(1);
 });

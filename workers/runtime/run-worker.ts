@@ -14,7 +14,7 @@ import { forgetDeadNeighbours, forgetWorkers, heartbeat } from "./heartbeat";
 import { keepSchedules, repeat } from "./keep-schedules";
 import type { Duty } from "./route-job";
 import { MAX_LEASES, serveLeasedWork } from "./serve-leased-work";
-import { MAX_SHORT_JOBS, serveShortJobs } from "./serve-short-jobs";
+import { serveShortJobs } from "./serve-short-jobs";
 
 /** A disk that was full for a moment spoils the work under way too, so it is looked at this often. */
 const WATCH_DISK_MS = 100;
@@ -56,7 +56,8 @@ export async function runWorker(catalogue: Catalogue, duty: Duty): Promise<Runni
   const [own, ...shared] = await Promise.all([
     // There is room for short jobs even when passed work has taken every lease.
     consume(`worker-${worker.id}`, 2 * MAX_LEASES, serve),
-    ...(duty === "answers" ? [] : [consume("work", MAX_LEASES, serve), consume("short", MAX_SHORT_JOBS, serve)]),
+    // Woken jobs wait on forges and channels, and those that hang must leave room for the rest.
+    ...(duty === "answers" ? [] : [consume("work", MAX_LEASES, serve), consume("short", MAX_LEASES, serve)]),
   ]);
   keepSchedules(worker, catalogue.short, short.runHere, stopping.signal);
   void repeat(WATCH_DISK_MS, stopped.signal, () => leased.running.size > 0 && isDiskFull());

@@ -11,7 +11,7 @@ import { type JobControls, parsePayload, type ShortJob } from "./define-job";
 import { ownObstacle } from "./own-obstacle";
 import { isMeantFor, passOn, type ThisWorker } from "./route-job";
 
-export const MAX_SHORT_JOBS = 16;
+export const MAX_AWAITED_JOBS = 16;
 
 interface ShortJobRunner {
   serve(job: Job): Promise<void>;
@@ -24,7 +24,7 @@ interface ShortJobRunner {
 
 export function serveShortJobs(worker: ThisWorker, jobs: Record<string, ShortJob>): ShortJobRunner {
   const running = new Set<{ awaitedAs?: string; controller: AbortController; task: Promise<unknown> }>();
-  const answering = new PQueue({ concurrency: MAX_SHORT_JOBS });
+  const answering = new PQueue({ concurrency: MAX_AWAITED_JOBS });
   const stopped = new AbortController();
   let isStopping = false;
 
