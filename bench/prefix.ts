@@ -68,7 +68,6 @@ async function measurePrefix(provider: Provider): Promise<number> {
     const input = {
       contract,
       settings,
-      governance: [],
       articles: [],
       dependencies: [],
       requestFile: async () => ({ granted: false, reason: "" }),

@@ -8,6 +8,7 @@ import type { TokenUsage } from "@/server/core/models/usage";
 import { contractSchema } from "@/server/core/run/plan/contract";
 import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
 import { memoryHost } from "@/workers/agent/memory-host";
+import { type Background, withBackground } from "@/workers/agent/roles/background";
 import { type CoderInput, coderTask } from "@/workers/agent/roles/coder";
 import { runTask } from "@/workers/agent/run-task";
 import type { Session } from "@/workers/agent/session";
@@ -30,11 +31,11 @@ export const contract = contractSchema.parse({
 
 export function coderInput(changes: Partial<CoderInput> = {}): CoderInput {
   const requestFile = async () => ({ granted: true, reason: "Nobody claims it." });
-  return { contract, settings, governance: [], articles: [], dependencies: [], feedback: [], requestFile, ...changes };
+  return { contract, settings, articles: [], dependencies: [], feedback: [], requestFile, ...changes };
 }
 
-export function runCoder(session: Session, input: CoderInput) {
-  return runTask(session, coderTask(input));
+export function runCoder(session: Session, input: CoderInput, background: Background = { governance: [] }) {
+  return runTask(session, withBackground(coderTask(input), background));
 }
 
 /** A real sandbox, closed when the test ends. */

@@ -22,7 +22,7 @@ interface ExecutorRequest {
 }
 
 /** The model for a role: the one named, the stronger one if asked for, the agent's own, the role's, or the default. */
-async function chooseModel(options: ExecutorRequest): Promise<ModelEndpoint> {
+export async function chooseModel(options: ExecutorRequest): Promise<ModelEndpoint> {
   const settings = await readModelSettings();
   const id =
     options.id ??

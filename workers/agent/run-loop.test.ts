@@ -101,12 +101,12 @@ describe("resuming", () => {
   test("a contract that has changed since the last prompt is given again", async () => {
     const { model, session } = await scriptedSession(() => submit);
     const governance = [{ name: "MISSION.md", text: "THE MISSION" }];
-    await runCoder(session, coderInput({ governance }));
-    const changed = coderInput({ governance, contract: { ...contract, objective: "Say goodbye." } });
-    await runCoder({ ...session, promptId: "second" }, changed);
+    await runCoder(session, coderInput(), { governance });
+    const changed = coderInput({ contract: { ...contract, objective: "Say goodbye." } });
+    await runCoder({ ...session, promptId: "second" }, changed, { governance });
     expect(model.requests[1].prompt).toContain("Say goodbye.");
     expect(model.requests[1].prompt).not.toContain("THE MISSION");
-    await runCoder({ ...session, promptId: "third" }, coderInput({ governance }));
+    await runCoder({ ...session, promptId: "third" }, coderInput(), { governance });
     expect(model.requests[2].prompt).toContain("Say hello.");
   });
 

@@ -29,5 +29,3 @@ export interface Session {
   attempt?: number;
   signal: AbortSignal;
 }
-
-export type Documents = { name: string; text: string }[];

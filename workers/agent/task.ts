@@ -21,6 +21,8 @@ export interface AgentTask<Ending> {
   /** Given only to an agent whose working tools can change files. */
   toolsForWriters?: Tool[];
   extraTools?: Tool[];
+  /** Whether the agent may read the repository's skills. */
+  usesSkills?: boolean;
   endings: EndingTool<Ending>[];
   /** For a task with no ending tool: the first reply without a call is its answer. */
   answer?(text: string): Ending;

@@ -1,20 +1,10 @@
 import { z } from "zod";
 import type { Contract } from "@/server/core/run/plan/contract";
-import type { Documents } from "../session";
 import type { AgentTask } from "../task";
 import { proseSchema } from "../tools/tool";
-import {
-  type Background,
-  background,
-  contractSection,
-  documents,
-  paragraphs,
-  READ_ONLY_TOOLS,
-  section,
-} from "./sections";
-import { skillTools } from "./skill-tools";
+import { contractSection, type Documents, documents, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
 
-interface AdviserInput extends Background {
+interface AdviserInput {
   role: "researcher" | "designer";
   question: string;
   contract: Contract;
@@ -32,7 +22,6 @@ export function adviserTask(input: AdviserInput): AgentTask<{ notes: string }> {
   return {
     role: input.role,
     material: [
-      ...background(input),
       ...documents("article", input.articles),
       ...documents("notes", input.notes),
       ...[input.contract, ...input.dependents].map(contractSection),
@@ -42,7 +31,7 @@ export function adviserTask(input: AdviserInput): AgentTask<{ notes: string }> {
       "Answer the question for the coders of these contracts, and call submit_notes.",
     ),
     workingTools: [...READ_ONLY_TOOLS, "bash"],
-    extraTools: skillTools(input),
+    usesSkills: true,
     endings: [{ name: "submit_notes", description: "Hand your notes to the coders.", schema: notesSchema }],
   };
 }

@@ -3,24 +3,21 @@ import { z } from "zod";
 import { outputChecker } from "@/server/core/agents/output-schema";
 import { type Contract, WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
-import type { Documents } from "../session";
 import type { AgentTask, EndingTool } from "../task";
 import { installDependenciesTool } from "../tools/command-tools";
 import { argumentSchema, defineTool, failure, proseSchema, type Tool } from "../tools/tool";
 import {
-  type Background,
-  background,
   bullets,
   contractSection,
+  type Documents,
   documents,
   feedbackSections,
   paragraphs,
   section,
   settingsSection,
 } from "./sections";
-import { skillTools } from "./skill-tools";
 
-export interface CoderInput extends Background {
+export interface CoderInput {
   contract: Contract;
   settings: RepoSettings;
   articles: Documents;
@@ -113,28 +110,23 @@ function dependencySection({ key, title, summary, output }: CoderInput["dependen
   return section("dependency", paragraphs(title, summary, result), key);
 }
 
-function material(input: CoderInput): string[] {
-  return [
-    ...background(input),
-    settingsSection(input.settings),
-    gateOutputSection(input.gateOutput),
-    ...documents("article", input.articles),
-    ...documents("notes", input.notes ?? []),
-    ...input.dependencies.map(dependencySection),
-    contractSection(input.contract),
-    section("output-schema", JSON.stringify(input.contract.outputSchema)),
-  ];
-}
-
 export function coderTask(input: CoderInput): AgentTask<CoderEnding> {
   const { tools, outputSchema } = input.contract;
   return {
     role: "coder",
-    material: material(input),
+    material: [
+      settingsSection(input.settings),
+      gateOutputSection(input.gateOutput),
+      ...documents("article", input.articles),
+      ...documents("notes", input.notes ?? []),
+      ...input.dependencies.map(dependencySection),
+      contractSection(input.contract),
+      section("output-schema", JSON.stringify(input.contract.outputSchema)),
+    ],
     request: request(input),
     workingTools: WORKING_TOOLS.filter((name) => tools?.includes(name) ?? true),
     toolsForWriters: [requestFileTool(input.requestFile), installDependenciesTool],
-    extraTools: skillTools(input),
+    usesSkills: true,
     endings: [outputSchema ? submitWorkWithOutput(outputSchema) : submitWork, giveUp],
   };
 }

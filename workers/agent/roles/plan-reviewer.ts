@@ -3,17 +3,9 @@ import type { PlanDraft } from "@/server/core/run/plan/contract";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentTask } from "../task";
 import { submitReview } from "./reviewer";
-import {
-  type Background,
-  background,
-  bullets,
-  paragraphs,
-  READ_ONLY_TOOLS,
-  section,
-  settingsSection,
-} from "./sections";
+import { bullets, paragraphs, READ_ONLY_TOOLS, section, settingsSection } from "./sections";
 
-interface PlanReviewerInput extends Background {
+interface PlanReviewerInput {
   brief: string;
   settings: RepoSettings;
   plan: PlanDraft;
@@ -28,7 +20,7 @@ export function planReviewerTask(input: PlanReviewerInput): AgentTask<Review> {
   );
   return {
     role: "plan-reviewer",
-    material: [...background(input), settingsSection(input.settings), section("brief", input.brief)],
+    material: [settingsSection(input.settings), section("brief", input.brief)],
     request,
     workingTools: READ_ONLY_TOOLS,
     endings: [submitReview],

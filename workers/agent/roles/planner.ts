@@ -2,19 +2,9 @@ import { type PlanDraft, planDraftSchema } from "@/server/core/run/plan/contract
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentTask } from "../task";
 import { filesSection, importsSection, importsTool } from "./repository-map";
-import {
-  type Background,
-  background,
-  bullets,
-  feedbackSections,
-  paragraphs,
-  READ_ONLY_TOOLS,
-  section,
-  settingsSection,
-} from "./sections";
-import { skillTools } from "./skill-tools";
+import { bullets, feedbackSections, paragraphs, READ_ONLY_TOOLS, section, settingsSection } from "./sections";
 
-interface PlannerInput extends Background {
+interface PlannerInput {
   brief: string;
   settings: RepoSettings;
   needsGates: boolean;
@@ -49,7 +39,6 @@ export function plannerTask(input: PlannerInput): AgentTask<PlanDraft> {
   return {
     role: "planner",
     material: [
-      ...background(input),
       settingsSection(input.settings),
       section("specialists", bullets(input.specialists)),
       section("articles", bullets(input.articles)),
@@ -59,7 +48,8 @@ export function plannerTask(input: PlannerInput): AgentTask<PlanDraft> {
     ],
     request: request(input),
     workingTools: READ_ONLY_TOOLS,
-    extraTools: [importsTool(input.imports), ...skillTools(input)],
+    extraTools: [importsTool(input.imports)],
+    usesSkills: true,
     endings: [
       { name: "submit_plan", description: "Submit the whole plan.", schema: planDraftSchema, check: input.check },
     ],

@@ -3,12 +3,11 @@ import { type Review, reviewSchema, type Severity } from "@/server/core/run/find
 import type { AgentTask, EndingTool } from "../task";
 import { keepBothEnds } from "../tools/cut-output";
 import { defineTool, type Tool } from "../tools/tool";
-import { type Background, background, bullets, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
-import { skillTools } from "./skill-tools";
+import { bullets, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
 import { type Diff, diffSection, type Subject, subjectSections } from "./subject";
 
 /** The reviewer is held out: there is no place here for anything that the coder or the planner said. */
-interface ReviewerInput extends Background {
+interface ReviewerInput {
   subject: Subject;
   diff: Diff;
   earlierFindings: { id: string; severity: Severity; summary: string; file?: string; fate: string }[];
@@ -64,10 +63,11 @@ function request({ subject, diff, earlierFindings }: ReviewerInput): string {
 export function reviewerTask(input: ReviewerInput): AgentTask<Review> {
   return {
     role: "reviewer",
-    material: [...background(input), ...subjectSections(input.subject)],
+    material: subjectSections(input.subject),
     request: request(input),
     workingTools: [...READ_ONLY_TOOLS, "bash"],
-    extraTools: [gateResultsTool(input.gateResults), ...skillTools(input)],
+    extraTools: [gateResultsTool(input.gateResults)],
+    usesSkills: true,
     endings: [submitReview],
   };
 }

@@ -6,9 +6,9 @@ import type { Taxonomy } from "@/server/core/library/taxonomy";
 import type { Contract } from "@/server/core/run/plan/contract";
 import type { AgentTask } from "../task";
 import { filesSection } from "./repository-map";
-import { type Background, background, bullets, contractSection, READ_ONLY_TOOLS, section } from "./sections";
+import { bullets, contractSection, READ_ONLY_TOOLS, section } from "./sections";
 
-interface LessonsInput extends Background {
+interface LessonsInput {
   taxonomy: Taxonomy;
   existing: Lesson[];
   contracts: Contract[];
@@ -42,7 +42,6 @@ export function lessonsTask(input: LessonsInput): AgentTask<Distillation> {
   return {
     role: "scribe",
     material: [
-      ...background(input),
       section("taxonomy", bullets(categories)),
       section("existing-lessons", bullets(existing)),
       ...input.contracts.map(contractSection),
@@ -63,12 +62,10 @@ export function lessonsTask(input: LessonsInput): AgentTask<Distillation> {
 
 const articlesSchema = z.object({ articles: z.array(articleSchema).max(12) });
 
-export function articlesTask(
-  input: Background & { brief: string; files: string[] },
-): AgentTask<{ articles: ArticleDraft[] }> {
+export function articlesTask(brief: string, files: string[]): AgentTask<{ articles: ArticleDraft[] }> {
   return {
     role: "scribe",
-    material: [...background(input), filesSection(input.files), section("brief", input.brief)],
+    material: [filesSection(files), section("brief", brief)],
     request: "Write this project's first articles, and call submit_articles.",
     workingTools: READ_ONLY_TOOLS,
     endings: [{ name: "submit_articles", description: "Submit the articles.", schema: articlesSchema }],

@@ -1,10 +1,10 @@
-import type { Skill } from "@/server/core/library/skill";
 import type { Contract } from "@/server/core/run/plan/contract";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
-import type { Documents } from "../session";
 import { keepBothEnds } from "../tools/cut-output";
 
 const MAX_DOCUMENT_CHARACTERS = 60_000;
+
+export type Documents = { name: string; text: string }[];
 
 export const READ_ONLY_TOOLS = ["read", "grep", "glob"] as const;
 
@@ -25,25 +25,6 @@ export function bullets(items: readonly string[] = []): string {
 
 export function documents(tag: string, all: Documents): string[] {
   return all.map(({ name, text }) => section(tag, keepBothEnds(text, MAX_DOCUMENT_CHARACTERS), name));
-}
-
-/** What every role's first prompt starts with. Governance comes first, as all issues share it. */
-export interface Background {
-  governance: Documents;
-  lessons?: string[];
-  /** The repository's own, from the run's base. */
-  skills?: Skill[];
-  /** The names of the project's reference repositories. */
-  references?: string[];
-}
-
-export function background({ governance, lessons, references = [] }: Background): string[] {
-  const others = references.map((name) => `Another repository is at /reference/${name}, to read only.`);
-  return [
-    ...documents("governance", governance),
-    section("references", others.join("\n")),
-    section("lessons", bullets(lessons)),
-  ];
 }
 
 export function settingsSection({ setup, prepare, gates, services, limits, ...rest }: RepoSettings): string {

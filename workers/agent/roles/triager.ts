@@ -1,19 +1,15 @@
 import { type Triage, triageSchema } from "@/server/core/run/plan/brief";
+import type { Run } from "@/server/core/run/state";
 import type { AgentTask } from "../task";
-import { type Background, background, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
+import { paragraphs, READ_ONLY_TOOLS, section } from "./sections";
 
-interface TriagerInput extends Background {
-  brief: string;
-  answers: { question: string; answer: string }[];
-}
-
-export function triagerTask(input: TriagerInput): AgentTask<Triage> {
-  const answers = input.answers.map(({ question, answer }) =>
+export function triagerTask({ brief, answers }: Pick<Run, "brief" | "answers">): AgentTask<Triage> {
+  const answered = answers.map(({ question, answer }) =>
     paragraphs(section("question", question), section("answer", answer)),
   );
   return {
     role: "triager",
-    material: [...background(input), section("brief", input.brief), ...answers],
+    material: [section("brief", brief), ...answered],
     request: "Triage this brief, and call submit_triage.",
     workingTools: READ_ONLY_TOOLS,
     endings: [

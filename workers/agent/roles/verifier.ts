@@ -2,10 +2,10 @@ import { placeOf } from "@/server/core/evidence/wording";
 import { type Defect, type Verdict, verdictSchema } from "@/server/core/run/findings/defect";
 import { WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import type { AgentTask } from "../task";
-import { type Background, background, paragraphs, section } from "./sections";
+import { paragraphs, section } from "./sections";
 import { type Diff, diffSection, type Subject, subjectSections } from "./subject";
 
-interface VerifierInput extends Background {
+interface VerifierInput {
   subject: Subject;
   diff: Diff;
   finding: Defect;
@@ -20,7 +20,7 @@ export function verifierTask(input: VerifierInput): AgentTask<Verdict> {
   );
   return {
     role: "verifier",
-    material: [...background(input), ...subjectSections(input.subject), diffSection(input.diff)],
+    material: [...subjectSections(input.subject), diffSection(input.diff)],
     request,
     workingTools: WORKING_TOOLS,
     endings: [

@@ -10,7 +10,7 @@ import { readThread } from "@/server/runs/read-thread";
 import { answeredTurns, promptIndex } from "@/workers/agent/conversation";
 import { type CoderEnding, type CoderInput, coderTask } from "@/workers/agent/roles/coder";
 import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
-import { articlesFor, backgroundFor } from "@/workers/jobs/roles/background";
+import { articlesFor } from "@/workers/jobs/roles/background";
 import { runRole } from "@/workers/jobs/roles/run-role";
 import type { Job } from "@/workers/runtime/leased-job";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
@@ -32,7 +32,6 @@ async function coderInput(context: JobContext, key: string, { conflicts }: Prepa
       return { key: name, title: contract.title, summary: candidate?.summary ?? "", output: candidate?.output };
     }),
     settings,
-    ...(await backgroundFor(context)),
     gateOutput: job.run.signed?.baseline.written,
     articles: await articlesFor(context, key),
     async requestFile(path, reason) {

@@ -1,9 +1,7 @@
 import { issueAt, issuesInOrder } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import type { Diff, Subject } from "@/workers/agent/roles/subject";
-import type { Documents } from "@/workers/agent/session";
 import type { JobContext } from "@/workers/jobs/context/job-context";
-import { backgroundFor } from "@/workers/jobs/roles/background";
 
 const MAX_DIFF_BYTES = 200_000;
 
@@ -19,10 +17,7 @@ function subjectOf(run: Run, issue: string | null): Subject {
 export async function judgeInput(
   context: JobContext,
   { issue, base, commit }: { issue: string | null; base: string; commit: string },
-): Promise<{ subject: Subject; diff: Diff; governance: Documents; lessons: string[] }> {
-  const [diff, background] = await Promise.all([
-    context.repository.diff(base, commit, { maxBytes: MAX_DIFF_BYTES }),
-    backgroundFor(context),
-  ]);
-  return { subject: subjectOf(context.job.run, issue), diff, ...background };
+): Promise<{ subject: Subject; diff: Diff }> {
+  const diff = await context.repository.diff(base, commit, { maxBytes: MAX_DIFF_BYTES });
+  return { subject: subjectOf(context.job.run, issue), diff };
 }

@@ -73,7 +73,7 @@ async function judge(job: Job, change: Reviewed): Promise<void> {
   const defects = defectsOf(review, criteria);
   // They run in turn, as one that must wait gives up the job's lease, and with it any reply that another is paying for.
   for (const agent of await extraReviewers(context, change.files)) {
-    const extra = await ask({ role: "reviewer", agent, thread: `${job.key}:${agent.name}` });
+    const extra = await ask({ agent, thread: `${job.key}:${agent.name}` });
     if (!extra) return;
     defects.push(...defectsOf(extra, criteria));
   }

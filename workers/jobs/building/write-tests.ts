@@ -2,7 +2,6 @@ import { event, type RunEvent } from "@/server/core/run/events";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import { testerTask } from "@/workers/agent/roles/tester";
 import { openJobContext } from "@/workers/jobs/context/job-context";
-import { backgroundFor } from "@/workers/jobs/roles/background";
 import { runToVerdict } from "@/workers/jobs/roles/run-role";
 import type { Job } from "@/workers/runtime/leased-job";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
@@ -30,9 +29,8 @@ export async function writeTests(job: Job<"write-tests">): Promise<void> {
     ]);
   }
 
-  const input = { contract: issue.contract, ...(await backgroundFor(context)), settings };
   const options = { commit, attempt: lastAttempt(issue).number, checkpoint };
-  if (!(await runToVerdict(context, options, testerTask(input)))) return;
+  if (!(await runToVerdict(context, options, testerTask({ contract: issue.contract, settings })))) return;
   const paths = (await repository.changes(base, commit))
     .filter(({ status }) => status === "added")
     .map(({ path }) => path);

@@ -10,12 +10,11 @@ import {
   type ChatTask,
 } from "@/server/core/chat/chat";
 import type { WorkEvent } from "@/server/core/work/events";
+import { chooseModel } from "@/server/models/choose-executor";
 import { NO_PROJECT } from "@/server/platform/projections/project-work";
 import { readThread } from "@/server/runs/read-thread";
 import { builderTask, type CardRequest } from "@/workers/agent/roles/builder";
 import { standaloneTask } from "@/workers/agent/roles/standalone";
-import { runTask } from "@/workers/agent/run-task";
-import type { Session } from "@/workers/agent/session";
 import { emptyWorkspaceOptions } from "@/workers/jobs/context/empty-workspace";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { runAgent } from "@/workers/jobs/roles/run-agent";
@@ -29,9 +28,8 @@ type ChatJob = AnyJob<Chat, ChatEvent, ChatTask>;
 const ROLE = "builder";
 
 /** Marks live text with its call, so that a viewer can drop what arrives after the reply itself. */
-function streaming(job: ChatJob, session: Session): Session {
-  const onText = (text: string): void => job.live(Object.keys(job.latest().meter.reservations)[0] ?? null, text);
-  return { ...session, host: { ...session.host, onText } };
+function liveText(job: ChatJob): (text: string) => void {
+  return (text) => job.live(Object.keys(job.latest().meter.reservations)[0] ?? null, text);
 }
 
 async function reply(job: ChatJob, step: ChatStep & { kind: "reply" }, empty: WorkspaceOptions): Promise<void> {
@@ -42,29 +40,20 @@ async function reply(job: ChatJob, step: ChatStep & { kind: "reply" }, empty: Wo
   );
   const { said, news } = step;
   const thread = builderThread(context);
-  const options = {
-    agent: (await readAgent({ name: ROLE })).agent,
-    role: ROLE,
-    thread,
-    model: { id: model },
-    workspace: { ...empty, ...READING },
-  };
-  const result = await runAgent<CardProposal | null>(job, options, async (session) => {
-    const propose = async (request: CardRequest): Promise<CardProposal> =>
-      request.kind === "save"
-        ? proposeSave(request.text, await readThread({ stream: job.stream, thread }))
-        : proposeRun(request, session.model.id);
-    const read = async (name: string): Promise<string> => (await readAgent({ name })).text;
-    const input = { said, news, language, agents, readAgent: read, check: propose };
-    const outcome = await runTask(streaming(job, session), builderTask(input));
-    return outcome.kind === "ended"
-      ? { ...outcome, ending: outcome.ending && (await propose(outcome.ending)) }
-      : outcome;
-  });
+  const propose = async (request: CardRequest): Promise<CardProposal> =>
+    request.kind === "save"
+      ? proposeSave(request.text, await readThread({ stream: job.stream, thread }))
+      : proposeRun(request, (await chooseModel({ role: ROLE, id: model })).id);
+  const read = async (name: string): Promise<string> => (await readAgent({ name })).text;
+  const { agent } = await readAgent({ name: ROLE });
+  const workspace = { ...empty, ...READING };
+  const options = { agent, role: ROLE, thread, model: { id: model }, workspace, onText: liveText(job) };
+  const task = builderTask({ said, news, language, agents, readAgent: read, check: propose });
+  const result = await runAgent(job, options, task);
   if (!result) return;
   await job.record([
     "ending" in result
-      ? { type: "chat.replied", data: { proposal: result.ending } }
+      ? { type: "chat.replied", data: { proposal: result.ending && (await propose(result.ending)) } }
       : { type: "chat.stopped", data: { problem: result.noVerdict } },
   ]);
 }
@@ -89,8 +78,7 @@ async function tryAgent(job: ChatJob, step: ChatStep & { kind: "run" }, empty: W
   const agent = { ...saved, sandbox: { ...saved.sandbox, timeoutMs: card.timeoutMs } };
   const workspace = { ...empty, commit: step.checkpoint ?? empty.commit };
   const options = { agent, role: ROLE, thread: `card:${card.id}`, model: { id: card.model }, workspace, checkpoint };
-  const task = standaloneTask(agent, card.prompt);
-  const result = await runAgent(job, options, (session) => runTask(streaming(job, session), task));
+  const result = await runAgent(job, { ...options, onText: liveText(job) }, standaloneTask(agent, card.prompt));
   if (!result) return;
   const ran = "ending" in result ? { answer: result.ending } : { problem: result.noVerdict };
   await job.record([...result.results, { type: "chat.ran", data: ran }]);

@@ -6,7 +6,7 @@ import { GOVERNANCE_DOCUMENTS, type RepoSettings } from "@/server/core/settings/
 import { showDocument } from "@/server/core/text/show-bytes";
 import type { WorkOwner } from "@/server/core/work/state";
 import { requireRevealed } from "@/server/platform/log/redact";
-import type { Documents } from "@/workers/agent/session";
+import type { Documents } from "@/workers/agent/roles/sections";
 import type { AnyJob, Job } from "@/workers/runtime/leased-job";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { projectEnvironment } from "./project-environment";
@@ -15,7 +15,7 @@ import { type NewCommit, type ProjectRepository, projectRepository } from "./pro
 const MAX_REFUSED_HOSTS = 50;
 
 /** A project's repository at some base, with the settings in force. */
-interface ProjectContext {
+export interface ProjectContext {
   repository: ProjectRepository;
   settings: RepoSettings;
   /** They are read from the base, so that no attempt can rewrite the rules that it is judged by. */

@@ -4,7 +4,6 @@ import { headOf, must, planAt } from "@/server/core/run/lookup";
 import { planSettings } from "@/server/core/run/plan/plan-settings";
 import { planReviewerTask } from "@/workers/agent/roles/plan-reviewer";
 import { openJobContext } from "@/workers/jobs/context/job-context";
-import { backgroundFor } from "@/workers/jobs/roles/background";
 import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
 import type { Job } from "@/workers/runtime/leased-job";
 
@@ -15,7 +14,6 @@ export async function planReview(job: Job<"plan-review">): Promise<void> {
   const context = await openJobContext(job, [commit], planSettings(run, plan));
   const input = {
     brief: run.brief,
-    ...(await backgroundFor(context)),
     settings: context.settings,
     plan: plan.draft,
     warnings: must(plan.analysis, "analysis").warnings,

@@ -9,7 +9,6 @@ import { ownGates } from "@/server/core/run/plan/plan-settings";
 import { plannerTask } from "@/workers/agent/roles/planner";
 import { readImportGraph } from "@/workers/imports/read-import-graph";
 import { openJobContext } from "@/workers/jobs/context/job-context";
-import { backgroundFor } from "@/workers/jobs/roles/background";
 import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
 import type { Job } from "@/workers/runtime/leased-job";
 import { checkClaimedPaths } from "./check-claimed-paths";
@@ -19,9 +18,8 @@ export async function plan(job: Job<"plan">): Promise<void> {
   const commit = headOf(run);
   const context = await openJobContext(job, [commit]);
   const { repository, settings } = context;
-  const [library, background, files, imports] = await Promise.all([
+  const [library, files, imports] = await Promise.all([
     projectLibrary(run.projectId),
-    backgroundFor(context),
     repository.listFiles(commit),
     readImportGraph({ repository, commit }),
   ]);
@@ -44,7 +42,6 @@ export async function plan(job: Job<"plan">): Promise<void> {
     ];
   }
   const input = {
-    ...background,
     brief: [enrichedBrief(run), ...answers].join("\n\n"),
     current: latest && (latest.author || run.signed) ? latest.draft : null,
     feedback: [...must(run.planRequest, "request for a plan").feedback, ...(run.signed ? [progress] : [])],

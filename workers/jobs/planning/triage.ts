@@ -2,13 +2,12 @@ import { enrichedBrief } from "@/server/core/readiness/readiness";
 import { event } from "@/server/core/run/events";
 import { triagerTask } from "@/workers/agent/roles/triager";
 import { openJobContext } from "@/workers/jobs/context/job-context";
-import { backgroundFor } from "@/workers/jobs/roles/background";
 import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
 import type { Job } from "@/workers/runtime/leased-job";
 
 export async function triage(job: Job<"triage">): Promise<void> {
   const context = await openJobContext(job);
-  const input = { brief: enrichedBrief(job.run), answers: job.run.answers, ...(await backgroundFor(context)) };
+  const input = { brief: enrichedBrief(job.run), answers: job.run.answers };
   const options = { commit: context.survey.base, workspace: READING };
   const verdict = await runToVerdict(context, options, triagerTask(input));
   if (verdict) await job.record([event("run.triaged", verdict)]);

@@ -7,9 +7,10 @@ import { parseSkill, type Skill, skillFiles } from "@/server/core/library/skill"
 import { event } from "@/server/core/run/events";
 import { claimsOf, issueAt, issuesInOrder } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
-import { issueOf, roleOf, type Task } from "@/server/core/run/task";
+import { issueOf, type Task } from "@/server/core/run/task";
 import { showDocument } from "@/server/core/text/show-bytes";
-import type { Documents } from "@/workers/agent/session";
+import type { Background } from "@/workers/agent/roles/background";
+import type { Documents } from "@/workers/agent/roles/sections";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 
 const skillsByBase = new LRUCache<string, Skill[]>({ max: 32 });
@@ -37,11 +38,7 @@ async function giveLessons({ job }: JobContext, role: Role): Promise<string[]> {
   return lessons.map(({ text }) => text);
 }
 
-/** What the project tells the job's agent, besides the work itself. */
-export async function backgroundFor(
-  context: JobContext,
-  role = roleOf(context.job.task) as Role,
-): Promise<{ governance: Documents; lessons: string[]; skills: Skill[]; references: string[] }> {
+export async function backgroundFor(context: JobContext, role: Role): Promise<Background> {
   const [governance, lessons, skills] = await Promise.all([
     context.governance(),
     giveLessons(context, role),

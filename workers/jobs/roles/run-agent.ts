@@ -7,8 +7,10 @@ import type { WorkEvent } from "@/server/core/work/events";
 import { handBack, retryLater } from "@/server/core/work/retry";
 import { chooseExecutor } from "@/server/models/choose-executor";
 import { readThread } from "@/server/runs/read-thread";
-import type { AgentHost, AgentOutcome } from "@/workers/agent/agent-host";
+import type { AgentHost } from "@/workers/agent/agent-host";
+import { runTask } from "@/workers/agent/run-task";
 import type { Session } from "@/workers/agent/session";
+import type { AgentTask } from "@/workers/agent/task";
 import type { AnyJob } from "@/workers/runtime/leased-job";
 import { openMeter } from "@/workers/runtime/meter";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
@@ -19,7 +21,7 @@ import { keepSecrets } from "./keep-secrets";
 /** A writer's workspace opens while the model thinks, but only after the request has left. */
 const OPEN_AFTER_MS = 200;
 
-export interface AgentOptions {
+export interface AgentOptions extends Partial<Pick<AgentHost, "messages" | "onText">> {
   agent: Agent;
   /** The role whose model and budget it uses. */
   role: string;
@@ -31,7 +33,6 @@ export interface AgentOptions {
   attempt?: number;
   /** Records tools' results together with the workspace as they left it. */
   checkpoint?: (workspace: Workspace, results: WorkEvent[]) => Promise<unknown>;
-  messages?: AgentHost["messages"];
 }
 
 export type AgentResult<Ending> = ({ ending: Ending } | { noVerdict: string }) & {
@@ -50,7 +51,7 @@ const QUICK_TOOLS = new Set(["write", "edit", "submit_work"]);
 export async function runAgent<Ending>(
   job: AnyJob,
   options: AgentOptions,
-  converse: (session: Session) => Promise<AgentOutcome<Ending>>,
+  task: AgentTask<Ending>,
 ): Promise<AgentResult<Ending> | null> {
   const { key, signal } = job;
   const { agent, role, thread, issue = null } = options;
@@ -103,7 +104,7 @@ export async function runAgent<Ending>(
     reserve: (call) => save().then(() => meter.reserve(call)),
     settle: ({ id }, usage, turn) => meter.settle(id, usage, turn ? [logged(turn)] : []),
     messages: options.messages ?? (() => []),
-    onText: (text) => job.live(null, text),
+    onText: options.onText ?? ((text) => job.live(null, text)),
   };
 
   const promptId = `${key}#${job.owner.retries[key] ?? 0}`;
@@ -121,7 +122,7 @@ export async function runAgent<Ending>(
     attempt: options.attempt,
     signal,
   };
-  const outcome = await converse(keepSecrets(job.stream, session));
+  const outcome = await runTask(keepSecrets(job.stream, session), task);
   clearTimeout(timer);
   if (outcome.kind === "ended") return { ending: outcome.ending, workspace: await opening, results };
   if (outcome.kind === "no-verdict") return { noVerdict: outcome.reason, workspace: await opening, results };

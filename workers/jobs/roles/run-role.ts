@@ -1,11 +1,12 @@
 import type { Agent } from "@/server/core/agents/agent-file";
 import type { Role } from "@/server/core/library/roles";
 import { must } from "@/server/core/run/lookup";
-import { issueOf, roleOf, threadOf } from "@/server/core/run/task";
-import { runTask } from "@/workers/agent/run-task";
+import { issueOf, threadOf } from "@/server/core/run/task";
+import { withBackground } from "@/workers/agent/roles/background";
 import type { AgentTask } from "@/workers/agent/task";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
+import { backgroundFor } from "./background";
 import { chooseAgent } from "./choose-agent";
 import { type AgentOptions, type AgentResult, runAgent, verdictOrStuck } from "./run-agent";
 
@@ -15,17 +16,17 @@ export interface RoleOptions extends Pick<AgentOptions, "attempt" | "checkpoint"
   workspace?: Partial<WorkspaceOptions>;
   model?: { id?: string | null; stronger?: boolean };
   /** For an agent that works beside the job's own, in a conversation of its own. */
-  part?: { role: Role; thread: string; agent?: Agent };
+  part?: { thread: string; agent?: Agent };
 }
 
-/** `runAgent` for the work of a run, with the agent, the model and the workspace that the run has for the role. */
+/** `runAgent` for the work of a run, with the agent, model, workspace and background that the run has for the role. */
 export async function runRole<Ending>(
   context: JobContext,
   { commit, workspace, model, part, ...options }: RoleOptions,
   task: AgentTask<Ending>,
 ): Promise<AgentResult<Ending> | null> {
   const { job } = context;
-  const role = part?.role ?? (must(roleOf(job.task), "role") as Role);
+  const role = task.role as Role;
   const forRole: AgentOptions = {
     ...options,
     role,
@@ -35,7 +36,7 @@ export async function runRole<Ending>(
     model: { ...model, id: model?.id ?? job.run.trial?.models[role], builtIn: Boolean(part || model?.id) },
     workspace: { ...context.workspaceOptions(commit), ...workspace },
   };
-  return runAgent(job, forRole, (session) => runTask(session, task));
+  return runAgent(job, forRole, withBackground(task, await backgroundFor(context, role)));
 }
 
 /** As `runRole`, for the roles whose lack of a verdict goes to a person. */

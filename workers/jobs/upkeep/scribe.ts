@@ -7,25 +7,30 @@ import { classifyMistakes, readTaxonomy, unreadMistakes } from "@/server/lessons
 import { readLessons } from "@/server/lessons/read-lessons";
 import { recordDistillation } from "@/server/lessons/record-distillation";
 import { readRun } from "@/server/runs/read-run";
+import { withBackground } from "@/workers/agent/roles/background";
 import { articlesTask, lessonsTask } from "@/workers/agent/roles/scribe";
-import { runTask } from "@/workers/agent/run-task";
 import type { AgentTask } from "@/workers/agent/task";
-import { openProjectContext } from "@/workers/jobs/context/job-context";
+import { openProjectContext, type ProjectContext } from "@/workers/jobs/context/job-context";
 import { assignedAgent } from "@/workers/jobs/roles/choose-agent";
 import { runAgent, verdictOrStuck } from "@/workers/jobs/roles/run-agent";
 import { READING } from "@/workers/jobs/roles/run-role";
 import type { AnyJob, LeasedJob } from "@/workers/runtime/leased-job";
-import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 
 /** The latest lessons, which are all that the scribe is shown. Older ones are still merged by their words. */
 const MAX_EXISTING = 300;
 
 type ScribeWork = AnyJob<ScribeJob, ScribeEvent, typeof SCRIBE_TASK>;
 
-async function ask<Ending>(job: ScribeWork, tree: WorkspaceOptions, task: AgentTask<Ending>): Promise<Ending | null> {
+async function ask<Ending>(
+  job: ScribeWork,
+  context: ProjectContext,
+  commit: string,
+  task: AgentTask<Ending>,
+): Promise<Ending | null> {
   const agent = await assignedAgent(job.owner.projectId, "scribe");
-  const options = { agent, role: "scribe", thread: "scribe", workspace: { ...tree, ...READING } };
-  return verdictOrStuck(job, await runAgent(job, options, (session) => runTask(session, task)));
+  const workspace = { ...context.workspaceOptions(commit), ...READING };
+  const informed = withBackground(task, { governance: await context.governance() });
+  return verdictOrStuck(job, await runAgent(job, { agent, role: "scribe", thread: "scribe", workspace }, informed));
 }
 
 async function lessons(job: ScribeWork, source: Run): Promise<boolean> {
@@ -37,13 +42,12 @@ async function lessons(job: ScribeWork, source: Run): Promise<boolean> {
   const input = {
     mistakes,
     taxonomy: readTaxonomy(),
-    governance: await context.governance(),
     existing: (await readLessons(projectId)).slice(0, MAX_EXISTING),
     contracts: issuesInOrder(source)
       .map(({ contract }) => contract)
       .filter(({ key }) => mistakes.some(({ issueKey }) => issueKey === key)),
   };
-  const distillation = await ask(job, context.workspaceOptions(headOf(source)), lessonsTask(input));
+  const distillation = await ask(job, context, headOf(source), lessonsTask(input));
   if (distillation) await recordDistillation({ runId, projectId, distillation });
   return distillation !== null;
 }
@@ -51,8 +55,7 @@ async function lessons(job: ScribeWork, source: Run): Promise<boolean> {
 async function articles(job: ScribeWork, { brief }: Run): Promise<boolean> {
   const { projectId, base } = job.owner;
   const context = await openProjectContext(job, job.owner);
-  const input = { brief, governance: await context.governance(), files: await context.repository.listFiles(base) };
-  const written = await ask(job, context.workspaceOptions(base), articlesTask(input));
+  const written = await ask(job, context, base, articlesTask(brief, await context.repository.listFiles(base)));
   if (written) await addFirstArticles({ projectId, drafts: written.articles });
   return written !== null;
 }

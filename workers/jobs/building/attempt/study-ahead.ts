@@ -2,9 +2,9 @@ import { event } from "@/server/core/run/events";
 import { issueAt, issuesInOrder, lastAttempt } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { adviserTask } from "@/workers/agent/roles/adviser";
-import type { Documents } from "@/workers/agent/session";
+import type { Documents } from "@/workers/agent/roles/sections";
 import type { JobContext } from "@/workers/jobs/context/job-context";
-import { articlesFor, backgroundFor } from "@/workers/jobs/roles/background";
+import { articlesFor } from "@/workers/jobs/roles/background";
 import { runToVerdict } from "@/workers/jobs/roles/run-role";
 
 /** In this order, so that the designer has the researcher's notes. */
@@ -38,10 +38,9 @@ export async function studyAhead(context: JobContext, key: string, commit: strin
       dependents,
       contract: issue.contract,
       notes: notesFor(job.latest(), key),
-      ...(await backgroundFor(context, role)),
       articles: await articlesFor(context, key),
     };
-    const part = { role, thread: `code:${key}:${role}` };
+    const part = { thread: `code:${key}:${role}` };
     const answer = await runToVerdict(
       context,
       { commit, attempt, part, workspace: { access: "read-only" } },
