@@ -1,8 +1,8 @@
+import { type Watch, whenWoken } from "@/server/platform/log/wait-for";
 import { cancelJob, watchLive } from "@/server/platform/log/watch";
 import { newId } from "@/server/platform/new-id";
 import { awaitJob } from "@/server/platform/queue/await-job";
 import type { JobResult } from "@/server/platform/queue/jobs";
-import { wakeUp } from "@/server/views/wake-up";
 
 const TIME_LIMIT_MS = 2 * 3_600_000;
 /** For a reader that cannot keep up. */
@@ -14,30 +14,28 @@ type CheckNews =
 /** Has a worker do `millwright check`, for as long as somebody reads. Nothing of it is stored. */
 export async function* followCheck(projectId: string, signal: AbortSignal | undefined): AsyncGenerator<CheckNews> {
   const checkId = newId();
-  const { wake, woken } = wakeUp(signal);
   let unsent = "";
-  let ended = false;
-  const unwatch = await watchLive(checkId, ({ text }) => {
-    unsent = (unsent + text).slice(-MAX_UNSENT);
-    wake();
-  });
-  try {
-    yield { type: "started" };
-    const verdict = awaitJob("check-project", { projectId, checkId }, { id: checkId, timeLimitMs: TIME_LIMIT_MS });
-    void Promise.allSettled([verdict]).then(() => {
-      ended = true;
+  let settled: Promise<JobResult<"check-project">> | undefined;
+  const watchOutput: Watch = (wake) =>
+    watchLive(checkId, ({ text }) => {
+      unsent = (unsent + text).slice(-MAX_UNSENT);
       wake();
     });
-    while (await woken()) {
-      const [text, last] = [unsent, ended];
-      unsent = "";
-      if (text) yield { type: "output", text };
-      if (!last) continue;
-      yield { type: "verdict", ...(await verdict) };
-      return;
-    }
-  } finally {
-    unwatch();
-    await cancelJob(checkId);
+  const runCheck: Watch = async (wake) => {
+    const job = awaitJob("check-project", { projectId, checkId }, { id: checkId, timeLimitMs: TIME_LIMIT_MS });
+    void Promise.allSettled([job]).then(() => {
+      settled = job;
+      wake();
+    });
+    return () => cancelJob(checkId);
+  };
+  yield { type: "started" };
+  for await (const _ of whenWoken(signal, watchOutput, runCheck)) {
+    const [text, verdict] = [unsent, settled];
+    unsent = "";
+    if (text) yield { type: "output", text };
+    if (!verdict) continue;
+    yield { type: "verdict", ...(await verdict) };
+    return;
   }
 }

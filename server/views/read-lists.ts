@@ -2,11 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Need, RunStatus } from "@/server/core/run/state";
 import type { InboxItem, Issue, Prisma, Run } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
+import { whenWoken } from "@/server/platform/log/wait-for";
 import { watchStream } from "@/server/platform/log/watch";
 import type { Caller } from "@/server/platform/trpc/context";
 import { askedProjects, inProjects } from "@/server/platform/trpc/project-scope";
 import type { IssueSummary } from "./live-run";
-import { wakeUp } from "./wake-up";
 
 interface ListFilter {
   projectId?: string;
@@ -77,14 +77,8 @@ const PAUSE_MS = 1_000;
 
 /** Tells a list to read itself again: once on connecting, and then at most once a second. It carries no data. */
 export async function* streamChanges(signal: AbortSignal | undefined): AsyncGenerator<null> {
-  const { wake, woken } = wakeUp(signal);
-  const stop = await watchStream(null, wake);
-  try {
-    do {
-      yield null;
-      await sleep(PAUSE_MS);
-    } while (await woken());
-  } finally {
-    stop();
+  for await (const _ of whenWoken(signal, (wake) => watchStream(null, wake))) {
+    yield null;
+    await sleep(PAUSE_MS);
   }
 }

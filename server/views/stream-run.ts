@@ -1,10 +1,10 @@
 import { type TrackedEnvelope, tracked } from "@trpc/server";
 import { untilClosed } from "@/server/platform/db/close-database";
 import { runStream } from "@/server/platform/log/streams";
+import { type Watch, whenWoken } from "@/server/platform/log/wait-for";
 import { type LiveText, watchLive, watchStream } from "@/server/platform/log/watch";
 import type { RunUpdate } from "./live-run";
 import { type FeedCursor, RunFeed } from "./run-feed";
-import { wakeUp } from "./wake-up";
 
 /** Of each step's unsent text, a slow viewer gets only the end. */
 const MAX_UNSENT = 16_000;
@@ -22,26 +22,23 @@ export async function* streamRun(options: {
   const feed = feeds.get(runId) ?? new RunFeed(runId);
   feeds.set(runId, feed);
   feed.viewers += 1;
-  const { wake, woken } = wakeUp(signal);
   const unsent = new Map<string, LiveText>();
-  const stops: (() => void)[] = [];
-  const onGrown = (): void => {
-    feed.forget();
-    wake();
-  };
+  const watchLog: Watch = (wake) =>
+    watchStream(runStream(runId), () => {
+      feed.forget();
+      wake();
+    });
+  const watchText: Watch = (wake) =>
+    watchLive(runId, ({ work, gate, text }) => {
+      const key = `${work} ${gate}`;
+      unsent.set(key, { work, gate, text: ((unsent.get(key)?.text ?? "") + text).slice(-MAX_UNSENT) });
+      wake();
+    });
+  let cursor: FeedCursor = { seq: after, state: null };
   try {
-    stops.push(await watchStream(runStream(runId), onGrown));
-    stops.push(
-      await watchLive(runId, ({ work, gate, text }) => {
-        const key = `${work} ${gate}`;
-        unsent.set(key, { work, gate, text: ((unsent.get(key)?.text ?? "") + text).slice(-MAX_UNSENT) });
-        wake();
-      }),
-    );
-    // The log may have grown while nobody was watching.
-    feed.forget();
-    let cursor: FeedCursor = { seq: after, state: null };
-    do {
+    for await (const _ of whenWoken(signal, watchLog, watchText)) {
+      // The log may have grown before this viewer began to watch.
+      if (!cursor.state) feed.forget();
       const texts = [...unsent.values()];
       unsent.clear();
       if (texts.length > 0) yield tracked(String(cursor.seq), { texts });
@@ -49,10 +46,9 @@ export async function* streamRun(options: {
       if (!advance) continue;
       cursor = advance.cursor;
       yield tracked(String(cursor.seq), { update: advance.update });
-    } while (await woken());
+    }
   } finally {
     feed.viewers -= 1;
     if (feed.viewers === 0) feeds.delete(runId);
-    for (const stop of stops) stop();
   }
 }
