@@ -7,8 +7,6 @@ export interface ModelAccess extends ModelEndpoint {
   contextTokens?: number;
   /** The most that one reply may have. */
   outputTokens?: number;
-  /** Default: yes for Anthropic and OpenAI, no for a compatible server. */
-  seesImages?: boolean;
   /** Puts marks for the secrets into all that the model is sent, and the secrets back into what it answers. */
   secrets?: {
     hide<Request>(request: Request): Promise<Request>;

@@ -1,4 +1,4 @@
-import { type Harness, harnessProblem } from "@/server/core/agents/harness";
+import type { Harness } from "@/server/core/agents/harness";
 import type { Turn } from "@/server/core/agents/turn";
 import { must } from "@/server/core/run/lookup";
 import type { ExecResult } from "@/workers/sandbox/workspace/workspace";
@@ -73,8 +73,6 @@ async function runOnce<Ending>(harness: Harness, run: HarnessRun<Ending>): Promi
 /** Like `runLoop`, but an outside agent does the work, and the journal is filled from its traffic at the gateway. */
 export async function runHarness<Ending>(session: Session, task: AgentTask<Ending>): Promise<AgentOutcome<Ending>> {
   const harness = must(session.harness, "harness");
-  const problem = harnessProblem(harness, session.model.id);
-  if (problem) return { kind: "refused", reason: problem };
   // With a shell an agent can do all that its own tools can. Without one it gets Millwright's tools instead.
   const onlyOurTools = !allowedTools(session, task.workingTools).includes("bash");
   const journal = new Journal(session.host);

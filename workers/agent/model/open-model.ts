@@ -39,6 +39,6 @@ export async function openModel(access: ModelAccess): Promise<Model> {
     access,
     client: await openClient(access, provider, patientFetch),
     window: access.contextTokens ?? contextWindow(access.id, access.baseUrl) ?? UNKNOWN_WINDOW,
-    seesImages: access.seesImages ?? provider !== "openai-compatible",
+    seesImages: provider !== "openai-compatible",
   };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { tally } from "@/server/core/gates/reports/test-names";
 import { keepStart } from "../tools/cut-output";
 import { defineTool, type Tool } from "../tools/tool";
 import { paragraphs, section } from "./sections";
@@ -7,12 +8,6 @@ type Imports = Record<string, string[]>;
 
 const MAX_LISTED = 400;
 const MAX_GRAPH_CHARACTERS = 12_000;
-
-function countEach(items: string[]): [item: string, count: number][] {
-  const counts = new Map<string, number>();
-  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
-  return [...counts];
-}
 
 /** Every file if there are few; otherwise folders with counts, as deep as fits. */
 export function filesSection(files: string[]): string {
@@ -24,7 +19,7 @@ export function filesSection(files: string[]): string {
       const folder = file.split("/").slice(0, -1).slice(0, depth).join("/");
       return folder ? `${folder}/` : file;
     });
-    lines = countEach(entries).map(([entry, count]) => (entry.endsWith("/") ? `${entry} (${count} files)` : entry));
+    lines = [...tally(entries)].map(([entry, count]) => (entry.endsWith("/") ? `${entry} (${count} files)` : entry));
     if (lines.length <= MAX_LISTED) break;
   }
   const note = `${files.length} files in all. Use glob to look inside a folder.`;
@@ -36,7 +31,7 @@ export function importsSection(imports: Imports): string {
   const edges = Object.entries(imports).filter(([, targets]) => targets.length > 0);
   const whole = edges.map(([file, targets]) => `${file} -> ${targets.join(", ")}`).join("\n");
   if (whole.length <= MAX_GRAPH_CHARACTERS) return section("imports", whole);
-  const busiest = countEach(Object.values(imports).flat()).sort((a, b) => b[1] - a[1]);
+  const busiest = [...tally(Object.values(imports).flat())].sort((a, b) => b[1] - a[1]);
   const lines = busiest.slice(0, 60).map(([file, count]) => `${file} is imported by ${count}`);
   const note = "These are the most imported. The imports tool has the rest.";
   return section("imports", paragraphs(lines.join("\n"), note));

@@ -1,16 +1,25 @@
 import { z } from "zod";
-import { type Review, reviewSchema, type Severity } from "@/server/core/run/findings/defect";
+import { type Review, reviewSchema } from "@/server/core/run/findings/defect";
+import type { Finding } from "@/server/core/run/findings/state";
 import type { AgentTask, EndingTool } from "../task";
 import { keepBothEnds } from "../tools/cut-output";
 import { defineTool, type Tool } from "../tools/tool";
-import { bullets, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
-import { type Diff, diffSection, type Subject, subjectSections } from "./subject";
+import {
+  bullets,
+  type Diff,
+  diffSection,
+  paragraphs,
+  READ_ONLY_TOOLS,
+  type Subject,
+  section,
+  subjectSections,
+} from "./sections";
 
 /** The reviewer is held out: there is no place here for anything that the coder or the planner said. */
 interface ReviewerInput {
   subject: Subject;
   diff: Diff;
-  earlierFindings: { id: string; severity: Severity; summary: string; file?: string; fate: string }[];
+  earlierFindings: Pick<Finding, "id" | "severity" | "summary" | "file" | "status">[];
   /** Resolves when the gates, which run beside the reviewer, have finished. */
   gateResults: () => Promise<{ text: string; screenshots: { name: string; png: Buffer }[] }>;
 }
@@ -49,7 +58,7 @@ function gateResultsTool(gateResults: ReviewerInput["gateResults"]): Tool {
 
 function request({ subject, diff, earlierFindings }: ReviewerInput): string {
   const earlier = earlierFindings.map(
-    ({ id, severity, summary, file, fate }) => `${id} (${severity}, ${fate}${file ? `, ${file}` : ""}): ${summary}`,
+    ({ id, severity, summary, file, status }) => `${id} (${severity}, ${status}${file ? `, ${file}` : ""}): ${summary}`,
   );
   return paragraphs(
     diffSection(diff),

@@ -2,8 +2,7 @@ import { placeOf } from "@/server/core/evidence/wording";
 import { type Defect, type Verdict, verdictSchema } from "@/server/core/run/findings/defect";
 import { WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import type { AgentTask } from "../task";
-import { paragraphs, section } from "./sections";
-import { type Diff, diffSection, type Subject, subjectSections } from "./subject";
+import { type Diff, diffSection, paragraphs, type Subject, section, subjectSections } from "./sections";
 
 interface VerifierInput {
   subject: Subject;

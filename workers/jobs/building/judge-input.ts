@@ -1,6 +1,6 @@
 import { issueAt, issuesInOrder } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
-import type { Diff, Subject } from "@/workers/agent/roles/subject";
+import type { Diff, Subject } from "@/workers/agent/roles/sections";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 
 const MAX_DIFF_BYTES = 200_000;

@@ -54,13 +54,7 @@ async function judge(job: Job, change: Reviewed): Promise<void> {
   const context = await openJobContext(job, [change.base, commit]);
   const input = {
     ...(await judgeInput(context, change)),
-    earlierFindings: change.earlier.map(({ id, severity, summary, file, status: fate }) => ({
-      id,
-      severity,
-      summary,
-      file,
-      fate,
-    })),
+    earlierFindings: change.earlier,
     async gateResults() {
       await job.until((run) => change.gatesDone(run) || undefined);
       return readGateResults(job.run.id, commit);

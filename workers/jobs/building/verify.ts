@@ -24,14 +24,12 @@ async function secondOpinion(
 /** One judge, with a fresh context, tries to refute one finding. */
 export async function verify(job: Job<"verify">): Promise<void> {
   const { run, task } = job;
-  const { id, severity, summary, file, line, detail, commit, raisedOn: issue } = findingAt(run, task.finding);
+  const finding = findingAt(run, task.finding);
+  const { id, commit, raisedOn: issue } = finding;
   const attempt = issue === null ? undefined : attemptOf(run, { key: issue, commit });
   const base = attempt?.submission?.base ?? must(run.integration, "integration branch").base;
   const context = await openJobContext(job, [base, commit]);
-  const input = {
-    ...(await judgeInput(context, { issue, base, commit })),
-    finding: { severity, summary, file, line, detail },
-  };
+  const input = { ...(await judgeInput(context, { issue, base, commit })), finding };
   const options = { commit, attempt: attempt?.number, model: { id: task.judge } };
   const answer = await (task.judge ? secondOpinion : runToVerdict<Verdict>)(context, options, verifierTask(input));
   if (!answer) return;
