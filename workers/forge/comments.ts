@@ -1,7 +1,7 @@
 import { sameName } from "@/server/core/forge/labels";
 import { forgeText } from "@/server/core/forge/neutralise";
-import { canWrite, type Dialect } from "./dialect";
-import { type ForgeComment, reviewShape } from "./shapes";
+import type { Dialect } from "./dialect";
+import { commentOf, type ForgeComment, reviewShape } from "./shapes";
 
 /** GitHub takes 65,536 characters. */
 export const MAX_BODY = 65_000;
@@ -23,7 +23,7 @@ export class Comments {
     // The words that come with an approval ask for no change.
     const summaries = reviews
       .filter(({ state }) => state !== "APPROVED")
-      .map(({ id, user, body, submitted_at }) => ({ id: `review-${id}`, author: user, body, at: submitted_at ?? 0 }));
+      .map((review) => commentOf("review", { ...review, created_at: review.submitted_at ?? 0 }));
     const onLines = await this.dialect.readLineComments(number, reviews);
     return this.fromWriters([...summaries, ...onLines, ...(await this.readConversation(number))]);
   }
@@ -44,7 +44,7 @@ export class Comments {
     const written = all.filter(({ body }) => body.trim());
     const writers = new Set<string>();
     for (const author of new Set(written.map(({ author }) => author))) {
-      if (await canWrite(this.dialect, author)) writers.add(author);
+      if (await this.dialect.canWrite(author)) writers.add(author);
     }
     return written.filter(({ author }) => writers.has(author)).sort((a, b) => a.at - b.at);
   }
@@ -53,6 +53,6 @@ export class Comments {
   private async readConversation(number: number): Promise<ForgeComment[]> {
     return (await this.dialect.listComments(number))
       .filter(({ body }) => !body.startsWith(MARK))
-      .map(({ id, user, body, created_at }) => ({ id: `comment-${id}`, author: user, body, at: created_at }));
+      .map((comment) => commentOf("comment", comment));
   }
 }

@@ -19,8 +19,7 @@ export interface Dialect {
   gitCredentials: Credentials;
   /** The account that Millwright acts as. */
   readLogin(): Promise<string>;
-  /** Null where the forge does not know the person. */
-  readPermission(login: string): Promise<string | null>;
+  canWrite(login: string): Promise<boolean>;
   findPull(options: { branch: string; base: string }): Promise<PullRequest | null>;
   /** All checks on a commit, given those that its statuses stand for. */
   readChecks(commit: string, statusChecks: Check[]): Promise<Check[]>;
@@ -31,23 +30,20 @@ export interface Dialect {
   /** Where the forge has merge queues. */
   queue?: { has(pull: PullRequest): Promise<boolean>; remove(pull: PullRequest): Promise<void> };
   /** Oldest first. */
-  listLabellings(number: number): Promise<(Labelling & { label: string; added: boolean })[]>;
+  listLabellings(number: number): Promise<Labelling[]>;
   labelId(label: ForgeLabel): string | number;
   /** Leaves pull requests out of a list of issues, where the forge can. */
   issuesOnly: Record<string, string>;
 }
 
 /** The forge is asked every time, so that access which was taken away counts at once. */
-export async function canWrite(dialect: Dialect, login: string): Promise<boolean> {
-  return login !== "" && ["write", "admin", "owner"].includes((await dialect.readPermission(login)) ?? "");
+export async function canWrite(client: ForgeClient, user: string): Promise<boolean> {
+  if (!user) return false;
+  const shape = z.object({ permission: z.string() });
+  const found = await unless([404], client.read(shape, "GET ~/collaborators/{user}/permission", { user }));
+  return ["write", "admin", "owner"].includes(found?.permission ?? "");
 }
 
 export function joinLog(...parts: (string | null | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
-}
-
-export async function readPermission(client: ForgeClient, user: string): Promise<string | null> {
-  const shape = z.object({ permission: z.string() });
-  const found = await unless([404], client.read(shape, "GET ~/collaborators/{user}/permission", { user }));
-  return found?.permission ?? null;
 }

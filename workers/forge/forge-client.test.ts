@@ -23,12 +23,12 @@ test.each([
 ])("after a %i %j, nothing is sent until the limit ends", async (status, headers, message, seconds) => {
   vi.useFakeTimers({ now: NOW, toFake: ["Date"] });
   const { proxy, forge } = await answering(() => Response.json({ message }, { status, headers }));
-  for (const _ of [1, 2]) expect(await forge.canWrite("ada").catch(retryTimeOf)).toBe(NOW + seconds * 1000);
+  for (const _ of [1, 2]) expect(await forge.dialect.canWrite("ada").catch(retryTimeOf)).toBe(NOW + seconds * 1000);
   expect(proxy.calls).toHaveLength(1);
 
   vi.setSystemTime(NOW + seconds * 1000);
   proxy.intercept = async () => Response.json({ permission: "write" });
-  expect(await forge.canWrite("ada")).toBe(true);
+  expect(await forge.dialect.canWrite("ada")).toBe(true);
 });
 
 test.each([

@@ -37,10 +37,10 @@ export const octokit = request.defaults({
 
 export function createClient(options: {
   address: ForgeAddress;
-  pageSizeName: "per_page" | "limit";
+  pageSizeName?: "limit";
   authorization(): Promise<string>;
 }): ForgeClient {
-  const { address, pageSizeName, authorization } = options;
+  const { address, pageSizeName = "per_page", authorization } = options;
   const { host } = new URL(address.apiUrl);
   // An unchanged reply costs nothing of GitHub's rate limit.
   const replies = new LRUCache<string, ForgeReply>({

@@ -153,7 +153,7 @@ describe.each(["gitea", "github"])("%s", (kind) => {
     await as("bot", "DELETE ~/collaborators/ada");
     expect(await forge.issues.wasRemovedByOutsider(issue, "factory")).toBe(true);
     expect((await forge.issues.readLabelling(issue, "factory")).verdict).toBe("untrusted");
-    expect(await Promise.all(["bot", "eve", "nobody"].map((login) => forge.canWrite(login)))).toEqual([
+    expect(await Promise.all(["bot", "eve", "nobody"].map((login) => forge.dialect.canWrite(login)))).toEqual([
       true,
       false,
       false,

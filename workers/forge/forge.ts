@@ -4,7 +4,7 @@ import { MillwrightError } from "@/server/core/errors";
 import { type ForgeKind, locateForge } from "@/server/core/forge/locate-forge";
 import type { Credentials } from "@/workers/git/repository";
 import { Comments } from "./comments";
-import { canWrite, type Dialect } from "./dialect";
+import type { Dialect } from "./dialect";
 import { gitea } from "./gitea";
 import { github } from "./github";
 import { appAuth, type GithubApp, tokenAuth } from "./github-auth";
@@ -47,17 +47,13 @@ export class Forge {
   readonly gitCredentials: Credentials;
 
   constructor(
-    private readonly dialect: Dialect,
+    readonly dialect: Dialect,
     private readonly origin: string,
   ) {
     this.pulls = new PullRequests(dialect);
     this.issues = new Issues(dialect);
     this.comments = new Comments(dialect);
     this.gitCredentials = dialect.gitCredentials;
-  }
-
-  canWrite(login: string): Promise<boolean> {
-    return canWrite(this.dialect, login);
   }
 
   /** Throws unless the credentials can write to the repository. */

@@ -105,7 +105,7 @@ test("a real webhook is verified and read", async () => {
 
 test("says so when the token may not ask who can write", async () => {
   const { settings, server } = await start();
-  await expect(openForge({ ...settings, token: server.tokens.ada }).canWrite("eve")).rejects.toThrow(
+  await expect(openForge({ ...settings, token: server.tokens.ada }).dialect.canWrite("eve")).rejects.toThrow(
     /an administrator of/,
   );
 });

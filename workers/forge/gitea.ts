@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
 import type { ForgeAddress } from "@/server/core/forge/locate-forge";
-import { type Dialect, joinLog, readPermission } from "./dialect";
+import { canWrite, type Dialect, joinLog } from "./dialect";
 import { createClient } from "./forge-client";
 import { refusedWith, unless } from "./forge-errors";
-import { commentShape, type ForgeComment, labelShape, login, pullShape, repositoryShape } from "./shapes";
+import { commentOf, commentShape, type ForgeComment, labelShape, login, pullShape, repositoryShape } from "./shapes";
 
 const METHODS = {
   merge: "allow_merge_commits",
@@ -42,8 +42,8 @@ export function gitea(address: ForgeAddress, token: string): Dialect {
     // This list has no pages: asked for a second, Gitea repeats it.
     listComments: (number) => client.read(z.array(commentShape), "GET ~/issues/{number}/comments", { number }),
 
-    readPermission: (user) =>
-      readPermission(client, user).catch((error) => {
+    canWrite: (user) =>
+      canWrite(client, user).catch((error) => {
         refusedWith(403)(error);
         const fix = `Make the token's account an administrator of ${address.owner}/${address.repo}.`;
         throw new MillwrightError(
@@ -70,9 +70,8 @@ export function gitea(address: ForgeAddress, token: string): Dialect {
       for (const review of reviews) {
         const route = "GET ~/pulls/{number}/reviews/{id}/comments";
         const found = await client.read(z.array(lineCommentShape), route, { number, id: review.id });
-        for (const { id, user, body, created_at, path, position } of found.filter(({ resolver }) => !resolver)) {
-          comments.push({ id: `line-${id}`, author: user, body, at: created_at, path, line: position || undefined });
-        }
+        for (const line of found.filter(({ resolver }) => !resolver))
+          comments.push({ ...commentOf("line", line), path: line.path, line: line.position || undefined });
       }
       return comments;
     },

@@ -15,7 +15,7 @@ export interface GithubAuth {
 }
 
 export function tokenAuth(address: ForgeAddress, token: string): GithubAuth {
-  const client = createClient({ address, pageSizeName: "per_page", authorization: async () => `token ${token}` });
+  const client = createClient({ address, authorization: async () => `token ${token}` });
   return {
     client,
     token: async () => token,
@@ -37,11 +37,7 @@ function readKey(pem: string): string {
 export function appAuth(address: ForgeAddress, app: GithubApp): GithubAuth {
   const request = octokit.defaults({ baseUrl: address.apiUrl });
   const auth = createAppAuth({ appId: app.id, privateKey: readKey(app.privateKey), request });
-  const asApp = createClient({
-    address,
-    pageSizeName: "per_page",
-    authorization: async () => `bearer ${(await auth({ type: "app" })).token}`,
-  });
+  const asApp = createClient({ address, authorization: async () => `bearer ${(await auth({ type: "app" })).token}` });
   let installationId: number | undefined;
 
   async function token(): Promise<string> {
@@ -62,7 +58,7 @@ export function appAuth(address: ForgeAddress, app: GithubApp): GithubAuth {
   }
 
   return {
-    client: createClient({ address, pageSizeName: "per_page", authorization: async () => `token ${await token()}` }),
+    client: createClient({ address, authorization: async () => `token ${await token()}` }),
     token,
     readLogin: async () => `${(await asApp.read(z.object({ slug: z.string() }), "GET /app")).slug}[bot]`,
   };

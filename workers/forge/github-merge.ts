@@ -33,61 +33,59 @@ const graphqlReply = z.object({
 });
 type GraphqlReply = z.infer<typeof graphqlReply>;
 
-function graphql(client: ForgeClient, apiUrl: string, query: string, variables: object): Promise<GraphqlReply> {
-  return client.read(graphqlReply, "POST /graphql", { baseUrl: apiUrl.replace(/\/v3$/, ""), query, variables });
-}
+export function githubMerging(client: ForgeClient, apiUrl: string): Pick<Dialect, "merge" | "queue"> {
+  function graphql(query: string, variables: object): Promise<GraphqlReply> {
+    return client.read(graphqlReply, "POST /graphql", { baseUrl: apiUrl.replace(/\/v3$/, ""), query, variables });
+  }
 
-export function githubQueue(client: ForgeClient, apiUrl: string): Dialect["queue"] {
-  async function ask(query: string, { node_id: id, number }: PullRequest): Promise<GraphqlReply["data"]> {
-    const { data, errors: [error] = [] } = await graphql(client, apiUrl, query, { id });
+  async function askQueue(query: string, { node_id: id, number }: PullRequest): Promise<GraphqlReply["data"]> {
+    const { data, errors: [error] = [] } = await graphql(query, { id });
     if (!error) return data;
     throw new MillwrightError(
       "conflict",
       `GitHub's merge queue refused a request about pull request ${number} (${error.message}). Look at the queue on GitHub.`,
     );
   }
-  return {
-    has: async (pull) => (await ask(IS_QUEUED, pull))?.node?.isInMergeQueue === true,
-    remove: async (pull) => void (await ask(DEQUEUE, pull)),
-  };
-}
 
-async function enqueue(client: ForgeClient, apiUrl: string, pull: PullRequest): Promise<MergeOutcome> {
-  const { errors } = await graphql(client, apiUrl, ENQUEUE, { id: pull.node_id, head: pull.head });
-  const reason = errors?.[0]?.message;
-  return !reason || /already.*queue/i.test(reason) ? { outcome: "queued" } : { outcome: "waiting", reason };
-}
-
-export async function mergeOnGithub(
-  client: ForgeClient,
-  apiUrl: string,
-  pull: PullRequest,
-): Promise<MergeOutcome | null> {
-  const [repository, rules] = await Promise.all([
-    client.read(repositoryShape, "GET ~"),
-    // Older servers, and private repositories on the free plan, have no rulesets.
-    unless([403, 404], client.list(ruleShape, "GET ~/rules/branches/{branch}", { branch: pull.base })),
-  ]);
-  if (rules?.some(({ type }) => type === "merge_queue")) return enqueue(client, apiUrl, pull);
-  const notYet = NOT_YET[pull.mergeable_state];
-  if (notYet) return { outcome: "waiting", reason: notYet };
-
-  let reason = "The repository allows no way of merging.";
-  for (const [method, setting] of Object.entries(METHODS)) {
-    const ruledOut = rules?.some(
-      ({ type, parameters }) =>
-        parameters?.allowed_merge_methods?.includes(method) === false ||
-        (type === "required_linear_history" && method === "merge"),
-    );
-    if (repository[setting] === false || ruledOut) continue;
-    const said = await client
-      .send("PUT ~/pulls/{number}/merge", { number: pull.number, sha: pull.head, merge_method: method })
-      .then(() => null, refusedWith(405, 409, 422));
-    if (said === null) return null;
-    // Classic branch protection shows its queue and its methods only by refusing.
-    if (/merge queue/i.test(said)) return enqueue(client, apiUrl, pull);
-    reason = said;
-    if (!/not allowed|must not contain merge commits/i.test(said)) break;
+  async function enqueue(pull: PullRequest): Promise<MergeOutcome> {
+    const { errors } = await graphql(ENQUEUE, { id: pull.node_id, head: pull.head });
+    const reason = errors?.[0]?.message;
+    return !reason || /already.*queue/i.test(reason) ? { outcome: "queued" } : { outcome: "waiting", reason };
   }
-  return { outcome: "waiting", reason };
+
+  async function merge(pull: PullRequest): Promise<MergeOutcome | null> {
+    const [repository, rules] = await Promise.all([
+      client.read(repositoryShape, "GET ~"),
+      // Older servers, and private repositories on the free plan, have no rulesets.
+      unless([403, 404], client.list(ruleShape, "GET ~/rules/branches/{branch}", { branch: pull.base })),
+    ]);
+    if (rules?.some(({ type }) => type === "merge_queue")) return enqueue(pull);
+    const notYet = NOT_YET[pull.mergeable_state];
+    if (notYet) return { outcome: "waiting", reason: notYet };
+
+    let reason = "The repository allows no way of merging.";
+    for (const [method, setting] of Object.entries(METHODS)) {
+      const ruledOut = rules?.some(
+        ({ type, parameters }) =>
+          parameters?.allowed_merge_methods?.includes(method) === false ||
+          (type === "required_linear_history" && method === "merge"),
+      );
+      if (repository[setting] === false || ruledOut) continue;
+      const said = await client
+        .send("PUT ~/pulls/{number}/merge", { number: pull.number, sha: pull.head, merge_method: method })
+        .then(() => null, refusedWith(405, 409, 422));
+      if (said === null) return null;
+      // Classic branch protection shows its queue and its methods only by refusing.
+      if (/merge queue/i.test(said)) return enqueue(pull);
+      reason = said;
+      if (!/not allowed|must not contain merge commits/i.test(said)) break;
+    }
+    return { outcome: "waiting", reason };
+  }
+
+  const queue: Dialect["queue"] = {
+    has: async (pull) => (await askQueue(IS_QUEUED, pull))?.node?.isInMergeQueue === true,
+    remove: async (pull) => void (await askQueue(DEQUEUE, pull)),
+  };
+  return { merge, queue };
 }

@@ -1,16 +1,15 @@
 import { z } from "zod";
 import type { ForgeAddress } from "@/server/core/forge/locate-forge";
-import { type Dialect, joinLog, readPermission } from "./dialect";
+import { canWrite, type Dialect, joinLog } from "./dialect";
 import { unless } from "./forge-errors";
 import type { GithubAuth } from "./github-auth";
-import { githubQueue, mergeOnGithub } from "./github-merge";
-import { type Check, commentShape, login, pullShape, repositoryShape, text, time } from "./shapes";
+import { githubMerging } from "./github-merge";
+import { type Check, commentOf, commentShape, login, pullShape, repositoryShape, text, time } from "./shapes";
 
 const checkRunShape = z.object({
   id: z.number(),
   name: z.string(),
   conclusion: text,
-  html_url: text,
   app: z.object({ slug: text }).nullish(),
   output: z.object({ title: text, summary: text, text }).nullish(),
 });
@@ -39,27 +38,24 @@ const STATES: Record<string, Check["state"]> = {
 };
 
 export function github(address: ForgeAddress, { client, token, readLogin }: GithubAuth): Dialect {
-  async function checkOfRun(run: z.infer<typeof checkRunShape>): Promise<Check> {
-    const { id, name, conclusion, html_url, app, output } = run;
+  async function checkOfRun({ id, name, conclusion, app, output }: z.infer<typeof checkRunShape>): Promise<Check> {
     const state = STATES[conclusion] ?? "failed";
-    const check = { name, state, url: html_url || null, log: null } as const;
-    if (state !== "failed") return check;
+    if (state !== "failed") return { name, state, log: null };
     // An Actions job has its check's id. Its log may have expired, or be closed to the token.
     const isJob = app?.slug === "github-actions";
     const log = isJob ? await unless([403, 404, 410], client.readLogEnd("GET ~/actions/jobs/{id}/logs", { id })) : null;
-    return { ...check, log: joinLog(output?.title, output?.summary, output?.text, log) };
+    return { name, state, log: joinLog(output?.title, output?.summary, output?.text, log) };
   }
 
   return {
+    ...githubMerging(client, address.apiUrl),
     client,
     readLogin,
     gitCredentials: { token },
     issuesOnly: {},
     labelId: ({ name }) => name,
-    merge: (pull) => mergeOnGithub(client, address.apiUrl, pull),
-    queue: githubQueue(client, address.apiUrl),
     listComments: (number) => client.list(commentShape, "GET ~/issues/{number}/comments", { number }),
-    readPermission: (user) => readPermission(client, user),
+    canWrite: (user) => canWrite(client, user),
 
     async findPull({ branch, base }) {
       const { owner } = await client.read(repositoryShape, "GET ~");
@@ -79,9 +75,7 @@ export function github(address: ForgeAddress, { client, token, readLogin }: Gith
       const comments = await client.list(lineCommentShape, "GET ~/pulls/{number}/comments", { number });
       return comments
         .filter(({ pull_request_review_id: review }) => !review || reviews.some(({ id }) => id === review))
-        .map(({ id, user, body, created_at, path, line }) => {
-          return { id: `line-${id}`, author: user, body, at: created_at, path, line: line ?? undefined };
-        });
+        .map((each) => ({ ...commentOf("line", each), path: each.path, line: each.line ?? undefined }));
     },
 
     async listLabellings(number) {

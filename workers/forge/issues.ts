@@ -1,5 +1,5 @@
 import { LABELS, type Label, sameName } from "@/server/core/forge/labels";
-import { canWrite, type Dialect } from "./dialect";
+import type { Dialect } from "./dialect";
 import { unless } from "./forge-errors";
 import { type ForgeIssue, type ForgeLabel, issueShape, type Labelling, labelShape } from "./shapes";
 
@@ -37,16 +37,16 @@ export class Issues {
     const labellings = await this.dialect.listLabellings(issue.number);
     const last = labellings.findLast((each) => each.added && sameName(each.label, label));
     if (!last) return null;
-    if (!(await canWrite(this.dialect, last.by))) return { ...last, verdict: "untrusted" };
+    if (!(await this.dialect.canWrite(last.by))) return { ...last, verdict: "untrusted" };
     const isUnchanged = issue.updatedAt <= last.at + STAMP_LAG_MS;
-    const isVouched = isUnchanged || issue.author === last.by || (await canWrite(this.dialect, issue.author));
+    const isVouched = isUnchanged || issue.author === last.by || (await this.dialect.canWrite(issue.author));
     return { ...last, verdict: isVouched ? "start" : "changed" };
   }
 
   /** Whether the label was last taken off by someone without write access, as GitHub's triage role can. */
   async wasRemovedByOutsider(issue: ForgeIssue, label: Label): Promise<boolean> {
     const last = (await this.dialect.listLabellings(issue.number)).findLast((each) => sameName(each.label, label));
-    return last?.added === false && !(await canWrite(this.dialect, last.by));
+    return last?.added === false && !(await this.dialect.canWrite(last.by));
   }
 
   /** Finds these of Millwright's labels, by default all, and creates those that the repository lacks. */

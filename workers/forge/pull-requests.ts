@@ -27,7 +27,7 @@ function checkOfStatus({ context, state, description, target_url }: CommitStatus
   return {
     name: context,
     state: failed ? "failed" : state === "pending" ? "pending" : "passed",
-    url: target_url || null,
+    url: target_url,
     log: failed ? description : null,
   };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { TrustedComment } from "@/server/core/forge/hear-forge";
 
 // The parts of a reply that GitHub and Gitea have in common, and what Millwright makes of them.
 
@@ -97,26 +98,25 @@ export interface Check {
   name: string;
   /** A stalled check gave no answer about the code, and waits for someone to allow it or start it again. */
   state: "pending" | "stalled" | "passed" | "failed";
-  url: string | null;
+  url?: string;
   /** For a failure: what the check said, and the end of its log where the forge holds one. */
   log: string | null;
 }
 
-export interface ForgeComment {
-  /** Unique within an issue or pull request, and the same each time it is read. */
-  id: string;
-  author: string;
-  body: string;
-  at: number;
-  path?: string;
-  line?: number;
+export type ForgeComment = TrustedComment & { at: number };
+
+/** A forge numbers each kind of comment apart, so the kind is part of the id. */
+export function commentOf(kind: string, { id, user, body, created_at }: ListedComment): ForgeComment {
+  return { id: `${kind}-${id}`, author: user, body, at: created_at };
 }
 
-/** One act of adding a label. Adding it again has a new id. */
+/** One act of adding or removing a label. Adding it again has a new id. */
 export interface Labelling {
   id: string;
   by: string;
   at: number;
+  label: string;
+  added: boolean;
 }
 
 export type MergeOutcome =

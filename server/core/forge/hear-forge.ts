@@ -8,7 +8,8 @@ import { isFinished, issuesInOrder, submittedFiles } from "../run/lookup";
 import type { Run } from "../run/state";
 
 /** A comment by someone with write access. */
-interface TrustedComment {
+export interface TrustedComment {
+  /** Unique within an issue or pull request, and the same each time it is read. */
   id: string;
   author: string;
   body: string;
