@@ -4,11 +4,11 @@ import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
 import {
   type Environment,
+  type EnvironmentEntry,
+  entryId,
   environmentSchema,
   type PrivateRegistry,
-  registryId,
 } from "@/server/core/settings/environment";
-import type { ProjectSettings } from "@/server/core/settings/project-settings";
 import { awaitJob } from "@/server/platform/queue/await-job";
 import { worthHiding } from "@/server/platform/secrets/held-secrets";
 import { putSecret } from "@/server/platform/secrets/store";
@@ -18,40 +18,45 @@ import { changeSettings } from "@/server/projects/update-project";
 import { deleteUnusedSecrets, passwordKey, variableKey } from "./environment-secrets";
 
 type EnvironmentEdit = ProjectAct & Edit<Environment>;
+type Part = keyof Environment;
+type Secret = { key: string; value: string };
 
-function change(
-  { actor, projectId }: EnvironmentEdit,
-  edit: (now: Environment) => Partial<Environment>,
-  secret?: { key: string; value: string },
+/** Each kind of entry, as a refusal names it. */
+const ENTRY_NAMES = { secrets: "variable", registries: "registry", references: "reference" };
+
+function changePart(
+  target: ProjectAct & { part: Part; secret?: Secret },
+  edit: (now: EnvironmentEntry[]) => EnvironmentEntry[],
 ): Promise<void> {
-  async function settings({ environment: before }: ProjectSettings): Promise<Partial<ProjectSettings>> {
-    const { data: environment, error } = environmentSchema.safeParse({ ...before, ...edit(before) });
+  const { projectId, part, secret } = target;
+  return changeSettings(target, async ({ environment: before }) => {
+    const { data: environment, error } = environmentSchema.safeParse({ ...before, [part]: edit(before[part]) });
     if (error) throw new MillwrightError("invalid", error.issues.map(({ message }) => message).join(" "));
     if (secret) await putSecret(secret.key, secret.value);
     await deleteUnusedSecrets(projectId, before, environment);
     return { environment };
-  }
-  return changeSettings({ actor, projectId }, settings);
-}
-
-interface EntryChange {
-  /** The kind of entry, as a refusal names it. */
-  what: string;
-  find(environment: Environment): object | undefined;
-  put(environment: Environment): Partial<Environment>;
-  secret?: { key: string; value: string };
+  });
 }
 
 /** Refuses if someone else has added, changed or removed the entry since the caller saw the environment. */
-function setEntry(target: EnvironmentEdit, { what, find, put, secret }: EntryChange): Promise<void> {
+function setEntry(target: EnvironmentEdit, part: Part, entry: EnvironmentEntry, secret?: Secret): Promise<void> {
   const { shown, overwrite } = target;
-  const entryIn = (environment: Environment): Record<string, unknown> => ({ [what]: find(environment) ?? null });
-  const replacement = { what: "the environment", schema: z.looseObject({}), change: { [what]: { replaced: true } } };
-  function edit(now: Environment): Partial<Environment> {
-    if (shown) mergeEdit({ ...replacement, current: entryIn(now), shown: entryIn(shown), overwrite, restsOn: [what] });
-    return put(now);
+  const [what, id] = [ENTRY_NAMES[part], entryId(entry)];
+  function entryIn(entries: EnvironmentEntry[]): Record<string, unknown> {
+    const found = entries.find((each) => entryId(each) === id);
+    return { [what]: typeof found === "string" ? { name: found } : (found ?? null) };
   }
-  return change(target, edit, secret);
+  const edit = {
+    what: "the environment",
+    schema: z.looseObject({}),
+    change: { [what]: { replaced: true } },
+    overwrite,
+  };
+  return changePart({ ...target, part, secret }, (now) => {
+    if (shown) mergeEdit({ ...edit, current: entryIn(now), shown: entryIn(shown[part]), restsOn: [what] });
+    const entries = [...now.filter((each) => entryId(each) !== id), entry];
+    return part === "secrets" ? entries.sort() : entries;
+  });
 }
 
 export function setSecret(options: EnvironmentEdit & { name: string; value: string }): Promise<void> {
@@ -61,23 +66,12 @@ export function setSecret(options: EnvironmentEdit & { name: string; value: stri
       "invalid",
       "That value is too short or too plain to be redacted. Use a longer one, or put it under `env` in millwright.yml.",
     );
-  return setEntry(options, {
-    what: "variable",
-    find: ({ secrets }) => (secrets.includes(name) ? { name } : undefined),
-    put: ({ secrets }) => ({ secrets: [...new Set([...secrets, name])].sort() }),
-    secret: { key: variableKey(projectId, name), value },
-  });
+  return setEntry(options, "secrets", name, { key: variableKey(projectId, name), value });
 }
 
 export function setRegistry(options: EnvironmentEdit & { registry: PrivateRegistry; password: string }): Promise<void> {
   const { registry, projectId, password } = options;
-  const isOther = (each: PrivateRegistry): boolean => registryId(each) !== registryId(registry);
-  return setEntry(options, {
-    what: "registry",
-    find: ({ registries }) => registries.find((each) => !isOther(each)),
-    put: ({ registries }) => ({ registries: [...registries.filter(isOther), registry] }),
-    secret: { key: passwordKey(projectId, registry), value: password },
-  });
+  return setEntry(options, "registries", registry, { key: passwordKey(projectId, registry), value: password });
 }
 
 /** Pins the head of the other project's default branch. Setting it again moves the pin. */
@@ -88,25 +82,14 @@ export async function setReference(options: EnvironmentEdit & { name: string; re
   const other = await readProject(projectId);
   const { commit } = await awaitJob("read-head", { projectId });
   if (!commit) throw new MillwrightError("invalid", `${other.name} has no commit yet. Choose another project.`);
-  const reference = { name, projectId, origin: other.origin, commit };
-  return setEntry(options, {
-    what: "reference",
-    find: ({ references }) => references.find((each) => each.name === name),
-    put: ({ references }) => ({ references: [...references.filter((each) => each.name !== name), reference] }),
-  });
+  return setEntry(options, "references", { name, projectId, origin: other.origin, commit });
 }
 
-export function removeFromEnvironment(
-  options: EnvironmentEdit & { part: keyof Environment; id: string },
-): Promise<void> {
+export function removeFromEnvironment(options: ProjectAct & { part: Part; id: string }): Promise<void> {
   const { part, id } = options;
-  return change(options, (now) => {
-    const rest = {
-      secrets: now.secrets.filter((name) => name !== id),
-      registries: now.registries.filter((each) => registryId(each) !== id),
-      references: now.references.filter(({ name }) => name !== id),
-    }[part];
-    if (rest.length < now[part].length) return { [part]: rest };
+  return changePart(options, (now) => {
+    const rest = now.filter((each) => entryId(each) !== id);
+    if (rest.length < now.length) return rest;
     throw new MillwrightError("not-found", `"${id}" is not among the project's ${part}. Check the name.`);
   });
 }

@@ -72,3 +72,10 @@ export const environmentSchema = z.object({
     .default([]),
 });
 export type Environment = z.infer<typeof environmentSchema>;
+export type EnvironmentEntry = Environment[keyof Environment][number];
+
+/** What tells an entry from the others of its part. */
+export function entryId(entry: EnvironmentEntry): string {
+  if (typeof entry === "string") return entry;
+  return "name" in entry ? entry.name : registryId(entry);
+}
