@@ -31,11 +31,7 @@ export async function carry(job: Job<"carry">): Promise<void> {
     await job.record((now) => conflicted(now, { key: culprit, commit, files }));
     return;
   }
-  const commits = [
-    { commit: base.commit, on: attemptBase.onto },
-    { commit: carried.commit, on: base.commit },
-  ];
-  await context.recordWith(commits, () => [
+  await context.recordWith([attemptBase.onto, base.commit, carried.commit], () => [
     event("attempt.carried", { issue: key, attemptBase, base: base.commit, commit: carried.commit }),
   ]);
 }

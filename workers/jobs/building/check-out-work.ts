@@ -12,7 +12,7 @@ import type { Repository } from "@/workers/git/repository";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { runObstacle } from "@/workers/jobs/context/reach-project";
 import { noteUpstreamChange } from "@/workers/jobs/shipping/look-upstream";
-import { readLockfile, readSides } from "@/workers/jobs/shipping/settle-lockfiles";
+import { readMerge } from "@/workers/jobs/shipping/settle-lockfiles";
 import { defineJob } from "@/workers/runtime/define-job";
 
 type UnmergedWork = NonNullable<Issue["kept"]>;
@@ -29,11 +29,8 @@ async function carryWork(
     const files = await repository.findRestored({ rewrites, onto, commit, conflicts: conflict?.files });
     if (lockfiles)
       for (const path of lockfiles.paths) {
-        const [sides, byGit] = await Promise.all([
-          readSides(repository, lockfiles, path),
-          readLockfile(repository, commit, path),
-        ]);
-        files.set(path, Buffer.from(mergeOrMark(sides, byGit, onto)));
+        const { sides, merged } = await readMerge(repository, lockfiles, { commit, path });
+        files.set(path, Buffer.from(mergeOrMark(sides, merged, onto)));
       }
     return repository.amend(commit, files);
   }
@@ -64,13 +61,9 @@ export const checkOutWork = defineJob({
       const before = work.commit;
       work = await carryWork(repository, { work, key, fork, tip, at: run.updatedAt });
       from = tip;
-      const commits = [
-        { commit: work.base, on: tip },
-        { commit: work.commit, on: work.base },
-      ];
       const carried = event("issue.work-carried", { issue: key, ...work });
       const decide = (now: Run): RunEvent[] => (issueAt(now, key).kept?.commit === before ? [carried] : []);
-      await changeRun({ runId, decide: await repository.storing(commits, decide) });
+      await changeRun({ runId, decide: await repository.storing([tip, work.base, work.commit], decide) });
     }
     return { commit: work.commit, bundle: (await repository.bundle(work.commit, [from])).bytes.toString("base64") };
   },

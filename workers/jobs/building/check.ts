@@ -5,9 +5,9 @@ import type { Checks, Issue, Submission } from "@/server/core/run/issues/state";
 import { findingsOf, hasMergedWork, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import { checkAttempt } from "@/workers/gates/check-attempt";
-import type { GateHost } from "@/workers/gates/gate-host";
+import type { TreeCheck } from "@/workers/gates/check-tree";
 import { openJobContext } from "@/workers/jobs/context/job-context";
-import { type Excuses, excusesFor, expectedOn, gateUnrecorded, redOf } from "@/workers/jobs/gating/expected-tests";
+import { gateUnrecorded, redOf, treeCheckFor } from "@/workers/jobs/gating/expected-tests";
 import { openGateHost } from "@/workers/jobs/gating/gate-host";
 import type { Job } from "@/workers/runtime/leased-job";
 import { prepareFindings } from "./prepare-findings";
@@ -24,15 +24,10 @@ function missingRedTest(run: Run, issue: Issue, { red }: Proof): Defect[] {
 }
 
 /** Commits that are green alone can be red together, and no gate has run on the base that they make. */
-async function isInherited(
-  host: GateHost,
-  { base, onto, builtOn }: Submission,
-  red: Checks["red"],
-  excuses: Excuses,
-): Promise<boolean> {
+async function isInherited(tree: TreeCheck, { base, onto, builtOn }: Submission, red: Checks["red"]): Promise<boolean> {
   if (red.length === 0 || builtOn.length === 0) return false;
   const gates = red.map(({ gate }) => gate);
-  return redOf(await gateUnrecorded(host, { ...excuses, commit: base, since: onto, gates })).length > 0;
+  return redOf(await gateUnrecorded(tree, { commit: base, since: onto, gates })).length > 0;
 }
 
 /** The gates and the proofs, on a clean checkout of the submitted commit. */
@@ -41,28 +36,15 @@ export async function check(job: Job<"check">): Promise<void> {
   const issue = issueAt(job.run, key);
   const attempt = lastAttempt(issue);
   const submission = must(attempt.submission, "submission");
-  const { base, commit, builtOn } = submission;
+  const { base, commit, builtOn, ontoTests: head } = submission;
   const heldOut = issue.heldOut?.paths.length ? issue.heldOut : undefined;
   const context = await openJobContext(job, heldOut ? [commit, heldOut.commit] : [commit]);
   const host = openGateHost(context);
-  const [changes, expected, excuses] = await Promise.all([
-    context.repository.changes(base, commit),
-    expectedOn(context, host, { head: submission.ontoTests, upstream: issue.upstream }),
-    excusesFor(context, [...builtOn, { key }]),
-  ]);
-  const { gates, defects, proof } = await checkAttempt({
-    ...excuses,
-    host,
-    contract: issue.contract,
-    base,
-    commit,
-    changes,
-    expected,
-    heldOut,
-    fresh: attempt.freshGates,
-  });
+  const { contract, upstream } = issue;
+  const tree = await treeCheckFor(context, host, { base, commit, issues: [...builtOn, { key }], head, upstream });
+  const { gates, defects, proof } = await checkAttempt({ ...tree, contract, base, heldOut, fresh: attempt.freshGates });
   const red = redOf(gates);
-  const checks = { red, inherited: await isInherited(host, submission, red, excuses), tests: host.tests, proof };
+  const checks = { red, inherited: await isInherited(tree, submission, red), tests: host.tests, proof };
   // Behind a red gate the lesser findings are noise: the code will change, and be checked again.
   const known = findingsOf(job.run, issue).filter(
     (finding) => finding.commit === commit && finding.source === "checks",

@@ -75,7 +75,7 @@ export async function code(job: Job<"code">): Promise<void> {
 
   const isStored = (commit: string): boolean => commit === lastAttempt(issueAt(job.latest(), key)).checkpoint;
   const recordAt = (commit: string, decide: (now: Run) => RunEvent[]): Promise<void> =>
-    context.recordWith(isStored(commit) ? [] : [{ commit, on: prepared.base }], decide);
+    context.recordWith(isStored(commit) ? [commit] : [prepared.base, commit], decide);
   async function checkpoint(workspace: Workspace, results: RunEvent[]): Promise<void> {
     const { commit } = await commitWork(context, key, workspace);
     const saved = isStored(commit) ? [] : [event("attempt.checkpointed", { issue: key, commit })];

@@ -23,10 +23,7 @@ export async function writeTests(job: Job<"write-tests">): Promise<void> {
       message: `Tests of ${key}\n`,
       at: job.work.requestedAt,
     });
-    await context.recordWith([{ commit, on: base }], () => [
-      ...results,
-      event("issue.tests-drafted", { issue: key, commit }),
-    ]);
+    await context.recordWith([base, commit], () => [...results, event("issue.tests-drafted", { issue: key, commit })]);
   }
 
   const options = { commit, attempt: lastAttempt(issue).number, checkpoint };

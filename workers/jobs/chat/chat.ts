@@ -71,7 +71,7 @@ async function tryAgent(job: ChatJob, step: ChatStep & { kind: "run" }, empty: W
       at: 0,
     });
     const events: ChatEvent[] = [...results, { type: "chat.checkpointed", data: { commit } }];
-    await job.record(await repository.storing([{ commit, on: null }], () => events));
+    await job.record(await repository.storing([null, commit], () => events));
   }
 
   const { agent: saved } = await readAgent({ name: card.name, number: card.number });

@@ -10,7 +10,7 @@ import type { Documents } from "@/workers/agent/roles/sections";
 import type { AnyJob, Job } from "@/workers/runtime/leased-job";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { projectEnvironment } from "./project-environment";
-import { type NewCommit, type ProjectRepository, projectRepository } from "./project-repository";
+import { type CommitChain, type ProjectRepository, projectRepository } from "./project-repository";
 
 const MAX_REFUSED_HOSTS = 50;
 
@@ -28,7 +28,7 @@ export interface JobContext extends ProjectContext {
   job: Job;
   survey: Survey;
   /** Stores the commits in one transaction with the events that name them. */
-  recordWith(commits: NewCommit[], decide: (run: Run) => RunEvent[]): Promise<void>;
+  recordWith(chain: CommitChain, decide: (run: Run) => RunEvent[]): Promise<void>;
 }
 
 export async function openProjectContext(
@@ -84,6 +84,6 @@ export async function openJobContext(job: Job, commits: string[] = [], unsigned?
     ...context,
     job,
     survey,
-    recordWith: async (made, decide) => void (await job.record(await context.repository.storing(made, decide))),
+    recordWith: async (chain, decide) => void (await job.record(await context.repository.storing(chain, decide))),
   };
 }

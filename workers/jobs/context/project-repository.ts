@@ -8,18 +8,15 @@ import type { Bundle, Repository } from "@/workers/git/repository";
 import { gitCredentialsOf } from "@/workers/jobs/forge/project-forge";
 import { emptyWorkspaceOptions } from "./empty-workspace";
 
-/** A commit, and the stored one that it was built on. Where they are the same there is nothing to store. */
-export interface NewCommit {
-  commit: string;
-  on: string | null;
-}
+/** New commits, each built on the one before, after the stored one that they start from. That is null for a root. */
+export type CommitChain = [from: string | null, ...commits: string[]];
 
 /** This worker's disk is only a cache of Postgres and the origin. */
 export interface ProjectRepository extends Repository {
   /** Brings back any of the commits that this copy lacks. */
   restore(...commits: string[]): Promise<void>;
   /** Makes `decide` also store the commits, so that they share a transaction with the events that name them. */
-  storing<State, Event>(commits: NewCommit[], decide: (state: State) => Event[]): Promise<DecideOn<State, Event>>;
+  storing<State, Event>(chain: CommitChain, decide: (state: State) => Event[]): Promise<DecideOn<State, Event>>;
 }
 
 async function restore(repository: Repository, projectId: string, commit: string): Promise<void> {
@@ -54,10 +51,13 @@ export async function projectRepository(projectId: string, needed: string[] = []
     async restore(...commits) {
       for (const commit of new Set(commits)) await restore(copy, projectId, commit);
     },
-    async storing(commits, decide) {
-      const bundles = await Promise.all(
-        commits.filter(({ commit, on }) => commit !== on).map(({ commit, on }) => copy.bundle(commit, on ? [on] : [])),
-      );
+    async storing([from, ...commits], decide) {
+      const bundles: Bundle[] = [];
+      let on = from;
+      for (const commit of commits) {
+        if (commit !== on) bundles.push(await copy.bundle(commit, on ? [on] : []));
+        on = commit;
+      }
       const insert = `INSERT INTO "Bundle" ("projectId", commit, requires, bytes) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`;
       return async (state, { client }) => {
         for (const { commit, requires, bytes } of bundles)

@@ -1,23 +1,19 @@
-import { tally } from "@/server/core/gates/reports/test-names";
-import type { TestBlobs, TestNames, TestResult } from "@/server/core/gates/validation";
+import { namesWith, tally } from "@/server/core/gates/reports/test-names";
+import type { TestBlobs, TestNames } from "@/server/core/gates/validation";
 import type { Checks, IssueCommit } from "@/server/core/run/issues/state";
-import { issueAt, issuesInOrder, must } from "@/server/core/run/lookup";
+import { hasMergedWork, issueAt, issuesInOrder, must } from "@/server/core/run/lookup";
 import { readBlob } from "@/server/platform/log/blobs";
 import { reveal } from "@/server/platform/log/redact";
 import { checkTree, type TreeCheck } from "@/workers/gates/check-tree";
 import type { GateHost, GateResult } from "@/workers/gates/gate-host";
-import { certainNames, possibleNames } from "@/workers/jobs/building/attempt/garbled-names";
 import type { JobContext } from "@/workers/jobs/context/job-context";
+import { certainNames, possibleNames } from "./garbled-names";
 
-export type Excuses = Pick<TreeCheck, "onBase" | "alreadyRed" | "quarantined" | "retires">;
-
-export function passingNames(tests: readonly TestResult[]): string[] {
-  return tests.filter(({ status }) => status === "passed").map(({ name }) => name);
-}
+type Excuses = Pick<TreeCheck, "onBase" | "alreadyRed" | "quarantined" | "retires">;
 
 export async function readPassing(context: JobContext, blobs: TestBlobs): Promise<TestNames> {
   const read = async ([gate, hash]: [string, string]): Promise<[string, string[]]> => {
-    const stored = passingNames(JSON.parse(must(await readBlob(hash), "test results").toString()));
+    const stored = namesWith(JSON.parse(must(await readBlob(hash), "test results").toString()), "passed");
     return [gate, await certainNames(context, await reveal(stored, context.job.stream))];
   };
   return Object.fromEntries(await Promise.all(Object.entries(blobs).map(read)));
@@ -35,10 +31,9 @@ export function without(names: readonly string[], less: readonly string[]): stri
 
 /** Gates on a commit that is not the one being judged, so their results are no validations. A pass is often cached. */
 export async function gateUnrecorded(
-  host: GateHost,
-  options: { commit: string; since: string; gates?: string[] } & Excuses,
+  { host, ...excuses }: Excuses & { host: GateHost },
+  { commit, since, gates: names }: { commit: string; since: string; gates?: string[] },
 ): Promise<GateResult[]> {
-  const { commit, since, gates: names, ...excuses } = options;
   const gates = host.settings.gates.filter(({ name }) => names?.includes(name) ?? true);
   const quiet = { ...host, settings: { ...host.settings, gates }, record: async () => {}, onOutput: () => {} };
   const changes = await host.repository.changes(since, commit);
@@ -49,37 +44,39 @@ export async function gateUnrecorded(
  * The tests that must still pass on top of an integration head. The default branch may remove tests of its own, so
  * a merge of it answers for those that pass there, and those that the run added.
  */
-export async function expectedOn(
+async function expectedOn(
   context: JobContext,
   host: GateHost,
-  { head, upstream }: { head: TestBlobs; upstream: string | null },
+  { head, upstream }: { head: TestBlobs; upstream?: string | null },
 ): Promise<TestNames> {
   const passing = await readPassing(context, head);
-  if (upstream === null) return passing;
+  if (!upstream) return passing;
   const { signed, integration, workToCarry, rewrites } = context.job.run;
   const since = context.survey.base;
   const excuses = await excusesFor(context, []);
-  const gate = (commit: string): Promise<GateResult[]> => gateUnrecorded(host, { ...excuses, commit, since });
+  async function passingOn(commit: string): Promise<TestNames> {
+    const results = await gateUnrecorded({ ...excuses, host }, { commit, since });
+    return Object.fromEntries(results.map(({ gate, tests }) => [gate, namesWith(tests, "passed")]));
+  }
   // Tests that an earlier merge brought in are not the run's, and their owners may take them out again.
   const { base } = workToCarry ?? must(integration, "integration branch");
   await context.repository.restore(base);
-  const onBase: TestNames =
+  const onBase =
     base === since && !rewrites
       ? await readPassing(context, must(signed, "signed plan").baseline.tests)
-      : Object.fromEntries((await gate(base)).map((result) => [result.gate, passingNames(result.tests ?? [])]));
-  const results = await gate(upstream);
+      : await passingOn(base);
   return Object.fromEntries(
-    results.map(({ gate, tests }) => {
-      const theirs = passingNames(tests ?? []);
-      return [gate, [...theirs, ...without(without(passing[gate] ?? [], onBase[gate] ?? []), theirs)]];
+    Object.entries(await passingOn(upstream)).map(([gate, theirs]) => {
+      const added = without(passing[gate] ?? [], onBase[gate] ?? []);
+      return [gate, [...theirs, ...without(added, theirs)]];
     }),
   );
 }
 
 /** What the signed plan, and people since, have excused in a tree that holds these issues. */
-export async function excusesFor(context: JobContext, issues: readonly Pick<IssueCommit, "key">[]): Promise<Excuses> {
+async function excusesFor(context: JobContext, issues: Pick<IssueCommit, "key">[]): Promise<Excuses> {
   const { run } = context.job;
-  const merged = issuesInOrder(run).filter(({ attempts }) => attempts.some((attempt) => attempt.merged));
+  const merged = issuesInOrder(run).filter(hasMergedWork);
   const { baseline } = must(run.signed, "signed plan");
   const alreadyRed = Object.entries(baseline.alreadyRed).map(async ([gate, names]) => [
     gate,
@@ -94,6 +91,20 @@ export async function excusesFor(context: JobContext, issues: readonly Pick<Issu
     quarantined: await possibleNames(context, Object.keys(run.quarantined)),
     retires: await possibleNames(context, retires),
   };
+}
+
+/** What a commit on `base` is judged against. It holds `issues`, and `head` has the tests of the integration head. */
+export async function treeCheckFor(
+  context: JobContext,
+  host: GateHost,
+  tree: { base: string; commit: string; issues: Pick<IssueCommit, "key">[]; head: TestBlobs; upstream?: string | null },
+): Promise<TreeCheck> {
+  const [changes, expected, excuses] = await Promise.all([
+    context.repository.changes(tree.base, tree.commit),
+    expectedOn(context, host, tree),
+    excusesFor(context, tree.issues),
+  ]);
+  return { ...excuses, host, commit: tree.commit, changes, expected };
 }
 
 export function redOf(results: readonly GateResult[]): Checks["red"] {

@@ -31,5 +31,5 @@ export async function survey(job: Job<"survey">): Promise<void> {
   const governance = files.filter((file) => names.has(file.toLowerCase()));
   const blocked = await blockOnMissingToolchains({ repository, commit: base, settings: read.settings });
   const surveyed = event("run.surveyed", { defaultBranch: branch, base, ...read, governance });
-  await job.record(await repository.storing([{ commit: base, on: commit }], () => [surveyed, ...blocked]));
+  await job.record(await repository.storing([commit, base], () => [surveyed, ...blocked]));
 }

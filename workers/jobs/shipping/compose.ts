@@ -6,13 +6,7 @@ import type { Run } from "@/server/core/run/state";
 import { redactorOf, redactText } from "@/server/platform/log/redact";
 import type { Change, Composed } from "@/workers/git/repository";
 import type { JobContext } from "@/workers/jobs/context/job-context";
-import { settleLockfiles } from "./settle-lockfiles";
-
-export interface Composition {
-  commit: string;
-  relocked: boolean;
-  conflict: { key: string; files: string[] } | null;
-}
+import { type Composition, settleLockfiles } from "./settle-lockfiles";
 
 export function submissionOf(run: Run, submitted: IssueCommit): Submission {
   const { key } = submitted;
@@ -59,18 +53,6 @@ async function withoutRemoved(
   return { ...composed, commit: await repository.amend(composed.commit, restored), conflict };
 }
 
-/** Settles the lockfiles that both sides changed. Any that cannot be settled is added to the conflict. */
-async function settle(
-  context: JobContext,
-  { commit, conflict, lockfiles }: Composed,
-  key: string,
-): Promise<Composition> {
-  if (!lockfiles) return { commit, relocked: false, conflict };
-  const settled = await settleLockfiles(context, { commit, lockfiles, regenerate: !conflict });
-  const files = [...(conflict?.files ?? []), ...settled.conflicts];
-  return { commit: settled.commit, relocked: true, conflict: files.length > 0 ? { key, files } : null };
-}
-
 /** Applies the changes to `onto`, one commit each, up to the first that conflicts. */
 export async function compose(
   context: JobContext,
@@ -88,7 +70,7 @@ export async function compose(
     let composed = await repository.compose({ onto: on, changes: rewrites ? left.slice(0, 1) : left, at });
     const last = must(left[composed.laid - 1], "change");
     if (rewrites) composed = await withoutRemoved(context, composed, last, on);
-    const settled = await settle(context, composed, last.key);
+    const settled = await settleLockfiles(context, composed, last.key);
     result = { ...settled, relocked: result.relocked || settled.relocked };
     left = left.slice(composed.laid);
   }
@@ -122,5 +104,6 @@ export async function joinUpstream(
   const { branch, workToCarry } = context.job.run;
   if (workToCarry) return carryOver(context, { work: workToCarry, onto: upstream, at });
   const message = `Merge ${context.survey.defaultBranch} into ${branch}\n`;
-  return settle(context, await context.repository.merge({ ours: onto, theirs: upstream, message, at }), upstream);
+  const merged = await context.repository.merge({ ours: onto, theirs: upstream, message, at });
+  return settleLockfiles(context, merged, upstream);
 }

@@ -1,3 +1,4 @@
+import { namesWith } from "@/server/core/gates/reports/test-names";
 import type { TestNames } from "@/server/core/gates/validation";
 import { event } from "@/server/core/run/events";
 import type { IssueCommit } from "@/server/core/run/issues/state";
@@ -10,14 +11,7 @@ import { checkSettings } from "@/workers/gates/check-settings";
 import { checkTree } from "@/workers/gates/check-tree";
 import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
-import {
-  excusesFor,
-  expectedOn,
-  passingNames,
-  readPassing,
-  redOf,
-  without,
-} from "@/workers/jobs/gating/expected-tests";
+import { readPassing, redOf, treeCheckFor, without } from "@/workers/jobs/gating/expected-tests";
 import { openGateHost } from "@/workers/jobs/gating/gate-host";
 import type { Job } from "@/workers/runtime/leased-job";
 import { changeOf, compose, joinUpstream, submissionOf } from "./compose";
@@ -34,7 +28,7 @@ async function composeTrain(context: JobContext, { onto, members, upstream }: Tr
     await job.record((run) => trainConflicted(run, conflict));
     return null;
   }
-  await context.recordWith([{ commit, on: onto }], () => [event("train.composed", { commit, relocked })]);
+  await context.recordWith([onto, commit], () => [event("train.composed", { commit, relocked })]);
   return commit;
 }
 
@@ -68,16 +62,12 @@ export async function train(job: Job<"train">): Promise<void> {
   const commit = running.composed?.commit ?? (await composeTrain(context, running));
   if (!commit) return;
 
-  const { base, tests } = must(run.integration, "integration branch");
+  const { base, tests: head } = must(run.integration, "integration branch");
   const host = openGateHost(context);
-  const [changes, onHead, excuses] = await Promise.all([
-    context.repository.changes(onto, commit),
-    expectedOn(context, host, { head: tests, upstream: upstreams[0] ?? null }),
-    excusesFor(context, members),
-  ]);
-  const tree = { ...excuses, host, commit, changes };
+  const tree = await treeCheckFor(context, host, { base: onto, commit, issues: members, head, upstream: upstreams[0] });
+  const onHead = tree.expected;
   let [results, settings] = await allOf([
-    checkTree({ ...tree, expected: onHead, fresh: running.freshGates }),
+    checkTree({ ...tree, fresh: running.freshGates }),
     checkSettings({ ...tree, expected: {} }, [base, ...upstreams]),
   ]);
 
@@ -95,7 +85,7 @@ export async function train(job: Job<"train">): Promise<void> {
       }),
     );
     const isShort = results.some(
-      ({ gate, tests }) => without(expected[gate] ?? [], passingNames(tests ?? [])).length > 0,
+      ({ gate, tests }) => without(expected[gate] ?? [], namesWith(tests, "passed")).length > 0,
     );
     if (isShort) results = await checkTree({ ...tree, expected });
   }

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test, vi } from "vitest";
 import { git, tempDir } from "@/e2e/support/git-fixture";
 import { makeProject } from "@/e2e/support/sandbox-fixture";
-import { regenerateLockfiles } from "./regenerate-lockfiles";
+import { regenerateLockfiles } from "@/workers/jobs/shipping/settle-lockfiles";
 
 beforeAll(() => void vi.stubEnv("MILLWRIGHT_HOME", tempDir()));
 
@@ -30,14 +30,9 @@ test("npm: the project's prepare script builds each commit, and a new dependency
   expect(await workspace.out("cat package-lock.json")).not.toContain("127.0.0.1");
 
   const stale = await project.commit({ "package.json": manifest({ ms: "2.1.3" }) });
-  const regenerated = await regenerateLockfiles({
-    ...project.options,
-    commit: stale,
-    lockfiles: ["package-lock.json"],
-  });
-  const show = (...args) => git(project.repository.gitDir, ...args);
-  expect(await show("diff", "--name-only", stale, regenerated.tree)).toBe("package-lock.json");
-  expect(await show("show", `${regenerated.tree}:package-lock.json`)).toContain("node_modules/ms");
+  const regenerated = await regenerateLockfiles({ ...project.options, commit: stale }, ["package-lock.json"]);
+  expect([...regenerated.keys()]).toEqual(["package-lock.json"]);
+  expect(String(regenerated.get("package-lock.json"))).toContain("node_modules/ms");
 });
 
 test("pip install . is done once, and tests run each commit's code", async () => {

@@ -56,7 +56,7 @@ export async function checkContract(
   const defects = [
     ...checkClaims({ changes, claims: claimsOf(issue), protectedPaths: settings.protected }),
     ...(await scanChange({ repository, settings, commit, secrets, hidden, upstream, ...scanned })),
-    ...(await findUndone(context, key, commit)),
+    ...(await findUndone(context, issue, commit)),
   ];
   return { files, defects };
 }

@@ -3,12 +3,12 @@ import { lostChanges } from "@/server/core/ecosystems/merge-lockfile";
 import type { Defect } from "@/server/core/run/findings/defect";
 import { describeConflicts } from "@/server/core/run/issues/describe-failures";
 import type { Issue } from "@/server/core/run/issues/state";
-import { issueAt, lastAttempt, must, preparedAttempt } from "@/server/core/run/lookup";
+import { lastAttempt, must, preparedAttempt } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import type { Sides } from "@/workers/git/repository";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import { rewritesOf } from "@/workers/jobs/shipping/compose";
-import { readLockfile, readSides } from "@/workers/jobs/shipping/settle-lockfiles";
+import { readLockfile, readMerge } from "@/workers/jobs/shipping/settle-lockfiles";
 
 async function restoredContent(context: JobContext, onto: string, commit: string): Promise<Defect[]> {
   const rewrites = await rewritesOf(context);
@@ -49,10 +49,10 @@ async function undoneVersions({ repository, job }: JobContext, issue: Issue, com
   const { base } = preparedAttempt(issue);
   const defects: Defect[] = [];
   for (const file of new Set(changed.flatMap((changes) => changes.map(({ path }) => path).filter(isLockfile)))) {
-    const texts = await readSides(repository, sides, file);
+    const { sides: texts, merged } = await readMerge(repository, sides, { commit, path: file });
     if (texts.standing === "" || texts.incoming === "") continue;
     const onBase = lockedPackages(file, await readLockfile(repository, base, file));
-    const ids = (lostChanges(texts, await readLockfile(repository, commit, file)) ?? [])
+    const ids = (lostChanges(texts, merged) ?? [])
       .filter(({ kind, contested }) => kind !== "removed" && !contested)
       .filter(({ id, side }) => issue.upstream || (side === "standing" && onBase?.has(id)))
       .map(({ id }) => id);
@@ -64,8 +64,7 @@ async function undoneVersions({ repository, job }: JobContext, issue: Issue, com
 }
 
 /** Where a submission brings back what a rewrite removed, or loses one side of a conflict. */
-export async function findUndone(context: JobContext, key: string, commit: string): Promise<Defect[]> {
-  const issue = issueAt(context.job.latest(), key);
+export async function findUndone(context: JobContext, issue: Issue, commit: string): Promise<Defect[]> {
   const { base, conflicts, mendedOn } = preparedAttempt(issue);
   // No coder has seen these conflicts, and some leave no marker to be found.
   if (mendedOn && conflicts.length > 0)

@@ -6,7 +6,8 @@ import type { AttemptBase, Issue, Prepared } from "@/server/core/run/issues/stat
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import type { JobContext } from "@/workers/jobs/context/job-context";
-import { type Composition, changeOf, compose, joinUpstream, submissionOf } from "@/workers/jobs/shipping/compose";
+import { changeOf, compose, joinUpstream, submissionOf } from "@/workers/jobs/shipping/compose";
+import type { Composition } from "@/workers/jobs/shipping/settle-lockfiles";
 
 /** The commits that composing this base reads. */
 export function commitsFor(run: Run, issue: Issue, { onto, builtOn }: AttemptBase): string[] {
@@ -73,10 +74,7 @@ export async function prepareAttempt(context: JobContext, key: string): Promise<
     start: own.commit,
     conflicts: (own.conflict ?? (kept ? null : composed.conflict))?.files ?? [],
   };
-  const commits = [
-    { commit: base, on: attemptBase.builtOn.at(-1)?.commit === base ? base : attemptBase.onto },
-    { commit: own.commit, on: base },
-  ];
-  await context.recordWith(commits, () => [event("attempt.prepared", { issue: key, ...prepared })]);
+  const from = attemptBase.builtOn.at(-1)?.commit === base ? base : attemptBase.onto;
+  await context.recordWith([from, base, own.commit], () => [event("attempt.prepared", { issue: key, ...prepared })]);
   return prepared;
 }
