@@ -1,14 +1,16 @@
+import { availableParallelism } from "node:os";
+import PQueue from "p-queue";
 import { namesWith } from "@/server/core/gates/reports/test-names";
 import { type Contract, contractSchema } from "@/server/core/run/plan/contract";
 import type { AttemptCheck } from "@/workers/gates/attempt";
 import { checkAttempt } from "@/workers/gates/check-attempt";
 import { checkBase } from "@/workers/gates/check-base";
-import { localGateHost } from "@/workers/gates/check-repository";
 import { checkTree } from "@/workers/gates/check-tree";
-import type { GateResult } from "@/workers/gates/gate-host";
+import type { GateHost, GateResult } from "@/workers/gates/gate-host";
 import { readSettings } from "@/workers/gates/read-settings";
 import { scanChange } from "@/workers/gates/scan-change";
 import { openRepository } from "@/workers/git/open-repository";
+import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 import { commitFiles, type Files, git, makeRepo, tempDir } from "./git-fixture";
 
 process.env.MILLWRIGHT_HOME ??= tempDir();
@@ -22,14 +24,21 @@ export async function gateProject(files: Files) {
   const base = (await repository.fetch()).commit as string;
   const { settings, proposed } = await readSettings({ repository, commit: base });
   const recorded: GateResult[] = [];
-  const host = localGateHost({
+  const slots = new PQueue({ concurrency: availableParallelism() });
+  const passes = new Map<string, string>();
+  const host: GateHost = {
     repository,
     settings,
     signal: new AbortController().signal,
-    workspace: { sharedCommit: base },
+    open: (commit, settings) => openWorkspace({ repository, commit, sharedCommit: base, settings, access: "write" }),
+    inSlot: (task) => slots.add(task),
+    passes: {
+      get: async (key) => JSON.parse(passes.get(key) ?? "null"),
+      put: async (key, value) => void passes.set(key, JSON.stringify(value)),
+    },
     record: async (result) => void recorded.push(result),
     onOutput() {},
-  });
+  };
   const onBase = await checkBase({ host, commit: base, proposed });
   const baseResults = [...recorded];
   const expected = Object.fromEntries(baseResults.map(({ gate, tests }) => [gate, namesWith(tests, "passed")]));

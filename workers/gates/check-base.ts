@@ -3,19 +3,15 @@ import { clip, foundNoTests, judgeRun, NO_EXPECTATIONS } from "@/server/core/gat
 import { byProducts } from "@/server/core/gates/judging/written-files";
 import { wholeUnitOf } from "@/server/core/gates/reports/report";
 import { namesWith } from "@/server/core/gates/reports/test-names";
-import type { BaseFacts, TestNames } from "@/server/core/gates/validation";
+import type { BaseFacts } from "@/server/core/gates/validation";
+import type { Baseline } from "@/server/core/run/plan/state";
 import { checkGates } from "./check-tree";
 import type { GateHost } from "./gate-host";
 import type { FinishedGate } from "./run-gate";
 
 const MAX_PATHS = 1_000;
 
-export interface BaseCheck extends BaseFacts {
-  alreadyRed: TestNames;
-  /** Proposed gates that cannot judge anything, and are to be left out of the plan's settings. */
-  dropped: { gate: string; reason: string }[];
-  problems: { gate: string | null; kind: "cannot-run" | "no-tests" | "red"; message: string }[];
-}
+export type BaseCheck = Omit<Baseline, "tests">;
 
 /** Runs every gate on the base, to learn what is already red and whether the gates can judge a change at all. */
 export async function checkBase(options: { host: GateHost; commit: string; proposed: boolean }): Promise<BaseCheck> {
@@ -23,14 +19,14 @@ export async function checkBase(options: { host: GateHost; commit: string; propo
   const ran = await checkGates({ ...NO_EXPECTATIONS, host, commit, changes: [], expected: {}, alreadyRed: {} });
   const found: BaseCheck = { alreadyRed: {}, dropped: [], problems: [] };
 
-  const broken = ran.find(({ run }) => run.setupFailed);
-  if (broken) {
-    const { setup, prepare } = host.settings;
-    const [step, command] = broken.run.cannotRun?.startsWith("`setup`") ? ["setup", setup] : ["prepare", prepare];
+  const broken = ran.find(({ run }) => run.failedStep);
+  const step = broken?.run.failedStep;
+  if (step) {
+    const command = host.settings[step];
     const message = `\`${step}\` failed${command ? ` (${command})` : ""}. Set \`${step}\` in millwright.yml to a command that works in the sandbox.`;
     found.problems.push({ gate: null, kind: "cannot-run", message: withOutput(message, broken) });
   }
-  for (const each of ran.filter(({ run }) => !run.setupFailed)) {
+  for (const each of ran.filter(({ run }) => !run.failedStep)) {
     const { run, result, task } = each;
     const gate = result.gate;
     const isTest = isTestGate(task.command);

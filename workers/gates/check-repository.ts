@@ -14,30 +14,6 @@ import { readSettings } from "./read-settings";
 /** What a project's admin adds to its sandboxes. */
 export type SandboxAccess = Pick<WorkspaceOptions, "allowedHosts" | "registries" | "secrets" | "references">;
 
-/** A host that keeps its passes in memory, and needs no database. */
-export function localGateHost(
-  options: Pick<GateHost, "repository" | "settings" | "signal" | "record" | "onOutput"> & {
-    workspace: Partial<WorkspaceOptions>;
-  },
-): GateHost {
-  const { workspace, ...host } = options;
-  const { repository, settings, signal } = host;
-  const slots = new PQueue({
-    concurrency: Math.max(1, Number(process.env.MILLWRIGHT_GATE_SLOTS) || availableParallelism()),
-  });
-  const passes = new Map<string, string>();
-  return {
-    ...host,
-    open: (commit, more) =>
-      openWorkspace({ repository, settings, signal, commit, access: "write", ...workspace, ...more }),
-    inSlot: (task) => slots.add(task),
-    passes: {
-      get: async (key) => JSON.parse(passes.get(key) ?? "null"),
-      put: async (key, value) => void passes.set(key, JSON.stringify(value)),
-    },
-  };
-}
-
 /** The head of the default branch, with its settings. */
 export async function readHead(
   repository: Repository,
@@ -73,32 +49,40 @@ export async function checkRepository(options: {
 
   const results: GateResult[] = [];
   const refused = new Set<string>();
-  const host = localGateHost({
+  const warned = new Set<string>();
+  const concurrency = Math.max(1, Number(process.env.MILLWRIGHT_GATE_SLOTS) || availableParallelism());
+  const slots = new PQueue({ concurrency });
+  const workspaceOptions: Omit<WorkspaceOptions, "commit" | "settings"> = {
+    ...options.sandbox,
+    repository,
+    sharedCommit: commit,
+    access: "write",
+    signal,
+    onSetupOutput: (text) => print.output(null, text),
+    onRefusedHost: (name) => refused.add(name),
+  };
+  const host: GateHost = {
     repository,
     settings,
     signal,
-    workspace: {
-      ...options.sandbox,
-      sharedCommit: commit,
-      onSetupOutput: (text) => print.output(null, text),
-      onRefusedHost: (name) => refused.add(name),
-    },
     onOutput: print.output,
+    inSlot: (task) => slots.add(task),
+    // Each gate is asked for once, so no pass is worth keeping.
+    passes: { get: async () => null, put: async () => {} },
+    async open(commit, settings) {
+      const workspace = await openWorkspace({ ...workspaceOptions, commit, settings });
+      for (const message of workspace.warnings.filter((each) => !warned.has(each))) {
+        warned.add(message);
+        print.line(`Warning: ${message}`);
+      }
+      return workspace;
+    },
     async record(result) {
       results.push(result);
       print.end(result.gate);
     },
-  });
-  const warned = new Set<string>();
-  const open: GateHost["open"] = async (...args) => {
-    const workspace = await host.open(...args);
-    for (const message of workspace.warnings.filter((each) => !warned.has(each))) {
-      warned.add(message);
-      print.line(`Warning: ${message}`);
-    }
-    return workspace;
   };
-  const found = await checkBase({ host: { ...host, open }, commit, proposed });
+  const found = await checkBase({ host, commit, proposed });
   if (refused.size > 0) {
     const message = `The sandbox refused to reach ${[...refused].join(", ")}. Set-up may reach only package registries, and hosts that an admin allows for the project.`;
     print.line(`Warning: ${message}`);

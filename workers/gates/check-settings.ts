@@ -71,13 +71,8 @@ async function tryGates(
   // Set-up has to work even where no gate is left to try it.
   if (gates.length === 0 && !isSameSandbox) gates.push({ name: "set-up", run: "true" });
   const results: GateResult[] = [];
-  const changed: GateHost = {
-    ...host,
-    settings: { ...settings, gates },
-    open: (at, options) => host.open(at, { ...options, settings }),
-    record: async (result) => void results.push(result),
-  };
-  const found = await checkBase({ host: changed, commit, proposed });
+  const record: GateHost["record"] = async (result) => void results.push(result);
+  const found = await checkBase({ host: { ...host, settings: { ...settings, gates }, record }, commit, proposed });
   const excused = new Set([...Object.values(alreadyRed).flat(), ...quarantined]);
   const red = results.filter(
     ({ gate, failedTests }) => Object.hasOwn(found.alreadyRed, gate) && failedTests.some((name) => !excused.has(name)),

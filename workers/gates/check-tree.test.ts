@@ -112,8 +112,8 @@ it("runs a red gate once more, and names what passes then as flaky", async () =>
   const flaky = `test -e /tmp/first && { printf '1..1\\nnot ok 1 - a\\n'; exit 1; }; printf '1..1\\nok 1 - a\\n'`;
   const { tree, host } = await project(script, { "run.sh": flaky });
   let opened = 0;
-  const open = async (commit) => {
-    const workspace = await host.open(commit);
+  const open = async (...args) => {
+    const workspace = await host.open(...args);
     if (opened++ === 0) await workspace.writeFile("/tmp/first", "");
     return workspace;
   };
@@ -171,7 +171,7 @@ it("opens pages in Chromium, fails on a page error, and keeps screenshots", asyn
   const [{ failedTests, failure, screenshots }] = baseResults;
   expect(failedTests, failure).toEqual(["opens /bad", "opens /gone"]);
   expect(failure).toContain("missing is not defined");
-  expect(screenshots.map(({ name, png }) => `${name} ${png.toString("latin1", 1, 4)}`)).toEqual([
+  expect(screenshots.map(({ name, base64 }) => `${name} ${atob(base64).slice(1, 4)}`)).toEqual([
     "/ PNG",
     "/bad PNG",
     "/gone PNG",

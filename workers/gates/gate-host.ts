@@ -7,7 +7,7 @@ export interface GateResult extends GateVerdict {
   /** The last 1 MB of output. */
   log: string;
   tests: TestResult[] | null;
-  screenshots: { name: string; png: Buffer }[];
+  screenshots: { name: string; base64: string }[];
 }
 
 /** All that gates know of storage, sandboxes and scheduling. */
@@ -15,8 +15,8 @@ export interface GateHost {
   readonly repository: Repository;
   readonly settings: RepoSettings;
   readonly signal: AbortSignal;
-  /** A fresh, writable workspace, made by `settings` if others are given. The caller closes it. */
-  open(commit: string, options?: { image?: string; settings?: RepoSettings }): Promise<Workspace>;
+  /** A fresh, writable workspace. The caller closes it. */
+  open(commit: string, settings: RepoSettings): Promise<Workspace>;
   /** Runs `task` when a gate slot is free. */
   inSlot<T>(task: () => Promise<T>): Promise<T>;
   /** Passes, by a key made of the tree, the gate and the environment. Values are JSON. */

@@ -17,7 +17,7 @@ export interface GateTask {
 
 /** What running a task showed. It is JSON, so that a pass can be kept. */
 export interface GateRun extends GateOutcome {
-  setupFailed?: true;
+  failedStep?: "setup" | "prepare";
   coverage?: Coverage;
   screenshots?: { name: string; base64: string }[];
 }

@@ -1,7 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
+import { looksLike } from "@/server/core/ecosystems";
+import { within } from "@/server/core/ecosystems/paths";
+import { isTestPath, sourceOf } from "@/server/core/ecosystems/sources";
 import type { ReportedTest } from "@/server/core/gates/reports/report";
 import { timeoutOf } from "@/server/core/settings/repo-settings";
-import { execIn, type GateRun, type OpenGate } from "./open-gate";
+import { execIn, type GateRun, nothingToCheck, type OpenGate } from "./open-gate";
 
 interface NamedCommand {
   /** The command itself, unless given. */
@@ -34,4 +37,20 @@ export async function runAsTests(openGate: OpenGate, commands: NamedCommand[]): 
   }
   const exitCode = tests.some(({ status }) => status === "failed") ? 1 : 0;
   return { exitCode, output: log, report: { tests, problem: null } };
+}
+
+/** A load gate, whose commands load the modules that changed. */
+export async function runLoad(openGate: OpenGate): Promise<GateRun> {
+  const { commit, command, only = [] } = openGate.task;
+  const paths = only.filter((path) => sourceOf(path) && !isTestPath(path) && !looksLike("program", path));
+  // Where one command loads many files, it runs once.
+  const loads = new Map<string, NamedCommand>();
+  for (const [path, text] of await openGate.host.repository.readTexts(commit, paths)) {
+    const inner = within(command.folder, path);
+    if (!inner || text.startsWith("#!/")) continue;
+    const run = sourceOf(path)?.loadCommand({ path: inner, text, manifest: command.manifest });
+    if (run) loads.set(run, { name: `loads ${path}`, run });
+  }
+  if (loads.size === 0) return nothingToCheck("No module that it can load has changed.");
+  return runAsTests(openGate, [...loads.values()]);
 }

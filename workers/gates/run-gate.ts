@@ -7,10 +7,9 @@ import type { GateVerdict } from "@/server/core/gates/validation";
 import type { GateHost, GateResult } from "./gate-host";
 import { type GateRun, type GateTask, nothingToCheck, type OpenGate, writeFiles } from "./open-gate";
 import { readPrepared, readWrites } from "./read-writes";
-import { runAsTests } from "./run-as-tests";
+import { runAsTests, runLoad } from "./run-as-tests";
 import { runBrowser } from "./run-browser";
 import { runCommand } from "./run-command";
-import { runLoad } from "./run-load";
 
 export interface FinishedGate {
   task: GateTask;
@@ -80,17 +79,15 @@ export function finished(task: GateTask, run: GateRun, verdict: Omit<GateVerdict
   const { name, kind } = task.command.gate;
   // What a load gate names depends on the change, so no later commit can be expected to repeat it.
   const tests = kind === "load" ? null : (run.report?.tests.map(({ detail: _, ...test }) => test) ?? null);
-  const screenshots = (run.screenshots ?? []).map((shot) => ({
-    name: shot.name,
-    png: Buffer.from(shot.base64, "base64"),
-  }));
-  const result = { gate: name, commit: task.commit, ...verdict, log: run.output, tests, screenshots };
+  const { output: log, screenshots = [] } = run;
+  const result = { gate: name, commit: task.commit, ...verdict, log, tests, screenshots };
   return { task, run, result };
 }
 
 async function open(host: GateHost, task: GateTask): Promise<OpenGate> {
   host.signal.throwIfAborted();
-  const workspace = await host.open(task.commit, { image: task.command.gate.image });
+  const image = task.command.gate.image ?? host.settings.image;
+  const workspace = await host.open(task.commit, { ...host.settings, image });
   return { host, workspace, task, written: new Map() };
 }
 
@@ -108,7 +105,7 @@ async function runOn(openGate: OpenGate): Promise<GateRun> {
   if (workspace.setupFailure) {
     const { step, output } = workspace.setupFailure;
     const cannotRun = `\`${step}\` failed, so the gate could not run.`;
-    return { exitCode: 1, output, report: null, cannotRun, setupFailed: true };
+    return { exitCode: 1, output, report: null, cannotRun, failedStep: step };
   }
   const byPrepare = await readPrepared(openGate);
   await writeFiles(openGate, task.overlay ?? {});

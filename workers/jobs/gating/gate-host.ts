@@ -31,7 +31,9 @@ export function openGateHost(context: JobContext): GateHost & { tests: TestBlobs
     const [logBlob, testsBlob, shots] = await Promise.all([
       log ? putText(log) : null,
       results ? putText(results) : null,
-      Promise.all(screenshots.map(async ({ name, png }) => ({ name, blob: await putBlob(png) }))),
+      Promise.all(
+        screenshots.map(async ({ name, base64 }) => ({ name, blob: await putBlob(Buffer.from(base64, "base64")) })),
+      ),
     ]);
     if (testsBlob && verdict.purpose === "gate") tests[verdict.gate] = testsBlob;
     await job.record(({ validationCount }, { at }) => [
@@ -51,9 +53,9 @@ export function openGateHost(context: JobContext): GateHost & { tests: TestBlobs
     tests,
     record,
     onOutput: job.live,
-    async open(commit, options) {
+    async open(commit, settings) {
       const onSetupOutput = (text: string): void => job.live("setup", text);
-      const workspace = await openWorkspace({ ...context.workspaceOptions(commit), ...options, onSetupOutput });
+      const workspace = await openWorkspace({ ...context.workspaceOptions(commit), settings, onSetupOutput });
       const outage = workspace.setupFailure?.step === "setup" && REGISTRY_OUTAGE.exec(workspace.setupFailure.output);
       if (!outage) return workspace;
       await workspace.close();

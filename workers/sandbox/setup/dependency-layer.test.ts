@@ -1,5 +1,5 @@
 import { beforeAll, expect, test, vi } from "vitest";
-import { git, tempDir } from "@/e2e/support/git-fixture";
+import { tempDir } from "@/e2e/support/git-fixture";
 import { makeProject } from "@/e2e/support/sandbox-fixture";
 import { regenerateLockfiles } from "@/workers/jobs/shipping/settle-lockfiles";
 

@@ -22,6 +22,7 @@ export interface Survey {
 /** What the gates showed on the run's base. */
 export interface Baseline extends BaseFacts {
   alreadyRed: TestNames;
+  /** Proposed gates that cannot judge anything, and are to be left out of the plan's settings. */
   dropped: { gate: string; reason: string }[];
   problems: { gate: string | null; kind: "cannot-run" | "no-tests" | "red"; message: string }[];
   tests: TestBlobs;
