@@ -14,7 +14,3 @@ export async function tryPort({ port, host }: ListenAddress): Promise<number> {
   await once(server.close(), "close");
   return address.port;
 }
-
-export function isPortFree(address: ListenAddress): Promise<boolean> {
-  return tryPort(address).then(Boolean, (error) => (error.code === "EADDRINUSE" ? false : Promise.reject(error)));
-}

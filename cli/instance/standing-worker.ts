@@ -13,7 +13,7 @@ export async function announceStandingWorker(): Promise<() => Promise<void>> {
       return client;
     },
   });
-  return () => connection.close();
+  return connection.close;
 }
 
 export async function hasStandingWorker(): Promise<boolean> {

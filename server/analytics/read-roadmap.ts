@@ -1,4 +1,4 @@
-import type { Run } from "@/server/platform/db/generated/client";
+import type { Prisma, Run } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { inProjects } from "@/server/platform/trpc/project-scope";
 
@@ -10,20 +10,11 @@ export type RoadmapRun = Omit<Run, "state">;
 
 /** A project's open briefs, and those that ended last. */
 export async function readRoadmap(projectId: string): Promise<RoadmapRun[]> {
-  const omit = { state: true } as const;
+  const latest = (status: Prisma.StringFilter, by: "filedAt" | "updatedAt", take: number): Promise<RoadmapRun[]> =>
+    prisma().run.findMany({ where: { projectId, status }, omit: { state: true }, orderBy: { [by]: "desc" }, take });
   const [open, ended] = await Promise.all([
-    prisma().run.findMany({
-      where: { projectId, status: { notIn: [...ENDED, "compared"] } },
-      omit,
-      orderBy: { filedAt: "desc" },
-      take: MAX_OPEN,
-    }),
-    prisma().run.findMany({
-      where: { projectId, status: { in: ENDED } },
-      omit,
-      orderBy: { updatedAt: "desc" },
-      take: MAX_ENDED,
-    }),
+    latest({ notIn: [...ENDED, "compared"] }, "filedAt", MAX_OPEN),
+    latest({ in: ENDED }, "updatedAt", MAX_ENDED),
   ]);
   return [...open, ...ended];
 }

@@ -5,9 +5,9 @@ import { inProjectsSql } from "@/server/platform/trpc/project-scope";
 import type { Period } from "./period";
 
 export type Share = Cost & { name: string; runId?: string; detail?: string };
-type Cell = Cost & Record<"day" | "role" | "model" | "provider", string>;
-
-type SpendingSummary = { total: Cost } & Record<"day" | "run" | "issue" | "role" | "model" | "provider", Share[]>;
+type Grouping = "day" | "role" | "model" | "provider";
+type Cell = Cost & Record<Grouping, string>;
+type SpendingSummary = { total: Cost } & Record<Grouping | "run" | "issue", Share[]>;
 
 const TOP = 10;
 export const SUMS = Prisma.sql`sum(usd)::float AS usd, sum(tokens) AS tokens, sum(calls)::float AS calls, sum("unpricedCalls")::float AS "unpricedCalls"`;
@@ -33,17 +33,9 @@ export async function readSpending({ days, projectIds }: Period): Promise<Spendi
   const issue = top.flatMap(({ title, issueKey, ...spent }) =>
     issueKey ? { ...spent, name: issueKey, detail: title } : [],
   );
-  const shares = (field: "day" | "role" | "model" | "provider", names: string[]): Share[] =>
+  const shares = (field: Grouping, names = [...new Set(cells.map((cell) => cell[field]))]): Share[] =>
     names.map((name) => ({ name, ...sumCosts(cells.filter((cell) => cell[field] === name)) }));
-  const by = (field: "role" | "model" | "provider"): Share[] =>
-    shares(field, [...new Set(cells.map((cell) => cell[field]))]).sort((a, b) => b.usd - a.usd || b.tokens - a.tokens);
-  return {
-    total: sumCosts(cells),
-    day: shares("day", days),
-    run,
-    issue,
-    role: by("role"),
-    model: by("model"),
-    provider: by("provider"),
-  };
+  const by = (field: Grouping): Share[] => shares(field).sort((a, b) => b.usd - a.usd || b.tokens - a.tokens);
+  const day = shares("day", days);
+  return { total: sumCosts(cells), day, run, issue, role: by("role"), model: by("model"), provider: by("provider") };
 }

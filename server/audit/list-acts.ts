@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { shorten } from "@/server/core/text/format";
 import { Prisma } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import type { StoredEvent } from "@/server/platform/log/read-events";
@@ -49,9 +50,6 @@ export async function listActs({ projectId, actorId, cursor }: Filter): Promise<
 }
 
 function detailsOf({ by: _, ...fields }: { by?: unknown } = {}): Record<string, string> {
-  const shown = Object.entries(fields).map(([name, value]) => {
-    const text = typeof value === "string" ? value : JSON.stringify(value);
-    return [name, text.length > MAX_DETAIL ? `${text.slice(0, MAX_DETAIL)}…` : text];
-  });
-  return Object.fromEntries(shown);
+  const textOf = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, shorten(textOf(value), MAX_DETAIL)]));
 }

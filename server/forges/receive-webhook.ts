@@ -5,9 +5,6 @@ import { prisma } from "@/server/platform/db/prisma";
 import { readProjectSecrets } from "@/server/projects/project-secrets";
 import { wakeForgeSync } from "./wake-forge-sync";
 
-/** Longer than a forge keeps a delivery to send again. */
-const KEPT_MS = 14 * 24 * 3_600_000;
-
 /** A webhook only makes a worker read the forge sooner, so one that is lost or replayed changes no outcome. */
 export async function receiveWebhook(options: {
   projectId: string;
@@ -26,6 +23,5 @@ export async function receiveWebhook(options: {
   const { count } = await prisma().forgeDelivery.createMany({ data, skipDuplicates: true });
   if (count === 0) return "repeated";
   await wakeForgeSync(projectId, "webhook");
-  await prisma().forgeDelivery.deleteMany({ where: { at: { lt: new Date(Date.now() - KEPT_MS) } } });
   return "taken";
 }

@@ -17,7 +17,7 @@ import { newId } from "@/server/platform/new-id";
 import { awaitJob } from "@/server/platform/queue/await-job";
 import { deleteSecret, getSecret, putSecret } from "@/server/platform/secrets/store";
 import { changeSetting } from "@/server/platform/settings/change-setting";
-import { getSetting } from "@/server/platform/settings/get-setting";
+import { getSetting, type Setting } from "@/server/platform/settings/get-setting";
 import { modelIdSchema } from "./model-settings";
 
 /** Where a provider's models are called, and with what. */
@@ -34,7 +34,9 @@ function keyName(provider: Provider, baseUrl: string): string {
   return `model-key:${provider}:${baseUrl}`;
 }
 
-const addressSchema = z.string().nullable().default(null);
+function addressSetting(provider: Provider): Setting<string | null> {
+  return { key: `provider.${provider}`, schema: z.string().nullable().default(null) };
+}
 
 export async function connectionAt(provider: Provider, baseUrl: string | null): Promise<ProviderConnection> {
   const env = accessFromEnv(`${provider}:any`, process.env);
@@ -46,7 +48,7 @@ export async function connectionAt(provider: Provider, baseUrl: string | null): 
 }
 
 export async function readConnection(provider: Provider): Promise<ProviderConnection> {
-  return connectionAt(provider, await getSetting(`provider.${provider}`, addressSchema));
+  return connectionAt(provider, await getSetting(addressSetting(provider)));
 }
 
 /** What a person can see of a connection in Settings. */
@@ -111,6 +113,6 @@ export async function saveConnection(actor: Actor, change: ConnectionChange): Pr
     if (before) await deleteSecret(keyName(provider, before));
     return baseUrl;
   }
-  await changeSetting({ actor, key: `provider.${provider}`, schema: addressSchema, next });
+  await changeSetting(addressSetting(provider), actor, next);
   if (baseUrl && apiKey) await recordAct({ actor, type: "model-key.saved", data: { provider, baseUrl } });
 }

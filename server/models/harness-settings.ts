@@ -12,16 +12,11 @@ export const harnessRoleSchema = z.enum(
   `Name one of these roles: default, ${HARNESS_ROLES.join(", ")}.`,
 );
 
-const KEY = "harnesses";
-const harnessesSchema = z.record(z.string(), harnessChoiceSchema).default({});
+export const HARNESSES = { key: "harnesses", schema: z.record(z.string(), harnessChoiceSchema).default({}) };
 
 /** One role's part of the setting. */
 export const roleHarnessSchema = z.object({ harness: harnessChoiceSchema.nullable() });
 type RoleHarness = z.infer<typeof roleHarnessSchema>;
-
-export function readHarnesses(): Promise<Record<string, HarnessChoice>> {
-  return getSetting(KEY, harnessesSchema);
-}
 
 /** Null forgets the role's harness. */
 export function saveHarness(options: { actor: Actor; role: string } & RoleHarness & Edit<RoleHarness>): Promise<void> {
@@ -38,7 +33,7 @@ export function saveHarness(options: { actor: Actor; role: string } & RoleHarnes
     });
     return harness ? { ...others, [role]: harness } : others;
   }
-  return changeSetting({ actor, key: KEY, schema: harnessesSchema, next });
+  return changeSetting(HARNESSES, actor, next);
 }
 
 function fromEnv(variable: string): HarnessChoice | undefined {
@@ -49,7 +44,7 @@ function fromEnv(variable: string): HarnessChoice | undefined {
 /** The role's own harness comes before the default, and at each level the settings before the environment. */
 export async function chooseHarness(role: string): Promise<HarnessChoice> {
   if (!harnessRoleSchema.options.includes(role)) return { kind: "built-in" };
-  const saved = await readHarnesses();
+  const saved = await getSetting(HARNESSES);
   return (
     saved[role] ??
     fromEnv(`MILLWRIGHT_HARNESS_${role.toUpperCase().replaceAll("-", "_")}`) ??

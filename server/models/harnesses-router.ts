@@ -1,13 +1,14 @@
 import { editFields } from "@/server/core/edit/edit-schemas";
+import { getSetting } from "@/server/platform/settings/get-setting";
 import { procedure, router } from "@/server/platform/trpc/trpc";
-import { chooseHarness, harnessRoleSchema, readHarnesses, roleHarnessSchema, saveHarness } from "./harness-settings";
+import { chooseHarness, HARNESSES, harnessRoleSchema, roleHarnessSchema, saveHarness } from "./harness-settings";
 
 const manage = procedure("manage-models");
 
 export const harnessesRouter = router({
   /** Each role's saved harness, if it has one, and the one that it uses. */
   list: manage.query(async () => {
-    const saved = await readHarnesses();
+    const saved = await getSetting(HARNESSES);
     return Promise.all(
       harnessRoleSchema.options.map(async (role) => ({
         role,

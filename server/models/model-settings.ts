@@ -27,12 +27,12 @@ type ModelSettings = z.infer<typeof modelSettingsSchema>;
 /** A change to some of the settings. Without `shown`, each part that is given replaces that part. */
 export const modelChangeSchema = modelSettingsSchema.partial();
 
-const KEY = "models";
 const UNSET = { default: null, roles: {}, stronger: null, judges: [], prices: {}, limits: {} };
 const storedSchema = modelChangeSchema.default({}).transform((stored): ModelSettings => ({ ...UNSET, ...stored }));
+const MODELS = { key: "models", schema: storedSchema, what: "the model settings" };
 
 export function readStoredModelSettings(): Promise<ModelSettings> {
-  return getSetting(KEY, storedSchema);
+  return getSetting(MODELS);
 }
 
 export function modelFromEnv(): string | null {
@@ -69,5 +69,5 @@ export async function saveModelSettings(edit: SettingEdit<ModelSettings>): Promi
   );
   if (twice)
     throw new MillwrightError("conflict", `${twice.model} already gives a second opinion. Choose another model.`);
-  await editSetting({ key: KEY, schema: storedSchema, what: "the model settings" }, edit);
+  await editSetting(MODELS, edit);
 }

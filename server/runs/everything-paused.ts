@@ -5,5 +5,5 @@ const schema = z.boolean().default(false);
 
 /** While it is on, no work starts and no model is called. */
 export function isEverythingPaused(): Promise<boolean> {
-  return getSetting("paused", schema);
+  return getSetting({ key: "paused", schema });
 }

@@ -1,14 +1,14 @@
-import { BULKS, type Bulk } from "@/server/core/storage/retention";
+import { DAY_MS } from "@/server/core/report/period";
+import { BULKS, type Bulk, RETENTION } from "@/server/core/storage/retention";
 import type { Actor } from "@/server/core/team/actor";
 import { pool } from "@/server/platform/db/pool";
 import { removeText } from "@/server/platform/log/remove-text";
+import { getSetting } from "@/server/platform/settings/get-setting";
 import { EXPIRE } from "./expire-bulk";
-import { readRetention } from "./retention-setting";
 
-const DAY_MS = 24 * 3_600_000;
 /** Sign-ins and changes of settings wait for a batch, so it is small. */
 const RUNS_AT_ONCE = 10;
-const RETENTION: Actor = { id: "retention", name: "The retention setting" };
+const BY_ITSELF: Actor = { id: "retention", name: "The retention setting" };
 
 /** Ended runs, and the scribe's ended jobs, that still have this kind of bulk. */
 async function dueRuns({ kind, cutoff }: { kind: Bulk; cutoff: Date }): Promise<string[]> {
@@ -26,12 +26,12 @@ async function dueRuns({ kind, cutoff }: { kind: Bulk; cutoff: Date }): Promise<
 export async function applyRetention(
   options: { actor?: Actor; now?: number; signal?: AbortSignal } = {},
 ): Promise<Record<Bulk, number>> {
-  const { actor = RETENTION, now = Date.now(), signal } = options;
+  const { actor = BY_ITSELF, now = Date.now(), signal } = options;
   const totals = { gateOutput: 0, toolOutput: 0, transcripts: 0, checkpoints: 0 };
   for (const kind of BULKS) {
     while (!signal?.aborted) {
       // Read for each batch, so that taking back a slip of the keyboard stops the pass.
-      const days = (await readRetention())[kind];
+      const days = (await getSetting(RETENTION))[kind];
       if (days === null) break;
       const cutoff = new Date(now - days * DAY_MS);
       const runIds = await dueRuns({ kind, cutoff });

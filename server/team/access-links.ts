@@ -13,11 +13,8 @@ const HOURS = { owner: 24, invitation: 7 * 24, reset: 24 };
 async function issueLink(link: Omit<Prisma.AccessLinkCreateInput, "tokenHash" | "expiresAt">): Promise<string> {
   const { token, tokenHash } = newToken();
   const expiresAt = new Date(Date.now() + HOURS[link.purpose] * 3_600_000);
-  const replaced = link.email ? [{ email: link.email }] : [];
-  await prisma().$transaction([
-    prisma().accessLink.deleteMany({ where: { OR: [{ expiresAt: { lte: new Date() } }, ...replaced] } }),
-    prisma().accessLink.create({ data: { ...link, tokenHash, expiresAt } }),
-  ]);
+  const replaced = link.email ? [prisma().accessLink.deleteMany({ where: { email: link.email } })] : [];
+  await prisma().$transaction([...replaced, prisma().accessLink.create({ data: { ...link, tokenHash, expiresAt } })]);
   return `/join/${token}`;
 }
 

@@ -20,7 +20,7 @@ export const accountRouter = router({
   me: procedure("view").query(async ({ ctx: { actor, role } }) => {
     const [user, notice] = await Promise.all([
       prisma().user.findUnique({ where: { id: actor.id } }),
-      getSetting("notice", z.string().nullable().default(null)),
+      getSetting({ key: "notice", schema: z.string().nullable().default(null) }),
     ]);
     return { ...actor, role, email: user?.email ?? null, hasPassword: Boolean(user?.passwordHash), notice };
   }),

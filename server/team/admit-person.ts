@@ -1,8 +1,9 @@
 import type { User } from "@/server/platform/db/generated/client";
 import { recordAct } from "@/server/platform/log/record-act";
+import { getSetting } from "@/server/platform/settings/get-setting";
 import { changeTeam } from "./change-team";
 import { accessOf, emailSchema, nameSchema } from "./schemas";
-import { readDomains } from "./sign-in-settings";
+import { DOMAINS } from "./sign-in-settings";
 
 /** What a provider says about a person. */
 export interface Vouched {
@@ -18,7 +19,7 @@ export type SignInRefusal = "unverified" | "not-invited" | "deactivated" | "othe
 /** The account for someone whom a provider vouches for: their own, or a new one by invitation or allowed domain. */
 export async function admitPerson({ issuer, subject, name, ...vouched }: Vouched): Promise<User | SignInRefusal> {
   const emails = vouched.emails.flatMap((email) => emailSchema.safeParse(email).data ?? []);
-  const allowed = await readDomains();
+  const allowed = await getSetting(DOMAINS);
   const identities = { create: { issuer, subject } };
   let joined = false;
 

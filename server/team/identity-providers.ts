@@ -1,8 +1,9 @@
 import type { OAuthConfig } from "next-auth/providers/oauth";
 import { z } from "zod";
 import { getSecret } from "@/server/platform/secrets/store";
+import { getSetting } from "@/server/platform/settings/get-setting";
 import type { Vouched } from "./admit-person";
-import { clientSecretName, type IdentityKind, readIdentityProvider } from "./sign-in-settings";
+import { clientSecretName, type IdentityKind, providerSetting } from "./sign-in-settings";
 
 type Config = OAuthConfig<Vouched>;
 type Protocol = Pick<Config, "issuer" | "wellKnown" | "authorization" | "token" | "userinfo" | "idToken" | "checks">;
@@ -61,7 +62,7 @@ function oidc(url: string): Protocol {
 
 /** next-auth's description of a provider, or null if it is not set up. */
 export async function identityProvider(kind: IdentityKind): Promise<Config | null> {
-  const provider = await readIdentityProvider(kind);
+  const provider = await getSetting(providerSetting(kind));
   const clientSecret = provider && (await getSecret(clientSecretName(kind, provider)));
   if (!provider || !clientSecret) return null;
   return {

@@ -1,6 +1,7 @@
 import { editFields, someFieldsOf } from "@/server/core/edit/edit-schemas";
 import { instanceUrl } from "@/server/platform/auth/instance-url";
 import { editSetting } from "@/server/platform/settings/change-setting";
+import { getSetting } from "@/server/platform/settings/get-setting";
 import { procedure, publicProcedure, router } from "@/server/platform/trpc/trpc";
 import { hasOwner } from "./access-links";
 import { findLink, redeemLink, redemptionSchema } from "./redeem-link";
@@ -9,8 +10,7 @@ import {
   domainsSchema,
   identityKindSchema,
   providerChangeSchema,
-  readDomains,
-  readIdentityProvider,
+  providerSetting,
   saveIdentityProvider,
 } from "./sign-in-settings";
 import { withoutToken } from "./without-token";
@@ -20,7 +20,10 @@ const someDomains = someFieldsOf(domainsSchema);
 export const signInRouter = router({
   options: publicProcedure.query(async () => {
     const providers = await Promise.all(
-      identityKindSchema.options.map(async (kind) => ({ kind, label: (await readIdentityProvider(kind))?.label })),
+      identityKindSchema.options.map(async (kind) => ({
+        kind,
+        label: (await getSetting(providerSetting(kind)))?.label,
+      })),
     );
     return { hasOwner: await hasOwner(), providers: providers.filter(({ label }) => label) };
   }),
@@ -31,9 +34,9 @@ export const signInRouter = router({
   redeem: publicProcedure.input(redemptionSchema).mutation(({ input }) => redeemLink(input)),
 
   settings: procedure("manage-owners").query(async () => ({
-    github: await readIdentityProvider("github"),
-    oidc: await readIdentityProvider("oidc"),
-    allowed: await readDomains(),
+    github: await getSetting(providerSetting("github")),
+    oidc: await getSetting(providerSetting("oidc")),
+    allowed: await getSetting(DOMAINS),
     instanceUrl: instanceUrl(),
   })),
   saveProvider: withoutToken("manage-owners")

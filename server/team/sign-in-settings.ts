@@ -6,7 +6,7 @@ import { baseUrlSchema } from "@/server/core/settings/web-address";
 import type { Actor } from "@/server/core/team/actor";
 import { deleteSecret, getSecret, putSecret } from "@/server/platform/secrets/store";
 import { changeSetting } from "@/server/platform/settings/change-setting";
-import { getSetting } from "@/server/platform/settings/get-setting";
+import type { Setting } from "@/server/platform/settings/get-setting";
 import { nameSchema } from "./schemas";
 
 export const identityKindSchema = z.enum(["github", "oidc"]);
@@ -38,14 +38,9 @@ export const domainsSchema = z.object({
 export type Domains = z.infer<typeof domainsSchema>;
 
 export const DOMAINS = { key: "sign-in.domains", schema: domainsSchema.prefault({}), what: "the allowed domains" };
-const storedProviderSchema = identityProviderSchema.nullable().default(null);
 
-export function readDomains(): Promise<Domains> {
-  return getSetting(DOMAINS.key, DOMAINS.schema);
-}
-
-export function readIdentityProvider(kind: IdentityKind): Promise<IdentityProvider | null> {
-  return getSetting(`sign-in.${kind}`, storedProviderSchema);
+export function providerSetting(kind: IdentityKind): Setting<IdentityProvider | null> {
+  return { key: `sign-in.${kind}`, schema: identityProviderSchema.nullable().default(null) };
 }
 
 /** The name holds the address, so that a secret is never found for another one. */
@@ -62,20 +57,12 @@ export const providerChangeSchema = z.object({
 });
 
 export function saveIdentityProvider(actor: Actor, options: z.infer<typeof providerChangeSchema>): Promise<void> {
-  const { kind, provider: change, clientSecret, shown, overwrite } = options;
+  const { kind, provider: change, clientSecret, ...edit } = options;
   async function next(current: IdentityProvider | null): Promise<IdentityProvider | null> {
-    const provider =
-      change &&
-      mergeEdit({
-        what: "this way to sign in",
-        schema: identityProviderSchema,
-        current,
-        shown,
-        change,
-        overwrite,
-        // A secret goes only to the application that it was entered for.
-        restsOn: clientSecret ? ["url", "clientId"] : [],
-      });
+    // A secret goes only to the application that it was entered for.
+    const restsOn = clientSecret ? (["url", "clientId"] as const) : [];
+    const what = "this way to sign in";
+    const provider = change && mergeEdit({ ...edit, what, schema: identityProviderSchema, current, change, restsOn });
     if (provider) {
       const name = clientSecretName(kind, provider);
       if (clientSecret) await putSecret(name, clientSecret);
@@ -85,5 +72,5 @@ export function saveIdentityProvider(actor: Actor, options: z.infer<typeof provi
     if (current && current.url !== provider?.url) await deleteSecret(clientSecretName(kind, current));
     return provider;
   }
-  return changeSetting({ actor, key: `sign-in.${kind}`, schema: storedProviderSchema, next });
+  return changeSetting(providerSetting(kind), actor, next);
 }

@@ -19,18 +19,13 @@ export const personUpdateSchema = idSchema.extend({
 });
 type PersonUpdate = z.infer<typeof personUpdateSchema>;
 
-function dataFor(person: User, { change, shown, overwrite }: PersonUpdate): Prisma.UserUpdateInput {
+function dataFor(person: User, { change, ...edit }: PersonUpdate): Prisma.UserUpdateInput {
   const all = { deleteMany: {} };
   switch (change.kind) {
-    case "access":
-      return mergeEdit({
-        what: `the access of ${person.name}`,
-        schema: accessSchema,
-        current: accessOf(person),
-        shown,
-        change: change.access,
-        overwrite,
-      });
+    case "access": {
+      const what = `the access of ${person.name}`;
+      return mergeEdit({ ...edit, what, schema: accessSchema, current: accessOf(person), change: change.access });
+    }
     case "deactivated":
       return { disabledAt: new Date(), logins: all, apiTokens: all };
     case "reactivated":

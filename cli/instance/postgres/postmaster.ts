@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { isPortFree } from "../ports";
+import { tryPort } from "../ports";
 import { type Cluster, folderForPrograms, readClusterFile, spawnInCluster } from "./cluster";
 import { createCluster } from "./create-cluster";
 import { findBinaries } from "./find-binaries";
@@ -29,11 +29,11 @@ export function findPostmaster(cluster: Cluster): Postmaster | undefined {
 }
 
 /** Keeps the last port if it can, since running processes know the database by it. */
-async function choosePort(last: number): Promise<number> {
-  let port = last;
+function choosePort(last: number): Promise<number> {
   // Below the range that the kernel hands to outgoing connections.
-  while (!port || !(await isPortFree({ port, host: "127.0.0.1" }))) port = randomInt(20_000, 32_000);
-  return port;
+  return tryPort({ port: last || randomInt(20_000, 32_000), host: "127.0.0.1" }).catch((error) =>
+    error.code === "EADDRINUSE" ? choosePort(0) : Promise.reject(error),
+  );
 }
 
 /** Resolves when the new server is ready, or to false if it exits, as it does when another has the lock file. */

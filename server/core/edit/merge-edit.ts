@@ -27,7 +27,7 @@ interface MergeOptions<Value> extends Edit<Partial<Value>> {
   /** A field that is left out stays as it is. */
   change: Partial<Value>;
   /** Fields that the act rests on, so that someone else's change to one refuses it even if this edit leaves it alone. */
-  restsOn?: (keyof Value & string)[];
+  restsOn?: readonly (keyof Value & string)[];
   /** Fields, at any depth, whose parts only make sense together, and so are never merged part by part. */
   indivisible?: string[];
 }

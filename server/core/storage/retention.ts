@@ -9,8 +9,12 @@ export const retentionSchema = z.object({ gateOutput: days, toolOutput: days, tr
 export type Retention = z.infer<typeof retentionSchema>;
 export type Bulk = keyof Retention;
 
-/** Only checkpoints go, and of those only the ones that a later commit has replaced. */
-export const DEFAULT_RETENTION: Retention = { gateOutput: null, toolOutput: null, transcripts: null, checkpoints: 7 };
+export const RETENTION = {
+  key: "retention",
+  what: "the retention",
+  // By default only checkpoints go, and of those only the ones that a later commit has replaced.
+  schema: retentionSchema.default({ gateOutput: null, toolOutput: null, transcripts: null, checkpoints: 7 }),
+};
 
 export const BULK: Record<Bulk, { name: string; holds: string }> = {
   gateOutput: { name: "Gate output", holds: "The logs of gates. Results, failures and screenshots stay." },

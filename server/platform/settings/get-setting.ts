@@ -13,7 +13,12 @@ async function readSettings(): Promise<Map<string, unknown>> {
   return new Map(rows.map(({ key, value }) => [key, value.value]));
 }
 
-/** An unset key is given to the schema as undefined, so the schema holds the default. */
-export async function getSetting<Schema extends z.ZodType>(key: string, schema: Schema): Promise<z.output<Schema>> {
+export interface Setting<Value> {
+  key: string;
+  /** An unset key is given to it as undefined, so it holds the default. */
+  schema: z.ZodType<Value>;
+}
+
+export async function getSetting<Value>({ key, schema }: Setting<Value>): Promise<Value> {
   return schema.parse((await kept.get("all", readSettings)).get(key));
 }
