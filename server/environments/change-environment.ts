@@ -18,14 +18,14 @@ import { changeSettings } from "@/server/projects/update-project";
 import { deleteUnusedSecrets, passwordKey, variableKey } from "./environment-secrets";
 
 type EnvironmentEdit = ProjectAct & Edit<Environment>;
-type Part = keyof Environment;
+type EnvironmentPart = keyof Environment;
 type Secret = { key: string; value: string };
 
 /** Each kind of entry, as a refusal names it. */
 const ENTRY_NAMES = { secrets: "variable", registries: "registry", references: "reference" };
 
 function changePart(
-  target: ProjectAct & { part: Part; secret?: Secret },
+  target: ProjectAct & { part: EnvironmentPart; secret?: Secret },
   edit: (now: EnvironmentEntry[]) => EnvironmentEntry[],
 ): Promise<void> {
   const { projectId, part, secret } = target;
@@ -39,7 +39,12 @@ function changePart(
 }
 
 /** Refuses if someone else has added, changed or removed the entry since the caller saw the environment. */
-function setEntry(target: EnvironmentEdit, part: Part, entry: EnvironmentEntry, secret?: Secret): Promise<void> {
+function setEntry(
+  target: EnvironmentEdit,
+  part: EnvironmentPart,
+  entry: EnvironmentEntry,
+  secret?: Secret,
+): Promise<void> {
   const { shown, overwrite } = target;
   const [what, id] = [ENTRY_NAMES[part], entryId(entry)];
   function entryIn(entries: EnvironmentEntry[]): Record<string, unknown> {
@@ -85,7 +90,7 @@ export async function setReference(options: EnvironmentEdit & { name: string; re
   return setEntry(options, "references", { name, projectId, origin: other.origin, commit });
 }
 
-export function removeFromEnvironment(options: ProjectAct & { part: Part; id: string }): Promise<void> {
+export function removeFromEnvironment(options: ProjectAct & { part: EnvironmentPart; id: string }): Promise<void> {
   const { part, id } = options;
   return changePart(options, (now) => {
     const rest = now.filter((each) => entryId(each) !== id);

@@ -17,9 +17,9 @@ import type { ListedLesson } from "@/server/lessons/read-lessons";
 import { ActionButtons, type Ask, type Question } from "../_parts/acts";
 import { codes, Facts, Fold, Verbatim } from "../_parts/text";
 
-type LessonDecision = Omit<Inputs["lessons"]["decide"], "projectId" | "id" | "shown">;
+type LessonChoice = Omit<Inputs["lessons"]["decide"], "projectId" | "id" | "shown">;
 
-function decide(lesson: ListedLesson, decision: LessonDecision): Promise<void> {
+function decide(lesson: ListedLesson, decision: LessonChoice): Promise<void> {
   return trpcClient.lessons.decide.mutate({ projectId: lesson.projectId, id: lesson.id, shown: lesson, ...decision });
 }
 

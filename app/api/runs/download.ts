@@ -9,7 +9,7 @@ export const NO_STORE = { "Cache-Control": "private, no-store" };
 
 type Api = ReturnType<typeof rootRouter.createCaller>;
 
-type Route<Name extends string> = (
+type RouteHandler<Name extends string> = (
   request: NextRequest,
   context: { params: Promise<Record<Name, string>> },
 ) => Promise<Response>;
@@ -17,7 +17,7 @@ type Route<Name extends string> = (
 /** A route that answers through the procedures, so that it passes the same checks as a page. */
 export function apiRoute<Name extends string>(
   respond: (api: Api, params: Record<Name, string>) => Promise<Response>,
-): Route<Name> {
+): RouteHandler<Name> {
   return async (request, { params }) => {
     try {
       const context = await authenticate(request);

@@ -12,7 +12,7 @@ import { logger } from "../logger";
  */
 export type QueueName = "work" | "short" | `worker-${string}`;
 
-export interface Timing {
+export interface QueueTiming {
   delayMs?: number;
   /** The same job is not queued again within this time. */
   onceInMs?: number;
@@ -60,7 +60,7 @@ export async function queue(name: QueueName): Promise<Queue> {
 }
 
 /** Nobody waits for this: a job that was not queued is found by the sweep, or comes again on its schedule. */
-export function enqueue(to: QueueName, jobs: readonly ({ name: string; data: object } & Timing)[]): void {
+export function enqueue(to: QueueName, jobs: readonly ({ name: string; data: object } & QueueTiming)[]): void {
   if (jobs.length === 0) return;
   const bulk = jobs.map(({ name, data, delayMs: delay = 0, onceInMs: ttl }) => {
     const deduplication = ttl ? { id: `${name} ${JSON.stringify(data)} ${delay}`, ttl } : undefined;

@@ -3,7 +3,7 @@ import type { Run } from "@/server/core/run/state";
 import type { WorkEvent } from "@/server/core/work/events";
 import { type AnyTask, taskKey, type WorkOwner } from "@/server/core/work/state";
 import type { JobName, JobPayload } from "./jobs";
-import { enqueue, type Timing } from "./queues";
+import { enqueue, type QueueTiming } from "./queues";
 
 /** All that the queue carries of leased work. The work itself is in the log, so losing or repeating it loses nothing. */
 export interface WorkRef {
@@ -18,7 +18,7 @@ export const LEASED = "work";
 /** A run's changes within this time reach its forge as one. */
 export const FORGE_GATHER_MS = 500;
 
-export function enqueueWork(work: readonly (WorkRef & Timing)[]): void {
+export function enqueueWork(work: readonly (WorkRef & QueueTiming)[]): void {
   const jobs = work.map(({ runId, key, ...timing }) => ({ name: LEASED, data: { runId, key }, ...timing }));
   enqueue("work", jobs);
 }

@@ -9,12 +9,12 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** 128 + SIGXFSZ */
 const FILE_TOO_LARGE = 153;
 
-interface Watch extends Pick<ExecOptions, "timeoutMs" | "signal" | "onOutput"> {
+interface FollowOptions extends Pick<ExecOptions, "timeoutMs" | "signal" | "onOutput"> {
   limits: SandboxLimits;
 }
 
 /** Follows a started command to its end, within the limits on time and output. */
-export async function followCommand(channel: Channel, watch: Watch): Promise<ExecResult> {
+export async function followCommand(channel: Channel, watch: FollowOptions): Promise<ExecResult> {
   const { limits, signal, timeoutMs } = watch;
   let tail = "";
   let bytes = 0;

@@ -74,14 +74,14 @@ interface TurnAddress {
   index: number;
 }
 
-type PartProps = TurnAddress & { part: PreviewPart; result?: TurnPreview };
+type TurnPartProps = TurnAddress & { part: PreviewPart; result?: TurnPreview };
 
 function Whole({ runId, seq, index }: TurnAddress): ReactNode {
   const query = useQuery(trpc.views.turn.queryOptions({ runId, seq }, READ_ONCE));
   return <Loaded query={query}>{(turn) => whole(turn, index)}</Loaded>;
 }
 
-function Prose({ part, ...address }: PartProps): ReactNode {
+function Prose({ part, ...address }: TurnPartProps): ReactNode {
   const [all, setAll] = useState(false);
   return (
     <div className="py-1.5">
@@ -96,7 +96,7 @@ function Prose({ part, ...address }: PartProps): ReactNode {
 }
 
 /** One part of a turn. A call has its `result` folded into it. */
-export const PartView = memo(function PartView({ part, result, ...address }: PartProps): ReactNode {
+export const PartView = memo(function PartView({ part, result, ...address }: TurnPartProps): ReactNode {
   if (part.type === "text") return <Prose part={part} {...address} />;
   const Icon = ICONS[part.tool ?? part.type] ?? Send;
   const failed = (result?.parts[0] ?? part).isError;
