@@ -80,15 +80,15 @@ test("reads files, changes and diffs as they were committed", async () => {
   expect(await repository.readFiles(commit, wanted)).toEqual(expected);
 
   const changes = await repository.changes(base, commit);
-  expect(changes.map(({ path, status, mode, added, removed }) => [path, status, mode, added, removed])).toEqual([
-    ["a.psd", "added", "100644", 3, 0],
-    ["bin", "added", "100644", 0, 0],
-    ["edit", "modified", "100644", 2, 1],
-    ["empty", "added", "100644", 0, 0],
-    ["kept/link", "added", "120000", 1, 0],
+  expect(changes.map(({ path, status, added, removed }) => [path, status, added, removed])).toEqual([
+    ["a.psd", "added", 3, 0],
+    ["bin", "added", 0, 0],
+    ["edit", "modified", 2, 1],
+    ["empty", "added", 0, 0],
+    ["kept/link", "added", 1, 0],
     // A rename shows on both sides, so that each is checked against the claims.
-    ["kept/old name", "deleted", "000000", 0, 2],
-    ["né\nw", "added", "100644", 2, 0],
+    ["kept/old name", "deleted", 0, 2],
+    ["né\nw", "added", 2, 0],
   ]);
 
   const first = await repository.diff(base, commit, { paths: ["a.psd"] });

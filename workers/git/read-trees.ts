@@ -111,9 +111,9 @@ export async function readDifference(
   for (; fields[at]?.startsWith(":"); at += 2) list.push(parseEdit(fields[at] ?? "", fields[at + 1] ?? ""));
   const changes = list.map(({ path, before, after }, index): FileChange => {
     const [added, removed] = (fields[at + index] ?? "").split("\t");
-    const [mode = "000000", blob = null] = after?.split(" ") ?? [];
+    const blob = after?.split(" ")[1] ?? null;
     const status = before && after ? "modified" : after ? "added" : "deleted";
-    return { path: readablePath(path), status, mode, blob, added: Number(added) || 0, removed: Number(removed) || 0 };
+    return { path: readablePath(path), status, blob, added: Number(added) || 0, removed: Number(removed) || 0 };
   });
   edits.set(key, list);
   fileChanges.set(key, changes);

@@ -1,7 +1,7 @@
 import { quote } from "@/server/core/text/quote";
 
 /** What an origin holds at one moment. */
-export interface Branches {
+interface Branches {
   tips: Map<string, string>;
   defaultBranch: string;
   /** What the origin itself names as its default. `defaultBranch` may be only a guess. */

@@ -186,17 +186,20 @@ describe.each(["bubblewrap", "container"])("%s", (driver) => {
     const project = await makeProject({ a: "" });
     const name = randomUUID();
     const worker = project.runInAnotherWorker(`exec -a ${name} sleep 999`);
+    const itsFolders = () => live().filter((folder) => folder.includes(`-${worker.pid}-`));
     try {
       await vi.waitUntil(() => countProcesses(name) === 1 || worker.exitCode !== null, 60_000);
       expect(worker.exitCode).toBeNull();
-      expect((await sweepSandboxes()).workspaces).toBe(0);
+      await sweepSandboxes();
+      expect(itsFolders()).not.toEqual([]);
     } finally {
       worker.kill("SIGKILL");
     }
     await once(worker, "exit");
     await vi.waitFor(() => expect(countProcesses(name)).toBe(0), 20_000);
-    expect((await sweepSandboxes()).workspaces).toBeGreaterThan(0);
-    expect(live().filter((folder) => folder.includes(`-${worker.pid}-`))).toEqual([]);
+    expect(itsFolders()).not.toEqual([]);
+    await sweepSandboxes();
+    expect(itsFolders()).toEqual([]);
   });
 
   test("stops a command that forks, allocates, prints or writes without end, and spares its neighbour", async () => {

@@ -2,8 +2,6 @@
 export interface FileChange {
   path: string;
   status: "added" | "modified" | "deleted";
-  /** The git mode after the change, `000000` for a deletion. */
-  mode: string;
   /** The blob after the change, null for a deletion. */
   blob: string | null;
   /** Lines; both 0 for a binary file. */

@@ -4,6 +4,7 @@ import { foldersAbove, globMatcher, isGlob, normaliseClaim } from "./claims";
 /** A claim cut at its slashes. `**` stands for any number of segments. */
 type ClaimSegments = readonly string[];
 
+const NO_FILES = indexFiles([]);
 const MIGRATION_FOLDERS = new Set(["migrations", "migration", "migrate", "alembic"]);
 
 function expandBraces(glob: string, room = 64): string[] {
@@ -16,7 +17,7 @@ function expandBraces(glob: string, room = 64): string[] {
 }
 
 /** The repository settles whether a plain path is a file or a folder. A new one without an extension may be either. */
-export function patternsOf(claims: readonly string[], repository: ReturnType<typeof indexFiles>): ClaimSegments[] {
+export function patternsOf(claims: readonly string[], repository = NO_FILES): ClaimSegments[] {
   return claims
     .map(normaliseClaim)
     .flatMap((claim) => {

@@ -7,7 +7,7 @@ const LINK_MODE = "120000";
 const NOTEBOOK_FILTER = /nb-?(strip|clean)|notebook|ipynb|jupyter/i;
 
 /** The mode of the file, link or submodule at a path of the repository. A folder has none. */
-export type ModeAt = (path: string) => string | undefined;
+type ModeAt = (path: string) => string | undefined;
 
 /** Like the other problems here, it ends a sentence that starts with the path. */
 export function submoduleProblem(path: string, modeAt: ModeAt): string | null {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { indexFiles, patternsOf, sharePath } from "@/server/core/claims/overlap";
+import { patternsOf, sharePath } from "@/server/core/claims/overlap";
 import { claimProblem } from "@/server/core/run/plan/check-plan";
 
 /** Paths or globs, written as claims are. */
@@ -18,7 +18,6 @@ export const pathsSchema = z
 
 /** Whether advice about some paths bears on an issue with these claims. */
 export function claimsTouch(claims: readonly string[]): (paths: readonly string[]) => boolean {
-  const unknown = indexFiles([]);
-  const claimed = patternsOf(claims, unknown);
-  return (paths) => paths.some((path) => claims.includes(path)) || sharePath(claimed, patternsOf(paths, unknown));
+  const claimed = patternsOf(claims);
+  return (paths) => paths.some((path) => claims.includes(path)) || sharePath(claimed, patternsOf(paths));
 }

@@ -9,16 +9,15 @@ READ_CHANGES='sub changes { my ($file, %changes) = @_; while (my $how = <$file>)
 init() {
   mkdir -p $GIT_DIR/{refs/heads,info,objects/{info,pack}}
   echo 'ref: refs/heads/work' >$GIT_DIR/HEAD
-  printf '%s\n' '[core]' "repositoryformatversion = $((${#1} == 64))" 'fsync = none' 'compression = 1' 'quotePath = false' \
+  printf '%s\n' '[core]' 'repositoryformatversion = 0' 'fsync = none' 'compression = 1' 'quotePath = false' \
     "excludesFile = $GIT_DIR/litter" 'hooksPath = /dev/null' '[gc]' 'auto = 0' \
     '[checkout]' 'workers = 0' 'thresholdForParallelism = 2000' >$GIT_DIR/config
-  ((${#1} == 40)) || printf '[extensions]\nobjectFormat = sha256\n' >>$GIT_DIR/config
   printf '%s' "$LITTER" >$GIT_DIR/litter
 }
 
 # check_out TREE [SHARED_TREE], with a pack of the objects that the shared checkout lacks on standard input.
 check_out() {
-  init "$1"
+  init
   if [ -n "$2" ]; then
     echo "$shared/objects" >$GIT_DIR/objects/info/alternates
     cp -p "$shared"/{index,made} $GIT_DIR

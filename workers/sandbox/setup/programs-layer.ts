@@ -19,8 +19,8 @@ export async function programsLayer(
   const spec = { ...rest, startup, env, virtualEnvironments: [], options: { ...options, settings, registries: [] } };
   const build = (target: string): Promise<void> =>
     withSandbox({ ...startup, saveAs: target }, async (sandbox) => {
-      const empty = await options.repository.commit({ tree: EMPTY_TREE, parents: [], message: "Empty", at: 0 });
-      const result = await runSetup({ sandbox, spec, listing: await listTree(options.repository, empty), command });
+      const listing = await listTree(options.repository, EMPTY_TREE);
+      const result = await runSetup({ sandbox, spec, listing, command });
       if (result.exitCode !== 0) {
         throw new MillwrightError("unavailable", `"${command}" failed:\n${failureText(result).slice(-2_000)}`);
       }

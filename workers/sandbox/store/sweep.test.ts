@@ -26,7 +26,10 @@ test("drops the least recently used layers, and never one in use", async () => {
   await vi.waitUntil(() => readdirSync(storeFolder("live")).length === 1, 30_000);
 
   vi.stubEnv("MILLWRIGHT_CACHE_MB", "1.5");
-  expect(await sweepSandboxes()).toEqual({ workspaces: 0, layers: 1 });
+  expect(readdirSync(storeFolder("layers"))).toHaveLength(3);
+  await sweepSandboxes();
+  expect(readdirSync(storeFolder("layers"))).toHaveLength(2);
+  expect(readdirSync(storeFolder("live"))).toHaveLength(1);
   expect(await held.workspace.out("cksum blob")).toBe(held.blob);
   expect((await visit(projects[2])).blob).toBe(recent.blob);
   expect((await visit(projects[1])).blob).not.toBe(old.blob);
@@ -40,11 +43,12 @@ test.runIf(CAN_MOUNT)("keeps no layer that was built on a full disk, and drops l
   await expect(layer("spoilt", () => disk.fill().then(isDiskFull).then(disk.free))).rejects.toThrow(/is full/);
   await layer("sound", async (target) => writeFileSync(join(target, "blob"), Buffer.alloc(8 * 2 ** 20)));
   await removeFolder(user);
-  expect(await sweepSandboxes()).toMatchObject({ layers: 0 });
+  await sweepSandboxes();
   expect(readdirSync(storeFolder("layers"))).toEqual(["sound"]);
 
   writeFileSync(join(process.env.MILLWRIGHT_HOME, "other"), Buffer.alloc(8 * 2 ** 20));
-  expect(await sweepSandboxes()).toMatchObject({ layers: 1 });
+  await sweepSandboxes();
+  expect(readdirSync(storeFolder("layers"))).toEqual([]);
   expect(isDiskFull()).toBe(false);
 });
 

@@ -11,35 +11,24 @@ import { LEASE_PREFIX, SIZE_NOTE } from "./use-layer";
 
 const DEFAULT_CACHE_MB = 10_240;
 
-interface Swept {
-  workspaces: number;
-  layers: number;
-}
-
 /** Removes what dead workers left, and the least recently used layers beyond `MILLWRIGHT_CACHE_MB` or the disk. */
-export async function sweepSandboxes(): Promise<Swept> {
+export async function sweepSandboxes(): Promise<void> {
   const most = Number(process.env.MILLWRIGHT_CACHE_MB || DEFAULT_CACHE_MB) * 1024;
   if (!(most >= 0)) throw new MillwrightError("invalid", "MILLWRIGHT_CACHE_MB must be a number of megabytes.");
-  const swept = { workspaces: 0, layers: 0 };
   for (const { name, path, usedAt } of entriesOf("live")) {
     // A folder stays while its container engine is down, so that a later sweep finds its volumes.
-    if (!isAlive(name, usedAt))
-      swept.workspaces += await discard(path).then(
-        () => 1,
-        () => 0,
-      );
+    if (!isAlive(name, usedAt)) await discard(path).catch(() => {});
   }
   for (const { name } of entriesOf("locks")) tryLock(name)?.();
 
   for (const { name, path } of entriesOf("layers").sort((a, b) => a.usedAt - b.usedAt)) {
-    if (isDiskFull() && (await evict(name, path))) swept.layers++;
+    if (isDiskFull()) await evict(name, path);
   }
   let kilobytes = 0;
   for (const { name, path } of entriesOf("layers").sort((a, b) => b.usedAt - a.usedAt)) {
     kilobytes += await sizeOf(name, path);
-    if (kilobytes > most && (await evict(name, path))) swept.layers++;
+    if (kilobytes > most) await evict(name, path);
   }
-  return swept;
 }
 
 function entriesOf(store: "live" | "layers" | "locks"): { name: string; path: string; usedAt: number }[] {
@@ -69,20 +58,19 @@ async function sizeOf(name: string, layer: string): Promise<number> {
   }
 }
 
-async function evict(name: string, layer: string): Promise<boolean> {
+async function evict(name: string, layer: string): Promise<void> {
   const unlock = tryLock(name);
-  if (!unlock) return false;
+  if (!unlock) return;
   let bin: string;
   try {
     const inUse = entriesOf("live").some(
       (user) => existsSync(join(user.path, LEASE_PREFIX + name)) && isAlive(user.name, user.usedAt),
     );
-    if (inUse || !existsSync(layer)) return false;
+    if (inUse || !existsSync(layer)) return;
     bin = createLiveFolder();
     renameSync(layer, bin);
   } finally {
     unlock();
   }
   await removeFolder(bin);
-  return true;
 }

@@ -123,7 +123,7 @@ export function createSnapshots(
     const output = await stage(`snapshot ${last}`);
     const next = output.toString("latin1", 0, last.length);
     if (next === last) return last;
-    if (!/^[0-9a-f]{40,64}$/.test(next)) throw new MillwrightError("unavailable", "The sandbox named no tree.");
+    if (!/^[0-9a-f]{40}$/.test(next)) throw new MillwrightError("unavailable", "The sandbox named no tree.");
     // The pack comes from the sandbox. --strict checks every object, and refuses a tree that holds `.git` or `..`.
     const input = output.subarray(last.length + 1);
     await runGit({ gitDir: repository.gitDir, args: ["unpack-objects", "-q", "--strict"], input }).catch((error) => {

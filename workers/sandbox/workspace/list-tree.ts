@@ -63,8 +63,7 @@ export function modesOf(files: ReadonlyMap<string, string>): (path: string) => s
 
 /** A small file's text, without a byte-order mark. */
 export async function readText({ repository, commit, files }: TreeListing, path: string): Promise<string | undefined> {
-  if (!files.has(path)) return undefined;
-  return new TextDecoder().decode((await repository.readFiles(commit, [path])).get(path));
+  return files.has(path) ? (await repository.readTexts(commit, [path])).get(path) : undefined;
 }
 
 /** Undefined if the file is missing or broken: whichever tool needs it will say what is wrong. Comments are allowed. */

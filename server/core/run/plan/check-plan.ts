@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { outputSchemaProblem } from "@/server/core/agents/output-schema";
 import { normaliseClaim } from "@/server/core/claims/claims";
-import { indexFiles, patternsOf } from "@/server/core/claims/overlap";
+import { patternsOf } from "@/server/core/claims/overlap";
 import { issuesInOrder } from "../lookup";
 import type { Run } from "../state";
 import { type Contract, canWrite, type PlanDraft } from "./contract";
@@ -38,10 +38,9 @@ function contractProblems(contract: Contract, keys: Set<string>): string[] {
 export function checkPlan(draft: PlanDraft, run: Pick<Run, "survey" | "baseline" | "issues" | "order">): string[] {
   if (JSON.stringify(draft).length > MAX_PLAN_CHARACTERS)
     return ["The plan is longer than 2,000,000 characters. Shorten its issues, or split the brief."];
-  const nothing = indexFiles([]);
   let count = 0;
   for (const { claims } of draft.issues) {
-    count += patternsOf(claims, nothing).length;
+    count += patternsOf(claims).length;
     if (count > MAX_CLAIMS)
       return [
         "The plan has more than 3,000 claims, counting each choice in braces. Claim folders, or split the brief.",
