@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { sendNotifications } from "@/server/notifications/send-notifications";
-import { notifyPeople } from "./instance-upkeep";
+import { notifyPeople } from "./notify-people";
 
 vi.mock("@/server/notifications/send-notifications");
 
