@@ -10,6 +10,7 @@ import { checkOutWork } from "./building/check-out-work";
 import { code } from "./building/code";
 import { readDiff } from "./building/read-diff";
 import { lastReview, review } from "./building/review";
+import { withRightOfWay } from "./building/right-of-way";
 import { verify } from "./building/verify";
 import { writeTests } from "./building/write-tests";
 import { chat } from "./chat/chat";
@@ -64,7 +65,10 @@ const ofRuns = {
 
 const leased: Record<string, LeasedJob> = { chat, scribe };
 for (const [kind, perform] of Object.entries(ofRuns) as [string, (job: Job) => Promise<void>][])
-  leased[kind] = { payload: taskSchema, run: (job: Omit<Job, "run">) => perform({ ...job, run: job.owner }) };
+  leased[kind] = {
+    payload: taskSchema,
+    run: (job: Omit<Job, "run">) => withRightOfWay({ ...job, run: job.owner }, perform),
+  };
 
 const short = {
   "check-origin": checkOrigin,
