@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { type Chat, type ChatEvent, chatIdOf } from "@/server/core/chat/chat";
+import { CHAT_ID_PREFIX, type Chat, type ChatEvent } from "@/server/core/chat/chat";
 import { MillwrightError } from "@/server/core/errors";
 import type { Actor } from "@/server/core/team/actor";
 import { changeOwner, type DecideOn, startOwner } from "@/server/platform/log/change-owner";
@@ -14,7 +14,7 @@ export interface ChatAccess {
 
 /** Begins the conversation if need be, and gives its id. */
 export async function changeChat({ actor, chatId }: ChatAccess, decide: DecideOn<Chat, ChatEvent>): Promise<string> {
-  const id = chatId ?? chatIdOf(randomBytes(6).toString("hex"));
+  const id = chatId ?? CHAT_ID_PREFIX + randomBytes(6).toString("hex");
   if (!chatId) await startOwner<ChatEvent>({ id }, [{ type: "chat.started", data: { id, by: actor } }]);
   await changeOwner({ id, decide });
   return id;

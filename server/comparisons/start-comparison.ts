@@ -5,7 +5,6 @@ import type { Variant } from "@/server/core/library/comparison";
 import { parseVariant } from "@/server/core/library/parse-variant";
 import { assignmentProblem, roleAssignmentsSchema } from "@/server/core/library/role-assignments";
 import { TRIED_ROLES } from "@/server/core/library/roles";
-import { accessProblem } from "@/server/core/models/model-id";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { must, planAt } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
@@ -31,18 +30,18 @@ type Asked = z.infer<typeof comparisonSchema> & { actor: Actor };
 async function resolveVariant(text: string): Promise<Variant> {
   const { models, agents: asked } = parseVariant(text);
   const labels = Object.entries(models).map(([part, id]) => `${part}=${id}`);
-  const problems = await Promise.all(Object.values(models).map(async (id) => accessProblem(await modelAccess(id))));
+  // A model that cannot be called is refused here.
+  await Promise.all(Object.values(models).map((id) => modelAccess(id)));
   const agents: Variant["agents"] = {};
   for (const part of TRIED_ROLES) {
     if (!asked[part]) continue;
     const { name, number, builtIn, agent } = await readAgent(asked[part]);
-    if (builtIn && name !== part) problems.push(`The built-in ${name} cannot play the ${part}.`);
-    problems.push(assignmentProblem(roleAssignmentsSchema.parse({ roles: { [part]: name } }), agent));
+    if (builtIn && name !== part) throw new MillwrightError("invalid", `The built-in ${name} cannot play the ${part}.`);
+    const problem = assignmentProblem(roleAssignmentsSchema.parse({ roles: { [part]: name } }), agent);
+    if (problem) throw new MillwrightError("invalid", problem);
     agents[part] = { name, number };
     labels.push(`${part}=${name}${builtIn ? "" : `@${number}`}`);
   }
-  const problem = problems.find(Boolean);
-  if (problem) throw new MillwrightError("invalid", problem);
   return { name: labels.join(",") || "current", models, agents };
 }
 

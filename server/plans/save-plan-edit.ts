@@ -1,8 +1,8 @@
 import { projectLibrary } from "@/server/agents/project-library";
-import { MillwrightError } from "@/server/core/errors";
 import { unknownNames } from "@/server/core/library/unknown-names";
 import { editPlan, type PlanEdit } from "@/server/core/run/plan/acts";
 import type { PlanDraft } from "@/server/core/run/plan/contract";
+import { refuse } from "@/server/core/run/refuse";
 import { findSecrets } from "@/server/core/secrets/find-secrets";
 import { loadRun } from "@/server/platform/log/load-run";
 import { readKnownSecrets } from "@/server/platform/secrets/known-secrets";
@@ -12,10 +12,7 @@ import { actOnRun } from "@/server/runs/act-on-run";
 async function refuseCredentials({ issues, setup, gates }: PlanDraft): Promise<void> {
   const exposed = JSON.stringify([issues.map(({ key }) => key), setup, gates]);
   if (findSecrets(exposed, (await readKnownSecrets()).unprinted, { pieces: false }).length > 0)
-    throw new MillwrightError(
-      "invalid",
-      "An issue's key, the set-up or a gate holds one of the instance's credentials. Remove it.",
-    );
+    refuse("An issue's key, the set-up or a gate holds one of the instance's credentials. Remove it.", "invalid");
 }
 
 /** Like the planner's version, a person's may name only specialists and articles that the project has. */
@@ -24,7 +21,7 @@ export async function savePlanEdit({ runId, ...edit }: PlanEdit & { runId: strin
   const library = await projectLibrary((await loadRun(runId)).projectId);
   await actOnRun(runId, (run) => {
     const problems = unknownNames(edit.draft, library, run);
-    if (problems.length > 0) throw new MillwrightError("invalid", problems.join(" "));
+    if (problems.length > 0) refuse(problems.join(" "), "invalid");
     return editPlan(run, edit);
   });
 }

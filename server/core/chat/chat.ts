@@ -2,7 +2,7 @@ import type { Actor } from "@/server/core/team/actor";
 import type { EventOf, WorkEventData } from "../work/events";
 import type { WorkOwner } from "../work/state";
 
-const ID_PREFIX = "chat-";
+export const CHAT_ID_PREFIX = "chat-";
 
 export const CHAT_LIMITS = {
   messageCharacters: 20_000,
@@ -14,12 +14,8 @@ export const CHAT_LIMITS = {
   runMs: 15 * 60_000,
 };
 
-export function chatIdOf(random: string): string {
-  return ID_PREFIX + random;
-}
-
 export function isChatId(id: unknown): boolean {
-  return typeof id === "string" && id.startsWith(ID_PREFIX);
+  return typeof id === "string" && id.startsWith(CHAT_ID_PREFIX);
 }
 
 /** What the builder asks a person to approve. `number` is the agent's version at that time, or 0 if there was none. */

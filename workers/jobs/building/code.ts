@@ -89,7 +89,6 @@ export async function code(job: Job<"code">): Promise<void> {
     commit: start,
     workspace: { claims: input.contract.claims, regenerated: run.signed?.baseline.regenerated },
     model: { stronger: attempt.stronger },
-    attempt: task.attempt,
     checkpoint,
     messages: () => messagesTo(job),
   };

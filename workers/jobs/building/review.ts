@@ -39,7 +39,6 @@ async function readGateResults(
 interface Reviewed {
   /** Null for the review of the whole. */
   issue: string | null;
-  attempt?: number;
   base: string;
   commit: string;
   files: string[];
@@ -49,7 +48,7 @@ interface Reviewed {
 }
 
 async function judge(job: Job, change: Reviewed): Promise<void> {
-  const { issue, attempt, commit } = change;
+  const { issue, commit } = change;
   const criteria = issue ? issueAt(job.run, issue).contract.criteria : [];
   const context = await openJobContext(job, [change.base, commit]);
   const input = {
@@ -61,7 +60,7 @@ async function judge(job: Job, change: Reviewed): Promise<void> {
     },
   };
   const ask = (part?: RoleOptions["part"]): Promise<Review | null> =>
-    runToVerdict(context, { commit, attempt, part, workspace: { access: "read-only" } }, reviewerTask(input));
+    runToVerdict(context, { commit, part, workspace: { access: "read-only" } }, reviewerTask(input));
   const review = await ask();
   if (!review) return;
   const defects = defectsOf(review, criteria);
@@ -78,12 +77,11 @@ async function judge(job: Job, change: Reviewed): Promise<void> {
 
 /** The held-out review of one attempt, beside its gates. */
 export function review(job: Job<"review">): Promise<void> {
-  const { issue: key, attempt } = job.task;
+  const key = job.task.issue;
   const issue = issueAt(job.run, key);
   const { base, commit, files } = must(lastAttempt(issue).submission, "submission");
   return judge(job, {
     issue: key,
-    attempt,
     base,
     commit,
     files,

@@ -28,6 +28,7 @@ export async function runRole<Ending>(
   const { job } = context;
   const role = task.role as Role;
   const forRole: AgentOptions = {
+    attempt: "attempt" in job.task ? job.task.attempt : undefined,
     ...options,
     role,
     agent: part?.agent ?? (await chooseAgent(context, role)),

@@ -32,16 +32,3 @@ export const SUGGESTED_MODELS = [
   "openai:gpt-5",
   "openai:gpt-5-mini",
 ];
-
-export const AGENT_ROLES = [
-  "triager",
-  "planner",
-  "plan-reviewer",
-  "coder",
-  "reviewer",
-  "verifier",
-  "tester",
-  "researcher",
-  "designer",
-  "scribe",
-];

@@ -6,8 +6,8 @@ import { Button } from "@/app/_ui/button";
 import { EditSection } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { Field } from "@/app/_ui/inputs";
+import { BUILT_IN } from "@/server/core/library/roles";
 import { ModelInput, type ModelsPageData, saveModels } from "./parts";
-import { AGENT_ROLES } from "./presets";
 
 /** Has a worker make one small call, and throws the reason if it fails. */
 async function testModel(model: string): Promise<void> {
@@ -16,7 +16,7 @@ async function testModel(model: string): Promise<void> {
 }
 
 function rolesOf({ roles }: ModelsPageData): string[] {
-  return [...new Set([...AGENT_ROLES, "builder", ...Object.keys(roles)])];
+  return [...new Set([...BUILT_IN, ...Object.keys(roles)])];
 }
 
 function send({ optional }: Fields, edit: { shown: ModelsPageData; overwrite?: string }): Promise<void> {

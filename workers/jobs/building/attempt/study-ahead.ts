@@ -24,7 +24,7 @@ function notesFor(run: Run, key: string): Documents {
 export async function studyAhead(context: JobContext, key: string, commit: string): Promise<Documents | null> {
   const { job } = context;
   const issue = issueAt(job.run, key);
-  const { number: attempt, mendedOn } = lastAttempt(issue);
+  const { mendedOn } = lastAttempt(issue);
   for (const role of ADVISERS) {
     const question = issue.contract.ahead?.[role];
     if (!question || mendedOn || issue.notes?.some((note) => note.role === role && note.question === question))
@@ -43,7 +43,7 @@ export async function studyAhead(context: JobContext, key: string, commit: strin
     const part = { thread: `code:${key}:${role}` };
     const answer = await runToVerdict(
       context,
-      { commit, attempt, part, workspace: { access: "read-only" } },
+      { commit, part, workspace: { access: "read-only" } },
       adviserTask(input),
     );
     if (!answer) return null;

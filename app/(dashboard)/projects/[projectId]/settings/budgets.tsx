@@ -2,9 +2,9 @@ import type { ReactNode } from "react";
 import { sentence } from "@/app/_lib/format";
 import type { Fields } from "@/app/_ui/form";
 import { LimitField } from "@/app/_ui/inputs";
+import { ROLES } from "@/server/core/library/roles";
 import type { ProjectSettings } from "@/server/core/settings/project-settings";
 import { UnpricedModels } from "../../../_parts/unpriced-models";
-import { AGENT_ROLES } from "../../../settings/models/presets";
 
 const FROM_FILE = "As in millwright.yml";
 const LIMITS = [
@@ -19,7 +19,7 @@ const LIMITS = [
 type Budgets = Pick<ProjectSettings, (typeof LIMITS)[number]["name"] | "roleUsd" | "roleTokens">;
 
 function rolesOf({ roleUsd, roleTokens }: Budgets): string[] {
-  return [...new Set([...AGENT_ROLES, ...Object.keys({ ...roleUsd, ...roleTokens })])];
+  return [...new Set([...ROLES, ...Object.keys({ ...roleUsd, ...roleTokens })])];
 }
 
 export function readBudgets({ number }: Fields, before: Budgets): Partial<Budgets> {
