@@ -46,7 +46,7 @@ export default {
   ],
   options: {
     doNotFollow: { path: ["node_modules", "^server/platform/db/generated/"] },
-    exclude: { path: ["\\.(test|spec)\\.tsx?$", "^(app|cli|server|workers)/.*testing/"] },
+    exclude: { path: "\\.(test|spec)\\.tsx?$" },
     tsConfig: { fileName: "tsconfig.json" },
     tsPreCompilationDeps: true,
     enhancedResolveOptions: {

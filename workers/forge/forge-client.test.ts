@@ -1,8 +1,8 @@
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { startProxy } from "@/e2e/support/forge/start-proxy";
 import { probeOrigin } from "@/workers/git/connect-remote";
 import { openForge } from "./forge";
 import { retryTimeOf } from "./forge-errors";
-import { startProxy } from "./testing/start-proxy";
 
 const NOW = 1_800_000_000_000;
 afterEach(() => vi.useRealTimers());

@@ -1,8 +1,8 @@
 import { describe, expect, test, vi } from "vitest";
+import { branch, draft, useForge } from "@/e2e/support/forge/use-forge";
 import { startGitea } from "@/e2e/support/gitea";
 import { labelsFor } from "@/server/core/forge/labels";
 import { openForge } from "./forge";
-import { branch, draft, useForge } from "./testing/use-forge";
 
 describe.each(["gitea", "github"])("%s", (kind) => {
   const start = useForge(kind === "gitea" ? startGitea : undefined);

@@ -2,6 +2,8 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { startProxy } from "@/e2e/support/forge/start-proxy";
+import { branch, draft, useForge } from "@/e2e/support/forge/use-forge";
 import { tempDir } from "@/e2e/support/git-fixture";
 import { startGitea } from "@/e2e/support/gitea";
 import { readWebhook } from "@/server/core/forge/read-webhook";
@@ -9,8 +11,6 @@ import { probeOrigin } from "@/workers/git/connect-remote";
 import { openRepository } from "@/workers/git/open-repository";
 import { EMPTY_TREE } from "@/workers/git/repository";
 import { openForge } from "./forge";
-import { startProxy } from "./testing/start-proxy";
-import { branch, draft, useForge } from "./testing/use-forge";
 
 const start = useForge(startGitea);
 afterEach(() => vi.unstubAllEnvs());

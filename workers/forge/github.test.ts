@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { APP_ID } from "@/e2e/support/forge/start-github";
+import { useForge } from "@/e2e/support/forge/use-forge";
 import { openForge } from "./forge";
-import { APP_ID } from "./testing/start-github";
-import { useForge } from "./testing/use-forge";
 
 const start = useForge();
 
