@@ -37,8 +37,8 @@ export default defineConfig({
       project({ name: "isolated", include: [ALL], exclude: [PURE] }),
       project({ name: "pure", include: [PURE], isolate: false }),
     ],
-    // Tests often wait for leases, polls and containers, and two more workers than cores fill those gaps.
-    maxWorkers: availableParallelism() + 2,
+    // Tests often wait for leases, polls and containers, and one more worker than cores fills those gaps.
+    maxWorkers: availableParallelism() + 1,
     sequence: { sequencer: SlowFirst },
   },
 });

@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import type { ForgeKind } from "@/server/core/forge/locate-forge";
-import { type Forge, type ForgeAccess, openForge } from "../forge";
-import type { MergeRequest } from "../pull-requests";
+import { type Forge, type ForgeAccess, openForge } from "@/workers/forge/forge";
+import type { MergeRequest } from "@/workers/forge/pull-requests";
 import { loadOpenapiCheck } from "./check-openapi";
 import { startGithub } from "./start-github";
 import { type Call, forwardTo, type Handler, type Proxy as RecordingProxy, startProxy } from "./start-proxy";
