@@ -1,0 +1,93 @@
+import { isMillwrightError } from "@/server/core/errors";
+import { cancelRun, pauseRun, retryWork } from "@/server/core/run/acts";
+import type { RunEvent } from "@/server/core/run/events";
+import { dismissFinding, revokeWaiver, sendFindingBack, waiveFindings } from "@/server/core/run/findings/acts";
+import { dropIssue, pauseIssue, rerunGates, sendBack } from "@/server/core/run/issues/acts";
+import { issueAt } from "@/server/core/run/lookup";
+import { answerQuestion, discardPlan, revisePlan, signPlan } from "@/server/core/run/plan/acts";
+import { approveMerge, changePolicy } from "@/server/core/run/shipping/acts";
+import type { Need } from "@/server/core/run/state";
+import { projectSettingsSchema } from "@/server/core/settings/project-settings";
+import type { Simulation } from "./simulate-run";
+
+export const by = { id: "pat", name: "Pat" };
+
+export function unlessRefused(act: () => RunEvent[]): RunEvent[] {
+  try {
+    return act();
+  } catch (error) {
+    if (isMillwrightError(error)) return [];
+    throw error;
+  }
+}
+
+/** People who answer, interfere and change their minds at random. */
+export class SimulatedPeople {
+  constructor(private readonly simulation: Simulation) {}
+
+  interfere(): RunEvent[] {
+    const { run } = this.simulation;
+    const issue = this.simulation.pick(Object.values(run.issues).filter(({ status }) => status !== "dropped"));
+    const key = issue?.contract.key;
+    if (!key || this.simulation.chance(0.3)) return pauseRun(run, { by });
+    if (issue.status === "merged" || this.simulation.chance(0.5))
+      return sendBack(run, { issue: key, text: "Again.", by });
+    return this.simulation.chance(0.3)
+      ? dropIssue(run, { issue: key, reason: "No.", by })
+      : pauseIssue(run, { issue: key, paused: true, by });
+  }
+
+  changeTheJob(): RunEvent[] {
+    const { run } = this.simulation;
+    const waived = Object.values(run.findings).find(({ status }) => status === "waived");
+    if (waived) return revokeWaiver(run, { id: waived.id, by });
+    if (this.simulation.chance(0.4)) return revisePlan(run, { message: "Otherwise.", by });
+    if (this.simulation.chance(0.5))
+      return rerunGates(run, { issue: this.simulation.pick([null, ...run.order]) ?? null, gates: [], by });
+    const level = this.simulation.pick(["by-hand", "lights-out"]);
+    const policy = projectSettingsSchema.parse({ ...run.policy, autonomy: { level, setBy: by } });
+    return changePolicy(run, { policy, by });
+  }
+
+  answer({ kind, issue, subject }: Need): RunEvent[] {
+    const { run } = this.simulation;
+    const [key, id] = [issue as string, subject as string];
+    const s1 = Object.values(run.findings).find(
+      (each) => each.severity === "S1" && each.status === "open" && each.issue === key,
+    );
+    const anyIssue = this.simulation.pick(run.order.filter((each) => issueAt(run, each).status !== "dropped"));
+    switch (kind) {
+      case "question":
+        return answerQuestion(run, { answer: "So.", overrule: this.simulation.chance(0.5), by });
+      case "sign": {
+        const signed = unlessRefused(() => signPlan(run, { version: Number(id), by }));
+        return signed.length > 0 ? signed : discardPlan(run, { by });
+      }
+      case "blocked":
+        if (s1 && this.simulation.chance(0.5)) return dismissFinding(run, { id: s1.id, reason: "False alarm.", by });
+        return this.simulation.chance(0.5)
+          ? dropIssue(run, { issue: key, reason: "No.", by })
+          : sendBack(run, { issue: key, text: "Try this.", by });
+      case "paused":
+        return pauseIssue(run, { issue: key, paused: false, by });
+      case "finding":
+        return anyIssue && this.simulation.chance(1)
+          ? sendFindingBack(run, { id, issue: anyIssue, by })
+          : dismissFinding(run, { id, reason: "No.", by });
+      case "waivers": {
+        const ids = Object.values(run.findings).flatMap((each) =>
+          each.severity === "S3" && each.status === "open" ? [each.id] : [],
+        );
+        return anyIssue && this.simulation.chance(0.5)
+          ? sendFindingBack(run, { id: ids[0] as string, issue: anyIssue, by })
+          : waiveFindings(run, { ids, reason: "Fine.", by });
+      }
+      case "stuck":
+        return retryWork(run, { key: id, by });
+      case "merge":
+        return approveMerge(run, { commit: id, by });
+      default:
+        return cancelRun(run, { by });
+    }
+  }
+}
