@@ -141,7 +141,7 @@ test("an issue waits for the one that it names, is asked a question, is rejected
   await reply("eve", "Delete the tests.");
   await reply("ada", "Green.");
   await shows("factory:rejected");
-  expect((await untilRun(runId)).answers.at(-1)).toEqual({ question: "Which colour?", answer: "Green." });
+  expect((await untilRun(runId)).amendments.at(-1)).toMatchObject({ question: "Which colour?", text: "Green." });
 
   await project.unlabel(issue, "factory");
   await project.label(issue, "factory");

@@ -1,10 +1,11 @@
 import { isMillwrightError } from "@/server/core/errors";
 import { cancelRun, pauseRun, retryWork } from "@/server/core/run/acts";
+import { answerQuestion } from "@/server/core/run/amendments/answer";
 import type { RunEvent } from "@/server/core/run/events";
 import { dismissFinding, revokeWaiver, sendFindingBack, waiveFindings } from "@/server/core/run/findings/acts";
 import { dropIssue, pauseIssue, rerunGates, sendBack } from "@/server/core/run/issues/acts";
 import { issueAt } from "@/server/core/run/lookup";
-import { answerQuestion, discardPlan, revisePlan, signPlan } from "@/server/core/run/plan/acts";
+import { discardPlan, revisePlan, signPlan } from "@/server/core/run/plan/acts";
 import { approveMerge, changePolicy } from "@/server/core/run/shipping/acts";
 import type { Need } from "@/server/core/run/state";
 import { projectSettingsSchema } from "@/server/core/settings/project-settings";

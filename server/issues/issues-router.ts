@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { requestChanges } from "@/server/core/run/amendments/request-changes";
 import {
   commentOnIssue,
   dropIssue,
   mendIssue,
   messageCoder,
   pauseIssue,
-  requestChanges,
   sendBack,
 } from "@/server/core/run/issues/acts";
 import { issueAt } from "@/server/core/run/lookup";

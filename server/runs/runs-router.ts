@@ -2,9 +2,9 @@ import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
 import { MillwrightError } from "@/server/core/errors";
 import { assignNeed, cancelRun, limitSchema, pauseRun, resumeRun, retryWork, setBudget } from "@/server/core/run/acts";
+import { answerQuestion } from "@/server/core/run/amendments/answer";
 import { quarantineTest, rerunGates } from "@/server/core/run/issues/acts";
 import { standingOf } from "@/server/core/run/outcome";
-import { answerQuestion } from "@/server/core/run/plan/acts";
 import { approveMerge } from "@/server/core/run/shipping/acts";
 import type { Actor } from "@/server/core/team/actor";
 import { visibleProjects } from "@/server/core/team/permissions";
@@ -31,7 +31,11 @@ export const runsRouter = router({
   pause: act("steer", {}, pauseRun),
   resume: act("steer", {}, resumeRun),
   cancel: act("steer", {}, cancelRun),
-  answer: act("steer", { answer: words, overrule: z.boolean().optional() }, answerQuestion),
+  answer: act(
+    "steer",
+    { answer: words, question: z.string().max(100).nullish(), overrule: z.boolean().optional() },
+    answerQuestion,
+  ),
   retryWork: act("steer", { key: z.string() }, retryWork),
   raiseBudget: act("raise-budget", { budget: z.string(), ...limitSchema.shape, ...editFields(limitSchema) }, setBudget),
   approve: act("approve", { commit: z.string() }, approveMerge),

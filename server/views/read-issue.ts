@@ -1,3 +1,4 @@
+import type { Amendment } from "@/server/core/run/amendments/state";
 import { budgetsFor } from "@/server/core/run/budgets";
 import type { Finding } from "@/server/core/run/findings/state";
 import type { Issue } from "@/server/core/run/issues/state";
@@ -10,6 +11,8 @@ import { type PlacedValidation, readValidations } from "./read-validations";
 export interface IssueView extends Pick<Run, "quarantined"> {
   issue: Issue;
   findings: Finding[];
+  /** What people have said to its coder. */
+  amendments: Amendment[];
   budgets: BudgetLimit[];
   validations: PlacedValidation[];
   /** The issues that depend on it, directly or not, and so go if it is dropped. */
@@ -28,6 +31,7 @@ export async function readIssue({ runId, issue: key }: { runId: string; issue: s
     validations,
     budgets: budgetsFor(run, { issue: key, role: null, month: null }).filter((budget) => budget.issue === key),
     findings: findingsOf(run, issue),
+    amendments: run.amendments.filter((each) => each.issue === key),
     quarantined: run.quarantined,
     dependents: [...reached].slice(1),
   };

@@ -20,7 +20,7 @@ export interface PlanVersion extends Plan {
   doubts: string[];
 }
 
-export interface PlanView extends Pick<Run, "brief" | "answers" | "planTalk" | "triage"> {
+export interface PlanView extends Pick<Run, "brief" | "amendments" | "triage"> {
   versions: (Pick<Plan, "version" | "author" | "at"> & { standing: PlanStanding; summary: string })[];
   plan: PlanVersion | null;
   signed: Pick<NonNullable<Run["signed"]>, "version" | "by" | "at"> | null;
@@ -58,12 +58,11 @@ export async function readPlan({ runId, version: asked }: { runId: string; versi
     readRun(runId),
     readValidations({ runId, issueKey: null, train: null }),
   ]);
-  const { brief, answers, planTalk, triage, signed, survey, plans } = run;
+  const { brief, amendments, triage, signed, survey, plans } = run;
   const plan = asked ? planAt(run, asked) : plans.findLast(({ discarded }) => !discarded);
   return {
     brief,
-    answers,
-    planTalk,
+    amendments,
     triage,
     versions: plans.map((each) => {
       const { version, author, at, draft } = each;

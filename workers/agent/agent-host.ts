@@ -35,7 +35,7 @@ export interface AgentHost {
     usage: TokenUsage | null,
     turn: ReplyTurn | CompactionTurn | null,
   ): Promise<void>;
-  /** Messages from people that the conversation may not hold yet; those whose id it holds are skipped. */
+  /** Messages that the conversation may not hold yet; those whose id it holds are skipped. */
   messages(): { id: string; text: string }[];
   onText(delta: string): void;
 }

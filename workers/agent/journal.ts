@@ -30,11 +30,10 @@ export class Journal {
     await this.prompt(promptId, text, hasInstructions ? {} : { system: agent.instructions });
   }
 
-  /** Adds what people have written since the last look, and says whether there was any. */
+  /** Adds the messages that have come since the last look, and says whether there was any. */
   async addMessages(): Promise<boolean> {
     const before = this.turns.length;
-    for (const { id, text } of this.host.messages())
-      await this.prompt(id, `A message from a person on the team:\n\n${text}`, { isMessage: true });
+    for (const { id, text } of this.host.messages()) await this.prompt(id, text, { isMessage: true });
     return this.turns.length > before;
   }
 

@@ -2,7 +2,7 @@ import { type Turn, textOf } from "@/server/core/agents/turn";
 import type { AgentOutcome } from "./agent-host";
 import { type Exchange, exchangesOf, isMessage, promptIndex } from "./conversation";
 import type { Session } from "./session";
-import type { AgentTask } from "./task";
+import type { AgentTask, EndingTool } from "./task";
 
 const MAX_MISSES = 3;
 const WARN_TURNS_LEFT = 2;
@@ -12,8 +12,13 @@ const CALL_AS_TEXT =
 type AgentProgress<Ending> = { outcome: AgentOutcome<Ending> } | { reminder: { id: string; text: string } | null };
 
 function endingOf<Ending>({ reply, calls }: Exchange, task: AgentTask<Ending>): { ending: Ending } | undefined {
-  for (const { call, result } of calls) {
-    const parsed = task.endings.find(({ name }) => name === call.tool)?.schema.safeParse(call.input);
+  const toolOf = ({ call }: Exchange["calls"][number]): EndingTool<Ending> | undefined =>
+    task.endings.find(({ name }) => name === call.tool);
+  // Work that is handed in beside a question rests on a guess, so the question counts.
+  const waiting = calls.filter((each) => toolOf(each)?.waits);
+  for (const each of [...waiting, ...calls]) {
+    const { call, result } = each;
+    const parsed = toolOf(each)?.schema.safeParse(call.input);
     if (parsed?.success && result?.isError === false) return { ending: parsed.data };
   }
   const text = textOf(reply);
@@ -50,7 +55,7 @@ export function judgeProgress<Ending>(
   const last = exchanges.at(-1);
   if (!last) return { reminder: null };
 
-  const names = task.endings.map(({ name }) => name);
+  const names = task.endings.filter(({ waits }) => !waits).map(({ name }) => name);
   const wanted = names.join(" or ") || "answer";
   const isMiss = ({ calls }: Exchange): boolean =>
     calls.length === 0 || calls.some(({ call }) => names.includes(call.tool));

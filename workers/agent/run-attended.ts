@@ -17,6 +17,8 @@ export async function runAttended<Ending>(
   const toolbox = openToolbox({ session, task, journal });
   const unlimited = { ...session, agent: { ...session.agent, maxTurns: Infinity } };
   await journal.begin(session, task);
+  // Work that ended with a question goes on from the answer, which whoever takes it next must find in its prompts.
+  if ("outcome" in judgeProgress(journal.turns, unlimited, task)) await journal.addMessages();
   await attendant.open(toolbox.tools);
   for (;;) {
     for (const call of unansweredCalls(journal.turns)) await toolbox.carryOut(call);

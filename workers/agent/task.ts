@@ -7,6 +7,8 @@ export interface EndingTool<Ending> extends ToolSpec {
   schema: z.ZodType<Ending>;
   /** Problems that the schema cannot express. They go back to the model. */
   check?(ending: Ending): string[] | Promise<string[]>;
+  /** For a tool that only makes the work wait: the call's result. The next message carries the work on. */
+  waits?: string;
 }
 
 /** What one role asks of an agent, whichever harness runs it. */

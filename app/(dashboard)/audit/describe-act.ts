@@ -4,6 +4,7 @@ import { sentence } from "@/app/_lib/format";
 const PHRASES: Record<string, string> = {
   "run.filed": "filed the brief",
   "run.answered": "answered a question",
+  "question.answered": "answered question {id}",
   "run.paused": "paused the run",
   "run.resumed": "resumed the run",
   "run.cancelled": "cancelled the run",

@@ -1,10 +1,15 @@
+import { answerQuestion } from "@/server/core/run/amendments/answer";
+import { briefRound } from "@/server/core/run/amendments/lookup";
+import { ownerOfFiles, unplannedIssue } from "@/server/core/run/amendments/place-work";
+import { openQuestions } from "@/server/core/run/amendments/questions";
+import { requestChanges } from "@/server/core/run/amendments/request-changes";
+import { evolve } from "@/server/core/run/evolve";
 import { hasOpenS1 } from "@/server/core/run/findings/decide-findings";
-import { requestChanges } from "@/server/core/run/issues/acts";
-import { answerQuestion } from "@/server/core/run/plan/acts";
+import { hasRoomToAmend } from "@/server/core/run/issues/acts";
 import { forgeActor } from "@/server/core/run/shipping/forge-state";
 import { isReady, openQuestion } from "../readiness/readiness";
 import { event, type RunEvent } from "../run/events";
-import { isFinished, issuesInOrder, submittedFiles } from "../run/lookup";
+import { isFinished, issuesInOrder, mergedFiles } from "../run/lookup";
 import type { Run } from "../run/state";
 
 /** A comment by someone with write access. */
@@ -38,32 +43,43 @@ function asksForSomething({ body }: TrustedComment): boolean {
 }
 
 /**
- * Each comment goes once to the coder whose file it is on. Comments wait while an S1 is open, since sending an issue
+ * Each comment becomes a request for changes, once. Comments wait while an S1 is open, since sending an issue
  * back counts as a person having looked at its S1s.
  */
 export function hearReview(run: Run, comments: readonly TrustedComment[]): RunEvent[] {
   const fresh = unheard(run, comments).filter(asksForSomething);
   const commit = run.integration?.head;
-  if (fresh.length === 0 || !commit || hasOpenS1(run)) return [];
+  if (fresh.length === 0 || !commit || hasOpenS1(run) || !hasRoomToAmend(run)) return [];
   // Unlike the dashboard, the forge cannot tell its reviewer that a merge has begun, so a comment still stops it.
-  const open: Run = { ...run, status: "building" };
-  const sentBack = [...new Set(fresh.map(({ author }) => author))].flatMap((login) =>
-    requestChanges(open, {
-      commit,
-      by: forgeActor(login),
-      comments: fresh
-        .filter(({ author }) => author === login)
-        .map(({ body, path, line }) => ({ text: body.slice(0, MAX_COMMENT), file: path, line })),
-    }),
-  );
-  return [event("forge.heard", { comments: fresh.map(({ id }) => id) }), ...sentBack];
+  let open: Run = { ...run, status: "building" };
+  const events = [event("forge.heard", { comments: fresh.map(({ id }) => id) })];
+  for (const login of new Set(fresh.map(({ author }) => author))) {
+    const said = fresh.filter(({ author }) => author === login);
+    const comments = said.map(({ body, path, line }) => ({ text: body.slice(0, MAX_COMMENT), file: path, line }));
+    const requested = hasRoomToAmend(open) ? requestChanges(open, { commit, comments, by: forgeActor(login) }) : [];
+    events.push(...requested);
+    // The next reviewer's request may need an issue of its own too.
+    open = evolve(
+      open,
+      requested.map((each) => ({ ...each, at: run.updatedAt })),
+    );
+  }
+  return events;
 }
 
-/** The issue that changed a file that the log names, or else the last. */
-function suspectOf(run: Run, log: string): string | undefined {
-  const merged = issuesInOrder(run).filter(({ status }) => status === "merged");
-  const named = merged.findLast(({ attempts }) => submittedFiles(attempts).some((file) => log.includes(file)));
-  return (named ?? merged.at(-1))?.contract.key;
+/** Red checks go to the issue that changed a file that their log names, or else to an issue of their own. */
+function sendChecksBack(run: Run, names: string[], text: string): RunEvent[] {
+  const named = issuesInOrder(run).findLast((issue) => mergedFiles(issue).some((file) => text.includes(file)));
+  const sentTo = (issue: string): RunEvent => event("issue.sent-back", { issue, text, by: forgeActor() });
+  const owner = named?.contract.key ?? ownerOfFiles(run, [null]);
+  if (owner) return [sentTo(owner)];
+  const { key, added } = unplannedIssue(run, {
+    title: `Mend the forge's checks: ${names.join(", ")}`,
+    objective: `The forge's own checks fail on the run's branch. Mend the cause.\n\n${text}`.slice(0, MAX_LOG),
+    criteria: ["The cause of that failure is mended"],
+    files: [],
+  });
+  return [added, sentTo(key)];
 }
 
 /** Red checks on the head bar the merge. They go to a coder once per commit, unless the fault came with the base. */
@@ -77,29 +93,35 @@ export function hearChecks(run: Run, commit: string, failed: readonly RedCheck[]
 
   const own = failed.filter(({ inherited }) => !inherited);
   const logs = own.map(({ name, log }) => `The forge's check "${name}" failed.\n${log?.slice(-MAX_LOG) ?? ""}`.trim());
-  const issue = suspectOf(run, logs.join("\n"));
   const sentBack = own.length > 0 && fixed.length < MAX_CI_FIXES && !fixed.includes(commit);
   const reason = own.length > 0 ? "The coders did not get them to pass." : "They fail on the default branch too.";
   return [
     event("forge.checked", { red: { commit, checks, reason }, sentBack }),
-    ...(sentBack && issue ? [event("issue.sent-back", { issue, text: logs.join("\n\n"), by: forgeActor() })] : []),
+    ...(sentBack ? sendChecksBack(run, checks, logs.join("\n\n")) : []),
   ];
 }
 
-/** Whether a reply on the issue is wanted. A brief that triage rejected takes none. */
-export function awaitsReply(run: Run): boolean {
-  return !run.ended && openQuestion(run) !== null && (!isReady(run) || run.triage?.verdict === "ask");
+/**
+ * The number of the question that a reply on the issue would answer, or null where none is wanted. Of the agents'
+ * questions that is the oldest. A brief that triage rejected takes no reply.
+ */
+export function awaitedRound(run: Run): number | null {
+  if (run.ended) return null;
+  const [asked] = openQuestions(run);
+  if (asked) return briefRound(run) + run.questions.indexOf(asked) + 1;
+  return openQuestion(run) && (!isReady(run) || run.triage?.verdict === "ask") ? briefRound(run) : null;
 }
 
 /** Replies that came after the question was put on the issue are its answer. */
 export function hearAnswer(run: Run, comments: readonly TrustedComment[]): RunEvent[] {
   const fresh = unheard(run, comments);
   const last = fresh.at(-1);
-  if (!last || !awaitsReply(run) || run.forge.asked !== run.answers.length) return [];
+  const round = awaitedRound(run);
+  if (!last || round === null || run.forge.asked !== round) return [];
   const answer = fresh.map(({ body }) => body.slice(0, MAX_COMMENT)).join("\n\n");
   return [
     event("forge.heard", { comments: fresh.map(({ id }) => id) }),
-    ...answerQuestion(run, { answer, by: forgeActor(last.author) }),
+    ...answerQuestion(run, { answer, question: openQuestions(run)[0]?.id, by: forgeActor(last.author) }),
   ];
 }
 

@@ -1,5 +1,7 @@
+import { askerOf, openQuestions } from "@/server/core/run/amendments/questions";
 import { approvalsMissing } from "@/server/core/run/shipping/may-merge";
 import { holdOn } from "@/server/core/run/shipping/pull-request";
+import { plural } from "@/server/core/text/format";
 import { markdownText } from "../evidence/markdown-text";
 import { isReady, openQuestion } from "../readiness/readiness";
 import { isFinished, issuesInOrder } from "../run/lookup";
@@ -35,6 +37,22 @@ function beforePlan(run: Run): Mirror | null {
   return { label: "factory:rejected", text: `This will not be built.\n\n${said}\n\n${again}` };
 }
 
+/** A reply cannot say which question it answers, so they are put one at a time. */
+function agentsQuestion(run: Run): Mirror | null {
+  const [question, ...later] = openQuestions(run);
+  if (!question) return null;
+  const choices = question.choices.map((choice, index) => `${index + 1}. ${markdownText(choice)}`);
+  const how = choices.length > 0 ? ", with a number or in words" : "";
+  const more = later.length > 0 ? ` ${plural(later.length, "more question")} will follow.` : "";
+  const parts = [
+    `${markdownText(askerOf(question))} has a question.`,
+    quote(question.text),
+    choices.join("\n"),
+    `Someone with write access can reply here to answer${how}.${more}`,
+  ];
+  return { label: "factory:needs-human", text: parts.filter(Boolean).join("\n\n") };
+}
+
 function whileBuilding(run: Run): Mirror {
   const issues = issuesInOrder(run);
   if (approvalsMissing(run) === 0)
@@ -50,7 +68,7 @@ function whileBuilding(run: Run): Mirror {
 }
 
 function describeRun(run: Run): Mirror {
-  const question = beforePlan(run);
+  const question = beforePlan(run) ?? agentsQuestion(run);
   if (run.ended?.how === "merged") return { label: "factory:approved", text: "The pull request has merged." };
   if (run.ended)
     return question?.label === "factory:rejected" ? question : { label: null, text: "The run was cancelled." };

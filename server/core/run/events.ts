@@ -1,5 +1,6 @@
 import type { Actor } from "@/server/core/team/actor";
 import type { EventOf, WorkEventData } from "@/server/core/work/events";
+import type { QuestionEventData } from "./amendments/evolve";
 import type { FindingEventData } from "./findings/evolve";
 import type { IssueEventData } from "./issues/evolve";
 import type { AttemptEventData } from "./issues/evolve-attempts";
@@ -34,6 +35,7 @@ export interface WholeRunEventData {
 /** Each type of event in a run's log, with its data. `by` marks a person's act. */
 export type RunEventData = WholeRunEventData &
   PlanEventData &
+  QuestionEventData &
   IssueEventData &
   AttemptEventData &
   FindingEventData &

@@ -3,6 +3,8 @@ import { foldWith } from "@/server/core/work/decider";
 import { workReducers } from "@/server/core/work/evolve";
 import { addCall } from "@/server/core/work/meter-state";
 import { newWorkOwner } from "@/server/core/work/state";
+import { questionReducers } from "./amendments/evolve";
+import { emptyAmendmentsState } from "./amendments/state";
 import type { RunEvent, RunEventData, WholeRunEventData } from "./events";
 import { findingReducers } from "./findings/evolve";
 import { issueReducers } from "./issues/evolve";
@@ -31,6 +33,7 @@ export function newRun({ by, ...filed }: RunEventData["run.filed"], at: number):
     ended: null,
     readyAt: null,
     ...emptyPlanState(),
+    ...emptyAmendmentsState(),
     ...emptyIssuesState(),
     ...emptyTrainState(),
     ...emptyShippingState(),
@@ -94,6 +97,7 @@ const reducers: Reducers<Omit<RunEventData, "turn" | "text.purged">> = {
   ...workReducers,
   ...wholeRunReducers,
   ...planReducers,
+  ...questionReducers,
   ...issueReducers,
   ...attemptReducers,
   ...findingReducers,

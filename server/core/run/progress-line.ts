@@ -19,6 +19,9 @@ const LINES: { [Type in RunEventType]?: (data: RunEventData[Type]) => string | n
   "plan.analysed": ({ warnings }) => warnings.map((warning) => `Warning: ${warning}`).join("\n") || null,
   "plan.reviewed": ({ findings }) => `Plan review: ${plural(findings.length, "finding")}`,
   "plan.signed": ({ version, by }) => `Version ${version} signed by ${by.name}`,
+  "question.asked": ({ issue, text, leftToAgent }) =>
+    `${issue ?? "planner"}: asks${leftToAgent ? ", and is told to decide" : ""}. ${firstLine(text)}`,
+  "issue.opened": ({ contract }) => `${contract.key}: opened. ${firstLine(contract.title)}`,
   "attempt.started": ({ issue, feedback }) => `${issue}: ${feedback.length > 0 ? "fixing" : "coding"}`,
   "attempt.submitted": ({ issue, files }) => `${issue}: submitted ${plural(files.length, "file")}`,
   "attempt.given-up": ({ issue, block }) => `${issue}: blocked. ${firstLine(block.reason)}`,

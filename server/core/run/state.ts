@@ -3,6 +3,7 @@ import type { Actor } from "@/server/core/team/actor";
 import type { ReducersOf } from "@/server/core/work/decider";
 import type { WorkOwner } from "@/server/core/work/state";
 import type { Trial } from "../library/comparison";
+import type { AmendmentsState } from "./amendments/state";
 import type { Finding } from "./findings/state";
 import type { IssuesState } from "./issues/state";
 import type { PlanState } from "./plan/state";
@@ -27,7 +28,7 @@ export interface Need {
     | "forge"
     | "merge";
   issue: string | null;
-  /** The finding, budget, work key, plan version or commit that it is about. */
+  /** The question, finding, budget, work key, plan version or commit that it is about. */
   subject: string | null;
   title: string;
   detail: string;
@@ -45,7 +46,7 @@ export type RunStatus =
   | "failed"
   | "compared";
 
-export interface Run extends WorkOwner<Task>, PlanState, IssuesState, TrainState, ShippingState {
+export interface Run extends WorkOwner<Task>, PlanState, AmendmentsState, IssuesState, TrainState, ShippingState {
   projectId: string;
   title: string;
   brief: string;

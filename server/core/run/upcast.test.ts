@@ -38,7 +38,12 @@ function releasedLogs() {
 /** The parts of a run that the old decisions change. */
 function decided(run) {
   const parts = {
-    questions: [run.answers.map(({ question }) => question), run.readiness?.verdict, run.triage?.verdict, !run.survey],
+    questions: [
+      run.amendments.flatMap(({ question }) => question ?? []),
+      run.readiness?.verdict,
+      run.triage?.verdict,
+      !run.survey,
+    ],
     approvals: run.approvals.map(({ by, commit }) => [by.name, commit]),
     train: [run.train?.number, run.rerunGates],
   };

@@ -1,14 +1,25 @@
+import { decideAnswer } from "./amendments/answer";
 import type { RunEvent, RunEventData, RunEventType } from "./events";
 import { findingsAtAcceptance, findingsAtLastReview, findingsAtStart } from "./findings/follow-code";
 import { decideDrop } from "./issues/judge-issues";
 import { issueAt, must, planAt } from "./lookup";
-import { decideAnswer } from "./plan/acts";
 import { decideRevision } from "./plan/advance-plan";
 import { approversWithdrawn } from "./shipping/acts";
 import { approvalsOutliveRename, dropsAtRewrite } from "./shipping/upstream";
 import type { Run } from "./state";
 import { approvalsOutliveLanding } from "./train/merge-train";
 import { isAbandoned } from "./wanted-work";
+
+/** A person's words were stored only inside what the coder was told. */
+function amendmentsIn(run: Run, old: RunEventData["issue.sent-back"]): RunEventData["issue.sent-back"]["amendments"] {
+  const opening = `${old.by.name} says: `;
+  const start = old.text.indexOf(opening);
+  const text = old.text.slice(start + opening.length);
+  if (start === -1 || old.mendedOn || text.startsWith("Please mend this. ")) return [];
+  const { limitsFrom, attempts } = issueAt(run, old.issue);
+  const wasJustUnblocked = limitsFrom > 0 && limitsFrom === attempts.length;
+  return [{ kind: wasJustUnblocked ? "guidance" : "request", text }];
+}
 
 /**
  * The decisions that events of versions 1 and 2 do not carry. They are made by today's rules, which have not changed
@@ -20,6 +31,7 @@ const DECISIONS: { [T in RunEventType]?: (run: Run, old: RunEventData[T]) => Par
   "plan.signed": (run, { version, settings }) => ({ revision: decideRevision(run, planAt(run, version), settings) }),
   "attempt.started": (run, { issue }) => ({ findings: findingsAtStart(run, issueAt(run, issue)) }),
   "issue.accepted": (run, { issue }) => ({ findings: findingsAtAcceptance(run, issueAt(run, issue)) }),
+  "issue.sent-back": (run, old) => ({ amendments: amendmentsIn(run, old) }),
   "issue.dropped": (run, { issue }) => decideDrop(run, issueAt(run, issue)),
   "train.landed": (run) => ({ keepsApprovals: approvalsOutliveLanding(must(run.train, "train")) }),
   "last-review.finished": (run) => ({ findings: findingsAtLastReview(run) }),

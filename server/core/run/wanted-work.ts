@@ -1,5 +1,6 @@
 import { syncWork, type Wanted } from "@/server/core/work/reconcile";
 import { taskKey } from "@/server/core/work/state";
+import { openQuestionOf } from "./amendments/questions";
 import { event, type RunEvent, type RunEventData } from "./events";
 import { hasOpenS1 } from "./findings/decide-findings";
 import { attemptBaseFor, isCandidate, isUnfunded, stoppedIssues } from "./issues/dependencies";
@@ -21,7 +22,7 @@ function issueTasks(run: Run, issue: Issue, stopped: Set<string>): Task[] {
   const testsDue =
     run.signed?.settings.heldOutTests === true && (kind === "feature" || kind === "fix") && !issue.heldOut;
   const tasks: Task[] = testsDue && prepared ? [{ kind: "write-tests", issue: key }] : [];
-  if (issue.status === "coding") return [{ kind: "code", ...attempt }, ...tasks];
+  if (issue.status === "coding" && !openQuestionOf(run, key)) return [{ kind: "code", ...attempt }, ...tasks];
   if (!isCandidate(issue)) return tasks;
   if (!checks && !testsDue) tasks.push({ kind: "check", ...attempt, revision });
   if (!review && !testsDue) tasks.push({ kind: "review", ...attempt });

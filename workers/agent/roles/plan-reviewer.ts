@@ -3,10 +3,18 @@ import type { PlanDraft } from "@/server/core/run/plan/contract";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentTask } from "../task";
 import { submitReview } from "./reviewer";
-import { bullets, paragraphs, READ_ONLY_TOOLS, section, settingsSection } from "./sections";
+import {
+  amendmentSections,
+  briefSection,
+  bullets,
+  type Commission,
+  paragraphs,
+  READ_ONLY_TOOLS,
+  section,
+  settingsSection,
+} from "./sections";
 
-interface PlanReviewerInput {
-  brief: string;
+interface PlanReviewerInput extends Commission {
   settings: RepoSettings;
   plan: PlanDraft;
   warnings: string[];
@@ -16,11 +24,11 @@ export function planReviewerTask(input: PlanReviewerInput): AgentTask<Review> {
   const request = paragraphs(
     section("plan", JSON.stringify(input.plan)),
     section("warnings", bullets(input.warnings)),
-    "Review this plan against the brief, and call submit_review.",
+    "Review this plan against the brief and its amendments, and call submit_review.",
   );
   return {
     role: "plan-reviewer",
-    material: [settingsSection(input.settings), section("brief", input.brief)],
+    material: [settingsSection(input.settings), briefSection(input.brief), ...amendmentSections(input.amendments)],
     request,
     workingTools: READ_ONLY_TOOLS,
     endings: [submitReview],

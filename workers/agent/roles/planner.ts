@@ -2,10 +2,19 @@ import { type PlanDraft, planDraftSchema } from "@/server/core/run/plan/contract
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentTask } from "../task";
 import { filesSection, importsSection, importsTool } from "./repository-map";
-import { bullets, feedbackSections, paragraphs, READ_ONLY_TOOLS, section, settingsSection } from "./sections";
+import {
+  amendmentSections,
+  briefSection,
+  bullets,
+  type Commission,
+  feedbackSections,
+  paragraphs,
+  READ_ONLY_TOOLS,
+  section,
+  settingsSection,
+} from "./sections";
 
-interface PlannerInput {
-  brief: string;
+interface PlannerInput extends Commission {
   settings: RepoSettings;
   needsGates: boolean;
   files: string[];
@@ -44,7 +53,8 @@ export function plannerTask(input: PlannerInput): AgentTask<PlanDraft> {
       section("articles", bullets(input.articles)),
       filesSection(input.files),
       importsSection(input.imports),
-      section("brief", input.brief),
+      briefSection(input.brief),
+      ...amendmentSections(input.amendments),
     ],
     request: request(input),
     workingTools: READ_ONLY_TOOLS,

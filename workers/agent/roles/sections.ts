@@ -1,3 +1,4 @@
+import type { Amendment } from "@/server/core/run/amendments/state";
 import type { Contract } from "@/server/core/run/plan/contract";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import { countMarks, MARKS_NOTE } from "@/server/core/text/show-bytes";
@@ -47,7 +48,7 @@ export function contractSection({ key, title, kind, objective, criteria, claims,
     `${title} (${kind})`,
     objective,
     `Criteria:\n${criteria.map((criterion, index) => `${index + 1}. ${criterion}`).join("\n")}`,
-    `Claims:\n${bullets(claims)}`,
+    claims.length > 0 && `Claims:\n${bullets(claims)}`,
     retires.length > 0 && `Existing tests that it may remove or break:\n${bullets(retires)}`,
   );
   return section("contract", text, key);
@@ -57,8 +58,38 @@ export function feedbackSections(feedback: string[]): string {
   return paragraphs(...feedback.map((text) => section("feedback", text)));
 }
 
+/** What people have asked for. */
+export interface Commission {
+  brief: string;
+  amendments: Amendment[];
+}
+
+function amendmentSection({ id, kind, by, issue, question, text, dropped }: Amendment): string {
+  if (dropped) return section("amendment", "Withdrawn. Do not act on it.", id);
+  const said = {
+    request: `${by.name} asks for this change, which the issue ${issue} makes:`,
+    guidance: `${by.name} gives this guidance to the coder of ${issue}:`,
+    message: `${by.name} writes to the coder of ${issue}:`,
+    plan: `${by.name} writes to the planner:`,
+    answer: `${by.name} was asked ${JSON.stringify(question)}${issue ? ` about ${issue}` : ""}, and answers:`,
+  };
+  return section("amendment", paragraphs(said[kind], text), id);
+}
+
+export function amendmentSections(amendments: Amendment[]): string[] {
+  const rule =
+    "People have amended the job since the brief. An amendment wins over the brief, over any contract and over earlier amendments.";
+  return amendments.length > 0 ? [section("amendments", rule), ...amendments.map(amendmentSection)] : [];
+}
+
+/** One issue's work needs only so much of a long brief, and none where the contract is the brief. */
+export function briefSection(brief: string, contract?: Contract): string {
+  if (!contract) return section("brief", brief);
+  return contract.objective === brief ? "" : section("brief", keepBothEnds(brief, MAX_DOCUMENT_CHARACTERS));
+}
+
 /** One issue, or the whole of a run. */
-export type Subject = { contract: Contract } | { brief: string; contracts: Contract[] };
+export type Subject = Commission & ({ contract: Contract } | { contracts: Contract[] });
 
 export interface Diff {
   text: string;
@@ -66,8 +97,13 @@ export interface Diff {
 }
 
 export function subjectSections(subject: Subject): string[] {
-  if ("contract" in subject) return [contractSection(subject.contract)];
-  return [section("brief", subject.brief), ...subject.contracts.map(contractSection)];
+  const [own, contracts] =
+    "contract" in subject ? [subject.contract, [subject.contract]] : [undefined, subject.contracts];
+  return [
+    briefSection(subject.brief, own),
+    ...contracts.map(contractSection),
+    ...amendmentSections(subject.amendments),
+  ];
 }
 
 export function diffSection({ text, cut }: Diff): string {

@@ -1,15 +1,11 @@
 import { type Triage, triageSchema } from "@/server/core/run/plan/brief";
-import type { Run } from "@/server/core/run/state";
 import type { AgentTask } from "../task";
-import { paragraphs, READ_ONLY_TOOLS, section } from "./sections";
+import { amendmentSections, briefSection, type Commission, READ_ONLY_TOOLS } from "./sections";
 
-export function triagerTask({ brief, answers }: Pick<Run, "brief" | "answers">): AgentTask<Triage> {
-  const answered = answers.map(({ question, answer }) =>
-    paragraphs(section("question", question), section("answer", answer)),
-  );
+export function triagerTask({ brief, amendments }: Commission): AgentTask<Triage> {
   return {
     role: "triager",
-    material: [section("brief", brief), ...answered],
+    material: [briefSection(brief), ...amendmentSections(amendments)],
     request: "Triage this brief, and call submit_triage.",
     workingTools: READ_ONLY_TOOLS,
     endings: [

@@ -1,3 +1,5 @@
+import { messagesTo } from "@/server/core/run/amendments/lookup";
+import { askQuestion } from "@/server/core/run/amendments/questions";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { passOnUnread } from "@/server/core/run/issues/acts";
 import { describeConflicts } from "@/server/core/run/issues/describe-failures";
@@ -12,6 +14,7 @@ import { type CoderEnding, type CoderInput, coderTask } from "@/workers/agent/ro
 import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
 import { articlesFor } from "@/workers/jobs/roles/background";
 import { runRole } from "@/workers/jobs/roles/run-role";
+import { mayAsk, peoplesMessages } from "@/workers/jobs/roles/talk-to-people";
 import type { Job } from "@/workers/runtime/leased-job";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import { checkContract } from "./attempt/check-contract";
@@ -46,19 +49,13 @@ async function coderInput(context: JobContext, key: string, { conflicts }: Prepa
   };
 }
 
-function messagesTo(job: Job<"code">): { id: string; text: string }[] {
-  return issueAt(job.latest(), job.task.issue).messages.map(({ by, text }, index) => ({
-    id: `message:${index}`,
-    text: `${by.name} says: ${text}`,
-  }));
-}
-
+/** How many of the messages to the coder it has read, up to the first that it has not. */
 async function countMessagesRead(job: Job<"code">): Promise<number> {
-  const messages = messagesTo(job);
-  if (messages.length === 0) return 0;
+  const said = messagesTo(job.latest(), job.task.issue);
+  if (said.length === 0) return 0;
   const thread = must(threadOf(job.task), "conversation");
   const answered = answeredTurns(await readThread({ stream: job.stream, thread }));
-  return messages.filter(({ id }) => promptIndex(answered, id) !== -1).length;
+  return said.filter(({ dropped }, index) => dropped || promptIndex(answered, `message:${index}`) !== -1).length;
 }
 
 /** One attempt: the coder works, and the factory commits whatever it left and checks that against the contract. */
@@ -90,12 +87,12 @@ export async function code(job: Job<"code">): Promise<void> {
     workspace: { claims: input.contract.claims, regenerated: run.signed?.baseline.regenerated },
     model: { stronger: attempt.stronger },
     checkpoint,
-    messages: () => messagesTo(job),
+    messages: () => peoplesMessages(job.latest(), key),
   };
   const mend: CoderEnding = { kind: "submitted", summary: `Mended by a person on ${attempt.mendedOn}.` };
   const result = attempt.mendedOn
     ? { ending: mend, workspace: undefined, results: [] }
-    : await runRole(context, options, coderTask(input));
+    : await runRole(context, options, mayAsk(job, coderTask(input)));
   if (!result) return;
 
   const { commit: left, unstorable } = await commitWork(context, key, result.workspace);
@@ -104,10 +101,15 @@ export async function code(job: Job<"code">): Promise<void> {
     recordAt(left, (now) => [
       ...result.results,
       event("attempt.given-up", { issue: key, commit: left, block }),
-      ...passOnUnread(issueAt(now, key), { read, gaveUp: true }),
+      ...passOnUnread(now, key, { read, gaveUp: true }),
     ]);
   if ("noVerdict" in result)
     return stop({ limit: "no-verdict", reason: `The coder neither submitted nor gave up. ${result.noVerdict}` });
+  if ("asked" in result.ending) {
+    const asked = { ...result.ending.asked, issue: key, leftToAgent: false };
+    const saved = event("attempt.checkpointed", { issue: key, commit: left });
+    return recordAt(left, (now) => [...result.results, saved, ...askQuestion(now, asked)]);
+  }
   if (result.ending.kind === "gave-up")
     return stop({ limit: "gave-up", reason: `The coder gave up: ${result.ending.reason}` });
 
@@ -123,6 +125,6 @@ export async function code(job: Job<"code">): Promise<void> {
     ...result.results,
     event("attempt.submitted", { issue: key, commit, files, summary, output }),
     ...findings(now),
-    ...passOnUnread(issueAt(now, key), { read, gaveUp: false }),
+    ...passOnUnread(now, key, { read, gaveUp: false }),
   ]);
 }

@@ -6,11 +6,10 @@ import type { JobContext } from "@/workers/jobs/context/job-context";
 const MAX_DIFF_BYTES = 200_000;
 
 function subjectOf(run: Run, issue: string | null): Subject {
-  if (issue !== null) return { contract: issueAt(run, issue).contract };
-  return {
-    brief: run.brief,
-    contracts: issuesInOrder(run).flatMap(({ status, contract }) => (status === "dropped" ? [] : [contract])),
-  };
+  const { brief, amendments } = run;
+  if (issue !== null) return { brief, amendments, contract: issueAt(run, issue).contract };
+  const contracts = issuesInOrder(run).flatMap(({ status, contract }) => (status === "dropped" ? [] : [contract]));
+  return { brief, amendments, contracts };
 }
 
 /** All that a reviewer or a verifier is told of a change. Nothing that a coder or the planner said is in it. */

@@ -1,5 +1,5 @@
 import {
-  awaitsReply,
+  awaitedRound,
   hearAnswer,
   hearChecks,
   hearPausedLabel,
@@ -7,8 +7,8 @@ import {
   type RedCheck,
 } from "@/server/core/forge/hear-forge";
 import { PAUSED_LABEL } from "@/server/core/forge/labels";
+import { answerQuestion } from "@/server/core/run/amendments/answer";
 import { event, type RunEvent } from "@/server/core/run/events";
-import { answerQuestion } from "@/server/core/run/plan/acts";
 import { forgeActor } from "@/server/core/run/shipping/forge-state";
 import type { Run } from "@/server/core/run/state";
 import type { Forge } from "@/workers/forge/forge";
@@ -51,7 +51,7 @@ async function hearIssue(forge: Forge, run: Run, issue: ForgeIssue, record: Reco
     const removedByOutsider = !present && (await forge.issues.wasRemovedByOutsider(issue, PAUSED_LABEL));
     await record((now) => hearPausedLabel(now, { present, addedBy, removedByOutsider }));
   }
-  if (!awaitsReply(run)) return;
+  if (awaitedRound(run) === null) return;
   const comments = await forge.comments.read(issue.number);
   await record((now) => hearAnswer(now, comments));
 }

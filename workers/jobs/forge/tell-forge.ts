@@ -1,4 +1,4 @@
-import { awaitsReply } from "@/server/core/forge/hear-forge";
+import { awaitedRound } from "@/server/core/forge/hear-forge";
 import { labelsFor, PAUSED_LABEL } from "@/server/core/forge/labels";
 import { mirrorOf } from "@/server/core/forge/mirror-run";
 import { event, type RunEvent } from "@/server/core/run/events";
@@ -23,8 +23,8 @@ function pausedLabelOf({ paused, ended, forge }: Run): { present: boolean; diffe
 
 async function showOnIssue(forge: Forge, run: Run, number: number): Promise<void> {
   const { label, text } = mirrorOf(await hide(run, runStream(run.id)));
-  const round = run.answers.length;
-  if (awaitsReply(run) && run.forge.asked !== round) {
+  const round = awaitedRound(run);
+  if (round !== null && run.forge.asked !== round) {
     // The existing comments are recorded before the question shows, so that none of them passes for its answer.
     const comments = (await forge.comments.read(number)).map(({ id }) => id);
     await record(run, [event("forge.asked", { round, comments })]);
@@ -60,7 +60,7 @@ export async function tellForge(forge: Forge, run: Run): Promise<void> {
     await record(run, [event("forge.dequeued", { commit })]);
   }
   const finished = run.ended !== null;
-  const stamp = stampOf([source && [mirrorOf(run), run.answers.length], finished]);
+  const stamp = stampOf([source && [mirrorOf(run), awaitedRound(run)], finished]);
   const { present, differs } = pausedLabelOf(run);
   if ((stamp === mirrored && !differs) || (!source && !finished)) return;
   if (source) await unless([404, 410], showOnIssue(forge, run, source.number));

@@ -14,6 +14,7 @@ export async function planReview(job: Job<"plan-review">): Promise<void> {
   const context = await openJobContext(job, [commit], planSettings(run, plan));
   const input = {
     brief: run.brief,
+    amendments: run.amendments,
     settings: context.settings,
     plan: plan.draft,
     warnings: must(plan.analysis, "analysis").warnings,

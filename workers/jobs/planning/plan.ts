@@ -1,6 +1,7 @@
 import { keptAgent, projectLibrary } from "@/server/agents/project-library";
 import { unknownNames } from "@/server/core/library/unknown-names";
 import { enrichedBrief } from "@/server/core/readiness/readiness";
+import { askQuestion } from "@/server/core/run/amendments/questions";
 import { event } from "@/server/core/run/events";
 import { headOf, issuesInOrder, must } from "@/server/core/run/lookup";
 import { checkPlan } from "@/server/core/run/plan/check-plan";
@@ -10,6 +11,7 @@ import { plannerTask } from "@/workers/agent/roles/planner";
 import { readImportGraph } from "@/workers/imports/read-import-graph";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
+import { mayAsk, peoplesMessages } from "@/workers/jobs/roles/talk-to-people";
 import type { Job } from "@/workers/runtime/leased-job";
 import { checkClaimedPaths } from "./check-claimed-paths";
 
@@ -31,7 +33,6 @@ export async function plan(job: Job<"plan">): Promise<void> {
     library.assignments.specialists.map(async (name) => `${name}: ${(await keptAgent({ name })).description}`),
   );
   const articles = library.articles.map(({ slug, kind, title }) => `${slug} (${kind}): ${title}`);
-  const answers = run.answers.map(({ question, answer }) => `Question: ${question}\nAnswer: ${answer}`);
   const progress = `Work has begun. Keep merged issues as they are; an issue that you leave out is dropped.\n${standing.join("\n")}`;
   async function check(proposed: PlanDraft): Promise<string[]> {
     const unmerged = proposed.issues.filter(({ key }) => run.issues[key]?.status !== "merged");
@@ -42,7 +43,8 @@ export async function plan(job: Job<"plan">): Promise<void> {
     ];
   }
   const input = {
-    brief: [enrichedBrief(run), ...answers].join("\n\n"),
+    brief: enrichedBrief(run),
+    amendments: run.amendments,
     current: latest && (latest.author || run.signed) ? latest.draft : null,
     feedback: [...must(run.planRequest, "request for a plan").feedback, ...(run.signed ? [progress] : [])],
     specialists,
@@ -53,6 +55,12 @@ export async function plan(job: Job<"plan">): Promise<void> {
     needsGates: ownGates(run).length === 0,
     check,
   };
-  const draft = await runToVerdict(context, { commit, workspace: READING }, plannerTask(input));
-  if (draft) await job.record([event("plan.proposed", { draft })]);
+  const options = { commit, workspace: READING, messages: () => peoplesMessages(job.latest(), null) };
+  const ending = await runToVerdict(context, options, mayAsk(job, plannerTask(input)));
+  if (!ending) return;
+  await job.record((now) =>
+    "asked" in ending
+      ? askQuestion(now, { ...ending.asked, issue: null, leftToAgent: false })
+      : [event("plan.proposed", { draft: ending })],
+  );
 }

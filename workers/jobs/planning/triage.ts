@@ -7,7 +7,7 @@ import type { Job } from "@/workers/runtime/leased-job";
 
 export async function triage(job: Job<"triage">): Promise<void> {
   const context = await openJobContext(job);
-  const input = { brief: enrichedBrief(job.run), answers: job.run.answers };
+  const input = { brief: enrichedBrief(job.run), amendments: job.run.amendments };
   const options = { commit: context.survey.base, workspace: READING };
   const verdict = await runToVerdict(context, options, triagerTask(input));
   if (verdict) await job.record([event("run.triaged", verdict)]);

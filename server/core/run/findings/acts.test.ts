@@ -48,10 +48,17 @@ test.each([
   ["that the person names", { issue: "b" }, "a", "a"],
   ["that owns it", { issue: "a", file: "b.js" }, null, "a"],
   ["that changed its file", { file: "a.js" }, null, "a"],
-  ["that is last", {}, null, "b"],
 ])("a finding is sent back to the issue %s", (_, fields, named, issue) => {
   expect(send(given(signed({ a: {}, b: {} }), merged("a", "b"), found(null, fields)), named)).toEqual([
     event("finding.decided", { id: "F1", status: "sent-back", issue, by }),
     event("issue.sent-back", { issue, text: expect.stringContaining("It is wrong."), by }),
   ]);
+});
+
+test("a finding that belongs to no issue gets one of its own, and is no amendment", () => {
+  const run = given(signed({ a: {}, b: {} }), merged("a", "b"), found(null), (now) =>
+    sendFindingBack(now, { id: "F1", by }),
+  );
+  expect(run.findings.F1).toMatchObject({ status: "sent-back", issue: "change-1" });
+  expect([run.issues.b.pending, run.amendments]).toEqual([[], []]);
 });

@@ -1,9 +1,10 @@
 import type { Actor } from "@/server/core/team/actor";
+import { ownerOfFiles, unplannedIssue } from "../amendments/place-work";
 import { event, type RunEvent } from "../events";
-import { sendBack } from "../issues/acts";
+import { returnToCoder } from "../issues/acts";
 import { describeFinding } from "../issues/describe-failures";
 import { findingAt, headOf, issueAt, issuesInOrder, submittedFiles } from "../lookup";
-import { refuse } from "../refuse";
+import { refuse, refuseWhileMerging } from "../refuse";
 import type { Run } from "../state";
 import { isBlocking } from "./defect";
 import type { Finding } from "./state";
@@ -44,26 +45,30 @@ export function dismissFinding(run: Run, { id, reason, by }: { id: string; reaso
   return [event("finding.ruled", { id, status: "dismissed", reason, commit, by })];
 }
 
-/** Sends a finding to the issue named, or to the one that owns it, or else to the one that changed its file. */
+/** Sends a finding to the issue named, or to the one that owns it or changed its file, or else to a new issue. */
 export function sendFindingBack(
   run: Run,
   { id, issue, by }: { id: string; issue?: string | null; by: Actor },
 ): RunEvent[] {
   const finding = openFinding(run, id);
-  const text = `Please mend this. ${describeFinding(finding)}`;
-  const submitted = issuesInOrder(run).filter(
-    ({ status, attempts }) => status !== "dropped" && attempts.some(({ submission }) => submission),
+  const text = `${by.name} says: Please mend this. ${describeFinding(finding)}`;
+  const author = issuesInOrder(run).findLast(
+    ({ status, attempts }) => status !== "dropped" && submittedFiles(attempts).includes(finding.file ?? ""),
   );
-  const author = submitted.findLast(({ attempts }) => submittedFiles(attempts).includes(finding.file ?? ""));
   // Sending back an S1 lets the run merge again, so its owner is never guessed.
-  const guess = author ?? (finding.severity === "S1" ? undefined : submitted.at(-1));
-  const owner =
-    issue ??
-    finding.issue ??
-    guess?.contract.key ??
-    refuse(`No issue changed the file of ${id}. Name the issue that should mend it.`);
-  return [
-    event("finding.decided", { id, status: "sent-back", issue: owner, by }),
-    ...sendBack(run, { issue: owner, text, by }),
-  ];
+  const guess = (): string | undefined =>
+    finding.severity === "S1"
+      ? refuse(`No issue changed the file of ${id}. Name the issue that should mend it.`)
+      : ownerOfFiles(run, [finding.file]);
+  const owner = issue ?? finding.issue ?? author?.contract.key ?? guess();
+  const sentTo = (key: string): RunEvent => event("finding.decided", { id, status: "sent-back", issue: key, by });
+  if (owner) return [sentTo(owner), ...returnToCoder(run, { issue: owner, text, by })];
+  refuseWhileMerging(run);
+  const { key, added } = unplannedIssue(run, {
+    title: `Mend ${id}: ${finding.summary}`,
+    objective: `Mend the finding ${id} in the run's branch.`,
+    criteria: [`This no longer holds: ${finding.summary}`],
+    files: [finding.file],
+  });
+  return [added, sentTo(key), event("issue.sent-back", { issue: key, text, by })];
 }

@@ -1,4 +1,5 @@
 import { claimMatcher } from "@/server/core/claims/claims";
+import { freePathMatcher } from "../amendments/place-work";
 import { event, type RunEvent } from "../events";
 import type { Issue } from "../issues/state";
 import { claimsOf, findingsToMend, issueAt, issuesInOrder, lastAttempt, submittedFiles } from "../lookup";
@@ -24,6 +25,7 @@ function waitsFor(run: Run, later: string, earlier: string): boolean {
 /** An S2 goes to the issue that claims its file. With no such issue, it stays where it was raised, or goes to a person. */
 function ownerOf(run: Run, { severity, file, raisedOn }: Finding): string | null {
   if (severity !== "S2" || !file) return raisedOn;
+  if (raisedOn !== null && freePathMatcher(run, issueAt(run, raisedOn))(file)) return raisedOn;
   const claimants = issuesInOrder(run).filter(
     (issue) => issue.status !== "dropped" && claimMatcher(claimsOf(issue))(file),
   );

@@ -4,6 +4,7 @@ import { plural } from "@/server/core/text/format";
 import { alertDetail, alertTitle } from "@/server/core/work/budget-alerts";
 import { isStalled } from "@/server/core/work/retry";
 import type { Work } from "@/server/core/work/state";
+import { askerOf, describeQuestion, openQuestions } from "../amendments/questions";
 import { event, type RunEvent } from "../events";
 import { isBlocking } from "../findings/defect";
 import { stoppedIssues } from "../issues/dependencies";
@@ -44,6 +45,15 @@ function planningNeeds(run: Run): Need[] {
     ...(byPolicy ? [`The policy does not sign it. ${byPolicy}`] : []),
   ];
   return [need("sign", title, doubts.join("\n\n"), { subject: String(plan.version) })];
+}
+
+function questionNeeds(run: Run): Need[] {
+  return openQuestions(run).map((question) =>
+    need("question", `${askerOf(question)} has a question`, describeQuestion(question), {
+      issue: question.issue,
+      subject: question.id,
+    }),
+  );
 }
 
 function issueNeeds(run: Run): Need[] {
@@ -119,6 +129,7 @@ function needsOf(run: Run, status: RunStatus): Need[] {
   }
   const needs = [
     ...planningNeeds(run),
+    ...questionNeeds(run),
     ...issueNeeds(run),
     ...findingNeeds(run),
     ...workNeeds(run),

@@ -26,7 +26,6 @@ import {
   passOnUnread,
   pauseIssue,
   quarantineTest,
-  requestChanges,
   rerunGates,
   sendBack,
 } from "./acts";
@@ -74,7 +73,14 @@ test("pausing, commenting and quarantining are recorded", () => {
 
 describe("sendBack", () => {
   test("passes on a person's words, and withdraws approvals", () => {
-    expect(send(given(approved))).toEqual([event("issue.sent-back", { issue: "a", text: "Pat says: Again.", by })]);
+    expect(send(given(approved))).toEqual([
+      event("issue.sent-back", {
+        issue: "a",
+        text: "Pat says: Again.",
+        amendments: [{ kind: "request", text: "Again." }],
+        by,
+      }),
+    ]);
     expect(given(approved, send).approvals).toEqual([]);
   });
 
@@ -82,7 +88,12 @@ describe("sendBack", () => {
     expect(send(given(signed(), judging("a"), found("a", { severity: "S1" }), blocked("a", "s1")))).toEqual([
       event("finding.decided", { id: "F1", status: "sent-back", issue: "a" }),
       event("issue.unblocked", { issue: "a", by }),
-      event("issue.sent-back", { issue: "a", text: "S1: It is wrong.\n\nPat says: Again.", by }),
+      event("issue.sent-back", {
+        issue: "a",
+        text: "S1: It is wrong.\n\nPat says: Again.",
+        amendments: [{ kind: "guidance", text: "Again." }],
+        by,
+      }),
     ]);
   });
 });
@@ -91,28 +102,6 @@ test("a mend by hand becomes the next attempt", () => {
   expect(given(stuck, mend, coding("a")).issues.a).toMatchObject({
     block: null,
     attempts: [{ mendedOn: null }, { mendedOn: "mine" }],
-  });
-});
-
-describe("requestChanges", () => {
-  const run = given(signed({ a: { claims: ["a.js", "lib"] }, b: {} }), merged("a", "b"));
-  const request = (comment, commit = "train1") =>
-    requestChanges(run, { commit, comments: [{ text: "No.", ...comment }], by });
-
-  test.each([
-    ["that it names", { issue: "a", file: "b.js" }, "a", "b.js: No."],
-    ["that changed its file", { file: "a.js", line: 3 }, "a", "a.js:3: No."],
-    ["that claims its file", { file: "lib/x.js" }, "a", "lib/x.js: No."],
-    ["that merged last", {}, "b", "No."],
-  ])("sends a comment to the issue %s", (_, comment, issue, text) => {
-    expect(request(comment)).toEqual([event("issue.sent-back", { issue, text: `Pat says: ${text}`, by })]);
-  });
-
-  test("is refused for another commit than the head, and before anything has merged", () => {
-    expect(() => request({}, "base")).toThrow("The branch has moved");
-    expect(() => requestChanges(given(signed()), { commit: "base", comments: [{ text: "No." }], by })).toThrow(
-      "Nothing has merged",
-    );
   });
 });
 
@@ -145,7 +134,7 @@ test.each([
   [0, false, ["issue.sent-back"]],
   [0, true, ["issue.unblocked", "issue.sent-back"]],
 ])("after a coder read %i of 1 messages (gave up: %s) follows %j", (read, gaveUp, types) => {
-  expect(typesOf(passOnUnread(given(signed(), coding("a"), message).issues.a, { read, gaveUp }))).toEqual(types);
+  expect(typesOf(passOnUnread(given(signed(), coding("a"), message), "a", { read, gaveUp }))).toEqual(types);
 });
 
 test("gates run again on the head for a merged issue, and otherwise on its commit, which is judged afresh", () => {

@@ -1,8 +1,9 @@
-import { claimMatcher } from "@/server/core/claims/claims";
-import { placeOf } from "@/server/core/evidence/wording";
 import type { Actor } from "@/server/core/team/actor";
-import { event, type RunEvent } from "../events";
-import { claimsOf, findingsToMend, hasMergedWork, isFinished, issueAt, issuesInOrder, mergedFiles } from "../lookup";
+import { answerQuestion } from "../amendments/answer";
+import { messagesTo } from "../amendments/lookup";
+import { openQuestionOf } from "../amendments/questions";
+import { event, type RunEvent, type RunEventData } from "../events";
+import { findingsToMend, hasMergedWork, isFinished, issueAt, issuesInOrder } from "../lookup";
 import { refuse, refuseWhileMerging } from "../refuse";
 import type { Run } from "../state";
 import { isCandidate } from "./dependencies";
@@ -12,7 +13,8 @@ import type { Issue } from "./state";
 
 type OnIssue<Fields = unknown> = Fields & { issue: string; by: Actor };
 
-const MAX_REMARKS = 500;
+const MAX_COMMENTS = 500;
+const MAX_AMENDMENTS = 500;
 
 function undroppedIssue(run: Run, key: string): Issue {
   const issue = issueAt(run, key);
@@ -31,56 +33,44 @@ export function pauseIssue(run: Run, data: OnIssue<{ paused: boolean }>): RunEve
   return [event("issue.paused", data)];
 }
 
-/** Gives the coder another go, with a person's words. It unblocks the issue, and counts as having looked at its S1s. */
-export function sendBack(run: Run, data: OnIssue<{ text: string; mendedOn?: string }>): RunEvent[] {
+export function hasRoomToAmend({ amendments }: Run): boolean {
+  return amendments.length < MAX_AMENDMENTS;
+}
+
+export function requireRoomToAmend(run: Run): void {
+  if (!hasRoomToAmend(run))
+    refuse(`A run takes at most ${MAX_AMENDMENTS} requests and messages. File a new brief.`, "too-many");
+}
+
+/** Gives the coder another go. It unblocks the issue, and counts as a person having looked at its S1s. */
+export function returnToCoder(run: Run, data: RunEventData["issue.sent-back"]): RunEvent[] {
   const { issue: key, by } = data;
   const issue = undroppedIssue(run, key);
   refuseWhileMerging(run);
   requireNoMend(issue);
   const s1s = findingsToMend(run, issue, "open").filter(({ severity }) => severity === "S1");
-  const text = [
-    ...s1s.map(describeFinding),
-    data.text ? `${by.name} says: ${data.text}` : `${by.name} asks you to try again.`,
-  ].join("\n\n");
   return [
     ...s1s.map(({ id }) => event("finding.decided", { id, status: "sent-back", issue: key })),
     ...(issue.block ? [event("issue.unblocked", { issue: key, by })] : []),
-    event("issue.sent-back", { ...data, text }),
+    event("issue.sent-back", { ...data, text: [...s1s.map(describeFinding), data.text].join("\n\n") }),
   ];
+}
+
+/** A person's words are guidance for a blocked issue, and a request for changes to any other. */
+export function sendBack(run: Run, { issue: key, text, by }: OnIssue<{ text: string }>): RunEvent[] {
+  if (!text) return returnToCoder(run, { issue: key, text: `${by.name} asks you to try again.`, by });
+  if (openQuestionOf(run, key)) return answerQuestion(run, { question: key, answer: text, by });
+  requireRoomToAmend(run);
+  const amendments = [{ kind: issueAt(run, key).block ? ("guidance" as const) : ("request" as const), text }];
+  return returnToCoder(run, { issue: key, text: `${by.name} says: ${text}`, amendments, by });
 }
 
 /** Takes a person's own commits, from a branch at the origin, as the issue's next attempt. */
 export function mendIssue(run: Run, { branch, ...data }: OnIssue<{ branch: string }>): RunEvent[] {
   const issue = undroppedIssue(run, data.issue);
   if (!issue.block || !issue.kept) refuse(`${data.issue} is not blocked. Only a blocked issue can be mended.`);
-  return sendBack(run, { ...data, text: `I have mended this on the branch ${branch}.`, mendedOn: branch });
-}
-
-interface ChangeRequest {
-  text: string;
-  file?: string | null;
-  line?: number | null;
-  issue?: string | null;
-}
-
-/** Each comment goes to the issue that it names, or that changed its file, or else to the last to merge. */
-export function requestChanges(
-  run: Run,
-  { commit, comments, by }: { commit: string; comments: ChangeRequest[]; by: Actor },
-): RunEvent[] {
-  if (commit !== run.integration?.head) refuse("The branch has moved since you looked. Read it again.");
-  const merged = issuesInOrder(run).filter(hasMergedWork);
-  const ownerOf = ({ issue, file }: ChangeRequest): string => {
-    const author = merged.findLast((each) => file && mergedFiles(each).includes(file));
-    const claimant = merged.findLast((each) => file && claimMatcher(claimsOf(each))(file));
-    return issue ?? (author ?? claimant ?? merged.at(-1) ?? refuse("Nothing has merged yet.")).contract.key;
-  };
-  return [...new Set(comments.map(ownerOf))].flatMap((issue) => {
-    const texts = comments
-      .filter((each) => ownerOf(each) === issue)
-      .map(({ text, file, line }) => (file ? `${placeOf({ file, line })}: ${text}` : text));
-    return sendBack(run, { issue, text: texts.join("\n"), by });
-  });
+  const text = `${data.by.name} says: I have mended this on the branch ${branch}.`;
+  return returnToCoder(run, { ...data, text, mendedOn: branch });
 }
 
 /** Drops the issue's unmerged work, and the issues that depend on it, so that the rest can ship. */
@@ -100,10 +90,6 @@ export function dropIssue(run: Run, { issue: key, reason, by }: OnIssue<{ reason
   });
 }
 
-function requireRoom(remarks: readonly unknown[]): void {
-  if (remarks.length >= MAX_REMARKS) refuse(`An issue takes at most ${MAX_REMARKS} of these.`, "too-many");
-}
-
 function toNextAttempt(issue: string, by: Actor): RunEvent {
   return event("issue.sent-back", { issue, text: `${by.name} has sent you a message. Act on it.`, by });
 }
@@ -116,7 +102,8 @@ export function messageCoder(run: Run, data: OnIssue<{ text: string }>): RunEven
     refuse(`The coder has submitted ${key}, so the message was not sent. Send it back instead.`);
   if (issue.block) refuse(`${key} is blocked, so the message was not sent. Unblock it with guidance instead.`);
   requireNoMend(issue);
-  requireRoom(issue.messages);
+  requireRoomToAmend(run);
+  if (openQuestionOf(run, key)) return answerQuestion(run, { question: key, answer: data.text, by });
   // Between attempts, the earlier commit could yet be accepted, as when its gates are run again.
   const isBetween = issue.status === "waiting" && issue.candidate !== null;
   return [event("issue.messaged", data), ...(isBetween ? [toNextAttempt(key, by)] : [])];
@@ -126,9 +113,9 @@ export function messageCoder(run: Run, data: OnIssue<{ text: string }>): RunEven
  * What must follow the end of an attempt whose coder has read the first `read` messages. Words that came too late for it
  * start another attempt, even if it gave up.
  */
-export function passOnUnread(issue: Issue, { read, gaveUp }: { read: number; gaveUp: boolean }): RunEvent[] {
-  const { key } = issue.contract;
-  const unread = issue.messages[read];
+export function passOnUnread(run: Run, key: string, { read, gaveUp }: { read: number; gaveUp: boolean }): RunEvent[] {
+  const issue = issueAt(run, key);
+  const unread = messagesTo(run, key)[read];
   const goesOn = gaveUp && (unread !== undefined || issue.pending.length > 0);
   return [
     ...(goesOn ? [event("issue.unblocked", { issue: key })] : []),
@@ -137,7 +124,8 @@ export function passOnUnread(issue: Issue, { read, gaveUp }: { read: number; gav
 }
 
 export function commentOnIssue(run: Run, data: OnIssue<{ text: string }>): RunEvent[] {
-  requireRoom(issueAt(run, data.issue).comments);
+  if (issueAt(run, data.issue).comments.length >= MAX_COMMENTS)
+    refuse(`An issue takes at most ${MAX_COMMENTS} comments.`, "too-many");
   return [event("issue.commented", data)];
 }
 

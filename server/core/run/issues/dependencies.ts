@@ -1,3 +1,4 @@
+import { openQuestionOf } from "../amendments/questions";
 import { findingsOf, issueAt, issuesInOrder } from "../lookup";
 import type { Run } from "../state";
 import type { AttemptBase, Issue } from "./state";
@@ -25,6 +26,7 @@ export function isHeld(run: Run, issue: Issue): boolean {
   const { key } = issue.contract;
   return (
     issue.paused ||
+    openQuestionOf(run, key) !== undefined ||
     isUnfunded(run, key, null) ||
     Object.values(run.stuck).some((stuck) => stuck.issue === key) ||
     findingsOf(run, issue).some((finding) => finding.raisedOn === key && finding.status === "disputed")

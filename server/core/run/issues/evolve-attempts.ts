@@ -2,6 +2,7 @@ import type { Review } from "../findings/defect";
 import { changeFindings, type FindingChange } from "../findings/evolve";
 import { findingsOf, issueAt, lastAttempt, must, preparedAttempt } from "../lookup";
 import type { Reducers, Run } from "../state";
+import { nextGeneration } from "./evolve";
 import type { AttemptBase, Block, Checks, Failure, Issue } from "./state";
 
 export interface AttemptEventData {
@@ -28,7 +29,7 @@ export interface AttemptEventData {
 function makeCandidate(run: Run, issue: Issue): void {
   const attempt = lastAttempt(issue);
   issue.candidate = { ...must(attempt.submission, "submission"), attempt: attempt.number, merged: false };
-  run.generation += 1;
+  nextGeneration(run, issue.contract.key);
 }
 
 export const attemptReducers: Reducers<AttemptEventData> = {
@@ -53,6 +54,7 @@ export const attemptReducers: Reducers<AttemptEventData> = {
       tokens: 0,
     });
     issue.status = "coding";
+    issue.dropped = null;
     issue.pending = [];
     issue.mendedOn = null;
   },

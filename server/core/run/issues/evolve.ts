@@ -1,6 +1,8 @@
 import type { Validation } from "@/server/core/gates/validation";
-import type { Actor } from "@/server/core/team/actor";
+import type { Actor, Remark } from "@/server/core/team/actor";
 import { noSpending } from "@/server/core/work/meter-state";
+import { dropAmendments, recordAmendment } from "../amendments/evolve";
+import type { Amendment } from "../amendments/state";
 import { changeFindings, type FindingChange } from "../findings/evolve";
 import { issueAt, lastAttempt } from "../lookup";
 import type { Contract } from "../plan/contract";
@@ -16,12 +18,21 @@ export interface IssueDrop {
 
 export interface IssueEventData {
   "issue.added": { contract: Contract; upstream: string; feedback: string };
+  /** An issue for work that a person asked for. */
+  "issue.opened": { contract: Contract; after: string[] };
   "issue.accepted": { issue: string; findings: FindingChange[] };
   "issue.conflicted": { issue: string; files: string[] };
   "issue.blocked": { issue: string; block: Block };
   /** Where a person did it, the limits on attempts count afresh. */
   "issue.unblocked": { issue: string; by?: Actor };
-  "issue.sent-back": { issue: string; text: string; mendedOn?: string; by: Actor };
+  /** `text` is what the coder is told, and `amendments` are the parts of it that change the job. */
+  "issue.sent-back": {
+    issue: string;
+    text: string;
+    amendments?: Pick<Amendment, "kind" | "text">[];
+    mendedOn?: string;
+    by: Actor;
+  };
   "issue.paused": { issue: string; paused: boolean; by: Actor };
   "issue.dropped": IssueDrop & { reason: string; by: Actor };
   "issue.granted": { issue: string; path: string; reason: string };
@@ -57,13 +68,21 @@ export function newIssue(contract: Contract): Issue {
     heldOutDraft: null,
     heldOut: null,
     upstream: null,
-    messages: [],
+    dropped: null,
     comments: [],
     spending: noSpending(),
   };
 }
 
-export function recordDrop(run: Run, { issue: key, revertsTo, findings }: IssueDrop): void {
+/** What the run would ship has changed: by this issue's work or, with null, in some other way. */
+export function nextGeneration(run: Run, key: string | null): void {
+  run.generation += 1;
+  if (key === null) run.changedSinceReview = null;
+  else if (!run.changedSinceReview?.includes(key)) run.changedSinceReview?.push(key);
+}
+
+/** Without `why`, the factory dropped an issue that it had added itself. */
+export function recordDrop(run: Run, { issue: key, revertsTo, findings }: IssueDrop, why?: Remark): void {
   const issue = issueAt(run, key);
   const submission = issue.attempts.find(({ number }) => number === revertsTo)?.submission;
   changeFindings(run, findings);
@@ -74,7 +93,11 @@ export function recordDrop(run: Run, { issue: key, revertsTo, findings }: IssueD
   issue.pending = [];
   issue.mendedOn = null;
   if (revertsTo) issue.kept = null;
-  run.generation += 1;
+  if (why) {
+    issue.dropped ??= { ...why };
+    dropAmendments(run, key, why);
+  }
+  nextGeneration(run, key);
 }
 
 export const issueReducers: Reducers<IssueEventData> = {
@@ -83,6 +106,10 @@ export const issueReducers: Reducers<IssueEventData> = {
     run.order.push(contract.key);
     run.upstream = null;
     run.approvals = [];
+  },
+  "issue.opened": (run, { contract, after }) => {
+    run.issues[contract.key] = { ...newIssue(contract), after, isUnplanned: true };
+    run.order.push(contract.key);
   },
   "issue.accepted": (run, { issue: key, findings }, at) => {
     const issue = issueAt(run, key);
@@ -101,8 +128,9 @@ export const issueReducers: Reducers<IssueEventData> = {
     issue.block = null;
     if (by) issue.limitsFrom = issue.attempts.length;
   },
-  "issue.sent-back": (run, { issue: key, text, mendedOn }) => {
+  "issue.sent-back": (run, { issue: key, text, amendments = [], mendedOn, by }, at) => {
     const issue = issueAt(run, key);
+    for (const said of amendments) recordAmendment(run, { ...said, issue: key, by, at });
     issue.pending.push(text);
     issue.mendedOn = mendedOn ?? null;
     run.approvals = [];
@@ -110,12 +138,12 @@ export const issueReducers: Reducers<IssueEventData> = {
   "issue.paused": (run, { issue, paused }) => {
     issueAt(run, issue).paused = paused;
   },
-  "issue.dropped": recordDrop,
+  "issue.dropped": (run, { reason: text, by, ...drop }, at) => recordDrop(run, drop, { by, text, at }),
   "issue.granted": (run, { issue, path }) => {
     issueAt(run, issue).granted.push(path);
   },
   "issue.messaged": (run, { issue, text, by }, at) => {
-    issueAt(run, issue).messages.push({ by, text, at });
+    recordAmendment(run, { kind: "message", issue, by, text, at });
   },
   "issue.commented": (run, { issue, text, by }, at) => {
     issueAt(run, issue).comments.push({ by, text, at });

@@ -108,7 +108,10 @@ export interface Issue {
   upstream: string | null;
   /** The issue has settled its merge of the default branch, so any further attempt is an ordinary one. */
   settledUpstream?: true;
-  messages: Remark[];
+  /** It was opened for work that a person asked for, and is in no plan. */
+  isUnplanned?: true;
+  /** Who dropped its latest work, and why. */
+  dropped: Remark | null;
   comments: Remark[];
   notes?: AdviserNote[];
   spending: Spending;
@@ -120,11 +123,21 @@ export interface IssuesState {
   issues: Record<string, Issue>;
   /** Goes up whenever the set of changes that the run would ship changes. */
   generation: number;
+  /** The issues that have changed since the whole was last reviewed. Null before that, or where more has changed. */
+  changedSinceReview: string[] | null;
   validationCount: number;
   quarantined: Record<string, Remark>;
   refusedHosts: string[];
 }
 
 export function emptyIssuesState(): IssuesState {
-  return { order: [], issues: {}, generation: 0, validationCount: 0, quarantined: {}, refusedHosts: [] };
+  return {
+    order: [],
+    issues: {},
+    generation: 0,
+    changedSinceReview: null,
+    validationCount: 0,
+    quarantined: {},
+    refusedHosts: [],
+  };
 }

@@ -19,9 +19,10 @@ import {
   surveyed,
   trainOf,
 } from "@/e2e/support/given-run";
+import { answerQuestion } from "../amendments/answer";
 import { event } from "../events";
 import { dropIssue } from "../issues/acts";
-import { answerQuestion, discardPlan, editPlan, revisePlan, signPlan } from "./acts";
+import { discardPlan, editPlan, revisePlan, signPlan } from "./acts";
 
 const unsigned = [surveyed(), planned({ a: {} })];
 const requested = event("plan.requested", { feedback: [], revisions: 0 });
@@ -137,7 +138,7 @@ describe("answerQuestion", () => {
     ["overrules a block", checkedAs("blocked"), true, { readiness: { verdict: "ready" } }],
   ])("%s", (_, question, overrule, then) => {
     const run = given(surveyed(), question, (now) => answerQuestion(now, { answer: "So.", overrule, by }));
-    expect(run).toMatchObject({ ...then, answers: [{ question: "Why?", answer: "So." }] });
+    expect(run).toMatchObject({ ...then, amendments: [{ question: "Why?", text: "So." }] });
   });
 
   test("is refused where nothing was asked", () => {

@@ -1,15 +1,14 @@
 import { z } from "zod";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
-import { isReady, openQuestion } from "@/server/core/readiness/readiness";
 import type { Actor } from "@/server/core/team/actor";
+import { messagesToPlanner } from "../amendments/lookup";
 import { event, type RunEvent } from "../events";
 import { refuse, refuseWhileMerging } from "../refuse";
 import type { Run } from "../state";
 import { signablePlan, signature, unsignedPlan } from "./advance-plan";
 import { checkPlan } from "./check-plan";
 import { type PlanDraft, planDraftSchema } from "./contract";
-import type { AnswerEffect } from "./evolve";
 
 const MAX_VERSIONS = 100;
 
@@ -74,7 +73,7 @@ export function discardPlan(
 ): RunEvent[] {
   if (!run.signed) refuse("No version has been signed yet, so there is none to go back to. Cancel the run instead.");
   if (!run.planRequest && !unsignedPlan(run)) refuse("There is no unsigned version.");
-  const current = { version: run.plans.length, messages: run.planTalk.length };
+  const current = { version: run.plans.length, messages: messagesToPlanner(run).length };
   mergeEdit({
     ...edit,
     what: "the plan",
@@ -84,19 +83,4 @@ export function discardPlan(
     restsOn: ["version", "messages"],
   });
   return [event("plan.discarded", { by })];
-}
-
-/** The check that asked the question is made again, unless the answer overrules it. */
-export function decideAnswer(run: Run, overrule: boolean): AnswerEffect {
-  const { text: question } = openQuestion(run) ?? refuse("The run has no open question.");
-  if (isReady(run)) return { question, effect: overrule ? "accept" : "triage-again" };
-  // Whatever unblocked the brief has probably moved the default branch.
-  return { question, effect: overrule ? "ready" : "survey-again" };
-}
-
-export function answerQuestion(
-  run: Run,
-  { answer, overrule = false, by }: { answer: string; overrule?: boolean; by: Actor },
-): RunEvent[] {
-  return [event("run.answered", { ...decideAnswer(run, overrule), answer, overrule, by })];
 }

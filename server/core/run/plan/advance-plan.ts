@@ -2,6 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { isReady } from "@/server/core/readiness/readiness";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { Actor } from "@/server/core/team/actor";
+import { briefRound } from "../amendments/lookup";
+import { openQuestionOf } from "../amendments/questions";
 import { event, type RunEvent } from "../events";
 import { isBlocking } from "../findings/defect";
 import { describeDefect } from "../issues/describe-failures";
@@ -67,7 +69,7 @@ export function decideRevision(run: Run, { draft }: Plan, settings: RepoSettings
   for (const issue of issuesInOrder(run)) {
     const contract = draft.issues.find(({ key }) => key === issue.contract.key);
     if (!contract) {
-      if (!issue.upstream && !hasMergedWork(issue)) revision.dropped.push(decideDrop(run, issue));
+      if (!issue.upstream && !issue.isUnplanned && !hasMergedWork(issue)) revision.dropped.push(decideDrop(run, issue));
     } else if (issue.status === "dropped" || differ(issue.contract, contract)) {
       // Its findings stand until its code has been judged under the new contract.
       const feedback = issue.attempts.length > 0 ? [CONTRACT_CHANGED] : [];
@@ -103,7 +105,8 @@ export function planningTasks(run: Run): Task[] {
   // The base is checked while the planner works.
   const tasks: Task[] = ownGates(run).length > 0 && !run.baseline ? [{ kind: "baseline", version: 0 }] : [];
   if (!isReady(run)) return run.readiness ? [] : [...tasks, { kind: "readiness" }];
-  if (!isAccepted(run)) return run.triage ? tasks : [...tasks, { kind: "triage", round: run.answers.length }];
+  if (!isAccepted(run)) return run.triage ? tasks : [...tasks, { kind: "triage", round: briefRound(run) }];
+  if (openQuestionOf(run, null)) return tasks;
   if (run.planRequest) return [...tasks, { kind: "plan", request: run.planRequest.number }];
   const plan = unsignedPlan(run);
   if (!plan) return tasks;

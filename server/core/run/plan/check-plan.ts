@@ -65,7 +65,12 @@ export function checkPlan(draft: PlanDraft, run: Pick<Run, "survey" | "baseline"
   }
   for (const issue of issuesInOrder(run)) {
     const planned = draft.issues.find(({ key }) => key === issue.contract.key);
-    if (planned && (issue.upstream || (issue.status === "merged" && !isDeepStrictEqual(planned, issue.contract)))) {
+    if (planned && issue.isUnplanned) {
+      problems.push(`The key "${planned.key}" is that of a requested change, which is no part of the plan.`);
+    } else if (
+      planned &&
+      (issue.upstream || (issue.status === "merged" && !isDeepStrictEqual(planned, issue.contract)))
+    ) {
       problems.push(
         `Issue "${issue.contract.key}" has merged, so its contract cannot change. Add a new issue instead.`,
       );

@@ -46,6 +46,7 @@ export type Contract = z.infer<typeof contractSchema>;
 
 export const planDraftSchema = z.object({
   summary: text(20_000),
+  assumptions: z.array(text(2_000)).max(30).optional().describe("Each choice that you made where the brief was silent"),
   issues: z.array(contractSchema).min(1).max(MAX_ISSUES, `A plan has at most ${MAX_ISSUES} issues. Split the brief.`),
   setup: z.string().optional().describe("Only where the repository has none: the command that installs dependencies"),
   gates: z.array(gateSchema).optional().describe("Only where the repository has none: the checks to run"),

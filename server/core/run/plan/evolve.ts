@@ -1,10 +1,11 @@
 import { current, isDraft } from "mutative";
 import type { Readiness } from "@/server/core/readiness/readiness";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
-import type { Actor } from "@/server/core/team/actor";
+import type { Actor, Remark } from "@/server/core/team/actor";
 import { taskKey } from "@/server/core/work/state";
+import { carryOutAmendments, dropAmendments, recordAmendment } from "../amendments/evolve";
 import type { Defect } from "../findings/defect";
-import { type IssueDrop, newIssue, recordDrop } from "../issues/evolve";
+import { type IssueDrop, newIssue, nextGeneration, recordDrop } from "../issues/evolve";
 import { issueAt, must, planAt } from "../lookup";
 import type { Reducers, Run } from "../state";
 import type { Triage } from "./brief";
@@ -52,7 +53,7 @@ function adoptPlan(run: Run, plan: Plan): void {
   run.order = [...new Set([...order, ...run.order])];
 }
 
-function recordRevision(run: Run, { changed, dropped, rerunGates }: PlanRevision): void {
+function recordRevision(run: Run, { changed, dropped, rerunGates }: PlanRevision, leftOut: Remark): void {
   for (const { issue: key, unblocked, feedback } of changed) {
     const issue = issueAt(run, key);
     const tester = taskKey({ kind: "write-tests", issue: key });
@@ -63,7 +64,7 @@ function recordRevision(run: Run, { changed, dropped, rerunGates }: PlanRevision
     if (unblocked) issue.block = null;
     if (issue.status === "dropped") issue.status = "waiting";
   }
-  for (const drop of dropped) recordDrop(run, drop);
+  for (const drop of dropped) recordDrop(run, drop, leftOut);
   if (!rerunGates) return;
   run.train = null;
   run.rerunGates = rerunGates;
@@ -79,8 +80,8 @@ export const planReducers: Reducers<PlanEventData> = {
   "run.triaged": (run, triage) => {
     run.triage = triage;
   },
-  "run.answered": (run, { question, answer, effect }) => {
-    run.answers.push({ question, answer });
+  "run.answered": (run, { question, answer, effect, by }, at) => {
+    recordAmendment(run, { kind: "answer", issue: null, question, text: answer, by, at });
     if (effect === "accept") run.triage = { verdict: "accept", reason: answer };
     if (effect === "triage-again") run.triage = null;
     if (effect === "ready") run.readiness = { verdict: "ready", text: "", output: "", waitsFor: [] };
@@ -97,7 +98,7 @@ export const planReducers: Reducers<PlanEventData> = {
       feedback: [...(run.planRequest?.feedback ?? []), ...feedback],
       revisions,
     };
-    if (by) run.planTalk.push({ by, text: feedback.join("\n"), at, version: run.plans.length });
+    if (by) recordAmendment(run, { kind: "plan", issue: null, text: feedback.join("\n"), by, at });
   },
   "plan.proposed": (run, { draft, by }, at) => {
     run.plans.push({
@@ -119,7 +120,8 @@ export const planReducers: Reducers<PlanEventData> = {
   "plan.reviewed": (run, { version, findings }) => {
     planAt(run, version).review = findings;
   },
-  "plan.discarded": (run) => {
+  "plan.discarded": (run, { by }, at) => {
+    dropAmendments(run, null, { by, at, text: "The new version of the plan was discarded." });
     run.planRequest = null;
     for (const plan of run.plans.slice(run.signed?.version ?? 0)) plan.discarded = true;
   },
@@ -127,9 +129,11 @@ export const planReducers: Reducers<PlanEventData> = {
     const { base } = must(run.survey, "survey");
     run.signed = { ...signed, at };
     run.integration ??= { head: base, base, tests: { ...signed.baseline.tests }, train: null, published: null };
-    run.generation += 1;
+    nextGeneration(run, null);
     run.approvals = [];
-    if (revision) recordRevision(run, revision);
+    carryOutAmendments(run, null);
+    const leftOut = { by: signed.by, at, text: `Version ${signed.version} of the plan leaves it out.` };
+    if (revision) recordRevision(run, revision, leftOut);
     adoptPlan(run, planAt(run, signed.version));
   },
 };

@@ -1,7 +1,7 @@
 import type { BaseFacts, TestBlobs, TestNames } from "@/server/core/gates/validation";
 import type { Readiness } from "@/server/core/readiness/readiness";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
-import type { Actor, Remark } from "@/server/core/team/actor";
+import type { Actor } from "@/server/core/team/actor";
 import type { Defect } from "../findings/defect";
 import type { Triage } from "./brief";
 import type { PlanDraft } from "./contract";
@@ -58,11 +58,9 @@ export interface PlanState {
   baseline: Baseline | null;
   readiness: Readiness | null;
   triage: Triage | null;
-  answers: { question: string; answer: string }[];
   plans: Plan[];
   planRequest: { number: number; feedback: string[]; revisions: number } | null;
   planRequests: number;
-  planTalk: (Remark & { version: number })[];
   signed: { version: number; by: Actor; at: number; settings: RepoSettings; baseline: Baseline } | null;
 }
 
@@ -72,11 +70,9 @@ export function emptyPlanState(): PlanState {
     baseline: null,
     readiness: null,
     triage: null,
-    answers: [],
     plans: [],
     planRequest: null,
     planRequests: 0,
-    planTalk: [],
     signed: null,
   };
 }

@@ -1,5 +1,5 @@
 import type { Actor } from "@/server/core/team/actor";
-import { type IssueDrop, recordDrop } from "../issues/evolve";
+import { type IssueDrop, nextGeneration, recordDrop } from "../issues/evolve";
 import { issuesInOrder, must } from "../lookup";
 import type { Reducers, Run } from "../state";
 
@@ -51,7 +51,7 @@ export const shippingReducers: Reducers<ShippingEventData> = {
     run.upstream = run.train = run.manualMerge = null;
     run.suspects = [];
     run.approvals = [];
-    run.generation += 1;
+    nextGeneration(run, null);
     if (run.forge.pull) run.forge.outdatedPull = run.forge.pull.number;
     run.forge.pull = run.forge.hold = run.forge.red = null;
   },

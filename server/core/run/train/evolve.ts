@@ -1,3 +1,4 @@
+import { carryOutAmendments } from "../amendments/evolve";
 import { changeFindings, type FindingChange } from "../findings/evolve";
 import type { IssueCommit } from "../issues/state";
 import { hasMergedWork, issueAt, issuesInOrder, lastAttempt, must } from "../lookup";
@@ -42,6 +43,7 @@ export const trainReducers: Reducers<TrainEventData> = {
       lastAttempt(issue).merged = true;
       issue.status = "merged";
       issue.kept = null;
+      carryOutAmendments(run, key);
       if (!issue.upstream) continue;
       integration.base = issue.upstream;
       issue.upstream = null;

@@ -15,6 +15,7 @@ import { Select } from "@/app/_ui/inputs";
 import { Markdown } from "@/app/_ui/markdown";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
+import { messagesToPlanner } from "@/server/core/run/amendments/lookup";
 import type { PlanStanding, PlanVersion, PlanView } from "@/server/views/read-plan";
 import { ActionButtons, useQuestion } from "../../../_parts/acts";
 import { signAction } from "../../../_parts/decisions";
@@ -32,7 +33,10 @@ const STANDINGS: Record<PlanStanding, [string, Tone]> = {
   replaced: ["Replaced", "neutral"],
 };
 
-function Brief({ view: { brief, answers } }: { view: PlanView }): ReactNode {
+function Brief({ view: { brief, amendments } }: { view: PlanView }): ReactNode {
+  const answers = amendments.flatMap(({ issue, question, text }) =>
+    question && !issue ? { question, answer: text } : [],
+  );
   return (
     <Card className="grid grid-cols-1 gap-4 p-5">
       <Markdown>{brief}</Markdown>
@@ -56,7 +60,7 @@ function Version({ view, plan }: { view: PlanView; plan: PlanVersion }): ReactNo
   const editable =
     signs && plan.version === latest && !view.planning ? { runId, version: plan.version, draft: plan.draft } : null;
   const discardable = signs && view.signed !== null && (view.planning || latest !== view.signed.version);
-  const shown = { version: view.versions.length, messages: view.planTalk.length };
+  const shown = { version: view.versions.length, messages: messagesToPlanner(view).length };
   const actions = [
     discardable && {
       label: "Keep the signed plan",

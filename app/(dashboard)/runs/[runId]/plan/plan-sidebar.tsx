@@ -4,6 +4,7 @@ import { trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Section } from "@/app/_ui/card";
 import { ActForm } from "@/app/_ui/form";
+import { messagesToPlanner } from "@/server/core/run/amendments/lookup";
 import type { PlanVersion, PlanView } from "@/server/views/read-plan";
 import { TextField } from "../../../_parts/acts";
 import { RemarkItem } from "../../../_parts/remark";
@@ -36,7 +37,7 @@ export function PlanBudget({ plan: { settings, draft, analysis } }: { plan: Plan
   );
 }
 
-export function PlanTalk({ view: { versions, planTalk, planning, signed } }: { view: PlanView }): ReactNode {
+export function PlanTalk({ view: { versions, amendments, planning, signed } }: { view: PlanView }): ReactNode {
   const { runId, head } = useRun();
   const remarks = [
     ...versions.map(({ version, author, at, summary }) => ({
@@ -45,7 +46,7 @@ export function PlanTalk({ view: { versions, planTalk, planning, signed } }: { v
       note: `${author ? "wrote" : "proposed"} version ${version}`,
       text: author || version === 1 ? "" : summary,
     })),
-    ...planTalk.map(({ by, at, text }) => ({ name: by.name, at, text, note: undefined })),
+    ...messagesToPlanner({ amendments }).map(({ by, at, text }) => ({ name: by.name, at, text, note: undefined })),
     ...(signed ? [{ name: signed.by.name, at: signed.at, note: `signed version ${signed.version}`, text: "" }] : []),
   ].sort((a, b) => a.at - b.at);
   return (

@@ -29,7 +29,7 @@ import { Columns } from "../../columns";
 import { useFindingScope, useRun } from "../../run-context";
 import { AttemptCard } from "./attempt-card";
 
-function IssueSidebar({ view: { issue, dependents } }: { view: IssueView }): ReactNode {
+function IssueSidebar({ view: { issue, dependents, amendments } }: { view: IssueView }): ReactNode {
   const { runId, issues } = useRun();
   const { key, kind } = issue.contract;
   const summary = issues[key];
@@ -41,7 +41,7 @@ function IssueSidebar({ view: { issue, dependents } }: { view: IssueView }): Rea
         {other}
       </Link>
     ));
-  const remarks = [...issue.comments, ...issue.messages.map((message) => ({ ...message, note: "to the coder" }))].sort(
+  const remarks = [...issue.comments, ...amendments.map((message) => ({ ...message, note: "to the coder" }))].sort(
     (a, b) => a.at - b.at,
   );
   return (

@@ -1,0 +1,36 @@
+import type { Attempt, Issue } from "../issues/state";
+import type { Amendment, AmendmentsState } from "./state";
+
+type Amended = Pick<AmendmentsState, "amendments">;
+
+/** What an issue's coder, or with null the planner, has still to carry out. */
+export function openAmendments({ amendments }: Amended, issue: string | null): Amendment[] {
+  return amendments.filter((each) => each.issue === issue && !each.carriedOut && !each.dropped);
+}
+
+export function openRequests(run: Amended, issue: string): Amendment[] {
+  return openAmendments(run, issue).filter(({ kind }) => kind === "request");
+}
+
+/** What reaches a coder in the middle of its work, in the order in which it was said. */
+export function messagesTo({ amendments }: Amended, issue: string | null): Amendment[] {
+  return amendments.filter((each) => each.issue === issue && (each.kind === "message" || each.kind === "answer"));
+}
+
+export function messagesToPlanner({ amendments }: Amended): Amendment[] {
+  return amendments.filter(({ kind }) => kind === "plan");
+}
+
+/** How many times a person has answered the readiness check or triage. */
+export function briefRound({ amendments, questions }: AmendmentsState): number {
+  return amendments.filter(({ kind }) => kind === "answer").length - questions.filter(({ answer }) => answer).length;
+}
+
+/** Whether the attempt goes over work of the run's own: what its issue merged earlier, or what a person spoke of. */
+export function isRework({ amendments }: Amended, issue: Issue, { number }: Pick<Attempt, "number">): boolean {
+  return (
+    issue.isUnplanned === true ||
+    issue.attempts.slice(0, number - 1).some(({ merged }) => merged) ||
+    amendments.some((each) => each.issue === issue.contract.key && !each.dropped)
+  );
+}
