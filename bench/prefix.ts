@@ -66,6 +66,8 @@ async function measurePrefix(provider: Provider): Promise<number> {
       claims: ["src/**"],
     });
     const input = {
+      brief: contract.objective,
+      amendments: [],
       contract,
       settings,
       articles: [],

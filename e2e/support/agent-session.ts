@@ -31,7 +31,17 @@ export const contract = contractSchema.parse({
 
 export function coderInput(changes: Partial<CoderInput> = {}): CoderInput {
   const requestFile = async () => ({ granted: true, reason: "Nobody claims it." });
-  return { contract, settings, articles: [], dependencies: [], feedback: [], requestFile, ...changes };
+  return {
+    brief: "THE BRIEF",
+    amendments: [],
+    contract,
+    settings,
+    articles: [],
+    dependencies: [],
+    feedback: [],
+    requestFile,
+    ...changes,
+  };
 }
 
 export function runCoder(session: Session, input: CoderInput, background: Background = { governance: [] }) {

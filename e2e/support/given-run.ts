@@ -94,7 +94,7 @@ export function submitted(issue: string): Step {
 }
 
 export const judging = (issue: string): Step => [submitted(issue), event("attempt.contract-passed", { issue })];
-export const reviewed = (issue: string): Step => event("attempt.reviewed", { issue, criteria: [] });
+export const reviewed = (issue: string): Step => event("attempt.reviewed", { issue, review: { verdicts: [] } });
 
 export function checked(issue: string, checks: Partial<Checks> = {}): Step {
   const proof = { red: { status: "proven" as const, tests: [] }, coverage: null, newDependencies: [], notChecked: [] };

@@ -1,10 +1,11 @@
 import { isMillwrightError } from "@/server/core/errors";
 import { cancelRun, pauseRun, retryWork } from "@/server/core/run/acts";
 import { answerQuestion } from "@/server/core/run/amendments/answer";
+import { requestChanges } from "@/server/core/run/amendments/request-changes";
 import type { RunEvent } from "@/server/core/run/events";
 import { dismissFinding, revokeWaiver, sendFindingBack, waiveFindings } from "@/server/core/run/findings/acts";
-import { dropIssue, pauseIssue, rerunGates, sendBack } from "@/server/core/run/issues/acts";
-import { issueAt } from "@/server/core/run/lookup";
+import { dropIssue, messageCoder, pauseIssue, rerunGates, sendBack } from "@/server/core/run/issues/acts";
+import { headOf, issueAt } from "@/server/core/run/lookup";
 import { discardPlan, revisePlan, signPlan } from "@/server/core/run/plan/acts";
 import { approveMerge, changePolicy } from "@/server/core/run/shipping/acts";
 import type { Need } from "@/server/core/run/state";
@@ -31,6 +32,8 @@ export class SimulatedPeople {
     const issue = this.simulation.pick(Object.values(run.issues).filter(({ status }) => status !== "dropped"));
     const key = issue?.contract.key;
     if (!key || this.simulation.chance(0.3)) return pauseRun(run, { by });
+    if (issue.status === "coding" && this.simulation.chance(0.4))
+      return unlessRefused(() => messageCoder(run, { issue: key, text: "Also this.", by }));
     if (issue.status === "merged" || this.simulation.chance(0.5))
       return sendBack(run, { issue: key, text: "Again.", by });
     return this.simulation.chance(0.3)
@@ -38,10 +41,17 @@ export class SimulatedPeople {
       : pauseIssue(run, { issue: key, paused: true, by });
   }
 
+  private requestChanges(): RunEvent[] {
+    const { run, world } = this.simulation;
+    const file = this.simulation.pick([null, ...world.issues.flatMap(({ claims }) => claims)]);
+    return requestChanges(run, { commit: headOf(run), comments: [{ text: "Change this.", file }], by });
+  }
+
   changeTheJob(): RunEvent[] {
     const { run } = this.simulation;
     const waived = Object.values(run.findings).find(({ status }) => status === "waived");
     if (waived) return revokeWaiver(run, { id: waived.id, by });
+    if (this.simulation.chance(0.3)) return this.requestChanges();
     if (this.simulation.chance(0.4)) return revisePlan(run, { message: "Otherwise.", by });
     if (this.simulation.chance(0.5))
       return rerunGates(run, { issue: this.simulation.pick([null, ...run.order]) ?? null, gates: [], by });
@@ -59,7 +69,7 @@ export class SimulatedPeople {
     const anyIssue = this.simulation.pick(run.order.filter((each) => issueAt(run, each).status !== "dropped"));
     switch (kind) {
       case "question":
-        return answerQuestion(run, { answer: "So.", overrule: this.simulation.chance(0.5), by });
+        return answerQuestion(run, { answer: "So.", question: subject, overrule: this.simulation.chance(0.5), by });
       case "sign": {
         const signed = unlessRefused(() => signPlan(run, { version: Number(id), by }));
         return signed.length > 0 ? signed : discardPlan(run, { by });
@@ -86,7 +96,7 @@ export class SimulatedPeople {
       case "stuck":
         return retryWork(run, { key: id, by });
       case "merge":
-        return approveMerge(run, { commit: id, by });
+        return this.simulation.chance(0.5) ? this.requestChanges() : approveMerge(run, { commit: id, by });
       default:
         return cancelRun(run, { by });
     }

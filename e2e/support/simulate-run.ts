@@ -16,6 +16,11 @@ interface World {
   /** From 0 to 1: how often things go wrong. */
   trouble: number;
   random(): number;
+  /** The number of events after which nothing goes wrong. */
+  calmAfter?: number;
+  /** Nobody changes the default branch. */
+  isTargetStill?: boolean;
+  Workers?: typeof SimulatedWorkers;
 }
 
 /** The state machine with workers and people who act at random. */
@@ -25,13 +30,14 @@ export class Simulation {
   readonly contents = new Map<string, Set<string>>();
   readonly target = new SimulatedTarget(this.contents);
   readonly green = new Set<string>();
-  private readonly workers = new SimulatedWorkers(this);
+  readonly workers: SimulatedWorkers;
   private readonly people = new SimulatedPeople(this);
 
   constructor(
     readonly world: World,
     readonly observe: (before: Run, happened: RunEvent) => void,
   ) {
+    this.workers = new (world.Workers ?? SimulatedWorkers)(this);
     const policy = projectSettingsSchema.parse({ waitForAccepted: world.waitForAccepted });
     const filed = {
       id: "r",
@@ -63,7 +69,7 @@ export class Simulation {
     const { run } = this;
     const open = Object.entries(run.work);
     if (run.ended) return false;
-    if (this.chance(0.04))
+    if (!this.world.isTargetStill && this.chance(0.04))
       this.target.change(
         must(this.pick(["push", "push", "push", "amend", "rewind", "rename", "delete"] as const), "act"),
       );
@@ -83,7 +89,7 @@ export class Simulation {
 
   chance(weight: number): boolean {
     // Trouble dies down, as a run that meets nothing else need not end.
-    return this.world.random() < weight * this.world.trouble && this.log.length < 3_000;
+    return this.world.random() < weight * this.world.trouble && this.log.length < (this.world.calmAfter ?? 3_000);
   }
 
   pick<T>(from: T[]): T | undefined {

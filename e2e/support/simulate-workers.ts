@@ -1,4 +1,5 @@
 import type { Readiness } from "@/server/core/readiness/readiness";
+import { askQuestion } from "@/server/core/run/amendments/questions";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { raiseFindings } from "@/server/core/run/findings/decide-findings";
 import type { Severity } from "@/server/core/run/findings/defect";
@@ -6,6 +7,7 @@ import { findingsAtLastReview } from "@/server/core/run/findings/follow-code";
 import type { Finding } from "@/server/core/run/findings/state";
 import { attemptBaseFor, stoppedIssues } from "@/server/core/run/issues/dependencies";
 import { conflicted } from "@/server/core/run/issues/judge-issues";
+import { takeInFixes } from "@/server/core/run/issues/pass-on-fixes";
 import type { AttemptBase } from "@/server/core/run/issues/state";
 import { issueAt, lastAttempt, must, planAt } from "@/server/core/run/lookup";
 import { type PlanDraft, planDraftSchema } from "@/server/core/run/plan/contract";
@@ -19,20 +21,20 @@ const PROOF = { red: { status: "proven" as const, tests: [] }, coverage: null, n
 
 /** Workers that report at random. A commit is just the set of changes that it holds. */
 export class SimulatedWorkers {
-  constructor(private readonly simulation: Simulation) {}
+  constructor(protected readonly simulation: Simulation) {}
 
-  private commit(...parts: (string | Set<string>)[]): string {
+  protected commit(...parts: (string | Set<string>)[]): string {
     const id = `c${this.simulation.contents.size}`;
     this.simulation.contents.set(id, new Set(parts.flatMap((part) => (typeof part === "string" ? [part] : [...part]))));
     return id;
   }
 
   /** `onto` with these issues' own changes, each named by the commit that it was submitted as. */
-  private compose({ onto, builtOn }: Pick<AttemptBase, "onto" | "builtOn">): string {
+  protected compose({ onto, builtOn }: Pick<AttemptBase, "onto" | "builtOn">): string {
     return this.commit(must(this.simulation.contents.get(onto), "commit"), ...builtOn.map(({ commit }) => commit));
   }
 
-  private gates(): { gate: string; failure: string; tests: string[] }[] {
+  protected gates(): { gate: string; failure: string; tests: string[] }[] {
     return this.simulation.chance(0.4)
       ? [{ gate: "test", failure: `failure ${this.simulation.pick(["a", "b"])}`, tests: [] }]
       : [];
@@ -47,7 +49,9 @@ export class SimulatedWorkers {
     return raiseFindings(this.simulation.run, { source, raisedOn, commit, defects, judges });
   }
 
-  private code(key: string): RunEvent[] {
+  /** All that a coder's work can come to short of a submission. */
+  protected stall(key: string): RunEvent[] {
+    const { run } = this.simulation;
     const { prepared, attemptBase } = lastAttempt(issueAt(this.simulation.run, key));
     const culprit = !prepared && this.simulation.chance(0.1) ? this.simulation.pick(attemptBase.builtOn) : undefined;
     if (culprit)
@@ -57,9 +61,17 @@ export class SimulatedWorkers {
       ];
     const base = prepared?.base ?? this.compose(attemptBase);
     if (!prepared) return [event("attempt.prepared", { issue: key, base, start: base, conflicts: [] })];
-    const commit = this.commit(must(this.simulation.contents.get(base), "base"));
-    if (this.simulation.chance(0.1))
-      return [event("attempt.given-up", { issue: key, commit, block: { limit: "gave-up", reason: "No." } })];
+    const fixes = takeInFixes(run, key);
+    if (fixes.length > 0) return fixes;
+    const [question, leftToAgent] = ["Which?", this.simulation.chance(0.3)];
+    if (this.simulation.chance(0.5)) return askQuestion(run, { issue: key, question, leftToAgent });
+    return [event("attempt.given-up", { issue: key, commit: base, block: { limit: "gave-up", reason: "No." } })];
+  }
+
+  private code(key: string): RunEvent[] {
+    const { prepared } = lastAttempt(issueAt(this.simulation.run, key));
+    if (!prepared || this.simulation.chance(0.2)) return this.stall(key);
+    const commit = this.commit(must(this.simulation.contents.get(prepared.base), "base"));
     return [
       event("attempt.submitted", { issue: key, commit, files: [key], summary: "" }),
       ...this.findings("contract", key, commit, 0.2),
@@ -123,6 +135,8 @@ export class SimulatedWorkers {
         return [event("base.checked", { version: task.version, baseline })];
       }
       case "plan":
+        if (this.simulation.chance(0.2))
+          return askQuestion(this.simulation.run, { issue: null, question: "Which?", leftToAgent: false });
         return [event("plan.proposed", { draft: this.draft() })];
       case "analyse": {
         const schedule = schedulePlan({ issues: planAt(this.simulation.run, task.version).draft.issues, files: [] });
@@ -174,7 +188,7 @@ export class SimulatedWorkers {
       case "review": {
         const { commit } = must(lastAttempt(issueAt(run, task.issue)).submission, "submission");
         return [
-          event("attempt.reviewed", { issue: task.issue, criteria: [] }),
+          event("attempt.reviewed", { issue: task.issue, review: { verdicts: [] } }),
           ...this.findings("review", task.issue, commit, 0.5),
         ];
       }

@@ -9,15 +9,23 @@ import type { TreeCheck } from "./check-tree";
 import type { GateTask } from "./open-gate";
 import { type FinishedGate, runGate } from "./run-gate";
 
-export interface AttemptCheck extends TreeCheck {
-  contract: Contract;
+/** A change from `base` to the tree's commit. */
+export interface ChangeCheck extends TreeCheck {
   base: string;
+}
+
+export interface AttemptCheck extends ChangeCheck {
+  contract: Contract;
+  /** False where the attempt needs no red test of its own, whatever its kind. */
+  needsRedTest?: boolean;
+  /** For a rework, the whole branch: the old tests that count are then the target branch's. */
+  target?: Pick<ChangeCheck, "base" | "changes">;
   /** The tester's files: `paths` as they are in `commit`. */
   heldOut?: { commit: string; paths: string[] };
 }
 
-/** An attempt, with the files that it edits read for the proofs. */
-export interface LoadedAttempt extends AttemptCheck {
+/** A change, with the files that it edits read for the proofs. */
+export interface LoadedChange extends ChangeCheck, Pick<AttemptCheck, "heldOut"> {
   files: EditedFile[];
   /** Of the edited files. They are parsed while the gates run. */
   outlines: Promise<EditedOutlines>;
@@ -38,7 +46,7 @@ export function narrow({ invocations, folder }: GateCommand, texts: [string, str
 
 /** A run that only informs a proof. */
 export function runOnce(
-  { host }: LoadedAttempt,
+  { host }: LoadedChange,
   purpose: GateVerdict["purpose"],
   task: GateTask,
 ): Promise<FinishedGate> {

@@ -10,30 +10,31 @@ import { namesWith, surplus } from "@/server/core/gates/reports/test-names";
 import type { Proof } from "@/server/core/gates/validation";
 import type { Outline } from "@/server/core/syntax/outline";
 import { allOf } from "./all-of";
-import { type LoadedAttempt, narrow, runOnce, type TestGate } from "./attempt";
+import { type LoadedChange, narrow, runOnce, type TestGate } from "./attempt";
 import { expectationsOf } from "./check-tree";
 import type { GateTask } from "./open-gate";
 
 type Red = Proof["red"];
 
+const MAX_NAMES = 200;
 const MISSING: Red = { status: "missing", tests: [] };
 
 /** Red, then green: looks for a test that fails on the base's code and passes on the commit. */
-export async function proveRed(attempt: LoadedAttempt, gates: TestGate[]): Promise<{ red: Red; notChecked: string[] }> {
+export async function proveRed(attempt: LoadedChange, gates: TestGate[]): Promise<{ red: Red; notChecked: string[] }> {
   const unchecked = (why: string): { red: Red; notChecked: string[] } => ({
     red: { status: "not-checked", tests: [] },
     notChecked: [`No test was shown to fail on the base: ${why}.`],
   });
-  if (attempt.contract.kind !== "feature" && attempt.contract.kind !== "fix") {
-    return { red: { status: "not-needed", tests: [] }, notChecked: [] };
-  }
   if (gates.length === 0) return unchecked("no gate runs tests on the changed files");
   const found = await allOf(gates.map((gate) => proveWith(attempt, gate)));
-  for (const status of ["proven", "weak"] as const) {
-    const proofs = found.filter((red) => red.status === status);
-    if (proofs.length > 0)
-      return { red: { status, tests: proofs.flatMap(({ tests }) => tests).slice(0, 200) }, notChecked: [] };
-  }
+  const has = (status: Red["status"]): boolean => found.some((red) => red.status === status);
+  const proven = found.flatMap(({ status, tests }) => (status === "proven" ? tests : [])).slice(0, MAX_NAMES);
+  const weak = found
+    .flatMap(({ status, tests, unloaded = [] }) => (status === "weak" ? tests : unloaded))
+    .slice(0, MAX_NAMES);
+  if (has("proven"))
+    return { red: { status: "proven", tests: proven, ...(weak.length > 0 && { unloaded: weak }) }, notChecked: [] };
+  if (has("weak")) return { red: { status: "weak", tests: weak }, notChecked: [] };
   for (const file of attempt.files.filter(({ path }) => !isTestPath(path))) {
     const inline = sourceOf(file.path)?.inlineTests;
     if (inline?.areChanged(file)) return unchecked(`${inline.language}'s inline tests cannot be parted from the code`);
@@ -41,7 +42,7 @@ export async function proveRed(attempt: LoadedAttempt, gates: TestGate[]): Promi
   return { red: MISSING, notChecked: [] };
 }
 
-async function proveWith(attempt: LoadedAttempt, gate: TestGate): Promise<Red> {
+async function proveWith(attempt: LoadedChange, gate: TestGate): Promise<Red> {
   const { host, base, commit, files } = attempt;
   const { command } = gate;
   const tests = files.filter(({ path }) => isTestPath(path));
@@ -74,7 +75,7 @@ async function proveWith(attempt: LoadedAttempt, gate: TestGate): Promise<Red> {
   return onBase.status === "proven" ? onBase : red;
 }
 
-async function tryOn(attempt: LoadedAttempt, gate: TestGate, task: GateTask): Promise<Red> {
+async function tryOn(attempt: LoadedChange, gate: TestGate, task: GateTask): Promise<Red> {
   const { run, result } = await runOnce(attempt, "red-proof", task);
   await attempt.host.record(result);
   if (result.failure === null || foundNoTests(run)) return MISSING;
@@ -88,22 +89,22 @@ async function tryOn(attempt: LoadedAttempt, gate: TestGate, task: GateTask): Pr
   const counts = (name: string): boolean => green.includes(name) && isRealTest(edited, name);
   const proven = surplus(failed, namesWith(onCommit.tests, "failed")).filter(counts);
   const byName = proven.filter((name) => wholeUnitOf(name) === null);
-  if (byName.length > 0) return { status: "proven", tests: byName };
+  // Where something failed to load, the tests in it have no names on the base.
+  const ranOnBase = [...namesWith(result.tests, "passed"), ...failed];
+  const hasLoaded = run.report && !run.report.problem && !failed.some((name) => wholeUnitOf(name) !== null);
+  const sources = edited.filter(({ path }) => isTestPath(path) && isCodePath(path));
+  const { expected } = expectationsOf(attempt, task.command.gate);
+  const added = (hasLoaded ? [] : surplus(green, expected)).filter(
+    (name) => !ranOnBase.includes(name) && sources.some(({ text }) => text.includes(titleOf(name))) && counts(name),
+  );
+  if (byName.length > 0) return { status: "proven", tests: byName, unloaded: added };
   if (proven.length > 0) {
     const asserted = run.report?.tests.some(
       ({ name, detail }) => proven.includes(name) && looksLike("failedAssertion", detail ?? ""),
     );
     return { status: asserted ? "proven" : "weak", tests: proven };
   }
-  if (run.report && !run.report.problem && !failed.some((name) => wholeUnitOf(name) !== null)) return MISSING;
-
-  // Something failed to load, so the tests in it have no names on the base.
-  const ranOnBase = [...namesWith(result.tests, "passed"), ...failed];
-  const sources = edited.filter(({ path }) => isTestPath(path) && isCodePath(path));
-  const { expected } = expectationsOf(attempt, task.command.gate);
-  const added = surplus(green, expected).filter(
-    (name) => !ranOnBase.includes(name) && sources.some(({ text }) => text.includes(titleOf(name))) && counts(name),
-  );
+  if (hasLoaded) return MISSING;
   if (added.length > 0) return { status: "weak", tests: added };
   const control = task.only
     ? (await runOnce(attempt, "red-proof", { ...task, commit: attempt.commit })).result

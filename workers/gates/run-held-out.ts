@@ -8,14 +8,14 @@ import { namesWith, partsOf } from "@/server/core/gates/reports/test-names";
 import type { Outline } from "@/server/core/syntax/outline";
 import { readOutlines } from "@/workers/syntax/read-outlines";
 import { allOf } from "./all-of";
-import { type LoadedAttempt, narrow } from "./attempt";
+import { type LoadedChange, narrow } from "./attempt";
 import { expectationsOf } from "./check-tree";
 import type { GateResult } from "./gate-host";
 import type { GateRun } from "./open-gate";
 import { runGate } from "./run-gate";
 
 /** Lays the tester's files over the commit and runs them, with each gate that can. */
-export async function runHeldOut(attempt: LoadedAttempt, commands: GateCommand[]): Promise<GateResult[]> {
+export async function runHeldOut(attempt: LoadedChange, commands: GateCommand[]): Promise<GateResult[]> {
   const { host, heldOut } = attempt;
   if (!heldOut) return [];
   const [commit, texts, replaced] = await Promise.all([

@@ -14,7 +14,7 @@ import {
 import { wholeUnitOf } from "@/server/core/gates/reports/report";
 import { isParentOf, isRetired, namesWith, surplus } from "@/server/core/gates/reports/test-names";
 import type { Defect } from "@/server/core/run/findings/defect";
-import { type LoadedAttempt, narrow, runOnce, type TestGate } from "./attempt";
+import { type LoadedChange, narrow, runOnce, type TestGate } from "./attempt";
 import { expectationsOf } from "./check-tree";
 import type { GateResult } from "./gate-host";
 import type { GateTask } from "./open-gate";
@@ -25,7 +25,7 @@ const NOTHING = { defects: [], notChecked: [] };
 
 /** Runs the base's tests against the commit's code, where the change edits them or could have tampered with them. */
 export async function runOldTests(
-  attempt: LoadedAttempt,
+  attempt: LoadedChange,
   gate: TestGate,
 ): Promise<{ defects: Defect[]; notChecked: string[] }> {
   const { host, base } = attempt;
@@ -98,7 +98,7 @@ export async function runOldTests(
 }
 
 /** `expected` may lack the tests of a dependency that has not merged yet, but the old tests hold them. */
-async function lostSinceBase(attempt: LoadedAttempt, old: FinishedGate, onCommit: GateResult): Promise<string[]> {
+async function lostSinceBase(attempt: LoadedChange, old: FinishedGate, onCommit: GateResult): Promise<string[]> {
   const ranIn = ({ tests }: GateResult): string[] => [...namesWith(tests, "passed"), ...namesWith(tests, "failed")];
   const goneFrom = (result: GateResult): string[] =>
     missingFrom(ranIn(result), ranIn(onCommit)).filter(
@@ -114,7 +114,7 @@ function detailOf({ run, result }: FinishedGate, name: string): string | null {
 }
 
 async function taskOf(
-  { host, base, commit, files, outlines }: LoadedAttempt,
+  { host, base, commit, files, outlines }: LoadedChange,
   { command }: TestGate,
 ): Promise<GateTask | null> {
   const tests = files.filter(({ path }) => isTestPath(path));

@@ -53,10 +53,13 @@ export function checkClaims(options: {
   changes: readonly FileChange[];
   claims: readonly string[];
   protectedPaths: readonly string[];
+  /** The files beyond its claims that the issue may change. */
+  isFree?: (path: string) => boolean;
 }): Defect[] {
-  const { changes, claims } = options;
+  const { changes, claims, isFree } = options;
   const isProtected = protectedMatcher(options.protectedPaths);
-  const isClaimed = claimMatcher(claims);
+  const covers = claimMatcher(claims);
+  const isClaimed = (path: string): boolean => covers(path) || isFree?.(path) === true;
   const named = new Set(claims.map(normaliseClaim));
   const changesManifest = changes.some(({ path }) => isManifest(path) && isClaimed(path));
   const defects: Defect[] = [];
@@ -72,7 +75,7 @@ export function checkClaims(options: {
       severity: "S2",
       rule: "outside-claims",
       summary: `Changed outside this issue's claims: ${listFirst(outside, 20)}.`,
-      detail: `Undo those changes, or ask for a file with request_file. The claims are: ${claims.join(", ")}`,
+      detail: `Undo those changes, or ask for a file with request_file. The claims are: ${claims.join(", ") || "none"}`,
     });
   }
   return defects.slice(0, 20);

@@ -1,16 +1,19 @@
 import { protectedMatcher } from "@/server/core/claims/claims";
-import { listOf } from "@/server/core/gates/judging/judge-run";
-import { countOf } from "@/server/core/gates/reports/test-names";
-import type { Proof, Validation } from "@/server/core/gates/validation";
+import type { TestResult, Validation } from "@/server/core/gates/validation";
 import { isUnsettled } from "@/server/core/run/findings/decide-findings";
+import { fixedOnlyInUnmerged } from "@/server/core/run/findings/follow-code";
+import type { Finding } from "@/server/core/run/findings/state";
 import { whyNotMerge } from "@/server/core/run/shipping/may-merge";
-import { lacksLastReview } from "@/server/core/run/train/merge-train";
 import { SETTINGS_FILE } from "@/server/core/settings/repo-settings";
 import { costOf } from "@/server/core/work/meter-state";
-import { issuesInOrder, mergedAttempts, mergedFiles } from "../run/lookup";
+import { attemptOf, hasMergedWork, issueAt, issuesInOrder, mergedFiles } from "../run/lookup";
 import type { Run } from "../run/state";
-import type { Evidence, GateEvidence, IssueEvidence } from "./evidence";
-import { issueEvidence, proofsOf } from "./issue-evidence";
+import { assumptionsOf, codersUnchecked } from "./agents-words";
+import type { Evidence, GateEvidence } from "./evidence";
+import { type HeadFacts, headFacts } from "./head-facts";
+import { issueEvidence, type KeptReview, reviewsOf } from "./issue-evidence";
+import { notCheckedIn } from "./not-checked";
+import { filesOf, summaryOf } from "./what-changed";
 import { whereToLook } from "./where-to-look";
 
 function gatesOn(run: Run, head: string | undefined, validations: readonly Validation[]): GateEvidence[] {
@@ -32,66 +35,43 @@ function gatesOn(run: Run, head: string | undefined, validations: readonly Valid
 }
 
 function protectedFilesOf(run: Run): string[] {
-  const changed = issuesInOrder(run).flatMap(mergedFiles);
+  const changed = run.integration?.branch?.files.map(({ path }) => path) ?? issuesInOrder(run).flatMap(mergedFiles);
   return [...new Set(changed)].filter(protectedMatcher(run.signed?.settings.protected ?? [])).sort();
 }
 
-function sumCoverage(proofs: Proof[]): Proof["coverage"] {
-  const measured = proofs.flatMap(({ coverage }) => coverage ?? []);
-  if (measured.length === 0) return null;
-  return {
-    covered: measured.reduce((sum, { covered }) => sum + covered, 0),
-    changed: measured.reduce((sum, { changed }) => sum + changed, 0),
-    uncovered: measured.flatMap(({ uncovered }) => uncovered),
+/** A fix counts once it has merged, and a line's number holds while its file is unchanged. */
+function findingsOnHead(run: Run, head: HeadFacts, reviews: KeptReview[]): Finding[] {
+  const awaited = issuesInOrder(run).flatMap((issue) => fixedOnlyInUnmerged(run, issue));
+  const hasMoved = ({ file, commit, raisedOn }: Finding): boolean => {
+    const isUnmerged = raisedOn !== null && !attemptOf(run, { key: raisedOn, commit })?.merged;
+    if (!file || commit === run.integration?.head || (isUnmerged && !hasMergedWork(issueAt(run, raisedOn))))
+      return false;
+    return head.changedSince(reviews.find((review) => review.commit === commit)?.files ?? [], [file]).length > 0;
   };
+  return Object.values(run.findings)
+    .map((finding) => ({
+      ...finding,
+      status: awaited.includes(finding) ? ("sent-back" as const) : finding.status,
+      line: finding.line && hasMoved(finding) ? undefined : finding.line,
+    }))
+    .sort((a, b) => Number(isUnsettled(b)) - Number(isUnsettled(a)) || a.severity.localeCompare(b.severity));
 }
 
-/** Each sentence once, with the issues that it holds for. */
-function gapsOfIssues(run: Run, issues: IssueEvidence[]): string[] {
-  const keysByGap = new Map<string, Set<string>>();
-  const add = (gap: string, key: string): unknown => keysByGap.set(gap, (keysByGap.get(gap) ?? new Set()).add(key));
-  for (const issue of issuesInOrder(run)) {
-    for (const { checks } of mergedAttempts(issue)) {
-      const gaps = checks?.proof.notChecked ?? ["The change was gated only together with others."];
-      for (const gap of gaps) add(gap, issue.contract.key);
-    }
-  }
-  const shipped = issues.filter((issue) => issue.shipped);
-  for (const { key, criteria, red } of shipped) {
-    if (criteria.some(({ met }) => met === null)) add("The reviewer gave no verdict on some criteria.", key);
-    if (red.status === "weak")
-      add("The new tests only failed to load on the base, so no assertion was seen to fail.", key);
-  }
-  return [...keysByGap].map(([gap, keys]) => (keys.size === shipped.length ? gap : `${[...keys].join(", ")}: ${gap}`));
+interface EvidenceSources {
+  run: Run;
+  /** They must hold those of the integration head. Any others are ignored. */
+  validations: readonly Validation[];
+  /** The results of the head's tests, from every gate. */
+  tests: readonly TestResult[];
 }
 
-function gapsOfRun(run: Run, gates: GateEvidence[]): string[] {
-  if (!run.signed) return [];
-  const { alreadyRed, dropped, ignoredSteps = {}, regenerated = [] } = run.signed.baseline;
-  const red = Object.values(alreadyRed).flat();
-  return [
-    gates.length === 0 && "The plan has no gate, so no code was run.",
-    ...gates.map(({ gate, status, summary }) => status === "skipped" && `Gate "${gate}" was skipped. ${summary}`),
-    ...dropped.map(({ gate, reason }) => `The proposed gate "${gate}" was left out. ${reason}`),
-    ...Object.entries(ignoredSteps).map(
-      ([gate, steps]) =>
-        `In gate "${gate}", ${listOf(steps)} failed on the base and may still fail: the command ignores that.`,
-    ),
-    regenerated.length > 0 &&
-      `\`prepare\` rewrites ${listOf(regenerated)} on every checkout, so the gates did not check what is committed there.`,
-    red.length > 0 &&
-      `${countOf(red.length, "test")} failed on the base already, and may still fail: ${red.slice(0, 20).join(", ")}${red.length > 20 ? "…" : "."}`,
-    lacksLastReview(run) && "The change as a whole has not been reviewed against the brief.",
-  ].filter((gap) => gap !== false);
-}
-
-/** `validations` must hold those of the integration head; any others are ignored. */
-export function buildEvidence({ run, validations }: { run: Run; validations: readonly Validation[] }): Evidence {
+/** The evidence is of the head against the target branch. The history of attempts only says who spoke of it. */
+export function buildEvidence({ run, validations, tests }: EvidenceSources): Evidence {
   const { integration, signed, meter } = run;
+  const head = headFacts(run, tests);
+  const { proof } = head;
+  const reviews = reviewsOf(run);
   const commits = integration?.train ? { base: integration.base, head: integration.head } : null;
-  const gates = gatesOn(run, commits?.head, validations);
-  const issues = issuesInOrder(run).map(issueEvidence);
-  const proofs = issuesInOrder(run).flatMap(proofsOf);
   const facts = {
     title: run.title,
     branch: run.branch,
@@ -99,17 +79,20 @@ export function buildEvidence({ run, validations }: { run: Run; validations: rea
     commits,
     signed: signed && { by: signed.by.name, version: signed.version },
     obstacle: whyNotMerge(run),
-    gates,
-    issues,
-    findings: Object.values(run.findings).sort(
-      (a, b) => Number(isUnsettled(b)) - Number(isUnsettled(a)) || a.severity.localeCompare(b.severity),
-    ),
+    summary: summaryOf(run, head, reviews),
+    files: filesOf(run, head, reviews),
+    amendments: run.amendments,
+    assumptions: assumptionsOf(run),
+    codersUnchecked: codersUnchecked(run),
+    gates: gatesOn(run, commits?.head, validations),
+    issues: issuesInOrder(run).map((issue) => issueEvidence(run, head, reviews, issue)),
+    findings: findingsOnHead(run, head, reviews),
     quarantined: Object.entries(run.quarantined).map(([name, remark]) => ({ name, ...remark })),
     protectedFiles: protectedFilesOf(run),
-    newDependencies: [...new Set(proofs.flatMap(({ newDependencies }) => newDependencies))],
-    coverage: sumCoverage(proofs),
+    red: proof?.red ?? null,
+    newDependencies: proof?.newDependencies ?? [],
+    coverage: proof?.coverage ?? null,
     cost: { tokens: meter.total.tokens, usd: costOf(meter.total), estimatedCalls: meter.estimatedCalls },
-    notChecked: [...new Set([...gapsOfRun(run, gates), ...gapsOfIssues(run, issues)])],
   };
-  return { ...facts, pointers: whereToLook(facts) };
+  return { ...facts, pointers: whereToLook(facts), notChecked: notCheckedIn(run, { proof, tests }, facts) };
 }

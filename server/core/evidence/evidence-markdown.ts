@@ -1,11 +1,29 @@
 import { countOf } from "@/server/core/gates/reports/test-names";
+import type { Amendment } from "@/server/core/run/amendments/state";
 import type { Finding } from "@/server/core/run/findings/state";
 import { listFirst } from "@/server/core/text/format";
-import type { CriterionEvidence, Evidence, IssueEvidence } from "./evidence";
+import type { AgentsWord, CriterionEvidence, Evidence, IssueEvidence } from "./evidence";
 import { markdownCode as code, markdownText as text } from "./markdown-text";
-import { CRITERION_PROOFS, FATES, lineRanges, placeOf, RED_PROOFS, shortCommit } from "./wording";
+import {
+  amendmentAct,
+  amendmentFate,
+  CRITERION_PROOFS,
+  describeSize,
+  describeVerdict,
+  FATES,
+  isMet,
+  lineRanges,
+  nothingAmiss,
+  placeOf,
+  RED_PROOFS,
+  REVIEWERS_ACCOUNT,
+  shortCommit,
+  speakerOf,
+} from "./wording";
 
 const MAX_TESTS = 10;
+const MAX_FILES = 40;
+const MAX_SUMMARY = 2_000;
 
 function section(title: string, lines: string[], empty?: string): string[] {
   const body = lines.join("\n") || empty;
@@ -30,22 +48,65 @@ function gateTable({ gates }: Evidence): string[] {
   return rows.length > 0 ? ["| Gate | Result | Summary |", "| --- | --- | --- |", ...rows] : [];
 }
 
-function criterionLines({ text: criterion, met, evidence, test, proof }: CriterionEvidence): string[] {
-  const verdict = met === null ? "no verdict" : met ? "met" : "**not met**";
+function fileLines({ files }: Evidence): string[] {
+  const lines = files.slice(0, MAX_FILES).map((file) => {
+    const why = file.note ? text(file.note) : file.issues.length > 0 && `for ${file.issues.map(code).join(", ")}`;
+    return `- ${code(file.path)} (${describeSize(file)})${why ? `: ${why}` : ""}`;
+  });
+  return files.length > MAX_FILES ? [...lines, `- and ${countOf(files.length - MAX_FILES, "more file")}`] : lines;
+}
+
+function whatChanged(evidence: Evidence): string[] {
+  const { summary, files } = evidence;
+  if (!summary) return [];
+  const isQuoted = summary.byReviewer || files.some(({ note }) => note);
+  const blocks = [text(summary.text, MAX_SUMMARY), fileLines(evidence).join("\n"), isQuoted && REVIEWERS_ACCOUNT];
+  return section("What changed", [blocks.filter(Boolean).join("\n\n")]);
+}
+
+function amendmentLines(amendment: Amendment): string[] {
+  const { id, by, question } = amendment;
+  const fate = amendmentFate(amendment);
   return [
-    `- ${met ? "✓" : "○"} ${text(criterion)}`,
-    ...(test ? [`  - ${CRITERION_PROOFS[proof]}: ${code(test)}`] : []),
-    `  - Reviewer: ${verdict}. ${text(evidence)}`.trimEnd(),
+    `- **${id}** ${text(`${by.name} ${amendmentAct(amendment)}`)}: ${text(amendment.text, MAX_SUMMARY)}`,
+    ...(question ? [`  - The question: ${text(question)}`] : []),
+    ...(fate ? [`  - ${text(fate)}`] : []),
   ];
 }
 
-function issueLines({ key, title, kind, status, shipped, attempts, criteria, red, retires }: IssueEvidence): string[] {
+function wordLine(word: AgentsWord): string {
+  return `- ${text(speakerOf(word))}: ${text(word.text)}`;
+}
+
+function criterionLines(criterion: CriterionEvidence): string[] {
+  const { request, met, evidence, test, proof } = criterion;
+  const verdict = text(describeVerdict(criterion).replace(/^./, (letter) => letter.toLowerCase()));
+  return [
+    `- ${isMet(criterion) ? "✓" : "○"} ${request ? `**${request}** ` : ""}${text(criterion.text)}`,
+    ...(test ? [`  - ${CRITERION_PROOFS[proof]}: ${code(test)}`] : []),
+    `  - Reviewer: ${met === false ? `**${verdict}**` : verdict}. ${text(evidence)}`.trimEnd(),
+  ];
+}
+
+function issueLines({ key, title, kind, status, shipped, attempts, criteria, retires }: IssueEvidence): string[] {
   const heading = `#### ${code(key)} ${text(title)}`;
   if (!shipped) return [heading, "", `Not in the branch: ${status}.`, ""];
-  const tests = red.tests.length > 0 ? `: ${listFirst(red.tests.map(code), MAX_TESTS)}` : "";
   const retired = retires.length > 0 ? ` Retires ${retires.map(code).join(", ")}.` : "";
-  const summary = `${kind}, ${countOf(attempts, "attempt")}. ${RED_PROOFS[red.status]}${tests}.${retired}`;
-  return [heading, "", summary, "", ...criteria.flatMap(criterionLines), ""];
+  return [
+    heading,
+    "",
+    `${kind}, ${countOf(attempts, "attempt")}.${retired}`,
+    "",
+    ...criteria.flatMap(criterionLines),
+    "",
+  ];
+}
+
+function redLines({ red }: Evidence): string[] {
+  if (!red) return [];
+  const line = (status: keyof typeof RED_PROOFS, tests: string[]): string =>
+    `- ${RED_PROOFS[status]}${tests.length > 0 ? `: ${listFirst(tests.map(code), MAX_TESTS)}` : ""}`;
+  return [line(red.status, red.tests), ...(red.unloaded?.length ? [line("weak", red.unloaded)] : [])];
 }
 
 function findingLines(finding: Finding): string[] {
@@ -69,11 +130,11 @@ function rulingLines({ id, status, ruling }: Finding): string[] {
   ];
 }
 
-function figures({ coverage, newDependencies, cost }: Evidence): string[] {
+function figures({ red, coverage, newDependencies, cost }: Evidence): string[] {
   const price = cost.usd === null ? "price unknown" : `$${cost.usd.toFixed(2)}`;
   const estimated = cost.estimatedCalls > 0 ? ` (${countOf(cost.estimatedCalls, "call")} estimated)` : "";
   return [
-    `- New dependencies: ${newDependencies.map(code).join(", ") || "none"}`,
+    `- New dependencies: ${red ? newDependencies.map(code).join(", ") || "none" : "not checked yet"}`,
     `- Coverage: ${coverage ? `${coverage.covered} of ${countOf(coverage.changed, "changed line")}` : "not measured"}`,
     ...(coverage?.uncovered ?? []).map(({ file, lines }) => `  - Not run: ${code(file)} ${lineRanges(lines)}`),
     `- Cost: ${cost.tokens.toLocaleString("en-US")} tokens, ${price}${estimated}`,
@@ -89,10 +150,15 @@ export function evidenceMarkdown(evidence: Evidence): string {
   const gaps = notChecked.map((gap) => `- ${text(gap)}`);
   const blocks = [
     "## Evidence",
+    ...whatChanged(evidence),
     opening(evidence),
-    ...section("Where to look", pointed, commits ? "Nothing was waived, dropped or left open." : undefined),
+    ...section("Where to look", pointed, commits ? nothingAmiss(evidence) : undefined),
+    ...section("Amendments", evidence.amendments.flatMap(amendmentLines)),
+    ...section("Assumptions, in the agents' own words", evidence.assumptions.map(wordLine)),
     ...section("Not checked", gaps),
+    ...section("What coders say that they could not check", evidence.codersUnchecked.map(wordLine)),
     ...section("Gates on the head", gateTable(evidence)),
+    ...section("Tests of the branch", redLines(evidence)),
     ...section("Waivers and dismissals", findings.flatMap(rulingLines)),
     ...section("Dependencies, coverage and cost", figures(evidence)),
     ...section("Criteria", issues.flatMap(issueLines)),

@@ -21,6 +21,7 @@ function mergedRun({
   red = { status: "proven", tests: ["parse > stops"] },
   test = "stops",
   words = "Stops early",
+  said = { notChecked: [words] },
 } = {}) {
   const policy = projectSettingsSchema.parse({});
   const run = newRun({ id: "r", projectId: "p", title: words, brief: "", branch: "b", policy, autoSign: false, by }, 0);
@@ -34,19 +35,28 @@ function mergedRun({
     newDependencies: ["left-pad"],
     notChecked: [],
   };
-  const review = { criteria: [{ criterion: 1, met: true, evidence: words, test }] };
-  const failed = { checks: { proof: { ...proof, newDependencies: ["abandoned"] } }, merged: false };
-  Object.assign(issue, { status: "merged", attempts: [failed, { merged: true, checks: { proof }, review }] });
+  const files = [{ path: "a.js", status: "added", blob: "1", added: 5, removed: 0 }];
+  const verdicts = [{ issue: "depth", text: words, request: null, met: true, evidence: words, test }];
+  const review = { verdicts, files, whole: { summary: words, notes: [{ path: "a.js", text: words }], unseen: [] } };
+  const submission = { files: ["a.js"], assumptions: [words], ...said };
+  Object.assign(issue, { status: "merged", attempts: [{ merged: true, submission, review }] });
   const settings = repoSettingsSchema.parse({ gates: ["lint", "test"].map((name) => ({ name, run: "true" })) });
   return Object.assign(run, {
     order: ["depth"],
+    plans: [{ draft: {} }],
+    amendments: [{ id: "A1", kind: "answer", by, text: words, question: words, dropped: { by, text: words } }],
     issues: { depth: issue },
     survey: { defaultBranch: "trunk" },
     signed: { version: 1, by, settings, baseline: { alreadyRed: { test: ["old one"] }, dropped: [] } },
-    integration: { head: HEAD, base: "b".repeat(40), train: 1, published: HEAD },
+    integration: { head: HEAD, base: "b".repeat(40), train: 1, published: HEAD, branch: { files, proof } },
   });
 }
 
+const tests = [
+  { name: "parse > stops", status: "passed" },
+  { name: "parse > starts", status: "passed" },
+  { name: "old one", status: "failed" },
+];
 const validation = (number, gate, status, more = {}) => ({
   number,
   gate,
@@ -71,6 +81,7 @@ const render = (markdown) => renderToStaticMarkup(<Markdown remarkPlugins={[rema
 
 test("a gate counts only by its latest result on the exact head", () => {
   const { gates, pointers } = buildEvidence({
+    tests,
     run: mergedRun(),
     validations: [
       validation(1, "lint", "passed", { commit: "c".repeat(40) }),
@@ -86,10 +97,13 @@ test("a gate counts only by its latest result on the exact head", () => {
 test.each([
   [{}, "red-green", "parse > stops"],
   [{ red: { status: "weak", tests: ["parse > stops"] } }, "weak", "parse > stops"],
-  [{ test: "a test that the reviewer made up" }, "unproven", "a test that the reviewer made up"],
+  [{ red: { status: "proven", tests: ["parse > starts"], unloaded: ["parse > stops"] } }, "weak", "parse > stops"],
+  [{ test: "starts" }, "unproven", "parse > starts"],
+  [{ test: "a test that the reviewer made up" }, "no-test", null],
+  [{ test: "old one" }, "no-test", null],
   [{ test: null }, "no-test", null],
 ])("a criterion is red, then green only where the factory saw it: %j", (options, proof, name) => {
-  const { issues } = buildEvidence({ run: mergedRun(options), validations: [] });
+  const { issues } = buildEvidence({ tests, run: mergedRun(options), validations: [] });
   expect(issues[0].criteria).toMatchObject([{ met: true, proof, test: name }, { met: null }]);
 });
 
@@ -103,6 +117,7 @@ test("the report names waivers, refuted findings, what shipped and what was not 
   };
   run.meter.total = { tokens: 1234, usd: 1, unpricedCalls: 1 };
   const evidence = buildEvidence({
+    tests,
     run,
     validations: [validation(1, "lint", "skipped"), validation(2, "test", "passed")],
   });
@@ -155,6 +170,7 @@ test("a model's words add no markup to the report", () => {
   ];
   const tags = (words) => {
     const evidence = buildEvidence({
+      tests,
       run: mergedRun({ words }),
       validations: [validation(1, "lint", "passed", { summary: words })],
     });
@@ -170,6 +186,14 @@ test("a model's words add no markup to the report", () => {
     "<p>Use <code>a&lt;b&gt;</code> not &lt;b&gt; &amp; *c*</p>",
   );
   expect(markdownText("@maya fixes #12")).not.toMatch(/@maya|#12/);
+});
+
+test("what a coder could not check is taken from its summary where it gives no list", () => {
+  const summary = "Added a limit. I couldn’t run it on Windows. The docs are not tested.";
+  const evidence = buildEvidence({ tests, run: mergedRun({ said: { summary } }), validations: [] });
+  expect(evidenceMarkdown(evidence)).toContain(
+    "could not check\n\n- The coder of depth: I couldn't run it on Windows.\n- The coder of depth: The docs are not tested.",
+  );
 });
 
 test("lines are told as ranges", () => {

@@ -1,4 +1,6 @@
+import type { FileChange } from "@/server/core/changes/file-change";
 import type { Proof, Validation } from "@/server/core/gates/validation";
+import type { Amendment } from "@/server/core/run/amendments/state";
 import type { Finding } from "@/server/core/run/findings/state";
 import type { IssueStatus } from "@/server/core/run/issues/state";
 import type { Contract } from "@/server/core/run/plan/contract";
@@ -6,12 +8,19 @@ import type { Remark } from "@/server/core/team/actor";
 
 export interface CriterionEvidence {
   text: string;
+  /** The id of the amendment, where it is a request for changes. */
+  request: string | null;
+  /** The id of the amendment that a reviewer found to contradict it. It then has no verdict. */
+  supersededBy: string | null;
   /** The reviewer's verdict; null where it gave none. */
   met: boolean | null;
-  /** The reviewer's words. */
+  /** The reviewer's words, unless the code has changed since. */
   evidence: string;
+  /** The issue's files that have changed since that verdict. */
+  changedSince: string[];
+  /** The test that the reviewer named, if it passed on the head. */
   test: string | null;
-  /** What the factory itself saw that test do. `unproven`: only the reviewer vouches for it. */
+  /** What the factory itself saw that test do on the target branch's code. `unproven`: it was not seen to fail. */
   proof: "red-green" | "weak" | "unproven" | "no-test";
 }
 
@@ -20,8 +29,27 @@ export interface IssueEvidence extends Pick<Contract, "key" | "title" | "kind" |
   attempts: number;
   /** Whether the branch holds any of its work. Of one that has not shipped, nothing below is claimed. */
   shipped: boolean;
+  /** Who dropped its latest work, and why. What it had merged before that is still in the branch. */
+  dropped: Remark | null;
   criteria: CriterionEvidence[];
-  red: Proof["red"];
+}
+
+export interface FileEvidence extends Omit<FileChange, "blob"> {
+  /** The keys of the issues that changed it. */
+  issues: string[];
+  /** A reviewer's line on it, as it is on the head. */
+  note: string | null;
+  /** Whether reviewers were shown all of its change. */
+  isSeen: boolean;
+}
+
+/** Something that an agent said, and that nobody has checked. */
+export interface AgentsWord {
+  /** Null for the planner. */
+  issue: string | null;
+  text: string;
+  /** The first request for changes that has shipped since. */
+  before: string | null;
 }
 
 export interface GateEvidence extends Pick<Validation, "gate" | "summary" | "flakyTests"> {
@@ -45,6 +73,14 @@ export interface Evidence {
   signed: { by: string; version: number } | null;
   /** Why it may not be approved now. */
   obstacle: string | null;
+  /** What changed and why. Null while nothing has merged. */
+  summary: { text: string; byReviewer: boolean } | null;
+  /** Against the target branch. Empty for a head that 0.1.0 tested. */
+  files: FileEvidence[];
+  amendments: Amendment[];
+  assumptions: AgentsWord[];
+  /** What coders said that they could not check. */
+  codersUnchecked: AgentsWord[];
   /** Where a maintainer should look, the gravest first. */
   pointers: Pointer[];
   gates: GateEvidence[];
@@ -53,6 +89,8 @@ export interface Evidence {
   quarantined: (Remark & { name: string })[];
   /** The protected files that the branch adds, changes or deletes. */
   protectedFiles: string[];
+  /** These three are of the whole branch. `red` is null until that has been proved as a whole. */
+  red: Proof["red"] | null;
   newDependencies: string[];
   coverage: Proof["coverage"];
   cost: { tokens: number; usd: number | null; estimatedCalls: number };

@@ -1,50 +1,71 @@
-import { isRetired } from "@/server/core/gates/reports/test-names";
-import type { Proof } from "@/server/core/gates/validation";
 import type { Issue } from "@/server/core/run/issues/state";
-import { mergedAttempts } from "@/server/core/run/lookup";
+import { hasMergedWork, issuesInOrder, mergedAttempts, mergedFiles } from "@/server/core/run/lookup";
+import { criteriaOf, isCarriedOut, isSameCriterion } from "@/server/core/run/reviews/criteria";
+import type { Criterion, ReviewRecord } from "@/server/core/run/reviews/state";
+import type { Run } from "@/server/core/run/state";
 import type { CriterionEvidence, IssueEvidence } from "./evidence";
+import { citeTest, type HeadFacts } from "./head-facts";
 
-export function proofsOf(issue: Issue): Proof[] {
-  return mergedAttempts(issue).flatMap(({ checks }) => (checks ? [checks.proof] : []));
+export interface KeptReview extends ReviewRecord {
+  commit: string;
+  at: number;
+  /** False for the review of the whole, whose commit need not have landed. */
+  hasLanded: boolean;
 }
 
-/** A reviewer names a test as loosely as a planner does. */
-function findTest(named: string, proofs: Proof[], status: Proof["red"]["status"]): string | undefined {
-  return proofs.flatMap(({ red }) => (red.status === status ? red.tests : [])).find((name) => isRetired(name, [named]));
+/** The reviews that can speak for the head, the latest last. */
+export function reviewsOf(run: Run): KeptReview[] {
+  const ofAttempts = issuesInOrder(run).flatMap((issue) =>
+    mergedAttempts(issue).flatMap(({ review, submission }) =>
+      review && submission ? { ...review, commit: submission.commit, hasLanded: true } : [],
+    ),
+  );
+  const last = run.lastReview?.review;
+  return [...ofAttempts, ...(last ? [{ ...last, hasLanded: false }] : [])].sort((a, b) => a.at - b.at);
 }
 
-function testOf(named: string | null | undefined, proofs: Proof[]): Pick<CriterionEvidence, "test" | "proof"> {
-  if (!named) return { test: null, proof: "no-test" };
-  const proven = findTest(named, proofs, "proven");
-  if (proven) return { test: proven, proof: "red-green" };
-  const weak = findTest(named, proofs, "weak");
-  return weak ? { test: weak, proof: "weak" } : { test: named, proof: "unproven" };
-}
+const NO_VERDICT = { met: null, evidence: "", test: null, proof: "no-test", supersededBy: null } as const;
 
-function bestRed(proofs: Proof[]): Proof["red"] {
-  for (const status of ["proven", "weak", "missing", "not-checked", "not-needed"] as const) {
-    const reds = proofs.filter(({ red }) => red.status === status);
-    if (reds.length > 0) return { status, tests: [...new Set(reds.flatMap(({ red }) => red.tests))] };
+function criterionEvidence(
+  run: Run,
+  head: HeadFacts,
+  reviews: KeptReview[],
+  criterion: Criterion,
+  files: string[],
+): CriterionEvidence {
+  const { text, request } = criterion;
+  const plain = { text, request, ...NO_VERDICT, changedSince: [] };
+  const given = (isCarriedOut(run, criterion) ? reviews : []).flatMap((review) => {
+    const verdict = review.verdicts.find((each) => isSameCriterion(each, criterion));
+    if (!verdict) return [];
+    const changedSince = head.changedSince(review.files, files);
+    return review.hasLanded || changedSince.length === 0 ? { ...verdict, changedSince } : [];
+  });
+  const verdict = given.findLast(({ changedSince }) => changedSince.length === 0) ?? given.at(-1);
+  if (!verdict) return plain;
+  const { met, evidence, test, supersededBy, changedSince } = verdict;
+  if (supersededBy) {
+    const isStanding = run.amendments.some(({ id, dropped }) => id === supersededBy && !dropped);
+    return isStanding ? { ...plain, supersededBy } : plain;
   }
-  return { status: "not-checked", tests: [] };
+  // A reviewer's words are about the code as it was, and may name what is gone.
+  return { ...plain, ...citeTest(head, test), met, evidence: changedSince.length > 0 ? "" : evidence, changedSince };
 }
 
-export function issueEvidence(issue: Issue): IssueEvidence {
-  const { key, title, kind, retires, criteria } = issue.contract;
-  const shipped = mergedAttempts(issue).at(-1);
-  const proofs = proofsOf(issue);
+export function issueEvidence(run: Run, head: HeadFacts, reviews: KeptReview[], issue: Issue): IssueEvidence {
+  const { key, title, kind, retires } = issue.contract;
+  const shipped = hasMergedWork(issue);
+  const files = [...new Set(mergedFiles(issue))];
+  const own = shipped ? reviews.filter(({ verdicts }) => verdicts.some((each) => each.issue === key)) : [];
   return {
     key,
     title,
     kind,
     retires,
+    shipped,
     status: issue.status,
     attempts: issue.attempts.length,
-    shipped: shipped !== undefined,
-    red: bestRed(proofs),
-    criteria: criteria.map((text, index) => {
-      const verdict = shipped?.review?.criteria.find(({ criterion }) => criterion === index + 1);
-      return { text, met: verdict?.met ?? null, evidence: verdict?.evidence ?? "", ...testOf(verdict?.test, proofs) };
-    }),
+    dropped: issue.dropped,
+    criteria: criteriaOf(run, issue).map((criterion) => criterionEvidence(run, head, own, criterion, files)),
   };
 }

@@ -17,8 +17,8 @@ export function escapeMarkup(line: string, prepare = (prose: string): string => 
 }
 
 /** Text from a model or a person as one line of Markdown that renders as that text: no link, image, HTML or mention. */
-export function markdownText(text: string): string {
-  const line = shorten(text.replace(/\s+/g, " ").trim(), MAX_LENGTH);
+export function markdownText(text: string, maxLength = MAX_LENGTH): string {
+  const line = shorten(text.replace(/\s+/g, " ").trim(), maxLength);
   return escapeMarkup(line, (prose) => neutralise(prose).replace(ADDRESS, "\u2060"));
 }
 

@@ -1,17 +1,20 @@
 import { countOf } from "@/server/core/gates/reports/test-names";
 import { holdsUpMerge } from "@/server/core/run/findings/decide-findings";
 import type { Evidence, IssueEvidence, Pointer } from "./evidence";
-import { placeOf } from "./wording";
+import { describeDrop, placeOf } from "./wording";
 
-type EvidenceFacts = Omit<Evidence, "pointers">;
+type EvidenceFacts = Omit<Evidence, "pointers" | "notChecked">;
 
-function aboutIssue({ key, status, shipped, criteria, red, retires }: IssueEvidence): (string | false)[] {
-  if (!shipped) return [status === "dropped" && `${key} was dropped, so the branch lacks that part of the brief.`];
+function aboutIssue(issue: IssueEvidence): (string | false)[] {
+  const { key, shipped, criteria, retires } = issue;
   const unmet = criteria.filter(({ met }) => met === false).length;
+  const superseding = criteria.flatMap(({ supersededBy }) => supersededBy ?? []);
   return [
+    describeDrop(issue) ?? false,
     unmet > 0 && `The reviewer found ${unmet} of the criteria of ${key} unmet.`,
-    red.status === "missing" && `No test of ${key} fails without its change.`,
-    retires.length > 0 && `${key} may remove or break ${countOf(retires.length, "existing test")}.`,
+    superseding.length > 0 &&
+      `The reviewer found ${superseding.length} of the criteria of ${key} superseded, by ${[...new Set(superseding)].join(", ")}.`,
+    shipped && retires.length > 0 && `${key} may remove or break ${countOf(retires.length, "existing test")}.`,
   ];
 }
 
@@ -27,7 +30,9 @@ function blocking({ commits, gates, findings }: EvidenceFacts): string[] {
 
 /** What departs from "every criterion met, every gate green, nothing let through". */
 export function whereToLook(facts: EvidenceFacts): Pointer[] {
-  const { findings, issues, gates, quarantined, protectedFiles, newDependencies, coverage } = facts;
+  const { findings, issues, gates, quarantined, protectedFiles, newDependencies, coverage, red, amendments, files } =
+    facts;
+  const unseen = files.filter(({ isSeen }) => !isSeen).length;
   const flaky = [...new Set(gates.flatMap(({ flakyTests }) => flakyTests))];
   const uncovered = coverage ? coverage.changed - coverage.covered : 0;
   const looks = [
@@ -40,6 +45,12 @@ export function whereToLook(facts: EvidenceFacts): Pointer[] {
       );
     }),
     ...issues.flatMap(aboutIssue),
+    ...amendments.map(
+      ({ id, kind, by, text, dropped }) =>
+        kind === "request" && dropped !== null && `The branch lacks ${id}, which ${by.name} asked for: ${text}`,
+    ),
+    red?.status === "missing" && "No test of the branch fails on the target branch's code.",
+    unseen > 0 && `No reviewer was shown all of the change to ${countOf(unseen, "file")}.`,
     newDependencies.length > 0 && `New dependencies: ${newDependencies.join(", ")}.`,
     ...quarantined.map(({ name, by, text }) => `${by.name} quarantined the test "${name}": ${text}`),
     flaky.length > 0 && `Passed only at the second try: ${flaky.join(", ")}.`,

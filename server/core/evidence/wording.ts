@@ -1,6 +1,8 @@
 import type { Proof } from "@/server/core/gates/validation";
+import type { Amendment } from "@/server/core/run/amendments/state";
 import type { FindingStatus } from "@/server/core/run/findings/state";
-import type { CriterionEvidence } from "./evidence";
+import { listFirst, plural } from "@/server/core/text/format";
+import type { AgentsWord, CriterionEvidence, Evidence, FileEvidence, IssueEvidence } from "./evidence";
 
 // The page and the Markdown say the same thing in the same words.
 
@@ -19,7 +21,7 @@ export const FATES: Record<FindingStatus, string> = {
 export const CRITERION_PROOFS: Record<CriterionEvidence["proof"], string> = {
   "red-green": "Red, then green",
   weak: "Did not load, then green",
-  unproven: "Not seen red",
+  unproven: "Green, not seen red",
   "no-test": "No test named",
 };
 
@@ -28,8 +30,66 @@ export const RED_PROOFS: Record<Proof["red"]["status"], string> = {
   weak: "Green on the commit, but on the base's code only failed to load",
   missing: "No new or changed test fails on the base's code",
   "not-checked": "No test was checked against the base's code",
-  "not-needed": "An issue of this kind needs no red test",
+  "not-needed": "A change of this kind needs no red test",
 };
+
+export const REVIEWERS_ACCOUNT = "The descriptions are those of a reviewer that read this very code.";
+
+const AMENDMENT_ACTS: Record<Amendment["kind"], string> = {
+  request: "asked for a change",
+  guidance: "gave guidance",
+  message: "wrote to the coder",
+  plan: "wrote to the planner",
+  answer: "answered",
+};
+
+/** What the person did, to follow their name. */
+export function amendmentAct({ kind, issue }: Amendment): string {
+  return `${AMENDMENT_ACTS[kind]}${issue ? ` (${issue})` : ""}`;
+}
+
+/** Null for one that has been acted on. */
+export function amendmentFate({ carriedOut, dropped, issue }: Amendment): string | null {
+  if (dropped) return `Not carried out. ${dropped.by.name} dropped it: ${dropped.text}`;
+  if (carriedOut) return null;
+  return issue ? "Not in the branch yet." : "Not in a signed plan yet.";
+}
+
+export function describeDrop({ key, status, shipped, dropped }: IssueEvidence): string | null {
+  if (!dropped) return status === "dropped" ? `${key} was dropped, so the branch lacks it.` : null;
+  return shipped
+    ? `${dropped.by.name} dropped the latest work on ${key}, and the branch keeps its earlier work: ${dropped.text}`
+    : `${dropped.by.name} dropped ${key}, so the branch lacks it: ${dropped.text}`;
+}
+
+export function isMet({ met, changedSince }: CriterionEvidence): boolean {
+  return met === true && changedSince.length === 0;
+}
+
+export function describeVerdict({ met, supersededBy, changedSince }: CriterionEvidence): string {
+  if (supersededBy) return `Superseded by ${supersededBy}`;
+  const verdict = met === null ? "No verdict" : met ? "Met" : "Not met";
+  return changedSince.length > 0
+    ? `${verdict} when last judged, before a change to ${listFirst(changedSince, 3)}`
+    : verdict;
+}
+
+export function speakerOf({ issue, before }: AgentsWord): string {
+  return `${issue ? `The coder of ${issue}` : "The planner"}${before ? `, before ${before}` : ""}`;
+}
+
+export function describeSize({ status, added, removed }: FileEvidence): string {
+  const lines = [added > 0 && `+${added}`, removed > 0 && `−${removed}`].filter(Boolean).join(" ");
+  return [status !== "modified" && status, lines].filter(Boolean).join(", ") || status;
+}
+
+/** What "Where to look" says where it points to nothing. */
+export function nothingAmiss({ findings }: Pick<Evidence, "findings">): string {
+  const nits = findings.filter(({ status }) => status === "open").length;
+  return nits > 0
+    ? `Nothing was waived or dropped. Left open: ${plural(nits, "nit")}, under Findings.`
+    : "Nothing was waived, dropped or left open.";
+}
 
 export function placeOf({ file, line }: { file?: string | null; line?: number | null }): string {
   return file ? `${file}${line ? `:${line}` : ""}` : "";

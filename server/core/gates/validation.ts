@@ -50,13 +50,15 @@ export interface Validation extends GateVerdict {
   screenshots: { name: string; blob: string }[];
 }
 
-/** What the factory could show about one attempt, beyond its gates. */
+/** What the factory could show about one change, beyond its gates. */
 export interface Proof {
   red: {
     /** `weak`: the tests failed to load or compile on the base, rather than failing an assertion. */
     status: "proven" | "weak" | "missing" | "not-checked" | "not-needed";
     /** Red on the base's code and green on the commit. */
     tests: string[];
+    /** Beside proven ones, those that only failed to load there. */
+    unloaded?: string[];
   };
   coverage: { covered: number; changed: number; uncovered: { file: string; lines: number[] }[] } | null;
   newDependencies: string[];

@@ -1,6 +1,7 @@
 import { MillwrightError } from "../errors";
 import type { Finding, FindingStatus } from "./findings/state";
 import type { Attempt, Issue, IssueCommit, Prepared } from "./issues/state";
+import type { Contract } from "./plan/contract";
 import type { Plan } from "./plan/state";
 import type { Run } from "./state";
 
@@ -87,4 +88,9 @@ export function claimsOf(issue: Issue): string[] {
 /** The run's integration head or, before a plan is signed, its base. */
 export function headOf(run: Pick<Run, "integration" | "survey">): string {
   return run.integration?.head ?? must(run.survey, "survey").base;
+}
+
+/** Such an issue must bring a test that fails without it. */
+export function changesBehaviour({ kind }: Pick<Contract, "kind">): boolean {
+  return kind === "feature" || kind === "fix";
 }

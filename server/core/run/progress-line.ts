@@ -25,6 +25,7 @@ const LINES: { [Type in RunEventType]?: (data: RunEventData[Type]) => string | n
   "attempt.started": ({ issue, feedback }) => `${issue}: ${feedback.length > 0 ? "fixing" : "coding"}`,
   "attempt.submitted": ({ issue, files }) => `${issue}: submitted ${plural(files.length, "file")}`,
   "attempt.given-up": ({ issue, block }) => `${issue}: blocked. ${firstLine(block.reason)}`,
+  "attempt.rebased": ({ issue, fixed }) => `${issue}: goes on with the fix of ${fixed.join(", ")}`,
   "attempt.carried": ({ issue }) => `${issue}: carried over to a fix`,
   "attempt.failed": ({ issue, failure }) => `${issue}: sent back. ${firstLine(failure.text)}`,
   "issue.accepted": ({ issue }) => `${issue}: accepted`,

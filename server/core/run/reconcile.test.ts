@@ -43,7 +43,7 @@ function checkLanding(simulation, run, { commit, issues }) {
     expect(simulation.contents.get(commit)).toContain(candidate.commit);
     expect(attempts.at(-1), `${key} is gated and reviewed`).toMatchObject({
       checks: { red: [] },
-      review: { criteria: expect.any(Array) },
+      review: { verdicts: expect.any(Array) },
       failure: null,
       submission: { commit: candidate.commit },
     });
@@ -65,7 +65,7 @@ function checkStart(simulation, run, { issue: key, attemptBase }) {
   const stopped = stoppedIssues(run);
   for (const other of run.order.slice(0, run.order.indexOf(key)).map((name) => run.issues[name])) {
     const overlaps =
-      !key.startsWith("merge-") && other.contract.claims.some((claim) => contract.claims.includes(claim));
+      !/^(merge|change)-/.test(key) && other.contract.claims.some((claim) => contract.claims.includes(claim));
     if (contract.dependsOn.includes(other.contract.key) || (overlaps && !stopped.has(other.contract.key))) {
       expect(held, `${key} starts on ${other.contract.key}`).toContain(other.candidate?.commit);
     }

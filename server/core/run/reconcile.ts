@@ -9,7 +9,7 @@ import { evolve, replay } from "./evolve";
 import { decideFindings } from "./findings/decide-findings";
 import { syncInbox } from "./inbox/needs";
 import { judgeIssues } from "./issues/judge-issues";
-import { blockIssues, startAttempts } from "./issues/start-attempts";
+import { blockIssues, outdateHeldOutTests, startAttempts } from "./issues/start-attempts";
 import { advancePlan } from "./plan/advance-plan";
 import type { Run } from "./state";
 import { advanceTrain, startLastReview } from "./train/merge-train";
@@ -25,6 +25,7 @@ const DECISIONS: ((run: Run) => RunEvent[])[] = [
   blockIssues,
   forgetStuckWork,
   startAttempts,
+  outdateHeldOutTests,
   startLastReview,
   advanceTrain,
   applyAutonomy,

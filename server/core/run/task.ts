@@ -11,7 +11,8 @@ export const taskSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("plan"), request: z.int() }),
   z.object({ kind: z.literal("analyse"), version: z.int() }),
   z.object({ kind: z.literal("plan-review"), version: z.int() }),
-  z.object({ kind: z.literal("code"), issue: z.string(), attempt: z.int() }),
+  // `fixes` counts the times that the coder was moved onto the fix of another issue.
+  z.object({ kind: z.literal("code"), issue: z.string(), attempt: z.int(), fixes: z.int().optional() }),
   z.object({ kind: z.literal("write-tests"), issue: z.string() }),
   z.object({ kind: z.literal("check"), issue: z.string(), attempt: z.int(), revision: z.int() }),
   z.object({ kind: z.literal("carry"), issue: z.string(), attempt: z.int(), revision: z.int() }),

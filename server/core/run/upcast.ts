@@ -1,9 +1,12 @@
 import { decideAnswer } from "./amendments/answer";
+import { countForTester } from "./amendments/lookup";
 import type { RunEvent, RunEventData, RunEventType } from "./events";
+import type { Review } from "./findings/defect";
 import { findingsAtAcceptance, findingsAtLastReview, findingsAtStart } from "./findings/follow-code";
 import { decideDrop } from "./issues/judge-issues";
 import { issueAt, must, planAt } from "./lookup";
 import { decideRevision } from "./plan/advance-plan";
+import { criteriaOf, verdictsOn } from "./reviews/criteria";
 import { approversWithdrawn } from "./shipping/acts";
 import { approvalsOutliveRename, dropsAtRewrite } from "./shipping/upstream";
 import type { Run } from "./state";
@@ -30,6 +33,12 @@ const DECISIONS: { [T in RunEventType]?: (run: Run, old: RunEventData[T]) => Par
   "run.policy": (run) => ({ withdrawn: approversWithdrawn(run) }),
   "plan.signed": (run, { version, settings }) => ({ revision: decideRevision(run, planAt(run, version), settings) }),
   "attempt.started": (run, { issue }) => ({ findings: findingsAtStart(run, issueAt(run, issue)) }),
+  "attempt.reviewed": (run, old) => {
+    const { criteria } = old as unknown as Pick<Review, "criteria">;
+    const judged = criteriaOf({ amendments: [] }, issueAt(run, old.issue));
+    return { review: { verdicts: verdictsOn(judged, criteria) } };
+  },
+  "issue.tests-written": (run, { issue }) => ({ heard: countForTester(run, issue) }),
   "issue.accepted": (run, { issue }) => ({ findings: findingsAtAcceptance(run, issueAt(run, issue)) }),
   "issue.sent-back": (run, old) => ({ amendments: amendmentsIn(run, old) }),
   "issue.dropped": (run, { issue }) => decideDrop(run, issueAt(run, issue)),

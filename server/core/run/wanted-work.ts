@@ -7,7 +7,7 @@ import { attemptBaseFor, isCandidate, isUnfunded, stoppedIssues } from "./issues
 import { blameFor } from "./issues/judge-issues";
 import { priorityOf } from "./issues/start-attempts";
 import type { Issue } from "./issues/state";
-import { issuesInOrder, lastAttempt } from "./lookup";
+import { changesBehaviour, issuesInOrder, lastAttempt } from "./lookup";
 import { planningTasks } from "./plan/advance-plan";
 import { shippingTasks } from "./shipping/pull-request";
 import type { Run } from "./state";
@@ -15,14 +15,14 @@ import { issueOf, roleOf, type Task, threadOf } from "./task";
 import { isAllowed } from "./trial";
 
 function issueTasks(run: Run, issue: Issue, stopped: Set<string>): Task[] {
-  const { key, kind } = issue.contract;
+  const { key } = issue.contract;
   if ((issue.status !== "coding" && issue.status !== "judging") || issue.paused || stopped.has(key)) return [];
-  const { number, revision, prepared, checks, review } = lastAttempt(issue);
+  const { number, revision, prepared, checks, review, fixesTaken } = lastAttempt(issue);
   const attempt = { issue: key, attempt: number };
-  const testsDue =
-    run.signed?.settings.heldOutTests === true && (kind === "feature" || kind === "fix") && !issue.heldOut;
+  const testsDue = run.signed?.settings.heldOutTests === true && changesBehaviour(issue.contract) && !issue.heldOut;
   const tasks: Task[] = testsDue && prepared ? [{ kind: "write-tests", issue: key }] : [];
-  if (issue.status === "coding" && !openQuestionOf(run, key)) return [{ kind: "code", ...attempt }, ...tasks];
+  if (issue.status === "coding" && !openQuestionOf(run, key))
+    return [{ kind: "code", ...attempt, ...(fixesTaken && { fixes: fixesTaken.length }) }, ...tasks];
   if (!isCandidate(issue)) return tasks;
   if (!checks && !testsDue) tasks.push({ kind: "check", ...attempt, revision });
   if (!review && !testsDue) tasks.push({ kind: "review", ...attempt });

@@ -1,13 +1,18 @@
 import { runInNewContext } from "node:vm";
 import { z } from "zod";
 import { outputChecker } from "@/server/core/agents/output-schema";
+import type { CodersWord } from "@/server/core/run/issues/state";
 import { type Contract, WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentTask, EndingTool } from "../task";
 import { installDependenciesTool } from "../tools/command-tools";
+import { keepBothEnds } from "../tools/cut-output";
 import { argumentSchema, defineTool, failure, proseSchema, type Tool } from "../tools/tool";
 import {
+  amendmentSections,
+  briefSection,
   bullets,
+  type Commission,
   contractSection,
   type Documents,
   documents,
@@ -17,8 +22,14 @@ import {
   settingsSection,
 } from "./sections";
 
-export interface CoderInput {
+export interface CoderInput extends Commission {
   contract: Contract;
+  /** The ids of the requests for changes that this attempt must meet. */
+  requests?: string[];
+  /** It may change files beyond its claims. */
+  isUnconfined?: boolean;
+  /** The issues whose fixes have just been put under its work. */
+  fixesTaken?: string[];
   settings: RepoSettings;
   articles: Documents;
   /** What a researcher or a designer wrote ahead of this issue or its dependencies. */
@@ -31,14 +42,18 @@ export interface CoderInput {
   requestFile: (path: string, reason: string) => Promise<{ granted: boolean; reason: string }>;
 }
 
-export type CoderEnding =
-  { kind: "submitted"; summary: string; output?: unknown } | { kind: "gave-up"; reason: string };
+export type CoderEnding = ({ kind: "submitted" } & CodersWord) | { kind: "gave-up"; reason: string };
 
 const CHECK_MS = 2_000;
+const remarksSchema = z.array(z.string().trim().min(1).max(1_000)).max(20).optional();
 const workSchema = z.object({
   summary: proseSchema.describe("What you changed, and what those who build on it must know"),
+  assumptions: remarksSchema.describe(
+    "Each choice of yours that a person might have made otherwise. Give all that still hold: it replaces your last list",
+  ),
+  notChecked: remarksSchema.describe("Each thing that you could not run or check. It replaces your last list too"),
 });
-const submitted = (work: { summary: string; output?: unknown }): CoderEnding => ({ kind: "submitted", ...work });
+const submitted = (work: CodersWord): CoderEnding => ({ kind: "submitted", ...work });
 
 const submitWork: EndingTool<CoderEnding> = {
   name: "submit_work",
@@ -90,12 +105,25 @@ function requestFileTool(requestFile: CoderInput["requestFile"]): Tool {
   });
 }
 
-function request({ feedback }: CoderInput): string {
+const UNCONFINED =
+  "You may change any file that this needs, without request_file, except protected files and the claims of unfinished issues. You may rename, split or remove tests that this run added. Those that the target branch has must stay.";
+
+function request({ feedback, requests = [], isUnconfined, fixesTaken }: CoderInput): string {
+  if (fixesTaken) {
+    return paragraphs(
+      `The work of ${fixesTaken.join(", ")} has been fixed, and your workspace now has that fix under your own changes.`,
+      feedbackSections(feedback),
+      "Look at the files as they are now, remove anything that worked around the fault, carry on, and call submit_work.",
+    );
+  }
   if (feedback.length === 0) return "Carry out the contract, and call submit_work.";
   return paragraphs(
-    "The work came back. Here is why, verbatim.",
+    requests.length > 0
+      ? `A person has asked for changes (${requests.join(", ")}), which a reviewer will check as criteria. This is what you must act on now, verbatim.`
+      : "The work came back. Here is why, verbatim.",
     feedbackSections(feedback),
-    "Look at the files as they are now, mend each cause, and call submit_work again.",
+    isUnconfined && UNCONFINED,
+    "Look at the files as they are now, deal with each point, and call submit_work.",
   );
 }
 
@@ -107,7 +135,7 @@ function gateOutputSection(paths: string[] = []): string {
 
 function dependencySection({ key, title, summary, output }: CoderInput["dependencies"][number]): string {
   const result = output !== undefined && `Output: ${JSON.stringify(output)}`;
-  return section("dependency", paragraphs(title, summary, result), key);
+  return section("dependency", paragraphs(title, keepBothEnds(summary), result), key);
 }
 
 export function coderTask(input: CoderInput): AgentTask<CoderEnding> {
@@ -117,11 +145,13 @@ export function coderTask(input: CoderInput): AgentTask<CoderEnding> {
     material: [
       settingsSection(input.settings),
       gateOutputSection(input.gateOutput),
+      briefSection(input.brief, input.contract),
       ...documents("article", input.articles),
       ...documents("notes", input.notes ?? []),
       ...input.dependencies.map(dependencySection),
       contractSection(input.contract),
       section("output-schema", JSON.stringify(input.contract.outputSchema)),
+      ...amendmentSections(input.amendments),
     ],
     request: request(input),
     workingTools: WORKING_TOOLS.filter((name) => tools?.includes(name) ?? true),

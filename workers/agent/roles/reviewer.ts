@@ -1,6 +1,8 @@
 import { z } from "zod";
-import { type Review, reviewSchema } from "@/server/core/run/findings/defect";
+import { type CodeReview, codeReviewSchema, type Review, reviewSchema } from "@/server/core/run/findings/defect";
 import type { Finding } from "@/server/core/run/findings/state";
+import { supersedingProblems } from "@/server/core/run/reviews/criteria";
+import type { Criterion } from "@/server/core/run/reviews/state";
 import type { AgentTask, EndingTool } from "../task";
 import { keepBothEnds } from "../tools/cut-output";
 import { defineTool, type Tool } from "../tools/tool";
@@ -16,10 +18,14 @@ import {
 } from "./sections";
 
 /** The reviewer is held out: there is no place here for anything that the coder or the planner said. */
-interface ReviewerInput {
+export interface ReviewerInput {
   subject: Subject;
   diff: Diff;
-  earlierFindings: Pick<Finding, "id" | "severity" | "summary" | "file" | "status">[];
+  /** All that it must judge, the contract's own criteria first. */
+  criteria: Criterion[];
+  /** Set where it also speaks for the whole branch. That has no diff of its own where it is the change itself. */
+  whole?: { diff?: Diff };
+  earlierFindings: (Pick<Finding, "id" | "severity" | "summary" | "file" | "status"> & { isChanged?: boolean })[];
   /** Resolves when the gates, which run beside the reviewer, have finished. */
   gateResults: () => Promise<{ text: string; screenshots: { name: string; png: Buffer }[] }>;
 }
@@ -56,20 +62,41 @@ function gateResultsTool(gateResults: ReviewerInput["gateResults"]): Tool {
   });
 }
 
-function request({ subject, diff, earlierFindings }: ReviewerInput): string {
-  const earlier = earlierFindings.map(
-    ({ id, severity, summary, file, status }) => `${id} (${severity}, ${status}${file ? `, ${file}` : ""}): ${summary}`,
-  );
+/** The criteria that follow the contract's, numbered on from them. */
+function furtherCriteria({ subject, criteria }: ReviewerInput): string {
+  const shown = "contract" in subject ? subject.contract.criteria.length : 0;
+  const lines = criteria.map(({ issue, request, text }, index) => {
+    const origin = request ? `the request ${request}` : `from the issue ${issue}, whose files have changed since`;
+    return `${index + 1}. (${origin}) ${text}`;
+  });
+  return section("further-criteria", lines.slice(shown).join("\n"));
+}
+
+function request(input: ReviewerInput): string {
+  const { subject, diff, whole, criteria, earlierFindings } = input;
+  const earlier = earlierFindings.map(({ id, severity, summary, file, status, isChanged }) => {
+    const facts = [severity, status, file, isChanged && "its code has changed"].filter(Boolean);
+    return `${id} (${facts.join(", ")}): ${summary}`;
+  });
+  const further = furtherCriteria(input);
   return paragraphs(
+    whole?.diff && "This is all that the branch changes in the target branch, with the change under review in it.",
+    whole?.diff && diffSection(whole.diff, "branch-diff"),
     diffSection(diff),
+    further,
     section("earlier-findings", bullets(earlier)),
     "contract" in subject
-      ? "Review this change against the contract, and call submit_review."
+      ? `Review this change against the contract${further && " and the further criteria"}, and call submit_review.`
       : "This is the review of the whole. Review the combined change against the brief, and call submit_review.",
+    further &&
+      `In \`criteria\`, judge numbers 1 to ${criteria.length}${"contract" in subject ? "" : " of the further criteria"}.`,
+    whole &&
+      "Also give `summary`, two to four sentences on what the whole branch now changes and why, and `files`, a line on each file of the whole branch. They open the pull request, so describe the code as it is, not its history.",
   );
 }
 
-export function reviewerTask(input: ReviewerInput): AgentTask<Review> {
+export function reviewerTask(input: ReviewerInput): AgentTask<CodeReview> {
+  const check = ({ criteria }: Review): string[] => supersedingProblems(input.subject, input.criteria, criteria);
   return {
     role: "reviewer",
     material: subjectSections(input.subject),
@@ -77,6 +104,6 @@ export function reviewerTask(input: ReviewerInput): AgentTask<Review> {
     workingTools: [...READ_ONLY_TOOLS, "bash"],
     extraTools: [gateResultsTool(input.gateResults)],
     usesSkills: true,
-    endings: [submitReview],
+    endings: [{ ...submitReview, schema: codeReviewSchema, check }],
   };
 }

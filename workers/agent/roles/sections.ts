@@ -47,7 +47,7 @@ export function contractSection({ key, title, kind, objective, criteria, claims,
   const text = paragraphs(
     `${title} (${kind})`,
     objective,
-    `Criteria:\n${criteria.map((criterion, index) => `${index + 1}. ${criterion}`).join("\n")}`,
+    criteria.length > 0 && `Criteria:\n${criteria.map((criterion, index) => `${index + 1}. ${criterion}`).join("\n")}`,
     claims.length > 0 && `Claims:\n${bullets(claims)}`,
     retires.length > 0 && `Existing tests that it may remove or break:\n${bullets(retires)}`,
   );
@@ -106,7 +106,7 @@ export function subjectSections(subject: Subject): string[] {
   ];
 }
 
-export function diffSection({ text, cut }: Diff): string {
+export function diffSection({ text, cut }: Diff, tag = "diff"): string {
   const note = "The diff was too long to show whole. Read the rest of the changed files in the workspace.";
-  return paragraphs(section("diff", text), countMarks(text) > 0 && MARKS_NOTE, cut && note);
+  return paragraphs(section(tag, text), countMarks(text) > 0 && MARKS_NOTE, cut && note);
 }

@@ -3,23 +3,25 @@ import { type Contract, WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentTask } from "../task";
 import { proseSchema } from "../tools/tool";
-import { contractSection, settingsSection } from "./sections";
+import { type Commission, settingsSection, subjectSections } from "./sections";
 
 const testsSchema = z.object({
   summary: proseSchema.describe("Which test covers which criterion, and what none covers"),
 });
 
-export function testerTask({
-  contract,
-  settings,
-}: {
+interface TesterInput extends Commission {
   contract: Contract;
   settings: RepoSettings;
-}): AgentTask<{ summary: string }> {
+}
+
+export function testerTask({ settings, ...subject }: TesterInput): AgentTask<{ summary: string }> {
   return {
     role: "tester",
-    material: [settingsSection(settings), contractSection(contract)],
-    request: "Write acceptance tests for the contract, in new files, and call submit_tests.",
+    material: [settingsSection(settings), ...subjectSections(subject)],
+    request:
+      subject.amendments.length > 0
+        ? "Write acceptance tests for the contract as amended, in new files, or bring those that you wrote in line with it. Then call submit_tests."
+        : "Write acceptance tests for the contract, in new files, and call submit_tests.",
     workingTools: WORKING_TOOLS,
     usesSkills: true,
     endings: [{ name: "submit_tests", description: "Hand in the test files that you added.", schema: testsSchema }],

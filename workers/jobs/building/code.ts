@@ -1,9 +1,11 @@
-import { messagesTo } from "@/server/core/run/amendments/lookup";
+import { messagesTo, openRequests } from "@/server/core/run/amendments/lookup";
+import { isUnconfined } from "@/server/core/run/amendments/place-work";
 import { askQuestion } from "@/server/core/run/amendments/questions";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { passOnUnread } from "@/server/core/run/issues/acts";
-import { describeConflicts } from "@/server/core/run/issues/describe-failures";
+import { describeConflicts, describeFinding } from "@/server/core/run/issues/describe-failures";
 import { grantFile } from "@/server/core/run/issues/grant-file";
+import { defectsUnder, takeInFixes } from "@/server/core/run/issues/pass-on-fixes";
 import type { Block, Prepared } from "@/server/core/run/issues/state";
 import { claimsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
@@ -11,6 +13,7 @@ import { threadOf } from "@/server/core/run/task";
 import { readThread } from "@/server/runs/read-thread";
 import { answeredTurns, promptIndex } from "@/workers/agent/conversation";
 import { type CoderEnding, type CoderInput, coderTask } from "@/workers/agent/roles/coder";
+import { section } from "@/workers/agent/roles/sections";
 import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
 import { articlesFor } from "@/workers/jobs/roles/background";
 import { runRole } from "@/workers/jobs/roles/run-role";
@@ -27,12 +30,21 @@ import { prepareFindings } from "./prepare-findings";
 async function coderInput(context: JobContext, key: string, { conflicts }: Prepared): Promise<CoderInput> {
   const { job, settings } = context;
   const issue = issueAt(job.run, key);
+  const { feedback, fixesTaken } = lastAttempt(issue);
   return {
+    brief: job.run.brief,
+    amendments: job.run.amendments,
     contract: { ...issue.contract, claims: claimsOf(issue) },
-    feedback: [...lastAttempt(issue).feedback, ...(conflicts.length > 0 ? [describeConflicts(conflicts)] : [])],
+    requests: openRequests(job.run, key).map(({ id }) => id),
+    isUnconfined: isUnconfined(job.run, issue),
+    fixesTaken: fixesTaken?.at(-1),
+    feedback: [...(fixesTaken ? [] : feedback), ...(conflicts.length > 0 ? [describeConflicts(conflicts)] : [])],
     dependencies: issue.contract.dependsOn.map((name) => {
-      const { contract, candidate } = issueAt(job.run, name);
-      return { key: name, title: contract.title, summary: candidate?.summary ?? "", output: candidate?.output };
+      const { contract, candidate, attempts } = issueAt(job.run, name);
+      // A fix's summary speaks only of the fix.
+      const summaries = attempts.slice(0, candidate?.attempt).flatMap(({ submission }) => submission?.summary ?? []);
+      const summary = [...new Set(summaries)].join("\n\nThen, in a later attempt:\n");
+      return { key: name, title: contract.title, summary, output: candidate?.output };
     }),
     settings,
     gateOutput: job.run.signed?.baseline.written,
@@ -47,6 +59,17 @@ async function coderInput(context: JobContext, key: string, { conflicts }: Prepa
       return answer;
     },
   };
+}
+
+function noticesTo(run: Run, key: string): { id: string; text: string }[] {
+  return defectsUnder(run, issueAt(run, key)).map((finding) => ({
+    id: `finding:${finding.id}`,
+    text: [
+      `A notice from the factory: the work of ${finding.issue}, which you build on, has a confirmed defect.`,
+      section("finding", describeFinding(finding)),
+      "Its own coder is mending it, and your workspace gets the fix when there is one. Don't mend it or work around it. If you finish first, submit: where your gates are red only for that reason, your work is carried over to the fix.",
+    ].join("\n\n"),
+  }));
 }
 
 /** How many of the messages to the coder it has read, up to the first that it has not. */
@@ -87,7 +110,10 @@ export async function code(job: Job<"code">): Promise<void> {
     workspace: { claims: input.contract.claims, regenerated: run.signed?.baseline.regenerated },
     model: { stronger: attempt.stronger },
     checkpoint,
-    messages: () => peoplesMessages(job.latest(), key),
+    messages: () => [...peoplesMessages(job.latest(), key), ...noticesTo(job.latest(), key)],
+    async betweenSteps() {
+      if (takeInFixes(job.latest(), key).length > 0) await job.record((now) => takeInFixes(now, key));
+    },
   };
   const mend: CoderEnding = { kind: "submitted", summary: `Mended by a person on ${attempt.mendedOn}.` };
   const result = attempt.mendedOn
@@ -113,7 +139,7 @@ export async function code(job: Job<"code">): Promise<void> {
   if (result.ending.kind === "gave-up")
     return stop({ limit: "gave-up", reason: `The coder gave up: ${result.ending.reason}` });
 
-  const { summary, output } = result.ending;
+  const { kind: _, ...said } = result.ending;
   const { commit, faults } = await screenWork(context, key, left, result.workspace);
   const { files, defects } = await checkContract(context, key, commit);
   const findings = await prepareFindings(
@@ -123,7 +149,7 @@ export async function code(job: Job<"code">): Promise<void> {
   );
   await recordAt(commit, (now) => [
     ...result.results,
-    event("attempt.submitted", { issue: key, commit, files, summary, output }),
+    event("attempt.submitted", { issue: key, commit, files, ...said }),
     ...findings(now),
     ...passOnUnread(now, key, { read, gaveUp: false }),
   ]);

@@ -1,9 +1,10 @@
+import type { FileChange } from "@/server/core/changes/file-change";
 import { issueAt, issuesInOrder } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import type { Diff, Subject } from "@/workers/agent/roles/sections";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 
-const MAX_DIFF_BYTES = 200_000;
+export const MAX_DIFF_BYTES = 200_000;
 
 function subjectOf(run: Run, issue: string | null): Subject {
   const { brief, amendments } = run;
@@ -19,4 +20,16 @@ export async function judgeInput(
 ): Promise<{ subject: Subject; diff: Diff }> {
   const diff = await context.repository.diff(base, commit, { maxBytes: MAX_DIFF_BYTES });
   return { subject: subjectOf(context.job.run, issue), diff };
+}
+
+/** The files whose change a diff does not show: binary ones, and those after the place where it was cut. */
+export function leftOutOf({ text, cut }: Diff, changes: readonly FileChange[]): string[] {
+  const isNamed = (path: string): boolean => [` a/${path} b/`, ` b/${path}\n`].some((header) => text.includes(header));
+  return changes
+    .filter(({ path, added, removed }) => (cut && !isNamed(path)) || (added + removed === 0 && isBinaryIn(text, path)))
+    .map(({ path }) => path);
+}
+
+function isBinaryIn(diff: string, path: string): boolean {
+  return diff.includes(` and b/${path} differ\n`);
 }

@@ -1,106 +1,154 @@
-import type { Validation } from "@/server/core/gates/validation";
 import { event, type RunEvent } from "@/server/core/run/events";
-import { defectsOf, type Review } from "@/server/core/run/findings/defect";
-import { findingsAtLastReview } from "@/server/core/run/findings/follow-code";
+import { hasCodeChanged } from "@/server/core/run/findings/anchors";
+import { type CodeReview, defectsOf, pathOf } from "@/server/core/run/findings/defect";
+import {
+  findingsForAttempt,
+  isStanding,
+  lastReviewFinished,
+  settledByReview,
+} from "@/server/core/run/findings/settle-findings";
 import type { Finding } from "@/server/core/run/findings/state";
-import { findingsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import { criteriaForAttempt, criteriaForWhole, filesOf, verdictsOn } from "@/server/core/run/reviews/criteria";
+import type { Criterion, ReviewRecord } from "@/server/core/run/reviews/state";
+import { isReviewedAsWhole } from "@/server/core/run/reviews/whole";
 import type { Run } from "@/server/core/run/state";
-import { pool } from "@/server/platform/db/pool";
-import { readBlob } from "@/server/platform/log/blobs";
-import { reviewerTask } from "@/workers/agent/roles/reviewer";
-import { openJobContext } from "@/workers/jobs/context/job-context";
+import { type ReviewerInput, reviewerTask } from "@/workers/agent/roles/reviewer";
+import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
 import { extraReviewers } from "@/workers/jobs/roles/choose-agent";
 import { type RoleOptions, runToVerdict } from "@/workers/jobs/roles/run-role";
 import type { Job } from "@/workers/runtime/leased-job";
-import { judgeInput } from "./judge-input";
-import { prepareFindings } from "./prepare-findings";
-
-const LOG_TAIL = 4_000;
-
-async function readGateResults(
-  runId: string,
-  commit: string,
-): Promise<{ text: string; screenshots: { name: string; png: Buffer }[] }> {
-  const { rows } = await pool().query<{ state: Validation }>(
-    `SELECT state FROM "Validation" WHERE "runId" = $1 AND state->>'commit' = $2 ORDER BY number`,
-    [runId, commit],
-  );
-  const latest = [...new Map(rows.map(({ state }) => [`${state.purpose} ${state.gate}`, state])).values()];
-  const texts = latest.map(async ({ gate, purpose, status, summary, failure, log }) => {
-    const output = failure ?? (log && purpose === "gate" ? (await readBlob(log))?.toString().slice(-LOG_TAIL) : "");
-    return `${gate} (${purpose}): ${status}. ${summary}\n${output ?? ""}`;
-  });
-  const shots = latest
-    .flatMap(({ screenshots }) => screenshots)
-    .map(async ({ name, blob }) => ({ name, png: must(await readBlob(blob), "screenshot") }));
-  return { text: (await Promise.all(texts)).join("\n\n"), screenshots: await Promise.all(shots) };
-}
+import { targetOf } from "./find-target";
+import { judgeInput, leftOutOf, MAX_DIFF_BYTES } from "./judge-input";
+import { prepareFindings, readNamedFiles } from "./prepare-findings";
+import { readGateResults } from "./read-gate-results";
 
 interface Reviewed {
   /** Null for the review of the whole. */
   issue: string | null;
   base: string;
   commit: string;
+  /** The latest commit of the default branch that `commit` holds. */
+  target: string;
   files: string[];
+  criteria: Criterion[];
+  isWhole: boolean;
   earlier: Finding[];
   gatesDone(run: Run): boolean;
-  finished(review: Review, run: Run): RunEvent;
+  finished(review: ReviewRecord, run: Run): RunEvent;
 }
 
-async function judge(job: Job, change: Reviewed): Promise<void> {
-  const { issue, commit } = change;
-  const criteria = issue ? issueAt(job.run, issue).contract.criteria : [];
-  const context = await openJobContext(job, [change.base, commit]);
+/** What the reviewer is shown, and the record of it that the evidence rests on. */
+async function readChange(
+  context: JobContext,
+  change: Reviewed,
+): Promise<{
+  shown: Pick<ReviewerInput, "subject" | "diff" | "whole">;
+  seen: Pick<ReviewRecord, "files" | "unseen"> & { unseenOfWhole: string[] };
+}> {
+  const { repository, job } = context;
+  const { base, commit, target, isWhole, criteria } = change;
+  const [{ subject, diff }, branch, own] = await Promise.all([
+    judgeInput(context, change),
+    repository.changes(target, commit),
+    base === target ? undefined : repository.changes(base, commit),
+  ]);
+  const maxBytes = Math.max(MAX_DIFF_BYTES - Buffer.byteLength(diff.text), 1);
+  const branchDiff = isWhole && own ? await repository.diff(target, commit, { maxBytes }) : undefined;
+  const judged = new Set([...change.files, ...criteria.flatMap(({ issue }) => filesOf(issueAt(job.run, issue)))]);
+  const files = branch.filter(({ path }) => isWhole || judged.has(path)).map(({ path, blob }) => ({ path, blob }));
+  return {
+    shown: { subject, diff, whole: isWhole ? { diff: branchDiff } : undefined },
+    seen: { files, unseen: leftOutOf(diff, own ?? branch), unseenOfWhole: leftOutOf(branchDiff ?? diff, branch) },
+  };
+}
+
+async function judge(context: JobContext, change: Reviewed): Promise<void> {
+  const { job } = context;
+  const { issue, commit, criteria, earlier } = change;
+  const [{ shown, seen }, earlierTexts] = await Promise.all([
+    readChange(context, change),
+    readNamedFiles(context, commit, earlier),
+  ]);
   const input = {
-    ...(await judgeInput(context, change)),
-    earlierFindings: change.earlier,
+    ...shown,
+    criteria,
+    earlierFindings: earlier.map((finding) => ({
+      ...finding,
+      isChanged: isStanding(finding) && hasCodeChanged(finding, earlierTexts.get(finding.file ?? "")),
+    })),
     async gateResults() {
       await job.until((run) => change.gatesDone(run) || undefined);
       return readGateResults(job.run.id, commit);
     },
   };
-  const ask = (part?: RoleOptions["part"]): Promise<Review | null> =>
+  const ask = (part?: RoleOptions["part"]): Promise<CodeReview | null> =>
     runToVerdict(context, { commit, part, workspace: { access: "read-only" } }, reviewerTask(input));
   const review = await ask();
   if (!review) return;
-  const defects = defectsOf(review, criteria);
+  const wordings = criteria.map(({ text }) => text);
+  const defects = defectsOf(review, wordings);
   // They run in turn, as one that must wait gives up the job's lease, and with it any reply that another is paying for.
   for (const agent of await extraReviewers(context, change.files)) {
     const extra = await ask({ agent, thread: `${job.key}:${agent.name}` });
     if (!extra) return;
-    defects.push(...defectsOf(extra, criteria));
+    defects.push(...defectsOf(extra, wordings));
   }
   const source = issue ? "review" : "last-review";
   const findings = await prepareFindings(context, { source, raisedOn: issue, commit }, defects);
-  await job.record((run) => [change.finished(review, run), ...findings(run)]);
+  const { unseenOfWhole, ...ofChange } = seen;
+  const notes = (review.files ?? []).map(({ file, change: text }) => ({ path: pathOf(file), text }));
+  const whole = change.isWhole ? { summary: review.summary || null, notes, unseen: unseenOfWhole } : undefined;
+  await job.record((run) => {
+    const raised = findings(run);
+    const settled = settledByReview({
+      earlier,
+      mended: review.mended ?? [],
+      reported: defects,
+      raised: raised.flatMap(({ type, data }) => (type === "finding.raised" ? data.finding : [])),
+      texts: earlierTexts,
+    });
+    const verdicts = verdictsOn(criteria, review.criteria);
+    return [change.finished({ verdicts, ...ofChange, whole, settled }, run), ...raised];
+  });
 }
 
 /** The held-out review of one attempt, beside its gates. */
-export function review(job: Job<"review">): Promise<void> {
+export async function review(job: Job<"review">): Promise<void> {
+  const { run } = job;
   const key = job.task.issue;
-  const issue = issueAt(job.run, key);
-  const { base, commit, files } = must(lastAttempt(issue).submission, "submission");
-  return judge(job, {
+  const issue = issueAt(run, key);
+  const submission = must(lastAttempt(issue).submission, "submission");
+  const { base, commit, files } = submission;
+  const context = await openJobContext(job, [base, commit]);
+  return judge(context, {
     issue: key,
     base,
     commit,
     files,
-    earlier: findingsOf(job.run, issue),
-    gatesDone: (run) => lastAttempt(issueAt(run, key)).checks !== null,
-    finished: ({ criteria }) => event("attempt.reviewed", { issue: key, criteria }),
+    target: await targetOf(context, issue, submission),
+    criteria: criteriaForAttempt(run, issue),
+    isWhole: isReviewedAsWhole(run, issue),
+    earlier: findingsForAttempt(run, issue),
+    gatesDone: (now) => lastAttempt(issueAt(now, key)).checks !== null,
+    finished: (record) => event("attempt.reviewed", { issue: key, review: record }),
   });
 }
 
 /** The review of the whole integration diff against the brief, for what falls between issues. */
-export function lastReview(job: Job<"last-review">): Promise<void> {
-  const { base, commit } = must(job.run.lastReview, "last review");
-  return judge(job, {
+export async function lastReview(job: Job<"last-review">): Promise<void> {
+  const { run } = job;
+  const { base, commit } = must(run.lastReview, "last review");
+  return judge(await openJobContext(job, [base, commit]), {
     issue: null,
     base,
     commit,
+    target: base,
     files: [],
-    earlier: Object.values(job.run.findings).filter(({ status, rule }) => !rule && status !== "superseded"),
+    criteria: criteriaForWhole(run),
+    isWhole: true,
+    earlier: Object.values(run.findings).filter(({ status, rule }) => !rule && status !== "superseded"),
     gatesDone: ({ train }) => train?.composed?.commit !== commit || train.result !== null,
-    finished: (_, run) => event("last-review.finished", { findings: findingsAtLastReview(run) }),
+    finished: (record, now) => lastReviewFinished(now, record),
   });
 }

@@ -1,3 +1,4 @@
+import { countForTester } from "@/server/core/run/amendments/lookup";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import { testerTask } from "@/workers/agent/roles/tester";
@@ -27,9 +28,11 @@ export async function writeTests(job: Job<"write-tests">): Promise<void> {
   }
 
   const options = { commit, attempt: lastAttempt(issue).number, checkpoint };
-  if (!(await runToVerdict(context, options, testerTask({ contract: issue.contract, settings })))) return;
+  const { brief, amendments } = job.run;
+  const task = testerTask({ brief, amendments, contract: issue.contract, settings });
+  if (!(await runToVerdict(context, options, task))) return;
   const paths = (await repository.changes(base, commit))
     .filter(({ status }) => status === "added")
     .map(({ path }) => path);
-  await job.record([event("issue.tests-written", { issue: key, commit, paths })]);
+  await job.record([event("issue.tests-written", { issue: key, commit, paths, heard: countForTester(job.run, key) })]);
 }

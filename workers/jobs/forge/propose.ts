@@ -40,7 +40,7 @@ export async function propose(job: Job<"propose">): Promise<void> {
       await forge.pulls.setStatus({
         commit: head,
         state: obstacle ? "pending" : "success",
-        description: obstacle ?? "Every gate passed on this commit, and the review left nothing open.",
+        description: obstacle ?? "Every gate passed on this commit, and no finding stands in the way.",
         url: runUrl(run.id),
       });
     }

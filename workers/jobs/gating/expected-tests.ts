@@ -40,34 +40,55 @@ export async function gateUnrecorded(
   return checkTree({ ...excuses, host: quiet, commit, changes, expected: {} });
 }
 
+/** The tests that pass on a commit of the default branch. */
+export async function passingOn(context: JobContext, host: GateHost, commit: string): Promise<TestNames> {
+  const { signed, rewrites } = context.job.run;
+  const since = context.survey.base;
+  if (commit === since && !rewrites) return readPassing(context, must(signed, "signed plan").baseline.tests);
+  await context.repository.restore(commit);
+  const results = await gateUnrecorded({ ...(await excusesFor(context, [])), host }, { commit, since });
+  return Object.fromEntries(results.map(({ gate, tests }) => [gate, namesWith(tests, "passed")]));
+}
+
+interface JudgedTree {
+  base: string;
+  commit: string;
+  issues: Pick<IssueCommit, "key">[];
+  /** The tests of the integration head. */
+  head: TestBlobs;
+  /** The commit of the default branch that it merges in. */
+  upstream?: string | null;
+  /** For a tree with a rework in it, the commit of the default branch that it holds. */
+  target?: string;
+}
+
 /**
- * The tests that must still pass on top of an integration head. The default branch may remove tests of its own, so
- * a merge of it answers for those that pass there, and those that the run added.
+ * The tests that must still pass on top of an integration head. A rework may change those that the run added. The
+ * default branch may remove its own, so a merge of it answers for those that pass there, and those that the run added.
  */
 async function expectedOn(
   context: JobContext,
   host: GateHost,
-  { head, upstream }: { head: TestBlobs; upstream?: string | null },
+  { head, upstream, target }: JudgedTree,
 ): Promise<TestNames> {
   const passing = await readPassing(context, head);
-  if (!upstream) return passing;
-  const { signed, integration, workToCarry, rewrites } = context.job.run;
-  const since = context.survey.base;
-  const excuses = await excusesFor(context, []);
-  async function passingOn(commit: string): Promise<TestNames> {
-    const results = await gateUnrecorded({ ...excuses, host }, { commit, since });
-    return Object.fromEntries(results.map(({ gate, tests }) => [gate, namesWith(tests, "passed")]));
+  const { signed, integration, workToCarry } = context.job.run;
+  if (!upstream) {
+    if (!target) return passing;
+    const theirs = await passingOn(context, host, target);
+    const { alreadyRed } = must(signed, "signed plan").baseline;
+    return Object.fromEntries(
+      Object.entries(passing).map(([gate, names]) => {
+        const added = without(names, [...(theirs[gate] ?? []), ...(alreadyRed[gate] ?? [])]);
+        return [gate, without(names, added)];
+      }),
+    );
   }
   // Tests that an earlier merge brought in are not the run's, and their owners may take them out again.
-  const { base } = workToCarry ?? must(integration, "integration branch");
-  await context.repository.restore(base);
-  const onBase =
-    base === since && !rewrites
-      ? await readPassing(context, must(signed, "signed plan").baseline.tests)
-      : await passingOn(base);
+  const onBase = await passingOn(context, host, (workToCarry ?? must(integration, "integration branch")).base);
   return Object.fromEntries(
-    Object.entries(await passingOn(upstream)).map(([gate, theirs]) => {
-      const added = without(passing[gate] ?? [], onBase[gate] ?? []);
+    Object.entries(await passingOn(context, host, upstream)).map(([gate, theirs]) => {
+      const added = target ? [] : without(passing[gate] ?? [], onBase[gate] ?? []);
       return [gate, [...theirs, ...without(added, theirs)]];
     }),
   );
@@ -93,12 +114,8 @@ async function excusesFor(context: JobContext, issues: Pick<IssueCommit, "key">[
   };
 }
 
-/** What a commit on `base` is judged against. It holds `issues`, and `head` has the tests of the integration head. */
-export async function treeCheckFor(
-  context: JobContext,
-  host: GateHost,
-  tree: { base: string; commit: string; issues: Pick<IssueCommit, "key">[]; head: TestBlobs; upstream?: string | null },
-): Promise<TreeCheck> {
+/** What a commit on `base`, which holds `issues`, is judged against. */
+export async function treeCheckFor(context: JobContext, host: GateHost, tree: JudgedTree): Promise<TreeCheck> {
   const [changes, expected, excuses] = await Promise.all([
     context.repository.changes(tree.base, tree.commit),
     expectedOn(context, host, tree),

@@ -8,6 +8,9 @@ import { waitFor } from "@/server/platform/log/wait-for";
 import type { AttendedAgent } from "@/workers/agent/session";
 import type { AnyJob } from "@/workers/runtime/leased-job";
 
+type AttendantOptions = Pick<OpenWork, "promptId" | "role" | "thread" | "issue"> &
+  Pick<AttendedAgent, "record"> & { betweenSteps?: () => Promise<void> };
+
 function isAnswered({ parts }: ReplyTurn, turns: readonly Turn[]): boolean {
   return parts.some(
     (part) => part.type === "call" && turns.some((turn) => turn.kind === "result" && turn.callId === part.id),
@@ -15,10 +18,7 @@ function isAnswered({ parts }: ReplyTurn, turns: readonly Turn[]): boolean {
 }
 
 /** Holds the job's work open for a person's own agent, and passes on the calls that it sends. */
-export function openAttendant(
-  job: AnyJob,
-  { record, ...place }: Pick<OpenWork, "promptId" | "role" | "thread" | "issue"> & Pick<AttendedAgent, "record">,
-): AttendedAgent {
+export function openAttendant(job: AnyJob, { record, betweenSteps, ...place }: AttendantOptions): AttendedAgent {
   const { owner, key, token, signal } = job;
   const stream = attendedStream(owner.id);
   let after = 0;
@@ -28,8 +28,9 @@ export function openAttendant(
       const data = { ...place, key, token, tools };
       await changeAttendance(owner.id, (): AttendedEvent[] => [{ type: "attended.opened", data }]);
     },
-    nextReply: (turns) =>
-      waitFor({ stream, signal }, async () => {
+    async nextReply(turns) {
+      await betweenSteps?.();
+      return waitFor({ stream, signal }, async () => {
         for (;;) {
           const [sent] = await readEvents({ stream, after, thread: job.work.id, limit: 1 });
           if (!sent) return undefined;
@@ -41,6 +42,7 @@ export function openAttendant(
           await job.record([]);
           return reveal(turn, stream);
         }
-      }),
+      });
+    },
   };
 }

@@ -33,6 +33,8 @@ export interface AgentOptions extends Partial<Pick<AgentHost, "messages" | "onTe
   attempt?: number;
   /** Records tools' results together with the workspace as they left it. */
   checkpoint?: (workspace: Workspace, results: WorkEvent[]) => Promise<unknown>;
+  /** Runs before each reply, when all that the agent has done is stored. It may end the work. */
+  betweenSteps?: () => Promise<void>;
 }
 
 export type AgentResult<Ending> = ({ ending: Ending } | { noVerdict: string }) & {
@@ -101,7 +103,10 @@ export async function runAgent<Ending>(
       // Only the built-in loop is sure to come back here, or to end, straight away.
       if (!executor || harness || !QUICK_TOOLS.has(turn.tool)) await save();
     },
-    reserve: (call) => save().then(() => meter.reserve(call)),
+    reserve: (call) =>
+      save()
+        .then(options.betweenSteps)
+        .then(() => meter.reserve(call)),
     settle: ({ id }, usage, turn) => meter.settle(id, usage, turn ? [logged(turn)] : []),
     messages: options.messages ?? (() => []),
     onText: options.onText ?? ((text) => job.live(null, text)),
@@ -114,7 +119,14 @@ export async function runAgent<Ending>(
     harness,
     attendant: executor
       ? undefined
-      : openAttendant(job, { promptId, role, thread, issue, record: (reply) => job.record([logged(reply)]) }),
+      : openAttendant(job, {
+          promptId,
+          role,
+          thread,
+          issue,
+          record: (reply) => job.record([logged(reply)]),
+          betweenSteps: options.betweenSteps,
+        }),
     host,
     workspace,
     promptId,

@@ -10,7 +10,7 @@ import { backgroundFor } from "./background";
 import { chooseAgent } from "./choose-agent";
 import { type AgentOptions, type AgentResult, runAgent, verdictOrStuck } from "./run-agent";
 
-export interface RoleOptions extends Pick<AgentOptions, "attempt" | "checkpoint" | "messages"> {
+export interface RoleOptions extends Pick<AgentOptions, "attempt" | "checkpoint" | "messages" | "betweenSteps"> {
   commit: string;
   /** Without this, the agent may write, and has the dependencies. */
   workspace?: Partial<WorkspaceOptions>;

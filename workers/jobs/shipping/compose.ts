@@ -1,6 +1,8 @@
 import { neutralise } from "@/server/core/forge/neutralise";
+import { openRequests } from "@/server/core/run/amendments/lookup";
 import type { IssueCommit, Submission } from "@/server/core/run/issues/state";
-import { attemptOf, issueAt, must } from "@/server/core/run/lookup";
+import { attemptOf, hasMergedWork, issueAt, must } from "@/server/core/run/lookup";
+import { titleOf } from "@/server/core/run/plan/brief";
 import type { Rewrite } from "@/server/core/run/shipping/state";
 import type { Run } from "@/server/core/run/state";
 import { redactorOf, redactText } from "@/server/platform/log/redact";
@@ -21,8 +23,11 @@ function subjectOf(title: string): string {
 export function changeOf(run: Run, issueCommit: IssueCommit): Change {
   const { key } = issueCommit;
   const { base, onto, commit } = submissionOf(run, issueCommit);
-  const { upstream, contract } = issueAt(run, key);
-  const message = `${subjectOf(contract.title)}\n\nMillwright-Run: ${run.id}\nMillwright-Issue: ${key}\n`;
+  const issue = issueAt(run, key);
+  const { upstream, contract } = issue;
+  const [request] = openRequests(run, key);
+  const title = request && hasMergedWork(issue) ? titleOf(request.text) : contract.title;
+  const message = `${subjectOf(title)}\n\nMillwright-Run: ${run.id}\nMillwright-Issue: ${key}\n`;
   if (!upstream) return { key, base, commit, message };
   return { key, base: onto, commit, message, mergeParent: run.workToCarry ? undefined : upstream };
 }

@@ -1,5 +1,6 @@
 import { namesWith } from "@/server/core/gates/reports/test-names";
 import type { TestNames } from "@/server/core/gates/validation";
+import { holdsRework } from "@/server/core/run/amendments/lookup";
 import { event } from "@/server/core/run/events";
 import type { IssueCommit } from "@/server/core/run/issues/state";
 import { attemptOf, issueAt, must } from "@/server/core/run/lookup";
@@ -8,7 +9,8 @@ import { trainConflicted } from "@/server/core/run/train/merge-train";
 import type { Train } from "@/server/core/run/train/state";
 import { allOf } from "@/workers/gates/all-of";
 import { checkSettings } from "@/workers/gates/check-settings";
-import { checkTree } from "@/workers/gates/check-tree";
+import { checkGate, checkTree } from "@/workers/gates/check-tree";
+import { readCommands } from "@/workers/gates/run-gate";
 import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { readPassing, redOf, treeCheckFor, without } from "@/workers/jobs/gating/expected-tests";
@@ -16,6 +18,7 @@ import { openGateHost } from "@/workers/jobs/gating/gate-host";
 import type { Job } from "@/workers/runtime/leased-job";
 import { changeOf, compose, joinUpstream, submissionOf } from "./compose";
 import { lookBeforeActing } from "./look-upstream";
+import { proveBranch } from "./prove-branch";
 
 async function composeTrain(context: JobContext, { onto, members, upstream }: Train): Promise<string | null> {
   const { job } = context;
@@ -64,15 +67,33 @@ export async function train(job: Job<"train">): Promise<void> {
 
   const { base, tests: head } = must(run.integration, "integration branch");
   const host = openGateHost(context);
-  const tree = await treeCheckFor(context, host, { base: onto, commit, issues: members, head, upstream: upstreams[0] });
-  const onHead = tree.expected;
-  let [results, settings] = await allOf([
-    checkTree({ ...tree, fresh: running.freshGates }),
-    checkSettings({ ...tree, expected: {} }, [base, ...upstreams]),
+  const target = upstreams[0] ?? base;
+  const isReworked = holdsRework(run, members);
+  const [tree, commands] = await Promise.all([
+    treeCheckFor(context, host, {
+      base: onto,
+      commit,
+      issues: members,
+      head,
+      upstream: upstreams[0],
+      target: isReworked ? target : undefined,
+    }),
+    readCommands(host, commit),
   ]);
+  const onHead = tree.expected;
+  const gates = commands.map((command) => ({
+    command,
+    onCommit: checkGate({ ...tree, fresh: running.freshGates }, command),
+  }));
+  const [ran, settings, branch] = await allOf([
+    allOf(gates.map(({ onCommit }) => onCommit)),
+    checkSettings({ ...tree, expected: {} }, [base, ...upstreams]),
+    proveBranch(context, { train: running, tree, gates, target }),
+  ]);
+  let results = ran.map(({ result }) => result);
 
   // One member may have removed a test that another brought, which shows only once their own gates have reported.
-  if (redOf(results).length === 0 && members.length > 1) {
+  if (redOf(results).length === 0 && members.length > 1 && !isReworked) {
     const judged = await job.until((now) =>
       members.every((member) => attemptOf(now, member)?.checks) ? now : undefined,
     );
@@ -89,5 +110,5 @@ export async function train(job: Job<"train">): Promise<void> {
     );
     if (isShort) results = await checkTree({ ...tree, expected });
   }
-  await job.record([event("train.tested", { red: redOf([...results, ...settings]), tests: host.tests })]);
+  await job.record([event("train.tested", { red: redOf([...results, ...settings]), tests: host.tests, branch })]);
 }

@@ -1,4 +1,6 @@
-import type { Attempt, Issue } from "../issues/state";
+import type { Attempt, Issue, IssueCommit } from "../issues/state";
+import { attemptOf, issueAt } from "../lookup";
+import type { Run } from "../state";
 import type { Amendment, AmendmentsState } from "./state";
 
 type Amended = Pick<AmendmentsState, "amendments">;
@@ -33,4 +35,16 @@ export function isRework({ amendments }: Amended, issue: Issue, { number }: Pick
     issue.attempts.slice(0, number - 1).some(({ merged }) => merged) ||
     amendments.some((each) => each.issue === issue.contract.key && !each.dropped)
   );
+}
+
+/** How many amendments bear on an issue's held-out tests: those to its coder, and every request for changes. */
+export function countForTester({ amendments }: Amended, issue: string): number {
+  return amendments.filter((each) => each.issue === issue || each.kind === "request").length;
+}
+
+export function holdsRework(run: Amended & Pick<Run, "issues">, commits: readonly IssueCommit[]): boolean {
+  return commits.some((each) => {
+    const attempt = attemptOf(run, each);
+    return attempt !== undefined && isRework(run, issueAt(run, each.key), attempt);
+  });
 }

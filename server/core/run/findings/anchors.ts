@@ -22,6 +22,11 @@ function placeOf({ anchor, line }: Finding, text: string | undefined): number | 
   return lines.findIndex((_, index) => around(lines, index) === anchor) + 1 || null;
 }
 
+/** `text` is that of the finding's file now, or undefined if it is gone. */
+export function hasCodeChanged(finding: Finding, text: string | undefined): boolean {
+  return placeOf(finding, text) === null;
+}
+
 /** The line on which a finding's code stands after a file's patch. Null where the patch does not show that code. */
 export function lineInPatch({ anchor, line }: Pick<Finding, "anchor" | "line">, patch: string): number | null {
   const places = patch.split(/^(?=@@ )/m).flatMap((hunk) => {

@@ -33,15 +33,31 @@ export const reviewSchema = z.object({
   criteria: z
     .array(
       z.object({
-        criterion: z.int().positive().describe("Its number in the contract, from 1"),
+        criterion: z.int().positive().describe("Its number, from 1"),
         met: z.boolean(),
         evidence: z.string().max(4_000).describe("The lines that meet it, or what is missing"),
-        test: z.string().max(1_000).nullish().describe("The name of the test that shows it"),
+        test: z.string().max(1_000).nullish().describe("The name of one test that shows it, as the runner prints it"),
+        supersededBy: z.string().nullish().describe("The id of an amendment that contradicts it, if one does"),
       }),
     )
     .default([]),
 });
 export type Review = z.infer<typeof reviewSchema>;
+
+export const codeReviewSchema = reviewSchema.extend({
+  mended: z
+    .array(z.string())
+    .max(500)
+    .nullish()
+    .describe("The ids of earlier findings that you have seen to be mended"),
+  summary: z.string().trim().max(2_000).nullish().describe("If asked: what the branch changes and why"),
+  files: z
+    .array(z.object({ file: z.string().max(1_000), change: z.string().trim().max(500) }))
+    .max(200)
+    .nullish()
+    .describe("If asked: a line on each file"),
+});
+export type CodeReview = z.infer<typeof codeReviewSchema>;
 
 export const verdictSchema = z.object({ confirmed: z.boolean(), evidence: z.string().trim().min(1).max(20_000) });
 export type Verdict = z.infer<typeof verdictSchema>;
@@ -50,17 +66,22 @@ export function isBlocking(severity: Severity): boolean {
   return severity === "S1" || severity === "S2";
 }
 
+/** A file as a reviewer names it, from the repository's root. */
+export function pathOf(file: string): string {
+  return file.replace(/^(\.\/|\/workspace\/)/, "");
+}
+
 /** A review's findings. A criterion that it calls unmet is an S2, whether or not it raised one. */
 export function defectsOf(review: Review, criteria: readonly string[]): ReportedDefect[] {
   const defects = review.findings.map(({ severity, summary, file, line, repeats }) => ({
     severity,
     summary,
-    file: file?.replace(/^(\.\/|\/workspace\/)/, "") || undefined,
+    file: pathOf(file ?? "") || undefined,
     line: line ?? undefined,
     repeats: repeats ?? undefined,
   }));
   if (defects.some(({ severity }) => isBlocking(severity))) return defects;
-  const unmet = review.criteria.filter(({ met }) => !met);
+  const unmet = review.criteria.filter(({ met, supersededBy }) => !met && !supersededBy);
   return [
     ...defects,
     ...unmet.map(({ criterion, evidence }) => ({

@@ -20,7 +20,8 @@ function link(run: Run, id: string, key: string | null): void {
 
 export function changeFindings(run: Run, changes: readonly FindingChange[]): void {
   for (const { id, status, issue } of changes) {
-    run.findings[id] = { ...findingAt(run, id), status, issue };
+    // A waiver ends with the defect that it was given for.
+    run.findings[id] = { ...findingAt(run, id), status, issue, ruling: null };
     link(run, id, issue);
   }
 }

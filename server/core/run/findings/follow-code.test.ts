@@ -47,7 +47,11 @@ test.each([
   ["one on its merged work goes to a person", [ready, found("a", { status: "sent-back" })], becomes("open", null)],
   ["one on its merged work is still verified", [ready, found("a", { status: "unverified" })], []],
   ["one from another issue goes to a person", [unmerged, found("b", { issue: "a" })], becomes("open", null)],
-  ["a waived one stays", [unmerged, found("a", { status: "waived" })], []],
+  [
+    "a waiver goes with its code",
+    [unmerged, found("a", { status: "waived" })],
+    [{ id: "F1", status: "superseded", issue: "a" }],
+  ],
 ])("when an issue is dropped, %s", (_, steps, changes) => {
   expect(decide(findingsAtDrop, steps)).toEqual(changes);
 });

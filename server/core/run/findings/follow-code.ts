@@ -36,11 +36,23 @@ export function findingsAtAcceptance(run: Run, issue: Issue): FindingChange[] {
   );
 }
 
+/** The findings on merged code whose fix the issue has had accepted, but has not merged. */
+export function fixedOnlyInUnmerged(run: Pick<Run, "findings">, issue: Issue): Finding[] {
+  const unmerged = issue.attempts.slice(issue.attempts.findLastIndex(({ merged }) => merged) + 1);
+  const ids = unmerged.flatMap(({ fixed = [] }) => fixed);
+  return findingsOf(run, issue).filter(
+    (finding) => finding.status === "fixed" && ids.includes(finding.id) && !isOnUnmergedWork(finding, issue),
+  );
+}
+
 /** Findings on the dropped work go with it. The others that the issue was to mend go to a person. */
 export function findingsAtDrop(run: Run, issue: Issue): FindingChange[] {
+  const unfixed = fixedOnlyInUnmerged(run, issue);
   return findingsOf(run, issue).flatMap((finding) => {
-    if (finding.issue !== issue.contract.key || !isUnsettled(finding)) return [];
-    if (isOnUnmergedWork(finding, issue) || (finding.raisedOn === null && !hasMergedWork(issue)))
+    const isOnDropped = isOnUnmergedWork(finding, issue);
+    if (finding.status === "waived" && isOnDropped) return change(finding, "superseded");
+    if (finding.issue !== issue.contract.key || !(isUnsettled(finding) || unfixed.includes(finding))) return [];
+    if (isOnDropped || (finding.raisedOn === null && !hasMergedWork(issue) && !issue.isUnplanned))
       return change(finding, "superseded");
     return finding.status === "unverified" ? [] : { id: finding.id, status: "open", issue: null };
   });

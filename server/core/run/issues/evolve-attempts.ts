@@ -1,9 +1,9 @@
-import type { Review } from "../findings/defect";
 import { changeFindings, type FindingChange } from "../findings/evolve";
 import { findingsOf, issueAt, lastAttempt, must, preparedAttempt } from "../lookup";
+import type { ReviewRecord } from "../reviews/state";
 import type { Reducers, Run } from "../state";
 import { nextGeneration } from "./evolve";
-import type { AttemptBase, Block, Checks, Failure, Issue } from "./state";
+import type { AttemptBase, Block, Checks, CodersWord, Failure, Issue } from "./state";
 
 export interface AttemptEventData {
   "attempt.started": {
@@ -16,13 +16,15 @@ export interface AttemptEventData {
   "attempt.prepared": { issue: string; base: string; start: string; conflicts: string[] };
   /** The attempt's base could not be put together, so it never began. */
   "attempt.withdrawn": { issue: string };
+  /** The coder goes on, from its checkpoint, on a base that has the fixes of these issues. */
+  "attempt.rebased": { issue: string; attemptBase: AttemptBase; fixed: string[] };
   "attempt.checkpointed": { issue: string; commit: string };
-  "attempt.submitted": { issue: string; commit: string; files: string[]; summary: string; output?: unknown };
+  "attempt.submitted": { issue: string; commit: string; files: string[] } & CodersWord;
   "attempt.given-up": { issue: string; commit: string; block: Block };
   "attempt.contract-passed": { issue: string };
   "attempt.carried": { issue: string; attemptBase: AttemptBase; base: string; commit: string };
   "attempt.checked": { issue: string; checks: Checks };
-  "attempt.reviewed": { issue: string; criteria: Review["criteria"] };
+  "attempt.reviewed": { issue: string; review: ReviewRecord };
   "attempt.failed": { issue: string; failure: Failure };
 }
 
@@ -68,6 +70,12 @@ export const attemptReducers: Reducers<AttemptEventData> = {
     issue.pending.unshift(...feedback);
     issue.mendedOn = mendedOn;
   },
+  "attempt.rebased": (run, { issue, attemptBase, fixed }) => {
+    const attempt = lastAttempt(issueAt(run, issue));
+    attempt.attemptBase = attemptBase;
+    attempt.prepared = attempt.checkpoint = null;
+    attempt.fixesTaken = [...(attempt.fixesTaken ?? []), fixed];
+  },
   "attempt.checkpointed": (run, { issue: key, commit }) => {
     const issue = issueAt(run, key);
     lastAttempt(issue).checkpoint = commit;
@@ -103,8 +111,8 @@ export const attemptReducers: Reducers<AttemptEventData> = {
   "attempt.checked": (run, { issue, checks }) => {
     lastAttempt(issueAt(run, issue)).checks = checks;
   },
-  "attempt.reviewed": (run, { issue, criteria }) => {
-    lastAttempt(issueAt(run, issue)).review = { criteria };
+  "attempt.reviewed": (run, { issue, review }, at) => {
+    lastAttempt(issueAt(run, issue)).review = { ...review, at };
   },
   "attempt.failed": (run, { issue: key, failure }, at) => {
     const issue = issueAt(run, key);

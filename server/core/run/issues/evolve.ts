@@ -1,6 +1,7 @@
 import type { Validation } from "@/server/core/gates/validation";
 import type { Actor, Remark } from "@/server/core/team/actor";
 import { noSpending } from "@/server/core/work/meter-state";
+import { taskKey } from "@/server/core/work/state";
 import { dropAmendments, recordAmendment } from "../amendments/evolve";
 import type { Amendment } from "../amendments/state";
 import { changeFindings, type FindingChange } from "../findings/evolve";
@@ -41,7 +42,8 @@ export interface IssueEventData {
   /** The issue's unmerged work was moved onto a rewritten default branch, for a person to check out. */
   "issue.work-carried": { issue: string; base: string; commit: string };
   "issue.tests-drafted": { issue: string; commit: string };
-  "issue.tests-written": { issue: string; commit: string; paths: string[] };
+  "issue.tests-written": { issue: string; commit: string; paths: string[]; heard: number };
+  "issue.tests-outdated": { issue: string };
   "notes.written": { issue: string; note: AdviserNote };
   "validation.recorded": { validation: Validation; issue: string | null; attempt: number | null; train: number | null };
   "gate.rerun": { issue: string | null; gates: string[]; by: Actor };
@@ -72,6 +74,13 @@ export function newIssue(contract: Contract): Issue {
     comments: [],
     spending: noSpending(),
   };
+}
+
+/** A retry gives the tester's conversation a new prompt. */
+export function askTesterAgain(run: Run, key: string): void {
+  const tester = taskKey({ kind: "write-tests", issue: key });
+  run.retries[tester] = (run.retries[tester] ?? 0) + 1;
+  issueAt(run, key).heldOut = null;
 }
 
 /** What the run would ship has changed: by this issue's work or, with null, in some other way. */
@@ -115,6 +124,7 @@ export const issueReducers: Reducers<IssueEventData> = {
     const issue = issueAt(run, key);
     issue.status = "accepted";
     lastAttempt(issue).endedAt = at;
+    lastAttempt(issue).fixed = findings.flatMap(({ id, status }) => (status === "fixed" ? id : []));
     changeFindings(run, findings);
   },
   "issue.conflicted": (run, { issue: key }) => {
@@ -157,6 +167,7 @@ export const issueReducers: Reducers<IssueEventData> = {
   "issue.tests-written": (run, { issue, ...heldOut }) => {
     issueAt(run, issue).heldOut = heldOut;
   },
+  "issue.tests-outdated": (run, { issue }) => askTesterAgain(run, issue),
   "notes.written": (run, { issue: key, note }) => {
     const issue = issueAt(run, key);
     issue.notes = [...(issue.notes ?? []).filter(({ role }) => role !== note.role), note];

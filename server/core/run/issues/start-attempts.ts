@@ -1,3 +1,4 @@
+import { countForTester } from "../amendments/lookup";
 import { event, type RunEvent } from "../events";
 import { blockingFindings } from "../findings/decide-findings";
 import { findingsAtStart } from "../findings/follow-code";
@@ -18,6 +19,15 @@ function feedbackFor(run: Run, issue: Issue): string[] {
   const findings = blockingFindings(run, issue).map(describeFinding);
   const more = [...new Set([...findings, ...issue.pending])].filter((text) => !failure.includes(text));
   return failure ? [failure, ...more] : more;
+}
+
+/** Held-out tests that were written before an amendment would hold the coder to what it has changed. */
+export function outdateHeldOutTests(run: Run): RunEvent[] {
+  return issuesInOrder(run).flatMap(({ contract: { key }, status, heldOut }) =>
+    status === "coding" && heldOut && heldOut.heard < countForTester(run, key)
+      ? event("issue.tests-outdated", { issue: key })
+      : [],
+  );
 }
 
 /** Blocks the waiting issues that have hit a limit. */

@@ -1,8 +1,9 @@
 import type { Proof, TestBlobs } from "@/server/core/gates/validation";
 import type { Remark } from "@/server/core/team/actor";
 import type { Spending } from "@/server/core/work/meter-state";
-import type { Review } from "../findings/defect";
+import type { FindingChange } from "../findings/evolve";
 import type { Contract } from "../plan/contract";
+import type { ReviewRecord } from "../reviews/state";
 
 /** Another issue's commit that some work contains. */
 export interface IssueCommit {
@@ -17,12 +18,18 @@ export interface AttemptBase {
   builtOn: IssueCommit[];
 }
 
-export interface Submission extends AttemptBase {
+/** What a coder says of its work. No reviewer sees it. */
+export interface CodersWord {
+  summary: string;
+  assumptions?: string[];
+  notChecked?: string[];
+  output?: unknown;
+}
+
+export interface Submission extends AttemptBase, CodersWord {
   base: string;
   commit: string;
   files: string[];
-  summary: string;
-  output?: unknown;
 }
 
 export interface Checks {
@@ -31,6 +38,10 @@ export interface Checks {
   inherited: boolean;
   tests: TestBlobs;
   proof: Proof;
+  /** The sentences of the proof's `notChecked` that a proof of the whole branch does not replace. */
+  gaps?: string[];
+  /** The findings of earlier checks that no longer stand once this code has merged. */
+  settled?: FindingChange[];
 }
 
 export interface Failure {
@@ -63,7 +74,11 @@ export interface Attempt {
   revision: number;
   freshGates: string[];
   checks: Checks | null;
-  review: { criteria: Review["criteria"] } | null;
+  review: (ReviewRecord & { at: number }) | null;
+  /** The findings that were closed when it was accepted. */
+  fixed?: string[];
+  /** For each time that the coder was moved onto fixes, the issues that they were of. */
+  fixesTaken?: string[][];
   failure: Failure | null;
   merged: boolean;
   tokens: number;
@@ -103,7 +118,8 @@ export interface Issue {
   paused: boolean;
   /** The tester's work so far. */
   heldOutDraft: string | null;
-  heldOut: { commit: string; paths: string[] } | null;
+  /** `heard` counts the amendments that bore on the tests when they were written. */
+  heldOut: { commit: string; paths: string[]; heard: number } | null;
   /** The commit of the default branch that the factory added this issue to merge in. Null once that has landed. */
   upstream: string | null;
   /** The issue has settled its merge of the default branch, so any further attempt is an ordinary one. */

@@ -50,6 +50,7 @@ export const shippingReducers: Reducers<ShippingEventData> = {
     run.branch = branch;
     run.upstream = run.train = run.manualMerge = null;
     run.suspects = [];
+    run.isProofDue = false;
     run.approvals = [];
     nextGeneration(run, null);
     if (run.forge.pull) run.forge.outdatedPull = run.forge.pull.number;

@@ -1,8 +1,8 @@
 import { holdsUpMerge } from "../findings/decide-findings";
 import { isFinished, issuesInOrder } from "../lookup";
 import { unsignedPlan } from "../plan/advance-plan";
+import { lacksLastReview } from "../reviews/whole";
 import type { Run } from "../state";
-import { lacksLastReview } from "../train/merge-train";
 
 /** Why the integration branch may not be approved, or null where it may. This is the whole rule. */
 export function whyNotMerge(run: Run): string | null {

@@ -11,7 +11,8 @@ export function stampOf(shown: unknown): string {
 /** Changes whenever the pull request's body or status should. */
 export function evidenceStamp(run: Run): string {
   const findings = Object.values(run.findings).map(({ status }) => status);
-  return stampOf([run.integration?.head, run.integration?.train, whyNotMerge(run), findings]);
+  const amendments = run.amendments.map(({ carriedOut, dropped }) => [carriedOut, dropped?.at]);
+  return stampOf([run.integration?.head, run.integration?.train, whyNotMerge(run), findings, ...amendments]);
 }
 
 /** The forge's reason for not yet merging a head that is approved. */

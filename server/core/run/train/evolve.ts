@@ -2,6 +2,7 @@ import { carryOutAmendments } from "../amendments/evolve";
 import { changeFindings, type FindingChange } from "../findings/evolve";
 import type { IssueCommit } from "../issues/state";
 import { hasMergedWork, issueAt, issuesInOrder, lastAttempt, must } from "../lookup";
+import type { ReviewRecord } from "../reviews/state";
 import type { Reducers } from "../state";
 import type { Train } from "./state";
 
@@ -10,9 +11,16 @@ export interface TrainEventData {
   "train.composed": { commit: string; relocked: boolean };
   "train.tested": NonNullable<Train["result"]>;
   "train.abandoned": { suspects: IssueCommit[] };
-  "train.landed": { commit: string; issues: string[]; keepsApprovals: boolean };
+  /** `isReviewed` says that its one member's reviewer read the whole, so that no other review is needed. */
+  "train.landed": {
+    commit: string;
+    issues: string[];
+    keepsApprovals: boolean;
+    isReviewed?: boolean;
+    findings?: FindingChange[];
+  };
   "last-review.started": { generation: number; base: string; commit: string };
-  "last-review.finished": { findings: FindingChange[] };
+  "last-review.finished": { findings: FindingChange[]; review?: ReviewRecord };
 }
 
 export const trainReducers: Reducers<TrainEventData> = {
@@ -20,6 +28,7 @@ export const trainReducers: Reducers<TrainEventData> = {
     run.train = { ...train, composed: null, result: null };
     run.trainCount = train.number;
     if (train.freshGates.length > 0) run.rerunGates = [];
+    if (train.members.length === 0 && train.finalFor !== null) run.isProofDue = false;
   },
   "train.composed": (run, composed) => {
     must(run.train, "train").composed = composed;
@@ -31,11 +40,15 @@ export const trainReducers: Reducers<TrainEventData> = {
     run.train = null;
     run.suspects = suspects;
   },
-  "train.landed": (run, { commit, issues, keepsApprovals }) => {
+  "train.landed": (run, { commit, issues, keepsApprovals, isReviewed, findings = [] }) => {
     const train = must(run.train, "train");
     const integration = must(run.integration, "integration branch");
     integration.head = commit;
-    integration.tests = { ...must(train.result, "result").tests };
+    const { tests, branch } = must(train.result, "result");
+    integration.tests = { ...tests };
+    integration.branch = branch;
+    run.isProofDue = branch?.proof === null;
+    changeFindings(run, findings);
     integration.base = train.upstream ?? integration.base;
     for (const key of issues) {
       const issue = issueAt(run, key);
@@ -50,6 +63,10 @@ export const trainReducers: Reducers<TrainEventData> = {
       issue.settledUpstream = true;
     }
     if (issuesInOrder(run).some(hasMergedWork)) integration.train = train.number;
+    if (isReviewed) {
+      run.lastReview = { ...run.lastReview, generation: run.generation, base: integration.base, commit, done: true };
+      run.changedSinceReview = [];
+    }
     delete run.workToCarry;
     run.approvals = keepsApprovals ? run.approvals.map((approval) => ({ ...approval, commit })) : [];
     if (run.upstream === train.upstream) run.upstream = null;
@@ -60,8 +77,11 @@ export const trainReducers: Reducers<TrainEventData> = {
   "last-review.started": (run, review) => {
     run.lastReview = { ...review, done: false };
   },
-  "last-review.finished": (run, { findings }) => {
-    must(run.lastReview, "last review").done = true;
+  "last-review.finished": (run, { findings, review }, at) => {
+    const lastReview = must(run.lastReview, "last review");
+    lastReview.done = true;
+    if (review) lastReview.review = { ...review, commit: lastReview.commit, at };
+    if (lastReview.generation === run.generation) run.changedSinceReview = [];
     changeFindings(run, findings);
   },
 };

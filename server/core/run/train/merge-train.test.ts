@@ -61,7 +61,13 @@ describe("a running train", () => {
 
   test("lands once it is green", () => {
     expect(next(running, tested())).toEqual([
-      event("train.landed", { commit: "train1", issues: ["a", "b"], keepsApprovals: false }),
+      event("train.landed", {
+        commit: "train1",
+        issues: ["a", "b"],
+        keepsApprovals: false,
+        isReviewed: false,
+        findings: [],
+      }),
     ]);
   });
 

@@ -1,11 +1,13 @@
 import { event, type RunEvent } from "../events";
 import { hasOpenS1, raiseFindings } from "../findings/decide-findings";
+import { findingsAtLanding } from "../findings/settle-findings";
 import { newFailure } from "../issues/bail-out";
 import { isCandidate, isHeld, predecessors, stoppedIssues } from "../issues/dependencies";
 import { describeRedGates } from "../issues/describe-failures";
 import { blameFor, conflicted } from "../issues/judge-issues";
 import type { Checks, Issue, IssueCommit } from "../issues/state";
 import { isFinished, issueAt, issuesInOrder, lastAttempt, must } from "../lookup";
+import { isReviewedAsWhole, needsLastReview } from "../reviews/whole";
 import { upstreamIssue } from "../shipping/upstream";
 import type { Run } from "../state";
 import type { Train } from "./state";
@@ -112,7 +114,9 @@ function advanceRunning(run: Run, train: Train, stopped: Set<string>): RunEvent[
   );
   if (hasOpenS1(run) || review?.done === false || verifying) return [];
   const issues = train.members.map(({ key }) => key);
-  return [event("train.landed", { commit, issues, keepsApprovals: approvalsOutliveLanding(train) })];
+  const keepsApprovals = approvalsOutliveLanding(train);
+  const [isReviewed, findings] = [isReviewedWithMember(run, train), findingsAtLanding(run, train)];
+  return [event("train.landed", { commit, issues, keepsApprovals, isReviewed, findings })];
 }
 
 /** One train at a time: it tests all that is waiting as one tree, lands on green and bisects on red. */
@@ -130,6 +134,8 @@ export function advanceTrain(run: Run): RunEvent[] {
   if (upstream && issues.every((issue) => !issue.upstream || isFinished(issue))) return start({ upstream });
   if (run.rerunGates.length > 0 && !run.workToCarry) return start({ freshGates: run.rerunGates });
   const { picked } = nextMembers(run, stopped);
+  // The last issue was dropped, so no train has proved the head as a whole.
+  if (run.isProofDue && issues.every(isFinished)) return start({ finalFor: run.generation });
   if (picked.length === 0) return [];
   const members = picked.map(({ contract, candidate }) => ({
     key: contract.key,
@@ -139,20 +145,19 @@ export function advanceTrain(run: Run): RunEvent[] {
   return start({ members, finalFor: isLast ? run.generation : null });
 }
 
-/** After a rewrite even a single issue is read again, since its review was of a change to other code. */
-function needsLastReview(run: Run): boolean {
-  const planned = issuesInOrder(run).filter(({ upstream, settledUpstream }) => !upstream && !settledUpstream);
-  return planned.length > 1 || run.rewrites !== undefined;
-}
-
-export function lacksLastReview(run: Run): boolean {
-  return needsLastReview(run) && !(run.lastReview?.done && run.lastReview.generation === run.generation);
+/** Whether the review of the train's one member is also that of the whole. */
+function isReviewedWithMember(run: Run, { members }: Train): boolean {
+  const [only, second] = members.map(({ key }) => issueAt(run, key));
+  if (!only || second || !needsLastReview(run) || !isReviewedAsWhole(run, only)) return false;
+  const { review } = lastAttempt(only);
+  return review === null || review.whole !== undefined;
 }
 
 /** The review of the whole starts as soon as there is a whole to read, beside the last train's gates. */
 export function startLastReview(run: Run): RunEvent[] {
   const { integration, train, generation } = run;
   if (!integration || run.lastReview?.generation === generation || !needsLastReview(run)) return [];
+  if (train && isReviewedWithMember(run, train)) return [];
   const landed = integration.train !== null && issuesInOrder(run).every(isFinished) ? integration.head : undefined;
   const commit = train?.finalFor === generation ? train.composed?.commit : landed;
   if (!commit) return [];

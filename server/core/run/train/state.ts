@@ -1,5 +1,14 @@
-import type { TestBlobs } from "@/server/core/gates/validation";
+import type { FileChange } from "@/server/core/changes/file-change";
+import type { Proof, TestBlobs } from "@/server/core/gates/validation";
 import type { Checks, IssueCommit } from "../issues/state";
+import type { ReviewRecord } from "../reviews/state";
+
+/** What a commit of the run's branch changes in the target branch. */
+export interface BranchFacts {
+  files: FileChange[];
+  /** Null while issues are still to come. */
+  proof: Proof | null;
+}
 
 export interface Train {
   number: number;
@@ -11,7 +20,7 @@ export interface Train {
   /** The run's generation, if no issue was still to be submitted when this train started. */
   finalFor: number | null;
   composed: { commit: string; relocked: boolean } | null;
-  result: { red: Checks["red"]; tests: TestBlobs } | null;
+  result: { red: Checks["red"]; tests: TestBlobs; branch?: BranchFacts } | null;
 }
 
 export interface Integration {
@@ -22,6 +31,8 @@ export interface Integration {
   /** The train that tested `head`; null while nothing has merged. */
   train: number | null;
   published: string | null;
+  /** Unset while nothing has merged, and for a head that 0.1.0 tested. */
+  branch?: BranchFacts;
 }
 
 export interface TrainState {
@@ -32,9 +43,25 @@ export interface TrainState {
   suspects: IssueCommit[];
   /** Gates that are to be run again on the integration head. */
   rerunGates: string[];
-  lastReview: { generation: number; base: string; commit: string; done: boolean } | null;
+  /** The head was tested while issues were still to come, and no train has set out since to prove it as a whole. */
+  isProofDue: boolean;
+  lastReview: {
+    generation: number;
+    base: string;
+    commit: string;
+    done: boolean;
+    review?: ReviewRecord & { commit: string; at: number };
+  } | null;
 }
 
 export function emptyTrainState(): TrainState {
-  return { integration: null, train: null, trainCount: 0, suspects: [], rerunGates: [], lastReview: null };
+  return {
+    integration: null,
+    train: null,
+    trainCount: 0,
+    suspects: [],
+    rerunGates: [],
+    isProofDue: false,
+    lastReview: null,
+  };
 }

@@ -1,4 +1,5 @@
 import { checkClaims } from "@/server/core/claims/claims";
+import { freePathMatcher } from "@/server/core/run/amendments/place-work";
 import type { Defect } from "@/server/core/run/findings/defect";
 import { claimsOf, findingsToMend, issueAt, preparedAttempt } from "@/server/core/run/lookup";
 import { redactorOf } from "@/server/platform/log/redact";
@@ -51,10 +52,11 @@ export async function checkContract(
       }
     : { base, changes };
   const { upstream } = issue;
+  const isFree = freePathMatcher(run, issue);
   const { secrets } = context.workspaceOptions(commit);
   const { secrets: hidden } = await redactorOf(context.job.stream);
   const defects = [
-    ...checkClaims({ changes, claims: claimsOf(issue), protectedPaths: settings.protected }),
+    ...checkClaims({ changes, claims: claimsOf(issue), protectedPaths: settings.protected, isFree }),
     ...(await scanChange({ repository, settings, commit, secrets, hidden, upstream, ...scanned })),
     ...(await findUndone(context, issue, commit)),
   ];

@@ -1,4 +1,4 @@
-import { Check, CircleHelp, X } from "lucide-react";
+import { Check, CircleHelp, CircleMinus, X } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { plural } from "@/app/_lib/format";
@@ -6,7 +6,8 @@ import { Badge, type Tone } from "@/app/_ui/badge";
 import { Section } from "@/app/_ui/card";
 import { Markdown } from "@/app/_ui/markdown";
 import type { CriterionEvidence, IssueEvidence } from "@/server/core/evidence/evidence";
-import { CRITERION_PROOFS, lineRanges, RED_PROOFS } from "@/server/core/evidence/wording";
+import { CRITERION_PROOFS, describeVerdict, isMet, lineRanges, RED_PROOFS } from "@/server/core/evidence/wording";
+import type { Proof } from "@/server/core/gates/validation";
 import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { MergeView } from "@/server/views/read-merge";
 import { Pointers } from "../../../_parts/decisions";
@@ -15,6 +16,7 @@ import { ValidationList } from "../../../_parts/gates/validation-list";
 import { StatusBadge } from "../../../_parts/status";
 import { Code, Commit, codes, Facts, Fold, FoldCard } from "../../../_parts/text";
 import { useFindingScope, useRun } from "../run-context";
+import { AgentsWords, Amendments, WhatChanged } from "./what-changed";
 
 const PROOF_TONES: Record<CriterionEvidence["proof"], Tone> = {
   "red-green": "success",
@@ -25,18 +27,23 @@ const PROOF_TONES: Record<CriterionEvidence["proof"], Tone> = {
 /** In a longer report, only an issue with something amiss is open. */
 const OPEN_UP_TO = 12;
 
-function Criterion({ criterion: { text, met, evidence, test, proof } }: { criterion: CriterionEvidence }): ReactNode {
-  const [Icon, label, colour] =
-    met === null
-      ? [CircleHelp, "No verdict", "text-warning"]
-      : met
-        ? [Check, "Met", "text-success"]
-        : [X, "Not met", "text-danger"];
+function Criterion({ criterion }: { criterion: CriterionEvidence }): ReactNode {
+  const { text, request, met, evidence, test, proof, supersededBy, changedSince } = criterion;
+  const verdict = describeVerdict(criterion);
+  const [Icon, colour] = supersededBy
+    ? [CircleMinus, "text-muted"]
+    : met === false
+      ? [X, "text-danger"]
+      : isMet(criterion)
+        ? [Check, "text-success"]
+        : [CircleHelp, "text-warning"];
   return (
     <li className="flex gap-2.5">
-      <Icon role="img" aria-label={label} className={`mt-0.5 ${colour}`} />
+      <Icon role="img" aria-label={verdict} className={`mt-0.5 ${colour}`} />
       <div className="grid min-w-0 flex-1 grid-cols-1 gap-1">
-        <Markdown>{text}</Markdown>
+        {request && <p className="caption">Requested, {request}</p>}
+        <Markdown className={supersededBy ? "text-muted line-through" : undefined}>{text}</Markdown>
+        {(supersededBy || changedSince.length > 0) && <p className="wrap-anywhere caption">{verdict}.</p>}
         {test && (
           <p className="flex flex-wrap items-center gap-x-2 gap-y-1">
             <Badge tone={PROOF_TONES[proof]}>{CRITERION_PROOFS[proof]}</Badge>
@@ -51,33 +58,27 @@ function Criterion({ criterion: { text, met, evidence, test, proof } }: { criter
 
 function IssueReport({ issue, open }: { issue: IssueEvidence; open: boolean }): ReactNode {
   const { runId } = useRun();
-  const { key, title, status, shipped, criteria, red, attempts, retires } = issue;
-  const met = criteria.filter((criterion) => criterion.met).length;
+  const { key, title, status, shipped, criteria, attempts, retires } = issue;
+  const standing = criteria.filter(({ supersededBy }) => !supersededBy).length;
+  const met = criteria.filter(isMet).length;
   const summary = (
     <>
       <span className="min-w-0 flex-1 truncate font-medium">{title}</span>
       {shipped ? (
-        <span className="shrink-0 caption">{`${met} of ${criteria.length} met`}</span>
+        <span className="shrink-0 caption">{`${met} of ${standing} met`}</span>
       ) : (
         <StatusBadge status={status} />
       )}
     </>
   );
   return (
-    <FoldCard summary={summary} open={shipped && (open || met < criteria.length)}>
+    <FoldCard summary={summary} open={shipped && (open || met < standing)}>
       <ul className="grid gap-3">
         {criteria.map((criterion) => (
-          <Criterion key={criterion.text} criterion={criterion} />
+          <Criterion key={criterion.request ?? criterion.text} criterion={criterion} />
         ))}
       </ul>
       <div className="grid grid-cols-1 gap-2 border-t pt-3 caption">
-        {shipped && (
-          <Fold
-            summary={`${RED_PROOFS[red.status]}${red.tests.length > 0 ? `: ${plural(red.tests.length, "test")}` : ""}`}
-          >
-            <p className="flex flex-wrap gap-1 pt-2 pl-5.5">{codes(red.tests) || "No test to name."}</p>
-          </Fold>
-        )}
         <Facts facts={[["Retires", codes(retires)]]} className="empty:hidden" />
         <Link href={issuePath(runId, key)} className="link justify-self-start">
           {key}, {plural(attempts, "attempt")}
@@ -87,16 +88,28 @@ function IssueReport({ issue, open }: { issue: IssueEvidence; open: boolean }): 
   );
 }
 
+function RedProof({ status, tests }: Pick<Proof["red"], "status" | "tests">): ReactNode {
+  if (tests.length === 0) return <p className="caption">{RED_PROOFS[status]}.</p>;
+  return (
+    <Fold summary={`${RED_PROOFS[status]}: ${plural(tests.length, "test")}`} className="caption">
+      <p className="flex flex-wrap gap-1 pt-2 pl-5.5">{codes(tests)}</p>
+    </Fold>
+  );
+}
+
 export function Report({ view: { evidence, validations, ended } }: { view: MergeView }): ReactNode {
   const scope = useFindingScope();
-  const { commits, gates, notChecked, findings, issues, coverage } = evidence;
+  const { commits, gates, notChecked, findings, issues, coverage, red } = evidence;
   const { runId } = scope;
   const rerun = commits && !ended ? { commit: commits.head, issue: null } : undefined;
   return (
     <>
+      <WhatChanged evidence={evidence} />
       <Section title="Where to look">
         <Pointers evidence={evidence} />
       </Section>
+      <Amendments evidence={evidence} />
+      <AgentsWords title="Assumptions" words={evidence.assumptions} />
       <Section title="Not checked" description={notChecked.length === 0 && "Every check that applies was made."}>
         <ul className="wrap-anywhere grid list-disc gap-1 pl-5 marker:text-muted empty:hidden">
           {notChecked.map((gap) => (
@@ -109,11 +122,14 @@ export function Report({ view: { evidence, validations, ended } }: { view: Merge
           ))}
         </ul>
       </Section>
+      <AgentsWords title="What coders could not check" words={evidence.codersUnchecked} />
       <Section title={<>Gates on {commits && <Commit hash={commits.head} />}</>}>
         <ValidationList
           validations={validations.filter(({ number }) => gates.some(({ validation }) => validation === number))}
           scope={{ runId, rerun }}
         />
+        {red && <RedProof status={red.status} tests={red.tests} />}
+        {red?.unloaded?.length ? <RedProof status="weak" tests={red.unloaded} /> : null}
       </Section>
       <Section title="Findings and waivers" description={findings.length === 0 && "No finding was raised."}>
         <FindingList findings={findings} scope={scope} />

@@ -1,0 +1,64 @@
+import type { CodersWord, Issue } from "@/server/core/run/issues/state";
+import { hasMergedWork, issuesInOrder, planAt } from "@/server/core/run/lookup";
+import type { Run } from "@/server/core/run/state";
+import type { AgentsWord } from "./evidence";
+
+type List = "assumptions" | "notChecked";
+
+/** Not every model fills in the lists, so such sentences are also taken from its summary. */
+const SIGNS: Record<List, RegExp> = {
+  assumptions: /\bassum|\bI (chose|decided|went with|picked)\b/i,
+  notChecked:
+    /\b(could ?n[o']t|can ?n?[o']t|did ?n[o']t|unable to|not able to|have ?n[o']t) (\w+ )?(check|run|test|verif|confirm|tr[yi])|\bnot (been )?(checked|run|tested|verified)\b|\bun(tested|verified|checked)\b/i,
+};
+
+function sentencesIn({ summary }: CodersWord, list: List): string[] {
+  return summary
+    .replaceAll("’", "'")
+    .split(/\n+|(?<=[.!?])\s+(?=[A-Z])/)
+    .filter((sentence) => SIGNS[list].test(sentence))
+    .map((sentence) => sentence.replace(/^\s*[-*]\s+/, "").trim());
+}
+
+/** What an issue's coder has said of the work that merged. A list replaces all that it said before. */
+function saidOf(run: Run, issue: Issue, list: List): AgentsWord[] {
+  const { attempts, contract } = issue;
+  const shipped = attempts.slice(0, attempts.findLastIndex(({ merged }) => merged) + 1);
+  const said = new Map<string, AgentsWord>();
+  for (const { submission, startedAt } of shipped) {
+    if (!submission) continue;
+    if (submission[list]) said.clear();
+    const later = run.amendments.find(({ kind, carriedOut, at }) => kind === "request" && carriedOut && at > startedAt);
+    for (const text of submission[list] ?? sentencesIn(submission, list))
+      said.set(text, { issue: contract.key, text, before: later?.id ?? null });
+  }
+  return [...said.values()].slice(-20);
+}
+
+export function codersUnchecked(run: Run): AgentsWord[] {
+  return issuesInOrder(run).flatMap((issue) => saidOf(run, issue, "notChecked"));
+}
+
+/** The choices that agents say they made, and the questions that they were left to settle alone. */
+export function assumptionsOf(run: Run): AgentsWord[] {
+  if (!run.signed) return [];
+  const plan = planAt(run, run.signed.version);
+  const before =
+    run.amendments.find(({ kind, carriedOut, at }) => kind === "request" && carriedOut && at > plan.at)?.id ?? null;
+  const leftTo = (issue: string | null): AgentsWord[] =>
+    run.questions
+      .filter((each) => each.leftToAgent && each.issue === issue)
+      .map(({ text }) => ({
+        issue,
+        before: null,
+        text: `Nobody was expected to answer this, so it decided alone: ${text}`,
+      }));
+  const ofPlanner = plan.draft.assumptions ?? (leftTo(null).length > 0 ? sentencesIn(plan.draft, "assumptions") : []);
+  return [
+    ...leftTo(null),
+    ...ofPlanner.map((text) => ({ issue: null, text, before })),
+    ...issuesInOrder(run)
+      .filter(hasMergedWork)
+      .flatMap((issue) => [...leftTo(issue.contract.key), ...saidOf(run, issue, "assumptions")]),
+  ];
+}

@@ -1,0 +1,68 @@
+import { listOf } from "@/server/core/gates/judging/judge-run";
+import { countOf } from "@/server/core/gates/reports/test-names";
+import type { TestResult } from "@/server/core/gates/validation";
+import { issuesInOrder, mergedAttempts } from "@/server/core/run/lookup";
+import { lacksLastReview } from "@/server/core/run/reviews/whole";
+import type { Run } from "@/server/core/run/state";
+import { listFirst } from "@/server/core/text/format";
+import type { Evidence, IssueEvidence } from "./evidence";
+import type { HeadFacts } from "./head-facts";
+
+/** Each sentence once, with the issues that it holds for. */
+function gapsOfIssues(run: Run, issues: IssueEvidence[]): string[] {
+  const keysByGap = new Map<string, Set<string>>();
+  const add = (gap: string, key: string): unknown => keysByGap.set(gap, (keysByGap.get(gap) ?? new Set()).add(key));
+  for (const issue of issuesInOrder(run))
+    for (const gap of mergedAttempts(issue).at(-1)?.checks?.gaps ?? []) add(gap, issue.contract.key);
+  const shipped = issues.filter((issue) => issue.shipped);
+  for (const { key, criteria } of shipped) {
+    const standing = criteria.filter(({ supersededBy }) => !supersededBy);
+    if (standing.some(({ met }) => met === null)) add("The reviewer gave no verdict on some criteria.", key);
+    if (standing.some(({ changedSince }) => changedSince.length > 0))
+      add("Some criteria were last judged before their files changed again.", key);
+  }
+  return [...keysByGap].map(([gap, keys]) => (keys.size === shipped.length ? gap : `${[...keys].join(", ")}: ${gap}`));
+}
+
+function gapsOfBase(run: Run, tests: readonly TestResult[]): (string | false)[] {
+  if (!run.signed) return [];
+  const { alreadyRed, dropped, ignoredSteps = {}, regenerated = [] } = run.signed.baseline;
+  const failing = new Set(tests.filter(({ status }) => status === "failed").map(({ name }) => name));
+  const red = Object.values(alreadyRed)
+    .flat()
+    .filter((name) => failing.has(name));
+  return [
+    ...dropped.map(({ gate, reason }) => `The proposed gate "${gate}" was left out. ${reason}`),
+    ...Object.entries(ignoredSteps).map(
+      ([gate, steps]) =>
+        `In gate "${gate}", ${listOf(steps)} failed on the base and may still fail: the command ignores that.`,
+    ),
+    regenerated.length > 0 &&
+      `\`prepare\` rewrites ${listOf(regenerated)} on every checkout, so the gates did not check what is committed there.`,
+    red.length > 0 &&
+      `${countOf(red.length, "test")} failed on the base already, and failed on the head too: ${listFirst(red, 20)}.`,
+  ];
+}
+
+export function notCheckedIn(
+  run: Run,
+  { proof, tests }: Pick<HeadFacts, "proof"> & { tests: readonly TestResult[] },
+  { commits, gates, issues, files }: Pick<Evidence, "commits" | "gates" | "issues" | "files">,
+): string[] {
+  const unseen = files.filter(({ isSeen }) => !isSeen).map(({ path }) => path);
+  const gaps = [
+    run.signed !== null && gates.length === 0 && "The plan has no gate, so no code was run.",
+    ...gates.map(({ gate, status, summary }) => status === "skipped" && `Gate "${gate}" was skipped. ${summary}`),
+    ...gapsOfBase(run, tests),
+    run.signed !== null && lacksLastReview(run) && "The change as a whole has not been reviewed against the brief.",
+    unseen.length > 0 &&
+      `No reviewer was shown all of the change to ${listFirst(unseen, 30)}: it is binary, was written by a merge, or lay past the end of a long diff.`,
+    commits !== null &&
+      !proof &&
+      "The branch's red tests, coverage and new dependencies are checked when every issue has merged.",
+    proof?.red.status === "weak" && "The new tests only failed to load on the base, so no assertion was seen to fail.",
+    ...(proof?.notChecked ?? []),
+    ...gapsOfIssues(run, issues),
+  ];
+  return [...new Set(gaps.filter((gap) => gap !== false))];
+}

@@ -1,0 +1,122 @@
+import { isRework } from "../amendments/lookup";
+import { event, type RunEvent } from "../events";
+import type { Issue } from "../issues/state";
+import { attemptOf, findingsOf, hasMergedWork, issueAt, issuesInOrder, lastAttempt } from "../lookup";
+import type { ReviewRecord } from "../reviews/state";
+import type { Run } from "../state";
+import type { Train } from "../train/state";
+import { hasCodeChanged } from "./anchors";
+import { type Defect, isBlocking, type ReportedDefect } from "./defect";
+import type { FindingChange } from "./evolve";
+import { findingsAtLastReview } from "./follow-code";
+import type { Finding } from "./state";
+
+/** The checks that compare tests with those of the target branch. They are made afresh for each rework. */
+const ON_OLD_TESTS = ["changed-behaviour", "hollowed-test", "rigged-code"];
+
+/** Whether the evidence would tell a reader that the defect is there. */
+export function isStanding({ status }: Finding): boolean {
+  return status === "open" || status === "waived" || status === "disputed";
+}
+
+function isOnMergedCode(run: Run, { raisedOn, commit }: Finding): boolean {
+  return raisedOn === null || attemptOf(run, { key: raisedOn, commit })?.merged === true;
+}
+
+/** The earlier findings that an attempt's reviewer is shown. A rework may mend any that stands on the run's branch. */
+export function findingsForAttempt(run: Run, issue: Issue): Finding[] {
+  const own = findingsOf(run, issue);
+  if (!isRework(run, issue, lastAttempt(issue))) return own;
+  const standing = (finding: Finding): boolean => !finding.rule && isStanding(finding) && isOnMergedCode(run, finding);
+  return Object.values(run.findings).filter((finding) => own.includes(finding) || standing(finding));
+}
+
+function settle({ id, issue }: Finding, status: "fixed" | "superseded"): FindingChange {
+  return { id, status, issue };
+}
+
+/**
+ * What a review makes of the earlier findings that it was shown. One is fixed if the reviewer says so. A lesser one
+ * gives way to the finding that repeats it, and lapses if its code has changed and the reviewer no longer sees it.
+ */
+export function settledByReview(review: {
+  earlier: readonly Finding[];
+  mended: readonly string[];
+  reported: readonly ReportedDefect[];
+  /** The findings that those defects became. */
+  raised: readonly Pick<Finding, "ruling">[];
+  texts: ReadonlyMap<string, string>;
+}): FindingChange[] {
+  const { earlier, mended, reported, raised, texts } = review;
+  return earlier.flatMap((finding) => {
+    const { id, rule, severity, ruling, file } = finding;
+    if (!isStanding(finding) || rule || severity === "S1") return [];
+    const first = ruling?.repeats ?? id;
+    if (raised.some((each) => each.ruling?.repeats === first)) return [];
+    const isRepeated = reported.some(({ repeats }) => repeats === id);
+    if (!isRepeated && (mended.includes(id) || mended.includes(first))) return settle(finding, "fixed");
+    if (isBlocking(severity)) return [];
+    return isRepeated || hasCodeChanged(finding, texts.get(file ?? "")) ? settle(finding, "superseded") : [];
+  });
+}
+
+/** A rework's defects against the target branch, parted into those that are new and the findings that are gone. */
+export function compareWithEarlierChecks(
+  run: Run,
+  issue: Issue,
+  defects: readonly Defect[],
+): { fresh: Defect[]; settled: FindingChange[] } {
+  const isOnMerged = (finding: Finding): boolean => isOnMergedCode(run, finding);
+  const earlier = Object.values(run.findings).filter(
+    (finding) =>
+      ON_OLD_TESTS.includes(finding.rule ?? "") &&
+      finding.status !== "fixed" &&
+      finding.status !== "superseded" &&
+      (isOnMerged(finding) || finding.raisedOn !== issue.contract.key),
+  );
+  const isSame = (a: Defect, b: Defect): boolean => a.rule === b.rule && a.summary === b.summary;
+  // The other checks are made only where the old tests raise nothing.
+  const wasChecked = ({ rule }: Finding): boolean =>
+    rule === "changed-behaviour" || !defects.some((each) => each.rule === "changed-behaviour");
+  const isOnHead = lastAttempt(issue).submission?.onto === run.integration?.head;
+  const gone = earlier.filter(
+    (finding) =>
+      isOnHead && isOnMerged(finding) && wasChecked(finding) && !defects.some((each) => isSame(each, finding)),
+  );
+  return {
+    fresh: defects.filter((defect) => !earlier.some((finding) => isSame(finding, defect))),
+    settled: gone.map((finding) => settle(finding, "fixed")),
+  };
+}
+
+/** A finding may have been ruled on, or sent back, since it was judged. */
+function stillDue(run: Run, changes: readonly FindingChange[] = []): FindingChange[] {
+  return changes.flatMap(({ id, status }) => {
+    const finding = run.findings[id];
+    return finding && isStanding(finding) ? { id, status, issue: finding.issue } : [];
+  });
+}
+
+/** What a review of the whole settles holds at once if its commit has landed, and otherwise when it does. */
+export function lastReviewFinished(run: Run, review: ReviewRecord): RunEvent {
+  const settled = run.lastReview?.commit === run.integration?.head ? stillDue(run, review.settled) : [];
+  return event("last-review.finished", { review, findings: [...findingsAtLastReview(run), ...settled] });
+}
+
+/** The findings that no longer stand once this train has landed. */
+export function findingsAtLanding(run: Run, { members, composed, result }: Train): FindingChange[] {
+  const attempts = members.map(({ key }) => lastAttempt(issueAt(run, key)));
+  const lastReview = run.lastReview?.review?.commit === composed?.commit ? run.lastReview?.review : undefined;
+  // With one issue, a test that is red on the target branch is that issue's.
+  const isAlone = (key: string | null): boolean =>
+    issuesInOrder(run).every((issue) => issue.contract.key === key || (!hasMergedWork(issue) && !issue.candidate));
+  const isProven = ["proven", "weak"].includes(result?.branch?.proof?.red.status ?? "");
+  const nowTested = Object.values(run.findings).filter(
+    ({ rule, raisedOn }) => rule === "no-red-test" && isProven && isAlone(raisedOn),
+  );
+  return stillDue(run, [
+    ...attempts.flatMap(({ review, checks }) => [...(review?.settled ?? []), ...(checks?.settled ?? [])]),
+    ...(lastReview?.settled ?? []),
+    ...nowTested.map((finding) => settle(finding, "fixed")),
+  ]);
+}

@@ -1,0 +1,36 @@
+import type { FindingChange } from "../findings/evolve";
+
+/** One statement that a reviewer judges: from an issue's contract, or a person's request for changes. */
+export interface Criterion {
+  issue: string;
+  text: string;
+  /** The id of the amendment, for a request. */
+  request: string | null;
+}
+
+export interface CriterionVerdict extends Criterion {
+  met: boolean;
+  evidence: string;
+  test: string | null;
+  /** The id of the amendment that contradicts it. */
+  supersededBy: string | null;
+}
+
+/** A file that differs from the target branch. `blob` is null where it is deleted. */
+export interface FileState {
+  path: string;
+  blob: string | null;
+}
+
+/** What a reviewer said, and of which code. A review that 0.1.0 recorded has only its verdicts. */
+export interface ReviewRecord {
+  verdicts: CriterionVerdict[];
+  /** The files that it bears on, as they were. One that is left out was the same as on the target branch. */
+  files?: FileState[];
+  /** The changed files that the reviewer's diff left out. */
+  unseen?: string[];
+  /** Set where the reviewer was shown the whole branch. */
+  whole?: { summary: string | null; notes: { path: string; text: string }[]; unseen: string[] };
+  /** The earlier findings that no longer stand once this code has merged. */
+  settled?: FindingChange[];
+}
