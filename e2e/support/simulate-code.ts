@@ -82,13 +82,18 @@ export class SimulatedCoders extends SimulatedWorkers {
     );
   }
 
+  protected override startOf(key: string, base: string): string {
+    const { kept } = issueAt(this.simulation.run, key);
+    return this.apply(base, kept ? [kept] : []);
+  }
+
   private write(key: string): RunEvent[] {
     const { simulation } = this;
     const { run } = simulation;
     const issue = issueAt(run, key);
     const attempt = lastAttempt(issue);
     const { base } = must(attempt.prepared, "base");
-    const lines = new Set(simulation.contents.get(this.apply(base, issue.kept ? [issue.kept] : [])));
+    const lines = new Set(simulation.contents.get(this.startOf(key, base)));
     const anywhere = isUnconfined(run, issue) ? [...this.textsAt(base).keys()] : [];
     const files = [...issue.contract.claims, ...anywhere.filter(() => simulation.chance(0.5))];
     const mended = findingsToMend(run, issue, "sent-back").map(({ summary }) => summary);

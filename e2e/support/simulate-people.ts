@@ -82,15 +82,15 @@ export class SimulatedPeople {
       case "paused":
         return pauseIssue(run, { issue: key, paused: false, by });
       case "finding":
-        return anyIssue && this.simulation.chance(1)
-          ? sendFindingBack(run, { id, issue: anyIssue, by })
+        return anyIssue && this.simulation.chance(0.8)
+          ? unlessRefused(() => sendFindingBack(run, { id, issue: this.simulation.pick([anyIssue, null]), by }))
           : dismissFinding(run, { id, reason: "No.", by });
       case "waivers": {
         const ids = Object.values(run.findings).flatMap((each) =>
           each.severity === "S3" && each.status === "open" ? [each.id] : [],
         );
         return anyIssue && this.simulation.chance(0.5)
-          ? sendFindingBack(run, { id: ids[0] as string, issue: anyIssue, by })
+          ? unlessRefused(() => sendFindingBack(run, { id: ids[0] as string, issue: anyIssue, by }))
           : waiveFindings(run, { ids, reason: "Fine.", by });
       }
       case "stuck":

@@ -49,6 +49,11 @@ export class SimulatedWorkers {
     return raiseFindings(this.simulation.run, { source, raisedOn, commit, defects, judges });
   }
 
+  /** What a coder finds in its workspace. */
+  protected startOf(_key: string, base: string): string {
+    return base;
+  }
+
   /** All that a coder's work can come to short of a submission. */
   protected stall(key: string): RunEvent[] {
     const { run } = this.simulation;
@@ -65,7 +70,13 @@ export class SimulatedWorkers {
     if (fixes.length > 0) return fixes;
     const [question, leftToAgent] = ["Which?", this.simulation.chance(0.3)];
     if (this.simulation.chance(0.5)) return askQuestion(run, { issue: key, question, leftToAgent });
-    return [event("attempt.given-up", { issue: key, commit: base, block: { limit: "gave-up", reason: "No." } })];
+    return [
+      event("attempt.given-up", {
+        issue: key,
+        commit: this.startOf(key, base),
+        block: { limit: "gave-up", reason: "No." },
+      }),
+    ];
   }
 
   private code(key: string): RunEvent[] {

@@ -9,19 +9,17 @@ import { citeTest, type HeadFacts } from "./head-facts";
 export interface KeptReview extends ReviewRecord {
   commit: string;
   at: number;
-  /** False for the review of the whole, whose commit need not have landed. */
-  hasLanded: boolean;
 }
 
-/** The reviews that can speak for the head, the latest last. */
+/** The reviews of code that has landed, the latest last. */
 export function reviewsOf(run: Run): KeptReview[] {
   const ofAttempts = issuesInOrder(run).flatMap((issue) =>
     mergedAttempts(issue).flatMap(({ review, submission }) =>
-      review && submission ? { ...review, commit: submission.commit, hasLanded: true } : [],
+      review && submission ? { ...review, commit: submission.commit } : [],
     ),
   );
   const last = run.lastReview?.review;
-  return [...ofAttempts, ...(last ? [{ ...last, hasLanded: false }] : [])].sort((a, b) => a.at - b.at);
+  return [...ofAttempts, ...(last?.hasLanded ? [last] : [])].sort((a, b) => a.at - b.at);
 }
 
 const NO_VERDICT = { met: null, evidence: "", test: null, proof: "no-test", supersededBy: null } as const;
@@ -37,9 +35,7 @@ function criterionEvidence(
   const plain = { text, request, ...NO_VERDICT, changedSince: [] };
   const given = (isCarriedOut(run, criterion) ? reviews : []).flatMap((review) => {
     const verdict = review.verdicts.find((each) => isSameCriterion(each, criterion));
-    if (!verdict) return [];
-    const changedSince = head.changedSince(review.files, files);
-    return review.hasLanded || changedSince.length === 0 ? { ...verdict, changedSince } : [];
+    return verdict ? { ...verdict, changedSince: head.changedSince(review.files, files) } : [];
   });
   const verdict = given.findLast(({ changedSince }) => changedSince.length === 0) ?? given.at(-1);
   if (!verdict) return plain;

@@ -59,7 +59,7 @@ export function notCheckedIn(
       `No reviewer was shown all of the change to ${listFirst(unseen, 30)}: it is binary, was written by a merge, or lay past the end of a long diff.`,
     commits !== null &&
       !proof &&
-      "The branch's red tests, coverage and new dependencies are checked when every issue has merged.",
+      "The branch's red tests, coverage and new dependencies have not been checked. That is done once every issue has merged and the gates pass.",
     proof?.red.status === "weak" && "The new tests only failed to load on the base, so no assertion was seen to fail.",
     ...(proof?.notChecked ?? []),
     ...gapsOfIssues(run, issues),

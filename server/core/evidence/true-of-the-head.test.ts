@@ -59,7 +59,7 @@ function checkWork(evidence, markdown, words) {
 }
 
 function checkFindings({ findings }, texts) {
-  for (const { id, status, summary, file, line } of findings) {
+  for (const { id, status, summary, file, line } of findings.filter(({ file }) => file)) {
     const lines = texts.get(file)?.split("\n") ?? [];
     if (status === "fixed") expect(lines, `${id} is fixed`).not.toContain(summary);
     if (status === "waived" || status === "open") {
@@ -79,7 +79,8 @@ function checkEvidence({ run, workers: code }) {
   if (evidence.obstacle !== null) return;
   // Until the head is offered, findings are also about work that has not merged.
   checkFindings(evidence, code.textsAt(head));
-  expect(evidence.red, "an offered head has been proved as a whole").not.toBeNull();
+  const wasRed = evidence.findings.some(({ source }) => source === "train");
+  if (!wasRed) expect(evidence.red, "an offered head has been proved as a whole").not.toBeNull();
 }
 
 test("through amendments, drops, new plans and fixes, every statement of the evidence is true of the head", () => {

@@ -55,7 +55,11 @@ async function readChange(
   ]);
   const maxBytes = Math.max(MAX_DIFF_BYTES - Buffer.byteLength(diff.text), 1);
   const branchDiff = isWhole && own ? await repository.diff(target, commit, { maxBytes }) : undefined;
-  const judged = new Set([...change.files, ...criteria.flatMap(({ issue }) => filesOf(issueAt(job.run, issue)))]);
+  const judged = new Set([
+    ...change.files,
+    ...change.earlier.map(({ file }) => file),
+    ...criteria.flatMap(({ issue }) => filesOf(issueAt(job.run, issue))),
+  ]);
   const files = branch.filter(({ path }) => isWhole || judged.has(path)).map(({ path, blob }) => ({ path, blob }));
   return {
     shown: { subject, diff, whole: isWhole ? { diff: branchDiff } : undefined },

@@ -23,6 +23,10 @@ export function dropAmendments(run: Run, issue: string | null, remark: Remark): 
   for (const amendment of openAmendments(run, issue)) amendment.dropped = { ...remark };
 }
 
+export function restoreAmendments(run: Run, issue: string): void {
+  for (const amendment of run.amendments) if (amendment.issue === issue) amendment.dropped = null;
+}
+
 export const questionReducers: Reducers<QuestionEventData> = {
   "question.asked": (run, asked, at) => {
     run.questions.push({ ...asked, id: `Q${run.questions.length + 1}`, at, answer: null });

@@ -1,7 +1,7 @@
 import { claimMatcher, isGlob, protectedMatcher } from "@/server/core/claims/claims";
 import { event, type RunEvent } from "../events";
 import type { Issue } from "../issues/state";
-import { claimsOf, hasMergedWork, isFinished, issuesInOrder, mergedFiles, must } from "../lookup";
+import { claimsOf, hasMergedWork, isFinished, issuesInOrder, mergedFiles, must, submittedFiles } from "../lookup";
 import { titleOf } from "../plan/brief";
 import { claimProblem } from "../plan/check-plan";
 import { contractSchema } from "../plan/contract";
@@ -23,7 +23,10 @@ export function freePathMatcher(run: Run, issue: Issue): (path: string) => boole
     (issue.after.includes(other.contract.key) || other.after.includes(issue.contract.key));
   const others = issuesInOrder(run).filter((other) => other !== issue && !isFinished(other) && !isInTurn(other));
   const isTaken = claimMatcher(others.flatMap(claimsOf));
-  return (path) => !isProtected(path) && !isTaken(path);
+  // A file that it was free to change stays so, though another issue has been reopened since.
+  const judged = issue.attempts.filter(({ merged, review, checks }) => !merged && (review || checks));
+  const changed = new Set([...submittedFiles(judged), ...(issue.candidate?.files ?? [])]);
+  return (path) => !isProtected(path) && (!isTaken(path) || changed.has(path));
 }
 
 /** The one issue that words about these files belong to, if there is one. Null stands for words about no file. */

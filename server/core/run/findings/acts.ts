@@ -61,6 +61,10 @@ export function sendFindingBack(
       ? refuse(`No issue changed the file of ${id}. Name the issue that should mend it.`)
       : ownerOfFiles(run, [finding.file]);
   const owner = issue ?? finding.issue ?? author?.contract.key ?? guess();
+  const { candidate } = finding.raisedOn === null ? { candidate: null } : issueAt(run, finding.raisedOn);
+  const isOnUnmerged = candidate?.merged === false && candidate.files.includes(finding.file ?? "");
+  if (isOnUnmerged && issue && issue !== finding.raisedOn && issue !== finding.issue)
+    refuse(`${id} is on a change of ${finding.raisedOn} that has not merged, so send it back there.`);
   const sentTo = (key: string): RunEvent => event("finding.decided", { id, status: "sent-back", issue: key, by });
   if (owner) return [sentTo(owner), ...returnToCoder(run, { issue: owner, text, by })];
   refuseWhileMerging(run);

@@ -25,13 +25,14 @@ function waitsFor(run: Run, later: string, earlier: string): boolean {
 /** An S2 goes to the issue that claims its file. With no such issue, it stays where it was raised, or goes to a person. */
 function ownerOf(run: Run, { severity, file, raisedOn }: Finding): string | null {
   if (severity !== "S2" || !file) return raisedOn;
-  if (raisedOn !== null && freePathMatcher(run, issueAt(run, raisedOn))(file)) return raisedOn;
+  const author = raisedOn === null ? null : issueAt(run, raisedOn);
+  if (author && (author.candidate?.files.includes(file) || freePathMatcher(run, author)(file))) return raisedOn;
   const claimants = issuesInOrder(run).filter(
     (issue) => issue.status !== "dropped" && claimMatcher(claimsOf(issue))(file),
   );
   if (claimants.some(({ contract }) => contract.key === raisedOn)) return raisedOn;
-  const author = claimants.findLast((issue) => submittedFiles(issue.attempts).includes(file));
-  const owner = author ?? claimants[0];
+  const changer = claimants.findLast((issue) => submittedFiles(issue.attempts).includes(file));
+  const owner = changer ?? claimants[0];
   if (!owner || raisedOn === null) return owner?.contract.key ?? raisedOn;
   // The fix of an issue that is built apart from this one would be judged on a tree without the cause.
   const together =

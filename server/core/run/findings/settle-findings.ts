@@ -1,8 +1,8 @@
 import { isRework } from "../amendments/lookup";
 import { event, type RunEvent } from "../events";
 import type { Issue } from "../issues/state";
-import { attemptOf, findingsOf, hasMergedWork, issueAt, issuesInOrder, lastAttempt } from "../lookup";
-import type { ReviewRecord } from "../reviews/state";
+import { attemptOf, findingAt, findingsOf, hasMergedWork, issueAt, issuesInOrder, lastAttempt } from "../lookup";
+import { type FileState, isReviewOf, type ReviewRecord } from "../reviews/state";
 import type { Run } from "../state";
 import type { Train } from "../train/state";
 import { hasCodeChanged } from "./anchors";
@@ -54,7 +54,7 @@ export function settledByReview(review: {
     const first = ruling?.repeats ?? id;
     if (raised.some((each) => each.ruling?.repeats === first)) return [];
     const isRepeated = reported.some(({ repeats }) => repeats === id);
-    if (!isRepeated && (mended.includes(id) || mended.includes(first))) return settle(finding, "fixed");
+    if (!isRepeated && mended.includes(id)) return settle(finding, "fixed");
     if (isBlocking(severity)) return [];
     return isRepeated || hasCodeChanged(finding, texts.get(file ?? "")) ? settle(finding, "superseded") : [];
   });
@@ -78,7 +78,8 @@ export function compareWithEarlierChecks(
   // The other checks are made only where the old tests raise nothing.
   const wasChecked = ({ rule }: Finding): boolean =>
     rule === "changed-behaviour" || !defects.some((each) => each.rule === "changed-behaviour");
-  const isOnHead = lastAttempt(issue).submission?.onto === run.integration?.head;
+  const { submission } = lastAttempt(issue);
+  const isOnHead = submission?.onto === run.integration?.head && submission?.builtOn.length === 0;
   const gone = earlier.filter(
     (finding) =>
       isOnHead && isOnMerged(finding) && wasChecked(finding) && !defects.some((each) => isSame(each, finding)),
@@ -99,14 +100,14 @@ function stillDue(run: Run, changes: readonly FindingChange[] = []): FindingChan
 
 /** What a review of the whole settles holds at once if its commit has landed, and otherwise when it does. */
 export function lastReviewFinished(run: Run, review: ReviewRecord): RunEvent {
-  const settled = run.lastReview?.commit === run.integration?.head ? stillDue(run, review.settled) : [];
+  const settled = isReviewOf(review, run.integration?.branch) ? stillDue(run, review.settled) : [];
   return event("last-review.finished", { review, findings: [...findingsAtLastReview(run), ...settled] });
 }
 
 /** The findings that no longer stand once this train has landed. */
-export function findingsAtLanding(run: Run, { members, composed, result }: Train): FindingChange[] {
+export function findingsAtLanding(run: Run, { members, result }: Train): FindingChange[] {
   const attempts = members.map(({ key }) => lastAttempt(issueAt(run, key)));
-  const lastReview = run.lastReview?.review?.commit === composed?.commit ? run.lastReview?.review : undefined;
+  const lastReview = run.lastReview?.review;
   // With one issue, a test that is red on the target branch is that issue's.
   const isAlone = (key: string | null): boolean =>
     issuesInOrder(run).every((issue) => issue.contract.key === key || (!hasMergedWork(issue) && !issue.candidate));
@@ -114,9 +115,15 @@ export function findingsAtLanding(run: Run, { members, composed, result }: Train
   const nowTested = Object.values(run.findings).filter(
     ({ rule, raisedOn }) => rule === "no-red-test" && isProven && isAlone(raisedOn),
   );
+  // A reviewer may have read the file with another issue's change in it, which was then dropped or replaced.
+  const onLandedFiles = ({ settled = [], files = [] }: ReviewRecord): FindingChange[] =>
+    settled.filter(({ id }) => {
+      const isNamed = ({ path }: FileState): boolean => path === findingAt(run, id).file;
+      return files.find(isNamed)?.blob === result?.branch?.files.find(isNamed)?.blob;
+    });
   return stillDue(run, [
-    ...attempts.flatMap(({ review, checks }) => [...(review?.settled ?? []), ...(checks?.settled ?? [])]),
-    ...(lastReview?.settled ?? []),
+    ...attempts.flatMap(({ review, checks }) => [...(review ? onLandedFiles(review) : []), ...(checks?.settled ?? [])]),
+    ...((lastReview && !lastReview.hasLanded && isReviewOf(lastReview, result?.branch) && lastReview.settled) || []),
     ...nowTested.map((finding) => settle(finding, "fixed")),
   ]);
 }

@@ -1,5 +1,6 @@
+import { restoreAmendments } from "../amendments/evolve";
 import { changeFindings, type FindingChange } from "../findings/evolve";
-import { findingsOf, issueAt, lastAttempt, must, preparedAttempt } from "../lookup";
+import { findingsOf, hasMergedWork, issueAt, lastAttempt, must, preparedAttempt } from "../lookup";
 import type { ReviewRecord } from "../reviews/state";
 import type { Reducers, Run } from "../state";
 import { nextGeneration } from "./evolve";
@@ -56,6 +57,8 @@ export const attemptReducers: Reducers<AttemptEventData> = {
       tokens: 0,
     });
     issue.status = "coding";
+    // An issue that is brought back goes on from its old work, with all that was said of it.
+    if (issue.dropped && !hasMergedWork(issue)) restoreAmendments(run, key);
     issue.dropped = null;
     issue.pending = [];
     issue.mendedOn = null;

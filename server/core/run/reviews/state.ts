@@ -34,3 +34,11 @@ export interface ReviewRecord {
   /** The earlier findings that no longer stand once this code has merged. */
   settled?: FindingChange[];
 }
+
+/** Whether a review of the whole read this branch. Trains can put the same work together as different commits. */
+export function isReviewOf({ files = [] }: ReviewRecord, branch: { files: readonly FileState[] } | undefined): boolean {
+  return (
+    files.length === branch?.files.length &&
+    branch.files.every(({ path, blob }, index) => files[index]?.path === path && files[index].blob === blob)
+  );
+}

@@ -2,7 +2,7 @@ import { carryOutAmendments } from "../amendments/evolve";
 import { changeFindings, type FindingChange } from "../findings/evolve";
 import type { IssueCommit } from "../issues/state";
 import { hasMergedWork, issueAt, issuesInOrder, lastAttempt, must } from "../lookup";
-import type { ReviewRecord } from "../reviews/state";
+import { isReviewOf, type ReviewRecord } from "../reviews/state";
 import type { Reducers } from "../state";
 import type { Train } from "./state";
 
@@ -63,6 +63,7 @@ export const trainReducers: Reducers<TrainEventData> = {
       issue.settledUpstream = true;
     }
     if (issuesInOrder(run).some(hasMergedWork)) integration.train = train.number;
+    if (run.lastReview?.review && isReviewOf(run.lastReview.review, branch)) run.lastReview.review.hasLanded = true;
     if (isReviewed) {
       run.lastReview = { ...run.lastReview, generation: run.generation, base: integration.base, commit, done: true };
       run.changedSinceReview = [];
@@ -80,7 +81,8 @@ export const trainReducers: Reducers<TrainEventData> = {
   "last-review.finished": (run, { findings, review }, at) => {
     const lastReview = must(run.lastReview, "last review");
     lastReview.done = true;
-    if (review) lastReview.review = { ...review, commit: lastReview.commit, at };
+    const { commit } = lastReview;
+    if (review) lastReview.review = { ...review, commit, at, hasLanded: isReviewOf(review, run.integration?.branch) };
     if (lastReview.generation === run.generation) run.changedSinceReview = [];
     changeFindings(run, findings);
   },

@@ -50,7 +50,7 @@ export interface TrainState {
     base: string;
     commit: string;
     done: boolean;
-    review?: ReviewRecord & { commit: string; at: number };
+    review?: ReviewRecord & { commit: string; at: number; hasLanded: boolean };
   } | null;
 }
 
