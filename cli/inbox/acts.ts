@@ -32,12 +32,51 @@ async function headOf(client: Client, runId: string): Promise<string> {
   return head;
 }
 
-export function approve(runId: string, options: ActOptions & { commit?: string }): Promise<void> {
+/** The S3s that an approval could waive now. */
+async function openS3s(client: Client, runId: string): Promise<string[]> {
+  const { needs } = await client.runs.standing.query({ runId });
+  return needs.flatMap(({ approval }) => approval?.waives ?? []);
+}
+
+export function approve(
+  runId: string,
+  options: ActOptions & { commit?: string; waive?: string; findings?: string[] },
+): Promise<void> {
+  const { waive: reason, findings } = options;
+  if (findings && reason === undefined)
+    throw new MillwrightError("invalid", "--findings names what --waive waives. Add --waive with your reason.");
   return record(runId, options, async (client) => {
     const head = await headOf(client, runId);
     const { commit = head } = options;
-    await client.runs.approve.mutate({ runId, commit: head.startsWith(commit) ? head : commit });
-    console.error(`Approved ${head}.`);
+    const ids = findings ?? (await openS3s(client, runId));
+    const waive = reason !== undefined && ids.length > 0 ? { ids, reason } : undefined;
+    if (!waive && ids.length > 0) {
+      const open = `${ids.join(", ")} ${ids.length > 1 ? "are" : "is"} open`;
+      throw new MillwrightError(
+        "conflict",
+        `The merge cannot be approved. ${open}. To waive and approve, add --waive REASON.`,
+      );
+    }
+    await client.runs.approve.mutate({ runId, commit: head.startsWith(commit) ? head : commit, waive });
+    console.error(`${waive ? `Waived ${ids.join(", ")}. ` : ""}Approved ${head}.`);
+  });
+}
+
+export function drop(runId: string, issue: string, options: ActOptions & { reason: string }): Promise<void> {
+  return record(runId, options, async (client) => {
+    const { ifDropped } = await client.views.issue.query({ runId, issue });
+    await client.issues.drop.mutate({ runId, issue, reason: options.reason });
+    console.error(ifDropped);
+  });
+}
+
+export function followUp(follows: string, brief: string, options: ActOptions & { yes?: boolean }): Promise<void> {
+  // Filing asks a worker whether the project can be reached.
+  return withClient({ worker: true }, async (client) => {
+    const { projectId } = (await client.views.run.query({ runId: follows })).head;
+    const { runId } = await client.briefs.file.mutate({ projectId, brief, follows, autoSign: options.yes });
+    if (options.wait) report(await follow(client, runId, { after: 0 }), options);
+    else console.log(options.json ? JSON.stringify({ runId }) : runId);
   });
 }
 
@@ -48,12 +87,18 @@ export function assign(runId: string, key: string, person: string): Promise<void
   });
 }
 
-export function requestChanges(runId: string, text: string, options: ActOptions & { file?: string }): Promise<void> {
+export function requestChanges(
+  runId: string,
+  text: string,
+  options: ActOptions & { file?: string; line?: number; issue?: string },
+): Promise<void> {
+  const { file, line, issue } = options;
+  if (line && !file) throw new MillwrightError("invalid", "--line needs the file too. Add --file.");
   return record(runId, options, async (client) =>
     client.issues.requestChanges.mutate({
       runId,
       commit: await headOf(client, runId),
-      comments: [{ text, file: options.file }],
+      comments: [{ text, file, line, issue }],
     }),
   );
 }

@@ -45,10 +45,16 @@ export function addInboxCommands(program: Command): void {
   act("revise <run> <message>", "ask the planner for a new version of the plan").action((runId, message, options) =>
     acts.record(runId, options, (client) => client.plans.revise.mutate({ runId, message })),
   );
-  act("answer <run> <answer>", "answer the run's question")
+  act("answer <run> <answer>", "answer a question, in words or with the number of one of its choices")
+    .option("--question <id-or-issue>", "which one, such as Q2 or its issue's key, when several are open")
     .option("--overrule", "go on without asking the triager again")
-    .action((runId, answer, options) =>
-      acts.record(runId, options, (client) => client.runs.answer.mutate({ runId, answer, overrule: options.overrule })),
+    .action((runId, answer, { question, overrule, ...options }) =>
+      acts.record(runId, options, (client) => client.runs.answer.mutate({ runId, answer, question, overrule })),
+    );
+  act("allow-host <run> <host>", "let the project's set-up reach a host that the run was refused, and try again")
+    .option("--issue <key>", "of the blocked issues, try only this one again")
+    .action((runId, host, options) =>
+      acts.record(runId, options, (client) => client.runs.allowHost.mutate({ runId, host, issue: options.issue })),
     );
   act("waive <run> <findings...>", "accept S3 or S4 findings")
     .requiredOption(...REASON)
@@ -64,7 +70,7 @@ export function addInboxCommands(program: Command): void {
       acts.record(runId, options, (client) => client.findings.dismiss.mutate({ runId, id, reason: options.reason })),
     );
   act("send-back <run> <finding>", "have a coder mend a finding")
-    .option("--issue <key>", "the issue whose coder should")
+    .option("--issue <key>", "the issue whose coder should; by default, the one that it belongs to, or a new one")
     .action((runId, id, options) =>
       acts.record(runId, options, (client) => client.findings.sendBack.mutate({ runId, id, issue: options.issue })),
     );
@@ -83,11 +89,9 @@ export function addInboxCommands(program: Command): void {
     .action((runId, name, options) =>
       acts.record(runId, options, (client) => client.runs.quarantine.mutate({ runId, name, reason: options.reason })),
     );
-  act("drop <run> <issue>", "drop an issue and those that depend on it, and ship the rest")
+  act("drop <run> <issue>", "drop an issue's unmerged work and what cannot do without it, and ship the rest")
     .requiredOption(...REASON)
-    .action((runId, issue, options) =>
-      acts.record(runId, options, (client) => client.issues.drop.mutate({ runId, issue, reason: options.reason })),
-    );
+    .action(acts.drop);
   command("checkout <run> <issue>", "check out an issue's unmerged work on a new branch of this clone").action(
     lazy(() => import("./mend")).checkout,
   );
@@ -103,10 +107,17 @@ export function addInboxCommands(program: Command): void {
     );
   act("approve <run>", "approve the merge into the default branch")
     .option("--commit <id>", "refuse unless the branch is still at this commit", commitId)
+    .option("--waive <reason>", "also waive the open S3 findings, for this reason")
+    .option("--findings <ids...>", "with --waive: only these, so that any other open one refuses the approval")
     .action(acts.approve);
-  act("request-changes <run> <text>", "send a comment to a coder, on the same branch")
+  act("request-changes <run> <text>", "have a coder make a change on the same branch, with no new plan")
     .option("--file <path>", "the file that it is about, which picks the coder")
+    .option("--line <number>", "the line of that file", positive)
+    .option("--issue <key>", "the issue whose coder should")
     .action(acts.requestChanges);
+  act("follow-up <run> <brief>", "file a brief that knows what a merged run did")
+    .option("--yes", "sign the plan")
+    .action(acts.followUp);
   command("pause <run> [issue]", "pause a run, or one issue").action((runId, issue) =>
     acts.pause(runId, issue, true, { wait: false }),
   );

@@ -5,6 +5,7 @@ import { say } from "../library/output";
 import { isRemote, withClient } from "../runs/client";
 import { approveCommand, describeNeeds } from "../runs/describe-needs";
 import { type Format, indent, plain, print } from "../runs/terminal";
+import { describeItems } from "./describe-items";
 
 export function status(runId: string | undefined, format: Format): Promise<void> {
   return withClient({ worker: false }, async (client) => {
@@ -32,12 +33,9 @@ export function status(runId: string | undefined, format: Format): Promise<void>
 export async function inbox({ mine, ...format }: Format & { mine?: boolean }): Promise<void> {
   if (mine && !isRemote())
     throw new MillwrightError("invalid", "--mine needs to know who you are. Set MILLWRIGHT_URL and MILLWRIGHT_TOKEN.");
-  const { items, more } = await withClient({ worker: false }, (client) =>
-    client.views.inbox.query({ mine, limit: 2_000 }),
-  );
-  const blocks = items.map(({ runId, runTitle, key, assigneeName, issueKey: issue, ...need }) => {
-    const heading = `${runId} ${key}  ${runTitle}${assigneeName ? ` (assigned to ${assigneeName})` : ""}`;
-    return `${heading}\n${indent(describeNeeds(runId, [{ ...need, issue }]))}`;
+  const { items, more, blocks } = await withClient({ worker: false }, async (client) => {
+    const page = await client.views.inbox.query({ mine, limit: 2_000 });
+    return { ...page, blocks: format.json ? [] : await describeItems(client, page.items) };
   });
   print(items, format, () => blocks.join("\n\n") || "Nothing is waiting.");
   if (more) console.error(`These are the oldest ${items.length}; more are waiting.`);
@@ -67,8 +65,9 @@ export function plan(runId: string): Promise<void> {
 export function evidence(runId: string): Promise<void> {
   return withClient({ worker: false }, async (client) => {
     // The commit is read first, so that the command never names a later commit than the report does.
-    const due = (await client.runs.standing.query({ runId })).needs.find(({ kind }) => kind === "merge");
+    const { needs } = await client.runs.standing.query({ runId });
+    const due = needs.map((need) => approveCommand(runId, need)).find(Boolean);
     console.log(plain((await client.views.evidence.query({ runId })).markdown));
-    if (due) console.error(`To approve this commit:\n  $ millwright ${approveCommand(runId, due.subject)}`);
+    if (due) console.error(`To approve this commit:\n  $ millwright ${due}`);
   });
 }

@@ -9,6 +9,7 @@ export function addRunCommands(program: Command): void {
     .requiredOption("--repo <path-or-url>", "the repository")
     .requiredOption("--brief <file-or-url>", "what to build, in Markdown; an issue on the forge; or example:NAME")
     .option("--yes", "sign the plan")
+    .option("--follows <run>", "a merged run of the project, which the brief is told about")
     .addOption(
       new Option("--forge <kind>", "open a pull request, with GITHUB_TOKEN or GITEA_TOKEN").choices([
         "github",

@@ -29,6 +29,7 @@ function describeOutcome(outcome: Outcome): string {
     pullRequestUrl,
     `${usage.inputTokens.toLocaleString("en-US")} tokens in, ${usage.outputTokens.toLocaleString("en-US")} out; ${cost}.`,
     describeNeeds(runId, needs),
+    done && `To build on it:\n  $ millwright follow-up ${runId} "..."`,
   ]
     .filter(Boolean)
     .join("\n");

@@ -1,3 +1,4 @@
+import { MillwrightError } from "@/server/core/errors";
 import { issueNumberOf } from "@/server/core/forge/issue-address";
 import type { ForgeKind } from "@/server/core/forge/locate-forge";
 import { withClient } from "./client";
@@ -12,14 +13,20 @@ export async function run(options: {
   yes?: boolean;
   json?: boolean;
   forge?: ForgeKind;
+  follows?: string;
 }): Promise<void> {
   const origin = originOf(options.repo);
   const number = issueNumberOf({ url: options.brief, origin });
+  if (number !== null && options.follows)
+    throw new MillwrightError(
+      "invalid",
+      "--follows cannot be used with an issue on the forge. Give the brief as a file.",
+    );
   const brief = number === null ? await readBrief(options.brief) : "";
   await withClient({ worker: true }, async (client) => {
     const filing = { projectId: await joinProject(client, origin, options.forge), autoSign: options.yes };
     const { runId } = await (number === null
-      ? client.briefs.file.mutate({ ...filing, brief })
+      ? client.briefs.file.mutate({ ...filing, brief, follows: options.follows })
       : client.forges.fileIssue.mutate({ ...filing, number }));
     report(await follow(client, runId, { after: 0 }), options);
   });

@@ -26,6 +26,7 @@ export function addWorkCommands(program: Command): void {
   addCommand(work, "file", "file the brief on standard input, and print its run's id")
     .requiredOption("--repo <path-or-url>", "the repository")
     .option("--yes", "sign the plan")
+    .option("--follows <run>", "a merged run of the project, which the brief is told about")
     .action(actions.file);
   addCommand(work, "list", "list the attended work that is open, and who holds it")
     .option("--run <id>", "of this run only")

@@ -1,7 +1,8 @@
 import type { ToolAnswer } from "@/server/attended/call-tool";
 import type { Assignment } from "@/server/attended/read-work";
-import type { NextWork } from "@/server/attended/take-work";
 import { MillwrightError } from "@/server/core/errors";
+import { describeNeeds } from "../runs/describe-needs";
+import type { Next } from "./take-next";
 
 export function parseWorkId(id: string): { runId: string; lease: number } {
   const [, runId, lease] = /^([\w-]{1,100})\/([1-9]\d{0,8})$/.exec(id.trim()) ?? [];
@@ -26,12 +27,15 @@ export function describeWork({ id, role, issue, instructions, prompts, earlierCa
   ].join("\n\n");
 }
 
-export function describeNext({ work, forAnotherContext, outcome }: NextWork): string {
+export function describeNext({ work, forAnotherContext, outcome, questions }: Next): string {
   if (work) return describeWork(work);
   if (outcome) {
-    const needs = outcome.needs.map(({ title, detail }) => `\n${title}. ${detail}`.trimEnd()).join("");
-    return `Stop: run ${outcome.runId} is ${outcome.status}. Tell the person.${needs}`;
+    const { runId, status, needs } = outcome;
+    const theirs = needs.length > 0 ? ` The commands below are theirs.\n${describeNeeds(runId, needs)}` : "";
+    return `Stop: run ${runId} is ${status}. Tell the person.${theirs}`;
   }
+  if (questions)
+    return `No work is free yet. Tell the person of these questions, then ask again.\n${questions.join("\n\n")}`;
   if (forAnotherContext.length === 0) return "No work is free yet. Ask again.";
   const waiting = forAnotherContext.map(
     ({ runId, role, issue }) => `- role ${role}${issue ? `, of ${issue}` : ""}, in run ${runId}`,

@@ -8,6 +8,7 @@ import { version } from "@/package.json";
 import { type Client, withClient } from "../runs/client";
 import { describeAnswer, describeNext, describeWork, parseWorkId } from "./describe-work";
 import { drivingPrompt } from "./skills";
+import { takeNext } from "./take-next";
 import { fileBrief } from "./work";
 
 const work = z.string().describe("The id that came with the work");
@@ -45,9 +46,10 @@ function createMcpServer(client: Client, { yes }: { yes?: boolean }): McpServer 
       inputSchema: {
         repo: z.string().describe("The repository's path or URL"),
         brief: z.string().describe("In Markdown"),
+        follows: z.string().optional().describe("The id of a merged run that this brief follows up"),
       },
     },
-    async ({ repo, brief }) => say(`Filed run ${await fileBrief(client, { repo, yes }, brief)}`),
+    async ({ repo, brief, follows }) => say(`Filed run ${await fileBrief(client, { repo, yes, follows }, brief)}`),
   );
   server.registerTool(
     "next_work",
@@ -68,7 +70,7 @@ function createMcpServer(client: Client, { yes }: { yes?: boolean }): McpServer 
       },
     },
     async ({ context = ownContext, ...filter }, { signal }) =>
-      say(describeNext(await client.attended.take.mutate({ ...filter, context }, { signal }))),
+      say(describeNext(await takeNext(client, { ...filter, context }, signal))),
   );
   server.registerTool(
     "read_work",

@@ -6,14 +6,15 @@ import { type Client, withClient } from "../runs/client";
 import { joinProject, originOf } from "../runs/join-project";
 import { type Format, print } from "../runs/terminal";
 import { describeAnswer, describeNext, describeWork, parseWorkId } from "./describe-work";
+import { takeNext } from "./take-next";
 
-type FilingOptions = { repo: string; yes?: boolean };
+type FilingOptions = { repo: string; yes?: boolean; follows?: string };
 
 /** Files a brief without following its run. */
-export async function fileBrief(client: Client, { repo, yes }: FilingOptions, text: string): Promise<string> {
+export async function fileBrief(client: Client, { repo, yes, follows }: FilingOptions, text: string): Promise<string> {
   const brief = cleanBrief(text);
   const projectId = await joinProject(client, originOf(repo));
-  return (await client.briefs.file.mutate({ projectId, brief, autoSign: yes })).runId;
+  return (await client.briefs.file.mutate({ projectId, brief, follows, autoSign: yes })).runId;
 }
 
 export async function file(options: FilingOptions): Promise<void> {
@@ -36,7 +37,7 @@ export async function next(
   const { run: runId, json, ...filter } = options;
   const answer = await withClient({ worker: true }, async (client) => {
     for (;;) {
-      const taken = await client.attended.take.mutate({ ...filter, runId });
+      const taken = await takeNext(client, { ...filter, runId });
       // Leaving sooner would stop this command's own worker in the middle of the gates.
       if (taken.work || taken.outcome || taken.forAnotherContext.length > 0 || !runId) return taken;
     }

@@ -109,9 +109,20 @@ test("a refused host is shown on the run, and allowing it takes effect in that r
   expect(refusedHosts).toEqual([host]);
   expect(run.requests()).toEqual([]);
 
-  await api.projects.update({ projectId: run.projectId, settings: { allowedHosts: refusedHosts } });
-  await api.runs.answer({ runId: run.runId, answer: "Allowed." });
-  expect((await run.settled()).needs).toMatchObject([{ kind: "sign" }]);
+  expect((await run.settled()).needs).toMatchObject([{ kind: "question", hosts: [host] }]);
+  await expect(api.runs.allowHost({ runId: run.runId, host: "other.example" })).rejects.toThrow(`refused: ${host}.`);
+  await api.runs.allowHost({ runId: run.runId, host });
+  expect((await run.settled()).needs).toMatchObject([{ kind: "sign", detail: "" }]);
+  expect((await run.state()).policy.allowedHosts).toEqual([host]);
+});
+
+test("allowing a host clears the doubts that its refusal raised about a plan", async () => {
+  const host = await serveDuringTest((_, response) => response.end("here"));
+  const repo = await nodeRepo({ "millwright.yml": `setup: curl -fsS http://${host}/tool\n${NODE_SETTINGS}` });
+  const run = await factory.run({ repo, roles: one });
+  expect(run.outcome.needs).toMatchObject([{ kind: "sign", hosts: [host], revise: true }]);
+  await api.runs.allowHost({ runId: run.runId, host });
+  expect((await run.settled()).status).toBe("ready");
 });
 
 test("a registry that is down while a commit is gated uses up no attempt", async () => {

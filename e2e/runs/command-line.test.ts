@@ -78,7 +78,7 @@ test("after a kill, resume carries on from the checkpoint on an empty disk and b
   expect(await home.run(["resume", "--json"])).toMatchObject({ exitCode: 0, stdout: "" });
 });
 
-test("a person signs, mends a blocked issue, waives and approves by command; rebuild then gives the same tables", async () => {
+test("a person answers, signs, mends, waives, approves and follows up by command; rebuild then gives the same tables", async () => {
   const broken = {
     calls: [
       ...writeAndSubmit({ ...moduleFiles("a"), "src/a.js": "" }).calls.slice(0, -1),
@@ -88,7 +88,9 @@ test("a person signs, mends a blocked issue, waives and approves by command; reb
   const reviewer = call("submit_review", {
     findings: [{ severity: "S3", summary: "Terse.\u001b[2J", file: "src/a.js" }],
   });
-  const { home } = await homeWithModel(byRole({ planner, coder: broken, reviewer }));
+  const ask = call("ask", { question: "Which name?", choices: ["Short", "Long"] });
+  const asking = (request) => (JSON.stringify(request.messages).includes("Which name?") ? planner : ask);
+  const { home, model } = await homeWithModel(byRole({ planner: asking, coder: broken, reviewer }));
   const repo = await nodeRepo();
   const filed = await home.run(
     ["run", "--repo", ".", "--brief", await briefFile("\uFEFF\r\n# Add a\r\n\r\nPlease.\r\n"), "--json"],
@@ -96,6 +98,8 @@ test("a person signs, mends a blocked issue, waives and approves by command; reb
   );
   const { runId, ...first } = JSON.parse(filed.stdout);
   expect([filed.exitCode, first]).toMatchObject([2, { status: "needs-human", title: "Add a", branch: null }]);
+  expect(filed.stderr).toContain(`2. Long\n  $ millwright answer ${runId} NUMBER_OR_TEXT --question Q1`);
+  expect((await home.run(["answer", runId, "2", "--question", "Q1"])).stdout).toContain("Sign the plan");
   expect((await home.run(["plan", runId])).stdout).toContain("src/a.js");
   expect(await home.run(["sign", runId])).toMatchObject({
     exitCode: 2,
@@ -118,11 +122,13 @@ test("a person signs, mends a blocked issue, waives and approves by command; reb
     stderr: expect.stringContaining("F1 is open"),
   });
   expect(await home.run(["waive", runId, "F1", "--reason", "Fine."])).toMatchObject({ exitCode: 0 });
-  const [, head] = (await home.run(["evidence", runId])).stderr.match(/approve \w+ --commit (\w{12})$/);
-  expect((await home.run(["inbox"])).stdout).toContain(`$ millwright approve ${runId} --commit ${head}`);
-  expect(await home.run(["approve", runId])).toMatchObject({
+  expect(await home.run(["revoke", runId, "F1"])).toMatchObject({ exitCode: 2 });
+  const { stderr: hint } = await home.run(["evidence", runId]);
+  const [approve, head] = hint.match(/approve \w+ --commit (\w{12}) --findings F1 --waive/);
+  expect((await home.run(["inbox"])).stdout).toContain(`$ millwright ${approve}`);
+  expect(await home.run([...approve.split(" "), "Still fine."])).toMatchObject({
     exitCode: 0,
-    stderr: expect.stringContaining(`Approved ${head}`),
+    stderr: expect.stringContaining(`Waived F1. Approved ${head}`),
     stdout: expect.stringContaining("merged into the default branch"),
   });
   expect(await git(repo, "show", "main:test/a.test.js")).toContain("a works");
@@ -136,4 +142,9 @@ test("a person signs, mends a blocked issue, waives and approves by command; reb
   expect(await dump()).toEqual(before);
   expect((await home.run(["status"])).stdout).toMatch(/merged +1\/1 +Add a/);
   await expect(query(url, `DELETE FROM "Event"`)).rejects.toThrow(/append-only/);
+
+  expect((await home.run(["follow-up", runId, "Now add b"])).stdout).toContain("The planner has a question");
+  expect(model.requests.at(-1).prompt).toMatch(
+    new RegExp(`Now add b.*Background.*${head}.*src/a.js.*"Which name\\?"\\): Long.*Still fine`, "s"),
+  );
 });

@@ -16,6 +16,7 @@ export const briefsRouter = router({
         projectId: z.string(),
         brief: z.string(),
         title: z.string().max(1_000).optional(),
+        follows: z.string().max(100).optional(),
         autoSign: z.boolean().optional(),
         issue: z.object({ claims: lines, criteria: lines, kind: contractSchema.shape.kind.optional() }).optional(),
       }),

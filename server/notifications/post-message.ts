@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { shorten } from "@/server/core/text/format";
 import type { Channel } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { getSecret } from "@/server/platform/secrets/store";
@@ -15,13 +16,15 @@ export interface Message {
     title: string;
     url: string;
     kind?: string;
+    /** What an agent asks, with its choices. */
+    question?: string;
     issue?: string | null;
     run?: { id: string; title: string };
     project?: { id: string; name: string };
   };
 }
 
-function slackBody({ data: { title, url, run, project } }: Message): unknown {
+function slackBody({ data: { title, question, url, run, project } }: Message): unknown {
   // Slack reads <!channel> and <address|words> in any text; these three are all that it has escapes for.
   const plain = (text: string): string => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
   const heading = title.slice(0, 500);
@@ -31,6 +34,8 @@ function slackBody({ data: { title, url, run, project } }: Message): unknown {
     unfurl_links: false,
     blocks: [
       { type: "section", text: { type: "plain_text", text: plain(heading + place) } },
+      // Slack refuses a section of over 3,000 characters.
+      ...(question ? [{ type: "section", text: { type: "plain_text", text: shorten(plain(question), 2_900) } }] : []),
       { type: "context", elements: [{ type: "mrkdwn", text: `<${url}|Open in Millwright>` }] },
     ],
   };

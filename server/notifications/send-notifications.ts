@@ -41,6 +41,8 @@ function messageFor(channel: Channel, item: Due): Message {
     data: {
       kind: item.kind,
       title: item.title,
+      // Other details can hold what a command printed, which stays in the instance.
+      ...(item.kind === "question" && item.subject && { question: item.detail }),
       url: `${instanceUrl(channel.instanceUrl)}/runs/${item.runId}`,
       issue: item.issueKey,
       run: { id: item.runId, title: item.runTitle },

@@ -7,7 +7,7 @@ import { quarantineTest, rerunGates } from "@/server/core/run/issues/acts";
 import { standingOf } from "@/server/core/run/outcome";
 import { approveMerge } from "@/server/core/run/shipping/acts";
 import type { Actor } from "@/server/core/team/actor";
-import { visibleProjects } from "@/server/core/team/permissions";
+import { can, leastRole, visibleProjects } from "@/server/core/team/permissions";
 import { prisma } from "@/server/platform/db/prisma";
 import { loadOwner } from "@/server/platform/log/load-owner";
 import { loadRun } from "@/server/platform/log/load-run";
@@ -15,11 +15,13 @@ import { readEvents } from "@/server/platform/log/read-events";
 import { runStream } from "@/server/platform/log/streams";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { act, actOnRun, words } from "./act-on-run";
+import { allowRefusedHost } from "./allow-refused-host";
 import { followRun } from "./follow-run";
 import { listUnfinished } from "./list-unfinished";
 import { readRun } from "./read-run";
 
 const run = z.object({ runId: z.string() });
+const waiver = z.object({ ids: z.array(z.string()).min(1).max(500), reason: words });
 
 async function findAssignee(id: string, { projectId }: { projectId: string }): Promise<Actor> {
   const user = await prisma().user.findFirst({ where: { id, disabledAt: null } });
@@ -38,7 +40,16 @@ export const runsRouter = router({
   ),
   retryWork: act("steer", { key: z.string() }, retryWork),
   raiseBudget: act("raise-budget", { budget: z.string(), ...limitSchema.shape, ...editFields(limitSchema) }, setBudget),
-  approve: act("approve", { commit: z.string() }, approveMerge),
+  approve: procedure("approve")
+    .input(run.extend({ commit: z.string(), waive: waiver.optional() }))
+    .mutation(({ ctx: { actor: by, role }, input: { runId, ...approval } }) => {
+      if (approval.waive && !can(role, "waive"))
+        throw new MillwrightError("forbidden", `Waiving a finding needs the ${leastRole("waive")} role.`);
+      return actOnRun(runId, (now) => approveMerge(now, { ...approval, by }));
+    }),
+  allowHost: procedure("manage-projects")
+    .input(run.extend({ host: z.string().max(300), issue: z.string().nullish() }))
+    .mutation(({ ctx, input }) => allowRefusedHost({ ...input, by: ctx.actor })),
   rerunGates: act("steer", { issue: z.string().nullable(), gates: z.array(z.string()).max(50) }, rerunGates),
   quarantine: act("waive", { name: z.string().min(1).max(2_000), reason: words }, quarantineTest),
   assign: procedure("comment")

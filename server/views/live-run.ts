@@ -36,6 +36,8 @@ export interface RunHead
   > {
   endedAt: number | null;
   signed: boolean;
+  /** By a fault, which a retry may get past. */
+  halted: boolean;
   tokens: number;
   costUsd: number | null;
   thrownAway: number;

@@ -1,4 +1,5 @@
 import { findBudget } from "@/server/core/run/budgets";
+import { hostsToAllow } from "@/server/core/run/inbox/allow-host";
 import { stoppedIssues } from "@/server/core/run/issues/dependencies";
 import type { Failure, Issue } from "@/server/core/run/issues/state";
 import { issuesInOrder } from "@/server/core/run/lookup";
@@ -110,7 +111,8 @@ function summariseRun(run: Run): RunHead {
     status,
     endedAt: run.ended?.at ?? null,
     signed: signed !== null,
-    refusedHosts: [...new Set(run.refusedHosts)].filter((host) => !run.policy.allowedHosts.includes(host)),
+    refusedHosts: hostsToAllow(run),
+    halted: run.halt !== null,
     tokens: meter.total.tokens,
     costUsd: costOf(meter.total),
     thrownAway: thrownAway(run),

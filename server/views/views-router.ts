@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { evidenceMarkdown } from "@/server/core/evidence/evidence-markdown";
+import { type Offers, offersFor } from "@/server/core/run/inbox/offers";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { readRun } from "@/server/runs/read-run";
 import { evidenceOf } from "./read-evidence";
@@ -46,6 +47,11 @@ export const viewsRouter = router({
     ),
   plan: view.input(ofRun.extend({ version: count.optional() })).query(({ input }) => readPlan(input)),
   issue: view.input(ofRun.extend({ issue: name })).query(({ input }) => readIssue(input)),
+  offers: view.input(ofRun.extend({ need: name })).query(async ({ input }): Promise<Offers> => {
+    const run = await readRun(input.runId);
+    const need = Object.values(run.inbox).find(({ key }) => key === input.need);
+    return need ? offersFor(run, need) : {};
+  }),
   merge: view.input(ofRun).query(({ input }) => readMerge(input.runId)),
   evidence: view.input(ofRun).query(async ({ input }) => {
     const { evidence } = await evidenceOf(await readRun(input.runId));

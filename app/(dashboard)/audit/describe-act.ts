@@ -21,6 +21,7 @@ const PHRASES: Record<string, string> = {
   "issue.dropped": "dropped {issue}",
   "issue.messaged": "wrote to the coder of {issue}",
   "issue.commented": "commented on {issue}",
+  "host.allowed": "allowed the host {host}",
   "gate.rerun": "had gates run again",
   "test.quarantined": "quarantined the test {name}",
   "finding.decided": "decided on finding {id}",

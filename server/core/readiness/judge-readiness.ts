@@ -1,6 +1,7 @@
 import { ownGates } from "@/server/core/run/plan/plan-settings";
 import { event, type RunEvent } from "../run/events";
 import { must } from "../run/lookup";
+import { withoutBackground } from "../run/plan/follow-up";
 import type { Run } from "../run/state";
 import type { Readiness } from "./readiness";
 
@@ -17,7 +18,9 @@ const DEPENDENCY = /\b(?:depends? on|blocked by|requires|needs|after)\W{1,5}?((?
 /** The issues that the brief says must be done first, as in "depends on #3 and #4". */
 export function namedIssues({ brief, policy, forge }: Pick<Run, "brief" | "policy" | "forge">): number[] {
   if (!policy.forge) return [];
-  const named = [...brief.matchAll(DEPENDENCY)].flatMap(([, list = ""]) => list.match(/\d+/g) ?? []).map(Number);
+  const named = [...withoutBackground(brief).matchAll(DEPENDENCY)]
+    .flatMap(([, list = ""]) => list.match(/\d+/g) ?? [])
+    .map(Number);
   return [...new Set(named)].filter((number) => number !== forge.source?.number).slice(0, MAX_NAMED);
 }
 
@@ -27,7 +30,8 @@ export function checksSetup(run: Run): boolean {
   return !run.autoSign && Boolean(setup || prepare) && ownGates(run).length > 0;
 }
 
-function overLimit({ brief, policy: { briefCharacters, briefTasks } }: Run): string | null {
+function overLimit({ brief: stored, policy: { briefCharacters, briefTasks } }: Run): string | null {
+  const brief = withoutBackground(stored);
   const tasks = brief.match(/^[ \t]*[-*+] \[ \]/gm)?.length ?? 0;
   if (briefCharacters && brief.length > briefCharacters)
     return `The brief has ${brief.length} characters, and the project allows ${briefCharacters}. Split it.`;

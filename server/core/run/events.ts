@@ -2,6 +2,7 @@ import type { Actor } from "@/server/core/team/actor";
 import type { EventOf, WorkEventData } from "@/server/core/work/events";
 import type { QuestionEventData } from "./amendments/evolve";
 import type { FindingEventData } from "./findings/evolve";
+import type { HostEventData } from "./inbox/evolve";
 import type { IssueEventData } from "./issues/evolve";
 import type { AttemptEventData } from "./issues/evolve-attempts";
 import type { PlanEventData } from "./plan/evolve";
@@ -39,6 +40,7 @@ export type RunEventData = WholeRunEventData &
   IssueEventData &
   AttemptEventData &
   FindingEventData &
+  HostEventData &
   TrainEventData &
   ShippingEventData &
   ForgeEventData &

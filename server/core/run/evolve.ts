@@ -7,6 +7,7 @@ import { questionReducers } from "./amendments/evolve";
 import { emptyAmendmentsState } from "./amendments/state";
 import type { RunEvent, RunEventData, WholeRunEventData } from "./events";
 import { findingReducers } from "./findings/evolve";
+import { hostReducers } from "./inbox/evolve";
 import { issueReducers } from "./issues/evolve";
 import { attemptReducers } from "./issues/evolve-attempts";
 import { emptyIssuesState } from "./issues/state";
@@ -101,6 +102,7 @@ const reducers: Reducers<Omit<RunEventData, "turn" | "text.purged">> = {
   ...issueReducers,
   ...attemptReducers,
   ...findingReducers,
+  ...hostReducers,
   ...trainReducers,
   ...shippingReducers,
   ...forgeReducers,

@@ -1,4 +1,5 @@
 import { costOf } from "@/server/core/work/meter-state";
+import { type Offers, offersFor } from "./inbox/offers";
 import { stoppedIssues } from "./issues/dependencies";
 import type { Issue } from "./issues/state";
 import { issuesInOrder } from "./lookup";
@@ -18,7 +19,7 @@ export interface Outcome {
   issues: { key: string; status: string; attempts: number; reason: string | null }[];
   usage: { inputTokens: number; outputTokens: number; costUsd: number | null };
   /** What waits for a person. */
-  needs: Pick<Need, "kind" | "issue" | "subject" | "title" | "detail">[];
+  needs: (Pick<Need, "kind" | "issue" | "subject" | "title" | "detail"> & Offers)[];
 }
 
 const STATUS: Partial<Record<Run["status"], Outcome["status"]>> = {
@@ -69,12 +70,9 @@ export function standingOf(run: Run): Omit<Outcome, "status"> & Pick<Run, "statu
       ? started.sort((a, b) => place(a.key) - place(b.key))
       : planned.map((key) => ({ key, status: "planned", attempts: 0, reason: null })),
     usage: { inputTokens, outputTokens, costUsd: costOf(run.meter.total) },
-    needs: Object.values(run.inbox).map(({ kind, issue, subject, title, detail }) => ({
-      kind,
-      issue,
-      subject,
-      title,
-      detail,
-    })),
+    needs: Object.values(run.inbox).map((need) => {
+      const { kind, issue, subject, title, detail } = need;
+      return { kind, issue, subject, title, detail, ...offersFor(run, need) };
+    }),
   };
 }

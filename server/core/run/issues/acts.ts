@@ -73,10 +73,8 @@ export function mendIssue(run: Run, { branch, ...data }: OnIssue<{ branch: strin
   return returnToCoder(run, { ...data, text, mendedOn: branch });
 }
 
-/** Drops the issue's unmerged work, and the issues that depend on it, so that the rest can ship. */
-export function dropIssue(run: Run, { issue: key, reason, by }: OnIssue<{ reason: string }>): RunEvent[] {
-  const issue = undroppedIssue(run, key);
-  if (issue.status === "merged") refuse(`${key} has merged. Request changes to undo it.`);
+/** The other issues that go if this one is dropped. Those that depend on merged work stay, since that work does. */
+export function droppedWith(run: Run, key: string): string[] {
   const dropped = new Set([key]);
   for (const each of issuesInOrder(run)) {
     const lostDependency = each.contract.dependsOn.some(
@@ -84,7 +82,14 @@ export function dropIssue(run: Run, { issue: key, reason, by }: OnIssue<{ reason
     );
     if (lostDependency && !isFinished(each)) dropped.add(each.contract.key);
   }
-  return [...dropped].map((each) => {
+  return [...dropped].slice(1);
+}
+
+/** Drops the issue's unmerged work, and the issues that depend on it, so that the rest can ship. */
+export function dropIssue(run: Run, { issue: key, reason, by }: OnIssue<{ reason: string }>): RunEvent[] {
+  const issue = undroppedIssue(run, key);
+  if (issue.status === "merged") refuse(`${key} has merged. Request changes to undo it.`);
+  return [key, ...droppedWith(run, key)].map((each) => {
     const why = each === key ? reason : `It depends on ${key}, which was dropped.`;
     return event("issue.dropped", { ...decideDrop(run, issueAt(run, each)), reason: why, by });
   });
