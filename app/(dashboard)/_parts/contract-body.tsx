@@ -8,7 +8,7 @@ export function ContractBody({ contract, granted }: { contract: Contract; grante
   return (
     <div className="grid min-w-0 gap-3">
       <Markdown>{objective}</Markdown>
-      <ol aria-label="Criteria" className="grid list-decimal gap-1 pl-5 marker:text-muted">
+      <ol aria-label="Criteria" className="grid list-decimal gap-1 pl-5 marker:text-muted empty:hidden">
         {criteria.map((criterion, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: a criterion is known by its number
           <li key={index}>

@@ -3,14 +3,15 @@ import type { ReactNode } from "react";
 import { plural } from "@/app/_lib/format";
 import { trpcClient } from "@/app/_lib/trpc";
 import type { Action } from "@/app/_lib/use-commands";
-import { useMe } from "@/app/_lib/use-me";
+import { useCan, useMe } from "@/app/_lib/use-me";
 import { Callout } from "@/app/_ui/callout";
 import { CopyField } from "@/app/_ui/copy-field";
 import type { Evidence } from "@/server/core/evidence/evidence";
 import { shortCommit } from "@/server/core/evidence/wording";
+import type { Finding } from "@/server/core/run/findings/state";
 import type { MergeView } from "@/server/views/read-merge";
 import type { PlanVersion } from "@/server/views/read-plan";
-import type { Ask } from "./acts";
+import { type Ask, TextField } from "./acts";
 
 // Signing a plan and approving a merge, which both the inbox and the run's own pages show.
 
@@ -28,24 +29,50 @@ export function signAction({ runId, plan, ask }: { runId: string; plan: PlanVers
   return standing === "signable" && { label: "Sign the plan", icon: PenLine, keys: "s", primary: true, run };
 }
 
+function Waivers({ findings }: { findings: Finding[] }): ReactNode {
+  return (
+    <>
+      <ul aria-label="Findings to waive" className="max-h-60 divide-y overflow-y-auto rounded-lg border">
+        {findings.map(({ id, summary }) => (
+          <li key={id} className="wrap-anywhere px-3 py-2">
+            <span className="font-medium">{id}</span> {summary}
+          </li>
+        ))}
+      </ul>
+      <TextField label="Reason" placeholder="Why can this ship as it is?" />
+    </>
+  );
+}
+
 export function useApproval({ runId, view, ask }: { runId: string; view?: MergeView; ask: Ask }): Action | false {
   const me = useMe();
+  const mayWaive = useCan("waive");
   if (!view) return false;
   const { commits, obstacle, defaultBranch } = view.evidence;
+  const ids = view.waivable.map(({ id }) => id);
+  const waives = mayWaive && ids.length > 0;
   const given = view.approvals.some(({ by }) => by.id === me.id);
-  if (!commits || obstacle || (!view.manualMerge && (given || view.approvalsMissing === 0))) return false;
+  const isDue = !obstacle && (view.manualMerge !== null || (!given && view.approvalsMissing > 0));
+  if (!commits || !(isDue || waives)) return false;
+  const merges =
+    view.approvalsMissing > 1
+      ? `It merges into ${defaultBranch} once a second person has approved it too.`
+      : `This commit, exactly as it was tested, merges into ${defaultBranch}.`;
   const run = (): void =>
     ask({
       title: `Approve ${shortCommit(commits.head)}?`,
-      description:
-        view.approvalsMissing > 1
-          ? `It merges into ${defaultBranch} once a second person has approved it too.`
-          : `This commit, exactly as it was tested, merges into ${defaultBranch}.`,
+      description: waives ? `${merges} You also waive ${plural(ids.length, "finding")}, in your name.` : merges,
+      fields: waives && <Waivers findings={view.waivable} />,
       submit: "Approve",
       success: "Approved",
-      send: () => trpcClient.runs.approve.mutate({ runId, commit: commits.head }),
+      send: ({ text }) =>
+        trpcClient.runs.approve.mutate({
+          runId,
+          commit: commits.head,
+          waive: waives ? { ids, reason: text("text") } : undefined,
+        }),
     });
-  const label = view.manualMerge ? "Try the merge again" : "Approve the merge";
+  const label = waives ? "Waive and approve" : view.manualMerge ? "Try the merge again" : "Approve the merge";
   return { label, icon: GitMerge, keys: "a", primary: true, run };
 }
 

@@ -45,18 +45,20 @@ function dismissalQuestion(runId: string, id: string): Question {
   };
 }
 
-function sendBackQuestion(runId: string, { id, issue }: Finding, issues: string[]): Question {
+function sendBackQuestion(runId: string, { id, issue, severity }: Finding, issues: string[]): Question {
   return {
     title: `Send ${id} to a coder`,
     description: "The fix passes the gates and the review again.",
     fields: (
       <Field label="Issue that must mend it">
-        <Select name="issue" options={issues} defaultValue={issue ?? undefined} />
+        <Select name="issue" options={issues} defaultValue={issue ?? undefined}>
+          {!issue && severity !== "S1" && <option value="">Whichever it belongs to, or a new one</option>}
+        </Select>
       </Field>
     ),
     submit: "Send back",
     success: "Sent back",
-    send: (fields) => trpcClient.findings.sendBack.mutate({ runId, id, issue: fields.text("issue") }),
+    send: (fields) => trpcClient.findings.sendBack.mutate({ runId, id, issue: fields.optional("issue") }),
   };
 }
 

@@ -5,6 +5,7 @@ import { CopyField } from "@/app/_ui/copy-field";
 import { Field, Input } from "@/app/_ui/inputs";
 import type { IssueView } from "@/server/views/read-issue";
 import { type Ask, type Question, TextField } from "./acts";
+import { reviseAction } from "./revise-plan";
 
 interface IssueAddress {
   runId: string;
@@ -14,7 +15,7 @@ interface IssueAddress {
 export function messageAction(address: IssueAddress, ask: Ask): Action {
   const question: Question = {
     title: `Message the coder of ${address.issue}`,
-    description: "It reads this before its next step. The reviewer does not see it.",
+    description: "It reads this before its next step. This amends the brief, so the reviewer reads it too.",
     fields: <TextField label="Message" />,
     submit: "Send",
     success: "Message sent",
@@ -48,7 +49,8 @@ function mendQuestion(address: IssueAddress): Question {
 function sendBackQuestion(address: IssueAddress, verb: string): Question {
   return {
     title: `${verb}: ${address.issue}`,
-    description: "The coder carries on from its work so far, with what you write here.",
+    description:
+      "The coder carries on from its work so far. What you write amends the brief, so the reviewer reads it too.",
     fields: <TextField label="Guidance" placeholder="What should it do differently?" />,
     submit: "Send to the coder",
     success: "Sent to the coder",
@@ -56,10 +58,10 @@ function sendBackQuestion(address: IssueAddress, verb: string): Question {
   };
 }
 
-function dropQuestion(address: IssueAddress, dependents: string[]): Question {
+function dropQuestion(address: IssueAddress, description: string): Question {
   return {
     title: `Drop ${address.issue}?`,
-    description: `The rest of the run ships without it.${dependents.length > 0 ? ` These depend on it, and go too: ${dependents.join(", ")}.` : ""}`,
+    description,
     fields: <TextField label="Reason" />,
     submit: "Drop",
     success: "Dropped",
@@ -80,12 +82,13 @@ export function issueActions({ runId, view, ask }: { runId: string; view: IssueV
   const actions: (Action | false)[] = [
     block !== null && { label: "Unblock with guidance", icon: Undo2, primary: true, run: unblock },
     block !== null && { label: "Retry", icon: RotateCcw, run: retry },
-    block !== null && { label: "Check out and mend", icon: Wrench, run: () => ask(mendQuestion(address)) },
-    status === "coding" && !block && messageAction(address, ask),
+    view.offers.mend === true && { label: "Check out and mend", icon: Wrench, run: () => ask(mendQuestion(address)) },
+    view.offers.revise === true && reviseAction(runId, ask),
+    status === "coding" && !block && !view.openQuestion && messageAction(address, ask),
     judged && { label: "Send back", icon: Undo2, run: () => ask(sendBackQuestion(address, "Send back")) },
     open && paused && { label: "Resume issue", icon: Play, primary: true, run: togglePause },
     open && !paused && !block && { label: "Pause issue", icon: Pause, run: togglePause },
-    open && { label: "Drop issue", icon: Ban, danger: true, run: () => ask(dropQuestion(address, view.dependents)) },
+    open && { label: "Drop issue", icon: Ban, danger: true, run: () => ask(dropQuestion(address, view.ifDropped)) },
   ];
   return actions.filter((action) => action !== false);
 }

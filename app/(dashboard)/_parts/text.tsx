@@ -54,7 +54,7 @@ interface FactsProps {
 
 export function Facts({ facts, className }: FactsProps): ReactNode {
   return (
-    <dl className={cn("grid grid-cols-[auto_minmax(0,1fr)] gap-x-5 gap-y-1.5", className)}>
+    <dl className={cn("grid grid-cols-[auto_minmax(0,1fr)] gap-x-5 gap-y-1.5 empty:hidden", className)}>
       {facts.map(
         ([label, value]) =>
           value && (

@@ -1,18 +1,20 @@
 import { useQuery } from "@tanstack/react-query";
-import { MessageSquare } from "lucide-react";
+import { Pencil } from "lucide-react";
+import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { plural } from "@/app/_lib/format";
-import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { trpc } from "@/app/_lib/trpc";
 import { useCommands } from "@/app/_lib/use-commands";
+import { useCan } from "@/app/_lib/use-me";
 import { Callout } from "@/app/_ui/callout";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
 import type { MergeView } from "@/server/views/read-merge";
-import { type Question, TextField } from "../acts";
 import { ContractBody } from "../contract-body";
 import { ManualMerge, Pointers, signAction, useApproval } from "../decisions";
 import { FindingList, type FindingScope, waiverQuestion } from "../finding-card";
 import { ForgeNotes } from "../forge-notes";
+import { reviseAction } from "../revise-plan";
 import { StatusIcon } from "../status";
 import { Commit, codes, Facts, Fold } from "../text";
 import { Answers, type NeedProps } from "./small-needs";
@@ -26,13 +28,8 @@ export function SignNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
   const query = useQuery(trpc.views.plan.queryOptions({ runId, version: Number(need.subject) }));
   const plan = query.data?.plan;
   const sign = allowed && !!plan && signAction({ runId, plan, ask });
-  const revision: Question = {
-    title: "Ask the planner for changes",
-    fields: <TextField label="Message to the planner" />,
-    submit: "Send",
-    success: "Sent to the planner",
-    send: (fields) => trpcClient.plans.revise.mutate({ runId, message: fields.text("text") }),
-  };
+  const router = useRouter();
+  const edit = { label: "Edit the plan", icon: Pencil, run: () => router.push(`/runs/${runId}/plan`) };
   useCommands("Inbox", [sign]);
   return (
     <Loaded query={query}>
@@ -66,10 +63,7 @@ export function SignNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
               ["Warnings", plan.analysis?.warnings.join(" ")],
             ]}
           />
-          <Answers
-            allowed={allowed}
-            actions={[sign, { label: "Ask for changes", icon: MessageSquare, run: () => ask(revision) }]}
-          />
+          <Answers allowed={allowed} actions={[sign, reviseAction(runId, ask), edit]} />
         </>
       )}
     </Loaded>
@@ -77,8 +71,14 @@ export function SignNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
 }
 
 export function FindingsNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
+  const query = useQuery(trpc.views.merge.queryOptions({ runId }));
+  const approval = useApproval({ runId, view: query.data, ask });
+  const approve = useCan("approve") && need.kind === "waivers" && approval;
+  const router = useRouter();
+  const read = approve && { label: "Read the evidence", run: () => router.push(`/runs/${runId}/merge`) };
+  useCommands("Inbox", [approve]);
   return (
-    <Loaded query={useQuery(trpc.views.merge.queryOptions({ runId }))}>
+    <Loaded query={query}>
       {(view) => {
         const findings = view.evidence.findings.filter(({ id, severity, status }) =>
           need.kind === "finding" ? id === need.subject : severity === "S3" && status === "open",
@@ -88,7 +88,7 @@ export function FindingsNeed({ runId, need, allowed, ask }: NeedProps): ReactNod
         return (
           <>
             <FindingList findings={findings} scope={findingScope(runId, view)} />
-            <Answers allowed={allowed} actions={[ids.length > 1 && waiveAll]} />
+            <Answers allowed={allowed} actions={[approve, read, ids.length > 1 && waiveAll]} />
           </>
         );
       }}

@@ -6,20 +6,24 @@ import type { Action } from "@/app/_lib/use-commands";
 import { ActForm } from "@/app/_ui/form";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
+import type { Offers } from "@/server/core/run/inbox/offers";
 import type { Need } from "@/server/core/run/state";
 import { unpricedModelOf } from "@/server/core/work/budget-alerts";
 import { ActionButtons, type Ask, type Question, TextField } from "../acts";
+import { AgentQuestion } from "../agent-question";
 import { BlockedIssue } from "../blocked-issue";
 import { budgetFields, changeBudgets } from "../budget";
 import { FindingList } from "../finding-card";
 import { ForgeNotes } from "../forge-notes";
 import { issueActions } from "../issue-actions";
+import { reviseAction } from "../revise-plan";
 import { Verbatim } from "../text";
 import { PriceAnswers } from "../unpriced-models";
 
 export interface NeedProps {
   runId: string;
   need: Need;
+  offers: Offers;
   /** Whether the person's role can answer it. */
   allowed: boolean;
   ask: Ask;
@@ -40,7 +44,14 @@ export function cancelAction(runId: string, ask: Ask): Action {
   return { label: "Cancel run", icon: Ban, danger: true, run: () => ask(question) };
 }
 
-export function QuestionNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
+export function QuestionNeed(props: NeedProps): ReactNode {
+  const { runId, need, offers, allowed } = props;
+  if (!need.subject) return <BriefQuestion {...props} />;
+  return offers.question && <AgentQuestion runId={runId} question={offers.question} allowed={allowed} />;
+}
+
+/** From triage or the readiness check, which a person may overrule. */
+function BriefQuestion({ runId, need, allowed, ask }: NeedProps): ReactNode {
   const answer = "Go ahead with the brief as it is.";
   const overrule = (): void => act(trpcClient.runs.answer.mutate({ runId, answer, overrule: true }), "Planning");
   const others = [cancelAction(runId, ask), { label: "Plan it anyway", icon: FastForward, run: overrule }];
@@ -110,7 +121,7 @@ function LowBudget({ runId, need, allowed }: NeedProps): ReactNode {
   );
 }
 
-export function StoppedNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
+export function StoppedNeed({ runId, need, offers, allowed, ask }: NeedProps): ReactNode {
   const retry = (): void => act(trpcClient.runs.retryWork.mutate({ runId, key: need.subject ?? "" }), "Trying again");
   const resume = (): void => act(trpcClient.runs.resume.mutate({ runId }), "Resumed");
   const again =
@@ -120,7 +131,10 @@ export function StoppedNeed({ runId, need, allowed, ask }: NeedProps): ReactNode
   return (
     <>
       <Verbatim>{need.detail}</Verbatim>
-      <Answers allowed={allowed} actions={[{ ...again, primary: true }, cancelAction(runId, ask)]} />
+      <Answers
+        allowed={allowed}
+        actions={[{ ...(offers.revise ? reviseAction(runId, ask) : again), primary: true }, cancelAction(runId, ask)]}
+      />
     </>
   );
 }

@@ -12,8 +12,10 @@ import { RunContext } from "./run-context";
 import { RunFrame } from "./run-frame";
 import { RunStore } from "./run-store";
 
-const { plan, issue, issues, merge, validations } = trpc.views;
-const refreshDetails = refresher([plan, issue, issues, merge, validations].map((procedure) => procedure.pathFilter()));
+const { plan, issue, issues, merge, offers, validations } = trpc.views;
+const refreshDetails = refresher(
+  [plan, issue, issues, merge, offers, validations].map((procedure) => procedure.pathFilter()),
+);
 const refreshCounts = refresher([trpc.health.glance.pathFilter()]);
 
 function LiveRunProvider({ read, children }: { read: LiveRun; children: ReactNode }): ReactNode {

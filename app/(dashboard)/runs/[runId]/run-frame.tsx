@@ -1,4 +1,14 @@
-import { ArrowRight, Coins, FileText, GraduationCap, Pause, Play, RotateCcw, WifiOff } from "lucide-react";
+import {
+  ArrowRight,
+  Coins,
+  CornerDownRight,
+  FileText,
+  GraduationCap,
+  Pause,
+  Play,
+  RotateCcw,
+  WifiOff,
+} from "lucide-react";
 import { useParams, useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { formatCount, formatUsd } from "@/app/_lib/format";
@@ -10,7 +20,7 @@ import { Badge } from "@/app/_ui/badge";
 import { Menu } from "@/app/_ui/menu";
 import { Page } from "@/app/_ui/page-frame";
 import { NavTabs } from "@/app/_ui/tabs";
-import { ActionButtons, type Ask, useQuestion } from "../../_parts/acts";
+import { ActionButtons, type Ask, type Question, TextField, useQuestion } from "../../_parts/acts";
 import { budgetQuestion } from "../../_parts/budget";
 import { cancelAction } from "../../_parts/needs/small-needs";
 import { StatusBadge } from "../../_parts/status";
@@ -42,6 +52,16 @@ function useRunActions(ask: Ask): (Action | false)[] {
     submit: "File again",
     send: fileAgain,
   };
+  const followUp: Question = {
+    title: "Follow up on this run",
+    description: "This files a new brief, whose agents are told what this run did and what people said in it.",
+    fields: <TextField label="What should come next" />,
+    submit: "File the brief",
+    async send({ text }) {
+      const brief = { projectId: head.projectId, brief: text("text"), follows: runId };
+      router.push(`/runs/${(await trpcClient.briefs.file.mutate(brief)).runId}`);
+    },
+  };
   const scribe = useCan("curate") &&
     head.status !== "compared" && {
       label: "Distil lessons now",
@@ -51,8 +71,11 @@ function useRunActions(ask: Ask): (Action | false)[] {
   const report = { label: "Report", icon: FileText, run: () => router.push(`/reports?run=${runId}`) };
   if (head.status === "cancelled")
     return [files && { label: "Retry", icon: RotateCcw, run: () => ask(again) }, scribe, report];
-  const halted = head.needs.some(({ kind }) => kind === "halted");
-  const stop = halted ? { label: "Retry", icon: RotateCcw, run: resume } : { label: "Pause", icon: Pause, run: pause };
+  if (head.status === "merged")
+    return [files && { label: "Follow up", icon: CornerDownRight, run: () => ask(followUp) }, scribe, report];
+  const stop = head.halted
+    ? { label: "Retry", icon: RotateCcw, run: resume }
+    : { label: "Pause", icon: Pause, run: pause };
   return [
     steers && (head.paused ? { label: "Resume", icon: Play, run: resume } : stop),
     raises && { label: "Change a budget", icon: Coins, run: () => ask(budgetQuestion(runId, head.budgets)) },

@@ -1,44 +1,13 @@
-import { Globe } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { trpcClient } from "@/app/_lib/trpc";
-import { useCan } from "@/app/_lib/use-me";
 import { Button, ButtonLink } from "@/app/_ui/button";
 import { CloseContext, Dialog } from "@/app/_ui/dialog";
-import { useQuestion } from "../../../_parts/acts";
 import { NEED_KINDS, pageOf } from "../../../_parts/needs/kinds";
 import { NeedPanel } from "../../../_parts/needs/need-panel";
+import { RefusedHost } from "../../../_parts/refused-host";
 import { TEXT_TONES } from "../../../_parts/status";
-import { Code } from "../../../_parts/text";
 import { useRun } from "../run-context";
 
 const LINE = "flex min-h-11 items-center gap-2.5 border-b bg-subtle px-4 py-1.5 md:px-5";
-
-function RefusedHost({ host }: { host: string }): ReactNode {
-  const { projectId } = useRun().head;
-  const [dialog, ask] = useQuestion();
-  const change = { shown: { settings: { allowedHosts: [] } }, settings: { allowedHosts: [host] } };
-  const question = {
-    title: `Allow ${host}?`,
-    description: "Set-up in this project's sandboxes may then reach it, and could send it the project's code.",
-    submit: "Allow",
-    success: "Allowed",
-    send: () => trpcClient.projects.update.mutate({ projectId, ...change }),
-  };
-  return (
-    <li className={LINE}>
-      <Globe className="text-warning" />
-      <span className="min-w-0 flex-1">
-        A sandbox was refused access to <Code>{host}</Code>
-      </span>
-      {useCan("manage-projects") && (
-        <Button size="sm" onClick={() => ask(question)}>
-          Allow
-        </Button>
-      )}
-      {dialog}
-    </li>
-  );
-}
 
 /** What waits for a person in this run. */
 export function Attention(): ReactNode {
@@ -72,7 +41,8 @@ export function Attention(): ReactNode {
             </li>
           );
         })}
-        {head.endedAt === null && head.refusedHosts.map((host) => <RefusedHost key={host} host={host} />)}
+        {head.endedAt === null &&
+          head.refusedHosts.map((host) => <RefusedHost key={host} runId={runId} host={host} className={LINE} />)}
       </ul>
       {opened && (
         <CloseContext value={() => open(null)}>

@@ -62,8 +62,15 @@ function Summary({ view: { evidence, approvals }, commits }: MergeProps): ReactN
 }
 
 function Standing({ view }: { view: MergeView }): ReactNode {
-  const { ended, evidence, approvals, approvalsMissing, manualMerge } = view;
+  const { ended, evidence, approvals, approvalsMissing, manualMerge, waivable } = view;
   if (ended?.how === "merged") return <Callout tone="success">Merged into {evidence.defaultBranch}.</Callout>;
+  if (waivable.length > 0)
+    return (
+      <Callout tone="warning">
+        Only {plural(waivable.length, "S3 finding")} left. Waive {waivable.length > 1 ? "them" : "it"} as you approve,
+        or send {waivable.length > 1 ? "one" : "it"} back.
+      </Callout>
+    );
   if (evidence.obstacle)
     return (
       <Callout tone={ended ? "neutral" : "warning"}>

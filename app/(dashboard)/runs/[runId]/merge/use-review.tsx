@@ -36,7 +36,7 @@ function Unsent({ text, onRemove }: { text: string; onRemove: () => void }): Rea
   );
 }
 
-/** Comments on a commit's lines, gathered in this browser and sent to the coders together. */
+/** Comments on a commit's lines, gathered in this browser and sent together. */
 export function useReview({ commit, ask }: { commit: string; ask: Ask }): DraftReview {
   const { runId, issues } = useFindingScope();
   const [comments, save] = useDraft<DraftComment[]>(`review:${runId}`, []);
@@ -48,20 +48,26 @@ export function useReview({ commit, ask }: { commit: string; ask: Ask }): DraftR
         </p>
       ))}
       <TextField label={comments.length > 0 ? "Anything else" : "What should change"} optional={comments.length > 0} />
-      <Field label="For the coder of" hint="A comment on a line goes to the issue that changed that file.">
-        <Select name="issue" options={issues ?? []} />
+      <Field
+        label="For the coder of"
+        hint="Comments on lines go to one coder together, and so do these words unless you choose. If they do not all belong to one issue, they become an issue of their own."
+      >
+        <Select name="issue" options={issues ?? []}>
+          <option value="">Whichever issue it belongs to, or a new one</option>
+        </Select>
       </Field>
     </>
   );
   const request = (): void =>
     ask({
       title: "Request changes",
-      description: "The fixes land on the same branch, after the same gates and review.",
+      description:
+        "Each request becomes a criterion that a reviewer checks. It needs no new plan, and lands on the same branch after the same gates.",
       fields,
-      submit: "Send to the coders",
+      submit: "Send to a coder",
       success: "Changes requested",
       async send({ text }) {
-        const general = text("text").trim() ? [{ text: text("text"), issue: text("issue") }] : [];
+        const general = text("text").trim() ? [{ text: text("text"), issue: text("issue") || null }] : [];
         await trpcClient.issues.requestChanges.mutate({ runId, commit, comments: [...comments, ...general] });
         save(null);
       },

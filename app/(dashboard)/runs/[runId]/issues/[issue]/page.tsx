@@ -9,7 +9,7 @@ import { sentence } from "@/app/_lib/format";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { useCommands } from "@/app/_lib/use-commands";
 import { useCan } from "@/app/_lib/use-me";
-import { Section } from "@/app/_ui/card";
+import { Card, Section } from "@/app/_ui/card";
 import { ActForm } from "@/app/_ui/form";
 import { Menu } from "@/app/_ui/menu";
 import { Loaded } from "@/app/_ui/states";
@@ -17,19 +17,24 @@ import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { IssueView } from "@/server/views/read-issue";
 import { IssueKnowledge } from "../../../../_library/issue-parts";
 import { ActionButtons, TextField, useQuestion } from "../../../../_parts/acts";
+import { AgentQuestion } from "../../../../_parts/agent-question";
 import { BlockedIssue } from "../../../../_parts/blocked-issue";
 import { budgetQuestion } from "../../../../_parts/budget";
 import { ContractBody } from "../../../../_parts/contract-body";
 import { FindingList } from "../../../../_parts/finding-card";
 import { issueActions } from "../../../../_parts/issue-actions";
+import { RefusedHosts } from "../../../../_parts/refused-host";
 import { RemarkItem } from "../../../../_parts/remark";
 import { StatusBadge, StatusIcon } from "../../../../_parts/status";
 import { Facts, spent } from "../../../../_parts/text";
 import { Columns } from "../../columns";
 import { useFindingScope, useRun } from "../../run-context";
+import { Amendments, Dropped, PastQuestions } from "./amendments";
 import { AttemptCard } from "./attempt-card";
 
-function IssueSidebar({ view: { issue, dependents, amendments } }: { view: IssueView }): ReactNode {
+const UNCONFINED = "Its coder may change any file that is not protected, or claimed by an unfinished issue.";
+
+function IssueSidebar({ view: { issue, dependents } }: { view: IssueView }): ReactNode {
   const { runId, issues } = useRun();
   const { key, kind } = issue.contract;
   const summary = issues[key];
@@ -41,24 +46,21 @@ function IssueSidebar({ view: { issue, dependents, amendments } }: { view: Issue
         {other}
       </Link>
     ));
-  const remarks = [...issue.comments, ...amendments.map((message) => ({ ...message, note: "to the coder" }))].sort(
-    (a, b) => a.at - b.at,
-  );
   return (
     <>
       <Facts
         className="items-center"
         facts={[
           ["Status", summary && <StatusBadge key="status" status={summary.status} />],
-          ["Kind", sentence(kind)],
+          ["Kind", issue.isUnplanned ? "Asked for, outside the plan" : sentence(kind)],
           ["Spent", summary && spent(summary)],
           ["Builds on", links(issue.after)],
           ["Needed by", links(dependents)],
         ]}
       />
-      <Section title="Comments" description={remarks.length === 0 && "For your team. Agents do not read them."}>
+      <Section title="Comments" description={issue.comments.length === 0 && "For your team. Agents do not read them."}>
         <ol className="grid gap-3 empty:hidden">
-          {remarks.map(({ by, ...remark }) => (
+          {issue.comments.map(({ by, ...remark }) => (
             <RemarkItem key={`${remark.at} ${by.id}`} name={by.name} {...remark} />
           ))}
         </ol>
@@ -79,12 +81,12 @@ function Issue({ view }: { view: IssueView }): ReactNode {
   const { runId, head } = useRun();
   const scope = useFindingScope();
   const [dialog, ask] = useQuestion();
-  const { issue, findings, budgets } = view;
+  const { issue, findings, budgets, openQuestion } = view;
   const { key, title } = issue.contract;
   const steers = useCan("steer") && head.endedAt === null;
   const raise = { label: "Change its budget", icon: Coins, run: () => ask(budgetQuestion(runId, budgets)) };
   const actions = steers ? [...issueActions({ runId, view, ask }), raise] : [];
-  const shown = Math.min(issue.block ? 3 : 2, actions.length - 1);
+  const shown = Math.min(issue.block ? 4 : 2, actions.length - 1);
   useCommands("This issue", actions);
   return (
     <Columns sidebar={<IssueSidebar view={view} />}>
@@ -96,10 +98,21 @@ function Issue({ view }: { view: IssueView }): ReactNode {
         <ActionButtons size="sm" actions={actions.slice(0, shown)} />
         <Menu label="Issue actions" items={actions.slice(shown)} />
       </div>
+      <Dropped issue={issue} />
+      {openQuestion && head.endedAt === null && (
+        <Section title="The coder has a question">
+          <Card className="p-4">
+            <AgentQuestion key={openQuestion.id} runId={runId} question={openQuestion} allowed={steers} />
+          </Card>
+        </Section>
+      )}
+      <RefusedHosts runId={runId} issue={key} hosts={view.offers.hosts} />
       <BlockedIssue issue={issue} />
-      <Section title="Contract">
+      <Section title="Contract" description={issue.isUnplanned && UNCONFINED}>
         <ContractBody contract={issue.contract} granted={issue.granted} />
       </Section>
+      <Amendments view={view} />
+      <PastQuestions view={view} />
       <IssueKnowledge runId={runId} issue={issue} />
       {findings.length > 0 && (
         <Section title="Findings">
