@@ -108,7 +108,7 @@ test("a member's brief is planned, built, waived and merged by two maintainers",
     const report = await (await page.request.get(`/api${path}/evidence`)).text();
     expect(report).toMatch(/waived by Maya Chen on `\w{7}`: Our labels are short/);
     await press(page, "Revoke");
-    await expect(page.getByText("Not ready to approve")).toBeVisible();
+    await expect(page.getByText("Only 1 S3 finding left")).toBeVisible();
 
     await page.getByRole("radio", { name: "Diff" }).click();
     await expect(page.getByRole("region", { name: "src/print.js" }).getByRole("article")).toContainText(
@@ -116,7 +116,7 @@ test("a member's brief is planned, built, waived and merged by two maintainers",
     );
     await answer(page, "Comment on line 6 of src/print.js", { Comment: "Cut long labels." }, "Add the comment");
     await inspect(page, "diff");
-    await answer(page, "Request changes (1 comment)", {}, "Send to the coders");
+    await answer(page, "Request changes (1 comment)", {}, "Send to a coder");
     await expect(page.getByText("label.slice(0, 27)")).toBeVisible(WHOLE_RUN);
     expect(model.requests.findLast(({ role }) => role === "coder")?.prompt).toContain(
       "src/print.js:6: Cut long labels.",

@@ -107,7 +107,7 @@ test("whatever agents print stays text, and the tab stays small", async ({ owner
     await expect(page.getByText("mirror.example")).toBeVisible();
     await expect(page.getByRole("button", { name: "Allow" })).toHaveCount(0);
     await owner.page.goto(path);
-    await answer(owner.page, "Allow", {}, "Allow");
+    await answer(owner.page, "Allow this host", {}, "Allow");
     await expect(page.getByText("mirror.example")).toHaveCount(0);
   });
 

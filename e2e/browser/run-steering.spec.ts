@@ -123,6 +123,7 @@ test("a question, stopped work, a spent budget and blocked issues are answered w
   await submit(page, { "The budget of poor, in tokens": "500000" }, "Raise the budget");
   await open("guided is blocked");
   await expect(page.getByText("I cannot see how.")).toBeVisible();
+  await expect(page.getByRole("button", { name: "Revise the plan" })).toBeVisible();
   await answer(page, "Unblock with guidance", { Guidance: "Copy first.js." }, "Send to the coder");
   await open("hopeless is blocked");
   await answer(page, "Drop issue", { Reason: "Not needed." }, "Drop");

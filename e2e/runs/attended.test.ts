@@ -2,6 +2,8 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { describeNext } from "@/cli/work/describe-work";
+import { takeNext } from "@/cli/work/take-next";
 import { submitPlan } from "@/demo/scripted-model/by-role";
 import { pool } from "@/server/platform/db/pool";
 import { packageRoot } from "@/server/platform/paths";
@@ -112,6 +114,23 @@ test("an abandoned lease returns to the queue with its work, and its old holder 
   const before = await acts();
   await rebuild();
   expect([before.length, await acts()]).toEqual([4, before]);
+});
+
+test("work that asks a question ends, and comes back with the answer", async () => {
+  const run = await factory.run({ repo: await nodeRepo(), roles: { planner: plan }, autoSign: false });
+  const { runId } = run;
+  await api.plans.sign({ runId, version: 1 });
+  const take = () => api.attended.take({ runId, context: "main" });
+  await api.attended.useTool({ ...holding((await take()).work), tool: "ask", input: { question: "Which name?" } });
+  expect(describeNext(await take())).toMatch(/^Stop.*Which name\?.*answer \w+ "..." --question Q1/s);
+  const unnamed = {
+    attended: { take: { mutate: api.attended.take } },
+    views: { inbox: { query: api.views.inbox }, offers: { query: api.views.offers } },
+  };
+  expect(describeNext(await takeNext(unnamed, { context: "main", waitSeconds: 0 }))).toContain("Which name?");
+  await api.runs.answer({ runId, question: "a", answer: "Short." });
+  expect(describeNext(await take())).toContain("answers your question: Short.");
+  await api.runs.cancel({ runId });
 });
 
 test("the evidence report says which reviews were held out", async () => {

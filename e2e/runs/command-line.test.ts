@@ -89,7 +89,7 @@ test("a person answers, signs, mends, waives, approves and follows up by command
     findings: [{ severity: "S3", summary: "Terse.\u001b[2J", file: "src/a.js" }],
   });
   const ask = call("ask", { question: "Which name?", choices: ["Short", "Long"] });
-  const asking = (request) => (JSON.stringify(request.messages).includes("Which name?") ? planner : ask);
+  const asking = ({ body }) => (JSON.stringify(body).includes("answers your question: Long") ? planner : ask);
   const { home, model } = await homeWithModel(byRole({ planner: asking, coder: broken, reviewer }));
   const repo = await nodeRepo();
   const filed = await home.run(

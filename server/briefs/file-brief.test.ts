@@ -30,3 +30,11 @@ test("a run gets settings that changed just before it existed", async () => {
   const { runId } = await file(projectId);
   expect((await loadRun(runId)).policy.secondApprover).toBe(true);
 });
+
+test("only a merged run of the same project can be followed up", async () => {
+  const [{ id: projectId }, other] = [await projectRow(newId()), await projectRow(newId())];
+  const { runId: follows } = await file(projectId);
+  const followUp = (id) => fileBrief({ actor, projectId: id, brief: "Add b.", follows });
+  await expect(followUp(projectId)).rejects.toThrow("has not been merged");
+  await expect(followUp(other.id)).rejects.toThrow(`This project has no run "${follows}"`);
+});

@@ -115,3 +115,11 @@ test("a model's words stay text in Slack", async () => {
   expect(receiver.requests[0].body).not.toContain("<!channel>");
   expect(JSON.parse(receiver.requests[0].body).text).toBe("&lt;!channel&gt; &amp; more");
 });
+
+test("an agent's question is sent with its item, and what a command printed is not", async () => {
+  await addChannel();
+  await need({ key: "question:Q1", kind: "question", subject: "Q1", detail: "Which currency?" });
+  await need({ key: "question", kind: "question", detail: "npm ERR!" });
+  await sendNotifications();
+  expect(receiver.requests.flatMap(({ body }) => JSON.parse(body).data.question ?? [])).toEqual(["Which currency?"]);
+});

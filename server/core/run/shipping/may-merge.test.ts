@@ -57,6 +57,18 @@ describe("approveMerge", () => {
     ]);
   });
 
+  test("waives the findings that it names, and no other", () => {
+    const s3 = found("a", { severity: "S3" });
+    const waiving = (run) => approveMerge(run, { commit: "train1", waive: { ids: ["F1"], reason: "Rare." }, by });
+    const run = given(ready, s3, waiving);
+    expect([mayMerge(run), run.findings.F1.ruling.text]).toEqual([true, "Rare."]);
+    expect(() => waiving(given(ready, s3, s3))).toThrow("The S3 finding F2 is open");
+    expect(() => waiving(given(ready, found("a")))).toThrow("only an S3 or S4 can be waived");
+    const sam = { id: "sam", name: "Sam" };
+    const second = approveMerge(run, { commit: "train1", waive: { ids: ["F1"], reason: "Fine." }, by: sam });
+    expect(second).toEqual([event("run.approved", { commit: "train1", by: sam })]);
+  });
+
   test("is refused too early, for another commit, and twice", () => {
     expect(() => approve(given(signed()))).toThrow("The issue a has not merged");
     expect(() => approveMerge(given(ready), { commit: "a1", by })).toThrow("The branch has moved");

@@ -1,0 +1,68 @@
+import { byIssue, byRole, call, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
+import { moduleFiles, moduleIssue, nodeRepo } from "@/e2e/support/node-project";
+import { press, submit } from "./support/actions";
+import { expect, test } from "./support/fixtures";
+import { inspect } from "./support/inspect";
+import { answer, fileBrief } from "./support/runs";
+
+test("a person answers agents, asks for a change and drops it, waives in approving, and follows up", async ({
+  owner,
+  model,
+}) => {
+  const { page } = owner;
+  const plan = submitPlan([moduleIssue("a"), moduleIssue("b")]);
+  const choices = ["Pounds", "Francs, rounded to five centimes as the tills in the Swiss shops already do"];
+  const findings = [{ severity: "S3", summary: "The name is terse.", file: "src/a.js" }];
+  model.play(
+    byRole({
+      planner: ({ body }) =>
+        JSON.stringify(body).includes("Just two") ? plan : call("ask", { question: "How many?" }),
+      coder: byIssue({
+        a: ({ body }) =>
+          JSON.stringify(body).includes("answers your question: Francs")
+            ? writeAndSubmit(moduleFiles("a"))
+            : call("ask", { question: "Which currency?", choices }),
+        b: writeAndSubmit(moduleFiles("b")),
+        "change-1": call("give_up", { reason: "There is no logo." }),
+      }),
+      reviewer: ({ issue }) => call("submit_review", { findings: issue === "a" ? findings : [] }),
+    }),
+  );
+  const { path, inbox } = await fileBrief(owner, await nodeRepo(), { brief: "Add modules" });
+
+  await page.goto(inbox);
+  await expect(page.getByRole("article", { name: "The planner has a question" })).toContainText("How many?");
+  await submit(page, { "Your answer": "Just two" }, "Answer");
+  await answer(page, "Sign the plan", {}, "Sign");
+  await expect(page.getByRole("button", { name: "Pounds", exact: true })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Plan it anyway" })).toHaveCount(0);
+  await page.goto(`${path}/issues/a`);
+  await expect(page.getByText("Which currency?")).toBeVisible();
+  await inspect(page, "issue-question");
+  await page.getByRole("button", { name: "Francs" }).click();
+  await expect(page.getByRole("region", { name: "The coder's questions" })).toContainText(/currency.*answered.*Francs/);
+
+  await page.goto(`${path}/merge`);
+  await expect(page.getByRole("button", { name: "Waive and approve" })).toBeVisible();
+  await answer(page, "Request changes", { "What should change": "Make the logo bigger." }, "Send to a coder");
+  await page.goto(`${path}/issues/change-1`);
+  await expect(page.getByText("There is no logo.")).toBeVisible();
+  await press(page, "Issue actions");
+  await page.getByRole("menuitem", { name: "Drop issue" }).click();
+  await expect(page.getByRole("dialog")).toContainText("The rest of the run ships without change-1.");
+  await submit(page.getByRole("dialog"), { Reason: "Wrong project." }, "Drop");
+  await expect(page.getByText(/dropped this issue/)).toBeVisible();
+  await expect(page.getByRole("region", { name: "Amendments" })).toContainText(/requested a change Dropped.*logo/);
+  await inspect(page, "issue-unplanned");
+
+  await page.goto(inbox);
+  await press(page, "Waive and approve");
+  await expect(page.getByRole("list", { name: "Findings to waive" })).toHaveText("F1 The name is terse.");
+  await inspect(page, "waive-and-approve");
+  await submit(page.getByRole("dialog"), { Reason: "It is the house style." }, "Approve");
+  await expect(page.getByText("Nothing needs a person")).toBeVisible();
+  await page.goto(path);
+  await answer(page, "Follow up", { "What should come next": "Now add c" }, "File the brief");
+  await expect(page.getByRole("heading", { name: "Now add c" })).toBeVisible();
+  await expect.poll(() => model.requests.at(-1)?.prompt).toMatch(/Now add c.*Background.*It is the house style/s);
+});
