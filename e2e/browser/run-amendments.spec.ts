@@ -47,8 +47,8 @@ test("a person answers agents, asks for a change and drops it, waives in approvi
   await answer(page, "Request changes", { "What should change": "Make the logo bigger." }, "Send to a coder");
   await page.goto(`${path}/issues/change-1`);
   await expect(page.getByText("There is no logo.")).toBeVisible();
-  await press(page, "Issue actions");
-  await page.getByRole("menuitem", { name: "Drop issue" }).click();
+  await expect(page.getByRole("button", { name: "Revise the plan" })).toHaveCount(0);
+  await press(page, "Drop issue");
   await expect(page.getByRole("dialog")).toContainText("The rest of the run ships without change-1.");
   await submit(page.getByRole("dialog"), { Reason: "Wrong project." }, "Drop");
   await expect(page.getByText(/dropped this issue/)).toBeVisible();

@@ -19,7 +19,11 @@ export async function runAttended<Ending>(
   await journal.begin(session, task);
   // Work that ended with a question goes on from the answer, which whoever takes it next must find in its prompts.
   if ("outcome" in judgeProgress(journal.turns, unlimited, task)) await journal.addMessages();
-  await attendant.open(toolbox.tools);
+  // Work that only has its ending left to record is offered to nobody, whose lease would outlast a question.
+  const resumed = judgeProgress(journal.turns, unlimited, task);
+  const isOver =
+    "outcome" in resumed && resumed.outcome.kind === "ended" && unansweredCalls(journal.turns).length === 0;
+  if (!isOver) await attendant.open(toolbox.tools);
   for (;;) {
     for (const call of unansweredCalls(journal.turns)) await toolbox.carryOut(call);
     const progress = judgeProgress(journal.turns, unlimited, task);

@@ -51,14 +51,21 @@ export interface Attendance {
 export function foldAttendance(events: readonly (AttendedEvent & { seq: number; at: number })[]): Attendance {
   const opened = new Map<string, OpenWork>();
   const leases = new Map<number, Lease>();
+  const asking = new Map<string, Lease>();
   for (const { type, data, seq, at } of events) {
-    if (type === "attended.opened") opened.set(data.key, data);
-    else if (type === "attended.taken")
+    if (type === "attended.opened") {
+      opened.set(data.key, data);
+      // Work that comes back with an answer is free, so that `next` hands it out with that answer.
+      const asker = asking.get(data.promptId);
+      if (asker) asker.until = 0;
+    } else if (type === "attended.taken")
       leases.set(seq, { ...data, number: seq, until: at + data.lengthMs, submitted: null });
     else {
       const lease = leases.get(data.lease) as Lease;
       lease.until = type === "attended.called" ? at + lease.lengthMs : 0;
       if (type === "attended.called" && data.tool.startsWith("submit_")) lease.submitted = seq;
+      if (type === "attended.called" && data.tool === "ask") asking.set(lease.promptId, lease);
+      else asking.delete(lease.promptId);
     }
   }
   return { opened: [...opened.values()], leases: [...leases.values()] };
