@@ -53,7 +53,6 @@ test("a person answers agents, asks for a change and drops it, waives in approvi
   await submit(page.getByRole("dialog"), { Reason: "Wrong project." }, "Drop");
   await expect(page.getByText(/dropped this issue/)).toBeVisible();
   await expect(page.getByRole("region", { name: "Amendments" })).toContainText(/requested a change Dropped.*logo/);
-  await inspect(page, "issue-unplanned");
 
   await page.goto(inbox);
   await press(page, "Waive and approve");

@@ -88,6 +88,7 @@ export function FindingsNeed({ runId, need, allowed, ask }: NeedProps): ReactNod
         return (
           <>
             <FindingList findings={findings} scope={findingScope(runId, view)} />
+            {approve && <Pointers evidence={view.evidence} />}
             <Answers allowed={allowed} actions={[approve, read, ids.length > 1 && waiveAll]} />
           </>
         );

@@ -32,7 +32,7 @@ import { useFindingScope, useRun } from "../../run-context";
 import { Amendments, Dropped, PastQuestions } from "./amendments";
 import { AttemptCard } from "./attempt-card";
 
-const UNCONFINED = "Its coder may change any file that is not protected, or claimed by an unfinished issue.";
+const UNCONFINED = "Its coder may change any file that is neither protected nor claimed by another unfinished issue.";
 
 function IssueSidebar({ view: { issue, dependents } }: { view: IssueView }): ReactNode {
   const { runId, issues } = useRun();
