@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
 import { discardPlan, planProgressSchema, revisePlan, signPlan } from "@/server/core/run/plan/acts";
+import { commitSettings } from "@/server/core/run/plan/commit-settings";
 import { planDraftSchema } from "@/server/core/run/plan/contract";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { act, words } from "@/server/runs/act-on-run";
@@ -11,6 +12,7 @@ export const plansRouter = router({
   edit: procedure("steer")
     .input(z.object({ runId: z.string(), version: z.int(), draft: planDraftSchema, ...editFields(planDraftSchema) }))
     .mutation(({ ctx, input }) => savePlanEdit({ ...input, by: ctx.actor })),
+  commitSettings: act("sign", {}, commitSettings),
   revise: act("steer", { message: words }, revisePlan),
   discard: act("steer", editFields(planProgressSchema), discardPlan),
 });

@@ -9,10 +9,13 @@ import { readKnownSecrets } from "@/server/platform/secrets/known-secrets";
 import { actOnRun } from "@/server/runs/act-on-run";
 
 /** Lists show an issue's key unredacted, and sandboxes run commands as written, so neither may hold a credential. */
-async function refuseCredentials({ issues, setup, gates }: PlanDraft): Promise<void> {
-  const exposed = JSON.stringify([issues.map(({ key }) => key), setup, gates]);
+async function refuseCredentials({ issues, setup, gates, preview }: PlanDraft): Promise<void> {
+  const exposed = JSON.stringify([issues.map(({ key }) => key), setup, gates, preview]);
   if (findSecrets(exposed, (await readKnownSecrets()).unprinted, { pieces: false }).length > 0)
-    refuse("An issue's key, the set-up or a gate holds one of the instance's credentials. Remove it.", "invalid");
+    refuse(
+      "An issue's key, the set-up, a gate or the preview holds one of the instance's credentials. Remove it.",
+      "invalid",
+    );
 }
 
 /** Like the planner's version, a person's may name only specialists and articles that the project has. */

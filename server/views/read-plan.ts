@@ -1,10 +1,22 @@
 import { planAt } from "@/server/core/run/lookup";
 import { doubtsAbout, signablePlan, unsignedPlan } from "@/server/core/run/plan/advance-plan";
+import { settingsToCommit } from "@/server/core/run/plan/commit-settings";
 import type { PlanDraft } from "@/server/core/run/plan/contract";
-import { ownGates, planBaseline, planSettings } from "@/server/core/run/plan/plan-settings";
+import { stayingDropped } from "@/server/core/run/plan/decide-revision";
+import { type SettingsSource, settingsSources, versionToCompare } from "@/server/core/run/plan/describe-plan";
+import {
+  awaitedGates,
+  draftToEdit,
+  isBare,
+  latestPlan,
+  ownSettings,
+  planBaseline,
+  planSettings,
+} from "@/server/core/run/plan/plan-settings";
 import type { Baseline, Plan } from "@/server/core/run/plan/state";
 import type { Run } from "@/server/core/run/state";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
+import type { EditableKey, SettingsChange } from "@/server/core/settings/settings-change";
 import { readRun } from "@/server/runs/read-run";
 import { type PlacedValidation, readValidations } from "./read-validations";
 
@@ -12,9 +24,16 @@ export type PlanStanding = "signed" | "signable" | "checking" | "discarded" | "r
 
 export interface PlanVersion extends Plan {
   standing: PlanStanding;
-  /** The version before, to show the difference. */
-  previous: PlanDraft | null;
+  /** What its changes are shown against. */
+  previous: { version: number; wasSigned: boolean; draft: PlanDraft; settings: RepoSettings } | null;
   settings: RepoSettings;
+  /** The project's settings, which the draft's `setup`, `gates`, `withoutGates` and `preview` are laid over. */
+  ownSettings: RepoSettings;
+  sources: SettingsSource[];
+  /** The gates that cannot pass until an issue is done. */
+  awaited: { gate: string; issue: string }[];
+  /** Its issues that were dropped, and that it does not bring back. */
+  dropped: string[];
   /** Null while the gates run on the base. */
   onBase: Baseline | null;
   doubts: string[];
@@ -25,7 +44,14 @@ export interface PlanView extends Pick<Run, "brief" | "amendments" | "triage"> {
   plan: PlanVersion | null;
   signed: Pick<NonNullable<Run["signed"]>, "version" | "by" | "at"> | null;
   planning: boolean;
-  gatesFrom: "file" | "proposal" | "plan";
+  /** The repository has no code, so nothing is tried on the base. */
+  isBare: boolean;
+  /** What the project had kept until `millwright.yml` changed it. */
+  overruled: EditableKey[];
+  /** What `plans.commitSettings` would change in `millwright.yml`, if anything. */
+  settingsToCommit: SettingsChange | null;
+  /** The latest issue that commits it. */
+  settingsIssue: string | null;
   /** The gates' results on the base. */
   validations: PlacedValidation[];
 }
@@ -42,11 +68,25 @@ function describePlan(run: Run, plan: Plan): PlanVersion {
   const frozen = standing === "signed" ? run.signed : null;
   const baseline = frozen?.baseline ?? planBaseline(run, plan);
   const onBase = "awaits" in baseline ? null : baseline;
+  const draft = draftToEdit(run, plan);
+  const before = versionToCompare(run, plan);
   return {
     ...plan,
+    draft,
     standing,
     onBase,
-    previous: run.plans.slice(0, plan.version - 1).findLast(({ discarded }) => !discarded)?.draft ?? null,
+    previous: before
+      ? {
+          version: before.version,
+          wasSigned: before.wasSigned === true,
+          draft: draftToEdit(run, before),
+          settings: planSettings(run, before),
+        }
+      : null,
+    ownSettings: ownSettings(run),
+    sources: settingsSources(run, plan),
+    awaited: awaitedGates(run, plan),
+    dropped: stayingDropped(run, draft),
     settings: frozen?.settings ?? planSettings(run, plan),
     doubts: onBase && standing === "signable" ? doubtsAbout(run, plan, onBase) : [],
   };
@@ -59,7 +99,7 @@ export async function readPlan({ runId, version: asked }: { runId: string; versi
     readValidations({ runId, issueKey: null, train: null }),
   ]);
   const { brief, amendments, triage, signed, survey, plans } = run;
-  const plan = asked ? planAt(run, asked) : plans.findLast(({ discarded }) => !discarded);
+  const plan = asked ? planAt(run, asked) : latestPlan(run);
   return {
     brief,
     amendments,
@@ -71,7 +111,10 @@ export async function readPlan({ runId, version: asked }: { runId: string; versi
     plan: plan && survey ? describePlan(run, plan) : null,
     signed: signed && { version: signed.version, by: signed.by, at: signed.at },
     planning: !run.ended && (run.planRequest !== null || !survey),
-    gatesFrom: ownGates(run).length === 0 ? "plan" : survey?.proposed ? "proposal" : "file",
+    isBare: survey !== null && isBare(run),
+    overruled: [...new Set(survey?.kept?.overruled.map(({ key }) => key))],
+    settingsToCommit: settingsToCommit(run),
+    settingsIssue: run.settingsCommits.at(-1)?.issue ?? null,
     validations,
   };
 }

@@ -22,6 +22,7 @@ export function ContractBody({ contract, granted }: { contract: Contract; grante
           ["Granted", codes(granted)],
           ["Depends on", codes(dependsOn)],
           ["Retires tests", codes(retires)],
+          ["Enables gates", codes(contract.enables)],
           ["Specialist", contract.agent && codes([contract.agent])],
           ["Articles", codes(contract.articles)],
           ["Asks a researcher", contract.ahead?.researcher],

@@ -12,6 +12,7 @@ const PHRASES: Record<string, string> = {
   "run.approved": "approved the merge",
   "plan.requested": "asked for a new plan",
   "plan.proposed": "edited the plan",
+  "settings.requested": "asked for a commit of millwright.yml",
   "plan.discarded": "discarded a plan",
   "plan.signed": "signed version {version} of the plan",
   "issue.unblocked": "unblocked {issue}",

@@ -59,6 +59,14 @@ test.each([
   ["1,000,000 tokens, over 999,999", (run) => (run.policy.autonomy.signTokens = 999_999)],
   ["protected millwright.yml", (run) => run.plans[0].draft.issues[0].claims.push("millwright.yml")],
   ["Ada wrote it", (run) => (run.plans[0].author = setBy)],
+  [
+    "changes the set-up, the gates",
+    (run) =>
+      Object.assign(run.plans[0], {
+        baseline: run.baseline,
+        draft: { ...run.plans[0].draft, gates: [{ name: "lint", run: "lint" }] },
+      }),
+  ],
   ["supplies the gates", (run) => (run.survey.settings.gates = [])],
 ])("a plan is signed under the budget, but not: %s", (reason, change) => {
   const run = { ...ready("sign"), signed: null };

@@ -2,7 +2,7 @@ import { claimMatcher, protectedMatcher } from "@/server/core/claims/claims";
 import { isLockfile, isManifest } from "@/server/core/ecosystems/manifests";
 import { isUnsettled } from "@/server/core/run/findings/decide-findings";
 import { doubtsAbout, signablePlan, signature } from "@/server/core/run/plan/advance-plan";
-import { ownGates } from "@/server/core/run/plan/plan-settings";
+import { changesSettings, ownGates } from "@/server/core/run/plan/plan-settings";
 import type { Plan } from "@/server/core/run/plan/state";
 import { approvalsMissing, whyNotMerge } from "@/server/core/run/shipping/may-merge";
 import type { Actor } from "@/server/core/team/actor";
@@ -19,6 +19,7 @@ export function whyNotSignByPolicy(run: Run, plan: Plan): string | null {
   if (run.signed) return "It changes a signed plan.";
   if (plan.author) return `${plan.author.name} wrote it.`;
   if (ownGates(run).length === 0) return "The plan supplies the gates that would judge it.";
+  if (changesSettings(run, plan)) return "The plan changes the set-up, the gates or the preview.";
   const named = issues.flatMap(({ claims }) => claims).find(protectedMatcher(settings.protected));
   if (named) return `It claims the protected ${named}.`;
   const tokens = issues.reduce(

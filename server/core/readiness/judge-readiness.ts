@@ -1,4 +1,4 @@
-import { ownGates } from "@/server/core/run/plan/plan-settings";
+import { isBare, ownGates } from "@/server/core/run/plan/plan-settings";
 import { event, type RunEvent } from "../run/events";
 import { must } from "../run/lookup";
 import type { Run } from "../run/state";
@@ -24,7 +24,7 @@ export function namedIssues({ brief, policy, forge }: Pick<Run, "brief" | "polic
 /** Whether set-up is tried before planning. A run that is signed in advance saves time by trying it beside the planner. */
 export function checksSetup(run: Run): boolean {
   const { setup, prepare } = must(run.survey, "survey").settings;
-  return !run.autoSign && Boolean(setup || prepare) && ownGates(run).length > 0;
+  return !run.autoSign && Boolean(setup || prepare) && ownGates(run).length > 0 && !isBare(run);
 }
 
 function overLimit({ brief, policy: { briefCharacters, briefTasks } }: Run): string | null {

@@ -3,7 +3,7 @@ import type { RunEvent, RunEventData, RunEventType } from "./events";
 import { findingsAtAcceptance, findingsAtLastReview, findingsAtStart } from "./findings/follow-code";
 import { decideDrop } from "./issues/judge-issues";
 import { issueAt, must, planAt } from "./lookup";
-import { decideRevision } from "./plan/advance-plan";
+import { decideOldRevision } from "./plan/decide-old-revision";
 import { approversWithdrawn } from "./shipping/acts";
 import { approvalsOutliveRename, dropsAtRewrite } from "./shipping/upstream";
 import type { Run } from "./state";
@@ -28,7 +28,7 @@ function amendmentsIn(run: Run, old: RunEventData["issue.sent-back"]): RunEventD
 const DECISIONS: { [T in RunEventType]?: (run: Run, old: RunEventData[T]) => Partial<RunEventData[T]> } = {
   "run.answered": (run, { overrule }) => decideAnswer(run, overrule),
   "run.policy": (run) => ({ withdrawn: approversWithdrawn(run) }),
-  "plan.signed": (run, { version, settings }) => ({ revision: decideRevision(run, planAt(run, version), settings) }),
+  "plan.signed": (run, { version, settings }) => ({ revision: decideOldRevision(run, planAt(run, version), settings) }),
   "attempt.started": (run, { issue }) => ({ findings: findingsAtStart(run, issueAt(run, issue)) }),
   "issue.accepted": (run, { issue }) => ({ findings: findingsAtAcceptance(run, issueAt(run, issue)) }),
   "issue.sent-back": (run, old) => ({ amendments: amendmentsIn(run, old) }),

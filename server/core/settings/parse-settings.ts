@@ -21,13 +21,18 @@ const TYPES: Record<string, string> = {
   int: "a whole number",
 };
 
+/** Text copied from a web page brings no-break spaces, which YAML does not count as space. */
+export function normaliseSettingsText(text: string): string {
+  return text
+    .replace(/^\uFEFF/, "")
+    .replace(/\r\n?/g, "\n")
+    .replace(/^[ \u00a0-]*(\w+:\u00a0+)?/gm, (lead) => lead.replaceAll("\u00a0", " "));
+}
+
 /** `declared` holds the top-level keys that the file gives a value, and its limits as `limits.NAME`. */
 export function parseSettings(options: { file: string; text: string }): { settings: RepoSettings; declared: string[] } {
   const { file } = options;
-  // Text copied from a web page brings no-break spaces, which YAML does not count as space.
-  const text = options.text
-    .replace(/\r\n?/g, "\n")
-    .replace(/^[ \u00a0-]*(\w+:\u00a0+)?/gm, (lead) => lead.replaceAll("\u00a0", " "));
+  const text = normaliseSettingsText(options.text);
   const lineCounter = new LineCounter();
   const refuse = (offset: number, message: string): never => {
     throw new MillwrightError("invalid", `${file}, line ${lineCounter.linePos(offset).line || 1}: ${message}`);

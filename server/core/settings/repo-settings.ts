@@ -58,6 +58,10 @@ export function timeoutOf(gate: Gate): number {
   return Math.min(Number(amount) * { s: 1, m: 60, h: 3_600 }[unit as "s" | "m" | "h"], 86_400) * 1_000;
 }
 
+export const MAX_GATES = 50;
+
+export const previewSchema = z.strictObject({ run: line, port: z.int().min(1024).max(65535) });
+
 export const DEFAULT_RUN_USD = 50;
 
 export const limitsSchema = z.strictObject({
@@ -78,7 +82,7 @@ export const repoSettingsSchema = z.strictObject({
   sandbox: sandboxLimitsSchema.partial().optional(),
   gates: z
     .array(gateSchema)
-    .max(50)
+    .max(MAX_GATES)
     .superRefine((gates, context) => {
       const index = gates.findIndex((gate, at) => gates.findIndex(({ name }) => name === gate.name) < at);
       if (index >= 0)
@@ -86,7 +90,7 @@ export const repoSettingsSchema = z.strictObject({
     })
     .default([]),
   /** The app that the merge page starts. */
-  preview: z.strictObject({ run: line, port: z.int().min(1024).max(65535) }).optional(),
+  preview: previewSchema.optional(),
   protected: z.array(z.string()).default([]),
   limits: limitsSchema.prefault({}),
   /** What the secret scan lets through: files by glob, and exact values such as a fixture's dummy key. */

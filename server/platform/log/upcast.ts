@@ -45,6 +45,8 @@ function upcastOtherEvent({ type, data }: AnyEvent): AnyEvent {
   switch (type) {
     case "run.surveyed":
       return { type, data: upcastSurvey(data as Survey) };
+    case "plan.proposed":
+      return { type, data: { ...data, onlyFillsGaps: true } };
     case "attempt.started":
     case "attempt.carried":
       return { type, data: renameField(data, "footing", "attemptBase") };

@@ -1,6 +1,7 @@
 import { type PlanDraft, planDraftSchema } from "@/server/core/run/plan/contract";
+import { planChangeProblems, planChangeSchema, withPlanChange } from "@/server/core/run/plan/planner-draft";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
-import type { AgentTask } from "../task";
+import type { AgentTask, EndingTool } from "../task";
 import { filesSection, importsSection, importsTool } from "./repository-map";
 import {
   amendmentSections,
@@ -24,7 +25,7 @@ interface PlannerInput extends Commission {
   imports: Record<string, string[]>;
   /** What a revision must address. */
   feedback: string[];
-  /** The plan as it now stands, if people edited it. */
+  /** The plan as it now stands, if there is one. */
   current: PlanDraft | null;
   /** Its problems go back to the model as invalid arguments. */
   check: (draft: PlanDraft) => string[] | Promise<string[]>;
@@ -37,11 +38,23 @@ function request({ feedback, current, needsGates }: PlannerInput): string {
     feedbackSections(feedback),
     needsGates
       ? "The repository has no gates, so the plan must supply `gates`, and `setup` if there is anything to install."
-      : "The repository has its own set-up and gates, so leave `setup` and `gates` out.",
-    feedback.length > 0
-      ? "Revise the plan to address the feedback, and call submit_plan with the whole plan."
+      : "The project's set-up and gates stay as they are. Add a gate only if the brief or a person calls for one.",
+    current
+      ? "Revise the plan. Call change_plan with only what changes, or submit_plan if most of it does."
       : "Plan the brief, and call submit_plan.",
   );
+}
+
+/** It ends the work with the whole plan, as `submit_plan` does. */
+function changePlan(current: PlanDraft, check: PlannerInput["check"]): EndingTool<PlanDraft> {
+  const schema = planChangeSchema
+    .superRefine((change, context) => {
+      for (const message of planChangeProblems(current, change)) context.addIssue({ code: "custom", message });
+    })
+    .transform((change) => withPlanChange(current, change))
+    .refine((draft) => planDraftSchema.shape.issues.safeParse(draft.issues).success, "A plan has 1 to 500 issues.");
+  const description = "Submit the current plan with some issues added, changed or removed. The rest stays as it is.";
+  return { name: "change_plan", description, schema, check };
 }
 
 export function plannerTask(input: PlannerInput): AgentTask<PlanDraft> {
@@ -62,6 +75,7 @@ export function plannerTask(input: PlannerInput): AgentTask<PlanDraft> {
     usesSkills: true,
     endings: [
       { name: "submit_plan", description: "Submit the whole plan.", schema: planDraftSchema, check: input.check },
+      ...(input.current ? [changePlan(input.current, input.check)] : []),
     ],
   };
 }

@@ -6,6 +6,7 @@ import { describeConflicts } from "@/server/core/run/issues/describe-failures";
 import { grantFile } from "@/server/core/run/issues/grant-file";
 import type { Block, Prepared } from "@/server/core/run/issues/state";
 import { claimsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import { settingsWrittenBy } from "@/server/core/run/plan/commit-settings";
 import type { Run } from "@/server/core/run/state";
 import { threadOf } from "@/server/core/run/task";
 import { readThread } from "@/server/runs/read-thread";
@@ -89,10 +90,12 @@ export async function code(job: Job<"code">): Promise<void> {
     checkpoint,
     messages: () => peoplesMessages(job.latest(), key),
   };
-  const mend: CoderEnding = { kind: "submitted", summary: `Mended by a person on ${attempt.mendedOn}.` };
-  const result = attempt.mendedOn
-    ? { ending: mend, workspace: undefined, results: [] }
-    : await runRole(context, options, mayAsk(job, coderTask(input)));
+  const doneBy = attempt.mendedOn ? `Mended by a person on ${attempt.mendedOn}.` : "Written from the signed plan.";
+  const mend: CoderEnding = { kind: "submitted", summary: doneBy };
+  const result =
+    attempt.mendedOn || settingsWrittenBy(run, key)
+      ? { ending: mend, workspace: undefined, results: [] }
+      : await runRole(context, options, mayAsk(job, coderTask(input)));
   if (!result) return;
 
   const { commit: left, unstorable } = await commitWork(context, key, result.workspace);

@@ -6,7 +6,8 @@ import { event } from "@/server/core/run/events";
 import { headOf, issuesInOrder, must } from "@/server/core/run/lookup";
 import { checkPlan } from "@/server/core/run/plan/check-plan";
 import type { PlanDraft } from "@/server/core/run/plan/contract";
-import { ownGates } from "@/server/core/run/plan/plan-settings";
+import { draftToEdit, latestPlan, ownSettings, planSettings } from "@/server/core/run/plan/plan-settings";
+import { checkPlannersSettings, completeDraft } from "@/server/core/run/plan/planner-draft";
 import { plannerTask } from "@/workers/agent/roles/planner";
 import { readImportGraph } from "@/workers/imports/read-import-graph";
 import { openJobContext } from "@/workers/jobs/context/job-context";
@@ -19,13 +20,14 @@ export async function plan(job: Job<"plan">): Promise<void> {
   const { run } = job;
   const commit = headOf(run);
   const context = await openJobContext(job, [commit]);
-  const { repository, settings } = context;
+  const { repository } = context;
   const [library, files, imports] = await Promise.all([
     projectLibrary(run.projectId),
     repository.listFiles(commit),
     readImportGraph({ repository, commit }),
   ]);
-  const latest = run.plans.findLast(({ discarded }) => !discarded);
+  const latest = latestPlan(run);
+  const settings = latest ? planSettings(run, latest) : ownSettings(run);
   const standing = issuesInOrder(run).map(
     ({ contract, status, block }) => `${contract.key}: ${block ? `blocked. ${block.reason}` : status}`,
   );
@@ -33,10 +35,12 @@ export async function plan(job: Job<"plan">): Promise<void> {
     library.assignments.specialists.map(async (name) => `${name}: ${(await keptAgent({ name })).description}`),
   );
   const articles = library.articles.map(({ slug, kind, title }) => `${slug} (${kind}): ${title}`);
-  const progress = `Work has begun. Keep merged issues as they are; an issue that you leave out is dropped.\n${standing.join("\n")}`;
-  async function check(proposed: PlanDraft): Promise<string[]> {
+  const progress = `Work has begun. Keep merged issues as they are; an issue that you leave out is dropped. One that has been dropped stays so, unless \`restores\` names it.\n${standing.join("\n")}`;
+  async function check(submitted: PlanDraft): Promise<string[]> {
+    const proposed = completeDraft(job.latest(), submitted);
     const unmerged = proposed.issues.filter(({ key }) => run.issues[key]?.status !== "merged");
     return [
+      ...checkPlannersSettings(job.latest(), proposed),
       ...checkPlan(proposed, job.latest()),
       ...unknownNames(proposed, library, run),
       ...(await checkClaimedPaths(repository, commit, unmerged)),
@@ -45,14 +49,14 @@ export async function plan(job: Job<"plan">): Promise<void> {
   const input = {
     brief: enrichedBrief(run),
     amendments: run.amendments,
-    current: latest && (latest.author || run.signed) ? latest.draft : null,
+    current: latest ? draftToEdit(run, latest) : null,
     feedback: [...must(run.planRequest, "request for a plan").feedback, ...(run.signed ? [progress] : [])],
     specialists,
     articles,
     settings,
     files,
     imports,
-    needsGates: ownGates(run).length === 0,
+    needsGates: settings.gates.length === 0,
     check,
   };
   const options = { commit, workspace: READING, messages: () => peoplesMessages(job.latest(), null) };
@@ -61,6 +65,6 @@ export async function plan(job: Job<"plan">): Promise<void> {
   await job.record((now) =>
     "asked" in ending
       ? askQuestion(now, { ...ending.asked, issue: null, leftToAgent: false })
-      : [event("plan.proposed", { draft: ending })],
+      : [event("plan.proposed", { draft: completeDraft(now, ending) })],
   );
 }

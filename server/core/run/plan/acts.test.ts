@@ -23,6 +23,7 @@ import { answerQuestion } from "../amendments/answer";
 import { event } from "../events";
 import { dropIssue } from "../issues/acts";
 import { discardPlan, editPlan, revisePlan, signPlan } from "./acts";
+import { draftToEdit } from "./plan-settings";
 
 const unsigned = [surveyed(), planned({ a: {} })];
 const requested = event("plan.requested", { feedback: [], revisions: 0 });
@@ -72,9 +73,34 @@ describe("signing a later version", () => {
     expect(dropped).toEqual([{ issue: "b", revertsTo: null, findings: [] }]);
   });
 
-  test("brings a dropped issue back", () => {
+  describe("after an issue was dropped", () => {
+    const issues = { a: {}, b: { dependsOn: ["a"] }, c: {} };
     const drop = (run) => dropIssue(run, { issue: "a", reason: "No.", by });
-    expect(given(signed(), drop, planned({ a: {} }), signLatest).issues.a.status).toBe("waiting");
+    const statuses = (...steps) =>
+      Object.values(given(signed(issues), drop, steps, signLatest).issues).map(({ status }) => status);
+
+    test("leaves it and its dependents dropped, even where their words change", () => {
+      expect(statuses(planned({ ...issues, c: other }))).toEqual(["dropped", "dropped", "waiting"]);
+      expect(statuses(planned({ ...issues, a: other }))).toEqual(["dropped", "dropped", "waiting"]);
+    });
+
+    test("brings back what it restores, or what the signed version had left out", () => {
+      expect(statuses(planned(issues, { restores: ["a"] }))).toEqual(["waiting", "dropped", "waiting"]);
+      expect(statuses(planned({ c: {} }), signLatest, planned(issues))).toEqual(["waiting", "waiting", "waiting"]);
+    });
+
+    test("does not restore it a second time", () => {
+      const run = given(signed(issues), drop, planned(issues, { restores: ["a"] }), signLatest, drop);
+      expect(draftToEdit(run, run.plans[1])).toEqual(draftOf(issues));
+    });
+
+    test.each([
+      ['"b" depends on "a", which was dropped', planned(issues, { restores: ["b"] })],
+      ['"d" depends on "a", which was dropped', planned({ ...issues, d: { dependsOn: ["a"] } })],
+      ['"c" is not a dropped issue', planned(issues, { restores: ["c"] })],
+    ])("is refused: %s", (message, plan) => {
+      expect(() => statuses(plan)).toThrow(message);
+    });
   });
 
   test("with other gates, gives up the train and runs them on what has merged", () => {

@@ -9,6 +9,7 @@ import type { Run } from "../state";
 import { signablePlan, signature, unsignedPlan } from "./advance-plan";
 import { checkPlan } from "./check-plan";
 import { type PlanDraft, planDraftSchema } from "./contract";
+import { draftToEdit, latestPlan } from "./plan-settings";
 
 const MAX_VERSIONS = 100;
 
@@ -28,7 +29,7 @@ export function signPlan(run: Run, { version, by }: { version: number; by: Actor
   const signable = signablePlan(run) ?? refuse("There is no plan to sign yet; it is still being written or checked.");
   if (signable.plan.version !== version)
     refuse(`The plan is now at version ${signable.plan.version}. Read that one before you sign.`);
-  requireValid(signable.plan.draft, run);
+  requireValid(draftToEdit(run, signable.plan), run);
   return [signature(run, signable.plan, signable.baseline, by)];
 }
 
@@ -41,7 +42,7 @@ export interface PlanEdit extends Edit<PlanDraft> {
 /** With `shown`, the edit is carried over to the latest version. Without, it must be an edit of that version. */
 export function editPlan(run: Run, { version, draft, shown, overwrite, by }: PlanEdit): RunEvent[] {
   if (run.planRequest) refuse("The planner is at work on a new version. Wait for it, then save again.");
-  const latest = run.plans.findLast(({ discarded }) => !discarded);
+  const latest = latestPlan(run);
   if (!latest || (!shown && latest.version !== version))
     refuse(`The plan is now at version ${latest?.version ?? 0}. Make your change to that one.`);
   requireNewVersionAllowed(run);
@@ -49,11 +50,11 @@ export function editPlan(run: Run, { version, draft, shown, overwrite, by }: Pla
     what: "the plan",
     note: `The plan is now at version ${latest.version}.`,
     schema: z.object({ plan: planDraftSchema }),
-    current: { plan: latest.draft },
+    current: { plan: draftToEdit(run, latest) },
     shown: shown ? { plan: shown } : undefined,
     change: { plan: draft },
     overwrite,
-    indivisible: ["criteria", "gates", "outputSchema"],
+    indivisible: ["criteria", "gates", "preview", "outputSchema"],
   });
   requireValid(plan, run);
   return [event("plan.proposed", { draft: plan, by })];

@@ -1,22 +1,25 @@
-import { isDeepStrictEqual } from "node:util";
 import { isReady } from "@/server/core/readiness/readiness";
-import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { Actor } from "@/server/core/team/actor";
 import { briefRound } from "../amendments/lookup";
 import { openQuestionOf } from "../amendments/questions";
 import { event, type RunEvent } from "../events";
 import { isBlocking } from "../findings/defect";
 import { describeDefect } from "../issues/describe-failures";
-import { decideDrop } from "../issues/judge-issues";
-import { hasMergedWork, issuesInOrder } from "../lookup";
 import type { Run } from "../state";
 import type { Task } from "../task";
-import type { PlanRevision } from "./evolve";
-import { ownGates, planBaseline, planSettings } from "./plan-settings";
+import { decideRevision } from "./decide-revision";
+import {
+  awaitedGates,
+  awaitsOwnBaseline,
+  fixedParts,
+  ownGates,
+  planBaseline,
+  planSettings,
+  signedChange,
+} from "./plan-settings";
 import type { Baseline, Plan, PlanState } from "./state";
 
 const MAX_REVISIONS = 2;
-const CONTRACT_CHANGED = "A new version of the plan changed this issue's contract. Bring the work in line with it.";
 
 /** The latest version, while it is neither signed nor being replaced. */
 export function unsignedPlan(run: PlanState): Plan | null {
@@ -32,6 +35,25 @@ function isAccepted(run: PlanState): boolean {
 
 function objections(plan: Plan): string[] {
   return (plan.review ?? []).filter(({ severity }) => isBlocking(severity)).map(describeDefect);
+}
+
+/** What failed on the base, but for the gates that the plan says must wait for one of its issues. */
+function unexpectedProblems(run: PlanState, plan: Plan, { problems }: Baseline): Baseline["problems"] {
+  const awaited = awaitedGates(run, plan);
+  return problems.filter(({ gate }) => !awaited.some((each) => each.gate === gate));
+}
+
+/** What the planner is told of the gates that it added to the project's, and that fail on the base. */
+function failedAdditions(run: PlanState, plan: Plan): string[] {
+  if (plan.author || !plan.review || ownGates(run).length === 0) return [];
+  const baseline = planBaseline(run, plan);
+  if ("awaits" in baseline) return [];
+  const fixed = fixedParts(run, plan);
+  const advice =
+    "Correct this gate, or leave it out. If an issue brings what it needs, name the gate in that issue's `enables`.";
+  return unexpectedProblems(run, plan, baseline)
+    .filter(({ gate }) => gate !== null && !fixed.has(`gate:${gate}`))
+    .map(({ message }) => `${message}\n\n${advice}`);
 }
 
 /** The plan that a person can sign now, with all that it rests on. */
@@ -52,48 +74,34 @@ export function doubtsAbout(run: PlanState, plan: Plan, baseline: Baseline): str
     (!run.survey?.hasCode || (kind === "red" && roots.length === 1 && roots[0]?.kind === "fix"));
   return [
     ...(hasGate ? [] : ["There is no gate. Add one to millwright.yml, or to the plan."]),
-    ...baseline.problems.filter(({ kind }) => !excused(kind)).map(({ message }) => message),
+    ...unexpectedProblems(run, plan, baseline)
+      .filter(({ kind }) => !excused(kind))
+      .map(({ message }) => message),
     ...objections(plan).map((objection) => `The plan reviewer still objects. ${objection}`),
   ];
-}
-
-/** Compares as the log stores them, where a field that is undefined is left out. */
-function differ(a: object, b: object): boolean {
-  return !isDeepStrictEqual(JSON.parse(JSON.stringify(a)), JSON.parse(JSON.stringify(b)));
-}
-
-/** What signing this plan with these settings does to the work under an earlier version, if there is one. */
-export function decideRevision(run: Run, { draft }: Plan, settings: RepoSettings): PlanRevision | undefined {
-  if (!run.signed) return undefined;
-  const revision: PlanRevision = { changed: [], dropped: [], rerunGates: null };
-  for (const issue of issuesInOrder(run)) {
-    const contract = draft.issues.find(({ key }) => key === issue.contract.key);
-    if (!contract) {
-      if (!issue.upstream && !issue.isUnplanned && !hasMergedWork(issue)) revision.dropped.push(decideDrop(run, issue));
-    } else if (issue.status === "dropped" || differ(issue.contract, contract)) {
-      // Its findings stand until its code has been judged under the new contract.
-      const feedback = issue.attempts.length > 0 ? [CONTRACT_CHANGED] : [];
-      revision.changed.push({ issue: contract.key, unblocked: issue.block?.limit !== "s1", feedback });
-    }
-  }
-  // What passed the old gates has not passed the new ones.
-  if (differ(run.signed.settings, settings))
-    revision.rerunGates = run.integration?.train ? settings.gates.map(({ name }) => name) : [];
-  return revision;
 }
 
 export function signature(run: Run, plan: Plan, baseline: Baseline, by: Actor): RunEvent {
   const settings = planSettings(run, plan);
   const revision = decideRevision(run, plan, settings);
-  return event("plan.signed", { version: plan.version, settings, baseline, ...(revision && { revision }), by });
+  const keeps = signedChange(run, plan, baseline);
+  return event("plan.signed", {
+    version: plan.version,
+    settings,
+    baseline,
+    ...(revision && { revision }),
+    ...(keeps && { keeps }),
+    by,
+  });
 }
 
 export function advancePlan(run: Run): RunEvent[] {
   if (run.plans.length === 0 && !run.planRequest) return [event("plan.requested", { feedback: [], revisions: 0 })];
   const plan = unsignedPlan(run);
   if (!plan) return [];
-  if (objections(plan).length > 0 && plan.revisions < MAX_REVISIONS) {
-    return [event("plan.requested", { feedback: objections(plan), revisions: plan.revisions + 1 })];
+  const feedback = [...objections(plan), ...failedAdditions(run, plan)];
+  if (feedback.length > 0 && plan.revisions < MAX_REVISIONS) {
+    return [event("plan.requested", { feedback, revisions: plan.revisions + 1 })];
   }
   const signable = run.autoSign && !run.signed && !run.paused ? signablePlan(run) : null;
   if (!signable || doubtsAbout(run, plan, signable.baseline).length > 0) return [];
@@ -103,7 +111,7 @@ export function advancePlan(run: Run): RunEvent[] {
 export function planningTasks(run: Run): Task[] {
   if (!run.survey) return [{ kind: "survey" }];
   // The base is checked while the planner works.
-  const tasks: Task[] = ownGates(run).length > 0 && !run.baseline ? [{ kind: "baseline", version: 0 }] : [];
+  const tasks: Task[] = awaitsOwnBaseline(run) ? [{ kind: "baseline", version: 0 }] : [];
   if (!isReady(run)) return run.readiness ? [] : [...tasks, { kind: "readiness" }];
   if (!isAccepted(run)) return run.triage ? tasks : [...tasks, { kind: "triage", round: briefRound(run) }];
   if (openQuestionOf(run, null)) return tasks;

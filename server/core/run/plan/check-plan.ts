@@ -2,11 +2,16 @@ import { isDeepStrictEqual } from "node:util";
 import { outputSchemaProblem } from "@/server/core/agents/output-schema";
 import { normaliseClaim } from "@/server/core/claims/claims";
 import { patternsOf } from "@/server/core/claims/overlap";
+import { MAX_GATES } from "@/server/core/settings/repo-settings";
+import { gateNamed } from "@/server/core/settings/settings-change";
 import { issuesInOrder } from "../lookup";
 import type { Run } from "../state";
 import { type Contract, canWrite, type PlanDraft } from "./contract";
-import { ownGates } from "./plan-settings";
+import { stayingDropped } from "./decide-revision";
+import { awaitedGates, planSettings } from "./plan-settings";
 import { dependencyOrder } from "./schedule-plan";
+
+type Planned = Pick<Run, "survey" | "baseline" | "issues" | "order"> & Partial<Pick<Run, "plans" | "signed">>;
 
 const MAX_PLAN_CHARACTERS = 2_000_000;
 /** Scheduling compares every claim with every other. */
@@ -34,8 +39,64 @@ function contractProblems(contract: Contract, keys: Set<string>): string[] {
   return problems.filter(Boolean).map((problem) => `Issue "${contract.key}": ${problem}.`);
 }
 
+function gateProblems(draft: PlanDraft, run: Planned): string[] {
+  const names = (draft.gates ?? []).map(({ name }) => name);
+  const count = planSettings(run, { draft }).gates.length;
+  const problems = [
+    count === 0 && "There would be no gate, so the plan must supply `gates`, and `setup` if they need it.",
+    count > MAX_GATES && `There would be ${count} gates, and at most ${MAX_GATES} are allowed.`,
+    new Set(names).size < names.length && "Two gates have the same name.",
+    ...(draft.withoutGates ?? []).map((name) =>
+      names.includes(name)
+        ? `The gate "${name}" is in both \`gates\` and \`withoutGates\`.`
+        : !gateNamed(run.survey?.settings ?? {}, name) && `The project has no gate "${name}" to take out.`,
+    ),
+  ];
+  return problems.filter((problem) => problem !== false);
+}
+
+/** The issues that would still have to be built, and those that stay dropped. */
+function splitIssues(draft: PlanDraft, run: Planned): { open: Contract[]; dropped: string[] } {
+  const dropped = stayingDropped({ plans: [], signed: null, ...run }, draft);
+  const open = draft.issues.filter(({ key }) => !dropped.includes(key) && run.issues[key]?.status !== "merged");
+  return { open, dropped };
+}
+
+function droppedProblems(draft: PlanDraft, run: Planned): string[] {
+  const { open, dropped } = splitIssues(draft, run);
+  const isDropped = (key: string): boolean =>
+    run.issues[key]?.status === "dropped" && draft.issues.some((issue) => issue.key === key);
+  return [
+    ...(draft.restores ?? [])
+      .filter((key) => !isDropped(key))
+      .map((key) => `"${key}" is not a dropped issue of the plan, so it cannot be in \`restores\`.`),
+    ...open.flatMap(({ key, dependsOn }) =>
+      dependsOn
+        .filter((other) => dropped.includes(other))
+        .map((other) => `Issue "${key}" depends on "${other}", which was dropped. Bring that back, or do without it.`),
+    ),
+  ];
+}
+
+/** Every attempt must pass every gate, so no issue can be built before the one that brings a gate's tool. */
+function enablingProblems(draft: PlanDraft, run: Planned): string[] {
+  const { open, dropped } = splitIssues(draft, run);
+  return awaitedGates(run, { draft }).flatMap(({ gate, issue }) => {
+    if (dropped.includes(issue))
+      return `The gate "${gate}" needs "${issue}", which was dropped. Bring that back, or take the gate out.`;
+    if (!open.some(({ key }) => key === issue)) return [];
+    const waiting = new Set([issue]);
+    for (const { key, dependsOn } of dependencyOrder(draft.issues))
+      if (dependsOn.some((other) => waiting.has(other))) waiting.add(key);
+    const early = open.map(({ key }) => key).filter((key) => !waiting.has(key));
+    return early.length > 0
+      ? `The gate "${gate}" cannot pass before "${issue}" is done, so these must depend on it: ${early.join(", ")}.`
+      : [];
+  });
+}
+
 /** What is wrong with a draft, a sentence each. A plan with any problem is never shown for signing. */
-export function checkPlan(draft: PlanDraft, run: Pick<Run, "survey" | "baseline" | "issues" | "order">): string[] {
+export function checkPlan(draft: PlanDraft, run: Planned): string[] {
   if (JSON.stringify(draft).length > MAX_PLAN_CHARACTERS)
     return ["The plan is longer than 2,000,000 characters. Shorten its issues, or split the brief."];
   let count = 0;
@@ -57,12 +118,8 @@ export function checkPlan(draft: PlanDraft, run: Pick<Run, "survey" | "baseline"
     if (circling.length > 0)
       problems.push(`These issues are on, or behind, a cycle of dependencies: ${circling.join(", ")}.`);
   }
-  if (run.survey && ownGates(run).length === 0) {
-    const names = (draft.gates ?? []).map(({ name }) => name);
-    if (names.length === 0)
-      problems.push("The repository has no gates, so the plan must supply `gates`, and `setup` if they need it.");
-    if (new Set(names).size < names.length) problems.push("Two gates have the same name.");
-  }
+  if (problems.length === 0) problems.push(...droppedProblems(draft, run), ...enablingProblems(draft, run));
+  if (run.survey) problems.push(...gateProblems(draft, run));
   for (const issue of issuesInOrder(run)) {
     const planned = draft.issues.find(({ key }) => key === issue.contract.key);
     if (planned && issue.isUnplanned) {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { gateSchema } from "@/server/core/settings/repo-settings";
+import { settingsChangeSchema } from "@/server/core/settings/settings-change";
 
 export const WORKING_TOOLS = ["read", "write", "edit", "bash", "grep", "glob"] as const;
 export type WorkingTool = (typeof WORKING_TOOLS)[number];
@@ -17,7 +17,7 @@ export const contractSchema = z.object({
     .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, "use up to 64 letters, digits, dots and hyphens")
     .describe("A short kebab-case name, unique in the plan"),
   title: text(200),
-  objective: text(20_000).describe("What to build and why, for a coder who has not seen the brief"),
+  objective: text(20_000).describe("What to build and why, for a coder who is new to the project"),
   criteria: z
     .array(text(2_000))
     .min(1)
@@ -32,6 +32,13 @@ export const contractSchema = z.object({
   kind: z.enum(["feature", "fix", "refactor", "docs", "chore"]).default("feature"),
   priority: z.int().default(0).describe("Higher starts first"),
   retires: z.array(text(1_000)).default([]).describe("Names of existing tests that this issue may remove or break"),
+  enables: z
+    .array(text(100))
+    .max(50)
+    .optional()
+    .describe(
+      "Gates that the plan adds and that cannot pass until this issue is done. Every other issue must depend on it",
+    ),
   tools: z.array(z.enum(WORKING_TOOLS)).optional().describe("The only tools that the coder gets; default, all"),
   budget: z.int().positive().optional().describe("Tokens for this issue; default, the project's limit"),
   outputSchema: z.record(z.string(), z.unknown()).optional().describe("A JSON Schema for submit_work's output"),
@@ -48,7 +55,11 @@ export const planDraftSchema = z.object({
   summary: text(20_000),
   assumptions: z.array(text(2_000)).max(30).optional().describe("Each choice that you made where the brief was silent"),
   issues: z.array(contractSchema).min(1).max(MAX_ISSUES, `A plan has at most ${MAX_ISSUES} issues. Split the brief.`),
-  setup: z.string().optional().describe("Only where the repository has none: the command that installs dependencies"),
-  gates: z.array(gateSchema).optional().describe("Only where the repository has none: the checks to run"),
+  restores: z
+    .array(z.string().max(64))
+    .max(MAX_ISSUES)
+    .optional()
+    .describe("Keys of dropped issues to start again. Only where a person has asked for that"),
+  ...settingsChangeSchema.shape,
 });
 export type PlanDraft = z.infer<typeof planDraftSchema>;

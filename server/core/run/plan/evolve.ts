@@ -1,24 +1,28 @@
 import { current, isDraft } from "mutative";
+import type { TestBlobs } from "@/server/core/gates/validation";
 import type { Readiness } from "@/server/core/readiness/readiness";
+import type { SignedChange } from "@/server/core/settings/kept-settings";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
+import type { SettingsChange } from "@/server/core/settings/settings-change";
 import type { Actor, Remark } from "@/server/core/team/actor";
 import { taskKey } from "@/server/core/work/state";
 import { carryOutAmendments, dropAmendments, recordAmendment } from "../amendments/evolve";
 import type { Defect } from "../findings/defect";
 import { type IssueDrop, newIssue, nextGeneration, recordDrop } from "../issues/evolve";
-import { issueAt, must, planAt } from "../lookup";
+import { isFinished, issueAt, issuesInOrder, must, planAt } from "../lookup";
 import type { Reducers, Run } from "../state";
 import type { Triage } from "./brief";
-import type { PlanDraft } from "./contract";
 import type { Baseline, Plan, Schedule, Survey } from "./state";
 
 /** What a later version of the plan does to the work under way. */
 export interface PlanRevision {
-  /** Issues that start afresh, because their contract changed or they had been dropped. */
+  /** Issues that start afresh, because their contract changed or they are brought back. */
   changed: { issue: string; unblocked: boolean; feedback: string[] }[];
   dropped: IssueDrop[];
   /** Null unless the settings changed. Then the running train is given up, and these gates run again on the head. */
   rerunGates: string[] | null;
+  /** Gates that are added or changed, so that the tests which passed under their names are no longer expected. */
+  newGates?: string[];
 }
 
 export interface AnswerEffect {
@@ -34,11 +38,19 @@ export interface PlanEventData {
   "readiness.checked": Readiness;
   "base.checked": { version: number; baseline: Baseline };
   "plan.requested": { feedback: string[]; revisions: number; by?: Actor };
-  "plan.proposed": { draft: PlanDraft; by?: Actor };
+  "plan.proposed": Pick<Plan, "draft" | "onlyFillsGaps"> & { by?: Actor };
   "plan.analysed": { version: number; schedule: Schedule; warnings: string[] };
   "plan.reviewed": { version: number; findings: Defect[] };
   "plan.discarded": { by: Actor };
-  "plan.signed": { version: number; settings: RepoSettings; baseline: Baseline; revision?: PlanRevision; by: Actor };
+  "plan.signed": {
+    version: number;
+    settings: RepoSettings;
+    baseline: Baseline;
+    revision?: PlanRevision;
+    keeps?: SignedChange;
+    by: Actor;
+  };
+  "settings.requested": { issue: string; change: SettingsChange; by: Actor };
 }
 
 function adoptPlan(run: Run, plan: Plan): void {
@@ -53,7 +65,23 @@ function adoptPlan(run: Run, plan: Plan): void {
   run.order = [...new Set([...order, ...run.order])];
 }
 
-function recordRevision(run: Run, { changed, dropped, rerunGates }: PlanRevision, leftOut: Remark): void {
+/** A new gate answers for the tests that it passed on the base, unless the head has moved on from there. */
+function expectTestsOf(run: Run, gates: string[]): void {
+  const integration = must(run.integration, "integration branch");
+  const onBase = integration.head === run.survey?.base ? must(run.signed, "signed plan").baseline.tests : {};
+  const renewed = (tests: TestBlobs): TestBlobs =>
+    Object.fromEntries([
+      ...Object.entries(tests).filter(([gate]) => !gates.includes(gate)),
+      ...Object.entries(onBase).filter(([gate]) => gates.includes(gate)),
+    ]);
+  integration.tests = renewed(integration.tests);
+  for (const issue of issuesInOrder(run).filter((each) => !isFinished(each))) {
+    const attempt = issue.attempts.at(-1);
+    for (const base of [attempt?.attemptBase, attempt?.submission]) if (base) base.ontoTests = renewed(base.ontoTests);
+  }
+}
+
+function recordRevision(run: Run, { changed, dropped, rerunGates, newGates }: PlanRevision, leftOut: Remark): void {
   for (const { issue: key, unblocked, feedback } of changed) {
     const issue = issueAt(run, key);
     const tester = taskKey({ kind: "write-tests", issue: key });
@@ -65,6 +93,7 @@ function recordRevision(run: Run, { changed, dropped, rerunGates }: PlanRevision
     if (issue.status === "dropped") issue.status = "waiting";
   }
   for (const drop of dropped) recordDrop(run, drop, leftOut);
+  if (newGates) expectTestsOf(run, newGates);
   if (!rerunGates) return;
   run.train = null;
   run.rerunGates = rerunGates;
@@ -100,10 +129,10 @@ export const planReducers: Reducers<PlanEventData> = {
     };
     if (by) recordAmendment(run, { kind: "plan", issue: null, text: feedback.join("\n"), by, at });
   },
-  "plan.proposed": (run, { draft, by }, at) => {
+  "plan.proposed": (run, { by, ...drafted }, at) => {
     run.plans.push({
       version: run.plans.length + 1,
-      draft,
+      ...drafted,
       author: by ?? null,
       at,
       revisions: run.planRequest?.revisions ?? 0,
@@ -134,6 +163,12 @@ export const planReducers: Reducers<PlanEventData> = {
     carryOutAmendments(run, null);
     const leftOut = { by: signed.by, at, text: `Version ${signed.version} of the plan leaves it out.` };
     if (revision) recordRevision(run, revision, leftOut);
+    planAt(run, signed.version).wasSigned = true;
     adoptPlan(run, planAt(run, signed.version));
+  },
+  "settings.requested": (run, { issue, change }) => {
+    run.settingsCommits.push({ issue, change });
+    run.approvals = [];
+    nextGeneration(run, issue);
   },
 };

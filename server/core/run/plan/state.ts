@@ -1,6 +1,8 @@
 import type { BaseFacts, TestBlobs, TestNames } from "@/server/core/gates/validation";
 import type { Readiness } from "@/server/core/readiness/readiness";
+import type { InFile, KeptSettings, SignedChange } from "@/server/core/settings/kept-settings";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
+import type { SettingsChange } from "@/server/core/settings/settings-change";
 import type { Actor } from "@/server/core/team/actor";
 import type { Defect } from "../findings/defect";
 import type { Triage } from "./brief";
@@ -9,7 +11,11 @@ import type { PlanDraft } from "./contract";
 export interface Survey {
   defaultBranch: string;
   base: string;
+  /** The repository's, under what the project has kept from earlier signatures. */
   settings: RepoSettings;
+  /** Runs that 0.1.0 began have neither this nor `kept`. */
+  inFile?: InFile;
+  kept?: KeptSettings;
   /** The gates were proposed from the repository's files, not declared in `millwright.yml`. */
   proposed: boolean;
   hasCode: boolean;
@@ -26,6 +32,10 @@ export interface Baseline extends BaseFacts {
   dropped: { gate: string; reason: string }[];
   problems: { gate: string | null; kind: "cannot-run" | "no-tests" | "red"; message: string }[];
   tests: TestBlobs;
+  /** The number of the last validation of this trial. */
+  lastValidation?: number;
+  /** What the plan's own preview printed, if it did not start. */
+  previewFailure?: string;
 }
 
 export interface Schedule {
@@ -48,9 +58,12 @@ export interface Plan {
   revisions: number;
   analysis: { schedule: Schedule; warnings: string[] } | null;
   review: Defect[] | null;
-  /** What the gates that the plan itself supplies showed on the base. */
+  /** What its settings showed on the base, where they differ from the project's. */
   baseline: Baseline | null;
   discarded: boolean;
+  wasSigned?: true;
+  /** It is from 0.1.0, where a draft's set-up and gates counted only in a repository without gates. */
+  onlyFillsGaps?: true;
 }
 
 export interface PlanState {
@@ -61,7 +74,16 @@ export interface PlanState {
   plans: Plan[];
   planRequest: { number: number; feedback: string[]; revisions: number } | null;
   planRequests: number;
-  signed: { version: number; by: Actor; at: number; settings: RepoSettings; baseline: Baseline } | null;
+  signed: {
+    version: number;
+    by: Actor;
+    at: number;
+    settings: RepoSettings;
+    baseline: Baseline;
+    keeps?: SignedChange;
+  } | null;
+  /** The issues that write signed settings to `millwright.yml`. */
+  settingsCommits: { issue: string; change: SettingsChange }[];
 }
 
 export function emptyPlanState(): PlanState {
@@ -74,5 +96,6 @@ export function emptyPlanState(): PlanState {
     planRequest: null,
     planRequests: 0,
     signed: null,
+    settingsCommits: [],
   };
 }

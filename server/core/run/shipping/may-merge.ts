@@ -1,6 +1,7 @@
 import { holdsUpMerge } from "../findings/decide-findings";
-import { isFinished, issuesInOrder } from "../lookup";
+import { isFinished, issuesInOrder, planAt } from "../lookup";
 import { unsignedPlan } from "../plan/advance-plan";
+import { awaitedGates } from "../plan/plan-settings";
 import type { Run } from "../state";
 import { lacksLastReview } from "../train/merge-train";
 
@@ -13,6 +14,9 @@ export function whyNotMerge(run: Run): string | null {
   const unfinished = issuesInOrder(run).find((issue) => !isFinished(issue));
   if (unfinished) return `The issue ${unfinished.contract.key} has not merged.`;
   if (integration.train === null) return "Nothing has merged.";
+  const awaited = run.signed ? awaitedGates(run, planAt(run, run.signed.version)) : [];
+  const lost = awaited.find(({ issue }) => run.issues[issue]?.status === "dropped");
+  if (lost) return `The gate "${lost.gate}" needs ${lost.issue}, which was dropped. Edit the plan.`;
   if (run.train || run.upstream || run.rerunGates.length > 0) return "The branch is being tested again.";
   if (lacksLastReview(run)) return "The review of the whole has not finished.";
   const finding = Object.values(run.findings).find(holdsUpMerge);

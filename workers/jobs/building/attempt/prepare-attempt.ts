@@ -4,8 +4,10 @@ import { event } from "@/server/core/run/events";
 import { conflicted } from "@/server/core/run/issues/judge-issues";
 import type { AttemptBase, Issue, Prepared } from "@/server/core/run/issues/state";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import { settingsWrittenBy } from "@/server/core/run/plan/commit-settings";
 import type { Run } from "@/server/core/run/state";
 import type { JobContext } from "@/workers/jobs/context/job-context";
+import { commitSettingsFile } from "@/workers/jobs/planning/settings-file";
 import { changeOf, compose, joinUpstream, submissionOf } from "@/workers/jobs/shipping/compose";
 import type { Composition } from "@/workers/jobs/shipping/settle-lockfiles";
 
@@ -58,7 +60,9 @@ export async function prepareAttempt(context: JobContext, key: string): Promise<
     return null;
   }
   const base = composed.commit;
-  const kept = mendedOn ? await fetchMend(context, issue, mendedOn) : issue.kept;
+  const change = settingsWrittenBy(job.run, key);
+  const written = change && { base, commit: await commitSettingsFile(context.repository, { base, change, at }) };
+  const kept = mendedOn ? await fetchMend(context, issue, mendedOn) : (written ?? issue.kept);
   if (typeof kept === "string") {
     const block = { limit: "mend" as const, reason: kept };
     await job.record([event("attempt.withdrawn", { issue: key }), event("issue.blocked", { issue: key, block })]);

@@ -1,24 +1,21 @@
 import type { ReactNode } from "react";
 import { trpcClient } from "@/app/_lib/trpc";
-import type { Fields } from "@/app/_ui/form";
+import { type Fields, linesOf } from "@/app/_ui/form";
 import { Checkbox, Field, Input, Select, Textarea } from "@/app/_ui/inputs";
 import { type Contract, type PlanDraft, WORKING_TOOLS, type WorkingTool } from "@/server/core/run/plan/contract";
+import type { PlanVersion } from "@/server/views/read-plan";
 import type { Question } from "../../../_parts/acts";
 import { KIND_OPTIONS } from "../../../_parts/issue-kinds";
 
-export interface Editable {
-  runId: string;
-  version: number;
-  draft: PlanDraft;
-}
+export type Editable = PlanVersion & { runId: string };
 
-const SAVED = {
+export const SAVED = {
   description: "This makes a new version of the plan, which then needs signing.",
   submit: "Save as a new version",
   success: "Saved",
 };
 
-function save(plan: Editable, { overwrite }: Fields, changes: Partial<PlanDraft>): Promise<unknown> {
+export function save(plan: Editable, { overwrite }: Fields, changes: Partial<PlanDraft>): Promise<unknown> {
   const { runId, version, draft } = plan;
   return trpcClient.plans.edit.mutate({ runId, version, draft: { ...draft, ...changes }, shown: draft, overwrite });
 }
@@ -82,6 +79,13 @@ function ContractFields({ contract }: { contract?: Contract }): ReactNode {
           <Textarea name={role} rows={2} defaultValue={contract?.ahead?.[role]} />
         </Field>
       ))}
+      <Field
+        label="Enables gates"
+        hint="Added gates that cannot pass until this issue brings their tool."
+        className="col-span-full"
+      >
+        <Input name="enables" placeholder="Names, with commas" defaultValue={contract?.enables?.join(", ")} mono />
+      </Field>
       <fieldset className="col-span-full flex flex-wrap gap-x-5 gap-y-2">
         <legend className="mb-1.5 font-medium">The coder's tools</legend>
         {WORKING_TOOLS.map((tool) => (
@@ -101,6 +105,7 @@ function ContractFields({ contract }: { contract?: Contract }): ReactNode {
 function readContract(fields: Fields, before?: Contract): Contract {
   const tools = fields.all("tools") as WorkingTool[];
   const budget = fields.number("budget");
+  const enables = linesOf(fields.text("enables").replaceAll(",", "\n"));
   const articles = fields.list("articles");
   const [agent, researcher, designer] = ["agent", "researcher", "designer"].map(fields.optional);
   return {
@@ -113,6 +118,7 @@ function readContract(fields: Fields, before?: Contract): Contract {
     kind: fields.text("kind") as Contract["kind"],
     priority: fields.number("priority") ?? 0,
     retires: fields.lines("retires"),
+    ...(enables.length > 0 && { enables }),
     ...(tools.length < WORKING_TOOLS.length && { tools }),
     ...(budget !== undefined && { budget }),
     ...(before?.outputSchema && { outputSchema: before.outputSchema }),
@@ -148,41 +154,22 @@ export function removalQuestion(plan: Editable, key: string): Question {
     fields: dependents.length > 0 && <p>These will no longer wait for it: {dependents.join(", ")}.</p>,
     send: (fields) =>
       save(plan, fields, {
+        restores: plan.draft.restores?.filter((each) => each !== key),
         issues: rest.map((each) => ({ ...each, dependsOn: each.dependsOn.filter((other) => other !== key) })),
       }),
   };
 }
 
-/** For a repository that has no gates of its own. */
-export function gatesQuestion(plan: Editable): Question {
-  const { setup, gates = [] } = plan.draft;
-  const fields = (
-    <>
-      <Field label="Set-up" hint="The command that installs dependencies.">
-        <Input name="setup" defaultValue={setup} mono />
-      </Field>
-      <Field label="Gates" hint="One a line, as name: command.">
-        <Textarea
-          name="gates"
-          placeholder="test: npm test"
-          defaultValue={gates.map(({ name, run = "" }) => `${name}: ${run}`).join("\n")}
-          mono
-        />
-      </Field>
-    </>
-  );
-  const gateOf = (line: string): (typeof gates)[number] => {
-    const [, name = line, run] = /^(.+?):(?:\s+(.+))?$/.exec(line) ?? [];
-    return { ...gates.find((gate) => gate.name === name), name, ...(run && { run }) };
-  };
+/** An issue comes back with the dropped ones that it depends on. */
+export function restoreQuestion(plan: Editable, key: string): Question {
+  const keys = new Set([key]);
+  for (const each of keys)
+    for (const other of plan.draft.issues.find((issue) => issue.key === each)?.dependsOn ?? [])
+      if (plan.dropped.includes(other)) keys.add(other);
   return {
     ...SAVED,
-    title: "Edit the set-up and gates",
-    fields,
-    send: (typed) =>
-      save(plan, typed, {
-        setup: typed.optional("setup"),
-        gates: typed.lines("gates").map(gateOf),
-      }),
+    title: `Bring back ${key}?`,
+    fields: keys.size > 1 && <p>It depends on these, which come back too: {[...keys].slice(1).join(", ")}.</p>,
+    send: (fields) => save(plan, fields, { restores: [...(plan.draft.restores ?? []), ...keys] }),
   };
 }

@@ -57,8 +57,7 @@ function Version({ view, plan }: { view: PlanView; plan: PlanVersion }): ReactNo
   const [dialog, ask] = useQuestion();
   const latest = view.versions.findLast(({ standing }) => standing !== "discarded")?.version;
   const signs = useCan("sign") && head.endedAt === null;
-  const editable =
-    signs && plan.version === latest && !view.planning ? { runId, version: plan.version, draft: plan.draft } : null;
+  const editable = signs && plan.version === latest && !view.planning ? { ...plan, runId } : null;
   const discardable = signs && view.signed !== null && (view.planning || latest !== view.signed.version);
   const shown = { version: view.versions.length, messages: messagesToPlanner(view).length };
   const actions = [
@@ -97,7 +96,7 @@ function Version({ view, plan }: { view: PlanView; plan: PlanVersion }): ReactNo
         <Brief view={view} />
       ) : show === "changes" && plan.previous ? (
         <div className="grid grid-cols-1 gap-3">
-          <PlanChanges before={plan.previous} after={plan.draft} />
+          <PlanChanges before={plan.previous} after={plan} />
         </div>
       ) : (
         <PlanDocument view={view} plan={plan} editable={editable} ask={ask} />

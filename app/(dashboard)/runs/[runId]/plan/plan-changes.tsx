@@ -1,6 +1,8 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/app/_ui/badge";
-import type { Contract, PlanDraft } from "@/server/core/run/plan/contract";
+import type { Contract } from "@/server/core/run/plan/contract";
+import type { SettingsChange } from "@/server/core/settings/settings-change";
+import type { PlanVersion } from "@/server/views/read-plan";
 import { TextChanges } from "../../../_parts/text-changes";
 
 /** Every field of a contract, a fact a line, so that two versions can be compared. */
@@ -17,20 +19,38 @@ function contractText({ key: _key, objective, criteria, ...rest }: Contract): st
   ].join("\n");
 }
 
-function textsOf({ summary, setup, gates = [], issues }: PlanDraft): Map<string, string> {
-  const checks = [...(setup ? [`setup: ${setup}`] : []), ...gates.map((gate) => `gate: ${JSON.stringify(gate)}`)];
+export function settingsLines({ setup, gates = [], withoutGates = [], preview }: SettingsChange): string[] {
+  const others = (rest: object): string => (Object.keys(rest).length > 0 ? ` ${JSON.stringify(rest)}` : "");
+  return [
+    ...(setup === undefined ? [] : [`setup: ${setup || "none"}`]),
+    ...gates.map(({ name, run = "", ...rest }) => `gate ${name}: ${run}${others(rest)}`),
+    ...withoutGates.map((name) => `gate ${name}: taken out`),
+    ...(preview === undefined ? [] : [`preview: ${preview ? `${preview.run} (port ${preview.port})` : "none"}`]),
+  ];
+}
+
+function textsOf({ draft, settings }: Pick<PlanVersion, "draft" | "settings">): Map<string, string> {
+  const text = (lines: string[] = []): string => lines.map((line) => `${line}\n`).join("");
   return new Map([
-    ["The summary", `${summary}\n`],
-    ["Set-up and gates", checks.map((line) => `${line}\n`).join("")],
-    ...issues.map((issue) => [issue.key, contractText(issue)] as const),
+    ["The summary", text([draft.summary])],
+    ["The assumptions", text(draft.assumptions)],
+    ["Set-up and gates", text(settingsLines(settings))],
+    ["Dropped issues that come back", text(draft.restores)],
+    ...draft.issues.map((issue) => [issue.key, contractText(issue)] as const),
   ]);
 }
 
-export function PlanChanges({ before, after }: { before: PlanDraft; after: PlanDraft }): ReactNode {
+export function PlanChanges({
+  before,
+  after,
+}: {
+  before: NonNullable<PlanVersion["previous"]>;
+  after: PlanVersion;
+}): ReactNode {
   const [old, now] = [textsOf(before), textsOf(after)];
   const changed = [...new Set([...now.keys(), ...old.keys()])].filter((name) => old.get(name) !== now.get(name));
-  if (changed.length === 0) return <p className="text-muted">This version says the same as the one before.</p>;
-  return changed.map((name) => (
+  const since = `version ${before.version}${before.wasSigned ? ", which was signed" : ""}`;
+  const sections = changed.map((name) => (
     <section key={name} aria-label={name} className="overflow-hidden rounded-lg border">
       <h3 className="flex h-9 items-center gap-2 border-b bg-subtle px-3 font-medium">
         {name}
@@ -40,4 +60,12 @@ export function PlanChanges({ before, after }: { before: PlanDraft; after: PlanD
       <TextChanges before={old.get(name) ?? ""} after={now.get(name) ?? ""} />
     </section>
   ));
+  return (
+    <>
+      <p className="text-muted">
+        {changed.length > 0 ? `Changes since ${since}.` : `Nothing has changed since ${since}.`}
+      </p>
+      {sections}
+    </>
+  );
 }

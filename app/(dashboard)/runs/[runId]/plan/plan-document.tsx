@@ -1,8 +1,9 @@
-import { Pencil, Plus, Trash2 } from "lucide-react";
+import { Pencil, Plus, Trash2, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural, sentence } from "@/app/_lib/format";
 import { Badge } from "@/app/_ui/badge";
 import { Button, IconButton } from "@/app/_ui/button";
+import { Callout } from "@/app/_ui/callout";
 import { Card, Section } from "@/app/_ui/card";
 import { Markdown } from "@/app/_ui/markdown";
 import type { PlanVersion, PlanView } from "@/server/views/read-plan";
@@ -10,8 +11,9 @@ import type { Ask } from "../../../_parts/acts";
 import { ContractBody } from "../../../_parts/contract-body";
 import { IssueGraph } from "../../../_parts/issue-graph";
 import { useRun } from "../run-context";
-import { contractQuestion, type Editable, gatesQuestion, removalQuestion } from "./edit-plan";
-import { PlanGates, PlanReview } from "./plan-checks";
+import { contractQuestion, type Editable, removalQuestion, restoreQuestion } from "./edit-plan";
+import { PlanReview } from "./plan-review";
+import { PlanSettings } from "./plan-settings";
 
 interface DocumentProps {
   view: PlanView;
@@ -34,14 +36,20 @@ export function PlanDocument({ view, plan, editable, ask }: DocumentProps): Reac
       Add an issue
     </Button>
   );
-  const editGates = editable && view.gatesFrom === "plan" && (
-    <Button size="sm" icon={Pencil} onClick={() => ask(gatesQuestion(editable))}>
-      Edit gates
-    </Button>
-  );
   return (
     <div className="grid grid-cols-1 gap-7">
       <Markdown>{draft.summary}</Markdown>
+      {draft.assumptions && draft.assumptions.length > 0 && (
+        <Section title="Assumptions" description="What the planner chose where the brief was silent.">
+          <ul className="grid list-disc gap-1 pl-5 marker:text-muted">
+            {[...new Set(draft.assumptions)].map((assumption) => (
+              <li key={assumption}>
+                <Markdown>{assumption}</Markdown>
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
       {graphed.length > 1 && (
         <Card className="relative overflow-hidden">
           <IssueGraph
@@ -67,6 +75,8 @@ export function PlanDocument({ view, plan, editable, ask }: DocumentProps): Reac
               <h3 className="wrap-anywhere min-w-0 flex-1 font-medium">
                 {contract.title} <span className="ml-1 font-mono font-normal caption">{contract.key}</span>
               </h3>
+              {plan.dropped.includes(contract.key) && <Badge tone="warning">Dropped</Badge>}
+              {draft.restores?.includes(contract.key) && <Badge tone="accent">Comes back</Badge>}
               <Badge>{sentence(contract.kind)}</Badge>
               {editable && isOpen(contract.key) && (
                 <IconButton
@@ -85,13 +95,31 @@ export function PlanDocument({ view, plan, editable, ask }: DocumentProps): Reac
                 />
               )}
             </div>
-            <div className="px-4 py-3">
+            <div className="grid grid-cols-1 gap-3 px-4 py-3">
+              {plan.dropped.includes(contract.key) && (
+                <Callout
+                  action={
+                    editable && (
+                      <Button
+                        size="sm"
+                        icon={Undo2}
+                        aria-label={`Bring back ${contract.key}`}
+                        onClick={() => ask(restoreQuestion(editable, contract.key))}
+                      >
+                        Bring back
+                      </Button>
+                    )
+                  }
+                >
+                  This issue was dropped. It stays so, whatever is signed, until someone brings it back.
+                </Callout>
+              )}
               <ContractBody contract={contract} />
             </div>
           </article>
         ))}
       </Section>
-      <PlanGates view={view} plan={plan} actions={editGates} />
+      <PlanSettings view={view} plan={plan} editable={editable} ask={ask} />
     </div>
   );
 }

@@ -1,0 +1,55 @@
+import { isDeepStrictEqual } from "node:util";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
+import { changeBetween } from "@/server/core/settings/settings-change";
+import { decideDrop } from "../issues/judge-issues";
+import { hasMergedWork, issuesInOrder, planAt } from "../lookup";
+import type { Run } from "../state";
+import type { PlanDraft } from "./contract";
+import type { PlanRevision } from "./evolve";
+import { awaitedGates } from "./plan-settings";
+import type { Plan } from "./state";
+
+export const CONTRACT_CHANGED =
+  "A new version of the plan changed this issue's contract. Bring the work in line with it.";
+const RESTORED = "This issue was dropped, and a new version of the plan has brought it back. Finish it.";
+
+/** Compares as the log stores them, where a field that is undefined is left out. */
+export function differ(a: object, b: object): boolean {
+  return !isDeepStrictEqual(JSON.parse(JSON.stringify(a)), JSON.parse(JSON.stringify(b)));
+}
+
+/** The draft's issues that have been dropped, and that signing it would not bring back. */
+export function stayingDropped(run: Pick<Run, "issues" | "plans" | "signed">, draft: PlanDraft): string[] {
+  const signed = run.signed ? planAt(run, run.signed.version).draft.issues : [];
+  // To put back an issue that the signed version left out is deliberate enough.
+  return draft.issues
+    .map(({ key }) => key)
+    .filter((key) => run.issues[key]?.status === "dropped" && !draft.restores?.includes(key))
+    .filter((key) => signed.some((issue) => issue.key === key));
+}
+
+/** What signing this plan with these settings does to the work under an earlier version, if there is one. */
+export function decideRevision(run: Run, plan: Plan, settings: RepoSettings): PlanRevision | undefined {
+  if (!run.signed) return undefined;
+  const { draft } = plan;
+  const revision: PlanRevision = { changed: [], dropped: [], rerunGates: null };
+  const stayDropped = stayingDropped(run, draft);
+  for (const issue of issuesInOrder(run)) {
+    const contract = draft.issues.find(({ key }) => key === issue.contract.key);
+    if (stayDropped.includes(issue.contract.key)) continue;
+    if (!contract) {
+      if (!issue.upstream && !issue.isUnplanned && !hasMergedWork(issue)) revision.dropped.push(decideDrop(run, issue));
+    } else if (issue.status === "dropped" || differ(issue.contract, contract)) {
+      // Its findings stand until its code has been judged under the new contract.
+      const why = differ(issue.contract, contract) ? CONTRACT_CHANGED : RESTORED;
+      const feedback = issue.attempts.length > 0 ? [why] : [];
+      revision.changed.push({ issue: contract.key, unblocked: issue.block?.limit !== "s1", feedback });
+    }
+  }
+  if (!differ(run.signed.settings, settings)) return revision;
+  // What passed the old gates has not passed the new ones. A gate that awaits its tool runs when that merges.
+  const waits = awaitedGates(run, plan).some(({ issue }) => !run.issues[issue] || !hasMergedWork(run.issues[issue]));
+  const rerunGates = run.integration?.train && !waits ? settings.gates.map(({ name }) => name) : [];
+  const newGates = changeBetween(run.signed.settings, settings).gates?.map(({ name }) => name);
+  return { ...revision, rerunGates, ...(newGates && { newGates }) };
+}

@@ -1,0 +1,55 @@
+import { type Document, isMap, isScalar, isSeq, parseDocument, visit, type YAMLMap } from "yaml";
+import { isSame } from "@/server/core/edit/plain-values";
+import { normaliseSettingsText } from "./parse-settings";
+import type { Gate } from "./repo-settings";
+import type { SettingsChange } from "./settings-change";
+
+/** Changes a mapping key by key, so that its comments stay. */
+function updateMap(document: Document, map: YAMLMap, wanted: Record<string, unknown>): void {
+  // Keys that are merged in from elsewhere could not be deleted.
+  map.items = map.items.filter(({ key }) => String(key) !== "<<" && !(isScalar(key) && typeof key.value === "symbol"));
+  const now = map.toJS(document) as Record<string, unknown>;
+  for (const key of Object.keys(now)) if (wanted[key] === undefined) map.delete(key);
+  for (const [key, value] of Object.entries(wanted))
+    if (value !== undefined && !isSame(now[key], value)) map.set(key, value);
+}
+
+function updateGates(document: Document, gates: Gate[], withoutGates: string[]): void {
+  const list = document.get("gates");
+  if (!isSeq(list)) {
+    document.set("gates", document.createNode(gates));
+    return;
+  }
+  const nameOf = (item: unknown): string => (isMap(item) ? String(item.get("name")).trim() : "");
+  if (list.items.length === 0) list.flow = false;
+  list.items = list.items.filter((item) => !withoutGates.includes(nameOf(item)));
+  for (const gate of gates) {
+    const old = list.items.find((item) => nameOf(item) === gate.name);
+    if (isMap(old)) updateMap(document, old, gate);
+    else list.add(document.createNode(gate));
+  }
+}
+
+/** A value that an alias refers to cannot change alone, so each alias gives way to a copy of its value. */
+function writeOutAliases(document: Document): void {
+  visit(document, {
+    Alias: (_, alias) => document.createNode(alias.resolve(document)?.toJS(document), { aliasDuplicateObjects: false }),
+  });
+}
+
+/** The text of `millwright.yml` after a change. Its comments, other keys and line endings stay. */
+export function writeSettings(text: string, { setup, gates, withoutGates, preview }: SettingsChange): string {
+  const document: Document = parseDocument(normaliseSettingsText(text), { merge: true });
+  if (!isMap(document.contents)) document.contents = document.createNode({});
+  writeOutAliases(document);
+  if (setup !== undefined) document.set("setup", setup);
+  if (gates || withoutGates) updateGates(document, gates ?? [], withoutGates ?? []);
+  const app = document.get("preview");
+  if (preview === null) document.delete("preview");
+  else if (preview && isMap(app)) updateMap(document, app, preview);
+  else if (preview) document.set("preview", document.createNode(preview));
+  const written = document.toString({ lineWidth: 0, flowCollectionPadding: /[[{] /.test(text) });
+  return (
+    (text.startsWith("\uFEFF") ? "\uFEFF" : "") + (text.includes("\r\n") ? written.replaceAll("\n", "\r\n") : written)
+  );
+}
