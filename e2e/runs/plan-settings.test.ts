@@ -1,8 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
-import { call } from "@/demo/scripted-model/script";
+import { call, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
 import { api, useFactory } from "../support/factory";
 import { git, makeRepo } from "../support/git-fixture";
 

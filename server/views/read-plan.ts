@@ -1,8 +1,8 @@
 import { planAt } from "@/server/core/run/lookup";
 import { doubtsAbout, signablePlan, unsignedPlan } from "@/server/core/run/plan/advance-plan";
+import { stayingDropped } from "@/server/core/run/plan/check-plan";
 import { settingsToCommit } from "@/server/core/run/plan/commit-settings";
 import type { PlanDraft } from "@/server/core/run/plan/contract";
-import { stayingDropped } from "@/server/core/run/plan/decide-revision";
 import { type SettingsSource, settingsSources, versionToCompare } from "@/server/core/run/plan/describe-plan";
 import {
   awaitedGates,

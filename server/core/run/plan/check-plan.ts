@@ -4,10 +4,9 @@ import { normaliseClaim } from "@/server/core/claims/claims";
 import { patternsOf } from "@/server/core/claims/overlap";
 import { MAX_GATES } from "@/server/core/settings/repo-settings";
 import { gateNamed } from "@/server/core/settings/settings-change";
-import { issuesInOrder } from "../lookup";
+import { issuesInOrder, planAt } from "../lookup";
 import type { Run } from "../state";
 import { type Contract, canWrite, type PlanDraft } from "./contract";
-import { stayingDropped } from "./decide-revision";
 import { awaitedGates, planSettings } from "./plan-settings";
 import { dependencyOrder } from "./schedule-plan";
 
@@ -53,6 +52,16 @@ function gateProblems(draft: PlanDraft, run: Planned): string[] {
     ),
   ];
   return problems.filter((problem) => problem !== false);
+}
+
+/** The draft's issues that have been dropped, and that signing it would not bring back. */
+export function stayingDropped(run: Pick<Run, "issues" | "plans" | "signed">, draft: PlanDraft): string[] {
+  const signed = run.signed ? planAt(run, run.signed.version).draft.issues : [];
+  // To put back an issue that the signed version left out is deliberate enough.
+  return draft.issues
+    .map(({ key }) => key)
+    .filter((key) => run.issues[key]?.status === "dropped" && !draft.restores?.includes(key))
+    .filter((key) => signed.some((issue) => issue.key === key));
 }
 
 /** The issues that would still have to be built, and those that stay dropped. */

@@ -13,11 +13,14 @@ import { refuse, refuseWhileMerging } from "../refuse";
 import type { Run } from "../state";
 import { contractSchema } from "./contract";
 
+function mergedCommits(run: Run): Run["settingsCommits"] {
+  return run.settingsCommits.filter(({ issue }) => hasMergedWork(issueAt(run, issue)));
+}
+
 /** What the run's branch says: the base's file, under the commits of it that have merged. */
 function writtenSettings(run: Run): EditableSettings {
-  const merged = run.settingsCommits.filter(({ issue }) => hasMergedWork(issueAt(run, issue)));
   const start: EditableSettings = { gates: [], ...run.survey?.inFile };
-  return merged.reduce((settings, { change }) => withChange(settings, change), start);
+  return mergedCommits(run).reduce((settings, { change }) => withChange(settings, change), start);
 }
 
 /** What a commit would change in the file for it to say what was signed. Null where there is nothing to offer. */
@@ -30,8 +33,7 @@ export function settingsToCommit(run: Run): SettingsChange | null {
   const change = changeBetween(written, signed.settings);
   // Unless the file says that there is no set-up, one is proposed again.
   const wasRemoved = !signed.settings.setup && (survey.settings.setup || survey.kept?.from.setup);
-  const isSaid =
-    survey.inFile.setup !== undefined || run.settingsCommits.some(({ issue }) => hasMergedWork(issueAt(run, issue)));
+  const isSaid = survey.inFile.setup !== undefined || mergedCommits(run).length > 0;
   if (wasRemoved && !isSaid) change.setup = "";
   return changedKeys(change).length > 0 ? change : null;
 }

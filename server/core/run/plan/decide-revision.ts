@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import { changeBetween } from "@/server/core/settings/settings-change";
 import { decideDrop } from "../issues/judge-issues";
-import { hasMergedWork, issuesInOrder, planAt } from "../lookup";
+import { hasMergedWork, issuesInOrder } from "../lookup";
 import type { Run } from "../state";
-import type { PlanDraft } from "./contract";
+import { stayingDropped } from "./check-plan";
 import type { PlanRevision } from "./evolve";
 import { awaitedGates } from "./plan-settings";
 import type { Plan } from "./state";
@@ -16,16 +16,6 @@ const RESTORED = "This issue was dropped, and a new version of the plan has brou
 /** Compares as the log stores them, where a field that is undefined is left out. */
 export function differ(a: object, b: object): boolean {
   return !isDeepStrictEqual(JSON.parse(JSON.stringify(a)), JSON.parse(JSON.stringify(b)));
-}
-
-/** The draft's issues that have been dropped, and that signing it would not bring back. */
-export function stayingDropped(run: Pick<Run, "issues" | "plans" | "signed">, draft: PlanDraft): string[] {
-  const signed = run.signed ? planAt(run, run.signed.version).draft.issues : [];
-  // To put back an issue that the signed version left out is deliberate enough.
-  return draft.issues
-    .map(({ key }) => key)
-    .filter((key) => run.issues[key]?.status === "dropped" && !draft.restores?.includes(key))
-    .filter((key) => signed.some((issue) => issue.key === key));
 }
 
 /** What signing this plan with these settings does to the work under an earlier version, if there is one. */

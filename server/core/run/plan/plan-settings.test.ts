@@ -75,7 +75,7 @@ describe("a person's settings", () => {
     const before = given(surveyed(), planned(a), edited(change));
     const draft = completeDraft(before, draftOf({ b: {} }, { gates: [types], withoutGates: [] }));
     expect(checkPlannersSettings(before, draft)).toEqual([]);
-    const run = after(before, event("plan.proposed", { draft }));
+    const run = given(surveyed(), planned(a), edited(change), event("plan.proposed", { draft }));
     expect(planSettings(run, run.plans[2])).toMatchObject({ setup: "make", gates: [lint, types], preview });
     expect(settingsSources(run, run.plans[2]).map(({ part, from, isRemoved }) => [part, from, isRemoved])).toEqual([
       ["setup", "person", false],
@@ -122,6 +122,8 @@ describe("the planner", () => {
     ["the preview", { preview: null }, []],
     ['the gate "lint"', { gates: [lint] }, [added, edited({ gates: [{ ...lint, run: "stricter" }] })]],
     ['the gate "lint"', { gates: [lint] }, [added, edited({})]],
+    ['the gate "lint"', { gates: [lint] }, surveyed({}, { kept: { from: { "gate:lint": { id: "earlier" } } } })],
+    ["the set-up", { setup: "make" }, surveyed({}, { inFile: { setup: "" } })],
   ])("may not change %s: %j", (part, fields, steps) => {
     expect(problems(fields, steps)).toContain(`Only a person may change ${part}`);
   });
@@ -153,9 +155,9 @@ describe("an added gate that fails on the base", () => {
   });
 
   test("is not run on merged work before its tool, and nothing merges if the tool is dropped", () => {
-    const run = given(ready, planned({ ...a, ...enabling }, { gates: [lint] }), lintFails, signLatest);
-    expect(run.rerunGates).toEqual([]);
-    const dropped = after(run, dropIssue(run, { issue: "tool", reason: "No.", by }));
+    const steps = [ready, planned({ ...a, ...enabling }, { gates: [lint] }), lintFails, signLatest];
+    expect(given(steps).rerunGates).toEqual([]);
+    const dropped = given(steps, (run) => dropIssue(run, { issue: "tool", reason: "No.", by }));
     expect(whyNotMerge(dropped)).toContain('The gate "lint" needs tool');
   });
 });

@@ -78,7 +78,12 @@ export function lastChanges(run: Surveyed & Pick<PlanState, "plans">, upTo: Plan
 /** The parts that the planner must leave alone: the project's own, and those that a person has set or taken out. */
 export function fixedParts(run: Surveyed & Pick<PlanState, "plans">, latest: Plan | undefined): Set<SettingsPart> {
   const byPeople = latest ? [...lastChanges(run, latest)].flatMap(([part, { author }]) => (author ? [part] : [])) : [];
-  return new Set([...partsOf(ownSettings(run)), ...byPeople]);
+  const { settings, inFile, kept } = must(run.survey, "survey");
+  const takenOut = (Object.keys(kept?.from ?? {}) as SettingsPart[]).filter(
+    (part) => !partsOf(settings).includes(part),
+  );
+  if (inFile?.setup === "") takenOut.push("setup");
+  return new Set([...partsOf(ownSettings(run)), ...takenOut, ...byPeople]);
 }
 
 /** The gates that the plan adds and that cannot pass until one of its issues has brought their tool. */

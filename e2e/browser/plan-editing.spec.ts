@@ -1,0 +1,39 @@
+import { byRole, call, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
+import { makeRepo } from "@/e2e/support/git-fixture";
+import { expect, test } from "./support/fixtures";
+import { inspect } from "./support/inspect";
+import { answer, fileBrief } from "./support/runs";
+
+const SAVE = "Save as a new version";
+
+test("a signed plan gets a gate and its dropped issue back, and its settings are committed", async ({
+  owner,
+  model,
+}) => {
+  const { page, api } = owner;
+  const notes = [{ key: "notes", kind: "docs", claims: ["notes.md"] }];
+  const planner = submitPlan(notes, { assumptions: ["The notes are in English."] });
+  model.play(byRole({ planner, coder: call("give_up", { reason: "No." }) }));
+  const repo = await makeRepo({ "millwright.yml": "gates: [{ name: own, run: 'true' }]\n" });
+  const { runId, path } = await fileBrief(owner, repo, { brief: "Write notes", autoSign: true });
+  await page.goto(`${path}/plan`);
+  await expect(page.getByText("The notes are in English.")).toBeVisible();
+  await expect(page.getByText("signed version 1")).toBeVisible();
+  await api.issues.drop.mutate({ runId, issue: "notes", reason: "Not now." });
+  await expect(page.getByText("This issue was dropped.")).toBeVisible();
+
+  await answer(page, "Add a gate", { Name: "lint", Command: "! grep -s TODO notes.md" }, SAVE);
+  await expect(page.getByRole("listitem", { name: 'the gate "lint"' })).toContainText("Set by");
+  await answer(page, "Bring back notes", {}, SAVE);
+  await expect(page.getByText("Comes back")).toBeVisible();
+  await page.getByRole("radio", { name: "Changes" }).click();
+  await expect(page.getByRole("insertion")).toHaveText(["+gate lint: ! grep -s TODO notes.md", "+notes"]);
+
+  model.play(byRole({ coder: writeAndSubmit({ "notes.md": "Done\n" }) }));
+  await answer(page, "Sign the plan", {}, "Sign");
+  await page.getByRole("radio", { name: "Plan" }).click();
+  await page.getByRole("button", { name: "Commit millwright.yml" }).scrollIntoViewIfNeeded();
+  await inspect(page, "plan-settings");
+  await answer(page, "Commit millwright.yml", {}, "Add the commit");
+  await expect(page.getByText("commits millwright.yml to the run's branch")).toBeVisible();
+});
