@@ -115,7 +115,8 @@ test("every mutation that saves what was read earlier takes what its caller was 
     recurring.resume signIn.redeem storage.applyRetention storage.purge team.invite team.resetLink
     team.revokeInvitation`.split(/\s+/);
   // These are decided under their log's lock, which refuses one that no longer fits.
-  const isActOnLog = (path) => /^(runs|issues|findings|attended|chats)\.|^plans\.(sign|revise)$/.test(path);
+  const isActOnLog = (path) =>
+    /^(runs|issues|findings|attended|chats)\.|^plans\.(sign|revise|commitSettings)$/.test(path);
   const takesShown = (path) =>
     rootRouter._def.procedures[path]._def.inputs.some(({ shape }) => shape?.shown && shape.overwrite);
   const mutations = pathsWhere(({ type }) => type === "mutation");

@@ -113,7 +113,7 @@ function CommitOffer({
         Commit millwright.yml
       </Button>
     );
-    return <Callout action={action}>The repository's own millwright.yml does not say all of this.</Callout>;
+    return <Callout action={action}>Not all of this is in millwright.yml.</Callout>;
   }
   return (
     settingsIssue &&
@@ -147,7 +147,7 @@ export function PlanSettings({ view, plan, editable, ask }: SettingsProps): Reac
   return (
     <Section
       title="Set-up and gates"
-      description="Signing freezes them, and keeps what the plan changed for the project's later runs."
+      description="Signing freezes them. Later runs keep what the plan changed."
       actions={add}
     >
       <ul className="divide-y rounded-lg border">
