@@ -1,5 +1,7 @@
 import type { EarlierRun } from "@/server/core/settings/kept-settings";
 import { pool } from "@/server/platform/db/pool";
+import { reveal } from "@/server/platform/log/redact";
+import { runStream } from "@/server/platform/log/streams";
 
 /** The project's runs that have a say in its settings, oldest signature first. */
 export async function readEarlierRuns(projectId: string): Promise<EarlierRun[]> {
@@ -12,5 +14,6 @@ export async function readEarlierRuns(projectId: string): Promise<EarlierRun[]> 
      ORDER BY (state->'signed'->>'at')::float8, "filedAt"`,
     [projectId],
   );
-  return rows;
+  // A command may hold what looks like a secret, and the mark for that means nothing in another run.
+  return Promise.all(rows.map(async (row) => ({ ...row, keeps: await reveal(row.keeps, runStream(row.id)) })));
 }
