@@ -5,7 +5,7 @@ import type { Review } from "./findings/defect";
 import { findingsAtAcceptance, findingsAtLastReview, findingsAtStart } from "./findings/follow-code";
 import { decideDrop } from "./issues/judge-issues";
 import { issueAt, must, planAt } from "./lookup";
-import { decideRevision } from "./plan/advance-plan";
+import { decideOldRevision } from "./plan/decide-old-revision";
 import { criteriaOf, verdictsOn } from "./reviews/criteria";
 import { approversWithdrawn } from "./shipping/acts";
 import { approvalsOutliveRename, dropsAtRewrite } from "./shipping/upstream";
@@ -31,7 +31,7 @@ function amendmentsIn(run: Run, old: RunEventData["issue.sent-back"]): RunEventD
 const DECISIONS: { [T in RunEventType]?: (run: Run, old: RunEventData[T]) => Partial<RunEventData[T]> } = {
   "run.answered": (run, { overrule }) => decideAnswer(run, overrule),
   "run.policy": (run) => ({ withdrawn: approversWithdrawn(run) }),
-  "plan.signed": (run, { version, settings }) => ({ revision: decideRevision(run, planAt(run, version), settings) }),
+  "plan.signed": (run, { version, settings }) => ({ revision: decideOldRevision(run, planAt(run, version), settings) }),
   "attempt.started": (run, { issue }) => ({ findings: findingsAtStart(run, issueAt(run, issue)) }),
   "attempt.reviewed": (run, old) => {
     const { criteria } = old as unknown as Pick<Review, "criteria">;
