@@ -7,7 +7,7 @@ import { useCan, useMe } from "@/app/_lib/use-me";
 import { Callout } from "@/app/_ui/callout";
 import { CopyField } from "@/app/_ui/copy-field";
 import type { Evidence } from "@/server/core/evidence/evidence";
-import { shortCommit } from "@/server/core/evidence/wording";
+import { nothingAmiss, shortCommit } from "@/server/core/evidence/wording";
 import type { Finding } from "@/server/core/run/findings/state";
 import type { MergeView } from "@/server/views/read-merge";
 import type { PlanVersion } from "@/server/views/read-plan";
@@ -86,8 +86,9 @@ export function ManualMerge({ view: { manualMerge, ended } }: { view: MergeView 
   );
 }
 
-export function Pointers({ evidence: { pointers } }: { evidence: Evidence }): ReactNode {
-  if (pointers.length === 0) return <Callout tone="success">Nothing was waived, dropped or left open.</Callout>;
+export function Pointers({ evidence }: { evidence: Evidence }): ReactNode {
+  const { pointers } = evidence;
+  if (pointers.length === 0) return <Callout tone="success">{nothingAmiss(evidence)}</Callout>;
   return (
     <ul className="divide-y rounded-lg border">
       {pointers.map(({ level, text }) => (

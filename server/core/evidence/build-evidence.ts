@@ -1,10 +1,13 @@
+import { isDeepStrictEqual } from "node:util";
 import { protectedMatcher } from "@/server/core/claims/claims";
 import type { TestResult, Validation } from "@/server/core/gates/validation";
 import { isUnsettled } from "@/server/core/run/findings/decide-findings";
 import { fixedOnlyInUnmerged } from "@/server/core/run/findings/follow-code";
 import type { Finding } from "@/server/core/run/findings/state";
+import { ownSettings } from "@/server/core/run/plan/plan-settings";
 import { whyNotMerge } from "@/server/core/run/shipping/may-merge";
 import { SETTINGS_FILE } from "@/server/core/settings/repo-settings";
+import { gateNamed } from "@/server/core/settings/settings-change";
 import { costOf } from "@/server/core/work/meter-state";
 import { attemptOf, hasMergedWork, issueAt, issuesInOrder, mergedFiles } from "../run/lookup";
 import type { Run } from "../run/state";
@@ -37,6 +40,16 @@ function gatesOn(run: Run, head: string | undefined, validations: readonly Valid
 function protectedFilesOf(run: Run): string[] {
   const changed = run.integration?.branch?.files.map(({ path }) => path) ?? issuesInOrder(run).flatMap(mergedFiles);
   return [...new Set(changed)].filter(protectedMatcher(run.signed?.settings.protected ?? [])).sort();
+}
+
+function changedSettingsOf(run: Run): string[] {
+  if (!run.signed?.keeps) return [];
+  const [own, { settings }] = [ownSettings(run), run.signed];
+  const gates = own.gates.filter((gate) => !isDeepStrictEqual(gate, gateNamed(settings, gate.name)));
+  return [
+    ...(own.setup && own.setup !== settings.setup ? ["set-up"] : []),
+    ...gates.map(({ name }) => `gate "${name}"`),
+  ];
 }
 
 /** A fix counts once it has merged, and a line's number holds while its file is unchanged. */
@@ -88,6 +101,7 @@ export function buildEvidence({ run, validations, tests }: EvidenceSources): Evi
     issues: issuesInOrder(run).map((issue) => issueEvidence(run, head, reviews, issue)),
     findings: findingsOnHead(run, head, reviews),
     quarantined: Object.entries(run.quarantined).map(([name, remark]) => ({ name, ...remark })),
+    changedSettings: changedSettingsOf(run),
     protectedFiles: protectedFilesOf(run),
     red: proof?.red ?? null,
     newDependencies: proof?.newDependencies ?? [],

@@ -87,6 +87,8 @@ export interface Evidence {
   issues: IssueEvidence[];
   findings: Finding[];
   quarantined: (Remark & { name: string })[];
+  /** The project's set-up and gates that the signed plan replaced or took out, such as `gate "lint"`. */
+  changedSettings: string[];
   /** The protected files that the branch adds, changes or deletes. */
   protectedFiles: string[];
   /** These three are of the whole branch. `red` is null until that has been proved as a whole. */

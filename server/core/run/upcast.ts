@@ -3,7 +3,7 @@ import { countForTester } from "./amendments/lookup";
 import type { RunEvent, RunEventData, RunEventType } from "./events";
 import type { Review } from "./findings/defect";
 import { findingsAtAcceptance, findingsAtLastReview, findingsAtStart } from "./findings/follow-code";
-import { decideDrop } from "./issues/judge-issues";
+import { decideOldDrop } from "./issues/decide-old-drop";
 import { issueAt, must, planAt } from "./lookup";
 import { decideOldRevision } from "./plan/decide-old-revision";
 import { criteriaOf, verdictsOn } from "./reviews/criteria";
@@ -25,8 +25,8 @@ function amendmentsIn(run: Run, old: RunEventData["issue.sent-back"]): RunEventD
 }
 
 /**
- * The decisions that events of versions 1 and 2 do not carry. They are made by today's rules, which have not changed
- * since. Whoever changes one must first copy its old form here, as `upcast.test.ts` will tell them.
+ * The decisions that events of versions 1 and 2 do not carry. They are made by today's rules, where those have not
+ * changed since. Whoever changes one must first keep its old form for use here, as `upcast.test.ts` will tell them.
  */
 const DECISIONS: { [T in RunEventType]?: (run: Run, old: RunEventData[T]) => Partial<RunEventData[T]> } = {
   "run.answered": (run, { overrule }) => decideAnswer(run, overrule),
@@ -41,10 +41,12 @@ const DECISIONS: { [T in RunEventType]?: (run: Run, old: RunEventData[T]) => Par
   "issue.tests-written": (run, { issue }) => ({ heard: countForTester(run, issue) }),
   "issue.accepted": (run, { issue }) => ({ findings: findingsAtAcceptance(run, issueAt(run, issue)) }),
   "issue.sent-back": (run, old) => ({ amendments: amendmentsIn(run, old) }),
-  "issue.dropped": (run, { issue }) => decideDrop(run, issueAt(run, issue)),
+  "issue.dropped": (run, { issue }) => decideOldDrop(run, issueAt(run, issue)),
   "train.landed": (run) => ({ keepsApprovals: approvalsOutliveLanding(must(run.train, "train")) }),
   "last-review.finished": (run) => ({ findings: findingsAtLastReview(run) }),
-  "upstream.rewritten": (run) => ({ dropped: dropsAtRewrite(run) }),
+  "upstream.rewritten": (run) => ({
+    dropped: dropsAtRewrite(run).map(({ issue }) => decideOldDrop(run, issueAt(run, issue))),
+  }),
   "upstream.renamed": (run, { branch }) => ({ keepsApprovals: approvalsOutliveRename(run, branch) }),
   "work.ended": (run, ended) => ({ abandoned: isAbandoned(run, ended) }),
 };

@@ -1,5 +1,5 @@
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
-import { decideDrop } from "../issues/judge-issues";
+import { decideOldDrop } from "../issues/decide-old-drop";
 import { hasMergedWork, issuesInOrder } from "../lookup";
 import type { Run } from "../state";
 import { CONTRACT_CHANGED, differ } from "./decide-revision";
@@ -16,7 +16,7 @@ export function decideOldRevision(run: Run, { draft }: Plan, settings: RepoSetti
       const feedback = issue.attempts.length > 0 ? [CONTRACT_CHANGED] : [];
       revision.changed.push({ issue: contract.key, unblocked: issue.block?.limit !== "s1", feedback });
     }
-    if (!contract && !issue.upstream && !hasMergedWork(issue)) revision.dropped.push(decideDrop(run, issue));
+    if (!contract && !issue.upstream && !hasMergedWork(issue)) revision.dropped.push(decideOldDrop(run, issue));
   }
   if (differ(run.signed.settings, settings))
     revision.rerunGates = run.integration?.train ? settings.gates.map(({ name }) => name) : [];
