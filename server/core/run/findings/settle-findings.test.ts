@@ -1,0 +1,42 @@
+import { expect, test } from "vitest";
+import { failed, found, given, judging, merged, signed } from "@/e2e/support/given-run";
+import { anchorDefects } from "./anchors";
+import { compareWithEarlierChecks, settledByReview } from "./settle-findings";
+
+const textsOf = (text) => new Map([["a.js", text]]);
+const [{ anchor }] = anchorDefects({
+  run: { findings: {} },
+  raisedOn: "a",
+  defects: [{ file: "a.js", line: 1 }],
+  texts: textsOf("old"),
+});
+
+test.each([
+  ["stands while its code does", {}, {}, []],
+  ["is fixed if the reviewer says so", {}, { mended: ["F1"] }, ["fixed"]],
+  ["lapses with its code", {}, { texts: textsOf("new") }, ["superseded"]],
+  ["gives way to its repeat", {}, { mended: ["F1"], reported: [{ repeats: "F1" }] }, ["superseded"]],
+  [
+    "stays waived if its waiver covers the repeat",
+    { status: "waived" },
+    { reported: [{ repeats: "F1" }], raised: [{ ruling: { repeats: "F1" } }] },
+    [],
+  ],
+  ["does not lapse if it blocks", { severity: "S2" }, { texts: textsOf("new") }, []],
+  ["is not the reviewer's to close if it is an S1", { severity: "S1" }, { mended: ["F1"] }, []],
+  ["is not the reviewer's to close if a check raised it", { rule: "rigged-code" }, { mended: ["F1"] }, []],
+])("an earlier finding %s", (_, fields, review, statuses) => {
+  const earlier = [{ id: "F1", severity: "S3", status: "open", file: "a.js", line: 1, anchor, ...fields }];
+  const settled = settledByReview({ earlier, mended: [], reported: [], raised: [], texts: textsOf("old"), ...review });
+  expect(settled.map(({ status }) => status)).toEqual(statuses);
+});
+
+test("a rework's checks raise nothing twice, and close what they no longer find", () => {
+  const defect = (summary) => ({ severity: "S3", rule: "changed-behaviour", summary });
+  const earlier = ["stays", "goes"].map((summary) => found("a", defect(summary)));
+  const run = given(signed(), merged("a"), earlier, failed("a"), judging("a"));
+  expect(compareWithEarlierChecks(run, run.issues.a, ["stays", "new"].map(defect))).toEqual({
+    fresh: [defect("new")],
+    settled: [{ id: "F2", status: "fixed", issue: "a" }],
+  });
+});
