@@ -42,8 +42,11 @@ export function whyNotApproveByPolicy(run: Run): string | null {
   if (red.length > 0) return `The test "${red[0]}" is allowed to fail.`;
   const finding = Object.values(run.findings).find((each) => isUnsettled(each) || each.ruling);
   if (finding) return `The finding ${finding.id} is ${finding.status}.`;
-  const partial = issues.find(({ status, contract }) => status === "dropped" || contract.retires.length > 0);
-  if (partial) return `${partial.contract.key} ${partial.status === "dropped" ? "was dropped" : "retires tests"}.`;
+  const partial = issues.find(
+    ({ status, dropped, contract }) => status === "dropped" || dropped || contract.retires.length > 0,
+  );
+  if (partial)
+    return `${partial.contract.key} ${partial.status === "dropped" || partial.dropped ? "was dropped" : "retires tests"}.`;
   if (!size || size.commit !== run.integration?.head) return "The change has not been measured yet.";
   if (size.selfReviewed) return "An attended agent reviewed its own work.";
   if (size.lines > mergeLines) return `It changes ${size.lines} lines, over ${mergeLines}.`;
