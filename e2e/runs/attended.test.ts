@@ -107,6 +107,8 @@ test("an abandoned lease returns to the queue with its work, and its old holder 
     output: expect.stringContaining(dummyKey.trim()),
     messages: [expect.stringContaining("Mind the gap.")],
   });
+  const again = await bob.api.attended.useTool({ ...second, tool: "read", input: { path: "src/a.js" } });
+  expect(again.messages, "a message is passed on once").toEqual([]);
   expect((await run.state()).issues.a.attempts).toHaveLength(1);
 
   const acts = async () =>

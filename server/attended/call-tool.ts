@@ -50,7 +50,11 @@ export async function callTool(
     if (at === -1 && hasEnded) throw new MillwrightError("conflict", WORK_ENDED);
     if (at === -1) return undefined;
     const { output, isError, images } = turns[at] as ResultTurn;
-    const messages = turns.slice(0, at).flatMap((each) => (each.kind === "prompt" ? each.text : []));
+    // `after` leaves out no turn since the run's last other event, so earlier calls and their prompts can be here too.
+    const since = turns.slice(0, at).findLastIndex(({ kind }) => kind === "result") + 1;
+    const messages = turns
+      .slice(since, at)
+      .flatMap((each) => (each.kind === "prompt" && each.isMessage ? each.text : []));
     return { output, isError, images, messages };
   });
 }
