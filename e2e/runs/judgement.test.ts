@@ -96,7 +96,7 @@ test("a waiver holds for the same code in other words and on other lines, and la
   expect((await run.settled()).status).toBe("ready");
   await api.issues.sendBack({ runId, issue: "a", text: "Use a constant." });
   expect((await run.settled()).status).toBe("needs-human");
-  expect(await statuses(run)).toEqual(["S3 waived", "S3 waived", "S3 open"]);
+  expect(await statuses(run)).toEqual(["S3 superseded", "S3 superseded", "S3 open"]);
 });
 
 test("a second opinion in shadow mode never gates; promoted, it votes, and no majority goes to a person", async ({

@@ -32,7 +32,10 @@ function gapsOfBase(run: Run, tests: readonly TestResult[]): (string | false)[] 
     .flat()
     .filter((name) => failing.has(name));
   return [
-    ...dropped.map(({ gate, reason }) => `The gate "${gate}" was left out. ${reason}`),
+    ...dropped.map(
+      ({ gate, reason }) =>
+        `The ${run.survey?.kept?.from[`gate:${gate}`] ? "kept" : "proposed"} gate "${gate}" was left out. ${reason}`,
+    ),
     ...Object.entries(ignoredSteps).map(
       ([gate, steps]) =>
         `In gate "${gate}", ${listOf(steps)} failed on the base and may still fail: the command ignores that.`,
