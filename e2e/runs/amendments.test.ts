@@ -166,16 +166,22 @@ test("questions hold only their own work, and every judge has the answers and th
   );
 });
 
-test("where nobody is expected the coder is told to decide, and the evidence has what it chose", async () => {
+test("where nobody is expected the coder is told to decide, and the evidence has what it chose while that holds", async () => {
   const { calls } = writeAndSubmit(moduleFiles("a"));
   calls.at(-1).input.assumptions = ["Halves round to even."];
-  const coder = steps(call("ask", { question: "Round which way?" }), { calls });
+  const coder = byAttempt(steps(call("ask", { question: "Round which way?" }), { calls }), ({ prompt }) => {
+    const changed = writeAndSubmit({ "src/a.js": 'module.exports = "a"; // Up.\n' });
+    changed.calls.at(-1).input.outdated = prompt.match(/\w+(?= \(assumed, a\): Halves)/);
+    return changed;
+  });
   const run = await factory.run({ repo: await nodeRepo(), roles: { planner: submitPlan([moduleIssue("a")]), coder } });
   expect(run.outcome.status).toBe("ready");
   expect(run.requests("coder")[1].results[0].text).toContain("Decide");
   expect(await evidenceOf(run)).toMatch(
     /### Assumptions.*decided alone: Round which way\?\n- The coder of a: Halves round to even\./s,
   );
+  await requestChanges(run, { text: "Round up." });
+  expect(await evidenceOf(run)).not.toContain("Halves round to even");
 });
 
 test("a coder is told of a confirmed defect under it, gets the fix, and has all that its dependency said", async () => {

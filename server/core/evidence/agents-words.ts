@@ -1,4 +1,5 @@
-import type { CodersWord, Issue } from "@/server/core/run/issues/state";
+import { createHash } from "node:crypto";
+import type { Attempt, CodersWord, Issue } from "@/server/core/run/issues/state";
 import { hasMergedWork, issuesInOrder, planAt } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import type { AgentsWord } from "./evidence";
@@ -20,12 +21,16 @@ function sentencesIn({ summary }: CodersWord, list: List): string[] {
     .map((sentence) => sentence.replace(/^\s*[-*]\s+/, "").trim());
 }
 
+/** Each attempt goes on from the one before, so all those up to the last that merged are in the branch. */
+function shippedAttempts({ attempts }: Issue): Attempt[] {
+  return attempts.slice(0, attempts.findLastIndex(({ merged }) => merged) + 1);
+}
+
 /** What an issue's coder has said of the work that merged. A list replaces all that it said before. */
 function saidOf(run: Run, issue: Issue, list: List): AgentsWord[] {
-  const { attempts, contract } = issue;
-  const shipped = attempts.slice(0, attempts.findLastIndex(({ merged }) => merged) + 1);
+  const { contract } = issue;
   const said = new Map<string, AgentsWord>();
-  for (const { submission, startedAt } of shipped) {
+  for (const { submission, startedAt } of shippedAttempts(issue)) {
     if (!submission) continue;
     if (submission[list]) said.clear();
     const later = run.amendments.find(({ kind, carriedOut, at }) => kind === "request" && carriedOut && at > startedAt);
@@ -35,8 +40,24 @@ function saidOf(run: Run, issue: Issue, list: List): AgentsWord[] {
   return [...said.values()].slice(-20);
 }
 
+/** Short, and the same whenever it is shown, so that a coder can name the statement. */
+export function wordId({ text }: Pick<AgentsWord, "text">): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 6);
+}
+
+/** Leaves out what a coder has said that its own merged work made untrue. */
+function standing(run: Run, words: AgentsWord[]): AgentsWord[] {
+  const outdated = issuesInOrder(run).flatMap((issue) =>
+    shippedAttempts(issue).flatMap(({ submission }) => submission?.outdated ?? []),
+  );
+  return words.filter(({ text }) => !outdated.includes(text));
+}
+
 export function codersUnchecked(run: Run): AgentsWord[] {
-  return issuesInOrder(run).flatMap((issue) => saidOf(run, issue, "notChecked"));
+  return standing(
+    run,
+    issuesInOrder(run).flatMap((issue) => saidOf(run, issue, "notChecked")),
+  );
 }
 
 /** The choices that agents say they made, and the questions that they were left to settle alone. */
@@ -54,11 +75,11 @@ export function assumptionsOf(run: Run): AgentsWord[] {
         text: `Nobody was expected to answer this, so it decided alone: ${text}`,
       }));
   const ofPlanner = plan.draft.assumptions ?? (leftTo(null).length > 0 ? sentencesIn(plan.draft, "assumptions") : []);
-  return [
+  return standing(run, [
     ...leftTo(null),
     ...ofPlanner.map((text) => ({ issue: null, text, before })),
     ...issuesInOrder(run)
       .filter(hasMergedWork)
       .flatMap((issue) => [...leftTo(issue.contract.key), ...saidOf(run, issue, "assumptions")]),
-  ];
+  ]);
 }

@@ -26,6 +26,8 @@ export interface CoderInput extends Commission {
   contract: Contract;
   /** The ids of the requests for changes that this attempt must meet. */
   requests?: string[];
+  /** What the evidence now quotes agents as saying, which a request may make untrue. */
+  statements?: { id: string; label: string; text: string }[];
   /** It may change files beyond its claims. */
   isUnconfined?: boolean;
   /** The issues whose fixes have just been put under its work. */
@@ -52,6 +54,7 @@ const workSchema = z.object({
     "Each choice of yours that a person might have made otherwise. Give all that still hold: it replaces your last list",
   ),
   notChecked: remarksSchema.describe("Each thing that you could not run or check. It replaces your last list too"),
+  outdated: z.array(z.string()).max(200).optional().describe("The ids of the statements that your work makes untrue"),
 });
 const submitted = (work: CodersWord): CoderEnding => ({ kind: "submitted", ...work });
 
@@ -108,6 +111,12 @@ function requestFileTool(requestFile: CoderInput["requestFile"]): Tool {
 const UNCONFINED =
   "You may change any file that this needs, without request_file, except protected files and the claims of unfinished issues. You may rename, split or remove tests that this run added. Those that the target branch has must stay.";
 
+function statementsSection(statements: CoderInput["statements"] = []): string {
+  const rule = "The pull request quotes these. When you submit, name in `outdated` each one that is no longer true.";
+  const lines = statements.map(({ id, label, text }) => `${id} (${label}): ${text}`);
+  return section("statements", lines.length > 0 ? paragraphs(rule, keepBothEnds(bullets(lines))) : "");
+}
+
 function request({ feedback, requests = [], isUnconfined, fixesTaken }: CoderInput): string {
   if (fixesTaken) {
     return paragraphs(
@@ -152,6 +161,7 @@ export function coderTask(input: CoderInput): AgentTask<CoderEnding> {
       contractSection(input.contract),
       section("output-schema", JSON.stringify(input.contract.outputSchema)),
       ...amendmentSections(input.amendments),
+      statementsSection(input.statements),
     ],
     request: request(input),
     workingTools: WORKING_TOOLS.filter((name) => tools?.includes(name) ?? true),

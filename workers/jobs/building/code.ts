@@ -1,66 +1,30 @@
-import { messagesTo, openRequests } from "@/server/core/run/amendments/lookup";
-import { isUnconfined } from "@/server/core/run/amendments/place-work";
+import { messagesTo } from "@/server/core/run/amendments/lookup";
 import { askQuestion } from "@/server/core/run/amendments/questions";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { passOnUnread } from "@/server/core/run/issues/acts";
-import { describeConflicts, describeFinding } from "@/server/core/run/issues/describe-failures";
-import { grantFile } from "@/server/core/run/issues/grant-file";
+import { describeFinding } from "@/server/core/run/issues/describe-failures";
 import { defectsUnder, takeInFixes } from "@/server/core/run/issues/pass-on-fixes";
-import type { Block, Prepared } from "@/server/core/run/issues/state";
-import { claimsOf, issueAt, lastAttempt, must } from "@/server/core/run/lookup";
+import type { Block } from "@/server/core/run/issues/state";
+import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import { settingsWrittenBy } from "@/server/core/run/plan/commit-settings";
 import type { Run } from "@/server/core/run/state";
 import { threadOf } from "@/server/core/run/task";
 import { readThread } from "@/server/runs/read-thread";
 import { answeredTurns, promptIndex } from "@/workers/agent/conversation";
-import { type CoderEnding, type CoderInput, coderTask } from "@/workers/agent/roles/coder";
+import { type CoderEnding, coderTask } from "@/workers/agent/roles/coder";
 import { section } from "@/workers/agent/roles/sections";
-import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
-import { articlesFor } from "@/workers/jobs/roles/background";
+import { openJobContext } from "@/workers/jobs/context/job-context";
 import { runRole } from "@/workers/jobs/roles/run-role";
 import { mayAsk, peoplesMessages } from "@/workers/jobs/roles/talk-to-people";
 import type { Job } from "@/workers/runtime/leased-job";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import { checkContract } from "./attempt/check-contract";
+import { coderInput } from "./attempt/coder-input";
 import { commitWork } from "./attempt/commit-work";
 import { commitsFor, prepareAttempt } from "./attempt/prepare-attempt";
 import { screenWork } from "./attempt/screen-work";
 import { studyAhead } from "./attempt/study-ahead";
 import { prepareFindings } from "./prepare-findings";
-
-async function coderInput(context: JobContext, key: string, { conflicts }: Prepared): Promise<CoderInput> {
-  const { job, settings } = context;
-  const issue = issueAt(job.run, key);
-  const { feedback, fixesTaken } = lastAttempt(issue);
-  return {
-    brief: job.run.brief,
-    amendments: job.run.amendments,
-    contract: { ...issue.contract, claims: claimsOf(issue) },
-    requests: openRequests(job.run, key).map(({ id }) => id),
-    isUnconfined: isUnconfined(job.run, issue),
-    fixesTaken: fixesTaken?.at(-1),
-    feedback: [...(fixesTaken ? [] : feedback), ...(conflicts.length > 0 ? [describeConflicts(conflicts)] : [])],
-    dependencies: issue.contract.dependsOn.map((name) => {
-      const { contract, candidate, attempts } = issueAt(job.run, name);
-      // A fix's summary speaks only of the fix.
-      const summaries = attempts.slice(0, candidate?.attempt).flatMap(({ submission }) => submission?.summary ?? []);
-      const summary = [...new Set(summaries)].join("\n\nThen, in a later attempt:\n");
-      return { key: name, title: contract.title, summary, output: candidate?.output };
-    }),
-    settings,
-    gateOutput: job.run.signed?.baseline.written,
-    articles: await articlesFor(context, key),
-    async requestFile(path, reason) {
-      let answer = { granted: false, reason: "" };
-      await job.record((run) => {
-        const { events, ...decision } = grantFile(run, { issue: key, path, reason });
-        answer = decision;
-        return events;
-      });
-      return answer;
-    },
-  };
-}
 
 function noticesTo(run: Run, key: string): { id: string; text: string }[] {
   return defectsUnder(run, issueAt(run, key)).map((finding) => ({
@@ -142,7 +106,8 @@ export async function code(job: Job<"code">): Promise<void> {
   if (result.ending.kind === "gave-up")
     return stop({ limit: "gave-up", reason: `The coder gave up: ${result.ending.reason}` });
 
-  const { kind: _, ...said } = result.ending;
+  const { kind: _, outdated: ids, ...said } = result.ending;
+  const outdated = ids && input.statements?.filter(({ id }) => ids.includes(id)).map(({ text }) => text);
   const { commit, faults } = await screenWork(context, key, left, result.workspace);
   const { files, defects } = await checkContract(context, key, commit);
   const findings = await prepareFindings(
@@ -152,7 +117,7 @@ export async function code(job: Job<"code">): Promise<void> {
   );
   await recordAt(commit, (now) => [
     ...result.results,
-    event("attempt.submitted", { issue: key, commit, files, ...said }),
+    event("attempt.submitted", { issue: key, commit, files, ...said, outdated }),
     ...findings(now),
     ...passOnUnread(now, key, { read, gaveUp: false }),
   ]);

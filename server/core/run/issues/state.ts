@@ -23,6 +23,8 @@ export interface CodersWord {
   summary: string;
   assumptions?: string[];
   notChecked?: string[];
+  /** Earlier such statements, by any agent, that its work has made untrue. */
+  outdated?: string[];
   output?: unknown;
 }
 
