@@ -21,7 +21,7 @@ export function describeWork({ id, role, issue, instructions, prompts, earlierCa
     `# Instructions\n\n${instructions}`,
     ...prompts.map((text, index) => `# Prompt ${index + 1} of ${prompts.length}\n\n${text}`),
     ...(earlierCalls > 0
-      ? ["Some of this was worked on before. Look at the files as they are now, and carry on."]
+      ? ["Some of this was worked on before. Any files are as that work left them. Carry on from the last prompt."]
       : []),
     `# Tools\n\n${tools.map(({ name, description, inputSchema }) => `- ${name}: ${description}\n  ${JSON.stringify(inputSchema)}`).join("\n")}`,
   ].join("\n\n");
