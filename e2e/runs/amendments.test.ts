@@ -50,7 +50,7 @@ test("a rename and a split test need one coder and one review each, and the evid
           criteria: [met(1, { met: false, supersededBy: "A1" }), met(3, { test: "createPlugin works" })],
         }),
         review({
-          criteria: [met(3, { test: "createPlugin works" }), met(4, { test: "gives one" })],
+          criteria: [met(3, { test: "createPlugin works", supersededBy: "A2" }), met(4, { test: "gives one" })],
           summary: "It adds createPlugin.",
           files: [{ file: "README.md", change: "Names plugins." }],
         }),
@@ -73,7 +73,8 @@ test("a rename and a split test need one coder and one review each, and the evid
   );
   for (const gone of ["definePlugin", "createPlugin works", "waived"]) expect(markdown).not.toContain(gone);
   for (const part of [
-    "Reviewer: superseded by A1",
+    "Reviewer: superseded by A1.",
+    "Reviewer: superseded by A2, and met as amended. Seen.",
     "Reviewer: met when last judged, before a change to",
     "✓ **A2** Split the new test in two.\n  - Red, then green: `gives one`",
     "**F1** S3, fixed",

@@ -10,7 +10,7 @@ export interface CriterionEvidence {
   text: string;
   /** The id of the amendment, where it is a request for changes. */
   request: string | null;
-  /** The id of the amendment that a reviewer found to contradict it. It then has no verdict. */
+  /** The id of the amendment that a reviewer found to contradict it. Any verdict is then on it as amended. */
   supersededBy: string | null;
   /** The reviewer's verdict; null where it gave none. */
   met: boolean | null;

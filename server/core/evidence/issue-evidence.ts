@@ -40,12 +40,17 @@ function criterionEvidence(
   const verdict = given.findLast(({ changedSince }) => changedSince.length === 0) ?? given.at(-1);
   if (!verdict) return plain;
   const { met, evidence, test, supersededBy, changedSince } = verdict;
-  if (supersededBy) {
-    const isStanding = run.amendments.some(({ id, dropped }) => id === supersededBy && !dropped);
-    return isStanding ? { ...plain, supersededBy } : plain;
-  }
+  if (supersededBy && run.amendments.some(({ id, dropped }) => id === supersededBy && dropped)) return plain;
+  if (supersededBy && (!met || changedSince.length > 0)) return { ...plain, supersededBy };
   // A reviewer's words are about the code as it was, and may name what is gone.
-  return { ...plain, ...citeTest(head, test), met, evidence: changedSince.length > 0 ? "" : evidence, changedSince };
+  return {
+    ...plain,
+    ...citeTest(head, test),
+    met,
+    supersededBy,
+    changedSince,
+    evidence: changedSince.length > 0 ? "" : evidence,
+  };
 }
 
 export function issueEvidence(run: Run, head: HeadFacts, reviews: KeptReview[], issue: Issue): IssueEvidence {

@@ -62,12 +62,12 @@ export function describeDrop({ key, status, shipped, dropped }: IssueEvidence): 
     : `${dropped.by.name} dropped ${key}, so the branch lacks it: ${dropped.text}`;
 }
 
-export function isMet({ met, changedSince }: CriterionEvidence): boolean {
-  return met === true && changedSince.length === 0;
+export function isMet({ met, supersededBy, changedSince }: CriterionEvidence): boolean {
+  return met === true && !supersededBy && changedSince.length === 0;
 }
 
 export function describeVerdict({ met, supersededBy, changedSince }: CriterionEvidence): string {
-  if (supersededBy) return `Superseded by ${supersededBy}`;
+  if (supersededBy) return `Superseded by ${supersededBy}${met ? ", and met as amended" : ""}`;
   const verdict = met === null ? "No verdict" : met ? "Met" : "Not met";
   return changedSince.length > 0
     ? `${verdict} when last judged, before a change to ${listFirst(changedSince, 3)}`
