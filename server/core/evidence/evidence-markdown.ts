@@ -12,6 +12,7 @@ import {
   describeVerdict,
   FATES,
   isMet,
+  issueTitle,
   lineRanges,
   nothingAmiss,
   placeOf,
@@ -88,8 +89,9 @@ function criterionLines(criterion: CriterionEvidence): string[] {
   ];
 }
 
-function issueLines({ key, title, kind, status, shipped, attempts, criteria, retires }: IssueEvidence): string[] {
-  const heading = `#### ${code(key)} ${text(title)}`;
+function issueLines(issue: IssueEvidence): string[] {
+  const { key, kind, status, shipped, attempts, criteria, retires } = issue;
+  const heading = `#### ${code(key)} ${text(issueTitle(issue))}`;
   if (!shipped) return [heading, "", `Not in the branch: ${status}.`, ""];
   const retired = retires.length > 0 ? ` Retires ${retires.map(code).join(", ")}.` : "";
   return [

@@ -62,6 +62,12 @@ export function describeDrop({ key, status, shipped, dropped }: IssueEvidence): 
     : `${dropped.by.name} dropped ${key}, so the branch lacks it: ${dropped.text}`;
 }
 
+/** A title was written before any amendment, and may name what one has since changed. */
+export function issueTitle({ title, criteria }: IssueEvidence): string {
+  const amendments = new Set(criteria.flatMap(({ supersededBy }) => supersededBy ?? []));
+  return amendments.size > 0 ? `${title} (since amended by ${[...amendments].sort().join(", ")})` : title;
+}
+
 export function isMet({ met, supersededBy, changedSince }: CriterionEvidence): boolean {
   return met === true && !supersededBy && changedSince.length === 0;
 }

@@ -6,7 +6,14 @@ import { Badge, type Tone } from "@/app/_ui/badge";
 import { Section } from "@/app/_ui/card";
 import { Markdown } from "@/app/_ui/markdown";
 import type { CriterionEvidence, IssueEvidence } from "@/server/core/evidence/evidence";
-import { CRITERION_PROOFS, describeVerdict, isMet, lineRanges, RED_PROOFS } from "@/server/core/evidence/wording";
+import {
+  CRITERION_PROOFS,
+  describeVerdict,
+  isMet,
+  issueTitle,
+  lineRanges,
+  RED_PROOFS,
+} from "@/server/core/evidence/wording";
 import type { Proof } from "@/server/core/gates/validation";
 import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { MergeView } from "@/server/views/read-merge";
@@ -58,12 +65,12 @@ function Criterion({ criterion }: { criterion: CriterionEvidence }): ReactNode {
 
 function IssueReport({ issue, open }: { issue: IssueEvidence; open: boolean }): ReactNode {
   const { runId } = useRun();
-  const { key, title, status, shipped, criteria, attempts, retires } = issue;
+  const { key, status, shipped, criteria, attempts, retires } = issue;
   const standing = criteria.filter(({ supersededBy }) => !supersededBy).length;
   const met = criteria.filter(isMet).length;
   const summary = (
     <>
-      <span className="min-w-0 flex-1 truncate font-medium">{title}</span>
+      <span className="min-w-0 flex-1 truncate font-medium">{issueTitle(issue)}</span>
       {shipped ? (
         <span className="shrink-0 caption">{`${met} of ${standing} met`}</span>
       ) : (
