@@ -21,23 +21,25 @@ function sentencesIn({ summary }: CodersWord, list: List): string[] {
     .map((sentence) => sentence.replace(/^\s*[-*]\s+/, "").trim());
 }
 
-/** Each attempt goes on from the one before, so all those up to the last that merged are in the branch. */
+/** Each attempt goes on from the one before, so all those up to the last that merged are in the branch, unless dropped. */
 function shippedAttempts({ attempts }: Issue): Attempt[] {
-  return attempts.slice(0, attempts.findLastIndex(({ merged }) => merged) + 1);
+  return attempts.slice(0, attempts.findLastIndex(({ merged }) => merged) + 1).filter(({ isDropped }) => !isDropped);
 }
 
-/** What an issue's coder has said of the work that merged. A list replaces all that it said before. */
+/** What an issue's coder has said of the work that merged. A list replaces only what it said since it last merged. */
 function saidOf(run: Run, issue: Issue, list: List): AgentsWord[] {
   const { contract } = issue;
-  const said = new Map<string, AgentsWord>();
-  for (const { submission, startedAt } of shippedAttempts(issue)) {
+  let said = new Map<string, AgentsWord>();
+  let kept = new Map(said);
+  for (const { submission, startedAt, merged } of shippedAttempts(issue)) {
     if (!submission) continue;
-    if (submission[list]) said.clear();
+    if (submission[list]) said = new Map(kept);
     const later = run.amendments.find(({ kind, carriedOut, at }) => kind === "request" && carriedOut && at > startedAt);
     for (const text of submission[list] ?? sentencesIn(submission, list))
       said.set(text, { issue: contract.key, text, before: later?.id ?? null });
+    if (merged) kept = new Map(said);
   }
-  return [...said.values()].slice(-20);
+  return [...said.values()].slice(-40);
 }
 
 /** Short, and the same whenever it is shown, so that a coder can name the statement. */

@@ -1,6 +1,6 @@
-import { isDeepStrictEqual } from "node:util";
 import { protectedMatcher } from "@/server/core/claims/claims";
 import type { TestResult, Validation } from "@/server/core/gates/validation";
+import { differ } from "@/server/core/run/differ";
 import { isUnsettled } from "@/server/core/run/findings/decide-findings";
 import { fixedOnlyInUnmerged } from "@/server/core/run/findings/follow-code";
 import type { Finding } from "@/server/core/run/findings/state";
@@ -42,14 +42,16 @@ function protectedFilesOf(run: Run): string[] {
   return [...new Set(changed)].filter(protectedMatcher(run.signed?.settings.protected ?? [])).sort();
 }
 
+/** Against the repository's file too, since an earlier run's plan may have left the project without one of its gates. */
 function changedSettingsOf(run: Run): string[] {
-  if (!run.signed?.keeps) return [];
-  const [own, { settings }] = [ownSettings(run), run.signed];
-  const gates = own.gates.filter((gate) => !isDeepStrictEqual(gate, gateNamed(settings, gate.name)));
-  return [
-    ...(own.setup && own.setup !== settings.setup ? ["set-up"] : []),
-    ...gates.map(({ name }) => `gate "${name}"`),
-  ];
+  const { signed, survey } = run;
+  if (!signed || !survey?.inFile) return [];
+  const [own, settings, inFile] = [ownSettings(run), signed.settings, survey.inFile];
+  const gates = [...own.gates, ...(inFile.gates ?? [])].filter((gate) =>
+    differ(gate, gateNamed(settings, gate.name) ?? {}),
+  );
+  const isSetupChanged = [own.setup, inFile.setup].some((setup) => setup && setup !== settings.setup);
+  return [...new Set([...(isSetupChanged ? ["set-up"] : []), ...gates.map(({ name }) => `gate "${name}"`)])];
 }
 
 /** A fix counts once it has merged, and a line's number holds while its file is unchanged. */

@@ -196,6 +196,33 @@ test("what a coder could not check is taken from its summary where it gives no l
   );
 });
 
+test("a coder's caveats outlast a later empty list, and those of dropped work are not quoted", () => {
+  const run = mergedRun({ said: { notChecked: ["Windows"] } });
+  const later = (notChecked, more) => ({ submission: { files: [], summary: "", notChecked }, ...more });
+  run.issues.depth.attempts.push(
+    later(["Dropped"], { isDropped: true }),
+    later(["Replaced"]),
+    later([], { merged: true }),
+  );
+  expect(buildEvidence({ tests, run, validations: [] }).codersUnchecked).toMatchObject([{ text: "Windows" }]);
+});
+
+test("a verdict that 0.1.0 recorded goes stale when a later attempt changes its files", () => {
+  const run = mergedRun();
+  const [first] = run.issues.depth.attempts;
+  first.review = { verdicts: first.review.verdicts, at: 1 };
+  run.issues.depth.attempts.push({ merged: true, startedAt: 2, submission: first.submission });
+  const [{ criteria }] = buildEvidence({ tests, run, validations: [] }).issues;
+  expect(criteria[0]).toMatchObject({ evidence: "", changedSince: ["a.js"] });
+});
+
+test("the report points to a gate of the repository's that the run goes without", () => {
+  const run = mergedRun();
+  const { settings } = run.signed;
+  Object.assign(run.survey, { settings, inFile: { gates: [...settings.gates, { name: "types", run: "tsc" }] } });
+  expect(buildEvidence({ tests, run, validations: [] }).changedSettings).toEqual(['gate "types"']);
+});
+
 test("lines are told as ranges", () => {
   expect(lineRanges([1, 2, 3, 7, 9, 10])).toBe("1-3, 7, 9-10");
 });

@@ -87,7 +87,7 @@ export interface Evidence {
   issues: IssueEvidence[];
   findings: Finding[];
   quarantined: (Remark & { name: string })[];
-  /** The project's set-up and gates that the signed plan replaced or took out, such as `gate "lint"`. */
+  /** The project's set-up and gates that the run's settings replace or leave out, such as `gate "lint"`. */
   changedSettings: string[];
   /** The protected files that the branch adds, changes or deletes. */
   protectedFiles: string[];

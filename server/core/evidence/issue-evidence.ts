@@ -1,5 +1,5 @@
 import type { Issue } from "@/server/core/run/issues/state";
-import { hasMergedWork, issuesInOrder, mergedAttempts, mergedFiles } from "@/server/core/run/lookup";
+import { hasMergedWork, issuesInOrder, mergedAttempts, mergedFiles, submittedFiles } from "@/server/core/run/lookup";
 import { criteriaOf, isCarriedOut, isSameCriterion } from "@/server/core/run/reviews/criteria";
 import type { Criterion, ReviewRecord } from "@/server/core/run/reviews/state";
 import type { Run } from "@/server/core/run/state";
@@ -22,6 +22,16 @@ export function reviewsOf(run: Run): KeptReview[] {
   return [...ofAttempts, ...(last?.hasLanded ? [last] : [])].sort((a, b) => a.at - b.at);
 }
 
+/** 0.1.0 did not record what a reviewer read, so there any file counts that a later attempt has changed. */
+function changedSinceReview(run: Run, head: HeadFacts, review: KeptReview, files: string[]): string[] {
+  if (review.files) return head.changedSince(review.files, files);
+  const later = issuesInOrder(run).flatMap((issue) =>
+    mergedAttempts(issue).filter(({ startedAt }) => startedAt > review.at),
+  );
+  const changed = new Set(submittedFiles(later));
+  return files.filter((file) => changed.has(file));
+}
+
 const NO_VERDICT = { met: null, evidence: "", test: null, proof: "no-test", supersededBy: null } as const;
 
 function criterionEvidence(
@@ -35,12 +45,13 @@ function criterionEvidence(
   const plain = { text, request, ...NO_VERDICT, changedSince: [] };
   const given = (isCarriedOut(run, criterion) ? reviews : []).flatMap((review) => {
     const verdict = review.verdicts.find((each) => isSameCriterion(each, criterion));
-    return verdict ? { ...verdict, changedSince: head.changedSince(review.files, files) } : [];
+    return verdict ? { ...verdict, changedSince: changedSinceReview(run, head, review, files) } : [];
   });
   const verdict = given.findLast(({ changedSince }) => changedSince.length === 0) ?? given.at(-1);
   if (!verdict) return plain;
   const { met, evidence, test, supersededBy, changedSince } = verdict;
-  if (supersededBy && run.amendments.some(({ id, dropped }) => id === supersededBy && dropped)) return plain;
+  if (supersededBy && run.amendments.some(({ id, dropped }) => id === supersededBy && dropped))
+    return { ...plain, met: met ? null : false, changedSince: met ? [] : changedSince };
   if (supersededBy && (!met || changedSince.length > 0)) return { ...plain, supersededBy };
   // A reviewer's words are about the code as it was, and may name what is gone.
   return {

@@ -36,7 +36,7 @@ export function whereToLook(facts: EvidenceFacts): Pointer[] {
   const flaky = [...new Set(gates.flatMap(({ flakyTests }) => flakyTests))];
   const uncovered = coverage ? coverage.changed - coverage.covered : 0;
   const looks = [
-    ...facts.changedSettings.map((part) => `The signed plan changed or took out the project's ${part}.`),
+    ...facts.changedSettings.map((part) => `This run's settings change or leave out the project's ${part}.`),
     ...protectedFiles.map((path) => `The protected file ${path} changed.`),
     ...findings.map((finding) => {
       const { id, severity, status, ruling, summary } = finding;

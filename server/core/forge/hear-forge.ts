@@ -1,6 +1,6 @@
 import { answerQuestion } from "@/server/core/run/amendments/answer";
 import { briefRound } from "@/server/core/run/amendments/lookup";
-import { ownerOfFiles, unplannedIssue } from "@/server/core/run/amendments/place-work";
+import { filesOnBranch, ownerOfFiles, unplannedIssue } from "@/server/core/run/amendments/place-work";
 import { openQuestions } from "@/server/core/run/amendments/questions";
 import { requestChanges } from "@/server/core/run/amendments/request-changes";
 import { evolve } from "@/server/core/run/evolve";
@@ -77,7 +77,7 @@ function sendChecksBack(run: Run, names: string[], text: string): RunEvent[] {
     title: `Mend the forge's checks: ${names.join(", ")}`,
     objective: `The forge's own checks fail on the run's branch. Mend the cause.\n\n${text}`.slice(0, MAX_LOG),
     criteria: ["The cause of that failure is mended"],
-    files: [],
+    files: filesOnBranch(run),
   });
   return [added, sentTo(key)];
 }

@@ -51,9 +51,9 @@ const remarksSchema = z.array(z.string().trim().min(1).max(1_000)).max(20).optio
 const workSchema = z.object({
   summary: proseSchema.describe("What you changed, and what those who build on it must know"),
   assumptions: remarksSchema.describe(
-    "Each choice of yours that a person might have made otherwise. Give all that still hold: it replaces your last list",
+    "Each choice of yours that a person might have made otherwise. Give all that still hold, except those under `statements`",
   ),
-  notChecked: remarksSchema.describe("Each thing that you could not run or check. It replaces your last list too"),
+  notChecked: remarksSchema.describe("Each thing that you could not run or check, except those under `statements`"),
   outdated: z.array(z.string()).max(200).optional().describe("The ids of the statements that your work makes untrue"),
 });
 const submitted = (work: CodersWord): CoderEnding => ({ kind: "submitted", ...work });
@@ -112,7 +112,8 @@ const UNCONFINED =
   "You may change any file that this needs, without request_file, except protected files and the claims of unfinished issues. You may rename, split or remove tests that this run added. Those that the target branch has must stay.";
 
 function statementsSection(statements: CoderInput["statements"] = []): string {
-  const rule = "The pull request quotes these. When you submit, name in `outdated` each one that is no longer true.";
+  const rule =
+    "The pull request quotes these. They stay there unless you name them in `outdated` when you submit, so name each that your work makes untrue, and repeat none.";
   const lines = statements.map(({ id, label, text }) => `${id} (${label}): ${text}`);
   return section("statements", lines.length > 0 ? paragraphs(rule, keepBothEnds(bullets(lines))) : "");
 }

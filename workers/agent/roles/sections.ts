@@ -1,6 +1,7 @@
 import type { Amendment } from "@/server/core/run/amendments/state";
 import type { Contract } from "@/server/core/run/plan/contract";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
+import { listFirst } from "@/server/core/text/format";
 import { countMarks, MARKS_NOTE } from "@/server/core/text/show-bytes";
 import { keepBothEnds } from "../tools/cut-output";
 
@@ -61,10 +62,12 @@ export function feedbackSections(feedback: string[]): string {
 /** What people have asked for. */
 export interface Commission {
   brief: string;
-  amendments: Amendment[];
+  /** `precedes` has the keys of the contracts that were written after one. */
+  amendments: (Amendment & { precedes?: string[] })[];
 }
 
-function amendmentSection({ id, kind, by, issue, question, text, dropped }: Amendment): string {
+function amendmentSection(amendment: Commission["amendments"][number]): string {
+  const { id, kind, by, issue, question, text, dropped, precedes = [] } = amendment;
   if (dropped) return section("amendment", "Withdrawn. Do not act on it.", id);
   const said = {
     request: `${by.name} asks for this change, which the issue ${issue} makes:`,
@@ -73,12 +76,13 @@ function amendmentSection({ id, kind, by, issue, question, text, dropped }: Amen
     plan: `${by.name} writes to the planner:`,
     answer: `${by.name} was asked ${JSON.stringify(question)}${issue ? ` about ${issue}` : ""}, and answers:`,
   };
-  return section("amendment", paragraphs(said[kind], text), id);
+  const note = `(These contracts were written after this, and win where they differ: ${listFirst(precedes, 50)}.)`;
+  return section("amendment", paragraphs(said[kind], text, precedes.length > 0 && note), id);
 }
 
-export function amendmentSections(amendments: Amendment[]): string[] {
+export function amendmentSections(amendments: Commission["amendments"]): string[] {
   const rule =
-    "People have amended the job since the brief. An amendment wins over the brief, over any contract and over earlier amendments.";
+    "People have amended the job since the brief. An amendment wins over the brief, over earlier amendments and over any contract that was written before it.";
   return amendments.length > 0 ? [section("amendments", rule), ...amendments.map(amendmentSection)] : [];
 }
 

@@ -64,7 +64,7 @@ export async function check(job: Job<"check">): Promise<void> {
   });
   const red = redOf(gates);
   const { fresh, settled } = branch
-    ? compareWithEarlierChecks(job.run, issue, defects)
+    ? compareWithEarlierChecks(job.run, issue, { defects, targetTests: Object.values(tree.expected).flat() })
     : { fresh: defects, settled: [] };
   const checks = { red, inherited: await isInherited(tree, submission, red), tests: host.tests, proof, gaps, settled };
   // Behind a red gate the lesser findings are noise: the code will change, and be checked again.

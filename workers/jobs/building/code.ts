@@ -107,7 +107,12 @@ export async function code(job: Job<"code">): Promise<void> {
     return stop({ limit: "gave-up", reason: `The coder gave up: ${result.ending.reason}` });
 
   const { kind: _, outdated: ids, ...said } = result.ending;
-  const outdated = ids && input.statements?.filter(({ id }) => ids.includes(id)).map(({ text }) => text);
+  const outdated =
+    ids &&
+    input.statements
+      ?.filter(({ id }) => ids.includes(id))
+      .map(({ text }) => text)
+      .filter((text) => ![...(said.assumptions ?? []), ...(said.notChecked ?? [])].includes(text));
   const { commit, faults } = await screenWork(context, key, left, result.workspace);
   const { files, defects } = await checkContract(context, key, commit);
   const findings = await prepareFindings(

@@ -1,25 +1,37 @@
 import type { FileChange } from "@/server/core/changes/file-change";
+import { amendmentsFor } from "@/server/core/run/amendments/lookup";
 import { issueAt, issuesInOrder } from "@/server/core/run/lookup";
+import type { Criterion } from "@/server/core/run/reviews/state";
 import type { Run } from "@/server/core/run/state";
 import type { Diff, Subject } from "@/workers/agent/roles/sections";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 
 export const MAX_DIFF_BYTES = 200_000;
 
-function subjectOf(run: Run, issue: string | null): Subject {
-  const { brief, amendments } = run;
-  if (issue !== null) return { brief, amendments, contract: issueAt(run, issue).contract };
-  const contracts = issuesInOrder(run).flatMap(({ status, contract }) => (status === "dropped" ? [] : [contract]));
-  return { brief, amendments, contracts };
+function subjectOf(run: Run, key: string | null, criteria: readonly Criterion[]): Subject {
+  const live = issuesInOrder(run).filter(({ status }) => status !== "dropped");
+  const judged =
+    key === null
+      ? live
+      : live.filter(({ contract }) => [key, ...criteria.map(({ issue }) => issue)].includes(contract.key));
+  const said = { brief: run.brief, amendments: amendmentsFor(run, judged) };
+  return key === null
+    ? { ...said, contracts: live.map(({ contract }) => contract) }
+    : { ...said, contract: issueAt(run, key).contract };
 }
 
 /** All that a reviewer or a verifier is told of a change. Nothing that a coder or the planner said is in it. */
 export async function judgeInput(
   context: JobContext,
-  { issue, base, commit }: { issue: string | null; base: string; commit: string },
+  {
+    issue,
+    base,
+    commit,
+    criteria = [],
+  }: { issue: string | null; base: string; commit: string; criteria?: Criterion[] },
 ): Promise<{ subject: Subject; diff: Diff }> {
   const diff = await context.repository.diff(base, commit, { maxBytes: MAX_DIFF_BYTES });
-  return { subject: subjectOf(context.job.run, issue), diff };
+  return { subject: subjectOf(context.job.run, issue, criteria), diff };
 }
 
 /** The files whose change a diff does not show: binary ones, and those after the place where it was cut. */

@@ -1,4 +1,4 @@
-import { countForTester } from "@/server/core/run/amendments/lookup";
+import { amendmentsFor, countForTester } from "@/server/core/run/amendments/lookup";
 import { event, type RunEvent } from "@/server/core/run/events";
 import { issueAt, lastAttempt, must } from "@/server/core/run/lookup";
 import { testerTask } from "@/workers/agent/roles/tester";
@@ -28,8 +28,8 @@ export async function writeTests(job: Job<"write-tests">): Promise<void> {
   }
 
   const options = { commit, attempt: lastAttempt(issue).number, checkpoint };
-  const { brief, amendments } = job.run;
-  const task = testerTask({ brief, amendments, contract: issue.contract, settings });
+  const amendments = amendmentsFor(job.run, [issue]);
+  const task = testerTask({ brief: job.run.brief, amendments, contract: issue.contract, settings });
   if (!(await runToVerdict(context, options, task))) return;
   const paths = (await repository.changes(base, commit))
     .filter(({ status }) => status === "added")

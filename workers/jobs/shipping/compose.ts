@@ -1,8 +1,8 @@
 import { neutralise } from "@/server/core/forge/neutralise";
 import { openRequests } from "@/server/core/run/amendments/lookup";
+import { headlineOf } from "@/server/core/run/amendments/place-work";
 import type { IssueCommit, Submission } from "@/server/core/run/issues/state";
 import { attemptOf, hasMergedWork, issueAt, must } from "@/server/core/run/lookup";
-import { titleOf } from "@/server/core/run/plan/brief";
 import type { Rewrite } from "@/server/core/run/shipping/state";
 import type { Run } from "@/server/core/run/state";
 import { redactorOf, redactText } from "@/server/platform/log/redact";
@@ -26,7 +26,7 @@ export function changeOf(run: Run, issueCommit: IssueCommit): Change {
   const issue = issueAt(run, key);
   const { upstream, contract } = issue;
   const [request] = openRequests(run, key);
-  const title = request && hasMergedWork(issue) ? titleOf(request.text) : contract.title;
+  const title = request && hasMergedWork(issue) ? headlineOf(request.text) : contract.title;
   const message = `${subjectOf(title)}\n\nMillwright-Run: ${run.id}\nMillwright-Issue: ${key}\n`;
   if (!upstream) return { key, base, commit, message };
   return { key, base: onto, commit, message, mergeParent: run.workToCarry ? undefined : upstream };

@@ -1,3 +1,4 @@
+import { isCodePath, isTestPath } from "@/server/core/ecosystems/sources";
 import type { Proof } from "@/server/core/gates/validation";
 import type { Checks } from "@/server/core/run/issues/state";
 import {
@@ -53,7 +54,11 @@ export async function proveBranch(context: JobContext, tested: TestedTrain): Pro
   const members = train.members.map(({ key }) => issueAt(context.job.run, key));
   if (!issues.every((issue) => isFinished(issue) || members.includes(issue))) return { files, proof: null };
   if (await isProvedAlready(context, tested)) return { files, proof: await ownProof(context, tested) };
-  const needsRedTest = [...issues.filter(hasMergedWork), ...members].some(({ contract }) => changesBehaviour(contract));
+  // A request has no kind, and may add behaviour to any issue.
+  const isRequested = context.job.run.amendments.some(({ kind, dropped }) => kind === "request" && !dropped);
+  const needsRedTest =
+    [...issues.filter(hasMergedWork), ...members].some(({ contract }) => changesBehaviour(contract)) ||
+    (isRequested && files.some(({ path }) => isCodePath(path) && !isTestPath(path)));
   const expected = needsRedTest ? await passingOn(context, tree.host, target) : {};
   const change = await loadChange({ ...tree, base: target, changes: files, expected });
   return { files, proof: await proveChange(change, gates, needsRedTest) };

@@ -22,6 +22,7 @@ import { discardPlan, revisePlan } from "../plan/acts";
 import { reconcile } from "../reconcile";
 import { supersedingProblems } from "../reviews/criteria";
 import { answerQuestion } from "./answer";
+import { amendmentsFor, isRework } from "./lookup";
 import { freePathMatcher } from "./place-work";
 import { askQuestion, isAnyoneExpected, openQuestions } from "./questions";
 import { requestChanges } from "./request-changes";
@@ -82,6 +83,21 @@ describe("a request for changes", () => {
     expect(replanned.issues["change-1"].status).toBe("judging");
   });
 
+  test("waits for the one before it, whose files it may then change", () => {
+    const run = reconcile(given(two, request({ file: "a.js" }), request({ file: "b.js" })), 0).state;
+    expect(routes(run).map(([issue]) => issue)).toEqual(["a", "change-1"]);
+    expect([run.issues.a.status, run.issues["change-1"].status]).toEqual(["coding", "waiting"]);
+    expect(freePathMatcher(run, run.issues.a)("b.js")).toBe(true);
+  });
+
+  test("gives its issue a title that cuts no word, which might be a secret", () => {
+    const titleOf = (text) => given(two, request({ text })).issues["change-1"].contract.title;
+    expect([`Never use ${"x".repeat(70)} here`, "x".repeat(99)].map(titleOf)).toEqual([
+      "Never use …",
+      "Make a requested change",
+    ]);
+  });
+
   test("has held-out tests written again", () => {
     const written = event("issue.tests-written", { issue: "a", commit: "t", paths: ["t.js"], heard: 0 });
     const run = given(signed({ a: {} }, { heldOutTests: true }), written, merged("a"));
@@ -96,6 +112,7 @@ describe("a request for changes", () => {
     expect(given(two, (run) => hearReview(run, comments)).issues["change-2"].after).toEqual(["change-1"]);
     const red = given(two, (run) => hearChecks(run, "train1", [{ name: "ci", log: "Boom.", inherited: false }]));
     expect([red.issues["change-1"].pending, red.amendments]).toEqual([[expect.stringContaining("Boom.")], []]);
+    expect(freePathMatcher(red, red.issues["change-1"])("package.json")).toBe(false);
   });
 
   test("is found in what 0.1.0 told a coder, unless that was a finding", () => {
@@ -119,6 +136,15 @@ test("only a later amendment that stands can supersede a criterion", () => {
   expect([problems(1, "A2"), problems(1, "A1"), problems(1, "A9"), problems(2, "A2"), problems(2, "A3")]).toEqual([
     0, 1, 1, 1, 1,
   ]);
+});
+
+test("a message to the planner reaches coders once it is signed, and yields to a contract that was written later", () => {
+  const told = given(signed({ a: {}, b: {} }), (run) => revisePlan(run, { message: "CHF.", by }));
+  expect(amendmentsFor(told, [told.issues.a])).toEqual([]);
+  const run = andThen(told, [planned({ a: { criteria: ["EUR"] }, b: {} }), signLatest]);
+  const amendments = amendmentsFor(run, [run.issues.a, run.issues.b]);
+  const problems = (issue) => supersedingProblems({ amendments }, [{ issue }], [{ criterion: 1, supersededBy: "A1" }]);
+  expect([problems("a").length, problems("b").length]).toEqual([1, 0]);
 });
 
 describe("a question", () => {
@@ -151,6 +177,11 @@ describe("a question", () => {
     expect(() => given(asking, answer({ question: "Q1" }), answer({ question: "Q1" }))).toThrow(
       "Pat has already answered",
     );
+  });
+
+  test("does not let its coder change the tests of other issues", () => {
+    const run = given(asking, answer({ question: "a" }));
+    expect(isRework(run, run.issues.a, { number: 1 })).toBe(false);
   });
 
   test("lapses with its work", () => {

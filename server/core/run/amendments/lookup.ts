@@ -28,12 +28,15 @@ export function briefRound({ amendments, questions }: AmendmentsState): number {
   return amendments.filter(({ kind }) => kind === "answer").length - questions.filter(({ answer }) => answer).length;
 }
 
-/** Whether the attempt goes over work of the run's own: what its issue merged earlier, or what a person spoke of. */
+/**
+ * Whether the attempt goes over work of the run's own: what its issue merged earlier, or what a person spoke of. An
+ * answer does not count, since a coder could ask just to get one.
+ */
 export function isRework({ amendments }: Amended, issue: Issue, { number }: Pick<Attempt, "number">): boolean {
   return (
     issue.isUnplanned === true ||
     issue.attempts.slice(0, number - 1).some(({ merged }) => merged) ||
-    amendments.some((each) => each.issue === issue.contract.key && !each.dropped)
+    amendments.some((each) => each.issue === issue.contract.key && each.kind !== "answer" && !each.dropped)
   );
 }
 
@@ -47,4 +50,22 @@ export function holdsRework(run: Amended & Pick<Run, "issues">, commits: readonl
     const attempt = attemptOf(run, each);
     return attempt !== undefined && isRework(run, issueAt(run, each.key), attempt);
   });
+}
+
+/** Whether a contract was written with this amendment to the plan in hand, and so is the later word. */
+export function precedesContract({ amendments }: Amended, amendment: Amendment, { heard = 0 }: Issue): boolean {
+  return amendment.issue === null && amendments.findIndex(({ id }) => id === amendment.id) < heard;
+}
+
+/**
+ * The amendments for those who build or judge these issues, each with the contracts that were written after it. What
+ * was said to the planner reaches them only once the plan that follows from it is signed.
+ */
+export function amendmentsFor(run: Amended, issues: readonly Issue[]): (Amendment & { precedes: string[] })[] {
+  return run.amendments
+    .filter(({ issue, carriedOut }) => issue !== null || carriedOut)
+    .map((amendment) => ({
+      ...amendment,
+      precedes: issues.filter((issue) => precedesContract(run, amendment, issue)).map(({ contract }) => contract.key),
+    }));
 }

@@ -1,32 +1,45 @@
 import { claimMatcher, isGlob, protectedMatcher } from "@/server/core/claims/claims";
 import { event, type RunEvent } from "../events";
 import type { Issue } from "../issues/state";
-import { claimsOf, hasMergedWork, isFinished, issuesInOrder, mergedFiles, must, submittedFiles } from "../lookup";
-import { titleOf } from "../plan/brief";
+import { claimsOf, hasMergedWork, isFinished, issuesInOrder, mergedFiles, must } from "../lookup";
 import { claimProblem } from "../plan/check-plan";
 import { contractSchema } from "../plan/contract";
 import type { Run } from "../state";
 import { openRequests } from "./lookup";
 
-/** Whether the issue's coder may change files beyond its claims. */
+const MAX_HEADLINE = 72;
+
+/** A title from a person's words. It is cut between words, since a secret that is cut in two is no longer hidden. */
+export function headlineOf(text: string): string {
+  const line = text.split("\n").find((each) => /[\p{L}\p{N}]/u.test(each)) ?? "";
+  const words = line
+    .replace(/^[\s#>*-]+/, "")
+    .trim()
+    .split(/\s+/);
+  const count = words.findIndex((_, index) => words.slice(0, index + 1).join(" ").length > MAX_HEADLINE);
+  if (count === 0 || line === "") return "Make a requested change";
+  return count === -1 ? words.join(" ") : `${words.slice(0, count).join(" ")} …`;
+}
+
+/** Whether the issue's coder may change files beyond its claims. Only a person's request allows that. */
 export function isUnconfined(run: Run, issue: Issue): boolean {
-  return issue.isUnplanned === true || openRequests(run, issue.contract.key).length > 0;
+  return openRequests(run, issue.contract.key).length > 0;
 }
 
 /** Which files, beyond its claims, the issue's coder may change without asking. */
 export function freePathMatcher(run: Run, issue: Issue): (path: string) => boolean {
   if (!isUnconfined(run, issue)) return () => false;
   const isProtected = protectedMatcher(must(run.signed, "signed plan").settings.protected);
-  // Requests are carried out one after another, so a later one may change the files of an earlier one.
-  const isInTurn = (other: Issue): boolean =>
-    other.isUnplanned === true &&
-    (issue.after.includes(other.contract.key) || other.after.includes(issue.contract.key));
-  const others = issuesInOrder(run).filter((other) => other !== issue && !isFinished(other) && !isInTurn(other));
+  // An issue that is reopened, or that waits for this one, must not take files from under a coder at work.
+  const others = issuesInOrder(run).filter(
+    (other) =>
+      other !== issue &&
+      !isFinished(other) &&
+      !hasMergedWork(other) &&
+      !(other.isUnplanned && other.after.includes(issue.contract.key)),
+  );
   const isTaken = claimMatcher(others.flatMap(claimsOf));
-  // A file that it was free to change stays so, though another issue has been reopened since.
-  const judged = issue.attempts.filter(({ merged, review, checks }) => !merged && (review || checks));
-  const changed = new Set([...submittedFiles(judged), ...(issue.candidate?.files ?? [])]);
-  return (path) => !isProtected(path) && (!isTaken(path) || changed.has(path));
+  return (path) => !isProtected(path) && !isTaken(path);
 }
 
 /** The one issue that words about these files belong to, if there is one. Null stands for words about no file. */
@@ -41,6 +54,11 @@ export function ownerOfFiles(run: Run, files: readonly (string | null | undefine
       : undefined) ?? (planned.length === 1 ? planned[0] : undefined);
   const [owner, ...others] = new Set(files.map(ownerOf));
   return others.length === 0 ? owner?.contract.key : undefined;
+}
+
+/** What an issue claims that mends something on the run's branch, and has no request to free it. */
+export function filesOnBranch(run: Run): string[] {
+  return issuesInOrder(run).flatMap(mergedFiles);
 }
 
 function unusedKey({ issues, plans }: Run): string {
@@ -61,9 +79,9 @@ export function unplannedIssue(
     file && !isProtected(file) && !isGlob(file) && !claimProblem(file) ? [file] : [],
   );
   const after = issuesInOrder(run)
-    .filter((issue) => !isFinished(issue) && (isUnconfined(run, issue) || claims.some(claimMatcher(claimsOf(issue)))))
+    .filter((issue) => isUnconfined(run, issue) || (!isFinished(issue) && claims.some(claimMatcher(claimsOf(issue)))))
     .map(({ contract }) => contract.key);
-  const plain = { key, title: titleOf(work.title), objective: work.objective, criteria: ["-"], claims: ["-"] };
+  const plain = { key, title: headlineOf(work.title), objective: work.objective, criteria: ["-"], claims: ["-"] };
   const contract = { ...contractSchema.parse({ ...plain, kind: "chore" }), criteria: work.criteria, claims };
   return { key, added: event("issue.opened", { contract, after }) };
 }

@@ -5,7 +5,7 @@ import { requireRoomToAmend, returnToCoder } from "../issues/acts";
 import { hasMergedWork, issuesInOrder } from "../lookup";
 import { refuse, refuseWhileMerging } from "../refuse";
 import type { Run } from "../state";
-import { ownerOfFiles, unplannedIssue } from "./place-work";
+import { isUnconfined, ownerOfFiles, unplannedIssue } from "./place-work";
 
 interface ChangeRequest {
   text: string;
@@ -34,7 +34,10 @@ export function requestChanges(
   requireRoomToAmend(run);
   const loose = comments.filter(({ issue }) => !issue);
   const files = loose.map(({ file }) => file);
-  const owner = ownerOfFiles(run, files);
+  const owning = ownerOfFiles(run, files);
+  // Requests are carried out one after another, since a later one may be about what an earlier one does.
+  const isBusy = issuesInOrder(run).some((issue) => issue.contract.key !== owning && isUnconfined(run, issue));
+  const owner = isBusy ? undefined : owning;
   const issueFor = ({ issue }: ChangeRequest): string | undefined => issue || owner;
   return [...new Set(comments.map(issueFor))].flatMap((issue) => {
     const said = comments.filter((each) => issueFor(each) === issue);

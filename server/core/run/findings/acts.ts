@@ -1,5 +1,5 @@
 import type { Actor } from "@/server/core/team/actor";
-import { ownerOfFiles, unplannedIssue } from "../amendments/place-work";
+import { filesOnBranch, ownerOfFiles, unplannedIssue } from "../amendments/place-work";
 import { event, type RunEvent } from "../events";
 import { returnToCoder } from "../issues/acts";
 import { describeFinding } from "../issues/describe-failures";
@@ -72,7 +72,7 @@ export function sendFindingBack(
     title: `Mend ${id}: ${finding.summary}`,
     objective: `Mend the finding ${id} in the run's branch.`,
     criteria: [`This no longer holds: ${finding.summary}`],
-    files: [finding.file],
+    files: [finding.file, ...filesOnBranch(run)],
   });
   return [added, sentTo(key), event("issue.sent-back", { issue: key, text, by })];
 }

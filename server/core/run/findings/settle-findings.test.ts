@@ -22,6 +22,7 @@ test.each([
     { reported: [{ repeats: "F1" }], raised: [{ ruling: { repeats: "F1" } }] },
     [],
   ],
+  ["does not lapse with an edit if it names no line", { line: undefined }, { texts: textsOf("new") }, []],
   ["does not lapse if it blocks", { severity: "S2" }, { texts: textsOf("new") }, []],
   ["is not the reviewer's to close if it is an S1", { severity: "S1" }, { mended: ["F1"] }, []],
   ["is not the reviewer's to close if a check raised it", { rule: "rigged-code" }, { mended: ["F1"] }, []],
@@ -32,10 +33,15 @@ test.each([
 });
 
 test("a rework's checks raise nothing twice, and close what they no longer find", () => {
-  const defect = (summary) => ({ severity: "S3", rule: "changed-behaviour", summary });
-  const earlier = ["stays", "goes"].map((summary) => found("a", defect(summary)));
+  const defect = (summary) => ({ severity: "S3", rule: "changed-behaviour", summary: `The test "${summary}" fails.` });
+  const earlier = ["stays", "goes", "is of the run"].map((summary) => found("a", defect(summary)));
   const run = given(signed(), merged("a"), earlier, failed("a"), judging("a"));
-  expect(compareWithEarlierChecks(run, run.issues.a, ["stays", "new"].map(defect))).toEqual({
+  expect(
+    compareWithEarlierChecks(run, run.issues.a, {
+      defects: ["stays", "new"].map(defect),
+      targetTests: ["stays", "goes"],
+    }),
+  ).toEqual({
     fresh: [defect("new")],
     settled: [{ id: "F2", status: "fixed", issue: "a" }],
   });

@@ -56,7 +56,10 @@ export function settledByReview(review: {
     const isRepeated = reported.some(({ repeats }) => repeats === id);
     if (!isRepeated && mended.includes(id)) return settle(finding, "fixed");
     if (isBlocking(severity)) return [];
-    return isRepeated || hasCodeChanged(finding, texts.get(file ?? "")) ? settle(finding, "superseded") : [];
+    // Any edit changes the code of a finding that names no line, so that one lapses only with its file.
+    const text = texts.get(file ?? "");
+    const isGone = hasCodeChanged(finding, text) && (finding.line !== undefined || text === undefined);
+    return isRepeated || isGone ? settle(finding, "superseded") : [];
   });
 }
 
@@ -64,7 +67,7 @@ export function settledByReview(review: {
 export function compareWithEarlierChecks(
   run: Run,
   issue: Issue,
-  defects: readonly Defect[],
+  { defects, targetTests }: { defects: readonly Defect[]; targetTests: readonly string[] },
 ): { fresh: Defect[]; settled: FindingChange[] } {
   const isOnMerged = (finding: Finding): boolean => isOnMergedCode(run, finding);
   const earlier = Object.values(run.findings).filter(
@@ -76,8 +79,11 @@ export function compareWithEarlierChecks(
   );
   const isSame = (a: Defect, b: Defect): boolean => a.rule === b.rule && a.summary === b.summary;
   // The other checks are made only where the old tests raise nothing.
-  const wasChecked = ({ rule }: Finding): boolean =>
+  const hasRun = (rule?: string): boolean =>
     rule === "changed-behaviour" || !defects.some((each) => each.rule === "changed-behaviour");
+  // A finding on a test that the run added cannot come up against the target branch, so its absence shows nothing.
+  const wasChecked = ({ rule, summary }: Finding): boolean =>
+    hasRun(rule) && (rule === "rigged-code" || targetTests.some((name) => summary.includes(`"${name}"`)));
   const { submission } = lastAttempt(issue);
   const isOnHead = submission?.onto === run.integration?.head && submission?.builtOn.length === 0;
   const gone = earlier.filter(

@@ -1,5 +1,5 @@
 import { openQuestionOf } from "../amendments/questions";
-import { findingsOf, issueAt, issuesInOrder } from "../lookup";
+import { findingsOf, isFinished, issueAt, issuesInOrder } from "../lookup";
 import type { Run } from "../state";
 import type { AttemptBase, Issue } from "./state";
 
@@ -38,9 +38,13 @@ export function predecessors(run: Run, issue: Issue, stopped: Set<string>): Issu
   return issue.after.filter((key) => !stopped.has(key)).map((key) => issueAt(run, key));
 }
 
-/** Whether every issue that this one waits for has submitted. After a rewrite, the merged work is carried over first. */
+/**
+ * Whether every issue that this one waits for has submitted, or for an unplanned one has merged. After a rewrite,
+ * the merged work is carried over first.
+ */
 export function canStart(run: Run, issue: Issue, stopped: Set<string>): boolean {
   if (run.workToCarry && !issue.upstream) return false;
+  if (issue.isUnplanned) return predecessors(run, issue, stopped).every(isFinished);
   return predecessors(run, issue, stopped).every(
     ({ candidate, status }) =>
       candidate && (!run.policy.waitForAccepted || status === "accepted" || status === "merged"),

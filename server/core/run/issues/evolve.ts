@@ -101,7 +101,10 @@ export function recordDrop(run: Run, { issue: key, revertsTo, findings }: IssueD
   issue.paused = false;
   issue.pending = [];
   issue.mendedOn = null;
-  if (revertsTo) issue.kept = null;
+  if (revertsTo) {
+    issue.kept = null;
+    for (const attempt of issue.attempts.slice(revertsTo)) attempt.isDropped = true;
+  }
   if (why) {
     issue.dropped ??= { ...why };
     dropAmendments(run, key, why);

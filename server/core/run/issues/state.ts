@@ -77,6 +77,8 @@ export interface Attempt {
   freshGates: string[];
   checks: Checks | null;
   review: (ReviewRecord & { at: number }) | null;
+  /** Its work was dropped, and the issue went back to what it had merged before. */
+  isDropped?: true;
   /** The findings that were closed when it was accepted. */
   fixed?: string[];
   /** For each time that the coder was moved onto fixes, the issues that they were of. */
@@ -126,6 +128,8 @@ export interface Issue {
   upstream: string | null;
   /** The issue has settled its merge of the default branch, so any further attempt is an ordinary one. */
   settledUpstream?: true;
+  /** How many amendments there were when a plan last changed its contract. */
+  heard?: number;
   /** It was opened for work that a person asked for, and is in no plan. */
   isUnplanned?: true;
   /** Who dropped its latest work, and why. */

@@ -1,8 +1,9 @@
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
+import { differ } from "../differ";
 import { decideOldDrop } from "../issues/decide-old-drop";
 import { hasMergedWork, issuesInOrder } from "../lookup";
 import type { Run } from "../state";
-import { CONTRACT_CHANGED, differ } from "./decide-revision";
+import { CONTRACT_CHANGED } from "./decide-revision";
 import type { PlanRevision } from "./evolve";
 import type { Plan } from "./state";
 

@@ -1,6 +1,6 @@
-import { isDeepStrictEqual } from "node:util";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import { changeBetween } from "@/server/core/settings/settings-change";
+import { differ } from "../differ";
 import { decideDrop } from "../issues/judge-issues";
 import { hasMergedWork, issuesInOrder } from "../lookup";
 import type { Run } from "../state";
@@ -12,11 +12,6 @@ import type { Plan } from "./state";
 export const CONTRACT_CHANGED =
   "A new version of the plan changed this issue's contract. Bring the work in line with it.";
 const RESTORED = "This issue was dropped, and a new version of the plan has brought it back. Finish it.";
-
-/** Compares as the log stores them, where a field that is undefined is left out. */
-export function differ(a: object, b: object): boolean {
-  return !isDeepStrictEqual(JSON.parse(JSON.stringify(a)), JSON.parse(JSON.stringify(b)));
-}
 
 /** What signing this plan with these settings does to the work under an earlier version, if there is one. */
 export function decideRevision(run: Run, plan: Plan, settings: RepoSettings): PlanRevision | undefined {

@@ -7,6 +7,7 @@ import type { SettingsChange } from "@/server/core/settings/settings-change";
 import type { Actor, Remark } from "@/server/core/team/actor";
 import { taskKey } from "@/server/core/work/state";
 import { carryOutAmendments, dropAmendments, recordAmendment } from "../amendments/evolve";
+import { differ } from "../differ";
 import type { Defect } from "../findings/defect";
 import { type IssueDrop, newIssue, nextGeneration, recordDrop } from "../issues/evolve";
 import { isFinished, issueAt, issuesInOrder, must, planAt } from "../lookup";
@@ -59,8 +60,15 @@ function adoptPlan(run: Run, plan: Plan): void {
   const { order, after, chain } = must(analysis, "analysed plan").schedule;
   for (const contract of draft.issues) {
     const { key } = contract;
-    const issue = Object.hasOwn(run.issues, key) ? issueAt(run, key) : newIssue(contract);
-    run.issues[key] = { ...issue, contract, after: after[key] ?? [], chain: chain[key] ?? 1 };
+    const known = Object.hasOwn(run.issues, key) ? issueAt(run, key) : undefined;
+    const heard = known && !differ(known.contract, contract) ? known.heard : run.amendments.length;
+    run.issues[key] = {
+      ...(known ?? newIssue(contract)),
+      contract,
+      heard,
+      after: after[key] ?? [],
+      chain: chain[key] ?? 1,
+    };
   }
   run.order = [...new Set([...order, ...run.order])];
 }

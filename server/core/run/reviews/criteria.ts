@@ -1,4 +1,5 @@
 import { isRework } from "../amendments/lookup";
+import type { Amendment } from "../amendments/state";
 import type { Review } from "../findings/defect";
 import type { Issue } from "../issues/state";
 import { hasMergedWork, issuesInOrder, lastAttempt, mergedFiles, submittedFiles } from "../lookup";
@@ -65,13 +66,15 @@ export function verdictsOn(criteria: readonly Criterion[], given: Review["criter
 
 /** Only a person's later word can supersede a criterion. */
 export function supersedingProblems(
-  { amendments }: Pick<Run, "amendments">,
+  { amendments }: { amendments: readonly (Amendment & { precedes?: string[] })[] },
   criteria: readonly Criterion[],
   given: Review["criteria"],
 ): string[] {
   return given.flatMap(({ criterion, supersededBy }) => {
-    const own = amendments.findIndex(({ id }) => id === criteria[criterion - 1]?.request);
-    const later = amendments.slice(own + 1).flatMap(({ id, dropped }) => (dropped ? [] : id));
+    const { issue = "", request } = criteria[criterion - 1] ?? {};
+    const later = amendments
+      .slice(amendments.findIndex(({ id }) => id === request) + 1)
+      .flatMap(({ id, dropped, precedes }) => (dropped || (!request && precedes?.includes(issue)) ? [] : id));
     if (!supersededBy || later.includes(supersededBy)) return [];
     const choice = later.length > 0 ? `one of ${later.join(", ")}` : "left out, as no later amendment stands";
     return `supersededBy of criterion ${criterion} must be ${choice}`;

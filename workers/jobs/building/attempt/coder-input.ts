@@ -1,6 +1,6 @@
 import { assumptionsOf, codersUnchecked, wordId } from "@/server/core/evidence/agents-words";
 import type { AgentsWord } from "@/server/core/evidence/evidence";
-import { isRework, openRequests } from "@/server/core/run/amendments/lookup";
+import { amendmentsFor, isRework, openRequests } from "@/server/core/run/amendments/lookup";
 import { isUnconfined } from "@/server/core/run/amendments/place-work";
 import { describeConflicts } from "@/server/core/run/issues/describe-failures";
 import { grantFile } from "@/server/core/run/issues/grant-file";
@@ -23,7 +23,7 @@ export async function coderInput(context: JobContext, key: string, { conflicts }
   const { feedback, fixesTaken } = lastAttempt(issue);
   return {
     brief: job.run.brief,
-    amendments: job.run.amendments,
+    amendments: amendmentsFor(job.run, [issue]),
     contract: { ...issue.contract, claims: claimsOf(issue) },
     requests: openRequests(job.run, key).map(({ id }) => id),
     statements: isRework(job.run, issue, lastAttempt(issue)) ? statementsIn(job.run) : [],
@@ -33,7 +33,9 @@ export async function coderInput(context: JobContext, key: string, { conflicts }
     dependencies: issue.contract.dependsOn.map((name) => {
       const { contract, candidate, attempts } = issueAt(job.run, name);
       // A fix's summary speaks only of the fix.
-      const summaries = attempts.slice(0, candidate?.attempt).flatMap(({ submission }) => submission?.summary ?? []);
+      const summaries = attempts
+        .slice(0, candidate?.attempt)
+        .flatMap(({ submission, isDropped }) => (submission && !isDropped ? submission.summary : []));
       const summary = [...new Set(summaries)].join("\n\nThen, in a later attempt:\n");
       return { key: name, title: contract.title, summary, output: candidate?.output };
     }),
