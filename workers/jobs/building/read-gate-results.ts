@@ -15,9 +15,12 @@ export async function readGateResults(
     [runId, commit],
   );
   const latest = [...new Map(rows.map(({ state }) => [`${state.purpose} ${state.gate}`, state])).values()];
-  const texts = latest.map(async ({ gate, purpose, status, summary, failure, log }) => {
+  const texts = latest.map(async ({ gate, purpose, status, summary, failure, log, failedTests }) => {
     const output = failure ?? (log && purpose === "gate" ? (await readBlob(log))?.toString().slice(-LOG_TAIL) : "");
-    return `${gate} (${purpose}): ${status}. ${summary}\n${output ?? ""}`;
+    // A runner's own output often names no test that passes, and the reviewer has to cite some.
+    const names =
+      purpose === "red-proof" ? failedTests.map((name) => `Fails without the change: ${name}\n`).join("") : "";
+    return `${gate} (${purpose}): ${status}. ${summary}\n${names}${output ?? ""}`;
   });
   const shots = latest
     .flatMap(({ screenshots }) => screenshots)

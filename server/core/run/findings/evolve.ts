@@ -1,9 +1,7 @@
 import type { Actor } from "@/server/core/team/actor";
 import { findingAt, issueAt, must } from "../lookup";
 import type { Reducers, Run } from "../state";
-import type { Finding, Vote } from "./state";
-
-export type FindingChange = Pick<Finding, "id" | "status" | "issue">;
+import type { Finding, FindingChange, Vote } from "./state";
 
 export interface FindingEventData {
   "finding.raised": { finding: Omit<Finding, "at"> };

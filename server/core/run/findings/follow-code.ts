@@ -3,8 +3,7 @@ import { findingsOf, findingsToMend, hasMergedWork, must } from "../lookup";
 import type { Run } from "../state";
 import { isUnsettled } from "./decide-findings";
 import { isBlocking } from "./defect";
-import type { FindingChange } from "./evolve";
-import type { Finding } from "./state";
+import type { Finding, FindingChange } from "./state";
 
 function isOnMergedWork({ commit }: Finding, { attempts }: Issue): boolean {
   return attempts.some(({ merged, submission }) => merged && submission?.commit === commit);

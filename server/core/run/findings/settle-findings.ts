@@ -1,15 +1,23 @@
 import { isRework } from "../amendments/lookup";
 import { event, type RunEvent } from "../events";
 import type { Issue } from "../issues/state";
-import { attemptOf, findingAt, findingsOf, hasMergedWork, issueAt, issuesInOrder, lastAttempt } from "../lookup";
+import {
+  attemptOf,
+  findingAt,
+  findingsOf,
+  hasMergedWork,
+  isFinished,
+  issueAt,
+  issuesInOrder,
+  lastAttempt,
+} from "../lookup";
 import { type FileState, isReviewOf, type ReviewRecord } from "../reviews/state";
 import type { Run } from "../state";
 import type { Train } from "../train/state";
 import { hasCodeChanged } from "./anchors";
 import { type Defect, isBlocking, type ReportedDefect } from "./defect";
-import type { FindingChange } from "./evolve";
 import { findingsAtLastReview } from "./follow-code";
-import type { Finding } from "./state";
+import type { Finding, FindingChange } from "./state";
 
 /** The checks that compare tests with those of the target branch. They are made afresh for each rework. */
 const ON_OLD_TESTS = ["changed-behaviour", "hollowed-test", "rigged-code"];
@@ -27,7 +35,10 @@ function isOnMergedCode(run: Run, { raisedOn, commit }: Finding): boolean {
 export function findingsForAttempt(run: Run, issue: Issue): Finding[] {
   const own = findingsOf(run, issue);
   if (!isRework(run, issue, lastAttempt(issue))) return own;
-  const standing = (finding: Finding): boolean => !finding.rule && isStanding(finding) && isOnMergedCode(run, finding);
+  const standing = (finding: Finding): boolean =>
+    !finding.rule &&
+    isStanding(finding) &&
+    (isOnMergedCode(run, finding) || isFinished(issueAt(run, finding.raisedOn ?? "")));
   return Object.values(run.findings).filter((finding) => own.includes(finding) || standing(finding));
 }
 

@@ -40,3 +40,5 @@ export interface Finding extends Defect {
   /** The waiver or dismissal. `repeats` names the finding that it was first given for. */
   ruling: (Remark & { commit: string; repeats?: string }) | null;
 }
+
+export type FindingChange = Pick<Finding, "id" | "status" | "issue">;

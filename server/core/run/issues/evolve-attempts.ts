@@ -1,5 +1,6 @@
 import { restoreAmendments } from "../amendments/evolve";
-import { changeFindings, type FindingChange } from "../findings/evolve";
+import { changeFindings } from "../findings/evolve";
+import type { FindingChange } from "../findings/state";
 import { findingsOf, hasMergedWork, issueAt, lastAttempt, must, preparedAttempt } from "../lookup";
 import type { ReviewRecord } from "../reviews/state";
 import type { Reducers, Run } from "../state";

@@ -1,7 +1,7 @@
 import type { Proof, TestBlobs } from "@/server/core/gates/validation";
 import type { Remark } from "@/server/core/team/actor";
 import type { Spending } from "@/server/core/work/meter-state";
-import type { FindingChange } from "../findings/evolve";
+import type { FindingChange } from "../findings/state";
 import type { Contract } from "../plan/contract";
 import type { ReviewRecord } from "../reviews/state";
 

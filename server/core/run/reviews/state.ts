@@ -1,4 +1,4 @@
-import type { FindingChange } from "../findings/evolve";
+import type { FindingChange } from "../findings/state";
 
 /** One statement that a reviewer judges: from an issue's contract, or a person's request for changes. */
 export interface Criterion {

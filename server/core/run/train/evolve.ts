@@ -1,5 +1,6 @@
 import { carryOutAmendments } from "../amendments/evolve";
-import { changeFindings, type FindingChange } from "../findings/evolve";
+import { changeFindings } from "../findings/evolve";
+import type { FindingChange } from "../findings/state";
 import type { IssueCommit } from "../issues/state";
 import { hasMergedWork, issueAt, issuesInOrder, lastAttempt, must } from "../lookup";
 import { isReviewOf, type ReviewRecord } from "../reviews/state";
