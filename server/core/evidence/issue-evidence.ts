@@ -45,7 +45,7 @@ function criterionEvidence(
   const plain = { text, request, ...NO_VERDICT, changedSince: [] };
   const given = (isCarriedOut(run, criterion) ? reviews : []).flatMap((review) => {
     const verdict = review.verdicts.find((each) => isSameCriterion(each, criterion));
-    return verdict ? { ...verdict, changedSince: changedSinceReview(run, head, review, files) } : [];
+    return verdict ? { ...verdict, review, changedSince: changedSinceReview(run, head, review, files) } : [];
   });
   const verdict = given.findLast(({ changedSince }) => changedSince.length === 0) ?? given.at(-1);
   if (!verdict) return plain;
@@ -53,14 +53,16 @@ function criterionEvidence(
   if (supersededBy && run.amendments.some(({ id, dropped }) => id === supersededBy && dropped))
     return { ...plain, met: met ? null : false, changedSince: met ? [] : changedSince };
   if (supersededBy && (!met || changedSince.length > 0)) return { ...plain, supersededBy };
-  // A reviewer's words are about the code as it was, and may name what is gone.
+  // A reviewer's words may name anything that it read, so they are quoted only while all of that is unchanged.
+  const read = verdict.review.files?.map(({ path }) => path) ?? [];
+  const isQuotable = changedSince.length === 0 && head.changedSince(verdict.review.files, read).length === 0;
   return {
     ...plain,
     ...citeTest(head, test),
     met,
     supersededBy,
     changedSince,
-    evidence: changedSince.length > 0 ? "" : evidence,
+    evidence: isQuotable ? evidence : "",
   };
 }
 
