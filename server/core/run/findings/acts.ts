@@ -3,7 +3,7 @@ import { filesOnBranch, ownerOfFiles, unplannedIssue } from "../amendments/place
 import { event, type RunEvent } from "../events";
 import { returnToCoder } from "../issues/acts";
 import { describeFinding } from "../issues/describe-failures";
-import { findingAt, headOf, issueAt, issuesInOrder, submittedFiles } from "../lookup";
+import { findingAt, headOf, isFinished, issueAt, issuesInOrder, submittedFiles } from "../lookup";
 import { refuse, refuseWhileMerging } from "../refuse";
 import type { Run } from "../state";
 import { isBlocking } from "./defect";
@@ -61,8 +61,11 @@ export function sendFindingBack(
       ? refuse(`No issue changed the file of ${id}. Name the issue that should mend it.`)
       : ownerOfFiles(run, [finding.file]);
   const owner = issue ?? finding.issue ?? author?.contract.key ?? guess();
-  const { candidate } = finding.raisedOn === null ? { candidate: null } : issueAt(run, finding.raisedOn);
-  const isOnUnmerged = candidate?.merged === false && candidate.files.includes(finding.file ?? "");
+  const raiser = finding.raisedOn === null ? null : issueAt(run, finding.raisedOn);
+  const unmerged = raiser && !isFinished(raiser) ? raiser.attempts.filter(({ merged }) => !merged) : [];
+  const isOnUnmerged = unmerged.some(
+    ({ submission }) => submission?.commit === finding.commit && submission.files.includes(finding.file ?? ""),
+  );
   if (isOnUnmerged && issue && issue !== finding.raisedOn && issue !== finding.issue)
     refuse(`${id} is on a change of ${finding.raisedOn} that has not merged, so send it back there.`);
   const sentTo = (key: string): RunEvent => event("finding.decided", { id, status: "sent-back", issue: key, by });

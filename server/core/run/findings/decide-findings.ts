@@ -2,7 +2,7 @@ import { claimMatcher } from "@/server/core/claims/claims";
 import { freePathMatcher } from "../amendments/place-work";
 import { event, type RunEvent } from "../events";
 import type { Issue } from "../issues/state";
-import { claimsOf, findingsToMend, issueAt, issuesInOrder, lastAttempt, submittedFiles } from "../lookup";
+import { attemptOf, claimsOf, findingsToMend, issueAt, issuesInOrder, lastAttempt, submittedFiles } from "../lookup";
 import type { Run } from "../state";
 import { type Defect, isBlocking } from "./defect";
 import type { Finding, Vote } from "./state";
@@ -23,10 +23,11 @@ function waitsFor(run: Run, later: string, earlier: string): boolean {
 }
 
 /** An S2 goes to the issue that claims its file. With no such issue, it stays where it was raised, or goes to a person. */
-function ownerOf(run: Run, { severity, file, raisedOn }: Finding): string | null {
+function ownerOf(run: Run, { severity, file, raisedOn, commit }: Finding): string | null {
   if (severity !== "S2" || !file) return raisedOn;
+  const changedFiles = raisedOn === null ? [] : attemptOf(run, { key: raisedOn, commit })?.submission?.files;
   const author = raisedOn === null ? null : issueAt(run, raisedOn);
-  if (author && (author.candidate?.files.includes(file) || freePathMatcher(run, author)(file))) return raisedOn;
+  if (author && (changedFiles?.includes(file) || freePathMatcher(run, author)(file))) return raisedOn;
   const claimants = issuesInOrder(run).filter(
     (issue) => issue.status !== "dropped" && claimMatcher(claimsOf(issue))(file),
   );
