@@ -19,10 +19,12 @@ export function describeWork({ id, role, issue, instructions, prompts, earlierCa
     `Work ${id}: you are the ${role}${issue ? ` of ${issue}` : ""}.`,
     "The files are in the factory's sandbox, not on your machine. Reach them only through this work's tools, which are listed last.",
     `# Instructions\n\n${instructions}`,
-    ...prompts.map((text, index) => `# Prompt ${index + 1} of ${prompts.length}\n\n${text}`),
     ...(earlierCalls > 0
-      ? ["Some of this was worked on before. Any files are as that work left them. Carry on from the last prompt."]
+      ? [
+          "Some of this was worked on before, and any files are as that work left them. The last prompt says what to do now.",
+        ]
       : []),
+    ...prompts.map((text, index) => `# Prompt ${index + 1} of ${prompts.length}\n\n${text}`),
     `# Tools\n\n${tools.map(({ name, description, inputSchema }) => `- ${name}: ${description}\n  ${JSON.stringify(inputSchema)}`).join("\n")}`,
   ].join("\n\n");
 }
