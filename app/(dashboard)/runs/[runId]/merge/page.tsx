@@ -48,7 +48,7 @@ function Summary({ view: { evidence, approvals }, commits }: MergeProps): ReactN
           ["Into", [<Code key="into">{defaultBranch}</Code>, " at ", <Commit key="base" hash={commits.base} />]],
           ["Issues", `${issues.filter(({ shipped }) => shipped).length} of ${issues.length} merged`],
           ["Coverage", coverage ? describeCoverage(coverage) : "Not measured"],
-          ["Dependencies", codes(newDependencies) || "None added"],
+          ["Dependencies", codes(newDependencies) || (evidence.red ? "None added" : "Not checked yet")],
           ["Cost", spent({ tokens: cost.tokens, costUsd: cost.usd }) + estimated],
           ["Signed by", signed && `${signed.by}, version ${signed.version}`],
           ["Approved by", approvals.map(({ by }) => by.name).join(", ")],

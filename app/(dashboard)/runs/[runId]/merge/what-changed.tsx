@@ -77,14 +77,20 @@ export function AgentsWords({ title, words }: { title: string; words: AgentsWord
   if (words.length === 0) return null;
   return (
     <Section title={title} description="These are the agents' own words. Nobody has checked them.">
-      <ul className="grid gap-2">
-        {words.map((word) => (
-          <li key={`${word.issue} ${word.text}`}>
-            <p className="caption">{speakerOf(word)}</p>
-            <Markdown>{word.text}</Markdown>
-          </li>
-        ))}
-      </ul>
+      {[...new Set(words.map(speakerOf))].map((speaker) => (
+        <div key={speaker} className="grid grid-cols-1 gap-1">
+          <p className="caption">{speaker}</p>
+          <ul className="grid list-disc gap-1 pl-5 marker:text-muted">
+            {words
+              .filter((word) => speakerOf(word) === speaker)
+              .map(({ text }) => (
+                <li key={text}>
+                  <Markdown>{text}</Markdown>
+                </li>
+              ))}
+          </ul>
+        </div>
+      ))}
     </Section>
   );
 }
