@@ -124,6 +124,16 @@ function findingLines(finding: Finding): string[] {
   ];
 }
 
+/** A superseded finding is only named, since its words are about code that is gone or are said again in another. */
+function allFindings(findings: Finding[]): string[] {
+  const superseded = findings.filter(({ status }) => status === "superseded");
+  const why = "superseded. The code was replaced or dropped, or a later finding says the same.";
+  return [
+    ...findings.filter((finding) => !superseded.includes(finding)).flatMap(findingLines),
+    ...(superseded.length > 0 ? [`- ${superseded.map(({ id }) => `**${id}**`).join(", ")}: ${why}`] : []),
+  ];
+}
+
 function rulingLines({ id, status, ruling }: Finding): string[] {
   if (!ruling) return [];
   const repeats = ruling.repeats ? `, as ${ruling.repeats}` : "";
@@ -164,7 +174,7 @@ export function evidenceMarkdown(evidence: Evidence): string {
     ...section("Waivers and dismissals", findings.flatMap(rulingLines)),
     ...section("Dependencies, coverage and cost", figures(evidence)),
     ...section("Criteria", issues.flatMap(issueLines)),
-    ...section("Findings", findings.flatMap(findingLines), "None."),
+    ...section("Findings", allFindings(findings), "None."),
   ];
   return `${blocks.map((block) => block.trimEnd()).join("\n\n")}\n`;
 }

@@ -111,6 +111,7 @@ test("the report names waivers, refuted findings, what shipped and what was not 
   const run = mergedRun();
   run.findings = {
     F1: finding("F1", "S3", "waived", { ruling: { by, text: "Rare", at: 0, commit: HEAD } }),
+    F3: finding("F3", "S4", "superseded"),
     F2: finding("F2", "S2", "refuted", {
       votes: [{ judge: null, counts: true, verdict: "refuted", evidence: "Ran it" }],
     }),
@@ -136,6 +137,7 @@ test("the report names waivers, refuted findings, what shipped and what was not 
     "1 of 2 gates passed",
     "**F1** waived by Maya on `aaaaaaa`: Rare",
     "**F2** S2, refuted",
+    "- **F3**: superseded. The code",
     "The verifier refuted: Ran it",
     "`a.js` 4-5",
     "1,234 tokens, price unknown",

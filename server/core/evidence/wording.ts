@@ -13,7 +13,7 @@ export const FATES: Record<FindingStatus, string> = {
   refuted: "Refuted",
   "sent-back": "Sent back",
   fixed: "Fixed",
-  superseded: "Code replaced",
+  superseded: "Superseded",
   waived: "Waived",
   dismissed: "Dismissed",
 };

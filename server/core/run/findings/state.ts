@@ -9,7 +9,7 @@ export type FindingStatus =
   | "refuted"
   | "sent-back"
   | "fixed"
-  /** The code that it was raised on has been replaced or dropped, and is judged afresh. */
+  /** The code that it was raised on has been replaced or dropped, or a later finding restates it. */
   | "superseded"
   | "waived"
   | "dismissed";
