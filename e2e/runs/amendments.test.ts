@@ -67,6 +67,8 @@ test("a rename and a split test need one coder and one review each, and the evid
   for (const text of ["Add plugins.", "3. (the request A1) Call it createPlugin."])
     expect(run.requests("reviewer")[1].prompt).toContain(text);
 
+  expect(run.requests("coder")[1].prompt).toContain("F1 (waived), S3 in src/a.js: It has no comment.");
+
   const markdown = await evidenceOf(run);
   expect(markdown).toMatch(
     /^## Evidence\n\n### What changed\n\nIt adds createPlugin\.\n\n- `README.md` \(added, \+1\): Names/,

@@ -28,6 +28,8 @@ export interface CoderInput extends Commission {
   requests?: string[];
   /** What the evidence now quotes agents as saying, which a request may make untrue. */
   statements?: { id: string; label: string; text: string }[];
+  /** The findings that stand on the run's branch, which a request may speak of. */
+  findings?: string[];
   /** It may change files beyond its claims. */
   isUnconfined?: boolean;
   /** The issues whose fixes have just been put under its work. */
@@ -118,6 +120,11 @@ function statementsSection(statements: CoderInput["statements"] = []): string {
   return section("statements", lines.length > 0 ? paragraphs(rule, keepBothEnds(bullets(lines))) : "");
 }
 
+function findingsSection(findings: string[] = []): string {
+  const rule = "People can see these findings on the branch. Mend one only if you are asked to.";
+  return section("findings", findings.length > 0 ? paragraphs(rule, keepBothEnds(bullets(findings))) : "");
+}
+
 function request({ feedback, requests = [], isUnconfined, fixesTaken }: CoderInput): string {
   if (fixesTaken) {
     return paragraphs(
@@ -163,6 +170,7 @@ export function coderTask(input: CoderInput): AgentTask<CoderEnding> {
       section("output-schema", JSON.stringify(input.contract.outputSchema)),
       ...amendmentSections(input.amendments),
       statementsSection(input.statements),
+      findingsSection(input.findings),
     ],
     request: request(input),
     workingTools: WORKING_TOOLS.filter((name) => tools?.includes(name) ?? true),

@@ -2,7 +2,8 @@ import { assumptionsOf, codersUnchecked, wordId } from "@/server/core/evidence/a
 import type { AgentsWord } from "@/server/core/evidence/evidence";
 import { amendmentsFor, isRework, openRequests } from "@/server/core/run/amendments/lookup";
 import { isUnconfined } from "@/server/core/run/amendments/place-work";
-import { describeConflicts } from "@/server/core/run/issues/describe-failures";
+import { isStanding } from "@/server/core/run/findings/settle-findings";
+import { describeConflicts, describeDefect } from "@/server/core/run/issues/describe-failures";
 import { grantFile } from "@/server/core/run/issues/grant-file";
 import type { Prepared } from "@/server/core/run/issues/state";
 import { claimsOf, issueAt, lastAttempt } from "@/server/core/run/lookup";
@@ -20,13 +21,17 @@ function statementsIn(run: Run): NonNullable<CoderInput["statements"]> {
 export async function coderInput(context: JobContext, key: string, { conflicts }: Prepared): Promise<CoderInput> {
   const { job, settings } = context;
   const issue = issueAt(job.run, key);
+  const isReworking = isRework(job.run, issue, lastAttempt(issue));
   const { feedback, fixesTaken } = lastAttempt(issue);
   return {
     brief: job.run.brief,
     amendments: amendmentsFor(job.run, [issue]),
     contract: { ...issue.contract, claims: claimsOf(issue) },
     requests: openRequests(job.run, key).map(({ id }) => id),
-    statements: isRework(job.run, issue, lastAttempt(issue)) ? statementsIn(job.run) : [],
+    statements: isReworking ? statementsIn(job.run) : [],
+    findings: Object.values(job.run.findings)
+      .filter((finding) => isReworking && isStanding(finding))
+      .map((finding) => `${finding.id} (${finding.status}), ${describeDefect({ ...finding, detail: undefined })}`),
     isUnconfined: isUnconfined(job.run, issue),
     fixesTaken: fixesTaken?.at(-1),
     feedback: [...(fixesTaken ? [] : feedback), ...(conflicts.length > 0 ? [describeConflicts(conflicts)] : [])],
