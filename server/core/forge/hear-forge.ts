@@ -75,7 +75,7 @@ function sendChecksBack(run: Run, names: string[], text: string): RunEvent[] {
   if (owner) return [sentTo(owner)];
   const { key, added } = unplannedIssue(run, {
     title: `Mend the forge's checks: ${names.join(", ")}`,
-    objective: `The forge's own checks fail on the run's branch. Mend the cause.\n\n${text}`.slice(0, MAX_LOG),
+    objective: `The forge's own checks fail on the run's branch. Mend the cause.\n\n${text}`,
     criteria: ["The cause of that failure is mended"],
     files: filesOnBranch(run),
   });

@@ -28,6 +28,8 @@ export interface CoderInput extends Commission {
   requests?: string[];
   /** What the evidence now quotes agents as saying, which a request may make untrue. */
   statements?: { id: string; label: string; text: string }[];
+  /** What the run has changed so far, since a workspace has no history to show it. */
+  branchFiles?: string[];
   /** The findings that stand on the run's branch, which a request may speak of. */
   findings?: string[];
   /** It may change files beyond its claims. */
@@ -48,6 +50,7 @@ export interface CoderInput extends Commission {
 
 export type CoderEnding = ({ kind: "submitted" } & CodersWord) | { kind: "gave-up"; reason: string };
 
+const MAX_BRANCH_FILES = 300;
 const CHECK_MS = 2_000;
 const remarksSchema = z.array(z.string().trim().min(1).max(1_000)).max(20).optional();
 const workSchema = z.object({
@@ -169,6 +172,7 @@ export function coderTask(input: CoderInput): AgentTask<CoderEnding> {
       contractSection(input.contract),
       section("output-schema", JSON.stringify(input.contract.outputSchema)),
       ...amendmentSections(input.amendments),
+      section("changed-by-this-run", bullets(input.branchFiles?.slice(0, MAX_BRANCH_FILES))),
       statementsSection(input.statements),
       findingsSection(input.findings),
     ],

@@ -3,7 +3,6 @@ import { event, type RunEvent } from "../events";
 import type { Issue } from "../issues/state";
 import { claimsOf, hasMergedWork, isFinished, issuesInOrder, mergedFiles, must } from "../lookup";
 import { claimProblem } from "../plan/check-plan";
-import { contractSchema } from "../plan/contract";
 import type { Run } from "../state";
 import { openRequests } from "./lookup";
 
@@ -81,7 +80,8 @@ export function unplannedIssue(
   const after = issuesInOrder(run)
     .filter((issue) => isUnconfined(run, issue) || (!isFinished(issue) && claims.some(claimMatcher(claimsOf(issue)))))
     .map(({ contract }) => contract.key);
-  const plain = { key, title: headlineOf(work.title), objective: work.objective, criteria: ["-"], claims: ["-"] };
-  const contract = { ...contractSchema.parse({ ...plain, kind: "chore" }), criteria: work.criteria, claims };
+  const { title, objective, criteria } = work;
+  const defaults = { kind: "chore" as const, dependsOn: [], priority: 0, retires: [] };
+  const contract = { key, title: headlineOf(title), objective, criteria, claims, ...defaults };
   return { key, added: event("issue.opened", { contract, after }) };
 }

@@ -14,8 +14,6 @@ interface ChangeRequest {
   issue?: string | null;
 }
 
-const OBJECTIVE = "Make the changes that a person has asked for in the run's branch. The criteria are their words.";
-
 function wordsOf({ text, file, line }: ChangeRequest): string {
   return file ? `${placeOf({ file, line })}: ${text}` : text;
 }
@@ -42,10 +40,12 @@ export function requestChanges(
   return [...new Set(comments.map(issueFor))].flatMap((issue) => {
     const said = comments.filter((each) => issueFor(each) === issue);
     const amendments = said.map((each) => ({ kind: "request" as const, text: wordsOf(each) }));
-    const text = `${by.name} says: ${said.map(wordsOf).join("\n")}`;
+    const words = said.map(wordsOf).join("\n");
+    const text = `${by.name} says: ${words}`;
     if (issue) return returnToCoder(run, { issue, text, amendments, by });
+    const objective = `Make these changes to the run's branch, which ${by.name} has asked for.\n\n${words}`;
     const title = said[0]?.text ?? "";
-    const { key, added } = unplannedIssue(run, { title, objective: OBJECTIVE, criteria: [], files });
+    const { key, added } = unplannedIssue(run, { title, objective, criteria: [], files });
     return [added, event("issue.sent-back", { issue: key, text, amendments, by })];
   });
 }

@@ -28,6 +28,7 @@ export async function coderInput(context: JobContext, key: string, { conflicts }
     amendments: amendmentsFor(job.run, [issue]),
     contract: { ...issue.contract, claims: claimsOf(issue) },
     requests: openRequests(job.run, key).map(({ id }) => id),
+    branchFiles: isReworking ? job.run.integration?.branch?.files.map(({ path, status }) => `${path} (${status})`) : [],
     statements: isReworking ? statementsIn(job.run) : [],
     findings: Object.values(job.run.findings)
       .filter((finding) => isReworking && isStanding(finding))
