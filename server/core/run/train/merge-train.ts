@@ -157,7 +157,9 @@ function isReviewedWithMember(run: Run, { members }: Train): boolean {
 export function startLastReview(run: Run): RunEvent[] {
   const { integration, train, generation } = run;
   if (!integration || run.lastReview?.generation === generation || !needsLastReview(run)) return [];
-  if (train && isReviewedWithMember(run, train)) return [];
+  // A train whose member has gone back to its coder is about to be given up.
+  const isDoomed = train?.members.some(({ key }) => !["judging", "accepted"].includes(issueAt(run, key).status));
+  if (train && (isDoomed || isReviewedWithMember(run, train))) return [];
   const landed = integration.train !== null && issuesInOrder(run).every(isFinished) ? integration.head : undefined;
   const commit = train?.finalFor === generation ? train.composed?.commit : landed;
   if (!commit) return [];
