@@ -187,6 +187,7 @@ test("a model's words add no markup to the report", () => {
   expect(render(markdownText("Use `a<b>` not <b> & *c*"))).toBe(
     "<p>Use <code>a&lt;b&gt;</code> not &lt;b&gt; &amp; *c*</p>",
   );
+  expect(render(markdownText("`a\\n` or `b`"))).toBe("<p>`a\\n` or <code>b</code></p>");
   expect(markdownText("@maya fixes #12")).not.toMatch(/@maya|#12/);
 });
 

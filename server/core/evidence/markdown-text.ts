@@ -2,8 +2,9 @@ import { neutralise } from "../forge/neutralise";
 import { shorten } from "../text/format";
 
 const MAX_LENGTH = 600;
-/** A code span, unless it holds a pipe or a backslash, which a table would read before it reads the span. */
-const CODE_SPAN = /(?<!`)(`[^`|\\]+`)(?!`)/;
+const CODE_SPAN = /(?<!`)(`[^`]+`)(?!`)/;
+/** A table would read these before it reads the span, so such a span is written as plain text. */
+const BREAKS_SPAN = /[|\\]/;
 const MARKUP = /[\\`*_[\]<>|~&$]|^[#+=:-]|(?<=^\d+)[.)]/g;
 /** Where a renderer would find an address and make it a link. */
 const ADDRESS = /(?<=:)(?=\/\/)|(?<=www)(?=\.)|(?<=@)(?=[\w.-])/gi;
@@ -12,7 +13,7 @@ const ADDRESS = /(?<=:)(?=\/\/)|(?<=www)(?=\.)|(?<=@)(?=[\w.-])/gi;
 export function escapeMarkup(line: string, prepare = (prose: string): string => prose): string {
   return line
     .split(CODE_SPAN)
-    .map((part, index) => (index % 2 ? part : prepare(part).replace(MARKUP, "\\$&")))
+    .map((part, index) => (index % 2 && !BREAKS_SPAN.test(part) ? part : prepare(part).replace(MARKUP, "\\$&")))
     .join("");
 }
 
