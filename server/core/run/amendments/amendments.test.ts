@@ -92,9 +92,10 @@ describe("a request for changes", () => {
 
   test("gives its issue a title that cuts no word, which might be a secret", () => {
     const titleOf = (text) => given(two, request({ text })).issues["change-1"].contract.title;
-    expect([`Never use ${"x".repeat(70)} here`, "x".repeat(99)].map(titleOf)).toEqual([
+    expect([`Never use ${"x".repeat(70)} here`, "x".repeat(99), "Use a.b here. And more."].map(titleOf)).toEqual([
       "Never use …",
       "Make a requested change",
+      "Use a.b here",
     ]);
   });
 

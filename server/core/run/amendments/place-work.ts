@@ -8,13 +8,11 @@ import { openRequests } from "./lookup";
 
 const MAX_HEADLINE = 72;
 
-/** A title from a person's words. It is cut between words, since a secret that is cut in two is no longer hidden. */
+/** A title from a person's first sentence. It is cut between words, since a secret that is cut in two is no longer hidden. */
 export function headlineOf(text: string): string {
   const line = text.split("\n").find((each) => /[\p{L}\p{N}]/u.test(each)) ?? "";
-  const words = line
-    .replace(/^[\s#>*-]+/, "")
-    .trim()
-    .split(/\s+/);
+  const [sentence = ""] = line.replace(/^[\s#>*-]+/, "").split(/\.\s+(?=\p{Lu})/u);
+  const words = sentence.trim().split(/\s+/);
   const count = words.findIndex((_, index) => words.slice(0, index + 1).join(" ").length > MAX_HEADLINE);
   if (count === 0 || line === "") return "Make a requested change";
   return count === -1 ? words.join(" ") : `${words.slice(0, count).join(" ")} …`;

@@ -44,7 +44,8 @@ function describeAmendment({ kind, issue, question, text, by }: Amendment): stri
 /** The brief, with some 6,000 characters at most on what the merged run did. */
 export function withBackground(brief: string, run: Run): string {
   const issues = issuesInOrder(run).filter(({ upstream, settledUpstream }) => !upstream && !settledUpstream);
-  const files = [...new Set(issues.flatMap(mergedFiles))].sort();
+  const files =
+    run.integration?.branch?.files.map(({ path }) => path) ?? [...new Set(issues.flatMap(mergedFiles))].sort();
   const amendments = run.amendments.filter(({ dropped }) => !dropped).map(describeAmendment);
   const waived = Object.values(run.findings).flatMap(({ status, severity, summary, ruling }) =>
     status === "waived" && ruling && !ruling.repeats

@@ -83,6 +83,7 @@ function Issue({ view }: { view: IssueView }): ReactNode {
   const [dialog, ask] = useQuestion();
   const { issue, findings, budgets, openQuestion } = view;
   const { key, title } = issue.contract;
+  const isRequested = view.amendments.some(({ kind }) => kind === "request");
   const steers = useCan("steer") && head.endedAt === null;
   const raise = { label: "Change its budget", icon: Coins, run: () => ask(budgetQuestion(runId, budgets)) };
   const actions = steers ? [...issueActions({ runId, view, ask }), raise] : [];
@@ -108,7 +109,7 @@ function Issue({ view }: { view: IssueView }): ReactNode {
       )}
       <RefusedHosts runId={runId} issue={key} hosts={view.offers.hosts} />
       <BlockedIssue issue={issue} />
-      <Section title="Contract" description={issue.isUnplanned && UNCONFINED}>
+      <Section title="Contract" description={issue.isUnplanned && isRequested && UNCONFINED}>
         <ContractBody contract={issue.contract} granted={issue.granted} />
       </Section>
       <Amendments view={view} />
