@@ -121,7 +121,8 @@ test("a member's brief is planned, built, waived and merged by two maintainers",
     expect(model.requests.findLast(({ role }) => role === "coder")?.prompt).toContain(
       "src/print.js:6: Cut long labels.",
     );
-    await answer(page, "Waive", { Reason: "Mended." }, "Waive");
+    // The finding's code is gone, so nobody is asked to waive it.
+    await expect(page.getByRole("button", { name: "Approve the merge" })).toBeVisible(WHOLE_RUN);
   });
 
   await test.step("two people approve at once, and the tested commit becomes main", async () => {

@@ -152,6 +152,6 @@ test("a question, stopped work, a spent budget and blocked issues are answered w
   await owner.page.getByRole("link", { name: "Read the evidence" }).click();
   await expect(owner.page.getByText("4 of 5 merged")).toBeVisible();
   await expect(owner.page.getByRole("region", { name: "Where to look" })).toContainText(
-    /hopeless was dropped.*Maya Chen quarantined/,
+    /Maya Chen dropped hopeless, so the branch lacks it: Not needed.*Maya Chen quarantined/,
   );
 });

@@ -191,8 +191,10 @@ test("a default branch that moves is merged in and tested; an approval outlives 
   const { integration } = await run.until(({ status }) => status === "merged");
   expect(await git(repo, "rev-parse", "main")).toBe(integration.head);
   expect(await git(repo, "show", "main:src/a.js")).toContain("both");
-  const last = (await run.events()).findLast(({ type }) => type === "validation.recorded").data.validation;
+  const last = (await run.events()).findLast(({ data }) => data.validation?.purpose === "gate").data.validation;
   expect(last).toMatchObject({ commit: integration.head, status: "passed", counts: { passed: 4 } });
+  const { files, proof } = integration.branch;
+  expect([files.map(({ path }) => path), proof.red.tests]).toEqual([["src/a.js", "test/a.test.js"], ["a works"]]);
 });
 
 test("a project can ask that dependents wait for accepted dependencies", async () => {
