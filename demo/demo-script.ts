@@ -99,7 +99,11 @@ const reviewer: Script = (request) => {
   if (!chapter)
     return say(
       "Each point of the brief has an issue that covers it, and the parts agree on whole cents.",
-      call("submit_review", { findings: [] }),
+      call("submit_review", {
+        findings: [],
+        summary:
+          "Invoices now have discounts, tax by rate, due dates, totals and a printable form. Amounts stay in whole cents, and the parts share one rule for rounding.",
+      }),
     );
   const raised = request.attempt === 1 ? findingOf(request) : undefined;
   const criteria = chapter.criteria.map(([, test, evidence], index) => ({

@@ -20,6 +20,13 @@ export interface CallReservation {
   maxOutputTokens: number;
 }
 
+export interface AgentMessage {
+  id: string;
+  text: string;
+  /** From the factory. It helps an agent at work, but is not worth taking up again work that has ended. */
+  isNotice?: true;
+}
+
 /** All that the loop knows of storage and money. Any method may reject, which ends the loop with that error. */
 export interface AgentHost {
   /** The conversation so far, from earlier attempts or before a crash. */
@@ -36,7 +43,7 @@ export interface AgentHost {
     turn: ReplyTurn | CompactionTurn | null,
   ): Promise<void>;
   /** Messages that the conversation may not hold yet; those whose id it holds are skipped. */
-  messages(): { id: string; text: string }[];
+  messages(): AgentMessage[];
   onText(delta: string): void;
 }
 

@@ -31,9 +31,10 @@ export class Journal {
   }
 
   /** Adds the messages that have come since the last look, and says whether there was any. */
-  async addMessages(): Promise<boolean> {
+  async addMessages(hasEnded: boolean): Promise<boolean> {
     const before = this.turns.length;
-    for (const { id, text } of this.host.messages()) await this.prompt(id, text, { isMessage: true });
+    const due = this.host.messages().filter(({ isNotice }) => !(isNotice && hasEnded));
+    for (const { id, text } of due) await this.prompt(id, text, { isMessage: true });
     return this.turns.length > before;
   }
 

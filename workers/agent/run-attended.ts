@@ -18,7 +18,7 @@ export async function runAttended<Ending>(
   const unlimited = { ...session, agent: { ...session.agent, maxTurns: Infinity } };
   await journal.begin(session, task);
   // Work that ended with a question goes on from the answer, which whoever takes it next must find in its prompts.
-  if ("outcome" in judgeProgress(journal.turns, unlimited, task)) await journal.addMessages();
+  if ("outcome" in judgeProgress(journal.turns, unlimited, task)) await journal.addMessages(true);
   // Work that only has its ending left to record is offered to nobody, whose lease would outlast a question.
   const resumed = judgeProgress(journal.turns, unlimited, task);
   const isOver =
@@ -29,11 +29,12 @@ export async function runAttended<Ending>(
     const progress = judgeProgress(journal.turns, unlimited, task);
     if ("outcome" in progress) return progress.outcome;
     const reply = await attendant.nextReply(journal.turns);
-    const hasNews = await journal.addMessages();
+    const isEnding = (tool: string): boolean => task.endings.some(({ name }) => name === tool);
+    const hasNews = await journal.addMessages(reply.parts.some((part) => part.type === "call" && isEnding(part.tool)));
     await attendant.record(reply);
     journal.turns.push(reply);
     // The agent gets a message with its call's result, which would be too late if that call ended the work.
-    const endings = unansweredCalls(journal.turns).filter(({ tool }) => task.endings.some(({ name }) => name === tool));
+    const endings = unansweredCalls(journal.turns).filter(({ tool }) => isEnding(tool));
     for (const call of hasNews ? endings : [])
       await journal.result(call, failure(`A message has come for you. Act on it, then call ${call.tool} again.`));
   }

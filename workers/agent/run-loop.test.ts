@@ -136,6 +136,12 @@ describe("resuming", () => {
     await runCoder(session, coderInput());
     expect(model.requests.map((request) => wire(request).split("Use tabs.").length - 1)).toEqual([0, 1, 1]);
   });
+
+  test("a notice that comes with the submission costs no further call", async () => {
+    const { model, session, host } = await scriptedSession(() => submit);
+    host.messages = () => (model.requests.length > 0 ? [{ id: "n1", text: "It has a defect.", isNotice: true }] : []);
+    expect([await runCoder(session, coderInput()), model.requests.length]).toEqual([submitted, 1]);
+  });
 });
 
 describe("a model that misbehaves", () => {

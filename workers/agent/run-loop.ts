@@ -56,7 +56,7 @@ export async function runLoop<Ending>(session: Session, task: AgentTask<Ending>)
       session.signal.throwIfAborted();
       await toolbox.carryOut(call);
     }
-    await journal.addMessages();
+    await journal.addMessages("outcome" in judgeProgress(journal.turns, session, task));
     const progress = judgeProgress(journal.turns, session, task);
     if ("outcome" in progress) return progress.outcome;
     if (progress.reminder) await journal.prompt(progress.reminder.id, progress.reminder.text);

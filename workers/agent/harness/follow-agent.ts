@@ -44,7 +44,7 @@ export async function followModelCall<Ending>(
   const isTurn = Boolean(call.request.tools?.length);
   if (isTurn) {
     await recordResults(run, call.request);
-    if (await journal.addMessages()) return { restart: true };
+    if (await journal.addMessages("outcome" in judgeProgress(journal.turns, session, task))) return { restart: true };
     const progress = judgeProgress(journal.turns, session, task);
     if ("outcome" in progress) return progress;
   }

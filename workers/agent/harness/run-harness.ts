@@ -81,7 +81,7 @@ export async function runHarness<Ending>(session: Session, task: AgentTask<Endin
   const run = { session, role: task.role, journal, model, task, toolbox, onlyOurTools };
   for (;;) {
     await journal.abandonCalls();
-    await journal.addMessages();
+    await journal.addMessages("outcome" in judgeProgress(journal.turns, session, task));
     const progress = judgeProgress(journal.turns, session, task);
     if ("outcome" in progress) return progress.outcome;
     if (progress.reminder) await journal.prompt(progress.reminder.id, progress.reminder.text);

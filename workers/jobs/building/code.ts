@@ -10,6 +10,7 @@ import { settingsWrittenBy } from "@/server/core/run/plan/commit-settings";
 import type { Run } from "@/server/core/run/state";
 import { threadOf } from "@/server/core/run/task";
 import { readThread } from "@/server/runs/read-thread";
+import type { AgentMessage } from "@/workers/agent/agent-host";
 import { answeredTurns, promptIndex } from "@/workers/agent/conversation";
 import { type CoderEnding, coderTask } from "@/workers/agent/roles/coder";
 import { section } from "@/workers/agent/roles/sections";
@@ -26,9 +27,10 @@ import { screenWork } from "./attempt/screen-work";
 import { studyAhead } from "./attempt/study-ahead";
 import { prepareFindings } from "./prepare-findings";
 
-function noticesTo(run: Run, key: string): { id: string; text: string }[] {
+function noticesTo(run: Run, key: string): AgentMessage[] {
   return defectsUnder(run, issueAt(run, key)).map((finding) => ({
     id: `finding:${finding.id}`,
+    isNotice: true,
     text: [
       `A notice from the factory: the work of ${finding.issue}, which you build on, has a confirmed defect.`,
       section("finding", describeFinding(finding)),
