@@ -210,6 +210,11 @@ test("a coder's caveats outlast a later empty list, and those of dropped work ar
   expect(buildEvidence({ tests, run, validations: [] }).codersUnchecked).toMatchObject([{ text: "Windows" }]);
 });
 
+test("tests that only failed to load are said to, beside those that are proven", () => {
+  const run = mergedRun({ red: { status: "proven", tests: ["parse > starts"], unloaded: ["parse > stops"] } });
+  expect(buildEvidence({ tests, run, validations: [] }).notChecked.join()).toContain("1 new test only failed to load");
+});
+
 test("a verdict that 0.1.0 recorded goes stale when a later attempt changes its files", () => {
   const run = mergedRun();
   const [first] = run.issues.depth.attempts;

@@ -53,6 +53,7 @@ export function notCheckedIn(
   { commits, gates, issues, files }: Pick<Evidence, "commits" | "gates" | "issues" | "files">,
 ): string[] {
   const unseen = files.filter(({ isSeen }) => !isSeen).map(({ path }) => path);
+  const unloaded = proof?.red.unloaded?.length ?? 0;
   const gaps = [
     run.signed !== null && gates.length === 0 && "The plan has no gate, so no code was run.",
     ...gates.map(({ gate, status, summary }) => status === "skipped" && `Gate "${gate}" was skipped. ${summary}`),
@@ -64,6 +65,8 @@ export function notCheckedIn(
       !proof &&
       "The branch's red tests, coverage and new dependencies have not been checked. That is done once every issue has merged and the gates pass.",
     proof?.red.status === "weak" && "The new tests only failed to load on the base, so no assertion was seen to fail.",
+    unloaded > 0 &&
+      `${countOf(unloaded, "new test")} only failed to load on the base, so no assertion there was seen to fail.`,
     ...(proof?.notChecked ?? []),
     ...gapsOfIssues(run, issues),
   ];
