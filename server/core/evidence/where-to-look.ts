@@ -45,6 +45,11 @@ export function whereToLook(facts: EvidenceFacts): Pointer[] {
         ruling !== null && !ruling.repeats && `${ruling.by.name} ${status} ${id} (${severity})${place}: ${summary}`
       );
     }),
+    ...findings.map(
+      ({ id, severity, file, summary, hasLapsed = false }) =>
+        hasLapsed &&
+        `${id} (${severity}) was raised on an earlier version of ${file}. A reviewer has since neither reported it again nor said that it is mended: ${summary}`,
+    ),
     ...issues.flatMap(aboutIssue),
     ...amendments.map(
       ({ id, kind, by, text, dropped }) =>

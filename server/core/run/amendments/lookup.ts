@@ -53,7 +53,7 @@ export function holdsRework(run: Amended & Pick<Run, "issues">, commits: readonl
 }
 
 /** Whether a contract was written with this amendment to the plan in hand, and so is the later word. */
-export function precedesContract({ amendments }: Amended, amendment: Amendment, { heard = 0 }: Issue): boolean {
+function precedesContract({ amendments }: Amended, amendment: Amendment, { heard = 0 }: Issue): boolean {
   return amendment.issue === null && amendments.findIndex(({ id }) => id === amendment.id) < heard;
 }
 

@@ -17,9 +17,9 @@ function link(run: Run, id: string, key: string | null): void {
 }
 
 export function changeFindings(run: Run, changes: readonly FindingChange[]): void {
-  for (const { id, status, issue } of changes) {
+  for (const { id, status, issue, hasLapsed } of changes) {
     // A waiver ends with the defect that it was given for.
-    run.findings[id] = { ...findingAt(run, id), status, issue, ruling: null };
+    run.findings[id] = { ...findingAt(run, id), status, issue, ruling: null, ...(hasLapsed && { hasLapsed }) };
     link(run, id, issue);
   }
 }

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { failed, found, given, judging, merged, signed } from "@/e2e/support/given-run";
+import { after, failed, found, given, judging, merged, signed } from "@/e2e/support/given-run";
+import { buildEvidence } from "@/server/core/evidence/build-evidence";
+import { event } from "../events";
 import { anchorDefects } from "./anchors";
 import { compareWithEarlierChecks, settledByReview } from "./settle-findings";
 
@@ -22,7 +24,6 @@ test.each([
     { reported: [{ repeats: "F1" }], raised: [{ ruling: { repeats: "F1" } }] },
     [],
   ],
-  ["does not lapse with an edit if it names no line", { line: undefined }, { texts: textsOf("new") }, []],
   ["does not lapse if it blocks", { severity: "S2" }, { texts: textsOf("new") }, []],
   ["is not the reviewer's to close if it is an S1", { severity: "S1" }, { mended: ["F1"] }, []],
   ["is not the reviewer's to close if a check raised it", { rule: "rigged-code" }, { mended: ["F1"] }, []],
@@ -45,4 +46,17 @@ test("a rework's checks raise nothing twice, and close what they no longer find"
     fresh: [defect("new")],
     settled: [{ id: "F2", status: "fixed", issue: "a" }],
   });
+});
+
+test("a waived finding that names no line lapses with an edit of its file, and the evidence says how little is known", () => {
+  const run = given(signed(), merged("a"), found("a", { severity: "S3", status: "waived", file: "a.js", anchor }));
+  const earlier = [run.findings.F1];
+  const [change] = settledByReview({ earlier, mended: [], reported: [], raised: [], texts: textsOf("new") });
+  const { findings, pointers } = buildEvidence({
+    run: after(run, event("finding.decided", change)),
+    validations: [],
+    tests: [],
+  });
+  expect(findings[0].status).toBe("superseded");
+  expect(pointers.at(-1).text).toMatch(/^F1 .*neither reported it again nor said that it is mended: It is wrong/);
 });

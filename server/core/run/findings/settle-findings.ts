@@ -67,10 +67,12 @@ export function settledByReview(review: {
     const isRepeated = reported.some(({ repeats }) => repeats === id);
     if (!isRepeated && mended.includes(id)) return settle(finding, "fixed");
     if (isBlocking(severity)) return [];
-    // Any edit changes the code of a finding that names no line, so that one lapses only with its file.
+    if (isRepeated) return settle(finding, "superseded");
     const text = texts.get(file ?? "");
-    const isGone = hasCodeChanged(finding, text) && (finding.line !== undefined || text === undefined);
-    return isRepeated || isGone ? settle(finding, "superseded") : [];
+    if (!hasCodeChanged(finding, text)) return [];
+    // Any edit changes the code of a finding that names no line, so the defect may well be there still.
+    const isUnsure = finding.line === undefined && text !== undefined;
+    return { ...settle(finding, "superseded"), ...(isUnsure && { hasLapsed: true as const }) };
   });
 }
 
@@ -109,9 +111,9 @@ export function compareWithEarlierChecks(
 
 /** A finding may have been ruled on, or sent back, since it was judged. */
 function stillDue(run: Run, changes: readonly FindingChange[] = []): FindingChange[] {
-  return changes.flatMap(({ id, status }) => {
-    const finding = run.findings[id];
-    return finding && isStanding(finding) ? { id, status, issue: finding.issue } : [];
+  return changes.flatMap((change) => {
+    const finding = run.findings[change.id];
+    return finding && isStanding(finding) ? { ...change, issue: finding.issue } : [];
   });
 }
 

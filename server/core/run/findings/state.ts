@@ -36,9 +36,11 @@ export interface Finding extends Defect {
   /** A hash of the code that it points at: its lines, or its whole file. */
   anchor: string | null;
   status: FindingStatus;
+  /** It names no line, and was superseded only since its file changed and a reviewer did not report it again. */
+  hasLapsed?: true;
   votes: Vote[];
   /** The waiver or dismissal. `repeats` names the finding that it was first given for. */
   ruling: (Remark & { commit: string; repeats?: string }) | null;
 }
 
-export type FindingChange = Pick<Finding, "id" | "status" | "issue">;
+export type FindingChange = Pick<Finding, "id" | "status" | "issue" | "hasLapsed">;
