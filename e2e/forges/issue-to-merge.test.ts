@@ -3,6 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { POST } from "@/app/api/forges/[projectId]/webhook/route";
 import { byAttempt, call, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
+import { outcomeOf } from "@/server/core/run/outcome";
 import { prisma } from "@/server/platform/db/prisma";
 import { readEvents } from "@/server/platform/log/read-events";
 import { rebuild } from "@/server/platform/projections/rebuild";
@@ -155,6 +156,41 @@ test("an issue waits for the one that it names, is asked a question, is rejected
   await as("ada", `PATCH ~/issues/${issue}`, { state: "closed" });
   await shows();
   expect(await project.said(issue)).toEqual([expect.stringContaining("cancelled")]);
+});
+
+test("agents' questions are answered on the issue, one after the other, and approving waives an S3", async () => {
+  const asking = (question, answer, then) => (request) =>
+    JSON.stringify(request.body).includes(`answers your question: ${answer}`) ? then : call("ask", question);
+  factory.play({
+    planner: asking({ question: "Which name?", choices: ["Short", "Long"] }, "Long", roles.planner),
+    coder: asking({ question: "Shall I tell @eve?" }, "Tell nobody.", withNote("one")),
+    reviewer: call("submit_review", { findings: [{ severity: "S3", summary: "Terse.", file: "src/a.js" }] }),
+  });
+  const project = await projects.add();
+  const { as } = project;
+  const issue = await project.open("ada");
+  const reply = (user, body) => as(user, `POST ~/issues/${issue}/comments`, { body });
+  const shows = (text) => eventually(() => project.said(issue)).toEqual([expect.stringMatching(text)]);
+  await project.label(issue, "factory");
+  const runId = await project.runOf(issue);
+
+  await shows(/Which name\?\s+1\. Short\n2\. Long/);
+  await reply("eve", "1");
+  await reply("ada", "2");
+  await untilRun(runId, ({ inbox }) => inbox["sign:1"]);
+  await reply("ada", "Said between the questions.");
+  await api.plans.sign({ runId, version: 1 });
+  await shows(/Shall I tell/);
+  expect((await project.said(issue))[0]).not.toContain("@eve");
+  await reply("ada", "Tell nobody.");
+  const { amendments, integration } = await untilRun(runId, (run) => run.findings.F1 && outcomeOf(run));
+  expect(amendments.map(({ text }) => text)).toEqual(["Long", "Tell nobody."]);
+
+  await api.runs.approve({ runId, commit: integration.head, waive: { ids: ["F1"], reason: "Short is fine." } });
+  await untilRun(runId, merged);
+  const [pull] = await as("bot", "GET ~/pulls?state=all");
+  expect(pull).toMatchObject({ merged: true, body: expect.stringContaining("Short is fine.") });
+  expect(await as("bot", `GET ~/commits/${pull.head.sha}/status`)).toMatchObject({ state: "success" });
 });
 
 test("red CI and review comments go back to the coder, and a protected branch holds the merge", async () => {

@@ -2,12 +2,13 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import pg from "pg";
 import { expect, test } from "vitest";
-import { byRole, call, steps, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
+import { byAttempt, byRole, call, steps, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
 import { PROJECTIONS } from "@/server/platform/projections/rebuild";
 import { commitFiles, git, tempDir } from "../support/git-fixture";
 import { spawnCli } from "../support/instance";
-import { moduleFiles, moduleIssue, nodeRepo } from "../support/node-project";
+import { moduleFiles, moduleIssue, NODE_SETTINGS, nodeRepo } from "../support/node-project";
 import { briefFile, homeWithModel } from "../support/run-brief";
+import { serveDuringTest } from "../support/sandbox-fixture";
 
 const planner = submitPlan([moduleIssue("a")]);
 
@@ -147,4 +148,36 @@ test("a person answers, signs, mends, waives, approves and follows up by command
   expect(model.requests.at(-1).prompt).toMatch(
     new RegExp(`Now add b.*Background.*${head}.*src/a.js.*"Which name\\?"\\): Long.*Still fine`, "s"),
   );
+});
+
+test("a person allows a host, asks for changes at a line and of an issue, and follows up from a file", async () => {
+  const host = await serveDuringTest((_, response) => response.end("here"));
+  const withNote = (note) => writeAndSubmit({ ...moduleFiles("a"), "src/a.js": `module.exports = "a"; // ${note}\n` });
+  const coder = byAttempt(withNote("one"), withNote("two"), withNote("three"));
+  const { home, model } = await homeWithModel(byRole({ planner, coder }));
+  const repo = await nodeRepo({ "millwright.yml": `setup: curl -fsS http://${host}/tool\n${NODE_SETTINGS}` });
+  const file = async (...more) => home.run(["run", "--repo", repo, "--brief", await briefFile(), "--json", ...more]);
+  const lastToCoder = () => JSON.stringify(model.requests.findLast(({ role }) => role === "coder").body);
+
+  const filed = await file("--yes");
+  const { runId } = JSON.parse(filed.stdout);
+  expect(filed.stderr).toContain(`$ millwright allow-host ${runId} ${host}`);
+  expect(await home.run(["allow-host", runId, host])).toMatchObject({ exitCode: 0 });
+
+  const request = (...args) => home.run(["request-changes", runId, ...args]);
+  expect(await request("Count on.", "--file", "src/a.js", "--line", "1")).toMatchObject({ exitCode: 0 });
+  expect(lastToCoder()).toContain("src/a.js:1: Count on.");
+  expect(await request("Once more.", "--issue", "a")).toMatchObject({ exitCode: 0 });
+  expect(lastToCoder()).toContain("Once more.");
+  expect(await request("Lost.", "--issue", "typo")).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/typo/),
+  });
+  expect(await request("Lost.", "--line", "1")).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/--file/) });
+
+  expect(await file("--follows", runId)).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/merged/) });
+  expect(await home.run(["approve", runId])).toMatchObject({ exitCode: 0 });
+  expect(await git(repo, "show", "main:src/a.js")).toContain("three");
+  await file("--follows", runId);
+  expect(model.requests.at(-1).prompt).toMatch(/Background.*Count on\./s);
 });

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { call, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
+import { byAttempt, byIssue, call, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
 import { api, useFactory } from "../support/factory";
 import { git, makeRepo } from "../support/git-fixture";
 
@@ -43,6 +43,22 @@ test("what the planner and a person change is tried, signed, and committed to th
   expect(run.requests("coder", "millwright-yml")).toEqual([]);
   expect(await git(repo, "show", "HEAD:millwright.yml")).toBe(file.trim());
   expect((await api.views.evidence({ runId })).markdown).toContain("lint");
+});
+
+test("a gate whose tool the plan brings fails on the base, and judges the work once the tool is there", async () => {
+  const repo = await makeRepo({ "millwright.yml": "gates: [{ name: own, run: 'true' }]\n" });
+  const issues = [
+    { key: "tool", kind: "chore", claims: ["lint.sh"], enables: ["lint"] },
+    { ...notes[0], dependsOn: ["tool"] },
+  ];
+  const planner = submitPlan(issues, { gates: [{ name: "lint", run: "sh lint.sh" }] });
+  const coders = byIssue({
+    tool: writeAndSubmit({ "lint.sh": `${lint.run}\n` }),
+    notes: byAttempt(writeAndSubmit({ "notes.md": "TODO\n" }), coder),
+  });
+  const run = await factory.run({ repo, roles: { planner, coder: coders } });
+  expect(run.outcome).toMatchObject({ status: "ready", issues: [{ attempts: 1 }, { attempts: 2 }] });
+  expect(await run.show("notes.md")).toBe("Done");
 });
 
 test("gates that were signed for an empty repository are there for the next brief, until the file names its own", async () => {

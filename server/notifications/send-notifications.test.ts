@@ -116,6 +116,15 @@ test("a model's words stay text in Slack", async () => {
   expect(JSON.parse(receiver.requests[0].body).text).toBe("&lt;!channel&gt; &amp; more");
 });
 
+test("a long question stays text in Slack, and fits its section", async () => {
+  await addChannel({ kind: "slack" });
+  await need({ key: "question:Q1", kind: "question", subject: "Q1", detail: `Tell <!channel>? ${"&".repeat(1_900)}` });
+  await sendNotifications();
+  const { text } = JSON.parse(receiver.requests[0].body).blocks[1].text;
+  expect(text).toMatch(/^Tell &lt;!channel&gt;\? &amp;/);
+  expect(text.length).toBeLessThanOrEqual(3_000);
+});
+
 test("an agent's question is sent with its item, and what a command printed is not", async () => {
   await addChannel();
   await need({ key: "question:Q1", kind: "question", subject: "Q1", detail: "Which currency?" });
