@@ -6,7 +6,7 @@ import { hasMergedWork, issuesInOrder } from "../lookup";
 import type { Run } from "../state";
 import { stayingDropped } from "./check-plan";
 import type { PlanRevision } from "./evolve";
-import { awaitedGates } from "./plan-settings";
+import { awaitsTool } from "./plan-settings";
 import type { Plan } from "./state";
 
 export const CONTRACT_CHANGED =
@@ -33,7 +33,7 @@ export function decideRevision(run: Run, plan: Plan, settings: RepoSettings): Pl
   }
   if (!differ(run.signed.settings, settings)) return revision;
   // What passed the old gates has not passed the new ones. A gate that awaits its tool runs when that merges.
-  const waits = awaitedGates(run, plan).some(({ issue }) => !run.issues[issue] || !hasMergedWork(run.issues[issue]));
+  const waits = awaitsTool(run, plan);
   const rerunGates = run.integration?.train && !waits ? settings.gates.map(({ name }) => name) : [];
   const newGates = changeBetween(run.signed.settings, settings).gates?.map(({ name }) => name);
   return { ...revision, rerunGates, ...(newGates && { newGates }) };

@@ -19,6 +19,7 @@ import { upcastStored } from "@/server/platform/log/upcast";
 import { event } from "../events";
 import { dropIssue } from "../issues/acts";
 import { whyNotMerge } from "../shipping/may-merge";
+import { advanceTrain } from "../train/merge-train";
 import { editPlan } from "./acts";
 import { advancePlan, planningTasks, signablePlan } from "./advance-plan";
 import { checkPlan } from "./check-plan";
@@ -159,6 +160,13 @@ describe("an added gate that fails on the base", () => {
     expect(given(steps).rerunGates).toEqual([]);
     const dropped = given(steps, (run) => dropIssue(run, { issue: "tool", reason: "No.", by }));
     expect(whyNotMerge(dropped)).toContain('The gate "lint" needs tool');
+  });
+
+  test("keeps a default branch that has moved waiting until its tool has merged", () => {
+    const steps = [ready, planned({ ...a, ...enabling }, { gates: [lint] }), lintFails, signLatest];
+    const moved = event("upstream.moved", { commit: "tip" });
+    expect(advanceTrain(given(steps, moved))).toEqual([]);
+    expect(advanceTrain(given(steps, moved, merged("tool")))).toMatchObject([{ data: { upstream: "tip" } }]);
   });
 });
 

@@ -9,7 +9,8 @@ import {
   type SettingsPart,
   withChange,
 } from "@/server/core/settings/settings-change";
-import { must } from "../lookup";
+import { hasMergedWork, must } from "../lookup";
+import type { Run } from "../state";
 import type { PlanDraft } from "./contract";
 import type { Baseline, Plan, PlanState } from "./state";
 
@@ -90,6 +91,11 @@ export function fixedParts(run: Surveyed & Pick<PlanState, "plans">, latest: Pla
 export function awaitedGates(run: Surveyed, { draft }: Pick<Plan, "draft">): { gate: string; issue: string }[] {
   const isAdded = (name: string): boolean => !gateNamed({ gates: ownGates(run) }, name) && !!gateNamed(draft, name);
   return draft.issues.flatMap(({ key, enables = [] }) => enables.filter(isAdded).map((gate) => ({ gate, issue: key })));
+}
+
+/** Whether one of the plan's gates must fail on the run's branch, because its tool has not merged. */
+export function awaitsTool(run: Run, plan: Plan): boolean {
+  return awaitedGates(run, plan).some(({ issue }) => !run.issues[issue] || !hasMergedWork(run.issues[issue]));
 }
 
 /** A trial that failed is made again for a new version, since its cause may have been mended outside the plan. */

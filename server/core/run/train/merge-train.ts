@@ -6,7 +6,8 @@ import { isCandidate, isHeld, predecessors, stoppedIssues } from "../issues/depe
 import { describeRedGates } from "../issues/describe-failures";
 import { blameFor, conflicted } from "../issues/judge-issues";
 import type { Checks, Issue, IssueCommit } from "../issues/state";
-import { isFinished, issueAt, issuesInOrder, lastAttempt, must } from "../lookup";
+import { isFinished, issueAt, issuesInOrder, lastAttempt, must, planAt } from "../lookup";
+import { awaitsTool } from "../plan/plan-settings";
 import { isReviewedAsWhole, needsLastReview } from "../reviews/whole";
 import { upstreamIssue } from "../shipping/upstream";
 import type { Run } from "../state";
@@ -119,6 +120,11 @@ function advanceRunning(run: Run, train: Train, stopped: Set<string>): RunEvent[
   return [event("train.landed", { commit, issues, keepsApprovals, isReviewed, findings })];
 }
 
+/** A gate that awaits its tool would fail the merge of the default branch, so that merge waits for the tool too. */
+function upstreamToMerge(run: Run): string | null {
+  return run.upstream && run.signed && !awaitsTool(run, planAt(run, run.signed.version)) ? run.upstream : null;
+}
+
 /** One train at a time: it tests all that is waiting as one tree, lands on green and bisects on red. */
 export function advanceTrain(run: Run): RunEvent[] {
   if (!run.integration || run.paused || run.halt) return [];
@@ -130,7 +136,7 @@ export function advanceTrain(run: Run): RunEvent[] {
     event("train.started", { ...next, members: [], upstream: null, freshGates: [], finalFor: null, ...fields }),
   ];
   const issues = issuesInOrder(run);
-  const upstream = run.workToCarry ? run.integration.base : run.upstream;
+  const upstream = run.workToCarry ? run.integration.base : upstreamToMerge(run);
   if (upstream && issues.every((issue) => !issue.upstream || isFinished(issue))) return start({ upstream });
   if (run.rerunGates.length > 0 && !run.workToCarry) return start({ freshGates: run.rerunGates });
   const { picked } = nextMembers(run, stopped);
