@@ -37,3 +37,26 @@ test("a signed plan gets a gate and its dropped issue back, and its settings are
   await answer(page, "Commit millwright.yml", {}, "Add the commit");
   await expect(page.getByText("commits millwright.yml to the run's branch")).toBeVisible();
 });
+
+test("a person edits the set-up and preview, and revises the plan to end a stop", async ({ owner, model }) => {
+  const { page } = owner;
+  const notes = [{ key: "notes", kind: "docs", claims: ["notes.md"] }];
+  model.play(byRole({ planner: submitPlan(notes), coder: call("give_up", { reason: "It needs a second file." }) }));
+  const repo = await makeRepo({ "millwright.yml": "gates: [{ name: own, run: 'true' }]\n" });
+  const { path, inbox } = await fileBrief(owner, repo, { brief: "Write notes" });
+  await page.goto(`${path}/plan`);
+  await answer(page, "Edit the set-up", { "Set-up": "echo prepared", Preview: "echo no app; exit 1" }, SAVE);
+  await expect(page.getByText("echo prepared", { exact: true })).toBeVisible();
+  await expect(page.getByRole("status").filter({ hasText: "The preview does not start" })).toContainText("no app");
+  await answer(page, "Sign the plan", {}, "Sign");
+
+  await page.goto(inbox);
+  await expect(page.getByText("It needs a second file.")).toBeVisible();
+  const planner = call("change_plan", { change: [{ key: "notes", claims: ["notes.md", "more.md"] }] });
+  model.play(byRole({ planner, coder: writeAndSubmit({ "notes.md": "Done\n", "more.md": "More\n" }) }));
+  await answer(page, "Revise the plan", { "Message to the planner": "Give it a second file." }, "Send");
+  await page.goto(`${path}/plan`);
+  await answer(page, "Sign the plan", {}, "Sign");
+  await page.goto(`${path}/merge`);
+  await expect(page.getByRole("button", { name: "Approve" })).toBeEnabled();
+});
