@@ -1,5 +1,6 @@
 import { byIssue, byRole, call, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
 import { moduleFiles, moduleIssue, nodeRepo } from "@/e2e/support/node-project";
+import { askUntil } from "@/e2e/support/scripted-parts";
 import { press, submit } from "./support/actions";
 import { expect, test } from "./support/fixtures";
 import { inspect } from "./support/inspect";
@@ -15,13 +16,9 @@ test("a person answers agents, asks for a change and drops it, waives in approvi
   const findings = [{ severity: "S3", summary: "The name is terse.", file: "src/a.js" }];
   model.play(
     byRole({
-      planner: ({ body }) =>
-        JSON.stringify(body).includes("Just two") ? plan : call("ask", { question: "How many?" }),
+      planner: askUntil("Just two", { question: "How many?" }, plan),
       coder: byIssue({
-        a: ({ body }) =>
-          JSON.stringify(body).includes("answers your question: Francs")
-            ? writeAndSubmit(moduleFiles("a"))
-            : call("ask", { question: "Which currency?", choices }),
+        a: askUntil("Francs", { question: "Which currency?", choices }, writeAndSubmit(moduleFiles("a"))),
         b: writeAndSubmit(moduleFiles("b")),
         "change-1": call("give_up", { reason: "There is no logo." }),
       }),

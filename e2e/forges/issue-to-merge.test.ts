@@ -2,20 +2,20 @@ import { createHmac } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { POST } from "@/app/api/forges/[projectId]/webhook/route";
-import { byAttempt, call, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
+import { byAttempt, call, submitPlan } from "@/demo/scripted-model/by-role";
 import { outcomeOf } from "@/server/core/run/outcome";
 import { prisma } from "@/server/platform/db/prisma";
 import { readEvents } from "@/server/platform/log/read-events";
 import { rebuild } from "@/server/platform/projections/rebuild";
 import { api, useFactory } from "../support/factory";
 import { eventually, untilRun, useForgeProjects } from "../support/forge-projects";
-import { moduleFiles, moduleIssue } from "../support/node-project";
+import { moduleIssue } from "../support/node-project";
 import { serveOnLoopback } from "../support/receiver";
+import { askUntil, withNote } from "../support/scripted-parts";
 
 const factory = useFactory();
 const projects = useForgeProjects();
 
-const withNote = (note) => writeAndSubmit({ ...moduleFiles("a"), "src/a.js": `module.exports = "a"; // ${note}\n` });
 const roles = {
   planner: submitPlan([moduleIssue("a", { title: "Tell @eve, and fix #1" })]),
   coder: byAttempt(withNote("one"), withNote("two"), withNote("three")),
@@ -159,11 +159,9 @@ test("an issue waits for the one that it names, is asked a question, is rejected
 });
 
 test("agents' questions are answered on the issue, one after the other, and approving waives an S3", async () => {
-  const asking = (question, answer, then) => (request) =>
-    JSON.stringify(request.body).includes(`answers your question: ${answer}`) ? then : call("ask", question);
   factory.play({
-    planner: asking({ question: "Which name?", choices: ["Short", "Long"] }, "Long", roles.planner),
-    coder: asking({ question: "Shall I tell @eve?" }, "Tell nobody.", withNote("one")),
+    planner: askUntil("Long", { question: "Which name?", choices: ["Short", "Long"] }, roles.planner),
+    coder: askUntil("Tell nobody.", { question: "Shall I tell @eve?" }, withNote("one")),
     reviewer: call("submit_review", { findings: [{ severity: "S3", summary: "Terse.", file: "src/a.js" }] }),
   });
   const project = await projects.add();

@@ -3,6 +3,7 @@ import { byAttempt, byIssue, call, steps, submitPlan, writeAndSubmit } from "@/d
 import { api, useFactory } from "@/e2e/support/factory";
 import { git } from "@/e2e/support/git-fixture";
 import { moduleFiles, moduleIssue, nodeRepo, testFile } from "@/e2e/support/node-project";
+import { askUntil } from "@/e2e/support/scripted-parts";
 
 const factory = useFactory();
 
@@ -130,8 +131,7 @@ test("a request that is dropped is said not to ship, with who and why, and the e
 });
 
 test("questions hold only their own work, and every judge has the answers and the messages to the planner", async () => {
-  const asks = (question, then) => (request) =>
-    said(request).includes("answers your question") ? then : call("ask", { question, choices: ["Up", "Down"] });
+  const asks = (question, then) => askUntil("", { question, choices: ["Up", "Down"] }, then);
   const objection = { severity: "S2", summary: "It is not in GBP." };
   const run = await factory.run({
     repo: await nodeRepo(),

@@ -9,6 +9,7 @@ import { spawnCli } from "../support/instance";
 import { moduleFiles, moduleIssue, NODE_SETTINGS, nodeRepo } from "../support/node-project";
 import { briefFile, homeWithModel } from "../support/run-brief";
 import { serveDuringTest } from "../support/sandbox-fixture";
+import { askUntil, withNote } from "../support/scripted-parts";
 
 const planner = submitPlan([moduleIssue("a")]);
 
@@ -89,8 +90,7 @@ test("a person answers, signs, mends, waives, approves and follows up by command
   const reviewer = call("submit_review", {
     findings: [{ severity: "S3", summary: "Terse.\u001b[2J", file: "src/a.js" }],
   });
-  const ask = call("ask", { question: "Which name?", choices: ["Short", "Long"] });
-  const asking = ({ body }) => (JSON.stringify(body).includes("answers your question: Long") ? planner : ask);
+  const asking = askUntil("Long", { question: "Which name?", choices: ["Short", "Long"] }, planner);
   const { home, model } = await homeWithModel(byRole({ planner: asking, coder: broken, reviewer }));
   const repo = await nodeRepo();
   const filed = await home.run(
@@ -152,7 +152,6 @@ test("a person answers, signs, mends, waives, approves and follows up by command
 
 test("a person allows a host, asks for changes at a line and of an issue, and follows up from a file", async () => {
   const host = await serveDuringTest((_, response) => response.end("here"));
-  const withNote = (note) => writeAndSubmit({ ...moduleFiles("a"), "src/a.js": `module.exports = "a"; // ${note}\n` });
   const coder = byAttempt(withNote("one"), withNote("two"), withNote("three"));
   const { home, model } = await homeWithModel(byRole({ planner, coder }));
   const repo = await nodeRepo({ "millwright.yml": `setup: curl -fsS http://${host}/tool\n${NODE_SETTINGS}` });

@@ -140,6 +140,7 @@ describe("the planner", () => {
 
 describe("an added gate that fails on the base", () => {
   const enabling = { tool: { enables: ["lint"] }, b: { dependsOn: ["tool"] } };
+  const steps = [ready, planned({ ...a, ...enabling }, { gates: [lint] }), lintFails, signLatest];
   const next = (issues) =>
     advancePlan(after(filed({ autoSign: true }), [surveyed(), planned(issues, { gates: [lint] }), lintFails]));
 
@@ -156,14 +157,12 @@ describe("an added gate that fails on the base", () => {
   });
 
   test("is not run on merged work before its tool, and nothing merges if the tool is dropped", () => {
-    const steps = [ready, planned({ ...a, ...enabling }, { gates: [lint] }), lintFails, signLatest];
     expect(given(steps).rerunGates).toEqual([]);
     const dropped = given(steps, (run) => dropIssue(run, { issue: "tool", reason: "No.", by }));
     expect(whyNotMerge(dropped)).toContain('The gate "lint" needs tool');
   });
 
   test("keeps a default branch that has moved waiting until its tool has merged", () => {
-    const steps = [ready, planned({ ...a, ...enabling }, { gates: [lint] }), lintFails, signLatest];
     const moved = event("upstream.moved", { commit: "tip" });
     expect(advanceTrain(given(steps, moved))).toEqual([]);
     expect(advanceTrain(given(steps, moved, merged("tool")))).toMatchObject([{ data: { upstream: "tip" } }]);
