@@ -77,6 +77,7 @@ test("a rename and a split test need one coder and one review each, and the evid
   for (const gone of ["definePlugin", "createPlugin works", "waived"]) expect(markdown).not.toContain(gone);
   for (const part of [
     "Reviewer: superseded by A1.",
+    "(criteria superseded by A1, A2)",
     "Reviewer: superseded by A2, and met as amended. Seen.",
     "Reviewer: met when last judged, before a change to",
     "✓ **A2** Split the new test in two.\n  - Red, then green: `gives one`",

@@ -121,7 +121,7 @@ test("a run shows its own evidence, logs and diffs, and nobody else's", async ()
   const { runId, projectId } = run;
   const { evidence, markdown } = await api.views.evidence({ runId });
   expect(evidence).toMatchObject({ obstacle: null, pointers: [], gates: [{ gate: "test", status: "passed" }] });
-  expect(markdown).toContain("3 of 3 issues merged");
+  expect(markdown).toContain("3 of 3 issues merged into the run's branch");
   // Building on an issue that has merged meanwhile makes no train red.
   expect(Object.values((await api.views.run({ runId })).steps).filter(({ status }) => status === "failed")).toEqual([]);
 

@@ -36,8 +36,8 @@ function opening({ commits, defaultBranch, signed, issues, gates }: Evidence): s
   const shipped = issues.filter((issue) => issue.shipped).length;
   const passed = gates.filter(({ status }) => status === "passed").length;
   return (
-    `${code(shortCommit(commits.head))} on ${code(defaultBranch ?? "")} at ${code(shortCommit(commits.base))}: ` +
-    `${shipped} of ${countOf(issues.length, "issue")} merged, ${passed} of ${countOf(gates.length, "gate")} passed. ` +
+    `${code(shortCommit(commits.head))}, built on ${code(defaultBranch ?? "")} at ${code(shortCommit(commits.base))}: ` +
+    `${shipped} of ${countOf(issues.length, "issue")} merged into the run's branch, ${passed} of ${countOf(gates.length, "gate")} passed. ` +
     `${text(signed.by)} signed version ${signed.version} of the plan.`
   );
 }

@@ -65,7 +65,7 @@ export function describeDrop({ key, status, shipped, dropped }: IssueEvidence): 
 /** A title was written before any amendment, and may name what one has since changed. */
 export function issueTitle({ title, criteria }: IssueEvidence): string {
   const amendments = new Set(criteria.flatMap(({ supersededBy }) => supersededBy ?? []));
-  return amendments.size > 0 ? `${title} (since amended by ${[...amendments].sort().join(", ")})` : title;
+  return amendments.size > 0 ? `${title} (criteria superseded by ${[...amendments].sort().join(", ")})` : title;
 }
 
 export function isMet({ met, supersededBy, changedSince }: CriterionEvidence): boolean {
