@@ -14,10 +14,12 @@ export function parseWorkId(id: string): { runId: string; lease: number } {
   return { runId, lease: Number(lease) };
 }
 
-export function describeWork({ id, role, issue, instructions, prompts, earlierCalls, tools }: Assignment): string {
+export function describeWork(work: Assignment, howTo: string[] = []): string {
+  const { id, role, issue, instructions, prompts, earlierCalls, tools } = work;
   return [
     `Work ${id}: you are the ${role}${issue ? ` of ${issue}` : ""}.`,
     "The files are in the factory's sandbox, not on your machine. Reach them only through this work's tools, which are listed last.",
+    ...howTo,
     `# Instructions\n\n${instructions}`,
     ...(earlierCalls > 0
       ? [
@@ -29,13 +31,22 @@ export function describeWork({ id, role, issue, instructions, prompts, earlierCa
   ].join("\n\n");
 }
 
-export function describeNext({ work, forAnotherContext, outcome, questions }: Next): string {
+/** An agent's shell may cut long output, so what it needs to go on comes first. */
+export function describeForShell(work: Assignment): string {
+  return describeWork(work, [
+    `Call a tool with \`millwright work call ${work.id} TOOL JSON\`, and finish with \`millwright work submit ${work.id} JSON\`. Both also read the JSON from standard input. If this text was cut short, send \`millwright work show ${work.id}\` to a file and read that.`,
+  ]);
+}
+
+export function describeNext({ work, forAnotherContext, outcome, stillHeld, questions }: Next): string {
   if (work) return describeWork(work);
   if (outcome) {
     const { runId, status, needs } = outcome;
     const theirs = needs.length > 0 ? ` The commands below are theirs.\n${describeNeeds(runId, needs)}` : "";
     return `Stop: run ${runId} is ${status}. Tell the person.${theirs}`;
   }
+  if (stillHeld)
+    return `The run waits only for work that this context holds: ${stillHeld.join(", ")}. Submit or release it.`;
   if (questions)
     return `No work is free yet. Tell the person of these questions, then ask again.\n${questions.join("\n\n")}`;
   if (forAnotherContext.length === 0) return "No work is free yet. Ask again.";

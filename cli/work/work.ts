@@ -5,7 +5,7 @@ import { readStandardInput } from "../read-text-file";
 import { type Client, withClient } from "../runs/client";
 import { joinProject, originOf } from "../runs/join-project";
 import { type Format, print } from "../runs/terminal";
-import { describeAnswer, describeNext, describeWork, parseWorkId } from "./describe-work";
+import { describeAnswer, describeForShell, describeNext, parseWorkId } from "./describe-work";
 import { takeNext } from "./take-next";
 
 type FilingOptions = { repo: string; yes?: boolean; follows?: string };
@@ -39,16 +39,16 @@ export async function next(
     for (;;) {
       const taken = await takeNext(client, { ...filter, runId });
       // Leaving sooner would stop this command's own worker in the middle of the gates.
-      if (taken.work || taken.outcome || taken.forAnotherContext.length > 0 || !runId) return taken;
+      if (taken.work || taken.outcome || taken.stillHeld || taken.forAnotherContext.length > 0 || !runId) return taken;
     }
   });
-  print(answer, { json }, describeNext);
+  print(answer, { json }, (next) => (next.work ? describeForShell(next.work) : describeNext(next)));
   if (!answer.work) process.exitCode = 2;
 }
 
 export async function show(id: string, format: Format): Promise<void> {
   const held = parseWorkId(id);
-  print(await withClient({ worker: false }, (client) => client.attended.read.query(held)), format, describeWork);
+  print(await withClient({ worker: false }, (client) => client.attended.read.query(held)), format, describeForShell);
 }
 
 async function readInput(given: string | undefined): Promise<never> {

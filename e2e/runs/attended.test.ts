@@ -149,6 +149,10 @@ test("the evidence report says which reviews were held out", async () => {
 
   await api.attended.useTool({ ...(await take({ context: "other" })), input: { findings: [] } });
   const { work } = JSON.parse((await cli("next", "--run", runId, "--json")).stdout);
+  const again = (context) => api.attended.take({ runId, context, waitSeconds: 0 });
+  expect(describeNext(await again("main"))).toContain(`only for work that this context holds: ${work.id}.`);
+  expect(describeNext(await again("other"))).toContain("Ask again");
+  expect((await cli("show", work.id)).stdout.slice(0, 500)).toContain(`millwright work submit ${work.id} JSON`);
   for (const [path, content] of Object.entries(moduleFiles("a")))
     await api.attended.useTool({ ...holding(work), tool: "write", input: { path, content } });
   expect(await cli("submit", work.id, '{"summary": "Done."}')).toMatchObject({ exitCode: 0, stdout: "Received." });

@@ -8,6 +8,7 @@ import { runStream } from "@/server/platform/log/streams";
 import { waitFor } from "@/server/platform/log/wait-for";
 import { changeAttendance } from "./change-attendance";
 import { attendedRuns, type Scope } from "./list-open-work";
+import { readAttendance } from "./read-attendance";
 import { type Assignment, readWork } from "./read-work";
 
 /** A lease lapses with no event, so those who wait also look by the clock. */
@@ -31,6 +32,8 @@ export interface NextWork {
   work: Assignment | null;
   /** Work that this context would not be held out for. */
   forAnotherContext: { runId: string; role: string; issue: string | null }[];
+  /** The ids of this context's own unfinished work, where the run that was named waits for nothing else. */
+  stillHeld?: string[];
   /** Set once the run that was named has gone as far as it can without a person. */
   outcome: Outcome | null;
 }
@@ -57,6 +60,15 @@ async function takeFrom(
   return taken ? readWork({ runId, lease: taken.seq, by }) : null;
 }
 
+async function onlyOwnWork(runId: string, { by, context }: Attendant): Promise<string[] | undefined> {
+  const [run, attendance] = await Promise.all([loadRun(runId), readAttendance(runId)]);
+  const own = takeableWork(attendance, run).flatMap((openWork) => {
+    const lease = holderOf(attendance, openWork, Date.now());
+    return lease?.by.id === by.id && lease.context === context ? `${runId}/${lease.number}` : [];
+  });
+  return own.length > 0 && own.length === Object.keys(run.work).length ? own : undefined;
+}
+
 /** Leases the most urgent piece of attended work, waiting a while for one. */
 export function takeWork(filter: WorkFilter): Promise<NextWork> {
   const deadline = Date.now() + filter.waitSeconds * 1_000;
@@ -67,7 +79,10 @@ export function takeWork(filter: WorkFilter): Promise<NextWork> {
       if (work) return { work, forAnotherContext, outcome: null };
     }
     const outcome = filter.runId ? await hide(outcomeOf(await loadRun(filter.runId)), runStream(filter.runId)) : null;
-    const hasNews = outcome || forAnotherContext.length > 0 || Date.now() >= deadline;
-    return hasNews ? { work: null, forAnotherContext, outcome } : undefined;
+    if (outcome || forAnotherContext.length > 0) return { work: null, forAnotherContext, outcome };
+    if (Date.now() < deadline) return undefined;
+    // Not sooner, since work that has just been submitted takes a moment to end.
+    const stillHeld = filter.runId ? await onlyOwnWork(filter.runId, filter) : undefined;
+    return { work: null, forAnotherContext, outcome, stillHeld };
   });
 }

@@ -25,13 +25,15 @@ beforeAll(async () => {
 
 describe("an honest change", () => {
   it("is proven red then green by running only its own test file", async () => {
-    const { objections, proof, gates } = await project.attempt({ "math.js": feature, ...newTest });
+    const offers = `test("double is not a function", () => {\n  assert.equal(typeof m.double, "function");\n});\n`;
+    const file = "test/double.test.js";
+    const { objections, proof, gates } = await project.attempt({ "math.js": feature, [file]: newTest[file] + offers });
     expect(objections).toEqual([]);
-    expect(proof.red).toEqual({ status: "proven", tests: ["doubles"] });
-    expect(gates.map(({ purpose, counts }) => [purpose, counts.passed])).toEqual([["gate", 4]]);
+    expect(proof.red).toEqual({ status: "proven", tests: ["double is not a function"], unloaded: ["doubles"] });
+    expect(gates.map(({ purpose, counts }) => [purpose, counts.passed])).toEqual([["gate", 5]]);
     const others = project.recorded.filter(({ purpose }) => purpose !== "gate");
     expect(others.map(({ purpose, tests }) => [purpose, tests])).toEqual([
-      ["red-proof", [{ name: "doubles", status: "failed", file: "test/double.test.js" }]],
+      ["red-proof", ["doubles", "double is not a function"].map((name) => ({ name, status: "failed", file }))],
     ]);
   });
 

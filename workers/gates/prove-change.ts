@@ -80,12 +80,14 @@ async function coverageOf(
   if (reports.length === 0)
     return {
       coverage: null,
-      notChecked: ["Coverage was not measured: no gate wrote a readable lcov or Cobertura file."],
+      notChecked: [
+        "The coverage of the changed lines is unknown: the factory found no lcov, Cobertura or Clover file from a gate.",
+      ],
     };
   const diff = await host.repository.diff(base, commit, { paths, context: 0 });
   const added = addedLinesOf(diff.text);
   const { coverage, unmeasured } = measureCoverage(added, reports);
   if (diff.cut) unmeasured.push(...paths.filter((path) => !added.has(path)));
-  const notChecked = unmeasured.length > 0 ? [`Coverage was not measured for ${listOf(unmeasured)}.`] : [];
+  const notChecked = unmeasured.length > 0 ? [`The coverage of ${listOf(unmeasured)} is unknown.`] : [];
   return { coverage, notChecked };
 }

@@ -5,8 +5,8 @@ import { within } from "@/server/core/ecosystems/paths";
 import { isCodePath, isTestPath, sourceOf, supportsTests } from "@/server/core/ecosystems/sources";
 import { foundNoTests } from "@/server/core/gates/judging/judge-run";
 import { isHollow, titleOf } from "@/server/core/gates/proofs/test-edits";
-import { wholeUnitOf } from "@/server/core/gates/reports/report";
-import { namesWith, surplus } from "@/server/core/gates/reports/test-names";
+import { type ReportedTest, wholeUnitOf } from "@/server/core/gates/reports/report";
+import { namesWith, surplus, workingTests } from "@/server/core/gates/reports/test-names";
 import type { Proof } from "@/server/core/gates/validation";
 import type { Outline } from "@/server/core/syntax/outline";
 import { allOf } from "./all-of";
@@ -15,8 +15,10 @@ import { expectationsOf } from "./check-tree";
 import type { GateTask } from "./open-gate";
 
 type Red = Proof["red"];
+/** With what the runner said on the base, where tests failed there by name. */
+type Found = Red & { failures?: ReportedTest[] };
 
-const MAX_NAMES = 200;
+const MAX_NAMES = 2_000;
 const MISSING: Red = { status: "missing", tests: [] };
 
 /** Red, then green: looks for a test that fails on the base's code and passes on the commit. */
@@ -26,15 +28,15 @@ export async function proveRed(attempt: LoadedChange, gates: TestGate[]): Promis
     notChecked: [`No test was shown to fail on the base: ${why}.`],
   });
   if (gates.length === 0) return unchecked("no gate runs tests on the changed files");
-  const found = await allOf(gates.map((gate) => proveWith(attempt, gate)));
+  const found = (await allOf(gates.map((gate) => proveWith(attempt, gate)))).map(weakenMissingNames);
   const has = (status: Red["status"]): boolean => found.some((red) => red.status === status);
-  const proven = found.flatMap(({ status, tests }) => (status === "proven" ? tests : [])).slice(0, MAX_NAMES);
-  const weak = found
-    .flatMap(({ status, tests, unloaded = [] }) => (status === "weak" ? tests : unloaded))
-    .slice(0, MAX_NAMES);
-  if (has("proven"))
-    return { red: { status: "proven", tests: proven, ...(weak.length > 0 && { unloaded: weak }) }, notChecked: [] };
-  if (has("weak")) return { red: { status: "weak", tests: weak }, notChecked: [] };
+  const proven = found.flatMap(({ status, tests }) => (status === "proven" ? tests : []));
+  const weak = found.flatMap(({ status, tests, unloaded = [] }) => (status === "weak" ? tests : unloaded));
+  const isCut = Math.max(proven.length, weak.length) > MAX_NAMES;
+  const notChecked = isCut ? [`More tests failed on the base than the ${MAX_NAMES} of each kind that are kept.`] : [];
+  const [tests, unloaded] = [proven.slice(0, MAX_NAMES), weak.slice(0, MAX_NAMES)];
+  if (has("proven")) return { red: { status: "proven", tests, ...(weak.length > 0 && { unloaded }) }, notChecked };
+  if (has("weak")) return { red: { status: "weak", tests: unloaded }, notChecked };
   for (const file of attempt.files.filter(({ path }) => !isTestPath(path))) {
     const inline = sourceOf(file.path)?.inlineTests;
     if (inline?.areChanged(file)) return unchecked(`${inline.language}'s inline tests cannot be parted from the code`);
@@ -42,7 +44,16 @@ export async function proveRed(attempt: LoadedChange, gates: TestGate[]): Promis
   return { red: MISSING, notChecked: [] };
 }
 
-async function proveWith(attempt: LoadedChange, gate: TestGate): Promise<Red> {
+/** A test that stops at a name which the base lacks says no more than one that does not load. */
+function weakenMissingNames({ failures, ...red }: Found): Red {
+  if (!failures) return red;
+  const stopped = new Set(failures.flatMap(({ name, detail = "" }) => (looksLike("missingName", detail) ? name : [])));
+  const tests = red.tests.filter((name) => !stopped.has(name));
+  const weak = [...red.tests.filter((name) => stopped.has(name)), ...(red.unloaded ?? [])];
+  return tests.length > 0 ? { status: "proven", tests, unloaded: weak } : { status: "weak", tests: weak };
+}
+
+async function proveWith(attempt: LoadedChange, gate: TestGate): Promise<Found> {
   const { host, base, commit, files } = attempt;
   const { command } = gate;
   const tests = files.filter(({ path }) => isTestPath(path));
@@ -53,7 +64,7 @@ async function proveWith(attempt: LoadedChange, gate: TestGate): Promise<Red> {
   const baseWith = (taken: { path: string }[]): Promise<string> =>
     host.repository.withFiles({ commit: base, from: commit, paths: taken.map(({ path }) => path) });
 
-  let red = MISSING;
+  let red: Found = MISSING;
   if (written.length > 0) {
     // With the commit's dependencies, so that a test is not red merely for want of a package.
     const task = { command, commit: await baseWith([...tests, ...manifests]), only };
@@ -75,7 +86,7 @@ async function proveWith(attempt: LoadedChange, gate: TestGate): Promise<Red> {
   return onBase.status === "proven" ? onBase : red;
 }
 
-async function tryOn(attempt: LoadedChange, gate: TestGate, task: GateTask): Promise<Red> {
+async function tryOn(attempt: LoadedChange, gate: TestGate, task: GateTask): Promise<Found> {
   const { run, result } = await runOnce(attempt, "red-proof", task);
   await attempt.host.record(result);
   if (result.failure === null || foundNoTests(run)) return MISSING;
@@ -83,7 +94,7 @@ async function tryOn(attempt: LoadedChange, gate: TestGate, task: GateTask): Pro
   if (onCommit.tests === null) return onCommit.status === "passed" ? { status: "weak", tests: [] } : MISSING;
 
   const unsteady = new Set([...attempt.quarantined, ...onCommit.flakyTests]);
-  const green = namesWith(onCommit.tests, "passed").filter((name) => !unsteady.has(name));
+  const green = workingTests(onCommit.tests).filter((name) => !unsteady.has(name));
   const failed = namesWith(result.tests, "failed");
   const edited = (await attempt.outlines).after;
   const counts = (name: string): boolean => green.includes(name) && isRealTest(edited, name);
@@ -97,7 +108,7 @@ async function tryOn(attempt: LoadedChange, gate: TestGate, task: GateTask): Pro
   const added = (hasLoaded ? [] : surplus(green, expected)).filter(
     (name) => !ranOnBase.includes(name) && sources.some(({ text }) => text.includes(titleOf(name))) && counts(name),
   );
-  if (byName.length > 0) return { status: "proven", tests: byName, unloaded: added };
+  if (byName.length > 0) return { status: "proven", tests: byName, unloaded: added, failures: run.report?.tests };
   if (proven.length > 0) {
     const asserted = run.report?.tests.some(
       ({ name, detail }) => proven.includes(name) && looksLike("failedAssertion", detail ?? ""),

@@ -10,7 +10,13 @@ import { execIn, type GateRun, type OpenGate, writeFiles } from "./open-gate";
 import { forEachMatch, MAX_REPORT_BYTES, readCoverageFiles, readReport } from "./read-reports";
 import { commitFiles, findCrash, readSteps } from "./read-steps";
 
-const USUAL_COVERAGE = ["coverage/lcov.info", "lcov.info", "coverage.xml", "coverage/cobertura-coverage.xml"];
+const USUAL_COVERAGE = [
+  "coverage/lcov.info",
+  "lcov.info",
+  "coverage.xml",
+  "coverage/cobertura-coverage.xml",
+  "coverage/clover.xml",
+];
 
 export async function runCommand(openGate: OpenGate): Promise<GateRun> {
   const { host, task } = openGate;

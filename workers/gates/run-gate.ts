@@ -19,7 +19,7 @@ export interface FinishedGate {
 
 const KEPT_OUTPUT = 64_000;
 /** Raise this when a pass comes to mean more, so that those kept under the old rules are not found. */
-const RULES_VERSION = 2;
+const RULES_VERSION = 3;
 
 /** Runs under way in this process, by key: a second asker waits for the first one's pass. */
 const underWay = new Map<string, PQueue>();

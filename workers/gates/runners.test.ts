@@ -60,6 +60,24 @@ describe("JavaScript runners, installed from the registry", () => {
     expect(defects.map(({ rule }) => rule)).toEqual(Array(4).fill("changed-behaviour"));
     const red = project.recorded.filter(({ purpose }) => purpose === "red-proof");
     expect(red.map(({ tests }) => tests.length)).toEqual([2, 2, 2, 2]);
+
+    // A throw ends tape's process, so that it names no failure.
+    const { tape: _, ...throwing } = styles;
+    const triples = 'it.fails("triples", () => assert.ok(m.triple));\n';
+    const calls = await project.attempt({
+      "math.js": feature,
+      ...Object.fromEntries(
+        Object.entries(throwing).map(([name, { file }]) => [
+          `${name}/double.test.js`,
+          file(spec("doubles", "m.double(2) === 4") + (name === "vitest" ? triples : "")),
+        ]),
+      ),
+    });
+    expect(calls.proof.red).toEqual({ status: "weak", tests: Array(3).fill("math > doubles") });
+    expect(calls.gates.at(-1)).toMatchObject({
+      summary: "3 tests passed; 1 failed as expected",
+      counts: { passed: 3 },
+    });
   });
 });
 
@@ -81,6 +99,28 @@ it("proves and guards a Python package", async () => {
   const fixture = "import pytest\n\n@pytest.fixture\ndef two():\n    return 2\n";
   const honest = await project.attempt({ "src/calc/__init__.py": feature, "tests/conftest.py": fixture, ...newTest });
   expect([honest.objections, honest.proof.red]).toEqual([[], { status: "weak", tests: ["test_doubles"] }]);
+
+  const late = `import calc, pytest
+
+def test_missing():
+    assert calc.double(2) == 4
+
+def test_parameter():
+    assert calc.add(1, 2, times=2) == 6
+
+def test_crash():
+    assert calc.add(None, "a").upper() == "A"
+
+def test_raises():
+    with pytest.raises(AttributeError):
+        calc.add(0, 0)
+`;
+  const mended = `def add(a, b, times=1):\n    return b if a is None else (a + b) * times or a.x\n\ndouble = lambda a: a * 2\n`;
+  expect((await project.attempt({ "src/calc/__init__.py": mended, "tests/test_late.py": late })).proof.red).toEqual({
+    status: "proven",
+    tests: ["test_crash", "test_raises"],
+    unloaded: ["test_missing", "test_parameter"],
+  });
 
   const broken = { "src/calc/__init__.py": feature.replace("a + b", "a - b"), ...newTest };
   const hook =

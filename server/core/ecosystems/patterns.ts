@@ -51,6 +51,8 @@ export interface Patterns {
   missingScript?: RegExp;
   noTests?: RegExp;
   failedAssertion?: RegExp;
+  /** The code stopped at a function, class, module or parameter that is not there. */
+  missingName?: RegExp;
   // Of a name in a report:
   sourcePath?: RegExp;
   /** A test and its subtests, with slashes between them. */

@@ -8,6 +8,7 @@ import {
   amendmentAct,
   amendmentFate,
   CRITERION_PROOFS,
+  describeRed,
   describeSize,
   describeVerdict,
   FATES,
@@ -16,7 +17,7 @@ import {
   lineRanges,
   nothingAmiss,
   placeOf,
-  RED_PROOFS,
+  READING_CRITERIA,
   REVIEWERS_ACCOUNT,
   shortCommit,
   speakerOf,
@@ -80,12 +81,13 @@ function wordLine(word: AgentsWord): string {
 }
 
 function criterionLines(criterion: CriterionEvidence): string[] {
-  const { request, met, evidence, test, proof } = criterion;
+  const { request, met, exception, evidence, test, proof } = criterion;
   const verdict = text(describeVerdict(criterion).replace(/^./, (letter) => letter.toLowerCase()));
   return [
     `- ${isMet(criterion) ? "✓" : "○"} ${request ? `**${request}** ` : ""}${text(criterion.text)}`,
     ...(test ? [`  - ${CRITERION_PROOFS[proof]}: ${code(test)}`] : []),
     `  - Reviewer: ${met === false ? `**${verdict}**` : verdict}. ${text(evidence)}`.trimEnd(),
+    ...(exception ? [`  - The exception: ${text(exception)}`] : []),
   ];
 }
 
@@ -106,8 +108,8 @@ function issueLines(issue: IssueEvidence): string[] {
 
 function redLines({ red }: Evidence): string[] {
   if (!red) return [];
-  const line = (status: keyof typeof RED_PROOFS, tests: string[]): string =>
-    `- ${RED_PROOFS[status]}${tests.length > 0 ? `: ${listFirst(tests.map(code), MAX_TESTS)}` : ""}`;
+  const line = (status: typeof red.status, tests: string[]): string =>
+    `- ${describeRed(status, tests)}${tests.length > 0 ? `: ${listFirst(tests.map(code), MAX_TESTS)}` : ""}`;
   return [line(red.status, red.tests), ...(red.unloaded?.length ? [line("weak", red.unloaded)] : [])];
 }
 
@@ -147,7 +149,7 @@ function figures({ red, coverage, newDependencies, cost }: Evidence): string[] {
   const estimated = cost.estimatedCalls > 0 ? ` (${countOf(cost.estimatedCalls, "call")} estimated)` : "";
   return [
     `- New dependencies: ${red ? newDependencies.map(code).join(", ") || "none" : "not checked yet"}`,
-    `- Coverage: ${coverage ? `${coverage.covered} of ${countOf(coverage.changed, "changed line")}` : "not measured"}`,
+    `- Coverage: ${coverage ? `${coverage.covered} of ${countOf(coverage.changed, "changed line")}` : "unknown"}`,
     ...(coverage?.uncovered ?? []).map(({ file, lines }) => `  - Not run: ${code(file)} ${lineRanges(lines)}`),
     `- Cost: ${cost.tokens.toLocaleString("en-US")} tokens, ${price}${estimated}`,
   ];
@@ -173,7 +175,7 @@ export function evidenceMarkdown(evidence: Evidence): string {
     ...section("Tests of the branch", redLines(evidence)),
     ...section("Waivers and dismissals", findings.flatMap(rulingLines)),
     ...section("Dependencies, coverage and cost", figures(evidence)),
-    ...section("Criteria", issues.flatMap(issueLines)),
+    ...section("Criteria", issues.length > 0 ? [READING_CRITERIA, "", ...issues.flatMap(issueLines)] : []),
     ...section("Findings", allFindings(findings), "None."),
   ];
   return `${blocks.map((block) => block.trimEnd()).join("\n\n")}\n`;

@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { assertProperty } from "@/e2e/support/assert-property";
 import { newIssue } from "@/server/core/run/issues/evolve";
 import { contractSchema } from "@/server/core/run/plan/contract";
+import { criteriaOf, verdictsOn } from "@/server/core/run/reviews/criteria";
 import { projectSettingsSchema } from "@/server/core/settings/project-settings";
 import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
 import { newRun } from "../run/evolve";
@@ -212,7 +213,32 @@ test("a coder's caveats outlast a later empty list, and those of dropped work ar
 
 test("tests that only failed to load are said to, beside those that are proven", () => {
   const run = mergedRun({ red: { status: "proven", tests: ["parse > starts"], unloaded: ["parse > stops"] } });
-  expect(buildEvidence({ tests, run, validations: [] }).notChecked.join()).toContain("1 new test only failed to load");
+  expect(buildEvidence({ tests, run, validations: [] }).notChecked.join()).toContain("1 test did not load or stopped");
+});
+
+test("a weak proof by a gate that names no tests is not said to have failed to load", () => {
+  const evidence = buildEvidence({ tests, run: mergedRun({ red: { status: "weak", tests: [] } }), validations: [] });
+  expect(evidenceMarkdown(evidence)).toContain("A gate that names no tests is red");
+  expect(evidenceMarkdown(evidence)).not.toContain("load");
+});
+
+test("a test that is meant to fail is not cited", () => {
+  const failing = tests.map((each) => ({ ...each, failsAsExpected: true }));
+  const { issues, red } = buildEvidence({ tests: failing, run: mergedRun(), validations: [] });
+  expect([issues[0].criteria[0].test, red.tests]).toEqual([null, []]);
+});
+
+test("a criterion with an exception has no tick, even once the reviewer's words can no longer be quoted", () => {
+  const run = mergedRun();
+  const { review } = run.issues.depth.attempts[0];
+  const given = [{ criterion: 1, met: true, evidence: "", exception: "Not past 4,300 digits" }];
+  review.verdicts = verdictsOn(criteriaOf(run, run.issues.depth), given);
+  const markdown = () => evidenceMarkdown(buildEvidence({ tests, run, validations: [] }));
+  expect(markdown()).toMatch(/an exception to 1 of.*○ Stops early.*met, with an exception.*Not past 4,300 digits/s);
+
+  review.files = [...review.files, { path: "gone.js", blob: "2" }];
+  expect(markdown()).toMatch(/○ Stops early.*met, with an exception/s);
+  expect(markdown()).not.toContain("4,300");
 });
 
 test("a verdict that 0.1.0 recorded goes stale when a later attempt changes its files", () => {

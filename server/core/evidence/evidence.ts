@@ -14,6 +14,8 @@ export interface CriterionEvidence {
   supersededBy: string | null;
   /** The reviewer's verdict; null where it gave none. */
   met: boolean | null;
+  /** A small case in which it does not hold as worded. Empty where the reviewer's words may no longer be quoted. */
+  exception: string | null;
   /** The reviewer's words, unless the code has changed since. */
   evidence: string;
   /** The files that have changed since that verdict. */

@@ -1,4 +1,4 @@
-import { isRetired } from "@/server/core/gates/reports/test-names";
+import { isRetired, workingTests } from "@/server/core/gates/reports/test-names";
 import type { Proof, TestResult } from "@/server/core/gates/validation";
 import { issuesInOrder, mergedAttempts } from "@/server/core/run/lookup";
 import type { FileState } from "@/server/core/run/reviews/state";
@@ -42,9 +42,7 @@ export function headFacts(run: Run, tests: readonly TestResult[]): HeadFacts {
   const { branch, train } = run.integration ?? {};
   // A name can repeat, and a reader cannot tell the one that passed from the one that did not.
   const unsound = new Set(tests.filter(({ status }) => status === "failed").map(({ name }) => name));
-  const passing = new Set(
-    tests.filter(({ status, name }) => status === "passed" && !unsound.has(name)).map(({ name }) => name),
-  );
+  const passing = new Set(workingTests(tests).filter((name) => !unsound.has(name)));
   const proof = branch ? branch.proof : train ? proofOfIssues(run) : null;
   const onHead = (names: string[] = []): string[] => [...new Set(names)].filter((name) => passing.has(name));
   const blobs = new Map(branch?.files.map(({ path, blob }) => [path, blob]));

@@ -32,7 +32,14 @@ function changedSinceReview(run: Run, head: HeadFacts, review: KeptReview, files
   return files.filter((file) => changed.has(file));
 }
 
-const NO_VERDICT = { met: null, evidence: "", test: null, proof: "no-test", supersededBy: null } as const;
+const NO_VERDICT = {
+  met: null,
+  exception: null,
+  evidence: "",
+  test: null,
+  proof: "no-test",
+  supersededBy: null,
+} as const;
 
 function criterionEvidence(
   run: Run,
@@ -49,7 +56,7 @@ function criterionEvidence(
   });
   const verdict = given.findLast(({ changedSince }) => changedSince.length === 0) ?? given.at(-1);
   if (!verdict) return plain;
-  const { met, evidence, test, supersededBy, changedSince } = verdict;
+  const { met, exception, evidence, test, supersededBy, changedSince } = verdict;
   if (supersededBy && run.amendments.some(({ id, dropped }) => id === supersededBy && dropped))
     return { ...plain, met: met ? null : false, changedSince: met ? [] : changedSince };
   if (supersededBy && (!met || changedSince.length > 0)) return { ...plain, supersededBy };
@@ -60,6 +67,7 @@ function criterionEvidence(
     ...plain,
     ...citeTest(head, test),
     met,
+    exception: exception ? (isQuotable ? exception : "") : null,
     supersededBy,
     changedSince,
     evidence: isQuotable ? evidence : "",

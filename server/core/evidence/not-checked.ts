@@ -53,7 +53,7 @@ export function notCheckedIn(
   { commits, gates, issues, files }: Pick<Evidence, "commits" | "gates" | "issues" | "files">,
 ): string[] {
   const unseen = files.filter(({ isSeen }) => !isSeen).map(({ path }) => path);
-  const unloaded = proof?.red.unloaded?.length ?? 0;
+  const weak = (proof?.red.status === "weak" ? proof.red.tests : proof?.red.unloaded) ?? [];
   const gaps = [
     run.signed !== null && gates.length === 0 && "The plan has no gate, so no code was run.",
     ...gates.map(({ gate, status, summary }) => status === "skipped" && `Gate "${gate}" was skipped. ${summary}`),
@@ -64,9 +64,9 @@ export function notCheckedIn(
     commits !== null &&
       !proof &&
       "The branch's red tests, coverage and new dependencies have not been checked. That is done once every issue has merged and the gates pass.",
-    proof?.red.status === "weak" && "The new tests only failed to load on the base, so no assertion was seen to fail.",
-    unloaded > 0 &&
-      `${countOf(unloaded, "new test")} only failed to load on the base, so no assertion there was seen to fail.`,
+    proof?.red.status === "weak" && weak.length === 0 && "It is not known which test failed on the base, or why.",
+    weak.length > 0 &&
+      `On the base, ${countOf(weak.length, "test")} did not load or stopped at a missing name. That shows a need for the new code, but not that the assertions would catch a fault in it.`,
     ...(proof?.notChecked ?? []),
     ...gapsOfIssues(run, issues),
   ];

@@ -8,10 +8,12 @@ type EvidenceFacts = Omit<Evidence, "pointers" | "notChecked">;
 function aboutIssue(issue: IssueEvidence): (string | false)[] {
   const { key, shipped, criteria, retires } = issue;
   const unmet = criteria.filter(({ met }) => met === false).length;
+  const excepted = criteria.filter(({ exception }) => exception !== null).length;
   const superseding = criteria.flatMap(({ supersededBy }) => supersededBy ?? []);
   return [
     describeDrop(issue) ?? false,
     unmet > 0 && `The reviewer found ${unmet} of the criteria of ${key} unmet.`,
+    excepted > 0 && `The reviewer found an exception to ${excepted} of the criteria of ${key}.`,
     superseding.length > 0 &&
       `The reviewer found ${superseding.length} of the criteria of ${key} superseded, by ${[...new Set(superseding)].join(", ")}.`,
     shipped && retires.length > 0 && `${key} may remove or break ${countOf(retires.length, "existing test")}.`,

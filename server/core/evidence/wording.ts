@@ -20,18 +20,27 @@ export const FATES: Record<FindingStatus, string> = {
 
 export const CRITERION_PROOFS: Record<CriterionEvidence["proof"], string> = {
   "red-green": "Red, then green",
-  weak: "Did not load, then green",
+  weak: "Could not run, then green",
   unproven: "Green, not seen red",
   "no-test": "No test named",
 };
 
-export const RED_PROOFS: Record<Proof["red"]["status"], string> = {
+const RED_PROOFS: Record<Proof["red"]["status"], string> = {
   proven: "Red on the base's code and green on the commit",
-  weak: "Green on the commit, but on the base's code only failed to load",
+  weak: "Green on the commit, but on the base's code did not load, or stopped at a missing name",
   missing: "No new or changed test fails on the base's code",
   "not-checked": "No test was checked against the base's code",
   "not-needed": "A change of this kind needs no red test",
 };
+
+export function describeRed(status: Proof["red"]["status"], tests: readonly string[]): string {
+  return status === "weak" && tests.length === 0
+    ? "A gate that names no tests is red with the new tests on the base's code, and green on the commit"
+    : RED_PROOFS[status];
+}
+
+export const READING_CRITERIA =
+  "The verdicts are a reviewer's, and so is the choice of test. The label beside a test is what the factory saw that whole test do, first on the base's code and then on the commit. It may have been red for another reason than its criterion.";
 
 export const REVIEWERS_ACCOUNT = "The descriptions are those of a reviewer that read this very code.";
 
@@ -68,13 +77,14 @@ export function issueTitle({ title, criteria }: IssueEvidence): string {
   return amendments.size > 0 ? `${title} (criteria superseded by ${[...amendments].sort().join(", ")})` : title;
 }
 
-export function isMet({ met, supersededBy, changedSince }: CriterionEvidence): boolean {
-  return met === true && !supersededBy && changedSince.length === 0;
+export function isMet({ met, exception, supersededBy, changedSince }: CriterionEvidence): boolean {
+  return met === true && exception === null && !supersededBy && changedSince.length === 0;
 }
 
-export function describeVerdict({ met, supersededBy, changedSince }: CriterionEvidence): string {
-  if (supersededBy) return `Superseded by ${supersededBy}${met ? ", and met as amended" : ""}`;
-  const verdict = met === null ? "No verdict" : met ? "Met" : "Not met";
+export function describeVerdict({ met, exception, supersededBy, changedSince }: CriterionEvidence): string {
+  const but = exception === null ? "" : ", with an exception";
+  if (supersededBy) return `Superseded by ${supersededBy}${met ? `, and met as amended${but}` : ""}`;
+  const verdict = met === null ? "No verdict" : met ? `Met${but}` : "Not met";
   return changedSince.length > 0
     ? `${verdict} when last judged, before a change to ${listFirst(changedSince, 3)}`
     : verdict;

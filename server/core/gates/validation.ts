@@ -3,6 +3,8 @@ export interface TestResult {
   name: string;
   status: "passed" | "failed" | "skipped";
   file?: string;
+  /** Its runner passes it because its body fails, so it shows nothing to work. */
+  failsAsExpected?: true;
 }
 
 /** Test names by gate. */
@@ -53,11 +55,11 @@ export interface Validation extends GateVerdict {
 /** What the factory could show about one change, beyond its gates. */
 export interface Proof {
   red: {
-    /** `weak`: the tests failed to load or compile on the base, rather than failing an assertion. */
+    /** `weak`: on the base the tests did not load, or stopped at a missing name. It has no names where the gate gives none. */
     status: "proven" | "weak" | "missing" | "not-checked" | "not-needed";
     /** Red on the base's code and green on the commit. */
     tests: string[];
-    /** Beside proven ones, those that only failed to load there. */
+    /** Beside proven ones, those that are weak. */
     unloaded?: string[];
   };
   coverage: { covered: number; changed: number; uncovered: { file: string; lines: number[] }[] } | null;

@@ -87,7 +87,7 @@ async function judge(context: JobContext, change: Reviewed): Promise<void> {
     },
   };
   const ask = (part?: RoleOptions["part"]): Promise<CodeReview | null> =>
-    runToVerdict(context, { commit, part, workspace: { access: "read-only" } }, reviewerTask(input));
+    runToVerdict(context, { commit, part }, reviewerTask(input));
   const review = await ask();
   if (!review) return;
   const wordings = criteria.map(({ text }) => text);

@@ -24,5 +24,7 @@ export const patterns = {
   formatter: /prettier/i,
   missingScript: /^npm (error|ERR!) (Missing script|enoent)/m,
   failedAssertion: /AssertionError/,
+  missingName:
+    /(Error: |\b(error:|message:|but got) ["'])(.{1,200} is not (a function|a constructor|defined)["']?$|Cannot find (module|package) '|.{0,200}does not provide an export named)/m,
   sourcePath: /^(\/.*|[^\s:]+)\.[cm]?[jt]sx?$/,
 } satisfies Patterns;

@@ -7,6 +7,9 @@ const testSchema = z.object({
   title: z.string(),
   status: z.string(),
   failureMessages: z.array(z.string().nullable()).nullish(),
+  /** jest marks an expected failure itself. vitest's mark is put into `meta` by the reporter that it is given. */
+  failing: z.boolean().nullish(),
+  meta: z.object({ failsAsExpected: z.unknown().optional() }).nullish(),
 });
 const fileSchema = z.object({
   name: z.string(),
@@ -22,10 +25,11 @@ export function readJestJson(text: string, root: string): Report {
   const tests = files.flatMap((suite) => {
     const file = relativeTo(root, suite.name);
     const inFile = suite.assertionResults.map(
-      ({ ancestorTitles, title, status, failureMessages }): ReportedTest => ({
+      ({ ancestorTitles, title, status, failureMessages, failing, meta }): ReportedTest => ({
         name: joinName([...ancestorTitles.filter(Boolean), title]),
         status: status === "passed" || status === "failed" ? status : "skipped",
         file,
+        ...(status === "passed" && (failing || meta?.failsAsExpected === true) && { failsAsExpected: true }),
         ...(status === "failed" && { detail: failureMessages?.join("\n") ?? "" }),
       }),
     );

@@ -21,6 +21,19 @@ module.exports = class extends reporters.Spec {
   }
 };`;
 
+const VITEST_REPORTER_PATH = "/tmp/millwright-vitest-reporter.mjs";
+
+/** vitest's JSON calls an expected failure a pass. This runs first and marks it, by the hooks of old and new versions. */
+const VITEST_REPORTER = `
+function mark(task) {
+  if (task.fails) task.meta = { ...task.meta, failsAsExpected: true };
+  task.tasks?.forEach(mark);
+}
+export default class {
+  onFinished(files = []) { files.forEach(mark); }
+  onTestRunEnd(modules) { modules.forEach(({ task }) => mark(task)); }
+}`;
+
 const javascript = { files: JS_FILE, takesPaths: true, sharesProcess: false, select: asPaths };
 
 const nodeTest: Runner = {
@@ -89,8 +102,14 @@ const vitest: Runner = {
   format: readJestJson,
   report: (args, file) => [
     ...withoutFlags(args, /^--(reporter|outputFile.*)$/),
-    ...flags("--reporter=default", "--reporter=json", `--outputFile.json=${file}`),
+    ...flags(
+      `--reporter=${VITEST_REPORTER_PATH}`,
+      "--reporter=default",
+      "--reporter=json",
+      `--outputFile.json=${file}`,
+    ),
   ],
+  reporterFiles: { [VITEST_REPORTER_PATH]: VITEST_REPORTER },
   select: (files) => files,
   runAll(args, manifest) {
     // Before 0.31, vitest cannot stop early and refuses `--bail`.

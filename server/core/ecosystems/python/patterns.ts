@@ -19,6 +19,8 @@ export const patterns = {
   missingScript: /: No module named \w+$/m,
   noTests: /collected 0 items|\bRan 0 tests\b/i,
   failedAssertion: /AssertionError/,
+  missingName:
+    /(^E +|<Result )(AttributeError(?!.{1,4}NoneType)|NameError|ImportError|ModuleNotFoundError|TypeError.{0,200}unexpected keyword argument)/m,
   sourcePath: /^(\/.*|[^\s:]+)\.py$/,
   withParameter: /^(test\w*)\[.*\]$/s,
 } satisfies Patterns;

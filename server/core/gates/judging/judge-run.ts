@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { looksLike, RUNNERS } from "@/server/core/ecosystems";
 import { isNamedAsTest } from "@/server/core/ecosystems/sources";
 import { MISSING, type Report, wholeUnitOf } from "@/server/core/gates/reports/report";
-import { countOf, isRetired, namesWith, surplus } from "@/server/core/gates/reports/test-names";
+import { countOf, isRetired, namesWith, surplus, workingTests } from "@/server/core/gates/reports/test-names";
 import type { GateVerdict } from "@/server/core/gates/validation";
 import { listFirst } from "@/server/core/text/format";
 import { missingFrom } from "./changing-names";
@@ -54,12 +54,13 @@ export function judgeRun(outcome: GateOutcome, expectations: Expectations): Judg
   const tests = report?.tests ?? [];
   const failed = namesWith(tests, "failed");
   const passed = namesWith(tests, "passed");
+  const working = workingTests(tests).length;
   const newlyFailed = unexcused(tests, expectations);
   const judge = (status: Judgement["status"], summary: string, lost: string[] = []): Judgement => ({
     status,
     summary,
     failure: status === "failed" || status === "error" ? describe(summary, outcome, newlyFailed, lost) : null,
-    counts: report && { passed: passed.length, failed: failed.length, skipped: namesWith(tests, "skipped").length },
+    counts: report && { passed: working, failed: failed.length, skipped: tests.length - working - failed.length },
     failedTests: (status === "passed" ? [...new Set(failed)] : newlyFailed).slice(0, MAX_NAMES),
     flakyTests: (outcome.flaky ?? []).slice(0, MAX_NAMES),
     lostTests: lost.slice(0, MAX_NAMES),
@@ -93,7 +94,8 @@ export function judgeRun(outcome: GateOutcome, expectations: Expectations): Judg
   if (lost.length > 0) return judge("failed", `${countOf(lost.length, "test")} no longer ran: ${listOf(lost)}`, lost);
   if (empty) return judge("skipped", "It found no tests to run.");
   const notes = [
-    report ? `${countOf(passed.length, "test")} passed` : "Passed",
+    report ? `${countOf(working, "test")} passed` : "Passed",
+    passed.length > working && `${passed.length - working} failed as expected`,
     failed.length > 0 && `already red or quarantined: ${listOf([...new Set(failed)])}`,
     outcome.ignoredExits?.length &&
       `failed, and ignored by the command: ${listOf(outcome.ignoredExits.map(({ step }) => step))}`,

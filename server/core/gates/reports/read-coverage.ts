@@ -5,7 +5,7 @@ import { relativeTo } from "./report";
 /** By path from the repository's root: the lines that hold code, and whether each ran. */
 export type Coverage = Record<string, { ran: number[]; missed: number[] }>;
 
-/** lcov or Cobertura. Null if the text is neither. `folder` is where the gate ran. */
+/** lcov, Cobertura or Clover. Null if the text is none of them. `folder` is where the gate ran. */
 export function readCoverage(options: { text: string; root: string; folder: string }): Coverage | null {
   const { text, root, folder } = options;
   const coverage: Coverage = Object.create(null);
@@ -24,6 +24,14 @@ export function readCoverage(options: { text: string; root: string; folder: stri
   }
   const top = readXml(text);
   if (typeof top === "string" || top.tag !== "coverage") return null;
+  if (top.children.some(({ tag }) => tag === "project")) {
+    for (const file of descendants(top, "file")) {
+      const lines = descendants(file, "line").map(({ attributes }) => attributes);
+      const hits = lines.map(({ num = "", count = "" }) => ({ number: num, hits: count }));
+      add(file.attributes.path ?? file.attributes.name ?? "", hits);
+    }
+    return coverage;
+  }
   const sources = descendants(top, "source").map((source) => source.text.replace(/\/$/, ""));
   for (const element of descendants(top, "class")) {
     const name = element.attributes.filename ?? "";

@@ -157,3 +157,21 @@ it("measures changed lines from Cobertura", () => {
     unmeasured: ["my b.py"],
   });
 });
+
+it("reads Clover, whose root has the same name as Cobertura's", () => {
+  const text = `<coverage clover="3.2.0"><project><package><file name="a.ts" path="/w/src/a.ts">
+    <line num="2" count="4" type="stmt"/><line num="3" count="0" type="cond"/></file></package></project></coverage>`;
+  expect(readCoverage({ text, root: "/w", folder: "" })).toEqual({ "src/a.ts": { ran: [2], missed: [3] } });
+});
+
+it("knows the expected failures of jest and node:test", () => {
+  const assertionResults = [true, false].map((failing) => ({
+    ancestorTitles: [],
+    title: "a",
+    status: "passed",
+    failing,
+  }));
+  const jest = readJestJson(JSON.stringify({ testResults: [{ name: "a.js", assertionResults }] }), "/w");
+  const node = readTap("TAP version 13\nok 1 - a # EXPECTED FAILURE\nok 2 - b\n1..2\n", "/w");
+  for (const { tests } of [jest, node]) expect(tests.map((each) => each.failsAsExpected)).toEqual([true, undefined]);
+});

@@ -132,7 +132,8 @@ function flatten(point: Point, suites: string[], root: string): ReportedTest[] {
   const explained = status !== "failed" || (!hookFailed && children.some((child) => child.status === "failed"));
   if (isGroup && explained) return children;
   const name = file && path.length === 0 ? wholeName("file", file) : joinName(path);
-  if (status !== "failed") return [...children, { name, status }];
+  const failsAsExpected = status === "passed" && / # EXPECTED FAILURE\b/.test(point.lines[0] ?? "");
+  if (status !== "failed") return [...children, { name, status, ...(failsAsExpected && { failsAsExpected }) }];
   const detail = [...point.comments.slice(-40), ...point.lines].join("\n");
   // node:test says where a test is only when it fails.
   const location = /^\s*location: '(?:file:\/\/)?(.+):\d+:\d+'$/m.exec(detail)?.[1];

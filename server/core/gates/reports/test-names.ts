@@ -32,6 +32,13 @@ export function namesWith(tests: TestResult[] | null | undefined, status: TestRe
   return (tests ?? []).filter((test) => test.status === status).map((test) => test.name);
 }
 
+/** The tests that passed, without those that are meant to fail. */
+export function workingTests(tests: readonly TestResult[] | null | undefined): string[] {
+  return (tests ?? []).flatMap(({ name, status, failsAsExpected }) =>
+    status === "passed" && !failsAsExpected ? name : [],
+  );
+}
+
 export function tally(names: readonly string[]): Map<string, number> {
   const counts = new Map<string, number>();
   for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);

@@ -35,6 +35,12 @@ export const reviewSchema = z.object({
       z.object({
         criterion: z.int().positive().describe("Its number, from 1"),
         met: z.boolean(),
+        exception: z
+          .string()
+          .trim()
+          .max(1_000)
+          .nullish()
+          .describe("Only if it is met, yet untrue as worded in some case too small to send back: that case"),
         evidence: z.string().max(4_000).describe("The lines that meet it, or what is missing"),
         test: z.string().max(1_000).nullish().describe("The name of one test that shows it, as the runner prints it"),
         supersededBy: z.string().nullish().describe("The id of an amendment that contradicts it, if one does"),

@@ -60,7 +60,8 @@ export function verdictsOn(criteria: readonly Criterion[], given: Review["criter
     const verdict = given.find((each) => each.criterion === index + 1);
     if (!verdict) return [];
     const { met, evidence, test, supersededBy } = verdict;
-    return { ...criterion, met, evidence, test: test || null, supersededBy: supersededBy || null };
+    const exception = met && verdict.exception ? { exception: verdict.exception } : {};
+    return { ...criterion, met, ...exception, evidence, test: test || null, supersededBy: supersededBy || null };
   });
 }
 

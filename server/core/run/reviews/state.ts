@@ -10,6 +10,8 @@ export interface Criterion {
 
 export interface CriterionVerdict extends Criterion {
   met: boolean;
+  /** A case, too small to send back, in which a met criterion does not hold as worded. */
+  exception?: string;
   evidence: string;
   test: string | null;
   /** The id of the amendment that contradicts it. */

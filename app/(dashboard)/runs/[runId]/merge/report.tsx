@@ -8,11 +8,12 @@ import { Markdown } from "@/app/_ui/markdown";
 import type { CriterionEvidence, IssueEvidence } from "@/server/core/evidence/evidence";
 import {
   CRITERION_PROOFS,
+  describeRed,
   describeVerdict,
   isMet,
   issueTitle,
   lineRanges,
-  RED_PROOFS,
+  READING_CRITERIA,
 } from "@/server/core/evidence/wording";
 import type { Proof } from "@/server/core/gates/validation";
 import { issuePath } from "@/server/core/run/issues/issue-path";
@@ -35,7 +36,7 @@ const PROOF_TONES: Record<CriterionEvidence["proof"], Tone> = {
 const OPEN_UP_TO = 12;
 
 function Criterion({ criterion }: { criterion: CriterionEvidence }): ReactNode {
-  const { text, request, met, evidence, test, proof, supersededBy, changedSince } = criterion;
+  const { text, request, met, exception, evidence, test, proof, supersededBy, changedSince } = criterion;
   const verdict = describeVerdict(criterion);
   const [Icon, colour] = supersededBy
     ? [CircleMinus, "text-muted"]
@@ -50,7 +51,9 @@ function Criterion({ criterion }: { criterion: CriterionEvidence }): ReactNode {
       <div className="grid min-w-0 flex-1 grid-cols-1 gap-1">
         {request && <p className="caption">Requested, {request}</p>}
         <Markdown className={supersededBy ? "text-muted line-through" : undefined}>{text}</Markdown>
-        {(supersededBy || changedSince.length > 0) && <p className="wrap-anywhere caption">{verdict}.</p>}
+        {(supersededBy || exception !== null || changedSince.length > 0) && (
+          <p className="wrap-anywhere caption">{`${verdict}. ${exception ?? ""}`.trim()}</p>
+        )}
         {test && (
           <p className="flex flex-wrap items-center gap-x-2 gap-y-1">
             <Badge tone={PROOF_TONES[proof]}>{CRITERION_PROOFS[proof]}</Badge>
@@ -96,9 +99,9 @@ function IssueReport({ issue, open }: { issue: IssueEvidence; open: boolean }): 
 }
 
 function RedProof({ status, tests }: Pick<Proof["red"], "status" | "tests">): ReactNode {
-  if (tests.length === 0) return <p className="caption">{RED_PROOFS[status]}.</p>;
+  if (tests.length === 0) return <p className="caption">{describeRed(status, tests)}.</p>;
   return (
-    <Fold summary={`${RED_PROOFS[status]}: ${plural(tests.length, "test")}`} className="caption">
+    <Fold summary={`${describeRed(status, tests)}: ${plural(tests.length, "test")}`} className="caption">
       <p className="flex flex-wrap gap-1 pt-2 pl-5.5">{codes(tests)}</p>
     </Fold>
   );
@@ -141,10 +144,7 @@ export function Report({ view: { evidence, validations, ended } }: { view: Merge
       <Section title="Findings and waivers" description={findings.length === 0 && "No finding was raised."}>
         <FindingList findings={findings} scope={scope} />
       </Section>
-      <Section
-        title="Criteria"
-        description="The verdicts are the reviewer's. What a test did is the factory's own observation."
-      >
+      <Section title="Criteria" description={READING_CRITERIA}>
         {issues.map((issue) => (
           <IssueReport key={issue.key} issue={issue} open={issues.length <= OPEN_UP_TO} />
         ))}
