@@ -34,7 +34,7 @@ export function describeWork(work: Assignment, howTo: string[] = []): string {
 /** An agent's shell may cut long output, so what it needs to go on comes first. */
 export function describeForShell(work: Assignment): string {
   return describeWork(work, [
-    `Call a tool with \`millwright work call ${work.id} TOOL JSON\`, and finish with \`millwright work submit ${work.id} JSON\`. Both also read the JSON from standard input. If this text was cut short, send \`millwright work show ${work.id}\` to a file and read that.`,
+    `Call a tool with \`millwright work call ${work.id} TOOL JSON\`, and finish with \`millwright work submit ${work.id} JSON\`, which calls the work's \`submit_\` tool. Both also read the JSON from standard input. If this text was cut short, send \`millwright work show ${work.id}\` to a file and read that.`,
   ]);
 }
 
@@ -45,10 +45,10 @@ export function describeNext({ work, forAnotherContext, outcome, stillHeld, ques
     const theirs = needs.length > 0 ? ` The commands below are theirs.\n${describeNeeds(runId, needs)}` : "";
     return `Stop: run ${runId} is ${status}. Tell the person.${theirs}`;
   }
+  const asked = questions && `Tell the person of these questions, then ask again.\n${questions.join("\n\n")}`;
   if (stillHeld)
-    return `The run waits only for work that this context holds: ${stillHeld.join(", ")}. Submit or release it.`;
-  if (questions)
-    return `No work is free yet. Tell the person of these questions, then ask again.\n${questions.join("\n\n")}`;
+    return `This context holds all of the run's open work: ${stillHeld.join(", ")}. Submit or release it. ${asked ?? ""}`.trimEnd();
+  if (asked) return `No work is free yet. ${asked}`;
   if (forAnotherContext.length === 0) return "No work is free yet. Ask again.";
   const waiting = forAnotherContext.map(
     ({ runId, role, issue }) => `- role ${role}${issue ? `, of ${issue}` : ""}, in run ${runId}`,

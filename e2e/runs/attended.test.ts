@@ -4,7 +4,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { describeNext } from "@/cli/work/describe-work";
 import { takeNext } from "@/cli/work/take-next";
-import { submitPlan } from "@/demo/scripted-model/by-role";
+import { call, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
 import { pool } from "@/server/platform/db/pool";
 import { packageRoot } from "@/server/platform/paths";
 import { rebuild } from "@/server/platform/projections/rebuild";
@@ -47,7 +47,7 @@ test("an MCP client takes a whole brief to ready, on a server with no model and 
     const { text, work } = await next(filter);
     for (const [path, content] of Object.entries(files))
       await ask("use_tool", { work, tool: "write", input: { path, content } });
-    expect(await ask("submit", { work, input })).toBe("Received.");
+    expect(await ask("submit", { work, input })).toBe("Received. This work is finished.");
     return text;
   }
 
@@ -150,12 +150,15 @@ test("the evidence report says which reviews were held out", async () => {
   await api.attended.useTool({ ...(await take({ context: "other" })), input: { findings: [] } });
   const { work } = JSON.parse((await cli("next", "--run", runId, "--json")).stdout);
   const again = (context) => api.attended.take({ runId, context, waitSeconds: 0 });
-  expect(describeNext(await again("main"))).toContain(`only for work that this context holds: ${work.id}.`);
+  expect(describeNext(await again("main"))).toContain(`holds all of the run's open work: ${work.id}.`);
   expect(describeNext(await again("other"))).toContain("Ask again");
   expect((await cli("show", work.id)).stdout.slice(0, 500)).toContain(`millwright work submit ${work.id} JSON`);
   for (const [path, content] of Object.entries(moduleFiles("a")))
     await api.attended.useTool({ ...holding(work), tool: "write", input: { path, content } });
-  expect(await cli("submit", work.id, '{"summary": "Done."}')).toMatchObject({ exitCode: 0, stdout: "Received." });
+  expect(await cli("submit", work.id, '{"summary": "Done."}')).toMatchObject({
+    exitCode: 0,
+    stdout: "Received. This work is finished.",
+  });
   await api.attended.useTool({ ...(await take({ context: "main", ownWork: true })), input: { findings: [] } });
 
   expect((await run.settled()).status).toBe("ready");
@@ -167,4 +170,29 @@ test("the evidence report says which reviews were held out", async () => {
     expect.stringMatching(/^Not held out.*review of a \(Command line, context "main"\)\.$/),
     expect.stringMatching(/^Held out.*review of the plan \(Command line, context "other"\)\.$/),
   ]);
+});
+
+test("a review that was handed in is not said to be held, while an extra reviewer works", async () => {
+  await api.harnesses.save({ role: "default", harness: null });
+  await api.harnesses.save({ role: "coder", harness: null });
+  await api.harnesses.save({ role: "reviewer", harness: { kind: "attended" } });
+  const repo = await nodeRepo();
+  const { projectId } = await api.projects.add({ origin: repo, forRun: true });
+  await api.agents.save({ text: "---\nname: guard\ndescription: Guards.\n---\nGuard." });
+  await api.agents.cast({ projectId, name: "guard", as: "extra-reviewer", paths: ["src/a.js"] });
+  const reviewer = { ...call("submit_review", { findings: [] }), delayMs: 60_000 };
+  const run = await factory.start({
+    repo,
+    roles: { planner: plan, coder: writeAndSubmit(moduleFiles("a")), reviewer },
+  });
+  const take = (waitSeconds) => api.attended.take({ runId: run.runId, context: "r", waitSeconds });
+  const { work } = await take(30);
+  const submit = (input) => api.attended.useTool({ ...holding(work), input });
+
+  expect((await submit({})).isError).toBe(true);
+  await expect.poll(async () => (await take(0)).stillHeld, { timeout: 30_000 }).toEqual([work.id]);
+  await submit({ findings: [] });
+  await expect.poll(() => run.requests("reviewer").length, { timeout: 30_000 }).toBe(1);
+  expect((await take(0)).stillHeld).toBeUndefined();
+  await api.runs.cancel({ runId: run.runId });
 });

@@ -6,6 +6,7 @@ import { loadRun } from "@/server/platform/log/load-run";
 import { hide } from "@/server/platform/log/redact";
 import { runStream } from "@/server/platform/log/streams";
 import { waitFor } from "@/server/platform/log/wait-for";
+import { readThread } from "@/server/runs/read-thread";
 import { changeAttendance } from "./change-attendance";
 import { attendedRuns, type Scope } from "./list-open-work";
 import { readAttendance } from "./read-attendance";
@@ -32,7 +33,7 @@ export interface NextWork {
   work: Assignment | null;
   /** Work that this context would not be held out for. */
   forAnotherContext: { runId: string; role: string; issue: string | null }[];
-  /** The ids of this context's own unfinished work, where the run that was named waits for nothing else. */
+  /** The ids of this context's own unfinished work, where the run that was named has no other. */
   stillHeld?: string[];
   /** Set once the run that was named has gone as far as it can without a person. */
   outcome: Outcome | null;
@@ -60,12 +61,20 @@ async function takeFrom(
   return taken ? readWork({ runId, lease: taken.seq, by }) : null;
 }
 
+/** A review stays open after its verdict while extra reviewers work. */
+async function isSubmitted(runId: string, thread: string): Promise<boolean> {
+  const last = (await readThread({ stream: runStream(runId), thread })).at(-1);
+  return last?.kind === "result" && last.tool.startsWith("submit_") && !last.isError;
+}
+
 async function onlyOwnWork(runId: string, { by, context }: Attendant): Promise<string[] | undefined> {
   const [run, attendance] = await Promise.all([loadRun(runId), readAttendance(runId)]);
-  const own = takeableWork(attendance, run).flatMap((openWork) => {
+  const own: string[] = [];
+  for (const openWork of takeableWork(attendance, run)) {
     const lease = holderOf(attendance, openWork, Date.now());
-    return lease?.by.id === by.id && lease.context === context ? `${runId}/${lease.number}` : [];
-  });
+    if (lease?.by.id === by.id && lease.context === context && !(await isSubmitted(runId, openWork.thread)))
+      own.push(`${runId}/${lease.number}`);
+  }
   return own.length > 0 && own.length === Object.keys(run.work).length ? own : undefined;
 }
 
@@ -81,7 +90,7 @@ export function takeWork(filter: WorkFilter): Promise<NextWork> {
     const outcome = filter.runId ? await hide(outcomeOf(await loadRun(filter.runId)), runStream(filter.runId)) : null;
     if (outcome || forAnotherContext.length > 0) return { work: null, forAnotherContext, outcome };
     if (Date.now() < deadline) return undefined;
-    // Not sooner, since work that has just been submitted takes a moment to end.
+    // Not sooner, since work that was given up or that asked takes a moment to end.
     const stillHeld = filter.runId ? await onlyOwnWork(filter.runId, filter) : undefined;
     return { work: null, forAnotherContext, outcome, stillHeld };
   });

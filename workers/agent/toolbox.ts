@@ -69,7 +69,7 @@ export function openToolbox<Ending>(
     if (!parsed.success) return invalid(name, parsed.error.issues.map(describeIssue));
     if ("run" in tool) return tool.run(parsed.data, { ...session, turns: journal.turns });
     const problems = (await tool.check?.(parsed.data as Ending)) ?? [];
-    return problems.length > 0 ? invalid(name, problems) : { output: tool.waits ?? "Received." };
+    return problems.length > 0 ? invalid(name, problems) : { output: tool.waits ?? "Received. This work is finished." };
   }
 
   return {

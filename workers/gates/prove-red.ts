@@ -4,6 +4,7 @@ import { isManifestOrLockfile } from "@/server/core/ecosystems/manifests";
 import { within } from "@/server/core/ecosystems/paths";
 import { isCodePath, isTestPath, sourceOf, supportsTests } from "@/server/core/ecosystems/sources";
 import { foundNoTests } from "@/server/core/gates/judging/judge-run";
+import { namesAddedBy, stoppedAtNewName } from "@/server/core/gates/proofs/missing-names";
 import { isHollow, titleOf } from "@/server/core/gates/proofs/test-edits";
 import { type ReportedTest, wholeUnitOf } from "@/server/core/gates/reports/report";
 import { namesWith, surplus, workingTests } from "@/server/core/gates/reports/test-names";
@@ -28,7 +29,8 @@ export async function proveRed(attempt: LoadedChange, gates: TestGate[]): Promis
     notChecked: [`No test was shown to fail on the base: ${why}.`],
   });
   if (gates.length === 0) return unchecked("no gate runs tests on the changed files");
-  const found = (await allOf(gates.map((gate) => proveWith(attempt, gate)))).map(weakenMissingNames);
+  const added = namesAddedBy(attempt.files);
+  const found = await allOf(gates.map(async (gate) => weakenMissingNames(await proveWith(attempt, gate), added)));
   const has = (status: Red["status"]): boolean => found.some((red) => red.status === status);
   const proven = found.flatMap(({ status, tests }) => (status === "proven" ? tests : []));
   const weak = found.flatMap(({ status, tests, unloaded = [] }) => (status === "weak" ? tests : unloaded));
@@ -45,9 +47,9 @@ export async function proveRed(attempt: LoadedChange, gates: TestGate[]): Promis
 }
 
 /** A test that stops at a name which the base lacks says no more than one that does not load. */
-function weakenMissingNames({ failures, ...red }: Found): Red {
+function weakenMissingNames({ failures, ...red }: Found, added: Set<string>): Red {
   if (!failures) return red;
-  const stopped = new Set(failures.flatMap(({ name, detail = "" }) => (looksLike("missingName", detail) ? name : [])));
+  const stopped = new Set(failures.filter((test) => stoppedAtNewName(test, added)).map(({ name }) => name));
   const tests = red.tests.filter((name) => !stopped.has(name));
   const weak = [...red.tests.filter((name) => stopped.has(name)), ...(red.unloaded ?? [])];
   return tests.length > 0 ? { status: "proven", tests, unloaded: weak } : { status: "weak", tests: weak };

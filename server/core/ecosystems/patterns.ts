@@ -51,7 +51,7 @@ export interface Patterns {
   missingScript?: RegExp;
   noTests?: RegExp;
   failedAssertion?: RegExp;
-  /** The code stopped at a function, class, module or parameter that is not there. */
+  /** Global. A group holds the function, class, module or parameter that an error says is not there. */
   missingName?: RegExp;
   // Of a name in a report:
   sourcePath?: RegExp;

@@ -218,7 +218,7 @@ test("tests that only failed to load are said to, beside those that are proven",
 
 test("a weak proof by a gate that names no tests is not said to have failed to load", () => {
   const evidence = buildEvidence({ tests, run: mergedRun({ red: { status: "weak", tests: [] } }), validations: [] });
-  expect(evidenceMarkdown(evidence)).toContain("A gate that names no tests is red");
+  expect(evidenceMarkdown(evidence)).toContain("a gate was red on the base");
   expect(evidenceMarkdown(evidence)).not.toContain("load");
 });
 

@@ -64,7 +64,9 @@ export function notCheckedIn(
     commits !== null &&
       !proof &&
       "The branch's red tests, coverage and new dependencies have not been checked. That is done once every issue has merged and the gates pass.",
-    proof?.red.status === "weak" && weak.length === 0 && "It is not known which test failed on the base, or why.",
+    proof?.red.status === "weak" &&
+      weak.length === 0 &&
+      "No test of the head can be named as the one that was red on the base.",
     weak.length > 0 &&
       `On the base, ${countOf(weak.length, "test")} did not load or stopped at a missing name. That shows a need for the new code, but not that the assertions would catch a fault in it.`,
     ...(proof?.notChecked ?? []),

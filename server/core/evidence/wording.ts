@@ -35,12 +35,12 @@ const RED_PROOFS: Record<Proof["red"]["status"], string> = {
 
 export function describeRed(status: Proof["red"]["status"], tests: readonly string[]): string {
   return status === "weak" && tests.length === 0
-    ? "A gate that names no tests is red with the new tests on the base's code, and green on the commit"
+    ? "With the new tests, a gate was red on the base's code and is green on the commit"
     : RED_PROOFS[status];
 }
 
 export const READING_CRITERIA =
-  "The verdicts are a reviewer's, and so is the choice of test. The label beside a test is what the factory saw that whole test do, first on the base's code and then on the commit. It may have been red for another reason than its criterion.";
+  "The verdicts are a reviewer's, and so is the choice of test. The label beside a test is what the factory saw that whole test do, first on the base's code and then on the commit. A red test may have failed for another reason than its criterion, such as a missing name.";
 
 export const REVIEWERS_ACCOUNT = "The descriptions are those of a reviewer that read this very code.";
 

@@ -22,7 +22,9 @@ export const gateSchema = z
     kind: z.enum(["command", "load", "browser", "examples"]).optional().describe("Default, command"),
     run: line.optional().describe("The command; for a browser gate, the one that starts the app"),
     report: line.optional().describe("`tap`, or the path or glob of JUnit XML files. Common runners need none"),
-    coverage: line.optional().describe("The path or glob of the lcov or Cobertura files that the command writes"),
+    coverage: line
+      .optional()
+      .describe("The path or glob of the lcov, Cobertura or Clover files that the command writes"),
     cwd: innerPath.optional(),
     paths: z.array(line).min(1).max(200).optional().describe("An attempt that touches none of these skips the gate"),
     timeout: z

@@ -35,7 +35,7 @@ async function composeTrain(context: JobContext, { onto, members, upstream }: Tr
   return commit;
 }
 
-/** The tests that a member brought. Where it was built on a commit that has been replaced, only its proven ones are surely its own. */
+/** The tests that a member brought. Where it was built on a commit that has been replaced, only its red ones are surely its own. */
 async function broughtBy(context: JobContext, run: Run, member: IssueCommit, onHead: TestNames): Promise<TestNames> {
   const { builtOn, ontoTests } = submissionOf(run, member);
   const { tests, proof } = must(attemptOf(run, member)?.checks, "checks");
@@ -43,12 +43,13 @@ async function broughtBy(context: JobContext, run: Run, member: IssueCommit, onH
   const current = builtOn.every(
     ({ key, commit }) => issueAt(run, key).candidate?.commit === commit && !issueAt(run, key).block,
   );
+  const red = new Set([...proof.red.tests, ...(proof.red.unloaded ?? [])]);
   return Object.fromEntries(
     Object.entries(own).map(([gate, names]) => {
       // What it was built on may have merged since, and those tests are expected already.
       const mergedSince = without(onHead[gate] ?? [], before[gate] ?? []);
       const added = without(without(names, before[gate] ?? []), mergedSince);
-      return [gate, added.filter((name) => current || proof.red.tests.includes(name))];
+      return [gate, added.filter((name) => current || red.has(name))];
     }),
   );
 }

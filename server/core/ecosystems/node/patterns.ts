@@ -25,6 +25,6 @@ export const patterns = {
   missingScript: /^npm (error|ERR!) (Missing script|enoent)/m,
   failedAssertion: /AssertionError/,
   missingName:
-    /(Error: |\b(error:|message:|but got) ["'])(.{1,200} is not (a function|a constructor|defined)["']?$|Cannot find (module|package) '|.{0,200}does not provide an export named)/m,
+    /(?<![\w$])([\w$]+)\)? is not (?:a\b|defined)|export named '([\w$]+)'|find module '(?:[^'\n]{0,300}\/)?([\w-]+)[.\w]*'/g,
   sourcePath: /^(\/.*|[^\s:]+)\.[cm]?[jt]sx?$/,
 } satisfies Patterns;

@@ -20,7 +20,7 @@ export const patterns = {
   noTests: /collected 0 items|\bRan 0 tests\b/i,
   failedAssertion: /AssertionError/,
   missingName:
-    /(^E +|<Result )(AttributeError(?!.{1,4}NoneType)|NameError|ImportError|ModuleNotFoundError|TypeError.{0,200}unexpected keyword argument)/m,
+    /(?:has no attribute|NameError: name|import name|keyword argument|No module named) \\?'(?:[\w.]+\.)?(\w+)|AttributeError(?:: |\(')(\w+)(?:$|'\))/gm,
   sourcePath: /^(\/.*|[^\s:]+)\.py$/,
   withParameter: /^(test\w*)\[.*\]$/s,
 } satisfies Patterns;

@@ -47,7 +47,7 @@ function Summary({ view: { evidence, approvals }, commits }: MergeProps): ReactN
           ["Head", <Commit key="head" hash={commits.head} />],
           ["Into", [<Code key="into">{defaultBranch}</Code>, " at ", <Commit key="base" hash={commits.base} />]],
           ["Issues", `${issues.filter(({ shipped }) => shipped).length} of ${issues.length} merged`],
-          ["Coverage", coverage ? describeCoverage(coverage) : "Not measured"],
+          ["Coverage", coverage ? describeCoverage(coverage) : "Unknown"],
           ["Dependencies", codes(newDependencies) || (evidence.red ? "None added" : "Not checked yet")],
           ["Cost", spent({ tokens: cost.tokens, costUsd: cost.usd }) + estimated],
           ["Signed by", signed && `${signed.by}, version ${signed.version}`],
