@@ -41,9 +41,15 @@ function draw(text: string): ReactNode {
 interface MarkdownProps {
   children: string;
   className?: string;
+  /** For statements about code, where a run of spaces may be the point. Line breaks are then kept too. */
+  keepsSpaces?: boolean;
 }
 
 /** For text from anyone: HTML shows as text, and images as links. */
-export const Markdown = memo(function Markdown({ children, className }: MarkdownProps): ReactNode {
-  return <div className={cn("markdown", className)}>{draw(children) ?? <pre>{children}</pre>}</div>;
+export const Markdown = memo(function Markdown({ children, className, keepsSpaces }: MarkdownProps): ReactNode {
+  return (
+    <div className={cn("markdown", keepsSpaces && "[&_p]:whitespace-pre-wrap", className)}>
+      {draw(children) ?? <pre>{children}</pre>}
+    </div>
+  );
 });

@@ -77,10 +77,10 @@ test("a rename and a split test need one coder and one review each, and the evid
   for (const gone of ["definePlugin", "createPlugin works", "waived"]) expect(markdown).not.toContain(gone);
   for (const part of [
     "Reviewer: superseded by A1.",
-    "(criteria superseded by A1, A2)",
+    "(2 of its 4 criteria superseded by A1, A2)",
     "Reviewer: superseded by A2, and met as amended. Seen.",
     "Reviewer: met when last judged, before a change to",
-    "✓ **A2** Split the new test in two.\n  - Red, then green: `gives one`",
+    "✓ **A2** Split the new test in two.\n  - Could not run, then green: `gives one`",
     "**F1** S3, fixed",
     "The coder of a: I could not run it on Bun.",
   ])

@@ -67,7 +67,9 @@ function VoteLine({ vote: { judge, counts, verdict, evidence } }: { vote: Vote }
   const summary = `${judge ?? "The verifier"} ${verdict}${verdict === "abstained" ? "" : " it"}${counts ? "" : " (in shadow mode)"}`;
   return (
     <Fold summary={summary} open={verdict === "refuted" && counts} className="caption">
-      <Markdown className="mt-1 pl-5.5 text-muted">{evidence}</Markdown>
+      <Markdown keepsSpaces className="mt-1 pl-5.5 text-muted">
+        {evidence}
+      </Markdown>
     </Fold>
   );
 }
@@ -106,7 +108,7 @@ function FindingCard({ finding, scope }: { finding: Finding; scope: FindingScope
         </span>
         <Badge tone={severity === "S4" && open ? "neutral" : FATE_TONES[status]}>{FATES[status]}</Badge>
       </div>
-      <Markdown>{summary}</Markdown>
+      <Markdown keepsSpaces>{summary}</Markdown>
       {detail && <Verbatim className="max-h-44">{detail}</Verbatim>}
       {votes.map((vote) => (
         <VoteLine key={vote.judge} vote={vote} />

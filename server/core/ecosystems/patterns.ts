@@ -57,6 +57,6 @@ export interface Patterns {
   sourcePath?: RegExp;
   /** A test and its subtests, with slashes between them. */
   subtests?: RegExp;
-  /** A title, as the first group, and its parameter. */
+  /** A last title, as the first group, and its parameter. */
   withParameter?: RegExp;
 }

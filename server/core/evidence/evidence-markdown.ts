@@ -1,13 +1,13 @@
 import { countOf } from "@/server/core/gates/reports/test-names";
 import type { Amendment } from "@/server/core/run/amendments/state";
 import type { Finding } from "@/server/core/run/findings/state";
-import { listFirst } from "@/server/core/text/format";
 import type { AgentsWord, CriterionEvidence, Evidence, IssueEvidence } from "./evidence";
 import { markdownCode as code, markdownText as text } from "./markdown-text";
 import {
   amendmentAct,
   amendmentFate,
   CRITERION_PROOFS,
+  countRed,
   describeRed,
   describeSize,
   describeVerdict,
@@ -108,8 +108,10 @@ function issueLines(issue: IssueEvidence): string[] {
 
 function redLines({ red }: Evidence): string[] {
   if (!red) return [];
-  const line = (status: typeof red.status, tests: string[]): string =>
-    `- ${describeRed(status, tests)}${tests.length > 0 ? `: ${listFirst(tests.map(code), MAX_TESTS)}` : ""}`;
+  const line = (status: typeof red.status, tests: string[]): string => {
+    const names = tests.slice(0, MAX_TESTS).map(code).join(", ");
+    return `- ${describeRed(status, tests)}${names && `: ${countRed(tests)}, such as ${names}`}`;
+  };
   return [line(red.status, red.tests), ...(red.unloaded?.length ? [line("weak", red.unloaded)] : [])];
 }
 

@@ -189,6 +189,7 @@ test("a model's words add no markup to the report", () => {
     "<p>Use <code>a&lt;b&gt;</code> not &lt;b&gt; &amp; *c*</p>",
   );
   expect(render(markdownText("`a\\n` or `b`"))).toBe("<p>`a\\n` or <code>b</code></p>");
+  expect(markdownText("'a  b' and `a  b`,\r\n  not 'a b'")).toBe("'a\u00a0 b' and `a  b`, not 'a b'");
   expect(markdownText("@maya fixes #12")).not.toMatch(/@maya|#12/);
 });
 
@@ -213,7 +214,9 @@ test("a coder's caveats outlast a later empty list, and those of dropped work ar
 
 test("tests that only failed to load are said to, beside those that are proven", () => {
   const run = mergedRun({ red: { status: "proven", tests: ["parse > starts"], unloaded: ["parse > stops"] } });
-  expect(buildEvidence({ tests, run, validations: [] }).notChecked.join()).toContain("1 test did not load or stopped");
+  expect(buildEvidence({ tests, run, validations: [] }).notChecked.join()).toContain(
+    "at least 1 test did not load or stopped",
+  );
 });
 
 test("a weak proof by a gate that names no tests is not said to have failed to load", () => {

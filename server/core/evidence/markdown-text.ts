@@ -19,8 +19,13 @@ export function escapeMarkup(line: string, prepare = (prose: string): string => 
 
 /** Text from a model or a person as one line of Markdown that renders as that text: no link, image, HTML or mention. */
 export function markdownText(text: string, maxLength = MAX_LENGTH): string {
-  const line = shorten(text.replace(/\s+/g, " ").trim(), maxLength);
-  return escapeMarkup(line, (prose) => neutralise(prose).replace(ADDRESS, "\u2060"));
+  const oneLine = text.trim().replace(/\s+/g, (gap) => (/^ +$/.test(gap) ? gap : " "));
+  // A run of spaces may be the point of an example, and a renderer would show it as one.
+  const prepare = (prose: string): string =>
+    neutralise(prose)
+      .replace(ADDRESS, "\u2060")
+      .replace(/ (?= )/g, "\u00a0");
+  return escapeMarkup(shorten(oneLine, maxLength), prepare);
 }
 
 export function markdownCode(text: string): string {

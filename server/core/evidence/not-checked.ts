@@ -7,6 +7,7 @@ import type { Run } from "@/server/core/run/state";
 import { listFirst } from "@/server/core/text/format";
 import type { Evidence, IssueEvidence } from "./evidence";
 import type { HeadFacts } from "./head-facts";
+import { countRed } from "./wording";
 
 /** Each sentence once, with the issues that it holds for. */
 function gapsOfIssues(run: Run, issues: IssueEvidence[]): string[] {
@@ -68,7 +69,7 @@ export function notCheckedIn(
       weak.length === 0 &&
       "No test of the head can be named as the one that was red on the base.",
     weak.length > 0 &&
-      `On the base, ${countOf(weak.length, "test")} did not load or stopped at a missing name. That shows a need for the new code, but not that the assertions would catch a fault in it.`,
+      `On the base, ${countRed(weak)} did not load or stopped at a missing name. That shows a need for the new code, but not that the assertions would catch a fault in it.`,
     ...(proof?.notChecked ?? []),
     ...gapsOfIssues(run, issues),
   ];

@@ -1,7 +1,7 @@
 import { countOf } from "@/server/core/gates/reports/test-names";
 import { holdsUpMerge } from "@/server/core/run/findings/decide-findings";
 import type { Evidence, IssueEvidence, Pointer } from "./evidence";
-import { describeDrop, placeOf } from "./wording";
+import { describeDrop, describeSuperseded, placeOf } from "./wording";
 
 type EvidenceFacts = Omit<Evidence, "pointers" | "notChecked">;
 
@@ -9,13 +9,13 @@ function aboutIssue(issue: IssueEvidence): (string | false)[] {
   const { key, shipped, criteria, retires } = issue;
   const unmet = criteria.filter(({ met }) => met === false).length;
   const excepted = criteria.filter(({ exception }) => exception !== null).length;
-  const superseding = criteria.flatMap(({ supersededBy }) => supersededBy ?? []);
+  const superseded = describeSuperseded(criteria);
+  const metAsAmended = criteria.filter(({ supersededBy, met }) => supersededBy && met).length;
   return [
     describeDrop(issue) ?? false,
     unmet > 0 && `The reviewer found ${unmet} of the criteria of ${key} unmet.`,
     excepted > 0 && `The reviewer found an exception to ${excepted} of the criteria of ${key}.`,
-    superseding.length > 0 &&
-      `The reviewer found ${superseding.length} of the criteria of ${key} superseded, by ${[...new Set(superseding)].join(", ")}.`,
+    superseded !== null && `In ${key}, the reviewer found ${superseded}, and ${metAsAmended} of those met as amended.`,
     shipped && retires.length > 0 && `${key} may remove or break ${countOf(retires.length, "existing test")}.`,
   ];
 }

@@ -39,8 +39,13 @@ export function describeRed(status: Proof["red"]["status"], tests: readonly stri
     : RED_PROOFS[status];
 }
 
+/** A lower bound: tests may share a name, and one whose title is computed is not found in a file that did not load. */
+export function countRed(tests: readonly string[]): string {
+  return `at least ${plural(tests.length, "test")}`;
+}
+
 export const READING_CRITERIA =
-  "The verdicts are a reviewer's, and so is the choice of test. The label beside a test is what the factory saw that whole test do, first on the base's code and then on the commit. A red test may have failed for another reason than its criterion, such as a missing name.";
+  "The verdicts are a reviewer's, and so is the choice of test. A tick is only for a criterion that is met as it is worded. The label beside a test is what the factory saw that whole test do, first on the base's code and then on the commit. A red test may have failed for another reason than its criterion, such as a missing name.";
 
 export const REVIEWERS_ACCOUNT = "The descriptions are those of a reviewer that read this very code.";
 
@@ -73,8 +78,15 @@ export function describeDrop({ key, status, shipped, dropped }: IssueEvidence): 
 
 /** A title was written before any amendment, and may name what one has since changed. */
 export function issueTitle({ title, criteria }: IssueEvidence): string {
-  const amendments = new Set(criteria.flatMap(({ supersededBy }) => supersededBy ?? []));
-  return amendments.size > 0 ? `${title} (criteria superseded by ${[...amendments].sort().join(", ")})` : title;
+  const superseded = describeSuperseded(criteria);
+  return superseded ? `${title} (${superseded})` : title;
+}
+
+/** Null where no amendment has changed a criterion. */
+export function describeSuperseded(criteria: readonly CriterionEvidence[]): string | null {
+  const ids = criteria.flatMap(({ supersededBy }) => supersededBy ?? []);
+  const amendments = [...new Set(ids)].sort().join(", ");
+  return ids.length > 0 ? `${ids.length} of its ${criteria.length} criteria superseded by ${amendments}` : null;
 }
 
 export function isMet({ met, exception, supersededBy, changedSince }: CriterionEvidence): boolean {

@@ -82,6 +82,7 @@ function request(input: ReviewerInput): string {
   return paragraphs(
     whole?.diff && "This is all that the branch changes in the target branch, with the change under review in it.",
     whole?.diff && diffSection(whole.diff, "branch-diff"),
+    whole?.diff && "This is the change under review.",
     diffSection(diff),
     further,
     section("earlier-findings", bullets(earlier)),

@@ -22,5 +22,5 @@ export const patterns = {
   missingName:
     /(?:has no attribute|NameError: name|import name|keyword argument|No module named) \\?'(?:[\w.]+\.)?(\w+)|AttributeError(?:: |\(')(\w+)(?:$|'\))/gm,
   sourcePath: /^(\/.*|[^\s:]+)\.py$/,
-  withParameter: /^(test\w*)\[.*\]$/s,
+  withParameter: /((?:^|[>›] |::)test\w*)\[.*\]$/s,
 } satisfies Patterns;

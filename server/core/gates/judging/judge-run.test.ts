@@ -86,6 +86,9 @@ it.each([
   ["math > adds", "text > adds", false],
   ["TestA > test_a[1]", "tests/test_x.py::TestA::test_a", true],
   ["test_a[2]", "test_a[1]", false],
+  ["test_a[x::y]", "test_a", true],
+  ["TestA > test_a[1 > 0]", "test_a", true],
+  ["test_a[x::y::z]", "y", false],
   ["TestAdd/small", "TestAdd", true],
   ["adds", "tests::adds", true],
 ])("takes %s as retired by %s: %s", (name, entry, retired) => {

@@ -54,13 +54,14 @@ export function judgeRun(outcome: GateOutcome, expectations: Expectations): Judg
   const tests = report?.tests ?? [];
   const failed = namesWith(tests, "failed");
   const passed = namesWith(tests, "passed");
+  const skipped = namesWith(tests, "skipped").length;
   const working = workingTests(tests).length;
   const newlyFailed = unexcused(tests, expectations);
   const judge = (status: Judgement["status"], summary: string, lost: string[] = []): Judgement => ({
     status,
     summary,
     failure: status === "failed" || status === "error" ? describe(summary, outcome, newlyFailed, lost) : null,
-    counts: report && { passed: working, failed: failed.length, skipped: tests.length - working - failed.length },
+    counts: report && { passed: working, failed: failed.length, skipped: skipped + passed.length - working },
     failedTests: (status === "passed" ? [...new Set(failed)] : newlyFailed).slice(0, MAX_NAMES),
     flakyTests: (outcome.flaky ?? []).slice(0, MAX_NAMES),
     lostTests: lost.slice(0, MAX_NAMES),
@@ -96,6 +97,7 @@ export function judgeRun(outcome: GateOutcome, expectations: Expectations): Judg
   const notes = [
     report ? `${countOf(working, "test")} passed` : "Passed",
     passed.length > working && `${passed.length - working} failed as expected`,
+    skipped > 0 && `${skipped} skipped`,
     failed.length > 0 && `already red or quarantined: ${listOf([...new Set(failed)])}`,
     outcome.ignoredExits?.length &&
       `failed, and ignored by the command: ${listOf(outcome.ignoredExits.map(({ step }) => step))}`,

@@ -6,8 +6,9 @@ const PARAMETERS = ECOSYSTEMS.flatMap(({ patterns }) => patterns.withParameter ?
 
 /** Suites and test, outermost first, without a parameter in brackets. */
 export function partsOf(name: string): string[] {
-  const parts = looksLike("subtests", name) ? name.split("/") : name.split(/ [>›] |::/);
-  return parts.map((part) => PARAMETERS.reduce((title, pattern) => title.replace(pattern, "$1"), part.trim()));
+  // The parameter goes first, since it may hold a separator.
+  const bare = PARAMETERS.reduce((text, pattern) => text.replace(pattern, "$1"), name.trim());
+  return bare.split(looksLike("subtests", bare) ? "/" : / [>›] |::/).map((part) => part.trim());
 }
 
 /** A planner writes a name as it reads it in the source: the test alone, its suite, or the runner's own form. */

@@ -8,6 +8,7 @@ import { Markdown } from "@/app/_ui/markdown";
 import type { CriterionEvidence, IssueEvidence } from "@/server/core/evidence/evidence";
 import {
   CRITERION_PROOFS,
+  countRed,
   describeRed,
   describeVerdict,
   isMet,
@@ -50,9 +51,11 @@ function Criterion({ criterion }: { criterion: CriterionEvidence }): ReactNode {
       <Icon role="img" aria-label={verdict} className={`mt-0.5 ${colour}`} />
       <div className="grid min-w-0 flex-1 grid-cols-1 gap-1">
         {request && <p className="caption">Requested, {request}</p>}
-        <Markdown className={supersededBy ? "text-muted line-through" : undefined}>{text}</Markdown>
+        <Markdown keepsSpaces className={supersededBy ? "text-muted line-through" : undefined}>
+          {text}
+        </Markdown>
         {(supersededBy || exception !== null || changedSince.length > 0) && (
-          <p className="wrap-anywhere caption">{`${verdict}. ${exception ?? ""}`.trim()}</p>
+          <p className="wrap-anywhere whitespace-pre-wrap caption">{`${verdict}. ${exception ?? ""}`.trim()}</p>
         )}
         {test && (
           <p className="flex flex-wrap items-center gap-x-2 gap-y-1">
@@ -60,7 +63,11 @@ function Criterion({ criterion }: { criterion: CriterionEvidence }): ReactNode {
             <span className="wrap-anywhere font-mono caption">{test}</span>
           </p>
         )}
-        {evidence && <Markdown className="caption">{evidence}</Markdown>}
+        {evidence && (
+          <Markdown keepsSpaces className="caption">
+            {evidence}
+          </Markdown>
+        )}
       </div>
     </li>
   );
@@ -71,14 +78,12 @@ function IssueReport({ issue, open }: { issue: IssueEvidence; open: boolean }): 
   const { key, status, shipped, criteria, attempts, retires } = issue;
   const standing = criteria.filter(({ supersededBy }) => !supersededBy).length;
   const met = criteria.filter(isMet).length;
+  const excepted = criteria.filter(({ supersededBy, exception }) => !supersededBy && exception !== null).length;
+  const tally = `${met} of ${standing} met${excepted > 0 ? `, ${excepted} with an exception` : ""}`;
   const summary = (
     <>
       <span className="min-w-0 flex-1 truncate font-medium">{issueTitle(issue)}</span>
-      {shipped ? (
-        <span className="shrink-0 caption">{`${met} of ${standing} met`}</span>
-      ) : (
-        <StatusBadge status={status} />
-      )}
+      {shipped ? <span className="shrink-0 caption">{tally}</span> : <StatusBadge status={status} />}
     </>
   );
   return (
@@ -101,7 +106,7 @@ function IssueReport({ issue, open }: { issue: IssueEvidence; open: boolean }): 
 function RedProof({ status, tests }: Pick<Proof["red"], "status" | "tests">): ReactNode {
   if (tests.length === 0) return <p className="caption">{describeRed(status, tests)}.</p>;
   return (
-    <Fold summary={`${describeRed(status, tests)}: ${plural(tests.length, "test")}`} className="caption">
+    <Fold summary={`${describeRed(status, tests)}: ${countRed(tests)}`} className="caption">
       <p className="flex flex-wrap gap-1 pt-2 pl-5.5">{codes(tests)}</p>
     </Fold>
   );

@@ -26,7 +26,11 @@ function ChangedFile({ file }: { file: FileEvidence }): ReactNode {
         <span className="caption">{[describeSize(file), issues.join(", ")].filter(Boolean).join(" · ")}</span>
         {!isSeen && <Badge tone="warning">Not all shown to a reviewer</Badge>}
       </p>
-      {note && <Markdown className="text-muted">{note}</Markdown>}
+      {note && (
+        <Markdown keepsSpaces className="text-muted">
+          {note}
+        </Markdown>
+      )}
     </li>
   );
 }
@@ -36,7 +40,11 @@ export function WhatChanged({ evidence: { summary, files } }: { evidence: Eviden
   const isQuoted = summary.byReviewer || files.some(({ note }) => note);
   return (
     <Section title="What changed" description={isQuoted && REVIEWERS_ACCOUNT}>
-      {summary.byReviewer ? <Markdown>{summary.text}</Markdown> : <p className="wrap-anywhere">{summary.text}</p>}
+      {summary.byReviewer ? (
+        <Markdown keepsSpaces>{summary.text}</Markdown>
+      ) : (
+        <p className="wrap-anywhere">{summary.text}</p>
+      )}
       {files.length > 0 && (
         <Fold summary={plural(files.length, "file")} open={files.length <= OPEN_UP_TO}>
           <ul className="mt-2 divide-y rounded-lg border">
@@ -85,7 +93,7 @@ export function AgentsWords({ title, words }: { title: string; words: AgentsWord
               .filter((word) => speakerOf(word) === speaker)
               .map(({ text }) => (
                 <li key={text}>
-                  <Markdown>{text}</Markdown>
+                  <Markdown keepsSpaces>{text}</Markdown>
                 </li>
               ))}
           </ul>
