@@ -17,7 +17,7 @@ import type { GateTask } from "./open-gate";
 
 type Red = Proof["red"];
 /** With what the runner said on the base, where tests failed there by name. */
-type Found = Red & { failures?: ReportedTest[] };
+type Found = Red & { reported?: ReportedTest[] };
 
 const MAX_NAMES = 2_000;
 const MISSING: Red = { status: "missing", tests: [] };
@@ -47,9 +47,9 @@ export async function proveRed(attempt: LoadedChange, gates: TestGate[]): Promis
 }
 
 /** A test that stops at a name which the base lacks says no more than one that does not load. */
-function weakenMissingNames({ failures, ...red }: Found, added: Set<string>): Red {
-  if (!failures) return red;
-  const stopped = new Set(failures.filter((test) => stoppedAtNewName(test, added)).map(({ name }) => name));
+function weakenMissingNames({ reported, ...red }: Found, added: Set<string>): Red {
+  if (!reported) return red;
+  const stopped = new Set(reported.filter((test) => stoppedAtNewName(test, added)).map(({ name }) => name));
   const tests = red.tests.filter((name) => !stopped.has(name));
   const weak = [...red.tests.filter((name) => stopped.has(name)), ...(red.unloaded ?? [])];
   return tests.length > 0 ? { status: "proven", tests, unloaded: weak } : { status: "weak", tests: weak };
@@ -110,7 +110,7 @@ async function tryOn(attempt: LoadedChange, gate: TestGate, task: GateTask): Pro
   const added = (hasLoaded ? [] : surplus(green, expected)).filter(
     (name) => !ranOnBase.includes(name) && sources.some(({ text }) => text.includes(titleOf(name))) && counts(name),
   );
-  if (byName.length > 0) return { status: "proven", tests: byName, unloaded: added, failures: run.report?.tests };
+  if (byName.length > 0) return { status: "proven", tests: byName, unloaded: added, reported: run.report?.tests };
   if (proven.length > 0) {
     const asserted = run.report?.tests.some(
       ({ name, detail }) => proven.includes(name) && looksLike("failedAssertion", detail ?? ""),

@@ -56,12 +56,13 @@ export function judgeRun(outcome: GateOutcome, expectations: Expectations): Judg
   const passed = namesWith(tests, "passed");
   const skipped = namesWith(tests, "skipped").length;
   const working = workingTests(tests).length;
+  const failedAsExpected = passed.length - working;
   const newlyFailed = unexcused(tests, expectations);
   const judge = (status: Judgement["status"], summary: string, lost: string[] = []): Judgement => ({
     status,
     summary,
     failure: status === "failed" || status === "error" ? describe(summary, outcome, newlyFailed, lost) : null,
-    counts: report && { passed: working, failed: failed.length, skipped: skipped + passed.length - working },
+    counts: report && { passed: working, failed: failed.length, skipped: skipped + failedAsExpected },
     failedTests: (status === "passed" ? [...new Set(failed)] : newlyFailed).slice(0, MAX_NAMES),
     flakyTests: (outcome.flaky ?? []).slice(0, MAX_NAMES),
     lostTests: lost.slice(0, MAX_NAMES),
@@ -96,7 +97,7 @@ export function judgeRun(outcome: GateOutcome, expectations: Expectations): Judg
   if (empty) return judge("skipped", "It found no tests to run.");
   const notes = [
     report ? `${countOf(working, "test")} passed` : "Passed",
-    passed.length > working && `${passed.length - working} failed as expected`,
+    failedAsExpected > 0 && `${failedAsExpected} failed as expected`,
     skipped > 0 && `${skipped} skipped`,
     failed.length > 0 && `already red or quarantined: ${listOf([...new Set(failed)])}`,
     outcome.ignoredExits?.length &&
