@@ -141,6 +141,7 @@ export class SimulatedCoders extends SimulatedWorkers {
       return {
         criterion: index + 1,
         met: true,
+        exception: index > 0 ? this.wordsAt(commit, "sym", files).join(" ") : null,
         evidence: this.wordsAt(commit, "sym", files).join(" "),
         test,
         supersededBy,
@@ -164,7 +165,8 @@ export class SimulatedCoders extends SimulatedWorkers {
     const isLast = issuesInOrder(run).every(
       (each) => isFinished(each) || members.some(({ key }) => key === each.contract.key),
     );
-    const red = { status: "proven" as const, tests: this.wordsAt(commit, "test") };
+    const names = this.wordsAt(commit, "test");
+    const red = { status: "proven" as const, tests: names.slice(0, 1), unloaded: names.slice(1) };
     const proof = isLast ? { red, coverage: null, newDependencies: [], notChecked: [] } : null;
     return [
       event("train.tested", { red: this.gates(), tests: {}, branch: { files: this.changes("base", commit), proof } }),

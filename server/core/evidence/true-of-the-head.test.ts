@@ -33,8 +33,12 @@ function checkCitations(evidence, markdown, code, head) {
     if (unshown.length > 0) expect(isSeen, `nobody saw ${unshown}`).toBe(false);
     if (!isSeen) met.add("unseen");
   }
-  for (const { test, proof, changedSince, supersededBy } of evidence.issues.flatMap(({ criteria }) => criteria)) {
+  for (const { test, proof, exception, changedSince, supersededBy } of evidence.issues.flatMap(
+    ({ criteria }) => criteria,
+  )) {
     if (proof === "red-green") expect(evidence.red.tests).toContain(test);
+    if (proof === "weak") expect(evidence.red.unloaded).toContain(test);
+    if (exception !== null) met.add(exception ? "exception" : "unquoted exception");
     met.add(supersededBy ? "superseded" : changedSince.length > 0 ? "stale" : proof);
   }
 }
@@ -109,6 +113,7 @@ test("through amendments, drops, new plans and fixes, every statement of the evi
   expect([...met]).toEqual(
     expect.arrayContaining([
       ...["red-green", "no-test", "stale", "superseded", "unseen", "fixed", "waived"],
+      ...["weak", "exception", "unquoted exception"],
       ...["dropped issue", "dropped rework", "request carried out", "request dropped", "guidance carried out"],
       ...["answer carried out", "message carried out", "plan carried out"],
     ]),
