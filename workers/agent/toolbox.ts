@@ -5,7 +5,8 @@ import type { Journal } from "./journal";
 import type { Session } from "./session";
 import type { AgentTask, EndingTool } from "./task";
 import { bashTool } from "./tools/command-tools";
-import { editTool, readTool, writeTool } from "./tools/file-tools";
+import { editTool, writeTool } from "./tools/file-tools";
+import { readTool } from "./tools/read-tool";
 import { globTool, grepTool } from "./tools/search-tools";
 import { failure, type Tool, type ToolResult, type ToolSpec } from "./tools/tool";
 

@@ -42,8 +42,8 @@ export interface ResultTurn {
   tool: string;
   output: string;
   isError: boolean;
-  /** PNG screenshots, for models that can see them. */
-  images?: { name: string; base64: string }[];
+  /** For models that can see them. One without a `mediaType` is a PNG. */
+  images?: { name: string; base64: string; mediaType?: string }[];
 }
 
 export interface CompactionTurn {

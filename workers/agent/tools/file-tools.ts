@@ -1,39 +1,19 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { z } from "zod";
 import { isLfsPointer } from "@/server/core/claims/uncommittable";
-import { isMillwrightError, messageOf, throwIfUnavailable } from "@/server/core/errors";
-import { MARKS_NOTE, markBytes, unmarkBytes } from "@/server/core/text/show-bytes";
-import type { Placement, Workspace } from "@/workers/sandbox/workspace/workspace";
+import { isMillwrightError } from "@/server/core/errors";
+import { markBytes, unmarkBytes } from "@/server/core/text/show-bytes";
+import type { Placement } from "@/workers/sandbox/workspace/workspace";
 import { applyEdit } from "./apply-edit";
-import { keepStart } from "./cut-output";
 import { copiesView, sawOnlyPart } from "./earlier-views";
 import { keepLines } from "./keep-lines";
-import { argumentSchema, defineTool, failure, leftOutNote, type ToolContext, type ToolResult } from "./tool";
+import { binaryFile, MAX_FILE_BYTES, onFile } from "./on-file";
+import { defineTool, failure, leftOutNote, pathSchema, type ToolContext, type ToolResult } from "./tool";
 
-const MAX_FILE_BYTES = 10 * 1024 * 1024;
 const BOM = "\uFEFF";
 const REPLACE_ALL = "To replace all of it on purpose, first write it with empty content.";
-const IF_UTF16 =
-  "If it is UTF-16 text, a command can read or change it through iconv: -f UTF-16LE -t UTF-8, and back, keeps its bytes.";
 
-const path = argumentSchema.describe("Relative to the workspace");
 const wholeCharacters = z.string().refine((text) => text.isWellFormed(), "must not hold half of a surrogate pair");
-
-/** A workspace rejects with a message for the model, such as that the file is missing. */
-async function onFile(context: ToolContext, act: (workspace: Workspace) => Promise<ToolResult>): Promise<ToolResult> {
-  const workspace = await context.workspace();
-  try {
-    return await act(workspace);
-  } catch (error) {
-    context.signal.throwIfAborted();
-    throwIfUnavailable(error);
-    return failure(messageOf(error));
-  }
-}
-
-function binaryFile(path: string, bytes: Buffer): ToolResult {
-  return failure(`${path} is a binary file of ${bytes.length} bytes. ${IF_UTF16}`);
-}
 
 function cannotCommit(path: string, { problem }: Placement, old: Buffer): ToolResult | null {
   const why = problem ?? (isLfsPointer(old) ? "is a pointer to a file in Git LFS" : null);
@@ -65,34 +45,6 @@ function changed(verb: string, path: string, { linkedTo, leftOut }: Placement, n
   return { output: sentences.filter(Boolean).join(" "), mayHaveWritten: true };
 }
 
-export const readTool = defineTool({
-  name: "read",
-  description: "Read a text file, up to 2,000 lines or 50 KB at a time.",
-  schema: z.object({
-    path,
-    offset: z.int().min(0).nullish().describe("The first line to show, from 1"),
-    limit: z.int().positive().nullish().describe("How many lines"),
-  }),
-  run: ({ path, offset, limit }, context) =>
-    onFile(context, async (workspace) => {
-      const bytes = await workspace.readFile(path, MAX_FILE_BYTES);
-      if (bytes.length === 0) return { output: "[The file is empty.]" };
-      if (bytes.includes(0)) return binaryFile(path, bytes);
-      const lines = (isUtf8(bytes) ? new TextDecoder().decode(bytes) : markBytes(bytes)).split("\n");
-      const total = lines.length - (lines.at(-1) === "" ? 1 : 0);
-      const first = offset || 1;
-      if (first > total) return failure(`${path} has only ${total} lines.`);
-      const { text, count } = keepStart(lines.slice(first - 1), limit ?? undefined);
-      const last = first + count - 1;
-      const parts = [
-        text,
-        ...(isUtf8(bytes) ? [] : [`[${MARKS_NOTE} The edit tool takes them in that form, and keeps them.]`]),
-        ...(last < total ? [`[Lines ${first} to ${last} of ${total}. Read on with offset ${last + 1}.]`] : []),
-      ];
-      return { output: parts.join("\n\n") };
-    }),
-});
-
 /** `content` with the byte-order mark and the line endings of the text that it replaces, which a model does not see. */
 function inFormOf(old: string, content: string): string {
   const bom = old.startsWith(BOM) ? BOM : "";
@@ -103,7 +55,7 @@ function inFormOf(old: string, content: string): string {
 export const writeTool = defineTool({
   name: "write",
   description: "Create a file, or replace all of one. Missing folders are made. To change part of a file, use edit.",
-  schema: z.object({ path, content: wholeCharacters.max(MAX_FILE_BYTES) }),
+  schema: z.object({ path: pathSchema, content: wholeCharacters.max(MAX_FILE_BYTES) }),
   run: ({ path, content }, context) =>
     onFile(context, async (workspace) => {
       const reading = workspace.readFile(path, MAX_FILE_BYTES).catch((error) => {
@@ -140,7 +92,7 @@ export const writeTool = defineTool({
 export const editTool = defineTool({
   name: "edit",
   description: "Replace one piece of text in a file. oldText must occur exactly once.",
-  schema: z.object({ path, oldText: wholeCharacters.min(1), newText: wholeCharacters }),
+  schema: z.object({ path: pathSchema, oldText: wholeCharacters.min(1), newText: wholeCharacters }),
   run: ({ path, oldText, newText }, context) =>
     onFile(context, async (workspace) => {
       const [place, old] = await Promise.all([workspace.place(path), workspace.readFile(path, MAX_FILE_BYTES)]);

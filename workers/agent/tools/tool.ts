@@ -13,6 +13,9 @@ export function argumentOf(maxLength: number): z.ZodString {
 
 export const argumentSchema = argumentOf(4_000);
 
+/** Every tool takes its paths through this. */
+export const pathSchema = argumentSchema.describe("Relative to the workspace");
+
 export interface ToolSpec {
   name: string;
   description: string;

@@ -54,6 +54,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     setupFailure,
     warnings,
     exec: (command) => guarded(sandbox.exec({ ...command, env: { ...env, ...command.env } })),
+    spawn: (command) => sandbox.spawn({ ...command, env: { ...env, ...command.env } }, "apart"),
     readFile: (path, maxBytes) => guarded(sandbox.readFile(path, maxBytes)),
     writeFile: (path, content) => guarded(sandbox.writeFile(path, content)),
     place: (given) => guarded(placeFile(sandbox, { listing, claims, given })),

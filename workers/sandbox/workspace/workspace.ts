@@ -51,6 +51,8 @@ export interface Workspace {
   readonly warnings: string[];
   /** Rejects with the signal's reason on an abort. What a command leaves in the background runs until `close`. */
   exec(options: ExecOptions): Promise<ExecResult>;
+  /** Starts a program to talk to over its standard input and output. It emits "stderr", and runs until `close`. */
+  spawn(options: Pick<ExecOptions, "command" | "cwd" | "env">): Duplex;
   /** Rejects with a readable message if the file is missing, a folder or over `maxBytes`. */
   readFile(path: string, maxBytes: number): Promise<Buffer>;
   /** Makes missing folders, and keeps an existing file's mode. */
