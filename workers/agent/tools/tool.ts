@@ -1,5 +1,8 @@
+import { posix } from "node:path";
 import { z } from "zod";
 import type { ResultTurn, Turn } from "@/server/core/agents/turn";
+import { ROOT } from "@/workers/sandbox/drivers/driver";
+import { pathInWorkspace } from "@/workers/sandbox/workspace/place-file";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 
 /** What a model writes for people or other agents to read. */
@@ -13,8 +16,17 @@ export function argumentOf(maxLength: number): z.ZodString {
 
 export const argumentSchema = argumentOf(4_000);
 
+/** One spelling for each place: relative inside the workspace, whose root is ".", and absolute outside it. */
+export function normalizePath(given: string): string {
+  const absolute = posix.resolve(ROOT, given);
+  if (absolute === ROOT) return ".";
+  // The slash stays, so that a folder's name is never taken for a file to make.
+  const slash = given.endsWith("/") && absolute !== "/" ? "/" : "";
+  return (pathInWorkspace(absolute) ?? absolute) + slash;
+}
+
 /** Every tool takes its paths through this. */
-export const pathSchema = argumentSchema.describe("Relative to the workspace");
+export const pathSchema = argumentSchema.overwrite(normalizePath).describe("Relative to the workspace, or absolute");
 
 export interface ToolSpec {
   name: string;
