@@ -1,25 +1,19 @@
-import { lookup } from "node:dns/promises";
 import { once } from "node:events";
-import http, { type IncomingHttpHeaders, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import https from "node:https";
-import type { LookupFunction, Socket } from "node:net";
+import http, { type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { TLSSocket } from "node:tls";
-import { HttpsProxyAgent } from "https-proxy-agent";
-import { LRUCache } from "lru-cache";
-import { getProxyForUrl } from "proxy-from-env";
 import { ECOSYSTEMS } from "@/server/core/ecosystems";
 import type { PageReader } from "@/server/core/ecosystems/ecosystem";
 import { messageOf } from "@/server/core/errors";
 import type { Registry } from "@/workers/sandbox/workspace/workspace";
-import { createAuthority, hostTrust } from "./certificates";
-import { credentialFor, isRead, mayReach, permissionFor, type RequestHead } from "./rules";
+import { createAuthority } from "./certificates";
+import { isRead, permissionFor } from "./rules";
+import { bare, createUpstream, endToEnd } from "./upstream";
 
 const TLS_HANDSHAKE = 0x16;
-const IDLE_MS = 300_000;
-const HOP_HEADERS = /^(connection|keep-alive|proxy-.*|upgrade|te|trailer|expect)$/;
 
 interface GatewayOptions {
   hosts: string[];
@@ -40,49 +34,8 @@ interface PackageGateway {
  */
 export async function createGateway({ hosts, registries, onRefusedHost }: GatewayOptions): Promise<PackageGateway> {
   const authority = await createAuthority();
-  const allowed = [...hosts, ...registries.map(({ url }) => url)];
+  const { allowed, wayTo, open, close } = createUpstream({ hosts, registries });
   const tunnels = new WeakMap<object, string>();
-  const agents = { "http:": new http.Agent({ keepAlive: true }), "https:": new https.Agent({ keepAlive: true }) };
-  let trust: ReturnType<typeof hostTrust> | undefined;
-
-  /** The addresses that were checked are the ones connected to, so a name cannot change its answer in between. */
-  async function route(target: URL): Promise<http.RequestOptions | false> {
-    const permission = permissionFor(target, allowed);
-    if (permission === "refused") return false;
-    const proxy = getProxyForUrl(target.href);
-    // Behind a company's proxy, outside names often do not resolve.
-    if (proxy && permission === "named") return { agent: new HttpsProxyAgent(proxy) };
-    const hostname = bare(target);
-    const addresses = await lookup(hostname, { all: true });
-    const [first] = addresses;
-    if (!first || !addresses.every(({ address }) => mayReach({ hostname, address, permission }))) return false;
-    if (proxy) return { agent: new HttpsProxyAgent(proxy) };
-    const pinned: LookupFunction = (_, { all }, done) =>
-      all ? done(null, addresses) : done(null, first.address, first.family);
-    return { agent: agents[target.protocol as keyof typeof agents], lookup: pinned };
-  }
-
-  // An install makes thousands of requests, and a resolver that is asked so often drops questions, which costs 5 s each.
-  const routes = new LRUCache<string, http.RequestOptions | false>({
-    max: 1000,
-    ttl: 60_000,
-    fetchMethod: (origin) => route(new URL(origin)),
-  });
-
-  async function wayTo(target: URL): Promise<http.RequestOptions | false> {
-    return target.protocol in agents && routes.forceFetch(target.origin);
-  }
-
-  function open(target: URL, way: http.RequestOptions, sent: RequestHead): http.ClientRequest {
-    const headers = { ...endToEnd(sent.headers), host: target.host, ...credentialFor(sent, target, registries) };
-    const options = { ...way, method: sent.method, headers, timeout: IDLE_MS };
-    if (target.protocol === "https:") trust ??= hostTrust();
-    const upstream =
-      target.protocol === "https:"
-        ? https.request(target, { ...options, secureContext: trust } as https.RequestOptions)
-        : http.request(target, options);
-    return upstream.on("timeout", () => upstream.destroy(new Error("timed out"))).on("error", () => {});
-  }
 
   async function readPage(url: URL): ReturnType<PageReader> {
     const way = await wayTo(url);
@@ -137,20 +90,5 @@ export async function createGateway({ hosts, registries, onRefusedHost }: Gatewa
     });
   });
   server.on("connect", (request, socket, head) => tunnel(request, socket, head).catch(() => socket.destroy()));
-  return {
-    server,
-    certificate: authority.certificate,
-    close() {
-      for (const agent of Object.values(agents)) agent.destroy();
-    },
-  };
-}
-
-/** Without the brackets of an IPv6 address. */
-function bare(url: URL): string {
-  return url.hostname.replace(/^\[|\]$/g, "");
-}
-
-function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
-  return Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_HEADERS.test(name)));
+  return { server, certificate: authority.certificate, close };
 }
