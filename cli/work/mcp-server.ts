@@ -5,6 +5,7 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { version } from "@/package.json";
+import { mcpImage } from "@/server/core/agents/turn";
 import { type Client, withClient } from "../runs/client";
 import { describeAnswer, describeNext, describeWork, parseWorkId } from "./describe-work";
 import { drivingPrompt } from "./skills";
@@ -31,11 +32,7 @@ function createMcpServer(client: Client, { yes }: { yes?: boolean }): McpServer 
       { ...parseWorkId(given.work), tool: given.tool, input: given.input as never },
       { signal },
     );
-    const images = (answer.images ?? []).map(({ base64 }) => ({
-      type: "image" as const,
-      data: base64,
-      mimeType: "image/png",
-    }));
+    const images = (answer.images ?? []).map(mcpImage);
     return { content: [...say(describeAnswer(answer)).content, ...images], isError: answer.isError };
   }
 

@@ -1,4 +1,8 @@
+import { mkdtemp, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
 import { parseHarness } from "@/server/core/agents/harness";
+import { type Image, mediaTypeOf } from "@/server/core/agents/turn";
 import { MillwrightError } from "@/server/core/errors";
 import { cleanBrief } from "@/server/core/run/plan/brief";
 import { readStandardInput } from "../read-text-file";
@@ -63,6 +67,19 @@ async function readInput(given: string | undefined): Promise<never> {
   }
 }
 
+/** A terminal cannot show an image, but an agent in it can open a file. Gives a line for each that says where it is. */
+async function saveImages(images: Image[]): Promise<string[]> {
+  if (images.length === 0) return [];
+  const folder = await mkdtemp(join(tmpdir(), "millwright-images-"));
+  return Promise.all(
+    images.map(async (image, index) => {
+      const path = join(folder, `${index + 1}.${basename(mediaTypeOf(image))}`);
+      await writeFile(path, image.base64, "base64");
+      return `To see ${image.name}, open this file on your own machine: ${path}`;
+    }),
+  );
+}
+
 /** Without a tool, it submits the work. */
 export async function call(
   id: string,
@@ -72,7 +89,8 @@ export async function call(
 ): Promise<void> {
   const request = { ...parseWorkId(id), tool, input: await readInput(json) };
   const answer = await withClient({ worker: true }, (client) => client.attended.useTool.mutate(request));
-  print(answer, format, describeAnswer);
+  const paths = format.json ? [] : await saveImages(answer.images ?? []);
+  print(answer, format, () => [describeAnswer(answer), ...paths].join("\n"));
   if (answer.isError) process.exitCode = 1;
 }
 

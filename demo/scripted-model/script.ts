@@ -24,6 +24,8 @@ export interface ScriptedRequest {
   /** Replies since the latest prompt. */
   step: number;
   tools: string[];
+  /** Every image in the conversation, in order. */
+  images: { mediaType: string; bytes: Buffer }[];
   headers: IncomingHttpHeaders;
   body: Record<string, unknown>;
 }

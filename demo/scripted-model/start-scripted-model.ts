@@ -8,6 +8,7 @@ import { messageOf } from "@/server/core/errors";
 import { PROVIDER_VARIABLES, type Provider } from "@/server/core/models/model-id";
 import type { TokenUsage } from "@/server/core/models/usage";
 import { chatProtocol } from "./chat-protocol";
+import { imagesIn, refuseImages } from "./images";
 import { messagesProtocol } from "./messages-protocol";
 import type { Protocol, Served } from "./protocol";
 import { responsesProtocol } from "./responses-protocol";
@@ -38,6 +39,7 @@ const PROTOCOLS: Record<string, Protocol> = {
   "/v1/responses": responsesProtocol,
   "/v1/chat/completions": chatProtocol,
 };
+const TOKENS_PER_IMAGE = 1_500;
 const NOT_A_PROMPT = /^\s*<(reminder|screenshots|system-reminder)>/;
 
 function normalise(protocol: Protocol, { headers }: IncomingMessage, body: Record<string, unknown>): ScriptedRequest {
@@ -56,6 +58,7 @@ function normalise(protocol: Protocol, { headers }: IncomingMessage, body: Recor
     prompt: messages[promptAt]?.text ?? "",
     results: messages.slice(replyAt + 1).filter(({ role }) => role === "tool"),
     step: messages.slice(promptAt + 1).filter(({ role }) => role === "assistant").length,
+    images: imagesIn(body),
     headers,
     body,
   };
@@ -96,13 +99,18 @@ export async function startScriptedModel(script: Script, host = "127.0.0.1"): Pr
     }
     const request: KeptRequest = { ...normalise(protocol, incoming, JSON.parse(raw)), receivedAt };
     requests.push(request);
-    const reply = await script(request);
+    const reply = refuseImages(request.images) ?? (await script(request));
     if (reply.delayMs) await delay(reply.delayMs, undefined, { signal: left.signal });
     if (left.signal.aborted) return;
     Object.assign(request, { reply, answeredAt: Date.now() });
     if ("status" in reply) return sendError(response, protocol, reply);
 
-    const served = serve(reply, request.model, raw.length);
+    // An image costs by its pixels, and not by the length of its data.
+    const length = request.images.reduce(
+      (sum, { bytes }) => sum - bytes.toString("base64").length + TOKENS_PER_IMAGE * 4,
+      raw.length,
+    );
+    const served = serve(reply, request.model, length);
     const { opening, closing } = request.body.stream
       ? protocol.stream(served, request.body)
       : { opening: [], closing: [JSON.stringify(protocol.whole(served))] };

@@ -5,7 +5,7 @@ import { keepBothEnds } from "./tools/cut-output";
 
 /** On the low side for code, so that estimates err upwards. */
 export const CHARACTERS_PER_TOKEN = 3.3;
-const TOKENS_PER_IMAGE = 2_000;
+export const TOKENS_PER_IMAGE = 2_000;
 
 export function tokensIn(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / CHARACTERS_PER_TOKEN);

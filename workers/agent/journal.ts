@@ -1,8 +1,9 @@
-import type { CompactionTurn, PromptTurn, ReplyTurn, ResultTurn, ToolCall, Turn } from "@/server/core/agents/turn";
+import type { CompactionTurn, PromptTurn, ReplyTurn, ToolCall, Turn } from "@/server/core/agents/turn";
 import type { TokenUsage } from "@/server/core/models/usage";
 import { storable } from "@/server/core/text/storable";
 import type { AgentHost, CallReservation } from "./agent-host";
 import { liveTurns, promptIndex, systemOf, unansweredCalls } from "./conversation";
+import { fitImages } from "./images/fit-images";
 import type { Session } from "./session";
 import type { AgentTask } from "./task";
 import { failure, type ToolResult } from "./tools/tool";
@@ -52,8 +53,8 @@ export class Journal {
   }
 
   async result({ id, tool }: ToolCall, { output, isError = false, images, mayHaveWritten }: ToolResult): Promise<void> {
-    const turn: ResultTurn = { kind: "result", callId: id, tool, output: storable(output), isError };
-    if (images?.length) turn.images = images;
+    const fitted = await fitImages({ kind: "result", callId: id, tool, output, isError, images }, this.turns);
+    const turn = { ...fitted, output: storable(fitted.output) };
     await this.host.recordResult(turn, mayHaveWritten ?? false);
     this.turns.push(turn);
   }

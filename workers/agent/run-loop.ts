@@ -2,11 +2,12 @@ import type { DescribedTool } from "@/server/core/agents/turn";
 import type { AgentOutcome } from "./agent-host";
 import { compact } from "./compact";
 import { contextSize } from "./context-size";
-import { unansweredCalls } from "./conversation";
+import { liveTurns, unansweredCalls } from "./conversation";
+import { mayBeOverImages } from "./images/refused-images";
 import { Journal } from "./journal";
 import { judgeProgress } from "./judge-progress";
 import { type ModelCaller, meteredCall, replyTurn, type Stop } from "./metered-call";
-import { buildPrompt } from "./model/build-prompt";
+import { buildPrompt, sentImages } from "./model/build-prompt";
 import { openModel, outputLimit } from "./model/open-model";
 import type { Session } from "./session";
 import type { AgentTask } from "./task";
@@ -38,6 +39,9 @@ async function nextReply(caller: ModelCaller, tools: DescribedTool[]): Promise<A
     const again = await compact(caller, Math.min(model.window, size()) * 0.75);
     if (again !== "nothing-to-drop") stop = again ?? (await ask());
   }
+  const images = mayBeOverImages(stop) ? sentImages(liveTurns(journal.turns, session.promptId), model) : [];
+  for (const image of images) model.refusedImages.add(image);
+  if (images.length > 0) stop = await ask();
   if (stop?.kind !== "overflow") return stop;
   return {
     kind: "refused",

@@ -36,14 +36,30 @@ export interface ReplyTurn {
   truncated?: boolean;
 }
 
+export interface Image {
+  name: string;
+  base64: string;
+  /** Without one, it is a PNG. */
+  mediaType?: string;
+}
+
+export function mediaTypeOf({ mediaType = "image/png" }: Image): string {
+  return mediaType;
+}
+
+/** As the content of an MCP result. */
+export function mcpImage(image: Image): { type: "image"; data: string; mimeType: string } {
+  return { type: "image", data: image.base64, mimeType: mediaTypeOf(image) };
+}
+
 export interface ResultTurn {
   kind: "result";
   callId: string;
   tool: string;
   output: string;
   isError: boolean;
-  /** For models that can see them. One without a `mediaType` is a PNG. */
-  images?: { name: string; base64: string; mediaType?: string }[];
+  /** A tool may give any PNG, JPEG, GIF or WebP. The journal fits it to what providers take. */
+  images?: Image[];
 }
 
 export interface CompactionTurn {

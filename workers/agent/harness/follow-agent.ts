@@ -82,5 +82,8 @@ export async function followToolCall<Ending>(
 ): Promise<ToolResult> {
   const calls = unansweredCalls(journal.turns).filter(({ tool }) => tool === name);
   const call = calls.find((each) => isDeepStrictEqual(each.input, input)) ?? calls[0];
-  return call ? toolbox.carryOut(call) : failure(`${name} can only be called directly by the model.`);
+  if (!call) return failure(`${name} can only be called directly by the model.`);
+  const result = await toolbox.carryOut(call);
+  // The journal has the result with its images fitted.
+  return journal.turns.findLast((turn) => turn.kind === "result") ?? result;
 }

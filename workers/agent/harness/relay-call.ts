@@ -2,12 +2,14 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { ReplyTurn } from "@/server/core/agents/turn";
 import type { Provider } from "@/server/core/models/model-id";
 import { backOffMs } from "@/server/core/work/retry";
-import { tokensIn } from "../context-size";
+import { TOKENS_PER_IMAGE, tokensIn } from "../context-size";
+import { mayBeOverImages } from "../images/refused-images";
 import { MIN_OUTPUT_TOKENS, type ModelCaller, meteredCall, type Stop } from "../metered-call";
 import { userMessage } from "../model/build-prompt";
 import { openClient, outputLimit } from "../model/open-model";
 import { patientFetch } from "../model/patient-fetch";
 import type { Reply } from "../model/read-reply";
+import { imageHashes, withholdImages } from "./wire-images";
 import { upstreamBody, type WireRequest, type WireTool } from "./wire-request";
 
 /** Pausing ends the agent's process and its conversation, so a short outage is sat out here. */
@@ -36,7 +38,9 @@ export interface Answer {
 async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Stop | null; answer: Answer }> {
   const { speaks, tools, betas, toTurn } = relay;
   const { access } = caller.model;
-  const request = (await access.secrets?.hide(relay.request)) ?? relay.request;
+  const seen = withholdImages(relay.request, (hash) => caller.model.refusedImages.has(hash));
+  const request = (await access.secrets?.hide(seen)) ?? seen;
+  const textTokens = tokensIn(JSON.stringify({ ...withholdImages(request, () => true), tools }));
   const chunks: Uint8Array[] = [];
   let head = { status: 502, contentType: "application/json" };
   const substitute: typeof fetch = async (url, init) => {
@@ -62,7 +66,7 @@ async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Sto
   const stop = await meteredCall(relayed, {
     prompt: [userMessage("replaced")],
     tools: [],
-    inputTokens: tokensIn(JSON.stringify({ ...request, tools })),
+    inputTokens: textTokens + imageHashes(request).length * TOKENS_PER_IMAGE,
     maxOutputTokens: Math.min(Math.max(asked, MIN_OUTPUT_TOKENS), outputLimit(caller.model)),
     whole: !request.stream,
     onText: (delta) => tools.length > 0 && caller.session.host.onText(delta),
@@ -72,8 +76,17 @@ async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Sto
 }
 
 export async function relayCall(caller: ModelCaller, relay: Relay): Promise<{ stop: Stop | null; answer: Answer }> {
+  const { refusedImages } = caller.model;
   for (let retries = 0; ; retries++) {
-    const result = await relayOnce(caller, relay);
+    let result = await relayOnce(caller, relay);
+    const images = mayBeOverImages(result.stop) ? imageHashes(relay.request) : [];
+    const fresh = images.filter((hash) => !refusedImages.has(hash));
+    if (fresh.length > 0) {
+      for (const hash of fresh) refusedImages.add(hash);
+      result = await relayOnce(caller, relay);
+      // The images were not the cause, and the agent may yet mend the request.
+      if (result.stop) for (const hash of fresh) refusedImages.delete(hash);
+    }
     const waitMs =
       result.stop?.kind === "unavailable" ? backOffMs(retries, { ...result.stop, now: Date.now() }) : Infinity;
     if (retries === MAX_RETRIES || waitMs > MAX_WAIT_MS) return result;

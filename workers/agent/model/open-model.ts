@@ -1,4 +1,5 @@
 import type { LanguageModelV3 } from "@ai-sdk/provider";
+import type { Image } from "@/server/core/agents/turn";
 import { apiRoot, type Provider, parseModelId } from "@/server/core/models/model-id";
 import { contextWindow } from "@/server/core/models/price";
 import type { ModelAccess } from "../agent-host";
@@ -11,7 +12,8 @@ export interface Model {
   client: LanguageModelV3;
   /** It shrinks when the server turns out to have a smaller one. */
   window: number;
-  seesImages: boolean;
+  /** Images that were in a request which its server refused. They are not sent again. */
+  refusedImages: Set<Image | string>;
 }
 
 /** A client for the model's server, in the protocol of the provider `speaks`. */
@@ -39,6 +41,6 @@ export async function openModel(access: ModelAccess): Promise<Model> {
     access,
     client: await openClient(access, provider, patientFetch),
     window: access.contextTokens ?? contextWindow(access.id, access.baseUrl) ?? UNKNOWN_WINDOW,
-    seesImages: provider !== "openai-compatible",
+    refusedImages: new Set(),
   };
 }

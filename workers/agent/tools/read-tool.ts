@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { z } from "zod";
+import { imageTypeOf } from "@/server/core/text/image-type";
 import { MARKS_NOTE, markBytes } from "@/server/core/text/show-bytes";
 import { keepStart } from "./cut-output";
 import { binaryFile, MAX_FILE_BYTES, onFile } from "./on-file";
@@ -7,7 +8,7 @@ import { defineTool, failure, pathSchema } from "./tool";
 
 export const readTool = defineTool({
   name: "read",
-  description: "Read a text file, up to 2,000 lines or 50 KB at a time.",
+  description: "Read a text file, up to 2,000 lines or 50 KB at a time, or look at a PNG, JPEG, GIF or WebP image.",
   schema: z.object({
     path: pathSchema,
     offset: z.int().min(0).nullish().describe("The first line to show, from 1"),
@@ -17,6 +18,11 @@ export const readTool = defineTool({
     onFile(context, async (workspace) => {
       const bytes = await workspace.readFile(path, MAX_FILE_BYTES);
       if (bytes.length === 0) return { output: "[The file is empty.]" };
+      const mediaType = imageTypeOf(bytes);
+      if (mediaType) {
+        const images = [{ name: path, base64: bytes.toString("base64"), mediaType }];
+        return { output: `[${path} is an image of ${bytes.length} bytes.]`, images };
+      }
       if (bytes.includes(0)) return binaryFile(path, bytes);
       const lines = (isUtf8(bytes) ? new TextDecoder().decode(bytes) : markBytes(bytes)).split("\n");
       const total = lines.length - (lines.at(-1) === "" ? 1 : 0);
