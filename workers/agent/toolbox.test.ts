@@ -132,26 +132,118 @@ test("a write is never answered plainly where the commit will not hold it as it 
   ]);
 });
 
-test("grep and glob take their patterns as data, and skip dependencies", async () => {
+test("several replacements are all made, or none is and the one that failed is named", async () => {
+  const edits = (...pairs) => ["edit", { path: "a", edits: pairs.map(([oldText, newText]) => ({ oldText, newText })) }];
+  const { texts, workspace } = await carryOut({ a: "one\r\ntwo\r\nthree\r\n" }, [
+    edits(["one", "lost"], ["absent", "x"], ["two", "lost too"]),
+    edits(["three\n", ""], ["one", "1\nuno"], ["uno\ntwo", "2"]),
+    ["edit", { path: "a", oldText: "1", newText: "x", edits: [{ oldText: "2", newText: "y" }] }],
+    ["edit", { path: "a", oldText: "1" }],
+    ["edit", { path: "a", oldText: "1", newText: "", edits: null }],
+  ]);
+  expect(texts[0]).toMatch(/Replacement 2 of 3 failed, so none was made.*not in the file/);
+  expect(texts.slice(2, 4)).toEqual(
+    Array(2).fill(expect.stringContaining("either both oldText and newText, or edits")),
+  );
+  expect(String(await workspace.readFile("a", 100))).toBe("\r\n2\r\n");
+});
+
+test("each file of a request is granted or refused by itself", async () => {
+  const requestFile = async (path) => ({ granted: path !== "taken", reason: path });
+  const ask = (input) => ["request_file", { reason: "Needed.", ...input }];
+  const calls = [ask({ paths: ["a", "taken", "./a", "b"] }), ask({ paths: ["taken"] }), ask({ paths: [] })];
+  const { texts, checkpoints } = await carryOut({ a: "" }, calls, coderInput({ requestFile }));
+  expect(texts).toEqual([
+    "Granted. a\nRefused taken. taken\nGranted. b",
+    "Refused taken. taken",
+    expect.stringContaining("give path"),
+  ]);
+  expect(checkpoints.slice(0, 2)).toEqual([true, false]);
+});
+
+test("every spelling of a path means the same to every tool", async () => {
+  const spellings = ["src/a.ts", "./src/a.ts", "/workspace/src/a.ts", "lib/..//src/a.ts"];
+  const calls = spellings.flatMap((path) => [
+    ["write", { path, content: "one\n" }],
+    ["edit", { path, oldText: "one", newText: "two" }],
+    ["read", { path }],
+    ["grep", { pattern: "two", path }],
+    ["glob", { pattern: path.replace("a.ts", "*.ts") }],
+    ["glob", { pattern: "*.ts", path: path.replace("a.ts", "") }],
+    ["request_file", { path, reason: "Needed." }],
+  ]);
+  const requestFile = async (path) => ({ granted: true, reason: path });
+  const { texts } = await carryOut({ a: "" }, calls, coderInput({ requestFile }));
+  const said = [
+    "Wrote src/a.ts.",
+    "Edited src/a.ts.",
+    "two\n",
+    "src/a.ts:1:two",
+    "src/a.ts",
+    "src/a.ts",
+    "Granted. src/a.ts",
+  ];
+  expect(texts).toEqual(spellings.flatMap(() => said));
+});
+
+test("grep and glob take their patterns as data", async () => {
   const files = {
-    "src/a.ts": "let n = 42;\n",
-    "src/deep/b c.ts": "$(x) 'q'\n",
-    "node_modules/p/i.ts": "43",
+    "src/a.ts": "let n = 42;\r\n",
+    "src/deep/b é.ts": "$(x) 'q'\n",
+    "app/(shop)/[...id]/page.tsx": "x\n".repeat(50_000),
     ".ci/run": "",
   };
-  const { texts } = await carryOut(files, [
-    ["grep", { pattern: "4\\d" }],
-    ["grep", { pattern: "\\$\\(x\\) 'q'", path: "src/deep" }],
-    ["grep", { pattern: "--version" }],
-    ["glob", { pattern: "**/*.{ts,tsx}" }],
-    ["glob", { pattern: "./*/run" }],
-  ]);
-  expect(texts).toEqual([
-    "src/a.ts:1:let n = 42;",
-    "src/deep/b c.ts:1:$(x) 'q'",
-    "No matches.",
-    "src/a.ts\nsrc/deep/b c.ts",
-    ".ci/run",
+  const expected = [
+    ["grep", { pattern: "4\\d;$" }, "src/a.ts:1:let n = 42;\r"],
+    ["grep", { pattern: "\\$\\(x\\) 'q'", path: "src/deep" }, "src/deep/b é.ts:1:$(x) 'q'"],
+    ["grep", { pattern: "--version" }, "No matches."],
+    ["grep", { pattern: "^x" }, expect.stringMatching(/:300:x\n\[More matches are not shown/)],
+    ["glob", { pattern: "src/**/*.{ts,tsx}" }, "src/a.ts\nsrc/deep/b é.ts"],
+    ["glob", { pattern: "**/b ?.ts" }, "src/deep/b é.ts"],
+    ["glob", { pattern: "./*/run" }, ".ci/run"],
+    ["glob", { pattern: "app/(shop)/[...id]/*" }, "app/(shop)/[...id]/page.tsx"],
+    ["glob", { pattern: "src/*" }, "src/a.ts\nsrc/deep/"],
+    ["glob", { pattern: "src" }, "src/a.ts\nsrc/deep/b é.ts"],
+  ];
+  expect((await carryOut(files, expected)).texts).toEqual(expected.map(([, , text]) => text));
+});
+
+test("grep and glob look wherever they are sent, and name what they pass over", async () => {
+  const files = {
+    "fixtures/node_modules/kept.js": "needle\n",
+    "wide.txt": Buffer.from("needle", "utf16le"),
+    "big.csv": `version https://git-lfs.github.com/spec/v1\noid sha256:${"0".repeat(64)}\nsize 9\n`,
+    ".gitmodules": '[submodule "lib"]\n\tpath = lib\n',
+    linked: { symlink: "/tmp/out" },
+    "linked.txt": { symlink: "/tmp/out/a.log" },
+  };
+  const made = "/tmp/out/a.log node_modules/p/node_modules/q/i.js";
+  const command = `mkdir -p lib; for file in ${made}; do mkdir -p $(dirname $file); echo needle > $file; done`;
+  const matching = (pattern) => expect.stringMatching(pattern);
+  const expected = [
+    ["bash", { command }, expect.anything()],
+    ["glob", { pattern: "/tmp/out/*.log" }, "/tmp/out/a.log"],
+    ["glob", { pattern: "linked/*" }, "linked/a.log"],
+    ["glob", { pattern: "node_modules/**/*.js" }, "node_modules/p/node_modules/q/i.js"],
+    ["grep", { pattern: "needle", path: "node_modules/p" }, "node_modules/p/node_modules/q/i.js:1:needle"],
+    [
+      "glob",
+      { pattern: "**/*.js" },
+      matching(/^fixtures\/node_modules\/kept.js\n\[Not searched: installed.*: node_modules/),
+    ],
+    ["glob", { pattern: "*.js" }, matching(/^No matches.\n.*Use \*\*\/[^\n]*$/)],
+    ["glob", { pattern: "gone/**" }, "gone does not exist."],
+    ["grep", { pattern: "needle", path: "gone" }, "gone does not exist."],
+    ["grep", { pattern: "needle", path: "wide.txt" }, "No matches.\n[Not searched: binary or UTF-16 files: wide.txt.]"],
+  ];
+  const { texts } = await carryOut(files, [...expected, ["grep", { pattern: "needle" }]]);
+  expect(texts.slice(0, -1)).toEqual(expected.map(([, , text]) => text));
+  expect(texts.at(-1).split("\n")).toEqual([
+    "fixtures/node_modules/kept.js:1:needle",
+    "linked.txt:1:needle",
+    ...["wide.txt", "node_modules", "big.csv", "linked", "lib"].map((path) =>
+      matching(`^\\[Not searched: .*: ${path}.]$`),
+    ),
   ]);
 });
 

@@ -8,7 +8,8 @@ process.env.MILLWRIGHT_HOME = tempDir();
 async function graphOf(files, empty = []) {
   const origin = await makeRepo({ ...Object.fromEntries(empty.map((path) => [path, ""])), ...files });
   const repository = await openRepository({ origin });
-  return readImportGraph({ repository, commit: (await repository.fetch()).commit });
+  const graph = await readImportGraph({ repository, commit: (await repository.fetch()).commit });
+  return Object.fromEntries(Object.entries(graph).filter(([, imported]) => imported.length > 0));
 }
 
 test("finds every form of script import, and none in comments or strings", async () => {

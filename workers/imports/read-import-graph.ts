@@ -64,8 +64,8 @@ async function importsIn(language: Language, path: string, text: string): Promis
 }
 
 /**
- * For each file of a language whose imports are known, the repository's files that it imports. Files that import none
- * are left out. It reads blobs only, and runs nothing from the repository.
+ * For each file of a language whose imports are known, the repository's files that it imports. Files that were not
+ * read are left out. It reads blobs only, and runs nothing from the repository.
  */
 export async function readImportGraph(options: {
   repository: Repository;
@@ -93,7 +93,7 @@ export async function readImportGraph(options: {
       parsed.set(keyOf(blob), names);
       const imported = new Set(names.flatMap((name) => resolvers.get(language)?.(path, name) ?? []));
       imported.delete(path);
-      if (imported.size > 0) graph[path] = [...imported].sort();
+      graph[path] = [...imported].sort();
     }
     // Resolving a large repository takes seconds, in which the worker must still renew its leases.
     await yieldToOthers();

@@ -30,13 +30,15 @@ function findMatches(content: string, oldText: string): { start: number; end: nu
   return [one, two].flatMap((match) => (match ? { start: match.index, end: match.index + match[0].length } : []));
 }
 
-/** Changes only the matched text, and in that only the lines that differ between `oldText` and `newText`. */
-export function applyEdit(options: {
-  content: string;
+export interface Replacement {
   oldText: string;
   newText: string;
-}): { content: string } | { problem: string } {
-  const { content, oldText, newText } = options;
+}
+
+type Edited = { content: string } | { problem: string };
+
+/** Changes only the matched text, and in that only the lines that differ between `oldText` and `newText`. */
+export function applyEdit({ content, oldText, newText }: Replacement & { content: string }): Edited {
   const [match, another] = findMatches(content, oldText);
   if (!match) {
     return {
@@ -57,4 +59,20 @@ export function applyEdit(options: {
   const replacement = keepLines({ real, shown: oldText, wanted: newText, ending: isCrlf ? "\r\n" : "\n" });
   const edited = content.slice(0, start) + bom + replacement + content.slice(match.end);
   return edited === content ? { problem: "newText is the same as oldText, so nothing changed." } : { content: edited };
+}
+
+/** Makes each replacement in what the ones before it left. If one cannot be made, none is. */
+export function applyEdits(original: string, replacements: Replacement[]): Edited {
+  let content = original;
+  for (const [index, replacement] of replacements.entries()) {
+    const edited = applyEdit({ content, ...replacement });
+    if ("content" in edited) content = edited.content;
+    else if (replacements.length === 1) return edited;
+    else {
+      const order = index > 0 ? " It was tried on the text as the ones before it left it." : "";
+      const which = `Replacement ${index + 1} of ${replacements.length} failed, so none was made.`;
+      return { problem: `${which}${order} ${edited.problem}` };
+    }
+  }
+  return { content };
 }

@@ -4,13 +4,14 @@ import { isLfsPointer } from "@/server/core/claims/uncommittable";
 import { isMillwrightError } from "@/server/core/errors";
 import { markBytes, unmarkBytes } from "@/server/core/text/show-bytes";
 import type { Placement } from "@/workers/sandbox/workspace/workspace";
-import { applyEdit } from "./apply-edit";
+import { applyEdits } from "./apply-edit";
 import { copiesView, sawOnlyPart } from "./earlier-views";
 import { keepLines } from "./keep-lines";
 import { binaryFile, MAX_FILE_BYTES, onFile } from "./on-file";
 import { defineTool, failure, leftOutNote, pathSchema, type ToolContext, type ToolResult } from "./tool";
 
 const BOM = "\uFEFF";
+const MAX_REPLACEMENTS = 100;
 const REPLACE_ALL = "To replace all of it on purpose, first write it with empty content.";
 
 const wholeCharacters = z.string().refine((text) => text.isWellFormed(), "must not hold half of a surrogate pair");
@@ -89,11 +90,31 @@ export const writeTool = defineTool({
     }),
 });
 
+const replacement = { oldText: wholeCharacters.min(1), newText: wholeCharacters };
+
+const editSchema = z
+  .object({
+    path: pathSchema,
+    oldText: replacement.oldText.nullish(),
+    newText: replacement.newText.nullish(),
+    edits: z
+      .array(z.object(replacement))
+      .max(MAX_REPLACEMENTS)
+      .nullish()
+      .describe("In place of oldText and newText: several replacements, made in order. If one fails, none is made"),
+  })
+  .transform(({ path, oldText, newText, edits }, context) => {
+    if (edits?.length && !oldText && !newText) return { path, edits };
+    if (!edits?.length && oldText && typeof newText === "string") return { path, edits: [{ oldText, newText }] };
+    context.addIssue({ code: "custom", message: "give either both oldText and newText, or edits" });
+    return z.NEVER;
+  });
+
 export const editTool = defineTool({
   name: "edit",
-  description: "Replace one piece of text in a file. oldText must occur exactly once.",
-  schema: z.object({ path: pathSchema, oldText: wholeCharacters.min(1), newText: wholeCharacters }),
-  run: ({ path, oldText, newText }, context) =>
+  description: "Replace one piece of text in a file, or several with edits. Each oldText must occur exactly once.",
+  schema: editSchema,
+  run: ({ path, edits }, context) =>
     onFile(context, async (workspace) => {
       const [place, old] = await Promise.all([workspace.place(path), workspace.readFile(path, MAX_FILE_BYTES)]);
       const refusal = cannotCommit(path, place, old);
@@ -101,7 +122,7 @@ export const editTool = defineTool({
       if (old.includes(0)) return binaryFile(path, old);
       const isMarked = !isUtf8(old);
       const before = isMarked ? markBytes(old) : String(old);
-      const edit = applyEdit({ content: before, oldText, newText });
+      const edit = applyEdits(before, edits);
       if ("problem" in edit) return failure(`${path}: ${edit.problem}`);
       const problem = isMarked ? null : textProblem(context, place, { before, after: edit.content });
       if (problem) return failure(`${path}: ${problem}`);
