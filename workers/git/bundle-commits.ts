@@ -3,22 +3,26 @@ import { findTrees, has } from "./read-objects";
 import type { Bundle } from "./repository";
 import { runGit } from "./run-git";
 
-/** A pack of all that a commit or tree needs beyond `requires`. By default it is as small as git can make it. */
+/** A pack of all that commits or trees need beyond `requires`. By default it is as small as git can make it. */
 export async function packObjects(
   gitDir: string,
-  id: string,
+  ids: string[],
   requires: string[],
   flags = ["--thin", "--delta-base-offset"],
 ): Promise<Buffer> {
-  checkIds(id, ...requires);
-  const input = [id, ...requires.map((other) => `^${other}`), ""].join("\n");
+  checkIds(...ids, ...requires);
+  const input = [...ids, ...requires.map((other) => `^${other}`), ""].join("\n");
   return (await runGit({ gitDir, args: ["pack-objects", "--quiet", "--revs", "--stdout", ...flags], input })).stdout;
 }
 
 /** `git bundle create` wants a ref, and with it a lock, so the header is written here. Plain git reads the result. */
 export async function bundleCommit(gitDir: string, commit: string, requires: string[]): Promise<Bundle> {
   const header = ["# v2 git bundle", ...requires.map((id) => `-${id} `), `${commit} HEAD`, "", ""].join("\n");
-  return { commit, requires, bytes: Buffer.concat([Buffer.from(header), await packObjects(gitDir, commit, requires)]) };
+  return {
+    commit,
+    requires,
+    bytes: Buffer.concat([Buffer.from(header), await packObjects(gitDir, [commit], requires)]),
+  };
 }
 
 export async function unbundleCommit(gitDir: string, { commit, requires, bytes }: Bundle): Promise<void> {

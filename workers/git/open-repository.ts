@@ -13,6 +13,7 @@ import { findRestored } from "./find-restored";
 import { forgetMerges, mergeCommits } from "./merge-commits";
 import { moveBranch, withdrawBranch } from "./move-branch";
 import { noteUse } from "./note-use";
+import { findMilestone, packHistory, parseTags } from "./pack-history";
 import { readDiff } from "./read-diff";
 import { forkPoint, ownChanges } from "./read-history";
 import { forgetObjects, has, isAncestor, readFiles, treeOf } from "./read-objects";
@@ -66,6 +67,9 @@ export async function openRepository(options: OriginOptions): Promise<Repository
     fetch: (branch) => fetchBranch(copy, branch),
     follow: (branch, since) => followBranch(copy, branch, since),
     fetchCommit: (commit) => fetchCommit(copy, commit),
+    listTags: async () => parseTags(await remote.listTags()),
+    findMilestone: (commit) => findMilestone(gitDir, commit),
+    packHistory: (part) => packHistory(copy, part),
     has: (commit) => has(gitDir, commit),
     treeOf: (commit) => treeOf(gitDir, commit),
     isAncestor: (ancestor, descendant) => isAncestor(gitDir, ancestor, descendant),

@@ -70,11 +70,15 @@ export function pathRemote(path: string): Remote {
       return { tips: tips.set(DETACHED, await read("rev-parse", "HEAD")), defaultBranch: DETACHED };
     },
 
-    async download(gitDir, commit) {
-      const args = ["fetch", ...FETCH_FLAGS, `--upload-pack=${UPLOAD_PACK}`, "--", path, commit];
-      await runGit({ gitDir, args, env: { GIT_ALLOW_PROTOCOL: "file" } }).catch((error: unknown) => {
-        throw error instanceof GitError ? unreadable(path, error.detail) : error;
-      });
+    listTags: () => read("show-ref", "--tags", "--dereference"),
+
+    async download(gitDir, ...ids) {
+      const args = ["fetch", ...FETCH_FLAGS, `--upload-pack=${UPLOAD_PACK}`, "--", path];
+      await runGit({ gitDir, args, input: `${ids.join("\n")}\n`, env: { GIT_ALLOW_PROTOCOL: "file" } }).catch(
+        (error: unknown) => {
+          throw error instanceof GitError ? unreadable(path, error.detail) : error;
+        },
+      );
     },
 
     async findRenamed(branch, since) {

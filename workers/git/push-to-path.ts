@@ -79,7 +79,7 @@ async function push(options: Push): Promise<Obstacle | null> {
   await runGit({
     ...there,
     args: ["unpack-objects", "-q"],
-    input: await packObjects(gitDir, commit, [...shared.keys()]),
+    input: await packObjects(gitDir, [commit], [...shared.keys()]),
   });
   // No branch may point at history that is only partly there.
   await runGit({ ...there, args: ["rev-list", "--objects", "--quiet", commit, "--not", "--all"] });

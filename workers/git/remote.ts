@@ -12,7 +12,9 @@ interface Branches {
 export interface Remote {
   readonly origin: string;
   readBranches(): Promise<Branches>;
-  download(gitDir: string, commit: string): Promise<void>;
+  /** A line for each tag, and one more for the commit of each annotated tag. */
+  listTags(): Promise<string>;
+  download(gitDir: string, ...ids: string[]): Promise<void>;
   /**
    * Moves a branch forward from its tip in `branches`, and throws if it has moved since.
    * Returns what a person must do instead, where the branch cannot be moved for them.
@@ -51,6 +53,7 @@ export const FETCH_FLAGS = [
   "--no-write-fetch-head",
   "--no-recurse-submodules",
   "--update-shallow",
+  "--stdin",
 ];
 
 const USUAL_DEFAULTS = ["main", "master", "trunk"];

@@ -47,6 +47,21 @@ export interface Bundle {
   bytes: Buffer;
 }
 
+export interface Tag {
+  name: string;
+  /** An annotated tag's own object, and otherwise its commit. */
+  id: string;
+  commit: string;
+}
+
+/** The history of `commit` that `since` lacks, to be written to `folder`. Tags outside that commit's history are left out. */
+export interface HistoryPart {
+  commit: string;
+  since: string | null;
+  tags: Tag[];
+  folder: string;
+}
+
 /** The factory's own bare copy of a project's repository. It is a cache, and safe to use from many processes. */
 export interface Repository {
   readonly gitDir: string;
@@ -59,6 +74,10 @@ export interface Repository {
   follow(branch: string, since: number): Promise<{ branch: string; commit: string | null; successor: string | null }>;
   /** Asks the origin for a commit that no branch need hold any more. */
   fetchCommit(commit: string): Promise<void>;
+  /** Asks the origin. */
+  listTags(): Promise<Tag[]>;
+  findMilestone(commit: string): Promise<string | null>;
+  packHistory(part: HistoryPart): Promise<void>;
   has(commit: string): Promise<boolean>;
   treeOf(commit: string): Promise<string>;
   isAncestor(ancestor: string, descendant: string): Promise<boolean>;

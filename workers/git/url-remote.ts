@@ -106,8 +106,12 @@ export function urlRemote(origin: string, { token, sshKey }: Credentials = {}): 
       };
     },
 
-    async download(gitDir, commit) {
-      await run({ gitDir, args: ["fetch", ...FETCH_FLAGS, "--", origin, commit] });
+    async listTags() {
+      return String((await run({ args: ["ls-remote", "--tags", "--", origin], timeoutMs: LIST_TIMEOUT_MS })).stdout);
+    },
+
+    async download(gitDir, ...ids) {
+      await run({ gitDir, args: ["fetch", ...FETCH_FLAGS, "--", origin], input: `${ids.join("\n")}\n` });
     },
 
     async remove({ gitDir, branch, tip }) {

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { git, tempDir } from "@/e2e/support/git-fixture";
+import { commitFiles, git, tempDir } from "@/e2e/support/git-fixture";
 import { MONOREPO, MONOREPO_SETTINGS, startRegistry } from "@/e2e/support/monorepo";
 import { startPodman } from "@/e2e/support/podman";
 import { countProcesses, makeProject, serveDuringTest } from "@/e2e/support/sandbox-fixture";
@@ -72,13 +72,13 @@ describe.each(["bubblewrap", "container"])("%s", (driver) => {
     await expect(workspace.readFile("sub", 10)).rejects.toThrow("sub is a folder.");
     await expect(workspace.readFile("/tmp/pipe", 10)).rejects.toThrow("is not a regular file.");
     await expect(workspace.readFile("run.sh", 3)).rejects.toThrow("has 9 bytes, over the limit of 3.");
-    await expect(workspace.writeFile(".git/config", "")).rejects.toThrow("cannot be written");
+    await expect(workspace.writeFile("/usr/x", "")).rejects.toThrow("cannot be written");
 
     await workspace.close();
     await expect(workspace.run("true")).rejects.toThrow("The workspace is closed.");
   });
 
-  test("shows nothing of the host, and no history", async () => {
+  test("shows nothing of the host, and no history unless it is asked for", async () => {
     const outside = join(tempDir(), "key");
     writeFileSync(outside, "host secret");
     let requests = 0;
@@ -95,7 +95,7 @@ describe.each(["bubblewrap", "container"])("%s", (driver) => {
     await expect(workspace.readFile("link", 100)).rejects.toThrow("does not exist");
     await workspace.writeFile("link", "changed").catch(() => {});
     expect(readFileSync(outside, "utf8")).toBe("host secret");
-    for (const path of ["/usr/x", "/etc/x", "/x", ".git/x"]) {
+    for (const path of ["/usr/x", "/etc/x", "/x"]) {
       expect((await workspace.run(`touch ${path}`)).exitCode, path).toBe(1);
     }
     expect((await workspace.run(`: </dev/tcp/${host.replace(":", "/")}`)).exitCode).toBe(1);
@@ -103,6 +103,83 @@ describe.each(["bubblewrap", "container"])("%s", (driver) => {
 
     await workspace.writeFile("a.txt", "newer");
     expect(await workspace.out("git log --all --format=%s; git status --short")).toBe("Checkout\n M a.txt");
+  });
+
+  test("has the target branch's history and tags, and nothing of other branches or of the run's messages", async () => {
+    const project = await makeProject({ "a.txt": "one\n", "b.txt": "b\n" });
+    const { origin } = project;
+    await git(origin, "tag", "-a", "v1.0", "-m", "The first release");
+    const target = await project.commit({ "a.txt": "one\ntwo\n" }, "Add two");
+    await git(origin, "checkout", "-qb", "other");
+    await commitFiles(origin, { "other.txt": "MARKER" }, "MARKER of another branch");
+    await git(origin, "tag", "-a", "v2.0", "-m", "MARKER of its tag");
+    await project.repository.fetch("other");
+    await git(origin, "checkout", "-q", "-");
+    const base = await project.commit({ "b.txt": "built on\n" }, "MARKER of a dependency");
+    await project.commit({ "a.txt": "MARKER of a first attempt" });
+    const commit = await project.commit({ "a.txt": "one\ntwo\nthree\n", "new.txt": "new" }, "MARKER of the coder");
+    const history = { branch: "trunk", tips: [target], tagsAsOf: 0, base };
+    const [reviewer, coder] = await Promise.all([
+      project.open({ commit, history }),
+      project.open({ commit, history: { ...history, isUncommitted: true } }),
+    ]);
+
+    expect(await reviewer.out("git log -3 --format=%s; git status --short; git describe target --abbrev=0")).toBe(
+      "The change\nEarlier work of this run\nAdd two\nv1.0",
+    );
+    expect(await reviewer.out("git blame -sl -L2,2 a.txt")).toContain(target);
+    expect(
+      await reviewer.out("git diff --name-only base; echo; git diff --name-only trunk origin/trunk; git tag"),
+    ).toBe("a.txt\nnew.txt\n\nv1.0");
+    expect(await reviewer.out("git diff --name-only target")).toBe("a.txt\nb.txt\nnew.txt");
+    expect(await reviewer.out("git cat-file --batch-all-objects --batch")).not.toContain("MARKER");
+
+    expect(await coder.out("git status --short")).toBe("M a.txt\n?? new.txt");
+    expect(await coder.out("git stash -qu; cat a.txt; ls; git stash pop -q")).toBe("one\ntwo\na.txt\nb.txt");
+    expect(await coder.changed()).toEqual([]);
+    await coder.out(
+      "git checkout -q -- a.txt; git add -A; git commit -qm Mine; git gc -q; git fsck; echo later >b.txt",
+    );
+    expect(await coder.changed()).toEqual(["a.txt", "b.txt"]);
+  });
+
+  test("lets nothing in its .git affect the host, a snapshot or a reviewer", async () => {
+    const project = await makeProject({ "a.txt": "a\n" });
+    const history = { branch: "main", tips: [project.base], tagsAsOf: 0, base: project.base };
+    const coder = await project.open({ history: { ...history, isUncommitted: true } });
+    const onHost = join(tempDir(), "ran");
+    const [script, settings] = [
+      `echo MARKER >>/tmp/ran; touch ${onHost}; cat`,
+      "core.fsmonitor filter.f.clean diff.external",
+    ];
+    await coder.out(`
+      echo mine >a.txt; echo new >new.txt
+      git commit -qam 'MARKER message'; git notes add -m MARKER; git tag MARKER; git branch -f main; git replace HEAD^ HEAD
+      for hook in pre-commit post-checkout post-index-change reference-transaction; do
+        printf '#!/bin/sh\n%s\n' '${script}' >.git/hooks/$hook; chmod +x .git/hooks/$hook
+      done
+      for key in ${settings}; do git config $key '${script}'; git config --global $key '${script}'; done
+      echo '* filter=f' >.git/info/attributes; echo new.txt >>.git/info/exclude
+      for file in $(find /millwright/history -type f); do chmod u+w $file; echo MARKER >$file; done 2>/dev/null; true`);
+
+    const tree = await coder.snapshot();
+    expect(await coder.changed()).toEqual(["a.txt", "new.txt"]);
+    expect((await coder.run("test -e /tmp/ran")).exitCode).toBe(1);
+    await coder.run("rm -rf .git");
+    expect(await coder.snapshot()).toBe(tree);
+
+    const commit = await project.repository.commit({ tree, parents: [project.base], message: "MARKER", at: 0 });
+    const reviewer = await project.open({ commit, history });
+    const seen = await reviewer.out(
+      "git log --all -p; git commit -q --allow-empty -m Mine; git config -l; git for-each-ref; ls .git/hooks /tmp",
+    );
+    expect(seen).toContain("+mine");
+    expect(seen).not.toMatch(/MARKER|pre-commit|\bran\b/);
+    expect(await reviewer.out("git rev-parse main")).toBe(project.base);
+    expect(await git(project.repository.gitDir, "cat-file", "--batch-all-objects", "--batch")).not.toContain(
+      "MARKER message",
+    );
+    expect(existsSync(onHost)).toBe(false);
   });
 
   test("snapshots exactly what a commit would hold", async () => {

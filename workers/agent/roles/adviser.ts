@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Contract } from "@/server/core/run/plan/contract";
+import { type Contract, WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import type { AgentTask } from "../task";
 import { proseSchema } from "../tools/tool";
-import { contractSection, type Documents, documents, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
+import { contractSection, type Documents, documents, paragraphs, section } from "./sections";
 
 interface AdviserInput {
   role: "researcher" | "designer";
@@ -30,7 +30,7 @@ export function adviserTask(input: AdviserInput): AgentTask<{ notes: string }> {
       section("question", input.question),
       "Answer the question for the coders of these contracts, and call submit_notes.",
     ),
-    workingTools: [...READ_ONLY_TOOLS, "bash"],
+    workingTools: WORKING_TOOLS,
     usesSkills: true,
     endings: [{ name: "submit_notes", description: "Hand your notes to the coders.", schema: notesSchema }],
   };

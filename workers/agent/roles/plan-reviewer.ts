@@ -1,5 +1,5 @@
 import type { Review } from "@/server/core/run/findings/defect";
-import type { PlanDraft } from "@/server/core/run/plan/contract";
+import { type PlanDraft, WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentTask } from "../task";
 import { submitReview } from "./reviewer";
@@ -9,7 +9,6 @@ import {
   bullets,
   type Commission,
   paragraphs,
-  READ_ONLY_TOOLS,
   section,
   settingsSection,
 } from "./sections";
@@ -30,7 +29,7 @@ export function planReviewerTask(input: PlanReviewerInput): AgentTask<Review> {
     role: "plan-reviewer",
     material: [settingsSection(input.settings), briefSection(input.brief), ...amendmentSections(input.amendments)],
     request,
-    workingTools: READ_ONLY_TOOLS,
+    workingTools: WORKING_TOOLS,
     endings: [submitReview],
   };
 }

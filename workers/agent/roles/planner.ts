@@ -1,4 +1,4 @@
-import { type PlanDraft, planDraftSchema } from "@/server/core/run/plan/contract";
+import { type PlanDraft, planDraftSchema, WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import { planChangeProblems, planChangeSchema, withPlanChange } from "@/server/core/run/plan/planner-draft";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentTask, EndingTool } from "../task";
@@ -10,7 +10,6 @@ import {
   type Commission,
   feedbackSections,
   paragraphs,
-  READ_ONLY_TOOLS,
   section,
   settingsSection,
 } from "./sections";
@@ -19,6 +18,8 @@ interface PlannerInput extends Commission {
   settings: RepoSettings;
   needsGates: boolean;
   files: string[];
+  /** The programs that sandboxes have, such as `node 22.12.0`. */
+  toolchains: string[];
   /** What a contract's `agent` and `articles` may name, a line each. */
   specialists?: string[];
   articles?: string[];
@@ -62,6 +63,10 @@ export function plannerTask(input: PlannerInput): AgentTask<PlanDraft> {
     role: "planner",
     material: [
       settingsSection(input.settings),
+      section(
+        "toolchains",
+        `Sandboxes have these before set-up, and no other toolchain: ${input.toolchains.join(", ") || "none"}.`,
+      ),
       section("specialists", bullets(input.specialists)),
       section("articles", bullets(input.articles)),
       filesSection(input.files),
@@ -70,7 +75,7 @@ export function plannerTask(input: PlannerInput): AgentTask<PlanDraft> {
       ...amendmentSections(input.amendments),
     ],
     request: request(input),
-    workingTools: READ_ONLY_TOOLS,
+    workingTools: WORKING_TOOLS,
     extraTools: [importsTool(input.imports)],
     usesSkills: true,
     endings: [

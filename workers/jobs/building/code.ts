@@ -69,11 +69,12 @@ export async function code(job: Job<"code">): Promise<void> {
     await recordAt(commit, () => [...results, ...saved]);
   }
 
-  const notes = await studyAhead(context, key, start);
+  const notes = await studyAhead(context, key, { commit: start, change: { base: prepared.base } });
   if (!notes) return;
   const input = { ...(await coderInput(context, key, prepared)), notes };
   const options = {
     commit: start,
+    change: { base: prepared.base, isUncommitted: true },
     workspace: { claims: input.contract.claims, regenerated: run.signed?.baseline.regenerated },
     model: { stronger: attempt.stronger },
     checkpoint,

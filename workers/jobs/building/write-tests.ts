@@ -27,7 +27,7 @@ export async function writeTests(job: Job<"write-tests">): Promise<void> {
     await context.recordWith([base, commit], () => [...results, event("issue.tests-drafted", { issue: key, commit })]);
   }
 
-  const options = { commit, attempt: lastAttempt(issue).number, checkpoint };
+  const options = { commit, change: { base, isUncommitted: true }, attempt: lastAttempt(issue).number, checkpoint };
   const amendments = amendmentsFor(job.run, [issue]);
   const task = testerTask({ brief: job.run.brief, amendments, contract: issue.contract, settings });
   if (!(await runToVerdict(context, options, task))) return;

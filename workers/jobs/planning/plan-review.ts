@@ -4,7 +4,7 @@ import { headOf, must, planAt } from "@/server/core/run/lookup";
 import { planSettings } from "@/server/core/run/plan/plan-settings";
 import { planReviewerTask } from "@/workers/agent/roles/plan-reviewer";
 import { openJobContext } from "@/workers/jobs/context/job-context";
-import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
+import { runToVerdict } from "@/workers/jobs/roles/run-role";
 import type { Job } from "@/workers/runtime/leased-job";
 
 export async function planReview(job: Job<"plan-review">): Promise<void> {
@@ -19,6 +19,6 @@ export async function planReview(job: Job<"plan-review">): Promise<void> {
     plan: plan.draft,
     warnings: must(plan.analysis, "analysis").warnings,
   };
-  const review = await runToVerdict(context, { commit, workspace: READING }, planReviewerTask(input));
+  const review = await runToVerdict(context, { commit }, planReviewerTask(input));
   if (review) await job.record([event("plan.reviewed", { version: task.version, findings: defectsOf(review, []) })]);
 }

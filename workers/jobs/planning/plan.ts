@@ -11,9 +11,10 @@ import { checkPlannersSettings, completeDraft } from "@/server/core/run/plan/pla
 import { plannerTask } from "@/workers/agent/roles/planner";
 import { readImportGraph } from "@/workers/imports/read-import-graph";
 import { openJobContext } from "@/workers/jobs/context/job-context";
-import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
+import { runToVerdict } from "@/workers/jobs/roles/run-role";
 import { mayAsk, peoplesMessages } from "@/workers/jobs/roles/talk-to-people";
 import type { Job } from "@/workers/runtime/leased-job";
+import { describeToolchains } from "@/workers/sandbox/describe-toolchains";
 import { checkClaimedPaths } from "./check-claimed-paths";
 
 export async function plan(job: Job<"plan">): Promise<void> {
@@ -21,10 +22,11 @@ export async function plan(job: Job<"plan">): Promise<void> {
   const commit = headOf(run);
   const context = await openJobContext(job, [commit]);
   const { repository } = context;
-  const [library, files, imports] = await Promise.all([
+  const [library, files, imports, toolchains] = await Promise.all([
     projectLibrary(run.projectId),
     repository.listFiles(commit),
     readImportGraph({ repository, commit }),
+    describeToolchains(context.workspaceOptions(commit)),
   ]);
   const latest = latestPlan(run);
   const settings = latest ? planSettings(run, latest) : ownSettings(run);
@@ -56,10 +58,11 @@ export async function plan(job: Job<"plan">): Promise<void> {
     settings,
     files,
     imports,
+    toolchains,
     needsGates: settings.gates.length === 0,
     check,
   };
-  const options = { commit, workspace: READING, messages: () => peoplesMessages(job.latest(), null) };
+  const options = { commit, messages: () => peoplesMessages(job.latest(), null) };
   const ending = await runToVerdict(context, options, mayAsk(job, plannerTask(input)));
   if (!ending) return;
   await job.record((now) =>

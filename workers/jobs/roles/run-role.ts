@@ -1,17 +1,20 @@
 import type { Agent } from "@/server/core/agents/agent-file";
 import type { Role } from "@/server/core/library/roles";
 import { must } from "@/server/core/run/lookup";
+import { upstreamCommits } from "@/server/core/run/shipping/upstream";
 import { issueOf, threadOf } from "@/server/core/run/task";
 import { withBackground } from "@/workers/agent/roles/background";
 import type { AgentTask } from "@/workers/agent/task";
 import type { JobContext } from "@/workers/jobs/context/job-context";
-import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
+import type { History, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { backgroundFor } from "./background";
 import { chooseAgent } from "./choose-agent";
 import { type AgentOptions, type AgentResult, runAgent, verdictOrStuck } from "./run-agent";
 
 export interface RoleOptions extends Pick<AgentOptions, "attempt" | "checkpoint" | "messages" | "betweenSteps"> {
   commit: string;
+  /** Where `commit` holds a change: what git shows it against. */
+  change?: Pick<History, "base" | "isUncommitted">;
   /** Without this, the agent may write, and has the dependencies. */
   workspace?: Partial<WorkspaceOptions>;
   model?: { id?: string | null; stronger?: boolean };
@@ -19,10 +22,15 @@ export interface RoleOptions extends Pick<AgentOptions, "attempt" | "checkpoint"
   part?: { thread: string; agent?: Agent };
 }
 
+function historyOf({ job: { run }, survey }: JobContext): History {
+  const tips = run.integration ? upstreamCommits(run) : [survey.base];
+  return { branch: survey.defaultBranch, tips, tagsAsOf: run.filedAt };
+}
+
 /** `runAgent` for the work of a run, with the agent, model, workspace and background that the run has for the role. */
 export async function runRole<Ending>(
   context: JobContext,
-  { commit, workspace, model, part, ...options }: RoleOptions,
+  { commit, change, workspace, model, part, ...options }: RoleOptions,
   task: AgentTask<Ending>,
 ): Promise<AgentResult<Ending> | null> {
   const { job } = context;
@@ -35,7 +43,7 @@ export async function runRole<Ending>(
     thread: part?.thread ?? must(threadOf(job.task), "conversation"),
     issue: issueOf(job.task),
     model: { ...model, id: model?.id ?? job.run.trial?.models[role], builtIn: Boolean(part || model?.id) },
-    workspace: { ...context.workspaceOptions(commit), ...workspace },
+    workspace: { ...context.workspaceOptions(commit), history: { ...historyOf(context), ...change }, ...workspace },
   };
   return runAgent(job, forRole, withBackground(task, await backgroundFor(context, role)));
 }
@@ -48,5 +56,5 @@ export async function runToVerdict<Ending>(...args: Parameters<typeof runRole<En
   return verdictOrStuck(job, result, issueOf(job.task));
 }
 
-/** For agents that only read, and so need not wait for set-up. */
-export const READING = { access: "read-only", dependencies: false } as const;
+/** For agents that run nothing, and so need not wait for set-up or history. */
+export const READING = { access: "read-only", dependencies: false, history: undefined } as const;

@@ -7,6 +7,7 @@ import {
   type DiskOptions,
   type Driver,
   GIT_DIR,
+  HISTORY_DIR,
   HOME,
   LAYERED_FOLDERS,
   type LayeredFolder,
@@ -40,8 +41,9 @@ export async function bubblewrapDriver(wanted: WantedVersions, copiesLayers: boo
     key: toolchains.key,
     env: toolchains.env,
     versions: toolchains.versions,
-    async createDisk({ folder, layers, limits }) {
-      const disk = createDisk({ folder, layers: copiesLayers ? [] : layers, limits }, toolchains);
+    async createDisk(options) {
+      const { folder, layers } = options;
+      const disk = createDisk({ ...options, layers: copiesLayers ? [] : layers }, toolchains);
       if (copiesLayers) await copyLayers(layers, join(folder, "disk"));
       return disk;
     },
@@ -57,7 +59,7 @@ async function copyLayers(layers: string[], disk: string): Promise<void> {
 }
 
 // The calls here are synchronous because each takes microseconds, and the thread pool may be busy removing files.
-function createDisk({ folder, layers, limits }: DiskOptions, toolchains: Toolchains): Disk {
+function createDisk({ folder, layers, history = [], limits }: DiskOptions, toolchains: Toolchains): Disk {
   const disk = join(folder, "disk");
   const own = (name: string): HostPath => ({ folder: disk, name });
   const make = (name: string, text?: string): HostPath => {
@@ -67,7 +69,7 @@ function createDisk({ folder, layers, limits }: DiskOptions, toolchains: Toolcha
     if (workerIsRoot()) chownSync(path, UNPRIVILEGED_ID, UNPRIVILEGED_ID);
     return own(name);
   };
-  for (const name of ["", "tmp", "git", ...FOLDERS, "workspace/.git"]) make(name);
+  for (const name of ["", "tmp", "git", "own-git", ...FOLDERS, "workspace/.git"]) make(name);
   for (const [name, text] of Object.entries(OWN_ETC)) make(name, text);
 
   let starts = 0;
@@ -89,7 +91,8 @@ function createDisk({ folder, layers, limits }: DiskOptions, toolchains: Toolcha
         ...systemMounts(toolchains.mounts, toolchains.links),
         ...Object.keys(OWN_ETC).flatMap((name) => ["--ro-bind", own(name), `/etc/${name}`]),
         ...FOLDERS.flatMap(mount),
-        ...["--bind", own("git"), GIT_DIR, "--ro-bind", own("git"), `${ROOT}/.git`, "--ro-bind", own(""), DISK_VIEW],
+        ...["--bind", own("git"), GIT_DIR, "--bind", own("own-git"), `${ROOT}/.git`, "--ro-bind", own(""), DISK_VIEW],
+        ...history.flatMap((folder, index) => ["--ro-bind", { folder, name: "" }, `${HISTORY_DIR}/${index}`]),
         ...["/", "/dev", ...readOnly.map((name) => LAYERED_FOLDERS[name])].flatMap((path) => ["--remount-ro", path]),
         ...["--chdir", "/", "--setenv", "PATH", toolchains.env.PATH, "--setenv", "HOME", HOME],
         ...supervisorCommand({ arch: process.arch, limits, hasOwnUsers: true, diskPaths: [DISK_VIEW] }),

@@ -1,6 +1,7 @@
+import { spawn } from "node:child_process";
 import { createReadStream, createWriteStream, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Duplex, Readable, Writable } from "node:stream";
+import { type Duplex, PassThrough, type Readable, type Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { promisify } from "node:util";
 import type Docker from "dockerode";
@@ -11,6 +12,7 @@ import {
   type DiskOptions,
   type Driver,
   GIT_DIR,
+  HISTORY_DIR,
   HOME,
   LAYERED_FOLDERS,
   type LayeredFolder,
@@ -26,7 +28,7 @@ import { connectEngine, ignoreMissing, splitStreams } from "./engine";
 
 /** Every image has an account with this id, which programs such as initdb insist on. */
 const NOBODY = "65534:65534";
-const VOLUMES = { ...LAYERED_FOLDERS, git: GIT_DIR, tmp: "/tmp" };
+const VOLUMES = { ...LAYERED_FOLDERS, git: GIT_DIR, history: HISTORY_DIR, tmp: "/tmp", "own-git": `${ROOT}/.git` };
 const LABEL = "millwright.disk";
 /** The file in a disk's folder that names the socket of the engine that holds its volumes. */
 const SOCKET_FILE = "engine";
@@ -59,7 +61,7 @@ interface ContainerDiskOptions extends DiskOptions {
 }
 
 function createDisk(options: ContainerDiskOptions): Disk {
-  const { socket, folder, layers } = options;
+  const { socket, folder } = options;
   writeFileSync(join(folder, SOCKET_FILE), socket);
   let filled = false;
   return {
@@ -67,7 +69,7 @@ function createDisk(options: ContainerDiskOptions): Disk {
       const { container, supervisor } = await startContainer(options, readOnly);
       if (filled) return supervisor;
       filled = true;
-      await fill(container, layers).catch(async (error) => {
+      await fill(container, options).catch(async (error) => {
         // If the supervisor could not run, it has said why.
         supervisor.input.end();
         supervisor.output.resume();
@@ -82,12 +84,20 @@ function createDisk(options: ContainerDiskOptions): Disk {
   };
 }
 
-async function fill(container: Docker.Container, layers: string[]): Promise<void> {
+async function fill(container: Docker.Container, { layers, history = [] }: DiskOptions): Promise<void> {
   // Docker makes volumes for root. Podman makes them for the container's user, and then this has nothing to do.
   const open = `find ${Object.values(VOLUMES).join(" ")} -maxdepth 0 -user 0 -exec chmod 777 {} +`;
   await execute(container, { command: open, user: "0" });
   for (const layer of layers) {
     await execute(container, { command: "tar -x -C /", input: createReadStream(join(layer, ARCHIVE)) });
+  }
+  for (const [index, folder] of history.entries()) {
+    // Without a reader from the start, the output of a tar that ends quickly would be dropped.
+    const input = new PassThrough();
+    spawn("tar", ["-cf", "-", "-C", folder, "."])
+      .on("error", () => input.end())
+      .stdout.pipe(input);
+    await execute(container, { command: `mkdir ${HISTORY_DIR}/${index} && tar -x -C ${HISTORY_DIR}/${index}`, input });
   }
 }
 
@@ -118,10 +128,9 @@ async function startContainer(
     AttachStdout: true,
     AttachStderr: true,
     HostConfig: {
-      Binds: [
-        ...Object.entries(VOLUMES).map(([name, path]) => mount(name, path, !readOnly.includes(name as LayeredFolder))),
-        mount("git", `${ROOT}/.git`, false),
-      ],
+      Binds: Object.entries(VOLUMES).map(([name, path]) =>
+        mount(name, path, !readOnly.includes(name as LayeredFolder)),
+      ),
       NetworkMode: "none",
       ReadonlyRootfs: true,
       CapDrop: ["ALL"],

@@ -6,8 +6,10 @@ import type { InstalledVersions } from "./match-version";
 
 export const ROOT = "/workspace";
 export const HOME = SANDBOX_HOME;
-/** Also visible, read-only, as the workspace's `.git`. */
+/** The repository that snapshots are made with. The workspace's `.git` is another, so no use of git there affects them. */
 export const GIT_DIR = "/millwright/git";
+/** Holds `DiskOptions.history`, in folders named 0, 1 and so on. */
+export const HISTORY_DIR = "/millwright/history";
 
 /** The folders that layers fill, and where a sandbox has them. */
 export const LAYERED_FOLDERS = { workspace: ROOT, home: HOME, reference: "/reference" } as const;
@@ -34,6 +36,8 @@ export interface DiskOptions {
   folder: string;
   /** Folders that `save` made. The later ones lie on top. */
   layers: string[];
+  /** Git object stores on the host, which the sandbox can read and never change. */
+  history?: string[];
   limits: SandboxLimits;
 }
 

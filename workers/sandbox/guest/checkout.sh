@@ -1,18 +1,20 @@
 # The git side of a workspace, run inside the sandbox so that the host never reads or writes an agent's files.
-# /millwright/git is what commands see, read-only, as /workspace/.git. It holds one commit, made here.
+# Snapshots are made with /millwright/git, which holds one commit. Commands have a repository of their own, in $own.
 set -e
 export GIT_DIR=/millwright/git GIT_WORK_TREE=/workspace GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 LC_ALL=C
 shared=$HOME/.millwright/checkout
 made=$GIT_DIR/made
+own=/workspace/.git
 READ_CHANGES='sub changes { my ($file, %changes) = @_; while (my $how = <$file>) { $changes{$how . <$file>} = 1 } \%changes }'
 
 init() {
   mkdir -p $GIT_DIR/{refs/heads,info,objects/{info,pack}}
   echo 'ref: refs/heads/work' >$GIT_DIR/HEAD
   printf '%s\n' '[core]' 'repositoryformatversion = 0' 'fsync = none' 'compression = 1' 'quotePath = false' \
-    "excludesFile = $GIT_DIR/litter" 'hooksPath = /dev/null' '[gc]' 'auto = 0' \
+    "excludesFile = $GIT_DIR/litter" 'attributesFile = /dev/null' 'hooksPath = /dev/null' '[gc]' 'auto = 0' \
     '[checkout]' 'workers = 0' 'thresholdForParallelism = 2000' >$GIT_DIR/config
   printf '%s' "$LITTER" >$GIT_DIR/litter
+  : >$GIT_DIR/info/exclude
 }
 
 # check_out TREE [SHARED_TREE], with a pack of the objects that the shared checkout lacks on standard input.
@@ -22,13 +24,49 @@ check_out() {
     echo "$shared/objects" >$GIT_DIR/objects/info/alternates
     cp -p "$shared"/{index,made} $GIT_DIR
   fi
-  if [ "$1" != "$2" ]; then
-    git index-pack --stdin >/dev/null
-    git read-tree --reset -u $2 "$1"
-  fi
+  [ -n "$NO_PACK" ] || git index-pack --stdin >/dev/null
+  [ "$1" = "$2" ] || git read-tree --reset -u $2 "$1"
   [ ! -e "$HOME/.millwright/exclude" ] || cp "$HOME/.millwright/exclude" $GIT_DIR/info/exclude
   GIT_AUTHOR_DATE='@946684800 +0000' GIT_COMMITTER_DATE='@946684800 +0000' \
     git -c user.name=Millwright -c user.email=millwright@localhost commit-tree -m Checkout "$1" >$GIT_DIR/refs/heads/work
+}
+
+# Makes the workspace's own repository, which borrows all its objects. With BASE_TREE it has the history up to the
+# commit TARGET, then a commit of that tree, and then one of the files unless they are to be UNCOMMITTED.
+own_repository() (
+  shopt -s nullglob
+  stores=(/millwright/history/*)
+  mkdir -p $own/{refs/{heads/millwright,tags},info,hooks,objects/{info,pack}}
+  printf '%s\n' $GIT_DIR/objects "${stores[@]}" >$own/objects/info/alternates
+  printf '%s\n' '[core]' 'repositoryformatversion = 0' 'logAllRefUpdates = true' 'quotePath = false' \
+    "excludesFile = $GIT_DIR/litter" '[gc]' 'auto = 0' '[user]' 'name = Millwright' 'email = millwright@localhost' >$own/config
+  echo 'ref: refs/heads/millwright/work' >$own/HEAD
+  cp -p $GIT_DIR/index $own
+  cp $GIT_DIR/info/exclude $own/info
+  read -r head <$GIT_DIR/refs/heads/work
+  export GIT_DIR=$own
+  [ -z "$BASE_TREE" ] || add_history
+  echo "$head" >$own/refs/heads/millwright/work
+)
+
+# Sets `head`. The refs `target` and `base` are neither branches nor tags, so that no tool takes them for a release.
+add_history() {
+  for store in "${stores[@]}"; do
+    [ ! -s "$store/packed-refs" ] || cat "$store/packed-refs" >>$own/packed-refs
+    [ ! -s "$store/shallow" ] || cat "$store/shallow" >>$own/shallow
+  done
+  { read -r tree && read -r target_tree || true; } < <(git rev-parse "$head^{tree}" ${TARGET:+"$TARGET^{tree}"})
+  base=$TARGET
+  [ "$BASE_TREE" = "$target_tree" ] || base=$(git commit-tree ${TARGET:+-p $TARGET} -m 'Earlier work of this run' "$BASE_TREE")
+  head=$base
+  if [ "$tree" != "$BASE_TREE" ] && [ -n "$UNCOMMITTED" ]; then
+    git read-tree -i -m "$BASE_TREE"
+  elif [ "$tree" != "$BASE_TREE" ]; then
+    head=$(git commit-tree -p "$base" -m 'The change' "$tree")
+  fi
+  echo "$base" >$own/refs/base
+  echo "${TARGET:-$base}" >$own/refs/target
+  [ -z "$TARGET" ] || [ -z "$BRANCH" ] || printf "$TARGET refs/%s/%s\n" heads "$BRANCH" remotes/origin "$BRANCH" >>$own/packed-refs
 }
 
 # rewrite TREE: other attributes, such as line endings, also change files whose blobs are the same.
@@ -117,6 +155,8 @@ as_patterns() { perl -0ne 'chomp; s/([*?\[\\ ])/\\$1/g; tr/\n/?/; print "/$_\n"'
 exclude() {
   patterns=$(as_patterns)
   printf '%s\n' "$patterns" >>$GIT_DIR/info/exclude
+  # An agent may have done anything to its own repository.
+  [ ! -f $own/info/exclude ] || printf '%s\n' "$patterns" >>$own/info/exclude || true
 }
 
 # Keeps all that has been written so far out of snapshots, and prints the tracked files among it.
@@ -185,6 +225,8 @@ start_trace() {
   xargs -0r touch -hca -d @1 -- <$GIT_DIR/tracked
   # Under Docker the root is not ours, and so counts as listed.
   [ ! -O . ] || touch -a -d @1 .
+  own_repository
+  git config -f $own/config core.trustCtime false
 }
 
 # Prints NUL-separated paths, each after a letter: Read, Listed or Changed by `setup`.

@@ -46,17 +46,22 @@ export function stageStep(
   return gitStep(sandbox, `mapfile -td '' NAMED; ${calls}`, nulSeparated(paths), maxBytes);
 }
 
-/** The objects of `listing` that `shared` lacks. No commit is among them, so a sandbox learns no history. */
-export async function packOf(listing: TreeListing, shared?: TreeListing): Promise<Buffer> {
-  if (listing.tree === shared?.tree) return Buffer.alloc(0);
-  return packObjects(listing.repository.gitDir, listing.tree, shared ? [shared.tree] : [], QUICK_PACK);
+/**
+ * The objects of `listing`, and of the commit `base`, that `shared` lacks. No commit is among them, so a sandbox
+ * learns no message.
+ */
+export async function packOf(listing: TreeListing, shared?: TreeListing, base?: string): Promise<Buffer> {
+  const { repository, tree } = listing;
+  const trees = [tree, ...(base ? [await repository.treeOf(base)] : [])].filter((each) => each !== shared?.tree);
+  if (trees.length === 0) return Buffer.alloc(0);
+  return packObjects(repository.gitDir, trees, shared ? [shared.tree] : [], QUICK_PACK);
 }
 
 /**
  * The call of `gitStep` that turns `shared`, the commit that the work started from, or else an empty folder, into
- * `listing`. Its input is `packOf(listing, shared)`.
+ * `listing`. Its input is `pack`, which `packOf` makes.
  */
-export function checkOutCall(listing: TreeListing, shared?: TreeListing): string {
+export function checkOutCall(listing: TreeListing, shared?: TreeListing, pack?: Buffer): string {
   const files = [...listing.files.keys()];
   const outputs = BUILD_FOLDERS.flatMap(({ name, beside }) => {
     const manifests = beside ? files.filter((path) => path.endsWith(`/${beside}`)).slice(0, 500) : [];
@@ -67,7 +72,8 @@ export function checkOutCall(listing: TreeListing, shared?: TreeListing): string
   const unused = outputs.filter((folder) => !paths.some((path) => path.startsWith(folder)));
   const litter = [...LITTER, ...unused.map((folder) => `/${readablePath(folder)}`)];
   const rewrite = shared && shared.attributes !== listing.attributes ? `; rewrite ${listing.tree}` : "";
-  return `LITTER=${quote(litter.join("\n"))}; check_out ${listing.tree} ${shared?.tree ?? ""}${rewrite}`;
+  const noPack = pack?.length === 0 ? "NO_PACK=1; " : "";
+  return `${noPack}LITTER=${quote(litter.join("\n"))}; check_out ${listing.tree} ${shared?.tree ?? ""}${rewrite}`;
 }
 
 /** A cached layer with `listing` checked out at /workspace, or under /reference if `referenceName` is given. */

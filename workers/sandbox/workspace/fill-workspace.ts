@@ -3,11 +3,11 @@ import type { LayeredFolder } from "@/workers/sandbox/drivers/driver";
 import type { Sandbox } from "@/workers/sandbox/sandbox";
 import { dependencyLayer, failureText } from "@/workers/sandbox/setup/dependency-layer";
 import { programsLayer } from "@/workers/sandbox/setup/programs-layer";
-import { SCRATCH_GIT_CONFIG } from "@/workers/sandbox/setup/run-setup";
 import { deferredBuilds } from "@/workers/sandbox/setup/setup-command";
 import type { WorkspaceSpec } from "@/workers/sandbox/setup/workspace-spec";
 import { startSandbox } from "@/workers/sandbox/with-sandbox";
 import { checkOutCall, checkoutLayer, gitStep, packOf, pathsIn, stageStep } from "./checkout";
+import { openHistory } from "./history";
 import { listTree } from "./list-tree";
 import { watchSubmodules } from "./place-file";
 import { serviceEnv, startServices } from "./services";
@@ -35,9 +35,10 @@ export async function fillWorkspace(
 
   const request = { startup, user: folder, signal };
   // The pack is made while the sandbox starts. If that fails, the error is thrown where it is awaited.
-  const pack = packOf(listing, shared);
+  const pack = packOf(listing, shared, options.history?.base);
   pack.catch(() => {});
-  const [dependencies, ...checkouts] = await Promise.all([
+  const [history, dependencies, ...checkouts] = await Promise.all([
+    openHistory(options, folder),
     dependencyLayer(spec, folder),
     ...(shared ? [checkoutLayer(shared, request)] : []),
     ...(options.programs ? [programsLayer(spec, options.programs, folder)] : []),
@@ -46,7 +47,7 @@ export async function fillWorkspace(
     ),
   ]);
   const layers = dependencies.layer ? [dependencies.layer, ...checkouts] : checkouts;
-  const disk = await startup.driver.createDisk({ folder, layers, limits: startup.limits });
+  const disk = await startup.driver.createDisk({ folder, layers, history: history.folders, limits: startup.limits });
   const start = async (readOnly: LayeredFolder[]): Promise<Sandbox> => {
     signal?.throwIfAborted();
     const started = await startSandbox(disk, readOnly, startup);
@@ -56,7 +57,8 @@ export async function fillWorkspace(
   };
 
   let sandbox = await start([]);
-  await gitStep(sandbox, checkOutCall(listing, shared) + (startup.driver.copiesLayers ? "; refresh" : ""), await pack);
+  const refresh = startup.driver.copiesLayers ? ["refresh"] : [];
+  await gitStep(sandbox, [checkOutCall(listing, shared, await pack), ...refresh, history.call].join("; "), await pack);
   const { claims } = options;
   if (dependencies.layer && claims) await stageStep(sandbox, "remember_named", { listing, claims });
   // Databases come before `prepare`, which may migrate them; the project's own services may need what it generates.
@@ -98,7 +100,7 @@ async function prepare(
   if (commands.length === 0) return null;
   const result = await sandbox.exec({
     command: ["exec 2>&1; set -e", ...commands].join("\n"),
-    env: { ...SCRATCH_GIT_CONFIG, ...env },
+    env,
     timeoutMs: sandbox.limits.setupMinutes * 60_000,
     onOutput: (text) => onSetupOutput?.(text),
   });

@@ -95,14 +95,30 @@ export interface Registry extends PrivateRegistry {
   password: string;
 }
 
+/** What a workspace's own repository holds. The run's commits are made anew there, so their messages stay behind. */
+export interface History {
+  /** The target branch. */
+  branch: string;
+  /** Commits of that branch. The history ends at the latest one that the workspace's commit holds. */
+  tips: string[];
+  /** The origin is asked for its tags once for each value of this. */
+  tagsAsOf: number;
+  /** What the change in the workspace was made on. Without it, there is no change yet. */
+  base?: string;
+  /** HEAD is then `base`, so that `git restore` undoes the change. */
+  isUncommitted?: boolean;
+}
+
 export interface WorkspaceOptions {
   repository: Repository;
   commit: string;
   /** A commit near `commit` that many workspaces share, such as the run's base. */
   sharedCommit?: string;
   settings: RepoSettings;
-  /** `read-only`: the checkout cannot be written, though `/tmp` can. No workspace has history. */
+  /** `read-only`: the checkout cannot be written, though `/tmp` can. */
   access: "write" | "read-only";
+  /** Without it, the workspace's repository has one commit. */
+  history?: History;
   /** What the agent may change. A file that is named here is committed even where it is ignored. */
   claims?: readonly string[];
   /**

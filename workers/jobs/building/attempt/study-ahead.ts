@@ -5,7 +5,7 @@ import { adviserTask } from "@/workers/agent/roles/adviser";
 import type { Documents } from "@/workers/agent/roles/sections";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import { articlesFor } from "@/workers/jobs/roles/background";
-import { runToVerdict } from "@/workers/jobs/roles/run-role";
+import { type RoleOptions, runToVerdict } from "@/workers/jobs/roles/run-role";
 
 /** In this order, so that the designer has the researcher's notes. */
 const ADVISERS = ["researcher", "designer"] as const;
@@ -21,7 +21,11 @@ function notesFor(run: Run, key: string): Documents {
 }
 
 /** Has the contract's questions answered, once each, and gives its coder's notes. Null means that the work must wait. */
-export async function studyAhead(context: JobContext, key: string, commit: string): Promise<Documents | null> {
+export async function studyAhead(
+  context: JobContext,
+  key: string,
+  place: Pick<RoleOptions, "commit" | "change">,
+): Promise<Documents | null> {
   const { job } = context;
   const issue = issueAt(job.run, key);
   const { mendedOn } = lastAttempt(issue);
@@ -41,11 +45,7 @@ export async function studyAhead(context: JobContext, key: string, commit: strin
       articles: await articlesFor(context, key),
     };
     const part = { thread: `code:${key}:${role}` };
-    const answer = await runToVerdict(
-      context,
-      { commit, part, workspace: { access: "read-only" } },
-      adviserTask(input),
-    );
+    const answer = await runToVerdict(context, { ...place, part }, adviserTask(input));
     if (!answer) return null;
     await job.record([event("notes.written", { issue: key, note: { role, question, text: answer.notes } })]);
   }
