@@ -1,5 +1,6 @@
 import type { DescribedTool } from "@/server/core/agents/turn";
 import { checkLease, type Holding } from "@/server/core/attended/check-lease";
+import { currentPrompts } from "@/server/core/attended/current-prompts";
 import { hideFromAgent } from "@/server/platform/log/hide-from-agent";
 import { loadRun } from "@/server/platform/log/load-run";
 import { runStream } from "@/server/platform/log/streams";
@@ -30,7 +31,7 @@ export async function readWork(holding: Holding): Promise<Assignment> {
     role,
     issue,
     instructions: prompts.findLast(({ system }) => system)?.system ?? "",
-    prompts: prompts.map(({ text }) => text),
+    prompts: currentPrompts(prompts.map(({ text }) => text)),
     earlierCalls: turns.filter(({ kind }) => kind === "result").length,
     tools,
   };

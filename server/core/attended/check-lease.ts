@@ -9,7 +9,8 @@ export interface Holding {
   by: Actor;
 }
 
-export const WORK_ENDED = "That work has ended, or is paused. Read the verdict, or take the next work.";
+export const WORK_ENDED =
+  "That work has ended, so this call has no result. It was submitted, paused or cancelled, or a later change overtook it. The verdict says where the run stands; otherwise take the next work.";
 
 export function findLease(attendance: Attendance, number: number): Lease {
   const lease = attendance.leases.find((each) => each.number === number);

@@ -3,11 +3,11 @@ import { z } from "zod";
 import { outputChecker } from "@/server/core/agents/output-schema";
 import type { CodersWord } from "@/server/core/run/issues/state";
 import { type Contract, WORKING_TOOLS } from "@/server/core/run/plan/contract";
-import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentTask, EndingTool } from "../task";
 import { installDependenciesTool } from "../tools/command-tools";
 import { keepBothEnds } from "../tools/cut-output";
-import { argumentSchema, defineTool, failure, proseSchema, type Tool } from "../tools/tool";
+import { type RequestFile, requestFileTool } from "../tools/request-file-tool";
+import { proseSchema } from "../tools/tool";
 import {
   amendmentSections,
   briefSection,
@@ -19,7 +19,6 @@ import {
   feedbackSections,
   paragraphs,
   section,
-  settingsSection,
 } from "./sections";
 
 export interface CoderInput extends Commission {
@@ -28,7 +27,6 @@ export interface CoderInput extends Commission {
   requests?: string[];
   /** What the evidence now quotes agents as saying, which a request may make untrue. */
   statements?: { id: string; label: string; text: string }[];
-  /** What the run has changed so far, since a workspace has no history to show it. */
   branchFiles?: string[];
   /** The findings that stand on the run's branch, which a request may speak of. */
   findings?: string[];
@@ -36,7 +34,7 @@ export interface CoderInput extends Commission {
   isUnconfined?: boolean;
   /** The issues whose fixes have just been put under its work. */
   fixesTaken?: string[];
-  settings: RepoSettings;
+  settings: unknown;
   articles: Documents;
   /** What a researcher or a designer wrote ahead of this issue or its dependencies. */
   notes?: Documents;
@@ -45,12 +43,11 @@ export interface CoderInput extends Commission {
   gateOutput?: string[];
   /** What failed, verbatim. */
   feedback: string[];
-  requestFile: (path: string, reason: string) => Promise<{ granted: boolean; reason: string }>;
+  requestFile: RequestFile;
 }
 
 export type CoderEnding = ({ kind: "submitted" } & CodersWord) | { kind: "gave-up"; reason: string };
 
-const MAX_BRANCH_FILES = 300;
 const CHECK_MS = 2_000;
 const remarksSchema = z.array(z.string().trim().min(1).max(1_000)).max(20).optional();
 const workSchema = z.object({
@@ -98,27 +95,12 @@ function submitWorkWithOutput(schema: Record<string, unknown>): EndingTool<Coder
   };
 }
 
-function requestFileTool(requestFile: CoderInput["requestFile"]): Tool {
-  return defineTool({
-    name: "request_file",
-    description:
-      "Ask to change one file outside your claims. Ask before you change it. A file that is granted is committed even if it is ignored.",
-    schema: z.object({ path: argumentSchema, reason: proseSchema }),
-    async run({ path, reason }) {
-      const answer = await requestFile(path, reason);
-      if (!answer.granted) return failure(`Refused. ${answer.reason}`);
-      // The checkpoint takes in the file, if it was written earlier and left out.
-      return { output: `Granted. ${answer.reason}`, mayHaveWritten: true };
-    },
-  });
-}
-
 const UNCONFINED =
   "You may change any file that this needs, without request_file, except protected files and the claims of unfinished issues. You may rename, split or remove tests that this run added. Those that the target branch has must stay.";
 
 function statementsSection(statements: CoderInput["statements"] = []): string {
   const rule =
-    "The pull request quotes these. They stay there unless you name them in `outdated` when you submit, so name each that your work makes untrue, and repeat none.";
+    "The pull request quotes these. They stay there unless you name them in `outdated` when you submit, so name each that your work makes untrue, and repeat none. To reword one, name it there and give the new wording as your own.";
   const lines = statements.map(({ id, label, text }) => `${id} (${label}): ${text}`);
   return section("statements", lines.length > 0 ? paragraphs(rule, keepBothEnds(bullets(lines))) : "");
 }
@@ -163,7 +145,6 @@ export function coderTask(input: CoderInput): AgentTask<CoderEnding> {
   return {
     role: "coder",
     material: [
-      settingsSection(input.settings),
       gateOutputSection(input.gateOutput),
       briefSection(input.brief, input.contract),
       ...documents("article", input.articles),
@@ -172,7 +153,6 @@ export function coderTask(input: CoderInput): AgentTask<CoderEnding> {
       contractSection(input.contract),
       section("output-schema", JSON.stringify(input.contract.outputSchema)),
       ...amendmentSections(input.amendments),
-      section("changed-by-this-run", bullets(input.branchFiles?.slice(0, MAX_BRANCH_FILES))),
       statementsSection(input.statements),
       findingsSection(input.findings),
     ],

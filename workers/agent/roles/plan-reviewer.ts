@@ -1,20 +1,10 @@
 import type { Review } from "@/server/core/run/findings/defect";
 import { type PlanDraft, WORKING_TOOLS } from "@/server/core/run/plan/contract";
-import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentTask } from "../task";
 import { submitReview } from "./reviewer";
-import {
-  amendmentSections,
-  briefSection,
-  bullets,
-  type Commission,
-  paragraphs,
-  section,
-  settingsSection,
-} from "./sections";
+import { amendmentSections, briefSection, bullets, type Commission, paragraphs, section } from "./sections";
 
 interface PlanReviewerInput extends Commission {
-  settings: RepoSettings;
   plan: PlanDraft;
   warnings: string[];
 }
@@ -27,7 +17,7 @@ export function planReviewerTask(input: PlanReviewerInput): AgentTask<Review> {
   );
   return {
     role: "plan-reviewer",
-    material: [settingsSection(input.settings), briefSection(input.brief), ...amendmentSections(input.amendments)],
+    material: [briefSection(input.brief), ...amendmentSections(input.amendments)],
     request,
     workingTools: WORKING_TOOLS,
     endings: [submitReview],

@@ -1,8 +1,8 @@
 import { type PlanDraft, planDraftSchema, WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import { planChangeProblems, planChangeSchema, withPlanChange } from "@/server/core/run/plan/planner-draft";
-import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentTask, EndingTool } from "../task";
-import { filesSection, importsSection, importsTool } from "./repository-map";
+import { importsTool } from "../tools/imports-tool";
+import { filesSection, importsSection } from "./repository-map";
 import {
   amendmentSections,
   briefSection,
@@ -11,11 +11,9 @@ import {
   feedbackSections,
   paragraphs,
   section,
-  settingsSection,
 } from "./sections";
 
 interface PlannerInput extends Commission {
-  settings: RepoSettings;
   needsGates: boolean;
   files: string[];
   /** The programs that sandboxes have, such as `node 22.12.0`. */
@@ -62,7 +60,6 @@ export function plannerTask(input: PlannerInput): AgentTask<PlanDraft> {
   return {
     role: "planner",
     material: [
-      settingsSection(input.settings),
       section(
         "toolchains",
         `Sandboxes have these before set-up, and no other toolchain: ${input.toolchains.join(", ") || "none"}.`,
@@ -76,7 +73,7 @@ export function plannerTask(input: PlannerInput): AgentTask<PlanDraft> {
     ],
     request: request(input),
     workingTools: WORKING_TOOLS,
-    extraTools: [importsTool(input.imports)],
+    extraTools: [importsTool(input)],
     usesSkills: true,
     endings: [
       { name: "submit_plan", description: "Submit the whole plan.", schema: planDraftSchema, check: input.check },

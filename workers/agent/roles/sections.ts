@@ -1,6 +1,5 @@
 import type { Amendment } from "@/server/core/run/amendments/state";
 import type { Contract } from "@/server/core/run/plan/contract";
-import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import { listFirst } from "@/server/core/text/format";
 import { countMarks, MARKS_NOTE } from "@/server/core/text/show-bytes";
 import { keepBothEnds } from "../tools/cut-output";
@@ -28,20 +27,6 @@ export function bullets(items: readonly string[] = []): string {
 
 export function documents(tag: string, all: Documents): string[] {
   return all.map(({ name, text }) => section(tag, keepBothEnds(text, MAX_DOCUMENT_CHARACTERS), name));
-}
-
-export function settingsSection({ setup, prepare, gates, services, limits, ...rest }: RepoSettings): string {
-  const lines = [
-    setup && `Set-up, already run for you: ${setup}`,
-    prepare && `Run on every checkout: ${prepare}`,
-    ...gates.map(({ name, run }) => `Gate "${name}": ${run}`),
-    gates.length === 0 && "There are no gates yet.",
-    services.length > 0 &&
-      `Services: ${services.map((each) => (typeof each === "string" ? each : each.name)).join(", ")}`,
-    `Protected: ${["millwright.yml", "CI config", "the governance documents", ...rest.protected].join(", ")}`,
-    `An issue's diff should stay under ${limits.diffLines} lines, tests and lockfiles apart.`,
-  ];
-  return section("project", lines.filter(Boolean).join("\n"));
 }
 
 export function contractSection({ key, title, kind, objective, criteria, claims, retires }: Contract): string {

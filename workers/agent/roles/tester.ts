@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { type Contract, WORKING_TOOLS } from "@/server/core/run/plan/contract";
-import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { AgentTask } from "../task";
 import { proseSchema } from "../tools/tool";
-import { type Commission, settingsSection, subjectSections } from "./sections";
+import { type Commission, subjectSections } from "./sections";
 
 const testsSchema = z.object({
   summary: proseSchema.describe("Which test covers which criterion, and what none covers"),
@@ -11,13 +10,12 @@ const testsSchema = z.object({
 
 interface TesterInput extends Commission {
   contract: Contract;
-  settings: RepoSettings;
 }
 
-export function testerTask({ settings, ...subject }: TesterInput): AgentTask<{ summary: string }> {
+export function testerTask(subject: TesterInput): AgentTask<{ summary: string }> {
   return {
     role: "tester",
-    material: [settingsSection(settings), ...subjectSections(subject)],
+    material: subjectSections(subject),
     request:
       subject.amendments.length > 0
         ? "Write acceptance tests for the contract as amended, in new files, or bring those that you wrote in line with it. Then call submit_tests."

@@ -15,7 +15,7 @@ export async function writeTests(job: Job<"write-tests">): Promise<void> {
   const { base } = must(issue.attempts.find(({ prepared }) => prepared)?.prepared, "base");
   let commit = issue.heldOutDraft ?? base;
   const context = await openJobContext(job, [commit]);
-  const { repository, settings } = context;
+  const { repository } = context;
 
   async function checkpoint(workspace: Workspace, results: RunEvent[]): Promise<void> {
     commit = await repository.commit({
@@ -29,7 +29,7 @@ export async function writeTests(job: Job<"write-tests">): Promise<void> {
 
   const options = { commit, change: { base, isUncommitted: true }, attempt: lastAttempt(issue).number, checkpoint };
   const amendments = amendmentsFor(job.run, [issue]);
-  const task = testerTask({ brief: job.run.brief, amendments, contract: issue.contract, settings });
+  const task = testerTask({ brief: job.run.brief, amendments, contract: issue.contract });
   if (!(await runToVerdict(context, options, task))) return;
   const paths = (await repository.changes(base, commit))
     .filter(({ status }) => status === "added")

@@ -15,7 +15,6 @@ export async function planReview(job: Job<"plan-review">): Promise<void> {
   const input = {
     brief: run.brief,
     amendments: run.amendments,
-    settings: context.settings,
     plan: plan.draft,
     warnings: must(plan.analysis, "analysis").warnings,
   };

@@ -20,7 +20,9 @@ import { checkClaimedPaths } from "./check-claimed-paths";
 export async function plan(job: Job<"plan">): Promise<void> {
   const { run } = job;
   const commit = headOf(run);
-  const context = await openJobContext(job, [commit]);
+  const latest = latestPlan(run);
+  const settings = latest ? planSettings(run, latest) : ownSettings(run);
+  const context = await openJobContext(job, [commit], settings);
   const { repository } = context;
   const [library, files, imports, toolchains] = await Promise.all([
     projectLibrary(run.projectId),
@@ -28,8 +30,6 @@ export async function plan(job: Job<"plan">): Promise<void> {
     readImportGraph({ repository, commit }),
     describeToolchains(context.workspaceOptions(commit)),
   ]);
-  const latest = latestPlan(run);
-  const settings = latest ? planSettings(run, latest) : ownSettings(run);
   const standing = issuesInOrder(run).map(
     ({ contract, status, block }) => `${contract.key}: ${block ? `blocked. ${block.reason}` : status}`,
   );
@@ -55,7 +55,6 @@ export async function plan(job: Job<"plan">): Promise<void> {
     feedback: [...must(run.planRequest, "request for a plan").feedback, ...(run.signed ? [progress] : [])],
     specialists,
     articles,
-    settings,
     files,
     imports,
     toolchains,

@@ -4,6 +4,7 @@ import { must } from "@/server/core/run/lookup";
 import { upstreamCommits } from "@/server/core/run/shipping/upstream";
 import { issueOf, threadOf } from "@/server/core/run/task";
 import { withBackground } from "@/workers/agent/roles/background";
+import { withWorkspaceNotes } from "@/workers/agent/roles/workspace-notes";
 import type { AgentTask } from "@/workers/agent/task";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import type { History, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
@@ -45,7 +46,8 @@ export async function runRole<Ending>(
     model: { ...model, id: model?.id ?? job.run.trial?.models[role], builtIn: Boolean(part || model?.id) },
     workspace: { ...context.workspaceOptions(commit), history: { ...historyOf(context), ...change }, ...workspace },
   };
-  return runAgent(job, forRole, withBackground(task, await backgroundFor(context, role)));
+  const told = withWorkspaceNotes(task, forRole.workspace);
+  return runAgent(job, forRole, withBackground(told, await backgroundFor(context, role)));
 }
 
 /** As `runRole`, for the roles whose lack of a verdict goes to a person. */

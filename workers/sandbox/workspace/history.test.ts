@@ -29,9 +29,9 @@ test("a long history is packed once, and a new commit adds only the recent part"
     ["second", 303],
   ]) {
     const workspace = await project.open(at(await project.commit({ a: text })));
-    expect(await workspace.out("git fsck --no-dangling; git rev-list --count HEAD; git show old:a; echo; git tag -n")).toMatch(
-      new RegExp(`^${count}\\n10\\nold +An old release$`),
-    );
+    expect(
+      await workspace.out("git fsck --no-dangling; git rev-list --count HEAD; git show old:a; echo; git tag -n"),
+    ).toMatch(new RegExp(`^${count}\\n10\\nold +An old release$`));
   }
   const layers = readdirSync(join(process.env.MILLWRIGHT_HOME, "sandboxes/layers"));
   expect(layers.filter((name) => name.startsWith("history-"))).toHaveLength(3);
