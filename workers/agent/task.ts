@@ -22,6 +22,8 @@ export interface AgentTask<Ending> {
   workingTools: readonly WorkingTool[];
   /** Given only to an agent whose working tools can change files. */
   toolsForWriters?: Tool[];
+  /** Given only to an agent that has `bash`, since they run code too. */
+  toolsWithShell?: Tool[];
   extraTools?: Tool[];
   /** Whether the agent may read the repository's skills. */
   usesSkills?: boolean;

@@ -58,6 +58,7 @@ export function openToolbox<Ending>(
   const tools: (Tool | EndingTool<Ending>)[] = [
     ...(withWorkingTools ? allowed.map((name) => WORKING[name]) : []),
     ...(canWrite(allowed) ? (task.toolsForWriters ?? []) : []),
+    ...(allowed.includes("bash") ? (task.toolsWithShell ?? []) : []),
     ...(task.extraTools ?? []),
     ...task.endings,
   ];
