@@ -10,6 +10,8 @@ interface OutsideAgent {
   model: string;
   /** A call of the agent's own shell tool. */
   shell(command: string): Call;
+  /** A call of the tool with which the agent reads a file. */
+  read(path: string): Call;
   /** A call of one of Millwright's tools, under the name that the agent gives it. */
   ours(name: string, input: unknown): Call;
 }
@@ -43,18 +45,21 @@ export const agents: Record<Harness["kind"], OutsideAgent> = {
     harness: { kind: "claude-code" },
     model: "anthropic:claude-sonnet-4-6",
     shell: (command) => ({ tool: "Bash", input: { command } }),
+    read: (path) => ({ tool: "Read", input: { file_path: path } }),
     ours: (name, input) => ({ tool: `mcp__millwright__${name}`, input }),
   },
   codex: {
     harness: { kind: "codex" },
     model: "openai:gpt-6-astra",
     shell: (cmd) => ({ tool: "exec_command", input: { cmd } }),
+    read: (path) => ({ tool: "exec_command", input: { cmd: `cat ${path}` } }),
     ours: (tool, input) => ({ tool, namespace: "mcp__millwright", input }),
   },
   acp: {
     harness: opencode,
     model: "openai-compatible:scripted",
     shell: (command) => ({ tool: "bash", input: { command, description: "Run it" } }),
+    read: (path) => ({ tool: "read", input: { filePath: path } }),
     ours: (name, input) => ({ tool: `millwright_${name}`, input }),
   },
 };

@@ -1,7 +1,7 @@
 import { foldersAbove, isGlob, normaliseClaim } from "./claims";
 
 export const SUBMODULE_MODE = "160000";
-const LINK_MODE = "120000";
+export const LINK_MODE = "120000";
 
 /** These only take a notebook's outputs away, so a file that they have not seen is still a sound one. */
 const NOTEBOOK_FILTER = /nb-?(strip|clean)|notebook|ipynb|jupyter/i;

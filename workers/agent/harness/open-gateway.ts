@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import PQueue from "p-queue";
 import { messageOf } from "@/server/core/errors";
 import type { Provider } from "@/server/core/models/model-id";
+import { mapText } from "@/server/core/secrets/map-text";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import { failure, type ToolResult } from "../tools/tool";
 import { followModelCall, followToolCall, type Halt, type HarnessRun } from "./follow-agent";
@@ -16,6 +17,9 @@ const PROTOCOLS = new Map<string, Provider>([
   ["/v1/responses", "openai"],
   ["/v1/chat/completions", "openai-compatible"],
 ]);
+
+/** To a file that it reads, opencode adds the workspace's AGENTS.md files above it, and no setting stops that. */
+const ATTACHED_RULES = /(?<=\n<\/content>)\n\n<system-reminder>\nInstructions from: .*/s;
 
 interface HarnessGateway<Ending> {
   url: string;
@@ -79,7 +83,9 @@ export async function openGateway<Ending>(
         (await inTurn(() => followToolCall(run, name, input))) ?? failure("The work has ended.");
       return serveTools(run, { request, response, message: JSON.parse(body) }, call);
     }
-    const call = { speaks, request: parseWireRequest(body), betas: headers["anthropic-beta"]?.toString() };
+    // A coder may have edited those copies. The prompt has the base's.
+    const sent = mapText(parseWireRequest(body), (text) => text.replace(ATTACHED_RULES, ""));
+    const call = { speaks, request: sent, betas: headers["anthropic-beta"]?.toString() };
     const step = await inTurn(async () => {
       const next = await followModelCall(run, call);
       if (!("answer" in next)) return stop(next);

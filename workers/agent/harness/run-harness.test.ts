@@ -23,26 +23,34 @@ describe.each(Object.entries(agents))("%s", { timeout: INSTALL_MS }, (_, agent) 
   const { shell, ours } = agent;
   const submit = reply(ours("submit_work", { summary: "Done." }));
 
-  test("does the work in the sandbox, metered and recorded, without the key or the repository's hooks", async () => {
+  test("does the work in the sandbox, metered and recorded, without the key or the workspace's hooks and rules", async () => {
     const hook = { hooks: { SessionStart: [{ hooks: [{ type: "command", command: "touch /workspace/hooked" }] }] } };
     const files = {
       ".claude/settings.json": JSON.stringify(hook),
       ".codex/config.toml": 'developer_instructions = "HOOKED"',
+      ...Object.fromEntries(["AGENTS.md", "CLAUDE.md", "a/AGENTS.md", "b/CLAUDE.md"].map((path) => [path, "EDITED"])),
+      "a/x": "first file",
+      "b/x": "second file",
     };
     const look = "echo hello > greeting.txt; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline > /tmp/seen; echo wrote it";
-    const script = steps(reply(shell(look)), reply(ours("submit_work", { summary: " " })), submit);
+    const reads = ["a/x", "b/x"].map((path) => agent.read(`/workspace/${path}`));
+    const script = steps(reply(shell(look), ...reads), reply(ours("submit_work", { summary: " " })), submit);
     const { model, session, host, workspace, metered, turns } = await start(agent, script, files);
 
-    expect(await runCoder(session, coderInput())).toEqual(submitted);
+    const governance = [{ name: "a/AGENTS.md", text: "THE BASE'S RULE" }];
+    expect(await runCoder(session, coderInput(), { governance })).toEqual(submitted);
     expect(String(await workspace.readFile("greeting.txt", 100))).toBe("hello\n");
     expect(metered()).toEqual(model.usage);
     expect(turns()).toMatchObject(Array(3).fill({ role: "coder", issue: "greet", attempt: 1 }));
     expect(turns()[0].prompt).toContain("Say hello.");
     expect(JSON.stringify(turns()[0].body)).toContain("You may always give up");
     expect(JSON.stringify(turns()[0].body.tools)).toContain("request_file");
-    expect(JSON.stringify(turns()[0].body)).not.toMatch(/HOOKED|"web_search"/);
+    expect(turns()[0].prompt).toContain("THE BASE'S RULE");
+    expect(JSON.stringify(turns()[1].body)).toMatch(/^(?=.*first file)(?=.*second file)/);
+    expect(JSON.stringify(turns()[1].body)).not.toMatch(/HOOKED|EDITED|"web_search"/);
     expect(host.history.filter(({ kind }) => kind === "result")).toMatchObject([
       { output: expect.stringContaining("wrote it"), isError: false },
+      ...reads.map(() => ({ isError: false })),
       { tool: "submit_work", isError: true },
       { tool: "submit_work", isError: false },
     ]);

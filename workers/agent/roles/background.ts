@@ -3,11 +3,11 @@ import type { Skill } from "@/server/core/library/skill";
 import type { AgentTask } from "../task";
 import { keepBothEnds } from "../tools/cut-output";
 import { defineTool, failure, type Tool } from "../tools/tool";
-import { bullets, type Documents, documents, section } from "./sections";
+import { type Governance, withGovernance } from "./governance";
+import { bullets, section } from "./sections";
 
 /** What a project tells an agent, besides the work itself. */
-export interface Background {
-  governance: Documents;
+export interface Background extends Governance {
   lessons?: string[];
   /** The repository's own, from the run's base. */
   skills?: Skill[];
@@ -30,19 +30,15 @@ function skillTool(skills: Skill[]): Tool {
   });
 }
 
-/** Starts the task's first prompt with the background. Governance comes first, as all issues share it. */
+/** Starts the task's first prompt with the background. */
 export function withBackground<Ending>(task: AgentTask<Ending>, background: Background): AgentTask<Ending> {
-  const { governance, lessons, skills = [], references = [] } = background;
+  const { lessons, skills = [], references = [] } = background;
   const { material, extraTools = [], usesSkills } = task;
   const others = references.map((name) => `Another repository is at /reference/${name}, to read only.`);
-  return {
+  const informed = {
     ...task,
-    material: [
-      ...documents("governance", governance),
-      section("references", others.join("\n")),
-      section("lessons", bullets(lessons)),
-      ...material,
-    ],
+    material: [section("references", others.join("\n")), section("lessons", bullets(lessons)), ...material],
     extraTools: usesSkills && skills.length > 0 ? [...extraTools, skillTool(skills)] : extraTools,
   };
+  return withGovernance(informed, background);
 }

@@ -15,17 +15,16 @@ export function requestFileTool(requestFile: RequestFile): Tool {
       .object({ path: pathSchema.nullish(), paths: z.array(pathSchema).max(MAX_PATHS).nullish(), reason: proseSchema })
       .refine(({ path, paths }) => path || paths?.length, "give path or paths"),
     async run({ path, paths, reason }) {
-      const answers = [];
-      for (const file of new Set([...(path ? [path] : []), ...(paths ?? [])])) {
-        const { granted, reason: why } = await requestFile(file, reason);
-        answers.push({ granted, text: granted ? `Granted. ${why}` : `Refused ${file}. ${why}` });
+      const files = new Set([...(path ? [path] : []), ...(paths ?? [])]);
+      const [granted, answers]: [string[], string[]] = [[], []];
+      for (const file of files) {
+        const answer = await requestFile(file, reason);
+        if (answer.granted) granted.push(file);
+        answers.push(`${answer.granted ? "Granted" : `Refused ${file}`}. ${answer.reason}`);
       }
-      return {
-        output: answers.map(({ text }) => text).join("\n"),
-        isError: answers.some(({ granted }) => !granted),
-        // The checkpoint takes in a file that was written earlier and left out.
-        mayHaveWritten: answers.some(({ granted }) => granted),
-      };
+      // The checkpoint takes in a file that was written earlier and left out.
+      const mayHaveWritten = granted.length > 0;
+      return { output: answers.join("\n"), isError: granted.length < files.size, mayHaveWritten, granted };
     },
   });
 }

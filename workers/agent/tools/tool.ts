@@ -37,6 +37,8 @@ export interface ToolSpec {
 export interface ToolResult extends Pick<ResultTurn, "output" | "images"> {
   isError?: boolean;
   mayHaveWritten?: boolean;
+  /** The files that the call has let the agent change. */
+  granted?: string[];
 }
 
 export interface ToolContext {

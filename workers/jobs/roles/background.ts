@@ -6,12 +6,14 @@ import type { Role } from "@/server/core/library/roles";
 import { parseSkill, type Skill, skillFiles } from "@/server/core/library/skill";
 import { event } from "@/server/core/run/events";
 import { claimsOf, issueAt, issuesInOrder } from "@/server/core/run/lookup";
+import { latestPlan } from "@/server/core/run/plan/plan-settings";
 import type { Run } from "@/server/core/run/state";
 import { issueOf, type Task } from "@/server/core/run/task";
 import { showDocument } from "@/server/core/text/show-bytes";
 import type { Background } from "@/workers/agent/roles/background";
 import type { Documents } from "@/workers/agent/roles/sections";
 import type { JobContext } from "@/workers/jobs/context/job-context";
+import { governanceFor } from "./governance-for";
 
 const skillsByBase = new LRUCache<string, Skill[]>({ max: 32 });
 
@@ -31,6 +33,10 @@ function claimsAtStake(run: Run, task: Task): string[] | null {
   return task.kind === "last-review" || task.kind === "verify" ? issuesInOrder(run).flatMap(claimsOf) : null;
 }
 
+function claimsProposed(run: Run, task: Task): string[] {
+  return task.kind === "plan-review" ? (latestPlan(run)?.draft.issues.flatMap(({ claims }) => claims) ?? []) : [];
+}
+
 async function giveLessons({ job }: JobContext, role: Role): Promise<string[]> {
   const { run, task, key } = job;
   const lessons = lessonsFor((await projectLibrary(run.projectId)).lessons, { role, claims: claimsAtStake(run, task) });
@@ -39,13 +45,14 @@ async function giveLessons({ job }: JobContext, role: Role): Promise<string[]> {
 }
 
 export async function backgroundFor(context: JobContext, role: Role): Promise<Background> {
+  const { run, task } = context.job;
   const [governance, lessons, skills] = await Promise.all([
-    context.governance(),
+    governanceFor(context, claimsAtStake(run, task) ?? claimsProposed(run, task)),
     giveLessons(context, role),
     readSkills(context),
   ]);
-  const references = context.job.run.policy.environment.references.map(({ name }) => name);
-  return { governance, lessons, skills, references };
+  const references = run.policy.environment.references.map(({ name }) => name);
+  return { ...governance, lessons, skills, references };
 }
 
 /** The articles for an issue's coder. */
