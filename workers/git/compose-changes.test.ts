@@ -78,6 +78,26 @@ test("stops at a lockfile that both sides changed, which holds git's merge or el
   expect(await git(repository.gitDir, "log", "-1", "--format=%P", merged.commit)).toBe(`${y.commit} ${x.commit}`);
 });
 
+test("manifests merge by structure, and two versions of one package conflict even where git sees none", async () => {
+  const list = (first, last) => `${first}a\nb\nc\nd\n${last}`;
+  const { repository, onto, change, read } = await start({ "é/requirements.txt": list("", "") });
+  const changed = (key, text) => change(key, { "é/requirements.txt": text });
+  const standing = await changed("x", list("", "y==1\n"));
+  for (const [text, files, merged] of [
+    [list("", "x==1\n"), undefined, /^a\nb\nc\nd\nx==1\ny==1\n$/],
+    [list("y==2\n", ""), ["é/requirements.txt"], /^<{7} \w{40}\ny==1\n={7}\ny==2\n>{7} \w{40}\n/m],
+  ]) {
+    const incoming = await changed(files ? "clashing" : "beside", text);
+    for (const { commit, conflict } of [
+      await repository.compose({ onto, changes: [standing, incoming], at }),
+      await repository.merge({ ours: incoming.commit, theirs: standing.commit, message: "Merge", at }),
+    ]) {
+      expect(conflict?.files).toEqual(files);
+      expect(await read(commit, "é/requirements.txt")).toMatch(merged);
+    }
+  }
+});
+
 test("where a conflict can have no markers, what the standing side deleted or wrote stays so", async () => {
   const binary = (byte) => Buffer.from([0, byte]);
   const files = { edited: lines("edited"), renamed: lines("renamed"), "yarn.lock": lines(), image: binary(1) };

@@ -1,5 +1,5 @@
 import { foldersAbove } from "@/server/core/claims/claims";
-import { clashesInLockfile, mergeSides } from "./merge-commits";
+import { type Clashes, clashesOf, mergeSides } from "./merge-commits";
 import { treeOf } from "./read-objects";
 import type { GitListing, PathEdit, PathWrite } from "./read-trees";
 import { readablePath, readDifference, readEdits, readListing } from "./read-trees";
@@ -41,14 +41,14 @@ class GrowingTree {
 /** Git before 2.40 cannot be told a merge's base, so both sides are rewritten as children of it. */
 async function mergeEdits(
   gitDir: string,
-  options: { base: string; ours: Pick<CommitDraft, "tree" | "edits">; edits: PathEdit[]; lockfiles: string[] },
+  options: { base: string; ours: Pick<CommitDraft, "tree" | "edits">; edits: PathEdit[]; clashes: Clashes },
 ): Promise<{ edits: PathWrite[]; conflicts: string[] | null }> {
-  const { base, ours, edits, lockfiles } = options;
+  const { base, ours, edits, clashes } = options;
   const [left, right] = await writeCommits(gitDir, [
     { ...ours, parents: [base], message: "ours", at: 0 },
     { edits, parents: [base], message: "theirs", at: 0 },
   ]);
-  const sides = { standing: left.commit, incoming: right.commit, lockfiles };
+  const sides = { base, standing: left.commit, incoming: right.commit, ...clashes };
   const { tree, corrections, conflicts } = await mergeSides(gitDir, sides);
   const merged = (await readDifference(gitDir, left.tree, tree)).edits;
   return { edits: merged.filter((edit) => !corrections.some(({ path }) => path === edit.path)), conflicts };
@@ -72,9 +72,10 @@ export async function composeChanges(
     const own = editsByChange[index] ?? [];
     let edits: PathWrite[] = own;
     if (!own.every((edit) => tree.fits(edit))) {
-      lockfiles = own.filter((edit) => clashesInLockfile(edit, tree.entry(edit.path))).map(({ path }) => path);
+      const clashes = clashesOf(own, (path) => tree.entry(path));
+      lockfiles = clashes.lockfiles;
       const ours = { tree: await treeOf(gitDir, onto), edits: tree.edits() };
-      const merged = await mergeEdits(gitDir, { base, ours, edits: own, lockfiles });
+      const merged = await mergeEdits(gitDir, { base, ours, edits: own, clashes });
       edits = merged.edits;
       if (merged.conflicts) conflict = { key, files: merged.conflicts };
     }

@@ -1,9 +1,10 @@
 import { LRUCache } from "lru-cache";
-import { isLockfile } from "@/server/core/ecosystems/manifests";
+import { isLockfile, manifestFormat } from "@/server/core/ecosystems/manifests";
 import { checkIds } from "./check-names";
+import { mergeManifests } from "./merge-manifests";
 import { forkPoint } from "./read-history";
 import { type PathEdit, type PathWrite, readablePath, readDifference } from "./read-trees";
-import { type Composed, EMPTY_TREE } from "./repository";
+import { type Composed, EMPTY_TREE, type Sides } from "./repository";
 import { runGit } from "./run-git";
 import { writeCommits } from "./write-commits";
 
@@ -44,9 +45,19 @@ async function mergeTrees(gitDir: string, ours: string, theirs: string): Promise
   return merged;
 }
 
-/** Whether the edit is to a lockfile that the other side, whose entry is `standing`, changed in another way. */
-export function clashesInLockfile({ path, before, after }: PathEdit, standing: string | null): boolean {
-  return isLockfile(path) && after !== null && standing !== null && standing !== before && standing !== after;
+/** The files that both sides changed, each in its own way, and that git's merge of lines does not serve. */
+export interface Clashes {
+  lockfiles: string[];
+  manifests: string[];
+}
+
+/** `standingEntry` gives a path's entry on the other side. */
+export function clashesOf(edits: PathEdit[], standingEntry: (path: string) => string | null): Clashes {
+  const clashing = edits.filter(
+    ({ path, before, after }) => after && ![null, before, after].includes(standingEntry(path)),
+  );
+  const paths = clashing.map(({ path }) => path);
+  return { lockfiles: paths.filter(isLockfile), manifests: paths.filter(manifestFormat) };
 }
 
 /**
@@ -56,14 +67,21 @@ export function clashesInLockfile({ path, before, after }: PathEdit, standing: s
  */
 export async function mergeSides(
   gitDir: string,
-  { standing, incoming, lockfiles }: { standing: string; incoming: string; lockfiles: string[] },
+  { base, standing, incoming, lockfiles, manifests }: Sides & Clashes,
 ): Promise<{ tree: string; corrections: PathWrite[]; conflicts: string[] | null }> {
-  const { tree, stages } = await mergeTrees(gitDir, standing, incoming);
+  const byGit = await mergeTrees(gitDir, standing, incoming);
+  const { tree, merged, conflicts } = await mergeManifests(
+    gitDir,
+    { base, standing, incoming, tree: byGit.tree },
+    manifests,
+  );
+  const { stages } = byGit;
   const corrections = [...(stages ?? [])]
     .filter(([path, entries]) => lockfiles.includes(path) || (entries[1] && entries[3] && !entries[2]))
     .map(([path, entries]) => ({ path, after: entries[2] ?? null }));
-  const files = [...(stages?.keys() ?? [])].filter((path) => !lockfiles.includes(path));
-  const isClean = !stages || (stages.size > 0 && files.length === 0);
+  const unsettled = [...(stages?.keys() ?? [])].filter((path) => !lockfiles.includes(path) && !merged.includes(path));
+  const files = [...unsettled, ...conflicts];
+  const isClean = files.length === 0 && stages?.size !== 0;
   return { tree, corrections, conflicts: isClean ? null : files.map(readablePath) };
 }
 
@@ -77,16 +95,14 @@ export async function mergeCommits(
     readDifference(gitDir, base, theirs),
   ]);
   const theirEntries = new Map(theirSide.edits.map(({ path, after }) => [path, after]));
-  const lockfiles = ourSide.edits
-    .filter((edit) => clashesInLockfile(edit, theirEntries.get(edit.path) ?? null))
-    .map(({ path }) => path);
-  const sides = { standing: theirs, incoming: ours };
-  const { tree, corrections, conflicts } = await mergeSides(gitDir, { ...sides, lockfiles });
+  const { lockfiles, manifests } = clashesOf(ourSide.edits, (path) => theirEntries.get(path) ?? null);
+  const sides = { base, standing: theirs, incoming: ours };
+  const { tree, corrections, conflicts } = await mergeSides(gitDir, { ...sides, lockfiles, manifests });
   const [written] = await writeCommits(gitDir, [{ parents: [ours, theirs], tree, edits: corrections, message, at }]);
   return {
     ...written,
     laid: 1,
     conflict: conflicts && { key: theirs, files: conflicts },
-    lockfiles: lockfiles.length > 0 ? { paths: lockfiles.map(readablePath), base, ...sides } : null,
+    lockfiles: lockfiles.length > 0 ? { paths: lockfiles.map(readablePath), ...sides } : null,
   };
 }

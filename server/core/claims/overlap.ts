@@ -1,4 +1,4 @@
-import { isLockfile } from "@/server/core/ecosystems/manifests";
+import { isLockfile, manifestFormat } from "@/server/core/ecosystems/manifests";
 import { foldersAbove, globMatcher, isGlob, normaliseClaim } from "./claims";
 
 /** A claim cut at its slashes. `**` stands for any number of segments. */
@@ -29,6 +29,15 @@ export function patternsOf(claims: readonly string[], repository = NO_FILES): Cl
       return [isFile ? claim : `${claim}/**`];
     })
     .map((pattern) => pattern.split("/"));
+}
+
+/** The patterns in which two issues can get in each other's way. Manifests merge by structure, so they are left out. */
+export function exclusivePatternsOf(claims: readonly string[], repository = NO_FILES): ClaimSegments[] {
+  const isMerged = (path: string): boolean => isLockfile(path) || manifestFormat(path) !== undefined;
+  // Without its stars, `requirements*.txt` is a manifest's name.
+  return patternsOf(claims, repository).filter(
+    (pattern) => !isMerged(pattern.join("/").replace(/(?<=\w)\*(?=\.)/, "")),
+  );
 }
 
 function segmentsMeet(a: string, b: string): boolean {

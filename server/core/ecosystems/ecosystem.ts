@@ -3,6 +3,7 @@ import type { Gate } from "@/server/core/settings/repo-settings";
 import type { FilePattern } from "./paths";
 import type { Patterns } from "./patterns";
 import type { SourceRules } from "./source-rules";
+import type { ManifestFormat } from "./structure/manifest-part";
 import type { ToolRules } from "./tool-rules";
 
 /**
@@ -38,6 +39,8 @@ export interface PackageRules {
   dependenciesIn(fileName: string, text: string): [string, string][];
   /** The files that a package manager writes, by name. */
   lockfiles: Record<string, LockfileFormat>;
+  /** The manifests that are read entry by entry, and so merge by structure. */
+  formats: ManifestFormat[];
 }
 
 export interface LockfileFormat {

@@ -1,8 +1,12 @@
 import { ECOSYSTEMS } from ".";
 import type { LockedPackage, LockfileFormat } from "./ecosystem";
 import { baseName, fileMatcher } from "./paths";
+import type { ManifestFormat } from "./structure/manifest-part";
 
 const FORMATS = new Map(ECOSYSTEMS.flatMap(({ packages }) => Object.entries(packages.lockfiles)));
+const MANIFEST_FORMATS = ECOSYSTEMS.flatMap(({ packages }) =>
+  packages.formats.map((format) => ({ format, covers: fileMatcher(format.files) })),
+);
 
 /** A file that people write, and that decides which dependencies are installed. */
 export const isManifest = fileMatcher(ECOSYSTEMS.flatMap(({ packages }) => packages.manifests));
@@ -12,6 +16,11 @@ export const isLockfile = fileMatcher([...FORMATS.keys()]);
 
 export function isManifestOrLockfile(path: string): boolean {
   return isManifest(path) || isLockfile(path);
+}
+
+/** Set for a manifest that merges by structure. */
+export function manifestFormat(path: string): ManifestFormat | undefined {
+  return MANIFEST_FORMATS.find(({ covers }) => covers(path))?.format;
 }
 
 export function lockfileFormat(path: string): LockfileFormat | undefined {

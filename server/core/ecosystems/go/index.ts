@@ -5,6 +5,7 @@ import { SANDBOX_HOME } from "../paths";
 import { lastSetting, urlsIn } from "../read-config";
 import { flags, named, type Runner, withoutFlags } from "../runner";
 import { FIX_FLAGS } from "../tool-rules";
+import { goMod } from "./manifest";
 import { goJsonToText, readGoJson } from "./read-go-json";
 
 /** Testing one small standard package compiles the standard library once, rather than in every workspace. */
@@ -47,6 +48,7 @@ export const go: Ecosystem = {
       const direct = fileName === "go.mod" ? [...text.matchAll(/^(?:require |\s+)(\S+) (v\S+)\s*$/gm)] : [];
       return direct.map(([, module = "", version]) => [module, `${module}@${version}`]);
     },
+    formats: [goMod],
     lockfiles: { "go.sum": CHECKSUMS, "go.work.sum": CHECKSUMS },
   },
   proposal: {

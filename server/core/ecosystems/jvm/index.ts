@@ -1,5 +1,6 @@
 import type { Ecosystem } from "../ecosystem";
 import { SANDBOX_HOME } from "../paths";
+import { pomXml } from "./manifest";
 
 const SHELL_FUNCTIONS = `
 # Java has its own ways to name a proxy and a certificate.
@@ -14,10 +15,10 @@ provide_java_settings() {
     >"$HOME/.m2/settings.xml"
 }`;
 
-/** Maven and Gradle can run in a set-up that a person wrote. Their manifests are not read, and nothing is proposed. */
+/** Maven and Gradle can run in a set-up that a person wrote. Nothing is proposed for them. */
 export const jvm: Ecosystem = {
   name: "jvm",
-  packages: { manifests: [], dependenciesIn: () => [], lockfiles: {} },
+  packages: { manifests: [], dependenciesIn: () => [], formats: [pomXml], lockfiles: {} },
   proposal: null,
   setup: {
     installCommands: [],

@@ -2,10 +2,12 @@ import { parseAllDocuments } from "yaml";
 import type { LockedPackage, PackageRules } from "../ecosystem";
 import { readObject } from "../read-config";
 import { dependencyTables, type LockfileEntry, lockfileEntries } from "../read-packages";
+import { packageJson } from "./manifest";
 
 export const nodePackages: PackageRules = {
   manifests: ["package.json", "pnpm-workspace.yaml", ".npmrc", ".yarnrc", ".yarnrc.yml"],
   dependenciesIn: (fileName, text) => (fileName === "package.json" ? dependencyTables(readObject(text), 0) : []),
+  formats: [packageJson],
   lockfiles: {
     "package-lock.json": { read: readNpmLock, mergeAs: "json" },
     "npm-shrinkwrap.json": { read: readNpmLock, mergeAs: "json" },

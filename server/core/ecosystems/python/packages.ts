@@ -1,13 +1,12 @@
 import type { LockedPackage, PackageRules } from "../ecosystem";
 import { iniSection, lastSetting, readToml, tableAt } from "../read-config";
 import { dependencyTables, lockfileEntries, TOML_LOCKFILE } from "../read-packages";
-
-/** `requirements.txt`, `requirements-dev.in`, `test_requirements.txt`, `constraints.txt`, `requirements/ci.txt`. */
-const PIP_LIST = /(^|\/)(([^/]*[-_.])?(requirements|constraints)([-_.][^/]*)?|requirements\/[^/]+)\.(txt|in)$/;
+import { PIP_LIST, pipList, pyproject } from "./manifest";
 
 export const pythonPackages: PackageRules = {
   manifests: ["pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "uv.toml", "poetry.toml", PIP_LIST],
   dependenciesIn,
+  formats: [pyproject, pipList],
   lockfiles: {
     "uv.lock": TOML_LOCKFILE,
     "poetry.lock": TOML_LOCKFILE,

@@ -6,6 +6,7 @@ import { lastSetting, readToml, urlsIn } from "../read-config";
 import { dependencyTables, TOML_LOCKFILE } from "../read-packages";
 import { named, type Runner, withoutFlags } from "../runner";
 import { formatterMode } from "../tool-rules";
+import { cargoToml } from "./manifest";
 import { readCargo } from "./read-cargo";
 
 const GATES = [{ name: "test", run: "cargo test --workspace --offline" }];
@@ -40,6 +41,7 @@ export const rust: Ecosystem = {
   packages: {
     manifests: ["Cargo.toml"],
     dependenciesIn: (_, text) => dependencyTables(readToml(text), 2),
+    formats: [cargoToml],
     lockfiles: { "Cargo.lock": TOML_LOCKFILE },
   },
   proposal: {

@@ -1,4 +1,5 @@
 import { claimMatcher, isGlob, normaliseClaim, protectedMatcher } from "@/server/core/claims/claims";
+import { manifestFormat } from "@/server/core/ecosystems/manifests";
 import { event, type RunEvent } from "../events";
 import { claimsOf, isFinished, issueAt, issuesInOrder, must } from "../lookup";
 import { claimProblem } from "../plan/check-plan";
@@ -6,7 +7,7 @@ import type { Run } from "../state";
 
 const MAX_GRANTS = 50;
 
-/** A coder gets one more file when no unfinished issue claims it and it is not protected. */
+/** A coder gets one more file when it is not protected, and is a manifest or claimed by no unfinished issue. */
 export function grantFile(
   run: Run,
   request: { issue: string; path: string; reason: string },
@@ -28,7 +29,7 @@ export function grantFile(
       (claimMatcher(claimsOf(other))(path) || claimsOf(other).some((claim) => claim.startsWith(`${path}/`))),
   );
   // A file that a glob covers is granted too, since only one that is named is committed where it is ignored.
-  if (owner && !claimMatcher(claimsOf(issue))(path))
+  if (owner && !manifestFormat(path) && !claimMatcher(claimsOf(issue))(path))
     return refuse(`${path} is claimed by the unfinished issue ${owner.contract.key}.`);
   return { granted: true, reason: `You may change ${path}.`, events: [event("issue.granted", { ...request, path })] };
 }

@@ -1,5 +1,5 @@
 import { claimMatcher, normaliseClaim, protectedMatcher } from "@/server/core/claims/claims";
-import { indexFiles, overlap, patternsOf } from "@/server/core/claims/overlap";
+import { exclusivePatternsOf, indexFiles, overlap } from "@/server/core/claims/overlap";
 import type { Contract } from "./contract";
 import type { Schedule } from "./state";
 
@@ -52,8 +52,10 @@ export function planWarnings(options: {
       .map((claim) => `${key} claims the protected ${claim}. Signing allows that only for a file named exactly.`),
   );
   for (const other of options.otherRuns) {
-    const theirs = patternsOf(other.claims, repository);
-    const shared = issues.filter(({ claims }) => overlap(patternsOf(claims, repository), theirs)).map(({ key }) => key);
+    const theirs = exclusivePatternsOf(other.claims, repository);
+    const shared = issues
+      .filter(({ claims }) => overlap(exclusivePatternsOf(claims, repository), theirs))
+      .map(({ key }) => key);
     if (shared.length > 0)
       warnings.push(`The unfinished run "${other.title}" claims some of the same files as ${shared.join(", ")}.`);
   }

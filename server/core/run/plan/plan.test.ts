@@ -119,3 +119,17 @@ test("issues are ordered longest chain first, and a module that another issue im
     expect.stringMatching(/^lone may change lone\.js, which b\.js in b imports/),
   ]);
 });
+
+test("claims that meet only in a manifest neither order issues nor warn", () => {
+  const shared = ["package.json", "api/{Cargo.toml,Cargo.lock}", "**/go.mod", "requirements*.txt", "pom.xml"];
+  const { issues } = draftOf(
+    { key: "a", claims: ["a.js", ...shared] },
+    { key: "b", claims: ["b.js", "api", ...shared] },
+    { key: "c", claims: ["setup.py"] },
+    { key: "d", claims: ["setup.py"] },
+  );
+  const schedule = schedulePlan({ issues, files: [] });
+  expect(schedule.after).toEqual({ a: [], b: [], c: [], d: ["c"] });
+  const otherRuns = [{ title: "Other", claims: shared }];
+  expect(planWarnings({ issues, schedule, files: [], imports: {}, protectedPaths: [], otherRuns })).toEqual([]);
+});

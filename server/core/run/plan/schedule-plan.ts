@@ -1,4 +1,4 @@
-import { indexFiles, overlap, patternsOf } from "@/server/core/claims/overlap";
+import { exclusivePatternsOf, indexFiles, overlap } from "@/server/core/claims/overlap";
 import type { Contract } from "./contract";
 import type { Schedule } from "./state";
 
@@ -39,7 +39,7 @@ export function schedulePlan({ issues, files }: { issues: readonly Contract[]; f
   const rank = (issue: Contract): number => rankOf(issue.priority, lengths.get(issue.key) ?? 1);
   const ordered = dependencyOrder(issues, rank).map((issue) => ({
     ...issue,
-    patterns: patternsOf(issue.claims, repository),
+    patterns: exclusivePatternsOf(issue.claims, repository),
   }));
   const after: Edges = new Map(
     ordered.map((issue, index) => [

@@ -1,15 +1,28 @@
 import { checkClaims } from "@/server/core/claims/claims";
+import { manifestFormat } from "@/server/core/ecosystems/manifests";
+import { changesOnlyDependencies } from "@/server/core/ecosystems/structure/declared-dependencies";
 import { freePathMatcher } from "@/server/core/run/amendments/place-work";
 import type { Defect } from "@/server/core/run/findings/defect";
 import { claimsOf, findingsToMend, issueAt, preparedAttempt } from "@/server/core/run/lookup";
 import { redactorOf } from "@/server/platform/log/redact";
 import { scanChange } from "@/workers/gates/scan-change";
+import type { Repository } from "@/workers/git/repository";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import { findUndone } from "./find-undone";
 
 function noChange(summary: string): Defect {
   const detail = "Make the change, or call give_up and say why none is needed.";
   return { severity: "S2", rule: "no-change", summary, detail };
+}
+
+/** Any coder may change which packages a manifest takes from its registry, unless the manifest is protected. */
+async function manifestsChangedInDependencies(
+  repository: Repository,
+  { base, commit, files }: { base: string; commit: string; files: string[] },
+): Promise<string[]> {
+  const paths = files.filter(manifestFormat);
+  const [before, after] = await Promise.all([repository.readTexts(base, paths), repository.readTexts(commit, paths)]);
+  return paths.filter((path) => changesOnlyDependencies(path, before.get(path), after.get(path)));
 }
 
 /** The checks that need no sandbox and no model. Dependents start as soon as these pass. */
@@ -52,7 +65,9 @@ export async function checkContract(
       }
     : { base, changes };
   const { upstream } = issue;
-  const isFree = freePathMatcher(run, issue);
+  const isFreed = freePathMatcher(run, issue);
+  const dependencyChanges = await manifestsChangedInDependencies(repository, { base, commit, files });
+  const isFree = (path: string): boolean => isFreed(path) || dependencyChanges.includes(path);
   const { secrets } = context.workspaceOptions(commit);
   const { secrets: hidden } = await redactorOf(context.job.stream);
   const defects = [

@@ -1,0 +1,28 @@
+import { isDeepStrictEqual } from "node:util";
+import { isManifest, manifestFormat } from "../manifests";
+import { type Dependency, dependencyParts, type ManifestPart, valuesIn } from "./manifest-part";
+import { readManifest } from "./read-manifest";
+
+function partsOf(path: string, text: string | undefined): ManifestPart[] | undefined {
+  const format = manifestFormat(path);
+  return format && text !== undefined ? readManifest(format, text)?.list.parts : undefined;
+}
+
+/** Empty for a manifest that cannot be read. */
+export function declaredDependencies(path: string, text: string | undefined): Dependency[] {
+  return dependencyParts(partsOf(path, text) ?? []).map(({ dependency }) => dependency);
+}
+
+/**
+ * Whether a manifest changed only in which packages it takes from its registry. A script, a setting, or a dependency from
+ * anywhere else counts as more. So does any change to a file whose new dependencies people would not be told of.
+ */
+export function changesOnlyDependencies(path: string, before: string | undefined, after: string | undefined): boolean {
+  const [old, now] = [before, after].map((text) => {
+    const parts = partsOf(path, text);
+    return (
+      parts && valuesIn(parts, ({ dependency, isBracket }) => isBracket === true || dependency?.isFromRegistry === true)
+    );
+  });
+  return isManifest(path) && old !== undefined && isDeepStrictEqual(old, now);
+}
