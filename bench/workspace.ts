@@ -1,4 +1,5 @@
 // How long a workspace takes to be ready, and what its calls cost. Run with: npx tsx bench/workspace.ts
+import { execFileSync } from "node:child_process";
 import { commitFiles, makeRepo, tempDir } from "@/e2e/support/git-fixture";
 import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
 import { openRepository } from "@/workers/git/open-repository";
@@ -20,14 +21,26 @@ async function timed<T>(samples: number[], task: () => Promise<T>): Promise<T> {
   return result;
 }
 
+/** Each commit rewrites one file, and every hundredth has a tag. */
+function addHistory(origin: string, length: number): void {
+  const commits = Array.from({ length }, (_, n) => {
+    const head = `commit refs/heads/main\ncommitter A <a@example.com> ${n} +0000\ndata <<.\nStep ${n}\n.\n`;
+    const tag = n % 100 === 0 ? `reset refs/tags/v${n}\nfrom refs/heads/main\n` : "";
+    return `${head}${n === 0 ? "from refs/heads/main^0\n" : ""}M 644 inline VERSION\ndata <<.\n${n}\n.\n${tag}`;
+  });
+  execFileSync("git", ["fast-import", "--quiet"], { cwd: origin, input: commits.join("") });
+  execFileSync("git", ["reset", "--quiet", "--hard"], { cwd: origin });
+}
+
 /** Each round opens a commit that no workspace has had before, five files away from the shared one. */
-async function measure(fileCount: number, setup?: string): Promise<Record<string, number>> {
+async function measure(fileCount: number, historyLength: number, setup?: string): Promise<Record<string, number>> {
   const source = (index: number): string => `src/d${index % 400}/f${index}.js`;
   const files = Array.from({ length: fileCount }, (_, index) => [
     source(index),
     `export const n = ${index};\n`.repeat(60),
   ]);
   const origin = await makeRepo({ "package.json": "{}", ...Object.fromEntries(files) });
+  addHistory(origin, historyLength);
   const repository = await openRepository({ origin });
   const sharedCommit = (await repository.fetch()).commit as string;
   const commits: string[] = [];
@@ -36,7 +49,15 @@ async function measure(fileCount: number, setup?: string): Promise<Record<string
   }
   await repository.fetch();
   const settings = repoSettingsSchema.parse({ setup });
-  const options: WorkspaceOptions = { repository, commit: sharedCommit, sharedCommit, settings, access: "write" };
+  const history = { branch: "main", tips: [sharedCommit], tagsAsOf: 0, base: sharedCommit, isUncommitted: true };
+  const options: WorkspaceOptions = {
+    repository,
+    commit: sharedCommit,
+    sharedCommit,
+    settings,
+    access: "write",
+    history,
+  };
 
   const times = { first: [], ready: [], "read-only": [], exec: [], write: [], snapshot: [], close: [] };
   const first = await timed(times.first, () => openWorkspace(options));
@@ -56,9 +77,9 @@ async function measure(fileCount: number, setup?: string): Promise<Record<string
 export async function workspace(): Promise<void> {
   process.env.MILLWRIGHT_HOME = tempDir();
   const check = await checkSandbox();
-  const small = await measure(20);
-  const large = await measure(10_000, INSTALL_300_MB);
+  const small = await measure(20, 10);
+  const large = await measure(10_000, 20_000, INSTALL_300_MB);
   console.log(`Workspaces under ${check.driver}: milliseconds, median of ${ROUNDS}. "first" fills the caches, once.`);
-  console.table({ "20 files": small, "10,000 files, 300 MB of dependencies": large });
+  console.table({ "20 files": small, "10,000 files, 20,000 commits, 300 MB of dependencies": large });
   verdict("Workspace ready, ms", Number(large.ready), READY_TARGET_MS);
 }

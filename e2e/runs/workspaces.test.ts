@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { byAttempt, call, steps, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
+import { useFactory } from "../support/factory";
+import { commitFiles, git } from "../support/git-fixture";
+import { moduleFiles, moduleIssue, nodeRepo } from "../support/node-project";
+
+const factory = useFactory();
+const bash = (command) => call("bash", { command });
+const approve = call("submit_review", { findings: [] });
+
+test("every role can run the code and ask git, and only the coder's files leave a sandbox", async () => {
+  const repo = await nodeRepo({}, { branch: "trunk" });
+  await commitFiles(repo, { "notes.txt": "kept\n" }, "Explain the widget");
+  await git(repo, "tag", "-a", "v1.0.0", "-m", "Release");
+  const explore = bash("node -p 6*7 | tee scratch.txt; git log -1 --format=%s v1.0.0");
+  const strays = steps(
+    { calls: writeAndSubmit({ ...moduleFiles("a"), "notes.txt": "stray\n" }).calls.slice(0, -1) },
+    bash("git add -A; git commit -qm MARK-COMMIT; git tag MARK-TAG"),
+    call("submit_work", { summary: "MARK-SUMMARY" }),
+  );
+  const undoes = steps(
+    bash("git checkout -- notes.txt; git status --short"),
+    call("submit_work", { summary: "Undone." }),
+  );
+  const run = await factory.run({
+    repo,
+    roles: {
+      planner: steps(explore, submitPlan([moduleIssue("a", { ahead: { researcher: "How?" } })])),
+      "plan-reviewer": steps(explore, approve),
+      researcher: steps(explore, call("submit_notes", { notes: "So." })),
+      coder: byAttempt(strays, undoes),
+      reviewer: steps(bash("git log --all --format=%s%d -3; git diff --name-only base"), approve),
+    },
+  });
+
+  expect(run.outcome).toMatchObject({ status: "ready", issues: [{ attempts: 2 }] });
+  const lastResult = (role) => run.requests(role).at(-1).results.at(-1).text;
+  for (const role of ["planner", "plan-reviewer", "researcher"])
+    expect(lastResult(role)).toBe("42\nExplain the widget");
+  expect(run.requests("planner")[0].prompt).toContain(`node ${process.versions.node}`);
+  expect(lastResult("coder")).not.toContain("notes.txt");
+  expect(lastResult("reviewer")).toMatch(/^The change .*\nExplain the widget .*trunk.*\nStart\nsrc\/a.js\ntest\/a/);
+  expect(JSON.stringify(run.requests("reviewer"))).not.toContain("MARK");
+  const changed = await git(repo, "diff", "--name-only", "trunk", run.outcome.branch);
+  expect(changed.split("\n")).toEqual(Object.keys(moduleFiles("a")));
+});
