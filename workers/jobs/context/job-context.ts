@@ -2,8 +2,7 @@ import { event, type RunEvent } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
 import type { Survey } from "@/server/core/run/plan/state";
 import type { Run } from "@/server/core/run/state";
-import { GOVERNANCE_DOCUMENTS, type RepoSettings } from "@/server/core/settings/repo-settings";
-import { showDocument } from "@/server/core/text/show-bytes";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { WorkOwner } from "@/server/core/work/state";
 import { requireRevealed } from "@/server/platform/log/redact";
 import type { Documents } from "@/workers/agent/roles/sections";
@@ -11,6 +10,7 @@ import type { AnyJob, Job } from "@/workers/runtime/leased-job";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { projectEnvironment } from "./project-environment";
 import { type CommitChain, type ProjectRepository, projectRepository } from "./project-repository";
+import { readGovernance } from "./read-governance";
 
 const MAX_REFUSED_HOSTS = 50;
 
@@ -46,13 +46,7 @@ export async function openProjectContext(
   return {
     repository,
     settings,
-    async governance() {
-      const files = await repository.readFiles(base, governance);
-      return GOVERNANCE_DOCUMENTS.flatMap((name) => {
-        const path = governance.find((each) => each.toLowerCase() === name.toLowerCase());
-        return path ? [{ name, text: showDocument(files.get(path)) }] : [];
-      });
-    },
+    governance: () => readGovernance(repository, { base, governance }),
     workspaceOptions: (commit) => ({
       repository,
       commit,
