@@ -9,8 +9,20 @@ const NAME = "a-name-as-long-as-any-may-be-which-is-fifty-signs1";
 const DESCRIPTION = 'Keeps "notes" \\ <b>&</b> {{name}} é 🙂';
 
 const ALL = STACK_NAMES.flatMap((stack) => [`${stack} --mcp`, `${stack} --no-mcp`]);
-/** Between them these use every layer of templates. `npm run check:scaffolds` takes all six. */
-const COVERING = ["typescript-library --no-mcp", "typescript-web --mcp", "python --mcp"];
+/** Between them these use every layer of templates. `npm run check:scaffolds` takes them all. */
+const COVERING = [
+  "typescript-library --no-mcp",
+  "typescript-web --mcp",
+  "typescript-fullstack --no-mcp",
+  "python --mcp",
+];
+
+const EXPECTED = {
+  "typescript-library": { gates: ["build", "lint", "test", "types"], tests: 2 },
+  "typescript-web": { gates: ["build", "lint", "test", "types"], tests: 3 },
+  "typescript-fullstack": { gates: ["lint", "pages", "test", "types"], tests: 6 },
+  python: { gates: ["lint", "test"], tests: 2 },
+};
 
 test.concurrent.each(process.env.ALL_SCAFFOLDS ? ALL : COVERING)(
   "new --stack %s passes its own gates in the sandbox",
@@ -25,9 +37,8 @@ test.concurrent.each(process.env.ALL_SCAFFOLDS ? ALL : COVERING)(
 
     const { exitCode, stdout, stderr } = await runCli(["check", "--repo", made.stdout], { home });
     expect(exitCode, `${stderr}\n${stdout}`).toBe(0);
-    const gates = flags.startsWith("python") ? ["lint", "test"] : ["build", "lint", "test", "types"];
+    const { gates, tests } = EXPECTED[flags.split(" ")[0]];
     expect(stdout.match(/(?<=^passed +)\w+/gm)).toEqual(gates);
-    const tests = (flags.includes("web") ? 3 : 2) + (flags.includes("--mcp") ? 3 : 0);
-    expect(stdout).toContain(`${tests} tests passed`);
+    expect(stdout).toContain(`${tests + (flags.includes("--mcp") ? 3 : 0)} tests passed`);
   },
 );

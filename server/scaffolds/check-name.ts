@@ -2,6 +2,7 @@ import { builtinModules } from "node:module";
 import { MillwrightError } from "@/server/core/errors";
 import { type Answers, moduleOf, STACKS } from "@/server/core/scaffold/answers";
 import { readPackageFile } from "@/server/platform/paths";
+import { lockfileOf } from "./render-scaffold";
 
 /** A longer name would make lines that the scaffold's own linter refuses. */
 const MAX_LENGTH = 50;
@@ -12,7 +13,9 @@ const LANGUAGES = {
     rule: "Use lower-case letters and digits, with -, _ or . between them, such as recipe-box or @acme/recipe-box.",
     isTaken: (name: string): boolean =>
       [...builtinModules, "node_modules", "favicon.ico"].includes(name) ||
-      readPackageFile("templates/lockfiles/typescript-web-mcp.mustache").includes(`node_modules/${name}"`),
+      (["typescript-web", "typescript-fullstack"] as const).some((stack) =>
+        readPackageFile(lockfileOf({ stack, mcp: true })).includes(`node_modules/${name}"`),
+      ),
   },
   python: {
     pattern: /^[a-z][a-z0-9]*([_-][a-z0-9]+)*$/,

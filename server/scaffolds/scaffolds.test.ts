@@ -52,6 +52,7 @@ test("every template has the ending that keeps npm from dropping it", () => {
 test.each([
   ["typescript-library", ["", "Shop", "my shop", "../up", "a/b", "-x", ".x", 'a"b', "é"], /cannot name/],
   ["typescript-web", ["fs", "node_modules", "vite", "zod", "@types/node"], /already uses/],
+  ["typescript-fullstack", ["hono", "postgres"], /already uses/],
   ["python", ["1up", "a.b", "a--b", "@a/b", "shop-"], /cannot name/],
   ["python", ["json", "class", "pytest", "mcp", "typing-extensions", "tests", "dist"], /already uses/],
   ["python", ["a".repeat(51)], /over 50/],

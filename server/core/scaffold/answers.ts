@@ -14,6 +14,12 @@ export const STACKS = {
     language: "typescript",
     layers: ["typescript", "web"],
   },
+  "typescript-fullstack": {
+    label: "TypeScript full-stack app",
+    tools: "Hono, Postgres, Vitest and Biome, with a browser gate",
+    language: "typescript",
+    layers: ["typescript", "fullstack"],
+  },
   python: { label: "Python package", tools: "Hatchling, pytest and Ruff", language: "python", layers: ["python"] },
 } as const;
 export type Stack = keyof typeof STACKS;
