@@ -1,6 +1,11 @@
 import type { Command, CommandOptions } from "commander";
 
 export const REPO = ["--repo <path-or-url>", "the project's repository"] as const;
+export const ATTACH_FLAG = [
+  "--attach <file>",
+  "an image or a file to send along; give it again for more",
+  (file: string, earlier: string[] = []) => [...earlier, file],
+] as const;
 export const JSON_FLAG = ["--json", "print JSON"] as const;
 /** For the subcommand that runs when none is named. */
 export const DEFAULT = { isDefault: true };

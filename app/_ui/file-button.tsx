@@ -1,7 +1,7 @@
 import { type ComponentProps, type ReactNode, useRef } from "react";
 import { Button, type ButtonProps } from "./button";
 
-type FileButtonProps = ButtonProps & { onFile: (file: File) => void; input: ComponentProps<"input"> };
+type FileButtonProps = ButtonProps & { onFile: (file: File, ...more: File[]) => void; input: ComponentProps<"input"> };
 
 /** A button that opens the browser's file picker. `input` goes to the hidden field behind it. */
 export function FileButton({ onFile, input, ...props }: FileButtonProps): ReactNode {
@@ -15,7 +15,8 @@ export function FileButton({ onFile, input, ...props }: FileButtonProps): ReactN
         type="file"
         hidden
         onChange={({ target }) => {
-          if (target.files?.[0]) onFile(target.files[0]);
+          const [first, ...more] = target.files ?? [];
+          if (first) onFile(first, ...more);
           // The field is emptied so that the same file can be chosen again.
           target.value = "";
         }}

@@ -2,6 +2,8 @@ import { memo, type ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { cn } from "@/app/_lib/cn";
+import { type Attachment, attachmentsIn } from "@/server/core/attachments/attachment";
+import { AttachedFile, AttachedImage } from "./attachment-link";
 
 function OutsideLink({ href, children }: { href?: string; children?: ReactNode }): ReactNode {
   if (!href) return children;
@@ -12,16 +14,31 @@ function OutsideLink({ href, children }: { href?: string; children?: ReactNode }
   );
 }
 
+function attachmentAt(url = ""): Attachment | undefined {
+  return attachmentsIn(url).find(({ path }) => path === url);
+}
+
 const COMPONENTS: Components = {
-  a: OutsideLink,
-  // Loading an image would tell its host whatever a model put in the address.
-  img: ({ src, alt }) => <OutsideLink href={src?.toString()}>{alt ? `Image: ${alt}` : "Image"}</OutsideLink>,
+  a({ href, children }) {
+    const file = attachmentAt(href);
+    return file ? (
+      <AttachedFile file={file}>{children}</AttachedFile>
+    ) : (
+      <OutsideLink href={href}>{children}</OutsideLink>
+    );
+  },
+  img({ src, alt }) {
+    const file = attachmentAt(src?.toString());
+    if (file) return <AttachedImage file={file} alt={alt} />;
+    // Loading any other image would tell its host whatever a model put in the address.
+    return <OutsideLink href={src?.toString()}>{alt ? `Image: ${alt}` : "Image"}</OutsideLink>;
+  },
   input: ({ checked }) => (checked ? "☑" : "☐"),
 };
 
-/** Keeps only addresses that name their site: a relative one means a file of the repository, not a page here. */
+/** Keeps only attachments, and addresses that name their site: any other means a file of the repository, not a page here. */
 function safeUrl(url: string): string | undefined {
-  return /^(https?:\/\/|mailto:)/i.test(url) ? url : undefined;
+  return /^(https?:\/\/|mailto:)/i.test(url) || attachmentAt(url) ? url : undefined;
 }
 
 const MAX_CHARACTERS = 200_000;
@@ -45,7 +62,7 @@ interface MarkdownProps {
   keepsSpaces?: boolean;
 }
 
-/** For text from anyone: HTML shows as text, and images as links. */
+/** For text from anyone: HTML shows as text, and images that are not attachments as links. */
 export const Markdown = memo(function Markdown({ children, className, keepsSpaces }: MarkdownProps): ReactNode {
   return (
     <div className={cn("markdown", keepsSpaces && "[&_p]:whitespace-pre-wrap", className)}>

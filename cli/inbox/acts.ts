@@ -1,9 +1,10 @@
 import { MillwrightError } from "@/server/core/errors";
+import { type AttachOptions, attachFiles } from "../runs/attach-files";
 import { type Client, withClient } from "../runs/client";
 import { follow, report } from "../runs/report";
 import { pickPerson } from "./pick-person";
 
-interface ActOptions {
+interface ActOptions extends AttachOptions {
   wait: boolean;
   json?: boolean;
 }
@@ -22,6 +23,24 @@ export function sign(runId: string, options: ActOptions & { plan?: number }): Pr
   return record(runId, options, async (client) => {
     const version = options.plan ?? (await client.views.plan.query({ runId })).versions.at(-1)?.version ?? 1;
     await client.plans.sign.mutate({ runId, version });
+  });
+}
+
+export function revise(runId: string, text: string, options: ActOptions): Promise<void> {
+  return record(runId, options, async (client) =>
+    client.plans.revise.mutate({ runId, message: await attachFiles(client, { runId }, { ...options, text }) }),
+  );
+}
+
+export function answer(
+  runId: string,
+  text: string,
+  options: ActOptions & { question?: string; overrule?: boolean },
+): Promise<void> {
+  const { question, overrule } = options;
+  return record(runId, options, async (client) => {
+    const answer = await attachFiles(client, { runId }, { ...options, text });
+    await client.runs.answer.mutate({ runId, answer, question, overrule });
   });
 }
 
@@ -70,10 +89,11 @@ export function drop(runId: string, issue: string, options: ActOptions & { reaso
   });
 }
 
-export function followUp(follows: string, brief: string, options: ActOptions & { yes?: boolean }): Promise<void> {
+export function followUp(follows: string, text: string, options: ActOptions & { yes?: boolean }): Promise<void> {
   // Filing asks a worker whether the project can be reached.
   return withClient({ worker: true }, async (client) => {
     const { projectId } = (await client.views.run.query({ runId: follows })).head;
+    const brief = await attachFiles(client, { projectId }, { ...options, text });
     const { runId } = await client.briefs.file.mutate({ projectId, brief, follows, autoSign: options.yes });
     if (options.wait) report(await follow(client, runId, { after: 0 }), options);
     else console.log(options.json ? JSON.stringify({ runId }) : runId);
@@ -98,7 +118,7 @@ export function requestChanges(
     client.issues.requestChanges.mutate({
       runId,
       commit: await headOf(client, runId),
-      comments: [{ text, file, line, issue }],
+      comments: [{ text: await attachFiles(client, { runId }, { ...options, text }), file, line, issue }],
     }),
   );
 }
@@ -109,8 +129,11 @@ export function retry(
   options: ActOptions & { guidance?: string },
 ): Promise<void> {
   return record(runId, options, async (client) => {
-    if (issue) return client.issues.sendBack.mutate({ runId, issue, text: options.guidance });
-    if (options.guidance)
+    if (issue) {
+      const text = await attachFiles(client, { runId }, { ...options, text: options.guidance ?? "" });
+      return client.issues.sendBack.mutate({ runId, issue, text });
+    }
+    if (options.guidance || options.attach)
       throw new MillwrightError("invalid", "Guidance goes to one issue's coder. Name the issue after the run.");
     await client.runs.resume.mutate({ runId });
     for (const { kind, subject } of (await client.runs.standing.query({ runId })).needs) {

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { addCommand, JSON_FLAG, lazy } from "../add-command";
+import { ATTACH_FLAG, addCommand, JSON_FLAG, lazy } from "../add-command";
 
 function positive(text: string): number {
   const value = Number(text.replace(/[,_$]/g, ""));
@@ -42,15 +42,14 @@ export function addInboxCommands(program: Command): void {
   act("sign <run>", "sign the plan")
     .option("--plan <version>", "refuse unless this is still the latest version", positive)
     .action(acts.sign);
-  act("revise <run> <message>", "ask the planner for a new version of the plan").action((runId, message, options) =>
-    acts.record(runId, options, (client) => client.plans.revise.mutate({ runId, message })),
-  );
+  act("revise <run> <message>", "ask the planner for a new version of the plan")
+    .option(...ATTACH_FLAG)
+    .action(acts.revise);
   act("answer <run> <answer>", "answer a question, in words or with the number of one of its choices")
     .option("--question <id-or-issue>", "which one, such as Q2 or its issue's key, when several are open")
     .option("--overrule", "go on without asking the triager again")
-    .action((runId, answer, { question, overrule, ...options }) =>
-      acts.record(runId, options, (client) => client.runs.answer.mutate({ runId, answer, question, overrule })),
-    );
+    .option(...ATTACH_FLAG)
+    .action(acts.answer);
   act("allow-host <run> <host>", "let the project's set-up reach a host that the run was refused, and try again")
     .option("--issue <key>", "of the blocked issues, try only this one again")
     .action((runId, host, options) =>
@@ -76,6 +75,7 @@ export function addInboxCommands(program: Command): void {
     );
   act("retry <run> [issue]", "try again what has stopped, or send one issue back to its coder")
     .option("--guidance <text>", "what the coder should know")
+    .option(...ATTACH_FLAG)
     .action(acts.retry);
   act("rerun <run> [issue]", "run gates again, on an issue's commit or on the branch")
     .option("--gate <names...>", "only these gates")
@@ -114,9 +114,11 @@ export function addInboxCommands(program: Command): void {
     .option("--file <path>", "the file that it is about, which picks the coder")
     .option("--line <number>", "the line of that file", positive)
     .option("--issue <key>", "the issue whose coder should")
+    .option(...ATTACH_FLAG)
     .action(acts.requestChanges);
   act("follow-up <run> <brief>", "file a brief that knows what a merged run did")
     .option("--yes", "sign the plan")
+    .option(...ATTACH_FLAG)
     .action(acts.followUp);
   command("pause <run> [issue]", "pause a run, or one issue").action((runId, issue) =>
     acts.pause(runId, issue, true, { wait: false }),

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { addCommand, lazy } from "../add-command";
+import { ATTACH_FLAG, addCommand, lazy } from "../add-command";
 
 const runs = lazy(() => import("./run"));
 const log = lazy(() => import("./log"));
@@ -8,6 +8,7 @@ export function addRunCommands(program: Command): void {
   addCommand(program, "run", "take one brief from start to end; it never approves the merge")
     .requiredOption("--repo <path-or-url>", "the repository")
     .requiredOption("--brief <file-or-url>", "what to build, in Markdown; an issue on the forge; or example:NAME")
+    .option(...ATTACH_FLAG)
     .option("--yes", "sign the plan")
     .option("--follows <run>", "a merged run of the project, which the brief is told about")
     .addOption(

@@ -1,30 +1,35 @@
 import { MillwrightError } from "@/server/core/errors";
 import { issueNumberOf } from "@/server/core/forge/issue-address";
 import type { ForgeKind } from "@/server/core/forge/locate-forge";
+import { type AttachOptions, attachFiles } from "./attach-files";
 import { withClient } from "./client";
 import { joinProject, originOf } from "./join-project";
-import { readBrief } from "./read-brief";
+import { folderOf, readBrief } from "./read-brief";
 import { follow, report } from "./report";
 
 /** One brief, start to end. */
-export async function run(options: {
-  repo: string;
-  brief: string;
-  yes?: boolean;
-  json?: boolean;
-  forge?: ForgeKind;
-  follows?: string;
-}): Promise<void> {
+export async function run(
+  options: AttachOptions & {
+    repo: string;
+    brief: string;
+    yes?: boolean;
+    json?: boolean;
+    forge?: ForgeKind;
+    follows?: string;
+  },
+): Promise<void> {
   const origin = originOf(options.repo);
   const number = issueNumberOf({ url: options.brief, origin });
-  if (number !== null && options.follows)
+  if (number !== null && (options.follows || options.attach))
     throw new MillwrightError(
       "invalid",
-      "--follows cannot be used with an issue on the forge. Give the brief as a file.",
+      `${options.follows ? "--follows" : "--attach"} cannot be used with an issue on the forge. Give the brief as a file.`,
     );
-  const brief = number === null ? await readBrief(options.brief) : "";
+  const text = number === null ? await readBrief(options.brief) : "";
   await withClient({ worker: true }, async (client) => {
-    const filing = { projectId: await joinProject(client, origin, options.forge), autoSign: options.yes };
+    const projectId = await joinProject(client, origin, options.forge);
+    const filing = { projectId, autoSign: options.yes };
+    const brief = await attachFiles(client, { projectId }, { ...options, text, folder: folderOf(options.brief) });
     const { runId } = await (number === null
       ? client.briefs.file.mutate({ ...filing, brief, follows: options.follows })
       : client.forges.fileIssue.mutate({ ...filing, number }));

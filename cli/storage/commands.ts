@@ -16,6 +16,7 @@ export function addStorageCommands(program: Command): void {
     .option("--tool-output <days>", "what agents' tools answered", checkDays)
     .option("--transcripts <days>", "prompts, replies and tool output", checkDays)
     .option("--checkpoints <days>", "mid-attempt commits that later ones replaced", checkDays)
+    .option("--attachments <days>", "files that came with briefs and comments", checkDays)
     .option("--apply", "remove what has expired now, rather than within the hour")
     .action(lazy(() => import("./retention")).retention);
 

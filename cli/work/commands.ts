@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { addCommand, lazy } from "../add-command";
+import { ATTACH_FLAG, addCommand, lazy } from "../add-command";
 
 const actions = lazy(() => import("./work"));
 const JSON_FLAG = ["--json", "print one line of JSON"] as const;
@@ -25,6 +25,7 @@ export function addWorkCommands(program: Command): void {
   );
   addCommand(work, "file", "file the brief on standard input, and print its run's id")
     .requiredOption("--repo <path-or-url>", "the repository")
+    .option(...ATTACH_FLAG)
     .option("--yes", "sign the plan")
     .option("--follows <run>", "a merged run of the project, which the brief is told about")
     .action(actions.file);

@@ -42,7 +42,9 @@ function createMcpServer(client: Client, { yes }: { yes?: boolean }): McpServer 
       description: "Start a run from what the person asked for.",
       inputSchema: {
         repo: z.string().describe("The repository's path or URL"),
-        brief: z.string().describe("In Markdown"),
+        brief: z
+          .string()
+          .describe("In Markdown. Images and files that it links to, under this server's folder, are attached"),
         follows: z.string().optional().describe("The id of a merged run that this brief follows up"),
       },
     },

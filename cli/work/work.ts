@@ -6,18 +6,21 @@ import { type Image, mediaTypeOf } from "@/server/core/agents/turn";
 import { MillwrightError } from "@/server/core/errors";
 import { cleanBrief } from "@/server/core/run/plan/brief";
 import { readStandardInput } from "../read-text-file";
+import { type AttachOptions, attachFiles } from "../runs/attach-files";
 import { type Client, withClient } from "../runs/client";
 import { joinProject, originOf } from "../runs/join-project";
 import { type Format, print } from "../runs/terminal";
 import { describeAnswer, describeForShell, describeNext, parseWorkId } from "./describe-work";
 import { takeNext } from "./take-next";
 
-type FilingOptions = { repo: string; yes?: boolean; follows?: string };
+type FilingOptions = AttachOptions & { repo: string; yes?: boolean; follows?: string };
 
 /** Files a brief without following its run. */
-export async function fileBrief(client: Client, { repo, yes, follows }: FilingOptions, text: string): Promise<string> {
-  const brief = cleanBrief(text);
+export async function fileBrief(client: Client, options: FilingOptions, given: string): Promise<string> {
+  const { repo, yes, follows } = options;
+  const text = cleanBrief(given);
   const projectId = await joinProject(client, originOf(repo));
+  const brief = await attachFiles(client, { projectId }, { ...options, text });
   return (await client.briefs.file.mutate({ projectId, brief, follows, autoSign: yes })).runId;
 }
 

@@ -18,7 +18,7 @@ import { moduleFiles, moduleIssue, nodeRepo } from "../support/node-project";
 
 const factory = useFactory();
 const daysOn = (days) => ({ now: Date.now() + days * 24 * 3_600_000 });
-const NOTHING = { gateOutput: 0, toolOutput: 0, transcripts: 0, checkpoints: 0 };
+const NOTHING = { gateOutput: 0, toolOutput: 0, transcripts: 0, checkpoints: 0, attachments: 0 };
 const planner = submitPlan([moduleIssue("a")]);
 const draft = (text) => call("bash", { command: `echo ${text} > src/a.js; echo PRINTED-$((6*7))` });
 const coder = (name) =>

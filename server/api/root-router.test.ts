@@ -108,7 +108,7 @@ test("every mutation that saves what was read earlier takes what its caller was 
   // These add or remove a whole thing, or name outright the one value that they set.
   const noEarlierRead = `
     account.changePassword account.createToken account.rename account.revokeLogin account.revokeToken
-    agents.archive agents.setScribe briefs.file briefs.fetch comparisons.start environments.remove
+    agents.archive agents.setScribe attachments.add briefs.file briefs.fetch comparisons.start environments.remove
     environments.testConnection forges.disconnect forges.fileIssue forges.makeWebhookSecret health.pause
     lessons.sendScribe models.test notifications.add notifications.remove notifications.test previews.start
     previews.stop projects.add projects.archive projects.create recurring.add recurring.delete recurring.pause

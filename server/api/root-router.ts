@@ -1,6 +1,7 @@
 import { agentsRouter } from "@/server/agents/agents-router";
 import { analyticsRouter } from "@/server/analytics/analytics-router";
 import { articlesRouter } from "@/server/articles/articles-router";
+import { attachmentsRouter } from "@/server/attachments/attachments-router";
 import { attendedRouter } from "@/server/attended/attended-router";
 import { auditRouter } from "@/server/audit/audit-router";
 import { briefsRouter } from "@/server/briefs/briefs-router";
@@ -33,6 +34,7 @@ export const rootRouter = router({
   agents: agentsRouter,
   analytics: analyticsRouter,
   articles: articlesRouter,
+  attachments: attachmentsRouter,
   attended: attendedRouter,
   audit: auditRouter,
   briefs: briefsRouter,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { acceptLinks } from "@/server/attachments/accept-links";
 import { contractSchema } from "@/server/core/run/plan/contract";
 import { webUrlSchema } from "@/server/core/settings/web-address";
 import { can } from "@/server/core/team/permissions";
@@ -21,9 +22,10 @@ export const briefsRouter = router({
         issue: z.object({ claims: lines, criteria: lines, kind: contractSchema.shape.kind.optional() }).optional(),
       }),
     )
-    .mutation(({ ctx: { actor, role }, input }) => {
-      if (input.autoSign) requireMaySign(role);
-      return fileBrief({ actor, ...input });
+    .mutation(async ({ ctx, input }) => {
+      if (input.autoSign) requireMaySign(ctx.role);
+      await acceptLinks(ctx, input.projectId, input.brief);
+      return fileBrief({ actor: ctx.actor, ...input });
     }),
   examples: procedure("view").query(listExampleBriefs),
   fetch: procedure("file-brief")

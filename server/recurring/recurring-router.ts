@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { acceptLinks } from "@/server/attachments/accept-links";
 import { editFields } from "@/server/core/edit/edit-schemas";
 import { describeTiming, nextTime, parseTiming } from "@/server/core/recurring/timing";
 import { askedProjects } from "@/server/platform/trpc/project-scope";
@@ -31,12 +32,16 @@ export const recurringRouter = router({
       const parsed = parseTiming(input, Date.now());
       return { ...parsed, schedule: describeTiming(parsed), nextAt: nextTime(parsed, Date.now()) };
     }),
-  add: file
-    .input(wordingSchema.extend({ projectId: z.string() }))
-    .mutation(async ({ ctx, input }) => ({ id: await addRecurrence(ctx, input) })),
+  add: file.input(wordingSchema.extend({ projectId: z.string() })).mutation(async ({ ctx, input }) => {
+    await acceptLinks(ctx, input.projectId, input.brief);
+    return { id: await addRecurrence(ctx, input) };
+  }),
   edit: file
     .input(wordingSchema.partial().extend({ ...named.shape, ...editFields(wordingSchema.partial()) }))
-    .mutation(({ ctx, input }) => editRecurrence(ctx, input)),
+    .mutation(async ({ ctx, input }) => {
+      if (input.brief) await acceptLinks(ctx, (await readRecurrence(input.id, ctx.projectIds)).projectId, input.brief);
+      return editRecurrence(ctx, input);
+    }),
   pause: file.input(named).mutation(({ ctx, input }) => pauseRecurrence(ctx, input.id)),
   resume: file.input(named).mutation(({ ctx, input }) => resumeRecurrence(ctx, input.id)),
   delete: file.input(named).mutation(({ ctx, input }) => deleteRecurrence(ctx, input.id)),

@@ -1,5 +1,6 @@
 import type { TRPCMutationProcedure } from "@trpc/server";
 import { z } from "zod";
+import { acceptLinksInRun } from "@/server/attachments/accept-links";
 import { MillwrightError } from "@/server/core/errors";
 import type { RunEvent } from "@/server/core/run/events";
 import type { Run } from "@/server/core/run/state";
@@ -39,7 +40,8 @@ export function act<Shape extends z.ZodRawShape>(
   const input: z.ZodType<{ runId: string }> = z.object({ ...(shape as object), runId: z.string() });
   return procedure(permission)
     .input(input)
-    .mutation(({ ctx, input: { runId, ...fields } }) =>
-      actOnRun(runId, (run) => decide(run, { ...(fields as z.output<z.ZodObject<Shape>>), by: ctx.actor })),
-    ) as never;
+    .mutation(async ({ ctx, input: { runId, ...fields } }) => {
+      await acceptLinksInRun(ctx, runId, JSON.stringify(fields));
+      await actOnRun(runId, (run) => decide(run, { ...(fields as z.output<z.ZodObject<Shape>>), by: ctx.actor }));
+    }) as never;
 }

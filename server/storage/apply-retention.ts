@@ -27,7 +27,7 @@ export async function applyRetention(
   options: { actor?: Actor; now?: number; signal?: AbortSignal } = {},
 ): Promise<Record<Bulk, number>> {
   const { actor = BY_ITSELF, now = Date.now(), signal } = options;
-  const totals = { gateOutput: 0, toolOutput: 0, transcripts: 0, checkpoints: 0 };
+  const totals = { gateOutput: 0, toolOutput: 0, transcripts: 0, checkpoints: 0, attachments: 0 };
   for (const kind of BULKS) {
     while (!signal?.aborted) {
       // Read for each batch, so that taking back a slip of the keyboard stops the pass.

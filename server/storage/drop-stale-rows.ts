@@ -1,4 +1,5 @@
 import { pool } from "@/server/platform/db/pool";
+import { dropUnlinkedAttachments } from "./expire-attachments";
 
 /** Rows that are no part of the record, and that nothing will read again or that can be computed again. */
 export async function dropStaleRows(): Promise<void> {
@@ -12,4 +13,5 @@ export async function dropStaleRows(): Promise<void> {
      DELETE FROM "Delivery" d WHERE NOT EXISTS (
        SELECT FROM "InboxItem" i WHERE (i."runId", i.key, i.at) = (d."runId", d.key, d."itemAt"))`,
   );
+  await dropUnlinkedAttachments();
 }

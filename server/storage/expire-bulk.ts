@@ -2,6 +2,7 @@ import type pg from "pg";
 import type { RunEventData } from "@/server/core/run/events";
 import { type Bulk, expireTurn } from "@/server/core/storage/retention";
 import { runStream } from "@/server/platform/log/streams";
+import { expireAttachments } from "./expire-attachments";
 
 const TURNS_AT_ONCE = 200;
 
@@ -81,4 +82,5 @@ export const EXPIRE: Record<Bulk, (due: ExpiredRuns) => Promise<number>> = {
   toolOutput: (due) => expireTurns(due, "result"),
   transcripts: (due) => expireTurns(due, null),
   checkpoints: expireCheckpoints,
+  attachments: expireAttachments,
 };

@@ -17,6 +17,9 @@ import type {
 export interface Dialect {
   client: ForgeClient;
   gitCredentials: Credentials;
+  token(): Promise<string>;
+  /** An address of an uploaded file that needs no token, where the forge gives one. */
+  signUpload?(address: string): Promise<string | undefined>;
   /** The account that Millwright acts as. */
   readLogin(): Promise<string>;
   canWrite(login: string): Promise<boolean>;

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { MillwrightError } from "@/server/core/errors";
 import { type ForgeKind, locateForge } from "@/server/core/forge/locate-forge";
+import { siteOf } from "@/server/core/forge/uploads";
 import type { Credentials } from "@/workers/git/repository";
 import { Comments } from "./comments";
 import type { Dialect } from "./dialect";
@@ -11,6 +12,7 @@ import { appAuth, type GithubApp, tokenAuth } from "./github-auth";
 import { Issues } from "./issues";
 import { PullRequests } from "./pull-requests";
 import { repositoryShape } from "./shapes";
+import { Uploads } from "./uploads";
 
 export interface ForgeAccess {
   kind: ForgeKind;
@@ -44,12 +46,16 @@ export class Forge {
   readonly pulls: PullRequests;
   readonly issues: Issues;
   readonly comments: Comments;
+  readonly uploads: Uploads;
   readonly gitCredentials: Credentials;
+  private readonly origin: string;
 
   constructor(
     readonly dialect: Dialect,
-    private readonly origin: string,
+    access: ForgeAccess,
   ) {
+    this.origin = access.origin;
+    this.uploads = new Uploads(dialect, { kind: access.kind, site: siteOf(locateForge(access).apiUrl) });
     this.pulls = new PullRequests(dialect);
     this.issues = new Issues(dialect);
     this.comments = new Comments(dialect);
@@ -74,7 +80,7 @@ export class Forge {
 /** Makes no request. */
 export function openForge(settings: ForgeAccess): Forge {
   const key = createHash("sha256").update(JSON.stringify(settings)).digest("hex");
-  const forge = opened.get(key) ?? new Forge(chooseDialect(settings), settings.origin);
+  const forge = opened.get(key) ?? new Forge(chooseDialect(settings), settings);
   opened.set(key, forge);
   return forge;
 }

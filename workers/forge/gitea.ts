@@ -34,6 +34,7 @@ export function gitea(address: ForgeAddress, token: string): Dialect {
 
   return {
     client,
+    token: async () => token,
     gitCredentials: { token },
     issuesOnly: { type: "issues" },
     labelId: ({ id }) => id,

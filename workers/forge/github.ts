@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { ForgeAddress } from "@/server/core/forge/locate-forge";
+import { GITHUB_IMAGE_HOST } from "@/server/core/forge/uploads";
 import { canWrite, type Dialect, joinLog } from "./dialect";
 import { unless } from "./forge-errors";
 import type { GithubAuth } from "./github-auth";
@@ -51,11 +52,20 @@ export function github(address: ForgeAddress, { client, token, readLogin }: Gith
     ...githubMerging(client, address.apiUrl),
     client,
     readLogin,
+    token,
     gitCredentials: { token },
     issuesOnly: {},
     labelId: ({ name }) => name,
     listComments: (number) => client.list(commentShape, "GET ~/issues/{number}/comments", { number }),
     canWrite: (user) => canWrite(client, user),
+
+    // A private repository's images are closed to Apps and fine-grained tokens, but come signed in rendered Markdown.
+    async signUpload(url) {
+      const body = { text: `![](${url})`, mode: "gfm", context: `${address.owner}/${address.repo}` };
+      const html = url.includes("/assets/") ? await unless([403, 404], client.send("POST /markdown", body)) : null;
+      const source = /<img [^>]*?src="([^"]+)"/.exec(String(html))?.[1]?.replaceAll("&amp;", "&");
+      return source && GITHUB_IMAGE_HOST.test(source) ? source : undefined;
+    },
 
     async findPull({ branch, base }) {
       const { owner } = await client.read(repositoryShape, "GET ~");

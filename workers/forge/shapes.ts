@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { TrustedComment } from "@/server/core/forge/hear-forge";
+import { assetsSchema, withAssets } from "@/server/core/forge/uploads";
 
 // The parts of a reply that GitHub and Gitea have in common, and what Millwright makes of them.
 
@@ -62,9 +63,11 @@ export const issueShape = z
       .transform((labels) => labels ?? []),
     updated_at: time,
     pull_request: z.unknown().optional(),
+    assets: assetsSchema,
   })
-  .transform(({ html_url, user, state, updated_at, pull_request, ...same }) => ({
+  .transform(({ html_url, user, state, updated_at, pull_request, assets, ...same }) => ({
     ...same,
+    body: withAssets(same.body, assets),
     url: html_url,
     author: user,
     open: state === "open",
@@ -72,7 +75,13 @@ export const issueShape = z
     isPullRequest: Boolean(pull_request),
   }));
 
-export const commentShape = z.object({ id: z.number(), user: login, body: text, created_at: time });
+export const commentShape = z.object({
+  id: z.number(),
+  user: login,
+  body: text,
+  created_at: time,
+  assets: assetsSchema,
+});
 
 export const reviewShape = z.object({
   id: z.number(),
@@ -106,8 +115,8 @@ export interface Check {
 export type ForgeComment = TrustedComment & { at: number };
 
 /** A forge numbers each kind of comment apart, so the kind is part of the id. */
-export function commentOf(kind: string, { id, user, body, created_at }: ListedComment): ForgeComment {
-  return { id: `${kind}-${id}`, author: user, body, at: created_at };
+export function commentOf(kind: string, { id, user, body, created_at, assets }: ListedComment): ForgeComment {
+  return { id: `${kind}-${id}`, author: user, body: withAssets(body, assets), at: created_at };
 }
 
 /** One act of adding or removing a label. Adding it again has a new id. */

@@ -1,9 +1,12 @@
+import { Paperclip } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, use } from "react";
 import type { Action } from "@/app/_lib/use-commands";
 import { Button } from "@/app/_ui/button";
 import { CloseContext, Dialog, type DialogProps, GoBack, useDialog } from "@/app/_ui/dialog";
+import { FileButton } from "@/app/_ui/file-button";
 import { ActForm, type ActFormProps } from "@/app/_ui/form";
 import { Field, Textarea } from "@/app/_ui/inputs";
+import { type AttachTo, useAttach } from "./use-attach";
 
 export function submitOnModEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
   if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) event.currentTarget.form?.requestSubmit();
@@ -21,6 +24,29 @@ export function TextField({ label, placeholder, optional }: TextFieldProps): Rea
     <Field label={label}>
       <Textarea name="text" required={!optional} placeholder={placeholder} onKeyDown={submitOnModEnter} />
     </Field>
+  );
+}
+
+/** A `TextField` for words that may come with images and files. */
+export function CommentField({ label, placeholder, optional, ...to }: TextFieldProps & AttachTo): ReactNode {
+  const { field, attach, isUploading } = useAttach(to);
+  return (
+    <div className="grid gap-1">
+      <Field label={label}>
+        <Textarea {...field} name="text" required={!optional} placeholder={placeholder} onKeyDown={submitOnModEnter} />
+      </Field>
+      <FileButton
+        variant="ghost"
+        size="sm"
+        icon={Paperclip}
+        loading={isUploading}
+        input={{ multiple: true }}
+        onFile={(...files) => attach(files)}
+        className="justify-self-start font-normal text-muted"
+      >
+        Paste, drop or pick files
+      </FileButton>
+    </div>
   );
 }
 

@@ -5,7 +5,7 @@ import { Button } from "@/app/_ui/button";
 import { ActForm } from "@/app/_ui/form";
 import { Markdown } from "@/app/_ui/markdown";
 import type { Question } from "@/server/core/run/amendments/state";
-import { TextField } from "./acts";
+import { CommentField } from "./acts";
 
 interface AgentQuestionProps {
   runId: string;
@@ -35,7 +35,7 @@ export function AgentQuestion({ runId, question: { id, text, choices }, allowed 
       </div>
       {allowed && (
         <ActForm submit="Answer" success="Answered" send={(fields) => send(fields.text("text"))}>
-          <TextField label={choices.length > 0 ? "Or in your own words" : "Your answer"} />
+          <CommentField runId={runId} label={choices.length > 0 ? "Or in your own words" : "Your answer"} />
         </ActForm>
       )}
     </div>

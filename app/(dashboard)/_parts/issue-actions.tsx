@@ -4,7 +4,7 @@ import type { Action } from "@/app/_lib/use-commands";
 import { CopyField } from "@/app/_ui/copy-field";
 import { Field, Input } from "@/app/_ui/inputs";
 import type { IssueView } from "@/server/views/read-issue";
-import { type Ask, type Question, TextField } from "./acts";
+import { type Ask, CommentField, type Question, TextField } from "./acts";
 import { reviseAction } from "./revise-plan";
 
 interface IssueAddress {
@@ -16,7 +16,7 @@ export function messageAction(address: IssueAddress, ask: Ask): Action {
   const question: Question = {
     title: `Message the coder of ${address.issue}`,
     description: "It reads this before its next step. This amends the brief, so the reviewer reads it too.",
-    fields: <TextField label="Message" />,
+    fields: <CommentField runId={address.runId} label="Message" />,
     submit: "Send",
     success: "Message sent",
     send: (fields) => trpcClient.issues.message.mutate({ ...address, text: fields.text("text") }),
@@ -51,7 +51,7 @@ function sendBackQuestion(address: IssueAddress, verb: string): Question {
     title: `${verb}: ${address.issue}`,
     description:
       "The coder carries on from its work so far. What you write amends the brief, so the reviewer reads it too.",
-    fields: <TextField label="Guidance" placeholder="What should it do differently?" />,
+    fields: <CommentField runId={address.runId} label="Guidance" placeholder="What should it do differently?" />,
     submit: "Send to the coder",
     success: "Sent to the coder",
     send: (fields) => trpcClient.issues.sendBack.mutate({ ...address, text: fields.text("text") }),

@@ -27,7 +27,7 @@ function RecurrenceForm({ saved }: { saved: Outputs["recurring"]["get"] }): Reac
       <Field label="Title">
         <Input name="title" maxLength={200} defaultValue={saved.title} placeholder="If empty, the brief's first line" />
       </Field>
-      <BriefEditor text={brief} onChange={setBrief} />
+      <BriefEditor projectId={saved.projectId} text={brief} onChange={setBrief} />
       <ScheduleFields value={schedule} onChange={setSchedule} />
     </ActForm>
   );

@@ -34,7 +34,7 @@ const MAX_LOG = 16_000;
 const MAX_COMMENT = 10_000;
 const PRAISE = /\b(lgtm|looks? (good|great)( to me)?|ship it|thanks?( you)?|nice|great|approved?)\b|:?\+1:?/gi;
 
-function unheard(run: Run, comments: readonly TrustedComment[]): TrustedComment[] {
+export function unheard(run: Run, comments: readonly TrustedComment[]): TrustedComment[] {
   return comments.filter(({ id }) => !run.forge.heard.includes(id));
 }
 

@@ -5,7 +5,13 @@ const RANGE = "Keep it for a whole number of days, from 1 to 3,650, or for ever.
 const days = z.int(RANGE).min(1, RANGE).max(3_650, RANGE).nullable();
 
 /** For how many days after a run's end each kind of bulk is kept; null is for ever. */
-export const retentionSchema = z.object({ gateOutput: days, toolOutput: days, transcripts: days, checkpoints: days });
+export const retentionSchema = z.object({
+  gateOutput: days,
+  toolOutput: days,
+  transcripts: days,
+  checkpoints: days,
+  attachments: days,
+});
 export type Retention = z.infer<typeof retentionSchema>;
 export type Bulk = keyof Retention;
 
@@ -13,7 +19,10 @@ export const RETENTION = {
   key: "retention",
   what: "the retention",
   // By default only checkpoints go, and of those only the ones that a later commit has replaced.
-  schema: retentionSchema.default({ gateOutput: null, toolOutput: null, transcripts: null, checkpoints: 7 }),
+  schema: retentionSchema
+    // A setting that was saved by 0.1.0 does not name attachments.
+    .extend({ attachments: days.default(null) })
+    .default({ gateOutput: null, toolOutput: null, transcripts: null, checkpoints: 7, attachments: null }),
 };
 
 export const BULK: Record<Bulk, { name: string; holds: string }> = {
@@ -21,6 +30,7 @@ export const BULK: Record<Bulk, { name: string; holds: string }> = {
   toolOutput: { name: "Tool output", holds: "What agents' tools answered." },
   transcripts: { name: "Transcripts", holds: "Prompts, replies and tool output." },
   checkpoints: { name: "Checkpoints", holds: "Mid-attempt commits. The last of each attempt stays." },
+  attachments: { name: "Attachments", holds: "Images and files that came with briefs and comments." },
 };
 export const BULKS = Object.keys(BULK) as Bulk[];
 

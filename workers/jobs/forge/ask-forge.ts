@@ -5,6 +5,7 @@ import { briefOfIssue } from "@/server/core/forge/issue-address";
 import { readProject } from "@/server/projects/read-project";
 import { projectObstacle } from "@/workers/jobs/context/reach-project";
 import { defineJob } from "@/workers/runtime/define-job";
+import { attachUploads } from "./attach-uploads";
 import { forgeOf, forgeWith } from "./project-forge";
 
 export const checkForge = defineJob({
@@ -22,8 +23,9 @@ export const readForgeIssue = defineJob({
   payload: z.object({ projectId: z.string(), number: z.number() }),
   obstacle: projectObstacle,
   async run({ projectId, number }): Promise<{ brief: string; url: string }> {
-    const issue = await (await forgeOf(await readProject(projectId))).issues.read(number);
+    const forge = await forgeOf(await readProject(projectId));
+    const issue = await forge.issues.read(number);
     if (!issue.open) throw new MillwrightError("conflict", `Issue ${number} is closed. Reopen it first.`);
-    return { brief: briefOfIssue(issue), url: issue.url };
+    return { brief: await attachUploads(forge, projectId, briefOfIssue(issue)), url: issue.url };
   },
 });

@@ -5,6 +5,8 @@ import {
   hearPausedLabel,
   hearReview,
   type RedCheck,
+  type TrustedComment,
+  unheard,
 } from "@/server/core/forge/hear-forge";
 import { PAUSED_LABEL } from "@/server/core/forge/labels";
 import { answerQuestion } from "@/server/core/run/amendments/answer";
@@ -17,6 +19,7 @@ import { findLabel } from "@/workers/forge/issues";
 import type { Check, ForgeIssue, PullRequest } from "@/workers/forge/shapes";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { noteUpstreamChange } from "@/workers/jobs/shipping/look-upstream";
+import { attachUploads } from "./attach-uploads";
 
 /** Appends what follows from the run as it is by then. */
 export type RecordNews = (decide: (run: Run) => RunEvent[]) => Promise<unknown>;
@@ -43,6 +46,14 @@ async function redChecks(forge: Forge, { head, base }: { head: string; base: str
   return failed.map((check) => ({ ...check, inherited: onBase.includes(jobOf(check)) }));
 }
 
+/** The comments that the run has not heard, with their files as attachments. */
+async function withUploads(forge: Forge, run: Run, comments: TrustedComment[]): Promise<TrustedComment[]> {
+  const fresh: TrustedComment[] = [];
+  for (const comment of unheard(run, comments))
+    fresh.push({ ...comment, body: await attachUploads(forge, run.projectId, comment.body) });
+  return fresh;
+}
+
 async function hearIssue(forge: Forge, run: Run, issue: ForgeIssue, record: RecordNews): Promise<void> {
   const present = findLabel(issue.labels, PAUSED_LABEL) !== undefined;
   if (present !== run.forge.pausedLabel) {
@@ -52,7 +63,7 @@ async function hearIssue(forge: Forge, run: Run, issue: ForgeIssue, record: Reco
     await record((now) => hearPausedLabel(now, { present, addedBy, removedByOutsider }));
   }
   if (awaitedRound(run) === null) return;
-  const comments = await forge.comments.read(issue.number);
+  const comments = await withUploads(forge, run, await forge.comments.read(issue.number));
   await record((now) => hearAnswer(now, comments));
 }
 
@@ -77,6 +88,6 @@ export async function hearNews(forge: Forge, run: Run, record: RecordNews): Prom
   if (!pull || !run.integration) return;
   const { head, base, published } = run.integration;
   const failed = published === head ? await redChecks(forge, { head, base }) : null;
-  const comments = await forge.comments.readWithReviews(pull.number);
+  const comments = await withUploads(forge, run, await forge.comments.readWithReviews(pull.number));
   await record((now) => [...(failed ? hearChecks(now, head, failed) : []), ...hearReview(now, comments)]);
 }

@@ -13,6 +13,7 @@ import { logger } from "@/server/platform/logger";
 import { safeMessageOf } from "@/server/platform/secrets/known-secrets";
 import type { Forge } from "@/workers/forge/forge";
 import type { ForgeIssue, Labelling } from "@/workers/forge/shapes";
+import { attachUploads } from "./attach-uploads";
 import { tellForge } from "./tell-forge";
 
 /** A forge's times are in whole seconds, and its clock is not ours. */
@@ -58,12 +59,13 @@ export async function takeInIssue(forge: Forge, projectId: string, issue: ForgeI
   }
   const vouched = await textWhenLabelled(projectId, issue, labelling);
   if (!vouched && labelling.verdict === "changed") return turnAway(forge, issue, CHANGED);
-  const brief = vouched ?? briefOfIssue(issue);
+  const text = vouched ?? briefOfIssue(issue);
   try {
-    cleanBrief(brief);
+    cleanBrief(text);
   } catch (error) {
     return turnAway(forge, issue, messageOf(error));
   }
+  const brief = await attachUploads(forge, projectId, text);
   const actor = forgeActor(labelling.by);
   if (unended) {
     const cancelled = [event("run.cancelled", { by: actor })];

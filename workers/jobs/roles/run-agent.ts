@@ -15,6 +15,7 @@ import type { AnyJob } from "@/workers/runtime/leased-job";
 import { openMeter } from "@/workers/runtime/meter";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 import type { Workspace, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
+import { followAttachments, withAttachments } from "./agent-attachments";
 import { openAttendant } from "./attendant";
 import { keepSecrets } from "./keep-secrets";
 
@@ -64,6 +65,10 @@ export async function runAgent<Ending>(
   const { model, harness } = executor ?? { model: { id: "attended" } };
   const meter = await openMeter(job, { role, issue, model });
 
+  const { projectId = "" } = job.owner;
+  const attachments = followAttachments(projectId);
+  for (const turn of history) if (turn.kind === "prompt") attachments.hear(turn.text);
+
   let opening: Promise<Workspace> | undefined;
   const workspace = (): Promise<Workspace> => {
     opening ??= openWorkspace({
@@ -71,7 +76,7 @@ export async function runAgent<Ending>(
       image: agent.sandbox.image,
       programs: harness && installCommand(harness),
     });
-    return opening;
+    return opening.then(attachments.placeIn);
   };
   const timer =
     executor && options.checkpoint ? setTimeout(() => workspace().catch(() => undefined), OPEN_AFTER_MS) : undefined;
@@ -95,7 +100,11 @@ export async function runAgent<Ending>(
   }
   const host: AgentHost = {
     history,
-    recordPrompt: (turn) => save().then(async () => void (await job.record([logged(turn)]))),
+    async recordPrompt(turn) {
+      attachments.hear(turn.text);
+      await save();
+      await job.record([logged(turn)]);
+    },
     async recordResult(turn, mayHaveWritten) {
       if (!options.checkpoint || (!mayHaveWritten && results.length === 0))
         return void (await job.record([logged(turn)]));
@@ -134,7 +143,7 @@ export async function runAgent<Ending>(
     attempt: options.attempt,
     signal,
   };
-  const outcome = await runTask(keepSecrets(job.stream, session), task);
+  const outcome = await runTask(keepSecrets(job.stream, session), await withAttachments(task, projectId));
   clearTimeout(timer);
   if (outcome.kind === "ended") return { ending: outcome.ending, workspace: await opening, results };
   if (outcome.kind === "no-verdict") return { noVerdict: outcome.reason, workspace: await opening, results };

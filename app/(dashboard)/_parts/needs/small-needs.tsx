@@ -9,7 +9,7 @@ import { Loaded } from "@/app/_ui/states";
 import type { Offers } from "@/server/core/run/inbox/offers";
 import type { Need } from "@/server/core/run/state";
 import { unpricedModelOf } from "@/server/core/work/budget-alerts";
-import { ActionButtons, type Ask, type Question, TextField } from "../acts";
+import { ActionButtons, type Ask, CommentField, type Question } from "../acts";
 import { AgentQuestion } from "../agent-question";
 import { BlockedIssue } from "../blocked-issue";
 import { budgetFields, changeBudgets } from "../budget";
@@ -65,7 +65,7 @@ function BriefQuestion({ runId, need, allowed, ask }: NeedProps): ReactNode {
           send={(fields) => trpcClient.runs.answer.mutate({ runId, answer: fields.text("text") })}
           actions={<ActionButtons actions={others} />}
         >
-          <TextField label="Your answer" />
+          <CommentField runId={runId} label="Your answer" />
         </ActForm>
       )}
     </>

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { FileUp, Lightbulb, Link2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
+import { cn } from "@/app/_lib/cn";
 import { readFile } from "@/app/_lib/read-file";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
@@ -10,22 +11,50 @@ import { Field, Input, Textarea } from "@/app/_ui/inputs";
 import { Markdown } from "@/app/_ui/markdown";
 import { Menu } from "@/app/_ui/menu";
 import { Segmented } from "@/app/_ui/tabs";
-import { messageOf } from "@/server/core/errors";
+import { linksIn, localPathOf, replaceLinks } from "@/server/core/attachments/markdown-links";
 import { submitOnModEnter, useQuestion } from "../../_parts/acts";
+import { linksTo, type TextOfFiles, useAttach } from "../../_parts/use-attach";
 
 const PLACEHOLDER =
-  "# What should be built?\n\nSay what is wanted and why, how you would know that it works, and what must not change.";
+  "# What should be built?\n\nSay what is wanted and why, how you would know that it works, and what must not change.\n\nPaste or drop images and files here: up to 20, of 10 MB each.";
 
-export function BriefEditor({ text, onChange }: { text: string; onChange: (text: string) => void }): ReactNode {
+const PROSE = /\.(md|markdown|txt)$/i;
+
+/** Prose becomes part of the brief, and its links lead to the files that came with it. Other files are attached. */
+const textOfFiles: TextOfFiles = async (files, upload) => {
+  const others = files.filter(({ name }) => !PROSE.test(name));
+  const unlinked = new Set(others);
+  const texts: string[] = [];
+  for (const prose of files.filter(({ name }) => PROSE.test(name))) {
+    const text = (await readFile(prose)).replace(/\r\n?/g, "\n");
+    const links = linksIn(text);
+    const paths = new Map<string, string>();
+    for (const { url, isImage } of links) {
+      const name = localPathOf(url)?.split("/").at(-1);
+      const file = others.find((each) => each.name === name);
+      if (file && !paths.has(url)) paths.set(url, (await upload(file)).path);
+      if (file) unlinked.delete(file);
+      else if (name && isImage) toast.warning(`${prose.name} shows ${name}, which did not come with it. Add that too.`);
+    }
+    texts.push(replaceLinks(text, links, paths));
+  }
+  return [...texts, ...(await linksTo([...unlinked], upload))];
+};
+
+interface BriefEditorProps {
+  projectId: string;
+  text: string;
+  onChange: (text: string) => void;
+}
+
+export function BriefEditor({ projectId, text, onChange }: BriefEditorProps): ReactNode {
   const [mode, setMode] = useState("write");
   const [dialog, ask] = useQuestion();
   const { data: examples = [] } = useQuery(trpc.briefs.examples.queryOptions(undefined, { meta: { immutable: true } }));
   // What has been typed is never replaced.
   const add = (more: string): void =>
     onChange([text.trimEnd(), more.replace(/\r\n?/g, "\n")].filter(Boolean).join("\n\n"));
-  const addFile = async (file: File | undefined): Promise<void> => {
-    if (file) await readFile(file).then(add, (error) => toast.error(messageOf(error)));
-  };
+  const { field, attach, isUploading } = useAttach({ projectId }, textOfFiles);
   const askForUrl = (): void =>
     ask({
       title: "Add from a URL",
@@ -60,32 +89,31 @@ export function BriefEditor({ text, onChange }: { text: string; onChange: (text:
           variant="ghost"
           size="sm"
           icon={FileUp}
-          input={{ accept: ".md,.markdown,.txt,text/*" }}
-          onFile={addFile}
+          loading={isUploading}
+          input={{ multiple: true }}
+          onFile={(...files) => attach(files)}
         >
-          File
+          Files
         </FileButton>
         <Button variant="ghost" size="sm" icon={Link2} onClick={askForUrl}>
           URL
         </Button>
       </div>
-      {mode === "write" ? (
-        <Textarea
-          autoFocus
-          aria-label="Brief"
-          value={text}
-          placeholder={PLACEHOLDER}
-          onValue={onChange}
-          onKeyDown={submitOnModEnter}
-          onDrop={(event) => {
-            if (event.dataTransfer.files.length > 0) event.preventDefault();
-            void addFile(event.dataTransfer.files[0]);
-          }}
-          className="field-sizing-content max-h-[55dvh] min-h-72 rounded-t-none rounded-b-lg border-0 p-4 font-mono leading-relaxed shadow-none"
-        />
-      ) : (
-        <Markdown className="min-h-72 p-4">{text || "Nothing to preview yet."}</Markdown>
-      )}
+      <Textarea
+        {...field}
+        autoFocus
+        aria-label="Brief"
+        value={text}
+        placeholder={PLACEHOLDER}
+        onValue={onChange}
+        onKeyDown={submitOnModEnter}
+        className={cn(
+          "field-sizing-content max-h-[55dvh] min-h-72 rounded-t-none rounded-b-lg border-0 p-4 font-mono leading-relaxed shadow-none",
+          // It stays on the page, as a file may be on its way into it.
+          mode === "preview" && "hidden",
+        )}
+      />
+      {mode === "preview" && <Markdown className="min-h-72 p-4">{text || "Nothing to preview yet."}</Markdown>}
       {dialog}
     </div>
   );

@@ -140,7 +140,7 @@ function BriefForm({ projects }: { projects: { id: string; name: string }[] }): 
           />
         </Field>
       </div>
-      <BriefEditor text={draft.text} onChange={(text) => change({ text })} />
+      <BriefEditor projectId={projectId} text={draft.text} onChange={(text) => change({ text })} />
       <Checkbox
         label="Repeat on a schedule"
         hint="Each run's plan and merge wait for a person, unless the project's policy signs or approves them."

@@ -20,7 +20,7 @@ import { Badge } from "@/app/_ui/badge";
 import { Menu } from "@/app/_ui/menu";
 import { Page } from "@/app/_ui/page-frame";
 import { NavTabs } from "@/app/_ui/tabs";
-import { ActionButtons, type Ask, type Question, TextField, useQuestion } from "../../_parts/acts";
+import { ActionButtons, type Ask, CommentField, type Question, useQuestion } from "../../_parts/acts";
 import { budgetQuestion } from "../../_parts/budget";
 import { cancelAction } from "../../_parts/needs/small-needs";
 import { StatusBadge } from "../../_parts/status";
@@ -55,7 +55,7 @@ function useRunActions(ask: Ask): (Action | false)[] {
   const followUp: Question = {
     title: "Follow up on this run",
     description: "This files a new brief, whose agents are told what this run did and what people said in it.",
-    fields: <TextField label="What should come next" />,
+    fields: <CommentField runId={runId} label="What should come next" />,
     submit: "File the brief",
     async send({ text }) {
       const brief = { projectId: head.projectId, brief: text("text"), follows: runId };

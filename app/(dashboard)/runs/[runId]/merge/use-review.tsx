@@ -5,8 +5,9 @@ import { trpcClient } from "@/app/_lib/trpc";
 import type { Action } from "@/app/_lib/use-commands";
 import { IconButton } from "@/app/_ui/button";
 import { Field, Select } from "@/app/_ui/inputs";
+import { Markdown } from "@/app/_ui/markdown";
 import { placeOf } from "@/server/core/evidence/wording";
-import { type Ask, TextField } from "../../../_parts/acts";
+import { type Ask, CommentField } from "../../../_parts/acts";
 import type { DiffNote } from "../../../_parts/diff/diff-lines";
 import { Code } from "../../../_parts/text";
 import { useDraft } from "../../../_parts/use-draft";
@@ -29,7 +30,7 @@ function Unsent({ text, onRemove }: { text: string; onRemove: () => void }): Rea
     <div className="flex items-start gap-2 py-2 pr-2 pl-4">
       <div className="min-w-0 flex-1">
         <p className="caption">Your comment, sent when you request changes</p>
-        <p className="wrap-anywhere whitespace-pre-line">{text}</p>
+        <Markdown keepsSpaces>{text}</Markdown>
       </div>
       <IconButton size="sm" icon={Trash2} label="Remove the comment" onClick={onRemove} />
     </div>
@@ -47,7 +48,11 @@ export function useReview({ commit, ask }: { commit: string; ask: Ask }): DraftR
           <Code>{placeOf(comment)}</Code> {comment.text}
         </p>
       ))}
-      <TextField label={comments.length > 0 ? "Anything else" : "What should change"} optional={comments.length > 0} />
+      <CommentField
+        runId={runId}
+        label={comments.length > 0 ? "Anything else" : "What should change"}
+        optional={comments.length > 0}
+      />
       <Field
         label="For the coder of"
         hint="Comments on lines go to one coder together, and so do these words unless you choose. If they do not all belong to one issue, they become an issue of their own."
@@ -81,7 +86,7 @@ export function useReview({ commit, ask }: { commit: string; ask: Ask }): DraftR
     comment: (place) =>
       ask({
         title: `Comment on ${placeOf(place)}`,
-        fields: <TextField label="Comment" />,
+        fields: <CommentField runId={runId} label="Comment" />,
         submit: "Add the comment",
         send: async ({ text }) => save([...comments, { ...place, text: text("text") }]),
       }),

@@ -6,7 +6,7 @@ import { Section } from "@/app/_ui/card";
 import { ActForm } from "@/app/_ui/form";
 import { messagesToPlanner } from "@/server/core/run/amendments/lookup";
 import type { PlanVersion, PlanView } from "@/server/views/read-plan";
-import { TextField } from "../../../_parts/acts";
+import { CommentField } from "../../../_parts/acts";
 import { RemarkItem } from "../../../_parts/remark";
 import { StatusIcon } from "../../../_parts/status";
 import { Facts, spent } from "../../../_parts/text";
@@ -66,7 +66,8 @@ export function PlanTalk({ view: { versions, amendments, planning, signed } }: {
           submit={signed ? "Plan again" : "Send"}
           send={(fields) => trpcClient.plans.revise.mutate({ runId, message: fields.text("text") })}
         >
-          <TextField
+          <CommentField
+            runId={runId}
             label="Message to the planner"
             placeholder={
               signed ? "The signed plan stays in force until you sign the new one." : "What should be different?"

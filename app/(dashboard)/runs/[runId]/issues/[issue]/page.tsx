@@ -16,7 +16,7 @@ import { Loaded } from "@/app/_ui/states";
 import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { IssueView } from "@/server/views/read-issue";
 import { IssueKnowledge } from "../../../../_library/issue-parts";
-import { ActionButtons, TextField, useQuestion } from "../../../../_parts/acts";
+import { ActionButtons, CommentField, useQuestion } from "../../../../_parts/acts";
 import { AgentQuestion } from "../../../../_parts/agent-question";
 import { BlockedIssue } from "../../../../_parts/blocked-issue";
 import { budgetQuestion } from "../../../../_parts/budget";
@@ -69,7 +69,7 @@ function IssueSidebar({ view: { issue, dependents } }: { view: IssueView }): Rea
             submit="Comment"
             send={(fields) => trpcClient.issues.comment.mutate({ runId, issue: key, text: fields.text("text") })}
           >
-            <TextField label="Add a comment" />
+            <CommentField runId={runId} label="Add a comment" />
           </ActForm>
         )}
       </Section>
