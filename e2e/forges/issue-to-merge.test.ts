@@ -1,8 +1,9 @@
-import { createHmac } from "node:crypto";
+import { createHmac, randomUUID } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { POST } from "@/app/api/forges/[projectId]/webhook/route";
 import { byAttempt, call, submitPlan } from "@/demo/scripted-model/by-role";
+import { attachmentsIn } from "@/server/core/attachments/attachment";
 import { outcomeOf } from "@/server/core/run/outcome";
 import { prisma } from "@/server/platform/db/prisma";
 import { readEvents } from "@/server/platform/log/read-events";
@@ -11,6 +12,7 @@ import { api, useFactory } from "../support/factory";
 import { eventually, untilRun, useForgeProjects } from "../support/forge-projects";
 import { moduleIssue } from "../support/node-project";
 import { serveOnLoopback } from "../support/receiver";
+import { sampleImage } from "../support/sample-image";
 import { askUntil, withNote } from "../support/scripted-parts";
 
 const factory = useFactory();
@@ -291,4 +293,40 @@ test("an empty repository gets a base for its pull request", async () => {
   const { runId } = await api.briefs.file({ projectId: project.projectId, brief: "Add a.", autoSign: true });
   expect(await untilRun(runId)).toMatchObject({ status: "ready" });
   expect(await project.as("bot", "GET ~/pulls")).toMatchObject([{ base: { ref: "main" } }]);
+});
+
+test("files that were uploaded to a private repository's issue, and to an answer, become attachments", async () => {
+  factory.play({ ...roles, planner: askUntil("This", { question: "Which log?" }, roles.planner) });
+  const { projectId, as, open, said } = await projects.add();
+  const { url } = await as("bot", "PATCH ~", { private: true });
+  async function upload(to, name, bytes) {
+    const body = new FormData();
+    body.set("attachment", new Blob([bytes]), name);
+    const headers = { authorization: `token ${projects.forge().token}` };
+    return (await (await fetch(`${url}/issues/${to}/assets`, { method: "POST", headers, body })).json()).uuid;
+  }
+  const contentsOf = (text) =>
+    Promise.all(attachmentsIn(text).map(async ({ id, name }) => [name, (await api.attachments.read({ id })).base64]));
+  const image = await sampleImage("teal");
+  const number = await open("ada");
+  const pasted = await upload(number, "image.png", image);
+  await upload(number, "unlinked.txt", "Below the text.");
+  const missing = `/attachments/${randomUUID()}`;
+  await as("ada", `PATCH ~/issues/${number}`, {
+    body: `<img width="9" alt="Mock" src="attachments/${pasted}"> [a](${missing})`,
+  });
+
+  const { runId } = await api.forges.fileIssue({ projectId, number });
+  const { brief } = await untilRun(runId, ({ forge }) => forge.asked !== null);
+  expect(await contentsOf(brief)).toEqual([
+    ["image.png", image.toString("base64")],
+    ["unlinked.txt", btoa("Below the text.")],
+  ]);
+  expect(brief).toMatch(new RegExp(`!\\[Mock\\]\\(/tmp.*could not attach ${missing}.*answered 404`, "s"));
+  await eventually(() => said(number)).toEqual([expect.stringContaining("Which log?")]);
+  const log = await upload(number, "a.log", "It broke.");
+  await as("ada", `POST ~/issues/${number}/comments`, { body: `This: [log](/attachments/${log})` });
+  const { amendments } = await untilRun(runId, (run) => run.amendments.length > 0);
+  expect(await contentsOf(amendments[0].text)).toEqual([["a.log", btoa("It broke.")]]);
+  await api.runs.cancel({ runId });
 });

@@ -26,7 +26,12 @@ function ImportButton(): ReactNode {
     },
   });
   return (
-    <FileButton icon={Upload} loading={save.isPending} input={{ "aria-label": "AGENT.md file" }} onFile={save.mutate}>
+    <FileButton
+      icon={Upload}
+      loading={save.isPending}
+      input={{ "aria-label": "AGENT.md file" }}
+      onFile={(file) => save.mutate(file)}
+    >
       Import
     </FileButton>
   );
