@@ -31,9 +31,11 @@ interface RowProps {
   href?: string;
   /** Shown at the end. */
   children?: ReactNode;
+  /** Shown below the rest, at the full width. */
+  footer?: ReactNode;
 }
 
-export function Row({ icon: Icon, lead, title, detail, href, children }: RowProps): ReactNode {
+export function Row({ icon: Icon, lead, title, detail, href, children, footer }: RowProps): ReactNode {
   return (
     <li
       className={cn(
@@ -60,6 +62,7 @@ export function Row({ icon: Icon, lead, title, detail, href, children }: RowProp
         {detail && <div className="wrap-anywhere line-clamp-2 caption">{detail}</div>}
       </div>
       {children && <div className="flex shrink-0 items-center gap-2 [&_:is(a,button,select)]:relative">{children}</div>}
+      {footer && <div className="basis-full">{footer}</div>}
     </li>
   );
 }

@@ -12,7 +12,7 @@ export async function say(task: (client: Client) => Promise<string>, worker: Wor
 
 /** With `add`, a repository that is no project yet becomes one. "unchecked" skips the check that a run could start. */
 export function sayOfProject(
-  { repo, add = false }: { repo: string; add?: boolean | "unchecked" },
+  { repo, add = false, worker = add && "answers" }: { repo: string; add?: boolean | "unchecked"; worker?: WorkerNeed },
   task: (client: Client, projectId: string) => Promise<string>,
 ): Promise<void> {
   const origin = originOf(repo);
@@ -22,7 +22,7 @@ export function sayOfProject(
     if (add) return (await client.projects.add.mutate({ origin, forRun: add === true })).projectId;
     throw new MillwrightError("not-found", `${origin} is not a project yet. Run a brief on it first.`);
   };
-  return say(async (client) => task(client, await findProject(client)), add && "answers");
+  return say(async (client) => task(client, await findProject(client)), worker);
 }
 
 export function table(rows: (string | number)[][]): string {

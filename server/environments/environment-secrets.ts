@@ -1,3 +1,4 @@
+import type { McpServer } from "@/server/core/outside/outside-settings";
 import { type Environment, type PrivateRegistry, registryId } from "@/server/core/settings/environment";
 import { deleteSecret } from "@/server/platform/secrets/store";
 
@@ -10,11 +11,17 @@ export function passwordKey(projectId: string, registry: PrivateRegistry): strin
   return `project.${projectId}.registry.${registryId(registry)}.${registry.url}`;
 }
 
+/** With the URL, for the same reason. */
+export function credentialKey(projectId: string, { name, url }: McpServer): string {
+  return `project.${projectId}.mcp.${name}.${url}`;
+}
+
 /** The names under which the environment's values are stored. */
-export function secretKeysOf(projectId: string, { secrets, registries }: Environment): string[] {
+export function secretKeysOf(projectId: string, { secrets, registries, mcpServers = [] }: Environment): string[] {
   return [
     ...secrets.map((name) => variableKey(projectId, name)),
     ...registries.map((each) => passwordKey(projectId, each)),
+    ...mcpServers.filter(({ hasCredential }) => hasCredential).map((each) => credentialKey(projectId, each)),
   ];
 }
 

@@ -5,18 +5,26 @@ import { type ProjectEvent, projectProject } from "@/server/platform/projections
 import { forgetKnownSecrets, SECRETS_CHANNEL } from "@/server/platform/secrets/known-secrets";
 import { type Project, readProject } from "./read-project";
 
+/** For the audit log, where the whole project would not show which entry an act was about. */
+interface ChangedEntry {
+  key: "environment";
+  action: "set" | "removed";
+  entry: string;
+}
+
 /** `next` is asked under the project's lock, so that two changes at once both take effect. */
 export function recordProject(options: {
   id: string;
   type: ProjectEvent["type"];
   actor: Actor;
+  what?: ChangedEntry;
   next(): Promise<Project>;
 }): Promise<Project> {
   return inStream(
     projectStream(options.id),
     async (transaction) => {
       const project = await options.next();
-      const data = { ...project, createdAt: project.createdAt.getTime(), by: options.actor };
+      const data = { ...options.what, ...project, createdAt: project.createdAt.getTime(), by: options.actor };
       transaction.write(...projectProject(transaction.append([{ type: options.type, data }])));
       // Its references decide whose secrets are hidden in it.
       transaction.notify(SECRETS_CHANNEL, "");
@@ -30,12 +38,13 @@ export function recordProject(options: {
 export interface ProjectAct {
   actor: Actor;
   projectId: string;
+  what?: ChangedEntry;
 }
 
 export function changeProject(
-  { actor, projectId: id }: ProjectAct,
+  { actor, projectId: id, what }: ProjectAct,
   type: ProjectEvent["type"],
   next: (now: Project) => Project | Promise<Project>,
 ): Promise<Project> {
-  return recordProject({ id, type, actor, next: async () => next(await readProject(id)) });
+  return recordProject({ id, type, actor, what, next: async () => next(await readProject(id)) });
 }

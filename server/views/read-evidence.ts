@@ -3,6 +3,7 @@ import { withAttendance } from "@/server/core/attended/held-out";
 import { buildEvidence } from "@/server/core/evidence/build-evidence";
 import type { Evidence } from "@/server/core/evidence/evidence";
 import type { TestBlobs, TestResult } from "@/server/core/gates/validation";
+import { withMcpUses } from "@/server/core/outside/shared-servers";
 import type { Run } from "@/server/core/run/state";
 import { readBlob } from "@/server/platform/log/blobs";
 import { hide } from "@/server/platform/log/redact";
@@ -23,5 +24,6 @@ export async function evidenceOf(given: Run): Promise<{ evidence: Evidence; vali
   const validations = since.filter(({ commit }) => commit === head);
   const tests = await hide(await readTests(train ? run.integration?.tests : {}), runStream(run.id));
   const attendance = await hide(await readAttendance(run.id), runStream(run.id));
-  return { evidence: withAttendance(buildEvidence({ run, validations, tests }), attendance), validations };
+  const evidence = withMcpUses(buildEvidence({ run, validations, tests }), run.mcpUses);
+  return { evidence: withAttendance(evidence, attendance), validations };
 }

@@ -7,6 +7,12 @@ import type { AgentTask } from "./task";
 
 /** Runs a role's task within the agent's time limit. An abort rejects with the signal's reason. */
 export async function runTask<Ending>(session: Session, task: AgentTask<Ending>): Promise<AgentOutcome<Ending>> {
+  const { outside, ...rest } = task;
+  if (outside) {
+    // Loaded late, as the MCP client is large and most projects need none of it.
+    const { withOutsideTools } = await import("./outside/with-outside-tools");
+    return withOutsideTools(session, outside, rest, (whole) => runTask(session, whole));
+  }
   if (session.attendant) return runAttended(session, task, session.attendant);
   const problem = accessProblem(session.model);
   if (problem) return { kind: "refused", reason: problem };

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { WorkingTool } from "@/server/core/run/plan/contract";
+import type { Outside } from "./outside/outside";
 import type { Tool, ToolSpec } from "./tools/tool";
 
 /** A tool whose valid call ends the work. */
@@ -25,6 +26,8 @@ export interface AgentTask<Ending> {
   /** Given only to an agent that has `bash`, since they run code too. */
   toolsWithShell?: Tool[];
   extraTools?: Tool[];
+  /** Its tools are added once its servers have answered. */
+  outside?: Outside;
   /** Whether the agent may read the repository's skills. */
   usesSkills?: boolean;
   endings: EndingTool<Ending>[];

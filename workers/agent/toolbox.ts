@@ -30,7 +30,9 @@ export function allowedTools(session: Session, ceiling: readonly WorkingTool[]):
 }
 
 /** Upper bounds are checked here, and not sent: local servers compile them to grammars too large to load. */
-function describeTool({ name, description, schema }: ToolSpec): DescribedTool {
+function describeTool({ name, description, schema, ...rest }: ToolSpec & Partial<DescribedTool>): DescribedTool {
+  // An MCP server's tool comes with a JSON Schema of its own.
+  if (rest.inputSchema) return { name, description, inputSchema: rest.inputSchema };
   const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, {
     io: "input",
     override({ jsonSchema }) {

@@ -30,6 +30,7 @@ import { checkOrigin, checkReadiness, readHead } from "./projects/check-origin";
 import { checkProject } from "./projects/check-project";
 import { createProject } from "./projects/create-project";
 import { startPreview } from "./projects/start-preview";
+import { tryMcpServer } from "./projects/try-mcp-server";
 import { measure } from "./shipping/measure";
 import { merge, publish } from "./shipping/publish";
 import { train } from "./shipping/train";
@@ -77,6 +78,7 @@ const short = {
   "create-project": createProject,
   "check-project": checkProject,
   "start-preview": startPreview,
+  "try-mcp-server": tryMcpServer,
   "fetch-brief": fetchBrief,
   "read-diff": readDiff,
   "check-out-work": checkOutWork,

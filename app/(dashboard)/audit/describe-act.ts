@@ -37,6 +37,8 @@ const PHRASES: Record<string, string> = {
   "preview.started": "started a preview of run {runId}",
   "project.added": "added the project",
   "project.changed": "changed the project",
+  "project.changed environment set": "set the {entry}",
+  "project.changed environment removed": "removed the {entry}",
   "project.archived": "archived the project",
   "agent.saved": "saved version {number} of the agent {name}",
   "agent.renamed": "renamed the agent {from} to {name}",

@@ -1,3 +1,4 @@
+import type { McpUse } from "@/server/core/outside/shared-servers";
 import type { Actor } from "@/server/core/team/actor";
 import type { EventOf, WorkEventData } from "@/server/core/work/events";
 import type { QuestionEventData } from "./amendments/evolve";
@@ -30,6 +31,7 @@ export interface WholeRunEventData {
   "inbox.assigned": { key: string; assignee: Actor | null; by: Actor };
   /** `work` is the key of the work whose prompt holds them. */
   "lessons.given": { work: string; ids: string[] };
+  "mcp.used": McpUse;
   "trial.ended": Record<never, never>;
 }
 

@@ -80,6 +80,9 @@ const wholeRunReducers: Reducers<WholeRunEventData & Pick<RunEventData, "model.s
     must(run.inbox[key], "such inbox item").assignee = assignee;
   },
   "lessons.given": () => {},
+  "mcp.used": (run, use) => {
+    run.mcpUses = [...(run.mcpUses ?? []), use];
+  },
   "trial.ended": (run, _, at) => {
     run.ended = { how: "compared", at };
   },

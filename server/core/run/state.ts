@@ -1,3 +1,4 @@
+import type { McpUse } from "@/server/core/outside/shared-servers";
 import type { ProjectSettings } from "@/server/core/settings/project-settings";
 import type { Actor } from "@/server/core/team/actor";
 import type { ReducersOf } from "@/server/core/work/decider";
@@ -64,6 +65,7 @@ export interface Run extends WorkOwner<Task>, PlanState, AmendmentsState, Issues
   ended: { how: "merged" | "cancelled" | "compared"; at: number } | null;
   readyAt: number | null;
   findings: Record<string, Finding>;
+  mcpUses?: McpUse[];
   inbox: Record<string, Need & { at: number; assignee: Actor | null }>;
 }
 

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { REGISTRY_KIND_NAMES, REGISTRY_KINDS } from "@/server/core/ecosystems/registry-kinds";
+import { docsHostSchema, mcpServerSchema } from "@/server/core/outside/outside-settings";
 
 const MAX_EACH = 50;
-const atMost = (things: string): string => `A project may have ${MAX_EACH} ${things}. Remove one first.`;
+const MAX_SERVERS = 20;
+const atMost = (things: string, most = MAX_EACH): string => `A project may have ${most} ${things}. Remove one first.`;
 /** The sandbox's own commands depend on these. */
 const RESERVED = /^(PATH|HOME|SHELL|ENV|IFS|BASH.*|LD_.*|GIT_.*)$/;
 
@@ -54,7 +56,7 @@ export const referenceNameSchema = z
   .trim()
   .regex(/^\w[\w.-]{0,99}$/, "A reference's name is letters, digits and dashes, such as design-system.");
 
-/** What an admin gives every sandbox of a project. Values and passwords are kept apart, encrypted. */
+/** What an admin gives a project's sandboxes and agents. Values and passwords are kept apart, encrypted. */
 export const environmentSchema = z.object({
   secrets: z.array(secretNameSchema).max(MAX_EACH, atMost("secret variables")).default([]),
   registries: z.array(registrySchema).max(MAX_EACH, atMost("registries")).default([]),
@@ -70,9 +72,16 @@ export const environmentSchema = z.object({
     )
     .max(MAX_EACH, atMost("references"))
     .default([]),
+  // These two have no default, since the runs that earlier releases stored hold their settings without them.
+  mcpServers: z
+    .array(mcpServerSchema)
+    .max(MAX_SERVERS, atMost("MCP servers", MAX_SERVERS))
+    .refine((all) => new Set(all.map(({ name }) => name)).size === all.length, "Two MCP servers have one name.")
+    .optional(),
+  docsHosts: z.array(docsHostSchema).max(MAX_EACH, atMost("documentation hosts")).optional(),
 });
 export type Environment = z.infer<typeof environmentSchema>;
-export type EnvironmentEntry = Environment[keyof Environment][number];
+export type EnvironmentEntry = Required<Environment>[keyof Environment][number];
 
 /** What tells an entry from the others of its part. */
 export function entryId(entry: EnvironmentEntry): string {

@@ -9,10 +9,10 @@ import { tryUnseal } from "./seal";
 export const SECRETS_CHANNEL = "millwright_secrets";
 /** How the name of a purged secret starts. */
 export const PURGED = "purged:";
-const OF_PROJECT = /^project\.([^.]+)\.(variable|registry)\./;
+const OF_PROJECT = /^project\.([^.]+)\.(variable|registry|mcp)\./;
 
 export interface KnownSecrets {
-  /** The instance's own, and the variables and registry passwords of a project and of its references. */
+  /** The instance's own, and the variables, passwords and credentials of a project and of its references. */
   of(projectId?: string): string[];
   purged: string[];
   /** All but the projects' variables: what no sandbox is given. */

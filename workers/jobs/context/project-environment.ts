@@ -17,7 +17,7 @@ async function repositoryOf({ projectId, origin, commit }: Environment["referenc
 export async function projectEnvironment(projectId: string, policy?: ProjectSettings): Promise<SandboxAccess> {
   const { allowedHosts, environment } = policy ?? (await readProject(projectId)).settings;
   const [values, references] = await Promise.all([
-    getSecrets(secretKeysOf(projectId, environment)),
+    getSecrets(secretKeysOf(projectId, { ...environment, mcpServers: [] })),
     Promise.all(environment.references.map(async (each) => ({ ...each, repository: await repositoryOf(each) }))),
   ]);
   // A value is missing only if it was removed a moment ago.

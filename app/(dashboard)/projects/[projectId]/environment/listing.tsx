@@ -2,6 +2,7 @@ import { Plus, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { trpcClient } from "@/app/_lib/trpc";
 import { IconButton } from "@/app/_ui/button";
+import { Callout } from "@/app/_ui/callout";
 import { ConfirmButton, DialogButton } from "@/app/_ui/dialog";
 import { EditDialog } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
@@ -16,7 +17,7 @@ interface ListingProps {
   description: string;
   /** The label of the button, and the title of its dialog. */
   add: string;
-  items: { id: string; detail?: string; action?: ReactNode }[];
+  items: { id: string; detail?: string; warning?: string | null; action?: ReactNode }[];
   save: (fields: Fields, edit: Edit<Environment>) => Promise<unknown>;
   /** The dialog's fields. */
   children: ReactNode;
@@ -37,8 +38,13 @@ export function Listing({ part, title, description, add, items, save, children }
   );
   return (
     <RowsSection title={title} description={description} actions={button} empty="None yet.">
-      {items.map(({ id, detail, action }) => (
-        <Row key={id} title={<span className="font-mono text-xs">{id}</span>} detail={detail}>
+      {items.map(({ id, detail, warning, action }) => (
+        <Row
+          key={id}
+          title={<span className="font-mono text-xs">{id}</span>}
+          detail={detail}
+          footer={warning && <Callout tone="warning">{warning}</Callout>}
+        >
           {action}
           <ConfirmButton
             button={<IconButton icon={Trash2} label={`Remove ${id}`} />}

@@ -14,6 +14,7 @@ import { AdminTab } from "../settings/part";
 import { useProject } from "../use-project";
 import { Check } from "./check";
 import { Listing } from "./listing";
+import { McpServers } from "./mcp-servers";
 
 type Props = Environment & { projectId: string };
 
@@ -118,6 +119,26 @@ function References({ projectId, references }: Props): ReactNode {
   );
 }
 
+function DocsHosts({ projectId, docsHosts = [] }: Props): ReactNode {
+  return (
+    <Listing
+      part="docsHosts"
+      title="Documentation hosts"
+      description="Agents can read pages from these, and from no others."
+      add="Add a documentation host"
+      items={docsHosts.map((id) => ({ id }))}
+      save={({ text }) => trpcClient.environments.addDocsHost.mutate({ projectId, host: text("host") })}
+    >
+      <Field
+        label="Host"
+        hint="*.example.com covers its subdomains. A host sees each address that an agent asks for, so add only those that you trust."
+      >
+        <Input name="host" placeholder="docs.python.org" required />
+      </Field>
+    </Listing>
+  );
+}
+
 export default function EnvironmentPage(): ReactNode {
   const { id: projectId, settings } = useProject();
   const props = { projectId, ...settings.environment };
@@ -127,6 +148,8 @@ export default function EnvironmentPage(): ReactNode {
       <Secrets {...props} />
       <Registries {...props} />
       <References {...props} />
+      <McpServers />
+      <DocsHosts {...props} />
     </AdminTab>
   );
 }
