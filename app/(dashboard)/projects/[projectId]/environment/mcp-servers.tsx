@@ -16,10 +16,12 @@ import { plural } from "@/server/core/text/format";
 import { useProject } from "../use-project";
 import { Listing } from "./listing";
 
-const KINDS = [
+type Kind = "url" | "command";
+
+const KINDS: [Kind, string][] = [
   ["url", "An address, called by the worker"],
   ["command", "A command, inside each agent's sandbox"],
-] as const;
+];
 
 function AddressFields({ saved, onUrl }: { saved?: McpServer; onUrl: (url: string) => void }): ReactNode {
   return (
@@ -72,7 +74,7 @@ function CommandFields({ saved }: { saved?: McpServer }): ReactNode {
 }
 
 function ServerFields({ saved, all }: { saved?: McpServer; all: McpServer[] }): ReactNode {
-  const [kind, setKind] = useState<"url" | "command">(saved?.command ? "command" : "url");
+  const [kind, setKind] = useState<Kind>(saved?.command ? "command" : "url");
   const [name, setName] = useState(saved?.name ?? "");
   const [url, setUrl] = useState(saved?.url ?? "");
   const [roles, setRoles] = useState(saved?.roles ?? []);
