@@ -1,13 +1,15 @@
 import type { z } from "zod";
 import type { WorkingTool } from "@/server/core/run/plan/contract";
 import type { Outside } from "./outside/outside";
-import type { Tool, ToolSpec } from "./tools/tool";
+import type { Tool, ToolContext, ToolSpec } from "./tools/tool";
 
 /** A tool whose valid call ends the work. */
 export interface EndingTool<Ending> extends ToolSpec {
   schema: z.ZodType<Ending>;
   /** Problems that the schema cannot express. They go back to the model. */
   check?(ending: Ending): string[] | Promise<string[]>;
+  /** What the agent must read before the work can end, if anything. It goes back as the call's error. */
+  holdBack?(context: ToolContext): Promise<string>;
   /** For a tool that only makes the work wait: the call's result. The next message carries the work on. */
   waits?: string;
 }

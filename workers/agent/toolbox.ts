@@ -71,7 +71,10 @@ export function openToolbox<Ending>(
     if (typeof input === "string") return invalid(name, ["they are not a complete, valid JSON object"]);
     const parsed = tool.schema.safeParse(input);
     if (!parsed.success) return invalid(name, parsed.error.issues.map(describeIssue));
-    if ("run" in tool) return tool.run(parsed.data, { ...session, turns: journal.turns });
+    const context = { ...session, turns: journal.turns };
+    if ("run" in tool) return tool.run(parsed.data, context);
+    const unread = await tool.holdBack?.(context);
+    if (unread) return failure(unread);
     const problems = (await tool.check?.(parsed.data as Ending)) ?? [];
     return problems.length > 0 ? invalid(name, problems) : { output: tool.waits ?? "Received. This work is finished." };
   }
