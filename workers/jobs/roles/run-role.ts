@@ -10,6 +10,7 @@ import type { JobContext } from "@/workers/jobs/context/job-context";
 import type { History, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { backgroundFor } from "./background";
 import { chooseAgent } from "./choose-agent";
+import { outsideFor } from "./outside-for";
 import { type AgentOptions, type AgentResult, runAgent, verdictOrStuck } from "./run-agent";
 
 export interface RoleOptions extends Pick<AgentOptions, "attempt" | "checkpoint" | "messages" | "betweenSteps"> {
@@ -46,8 +47,9 @@ export async function runRole<Ending>(
     model: { ...model, id: model?.id ?? job.run.trial?.models[role], builtIn: Boolean(part || model?.id) },
     workspace: { ...context.workspaceOptions(commit), history: { ...historyOf(context), ...change }, ...workspace },
   };
-  const told = withWorkspaceNotes(task, forRole.workspace);
-  return runAgent(job, forRole, withBackground(told, await backgroundFor(context, role)));
+  const { outside, workspace: equipped } = await outsideFor(job, role, forRole.workspace);
+  const told = withWorkspaceNotes({ ...task, outside }, equipped);
+  return runAgent(job, { ...forRole, workspace: equipped }, withBackground(told, await backgroundFor(context, role)));
 }
 
 /** As `runRole`, for the roles whose lack of a verdict goes to a person. */

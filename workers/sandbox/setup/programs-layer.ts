@@ -1,4 +1,4 @@
-import { MillwrightError } from "@/server/core/errors";
+import { MillwrightError, messageOf } from "@/server/core/errors";
 import { EMPTY_TREE } from "@/workers/git/repository";
 import { listTree } from "@/workers/sandbox/workspace/list-tree";
 import { hashOf } from "../store/hash-of";
@@ -8,8 +8,27 @@ import { failureText } from "./dependency-layer";
 import { runSetup } from "./run-setup";
 import { commandEnv, type WorkspaceSpec } from "./workspace-spec";
 
-/** The layer that `programs` makes. Every project shares it, so nothing of this one may take part. */
-export async function programsLayer(
+const OPTIONAL_MINUTES = 5;
+
+/** The layers of `programs`, and of those `optionalPrograms` that can be installed. */
+export async function programLayers(spec: WorkspaceSpec, user: string): Promise<string[]> {
+  const { programs, optionalPrograms = [], signal } = spec.options;
+  const optional = optionalPrograms.map(({ command, onFailure }) => {
+    const limit = AbortSignal.timeout(OPTIONAL_MINUTES * 60_000);
+    const options = { ...spec.options, signal: AbortSignal.any(signal ? [signal, limit] : [limit]) };
+    return programsLayer({ ...spec, options }, command, user).catch((error) => {
+      signal?.throwIfAborted();
+      onFailure(limit.aborted ? `That took over ${OPTIONAL_MINUTES} minutes.` : messageOf(error));
+      return null;
+    });
+  });
+  const layers = await Promise.all([programs ? programsLayer(spec, programs, user) : null, ...optional]);
+  // An overlay refuses a folder that is named twice, as when two servers come from one package.
+  return [...new Set(layers.filter((layer) => layer !== null))];
+}
+
+/** The layer that one command makes. Every project shares it, so nothing of this one may take part. */
+async function programsLayer(
   { options, startup, ...rest }: WorkspaceSpec,
   command: string,
   user: string,

@@ -2,7 +2,7 @@ import { toolEnv } from "@/server/core/ecosystems";
 import type { LayeredFolder } from "@/workers/sandbox/drivers/driver";
 import type { Sandbox } from "@/workers/sandbox/sandbox";
 import { dependencyLayer, failureText } from "@/workers/sandbox/setup/dependency-layer";
-import { programsLayer } from "@/workers/sandbox/setup/programs-layer";
+import { programLayers } from "@/workers/sandbox/setup/programs-layer";
 import { deferredBuilds } from "@/workers/sandbox/setup/setup-command";
 import type { WorkspaceSpec } from "@/workers/sandbox/setup/workspace-spec";
 import { startSandbox } from "@/workers/sandbox/with-sandbox";
@@ -37,16 +37,16 @@ export async function fillWorkspace(
   // The pack is made while the sandbox starts. If that fails, the error is thrown where it is awaited.
   const pack = packOf(listing, shared, options.history?.base);
   pack.catch(() => {});
-  const [history, dependencies, ...checkouts] = await Promise.all([
+  const [history, programs, dependencies, ...checkouts] = await Promise.all([
     openHistory(options, folder),
+    programLayers(spec, folder),
     dependencyLayer(spec, folder),
     ...(shared ? [checkoutLayer(shared, request)] : []),
-    ...(options.programs ? [programsLayer(spec, options.programs, folder)] : []),
     ...references.map(async ({ name, repository, commit }) =>
       checkoutLayer(await listTree(repository, commit), { ...request, referenceName: name }),
     ),
   ]);
-  const layers = dependencies.layer ? [dependencies.layer, ...checkouts] : checkouts;
+  const layers = [...(dependencies.layer ? [dependencies.layer] : []), ...checkouts, ...programs];
   const disk = await startup.driver.createDisk({ folder, layers, history: history.folders, limits: startup.limits });
   const start = async (readOnly: LayeredFolder[]): Promise<Sandbox> => {
     signal?.throwIfAborted();

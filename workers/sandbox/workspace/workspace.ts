@@ -134,6 +134,8 @@ export interface WorkspaceOptions {
   onSetupOutput?: (text: string) => void;
   /** A command that installs programs under `~/.local`, such as an outside agent. It is cached across projects. */
   programs?: string;
+  /** More such commands. The workspace opens without the programs of one that fails. */
+  optionalPrograms?: { command: string; onFailure(reason: string): void }[];
   /** A container image to run in. */
   image?: string;
   registries?: Registry[];
