@@ -1,6 +1,8 @@
 import { byRole, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
+import { mcpHandler, say } from "@/e2e/support/mcp-servers";
 import { moduleFiles, moduleIssue, NODE_SETTINGS, nodeRepo } from "@/e2e/support/node-project";
-import { press, row } from "./support/actions";
+import { serveOnLoopback } from "@/e2e/support/receiver";
+import { press, row, submit } from "./support/actions";
 import { expect, test } from "./support/fixtures";
 import { inspect } from "./support/inspect";
 import { answer } from "./support/runs";
@@ -14,7 +16,11 @@ const APP = `require("node:http").createServer(({ url, headers }, response) => {
   response.end(url === "/" ? '<a href="/next">Next</a>' : "module " + require("./src/a.js") + ", cookies " + headers.cookie);
 }).listen(3000);`;
 
-test("an admin sets a secret, checks the project, and clicks through a preview", async ({ owner, visitor, model }) => {
+test("an admin sets a secret and an MCP server, checks the project, and clicks through a preview", async ({
+  owner,
+  visitor,
+  model,
+}) => {
   const { page, api } = owner;
   const origin = await nodeRepo({ "millwright.yml": SETTINGS, "app.js": APP });
   const { projectId } = await api.projects.add.mutate({ origin });
@@ -28,6 +34,25 @@ test("an admin sets a secret, checks the project, and clicks through a preview",
   await press(page, "Run the check");
   await expect(page.getByText("The check passed.")).toBeVisible();
   await expect(page.getByRole("log")).toContainText("token is [redacted]");
+
+  const tracker = await serveOnLoopback(
+    mcpHandler({ search: () => say("Nothing."), close_issue: () => say("Closed.") }),
+  );
+  const dialog = page.getByRole("dialog");
+  await press(page, "Add an MCP server");
+  await dialog.getByLabel("Address").fill(`${tracker.url}/mcp`);
+  for (const name of ["coder", "reviewer"]) await dialog.getByRole("checkbox", { name, exact: true }).click();
+  await expect(dialog.getByText("words from the coder can reach the reviewer")).toBeVisible();
+  await inspect(page, "mcp-server");
+  await submit(dialog, { Name: "tracker", Credential: "key-of-the-tracker" }, "Save");
+  await answer(page, "Edit tracker", { "Only these tools": "search" }, "Save");
+  await expect(row(page, "tracker")).toContainText("with a credential · only search · for coder, reviewer");
+  await press(page, "Test tracker");
+  await expect(dialog).toContainText(/agents get 1 tool.*Does search.*close_issue.*Left out/);
+  await page.keyboard.press("Escape");
+  await answer(page, "Add a documentation host", { Host: "https://docs.example.com/" }, "Save");
+  await expect(row(page, "docs.example.com")).toBeVisible();
+  await row(page, "docs.example.com").scrollIntoViewIfNeeded();
   await inspect(page, "environment");
 
   model.play(byRole({ planner: submitPlan([moduleIssue("a")]), coder: writeAndSubmit(moduleFiles("a")) }));
@@ -41,4 +66,5 @@ test("an admin sets a secret, checks the project, and clicks through a preview",
   await expect(preview.getByText("module a, cookies undefined")).toBeVisible();
   expect((await (await visitor()).goto(preview.url()))?.status()).toBe(401);
   await press(page, "Stop the preview");
+  await tracker.close();
 });

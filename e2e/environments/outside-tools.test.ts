@@ -1,5 +1,5 @@
 import sharp from "sharp";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { call, steps, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
 import { listActs } from "@/server/audit/list-acts";
 import { pool } from "@/server/platform/db/pool";
@@ -92,6 +92,27 @@ test("chosen roles get the tools, a broken server costs a notice, and the eviden
   expect(evidence.notChecked).toContainEqual(
     expect.stringContaining('the coder worked without the MCP server "broken"'),
   );
+});
+
+test("an attended agent is told of the tools, and calls them through its work", async () => {
+  await api.harnesses.save({ role: "coder", harness: { kind: "attended" } });
+  onTestFinished(() => api.harnesses.save({ role: "coder", harness: { kind: "built-in" } }));
+  const host = await serveDuringTest(mcpHandler({ shout: ({ text }) => say(text.toUpperCase()) }));
+  const settings = { environment: { mcpServers: [{ name: "echo", url: `http://${host}/`, roles: ["coder"] }] } };
+  const { runId } = await factory.start({
+    repo: await nodeRepo(),
+    settings,
+    roles: { planner: submitPlan([moduleIssue("a")]) },
+  });
+  const { work } = await api.attended.take({ runId, context: "main" });
+  expect(work.tools).toContainEqual({
+    name: "mcp_echo_shout",
+    description: "Does shout.",
+    inputSchema: { type: "object", properties: { text: { type: "string" } } },
+  });
+  const lease = Number(work.id.split("/")[1]);
+  const { output } = await api.attended.useTool({ runId, lease, tool: "mcp_echo_shout", input: { text: "hello" } });
+  expect(output).toContain("HELLO");
 });
 
 test("a credential stays with its address, a stale edit is refused, and each change is on the record", async () => {
