@@ -74,7 +74,12 @@ test("retention takes an ended run's bulk and nothing else, and the run still re
   expect([await live.events(), await logsOf(live.runId)]).toEqual([liveBefore, liveLogs]);
   expect(await api.views.evidence({ runId })).toEqual(evidence);
   const { acts } = await api.audit.list({ actorId: "retention" });
-  expect(acts.map(({ details }) => details.kind).sort()).toEqual(Object.keys(NOTHING).sort());
+  expect(acts.map(({ details }) => details.kind).sort()).toEqual([
+    "checkpoints",
+    "gateOutput",
+    "toolOutput",
+    "transcripts",
+  ]);
   const projected = await projections();
   await rebuild();
   expect(await projections()).toEqual(projected);
