@@ -51,6 +51,10 @@ test("links are found in each way that Markdown writes them, and only their addr
   expect(replaced).toBe(lines.map((pair) => pair.at(-1)).join("\r\n\r\n"));
 });
 
+test("text that is nested too deeply to walk has no links", () => {
+  expect(linksIn(`${">".repeat(8_000)}[a](b)`)).toEqual([]);
+});
+
 test("only a forge's own uploads have an address to download", () => {
   const github = { kind: "github", site: "https://github.com" };
   const own = [

@@ -25,9 +25,7 @@ function image(link: Pick<Link, "url" | "label" | "start" | "end">): Link {
   return { ...link, isImage: true, withUrl: (url) => markdownLink({ label: link.label, url, isImage: true }) };
 }
 
-/** What is inside code or an HTML comment is no link. */
-export function linksIn(text: string): Link[] {
-  if (!MAY_HAVE_LINKS.test(text)) return [];
+function parseLinks(text: string): Link[] {
   const links: Link[] = [];
   // The parser's offsets would not count a byte order mark.
   visit(fromMarkdown(text.replace(/^\uFEFF/, " ")), (node) => {
@@ -51,6 +49,17 @@ export function linksIn(text: string): Link[] {
     }
   });
   return links.sort((a, b) => a.start - b.start);
+}
+
+/** What is inside code or an HTML comment is no link. */
+export function linksIn(text: string): Link[] {
+  try {
+    return MAY_HAVE_LINKS.test(text) ? parseLinks(text) : [];
+  } catch (error) {
+    // Thousands of nested quotes overflow the stack. Such a text is still a brief.
+    if (error instanceof RangeError) return [];
+    throw error;
+  }
 }
 
 /** The text with a new address for each of its `links` that `urls` has one for. All else stays as it was. */

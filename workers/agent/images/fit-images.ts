@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { execa } from "execa";
 import PQueue from "p-queue";
 import type { Image, ResultTurn, Turn } from "@/server/core/agents/turn";
-import { imageTypeOf } from "@/server/core/text/image-type";
 import { packageRoot } from "@/server/platform/paths";
 
 const MAX_IMAGES_IN_RESULT = 10;
@@ -15,16 +14,20 @@ type Fitted = { problem: string } | { width: number; height: number; isShrunk: b
 const queue = new PQueue({ concurrency: 2 });
 
 /** The decoder is native, and the bytes come from a sandbox. So it has a process of its own, with no environment. */
-async function fitImage({ base64 }: Image, maxPieces: number): Promise<Fitted> {
-  const input = Buffer.from(base64, "base64");
-  if (!imageTypeOf(input)) return { problem: "it is not a PNG, JPEG, GIF or WebP" };
-  const script = join(packageRoot(), "workers/agent/images/fit-image.cjs");
+async function decode(images: Image[]): Promise<Fitted[]> {
+  if (images.length === 0) return [];
+  const script = join(packageRoot(), "workers/agent/images/decoder-process.cjs");
+  const maxPieces = Math.min(MAX_PIECES, Math.floor(MAX_IMAGES_IN_RESULT / images.length));
+  const input = JSON.stringify(images.map(({ base64 }) => base64));
   const options = { input, extendEnv: false, timeout: TIME_LIMIT_MS, killSignal: "SIGKILL", reject: false } as const;
   const { failed, stdout } = await queue.add(() => execa(process.execPath, [script, String(maxPieces)], options));
-  return failed ? { problem: "the decoder gave up on it" } : JSON.parse(stdout);
+  return failed ? [] : JSON.parse(stdout);
 }
 
-function describe({ name }: Image, fitted: Fitted): { note?: string; images: Image[] } {
+function describe(
+  { name }: Image,
+  fitted: Fitted = { problem: "the decoder gave up on it" },
+): { note?: string; images: Image[] } {
   if ("problem" in fitted) return { note: `[${name} cannot be shown: ${fitted.problem}.]`, images: [] };
   const { width, height, isShrunk, pieces } = fitted;
   const isCut = pieces.length > 1;
@@ -46,8 +49,8 @@ export async function fitImages(result: ResultTurn, earlier: readonly Turn[]): P
   const keptBytes = imagesIn(earlier).reduce((sum, { base64 }) => sum + base64.length, 0);
   const isFull = keptBytes > MAX_CONVERSATION_MB * 1024 * 1024;
   const taken = given.slice(0, isFull ? 0 : MAX_IMAGES_IN_RESULT);
-  const maxPieces = Math.min(MAX_PIECES, Math.floor(MAX_IMAGES_IN_RESULT / taken.length));
-  const fitted = await Promise.all(taken.map(async (image) => describe(image, await fitImage(image, maxPieces))));
+  const decoded = await decode(taken);
+  const fitted = taken.map((image, index) => describe(image, decoded[index]));
   const limit = isFull ? `a conversation holds ${MAX_CONVERSATION_MB} MB` : `a result holds ${MAX_IMAGES_IN_RESULT}`;
   const leftOut = given.length > taken.length && `[Images left out: ${given.length - taken.length}, as ${limit}.]`;
   const images = fitted.flatMap((each) => each.images);

@@ -98,8 +98,13 @@ test("a request holds the latest images, 20 at most, and its start changes once 
 });
 
 test("a result and a conversation each hold a bounded amount of images", async () => {
-  const many = await fitImages(resultWith(Array(12).fill({ name: "a.svg", base64: btoa("<svg/>") })), []);
-  expect(many.output).toMatch(/not a PNG, JPEG, GIF or WebP.*\n\[Images left out: 2, as a result holds 10\.\]$/);
+  const many = await fitImages(
+    resultWith(
+      Array(12).fill({ name: "a.svg", base64: btoa('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>') }),
+    ),
+    [],
+  );
+  expect(many.output).toMatch(/unsupported image format.*\n\[Images left out: 2, as a result holds 10\.\]$/);
   const earlier = Array(101).fill(resultWith([{ name: "big", base64: "a".repeat(2 ** 20) }]));
   const late = await fitImages(resultWith([{ name: "a", base64: small.toString("base64") }]), earlier);
   expect(late).toEqual({ ...resultWith(), output: expect.stringContaining("a conversation holds 100 MB") });

@@ -1,4 +1,5 @@
-// Reads an image from standard input, and prints it as pieces that every provider takes. The argument is their most.
+// Reads a JSON list of images in base64 from standard input, and prints each as pieces that every provider takes.
+// The argument is the most pieces that one image may have.
 const { readFileSync } = require("node:fs");
 const sharp = require("sharp");
 
@@ -44,6 +45,13 @@ async function piecesOf(bytes, maxPieces) {
   return { width, height, isShrunk: Math.max(width, step) > MAX_SIDE, pieces };
 }
 
-piecesOf(readFileSync(0), Number(process.argv[2]))
-  .catch((error) => ({ problem: error.message.split("\n")[0] }))
-  .then((answer) => process.stdout.write(JSON.stringify(answer)));
+async function main() {
+  const answers = [];
+  for (const base64 of JSON.parse(readFileSync(0, "utf8"))) {
+    const fitting = piecesOf(Buffer.from(base64, "base64"), Number(process.argv[2]));
+    answers.push(await fitting.catch(({ message }) => ({ problem: message.split("\n")[0].replace(/[:\s]+$/, "") })));
+  }
+  process.stdout.write(JSON.stringify(answers));
+}
+
+main();
