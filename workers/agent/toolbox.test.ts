@@ -188,13 +188,13 @@ test("every spelling of a path means the same to every tool", async () => {
 
 test("grep and glob take their patterns as data", async () => {
   const files = {
-    "src/a.ts": "let n = 42;\r\n",
+    "src/a.ts": "\uFEFFlet n = 42;\r\n",
     "src/deep/b é.ts": "$(x) 'q'\n",
     "app/(shop)/[...id]/page.tsx": "x\n".repeat(50_000),
     ".ci/run": "",
   };
   const expected = [
-    ["grep", { pattern: "4\\d;$" }, "src/a.ts:1:let n = 42;\r"],
+    ["grep", { pattern: "^let n = 4\\d;$" }, "src/a.ts:1:\uFEFFlet n = 42;\r"],
     ["grep", { pattern: "\\$\\(x\\) 'q'", path: "src/deep" }, "src/deep/b é.ts:1:$(x) 'q'"],
     ["grep", { pattern: "--version" }, "No matches."],
     ["grep", { pattern: "^x" }, expect.stringMatching(/:300:x\n\[More matches are not shown/)],
@@ -223,6 +223,7 @@ test("grep and glob look wherever they are sent, and name what they pass over", 
   const expected = [
     ["bash", { command }, expect.anything()],
     ["glob", { pattern: "/tmp/out/*.log" }, "/tmp/out/a.log"],
+    ["glob", { pattern: "{.git,lib}/HEAD" }, matching(/^.git\/HEAD\n/)],
     ["glob", { pattern: "linked/*" }, "linked/a.log"],
     ["glob", { pattern: "node_modules/**/*.js" }, "node_modules/p/node_modules/q/i.js"],
     ["grep", { pattern: "needle", path: "node_modules/p" }, "node_modules/p/node_modules/q/i.js:1:needle"],

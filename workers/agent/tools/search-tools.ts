@@ -31,7 +31,7 @@ const NOT_SEARCHED: Record<string, string> = {
 interface Search {
   tool: "grep" | "glob";
   start: string;
-  /** What the model wrote. An install folder that it names is searched. */
+  /** What the model wrote. A .git or an install folder that it names is searched. */
   given: string;
   env: Record<string, string>;
   /** A likely cause, for when nothing matches. */
@@ -60,6 +60,7 @@ async function search(context: ToolContext, { tool, start, given, env, hint }: S
       TOOL: tool,
       START: start,
       INSTALL_FOLDERS: INSTALL_FOLDERS.filter((name) => !named.includes(name)).join(" "),
+      WITH_GIT: named.includes(".git") ? "1" : "",
       MOST_LINES: String(MAX_MATCHES + 1),
       MOST_BYTES: String(4 * (MAX_LINE + 1)),
     },
@@ -79,6 +80,11 @@ async function search(context: ToolContext, { tool, start, given, env, hint }: S
   return { output: [text, ...noteOnReplacements(text), ...more].join("\n") };
 }
 
+/** Lets `$` match before the CR of a CRLF, and a leading `^` after a byte-order mark. A model sees neither. */
+function linePattern(pattern: string): string {
+  return `(*ANYCRLF)(?m)${pattern.replace(/^(\(\?i\))?\^/, "$&(?:\uFEFF)?")}`;
+}
+
 export const grepTool = defineTool({
   name: "grep",
   description: `Search the lines of text files with a Perl-style regular expression. Gives path:line:text. ${LEAVES_OUT} in path.`,
@@ -91,8 +97,7 @@ export const grepTool = defineTool({
       tool: "grep",
       start: path ?? ".",
       given: path ?? "",
-      // This lets `$` match before the CR of a CRLF.
-      env: { PATTERN: `(*ANYCRLF)(?m)${pattern}` },
+      env: { PATTERN: linePattern(pattern) },
       hint: pattern.includes("\\n") && "[Each line is searched by itself, so \\n never matches.]",
     }),
 });

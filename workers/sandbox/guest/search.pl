@@ -38,7 +38,7 @@ sub is_match { utf8::decode(my $below = $_[0]); $below =~ $pattern }
 sub walk {
   my ($folder, $below, $depth) = @_;
   opendir my $handle, $folder or return pass_over(unreadable => $folder);
-  my @names = sort grep { !/\A(\.\.?|\.git)\z/ } readdir $handle;
+  my @names = sort grep { !/\A\.\.?\z/ && ($_ ne '.git' || $ENV{WITH_GIT}) } readdir $handle;
   closedir $handle;
   return pass_over(submodule => $folder) if !@names && is_submodule($folder);
   for my $name (@names) {
