@@ -33,7 +33,14 @@ export function CommentField({ label, placeholder, optional, ...to }: TextFieldP
   return (
     <div className="grid gap-1">
       <Field label={label}>
-        <Textarea {...field} name="text" required={!optional} placeholder={placeholder} onKeyDown={submitOnModEnter} />
+        <Textarea
+          {...field}
+          className="field-sizing-content max-h-[40dvh] min-h-18"
+          name="text"
+          required={!optional}
+          placeholder={placeholder}
+          onKeyDown={submitOnModEnter}
+        />
       </Field>
       <FileButton
         variant="ghost"

@@ -9,6 +9,7 @@ export const MAX_RUN_ATTACHMENTS = 100;
 
 const MAX_NAME = 80;
 const PATH = new RegExp(`${ATTACHMENTS_FOLDER}/([0-9a-f]{16})/(\\w(?:[\\w.-]{0,${MAX_NAME - 2}}\\w)?)`, "g");
+const LINK = new RegExp(`!?\\[([^[\\]]*)\\]\\(${PATH.source}\\)`, "g");
 
 export interface Attachment {
   id: string;
@@ -39,6 +40,17 @@ export function attachmentsIn(...texts: string[]): Attachment[] {
 
 export function markdownLink({ label, url, isImage }: { label: string; url: string; isImage: boolean }): string {
   return `${isImage ? "!" : ""}[${label.replace(/\s+/g, " ").replace(/[\\[\]`<*]/g, "\\$&")}](${url})`;
+}
+
+/** The text for a title: a link to an attachment is only its words, and one on a line of its own comes last. */
+export function wordsOf(text: string): string {
+  if (!text.includes(ATTACHMENTS_FOLDER)) return text;
+  const lines = text.split("\n");
+  const isOnlyLinks = (line: string): boolean => line.trim() !== "" && line.replace(LINK, "").trim() === "";
+  return [...lines.filter((line) => !isOnlyLinks(line)), ...lines.filter(isOnlyLinks)]
+    .join("\n")
+    .replace(LINK, "$1")
+    .trim();
 }
 
 export function checkSize(name: string, bytes: number): void {

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { assertProperty } from "@/e2e/support/assert-property";
 import { uploadAddress } from "@/server/core/forge/uploads";
+import { titleOf } from "@/server/core/run/plan/brief";
 import { attachmentPath, attachmentsIn, markdownLink } from "./attachment";
 import { linksIn, localPathOf, replaceLinks } from "./markdown-links";
 
@@ -53,6 +54,12 @@ test("links are found in each way that Markdown writes them, and only their addr
 
 test("text that is nested too deeply to walk has no links", () => {
   expect(linksIn(`${">".repeat(8_000)}[a](b)`)).toEqual([]);
+});
+
+test("a title holds no attachment's path", () => {
+  const link = `![the mock](${attachmentPath(ID, "a.png")})`;
+  const briefs = [`${link}\n\nFix the menu`, `Build ${link} today`, link];
+  expect(briefs.map(titleOf)).toEqual(["Fix the menu", "Build the mock today", "the mock"]);
 });
 
 test("only a forge's own uploads have an address to download", () => {

@@ -1,3 +1,4 @@
+import { wordsOf } from "@/server/core/attachments/attachment";
 import { claimMatcher, isGlob, protectedMatcher } from "@/server/core/claims/claims";
 import { event, type RunEvent } from "../events";
 import type { Issue } from "../issues/state";
@@ -80,6 +81,6 @@ export function unplannedIssue(
     .map(({ contract }) => contract.key);
   const { title, objective, criteria } = work;
   const defaults = { kind: "chore" as const, dependsOn: [], priority: 0, retires: [] };
-  const contract = { key, title: headlineOf(title), objective, criteria, claims, ...defaults };
+  const contract = { key, title: headlineOf(wordsOf(title)), objective, criteria, claims, ...defaults };
   return { key, added: event("issue.opened", { contract, after }) };
 }

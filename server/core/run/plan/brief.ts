@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { wordsOf } from "@/server/core/attachments/attachment";
 import { MillwrightError } from "@/server/core/errors";
 import { splitFrontMatter } from "@/server/core/text/front-matter";
 import { type PlanDraft, planDraftSchema } from "./contract";
@@ -24,7 +25,7 @@ export function cleanBrief(text: string, source = "The brief"): string {
 
 /** The brief's first line with words in it, past any front matter. */
 export function titleOf(brief: string): string {
-  const lines = (splitFrontMatter(brief).body || brief).split("\n");
+  const lines = wordsOf(splitFrontMatter(brief).body || brief).split("\n");
   const line = lines.find((each) => /[\p{L}\p{N}]/u.test(each)) ?? "Untitled";
   const title = [...line.replace(/^[\s#>*-]+|[\s#]+$/g, "").replace(/\s+/g, " ")];
   if (title.length <= MAX_TITLE) return title.join("");
