@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { MAX_DAYS, parsePeriod } from "@/server/core/report/period";
 import { periodReport } from "@/server/core/report/period-report";
-import { type LinkWriter, linksTo } from "@/server/core/report/report-parts";
+import { linksTo } from "@/server/core/report/report-parts";
 import { runReport } from "@/server/core/report/run-report";
-import { instanceUrl, notedInstanceUrl } from "@/server/platform/auth/instance-url";
+import { urlForLinks } from "@/server/platform/auth/instance-url";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { readProject } from "@/server/projects/read-project";
 import { readPeriodFacts } from "./read-period-facts";
@@ -12,16 +12,11 @@ import { readRunFacts } from "./read-run-facts";
 const day = z.string().max(40).optional();
 const DAYS = `Give a whole number of days, from 1 to ${MAX_DAYS}.`;
 
-/** A command that reads the database itself was not told the address by `millwright start`. */
-function links(): LinkWriter {
-  return linksTo(instanceUrl(URL.parse(process.env.MILLWRIGHT_URL ?? "")?.origin ?? notedInstanceUrl()));
-}
-
 export const reportsRouter = router({
   run: procedure("view")
     .input(z.object({ runId: z.string() }))
     .query(async ({ input: { runId } }) => ({
-      markdown: runReport(await readRunFacts(runId), links()),
+      markdown: runReport(await readRunFacts(runId), linksTo(urlForLinks())),
       fileName: `report-${runId}.md`,
     })),
   period: procedure("view")
@@ -38,7 +33,7 @@ export const reportsRouter = router({
       const project = projectId ? await readProject(projectId) : null;
       const facts = await readPeriodFacts({ ...period, projectIds: project ? [project.id] : ctx.projectIds });
       return {
-        markdown: periodReport({ ...facts, project }, links()),
+        markdown: periodReport({ ...facts, project }, linksTo(urlForLinks())),
         fileName: `report-${period.from}-to-${period.to}.md`,
       };
     }),

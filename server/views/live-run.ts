@@ -61,6 +61,8 @@ export interface PreviewPart {
   tool?: string;
   callId?: string;
   isError?: boolean;
+  /** How many a result has, if any. */
+  images?: number;
 }
 
 /** A turn of a conversation, cut to what shows before it is opened. */

@@ -10,8 +10,12 @@ function clip(text: string, length = LINE_LENGTH): Pick<PreviewPart, "text" | "c
 }
 
 /** The argument that says most about a call. */
-function gistOf({ input }: ToolCall): string {
-  const { command, pattern, path, summary, reason, evidence } = Object(input) as Record<string, unknown>;
+function gistOf({ tool, input }: ToolCall): string {
+  const { command, pattern, path, summary, reason, evidence, ...rest } = Object(input) as Record<string, unknown>;
+  if (tool === "browser")
+    return [rest.action, rest.url, rest.target, rest.width, rest.text]
+      .filter((value) => ["string", "number"].includes(typeof value))
+      .join(" ");
   return [command, pattern, path, summary, reason, evidence].find((value) => typeof value === "string") ?? "";
 }
 
@@ -23,8 +27,8 @@ function partsOf(turn: Turn): PreviewPart[] {
     case "compaction":
       return [{ type: "compaction", ...clip(turn.summary) }];
     case "result": {
-      const { tool, callId, isError, output } = turn;
-      return [{ type: "result", tool, callId, isError, ...clip(output) }];
+      const { tool, callId, isError, output, images } = turn;
+      return [{ type: "result", tool, callId, isError, images: images?.length || undefined, ...clip(output) }];
     }
     case "reply":
       return turn.parts.map((part) =>

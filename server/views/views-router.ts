@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { evidenceMarkdown } from "@/server/core/evidence/evidence-markdown";
 import { type Offers, offersFor } from "@/server/core/run/inbox/offers";
+import { urlForLinks } from "@/server/platform/auth/instance-url";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { readRun } from "@/server/runs/read-run";
 import { evidenceOf } from "./read-evidence";
@@ -9,6 +10,7 @@ import { readInbox, readIssues, readRuns, streamChanges } from "./read-lists";
 import { lastSeq, readLiveRun } from "./read-live-run";
 import { readMerge } from "./read-merge";
 import { readPlan } from "./read-plan";
+import { readReviewScreenshot } from "./read-review-screenshot";
 import { readFilePatch, readFindingLines, readRunDiff } from "./read-run-diff";
 import { readStepValidations, readTurn, readTurns } from "./read-step";
 import { readValidationBlob } from "./read-validations";
@@ -55,7 +57,7 @@ export const viewsRouter = router({
   merge: view.input(ofRun).query(({ input }) => readMerge(input.runId)),
   evidence: view.input(ofRun).query(async ({ input }) => {
     const { evidence } = await evidenceOf(await readRun(input.runId));
-    return { evidence, markdown: evidenceMarkdown(evidence) };
+    return { evidence, markdown: evidenceMarkdown(evidence, urlForLinks()) };
   }),
 
   turns: view.input(ofStep.extend({ before: count.optional() })).query(({ input }) => readTurns(input)),
@@ -67,6 +69,7 @@ export const viewsRouter = router({
   screenshot: view
     .input(ofRun.extend({ number: count, screenshot: count }))
     .query(async ({ input }) => (await readValidationBlob(input)).toString("base64")),
+  reviewScreenshot: view.input(ofRun.extend({ blob: name })).query(({ input }) => readReviewScreenshot(input)),
   diff: view.input(range).query(({ input }) => readRunDiff(input)),
   findingLines: view.input(range).query(({ input }) => readFindingLines(input)),
   patch: view.input(range.extend({ path: name })).query(({ input }) => readFilePatch(input)),

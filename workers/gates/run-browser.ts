@@ -1,27 +1,22 @@
 import { randomUUID } from "node:crypto";
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
 import { z } from "zod";
 import { throwIfUnavailable } from "@/server/core/errors";
 import { MISSING, type ReportedTest } from "@/server/core/gates/reports/report";
 import { quote } from "@/server/core/text/quote";
-import { packageRoot } from "@/server/platform/paths";
+import { installBrowser } from "@/workers/sandbox/browser/install-browser";
 import { execIn, type GateRun, type OpenGate } from "./open-gate";
 
 const MAX_SCREENSHOT_BYTES = 4 * 1024 * 1024;
-const NO_BROWSER =
-  "A browser gate needs Chromium and Node.js in the sandbox. Install them: apt-get install chromium nodejs.";
 
 export async function runBrowser(openGate: OpenGate): Promise<GateRun> {
   const { workspace, task } = openGate;
   const { url, pages = [new URL(url as string).pathname] } = task.command.gate;
   const folder = `/tmp/browser-${randomUUID()}`;
-  const program = await readFile(join(packageRoot(), "workers/gates/guest/open-pages.cjs"));
-  await workspace.writeFile(`${folder}/open.cjs`, program);
+  const browser = await installBrowser(workspace, "open-pages.cjs");
+  if ("missing" in browser) return { exitCode: 127, output: "", report: null, cannotRun: browser.missing };
   const job = JSON.stringify({ run: task.command.run, url, pages, folder });
-  const { exitCode, output, stoppedBy } = await execIn(openGate, `node ${folder}/open.cjs ${quote(job)}`);
-  const cannotRun = stoppedBy ?? (exitCode === 127 ? NO_BROWSER : undefined);
-  if (exitCode !== 0) return { exitCode, output, report: null, cannotRun };
+  const { exitCode, output, stoppedBy } = await execIn(openGate, `mkdir ${folder} && ${browser.command} ${quote(job)}`);
+  if (exitCode !== 0) return { exitCode, output, report: null, cannotRun: stoppedBy ?? undefined };
 
   const errors = await workspace
     .readFile(`${folder}/errors.json`, 1_000_000)

@@ -83,7 +83,7 @@ interface EvidenceSources {
 /** The evidence is of the head against the target branch. The history of attempts only says who spoke of it. */
 export function buildEvidence({ run, validations, tests }: EvidenceSources): Evidence {
   const { integration, signed, meter } = run;
-  const head = headFacts(run, tests);
+  const head = headFacts(run, tests, validations);
   const { proof } = head;
   const reviews = reviewsOf(run);
   const commits = integration?.train ? { base: integration.base, head: integration.head } : null;

@@ -1,4 +1,5 @@
 import { countOf } from "@/server/core/gates/reports/test-names";
+import { linksTo } from "@/server/core/report/report-parts";
 import type { Amendment } from "@/server/core/run/amendments/state";
 import type { Finding } from "@/server/core/run/findings/state";
 import type { AgentsWord, CriterionEvidence, Evidence, IssueEvidence } from "./evidence";
@@ -9,7 +10,9 @@ import {
   CRITERION_PROOFS,
   countRed,
   describeRed,
+  describeScreenshots,
   describeSize,
+  describeUnseen,
   describeVerdict,
   FATES,
   isMet,
@@ -80,7 +83,19 @@ function wordLine(word: AgentsWord): string {
   return `- ${text(speakerOf(word))}: ${text(word.text)}`;
 }
 
-function criterionLines(criterion: CriterionEvidence): string[] {
+/** Links, and not images: the dashboard serves them only to those who are signed in. */
+function lookLines(criterion: CriterionEvidence, dashboard: string | undefined): string[] {
+  const { look } = criterion;
+  const unseen = describeUnseen(criterion);
+  const names = look?.screenshots.map(({ name, path }) => (dashboard ? linksTo(dashboard)(name, path) : text(name)));
+  const where = dashboard ? "" : " (on the run's merge page)";
+  return [
+    ...(unseen ? [`  - **${unseen}**`] : []),
+    ...(look && names?.length ? [`  - ${describeScreenshots(look)}: ${names.join("; ")}${where}`] : []),
+  ];
+}
+
+function criterionLines(criterion: CriterionEvidence, dashboard: string | undefined): string[] {
   const { request, met, exception, evidence, test, proof } = criterion;
   const verdict = text(describeVerdict(criterion).replace(/^./, (letter) => letter.toLowerCase()));
   return [
@@ -88,10 +103,11 @@ function criterionLines(criterion: CriterionEvidence): string[] {
     ...(test ? [`  - ${CRITERION_PROOFS[proof]}: ${code(test)}`] : []),
     `  - Reviewer: ${met === false ? `**${verdict}**` : verdict}. ${text(evidence)}`.trimEnd(),
     ...(exception ? [`  - The exception: ${text(exception)}`] : []),
+    ...lookLines(criterion, dashboard),
   ];
 }
 
-function issueLines(issue: IssueEvidence): string[] {
+function issueLines(issue: IssueEvidence, dashboard: string | undefined): string[] {
   const { key, kind, status, shipped, attempts, criteria, retires } = issue;
   const heading = `#### ${code(key)} ${text(issueTitle(issue))}`;
   if (!shipped) return [heading, "", `Not in the branch: ${status}.`, ""];
@@ -101,7 +117,7 @@ function issueLines(issue: IssueEvidence): string[] {
     "",
     `${kind}, ${countOf(attempts, "attempt")}.${retired}`,
     "",
-    ...criteria.flatMap(criterionLines),
+    ...criteria.flatMap((criterion) => criterionLines(criterion, dashboard)),
     "",
   ];
 }
@@ -158,7 +174,7 @@ function figures({ red, coverage, newDependencies, cost }: Evidence): string[] {
 }
 
 /** The report for a pull request. What matters most comes first, since a forge cuts long text at the end. */
-export function evidenceMarkdown(evidence: Evidence): string {
+export function evidenceMarkdown(evidence: Evidence, dashboard?: string): string {
   const { pointers, notChecked, issues, findings, commits } = evidence;
   const pointed = pointers.map(
     (pointer) => `- ${pointer.level === "blocking" ? "**Blocks the merge.** " : ""}${text(pointer.text)}`,
@@ -177,7 +193,10 @@ export function evidenceMarkdown(evidence: Evidence): string {
     ...section("Tests of the branch", redLines(evidence)),
     ...section("Waivers and dismissals", findings.flatMap(rulingLines)),
     ...section("Dependencies, coverage and cost", figures(evidence)),
-    ...section("Criteria", issues.length > 0 ? [READING_CRITERIA, "", ...issues.flatMap(issueLines)] : []),
+    ...section(
+      "Criteria",
+      issues.length > 0 ? [READING_CRITERIA, "", ...issues.flatMap((issue) => issueLines(issue, dashboard))] : [],
+    ),
     ...section("Findings", allFindings(findings), "None."),
   ];
   return `${blocks.map((block) => block.trimEnd()).join("\n\n")}\n`;

@@ -4,7 +4,15 @@ import type { Amendment } from "@/server/core/run/amendments/state";
 import type { Finding } from "@/server/core/run/findings/state";
 import type { IssueStatus } from "@/server/core/run/issues/state";
 import type { Contract } from "@/server/core/run/plan/contract";
+import type { Look } from "@/server/core/run/reviews/state";
 import type { Remark } from "@/server/core/team/actor";
+
+export interface LookEvidence extends Pick<Look, "how"> {
+  /** `path` is where the dashboard serves it. */
+  screenshots: { name: string; path: string }[];
+  /** The commit that they show, where its files are not all those of the head. */
+  takenOn: string | null;
+}
 
 export interface CriterionEvidence {
   text: string;
@@ -24,6 +32,8 @@ export interface CriterionEvidence {
   test: string | null;
   /** What the factory itself saw that test do on the target branch's code. `unproven`: it was not seen to fail. */
   proof: "red-green" | "weak" | "unproven" | "no-test";
+  /** Null unless it is about what people see, and the issue's files are as they were judged. */
+  look: LookEvidence | null;
 }
 
 export interface IssueEvidence extends Pick<Contract, "key" | "title" | "kind" | "retires"> {

@@ -1,5 +1,5 @@
 import { isRetired, workingTests } from "@/server/core/gates/reports/test-names";
-import type { Proof, TestResult } from "@/server/core/gates/validation";
+import type { Proof, TestResult, Validation } from "@/server/core/gates/validation";
 import { issuesInOrder, mergedAttempts } from "@/server/core/run/lookup";
 import type { FileState } from "@/server/core/run/reviews/state";
 import type { Run } from "@/server/core/run/state";
@@ -13,6 +13,8 @@ export interface HeadFacts {
   proof: Proof | null;
   /** Of `paths`, those that are no longer as in `then`. Nothing is known of a head or a review of 0.1.0. */
   changedSince(then: readonly FileState[] | undefined, paths: readonly string[]): string[];
+  /** Whether a commit has the head's very files. Where no gate has named the head's tree, only the head itself does. */
+  isSameAs(other: { commit: string; tree: string }): boolean;
 }
 
 const RED_ORDER = ["proven", "weak", "missing", "not-checked", "not-needed"] as const;
@@ -38,8 +40,8 @@ function proofOfIssues(run: Run): Proof {
   };
 }
 
-export function headFacts(run: Run, tests: readonly TestResult[]): HeadFacts {
-  const { branch, train } = run.integration ?? {};
+export function headFacts(run: Run, tests: readonly TestResult[], validations: readonly Validation[]): HeadFacts {
+  const { branch, train, head } = run.integration ?? {};
   // A name can repeat, and a reader cannot tell the one that passed from the one that did not.
   const unsound = new Set(tests.filter(({ status }) => status === "failed").map(({ name }) => name));
   const passing = new Set(workingTests(tests).filter((name) => !unsound.has(name)));
@@ -56,6 +58,9 @@ export function headFacts(run: Run, tests: readonly TestResult[]): HeadFacts {
       const before = new Map(then?.map(({ path, blob }) => [path, blob]));
       return then && branch ? paths.filter((path) => before.get(path) !== blobs.get(path)) : [];
     },
+    isSameAs: ({ commit, tree }) =>
+      commit === head ||
+      validations.some((each) => each.commit === head && each.purpose === "gate" && each.tree === tree),
   };
 }
 

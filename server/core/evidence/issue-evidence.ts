@@ -1,9 +1,9 @@
 import type { Issue } from "@/server/core/run/issues/state";
 import { hasMergedWork, issuesInOrder, mergedAttempts, mergedFiles, submittedFiles } from "@/server/core/run/lookup";
 import { criteriaOf, isCarriedOut, isSameCriterion } from "@/server/core/run/reviews/criteria";
-import type { Criterion, ReviewRecord } from "@/server/core/run/reviews/state";
+import type { Criterion, CriterionVerdict, ReviewRecord } from "@/server/core/run/reviews/state";
 import type { Run } from "@/server/core/run/state";
-import type { CriterionEvidence, IssueEvidence } from "./evidence";
+import type { CriterionEvidence, IssueEvidence, LookEvidence } from "./evidence";
 import { citeTest, type HeadFacts } from "./head-facts";
 
 export interface KeptReview extends ReviewRecord {
@@ -32,6 +32,9 @@ function changedSinceReview(run: Run, head: HeadFacts, review: KeptReview, files
   return files.filter((file) => changed.has(file));
 }
 
+/** The one that tells a reader most comes first. */
+const LOOKS = ["seen", "cannot-see", "not-looked", "unmarked"] as const;
+
 const NO_VERDICT = {
   met: null,
   exception: null,
@@ -39,7 +42,24 @@ const NO_VERDICT = {
   test: null,
   proof: "no-test",
   supersededBy: null,
+  look: null,
 } as const;
+
+/** Any reviewer of the issue's files as they are now may have looked, and the latest that did counts. */
+function lookEvidence(
+  run: Run,
+  head: HeadFacts,
+  current: (CriterionVerdict & { review: KeptReview })[],
+): LookEvidence | null {
+  const looks = current.flatMap(({ look, review }) => (look ? { ...look, commit: review.commit } : []));
+  const look = LOOKS.flatMap((how) => looks.findLast((each) => each.how === how) ?? [])[0];
+  if (!look) return null;
+  const screenshots = look.screenshots.map(({ name, blob }) => ({
+    name,
+    path: `/api/runs/${run.id}/screenshots/${blob}`,
+  }));
+  return { how: look.how, screenshots, takenOn: screenshots.length === 0 || head.isSameAs(look) ? null : look.commit };
+}
 
 function criterionEvidence(
   run: Run,
@@ -70,6 +90,11 @@ function criterionEvidence(
     exception: exception ? (isQuotable ? exception : "") : null,
     supersededBy,
     changedSince,
+    look: lookEvidence(
+      run,
+      head,
+      given.filter((each) => each.changedSince.length === 0),
+    ),
     evidence: isQuotable ? evidence : "",
   };
 }

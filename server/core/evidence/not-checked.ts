@@ -7,7 +7,7 @@ import type { Run } from "@/server/core/run/state";
 import { listFirst } from "@/server/core/text/format";
 import type { Evidence, IssueEvidence } from "./evidence";
 import type { HeadFacts } from "./head-facts";
-import { countRed } from "./wording";
+import { countRed, describeUnseen } from "./wording";
 
 /** Each sentence once, with the issues that it holds for. */
 function gapsOfIssues(run: Run, issues: IssueEvidence[]): string[] {
@@ -21,6 +21,7 @@ function gapsOfIssues(run: Run, issues: IssueEvidence[]): string[] {
     if (standing.some(({ met }) => met === null)) add("The reviewer gave no verdict on some criteria.", key);
     if (standing.some(({ changedSince }) => changedSince.length > 0))
       add("Some criteria were last judged before their files changed again.", key);
+    if (criteria.some(describeUnseen)) add("Some criteria were judged without looking at the page.", key);
   }
   return [...keysByGap].map(([gap, keys]) => (keys.size === shipped.length ? gap : `${[...keys].join(", ")}: ${gap}`));
 }

@@ -11,10 +11,12 @@ function aboutIssue(issue: IssueEvidence): (string | false)[] {
   const excepted = criteria.filter(({ exception }) => exception !== null).length;
   const superseded = describeSuperseded(criteria);
   const metAsAmended = criteria.filter(({ supersededBy, met }) => supersededBy && met).length;
+  const unseen = criteria.filter(({ look }) => look?.how === "not-looked" || look?.how === "cannot-see").length;
   return [
     describeDrop(issue) ?? false,
     unmet > 0 && `The reviewer found ${unmet} of the criteria of ${key} unmet.`,
     excepted > 0 && `The reviewer found an exception to ${excepted} of the criteria of ${key}.`,
+    unseen > 0 && `The reviewer judged ${unseen} of the criteria of ${key}, about what people see, without looking.`,
     superseded !== null && `In ${key}, the reviewer found ${superseded}, and ${metAsAmended} of those met as amended.`,
     shipped && retires.length > 0 && `${key} may remove or break ${countOf(retires.length, "existing test")}.`,
   ];

@@ -2,7 +2,7 @@ import type { Proof } from "@/server/core/gates/validation";
 import type { Amendment } from "@/server/core/run/amendments/state";
 import type { FindingStatus } from "@/server/core/run/findings/state";
 import { listFirst, plural } from "@/server/core/text/format";
-import type { AgentsWord, CriterionEvidence, Evidence, FileEvidence, IssueEvidence } from "./evidence";
+import type { AgentsWord, CriterionEvidence, Evidence, FileEvidence, IssueEvidence, LookEvidence } from "./evidence";
 
 // The page and the Markdown say the same thing in the same words.
 
@@ -100,6 +100,24 @@ export function describeVerdict({ met, exception, supersededBy, changedSince }: 
   return changedSince.length > 0
     ? `${verdict} when last judged, before a change to ${listFirst(changedSince, 3)}`
     : verdict;
+}
+
+const NOT_SEEN: Record<LookEvidence["how"], string | null> = {
+  seen: null,
+  "cannot-see": "Judged without looking: the reviewer's model could not see images.",
+  "not-looked": "Judged without looking: it is about what people see, and the reviewer named no screenshot.",
+  unmarked: "Judged without looking: the change is to a page, and the reviewer did not say whether this shows there.",
+};
+
+/** Null unless the criterion was judged without looking. */
+export function describeUnseen({ look }: CriterionEvidence): string | null {
+  return look && NOT_SEEN[look.how];
+}
+
+export function describeScreenshots({ takenOn }: LookEvidence): string {
+  return takenOn
+    ? `Screenshots of ${shortCommit(takenOn)}, not of the head, though this issue's files are the same in both`
+    : "Screenshots of the head";
 }
 
 export function speakerOf({ issue, before }: AgentsWord): string {

@@ -19,3 +19,8 @@ export function noteInstanceUrl(url: string): void {
 export function notedInstanceUrl(): string | undefined {
   return existsSync(addressFile()) ? readFileSync(addressFile(), "utf8") : undefined;
 }
+
+/** The address for links in reports. A command that reads the database itself was not told it by `millwright start`. */
+export function urlForLinks(): string {
+  return instanceUrl(URL.parse(process.env.MILLWRIGHT_URL ?? "")?.origin ?? notedInstanceUrl());
+}

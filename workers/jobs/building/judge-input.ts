@@ -6,7 +6,7 @@ import type { Run } from "@/server/core/run/state";
 import type { Diff, Subject } from "@/workers/agent/roles/sections";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 
-export const MAX_DIFF_BYTES = 200_000;
+const MAX_DIFF_BYTES = 200_000;
 
 function subjectOf(run: Run, key: string | null, criteria: readonly Criterion[]): Subject {
   const live = issuesInOrder(run).filter(({ status }) => status !== "dropped");

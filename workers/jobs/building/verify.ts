@@ -30,7 +30,7 @@ export async function verify(job: Job<"verify">): Promise<void> {
   const base = attempt?.submission?.base ?? must(run.integration, "integration branch").base;
   const context = await openJobContext(job, [base, commit]);
   const input = { ...(await judgeInput(context, { issue, base, commit })), finding };
-  const options = { commit, attempt: attempt?.number, model: { id: task.judge } };
+  const options = { commit, change: { base }, attempt: attempt?.number, model: { id: task.judge } };
   const answer = await (task.judge ? secondOpinion : runToVerdict<Verdict>)(context, options, verifierTask(input));
   if (!answer) return;
   const cast =

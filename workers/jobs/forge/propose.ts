@@ -4,6 +4,7 @@ import { event } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
 import { whyNotMerge } from "@/server/core/run/shipping/may-merge";
 import { evidenceStamp } from "@/server/core/run/shipping/pull-request";
+import { instanceUrl } from "@/server/platform/auth/instance-url";
 import { hide } from "@/server/platform/log/redact";
 import { evidenceOf } from "@/server/views/read-evidence";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
@@ -32,7 +33,7 @@ export async function propose(job: Job<"propose">): Promise<void> {
         branch: run.branch,
         base: must(run.survey, "survey").defaultBranch,
         title: await hide(run.title, job.stream),
-        body: evidenceMarkdown((await evidenceOf(run)).evidence),
+        body: evidenceMarkdown((await evidenceOf(run)).evidence, instanceUrl("")),
         closes: run.forge.source?.number,
       })
       .catch((error) => retryIfEarly(job, error));

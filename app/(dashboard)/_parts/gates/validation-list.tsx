@@ -11,8 +11,9 @@ import { Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
 import type { Validation } from "@/server/core/gates/validation";
 import { type Question, TextField, useQuestion } from "../acts";
+import { Screenshots } from "../screenshots";
 import { StatusIcon } from "../status";
-import { Commit, Fold, NewTabLink, Verbatim } from "../text";
+import { Commit, Fold, Verbatim } from "../text";
 import { LogView } from "./log-view";
 
 const PURPOSES: Record<Validation["purpose"], string | null> = {
@@ -88,14 +89,7 @@ function Details({ validation, scope }: ValidationProps): ReactNode {
         </div>
       ))}
       {tests.length > MAX_TESTS && <p className="text-muted">And {tests.length - MAX_TESTS} more.</p>}
-      <div className="grid grid-cols-2 gap-2 empty:hidden">
-        {screenshots.map(({ name }, index) => (
-          <NewTabLink key={name} href={`${href}/screenshots/${index}`} className="overflow-hidden rounded-md border">
-            {/* biome-ignore lint/performance/noImgElement: it is served as it is, behind a login */}
-            <img src={`${href}/screenshots/${index}`} alt={`Screenshot of ${name}`} loading="lazy" className="w-full" />
-          </NewTabLink>
-        ))}
-      </div>
+      <Screenshots shots={screenshots.map(({ name }, index) => ({ name, path: `${href}/screenshots/${index}` }))} />
       {log ? <StoredLog validation={validation} scope={scope} /> : failure && <Verbatim>{failure}</Verbatim>}
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1 caption">
         <span className="flex-1">

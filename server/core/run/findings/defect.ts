@@ -18,6 +18,20 @@ export interface Defect {
 /** `repeats` is the id of an earlier finding, where the reviewer says that this is the same defect. */
 export type ReportedDefect = Defect & { repeats?: string };
 
+const criterionSchema = z.object({
+  criterion: z.int().positive().describe("Its number, from 1"),
+  met: z.boolean(),
+  exception: z
+    .string()
+    .trim()
+    .max(1_000)
+    .nullish()
+    .describe("Only if it is met, yet untrue as worded in some case too small to send back: that case"),
+  evidence: z.string().max(4_000).describe("The lines that meet it, or what is missing"),
+  test: z.string().max(1_000).nullish().describe("The name of one test that shows it, as the runner prints it"),
+  supersededBy: z.string().nullish().describe("The id of an amendment that contradicts it, if one does"),
+});
+
 export const reviewSchema = z.object({
   findings: z
     .array(
@@ -30,27 +44,26 @@ export const reviewSchema = z.object({
       }),
     )
     .max(100),
-  criteria: z
-    .array(
-      z.object({
-        criterion: z.int().positive().describe("Its number, from 1"),
-        met: z.boolean(),
-        exception: z
-          .string()
-          .trim()
-          .max(1_000)
-          .nullish()
-          .describe("Only if it is met, yet untrue as worded in some case too small to send back: that case"),
-        evidence: z.string().max(4_000).describe("The lines that meet it, or what is missing"),
-        test: z.string().max(1_000).nullish().describe("The name of one test that shows it, as the runner prints it"),
-        supersededBy: z.string().nullish().describe("The id of an amendment that contradicts it, if one does"),
-      }),
-    )
-    .default([]),
+  criteria: z.array(criterionSchema).default([]),
 });
 export type Review = z.infer<typeof reviewSchema>;
 
+const MAX_SCREENSHOTS = 4;
+
 export const codeReviewSchema = reviewSchema.extend({
+  criteria: z
+    .array(
+      criterionSchema.extend({
+        visual: z.boolean().nullish().describe("Whether it is about what people see on a page"),
+        screenshots: z
+          .array(z.string().trim().max(300))
+          .max(MAX_SCREENSHOTS)
+          .nullish()
+          .describe(`The ids of up to ${MAX_SCREENSHOTS} screenshots that you judged it by`),
+      }),
+    )
+    .default([]),
+  cannotSeeImages: z.boolean().nullish().describe("True if screenshots did not reach you as images"),
   mended: z
     .array(z.string())
     .max(500)

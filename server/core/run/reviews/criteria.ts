@@ -4,7 +4,7 @@ import type { Review } from "../findings/defect";
 import type { Issue } from "../issues/state";
 import { hasMergedWork, issuesInOrder, lastAttempt, mergedFiles, submittedFiles } from "../lookup";
 import type { Run } from "../state";
-import type { Criterion, CriterionVerdict } from "./state";
+import type { Criterion, CriterionVerdict, Look } from "./state";
 
 /** So that a long chain of issues on one file does not make one review of them all. */
 const MAX_JUDGED_AGAIN = 60;
@@ -55,13 +55,26 @@ export function criteriaForWhole(run: Run): Criterion[] {
 }
 
 /** A reviewer names criteria by their numbers in the list that it was given. */
-export function verdictsOn(criteria: readonly Criterion[], given: Review["criteria"]): CriterionVerdict[] {
+export function verdictsOn(
+  criteria: readonly Criterion[],
+  given: Review["criteria"],
+  looks: readonly (Look | undefined)[] = [],
+): CriterionVerdict[] {
   return criteria.flatMap((criterion, index) => {
     const verdict = given.find((each) => each.criterion === index + 1);
     if (!verdict) return [];
     const { met, evidence, test, supersededBy } = verdict;
     const exception = met && verdict.exception ? { exception: verdict.exception } : {};
-    return { ...criterion, met, ...exception, evidence, test: test || null, supersededBy: supersededBy || null };
+    const look = looks[index] && { look: looks[index] };
+    return {
+      ...criterion,
+      met,
+      ...exception,
+      evidence,
+      test: test || null,
+      supersededBy: supersededBy || null,
+      ...look,
+    };
   });
 }
 

@@ -8,6 +8,15 @@ export interface Criterion {
   request: string | null;
 }
 
+/** How a reviewer judged a criterion that is, or may be, about what people see. */
+export interface Look {
+  /** `unmarked`: the change is to a page, and the reviewer neither looked nor said what the criterion is about. */
+  how: "seen" | "cannot-see" | "not-looked" | "unmarked";
+  /** Of the reviewed commit, whose tree this is. */
+  screenshots: { name: string; blob: string; mediaType: string }[];
+  tree: string;
+}
+
 export interface CriterionVerdict extends Criterion {
   met: boolean;
   /** A case, too small to send back, in which a met criterion does not hold as worded. */
@@ -16,6 +25,7 @@ export interface CriterionVerdict extends Criterion {
   test: string | null;
   /** The id of the amendment that contradicts it. */
   supersededBy: string | null;
+  look?: Look;
 }
 
 /** A file that differs from the target branch. `blob` is null where it is deleted. */

@@ -1,10 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import {
+  AppWindow,
   Brain,
   FilePen,
   FilePlus,
   FileText,
   FoldVertical,
+  ImageIcon,
   type LucideIcon,
   MessageSquareText,
   Search,
@@ -13,12 +15,12 @@ import {
 } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
 import { cn } from "@/app/_lib/cn";
-import { sentence } from "@/app/_lib/format";
+import { plural, sentence } from "@/app/_lib/format";
 import { READ_ONCE, trpc } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
-import type { Turn } from "@/server/core/agents/turn";
+import { type Image, mediaTypeOf, type Turn } from "@/server/core/agents/turn";
 import type { PreviewPart, TurnPreview } from "@/server/views/live-run";
 import { Fold, Verbatim } from "../../../_parts/text";
 
@@ -30,6 +32,7 @@ const ICONS: Record<string, LucideIcon> = {
   write: FilePlus,
   edit: FilePen,
   bash: Terminal,
+  browser: AppWindow,
   grep: Search,
   glob: Search,
 };
@@ -43,9 +46,32 @@ function Labelled({ label, children }: { label: string; children: string }): Rea
   );
 }
 
+function ResultImage({ image }: { image: Image }): ReactNode {
+  return (
+    <figure className="grid grid-cols-1 justify-items-start gap-1">
+      <figcaption className="wrap-anywhere caption">{image.name}</figcaption>
+      {/* biome-ignore lint/performance/noImgElement: it comes with the turn */}
+      <img
+        src={`data:${mediaTypeOf(image)};base64,${image.base64}`}
+        alt={image.name}
+        className="max-w-full rounded-md border"
+      />
+    </figure>
+  );
+}
+
 function whole(turn: Turn, index: number): ReactNode {
   if (turn.kind === "compaction") return <Verbatim>{turn.summary}</Verbatim>;
-  if (turn.kind === "result") return <Labelled label={turn.isError ? "Error" : "Result"}>{turn.output}</Labelled>;
+  if (turn.kind === "result") {
+    return (
+      <>
+        {turn.images?.map((image) => (
+          <ResultImage key={image.name} image={image} />
+        ))}
+        <Labelled label={turn.isError ? "Error" : "Result"}>{turn.output}</Labelled>
+      </>
+    );
+  }
   if (turn.kind === "prompt") {
     return (
       <>
@@ -99,12 +125,13 @@ function Prose({ part, ...address }: TurnPartProps): ReactNode {
 export const PartView = memo(function PartView({ part, result, ...address }: TurnPartProps): ReactNode {
   if (part.type === "text") return <Prose part={part} {...address} />;
   const Icon = ICONS[part.tool ?? part.type] ?? Send;
-  const failed = (result?.parts[0] ?? part).isError;
+  const { isError: failed, images } = result?.parts[0] ?? part;
   const summary = (
     <>
       <Icon className={cn("size-3.5 text-muted", failed && "text-danger")} />
       <span className="shrink-0 font-medium">{part.tool ?? sentence(part.type)}</span>
       <span className={cn("min-w-0 flex-1 truncate text-muted", part.tool && "font-mono")}>{part.text}</span>
+      {images && <ImageIcon role="img" aria-label={plural(images, "image")} className="size-3.5 text-muted" />}
       {failed && <span className="text-danger">Error</span>}
     </>
   );

@@ -1,4 +1,4 @@
-import { Check, CircleHelp, CircleMinus, X } from "lucide-react";
+import { Check, CircleHelp, CircleMinus, EyeOff, X } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { plural } from "@/app/_lib/format";
@@ -10,6 +10,8 @@ import {
   CRITERION_PROOFS,
   countRed,
   describeRed,
+  describeScreenshots,
+  describeUnseen,
   describeVerdict,
   isMet,
   issueTitle,
@@ -22,6 +24,7 @@ import type { MergeView } from "@/server/views/read-merge";
 import { Pointers } from "../../../_parts/decisions";
 import { FindingList } from "../../../_parts/finding-card";
 import { ValidationList } from "../../../_parts/gates/validation-list";
+import { Screenshots } from "../../../_parts/screenshots";
 import { StatusBadge } from "../../../_parts/status";
 import { Code, Commit, codes, Facts, Fold, FoldCard } from "../../../_parts/text";
 import { useFindingScope, useRun } from "../run-context";
@@ -37,7 +40,8 @@ const PROOF_TONES: Record<CriterionEvidence["proof"], Tone> = {
 const OPEN_UP_TO = 12;
 
 function Criterion({ criterion }: { criterion: CriterionEvidence }): ReactNode {
-  const { text, request, met, exception, evidence, test, proof, supersededBy, changedSince } = criterion;
+  const { text, request, met, exception, evidence, test, proof, supersededBy, changedSince, look } = criterion;
+  const unseen = describeUnseen(criterion);
   const verdict = describeVerdict(criterion);
   const [Icon, colour] = supersededBy
     ? [CircleMinus, "text-muted"]
@@ -68,6 +72,17 @@ function Criterion({ criterion }: { criterion: CriterionEvidence }): ReactNode {
             {evidence}
           </Markdown>
         )}
+        {unseen && (
+          <p className="flex gap-1.5 text-warning text-xs">
+            <EyeOff className="mt-px size-3.5" /> {unseen}
+          </p>
+        )}
+        {look && look.screenshots.length > 0 && (
+          <figure className="grid grid-cols-1 gap-1 pt-1">
+            <figcaption className="font-medium caption">{describeScreenshots(look)}</figcaption>
+            <Screenshots shots={look.screenshots} />
+          </figure>
+        )}
       </div>
     </li>
   );
@@ -87,7 +102,7 @@ function IssueReport({ issue, open }: { issue: IssueEvidence; open: boolean }): 
     </>
   );
   return (
-    <FoldCard summary={summary} open={shipped && (open || met < standing)}>
+    <FoldCard summary={summary} open={shipped && (open || met < standing || criteria.some(describeUnseen))}>
       <ul className="grid gap-3">
         {criteria.map((criterion) => (
           <Criterion key={criterion.request ?? criterion.text} criterion={criterion} />
