@@ -34,7 +34,13 @@ const planning = {
   current: null,
   check: () => [],
 };
-const reviewing = { ...judged, criteria: [], earlierFindings: [], gateResults: () => new Promise(() => {}) };
+const reviewing = {
+  ...judged,
+  commit: "abc1234",
+  criteria: [],
+  earlierFindings: [],
+  gateResults: () => new Promise(() => {}),
+};
 
 test.each([
   ["triager", triagerTask, common, "Which?"],
@@ -124,7 +130,7 @@ test.each(PROVIDERS)("screenshots reach a reviewer on %s", async (provider) => {
   const { model, session } = await scriptedSession(script, { role: "reviewer", provider });
   const outcome = await runTask(session, reviewerTask({ ...reviewing, gateResults }));
   expect(outcome.ending).toEqual({ findings: [], criteria: [] });
-  expect(model.requests[1].results[0].text).toBe("test: passed");
+  expect(model.requests[1].results[0].text).toBe("Screenshot shot-abc1234-1: home\n\ntest: passed");
   expect(JSON.stringify(model.requests[1].body)).toContain(base64);
 });
 

@@ -6,6 +6,7 @@ import { issueOf, threadOf } from "@/server/core/run/task";
 import { withBackground } from "@/workers/agent/roles/background";
 import { withWorkspaceNotes } from "@/workers/agent/roles/workspace-notes";
 import type { AgentTask } from "@/workers/agent/task";
+import { withBrowser } from "@/workers/agent/tools/browser-tool";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import type { History, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { backgroundFor } from "./background";
@@ -48,7 +49,7 @@ export async function runRole<Ending>(
     workspace: { ...context.workspaceOptions(commit), history: { ...historyOf(context), ...change }, ...workspace },
   };
   const { outside, workspace: equipped } = await outsideFor(job, role, forRole.workspace);
-  const told = withWorkspaceNotes({ ...task, outside }, equipped);
+  const told = withWorkspaceNotes(withBrowser({ ...task, outside }, context.settings), equipped);
   return runAgent(job, { ...forRole, workspace: equipped }, withBackground(told, await backgroundFor(context, role)));
 }
 
