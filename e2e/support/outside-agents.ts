@@ -33,7 +33,7 @@ const opencode: Harness = {
         gateway: {
           npm: "@ai-sdk/openai-compatible",
           options: { baseURL: "{env:OPENAI_BASE_URL}", apiKey: "{env:OPENAI_API_KEY}" },
-          models: { model: {} },
+          models: { model: { modalities: { input: ["text", "image"], output: ["text"] } } },
         },
       },
     }),
