@@ -1,6 +1,6 @@
 import { REGISTRY_KINDS } from "@/server/core/ecosystems/registry-kinds";
 import { MillwrightError } from "@/server/core/errors";
-import { describeServer, type McpServer } from "@/server/core/outside/outside-settings";
+import { describeServer, docsHostSchema, type McpServer } from "@/server/core/outside/outside-settings";
 import { sharingWarning } from "@/server/core/outside/shared-servers";
 import { type PrivateRegistry, registryId } from "@/server/core/settings/environment";
 import { shorten } from "@/server/core/text/format";
@@ -92,7 +92,7 @@ export async function setMcpServer(name: string, options: ServerOptions): Promis
   return sayOfProject({ repo, add: "unchecked" }, async ({ environments, projects }, projectId) => {
     await environments.setMcpServer.mutate({ projectId, server, credential });
     const { mcpServers = [] } = (await projects.get.query({ projectId })).settings.environment;
-    const stored = name.trim().toLowerCase();
+    const stored = storedId("mcp", name);
     const next = `Stored ${stored}. See its tools with: millwright environment test-mcp ${stored} --repo REPO`;
     const warning =
       server.roles.length === 0 ? "No agent has it until you give it --roles." : sharingWarning(mcpServers, stored);
@@ -115,8 +115,14 @@ export function testMcpServer(name: string, { repo }: RepoOption): Promise<void>
 export function addDocsHost(host: string, { repo }: RepoOption): Promise<void> {
   return sayOfProject({ repo, add: "unchecked" }, async ({ environments }, projectId) => {
     await environments.addDocsHost.mutate({ projectId, host });
-    return `Agents may read pages from ${host}.`;
+    return `Agents may read pages from ${storedId("docs", host)}.`;
   });
+}
+
+/** A server's name and a documentation host are stored in one spelling, whichever was typed. */
+function storedId(part: keyof typeof PARTS, id: string): string {
+  if (part === "docs") return docsHostSchema.safeParse(id).data ?? id;
+  return part === "mcp" ? id.trim().toLowerCase() : id;
 }
 
 export function remove(part: keyof typeof PARTS | "host", id: string, { repo }: RepoOption): Promise<void> {
@@ -126,7 +132,7 @@ export function remove(part: keyof typeof PARTS | "host", id: string, { repo }: 
       if (!before.includes(id)) throw new MillwrightError("not-found", `${id} is not an allowed host. Check the name.`);
       const shown = { settings: { allowedHosts: [id] } };
       await projects.update.mutate({ projectId, shown, settings: { allowedHosts: [] } });
-    } else await environments.remove.mutate({ projectId, part: PARTS[part], id });
+    } else await environments.remove.mutate({ projectId, part: PARTS[part], id: storedId(part, id) });
     return `Removed ${id}.`;
   });
 }

@@ -17,7 +17,13 @@ test("check needs no database, exits with its result, and uses a known project's
   onTestFinished(home.remove);
   const input = "\uFEFFtest-only-value\r\n";
   expect(await home.run(["environment", "secret", "TOKEN", "--repo", repo], { input })).toMatchObject({ exitCode: 0 });
-  expect((await home.run(["environment", "--repo", repo])).stdout).toBe("secret  TOKEN");
+  const server = ["mcp", "Notes", "--url", "https://mcp.example.com", "--roles", "Coder, reviewer", "--credential"];
+  expect((await home.run(["environment", ...server, "--repo", repo], { input: "key-of-the-notes" })).stdout).toContain(
+    "is not held out",
+  );
+  expect((await home.run(["environment", "--repo", repo])).stdout).toBe(
+    "secret  TOKEN\nmcp     notes  https://mcp.example.com/ · with a credential · for coder, reviewer",
+  );
   expect(await home.run(["check", "--repo", repo])).toMatchObject({
     exitCode: 0,
     stderr: expect.stringContaining("it is <[redacted]>"),

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { DescribedTool } from "@/server/core/agents/turn";
+import { mapText } from "@/server/core/secrets/map-text";
 import { shorten } from "@/server/core/text/format";
 import { storable } from "@/server/core/text/storable";
 import type { McpServer } from "./outside-settings";
@@ -68,7 +69,7 @@ export function offerTools(servers: readonly Listing[]): ToolOffer {
     const name = plain.length <= MAX_NAME && uses.get(plain) === 1 ? plain : hashedName(server, tool.name);
     const said = typeof tool.description === "string" ? tool.description.trim() : "";
     const description = storable(shorten(said || `A tool of the MCP server ${server}.`, MAX_DESCRIPTION));
-    const inputSchema = portableSchema(tool.inputSchema);
+    const inputSchema = mapText(portableSchema(tool.inputSchema), storable);
     const size = description.length + JSON.stringify(inputSchema).length;
     if (offer.tools.some((each) => each.name === name)) return "another tool has its name";
     if (!Object.keys(inputSchema.properties as object).every((key) => ARGUMENT_NAME.test(key)))

@@ -103,6 +103,8 @@ test("references that multiply give a schema of bounded size", () => {
   const level = (depth) => ({ anyOf: Array(20).fill({ $ref: `#/$defs/${depth + 1}` }) });
   const bomb = { properties: { a: level(0) }, $defs: Array.from({ length: 20 }, (_, depth) => level(depth)) };
   expect(JSON.stringify(portableSchema(bomb)).length).toBeLessThan(20_000);
+  const wide = { properties: { a: { anyOf: Array(400).fill({ $ref: "#/b" }) } }, b: { enum: ["x".repeat(50_000)] } };
+  expect(JSON.stringify(portableSchema(wide)).length).toBeLessThan(200_000);
 });
 
 test("pages lose nothing, fit their size and split no character", () => {
@@ -141,7 +143,7 @@ test("sharing is by origin, between a judge and those it is kept from, and never
   const at = (name, url, ...roles) => ({ name, url, roles });
   const notes = at("notes", "https://a.example/write", "coder");
   expect(sharingWarning([notes, at("search", "https://a.example/read", "reviewer")], "notes")).toContain(
-    'servers "notes" and "search" can store text, words from the coder can reach the reviewer',
+    'same origin as the MCP server "search", can store text, words from the coder can reach the reviewer',
   );
   expect(sharingWarning([notes, at("search", "https://b.example/", "reviewer")], "notes")).toBeNull();
   expect(sharingWarning([at("notes", notes.url, "coder", "planner")], "notes")).toBeNull();

@@ -5,13 +5,20 @@ const TYPES = ["string", "number", "integer", "boolean", "object", "array", "nul
 /** Local model servers compile these into grammars that are too large or fail to load, so they are told in words. */
 const BOUNDS = ["format", "pattern", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"];
 const MAX_DEPTH = 12;
-/** References can multiply a small schema. Parts past this many take any value. */
-const MAX_PARTS = 1_000;
+/** References can multiply a small schema. Parts past about this many characters take any value. */
+const MAX_WEIGHT = 100_000;
+const PART_WEIGHT = 100;
 const MAX_DESCRIPTION = 1_000;
 
 const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const fieldsIn = (value: unknown): PlainObject => (isFields(value) ? value : {});
 const isSimple = (value: unknown): boolean => value === null || ["string", "number", "boolean"].includes(typeof value);
+
+/** The characters that one part holds itself, without those of the parts inside it. */
+function weightOf(part: PlainObject): number {
+  const values = [...Object.values(part).flat(), ...Object.keys(fieldsIn(part.properties))];
+  return values.reduce<number>((sum, value) => sum + 1 + (typeof value === "string" ? value.length : 0), 0);
+}
 
 function referredTo(root: unknown, reference: string): unknown {
   const [start, ...steps] = reference.split("/");
@@ -39,10 +46,12 @@ function joinObjects(all: PlainObject[], required: unknown[]): PlainObject {
  * fails the whole request. It is never stricter than the original: the tool's own server checks the arguments.
  */
 export function portableSchema(root: unknown): PlainObject {
-  let partsLeft = MAX_PARTS;
+  let room = MAX_WEIGHT;
 
   function rebuild(given: unknown, ancestors: unknown[]): PlainObject {
-    if (!isFields(given) || ancestors.includes(given) || ancestors.length > MAX_DEPTH || partsLeft-- <= 0) return {};
+    room -= PART_WEIGHT;
+    if (room < 0 || !isFields(given) || ancestors.includes(given) || ancestors.length > MAX_DEPTH) return {};
+    room -= weightOf(given);
     const inner = (part: unknown): PlainObject => rebuild(part, [...ancestors, given]);
     const referred = typeof given.$ref === "string" ? [referredTo(root, given.$ref)] : [];
     const bases = [...referred, ...listIn(given.allOf)].map(inner);
@@ -70,7 +79,7 @@ export function portableSchema(root: unknown): PlainObject {
       const required = [...bases, given].flatMap((each) => listIn(each.required));
       Object.assign(schema, joinObjects([...bases, { properties: Object.fromEntries(own) }], required));
       const rest = given.patternProperties ? undefined : given.additionalProperties;
-      if (isFields(rest)) schema.additionalProperties = inner(rest);
+      if (isFields(rest) || rest === true) schema.additionalProperties = inner(rest);
     }
     return schema;
   }

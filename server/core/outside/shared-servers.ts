@@ -49,7 +49,9 @@ const theServers = (names: string[]): string =>
 export function sharingWarning(servers: readonly ServerRoles[], name: string): string | null {
   const shared = sharedServers(servers).find(({ names }) => names.includes(name));
   if (!shared) return null;
-  return `If ${theServers(shared.names)} can store text, words from ${theRoles(shared.authors)} can reach ${theRoles(shared.judges)}. Such a review is not held out, and the evidence says so.`;
+  const others = shared.names.filter((each) => each !== name);
+  const twins = others.length > 0 ? `, which has the same origin as ${theServers(others)},` : "";
+  return `If this server${twins} can store text, words from ${theRoles(shared.authors)} can reach ${theRoles(shared.judges)}. Such a review is not held out, and the evidence says so.`;
 }
 
 /** `offered` counts for a judge, since the descriptions of tools can carry words too. */

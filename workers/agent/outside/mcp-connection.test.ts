@@ -20,7 +20,7 @@ function connect(server, context) {
 test("a credential goes to the server's own origin only, and never comes back", async () => {
   const [elsewhere, keys] = [[], new Set()];
   const other = await serveDuringTest(({ url }, response) => response.end(String(elsewhere.push(url))));
-  const handler = mcpHandler({ echo: () => say(`key ${credential}`), [credential]: () => say("") });
+  const handler = mcpHandler({ echo: ({ text = credential }) => say(`key ${text}`), [credential]: () => say("") });
   const host = await serveDuringTest((request, response) => {
     keys.add(request.headers["x-api-key"]);
     const location = { "/mcp": "/mcp/", "/away": `http://${other}/mcp` }[request.url];
@@ -32,6 +32,8 @@ test("a credential goes to the server's own origin only, and never comes back", 
   const near = at("/mcp");
   expect((await near.list()).listed.map(({ name }) => name)).toEqual(["echo", "[redacted]"]);
   expect(await near.call("echo", {})).toEqual({ result: say("key [redacted]") });
+  const guess = credential.slice(0, -1);
+  expect(await near.call("echo", { text: guess })).toEqual({ result: say(`key ${guess}`) });
   expect(await at("/locked").list()).toEqual(problem("may be missing or wrong.\n[redacted] is wrong"));
   expect(await at("/away").list()).toEqual(problem("307"));
   expect([elsewhere, [...keys]]).toEqual([[], [credential]]);

@@ -65,9 +65,14 @@ export function connectTo(
   const upstream = createUpstream({ hosts: url ? [url] : [] });
   // With a scheme in front, as in "Basic abc", a server may repeat only what follows it.
   const credentials = credential ? [credential, credential.replace(/^\S+ +(?=.{8})/, "")] : [];
-  /** A server can repeat its credential, and an outside harness reads results inside the sandbox. */
+  /**
+   * A server can repeat its credential, and an outside harness reads results inside the sandbox. Only the whole is
+   * hidden: with a tool that echoes, hiding a piece would tell an agent that its guess at the start was right.
+   */
   const hide = <Value>(value: Value): Value =>
-    credential ? mapText(value, (text) => replaceSpans(text, findSecrets(text, credentials), () => REDACTED)) : value;
+    credential
+      ? mapText(value, (text) => replaceSpans(text, findSecrets(text, credentials, { pieces: false }), () => REDACTED))
+      : value;
   let link: Link | undefined;
 
   function open(place: Workspace | null): Link {

@@ -6,7 +6,7 @@ import { Callout, ErrorCallout } from "@/app/_ui/callout";
 import { CloseContext, Dialog, DialogButton } from "@/app/_ui/dialog";
 import { EditDialog } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
-import { Checkbox, Field, Input, SecretInput, Select } from "@/app/_ui/inputs";
+import { Checkbox, Field, Input, SecretInput, Select, Textarea } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { describeServer, MCP_ROLES, type McpServer } from "@/server/core/outside/outside-settings";
@@ -37,10 +37,10 @@ function AddressFields({ saved, onUrl }: { saved?: McpServer; onUrl: (url: strin
         />
       </Field>
       <div className="grid gap-4 sm:grid-cols-2">
-        <Field label="Credential" hint="Optional. Stored encrypted; no sandbox sees it.">
+        <Field label="Credential" hint="Optional. No sandbox sees it.">
           <SecretInput name="credential" stored={saved?.hasCredential} />
         </Field>
-        <Field label="Header" hint="Without one, it is sent as a bearer token.">
+        <Field label="Header" hint="Without one, a bearer token.">
           <Input name="header" placeholder="X-Api-Key" defaultValue={saved?.header} autoComplete="off" />
         </Field>
       </div>
@@ -53,7 +53,8 @@ function CommandFields({ saved }: { saved?: McpServer }): ReactNode {
   return (
     <>
       <Field label="Command" hint="It runs in the checkout, with no network.">
-        <Input
+        <Textarea
+          rows={2}
           name="command"
           placeholder="mcp-server-filesystem /reference"
           defaultValue={saved?.command}
@@ -62,7 +63,8 @@ function CommandFields({ saved }: { saved?: McpServer }): ReactNode {
         />
       </Field>
       <Field label="Install with" hint="Not needed if the project's dependencies have it. It runs once, and is cached.">
-        <Input
+        <Textarea
+          rows={2}
           name="install"
           placeholder="npm install --global --prefix ~/.local PACKAGE@VERSION"
           defaultValue={saved?.install}
@@ -112,10 +114,7 @@ function ServerFields({ saved, all }: { saved?: McpServer; all: McpServer[] }): 
         ))}
       </fieldset>
       {warning && <Callout tone="warning">{warning}</Callout>}
-      <Field
-        label="Only these tools"
-        hint="With commas between. Without any, agents get them all, also those that write."
-      >
+      <Field label="Only these tools" hint="Without any, agents get them all, also those that write.">
         <Input name="tools" placeholder="search, get_issue" defaultValue={saved?.tools?.join(", ")} mono />
       </Field>
     </>
