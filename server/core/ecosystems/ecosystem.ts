@@ -1,5 +1,7 @@
 import type { PrivateRegistry } from "@/server/core/settings/environment";
 import type { Gate } from "@/server/core/settings/repo-settings";
+import type { PackageIndex } from "./package-index";
+import type { PackageManager } from "./package-manager";
 import type { FilePattern } from "./paths";
 import type { Patterns } from "./patterns";
 import type { SourceRules } from "./source-rules";
@@ -41,6 +43,8 @@ export interface PackageRules {
   lockfiles: Record<string, LockfileFormat>;
   /** The manifests that are read entry by entry, and so merge by structure. */
   formats: ManifestFormat[];
+  index: PackageIndex | null;
+  manager: PackageManager | null;
 }
 
 export interface LockfileFormat {

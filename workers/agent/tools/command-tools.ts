@@ -13,7 +13,7 @@ const MAKES_FILES = ["cp", "mv", "tee", "touch"];
 
 const toldOfSetup = new WeakSet<Workspace>();
 
-async function report(workspace: Workspace, { output, exitCode, stoppedBy }: ExecResult): Promise<ToolResult> {
+export async function report(workspace: Workspace, { output, exitCode, stoppedBy }: ExecResult): Promise<ToolResult> {
   const plain = stripVTControlCharacters(output).trimEnd();
   const kept = keepEnd(plain);
   const parts = [kept || "[No output.]", ...noteOnReplacements(kept)];
@@ -72,7 +72,7 @@ export const installDependenciesTool = defineTool({
   name: "install_dependencies",
   description:
     "Install the dependencies that the manifests now name, and update the lockfiles. " +
-    "Call it after you change a manifest: it is the only way to reach a package registry.",
+    "Call it after you edit a manifest yourself, since your commands cannot reach a package registry.",
   schema: z.object({}),
   async run(_input, context) {
     const workspace = await context.workspace();

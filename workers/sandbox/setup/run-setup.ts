@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { namedClaims } from "@/server/core/claims/uncommittable";
 import { ECOSYSTEMS, toolEnv } from "@/server/core/ecosystems";
+import type { RegistrySettings } from "@/server/core/ecosystems/ecosystem";
 import { isManifestOrLockfile } from "@/server/core/ecosystems/manifests";
 import { quote } from "@/server/core/text/quote";
 import { gitStep, nulSeparated, pathsIn } from "@/workers/sandbox/workspace/checkout";
 import { modesOf, type TreeListing } from "@/workers/sandbox/workspace/list-tree";
-import type { ExecResult } from "@/workers/sandbox/workspace/workspace";
+import type { ExecResult, Registry } from "@/workers/sandbox/workspace/workspace";
 import { HOME } from "../drivers/driver";
 import { registrySettings } from "../gateway/registry-settings";
 import type { Sandbox } from "../sandbox";
@@ -20,6 +21,8 @@ export const SHELL_FUNCTIONS = [
 /** Install scripts like to set git's options, and `.git` is read-only. */
 export const SCRATCH_GIT_CONFIG = { GIT_CONFIG: "/tmp/.gitconfig" };
 
+export const NO_SETUP = "This project has no `setup` command, so there is nothing to install dependencies with.";
+
 interface SetupRun {
   sandbox: Sandbox;
   spec: WorkspaceSpec;
@@ -29,15 +32,27 @@ interface SetupRun {
   env?: Record<string, string>;
 }
 
+/** What set-up may reach, and the settings that point package managers there. */
+export function setupAllowance({ options }: WorkspaceSpec): {
+  hosts: string[];
+  registries: Registry[];
+  registry: RegistrySettings;
+} {
+  const { registries = [], allowedHosts = [] } = options;
+  const registry = registrySettings(registries);
+  const publicHosts = ECOSYSTEMS.flatMap((ecosystem) => ecosystem.registries.hosts);
+  return { hosts: [...publicHosts, ...registry.urls, ...allowedHosts], registries, registry };
+}
+
 /** Runs an install command, with the gateway open for as long as it takes. */
 export async function runSetup({ sandbox, spec, listing, command, env }: SetupRun): Promise<ExecResult> {
-  const { settings, registries = [], allowedHosts = [], onRefusedHost, onSetupOutput, signal } = spec.options;
+  const { settings, onRefusedHost, onSetupOutput, signal } = spec.options;
   const refused = new Set<string>();
-  const registry = registrySettings(registries);
+  const { hosts, registries, registry } = setupAllowance(spec);
   // Loaded late: its certificate library is large, and a cached layer needs none of it.
   const { createGateway } = await import("../gateway/create-gateway");
   const gateway = await createGateway({
-    hosts: [...ECOSYSTEMS.flatMap(({ registries }) => registries.hosts), ...registry.urls, ...allowedHosts],
+    hosts,
     registries,
     onRefusedHost(host) {
       if (refused.has(host) || refused.size >= 50) return;
@@ -91,17 +106,21 @@ function gatewayEnv(proxy: string, certificate: string): Record<string, string> 
   ]);
 }
 
-/** Runs `setup` again in a workspace. Of what it writes, only manifests, lockfiles and files claimed by name reach a snapshot. */
-export async function installDependencies(sandbox: Sandbox, spec: WorkspaceSpec): Promise<ExecResult> {
+/**
+ * Runs `setup` again in a workspace, or else a package manager's `command`. Of what it writes, only manifests, lockfiles
+ * and files claimed by name reach a snapshot.
+ */
+export async function installDependencies(
+  sandbox: Sandbox,
+  spec: WorkspaceSpec,
+  command?: string,
+): Promise<ExecResult> {
   const { setup } = spec.options.settings;
-  if (!setup) {
-    const output = "This project has no `setup` command, so there is nothing to install dependencies with.";
-    return { exitCode: 1, output, stoppedBy: null };
-  }
+  if (!setup) return { exitCode: 1, output: NO_SETUP, stoppedBy: null };
   const listChanged = async (): Promise<string[]> => pathsIn(await gitStep(sandbox, "untracked --modified"));
   const before = new Set([...(await listChanged()), ...namedClaims(spec.options.claims ?? [])]);
   const env = toolEnv("relocking");
-  const result = await runSetup({ sandbox, spec, listing: spec.listing, command: unfrozen(setup), env });
+  const result = await runSetup({ sandbox, spec, listing: spec.listing, command: command ?? unfrozen(setup), env });
   const written = (await listChanged()).filter((path) => !before.has(path) && !isManifestOrLockfile(path));
   const tracked = written.filter(modesOf(spec.listing.files));
   const remember = tracked.length > 0 ? `; remember_changes ${tracked.map(quote).join(" ")}` : "";

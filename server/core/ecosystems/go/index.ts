@@ -5,6 +5,8 @@ import { SANDBOX_HOME } from "../paths";
 import { lastSetting, urlsIn } from "../read-config";
 import { flags, named, type Runner, withoutFlags } from "../runner";
 import { FIX_FLAGS } from "../tool-rules";
+import { goManager } from "./change-dependencies";
+import { goIndex } from "./look-up";
 import { goMod } from "./manifest";
 import { goJsonToText, readGoJson } from "./read-go-json";
 
@@ -49,6 +51,8 @@ export const go: Ecosystem = {
       return direct.map(([, module = "", version]) => [module, `${module}@${version}`]);
     },
     formats: [goMod],
+    index: goIndex,
+    manager: goManager,
     lockfiles: { "go.sum": CHECKSUMS, "go.work.sum": CHECKSUMS },
   },
   proposal: {
@@ -81,10 +85,15 @@ export const go: Ecosystem = {
     // The proxy redirects to Google's storage for large modules.
     hosts: ["proxy.golang.org", "sum.golang.org", "storage.googleapis.com"],
     gatewayEnv: () => ({}),
-    configure: ({ env, read }) => ({
-      env: { GOPROXY: urlsIn(env.GOPROXY ?? lastSetting("GOPROXY", read("~/.config/go/env"))).join(",") },
-      files: {},
-    }),
+    configure({ env, read }) {
+      const setting = (name: string): string => env[name] ?? lastSetting(name, read("~/.config/go/env")) ?? "";
+      // Set-up reaches modules only through a proxy, so it must not be given GOPRIVATE itself.
+      const variables = {
+        GOPROXY: urlsIn(setting("GOPROXY")).join(","),
+        HOST_GOPRIVATE: setting("GONOPROXY") || setting("GOPRIVATE"),
+      };
+      return { env: variables, files: {} };
+    },
     whyWithhold: null,
   },
   toolchain: {

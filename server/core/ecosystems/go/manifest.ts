@@ -4,7 +4,7 @@ import { compareVersions } from "../versions";
 const LINE = /(\s*)((?:(?!\/\/)\S|[ \t]+(?!\/\/)(?=\S))*)([^\r\n]*)/gy;
 const SET_ONCE = /^(module|go|toolchain)$/;
 
-function isIndirect({ note }: ManifestPart): boolean {
+export function isIndirect({ note }: ManifestPart): boolean {
   return /^\s*\/\/\s*indirect\b/.test(note);
 }
 

@@ -1,5 +1,7 @@
 import type { Ecosystem } from "../ecosystem";
 import { SANDBOX_HOME } from "../paths";
+import { urlsIn } from "../read-config";
+import { elementsOf, mavenIndex } from "./look-up";
 import { pomXml } from "./manifest";
 
 const SHELL_FUNCTIONS = `
@@ -18,7 +20,14 @@ provide_java_settings() {
 /** Maven and Gradle can run in a set-up that a person wrote. Nothing is proposed for them. */
 export const jvm: Ecosystem = {
   name: "jvm",
-  packages: { manifests: [], dependenciesIn: () => [], formats: [pomXml], lockfiles: {} },
+  packages: {
+    manifests: [],
+    dependenciesIn: () => [],
+    formats: [pomXml],
+    index: mavenIndex,
+    manager: null,
+    lockfiles: {},
+  },
   proposal: null,
   setup: {
     installCommands: [],
@@ -41,7 +50,11 @@ export const jvm: Ecosystem = {
   registries: {
     hosts: ["repo.maven.apache.org", "repo1.maven.org", "plugins.gradle.org", "plugins-artifacts.gradle.org"],
     gatewayEnv: () => ({}),
-    configure: null,
+    configure({ read }) {
+      const mirrors = elementsOf(read("~/.m2/settings.xml"), "mirror");
+      const central = mirrors.find((mirror) => /\*|(?<!!)central/.test(elementsOf(mirror, "mirrorOf").join()));
+      return { env: { MAVEN_MIRROR: urlsIn(elementsOf(central ?? "", "url")[0])[0] ?? "" }, files: {} };
+    },
     whyWithhold: null,
   },
   toolchain: {

@@ -8,7 +8,7 @@ import {
 
 /** A comment or a declaration, an element that holds only text, or a tag. */
 const TOKEN =
-  /(\s*)(?:(<!--[\s\S]*?-->|<[?!][^>]*>)|(<([\w.:-]+)(?:\s[^<>]*)?(?:\/>|>(?:[^<]|<!\[CDATA\[[\s\S]*?\]\]>)*<\/\4>))|(<([\w.:-]+)[^<>]*>)|(<\/[\w.:-]+>))/gy;
+  /(\s*)(?:(<!--[\s\S]*?-->|<[?!][^>]*>)|(<([\w.:-]+)(?:\s[^<>]*)?(?:\/>|>(?:[^<]|<!\[CDATA\[(?:(?!\]\]>)[\s\S])*\]\]>)*<\/\4>))|(<([\w.:-]+)(?:\s[^<>]*)?>)|(<\/[\w.:-]+>))/gy;
 /** What tells apart the elements of one name, such as two dependencies or two profiles. */
 const IDENTITY = ["groupId", "artifactId", "type", "classifier", "id"];
 const IS_LISTED = /^(dependency|plugin|exclusion|extension|profile|execution|repository|pluginRepository)$/;

@@ -2,8 +2,8 @@ import type { ManifestFormat } from "../structure/manifest-part";
 import { readJsonParts } from "../structure/read-nested";
 
 const SECTION = /^(dependencies|(dev|peer|optional)Dependencies)$/;
-/** Anything but a range or a tag: an address, a folder, an archive, an alias, or a member of the workspace. */
-const ELSEWHERE = /[:/\\]|^\.|\.(tgz|tar|tar\.gz)$/i;
+/** An address, a folder, an archive, an alias, or a member of the workspace. */
+const ELSEWHERE = /(?<!^catalog):|[/\\]|^\.|\.(tgz|tar|tar\.gz)$/i;
 
 export const packageJson: ManifestFormat = {
   files: ["package.json"],

@@ -1,17 +1,23 @@
+import JSON5 from "json5";
 import { parseAllDocuments } from "yaml";
 import type { LockedPackage, PackageRules } from "../ecosystem";
-import { readObject } from "../read-config";
+import { asObject, readObject } from "../read-config";
 import { dependencyTables, type LockfileEntry, lockfileEntries } from "../read-packages";
+import { nodeManager } from "./change-dependencies";
+import { npmIndex } from "./look-up";
 import { packageJson } from "./manifest";
 
 export const nodePackages: PackageRules = {
   manifests: ["package.json", "pnpm-workspace.yaml", ".npmrc", ".yarnrc", ".yarnrc.yml"],
   dependenciesIn: (fileName, text) => (fileName === "package.json" ? dependencyTables(readObject(text), 0) : []),
   formats: [packageJson],
+  index: npmIndex,
+  manager: nodeManager,
   lockfiles: {
     "package-lock.json": { read: readNpmLock, mergeAs: "json" },
     "npm-shrinkwrap.json": { read: readNpmLock, mergeAs: "json" },
     "pnpm-lock.yaml": { read: readPnpmLock, mergeAs: null },
+    "bun.lock": { read: readBunLock, mergeAs: null },
     "yarn.lock": { read: readYarnLock, mergeAs: null },
   },
 };
@@ -41,6 +47,15 @@ function readPnpmLock(text: string): LockedPackage[] {
       const [, name = key, version = ""] = /^\/?((?:@[^/]+\/)?[^/@]+)[/@]([^(_]+)/.exec(key) ?? [];
       return { name, version, source: JSON.stringify(resolution ?? null) };
     });
+}
+
+/** An entry starts with `name@version`, and ends with its checksum. */
+function readBunLock(text: string): LockedPackage[] {
+  return Object.values(asObject(JSON5.parse(text).packages)).map((entry) => {
+    const fields = [entry].flat();
+    const [, name = "", version = ""] = /^(@?[^@]+)@(.*)/.exec(String(fields[0])) ?? [];
+    return { name, version, source: JSON.stringify(fields.at(-1)) };
+  });
 }
 
 /** Yarn 1 writes `version "1.0.0"`, and later releases `version: 1.0.0`. */

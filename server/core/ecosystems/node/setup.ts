@@ -50,6 +50,7 @@ async function provideTools({ calls, readJson, readText }: SetupProject): Promis
   if (pinnedTool === "yarn") {
     steps.push(`provide_npm_tool yarn ${pin?.startsWith("1.") ? "yarn" : "@yarnpkg/cli-dist"}@${pin} pinned`);
   } else if (calls("yarn")) steps.push("provide_npm_tool yarn yarn@1");
+  if (calls("bun")) steps.push(`provide_npm_tool bun bun@${pinnedTool === "bun" ? pin : 1}`);
   return steps;
 }
 

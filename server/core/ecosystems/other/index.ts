@@ -3,7 +3,7 @@ import type { Ecosystem } from "../ecosystem";
 /** The little that is known of languages without a folder of their own, such as Ruby, and of the tools of no language. */
 export const other: Ecosystem = {
   name: "other",
-  packages: { manifests: [], dependenciesIn: () => [], formats: [], lockfiles: {} },
+  packages: { manifests: [], dependenciesIn: () => [], formats: [], index: null, manager: null, lockfiles: {} },
   proposal: null,
   setup: {
     installCommands: [],

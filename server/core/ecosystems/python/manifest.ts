@@ -5,8 +5,7 @@ import { readTomlParts, tomlDependency } from "../structure/read-nested";
 export const PIP_LIST = /(^|\/)(([^/]*[-_.])?(requirements|constraints)([-_.][^/]*)?|requirements\/[^/]+)\.(txt|in)$/;
 
 /** Its groups are the name, the extras, the versions or the address, and the marker. */
-export const REQUIREMENT =
-  /^([A-Za-z0-9][\w.-]*)[ \t]*(\[[^\]]*\])?[ \t]*((?:[<>=!~(@][^;\\]*?)?)\s*(;[^\\]*?)?(?=[\s\\]+--hash|\s*$)/;
+export const REQUIREMENT = /^([A-Za-z0-9][\w.-]*)\s*(?:(\[[^\]]*\])\s*)?([<>=!~(@][^;]*)?(;.*)?$/s;
 /** A line with those that continue it. Indented comments, such as pip-compile's `# via`, stay with the line above. */
 const PIP_LINE = /(\s*)((?:\\\r?\n|[^\s#]|(?<=\S)#|[ \t]+(?=[^\s#]))*)([^\r\n]*(?:\r?\n[ \t]+#[^\r\n]*)*)/gy;
 const LISTS =
@@ -19,12 +18,16 @@ export function normalName(name: string): string {
 
 /** One package may be listed once for each marker. */
 function readRequirement(section: string[], text: string): { key: string; dependency: Dependency } | null {
-  const [, written, , version = "", marker = ""] = REQUIREMENT.exec(text.trim()) ?? [];
+  const [, written, , version = "", marker = ""] =
+    REQUIREMENT.exec(text.replace(/\\\r?\n|--hash[= ]\S+/g, "").trim()) ?? [];
   if (!written) return null;
   const name = normalName(written);
   const isFromRegistry =
     !version.startsWith("@") && !/\.(whl|zip|tar\.gz)$/.test(written) && !/\s--(?!hash)/.test(text);
-  return { key: name + marker.replace(/[\s"']/g, ""), dependency: { name, version, section, isFromRegistry } };
+  return {
+    key: name + marker.replace(/[\s"']/g, ""),
+    dependency: { name, version: version.trim(), section, isFromRegistry },
+  };
 }
 
 export const pyproject: ManifestFormat = {

@@ -1,12 +1,16 @@
 import type { LockedPackage, PackageRules } from "../ecosystem";
 import { iniSection, lastSetting, readToml, tableAt } from "../read-config";
 import { dependencyTables, lockfileEntries, TOML_LOCKFILE } from "../read-packages";
+import { pythonManager } from "./change-dependencies";
+import { pypiIndex } from "./look-up";
 import { PIP_LIST, pipList, pyproject } from "./manifest";
 
 export const pythonPackages: PackageRules = {
   manifests: ["pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "uv.toml", "poetry.toml", PIP_LIST],
   dependenciesIn,
   formats: [pyproject, pipList],
+  index: pypiIndex,
+  manager: pythonManager,
   lockfiles: {
     "uv.lock": TOML_LOCKFILE,
     "poetry.lock": TOML_LOCKFILE,
@@ -18,7 +22,11 @@ function dependenciesIn(fileName: string, text: string): [string, string][] {
   if (fileName === "pyproject.toml") {
     const toml = readToml(text);
     const lists = [tableAt(toml, "project", "optional-dependencies"), tableAt(toml, "dependency-groups")];
-    const listed = [tableAt(toml, "project").dependencies, ...lists.flatMap(Object.values)].flat();
+    const listed = [
+      tableAt(toml, "project").dependencies,
+      tableAt(toml, "tool", "uv")["dev-dependencies"],
+      ...lists.flatMap(Object.values),
+    ].flat();
     return [...requirements(listed), ...dependencyTables(tableAt(toml, "tool", "poetry"), 2)];
   }
   if (fileName === "setup.py") {

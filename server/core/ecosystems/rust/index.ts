@@ -6,6 +6,8 @@ import { lastSetting, readToml, urlsIn } from "../read-config";
 import { dependencyTables, TOML_LOCKFILE } from "../read-packages";
 import { named, type Runner, withoutFlags } from "../runner";
 import { formatterMode } from "../tool-rules";
+import { cargoManager } from "./change-dependencies";
+import { cratesIndex } from "./look-up";
 import { cargoToml } from "./manifest";
 import { readCargo } from "./read-cargo";
 
@@ -42,6 +44,8 @@ export const rust: Ecosystem = {
     manifests: ["Cargo.toml"],
     dependenciesIn: (_, text) => dependencyTables(readToml(text), 2),
     formats: [cargoToml],
+    index: cratesIndex,
+    manager: cargoManager,
     lockfiles: { "Cargo.lock": TOML_LOCKFILE },
   },
   proposal: {

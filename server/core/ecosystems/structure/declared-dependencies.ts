@@ -1,16 +1,21 @@
 import { isDeepStrictEqual } from "node:util";
 import { isManifest, manifestFormat } from "../manifests";
-import { type Dependency, dependencyParts, type ManifestPart, valuesIn } from "./manifest-part";
-import { readManifest } from "./read-manifest";
+import { type Dependency, type ManifestPart, valuesIn } from "./manifest-part";
+import { declaredIn, readManifest } from "./read-manifest";
 
 function partsOf(path: string, text: string | undefined): ManifestPart[] | undefined {
   const format = manifestFormat(path);
   return format && text !== undefined ? readManifest(format, text)?.list.parts : undefined;
 }
 
+export function isReadable(path: string, text: string | undefined): boolean {
+  return partsOf(path, text) !== undefined;
+}
+
 /** Empty for a manifest that cannot be read. */
 export function declaredDependencies(path: string, text: string | undefined): Dependency[] {
-  return dependencyParts(partsOf(path, text) ?? []).map(({ dependency }) => dependency);
+  const format = manifestFormat(path);
+  return format ? declaredIn(format, text ?? "") : [];
 }
 
 /**

@@ -30,9 +30,9 @@ export function mapSides<T, U>({ base, standing, incoming }: ThreeSides<T>, read
 
 /** What a part says, comments included and layout left out. */
 function contentOf(part: ManifestPart | undefined): string {
-  return part
-    ? JSON.stringify([part.value.trim(), part.note.trim(), part.list?.parts.map((each) => each.key + contentOf(each))])
-    : "";
+  if (!part) return "";
+  const inner = part.list?.parts.map((each) => each.key + contentOf(each)).join();
+  return `(${JSON.stringify([part.value.trim(), part.note.trim()])}${inner ?? ""})`;
 }
 
 /** A key that is used again gets its count. */

@@ -1,7 +1,7 @@
-import { listText, type ManifestFormat, type PartList } from "./manifest-part";
+import { type Dependency, dependencyParts, listText, type ManifestFormat, type PartList } from "./manifest-part";
 
 const BOM = "\uFEFF";
-export const MAX_MANIFEST_BYTES = 1_000_000;
+const MAX_MANIFEST_BYTES = 1_000_000;
 
 export interface TextForm {
   hasBom: boolean;
@@ -24,6 +24,11 @@ export function readManifest(format: ManifestFormat, text: string): Manifest | n
   } catch {
     return null;
   }
+}
+
+/** Empty for a manifest that cannot be read. */
+export function declaredIn(format: ManifestFormat, text: string): Dependency[] {
+  return dependencyParts(readManifest(format, text)?.list.parts ?? []).map(({ dependency }) => dependency);
 }
 
 /** The file's text, from that of its list. */
