@@ -7,6 +7,7 @@ import { withBackground } from "@/workers/agent/roles/background";
 import { withWorkspaceNotes } from "@/workers/agent/roles/workspace-notes";
 import type { AgentTask } from "@/workers/agent/task";
 import { withBrowser } from "@/workers/agent/tools/browser-tool";
+import { withPackageTools } from "@/workers/agent/tools/package-tools";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import type { History, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { backgroundFor } from "./background";
@@ -49,7 +50,7 @@ export async function runRole<Ending>(
     workspace: { ...context.workspaceOptions(commit), history: { ...historyOf(context), ...change }, ...workspace },
   };
   const { outside, workspace: equipped } = await outsideFor(job, role, forRole.workspace);
-  const told = withWorkspaceNotes(withBrowser({ ...task, outside }, context.settings), equipped);
+  const told = withWorkspaceNotes(withBrowser({ ...withPackageTools(task), outside }, context.settings), equipped);
   return runAgent(job, { ...forRole, workspace: equipped }, withBackground(told, await backgroundFor(context, role)));
 }
 

@@ -1,6 +1,8 @@
 import { createServer } from "node:http";
 import { finished } from "node:stream/promises";
 import { ROOT } from "@/workers/sandbox/drivers/driver";
+import { changeDependencies } from "@/workers/sandbox/packages/change-dependencies";
+import { lookUpPackage } from "@/workers/sandbox/packages/look-up-package";
 import type { Sandbox } from "@/workers/sandbox/sandbox";
 import { installDependencies } from "@/workers/sandbox/setup/run-setup";
 import { readWorkspaceSpec, type WorkspaceSpec } from "@/workers/sandbox/setup/workspace-spec";
@@ -66,6 +68,9 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     snapshot: () => guarded(snapshot()),
     changes: () => guarded(changes()),
     installDependencies: () => guarded(installDependencies(sandbox, spec)),
+    changeDependencies: (request) =>
+      guarded(changeDependencies({ sandbox, spec, env }, request, options.claims && claims)),
+    lookUpPackage: (query) => guarded(lookUpPackage({ sandbox, spec, env }, query)),
     shell: (terminal) => openShell(sandbox, env, terminal),
     connect: (port) => sandbox.connect(port),
     async serve(handler) {

@@ -4,6 +4,7 @@ import type { FileChange } from "@/server/core/changes/file-change";
 import type { PrivateRegistry } from "@/server/core/settings/environment";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { Repository } from "@/workers/git/repository";
+import type { DependencyRequest, PackageQuery, PackageReport } from "@/workers/sandbox/packages/requests";
 
 export interface ExecOptions {
   /** Run by bash, in the workspace's root unless `cwd` says otherwise. */
@@ -74,6 +75,10 @@ export interface Workspace {
   changes(): Promise<Pick<FileChange, "path" | "status">[]>;
   /** Installs from the manifests as they are now, through the gateway, updating lockfiles in the workspace. */
   installDependencies(): Promise<ExecResult>;
+  /** Adds, upgrades and removes packages. After a failure the manifests and lockfiles are as they were. */
+  changeDependencies(request: DependencyRequest): Promise<ExecResult>;
+  /** Asks the registry that set-up would, and says what the workspace has of the package. */
+  lookUpPackage(query: PackageQuery): Promise<PackageReport>;
   /** An interactive bash on a terminal of its own. Resolves with its exit code. */
   shell(terminal: Terminal): Promise<number>;
   /** A connection to a port on the sandbox's loopback. Rejects if nothing listens there. */
