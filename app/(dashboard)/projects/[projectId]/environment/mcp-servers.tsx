@@ -20,7 +20,7 @@ type Kind = "url" | "command";
 
 const KINDS: [Kind, string][] = [
   ["url", "An address, called by the worker"],
-  ["command", "A command, inside each agent's sandbox"],
+  ["command", "A command, run in the sandbox"],
 ];
 
 function AddressFields({ saved, onUrl }: { saved?: McpServer; onUrl: (url: string) => void }): ReactNode {
