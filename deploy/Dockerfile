@@ -12,7 +12,8 @@ FROM ${BASE}
 # Sandboxes use this image's toolchains. Add the ones that your projects need.
 RUN apt-get update \
   && apt-get install -y --no-install-recommends \
-    bubblewrap build-essential ca-certificates git openssh-client perl postgresql python3 python3-venv \
+    bubblewrap build-essential ca-certificates chromium fonts-liberation git openssh-client perl postgresql \
+    python3 python3-venv \
   && rm -rf /var/lib/apt/lists/*
 RUN --mount=from=build,source=/tmp,target=/packed \
   npm install --global --no-audit --no-fund /packed/millwright-*.tgz && npm cache clean --force

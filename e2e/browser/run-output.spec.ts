@@ -8,6 +8,7 @@ import { putBlob } from "@/server/platform/log/blobs";
 import { changeRun } from "@/server/platform/log/change-run";
 import { press } from "./support/actions";
 import { expect, test } from "./support/fixtures";
+import { inspect } from "./support/inspect";
 import { answer, fileBrief, openTab } from "./support/runs";
 
 const FLOOD = "yes 'a line that says nothing at all, over and over' | head -c 200000000";
@@ -22,20 +23,30 @@ test("whatever agents print stays text, and the tab stays small", async ({ owner
   const elsewhere = await startReceiver();
   const markup = `![pixel](${elsewhere.url}/a) <img src="${elsewhere.url}/b" onerror="document.title='ran'"> <script>document.title='ran'</script> [link](javascript:alert(1))`;
   const gate = `  - name: noisy\n    run: if test -f src/note.md; then ${FLOOD}; printf '\\033[31mred\\033[0m\\n'; cat src/note.md; fi\n`;
+  const criteria = ["It fits a phone", "It has a dark theme"];
   model.play(
     byRole({
-      planner: submitPlan([moduleIssue("a", { objective: markup, claims: ["src/note.md"] })], { summary: markup }),
+      planner: submitPlan([moduleIssue("a", { objective: markup, criteria, claims: ["src/note.md"] })], {
+        summary: markup,
+      }),
       coder: steps(
         { text: markup, ...call("bash", { command: FLOOD }) },
         writeAndSubmit({ ...moduleFiles("a"), "src/note.md": markup }, markup),
       ),
-      reviewer: call("submit_review", {
-        findings: [{ severity: "S4", summary: markup, file: "src/note.md", line: 1 }],
-      }),
+      reviewer: steps(call("browser", { action: "screenshot", url: "index.html", width: 390 }), ({ results }) =>
+        call("submit_review", {
+          findings: [{ severity: "S4", summary: markup, file: "src/note.md", line: 1 }],
+          criteria: [
+            { criterion: 1, met: true, evidence: "It fits.", screenshots: results[0]?.text.match(/shot-[\w-]+/g) },
+            { criterion: 2, met: true, evidence: "The styles say so.", visual: true },
+          ],
+        }),
+      ),
     }),
   );
   const { page } = await join("viewer");
-  const { runId, path } = await fileBrief(owner, await nodeRepo({ "millwright.yml": NODE_SETTINGS + gate }), {
+  const repo = await nodeRepo({ "millwright.yml": NODE_SETTINGS + gate, "index.html": "<h1>Notes</h1><p>None yet." });
+  const { runId, path } = await fileBrief(owner, repo, {
     brief: markup,
     title: "Output",
     autoSign: true,
@@ -82,6 +93,25 @@ test("whatever agents print stays text, and the tab stays small", async ({ owner
     await page.goto(path + rest);
     await expectHarmless();
   }
+
+  await test.step("the reviewer's screenshot is beside its criterion, and in its conversation", async () => {
+    await page.goto(`${path}/merge`);
+    const criterion = (text: string) => page.getByRole("listitem").filter({ hasText: text });
+    const shot = criterion("It fits a phone").getByRole("img", { name: "Screenshot of index.html at 390×800" });
+    await shot.scrollIntoViewIfNeeded();
+    await expect(shot).toHaveJSProperty("naturalWidth", 390);
+    await expect(criterion("It has a dark theme")).toContainText("Judged without looking");
+    await inspect(page, "evidence-screenshots");
+    expect((await (await visitor()).request.get(String(await shot.getAttribute("src")))).status()).toBe(401);
+    const review = Object.values((await owner.api.views.run.query({ runId })).steps).find(
+      ({ kind }) => kind === "review",
+    );
+    await page.goto(`${path}?step=${review?.id.split(".")[1]}`);
+    await page.getByRole("button", { name: /^browser screenshot index.html/ }).click();
+    await expect(page.getByRole("img", { name: /^shot-.*index.html/ })).toHaveJSProperty("naturalWidth", 390);
+    await inspect(page, "activity-screenshot");
+    await page.goto(`${path}/issues/a`);
+  });
 
   // The rest is put straight into the log.
   Object.assign(process.env, { DATABASE_URL: instance.env.DATABASE_URL, MILLWRIGHT_HOME: instance.home });

@@ -244,6 +244,30 @@ test("a criterion with an exception has no tick, even once the reviewer's words 
   expect(markdown()).not.toContain("4,300");
 });
 
+test("screenshots are called the head's only where they show its very files", () => {
+  const run = mergedRun();
+  const [attempt] = run.issues.depth.attempts;
+  attempt.submission.commit = "c".repeat(40);
+  const [verdict] = attempt.review.verdicts;
+  verdict.look = { how: "seen", tree: "t1", screenshots: [{ name: "/a](x) at 390×844", blob: "f00" }] };
+  const markdown = (tree) =>
+    evidenceMarkdown(
+      buildEvidence({ tests, run, validations: [validation(1, "test", "passed", { tree })] }),
+      "http://mill",
+    );
+  expect(render(markdown("t1"))).toContain(
+    'Screenshots of the head: <a href="http://mill/api/runs/r/screenshots/f00">/a](x) at 390×844</a>',
+  );
+  expect(markdown("t2")).toContain("Screenshots of ccccccc, not of the head");
+  expect(markdown("t2")).not.toContain("without looking");
+
+  verdict.look.how = "cannot-see";
+  expect(markdown("t1")).toMatch(/judged 1 of the criteria.*Not checked.*without looking.*could not see images.*f00/s);
+
+  attempt.review.files = [{ path: "a.js", blob: "older" }];
+  expect(markdown("t2")).not.toMatch(/Screenshots|f00/);
+});
+
 test("a verdict that 0.1.0 recorded goes stale when a later attempt changes its files", () => {
   const run = mergedRun();
   const [first] = run.issues.depth.attempts;

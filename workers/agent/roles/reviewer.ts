@@ -59,7 +59,9 @@ function restOfBranch({ files, diff }: NonNullable<ReviewerInput["whole"]>): str
 
 function request(input: ReviewerInput): string {
   const { subject, diff, whole, criteria, earlierFindings } = input;
-  const earlier = earlierFindings.map(({ id, severity, summary, file, status, isChanged }) => {
+  // A superseded finding is about code that is gone, or is said again in a later one.
+  const listed = earlierFindings.filter(({ status }) => status !== "superseded");
+  const earlier = listed.map(({ id, severity, summary, file, status, isChanged }) => {
     const facts = [severity, status, file, isChanged && "its code has changed"].filter(Boolean);
     return `${id} (${facts.join(", ")}): ${summary}`;
   });

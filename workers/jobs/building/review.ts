@@ -107,13 +107,10 @@ async function judge(context: JobContext, change: Reviewed): Promise<void> {
     commit,
     criteria,
     settings: context.settings,
-    // A superseded finding is about code that is gone, or is said again in a later one.
-    earlierFindings: earlier
-      .filter(({ status }) => status !== "superseded")
-      .map((finding) => ({
-        ...finding,
-        isChanged: isStanding(finding) && hasCodeChanged(finding, earlierTexts.get(finding.file ?? "")),
-      })),
+    earlierFindings: earlier.map((finding) => ({
+      ...finding,
+      isChanged: isStanding(finding) && hasCodeChanged(finding, earlierTexts.get(finding.file ?? "")),
+    })),
     async gateResults() {
       await job.until((run) => change.gatesDone(run) || undefined);
       return readGateResults(job.run.id, commit);
