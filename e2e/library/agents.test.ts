@@ -108,7 +108,8 @@ test("a project's agents do the work, and no reviewer gets more than its role al
       `I am greedy. ${reviews.find(({ issue }) => !issue).issue}`,
     ]),
   );
-  expect(reviews.flatMap(({ tools }) => tools).filter((tool) => ["write", "edit"].includes(tool))).toEqual([]);
+  const greedy = reviews.find(({ system }) => system === "I am greedy.").tools;
+  expect(greedy.filter((tool) => ["write", "grep", "request_file", "submit_work"].includes(tool))).toEqual(["write"]);
   expect(said(reviews)).not.toMatch(/CODER-SAYS|ARTICLE-/);
   expect(run.requests("reviewer", "a").at(-1).results[0].text).toContain("BASE-SKILL");
 

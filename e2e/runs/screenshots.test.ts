@@ -41,24 +41,28 @@ test("the evidence shows the reviewer's own screenshots of the commit, and says 
   const run = await factory.run({
     repo: await makeRepo({ "millwright.yml": SETTINGS, "serve.js": SERVER, "index.html": "<h1>Old</h1>" }),
     roles: {
-      planner: submitPlan([{ key: "page", kind: "docs", criteria, claims: ["index.html", "notes.md"] }]),
+      planner: submitPlan([
+        { key: "notes", kind: "docs", claims: ["notes.md"] },
+        { key: "page", kind: "docs", criteria, claims: ["index.html"], dependsOn: ["notes"] },
+      ]),
       coder: byIssue({
-        page: writeAndSubmit({ "index.html": "<h1>New</h1>", "notes.md": long }),
+        page: writeAndSubmit({ "index.html": "<h1>New</h1>" }),
+        notes: writeAndSubmit({ "notes.md": long }),
         "change-1": writeAndSubmit({ "other.css": "h1 { color: red }\n" }),
       }),
-      reviewer: byIssue({ page: looking, "change-1": blind }),
+      reviewer: (request) => ({ page: looking, "change-1": blind })[request.issue]?.(request) ?? verdicts({}),
     },
   });
   const { runId } = run;
   expect(run.outcome.status).toBe("ready");
   expect(run.requests("coder")[0].tools).toContain("browser");
-  const [, looked, refused] = run.requests("reviewer");
+  const [, looked, refused] = run.requests("reviewer", "page");
   expect(looked.results[2].text).toMatch(/cannot be evidence.*index.html/);
   expect(looked.results[5].text).toMatch(/How each gate ended:\n(- .*\n)*- pages \(gate\): passed[^\n]*(\n- .*)*$/);
   expect(refused.results[0].text).toMatch(/"home.png", which is no screenshot of this review. It has shot-/);
 
   const first = await api.views.evidence({ runId });
-  const [phone, blue, title] = first.evidence.issues[0].criteria.map(({ look }) => look);
+  const [phone, blue, title] = first.evidence.issues[1].criteria.map(({ look }) => look);
   expect(phone).toMatchObject({ how: "seen", takenOn: null, screenshots: [{ name: "/ at 390×844" }, { name: "/" }] });
   expect([blue.how, title]).toEqual(["not-looked", null]);
   const [{ path }] = phone.screenshots;
@@ -76,6 +80,7 @@ test("the evidence shows the reviewer's own screenshots of the commit, and says 
   expect(await run.settled()).toMatchObject({ status: "ready" });
   const { evidence } = await api.views.evidence({ runId });
   expect(evidence.issues.map(({ criteria }) => criteria[0].look)).toMatchObject([
+    null,
     { how: "seen", takenOn: expect.any(String) },
     { how: "cannot-see", takenOn: null },
   ]);
