@@ -48,7 +48,7 @@ export function screenshotsIn(turns: readonly Turn[], commit: string): Screensho
         ...image,
         id: head.slice(0, -2),
         name: image.name.slice(head.length),
-        wasSent: !("withoutImages" in reply),
+        wasSent: !reply.withoutImages,
       };
     }),
   );

@@ -54,7 +54,7 @@ function ResultImage({ image }: { image: Image }): ReactNode {
       <img
         src={`data:${mediaTypeOf(image)};base64,${image.base64}`}
         alt={image.name}
-        className="max-w-full rounded-md border"
+        className="max-h-96 max-w-full rounded-md border"
       />
     </figure>
   );
