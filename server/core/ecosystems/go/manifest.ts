@@ -32,7 +32,7 @@ export const goMod: ManifestFormat = {
       const label = block ? "" : (/^\w+\s+/.exec(line)?.[0] ?? "");
       const [verb, value] = [block || label.trim(), line.slice(label.length)];
       if (SET_ONCE.test(verb)) return { key: verb, label, value };
-      if (verb !== "require") return { key: `${verb} ${value.split(/\s*=/)[0]}`, label, value };
+      if (verb !== "require") return { key: `${verb} ${value.split("=")[0]?.trim()}`, label, value };
       const [name = "", version = ""] = value.replaceAll('"', "").split(/\s+/);
       return { key: `require ${name}`, label, value, dependency: { name, version, section: [], isFromRegistry: true } };
     });

@@ -1,7 +1,8 @@
 import { type Dependency, dependencyParts, listText, type ManifestFormat, type PartList } from "./manifest-part";
 
 const BOM = "\uFEFF";
-const MAX_MANIFEST_BYTES = 1_000_000;
+const MAX_CHARACTERS = 1_000_000;
+const MAX_LINES = 20_000;
 
 export interface TextForm {
   hasBom: boolean;
@@ -14,7 +15,8 @@ export interface Manifest extends TextForm {
 
 /** Null for a text that is not valid in its format, or that would not be written back as it is. */
 export function readManifest(format: ManifestFormat, text: string): Manifest | null {
-  if (text.length > MAX_MANIFEST_BYTES || /[\0\uFFFD]|^(<{7}|>{7}) /m.test(text)) return null;
+  if (text.length > MAX_CHARACTERS || text.split("\n").length > MAX_LINES) return null;
+  if (/[\0\uFFFD]|^(<{7}|>{7}) /m.test(text)) return null;
   const form = { hasBom: text.startsWith(BOM), hasCrlf: text.includes("\r\n") && !/(?<!\r)\n/.test(text) };
   const body = text.slice(form.hasBom ? 1 : 0);
   const plain = `\n${form.hasCrlf ? body.replaceAll("\r\n", "\n") : body}`;
