@@ -123,37 +123,44 @@ test("the train sees that one issue removed a test that another brought", async 
   expect(await run.show("test/a.test.js")).toContain("a works");
 });
 
-test("when two issues each add a dependency the lockfile is regenerated", async () => {
-  const manifest = (name, dependencies = {}) =>
-    `${JSON.stringify({ name, version: "1.0.0", dependencies }, null, 2)}\n`;
-  const repo = await nodeRepo({
-    "millwright.yml": `setup: npm ci\n${NODE_SETTINGS}`,
-    "package.json": JSON.stringify({ name: "root", workspaces: ["packages/*"] }),
-    "packages/a/package.json": manifest("a"),
-    "packages/b/package.json": manifest("b"),
-  });
+test("issues that each add a dependency to one manifest neither wait nor conflict", async () => {
+  const manifest = (more) => `${JSON.stringify({ name: "app", ...more }, null, 2)}\n`;
+  const repo = await nodeRepo({ "millwright.yml": `setup: npm ci\n${NODE_SETTINGS}`, "package.json": manifest() });
   await execa("npm", ["install", "--package-lock-only"], { cwd: repo });
   await commitFiles(repo, { "package-lock.json": await readFile(join(repo, "package-lock.json")) });
-  const adding = (key, name, version) => {
-    const files = {
-      [`packages/${key}/package.json`]: manifest(key, { [name]: version }),
-      [`test/${key}.test.js`]: testFile(`${key} works`, `require("${name}")`),
-    };
-    const { calls } = writeAndSubmit(files);
-    return steps({ calls: calls.slice(0, -1) }, call("install_dependencies", {}), { calls: calls.slice(-1) });
-  };
+  const using = (key, name) => ({ [`test/${key}.test.js`]: testFile(`${key} works`, `require("${name}")`) });
+  const edited = manifest({ private: true, dependencies: { "is-number": "7.0.0" } });
+  const { calls } = writeAndSubmit({ ...using("a", "is-number"), "package.json": edited });
+  const claiming = (key) => moduleIssue(key, { claims: ["package.json", `src/${key}.js`, `test/${key}.test.js`] });
   const run = await factory.run({
     repo,
     roles: {
-      planner: submitPlan(
-        ["a", "b"].map((key) => moduleIssue(key, { claims: [`packages/${key}`, "package-lock.json"] })),
-      ),
-      coder: byIssue({ a: adding("a", "is-number", "7.0.0"), b: adding("b", "ms", "2.1.3") }),
+      planner: submitPlan([claiming("a"), moduleIssue("b"), claiming("c")]),
+      coder: byIssue({
+        a: steps({ calls: calls.slice(0, -1) }, call("install_dependencies", {}), { calls: calls.slice(-1) }),
+        // Without a claim, only the dependencies may change.
+        b: byAttempt(
+          writeAndSubmit({ ...using("b", "ms"), "package.json": manifest({ scripts: { test: "true" } }) }),
+          steps(
+            call("write", { path: "package.json", content: manifest() }),
+            call("change_dependencies", { add: [{ name: "ms", version: "2.1.3" }] }),
+            writeAndSubmit({}),
+          ),
+        ),
+        c: writeAndSubmit({ ...moduleFiles("c"), "package.json": manifest({ description: "An app" }) }),
+      }),
     },
   });
   expect(run.outcome.status).toBe("ready");
-  expect(tried(run.outcome)).toEqual({ a: "merged 1", b: "merged 1" });
-  expect((await run.state()).issues.b.after).toEqual([]);
+  expect(tried(run.outcome)).toEqual({ a: "merged 1", b: "merged 2", c: "merged 1" });
+  expect(JSON.stringify(run.requests("coder", "b").at(-1))).toContain("outside this issue's claims: package.json");
+  const { issues, integration } = await run.state();
+  expect([issues.a.after, issues.c.after]).toEqual([[], []]);
+  expect(JSON.parse(await run.show("package.json"))).toEqual({
+    ...JSON.parse(manifest({ private: true, description: "An app" })),
+    dependencies: { "is-number": "7.0.0", ms: "^2.1.3" },
+  });
+  expect(integration.branch.proof.newDependencies).toEqual(["is-number@7.0.0", "ms@^2.1.3"]);
   expect(Object.keys(JSON.parse(await run.show("package-lock.json")).packages)).toEqual(
     expect.arrayContaining(["node_modules/is-number", "node_modules/ms"]),
   );

@@ -8,6 +8,8 @@ import { unpackArchive } from "./unpack-archive";
 
 const MAX_ANSWER_BYTES = 100_000_000;
 const MAX_SECONDS = 60;
+/** A package in one of these folders is often named after the public one that it is about. */
+const SAMPLES = /(^|\/)_*(tests?|fixtures?|testdata|examples?|vendor)_*\//;
 
 /** The worker asks, with the hosts and credentials that set-up's gateway has. */
 function openRegistries(spec: WorkspaceSpec, manifests: Map<string, string>): RegistryAccess {
@@ -56,12 +58,13 @@ function openRegistries(spec: WorkspaceSpec, manifests: Map<string, string>): Re
 export async function askRegistry(spec: WorkspaceSpec, files: PackageFiles, given: string): Promise<PublishedPackage> {
   const { index, manifests } = files;
   const name = index.normalName(given);
-  const declared = files.declarationsOf(name);
-  if (!declared.some(({ isFromRegistry, version }) => isFromRegistry && version !== "*" && version !== "")) {
-    const [own] = [...manifests].find(([, text]) => index.normalName(index.ownName(text) ?? "") === name) ?? [];
-    if (own) throw notAsked(name, `it is the project's own package, in ${own}`);
-    const elsewhere = declared.find(({ isFromRegistry }) => !isFromRegistry);
-    if (elsewhere) throw notAsked(name, `${elsewhere.path} takes it from elsewhere`);
+  for (const [path, text] of manifests) {
+    if (!SAMPLES.test(path) && index.normalName(index.ownName(text) ?? "") === name)
+      throw notAsked(name, `it is the project's own package, in ${path}`);
   }
+  const declared = files.declarationsOf(name);
+  const elsewhere = declared.find(({ isFromRegistry }) => !isFromRegistry);
+  if (elsewhere && !declared.some(({ isFromRegistry, version }) => isFromRegistry && version !== ""))
+    throw notAsked(name, `${elsewhere.path} takes it from elsewhere`);
   return index.find(name, openRegistries(spec, manifests));
 }
