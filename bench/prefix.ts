@@ -69,7 +69,6 @@ async function measurePrefix(provider: Provider): Promise<number> {
       brief: contract.objective,
       amendments: [],
       contract,
-      settings,
       articles: [],
       dependencies: [],
       requestFile: async () => ({ granted: false, reason: "" }),

@@ -3,6 +3,7 @@ import { byAttempt, call, steps, submitPlan, writeAndSubmit } from "@/demo/scrip
 import { useFactory } from "../support/factory";
 import { commitFiles, git } from "../support/git-fixture";
 import { moduleFiles, moduleIssue, nodeRepo } from "../support/node-project";
+import { serveDuringTest } from "../support/sandbox-fixture";
 
 const factory = useFactory();
 const bash = (command) => call("bash", { command });
@@ -43,4 +44,25 @@ test("every role can run the code and ask git, and only the coder's files leave 
   expect(JSON.stringify(run.requests("reviewer"))).not.toContain("MARK");
   const changed = await git(repo, "diff", "--name-only", "trunk", run.outcome.branch);
   expect(changed.split("\n")).toEqual(Object.keys(moduleFiles("a")));
+});
+
+test("the planner reads while a first set-up runs, and waits for it only where it must", async () => {
+  let release = () => {};
+  const released = new Promise((resolve) => (release = resolve));
+  const host = await serveDuringTest((_, response) => released.then(() => response.end("installed")));
+  const settings = `setup: curl -s http://${host} >made.txt\ngates: [{ name: test, run: node --test }]\n`;
+  const planner = steps(
+    call("grep", { pattern: "^setup" }),
+    () => release() ?? call("read", { path: "made.txt" }),
+    submitPlan([moduleIssue("a")]),
+  );
+  const repo = await nodeRepo({ "millwright.yml": settings });
+  const run = await factory.run({
+    repo,
+    settings: { allowedHosts: [host] },
+    roles: { planner, coder: writeAndSubmit(moduleFiles("a")) },
+  });
+  const [, searched, read] = run.requests("planner").map(({ results }) => results.at(-1)?.text);
+  expect(searched).toMatch(/^millwright.yml:1:setup.*\n\[Set-up is still running/);
+  expect(read).toBe("installed");
 });

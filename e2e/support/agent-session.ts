@@ -35,7 +35,6 @@ export function coderInput(changes: Partial<CoderInput> = {}): CoderInput {
     brief: "THE BRIEF",
     amendments: [],
     contract,
-    settings,
     articles: [],
     dependencies: [],
     feedback: [],

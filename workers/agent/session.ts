@@ -23,6 +23,8 @@ export interface Session {
   host: AgentHost;
   /** Opens it on first use, so that no model call waits for it, and then gives the same one. The caller closes it. */
   workspace: () => Promise<Workspace>;
+  /** A bare checkout to read in, for as long as `workspace` is slow to open. */
+  standIn?: () => Promise<Workspace | undefined>;
   /** The same id carries on where the work stopped. A new one adds a prompt to the conversation. */
   promptId: string;
   issue?: string;

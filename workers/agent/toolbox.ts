@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { DescribedTool, ToolCall } from "@/server/core/agents/turn";
 import { canWrite, type WorkingTool } from "@/server/core/run/plan/contract";
 import type { Journal } from "./journal";
+import { lookingAhead } from "./look-ahead";
 import type { Session } from "./session";
 import type { AgentTask, EndingTool } from "./task";
 import { bashTool } from "./tools/command-tools";
@@ -58,7 +59,9 @@ export function openToolbox<Ending>(
 ): Toolbox {
   const allowed = allowedTools(session, task.workingTools);
   const tools: (Tool | EndingTool<Ending>)[] = [
-    ...(withWorkingTools ? allowed.map((name) => WORKING[name]) : []),
+    ...(withWorkingTools
+      ? allowed.map((name) => (canWrite([name]) ? WORKING[name] : lookingAhead(WORKING[name], session)))
+      : []),
     ...(canWrite(allowed) ? (task.toolsForWriters ?? []) : []),
     ...(allowed.includes("bash") ? (task.toolsWithShell ?? []) : []),
     ...(task.extraTools ?? []),

@@ -27,14 +27,12 @@ export interface CoderInput extends Commission {
   requests?: string[];
   /** What the evidence now quotes agents as saying, which a request may make untrue. */
   statements?: { id: string; label: string; text: string }[];
-  branchFiles?: string[];
   /** The findings that stand on the run's branch, which a request may speak of. */
   findings?: string[];
   /** It may change files beyond its claims. */
   isUnconfined?: boolean;
   /** The issues whose fixes have just been put under its work. */
   fixesTaken?: string[];
-  settings: unknown;
   articles: Documents;
   /** What a researcher or a designer wrote ahead of this issue or its dependencies. */
   notes?: Documents;

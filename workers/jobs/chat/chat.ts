@@ -17,8 +17,8 @@ import { builderTask, type CardRequest } from "@/workers/agent/roles/builder";
 import { standaloneTask } from "@/workers/agent/roles/standalone";
 import { emptyWorkspaceOptions } from "@/workers/jobs/context/empty-workspace";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
+import { READING } from "@/workers/jobs/roles/agent-workspace";
 import { runAgent } from "@/workers/jobs/roles/run-agent";
-import { READING } from "@/workers/jobs/roles/run-role";
 import type { AnyJob, LeasedJob } from "@/workers/runtime/leased-job";
 import type { Workspace, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 

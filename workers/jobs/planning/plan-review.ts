@@ -18,6 +18,6 @@ export async function planReview(job: Job<"plan-review">): Promise<void> {
     plan: plan.draft,
     warnings: must(plan.analysis, "analysis").warnings,
   };
-  const review = await runToVerdict(context, { commit }, planReviewerTask(input));
+  const review = await runToVerdict(context, { commit, readsAhead: true }, planReviewerTask(input));
   if (review) await job.record([event("plan.reviewed", { version: task.version, findings: defectsOf(review, []) })]);
 }

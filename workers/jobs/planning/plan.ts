@@ -61,7 +61,7 @@ export async function plan(job: Job<"plan">): Promise<void> {
     needsGates: settings.gates.length === 0,
     check,
   };
-  const options = { commit, messages: () => peoplesMessages(job.latest(), null) };
+  const options = { commit, readsAhead: true, messages: () => peoplesMessages(job.latest(), null) };
   const ending = await runToVerdict(context, options, mayAsk(job, plannerTask(input)));
   if (!ending) return;
   await job.record((now) =>

@@ -2,7 +2,8 @@ import { enrichedBrief } from "@/server/core/readiness/readiness";
 import { event } from "@/server/core/run/events";
 import { triagerTask } from "@/workers/agent/roles/triager";
 import { openJobContext } from "@/workers/jobs/context/job-context";
-import { READING, runToVerdict } from "@/workers/jobs/roles/run-role";
+import { READING } from "@/workers/jobs/roles/agent-workspace";
+import { runToVerdict } from "@/workers/jobs/roles/run-role";
 import type { Job } from "@/workers/runtime/leased-job";
 
 export async function triage(job: Job<"triage">): Promise<void> {

@@ -13,9 +13,9 @@ import type { Session } from "@/workers/agent/session";
 import type { AgentTask } from "@/workers/agent/task";
 import type { AnyJob } from "@/workers/runtime/leased-job";
 import { openMeter } from "@/workers/runtime/meter";
-import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 import type { Workspace, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { followAttachments, withAttachments } from "./agent-attachments";
+import { agentWorkspace } from "./agent-workspace";
 import { openAttendant } from "./attendant";
 import { keepSecrets } from "./keep-secrets";
 
@@ -28,6 +28,8 @@ export interface AgentOptions extends Partial<Pick<AgentHost, "messages" | "onTe
   role: string;
   thread: string;
   workspace: WorkspaceOptions;
+  /** It may be the first to need the dependencies, and can read while they are installed. */
+  readsAhead?: boolean;
   model?: Pick<Parameters<typeof chooseExecutor>[0], "id" | "stronger" | "builtIn">;
   /** The issue whose budget it uses. */
   issue?: string | null;
@@ -69,21 +71,15 @@ export async function runAgent<Ending>(
   const attachments = followAttachments(projectId);
   for (const turn of history) if (turn.kind === "prompt") attachments.hear(turn.text);
 
-  let opening: Promise<Workspace> | undefined;
-  const workspace = (): Promise<Workspace> => {
-    opening ??= openWorkspace({
-      ...options.workspace,
-      image: agent.sandbox.image,
-      programs: harness && installCommand(harness),
-    });
-    return opening.then(attachments.placeIn);
-  };
+  const { open, ifUsed, standIn } = agentWorkspace(job, {
+    ...options.workspace,
+    image: agent.sandbox.image,
+    programs: harness && installCommand(harness),
+  });
+  const workspace = (): Promise<Workspace> => open().then(attachments.placeIn);
   const timer =
     executor && options.checkpoint ? setTimeout(() => workspace().catch(() => undefined), OPEN_AFTER_MS) : undefined;
-  job.onEnd(async () => {
-    clearTimeout(timer);
-    await (await opening)?.close();
-  });
+  job.onEnd(async () => clearTimeout(timer));
 
   const logged = (turn: Turn): WorkEvent => ({
     type: "turn",
@@ -138,6 +134,7 @@ export async function runAgent<Ending>(
         }),
     host,
     workspace,
+    standIn: options.readsAhead ? standIn : undefined,
     promptId,
     issue: issue ?? undefined,
     attempt: options.attempt,
@@ -145,8 +142,8 @@ export async function runAgent<Ending>(
   };
   const outcome = await runTask(keepSecrets(job.stream, session), await withAttachments(task, projectId));
   clearTimeout(timer);
-  if (outcome.kind === "ended") return { ending: outcome.ending, workspace: await opening, results };
-  if (outcome.kind === "no-verdict") return { noVerdict: outcome.reason, workspace: await opening, results };
+  if (outcome.kind === "ended") return { ending: outcome.ending, workspace: await ifUsed(), results };
+  if (outcome.kind === "no-verdict") return { noVerdict: outcome.reason, workspace: await ifUsed(), results };
   if (outcome.kind === "refused") throw new MillwrightError("invalid", outcome.reason);
   await job.record((owner, { at }) => [
     // A reply that the budget cut short has raised no alert yet; the next reservation will.

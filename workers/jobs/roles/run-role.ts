@@ -15,7 +15,8 @@ import { chooseAgent } from "./choose-agent";
 import { outsideFor } from "./outside-for";
 import { type AgentOptions, type AgentResult, runAgent, verdictOrStuck } from "./run-agent";
 
-export interface RoleOptions extends Pick<AgentOptions, "attempt" | "checkpoint" | "messages" | "betweenSteps"> {
+export interface RoleOptions
+  extends Pick<AgentOptions, "attempt" | "readsAhead" | "checkpoint" | "messages" | "betweenSteps"> {
   commit: string;
   /** Where `commit` holds a change: what git shows it against. */
   change?: Pick<History, "base" | "isUncommitted">;
@@ -61,6 +62,3 @@ export async function runToVerdict<Ending>(...args: Parameters<typeof runRole<En
   if (result?.workspace && result.results.length > 0) await checkpoint?.(result.workspace, result.results);
   return verdictOrStuck(job, result, issueOf(job.task));
 }
-
-/** For agents that run nothing, and so need not wait for set-up or history. */
-export const READING = { access: "read-only", dependencies: false, history: undefined } as const;

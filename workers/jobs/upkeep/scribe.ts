@@ -11,9 +11,9 @@ import { withBackground } from "@/workers/agent/roles/background";
 import { articlesTask, lessonsTask } from "@/workers/agent/roles/scribe";
 import type { AgentTask } from "@/workers/agent/task";
 import { openProjectContext, type ProjectContext } from "@/workers/jobs/context/job-context";
+import { READING } from "@/workers/jobs/roles/agent-workspace";
 import { assignedAgent } from "@/workers/jobs/roles/choose-agent";
 import { runAgent, verdictOrStuck } from "@/workers/jobs/roles/run-agent";
-import { READING } from "@/workers/jobs/roles/run-role";
 import type { AnyJob, LeasedJob } from "@/workers/runtime/leased-job";
 
 /** The latest lessons, which are all that the scribe is shown. Older ones are still merged by their words. */

@@ -19,7 +19,7 @@ function statementsIn(run: Run): NonNullable<CoderInput["statements"]> {
 }
 
 export async function coderInput(context: JobContext, key: string, { conflicts }: Prepared): Promise<CoderInput> {
-  const { job, settings } = context;
+  const { job } = context;
   const issue = issueAt(job.run, key);
   const isReworking = isRework(job.run, issue, lastAttempt(issue));
   const { feedback, fixesTaken } = lastAttempt(issue);
@@ -28,7 +28,6 @@ export async function coderInput(context: JobContext, key: string, { conflicts }
     amendments: amendmentsFor(job.run, [issue]),
     contract: { ...issue.contract, claims: claimsOf(issue) },
     requests: openRequests(job.run, key).map(({ id }) => id),
-    branchFiles: isReworking ? job.run.integration?.branch?.files.map(({ path, status }) => `${path} (${status})`) : [],
     statements: isReworking ? statementsIn(job.run) : [],
     findings: Object.values(job.run.findings)
       .filter((finding) => isReworking && isStanding(finding))
@@ -45,7 +44,6 @@ export async function coderInput(context: JobContext, key: string, { conflicts }
       const summary = [...new Set(summaries)].join("\n\nThen, in a later attempt:\n");
       return { key: name, title: contract.title, summary, output: candidate?.output };
     }),
-    settings,
     gateOutput: job.run.signed?.baseline.written,
     articles: await articlesFor(context, key),
     async requestFile(path, reason) {
