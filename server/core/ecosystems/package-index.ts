@@ -1,5 +1,4 @@
 import { MillwrightError } from "@/server/core/errors";
-import type { RegistrySettings } from "./ecosystem";
 
 /** How an ecosystem's registries are asked about a package. */
 export interface PackageIndex {
@@ -18,8 +17,8 @@ export interface PackageIndex {
 }
 
 export interface RegistryAccess {
-  /** What set-up is given, with the project's own variables. */
-  settings: RegistrySettings;
+  /** The variables and files that set-up is given, with the project's own variables. */
+  settings: Record<"env" | "files", Record<string, string>>;
   /** The ecosystem's manifests, by path, those nearest the root first. */
   manifests: Map<string, string>;
   /** A page, and the address that it came from. Null if the answer is one of the `missing` statuses, by default 404 or 410. */

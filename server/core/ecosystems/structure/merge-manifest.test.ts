@@ -47,9 +47,11 @@ test.each(Object.entries(WRITERS))("in %s both sides' changes survive, or else a
     const [standing, incoming] = [real(ours), real(theirs)];
     const text = (...sides) => form(write(apply(base, ...sides)));
     const result = merge(path, text(), text(standing), text(incoming));
+    // A section that the two sides emptied between them stays, though npm would drop it.
+    const tidy = (merged) => merged.replace(/,\s*"dependencies": {}/, "");
     if (Object.keys(standing).every((name) => !(name in incoming) || standing[name] === incoming[name]))
-      return void expect(result).toEqual(clean(text(standing, incoming)));
-    const taking = (side) => result.text.replace(/<{7} ours\r?\n(.*?)={7}\r?\n(.*?)>{7} theirs(\r?\n)?/gs, side);
+      return void expect({ ...result, text: tidy(result.text) }).toEqual(clean(text(standing, incoming)));
+    const taking = (side) => tidy(result.text.replace(/<{7} ours\r?\n(.*?)={7}\r?\n(.*?)>{7} theirs(\r?\n)?/gs, side));
     expect(result.isConflict).toBe(true);
     expect(taking("$1").trimEnd()).toBe(text(incoming, standing).trimEnd());
     expect(taking("$2").trimEnd()).toBe(text(standing, incoming).trimEnd());
@@ -81,6 +83,11 @@ describe("merges", () => {
     ],
     ["one package that each added elsewhere", "requirements.txt", "m\n", "six\nm\n", "m\nsix\n", "six\nm\n"],
     ["entries under their comments", "requirements.txt", "", "# Z\nz\n", "# A\na\n", "# Z\nz\n# A\na\n"],
+    [
+      "a list that the two sides emptied between them",
+      "pyproject.toml",
+      ...['\n"a",\n"b",\n', '\n"a",\n', '\n"b",\n', ""].map((list) => `[project]\ndependencies = [${list}]\n`),
+    ],
     ["a file that both made", "requirements.txt", undefined, "z\n", "a\n", "a\nz\n"],
     ["an order that one side changed", "requirements.txt", "b\na\n", "b\na\nc\n", "a\nb\n", "a\nc\nb\n"],
     ["line endings that one side changed", "requirements.txt", "a\n", "a\nb\n", "a\r\nc\r\n", "a\r\nb\r\nc\r\n"],

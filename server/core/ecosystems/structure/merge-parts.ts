@@ -150,6 +150,8 @@ export class PartMerger {
     const filled = [lists.standing, lists.incoming].filter((list) => list.parts.length > 0);
     const [only] = filled.length === 1 && parts.length > 0 ? filled : [];
     const close = only?.close ?? changedSide(mapSides(lists, (list) => list.close));
+    if (parts.length === 0 && filled.length === 2 && commas !== "none")
+      return { parts, commas: "between", close: close.trim() };
     return { commas: only?.commas ?? commas, close, parts: commas === "none" ? parts : respace(parts, lists) };
   }
 
