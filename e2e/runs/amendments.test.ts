@@ -112,7 +112,7 @@ test("a request that names no file is an issue of its own, and the target branch
     undefined,
   ]);
   expect([issues.a.attempts.length, issues.b.attempts.length, lastReviews()]).toEqual([1, 1, 1]);
-  expect(run.requests("coder", "change-1")[0].prompt).toContain("- test/b.test.js (added)");
+  expect(run.requests("coder", "change-1")[0].prompt).toContain("`git diff target`");
   expect(await git(repo, "log", "-1", "--format=%s", branch)).toBe("Tidy the names");
   expect(run.requests("reviewer", "change-1").at(-1).prompt).toMatch(/<branch-diff>.*from the issue b.*b works/s);
 });
