@@ -8,7 +8,8 @@ const packages = (names) => `(^|/)node_modules/(${names})/`;
 export default {
   forbidden: [
     rule("no-cycles", {}, { circular: true }),
-    rule("no-unresolved", {}, { couldNotResolve: true }),
+    // A sandbox gets its copy of Playwright beside the script that loads it.
+    rule("no-unresolved", {}, { couldNotResolve: true, pathNot: "^\\./playwright-core$" }),
     rule("core-imports-only-core", { path: "^server/core/" }, { path: "^(app|cli|workers|server/(?!core/))" }),
     rule(
       "core-does-no-io",

@@ -140,7 +140,7 @@ export async function runAgent<Ending>(
     attempt: options.attempt,
     signal,
   };
-  const outcome = await runTask(keepSecrets(job.stream, session), await withAttachments(task, projectId));
+  const outcome = await runTask(keepSecrets(job.stream, session), await withAttachments(task, { projectId, agent }));
   clearTimeout(timer);
   if (outcome.kind === "ended") return { ending: outcome.ending, workspace: await ifUsed(), results };
   if (outcome.kind === "no-verdict") return { noVerdict: outcome.reason, workspace: await ifUsed(), results };

@@ -18,9 +18,6 @@ export const SHELL_FUNCTIONS = [
   ...ECOSYSTEMS.map(({ setup }) => setup.shellFunctions),
 ].join("\n");
 
-/** Install scripts like to set git's options, and `.git` is read-only. */
-export const SCRATCH_GIT_CONFIG = { GIT_CONFIG: "/tmp/.gitconfig" };
-
 export const NO_SETUP = "This project has no `setup` command, so there is nothing to install dependencies with.";
 
 interface SetupRun {
@@ -79,7 +76,6 @@ export async function runSetup({ sandbox, spec, listing, command, env }: SetupRu
       env: {
         ...spec.env,
         ...toolEnv("installing"),
-        ...SCRATCH_GIT_CONFIG,
         ...registry.env,
         ...env,
         ...settings.env,
