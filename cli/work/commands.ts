@@ -49,6 +49,7 @@ export function addWorkCommands(program: Command): void {
     "call <work> <tool> [json]",
     "call one of the work's tools in its sandbox; without JSON, it is read from standard input",
   )
+    .option("--text <field>", "take this field's value from standard input as it is, such as command or content")
     .option(...JSON_FLAG)
     .action(actions.call);
   addCommand(work, "submit <work> [json]", "finish the work, by calling its submit_ tool")

@@ -58,10 +58,12 @@ export async function show(id: string, format: Format): Promise<void> {
   print(await withClient({ worker: false }, (client) => client.attended.read.query(held)), format, describeForShell);
 }
 
-async function readInput(given: string | undefined): Promise<never> {
+/** With `field`, standard input is that field's text, so that a script or a file needs no escaping. */
+async function readInput(given: string | undefined, field?: string): Promise<Record<string, unknown>> {
+  if (field) return { ...(await readInput(given ?? "{}")), [field]: await readStandardInput() };
   const text = given ?? (await readStandardInput());
   try {
-    return JSON.parse(text) as never;
+    return JSON.parse(text);
   } catch {
     throw new MillwrightError(
       "invalid",
@@ -88,12 +90,13 @@ export async function call(
   id: string,
   tool: string | undefined,
   json: string | undefined,
-  format: Format,
+  { text: field, ...format }: Format & { text?: string },
 ): Promise<void> {
-  const request = { ...parseWorkId(id), tool, input: await readInput(json) };
+  const request = { ...parseWorkId(id), tool, input: await readInput(json, field) };
   const answer = await withClient({ worker: true }, (client) => client.attended.useTool.mutate(request));
   const paths = format.json ? [] : await saveImages(answer.images ?? []);
-  print(answer, format, () => [describeAnswer(answer), ...paths].join("\n"));
+  const next = tool || answer.isError ? [] : [`\`millwright work verdict ${request.runId}\` says what comes of it.`];
+  print(answer, format, () => [describeAnswer(answer), ...paths, ...next].join("\n"));
   if (answer.isError) process.exitCode = 1;
 }
 

@@ -21,8 +21,8 @@ const [mock, later] = await Promise.all([sampleImage("teal"), sampleImage("red")
 const add = (to, name, bytes) => api.attachments.add({ ...to, name, base64: Buffer.from(bytes).toString("base64") });
 const idOf = ({ path }) => attachmentsIn(path)[0].id;
 const textOf = async (file) => atob((await api.attachments.read({ id: idOf(file) })).base64);
-const cli = (args) =>
-  runCli(args, { home: homeDir(), env: { DATABASE_URL: process.env.DATABASE_URL, ...factory.model().env() } });
+const cli = (args, input) =>
+  runCli(args, { input, home: homeDir(), env: { DATABASE_URL: process.env.DATABASE_URL, ...factory.model().env() } });
 const newProject = async () => (await api.projects.add({ origin: await nodeRepo(), forRun: true })).projectId;
 const readLinked = ({ prompt }) => ({
   calls: attachmentsIn(prompt).map(({ path }) => ({ tool: "read", input: { path } })),
@@ -98,6 +98,8 @@ test("an attended agent in a terminal gets an image as a file", async () => {
   const { work } = JSON.parse((await cli(["work", "next", "--run", runId, "--json"])).stdout);
   const { stdout } = await cli(["work", "call", work.id, "read", '{"path": "logo.png"}']);
   expect(readFileSync(/own machine: (.*\.png)$/m.exec(stdout)[1])).toEqual(mock);
+  const script = `cat <<'END'\n"quoted" \\ $text\nEND\n`;
+  expect((await cli(["work", "call", work.id, "bash", "--text", "command"], script)).stdout).toBe('"quoted" \\ $text');
 });
 
 test("a file is stored once, within limits and without secrets, for those who see its project", async () => {

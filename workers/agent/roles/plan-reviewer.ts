@@ -2,7 +2,15 @@ import type { Review } from "@/server/core/run/findings/defect";
 import { type PlanDraft, WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import type { AgentTask } from "../task";
 import { submitReview } from "./reviewer";
-import { amendmentSections, briefSection, bullets, type Commission, paragraphs, section } from "./sections";
+import {
+  amendmentSections,
+  briefSection,
+  bullets,
+  type Commission,
+  paragraphs,
+  planSection,
+  section,
+} from "./sections";
 
 interface PlanReviewerInput extends Commission {
   plan: PlanDraft;
@@ -11,7 +19,7 @@ interface PlanReviewerInput extends Commission {
 
 export function planReviewerTask(input: PlanReviewerInput): AgentTask<Review> {
   const request = paragraphs(
-    section("plan", JSON.stringify(input.plan)),
+    planSection(input.plan),
     section("warnings", bullets(input.warnings)),
     "Review this plan against the brief and its amendments, and call submit_review.",
   );

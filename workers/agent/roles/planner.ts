@@ -10,6 +10,7 @@ import {
   type Commission,
   feedbackSections,
   paragraphs,
+  planSection,
   section,
 } from "./sections";
 
@@ -33,7 +34,7 @@ interface PlannerInput extends Commission {
 function request({ feedback, current, needsGates }: PlannerInput): string {
   return paragraphs(
     current && "This is the plan as it now stands. Start from it, and keep the changes that people made.",
-    current && section("plan", JSON.stringify(current)),
+    current && planSection(current),
     feedbackSections(feedback),
     needsGates
       ? "The repository has no gates, so the plan must supply `gates`, and `setup` if there is anything to install."

@@ -1,5 +1,6 @@
+import { stringify } from "yaml";
 import type { Amendment } from "@/server/core/run/amendments/state";
-import type { Contract } from "@/server/core/run/plan/contract";
+import type { Contract, PlanDraft } from "@/server/core/run/plan/contract";
 import { listFirst } from "@/server/core/text/format";
 import { countMarks, MARKS_NOTE } from "@/server/core/text/show-bytes";
 import { keepBothEnds } from "../tools/cut-output";
@@ -38,6 +39,11 @@ export function contractSection({ key, title, kind, objective, criteria, claims,
     retires.length > 0 && `Existing tests that it may remove or break:\n${bullets(retires)}`,
   );
   return section("contract", text, key);
+}
+
+/** As YAML, in which an objective's lines and code can be read as they were written. */
+export function planSection(plan: PlanDraft): string {
+  return section("plan", stringify(plan, { lineWidth: 0, aliasDuplicateObjects: false }).trimEnd());
 }
 
 export function feedbackSections(feedback: string[]): string {
