@@ -34,7 +34,7 @@ export function describeWork(work: Assignment, howTo: string[] = []): string {
 /** An agent's shell may cut long output, so what it needs to go on comes first. */
 export function describeForShell(work: Assignment): string {
   return describeWork(work, [
-    `Call a tool with \`millwright work call ${work.id} TOOL JSON\`, and finish with \`millwright work submit ${work.id} JSON\`, which calls the work's \`submit_\` tool. Both also read the JSON from standard input. To send a script or a file without escaping it, name its field and put it on standard input: \`millwright work call ${work.id} bash --text command <<'EOF'\`, or \`write '{"path": "a.txt"}' --text content\`. If this text was cut short, send \`millwright work show ${work.id}\` to a file and read that.`,
+    `Call a tool with \`millwright work call ${work.id} TOOL JSON\`, and finish with \`millwright work submit ${work.id} JSON\`, which calls the work's \`submit_\` tool. Both also read the JSON from standard input. To send a script or a file without escaping it, name its field and put it on standard input: \`millwright work call ${work.id} bash --text command <<'EOF'\`, or \`write '{"path": "a.txt"}' --text content\`. To make several calls at once, join them with &&. If this text was cut short, send \`millwright work show ${work.id}\` to a file and read that.`,
   ]);
 }
 

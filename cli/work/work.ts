@@ -1,6 +1,7 @@
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import type { z } from "zod";
 import { parseHarness } from "@/server/core/agents/harness";
 import { type Image, mediaTypeOf } from "@/server/core/agents/turn";
 import { MillwrightError } from "@/server/core/errors";
@@ -59,7 +60,7 @@ export async function show(id: string, format: Format): Promise<void> {
 }
 
 /** With `field`, standard input is that field's text, so that a script or a file needs no escaping. */
-async function readInput(given: string | undefined, field?: string): Promise<Record<string, unknown>> {
+async function readInput(given: string | undefined, field?: string): Promise<Record<string, z.core.util.JSONType>> {
   if (field) return { ...(await readInput(given ?? "{}")), [field]: await readStandardInput() };
   const text = given ?? (await readStandardInput());
   try {

@@ -27,7 +27,7 @@ test("every role can run the code and ask git, and only the coder's files leave 
     repo,
     roles: {
       planner: steps(explore, submitPlan([moduleIssue("a", { ahead: { researcher: "How?" } })])),
-      "plan-reviewer": steps(explore, approve),
+      "plan-reviewer": steps(call("gate_results", {}), explore, approve),
       researcher: steps(explore, call("submit_notes", { notes: "So." })),
       coder: byAttempt(strays, undoes),
       reviewer: steps(bash("git log --all --format=%s%d -3; git diff --name-only base"), approve),
@@ -39,6 +39,7 @@ test("every role can run the code and ask git, and only the coder's files leave 
   for (const role of ["planner", "plan-reviewer", "researcher"])
     expect(lastResult(role)).toBe("42\nExplain the widget");
   expect(run.requests("planner")[0].prompt).toContain(`node ${process.versions.node}`);
+  expect(run.requests("plan-reviewer")[1].results[0].text).toMatch(/^- test \(.*passed/m);
   expect(lastResult("coder")).not.toContain("notes.txt");
   expect(lastResult("reviewer")).toMatch(/^The change .*\nExplain the widget .*trunk.*\nStart\nsrc\/a.js\ntest\/a/);
   expect(JSON.stringify(run.requests("reviewer"))).not.toContain("MARK");

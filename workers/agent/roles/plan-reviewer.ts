@@ -1,4 +1,4 @@
-import type { Review } from "@/server/core/run/findings/defect";
+import { type Review, reviewSchema } from "@/server/core/run/findings/defect";
 import { type PlanDraft, WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import type { AgentTask } from "../task";
 import { submitReview } from "./reviewer";
@@ -17,6 +17,9 @@ interface PlanReviewerInput extends Commission {
   warnings: string[];
 }
 
+/** A plan has no criteria to judge. */
+const planReviewSchema = reviewSchema.pick({ findings: true }).transform((review) => ({ ...review, criteria: [] }));
+
 export function planReviewerTask(input: PlanReviewerInput): AgentTask<Review> {
   const request = paragraphs(
     planSection(input.plan),
@@ -28,6 +31,6 @@ export function planReviewerTask(input: PlanReviewerInput): AgentTask<Review> {
     material: [briefSection(input.brief), ...amendmentSections(input.amendments)],
     request,
     workingTools: WORKING_TOOLS,
-    endings: [submitReview],
+    endings: [{ ...submitReview, schema: planReviewSchema }],
   };
 }

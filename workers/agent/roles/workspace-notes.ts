@@ -1,8 +1,12 @@
+import type { TestNames } from "@/server/core/gates/validation";
 import type { Gate, RepoSettings } from "@/server/core/settings/repo-settings";
+import { listFirst } from "@/server/core/text/format";
 import { serviceEnv } from "@/workers/sandbox/workspace/services";
 import type { History, WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import type { AgentTask } from "../task";
 import { bullets, paragraphs, section } from "./sections";
+
+const MAX_RED_TESTS = 20;
 
 function gateLine({ name, kind = "command", run, cwd, url, pages, examples = [] }: Gate): string {
   const does = {
@@ -14,7 +18,7 @@ function gateLine({ name, kind = "command", run, cwd, url, pages, examples = [] 
   return `Gate "${name}"${cwd ? `, in ${cwd}` : ""}: ${does[kind]}`;
 }
 
-function settingsSection(settings: RepoSettings): string {
+function settingsSection(settings: RepoSettings, alreadyRed: TestNames): string {
   const { setup, prepare, gates, services, preview, limits } = settings;
   const names = services.map((each) => (typeof each === "string" ? each : each.name));
   const variables = Object.keys(serviceEnv(services));
@@ -22,6 +26,11 @@ function settingsSection(settings: RepoSettings): string {
     setup && `Set-up, already run for you: ${setup}`,
     prepare && `Run on every checkout: ${prepare}`,
     ...gates.map(gateLine),
+    ...Object.entries(alreadyRed).map(
+      ([gate, names]) =>
+        names.length > 0 &&
+        `Already failing on the base, and excused, in "${gate}": ${listFirst(names, MAX_RED_TESTS)}`,
+    ),
     gates.length === 0 && "There are no gates yet.",
     preview && `The app starts with \`${preview.run}\`, on port ${preview.port}.`,
     names.length > 0 && `Services, already running: ${names.join(", ")}`,
@@ -61,7 +70,8 @@ function workspaceSection(history: History): string {
 export function withWorkspaceNotes<Ending>(
   task: AgentTask<Ending>,
   { settings, history }: Pick<WorkspaceOptions, "settings" | "history">,
+  alreadyRed: TestNames = {},
 ): AgentTask<Ending> {
   if (!history) return task;
-  return { ...task, material: [settingsSection(settings), workspaceSection(history), ...task.material] };
+  return { ...task, material: [settingsSection(settings, alreadyRed), workspaceSection(history), ...task.material] };
 }

@@ -17,7 +17,7 @@ import { argumentOf, argumentSchema, defineTool, failure, type Tool, type ToolRe
 
 const DEFAULT_SECONDS = { toOpen: 30, otherwise: 10 };
 /** The reviewer has one too, which gives its screenshots ids. */
-const ROLES_WITH_BROWSER = ["planner", "coder", "designer", "verifier"];
+const ROLES_WITH_BROWSER = ["planner", "plan-reviewer", "coder", "designer", "verifier"];
 const MAX_SECONDS = 120;
 const NO_APP = "The project names no app for start, so run its server with bash, in the background.";
 const BARE_HOST = /^(localhost|\d+(\.\d+){3}|\[::1\])(:\d+)?([/?#]|$)/i;

@@ -6,6 +6,7 @@ import { planReviewerTask } from "@/workers/agent/roles/plan-reviewer";
 import { openJobContext } from "@/workers/jobs/context/job-context";
 import { runToVerdict } from "@/workers/jobs/roles/run-role";
 import type { Job } from "@/workers/runtime/leased-job";
+import { withBaseResults } from "./base-results-tool";
 
 export async function planReview(job: Job<"plan-review">): Promise<void> {
   const { run, task } = job;
@@ -18,6 +19,10 @@ export async function planReview(job: Job<"plan-review">): Promise<void> {
     plan: plan.draft,
     warnings: must(plan.analysis, "analysis").warnings,
   };
-  const review = await runToVerdict(context, { commit, readsAhead: true }, planReviewerTask(input));
+  const review = await runToVerdict(
+    context,
+    { commit, readsAhead: true },
+    withBaseResults(context, planReviewerTask(input)),
+  );
   if (review) await job.record([event("plan.reviewed", { version: task.version, findings: defectsOf(review, []) })]);
 }

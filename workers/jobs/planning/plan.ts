@@ -15,6 +15,7 @@ import { runToVerdict } from "@/workers/jobs/roles/run-role";
 import { mayAsk, peoplesMessages } from "@/workers/jobs/roles/talk-to-people";
 import type { Job } from "@/workers/runtime/leased-job";
 import { describeToolchains } from "@/workers/sandbox/describe-toolchains";
+import { withBaseResults } from "./base-results-tool";
 import { checkClaimedPaths } from "./check-claimed-paths";
 
 export async function plan(job: Job<"plan">): Promise<void> {
@@ -62,7 +63,7 @@ export async function plan(job: Job<"plan">): Promise<void> {
     check,
   };
   const options = { commit, readsAhead: true, messages: () => peoplesMessages(job.latest(), null) };
-  const ending = await runToVerdict(context, options, mayAsk(job, plannerTask(input)));
+  const ending = await runToVerdict(context, options, mayAsk(job, withBaseResults(context, plannerTask(input))));
   if (!ending) return;
   await job.record((now) =>
     "asked" in ending

@@ -51,7 +51,8 @@ export async function runRole<Ending>(
     workspace: { ...context.workspaceOptions(commit), history: { ...historyOf(context), ...change }, ...workspace },
   };
   const { outside, workspace: equipped } = await outsideFor(job, role, forRole.workspace);
-  const told = withWorkspaceNotes(withBrowser({ ...withPackageTools(task), outside }, context.settings), equipped);
+  const withTools = withBrowser({ ...withPackageTools(task), outside }, context.settings);
+  const told = withWorkspaceNotes(withTools, equipped, (job.run.signed ?? job.run).baseline?.alreadyRed);
   return runAgent(job, { ...forRole, workspace: equipped }, withBackground(told, await backgroundFor(context, role)));
 }
 
