@@ -295,18 +295,35 @@ test("an empty repository gets a base for its pull request", async () => {
   expect(await project.as("bot", "GET ~/pulls")).toMatchObject([{ base: { ref: "main" } }]);
 });
 
+async function uploadTo(repositoryUrl, issue, name, bytes) {
+  const body = new FormData();
+  body.set("attachment", new Blob([bytes]), name);
+  const request = { method: "POST", headers: { authorization: `token ${projects.forge().token}` }, body };
+  return (await (await fetch(`${repositoryUrl}/issues/${issue}/assets`, request)).json()).uuid;
+}
+const contentsOf = (text) =>
+  Promise.all(attachmentsIn(text).map(async ({ id, name }) => [name, (await api.attachments.read({ id })).base64]));
+
+test("a stranger's issue gets its own files, and none that only the token can read", async () => {
+  factory.play(roles);
+  const [{ projectId, as, open }, closed] = [await projects.add(), await projects.forge().addRepository(null)];
+  const { url } = await closed.as("bot", "PATCH ~", { private: true });
+  const foreign = `/attachments/${await uploadTo(url, await closed.open("ada"), "pay.csv", "Private.")}`;
+  await as("bot", "PUT ~/collaborators/eve", { permission: "read" });
+  const number = await open("eve", `See [this](${foreign}).`);
+  await uploadTo((await as("bot", "PATCH ~", { private: true })).url, number, "own.txt", "Own.");
+  const { runId } = await api.forges.fileIssue({ projectId, number });
+  const { brief } = await untilRun(runId, () => true);
+  await api.runs.cancel({ runId });
+  expect(await contentsOf(brief)).toEqual([["own.txt", btoa("Own.")]]);
+  expect(brief).toMatch(new RegExp(`could not attach ${foreign}.*no write access`));
+});
+
 test("files that were uploaded to a private repository's issue, and to an answer, become attachments", async () => {
   factory.play({ ...roles, planner: askUntil("This", { question: "Which log?" }, roles.planner) });
   const { projectId, as, open, said } = await projects.add();
   const { url } = await as("bot", "PATCH ~", { private: true });
-  async function upload(to, name, bytes) {
-    const body = new FormData();
-    body.set("attachment", new Blob([bytes]), name);
-    const headers = { authorization: `token ${projects.forge().token}` };
-    return (await (await fetch(`${url}/issues/${to}/assets`, { method: "POST", headers, body })).json()).uuid;
-  }
-  const contentsOf = (text) =>
-    Promise.all(attachmentsIn(text).map(async ({ id, name }) => [name, (await api.attachments.read({ id })).base64]));
+  const upload = (...file) => uploadTo(url, ...file);
   const image = await sampleImage("teal");
   const number = await open("ada");
   const pasted = await upload(number, "image.png", image);

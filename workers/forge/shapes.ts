@@ -21,6 +21,7 @@ export const repositoryShape = z.looseObject({
   owner: login,
   default_branch: z.string(),
   archived: z.boolean().optional(),
+  private: z.boolean().optional(),
   permissions: z.object({ push: z.boolean().optional() }).nullish(),
 });
 
@@ -68,6 +69,8 @@ export const issueShape = z
   .transform(({ html_url, user, state, updated_at, pull_request, assets, ...same }) => ({
     ...same,
     body: withAssets(same.body, assets),
+    /** The ids of the files that were uploaded to it, where the forge lists them. */
+    uploads: (assets ?? []).map(({ uuid }) => uuid),
     url: html_url,
     author: user,
     open: state === "open",

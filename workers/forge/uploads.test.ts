@@ -36,6 +36,21 @@ test("an image comes from its signed address, and the token goes to GitHub alone
 });
 
 test.each([
+  [false, "read", false],
+  [false, "write", true],
+  [true, "read", true],
+])("where private is %s, an author who may %s is lent the token: %s", async (isPrivate, permission, isLent) => {
+  const repository = { owner: { login: "o" }, default_branch: "main", private: isPrivate };
+  const { calls, uploads } = githubWith({
+    "https://api.github.com/repos/o/r": Response.json(repository),
+    "https://api.github.com/repos/o/r/collaborators/eve/permission": Response.json({ permission }),
+    [FILE]: new Response("log"),
+  });
+  await uploads.download(FILE, { withToken: await uploads.mayUseToken(FILE, { uploads: [], author: "eve" }) });
+  expect(calls.at(-1)).toEqual([FILE, isLent ? "token t" : null]);
+});
+
+test.each([
   [new Response(Buffer.alloc(10 * 1024 * 1024 + 1)), /over 10 MB/],
   [new Response("<form>", { headers: { "content-type": "text/html" } }), /signing in/],
   [Response.redirect(FILE), /answered 302/],

@@ -4,9 +4,11 @@ import type { ForgeKind } from "@/server/core/forge/locate-forge";
 import { GITHUB_IMAGE_HOST, uploadAddress } from "@/server/core/forge/uploads";
 import type { Dialect } from "./dialect";
 import { explainFailure, explainRefusal } from "./forge-errors";
+import { type ForgeIssue, repositoryShape } from "./shapes";
 
 const TIMEOUT_MS = 60_000;
 const MAX_REDIRECTS = 5;
+const NOT_PUBLIC = "It is not public, and the issue's author has no write access. Attach it in the dashboard.";
 
 async function readWithinLimit({ body, headers }: Response): Promise<Buffer> {
   checkSize("The file", Number(headers.get("content-length")));
@@ -32,15 +34,30 @@ export class Uploads {
     return uploadAddress(this.forge, link);
   }
 
+  /**
+   * Whether the token may fetch a file that an issue links to. It can read other repositories too, and a stranger must
+   * not get their files through it. GitHub does not say whose a file is, but a public repository's need no token.
+   */
+  async mayUseToken(address: string, { uploads, author }: Pick<ForgeIssue, "uploads" | "author">): Promise<boolean> {
+    const { client, canWrite } = this.dialect;
+    if (uploads.some((id) => address.endsWith(`/${id}`))) return true;
+    if (this.forge.kind === "github" && (await client.read(repositoryShape, "GET ~")).private) return true;
+    return canWrite(author).catch((error) => {
+      if (isMillwrightError(error) && error.code === "forbidden") return false;
+      throw error;
+    });
+  }
+
   /** `name` is what the forge calls the file, if it says. */
-  async download(address: string): Promise<{ bytes: Buffer; name?: string }> {
+  async download(address: string, { withToken = true } = {}): Promise<{ bytes: Buffer; name?: string }> {
     const { host } = new URL(this.forge.site);
     const done = new AbortController();
     const timer = setTimeout(() => done.abort(), TIMEOUT_MS);
     try {
-      const signed = GITHUB_IMAGE_HOST.test(address) ? null : await this.dialect.signUpload?.(address);
-      const response = await this.follow(new URL(signed ?? address), done.signal);
+      const signed = withToken && !GITHUB_IMAGE_HOST.test(address) ? await this.dialect.signUpload?.(address) : null;
+      const response = await this.follow(new URL(signed ?? address), withToken, done.signal);
       const { status, headers } = response;
+      if (!withToken && [401, 404].includes(status)) throw new MillwrightError("forbidden", NOT_PUBLIC);
       if (!response.ok)
         throw explainRefusal(host, "a request for the file", {
           status,
@@ -61,9 +78,9 @@ export class Uploads {
   }
 
   /** A forge may redirect to its storage. Only the first request has the token, and only if it goes to the forge. */
-  private async follow(start: URL, signal: AbortSignal): Promise<Response> {
+  private async follow(start: URL, withToken: boolean, signal: AbortSignal): Promise<Response> {
     const isOwn = start.origin === new URL(this.forge.site).origin;
-    const headers = new Headers(isOwn ? { authorization: `token ${await this.dialect.token()}` } : {});
+    const headers = new Headers(isOwn && withToken ? { authorization: `token ${await this.dialect.token()}` } : {});
     let url = start;
     for (let redirects = 0; ; redirects++) {
       const response = await fetch(url, { headers, redirect: "manual", signal });

@@ -26,6 +26,6 @@ export const readForgeIssue = defineJob({
     const forge = await forgeOf(await readProject(projectId));
     const issue = await forge.issues.read(number);
     if (!issue.open) throw new MillwrightError("conflict", `Issue ${number} is closed. Reopen it first.`);
-    return { brief: await attachUploads(forge, projectId, briefOfIssue(issue)), url: issue.url };
+    return { brief: await attachUploads(forge, projectId, briefOfIssue(issue), issue), url: issue.url };
   },
 });

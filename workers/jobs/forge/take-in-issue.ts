@@ -65,7 +65,7 @@ export async function takeInIssue(forge: Forge, projectId: string, issue: ForgeI
   } catch (error) {
     return turnAway(forge, issue, messageOf(error));
   }
-  const brief = await attachUploads(forge, projectId, text);
+  const brief = await attachUploads(forge, projectId, text, issue);
   const actor = forgeActor(labelling.by);
   if (unended) {
     const cancelled = [event("run.cancelled", { by: actor })];
