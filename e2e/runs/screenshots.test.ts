@@ -22,10 +22,14 @@ const verdicts = (...criteria) =>
 test("the evidence shows the reviewer's own screenshots of the commit, and says what was judged without looking", async () => {
   const looking = steps(
     calls(
-      call("bash", { command: "echo '<h1>A trial</h1>' > index.html" }),
+      call("bash", { command: "echo '<h1>A trial</h1>' | tee /tmp/mock.html > index.html" }),
       call("browser", { action: "start" }),
       call("browser", { action: "screenshot" }),
       call("bash", { command: "git restore index.html" }),
+      call("browser", { action: "screenshot" }),
+      call("browser", { action: "screenshot", url: "/" }),
+      call("browser", { action: "start" }),
+      call("browser", { action: "screenshot", url: "/tmp/mock.html" }),
       call("browser", { action: "screenshot", url: "/", width: 390, height: 844 }),
       call("gate_results", {}),
     ),
@@ -58,7 +62,10 @@ test("the evidence shows the reviewer's own screenshots of the commit, and says 
   expect(run.requests("coder")[0].tools).toContain("browser");
   const [, looked, refused] = run.requests("reviewer", "page");
   expect(looked.results[2].text).toMatch(/cannot be evidence.*index.html/);
-  expect(looked.results[5].text).toMatch(/How each gate ended:\n(- .*\n)*- pages \(gate\): passed[^\n]*(\n- .*)*$/);
+  // The page, and then the app, are still those of the trial.
+  for (const index of [4, 5]) expect(looked.results[index].text).toMatch(/cannot be evidence.*index.html/);
+  expect(looked.results[7].text).toMatch(/cannot be evidence.*outside the repository/);
+  expect(looked.results[9].text).toMatch(/How each gate ended:\n(- .*\n)*- pages \(gate\): passed[^\n]*(\n- .*)*$/);
   expect(refused.results[0].text).toMatch(/"home.png", which is no screenshot of this review. It has shot-/);
 
   const first = await api.views.evidence({ runId });
@@ -68,7 +75,7 @@ test("the evidence shows the reviewer's own screenshots of the commit, and says 
   const [{ path }] = phone.screenshots;
   expect(first.markdown).toMatch(new RegExp(`Screenshots of the head: \\[/ at 390×844]\\(<http[^>]+${path}>\\)`));
   const { base64 } = await api.views.reviewScreenshot({ runId, blob: path.split("/").at(-1) });
-  expect(base64).toBe(looked.images[1].bytes.toString("base64"));
+  expect(base64).toBe(looked.images[4].bytes.toString("base64"));
   const other = await putBlob(Buffer.from("Of another run"));
   await expect(api.views.reviewScreenshot({ runId, blob: other })).rejects.toThrow("no such screenshot");
 

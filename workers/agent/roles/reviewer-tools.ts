@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isPageFile, withIds } from "@/server/core/run/reviews/looks";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import { listFirst } from "@/server/core/text/format";
-import { browserTool } from "../tools/browser-tool";
+import { browserTool, showsOutsideFile } from "../tools/browser-tool";
 import { keepBothEnds } from "../tools/cut-output";
 import { defineTool, type Tool, type ToolContext, type ToolResult } from "../tools/tool";
 import { paragraphs } from "./sections";
@@ -45,17 +45,32 @@ export function gateResultsTool({ gateResults, commit }: ReviewTools): Tool {
 /** A reviewer may try things out in its tree, but a screenshot of such a trial must not pass for the commit's. */
 export function reviewerBrowserTool({ settings, commit, files }: ReviewTools): Tool {
   const browser = browserTool(settings);
+  // An app and a page keep what they have loaded, also once the files are restored.
+  let inApp: string[] = [];
+  let inPage: string[] = [];
   return defineTool({
     ...browser,
     async run(input, context) {
       const result = await browser.run(input, context);
-      if (!result.images?.length) return result;
-      const changed = (await (await context.workspace()).changes())
+      const workspace = await context.workspace();
+      const changed = (await workspace.changes())
         .filter(({ path, status }) => files.includes(path) || (status !== "added" && isPageFile(path)))
         .map(({ path }) => path);
-      if (changed.length === 0) return citable(result, commit, context);
-      const note = `This screenshot cannot be evidence, as the workspace differs from the commit in ${listFirst(changed, 10)}. Restore that, load the page afresh and take another.`;
-      return { ...result, output: paragraphs(note, result.output) };
+      const isStart = input.action === "start";
+      const isAfresh = (isStart || Boolean(input.url)) && !result.isError;
+      if (isStart) inApp = changed;
+      inPage = [...new Set([...(isAfresh ? [] : inPage), ...inApp, ...changed])];
+      if (!result.images?.length) return result;
+      const refuse = (reason: string): ToolResult => ({
+        ...result,
+        output: paragraphs(`This screenshot cannot be evidence, as ${reason}.`, result.output),
+      });
+      if (showsOutsideFile(workspace)) return refuse("it shows a file outside the repository");
+      if (inPage.length === 0) return citable(result, commit, context);
+      const again = inApp.length > 0 ? "use start again" : "load the page afresh";
+      return refuse(
+        `the page may show your own edits to ${listFirst(inPage, 10)}. Restore that, ${again} and take another`,
+      );
     },
   });
 }

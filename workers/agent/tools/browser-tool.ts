@@ -7,7 +7,7 @@ import { type PreviewApp, previewAppOf } from "@/server/core/settings/preview";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import { shorten } from "@/server/core/text/format";
 import { installBrowser } from "@/workers/sandbox/browser/install-browser";
-import { PageDriver, type PageReply } from "@/workers/sandbox/browser/page-driver";
+import { PageDriver, type PageReply, type PageState } from "@/workers/sandbox/browser/page-driver";
 import { RunningApp } from "@/workers/sandbox/browser/running-app";
 import { ROOT } from "@/workers/sandbox/drivers/driver";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
@@ -69,10 +69,16 @@ interface Browsing {
   app?: RunningApp;
   /** The address that was last opened on a server. */
   address?: string;
-  snapshot?: string;
+  page?: PageState;
 }
 
 const browsings = new WeakMap<Workspace, Browsing>();
+
+/** Whether the workspace's page is a file that is no part of the repository, such as an attached mock-up. */
+export function showsOutsideFile(workspace: Workspace): boolean {
+  const url = browsings.get(workspace)?.page?.url ?? "";
+  return url.startsWith("file:") && !url.startsWith(`file://${ROOT}/`);
+}
 
 /** The address that a model means, or null if that is outside the sandbox. `base` is what a /path is relative to. */
 export function resolveAddress(given: string, base: string | undefined): string | null {
@@ -143,8 +149,8 @@ async function browse(
   }
   const hasServerFault = news.some((line) => / answered 5\d\d$|ERR_(CONNECTION|EMPTY_RESPONSE)/.test(line));
   const appState = hasServerFault ? browsing.app?.describe("The app is running.") : null;
-  const output = describePage({ ...reply, page }, { action: input.action, shown: browsing.snapshot, appState });
-  browsing.snapshot = page.snapshot;
+  const output = describePage({ ...reply, page }, { action: input.action, shown: browsing.page?.snapshot, appState });
+  browsing.page = page;
   return { output, isError: Boolean(error), images: png ? [{ name: labelOf(page, input), base64: png }] : [] };
 }
 
