@@ -20,7 +20,7 @@ export interface ModelCaller {
   model: Model;
 }
 
-export type Stop = CallFailure | { kind: "budget-spent" };
+export type Stop = CallFailure | { kind: "budget-spent"; mayBeOverImages?: undefined };
 
 /** What lets a gateway attribute cost. */
 function attributionHeaders(role: string, { issue, attempt }: Session): Record<string, string> {
@@ -42,20 +42,6 @@ export function replyTurn(reply: Reply, model: string, turns: readonly Turn[]): 
   });
   const contextTokens = reply.usage ? reply.usage.inputTokens + reply.usage.outputTokens : 0;
   return { kind: "reply", parts, contextTokens, model, ...(reply.truncated && { truncated: true }) };
-}
-
-/** How many images each model had refused by its last reply. */
-const refusedBefore = new WeakMap<object, number>();
-
-/** The evidence must know, even after a restart, that a reply was made without the images that came just before it. */
-function noteRefusedImages(
-  { refusedImages }: ModelCaller["model"],
-  turn: ReplyTurn | CompactionTurn | null,
-): typeof turn {
-  if (turn?.kind !== "reply") return turn;
-  const hasRefused = refusedImages.size > (refusedBefore.get(refusedImages) ?? 0);
-  refusedBefore.set(refusedImages, refusedImages.size);
-  return { ...turn, ...(hasRefused && { withoutImages: true }) };
 }
 
 /** Reserves, calls and settles. Null means that the call succeeded, and its turn is in the journal. */
@@ -92,6 +78,6 @@ export async function meteredCall(
   }
   // A reply that the budget cut short is not the model's miss, and half of its calls must not be carried out.
   const ranOut = result.truncated && maxOutputTokens < call.maxOutputTokens;
-  await journal.settle(reservation, result.usage, ranOut ? null : noteRefusedImages(model, call.toTurn(result)));
+  await journal.settle(reservation, result.usage, ranOut ? null : call.toTurn(result));
   return ranOut ? { kind: "budget-spent" } : null;
 }

@@ -1,9 +1,9 @@
-import type { DescribedTool } from "@/server/core/agents/turn";
+import type { DescribedTool, Image } from "@/server/core/agents/turn";
 import type { AgentOutcome } from "./agent-host";
 import { compact } from "./compact";
 import { contextSize } from "./context-size";
 import { liveTurns, unansweredCalls } from "./conversation";
-import { mayBeOverImages } from "./images/refused-images";
+import { noteUnsent } from "./images/refused-images";
 import { Journal } from "./journal";
 import { judgeProgress } from "./judge-progress";
 import { type ModelCaller, meteredCall, replyTurn, type Stop } from "./metered-call";
@@ -19,15 +19,18 @@ const HEADROOM_TOKENS = 16_000;
 async function nextReply(caller: ModelCaller, tools: DescribedTool[]): Promise<AgentOutcome<never> | null> {
   const { session, journal, model } = caller;
   const size = (): number => contextSize(journal.turns, session.promptId, tools);
+  const shown = (): Image[] => sentImages(liveTurns(journal.turns, session.promptId), model);
   const ask = (): Promise<Stop | null> => {
     const inputTokens = size();
+    const sent = shown();
+    const unsent = noteUnsent(journal.turns, (image) => sent.includes(image));
     return meteredCall(caller, {
       prompt: buildPrompt(journal.turns, session.promptId, model),
       tools,
       inputTokens,
       maxOutputTokens: Math.min(outputLimit(model), Math.max(model.window - inputTokens, 1_024)),
       onText: (delta) => session.host.onText(delta),
-      toTurn: (reply) => replyTurn(reply, model.access.id, journal.turns),
+      toTurn: (reply) => ({ ...replyTurn(reply, model.access.id, journal.turns), ...unsent }),
     });
   };
 
@@ -39,7 +42,8 @@ async function nextReply(caller: ModelCaller, tools: DescribedTool[]): Promise<A
     const again = await compact(caller, Math.min(model.window, size()) * 0.75);
     if (again !== "nothing-to-drop") stop = again ?? (await ask());
   }
-  const images = mayBeOverImages(stop) ? sentImages(liveTurns(journal.turns, session.promptId), model) : [];
+  // After an overflow, the images are all that is left to drop.
+  const images = stop?.mayBeOverImages || stop?.kind === "overflow" ? shown() : [];
   for (const image of images) model.refusedImages.add(image);
   if (images.length > 0) stop = await ask();
   if (stop?.kind !== "overflow") return stop;

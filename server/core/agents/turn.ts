@@ -34,8 +34,8 @@ export interface ReplyTurn {
   model?: string;
   /** The reply stopped at the limit on output. */
   truncated?: boolean;
-  /** The server refused images, so the model was not sent those of the results just before this. */
-  withoutImages?: boolean;
+  /** The names of images in the results just before this that the model was not sent, as when its server refused them. */
+  unsentImages?: string[];
 }
 
 export interface Image {

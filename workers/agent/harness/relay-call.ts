@@ -3,7 +3,7 @@ import type { ReplyTurn } from "@/server/core/agents/turn";
 import type { Provider } from "@/server/core/models/model-id";
 import { backOffMs } from "@/server/core/work/retry";
 import { TOKENS_PER_IMAGE, tokensIn } from "../context-size";
-import { mayBeOverImages } from "../images/refused-images";
+import { noteUnsent } from "../images/refused-images";
 import { MIN_OUTPUT_TOKENS, type ModelCaller, meteredCall, type Stop } from "../metered-call";
 import { userMessage } from "../model/build-prompt";
 import { openClient, outputLimit } from "../model/open-model";
@@ -41,6 +41,9 @@ async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Sto
   const seen = withholdImages(relay.request, (hash) => caller.model.refusedImages.has(hash));
   const request = (await access.secrets?.hide(seen)) ?? seen;
   const textTokens = tokensIn(JSON.stringify({ ...withholdImages(request, () => true), tools }));
+  // An agent may encode an image anew, so the journal's cannot be found in its request. Its newest stands for them.
+  const newest = imageHashes(relay.request).at(-1);
+  const unsent = noteUnsent(caller.journal.turns, () => !!newest && !caller.model.refusedImages.has(newest));
   const chunks: Uint8Array[] = [];
   let head = { status: 502, contentType: "application/json" };
   const substitute: typeof fetch = async (url, init) => {
@@ -70,7 +73,10 @@ async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Sto
     maxOutputTokens: Math.min(Math.max(asked, MIN_OUTPUT_TOKENS), outputLimit(caller.model)),
     whole: !request.stream,
     onText: (delta) => tools.length > 0 && caller.session.host.onText(delta),
-    toTurn,
+    toTurn(reply) {
+      const turn = toTurn(reply);
+      return turn && { ...turn, ...unsent };
+    },
   });
   return { stop, answer: { ...head, body: Buffer.concat(chunks) } };
 }
@@ -79,7 +85,7 @@ export async function relayCall(caller: ModelCaller, relay: Relay): Promise<{ st
   const { refusedImages } = caller.model;
   for (let retries = 0; ; retries++) {
     let result = await relayOnce(caller, relay);
-    const images = mayBeOverImages(result.stop) ? imageHashes(relay.request) : [];
+    const images = result.stop?.mayBeOverImages ? imageHashes(relay.request) : [];
     const fresh = images.filter((hash) => !refusedImages.has(hash));
     if (fresh.length > 0) {
       for (const hash of fresh) refusedImages.add(hash);

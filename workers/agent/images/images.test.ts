@@ -59,6 +59,59 @@ test.each([
   expect(model.requests[2].results[0].text).toContain("You cannot see this image");
 });
 
+test.each([
+  { status: 429, message: "Rate limit reached for llama-vision, in images a minute" },
+  { status: 503, message: "No provisioned capacity for this revision" },
+  { status: 401, message: "Bad key" },
+  { status: 402, message: "No credit" },
+])("a model is not taken for blind over $status $message", async (fault) => {
+  const script = steps(reading("a.png"), done);
+  const { model, session } = await scriptedSession((request) => (request.images.length > 0 ? fault : script(request)));
+  const workspace = await sandboxWith({ "a.png": small });
+  const outcome = await runCoder({ ...session, workspace: async () => workspace }, coderInput());
+  expect(outcome).toMatchObject({ reason: expect.stringContaining(fault.message) });
+  expect(model.requests).toHaveLength(2);
+});
+
+test("a reply names the images that gave way before the model was ever sent them", async () => {
+  const paths = Array.from({ length: 3 }, (_, index) => `${index}.png`);
+  const tall = await plain(100, 8_000).png().toBuffer();
+  const workspace = await sandboxWith(Object.fromEntries(paths.map((path) => [path, tall])));
+  const { session, host } = await scriptedSession(steps(reading(...paths, ...paths), done));
+  const replies = [];
+  const { settle } = host;
+  host.settle = (...given) => replies.push(given[2]) && settle(...given);
+  await runCoder({ ...session, workspace: async () => workspace }, coderInput());
+  expect(replies.map(({ unsentImages }) => unsentImages?.length)).toEqual([undefined, 10]);
+});
+
+async function relayingAnImage(script) {
+  const { model, session, host } = await scriptedSession(script);
+  const image = { type: "image", source: { type: "base64", media_type: "image/png", data: small.toString("base64") } };
+  const messages = [{ role: "user", content: [{ type: "tool_result", tool_use_id: "a", content: [image] }] }];
+  const journal = new Journal(host);
+  const caller = { session, role: "reviewer", journal, model: await openModel(session.model) };
+  const toTurn = () => ({ kind: "reply", parts: [], contextTokens: 0 });
+  async function send(name) {
+    journal.turns.push(resultWith([{ name, base64: image.source.data }]));
+    return (await relayCall(caller, { speaks: "anthropic", request: { messages }, tools: [], toTurn })).stop;
+  }
+  return { model, journal, send };
+}
+
+test("an outside agent's second screenshot of the same page counts as unsent, like its first", async () => {
+  const { journal, send } = await relayingAnImage(({ images }) => (images.length > 0 ? { status: 400 } : {}));
+  for (const name of ["first", "second"]) await send(name);
+  expect(journal.turns.flatMap(({ unsentImages = [] }) => unsentImages)).toEqual(["first", "second"]);
+});
+
+test("an outside agent whose context is full is left to compact it, and keeps its images", async () => {
+  const tooLong = { status: 400, message: "prompt is too long" };
+  const { model, send } = await relayingAnImage(() => (model.requests.length === 1 ? tooLong : {}));
+  expect([await send("a"), await send("a")]).toMatchObject([{ kind: "overflow" }, null]);
+  expect(model.requests.map(({ images }) => images.length)).toEqual([1, 1]);
+});
+
 test("an outside agent's image is reserved for as an image, and gives way to a note if it is refused", async () => {
   const { model, session, host } = await scriptedSession(({ images }) => (images.length > 0 ? { status: 400 } : {}));
   const reserved = [];

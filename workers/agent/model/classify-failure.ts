@@ -4,7 +4,10 @@ import type { AgentOutcome, ModelAccess } from "../agent-host";
 import { resetTime } from "./reset-time";
 
 export type Pause = Extract<AgentOutcome<never>, { kind: "unavailable" | "refused" }>;
-export type CallFailure = Pause | { kind: "overflow"; reason: string };
+export type CallFailure = (Pause | { kind: "overflow"; reason: string }) & {
+  /** The same request may pass without its images. */
+  mayBeOverImages?: boolean;
+};
 
 /** What went wrong with a call. It has no status if the connection or the stream failed. */
 export interface Fault {
@@ -21,6 +24,10 @@ const NO_CREDIT =
   /insufficient[_ ](quota|balance|credits)|credit balance is too low|exceeded your current quota|usage limits?\b/i;
 const QUOTA_NOTICE =
   /^\W*(api error\W+)?((claude( ai)? |your )?(usage|rate|session|daily|weekly|\d+-hour) limit (has been )?(reached|exceeded)|you(['’]ve| have)? (hit|reached|exceeded) your [\w -]{0,30}(limit|quota)|(your )?credit balance is too low|quota (exceeded|exhausted))/i;
+/** llama.cpp and Ollama answer 500, and OpenRouter 404, when a model that cannot see is sent an image. */
+const ABOUT_IMAGES = /(?<![a-z])(image|vision|multi-?modal)/i;
+/** A request that the server could not take as it is, for its content or its size. */
+const BAD_REQUEST = [400, 413, 415, 422];
 const UNNAMED_QUOTA_WAIT_MS = 5 * 60_000;
 
 /** Some gateways answer 200 with their quota notice in place of the model's text. */
@@ -37,7 +44,7 @@ export function quotaNotice(text: string, access: ModelAccess): Pause | null {
   };
 }
 
-export function classifyFailure({ status, headers, message, body = "" }: Fault, access: ModelAccess): CallFailure {
+function explainFault({ status, headers, message, body = "" }: Fault, access: ModelAccess): CallFailure {
   const now = Date.now();
   const names = PROVIDER_VARIABLES[parseModelId(access.id).provider];
   const withoutKey = access.apiKey && access.apiKey.length >= 8 ? message.replaceAll(access.apiKey, "[key]") : message;
@@ -73,4 +80,16 @@ export function classifyFailure({ status, headers, message, body = "" }: Fault, 
   const check = `Check the model's name, and the address in Settings or ${names.baseUrl}`;
   if (status === 404 || status < 400) return refused(`${access.id} was not found`, check);
   return refused(`${access.id} refused the request`, `${check}; the model must support tool calls`);
+}
+
+/** No table says which models can see, since any can be behind a compatible server, so its refusal is what tells. */
+function mayBeOverImages({ status = 0, message, body }: Fault, access: ModelAccess): boolean {
+  if ([401, 402, 429].includes(status) || NO_CREDIT.test(`${message} ${body}`)) return false;
+  if (status !== 413 && OVERFLOW.test(`${message} ${body}`)) return false;
+  // A model's own name may hold such a word.
+  return BAD_REQUEST.includes(status) || ABOUT_IMAGES.test(message.replaceAll(access.id.replace(/^.*?:/, ""), ""));
+}
+
+export function classifyFailure(fault: Fault, access: ModelAccess): CallFailure {
+  return { ...explainFault(fault, access), ...(mayBeOverImages(fault, access) && { mayBeOverImages: true }) };
 }

@@ -48,7 +48,7 @@ export function screenshotsIn(turns: readonly Turn[], commit: string): Screensho
         ...image,
         id: head.slice(0, -2),
         name: image.name.slice(head.length),
-        wasSent: !reply.withoutImages,
+        wasSent: !reply.unsentImages?.includes(image.name),
       };
     }),
   );
