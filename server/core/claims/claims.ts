@@ -7,7 +7,7 @@ import { listFirst } from "@/server/core/text/format";
 
 const ALWAYS_PROTECTED = [
   "millwright.{yml,yaml}",
-  ...GOVERNANCE_DOCUMENTS.map((name) => `**/${name}`),
+  ...GOVERNANCE_DOCUMENTS,
   "{.github,.gitea,.forgejo}/{workflows,actions}/**",
   "{.circleci,.buildkite,.woodpecker,.gitlab,.ci}/**",
   "{.gitlab-ci,.travis,.drone,.woodpecker,.cirrus,appveyor,azure-pipelines,bitbucket-pipelines}.{yml,yaml}",
@@ -43,9 +43,15 @@ export function claimMatcher(claims: readonly string[], nocase = false): (path: 
   return (path) => matchers.some((matches) => matches(path));
 }
 
-/** Ignores case, as the file systems of macOS and Windows do. */
+/** Below the root only the exact names count, since `docs/agents.md` is an ordinary page. */
+export function isFolderDocument(path: string): boolean {
+  return /\/(AGENTS|CLAUDE)\.md$/.test(path);
+}
+
+/** Its patterns ignore case, as the file systems of macOS and Windows do. */
 export function protectedMatcher(extra: readonly string[]): (path: string) => boolean {
-  return claimMatcher([...ALWAYS_PROTECTED, ...extra.map((pattern) => pattern.replace(/^\/+/, ""))], true);
+  const isListed = claimMatcher([...ALWAYS_PROTECTED, ...extra.map((pattern) => pattern.replace(/^\/+/, ""))], true);
+  return (path) => isListed(path) || isFolderDocument(path);
 }
 
 /** The contract checks on a commit's paths. */

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { protectedMatcher } from "@/server/core/claims/claims";
 import {
   contributingGuides,
   documentsOver,
@@ -11,7 +12,8 @@ import {
 
 const files = [
   "AGENTS.md",
-  "a/b/claude.md",
+  "a/b/CLAUDE.md",
+  "a/b/agents.md",
   "a/b/x.ts",
   "a/CLAUDE.md",
   "a/AGENTS.md",
@@ -19,7 +21,7 @@ const files = [
   "ab/y.py",
   "c/MISSION.md",
 ];
-const [outer, inner] = [["a/AGENTS.md", "a/CLAUDE.md"], "a/b/claude.md"];
+const [outer, inner] = [["a/AGENTS.md", "a/CLAUDE.md"], "a/b/CLAUDE.md"];
 
 test.each([
   [["a/new.ts"], outer],
@@ -31,6 +33,12 @@ test.each([
   [["c/**", "a.ts"], []],
 ])("the claims %j lie under %j", (claims, expected) => {
   expect(documentsOver(placesClaimed(claims, files), folderDocuments(files))).toEqual(expected);
+});
+
+test("what counts as a governance document is protected, and a page of a like name is not", () => {
+  const documents = ["agents.md", "Mission.md", "docs/AGENTS.md", ".a/b/CLAUDE.md"];
+  const pages = ["docs/agents.md", "docs/Claude.md", "docs/mission.md", "docs/MISSION.md", "docs/MY-AGENTS.md"];
+  expect([...documents, ...pages].filter(protectedMatcher([]))).toEqual(documents);
 });
 
 test("guides for contributors are found where forges look for them", () => {

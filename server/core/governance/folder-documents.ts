@@ -1,6 +1,5 @@
-import { claimMatcher, foldersAbove, isGlob, normaliseClaim } from "@/server/core/claims/claims";
+import { claimMatcher, foldersAbove, isFolderDocument, isGlob, normaliseClaim } from "@/server/core/claims/claims";
 
-const FOLDER_DOCUMENT = /\/(AGENTS|CLAUDE)\.md$/i;
 const CONTRIBUTING = /^((\.github|\.gitea|\.forgejo|docs)\/)?CONTRIBUTING(\.(md|rst|txt|adoc))?$/i;
 /** Claude Code's way to include the other document of the same folder. */
 const INCLUDE = /^[ \t]*@(\.\/)?(AGENTS|CLAUDE)\.md[ \t]*$/gim;
@@ -14,7 +13,7 @@ export function folderOf(path: string): string {
 export function folderDocuments(files: readonly string[]): string[] {
   const depth = (path: string): number => foldersAbove(path).length;
   return files
-    .filter((file) => FOLDER_DOCUMENT.test(file))
+    .filter(isFolderDocument)
     .sort((a, b) => depth(a) - depth(b) || a.toLowerCase().localeCompare(b.toLowerCase(), "en"));
 }
 
