@@ -162,3 +162,9 @@ test.each([
     types,
   ]);
 });
+
+test("a manifest that another issue claims is granted, if it merges by structure", () => {
+  const claims = ["package.json", "api/Cargo.toml", "setup.py"];
+  const run = given(signed({ a: {}, b: { claims } }));
+  expect(claims.map((path) => grantFile(run, { issue: "a", path, reason: "" }).granted)).toEqual([true, true, false]);
+});
