@@ -8,6 +8,8 @@ export const PIP_LIST = /(^|\/)(([^/]*[-_.])?(requirements|constraints)([-_.][^/
 export const REQUIREMENT = /^([A-Za-z0-9][\w.-]*)\s*(?:(\[[^\]]*\])\s*)?([<>=!~(@][^;]*)?(;.*)?$/s;
 /** A line with those that continue it. Indented comments, such as pip-compile's `# via`, stay with the line above. */
 const PIP_LINE = /(\s*)((?:\\\r?\n|[^\s#]|(?<=\S)#|[ \t]+(?=[^\s#]))*)([^\r\n]*(?:\r?\n[ \t]+#[^\r\n]*)*)/gy;
+/** pip takes such a name for a file. */
+const ARCHIVE = /\.(whl|zip|t[bglx]z|tar(\.(gz|bz2|xz|lz|lzma))?)$/i;
 const LISTS =
   /^(project\.(dependencies|optional-dependencies\.[^.]+)|dependency-groups\.[^.]+|tool\.uv\.dev-dependencies)$/;
 const POETRY_TABLES = /^tool\.poetry\.(dependencies|dev-dependencies|group\.[^.]+\.dependencies)$/;
@@ -22,8 +24,7 @@ function readRequirement(section: string[], text: string): { key: string; depend
     REQUIREMENT.exec(text.replace(/\\\r?\n|--hash[= ]\S+/g, "").trim()) ?? [];
   if (!written) return null;
   const name = normalName(written);
-  const isFromRegistry =
-    !version.startsWith("@") && !/\.(whl|zip|tar\.gz)$/.test(written) && !/\s--(?!hash)/.test(text);
+  const isFromRegistry = !version.startsWith("@") && !ARCHIVE.test(written) && !/\s--(?!hash)/.test(text);
   return {
     key: name + marker.replace(/[\s"']/g, ""),
     dependency: { name, version: version.trim(), section, isFromRegistry },
@@ -38,7 +39,7 @@ export const pyproject: ManifestFormat = {
       inTable(path, value) {
         const name = normalName(path.at(-1) ?? "");
         if (!POETRY_TABLES.test(path.slice(0, -1).join(".")) || name === "python") return null;
-        return tomlDependency(name, path, value, ["git", "path", "url", "source"]);
+        return tomlDependency(name, path, value, ["git", "path", "file", "url", "source"]);
       },
     }),
 };

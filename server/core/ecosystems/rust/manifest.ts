@@ -2,7 +2,7 @@ import type { ManifestFormat } from "../structure/manifest-part";
 import { readTomlParts, tomlDependency } from "../structure/read-nested";
 
 const SECTION = /^(workspace\.|target\..+\.)?((dev|build)-)?dependencies$/;
-const ELSEWHERE = ["git", "path", "registry", "package"];
+const ELSEWHERE = ["git", "path", "registry", "registry-index", "package"];
 
 export const cargoToml: ManifestFormat = {
   files: ["Cargo.toml"],

@@ -25,6 +25,8 @@ export interface ManifestPart {
   isComment?: boolean;
   /** A line that only opens or closes a group of its neighbours. */
   isBracket?: boolean;
+  /** A table or list that is only there to hold dependencies, and so means nothing while it is empty. */
+  isSection?: boolean;
   dependency?: Dependency;
 }
 
@@ -68,7 +70,9 @@ export function listText({ parts, commas, close }: PartList): string {
 export function valuesIn(parts: ManifestPart[], isLeftOut?: (part: ManifestPart) => boolean): string[] {
   return parts.flatMap((part) => {
     if (part.isComment || isLeftOut?.(part)) return [];
-    const inner = part.list ? valuesIn(part.list.parts, isLeftOut) : [part.value.trim()];
+    // An empty list is a value too: `select = []` turns every rule off.
+    const opening = part.isSection ? [] : [part.value.charAt(0)];
+    const inner = part.list ? [...opening, ...valuesIn(part.list.parts, isLeftOut)] : [part.value.trim()];
     return inner.map((line) => `${JSON.stringify(part.key)} ${line}`);
   });
 }

@@ -62,6 +62,23 @@ function packagesInDispute(sides: ThreeSides<PartList>): Set<string> {
   return new Set(disputed.map(({ name }) => name));
 }
 
+/**
+ * The keys of what one side alone may have written in place of a line that both took away. A line such as
+ * `git+https://…@v1` is its own key, so two changes to it would otherwise both be kept.
+ */
+function rivalKeys({ base, standing, incoming }: ThreeSides<Keyed>): Set<string> {
+  const isLine = ({ dependency, list, isComment, isBracket }: ManifestPart): boolean =>
+    dependency !== undefined || !(list || isComment || isBracket);
+  const onlyIn = (side: Keyed | undefined, ...others: (Keyed | undefined)[]): [string, ManifestPart][] =>
+    [...(side ?? [])].filter(([key, part]) => isLine(part) && !others.some((other) => other?.has(key)));
+  const gone = onlyIn(base, standing, incoming).map(([, { dependency }]) => dependency?.name);
+  if (gone.length === 0) return new Set();
+  const added = [...onlyIn(standing, base, incoming), ...onlyIn(incoming, base, standing)];
+  return new Set(
+    added.filter(([, { dependency }]) => !dependency || gone.includes(dependency.name)).map(([key]) => key),
+  );
+}
+
 /** The keys of both sides, in the order of the side that moved any. Dependencies added at one place go by name. */
 function mergeOrder({ base, standing, incoming }: ThreeSides<Keyed>): string[] {
   const keptOrder = (side?: Keyed): string =>
@@ -138,8 +155,10 @@ export class PartMerger {
         ),
       ),
     );
+    const rivals = rivalKeys(keyed);
     const parts = mergeOrder(keyed).flatMap((key) => {
       const sides = mapSides(keyed, (side) => side.get(key));
+      if (rivals.has(key)) return this.clash(sides, true) ?? [];
       const isUnsure = unsure.includes(key.slice(0, key.lastIndexOf("\0")));
       return (
         (isUnsure ? this.clash(sides, !(sides.standing ?? sides.incoming)?.dependency) : this.mergeParts(sides)) ?? []

@@ -61,7 +61,8 @@ class NestedReader {
       const key = repeated.find((each) => name.startsWith(each)) ?? name;
       const list: PartList = { parts: table.parts, commas: "none", close: "" };
       const value = header + this.take(NOTE);
-      root.push(...comments, newPart({ key, space, value, list, dependency: this.dependencyAt(table.path, 0) }));
+      const dependency = this.dependencyAt(table.path, 0);
+      root.push(...comments, newPart({ key, space, value, list, dependency, isSection: this.isSection(table.path) }));
     }
   }
 
@@ -82,6 +83,13 @@ class NestedReader {
     return paths.flatMap((each) => this.places.inTable(each, this.valueAt(each)) ?? [])[0];
   }
 
+  /** Whether any entry here would be a dependency, or a list of them. */
+  private isSection(path: string[]): boolean {
+    const { inTable, inList } = this.places;
+    const entry = [...path, "name"];
+    return Boolean(inTable(entry, "1") ?? inList?.(path, "name") ?? inList?.(entry, "name"));
+  }
+
   private readComment(space: string): ManifestPart | null {
     const comment = this.take(COMMENT);
     return comment ? commentPart(space, comment) : null;
@@ -97,6 +105,7 @@ class NestedReader {
       label,
       ...this.readValue(path, this.valueAt(path)),
       dependency,
+      isSection: this.isSection(path),
     });
   }
 
