@@ -5,7 +5,7 @@ import { declaredDependencies } from "./structure/declared-dependencies";
 import { compareVersions } from "./versions";
 
 /** The commands that a change runs, and the manifest as it leaves it. The first file is the manifest. */
-async function change(files, request, printed = "") {
+async function change(files, request, printed = "", shown = undefined) {
   const [path] = Object.keys(files);
   const texts = new Map(Object.entries(files));
   const { manager, index } = ECOSYSTEMS.find(({ packages }) => fileMatcher(packages.manifests)(path)).packages;
@@ -26,7 +26,7 @@ async function change(files, request, printed = "") {
       newest: async () => "9.0.0",
     },
   );
-  return [commands, texts.get(path)];
+  return [commands, texts.get(shown ?? path)];
 }
 
 const add = [{ name: "a" }, { name: "b", version: ">=1 <2" }];
@@ -59,6 +59,13 @@ test("a list of requirements keeps its form, spellings, extras and markers", asy
     "\uFEFF# Ours\r\nA_a[x,y]==3.1; os_name=='nt' # why\r\nb==2.*\r\n",
   ]);
   await expect(change({ "requirements.txt": "a==1 --hash=sha256:0" }, { add })).rejects.toThrow("holds hashes");
+});
+
+test("a compiled list keeps its header and its line endings", async () => {
+  const files = { "requirements.in": "a\r\n", "requirements.txt": "# pip-compile\r\na==1\r\n" };
+  // Nothing is compiled here, so the header that is put back shows twice.
+  const [, compiled] = await change(files, { add: [{ name: "a", version: "1" }] }, "", "requirements.txt");
+  expect(compiled).toBe("# pip-compile\r\n# pip-compile\r\na==1\r\n");
 });
 
 test("uv's upgrade allows every locked version, and a package for tests goes where set-up installs from", async () => {

@@ -71,6 +71,7 @@ test("a private npm package is looked up, added and upgraded, and a failure chan
     "package.json": '{"workspaces":["app","guarded"],"dependencies":{"guarded":"^1.0.0"}}',
     "package-lock.json": JSON.stringify(lock),
     "app/package.json": '{\r\n\t"name": "app"\r\n}\r\n',
+    "test/fixtures/package.json": '{"dependencies":{"absent":"1"}}',
     "guarded/package.json": '{"name":"guarded","version":"1.0.0"}',
   };
   const registries = [

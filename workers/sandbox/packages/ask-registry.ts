@@ -3,13 +3,11 @@ import { isMillwrightError, MillwrightError, messageOf } from "@/server/core/err
 import type { UrlContent } from "../gateway/read-url";
 import { setupAllowance } from "../setup/run-setup";
 import type { WorkspaceSpec } from "../setup/workspace-spec";
-import type { PackageFiles } from "./package-files";
+import { isSample, type PackageFiles } from "./package-files";
 import { unpackArchive } from "./unpack-archive";
 
 const MAX_ANSWER_BYTES = 100_000_000;
 const MAX_SECONDS = 60;
-/** A package in one of these folders is often named after the public one that it is about. */
-const SAMPLES = /(^|\/)_*(tests?|fixtures?|testdata|examples?|vendor)_*\//;
 
 /** The worker asks, with the hosts and credentials that set-up's gateway has. */
 function openRegistries(spec: WorkspaceSpec, manifests: Map<string, string>): RegistryAccess {
@@ -59,7 +57,8 @@ export async function askRegistry(spec: WorkspaceSpec, files: PackageFiles, give
   const { index, manifests } = files;
   const name = index.normalName(given);
   for (const [path, text] of manifests) {
-    if (!SAMPLES.test(path) && index.normalName(index.ownName(text) ?? "") === name)
+    // A sample is often named after the public package that it is about.
+    if (!isSample(path) && index.normalName(index.ownName(text) ?? "") === name)
       throw notAsked(name, `it is the project's own package, in ${path}`);
   }
   const declared = files.declarationsOf(name);

@@ -18,6 +18,7 @@ import { askRegistry } from "./ask-registry";
 import {
   checkName,
   depthOf,
+  isSample,
   listPaths,
   MAX_FILE_BYTES,
   manifestMatcher,
@@ -47,7 +48,7 @@ function chooseManifest(
 
   const names = [...add.map(({ name }) => name), ...remove];
   const isInFolder = (path: string): boolean =>
-    manifest === undefined || posix.relative(manifest, posix.dirname(path)) === "";
+    manifest === undefined ? !isSample(path) : posix.relative(manifest, posix.dirname(path)) === "";
   const main = managed.flatMap(
     ({ ecosystem, manifests }) => ecosystem.packages.manager?.mainManifests({ ...project, manifests }, isDev) ?? [],
   );
@@ -192,7 +193,8 @@ export async function changeDependencies(
       changed.length > 0 ? `Changed ${listFirst(changed, 20)}.` : "No file had to change.",
       ...(await describeOutcome(workspace, path, request)),
       ...defects.map(
-        ({ summary }) => `${summary} More than a list of dependencies changed there, so call request_file.`,
+        ({ summary }) =>
+          `${summary} Only a list of dependencies, and a lockfile with it, needs no claim, so call request_file.`,
       ),
     );
     return { exitCode: 0, output, stoppedBy: null };

@@ -31,6 +31,11 @@ export interface PackageFiles {
   declarationsOf(name: string): (Dependency & { path: string })[];
 }
 
+/** Whether a manifest is test data, an example or another project's, and so not one that the project is built from. */
+export function isSample(path: string): boolean {
+  return /(^|\/)_*(tests?|fixtures?|testdata|examples?|vendor)_*\//.test(path);
+}
+
 export function depthOf(path: string): number {
   return path.split("/").length;
 }

@@ -13,6 +13,7 @@ import { readToml, tableAt } from "../read-config";
 import { TOML_LOCKFILE } from "../read-packages";
 import { editManifest } from "../structure/edit-manifest";
 import { type Dependency, dependencyParts, newPart } from "../structure/manifest-part";
+import { manifestText } from "../structure/read-manifest";
 import { compareVersions } from "../versions";
 import { normalName, PIP_LIST, pipList, pyproject, REQUIREMENT } from "./manifest";
 
@@ -92,7 +93,8 @@ async function changeList({ add, remove }: DependencyChange, site: ChangeSite): 
       commandOf("uv", "pip", "compile", "--quiet", "--no-header", "--no-strip-extras", hashes, upgrades, files),
     );
     // The header says how the project's people compile the file.
-    await site.write(compiled, (/^(#.*\n)*/.exec(old)?.[0] ?? "") + (await site.read(compiled)));
+    const text = (/^(#.*\r?\n)*/.exec(old)?.[0] ?? "") + (await site.read(compiled));
+    await site.write(compiled, manifestText(text, { hasBom: false, hasCrlf: old.includes("\r\n") }));
   }
   await uninstallAndSetUp(remove, site);
 }
