@@ -47,6 +47,22 @@ test("every role can run the code and ask git, and only the coder's files leave 
   expect(changed.split("\n")).toEqual(Object.keys(moduleFiles("a")));
 });
 
+test("a coder that submits with git's work unfinished is told once, and loses no attempt", async () => {
+  const repo = await nodeRepo();
+  await commitFiles(repo, { "notes.txt": "kept\n" });
+  const submit = call("submit_work", { summary: "Done." });
+  const coder = steps(
+    { calls: writeAndSubmit(moduleFiles("a")).calls.slice(0, -1) },
+    bash("git stash -u; git checkout HEAD~; git worktree add old base"),
+    submit,
+    bash("git worktree remove old; git checkout -; git stash apply"),
+    submit,
+  );
+  const run = await factory.run({ repo, roles: { planner: submitPlan([moduleIssue("a")]), coder } });
+  expect(run.outcome).toMatchObject({ status: "ready", issues: [{ attempts: 1 }] });
+  expect(run.requests("coder")[3].results.at(-1).text).toMatch(/^Nothing was submitted.*stash.*HEAD is on.*worktree/s);
+});
+
 test("the planner reads while a first set-up runs, and waits for it only where it must", async () => {
   let release = () => {};
   const released = new Promise((resolve) => (release = resolve));

@@ -20,6 +20,7 @@ import {
   paragraphs,
   section,
 } from "./sections";
+import { withGitWarnings } from "./unfinished-git";
 
 export interface CoderInput extends Commission {
   contract: Contract;
@@ -140,7 +141,7 @@ function dependencySection({ key, title, summary, output }: CoderInput["dependen
 
 export function coderTask(input: CoderInput): AgentTask<CoderEnding> {
   const { tools, outputSchema } = input.contract;
-  return {
+  return withGitWarnings({
     role: "coder",
     material: [
       gateOutputSection(input.gateOutput),
@@ -159,5 +160,5 @@ export function coderTask(input: CoderInput): AgentTask<CoderEnding> {
     toolsForWriters: [requestFileTool(input.requestFile), installDependenciesTool],
     usesSkills: true,
     endings: [outputSchema ? submitWorkWithOutput(outputSchema) : submitWork, giveUp],
-  };
+  });
 }

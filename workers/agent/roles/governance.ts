@@ -2,14 +2,14 @@ import { z } from "zod";
 import type { Turn } from "@/server/core/agents/turn";
 import { documentsOver, folderOf } from "@/server/core/governance/folder-documents";
 import { listFirst } from "@/server/core/text/format";
-import type { AgentTask, EndingTool } from "../task";
+import type { AgentTask } from "../task";
 import { defineTool, pathSchema, type Tool, type ToolContext } from "../tools/tool";
+import { HELD_BACK, holdingBack } from "./hold-back";
 import { type Documents, documents, paragraphs, section } from "./sections";
 
 /** How much of the folders' documents one prompt or result holds. The rest is named. */
 const MAX_CHARACTERS = 40_000;
 const MAX_NAMED = 50;
-const HELD_BACK = "Nothing was submitted yet.";
 
 /** The repository's rules, as they are on the run's base. */
 export interface Governance {
@@ -111,19 +111,17 @@ function withRules(requestFile: Tool, inFolders: InFolders): Tool {
 }
 
 /** Any harness can change a file with a command, so only the workspace says where the work has gone. */
-function heldBackForRules<Ending>(submit: EndingTool<Ending>, inFolders: InFolders): EndingTool<Ending> {
-  async function holdBack(context: ToolContext): Promise<string> {
-    const changed = (await (await context.workspace()).changes()).map(({ path }) => path);
-    const news = await newsFor(changed, inFolders, context);
-    const advice = `You changed files under governance documents that you have not been given. Check your work against them, then call ${submit.name} again.`;
-    return news && paragraphs(`${HELD_BACK} ${advice}`, news);
-  }
-  return { ...submit, holdBack };
+async function rulesForChanges(inFolders: InFolders, context: ToolContext): Promise<string> {
+  const changed = (await (await context.workspace()).changes()).map(({ path }) => path);
+  const news = await newsFor(changed, inFolders, context);
+  const advice =
+    "You changed files under governance documents that you have not been given. Check your work against them.";
+  return news && paragraphs(advice, news);
 }
 
 /** The root's documents come first, as all issues share them. */
 export function withGovernance<Ending>(task: AgentTask<Ending>, rules: Governance): AgentTask<Ending> {
-  const { role, material, extraTools = [], toolsForWriters, endings } = task;
+  const { role, material, extraTools = [], toolsForWriters } = task;
   const { governance, inFolders } = rules;
   const informed = {
     ...task,
@@ -140,11 +138,8 @@ export function withGovernance<Ending>(task: AgentTask<Ending>, rules: Governanc
   if (!inFolders) return informed;
   const keepsFiles = role === "coder" || role === "tester";
   return {
-    ...informed,
+    ...(keepsFiles ? holdingBack(informed, (context) => rulesForChanges(inFolders, context)) : informed),
     extraTools: [...extraTools, governanceTool(inFolders)],
     toolsForWriters: toolsForWriters?.map((tool) => (tool.name === "request_file" ? withRules(tool, inFolders) : tool)),
-    endings: endings.map((each) =>
-      keepsFiles && each.name.startsWith("submit_") ? heldBackForRules(each, inFolders) : each,
-    ),
   };
 }

@@ -3,6 +3,7 @@ import { type Contract, WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import type { AgentTask } from "../task";
 import { proseSchema } from "../tools/tool";
 import { type Commission, subjectSections } from "./sections";
+import { withGitWarnings } from "./unfinished-git";
 
 const testsSchema = z.object({
   summary: proseSchema.describe("Which test covers which criterion, and what none covers"),
@@ -13,7 +14,7 @@ interface TesterInput extends Commission {
 }
 
 export function testerTask(subject: TesterInput): AgentTask<{ summary: string }> {
-  return {
+  return withGitWarnings({
     role: "tester",
     material: subjectSections(subject),
     request:
@@ -23,5 +24,5 @@ export function testerTask(subject: TesterInput): AgentTask<{ summary: string }>
     workingTools: WORKING_TOOLS,
     usesSkills: true,
     endings: [{ name: "submit_tests", description: "Hand in the test files that you added.", schema: testsSchema }],
-  };
+  });
 }
