@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { byAttempt, call, steps, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
-import { useFactory } from "../support/factory";
+import { api, useFactory } from "../support/factory";
 import { commitFiles, git } from "../support/git-fixture";
 import { moduleFiles, moduleIssue, nodeRepo } from "../support/node-project";
 import { serveDuringTest } from "../support/sandbox-fixture";
@@ -68,18 +68,23 @@ test("the planner reads while a first set-up runs, and waits for it only where i
   const released = new Promise((resolve) => (release = resolve));
   const host = await serveDuringTest((_, response) => released.then(() => response.end("installed")));
   const settings = `setup: curl -s http://${host} >made.txt\ngates: [{ name: test, run: node --test }]\n`;
+  const repo = await nodeRepo({ "millwright.yml": settings });
+  const { projectId } = await api.projects.add({ origin: repo, forRun: true });
+  const { path } = await api.attachments.add({ projectId, name: "a.log", base64: btoa("It broke.") });
   const planner = steps(
+    call("read", { path }),
     call("grep", { pattern: "^setup" }),
     () => release() ?? call("read", { path: "made.txt" }),
     submitPlan([moduleIssue("a")]),
   );
-  const repo = await nodeRepo({ "millwright.yml": settings });
   const run = await factory.run({
     repo,
+    brief: `Add a. See ${path}`,
     settings: { allowedHosts: [host] },
     roles: { planner, coder: writeAndSubmit(moduleFiles("a")) },
   });
-  const [, searched, read] = run.requests("planner").map(({ results }) => results.at(-1)?.text);
+  const [, attached, searched, read] = run.requests("planner").map(({ results }) => results.at(-1)?.text);
+  expect(attached).toBe("It broke.");
   expect(searched).toMatch(/^millwright.yml:1:setup.*\n\[Set-up is still running/);
   expect(read).toBe("installed");
 });

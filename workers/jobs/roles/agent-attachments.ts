@@ -36,23 +36,22 @@ interface AgentAttachments {
 
 /** An agent gets the files that its own prompts link to, and so none that came with words which it may not read. */
 export function followAttachments(projectId: string): AgentAttachments {
-  const heard = new Set<string>();
-  const due: Attachment[] = [];
+  const heard = new Map<string, Attachment>();
+  /** How many of them each workspace has. A planner reads in a bare one while its own is set up. */
+  const placed = new WeakMap<Workspace, number>();
   const queue = new PQueue({ concurrency: 1 });
   return {
     hear(prompt) {
-      for (const attachment of attachmentsIn(prompt).slice(0, MAX_RUN_ATTACHMENTS)) {
-        if (!heard.has(attachment.path)) due.push(attachment);
-        heard.add(attachment.path);
-      }
+      for (const each of attachmentsIn(prompt).slice(0, MAX_RUN_ATTACHMENTS)) heard.set(each.path, each);
     },
     placeIn: (workspace) =>
       queue.add(async () => {
-        for (const { id, path } of [...due]) {
+        const all = [...heard.values()];
+        for (const { id, path } of all.slice(placed.get(workspace))) {
           const bytes = await readAttachment(id, [projectId]);
           if (bytes) await workspace.writeFile(path, bytes);
-          due.shift();
         }
+        placed.set(workspace, all.length);
         return workspace;
       }),
   };

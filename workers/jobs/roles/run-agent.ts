@@ -134,7 +134,7 @@ export async function runAgent<Ending>(
         }),
     host,
     workspace,
-    standIn: options.readsAhead ? standIn : undefined,
+    standIn: options.readsAhead ? () => standIn().then((bare) => bare && attachments.placeIn(bare)) : undefined,
     promptId,
     issue: issue ?? undefined,
     attempt: options.attempt,
