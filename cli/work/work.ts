@@ -79,7 +79,10 @@ async function saveImages(images: Image[]): Promise<string[]> {
   const folder = await mkdtemp(join(tmpdir(), "millwright-images-"));
   return Promise.all(
     images.map(async (image, index) => {
-      const path = join(folder, `${index + 1}.${basename(mediaTypeOf(image))}`);
+      const path = join(
+        folder,
+        `${index + 1}-${image.name.replace(/\W+/g, "-").slice(0, 60)}.${basename(mediaTypeOf(image))}`,
+      );
       await writeFile(path, image.base64, "base64");
       return `To see ${image.name}, open this file on your own machine: ${path}`;
     }),

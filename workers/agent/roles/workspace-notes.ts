@@ -43,7 +43,7 @@ function settingsSection(settings: RepoSettings, alreadyRed: TestNames): string 
 
 function whereTheChangeIs({ base, isUncommitted }: History): string | false {
   if (isUncommitted)
-    return "HEAD is `base`, where your work starts, so `git status` and `git diff base` show all of that work, earlier attempts included, and `git restore -s base PATH` undoes it. The factory takes the files as you leave them. Your commits and stashes are not kept, so leave nothing in a stash.";
+    return "HEAD is `base`, where your work starts, so `git status` and `git diff base` show all of that work, earlier attempts included, and `git restore -s base PATH` undoes it. The factory takes the files as you leave them. Leave nothing in a stash. After an interruption your commits and stashes are gone, and their changes are back in the files. To run or bisect an old version, `git worktree add /tmp/old REF` leaves your own files alone.";
   return (
     base !== undefined &&
     "HEAD holds the change, and `base` is what it was made on: `git diff base HEAD` shows it, and `git restore PATH` undoes your own edits."

@@ -64,7 +64,7 @@ export async function code(job: Job<"code">): Promise<void> {
   const recordAt = (commit: string, decide: (now: Run) => RunEvent[]): Promise<void> =>
     context.recordWith(isStored(commit) ? [commit] : [prepared.base, commit], decide);
   async function checkpoint(workspace: Workspace, results: RunEvent[]): Promise<void> {
-    const { commit } = await commitWork(context, key, workspace);
+    const { commit } = await commitWork(context, key, { workspace, isUnfinished: true });
     const saved = isStored(commit) ? [] : [event("attempt.checkpointed", { issue: key, commit })];
     await recordAt(commit, () => [...results, ...saved]);
   }
@@ -91,7 +91,8 @@ export async function code(job: Job<"code">): Promise<void> {
       : await runRole(context, options, mayAsk(job, coderTask(input)));
   if (!result) return;
 
-  const { commit: left, unstorable } = await commitWork(context, key, result.workspace);
+  const isUnfinished = !("ending" in result && "kind" in result.ending && result.ending.kind === "submitted");
+  const { commit: left, unstorable } = await commitWork(context, key, { workspace: result.workspace, isUnfinished });
   const read = await countMessagesRead(job);
   const stop = (block: Block): Promise<void> =>
     recordAt(left, (now) => [

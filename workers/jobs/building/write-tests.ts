@@ -19,7 +19,11 @@ export async function writeTests(job: Job<"write-tests">): Promise<void> {
 
   async function checkpoint(workspace: Workspace, results: RunEvent[]): Promise<void> {
     commit = await repository.commit({
-      tree: await withoutGateOutput(context, { tree: await workspace.snapshot(), start: base, claims: [] }),
+      tree: await withoutGateOutput(context, {
+        tree: await workspace.snapshot({ isUnfinished: true }),
+        start: base,
+        claims: [],
+      }),
       parents: [base],
       message: `Tests of ${key}\n`,
       at: job.work.requestedAt,

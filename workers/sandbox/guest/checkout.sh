@@ -190,9 +190,27 @@ changes() {
   git diff-index --cached -z --no-renames --name-status HEAD
 }
 
-# snapshot LAST_TREE: prints the tree's id and, if it is new, a pack of what the last one lacks.
+# Stages each stash of the workspace's own repository that still applies, newest first. No setting of that repository is read.
+stage_stashes() {
+  [ -f $own/logs/refs/stash ] || return 0
+  for stash in $(tac $own/logs/refs/stash | cut -d' ' -f2 | grep -xE -m20 '[0-9a-f]{40}'); do
+    for commits in "$stash^ $stash" "--root $stash^3"; do
+      GIT_ALTERNATE_OBJECT_DIRECTORIES=$own/objects git diff-tree -p --binary --no-commit-id $commits | git apply --cached || true
+    done
+  done 2>/dev/null
+}
+
+# Succeeds while the workspace has an older version checked out, as in a bisect.
+is_on_older_commit() {
+  GIT_DIR=$own timeout 10 git merge-base --is-ancestor refs/base HEAD 2>/dev/null && return 1
+  [ $? = 1 ]
+}
+
+# snapshot LAST_TREE [unfinished]: prints the tree's id and, if it is new, a pack of what the last one lacks.
 snapshot() {
+  if [ -n "$2" ] && is_on_older_commit; then echo "$1" && return; fi
   stage
+  [ -z "$2" ] || stage_stashes
   tree=$(git write-tree)
   echo "$tree"
   [ "$tree" = "$1" ] || printf '%s\n^%s\n' "$tree" "$1" | git pack-objects -q --revs --stdout --window=0 --threads=1

@@ -125,8 +125,8 @@ export function createSnapshots(
       status: letter === "A" ? "added" : letter === "D" ? "deleted" : "modified",
     }));
   }
-  async function take(): Promise<string> {
-    const output = await stage(`snapshot ${last}`);
+  async function take(isUnfinished: boolean): Promise<string> {
+    const output = await stage(`snapshot ${last} ${isUnfinished ? "unfinished" : ""}`);
     const next = output.toString("latin1", 0, last.length);
     if (next === last) return last;
     if (!/^[0-9a-f]{40}$/.test(next)) throw new MillwrightError("unavailable", "The sandbox named no tree.");
@@ -138,5 +138,8 @@ export function createSnapshots(
     last = next;
     return next;
   }
-  return { snapshot: () => queue.add(take), changes: () => queue.add(listChanges) };
+  return {
+    snapshot: ({ isUnfinished = false } = {}) => queue.add(() => take(isUnfinished)),
+    changes: () => queue.add(listChanges),
+  };
 }

@@ -59,3 +59,20 @@ test("a change that undoes all of its base is still shown against it", async () 
   const workspace = await project.open({ commit, history });
   expect(await workspace.out("git status --short; git restore a; cat a")).toBe("M a\nnew");
 });
+
+test("unfinished work keeps what is stashed, and what a checkout of an older commit hides", async () => {
+  const project = await makeProject({ a: "oldest\n", b: "b\n" });
+  const base = await project.commit({ a: "base\n" });
+  const workspace = await project.open(at(base));
+  const unfinished = () => workspace.snapshot({ isUnfinished: true });
+  await workspace.out("echo mine >a; echo mine >b; printf '\\0new' >c");
+  const work = await workspace.snapshot();
+
+  await workspace.out("git config diff.noprefix true; git stash -q -- a; git stash -qu");
+  expect(await workspace.snapshot()).toBe(await project.repository.treeOf(base));
+  expect(await unfinished()).toBe(work);
+  await workspace.out("git stash pop -q; git stash pop -q; git add -A; git commit -qm Mine; git checkout -q target^");
+  expect(await unfinished()).toBe(work);
+  await workspace.out("git checkout -q -; echo more >>a");
+  expect(await unfinished()).not.toBe(work);
+});

@@ -65,7 +65,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
       claims = latest;
     },
     filesInSubmodules: () => guarded(filesInSubmodules()),
-    snapshot: () => guarded(snapshot()),
+    snapshot: (how) => guarded(snapshot(how)),
     changes: () => guarded(changes()),
     installDependencies: () => guarded(installDependencies(sandbox, spec)),
     changeDependencies: (request) =>

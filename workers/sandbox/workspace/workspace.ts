@@ -68,9 +68,10 @@ export interface Workspace {
   filesInSubmodules(): Promise<string[]>;
   /**
    * Writes the files as they are now to the repository, and names the tree. Ignored files are left out unless they are
-   * claimed by name, and so is what set-up wrote.
+   * claimed by name, and so is what set-up wrote. Unfinished work must survive the workspace, so it includes what is
+   * stashed, and stays as it last was while an older commit is checked out.
    */
-  snapshot(): Promise<string>;
+  snapshot(options?: { isUnfinished?: boolean }): Promise<string>;
   /** How a snapshot would differ from the commit. Nothing is stored. */
   changes(): Promise<Pick<FileChange, "path" | "status">[]>;
   /** Installs from the manifests as they are now, through the gateway, updating lockfiles in the workspace. */

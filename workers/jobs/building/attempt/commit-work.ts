@@ -11,9 +11,9 @@ interface Committed {
   unstorable: Defect | null;
 }
 
-async function snapshot(workspace: Workspace | undefined): Promise<string | Defect | undefined> {
+async function snapshot(workspace: Workspace | undefined, isUnfinished: boolean): Promise<string | Defect | undefined> {
   try {
-    return await workspace?.snapshot();
+    return await workspace?.snapshot({ isUnfinished });
   } catch (error) {
     // The coder caused this, as with a huge file, so it goes back to the coder and does not stop the run.
     if (!isMillwrightError(error) || error.code !== "invalid") throw error;
@@ -31,13 +31,16 @@ export function commitTree({ repository, job }: JobContext, key: string, tree: s
 export async function commitWork(
   context: JobContext,
   key: string,
-  workspace: Workspace | undefined,
+  { workspace, isUnfinished }: { workspace: Workspace | undefined; isUnfinished: boolean },
 ): Promise<Committed> {
   const issue = issueAt(context.job.latest(), key);
   const { checkpoint, start } = preparedAttempt(issue);
   const claims = claimsOf(issue);
   workspace?.setClaims(claims);
-  const [taken, lastTree] = await Promise.all([snapshot(workspace), context.repository.treeOf(checkpoint ?? start)]);
+  const [taken, lastTree] = await Promise.all([
+    snapshot(workspace, isUnfinished),
+    context.repository.treeOf(checkpoint ?? start),
+  ]);
   const tree = typeof taken === "string" ? await withoutGateOutput(context, { tree: taken, start, claims }) : lastTree;
   const unstorable = typeof taken === "object" ? taken : null;
   return { commit: checkpoint && tree === lastTree ? checkpoint : await commitTree(context, key, tree), unstorable };
