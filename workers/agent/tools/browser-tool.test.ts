@@ -31,9 +31,9 @@ test("an agent starts the app, uses its page, and is told what went wrong there"
   expect(await say("click", { target: "e1" })).toBe("No page is open. Use open first.");
   const first = await say("start");
   const refOf = (name) => new RegExp(`"${name}".*ref=(\\w+)`).exec(first)[1];
-  await use("type", { target: refOf("Name"), text: "Ann" });
+  const fill = [{ target: refOf("Name"), text: "Ann" }];
   expect(await say("type", { target: "select", text: "Large" })).toContain('"Large" [selected]');
-  expect(await say("click", { target: refOf("Save") })).toMatch(/save answered 500.*No database.*Sorry, Ann/s);
+  expect(await say("click", { target: refOf("Save"), fill })).toMatch(/save answered 500.*No database.*Sorry, Ann/s);
   const thrown = await say("click", { target: "text=Delete" });
   expect(thrown).toMatch(/dialog \(confirm\): Sure\?.*missing is not defined/s);
   expect(thrown).not.toMatch(/asking|answered 500|sideways/);
@@ -43,10 +43,10 @@ test("an agent starts the app, uses its page, and is told what went wrong there"
     output: expect.stringContaining("has no e999"),
   });
 
-  const { output, images } = await use("screenshot", { width: 390, height: 844 });
+  const { output, images } = await use("screenshot", { width: 390, height: 844, colorScheme: "dark" });
   expect(output).toContain("608px wide in a window of 390px. div.wide reaches 608px.\n[The snapshot has not changed.]");
   const png = Buffer.from(images[0].base64, "base64");
-  expect([images[0].name, png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual(["/ at 390×844", 390, 844]);
+  expect([images[0].name, png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual(["/ at 390×844, dark", 390, 844]);
   expect(await workspace.changes()).toEqual([]);
 
   await run("sed -i s/one/two/ server.js");

@@ -49,12 +49,24 @@ const inputSchema = z
       .or(z.literal(""))
       .nullish()
       .describe("To type: a field's whole value, an option or a file. To press: a key. To evaluate: JavaScript"),
+    fill: z
+      .array(z.object({ target: argumentSchema, text: z.string().max(100_000) }))
+      .max(50)
+      .nullish()
+      .describe("Fields to type in before the action, so that one click can fill a form and send it"),
+    colorScheme: z.enum(["light", "dark"]).nullish().describe("Sets it first, with any action"),
     width: pixels.describe("Resizes the window first, with any action. A phone has 390"),
     height: pixels,
     fullPage: z.boolean().nullish().describe("For a screenshot"),
     timeoutSeconds: z.number().positive().nullish(),
   })
   .superRefine((input, context) => {
+    if (input.fill?.length && (input.action === "start" || input.action === "open"))
+      context.addIssue({
+        code: "custom",
+        path: ["fill"],
+        message: "give it with an action such as click, and a url if need be",
+      });
     for (const field of NEEDS[input.action])
       if (input[field] === null || input[field] === undefined)
         context.addIssue({ code: "custom", path: [field], message: `${input.action} needs it` });
@@ -131,7 +143,12 @@ async function browse(
   const { driver } = browsing;
   const ask = (action: string): Promise<PageReply> => {
     const seconds = input.timeoutSeconds ?? DEFAULT_SECONDS[action === "open" ? "toOpen" : "otherwise"];
-    return driver.ask({ ...input, action, url, timeoutMs: Math.ceil(Math.min(seconds, MAX_SECONDS) * 1_000) }, signal);
+    // A page that is only about to open has no fields yet.
+    const fill = action === "open" ? null : input.fill;
+    return driver.ask(
+      { ...input, action, url, fill, timeoutMs: Math.ceil(Math.min(seconds, MAX_SECONDS) * 1_000) },
+      signal,
+    );
   };
   let reply = await ask(opens ? "open" : input.action);
   // An address that comes with another action is opened first, so that nothing is done to the wrong page.

@@ -13,14 +13,14 @@ const MAX_SNAPSHOT = { asked: 40_000, unasked: 8_000 };
 export function labelOf(page: PageState, shot: { target?: string | null; fullPage?: boolean | null }): string {
   const place = page.url.replace(/^(https?:\/\/[^/]*|file:\/\/(\/workspace\/)?)/, "");
   const part = shot.target ? ", one element" : shot.fullPage ? ", full page" : "";
-  return `${shorten(place, 200)} at ${page.width}×${page.height}${part}`;
+  return `${shorten(place, 200)} at ${page.width}×${page.height}${page.isDark ? ", dark" : ""}${part}`;
 }
 
 /** A message that a page repeats is given once, with its count. */
 function describeNews(news: string[]): string {
   const counts = new Map<string, number>();
   for (const line of news) counts.set(line, (counts.get(line) ?? 0) + 1);
-  const lines = [...counts].map(([line, count]) => `- ${shorten(line, 1_000)}${count > 1 ? ` (${count} times)` : ""}`);
+  const lines = [...counts].map(([line, count]) => `! ${shorten(line, 1_000)}${count > 1 ? ` (${count} times)` : ""}`);
   const more = lines.length > MAX_NEWS ? [`[${lines.length - MAX_NEWS} more. Use console to read them.]`] : [];
   return ["Since the last call:", ...lines.slice(0, MAX_NEWS), ...more].join("\n");
 }

@@ -12,6 +12,8 @@ export interface PageRequest {
   url?: string | null;
   target?: string | null;
   text?: string | null;
+  fill?: { target: string; text: string }[] | null;
+  colorScheme?: "light" | "dark" | null;
   width?: number | null;
   height?: number | null;
   fullPage?: boolean | null;
@@ -21,6 +23,7 @@ export interface PageRequest {
 const pageSchema = z.object({
   url: z.string(),
   title: z.string(),
+  isDark: z.boolean(),
   width: z.int(),
   height: z.int(),
   overflow: z.object({ width: z.number(), culprits: z.array(z.string()) }).nullable(),

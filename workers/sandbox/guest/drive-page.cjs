@@ -150,12 +150,14 @@ function within(ms, task) {
 }
 
 async function act(request) {
-  const { action, width, height } = request;
+  const { action, width, height, colorScheme, fill } = request;
+  if (colorScheme) await page.emulateMedia({ colorScheme });
   const size = page.viewportSize();
   if (width || height) {
     await page.setViewportSize({ width: width ?? size.width, height: height ?? size.height });
     await settle();
   }
+  for (const field of fill ?? []) await ACTS.type(field);
   if (READS[action]) return READS[action](request);
   const result = await ACTS[action](request);
   if (action !== "open") await settle();
@@ -164,12 +166,20 @@ async function act(request) {
 
 async function look({ action, target }, hasFailed) {
   const root = action === "snapshot" && target && !hasFailed ? await locate(target) : page;
-  const [title, overflow, snapshot] = await Promise.all([
+  const [title, isDark, overflow, snapshot] = await Promise.all([
     page.title(),
+    page.evaluate(() => matchMedia("(prefers-color-scheme: dark)").matches),
     page.evaluate(measureOverflow),
     root.ariaSnapshot({ mode: "ai" }),
   ]);
-  return { url: page.url(), title, ...page.viewportSize(), overflow, snapshot: snapshot.slice(0, MAX_TEXT_LENGTH) };
+  return {
+    url: page.url(),
+    title,
+    isDark,
+    ...page.viewportSize(),
+    overflow,
+    snapshot: snapshot.slice(0, MAX_TEXT_LENGTH),
+  };
 }
 
 async function answer(request) {
