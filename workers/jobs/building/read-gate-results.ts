@@ -4,7 +4,8 @@ import { shorten } from "@/server/core/text/format";
 import { pool } from "@/server/platform/db/pool";
 import { readBlob } from "@/server/platform/log/blobs";
 
-const LOG_TAIL = 4_000;
+/** A failure comes whole. Of other logs the end has the totals, and the rest is mostly progress. */
+const LOG_TAIL = 1_000;
 const MAX_SUMMARY = 300;
 
 /** The latest result of each gate on a commit, as a reviewer is shown them. */
