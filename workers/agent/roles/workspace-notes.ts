@@ -36,7 +36,7 @@ function settingsSection(settings: RepoSettings, alreadyRed: TestNames): string 
     names.length > 0 && `Services, already running: ${names.join(", ")}`,
     variables.length > 0 && `They set ${variables.join(", ")}.`,
     `Protected: ${["millwright.yml", "CI config", "the governance documents", ...settings.protected].join(", ")}`,
-    `An issue's diff should stay under ${limits.diffLines} lines added and removed, tests and lockfiles apart. A larger one is only noted, so that alone is no reason to split what belongs together.`,
+    `An issue's diff should stay under ${limits.diffLines} lines added and removed, tests and lockfiles apart. A larger one is only noted.`,
   ];
   return section("project", lines.filter(Boolean).join("\n"));
 }
