@@ -23,6 +23,8 @@ export const node: Ecosystem = {
       npm_config_fund: "false",
       npm_config_prefix: `${SANDBOX_HOME}/.local`,
       NODE_USE_ENV_PROXY: "1",
+      // Node would warn of that setting at the top of every install's output.
+      NODE_NO_WARNINGS: "1",
     },
     relocking: { YARN_ENABLE_IMMUTABLE_INSTALLS: "false" },
     offline: { npm_config_fetch_retries: "0" },
