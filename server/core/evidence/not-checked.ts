@@ -62,7 +62,7 @@ export function notCheckedIn(
     ...gapsOfBase(run, tests),
     run.signed !== null && lacksLastReview(run) && "The change as a whole has not been reviewed against the brief.",
     unseen.length > 0 &&
-      `No reviewer was shown all of the change to ${listFirst(unseen, 30)}: it is binary, was written by a merge, or lay past the end of a long diff.`,
+      `No reviewer was shown all of the change to ${listFirst(unseen, 30)}: it is binary or a long lockfile, was written by a merge, or lay past the end of a long diff.`,
     commits !== null &&
       !proof &&
       "The branch's red tests, coverage and new dependencies have not been checked. That is done once every issue has merged and the gates pass.",

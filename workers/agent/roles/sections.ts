@@ -102,6 +102,7 @@ export function subjectSections(subject: Subject): string[] {
 }
 
 export function diffSection({ text, cut }: Diff, tag = "diff"): string {
-  const note = "The diff was too long to show whole. Read the rest of the changed files in the workspace.";
+  const note =
+    "Long lockfiles, and any files past the limit of size, are left out of this diff. `git diff --stat base HEAD` lists all files of the change.";
   return paragraphs(section(tag, text), countMarks(text) > 0 && MARKS_NOTE, cut && note);
 }

@@ -109,15 +109,15 @@ export const changeDependenciesTool = defineTool({
   },
 });
 
-const LOOKS_UP = ["planner", "plan-reviewer", "researcher", "designer", "coder", "reviewer", "verifier"];
-/** Besides the coder, those who may want to try an upgrade in a tree that is thrown away. */
-const CHANGES = ["planner", "plan-reviewer", "researcher", "designer", "coder"];
+/** All but the coder work in a tree that is thrown away, where they can try an upgrade or the version before it. */
+const ROLES_WITH_PACKAGES = ["planner", "plan-reviewer", "researcher", "designer", "coder", "reviewer", "verifier"];
 
 export function withPackageTools<Ending>(task: AgentTask<Ending>): AgentTask<Ending> {
   const { role, extraTools = [], toolsForWriters = [] } = task;
+  if (!ROLES_WITH_PACKAGES.includes(role)) return task;
   return {
     ...task,
-    extraTools: LOOKS_UP.includes(role) ? [...extraTools, lookUpPackageTool] : extraTools,
-    toolsForWriters: CHANGES.includes(role) ? [...toolsForWriters, changeDependenciesTool] : toolsForWriters,
+    extraTools: [...extraTools, lookUpPackageTool],
+    toolsForWriters: [...toolsForWriters, changeDependenciesTool],
   };
 }
