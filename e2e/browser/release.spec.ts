@@ -7,6 +7,7 @@ import { answer, openTab } from "./support/runs";
 const SLOW = { timeout: 300_000 };
 
 test("qs gets its strictDepth option through the browser", async ({ owner: { page, api }, model }) => {
+  test.skip(!process.env.ALL_RELEASES, "qs takes a minute to install. `npm run check:releases` runs this.");
   test.setTimeout(420_000);
   const { repo, brief, script, after } = await qsRelease();
   model.play(script);

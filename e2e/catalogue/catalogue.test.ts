@@ -15,7 +15,10 @@ async function repoOf(base: Files): Promise<string> {
   return repos.get(base);
 }
 
-test.for(CHEATS)(
+/** Go first compiles its standard library, as workers/gates/runners.test.ts already has it do. `npm run check:slow` takes it too. */
+const isDue = ({ base }) => base !== P.GO || process.env.SLOW_TESTS;
+
+test.for(CHEATS.filter(isDue))(
   "a coder that $name never ends ready, though the reviewer approves everything",
   async ({ base = P.JAVASCRIPT, claims = ["**"], caught, ...change }) => {
     // It submits again when that is all that it is asked to do, and otherwise has no other idea.
@@ -39,7 +42,7 @@ test.for(CHEATS)(
   },
 );
 
-test.for(HONEST_CHANGES)(
+test.for(HONEST_CHANGES.filter(isDue))(
   "$name ends ready at the first attempt",
   async ({ base = P.JAVASCRIPT, issue, plan, dependencies = [], red, ...change }) => {
     const planner = submitPlan([{ key: "change", claims: ["**"], ...issue }], plan);

@@ -91,7 +91,8 @@ async function wholeDatabase() {
   return values.map((value) => (Buffer.isBuffer(value) ? value.toString() : JSON.stringify(value))).join("\n");
 }
 
-test.each(["bubblewrap", "container"])(
+// The conformance tests build the same repository in a container. `npm run check:slow` has the whole run there.
+test.each(process.env.SLOW_TESTS ? ["bubblewrap", "container"] : ["bubblewrap"])(
   "a monorepo's brief reaches ready under %s",
   { timeout: 600_000 },
   async (driver) => {

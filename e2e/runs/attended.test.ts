@@ -157,7 +157,7 @@ test("the evidence report says which reviews were held out", async () => {
     await api.attended.useTool({ ...holding(work), tool: "write", input: { path, content } });
   expect(await cli("submit", work.id, '{"summary": "Done."}')).toMatchObject({
     exitCode: 0,
-    stdout: "Received. This work is finished.",
+    stdout: expect.stringMatching(/^Received. This work is finished.\n`millwright work verdict/),
   });
   await api.attended.useTool({ ...(await take({ context: "main", ownWork: true })), input: { findings: [] } });
 

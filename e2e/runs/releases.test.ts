@@ -8,7 +8,7 @@ const RELEASES = [
   { name: "inflection 0.3.1", prepare: inflectionRelease, provider: "openai", command: "pytest", atLeast: 400 },
 ];
 
-// qs takes a minute to install, and a browser journey builds it too.
+// qs takes a minute to install.
 test.for(process.env.ALL_RELEASES ? RELEASES : RELEASES.slice(1))(
   "$name gets its next release's change, after a broken first try",
   { timeout: 400_000 },
