@@ -26,8 +26,8 @@ export interface Toolbox {
   carryOut(call: ToolCall): Promise<ToolResult>;
 }
 
-export function allowedTools(session: Session, ceiling: readonly WorkingTool[]): WorkingTool[] {
-  return ceiling.filter((name) => session.agent.tools?.includes(name) ?? true);
+export function allowedTools({ agent }: Pick<Session, "agent">, ceiling: readonly WorkingTool[]): WorkingTool[] {
+  return ceiling.filter((name) => agent.tools?.includes(name) ?? true);
 }
 
 /** Upper bounds are checked here, and not sent: local servers compile them to grammars too large to load. */

@@ -1,4 +1,6 @@
+import { posix } from "node:path";
 import { quote } from "@/server/core/text/quote";
+import { enclosingFolders } from "./paths";
 import type { Dependency } from "./structure/manifest-part";
 
 /** How an ecosystem's own package managers are made to change a project's dependencies. */
@@ -54,4 +56,11 @@ export function commandOf(...words: (string | string[])[]): string {
 
 export function manifestsNamed(name: string): PackageManager["mainManifests"] {
   return ({ manifests }) => [...manifests.keys()].filter((path) => path === name || path.endsWith(`/${name}`));
+}
+
+/** The lockfile of this name that is nearest to a manifest: in its folder, or in one around it. */
+export function lockfileOf(name: string, path: string, { has }: PackageProject): string | undefined {
+  return enclosingFolders(path)
+    .map((folder) => posix.join(folder, name))
+    .find(has);
 }

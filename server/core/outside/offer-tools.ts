@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { DescribedTool } from "@/server/core/agents/turn";
+import { tally } from "@/server/core/gates/reports/test-names";
 import { mapText } from "@/server/core/secrets/map-text";
 import { shorten } from "@/server/core/text/format";
 import { storable } from "@/server/core/text/storable";
@@ -60,8 +61,7 @@ export function offerTools(servers: readonly Listing[]): ToolOffer {
     const kept = [...unique.values()].filter(({ name }) => chosen?.includes(name) ?? true);
     return kept.sort(byName).map((tool) => ({ server, tool, plain: plainName(server, tool.name) }));
   });
-  const uses = new Map<string, number>();
-  for (const { plain } of wanted) uses.set(plain, (uses.get(plain) ?? 0) + 1);
+  const uses = tally(wanted.map(({ plain }) => plain));
 
   let room = MAX_ALL_CHARACTERS;
   function add({ server, tool, plain }: (typeof wanted)[number]): string | null {

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { tally } from "@/server/core/gates/reports/test-names";
 import { shorten } from "@/server/core/text/format";
 import type { PageReply, PageState } from "@/workers/sandbox/browser/page-driver";
 import { keepBothEnds } from "./cut-output";
@@ -18,9 +19,9 @@ export function labelOf(page: PageState, shot: { target?: string | null; fullPag
 
 /** A message that a page repeats is given once, with its count. */
 function describeNews(news: string[]): string {
-  const counts = new Map<string, number>();
-  for (const line of news) counts.set(line, (counts.get(line) ?? 0) + 1);
-  const lines = [...counts].map(([line, count]) => `! ${shorten(line, 1_000)}${count > 1 ? ` (${count} times)` : ""}`);
+  const lines = [...tally(news)].map(
+    ([line, count]) => `! ${shorten(line, 1_000)}${count > 1 ? ` (${count} times)` : ""}`,
+  );
   const more = lines.length > MAX_NEWS ? [`[${lines.length - MAX_NEWS} more. Use console to read them.]`] : [];
   return ["Since the last call:", ...lines.slice(0, MAX_NEWS), ...more].join("\n");
 }

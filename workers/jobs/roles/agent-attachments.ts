@@ -4,6 +4,7 @@ import type { Agent } from "@/server/core/agents/agent-file";
 import { type Attachment, attachmentsIn, MAX_RUN_ATTACHMENTS } from "@/server/core/attachments/attachment";
 import { bullets, paragraphs, section } from "@/workers/agent/roles/sections";
 import type { AgentTask } from "@/workers/agent/task";
+import { allowedTools } from "@/workers/agent/toolbox";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 
 const ABOUT =
@@ -15,9 +16,7 @@ export async function withAttachments<Ending>(
   { projectId, agent }: { projectId: string; agent: Agent },
 ): Promise<AgentTask<Ending>> {
   const linked = attachmentsIn(...task.material, task.request).slice(0, MAX_RUN_ATTACHMENTS);
-  const canOpen = task.workingTools.some(
-    (name) => ["read", "bash"].includes(name) && (agent.tools?.includes(name) ?? true),
-  );
+  const canOpen = allowedTools({ agent }, task.workingTools).some((name) => ["read", "bash"].includes(name));
   if (linked.length === 0 || !canOpen) return task;
   const sizes = await readSizes(
     linked.map(({ id }) => id),

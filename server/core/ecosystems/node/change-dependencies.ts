@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { MillwrightError } from "@/server/core/errors";
-import { type ChangeSite, commandOf, manifestsNamed, type PackageManager } from "../package-manager";
+import { type ChangeSite, commandOf, lockfileOf, manifestsNamed, type PackageManager } from "../package-manager";
 import { enclosingFolders } from "../paths";
 import { readObject } from "../read-config";
 
@@ -40,12 +40,10 @@ function managerOf({ path, manifests, has, setup }: ChangeSite): ManagerName {
 }
 
 /** npm does nothing, and succeeds, in a member of a workspace that its lockfile does not list yet. */
-async function isUnlistedMember({ path, has, read }: ChangeSite): Promise<boolean> {
-  const lockfile = enclosingFolders(path)
-    .map((folder) => posix.join(folder, "package-lock.json"))
-    .find(has);
-  const member = lockfile && posix.relative(posix.dirname(lockfile), posix.dirname(path));
-  return Boolean(lockfile && member && !(await read(lockfile)).includes(`${JSON.stringify(member)}:`));
+async function isUnlistedMember(site: ChangeSite): Promise<boolean> {
+  const lockfile = lockfileOf("package-lock.json", site.path, site);
+  const member = lockfile && posix.relative(posix.dirname(lockfile), posix.dirname(site.path));
+  return Boolean(lockfile && member && !(await site.read(lockfile)).includes(`${JSON.stringify(member)}:`));
 }
 
 export const nodeManager: PackageManager = {
@@ -53,7 +51,7 @@ export const nodeManager: PackageManager = {
   async change({ add, remove, isDev }, site) {
     const name = managerOf(site);
     const manager = MANAGERS[name];
-    if (name === "bun" && enclosingFolders(site.path).some((folder) => site.has(posix.join(folder, "bun.lockb"))))
+    if (name === "bun" && lockfileOf("bun.lockb", site.path, site))
       throw new MillwrightError(
         "invalid",
         "Bun's binary lockfile, bun.lockb, cannot be merged. The project needs a bun.lock.",

@@ -4,11 +4,11 @@ import {
   type ChangeSite,
   commandOf,
   type DependencyChange,
+  lockfileOf,
   type PackageManager,
-  type PackageProject,
   type WantedPackage,
 } from "../package-manager";
-import { baseName, enclosingFolders } from "../paths";
+import { baseName } from "../paths";
 import { readToml, tableAt } from "../read-config";
 import { TOML_LOCKFILE } from "../read-packages";
 import { editManifest } from "../structure/edit-manifest";
@@ -18,12 +18,6 @@ import { compareVersions } from "../versions";
 import { normalName, PIP_LIST, pipList, pyproject, REQUIREMENT } from "./manifest";
 
 const FOR_DEVELOPMENT = /dev|test/i;
-
-function lockfileOf(name: string, path: string, { has }: PackageProject): string | undefined {
-  return enclosingFolders(path)
-    .map((folder) => posix.join(folder, name))
-    .find(has);
-}
 
 /** A bare `2.1.3` means just that version, and a bare `2` any that starts so. */
 function specifierOf(version: string): string {

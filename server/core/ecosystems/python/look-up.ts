@@ -1,5 +1,5 @@
 import {
-  DOCUMENTS,
+  documentAnd,
   inRegistry,
   notAsked,
   notPublished,
@@ -110,8 +110,7 @@ export const pypiIndex: PackageIndex = {
           const [wheel, archive] = [true, false].map((isWheel) => own.find((file) => file.isWheel === isWheel));
           // Only the source archive holds a changelog.
           if (!wheel || (archive && document === "changelog")) {
-            const wanted =
-              document === "changelog" ? new RegExp(`${DOCUMENTS.changelog.source}|^PKG-INFO$`, "i") : /^PKG-INFO$/;
+            const wanted = document === "changelog" ? documentAnd(document, /^PKG-INFO$/) : /^PKG-INFO$/;
             const shipped = await access.unpack(archive?.url ?? "", wanted);
             return releaseOf(shipped.get("PKG-INFO") ?? "", shipped);
           }
