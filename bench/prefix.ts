@@ -3,7 +3,7 @@ import type { ScriptedAnswer, ScriptedRequest } from "@/demo/scripted-model/scri
 import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
 import { makeRepo, tempDir } from "@/e2e/support/git-fixture";
 import { readAgent } from "@/server/agents/read-agents";
-import { PROVIDERS, type Provider } from "@/server/core/models/model-id";
+import { PROVIDERS, type Provider } from "@/server/core/models/providers";
 import { contractSchema } from "@/server/core/run/plan/contract";
 import { repoSettingsSchema } from "@/server/core/settings/repo-settings";
 import { memoryHost } from "@/workers/agent/memory-host";

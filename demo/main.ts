@@ -9,7 +9,7 @@ import { offerToInstall } from "@/cli/instance/offer-to-install";
 import { startInstance } from "@/cli/instance/start-instance";
 import { rootRouter } from "@/server/api/root-router";
 import { messageOf } from "@/server/core/errors";
-import { PROVIDER_VARIABLES } from "@/server/core/models/model-id";
+import { PROVIDER_VARIABLES } from "@/server/core/models/providers";
 import { prisma } from "@/server/platform/db/prisma";
 import { setSetting } from "@/server/platform/settings/change-setting";
 import { redeemLink } from "@/server/team/redeem-link";
@@ -23,12 +23,7 @@ const NOTICE =
 const PERSON = { name: "Demo Owner", email: "demo@example.com" };
 const WORD_MS = 70;
 /** Nothing of the person's own instance, and no key of theirs, reaches the demo. */
-const LEFT_OUT = [
-  "DATABASE_URL",
-  "REDIS_URL",
-  "MILLWRIGHT_URL",
-  ...Object.values(PROVIDER_VARIABLES).flatMap(({ key, baseUrl }) => [key, baseUrl]),
-];
+const LEFT_OUT = ["DATABASE_URL", "REDIS_URL", "MILLWRIGHT_URL", ...PROVIDER_VARIABLES];
 
 async function fileSample({
   setupUrl,

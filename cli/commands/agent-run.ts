@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Agent, parseAgentFile } from "@/server/core/agents/agent-file";
 import { MillwrightError } from "@/server/core/errors";
-import { accessFromEnv, accessProblem } from "@/server/core/models/model-id";
+import { accessFromEnv, accessProblem } from "@/server/core/models/endpoint";
 import { backOffMs } from "@/server/core/work/retry";
 import type { AgentHost, ModelAccess } from "@/workers/agent/agent-host";
 import { memoryHost } from "@/workers/agent/memory-host";

@@ -5,7 +5,8 @@ import type { AddressInfo } from "node:net";
 import { text as readText } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "@/server/core/errors";
-import { PROVIDER_VARIABLES, type Provider } from "@/server/core/models/model-id";
+import { variablesOf } from "@/server/core/models/endpoint";
+import type { Provider } from "@/server/core/models/providers";
 import type { TokenUsage } from "@/server/core/models/usage";
 import { chatProtocol } from "./chat-protocol";
 import { imagesIn, refuseImages } from "./images";
@@ -124,7 +125,8 @@ export async function startScriptedModel(script: Script, host = "127.0.0.1"): Pr
       await reply.stall;
     }
     request.usage = served.usage;
-    for (const key of Object.keys(usage) as (keyof TokenUsage)[]) usage[key] += served.usage[key];
+    for (const key of Object.keys(usage) as (keyof TokenUsage)[])
+      usage[key] = (usage[key] ?? 0) + (served.usage[key] ?? 0);
     response.end([...opening, ...closing].join(""));
   }
 
@@ -152,7 +154,7 @@ export async function startScriptedModel(script: Script, host = "127.0.0.1"): Pr
     access,
     env(provider = "anthropic") {
       const { id, baseUrl } = access(provider);
-      const names = PROVIDER_VARIABLES[provider];
+      const names = variablesOf(id);
       return { MILLWRIGHT_MODEL: id, [names.key]: apiKey, [names.baseUrl]: baseUrl };
     },
     async close() {

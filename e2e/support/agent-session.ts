@@ -3,7 +3,7 @@ import type { Script } from "@/demo/scripted-model/script";
 import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
 import { readAgent } from "@/server/agents/read-agents";
 import type { Role } from "@/server/core/library/roles";
-import type { Provider } from "@/server/core/models/model-id";
+import type { Provider } from "@/server/core/models/providers";
 import type { TokenUsage } from "@/server/core/models/usage";
 import { contractSchema } from "@/server/core/run/plan/contract";
 import { repoSettingsSchema } from "@/server/core/settings/repo-settings";

@@ -1,5 +1,9 @@
-const SETTINGS =
-  /^(DATABASE_URL|REDIS_URL|NEXTAUTH_\w+|(ANTHROPIC|OPENAI)_\w+|(GITHUB|GITEA)_TOKEN|MILLWRIGHT_(HOME|MODEL|URL|PREVIEW_URL|TOKEN|SECRET_KEY|HARNESS\w*))$/;
+import { PROVIDER_VARIABLES } from "@/server/core/models/providers";
 
-for (const name of Object.keys(process.env)) if (SETTINGS.test(name)) delete process.env[name];
+const SETTINGS =
+  /^(DATABASE_URL|REDIS_URL|NEXTAUTH_\w+|(ANTHROPIC|OPENAI|AWS|AZURE|GOOGLE)_\w+|(GITHUB|GITEA)_TOKEN|MILLWRIGHT_(HOME|MODEL|URL|PREVIEW_URL|TOKEN|SECRET_KEY|HARNESS\w*))$/;
+
+for (const name of Object.keys(process.env)) {
+  if (SETTINGS.test(name) || PROVIDER_VARIABLES.some((variable) => name.startsWith(variable))) delete process.env[name];
+}
 process.env.MILLWRIGHT_LOG_LEVEL ||= "error";

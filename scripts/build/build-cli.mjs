@@ -6,7 +6,8 @@ const ENTRY = "millwright.js";
 const KEEP_MS = 6 * 60 * 60 * 1000;
 
 /** Packages of many small files, which load several times faster as one, and read nothing from their own folder. */
-const BUNDLED = /^(@ai-sdk\/[^/]+|@trpc\/server|@prisma\/adapter-pg|ai|ajv|bullmq|commander|execa|pg|yaml|zod)(\/|$)/;
+const BUNDLED =
+  /^(@(ai-sdk|openrouter)\/[^/]+|@trpc\/server|@prisma\/adapter-pg|ai|ajv|bullmq|commander|execa|pg|yaml|zod)(\/|$)/;
 
 const leaveOtherPackagesOut = {
   name: "leave-other-packages-out",

@@ -1,6 +1,7 @@
 import type { Chat } from "@/server/core/chat/chat";
 import { MillwrightError } from "@/server/core/errors";
-import { PROVIDERS, parseModelId } from "@/server/core/models/model-id";
+import { parseModelId } from "@/server/core/models/model-id";
+import { PROVIDERS } from "@/server/core/models/providers";
 import { modelIdSchema, readModelSettings } from "@/server/models/model-settings";
 import { loadOwner } from "@/server/platform/log/load-owner";
 

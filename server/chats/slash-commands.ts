@@ -1,7 +1,8 @@
 import type { Chat } from "@/server/core/chat/chat";
 import { resetChat } from "@/server/core/chat/chat-acts";
 import { MillwrightError } from "@/server/core/errors";
-import { PROVIDERS, parseModelId } from "@/server/core/models/model-id";
+import { parseModelId } from "@/server/core/models/model-id";
+import { PROVIDERS } from "@/server/core/models/providers";
 import { loadOwner } from "@/server/platform/log/load-owner";
 import { type ChatAccess, changeChat } from "./change-chat";
 import { checkOwnChat, listChats } from "./find-chats";

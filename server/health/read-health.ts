@@ -1,5 +1,5 @@
 import manifest from "@/package.json";
-import { PROVIDERS } from "@/server/core/models/model-id";
+import { PROVIDERS } from "@/server/core/models/providers";
 import { modelUses, readModelSettings } from "@/server/models/model-settings";
 import type { Work, Worker } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";

@@ -1,6 +1,6 @@
 import { type Harness, harnessProblem } from "@/server/core/agents/harness";
 import { MillwrightError } from "@/server/core/errors";
-import type { ModelEndpoint } from "@/server/core/models/model-id";
+import type { ModelEndpoint } from "@/server/core/models/endpoint";
 import { chooseHarness } from "./harness-settings";
 import { modelAccess } from "./model-access";
 import { readModelSettings } from "./model-settings";

@@ -2,14 +2,9 @@ import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
 import { mergeEdit } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
-import {
-  accessFromEnv,
-  accessProblem,
-  apiRoot,
-  PROVIDERS,
-  type Provider,
-  parseModelId,
-} from "@/server/core/models/model-id";
+import { accessFromEnv, accessProblem, apiRoot } from "@/server/core/models/endpoint";
+import { parseModelId } from "@/server/core/models/model-id";
+import { PROVIDERS, type Provider } from "@/server/core/models/providers";
 import { baseUrlSchema } from "@/server/core/settings/web-address";
 import type { Actor } from "@/server/core/team/actor";
 import { recordAct } from "@/server/platform/log/record-act";

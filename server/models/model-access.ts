@@ -1,5 +1,6 @@
 import { MillwrightError } from "@/server/core/errors";
-import { accessProblem, type ModelEndpoint, parseModelId } from "@/server/core/models/model-id";
+import { accessProblem, type ModelEndpoint } from "@/server/core/models/endpoint";
+import { parseModelId } from "@/server/core/models/model-id";
 import { getSecret } from "@/server/platform/secrets/store";
 import { connectionAt, readConnection } from "./connections";
 

@@ -1,24 +1,30 @@
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
-import { type ModelEndpoint, normalModelId, PROVIDERS } from "@/server/core/models/model-id";
+import { EFFORTS } from "@/server/core/models/effort";
+import type { ModelEndpoint } from "@/server/core/models/endpoint";
+import { normalModelId } from "@/server/core/models/model-id";
 import { costUsd, priceSchema } from "@/server/core/models/price";
+import { PROVIDERS } from "@/server/core/models/providers";
 import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
 import { editSetting, type SettingEdit } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";
 
 export const modelIdSchema = z.string().max(400).transform(normalModelId);
 
+const roleName = z.string().regex(/^[a-z][a-z0-9-]{0,63}$/);
 const limit = z.int().positive("A limit must be at least 1; leave it empty for none.").max(1e6).optional();
 
 const modelSettingsSchema = z.object({
   default: modelIdSchema.nullable(),
-  roles: z.record(z.string().regex(/^[a-z][a-z0-9-]{0,63}$/), modelIdSchema),
+  roles: z.record(roleName, modelIdSchema),
   /** Takes over an issue after two failed attempts. */
   stronger: modelIdSchema.nullable(),
   /** Second opinions. One that is not promoted is recorded and decides nothing. */
   judges: z
     .array(z.object({ model: modelIdSchema, promoted: z.boolean().default(false) }))
     .max(5, "Use at most 5 second opinions."),
+  /** How hard each role thinks, where that is not its default. */
+  efforts: z.record(roleName, z.enum(EFFORTS)),
   prices: z.record(modelIdSchema, priceSchema),
   limits: z.partialRecord(z.enum(PROVIDERS), z.object({ concurrency: limit, requestsPerMinute: limit })),
 });
@@ -27,7 +33,7 @@ type ModelSettings = z.infer<typeof modelSettingsSchema>;
 /** A change to some of the settings. Without `shown`, each part that is given replaces that part. */
 export const modelChangeSchema = modelSettingsSchema.partial();
 
-const UNSET = { default: null, roles: {}, stronger: null, judges: [], prices: {}, limits: {} };
+const UNSET = { default: null, roles: {}, stronger: null, judges: [], efforts: {}, prices: {}, limits: {} };
 const storedSchema = modelChangeSchema.default({}).transform((stored): ModelSettings => ({ ...UNSET, ...stored }));
 const MODELS = { key: "models", schema: storedSchema, what: "the model settings" };
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
-import { PROVIDERS, parseModelId } from "@/server/core/models/model-id";
+import { parseModelId } from "@/server/core/models/model-id";
+import { PROVIDERS } from "@/server/core/models/providers";
 import { awaitJob } from "@/server/platform/queue/await-job";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { clearPriceAlerts } from "@/server/runs/clear-budget-alerts";

@@ -1,15 +1,14 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import { useDatabase } from "@/e2e/support/database";
 import { local } from "@/e2e/support/people";
-import { PROVIDER_VARIABLES, PROVIDERS } from "@/server/core/models/model-id";
+import { PROVIDER_VARIABLES, PROVIDERS } from "@/server/core/models/providers";
 import { pool } from "@/server/platform/db/pool";
 import { modelAccess } from "./model-access";
 import { readModelSettings } from "./model-settings";
 
 useDatabase();
 beforeEach(async () => {
-  for (const name of ["MILLWRIGHT_MODEL", ...Object.values(PROVIDER_VARIABLES).flatMap(Object.values)])
-    vi.stubEnv(name, undefined);
+  for (const name of ["MILLWRIGHT_MODEL", ...PROVIDER_VARIABLES]) vi.stubEnv(name, undefined);
   for (const provider of PROVIDERS) await local.models.connect({ provider, baseUrl: null });
 });
 

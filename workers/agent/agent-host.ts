@@ -1,9 +1,12 @@
 import type { CompactionTurn, PromptTurn, ReplyTurn, ResultTurn, Turn } from "@/server/core/agents/turn";
-import type { ModelEndpoint } from "@/server/core/models/model-id";
+import type { Effort } from "@/server/core/models/effort";
+import type { ModelEndpoint } from "@/server/core/models/endpoint";
 import type { TokenUsage } from "@/server/core/models/usage";
 import type { Outage } from "@/server/core/work/retry";
 
 export interface ModelAccess extends ModelEndpoint {
+  /** Without one, the model thinks as much as it does unasked. */
+  effort?: Effort;
   contextTokens?: number;
   /** The most that one reply may have. */
   outputTokens?: number;

@@ -41,7 +41,14 @@ export function replyTurn(reply: Reply, model: string, turns: readonly Turn[]): 
     return { ...part, id };
   });
   const contextTokens = reply.usage ? reply.usage.inputTokens + reply.usage.outputTokens : 0;
-  return { kind: "reply", parts, contextTokens, model, ...(reply.truncated && { truncated: true }) };
+  return {
+    kind: "reply",
+    parts,
+    contextTokens,
+    model,
+    prefix: reply.prefix,
+    ...(reply.truncated && { truncated: true }),
+  };
 }
 
 /** Reserves, calls and settles. Null means that the call succeeded, and its turn is in the journal. */
@@ -70,7 +77,7 @@ export async function meteredCall(
     return result.failure;
   }
   const window = result.fromOllama ? await readOllamaWindow(model.access) : null;
-  if (window && window < model.window) model.window = window;
+  if (window) model.facts.window = window;
   if (window && call.inputTokens > window) {
     await journal.settle(reservation, result.usage, null);
     const reason = `Ollama runs ${model.access.id} with a window of ${window} tokens, and drops the start of a longer prompt. OLLAMA_CONTEXT_LENGTH sets that window.`;

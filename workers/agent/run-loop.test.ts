@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { byAttempt, call, steps } from "@/demo/scripted-model/by-role";
 import { coderInput, contract, runCoder, scriptedSession } from "@/e2e/support/agent-session";
-import { PROVIDERS } from "@/server/core/models/model-id";
+import { PROVIDERS } from "@/server/core/models/providers";
 
 const submit = call("submit_work", { summary: "Done." });
 const submitted = { kind: "ended", ending: { kind: "submitted", summary: "Done." } };

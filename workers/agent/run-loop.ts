@@ -8,7 +8,7 @@ import { Journal } from "./journal";
 import { judgeProgress } from "./judge-progress";
 import { type ModelCaller, meteredCall, replyTurn, type Stop } from "./metered-call";
 import { buildPrompt, sentImages } from "./model/build-prompt";
-import { openModel, outputLimit } from "./model/open-model";
+import { openModel, outputLimit, windowOf } from "./model/open-model";
 import type { Session } from "./session";
 import type { AgentTask } from "./task";
 import { openToolbox } from "./toolbox";
@@ -28,18 +28,18 @@ async function nextReply(caller: ModelCaller, tools: DescribedTool[]): Promise<A
       prompt: buildPrompt(journal.turns, session.promptId, model),
       tools,
       inputTokens,
-      maxOutputTokens: Math.min(outputLimit(model), Math.max(model.window - inputTokens, 1_024)),
+      maxOutputTokens: Math.min(outputLimit(model), Math.max(windowOf(model) - inputTokens, 1_024)),
       onText: (delta) => session.host.onText(delta),
       toTurn: (reply) => ({ ...replyTurn(reply, model.access.id, journal.turns), ...unsent }),
     });
   };
 
-  const isFull = size() > model.window - Math.min(HEADROOM_TOKENS, model.window / 4);
-  const compacted = isFull ? await compact(caller, model.window) : null;
+  const isFull = size() > windowOf(model) - Math.min(HEADROOM_TOKENS, windowOf(model) / 4);
+  const compacted = isFull ? await compact(caller, windowOf(model)) : null;
   let stop = compacted === null || compacted === "nothing-to-drop" ? await ask() : compacted;
   if (stop?.kind === "overflow") {
     // The real window is smaller than this request, whatever the table says.
-    const again = await compact(caller, Math.min(model.window, size()) * 0.75);
+    const again = await compact(caller, Math.min(windowOf(model), size()) * 0.75);
     if (again !== "nothing-to-drop") stop = again ?? (await ask());
   }
   // After an overflow, the images are all that is left to drop.

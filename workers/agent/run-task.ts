@@ -1,4 +1,4 @@
-import { accessProblem } from "@/server/core/models/model-id";
+import { accessProblem } from "@/server/core/models/endpoint";
 import type { AgentOutcome } from "./agent-host";
 import { runAttended } from "./run-attended";
 import { runLoop } from "./run-loop";

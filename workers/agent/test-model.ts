@@ -1,4 +1,4 @@
-import { accessProblem } from "@/server/core/models/model-id";
+import { accessProblem } from "@/server/core/models/endpoint";
 import type { ModelAccess } from "./agent-host";
 import { MIN_OUTPUT_TOKENS } from "./metered-call";
 import { userMessage } from "./model/build-prompt";

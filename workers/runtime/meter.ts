@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type pg from "pg";
-import { type Provider, parseModelId } from "@/server/core/models/model-id";
+import { parseModelId } from "@/server/core/models/model-id";
+import type { Provider } from "@/server/core/models/providers";
 import type { TokenUsage } from "@/server/core/models/usage";
 import { alarms, askForPrice, type Budget, estimatedSettlement, type Funding, fund } from "@/server/core/work/budgets";
 import type { WorkEvent } from "@/server/core/work/events";

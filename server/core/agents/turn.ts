@@ -32,6 +32,8 @@ export interface ReplyTurn {
   contextTokens: number;
   /** `provider:name`. Another model is not sent this one's reasoning. */
   model?: string;
+  /** A hash of the request that it answered. Its reasoning is signed for that request, and goes back after no other. */
+  prefix?: string;
   /** The reply stopped at the limit on output. */
   truncated?: boolean;
   /** The names of images in the results just before this that the model was not sent, as when its server refused them. */

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
-import { accessFromEnv, accessProblem, apiRoot, parseModelId } from "./model-id";
+import { accessFromEnv, accessProblem, apiRoot } from "./endpoint";
+import { parseModelId } from "./model-id";
 
-test.each(["", "gpt-5", "google:gemini", "openai:"])("%j is not a model", (id) => {
-  expect(() => parseModelId(id)).toThrow("Write anthropic:NAME");
+test.each(["", "gpt-5", "gogle:gemini", "openai:"])("%j is not a model", (id) => {
+  expect(() => parseModelId(id)).toThrow("Write PROVIDER:NAME");
 });
 
 test.each([

@@ -3,6 +3,8 @@ export interface TokenUsage {
   inputTokens: number;
   cacheReadTokens: number;
   cacheWriteTokens: number;
+  /** Those of the cache writes that are kept for an hour, which cost more. */
+  hourCacheWriteTokens?: number;
   outputTokens: number;
 }
 

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import PQueue from "p-queue";
 import { messageOf } from "@/server/core/errors";
-import type { Provider } from "@/server/core/models/model-id";
+import type { Provider } from "@/server/core/models/providers";
 import { mapText } from "@/server/core/secrets/map-text";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import { failure, type ToolResult } from "../tools/tool";

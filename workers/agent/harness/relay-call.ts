@@ -1,13 +1,14 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { ReplyTurn } from "@/server/core/agents/turn";
-import type { Provider } from "@/server/core/models/model-id";
+import type { Provider } from "@/server/core/models/providers";
 import { backOffMs } from "@/server/core/work/retry";
 import { TOKENS_PER_IMAGE, tokensIn } from "../context-size";
 import { noteUnsent } from "../images/refused-images";
 import { MIN_OUTPUT_TOKENS, type ModelCaller, meteredCall, type Stop } from "../metered-call";
+import { authorizedFetch } from "../model/authorized-fetch";
 import { userMessage } from "../model/build-prompt";
-import { openClient, outputLimit } from "../model/open-model";
-import { patientFetch } from "../model/patient-fetch";
+import { openClient } from "../model/open-client";
+import { outputLimit } from "../model/open-model";
 import type { Reply } from "../model/read-reply";
 import { imageHashes, withholdImages } from "./wire-images";
 import { upstreamBody, type WireRequest, type WireTool } from "./wire-request";
@@ -52,8 +53,7 @@ async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Sto
     const body = JSON.stringify(upstreamBody({ request, tools, speaks }, access.id, maxOutputTokens));
     const headers = new Headers(init?.headers);
     if (betas) headers.set("anthropic-beta", betas);
-    if (access.apiKey && !access.id.startsWith("anthropic:")) headers.set("authorization", `Bearer ${access.apiKey}`);
-    const response = await patientFetch(url, { ...init, headers: Object.fromEntries(headers), body });
+    const response = await authorizedFetch(access)(url, { ...init, headers, body });
     head = { status: response.status, contentType: response.headers.get("content-type") ?? head.contentType };
     const keep = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, controller) {
@@ -63,7 +63,7 @@ async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Sto
     });
     return new Response(response.body?.pipeThrough(keep), { status: response.status, headers: [...response.headers] });
   };
-  const client = await openClient(access, speaks, substitute);
+  const client = await openClient(caller.model, speaks, substitute);
   const asked = request.max_tokens ?? request.max_output_tokens ?? request.max_completion_tokens ?? Infinity;
   const relayed = { ...caller, model: { ...caller.model, client } };
   const stop = await meteredCall(relayed, {

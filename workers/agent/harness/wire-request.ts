@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
-import { type Provider, parseModelId } from "@/server/core/models/model-id";
+import { parseModelId } from "@/server/core/models/model-id";
+import type { Provider } from "@/server/core/models/providers";
 import type { ToolResult } from "../tools/tool";
 
 export const MCP_SERVER = "millwright";

@@ -1,10 +1,10 @@
 import { APICallError, type LanguageModelV3Prompt } from "@ai-sdk/provider";
 import { type DescribedTool, textOf } from "@/server/core/agents/turn";
-import { parseModelId } from "@/server/core/models/model-id";
 import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
 import { type CallFailure, classifyFailure, type Fault, quotaNotice } from "./classify-failure";
 import type { Model } from "./open-model";
 import { eventsOf, type Reply, readReply } from "./read-reply";
+import { shapeRequest } from "./shape-request";
 
 const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|CERT|SSL|bad port/;
 
@@ -37,27 +37,17 @@ function faultOf(error: unknown): Fault & { wasServed: boolean } {
 
 /** Exactly one request: nothing here retries, so that the caller meters every call. It never rejects. */
 export async function callModel(call: ModelCall): Promise<Reply | { failure: CallFailure; usage: TokenUsage | null }> {
-  const { access, client } = call.model;
-  const { provider } = parseModelId(access.id);
-  // Left out, Responses would make every optional argument required.
-  const strict = provider === "openai" ? false : undefined;
-  const tools = call.tools.map((tool) => ({ ...tool, type: "function" as const, strict }));
+  const { access, provider, client } = call.model;
   try {
-    const options = {
-      prompt: (await access.secrets?.hide(call.prompt)) ?? call.prompt,
-      tools: tools.length > 0 ? tools : undefined,
-      maxOutputTokens: call.maxOutputTokens,
-      headers: call.headers,
-      abortSignal: call.signal,
-      // The log is the only store, so reasoning comes back encrypted and is sent again from there.
-      providerOptions: provider === "openai" ? { openai: { store: false } } : undefined,
-      includeRawChunks: provider === "openai-compatible",
-    };
+    const prompt = (await access.secrets?.hide(call.prompt)) ?? call.prompt;
+    const { options: shaped, prefix } = shapeRequest(call.model, { ...call, prompt });
+    const includeRawChunks = provider === "openai-compatible" || provider === "ollama";
+    const options = { ...shaped, headers: call.headers, abortSignal: call.signal, includeRawChunks };
     const events = call.whole ? eventsOf(await client.doGenerate(options)) : (await client.doStream(options)).stream;
     const reply = await readReply(events, call.onText);
     const notice = reply.parts.some(({ type }) => type === "call") ? null : quotaNotice(textOf(reply), access);
     if (notice) return { failure: notice, usage: reply.usage ?? NO_USAGE };
-    return { ...reply, parts: (await access.secrets?.restore(reply.parts)) ?? reply.parts };
+    return { ...reply, prefix, parts: (await access.secrets?.restore(reply.parts)) ?? reply.parts };
   } catch (error) {
     const fault = faultOf(error);
     return { failure: classifyFailure(fault, access), usage: fault.wasServed ? null : NO_USAGE };

@@ -1,4 +1,4 @@
-import { PROVIDER_VARIABLES, parseModelId } from "@/server/core/models/model-id";
+import { variablesOf } from "@/server/core/models/endpoint";
 import { storable } from "@/server/core/text/storable";
 import type { AgentOutcome, ModelAccess } from "../agent-host";
 import { resetTime } from "./reset-time";
@@ -46,7 +46,7 @@ export function quotaNotice(text: string, access: ModelAccess): Pause | null {
 
 function explainFault({ status, headers, message, body = "" }: Fault, access: ModelAccess): CallFailure {
   const now = Date.now();
-  const names = PROVIDER_VARIABLES[parseModelId(access.id).provider];
+  const names = variablesOf(access.id);
   const withoutKey = access.apiKey && access.apiKey.length >= 8 ? message.replaceAll(access.apiKey, "[key]") : message;
   const said = storable(`(${status ? `${status}: ` : ""}${withoutKey.slice(0, 500)})`);
   const text = `${message} ${body.slice(0, 2_000)}`;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { asObject } from "@/server/core/ecosystems/read-config";
-import { apiRoot, parseModelId } from "@/server/core/models/model-id";
+import { apiRoot } from "@/server/core/models/endpoint";
+import { parseModelId } from "@/server/core/models/model-id";
 import type { ModelAccess } from "../agent-host";
 import { patientFetch } from "./patient-fetch";
 

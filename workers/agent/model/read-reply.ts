@@ -10,6 +10,7 @@ export interface Reply {
   /** Null if the server sent no counts. */
   usage: TokenUsage | null;
   fromOllama: boolean;
+  prefix?: ReplyTurn["prefix"];
 }
 
 type Prose = Extract<ReplyTurn["parts"][number], { text: string }>;

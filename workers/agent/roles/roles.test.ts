@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { byRole, call, steps, submitPlan } from "@/demo/scripted-model/by-role";
 import { coderInput, contract, runCoder, scriptedSession, settings } from "@/e2e/support/agent-session";
-import { PROVIDERS } from "@/server/core/models/model-id";
+import { PROVIDERS } from "@/server/core/models/providers";
 import { WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import { runTask } from "../run-task";
 import { testModel } from "../test-model";

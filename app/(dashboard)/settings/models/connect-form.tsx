@@ -4,7 +4,7 @@ import { overwriteOf, trpcClient } from "@/app/_lib/trpc";
 import { CloseContext } from "@/app/_ui/dialog";
 import { ActForm, type Fields } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select } from "@/app/_ui/inputs";
-import type { Provider } from "@/server/core/models/model-id";
+import type { Provider } from "@/server/core/models/providers";
 import { ModelInput, type ModelsPageData, saveModels } from "./parts";
 import { PRESETS, type Preset, SUGGESTED_MODELS } from "./presets";
 

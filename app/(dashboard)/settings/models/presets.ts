@@ -1,6 +1,6 @@
-import type { Provider } from "@/server/core/models/model-id";
+import type { Provider } from "@/server/core/models/providers";
 
-export const PROVIDER_NAMES: Record<Provider, string> = {
+export const PROVIDER_NAMES: Partial<Record<Provider, string>> = {
   anthropic: "Anthropic",
   openai: "OpenAI",
   "openai-compatible": "OpenAI-compatible",

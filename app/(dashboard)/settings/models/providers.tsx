@@ -9,7 +9,7 @@ import type { Fields } from "@/app/_ui/form";
 import { LimitField } from "@/app/_ui/inputs";
 import { Menu } from "@/app/_ui/menu";
 import { Row, RowsSection } from "@/app/_ui/rows";
-import type { Provider } from "@/server/core/models/model-id";
+import type { Provider } from "@/server/core/models/providers";
 import { ConnectForm } from "./connect-form";
 import { type ModelsPageData, saveModels } from "./parts";
 import { PROVIDER_NAMES } from "./presets";

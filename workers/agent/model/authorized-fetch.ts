@@ -1,0 +1,21 @@
+import { type ModelEndpoint, providerOf } from "@/server/core/models/endpoint";
+import type { Provider } from "@/server/core/models/providers";
+import { patientFetch } from "./patient-fetch";
+
+const KEY_HEADERS: Partial<Record<Provider, string>> = {
+  anthropic: "x-api-key",
+  google: "x-goog-api-key",
+  vertex: "x-goog-api-key",
+  azure: "api-key",
+};
+
+/** The one place where a credential is put on a request. It replaces any that the request came with. */
+export function authorizedFetch(access: ModelEndpoint): typeof fetch {
+  const keyHeader = KEY_HEADERS[providerOf(access)];
+  return async (url, init) => {
+    const headers = new Headers(init?.headers);
+    for (const name of ["authorization", ...Object.values(KEY_HEADERS)]) headers.delete(name);
+    if (access.apiKey) headers.set(keyHeader ?? "authorization", keyHeader ? access.apiKey : `Bearer ${access.apiKey}`);
+    return patientFetch(url, { ...init, headers: Object.fromEntries(headers) });
+  };
+}
