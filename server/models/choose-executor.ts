@@ -1,9 +1,8 @@
 import { type Harness, harnessProblem } from "@/server/core/agents/harness";
 import { MillwrightError } from "@/server/core/errors";
 import type { ModelEndpoint } from "@/server/core/models/endpoint";
+import { chooseModel, type ModelRequest } from "./choose-model";
 import { chooseHarness } from "./harness-settings";
-import { modelAccess } from "./model-access";
-import { readModelSettings } from "./model-settings";
 import { serverLimits } from "./server-limits";
 
 interface Executor {
@@ -12,29 +11,9 @@ interface Executor {
   harness?: Harness;
 }
 
-interface ExecutorRequest {
-  role: string;
-  id?: string | null;
-  stronger?: boolean;
-  fallback?: string;
+interface ExecutorRequest extends ModelRequest {
   /** Ignores the role's harness. It is for second opinions, and for agents that assist the job's own. */
   builtIn?: boolean;
-}
-
-/** The model for a role: the one named, the stronger one if asked for, the agent's own, the role's, or the default. */
-export async function chooseModel(options: ExecutorRequest): Promise<ModelEndpoint> {
-  const settings = await readModelSettings();
-  const id =
-    options.id ??
-    (options.stronger ? settings.stronger : null) ??
-    options.fallback ??
-    settings.roles[options.role] ??
-    settings.default;
-  if (id) return modelAccess(id);
-  throw new MillwrightError(
-    "invalid",
-    "No model is set. Choose one in Settings, or set MILLWRIGHT_MODEL to anthropic:NAME, openai:NAME or openai-compatible:NAME.",
-  );
 }
 
 /** Who does a role's work: a model in a harness or, with null, a person's attended agent. */

@@ -10,7 +10,7 @@ import {
   type ChatTask,
 } from "@/server/core/chat/chat";
 import type { WorkEvent } from "@/server/core/work/events";
-import { chooseModel } from "@/server/models/choose-executor";
+import { chooseModel } from "@/server/models/choose-model";
 import { NO_PROJECT } from "@/server/platform/projections/project-work";
 import { readThread } from "@/server/runs/read-thread";
 import { builderTask, type CardRequest } from "@/workers/agent/roles/builder";
