@@ -35,6 +35,7 @@ import { measure } from "./shipping/measure";
 import { merge, publish } from "./shipping/publish";
 import { train } from "./shipping/train";
 import { keepHouse } from "./upkeep/keep-house";
+import { listConnection } from "./upkeep/list-models";
 import { notifyPeople } from "./upkeep/notify-people";
 import { scribe } from "./upkeep/scribe";
 import { searchBundles } from "./upkeep/search-bundles";
@@ -88,6 +89,7 @@ const short = {
   "poll-forges": pollForges,
   "finish-forges": finishForges,
   "try-model": tryModel,
+  "list-models": listConnection,
   "search-bundles": searchBundles,
   "notify-people": notifyPeople,
   "file-recurring-briefs": defineScheduledJob({ everySeconds: 5, standingOnly: true }, fileDueBriefs),
