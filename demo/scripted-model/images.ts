@@ -9,9 +9,12 @@ const MAX_IMAGE_BYTES = 3_750_000;
 /** The images of a request in any of the protocols. */
 export function imagesIn(value: unknown): Images {
   if (typeof value !== "object" || value === null) return [];
-  const { type, source, image_url: address } = value as Record<string, Record<string, string> | undefined>;
+  const { type, source, inlineData, image_url: address } = value as Record<string, Record<string, string> | undefined>;
+  const { image: converse } = value as { image?: { format?: string; source?: { bytes?: string } } };
   const image = (mediaType = "", base64 = ""): Images => [{ mediaType, bytes: Buffer.from(base64, "base64") }];
   if (String(type) === "image" && source) return image(source.media_type, source.data);
+  if (inlineData?.mimeType?.startsWith("image/")) return image(inlineData.mimeType, inlineData.data);
+  if (converse?.source?.bytes) return image(`image/${converse.format}`, converse.source.bytes);
   if (!address) return Object.values(value).flatMap(imagesIn);
   const [, mediaType, base64] = String(address.url ?? address).split(/:|;base64,/);
   return image(mediaType, base64);

@@ -1,21 +1,33 @@
 import type { TokenUsage } from "@/server/core/models/usage";
-import type { ScriptedError, ScriptedMessage, ScriptedRequest } from "./script";
+import type { ModelCall } from "./provider-server";
+import type { ScriptedError, ScriptedRequest } from "./script";
 
 export interface Served {
   id: string;
   model: string;
   text: string;
   reasoning: string;
+  /** A call's `json` is half written where `ending` is `output limit`. */
   calls: { id: string; tool: string; json: string; namespace?: string }[];
   usage: TokenUsage;
+  ending: "done" | "output limit" | "refusal";
+  refusal?: string;
+  /** A stream's `closing` is this error's event. */
+  failure?: ScriptedError;
+  /** What this answers. */
+  call: ModelCall;
 }
+
+export type Chunk = string | Uint8Array;
 
 export interface Protocol {
   name: ScriptedRequest["protocol"];
-  read(body: Record<string, unknown>): { system: string; messages: ScriptedMessage[]; tools: string[] };
+  read(body: Record<string, unknown>): Pick<ScriptedRequest, "system" | "messages" | "tools" | "maxOutputTokens">;
   whole(served: Served): unknown;
   /** Server-sent events. A cut stream lacks `closing`. */
-  stream(served: Served, body: Record<string, unknown>): { opening: string[]; closing: string[] };
+  stream(served: Served, body: Record<string, unknown>): { opening: Chunk[]; closing: Chunk[] };
+  /** Of a stream that is not server-sent events. */
+  streamType?: string;
   error(error: ScriptedError): unknown;
 }
 

@@ -3,163 +3,126 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text as readText } from "node:stream/consumers";
-import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "@/server/core/errors";
-import { variablesOf } from "@/server/core/models/endpoint";
-import type { Provider } from "@/server/core/models/providers";
-import type { TokenUsage } from "@/server/core/models/usage";
-import { chatProtocol } from "./chat-protocol";
-import { imagesIn, refuseImages } from "./images";
-import { messagesProtocol } from "./messages-protocol";
-import type { Protocol, Served } from "./protocol";
-import { responsesProtocol } from "./responses-protocol";
-import type { Script, ScriptedAnswer, ScriptedError, ScriptedReply, ScriptedRequest } from "./script";
+import { type ModelEndpoint, variablesOf } from "@/server/core/models/endpoint";
+import { PROVIDER_TABLE, PROVIDERS, type Provider } from "@/server/core/models/providers";
+import { NO_USAGE } from "@/server/core/models/usage";
+import { answerCall, type OpenProvider, type Records } from "./answer-call";
+import { type CatalogueOption, openCatalogue } from "./catalogue";
+import type { AccessChoice, Incoming, Page } from "./provider-server";
+import { IMITATED } from "./providers/imitated";
+import type { Script } from "./script";
 
-export interface KeptRequest extends ScriptedRequest {
-  receivedAt: number;
-  answeredAt?: number;
-  reply?: ScriptedReply;
-  /** Set once the whole reply has been served. */
-  usage?: TokenUsage;
-}
+export type { KeptRequest } from "./answer-call";
 
-export interface ScriptedModel {
+export interface ScriptedModel extends Records {
   url: string;
   apiKey: string;
-  /** Those that carried the right key, in order of arrival. */
-  requests: KeptRequest[];
-  /** The sum over whole replies. */
-  usage: TokenUsage;
-  env(provider?: Provider): Record<string, string>;
-  access(provider?: Provider): { id: string; apiKey: string; baseUrl: string };
+  env(provider?: Provider, choice?: AccessChoice): Record<string, string>;
+  access(provider?: Provider, choice?: AccessChoice): ModelEndpoint & { baseUrl: string };
+  /** Moves the clock by which caches and tokens expire. */
+  advanceClock(ms: number): void;
   close(): Promise<void>;
 }
 
-const PROTOCOLS: Record<string, Protocol> = {
-  "/v1/messages": messagesProtocol,
-  "/v1/responses": responsesProtocol,
-  "/v1/chat/completions": chatProtocol,
-};
-const TOKENS_PER_IMAGE = 1_500;
-const NOT_A_PROMPT = /^\s*<(reminder|screenshots|system-reminder)>/;
-
-function normalise(protocol: Protocol, { headers }: IncomingMessage, body: Record<string, unknown>): ScriptedRequest {
-  const read = protocol.read(body);
-  const { messages } = read;
-  const promptAt = messages.findLastIndex(({ role, text }) => role === "user" && !NOT_A_PROMPT.test(text));
-  const replyAt = messages.findLastIndex(({ role }) => role === "assistant");
-  const attempt = headers["x-millwright-attempt"];
-  return {
-    ...read,
-    protocol: protocol.name,
-    role: String(headers["x-millwright-role"] ?? ""),
-    issue: headers["x-millwright-issue"]?.toString(),
-    attempt: attempt ? Number(attempt) : undefined,
-    model: String(body.model),
-    prompt: messages[promptAt]?.text ?? "",
-    results: messages.slice(replyAt + 1).filter(({ role }) => role === "tool"),
-    step: messages.slice(promptAt + 1).filter(({ role }) => role === "assistant").length,
-    images: imagesIn(body),
-    headers,
-    body,
-  };
+export interface ScriptedModelOptions {
+  host?: string;
+  /** With a catalogue of the test's own, other names are refused. */
+  catalogue?: CatalogueOption;
 }
 
-function serve(answer: ScriptedAnswer, model: string, requestLength: number): Served {
-  const id = randomBytes(8).toString("hex");
-  const { text = "", reasoning = "" } = answer;
-  const calls = (answer.calls ?? []).map(({ input, ...call }, index) => ({
-    ...call,
-    id: `call_${id}_${index}`,
-    json: typeof input === "string" ? input : JSON.stringify(input),
-  }));
-  const length = calls.reduce((sum, call) => sum + call.json.length, text.length + reasoning.length);
-  const counted = { inputTokens: Math.ceil(requestLength / 4), outputTokens: Math.ceil(length / 4) + 1 };
-  const usage = { ...counted, cacheReadTokens: 0, cacheWriteTokens: 0, ...answer.usage };
-  return { id, model, text, reasoning, calls, usage };
+/** A path with no provider's prefix goes to the provider whose protocol it is. */
+function locate({ url = "", headers }: IncomingMessage): { provider: Provider; path: string } {
+  const [path = ""] = url.split("?");
+  const named = PROVIDERS.find((provider) => path.startsWith(`/${provider}/`));
+  if (named) return { provider: named, path: path.slice(named.length + 1) };
+  if (path.startsWith("/v1/messages") || headers["anthropic-version"]) return { provider: "anthropic", path };
+  return { provider: path === "/v1/responses" ? "openai" : "openai-compatible", path };
 }
 
-function sendError(response: ServerResponse, protocol: Protocol, error: ScriptedError): void {
-  response.writeHead(error.status, { "content-type": "application/json", ...error.headers });
-  response.end(JSON.stringify(protocol.error(error)));
+function paramsOf(pattern: RegExp, path: string): Incoming["params"] {
+  const groups = Object.entries(pattern.exec(path)?.groups ?? {});
+  return Object.fromEntries(groups.map(([name, value]) => [name, value && decodeURIComponent(value)]));
 }
 
-/** A loopback server that speaks the three model protocols and answers from a script. */
-export async function startScriptedModel(script: Script, host = "127.0.0.1"): Promise<ScriptedModel> {
+/** A loopback server that imitates every provider, each under its own path, and answers from a script. */
+export async function startScriptedModel(script: Script, options: ScriptedModelOptions = {}): Promise<ScriptedModel> {
+  const { host = "127.0.0.1", catalogue: given } = options;
   const apiKey = `scripted-${randomBytes(16).toString("hex")}`;
-  const requests: KeptRequest[] = [];
-  const usage: TokenUsage = { inputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
+  const records: Records = { requests: [], refusals: [], usage: { ...NO_USAGE } };
+  const opened: Partial<Record<Provider, OpenProvider>> = {};
+  let skippedMs = 0;
 
-  async function answer(protocol: Protocol, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    const receivedAt = Date.now();
-    const left = new AbortController();
-    response.once("close", () => left.abort(null));
-    const raw = await readText(incoming);
-    if (incoming.headers["x-api-key"] !== apiKey && incoming.headers.authorization !== `Bearer ${apiKey}`) {
-      return sendError(response, protocol, { status: 401, message: "Incorrect API key provided" });
-    }
-    const request: KeptRequest = { ...normalise(protocol, incoming, JSON.parse(raw)), receivedAt };
-    requests.push(request);
-    const reply = refuseImages(request.images) ?? (await script(request));
-    if (reply.delayMs) await delay(reply.delayMs, undefined, { signal: left.signal });
-    if (left.signal.aborted) return;
-    Object.assign(request, { reply, answeredAt: Date.now() });
-    if ("status" in reply) return sendError(response, protocol, reply);
-
-    // An image costs by its pixels, and not by the length of its data.
-    const length = request.images.reduce(
-      (sum, { bytes }) => sum - bytes.toString("base64").length + TOKENS_PER_IMAGE * 4,
-      raw.length,
-    );
-    const served = serve(reply, request.model, length);
-    const { opening, closing } = request.body.stream
-      ? protocol.stream(served, request.body)
-      : { opening: [], closing: [JSON.stringify(protocol.whole(served))] };
-    response.writeHead(200, { "content-type": request.body.stream ? "text/event-stream" : "application/json" });
-    if (reply.cut) {
-      response.write(opening.join(""), () => (reply.cut === true ? response.destroy() : response.end()));
-      return;
-    }
-    if (reply.stall) {
-      response.write(opening.splice(0).join(""));
-      await reply.stall;
-    }
-    request.usage = served.usage;
-    for (const key of Object.keys(usage) as (keyof TokenUsage)[])
-      usage[key] = (usage[key] ?? 0) + (served.usage[key] ?? 0);
-    response.end([...opening, ...closing].join(""));
+  function open(provider: Provider): OpenProvider {
+    if (opened[provider]) return opened[provider];
+    const catalogue = openCatalogue(IMITATED[provider], Array.isArray(given) ? given : given?.[provider]);
+    const site = { url: `${url}/${provider}`, apiKey, catalogue, now: () => Date.now() + skippedMs };
+    opened[provider] = { provider, catalogue, server: IMITATED[provider].open(site) };
+    return opened[provider];
   }
 
-  const server = createServer({ keepAliveTimeout: 60_000 }, (incoming, response) => {
-    const protocol = PROTOCOLS[incoming.url?.split("?")[0] ?? ""];
-    if (!protocol) return sendError(response, chatProtocol, { status: 404, message: `No route ${incoming.url}` });
-    answer(protocol, incoming, response).catch((error) => {
-      // Not a 5xx: a client would take that for an outage, and wait for ever on a broken script.
-      if (!response.destroyed) sendError(response, protocol, { status: 400, message: `Script: ${messageOf(error)}` });
-    });
-  });
-  await once(server.listen(0, host), "listening");
-  const url = `http://${host}:${(server.address() as AddressInfo).port}`;
+  async function answer(message: IncomingMessage, response: ServerResponse): Promise<void> {
+    const receivedAt = Date.now();
+    const { method = "", url: target = "", headers } = message;
+    const { provider, path } = locate(message);
+    const { server } = open(provider);
+    const page = server.pages.find((known) => known.method === method && known.path.test(path));
+    const route = server.calls.find((known) => method === "POST" && known.path.test(path));
 
-  const access: ScriptedModel["access"] = (provider = "anthropic") => ({
-    id: `${provider}:scripted`,
-    apiKey,
-    baseUrl: provider === "anthropic" ? url : `${url}/v1`,
+    async function outcome(): Promise<Page | undefined> {
+      const raw = await readText(message);
+      const found = page ?? route;
+      if (!found) return { status: 404, message: `No route ${target}` };
+      const query = new URL(target, url).searchParams;
+      const incoming = { method, target, path, params: paramsOf(found.path, path), query, headers, raw };
+      const refused = page?.isOpen ? null : await server.refuseCredential(incoming);
+      if (refused) return refused;
+      if ("answer" in found) return found.answer(incoming);
+      return answerCall(open(provider), { route: found, incoming, response, receivedAt }, script, records);
+    }
+
+    // Not a 5xx: a client would take that for an outage, and wait for ever on a broken script.
+    const sent = await outcome().catch((error): Page => ({ status: 400, message: `Script: ${messageOf(error)}` }));
+    if (!sent || response.destroyed) return;
+    response.setHeader("content-type", "application/json");
+    if ("json" in sent) response.end(JSON.stringify(sent.json));
+    else {
+      response.writeHead(sent.status, { ...server.errorHeaders?.(sent), ...sent.headers });
+      response.end(JSON.stringify((route?.error ?? server.error)(sent)));
+    }
+  }
+
+  const listener = createServer({ keepAliveTimeout: 60_000 }, (message, response) => {
+    answer(message, response).catch(() => response.destroy());
   });
+  await once(listener.listen(0, host), "listening");
+  const url = `http://${host}:${(listener.address() as AddressInfo).port}`;
+
+  const access: ScriptedModel["access"] = (provider = "anthropic", choice = {}) => {
+    const { name = "scripted", ...endpoint } = open(provider).server.access(choice);
+    return { id: `${provider}:${choice.name ?? name}`, ...endpoint };
+  };
   return {
+    ...records,
     url,
     apiKey,
-    requests,
-    usage,
     access,
-    env(provider = "anthropic") {
-      const { id, baseUrl } = access(provider);
+    env(provider = "anthropic", choice = {}) {
+      const { id, apiKey: key, baseUrl, cloud } = access(provider, choice);
       const names = variablesOf(id);
-      return { MILLWRIGHT_MODEL: id, [names.key]: apiKey, [names.baseUrl]: baseUrl };
+      const fields = (PROVIDER_TABLE[provider].cloudFields ?? []).map(({ name, variables }) => [
+        variables[0],
+        cloud?.[name],
+      ]);
+      const all = [["MILLWRIGHT_MODEL", id], [names.key, key], [names.baseUrl, baseUrl], ...fields];
+      return Object.fromEntries(all.filter(([, value]) => value));
+    },
+    advanceClock(ms) {
+      skippedMs += ms;
     },
     async close() {
-      const closed = new Promise((resolve) => server.close(resolve));
-      server.closeAllConnections();
+      const closed = new Promise((resolve) => listener.close(resolve));
+      listener.closeAllConnections();
       await closed;
     },
   };

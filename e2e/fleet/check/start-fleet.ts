@@ -43,7 +43,7 @@ export async function startFleet(queue: string, onEnd: (cleanUp: () => unknown) 
   const redis = queue === "redis" ? await startRedis(HUB) : undefined;
   onEnd(() => redis?.kill());
   let script: Script = byRole({});
-  const model = await startScriptedModel((request) => script(request), HUB);
+  const model = await startScriptedModel((request) => script(request), { host: HUB });
   onEnd(model.close);
   const [served, gitPort] = [tempDir(), await tryPort({ port: 0, host: HUB })];
   const flags = [`--listen=${HUB}`, `--port=${gitPort}`, `--base-path=${served}`, "--export-all"];
