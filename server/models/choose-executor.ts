@@ -3,10 +3,12 @@ import { MillwrightError } from "@/server/core/errors";
 import type { ModelEndpoint } from "@/server/core/models/endpoint";
 import { chooseModel, type ModelRequest } from "./choose-model";
 import { chooseHarness } from "./harness-settings";
+import { DEFAULT_EFFORTS, type Effort } from "@/server/core/models/effort";
+import { readModelSettings } from "./model-settings";
 import { serverLimits } from "./server-limits";
 
 interface Executor {
-  model: ModelEndpoint & ReturnType<typeof serverLimits>;
+  model: ModelEndpoint & ReturnType<typeof serverLimits> & { effort?: Effort; mayWait: boolean };
   /** Without one, the built-in loop. */
   harness?: Harness;
 }
@@ -14,14 +16,20 @@ interface Executor {
 interface ExecutorRequest extends ModelRequest {
   /** Ignores the role's harness. It is for second opinions, and for agents that assist the job's own. */
   builtIn?: boolean;
+  /** The agent's own, which wins over its role's. */
+  effort?: Effort;
 }
+
+/** Their conversations go on after gates have run, or after a person has answered. */
+const WAITING_ROLES = ["coder", "planner", "builder"];
 
 /** Who does a role's work: a model in a harness or, with null, a person's attended agent. */
 export async function chooseExecutor(options: ExecutorRequest): Promise<Executor | null> {
   const harness = options.builtIn ? ({ kind: "built-in" } as const) : await chooseHarness(options.role);
   if (harness.kind === "attended") return null;
-  const access = await chooseModel(options);
-  const model = { ...access, ...serverLimits(access.id) };
+  const [access, { efforts }] = await Promise.all([chooseModel(options), readModelSettings()]);
+  const effort = options.effort ?? efforts[options.role] ?? DEFAULT_EFFORTS[options.role];
+  const model = { ...access, ...serverLimits(access.id), effort, mayWait: WAITING_ROLES.includes(options.role) };
   if (harness.kind === "built-in") return { model };
   const problem = harnessProblem(harness, model.id);
   if (!problem) return { model, harness };

@@ -7,6 +7,8 @@ import type { Outage } from "@/server/core/work/retry";
 export interface ModelAccess extends ModelEndpoint {
   /** Without one, the model thinks as much as it does unasked. */
   effort?: Effort;
+  /** Its conversation may stand still for long, as for gates or a person, so its cache should last. */
+  mayWait?: boolean;
   contextTokens?: number;
   /** The most that one reply may have. */
   outputTokens?: number;

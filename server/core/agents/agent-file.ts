@@ -2,7 +2,9 @@ import { createHash } from "node:crypto";
 import { parse, parseDocument, type Scalar } from "yaml";
 import { z } from "zod";
 import { MillwrightError, messageOf } from "@/server/core/errors";
+import { EFFORTS, type Effort } from "@/server/core/models/effort";
 import { normalModelId } from "@/server/core/models/model-id";
+import { PROVIDERS } from "@/server/core/models/providers";
 import { WORKING_TOOLS, type WorkingTool } from "@/server/core/run/plan/contract";
 import { splitFrontMatter } from "@/server/core/text/front-matter";
 
@@ -13,6 +15,7 @@ export interface Agent {
   /** A hash of the text, which line endings do not change. */
   version: string;
   model?: string;
+  effort?: Effort;
   /** Without it, every working tool that the role allows. */
   tools?: WorkingTool[];
   maxTurns: number;
@@ -25,7 +28,8 @@ const UNIT_MS: Record<string, number> = { s: 1_000, m: 60_000, h: 3_600_000 };
 const FIXES: Record<string, string> = {
   name: "Write up to 64 lower-case letters, digits and hyphens, such as `name: docs-writer`.",
   description: "Say what the agent does, in up to 2,000 characters.",
-  model: "Write anthropic:NAME, openai:NAME or openai-compatible:NAME.",
+  model: `Write PROVIDER:NAME. The providers are ${PROVIDERS.join(", ")}.`,
+  effort: `Write one of ${EFFORTS.join(", ")}.`,
   tools: `List some of ${WORKING_TOOLS.join(", ")}.`,
   maxTurns: "Write a whole number from 1 to 1000.",
   sandbox: "Indent `image:` or `timeout:` under it.",
@@ -56,6 +60,7 @@ const frontMatterSchema = z.strictObject({
     .regex(/^[a-z0-9]+(-[a-z0-9]+)*$/),
   description: z.string().trim().min(1).max(2_000),
   model: modelSchema.nullish(),
+  effort: z.string().toLowerCase().pipe(z.enum(EFFORTS)).nullish(),
   // Not nullish: a bare `tools:` could mean none or all.
   tools: z
     .preprocess(
@@ -127,13 +132,14 @@ export function parseAgentFile({ text, file }: { text: string; file: string }): 
   const instructions = body.trim();
   if (!instructions) throw invalid("it has no instructions. Write them below the front matter.");
 
-  const { name, description, model, tools, maxTurns, sandbox } = parsed.data;
+  const { name, description, model, effort, tools, maxTurns, sandbox } = parsed.data;
   return {
     name,
     description,
     instructions,
     version: createHash("sha256").update(clean).digest("hex").slice(0, 12),
     model: model ?? undefined,
+    effort: effort ?? undefined,
     tools,
     maxTurns: maxTurns ?? 50,
     sandbox: { image: sandbox?.image ?? undefined, timeoutMs: sandbox?.timeout ?? undefined },

@@ -14,6 +14,8 @@ export interface ModelFacts {
   efforts?: Effort[];
   /** False where it refuses cache marks. */
   takesCacheMarks?: boolean;
+  /** False where it caches, but refuses to be asked to do so for an hour or more. */
+  cachesForAnHour?: boolean;
   /** Who made it, in lower case, where a provider serves the models of several makers: `anthropic`, `google`. */
   maker?: string;
 }

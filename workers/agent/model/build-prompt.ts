@@ -12,7 +12,6 @@ type AssistantPart = Extract<Message, { role: "assistant" }>["content"][number];
 const MAX_IMAGES = 20;
 const DROPPED_AT_ONCE = 10;
 const DROPPED = "This image is no longer shown, to make room for later ones. To see it, call the tool again.";
-const CACHE_MARK = { anthropic: { cacheControl: { type: "ephemeral" } } };
 
 export function userMessage(text: string): Message {
   return { role: "user", content: [{ type: "text", text }] };
@@ -23,20 +22,33 @@ export function portableId(id: string): string {
   return createHash("sha256").update(id).digest("hex").slice(0, 9);
 }
 
-/** Reasoning is signed for one model and the conversation before it, so it goes back only if both are unchanged. */
-function assistantParts(turn: ReplyTurn, { isOwn, isIntact }: { isOwn: boolean; isIntact: boolean }): AssistantPart[] {
-  return turn.parts.flatMap((part): AssistantPart[] => {
-    const providerOptions = isOwn ? (part.providerOptions as SharedV3ProviderOptions | undefined) : undefined;
+/** A model may call a tool by a name that no provider takes back. */
+function portableName(tool: string): string {
+  return tool.replace(/[^\w-]/g, "_").replace(/^(?![a-z_])/i, "_").slice(0, 64);
+}
+
+/** Where a reply came from, which decides whether its reasoning is sent again. */
+interface Origin {
+  isForeign: boolean;
+  prefix?: string;
+}
+
+export function originOf({ providerOptions }: Message): Origin | undefined {
+  return providerOptions?.origin as Origin | undefined;
+}
+
+function assistantMessage(turn: ReplyTurn, isForeign: boolean): Message {
+  const content = turn.parts.flatMap((part): AssistantPart[] => {
+    const providerOptions = part.providerOptions as SharedV3ProviderOptions | undefined;
     if (part.type === "call") {
-      const toolCallId = isOwn ? part.id : portableId(part.id);
-      const toolName = part.tool.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
-      return [
-        { type: "tool-call", toolCallId, toolName, input: isFields(part.input) ? part.input : {}, providerOptions },
-      ];
+      const toolCallId = isForeign ? portableId(part.id) : part.id;
+      const input = isFields(part.input) ? part.input : {};
+      return [{ type: "tool-call", toolCallId, toolName: portableName(part.tool), input, providerOptions }];
     }
-    if (part.type === "text") return part.text.trim() ? [{ type: "text", text: part.text, providerOptions }] : [];
-    return isOwn && isIntact ? [{ type: "reasoning", text: part.text, providerOptions }] : [];
+    return part.type === "text" && !part.text.trim() ? [] : [{ type: part.type, text: part.text, providerOptions }];
   });
+  if (content.every(({ type }) => type === "reasoning")) content.push({ type: "text", text: "(no reply)" });
+  return { role: "assistant", content, providerOptions: { origin: { isForeign, prefix: turn.prefix } } };
 }
 
 /** How many of the oldest images a request leaves out. They go in batches, so that a provider's cache mostly holds. */
@@ -45,8 +57,8 @@ function countDropped(images: number): number {
 }
 
 /** The images that a request with these turns holds. */
-export function sentImages(live: readonly Turn[], { refusedImages }: Model): Image[] {
-  const images = imagesIn(live);
+export function sentImages(live: readonly Turn[], { facts, refusedImages }: Model): Image[] {
+  const images = facts.seesImages === false ? [] : imagesIn(live);
   return images.slice(countDropped(images.length)).filter((image) => !refusedImages.has(image));
 }
 
@@ -63,14 +75,11 @@ function imagesMessage(images: Image[]): Message {
 
 /** The same turns give the same messages, so each request starts with the one before it until images are dropped. */
 export function buildPrompt(turns: readonly Turn[], promptId: string, model: Model): Message[] {
-  const beforeCompaction = new Set(turns.slice(0, turns.findLastIndex((turn) => turn.kind === "compaction") + 1));
   const messages: Message[] = [{ role: "system", content: systemOf(turns) ?? "" }];
   const live = liveTurns(turns, promptId);
   const sent = sentImages(live, model);
-  const dropped = countDropped(imagesIn(live).length);
-  let imageCount = 0;
   let images: Image[] = [];
-  let isOwn = true;
+  let isForeign = false;
   for (const [index, turn] of live.entries()) {
     if (turn.kind === "prompt") messages.push(userMessage(turn.text));
     if (turn.kind === "compaction") {
@@ -79,32 +88,27 @@ export function buildPrompt(turns: readonly Turn[], promptId: string, model: Mod
       );
     }
     if (turn.kind === "reply") {
-      isOwn = turn.model === model.access.id;
-      const isIntact = !beforeCompaction.has(turn) && countDropped(imageCount) === dropped;
-      const content = assistantParts(turn, { isOwn, isIntact });
-      if (content.every(({ type }) => type === "reasoning")) content.push({ type: "text", text: "(no reply)" });
-      messages.push({ role: "assistant", content });
+      isForeign = turn.model !== model.access.id;
+      messages.push(assistantMessage(turn, isForeign));
     }
     if (turn.kind === "result") {
-      const toolCallId = isOwn ? turn.callId : portableId(turn.callId);
+      const toolCallId = isForeign ? portableId(turn.callId) : turn.callId;
       const notes: string[] = [];
       for (const image of turn.images ?? []) {
-        imageCount++;
+        const cannotSee = model.facts.seesImages === false || model.refusedImages.has(image);
         if (sent.includes(image)) images.push(image);
-        else notes.push(`[${image.name}: ${model.refusedImages.has(image) ? CANNOT_SEE : DROPPED}]`);
+        else notes.push(`[${image.name}: ${cannotSee ? CANNOT_SEE : DROPPED}]`);
       }
-      const output = { type: turn.isError ? "error-text" : "text", value: [turn.output, ...notes].join("\n") } as const;
-      messages.push({ role: "tool", content: [{ type: "tool-result", toolCallId, toolName: turn.tool, output }] });
+      // Several providers refuse a blank result.
+      const value = [turn.output.trim() ? turn.output : "[No output.]", ...notes].join("\n");
+      const output = { type: turn.isError ? "error-text" : "text", value } as const;
+      const toolName = portableName(turn.tool);
+      messages.push({ role: "tool", content: [{ type: "tool-result", toolCallId, toolName, output }] });
       if (images.length > 0 && live[index + 1]?.kind !== "result") {
         messages.push(imagesMessage(images));
         images = [];
       }
     }
-  }
-  // The end of the previous request is marked too: a provider looks back only a few blocks for a cached prefix.
-  const previousEnd = messages.findLastIndex(({ role }) => role === "assistant") - 1;
-  for (const message of [messages[0], messages[previousEnd], messages.at(-1)]) {
-    if (message) message.providerOptions = CACHE_MARK;
   }
   return messages;
 }

@@ -3,6 +3,7 @@ import { apiRoot, type ModelEndpoint } from "@/server/core/models/endpoint";
 import type { ModelFacts } from "@/server/core/models/model-facts";
 import { parseModelId } from "@/server/core/models/model-id";
 import type { Provider } from "@/server/core/models/providers";
+import { amending, renameReasoning, sendAllReasoning, sendCacheKey, sendWholeSchemas } from "./amend-body";
 
 interface ClientSettings {
   baseURL: string;
@@ -15,10 +16,12 @@ type Opener = (
   model: { name: string; access: ModelEndpoint; facts: ModelFacts },
 ) => Promise<LanguageModelV3>;
 
-const openCompatible: Opener = async (settings, { name }) => {
-  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  return createOpenAICompatible({ ...settings, name: "compatible", includeUsage: true })(name);
-};
+function compatible(transformRequestBody?: typeof renameReasoning): Opener {
+  return async (settings, { name }) => {
+    const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+    return createOpenAICompatible({ ...settings, name: "compatible", includeUsage: true, transformRequestBody })(name);
+  };
+}
 
 const openVertex: Opener = async (settings, { name, access, facts }) => {
   const { project, location = "global" } = access.cloud ?? {};
@@ -26,7 +29,8 @@ const openVertex: Opener = async (settings, { name, access, facts }) => {
   const scope = project ? `/projects/${project}/locations/${location}` : "";
   if (facts.maker !== "anthropic") {
     const baseURL = `${settings.baseURL}/v1beta1${scope}/publishers/google`;
-    return (await import("@ai-sdk/google-vertex")).createVertex({ ...settings, baseURL })(name);
+    const { createVertex } = await import("@ai-sdk/google-vertex");
+    return amending((fetch) => createVertex({ ...settings, baseURL, fetch })(name), settings.fetch, sendWholeSchemas);
   }
   const { createVertexAnthropic } = await import("@ai-sdk/google-vertex/anthropic");
   const baseURL = `${settings.baseURL}/v1${scope}/publishers/anthropic/models`;
@@ -37,23 +41,32 @@ const openVertex: Opener = async (settings, { name, access, facts }) => {
 const OPENERS: Record<Provider, Opener> = {
   anthropic: async (settings, { name }) => (await import("@ai-sdk/anthropic")).createAnthropic(settings)(name),
   openai: async (settings, { name }) => (await import("@ai-sdk/openai")).createOpenAI(settings).responses(name),
-  google: async (settings, { name }) => (await import("@ai-sdk/google")).createGoogleGenerativeAI(settings)(name),
+  async google(settings, { name }) {
+    const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
+    return amending((fetch) => createGoogleGenerativeAI({ ...settings, fetch })(name), settings.fetch, sendWholeSchemas);
+  },
   async bedrock(settings, { name, facts }) {
     const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");
     return createAmazonBedrock(settings)(name, facts.maker === "anthropic" ? { modelFamily: "anthropic" } : {});
   },
   vertex: openVertex,
   azure: async (settings, { name }) => (await import("@ai-sdk/azure")).createAzure(settings).responses(name),
-  mistral: async (settings, { name }) => (await import("@ai-sdk/mistral")).createMistral(settings)(name),
-  deepseek: async (settings, { name }) => (await import("@ai-sdk/deepseek")).createDeepSeek(settings)(name),
+  async mistral(settings, { name }) {
+    const { createMistral } = await import("@ai-sdk/mistral");
+    return amending((fetch) => createMistral({ ...settings, fetch })(name), settings.fetch, sendCacheKey);
+  },
+  async deepseek(settings, { name }) {
+    const { createDeepSeek } = await import("@ai-sdk/deepseek");
+    return amending((fetch) => createDeepSeek({ ...settings, fetch })(name), settings.fetch, sendAllReasoning);
+  },
   async openrouter(settings, { name }) {
     const { createOpenRouter } = await import("@openrouter/ai-sdk-provider");
     return createOpenRouter({ ...settings, compatibility: "strict" }).chat(name);
   },
-  ollama: openCompatible,
-  "llama-cpp": openCompatible,
-  vllm: openCompatible,
-  "openai-compatible": openCompatible,
+  ollama: compatible(renameReasoning),
+  "llama-cpp": compatible(),
+  vllm: compatible(),
+  "openai-compatible": compatible(),
 };
 
 /** A client for the model's server, from the package of the provider `speaks`. `send` must add the credential. */

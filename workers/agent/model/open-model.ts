@@ -1,5 +1,6 @@
 import type { LanguageModelV3 } from "@ai-sdk/provider";
 import type { Image } from "@/server/core/agents/turn";
+import { nearestEffort, THINKING_TOKENS } from "@/server/core/models/effort";
 import { providerOf } from "@/server/core/models/endpoint";
 import type { ModelFacts } from "@/server/core/models/model-facts";
 import { contextWindow } from "@/server/core/models/price";
@@ -31,7 +32,9 @@ export function windowOf({ access, facts }: Model): number {
 /** The most tokens that one reply may have. */
 export function outputLimit(model: Model): number {
   const { access, provider, facts } = model;
-  const most = PROVIDER_TABLE[provider].credential === "optional key" ? 8_192 : 32_000;
+  const isLocal = PROVIDER_TABLE[provider].credential === "optional key";
+  // Thinking counts as output, so it gets room beside the answer's.
+  const most = (isLocal ? 8_192 : 32_000) + THINKING_TOKENS[nearestEffort(access.effort, facts) ?? "off"];
   return Math.min(access.outputTokens ?? most, facts.outputLimit ?? Infinity, Math.floor(windowOf(model) / 4));
 }
 

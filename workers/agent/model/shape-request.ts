@@ -1,10 +1,19 @@
-import type { LanguageModelV3CallOptions, LanguageModelV3Prompt } from "@ai-sdk/provider";
+import type {
+  LanguageModelV3CallOptions,
+  LanguageModelV3Message as Message,
+  SharedV3ProviderOptions,
+} from "@ai-sdk/provider";
 import type { DescribedTool } from "@/server/core/agents/turn";
+import { nearestEffort } from "@/server/core/models/effort";
+import { DIALECTS } from "./dialects";
+import type { Dialect } from "./dialects/dialect";
+import { extendHash, keepReasoning } from "./keep-reasoning";
 import type { Model } from "./open-model";
 
 export interface PlainRequest {
-  prompt: LanguageModelV3Prompt;
+  prompt: Message[];
   tools: DescribedTool[];
+  /** Thinking included. */
   maxOutputTokens: number;
 }
 
@@ -14,18 +23,61 @@ export interface ShapedRequest {
   prefix?: string;
 }
 
+/** Only a reply can stand between a tool's result and the user. */
+const BRIDGE: Message = { role: "assistant", content: [{ type: "text", text: "I have the results." }] };
+
+/** The results of one reply go in one message, as Gemini demands. */
+function arrange(messages: readonly Message[], { takesTurns, needsReasoningToGoOn }: Dialect): Message[] {
+  const arranged: Message[] = [];
+  for (const message of messages) {
+    const last = arranged.at(-1);
+    const joins = last?.role === message.role && (message.role === "tool" || (message.role === "user" && takesTurns));
+    if (last?.role === "tool" && message.role === "user" && (takesTurns || needsReasoningToGoOn)) arranged.push(BRIDGE);
+    if (joins) arranged[arranged.length - 1] = { ...last, content: [last.content, message.content].flat() } as Message;
+    else arranged.push(message);
+  }
+  return arranged;
+}
+
+function withMark(message: Message, mark: SharedV3ProviderOptions): Message {
+  if (message.role === "system") return { ...message, providerOptions: mark };
+  // On the last part, since some packages would put a message's mark on each of its results.
+  const content = message.content.map((part, index, all) =>
+    index === all.length - 1 ? { ...part, providerOptions: mark } : part,
+  );
+  return { ...message, content } as Message;
+}
+
+/** The end of the previous request is marked too: a provider looks back only a few blocks for a cached prefix. */
+function markForCache(messages: Message[], mark: SharedV3ProviderOptions): Message[] {
+  const previousEnd = messages.findLastIndex((message) => message.role === "assistant" && message !== BRIDGE) - 1;
+  const marked = [0, previousEnd, messages.length - 1];
+  return messages.map((message, index) => (marked.includes(index) ? withMark(message, mark) : message));
+}
+
 /** The request as its provider's rules want it. */
-export function shapeRequest({ provider }: Model, { prompt, tools, maxOutputTokens }: PlainRequest): ShapedRequest {
-  const isResponses = provider === "openai" || provider === "azure";
-  // Left out, Responses would make every optional argument required.
-  const strict = isResponses ? false : undefined;
+export function shapeRequest(model: Model, { prompt, tools, maxOutputTokens }: PlainRequest): ShapedRequest {
+  const { access, provider, facts } = model;
+  const dialect = DIALECTS[provider]({
+    facts,
+    effort: nearestEffort(access.effort, facts),
+    maxOutputTokens,
+    cacheKey: extendHash("", prompt.slice(0, 2)),
+    mayWait: access.mayWait ?? false,
+  });
+  const start = JSON.stringify([tools, dialect.needsReasoningToGoOn]);
+  const { messages, prefix } = keepReasoning(prompt, dialect, start);
+  const arranged = arrange(messages, dialect);
+  // A request without tools has no next one to read what it wrote to the cache.
+  const mark = tools.length > 0 && facts.takesCacheMarks !== false ? dialect.cacheMark : undefined;
+  const functions = tools.map((tool) => ({ ...tool, type: "function" as const, strict: dialect.strictTools }));
   return {
+    prefix,
     options: {
-      prompt,
-      tools: tools.length > 0 ? tools.map((tool) => ({ ...tool, type: "function" as const, strict })) : undefined,
-      maxOutputTokens,
-      // The log is the only store, so reasoning comes back encrypted and is sent again from there.
-      providerOptions: isResponses ? { openai: { store: false } } : undefined,
+      prompt: mark ? markForCache(arranged, mark) : arranged,
+      tools: functions.length > 0 ? functions : undefined,
+      maxOutputTokens: dialect.maxOutputTokens ?? maxOutputTokens,
+      providerOptions: dialect.providerOptions,
     },
   };
 }
