@@ -1,9 +1,9 @@
 import { type Harness, harnessProblem } from "@/server/core/agents/harness";
 import { MillwrightError } from "@/server/core/errors";
+import { DEFAULT_EFFORTS, type Effort } from "@/server/core/models/effort";
 import type { ModelEndpoint } from "@/server/core/models/endpoint";
 import { chooseModel, type ModelRequest } from "./choose-model";
 import { chooseHarness } from "./harness-settings";
-import { DEFAULT_EFFORTS, type Effort } from "@/server/core/models/effort";
 import { readModelSettings } from "./model-settings";
 import { serverLimits } from "./server-limits";
 

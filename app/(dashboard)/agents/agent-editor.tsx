@@ -29,7 +29,7 @@ export function AgentEditor({ text: latest, isNew, onSaved, onCancel }: EditorPr
     >
       <Field
         label="AGENT.md"
-        hint={`name and description are required${isNew ? "" : "; another name renames the agent"}. Optional: model, tools, maxTurns, sandbox.image, sandbox.timeout.`}
+        hint={`name and description are required${isNew ? "" : "; another name renames the agent"}. Optional: model, effort, tools, maxTurns, sandbox.image, sandbox.timeout.`}
       >
         <Textarea
           name="text"

@@ -14,7 +14,10 @@ export const DEFAULT_EFFORTS: Partial<Record<string, Effort>> = {
 export const THINKING_TOKENS: Record<Effort, number> = { off: 0, low: 2_048, medium: 8_192, high: 16_384, max: 32_000 };
 
 /** The level to ask of a model. Of two that are as near, the higher. None for a model that cannot think. */
-export function nearestEffort(wanted: Effort | undefined, { thinking, efforts }: { thinking?: string; efforts?: Effort[] }): Effort | undefined {
+export function nearestEffort(
+  wanted: Effort | undefined,
+  { thinking, efforts }: { thinking?: string; efforts?: Effort[] },
+): Effort | undefined {
   if (!wanted || thinking === "none") return undefined;
   // A budget has any size, and of no size is no thinking.
   if (thinking === "budget" || !efforts) return wanted;

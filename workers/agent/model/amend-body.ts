@@ -39,7 +39,10 @@ export const sendAllReasoning: Amend = (body, { prompt }) => {
 
 /** Ollama reads earlier reasoning under another name than the others. */
 export function renameReasoning(body: Body): Body {
-  const messages = (body.messages as Body[]).map(({ reasoning_content: reasoning, ...rest }) => ({ ...rest, reasoning }));
+  const messages = (body.messages as Body[]).map(({ reasoning_content: reasoning, ...rest }) => ({
+    ...rest,
+    reasoning,
+  }));
   return { ...body, messages };
 }
 

@@ -24,7 +24,10 @@ export function portableId(id: string): string {
 
 /** A model may call a tool by a name that no provider takes back. */
 function portableName(tool: string): string {
-  return tool.replace(/[^\w-]/g, "_").replace(/^(?![a-z_])/i, "_").slice(0, 64);
+  return tool
+    .replace(/[^\w-]/g, "_")
+    .replace(/^(?![a-z_])/i, "_")
+    .slice(0, 64);
 }
 
 /** Where a reply came from, which decides whether its reasoning is sent again. */

@@ -43,7 +43,11 @@ const OPENERS: Record<Provider, Opener> = {
   openai: async (settings, { name }) => (await import("@ai-sdk/openai")).createOpenAI(settings).responses(name),
   async google(settings, { name }) {
     const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
-    return amending((fetch) => createGoogleGenerativeAI({ ...settings, fetch })(name), settings.fetch, sendWholeSchemas);
+    return amending(
+      (fetch) => createGoogleGenerativeAI({ ...settings, fetch })(name),
+      settings.fetch,
+      sendWholeSchemas,
+    );
   },
   async bedrock(settings, { name, facts }) {
     const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");
