@@ -2,10 +2,10 @@ import { execFile, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { chownSync, existsSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir, userInfo } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
+import { freePort } from "./free-port";
 import { tempDir } from "./git-fixture";
 
 const run = promisify(execFile);
@@ -39,14 +39,6 @@ async function findGitea(): Promise<string> {
     throw new Error("The forge tests need gitea on the PATH, or micromamba to install it.", { cause });
   });
   return join(prefix, "bin", "gitea");
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
 
 /** A real Gitea on loopback, with an administrator named `admin`. */
