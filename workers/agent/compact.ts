@@ -86,8 +86,8 @@ export async function compact(caller: ModelCaller, window: number): Promise<Stop
         onText: () => {},
         toTurn(reply) {
           // A summary that was cut off lacks its end, which says what is left to do.
+          if (reply.truncated && share !== SUMMARY_LENGTHS.at(-1)) return null;
           const written = reply.truncated ? "" : textOf(reply).trim();
-          if (!written && share !== SUMMARY_LENGTHS.at(-1)) return null;
           const summary = keepBothEnds(written || transcript, summaryTokens * (written ? 6 : 2));
           return { kind: "compaction", summary: storable(summary), keepFrom };
         },
