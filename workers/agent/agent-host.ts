@@ -25,6 +25,9 @@ export interface CallReservation {
   maxOutputTokens: number;
 }
 
+/** A call whose connection broke before any counts came is estimated from what had arrived. */
+export type CallUsage = TokenUsage & { estimated?: true };
+
 export interface AgentMessage {
   id: string;
   text: string;
@@ -41,12 +44,8 @@ export interface AgentHost {
   recordResult(turn: ResultTurn, mayHaveWritten: boolean): Promise<void>;
   /** Waits while other calls hold the budget. Null when it is spent. */
   reserve(call: { inputTokens: number; maxOutputTokens: number }): Promise<CallReservation | null>;
-  /** `usage` is zeros for a call that was refused, and null for one that was cut off. */
-  settle(
-    reservation: CallReservation,
-    usage: TokenUsage | null,
-    turn: ReplyTurn | CompactionTurn | null,
-  ): Promise<void>;
+  /** `usage` is zeros for a call that was refused, and null for one that the factory cut off. */
+  settle(reservation: CallReservation, usage: CallUsage | null, turn: ReplyTurn | CompactionTurn | null): Promise<void>;
   /** Messages that the conversation may not hold yet; those whose id it holds are skipped. */
   messages(): AgentMessage[];
   onText(delta: string): void;
@@ -54,8 +53,8 @@ export interface AgentHost {
 
 export type AgentOutcome<Ending> =
   | { kind: "ended"; ending: Ending }
-  /** Three replies without a valid ending, or no turns left. */
-  | { kind: "no-verdict"; reason: string }
+  /** Three replies without a valid ending, no turns left, a refusal, or a loop, which a stronger model may get out of. */
+  | { kind: "no-verdict"; reason: string; isLoop?: true }
   | { kind: "budget-spent" }
   /** Calling again after `backOffMs` carries on. */
   | ({ kind: "unavailable"; reason: string } & Outage)

@@ -9,6 +9,8 @@ export interface ToolCall {
   id: string;
   tool: string;
   input: unknown;
+  /** What the model wrote, if that was only nearly this call. */
+  written?: string;
 }
 
 export interface PromptTurn {
@@ -36,6 +38,12 @@ export interface ReplyTurn {
   prefix?: string;
   /** The reply stopped at the limit on output. */
   truncated?: boolean;
+  /** The server could not read the model's output, and said this. The reply has no parts. */
+  rejected?: string;
+  /** The model or its provider refused to answer. This is for a person to read, and the reply has no parts. */
+  refusal?: string;
+  /** The server refused the reasoning of the replies before this one, so that is not sent again. */
+  dropsEarlierReasoning?: boolean;
   /** The names of images in the results just before this that the model was not sent, as when its server refused them. */
   unsentImages?: string[];
 }

@@ -6,6 +6,8 @@ export interface ModelFacts {
   window?: number;
   /** The most tokens that one reply may have. */
   outputLimit?: number;
+  /** Its compatible server wants that limit as `max_completion_tokens`, and refuses `max_tokens`. */
+  refusesMaxTokens?: boolean;
   callsTools?: boolean;
   seesImages?: boolean;
   /** Whether it takes a level of effort, a number of tokens to think in, or neither. */

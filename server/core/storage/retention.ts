@@ -49,7 +49,7 @@ export function expireTurn(turn: Turn): Turn {
       const calls = turn.parts.flatMap((part) =>
         part.type === "call" ? [{ type: part.type, id: part.id, tool: part.tool, input: {} }] : [],
       );
-      return { ...turn, parts: [{ type: "text", text: EXPIRED }, ...calls] };
+      return { ...turn, parts: [{ type: "text", text: EXPIRED }, ...calls], rejected: turn.rejected && EXPIRED };
     }
   }
 }
