@@ -23,7 +23,7 @@ const NOTICE =
 const PERSON = { name: "Demo Owner", email: "demo@example.com" };
 const WORD_MS = 70;
 /** Nothing of the person's own instance, and no key of theirs, reaches the demo. */
-const LEFT_OUT = ["DATABASE_URL", "REDIS_URL", "MILLWRIGHT_URL", ...PROVIDER_VARIABLES];
+const LEFT_OUT = new RegExp(`^((DATABASE|REDIS|MILLWRIGHT)_URL$|${PROVIDER_VARIABLES.join("|")})`);
 
 async function fileSample({
   setupUrl,
@@ -57,7 +57,7 @@ async function serveDemo({ port, interrupted }: { port: number; interrupted: Pro
     const paced = await paceModel({ url: model.url, pause: () => sleep(WORD_MS) });
     undo.push(paced.close);
     // The web app and the worker inherit this process's environment.
-    for (const name of LEFT_OUT) delete process.env[name];
+    for (const name of Object.keys(process.env)) if (LEFT_OUT.test(name)) delete process.env[name];
     Object.assign(process.env, model.env(), { ANTHROPIC_BASE_URL: paced.url, MILLWRIGHT_HOME: join(folder, "home") });
     const { url, setupUrl, stop } = await startInstance({ port });
     undo.push(stop);

@@ -1,5 +1,7 @@
-import { normalModelId, parseModelId } from "./model-id";
-import { PROVIDER_TABLE, PROVIDERS, type Provider } from "./providers";
+import { MillwrightError } from "@/server/core/errors";
+import { type CloudSettings, isSecretField, openServiceAccount } from "./cloud-settings";
+import { type ModelId, normalModelId, parseModelId } from "./model-id";
+import { PROVIDER_TABLE, PROVIDERS, type Provider, type ProviderRow } from "./providers";
 
 /** A model, where it is called, and with what. */
 export interface ModelEndpoint {
@@ -7,12 +9,26 @@ export interface ModelEndpoint {
   id: string;
   apiKey?: string;
   baseUrl?: string;
-  /** By the names of the provider's cloud fields. */
-  cloud?: Record<string, string>;
+  cloud?: CloudSettings;
+  /** With no credential of its own, it may sign in as the machine that the worker runs on. */
+  mayUseIdentity?: true;
+}
+
+type Env = Record<string, string | undefined>;
+
+/** Reads `PROVIDER` or `PROVIDER/LABEL`. */
+export function parseConnection(text: string): Omit<ModelId, "name"> {
+  const [, prefix, label] = /^([^/]*)(?:\/([a-z][a-z\d-]{0,31}))?$/.exec(text.trim().toLowerCase()) ?? [];
+  const provider = PROVIDERS.find((known) => known === prefix);
+  if (provider) return { provider, label, connection: label ? `${provider}/${label}` : provider };
+  throw new MillwrightError(
+    "invalid",
+    `"${text.slice(0, 100)}" is not a connection. Write PROVIDER or PROVIDER/LABEL. A label starts with a letter, and has up to 32 letters, digits and dashes. The providers are ${PROVIDERS.join(", ")}.`,
+  );
 }
 
 /** A labelled connection's variables end in its label: `OLLAMA_BASE_URL_GPU_BOX` for `ollama/gpu-box`. */
-function variableFor(id: string, variable: string): string {
+export function variableFor(id: string, variable: string): string {
   const { label } = parseModelId(id);
   return label ? `${variable}_${label.toUpperCase().replaceAll("-", "_")}` : variable;
 }
@@ -23,7 +39,7 @@ export function variablesOf(id: string): { key: string; baseUrl: string } {
   return { key: variableFor(id, keyVariables[0] ?? ""), baseUrl: variableFor(id, addressVariable) };
 }
 
-export function accessFromEnv(id: string, env: Record<string, string | undefined>): ModelEndpoint {
+export function accessFromEnv(id: string, env: Env): ModelEndpoint {
   const { keyVariables, addressVariable, cloudFields } = PROVIDER_TABLE[parseModelId(id).provider];
   const read = (variables: string[]): string | undefined =>
     variables.map((variable) => env[variableFor(id, variable)]?.trim()).find(Boolean);
@@ -32,8 +48,44 @@ export function accessFromEnv(id: string, env: Record<string, string | undefined
     id: normalModelId(id),
     apiKey: read(keyVariables),
     baseUrl: read([addressVariable]),
-    cloud: cloud && Object.fromEntries(cloud),
+    ...(cloud && { cloud: openServiceAccount(Object.fromEntries(cloud)), mayUseIdentity: true }),
   };
+}
+
+/** Which connection each variable of these is for, with or without a label. */
+function connectionsByVariable(variablesIn: (row: ProviderRow) => string[]): (name: string) => string | undefined {
+  const providers = new Map(PROVIDERS.flatMap((each) => variablesIn(PROVIDER_TABLE[each]).map((name) => [name, each])));
+  // By a common habit, a variable that ends in _FILE holds a path.
+  const pattern = new RegExp(`^(${[...providers.keys()].join("|")})(?:_(?!FILE$)([A-Z][A-Z\\d_]{0,31}))?$`);
+  return (name) => {
+    const [, variable = "", label] = pattern.exec(name) ?? [];
+    const provider = providers.get(variable);
+    return label ? `${provider}/${label.toLowerCase().replaceAll("_", "-")}` : provider;
+  };
+}
+
+/** A cloud's usual variables, such as AWS_ACCESS_KEY_ID, are often set for other work, so they choose no provider. */
+const chosenBy = connectionsByVariable(({ keyVariables, addressVariable, cloudFields = [] }) => [
+  ...keyVariables,
+  addressVariable,
+  ...(cloudFields.find(({ name }) => name === "serviceAccount")?.variables ?? []),
+]);
+const secretOf = connectionsByVariable(({ keyVariables, cloudFields = [] }) => [
+  ...keyVariables,
+  ...cloudFields.flatMap(({ variables, isSecret }) => (isSecret ? variables : [])),
+]);
+
+/** The connections that have a key or an address in the environment, in the table's order. */
+export function connectionsInEnv(env: Env): string[] {
+  const found = new Set(Object.keys(env).flatMap((name) => (env[name]?.trim() && chosenBy(name)) || []));
+  const sorted = [...found].sort();
+  return PROVIDERS.flatMap((provider) => sorted.filter((each) => parseConnection(each).provider === provider));
+}
+
+/** Every provider's credential in the environment, used or not. */
+export function credentialsInEnv(env: Env): string[] {
+  const values = Object.keys(env).flatMap((name) => (secretOf(name) && env[name]?.trim()) || []);
+  return values.map((value) => openServiceAccount({ serviceAccount: value }).privateKey ?? value);
 }
 
 /** Whose rules a model's requests follow. A known host behind `openai-compatible` gets its own. */
@@ -43,7 +95,7 @@ export function providerOf({ id, baseUrl = "" }: ModelEndpoint): Provider {
   return (host && PROVIDERS.find((known) => PROVIDER_TABLE[known].hosts?.test(host))) || provider;
 }
 
-function vendorAddress(provider: Provider, { region, location = "global" }: Record<string, string> = {}): string {
+function vendorAddress(provider: Provider, { region, location = "global" }: CloudSettings = {}): string {
   if (provider === "bedrock") return region ? `https://bedrock-runtime.${region}.amazonaws.com` : "";
   if (provider !== "vertex") return PROVIDER_TABLE[provider].address ?? "";
   if (location === "global") return "https://aiplatform.googleapis.com";
@@ -63,15 +115,72 @@ export function apiRoot(access: ModelEndpoint): string {
   return `${given.replace(/(\/openai)?(\/v1(beta)?)?(\/openai)?$/, "")}${version}`;
 }
 
+/** Whether the address is one of the vendor's own. */
+export function isAtVendor(access: ModelEndpoint): boolean {
+  const root = apiRoot(access);
+  const { hosts } = PROVIDER_TABLE[parseModelId(access.id).provider];
+  if (root.startsWith("https://") && hosts?.test(URL.parse(root)?.host ?? "")) return true;
+  return root !== "" && root === apiRoot({ ...access, baseUrl: undefined });
+}
+
+/** What a model's requests are signed with. An `account` is a cloud's own kind of credential, such as an access key. */
+export type SignIn = "key" | "account" | "identity" | "none";
+
+export function signInOf({ apiKey, cloud = {}, mayUseIdentity }: ModelEndpoint): SignIn {
+  if (apiKey) return "key";
+  if (Object.keys(cloud).some(isSecretField)) return "account";
+  return mayUseIdentity ? "identity" : "none";
+}
+
+/** What to call this model's credential, and what a person should do when the provider refuses it. */
+export function credentialAdvice(access: ModelEndpoint): { what: string; fix: string } {
+  const { account } = PROVIDER_TABLE[parseModelId(access.id).provider];
+  const signIn = signInOf(access);
+  const enterKey = `a valid key in Settings or set ${variablesOf(access.id).key}`;
+  if (signIn === "identity") {
+    return { what: "worker's own identity", fix: `Let it call the model, or enter ${enterKey}` };
+  }
+  if (signIn === "account" && account) {
+    return { what: account.title, fix: "Check that it is still valid, and that it may call the model" };
+  }
+  return { what: "key", fix: `Enter ${enterKey}` };
+}
+
+function cloudProblem(access: ModelEndpoint): string | null {
+  const { id, cloud = {} } = access;
+  const { provider } = parseModelId(id);
+  const { cloudFields, account } = PROVIDER_TABLE[provider];
+  if (!cloudFields) return null;
+  const signIn = signInOf(access);
+  const needed = [
+    provider === "bedrock" && (signIn !== "key" || !access.baseUrl) && "region",
+    provider === "vertex" && signIn !== "key" && !cloud.serviceAccount && "project",
+    ...(signIn === "account" && provider !== "vertex" ? (account?.fields ?? []) : []),
+  ];
+  for (const { name, title, variables, shape, example } of cloudFields) {
+    const [value, variable] = [cloud[name], variableFor(id, variables[0] ?? "")];
+    const field = `${title.charAt(0).toLowerCase()}${title.slice(1)}`;
+    const fix = `in Settings or ${variable}.`;
+    if (!value && needed.includes(name)) return `${id} has no ${field}. Enter one in Settings or set ${variable}.`;
+    if (!value) continue;
+    if (name === "serviceAccount") {
+      return `The service account of ${id} cannot be read. Put the whole JSON file of its key, with client_email and private_key, ${fix}`;
+    }
+    if (shape && !shape.test(value)) return `The ${field} of ${id} must look like ${example}. Correct it ${fix}`;
+    if (/[^!-~]/.test(value)) return `The ${field} of ${id} holds a stray character. Enter it again ${fix}`;
+  }
+  if (signIn !== "none" || !apiRoot(access)) return null;
+  return `${id} has no credential for ${access.baseUrl}. Enter one in Settings. The worker's own identity goes only to the vendor, or to the address in ${variablesOf(id).baseUrl}.`;
+}
+
 /** Why this model cannot be called at all, with the fix. */
 export function accessProblem(access: ModelEndpoint): string | null {
   const { id, apiKey, baseUrl } = access;
   const { provider } = parseModelId(id);
   const names = variablesOf(id);
-  if (!apiRoot(access)) {
-    if (provider === "bedrock") return `${id} has no region. Enter one in Settings or set AWS_REGION.`;
-    return `${id} has no server address. Enter one in Settings or set ${names.baseUrl}.`;
-  }
+  const inCloud = cloudProblem(access);
+  if (inCloud) return inCloud;
+  if (!apiRoot(access)) return `${id} has no server address. Enter one in Settings or set ${names.baseUrl}.`;
   if (PROVIDER_TABLE[provider].credential === "key" && !apiKey) {
     return `${id} has no API key. Enter one in Settings or set ${names.key}.`;
   }

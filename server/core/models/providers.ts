@@ -22,7 +22,14 @@ export interface CloudField {
   /** The first that is set gives its value. */
   variables: string[];
   isSecret?: true;
+  /** One that becomes part of an address has a shape, so that it cannot lead to another host or path. */
+  shape?: RegExp;
+  example?: string;
 }
+
+const GUID = "00000000-0000-0000-0000-000000000000";
+const HOST_PART = /^[a-z][a-z\d-]{0,38}[a-z\d]$/;
+const PATH_PART = /^[a-z\d][a-z\d.:-]{0,127}$/i;
 
 export interface ProviderRow {
   title: string;
@@ -37,6 +44,8 @@ export interface ProviderRow {
   hosts?: RegExp;
   credential: "key" | "key or identity" | "optional key";
   cloudFields?: CloudField[];
+  /** The way to sign in with some of those fields in place of a key. */
+  account?: { title: string; fields: string[]; optional?: string[] };
   /** Its id in the price list. */
   priceList?: string;
 }
@@ -77,11 +86,18 @@ export const PROVIDER_TABLE: Record<Provider, ProviderRow> = {
     addressVariable: "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
     credential: "key or identity",
     cloudFields: [
-      { name: "region", title: "Region", variables: ["AWS_REGION", "AWS_DEFAULT_REGION"] },
+      {
+        name: "region",
+        title: "Region",
+        variables: ["AWS_REGION", "AWS_DEFAULT_REGION"],
+        shape: HOST_PART,
+        example: "us-east-1",
+      },
       { name: "accessKeyId", title: "Access key ID", variables: ["AWS_ACCESS_KEY_ID"], isSecret: true },
       { name: "secretAccessKey", title: "Secret access key", variables: ["AWS_SECRET_ACCESS_KEY"], isSecret: true },
       { name: "sessionToken", title: "Session token", variables: ["AWS_SESSION_TOKEN"], isSecret: true },
     ],
+    account: { title: "access key", fields: ["accessKeyId", "secretAccessKey"], optional: ["sessionToken"] },
     priceList: "aws",
   },
   vertex: {
@@ -90,8 +106,20 @@ export const PROVIDER_TABLE: Record<Provider, ProviderRow> = {
     addressVariable: "GOOGLE_VERTEX_BASE_URL",
     credential: "key or identity",
     cloudFields: [
-      { name: "project", title: "Project", variables: ["GOOGLE_VERTEX_PROJECT", "GOOGLE_CLOUD_PROJECT"] },
-      { name: "location", title: "Location", variables: ["GOOGLE_VERTEX_LOCATION", "GOOGLE_CLOUD_LOCATION"] },
+      {
+        name: "project",
+        title: "Project",
+        variables: ["GOOGLE_VERTEX_PROJECT", "GOOGLE_CLOUD_PROJECT"],
+        shape: PATH_PART,
+        example: "my-project",
+      },
+      {
+        name: "location",
+        title: "Location",
+        variables: ["GOOGLE_VERTEX_LOCATION", "GOOGLE_CLOUD_LOCATION"],
+        shape: HOST_PART,
+        example: "global",
+      },
       {
         name: "serviceAccount",
         title: "Service account's key, as JSON",
@@ -99,6 +127,7 @@ export const PROVIDER_TABLE: Record<Provider, ProviderRow> = {
         isSecret: true,
       },
     ],
+    account: { title: "service account", fields: ["serviceAccount"] },
     priceList: "google",
   },
   azure: {
@@ -109,10 +138,11 @@ export const PROVIDER_TABLE: Record<Provider, ProviderRow> = {
     hosts: /\.(openai|cognitiveservices|services\.ai)\.azure\.com$/,
     credential: "key or identity",
     cloudFields: [
-      { name: "tenantId", title: "Tenant ID", variables: ["AZURE_TENANT_ID"] },
-      { name: "clientId", title: "Client ID", variables: ["AZURE_CLIENT_ID"] },
+      { name: "tenantId", title: "Tenant ID", variables: ["AZURE_TENANT_ID"], shape: PATH_PART, example: GUID },
+      { name: "clientId", title: "Client ID", variables: ["AZURE_CLIENT_ID"], shape: PATH_PART, example: GUID },
       { name: "clientSecret", title: "Client secret", variables: ["AZURE_CLIENT_SECRET"], isSecret: true },
     ],
+    account: { title: "Entra app", fields: ["tenantId", "clientId", "clientSecret"] },
     priceList: "azure",
   },
   mistral: {

@@ -1,13 +1,14 @@
 import { unescape as unescapeUrl } from "node:querystring";
+import { credentialsInEnv } from "@/server/core/models/endpoint";
 
 const SECRET_VARIABLES = [
-  "ANTHROPIC_API_KEY",
-  "OPENAI_API_KEY",
-  "OPENAI_COMPATIBLE_API_KEY",
   "GITHUB_TOKEN",
   "GITEA_TOKEN",
   "MILLWRIGHT_SECRET_KEY",
   "NEXTAUTH_SECRET",
+  // A cloud sets these, and they buy the tokens of the machine's identity.
+  "AWS_CONTAINER_AUTHORIZATION_TOKEN",
+  "IDENTITY_HEADER",
 ];
 export const MIN_SECRET_LENGTH = 8;
 const URL_VARIABLES = ["DATABASE_URL", "REDIS_URL"];
@@ -24,9 +25,8 @@ export function worthHiding(value: string): boolean {
 export function environmentSecrets(): string[] {
   const passwords = URL_VARIABLES.map((name) => URL.parse(process.env[name] ?? "")?.password ?? "");
   const decoded = passwords.map((password) => unescapeUrl(password));
-  return [...SECRET_VARIABLES.map((name) => process.env[name]?.trim() ?? ""), ...passwords, ...decoded].filter(
-    worthHiding,
-  );
+  const own = SECRET_VARIABLES.map((name) => process.env[name]?.trim() ?? "");
+  return [...credentialsInEnv(process.env), ...own, ...passwords, ...decoded].filter(worthHiding);
 }
 
 /** Notes a secret that this process has had in the clear, so that the logger removes it. */

@@ -1,5 +1,6 @@
-import { type ModelEndpoint, providerOf } from "@/server/core/models/endpoint";
+import { type ModelEndpoint, providerOf, signInOf } from "@/server/core/models/endpoint";
 import type { Provider } from "@/server/core/models/providers";
+import { fetchSignedIn } from "./fetch-signed-in";
 import { patientFetch } from "./patient-fetch";
 
 const KEY_HEADERS: Partial<Record<Provider, string>> = {
@@ -12,9 +13,11 @@ const KEY_HEADERS: Partial<Record<Provider, string>> = {
 /** The one place where a credential is put on a request. It replaces any that the request came with. */
 export function authorizedFetch(access: ModelEndpoint): typeof fetch {
   const keyHeader = KEY_HEADERS[providerOf(access)];
+  const signIn = signInOf(access);
   return async (url, init) => {
     const headers = new Headers(init?.headers);
     for (const name of ["authorization", ...Object.values(KEY_HEADERS)]) headers.delete(name);
+    if (signIn === "account" || signIn === "identity") return fetchSignedIn(access, String(url), { ...init, headers });
     if (access.apiKey) headers.set(keyHeader ?? "authorization", keyHeader ? access.apiKey : `Bearer ${access.apiKey}`);
     return patientFetch(url, { ...init, headers: Object.fromEntries(headers) });
   };
