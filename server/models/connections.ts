@@ -1,113 +1,109 @@
 import { z } from "zod";
-import { editFields } from "@/server/core/edit/edit-schemas";
-import { mergeEdit } from "@/server/core/edit/merge-edit";
-import { MillwrightError } from "@/server/core/errors";
-import { accessFromEnv, accessProblem, apiRoot } from "@/server/core/models/endpoint";
-import { parseModelId } from "@/server/core/models/model-id";
-import { PROVIDERS, type Provider } from "@/server/core/models/providers";
-import { baseUrlSchema } from "@/server/core/settings/web-address";
-import type { Actor } from "@/server/core/team/actor";
-import { recordAct } from "@/server/platform/log/record-act";
-import { newId } from "@/server/platform/new-id";
-import { awaitJob } from "@/server/platform/queue/await-job";
-import { deleteSecret, getSecret, putSecret } from "@/server/platform/secrets/store";
-import { changeSetting } from "@/server/platform/settings/change-setting";
-import { getSetting, type Setting } from "@/server/platform/settings/get-setting";
-import { modelIdSchema } from "./model-settings";
+import { type CloudSettings, SECRET_FIELDS, splitSecrets } from "@/server/core/models/cloud-settings";
+import {
+  accessFromEnv,
+  apiRoot,
+  connectionsInEnv,
+  isAtVendor,
+  type ModelEndpoint,
+  parseConnection,
+} from "@/server/core/models/endpoint";
+import { PROVIDER_TABLE } from "@/server/core/models/providers";
+import { getSecrets } from "@/server/platform/secrets/store";
+import { getSetting, type Setting, settingKeys } from "@/server/platform/settings/get-setting";
 
-/** Where a provider's models are called, and with what. */
-interface ProviderConnection {
-  baseUrl?: string;
-  apiKey?: string;
-  /** Whether the address is a setting, rather than the environment's or the vendor's. */
-  saved: boolean;
+const SETTING_PREFIX = "provider.";
+
+/** All that is stored of a connection but its credential. Without an address, it is at the vendor's. */
+export const placeSchema = z.object({
+  baseUrl: z.string().optional(),
+  cloud: z.record(z.string(), z.string()).optional(),
+});
+export type Place = z.infer<typeof placeSchema>;
+
+/** `apiKey`, or a cloud's secret fields. */
+export type Credential = Record<string, string>;
+
+export interface Connection {
+  access: Omit<ModelEndpoint, "id">;
+  /** Null where it comes from the environment alone. */
+  place: Place | null;
   keySource: "settings" | "environment" | null;
 }
 
-/** The name holds the address, so that a key is never found for another one. */
-function keyName(provider: Provider, baseUrl: string): string {
-  return `model-key:${provider}:${baseUrl}`;
+/** Release 0.1.0 stored the address alone. */
+const storedSchema = z
+  .union([z.string().transform((baseUrl): Place => ({ baseUrl })), placeSchema])
+  .nullable()
+  .default(null);
+
+export function placeSetting(connection: string): Setting<Place | null> {
+  return { key: `${SETTING_PREFIX}${connection}`, schema: storedSchema };
 }
 
-function addressSetting(provider: Provider): Setting<string | null> {
-  return { key: `provider.${provider}`, schema: z.string().nullable().default(null) };
+export function addressOf(connection: string, place: Place): string {
+  return place.baseUrl ?? apiRoot({ id: `${connection}:any`, ...place });
 }
 
-export async function connectionAt(provider: Provider, baseUrl: string | null): Promise<ProviderConnection> {
-  const env = accessFromEnv(`${provider}:any`, process.env);
-  const stored = baseUrl && (await getSecret(keyName(provider, baseUrl)));
-  if (baseUrl && stored) return { baseUrl, apiKey: stored, saved: true, keySource: "settings" };
-  // The environment's key, too, goes only to the address that the environment names.
-  const apiKey = !baseUrl || apiRoot({ ...env, baseUrl }) === apiRoot(env) ? env.apiKey : undefined;
-  return { baseUrl: baseUrl ?? env.baseUrl, apiKey, saved: baseUrl !== null, keySource: apiKey ? "environment" : null };
+/** The name holds the address, so that a credential is never found for another one. */
+export function secretPrefix(connection: string, place: Place): string {
+  return `model-key:${connection}:${addressOf(connection, place)}`;
 }
 
-export async function readConnection(provider: Provider): Promise<ProviderConnection> {
-  return connectionAt(provider, await getSetting(addressSetting(provider)));
+/** Each part of a credential is a secret of its own, so that each is redacted wherever it shows. */
+export function secretNames(connection: string, prefix: string): [part: string, name: string][] {
+  const fields = PROVIDER_TABLE[parseConnection(connection).provider].account ? SECRET_FIELDS : [];
+  return [["apiKey", prefix], ...fields.map((field): [string, string] => [field, `${prefix}#${field}`])];
 }
 
-/** What a person can see of a connection in Settings. */
-const savedConnectionSchema = z.object({
-  address: z.string().nullable(),
-  key: z.enum(["stored", "new"]).nullable(),
-});
+export async function readCredential(connection: string, prefix: string): Promise<Credential> {
+  const names = secretNames(connection, prefix);
+  const stored = await getSecrets(names.map(([, name]) => name));
+  return Object.fromEntries(names.flatMap(([part, name]) => (stored.has(name) ? [[part, stored.get(name)]] : [])));
+}
 
-export const connectionChangeSchema = z.object({
-  provider: z.enum(PROVIDERS),
-  /** Null forgets the address and the key, leaving the environment's. */
-  baseUrl: baseUrlSchema.nullable(),
-  /** Without one, the key that is stored for this same address stays. */
-  apiKey: z
-    .string()
-    .trim()
-    .max(4_000)
-    .regex(/^[!-~]*$/, "The API key holds a space or another stray character. Paste it again.")
-    .optional(),
-  /** One of the provider's models. With it, nothing is saved unless that model answers. */
-  testWith: modelIdSchema.optional(),
-  ...editFields(savedConnectionSchema),
-});
-type ConnectionChange = z.infer<typeof connectionChangeSchema>;
+/** What the environment adds to a place that has no credential of its own. */
+function withEnvironment(env: ModelEndpoint, place: Place): ModelEndpoint {
+  const cloud: CloudSettings | undefined = env.cloud && { ...env.cloud, ...place.cloud };
+  const target = { id: env.id, baseUrl: place.baseUrl, cloud };
+  const isEnvironmentsAddress = apiRoot(target) === apiRoot({ ...env, cloud });
+  // A key belongs to one address. A cloud's account or identity is good at any of its vendor's.
+  const isTrusted = isEnvironmentsAddress || isAtVendor(target);
+  return {
+    ...target,
+    apiKey: isEnvironmentsAddress ? env.apiKey : undefined,
+    cloud: isTrusted ? cloud : place.cloud,
+    mayUseIdentity: isTrusted ? env.mayUseIdentity : undefined,
+  };
+}
 
-async function requireAnswer(model: string, { provider, baseUrl, apiKey }: ConnectionChange): Promise<void> {
-  if (parseModelId(model).provider !== provider)
-    throw new MillwrightError("invalid", `${model} cannot test ${provider}. Name one of that provider's models.`);
-  // A job's payload carries no secret, so the worker finds the key under a name of its own.
-  const secret = apiKey ? `model-key-test:${newId()}` : undefined;
-  try {
-    if (secret && apiKey) await putSecret(secret, apiKey);
-    const result = await awaitJob("try-model", { model, unsaved: { baseUrl, secret } });
-    if (!result.ok) throw new MillwrightError("invalid", `${result.reason}\nNothing was saved.`);
-  } finally {
-    if (secret) await deleteSecret(secret);
+/** How a connection is called at `place` with `credential`. The environment fills in what it may. */
+export function connectionWith(connection: string, place: Place | null, credential: Credential = {}): Connection {
+  if (place && Object.keys(credential).length > 0) {
+    const { apiKey, ...secret } = credential;
+    const cloud = place.cloud && { ...place.cloud, ...secret };
+    return { access: { baseUrl: place.baseUrl, apiKey, cloud }, place, keySource: "settings" };
   }
+  const env = accessFromEnv(`${connection}:any`, process.env);
+  const { id: _id, ...access } = place ? withEnvironment(env, place) : env;
+  const hasCredential = access.apiKey || Object.keys(splitSecrets(access.cloud).secret).length > 0;
+  return { access, place, keySource: hasCredential ? "environment" : null };
 }
 
-export async function saveConnection(actor: Actor, change: ConnectionChange): Promise<void> {
-  const { provider, baseUrl, apiKey, testWith, shown, overwrite } = change;
-  if (baseUrl && !apiKey && accessProblem({ id: `${provider}:any`, ...(await connectionAt(provider, baseUrl)) })) {
-    throw new MillwrightError(
-      "invalid",
-      `Enter the API key for ${baseUrl}. A key is only sent to the address that it was entered for.`,
-    );
-  }
-  if (testWith) await requireAnswer(testWith, change);
-  async function next(before: string | null): Promise<string | null | undefined> {
-    const hasKey = (await connectionAt(provider, before)).keySource === "settings";
-    mergeEdit({
-      what: `the connection to ${provider}`,
-      schema: savedConnectionSchema,
-      current: { address: before, key: hasKey ? "stored" : null },
-      shown,
-      change: { address: baseUrl, key: apiKey ? "new" : undefined },
-      overwrite,
-      restsOn: ["address"],
-    });
-    if (baseUrl && apiKey) await putSecret(keyName(provider, baseUrl), apiKey);
-    if (before === baseUrl) return undefined;
-    if (before) await deleteSecret(keyName(provider, before));
-    return baseUrl;
-  }
-  await changeSetting(addressSetting(provider), actor, next);
-  if (baseUrl && apiKey) await recordAct({ actor, type: "model-key.saved", data: { provider, baseUrl } });
+export async function readConnection(connection: string): Promise<Connection> {
+  const place = await getSetting(placeSetting(connection));
+  return connectionWith(
+    connection,
+    place,
+    place ? await readCredential(connection, secretPrefix(connection, place)) : {},
+  );
+}
+
+export async function savedConnections(): Promise<string[]> {
+  return (await settingKeys(SETTING_PREFIX)).map((key) => key.slice(SETTING_PREFIX.length)).sort();
+}
+
+/** Those that are saved in Settings, and then those that only the environment has. */
+export async function listConnections(): Promise<string[]> {
+  return [...new Set([...(await savedConnections()), ...connectionsInEnv(process.env)])];
 }

@@ -1,18 +1,19 @@
+import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
 import { accessProblem, type ModelEndpoint } from "@/server/core/models/endpoint";
 import { parseModelId } from "@/server/core/models/model-id";
-import { getSecret } from "@/server/platform/secrets/store";
-import { connectionAt, readConnection } from "./connections";
+import { connectionWith, placeSchema, readConnection, readCredential } from "./connections";
 
-/** What it takes to call a model, from the settings or else the environment. `unsaved` is a connection that is being tested. */
-export async function modelAccess(
-  id: string,
-  unsaved?: { baseUrl: string | null; secret?: string },
-): Promise<ModelEndpoint> {
-  const { provider, name } = parseModelId(id);
-  const { apiKey, baseUrl } = await (unsaved ? connectionAt(provider, unsaved.baseUrl) : readConnection(provider));
-  const newKey = unsaved?.secret && (await getSecret(unsaved.secret));
-  const access = { id: `${provider}:${name}`, apiKey: newKey || apiKey, baseUrl };
+/** A connection that is being tried, in place of the saved one. `secret` starts the names of its credential's parts. */
+export const unsavedSchema = z.object({ place: placeSchema.nullable(), secret: z.string().optional() });
+export type UnsavedConnection = z.infer<typeof unsavedSchema>;
+
+/** What it takes to call a model, from the settings or else the environment. */
+export async function modelAccess(id: string, unsaved?: UnsavedConnection): Promise<ModelEndpoint> {
+  const { connection, name } = parseModelId(id);
+  const credential = unsaved?.secret ? await readCredential(connection, unsaved.secret) : {};
+  const found = unsaved ? connectionWith(connection, unsaved.place, credential) : await readConnection(connection);
+  const access = { id: `${connection}:${name}`, ...found.access };
   const problem = accessProblem(access);
   if (problem) throw new MillwrightError("invalid", problem);
   return access;

@@ -1,15 +1,18 @@
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
 import { EFFORTS } from "@/server/core/models/effort";
-import type { ModelEndpoint } from "@/server/core/models/endpoint";
+import { type ModelEndpoint, parseConnection } from "@/server/core/models/endpoint";
 import { normalModelId } from "@/server/core/models/model-id";
 import { costUsd, priceSchema } from "@/server/core/models/price";
-import { PROVIDERS } from "@/server/core/models/providers";
 import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
 import { editSetting, type SettingEdit } from "@/server/platform/settings/change-setting";
 import { getSetting } from "@/server/platform/settings/get-setting";
 
 export const modelIdSchema = z.string().max(400).transform(normalModelId);
+export const connectionSchema = z
+  .string()
+  .max(100)
+  .transform((text) => parseConnection(text).connection);
 
 const roleName = z.string().regex(/^[a-z][a-z0-9-]{0,63}$/);
 const limit = z.int().positive("A limit must be at least 1; leave it empty for none.").max(1e6).optional();
@@ -26,7 +29,8 @@ const modelSettingsSchema = z.object({
   /** How hard each role thinks, where that is not its default. */
   efforts: z.record(roleName, z.enum(EFFORTS)),
   prices: z.record(modelIdSchema, priceSchema),
-  limits: z.partialRecord(z.enum(PROVIDERS), z.object({ concurrency: limit, requestsPerMinute: limit })),
+  /** By connection. */
+  limits: z.record(connectionSchema, z.object({ concurrency: limit, requestsPerMinute: limit })),
 });
 type ModelSettings = z.infer<typeof modelSettingsSchema>;
 
@@ -48,7 +52,8 @@ export function modelFromEnv(): string | null {
 export async function readModelSettings(): Promise<ModelSettings> {
   const stored = await readStoredModelSettings();
   const fallback = modelFromEnv();
-  return { ...stored, default: stored.default ?? (fallback && modelIdSchema.parse(fallback)) };
+  // A connection alone names no model: a worker picks one of its models.
+  return { ...stored, default: stored.default ?? (fallback?.includes(":") ? modelIdSchema.parse(fallback) : null) };
 }
 
 /** Each model that the settings name, with what it is used for. */

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
 import { parseModelId } from "@/server/core/models/model-id";
-import { PROVIDERS } from "@/server/core/models/providers";
 import { awaitJob } from "@/server/platform/queue/await-job";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { clearPriceAlerts } from "@/server/runs/clear-budget-alerts";
-import { connectionChangeSchema, readConnection, saveConnection } from "./connections";
+import { readConnection } from "./connections";
+import { describeConnections } from "./describe-connections";
 import {
+  connectionSchema,
   modelChangeSchema,
   modelFromEnv,
   modelIdSchema,
@@ -16,6 +17,7 @@ import {
   readStoredModelSettings,
   saveModelSettings,
 } from "./model-settings";
+import { connectionChangeSchema, connectionFormSchema, listUnsaved, saveConnection } from "./save-connection";
 
 const manage = procedure("manage-models");
 
@@ -24,7 +26,7 @@ async function listUnpriced(): Promise<string[]> {
   const settings = await readModelSettings();
   const unpriced: string[] = [];
   for (const id of new Set(modelUses(settings).map(({ model }) => model))) {
-    const { baseUrl } = await readConnection(parseModelId(id).provider);
+    const { baseUrl } = (await readConnection(parseModelId(id).connection)).access;
     if (priceOf(settings, { id, baseUrl }) === null) unpriced.push(id);
   }
   return unpriced;
@@ -34,12 +36,7 @@ export const modelsRouter = router({
   settings: manage.query(async () => ({
     ...(await readStoredModelSettings()),
     fromEnv: modelFromEnv(),
-    connections: await Promise.all(
-      PROVIDERS.map(async (provider) => {
-        const { baseUrl, saved, keySource } = await readConnection(provider);
-        return { provider, baseUrl, saved, keySource };
-      }),
-    ),
+    connections: await describeConnections(),
   })),
   unpriced: procedure("view").query(listUnpriced),
   save: manage
@@ -49,5 +46,9 @@ export const modelsRouter = router({
       await clearPriceAlerts();
     }),
   connect: manage.input(connectionChangeSchema).mutation(({ ctx, input }) => saveConnection(ctx.actor, input)),
+  /** A connection's own models, and a proposal of one for each role. */
+  list: manage.input(z.object({ connection: connectionSchema })).query(({ input }) => awaitJob("list-models", input)),
+  /** The same for a connection that is being entered. It is a mutation so that the key stays out of the URL. */
+  listUnsaved: manage.input(connectionFormSchema).mutation(({ input }) => listUnsaved(input)),
   test: manage.input(z.object({ model: modelIdSchema })).mutation(({ input }) => awaitJob("try-model", input)),
 });

@@ -1,5 +1,7 @@
 import { MillwrightError } from "@/server/core/errors";
+import { variableFor } from "@/server/core/models/endpoint";
 import { parseModelId } from "@/server/core/models/model-id";
+import { PROVIDER_TABLE } from "@/server/core/models/providers";
 
 function tokensIn(variable: string, least: number): number | undefined {
   const text = process.env[variable]?.trim();
@@ -13,9 +15,11 @@ function tokensIn(variable: string, least: number): number | undefined {
 
 /** No table knows the window that a local server was started with, or how long a slow model may be left to talk. */
 export function serverLimits(model: string): { contextTokens?: number; outputTokens?: number } {
-  if (parseModelId(model).provider !== "openai-compatible") return {};
+  const { credential, addressVariable } = PROVIDER_TABLE[parseModelId(model).provider];
+  if (credential !== "optional key") return {};
+  const variable = (ending: string): string => variableFor(model, addressVariable.replace("BASE_URL", ending));
   return {
-    contextTokens: tokensIn("OPENAI_COMPATIBLE_CONTEXT_TOKENS", 2_048),
-    outputTokens: tokensIn("OPENAI_COMPATIBLE_OUTPUT_TOKENS", 16),
+    contextTokens: tokensIn(variable("CONTEXT_TOKENS"), 2_048),
+    outputTokens: tokensIn(variable("OUTPUT_TOKENS"), 16),
   };
 }

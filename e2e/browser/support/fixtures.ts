@@ -88,9 +88,7 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
   // biome-ignore lint/correctness/noEmptyPattern: as above
   async model({}, use) {
     let script = byRole({});
-    const model = await startScriptedModel((request) =>
-      request.role === "key-test" ? { text: "OK" } : script(request),
-    );
+    const model = await startScriptedModel((request) => (request.role === "key-test" ? byRole({}) : script)(request));
     await use(Object.assign(model, { play: (next: Script) => (script = next) }));
     await model.close();
   },

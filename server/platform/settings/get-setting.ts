@@ -22,3 +22,9 @@ export interface Setting<Value> {
 export async function getSetting<Value>({ key, schema }: Setting<Value>): Promise<Value> {
   return schema.parse((await kept.get("all", readSettings)).get(key));
 }
+
+/** The keys that start so, and have a value. */
+export async function settingKeys(prefix: string): Promise<string[]> {
+  const all = [...(await kept.get("all", readSettings))];
+  return all.flatMap(([key, value]) => (key.startsWith(prefix) && value !== null ? key : []));
+}

@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { byRole, call } from "@/demo/scripted-model/by-role";
+import { scriptedSession } from "@/e2e/support/agent-session";
+import { testModel } from "./test-model";
+
+test("the model is sent its own reply, its reasoning and the tool's result, with room to think", async () => {
+  const { session, model } = await scriptedSession(byRole({}));
+  expect(await testModel(session.model)).toEqual({ ok: true });
+  const [, { body }] = model.requests;
+  expect(JSON.stringify(body.messages)).toMatch(/The code comes first.*look_up_code.*tool_result.*K\d{4}/);
+  expect(body.max_tokens).toBeGreaterThan(8_000);
+});
+
+test.each([
+  ["only talks", { text: "OK" }, /cannot call tools/],
+  ["guesses", call("submit_code", { code: "K1" }), /could not use the result/],
+  [
+    "is refused its second request",
+    (request) => (request.step === 0 ? byRole({})(request) : { status: 400, message: "Missing a signature" }),
+    /Missing a signature/,
+  ],
+])("a model that %s fails the test", async (_, script, reason) => {
+  const { session } = await scriptedSession(byRole({ "key-test": script }));
+  expect(await testModel(session.model)).toEqual({ ok: false, reason: expect.stringMatching(reason) });
+});
