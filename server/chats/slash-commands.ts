@@ -3,6 +3,7 @@ import { resetChat } from "@/server/core/chat/chat-acts";
 import { MillwrightError } from "@/server/core/errors";
 import { parseModelId } from "@/server/core/models/model-id";
 import { PROVIDERS } from "@/server/core/models/providers";
+import { listConnections } from "@/server/models/connections";
 import { loadOwner } from "@/server/platform/log/load-owner";
 import { type ChatAccess, changeChat } from "./change-chat";
 import { checkOwnChat, listChats } from "./find-chats";
@@ -59,8 +60,11 @@ const COMMANDS: Record<string, SlashCommand> = {
     async run(access, given) {
       const { current, all } = await knownModels(access.chatId);
       if (given) return setModel(access, modelAtProvider(given, all));
-      const provider = current ? parseModelId(current).provider : DEFAULT_MODEL;
-      return { notice: `The provider is ${provider}. There are ${PROVIDERS.join(", ")}.` };
+      const provider = current ? parseModelId(current).connection : DEFAULT_MODEL;
+      const connected = await listConnections();
+      const others =
+        connected.length > 0 ? `Connected: ${connected.join(", ")}.` : `There are ${PROVIDERS.join(", ")}.`;
+      return { notice: `The provider is ${provider}. ${others}` };
     },
   },
   lang: {

@@ -28,18 +28,18 @@ export async function monthSpending(
   return rows[0] ?? null;
 }
 
-/** A provider's limits hold across all workers. */
+/** A connection's limits hold across all workers. The `provider` column holds the connection, with its label. */
 export async function providerHasRoom(
   client: pg.PoolClient,
-  provider: string,
+  connection: string,
   { concurrency, requestsPerMinute }: { concurrency?: number; requestsPerMinute?: number } = {},
 ): Promise<boolean> {
   if (!concurrency && !requestsPerMinute) return true;
-  await lock(client, `provider:${provider}`);
+  await lock(client, `provider:${connection}`);
   const { rows } = await client.query<{ open: number; recent: number }>(
     `SELECT (SELECT count(*)::int FROM "ModelCall" WHERE provider = $1 AND open) AS open,
             (SELECT count(*)::int FROM "ModelCall" WHERE provider = $1 AND at > clock_timestamp() - interval '1 minute') AS recent`,
-    [provider],
+    [connection],
   );
   return rows.every(({ open, recent }) => open < (concurrency ?? Infinity) && recent < (requestsPerMinute ?? Infinity));
 }
