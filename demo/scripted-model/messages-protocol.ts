@@ -1,16 +1,14 @@
-import { type Content, halves, namedEvent, type Protocol, type Served, textOf } from "./protocol";
-import type { ScriptedMessage } from "./script";
-
-interface Message {
-  role: "user" | "assistant" | "system";
-  content: string | { type: string; text?: string; content?: Content; is_error?: boolean }[];
-}
+import type { Message, MessagesBody } from "./claude/messages-body";
+import { thinkingBlock } from "./claude/thinking";
+import { halves, namedEvent, objectIn, type Protocol, type Served, textOf } from "./protocol";
+import type { ScriptedError, ScriptedMessage } from "./script";
 
 const ERROR_TYPES: Record<number, string> = {
   400: "invalid_request_error",
   401: "authentication_error",
   403: "permission_error",
   404: "not_found_error",
+  413: "request_too_large",
   429: "rate_limit_error",
   529: "overloaded_error",
 };
@@ -25,47 +23,69 @@ function readMessage({ role, content }: Message): ScriptedMessage[] {
   });
 }
 
-function blocks({ id, reasoning, text, calls }: Served): { start: object; deltas: object[]; whole(): object }[] {
-  const signature = `signature-${id}`;
-  const thinking = {
+interface ReplyBlock {
+  start: object;
+  deltas: object[];
+  whole: object;
+}
+
+function thought({ reasoning, call }: Served): ReplyBlock {
+  const { thinking, signature } = thinkingBlock(reasoning, call.body as unknown as MessagesBody, call.model);
+  return {
     start: { type: "thinking", thinking: "", signature: "" },
-    deltas: [
-      { type: "thinking_delta", thinking: reasoning },
-      { type: "signature_delta", signature },
-    ],
-    whole: () => ({ type: "thinking", thinking: reasoning, signature }),
+    deltas: [...(thinking ? [{ type: "thinking_delta", thinking }] : []), { type: "signature_delta", signature }],
+    whole: { type: "thinking", thinking, signature },
   };
+}
+
+function blocks(served: Served): ReplyBlock[] {
+  const { reasoning, text, calls } = served;
   const prose = {
     start: { type: "text", text: "" },
     deltas: halves(text).map((part) => ({ type: "text_delta", text: part })),
-    whole: () => ({ type: "text", text }),
+    whole: { type: "text", text },
   };
   const uses = calls.map((call) => {
     const start = { type: "tool_use", id: call.id, name: call.tool, input: {} };
     const deltas = halves(call.json).map((part) => ({ type: "input_json_delta", partial_json: part }));
-    return { start, deltas, whole: () => ({ ...start, input: JSON.parse(call.json) }) };
+    return { start, deltas, whole: { ...start, input: objectIn(call.json) ?? {} } };
   });
-  return [...(reasoning ? [thinking] : []), ...(text ? [prose] : []), ...uses];
+  return [...(reasoning ? [thought(served)] : []), ...(text ? [prose] : []), ...uses];
 }
 
 function envelope({ id, model, usage }: Served, outputTokens: number): object {
+  const { hourCacheWriteTokens = 0 } = usage;
   const counts = {
     input_tokens: usage.inputTokens - usage.cacheReadTokens - usage.cacheWriteTokens,
     cache_read_input_tokens: usage.cacheReadTokens,
     cache_creation_input_tokens: usage.cacheWriteTokens,
+    cache_creation: {
+      ephemeral_5m_input_tokens: usage.cacheWriteTokens - hourCacheWriteTokens,
+      ephemeral_1h_input_tokens: hourCacheWriteTokens,
+    },
     output_tokens: outputTokens,
   };
   return { id: `msg_${id}`, type: "message", role: "assistant", model, usage: counts };
 }
 
-function stop({ calls }: Served): object {
-  return { stop_reason: calls.length > 0 ? "tool_use" : "end_turn", stop_sequence: null };
+function stop({ calls, ending, refusal }: Served): object {
+  const reasons = {
+    done: calls.length > 0 ? "tool_use" : "end_turn",
+    "output limit": "max_tokens",
+    refusal: "refusal",
+  };
+  const details = ending === "refusal" ? { type: "refusal", category: "cyber", explanation: refusal || null } : null;
+  return { stop_reason: reasons[ending], stop_sequence: null, stop_details: details };
+}
+
+function error({ status, message }: ScriptedError): object {
+  return { type: "error", error: { type: ERROR_TYPES[status] ?? "api_error", message: message ?? `Error ${status}` } };
 }
 
 export const messagesProtocol: Protocol = {
   name: "messages",
   read(body) {
-    const { system, messages, tools } = body as { system?: Content; messages: Message[]; tools?: { name: string }[] };
+    const { system, messages, tools } = body as unknown as MessagesBody;
     return {
       system: textOf(system),
       messages: messages.flatMap(readMessage),
@@ -74,7 +94,7 @@ export const messagesProtocol: Protocol = {
   },
   whole: (served) => ({
     ...envelope(served, served.usage.outputTokens),
-    content: blocks(served).map((block) => block.whole()),
+    content: blocks(served).map((block) => block.whole),
     ...stop(served),
   }),
   stream: (served) => ({
@@ -86,13 +106,12 @@ export const messagesProtocol: Protocol = {
         namedEvent("content_block_stop", { index }),
       ]),
     ],
-    closing: [
-      namedEvent("message_delta", { delta: stop(served), usage: { output_tokens: served.usage.outputTokens } }),
-      namedEvent("message_stop"),
-    ],
+    closing: served.failure
+      ? [namedEvent("error", error(served.failure))]
+      : [
+          namedEvent("message_delta", { delta: stop(served), usage: { output_tokens: served.usage.outputTokens } }),
+          namedEvent("message_stop"),
+        ],
   }),
-  error: ({ status, message }) => ({
-    type: "error",
-    error: { type: ERROR_TYPES[status] ?? "api_error", message: message ?? `Error ${status}` },
-  }),
+  error,
 };

@@ -37,6 +37,16 @@ export function textOf(content: Content): string {
   return typeof content === "string" ? content : (content ?? []).flatMap((part) => part.text ?? []).join("\n");
 }
 
+/** A call's arguments, unless they are malformed or half written. */
+export function objectIn(json: string): object | undefined {
+  try {
+    const value = JSON.parse(json);
+    return value?.constructor === Object ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 export function namedEvent(type: string, fields: object = {}): string {
   return `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
 }

@@ -66,7 +66,7 @@ export interface PageRoute {
   answer(incoming: Incoming): Page | Promise<Page>;
 }
 
-export type Page = { json: unknown } | ScriptedError;
+export type Page = { json: unknown; status?: number } | ScriptedError;
 
 export type CacheCounts = Partial<Omit<TokenUsage, "inputTokens" | "outputTokens">>;
 

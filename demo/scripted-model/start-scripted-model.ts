@@ -85,7 +85,7 @@ export async function startScriptedModel(script: Script, options: ScriptedModelO
     const sent = await outcome().catch((error): Page => ({ status: 400, message: `Script: ${messageOf(error)}` }));
     if (!sent || response.destroyed) return;
     response.setHeader("content-type", "application/json");
-    if ("json" in sent) response.end(JSON.stringify(sent.json));
+    if ("json" in sent) response.writeHead(sent.status ?? 200).end(JSON.stringify(sent.json));
     else {
       response.writeHead(sent.status, { ...server.errorHeaders?.(sent), ...sent.headers });
       response.end(JSON.stringify((route?.error ?? server.error)(sent)));

@@ -1,12 +1,15 @@
 import type { Provider } from "@/server/core/models/providers";
 import type { ImitatedProvider } from "../provider-server";
-import { lenient } from "./lenient";
+import { anthropic } from "./anthropic";
+import { bedrock } from "./bedrock";
+import { google } from "./google";
 import { OPENAI_FAMILY } from "./openai-family";
+import { vertex } from "./vertex";
 
 export const IMITATED: Record<Provider, ImitatedProvider> = {
-  anthropic: lenient("anthropic"),
-  google: lenient("google"),
-  bedrock: lenient("amazon"),
-  vertex: lenient("google"),
+  anthropic,
+  google,
+  bedrock,
+  vertex,
   ...OPENAI_FAMILY,
 };
