@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { description, version } from "@/package.json";
-import { addCommand, lazy } from "./add-command";
+import { addCommand, JSON_FLAG, lazy } from "./add-command";
 import { addEnvironmentCommands } from "./environment/commands";
 import { addInboxCommands } from "./inbox/commands";
 import { addLibraryCommands } from "./library/commands";
@@ -72,6 +72,10 @@ export function createProgram(): Command {
   addCommand(agent, "run <file>", "run one AGENT.md in a sandbox, streaming its answer")
     .requiredOption("--prompt <text>", "what to ask of it")
     .action(lazy(() => import("./commands/agent-run")).agentRun);
+
+  addCommand(program, "models [connection]", "list the connected providers' models, and propose one for each role")
+    .option(...JSON_FLAG)
+    .action(lazy(() => import("./commands/models")).models);
 
   addCommand(program, "price <model>", "give a model's price, in US dollars per million tokens")
     .option("--input <dollars>", "the price of input", parseDollars)

@@ -2,9 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Agent, parseAgentFile } from "@/server/core/agents/agent-file";
 import { MillwrightError } from "@/server/core/errors";
 import { accessFromEnv, accessProblem } from "@/server/core/models/endpoint";
+import { connectionsToPickFrom, describePick, pickModel } from "@/server/core/models/pick-model";
 import { backOffMs } from "@/server/core/work/retry";
 import type { AgentHost, ModelAccess } from "@/workers/agent/agent-host";
 import { memoryHost } from "@/workers/agent/memory-host";
+import { listModels } from "@/workers/agent/model/list-models";
 import { standaloneTask } from "@/workers/agent/roles/standalone";
 import { runTask } from "@/workers/agent/run-task";
 import { emptyWorkspaceOptions } from "@/workers/jobs/context/empty-workspace";
@@ -15,18 +17,27 @@ import { plain } from "../runs/terminal";
 const MAX_RETRIES = 3;
 const MAX_WAIT_MS = 60_000;
 
-function modelFor(agent: Agent, file: string): ModelAccess {
-  const id = agent.model ?? process.env.MILLWRIGHT_MODEL;
-  if (!id) {
-    throw new MillwrightError(
-      "invalid",
-      `No model is set. Add "model: anthropic:NAME" to ${file}, or set MILLWRIGHT_MODEL.`,
-    );
-  }
+function accessTo(id: string): ModelAccess {
   const model = accessFromEnv(id, process.env);
   const problem = accessProblem(model);
   if (problem) throw new MillwrightError("invalid", problem);
   return model;
+}
+
+async function modelFor(agent: Agent, file: string): Promise<ModelAccess> {
+  const id = agent.model ?? process.env.MILLWRIGHT_MODEL;
+  if (id?.includes(":")) return accessTo(id);
+  const offered = connectionsToPickFrom(process.env);
+  if (offered.length === 0) {
+    throw new MillwrightError(
+      "invalid",
+      `No model is set. Set a provider's key, such as ANTHROPIC_API_KEY, or a local server's address, such as OLLAMA_BASE_URL. To name a model, set MILLWRIGHT_MODEL or add "model: PROVIDER:NAME" to ${file}.`,
+    );
+  }
+  const access = accessTo(`${offered[0]}:any`);
+  const picked = pickModel(access, await listModels(access));
+  console.error(plain(describePick(picked, offered, `set MILLWRIGHT_MODEL or add "model:" to ${file}`)));
+  return accessTo(picked);
 }
 
 /** Text goes to standard output, ending in a line break after each reply; the names of tools go to standard error. */
@@ -54,7 +65,7 @@ function terminalHost(): AgentHost {
 export async function agentRun(file: string, { prompt }: { prompt: string }): Promise<void> {
   if (!prompt.trim()) throw new MillwrightError("invalid", "The prompt is empty. Say what to do with --prompt.");
   const agent = parseAgentFile({ text: await readTextFile(file), file });
-  const model = modelFor(agent, file);
+  const model = { ...(await modelFor(agent, file)), effort: agent.effort };
   const workspace = await openWorkspace({ ...(await emptyWorkspaceOptions()), image: agent.sandbox.image });
   const { signal } = new AbortController();
   const session = { agent, model, host: terminalHost(), workspace: async () => workspace, promptId: "prompt", signal };

@@ -1,10 +1,14 @@
 import { statfs } from "node:fs/promises";
 import { execa } from "execa";
 import { MillwrightError, messageOf } from "@/server/core/errors";
+import { describePick, NO_MODEL, pickModel } from "@/server/core/models/pick-model";
 import { modelAccess } from "@/server/models/model-access";
 import { readModelSettings } from "@/server/models/model-settings";
+import { offeredConnections, pickedModel } from "@/server/models/picked-model";
 import { pool } from "@/server/platform/db/pool";
 import { homeDir } from "@/server/platform/paths";
+import { checkName } from "@/workers/agent/model/known-facts";
+import { listModels } from "@/workers/agent/model/list-models";
 import { checkSandbox } from "@/workers/sandbox/check-sandbox";
 import { checkHome } from "../instance/check-home";
 import { withInterruption } from "../instance/interruption";
@@ -60,14 +64,24 @@ async function sandbox(): Promise<Diagnosis> {
   return { ok: `${check.driver}; limits ${check.limits.join(", ")}` };
 }
 
+/** What a run would use in place of a default. Nothing is stored. */
+async function pickable(): Promise<Diagnosis> {
+  const offered = await offeredConnections();
+  if (offered.length === 0) return { warning: NO_MODEL };
+  const picked = await pickedModel();
+  if (picked) return { ok: describePick(picked, offered) };
+  const access = await modelAccess(`${offered[0]}:any`);
+  return { ok: describePick(pickModel(access, await listModels(access)), offered) };
+}
+
 async function model(): Promise<Diagnosis> {
   const settings = await readModelSettings();
   const ids = [...new Set([settings.default ?? [], Object.values(settings.roles)].flat())];
-  if (ids.length === 0) {
-    return { warning: "No model is set. Choose one in Settings, or set MILLWRIGHT_MODEL and its provider's key." };
-  }
-  for (const id of ids) await modelAccess(id);
-  return { ok: ids.join(", ") };
+  if (ids.length === 0) return pickable();
+  const problems = await Promise.all(ids.map(async (id) => checkName(await modelAccess(id))));
+  const text = problems.flatMap((problem) => problem?.text ?? []).join(" ");
+  if (problems.some((problem) => problem?.isSure)) throw new MillwrightError("invalid", text);
+  return text ? { warning: text } : { ok: ids.join(", ") };
 }
 
 /** Prints the check's line, and says whether it passed. */

@@ -10,7 +10,8 @@ import {
 import { EventSource } from "eventsource";
 import superjson from "superjson";
 import type { RootRouter } from "@/server/api/root-router";
-import { MillwrightError } from "@/server/core/errors";
+import { MillwrightError, messageOf } from "@/server/core/errors";
+import { PROVIDER_VARIABLES } from "@/server/core/models/providers";
 import type { WorkerNeed } from "../instance/ensure-worker";
 
 export type Client = TRPCClient<RootRouter>;
@@ -47,12 +48,23 @@ async function remotely<T>(task: (client: Client) => Promise<T>): Promise<T> {
   });
 }
 
+/** Advice to set a model's variable misleads where the work is another process's, as this shell may well have it set. */
+async function sayWhoseVariables(error: unknown): Promise<never> {
+  const message = messageOf(error);
+  if (!["MILLWRIGHT_MODEL", ...PROVIDER_VARIABLES].some((variable) => message.includes(variable))) throw error;
+  if (!isRemote() && !(await (await import("../instance/standing-worker")).hasStandingWorker())) throw error;
+  throw new MillwrightError(
+    "invalid",
+    `${message}\nThe running instance does this work, with the variables that it was started with and not this shell's. Use its Settings → Models, or restart it with them.`,
+  );
+}
+
 /** The same operations as the browser has: over HTTP where MILLWRIGHT_TOKEN is set, and otherwise in this process. */
 export async function withClient<T>(
   { worker }: { worker: WorkerNeed },
   task: (client: Client) => Promise<T>,
 ): Promise<T> {
-  if (isRemote()) return remotely(task);
+  if (isRemote()) return remotely(task).catch(sayWhoseVariables);
   const { withInstance } = await import("../instance/with-instance");
   const [{ rootRouter }, { localContext }] = await Promise.all([
     import("@/server/api/root-router"),
@@ -67,8 +79,10 @@ export async function withClient<T>(
     onError: ({ error }) => (cause = error.cause ?? error),
   });
   return withInstance({ worker }, () =>
-    task(createTRPCClient<RootRouter>({ links: [link] })).catch((error) => {
-      throw error instanceof TRPCClientError && error.data?.code === "INTERNAL_SERVER_ERROR" ? cause : error;
-    }),
+    task(createTRPCClient<RootRouter>({ links: [link] }))
+      .catch((error) => {
+        throw error instanceof TRPCClientError && error.data?.code === "INTERNAL_SERVER_ERROR" ? cause : error;
+      })
+      .catch((error) => (worker ? sayWhoseVariables(error) : Promise.reject(error))),
   );
 }

@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { createHome, spawnCli } from "@/e2e/support/instance";
 import { nodeRepo } from "@/e2e/support/node-project";
+import { connectionsToPickFrom } from "@/server/core/models/pick-model";
+import { PROVIDER_VARIABLES } from "@/server/core/models/providers";
 import type { Outcome } from "@/server/core/run/outcome";
 import { BRIEFS, FILES } from "./briefs";
 
@@ -10,7 +12,10 @@ const { values, positionals } = parseArgs({
   options: { minutes: { type: "string", default: "20" } },
   allowPositionals: true,
 });
-const MODEL_VARIABLE = /^(MILLWRIGHT_(MODEL|HARNESS)|ANTHROPIC_(API_KEY|BASE_URL)$|OPENAI_)/;
+/** The providers' own variables, with or without a label, and those by which a cloud finds an identity. */
+const MODEL_VARIABLE = new RegExp(
+  `^(MILLWRIGHT_(MODEL|HARNESS)|OPENAI_|AWS_|AZURE_|GOOGLE_|${PROVIDER_VARIABLES.join("|")})`,
+);
 
 /** Prints a line of the table, and says whether the run ended as it must. */
 async function tryBrief(name: string, brief: string): Promise<boolean> {
@@ -42,9 +47,9 @@ async function tryBrief(name: string, brief: string): Promise<boolean> {
 }
 
 const unknown = positionals.find((name) => !(name in BRIEFS));
-if (unknown || !process.env.MILLWRIGHT_MODEL || !(Number(values.minutes) > 0)) {
+if (unknown || connectionsToPickFrom(process.env).length === 0 || !(Number(values.minutes) > 0)) {
   console.error(
-    `Set MILLWRIGHT_MODEL, and run: npm run try:model -- [--minutes N] [${Object.keys(BRIEFS).join("|")}]...`,
+    `Set a provider's key or MILLWRIGHT_MODEL, and run: npm run try:model -- [--minutes N] [${Object.keys(BRIEFS).join("|")}]...`,
   );
   process.exit(1);
 }

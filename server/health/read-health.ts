@@ -1,6 +1,9 @@
 import manifest from "@/package.json";
+import { throwIfUnavailable } from "@/server/core/errors";
 import { PROVIDERS } from "@/server/core/models/providers";
+import { listConnections } from "@/server/models/connections";
 import { modelUses, readModelSettings } from "@/server/models/model-settings";
+import { pickedModel } from "@/server/models/picked-model";
 import type { Work, Worker } from "@/server/platform/db/generated/client";
 import { prisma } from "@/server/platform/db/prisma";
 import { liveWorkers } from "@/server/platform/queue/leases";
@@ -19,16 +22,18 @@ export interface Health {
 }
 
 async function activeModels(projectIds: string[] | null): Promise<Health["models"]> {
+  const connections = [...PROVIDERS, ...(await listConnections())];
   const [settings, open] = await Promise.all([
     readModelSettings(),
-    // Naming the providers lets the index find the few open calls.
+    // Naming the connections lets the index find the few open calls.
     prisma().modelCall.groupBy({
       by: ["model"],
-      where: { provider: { in: [...PROVIDERS] }, open: true, ...inProjects(projectIds) },
+      where: { provider: { in: connections }, open: true, ...inProjects(projectIds) },
       _count: true,
     }),
   ]);
-  const uses = modelUses(settings);
+  const picked = await pickedModel().catch(throwIfUnavailable);
+  const uses = [...(picked ? [{ use: "default, picked by Millwright", model: picked }] : []), ...modelUses(settings)];
   const models = new Set([...uses, ...open].map(({ model }) => model));
   return [...models].map((model) => ({
     model,

@@ -1,14 +1,23 @@
 import { isMillwrightError } from "@/server/core/errors";
+import { describePick } from "@/server/core/models/pick-model";
 import { chooseHarness } from "@/server/models/harness-settings";
 import { modelAccess } from "@/server/models/model-access";
 import { readModelSettings } from "@/server/models/model-settings";
+import { offeredConnections, pickedModel } from "@/server/models/picked-model";
 import { prisma } from "@/server/platform/db/prisma";
 
 async function usableModel(): Promise<string | null> {
   try {
     if ((await chooseHarness("default")).kind === "attended") return "Attended mode";
     const { default: id } = await readModelSettings();
-    return id && (await modelAccess(id)).id;
+    if (id) return (await modelAccess(id)).id;
+    const offered = await offeredConnections();
+    const picked = await pickedModel();
+    if (picked) return describePick(picked, offered);
+    const [connection] = offered;
+    if (!connection) return null;
+    await modelAccess(`${connection}:any`);
+    return `Millwright will pick a model of ${connection} for the first run. To choose your own, use Settings → Models.`;
   } catch (error) {
     if (isMillwrightError(error)) return null;
     throw error;

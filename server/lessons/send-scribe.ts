@@ -2,6 +2,7 @@ import { MillwrightError } from "@/server/core/errors";
 import { runLimit } from "@/server/core/run/budgets";
 import type { ScribeEvent, ScribeOrder } from "@/server/core/scribe/scribe-job";
 import { readModelSettings } from "@/server/models/model-settings";
+import { pickedModel } from "@/server/models/picked-model";
 import { pool } from "@/server/platform/db/pool";
 import { prisma } from "@/server/platform/db/prisma";
 import { startOwner } from "@/server/platform/log/change-owner";
@@ -49,7 +50,7 @@ async function startJob(due: DueJob): Promise<void> {
 export async function sendScribeWhereDue(quietSeconds = QUIET_SECONDS): Promise<void> {
   const models = await readModelSettings();
   // The scribe may have no model, as in an instance where every role is attended.
-  if (!models.roles.scribe && !models.default) return;
+  if (!models.roles.scribe && !models.default && !(await pickedModel())) return;
   const where = `status IN ('ready', 'merged', 'cancelled')
     AND "updatedAt" BETWEEN now() - interval '7 days' AND now() - make_interval(secs => $1)
     AND EXISTS (SELECT FROM "Issue" WHERE "runId" = r.id)

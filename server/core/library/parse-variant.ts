@@ -7,7 +7,7 @@ interface AskedVariant {
   agents: Record<string, { name: string; number?: number }>;
 }
 
-/** Reads `coder=openai:gpt-5,reviewer=strict@2`. A model has a colon and an agent none; the role defaults to the coder. */
+/** Reads `coder=openai:NAME,reviewer=strict@2`. A model has a colon and an agent none; the role defaults to the coder. */
 export function parseVariant(text: string): AskedVariant {
   const variant: AskedVariant = { models: {}, agents: {} };
   for (const part of text.split(",").map((each) => each.trim())) {

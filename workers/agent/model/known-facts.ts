@@ -7,7 +7,7 @@ import { makerOf } from "@/server/core/models/maker";
 import type { ModelFacts } from "@/server/core/models/model-facts";
 import { parseModelId } from "@/server/core/models/model-id";
 import { PROVIDER_TABLE } from "@/server/core/models/providers";
-import { nameProblem } from "@/server/core/models/unknown-name";
+import { type NameProblem, nameProblem } from "@/server/core/models/unknown-name";
 import { listModels } from "./list-models";
 import { openListSource } from "./lists/list-source";
 import { loadForWindow } from "./lists/ollama-list";
@@ -63,7 +63,7 @@ function listingOf(access: ModelEndpoint, { afresh = false } = {}): Listing {
 }
 
 /** The connection's list, asked once for all the callers in this process. Null where it is missing, fails or is slow. */
-export function knownList(access: ModelEndpoint, options?: { afresh: boolean }): Promise<ListedModel[] | null> {
+function knownList(access: ModelEndpoint, options?: { afresh: boolean }): Promise<ListedModel[] | null> {
   const { models, inTime } = listingOf(access, options);
   return Promise.race([models, inTime]);
 }
@@ -99,6 +99,12 @@ export async function knownFacts(access: ModelEndpoint): Promise<ModelFacts> {
   const filled = listedFacts(access, listing).then((listed) => fillIn(entry, listed ?? {}));
   if (await Promise.race([listing.models, listing.inTime])) await filled;
   return entry.facts;
+}
+
+/** A person may just have added the model, so only a fresh list can refuse it. */
+export async function checkName(access: ModelEndpoint): Promise<NameProblem | null> {
+  const problem = nameProblem(access, await knownList(access));
+  return problem?.isSure ? nameProblem(access, await knownList(access, { afresh: true })) : problem;
 }
 
 /** For a provider that did not find a model: that it is unknown or retired, and which exist. Null where no list says so. */

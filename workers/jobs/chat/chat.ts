@@ -13,6 +13,7 @@ import type { WorkEvent } from "@/server/core/work/events";
 import { chooseModel } from "@/server/models/choose-model";
 import { NO_PROJECT } from "@/server/platform/projections/project-work";
 import { readThread } from "@/server/runs/read-thread";
+import { listModels } from "@/workers/agent/model/list-models";
 import { builderTask, type CardRequest } from "@/workers/agent/roles/builder";
 import { standaloneTask } from "@/workers/agent/roles/standalone";
 import { emptyWorkspaceOptions } from "@/workers/jobs/context/empty-workspace";
@@ -43,7 +44,7 @@ async function reply(job: ChatJob, step: ChatStep & { kind: "reply" }, empty: Wo
   const propose = async (request: CardRequest): Promise<CardProposal> =>
     request.kind === "save"
       ? proposeSave(request.text, await readThread({ stream: job.stream, thread }))
-      : proposeRun(request, (await chooseModel({ role: ROLE, id: model })).id);
+      : proposeRun(request, (await chooseModel({ role: ROLE, id: model, list: listModels })).id);
   const read = async (name: string): Promise<string> => (await readAgent({ name })).text;
   const { agent } = await readAgent({ name: ROLE });
   const workspace = { ...empty, ...READING };

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
-import { chooseExecutor } from "@/server/models/choose-executor";
 import { readCredentials } from "@/server/projects/project-secrets";
 import { findProject } from "@/server/projects/read-project";
 import { readSettings } from "@/workers/gates/read-settings";
@@ -12,6 +11,7 @@ import { probeObstacle, projectObstacle } from "@/workers/jobs/context/reach-pro
 import { gitCredentialsOf } from "@/workers/jobs/forge/project-forge";
 import { defineJob } from "@/workers/runtime/define-job";
 import { checkSandbox } from "@/workers/sandbox/check-sandbox";
+import { checkModels } from "./check-models";
 
 /** The project may not have been added yet. Its credentials are then already stored under its id. */
 const payload = z.object({ projectId: z.string(), origin: z.string() });
@@ -44,15 +44,14 @@ export const checkOrigin = defineJob({
 export const checkReadiness = defineJob({
   payload,
   obstacle,
-  async run(named): Promise<null> {
+  async run(named): Promise<{ modelNote?: string }> {
     const options = { origin: named.origin, credentials: await credentialsFor(named) };
     await probeOrigin(options);
     const repository = await openRepository(options);
     const { commit } = await repository.fetch();
     if (commit) await readSettings({ repository, commit });
-    for (const role of ["planner", "plan-reviewer", "coder", "reviewer", "verifier"]) await chooseExecutor({ role });
     await checkSandbox();
-    return null;
+    return { modelNote: await checkModels() };
   },
 });
 

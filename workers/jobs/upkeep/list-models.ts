@@ -1,14 +1,12 @@
 import { z } from "zod";
 import type { ListedModel } from "@/server/core/models/listed-model";
 import { type Proposal, proposeModels } from "@/server/core/models/propose-models";
-import { modelAccess } from "@/server/models/model-access";
+import { modelAccess, unsavedSchema } from "@/server/models/model-access";
 import { listModels } from "@/workers/agent/model/list-models";
 import { defineJob } from "@/workers/runtime/define-job";
 
-type Unsaved = Parameters<typeof modelAccess>[1];
-
 export const listConnection = defineJob({
-  payload: z.object({ connection: z.string(), unsaved: z.custom<Unsaved>().optional() }),
+  payload: z.object({ connection: z.string(), unsaved: unsavedSchema.optional() }),
   async run({ connection, unsaved }): Promise<{ models: ListedModel[] | null; proposal: Proposal | null }> {
     const access = await modelAccess(`${connection}:any`, unsaved);
     const models = await listModels(access);
