@@ -1,20 +1,57 @@
+import { CHARACTERS_PER_TOKEN } from "./count-tokens";
 import { type Content, halves, namedEvent, openAiError, type Protocol, type Served, textOf } from "./protocol";
-import type { ScriptedMessage } from "./script";
+import type { ScriptedError, ScriptedMessage } from "./script";
+import { sign } from "./signatures";
 
-interface Item {
+export interface Item {
   type?: string;
+  id?: string | null;
   role?: string;
   content?: Content;
   output?: Content;
+  call_id?: string;
+  encrypted_content?: string | null;
+  [field: string]: unknown;
 }
 
 interface Tool {
   type: string;
   name?: string;
+  parameters?: unknown;
+  strict?: boolean | null;
   tools?: Tool[];
 }
 
+export interface ResponsesBody {
+  instructions?: string;
+  input: string | Item[];
+  tools?: Tool[];
+  reasoning?: { effort?: string | null; summary?: string | null } | null;
+  include?: string[] | null;
+  [field: string]: unknown;
+}
+
 type Event = [type: string, fields: object];
+
+/** A part of the output's tokens. */
+export function reasoningTokens({ reasoning, usage }: Served): number {
+  return Math.min(usage.outputTokens, Math.ceil(reasoning.length / CHARACTERS_PER_TOKEN));
+}
+
+export function itemsOf({ input }: ResponsesBody): Item[] {
+  return typeof input === "string" ? [{ role: "user", content: input }] : input;
+}
+
+/** Only the provider that wrote it can read it, and it names its item. */
+export function encryptedReasoning(provider: string, itemId: string): string {
+  return `${sign(provider, itemId)}.${itemId}`;
+}
+
+/** Azure's filter stops a reply. OpenAI's model declines in a part of its own. */
+function stopReason({ ending, call }: Served): string | undefined {
+  if (ending === "output limit") return "max_output_tokens";
+  return ending === "refusal" && call.request.provider === "azure" ? "content_filter" : undefined;
+}
 
 function readItems(items: Item[]): ScriptedMessage[] {
   const messages: ScriptedMessage[] = [];
@@ -34,29 +71,48 @@ function toolNames(tool: Tool): string[] {
   return tool.tools?.map((inner) => `${tool.name}.${inner.name}`) ?? [tool.name ?? tool.type];
 }
 
-function items({ id, reasoning, text, calls }: Served): { item: { id: string }; empty: object; events: Event[] }[] {
-  const summary = { type: "summary_text", text: reasoning };
-  const thought = {
-    item: { type: "reasoning", id: `rs_${id}`, encrypted_content: `signature-${id}`, summary: [summary] },
-    empty: { summary: [] },
-    events: [
-      ["reasoning_summary_part.added", { summary_index: 0, part: { ...summary, text: "" } }],
-      ["reasoning_summary_text.delta", { summary_index: 0, delta: reasoning }],
-      ["reasoning_summary_part.done", { summary_index: 0, part: summary }],
-    ] satisfies Event[],
+interface Output {
+  item: { id: string; [field: string]: unknown };
+  /** What differs when the item is first announced. */
+  empty: object;
+  events: Event[];
+}
+
+function thought({ id, reasoning, call }: Served): Output {
+  const part = { type: "summary_text", text: reasoning };
+  const isShown = Boolean((call.body as ResponsesBody).reasoning?.summary);
+  const encrypted = encryptedReasoning(call.request.provider, `rs_${id}`);
+  const events: Event[] = [
+    ["reasoning_summary_part.added", { summary_index: 0, part: { ...part, text: "" } }],
+    ["reasoning_summary_text.delta", { summary_index: 0, delta: reasoning }],
+    ["reasoning_summary_part.done", { summary_index: 0, part }],
+  ];
+  return {
+    item: { type: "reasoning", id: `rs_${id}`, encrypted_content: encrypted, summary: isShown ? [part] : [] },
+    // It may be incomplete until the item is done: openai (PyPI), types/responses/response_reasoning_item_param.py.
+    empty: { summary: [], encrypted_content: halves(encrypted)[0] },
+    events: isShown ? events : [],
   };
-  const part = { type: "output_text", text, annotations: [] };
-  const message = {
-    item: { type: "message", id: `msg_${id}`, role: "assistant", status: "completed", content: [part] },
+}
+
+function message(id: string, kind: "output_text" | "refusal", text: string): Output {
+  const field = kind === "refusal" ? "refusal" : "text";
+  const part = { type: kind, [field]: text, ...(kind === "output_text" && { annotations: [] }) };
+  return {
+    item: { type: "message", id, role: "assistant", status: "completed", content: [part] },
     empty: { status: "in_progress", content: [] },
     events: [
-      ["content_part.added", { content_index: 0, part: { ...part, text: "" } }],
-      ...halves(text).map((delta): Event => ["output_text.delta", { content_index: 0, delta }]),
-      ["output_text.done", { content_index: 0, text }],
+      ["content_part.added", { content_index: 0, part: { ...part, [field]: "" } }],
+      ...halves(text).map((delta): Event => [`${kind}.delta`, { content_index: 0, delta }]),
+      [`${kind}.done`, { content_index: 0, [field]: text }],
       ["content_part.done", { content_index: 0, part }],
-    ] satisfies Event[],
+    ],
   };
-  const functionCalls = calls.map(({ id, tool, json, namespace }) => ({
+}
+
+function items(served: Served): Output[] {
+  const { id, reasoning, text, calls, refusal, ending } = served;
+  const functionCalls = calls.map(({ id, tool, json, namespace }, index) => ({
     item: {
       type: "function_call",
       id: `fc_${id}`,
@@ -64,7 +120,7 @@ function items({ id, reasoning, text, calls }: Served): { item: { id: string }; 
       name: tool,
       namespace,
       arguments: json,
-      status: "completed",
+      status: ending === "output limit" && index === calls.length - 1 ? "incomplete" : "completed",
     },
     empty: { status: "in_progress", arguments: "" },
     events: [
@@ -72,33 +128,48 @@ function items({ id, reasoning, text, calls }: Served): { item: { id: string }; 
       ["function_call_arguments.done", { arguments: json }],
     ] satisfies Event[],
   }));
-  return [...(reasoning ? [thought] : []), ...(text ? [message] : []), ...functionCalls];
+  return [
+    ...(reasoning ? [thought(served)] : []),
+    ...(text ? [message(`msg_${id}`, "output_text", text)] : []),
+    ...functionCalls,
+    ...(refusal && !stopReason(served) ? [message(`msg_${id}_refusal`, "refusal", refusal)] : []),
+  ];
 }
 
 function whole(served: Served): object {
-  const { inputTokens, cacheReadTokens, outputTokens } = served.usage;
+  const { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = served.usage;
+  const reason = stopReason(served);
   return {
     id: `resp_${served.id}`,
     object: "response",
     created_at: Math.floor(Date.now() / 1000),
     model: served.model,
-    status: "completed",
+    status: reason ? "incomplete" : "completed",
+    incomplete_details: reason ? { reason } : null,
     output: items(served).map(({ item }) => item),
     usage: {
       input_tokens: inputTokens,
-      input_tokens_details: { cached_tokens: cacheReadTokens },
+      input_tokens_details: { cached_tokens: cacheReadTokens, cache_write_tokens: cacheWriteTokens },
       output_tokens: outputTokens,
-      output_tokens_details: { reasoning_tokens: 0 },
+      output_tokens_details: { reasoning_tokens: reasoningTokens(served) },
       total_tokens: inputTokens + outputTokens,
     },
   };
 }
 
+function failureEvents({ status, message = `Error ${status}`, code }: ScriptedError, response: object): Event[] {
+  const error = { code: code ?? (status === 429 ? "rate_limit_exceeded" : "server_error"), message };
+  return [
+    ["error", { ...error, param: null }],
+    ["failed", { response: { ...response, status: "failed", error } }],
+  ];
+}
+
 export const responsesProtocol: Protocol = {
   name: "responses",
   read(body) {
-    const { instructions, input, tools } = body as { instructions?: string; input: string | Item[]; tools?: Tool[] };
-    const all = typeof input === "string" ? [{ role: "user", content: input }] : input;
+    const { instructions, tools } = body as ResponsesBody;
+    const all = itemsOf(body as ResponsesBody);
     const system = all.filter((item) => item.role === "system" || item.role === "developer");
     return {
       system: [instructions, ...system.map((item) => textOf(item.content))].filter(Boolean).join("\n"),
@@ -109,19 +180,22 @@ export const responsesProtocol: Protocol = {
   whole,
   stream(served) {
     const response = whole(served);
+    const unfinished = { ...response, incomplete_details: null, output: [], usage: null };
     const events: Event[] = [
-      ["created", { response: { ...response, status: "in_progress", output: [], usage: null } }],
+      ["created", { response: { ...unfinished, status: "in_progress" } }],
       ...items(served).flatMap(({ item, empty, events }, output_index): Event[] => [
         ["output_item.added", { output_index, item: { ...item, ...empty } }],
         ...events.map(([type, fields]): Event => [type, { output_index, item_id: item.id, ...fields }]),
         ["output_item.done", { output_index, item }],
       ]),
-      ["completed", { response }],
     ];
-    const lines = events.map(([type, fields], index) =>
-      namedEvent(`response.${type}`, { sequence_number: index, ...fields }),
+    const ending: Event[] = served.failure
+      ? failureEvents(served.failure, unfinished)
+      : [[stopReason(served) ? "incomplete" : "completed", { response }]];
+    const lines = [...events, ...ending].map(([type, fields], index) =>
+      namedEvent(type === "error" ? type : `response.${type}`, { sequence_number: index, ...fields }),
     );
-    return { opening: lines.slice(0, -1), closing: lines.slice(-1) };
+    return { opening: lines.slice(0, events.length), closing: lines.slice(events.length) };
   },
   error: openAiError,
 };

@@ -1,0 +1,92 @@
+import type { ListedModel } from "../catalogue";
+import type { ChatBody, ChatMessage } from "../chat-protocol";
+import type { Incoming, ModelCall, PageRoute } from "../provider-server";
+import type { ScriptedError } from "../script";
+
+/** An error with the fields that only some servers send. */
+export interface DetailedError extends ScriptedError {
+  type?: string;
+  param?: string;
+  details?: object;
+}
+
+export function badRequest(message: string, fields: Partial<DetailedError> = {}): DetailedError {
+  return { status: 400, message, ...fields };
+}
+
+export function wordsOf({ status, message }: ScriptedError): string {
+  return message ?? `Error ${status}`;
+}
+
+/** What `refuse` says of the first value that it refuses. */
+export function firstRefusal<Value, Refusal>(
+  values: readonly Value[] | null | undefined,
+  refuse: (value: Value, index: number) => Refusal,
+): Refusal | undefined {
+  for (const [index, value] of (values ?? []).entries()) {
+    const refusal = refuse(value, index);
+    if (refusal) return refusal;
+  }
+}
+
+export function bearerOf({ headers }: Incoming): string | undefined {
+  return /^Bearer (.+)$/i.exec(headers.authorization ?? "")?.[1];
+}
+
+export function needsKey(apiKey: string, message: string, code?: string): (incoming: Incoming) => ScriptedError | null {
+  return (incoming) => (bearerOf(incoming) === apiKey ? null : { status: 401, message, code });
+}
+
+export function createdAt({ released }: ListedModel): number {
+  return Date.parse(released) / 1000;
+}
+
+/** A list as OpenAI's `/models` has it, with each server's own fields. */
+export function modelsPage(path: RegExp, models: ListedModel[], fields: (model: ListedModel) => object): PageRoute {
+  const entry = (model: ListedModel): object => ({ id: model.name, object: "model", ...fields(model) });
+  return { method: "GET", path, answer: () => ({ json: { object: "list", data: models.map(entry) } }) };
+}
+
+/** A chat's prompt, in the order in which a cache reads it. */
+export function promptParts({ tools, messages }: ChatBody): unknown[] {
+  return [tools, ...messages];
+}
+
+/** The prompt and the room that is asked for the reply, where the two are over the window. */
+export function overWindow({
+  inputTokens: input,
+  request,
+  model,
+}: ModelCall<unknown>): { input: number; output: number; total: number; window: number } | undefined {
+  const output = request.maxOutputTokens ?? 0;
+  return input + output > model.window ? { input, output, total: input + output, window: model.window } : undefined;
+}
+
+/** The first result that answers no call, or else the first calls that are not answered at once. */
+export function unpaired(messages: ChatMessage[]): { strayAt: number } | { unanswered: string[] } | undefined {
+  let waiting: string[] = [];
+  for (const [index, { role, tool_calls: calls, tool_call_id: id = "" }] of messages.entries()) {
+    if (role === "tool" && !waiting.includes(id)) return { strayAt: index };
+    if (role !== "tool" && waiting.length > 0) break;
+    waiting = role === "tool" ? waiting.filter((other) => other !== id) : (calls ?? []).map((call) => call.id);
+  }
+  return waiting.length > 0 ? { unanswered: waiting } : undefined;
+}
+
+/** The arguments of every earlier call. Those that are not JSON are undefined. */
+export function pastArguments({ messages }: ChatBody): unknown[] {
+  return messages
+    .flatMap(({ tool_calls: calls }) => calls ?? [])
+    .map((call) => {
+      try {
+        return JSON.parse(call.function.arguments);
+      } catch {
+        return undefined;
+      }
+    });
+}
+
+/** Whether a level of effort asks for thinking. */
+export function isThinkingLevel(level: unknown): boolean {
+  return Boolean(level) && level !== "none";
+}
