@@ -59,7 +59,9 @@ export function secretNames(connection: string, prefix: string): [part: string, 
 export async function readCredential(connection: string, prefix: string): Promise<Credential> {
   const names = secretNames(connection, prefix);
   const stored = await getSecrets(names.map(([, name]) => name));
-  return Object.fromEntries(names.flatMap(([part, name]) => (stored.has(name) ? [[part, stored.get(name)]] : [])));
+  return Object.fromEntries(
+    names.flatMap(([part, name]) => (stored.has(name) ? [[part, String(stored.get(name))]] : [])),
+  );
 }
 
 /** What the environment adds to a place that has no credential of its own. */

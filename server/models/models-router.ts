@@ -18,6 +18,7 @@ import {
   saveModelSettings,
 } from "./model-settings";
 import { connectionChangeSchema, connectionFormSchema, listUnsaved, saveConnection } from "./save-connection";
+import { withKnownPrices } from "./with-known-prices";
 
 const manage = procedure("manage-models");
 
@@ -47,8 +48,11 @@ export const modelsRouter = router({
     }),
   connect: manage.input(connectionChangeSchema).mutation(({ ctx, input }) => saveConnection(ctx.actor, input)),
   /** A connection's own models, and a proposal of one for each role. */
-  list: manage.input(z.object({ connection: connectionSchema })).query(({ input }) => awaitJob("list-models", input)),
-  /** The same for a connection that is being entered. It is a mutation so that the key stays out of the URL. */
+  list: manage.input(z.object({ connection: connectionSchema })).query(async ({ input: { connection } }) => {
+    const { baseUrl } = (await readConnection(connection)).access;
+    return withKnownPrices({ connection, baseUrl }, await awaitJob("list-models", { connection }));
+  }),
+  /** The same for a connection that is being entered. */
   listUnsaved: manage.input(connectionFormSchema).mutation(({ input }) => listUnsaved(input)),
   test: manage.input(z.object({ model: modelIdSchema })).mutation(({ input }) => awaitJob("try-model", input)),
 });

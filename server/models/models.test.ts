@@ -161,6 +161,7 @@ test.each([
   ["vertex", { project: "p", location: "there.example#-" }, /location of vertex must look like/],
   ["vertex", { serviceAccount: '{"type":"external_account"}' }, /service account of vertex cannot be read/],
   ["vertex", { serviceAccount: serviceAccount.slice(0, -9) }, /service account of vertex cannot be read/],
+  ["azure", { authorityHost: THERE }, /no setting called authorityHost/],
   ["azure", {}, /azure has no server address/],
   ["azure", { tenantId: "a/b", clientId: "c", clientSecret: "s" }, /tenant ID of azure must look like/],
 ])("%s refuses the settings %j", async (provider, cloud, message) => {

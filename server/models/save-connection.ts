@@ -6,7 +6,7 @@ import { MillwrightError } from "@/server/core/errors";
 import { openServiceAccount, splitSecrets } from "@/server/core/models/cloud-settings";
 import { accessProblem, parseConnection } from "@/server/core/models/endpoint";
 import { parseModelId } from "@/server/core/models/model-id";
-import { PROVIDER_TABLE, PROVIDERS } from "@/server/core/models/providers";
+import { PROVIDER_TABLE, PROVIDERS, settingsFields } from "@/server/core/models/providers";
 import { baseUrlSchema } from "@/server/core/settings/web-address";
 import type { Actor } from "@/server/core/team/actor";
 import { recordAct } from "@/server/platform/log/record-act";
@@ -29,6 +29,7 @@ import {
 } from "./connections";
 import type { UnsavedConnection } from "./model-access";
 import { modelIdSchema } from "./model-settings";
+import { withKnownPrices } from "./with-known-prices";
 
 const MAX_CONNECTIONS = 100;
 
@@ -79,8 +80,8 @@ export function shownOf(connection: string, place: Place | null, hasKey: boolean
 }
 
 function enteredCloud({ provider, cloud = {} }: ConnectionForm): Record<string, string> {
-  const { title, cloudFields = [] } = PROVIDER_TABLE[provider];
-  const unknown = Object.keys(cloud).find((given) => !cloudFields.some(({ name }) => name === given));
+  const { title } = PROVIDER_TABLE[provider];
+  const unknown = Object.keys(cloud).find((given) => !settingsFields(provider).some(({ name }) => name === given));
   if (unknown) throw new MillwrightError("invalid", `${title} has no setting called ${unknown}.`);
   return openServiceAccount(Object.fromEntries(Object.entries(cloud).filter(([, value]) => value)));
 }
@@ -94,9 +95,9 @@ async function readForm(form: ConnectionForm): Promise<Entered> {
   const { plain, secret } = splitSecrets(enteredCloud(form));
   const given = apiKey ? { apiKey } : secret;
   const credential = forgetKey || Object.keys(given).length > 0 ? given : null;
-  // A service account that is kept keeps its name too.
-  const clientEmail = !credential && (await getSetting(placeSetting(connection)))?.cloud?.clientEmail;
-  const cloud = cloudFields && { ...plain, ...(clientEmail && { clientEmail }) };
+  // A service account that is kept keeps its names too.
+  const { clientEmail, privateKeyId } = (!credential && (await getSetting(placeSetting(connection)))?.cloud) || {};
+  const cloud = cloudFields && { ...plain, ...(clientEmail && { clientEmail }), ...(privateKeyId && { privateKeyId }) };
   const place: Place = { baseUrl: baseUrl ?? address, cloud };
   const inForce = credential ?? (await readCredential(connection, secretPrefix(connection, place)));
   const { access } = connectionWith(connection, place, inForce);
@@ -132,7 +133,9 @@ async function whileUnsaved<Result>(
 /** The models of a connection that a person has entered, which stays unsaved. */
 export async function listUnsaved(form: ConnectionForm): Promise<JobResult<"list-models">> {
   const entered = await readForm(form);
-  return whileUnsaved(entered, (unsaved) => awaitJob("list-models", { connection: entered.connection, unsaved }));
+  const { connection, place } = entered;
+  const listing = await whileUnsaved(entered, (unsaved) => awaitJob("list-models", { connection, unsaved }));
+  return withKnownPrices({ connection, baseUrl: place?.baseUrl }, listing);
 }
 
 async function requireToolCall(model: string, entered: Entered): Promise<void> {

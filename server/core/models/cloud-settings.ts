@@ -1,6 +1,6 @@
 import { PROVIDER_TABLE } from "./providers";
 
-/** By the names of a provider's cloud fields. A service account is here as its `clientEmail` and its `privateKey`. */
+/** By the names of a provider's cloud fields. A service account is here as `clientEmail`, `privateKey` and `privateKeyId`. */
 export type CloudSettings = Record<string, string>;
 
 export const SECRET_FIELDS: string[] = [
@@ -29,15 +29,17 @@ function parseObject(json: string): Record<string, unknown> {
 }
 
 /**
- * Replaces `serviceAccount` with the three values that signing in needs. One that cannot be read stays as it is.
+ * Replaces `serviceAccount` with the few values that signing in needs. One that cannot be read stays as it is.
  * Nothing else of the file is kept, since Google's credential files can name files to read, programs to run and
  * addresses to call.
  */
 export function openServiceAccount(cloud: CloudSettings): CloudSettings {
   const { serviceAccount = "", ...rest } = cloud;
   if (!serviceAccount.includes("private_key")) return cloud;
-  const { client_email: clientEmail, private_key: privateKey, project_id: project } = parseObject(serviceAccount);
+  const { client_email: clientEmail, private_key: privateKey, ...file } = parseObject(serviceAccount);
   if (typeof clientEmail !== "string" || !/^[!-~]{1,200}@[\w.-]{1,200}$/.test(clientEmail)) return cloud;
   if (typeof privateKey !== "string" || !privateKey.includes("PRIVATE KEY-----")) return cloud;
-  return { ...(typeof project === "string" && { project }), ...rest, clientEmail, privateKey };
+  const named = Object.entries({ project: file.project_id, privateKeyId: file.private_key_id });
+  const names = named.filter((entry): entry is [string, string] => typeof entry[1] === "string");
+  return { ...Object.fromEntries(names), ...rest, clientEmail, privateKey };
 }

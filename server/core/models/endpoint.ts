@@ -147,7 +147,8 @@ export function credentialAdvice(access: ModelEndpoint): { what: string; fix: st
 }
 
 function cloudProblem(access: ModelEndpoint): string | null {
-  const { id, cloud = {} } = access;
+  const { id } = access;
+  const cloud = openServiceAccount(access.cloud ?? {});
   const { provider } = parseModelId(id);
   const { cloudFields, account } = PROVIDER_TABLE[provider];
   if (!cloudFields) return null;

@@ -22,6 +22,8 @@ export interface CloudField {
   /** The first that is set gives its value. */
   variables: string[];
   isSecret?: true;
+  /** Settings cannot give it, as it could lead the environment's credential to another address. */
+  isOnlyInEnv?: true;
   /** One that becomes part of an address has a shape, so that it cannot lead to another host or path. */
   shape?: RegExp;
   example?: string;
@@ -141,6 +143,14 @@ export const PROVIDER_TABLE: Record<Provider, ProviderRow> = {
       { name: "tenantId", title: "Tenant ID", variables: ["AZURE_TENANT_ID"], shape: PATH_PART, example: GUID },
       { name: "clientId", title: "Client ID", variables: ["AZURE_CLIENT_ID"], shape: PATH_PART, example: GUID },
       { name: "clientSecret", title: "Client secret", variables: ["AZURE_CLIENT_SECRET"], isSecret: true },
+      {
+        name: "authorityHost",
+        title: "Authority host",
+        variables: ["AZURE_AUTHORITY_HOST"],
+        isOnlyInEnv: true,
+        shape: /^https?:\/\/[\w.:/-]+$/,
+        example: "https://login.microsoftonline.com",
+      },
     ],
     account: { title: "Entra app", fields: ["tenantId", "clientId", "clientSecret"] },
     priceList: "azure",
@@ -204,6 +214,11 @@ export const PROVIDER_TABLE: Record<Provider, ProviderRow> = {
     credential: "optional key",
   },
 };
+
+/** The cloud fields that a person can enter in Settings. */
+export function settingsFields(provider: Provider): CloudField[] {
+  return PROVIDER_TABLE[provider].cloudFields?.filter(({ isOnlyInEnv }) => !isOnlyInEnv) ?? [];
+}
 
 /** Every variable that says where a provider is, or how to sign in to it. */
 export const PROVIDER_VARIABLES: string[] = Object.values(PROVIDER_TABLE).flatMap(

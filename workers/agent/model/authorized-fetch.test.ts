@@ -118,29 +118,38 @@ test("with no AWS identity a person is needed, and a profile that is added then 
   expect(authorization).toMatch(/Credential=OFPROFILE\/\d{8}\/us-east-2\/bedrock\//);
 });
 
-test("a service account buys one token for calls at once, and another before that one ends", async () => {
+test("a service account signs its own token, keeps it, and signs another before it ends", async () => {
   vi.useFakeTimers({ toFake: ["Date"] });
-  const call = () => sent("vertex:m", { GOOGLE_VERTEX_SERVICE_ACCOUNT: serviceAccount("renewed") });
-  const headers = [...(await Promise.all([call(), call()])), await call()];
-  expect(headers.map(({ authorization }) => authorization)).toEqual(Array(3).fill("Bearer dummy-token-1"));
-  const [head, claims, signature] = tokenRequest().assertion.split(".");
+  // Nothing that a file names is read or called.
+  const file = serviceAccount("own", {
+    type: "external_account",
+    token_uri: address,
+    credential_source: { file: home },
+  });
+  const token = async () => (await sent("vertex:m", { GOOGLE_VERTEX_SERVICE_ACCOUNT: file })).authorization.slice(7);
+  const first = await token();
+  const [head, claims, signature] = first.split(".");
   expect(createVerify("RSA-SHA256").update(`${head}.${claims}`).verify(publicKey, signature, "base64url")).toBe(true);
+  expect(JSON.parse(atob(claims))).toMatchObject({
+    sub: "a@b.example",
+    scope: expect.stringMatching(/cloud-platform$/),
+  });
+  vi.setSystemTime(Date.now() + 30 * 60_000);
+  expect(await token()).toBe(first);
+  vi.setSystemTime(Date.now() + 28 * 60_000);
+  expect(await token()).not.toBe(first);
+  expect(tokenService).not.toHaveBeenCalled();
+});
+
+test("application default credentials buy one token for calls at once, and another before it ends", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  vi.stubEnv("GOOGLE_APPLICATION_CREDENTIALS", fileWith("adc.json", serviceAccount("p", { quota_project_id: "pays" })));
+  const call = () => sent("vertex:m", { GOOGLE_CLOUD_PROJECT: "default" });
+  for (const headers of [...(await Promise.all([call(), call()])), await call()]) {
+    expect(headers).toMatchObject({ authorization: "Bearer dummy-token-1", "x-goog-user-project": "pays" });
+  }
   vi.setSystemTime(Date.now() + 58 * 60_000);
   expect((await call()).authorization).toBe("Bearer dummy-token-2");
-});
-
-test("a pasted file cannot choose how or where the token is got", async () => {
-  const more = { type: "external_account", token_uri: address, credential_source: { file: join(home, "absent") } };
-  await sent("vertex:m", { GOOGLE_VERTEX_SERVICE_ACCOUNT: serviceAccount("pasted", more) });
-  expect(tokenService.mock.calls.map(([url]) => String(url))).toEqual(["https://oauth2.googleapis.com/token"]);
-});
-
-test("application default credentials are read from their file, with the project that pays", async () => {
-  vi.stubEnv("GOOGLE_APPLICATION_CREDENTIALS", fileWith("adc.json", serviceAccount("p", { quota_project_id: "pays" })));
-  expect(await sent("vertex:m", { GOOGLE_CLOUD_PROJECT: "default" })).toMatchObject({
-    authorization: "Bearer dummy-token-1",
-    "x-goog-user-project": "pays",
-  });
 });
 
 test("an Entra app's secret goes to its tenant once, and only the token to the provider", async () => {
@@ -155,7 +164,12 @@ test("an Entra app's secret goes to its tenant once, and only the token to the p
 
 test("a workload identity shows the token in its file", async () => {
   vi.stubEnv("AZURE_FEDERATED_TOKEN_FILE", fileWith("federated", "dummy-assertion\n"));
-  const { authorization } = await sent("azure:m", { AZURE_TENANT_ID: "tenant", AZURE_CLIENT_ID: "workload" });
+  const { authorization } = await sent("azure:m", {
+    AZURE_TENANT_ID: "tenant",
+    AZURE_CLIENT_ID: "workload",
+    AZURE_AUTHORITY_HOST: `${address}/`,
+  });
+  expect(tokenRequest().url).toContain(`${address}/tenant/oauth2/`);
   expect([authorization, tokenRequest().client_assertion]).toEqual(["Bearer dummy-token-1", "dummy-assertion"]);
 });
 

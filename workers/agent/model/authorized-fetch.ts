@@ -11,14 +11,17 @@ const KEY_HEADERS: Partial<Record<Provider, string>> = {
 };
 
 /** The one place where a credential is put on a request. It replaces any that the request came with. */
-export function authorizedFetch(access: ModelEndpoint): typeof fetch {
-  const keyHeader = KEY_HEADERS[providerOf(access)];
+export function authorizedFetch(
+  access: ModelEndpoint,
+  keyHeader: string = KEY_HEADERS[providerOf(access)] ?? "authorization",
+): typeof fetch {
   const signIn = signInOf(access);
   return async (url, init) => {
     const headers = new Headers(init?.headers);
     for (const name of ["authorization", ...Object.values(KEY_HEADERS)]) headers.delete(name);
     if (signIn === "account" || signIn === "identity") return fetchSignedIn(access, String(url), { ...init, headers });
-    if (access.apiKey) headers.set(keyHeader ?? "authorization", keyHeader ? access.apiKey : `Bearer ${access.apiKey}`);
+    if (access.apiKey)
+      headers.set(keyHeader, keyHeader === "authorization" ? `Bearer ${access.apiKey}` : access.apiKey);
     return patientFetch(url, { ...init, headers: Object.fromEntries(headers) });
   };
 }

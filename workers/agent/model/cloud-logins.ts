@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
-import type { CloudSettings } from "@/server/core/models/cloud-settings";
+import type { INetworkModule, NetworkRequestOptions, NetworkResponse } from "@azure/msal-node";
+import { type CloudSettings, openServiceAccount } from "@/server/core/models/cloud-settings";
 import type { Provider } from "@/server/core/models/providers";
 
 export interface UnsignedRequest {
@@ -19,6 +20,7 @@ export interface CloudCredential {
 export type Login = () => Promise<CloudCredential>;
 
 const GOOGLE_SCOPE = "https://www.googleapis.com/auth/cloud-platform";
+const ENTRA = "https://login.microsoftonline.com";
 const AZURE_RESOURCE = "https://cognitiveservices.azure.com";
 
 function bearer(token: string | null | undefined, more: Record<string, string> = {}): CloudCredential {
@@ -47,29 +49,54 @@ async function awsLogin({ region, accessKeyId, secretAccessKey, sessionToken }: 
   };
 }
 
-async function googleLogin({ project, clientEmail, privateKey }: CloudSettings): Promise<Login> {
+async function googleLogin(cloud: CloudSettings): Promise<Login> {
   const { GoogleAuth, JWT } = await import("google-auth-library");
+  const {
+    project,
+    serviceAccount,
+    clientEmail: email,
+    privateKey: key,
+    privateKeyId: keyId,
+  } = openServiceAccount(cloud);
+  if (serviceAccount) throw new Error("its file cannot be read");
   // Node's own fetch takes the same way out as the calls to the model.
   const clientOptions = { transporterOptions: { fetchImplementation: fetch } };
-  const client = privateKey
-    ? new JWT({ ...clientOptions, email: clientEmail, key: privateKey, scopes: GOOGLE_SCOPE })
+  const client = key
+    ? // It signs its own tokens, as Google's client libraries do, and so needs no token service.
+      Object.assign(new JWT({ email, key, keyId, scopes: GOOGLE_SCOPE }), { useJWTAccessWithScope: true })
     : // Without a project, the library would run gcloud to find one.
       await new GoogleAuth({ clientOptions, projectId: project, scopes: GOOGLE_SCOPE }).getClient();
-  const { quotaProjectId } = client;
-  return async () =>
-    bearer((await client.getAccessToken()).token, quotaProjectId ? { "x-goog-user-project": quotaProjectId } : {});
+  return async () => {
+    const headers = await client.getRequestHeaders();
+    return bearer(headers.get("authorization")?.replace(/^Bearer /, ""), Object.fromEntries(headers));
+  };
+}
+
+/** MSAL knows Entra's own host without asking. Its requests go to the host that the environment names. */
+function entraAt(authorityHost: string): INetworkModule {
+  const sender =
+    (method: string) =>
+    async <Body>(url: string, options?: NetworkRequestOptions): Promise<NetworkResponse<Body>> => {
+      const address = url.replace(ENTRA, () => authorityHost.replace(/\/+$/, ""));
+      const response = await fetch(address, { ...options, method, redirect: "error" });
+      const body = await response.json().catch(() => ({ error: `status ${response.status}` }));
+      return { status: response.status, headers: Object.fromEntries(response.headers), body };
+    };
+  return { sendGetRequestAsync: sender("GET"), sendPostRequestAsync: sender("POST") };
 }
 
 async function azureLogin(cloud: CloudSettings): Promise<Login> {
   const { ConfidentialClientApplication, ManagedIdentityApplication } = await import("@azure/msal-node");
   // Kubernetes sets these three for a workload identity.
   const { AZURE_TENANT_ID, AZURE_CLIENT_ID, AZURE_FEDERATED_TOKEN_FILE: tokenFile } = process.env;
-  const { tenantId = AZURE_TENANT_ID, clientId = AZURE_CLIENT_ID, clientSecret } = cloud;
+  const { tenantId = AZURE_TENANT_ID, clientId = AZURE_CLIENT_ID, clientSecret, authorityHost = ENTRA } = cloud;
   const clientAssertion = tokenFile && (async () => (await readFile(tokenFile, "utf8")).trim());
   const proof = clientSecret ? { clientSecret } : clientAssertion && { clientAssertion };
   if (proof && tenantId && clientId) {
-    const authority = `https://login.microsoftonline.com/${tenantId}`;
-    const app = new ConfidentialClientApplication({ auth: { ...proof, clientId, authority } });
+    const app = new ConfidentialClientApplication({
+      auth: { ...proof, clientId, authority: `${ENTRA}/${tenantId}` },
+      system: { networkClient: entraAt(authorityHost) },
+    });
     const request = { scopes: [`${AZURE_RESOURCE}/.default`] };
     return async () => bearer((await app.acquireTokenByClientCredential(request))?.accessToken);
   }

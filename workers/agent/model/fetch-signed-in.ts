@@ -10,7 +10,8 @@ import { CLOUD_LOGINS, type CloudCredential, type Login } from "./cloud-logins";
 import { patientFetch } from "./patient-fetch";
 
 const WAIT_MS = 15_000;
-const NO_ANSWER = /network_error|fetch failed|time(d )?out|no answer|ECONN|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH/i;
+const NO_ANSWER =
+  /network_error|status (5\d\d|429)|fetch failed|time(d )?out|no answer|ECONN|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH/i;
 const GET_AN_IDENTITY: Partial<Record<Provider, string>> = {
   bedrock: "Give the worker a role or an AWS_PROFILE, run `aws sso login`",
   vertex: "Give the worker a service account, run `gcloud auth application-default login`",
