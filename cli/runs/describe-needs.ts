@@ -52,6 +52,8 @@ function commandsFor(run: string, need: OutcomeNeed): (string | false | undefine
       if (!model) return [`budget ${run} ${subject} LIMIT`];
       return [`price ${model} --input DOLLARS --output DOLLARS`, `price ${model} --free`];
     }
+    case "cache":
+      return [];
     case "stuck":
       return [...allow, `retry ${run}`, cancel];
     case "halted":

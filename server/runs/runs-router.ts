@@ -1,7 +1,16 @@
 import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
 import { MillwrightError } from "@/server/core/errors";
-import { assignNeed, cancelRun, limitSchema, pauseRun, resumeRun, retryWork, setBudget } from "@/server/core/run/acts";
+import {
+  assignNeed,
+  cancelRun,
+  dismissCacheNotice,
+  limitSchema,
+  pauseRun,
+  resumeRun,
+  retryWork,
+  setBudget,
+} from "@/server/core/run/acts";
 import { answerQuestion } from "@/server/core/run/amendments/answer";
 import { quarantineTest, rerunGates } from "@/server/core/run/issues/acts";
 import { standingOf } from "@/server/core/run/outcome";
@@ -40,6 +49,7 @@ export const runsRouter = router({
   ),
   retryWork: act("steer", { key: z.string() }, retryWork),
   raiseBudget: act("raise-budget", { budget: z.string(), ...limitSchema.shape, ...editFields(limitSchema) }, setBudget),
+  dismissCacheNotice: act("steer", { model: z.string() }, dismissCacheNotice),
   approve: procedure("approve")
     .input(run.extend({ commit: z.string(), waive: waiver.optional() }))
     .mutation(({ ctx: { actor: by, role }, input: { runId, ...approval } }) => {

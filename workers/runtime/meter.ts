@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type pg from "pg";
 import { parseModelId } from "@/server/core/models/model-id";
+import { dearestPrice, type Pricing } from "@/server/core/models/price";
 import type { Provider } from "@/server/core/models/providers";
-import type { TokenUsage } from "@/server/core/models/usage";
+import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
 import { alarms, askForPrice, type Budget, estimatedSettlement, type Funding, fund } from "@/server/core/work/budgets";
+import { noticeCacheMisses } from "@/server/core/work/cache-misses";
 import type { WorkEvent } from "@/server/core/work/events";
 import type { WorkOwner } from "@/server/core/work/state";
 import { priceOf, readModelSettings } from "@/server/models/model-settings";
@@ -24,8 +26,6 @@ type AskedCall = Parameters<AgentHost["reserve"]>[0];
 /** A call waits for other calls' reservations. It is crowded while its provider's limits leave no room. */
 type MeterAnswer = CallReservation | "spent" | "wait" | "crowded";
 
-const MILLION = 1_000_000;
-
 /** Where a provider is limited, callers queue here in fair turns, and only the first in line asks the database. */
 const turnstiles = new Map<string, InSlot>();
 
@@ -35,37 +35,35 @@ export async function openMeter(
   { role, issue, model }: { role: string; issue: string | null; model: ModelAccess },
 ): Promise<CallMeter> {
   let settings = await readModelSettings();
-  const costOf = (usage: Partial<TokenUsage>): number | null => priceOf(settings, model, usage);
-  const { budgets } = deciderOf(job.owner.id);
+  const pricing: Pricing = (usage) => priceOf(settings, model, usage);
+  const { budgets, fitBudgets, evolve } = deciderOf(job.owner.id);
   const allBudgets = async (owner: WorkOwner, client: pg.PoolClient): Promise<Budget[]> =>
     budgets(owner, { issue, role, month: await monthSpending(client, owner) });
+  const cacheMisses = ({ meter }: WorkOwner): WorkEvent[] =>
+    noticeCacheMisses(meter, { model, pricing, hasOwnPrice: model.id in settings.prices });
   const settlements = new Map<string, () => void>();
 
   async function tryReserve(call: AskedCall, provider: Provider): Promise<MeterAnswer> {
     const { inputTokens } = call;
-    // Priced as if all of it were written to the cache, which is the dearest case.
-    const asked = { inputTokens, cacheWriteTokens: inputTokens };
     // A price may have been given since the work began.
-    if (costOf(asked) === null) settings = await readModelSettings();
-    const input = costOf(asked);
-    const price =
-      input === null
-        ? null
-        : { input, perOutputToken: ((costOf({ ...asked, outputTokens: MILLION }) ?? input) - input) / MILLION };
+    if (pricing(NO_USAGE) === null) settings = await readModelSettings();
+    const price = dearestPrice(pricing, inputTokens);
     let answer: MeterAnswer = "crowded";
-    await job.record(async (owner, { client }) => {
-      const drawnOn = await allBudgets(owner, client);
+    await job.record(async (owner, { client, at }) => {
+      const fitted = (fitBudgets?.(owner, { issue, role, model: model.id, pricing }) ?? []) as WorkEvent[];
+      const timed = fitted.map((event) => ({ ...event, at }));
+      const drawnOn = await allBudgets(timed.length > 0 ? evolve(owner, timed) : owner, client);
       const question = price ? undefined : askForPrice(drawnOn, model.id);
       const funding: Funding = question ? { kind: "spent", event: question } : fund(drawnOn, { ...call, price });
       answer = funding.kind === "granted" ? "crowded" : funding.kind;
-      if (funding.kind !== "granted") return funding.kind === "spent" ? [funding.event] : [];
+      if (funding.kind !== "granted") return funding.kind === "spent" ? [...fitted, funding.event] : [];
       if (!(await providerHasRoom(client, provider, settings.limits[provider]))) return [];
       const { outputTokens } = funding;
       const id = randomUUID();
       answer = { id, maxOutputTokens: outputTokens };
       const usd = price && price.input + price.perOutputToken * outputTokens;
       const booking = { id, work: job.key, token: job.token, role, issue, model: model.id };
-      return [{ type: "model.reserved", data: { ...booking, inputTokens, outputTokens, usd } }];
+      return [...fitted, { type: "model.reserved", data: { ...booking, inputTokens, outputTokens, usd } }];
     });
     return answer;
   }
@@ -105,11 +103,11 @@ export async function openMeter(
           const reservation = meter.reservations[id];
           // An earlier try was committed, and its answer lost.
           if (!reservation) return [];
+          if (!usage) return [...more, estimatedSettlement(reservation)];
+          const { estimated = false, ...counts } = usage;
           return [
             ...more,
-            usage
-              ? { type: "model.settled", data: { reservation, usage, usd: costOf(usage), estimated: false } }
-              : estimatedSettlement(reservation),
+            { type: "model.settled", data: { reservation, usage: counts, usd: pricing(counts), estimated } },
           ];
         });
         // The month's spending takes a lock and a query, which most calls can do without.
@@ -118,6 +116,7 @@ export async function openMeter(
           alarms(settled.meter, budgets(settled, { issue, role, month: null })).length > 0;
         if (mayAlarm)
           await job.recordPaid(async (owner, { client }) => alarms(owner.meter, await allBudgets(owner, client)));
+        if (cacheMisses(settled).length > 0) await job.recordPaid(cacheMisses);
       } finally {
         settlements.get(id)?.();
         settlements.delete(id);

@@ -31,6 +31,7 @@ const PHRASES: Record<string, string> = {
   "work.retried": "retried stuck work",
   "budget.raised": "set a budget to {limit}",
   "budget.lowered": "set a budget to {limit}",
+  "cache.dismissed": "dismissed the notice about the cache of {model}",
   "attended.taken": "took the {role}'s work, attended",
   "attended.released": "released attended work",
   "inbox.assigned": "assigned an inbox item",

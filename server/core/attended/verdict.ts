@@ -1,3 +1,4 @@
+import { holdsUpWork } from "@/server/core/run/inbox/needs";
 import { describeFinding } from "@/server/core/run/issues/describe-failures";
 import { issuesInOrder } from "../run/lookup";
 import type { Run } from "../run/state";
@@ -24,6 +25,8 @@ export function verdictOf(run: Run): RunVerdict {
     openFindings: Object.values(run.findings)
       .filter(({ status }) => status === "open")
       .map((finding) => `${finding.id}: ${describeFinding(finding)}`),
-    waitingForAPerson: Object.values(run.inbox).map(({ title, detail }) => `${title}. ${detail}`.trim()),
+    waitingForAPerson: Object.values(run.inbox)
+      .filter(holdsUpWork)
+      .map(({ title, detail }) => `${title}. ${detail}`.trim()),
   };
 }

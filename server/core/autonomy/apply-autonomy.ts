@@ -6,10 +6,14 @@ import { changesSettings, ownGates } from "@/server/core/run/plan/plan-settings"
 import type { Plan } from "@/server/core/run/plan/state";
 import { approvalsMissing, whyNotMerge } from "@/server/core/run/shipping/may-merge";
 import type { Actor } from "@/server/core/team/actor";
+import { chosenIssueTokens } from "../run/budgets";
 import { event, type RunEvent } from "../run/events";
 import { issuesInOrder, must } from "../run/lookup";
 import type { Run } from "../run/state";
 import { POLICY_ID } from "./autonomy-settings";
+
+/** What an issue counts as when nobody gave it a budget. The default is a ceiling, far above what most issues use. */
+const USUAL_ISSUE_TOKENS = 500_000;
 
 /** Why the project's policy leaves this plan to a person, or null where it signs. */
 export function whyNotSignByPolicy(run: Run, plan: Plan): string | null {
@@ -22,12 +26,9 @@ export function whyNotSignByPolicy(run: Run, plan: Plan): string | null {
   if (changesSettings(run, plan)) return "The plan changes the set-up, the gates or the preview.";
   const named = issues.flatMap(({ claims }) => claims).find(protectedMatcher(settings.protected));
   if (named) return `It claims the protected ${named}.`;
-  const tokens = issues.reduce(
-    (sum, { budget }) => sum + (budget ?? run.policy.issueTokens ?? settings.limits.issueTokens),
-    0,
-  );
+  const tokens = issues.reduce((sum, contract) => sum + (chosenIssueTokens(run, contract) ?? USUAL_ISSUE_TOKENS), 0);
   const count = (amount: number): string => amount.toLocaleString("en-US");
-  return tokens > signTokens ? `Its issues may spend ${count(tokens)} tokens, over ${count(signTokens)}.` : null;
+  return tokens > signTokens ? `Its issues add up to ${count(tokens)} tokens, over ${count(signTokens)}.` : null;
 }
 
 /** Why lights out leaves to a person a head that may merge, or null where it approves. */

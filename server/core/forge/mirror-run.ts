@@ -4,6 +4,7 @@ import { holdOn } from "@/server/core/run/shipping/pull-request";
 import { plural } from "@/server/core/text/format";
 import { markdownText } from "../evidence/markdown-text";
 import { isReady, openQuestion } from "../readiness/readiness";
+import { holdsUpWork } from "../run/inbox/needs";
 import { isFinished, issuesInOrder } from "../run/lookup";
 import type { Run } from "../run/state";
 import type { Label } from "./labels";
@@ -73,7 +74,7 @@ function describeRun(run: Run): Mirror {
   if (run.ended)
     return question?.label === "factory:rejected" ? question : { label: null, text: "The run was cancelled." };
   if (question) return question;
-  const needs = Object.values(run.inbox).filter(({ kind }) => kind !== "alarm");
+  const needs = Object.values(run.inbox).filter(holdsUpWork);
   if (needs.length > 0) {
     const list = needs.map(({ title }) => `- ${markdownText(title)}`);
     return { label: "factory:needs-human", text: ["Waiting for a person.\n", ...list].join("\n") };

@@ -38,9 +38,9 @@ test.each([
     ["work.retried"],
   ],
   ["assigning an item of the inbox", assign, [ready, syncInbox], ["inbox.assigned"]],
-  ["setting a higher budget", budget("run:usd", 60), signed(), ["budget.raised"]],
+  ["setting a higher budget", budget("run:usd", 160), signed(), ["budget.raised"]],
   ["setting a lower budget", budget("issue:a:tokens", 10), signed(), ["budget.lowered"]],
-  ["setting the same budget", budget("run:usd", 50), signed(), []],
+  ["setting the same budget", budget("run:usd", 100), signed(), []],
 ])("the events of %s", (_, act, steps, types) => {
   expect(typesOf(act(given(steps)))).toEqual(types);
 });
@@ -49,7 +49,7 @@ test.each([
   ["cancelRun", "being merged", cancel, merging],
   ["retryWork", "no longer stuck", retry, []],
   ["assignNeed", "has been dealt with", assign, signed()],
-  ["setBudget", "has not read its limits", budget("run:usd", 60), []],
+  ["setBudget", "has not read its limits", budget("run:usd", 160), []],
   ["setBudget", 'no budget "run:hours"', budget("run:hours", 60), signed()],
 ])("%s is refused: %s", (_, refusal, act, steps) => {
   const run = given(steps);

@@ -43,10 +43,19 @@ export function setBudget(
 ): RunEvent[] {
   if (!run.survey) refuse("The run has not read its limits yet.");
   const current = findBudget(run, budget);
-  if (!current) refuse(`The run has no budget "${budget}". Use run:tokens, run:usd or issue:KEY:tokens.`, "not-found");
+  if (!current)
+    refuse(
+      `The run has no budget "${budget}". Use run:tokens, run:usd, issue:KEY:tokens or issue:KEY:usd.`,
+      "not-found",
+    );
   if (limit === current.limit) return [];
   mergeEdit({ ...edit, what: "the budget", schema: limitSchema, current: { limit: current.limit }, change: { limit } });
   return [event(limit < current.configured ? "budget.lowered" : "budget.raised", { budget, limit, by })];
+}
+
+export function dismissCacheNotice(run: Run, { model, by }: By<{ model: string }>): RunEvent[] {
+  if (!Object.hasOwn(run.inbox, `cache:${model}`)) refuse("That has been dealt with.");
+  return [event("cache.dismissed", { model, by })];
 }
 
 export function assignNeed(run: Run, data: By<{ key: string; assignee: Actor | null }>): RunEvent[] {

@@ -35,8 +35,8 @@ test.each([
     [signed({ a: { budget: 5_000 } }), policy({ issueTokens: 9_000 })],
     5_000,
   ],
-  ["a person's higher one", "run:usd", [signed(), set("run:usd", 60)], 60],
-  ["a setting above a raised one", "run:usd", [signed(), set("run:usd", 60), policy({ runUsd: 70 })], 70],
+  ["a person's higher one", "run:usd", [signed(), set("run:usd", 160)], 160],
+  ["a setting above a raised one", "run:usd", [signed(), set("run:usd", 160), policy({ runUsd: 170 })], 170],
   ["a lowered one, whatever the setting", "run:usd", [signed(), set("run:usd", 10), policy({ runUsd: 70 })], 10],
 ])("the limit is %s", (_, key, steps, limit) => {
   expect(findBudget(given(steps), key).limit).toBe(limit);

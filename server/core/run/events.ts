@@ -20,6 +20,8 @@ export interface WholeRunEventData {
   "run.paused": { by: Actor };
   "run.resumed": { by: Actor };
   "run.cancelled": { by: Actor };
+  /** A model has taken up a role on an issue, whose default budget grows by what that may cost. */
+  "budget.fitted": { issue: string; part: string; usd: number };
   "run.halted": { reason: string };
   "run.status": { status: RunStatus };
   /** `withdrawn` has the ids of the approvers whose approval no longer counts. */

@@ -86,12 +86,19 @@ const wholeRunReducers: Reducers<WholeRunEventData & Pick<RunEventData, "model.s
   "trial.ended": (run, _, at) => {
     run.ended = { how: "compared", at };
   },
+  "budget.fitted": (run, { issue: key, part, usd }) => {
+    const issue = issueAt(run, key);
+    issue.allowedUsd = { ...issue.allowedUsd, [part]: usd };
+    // The meter raises the alarm again if it still holds under the new limit.
+    const budget = `issue:${key}:usd`;
+    if (run.meter.alerts[budget]?.spent === false) delete run.meter.alerts[budget];
+  },
   "model.settled": (run, call, at) => {
     workReducers["model.settled"](run, call, at);
     const tokens = budgetTokens(call.usage);
     if (call.reservation.issue === null || tokens === 0) return;
     const { spending, attempts } = issueAt(run, call.reservation.issue);
-    addCall(spending, tokens, call.usd);
+    addCall(spending, call.usage, call.usd);
     const attempt = attempts.at(-1);
     if (attempt) attempt.tokens += tokens;
   },

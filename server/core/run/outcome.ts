@@ -1,4 +1,6 @@
+import { cacheHitRate } from "@/server/core/models/usage";
 import { costOf } from "@/server/core/work/meter-state";
+import { holdsUpWork } from "./inbox/needs";
 import { type Offers, offersFor } from "./inbox/offers";
 import { stoppedIssues } from "./issues/dependencies";
 import type { Issue } from "./issues/state";
@@ -18,6 +20,8 @@ export interface Outcome {
   pullRequestUrl: string | null;
   issues: { key: string; status: string; attempts: number; reason: string | null }[];
   usage: { inputTokens: number; outputTokens: number; costUsd: number | null };
+  /** The share of the input that was read from the cache. Null before the first call. */
+  cacheHitRate: number | null;
   /** What waits for a person. */
   needs: (Pick<Need, "kind" | "issue" | "subject" | "title" | "detail"> & Offers)[];
 }
@@ -34,7 +38,7 @@ const STATUS: Partial<Record<Run["status"], Outcome["status"]>> = {
 
 function reasonFor(run: Run, { contract, status, block }: Issue, stopped: Set<string>): string | null {
   if (status === "merged" || status === "dropped") return null;
-  const need = Object.values(run.inbox).find(({ issue, kind }) => issue === contract.key && kind !== "alarm");
+  const need = Object.values(run.inbox).find((each) => each.issue === contract.key && holdsUpWork(each));
   const culprit = contract.dependsOn.find((key) => stopped.has(key));
   if (need) return block ? need.detail : `${need.title}. ${need.detail}`.trim();
   return block?.reason ?? (culprit ? `It depends on ${culprit}, which cannot go on.` : null);
@@ -70,6 +74,7 @@ export function standingOf(run: Run): Omit<Outcome, "status"> & Pick<Run, "statu
       ? started.sort((a, b) => place(a.key) - place(b.key))
       : planned.map((key) => ({ key, status: "planned", attempts: 0, reason: null })),
     usage: { inputTokens, outputTokens, costUsd: costOf(run.meter.total) },
+    cacheHitRate: cacheHitRate(run.meter.usage),
     needs: Object.values(run.inbox).map((need) => {
       const { kind, issue, subject, title, detail } = need;
       return { kind, issue, subject, title, detail, ...offersFor(run, need) };

@@ -1,5 +1,6 @@
 import { plural } from "@/server/core/text/format";
 import { alertTitle } from "@/server/core/work/budget-alerts";
+import { cacheNoticeDetail, cacheNoticeTitle } from "@/server/core/work/cache-misses";
 import type { RunEvent, RunEventData, RunEventType } from "./events";
 
 const firstLine = (text: string): string => text.trim().split("\n", 1)[0]?.slice(0, 200) ?? "";
@@ -47,6 +48,7 @@ const LINES: { [Type in RunEventType]?: (data: RunEventData[Type]) => string | n
   "work.delayed": ({ key, reason, until }) =>
     `${key}: waiting until ${new Date(until).toISOString()}. ${firstLine(reason)}`,
   "budget.alerted": alertTitle,
+  "cache.missed": (notice) => `${cacheNoticeTitle(notice)}. ${cacheNoticeDetail(notice)}`,
 };
 
 /** What a terminal says of an event, if anything. */

@@ -3,7 +3,7 @@ import type { Decider } from "@/server/core/work/decider";
 import { reconcileWith } from "@/server/core/work/reconcile";
 import { applyAutonomy } from "../autonomy/apply-autonomy";
 import { checkReadiness } from "../readiness/judge-readiness";
-import { budgetsFor } from "./budgets";
+import { budgetsFor, fitBudgets } from "./budgets";
 import { event, type RunEvent } from "./events";
 import { evolve, replay } from "./evolve";
 import { decideFindings } from "./findings/decide-findings";
@@ -48,5 +48,6 @@ export const runDecider: Decider<Run, RunEvent> = {
   replay,
   reconcile,
   budgets: budgetsFor,
+  fitBudgets,
   halt: (reason) => event("run.halted", { reason }),
 };

@@ -23,13 +23,14 @@ export interface Need {
     | "waivers"
     | "budget"
     | "alarm"
+    | "cache"
     | "stuck"
     | "paused"
     | "halted"
     | "forge"
     | "merge";
   issue: string | null;
-  /** The question, finding, budget, work key, plan version or commit that it is about. */
+  /** The question, finding, budget, model, work key, plan version or commit that it is about. */
   subject: string | null;
   title: string;
   detail: string;

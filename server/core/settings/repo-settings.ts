@@ -64,13 +64,12 @@ export const MAX_GATES = 50;
 
 export const previewSchema = z.strictObject({ run: line, port: z.int().min(1024).max(65535) });
 
-export const DEFAULT_RUN_USD = 50;
-
 export const limitsSchema = z.strictObject({
   parallel: z.int().positive().default(16),
-  runTokens: z.int().positive().default(8_000_000),
-  issueTokens: z.int().positive().default(500_000),
-  runUsd: z.number().positive().default(DEFAULT_RUN_USD),
+  /** Without these two, the defaults follow the work: see `default-budgets.ts`. */
+  runTokens: z.int().positive().optional(),
+  issueTokens: z.int().positive().optional(),
+  runUsd: z.number().positive().default(100),
   diffLines: z.int().positive().default(400),
 });
 

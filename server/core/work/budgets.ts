@@ -1,3 +1,4 @@
+import type { CallPrice } from "@/server/core/models/price";
 import type { ProjectSettings } from "@/server/core/settings/project-settings";
 import { priceKey } from "./budget-alerts";
 import type { WorkEvent } from "./events";
@@ -24,6 +25,8 @@ export interface Limit {
   usd?: number | null;
   /** Nobody chose the limit in dollars, so calls without a price need not wait for one. */
   isDefaultUsd?: boolean;
+  /** The units whose limit is worked out from the work so far. A person's figure takes the place of such a limit. */
+  fitted?: Partial<Record<Budget["unit"], boolean>>;
 }
 
 /** What the project has spent and reserved this month, in all its work. */
@@ -68,11 +71,12 @@ export function budgetsOf(meter: Meter, allowance: Allowance): Budget[] {
     if (!configured) return [];
     const budget = `${scope}:${unit}`;
     const [raised, lowered] = [meter.raised[budget], meter.lowered[budget]];
+    const own = limit.fitted?.[unit] ? (raised ?? lowered) : undefined;
     return {
       budget,
       name,
       unit,
-      limit: Math.min(Math.max(configured, raised ?? 0), lowered ?? Infinity),
+      limit: own ?? Math.min(Math.max(configured, raised ?? 0), lowered ?? Infinity),
       configured,
       chosen: unit === "tokens" || !limit.isDefaultUsd || (raised ?? lowered) !== undefined,
       issue,
@@ -117,7 +121,7 @@ export type Funding =
 /** Caps a call's output to what is left. One that is held up only by other reservations waits for them. */
 export function fund(
   budgets: readonly Budget[],
-  call: { inputTokens: number; maxOutputTokens: number; price: { input: number; perOutputToken: number } | null },
+  call: { inputTokens: number; maxOutputTokens: number; price: CallPrice | null },
 ): Funding {
   const affordable = ({ unit }: Budget, left: number): number => {
     if (unit === "tokens") return left - call.inputTokens;

@@ -1,4 +1,5 @@
 import { create } from "mutative";
+import type { Pricing } from "@/server/core/models/price";
 import type { Budget, BudgetedCall } from "./budgets";
 import type { WorkOwner } from "./state";
 
@@ -23,6 +24,8 @@ export interface Decider<State extends WorkOwner = WorkOwner, Event extends AnyE
   reconcile(state: State, at: number, finished?: string | null): { state: State; events: Event[] };
   /** Every budget that a model call draws on. */
   budgets(state: State, call: BudgetedCall): Budget[];
+  /** Fits the default budgets to the price of the model that is about to be called. */
+  fitBudgets?(state: State, call: { issue: string | null; role: string; model: string; pricing: Pricing }): Event[];
   /** What happens after a fault that only a person can mend, such as a wrong key. */
   halt(reason: string): Event;
 }

@@ -1,7 +1,7 @@
 import type { Turn } from "@/server/core/agents/turn";
 import type { TokenUsage } from "@/server/core/models/usage";
 import type { Actor } from "@/server/core/team/actor";
-import type { BudgetAlert, Reservation } from "./meter-state";
+import type { BudgetAlert, CacheNotice, Reservation } from "./meter-state";
 import type { Work } from "./state";
 
 /** The types of event that every decider's log has, with their data. */
@@ -24,6 +24,8 @@ export interface WorkEventData<Task> {
   "budget.raised": { budget: string; limit: number; by: Actor };
   /** The owner's own limit, below the one in its settings. */
   "budget.lowered": { budget: string; limit: number; by: Actor };
+  "cache.missed": CacheNotice;
+  "cache.dismissed": { model: string; by: Actor };
   /** A secret was taken out of earlier events, so a state that was folded from them must be folded again. */
   "text.purged": Record<never, never>;
   /** One turn of an agent's conversation. It changes no state, and is never read to decide. */

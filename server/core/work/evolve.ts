@@ -1,4 +1,5 @@
 import { budgetTokens } from "@/server/core/models/usage";
+import { countRepeat } from "./cache-misses";
 import type { ReducersOf } from "./decider";
 import type { WorkEventData } from "./events";
 import { addCall, noSpending } from "./meter-state";
@@ -54,20 +55,28 @@ export const workReducers: ReducersOf<WorkOwner, Omit<WorkEventData<AnyTask>, "t
   },
   "model.settled": (owner, { reservation, usage, usd, estimated }) => {
     const { meter } = owner;
-    const tokens = budgetTokens(usage);
     const work = owner.work[reservation.work];
     delete meter.reservations[reservation.id];
-    if (tokens === 0) return;
+    if (budgetTokens(usage) === 0) return;
     meter.roles[reservation.role] ??= noSpending();
     for (const spending of [meter.total, meter.roles[reservation.role], work?.spending]) {
-      if (spending) addCall(spending, tokens, usd);
+      if (spending) addCall(spending, usage, usd);
     }
     for (const part of ["inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens"] as const) {
       meter.usage[part] += usage[part];
     }
     if (estimated) meter.estimatedCalls += 1;
+    if (estimated || !work) return;
     // A reply has come, so the faults are no longer in a row.
-    else if (work) work.delay = null;
+    work.delay = null;
+    countRepeat(meter, work, reservation.model, usage);
+  },
+  "cache.missed": ({ meter }, notice) => {
+    meter.cacheNotices = { ...meter.cacheNotices, [notice.model]: notice };
+  },
+  "cache.dismissed": ({ meter }, { model }) => {
+    const notice = meter.cacheNotices?.[model];
+    if (notice) notice.dismissed = true;
   },
   "budget.alerted": ({ meter }, alert) => {
     meter.alerts[alert.budget] = alert;

@@ -1,10 +1,12 @@
-import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
+import { budgetTokens, NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
 
 export interface Spending {
   tokens: number;
   /** Of the calls whose price is known. */
   usd: number;
   unpricedCalls: number;
+  /** Missing until there are any. */
+  cacheReadTokens?: number;
 }
 
 /** What a model call may cost at most, held until it settles. `role` and `issue` name the budgets that it draws on. */
@@ -33,6 +35,19 @@ export interface BudgetAlert {
   unpriced?: string;
 }
 
+/** The input that a model's calls repeated from the calls before them, and what they read from the cache. */
+export interface Repeats {
+  calls: number;
+  tokens: number;
+  cacheReadTokens: number;
+}
+
+export interface CacheNotice extends Repeats {
+  model: string;
+  /** What a working cache would have saved, where the price says. */
+  lostUsd: number | null;
+}
+
 export interface Meter {
   total: Spending;
   usage: TokenUsage;
@@ -45,14 +60,18 @@ export interface Meter {
   raised: Record<string, number>;
   lowered: Record<string, number>;
   alerts: Record<string, BudgetAlert>;
+  /** Both by model. */
+  repeats?: Record<string, Repeats>;
+  cacheNotices?: Record<string, CacheNotice & { dismissed?: true }>;
 }
 
 export function noSpending(): Spending {
   return { tokens: 0, usd: 0, unpricedCalls: 0 };
 }
 
-export function addCall(spending: Spending, tokens: number, usd: number | null): void {
-  spending.tokens += tokens;
+export function addCall(spending: Spending, usage: TokenUsage, usd: number | null): void {
+  spending.tokens += budgetTokens(usage);
+  if (usage.cacheReadTokens > 0) spending.cacheReadTokens = (spending.cacheReadTokens ?? 0) + usage.cacheReadTokens;
   spending.usd += usd ?? 0;
   if (usd === null) spending.unpricedCalls += 1;
 }

@@ -18,6 +18,8 @@ export interface Work<Task = AnyTask> {
   delay: { faults: number; reason: string; until: number } | null;
   model: string | null;
   spending: Spending;
+  /** The input of its latest call that was answered. */
+  lastInputTokens?: number;
 }
 
 /** The part that every decider's state has: its open work and its meter. */

@@ -4,7 +4,6 @@ import { runLimit } from "@/server/core/run/budgets";
 import type { RunEventData } from "@/server/core/run/events";
 import type { Survey } from "@/server/core/run/plan/state";
 import { isScribeJobId, type ScribeOrder } from "@/server/core/scribe/scribe-job";
-import { DEFAULT_RUN_USD } from "@/server/core/settings/repo-settings";
 import { type AnyEvent, EVENT_VERSION } from "@/server/core/work/decider";
 import { runStream } from "./streams";
 
@@ -14,13 +13,15 @@ type OldFiling = RunEventData["run.filed"] & { aside: Pick<ScribeOrder, "runId" 
 /** In versions 1 and 2, chats and scribe jobs were logged as runs. These are the events that were not a run's. */
 const NOT_OF_A_RUN = /^(chat|work|model|budget|text)\.|^turn$/;
 
+const FIRST_DEFAULT_RUN_USD = 50;
+
 function renameField(data: object, from: string, to: string): object {
   return Object.fromEntries(Object.entries(data).map(([name, value]) => [name === from ? to : name, value]));
 }
 
-/** A survey of version 1 does not say who chose the run's dollars, so any limit but the default counts as chosen. */
+/** A survey of version 1 does not say who chose the run's dollars, so any limit but its default counts as chosen. */
 function upcastSurvey(old: Survey): Survey {
-  return { ...old, declaresRunUsd: old.declaresRunUsd ?? old.settings.limits.runUsd !== DEFAULT_RUN_USD };
+  return { ...old, declaresRunUsd: old.declaresRunUsd ?? old.settings.limits.runUsd !== FIRST_DEFAULT_RUN_USD };
 }
 
 function upcastChatEvent(old: AnyEvent): AnyEvent | null {

@@ -61,7 +61,10 @@ function callRow(
     at: new Date(at),
     open: !settled,
     estimated: settled?.estimated ?? true,
-    ...usage,
+    inputTokens: usage.inputTokens,
+    cacheReadTokens: usage.cacheReadTokens,
+    cacheWriteTokens: usage.cacheWriteTokens,
+    outputTokens: usage.outputTokens,
     tokens: budgetTokens(usage),
     costUsd: (settled ?? reservation).usd,
   };

@@ -3,6 +3,7 @@ import {
   CircleHelp,
   CirclePause,
   Coins,
+  DatabaseZap,
   Gauge,
   GitMerge,
   GitPullRequest,
@@ -19,7 +20,7 @@ import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { Need } from "@/server/core/run/state";
 import type { Permission } from "@/server/core/team/permissions";
 import { FindingsNeed, MergeNeed, SignNeed } from "./decision-needs";
-import { BudgetNeed, ForgeNeed, IssueNeed, type NeedProps, QuestionNeed, StoppedNeed } from "./small-needs";
+import { BudgetNeed, CacheNeed, ForgeNeed, IssueNeed, type NeedProps, QuestionNeed, StoppedNeed } from "./small-needs";
 
 interface NeedKind {
   icon: LucideIcon;
@@ -36,6 +37,7 @@ export const NEED_KINDS: Record<Need["kind"], NeedKind> = {
   waivers: { icon: ShieldQuestion, tone: "warning", permission: "waive", Panel: FindingsNeed },
   budget: { icon: Coins, tone: "danger", permission: "raise-budget", Panel: BudgetNeed },
   alarm: { icon: Gauge, tone: "warning", permission: "raise-budget", Panel: BudgetNeed },
+  cache: { icon: DatabaseZap, tone: "warning", permission: "steer", Panel: CacheNeed },
   stuck: { icon: Unplug, tone: "danger", permission: "steer", Panel: StoppedNeed },
   paused: { icon: CirclePause, tone: "neutral", permission: "steer", Panel: IssueNeed },
   halted: { icon: OctagonAlert, tone: "danger", permission: "steer", Panel: StoppedNeed },

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Ban, FastForward, Play, RotateCcw } from "lucide-react";
+import { Ban, Check, FastForward, Play, RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
 import { act, trpc, trpcClient } from "@/app/_lib/trpc";
 import type { Action } from "@/app/_lib/use-commands";
@@ -118,6 +118,17 @@ function LowBudget({ runId, need, allowed }: NeedProps): ReactNode {
         </ActForm>
       )}
     </Loaded>
+  );
+}
+
+export function CacheNeed({ runId, need, allowed }: NeedProps): ReactNode {
+  const dismiss = (): void =>
+    act(trpcClient.runs.dismissCacheNotice.mutate({ runId, model: need.subject ?? "" }), "Dismissed");
+  return (
+    <>
+      <p className="wrap-anywhere">{need.detail}</p>
+      <Answers allowed={allowed} actions={[{ label: "Dismiss", icon: Check, run: dismiss }]} />
+    </>
   );
 }
 

@@ -2,6 +2,7 @@ import { whyNotSignByPolicy } from "@/server/core/autonomy/apply-autonomy";
 import { openQuestion } from "@/server/core/readiness/readiness";
 import { plural } from "@/server/core/text/format";
 import { alertDetail, alertTitle } from "@/server/core/work/budget-alerts";
+import { cacheNoticeDetail, cacheNoticeTitle } from "@/server/core/work/cache-misses";
 import { isStalled } from "@/server/core/work/retry";
 import type { Work } from "@/server/core/work/state";
 import { askerOf, describeQuestion, openQuestions } from "../amendments/questions";
@@ -107,6 +108,14 @@ function workNeeds(run: Run): Need[] {
   ];
 }
 
+function cacheNeeds({ meter }: Run): Need[] {
+  return Object.values(meter.cacheNotices ?? {}).flatMap((notice) =>
+    notice.dismissed
+      ? []
+      : need("cache", cacheNoticeTitle(notice), cacheNoticeDetail(notice), { subject: notice.model }),
+  );
+}
+
 function forgeNeeds(run: Run, status: RunStatus): Need[] {
   const { red } = run.forge;
   const hold = holdOn(run);
@@ -141,7 +150,12 @@ function needsOf(run: Run, status: RunStatus): Need[] {
       need("halted", "Every issue has been dropped", "There is nothing to ship. Change the plan, or cancel the run."),
     ];
   }
-  return needs;
+  return [...needs, ...cacheNeeds(run)];
+}
+
+/** Whether something waits for the answer. Otherwise a person is only being told. */
+export function holdsUpWork({ kind }: Pick<Need, "kind">): boolean {
+  return kind !== "alarm" && kind !== "cache";
 }
 
 function statusOf(run: Run): RunStatus {

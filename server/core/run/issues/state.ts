@@ -137,6 +137,8 @@ export interface Issue {
   comments: Remark[];
   notes?: AdviserNote[];
   spending: Spending;
+  /** The parts of its default budget in dollars: one for each role and model that has worked on it. */
+  allowedUsd?: Record<string, number>;
 }
 
 export interface IssuesState {

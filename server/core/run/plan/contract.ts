@@ -40,7 +40,11 @@ export const contractSchema = z.object({
       "Gates that the plan adds and that cannot pass until this issue is done. Every other issue must depend on it",
     ),
   tools: z.array(z.enum(WORKING_TOOLS)).optional().describe("The only tools that the coder gets; default, all"),
-  budget: z.int().positive().optional().describe("Tokens for this issue; default, the project's limit"),
+  budget: z
+    .int()
+    .positive()
+    .optional()
+    .describe("Tokens for this issue. Leave it out unless a person names one: the default fits a long issue"),
   outputSchema: z.record(z.string(), z.unknown()).optional().describe("A JSON Schema for submit_work's output"),
   agent: text(64).optional().describe("One of the project's specialists, to build it in place of the coder"),
   articles: z.array(text(64)).max(20).optional().describe("The names of the project's articles that its coder needs"),
