@@ -1,13 +1,9 @@
-export { formatDuration, formatUsd, plural } from "@/server/core/text/format";
+export { formatDuration, formatPercent, formatUsd, plural } from "@/server/core/text/format";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
 export function formatCount(count: number): string {
   return compact.format(count);
-}
-
-export function formatPercent(share: number | null): string {
-  return share === null ? "–" : `${Math.round(share * 100)}%`;
 }
 
 export function formatBytes(bytes: number): string {

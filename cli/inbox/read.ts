@@ -1,5 +1,6 @@
 import { stringify } from "yaml";
 import { MillwrightError } from "@/server/core/errors";
+import { expectedCostLine } from "@/server/core/run/plan/describe-cost";
 import { plural } from "@/server/core/text/format";
 import { say } from "../library/output";
 import { isRemote, withClient } from "../runs/client";
@@ -45,9 +46,10 @@ export function plan(runId: string): Promise<void> {
   return say(async (client) => {
     const latest = (await client.views.plan.query({ runId })).plan;
     if (!latest) throw new MillwrightError("not-found", "The run has no plan yet.");
-    const { version, standing, draft, analysis, settings, onBase, doubts, review } = latest;
+    const { version, standing, draft, analysis, settings, onBase, doubts, review, expectedCost, budgetUsd } = latest;
     const { setup, gates, limits } = settings;
     const checked = {
+      expectedCost: expectedCost ? expectedCostLine(expectedCost, budgetUsd) : undefined,
       criticalPath: analysis?.schedule.criticalPath,
       warnings: analysis?.warnings,
       review,

@@ -1,5 +1,5 @@
 import type { Outcome } from "@/server/core/run/outcome";
-import { plural } from "@/server/core/text/format";
+import { formatPercent, plural } from "@/server/core/text/format";
 import type { Client } from "./client";
 import { describeNeeds } from "./describe-needs";
 import { plain } from "./terminal";
@@ -21,13 +21,14 @@ export async function follow(
 }
 
 function describeOutcome(outcome: Outcome): string {
-  const { runId, status, merged: done, branch, pullRequestUrl, issues, usage, needs } = outcome;
+  const { runId, status, merged: done, branch, pullRequestUrl, issues, usage, cacheHitRate, needs } = outcome;
   const cost = usage.costUsd === null ? "cost unknown" : `$${usage.costUsd.toFixed(2)}`;
+  const cached = cacheHitRate === null ? "" : ` Cache hit rate ${formatPercent(cacheHitRate)}.`;
   const merged = issues.filter((issue) => issue.status === "merged").length;
   return [
     `Run ${runId}: ${done ? "merged into the default branch" : status}. ${merged} of ${plural(issues.length, "issue")} merged${branch && !done ? ` into ${branch}` : ""}.`,
     pullRequestUrl,
-    `${usage.inputTokens.toLocaleString("en-US")} tokens in, ${usage.outputTokens.toLocaleString("en-US")} out; ${cost}.`,
+    `${usage.inputTokens.toLocaleString("en-US")} tokens in, ${usage.outputTokens.toLocaleString("en-US")} out; ${cost}.${cached}`,
     describeNeeds(runId, needs),
     done && `To build on it:\n  $ millwright follow-up ${runId} "..."`,
   ]

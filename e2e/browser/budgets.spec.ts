@@ -1,12 +1,20 @@
-import { byRole, submitPlan } from "@/demo/scripted-model/by-role";
+import { byRole, call, submitPlan } from "@/demo/scripted-model/by-role";
 import { moduleIssue, nodeRepo } from "@/e2e/support/node-project";
 import { press, submit } from "./support/actions";
 import { expect, test } from "./support/fixtures";
 import { inspect } from "./support/inspect";
 
-test("a dollar budget asks for the model's price, and a run's budget can be lowered", async ({ owner, model }) => {
+test("a dollar budget asks for a price, the plan shows its cost, and a missed cache is told", async ({
+  owner,
+  model,
+}) => {
   const { page, api } = owner;
-  model.play(byRole({ planner: submitPlan([moduleIssue("a")]) }));
+  // The planner looks about for a long time, and only a few of its calls hit the cache.
+  const planner = ({ step }) => ({
+    ...(step < 11 ? call("glob", { pattern: `src/${step}*` }) : submitPlan([moduleIssue("a")])),
+    usage: { inputTokens: 60_000, cacheReadTokens: step === 5 ? 20_000 : 0, cacheWriteTokens: 0, outputTokens: 100 },
+  });
+  model.play(byRole({ planner }));
   const { projectId } = await api.projects.add.mutate({ origin: await nodeRepo() });
   await page.goto(`/projects/${projectId}/settings`);
   const budgets = page.locator("form").filter({ hasText: "Dollars a run" });
@@ -23,11 +31,21 @@ test("a dollar budget asks for the model's price, and a run's budget can be lowe
   await press(page, "Give its price");
   await submit(page.getByRole("dialog"), { Input: "3", Output: "15" }, "Save");
   await expect(inbox).toContainText("Sign the plan");
+  await inbox.getByRole("button", { name: "is not being hit" }).click();
+  await expect(page.getByText("Likely causes")).toBeVisible();
+  await inspect(page, "inbox-cache");
+  await press(page, "Dismiss");
+  await expect(inbox).not.toContainText("is not being hit");
 
+  await page.goto(`/runs/${runId}`);
+  await expect(page.getByTitle("read from the providers' caches")).toContainText("3%");
   await page.goto(`/runs/${runId}/plan`);
+  await expect(page.getByText("From typical conversations")).toBeVisible();
   await expect(page.getByText("tokens or $500")).toBeVisible();
   await page.keyboard.press("Control+k");
   await page.getByRole("option", { name: "Change a budget" }).click();
-  await submit(page, { "The run's budget, in dollars": "20" }, "Change");
-  await expect(page.getByText("tokens or $20")).toBeVisible();
+  await submit(page, { "The run's budget, in dollars": "5" }, "Change");
+  await expect(page.getByText("tokens or $5.00")).toBeVisible();
+  await expect(page.getByText("may exceed the run's budget of $5.00")).toBeVisible();
+  await inspect(page, "plan-cost");
 });

@@ -27,7 +27,7 @@ test("no call is made under a dollar budget until the model has a price, or is s
 });
 
 test("dollars in millwright.yml need a price too, even where they are the default amount", async () => {
-  const repo = await nodeRepo({ "millwright.yml": "limits:\n  runUsd: 50\n" });
+  const repo = await nodeRepo({ "millwright.yml": "limits:\n  runUsd: 100\n" });
   const run = await factory.run({ repo, roles: one, autoSign: false });
   expect(run.outcome.needs.map(({ subject }) => subject)).toEqual(["price:anthropic:scripted"]);
   expect(run.requests()).toEqual([]);

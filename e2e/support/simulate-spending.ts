@@ -8,7 +8,8 @@ import type { Run } from "@/server/core/run/state";
 import { askForPrice, fund } from "@/server/core/work/budgets";
 import { given, type Step, signed } from "./given-run";
 
-const OUTPUT_LIMIT = 32_000;
+/** With room for a high effort of thinking. */
+const OUTPUT_LIMIT = 48_000;
 
 export interface Call {
   role: string;

@@ -2,6 +2,7 @@ import type { Agent } from "@/server/core/agents/agent-file";
 import type { Article } from "@/server/core/library/article";
 import type { Lesson } from "@/server/core/library/lesson";
 import { type RoleAssignments, roleAssignmentsSchema } from "@/server/core/library/role-assignments";
+import type { Role } from "@/server/core/library/roles";
 import { pool } from "@/server/platform/db/pool";
 import { keptFromLibrary } from "@/server/platform/log/change-library";
 import { reveal } from "@/server/platform/log/redact";
@@ -28,6 +29,11 @@ export function projectLibrary(projectId: string): Promise<ProjectLibrary> {
     const library = await reveal(rows[0], projectStream(projectId), { projectId });
     return { ...library, assignments: roleAssignmentsSchema.parse(library.assignments ?? {}) };
   });
+}
+
+/** The agent that the project has for a role, or else the built-in one. */
+export async function assignedAgent(projectId: string, role: Role): Promise<Agent> {
+  return keptAgent({ name: (await projectLibrary(projectId)).assignments.roles[role] || role });
 }
 
 export function keptAgent({ name, number }: AgentRef): Promise<Agent> {

@@ -10,7 +10,7 @@ type Cell = Cost & Record<Grouping, string>;
 type SpendingSummary = { total: Cost } & Record<Grouping | "run" | "issue", Share[]>;
 
 const TOP = 10;
-export const SUMS = Prisma.sql`sum(usd)::float AS usd, sum(tokens) AS tokens, sum(calls)::float AS calls, sum("unpricedCalls")::float AS "unpricedCalls"`;
+export const SUMS = Prisma.sql`sum(usd)::float AS usd, sum(tokens) AS tokens, sum("inputTokens") AS "inputTokens", sum("outputTokens") AS "outputTokens", sum(calls)::float AS calls, sum("unpricedCalls")::float AS "unpricedCalls"`;
 
 /** Spending in a period: by day, and the dearest of each other kind. */
 export async function readSpending({ days, projectIds }: Period): Promise<SpendingSummary> {

@@ -40,6 +40,7 @@ export interface RunHead
   halted: boolean;
   tokens: number;
   costUsd: number | null;
+  cacheHitRate: number | null;
   thrownAway: number;
   budgets: BudgetLimit[];
   criticalPath: string[];

@@ -1,3 +1,4 @@
+import { cacheHitRate } from "@/server/core/models/usage";
 import { findBudget } from "@/server/core/run/budgets";
 import { hostsToAllow } from "@/server/core/run/inbox/allow-host";
 import { stoppedIssues } from "@/server/core/run/issues/dependencies";
@@ -115,6 +116,7 @@ function summariseRun(run: Run): RunHead {
     halted: run.halt !== null,
     tokens: meter.total.tokens,
     costUsd: costOf(meter.total),
+    cacheHitRate: cacheHitRate(meter.usage),
     thrownAway: thrownAway(run),
     budgets: budgets.map(({ budget, name, unit, limit }) => ({ budget, name, unit, limit })),
     criticalPath: (signed && run.plans[signed.version - 1]?.analysis?.schedule.criticalPath) ?? [],

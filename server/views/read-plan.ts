@@ -1,8 +1,10 @@
+import { runBudgetUsd } from "@/server/core/run/budgets";
 import { planAt } from "@/server/core/run/lookup";
 import { doubtsAbout, signablePlan, unsignedPlan } from "@/server/core/run/plan/advance-plan";
 import { stayingDropped } from "@/server/core/run/plan/check-plan";
 import { settingsToCommit } from "@/server/core/run/plan/commit-settings";
 import type { PlanDraft } from "@/server/core/run/plan/contract";
+import type { ExpectedCost } from "@/server/core/run/plan/describe-cost";
 import { type SettingsSource, settingsSources, versionToCompare } from "@/server/core/run/plan/describe-plan";
 import {
   awaitedGates,
@@ -17,6 +19,8 @@ import type { Baseline, Plan } from "@/server/core/run/plan/state";
 import type { Run } from "@/server/core/run/state";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { EditableKey, SettingsChange } from "@/server/core/settings/settings-change";
+import { readModelSettings } from "@/server/models/model-settings";
+import { readExpectedCost } from "@/server/runs/read-expected-cost";
 import { readRun } from "@/server/runs/read-run";
 import { type PlacedValidation, readValidations } from "./read-validations";
 
@@ -37,6 +41,10 @@ export interface PlanVersion extends Plan {
   /** Null while the gates run on the base. */
   onBase: Baseline | null;
   doubts: string[];
+  /** Null where people's own agents do the work, or for a plan that nothing has priced. */
+  expectedCost: ExpectedCost | null;
+  /** The run's limit in dollars. */
+  budgetUsd?: number;
 }
 
 export interface PlanView extends Pick<Run, "brief" | "amendments" | "triage"> {
@@ -63,7 +71,14 @@ function standingOf(run: Run, plan: Plan): PlanStanding {
   return signablePlan(run) ? "signable" : "checking";
 }
 
-function describePlan(run: Run, plan: Plan): PlanVersion {
+/** Until a plan is signed, its cost follows the settings. After that it stays what a worker worked out. */
+async function expectedCostOf(run: Run, plan: Plan): Promise<ExpectedCost | null> {
+  const isOpen = !run.ended && plan === unsignedPlan(run) && (await readModelSettings()).default !== null;
+  const now = isOpen ? await readExpectedCost(run, plan.draft) : undefined;
+  return now === undefined ? (plan.analysis?.expected?.cost ?? null) : now;
+}
+
+async function describePlan(run: Run, plan: Plan): Promise<PlanVersion> {
   const standing = standingOf(run, plan);
   const frozen = standing === "signed" ? run.signed : null;
   const baseline = frozen?.baseline ?? planBaseline(run, plan);
@@ -89,6 +104,8 @@ function describePlan(run: Run, plan: Plan): PlanVersion {
     dropped: stayingDropped(run, draft),
     settings: frozen?.settings ?? planSettings(run, plan),
     doubts: onBase && standing === "signable" ? doubtsAbout(run, plan, onBase) : [],
+    expectedCost: await expectedCostOf(run, plan),
+    budgetUsd: runBudgetUsd(run),
   };
 }
 
@@ -108,7 +125,7 @@ export async function readPlan({ runId, version: asked }: { runId: string; versi
       const { version, author, at, draft } = each;
       return { version, author, at, standing: standingOf(run, each), summary: draft.summary.slice(0, 400) };
     }),
-    plan: plan && survey ? describePlan(run, plan) : null,
+    plan: plan && survey ? await describePlan(run, plan) : null,
     signed: signed && { version: signed.version, by: signed.by, at: signed.at },
     planning: !run.ended && (run.planRequest !== null || !survey),
     isBare: survey !== null && isBare(run),

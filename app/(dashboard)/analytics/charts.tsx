@@ -9,6 +9,8 @@ export interface Bar {
   /** The value as it is shown. */
   text: string;
   detail?: string;
+  /** Shown beside the value. */
+  note?: string;
   href?: string;
 }
 
@@ -45,6 +47,7 @@ export function BarSection({ bars, empty, ...section }: BarSectionProps): ReactN
                   {bar.detail && <span className="ml-2 caption">{bar.detail}</span>}
                 </span>
               </div>
+              {bar.note && <span className="caption tabular-nums">{bar.note}</span>}
               <span className="min-w-16 text-right tabular-nums">{bar.text}</span>
             </li>
           ))}

@@ -7,7 +7,7 @@ import { Section, Stat } from "@/app/_ui/card";
 import { EmptyState } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
 import type { Share } from "@/server/analytics/read-spending";
-import type { Cost } from "@/server/core/models/cost";
+import { type Cost, hitRateOf } from "@/server/core/models/cost";
 import { type Bar, BarSection, Columns, countBars } from "./charts";
 
 type Summary = Outputs["analytics"]["summary"];
@@ -32,13 +32,18 @@ function cost({ usd, calls, unpricedCalls }: Cost): string {
 }
 
 function Figures({ summary: { spending, runs, issues } }: { summary: Summary }): ReactNode {
-  const { unpricedCalls, tokens } = spending.total;
+  const { unpricedCalls, tokens, inputTokens } = spending.total;
   const costHint =
     unpricedCalls > 0 ? `${plural(unpricedCalls, "call")} without a price` : `${formatCount(tokens)} tokens`;
   const duration = (ms: number | null): string => (ms === null ? "–" : formatDuration(ms));
   return (
-    <div className="grid grid-cols-2 gap-3 lg:grid-cols-4">
+    <div className="grid grid-cols-2 gap-3 lg:grid-cols-5">
       <Stat label="Cost" value={cost(spending.total)} hint={costHint} />
+      <Stat
+        label="Cache hit rate"
+        value={formatPercent(hitRateOf(spending.total))}
+        hint={`of ${formatCount(inputTokens)} input tokens`}
+      />
       <Stat label="Runs merged" value={runs.merged} hint={`of ${runs.filed} filed`} />
       <Stat
         label="Median time to merge"
@@ -67,6 +72,7 @@ export function Report({ summary }: { summary: Summary }): ReactNode {
   const bar = (share: Share): Bar => ({
     name: share.name,
     detail: share.detail,
+    note: `${formatPercent(hitRateOf(share))} cached`,
     href: share.runId && `/runs/${share.runId}`,
     ...(unit === "usd"
       ? { value: share.usd, text: cost(share) }

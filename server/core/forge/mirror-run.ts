@@ -4,8 +4,11 @@ import { holdOn } from "@/server/core/run/shipping/pull-request";
 import { plural } from "@/server/core/text/format";
 import { markdownText } from "../evidence/markdown-text";
 import { isReady, openQuestion } from "../readiness/readiness";
+import { runBudgetUsd } from "../run/budgets";
 import { holdsUpWork } from "../run/inbox/needs";
 import { isFinished, issuesInOrder } from "../run/lookup";
+import { signablePlan } from "../run/plan/advance-plan";
+import { expectedCostLine } from "../run/plan/describe-cost";
 import type { Run } from "../run/state";
 import type { Label } from "./labels";
 
@@ -68,6 +71,11 @@ function whileBuilding(run: Run): Mirror {
   };
 }
 
+function costToSign(run: Run): string[] {
+  const cost = signablePlan(run)?.plan.analysis?.expected?.cost;
+  return cost ? [`\nExpected cost: ${markdownText(expectedCostLine(cost, runBudgetUsd(run)))}`] : [];
+}
+
 function describeRun(run: Run): Mirror {
   const question = beforePlan(run) ?? agentsQuestion(run);
   if (run.ended?.how === "merged") return { label: "factory:approved", text: "The pull request has merged." };
@@ -77,7 +85,7 @@ function describeRun(run: Run): Mirror {
   const needs = Object.values(run.inbox).filter(holdsUpWork);
   if (needs.length > 0) {
     const list = needs.map(({ title }) => `- ${markdownText(title)}`);
-    return { label: "factory:needs-human", text: ["Waiting for a person.\n", ...list].join("\n") };
+    return { label: "factory:needs-human", text: ["Waiting for a person.\n", ...list, ...costToSign(run)].join("\n") };
   }
   if (run.signed) return whileBuilding(run);
   const planning = run.plans.length > 0 || Object.values(run.work).some(({ task }) => task.kind === "plan");

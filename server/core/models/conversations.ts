@@ -11,15 +11,30 @@ export interface Conversation {
   output: number;
   /** The turns of each sitting: the first go, and then each fix or further review. The cache lapses between them. */
   sittings: number[];
+  /** Its cache is written for an hour, since it waits for gates. */
+  waits: boolean;
 }
 
-const COMPACT_AT = 200_000;
+/** A conversation is compacted by this size, whatever its model's window. */
+export const COMPACT_AT = 200_000;
 const KEPT_BY_COMPACTION = 20_000;
 const SUMMARY_TOKENS = 4_000;
 const OUTPUT_LIMIT = 32_000;
 
-const coder = (...sittings: number[]): Conversation => ({ opening: 12_000, growth: 2_000, output: 700, sittings });
-const judge = (...sittings: number[]): Conversation => ({ opening: 15_000, growth: 3_000, output: 1_000, sittings });
+const coder = (...sittings: number[]): Conversation => ({
+  opening: 12_000,
+  growth: 2_000,
+  output: 700,
+  sittings,
+  waits: true,
+});
+const judge = (...sittings: number[]): Conversation => ({
+  opening: 15_000,
+  growth: 3_000,
+  output: 1_000,
+  sittings,
+  waits: false,
+});
 
 /** The conversations of one issue, by role. */
 export const ISSUES = {
@@ -32,12 +47,12 @@ export const ISSUES = {
 export const LAST_REVIEW = { small: judge(4), ordinary: judge(15) };
 
 /** Each call of the conversation, as a provider with a cache counts it, or one without. */
-export function callsOf({ opening, growth, output, sittings }: Conversation, isCached = true): TokenUsage[] {
+export function callsOf({ opening, growth, output, sittings, waits }: Conversation, isCached = true): TokenUsage[] {
   const calls: TokenUsage[] = [];
   let [size, cached] = [opening, 0];
   function call(outputTokens: number): void {
     const [cacheReadTokens, written] = isCached ? [cached, size - cached] : [0, 0];
-    const writes = { cacheWriteTokens: written, hourCacheWriteTokens: written };
+    const writes = { cacheWriteTokens: written, hourCacheWriteTokens: waits ? written : 0 };
     calls.push({ inputTokens: size, cacheReadTokens, ...writes, outputTokens });
     cached = size;
   }
@@ -85,5 +100,6 @@ export function longIssueUsd(role: string, pricing: Pricing): number | null {
   const usd = conversationUsd(conversation, pricing);
   const last = dearestPrice(pricing, callsOf(conversation).at(-1)?.inputTokens ?? 0);
   if (usd === null || !last) return null;
+  // An issue's agents take turns, so the coder's room serves them all.
   return usd + (role === "coder" ? last.input + last.perOutputToken * OUTPUT_LIMIT : 0);
 }

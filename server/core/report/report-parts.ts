@@ -1,6 +1,6 @@
-import { type Cost, sumCosts } from "@/server/core/models/cost";
+import { type Cost, hitRateOf, sumCosts } from "@/server/core/models/cost";
 import type { Failure } from "@/server/core/run/issues/state";
-import { formatUsd, shorten } from "@/server/core/text/format";
+import { formatPercent, formatUsd, shorten } from "@/server/core/text/format";
 import { markdownText } from "../evidence/markdown-text";
 
 /** A longer table is cut, so that a report stays quick to read and to draw. */
@@ -64,8 +64,8 @@ export function costTable<Part extends Cost>(heading: string, parts: Part[], nam
   }
   const rows = [...sums]
     .sort(([first, a], [second, b]) => b.usd - a.usd || b.tokens - a.tokens || first.localeCompare(second))
-    .map(([name, sum]) => [name, count(sum.calls), count(sum.tokens), costText(sum)]);
-  return table([heading, "Calls", "Tokens", "Cost"], rows);
+    .map(([name, sum]) => [name, count(sum.calls), count(sum.tokens), costText(sum), formatPercent(hitRateOf(sum))]);
+  return table([heading, "Calls", "Tokens", "Cost", "Cache hits"], rows);
 }
 
 export function roleAndModelTables(parts: (Cost & { role: string; model: string })[]): string[] {

@@ -78,6 +78,11 @@ export function budgetsFor(run: Budgeted, call: BudgetedCall): Budget[] {
   ];
 }
 
+/** The run's limit in dollars as it is now. */
+export function runBudgetUsd(run: Budgeted): number | undefined {
+  return findBudget(run, "run:usd")?.limit;
+}
+
 /** The budget that a key such as `issue:parse:tokens` names, without what the month has used. */
 export function findBudget(run: Budgeted, key: string): Budget | undefined {
   const [scope, name = null] = key.split(":");

@@ -2,6 +2,7 @@ import { plural } from "@/server/core/text/format";
 import { alertTitle } from "@/server/core/work/budget-alerts";
 import { cacheNoticeDetail, cacheNoticeTitle } from "@/server/core/work/cache-misses";
 import type { RunEvent, RunEventData, RunEventType } from "./events";
+import { expectedCostLine } from "./plan/describe-cost";
 
 const firstLine = (text: string): string => text.trim().split("\n", 1)[0]?.slice(0, 200) ?? "";
 
@@ -17,7 +18,10 @@ const LINES: { [Type in RunEventType]?: (data: RunEventData[Type]) => string | n
     const keys = draft.issues.map(({ key }) => key).join(", ");
     return `Plan: ${keys.slice(0, 300)}`;
   },
-  "plan.analysed": ({ warnings }) => warnings.map((warning) => `Warning: ${warning}`).join("\n") || null,
+  "plan.analysed": ({ warnings, expected }) => {
+    const cost = expected ? [`Expected cost: ${expectedCostLine(expected.cost, expected.budgetUsd)}`] : [];
+    return [...warnings.map((warning) => `Warning: ${warning}`), ...cost].join("\n") || null;
+  },
   "plan.reviewed": ({ findings }) => `Plan review: ${plural(findings.length, "finding")}`,
   "plan.signed": ({ version, by }) => `Version ${version} signed by ${by.name}`,
   "question.asked": ({ issue, text, leftToAgent }) =>

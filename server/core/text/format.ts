@@ -7,6 +7,10 @@ export function formatUsd(usd: number | null): string {
   return usd > 0 && usd < 0.01 ? "<$0.01" : dollars.format(usd);
 }
 
+export function formatPercent(share: number | null): string {
+  return share === null ? "–" : `${Math.round(share * 100)}%`;
+}
+
 export function formatDuration(ms: number): string {
   if (ms < 999.5) return `${Math.round(ms)} ms`;
   const seconds = Math.round(ms / 1_000);

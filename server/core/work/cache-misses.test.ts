@@ -14,11 +14,11 @@ const talk = (turns, isCached = false, more = {}) =>
   callsOf({ ...ISSUES.long.coder, sittings: [turns], ...more }, isCached);
 
 /** The notices that these conversations raise, each conversation being one piece of work. */
-function noticesFor(conversations, { model = LISTED, override, estimated = false } = {}) {
+function noticesFor(conversations, { model = LISTED, baseUrl, override, estimated = false } = {}) {
   const pricing = (usage) => costUsd({ model, usage, override });
   const notices = [];
   const notice = ({ meter }) => {
-    const events = noticeCacheMisses(meter, { model: { id: model }, pricing, hasOwnPrice: Boolean(override) });
+    const events = noticeCacheMisses(meter, { model: { id: model, baseUrl }, pricing, hasOwnPrice: Boolean(override) });
     notices.push(...events);
     return events;
   };
@@ -61,6 +61,11 @@ test.each([
   ["calls that broke off", [talk(40)], { estimated: true }],
   ["a free model", [talk(40)], { override: { inputPerMillion: 0, outputPerMillion: 0 } }],
   ["one's own server", [talk(40)], { model: "ollama:qwen" }],
+  [
+    "a compatible server on one's own network",
+    [talk(40)],
+    { model: "openai-compatible:qwen", baseUrl: "http://localhost:1" },
+  ],
   ["a model that is listed with no cache", [talk(40)], { model: "mistral:devstral-small" }],
 ])("nobody is told of %s", (_, conversations, options) => {
   expect(noticesFor(conversations, options)).toEqual([]);

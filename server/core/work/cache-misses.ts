@@ -1,9 +1,8 @@
-import type { ModelEndpoint } from "@/server/core/models/endpoint";
-import { parseModelId } from "@/server/core/models/model-id";
+import { type ModelEndpoint, providerOf } from "@/server/core/models/endpoint";
 import type { Pricing } from "@/server/core/models/price";
 import type { Provider } from "@/server/core/models/providers";
 import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
-import { formatUsd } from "@/server/core/text/format";
+import { formatPercent, formatUsd } from "@/server/core/text/format";
 import type { WorkEvent } from "./events";
 import type { CacheNotice, Meter } from "./meter-state";
 import type { Work } from "./state";
@@ -13,8 +12,13 @@ const CACHEABLE_TOKENS = 8_000;
 /** Any cache misses now and then, so it takes this much to be sure. */
 const SURE_AFTER = { calls: 10, tokens: 500_000 };
 const NEAR_ZERO = 0.05;
-/** They cost nothing unless a person says so, and many do not report their cache. */
 const OWN_SERVERS: Provider[] = ["ollama", "llama-cpp", "vllm"];
+
+/** Such a server costs nothing unless a person says so, and many do not report their cache. */
+function isOwnServer(model: ModelEndpoint): boolean {
+  const provider = providerOf(model);
+  return provider === "openai-compatible" ? /^http:/i.test(model.baseUrl ?? "") : OWN_SERVERS.includes(provider);
+}
 
 /** Counts what a call sent again of the call before it, which a cache would have held. */
 export function countRepeat(meter: Meter, work: Work, model: string, usage: TokenUsage): void {
@@ -44,7 +48,7 @@ export function noticeCacheMisses(
   const inputTokens = Math.round(tokens / calls);
   const missed = pricing({ ...NO_USAGE, inputTokens });
   const hit = pricing({ ...NO_USAGE, inputTokens, cacheReadTokens: inputTokens });
-  if (missed === 0 || (missed === null && OWN_SERVERS.includes(parseModelId(model.id).provider))) return [];
+  if (missed === 0 || (missed === null && isOwnServer(model))) return [];
   const lostUsd = missed === null || hit === null ? 0 : (missed - hit) * calls;
   // By the list, this model has no cache that would save anything. An admin's price may just leave the cache out.
   if (missed !== null && lostUsd <= 0 && !hasOwnPrice) return [];
@@ -56,13 +60,12 @@ export function cacheNoticeTitle({ model }: CacheNotice): string {
 }
 
 export function cacheNoticeDetail({ calls, tokens, cacheReadTokens, lostUsd }: CacheNotice): string {
-  const percent = Math.round((cacheReadTokens / tokens) * 100);
   const cost =
     lostUsd === null
       ? "Such input often costs ten times as much as cached input, and counts ten times as much against a budget in tokens."
-      : `That had cost at least ${formatUsd(lostUsd)} extra by then, and each further turn costs more.`;
+      : `That cost at least ${formatUsd(lostUsd)} extra, and the loss grows with each turn.`;
   return [
-    `${calls} calls repeated ${tokens.toLocaleString("en")} tokens of input, and ${percent}% of that came from the cache.`,
+    `${calls} calls repeated ${tokens.toLocaleString("en")} tokens of input, and ${formatPercent(cacheReadTokens / tokens)} of that came from the cache.`,
     cost,
     "The work goes on. Likely causes: a gateway that drops cache marks or spreads calls over several accounts, a model or server that has no cache or does not report it, or minutes between calls.",
   ].join(" ");

@@ -1,4 +1,4 @@
-import { keptAgent, projectLibrary } from "@/server/agents/project-library";
+import { assignedAgent, keptAgent, projectLibrary } from "@/server/agents/project-library";
 import type { Agent } from "@/server/core/agents/agent-file";
 import { claimMatcher } from "@/server/core/claims/claims";
 import { MillwrightError } from "@/server/core/errors";
@@ -6,11 +6,6 @@ import { findSpecialist } from "@/server/core/library/role-assignments";
 import type { Role } from "@/server/core/library/roles";
 import { issueAt } from "@/server/core/run/lookup";
 import type { JobContext } from "@/workers/jobs/context/job-context";
-
-/** The agent that the project has for a role, or else the built-in one. */
-export async function assignedAgent(projectId: string, role: Role): Promise<Agent> {
-  return keptAgent({ name: (await projectLibrary(projectId)).assignments.roles[role] || role });
-}
 
 /** The agent for a role in this job. A comparison's comes first, then the contract's specialist. */
 export async function chooseAgent({ job: { run, task } }: JobContext, role: Role): Promise<Agent> {

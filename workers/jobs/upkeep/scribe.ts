@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { assignedAgent } from "@/server/agents/project-library";
 import { addFirstArticles } from "@/server/articles/save-article";
 import { headOf, issuesInOrder } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
@@ -12,7 +13,6 @@ import { articlesTask, lessonsTask } from "@/workers/agent/roles/scribe";
 import type { AgentTask } from "@/workers/agent/task";
 import { openProjectContext, type ProjectContext } from "@/workers/jobs/context/job-context";
 import { READING } from "@/workers/jobs/roles/agent-workspace";
-import { assignedAgent } from "@/workers/jobs/roles/choose-agent";
 import { runAgent, verdictOrStuck } from "@/workers/jobs/roles/run-agent";
 import type { AnyJob, LeasedJob } from "@/workers/runtime/leased-job";
 

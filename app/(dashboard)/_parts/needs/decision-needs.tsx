@@ -11,6 +11,7 @@ import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
 import type { MergeView } from "@/server/views/read-merge";
 import { ContractBody } from "../contract-body";
+import { CostRange } from "../cost-range";
 import { ManualMerge, Pointers, signAction, useApproval } from "../decisions";
 import { FindingList, type FindingScope, waiverQuestion } from "../finding-card";
 import { ForgeNotes } from "../forge-notes";
@@ -58,6 +59,7 @@ export function SignNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
           </ul>
           <Facts
             facts={[
+              ["Expected cost", plan.expectedCost && <CostRange cost={plan.expectedCost} budgetUsd={plan.budgetUsd} />],
               ["Gates", codes(plan.settings.gates.map(({ name }) => name))],
               ["Retires tests", codes(plan.draft.issues.flatMap(({ retires }) => retires))],
               ["Warnings", plan.analysis?.warnings.join(" ")],

@@ -23,13 +23,16 @@ const GRAPH_UP_TO = 30;
 function Figures(): ReactNode {
   const { head, issues } = useRun();
   const all = Object.values(issues);
-  const limit = head.budgets.find(({ budget }) => budget === "run:tokens")?.limit;
+  const shareOf = (key: string, used: number | null): number =>
+    (used ?? 0) / (head.budgets.find(({ budget }) => budget === key)?.limit ?? Infinity);
+  const share = Math.max(shareOf("run:tokens", head.tokens), shareOf("run:usd", head.costUsd));
   const merged = all.filter(({ status }) => status === "merged").length;
   const figures = [
     ["Merged", all.length > 0 ? `${merged} of ${all.length}` : "–", "Issues in the run's branch"],
     ["Tokens", formatCount(head.tokens), "Input and output, with cache reads at a tenth"],
-    ["Of budget", formatPercent(limit ? head.tokens / limit : null), "Of the run's budget in tokens"],
+    ["Of budget", formatPercent(share), "Of the run's budget in dollars or in tokens, whichever is nearer its end"],
     ["Cost", formatUsd(head.costUsd), "At the models' list prices, or those that an admin has set"],
+    ["Cache hits", formatPercent(head.cacheHitRate), "The share of input that was read from the providers' caches"],
     [
       "Thrown away",
       formatCount(head.thrownAway),

@@ -13,7 +13,7 @@ import { type IssueDrop, newIssue, nextGeneration, recordDrop } from "../issues/
 import { isFinished, issueAt, issuesInOrder, must, planAt } from "../lookup";
 import type { Reducers, Run } from "../state";
 import type { Triage } from "./brief";
-import type { Baseline, Plan, Schedule, Survey } from "./state";
+import type { Analysis, Baseline, Plan, Survey } from "./state";
 
 /** What a later version of the plan does to the work under way. */
 export interface PlanRevision {
@@ -40,7 +40,7 @@ export interface PlanEventData {
   "base.checked": { version: number; baseline: Baseline };
   "plan.requested": { feedback: string[]; revisions: number; by?: Actor };
   "plan.proposed": Pick<Plan, "draft" | "onlyFillsGaps"> & { by?: Actor };
-  "plan.analysed": { version: number; schedule: Schedule; warnings: string[] };
+  "plan.analysed": Analysis & { version: number };
   "plan.reviewed": { version: number; findings: Defect[] };
   "plan.discarded": { by: Actor };
   "plan.signed": {

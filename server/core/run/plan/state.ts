@@ -7,6 +7,7 @@ import type { Actor } from "@/server/core/team/actor";
 import type { Defect } from "../findings/defect";
 import type { Triage } from "./brief";
 import type { PlanDraft } from "./contract";
+import type { ExpectedCost } from "./describe-cost";
 
 export interface Survey {
   defaultBranch: string;
@@ -48,6 +49,13 @@ export interface Schedule {
   criticalPath: string[];
 }
 
+export interface Analysis {
+  schedule: Schedule;
+  warnings: string[];
+  /** As it was worked out then, with the run's budget at the time. */
+  expected?: { cost: ExpectedCost; budgetUsd?: number };
+}
+
 export interface Plan {
   version: number;
   draft: PlanDraft;
@@ -56,7 +64,7 @@ export interface Plan {
   at: number;
   /** How often the planner has revised it for the plan reviewer. */
   revisions: number;
-  analysis: { schedule: Schedule; warnings: string[] } | null;
+  analysis: Analysis | null;
   review: Defect[] | null;
   /** What its settings showed on the base, where they differ from the project's. */
   baseline: Baseline | null;

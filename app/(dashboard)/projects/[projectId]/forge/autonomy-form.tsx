@@ -37,7 +37,10 @@ function AutonomyFields({ autonomy }: { autonomy: Autonomy }): ReactNode {
         />
       </Field>
       {level !== "by-hand" && (
-        <Field label="Sign up to this many tokens" hint="The sum of the budgets of a plan's issues.">
+        <Field
+          label="Sign up to this many tokens"
+          hint="The sum of the budgets of a plan's issues. One without a budget counts as 500,000."
+        >
           <Input name="signTokens" type="number" min={1} required defaultValue={autonomy.signTokens} />
         </Field>
       )}

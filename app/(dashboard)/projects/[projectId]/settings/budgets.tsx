@@ -12,7 +12,7 @@ const LIMITS = [
   { name: "monthTokens", label: "Tokens a month" },
   { name: "runUsd", label: "Dollars a run", usd: true, unset: FROM_FILE },
   { name: "runTokens", label: "Tokens a run", unset: FROM_FILE },
-  { name: "issueUsd", label: "Dollars an issue", usd: true },
+  { name: "issueUsd", label: "Dollars an issue", usd: true, unset: "Fitted to the models' prices" },
   { name: "issueTokens", label: "Tokens an issue", unset: FROM_FILE },
 ] as const;
 

@@ -7,29 +7,29 @@ import { ActForm } from "@/app/_ui/form";
 import { messagesToPlanner } from "@/server/core/run/amendments/lookup";
 import type { PlanVersion, PlanView } from "@/server/views/read-plan";
 import { CommentField } from "../../../_parts/acts";
+import { CostRange } from "../../../_parts/cost-range";
 import { RemarkItem } from "../../../_parts/remark";
 import { StatusIcon } from "../../../_parts/status";
 import { Facts, spent } from "../../../_parts/text";
 import { useRun } from "../run-context";
 
-export function PlanBudget({ plan: { settings, draft, analysis } }: { plan: PlanVersion }): ReactNode {
+export function PlanBudget({ plan }: { plan: PlanVersion }): ReactNode {
   const { head } = useRun();
-  const { runTokens, runUsd, issueTokens, parallel } = settings.limits;
-  const issuesMost = draft.issues.reduce((sum, { budget }) => sum + (budget ?? issueTokens), 0);
-  const limit = (name: string, planned: number): number =>
-    head.budgets.find(({ budget }) => budget === name)?.limit ?? planned;
-  const dollars =
+  const { settings, analysis } = plan;
+  const limit = (name: string): number => head.budgets.find(({ budget }) => budget === name)?.limit ?? 0;
+  const tokens = `${formatCount(limit("run:tokens"))} tokens`;
+  const budget =
     head.costUsd === null
-      ? ". Calls without a price count in tokens only"
-      : ` or ${formatUsd(limit("run:usd", runUsd))}`;
+      ? `${tokens}. Calls without a price count in tokens only`
+      : `${tokens} or ${formatUsd(limit("run:usd"))}`;
   return (
-    <Section title="Budget">
+    <Section title="Cost">
       <Facts
         facts={[
-          ["The run", `${formatCount(limit("run:tokens", runTokens))} tokens${dollars}`],
-          ["Its issues", `At most ${formatCount(issuesMost)} tokens`],
+          ["Expected", plan.expectedCost && <CostRange cost={plan.expectedCost} budgetUsd={limit("run:usd")} />],
+          ["Budget", budget],
           ["Spent", spent(head)],
-          ["Coders", `Up to ${parallel} at once`],
+          ["Coders", `Up to ${settings.limits.parallel} at once`],
           ["Critical path", analysis?.schedule.criticalPath.join(" → ")],
         ]}
       />
