@@ -2,6 +2,7 @@ import { beforeAll, expect, test } from "vitest";
 import { useDatabase } from "@/e2e/support/database";
 import { addPerson, local } from "@/e2e/support/people";
 import { runRow } from "@/e2e/support/projection-rows";
+import { hitRateOf } from "@/server/core/models/cost";
 import { prisma } from "@/server/platform/db/prisma";
 
 useDatabase();
@@ -37,9 +38,10 @@ beforeAll(async () => {
     day: daysAgo(1),
     calls: 2,
     unpricedCalls: 0,
-    inputTokens: 0,
-    outputTokens: 0,
-    tokens: 10,
+    // Half of the input is read from the cache.
+    inputTokens: 100,
+    outputTokens: 5,
+    tokens: 60,
     ...more,
   });
   await prisma().spending.createMany({
@@ -88,7 +90,8 @@ test("the figures of a person's projects, over the period", async () => {
   const { api } = await addPerson({ role: "viewer", projectIds: ["a"] });
   const { spending, runs, issues, failures } = await api.analytics.summary({ days: 7 });
   const usd = (shares) => shares.map(({ name, usd }) => [name, usd]);
-  expect(spending.total).toEqual({ usd: 7, tokens: 40, calls: 8, unpricedCalls: 2 });
+  expect(spending.total).toMatchObject({ usd: 7, tokens: 240, calls: 8, unpricedCalls: 2 });
+  expect([spending.total, spending.role[0], spending.run[0]].map(hitRateOf)).toEqual([0.5, 0.5, 0.5]);
   expect(spending.day.map(({ usd }) => usd)).toEqual([0, 0, 0, 0, 4, 3, 0]);
   expect(usd(spending.role)).toEqual([
     ["coder", 6],

@@ -49,7 +49,7 @@ test("a period holds its own days, and only the projects that the reader sees", 
     "| 2026-03-01 | 1 | 0 | 2 | $1.50 |\n| 2026-03-02 | 0 | 1 | 0 | $0.00 |\n| 2026-03-03 | 1 | 0 | 0 | Unknown |",
     "| Red gate | 2 | 1 |",
     `| [cart](<http://127.0.0.1:3000/runs/${first.id}/issues/cart>) | [First](`,
-    "| priced | 1 | 100 | $1.50 |\n| unpriced | 1 | 100 | Unknown |",
+    "| priced | 1 | 100 | $1.50 | – |\n| unpriced | 1 | 100 | Unknown |",
     "| Shop | 2026-03-03 23:59 | cancelled | 0 of 0 | Unknown |",
   ])
     expect(markdown).toContain(line);

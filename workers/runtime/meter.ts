@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import type pg from "pg";
 import { parseModelId } from "@/server/core/models/model-id";
 import { dearestPrice, type Pricing } from "@/server/core/models/price";
-import type { Provider } from "@/server/core/models/providers";
 import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
 import { alarms, askForPrice, type Budget, estimatedSettlement, type Funding, fund } from "@/server/core/work/budgets";
 import { noticeCacheMisses } from "@/server/core/work/cache-misses";
@@ -43,7 +42,7 @@ export async function openMeter(
     noticeCacheMisses(meter, { model, pricing, hasOwnPrice: model.id in settings.prices });
   const settlements = new Map<string, () => void>();
 
-  async function tryReserve(call: AskedCall, provider: Provider): Promise<MeterAnswer> {
+  async function tryReserve(call: AskedCall, connection: string): Promise<MeterAnswer> {
     const { inputTokens } = call;
     // A price may have been given since the work began.
     if (pricing(NO_USAGE) === null) settings = await readModelSettings();
@@ -57,7 +56,7 @@ export async function openMeter(
       const funding: Funding = question ? { kind: "spent", event: question } : fund(drawnOn, { ...call, price });
       answer = funding.kind === "granted" ? "crowded" : funding.kind;
       if (funding.kind !== "granted") return funding.kind === "spent" ? [...fitted, funding.event] : [];
-      if (!(await providerHasRoom(client, provider, settings.limits[provider]))) return [];
+      if (!(await providerHasRoom(client, connection, settings.limits[connection]))) return [];
       const { outputTokens } = funding;
       const id = randomUUID();
       answer = { id, maxOutputTokens: outputTokens };
@@ -69,15 +68,15 @@ export async function openMeter(
   }
 
   function takeTurn(call: AskedCall): Promise<MeterAnswer> {
-    const { provider } = parseModelId(model.id);
-    if (!settings.limits[provider]) return tryReserve(call, provider);
-    const turnstile = turnstiles.get(provider) ?? fairSlots(1);
-    turnstiles.set(provider, turnstile);
+    const { connection } = parseModelId(model.id);
+    if (!settings.limits[connection]) return tryReserve(call, connection);
+    const turnstile = turnstiles.get(connection) ?? fairSlots(1);
+    turnstiles.set(connection, turnstile);
     return turnstile(
       { project: job.owner.projectId ?? "", run: job.owner.id, priority: job.work.priority, signal: job.signal },
       () =>
         waitFor({ stream: null, signal: job.signal, everyMs: 500 }, async () => {
-          const answer = await tryReserve(call, provider);
+          const answer = await tryReserve(call, connection);
           return answer === "crowded" ? undefined : answer;
         }),
     );
