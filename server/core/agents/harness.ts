@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { MillwrightError } from "@/server/core/errors";
-import { parseModelId } from "@/server/core/models/model-id";
+import { providerOf } from "@/server/core/models/endpoint";
+import { PROVIDER_TABLE, type Provider } from "@/server/core/models/providers";
+import { providersServing } from "./wire-route";
 
 const command = z.string().trim().min(1).max(4_000);
 const version = z.string().regex(/^\d[\w.-]{0,39}$/, "use a version such as 2.1.0");
@@ -38,16 +40,29 @@ export function installCommand(harness: Harness): string | undefined {
   return `npm install --global --prefix ~/.local ${name}@${harness.version ?? tested}`;
 }
 
-/** Why this harness cannot use this model. The gateway does not translate between protocols. */
-export function harnessProblem({ kind }: Harness, model: string): string | null {
-  const { provider } = parseModelId(model);
-  if (kind === "claude-code" && provider === "openai") {
-    return `Claude Code cannot use ${model}. Choose an anthropic: model, or another harness.`;
-  }
-  if (kind === "codex" && provider === "anthropic") {
-    return `Codex cannot use ${model}. Choose an openai: model, or another harness.`;
-  }
-  return null;
+/** Codex offers Millwright's tools in a namespace, which these servers drop or rename. */
+const WITHOUT_NAMESPACES: Provider[] = ["ollama", "llama-cpp"];
+
+const USABLE: Record<Harness["kind"], { title: string; providers: Provider[] }> = {
+  "claude-code": { title: "Claude Code", providers: providersServing("messages") },
+  codex: {
+    title: "Codex",
+    providers: providersServing("responses").filter((provider) => !WITHOUT_NAMESPACES.includes(provider)),
+  },
+  // Every provider that serves any of the protocols serves this one.
+  acp: { title: "An ACP agent", providers: providersServing("chat") },
+};
+
+/** Why this harness cannot use this model. The address matters where it is that of a known host. */
+export function harnessProblem({ kind }: Harness, id: string, baseUrl?: string): string | null {
+  const { title, providers } = USABLE[kind];
+  const provider = providerOf({ id, baseUrl });
+  if (providers.includes(provider)) return null;
+  const server = PROVIDER_TABLE[provider].title;
+  const cause = WITHOUT_NAMESPACES.includes(provider)
+    ? `${server} does not take its tools`
+    : `the gateway cannot reach ${server} in its protocol`;
+  return `${title} cannot use ${id}, as ${cause}. Choose another harness, or a model of one of these: ${providers.join(", ")}.`;
 }
 
 /** The roles whose work is a run's own. Any other always uses the built-in loop. */

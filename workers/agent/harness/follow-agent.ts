@@ -38,7 +38,7 @@ async function recordResults<Ending>({ journal, toolbox }: HarnessRun<Ending>, r
 /** One model request of the agent. A request without tools, such as for a title, is metered but is not a turn. */
 export async function followModelCall<Ending>(
   run: HarnessRun<Ending>,
-  call: Pick<Relay, "speaks" | "request" | "betas">,
+  call: Pick<Relay, "route" | "request" | "betas">,
 ): Promise<{ answer: Answer; refusal?: string } | Halt<Ending>> {
   const { journal, session, task, model, onlyOurTools } = run;
   const isTurn = Boolean(call.request.tools?.length);

@@ -1,5 +1,6 @@
 import { parseModelId } from "@/server/core/models/model-id";
 import type { ExecOptions, ExecResult, Workspace } from "@/workers/sandbox/workspace/workspace";
+import { type Model, windowOf } from "../model/open-model";
 
 /** An agent's process is bounded by its turns, its budget and its own time limit; this is only the last resort. */
 const PROCESS_MS = 6 * 3_600_000;
@@ -9,7 +10,7 @@ export const WAIT_MS = 3_600_000;
 export interface Launch {
   workspace: Workspace;
   gateway: { url: string; token: string };
-  model: string;
+  model: Model;
   instructions: string;
   prompt: string;
   signal: AbortSignal;
@@ -25,13 +26,18 @@ export function execAgent(
     ...options.env,
     MILLWRIGHT_GATEWAY_URL: gateway.url,
     MILLWRIGHT_GATEWAY_TOKEN: gateway.token,
-    MILLWRIGHT_MODEL_NAME: parseModelId(model).name,
+    MILLWRIGHT_MODEL_NAME: parseModelId(model.access.id).name,
     ANTHROPIC_BASE_URL: gateway.url,
     ANTHROPIC_API_KEY: gateway.token,
     OPENAI_BASE_URL: `${gateway.url}/v1`,
     OPENAI_API_KEY: gateway.token,
   };
   return workspace.exec({ ...options, env, timeoutMs: PROCESS_MS, signal });
+}
+
+/** An agent guesses the window of a model that it does not know, and then compacts too late. */
+export function knownWindow(model: Model): number | undefined {
+  return (model.access.contextTokens ?? model.facts.window) && windowOf(model);
 }
 
 export function withInstructions({ instructions, prompt }: Launch): string {

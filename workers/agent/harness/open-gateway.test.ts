@@ -26,7 +26,7 @@ async function start(provider = "anthropic") {
     const env = { POST, TOKEN, ADDRESS: gateway.url + path, BODY: JSON.stringify(body) };
     return (await workspace.exec({ command: 'node -e "$POST"', env, timeoutMs: 60_000 })).output;
   };
-  return { ...made, post };
+  return { ...made, gateway, post };
 }
 
 const messages = [{ role: "user", content: "Hello" }];
@@ -49,6 +49,14 @@ test.each([
     expect(host.history.at(-1).parts).toMatchObject([{ tool: "submit_review" }]);
   },
 );
+
+test("a protocol that the model's provider does not serve ends the work, and says so", async () => {
+  const { model, gateway, post } = await start("mistral");
+  expect(await post("/v1/messages", { messages })).toMatch(/^400/);
+  const reason = expect.stringMatching(/speaks Messages, which the provider of mistral:scripted does not serve/);
+  expect(await gateway.close()).toMatchObject({ halt: { outcome: { kind: "refused", reason } } });
+  expect(model.requests).toEqual([]);
+});
 
 test("what is not a plain model call with the token reaches no provider", async () => {
   const { model, host, post } = await start();

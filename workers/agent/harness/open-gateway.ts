@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import PQueue from "p-queue";
+import { WIRE_PROTOCOLS, type WireProtocol, wireRoute } from "@/server/core/agents/wire-route";
 import { messageOf } from "@/server/core/errors";
-import type { Provider } from "@/server/core/models/providers";
 import { mapText } from "@/server/core/secrets/map-text";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import { failure, type ToolResult } from "../tools/tool";
@@ -12,11 +12,9 @@ import { parseWireRequest } from "./wire-request";
 
 const MAX_BODY_BYTES = 32 * 1024 * 1024;
 const MAX_OPEN_REQUESTS = 32;
-const PROTOCOLS = new Map<string, Provider>([
-  ["/v1/messages", "anthropic"],
-  ["/v1/responses", "openai"],
-  ["/v1/chat/completions", "openai-compatible"],
-]);
+const PROTOCOLS = new Map(
+  Object.entries(WIRE_PROTOCOLS).map(([protocol, { path }]) => [`/v1${path}`, protocol as WireProtocol]),
+);
 
 /** To a file that it reads, opencode adds the workspace's AGENTS.md files above it, and no setting stops that. */
 const ATTACHED_RULES = /(?<=\n<\/content>)\n\n<system-reminder>\nInstructions from: .*/s;
@@ -83,9 +81,15 @@ export async function openGateway<Ending>(
         (await inTurn(() => followToolCall(run, name, input))) ?? failure("The work has ended.");
       return serveTools(run, { request, response, message: JSON.parse(body) }, call);
     }
+    const route = wireRoute(run.model.access, speaks);
+    if (!route) {
+      const reason = `The agent speaks ${WIRE_PROTOCOLS[speaks].title}, which the provider of ${run.model.access.id} does not serve. Choose another model or harness.`;
+      stop({ outcome: { kind: "refused", reason } });
+      return refuse(response, 400, reason);
+    }
     // A coder may have edited those copies. The prompt has the base's.
     const sent = mapText(parseWireRequest(body), (text) => text.replace(ATTACHED_RULES, ""));
-    const call = { speaks, request: sent, betas: headers["anthropic-beta"]?.toString() };
+    const call = { route, request: sent, betas: headers["anthropic-beta"]?.toString() };
     const step = await inTurn(async () => {
       const next = await followModelCall(run, call);
       if (!("answer" in next)) return stop(next);

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { ReplyTurn } from "@/server/core/agents/turn";
+import type { WireProtocol, WireRoute } from "@/server/core/agents/wire-route";
 import type { Provider } from "@/server/core/models/providers";
 import { backOffMs } from "@/server/core/work/retry";
 import { TOKENS_PER_IMAGE, tokensIn } from "../context-size";
@@ -17,8 +18,17 @@ import { upstreamBody, type WireRequest, type WireTool } from "./wire-request";
 const MAX_RETRIES = 4;
 const MAX_WAIT_MS = 60_000;
 
+/** Whose package reads each protocol's replies. */
+const READERS: Record<WireProtocol, Provider> = {
+  messages: "anthropic",
+  responses: "openai",
+  chat: "openai-compatible",
+};
+/** Their chat completions hold thinking or cache counts in fields of their own. */
+const OWN_CHAT_READERS: Provider[] = ["mistral", "deepseek", "openrouter"];
+
 export interface Relay {
-  speaks: Provider;
+  route: WireRoute;
   request: WireRequest;
   tools: WireTool[];
   betas: string | undefined;
@@ -37,8 +47,8 @@ export interface Answer {
  * are metered, recorded and judged by the same code as the built-in loop's.
  */
 async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Stop | null; answer: Answer }> {
-  const { speaks, tools, betas, toTurn } = relay;
-  const { access } = caller.model;
+  const { route, tools, betas, toTurn } = relay;
+  const { access, provider } = caller.model;
   const seen = withholdImages(relay.request, (hash) => caller.model.refusedImages.has(hash));
   const request = (await access.secrets?.hide(seen)) ?? seen;
   const textTokens = tokensIn(JSON.stringify({ ...withholdImages(request, () => true), tools }));
@@ -47,13 +57,14 @@ async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Sto
   const unsent = noteUnsent(caller.journal.turns, () => !!newest && !caller.model.refusedImages.has(newest));
   const chunks: Uint8Array[] = [];
   let head = { status: 502, contentType: "application/json" };
-  const substitute: typeof fetch = async (url, init) => {
+  const substitute: typeof fetch = async (_url, init) => {
     const own = JSON.parse(String(init?.body));
     const maxOutputTokens = own.max_tokens ?? own.max_output_tokens;
-    const body = JSON.stringify(upstreamBody({ request, tools, speaks }, access.id, maxOutputTokens));
+    const body = JSON.stringify(upstreamBody({ request, tools, route }, caller.model, maxOutputTokens));
     const headers = new Headers(init?.headers);
     if (betas) headers.set("anthropic-beta", betas);
-    const response = await authorizedFetch(access)(url, { ...init, headers, body });
+    const response = await authorizedFetch(access, route.keyHeader)(route.url, { ...init, headers, body });
+    chunks.length = 0;
     head = { status: response.status, contentType: response.headers.get("content-type") ?? head.contentType };
     const keep = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, controller) {
@@ -63,9 +74,11 @@ async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Sto
     });
     return new Response(response.body?.pipeThrough(keep), { status: response.status, headers: [...response.headers] });
   };
-  const client = await openClient(caller.model, speaks, substitute);
+  const reader = route.protocol === "chat" && OWN_CHAT_READERS.includes(provider) ? provider : READERS[route.protocol];
+  const client = await openClient(caller.model, reader, substitute);
   const asked = request.max_tokens ?? request.max_output_tokens ?? request.max_completion_tokens ?? Infinity;
-  const relayed = { ...caller, model: { ...caller.model, client } };
+  // The agent asks for its own thinking. With no effort here, the SDK's limit is the reservation, with no budget added.
+  const relayed = { ...caller, model: { ...caller.model, client, access: { ...access, effort: undefined } } };
   const stop = await meteredCall(relayed, {
     prompt: [userMessage("replaced")],
     tools: [],

@@ -37,17 +37,22 @@ describe.each(Object.entries(agents))("%s", { timeout: INSTALL_MS }, (_, agent) 
     const script = steps(reply(shell(look), ...reads), reply(ours("submit_work", { summary: " " })), submit);
     const { model, session, host, workspace, metered, turns } = await start(agent, script, files);
 
+    session.model.effort = "low";
     const governance = [{ name: "a/AGENTS.md", text: "THE BASE'S RULE" }];
     expect(await runCoder(session, coderInput(), { governance })).toEqual(submitted);
     expect(String(await workspace.readFile("greeting.txt", 100))).toBe("hello\n");
     expect(metered()).toEqual(model.usage);
     expect(turns()).toMatchObject(Array(3).fill({ role: "coder", issue: "greet", attempt: 1 }));
+    expect(model.refusals).toEqual([]);
+    const { output_config, reasoning } = turns()[0].body;
+    // ACP has no way to ask for an effort.
+    expect((output_config ?? reasoning)?.effort).toBe(agent.harness.kind === "acp" ? undefined : "low");
     expect(turns()[0].prompt).toContain("Say hello.");
     expect(JSON.stringify(turns()[0].body)).toContain("You may always give up");
     expect(JSON.stringify(turns()[0].body.tools)).toContain("request_file");
     expect(turns()[0].prompt).toContain("THE BASE'S RULE");
     expect(JSON.stringify(turns()[1].body)).toMatch(/^(?=.*first file)(?=.*second file)/);
-    expect(JSON.stringify(turns()[1].body)).not.toMatch(/HOOKED|EDITED|"web_search"/);
+    expect(JSON.stringify(turns()[1].body)).not.toMatch(/HOOKED|EDITED|"web_search"|"spawn_agent"/);
     expect(host.history.filter(({ kind }) => kind === "result")).toMatchObject([
       { output: expect.stringContaining("wrote it"), isError: false },
       ...reads.map(() => ({ isError: false })),

@@ -36,7 +36,7 @@ function promptFor(turns: Turn[]): string {
 
 function launch(harness: Harness, options: Launch): Promise<ExecResult> {
   if (harness.kind === "acp") return launchAcp(options, harness);
-  return harness.kind === "codex" ? launchCodex(options) : launchClaudeCode(options);
+  return harness.kind === "codex" ? launchCodex(options, harness.version) : launchClaudeCode(options);
 }
 
 /** One start of the agent's process. Null means that the journal decides what comes next. */
@@ -49,7 +49,7 @@ async function runOnce<Ending>(harness: Harness, run: HarnessRun<Ending>): Promi
     launch(harness, {
       workspace,
       gateway,
-      model: session.model.id,
+      model: run.model,
       instructions: session.agent.instructions,
       prompt: promptFor(journal.turns),
       signal: AbortSignal.any([session.signal, gateway.signal]),

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import type { WireRoute } from "@/server/core/agents/wire-route";
 import { MillwrightError } from "@/server/core/errors";
 import { parseModelId } from "@/server/core/models/model-id";
-import type { Provider } from "@/server/core/models/providers";
+import type { Model } from "../model/open-model";
 import type { ToolResult } from "../tools/tool";
 
 export const MCP_SERVER = "millwright";
@@ -12,9 +13,11 @@ export const MCP_PREFIX = new RegExp(`^(mcp_+)?${MCP_SERVER}(_+|$)`);
 const PASSED_FIELDS = [
   ...["system", "instructions", "messages", "input", "stream", "tool_choice", "parallel_tool_calls"],
   ...["temperature", "top_p", "top_k", "seed", "stop", "stop_sequences", "text", "response_format", "verbosity"],
-  ...["thinking", "reasoning", "reasoning_effort", "output_config", "include"],
-  ...["context_management", "cache_control", "prompt_cache_key"],
+  ...["cache_control", "prompt_cache_key"],
 ];
+const THINKING_FIELDS = ["thinking", "reasoning", "reasoning_effort", "output_config", "include", "context_management"];
+
+const LEAST_THINKING_TOKENS = 1_024;
 
 const named = z.looseObject({ name: z.string() });
 const toolSchema = z.looseObject({
@@ -95,27 +98,29 @@ export function resultsIn(request: WireRequest): Map<unknown, ToolResult> {
 
 /** The request as it goes to the provider: for the role's model, within what was reserved, and with usage counted. */
 export function upstreamBody(
-  { request, tools, speaks }: { request: WireRequest; tools: WireTool[]; speaks: Provider },
-  model: string,
+  { request, tools, route }: { request: WireRequest; tools: WireTool[]; route: WireRoute },
+  { access, facts }: Pick<Model, "access" | "facts">,
   maxOutputTokens: number,
 ): Item {
-  const { provider, name } = parseModelId(model);
-  const body: Item = { ...Object.fromEntries(PASSED_FIELDS.map((field) => [field, request[field]])), model: name };
+  // An agent takes a model that it does not know for one that thinks.
+  const fields = facts.thinking === "none" ? PASSED_FIELDS : [...PASSED_FIELDS, ...THINKING_FIELDS];
+  const passed = Object.fromEntries(fields.map((field) => [field, request[field]]));
+  const body: Item = { ...passed, model: parseModelId(access.id).name, [route.outputField]: maxOutputTokens };
   if (tools.length > 0) body.tools = tools;
   else body.tool_choice = body.parallel_tool_calls = undefined;
-  if (speaks === "openai") {
+  if (route.protocol === "responses") {
     const input = Array.isArray(request.input) ? request.input.filter((item) => !item.tools) : request.input;
-    return { ...body, input, store: false, max_output_tokens: maxOutputTokens };
+    return { ...body, input, store: false };
   }
-  if (speaks === "openai-compatible") {
-    const field = provider === "openai" ? "max_completion_tokens" : "max_tokens";
-    return { ...body, [field]: maxOutputTokens, ...(request.stream && { stream_options: { include_usage: true } }) };
+  if (route.protocol === "chat") {
+    return request.stream && !route.countsUnasked ? { ...body, stream_options: { include_usage: true } } : body;
   }
-  // Thinking must stay below the limit on output, and cannot be under 1,024 tokens.
+  // Thinking must stay below the limit on output. Half leaves room for the answer.
   if ((request.thinking?.budget_tokens ?? 0) >= maxOutputTokens) {
-    const fits = maxOutputTokens > 1_024;
-    body.thinking = fits ? { ...request.thinking, budget_tokens: maxOutputTokens - 1 } : undefined;
+    const budget = Math.floor(maxOutputTokens / 2);
+    const fits = budget >= LEAST_THINKING_TOKENS;
+    body.thinking = fits ? { ...request.thinking, budget_tokens: budget } : undefined;
     if (!fits) body.context_management = undefined;
   }
-  return { ...body, max_tokens: maxOutputTokens };
+  return body;
 }
