@@ -7,17 +7,24 @@ export interface ChatPart {
   [field: string]: unknown;
 }
 
+export interface ChatCall {
+  id: string;
+  function: { name: string; arguments: string };
+}
+
 export interface ChatMessage {
   role: string;
   content?: string | ChatPart[] | null;
-  tool_calls?: { id: string; function: { name: string; arguments: string } }[] | null;
+  tool_calls?: ChatCall[] | null;
   tool_call_id?: string;
   [field: string]: unknown;
 }
 
 export interface ChatBody {
   messages: ChatMessage[];
-  tools?: { function: { name: string; parameters?: unknown; strict?: boolean } }[] | null;
+  tools?:
+    | { function: { name: string; description?: string; parameters?: Record<string, unknown>; strict?: boolean } }[]
+    | null;
   stream_options?: { include_usage?: boolean };
   reasoning_effort?: string | null;
   [field: string]: unknown;

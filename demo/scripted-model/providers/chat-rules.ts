@@ -1,4 +1,4 @@
-import type { ChatBody } from "../chat-protocol";
+import type { ChatBody, ChatMessage } from "../chat-protocol";
 import type { Rule } from "../provider-server";
 import {
   OPENAI_SPEC,
@@ -9,13 +9,24 @@ import {
   unsupportedParameter,
 } from "./openai-rules";
 import { refuseSchema, SCHEMA_SOURCE } from "./openai-schema";
-import { badRequest, firstRefusal, unpaired } from "./openai-style";
+import { badRequest, firstRefusal } from "./openai-style";
 
 const PARAMS = `${OPENAI_TYPES}/chat/completion_create_params.py`;
 const FIELDS = `audio frequency_penalty function_call functions logit_bias logprobs max_completion_tokens max_tokens
   messages metadata modalities model moderation n parallel_tool_calls prediction presence_penalty prompt_cache_key
   prompt_cache_options prompt_cache_retention reasoning_effort response_format safety_identifier seed service_tier stop
   store stream stream_options temperature tool_choice tools top_logprobs top_p user verbosity web_search_options`;
+
+/** The first result that answers no call, or else the first calls that are not answered at once. */
+function unpaired(messages: ChatMessage[]): { strayAt: number } | { unanswered: string[] } | undefined {
+  let waiting: string[] = [];
+  for (const [index, { role, tool_calls: calls, tool_call_id: id = "" }] of messages.entries()) {
+    if (role === "tool" && !waiting.includes(id)) return { strayAt: index };
+    if (role !== "tool" && waiting.length > 0) break;
+    waiting = role === "tool" ? waiting.filter((other) => other !== id) : (calls ?? []).map((call) => call.id);
+  }
+  return waiting.length > 0 ? { unanswered: waiting } : undefined;
+}
 
 /** Each server ends the second of the two refusals in its own way. */
 export function pairingRule(source: string, ending: (unanswered: string[]) => string): Rule<ChatBody> {

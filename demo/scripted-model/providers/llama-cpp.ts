@@ -4,13 +4,14 @@ import { type ChatBody, chatProtocolWith, dataEvent, partsOf } from "../chat-pro
 import { automaticCache } from "../prefix-cache";
 import type { CallRoute, ImitatedProvider, PageRoute, Rule } from "../provider-server";
 import {
+  argumentsOf,
   badRequest,
   createdAt,
   type DetailedError,
   firstRefusal,
   modelsPage,
   needsKey,
-  pastArguments,
+  pastCalls,
   promptParts,
   wordsOf,
 } from "./openai-style";
@@ -76,7 +77,7 @@ const RULES: Rule<ChatBody>[] = [
     name: "past arguments",
     source: OBSERVED,
     check: ({ body }) =>
-      pastArguments(body).includes(undefined) && {
+      pastCalls(body).map(argumentsOf).includes(undefined) && {
         status: 500,
         message: "Failed to parse tool call arguments as JSON",
       },

@@ -2,7 +2,7 @@ import { Ajv } from "ajv";
 import { type ChatBody, type ChatMessage, partsOf } from "../chat-protocol";
 import type { Rule } from "../provider-server";
 import { refuseBySchema } from "./mistral-schema";
-import { badRequest, type DetailedError, firstRefusal } from "./openai-style";
+import { badRequest, type DetailedError, firstRefusal, pastCalls } from "./openai-style";
 
 const VALIDATOR = "mistral-common 1.13 (PyPI), protocol/instruct/validator.py";
 const DOCS = "https://github.com/mistralai/platform-docs-public";
@@ -22,10 +22,6 @@ function outOfOrder(message: string): DetailedError {
 
 function invalidArguments(message: string): DetailedError {
   return badRequest(message, { type: "invalid_request_invalid_args", code: "3051" });
-}
-
-function callsOf({ messages }: ChatBody): NonNullable<ChatMessage["tool_calls"]> {
-  return messages.flatMap(({ tool_calls: calls }) => calls ?? []);
 }
 
 function pairingProblem(messages: ChatMessage[]): string | undefined {
@@ -140,7 +136,7 @@ export const MISTRAL_RULES: Rule<ChatBody>[] = [
     source: VALIDATOR,
     check: ({ body }) =>
       firstRefusal(
-        callsOf(body),
+        pastCalls(body),
         ({ id }) =>
           !/^[a-zA-Z0-9]{9}$/.test(id) && `Tool call id was ${id} but must be a-z, A-Z, 0-9, with a length of 9.`,
       ),
@@ -150,7 +146,7 @@ export const MISTRAL_RULES: Rule<ChatBody>[] = [
     source: VALIDATOR,
     check: ({ body }) =>
       firstRefusal(
-        [...[...callsOf(body), ...(body.tools ?? [])].map((named) => named.function), ...body.messages],
+        [...[...pastCalls(body), ...(body.tools ?? [])].map((named) => named.function), ...body.messages],
         ({ name }) =>
           typeof name === "string" &&
           !/^[a-zA-Z0-9_-]{1,64}$/.test(name) &&

@@ -5,7 +5,7 @@ import { tokensIn } from "../count-tokens";
 import type { Protocol, Served } from "../protocol";
 import type { CallRoute, ImitatedProvider, ModelCall, PageRoute, Rule } from "../provider-server";
 import type { ScriptedError } from "../script";
-import { createdAt, firstRefusal, isThinkingLevel, modelsPage, pastArguments, wordsOf } from "./openai-style";
+import { argumentsOf, createdAt, firstRefusal, isThinkingLevel, modelsPage, pastCalls, wordsOf } from "./openai-style";
 
 declare module "../catalogue" {
   interface ListedModel {
@@ -56,8 +56,9 @@ const RULES: Rule<ChatBody>[] = [
     name: "past arguments",
     source: `${SOURCE}, openai/openai.go`,
     check: ({ body }) =>
-      pastArguments(body).some((parsed) => typeof parsed !== "object" || Array.isArray(parsed)) &&
-      "invalid tool call arguments",
+      pastCalls(body)
+        .map(argumentsOf)
+        .some((parsed) => typeof parsed !== "object" || Array.isArray(parsed)) && "invalid tool call arguments",
   },
   {
     name: "effort",

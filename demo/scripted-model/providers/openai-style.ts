@@ -1,5 +1,5 @@
 import type { ListedModel } from "../catalogue";
-import type { ChatBody, ChatMessage } from "../chat-protocol";
+import type { ChatBody, ChatCall } from "../chat-protocol";
 import type { Incoming, ModelCall, PageRoute } from "../provider-server";
 import type { ScriptedError } from "../script";
 
@@ -62,28 +62,17 @@ export function overWindow({
   return input + output > model.window ? { input, output, total: input + output, window: model.window } : undefined;
 }
 
-/** The first result that answers no call, or else the first calls that are not answered at once. */
-export function unpaired(messages: ChatMessage[]): { strayAt: number } | { unanswered: string[] } | undefined {
-  let waiting: string[] = [];
-  for (const [index, { role, tool_calls: calls, tool_call_id: id = "" }] of messages.entries()) {
-    if (role === "tool" && !waiting.includes(id)) return { strayAt: index };
-    if (role !== "tool" && waiting.length > 0) break;
-    waiting = role === "tool" ? waiting.filter((other) => other !== id) : (calls ?? []).map((call) => call.id);
-  }
-  return waiting.length > 0 ? { unanswered: waiting } : undefined;
+export function pastCalls({ messages }: ChatBody): ChatCall[] {
+  return messages.flatMap(({ tool_calls: calls }) => calls ?? []);
 }
 
-/** The arguments of every earlier call. Those that are not JSON are undefined. */
-export function pastArguments({ messages }: ChatBody): unknown[] {
-  return messages
-    .flatMap(({ tool_calls: calls }) => calls ?? [])
-    .map((call) => {
-      try {
-        return JSON.parse(call.function.arguments);
-      } catch {
-        return undefined;
-      }
-    });
+/** Undefined where they are not JSON. */
+export function argumentsOf(call: ChatCall): unknown {
+  try {
+    return JSON.parse(call.function.arguments);
+  } catch {
+    return undefined;
+  }
 }
 
 /** Whether a level of effort asks for thinking. */

@@ -1,24 +1,17 @@
 import type { ListedModel } from "../catalogue";
 import { type ChatBody, type ChatMessage, partsOf } from "../chat-protocol";
-import { refuseImages } from "../images";
-import { automaticCache, prefixesOf } from "../prefix-cache";
+import { cacheParts, minimumCached } from "../claude/claude-cache";
+import { CLAUDE_RULES } from "../claude/claude-rules";
+import { thinkingBlock } from "../claude/thinking";
+import { markedCache } from "../marked-cache";
+import { automaticCache } from "../prefix-cache";
 import type { Served } from "../protocol";
 import type { CacheCounts, ModelCall, Rule } from "../provider-server";
 import { sign } from "../signatures";
-import { keptPrefixes } from "./kept-prefixes";
 import { openAiCache } from "./openai-cache";
-import { badRequest, type DetailedError, firstRefusal, unpaired } from "./openai-style";
-
-export interface ReasoningDetail {
-  type: "reasoning.text" | "reasoning.summary" | "reasoning.encrypted";
-  format: string;
-  index: number;
-  id?: string;
-  text?: string;
-  summary?: string;
-  signature?: string;
-  data?: string;
-}
+import { badRequest, type DetailedError, firstRefusal } from "./openai-style";
+import { asClaudeCall, CLAUDE_FORMAT } from "./openrouter-claude";
+import { detailsOf, type ReasoningDetail } from "./openrouter-reasoning";
 
 /** A provider behind OpenRouter. */
 export interface Upstream {
@@ -31,105 +24,43 @@ export interface Upstream {
   openCache(now: () => number): (call: ModelCall<ChatBody>) => CacheCounts;
 }
 
-interface Mark {
-  ttl?: string;
-}
-
-const MINUTE = 60_000;
-const CACHING = "https://openrouter.ai/docs/guides/best-practices/prompt-caching";
-const REASONING = "https://openrouter.ai/docs/guides/best-practices/reasoning-tokens";
-const CLAUDE_FORMAT = "anthropic-claude-v1";
 const GEMINI_FORMAT = "google-gemini-v1";
-const MAX_MARKS = 4;
-const MINIMUM_TOKENS = 1_024;
-
-function detailsOf(message: ChatMessage, format: string): ReasoningDetail[] {
-  return ((message.reasoning_details ?? []) as ReasoningDetail[]).filter((detail) => detail.format === format);
-}
 
 /** OpenRouter passes an upstream's refusal on as text inside its own. */
 function passedOn(title: string, raw: string): DetailedError {
   return badRequest("Provider returned error", { details: { raw, provider_name: title } });
 }
 
-function claudeRule(name: string, source: string, check: (call: ModelCall<ChatBody>) => unknown): Rule<ChatBody> {
-  return {
-    name: `Claude: ${name}`,
-    source,
-    check(call) {
-      const message = check(call);
-      const error = { type: "invalid_request_error", message };
-      return Boolean(message) && passedOn("Anthropic", JSON.stringify({ type: "error", error }));
-    },
-  };
-}
-
-/** The marks of the tools, and of each message. One at the top of the request goes on the last message. */
-function marksOf({ tools, messages, cache_control: automatic }: ChatBody): Mark[][] {
-  const marks = (holders: object[]): Mark[] =>
-    holders.flatMap((holder) => (holder as { cache_control?: Mark }).cache_control ?? []);
-  const all = [marks(tools ?? []), ...messages.map((message) => marks([...partsOf(message), message]))];
-  if (automatic && all.at(-1)?.length === 0) all.at(-1)?.push(automatic);
-  return all;
-}
-
-/** The prompt as the model reads it: without marks, and with a string as one part of text. */
-function unmarkedParts(body: ChatBody): unknown[] {
+/** The prompt as a model that takes no marks reads it, where a string is one part of text. */
+function unmarkedParts({ tools, messages }: ChatBody): unknown[] {
   const unmarked = (holder: object): object => ({ ...holder, cache_control: undefined });
-  const messages = body.messages.map((message) => ({
-    ...unmarked(message),
-    content:
-      typeof message.content === "string" ? [{ type: "text", text: message.content }] : partsOf(message).map(unmarked),
-  }));
-  return [body.tools?.map(unmarked), ...messages];
+  const contentOf = (message: ChatMessage): object[] =>
+    typeof message.content === "string" ? [{ type: "text", text: message.content }] : partsOf(message).map(unmarked);
+  return [tools?.map(unmarked), ...messages.map((message) => ({ ...unmarked(message), content: contentOf(message) }))];
 }
 
 const claude: Upstream = {
   title: "Anthropic",
   thought: (text) => ({ type: "reasoning.text", format: CLAUDE_FORMAT, index: 0, text }),
-  seal: ({ reasoning }) => (reasoning ? { ...claude.thought(""), signature: sign("claude", reasoning) } : undefined),
-  rules: [
-    claudeRule("signatures", REASONING, ({ body }) =>
-      firstRefusal(
-        body.messages,
-        (message, at) =>
-          detailsOf(message, CLAUDE_FORMAT).some(({ text, signature }) => signature !== sign("claude", text)) &&
-          `messages.${at}.content.0: Invalid \`signature\` in \`thinking\` block`,
-      ),
-    ),
-    claudeRule("cache marks", CACHING, ({ body }) => {
-      const marks = marksOf(body).flat();
-      if (marks.length > MAX_MARKS) {
-        return `A maximum of ${MAX_MARKS} blocks with cache_control may be provided. Found ${marks.length}.`;
-      }
-      return (
-        marks.some(({ ttl }, at) => at > 0 && ttl === "1h" && marks[at - 1]?.ttl !== "1h") &&
-        "a ttl='1h' cache_control block must not come after a ttl='5m' cache_control block."
-      );
-    }),
-    claudeRule("calls and results", "@anthropic-ai/sdk, ToolResultBlockParam", ({ body }) => {
-      const fault = unpaired(body.messages);
-      if (!fault) return false;
-      return "strayAt" in fault
-        ? `messages.${fault.strayAt}: unexpected \`tool_use_id\` found in \`tool_result\` blocks`
-        : `\`tool_use\` ids were found without \`tool_result\` blocks immediately after: ${fault.unanswered.join(", ")}`;
-    }),
-    claudeRule("images", "@anthropic-ai/sdk, ImageBlockParam", ({ request }) => refuseImages(request.images)?.message),
-  ],
+  seal({ reasoning, call }) {
+    if (!reasoning) return undefined;
+    const { body, model } = asClaudeCall(call as ModelCall<ChatBody>);
+    const shown = { ...body, thinking: { type: "adaptive", display: "summarized" } };
+    return { ...claude.thought(""), signature: thinkingBlock(reasoning, shown, model).signature };
+  },
+  rules: CLAUDE_RULES.map(({ name, source, check }) => ({
+    name: `Claude: ${name}`,
+    source,
+    check(call) {
+      const refusal = check(asClaudeCall(call));
+      if (!refusal) return false;
+      const error = { type: "invalid_request_error", message: typeof refusal === "string" ? refusal : refusal.message };
+      return passedOn(claude.title, JSON.stringify({ type: "error", error }));
+    },
+  })),
   openCache(now) {
-    const kept = keptPrefixes(now);
-    return ({ body, model }) => {
-      const marks = marksOf(body);
-      const prefixes = prefixesOf(model.name, unmarkedParts(body));
-      const marked = prefixes.filter(({ tokens }, at) => marks[at]?.length && tokens >= MINIMUM_TOKENS);
-      const end = marked.at(-1)?.tokens ?? 0;
-      const read = kept.longest(prefixes.filter(({ tokens }) => tokens <= end));
-      const isHourly = marks.flat().at(-1)?.ttl === "1h";
-      kept.keep([read, ...marked], (isHourly ? 60 : 5) * MINUTE);
-      const cacheReadTokens = read?.tokens ?? 0;
-      const cacheWriteTokens = end - cacheReadTokens;
-      return { cacheReadTokens, cacheWriteTokens, hourCacheWriteTokens: isHourly ? cacheWriteTokens : 0 };
-    };
+    const cache = markedCache(now);
+    return (call) => cache(call.model.name, cacheParts(asClaudeCall(call)), minimumCached(call));
   },
 };
 
@@ -176,8 +107,9 @@ const gemini: Upstream = {
         }),
     },
   ],
+  // https://openrouter.ai/docs/guides/best-practices/prompt-caching gives three to five minutes.
   openCache(now) {
-    const cached = automaticCache({ now, lifetimeMs: 3 * MINUTE, minimumTokens: 4_096 });
+    const cached = automaticCache({ now, lifetimeMs: 3 * 60_000, minimumTokens: 4_096 });
     return ({ body, model }) => ({ cacheReadTokens: cached(model.name, unmarkedParts(body)) });
   },
 };

@@ -1,10 +1,11 @@
 import { type ListedModel, USUAL_MODELS } from "../catalogue";
 import { type ChatBody, chatProtocolWith, lastChoice } from "../chat-protocol";
 import type { Served } from "../protocol";
-import type { CallRoute, ImitatedProvider, ModelCall, PageRoute, Rule } from "../provider-server";
+import type { CallRoute, ImitatedProvider, PageRoute, Rule } from "../provider-server";
 import { detailedCounts } from "./openai";
 import { createdAt, type DetailedError, needsKey, overWindow, wordsOf } from "./openai-style";
-import { type ReasoningDetail, UPSTREAMS, upstreamOf } from "./openrouter-upstreams";
+import { isSwitchedOff, type ReasoningDetail, reasoningOf, thinks } from "./openrouter-reasoning";
+import { UPSTREAMS, upstreamOf } from "./openrouter-upstreams";
 
 const DOCS = "https://openrouter.ai/docs";
 const EFFORTS = ["max", "xhigh", "high", "medium", "low", "minimal", "none"];
@@ -22,26 +23,6 @@ const ERROR_TYPES: Record<number, string> = {
   529: "provider_overloaded",
 };
 
-interface Reasoning {
-  effort?: string | null;
-  max_tokens?: number;
-  enabled?: boolean;
-}
-
-function reasoningOf(body: ChatBody): Reasoning {
-  return { effort: body.reasoning_effort, ...(body.reasoning as Reasoning | undefined) };
-}
-
-function isSwitchedOff({ effort, enabled }: Reasoning): boolean {
-  return effort === "none" || enabled === false;
-}
-
-function thinks({ body, model }: ModelCall<ChatBody>): boolean {
-  const asked = reasoningOf(body);
-  const isAsked = Boolean(asked.effort ?? asked.max_tokens ?? asked.enabled) && !isSwitchedOff(asked);
-  return model.alwaysThinks || (isAsked && model.thinking !== "none");
-}
-
 const RULES: Rule<ChatBody>[] = [
   {
     name: "reasoning",
@@ -50,9 +31,6 @@ const RULES: Rule<ChatBody>[] = [
       const asked = reasoningOf(body);
       if (asked.effort && !EFFORTS.includes(asked.effort)) {
         return `reasoning.effort: Invalid option: expected one of "${EFFORTS.join('"|"')}"`;
-      }
-      if (asked.effort && asked.max_tokens) {
-        return 'Only one of "reasoning.effort" and "reasoning.max_tokens" can be specified';
       }
       return (
         model.alwaysThinks && isSwitchedOff(asked) && "Reasoning is mandatory for this endpoint and cannot be disabled."
