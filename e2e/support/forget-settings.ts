@@ -1,9 +1,12 @@
 import { PROVIDER_VARIABLES } from "@/server/core/models/providers";
 
+/** A cloud's library must never find the identity of the machine that runs the tests. */
+const NO_MACHINE_IDENTITY = { AWS_EC2_METADATA_DISABLED: "true", METADATA_SERVER_DETECTION: "none" };
 const SETTINGS =
   /^(DATABASE_URL|REDIS_URL|NEXTAUTH_\w+|(ANTHROPIC|OPENAI|AWS|AZURE|GOOGLE)_\w+|(GITHUB|GITEA)_TOKEN|MILLWRIGHT_(HOME|MODEL|URL|PREVIEW_URL|TOKEN|SECRET_KEY|HARNESS\w*))$/;
 
 for (const name of Object.keys(process.env)) {
   if (SETTINGS.test(name) || PROVIDER_VARIABLES.some((variable) => name.startsWith(variable))) delete process.env[name];
 }
+Object.assign(process.env, NO_MACHINE_IDENTITY);
 process.env.MILLWRIGHT_LOG_LEVEL ||= "error";

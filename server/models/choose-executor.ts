@@ -31,7 +31,7 @@ export async function chooseExecutor(options: ExecutorRequest): Promise<Executor
   const effort = options.effort ?? efforts[options.role] ?? DEFAULT_EFFORTS[options.role];
   const model = { ...access, ...serverLimits(access.id), effort, mayWait: WAITING_ROLES.includes(options.role) };
   if (harness.kind === "built-in") return { model };
-  const problem = harnessProblem(harness, model.id);
+  const problem = harnessProblem(harness, model.id, model.baseUrl);
   if (!problem) return { model, harness };
   // The stronger model may be another vendor's, and an issue in trouble should not stop for that.
   if (options.stronger) return { model };

@@ -13,3 +13,38 @@ test("a message that fills the window is not summarised before a model has read 
   expect(model.requests.map(({ tools }) => tools.length > 0)).toEqual([true, false, true]);
   expect(model.requests[2].prompt).toContain(text);
 });
+
+/** A coder whose every turn adds about `tokens`, until it has had `turns`. */
+async function grow({ turns, tokens, contextTokens, summary }) {
+  let turn = 0;
+  const { model, session, host } = await scriptedSession(({ tools, prompt }) => {
+    if (tools.length === 0) return summary(prompt);
+    return ++turn < turns
+      ? call("request_file", { path: `${turn}.ts`, reason: "." })
+      : call("give_up", { reason: "." });
+  });
+  const requestFile = async () => ({ granted: true, reason: "word".repeat(tokens) });
+  const access = { ...model.access("anthropic", { name: "scripted-strong" }), contextTokens };
+  await runCoder({ ...session, model: access }, coderInput({ requestFile }));
+  return { model, summaries: host.history.flatMap((each) => each.summary ?? []) };
+}
+
+test("a conversation is compacted by 200,000 tokens, however large the window", async () => {
+  const { model, summaries } = await grow({ turns: 25, tokens: 10_000, summary: () => ({ text: "Summary" }) });
+  expect(summaries).toEqual(["Summary"]);
+  const sizes = model.requests.map(({ usage }) => usage.inputTokens);
+  expect(Math.max(...sizes)).toBeLessThanOrEqual(200_000);
+  expect(Math.max(...sizes)).toBeGreaterThan(180_000);
+});
+
+test("a summary that was cut off is asked for again, shorter, and is never kept", async () => {
+  const cut = { text: "The first half of a summ", atOutputLimit: true };
+  const small = { turns: 8, tokens: 1_500, contextTokens: 16_000 };
+  const once = await grow({ ...small, summary: (prompt) => (/1000 words/.test(prompt) ? cut : { text: "Whole." }) });
+  expect(once.summaries).toEqual(["Whole."]);
+  expect(once.model.requests.filter(({ tools }) => tools.length === 0)).toHaveLength(2);
+
+  const always = await grow({ ...small, summary: () => cut });
+  expect(always.summaries).toEqual([expect.stringContaining("Say hello.")]);
+  expect(always.summaries[0]).not.toContain("first half");
+});

@@ -7,6 +7,7 @@ import type { DescribedTool } from "@/server/core/agents/turn";
 import { nearestEffort } from "@/server/core/models/effort";
 import { DIALECTS } from "./dialects";
 import type { Dialect } from "./dialects/dialect";
+import { fitTemplates } from "./fit-templates";
 import { extendHash, keepReasoning } from "./keep-reasoning";
 import type { Model } from "./open-model";
 
@@ -49,10 +50,11 @@ function withMark(message: Message, mark: SharedV3ProviderOptions): Message {
 }
 
 /** The end of the previous request is marked too: a provider looks back only a few blocks for a cached prefix. */
-function markForCache(messages: Message[], mark: SharedV3ProviderOptions): Message[] {
+function markForCache(messages: Message[], { cacheMark, marksOnlyTheStart }: Dialect): Message[] {
+  if (!cacheMark) return messages;
   const previousEnd = messages.findLastIndex((message) => message.role === "assistant" && message !== BRIDGE) - 1;
-  const marked = [0, previousEnd, messages.length - 1];
-  return messages.map((message, index) => (marked.includes(index) ? withMark(message, mark) : message));
+  const marked = marksOnlyTheStart ? [0, 1] : [0, previousEnd, messages.length - 1];
+  return messages.map((message, index) => (marked.includes(index) ? withMark(message, cacheMark) : message));
 }
 
 /** The request as its provider's rules want it. */
@@ -66,15 +68,15 @@ export function shapeRequest(model: Model, { prompt, tools, maxOutputTokens }: P
     mayWait: access.mayWait ?? false,
   });
   const start = JSON.stringify([tools, dialect.needsReasoningToGoOn]);
-  const { messages, prefix } = keepReasoning(prompt, dialect, start);
+  const { messages, prefix } = keepReasoning(dialect.usesTemplate ? fitTemplates(prompt) : prompt, dialect, start);
   const arranged = arrange(messages, dialect);
   // A request without tools has no next one to read what it wrote to the cache.
-  const mark = tools.length > 0 && facts.takesCacheMarks !== false ? dialect.cacheMark : undefined;
+  const isCached = tools.length > 0 && facts.takesCacheMarks !== false;
   const functions = tools.map((tool) => ({ ...tool, type: "function" as const, strict: dialect.strictTools }));
   return {
     prefix,
     options: {
-      prompt: mark ? markForCache(arranged, mark) : arranged,
+      prompt: isCached ? markForCache(arranged, dialect) : arranged,
       tools: functions.length > 0 ? functions : undefined,
       maxOutputTokens: dialect.maxOutputTokens ?? maxOutputTokens,
       providerOptions: dialect.providerOptions,

@@ -22,6 +22,8 @@ export interface Dialect {
   maxOutputTokens?: number;
   /** What asks it to cache all that comes before. */
   cacheMark?: SharedV3ProviderOptions;
+  /** It takes no mark after a tool's result, and caches little, so only the instructions and the task are marked. */
+  marksOnlyTheStart?: boolean;
   /** Its reasoning is signed for all that came before it, and is refused after anything else. */
   bindsReasoning?: boolean;
   /** It refuses to go on from a tool's result unless the call came with its reasoning. */
@@ -30,6 +32,8 @@ export interface Dialect {
   foreignCall?: SharedV3ProviderOptions;
   /** The user never speaks twice in a row, nor straight after a tool. */
   takesTurns?: boolean;
+  /** A chat template renders the request. Some take only one call in a reply, and some only short ids. */
+  usesTemplate?: boolean;
   /** Tools say whether their schemas are strict. */
   strictTools?: boolean;
 }

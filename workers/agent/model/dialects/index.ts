@@ -27,10 +27,16 @@ function bedrockDialect(wanted: Wanted): Dialect {
   const { effort, facts } = wanted;
   if (facts.maker === "anthropic") return bedrockClaudeDialect(wanted);
   const isThinking = effort && effort !== "off";
-  const reasoningConfig = { type: "enabled", maxReasoningEffort: effort === "max" ? "high" : effort };
+  // Amazon's own models refuse a limit on output at a higher level, and every call has one.
+  const highest = facts.maker === "amazon" ? "medium" : "high";
+  const reasoningConfig = {
+    type: "enabled",
+    maxReasoningEffort: effort === "low" || effort === "medium" ? effort : highest,
+  };
   return {
     providerOptions: { bedrock: isThinking ? { reasoningConfig } : {} },
     cacheMark: facts.takesCacheMarks ? { bedrock: { cachePoint: { type: "default" } } } : undefined,
+    marksOnlyTheStart: true,
     takesTurns: true,
   };
 }
@@ -63,14 +69,14 @@ function openRouterDialect(wanted: Wanted): Dialect {
 /** A chat template may be any maker's, and several of them refuse messages out of turn. */
 function compatibleDialect({ effort }: Wanted): Dialect {
   const level = reasoningEffort(effort === "max" ? "high" : effort);
-  return { providerOptions: { compatible: { reasoningEffort: level } }, takesTurns: true };
+  return { providerOptions: { compatible: { reasoningEffort: level } }, takesTurns: true, usesTemplate: true };
 }
 
 /** These servers hand variables to the chat template, which is what switches thinking. */
 function templateDialect({ effort }: Wanted): Dialect {
   const level = effort === "max" ? "high" : effort === "off" ? "low" : effort;
   const variables = effort && { enable_thinking: effort !== "off", reasoning_effort: level };
-  return { providerOptions: { compatible: { chat_template_kwargs: variables } }, takesTurns: true };
+  return { providerOptions: { compatible: { chat_template_kwargs: variables } }, takesTurns: true, usesTemplate: true };
 }
 
 export const DIALECTS: Record<Provider, (wanted: Wanted) => Dialect> = {
