@@ -146,6 +146,29 @@ test("the stronger model takes over after two failures, three alike block the is
   expect((await run.settled()).status).toBe("ready");
 });
 
+test("a loop in any role goes to the stronger model, and then to a person, as a refusal does at once", async ({
+  onTestFinished,
+}) => {
+  onTestFinished(() => api.models.save({ stronger: null }));
+  await api.models.save({ stronger: "anthropic:strong" });
+  const edit = call("edit", { path: "package.json", old_string: "not there", new_string: "x" });
+  const run = await factory.run({
+    repo: await nodeRepo(),
+    roles: {
+      planner: ({ model }) => (model === "strong" ? two.planner : call("read", { path: "none.md" })),
+      coder: byIssue({ a: edit, b: { ...edit, refusal: "Against the rules." } }),
+    },
+  });
+  const models = (...which) => run.requests(...which).map(({ model }) => model === "strong");
+  expect(models("planner")).toEqual([...Array(6).fill(false), true]);
+  expect(models("coder", "a")).toEqual([...Array(6).fill(false), ...Array(6).fill(true)]);
+  expect(models("coder", "b")).toEqual([false]);
+  expect(run.outcome.issues).toMatchObject([
+    { status: "blocked", attempts: 1, reason: expect.stringMatching(/6 times[\s\S]*edit .*"oldText":"not there"/) },
+    { status: "blocked", reason: expect.stringContaining("Against the rules.") },
+  ]);
+});
+
 test("a coder may give up, and a new version of the plan that a person signs carries on", async () => {
   const giveUp = call("give_up", { reason: "The criteria contradict each other." });
   const run = await factory.run({ repo: await nodeRepo(), roles: { ...one, coder: byAttempt(giveUp, coder) } });

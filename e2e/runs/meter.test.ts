@@ -149,7 +149,7 @@ test("a rate limit, a quota notice, a cut-off call and a call written as text us
     { status: 429, headers: { "retry-after": "3600" } },
     { text: "You've hit your usage limit. Try again in 2 hours." },
     { ...one.coder, cut: true },
-    { text: '<tool_call>{"name": "write", "arguments": {}}</tool_call>' },
+    { text: 'I would send <tool_call>{"name": "write", "arguments": {}}</tool_call>' },
     one.coder,
   ];
   const run = await factory.start({ repo: await nodeRepo(), roles: { ...one, coder: () => replies.shift() } });
@@ -167,9 +167,10 @@ test("a rate limit, a quota notice, a cut-off call and a call written as text us
   expect(run.requests("coder").at(-1).messages.at(-1).text).toContain("You wrote a tool call as text");
 
   const [cut, ...others] = (await run.events()).filter(({ type, data }) => type === "model.settled" && data.estimated);
-  const { inputTokens, outputTokens } = cut.data.reservation;
+  const { usage, reservation } = cut.data;
   expect(others).toEqual([]);
-  expect((await run.state()).meter.total.tokens).toBe(served(run.requests()) + inputTokens + outputTokens);
+  expect(usage.outputTokens).toBeLessThan(reservation.outputTokens / 100);
+  expect((await run.state()).meter.total.tokens).toBe(served(run.requests()) + budgetTokens(usage));
   expect((await api.views.evidence({ runId: run.runId })).markdown).toContain("1 call estimated");
 });
 

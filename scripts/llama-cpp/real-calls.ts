@@ -9,6 +9,7 @@ async function ask(access: ModelAccess, text: string): ReturnType<typeof callMod
     model: await openModel(access),
     prompt: [userMessage(text)],
     tools: [],
+    inputTokens: 0,
     maxOutputTokens: 1,
     headers: {},
     signal: new AbortController().signal,

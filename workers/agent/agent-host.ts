@@ -25,9 +25,6 @@ export interface CallReservation {
   maxOutputTokens: number;
 }
 
-/** A call whose connection broke before any counts came is estimated from what had arrived. */
-export type CallUsage = TokenUsage & { estimated?: true };
-
 export interface AgentMessage {
   id: string;
   text: string;
@@ -45,7 +42,11 @@ export interface AgentHost {
   /** Waits while other calls hold the budget. Null when it is spent. */
   reserve(call: { inputTokens: number; maxOutputTokens: number }): Promise<CallReservation | null>;
   /** `usage` is zeros for a call that was refused, and null for one that the factory cut off. */
-  settle(reservation: CallReservation, usage: CallUsage | null, turn: ReplyTurn | CompactionTurn | null): Promise<void>;
+  settle(
+    reservation: CallReservation,
+    usage: TokenUsage | null,
+    turn: ReplyTurn | CompactionTurn | null,
+  ): Promise<void>;
   /** Messages that the conversation may not hold yet; those whose id it holds are skipped. */
   messages(): AgentMessage[];
   onText(delta: string): void;

@@ -30,6 +30,9 @@ export function promptIndex(turns: readonly Turn[], id: string): number {
   return turns.findIndex((turn) => turn.kind === "prompt" && turn.id === id);
 }
 
+/** The id of the prompt with which the stronger model takes over a conversation that went round in a loop. */
+export const TAKEOVER_ID = "stronger-model";
+
 export function isMessage(turn: Turn): turn is PromptTurn {
   return turn.kind === "prompt" && turn.isMessage === true;
 }

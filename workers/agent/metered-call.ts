@@ -1,9 +1,10 @@
 import type { CompactionTurn, ReplyTurn, Turn } from "@/server/core/agents/turn";
 import { NO_USAGE } from "@/server/core/models/usage";
+import type { AgentOutcome } from "./agent-host";
 import { exchangesOf } from "./conversation";
 import type { Journal } from "./journal";
 import { portableId } from "./model/build-prompt";
-import { callModel, type ModelCall } from "./model/call-model";
+import { callModel, type FailedCall, type ModelCall } from "./model/call-model";
 import type { CallFailure } from "./model/classify-failure";
 import { readOllamaWindow } from "./model/ollama-window";
 import type { Model } from "./model/open-model";
@@ -12,6 +13,8 @@ import type { Session } from "./session";
 
 /** Responses refuses a smaller limit, and no call fits in one. */
 export const MIN_OUTPUT_TOKENS = 16;
+/** An error names one limit at a time, and a model that nothing is known of may have several. */
+const MAX_LESSONS = 8;
 
 export interface ModelCaller {
   session: Session;
@@ -20,7 +23,8 @@ export interface ModelCaller {
   model: Model;
 }
 
-export type Stop = CallFailure | { kind: "budget-spent"; mayBeOverImages?: undefined };
+type WorkStop = Extract<AgentOutcome<never>, { kind: "budget-spent" | "no-verdict" }>;
+export type Stop = CallFailure | (WorkStop & { mayBeOverImages?: undefined; mayBeOverReasoning?: undefined });
 
 /** What lets a gateway attribute cost. */
 function attributionHeaders(role: string, { issue, attempt }: Session): Record<string, string> {
@@ -48,17 +52,33 @@ export function replyTurn(reply: Reply, model: string, turns: readonly Turn[]): 
     model,
     prefix: reply.prefix,
     ...(reply.truncated && { truncated: true }),
+    ...(reply.rejected && { rejected: reply.rejected }),
+    ...(reply.refusal && { refusal: reply.refusal }),
   };
 }
 
-/** Reserves, calls and settles. Null means that the call succeeded, and its turn is in the journal. */
-export async function meteredCall(
+type MeteredCall = Omit<ModelCall, "model" | "headers" | "signal" | "isRelayed"> & {
+  toTurn(reply: Reply): ReplyTurn | CompactionTurn | null;
+};
+
+/** A refusal, or output that the server rejected, is recorded as an empty reply, so that it counts after a restart. */
+function missedReply({ failure: { miss, reason }, usage }: FailedCall): Reply | null {
+  if (!miss) return null;
+  // What was written is discarded, and takes no room in the conversation.
+  return {
+    parts: [],
+    truncated: false,
+    fromOllama: false,
+    usage: usage && { ...usage, outputTokens: 0 },
+    [miss]: reason,
+  };
+}
+
+/** Reserves, calls and settles. */
+async function callOnce(
   { session, role, journal, model }: ModelCaller,
-  call: Pick<ModelCall, "prompt" | "tools" | "maxOutputTokens" | "onText" | "whole"> & {
-    inputTokens: number;
-    toTurn(reply: Reply): ReplyTurn | CompactionTurn | null;
-  },
-): Promise<Stop | null> {
+  call: MeteredCall,
+): Promise<Stop | FailedCall | null> {
   const { host, signal } = session;
   signal.throwIfAborted();
   const reservation = await host.reserve({ inputTokens: call.inputTokens, maxOutputTokens: call.maxOutputTokens });
@@ -70,21 +90,37 @@ export async function meteredCall(
     return { kind: "budget-spent" };
   }
   const headers = attributionHeaders(role, session);
-  const result = await callModel({ ...call, model, maxOutputTokens, signal, headers });
+  const isRelayed = session.harness !== undefined;
+  const result = await callModel({ ...call, model, maxOutputTokens, signal, headers, isRelayed });
   if ("failure" in result) {
-    await journal.settle(reservation, result.usage, null);
+    const missed = missedReply(result);
+    await journal.settle(reservation, result.usage, missed && call.toTurn(missed));
     signal.throwIfAborted();
-    return result.failure;
+    if (!missed) return result;
+    return missed.refusal ? { kind: "no-verdict", reason: missed.refusal } : null;
   }
+  // Its server has been started with a larger window since that was learned.
+  if ((result.usage?.inputTokens ?? 0) > (model.facts.window ?? Infinity)) model.facts.window = undefined;
   const window = result.fromOllama ? await readOllamaWindow(model.access) : null;
   if (window) model.facts.window = window;
   if (window && call.inputTokens > window) {
     await journal.settle(reservation, result.usage, null);
-    const reason = `Ollama runs ${model.access.id} with a window of ${window} tokens, and drops the start of a longer prompt. OLLAMA_CONTEXT_LENGTH sets that window.`;
+    const reason = `Ollama runs ${model.access.id} with a window of ${window} tokens, and drops the start of a longer prompt. OLLAMA_CONTEXT_LENGTH sets that window. Choose a model with a larger context, or start its server with one.`;
     return { kind: "overflow", reason };
   }
   // A reply that the budget cut short is not the model's miss, and half of its calls must not be carried out.
   const ranOut = result.truncated && maxOutputTokens < call.maxOutputTokens;
   await journal.settle(reservation, result.usage, ranOut ? null : call.toTurn(result));
   return ranOut ? { kind: "budget-spent" } : null;
+}
+
+/** Calls again at once within each limit that an error shows. Null means that the reply's turn is in the journal. */
+export async function meteredCall(caller: ModelCaller, call: MeteredCall): Promise<Stop | null> {
+  let { maxOutputTokens } = call;
+  for (let lessons = 0; ; lessons++) {
+    const result = await callOnce(caller, { ...call, maxOutputTokens });
+    if (!result || !("failure" in result)) return result;
+    if (!result.retryWithin || lessons === MAX_LESSONS) return result.failure;
+    maxOutputTokens = result.retryWithin;
+  }
 }

@@ -1,3 +1,4 @@
+import { readArguments } from "@/server/core/agents/near-valid/read-calls";
 import type { AgentOutcome } from "./agent-host";
 import { unansweredCalls } from "./conversation";
 import { Journal } from "./journal";
@@ -28,7 +29,8 @@ export async function runAttended<Ending>(
     for (const call of unansweredCalls(journal.turns)) await toolbox.carryOut(call);
     const progress = judgeProgress(journal.turns, unlimited, task);
     if ("outcome" in progress) return progress.outcome;
-    const reply = await attendant.nextReply(journal.turns);
+    const sent = await attendant.nextReply(journal.turns);
+    const reply = { ...sent, parts: readArguments(sent.parts, toolbox.tools) };
     const isEnding = (tool: string): boolean => task.endings.some(({ name }) => name === tool);
     const hasNews = await journal.addMessages(reply.parts.some((part) => part.type === "call" && isEnding(part.tool)));
     await attendant.record(reply);

@@ -10,26 +10,33 @@ const wire = (request) => JSON.stringify(request.body);
 
 describe.each(PROVIDERS)("over %s", (provider) => {
   test("a conversation ends, metered exactly as the server counted it", async () => {
-    const usage = { cacheReadTokens: 300, cacheWriteTokens: provider === "anthropic" ? 200 : 0 };
+    // Ollama reports no cache hits.
+    const usage = {
+      cacheReadTokens: provider === "ollama" ? 0 : 300,
+      cacheWriteTokens: provider === "anthropic" ? 200 : 0,
+    };
     const script = steps({ ...ask, text: "Héllo 🙂", reasoning: "Let me think.", usage }, submit);
-    const { model, session, host, metered } = await scriptedSession(script, { provider });
+    const { model, session, host, metered, settled } = await scriptedSession(script, { provider });
+    session.model = { ...session.model, effort: "medium" };
     let streamed = "";
     host.onText = (delta) => (streamed += delta);
 
     expect(await runCoder(session, coderInput())).toEqual(submitted);
     expect(metered()).toEqual(model.usage);
-    expect(model.usage.cacheReadTokens).toBe(300);
+    expect(settled[0]).toMatchObject(usage);
     expect(streamed).toBe("Héllo 🙂");
     expect(model.requests[1]).toMatchObject({ role: "coder", issue: "greet", attempt: 1, step: 1 });
     expect(model.requests[1].results).toMatchObject([{ text: "Granted. Nobody claims it." }]);
     expect(model.requests[1].system).toBe(session.agent.instructions);
-    expect(wire(model.requests[1])).toContain("Let me think.");
+    // Bedrock's own models hide their reasoning, and take none back.
+    expect(/Let me think\.|signature-/.test(wire(model.requests[1]))).toBe(provider !== "bedrock");
   });
 
   test.each([true, "cleanly"] as const)("a stream cut (%s) pauses, and none of its calls run", async (cut) => {
     const { session, host, settled } = await scriptedSession(() => ({ ...submit, cut }), { provider });
     expect(await runCoder(session, coderInput())).toMatchObject({ kind: "unavailable" });
-    expect(settled).toEqual([null]);
+    expect(settled).toHaveLength(1);
+    expect(settled[0].outputTokens).toBeLessThan(100);
     expect(host.history.map(({ kind }) => kind)).toEqual(["prompt"]);
   });
 
@@ -45,17 +52,21 @@ describe.each(PROVIDERS)("over %s", (provider) => {
     expect(settled).toMatchObject([{ inputTokens: 0, outputTokens: 0 }]);
   });
 
-  test("a wrong key is refused, naming the variable", async () => {
+  test.skipIf(provider === "ollama")("a wrong key is refused, naming the variable", async () => {
     const { session } = await scriptedSession(() => submit, { provider });
     const outcome = await runCoder({ ...session, model: { ...session.model, apiKey: "wrong" } }, coderInput());
-    expect(outcome).toEqual({ kind: "refused", reason: expect.stringMatching(/was refused.*_API_KEY/) });
+    expect(outcome).toEqual({
+      kind: "refused",
+      reason: expect.stringMatching(/was refused.*(_API_KEY|_TOKEN_BEDROCK)/),
+    });
   });
 
   test("malformed arguments go back with the reason", async () => {
     const script = steps(call("submit_work", '{"summary": "cut'), call("submit_work", {}), submit);
     const { model, session } = await scriptedSession(script, { provider });
     expect(await runCoder(session, coderInput())).toEqual(submitted);
-    expect(model.requests[1].results[0].text).toContain("valid JSON");
+    // Gemini's own server rejects them.
+    expect(model.requests[1].messages.at(-1).text).toContain("valid JSON");
     expect(model.requests[2].results[0].text).toContain("summary:");
   });
 
@@ -63,7 +74,7 @@ describe.each(PROVIDERS)("over %s", (provider) => {
     const { model, session, host } = await scriptedSession(() => ask, { provider });
     host.reserve = async () => (model.requests.length === 0 ? { id: "r", maxOutputTokens: 777 } : null);
     expect(await runCoder(session, coderInput())).toEqual({ kind: "budget-spent" });
-    expect(model.requests.map(({ body }) => body.max_tokens ?? body.max_output_tokens)).toEqual([777]);
+    expect(model.requests.map(({ maxOutputTokens }) => maxOutputTokens)).toEqual([777]);
   });
 });
 
@@ -168,7 +179,8 @@ describe("a model that misbehaves", () => {
     '<tool_call>{"name": "submit_work", "arguments": {"summary": "x"}}</tool_call>',
     '```json\n{\n  "name": "write",\n  "arguments": {}\n}\n```',
     'submit_work({"summary": "x"})',
-  ])("a call written as text is corrected: %j", async (text) => {
+  ])("a call that is quoted within prose is corrected: %j", async (quoted) => {
+    const text = `Next I will do this: ${quoted}`;
     const { model, session } = await scriptedSession(steps({ text }, submit), { provider: "openai-compatible" });
     expect(await runCoder(session, coderInput())).toEqual(submitted);
     expect(model.requests[1].messages.at(-1).text).toContain("tool call as text");
@@ -215,7 +227,7 @@ describe("a long conversation", () => {
     return (request) => {
       if (wire(request).length / 4 > limit) return { status: 400, message: "prompt is too long" };
       if (request.tools.length === 0) return { text: "THE SUMMARY" };
-      return ++replies < 25 ? ask : submit;
+      return ++replies < 25 ? call("request_file", { path: `${replies}.ts`, reason: "Needed." }) : submit;
     };
   };
 

@@ -1,6 +1,6 @@
-import type { DescribedTool, Image } from "@/server/core/agents/turn";
+import type { DescribedTool, Image, Turn } from "@/server/core/agents/turn";
 import type { AgentOutcome } from "./agent-host";
-import { compact } from "./compact";
+import { compact, mustCompact } from "./compact";
 import { contextSize } from "./context-size";
 import { liveTurns, unansweredCalls } from "./conversation";
 import { noteUnsent } from "./images/refused-images";
@@ -8,49 +8,70 @@ import { Journal } from "./journal";
 import { judgeProgress } from "./judge-progress";
 import { type ModelCaller, meteredCall, replyTurn, type Stop } from "./metered-call";
 import { buildPrompt, sentImages } from "./model/build-prompt";
+import { LEAST_USEFUL_OUTPUT } from "./model/learn-from-fault";
 import { openModel, outputLimit, windowOf } from "./model/open-model";
 import type { Session } from "./session";
 import type { AgentTask } from "./task";
 import { openToolbox } from "./toolbox";
 
-const HEADROOM_TOKENS = 16_000;
+/** Replies whose reasoning a server has refused go back as another model's do: without it, and unsigned. */
+function withoutRefusedReasoning(turns: readonly Turn[], isRefusedNow: boolean): Turn[] {
+  const end = isRefusedNow ? turns.length : turns.findLastIndex((turn) => "dropsEarlierReasoning" in turn);
+  return turns.map((turn, index) => (turn.kind === "reply" && index < end ? { ...turn, model: undefined } : turn));
+}
 
 /** Adds one reply to the journal, compacting first if need be, or says why the work must stop. */
-async function nextReply(caller: ModelCaller, tools: DescribedTool[]): Promise<AgentOutcome<never> | null> {
+async function nextReply(
+  caller: ModelCaller,
+  { tools, task }: { tools: DescribedTool[]; task: AgentTask<unknown> },
+): Promise<AgentOutcome<never> | null> {
   const { session, journal, model } = caller;
   const size = (): number => contextSize(journal.turns, session.promptId, tools);
   const shown = (): Image[] => sentImages(liveTurns(journal.turns, session.promptId), model);
+  let dropsEarlierReasoning = false;
   const ask = (): Promise<Stop | null> => {
     const inputTokens = size();
     const sent = shown();
     const unsent = noteUnsent(journal.turns, (image) => sent.includes(image));
     return meteredCall(caller, {
-      prompt: buildPrompt(journal.turns, session.promptId, model),
+      prompt: buildPrompt(withoutRefusedReasoning(journal.turns, dropsEarlierReasoning), session.promptId, model),
       tools,
+      endings: task.endings.map(({ name }) => name),
+      takesAnswer: task.answer !== undefined,
       inputTokens,
-      maxOutputTokens: Math.min(outputLimit(model), Math.max(windowOf(model) - inputTokens, 1_024)),
+      maxOutputTokens: Math.min(outputLimit(model), Math.max(windowOf(model) - inputTokens, LEAST_USEFUL_OUTPUT)),
       onText: (delta) => session.host.onText(delta),
-      toTurn: (reply) => ({ ...replyTurn(reply, model.access.id, journal.turns), ...unsent }),
+      toTurn: (reply) => ({
+        ...replyTurn(reply, model.access.id, journal.turns),
+        ...unsent,
+        ...(dropsEarlierReasoning && { dropsEarlierReasoning }),
+      }),
     });
   };
+  /** The summary's own request may be the first to show the real window. */
+  const compactTo = async (most: number): ReturnType<typeof compact> => {
+    const window = Math.min(windowOf(model), most);
+    const stop = await compact(caller, window);
+    const hasLearned = stop !== "nothing-to-drop" && stop?.kind === "overflow" && windowOf(model) < window;
+    return hasLearned ? compact(caller, windowOf(model)) : stop;
+  };
 
-  const isFull = size() > windowOf(model) - Math.min(HEADROOM_TOKENS, windowOf(model) / 4);
-  const compacted = isFull ? await compact(caller, windowOf(model)) : null;
+  const compacted = mustCompact(caller, size()) ? await compactTo(Infinity) : null;
   let stop = compacted === null || compacted === "nothing-to-drop" ? await ask() : compacted;
   if (stop?.kind === "overflow") {
     // The real window is smaller than this request, whatever the table says.
-    const again = await compact(caller, Math.min(windowOf(model), size()) * 0.75);
+    const again = await compactTo(Math.min(windowOf(model), size()) * 0.75);
     if (again !== "nothing-to-drop") stop = again ?? (await ask());
+  }
+  if (stop?.mayBeOverReasoning && journal.turns.some(({ kind }) => kind === "reply")) {
+    dropsEarlierReasoning = true;
+    stop = await ask();
   }
   // After an overflow, the images are all that is left to drop.
   const images = stop?.mayBeOverImages || stop?.kind === "overflow" ? shown() : [];
   for (const image of images) model.refusedImages.add(image);
   if (images.length > 0) stop = await ask();
-  if (stop?.kind !== "overflow") return stop;
-  return {
-    kind: "refused",
-    reason: `${stop.reason} Choose a model with a larger context, or start its server with one.`,
-  };
+  return stop?.kind === "overflow" ? { kind: "refused", reason: stop.reason } : stop;
 }
 
 /** The built-in harness. It keeps nothing but the journal, so any worker can carry on from the record. */
@@ -68,7 +89,7 @@ export async function runLoop<Ending>(session: Session, task: AgentTask<Ending>)
     const progress = judgeProgress(journal.turns, session, task);
     if ("outcome" in progress) return progress.outcome;
     if (progress.reminder) await journal.prompt(progress.reminder.id, progress.reminder.text);
-    const stop = await nextReply({ session, role: task.role, journal, model }, toolbox.tools);
+    const stop = await nextReply({ session, role: task.role, journal, model }, { tools: toolbox.tools, task });
     if (stop) return stop;
   }
 }

@@ -1,18 +1,23 @@
-import { APICallError, type LanguageModelV3Prompt } from "@ai-sdk/provider";
+import type { LanguageModelV3CallOptions, LanguageModelV3Prompt } from "@ai-sdk/provider";
+import { type Offered, readCalls } from "@/server/core/agents/near-valid/read-calls";
 import { type DescribedTool, textOf } from "@/server/core/agents/turn";
+import { isMillwrightError, type MillwrightError } from "@/server/core/errors";
 import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
-import { type CallFailure, classifyFailure, type Fault, quotaNotice } from "./classify-failure";
+import { CHARACTERS_PER_TOKEN } from "../context-size";
+import { type CallFailure, classifyFailure, quotaNotice } from "./classify-failure";
+import { explainUnknownName } from "./known-facts";
+import { type Asked, learnFromFault } from "./learn-from-fault";
 import type { Model } from "./open-model";
-import { eventsOf, type Reply, readReply } from "./read-reply";
+import { causesOf, type Fault, readFault } from "./read-fault";
+import { Arrived, eventsOf, type Reply, readReply } from "./read-reply";
 import { shapeRequest } from "./shape-request";
 
 const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|CERT|SSL|bad port/;
 
-export interface ModelCall {
+export interface ModelCall extends Asked, Offered {
   model: Model;
   prompt: LanguageModelV3Prompt;
   tools: DescribedTool[];
-  maxOutputTokens: number;
   headers: Record<string, string>;
   signal: AbortSignal;
   onText(delta: string): void;
@@ -20,36 +25,82 @@ export interface ModelCall {
   whole?: boolean;
 }
 
-/** A stream's own error is a plain object, and a connection's is the last in a chain of causes. */
-function faultOf(error: unknown): Fault & { wasServed: boolean } {
-  if (APICallError.isInstance(error) && error.statusCode && error.statusCode >= 300) {
-    const { statusCode: status, responseHeaders: headers, responseBody: body } = error;
-    return { status, headers, body, message: error.data ? error.message : body || error.message, wasServed: false };
-  }
-  type Link = { message?: string; code?: string; cause?: Link; error?: Link; response?: Link } | undefined;
-  // A set, as an error can be among its own causes.
-  const chain = new Set([error as Link]);
-  for (const link of chain) chain.add(link?.cause ?? link?.error ?? link?.response ?? link);
-  const root = [...chain].at(-1);
-  const message = root?.message || root?.code || String(error);
-  return { message, body: root?.code, wasServed: !NEVER_CONNECTED.test(`${root?.code} ${message}`) };
+export interface FailedCall {
+  failure: CallFailure;
+  /** Null for a call that the factory cut off. */
+  usage: TokenUsage | null;
+  /** The error has shown a limit. The call may pass now, if it asks for no more output than this. */
+  retryWithin?: number;
+}
+
+function withOutputField(options: LanguageModelV3CallOptions, call: ModelCall): LanguageModelV3CallOptions {
+  if (!call.model.facts.refusesMaxTokens || call.isRelayed) return options;
+  const { maxOutputTokens, providerOptions, ...rest } = options;
+  const compatible = { ...providerOptions?.compatible, max_completion_tokens: maxOutputTokens };
+  return { ...rest, providerOptions: { ...providerOptions, compatible } };
+}
+
+/** OpenRouter does not say how long its cache writes are kept, but the request's marks do. */
+function withHourWrites(usage: TokenUsage | null, { prompt }: LanguageModelV3CallOptions): TokenUsage | null {
+  const mark = prompt[0]?.providerOptions?.openrouter?.cacheControl as { ttl?: string } | undefined;
+  return usage?.cacheWriteTokens && mark?.ttl === "1h"
+    ? { ...usage, hourCacheWriteTokens: usage.cacheWriteTokens }
+    : usage;
+}
+
+/** A provider's fault is not charged as if it had answered. */
+function usageOfFault(fault: Fault, { usage, characters }: Arrived, call: ModelCall): TokenUsage | null {
+  if (call.signal.aborted && !fault.status)
+    return NEVER_CONNECTED.test(`${fault.body} ${fault.message}`) ? NO_USAGE : null;
+  if (usage) return fault.stop ? usage : { ...usage, estimated: true };
+  if (fault.status || characters === 0) return NO_USAGE;
+  const outputTokens = Math.min(Math.ceil(characters / CHARACTERS_PER_TOKEN), call.maxOutputTokens);
+  return { ...NO_USAGE, inputTokens: call.inputTokens, outputTokens, estimated: true };
+}
+
+/** Its message is whole, and no request has been sent. */
+function failedSignIn({ code, message: reason }: MillwrightError): FailedCall {
+  const failure: CallFailure =
+    code === "unavailable" ? { kind: "unavailable", reason, retryAt: Date.now() } : { kind: "refused", reason };
+  return { failure, usage: NO_USAGE };
 }
 
 /** Exactly one request: nothing here retries, so that the caller meters every call. It never rejects. */
-export async function callModel(call: ModelCall): Promise<Reply | { failure: CallFailure; usage: TokenUsage | null }> {
-  const { access, provider, client } = call.model;
+export async function callModel(call: ModelCall): Promise<Reply | FailedCall> {
+  const { model, onText } = call;
+  const { access, client } = model;
+  const arrived = new Arrived();
+  let options: LanguageModelV3CallOptions = { prompt: [] };
+  let facts = model.facts;
+  let headers: Fault["headers"];
   try {
     const prompt = (await access.secrets?.hide(call.prompt)) ?? call.prompt;
-    const { options: shaped, prefix } = shapeRequest(call.model, { ...call, prompt });
-    const includeRawChunks = provider === "openai-compatible" || provider === "ollama";
-    const options = { ...shaped, headers: call.headers, abortSignal: call.signal, includeRawChunks };
-    const events = call.whole ? eventsOf(await client.doGenerate(options)) : (await client.doStream(options)).stream;
-    const reply = await readReply(events, call.onText);
+    facts = { ...model.facts };
+    const { options: shaped, prefix } = shapeRequest(model, { ...call, prompt });
+    options = {
+      ...withOutputField(shaped, call),
+      headers: call.headers,
+      abortSignal: call.signal,
+      includeRawChunks: true,
+    };
+    const answer = await (call.whole ? client.doGenerate(options) : client.doStream(options));
+    headers = answer.response?.headers;
+    const reply = await readReply("stream" in answer ? answer.stream : eventsOf(answer), { onText, arrived });
+    const usage = withHourWrites(reply.usage, options);
     const notice = reply.parts.some(({ type }) => type === "call") ? null : quotaNotice(textOf(reply), access);
-    if (notice) return { failure: notice, usage: reply.usage ?? NO_USAGE };
-    return { ...reply, prefix, parts: (await access.secrets?.restore(reply.parts)) ?? reply.parts };
+    if (notice) return { failure: notice, usage: usage ?? NO_USAGE };
+    // Before the secrets are put back, as that goes by the tool, and a secret's quotes would break JSON in a string.
+    const parts = readCalls(reply, call);
+    return { ...reply, usage, prefix, parts: (await access.secrets?.restore(parts)) ?? parts };
   } catch (error) {
-    const fault = faultOf(error);
-    return { failure: classifyFailure(fault, access), usage: fault.wasServed ? null : NO_USAGE };
+    const own = causesOf(error).find(isMillwrightError);
+    if (own && !headers && !call.signal.aborted) return failedSignIn(own);
+    const found = readFault(error, arrived.lastEvent);
+    const fault = found.status ? found : { ...found, headers: found.headers ?? headers };
+    const failure = classifyFailure(fault, access);
+    const names = failure.unknownModel && (await explainUnknownName(access));
+    if (names) failure.reason = `${failure.unknownModel} ${names}`;
+    const retryWithin = learnFromFault({ fault, failure }, model, { ...call, facts });
+    return { failure, usage: withHourWrites(usageOfFault(fault, arrived, call), options), retryWithin };
   }
 }

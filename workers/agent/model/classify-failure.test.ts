@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { classifyFailure, quotaNotice } from "./classify-failure";
+import { readLimits } from "./read-limits";
+import { usageIn } from "./reported-usage";
 import { resetTime } from "./reset-time";
 
 const now = Date.parse("2030-01-01T12:00:00Z");
@@ -49,4 +51,74 @@ test("a key that the provider echoes is not repeated", () => {
 test("an answer that only speaks of quotas is an answer", () => {
   expect(quotaNotice("I added a test for when the usage limit reached zero.", access)).toBeNull();
   expect(quotaNotice("You've hit your usage limit.", access)).toMatchObject({ kind: "unavailable" });
+});
+
+test.each([
+  [400, "API key not valid. Please pass a valid API key.", /key .* was refused/],
+  [403, "The security token included in the request is invalid.", /was refused/],
+  [403, "The security token included in the request is expired", /has expired/],
+  [403, "User: arn:aws:iam::1:user/a is not authorized to perform: bedrock:InvokeModel", /no permission/],
+  [401, "The principal lacks the required data action to perform this operation.", /no permission/],
+  [400, "Your organization must be verified to stream this model.", /no permission/],
+  [400, "User location is not supported for the API use.", /this region/],
+  [403, "Country, region, or territory not supported", /this region/],
+  [402, "Insufficient Balance", /out of credit/],
+  [403, "Key limit exceeded (monthly limit).", /out of credit/],
+  [429, "RESOURCE_EXHAUSTED: You exceeded your current quota. Please retry in 38.8s.", /rate limited/],
+  [429, "You exceeded your current quota. Quota exceeded for metric: requests, limit: 0", /plan has no quota/],
+  [429, "Rate limit reached on tokens per day (TPD): Limit 200000. Please try again in 8m24s.", /for the day/],
+  [400, "The provided model identifier is invalid.", /not found, or is retired/],
+  [400, "The model `x` has been decommissioned and is no longer supported.", /not found, or is retired/],
+  [404, "The model `x` does not exist or you do not have access to it.", /not found, or is retired/],
+  [400, "Invocation of model ID x with on-demand throughput isn’t supported.", /inference profile/],
+  [400, "registry.ollama.ai/library/x does not support tools", /cannot call tools/],
+  [404, "No endpoints found that support tool use.", /cannot call tools/],
+  [
+    500,
+    "While executing…\nError: Jinja Exception: roles must alternate",
+    /chat template.*\(500: Jinja Exception: roles/,
+  ],
+  [400, "The response was filtered due to the prompt triggering Azure OpenAI's content management policy.", /declined/],
+  [424, "Model produced invalid sequence as part of ToolUse.", /could not read/],
+  [404, "<html><title>Not Found</title></html>", /web page.*\(404: Not Found\)/],
+  [502, "<html><title>Bad Gateway</title></html>", /is unavailable \(502: Bad Gateway\)/],
+  [undefined, "self-signed certificate in certificate chain", /certificate.*NODE_EXTRA_CA_CERTS/],
+  [undefined, "getaddrinfo ENOTFOUND models.test", /host's name is unknown/],
+  [400, "Expected last role User or Tool but got assistant", /^(?!.*name).*form of the request/],
+  [400, "Unsupported parameter: 'top_k' is not supported with this model.", /form of the request/],
+])("the cause of %s %j is named", (status, message, cause) => {
+  expect(classifyFailure({ status, message }, access).reason).toMatch(cause);
+});
+
+test.each([
+  ["max_tokens: 32000 > 8192, which is the maximum allowed number of output tokens", { outputLimit: 8_192 }],
+  ["This model supports at most 16384 completion tokens, whereas you provided 32000.", { outputLimit: 16_384 }],
+  ["`max_tokens` must be less than or equal to `8192`", { outputLimit: 8_192 }],
+  ["The maximum tokens you requested exceeds the model limit of 10000.", { outputLimit: 10_000 }],
+  [
+    "a maxOutputTokens value of 32000 but the supported range is from 1 (inclusive) to 8193 (exclusive)",
+    { outputLimit: 8_192 },
+  ],
+  ["prompt is too long: 215000 tokens > 200000 maximum", { input: 215_000, window: 200_000 }],
+  ["input length and `max_tokens` exceed context limit: 188240 + 21333 > 200000", { input: 188_240, window: 200_000 }],
+  [
+    "The input token count (9000) exceeds the maximum number of tokens allowed (8000).",
+    { input: 9_000, window: 8_000 },
+  ],
+  [
+    "Prompt contains 40000 tokens, too large for model with 32768 maximum context length",
+    { input: 40_000, window: 32_768 },
+  ],
+  ["request (5010 tokens) exceeds the available context size (4096 tokens)", { input: 5_010, window: 4_096 }],
+  ["Rate limit reached on tokens per minute (TPM): Limit 8000, Used 7946, Requested 7006.", {}],
+])("the limits in %j are read", (text, limits) => {
+  expect(readLimits(text)).toEqual(limits);
+});
+
+test.each([
+  [{ prompt_tokens: 100, completion_tokens: 5, total_tokens: 125, cached_tokens: 64 }, 25],
+  [{ input_tokens: 36, cache_read_input_tokens: 64, output_tokens: 5 }, 5],
+  [{ promptTokenCount: 100, cachedContentTokenCount: 64, candidatesTokenCount: 5, thoughtsTokenCount: 20 }, 25],
+])("input holds cached tokens, and output holds thinking: %j", (usage, outputTokens) => {
+  expect(usageIn({ usage })).toEqual({ inputTokens: 100, cacheReadTokens: 64, cacheWriteTokens: 0, outputTokens });
 });

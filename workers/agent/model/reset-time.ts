@@ -40,7 +40,9 @@ function fromHeaders(headers: Record<string, string>, now: number): number[] {
 function fromText(text: string, now: number): number[] {
   const epoch = /\|(\d{10})\b/.exec(text);
   const date = /(\d{4}-\d\d-\d\d)(?:T| at | )(\d\d:\d\d(?::\d\d)?)(?:\.\d+)?([+-]\d\d:\d\d)?/.exec(text);
-  const wait = /(?:try again|retry|resets?) (?:in|after) ((?:\d[\d.]* ?[a-z]+,? ?){1,4})/i.exec(text);
+  const wait = /(?:(?:try again|retry|resets?) (?:in|after) |"retryDelay": ?")((?:\d[\d.]* ?[a-z]+,? ?){1,4})/i.exec(
+    text,
+  );
   const clock = /(?:resets?|try again)(?: at)? (\d\d?)(?::(\d\d))? ?([ap]m)(?: \(([\w/+-]+)\))?/i.exec(text);
   return [
     Number(epoch?.[1]) * 1_000,
@@ -53,6 +55,6 @@ function fromText(text: string, now: number): number[] {
 /** When a provider says that its limit ends, if it says so. */
 export function resetTime(options: { headers?: Record<string, string>; text: string; now: number }): number | null {
   const { headers = {}, text, now } = options;
-  const time = [...fromHeaders(headers, now), ...fromText(text.slice(0, 2_000), now)].find(Number.isFinite);
+  const time = [...fromHeaders(headers, now), ...fromText(text.slice(0, 6_000), now)].find(Number.isFinite);
   return time === undefined ? null : Math.min(Math.max(Math.ceil(time), now + 100), now + 32 * DAY_MS);
 }

@@ -8,6 +8,8 @@ import { handBack, retryLater } from "@/server/core/work/retry";
 import { chooseExecutor } from "@/server/models/choose-executor";
 import { readThread } from "@/server/runs/read-thread";
 import type { AgentHost } from "@/workers/agent/agent-host";
+import { promptIndex, TAKEOVER_ID } from "@/workers/agent/conversation";
+import { listModels } from "@/workers/agent/model/list-models";
 import { runTask } from "@/workers/agent/run-task";
 import type { Session } from "@/workers/agent/session";
 import type { AgentTask } from "@/workers/agent/task";
@@ -49,9 +51,12 @@ export type AgentResult<Ending> = ({ ending: Ending } | { noVerdict: string }) &
 /** These tools are over in an instant, so their results can wait for the rest of the reply and share its checkpoint. */
 const QUICK_TOOLS = new Set(["write", "edit", "submit_work"]);
 
+const TAKEOVER =
+  "<reminder>The latest steps went round in a loop, so a stronger model takes over here: you. Find out why they failed, and finish the task another way.</reminder>";
+
 /**
  * Has an agent carry on its conversation, journalled and metered. Null means that the work must wait, for a
- * provider or a budget, and that this has been recorded.
+ * provider, a budget or the stronger model, and that this has been recorded.
  */
 export async function runAgent<Ending>(
   job: AnyJob,
@@ -60,10 +65,11 @@ export async function runAgent<Ending>(
 ): Promise<AgentResult<Ending> | null> {
   const { key, signal } = job;
   const { agent, role, thread, issue = null } = options;
-  const [executor, history] = await Promise.all([
-    chooseExecutor({ role, fallback: agent.model, ...options.model }),
-    readThread({ stream: job.stream, thread }),
-  ]);
+  const request = { role, fallback: agent.model, effort: agent.effort, list: listModels, ...options.model };
+  const strongerExecutor = (): ReturnType<typeof chooseExecutor> => chooseExecutor({ ...request, stronger: true });
+  const [usual, history] = await Promise.all([chooseExecutor(request), readThread({ stream: job.stream, thread })]);
+  const isTakenOver = promptIndex(history, TAKEOVER_ID) !== -1;
+  const executor = isTakenOver ? await strongerExecutor() : usual;
   const { model, harness } = executor ?? { model: { id: "attended" } };
   const meter = await openMeter(job, { role, issue, model });
 
@@ -143,6 +149,15 @@ export async function runAgent<Ending>(
   const outcome = await runTask(keepSecrets(job.stream, session), await withAttachments(task, { projectId, agent }));
   clearTimeout(timer);
   if (outcome.kind === "ended") return { ending: outcome.ending, workspace: await ifUsed(), results };
+  if (outcome.kind === "no-verdict" && outcome.isLoop && !isTakenOver) {
+    const stronger = await strongerExecutor();
+    if (stronger && stronger.model.id !== model.id) {
+      await host.recordPrompt({ kind: "prompt", id: TAKEOVER_ID, text: TAKEOVER });
+      const reason = `The ${role} went round in a loop, so ${stronger.model.id} takes over.`;
+      await job.record((_, { at }) => [handBack(key, reason, at)]);
+      return null;
+    }
+  }
   if (outcome.kind === "no-verdict") return { noVerdict: outcome.reason, workspace: await ifUsed(), results };
   if (outcome.kind === "refused") throw new MillwrightError("invalid", outcome.reason);
   await job.record((owner, { at }) => [
