@@ -105,7 +105,7 @@ export async function answerCall(
   }
   if (!reply.failure) {
     request.usage = served.usage;
-    for (const key of Object.keys(served.usage) as (keyof TokenUsage)[])
+    for (const key of Object.keys(served.usage) as Exclude<keyof TokenUsage, "estimated">[])
       usage[key] = (usage[key] ?? 0) + (served.usage[key] ?? 0);
   }
   response.end(join([...opening, ...closing]));

@@ -52,7 +52,9 @@ const DEFAULTS: Record<string, Part> = {
   "plan-reviewer": call("submit_review", { findings: [] }),
   reviewer: call("submit_review", { findings: [] }),
   verifier: call("submit_verdict", { confirmed: true, evidence: "Confirmed by the script." }),
-  "key-test": { text: "OK" },
+  "key-test": steps({ ...call("look_up_code", { door: "front" }), reasoning: "The code comes first." }, ({ results }) =>
+    call("submit_code", { code: results[0]?.text }),
+  ),
 };
 
 /** Unless `parts` says otherwise the triager accepts, reviewers approve and the verifier confirms. */

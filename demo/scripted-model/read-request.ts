@@ -5,6 +5,8 @@ import type { Incoming } from "./provider-server";
 import type { ScriptedRequest } from "./script";
 
 const NOT_A_PROMPT = /^\s*<(reminder|screenshots|system-reminder)>/;
+/** It is put between a result and the user where a provider demands it, and is no step of a script. */
+const NOT_A_REPLY = "I have the results.";
 
 function readConversation(protocol: Protocol, body: Record<string, unknown>): ReturnType<Protocol["read"]> {
   try {
@@ -22,7 +24,7 @@ export function readRequest(
 ): ScriptedRequest {
   const body = JSON.parse(raw);
   const read = readConversation(protocol, body);
-  const { messages } = read;
+  const messages = read.messages.filter(({ role, text }) => role !== "assistant" || text !== NOT_A_REPLY);
   const promptAt = messages.findLastIndex(({ role, text }) => role === "user" && !NOT_A_PROMPT.test(text));
   const replyAt = messages.findLastIndex(({ role }) => role === "assistant");
   const attempt = headers["x-millwright-attempt"];

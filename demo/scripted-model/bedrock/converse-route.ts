@@ -138,7 +138,7 @@ const RULES: Rule<ConverseBody>[] = [
         type === "enabled" &&
         effort === "high" &&
         setting &&
-        `${setting} must be unset when reasoningConfig type is 'enabled' and maxReasoningEffort is 'high'`
+        `\`${setting}\` must be unset when reasoningConfig type is 'enabled' and maxReasoningEffort is 'high'`
       );
     },
   },

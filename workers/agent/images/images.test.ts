@@ -85,10 +85,16 @@ test("a reply names the images that gave way before the model was ever sent them
   expect(replies.map(({ unsentImages }) => unsentImages?.length)).toEqual([undefined, 10]);
 });
 
+const showing = (image) => [
+  { role: "user", content: "Look." },
+  { role: "assistant", content: [{ type: "tool_use", id: "a", name: "look", input: {} }] },
+  { role: "user", content: [{ type: "tool_result", tool_use_id: "a", content: [image] }] },
+];
+
 async function relayingAnImage(script) {
   const { model, session, host } = await scriptedSession(script);
   const image = { type: "image", source: { type: "base64", media_type: "image/png", data: small.toString("base64") } };
-  const messages = [{ role: "user", content: [{ type: "tool_result", tool_use_id: "a", content: [image] }] }];
+  const messages = showing(image);
   const journal = new Journal(host);
   const caller = { session, role: "reviewer", journal, model: await openModel(session.model) };
   const toTurn = () => ({ kind: "reply", parts: [], contextTokens: 0 });
@@ -119,7 +125,7 @@ test("an outside agent's image is reserved for as an image, and gives way to a n
   host.reserve = (call) => reserved.push(call.inputTokens) && reserve(call);
   const data = Buffer.concat([small, Buffer.alloc(500_000)]).toString("base64");
   const image = { type: "image", source: { type: "base64", media_type: "image/png", data } };
-  const messages = [{ role: "user", content: [{ type: "tool_result", tool_use_id: "a", content: [image] }] }];
+  const messages = showing(image);
   const caller = { session, role: "coder", journal: new Journal(host), model: await openModel(session.model) };
   const relay = { speaks: "anthropic", request: { messages }, tools: [], toTurn: () => null };
   expect((await relayCall(caller, relay)).stop).toBeNull();
