@@ -31,10 +31,16 @@ test("an agent works in an empty sandbox, and its answer, without escapes, is al
   expect(model.requests[0]).toMatchObject(expected);
 });
 
+test("with only a key, it picks a model and says which, on standard error", async () => {
+  const { model, exitCode, stdout, stderr } = await runAgent("", () => ({ text: "Two." }), { MILLWRIGHT_MODEL: "" });
+  expect([exitCode, stdout, model.requests[0].model]).toEqual([0, "Two.", "scripted"]);
+  expect(stderr).toMatch(/picked anthropic:scripted\. To choose another, set MILLWRIGHT_MODEL/);
+});
+
 test.each([
   ["sandbox: { timeout: 1s }", {}, /timed out after 1s/],
   ["maxTurns: many", {}, /AGENT.md: "maxTurns" is not valid/],
-  ["", { MILLWRIGHT_MODEL: "" }, /No model is set/],
+  ["", { MILLWRIGHT_MODEL: "", ANTHROPIC_API_KEY: "" }, /No model is set/],
   ["", { ANTHROPIC_API_KEY: "wrong" }, /was refused.*ANTHROPIC_API_KEY/],
 ])("with %j and %j it exits 1 with one message", async (fields, env, message) => {
   const { exitCode, stdout, stderr } = await runAgent(

@@ -28,7 +28,11 @@ test("bad input gets one message that names the cause, and leaves nothing behind
     [{ brief: await briefFile("\uFEFF \r\n") }, /\.md is empty/],
     [{ brief: "/no/brief.md" }, /brief\.md is not a file/],
     [{ repo: await nodeRepo({ "millwright.yml": "gates: [\n" }) }, /millwright\.yml/],
-    [{ env: { MILLWRIGHT_MODEL: "" } }, /No model is set/],
+    [{ env: { MILLWRIGHT_MODEL: "", ANTHROPIC_API_KEY: "" } }, /No model is set/],
+    [
+      { env: { MILLWRIGHT_MODEL: "anthropic:scripted-old" } },
+      /is retired\. These exist, nearest first: anthropic:scripted,/,
+    ],
     [{ env: { ANTHROPIC_API_KEY: "" } }, /ANTHROPIC_API_KEY/],
   ];
   for (const [given, message] of cases) {

@@ -61,6 +61,8 @@ const FIT_FOR_WORK: Wish[] = [
   ({ window }) => window >= 100_000,
   ({ hasCachePrice }) => hasCachePrice,
   ({ isMetered }) => isMetered,
+  // Such an alias moves to another model, at another price, without notice.
+  ({ name }) => !name.endsWith("-latest"),
 ];
 
 /** Where a list has no dates, the numbers in its names are all that tells a later version. */
@@ -78,8 +80,12 @@ function bestFirst(a: Candidate, b: Candidate): number {
   );
 }
 
+function majorVersion({ name, basedOn = name }: Candidate): number {
+  return Number(/\d+/.exec(basedOn)?.[0] ?? 0);
+}
+
 function isCurrentBeside(model: Candidate, other: Candidate): boolean {
-  if (!model.releasedOn || !other.releasedOn) return byVersion(model, other) <= 0;
+  if (!model.releasedOn || !other.releasedOn) return majorVersion(model) >= majorVersion(other);
   return Date.parse(other.releasedOn) - Date.parse(model.releasedOn) <= GENERATION_MS;
 }
 

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { isMillwrightError, MillwrightError, messageOf } from "@/server/core/errors";
-import { apiRoot, type ModelEndpoint, variablesOf } from "@/server/core/models/endpoint";
+import { apiRoot, credentialAdvice, type ModelEndpoint, variablesOf } from "@/server/core/models/endpoint";
 import { parseModelId } from "@/server/core/models/model-id";
 import { storable } from "@/server/core/text/storable";
 import { authorizedFetch } from "../authorized-fetch";
 
 const MAX_MEGABYTES = 16;
 const MAX_PAGES = 20;
-export const MAX_MODELS = 5_000;
+const MAX_MODELS = 5_000;
 
 type Page = Record<string, unknown>;
 
@@ -70,9 +70,8 @@ export function openListSource(access: ModelEndpoint, timeLimitMs: number): List
     const { message = text } = z.object({ message: z.string() }).safeParse(page?.error ?? page).data ?? {};
     const said = `${status}: ${quote(message)}`;
     if (status === 401 ? !MAY_NOT_LIST.test(text) : status < 404 && WRONG_CREDENTIAL.test(text)) {
-      const credential = access.cloud && !access.apiKey ? "credentials" : "key";
-      const fix = `Enter a valid key in Settings or set ${names.key}`;
-      throw new MillwrightError("invalid", `${connection} refused the ${credential} (${said}). ${fix}.`);
+      const { what, fix } = credentialAdvice(access);
+      throw new MillwrightError("invalid", `${connection} refused the ${what} (${said}). ${fix}.`);
     }
     if (status === 408 || status === 429 || (status >= 500 && status !== 501)) throw new Error(said);
     return null;

@@ -22,7 +22,7 @@ const shownSchema = z.object({
 const nativeRoot = ({ root }: ListSource): string => `${root.replace(/\/v1$/, "")}/api`;
 
 /** The window of each model that is in memory. */
-async function loadedWindows(source: ListSource): Promise<Map<string, number | undefined>> {
+export async function loadedWindows(source: ListSource): Promise<Map<string, number | undefined>> {
   const loaded = entriesOf((await source.read(`${nativeRoot(source)}/ps`))?.models, loadedEntry);
   return new Map(loaded.map((model) => [model.name, model.context_length]));
 }
