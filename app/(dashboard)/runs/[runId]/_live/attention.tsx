@@ -35,7 +35,7 @@ export function Attention(): ReactNode {
                 </ButtonLink>
               ) : (
                 <Button size="sm" variant="primary" onClick={() => open(need.key)}>
-                  Answer
+                  {need.kind === "cache" ? "Read" : "Answer"}
                 </Button>
               )}
             </li>
