@@ -1,5 +1,4 @@
-import { MillwrightError } from "@/server/core/errors";
-import type { ModelEndpoint } from "@/server/core/models/endpoint";
+import { MillwrightError, throwIfUnavailable } from "@/server/core/errors";
 import { describePick } from "@/server/core/models/pick-model";
 import { chooseExecutor } from "@/server/models/choose-executor";
 import { chooseHarness } from "@/server/models/harness-settings";
@@ -21,11 +20,13 @@ async function needsDefault(): Promise<boolean> {
 /** Throws if a role of a new run has no model that could answer. Otherwise gives what a person should know, if anything. */
 export async function checkModels(): Promise<string | undefined> {
   const picked = (await needsDefault()) ? await renewDefault(listModels) : null;
-  const models = new Map<string, ModelEndpoint>();
-  for (const role of ROLES_OF_EVERY_RUN) {
-    const model = (await chooseExecutor({ role }))?.model;
-    if (model && model.id !== picked) models.set(model.id, model);
-  }
+  const executors = [];
+  for (const role of ROLES_OF_EVERY_RUN) executors.push(await chooseExecutor({ role }));
+  // Few runs come to the stronger model, so the lack of its key does not keep one from starting.
+  executors.push(await chooseExecutor({ role: "coder", stronger: true }).catch(throwIfUnavailable));
+  const models = new Map(
+    executors.flatMap((each) => (each && each.model.id !== picked ? [[each.model.id, each.model] as const] : [])),
+  );
   const problems = (await Promise.all([...models.values()].map(checkName))).flatMap((problem) => problem ?? []);
   const sure = problems.find(({ isSure }) => isSure);
   if (sure)
