@@ -1,5 +1,12 @@
 import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
-import { createTRPCClient, httpBatchLink, httpSubscriptionLink, isTRPCClientError, splitLink } from "@trpc/client";
+import {
+  createTRPCClient,
+  httpBatchLink,
+  httpLink,
+  httpSubscriptionLink,
+  isTRPCClientError,
+  splitLink,
+} from "@trpc/client";
 import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
 import { createTRPCOptionsProxy } from "@trpc/tanstack-react-query";
 import { toast } from "sonner";
@@ -84,7 +91,12 @@ export const trpcClient = createTRPCClient<RootRouter>({
     splitLink({
       condition: (operation) => operation.type === "subscription",
       true: httpSubscriptionLink(endpoint),
-      false: httpBatchLink({ ...endpoint, methodOverride: "POST", maxItems: 20 }),
+      false: splitLink({
+        // A batch is answered whole, so a call that waits for an outside service goes alone.
+        condition: (operation) => operation.context.isSlow === true,
+        true: httpLink({ ...endpoint, methodOverride: "POST" }),
+        false: httpBatchLink({ ...endpoint, methodOverride: "POST", maxItems: 20 }),
+      }),
     }),
   ],
 });

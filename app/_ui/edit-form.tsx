@@ -76,9 +76,10 @@ export function EditSection<Saved>({ title, description, ...form }: TitledFormPr
 }
 
 /** An `EditForm` in a dialog, which closes once it has saved. */
-export function EditDialog<Saved>({ title, description, ...form }: TitledFormProps<Saved>): ReactNode {
+export function EditDialog<Saved>(props: TitledFormProps<Saved> & { wide?: boolean }): ReactNode {
+  const { title, description, wide, ...form } = props;
   return (
-    <Dialog title={title} description={description}>
+    <Dialog title={title} description={description} wide={wide}>
       <EditForm {...form} onDone={use(CloseContext)} />
     </Dialog>
   );

@@ -59,7 +59,7 @@ function fieldsOf(form: HTMLFormElement): Fields {
 }
 
 /** A long refusal can push the buttons below the edge of a dialog. */
-function bringIntoView(button: HTMLElement | null): void {
+export function bringIntoView(button: HTMLElement | null): void {
   button?.scrollIntoView({ block: "nearest" });
 }
 

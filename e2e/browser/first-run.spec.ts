@@ -1,5 +1,5 @@
 import { makeRepo, tempDir } from "@/e2e/support/git-fixture";
-import { submit } from "./support/actions";
+import { press, submit } from "./support/actions";
 import { expect, OWNER, PASSWORD, test, useNewInstance } from "./support/fixtures";
 import { inspect } from "./support/inspect";
 
@@ -19,10 +19,13 @@ test("from the printed link to the first brief", async ({ visitor, instance, mod
 
   await expect(page.getByRole("heading", { name: "Connect a model" })).toBeVisible();
   await inspect(page, "first-run");
-  await submit(page, { Address: model.url, "API key": "a-wrong-key", Model: "scripted" }, "Save and test");
+  await submit(page, { Address: model.url, "API key": "a-wrong-key" }, "List models");
   await expect(page.getByRole("main").getByRole("alert")).toContainText(/key/i);
-  await submit(page, { "API key": model.apiKey }, "Save and test");
-  await expect(page.getByText("anthropic:scripted")).toBeVisible();
+  await submit(page, { "API key": model.apiKey }, "List models");
+  await expect(page.getByLabel("Model", { exact: true })).toHaveValue("scripted");
+  await inspect(page, "first-run-models");
+  await press(page, "Save and test");
+  await expect(page.getByText("anthropic:scripted", { exact: true })).toBeVisible();
 
   await submit(page, { Repository: tempDir() }, "Add project");
   await expect(page.getByRole("main").getByRole("alert")).toContainText(/repository/i);

@@ -14,12 +14,41 @@ test("an admin sets up models and a channel; a run then shows on the roadmap, he
   const dialog = page.getByRole("dialog");
 
   await page.goto("/settings/models");
+  await expect(row(page, "Anthropic")).toContainText("3 models");
+  await press(row(page, "Anthropic"), "Edit");
+  await press(dialog, "List models");
+  await submit(dialog, { Model: "scripted", "API key": "a-mistyped-key" }, "Save and test");
+  await expect(dialog.getByRole("alert")).toContainText("Nothing was saved");
+  await press(dialog, "Close");
+
+  const bedrock = model.access("bedrock", { identity: true });
+  await press(page, "Connect a provider");
+  await dialog.getByLabel("Provider").selectOption("Amazon Bedrock");
+  await dialog.getByLabel("Sign in with").selectOption("Access key");
+  const { region, accessKeyId, secretAccessKey, sessionToken = "" } = bedrock.cloud;
+  const account = { "Access key ID": accessKeyId, "Secret access key": secretAccessKey, "Session token": sessionToken };
+  await submit(dialog, { Region: region, Address: bedrock.baseUrl, ...account }, "List models");
+  await dialog.getByLabel("Model", { exact: true }).fill("no such name");
+  await expect(dialog.getByRole("radio")).toHaveCount(0);
+  await dialog.getByLabel("Model", { exact: true }).fill("SCRIPTED");
+  await dialog.getByRole("radio").first().check();
+  await press(dialog, "Save and test");
+  await expect(row(page, "Amazon Bedrock")).toContainText(/stored access key.*\d models/);
+
+  await page.getByText("A model and an effort for each role").click();
+  await page.getByLabel("Effort of the coder").selectOption("Low effort");
+  await press(page, "Save models");
+  const settings = () => api.models.settings.query();
+  await expect.poll(settings).toMatchObject({ default: "anthropic:scripted", efforts: { coder: "low" } });
+
   await press(page, "Add price");
   await submit(dialog, { Model: "anthropic:scripted", Input: "30", Output: "150" }, "Save");
   await press(page, "Add model");
   await submit(dialog, { Model: "gpt" }, "Add");
   await expect(dialog.getByRole("alert")).toContainText('"gpt" is not a model');
   await submit(dialog, { Model: "anthropic:second" }, "Add");
+  await expect(dialog.getByRole("alert")).toContainText(/These exist.*anthropic:scripted/);
+  await press(dialog, "Add");
   await expect(row(page, "anthropic:second")).toContainText("Shadow");
   await press(page, "Promote");
   await expect(row(page, "anthropic:second")).toContainText("Votes");

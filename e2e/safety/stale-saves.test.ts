@@ -192,6 +192,8 @@ test("a provider's key and address are saved only if the test works", async () =
   const secrets = await prisma().secret.count();
   factory.play({ "key-test": { status: 401 } });
   await expect(connect({ apiKey: "a-mistyped-dummy-key" })).rejects.toThrow("Nothing was saved");
+  factory.play({ "key-test": { text: "OK" } });
+  await expect(connect({})).rejects.toThrow(/cannot call tools.*Nothing was saved/s);
   await expect(connect({ baseUrl: `${working.baseUrl}/elsewhere` })).rejects.toThrow("Nothing was saved");
   expect(await modelAccess(working.id)).toEqual({ id: working.id, apiKey: working.apiKey, baseUrl: working.baseUrl });
   expect(await prisma().secret.count()).toBe(secrets);

@@ -17,6 +17,7 @@ import {
   readStoredModelSettings,
   saveModelSettings,
 } from "./model-settings";
+import { pickedModel } from "./picked-model";
 import { connectionChangeSchema, connectionFormSchema, listUnsaved, saveConnection } from "./save-connection";
 import { withKnownPrices } from "./with-known-prices";
 
@@ -37,6 +38,7 @@ export const modelsRouter = router({
   settings: manage.query(async () => ({
     ...(await readStoredModelSettings()),
     fromEnv: modelFromEnv(),
+    picked: await pickedModel(),
     connections: await describeConnections(),
   })),
   unpriced: procedure("view").query(listUnpriced),

@@ -11,6 +11,12 @@ test("the model is sent its own reply, its reasoning and the tool's result, with
   expect(body.max_tokens).toBeGreaterThan(8_000);
 });
 
+test.each(["bedrock", "vertex", "azure"])("%s takes its own kind of account in place of a key", async (provider) => {
+  const { model } = await scriptedSession(byRole({}));
+  const access = model.access(provider, { identity: true });
+  expect([access.apiKey, await testModel(access), model.refusals]).toEqual([undefined, { ok: true }, []]);
+});
+
 test.each([
   ["only talks", { text: "OK" }, /cannot call tools/],
   ["guesses", call("submit_code", { code: "K1" }), /could not use the result/],

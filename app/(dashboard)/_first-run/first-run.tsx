@@ -23,7 +23,7 @@ interface GuideStep {
 function ConnectModel(): ReactNode {
   return (
     <Loaded query={useQuery(trpc.models.settings.queryOptions())}>
-      {(settings) => <ConnectForm settings={settings} />}
+      {(settings) => <ConnectForm settings={settings} isFirst />}
     </Loaded>
   );
 }
@@ -32,7 +32,7 @@ function Guide({ model, project }: { model: string | null; project?: { id: strin
   const steps: GuideStep[] = [
     {
       title: "Connect a model",
-      about: "Anthropic, OpenAI, or a server of your own.",
+      about: "A hosted provider, a cloud account, or a server of your own.",
       done: model,
       allowed: useCan("manage-models"),
       action: <ConnectModel />,

@@ -1,100 +1,148 @@
+import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, use, useState } from "react";
 import { toast } from "sonner";
 import { overwriteOf, trpcClient } from "@/app/_lib/trpc";
+import { Button } from "@/app/_ui/button";
 import { CloseContext } from "@/app/_ui/dialog";
-import { ActForm, type Fields } from "@/app/_ui/form";
-import { Field, Input, SecretInput, Select } from "@/app/_ui/inputs";
-import type { Provider } from "@/server/core/models/providers";
-import { ModelInput, type ModelsPageData, saveModels } from "./parts";
-import { PRESETS, type Preset, SUGGESTED_MODELS } from "./presets";
+import { bringIntoView, type Fields, Form } from "@/app/_ui/form";
+import { Checkbox, Field, Input, Select } from "@/app/_ui/inputs";
+import { parseConnection } from "@/server/core/models/endpoint";
+import { PROVIDER_TABLE, PROVIDERS, type Provider } from "@/server/core/models/providers";
+import { ConnectionFields, enteredConnection } from "./connection-fields";
+import { forgetListing, type Listing } from "./listings";
+import { idOf, ModelPicker, nameIn, ProposedModels } from "./model-picker";
+import { type Connection, EXACT_TEXT, type ModelsPageData, saveModels } from "./parts";
+
+const SLOW = { context: { isSlow: true } };
 
 interface ConnectFormProps {
   settings: ModelsPageData;
-  /** Without one, the person chooses among all, and the model that answers becomes the default. */
-  provider?: Provider;
+  /** Without one, the person chooses a provider. */
+  editing?: Connection;
+  /** No model works yet, so the one that passes the test becomes the default. */
+  isFirst?: boolean;
 }
 
-function namesOf(provider: Provider, models: (string | null)[]): string[] {
-  return models.flatMap((model) => (model?.startsWith(`${provider}:`) ? [model.slice(provider.length + 1)] : []));
-}
-
-/** Tries a provider's address and key on a model, and stores them if it answers. */
-export function ConnectForm({ settings: latest, provider: only }: ConnectFormProps): ReactNode {
+/** Lists the models of a connection as it is entered, tests one of them, and stores the connection if that works. */
+export function ConnectForm({ settings: latest, editing, isFirst }: ConnectFormProps): ReactNode {
   // The form keeps the settings as they were when it opened, whatever has been fetched since.
   const [settings] = useState(latest);
-  const presets = PRESETS.filter(({ provider }) => !only || provider === only);
-  const connectionOf = (provider?: Provider) => settings.connections.find((each) => each.provider === provider);
-  const withAddress = (preset: Preset): Preset => {
-    const current = connectionOf(preset.provider)?.baseUrl;
-    const isOnlyPreset = preset.provider !== "openai-compatible" || !preset.baseUrl;
-    return current && isOnlyPreset ? { ...preset, baseUrl: current } : preset;
-  };
-  const [choice, setChoice] = useState(() => {
-    const all = presets.map(withAddress);
-    return all.find(({ provider, baseUrl }) => baseUrl === connectionOf(provider)?.baseUrl) ?? all[0] ?? PRESETS[0];
-  });
-  const { provider, baseUrl } = choice;
-  const connection = connectionOf(provider);
-  const hasKey =
-    Boolean(connection?.keySource) &&
-    baseUrl === (connection?.baseUrl ?? presets.find((each) => each.provider === provider)?.baseUrl);
+  const close = use(CloseContext);
   const inUse = settings.default ?? settings.fromEnv;
-  const becomesDefault = !only || !inUse;
+  const becomesDefault = isFirst || !inUse;
+  const unconnected = settings.connections.find(({ isChosen }) => !isChosen);
+  const [provider, setProvider] = useState<Provider>(
+    editing?.provider ?? (isFirst ? undefined : unconnected?.provider) ?? PROVIDERS[0],
+  );
+  /** Undefined until the provider has been asked, and null if the person goes on without its answer. */
+  const [listing, setListing] = useState<Listing | null>();
+  const [name, setName] = useState("");
+  const [accepts, setAccepts] = useState(becomesDefault);
+  const unlabelled = settings.connections.find(({ connection }) => connection === provider);
+  const needsLabel = !editing && !isFirst && unlabelled?.isChosen && !unlabelled.problem;
+  const before = editing ?? (needsLabel ? undefined : unlabelled);
+  const proposal = listing?.proposal ?? null;
 
-  async function connect({ text, overwrite }: Fields): Promise<void> {
-    const model = `${provider}:${text("model").trim().replace(`${provider}:`, "")}`;
-    const shown = {
-      address: (connection?.saved && connection.baseUrl) || null,
-      key: connection?.keySource === "settings" ? ("stored" as const) : null,
-    };
-    const apiKey = text("apiKey");
-    await trpcClient.models.connect.mutate({ provider, baseUrl, apiKey, testWith: model, shown, overwrite });
-    if (!becomesDefault) return;
-    await saveModels({ default: model, shown: { default: settings.default } }).catch((error) => {
-      if (!overwriteOf(error)) throw error;
-      toast.info("Someone else has chosen the default model meanwhile, and it stays.");
-    });
+  async function list(fields: Fields): Promise<void> {
+    const found = await trpcClient.models.listUnsaved.mutate(enteredConnection(provider, fields, before), SLOW);
+    const current = before && inUse?.startsWith(`${before.connection}:`) ? inUse : undefined;
+    setName(nameIn(isFirst ? found.proposal?.default : (current ?? found.proposal?.default)));
+    setListing(found);
+  }
+
+  async function connect(fields: Fields): Promise<void> {
+    const entered = enteredConnection(provider, fields, before);
+    const { connection } = parseConnection(entered.label ? `${provider}/${entered.label}` : provider);
+    if (!before && settings.connections.some((other) => other.connection === connection && other.saved)) {
+      throw new Error(`${connection} is connected already. Choose another label.`);
+    }
+    const model = idOf(connection, name);
+    const edit = { shown: before?.shown ?? { address: null, key: null }, overwrite: fields.overwrite };
+    await trpcClient.models.connect.mutate({ ...entered, testWith: model, ...edit }, SLOW);
+    forgetListing(connection);
+    const { default: shownDefault, roles, stronger } = settings;
+    const chosen = accepts && proposal ? { ...proposal, default: model } : becomesDefault && { default: model };
+    if (chosen) {
+      await saveModels({ ...chosen, shown: { default: shownDefault, roles, stronger } }).catch((error) => {
+        if (!overwriteOf(error)) throw error;
+        toast.info("Someone else has chosen the models meanwhile, and their choice stays.");
+      });
+    }
+    toast.success("Saved. The model can call tools.");
+    close();
+  }
+
+  const mutation = useMutation({
+    mutationFn: (fields: Fields) => (listing === undefined ? list(fields) : connect(fields)),
+    meta: { inlineError: true },
+    // The fields may hold a secret, so the cache must not keep them.
+    gcTime: 0,
+  });
+  function goOnWith(next: null | undefined): void {
+    setListing(next);
+    mutation.reset();
   }
   return (
-    <ActForm
-      keepsText
-      submit="Save and test"
-      success="The model answered"
-      send={connect}
-      onDone={use(CloseContext)}
-      className={only ? "" : "sm:grid-cols-2"}
+    <Form
+      mutation={mutation}
+      onSubmit={mutation.mutate}
+      submit={listing === undefined ? "List models" : "Save and test"}
+      actions={
+        <>
+          {(listing !== undefined || mutation.isError) && (
+            <span key={mutation.status} ref={bringIntoView} className="h-8 scroll-mb-5" />
+          )}
+          {listing === undefined && mutation.isError && (
+            <Button onClick={() => goOnWith(null)}>Type a name instead</Button>
+          )}
+        </>
+      }
+      className="sm:grid-cols-2"
     >
-      {presets.length > 1 && (
-        <Field label="Provider">
-          <Select
-            options={presets.map(({ name }) => name)}
-            value={choice.name}
-            onValue={(name) => setChoice(withAddress(presets.find((each) => each.name === name) ?? choice))}
+      <fieldset
+        disabled={mutation.isPending}
+        className="contents"
+        // A list belongs to the place that gave it. Another credential for the same place can go straight to the test.
+        onChange={({ target }) =>
+          /^(provider|label|baseUrl|region|project|location)$/.test(target.name) && goOnWith(undefined)
+        }
+      >
+        {!editing && (
+          <Field label="Provider">
+            <Select
+              name="provider"
+              value={provider}
+              onValue={setProvider}
+              options={PROVIDERS.map((each) => [each, PROVIDER_TABLE[each].title])}
+            />
+          </Field>
+        )}
+        {needsLabel && (
+          <Field label="Label" hint={`One is connected already. This one's models are ${provider}/LABEL:NAME.`}>
+            <Input {...EXACT_TEXT} name="label" placeholder="lab" maxLength={32} required />
+          </Field>
+        )}
+        <ConnectionFields key={provider} provider={provider} before={before} />
+      </fieldset>
+      {listing !== undefined && (
+        <div className="col-span-full grid gap-3 border-t pt-4">
+          <ModelPicker
+            listing={listing}
+            name={name}
+            onName={setName}
+            hint={`It is tested with two short calls${becomesDefault || (accepts && proposal) ? ", and becomes the default" : ""}.`}
           />
-        </Field>
+          {proposal && (
+            <Checkbox
+              label="Use the proposed model for each role"
+              hint={!becomesDefault && "They replace the models that are chosen now."}
+              checked={accepts}
+              onCheckedChange={(checked) => setAccepts(checked === true)}
+            />
+          )}
+          {proposal && accepts && <ProposedModels proposal={proposal} name={name} />}
+        </div>
       )}
-      <Field label="Address">
-        <Input type="url" value={baseUrl} onValue={(typed) => setChoice({ ...choice, baseUrl: typed })} required />
-      </Field>
-      <Field
-        label="API key"
-        hint={`Stored encrypted, and only sent to this address.${provider === "openai-compatible" ? " A local server may need none." : ""}`}
-      >
-        <SecretInput key={choice.name} name="apiKey" stored={hasKey} />
-      </Field>
-      <Field
-        label="Model"
-        hint={becomesDefault ? "It becomes the default once it answers." : "Only for the test: one small call."}
-      >
-        <ModelInput
-          key={provider}
-          name="model"
-          placeholder="As the provider names it"
-          defaultValue={namesOf(provider, [inUse, ...SUGGESTED_MODELS])[0]}
-          suggestions={namesOf(provider, SUGGESTED_MODELS)}
-          required
-        />
-      </Field>
-    </ActForm>
+    </Form>
   );
 }

@@ -1,33 +1,34 @@
-import { type ComponentProps, type ReactNode, useId } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { type Inputs, type Outputs, trpcClient } from "@/app/_lib/trpc";
 import { Input } from "@/app/_ui/inputs";
-import { SUGGESTED_MODELS } from "./presets";
+import { PROVIDER_TABLE } from "@/server/core/models/providers";
 
 export type ModelsPageData = Outputs["models"]["settings"];
+export type Connection = ModelsPageData["connections"][number];
+
+const SUGGESTIONS = "listed-models";
+export const EXACT_TEXT = { autoComplete: "off", autoCapitalize: "none", spellCheck: false };
 
 export function saveModels(change: Inputs["models"]["save"]): Promise<void> {
   return trpcClient.models.save.mutate(change);
 }
 
-type ModelInputProps = ComponentProps<"input"> & { suggestions?: string[] };
+export function titleOf({ provider, label }: Pick<Connection, "provider" | "label">): string {
+  const title = provider === "openai-compatible" ? "Compatible server" : PROVIDER_TABLE[provider].title;
+  return label ? `${title} (${label})` : title;
+}
 
-export function ModelInput({ suggestions = SUGGESTED_MODELS, ...props }: ModelInputProps): ReactNode {
-  const list = useId();
+/** One list serves every `ModelInput` of the page, since it may hold hundreds. */
+export function ModelSuggestions({ ids }: { ids: string[] }): ReactNode {
   return (
-    <>
-      <Input
-        list={list}
-        autoComplete="off"
-        autoCapitalize="none"
-        spellCheck={false}
-        placeholder="provider:name"
-        {...props}
-      />
-      <datalist id={list}>
-        {suggestions.map((model) => (
-          <option key={model} value={model} />
-        ))}
-      </datalist>
-    </>
+    <datalist id={SUGGESTIONS}>
+      {ids.map((id) => (
+        <option key={id} value={id} />
+      ))}
+    </datalist>
   );
+}
+
+export function ModelInput(props: ComponentProps<"input">): ReactNode {
+  return <Input list={SUGGESTIONS} {...EXACT_TEXT} placeholder="provider:name" {...props} />;
 }

@@ -8,6 +8,9 @@ import { EditDialog } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input } from "@/app/_ui/inputs";
 import { Row, Rows } from "@/app/_ui/rows";
+import { findListed } from "@/server/core/models/listed-model";
+import { listedSoFar } from "./listings";
+import { nameIn } from "./model-picker";
 import { ModelInput, type ModelsPageData, saveModels } from "./parts";
 
 type Price = ModelsPageData["prices"][string];
@@ -22,6 +25,7 @@ const PARTS = [
 export function PriceDialog({ prices, model }: { prices: ModelsPageData["prices"]; model: string }): ReactNode {
   const priceIn = ({ number }: Fields): Price =>
     Object.fromEntries(PARTS.map(({ name }) => [name, number(name)])) as Price;
+  const quote = findListed(listedSoFar(model.split(":")[0] ?? "") ?? [], nameIn(model))?.price;
   return (
     <EditDialog
       title="Set a price"
@@ -46,7 +50,7 @@ export function PriceDialog({ prices, model }: { prices: ModelsPageData["prices"
                 step="any"
                 required={required}
                 placeholder={required ? "" : "As input"}
-                defaultValue={shown.prices[model]?.[name]}
+                defaultValue={(shown.prices[model] ?? quote)?.[name]}
               />
             </Field>
           ))}

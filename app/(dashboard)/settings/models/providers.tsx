@@ -1,26 +1,36 @@
-import { Gauge, Unplug } from "lucide-react";
-import type { ReactNode } from "react";
-import { trpcClient } from "@/app/_lib/trpc";
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { Gauge, Plus, RefreshCw, Unplug } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { plural } from "@/app/_lib/format";
+import { errorText, trpcClient } from "@/app/_lib/trpc";
 import { Badge } from "@/app/_ui/badge";
 import { Button } from "@/app/_ui/button";
-import { Confirm, Dialog, useDialog } from "@/app/_ui/dialog";
+import { Callout } from "@/app/_ui/callout";
+import { Confirm, Dialog, DialogButton, useDialog } from "@/app/_ui/dialog";
 import { EditDialog } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { LimitField } from "@/app/_ui/inputs";
 import { Menu } from "@/app/_ui/menu";
 import { Row, RowsSection } from "@/app/_ui/rows";
-import type { Provider } from "@/server/core/models/providers";
+import { PROVIDER_TABLE } from "@/server/core/models/providers";
 import { ConnectForm } from "./connect-form";
-import { type ModelsPageData, saveModels } from "./parts";
-import { PROVIDER_NAMES } from "./presets";
+import { forgetListing, type Listing, listingOptions, requireListed, usableModels } from "./listings";
+import { idOf, ModelPicker, nameIn, ProposedModels } from "./model-picker";
+import { type Connection, type ModelsPageData, saveModels, titleOf } from "./parts";
 
-function LimitsDialog({ limits, provider }: { limits: ModelsPageData["limits"]; provider: Provider }): ReactNode {
+interface ConnectionProps {
+  settings: ModelsPageData;
+  of: Connection;
+}
+
+function LimitsDialog({ settings: { limits }, of }: ConnectionProps): ReactNode {
+  const { connection } = of;
   const limitsIn = ({ number }: Fields): ModelsPageData["limits"] => ({
-    [provider]: { concurrency: number("concurrency"), requestsPerMinute: number("requestsPerMinute") },
+    [connection]: { concurrency: number("concurrency"), requestsPerMinute: number("requestsPerMinute") },
   });
   return (
     <EditDialog
-      title={`Limits for ${PROVIDER_NAMES[provider]}`}
+      title={`Limits for ${titleOf(of)}`}
       description="Across all workers. A call over a limit waits its turn."
       saved={{ limits }}
       className="grid-cols-2"
@@ -28,11 +38,11 @@ function LimitsDialog({ limits, provider }: { limits: ModelsPageData["limits"]; 
     >
       {(shown) => (
         <>
-          <LimitField label="Calls at once" name="concurrency" value={shown.limits[provider]?.concurrency} />
+          <LimitField label="Calls at once" name="concurrency" value={shown.limits[connection]?.concurrency} />
           <LimitField
             label="Calls a minute"
             name="requestsPerMinute"
-            value={shown.limits[provider]?.requestsPerMinute}
+            value={shown.limits[connection]?.requestsPerMinute}
           />
         </>
       )}
@@ -40,51 +50,101 @@ function LimitsDialog({ limits, provider }: { limits: ModelsPageData["limits"]; 
   );
 }
 
-interface ConnectionRowProps {
-  settings: ModelsPageData;
-  connection: ModelsPageData["connections"][number];
+function ModelsDialog({ settings, of, listing }: ConnectionProps & { listing: Listing }): ReactNode {
+  const { proposal } = listing;
+  const [name, setName] = useState(nameIn(proposal?.default));
+  return (
+    <EditDialog
+      wide
+      title={`Models of ${titleOf(of)}`}
+      description={proposal ? "The proposal below replaces the models that are chosen now." : undefined}
+      saved={{ default: settings.default, roles: settings.roles, stronger: settings.stronger }}
+      submit="Use these models"
+      send={async (_fields, edit) => {
+        const model = idOf(of.connection, name);
+        requireListed([model]);
+        await saveModels({ ...proposal, default: model, ...edit });
+      }}
+    >
+      <ModelPicker listing={listing} name={name} onName={setName} hint="It becomes the default." />
+      {proposal && <ProposedModels proposal={proposal} name={name} />}
+    </EditDialog>
+  );
 }
 
-function ProviderRow({ settings, connection }: ConnectionRowProps): ReactNode {
-  const { provider, baseUrl, saved, keySource } = connection;
-  const name = PROVIDER_NAMES[provider];
+function credentialOf({ provider, signIn, keySource, saved }: Connection): string {
+  if (signIn === "identity") return "the worker's own identity";
+  if (signIn === "none") return saved ? "no key" : "from the environment";
+  const what = (signIn === "account" && PROVIDER_TABLE[provider].account?.title) || "key";
+  return keySource === "settings" ? `stored ${what}` : `${what} from the environment`;
+}
+
+/** Green means that the provider has answered, and not only that something is stored. */
+function Status({ problem, query }: { problem: string | null; query: UseQueryResult<Listing> }): ReactNode {
+  if (problem) return <Badge tone="warning">Not set up</Badge>;
+  if (query.isError) return <Badge tone="danger">Failing</Badge>;
+  if (!query.data) return <Badge dot="pulse">Asking</Badge>;
+  if (!query.data.models) return <Badge>No list of models</Badge>;
+  const count = usableModels(query.data).length;
+  return (
+    <Badge tone={count > 0 ? "success" : "warning"} dot>
+      {plural(count, "model")}
+    </Badge>
+  );
+}
+
+function ConnectionRow({ settings, of }: ConnectionProps): ReactNode {
+  const { connection, provider, label, baseUrl, address, saved, problem } = of;
+  const title = titleOf(of);
   const [dialog, open] = useDialog();
-  const connected = Boolean(provider === "openai-compatible" ? baseUrl : keySource);
-  const { concurrency, requestsPerMinute } = settings.limits[provider] ?? {};
+  const query = useQuery(listingOptions(of));
+  const listing = problem || query.isError ? undefined : query.data;
+  const trouble = problem ?? (query.error && errorText(query.error));
+  const { concurrency, requestsPerMinute } = settings.limits[connection] ?? {};
   const facts = [
-    connected ? baseUrl : "Not connected",
+    connection,
+    baseUrl ?? address,
+    !problem && credentialOf(of),
     concurrency && `${concurrency} at once`,
     requestsPerMinute && `${requestsPerMinute} a minute`,
   ];
-  const connect = (
-    <Dialog title={name}>
-      <ConnectForm settings={settings} provider={provider} />
+  const edit = (
+    <Dialog wide title={title}>
+      <ConnectForm settings={settings} editing={of} />
     </Dialog>
   );
-  const limit = <LimitsDialog limits={settings.limits} provider={provider} />;
   const forget = (
     <Confirm
-      title={`Disconnect ${name}?`}
-      description="Its stored key and address are forgotten. Runs that use it stop, unless the environment has a key."
+      title={`Disconnect ${title}?`}
+      description="Its stored address and credential are forgotten. Runs that use it stop, unless the environment has others."
       action="Disconnect"
       success="Disconnected"
-      send={() => trpcClient.models.connect.mutate({ provider, baseUrl: null })}
+      send={async () => {
+        await trpcClient.models.connect.mutate({ provider, label, baseUrl: null });
+        forgetListing(connection);
+      }}
     />
   );
   return (
-    <Row title={name} detail={facts.filter(Boolean).join(" · ")}>
-      {connected && (
-        <Badge tone="success" dot>
-          {keySource === "settings" ? "Key stored" : saved && !keySource ? "No key" : "From the environment"}
-        </Badge>
+    <Row
+      title={title}
+      detail={facts.filter(Boolean).join(" · ")}
+      footer={trouble && <Callout tone="warning">{trouble}</Callout>}
+    >
+      <Status problem={problem} query={query} />
+      {listing?.models && (
+        <Button size="sm" onClick={() => open(<ModelsDialog settings={settings} of={of} listing={listing} />)}>
+          Models
+        </Button>
       )}
-      <Button size="sm" onClick={() => open(connect)}>
-        {connected ? "Edit" : "Connect"}
+      <Button size="sm" onClick={() => open(edit)}>
+        {problem ? "Connect" : "Edit"}
       </Button>
       <Menu
-        label={`More for ${name}`}
+        label={`More for ${title}`}
         items={[
-          { label: "Set limits", icon: Gauge, run: () => open(limit) },
+          !problem && { label: "Ask again", icon: RefreshCw, run: () => forgetListing(connection) },
+          { label: "Set limits", icon: Gauge, run: () => open(<LimitsDialog settings={settings} of={of} />) },
           saved && { label: "Disconnect", icon: Unplug, danger: true, run: () => open(forget) },
         ]}
       />
@@ -94,11 +154,27 @@ function ProviderRow({ settings, connection }: ConnectionRowProps): ReactNode {
 }
 
 export function Providers({ settings }: { settings: ModelsPageData }): ReactNode {
+  const connect = (
+    <Dialog wide title="Connect a provider">
+      <ConnectForm settings={settings} />
+    </Dialog>
+  );
   return (
-    <RowsSection title="Providers" description="Keys stay on the server. No sandbox ever sees one.">
-      {settings.connections.map((connection) => (
-        <ProviderRow key={connection.provider} settings={settings} connection={connection} />
-      ))}
+    <RowsSection
+      title="Providers"
+      description="Keys stay on the server. No sandbox ever sees one."
+      actions={
+        <DialogButton icon={Plus} dialog={connect}>
+          Connect a provider
+        </DialogButton>
+      }
+      empty="No provider is connected."
+    >
+      {settings.connections
+        .filter(({ isChosen }) => isChosen)
+        .map((each) => (
+          <ConnectionRow key={each.connection} settings={settings} of={each} />
+        ))}
     </RowsSection>
   );
 }

@@ -5,34 +5,76 @@ import { trpcClient } from "@/app/_lib/trpc";
 import { Button } from "@/app/_ui/button";
 import { EditSection } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
-import { Field } from "@/app/_ui/inputs";
+import { Field, Select } from "@/app/_ui/inputs";
 import { BUILT_IN } from "@/server/core/library/roles";
+import { DEFAULT_EFFORTS, EFFORTS, type Effort } from "@/server/core/models/effort";
+import { requireListed } from "./listings";
 import { ModelInput, type ModelsPageData, saveModels } from "./parts";
 
-/** Has a worker make one small call, and throws the reason if it fails. */
+/** Has a worker try a two-step tool call, and throws the reason if it fails. */
 async function testModel(model: string): Promise<void> {
-  const result = await trpcClient.models.test.mutate({ model });
+  const result = await trpcClient.models.test.mutate({ model }, { context: { isSlow: true } });
   if (!result.ok) throw new Error(result.reason);
 }
 
-function rolesOf({ roles }: ModelsPageData): string[] {
-  return [...new Set([...BUILT_IN, ...Object.keys(roles)])];
+function rolesOf({ roles, efforts }: ModelsPageData): string[] {
+  return [...new Set([...BUILT_IN, ...Object.keys(roles), ...Object.keys(efforts)])];
 }
 
-function send({ optional }: Fields, edit: { shown: ModelsPageData; overwrite?: string }): Promise<void> {
-  const model = (name: string): string | null => optional(name) ?? null;
-  const chosen = rolesOf(edit.shown).map((role) => [role, model(`role:${role}`)]);
-  const roles = Object.fromEntries(chosen.filter(([, id]) => id));
-  return saveModels({ default: model("default"), stronger: model("stronger"), roles, ...edit });
+async function send({ optional }: Fields, edit: { shown: ModelsPageData; overwrite?: string }): Promise<void> {
+  const { shown } = edit;
+  const byRole = (field: string): Record<string, string> =>
+    Object.fromEntries(
+      rolesOf(shown)
+        .map((role) => [role, optional(`${field}:${role}`)])
+        .filter(([, value]) => value),
+    );
+  const models = {
+    default: optional("default") ?? null,
+    stronger: optional("stronger") ?? null,
+    roles: byRole("role"),
+  };
+  const idsIn = ({ default: first, stronger, roles }: typeof models): (string | null)[] => [
+    first,
+    stronger,
+    ...Object.values(roles),
+  ];
+  requireListed(idsIn(models).filter((id) => !idsIn(shown).includes(id)));
+  await saveModels({ ...models, efforts: byRole("effort") as Record<string, Effort>, ...edit });
+}
+
+function RoleFields({ role, shown }: { role: string; shown: ModelsPageData }): ReactNode {
+  const usual = DEFAULT_EFFORTS[role];
+  return (
+    <div className="grid grid-cols-[minmax(0,1fr)_9.5rem] items-end gap-2">
+      <Field label={sentence(role)} className="sm:grid-cols-[7rem_minmax(0,1fr)] sm:items-center">
+        <ModelInput name={`role:${role}`} defaultValue={shown.roles[role]} placeholder="The default" />
+      </Field>
+      <Select
+        name={`effort:${role}`}
+        aria-label={`Effort of the ${role}`}
+        defaultValue={shown.efforts[role] ?? ""}
+        options={[
+          ["", usual ? `Default: ${usual}` : "The model's own"],
+          ...EFFORTS.map((effort): [string, string] => [
+            effort,
+            effort === "off" ? "No thinking" : `${sentence(effort)} effort`,
+          ]),
+        ]}
+      />
+    </div>
+  );
 }
 
 export function RoleModels({ settings }: { settings: ModelsPageData }): ReactNode {
-  const inUse = settings.default ?? settings.fromEnv;
-  const test = useMutation({ mutationFn: testModel, meta: { success: "The default model answered" } });
+  const named = settings.fromEnv?.includes(":") ? settings.fromEnv : null;
+  const inUse = settings.default ?? named ?? settings.picked;
+  const whenEmpty = named ? "Left empty, it is MILLWRIGHT_MODEL." : "Left empty, Millwright picks one.";
+  const test = useMutation({ mutationFn: testModel, meta: { success: "The default model can call tools" } });
   return (
     <EditSection
       title="Who uses which model"
-      description="Write anthropic:NAME, openai:NAME or openai-compatible:NAME."
+      description="Write PROVIDER:NAME. The fields suggest the connected providers' models."
       saved={settings}
       submit="Save models"
       send={send}
@@ -47,29 +89,27 @@ export function RoleModels({ settings }: { settings: ModelsPageData }): ReactNod
     >
       {(shown) => (
         <>
-          <Field
-            label="Default model"
-            hint={settings.fromEnv ? "Left empty, it is MILLWRIGHT_MODEL." : "For every role that has none of its own."}
-          >
+          <Field label="Default model" hint={`For every role that has none of its own. ${whenEmpty}`}>
             <ModelInput
               name="default"
               defaultValue={shown.default ?? ""}
-              placeholder={settings.fromEnv ?? "provider:name"}
+              placeholder={named ?? settings.picked ?? "provider:name"}
             />
           </Field>
           <Field label="Stronger model" hint="Takes over an issue after two failed attempts.">
             <ModelInput name="stronger" defaultValue={shown.stronger ?? ""} placeholder="None" />
           </Field>
-          <details open={Object.keys(shown.roles).length > 0} className="col-span-full border-t pt-3">
-            <summary className="w-fit rounded font-medium">A model for each role</summary>
+          <details
+            open={Object.keys({ ...shown.roles, ...shown.efforts }).length > 0}
+            className="col-span-full border-t pt-3"
+          >
+            <summary className="w-fit rounded font-medium">A model and an effort for each role</summary>
             <p className="mt-2 text-muted">
-              Suggested: your strongest model as the planner and the stronger model, and a cheap one as the coder.
+              Effort is how hard a model thinks before it answers. More of it is slower, and costs more.
             </p>
-            <div className="mt-3 grid gap-4 sm:grid-cols-2">
+            <div className="mt-3 grid gap-3 sm:gap-2">
               {rolesOf(shown).map((role) => (
-                <Field key={role} label={sentence(role)}>
-                  <ModelInput name={`role:${role}`} defaultValue={shown.roles[role]} placeholder="The default" />
-                </Field>
+                <RoleFields key={role} role={role} shown={shown} />
               ))}
             </div>
           </details>

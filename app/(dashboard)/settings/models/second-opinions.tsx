@@ -9,6 +9,7 @@ import { DialogButton } from "@/app/_ui/dialog";
 import { EditDialog } from "@/app/_ui/edit-form";
 import { Field } from "@/app/_ui/inputs";
 import { Row, RowsSection } from "@/app/_ui/rows";
+import { requireListed } from "./listings";
 import { ModelInput, type ModelsPageData, saveModels } from "./parts";
 
 function record(agreement?: Outputs["analytics"]["agreement"][number]): string {
@@ -25,7 +26,10 @@ function AddJudge({ judges }: { judges: ModelsPageData["judges"] }): ReactNode {
       description="It starts in shadow: its verdicts are recorded and decide nothing."
       saved={{ judges }}
       submit="Add"
-      send={({ text }, edit) => saveModels({ judges: [...edit.shown.judges, { model: text("model") }], ...edit })}
+      send={async ({ text }, edit) => {
+        requireListed([text("model")]);
+        await saveModels({ judges: [...edit.shown.judges, { model: text("model") }], ...edit });
+      }}
     >
       <Field label="Model">
         <ModelInput name="model" required />
