@@ -12,12 +12,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { withInstance } from "@/cli/instance/with-instance";
+import { byRole } from "@/demo/scripted-model/by-role";
 import { closeDatabase } from "@/server/platform/db/close-database";
 import { pool } from "@/server/platform/db/pool";
 import { generateKey, keyPath, secretKeys } from "@/server/platform/secrets/key";
 import { getSecret, putSecret } from "@/server/platform/secrets/store";
 import { useDatabase } from "./support/database";
 import { createHome, runCli } from "./support/instance";
+import { homeWithModel } from "./support/run-brief";
 
 useDatabase();
 const folder = mkdtempSync(join(tmpdir(), "millwright-operations-"));
@@ -92,6 +94,14 @@ test("after a rotation the new key alone opens the secrets, and the old one does
   expect(await here(["rotate-key"], { MILLWRIGHT_SECRET_KEY: `${next},${fresh}` })).toMatchObject({ exitCode: 0 });
   stubEnv({ MILLWRIGHT_SECRET_KEY: next });
   expect(await getSecret("model-key")).toBe("dummy-model-key-2");
+});
+
+test("models lists each connection's models with a proposal, and one that fails hides no other", async () => {
+  const { model, home } = await homeWithModel(byRole({}));
+  const { exitCode, stdout } = await home.run(["models"], { env: { ...model.env("mistral"), MISTRAL_API_KEY: "" } });
+  expect(stdout).toMatch(/^anthropic:scripted +2026-06-01 +200,000 +64,000 .*thinks$/m);
+  expect(stdout).toMatch(/Proposed:\n +default +anthropic:scripted\n\nmistral has no API key/);
+  expect(exitCode).toBe(1);
 });
 
 describe("doctor", () => {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Agent, parseAgentFile } from "@/server/core/agents/agent-file";
 import { MillwrightError } from "@/server/core/errors";
 import { accessFromEnv, accessProblem } from "@/server/core/models/endpoint";
-import { connectionsToPickFrom, describePick, pickModel } from "@/server/core/models/pick-model";
+import { connectionsToPickFrom, describePick, pickModel, withAnyModelOf } from "@/server/core/models/pick-model";
 import { backOffMs } from "@/server/core/work/retry";
 import type { AgentHost, ModelAccess } from "@/workers/agent/agent-host";
 import { memoryHost } from "@/workers/agent/memory-host";
@@ -28,14 +28,16 @@ async function modelFor(agent: Agent, file: string): Promise<ModelAccess> {
   const id = agent.model ?? process.env.MILLWRIGHT_MODEL;
   if (id?.includes(":")) return accessTo(id);
   const offered = connectionsToPickFrom(process.env);
-  if (offered.length === 0) {
+  const [connection] = offered;
+  if (!connection) {
     throw new MillwrightError(
       "invalid",
       `No model is set. Set a provider's key, such as ANTHROPIC_API_KEY, or a local server's address, such as OLLAMA_BASE_URL. To name a model, set MILLWRIGHT_MODEL or add "model: PROVIDER:NAME" to ${file}.`,
     );
   }
-  const access = accessTo(`${offered[0]}:any`);
-  const picked = pickModel(access, await listModels(access));
+  const picked = await withAnyModelOf(connection, async (any) =>
+    pickModel(accessTo(any), await listModels(accessTo(any))),
+  );
   console.error(plain(describePick(picked, offered, `set MILLWRIGHT_MODEL or add "model:" to ${file}`)));
   return accessTo(picked);
 }

@@ -1,9 +1,10 @@
 import { statfs } from "node:fs/promises";
 import { execa } from "execa";
 import { MillwrightError, messageOf } from "@/server/core/errors";
-import { describePick, NO_MODEL, pickModel } from "@/server/core/models/pick-model";
+import { describePick, NO_MODEL } from "@/server/core/models/pick-model";
 import { modelAccess } from "@/server/models/model-access";
 import { readModelSettings } from "@/server/models/model-settings";
+import { pickAfresh } from "@/server/models/pick-default";
 import { offeredConnections, pickedModel } from "@/server/models/picked-model";
 import { pool } from "@/server/platform/db/pool";
 import { homeDir } from "@/server/platform/paths";
@@ -68,10 +69,7 @@ async function sandbox(): Promise<Diagnosis> {
 async function pickable(): Promise<Diagnosis> {
   const offered = await offeredConnections();
   if (offered.length === 0) return { warning: NO_MODEL };
-  const picked = await pickedModel();
-  if (picked) return { ok: describePick(picked, offered) };
-  const access = await modelAccess(`${offered[0]}:any`);
-  return { ok: describePick(pickModel(access, await listModels(access)), offered) };
+  return { ok: describePick((await pickedModel()) ?? (await pickAfresh(listModels)).id, offered) };
 }
 
 async function model(): Promise<Diagnosis> {

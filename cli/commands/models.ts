@@ -67,16 +67,16 @@ export async function models(given: string | undefined, format: Format): Promise
   const named = given === undefined ? null : parseConnection(given).connection;
   const listings = await withClient({ worker: "answers" }, async (client) => {
     const { connections } = await client.models.settings.query();
-    if (named) {
-      return [await readListing(client, named, connections.find((each) => each.connection === named)?.baseUrl)];
-    }
-    const inUse = connections.filter(isInUse);
-    if (inUse.length === 0) throw new MillwrightError("invalid", NO_MODEL);
-    // One provider's outage does not hide the others.
+    const wanted = named ? [named] : connections.filter(isInUse).map(({ connection }) => connection);
+    if (wanted.length === 0) throw new MillwrightError("invalid", NO_MODEL);
     return Promise.all(
-      inUse.map(({ connection, baseUrl }) =>
-        readListing(client, connection, baseUrl).catch(
-          (error): Listing => ({ connection, models: null, proposal: null, error: messageOf(error) }),
+      wanted.map((connection) =>
+        readListing(client, connection, connections.find((each) => each.connection === connection)?.baseUrl).catch(
+          (error): Listing => {
+            if (wanted.length === 1) throw error;
+            // One provider's outage does not hide the others.
+            return { connection, models: null, proposal: null, error: messageOf(error) };
+          },
         ),
       ),
     );

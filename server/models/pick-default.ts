@@ -3,7 +3,7 @@ import { MillwrightError, needsPerson } from "@/server/core/errors";
 import { apiRoot } from "@/server/core/models/endpoint";
 import { findListed, type ListModels } from "@/server/core/models/listed-model";
 import { parseModelId } from "@/server/core/models/model-id";
-import { NO_MODEL, pickModel } from "@/server/core/models/pick-model";
+import { NO_MODEL, pickModel, withAnyModelOf } from "@/server/core/models/pick-model";
 import type { Actor } from "@/server/core/team/actor";
 import { prisma } from "@/server/platform/db/prisma";
 import { liveWorkers } from "@/server/platform/queue/leases";
@@ -19,11 +19,14 @@ async function hasOpenRun(): Promise<boolean> {
   return (await prisma().run.findFirst({ where: { endedAt: null }, select: { id: true } })) !== null;
 }
 
-async function pickAfresh(list: ListModels): Promise<StoredPick> {
+/** What would be picked now. Nothing is stored. */
+export async function pickAfresh(list: ListModels): Promise<StoredPick> {
   const [connection] = await offeredConnections();
   if (!connection) throw new MillwrightError("invalid", NO_MODEL);
-  const access = await modelAccess(`${connection}:any`);
-  return { id: pickModel(access, await list(access)), address: apiRoot(access) };
+  return withAnyModelOf(connection, async (id) => {
+    const access = await modelAccess(id);
+    return { id: pickModel(access, await list(access)), address: apiRoot(access) };
+  });
 }
 
 /** Of workers that pick at once, the first to write wins. */

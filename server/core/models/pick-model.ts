@@ -1,4 +1,4 @@
-import { MillwrightError } from "@/server/core/errors";
+import { isMillwrightError, MillwrightError } from "@/server/core/errors";
 import { accessFromEnv, connectionsInEnv, type ModelEndpoint, parseConnection } from "./endpoint";
 import type { ListedModel } from "./listed-model";
 import { parseModelId } from "./model-id";
@@ -31,6 +31,14 @@ export function connectionsToPickFrom(env: Env, saved: string[] = []): string[] 
   // Many of Google's other services read this one.
   const own = { ...env, GOOGLE_API_KEY: undefined };
   return [...new Set([...saved, ...connectionsInEnv(own).filter((each) => isMeantForModels(each, own))])];
+}
+
+/** Access is found by a model's id, so `task` gets a stand-in for one. Its errors name only the connection. */
+export async function withAnyModelOf<T>(connection: string, task: (id: string) => Promise<T>): Promise<T> {
+  const id = `${connection}:any`;
+  return task(id).catch((error) => {
+    throw isMillwrightError(error) ? new MillwrightError(error.code, error.message.replaceAll(id, connection)) : error;
+  });
 }
 
 /** The id of the model to use for every role. It throws where the list offers none. */

@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startScriptedModel } from "@/demo/scripted-model/start-scripted-model";
 import { PROVIDERS } from "@/server/core/models/providers";
+import { testModel } from "../test-model";
 import { checkName, explainUnknownName, knownFacts } from "./known-facts";
 import { listModels } from "./list-models";
 import { openModel, windowOf } from "./open-model";
@@ -46,6 +47,16 @@ test.each(WITHOUT_WINDOWS.filter((provider) => provider !== "vertex"))("%s lists
   const server = await scripted([{ name: "brand-new" }]);
   expect(namesOf(await listModels(server.access(provider)))).toEqual(["brand-new"]);
 });
+
+test.each(PROVIDERS.filter((provider) => !["vertex", "llama-cpp"].includes(provider)))(
+  "when %s does not find a model, the reason names those that exist",
+  async (provider) => {
+    const maker = provider === "openrouter" ? "maker/" : "";
+    const server = await scripted([{ name: `${maker}small` }, { name: `${maker}large-2` }]);
+    const result = await testModel(server.access(provider, { name: `${maker}large-1` }));
+    expect(result.reason).toContain(`nearest first: ${provider}:${maker}large-2`);
+  },
+);
 
 test("Ollama's window is the one that it runs with, also behind openai-compatible", async () => {
   let isLoaded = false;

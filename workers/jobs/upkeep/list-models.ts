@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { ListedModel } from "@/server/core/models/listed-model";
+import { withAnyModelOf } from "@/server/core/models/pick-model";
 import { type Proposal, proposeModels } from "@/server/core/models/propose-models";
 import { modelAccess, unsavedSchema } from "@/server/models/model-access";
 import { listModels } from "@/workers/agent/model/list-models";
@@ -7,9 +8,10 @@ import { defineJob } from "@/workers/runtime/define-job";
 
 export const listConnection = defineJob({
   payload: z.object({ connection: z.string(), unsaved: unsavedSchema.optional() }),
-  async run({ connection, unsaved }): Promise<{ models: ListedModel[] | null; proposal: Proposal | null }> {
-    const access = await modelAccess(`${connection}:any`, unsaved);
-    const models = await listModels(access);
-    return { models, proposal: proposeModels(access, models ?? []) };
-  },
+  run: ({ connection, unsaved }): Promise<{ models: ListedModel[] | null; proposal: Proposal | null }> =>
+    withAnyModelOf(connection, async (id) => {
+      const access = await modelAccess(id, unsaved);
+      const models = await listModels(access);
+      return { models, proposal: proposeModels(access, models ?? []) };
+    }),
 });
