@@ -97,14 +97,15 @@ function thought({ id, reasoning, call }: Served): Output {
 
 function message(id: string, kind: "output_text" | "refusal", text: string): Output {
   const field = kind === "refusal" ? "refusal" : "text";
-  const part = { type: kind, [field]: text, ...(kind === "output_text" && { annotations: [] }) };
+  const logprobs = kind === "output_text" && { logprobs: [] };
+  const part = { type: kind, [field]: text, ...(logprobs && { annotations: [], ...logprobs }) };
   return {
     item: { type: "message", id, role: "assistant", status: "completed", content: [part] },
     empty: { status: "in_progress", content: [] },
     events: [
       ["content_part.added", { content_index: 0, part: { ...part, [field]: "" } }],
-      ...halves(text).map((delta): Event => [`${kind}.delta`, { content_index: 0, delta }]),
-      [`${kind}.done`, { content_index: 0, [field]: text }],
+      ...halves(text).map((delta): Event => [`${kind}.delta`, { content_index: 0, delta, ...logprobs }]),
+      [`${kind}.done`, { content_index: 0, [field]: text, ...logprobs }],
       ["content_part.done", { content_index: 0, part }],
     ],
   };
@@ -125,7 +126,7 @@ function items(served: Served): Output[] {
     empty: { status: "in_progress", arguments: "" },
     events: [
       ...halves(json).map((delta): Event => ["function_call_arguments.delta", { delta }]),
-      ["function_call_arguments.done", { arguments: json }],
+      ["function_call_arguments.done", { name: tool, arguments: json }],
     ] satisfies Event[],
   }));
   return [
@@ -134,6 +135,20 @@ function items(served: Served): Output[] {
     ...functionCalls,
     ...(refusal && !stopReason(served) ? [message(`msg_${id}_refusal`, "refusal", refusal)] : []),
   ];
+}
+
+/** A response repeats these settings of its request. */
+function settingsOf(body: Record<string, unknown>): object {
+  const usual = {
+    instructions: null,
+    tools: [],
+    tool_choice: "auto",
+    parallel_tool_calls: true,
+    metadata: {},
+    temperature: 1,
+    top_p: 1,
+  };
+  return Object.fromEntries(Object.entries(usual).map(([name, value]) => [name, body[name] ?? value]));
 }
 
 function whole(served: Served): object {
@@ -146,6 +161,8 @@ function whole(served: Served): object {
     model: served.model,
     status: reason ? "incomplete" : "completed",
     incomplete_details: reason ? { reason } : null,
+    error: null,
+    ...settingsOf(served.call.body),
     output: items(served).map(({ item }) => item),
     usage: {
       input_tokens: inputTokens,

@@ -73,15 +73,6 @@ export const MISTRAL_RULES: Rule<ChatBody>[] = [
       request.images.length > 0 && !model.seesImages && invalidArguments("Image input is not enabled for this model"),
   },
   {
-    name: "thinking comes first",
-    source: "mistral-common 1.13 (PyPI), protocol/instruct/messages.py",
-    check: ({ body }) =>
-      body.messages
-        .map((message) => partsOf(message).map(({ type }) => type === "thinking"))
-        .some((areThinking) => areThinking.some((isThinking, at) => isThinking && areThinking[at - 1] === false)) &&
-      "ThinkChunks must be leading: all ThinkChunks must appear before any other content chunk.",
-  },
-  {
     name: "first and last role",
     source: VALIDATOR,
     check({ body: { messages } }) {

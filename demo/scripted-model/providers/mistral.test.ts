@@ -42,7 +42,6 @@ const CONVERSATIONS = [
   ["another call's result", [user, calling(), result(two[1])], "Unexpected tool call id"],
   ["another provider's id", [user, calling(["toolu_01"]), result("toolu_01")], "with a length of 9"],
   ["a made-up name in a past call", [user, calling(undefined, { name: "fs.read" }), result()], "Function name was"],
-  ["thinking after text", [user, { ...said, content: [text, thinking] }, user], "must be leading"],
   ["a tool with a long name", [user], "Function name was", [tool({ name: "a".repeat(65) })]],
   ["a tool whose schema is none", [user], "Invalid tool schema", [tool({ parameters: { type: "dict" } })]],
   ["a user's message after a result", [user, calling(), result(), user], "role 'user' after role 'tool'"],

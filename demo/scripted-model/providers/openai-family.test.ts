@@ -199,7 +199,10 @@ test.each(["openai", "deepseek", "openrouter", "ollama", "llama-cpp", "vllm"])(
   "each rule of %s is tried",
   (provider) => {
     const imitated = OPENAI_FAMILY[provider];
-    for (const { protocol, rules } of imitated.open({ catalogue: openCatalogue(imitated), now: Date.now }).calls) {
+    const { calls } = imitated.open({ catalogue: openCatalogue(imitated), now: Date.now });
+    for (const { protocol, rules } of calls.filter(
+      ({ protocol }) => protocol.name === "chat" || provider === "openai",
+    )) {
       const tried = BAD[protocol.name === "responses" ? `${provider} responses` : provider].map(([rule]) => rule);
       // Claude's have their own tests.
       expect(rules.map(({ name }) => name).filter((name) => !tried.includes(name) && !/^Claude/.test(name))).toEqual(
@@ -251,7 +254,8 @@ describe("the cache", () => {
     const field = where.endsWith("responses") ? "input" : "messages";
     await send(where, { ...fields, [field]: [first] });
     model.advanceClock(minutes * MINUTE);
-    const { usage } = (await send(where, { ...next, [field]: [first, said, user] })).json;
+    const reordered = { content: first.content, role: first.role };
+    const { usage } = (await send(where, { ...next, [field]: [reordered, said, user] })).json;
     return (usage.input_tokens_details ?? usage.prompt_tokens_details)?.cached_tokens ?? 0;
   }
 

@@ -47,9 +47,14 @@ export function modelsPage(path: RegExp, models: ListedModel[], fields: (model: 
   return { method: "GET", path, answer: () => ({ json: { object: "list", data: models.map(entry) } }) };
 }
 
+/** A server renders a message before it caches it, so the order of the message's fields does not matter. */
+export function inFieldOrder(message: object): object {
+  return Object.fromEntries(Object.entries(message).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
 /** A chat's prompt, in the order in which a cache reads it. */
 export function promptParts({ tools, messages }: ChatBody): unknown[] {
-  return [tools, ...messages];
+  return [tools, ...messages.map(inFieldOrder)];
 }
 
 /** The prompt and the room that is asked for the reply, where the two are over the window. */

@@ -7,6 +7,7 @@ import { type OpenAiCache, openAiCache } from "./openai-cache";
 import {
   createdAt,
   type DetailedError,
+  inFieldOrder,
   isThinkingLevel,
   modelsPage,
   needsKey,
@@ -35,7 +36,7 @@ export function openAiRoutes(root: string, cache: OpenAiCache, refusal: ChatDial
     path: new RegExp(`^${root}/responses$`),
     protocol: responsesProtocol,
     rules: RESPONSES_RULES,
-    cache: (call) => cache(call, [call.body.tools, call.body.instructions, ...itemsOf(call.body)]),
+    cache: (call) => cache(call, [call.body.tools, call.body.instructions, ...itemsOf(call.body).map(inFieldOrder)]),
     thinks: ({ body, model }) => model.alwaysThinks || isThinkingLevel(body.reasoning?.effort),
   };
   const chat: CallRoute<ChatBody> = {

@@ -9,7 +9,7 @@ import type { Served } from "../protocol";
 import type { CacheCounts, ModelCall, Rule } from "../provider-server";
 import { sign } from "../signatures";
 import { openAiCache } from "./openai-cache";
-import { badRequest, type DetailedError, firstRefusal } from "./openai-style";
+import { badRequest, type DetailedError, firstRefusal, inFieldOrder } from "./openai-style";
 import { asClaudeCall, CLAUDE_FORMAT } from "./openrouter-claude";
 import { detailsOf, type ReasoningDetail } from "./openrouter-reasoning";
 
@@ -36,7 +36,10 @@ function unmarkedParts({ tools, messages }: ChatBody): unknown[] {
   const unmarked = (holder: object): object => ({ ...holder, cache_control: undefined });
   const contentOf = (message: ChatMessage): object[] =>
     typeof message.content === "string" ? [{ type: "text", text: message.content }] : partsOf(message).map(unmarked);
-  return [tools?.map(unmarked), ...messages.map((message) => ({ ...unmarked(message), content: contentOf(message) }))];
+  return [
+    tools?.map(unmarked),
+    ...messages.map((message) => inFieldOrder({ ...unmarked(message), content: contentOf(message) })),
+  ];
 }
 
 const claude: Upstream = {
