@@ -32,10 +32,12 @@ function replyAt(turn: number): ScriptedAnswer {
 
 /** In the order that providers cache it. Cache marks move, but are not part of what is cached. */
 function cachedText({ body }: ScriptedRequest): string {
-  const parts = [body.tools, body.system, body.messages ?? body.input].flat();
-  return parts
-    .map((part) => JSON.stringify(part, (key, value) => (key === "cache_control" ? undefined : value)))
-    .join("");
+  const { tools, toolConfig, system, systemInstruction, messages, input, contents } = body;
+  const parts = [tools, toolConfig, system, systemInstruction, messages ?? input ?? contents].flat();
+  return JSON.stringify(parts, (key, value) => {
+    if (Array.isArray(value)) return value.filter((item) => !item?.cachePoint);
+    return key === "cache_control" ? undefined : value;
+  });
 }
 
 function commonLength(a: string, b: string): number {

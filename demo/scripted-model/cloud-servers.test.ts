@@ -63,6 +63,11 @@ const tool = { name: "read", input_schema: schema };
 const round = (said = [use], answered = [result]) => ({
   messages: [user(text("Go.")), assistant(...said), user(...answered)],
 });
+const showing = (data) => ({
+  messages: [user({ type: "image", source: { type: "base64", media_type: "image/png", data } })],
+});
+/** The header of an image of 1 by 8,001 pixels. */
+const tallPng = Buffer.from("89504e470d0a1a0a0000000d494844520000000100001f41", "hex").toString("base64");
 const messages = { max_tokens: 2000, tools: [tool], ...round() };
 
 const functionCall = { functionCall: { name: "read", args: {} }, thoughtSignature: "skip_thought_signature_validator" };
@@ -126,9 +131,7 @@ const BAD = {
       { tools: [{ ...tool, input_schema: { ...schema, anyOf: [{}] } }] },
       { tools: [{ ...tool, input_schema: { type: "object", properties: { pair: { items: [{}, {}] } } } }] },
     ],
-    images: [
-      { messages: [user({ type: "image", source: { type: "base64", media_type: "image/png", data: "AAAA" } })] },
-    ],
+    images: [showing("AAAA"), showing(tallPng)],
     "the model's kind of thinking": [
       { name: "scripted-strong", thinking: budget },
       { name: "scripted-strong", thinking: { type: "disabled" } },

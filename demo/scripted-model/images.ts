@@ -28,3 +28,9 @@ export function refuseImages(images: Images): ScriptedError | null {
   const isMislabelled = images.some(({ mediaType, bytes }) => imageTypeOf(bytes) !== mediaType);
   return isMislabelled ? refusal("An image does not match its media type") : null;
 }
+
+/** In pixels, from its header. Zero for any other kind of image. */
+export function longestPngSide(bytes: Buffer): number {
+  const hasHeader = imageTypeOf(bytes) === "image/png" && bytes.length >= 24;
+  return hasHeader ? Math.max(bytes.readUInt32BE(16), bytes.readUInt32BE(20)) : 0;
+}

@@ -63,7 +63,7 @@ const RULES: Rule<ConverseBody>[] = [
   },
   {
     name: "calls and results in turn",
-    source: `${GUIDE}/tool-use.html`,
+    source: "https://github.com/zeroclaw-labs/zeroclaw/pull/1476, https://github.com/pydantic/pydantic-ai/issues/2327",
     check({ body }) {
       const malformed = blocksIn(body).find(({ toolUse }) => toolUse && toolUse.input?.constructor !== Object);
       if (malformed)
@@ -81,7 +81,7 @@ const RULES: Rule<ConverseBody>[] = [
   },
   {
     name: "what the model can read",
-    source: `${GUIDE}/conversation-inference-supported-models-features.html`,
+    source: `${GUIDE}/conversation-inference-supported-models-features.html, https://github.com/earendil-works/pi (packages/ai/src/providers/amazon-bedrock.ts)`,
     check({ body, request, model }) {
       if (request.tools.length > 0 && !model.callsTools) return "This model doesn't support tool use.";
       if (request.images.length > 0 && !model.seesImages)
@@ -151,7 +151,7 @@ const RULES: Rule<ConverseBody>[] = [
   },
   {
     name: "window",
-    source: `${GUIDE}/troubleshooting-api-error-codes.html`,
+    source: "https://github.com/continuedev/continue/issues/9592",
     check: ({ inputTokens, model }) => inputTokens > model.window && "Input is too long for requested model.",
   },
 ];

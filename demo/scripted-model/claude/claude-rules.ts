@@ -1,5 +1,5 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { refuseImages } from "../images";
+import { longestPngSide, refuseImages } from "../images";
 import type { Rule } from "../provider-server";
 import { cacheParts } from "./claude-cache";
 import { isThinking, type MessagesBody, placedBlocks, type Turn, turnsOf } from "./messages-body";
@@ -37,7 +37,7 @@ const CONVERSATION_RULES: Rule<MessagesBody>[] = [
   },
   {
     name: "no prefill",
-    source: "https://platform.claude.com/docs/en/api/errors",
+    source: "https://www.developersdigest.tech/errors/api/anthropic-api/400-invalid-request-error",
     check: ({ body, model }) =>
       body.messages.at(-1)?.role === "assistant" &&
       ["effort", "either"].includes(model.thinking) &&
@@ -93,7 +93,7 @@ const CONVERSATION_RULES: Rule<MessagesBody>[] = [
   },
   {
     name: "unique ids and names",
-    source: "https://platform.claude.com/docs/en/agents-and-tools/tool-use/handle-tool-calls",
+    source: `${CLAUDE_CODE}/10687, https://github.com/trycua/cua/issues/524`,
     check({ body }) {
       if (hasRepeat(turnsOf(body).flatMap(callIds))) return "messages: `tool_use` ids must be unique";
       const answered = placedBlocks(body).flatMap(({ block }) => block.tool_use_id ?? []);
@@ -122,7 +122,18 @@ const CONVERSATION_RULES: Rule<MessagesBody>[] = [
       }
     },
   },
-  { name: "images", source: `${DOCS}/vision`, check: ({ request }) => refuseImages(request.images) },
+  {
+    name: "images",
+    source: `${DOCS}/vision`,
+    check({ request: { images } }) {
+      const maxPixels = images.length > 20 ? 2_000 : 8_000;
+      const isTooLarge = images.some(({ bytes }) => longestPngSide(bytes) > maxPixels);
+      return (
+        refuseImages(images) ??
+        (isTooLarge && `At least one of the image dimensions exceed max allowed size: ${maxPixels} pixels`)
+      );
+    },
+  },
 ];
 
 const THINKING_RULES: Rule<MessagesBody>[] = [
@@ -231,7 +242,7 @@ const LIMIT_RULES: Rule<MessagesBody>[] = [
   },
   {
     name: "window",
-    source: `${DOCS}/context-windows`,
+    source: "https://github.com/aaif-goose/goose/pull/7504",
     check: ({ inputTokens, model }) =>
       inputTokens > model.window && `prompt is too long: ${inputTokens} tokens > ${model.window} maximum`,
   },

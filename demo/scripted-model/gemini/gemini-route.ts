@@ -169,7 +169,7 @@ const RULES: Rule<GeminiBody>[] = [
   },
   {
     name: "window",
-    source: `${DOCS}/tokens`,
+    source: `${GEMINI_CLI}/13006`,
     check: ({ inputTokens, model }) =>
       inputTokens > model.window &&
       `The input token count (${inputTokens}) exceeds the maximum number of tokens allowed (${model.window}).`,

@@ -10,7 +10,6 @@ import type { ScriptedError } from "../script";
 import { GEMINI_MODELS } from "./google";
 import { serviceAccount } from "./service-account";
 
-const DOCS = "https://docs.cloud.google.com/vertex-ai/generative-ai/docs";
 const PROJECT = "scripted-project";
 const SCOPE = "/projects/(?<project>[^/]+)/locations/[^/]+";
 
@@ -23,13 +22,13 @@ function unknownModel(name: string): ScriptedError {
 
 const publisherRule: Rule<unknown> = {
   name: "the model's own publisher",
-  source: `${DOCS}/partner-models/claude/use-claude`,
+  source: "@anthropic-ai/vertex-sdk, src/client.ts",
   check: ({ incoming, model }) => !incoming.path.includes(`/publishers/${model.maker}/`) && unknownModel(model.name),
 };
 
 const outputRule: Rule<unknown> = {
   name: "output limit",
-  source: `${DOCS}/model-reference/inference`,
+  source: "https://github.com/aaif-goose/goose/issues/11364",
   check: ({ request: { maxOutputTokens = 1 }, model }) =>
     (maxOutputTokens < 1 || maxOutputTokens > model.outputLimit) &&
     `Unable to submit request because it has a maxOutputTokens value of ${maxOutputTokens} but the supported range is from 1 (inclusive) to ${model.outputLimit + 1} (exclusive). Update the value and try again.`,
