@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { byRole, call } from "@/demo/scripted-model/by-role";
 import { scriptedSession } from "@/e2e/support/agent-session";
+import { PROVIDERS } from "@/server/core/models/providers";
 import { testModel } from "./test-model";
 
 test("the model is sent its own reply, its reasoning and the tool's result, with room to think", async () => {
@@ -9,6 +10,21 @@ test("the model is sent its own reply, its reasoning and the tool's result, with
   const [, { body }] = model.requests;
   expect(JSON.stringify(body.messages)).toMatch(/The code comes first.*look_up_code.*tool_result.*K\d{4}/);
   expect(body.max_tokens).toBeGreaterThan(8_000);
+});
+
+test.each(PROVIDERS)("%s passes with its key, and not with another", async (provider) => {
+  const { session, model } = await scriptedSession(byRole({}), { provider });
+  expect([await testModel(session.model), model.refusals]).toEqual([{ ok: true }, []]);
+  // Ollama's own server takes any key.
+  if (provider === "ollama") return;
+  const mistyped = await testModel({ ...session.model, apiKey: "wrong" });
+  expect(mistyped).toEqual({ ok: false, reason: expect.stringMatching(/The key for .* was refused/) });
+});
+
+test("a missing key is named, and nothing is sent", async () => {
+  const { session, model } = await scriptedSession(byRole({}));
+  const { reason } = await testModel({ ...session.model, apiKey: undefined });
+  expect([reason, model.requests]).toEqual([expect.stringContaining("has no API key"), []]);
 });
 
 test.each(["bedrock", "vertex", "azure"])("%s takes its own kind of account in place of a key", async (provider) => {

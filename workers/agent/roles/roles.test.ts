@@ -4,7 +4,6 @@ import { coderInput, contract, runCoder, scriptedSession, settings } from "@/e2e
 import { PROVIDERS } from "@/server/core/models/providers";
 import { WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import { runTask } from "../run-task";
-import { testModel } from "../test-model";
 import { withBackground } from "./background";
 import { planReviewerTask } from "./plan-reviewer";
 import { plannerTask } from "./planner";
@@ -138,14 +137,4 @@ test.each(PROVIDERS)("screenshots reach a reviewer on %s", async (provider) => {
   expect(outcome.ending).toEqual({ findings: [], criteria: [] });
   expect(model.requests[1].results[0].text).toBe("Screenshot shot-abc1234-1: home\n\ntest: passed");
   expect(JSON.stringify(model.requests[1].body)).toContain(base64);
-});
-
-test.each(PROVIDERS)("a key for %s can be tested", async (provider) => {
-  const { session } = await scriptedSession(byRole({}), { provider });
-  expect(await testModel(session.model)).toEqual({ ok: true });
-  expect(await testModel({ ...session.model, apiKey: "wrong" })).toEqual({
-    ok: false,
-    reason: expect.stringContaining("401"),
-  });
-  expect(await testModel({ id: session.model.id })).toEqual({ ok: false, reason: expect.stringContaining("has no") });
 });
