@@ -12,6 +12,8 @@ import { patientFetch } from "./patient-fetch";
 const WAIT_MS = 15_000;
 const NO_ANSWER =
   /network_error|status (5\d\d|429)|fetch failed|time(d )?out|no answer|ECONN|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH/i;
+/** MSAL lists each detail of an error, even those that it lacks. */
+const EMPTY_DETAIL = /( - )?[\w()]+( ID)?: Not Available( -(?= Description))?/g;
 const GET_AN_IDENTITY: Partial<Record<Provider, string>> = {
   bedrock: "Give the worker a role or an AWS_PROFILE, run `aws sso login`",
   vertex: "Give the worker a service account, run `gcloud auth application-default login`",
@@ -30,7 +32,7 @@ const sessions = new LRUCache<string, CloudSession>({ max: 100, memoMethod: () =
 function signInFailure(error: unknown, access: ModelEndpoint, { hasWorked }: CloudSession): MillwrightError {
   const { provider } = parseModelId(access.id);
   const secrets = Object.values(splitSecrets(access.cloud).secret);
-  const said = redactText(messageOf(error), secrets).replace(/\s+/g, " ").slice(0, 400);
+  const said = redactText(messageOf(error).replace(EMPTY_DETAIL, ""), secrets).replace(/\s+/g, " ").slice(0, 400);
   const { what } = credentialAdvice(access);
   const cause = `${access.id} could not sign in to ${PROVIDER_TABLE[provider].title} with the ${what} (${said}).`;
   const { status, $metadata } = Object(error) as { status?: number; $metadata?: { httpStatusCode?: number } };
