@@ -21,6 +21,8 @@ export const FILES = {
     .toBuffer(),
 };
 
+export const LONG_CONVERSATION = "twenty steps and a fix";
+
 export interface Setting {
   model: ModelAccess;
   server: LlamaServer;
@@ -120,6 +122,14 @@ export const CONVERSATIONS: Record<string, (setting: Setting) => Promise<string[
     );
     await converse(setting, [{ task: fix, replies: [giveUp] }], host);
     return ["a.txt", "b.txt", "RESULT toolu_00", "RESULT toolu_01", "THE FAILURE"];
+  },
+  async [LONG_CONVERSATION](setting) {
+    const steps = Array.from({ length: 20 }, (_, step) => ({
+      reasoning: `Step ${step} is to read on.`,
+      ...call("read", { path: "long.txt", offset: step * 10 + 1, limit: 10 }),
+    }));
+    await converse(setting, [{ replies: [...steps, giveUp] }, { task: fix, replies: [giveUp] }]);
+    return ["THE FAILURE"];
   },
   async "an image"(setting) {
     await converse(setting, [{ replies: [read("dot.png"), read("a.txt"), giveUp] }]);

@@ -6,8 +6,8 @@ import { messageOf } from "@/server/core/errors";
 import { openRepository } from "@/workers/git/open-repository";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
-import { CONVERSATIONS, converse, FILES, oneRequestHost, type Setting } from "./conversations";
-import { REAL_CALLS } from "./real-calls";
+import { CONVERSATIONS, converse, FILES, LONG_CONVERSATION, oneRequestHost, type Setting } from "./conversations";
+import { OWN_TEMPLATE_CALLS, REAL_CALLS } from "./real-calls";
 import { settings } from "./role-tasks";
 import { startStandIn, type Verdict } from "./stand-in";
 import { MODEL_NAME, startServer } from "./start-server";
@@ -33,11 +33,9 @@ function sharedStart(a: string, b: string): number {
 }
 
 /** The share of characters that repeat the start of the prompt before, which is what the server can keep cached. */
-function cacheableShare(conversations: string[][]): number {
-  const pairs = conversations.flatMap((prompts) => prompts.slice(1).map((prompt, at) => [prompts[at] ?? "", prompt]));
-  const sum = (size: (before: string, prompt: string) => number): number =>
-    pairs.reduce((total, [before = "", prompt = ""]) => total + size(before, prompt), 0);
-  return sum(sharedStart) / sum((_, prompt) => prompt.length);
+function cacheableShare(prompts: string[]): number {
+  const repeated = prompts.reduce((total, prompt, at) => total + sharedStart(prompts[at - 1] ?? "", prompt), 0);
+  return repeated / Math.max(prompts.join("").length, 1);
 }
 
 async function switchesThinking(setting: Setting): Promise<boolean> {
@@ -49,20 +47,19 @@ async function switchesThinking(setting: Setting): Promise<boolean> {
 
 async function holdConversations(setting: Setting): Promise<Report> {
   const problems: string[] = [];
-  const prompts: string[][] = [];
+  const prompts: Record<string, string[]> = {};
   for (const [name, hold] of Object.entries(CONVERSATIONS)) {
     const held = await hold(setting).catch(messageOf);
     const verdicts = setting.standIn.verdicts.splice(0);
-    prompts.push(promptsOf(verdicts));
+    prompts[name] = promptsOf(verdicts);
     const lost = Array.isArray(held) ? held.find((text) => !promptsOf(verdicts).at(-1)?.includes(text)) : null;
     const refusal = verdicts.find((verdict) => "refusal" in verdict)?.refusal;
     const problem = refusal ?? (Array.isArray(held) ? lost && `The prompt lacks "${lost}".` : held);
     if (problem) problems.push(`${name}: ${problem}`);
   }
   const notes = [
-    `${prompts.flat().length} requests accepted`,
-    // The first conversation is several, one for each role.
-    `${Math.round(100 * cacheableShare(prompts.slice(1)))}% of later prompts cacheable`,
+    `${Object.values(prompts).flat().length} requests accepted`,
+    `${Math.round(100 * cacheableShare(prompts[LONG_CONVERSATION] ?? []))}% of a long conversation cacheable`,
     (await switchesThinking(setting)) ? "effort changes the prompt" : "effort changes nothing",
   ];
   return { problems, summary: notes.join("; ") };
@@ -78,7 +75,7 @@ async function checkTemplate(workspace: Workspace, file: string, template?: stri
     const { problems, summary }: Report = hasTools
       ? await holdConversations({ model: { id, baseUrl: standIn.url }, server, standIn, workspace })
       : { problems: [], summary: "this template has no tools, so no conversation was held" };
-    for (const [name, check] of Object.entries(REAL_CALLS)) {
+    for (const [name, check] of Object.entries({ ...REAL_CALLS, ...(!template && OWN_TEMPLATE_CALLS) })) {
       const problem = await check({ id, baseUrl: server.url }, server);
       if (problem) problems.push(`${name}: ${problem}`);
     }

@@ -31,6 +31,10 @@ export const REAL_CALLS: Record<string, (access: ModelAccess, server: LlamaServe
     const result = await ask(access, "word ".repeat(WINDOW + 1));
     return "failure" in result && result.failure.kind === "overflow" ? null : JSON.stringify(result);
   },
+};
+
+/** These need a reply, and a model's output does not fit another model's template. */
+export const OWN_TEMPLATE_CALLS: typeof REAL_CALLS = {
   async "cached tokens"(access) {
     const start = "The same start. ".repeat(30);
     await ask(access, start);
