@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { readArguments } from "@/server/core/agents/near-valid/read-calls";
 import type { ReplyTurn } from "@/server/core/agents/turn";
 import type { AgentOutcome } from "../agent-host";
-import { unansweredCalls } from "../conversation";
+import { promptIndex, unansweredCalls } from "../conversation";
 import { judgeProgress } from "../judge-progress";
 import { type ModelCaller, replyTurn } from "../metered-call";
 import type { Reply } from "../model/read-reply";
@@ -47,21 +48,29 @@ export async function followModelCall<Ending>(
     if (await journal.addMessages("outcome" in judgeProgress(journal.turns, session, task))) return { restart: true };
     const progress = judgeProgress(journal.turns, session, task);
     if ("outcome" in progress) return progress;
+    // Only a new process can be told.
+    if (progress.reminder?.isUrgent && promptIndex(journal.turns, progress.reminder.id) === -1)
+      return { restart: true };
   }
   const tools = passedTools(call.request, onlyOurTools);
   const passed = new Set(tools.flatMap(toolNames));
   let withheld: string | undefined;
+  let wasRejected = false;
   const toTurn = (reply: Reply): ReplyTurn | null => {
-    const parts = reply.parts.map((part) => {
+    wasRejected = reply.rejected !== undefined;
+    const named = reply.parts.map((part) => {
       if (part.type !== "call") return part;
       if (onlyOurTools && !passed.has(part.tool)) withheld = part.tool;
       return { ...part, tool: part.tool.replace(MCP_PREFIX, "") };
     });
+    const parts = readArguments(named, run.toolbox.tools);
     // It is recorded under the harness's name, so that the built-in loop never sends this reasoning back as its own.
     return isTurn ? replyTurn({ ...reply, parts }, `${session.harness?.kind} ${model.access.id}`, journal.turns) : null;
   };
   const { stop, answer } = await relayCall(run, { ...call, tools, toTurn });
   if (stop) {
+    // Ollama answers a prompt that it has cut, and the agent must not act on that reply.
+    if (stop.kind === "overflow" && answer.status === 200) return { outcome: { kind: "refused", reason: stop.reason } };
     // An agent can mend some bad requests itself, as by compacting.
     const canMend = stop.kind === "overflow" || (stop.kind === "refused" && answer.status === 400);
     if (!canMend) return { outcome: stop };
@@ -69,6 +78,8 @@ export async function followModelCall<Ending>(
     const body = apiKey ? Buffer.from(answer.body.toString().replaceAll(apiKey, "[key]")) : answer.body;
     return { answer: { ...answer, body }, refusal: stop.reason };
   }
+  // What came before the server's error is not recorded, so the agent must not act on it.
+  if (wasRejected) return { restart: true };
   if (withheld === undefined) return { answer };
   await journal.abandonCalls(`Nothing in this reply was carried out, as you do not have the tool "${withheld}".`);
   return { restart: true };

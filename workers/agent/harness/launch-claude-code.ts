@@ -22,6 +22,9 @@ const PATIENCE = {
   CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS: "0",
 };
 
+/** It keeps a fixed part of the window free, and told of a smaller one would never stop compacting. */
+const LEAST_WINDOW = 32_000;
+
 /** Other servers refuse Anthropic's newest fields, and a line that changes at the prompt's start spoils their caches. */
 const FOR_OTHER_SERVERS = { CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: "1", CLAUDE_CODE_ATTRIBUTION_HEADER: "0" };
 
@@ -49,7 +52,7 @@ export async function launchClaudeCode(launch: Launch): Promise<ExecResult> {
       ...PATIENCE,
       ...thinkingVariables(model),
       ...(model.provider !== "anthropic" && FOR_OTHER_SERVERS),
-      ...(window && { CLAUDE_CODE_MAX_CONTEXT_TOKENS: String(window) }),
+      ...(window && window >= LEAST_WINDOW && { CLAUDE_CODE_MAX_CONTEXT_TOKENS: String(window) }),
       CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(outputLimit(model)),
       MCP_CONFIG: JSON.stringify({ mcpServers: { [MCP_SERVER]: server } }),
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",

@@ -32,7 +32,17 @@ async function start(provider = "anthropic") {
 const messages = [{ role: "user", content: "Hello" }];
 
 test.each([
-  ["anthropic", "/v1/messages", { messages, tools: [{ name: "t" }, { type: "web_search_20250305", name: "w" }] }],
+  [
+    "anthropic",
+    "/v1/messages",
+    {
+      messages,
+      tools: [
+        { name: "t", input_schema: { type: "object" } },
+        { type: "web_search_20250305", name: "w" },
+      ],
+    },
+  ],
   ["openai", "/v1/responses", { input: messages, tools: [{ type: "function", name: "t" }, { type: "web_search" }] }],
   ["openai", "/v1/chat/completions", { messages, tools: [{ type: "function", function: { name: "t" } }] }],
 ])(

@@ -51,6 +51,12 @@ test("an agent's thinking budget fits inside what was reserved, beside the answe
   expect(body).toMatchObject({ max_tokens: 4_000, thinking: { budget_tokens: 2_000 } });
 });
 
+test("a model that takes a budget gets one, though the agent asked for a level", async () => {
+  const request = { messages, thinking: { type: "adaptive" }, output_config: { effort: "high" } };
+  const { body } = await relayed("anthropic", "messages", request, { thinking: "budget" });
+  expect([body.thinking, body.output_config]).toEqual([{ type: "enabled", budget_tokens: 2_000 }, {}]);
+});
+
 test("a model that cannot think is not asked to", async () => {
   const request = { input: messages, reasoning: { summary: "auto" }, include: ["reasoning.encrypted_content"] };
   const { body } = await relayed("openai", "responses", request, { thinking: "none" });

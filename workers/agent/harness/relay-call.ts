@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
+import type { LanguageModelV3 } from "@ai-sdk/provider";
 import type { ReplyTurn } from "@/server/core/agents/turn";
-import type { WireProtocol, WireRoute } from "@/server/core/agents/wire-route";
+import type { WireRoute } from "@/server/core/agents/wire-route";
 import type { Provider } from "@/server/core/models/providers";
 import { backOffMs } from "@/server/core/work/retry";
 import { TOKENS_PER_IMAGE, tokensIn } from "../context-size";
@@ -9,7 +10,7 @@ import { MIN_OUTPUT_TOKENS, type ModelCaller, meteredCall, type Stop } from "../
 import { authorizedFetch } from "../model/authorized-fetch";
 import { userMessage } from "../model/build-prompt";
 import { openClient } from "../model/open-client";
-import { outputLimit } from "../model/open-model";
+import { type Model, outputLimit } from "../model/open-model";
 import type { Reply } from "../model/read-reply";
 import { imageHashes, withholdImages } from "./wire-images";
 import { upstreamBody, type WireRequest, type WireTool } from "./wire-request";
@@ -18,13 +19,6 @@ import { upstreamBody, type WireRequest, type WireTool } from "./wire-request";
 const MAX_RETRIES = 4;
 const MAX_WAIT_MS = 60_000;
 
-/** Whose package reads each protocol's replies. */
-const READERS: Record<WireProtocol, Provider> = {
-  messages: "anthropic",
-  responses: "openai",
-  chat: "openai-compatible",
-};
-/** Their chat completions hold thinking or cache counts in fields of their own. */
 const OWN_CHAT_READERS: Provider[] = ["mistral", "deepseek", "openrouter"];
 
 export interface Relay {
@@ -42,13 +36,23 @@ export interface Answer {
   body: Buffer;
 }
 
+/** The client that reads this route's replies. Several providers' chat completions count the cache in their own way. */
+async function openReader(model: Model, { protocol, url }: WireRoute, send: typeof fetch): Promise<LanguageModelV3> {
+  if (protocol !== "chat") return openClient(model, protocol === "messages" ? "anthropic" : "openai", send);
+  if (model.provider !== "openai" && model.provider !== "azure") {
+    return openClient(model, OWN_CHAT_READERS.includes(model.provider) ? model.provider : "openai-compatible", send);
+  }
+  const { createOpenAI } = await import("@ai-sdk/openai");
+  return createOpenAI({ baseURL: url, apiKey: "replaced", fetch: send }).chat("replaced");
+}
+
 /**
  * Sends the agent's request in place of the SDK's own, and lets the SDK read the answer. So an outside agent's calls
  * are metered, recorded and judged by the same code as the built-in loop's.
  */
 async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Stop | null; answer: Answer }> {
   const { route, tools, betas, toTurn } = relay;
-  const { access, provider } = caller.model;
+  const { access } = caller.model;
   const seen = withholdImages(relay.request, (hash) => caller.model.refusedImages.has(hash));
   const request = (await access.secrets?.hide(seen)) ?? seen;
   const textTokens = tokensIn(JSON.stringify({ ...withholdImages(request, () => true), tools }));
@@ -59,7 +63,7 @@ async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Sto
   let head = { status: 502, contentType: "application/json" };
   const substitute: typeof fetch = async (_url, init) => {
     const own = JSON.parse(String(init?.body));
-    const maxOutputTokens = own.max_tokens ?? own.max_output_tokens;
+    const maxOutputTokens = own.max_tokens ?? own.max_output_tokens ?? own.max_completion_tokens;
     const body = JSON.stringify(upstreamBody({ request, tools, route }, caller.model, maxOutputTokens));
     const headers = new Headers(init?.headers);
     if (betas) headers.set("anthropic-beta", betas);
@@ -74,8 +78,7 @@ async function relayOnce(caller: ModelCaller, relay: Relay): Promise<{ stop: Sto
     });
     return new Response(response.body?.pipeThrough(keep), { status: response.status, headers: [...response.headers] });
   };
-  const reader = route.protocol === "chat" && OWN_CHAT_READERS.includes(provider) ? provider : READERS[route.protocol];
-  const client = await openClient(caller.model, reader, substitute);
+  const client = await openReader(caller.model, route, substitute);
   const asked = request.max_tokens ?? request.max_output_tokens ?? request.max_completion_tokens ?? Infinity;
   // The agent asks for its own thinking. With no effort here, the SDK's limit is the reservation, with no budget added.
   const relayed = { ...caller, model: { ...caller.model, client, access: { ...access, effort: undefined } } };

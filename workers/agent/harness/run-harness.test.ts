@@ -2,7 +2,8 @@ import { describe, expect, test } from "vitest";
 import { byAttempt, steps } from "@/demo/scripted-model/by-role";
 import { coderInput, contract, runCoder, sandboxWith, scriptedSession } from "@/e2e/support/agent-session";
 import { agents, HARNESS_HOME, INSTALL_MS } from "@/e2e/support/outside-agents";
-import { installCommand } from "@/server/core/agents/harness";
+import { harnessProblem, installCommand } from "@/server/core/agents/harness";
+import { PROVIDERS } from "@/server/core/models/providers";
 
 process.env.MILLWRIGHT_HOME = HARNESS_HOME;
 
@@ -79,6 +80,27 @@ describe.each(Object.entries(agents))("%s", { timeout: INSTALL_MS }, (_, agent) 
     expect(turns()[1].prompt).toContain("you do not have the tool");
     expect((await workspace.exec({ command: "ls", timeoutMs: 30_000 })).output).toBe("a.txt\nb.txt\n");
   });
+});
+
+// Each pairing takes a second or more, so `npm run check:harnesses` tries them all.
+const pairings =
+  process.env.npm_lifecycle_event === "check:harnesses"
+    ? Object.values(agents).flatMap(({ harness }) =>
+        PROVIDERS.filter((provider) => !harnessProblem(harness, `${provider}:scripted`))
+          // The scripted server has no chat completions for these two.
+          .filter((provider) => harness.kind !== "acp" || !["anthropic", "google"].includes(provider))
+          .map((provider) => [harness.kind, provider]),
+      )
+    : [["claude-code", "openai-compatible"]];
+
+test.each(pairings)("%s works on %s, and no request is refused", { timeout: INSTALL_MS }, async (kind, provider) => {
+  const agent = { ...agents[kind], model: `${provider}:scripted` };
+  const script = steps(reply(agent.shell("echo hello")), reply(agent.ours("submit_work", { summary: "Done." })));
+  const { model, session, metered } = await start(agent, script);
+  session.model.effort = "high";
+  expect(await runCoder(session, coderInput())).toEqual(submitted);
+  expect(model.refusals).toEqual([]);
+  expect(metered()).toEqual(model.usage);
 });
 
 describe("whichever agent", { timeout: INSTALL_MS }, () => {

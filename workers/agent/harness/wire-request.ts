@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { WireRoute } from "@/server/core/agents/wire-route";
 import { MillwrightError } from "@/server/core/errors";
+import { THINKING_TOKENS } from "@/server/core/models/effort";
 import { parseModelId } from "@/server/core/models/model-id";
 import type { Model } from "../model/open-model";
 import type { ToolResult } from "../tools/tool";
@@ -96,6 +97,20 @@ export function resultsIn(request: WireRequest): Map<unknown, ToolResult> {
   return results;
 }
 
+/** A Messages request whose thinking is of the model's kind, and leaves room for the answer. */
+function fitThinking(body: Item, { access, facts }: Pick<Model, "access" | "facts">, maxOutputTokens: number): Item {
+  const asked = body.thinking as WireRequest["thinking"];
+  const needsBudget = facts.thinking === "budget" && asked?.type === "adaptive";
+  const wanted = needsBudget ? THINKING_TOKENS[access.effort ?? "medium"] : asked?.budget_tokens;
+  const config = body.output_config as Item | undefined;
+  const fitted =
+    facts.thinking === "budget" && config ? { ...body, output_config: { ...config, effort: undefined } } : body;
+  if (wanted === undefined) return fitted;
+  const budget = wanted < maxOutputTokens ? wanted : Math.floor(maxOutputTokens / 2);
+  if (budget < LEAST_THINKING_TOKENS) return { ...fitted, thinking: undefined, context_management: undefined };
+  return { ...fitted, thinking: { ...asked, type: "enabled", budget_tokens: budget } };
+}
+
 /** The request as it goes to the provider: for the role's model, within what was reserved, and with usage counted. */
 export function upstreamBody(
   { request, tools, route }: { request: WireRequest; tools: WireTool[]; route: WireRoute },
@@ -115,12 +130,5 @@ export function upstreamBody(
   if (route.protocol === "chat") {
     return request.stream && !route.countsUnasked ? { ...body, stream_options: { include_usage: true } } : body;
   }
-  // Thinking must stay below the limit on output. Half leaves room for the answer.
-  if ((request.thinking?.budget_tokens ?? 0) >= maxOutputTokens) {
-    const budget = Math.floor(maxOutputTokens / 2);
-    const fits = budget >= LEAST_THINKING_TOKENS;
-    body.thinking = fits ? { ...request.thinking, budget_tokens: budget } : undefined;
-    if (!fits) body.context_management = undefined;
-  }
-  return body;
+  return fitThinking(body, { access, facts }, maxOutputTokens);
 }
