@@ -17,7 +17,7 @@ async function usableModel(): Promise<string | null> {
     const [connection] = offered;
     if (!connection) return null;
     await modelAccess(`${connection}:any`);
-    return `Millwright will pick a model of ${connection} for the first run. To choose your own, use Settings → Models.`;
+    return `Millwright will pick a model from ${connection}. You can choose your own in Settings.`;
   } catch (error) {
     if (isMillwrightError(error)) return null;
     throw error;
