@@ -65,6 +65,8 @@ const OPENERS: Record<Provider, Opener> = {
   },
   async openrouter(settings, { name }) {
     const { createOpenRouter } = await import("@openrouter/ai-sdk-provider");
+    // It would print a warning on each turn as it leaves out Gemini's thoughts, which never have a signature.
+    Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
     return createOpenRouter({ ...settings, compatibility: "strict" }).chat(name);
   },
   ollama: compatible(renameReasoning),
