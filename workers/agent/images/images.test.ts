@@ -3,6 +3,7 @@ import sharp from "sharp";
 import { expect, test } from "vitest";
 import { call, steps } from "@/demo/scripted-model/by-role";
 import { coderInput, runCoder, sandboxWith, scriptedSession } from "@/e2e/support/agent-session";
+import { wireRoute } from "@/server/core/agents/wire-route";
 import { relayCall } from "../harness/relay-call";
 import { Journal } from "../journal";
 import { buildPrompt } from "../model/build-prompt";
@@ -100,7 +101,9 @@ async function relayingAnImage(script) {
   const toTurn = () => ({ kind: "reply", parts: [], contextTokens: 0 });
   async function send(name) {
     journal.turns.push(resultWith([{ name, base64: image.source.data }]));
-    return (await relayCall(caller, { speaks: "anthropic", request: { messages }, tools: [], toTurn })).stop;
+    return (
+      await relayCall(caller, { route: wireRoute(session.model, "messages"), request: { messages }, tools: [], toTurn })
+    ).stop;
   }
   return { model, journal, send };
 }
@@ -127,7 +130,7 @@ test("an outside agent's image is reserved for as an image, and gives way to a n
   const image = { type: "image", source: { type: "base64", media_type: "image/png", data } };
   const messages = showing(image);
   const caller = { session, role: "coder", journal: new Journal(host), model: await openModel(session.model) };
-  const relay = { speaks: "anthropic", request: { messages }, tools: [], toTurn: () => null };
+  const relay = { route: wireRoute(session.model, "messages"), request: { messages }, tools: [], toTurn: () => null };
   expect((await relayCall(caller, relay)).stop).toBeNull();
   expect(reserved[0]).toBeLessThan(3_000);
   expect(model.requests[1].results[0].text).toContain("You cannot see this image");
