@@ -91,6 +91,14 @@ describe.each(PROVIDERS)("over %s", (provider) => {
   );
 });
 
+test("an attended agent's near-valid ending is the one that is judged", async () => {
+  const { session } = await scriptedSession(() => submit);
+  const parts = [{ type: "call", id: "1", tool: "submit_work", input: { summary: "Done.", not_checked: "Speed" } }];
+  const attendant = { open: async () => {}, record: async () => {}, nextReply: async () => ({ kind: "reply", parts }) };
+  const { ending } = await runCoder({ ...session, attendant }, coderInput());
+  expect(ending).toEqual({ ...submitted.ending, notChecked: ["Speed"] });
+});
+
 describe("output that the server rejects", () => {
   const failed = { status: 400, code: "tool_use_failed", message: "Failed to call a function. (tool_use_failed)" };
 

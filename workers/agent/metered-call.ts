@@ -101,9 +101,10 @@ async function callOnce(
   }
   // Its server has been started with a larger window since that was learned.
   if ((result.usage?.inputTokens ?? 0) > (model.facts.window ?? Infinity)) model.facts.window = undefined;
-  const window = result.fromOllama ? await readOllamaWindow(model.access) : null;
+  const window = result.fromOllama || model.provider === "ollama" ? await readOllamaWindow(model.access) : null;
   if (window) model.facts.window = window;
-  if (window && call.inputTokens > window) {
+  // Ollama counts a prompt that it has cut as exactly its window.
+  if (window && (call.inputTokens > window || (result.usage?.inputTokens ?? 0) >= window)) {
     await journal.settle(reservation, result.usage, null);
     const reason = `Ollama runs ${model.access.id} with a window of ${window} tokens, and drops the start of a longer prompt. OLLAMA_CONTEXT_LENGTH sets that window. Choose a model with a larger context, or start its server with one.`;
     return { kind: "overflow", reason };

@@ -97,7 +97,7 @@ export async function callModel(call: ModelCall): Promise<Reply | FailedCall> {
     if (own && !headers && !call.signal.aborted) return failedSignIn(own);
     const found = readFault(error, arrived.lastEvent);
     const fault = found.status ? found : { ...found, headers: found.headers ?? headers };
-    const failure = classifyFailure(fault, access);
+    const failure = classifyFailure(fault, access, call.inputTokens);
     const names = failure.unknownModel && (await explainUnknownName(access));
     if (names) failure.reason = `${failure.unknownModel} ${names}`;
     const retryWithin = learnFromFault({ fault, failure }, model, { ...call, facts });

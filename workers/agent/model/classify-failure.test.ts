@@ -44,6 +44,14 @@ test.each([
   expect(classifyFailure({ status, message }, access).kind).toBe(kind);
 });
 
+test("Gemini's quota for a minute is waited for, unless one request is over it", () => {
+  const message =
+    "You exceeded your current quota. Quota exceeded for metric: free_tier_input_token_count, limit: 15000";
+  const body = '{"status": "RESOURCE_EXHAUSTED", "quotaId": "InputTokensPerModelPerMinute", "retryDelay": "38s"}';
+  const after = (inputTokens) => classifyFailure({ status: 429, message, body }, access, inputTokens);
+  expect([after(9_000), after(20_000)]).toMatchObject([{ kind: "unavailable", named: true }, { kind: "overflow" }]);
+});
+
 test("a key that the provider echoes is not repeated", () => {
   expect(classifyFailure({ status: 401, message: "Bad key planted-key-123" }, access).reason).not.toContain("planted");
 });

@@ -150,10 +150,12 @@ function failedConnection(it: Diagnosis): CallFailure | undefined {
   return it.unavailable("could not be reached, or broke off", null);
 }
 
-function spentAllowance(it: Diagnosis): CallFailure | undefined {
+function spentAllowance(it: Diagnosis, inputTokens: number): CallFailure | undefined {
   const { id, now } = it;
   const { status, headers, message } = it.fault;
-  if (it.says(OVER_A_MINUTE)) {
+  // Gemini words it as any other rate limit.
+  const isOverQuota = status === 429 && it.says(/PerMinute/) && inputTokens > (readLimits(it.text).window ?? Infinity);
+  if (it.says(OVER_A_MINUTE) || isOverQuota) {
     const reason = `One request to ${id} has more tokens than the account may use in a minute ${it.said}, so waiting does not help. Raise that limit with the provider, or choose another model.`;
     return { kind: "overflow", reason };
   }
@@ -241,8 +243,8 @@ function mayBeOverImages({ fault, id, text }: Diagnosis): boolean {
   return BAD_REQUEST.includes(status) || ABOUT_IMAGES.test(message.replaceAll(id.replace(/^.*?:/, ""), ""));
 }
 
-export function classifyFailure(fault: Fault, access: ModelAccess): CallFailure {
+export function classifyFailure(fault: Fault, access: ModelAccess, inputTokens = 0): CallFailure {
   const it = new Diagnosis(fault, access);
-  const sure = missedReply(it) ?? failedConnection(it) ?? spentAllowance(it) ?? deniedAccess(it);
+  const sure = missedReply(it) ?? failedConnection(it) ?? spentAllowance(it, inputTokens) ?? deniedAccess(it);
   return sure ?? { ...unfitRequest(it), ...(mayBeOverImages(it) && { mayBeOverImages: true }) };
 }

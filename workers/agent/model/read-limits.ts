@@ -33,6 +33,7 @@ const WORDINGS = [
   /exceeds the maximum number of tokens allowed \(?(?<window>\d+)/,
   /model only supports up to (?<window>\d+)/,
   /maxOutputTokens value.{0,80} to (?<outputBelow>\d+) \(exclusive\)/,
+  /input_token_count, limit: (?<window>[1-9]\d*)/,
   // Mistral.
   /model with (?<window>\d+) maximum context length/,
   // llama.cpp.
