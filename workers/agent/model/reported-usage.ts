@@ -2,11 +2,13 @@ import type { LanguageModelV3Usage } from "@ai-sdk/provider";
 import { asObject } from "@/server/core/ecosystems/read-config";
 import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
 
+type Counts = Required<Omit<TokenUsage, "estimated">>;
+
 function count(value: unknown): number {
   return typeof value === "number" && value > 0 ? value : 0;
 }
 
-function usageOf(counts: Required<TokenUsage>): TokenUsage | null {
+function usageOf(counts: Counts): TokenUsage | null {
   const { hourCacheWriteTokens, ...rest } = counts;
   if (!counts.inputTokens && !counts.outputTokens) return null;
   return hourCacheWriteTokens > 0 ? counts : rest;
@@ -15,7 +17,7 @@ function usageOf(counts: Required<TokenUsage>): TokenUsage | null {
 /** Counts only grow during a reply, and an event may leave out those that it does not change. */
 export function mergeUsage(earlier: TokenUsage | null, later: TokenUsage | null): TokenUsage | null {
   if (!earlier || !later) return earlier ?? later;
-  const names = [...Object.keys(NO_USAGE), "hourCacheWriteTokens"] as (keyof TokenUsage)[];
+  const names = [...Object.keys(NO_USAGE), "hourCacheWriteTokens"] as (keyof Counts)[];
   const most = names.map((name) => [name, Math.max(earlier[name] ?? 0, later[name] ?? 0)]);
   return usageOf(Object.fromEntries(most));
 }
