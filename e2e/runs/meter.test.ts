@@ -27,13 +27,17 @@ const one = { planner: submitPlan([moduleIssue("a")]), coder: writeAndSubmit(mod
 const served = (requests) => requests.reduce((sum, { usage }) => sum + (usage ? budgetTokens(usage) : 0), 0);
 const spentBudgets = ({ needs }) => needs.filter(({ kind }) => kind === "budget").map(({ subject }) => subject);
 
+/** With no cache, whose reads and writes have their own prices, each token costs the same. */
+const uncached = (reply) => ({ ...reply, usage: { cacheWriteTokens: 0 } });
+const approval = uncached(call("submit_review", { findings: [] }));
+
 /** Looks about for ever, at 10,000 tokens a reply or as many as it is allowed, until `finish` is called. */
 function spender() {
   let finished = false;
   const coder = ({ issue, step, body }) => {
-    if (finished) return call("submit_work", { summary: "Done." });
+    if (finished) return uncached(call("submit_work", { summary: "Done." }));
     const writes = writeAndSubmit(moduleFiles(issue)).calls.slice(0, -1);
-    const calls = step === 0 ? writes : [{ tool: "read", input: { path: `src/${issue}.js` } }];
+    const calls = step === 0 ? writes : [{ tool: "read", input: { path: `src/${issue}.js`, limit: step } }];
     return { calls, delayMs: 60, usage: { inputTokens: 100, outputTokens: Math.min(10_000, body.max_tokens) } };
   };
   return { coder, finish: () => (finished = true) };
@@ -58,7 +62,7 @@ test("the meter equals the server's count, with every judge and cached tokens, a
       .sort(),
   ).toEqual(["scripted", "second"]);
   const { meter } = await run.state();
-  expect(meter.usage).toEqual(factory.model().usage);
+  expect(meter.usage).toEqual({ ...factory.model().usage, hourCacheWriteTokens: undefined });
   expect(meter.total.tokens).toBe(served(run.requests()));
   for (const role of new Set(run.requests().map((each) => each.role)))
     expect(meter.roles[role].tokens, role).toBe(served(run.requests(role)));
@@ -79,7 +83,13 @@ test("each budget holds under parallel calls, alarms at 70%, pauses when spent, 
       monthTokens: 600_000,
       monthUsd: 0.9,
     },
-    roles: { planner: submitPlan(KEYS.map((key) => moduleIssue(key))), coder },
+    roles: {
+      triager: uncached(call("submit_triage", { verdict: "accept", reason: "Clear." })),
+      planner: uncached(submitPlan(KEYS.map((key) => moduleIssue(key)))),
+      "plan-reviewer": approval,
+      reviewer: approval,
+      coder,
+    },
   });
   const { runId } = run;
   const budgets = [
