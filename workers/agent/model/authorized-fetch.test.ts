@@ -203,6 +203,16 @@ test.each([
   expect(error.message).not.toContain("dummy~secret");
 });
 
+test.each([
+  ["bedrock:m", { AWS_REGION: "us-east-1", AWS_ACCESS_KEY_ID: "half" }, /no secret access key/],
+  ["vertex:m", { GOOGLE_CLOUD_PROJECT: "p", GOOGLE_VERTEX_SERVICE_ACCOUNT: "key.json" }, /cannot be read/],
+  ["azure:m", { AZURE_CLIENT_SECRET: "half" }, /no tenant ID/],
+])("half of an account for %s is refused, and the machine's identity does not stand in", async (id, env, message) => {
+  vi.stubEnv("GOOGLE_APPLICATION_CREDENTIALS", fileWith("machine.json", serviceAccount("machine")));
+  await expect(sent(id, env)).rejects.toThrow(message);
+  expect(tokenService).not.toHaveBeenCalled();
+});
+
 test("an error that quotes the request loses its token", async () => {
   const refused = { path: "/refuse" };
   const aws = await sent("bedrock:m", { ...ACCESS_KEY, AWS_SESSION_TOKEN: "dummy-session" }, refused);

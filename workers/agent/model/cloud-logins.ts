@@ -51,14 +51,7 @@ async function awsLogin({ region, accessKeyId, secretAccessKey, sessionToken }: 
 
 async function googleLogin(cloud: CloudSettings): Promise<Login> {
   const { GoogleAuth, JWT } = await import("google-auth-library");
-  const {
-    project,
-    serviceAccount,
-    clientEmail: email,
-    privateKey: key,
-    privateKeyId: keyId,
-  } = openServiceAccount(cloud);
-  if (serviceAccount) throw new Error("its file cannot be read");
+  const { project, clientEmail: email, privateKey: key, privateKeyId: keyId } = openServiceAccount(cloud);
   // Node's own fetch takes the same way out as the calls to the model.
   const clientOptions = { transporterOptions: { fetchImplementation: fetch } };
   const client = key

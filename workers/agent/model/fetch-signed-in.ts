@@ -2,7 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { MillwrightError, messageOf } from "@/server/core/errors";
 import { splitSecrets } from "@/server/core/models/cloud-settings";
-import { credentialAdvice, type ModelEndpoint, signInOf, variablesOf } from "@/server/core/models/endpoint";
+import {
+  accessProblem,
+  credentialAdvice,
+  type ModelEndpoint,
+  signInOf,
+  variablesOf,
+} from "@/server/core/models/endpoint";
 import { parseModelId } from "@/server/core/models/model-id";
 import { PROVIDER_TABLE, type Provider } from "@/server/core/models/providers";
 import { redactText } from "@/server/core/secrets/redact-text";
@@ -73,6 +79,9 @@ export async function fetchSignedIn(
   url: string,
   init: RequestInit & { headers: Headers },
 ): Promise<Response> {
+  // Half of an account must not fall through to the machine's own identity.
+  const problem = accessProblem(access);
+  if (problem) throw new MillwrightError("unauthorized", problem);
   const session = sessions.memo(JSON.stringify([parseModelId(access.id).provider, access.cloud]));
   session.underWay ??= obtainCredential(access, session).finally(() => {
     session.underWay = undefined;
