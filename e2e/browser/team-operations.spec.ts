@@ -120,7 +120,7 @@ test("an admin sets up models and a channel; a run then shows on the roadmap, he
   await inspect(member.page, "projects");
   await member.page.goto(`/analytics?project=${projectId}`);
   await expect(row(member.page, "A gate was red")).toContainText("1");
-  await expect(member.page.getByRole("region", { name: "By role" })).toContainText(/coder\$\d/);
+  await expect(member.page.getByRole("region", { name: "By role" })).toContainText(/coder\d+% cached\$\d/);
   await inspect(member.page, "analytics");
 
   await page.getByRole("link", { name: "Audit" }).click();
