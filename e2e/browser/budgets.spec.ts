@@ -31,11 +31,11 @@ test("a dollar budget asks for a price, the plan shows its cost, and a missed ca
   await press(page, "Give its price");
   await submit(page.getByRole("dialog"), { Input: "3", Output: "15" }, "Save");
   await expect(inbox).toContainText("Sign the plan");
-  await inbox.getByRole("button", { name: "is not being hit" }).click();
+  await inbox.getByRole("button", { name: "no cache hits" }).click();
   await expect(page.getByText("Likely causes")).toBeVisible();
   await inspect(page, "inbox-cache");
   await press(page, "Dismiss");
-  await expect(inbox).not.toContainText("is not being hit");
+  await expect(inbox).not.toContainText("no cache hits");
 
   await page.goto(`/runs/${runId}`);
   await expect(page.getByTitle("read from the providers' caches")).toContainText("3%");

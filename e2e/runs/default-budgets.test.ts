@@ -34,7 +34,7 @@ test("the default stops a dear runaway, a missed cache is told once, and the nex
   const outcome = await run.settled();
   expect(outcome).toMatchObject({ status: "ready", needs: [{ kind: "merge" }] });
   const { lines } = await api.runs.follow({ runId, after: 0 });
-  expect(lines.filter((line) => line.includes("anthropic:scripted is not being hit"))).toHaveLength(1);
+  expect(lines.filter((line) => line.includes("no cache hits for anthropic:scripted"))).toHaveLength(1);
   expect(lines.join("\n")).toMatch(/Expected cost: \$0\.\d\d to \$2\.\d\d\. From typical conversations/);
   const served = factory.model().usage;
   expect(outcome.cacheHitRate).toBe(served.cacheReadTokens / served.inputTokens);

@@ -47,8 +47,8 @@ export function BarSection({ bars, empty, ...section }: BarSectionProps): ReactN
                   {bar.detail && <span className="ml-2 caption">{bar.detail}</span>}
                 </span>
               </div>
-              {bar.note && <span className="caption tabular-nums">{bar.note}</span>}
-              <span className="min-w-16 text-right tabular-nums">{bar.text}</span>
+              {bar.note && <span className="min-w-18 text-right caption tabular-nums">{bar.note}</span>}
+              <span className="min-w-12 text-right tabular-nums">{bar.text}</span>
             </li>
           ))}
         </ul>

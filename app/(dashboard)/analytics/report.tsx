@@ -94,7 +94,7 @@ export function Report({ summary }: { summary: Summary }): ReactNode {
           format={unit === "usd" ? formatUsd : formatCount}
         />
       </Section>
-      <div className="grid gap-x-4 gap-y-8 lg:grid-cols-3">
+      <div className="grid gap-x-4 gap-y-8 lg:grid-cols-[3fr_4fr_3fr]">
         {list("By role", spending.role)}
         {list("By model", spending.model)}
         {list("By provider", spending.provider)}

@@ -40,7 +40,7 @@ test("a long conversation that never hits the cache is noticed once, with the mo
   expect(notices).toHaveLength(1);
   // 522,000 tokens at $2 a million, in place of $0.20.
   expect(progressLine(notices[0])).toMatch(
-    /anthropic:claude-sonnet-5 .*18 calls repeated 522,000 tokens.* 0% .*\$0\.94 extra.*Likely causes: a gateway/,
+    /anthropic:claude-sonnet-5\. 18 calls repeated 522,000 tokens.* 0% .*\$0\.94 extra.*Likely causes: a gateway/,
   );
 });
 

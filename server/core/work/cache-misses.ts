@@ -56,7 +56,7 @@ export function noticeCacheMisses(
 }
 
 export function cacheNoticeTitle({ model }: CacheNotice): string {
-  return `The cache of ${model} is not being hit`;
+  return `Almost no cache hits for ${model}`;
 }
 
 export function cacheNoticeDetail({ calls, tokens, cacheReadTokens, lostUsd }: CacheNotice): string {

@@ -42,7 +42,7 @@ function Figures(): ReactNode {
   return (
     <dl className="flex flex-1 flex-wrap gap-x-4 gap-y-2 sm:gap-x-6">
       {figures.map(([label, value, about]) => (
-        <div key={label} title={about} className="max-sm:nth-3:hidden">
+        <div key={label} title={about} className="max-sm:nth-[3n]:hidden">
           <dt className="caption">{label}</dt>
           <dd className="font-semibold tabular-nums">{value}</dd>
         </div>
