@@ -87,14 +87,14 @@ export async function fileBrief(given: NewBrief): Promise<{ runId: string }> {
   const problems = draft ? checkPlan(draft, { survey: null, baseline: null, issues: {}, order: [] }) : [];
   if (problems.length > 0) throw new MillwrightError("invalid", problems.join(" "));
   const { origin } = await readOpenProject(projectId);
-  if (!given.scheduledId) await awaitJob("check-readiness", { projectId, origin });
+  const ready = given.scheduledId ? null : await awaitJob("check-readiness", { projectId, origin });
   // That can take seconds.
   const { settings: policy } = await readOpenProject(projectId);
   const id = given.scheduledId ?? newId();
   // Lower case and hyphens can make a secret of other words.
   const slug = slugOf(redactText(slugOf(title), await knownSecrets(projectId)));
   const branch = `millwright/${slug}-${id.slice(0, 6)}`;
-  await startRun({ id, projectId, title, brief, branch, policy, autoSign, by }, [
+  await startRun({ id, projectId, title, brief, branch, policy, autoSign, by, ...ready }, [
     ...(draft ? [event("plan.proposed", { draft, by })] : []),
     ...(given.source ? [event("forge.linked", given.source)] : []),
   ]);

@@ -32,7 +32,7 @@ export interface RunStep extends Pick<Work, "id" | "key" | "attempt" | "thread" 
 export interface RunHead
   extends Pick<
     Run,
-    "id" | "projectId" | "title" | "branch" | "status" | "filedAt" | "filedBy" | "paused" | "refusedHosts"
+    "id" | "projectId" | "title" | "branch" | "status" | "filedAt" | "filedBy" | "paused" | "refusedHosts" | "modelNote"
   > {
   endedAt: number | null;
   signed: boolean;

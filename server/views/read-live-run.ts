@@ -113,6 +113,7 @@ function summariseRun(run: Run): RunHead {
     endedAt: run.ended?.at ?? null,
     signed: signed !== null,
     refusedHosts: hostsToAllow(run),
+    modelNote: run.modelNote,
     halted: run.halt !== null,
     tokens: meter.total.tokens,
     costUsd: costOf(meter.total),

@@ -66,6 +66,7 @@ const PHRASES: Record<string, string> = {
   "setting.changed paused false": "resumed everything",
   "setting.changed harnesses": "changed the harnesses",
   "setting.changed models": "changed the model settings",
+  "setting.changed picked-model": "picked a default model",
   "setting.changed sign-in.domains": "changed the allowed domains",
   "setting.changed sign-in.github": "changed signing in with GitHub",
   "setting.changed sign-in.oidc": "changed signing in with OIDC",

@@ -14,7 +14,10 @@ import type { Task } from "./task";
 import type { TrainEventData } from "./train/evolve";
 
 export interface WholeRunEventData {
-  "run.filed": Pick<Run, "id" | "projectId" | "title" | "brief" | "branch" | "policy" | "autoSign" | "trial"> & {
+  "run.filed": Pick<
+    Run,
+    "id" | "projectId" | "title" | "brief" | "branch" | "policy" | "autoSign" | "trial" | "modelNote"
+  > & {
     by: Actor;
   };
   "run.paused": { by: Actor };

@@ -7,7 +7,7 @@ import { expectedCostLine } from "./plan/describe-cost";
 const firstLine = (text: string): string => text.trim().split("\n", 1)[0]?.slice(0, 200) ?? "";
 
 const LINES: { [Type in RunEventType]?: (data: RunEventData[Type]) => string | null } = {
-  "run.filed": ({ id, title }) => `Run ${id}: ${title}`,
+  "run.filed": ({ id, title, modelNote }) => `Run ${id}: ${title}${modelNote ? `\n${modelNote}` : ""}`,
   "run.surveyed": ({ defaultBranch, base, settings, proposed }) =>
     `Base: ${defaultBranch} at ${base.slice(0, 7)}. Gates${proposed ? ", proposed" : ""}: ${settings.gates.map(({ name }) => name).join(", ") || "none yet"}`,
   "readiness.checked": ({ verdict, text }) =>

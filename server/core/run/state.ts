@@ -59,6 +59,8 @@ export interface Run extends WorkOwner<Task>, PlanState, AmendmentsState, Issues
   /** Sign the first plan in the filer's name, if nothing speaks against it. */
   autoSign: boolean;
   trial?: Trial;
+  /** What a person should know of its models as it was filed, such as that one was picked for them. */
+  modelNote?: string;
   status: RunStatus;
   paused: boolean;
   /** A fault that only a person can mend, such as a wrong key. */

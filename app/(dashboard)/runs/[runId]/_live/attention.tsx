@@ -1,3 +1,4 @@
+import { Info } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button, ButtonLink } from "@/app/_ui/button";
 import { CloseContext, Dialog } from "@/app/_ui/dialog";
@@ -18,6 +19,12 @@ export function Attention(): ReactNode {
   if (openKey && !opened) open(null);
   return (
     <>
+      {head.modelNote && head.endedAt === null && (
+        <p className={`${LINE} shrink-0 text-muted`}>
+          <Info />
+          <span className="wrap-anywhere min-w-0 whitespace-pre-line">{head.modelNote}</span>
+        </p>
+      )}
       <ul aria-label="Needs a person" className="max-h-40 shrink-0 overflow-y-auto empty:hidden">
         {head.needs.map((need) => {
           const { icon: Icon, tone } = NEED_KINDS[need.kind];
