@@ -84,7 +84,7 @@ test.each(RELEASES)("a database of release %s opens, reads, rebuilds and carries
   expect(await api.articles.list({ projectId })).toMatchObject([{ text: story.ARTICLE.text }]);
   expect(await api.agents.read({ name: "pricing" })).toMatchObject({ text: expect.stringContaining("in cents") });
   expect(await checkPassword(story.MEMBER)).toMatchObject({ role: "member" });
-  expect(await readConnection("openai-compatible")).toMatchObject(story.MODEL_KEY);
+  expect((await readConnection("openai-compatible")).access).toMatchObject(story.MODEL_KEY);
 
   const model = await startScriptedModel(byRole(story.ROLES));
   Object.assign(process.env, model.env());

@@ -19,7 +19,6 @@ import type { Baseline, Plan } from "@/server/core/run/plan/state";
 import type { Run } from "@/server/core/run/state";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { EditableKey, SettingsChange } from "@/server/core/settings/settings-change";
-import { readModelSettings } from "@/server/models/model-settings";
 import { readExpectedCost } from "@/server/runs/read-expected-cost";
 import { readRun } from "@/server/runs/read-run";
 import { type PlacedValidation, readValidations } from "./read-validations";
@@ -73,7 +72,7 @@ function standingOf(run: Run, plan: Plan): PlanStanding {
 
 /** Until a plan is signed, its cost follows the settings. After that it stays what a worker worked out. */
 async function expectedCostOf(run: Run, plan: Plan): Promise<ExpectedCost | null> {
-  const isOpen = !run.ended && plan === unsignedPlan(run) && (await readModelSettings()).default !== null;
+  const isOpen = !run.ended && plan === unsignedPlan(run);
   const now = isOpen ? await readExpectedCost(run, plan.draft) : undefined;
   return now === undefined ? (plan.analysis?.expected?.cost ?? null) : now;
 }

@@ -65,6 +65,8 @@ export const workReducers: ReducersOf<WorkOwner, Omit<WorkEventData<AnyTask>, "t
     for (const part of ["inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens"] as const) {
       meter.usage[part] += usage[part];
     }
+    if (usage.hourCacheWriteTokens)
+      meter.usage.hourCacheWriteTokens = (meter.usage.hourCacheWriteTokens ?? 0) + usage.hourCacheWriteTokens;
     if (estimated) meter.estimatedCalls += 1;
     if (estimated || !work) return;
     // A reply has come, so the faults are no longer in a row.
