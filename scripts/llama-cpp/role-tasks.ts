@@ -66,7 +66,7 @@ export const ROLE_TASKS: AgentTask<unknown>[] = [
   }),
   verifierTask({ ...judged, finding: { severity: "S2", summary: "It does not greet." } }),
   adviserTask({ role: "researcher", question: "How?", contract, dependents: [], articles: [], notes: [] }),
-  lessonsTask({ taxonomy: { categories: {} }, existing: [], contracts: [], mistakes: [] }),
+  lessonsTask({ taxonomy: { fallback: "other", categories: {} }, existing: [], contracts: [], mistakes: [] }),
   articlesTask(commission.brief, []),
   builderTask({ said: ["Make an agent."], news: [], language: null, agents: [], readAgent: unused, check: unused }),
 ];
