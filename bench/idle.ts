@@ -86,7 +86,7 @@ export async function idle(): Promise<void> {
     home,
     env: { ...model.env(), MILLWRIGHT_LOG_LEVEL: "trace" },
   });
-  const secrets = [model.access().apiKey];
+  const secrets = [model.apiKey];
   try {
     const [url = "", setupUrl = ""] = (await untilPrinted(child, /Ctrl\+C/)).match(/https?:\/\/\S+/g) ?? [];
     const instance = { launcher: child.pid as number, home };

@@ -11,6 +11,7 @@ import { coderTask } from "@/workers/agent/roles/coder";
 import { runTask } from "@/workers/agent/run-task";
 import { openRepository } from "@/workers/git/open-repository";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
+import { repeatedShare } from "./repeated-share";
 
 const TURNS = 30;
 /** The first attempt ends here and is sent back, so the rest is a fix. */
@@ -38,12 +39,6 @@ function cachedText({ body }: ScriptedRequest): string {
     if (Array.isArray(value)) return value.filter((item) => !item?.cachePoint);
     return key === "cache_control" ? undefined : value;
   });
-}
-
-function commonLength(a: string, b: string): number {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length++;
-  return length;
 }
 
 /** The share of a 30-turn coder's input, in characters, that repeats the start of the request before it. */
@@ -89,9 +84,7 @@ async function measurePrefix(provider: Provider): Promise<number> {
     await Promise.all([model.close(), workspace.close()]);
   }
   if (turn !== TURNS) throw new Error(`The coder took ${turn} turns, not ${TURNS}.`);
-  const texts = model.requests.map(cachedText);
-  const repeated = texts.reduce((sum, text, index) => sum + commonLength(texts[index - 1] ?? "", text), 0);
-  return repeated / texts.reduce((sum, text) => sum + text.length, 0);
+  return repeatedShare(model.requests.map(cachedText));
 }
 
 export async function prefix(): Promise<void> {

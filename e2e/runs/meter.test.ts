@@ -62,7 +62,7 @@ test("the meter equals the server's count, with every judge and cached tokens, a
       .sort(),
   ).toEqual(["scripted", "second"]);
   const { meter } = await run.state();
-  expect(meter.usage).toEqual({ ...factory.model().usage, hourCacheWriteTokens: undefined });
+  expect(meter.usage).toEqual(factory.model().usage);
   expect(meter.total.tokens).toBe(served(run.requests()));
   for (const role of new Set(run.requests().map((each) => each.role)))
     expect(meter.roles[role].tokens, role).toBe(served(run.requests(role)));

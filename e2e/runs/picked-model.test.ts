@@ -43,6 +43,7 @@ test("a run says which model was picked, and keeps it until it is chosen over, r
     /picked anthropic:scripted\. It could also use mistral, but anthropic comes first\./,
   );
 
+  expect((await run.state()).modelNote).toMatch(/picked anthropic:scripted\..*To choose another/);
   expect(await renewDefault(listing("scripted-2", "scripted"))).toBe("anthropic:scripted");
   expect(await renewDefault(listing("scripted-2"))).toBe("anthropic:scripted-2");
 

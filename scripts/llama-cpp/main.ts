@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
+import { repeatedShare } from "@/bench/repeated-share";
 import { makeRepo, tempDir } from "@/e2e/support/git-fixture";
 import { messageOf } from "@/server/core/errors";
 import { openRepository } from "@/workers/git/open-repository";
@@ -26,18 +27,6 @@ function promptsOf(verdicts: Verdict[]): string[] {
   return verdicts.flatMap((verdict) => ("prompt" in verdict ? verdict.prompt : []));
 }
 
-function sharedStart(a: string, b: string): number {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length++;
-  return length;
-}
-
-/** The share of characters that repeat the start of the prompt before, which is what the server can keep cached. */
-function cacheableShare(prompts: string[]): number {
-  const repeated = prompts.reduce((total, prompt, at) => total + sharedStart(prompts[at - 1] ?? "", prompt), 0);
-  return repeated / Math.max(prompts.join("").length, 1);
-}
-
 async function switchesThinking(setting: Setting): Promise<boolean> {
   for (const effort of ["off", "high"] as const) {
     await converse(setting, [{ replies: [{ text: "Hm." }], effort }], oneRequestHost());
@@ -59,7 +48,7 @@ async function holdConversations(setting: Setting): Promise<Report> {
   }
   const notes = [
     `${Object.values(prompts).flat().length} requests accepted`,
-    `${Math.round(100 * cacheableShare(prompts[LONG_CONVERSATION] ?? []))}% of a long conversation cacheable`,
+    `${Math.round(100 * repeatedShare(prompts[LONG_CONVERSATION] ?? []))}% of a long conversation cacheable`,
     (await switchesThinking(setting)) ? "effort changes the prompt" : "effort changes nothing",
   ];
   return { problems, summary: notes.join("; ") };

@@ -1,4 +1,5 @@
 import { type Turn, textOf } from "@/server/core/agents/turn";
+import { COMPACT_AT } from "@/server/core/models/conversations";
 import { storable } from "@/server/core/text/storable";
 import { CHARACTERS_PER_TOKEN, tokensIn, transcriptOf, turnTokens } from "./context-size";
 import { answeredTurns, isMessage } from "./conversation";
@@ -10,8 +11,6 @@ import { keepBothEnds } from "./tools/cut-output";
 const KEEP_TOKENS = 20_000;
 const SUMMARY_TOKENS = 4_000;
 const HEADROOM_TOKENS = 16_000;
-/** Past this, every turn is dear and models lose track, however large the window. */
-const MOST_TOKENS = 200_000;
 /** Where the window has room, a compaction must save this much to be worth its call and the lost cache. */
 const LEAST_SAVING = 40_000;
 /** In words for each token of room. The second is asked for if the first summary was cut off. */
@@ -54,7 +53,7 @@ function droppable(turns: readonly Turn[], window: number): { dropped: Turn[]; k
 export function mustCompact({ model, journal }: ModelCaller, size: number): boolean {
   const window = windowOf(model);
   if (size > window - Math.min(Math.max(HEADROOM_TOKENS, outputLimit(model)), window / 4)) return true;
-  if (size <= MOST_TOKENS) return false;
+  if (size <= COMPACT_AT) return false;
   return droppable(journal.turns, window).dropped.reduce((sum, turn) => sum + turnTokens(turn), 0) >= LEAST_SAVING;
 }
 
@@ -66,7 +65,7 @@ export async function compact(caller: ModelCaller, window: number): Promise<Stop
 
   const previous = turns.findLast((turn) => turn.kind === "compaction");
   const all = [...turns.slice(0, 1), ...(previous ? [previous] : []), ...dropped];
-  const transcript = transcriptOf(all, Math.floor((Math.min(window, MOST_TOKENS) / 2) * CHARACTERS_PER_TOKEN));
+  const transcript = transcriptOf(all, Math.floor((Math.min(window, COMPACT_AT) / 2) * CHARACTERS_PER_TOKEN));
   const summaryTokens = Math.min(SUMMARY_TOKENS, Math.ceil(window / 8));
   // Some models think whatever they are told, so the limit is that of any reply, and the length is asked for in words.
   const { access } = caller.model;

@@ -2,8 +2,10 @@ import { expect, test } from "vitest";
 import { simulateUntil } from "@/e2e/support/simulate-until";
 import { changePolicy } from "@/server/core/run/shipping/acts";
 import { projectSettingsSchema } from "@/server/core/settings/project-settings";
+import { findBudget } from "../run/budgets";
 import { event } from "../run/events";
 import { applyAutonomy, whyNotApproveByPolicy, whyNotSignByPolicy } from "./apply-autonomy";
+import { POLICY_ID } from "./autonomy-settings";
 
 const setBy = { id: "ada", name: "Ada" };
 
@@ -75,4 +77,16 @@ test.each([
   change(run);
   expect(whyNotSignByPolicy(run, run.plans[0])).toContain(reason);
   expect(acts(run)).toEqual([]);
+});
+
+test("issues that a policy signed can spend no more than it may sign for", () => {
+  const limits = (run) => Object.keys(run.issues).map((key) => findBudget(run, `issue:${key}:tokens`).limit);
+  const run = ready("sign");
+  for (const { contract } of Object.values(run.issues)) contract.budget = undefined;
+  run.signed.settings.limits.issueTokens = undefined;
+  run.signed.by = { id: POLICY_ID, name: "The policy" };
+  run.issues.a.contract.budget = 300_000;
+  expect(limits(run)).toEqual([300_000, 1_700_000]);
+  run.signed.by = setBy;
+  expect(limits(run)).toEqual([300_000, 15_000_000]);
 });

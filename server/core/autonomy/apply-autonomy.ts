@@ -10,10 +10,7 @@ import { chosenIssueTokens } from "../run/budgets";
 import { event, type RunEvent } from "../run/events";
 import { issuesInOrder, must } from "../run/lookup";
 import type { Run } from "../run/state";
-import { POLICY_ID } from "./autonomy-settings";
-
-/** What an issue counts as when nobody gave it a budget. The default is a ceiling, far above what most issues use. */
-const USUAL_ISSUE_TOKENS = 500_000;
+import { LEAST_SHARE_TOKENS, POLICY_ID } from "./autonomy-settings";
 
 /** Why the project's policy leaves this plan to a person, or null where it signs. */
 export function whyNotSignByPolicy(run: Run, plan: Plan): string | null {
@@ -26,7 +23,7 @@ export function whyNotSignByPolicy(run: Run, plan: Plan): string | null {
   if (changesSettings(run, plan)) return "The plan changes the set-up, the gates or the preview.";
   const named = issues.flatMap(({ claims }) => claims).find(protectedMatcher(settings.protected));
   if (named) return `It claims the protected ${named}.`;
-  const tokens = issues.reduce((sum, contract) => sum + (chosenIssueTokens(run, contract) ?? USUAL_ISSUE_TOKENS), 0);
+  const tokens = issues.reduce((sum, contract) => sum + (chosenIssueTokens(run, contract) ?? LEAST_SHARE_TOKENS), 0);
   const count = (amount: number): string => amount.toLocaleString("en-US");
   return tokens > signTokens ? `Its issues add up to ${count(tokens)} tokens, over ${count(signTokens)}.` : null;
 }

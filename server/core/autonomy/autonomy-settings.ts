@@ -7,6 +7,9 @@ const SENSITIVE_PATHS = [
   "**/{Dockerfile*,*compose*.y*ml,*.tf,*.sql,.env*}",
 ];
 
+/** Issues without a budget share what the policy may sign for. It signs only if each gets this much. */
+export const LEAST_SHARE_TOKENS = 500_000;
+
 /** What a project's runs may do with no person. */
 export const autonomySchema = z.object({
   level: z.enum(["by-hand", "sign", "lights-out"]).default("by-hand"),

@@ -1,3 +1,4 @@
+import { LEAST_SHARE_TOKENS, POLICY_ID } from "@/server/core/autonomy/autonomy-settings";
 import { longIssueUsd } from "@/server/core/models/conversations";
 import type { Pricing } from "@/server/core/models/price";
 import { type Budget, type BudgetedCall, budgetsOf, type Limit, projectBudgets } from "@/server/core/work/budgets";
@@ -38,13 +39,21 @@ function hasDefaultUsd(run: Budgeted, { contract }: Issue): boolean {
   return run.policy.issueUsd === null && chosenIssueTokens(run, contract) === undefined;
 }
 
+/** A policy signs for a number of tokens, so an issue without a budget gets its share of those, not the larger default. */
+function policyShare(run: Budgeted): number {
+  if (run.signed?.by.id !== POLICY_ID) return Infinity;
+  const chosen = Object.values(run.issues).map(({ contract }) => chosenIssueTokens(run, contract));
+  const left = chosen.reduce<number>((rest, tokens = 0) => rest - tokens, run.policy.autonomy.signTokens);
+  return Math.max(Math.floor(left / chosen.filter((tokens) => tokens === undefined).length), LEAST_SHARE_TOKENS);
+}
+
 function issueBudgets(run: Budgeted, key: string): Budget[] {
   const issue = issueAt(run, key);
   const { contract, spending: used } = issue;
   const tokens = chosenIssueTokens(run, contract);
   const isDefaultUsd = hasDefaultUsd(run, issue);
   const limit = {
-    tokens: tokens ?? defaultIssueTokens(used),
+    tokens: tokens ?? Math.min(defaultIssueTokens(used), policyShare(run)),
     usd: isDefaultUsd ? defaultIssueUsd(issue) : run.policy.issueUsd,
     isDefaultUsd,
     fitted: { tokens: tokens === undefined, usd: isDefaultUsd },

@@ -39,7 +39,7 @@ function AutonomyFields({ autonomy }: { autonomy: Autonomy }): ReactNode {
       {level !== "by-hand" && (
         <Field
           label="Sign up to this many tokens"
-          hint="The sum of the budgets of a plan's issues. One without a budget counts as 500,000."
+          hint="The sum of the budgets of a plan's issues. Those without one share what is left, and need 500,000 each."
         >
           <Input name="signTokens" type="number" min={1} required defaultValue={autonomy.signTokens} />
         </Field>
