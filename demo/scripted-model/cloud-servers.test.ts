@@ -68,7 +68,7 @@ const showing = (data) => ({
 });
 /** The header of an image of 1 by 8,001 pixels. */
 const tallPng = Buffer.from("89504e470d0a1a0a0000000d494844520000000100001f41", "hex").toString("base64");
-const messages = { max_tokens: 2000, tools: [tool], ...round() };
+const messages = { max_tokens: 2000, system: "😀 \\ud83d", tools: [tool], ...round() };
 
 const functionCall = { functionCall: { name: "read", args: {} }, thoughtSignature: "skip_thought_signature_validator" };
 const functionResponse = { functionResponse: { name: "read", response: { output: "Read." } } };
@@ -102,6 +102,8 @@ const tooLong = tokens(200_001);
 const BAD = {
   anthropic: {
     "known model": [{ name: "scripted-old" }],
+    size: [{ system: tokens(8_000_000) }],
+    "whole characters": [{ system: "😀".slice(0, 1) }, { system: `\\${"😀".slice(1)}` }],
     "API version": [{ headers: { "anthropic-version": "" } }],
     "known fields": [
       { store: false },
@@ -142,6 +144,7 @@ const BAD = {
     "no sampling or forced tool where the model thinks": [
       { name: "scripted-strong", top_p: 0.9 },
       { thinking: budget, temperature: 0 },
+      { thinking: budget, top_p: 0.9 },
       { thinking: budget, tool_choice: { type: "any" } },
     ],
     "thinking comes first, and not alone": [round([text("So."), forged, use]), round([forged], [text("On.")])],
@@ -153,6 +156,7 @@ const BAD = {
     ],
     "output limit": [{ max_tokens: 64_001 }],
     window: [{ system: tooLong }],
+    "room for an early model's output": [{ name: "early", system: tokens(199_000) }],
   },
   vertexClaude: {
     "the model's own publisher": [{ name: "scripted" }],
@@ -178,11 +182,21 @@ const BAD = {
       { contents: [go, said("user", functionResponse)] },
       turn(functionCall, functionResponse),
     ],
+    "a response names its function, and refers to nothing": [
+      { name: "write" },
+      { response: { of: { $ref: "#/a" } } },
+    ].map((change) => ({
+      contents: turn().contents.with(
+        2,
+        said("user", { functionResponse: { ...functionResponse.functionResponse, ...change } }),
+      ),
+    })),
     "ends with the user, and on Vertex with nothing after function responses": [
       { contents: [go, said("model", { text: "So" })] },
     ],
     "function declarations": [
       declaring({ name: "1st" }),
+      { tools: [{ functionDeclarations: Array.from({ length: 513 }, (_, at) => ({ name: `tool${at}` })) }] },
       declaring({ parameters: { type: "object", properties: { list: { type: "array" } } } }),
       declaring({ parameters: { ...schema, required: ["other"] } }),
     ],
@@ -210,14 +224,20 @@ const BAD = {
       { system: "Not a list." },
     ],
     "starts with the user": [{ messages: exchange().messages.slice(1) }],
-    "no empty content": [{ messages: [user()] }, exchange([{ text: " " }, toolUse])],
+    "no empty content": [{ messages: [user()] }, { messages: [user(point())] }, exchange([{ text: " " }, toolUse])],
     "calls need toolConfig": [{ toolConfig: undefined }],
     "calls and results in turn": [exchange([toolUse], [{ text: "No." }]), exchange([{ text: "None." }])],
+    "no text beside calls or results": [
+      { name: "meta.scripted", ...exchange([{ text: "So." }, toolUse]) },
+      { name: "meta.scripted", ...exchange([toolUse], [toolResult, { text: "And?" }]) },
+    ],
     "what the model can read": [
       exchange([{ reasoningContent: { reasoningText: { text: "Hm.", signature: "s" } } }, toolUse]),
     ],
     "cache points only where the model takes them": [
       { system: [{ text: "Be brief." }, point("1h")] },
+      { name: "early", system: [{ text: "Be brief." }, point("1h")] },
+      { name: "meta.scripted", system: [{ text: "Be brief." }, point()] },
       { toolConfig: { tools: [...converse.toolConfig.tools, point()] } },
       exchange([toolUse], [toolResult, point()]),
     ],
@@ -241,7 +261,15 @@ const BAD = {
 const BINDING = "thinking is bound to what came before it";
 
 test.each(Object.keys(BAD))("%s takes a good request, and each rule refuses what spoils it", async (way) => {
-  const servers = await start();
+  const more = [
+    { name: "early", maker: "anthropic", released: "2025-05-01" },
+    { name: "meta.scripted", maker: "meta" },
+  ];
+  const catalogue = {
+    anthropic: [...IMITATED.anthropic.models, ...more],
+    bedrock: [...IMITATED.bedrock.models, ...more, { name: CLAUDE.slice(3) }],
+  };
+  const servers = await start(undefined, { catalogue });
   expect(await servers[way](GOOD[way])).toMatchObject({ status: 200 });
   for (const [rule, changes] of Object.entries(BAD[way])) {
     for (const [index, change] of changes.entries()) {
@@ -310,6 +338,21 @@ describe("caches", () => {
     const { cacheReadTokens, cacheWriteTokens, hourCacheWriteTokens = 0 } = requests.at(-1).usage;
     return [cacheReadTokens, cacheWriteTokens, hourCacheWriteTokens].map((count) => Math.round(count / 1000));
   };
+
+  test.each([
+    ["scripted", 10],
+    ["scripted-mini", 5],
+  ])("after a new prompt, %s has %i thousand tokens of a turn with thinking cached", async (name, read) => {
+    const { anthropic, model } = await start(() => ({ ...reading, reasoning: "Hm." }));
+    const request = { ...messages, name, thinking: budget, system: [text(tokens(5000), "5m")] };
+    const prompt = user(text("Go."));
+    const { content } = (await anthropic({ ...request, messages: [prompt] })).json;
+    const answer = { ...result, tool_use_id: content[1].id, content: [text(tokens(5000), "5m")] };
+    const sent = [prompt, assistant(...content), user(answer)];
+    await anthropic({ ...request, messages: sent });
+    await anthropic({ ...request, messages: [...sent, assistant(text("Done.")), prompt] });
+    expect([counts(model)[0], model.refusals]).toEqual([read, []]);
+  });
 
   test("Claude's goes by marks, lifetimes, settings and a look-back of 20 blocks", async () => {
     const { anthropic, model } = await start();

@@ -20,7 +20,10 @@ export function imagesIn(value: unknown): Images {
   return image(mediaType, base64);
 }
 
-/** Providers refuse a whole request over one image. */
+/**
+ * The lowest of Claude's limits, from https://platform.claude.com/docs/en/build-with-claude/vision. That other models
+ * have them too is an assumption.
+ */
 export function refuseImages(images: Images): ScriptedError | null {
   const refusal = (message: string): ScriptedError => ({ status: 400, message });
   if (images.length > MAX_IMAGES) return refusal("Too many images");

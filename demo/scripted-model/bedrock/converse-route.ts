@@ -1,6 +1,6 @@
 import { cacheParts, minimumCached } from "../claude/claude-cache";
 import { fieldsRule } from "../claude/claude-route";
-import { CLAUDE_RULES } from "../claude/claude-rules";
+import { CLAUDE_RULES, isEarlyClaude } from "../claude/claude-rules";
 import type { MessagesBody } from "../claude/messages-body";
 import { isThinkingOn } from "../claude/thinking";
 import { refuseImages } from "../images";
@@ -11,7 +11,7 @@ import { converseProtocol } from "./converse-protocol";
 import { smithyProblem } from "./smithy-problem";
 
 const GUIDE = "https://docs.aws.amazon.com/bedrock/latest/userguide";
-/** Source: https://docs.aws.amazon.com/bedrock/latest/userguide/prompt-caching.html */
+/** An assumption, as is that Nova has Claude's minimum. */
 const MAX_NOVA_CACHED = 20_000;
 
 function blocksIn({ messages }: ConverseBody): (ConverseBlock & { path: string })[] {
@@ -32,7 +32,7 @@ const RULES: Rule<ConverseBody>[] = [
   },
   {
     name: "starts with the user",
-    source: "https://github.com/NousResearch/hermes-agent/pull/63983",
+    source: "https://github.com/pydantic/pydantic-ai/issues/4495",
     check: ({ body }) =>
       body.messages?.[0]?.role !== "user" &&
       "A conversation must start with a user message. Try again with a conversation that starts with a user message.",
@@ -40,9 +40,9 @@ const RULES: Rule<ConverseBody>[] = [
   {
     name: "no empty content",
     source:
-      "https://github.com/aws-samples/bedrock-engineer/issues/8, https://github.com/aws-samples/sample-multi-agent-orchestration-chat-on-agentcore/issues/15",
+      "https://github.com/agentjido/jido_ai/pull/215, https://github.com/zed-industries/zed/pull/59436, https://github.com/aws-samples/sample-multi-agent-orchestration-chat-on-agentcore/issues/15",
     check({ body }) {
-      const empty = body.messages.findIndex(({ content }) => content.length === 0);
+      const empty = body.messages.findIndex(({ content }) => content.every(({ cachePoint }) => cachePoint));
       if (empty >= 0)
         return `The content field in the Message object at messages.${empty} is empty. Add a ContentBlock object to the content field and try again.`;
       for (const { path, text, toolResult } of blocksIn(body)) {
@@ -63,7 +63,8 @@ const RULES: Rule<ConverseBody>[] = [
   },
   {
     name: "calls and results in turn",
-    source: "https://github.com/zeroclaw-labs/zeroclaw/pull/1476, https://github.com/pydantic/pydantic-ai/issues/2327",
+    // That `input` must be an object is an assumption.
+    source: "https://github.com/zeroclaw-labs/zeroclaw/pull/1476, https://github.com/OpenHands/OpenHands/issues/4912",
     check({ body }) {
       const malformed = blocksIn(body).find(({ toolUse }) => toolUse && toolUse.input?.constructor !== Object);
       if (malformed)
@@ -80,8 +81,22 @@ const RULES: Rule<ConverseBody>[] = [
     },
   },
   {
+    name: "no text beside calls or results",
+    // The reports name Meta's models, and say that others do the same. That Mistral's do is an assumption.
+    source:
+      "https://github.com/langchain-ai/langchain-aws/pull/274, https://github.com/strands-agents/harness-sdk/issues/1223",
+    check({ body, model }) {
+      if (model.maker !== "meta" && model.maker !== "mistral") return;
+      for (const [at, { role, content }] of body.messages.entries()) {
+        if (content.some(({ text }) => text) && content.some(({ toolUse, toolResult }) => toolUse ?? toolResult))
+          return `messages.${at}.content: Conversation blocks and tool ${role === "user" ? "result" : "use"} blocks cannot be provided in the same turn.`;
+      }
+    },
+  },
+  {
     name: "what the model can read",
-    source: `${GUIDE}/conversation-inference-supported-models-features.html, https://github.com/earendil-works/pi (packages/ai/src/providers/amazon-bedrock.ts)`,
+    // The report is of signatures. The refusals of tools and images are assumptions.
+    source: "https://github.com/earendil-works/pi/issues/686",
     check({ body, request, model }) {
       if (request.tools.length > 0 && !model.callsTools) return "This model doesn't support tool use.";
       if (request.images.length > 0 && !model.seesImages)
@@ -94,10 +109,13 @@ const RULES: Rule<ConverseBody>[] = [
   },
   {
     name: "cache points only where the model takes them",
-    source: `${GUIDE}/prompt-caching.html, https://github.com/danny-avila/LibreChat/issues/13838, https://github.com/maximhq/bifrost/pull/4527, https://github.com/aws-samples/bedrock-engineer/pull/71`,
+    source: `${GUIDE}/prompt-caching.html, https://github.com/danny-avila/LibreChat/issues/13838, https://github.com/BerriAI/litellm/pull/39210, https://github.com/earendil-works/pi/pull/1570, https://github.com/aws-samples/bedrock-engineer/pull/71`,
     check({ body, model }) {
       const [blocks, tools] = [blocksIn(body), body.toolConfig?.tools ?? []];
       const points = [...tools, ...(body.system ?? []), ...blocks].flatMap(({ cachePoint }) => cachePoint ?? []);
+      const isForAnHour = points.some(({ ttl }) => ttl === "1h");
+      if (isForAnHour && isEarlyClaude(model))
+        return "The model returned the following errors: system.0.cache_control.ephemeral.ttl: Extra inputs are not permitted";
       if (model.maker === "anthropic" || points.length === 0) return;
       if (model.maker !== "amazon")
         return {
@@ -105,8 +123,7 @@ const RULES: Rule<ConverseBody>[] = [
           message:
             "You invoked an unsupported model or your request did not allow prompt caching. See the documentation for more information.",
         };
-      if (points.some(({ ttl }) => ttl === "1h"))
-        return "Extended TTL prompt caching is only supported for Anthropic models";
+      if (isForAnHour) return "Extended TTL prompt caching is only supported for Anthropic models";
       const afterTool = blocks.find(
         ({ toolUse, toolResult }, index) => (toolUse ?? toolResult) && blocks[index + 1]?.cachePoint,
       );
@@ -119,8 +136,8 @@ const RULES: Rule<ConverseBody>[] = [
   },
   {
     name: "Nova's own fields",
-    source:
-      "https://docs.aws.amazon.com/nova/latest/nova2-userguide/extended-thinking.html, https://github.com/maximhq/bifrost/pull/4527",
+    // That other fields are refused is an assumption.
+    source: "https://github.com/UKGovernmentBEIS/inspect_ai/issues/3767, https://github.com/maximhq/bifrost/pull/1116",
     check({ body, model }) {
       if (model.maker !== "amazon") return;
       const { reasoningConfig, ...fields } = body.additionalModelRequestFields ?? {};

@@ -13,7 +13,7 @@ const AUTHORIZATION =
   /^AWS4-HMAC-SHA256 Credential=(\w+)\/\d{8}\/([\w-]+)\/([\w-]+)\/aws4_request, ?SignedHeaders=([^,]+), ?Signature=(\w+)$/;
 const MAX_AGE_MS = 300_000;
 
-/** Signs the request again as it arrived. Source: https://docs.aws.amazon.com/IAM/latest/UserGuide/reference_sigv.html */
+/** Signs the request again as it arrived. The age limit and the words of the refusals are assumptions. */
 export async function refuseSignature(
   { method, target, headers, raw }: Incoming,
   identity: AwsIdentity,

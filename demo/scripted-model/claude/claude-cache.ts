@@ -4,9 +4,12 @@ import {
   type Block,
   blocksOf,
   type CacheMark,
+  isThinking,
   type MessagesBody,
+  type PlacedBlock,
   placedBlocks,
   systemBlocks,
+  turnUnderWay,
   unmarked,
 } from "./messages-body";
 
@@ -23,9 +26,20 @@ function partOf(
   return { path, value: { ...more, ...unmarked(block) }, ttl: ttlOf(block.cache_control ?? inner?.cache_control) };
 }
 
-/** The prompt in the order in which it is cached: tools, system, messages. */
-export function cacheParts({ body, request }: ModelCall<MessagesBody>): (CachePart & { path: string })[] {
-  // A change to any of these leaves the tools and the system prompt cached, and loses the messages.
+/** Models before Opus 4.5 forget the thinking of earlier turns, so a new prompt loses the cache from the first thought on. */
+function keptBlocks({ body, model }: ModelCall<MessagesBody>): PlacedBlock[] {
+  if (model.released >= "2025-11-01") return placedBlocks(body);
+  const current = new Set(turnUnderWay(body).flatMap(({ blocks }) => blocks.map(({ path }) => path)));
+  return placedBlocks(body).filter(({ block, path }) => !isThinking(block) || current.has(path));
+}
+
+/**
+ * The prompt in the order in which it is cached: tools, system, messages.
+ * Source: https://platform.claude.com/docs/en/build-with-claude/prompt-caching
+ */
+export function cacheParts(call: ModelCall<MessagesBody>): (CachePart & { path: string })[] {
+  const { body, request } = call;
+  // A change to any of these loses the messages. On some real models, thinking and effort lose the rest too.
   const { thinking, output_config, tool_choice } = body;
   const hasImages = request.images.length > 0 || undefined;
   const settings = [
@@ -38,14 +52,14 @@ export function cacheParts({ body, request }: ModelCall<MessagesBody>): (CachePa
   const parts = [
     ...(body.tools ?? []).map((tool, index) => partOf(`tools.${index}`, tool)),
     ...systemBlocks(body).map((block, index) => partOf(`system.${index}`, block)),
-    ...placedBlocks(body).map(({ path, role, block }, index) => partOf(path, block, index ? { role } : { settings })),
+    ...keptBlocks(call).map(({ path, role, block }, index) => partOf(path, block, index ? { role } : { settings })),
   ];
   const last = parts.at(-1);
   if (last) last.ttl ??= ttlOf(body.cache_control);
   return parts;
 }
 
-/** The models that take only a budget for thinking include those with the highest minimum. */
+/** Real minimums are from 512 to 4,096 tokens, by model. These two stand for them. */
 export function minimumCached({ model }: ModelCall<unknown>): number {
   return model.thinking === "budget" ? 4_096 : 1_024;
 }

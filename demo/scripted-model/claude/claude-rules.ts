@@ -1,14 +1,23 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
+import type { ListedModel } from "../catalogue";
 import { longestPngSide, refuseImages } from "../images";
 import type { Rule } from "../provider-server";
 import { cacheParts } from "./claude-cache";
-import { isThinking, type MessagesBody, placedBlocks, type Turn, turnsOf } from "./messages-body";
+import { isThinking, type MessagesBody, placedBlocks, type Turn, turnsOf, turnUnderWay } from "./messages-body";
 import { forgedThinking, staleThinking } from "./thinking";
 
 const DOCS = "https://platform.claude.com/docs/en/build-with-claude";
 const ERRORS = "https://github.com/anthropics/skills/blob/main/skills/claude-api/shared/error-codes.md";
 const CLAUDE_CODE = "https://github.com/anthropics/claude-code/issues";
+const TOOL_CALLS = "https://platform.claude.com/docs/en/agents-and-tools/tool-use/handle-tool-calls";
 const MAX_CACHE_MARKS = 4;
+/** Each escape is matched whole, so that an escaped backslash starts none. A half pair is the group. */
+const ESCAPES = /\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)/gi;
+
+/** Whether it is of a generation before Claude 4.5. */
+export function isEarlyClaude({ maker, released }: ListedModel): boolean {
+  return maker === "anthropic" && released < "2025-09-01";
+}
 
 const checkedSchemas = new Map<string, boolean>();
 let ajv: Ajv2020 | undefined;
@@ -31,13 +40,21 @@ function hasRepeat(values: unknown[]): boolean {
 
 const CONVERSATION_RULES: Rule<MessagesBody>[] = [
   {
+    name: "whole characters",
+    source: `${CLAUDE_CODE}/2108, ${CLAUDE_CODE}/50919`,
+    check: ({ incoming: { raw } }) =>
+      /\\ud[89a-f]/i.test(raw) &&
+      [...raw.matchAll(ESCAPES)].some(([, half]) => half) &&
+      "The request body is not valid JSON: no low surrogate in string",
+  },
+  {
     name: "starts with the user",
     source: ERRORS,
     check: ({ body }) => body.messages[0]?.role !== "user" && 'messages: first message must use the "user" role',
   },
   {
     name: "no prefill",
-    source: "https://www.developersdigest.tech/errors/api/anthropic-api/400-invalid-request-error",
+    source: "https://platform.claude.com/docs/en/api/errors",
     check: ({ body, model }) =>
       body.messages.at(-1)?.role === "assistant" &&
       ["effort", "either"].includes(model.thinking) &&
@@ -45,7 +62,8 @@ const CONVERSATION_RULES: Rule<MessagesBody>[] = [
   },
   {
     name: "no empty content",
-    source: "https://github.com/NousResearch/hermes-agent/pull/63983",
+    // That a message with no block at all is refused is an assumption.
+    source: "https://github.com/home-assistant/core/issues/175637, https://github.com/vercel/ai/issues/5576",
     check({ body }) {
       const empty = body.messages.findIndex(({ role, content }) => role !== "system" && content.length === 0);
       if (empty >= 0)
@@ -65,7 +83,7 @@ const CONVERSATION_RULES: Rule<MessagesBody>[] = [
   },
   {
     name: "each call has its result, first in the next turn",
-    source: `${CLAUDE_CODE}/2697`,
+    source: `${TOOL_CALLS}, ${CLAUDE_CODE}/5705`,
     check({ body }) {
       const turns = turnsOf(body);
       for (const [at, turn] of turns.entries()) {
@@ -80,7 +98,7 @@ const CONVERSATION_RULES: Rule<MessagesBody>[] = [
   },
   {
     name: "each result has its call",
-    source: "https://platform.claude.com/docs/en/agents-and-tools/tool-use/handle-tool-calls",
+    source: `${TOOL_CALLS}, ${CLAUDE_CODE}/6836`,
     check({ body }) {
       const turns = turnsOf(body);
       for (const [at, { blocks }] of turns.entries()) {
@@ -93,7 +111,8 @@ const CONVERSATION_RULES: Rule<MessagesBody>[] = [
   },
   {
     name: "unique ids and names",
-    source: `${CLAUDE_CODE}/10687, https://github.com/trycua/cua/issues/524`,
+    // The report is of calls. That results and names must be unique too is an assumption.
+    source: `${CLAUDE_CODE}/20901`,
     check({ body }) {
       if (hasRepeat(turnsOf(body).flatMap(callIds))) return "messages: `tool_use` ids must be unique";
       const answered = placedBlocks(body).flatMap(({ block }) => block.tool_use_id ?? []);
@@ -103,7 +122,7 @@ const CONVERSATION_RULES: Rule<MessagesBody>[] = [
   },
   {
     name: "a failed result says why",
-    source: "https://github.com/aws-samples/sample-multi-agent-orchestration-chat-on-agentcore/issues/15",
+    source: "https://github.com/jlevy/markform/issues/153",
     check({ body }) {
       const empty = placedBlocks(body).find(({ block }) => block.is_error && !block.content?.length);
       return empty && `${empty.path}.tool_result: content cannot be empty if \`is_error\` is true`;
@@ -111,7 +130,7 @@ const CONVERSATION_RULES: Rule<MessagesBody>[] = [
   },
   {
     name: "tool schemas",
-    source: `${CLAUDE_CODE}/44788, ${CLAUDE_CODE}/63673`,
+    source: `${CLAUDE_CODE}/44788, https://github.com/ProfSynapse/nexus/issues/6`,
     check({ body }) {
       for (const [index, { input_schema: schema = {} }] of (body.tools ?? []).entries()) {
         const path = `tools.${index}.custom.input_schema`;
@@ -160,12 +179,14 @@ const THINKING_RULES: Rule<MessagesBody>[] = [
   },
   {
     name: "no sampling or forced tool where the model thinks",
-    source: `${ERRORS}, ${DOCS}/extended-thinking`,
+    source: `${ERRORS}, ${DOCS}/thinking`,
     check({ body, model }) {
       const sampling = (["temperature", "top_p", "top_k"] as const).find((name) => body[name] !== undefined);
       if (sampling && model.thinking === "effort") return `\`${sampling}\` is deprecated for this model.`;
       if (body.thinking?.type !== "enabled") return;
       if ((body.temperature ?? 1) !== 1) return "`temperature` may only be set to 1 when thinking is enabled.";
+      if (body.top_k !== undefined || (body.top_p ?? 1) < 0.95)
+        return "`top_k` must be unset, and `top_p` at least 0.95, when thinking is enabled.";
       return (
         ["any", "tool"].includes(body.tool_choice?.type ?? "") &&
         "Thinking may not be enabled when tool_choice forces tool use."
@@ -187,14 +208,11 @@ const THINKING_RULES: Rule<MessagesBody>[] = [
   },
   {
     name: "with a budget, the turn under way starts with thinking",
-    source: `${CLAUDE_CODE}/20705`,
+    // The page on thinking says that the API now switches thinking off here, without a word. A test should notice.
+    source: `${DOCS}/extended-thinking, ${CLAUDE_CODE}/20705`,
     check({ body }) {
       if (body.thinking?.type !== "enabled") return;
-      const turns = turnsOf(body);
-      const promptAt = turns.findLastIndex(
-        ({ role, blocks }) => role === "user" && blocks[0]?.block.type !== "tool_result",
-      );
-      const first = turns.slice(promptAt).find(({ role }) => role === "assistant")?.blocks[0];
+      const first = turnUnderWay(body).find(({ role }) => role === "assistant")?.blocks[0];
       if (!first || isThinking(first.block)) return;
       return `${first.path}.type: Expected \`thinking\` or \`redacted_thinking\`, but found \`${first.block.type}\`. When \`thinking\` is enabled, a final \`assistant\` message must start with a thinking block. To avoid this requirement, disable \`thinking\`.`;
     },
@@ -242,9 +260,17 @@ const LIMIT_RULES: Rule<MessagesBody>[] = [
   },
   {
     name: "window",
-    source: "https://github.com/aaif-goose/goose/pull/7504",
+    source: `${DOCS}/context-windows, ${CLAUDE_CODE}/12186`,
     check: ({ inputTokens, model }) =>
       inputTokens > model.window && `prompt is too long: ${inputTokens} tokens > ${model.window} maximum`,
+  },
+  {
+    name: "room for an early model's output",
+    source: `${DOCS}/context-windows, https://github.com/docker/docker-agent/issues/569`,
+    check: ({ body, inputTokens, model }) =>
+      isEarlyClaude(model) &&
+      inputTokens + body.max_tokens > model.window &&
+      `input length and \`max_tokens\` exceed context limit: ${inputTokens} + ${body.max_tokens} > ${model.window}, decrease input length or \`max_tokens\` and try again`,
   },
 ];
 

@@ -97,3 +97,11 @@ export function unmarked<Part extends { cache_control?: unknown; content?: strin
   const { cache_control: _, content, ...rest } = part;
   return content === undefined ? rest : { ...rest, content: blocksOf(content).map(unmarked) };
 }
+
+/** From the user's latest prompt on. Results of tools are no prompt. */
+export function turnUnderWay(body: MessagesBody): Turn[] {
+  const turns = turnsOf(body);
+  return turns.slice(
+    turns.findLastIndex(({ role, blocks }) => role === "user" && blocks[0]?.block.type !== "tool_result"),
+  );
+}

@@ -12,12 +12,19 @@ import {
 
 const DOCS = "https://ai.google.dev/gemini-api/docs";
 const GEMINI_CLI = "https://github.com/google-gemini/gemini-cli/issues";
-const DISCOVERY = "https://aiplatform.googleapis.com/$discovery/rest?version=v1beta1";
+const DISCOVERY = "google-api-python-client 2.204 (PyPI), discovery_cache/documents/aiplatform.v1beta1.json";
+const MAX_DECLARATIONS = 512;
 const UNSIGNED = ["skip_thought_signature_validator", "context_engineering_is_the_way_to_go"];
 const MAX_THINKING_BUDGET = 24_576;
 
 function count(content: GeminiContent | undefined, kind: "functionCall" | "functionResponse"): number {
   return content?.parts.filter((part) => part[kind]).length ?? 0;
+}
+
+/** In a response, `$ref` names one of its media parts, whatever it meant in the tool's output. */
+function firstRef(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return undefined;
+  return "$ref" in value ? value.$ref : Object.values(value).map(firstRef).find(Boolean);
 }
 
 function schemaFault(
@@ -66,7 +73,7 @@ const RULES: Rule<GeminiBody>[] = [
   },
   {
     name: "calls and responses in turn",
-    source: `${GEMINI_CLI}/11814, ${GEMINI_CLI}/17208`,
+    source: `${GEMINI_CLI}/26486, ${GEMINI_CLI}/17208`,
     check({ body: { contents } }) {
       for (const [at, content] of contents.entries()) {
         const [before, calls] = [contents[at - 1], count(content, "functionCall")];
@@ -83,8 +90,25 @@ const RULES: Rule<GeminiBody>[] = [
     },
   },
   {
+    name: "a response names its function, and refers to nothing",
+    source:
+      "https://github.com/archestra-ai/archestra/pull/7583, https://github.com/router-for-me/CLIProxyAPI/issues/6065",
+    check({ body: { contents } }) {
+      for (const [at, { parts }] of contents.entries()) {
+        const called = contents[at - 1]?.parts.map(({ functionCall }) => functionCall?.name);
+        for (const { name, response, parts: media } of parts.flatMap((part) => part.functionResponse ?? [])) {
+          if (!called?.includes(name)) return "Request contains an invalid argument.";
+          const ref = !media && firstRef(response);
+          if (ref)
+            return `The referenced name \`${ref}\` in function_response.response does not match to a display_name in the function_response.parts.`;
+        }
+      }
+    },
+  },
+  {
     name: "ends with the user, and on Vertex with nothing after function responses",
-    source: "https://github.com/crewAIInc/crewAI/pull/6973, https://github.com/agentgateway/agentgateway/issues/2811",
+    source:
+      "https://github.com/anomalyco/opencode/issues/45359, https://github.com/router-for-me/CLIProxyAPI/issues/5607",
     check({ body, request }) {
       const last = body.contents.at(-1);
       const trails =
@@ -94,9 +118,12 @@ const RULES: Rule<GeminiBody>[] = [
   },
   {
     name: "function declarations",
-    source: `${DISCOVERY}, FunctionDeclaration and Schema`,
+    // That a repeated name, a list without `items` and an undefined required property are refused is an assumption.
+    source: `${DISCOVERY}, Tool, FunctionDeclaration and Schema`,
     check({ body }) {
       const declarations = declarationsOf(body);
+      if (declarations.length > MAX_DECLARATIONS)
+        return `At most ${MAX_DECLARATIONS} function declarations can be specified.`;
       for (const [index, { name, parameters, parametersJsonSchema }] of declarations.entries()) {
         const path = `* GenerateContentRequest.tools[0].function_declarations[${index}]`;
         if (!/^[a-zA-Z_][\w.:-]{0,127}$/.test(name))
@@ -112,7 +139,8 @@ const RULES: Rule<GeminiBody>[] = [
   },
   {
     name: "the model's kind of thinking",
-    source: `${DOCS}/thinking, https://github.com/sterlp/eclipse-peon-ai/issues/115`,
+    source:
+      "https://github.com/sterlp/eclipse-peon-ai/issues/115, https://github.com/RooCodeInc/Roo-Code/issues/10700, https://github.com/vercel/ai/issues/8027, https://github.com/juspay/neurolink/pull/1707, https://github.com/checkmarble/llmberjack/pull/14",
     check({ body, model }) {
       const {
         thinkingLevel: level,
@@ -136,7 +164,7 @@ const RULES: Rule<GeminiBody>[] = [
   },
   {
     name: "real signatures",
-    source: `${DOCS}/thought-signatures`,
+    source: `${DOCS}/thought-signatures, ${GEMINI_CLI}/13467`,
     check: ({ body }) =>
       body.contents
         .flatMap(({ parts }) => parts.flatMap(({ thoughtSignature }) => thoughtSignature ?? []))
@@ -160,7 +188,7 @@ const RULES: Rule<GeminiBody>[] = [
   },
   {
     name: "images",
-    source: `${DOCS}/image-understanding`,
+    source: "https://docs.cloud.google.com/gemini-enterprise-agent-platform/models/capabilities/image-understanding",
     check({ request: { images }, model }) {
       if (images.length > 0 && !model.seesImages) return `Image input modality is not enabled for models/${model.name}`;
       if (images.some(({ mediaType }) => mediaType === "image/gif")) return "Unsupported MIME type: image/gif";
@@ -182,7 +210,7 @@ export function geminiRoute(
   now: () => number,
   rules: Rule<GeminiBody>[] = [],
 ): CallRoute<GeminiBody> {
-  // The minimum is from https://ai.google.dev/gemini-api/docs/caching, which promises no lifetime but "a short time".
+  // The minimum is from https://ai.google.dev/gemini-api/docs/caching, which gives no lifetime, so this one is an assumption.
   const cache = automaticCache({ now, lifetimeMs: 300_000, minimumTokens: 4_096 });
   return {
     path: new RegExp(`^${modelPath}/(?<model>[^:]+):(generateContent|(?<stream>streamGenerateContent))$`),

@@ -23,7 +23,13 @@ const part = z.strictObject({
   inlineData: z.strictObject({ mimeType: z.string(), data: z.string(), ...opaque("displayName") }).optional(),
   functionCall: z.strictObject({ id: z.string().optional(), name: z.string(), args: struct.optional() }).optional(),
   functionResponse: z
-    .strictObject({ id: z.string().optional(), name: z.string(), response: struct, ...opaque("parts", "scheduling") })
+    .strictObject({
+      id: z.string().optional(),
+      name: z.string(),
+      response: struct,
+      parts: z.unknown().optional(),
+      ...opaque("scheduling"),
+    })
     .optional(),
   ...opaque(
     "fileData",

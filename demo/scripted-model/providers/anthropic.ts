@@ -13,6 +13,16 @@ const versionRule: Rule<unknown> = {
   check: ({ incoming }) => !incoming.headers["anthropic-version"] && "anthropic-version: header is required",
 };
 
+const sizeRule: Rule<unknown> = {
+  name: "size",
+  source: "https://platform.claude.com/docs/en/api/errors",
+  check: ({ incoming }) =>
+    Buffer.byteLength(incoming.raw) > 32_000_000 && {
+      status: 413,
+      message: "Request exceeds the maximum allowed number of bytes.",
+    },
+};
+
 /** Source: @anthropic-ai/sdk, src/resources/models.ts. */
 function describe(model: ListedModel): object {
   const is = (supported: boolean): object => ({ supported });
@@ -73,7 +83,7 @@ export const anthropic: ImitatedProvider = {
       headers["x-api-key"] === apiKey || headers.authorization === `Bearer ${apiKey}`
         ? null
         : { status: 401, message: "invalid x-api-key" },
-    calls: [claudeRoute(/^\/v1\/messages$/, now, [versionRule, fieldsRule(["model"])])],
+    calls: [claudeRoute(/^\/v1\/messages$/, now, [sizeRule, versionRule, fieldsRule(["model"])])],
     pages: [
       {
         method: "GET",

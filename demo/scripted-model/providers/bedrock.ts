@@ -66,7 +66,7 @@ export const bedrock: ImitatedProvider = {
       `Invocation of model ID ${name} with on-demand throughput isn’t supported. Retry your request with the ID or ARN of an inference profile that contains this model.`;
     const profileRule: Rule<unknown> = {
       name: "through a profile",
-      source: "https://docs.aws.amazon.com/bedrock/latest/userguide/inference-profiles-use.html",
+      source: "https://github.com/aws-samples/bedrock-multi-agents-collaboration-workshop/issues/21",
       check: ({ model }) => needsProfile(model.name),
     };
     return {

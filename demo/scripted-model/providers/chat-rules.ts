@@ -67,12 +67,13 @@ export const CHAT_RULES: Rule<ChatBody>[] = [
       ),
   },
   pairingRule(
-    `${OPENAI_SPEC}, ChatCompletionRequestToolMessage`,
+    // OpenAI's description says only that a result names its call. The reports are of DeepSeek, which follows it.
+    "https://github.com/gptme/gptme/issues/3421; https://github.com/FoundationAgents/OpenManus/issues/227",
     (ids) => `The following tool_call_ids did not have response messages: ${ids.join(", ")}`,
   ),
   {
     name: "output limit",
-    source: PARAMS,
+    source: "an assumption: OpenAI's description of chat completions names no such refusal",
     check: ({ request: { maxOutputTokens: asked = 0 }, model }) =>
       asked > model.outputLimit &&
       badRequest(
@@ -82,7 +83,7 @@ export const CHAT_RULES: Rule<ChatBody>[] = [
   },
   {
     name: "window",
-    source: PARAMS,
+    source: "an assumption, by what the Responses API does",
     check: ({ inputTokens, model }) =>
       inputTokens > model.window &&
       badRequest(
@@ -106,7 +107,7 @@ export const OPENAI_CHAT_RULES: Rule<ChatBody>[] = [
     name: "tool names",
     source: `${OPENAI_SPEC}, FunctionObject`,
     check: ({ body }) =>
-      firstRefusal(body.tools, (tool, at) => refuseToolName(`tools[${at}].function.name`, tool.function.name)),
+      firstRefusal(body.tools, (tool, at) => refuseToolName(`tools[${at}].function.name`, tool.function.name, 64)),
   },
   {
     name: "tool schemas",

@@ -7,7 +7,7 @@ import { createdAt, modelsPage, needsKey } from "./openai-style";
 
 const images: Rule = {
   name: "images",
-  source: "the strictest of the providers that such a server may stand in front of",
+  source: "an assumption: the strictest of the providers that such a server may stand in front of",
   check: ({ request, model }) =>
     request.images.length > 0 && !model.seesImages
       ? "This model does not support image input."

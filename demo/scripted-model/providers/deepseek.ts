@@ -11,8 +11,8 @@ import { firstRefusal, modelsPage, needsKey, overWindow, promptParts } from "./o
 const DOCS = "https://api-docs.deepseek.com";
 const ROLES = ["system", "user", "assistant", "tool"];
 const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"];
+/** The block and the lifetime are assumptions. */
 const BLOCK_TOKENS = 64;
-/** The docs promise hours. */
 const CACHE_MS = 2 * 60 * 60_000;
 
 /** Thinking is on unless it is switched off. */
@@ -38,7 +38,7 @@ const RULES: Rule<ChatBody>[] = [
   },
   {
     name: "images",
-    source: `${DOCS}/api/list-models; https://github.com/rikkahub/rikkahub/issues/1433`,
+    source: "https://github.com/rikkahub/rikkahub/issues/1433",
     check: ({ body, model }) =>
       firstRefusal(
         body.messages,
@@ -56,18 +56,18 @@ const RULES: Rule<ChatBody>[] = [
   },
   {
     name: "output limit",
-    source: `${DOCS}/api/list-models; https://github.com/deepseek-ai/DeepSeek-V2/issues/34`,
+    source: "https://github.com/deepseek-ai/DeepSeek-V3/issues/69",
     check: ({ request: { maxOutputTokens = 1 }, model }) =>
       (maxOutputTokens < 1 || maxOutputTokens > model.outputLimit) &&
       `Invalid max_tokens value, the valid range of max_tokens is [1, ${model.outputLimit}]`,
   },
   pairingRule(
-    "https://github.com/gptme/gptme/issues/3421; https://github.com/qwersyk/Newelle/issues/425",
+    "https://github.com/gptme/gptme/issues/3421; https://github.com/FoundationAgents/OpenManus/issues/227",
     () => "(insufficient tool messages following tool_calls message)",
   ),
   {
     name: "reasoning is sent back",
-    source: `${DOCS}/guides/thinking_mode; https://github.com/openclaw/openclaw/issues/73417`,
+    source: `${DOCS}/guides/thinking_mode; https://github.com/AgentiLoop/Agent/issues/22`,
     check: (call) =>
       thinks(call) &&
       call.request.tools.length > 0 &&
@@ -78,7 +78,7 @@ const RULES: Rule<ChatBody>[] = [
   },
   {
     name: "window",
-    source: `${DOCS}/api/create-chat-completion`,
+    source: "https://github.com/evalstate/fast-agent/issues/621",
     check(call) {
       const over = overWindow(call);
       return (
@@ -102,7 +102,7 @@ const protocol = chatProtocolWith({
 
 /**
  * A hit needs a whole earlier prompt, or a start that two earlier prompts had in common:
- * https://api-docs.deepseek.com/guides/kv_cache.
+ * https://api-docs.deepseek.com/guides/kv_cache. The real cache also keeps the reply, and steps of a long prompt.
  */
 function openCache(now: () => number): CallRoute<ChatBody>["cache"] {
   const [seen, units] = [keptPrefixes(now), keptPrefixes(now)];

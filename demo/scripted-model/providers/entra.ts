@@ -23,7 +23,7 @@ export function oauthErrorBody(error: DetailedError): unknown {
   return { error: error.code, error_description: wordsOf(error) };
 }
 
-/** Microsoft Entra's endpoint for the client credentials grant (RFC 6749, section 4.4), with one application. */
+/** Microsoft Entra's endpoint for the client credentials grant (RFC 6749, section 4.4), with one application. Its error codes are assumptions. */
 export function openEntra({ url, apiKey, now }: Site): Entra {
   const clientSecret = `secret-${apiKey.slice(-16)}`;
   const expiries = new Map<string | undefined, number>();

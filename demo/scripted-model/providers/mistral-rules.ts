@@ -51,7 +51,8 @@ export const MISTRAL_RULES: Rule<ChatBody>[] = [
   },
   {
     name: "effort",
-    source: `${DOCS}, studio/conversations/reasoning; https://github.com/architects-toolkit/SmartHopper/issues/647`,
+    // The docs name these two levels. That others are refused, and any by a model that does not think, is an assumption.
+    source: `${DOCS}, studio/conversations/reasoning`,
     check({ body: { reasoning_effort: effort, messages }, model }) {
       if (model.thinking === "none") {
         if (effort) return invalidArguments("reasoning_effort is not enabled for this model");
@@ -68,7 +69,7 @@ export const MISTRAL_RULES: Rule<ChatBody>[] = [
   },
   {
     name: "images",
-    source: "@mistralai/mistralai, modelcapabilities.ts",
+    source: "an assumption, from `vision` in the list of models",
     check: ({ request, model }) =>
       request.images.length > 0 && !model.seesImages && invalidArguments("Image input is not enabled for this model"),
   },
@@ -91,7 +92,7 @@ export const MISTRAL_RULES: Rule<ChatBody>[] = [
   {
     name: "order of roles",
     // The validator has come to allow a user's message after a tool's. The service was seen to refuse it.
-    source: `${VALIDATOR}; https://github.com/BerriAI/litellm/issues/17761`,
+    source: `${VALIDATOR}; https://github.com/datapizza-labs/datapizza-ai/issues/98`,
     check: ({ body: { messages } }) =>
       firstRefusal(messages.slice(1), ({ role }, index) => {
         const before = messages[index]?.role ?? "";
@@ -108,7 +109,7 @@ export const MISTRAL_RULES: Rule<ChatBody>[] = [
   },
   {
     name: "empty reply",
-    source: "https://github.com/solbrowse/extension/issues/16",
+    source: "https://github.com/OpenHands/OpenHands/issues/8685",
     check: ({ body }) =>
       body.messages.some(
         ({ role, content, tool_calls }) => role === "assistant" && !content?.length && !tool_calls?.length,

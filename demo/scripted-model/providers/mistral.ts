@@ -7,7 +7,7 @@ import { MISTRAL_RULES } from "./mistral-rules";
 import { badRequest, createdAt, type DetailedError, modelsPage, needsKey, promptParts, wordsOf } from "./openai-style";
 
 const BLOCK_TOKENS = 64;
-/** Mistral publishes no lifetime, so this is the shortest that any provider has. */
+/** Mistral publishes no lifetime, so this is an assumption. */
 const CACHE_MS = 5 * 60_000;
 
 function thinkingChunk(text: string): object {

@@ -72,7 +72,7 @@ const RULES: Rule<ChatBody>[] = [
   },
   {
     name: "tools",
-    source: `${SOURCE}, server/routes.go`,
+    source: `${SOURCE}, server/routes.go and server/images.go`,
     check: ({ request, model }) =>
       request.tools.length > 0 &&
       !model.callsTools &&

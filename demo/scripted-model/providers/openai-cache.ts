@@ -34,7 +34,7 @@ function withoutMarks(part: unknown): { part: unknown; isMarked: boolean } {
 
 /**
  * Recent models keep a prompt only at breakpoints, by default one at its end, and count what they write. Earlier ones
- * keep every block. Another `prompt_cache_key` leads to another machine, and so to another cache.
+ * keep every block. `prompt_cache_key` steers a request to a machine, so another key is taken to be another cache.
  * Sources: openai 3.77 (PyPI), types/responses/response_create_params.py, and
  * https://learn.microsoft.com/en-us/azure/foundry/openai/how-to/prompt-caching.
  */

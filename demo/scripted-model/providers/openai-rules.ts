@@ -21,16 +21,16 @@ export function refuseUnknownField(value: object, known: string, at = ""): Detai
   );
 }
 
-export function refuseLongId(param: string, id: unknown): DetailedError | false {
-  if (typeof id !== "string" || id.length <= MAX_ID_LENGTH) return false;
+export function refuseLongId(param: string, id: unknown, maxLength = MAX_ID_LENGTH): DetailedError | false {
+  if (typeof id !== "string" || id.length <= maxLength) return false;
   return badRequest(
-    `Invalid '${param}': string too long. Expected a string with maximum length ${MAX_ID_LENGTH}, but got a string with length ${id.length} instead.`,
+    `Invalid '${param}': string too long. Expected a string with maximum length ${maxLength}, but got a string with length ${id.length} instead.`,
     { code: "string_above_max_length", param },
   );
 }
 
-export function refuseToolName(param: string, name: unknown): DetailedError | false {
-  if (/^[a-zA-Z0-9_-]+$/.test(String(name))) return false;
+export function refuseToolName(param: string, name: unknown, maxLength: number): DetailedError | false {
+  if (/^[a-zA-Z0-9_-]+$/.test(String(name))) return refuseLongId(param, name, maxLength);
   return badRequest(
     `Invalid '${param}': string does not match pattern. Expected a string that matches the pattern '^[a-zA-Z0-9_-]+$'.`,
     { code: "invalid_value", param },
@@ -77,6 +77,7 @@ export function sharedRules<Body extends Record<string, unknown>>(
     },
     {
       name: "cache options",
+      // Which models keep a cache for a day is simplified, and the longest key is an assumption.
       source: `${OPENAI_TYPES}/responses/response_create_params.py; https://github.com/OpenHands/software-agent-sdk/pull/2311`,
       check({ body, model }) {
         const refuse = (param: string): DetailedError =>

@@ -1,7 +1,7 @@
 import { badRequest, type DetailedError, firstRefusal } from "./openai-style";
 
+/** The reports are of `items` and `required`. The rules for the top level and `additionalProperties` are assumptions. */
 export const SCHEMA_SOURCE = [
-  "https://github.com/vercel/ai/issues/1485",
   "https://github.com/streamnative/streamnative-mcp-server/issues/26",
   "https://github.com/kevinwatt/mysql-mcp/issues/5",
 ].join("; ");

@@ -94,7 +94,7 @@ const gemini: Upstream = {
     },
     {
       name: "Gemini: calls since the last user's message are signed",
-      source: "https://github.com/LibreChat-AI/agents/issues/37",
+      source: "https://github.com/massgen/MassGen/issues/624",
       check: ({ body: { messages }, model }) =>
         model.thinking !== "none" &&
         firstRefusal(messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1), (message) => {

@@ -75,7 +75,7 @@ export const RESPONSES_RULES: Rule<ResponsesBody>[] = [
     check: ({ body }) =>
       firstRefusal(
         body.tools,
-        ({ type, name }, at) => type === "function" && refuseToolName(`tools[${at}].name`, name),
+        ({ type, name }, at) => type === "function" && refuseToolName(`tools[${at}].name`, name, 128),
       ),
   },
   {
@@ -97,7 +97,7 @@ export const RESPONSES_RULES: Rule<ResponsesBody>[] = [
   ...sharedRules<ResponsesBody>("reasoning.effort", (body) => body.reasoning?.effort),
   {
     name: "encrypted reasoning needs a reasoning model",
-    source: "@ai-sdk/openai, src/responses/openai-responses-language-model.ts",
+    source: "an assumption: @ai-sdk/openai asks for it only of a reasoning model",
     check: ({ body, model }) =>
       model.thinking === "none" &&
       body.include?.includes("reasoning.encrypted_content") &&
@@ -105,7 +105,7 @@ export const RESPONSES_RULES: Rule<ResponsesBody>[] = [
   },
   {
     name: "nothing is stored",
-    source: "https://github.com/openai/openai-agents-python/issues/919",
+    source: "https://github.com/continuedev/continue/issues/9101",
     check: eachItem(
       ({ type, id, encrypted_content: encrypted }, _, { body }) =>
         body.store === false &&
@@ -118,7 +118,7 @@ export const RESPONSES_RULES: Rule<ResponsesBody>[] = [
   },
   {
     name: "encrypted reasoning",
-    source: `${OPENAI_TYPES}/responses/response_reasoning_item_param.py`,
+    source: "https://github.com/openai/codex/issues/35334; https://github.com/BerriAI/litellm/pull/15782",
     check: eachItem(({ type, id, encrypted_content: encrypted }, _, { request }) => {
       if (type !== "reasoning" || !encrypted) return false;
       const writtenFor = encrypted.split(".")[1] ?? "";
@@ -130,9 +130,21 @@ export const RESPONSES_RULES: Rule<ResponsesBody>[] = [
     }),
   },
   {
+    name: "reasoning leads to a reply",
+    source: "https://github.com/vercel/ai/issues/7099; https://github.com/continuedev/continue/issues/11721",
+    check: ({ body }) =>
+      firstRefusal(itemsOf(body), ({ type, id }, index) => {
+        if (type !== "reasoning" || !id) return false;
+        const next = itemsOf(body)[index + 1];
+        const isAlone = !next || (next.role ?? "assistant") !== "assistant" || next.type?.endsWith("_output");
+        const message = `Item '${id}' of type 'reasoning' was provided without its required following item.`;
+        return isAlone && badRequest(message, { param: "input" });
+      }),
+  },
+  {
     name: "calls and results",
     source:
-      "https://github.com/openai/openai-agents-python/issues/673; https://github.com/continuedev/continue/issues/10092",
+      "https://github.com/openai/openai-agents-python/issues/673; https://github.com/continuedev/continue/issues/8773",
     check({ body }) {
       const items = itemsOf(body);
       const idsOf = (wanted: string): Set<unknown> =>

@@ -36,7 +36,7 @@ const outputRule: Rule<unknown> = {
 
 const versionRule: Rule<MessagesBody> = {
   name: "API version",
-  source: "@anthropic-ai/vertex-sdk, src/client.ts",
+  source: "@ai-sdk/google-vertex, src/anthropic/google-vertex-anthropic-provider.ts",
   check: ({ body }) => body.anthropic_version !== "vertex-2023-10-16" && "anthropic_version: Field required",
 };
 
@@ -80,7 +80,8 @@ export const vertex: ImitatedProvider = {
             ? { status: 400, message: "Invalid resource field value in the request.", code: "RESOURCE_PROJECT_INVALID" }
             : null;
         }
-        // A key opens Gemini's calls and nothing else. Source: https://docs.cloud.google.com/vertex-ai/generative-ai/docs/start/express-mode/overview
+        // That a key opens Gemini's calls and nothing else is an assumption. The refusal's words are from
+        // https://github.com/SillyTavern/SillyTavern/issues/4223.
         if (key === apiKey && /enerateContent$/.test(path)) return null;
         const message = key
           ? "API keys are not supported by this API. Expected OAuth2 access token or other authentication credentials that assert a principal."

@@ -69,7 +69,7 @@ const RULES: Rule<ChatBody>[] = [
   },
   {
     name: "room for the output",
-    source: "vllm's earlier releases, which people still run; 0.36 shortens the output",
+    source: "an assumption about vllm's earlier releases, which people still run; 0.36 shortens the output",
     check(call) {
       const over = overWindow(call);
       if (!over) return false;
