@@ -5,6 +5,7 @@ import type {
 } from "@ai-sdk/provider";
 import type { DescribedTool } from "@/server/core/agents/turn";
 import { nearestEffort } from "@/server/core/models/effort";
+import { mapText } from "@/server/core/secrets/map-text";
 import { DIALECTS } from "./dialects";
 import type { Dialect } from "./dialects/dialect";
 import { fitTemplates } from "./fit-templates";
@@ -40,6 +41,11 @@ function arrange(messages: readonly Message[], { takesTurns, needsReasoningToGoO
   return arranged;
 }
 
+function withoutTextBesideCalls(message: Message): Message {
+  if (message.role !== "assistant" || !message.content.some(({ type }) => type === "tool-call")) return message;
+  return { ...message, content: message.content.filter(({ type }) => type !== "text") };
+}
+
 function withMark(message: Message, mark: SharedV3ProviderOptions): Message {
   if (message.role === "system") return { ...message, providerOptions: mark };
   // On the last part, since some packages would put a message's mark on each of its results.
@@ -58,7 +64,9 @@ function markForCache(messages: Message[], { cacheMark, marksOnlyTheStart }: Dia
 }
 
 /** The request as its provider's rules want it. */
-export function shapeRequest(model: Model, { prompt, tools, maxOutputTokens }: PlainRequest): ShapedRequest {
+export function shapeRequest(model: Model, { prompt: given, tools, maxOutputTokens }: PlainRequest): ShapedRequest {
+  // Claude refuses a whole request over half of a surrogate pair.
+  const prompt = mapText(given, (text) => text.toWellFormed());
   const { access, provider, facts } = model;
   const dialect = DIALECTS[provider]({
     facts,
@@ -69,7 +77,7 @@ export function shapeRequest(model: Model, { prompt, tools, maxOutputTokens }: P
   });
   const start = JSON.stringify([tools, dialect.needsReasoningToGoOn]);
   const { messages, prefix } = keepReasoning(dialect.usesTemplate ? fitTemplates(prompt) : prompt, dialect, start);
-  const arranged = arrange(messages, dialect);
+  const arranged = arrange(dialect.callsStandAlone ? messages.map(withoutTextBesideCalls) : messages, dialect);
   // A request without tools has no next one to read what it wrote to the cache.
   const isCached = tools.length > 0 && facts.takesCacheMarks !== false;
   const functions = tools.map((tool) => ({ ...tool, type: "function" as const, strict: dialect.strictTools }));

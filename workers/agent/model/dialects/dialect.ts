@@ -32,6 +32,8 @@ export interface Dialect {
   foreignCall?: SharedV3ProviderOptions;
   /** The user never speaks twice in a row, nor straight after a tool. */
   takesTurns?: boolean;
+  /** It refuses a reply that holds both text and calls. */
+  callsStandAlone?: boolean;
   /** A chat template renders the request. Some take only one call in a reply, and some only short ids. */
   usesTemplate?: boolean;
   /** Tools say whether their schemas are strict. */

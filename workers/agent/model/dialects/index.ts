@@ -37,6 +37,7 @@ function bedrockDialect(wanted: Wanted): Dialect {
     providerOptions: { bedrock: isThinking ? { reasoningConfig } : {} },
     cacheMark: facts.takesCacheMarks ? { bedrock: { cachePoint: { type: "default" } } } : undefined,
     marksOnlyTheStart: true,
+    callsStandAlone: facts.maker === "meta" || facts.maker === "mistral",
     takesTurns: true,
   };
 }
