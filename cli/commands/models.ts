@@ -1,13 +1,10 @@
 import { MillwrightError, messageOf } from "@/server/core/errors";
 import { parseConnection } from "@/server/core/models/endpoint";
-import { type ListedModel, priceListRates } from "@/server/core/models/listed-model";
+import type { ListedModel } from "@/server/core/models/listed-model";
 import { NO_MODEL } from "@/server/core/models/pick-model";
-import { contextWindow } from "@/server/core/models/price";
 import type { Proposal } from "@/server/core/models/propose-models";
-import { PROVIDER_TABLE } from "@/server/core/models/providers";
-import type { DescribedConnection } from "@/server/models/describe-connections";
 import { table } from "../library/output";
-import { type Client, withClient } from "../runs/client";
+import { withClient } from "../runs/client";
 import { type Format, print } from "../runs/terminal";
 
 interface Listing {
@@ -18,23 +15,6 @@ interface Listing {
 }
 
 const HEADINGS = ["model", "released", "window", "output", "$ in/out", "notes"];
-
-/** A key for a local server does not say where the server is, and its usual port is not tried unasked. */
-function isInUse({ isChosen, provider, baseUrl, saved, keySource }: DescribedConnection): boolean {
-  const isOnlyAKey = PROVIDER_TABLE[provider].credential === "optional key" && keySource && !baseUrl && !saved;
-  return isChosen && !isOnlyAKey;
-}
-
-/** The price list fills in what the provider does not say. */
-async function readListing(client: Client, connection: string, baseUrl?: string): Promise<Listing> {
-  const { models, proposal } = await client.models.list.query({ connection });
-  const complete = (model: ListedModel): ListedModel => {
-    const id = `${connection}:${model.name}`;
-    const window = model.facts.window ?? contextWindow(id, baseUrl) ?? undefined;
-    return { ...model, price: model.price ?? priceListRates(id, baseUrl), facts: { ...model.facts, window } };
-  };
-  return { connection, models: models?.map(complete) ?? null, proposal };
-}
 
 function rowOf(connection: string, { name, releasedOn, stage, basedOn, price, facts }: ListedModel): string[] {
   const notes = [
@@ -67,19 +47,18 @@ export async function models(given: string | undefined, format: Format): Promise
   const named = given === undefined ? null : parseConnection(given).connection;
   const listings = await withClient({ worker: "answers" }, async (client) => {
     const { connections } = await client.models.settings.query();
-    const wanted = named ? [named] : connections.filter(isInUse).map(({ connection }) => connection);
+    const wanted = named ? [named] : connections.filter(({ isChosen }) => isChosen).map(({ connection }) => connection);
     if (wanted.length === 0) throw new MillwrightError("invalid", NO_MODEL);
-    return Promise.all(
-      wanted.map((connection) =>
-        readListing(client, connection, connections.find((each) => each.connection === connection)?.baseUrl).catch(
-          (error): Listing => {
-            if (wanted.length === 1) throw error;
-            // One provider's outage does not hide the others.
-            return { connection, models: null, proposal: null, error: messageOf(error) };
-          },
-        ),
-      ),
-    );
+    async function read(connection: string): Promise<Listing> {
+      try {
+        return { connection, ...(await client.models.list.query({ connection })) };
+      } catch (error) {
+        if (wanted.length === 1) throw error;
+        // One provider's outage does not hide the others.
+        return { connection, models: null, proposal: null, error: messageOf(error) };
+      }
+    }
+    return Promise.all(wanted.map(read));
   });
   print(listings, format, (all) => all.map(describe).join("\n\n"));
   if (listings.some(({ error }) => error)) process.exitCode = 1;

@@ -1,16 +1,11 @@
 import { z } from "zod";
 import { type CloudSettings, SECRET_FIELDS, splitSecrets } from "@/server/core/models/cloud-settings";
-import {
-  accessFromEnv,
-  apiRoot,
-  connectionsInEnv,
-  isAtVendor,
-  type ModelEndpoint,
-  parseConnection,
-} from "@/server/core/models/endpoint";
+import { accessFromEnv, apiRoot, isAtVendor, type ModelEndpoint, parseConnection } from "@/server/core/models/endpoint";
+import { connectionsInEnv } from "@/server/core/models/in-environment";
 import { PROVIDER_TABLE } from "@/server/core/models/providers";
 import { getSecrets } from "@/server/platform/secrets/store";
 import { getSetting, type Setting, settingKeys } from "@/server/platform/settings/get-setting";
+import { modelFromEnv, modelUses, readStoredModelSettings } from "./model-settings";
 
 const SETTING_PREFIX = "provider.";
 
@@ -105,7 +100,20 @@ export async function savedConnections(): Promise<string[]> {
   return (await settingKeys(SETTING_PREFIX)).map((key) => key.slice(SETTING_PREFIX.length)).sort();
 }
 
-/** Those that are saved in Settings, and then those that only the environment has. */
+async function namedConnections(): Promise<string[]> {
+  const models = [modelFromEnv(), ...modelUses(await readStoredModelSettings()).map(({ model }) => model)];
+  return models.flatMap((model) => {
+    try {
+      return model ? parseConnection(model.replace(/:.*/s, "")).connection : [];
+    } catch {
+      // A wrong MILLWRIGHT_MODEL must not close the page on which a person can choose another.
+      return [];
+    }
+  });
+}
+
+/** Those that are saved in Settings, those that the environment makes, and those that a model in use names. */
 export async function listConnections(): Promise<string[]> {
-  return [...new Set([...(await savedConnections()), ...connectionsInEnv(process.env)])];
+  const [saved, named] = await Promise.all([savedConnections(), namedConnections()]);
+  return [...new Set([...saved, ...connectionsInEnv(process.env), ...named])];
 }

@@ -2,7 +2,6 @@ import { type CloudSettings, splitSecrets } from "@/server/core/models/cloud-set
 import { accessProblem, apiRoot, parseConnection, type SignIn, signInOf } from "@/server/core/models/endpoint";
 import { PROVIDERS, type Provider } from "@/server/core/models/providers";
 import { type Connection, listConnections, readConnection } from "./connections";
-import { modelFromEnv, modelUses, readStoredModelSettings } from "./model-settings";
 import { shownOf } from "./save-connection";
 
 /** A connection without its secrets. */
@@ -42,20 +41,8 @@ async function describe(connection: string, isChosen: boolean): Promise<Describe
   };
 }
 
-async function namedConnections(): Promise<string[]> {
-  const models = [modelFromEnv(), ...modelUses(await readStoredModelSettings()).map(({ model }) => model)];
-  return models.flatMap((model) => {
-    try {
-      return model ? parseConnection(model.replace(/:.*/s, "")).connection : [];
-    } catch {
-      // A wrong MILLWRIGHT_MODEL must not close the page on which a person can choose another.
-      return [];
-    }
-  });
-}
-
 export async function describeConnections(): Promise<DescribedConnection[]> {
-  const chosen = [...(await listConnections()), ...(await namedConnections())];
+  const chosen = await listConnections();
   const all = [...new Set([...chosen, ...PROVIDERS])];
   return Promise.all(all.map((connection) => describe(connection, chosen.includes(connection))));
 }

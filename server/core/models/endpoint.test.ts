@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { accessFromEnv, accessProblem, apiRoot, connectionsInEnv, credentialsInEnv, variablesOf } from "./endpoint";
+import { accessFromEnv, accessProblem, apiRoot, providerOf, variablesOf } from "./endpoint";
+import { connectionsInEnv, credentialsInEnv } from "./in-environment";
 import { PROVIDERS } from "./providers";
 
 const SEEDED = { seed: 1, numRuns: 300 };
@@ -24,7 +25,8 @@ test("a labelled key in the environment is found, hidden, and given to that conn
   fc.assert(
     fc.property(fc.constantFrom(...PROVIDERS), label, (provider, name) => {
       const connection = `${provider}/${name}`;
-      const env = { [variablesOf(`${connection}:m`).key]: " the-key\r" };
+      const { key, baseUrl } = variablesOf(`${connection}:m`);
+      const env = { [key]: " the-key\r", [baseUrl]: "http://models.test" };
       expect([connectionsInEnv(env), credentialsInEnv(env)]).toEqual([[connection], ["the-key"]]);
       expect([connection, provider].map((each) => accessFromEnv(`${each}:m`, env).apiKey)).toEqual([
         "the-key",
@@ -33,4 +35,19 @@ test("a labelled key in the environment is found, hidden, and given to that conn
     }),
     SEEDED,
   );
+});
+
+test.each([
+  ["https://a.openai.azure.com/openai/v1/", "azure", "https://a.openai.azure.com/openai/v1"],
+  [
+    "https://generativelanguage.googleapis.com/v1beta/openai",
+    "google",
+    "https://generativelanguage.googleapis.com/v1beta",
+  ],
+  ["https://api.mistral.ai", "mistral", "https://api.mistral.ai/v1"],
+  ["https://api.deepseek.com/beta", "deepseek", "https://api.deepseek.com/beta"],
+  ["https://a.services.ai.azure.com/models", "openai-compatible", "https://a.services.ai.azure.com/models"],
+])("a compatible server at %s is called as %s", (baseUrl, provider, root) => {
+  const access = { id: "openai-compatible:m", baseUrl };
+  expect([providerOf(access), apiRoot(access)]).toEqual([provider, root]);
 });

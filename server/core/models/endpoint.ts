@@ -1,7 +1,7 @@
 import { MillwrightError } from "@/server/core/errors";
 import { type CloudSettings, isSecretField, openServiceAccount } from "./cloud-settings";
 import { type ModelId, normalModelId, parseModelId } from "./model-id";
-import { PROVIDER_TABLE, PROVIDERS, type Provider, type ProviderRow } from "./providers";
+import { PROVIDER_TABLE, PROVIDERS, type Provider } from "./providers";
 
 /** A model, where it is called, and with what. */
 export interface ModelEndpoint {
@@ -14,7 +14,7 @@ export interface ModelEndpoint {
   mayUseIdentity?: true;
 }
 
-type Env = Record<string, string | undefined>;
+export type Env = Record<string, string | undefined>;
 
 /** Reads `PROVIDER` or `PROVIDER/LABEL`. */
 export function parseConnection(text: string): Omit<ModelId, "name"> {
@@ -52,47 +52,19 @@ export function accessFromEnv(id: string, env: Env): ModelEndpoint {
   };
 }
 
-/** Which connection each variable of these is for, with or without a label. */
-function connectionsByVariable(variablesIn: (row: ProviderRow) => string[]): (name: string) => string | undefined {
-  const providers = new Map(PROVIDERS.flatMap((each) => variablesIn(PROVIDER_TABLE[each]).map((name) => [name, each])));
-  // By a common habit, a variable that ends in _FILE holds a path.
-  const pattern = new RegExp(`^(${[...providers.keys()].join("|")})(?:_(?!FILE$)([A-Z][A-Z\\d_]{0,31}))?$`);
-  return (name) => {
-    const [, variable = "", label] = pattern.exec(name) ?? [];
-    const provider = providers.get(variable);
-    return label ? `${provider}/${label.toLowerCase().replaceAll("_", "-")}` : provider;
-  };
-}
-
-/** A cloud's usual variables, such as AWS_ACCESS_KEY_ID, are often set for other work, so they choose no provider. */
-const chosenBy = connectionsByVariable(({ keyVariables, addressVariable, cloudFields = [] }) => [
-  ...keyVariables,
-  addressVariable,
-  ...(cloudFields.find(({ name }) => name === "serviceAccount")?.variables ?? []),
-]);
-const secretOf = connectionsByVariable(({ keyVariables, cloudFields = [] }) => [
-  ...keyVariables,
-  ...cloudFields.flatMap(({ variables, isSecret }) => (isSecret ? variables : [])),
-]);
-
-/** The connections that have a key or an address in the environment, in the table's order. */
-export function connectionsInEnv(env: Env): string[] {
-  const found = new Set(Object.keys(env).flatMap((name) => (env[name]?.trim() && chosenBy(name)) || []));
-  const sorted = [...found].sort();
-  return PROVIDERS.flatMap((provider) => sorted.filter((each) => parseConnection(each).provider === provider));
-}
-
-/** Every provider's credential in the environment, used or not. */
-export function credentialsInEnv(env: Env): string[] {
-  const values = Object.keys(env).flatMap((name) => (secretOf(name) && env[name]?.trim()) || []);
-  return values.map((value) => openServiceAccount({ serviceAccount: value }).privateKey ?? value);
-}
+/** Google's and Azure's addresses for compatible clients hold a part of the version, or more than it. */
+const VERSION_PATH = /(\/openai)?(\/v1(beta)?)?(\/openai)?$/;
 
 /** Whose rules a model's requests follow. A known host behind `openai-compatible` gets its own. */
 export function providerOf({ id, baseUrl = "" }: ModelEndpoint): Provider {
   const { provider } = parseModelId(id);
-  const host = provider === "openai-compatible" && URL.parse(baseUrl)?.hostname;
-  return (host && PROVIDERS.find((known) => PROVIDER_TABLE[known].hosts?.test(host))) || provider;
+  const url = provider === "openai-compatible" && URL.parse(baseUrl);
+  const known = url && PROVIDERS.find((each) => PROVIDER_TABLE[each].hosts?.test(url.hostname));
+  if (!known) return provider;
+  // The host may serve another API as well, such as Azure's `/models`, where the provider's own paths do not exist.
+  const path = url.pathname.replace(/\/+$/, "");
+  const isOtherApi = PROVIDER_TABLE[known].version && path !== "" && path.replace(VERSION_PATH, "") === path;
+  return isOtherApi ? provider : known;
 }
 
 function vendorAddress(provider: Provider, { region, location = "global" }: CloudSettings = {}): string {
@@ -111,8 +83,7 @@ export function apiRoot(access: ModelEndpoint): string {
   const { version = "" } = PROVIDER_TABLE[provider];
   const given = (access.baseUrl ?? vendorAddress(provider, access.cloud)).replace(/\/+$/, "");
   if (!given || !version) return given;
-  // Google's and Azure's addresses for compatible clients hold a part of the version, or more than it.
-  return `${given.replace(/(\/openai)?(\/v1(beta)?)?(\/openai)?$/, "")}${version}`;
+  return `${given.replace(VERSION_PATH, "")}${version}`;
 }
 
 /** Whether the address is one of the vendor's own. */

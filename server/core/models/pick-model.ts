@@ -1,25 +1,13 @@
 import { isMillwrightError, MillwrightError } from "@/server/core/errors";
-import { accessFromEnv, connectionsInEnv, type ModelEndpoint, parseConnection } from "./endpoint";
+import { type Env, type ModelEndpoint, parseConnection } from "./endpoint";
+import { connectionsInEnv } from "./in-environment";
 import type { ListedModel } from "./listed-model";
 import { parseModelId } from "./model-id";
 import { proposeModels } from "./propose-models";
-import { PROVIDER_TABLE, PROVIDERS } from "./providers";
-
-type Env = Record<string, string | undefined>;
+import { PROVIDERS } from "./providers";
 
 export const NO_MODEL =
   "No model is set. Connect a provider in Settings → Models, or set its key, such as ANTHROPIC_API_KEY, or a local server's address, such as OLLAMA_BASE_URL. For a cloud account, set MILLWRIGHT_MODEL to bedrock, vertex or azure.";
-
-/** Whether the environment's variables for a connection can only be meant for calling its models. */
-function isMeantForModels(connection: string, env: Env): boolean {
-  const { provider, label } = parseConnection(connection);
-  const { apiKey, baseUrl } = accessFromEnv(`${connection}:any`, env);
-  // Without its address, a local server would have to be looked for.
-  if (PROVIDER_TABLE[provider].credential === "optional key") return Boolean(baseUrl);
-  // A variable such as OPENAI_API_KEY_OLD reads as a label.
-  const needsAddress = label !== undefined || provider === "azure";
-  return Boolean(apiKey && (baseUrl || !needsAddress));
-}
 
 /** The connections that a model may be picked from when none is set. The first is the one to take. */
 export function connectionsToPickFrom(env: Env, saved: string[] = []): string[] {
@@ -28,9 +16,7 @@ export function connectionsToPickFrom(env: Env, saved: string[] = []): string[] 
     const isConnection = !named.includes(":") && PROVIDERS.some((each) => each === named.toLowerCase().split("/")[0]);
     return [(isConnection ? parseConnection(named) : parseModelId(named)).connection];
   }
-  // Many of Google's other services read this one.
-  const own = { ...env, GOOGLE_API_KEY: undefined };
-  return [...new Set([...saved, ...connectionsInEnv(own).filter((each) => isMeantForModels(each, own))])];
+  return [...new Set([...saved, ...connectionsInEnv(env)])];
 }
 
 /** Access is found by a model's id, so `task` gets a stand-in for one. Its errors name only the connection. */

@@ -1,5 +1,5 @@
 import { unescape as unescapeUrl } from "node:querystring";
-import { credentialsInEnv } from "@/server/core/models/endpoint";
+import { credentialsInEnv } from "@/server/core/models/in-environment";
 
 const SECRET_VARIABLES = [
   "GITHUB_TOKEN",
