@@ -39,6 +39,12 @@ test("an old model is not called stronger for being dear, nor one that scores lo
   expect(proposeModels(LAB, [now, ...others])).toEqual({ default: "vllm/lab:now", roles: {}, stronger: null });
 });
 
+test("with no scores, a dearer model that is older is stronger only within the default's generation", () => {
+  const strongerOf = (name) =>
+    proposeModels(LAB, [priced("work-6.1", 10, "2026-10-01"), priced(name, 30, "2026-04-01")]).stronger;
+  expect(["large-5.5", "large-6"].map(strongerOf)).toEqual([null, "vllm/lab:large-6"]);
+});
+
 test("a list of bare names is judged by the price list, and without dates by its version numbers", () => {
   const gemini = named("gemini-2.5-pro", "gemini-3.5-flash", "gemini-3.8-flash", "gemini-4-argon", "gemini-pro-latest");
   expect(proposeModels({ id: "google:any" }, gemini)).toMatchObject({

@@ -89,6 +89,12 @@ function isCurrentBeside(model: Candidate, other: Candidate): boolean {
   return Date.parse(other.releasedOn) - Date.parse(model.releasedOn) <= GENERATION_MS;
 }
 
+/** Without scores, a high price counts for nothing in a model of an earlier generation. */
+function mayBeStronger(model: Candidate, other: Candidate): boolean {
+  if (model.strength !== undefined && other.strength !== undefined) return model.strength > other.strength;
+  return (model.releasedOn ?? "") > (other.releasedOn ?? "") || majorVersion(model) >= majorVersion(other);
+}
+
 /** The best of those that are recent and cost at least half as much as the dearest: price is a sign of strength. */
 function bestOfTopTier(candidates: Candidate[]): Candidate | undefined {
   const newest = Math.max(...candidates.map(({ releasedOn }) => Date.parse(releasedOn ?? "") || 0));
@@ -119,7 +125,7 @@ export function proposeModels(access: Pick<ModelEndpoint, "id" | "baseUrl">, mod
   const [stronger] = peers
     .filter(({ dollars }) => dollars >= main.dollars * STRONGER_PRICES.from)
     .filter(({ dollars }) => dollars <= main.dollars * STRONGER_PRICES.to)
-    .filter(({ strength = Infinity }) => strength > (main.strength ?? 0))
+    .filter((model) => mayBeStronger(model, main))
     .sort(bestFirst);
   const [light] = peers.filter(({ dollars }) => dollars <= main.dollars * LIGHT_SHARE_OF_PRICE).sort(bestFirst);
   return {

@@ -134,6 +134,31 @@ test("a deployment, and an account's own profile, get the facts of the model beh
   expect(await knownFacts({ ...bedrock.access, id: `bedrock:${arn}` })).toEqual({ maker: "anthropic" });
 });
 
+test("OpenAI's list keeps what can chat, with models that are newer than the price list or the account's own", async () => {
+  const entry = (id, date, owned_by = "system") => ({ id, owned_by, created: Date.parse(date) / 1000 });
+  const data = [
+    entry("brand-new", "2026-12-01"),
+    entry("gpt-6-sol", "2026-09-01"),
+    entry("sora-2", "2025-10-01"),
+    entry("tuned", "2025-01-01", "a-team"),
+    entry("dall-e-3", "2023-10-01"),
+    entry("whisper-1", "2023-02-01", "openai-internal"),
+  ];
+  const { access } = await serve("openai", () => ({ data }));
+  expect(namesOf(await listModels(access))).toEqual(["brand-new", "gpt-6-sol", "tuned"]);
+});
+
+test("OpenRouter's routes for batches are left out, also behind a gateway that has only the public list", async () => {
+  const data = ["a/one", "a/one:batch", "a/one:free"].map((id) => ({ id }));
+  const { access } = await serve("openrouter", ({ pathname }) => (pathname === "/models" ? { data } : null));
+  expect(namesOf(await listModels(access))).toEqual(["a/one", "a/one:free"]);
+});
+
+test.each(["openrouter", "llama-cpp"])("%s lists to anyone, but a wrong key is still noticed", async (provider) => {
+  const access = { ...(await scripted()).access(provider), apiKey: "a-wrong-key" };
+  await expect(listModels(access)).rejects.toThrow(/refused the key/);
+});
+
 test("odd entries and fields are left out, and the rest of the list is kept", async () => {
   const data = [
     null,

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { needsPerson } from "@/server/core/errors";
 import { providerOf } from "@/server/core/models/endpoint";
-import type { ListedModel } from "@/server/core/models/listed-model";
+import { type ListedModel, priceListRates } from "@/server/core/models/listed-model";
 import { makerOf } from "@/server/core/models/maker";
 import type { ModelFacts } from "@/server/core/models/model-facts";
 import { day, effortsAmong, flag, isPast, maybe, modelName, namesAnotherTask, title, tokens, words } from "./fields";
@@ -76,10 +77,24 @@ function factsOf(model: Entry): ModelFacts {
 }
 
 function canChat(model: Entry): boolean {
+  // OpenRouter lists its routes for batches like any model, but refuses every other call to them.
+  if (model.id.endsWith(":batch")) return false;
   const stated =
     model.capabilities?.completion_chat ?? (model.architecture ?? model).output_modalities?.includes("text");
   // A server that was started with one model states its window, and the name may be anything.
   return stated ?? (Boolean(model.max_model_len ?? model.meta) || !namesAnotherTask(model.id));
+}
+
+/**
+ * OpenAI's list does not say what a model does. But the price list has a price for the output of each of OpenAI's own
+ * that can chat, up to the newest that it knows.
+ */
+function withoutUnpriced(entries: Entry[]): Entry[] {
+  const isPriced = ({ id }: Entry): boolean => Boolean(priceListRates(`openai:${id}`)?.outputPerMillion);
+  const isOpenAis = ({ owned_by: owner }: Entry): boolean => owner === "system" || owner === "openai-internal";
+  const newestFirst = entries.toSorted((a, b) => (b.created ?? "").localeCompare(a.created ?? ""));
+  const knownUntil = newestFirst.find(isPriced)?.created ?? "";
+  return entries.filter((model) => !isOpenAis(model) || (model.created ?? knownUntil) >= knownUntil || isPriced(model));
 }
 
 function stageOf({ shutdown_date: shutdown, deprecation, expiration_date: expiry }: Entry): ListedModel["stage"] {
@@ -96,7 +111,10 @@ const propsSchema = z.object({
 /** llama.cpp shares its window among its slots, and only `/props` gives one slot's. */
 async function withServerProps(source: ListSource, model: ListedModel, isRouter: boolean): Promise<ListedModel> {
   const query = isRouter ? `?${new URLSearchParams({ model: model.name, autoload: "false" })}` : "";
-  const page = await source.read(`${source.root.replace(/\/v1$/, "")}/props${query}`).catch(() => null);
+  const page = await source.read(`${source.root.replace(/\/v1$/, "")}/props${query}`).catch((error) => {
+    // Its list takes any key, so only this page shows a wrong one.
+    if (needsPerson(error) && providerOf(source.access) === "llama-cpp") throw error;
+  });
   const props = propsSchema.parse(page ?? {});
   const facts = {
     ...model.facts,
@@ -109,7 +127,10 @@ async function withServerProps(source: ListSource, model: ListedModel, isRouter:
 
 export async function listCompatible(source: ListSource): Promise<ListedModel[] | null> {
   const provider = providerOf(source.access);
-  const entries = await readPages(source, { url: `${source.root}/models`, field: "data", entry });
+  const listAt = (path: string): Promise<Entry[] | null> =>
+    readPages(source, { url: `${source.root}${path}`, field: "data", entry });
+  // OpenRouter's public list takes any key. This one checks it, and holds only what the account's settings allow.
+  const entries = (provider === "openrouter" && (await listAt("/models/user"))) || (await listAt("/models"));
   if (!entries) return null;
   // Ollama's own models belong to "library". Its compatible list says nothing more of them.
   const isOllama = provider === "openai-compatible" && entries.some(({ owned_by: owner }) => owner === "library");
@@ -122,7 +143,7 @@ export async function listCompatible(source: ListSource): Promise<ListedModel[] 
     name !== id && ids.has(name) && aliases?.includes(name) === true;
   // Several servers give the time of the request as each model's date.
   const hasDates = new Set(entries.map(({ created }) => created)).size > 1;
-  const models = entries
+  const models = (provider === "openai" ? withoutUnpriced(entries) : entries)
     .filter((model) => canChat(model) && !isAlias(model))
     .map(
       (model): ListedModel => ({
