@@ -1,14 +1,14 @@
 import { statfs } from "node:fs/promises";
 import { execa } from "execa";
-import { MillwrightError, messageOf } from "@/server/core/errors";
+import { MillwrightError, messageOf, needsPerson } from "@/server/core/errors";
 import { describePick, NO_MODEL } from "@/server/core/models/pick-model";
+import { type NameProblem, nameProblem } from "@/server/core/models/unknown-name";
 import { modelAccess } from "@/server/models/model-access";
-import { readModelSettings } from "@/server/models/model-settings";
+import { modelUses, readModelSettings } from "@/server/models/model-settings";
 import { pickAfresh } from "@/server/models/pick-default";
 import { offeredConnections, pickedModel } from "@/server/models/picked-model";
 import { pool } from "@/server/platform/db/pool";
 import { homeDir } from "@/server/platform/paths";
-import { checkName } from "@/workers/agent/model/known-facts";
 import { listModels } from "@/workers/agent/model/list-models";
 import { checkSandbox } from "@/workers/sandbox/check-sandbox";
 import { checkHome } from "../instance/check-home";
@@ -72,14 +72,25 @@ async function pickable(): Promise<Diagnosis> {
   return { ok: describePick((await pickedModel()) ?? (await pickAfresh(listModels)).id, offered) };
 }
 
+/** It throws where the provider refuses the credential. */
+async function problemWith(id: string): Promise<NameProblem | null> {
+  const access = await modelAccess(id);
+  try {
+    return nameProblem(access, await listModels(access));
+  } catch (error) {
+    if (needsPerson(error)) throw error;
+    return { text: messageOf(error), isSure: false };
+  }
+}
+
 async function model(): Promise<Diagnosis> {
   const settings = await readModelSettings();
-  const ids = [...new Set([settings.default ?? [], Object.values(settings.roles)].flat())];
-  if (ids.length === 0) return pickable();
-  const problems = await Promise.all(ids.map(async (id) => checkName(await modelAccess(id))));
-  const text = problems.flatMap((problem) => problem?.text ?? []).join(" ");
+  const ids = [...new Set(modelUses(settings).map(({ model: id }) => id))];
+  const problems = await Promise.all(ids.map(problemWith));
+  const text = [...new Set(problems.flatMap((problem) => problem?.text ?? []))].join(" ");
   if (problems.some((problem) => problem?.isSure)) throw new MillwrightError("invalid", text);
-  return text ? { warning: text } : { ok: ids.join(", ") };
+  if (text) return { warning: text };
+  return settings.default || Object.keys(settings.roles).length > 0 ? { ok: ids.join(", ") } : pickable();
 }
 
 /** Prints the check's line, and says whether it passed. */

@@ -1,10 +1,12 @@
-import { beforeEach, expect, test, vi } from "vitest";
+import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { submitPlan } from "@/demo/scripted-model/by-role";
+import { chooseExecutor } from "@/server/models/choose-executor";
 import { chooseModel } from "@/server/models/choose-model";
 import { pickDefault, renewDefault } from "@/server/models/pick-default";
 import { pickedModel } from "@/server/models/picked-model";
 import { pool } from "@/server/platform/db/pool";
 import { api, useFactory } from "../support/factory";
+import { runCli } from "../support/instance";
 import { moduleIssue, nodeRepo } from "../support/node-project";
 
 const factory = useFactory();
@@ -29,6 +31,33 @@ test("workers that pick at once agree, and with no run open the next one follows
   expect(await renewDefault(listing("c"))).toBe("anthropic:c");
 });
 
+test("beside attended work, a key in the environment starts no pick", async () => {
+  await pool().query(`DELETE FROM "Setting" WHERE key = 'picked-model'`);
+  vi.stubEnv("MILLWRIGHT_HARNESS", "attended");
+  const researcher = () => chooseExecutor({ role: "researcher", builtIn: true, list: listing("scripted") });
+  await expect(researcher()).rejects.toThrow(/researcher is never attended/);
+  vi.stubEnv("MILLWRIGHT_MODEL", "anthropic");
+  expect((await researcher()).model.id).toBe("anthropic:scripted");
+});
+
+test("saving refuses a retired name, and warns of one that is not listed", async () => {
+  onTestFinished(() => api.models.save({ roles: {} }));
+  await expect(api.models.save({ stronger: "anthropic:scripted-old" })).rejects.toThrow(
+    /scripted-old is retired\. These exist.*\nNothing was saved/,
+  );
+  const { warnings } = await api.models.save({ roles: { scribe: "anthropic:scriptd", tester: "deepseek:no-key-yet" } });
+  expect(warnings).toEqual([
+    expect.stringMatching(/^anthropic:scriptd is not in the list.*first: anthropic:scripted,/),
+  ]);
+  expect(await api.models.settings()).toMatchObject({ stronger: null, roles: { scribe: "anthropic:scriptd" } });
+});
+
+test("doctor fails a key that the provider refuses", async () => {
+  const env = { ...factory.model().env(), ANTHROPIC_API_KEY: "a-wrong-key", DATABASE_URL: process.env.DATABASE_URL };
+  const { stdout } = await runCli(["doctor"], { home: process.env.MILLWRIGHT_HOME, env });
+  expect(stdout).toMatch(/FAIL +model +anthropic refused the key/);
+});
+
 test("a run says which model was picked, and keeps it until it is chosen over, retired or loses its key", async () => {
   giveKey("mistral");
   const run = await factory.run({
@@ -44,6 +73,8 @@ test("a run says which model was picked, and keeps it until it is chosen over, r
   );
 
   expect((await run.state()).modelNote).toMatch(/picked anthropic:scripted\..*To choose another/);
+  expect(await api.models.unpriced()).toEqual(["anthropic:scripted"]);
+
   expect(await renewDefault(listing("scripted-2", "scripted"))).toBe("anthropic:scripted");
   expect(await renewDefault(listing("scripted-2"))).toBe("anthropic:scripted-2");
 

@@ -36,6 +36,7 @@ type ModelSettings = z.infer<typeof modelSettingsSchema>;
 
 /** A change to some of the settings. Without `shown`, each part that is given replaces that part. */
 export const modelChangeSchema = modelSettingsSchema.partial();
+export type ModelChange = z.infer<typeof modelChangeSchema>;
 
 const UNSET = { default: null, roles: {}, stronger: null, judges: [], efforts: {}, prices: {}, limits: {} };
 const storedSchema = modelChangeSchema.default({}).transform((stored): ModelSettings => ({ ...UNSET, ...stored }));

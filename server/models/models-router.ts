@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { editFields } from "@/server/core/edit/edit-schemas";
+import { throwIfUnavailable } from "@/server/core/errors";
 import { parseModelId } from "@/server/core/models/model-id";
 import { awaitJob } from "@/server/platform/queue/await-job";
 import { procedure, router } from "@/server/platform/trpc/trpc";
 import { clearPriceAlerts } from "@/server/runs/clear-budget-alerts";
+import { checkNewNames } from "./check-new-names";
 import { readConnection } from "./connections";
 import { describeConnections } from "./describe-connections";
 import {
@@ -23,11 +25,12 @@ import { withKnownPrices } from "./with-known-prices";
 
 const manage = procedure("manage-models");
 
-/** The models in Settings that a budget in dollars cannot hold back. */
+/** The models in use that a budget in dollars cannot hold back. */
 async function listUnpriced(): Promise<string[]> {
   const settings = await readModelSettings();
   const unpriced: string[] = [];
-  for (const id of new Set(modelUses(settings).map(({ model }) => model))) {
+  const uses = modelUses({ ...settings, default: settings.default ?? (await pickedModel()) });
+  for (const id of new Set(uses.map(({ model }) => model))) {
     const { baseUrl } = (await readConnection(parseModelId(id).connection)).access;
     if (priceOf(settings, { id, baseUrl }) === null) unpriced.push(id);
   }
@@ -38,15 +41,18 @@ export const modelsRouter = router({
   settings: manage.query(async () => ({
     ...(await readStoredModelSettings()),
     fromEnv: modelFromEnv(),
-    picked: await pickedModel(),
+    // A wrong MILLWRIGHT_MODEL must not close the page on which a person can choose another.
+    picked: await pickedModel().catch(throwIfUnavailable),
     connections: await describeConnections(),
   })),
   unpriced: procedure("view").query(listUnpriced),
   save: manage
     .input(modelChangeSchema.extend(editFields(modelChangeSchema)))
     .mutation(async ({ ctx: { actor }, input: { shown, overwrite, ...change } }) => {
+      const warnings = await checkNewNames(change);
       await saveModelSettings({ actor, change, shown, overwrite });
       await clearPriceAlerts();
+      return { warnings };
     }),
   connect: manage.input(connectionChangeSchema).mutation(({ ctx, input }) => saveConnection(ctx.actor, input)),
   /** A connection's own models, and a proposal of one for each role. */

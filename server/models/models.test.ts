@@ -176,6 +176,25 @@ test.each(["here.example", "ftp://here.example", "https://me:pw@here.example", "
   },
 );
 
+test("a variable that may be for other work connects nothing, so no page sends it anywhere", async () => {
+  stubEnv({ OPENAI_API_KEY_GATEWAY: "k", OLLAMA_API_KEY: "k", GOOGLE_API_KEY: "k", AZURE_OPENAI_ENDPOINT: HERE });
+  const chosen = async () =>
+    (await local.models.settings()).connections.flatMap(({ connection, isChosen }) => (isChosen ? connection : []));
+  expect(await chosen()).toEqual([]);
+  vi.stubEnv("MILLWRIGHT_MODEL", "openai/gateway:m");
+  expect(await chosen()).toEqual(["openai/gateway"]);
+});
+
+test.each(["large-2", "nobody:large-2"])("Settings opens after a pick, though MILLWRIGHT_MODEL is %s", async (id) => {
+  await setSetting({
+    actor: { id: "local", name: "Local" },
+    key: "picked-model",
+    value: { id: "vllm:m", address: "" },
+  });
+  vi.stubEnv("MILLWRIGHT_MODEL", id);
+  expect(await local.models.settings()).toMatchObject({ fromEnv: id, picked: null });
+});
+
 test("each change keeps the rest, and a second opinion starts in shadow", async () => {
   vi.stubEnv("MILLWRIGHT_MODEL", "openai:from-env");
   await local.models.save({ judges: [{ model: "Anthropic: judge" }], limits: { openai: { concurrency: 2 } } });

@@ -34,6 +34,7 @@ import { tryMcpServer } from "./projects/try-mcp-server";
 import { measure } from "./shipping/measure";
 import { merge, publish } from "./shipping/publish";
 import { train } from "./shipping/train";
+import { checkNames } from "./upkeep/check-names";
 import { keepHouse } from "./upkeep/keep-house";
 import { listConnection } from "./upkeep/list-models";
 import { notifyPeople } from "./upkeep/notify-people";
@@ -90,6 +91,7 @@ const short = {
   "finish-forges": finishForges,
   "try-model": tryModel,
   "list-models": listConnection,
+  "check-names": checkNames,
   "search-bundles": searchBundles,
   "notify-people": notifyPeople,
   "file-recurring-briefs": defineScheduledJob({ everySeconds: 5, standingOnly: true }, fileDueBriefs),

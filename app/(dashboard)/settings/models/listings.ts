@@ -56,7 +56,8 @@ export function requireListed(ids: (string | null | undefined)[]): void {
   const problems = [...new Set(ids)].flatMap((id) => {
     if (!id || warnedOf.has(id)) return [];
     const problem = nameProblem({ id }, listedSoFar(parseModelId(id).connection));
-    return problem ? { id, text: problem.text } : [];
+    // The server refuses a name that is surely wrong, each time.
+    return problem && !problem.isSure ? { id, text: problem.text } : [];
   });
   if (problems.length === 0) return;
   for (const { id } of problems) warnedOf.add(id);

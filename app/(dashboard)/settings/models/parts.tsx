@@ -9,8 +9,8 @@ export type Connection = ModelsPageData["connections"][number];
 const SUGGESTIONS = "listed-models";
 export const EXACT_TEXT = { autoComplete: "off", autoCapitalize: "none", spellCheck: false };
 
-export function saveModels(change: Inputs["models"]["save"]): Promise<void> {
-  return trpcClient.models.save.mutate(change);
+export async function saveModels(change: Inputs["models"]["save"]): Promise<void> {
+  await trpcClient.models.save.mutate(change);
 }
 
 export function titleOf({ provider, label }: Pick<Connection, "provider" | "label">): string {
