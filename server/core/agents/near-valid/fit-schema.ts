@@ -15,7 +15,7 @@ export interface Shape {
 
 /** Other agents' names for our fields, where the meaning and the unit are the same. */
 const OTHER_NAMES: Record<string, string[]> = {
-  path: ["filepath", "filename", "file", "absolutepath", "targetfile", "dirpath", "directory"],
+  path: ["filepath", "filename", "file", "absolutepath", "targetfile"],
   file: ["filepath", "filename", "path"],
   content: ["contents", "filetext", "filecontent"],
   oldtext: ["oldstring", "oldstr"],
@@ -23,6 +23,8 @@ const OTHER_NAMES: Record<string, string[]> = {
   command: ["cmd"],
   pattern: ["regex"],
 };
+/** A path that may be left out says where to search. One that is required is a file's. */
+const FOLDER_NAMES = ["dirpath", "directory"];
 const WRAPPERS = ["arguments", "args", "parameters", "params", "input", "properties"];
 /** Text that may be a list in itself: broken JSON, lines, or names with commas between them. */
 const MAY_BE_SEVERAL = /^\s*(\[|$)|\n|^\s*[^\s,]+(\s*,\s*[^\s,]+)+\s*$/;
@@ -73,14 +75,15 @@ function converted(value: unknown, shape: Shape): unknown {
   return hasShape(inner, shape.items) ? [inner] : value;
 }
 
-function renamed(fields: PlainObject, { properties = {}, additionalProperties }: Shape): PlainObject {
+function renamed(fields: PlainObject, { properties = {}, required, additionalProperties }: Shape): PlainObject {
   // Where any name is allowed, each means itself.
   if (additionalProperties) return fields;
   const strays = Object.keys(fields).filter((name) => !Object.hasOwn(properties, name));
   if (strays.length === 0) return fields;
   const names = new Map<string, string>();
   for (const name of Object.keys(properties).filter((each) => !Object.hasOwn(fields, each))) {
-    const spellings = [plainName(name), OTHER_NAMES[plainName(name)]].flat();
+    const mayBeFolder = name === "path" && !required?.includes?.(name);
+    const spellings = [plainName(name), OTHER_NAMES[plainName(name)], mayBeFolder ? FOLDER_NAMES : []].flat();
     const stray = theOnly(strays.filter((each) => spellings.includes(plainName(each))));
     if (stray) names.set(stray, names.has(stray) ? stray : name);
   }
@@ -116,9 +119,9 @@ function fitSchema(given: unknown, schema: Shape): unknown {
 /** A tool's arguments, read as its schema wants them wherever their meaning is sure. The rest stays as it is. */
 export function fitArguments(input: unknown, { name, schema }: { name: string; schema: Shape }): unknown {
   const fitted = fitSchema(input, schema);
-  if (!isFields(fitted) || schema.additionalProperties) return fitted;
+  if (!isFields(fitted) || !schema.properties || schema.additionalProperties) return fitted;
   const [key = "", inner] = theOnly(Object.entries(fitted).filter(([, value]) => value !== name)) ?? [];
-  const isWrapper = [...WRAPPERS, name].includes(key) && !Object.hasOwn(schema.properties ?? {}, key);
+  const isWrapper = [...WRAPPERS, name].includes(key) && !Object.hasOwn(schema.properties, key);
   const unwrapped = isWrapper && fitSchema(inner, schema);
   return isFields(unwrapped) ? unwrapped : fitted;
 }

@@ -14,8 +14,8 @@ function parse(text: string): unknown {
 
 function escapeControls(literal: string): string {
   const found = new Set(literal.match(ESCAPE_OR_CONTROL));
-  // Beside a raw line break, `\n` may be meant as the two characters of a program's own escape.
-  if (found.has("\n") && found.has("\\n")) return literal;
+  // Beside a raw line break, a backslash may be the text's own, as in `C:\temp` or a program's `\n`.
+  if (found.has("\n") && [...found].some((each) => each.length > 1 && each !== '\\"')) return literal;
   return literal.replace(ESCAPE_OR_CONTROL, (each) => (each.length > 1 ? each : JSON.stringify(each).slice(1, -1)));
 }
 

@@ -25,6 +25,7 @@ const tools = Object.entries(SCHEMAS).map(([name, schema]) => ({
   description: "",
   inputSchema: z.toJSONSchema(schema, { io: "input" }),
 }));
+tools.push({ name: "query", description: "", inputSchema: { type: "object" } });
 const offered = { tools, endings: ["submit_plan", "give_up"] };
 const callPart = (tool, input) => ({ type: "call", id: "1", tool, input });
 const read = (tool, input) => readCalls({ parts: [callPart(tool, input)] }, offered)[0];
@@ -73,6 +74,9 @@ describe("a call", () => {
     ["a fraction for a whole number", "submit_plan", planOf({ line: "1.5" })],
     ["content that is not text", "write", { path: "a.json", content: { a: 1 } }],
     ["raw and escaped line breaks together", "write", '{"path": "a", "content": "print(\'a\\n\')\nb"}'],
+    ["a raw line break beside a backslash", "write", '{"path": "a", "content": "cd C:\\temp\\bin\nls"}'],
+    ["a folder for a file", "write", { directory: "src", name: "a.ts", content: "" }],
+    ["a field named as a wrapper, of a tool that lists no fields", "query", { params: { id: 1 } }],
     ["two names for one field", "write", { file: "a", filename: "b", content: "" }],
     ["a tool that takes any field", "fetch", { file: "a", id: "12" }],
     ["an unknown tool", "writer", json],
