@@ -1,5 +1,9 @@
+import { isFields } from "../edit/plain-values";
+
 /** Images, bundles and providers' signatures are opaque, and break if a byte changes. */
 const OPAQUE = new Set(["base64", "bundle", "providerOptions"]);
+/** Beside its signatures, OpenRouter keeps the model's reasoning as plain text in these. */
+const PROSE = new Set(["text", "summary"]);
 /** Fields whose insides are shaped by a model or a user, and mean nothing to the factory. */
 export const FREE_FORM = new Set(["input", "output", "outputSchema", "env", "providerOptions"]);
 
@@ -20,6 +24,12 @@ export type ChangeText = (text: string, isOwn: () => boolean) => string;
 
 /** A copy with every string and key changed, but for the objects that `isFixed` names. */
 export function mapText<T>(value: T, change: ChangeText, isFixed?: (object: object) => boolean): T {
+  const visitOpaque = (each: unknown, field: string): unknown => {
+    if (typeof each === "string") return PROSE.has(field) ? change(each, () => false) : each;
+    if (Array.isArray(each)) return each.map((item) => visitOpaque(item, ""));
+    if (!isFields(each) || ArrayBuffer.isView(each) || isFixed?.(each)) return each;
+    return Object.fromEntries(Object.entries(each).map(([key, inner]) => [key, visitOpaque(inner, key)]));
+  };
   const visit = (each: unknown, field: string, free: boolean): unknown => {
     if (typeof each === "string")
       return change(each, () => !free && OWN_VALUES.some(([fields, shape]) => fields.test(field) && shape.test(each)));
@@ -30,7 +40,9 @@ export function mapText<T>(value: T, change: ChangeText, isFixed?: (object: obje
     return Object.fromEntries(
       entries.map(([key, inner]) => [
         change(key, () => !free && FIELD_NAME.test(key)),
-        !free && OPAQUE.has(key) && !Array.isArray(inner) ? inner : visit(inner, key, free || FREE_FORM.has(key)),
+        !free && OPAQUE.has(key) && !Array.isArray(inner)
+          ? visitOpaque(inner, key)
+          : visit(inner, key, free || FREE_FORM.has(key)),
       ]),
     );
   };

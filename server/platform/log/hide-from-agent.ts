@@ -6,7 +6,7 @@ import { markIdOf } from "./redactor";
 
 /** A provider signs a model's reasoning and takes it back only unchanged, so it gets no marks. */
 export function isReasoning(part: { type?: unknown }): boolean {
-  return part.type === "reasoning" || part.type === "thinking";
+  return typeof part.type === "string" && /^(thinking|reasoning(\.\w+)?)$/.test(part.type);
 }
 
 /**
