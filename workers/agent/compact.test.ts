@@ -48,3 +48,17 @@ test("a summary that was cut off is asked for again, shorter, and is never kept"
   expect(always.summaries).toEqual([expect.stringContaining("Say hello.")]);
   expect(always.summaries[0]).not.toContain("first half");
 });
+
+test("a summary is asked for without the replies' reasoning, and does not switch thinking on", async () => {
+  const script = ({ tools, messages }) => {
+    if (tools.length === 0) return { text: "Summary" };
+    if (model.requests.length > 6) return call("give_up", { reason: "." });
+    return { ...call("request_file", { path: `${messages.length}.ts`, reason: "." }), reasoning: "A private thought." };
+  };
+  const { model, session } = await scriptedSession(script, { provider: "vllm" });
+  const requestFile = async () => ({ granted: true, reason: "word".repeat(3_000) });
+  session.model = { ...session.model, contextTokens: 16_000, effort: "off" };
+  await runCoder(session, coderInput({ requestFile }));
+  const { body, prompt } = model.requests.find(({ tools }) => tools.length === 0);
+  expect([body.chat_template_kwargs.enable_thinking, prompt.includes("private thought")]).toEqual([false, false]);
+});

@@ -69,7 +69,8 @@ export async function compact(caller: ModelCaller, window: number): Promise<Stop
   const summaryTokens = Math.min(SUMMARY_TOKENS, Math.ceil(window / 8));
   // Some models think whatever they are told, so the limit is that of any reply, and the length is asked for in words.
   const { access } = caller.model;
-  const model: Model = { ...caller.model, access: { ...access, effort: access.effort && "low" } };
+  const effort = access.effort && (access.effort === "off" ? "off" : "low");
+  const model: Model = { ...caller.model, access: { ...access, effort } };
   const maxOutputTokens = Math.min(outputLimit(model), Math.ceil(window / 4));
   const before = turns.length;
   for (const share of SUMMARY_LENGTHS) {

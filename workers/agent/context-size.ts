@@ -20,10 +20,14 @@ function turnText(turn: Turn): string {
     .join("\n");
 }
 
-/** Turns as text of about `room` characters at most. Long replies and results are cut first. */
+function withoutReasoning(turn: Turn): Turn {
+  return turn.kind === "reply" ? { ...turn, parts: turn.parts.filter(({ type }) => type !== "reasoning") } : turn;
+}
+
+/** What was said and done, for any model to read, in about `room` characters. Long replies and results are cut first. */
 export function transcriptOf(turns: Turn[], room: number): string {
   const share = Math.max(Math.floor(room / turns.length), 2_000);
-  const steps = turns.map((turn) => {
+  const steps = turns.map(withoutReasoning).map((turn) => {
     const isStep = turn.kind === "reply" || turn.kind === "result";
     return `[${turn.kind}]\n${keepBothEnds(turnText(turn), isStep ? share : room)}`;
   });
