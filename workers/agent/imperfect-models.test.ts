@@ -197,7 +197,7 @@ describe("a limit that an error names", () => {
       kind: "refused",
       reason: expect.stringMatching(cause),
     });
-    expect(model.requests.length).toBeLessThanOrEqual(2);
+    expect(model.requests.length).toBeLessThanOrEqual(3);
   });
 
   test.each([

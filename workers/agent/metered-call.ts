@@ -6,6 +6,7 @@ import type { Journal } from "./journal";
 import { portableId } from "./model/build-prompt";
 import { callModel, type FailedCall, type ModelCall } from "./model/call-model";
 import type { CallFailure } from "./model/classify-failure";
+import type { Lesson } from "./model/learn-from-fault";
 import { readOllamaWindow } from "./model/ollama-window";
 import type { Model } from "./model/open-model";
 import type { Reply } from "./model/read-reply";
@@ -118,10 +119,15 @@ async function callOnce(
 /** Calls again at once within each limit that an error shows. Null means that the reply's turn is in the journal. */
 export async function meteredCall(caller: ModelCaller, call: MeteredCall): Promise<Stop | null> {
   let { maxOutputTokens } = call;
-  for (let lessons = 0; ; lessons++) {
+  const lessons: Lesson[] = [];
+  for (;;) {
     const result = await callOnce(caller, { ...call, maxOutputTokens });
     if (!result || !("failure" in result)) return result;
-    if (!result.retryWithin || lessons === MAX_LESSONS) return result.failure;
-    maxOutputTokens = result.retryWithin;
+    if (result.lesson) lessons.push(result.lesson);
+    if (!result.lesson || lessons.length > MAX_LESSONS) {
+      if (result.failure.kind === "refused") for (const { forget } of lessons.toReversed()) forget?.();
+      return result.failure;
+    }
+    maxOutputTokens = result.lesson.maxOutputTokens;
   }
 }

@@ -8,6 +8,8 @@ export interface ModelFacts {
   outputLimit?: number;
   /** Its compatible server wants that limit as `max_completion_tokens`, and refuses `max_tokens`. */
   refusesMaxTokens?: boolean;
+  /** Its compatible server gives reasoning, but refuses a request that holds any. */
+  refusesReasoning?: boolean;
   callsTools?: boolean;
   seesImages?: boolean;
   /** Whether it takes a level of effort, a number of tokens to think in, or neither. */

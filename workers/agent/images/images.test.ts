@@ -56,8 +56,10 @@ test.each([
   const workspace = await sandboxWith({ a: "" });
   await workspace.writeFile("/tmp/a.png", small);
   expect((await runCoder({ ...session, workspace: async () => workspace }, coderInput())).kind).toBe("ended");
-  expect(model.requests.map(({ images }) => images.map(({ bytes }) => bytes))).toEqual([[], [small], [], []]);
-  expect(model.requests[2].results[0].text).toContain("You cannot see this image");
+  // Words that do not speak of images may be about the request's extras, so it is sent once without those.
+  const refused = /image/.test(refusal.message) ? [[small]] : [[small], [small]];
+  expect(model.requests.map(({ images }) => images.map(({ bytes }) => bytes))).toEqual([[], ...refused, [], []]);
+  expect(model.requests.at(-2).results[0].text).toContain("You cannot see this image");
 });
 
 test.each([

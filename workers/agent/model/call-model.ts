@@ -6,8 +6,8 @@ import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
 import { CHARACTERS_PER_TOKEN } from "../context-size";
 import { type CallFailure, classifyFailure, quotaNotice } from "./classify-failure";
 import { explainUnknownName } from "./known-facts";
-import { type Asked, learnFromFault } from "./learn-from-fault";
-import type { Model } from "./open-model";
+import { type Asked, type Lesson, learnFromFault } from "./learn-from-fault";
+import { factsInUse, type Model } from "./open-model";
 import { causesOf, type Fault, readFault } from "./read-fault";
 import { Arrived, eventsOf, type Reply, readReply } from "./read-reply";
 import { shapeRequest } from "./shape-request";
@@ -29,8 +29,7 @@ export interface FailedCall {
   failure: CallFailure;
   /** Null for a call that the factory cut off. */
   usage: TokenUsage | null;
-  /** The error has shown a limit. The call may pass now, if it asks for no more output than this. */
-  retryWithin?: number;
+  lesson?: Lesson;
 }
 
 function withOutputField(options: LanguageModelV3CallOptions, call: ModelCall): LanguageModelV3CallOptions {
@@ -75,7 +74,7 @@ export async function callModel(call: ModelCall): Promise<Reply | FailedCall> {
   let headers: Fault["headers"];
   try {
     const prompt = (await access.secrets?.hide(call.prompt)) ?? call.prompt;
-    facts = { ...model.facts };
+    facts = factsInUse(model);
     const { options: shaped, prefix } = shapeRequest(model, { ...call, prompt });
     options = {
       ...withOutputField(shaped, call),
@@ -100,7 +99,7 @@ export async function callModel(call: ModelCall): Promise<Reply | FailedCall> {
     const failure = classifyFailure(fault, access, call.inputTokens);
     const names = failure.unknownModel && (await explainUnknownName(access));
     if (names) failure.reason = `${failure.unknownModel} ${names}`;
-    const retryWithin = learnFromFault({ fault, failure }, model, { ...call, facts });
-    return { failure, usage: withHourWrites(usageOfFault(fault, arrived, call), options), retryWithin };
+    const lesson = learnFromFault({ fault, failure }, model, { ...call, facts });
+    return { failure, usage: withHourWrites(usageOfFault(fault, arrived, call), options), lesson };
   }
 }

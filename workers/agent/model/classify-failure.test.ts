@@ -52,6 +52,14 @@ test("Gemini's quota for a minute is waited for, unless one request is over it",
   expect([after(9_000), after(20_000)]).toMatchObject([{ kind: "unavailable", named: true }, { kind: "overflow" }]);
 });
 
+test.each([
+  ["daily-coder", 429, /rate limited/],
+  ["coder_context_length:8k", 503, /is unavailable/],
+  ["acme/content_filter-7b", 404, /not found/],
+])("the name %s in a %i names no cause", (name, status, cause) => {
+  expect(classifyFailure({ status, message: `Failed: ${name}` }, { id: `vllm:${name}` }).reason).toMatch(cause);
+});
+
 test("a key that the provider echoes is not repeated", () => {
   expect(classifyFailure({ status: 401, message: "Bad key planted-key-123" }, access).reason).not.toContain("planted");
 });
@@ -92,6 +100,12 @@ test.each([
   [502, "<html><title>Bad Gateway</title></html>", /is unavailable \(502: Bad Gateway\)/],
   [undefined, "self-signed certificate in certificate chain", /certificate.*NODE_EXTRA_CA_CERTS/],
   [undefined, "getaddrinfo ENOTFOUND models.test", /host's name is unknown/],
+  [503, "<html><title>Down</title><a>Usage policy</a></html>", /is unavailable/],
+  [403, "<html><title>Blocked</title>Against our usage policy</html>", /a proxy is in the way/],
+  [500, "BedrockException: Too many tokens, please wait before trying again.", /rate limited/],
+  [422, "`inputs` tokens + `max_new_tokens` must be <= 8193. Given: 9000 `inputs` tokens", /does not fit/],
+  [400, "{'loc': ('body', 'messages'), 'msg': 'Field required', 'input': 'Add a content_filter'}", /form of the/],
+  [422, '{"msg": "Field required", "input": {"content": "Show the usage limit"}}', /form of the/],
   [400, "Expected last role User or Tool but got assistant", /^(?!.*name).*form of the request/],
   [400, "Unsupported parameter: 'top_k' is not supported with this model.", /form of the request/],
 ])("the cause of %s %j is named", (status, message, cause) => {

@@ -1,21 +1,29 @@
 import { apiRoot, credentialAdvice, variablesOf } from "@/server/core/models/endpoint";
 import { storable } from "@/server/core/text/storable";
 import type { AgentOutcome, ModelAccess } from "../agent-host";
-import type { Fault } from "./read-fault";
+import { type Fault, pageTitle, serversWords, wholeText } from "./read-fault";
 import { readLimits } from "./read-limits";
 import { resetTime } from "./reset-time";
 
 export type Pause = Extract<AgentOutcome<never>, { kind: "unavailable" | "refused" }>;
-export type CallFailure = (Pause | { kind: "overflow"; reason: string }) & {
+
+/** The parts of a request that may be why it was refused. */
+interface Suspects {
   /** The same request may pass without its images. */
   mayBeOverImages?: boolean;
   /** The same request may pass without the reasoning of earlier replies. */
   mayBeOverReasoning?: boolean;
-  /** The request was in order, and the fault is in the model's reply. */
-  miss?: "refusal" | "rejected";
-  /** The reason without its advice, where the names that do exist would be better advice. */
-  unknownModel?: string;
-};
+  /** The same request may pass if it asks for no thinking, no lasting cache and no cache key. */
+  mayBeOverExtras?: boolean;
+}
+
+export type CallFailure = (Pause | { kind: "overflow"; reason: string }) &
+  Suspects & {
+    /** The request was in order, and the fault is in the model's reply. */
+    miss?: "refusal" | "rejected";
+    /** The reason without its advice, where the names that do exist would be better advice. */
+    unknownModel?: string;
+  };
 
 /** Groq, Bedrock, and those that read calls out of a local model's text: llama.cpp, Ollama and vLLM. */
 const REJECTED_OUTPUT =
@@ -29,6 +37,8 @@ const OVERFLOW =
 const OVER_A_MINUTE = /Request too large.{0,300}tokens per min/;
 const NO_CREDIT =
   /insufficient[_ ](quota|balance|credits)|credit balance is too low|exceeded your current quota|usage limits?\b|credits are depleted|spend(ing)? (cap|limit)|key limit exceeded|billing[_ ](to be enabled|disabled|not_active|hard_limit)|INVALID_PAYMENT_INSTRUMENT/i;
+/** Bedrock's rate limit sounds like a full window, and a gateway may pass it on with any status. */
+const THROTTLED = /too many tokens, please wait|ThrottlingException/i;
 const DAILY = /per[ _-]?day|\bdaily\b/i;
 const EXPIRED = /(token|key|credentials?)\b.{0,40}\bexpired|expired[_ ]?token|token_expired/i;
 const BAD_KEY =
@@ -42,7 +52,6 @@ const NO_TOOLS =
 const UNKNOWN_MODEL =
   /model_not_found|DeploymentNotFound|invalid[_ ]model\b|model not exist|not a valid model|model identifier is invalid|unknown[_ ]model|no endpoints found for|supported (API )?model names|\bmodels?\b.{0,200}(not (be )?found|does not exist|decommissioned|deprecated|retired|no longer (available|supported)|end of its life)|"message": ?"model: /i;
 const TEMPLATE = /Jinja Exception|parser for this template/;
-const WEB_PAGE = /^\s*<(!doctype|html|head|body)/i;
 const CERTIFICATE = /CERT|UNABLE_TO_(VERIFY|GET_ISSUER)|self.signed/i;
 export const STALE_REASONING =
   /(invalid|corrupted|missing).{0,30}signature|signature.{0,40}(invalid|not valid|required|is missing)|invalid_encrypted_content|encrypted content.{0,120}(verified|decrypted)|thinking\W+blocks?.{0,80}cannot be modified|expected `thinking`|reasoning_content|reasoning input is not enabled|reasoning_details|item\b.{0,20}'rs_|required 'reasoning' item/i;
@@ -50,6 +59,7 @@ const QUOTA_NOTICE =
   /^\W*(api error\W+)?((claude( ai)? |your )?(usage|rate|session|daily|weekly|\d+-hour) limit (has been )?(reached|exceeded)|you(['’]ve| have)? (hit|reached|exceeded) your [\w -]{0,30}(limit|quota)|(your )?credit balance is too low|quota (exceeded|exhausted))/i;
 /** llama.cpp and Ollama answer 500, and OpenRouter 404, when a model that cannot see is sent an image. */
 const ABOUT_IMAGES = /(?<![a-z])(image|vision|multi-?modal)/i;
+export const ABOUT_THINKING = /think|reasoning|effort|output_config|adaptive|encrypted content|chat_template_kwargs/i;
 /** A request that the server could not take as it is, for its content or its size. */
 const BAD_REQUEST = [400, 413, 415, 422];
 const UNNAMED_QUOTA_WAIT_MS = 5 * 60_000;
@@ -69,16 +79,11 @@ export function quotaNotice(text: string, access: ModelAccess): Pause | null {
   };
 }
 
-export function wholeText({ message, body = "" }: Fault): string {
-  return `${message.slice(0, 2_000)} ${body.slice(0, 4_000)}`;
-}
-
 /** The provider's own words, in brackets. A cloud's credentials are gone from them before they get here. */
 function quote({ status, isInStream, message }: Fault, { apiKey = "" }: ModelAccess): string {
   const safe = apiKey.length >= 8 ? message.replaceAll(apiKey, "[key]") : message;
-  const title = WEB_PAGE.test(safe) ? (/<title>([^<]*)/i.exec(safe)?.[1]?.trim() ?? "a web page") : undefined;
   // A template's own words come after a trace.
-  const words = title ?? /Jinja Exception.*/.exec(safe)?.[0] ?? safe;
+  const words = pageTitle(safe) ?? /Jinja Exception.*/.exec(safe)?.[0] ?? safe;
   return storable(`(${status && !isInStream ? `${status}: ` : ""}${words.slice(0, SHOWN_CHARACTERS)})`);
 }
 
@@ -94,7 +99,7 @@ class Diagnosis {
     readonly access: ModelAccess,
   ) {
     this.id = access.id;
-    this.text = wholeText(fault);
+    this.text = wholeText(fault, access.id);
     this.said = quote(fault, access);
   }
 
@@ -134,7 +139,7 @@ function missedReply(it: Diagnosis): CallFailure | undefined {
 
 function failedConnection(it: Diagnosis): CallFailure | undefined {
   const { status, headers, message } = it.fault;
-  const isPage = WEB_PAGE.test(message) || /html/.test(headers?.["content-type"] ?? "");
+  const isPage = pageTitle(message) !== undefined || /html/.test(headers?.["content-type"] ?? "");
   // A proxy's page about a limit or an outage is no wrong address.
   if (isPage && (status ?? 200) < 500 && ![408, 413, 429].includes(status ?? 200)) {
     return it.wrongAddress("answers with a web page, so it is not the API, or a proxy is in the way");
@@ -174,7 +179,7 @@ function spentAllowance(it: Diagnosis, inputTokens: number): CallFailure | undef
     if (reset && (status === 429 || resetTime({ text: message, now }))) return it.unavailable("is out of quota", reset);
     return it.refused(`The account behind ${id} is out of credit`, "Add credit or raise its limit with the provider");
   }
-  return status === 429 ? it.unavailable("is rate limited", reset) : undefined;
+  return status === 429 || it.says(THROTTLED) ? it.unavailable("is rate limited", reset) : undefined;
 }
 
 function deniedAccess(it: Diagnosis): CallFailure | undefined {
@@ -235,16 +240,23 @@ function unfitRequest(it: Diagnosis): CallFailure {
   };
 }
 
-/** Any model can be behind a compatible server, so often only its refusal tells that it cannot see. */
-function mayBeOverImages({ fault, id, text }: Diagnosis): boolean {
-  const { status = 0, message } = fault;
-  if (status !== 413 && OVERFLOW.test(text)) return false;
-  // A model's own name may hold such a word.
-  return BAD_REQUEST.includes(status) || ABOUT_IMAGES.test(message.replaceAll(id.replace(/^.*?:/, ""), ""));
+/** Any model can be behind any gateway, so often only a request without a part tells that this part was refused. */
+function suspectedParts({ fault, id, text }: Diagnosis, failure: CallFailure): Suspects {
+  const { status = 0, isInStream } = fault;
+  if (status !== 413 && OVERFLOW.test(text)) return {};
+  const words = serversWords(fault.message, id);
+  if (ABOUT_IMAGES.test(words)) return { mayBeOverImages: true };
+  const isBad = BAD_REQUEST.includes(status);
+  // Some gateways and chat templates answer 500 for a field that they do not take.
+  const isOverField = isBad || (status === 500 && !isInStream && ABOUT_THINKING.test(words));
+  const mayBeOverExtras = isOverField && failure.kind !== "overflow" && !failure.mayBeOverReasoning;
+  return { ...(isBad && { mayBeOverImages: true }), ...(mayBeOverExtras && { mayBeOverExtras }) };
 }
 
 export function classifyFailure(fault: Fault, access: ModelAccess, inputTokens = 0): CallFailure {
   const it = new Diagnosis(fault, access);
   const sure = missedReply(it) ?? failedConnection(it) ?? spentAllowance(it, inputTokens) ?? deniedAccess(it);
-  return sure ?? { ...unfitRequest(it), ...(mayBeOverImages(it) && { mayBeOverImages: true }) };
+  if (sure) return sure;
+  const failure = unfitRequest(it);
+  return { ...failure, ...suspectedParts(it, failure) };
 }

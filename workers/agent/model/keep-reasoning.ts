@@ -54,7 +54,7 @@ export function keepReasoning(
     }
     const origin = originOf(message);
     const isStale = origin && dialect.bindsReasoning && origin.prefix !== extendHash(prefix, newTurn());
-    const isKept = !origin?.isForeign && !isStale;
+    const isKept = !origin?.isForeign && !isStale && !dialect.refusesReasoning;
     // The request that this reply answered ended so, and later ones must start with it.
     if (isKept) add(newTurn());
     add([{ role: "assistant", content: isKept ? message.content : withoutReasoning(message, dialect) }]);

@@ -19,19 +19,27 @@ export interface Model {
   client: LanguageModelV3;
   /** They change when a refusal shows a limit. */
   facts: ModelFacts;
+  /** What a refusal only suggests. The cause may lie in this conversation, so no other goes by it. */
+  guesses: { window?: number; refusesExtras?: boolean };
   /** Images that were in a request which its server refused. They are not sent again. */
   refusedImages: Set<Image | string>;
 }
 
 /** The most tokens that a request and its reply may have together. */
-export function windowOf({ access, facts }: Model): number {
-  const window = Math.min(access.contextTokens ?? Infinity, facts.window ?? Infinity);
+export function windowOf({ access, facts, guesses }: Model): number {
+  const window = Math.min(access.contextTokens ?? Infinity, facts.window ?? Infinity, guesses.window ?? Infinity);
   return window < Infinity ? window : (contextWindow(access.id, access.baseUrl) ?? UNKNOWN_WINDOW);
+}
+
+/** The facts that shape this conversation's next request. */
+export function factsInUse({ facts, guesses }: Model): ModelFacts {
+  return { ...facts, ...(guesses.refusesExtras && { thinking: "none", cachesForAnHour: false }) };
 }
 
 /** The most tokens that one reply may have. */
 export function outputLimit(model: Model): number {
-  const { access, provider, facts } = model;
+  const { access, provider } = model;
+  const facts = factsInUse(model);
   const isLocal = PROVIDER_TABLE[provider].credential === "optional key";
   // Thinking counts as output, so it gets room beside the answer's.
   const most = (isLocal ? 8_192 : 32_000) + THINKING_TOKENS[nearestEffort(access.effort, facts) ?? "off"];
@@ -42,5 +50,5 @@ export async function openModel(access: ModelAccess): Promise<Model> {
   const provider = providerOf(access);
   const facts = await knownFacts(access);
   const client = await openClient({ access, facts }, provider, authorizedFetch(access));
-  return { access, provider, client, facts, refusedImages: new Set() };
+  return { access, provider, client, facts, guesses: {}, refusedImages: new Set() };
 }

@@ -1,5 +1,6 @@
 import { APICallError } from "@ai-sdk/provider";
 import { asObject } from "@/server/core/ecosystems/read-config";
+import { parseModelId } from "@/server/core/models/model-id";
 import { BadStop } from "./read-reply";
 
 /** What went wrong with a call. It has no status if the connection failed. */
@@ -23,6 +24,28 @@ const STATUSES: [RegExp, number][] = [
   [/permission_error/, 403],
   [/billing_error/, 402],
 ];
+
+const WEB_PAGE = /^\s*<(!doctype|html|head|body)/i;
+/** Servers that check a request with Pydantic quote the part that they refused, which may be the conversation. */
+const QUOTED_REQUEST = /['"]input\\?['"]: ?[\s\S]*/;
+const ONE_WORD = /^([a-z]+|[\d.]+)$/i;
+
+/** Undefined if the text is no web page. */
+export function pageTitle(text: string): string | undefined {
+  return WEB_PAGE.test(text) ? (/<title>([^<]*)/i.exec(text)?.[1]?.trim() ?? "a web page") : undefined;
+}
+
+/** An error's text without what could say anything: the model's name, a quoted request and the body of a web page. */
+export function serversWords(text: string, modelId: string): string {
+  const { name } = parseModelId(modelId);
+  const words = pageTitle(text) ?? text.slice(0, 4_000).replace(QUOTED_REQUEST, "");
+  // A name such as "model" is also one of the server's words.
+  return ONE_WORD.test(name) ? words : words.replaceAll(name, "");
+}
+
+export function wholeText({ message, body = "" }: Fault, modelId: string): string {
+  return `${serversWords(message, modelId)} ${serversWords(body, modelId)}`;
+}
 
 /** The message in an error's body, wherever its server puts it. */
 function messageIn(value: unknown): string | undefined {

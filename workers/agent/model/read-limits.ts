@@ -19,13 +19,15 @@ const WORDINGS = [
   /exceed context limit: (?<input>\d+) \+ \d+ > (?<window>\d+)/,
   // OpenAI and Azure, and those that copy their words: DeepSeek, OpenRouter, vLLM, xAI.
   /supports at most (?<outputLimit>\d+) (completion|output) tokens/,
-  /max_\w*tokens\W.{0,60}(<=|less than or equal to|at most) \W?(?<outputLimit>\d+)/,
+  /(?<!\+ \W?)max_\w*tokens\W.{0,60}(<=|less than or equal to|at most) \W?(?<outputLimit>\d+)/,
   /range of max_tokens (is|should be) \[\d+, ?(?<outputLimit>\d+)\]/i,
   /maximum (context|prompt) length is (only )?(?<window>\d+)/,
   /exceed the configured limit of (?<window>\d+) tokens/,
   /max_model_len\D{0,20}(?<window>\d+)/,
   /you requested (about )?(?<total>\d+) tokens/,
   /(messages resulted in|request has|(request|prompt) contains) (?<input>\d+) (input )?tokens/i,
+  // Together, and Hugging Face's servers.
+  /tokens \+ \W?max_new_tokens\W? must be <= (?<window>\d+)\. Given: (?<input>\d+)/,
   // Bedrock.
   /maximum tokens you requested exceeds the model limit of (?<outputLimit>\d+)/,
   // Gemini.

@@ -10,7 +10,7 @@ import { DIALECTS } from "./dialects";
 import type { Dialect } from "./dialects/dialect";
 import { fitTemplates } from "./fit-templates";
 import { extendHash, keepReasoning } from "./keep-reasoning";
-import type { Model } from "./open-model";
+import { factsInUse, type Model } from "./open-model";
 
 export interface PlainRequest {
   prompt: Message[];
@@ -63,23 +63,29 @@ function markForCache(messages: Message[], { cacheMark, marksOnlyTheStart }: Dia
   return messages.map((message, index) => (marked.includes(index) ? withMark(message, cacheMark) : message));
 }
 
-/** The request as its provider's rules want it. */
-export function shapeRequest(model: Model, { prompt: given, tools, maxOutputTokens }: PlainRequest): ShapedRequest {
-  // Claude refuses a whole request over half of a surrogate pair.
-  const prompt = mapText(given, (text) => text.toWellFormed());
-  const { access, provider, facts } = model;
+export function dialectFor(model: Model, { prompt, maxOutputTokens }: Omit<PlainRequest, "tools">): Dialect {
+  const { access, provider, guesses } = model;
+  const facts = factsInUse(model);
   const dialect = DIALECTS[provider]({
     facts,
     effort: nearestEffort(access.effort, facts),
     maxOutputTokens,
-    cacheKey: extendHash("", prompt.slice(0, 2)),
+    cacheKey: guesses.refusesExtras ? undefined : extendHash("", prompt.slice(0, 2)),
     mayWait: access.mayWait ?? false,
   });
+  return { ...dialect, refusesReasoning: facts.refusesReasoning };
+}
+
+/** The request as its provider's rules want it. */
+export function shapeRequest(model: Model, { prompt: given, tools, maxOutputTokens }: PlainRequest): ShapedRequest {
+  // Claude refuses a whole request over half of a surrogate pair.
+  const prompt = mapText(given, (text) => text.toWellFormed());
+  const dialect = dialectFor(model, { prompt, maxOutputTokens });
   const start = JSON.stringify([tools, dialect.needsReasoningToGoOn]);
   const { messages, prefix } = keepReasoning(dialect.usesTemplate ? fitTemplates(prompt) : prompt, dialect, start);
   const arranged = arrange(dialect.callsStandAlone ? messages.map(withoutTextBesideCalls) : messages, dialect);
   // A request without tools has no next one to read what it wrote to the cache.
-  const isCached = tools.length > 0 && facts.takesCacheMarks !== false;
+  const isCached = tools.length > 0 && model.facts.takesCacheMarks !== false;
   const functions = tools.map((tool) => ({ ...tool, type: "function" as const, strict: dialect.strictTools }));
   return {
     prefix,

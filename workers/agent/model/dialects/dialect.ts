@@ -10,7 +10,7 @@ export interface Wanted {
   /** Thinking included. */
   maxOutputTokens: number;
   /** The same for every request of a conversation, so that they reach the machine that has it cached. */
-  cacheKey: string;
+  cacheKey?: string;
   /** Whether the conversation may stand still for long, as a coder's does while gates run. */
   mayWait: boolean;
 }
@@ -26,6 +26,8 @@ export interface Dialect {
   marksOnlyTheStart?: boolean;
   /** Its reasoning is signed for all that came before it, and is refused after anything else. */
   bindsReasoning?: boolean;
+  /** It takes no earlier reasoning, not even its own. */
+  refusesReasoning?: boolean;
   /** It refuses to go on from a tool's result unless the call came with its reasoning. */
   needsReasoningToGoOn?: boolean;
   /** What a call carries in place of a signature, when another model made it. */
