@@ -53,7 +53,7 @@ test("bad input gets one message that names the cause, and leaves nothing behind
   expect(await git(repo, "branch", "--format=%(refname:short)")).toBe("main");
 });
 
-test("after a kill, resume carries on from the checkpoint on an empty disk and buys no recorded reply again", async () => {
+test("after a kill, resume carries on from the checkpoint on an empty disk, with the same pick, and buys no recorded reply again", async () => {
   const dummy = `sk-ant-${"dummy0".repeat(5)}`;
   const write = { calls: writeAndSubmit(moduleFiles("a")).calls.slice(0, -1), text: `Not ${dummy}.` };
   const finish = async () => {
@@ -63,12 +63,18 @@ test("after a kill, resume carries on from the checkpoint on an empty disk and b
   };
   const { model, home, events } = await homeWithModel(byRole({ planner, coder: steps(write, finish) }));
   const repo = await nodeRepo();
-  const { child } = await spawnCli(["run", "--repo", repo, "--brief", await briefFile(), "--yes"], home);
+  const unset = { ...model.env("mistral"), MILLWRIGHT_MODEL: "" };
+  // A new pick would be of Anthropic, whose key only the second process has.
+  const first = { ...home, env: { ...home.env, ...unset, ANTHROPIC_API_KEY: "" } };
+  const { child } = await spawnCli(["run", "--repo", repo, "--brief", await briefFile(), "--yes"], first);
   await child;
 
   const elsewhere = tempDir();
   const key = await readFile(join(home.home, "secret-key"), "utf8");
-  const resumed = await home.run(["resume", "--json"], { home: elsewhere, env: { MILLWRIGHT_SECRET_KEY: key } });
+  const resumed = await home.run(["resume", "--json"], {
+    home: elsewhere,
+    env: { ...unset, MILLWRIGHT_SECRET_KEY: key },
+  });
   expect(resumed.exitCode, resumed.stderr).toBe(0);
   const { runId, branch, issues } = JSON.parse(resumed.stdout);
   expect(issues).toEqual([{ key: "a", status: "merged", attempts: 1, reason: null }]);
@@ -76,6 +82,7 @@ test("after a kill, resume carries on from the checkpoint on an empty disk and b
   const coder = model.requests.filter(({ role }) => role === "coder");
   expect(coder.map(({ step }) => step)).toEqual([0, 1, 1]);
   expect(coder[2].body).toEqual(coder[1].body);
+  expect(new Set(model.requests.map(({ provider }) => provider))).toEqual(new Set(["mistral"]));
 
   const log = await events(runId);
   expect(log.map(({ seq }) => seq)).toEqual(log.map((_, index) => index + 1));

@@ -19,7 +19,7 @@ beforeAll(async () => {
     await child;
   };
 });
-afterEach(() => api.models.save({ prices: {}, judges: [], limits: {} }));
+afterEach(() => api.models.save({ default: null, prices: {}, judges: [], limits: {} }));
 
 const KEYS = ["a", "b", "c"];
 const DOLLAR_A_MILLION = { "anthropic:scripted": { inputPerMillion: 1, outputPerMillion: 1 } };
@@ -184,8 +184,11 @@ test("a rate limit, a quota notice, a cut-off call and a call written as text us
   expect((await api.views.evidence({ runId: run.runId })).markdown).toContain("1 call estimated");
 });
 
-test("a provider's limit on calls at once holds across workers", async () => {
-  await api.models.save({ limits: { anthropic: { concurrency: 2 } } });
+test("a labelled connection's own limit on calls at once holds across workers", async () => {
+  const { baseUrl, apiKey } = factory.model().access();
+  await api.models.connect({ provider: "anthropic", label: "lab", baseUrl, apiKey });
+  const limits = { anthropic: { concurrency: 4 }, "anthropic/lab": { concurrency: 2 } };
+  await api.models.save({ default: "anthropic/lab:scripted", limits });
   const keys = [...KEYS, "d", "e"];
   let gate = () => {};
   const opened = new Promise((resolve) => (gate = resolve));
