@@ -1,4 +1,4 @@
-import { type Conversation, callsOf } from "@/server/core/models/conversations";
+import { type Conversation, callsOf, forecastPricing } from "@/server/core/models/conversations";
 import { dearestPrice, type Pricing } from "@/server/core/models/price";
 import type { TokenUsage } from "@/server/core/models/usage";
 import { budgetsFor, fitBudgets } from "@/server/core/run/budgets";
@@ -27,6 +27,7 @@ export function callsOfIssue(issue: Record<string, Conversation>, isCached = tru
 export function simulateSpending(options: {
   issues: Call[][];
   pricing(role: string): Pricing;
+  model?: string;
   settings?: object;
   steps?: Step;
 }): { run: Run; spent: string[]; waits: number; cappedCalls: number } {
@@ -51,7 +52,8 @@ export function simulateSpending(options: {
       const { inputTokens } = usage;
       const pricing = options.pricing(role);
       const price = dearestPrice(pricing, inputTokens);
-      apply(...fitBudgets(run, { issue, role, model: "model", pricing }));
+      const forecast = forecastPricing({ id: options.model ?? "anthropic:any" }, pricing);
+      apply(...fitBudgets(run, { issue, role, model: "model", pricing: forecast }));
       const budgets = budgetsFor(run, { issue, role, month: null });
       if (!price && askForPrice(budgets, "model")) throw new Error("The call waits for a price.");
       const funding = fund(budgets, { inputTokens, maxOutputTokens: OUTPUT_LIMIT, price });

@@ -1,6 +1,6 @@
 import { assignedAgent } from "@/server/agents/project-library";
 import { MillwrightError } from "@/server/core/errors";
-import type { Pricing } from "@/server/core/models/price";
+import { forecastPricing } from "@/server/core/models/conversations";
 import { stayingDropped } from "@/server/core/run/plan/check-plan";
 import type { PlanDraft } from "@/server/core/run/plan/contract";
 import type { ExpectedCost } from "@/server/core/run/plan/describe-cost";
@@ -34,7 +34,7 @@ async function readModels(projectId: string): Promise<Parameters<typeof expectCo
   const entries = BUILDING_ROLES.map(async (role) => {
     const executor = await chooseExecutor({ role, fallback: (await assignedAgent(projectId, role)).model });
     if (!executor) return [role, undefined];
-    const pricing: Pricing = (usage) => priceOf(settings, executor.model, usage);
+    const pricing = forecastPricing(executor.model, (usage) => priceOf(settings, executor.model, usage));
     return [role, { id: executor.model.id, pricing }];
   });
   return Object.fromEntries(await Promise.all(entries));

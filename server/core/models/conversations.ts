@@ -1,6 +1,9 @@
 // A model of agents' conversations. The default budgets and a plan's expected cost are worked out from it.
+import type { ModelEndpoint } from "./endpoint";
+import { makerOf } from "./maker";
+import { parseModelId } from "./model-id";
 import { dearestPrice, type Pricing } from "./price";
-import type { TokenUsage } from "./usage";
+import { NO_USAGE, type TokenUsage } from "./usage";
 
 export interface Conversation {
   /** Tokens in the first request: instructions, tools and the task. */
@@ -68,6 +71,13 @@ export function callsOf({ opening, growth, output, sittings, waits }: Conversati
     }
   }
   return calls;
+}
+
+/** What these conversations would cost on a model. Amazon's own cache only the start of one, so they save next to nothing. */
+export function forecastPricing({ id }: ModelEndpoint, pricing: Pricing): Pricing {
+  const { provider, name } = parseModelId(id);
+  if (provider !== "bedrock" || makerOf(provider, name) !== "amazon") return pricing;
+  return ({ inputTokens, outputTokens }) => pricing({ ...NO_USAGE, inputTokens, outputTokens });
 }
 
 /** With the provider's cache at work. Null where the price is unknown. */

@@ -35,6 +35,11 @@ describe("honest work finishes, with no call capped or held up", () => {
     expect(spend([long(isCached)], pricing)).toMatchObject(unhindered);
   });
 
+  test("a model that has a price for cached input, but caches only the start of a conversation", () => {
+    const model = "bedrock:us.amazon.nova-premier-v1:0";
+    expect(spend([long(false)], (usage) => costUsd({ model, usage }), { model })).toMatchObject(unhindered);
+  });
+
   test("a model without a price whose cache is hit at every other call", () => {
     const [hits, misses] = [long(true), long(false)];
     expect(spend([hits.map((call, at) => (at % 2 ? call : misses[at]))], unknown)).toMatchObject(unhindered);
