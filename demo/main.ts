@@ -40,7 +40,8 @@ async function fileSample({
     caller: { actor, role: "owner", projectIds: null, credential: { kind: "local" } },
   });
   await setSetting({ actor, key: "notice", value: NOTICE });
-  await api.models.save({ prices: { [model]: { inputPerMillion: 3, outputPerMillion: 15 } } });
+  const price = { inputPerMillion: 2, outputPerMillion: 10, cacheReadPerMillion: 0.2, cacheWritePerMillion: 2.5 };
+  await api.models.save({ prices: { [model]: price } });
   const { projectId } = await api.projects.add({ origin });
   return (await api.briefs.file({ projectId, brief: BRIEF })).runId;
 }
