@@ -110,7 +110,7 @@ test("every mutation that saves what was read earlier takes what its caller was 
     account.changePassword account.createToken account.rename account.revokeLogin account.revokeToken
     agents.archive agents.setScribe attachments.add briefs.file briefs.fetch comparisons.start environments.remove
     environments.testConnection forges.disconnect forges.fileIssue forges.makeWebhookSecret health.pause
-    lessons.sendScribe models.test notifications.add notifications.remove notifications.test previews.start
+    lessons.sendScribe models.listUnsaved models.test notifications.add notifications.remove notifications.test previews.start
     previews.stop projects.add projects.archive projects.create recurring.add recurring.delete recurring.pause
     recurring.resume signIn.redeem storage.applyRetention storage.purge team.invite team.resetLink
     team.revokeInvitation environments.addDocsHost environments.testMcpServer`.split(/\s+/);
