@@ -139,13 +139,14 @@ test("OpenAI's list keeps what can chat, with models that are newer than the pri
   const data = [
     entry("brand-new", "2026-12-01"),
     entry("gpt-6-sol", "2026-09-01"),
+    entry("recent", "2026-08-01"),
     entry("sora-2", "2025-10-01"),
     entry("tuned", "2025-01-01", "a-team"),
     entry("dall-e-3", "2023-10-01"),
     entry("whisper-1", "2023-02-01", "openai-internal"),
   ];
   const { access } = await serve("openai", () => ({ data }));
-  expect(namesOf(await listModels(access))).toEqual(["brand-new", "gpt-6-sol", "tuned"]);
+  expect(namesOf(await listModels(access))).toEqual(["brand-new", "gpt-6-sol", "recent", "tuned"]);
 });
 
 test("OpenRouter's routes for batches are left out, also behind a gateway that has only the public list", async () => {

@@ -8,6 +8,9 @@ import { day, effortsAmong, flag, isPast, maybe, modelName, namesAnotherTask, ti
 import { type ListSource, readPages } from "./list-source";
 import { listOllama } from "./ollama-list";
 
+/** The price list may lack a model that is this much older than the newest that it knows. */
+const PRICE_LIST_LAG_MS = 180 * 24 * 60 * 60_000;
+
 /** OpenRouter gives dollars per token, as text, and -1 for a router whose price varies. */
 const perMillion = z
   .string()
@@ -87,14 +90,15 @@ function canChat(model: Entry): boolean {
 
 /**
  * OpenAI's list does not say what a model does. But the price list has a price for the output of each of OpenAI's own
- * that can chat, up to the newest that it knows.
+ * that can chat, but for the latest.
  */
 function withoutUnpriced(entries: Entry[]): Entry[] {
   const isPriced = ({ id }: Entry): boolean => Boolean(priceListRates(`openai:${id}`)?.outputPerMillion);
   const isOpenAis = ({ owned_by: owner }: Entry): boolean => owner === "system" || owner === "openai-internal";
   const newestFirst = entries.toSorted((a, b) => (b.created ?? "").localeCompare(a.created ?? ""));
-  const knownUntil = newestFirst.find(isPriced)?.created ?? "";
-  return entries.filter((model) => !isOpenAis(model) || (model.created ?? knownUntil) >= knownUntil || isPriced(model));
+  const knownUntil = Date.parse(newestFirst.find(isPriced)?.created ?? "") - PRICE_LIST_LAG_MS;
+  const isOld = ({ created = "" }: Entry): boolean => Date.parse(created) < knownUntil;
+  return entries.filter((model) => !isOpenAis(model) || !isOld(model) || isPriced(model));
 }
 
 function stageOf({ shutdown_date: shutdown, deprecation, expiration_date: expiry }: Entry): ListedModel["stage"] {
