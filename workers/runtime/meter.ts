@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type pg from "pg";
+import { forecastPricing } from "@/server/core/models/conversations";
 import { parseModelId } from "@/server/core/models/model-id";
 import { dearestPrice, type Pricing } from "@/server/core/models/price";
 import { NO_USAGE, type TokenUsage } from "@/server/core/models/usage";
@@ -35,6 +36,7 @@ export async function openMeter(
 ): Promise<CallMeter> {
   let settings = await readModelSettings();
   const pricing: Pricing = (usage) => priceOf(settings, model, usage);
+  const forecast = forecastPricing(model, pricing);
   const { budgets, fitBudgets, evolve } = deciderOf(job.owner.id);
   const allBudgets = async (owner: WorkOwner, client: pg.PoolClient): Promise<Budget[]> =>
     budgets(owner, { issue, role, month: await monthSpending(client, owner) });
@@ -49,7 +51,7 @@ export async function openMeter(
     const price = dearestPrice(pricing, inputTokens);
     let answer: MeterAnswer = "crowded";
     await job.record(async (owner, { client, at }) => {
-      const fitted = (fitBudgets?.(owner, { issue, role, model: model.id, pricing }) ?? []) as WorkEvent[];
+      const fitted = (fitBudgets?.(owner, { issue, role, model: model.id, pricing: forecast }) ?? []) as WorkEvent[];
       const timed = fitted.map((event) => ({ ...event, at }));
       const drawnOn = await allBudgets(timed.length > 0 ? evolve(owner, timed) : owner, client);
       const question = price ? undefined : askForPrice(drawnOn, model.id);
