@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { useDatabase } from "@/e2e/support/database";
 import { closeDatabase } from "../db/close-database";
@@ -8,7 +10,7 @@ import { resealSecrets } from "../secrets/reseal-secrets";
 import { seal, unseal } from "../secrets/seal";
 import { putSecret } from "../secrets/store";
 import { joinFleet } from "./join-fleet";
-import { queue } from "./queues";
+import { consume, enqueue, queue } from "./queues";
 import { enqueueWork, wakeJob } from "./wake-jobs";
 
 useDatabase();
@@ -34,6 +36,25 @@ test("a job that is woken just before a command ends reaches the queue", async (
   wakeJob("notify-people", {});
   await closeDatabase();
   expect(await (await queue("short")).count()).toBe(1);
+});
+
+test("a worker whose first connection to the queue fails connects again, and takes jobs", async () => {
+  onTestFinished(vi.unstubAllEnvs);
+  await queue("worker-late");
+  const url = process.env.DATABASE_URL;
+  // It goes away as it is reached, and is back for the next try.
+  const failing = createServer((socket) => {
+    vi.stubEnv("DATABASE_URL", url);
+    socket.destroy();
+  });
+  await once(failing.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void failing.close());
+  vi.stubEnv("DATABASE_URL", `postgres://nobody@127.0.0.1:${failing.address().port}/none`);
+  const taken = [];
+  const worker = await consume("worker-late", 1, async ({ name }) => void taken.push(name));
+  onTestFinished(worker.close);
+  enqueue("worker-late", [{ name: "greet", data: {} }]);
+  await expect.poll(() => taken).toEqual(["greet"]);
 });
 
 test("a rotated key becomes the instance's, and a lost one is replaced only while no worker runs", async () => {

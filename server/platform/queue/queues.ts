@@ -3,6 +3,7 @@ import { createPostgresBackend, type Job, Queue, runMigrations, Worker, withBack
 import { LRUCache } from "lru-cache";
 import PQueue from "p-queue";
 import { untilClosed } from "../db/close-database";
+import { outlastOutage } from "../db/outlast-outage";
 import { databaseUrl, namedPool } from "../db/pool";
 import { logger } from "../logger";
 
@@ -19,6 +20,8 @@ export interface QueueTiming {
 }
 
 const MOST_RECONNECT_MS = 3_000;
+/** How long a worker that is starting waits for a Postgres that has just gone away. */
+const CONNECT_MS = 60_000;
 /** How long a process that is ending waits for a queue, which may be away. */
 export const CLOSE_MS = 2_000;
 
@@ -78,19 +81,36 @@ export function enqueue(to: QueueName, jobs: readonly ({ name: string; data: obj
     .catch((err) => logger.warn({ err }, "A job could not be queued, and will be queued again later"));
 }
 
+/** BullMQ never makes a failed first connection again. A worker that ran on one would spin, deaf even to signals. */
+async function connectWorker(
+  name: QueueName,
+  concurrency: number,
+  handle: (job: Job) => Promise<void>,
+): Promise<Worker> {
+  await (await queue(name)).waitUntilReady();
+  const redis = redisFor(name);
+  const connection = redis
+    ? { ...redis, maxRetriesPerRequest: null }
+    : { connectionString: databaseUrl(), max: name === "work" ? 2 : 1 };
+  const options = { connection, concurrency, runRetryDelay: 1_000, autorun: false };
+  const worker = new (redis ? Worker : inPostgres.Worker)(name, handle, options).on("error", logError);
+  try {
+    await worker.waitUntilReady();
+    return worker;
+  } catch (error) {
+    await worker.close().catch(logError);
+    throw error;
+  }
+}
+
 /** `close` takes no more jobs, and resolves once the queue has heard that the last ones are done. */
 export async function consume(
   name: QueueName,
   concurrency: number,
   handle: (job: Job) => Promise<void>,
 ): Promise<{ close(): Promise<void> }> {
-  await (await queue(name)).waitUntilReady();
-  const redis = redisFor(name);
-  const connection = redis
-    ? { ...redis, maxRetriesPerRequest: null }
-    : { connectionString: databaseUrl(), max: name === "work" ? 2 : 1 };
-  const options = { connection, concurrency, runRetryDelay: 1_000 };
-  const worker = new (redis ? Worker : inPostgres.Worker)(name, handle, options).on("error", logError);
+  const worker = await outlastOutage(AbortSignal.timeout(CONNECT_MS), () => connectWorker(name, concurrency, handle));
   worker.on("failed", (job, err) => logger.warn({ err, job: job?.name }, "A job failed"));
+  worker.run().catch(logError);
   return { close: () => worker.close().catch(logError) };
 }
