@@ -14,8 +14,8 @@ import { SERVED_MODELS } from "../support/served-models";
 
 const TURNS = 100;
 const MESSAGE = "Keep the module's name short.";
-/** About 2,000 tokens. */
-const notes = (turn) => `Note ${turn} says what the module is for, and says it at some length.\n`.repeat(110);
+/** About 2,300 tokens. */
+const notes = (turn) => `Note ${turn} says what the module is for, and says it at some length.\n`.repeat(130);
 const attempt = (name) => writeAndSubmit({ ...moduleFiles("a"), "src/a.js": `module.exports = "${name}";\n` });
 
 useDatabase();
@@ -25,7 +25,7 @@ const chosen = SERVED_MODELS.filter(({ title }) => process.env.ALL_PROVIDERS || 
 
 test.each(chosen)(
   "on $title, a run goes through a fix, a message, two compactions, the stronger model, an image and a killed worker",
-  async ({ provider, names, choice, catalogue, caches }) => {
+  async ({ title, provider, names, choice, catalogue, caches }) => {
     let turn = 0;
     const events = {
       10: () => ({ calls: [...call("read", { path: "mock.png" }).calls, ...call("glob", { pattern: "src/*" }).calls] }),
@@ -75,8 +75,7 @@ test.each(chosen)(
     const paid = log.filter(({ type, data }) => type === "model.settled" && data.reservation.role === "coder");
     const sum = (field) => paid.reduce((total, { data }) => total + data.usage[field], 0);
     const hitRate = sum("cacheReadTokens") / sum("inputTokens");
-    if (process.env.ALL_PROVIDERS)
-      console.log(`${provider}:${names[0]} read ${(hitRate * 100).toFixed(1)}% from cache`);
+    if (process.env.ALL_PROVIDERS) console.log(`${title} read ${(hitRate * 100).toFixed(1)}% from cache`);
     if (caches) expect(hitRate).toBeGreaterThanOrEqual(0.85);
   },
 );

@@ -43,8 +43,8 @@ test.for(process.env.ALL_RELEASES ? RELEASES : RELEASES.slice(1))(
     const validations = log.flatMap(({ data }) =>
       data.validation?.gate === suite.name && data.validation.purpose === "gate" ? [data.validation] : [],
     );
-    expect(validations.map(({ status }) => status)).toEqual(["passed", "failed", "passed", "passed"]);
-    // The train runs beside the attempt's own gates, so either may report last.
+    // The train runs beside the attempt's own gates, so it may see the broken try too, and either may report last.
+    expect(validations.map(({ status }) => status).join()).toMatch(/^passed,(failed,){1,2}passed,passed$/);
     const head = await git(repo, "rev-parse", branch);
     const onHead = validations.find(({ commit }) => commit === head);
     expect(onHead.status).toBe("passed");

@@ -12,7 +12,7 @@ export interface ServedModel {
   caches: boolean;
 }
 
-const COUNT_NO_HITS = ["ollama", "vllm", "openai-compatible"];
+const COUNT_NO_HITS = ["ollama", "openai-compatible"];
 
 function served(provider: Provider, { maker = "", prefix = "", thinking = "effort", identity = false } = {}) {
   const names = [`${prefix}scripted`, `${prefix}scripted-strong`];

@@ -43,7 +43,8 @@ test("tools may be a line of names in any case", () => {
 test.each([
   ["name: docs-writer", "name: Docs Writer", /"name" is not valid.*hyphens/],
   ["description: Writes docs.\n", "", /"description" is missing/],
-  ["openai-compatible:qwen:7b", "gpt", /"model".*anthropic:NAME/],
+  ["openai-compatible:qwen:7b", "gpt", /"model".*PROVIDER:NAME/],
+  [/^model: .*/m, "effort: hard", /"effort".*off, low, medium/],
   ["[read, write]", "[read, browse]", /"tools".*read, write, edit/],
   ["maxTurns: 7", "maxTurns: 0", /"maxTurns"/],
   ["maxTurns: 7", "max_turns: 7", /"max_turns" is not a field.*maxTurns/],
