@@ -36,7 +36,6 @@ export async function openMeter(
 ): Promise<CallMeter> {
   let settings = await readModelSettings();
   const pricing: Pricing = (usage) => priceOf(settings, model, usage);
-  const forecast = forecastPricing(model, pricing);
   const { budgets, fitBudgets, evolve } = deciderOf(job.owner.id);
   const allBudgets = async (owner: WorkOwner, client: pg.PoolClient): Promise<Budget[]> =>
     budgets(owner, { issue, role, month: await monthSpending(client, owner) });
@@ -49,6 +48,7 @@ export async function openMeter(
     // A price may have been given since the work began.
     if (pricing(NO_USAGE) === null) settings = await readModelSettings();
     const price = dearestPrice(pricing, inputTokens);
+    const forecast = forecastPricing(model, pricing);
     let answer: MeterAnswer = "crowded";
     await job.record(async (owner, { client, at }) => {
       const fitted = (fitBudgets?.(owner, { issue, role, model: model.id, pricing: forecast }) ?? []) as WorkEvent[];
