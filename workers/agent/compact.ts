@@ -1,5 +1,5 @@
 import { type Turn, textOf } from "@/server/core/agents/turn";
-import { COMPACT_AT } from "@/server/core/models/conversations";
+import { COMPACT_AT, KEPT_BY_COMPACTION, SUMMARY_TOKENS } from "@/server/core/models/conversations";
 import { storable } from "@/server/core/text/storable";
 import { CHARACTERS_PER_TOKEN, tokensIn, transcriptOf, turnTokens } from "./context-size";
 import { answeredTurns, isMessage } from "./conversation";
@@ -8,8 +8,6 @@ import { userMessage } from "./model/build-prompt";
 import { type Model, outputLimit, windowOf } from "./model/open-model";
 import { keepBothEnds } from "./tools/cut-output";
 
-const KEEP_TOKENS = 20_000;
-const SUMMARY_TOKENS = 4_000;
 const HEADROOM_TOKENS = 16_000;
 /** Where the window has room, a compaction must save this much to be worth its call and the lost cache. */
 const LEAST_SAVING = 40_000;
@@ -44,7 +42,7 @@ function cutPoint(turns: readonly Turn[], keepTokens: number): number {
 /** The turns that a compaction would replace, and where the rest starts. */
 function droppable(turns: readonly Turn[], window: number): { dropped: Turn[]; keepFrom: number } {
   const previous = turns.findLast((turn) => turn.kind === "compaction");
-  const keepFrom = cutPoint(turns, Math.min(KEEP_TOKENS, window / 4));
+  const keepFrom = cutPoint(turns, Math.min(KEPT_BY_COMPACTION, window / 4));
   const dropped = turns.slice(previous?.keepFrom ?? 1, keepFrom).filter((turn) => turn.kind !== "compaction");
   return { dropped, keepFrom };
 }

@@ -20,9 +20,10 @@ export interface Conversation {
 
 /** A conversation is compacted by this size, whatever its model's window. */
 export const COMPACT_AT = 200_000;
-const KEPT_BY_COMPACTION = 20_000;
-const SUMMARY_TOKENS = 4_000;
-const OUTPUT_LIMIT = 32_000;
+export const KEPT_BY_COMPACTION = 20_000;
+export const SUMMARY_TOKENS = 4_000;
+/** What a hosted model's reply may have, apart from its thinking. */
+export const OUTPUT_LIMIT = 32_000;
 
 const coder = (...sittings: number[]): Conversation => ({
   opening: 12_000,

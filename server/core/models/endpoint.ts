@@ -103,6 +103,11 @@ export function signInOf({ apiKey, cloud = {}, mayUseIdentity }: ModelEndpoint):
   return mayUseIdentity ? "identity" : "none";
 }
 
+/** A provider's error may quote the key. A very short one is a placeholder, and would match ordinary words. */
+export function withoutKey(text: string, { apiKey = "" }: ModelEndpoint): string {
+  return apiKey.length >= 8 ? text.replaceAll(apiKey, "[key]") : text;
+}
+
 /** What to call this model's credential, and what a person should do when the provider refuses it. */
 export function credentialAdvice(access: ModelEndpoint): { what: string; fix: string } {
   const { account } = PROVIDER_TABLE[parseModelId(access.id).provider];

@@ -1,4 +1,4 @@
-import { apiRoot, credentialAdvice, variablesOf } from "@/server/core/models/endpoint";
+import { apiRoot, credentialAdvice, variablesOf, withoutKey } from "@/server/core/models/endpoint";
 import { storable } from "@/server/core/text/storable";
 import type { AgentOutcome, ModelAccess } from "../agent-host";
 import { type Fault, pageTitle, serversWords, wholeText } from "./read-fault";
@@ -80,8 +80,8 @@ export function quotaNotice(text: string, access: ModelAccess): Pause | null {
 }
 
 /** The provider's own words, in brackets. A cloud's credentials are gone from them before they get here. */
-function quote({ status, isInStream, message }: Fault, { apiKey = "" }: ModelAccess): string {
-  const safe = apiKey.length >= 8 ? message.replaceAll(apiKey, "[key]") : message;
+function quote({ status, isInStream, message }: Fault, access: ModelAccess): string {
+  const safe = withoutKey(message, access);
   // A template's own words come after a trace.
   const words = pageTitle(safe) ?? /Jinja Exception.*/.exec(safe)?.[0] ?? safe;
   return storable(`(${status && !isInStream ? `${status}: ` : ""}${words.slice(0, SHOWN_CHARACTERS)})`);

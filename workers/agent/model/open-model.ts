@@ -1,5 +1,6 @@
 import type { LanguageModelV3 } from "@ai-sdk/provider";
 import type { Image } from "@/server/core/agents/turn";
+import { OUTPUT_LIMIT } from "@/server/core/models/conversations";
 import { nearestEffort, THINKING_TOKENS } from "@/server/core/models/effort";
 import { providerOf } from "@/server/core/models/endpoint";
 import type { ModelFacts } from "@/server/core/models/model-facts";
@@ -42,7 +43,7 @@ export function outputLimit(model: Model): number {
   const facts = factsInUse(model);
   const isLocal = PROVIDER_TABLE[provider].credential === "optional key";
   // Thinking counts as output, so it gets room beside the answer's.
-  const most = (isLocal ? 8_192 : 32_000) + THINKING_TOKENS[nearestEffort(access.effort, facts) ?? "off"];
+  const most = (isLocal ? 8_192 : OUTPUT_LIMIT) + THINKING_TOKENS[nearestEffort(access.effort, facts) ?? "off"];
   return Math.min(access.outputTokens ?? most, facts.outputLimit ?? Infinity, Math.floor(windowOf(model) / 4));
 }
 

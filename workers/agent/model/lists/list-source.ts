@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isMillwrightError, MillwrightError, messageOf } from "@/server/core/errors";
-import { apiRoot, credentialAdvice, type ModelEndpoint, variablesOf } from "@/server/core/models/endpoint";
+import { apiRoot, credentialAdvice, type ModelEndpoint, variablesOf, withoutKey } from "@/server/core/models/endpoint";
 import { parseModelId } from "@/server/core/models/model-id";
 import { storable } from "@/server/core/text/storable";
 import { authorizedFetch } from "../authorized-fetch";
@@ -51,10 +51,7 @@ export function openListSource(access: ModelEndpoint, timeLimitMs: number): List
   const names = variablesOf(access.id);
   const send = authorizedFetch(access);
   const signal = AbortSignal.timeout(timeLimitMs);
-  const quote = (text: string): string =>
-    storable(
-      (access.apiKey && access.apiKey.length >= 8 ? text.replaceAll(access.apiKey, "[key]") : text).slice(0, 300),
-    );
+  const quote = (text: string): string => storable(withoutKey(text, access).slice(0, 300));
 
   const read: ListSource["read"] = async (url, { headers, body } = {}) => {
     const post = body && {
