@@ -35,8 +35,17 @@ export async function readSettings(options: {
   const proposal = proposeSettings({ paths, texts, declaredCommands });
   const { setup: own, ...rest } = settings;
   const setup = (own ?? proposal.setup)?.trim();
+  const packages = settings.packages ?? (own === undefined ? proposal.packages : undefined);
+  const prepare = settings.prepare ?? proposal.prepare;
+  // These serve the proposed gates, so a project that declares its own gates gets none of them.
+  const forGates = proposed && {
+    gates: proposal.gates,
+    ...(prepare && { prepare }),
+    env: { ...proposal.env, ...settings.env },
+    services: declared.includes("services") ? settings.services : (proposal.services ?? []),
+  };
   return {
-    settings: { ...rest, ...(setup && { setup }), gates: proposed ? proposal.gates : settings.gates },
+    settings: { ...rest, ...(setup && { setup }), ...(packages?.length && { packages }), ...forGates },
     proposed,
     hasCode: paths.some(isCodePath),
     declaresRunUsd: declared.includes("limits.runUsd"),

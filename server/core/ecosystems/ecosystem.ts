@@ -1,5 +1,6 @@
 import type { PrivateRegistry } from "@/server/core/settings/environment";
 import type { Gate } from "@/server/core/settings/repo-settings";
+import type { Service } from "@/server/core/settings/service";
 import type { PackageIndex } from "./package-index";
 import type { PackageManager } from "./package-manager";
 import type { FilePattern } from "./paths";
@@ -70,7 +71,15 @@ export interface ProposalRules {
   propose(folder: ProjectFolder): ProposedSetup | null;
 }
 
-export type ProposedSetup = { setup: string | null; gates: Gate[] };
+/** Each member means what the same key of millwright.yml does. Commands run in the project's folder. */
+export interface ProposedSetup {
+  setup: string | null;
+  gates: Gate[];
+  prepare?: string;
+  packages?: string[];
+  env?: Variables;
+  services?: Service[];
+}
 
 /** One folder of a repository. Paths are relative to it. */
 export interface ProjectFolder {
@@ -78,6 +87,8 @@ export interface ProjectFolder {
   read(path: string): string | undefined;
   /** The commands of the gates that millwright.yml declares, if it does. Set-up then serves those. */
   declaredCommands: string | null;
+  /** The single commands that the project's CI runs in this folder, in order, with make's and just's recipes written out. */
+  ciCommands: string[];
   isTestPath(path: string): boolean;
   startsRunner(gate: Gate, manifest: string): boolean;
 }
@@ -176,6 +187,8 @@ export interface ToolchainRules {
   programs: ToolchainProgram[];
   /** Programs that are one file. */
   singleFiles: string[];
+  /** By program, the conda-forge package that is installed when a command calls it and the machine lacks it. */
+  packages: Record<string, string>;
   /** A version manager's program, and its folder in a person's home, which no sandbox may see. */
   shim: { program: string; folder: string } | null;
   /** What the programs need of /etc: a path there, or a pattern for names. */

@@ -1,5 +1,5 @@
 import { ECOSYSTEMS, INSTALL_FOLDERS } from "@/server/core/ecosystems";
-import type { ProjectFolder } from "@/server/core/ecosystems/ecosystem";
+import type { ProjectFolder, ProposedSetup } from "@/server/core/ecosystems/ecosystem";
 import { isManifest } from "@/server/core/ecosystems/manifests";
 import { fileMatcher, inFolder, within } from "@/server/core/ecosystems/paths";
 import { isTestPath } from "@/server/core/ecosystems/sources";
@@ -21,7 +21,7 @@ export function proposeSettings(options: {
   paths: string[];
   texts: Map<string, string>;
   declaredCommands: string | null;
-}): { setup: string | undefined; gates: Gate[] } {
+}): ProposedSetup {
   const { paths, texts, declaredCommands } = options;
   const manifests = paths.filter((path) => isManifest(path) && !isTestPath(path)).map((path) => path.split("/"));
   const inner = manifests.flatMap(([folder = "", ...rest]) =>
@@ -29,12 +29,15 @@ export function proposeSettings(options: {
   );
   const atRoot = inner.length === 0 || manifests.some((parts) => parts.length === 1);
   const setups: string[] = [];
+  const prepares: string[] = [];
+  const chosen: ProposedSetup[] = [];
   const gates: Gate[] = [];
   for (const folder of atRoot ? [""] : [...new Set(inner)].slice(0, MAX_FOLDERS)) {
     const project: ProjectFolder = {
       paths: paths.flatMap((path) => within(folder, path) ?? []),
       read: (path) => texts.get(inFolder(folder, path)),
       declaredCommands,
+      ciCommands: [],
       isTestPath,
       startsRunner: (gate, manifest) => findRunners(gate, manifest).invocations.length > 0,
     };
@@ -46,7 +49,10 @@ export function proposeSettings(options: {
     // Beside a real project, stray test files in another language are more likely its fixtures.
     const marked = found.filter(({ isMarked }) => isMarked);
     for (const proposal of marked.length > 0 ? marked : found) {
-      if (proposal.setup) setups.push(folder ? `(cd ${quote(folder)} && ${proposal.setup})` : proposal.setup);
+      const there = (command: string): string => (folder ? `(cd ${quote(folder)} && ${command})` : command);
+      chosen.push(proposal);
+      if (proposal.setup) setups.push(there(proposal.setup));
+      if (proposal.prepare) prepares.push(there(proposal.prepare));
       for (const gate of proposal.gates) {
         const name = folder ? `${gate.name}:${folder}` : gate.name;
         const taken = gates.some((other) => other.name === name);
@@ -55,5 +61,12 @@ export function proposeSettings(options: {
       }
     }
   }
-  return { setup: setups.join(" && ") || undefined, gates };
+  return {
+    setup: setups.join(" && ") || null,
+    gates,
+    prepare: prepares.join(" && ") || undefined,
+    packages: [...new Set(chosen.flatMap(({ packages = [] }) => packages))],
+    env: Object.fromEntries(chosen.flatMap(({ env = {} }) => Object.entries(env))),
+    services: [...new Set(chosen.flatMap(({ services = [] }) => services))],
+  };
 }

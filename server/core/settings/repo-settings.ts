@@ -60,6 +60,16 @@ export function timeoutOf(gate: Gate): number {
   return Math.min(Number(amount) * { s: 1, m: 60, h: 3_600 }[unit as "s" | "m" | "h"], 86_400) * 1_000;
 }
 
+/** It cannot name a channel, an address or a file, so it always comes from conda-forge. */
+export const packageSchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(
+    /^[a-z0-9_][a-z0-9_.+-]{0,99}( ?[=<>!~][=<>!~\w.*,| ]{1,60})?$/,
+    "use the name of a conda-forge package, with a version if you like, such as libpq or ruby=3.3",
+  );
+
 export const MAX_GATES = 50;
 
 export const previewSchema = z.strictObject({ run: line, port: z.int().min(1024).max(65535) });
@@ -77,6 +87,8 @@ export const limitsSchema = z.strictObject({
 export const repoSettingsSchema = z.strictObject({
   setup: z.string().optional(),
   prepare: z.string().optional(),
+  /** System libraries, programs and toolchains from conda-forge. */
+  packages: z.array(packageSchema).max(100).optional(),
   env: z.record(z.string(), z.coerce.string()).default({}),
   services: z.array(serviceSchema).max(16).default([]),
   image: line.optional(),

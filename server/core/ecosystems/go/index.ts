@@ -99,6 +99,7 @@ export const go: Ecosystem = {
   toolchain: {
     programs: [{ name: "go", locate: { args: ["env", "GOROOT"], prints: "root" } }],
     singleFiles: [],
+    packages: { go: "go" },
     shim: null,
     etc: [],
     binFolders: ["go/bin"],

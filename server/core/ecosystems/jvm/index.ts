@@ -60,6 +60,7 @@ export const jvm: Ecosystem = {
   toolchain: {
     programs: ["java", "mvn"].map((name) => ({ name, locate: null })),
     singleFiles: [],
+    packages: { java: "openjdk", mvn: "maven", gradle: "gradle" },
     shim: null,
     etc: [/^java/, "maven/m2.conf", "maven/logging"],
     binFolders: [],

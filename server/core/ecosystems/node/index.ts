@@ -34,6 +34,7 @@ export const node: Ecosystem = {
   toolchain: {
     programs: [{ name: "node", locate: { args: ["-p", "process.execPath"], prints: "file" } }],
     singleFiles: ["bun", "deno"],
+    packages: { node: "nodejs", npm: "nodejs", npx: "nodejs" },
     shim: null,
     etc: [],
     binFolders: [],

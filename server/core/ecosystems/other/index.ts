@@ -18,7 +18,15 @@ export const other: Ecosystem = {
   },
   env: { always: {}, installing: {}, relocking: {}, offline: {}, container: {} },
   registries: { hosts: [], gatewayEnv: () => ({}), configure: null, whyWithhold: null },
-  toolchain: { programs: [], singleFiles: [], shim: null, etc: [], binFolders: [], pins: null },
+  toolchain: {
+    programs: [],
+    singleFiles: [],
+    packages: { make: "make", just: "just" },
+    shim: null,
+    etc: [],
+    binFolders: [],
+    pins: null,
+  },
   output: { litter: [], buildFolders: [], installFolders: [], generated: [], noise: [] },
   source: null,
   tools: {

@@ -37,6 +37,7 @@ export const python: Ecosystem = {
   toolchain: {
     programs: [{ name: "python3", alias: "python", locate: { args: ["-Sc", PRINT_EXECUTABLE], prints: "file" } }],
     singleFiles: ["uv", "uvx"],
+    packages: { python: "python", python3: "python" },
     shim: null,
     etc: [],
     binFolders: [".venv/bin", ".local/bin"],

@@ -86,6 +86,7 @@ export const rust: Ecosystem = {
   toolchain: {
     programs: [{ name: "rustc", locate: { args: ["--print", "sysroot"], prints: "root" } }],
     singleFiles: [],
+    packages: { cargo: "rust" },
     shim: { program: "rustup", folder: ".cargo" },
     etc: [],
     binFolders: [".cargo/bin"],
