@@ -1,22 +1,36 @@
 import { isTestGate } from "@/server/core/gates/commands/find-runners";
 import { clip, foundNoTests, judgeRun, NO_EXPECTATIONS } from "@/server/core/gates/judging/judge-run";
+import { knownErrorsOf } from "@/server/core/gates/judging/known-errors";
 import { byProducts } from "@/server/core/gates/judging/written-files";
 import { wholeUnitOf } from "@/server/core/gates/reports/report";
 import { namesWith } from "@/server/core/gates/reports/test-names";
 import type { BaseFacts } from "@/server/core/gates/validation";
 import type { Baseline } from "@/server/core/run/plan/state";
-import { checkGates } from "./check-tree";
+import { allOf } from "./all-of";
+import { checkGate } from "./check-tree";
 import type { GateHost } from "./gate-host";
-import type { FinishedGate } from "./run-gate";
+import { type FinishedGate, readCommands } from "./run-gate";
 
 const MAX_PATHS = 1_000;
 
 export type BaseCheck = Omit<Baseline, "tests">;
 
 /** Runs every gate on the base, to learn what is already red and whether the gates can judge a change at all. */
-export async function checkBase(options: { host: GateHost; commit: string; proposed: boolean }): Promise<BaseCheck> {
-  const { host, commit, proposed } = options;
-  const ran = await checkGates({ ...NO_EXPECTATIONS, host, commit, changes: [], expected: {}, alreadyRed: {} });
+export async function checkBase(options: {
+  host: GateHost;
+  commit: string;
+  proposed: boolean;
+  /** The lint and type gates that may keep the errors which they have here. Without it, all may. */
+  mayBeRed?: string[];
+}): Promise<BaseCheck> {
+  const { host, commit, proposed, mayBeRed } = options;
+  const commands = await readCommands(host, commit);
+  const listing = commands
+    .filter((command) => (command.gate.kind ?? "command") === "command" && !isTestGate(command))
+    .flatMap(({ gate: { name } }) => (mayBeRed?.includes(name) === false ? [] : [{ gate: name, errors: [] }]));
+  const onBase = { redChecks: listing };
+  const check = { ...NO_EXPECTATIONS, host, commit, changes: [], expected: {}, alreadyRed: {}, onBase };
+  const ran = await allOf(commands.map((command) => checkGate(check, command)));
   const found: BaseCheck = { alreadyRed: {}, dropped: [], problems: [] };
 
   const broken = ran.find(({ run }) => run.failedStep);
@@ -34,7 +48,8 @@ export async function checkBase(options: { host: GateHost; commit: string; propo
       found.problems.push({ gate, kind, message: withOutput(`Gate "${gate}" ${message}`, each) });
     };
     const red = namesWith(result.tests, "failed");
-    const excused = judgeRun(run, { ...NO_EXPECTATIONS, alreadyRed: red, onBase: {} });
+    const knownErrors = run.errors && knownErrorsOf(run.errors);
+    const excused = judgeRun(run, { ...NO_EXPECTATIONS, alreadyRed: red, knownErrors, onBase: {} });
     const explained = excused.status === "passed" && !run.failedBefore;
     const nothingLoads = !run.report?.tests.some(
       ({ name, status }) => status !== "skipped" && wholeUnitOf(name) === null,
@@ -45,8 +60,9 @@ export async function checkBase(options: { host: GateHost; commit: string; propo
         "finds no tests, so it can prove nothing. Add a test, or correct the gate in millwright.yml.",
       );
     } else if (result.failure === null) continue;
+    else if (knownErrors && explained) found.redChecks = [...(found.redChecks ?? []), { gate, errors: knownErrors }];
     else if (proposed && !isTest)
-      found.dropped.push({ gate, reason: `It does not pass on the base. ${result.summary}` });
+      found.dropped.push({ gate, reason: `It does not pass on the base. ${excused.summary}` });
     else if (result.status === "error") complain("cannot-run", `could not run on the base. ${result.summary}`);
     else if (explained && !nothingLoads) found.alreadyRed[gate] = red;
     else {

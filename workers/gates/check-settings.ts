@@ -61,7 +61,7 @@ async function findProblems(check: TreeCheck): Promise<string[]> {
 }
 
 async function tryGates(
-  { host, commit, alreadyRed, quarantined }: TreeCheck,
+  { host, commit, alreadyRed, quarantined, onBase }: TreeCheck,
   { settings, proposed }: { settings: RepoSettings; proposed: boolean },
 ): Promise<string[]> {
   const isSameSandbox = isDeepStrictEqual(sandboxOf(settings), sandboxOf(host.settings));
@@ -72,7 +72,9 @@ async function tryGates(
   if (gates.length === 0 && !isSameSandbox) gates.push({ name: "set-up", run: "true" });
   const results: GateResult[] = [];
   const record: GateHost["record"] = async (result) => void results.push(result);
-  const found = await checkBase({ host: { ...host, settings: { ...settings, gates }, record }, commit, proposed });
+  const mayBeRed = (onBase?.redChecks ?? []).map(({ gate }) => gate);
+  const trial = { ...host, settings: { ...settings, gates }, record };
+  const found = await checkBase({ host: trial, commit, proposed, mayBeRed });
   const excused = new Set([...Object.values(alreadyRed).flat(), ...quarantined]);
   const red = results.filter(
     ({ gate, failedTests }) => Object.hasOwn(found.alreadyRed, gate) && failedTests.some((name) => !excused.has(name)),
@@ -83,6 +85,6 @@ async function tryGates(
   ];
 }
 
-function sandboxOf({ setup, prepare, env, services, image, sandbox }: RepoSettings): unknown[] {
-  return [setup, prepare, env, services, image, sandbox];
+function sandboxOf({ setup, prepare, packages, env, services, image, sandbox }: RepoSettings): unknown[] {
+  return [setup, prepare, packages, env, services, image, sandbox];
 }

@@ -35,6 +35,31 @@ describe("the base", () => {
     expect(onBase).toMatchObject({ dropped: [{ gate: "lint" }], problems: [] });
   });
 
+  it("keeps a lint gate whose errors it can read, and fails it only on new ones, in any of its steps", async () => {
+    const { onBase, tree } = await gateProject({
+      "millwright.yml": 'setup: ""',
+      "package.json": JSON.stringify({ scripts: { lint: "node find.js TODO && node find.js FIXME" } }),
+      "find.js": `const lines = require("fs").readFileSync("a.txt", "utf8").split("\\n");
+        if (lines.includes("crash")) process.exit(2);
+        for (const [at, line] of lines.entries())
+          if (line === process.argv[2]) console.error(\`a.txt:\${at + 1}:1: a \${line} is left\`), process.exitCode = 1;`,
+      "a.txt": "TODO\n",
+    });
+    const errors = [{ file: "a.txt", messages: ["a TODO is left"] }];
+    expect(onBase).toMatchObject({ redChecks: [{ gate: "lint", errors }], dropped: [], problems: [] });
+    const lint = async (text) => (await tree({ "a.txt": text }))[0];
+    expect(await lint("moved\nTODO\n")).toMatchObject({
+      status: "passed",
+      summary: expect.stringContaining("No new errors"),
+    });
+    expect(await lint("TODO\nFIXME\n")).toMatchObject({
+      status: "failed",
+      summary: "1 new error: a.txt:2:1 a FIXME is left",
+      failure: expect.not.stringContaining("TODO"),
+    });
+    expect(await lint("crash\n")).toMatchObject({ status: "failed" });
+  });
+
   it("reports a failing set-up once, with its output", async () => {
     const { onBase } = await gateProject({
       "millwright.yml":

@@ -24,12 +24,8 @@ export interface TreeCheck {
 
 /** Runs the gates side by side on a clean checkout, and records each. */
 export async function checkTree(check: TreeCheck): Promise<GateResult[]> {
-  return (await checkGates(check)).map(({ result }) => result);
-}
-
-export async function checkGates(check: TreeCheck): Promise<FinishedGate[]> {
   const commands = await readCommands(check.host, check.commit);
-  return allOf(commands.map((command) => checkGate(check, command)));
+  return (await allOf(commands.map((command) => checkGate(check, command)))).map(({ result }) => result);
 }
 
 export async function checkGate(check: TreeCheck, command: GateCommand): Promise<FinishedGate> {
@@ -54,6 +50,7 @@ export function expectationsOf(
     quarantined,
     retires,
     knowsAll: Object.hasOwn(expected, name),
+    knownErrors: onBase.redChecks?.find(({ gate }) => gate === name)?.errors,
     ignoredSteps: onBase.ignoredSteps && own(onBase.ignoredSteps),
     onBase,
   };

@@ -13,6 +13,8 @@ export interface GateTask {
   only?: string[];
   /** Written over the checkout first. */
   overlay?: Record<string, string>;
+  /** For a gate that runs no tests: every step runs, and its errors are read. */
+  listsErrors?: boolean;
 }
 
 /** What running a task showed. It is JSON, so that a pass can be kept. */

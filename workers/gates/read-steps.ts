@@ -52,9 +52,11 @@ export async function readSteps(
       return watched.guessing ? [{ ...source, path: `${scratch}.${process}.xml` }] : [];
     });
     const sources = toldToWrite.length > 0 ? toldToWrite : shared;
+    const output = outputOf(index);
     const report =
-      exitCode !== 0 && step.runsTests ? await readReport(openGate, { ...watched, sources }, outputOf(index)) : null;
-    results.push({ step, exitCode, failures: report?.problem ? 0 : namesWith(report?.tests, "failed").length });
+      exitCode !== 0 && step.runsTests ? await readReport(openGate, { ...watched, sources }, output) : null;
+    const failures = report?.problem ? 0 : namesWith(report?.tests, "failed").length;
+    results.push({ step, exitCode, failures, output });
   }
   return results;
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { looksLike } from "@/server/core/ecosystems";
+import { accountForErrors } from "@/server/core/gates/commands/account-for-errors";
 import { accountForSteps } from "@/server/core/gates/commands/account-for-steps";
 import { prepareCommand } from "@/server/core/gates/commands/prepare-command";
 import { STEP_MARK, watchSteps } from "@/server/core/gates/commands/watch-steps";
@@ -20,6 +21,7 @@ const USUAL_COVERAGE = [
 
 export async function runCommand(openGate: OpenGate): Promise<GateRun> {
   const { host, task } = openGate;
+  const { listsErrors } = task;
   const { gate, trace, invocations } = task.command;
   const scratch = `/tmp/report-${randomUUID()}`;
   const prepared = await watchSteps({
@@ -27,6 +29,7 @@ export async function runCommand(openGate: OpenGate): Promise<GateRun> {
     prepared: prepareCommand({ command: task.command, only: task.only, scratch }),
     files: commitFiles(openGate),
     scratch,
+    listsErrors,
   });
   const { toText, unwatched } = prepared;
   await writeFiles(openGate, prepared.files);
@@ -39,11 +42,13 @@ export async function runCommand(openGate: OpenGate): Promise<GateRun> {
   const clearing =
     stale.length > 0 ? `${forEachMatch(stale, `[ ! -e "$file" ] && [ ! -L "$file" ] || rm -f -- "$file"`)}; ` : "";
 
-  const readsOutput = prepared.sources.some(({ path }) => path === null);
+  const readsOutput = listsErrors || prepared.sources.some(({ path }) => path === null);
   const chunks: string[] = [];
   let size = 0;
   let unfinished = "";
-  const result = await execIn(openGate, clearing + prepared.run, {
+  // Linters print on either stream, and only one stream keeps the order of the steps.
+  const joining = listsErrors ? "exec 2>&1; " : "";
+  const result = await execIn(openGate, joining + clearing + prepared.run, {
     env: prepared.env,
     onOutput(marked, stream) {
       const text = marked.replace(STEP_MARK, "");
@@ -72,7 +77,8 @@ export async function runCommand(openGate: OpenGate): Promise<GateRun> {
     return { exitCode, output, report: null, cannotRun: reason };
   }
   const failures = namesWith(report?.tests, "failed").length;
-  const ending = accountForSteps({ exitCode, results, failures, unwatched, output, scratch });
+  const ran = { exitCode, results, failures, unwatched, output, scratch };
+  const ending = listsErrors ? accountForErrors({ ...ran, root: openGate.workspace.root }) : accountForSteps(ran);
   if (ending.exitCode !== 0 && looksLike("missingScript", output) && !report?.tests.length) {
     const reason = `\`${gate.run}\` names a script or a module that is not there. Correct it, or have \`setup\` install it.`;
     return { exitCode: ending.exitCode, output, report: null, cannotRun: reason };

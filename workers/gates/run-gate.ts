@@ -43,6 +43,8 @@ export async function runGate(options: {
 }): Promise<FinishedGate> {
   const { host, task, purpose, expectations } = options;
   const judge = (run: GateRun): Judgement => judgeRun(run, expectations);
+  const { knownErrors } = expectations;
+  const listing = { ...task, listsErrors: knownErrors !== undefined };
   const tree = await host.repository.treeOf(task.commit);
   const keptPass = async (key: string): Promise<GateRun | null> => {
     const kept = options.fresh ? null : ((await host.passes.get(key)) as GateRun | null);
@@ -50,7 +52,8 @@ export async function runGate(options: {
   };
   return host.inSlot(async () => {
     const started = Date.now();
-    const openGate = await open(host, task);
+    // A check that is expected to pass runs as it is written, and lists its errors only if it is red.
+    const openGate = await open(host, knownErrors?.length ? listing : task);
     const { gate } = task.command;
     const identity = [RULES_VERSION, tree, gate, task.only, task.overlay, openGate.workspace.environmentKey];
     const key = createHash("sha256").update(JSON.stringify(identity)).digest("hex");
@@ -64,7 +67,7 @@ export async function runGate(options: {
       const onlyLost = first.lostTests.length > 0 && first.failedTests.length === 0;
       if (first.failure !== null && !options.once && !run.cannotRun && !onlyLost) {
         host.onOutput(gate.name, "\nRed. Running it once more.\n");
-        run = chooseRun(run, await runAndClose(await open(host, task)), expectations);
+        run = chooseRun(run, await runAndClose(await open(host, listing)), expectations);
       }
       const judgement = judge(run);
       if (judgement.status === "passed" && !cached) {

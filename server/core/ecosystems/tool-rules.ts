@@ -26,6 +26,8 @@ interface CheckingMode {
   checks?: string;
   /** Whether these arguments already make it only check. */
   isChecking?(args: string[]): boolean;
+  /** The last arguments, for a tool that would otherwise print only some of its errors. */
+  listsAll?(args: string[]): string[];
 }
 
 interface SharedSettings {
@@ -35,6 +37,8 @@ interface SharedSettings {
 }
 
 export const FIX_FLAGS = /^--(fix|fix-only|write|apply|apply-unsafe|unsafe)$/;
+/** A compiler stops at the first part with errors, so it is told to print them as warnings. They still count. */
+export const LISTS_AS_WARNINGS = "--cap-lints=warn";
 export const COVERAGE_UNMET = "A coverage threshold is not met";
 
 /** A formatter that rewrites files unless it is told to check. */

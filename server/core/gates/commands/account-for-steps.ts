@@ -9,6 +9,8 @@ export interface StepResult {
   exitCode: number;
   /** How many failed tests its own report names. */
   failures: number;
+  /** What it printed on standard output, where that was kept. */
+  output: string | null;
 }
 
 const SECOND_CAUSES = TOOLS.flatMap(({ secondCauses }) => secondCauses);

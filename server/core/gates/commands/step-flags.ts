@@ -6,20 +6,31 @@ const CHECKING_MODES = TOOLS.flatMap(({ checkingModes }) => checkingModes);
 const KEEP_GOING_FLAGS = TOOLS.flatMap(({ keepGoingFlags }) => keepGoingFlags);
 const STOPS_EARLY = /^--?(bail|fail-?fast|exitfirst|maxfail|max-failures|stop-on-(failure|error|defect))(=.*)?$/;
 
-/** The edits that keep a known linter, formatter or runner from rewriting what it checks. */
-export function checkingMode(words: Word[]): WordEdit[] {
+/** The known linter, formatter or runner that these words start. `head` is the last word before its arguments. */
+function findTool(words: Word[]): { mode: (typeof CHECKING_MODES)[number]; head: Word; args: Word[] } | null {
   const at = words.map(programOf).findIndex((name) => !looksLike("launcher", name));
   for (const length of [2, 1]) {
     const named = words.slice(at, at + length);
     const mode = CHECKING_MODES.find(({ tool }) => tool.test(named.map(programOf).join(" ")));
     const head = named.at(-1);
-    if (!mode || !head) continue;
-    const args = words.slice(at + length);
-    if (mode.isChecking?.(valuesOf(args))) return [];
-    const removals = args.filter(({ value }) => mode.mends.test(value)).map(removal);
-    return mode.checks ? [...removals, { word: head, text: `${head.raw} ${mode.checks}` }] : removals;
+    if (mode && head) return { mode, head, args: words.slice(at + length) };
   }
-  return [];
+  return null;
+}
+
+/** The edits that keep a known linter, formatter or runner from rewriting what it checks. */
+export function checkingMode(words: Word[]): WordEdit[] {
+  const tool = findTool(words);
+  if (!tool || tool.mode.isChecking?.(valuesOf(tool.args))) return [];
+  const { mode, head, args } = tool;
+  const removals = args.filter(({ value }) => mode.mends.test(value)).map(removal);
+  return mode.checks ? [...removals, { word: head, text: `${head.raw} ${mode.checks}` }] : removals;
+}
+
+/** The arguments that make a known linter print every error. */
+export function listingFlags(words: Word[]): string[] {
+  const tool = findTool(words);
+  return tool?.mode.listsAll?.(valuesOf(tool.args)) ?? [];
 }
 
 /** The edits that keep a runner from stopping at its first failure. `head` is the last word before its arguments. */

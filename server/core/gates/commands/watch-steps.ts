@@ -8,14 +8,14 @@ import { applyEdits, programOf, valuesOf, type Word, type WordEdit } from "@/ser
 import { type GateCommand, type Invocation, invocationIn, isTestGate } from "./find-runners";
 import { junitVariables, type PreparedCommand } from "./prepare-command";
 import { calledBy } from "./step-calls";
-import { checkingMode, runAllMode } from "./step-flags";
+import { checkingMode, listingFlags, runAllMode } from "./step-flags";
 
 /** A command inside a gate, whose own exit code is recorded. */
 export interface WatchedStep {
   /** Its words. A report's path is among them if it was told to write one. */
   words: string[];
   runner?: Runner;
-  /** It may be running tests, so the gate goes on when it fails, and its failures are judged afterwards. */
+  /** It may be running tests or listing errors, so the gate goes on when it fails, and its failures are judged afterwards. */
   runsTests: boolean;
   /** The gate's author wrote it so that its failure does not count. */
   isIgnored: boolean;
@@ -66,17 +66,19 @@ export async function watchSteps(options: {
   prepared: PreparedCommand;
   files: CommitFiles;
   scratch: string;
+  /** For a gate that runs no tests: every step runs, and prints all its errors. */
+  listsErrors?: boolean;
 }): Promise<WatchedCommand> {
-  const { command, prepared, scratch } = options;
+  const { command, prepared, scratch, listsErrors = false } = options;
   const files: CommitFiles = {
     list: options.files.list,
     read: async (path) => (Object.hasOwn(prepared.files, path) ? prepared.files[path] : options.files.read(path)),
   };
   const root: ShellText = { text: prepared.run, folder: command.folder, name: "", source: { kind: "gate" } };
-  const { texts, unwatched } = await follow(root, files, command);
+  const { texts, unwatched } = await follow(root, files, command, listsErrors);
   // A gate that compares the checkout with its commit would take a rewritten file for a fault.
   const comparesFiles = texts.some(({ text }) => /\bgit +(diff|status)\b/.test(text));
-  const readsOutput = prepared.sources.some(({ path }) => path === null);
+  const readsOutput = listsErrors || prepared.sources.some(({ path }) => path === null);
   const script = `${scratch}.sh`;
   const watched: WatchedCommand = { ...prepared, files: { ...prepared.files }, steps: [], unwatched };
 
@@ -129,6 +131,7 @@ async function follow(
   root: ShellText,
   files: CommitFiles,
   gate: GateCommand,
+  listsErrors: boolean,
 ): Promise<{ texts: (ShellText & { checks: CheckInText[] })[]; unwatched: string[] }> {
   const texts: (ShellText & { checks: CheckInText[] })[] = [];
   const unwatched: string[] = [];
@@ -193,14 +196,23 @@ async function follow(
     const runners = likely.length === 0 && meantToTest && !testsElsewhere ? programs : likely;
     for (const { check, words, invocation } of isTestGate(gate) ? runners : []) {
       check.step.runsTests = true;
-      const kept = words.filter((word) => !check.flags.some((edit) => edit.word === word && !edit.text));
-      check.flags.push(...runAllMode(kept, invocation ?? { head: check.first }, gate.manifest));
+      check.flags.push(...runAllMode(keptWords(words, check), invocation ?? { head: check.first }, gate.manifest));
+    }
+    for (const { check, words } of listsErrors ? programs : []) {
+      const [word, added] = [keptWords(words, check).at(-1) as Word, listingFlags(words)];
+      check.step.runsTests = true;
+      check.step.words.push(...added);
+      if (added.length > 0) check.flags.push({ word, text: [word.raw, ...added].join(" ") });
     }
     texts.push({ ...shell, checks });
   }
 
   await visit(root, { isPiped: false, isIgnored: false });
   return { texts, unwatched };
+}
+
+function keptWords(words: Word[], { flags }: CheckInText): Word[] {
+  return words.filter((word) => !flags.some((edit) => edit.word === word && !edit.text));
 }
 
 /** In a recipe, a variable that names the program is read as that program. */

@@ -1,5 +1,5 @@
 import { isParentOf, namesWith, surplus, tally } from "@/server/core/gates/reports/test-names";
-import type { BaseFacts, TestResult } from "@/server/core/gates/validation";
+import type { BaseFacts, KnownErrors, TestResult } from "@/server/core/gates/validation";
 
 /** What a run of a gate is judged against. */
 export interface Expectations {
@@ -11,6 +11,8 @@ export interface Expectations {
   knowsAll?: boolean;
   /** The steps that may fail, as they did on the base. Without it, any whose exit code the command drops. */
   ignoredSteps?: string[];
+  /** The errors that a lint or type gate may print. With it, even if it is empty, a red gate lists its errors. */
+  knownErrors?: KnownErrors;
   /** Without it, what the gate writes is not judged: a proof runs on a tree that nobody committed. */
   onBase?: BaseFacts;
 }

@@ -1,12 +1,14 @@
 import { stripVTControlCharacters } from "node:util";
 import { looksLike, RUNNERS } from "@/server/core/ecosystems";
 import { isNamedAsTest } from "@/server/core/ecosystems/sources";
+import type { CheckError } from "@/server/core/gates/reports/read-errors";
 import { MISSING, type Report, wholeUnitOf } from "@/server/core/gates/reports/report";
 import { countOf, isRetired, namesWith, surplus, workingTests } from "@/server/core/gates/reports/test-names";
 import type { GateVerdict } from "@/server/core/gates/validation";
 import { listFirst } from "@/server/core/text/format";
 import { missingFrom } from "./changing-names";
 import { type Expectations, unexcused } from "./excuse-failures";
+import { newErrors } from "./known-errors";
 import { rewrittenSource, type Writes } from "./written-files";
 
 /** What a gate's command did, before anyone's expectations are applied. */
@@ -23,7 +25,9 @@ export interface GateOutcome {
   flaky?: string[];
   /** Set when each of two runs failed tests that the other passed: those of the first. */
   failedBefore?: string[];
-  /** Why the tests that failed, if any, cannot be all that went wrong. */
+  /** What a red lint or type gate printed, where it was asked to list all its errors. */
+  errors?: CheckError[];
+  /** Why the tests that failed or the errors, if any, cannot be all that went wrong. */
   unexplained?: string;
   /** Steps that failed where the command drops their exit code, as before `;`, `|` or `|| true`. */
   ignoredExits?: { step: string; exitCode: number }[];
@@ -74,6 +78,7 @@ export function judgeRun(outcome: GateOutcome, expectations: Expectations): Judg
   if (rewrites) return judge("failed", rewrites);
   const hidden = outcome.ignoredExits?.find(({ step }) => expectations.ignoredSteps?.includes(step) === false);
   if (hidden) return judge("failed", `\`${hidden.step}\` exited with ${hidden.exitCode}, though the command went on.`);
+  if (outcome.errors) return judgeErrors(outcome.errors, outcome, expectations, judge);
   const empty = foundNoTests(outcome);
   if (report?.problem && !empty) {
     const problem = `test report ${report.problem}`;
@@ -107,6 +112,26 @@ export function judgeRun(outcome: GateOutcome, expectations: Expectations): Judg
   return judge("passed", notes.filter(Boolean).join("; "));
 }
 
+function judgeErrors(
+  errors: CheckError[],
+  { unexplained }: GateOutcome,
+  { knownErrors = [] }: Expectations,
+  judge: (status: Judgement["status"], summary: string) => Judgement,
+): Judgement {
+  const added = newErrors(errors, knownErrors);
+  if (added.count === 0) {
+    if (unexplained) return judge("failed", unexplained);
+    return judge("passed", `No new errors; still there from the base: ${countOf(errors.length, "error")}`);
+  }
+  const texts = added.errors.map(({ text }) => text);
+  const count = countOf(added.count, knownErrors.length > 0 ? "new error" : "error");
+  const judgement = judge("failed", `${count}${texts.length > added.count ? ", among" : ""}: ${listOf(texts)}`);
+  if (knownErrors.length === 0) return judgement;
+  // The rest of the output is mostly the base's errors, which are not the coder's to mend.
+  const failure = `${count}. The gate is red on the base too, and only what is beyond that counts:\n${texts.join("\n")}`;
+  return { ...judgement, failure: clip(failure, MAX_FAILURE_BYTES, "start") };
+}
+
 function describeRewrites({ writes }: GateOutcome, { onBase }: Expectations): string | null {
   if (!writes || !onBase) return null;
   const { byGate, byPrepare } = rewrittenSource(writes, onBase);
@@ -138,6 +163,7 @@ export function chooseRun<T extends GateOutcome>(first: T, second: T, expectatio
     return surplus(failedIn(run), failedIn(other)).filter((name) => passed.has(name));
   };
   const [recovered, relapsed] = [failedOnlyIn(first, second), failedOnlyIn(second, first)];
+  if (second.errors) return second;
   if (judgeRun(second, expectations).status === "passed") return { ...second, flaky: recovered };
   if (recovered.length > 0 && relapsed.length > 0) return { ...second, failedBefore: recovered };
   // On the base nothing is excused yet, and the run with fewer failures shows what is steadily red.
