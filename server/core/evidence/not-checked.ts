@@ -1,4 +1,5 @@
 import { listOf } from "@/server/core/gates/judging/judge-run";
+import { describeRedCheck } from "@/server/core/gates/judging/known-errors";
 import { countOf } from "@/server/core/gates/reports/test-names";
 import type { TestResult } from "@/server/core/gates/validation";
 import { issuesInOrder, mergedAttempts } from "@/server/core/run/lookup";
@@ -28,7 +29,7 @@ function gapsOfIssues(run: Run, issues: IssueEvidence[]): string[] {
 
 function gapsOfBase(run: Run, tests: readonly TestResult[]): (string | false)[] {
   if (!run.signed) return [];
-  const { alreadyRed, dropped, ignoredSteps = {}, regenerated = [] } = run.signed.baseline;
+  const { alreadyRed, dropped, redChecks = [], ignoredSteps = {}, regenerated = [] } = run.signed.baseline;
   const failing = new Set(tests.filter(({ status }) => status === "failed").map(({ name }) => name));
   const red = Object.values(alreadyRed)
     .flat()
@@ -38,6 +39,7 @@ function gapsOfBase(run: Run, tests: readonly TestResult[]): (string | false)[] 
       ({ gate, reason }) =>
         `The ${run.survey?.kept?.from[`gate:${gate}`] ? "kept" : "proposed"} gate "${gate}" was left out. ${reason}`,
     ),
+    ...redChecks.map(describeRedCheck),
     ...Object.entries(ignoredSteps).map(
       ([gate, steps]) =>
         `In gate "${gate}", ${listOf(steps)} failed on the base and may still fail: the command ignores that.`,

@@ -74,7 +74,9 @@ test("every kind of gate is described by what it does", () => {
     { name: "api", run: "pytest", cwd: "api" },
   ];
   const options = { settings: { ...settings, gates }, history: { branch: "trunk" } };
-  const text = withWorkspaceNotes(triagerTask(common), options, { api: ["test_old"] }).material.join("\n");
+  const text = withWorkspaceNotes(triagerTask(common), options, { alreadyRed: { api: ["test_old"] } }).material.join(
+    "\n",
+  );
   expect(text).not.toContain("undefined");
   for (const part of [
     'Gate "api", in api: pytest',

@@ -1,4 +1,5 @@
-import type { TestNames } from "@/server/core/gates/validation";
+import { describeRedCheck } from "@/server/core/gates/judging/known-errors";
+import type { Baseline } from "@/server/core/run/plan/state";
 import type { Gate, RepoSettings } from "@/server/core/settings/repo-settings";
 import { listFirst } from "@/server/core/text/format";
 import { serviceEnv } from "@/workers/sandbox/workspace/services";
@@ -18,7 +19,9 @@ function gateLine({ name, kind = "command", run, cwd, url, pages, examples = [] 
   return `Gate "${name}"${cwd ? `, in ${cwd}` : ""}: ${does[kind]}`;
 }
 
-function settingsSection(settings: RepoSettings, alreadyRed: TestNames): string {
+type AlreadyRed = Partial<Pick<Baseline, "alreadyRed" | "redChecks">>;
+
+function settingsSection(settings: RepoSettings, { alreadyRed = {}, redChecks = [] }: AlreadyRed): string {
   const { setup, prepare, gates, services, preview, limits } = settings;
   const names = services.map((each) => (typeof each === "string" ? each : each.name));
   const variables = Object.keys(serviceEnv(services));
@@ -31,6 +34,7 @@ function settingsSection(settings: RepoSettings, alreadyRed: TestNames): string 
         names.length > 0 &&
         `Already failing on the base, and excused, in "${gate}": ${listFirst(names, MAX_RED_TESTS)}`,
     ),
+    ...redChecks.map(describeRedCheck),
     gates.length === 0 && "There are no gates yet.",
     preview && `The app starts with \`${preview.run}\`, on port ${preview.port}.`,
     names.length > 0 && `Services, already running: ${names.join(", ")}`,
@@ -70,8 +74,8 @@ function workspaceSection(history: History): string {
 export function withWorkspaceNotes<Ending>(
   task: AgentTask<Ending>,
   { settings, history }: Pick<WorkspaceOptions, "settings" | "history">,
-  alreadyRed: TestNames = {},
+  onBase: AlreadyRed = {},
 ): AgentTask<Ending> {
   if (!history) return task;
-  return { ...task, material: [settingsSection(settings, alreadyRed), workspaceSection(history), ...task.material] };
+  return { ...task, material: [settingsSection(settings, onBase), workspaceSection(history), ...task.material] };
 }

@@ -52,7 +52,7 @@ export async function runRole<Ending>(
   };
   const { outside, workspace: equipped } = await outsideFor(job, role, forRole.workspace);
   const withTools = withBrowser({ ...withPackageTools(task), outside }, context.settings);
-  const told = withWorkspaceNotes(withTools, equipped, (job.run.signed ?? job.run).baseline?.alreadyRed);
+  const told = withWorkspaceNotes(withTools, equipped, (job.run.signed ?? job.run).baseline ?? {});
   return runAgent(job, { ...forRole, workspace: equipped }, withBackground(told, await backgroundFor(context, role)));
 }
 

@@ -8,14 +8,9 @@ import { FIX_FLAGS } from "../tool-rules";
 import { goManager } from "./change-dependencies";
 import { goIndex } from "./look-up";
 import { goMod } from "./manifest";
+import { BUILD_LIBRARY, proposeGo } from "./propose";
 import { goJsonToText, readGoJson } from "./read-go-json";
 
-/** Testing one small standard package compiles the standard library once, rather than in every workspace. */
-const BUILD_LIBRARY = "go test -run NONE container/ring && go vet container/ring";
-const GATES = [
-  { name: "lint", run: "go vet ./..." },
-  { name: "test", run: "go test ./..." },
-];
 const CHECKSUMS: LockfileFormat = {
   read(text) {
     const lines = [...text.matchAll(/^(\S+) (\S+) (\S+)/gm)];
@@ -56,10 +51,9 @@ export const go: Ecosystem = {
     lockfiles: { "go.sum": CHECKSUMS, "go.work.sum": CHECKSUMS },
   },
   proposal: {
-    markers: ["go.mod"],
+    markers: ["go.mod", "go.work"],
     reads: [],
-    propose: ({ paths }) =>
-      paths.includes("go.mod") ? { setup: `go mod download && ${BUILD_LIBRARY}`, gates: GATES } : null,
+    propose: proposeGo,
   },
   setup: {
     installCommands: [/^go (-C \S+ )?mod download( .*)?$/, /^go (test -run NONE|vet) container\/ring$/],
@@ -99,7 +93,7 @@ export const go: Ecosystem = {
   toolchain: {
     programs: [{ name: "go", locate: { args: ["env", "GOROOT"], prints: "root" } }],
     singleFiles: [],
-    packages: { go: "go" },
+    packages: { go: "go", gofmt: "go", "golangci-lint": "golangci-lint" },
     shim: null,
     etc: [],
     binFolders: ["go/bin"],
@@ -134,7 +128,13 @@ export const go: Ecosystem = {
   },
   tools: {
     runners: [goTest],
-    checkingModes: [{ tool: /^golangci-lint run$/, mends: FIX_FLAGS }],
+    checkingModes: [
+      {
+        tool: /^golangci-lint run$/,
+        mends: FIX_FLAGS,
+        listsAll: () => ["--max-issues-per-linter=0", "--max-same-issues=0"],
+      },
+    ],
     keepGoingFlags: [],
     secondCauses: [
       [

@@ -4,14 +4,14 @@ import type { Ecosystem } from "../ecosystem";
 import { SANDBOX_HOME } from "../paths";
 import { lastSetting, readToml, urlsIn } from "../read-config";
 import { dependencyTables, TOML_LOCKFILE } from "../read-packages";
-import { named, type Runner, withoutFlags } from "../runner";
-import { formatterMode } from "../tool-rules";
+import { flags, named, type Runner, withoutFlags } from "../runner";
+import { FIX_FLAGS, formatterMode, LISTS_AS_WARNINGS } from "../tool-rules";
 import { cargoManager } from "./change-dependencies";
 import { cratesIndex } from "./look-up";
 import { cargoToml } from "./manifest";
+import { proposeRust } from "./propose";
 import { readCargo } from "./read-cargo";
-
-const GATES = [{ name: "test", run: "cargo test --workspace --offline" }];
+import { readNextest, withoutEvents } from "./read-nextest";
 
 /** Doc tests count too. */
 function changesInlineTests({ before, after = "" }: EditedFile): boolean {
@@ -33,6 +33,15 @@ const cargoTest: Runner = {
   runAll: () => ({ add: ["--no-fail-fast"] }),
 };
 
+const nextest: Runner = {
+  ...cargoTest,
+  ...named("cargo nextest run"),
+  format: readNextest,
+  report: (args) => [...flags("--message-format=libtest-json"), ...withoutFlags(args, /^--message-format/)],
+  toText: withoutEvents,
+  exitCodes: { testsFailed: 100, noTests: 4 },
+};
+
 function hasSilentFailure(output: string): boolean {
   const count = (pattern: RegExp): number => output.match(pattern)?.length ?? 0;
   return count(/^error: (doc)?test failed, to rerun/gm) > count(/^test result: FAILED/gm);
@@ -51,7 +60,7 @@ export const rust: Ecosystem = {
   proposal: {
     markers: ["Cargo.toml"],
     reads: [],
-    propose: ({ paths }) => (paths.includes("Cargo.toml") ? { setup: "cargo fetch", gates: GATES } : null),
+    propose: proposeRust,
   },
   setup: {
     installCommands: [/^cargo fetch( .*)?$/],
@@ -65,7 +74,7 @@ export const rust: Ecosystem = {
     warmUp: null,
   },
   env: {
-    always: {},
+    always: { NEXTEST_EXPERIMENTAL_LIBTEST_JSON: "1" },
     installing: {},
     relocking: {},
     offline: { CARGO_NET_OFFLINE: "true" },
@@ -124,8 +133,15 @@ export const rust: Ecosystem = {
     loadCommand: () => "cargo check --offline --quiet",
   },
   tools: {
-    runners: [cargoTest],
-    checkingModes: [formatterMode(/^cargo fmt$/)],
+    runners: [cargoTest, nextest],
+    checkingModes: [
+      formatterMode(/^cargo fmt$/),
+      {
+        tool: /^cargo clippy$/,
+        mends: FIX_FLAGS,
+        listsAll: (args) => [...(args.includes("--") ? [] : ["--"]), LISTS_AS_WARNINGS],
+      },
+    ],
     keepGoingFlags: [],
     secondCauses: [[{ test: hasSilentFailure }, "A test program failed without naming a test"]],
     settingsFiles: [],
@@ -134,7 +150,7 @@ export const rust: Ecosystem = {
         read: (text) => ({ cargo: text?.match(/^\s*(harness|test|doctest|autotests)\s*=.*/gm) ?? undefined }),
       },
     },
-    runnerHooks: [[/(^|\/)\.cargo\/config(\.toml)?$/]],
+    runnerHooks: [[/(^|\/)(\.cargo\/config(\.toml)?|\.config\/nextest\.toml)$/]],
   },
   patterns: { testFile: null, wellKnown: /^cargo$/, sourcePath: /^(\/.*|[^\s:]+)\.rs$/ },
 };

@@ -26,7 +26,7 @@ export function readCargo(text: string): Report {
 }
 
 /** A module's path is its file's path, and a doc test's line moves with every edit, so neither is kept. */
-function nameOf(path: string): string {
+export function nameOf(path: string): string {
   const docTest = /^\S+ - (.*?) ?\(line \d+\)$/.exec(path);
   const item = (docTest?.[1] ?? path).split("::").at(-1) ?? "";
   return joinName(docTest ? ["doc", item || "crate"] : [item]);

@@ -1,5 +1,5 @@
 import type { CheckError } from "@/server/core/gates/reports/read-errors";
-import { surplus, tally } from "@/server/core/gates/reports/test-names";
+import { countOf, surplus, tally } from "@/server/core/gates/reports/test-names";
 import type { KnownErrors } from "@/server/core/gates/validation";
 
 export const MAX_KNOWN_ERRORS = 5_000;
@@ -15,6 +15,10 @@ export function knownErrorsOf(errors: CheckError[]): KnownErrors {
 
 export function countErrors(known: KnownErrors): number {
   return known.reduce((sum, { messages }) => sum + messages.length, 0);
+}
+
+export function describeRedCheck({ gate, errors }: { gate: string; errors: KnownErrors }): string {
+  return `Gate "${gate}" has ${countOf(countErrors(errors), "error")} on the base, and fails only on new ones.`;
 }
 
 function groupByFile(errors: CheckError[]): Map<string, CheckError[]> {

@@ -1,0 +1,34 @@
+import type { Gate } from "@/server/core/settings/repo-settings";
+import { quote } from "@/server/core/text/quote";
+import { ciCalls, pickFlags } from "../ci-flags";
+import type { ProjectFolder, ProposedSetup } from "../ecosystem";
+
+/** Testing one small standard package compiles the standard library once, rather than in every workspace. */
+export const BUILD_LIBRARY = "go test -run NONE container/ring && go vet container/ring";
+const BUILD_TAGS = { switches: /^$/, withValue: /^--?tags$/ };
+/** These decide which tests run, or keep tests that share a database apart. */
+const TEST_FLAGS = { switches: /^--?short$/, withValue: /^--?(tags|p|skip)$/ };
+
+export function proposeGo({ paths, read, ciCommands }: ProjectFolder): ProposedSetup | null {
+  const packages = workspaceModules(read("go.work")).map((folder) => quote(`${folder}/...`));
+  if (packages.length === 0 && !paths.includes("go.mod")) return null;
+  const all = packages.length > 0 ? packages : ["./..."];
+  const calls = ciCalls(ciCommands, "go test").filter(
+    (args) => !args.some((arg) => /^--?(bench|fuzz|run)\b/.test(arg)),
+  );
+  const inCi = calls.find((args) => args.includes("./...")) ?? calls[0] ?? [];
+  const gates: Gate[] = [
+    { name: "lint", run: ["go vet", ...pickFlags(inCi, BUILD_TAGS), ...all].join(" ") },
+    { name: "test", run: ["go test", ...pickFlags(inCi, TEST_FLAGS), ...all].join(" ") },
+  ];
+  return { setup: `go mod download && ${BUILD_LIBRARY}`, gates };
+}
+
+/** `./...` stops at a module's edge, so each module of a workspace is named. */
+function workspaceModules(goWork = ""): string[] {
+  const uses = [...goWork.replace(/\/\/.*/g, "").matchAll(/^\s*use\s*(\([^)]*\)|\S+)/gm)];
+  return uses
+    .flatMap(([, folders = ""]) => folders.match(/[^\s()"]+/g) ?? [])
+    .filter((folder) => !/^\/|(^|\/)\.\.(\/|$)/.test(folder))
+    .map((folder) => (/^\.(\/|$)/.test(folder) ? folder : `./${folder}`).replace(/\/$/, ""));
+}
