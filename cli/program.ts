@@ -64,7 +64,8 @@ export function createProgram(): Command {
 
   addCommand(program, "check", "run a repository's set-up and gates in the sandbox, with no model")
     .requiredOption("--repo <path-or-url>", "the repository")
-    .option("--shell", "open a shell in a gate's sandbox instead")
+    .option("--json", "print the result as one line of JSON")
+    .addOption(new Option("--shell", "open a shell in a gate's sandbox instead").conflicts("json"))
     .action(lazy(() => import("./commands/check")).check);
 
   const agent = addCommand(program, "agent", "work with AGENT.md files");

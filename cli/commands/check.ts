@@ -1,5 +1,8 @@
+import { emptyReport, toSeconds } from "@/server/core/check/check-report";
+import { messageOf } from "@/server/core/errors";
 import { redactText } from "@/server/core/secrets/redact-text";
 import { checkRepository, readHead } from "@/workers/gates/check-repository";
+import { describeCheck } from "@/workers/gates/describe-check";
 import { openRepository } from "@/workers/git/open-repository";
 import { resolveOrigin } from "@/workers/git/resolve-origin";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
@@ -8,20 +11,30 @@ import { hasDatabase } from "../instance/check-home";
 import { withInterruption } from "../instance/interruption";
 
 /** `millwright check`. Output streams to standard error, and the verdict goes to standard output. */
-export async function check(options: { repo: string; shell?: boolean }): Promise<void> {
-  const { origin } = resolveOrigin(options.repo);
-  process.exitCode = await withInterruption(async (_, signal) => {
-    const known = hasDatabase()
-      ? await (await import("../environment/read-known-project")).readKnownProject(origin)
-      : null;
-    const checked: Checked = known ?? { repository: await openRepository({ origin }) };
-    const secrets = Object.values(checked.sandbox?.secrets ?? {});
-    if (options.shell) return openShell(checked, secrets, signal);
-    const write = (text: string): void => void process.stderr.write(text);
-    const found = await checkRepository({ ...checked, signal, write, secrets });
-    process.stdout.write(redactText(found.text, secrets));
-    return found.passed ? 0 : 1;
-  });
+export async function check(options: { repo: string; shell?: boolean; json?: boolean }): Promise<void> {
+  const startedAt = performance.now();
+  let secrets: string[] = [];
+  try {
+    const { origin } = resolveOrigin(options.repo);
+    process.exitCode = await withInterruption(async (_, signal) => {
+      const known = hasDatabase()
+        ? await (await import("../environment/read-known-project")).readKnownProject(origin)
+        : null;
+      const checked: Checked = known ?? { repository: await openRepository({ origin }) };
+      secrets = Object.values(checked.sandbox?.secrets ?? {});
+      if (options.shell) return openShell(checked, secrets, signal);
+      const write = (text: string): void => void process.stderr.write(text);
+      const report = await checkRepository({ ...checked, signal, write, secrets });
+      (options.json ? process.stderr : process.stdout).write(describeCheck(report));
+      if (options.json) console.log(JSON.stringify(report));
+      return report.passed ? 0 : 1;
+    });
+  } catch (error) {
+    const seconds = toSeconds(performance.now() - startedAt);
+    if (options.json)
+      console.log(JSON.stringify({ ...emptyReport(), error: redactText(messageOf(error), secrets), seconds }));
+    throw error;
+  }
 }
 
 async function openShell({ repository, sandbox }: Checked, secrets: string[], signal: AbortSignal): Promise<number> {

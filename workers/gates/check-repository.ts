@@ -1,15 +1,22 @@
 import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
+import { type CheckedGate, type CheckReport, emptyReport, toSeconds } from "@/server/core/check/check-report";
 import { MillwrightError } from "@/server/core/errors";
+import { isTestGate } from "@/server/core/gates/commands/find-runners";
+import { countErrors } from "@/server/core/gates/judging/known-errors";
+import { mapText } from "@/server/core/secrets/map-text";
+import { redactText } from "@/server/core/secrets/redact-text";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { Repository } from "@/workers/git/repository";
+import { describeToolchains } from "@/workers/sandbox/describe-toolchains";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
-import { checkBase } from "./check-base";
+import { type BaseCheck, checkBase } from "./check-base";
 import { checkPrinter } from "./check-printer";
-import { describeCheck, type RepositoryCheck } from "./describe-check";
+import { describeSettings } from "./describe-check";
 import type { GateHost, GateResult } from "./gate-host";
 import { readSettings } from "./read-settings";
+import { readCommands } from "./run-gate";
 
 /** What a project's admin adds to its sandboxes. */
 export type SandboxAccess = Pick<WorkspaceOptions, "allowedHosts" | "registries" | "secrets" | "references">;
@@ -24,32 +31,53 @@ export async function readHead(
   return { branch, commit, ...(await readSettings({ repository, commit })) };
 }
 
+const NO_GATES =
+  "No gates are declared, and none could be proposed from the repository's files. Add `gates` to millwright.yml, and commit it.";
+const NOTHING_CHECKED = "No gate had anything to check. Add one to millwright.yml.";
+
+function checkedGate(result: GateResult, isTest: boolean, found: BaseCheck): CheckedGate {
+  const { gate: name, status, summary, counts, failedTests, durationMs } = result;
+  const dropped = found.dropped.find(({ gate }) => gate === name);
+  const red = found.redChecks?.find(({ gate }) => gate === name);
+  return {
+    name,
+    status: dropped ? "dropped" : red ? "red" : status,
+    summary: dropped?.reason ?? summary,
+    isTest,
+    tests: counts,
+    redTests: failedTests,
+    errors: red ? countErrors(red.errors) : null,
+    seconds: toSeconds(durationMs),
+  };
+}
+
 /** Set-up and every gate on the head of the default branch, as a run would do them before planning. */
 export async function checkRepository(options: {
   repository: Repository;
   signal: AbortSignal;
-  /** Gets the output as it comes, without `secrets`. */
+  /** Gets the output as it comes. Neither that nor the report holds `secrets`. */
   write(text: string): void;
   secrets: string[];
   sandbox?: SandboxAccess;
-}): Promise<RepositoryCheck> {
-  const { repository, signal } = options;
-  const print = checkPrinter(options.write, options.secrets);
+}): Promise<CheckReport> {
+  const { repository, signal, secrets } = options;
+  const startedAt = performance.now();
+  const elapsed = (): number => toSeconds(performance.now() - startedAt);
+  const print = checkPrinter(options.write, secrets);
   const { branch, commit, settings, proposed } = await readHead(repository);
-  const { setup, prepare, gates } = settings;
+  const report: CheckReport = { ...emptyReport(), branch, commit, settings, proposed };
+  const finish = (found: Partial<CheckReport>): CheckReport =>
+    mapText({ ...report, ...found, seconds: elapsed() }, (text, isOwn) => (isOwn() ? text : redactText(text, secrets)));
   print.line(`Checking ${branch} at ${commit.slice(0, 10)}; uncommitted changes are not part of it.`);
-  for (const [step, command] of Object.entries({ setup, prepare })) if (command) print.line(`  ${step}: ${command}`);
-  for (const { name, run, kind } of gates)
-    print.line(`  ${proposed ? "proposed gate" : "gate"} ${name}: ${run ?? kind}`);
-  if (gates.length === 0) {
-    const message =
-      "No gates are declared, and none could be proposed from the repository's files. Add `gates` to millwright.yml, and commit it.";
-    return describeCheck({ alreadyRed: {}, dropped: [], problems: [{ gate: null, kind: "no-tests", message }] }, []);
-  }
+  for (const line of describeSettings(settings, proposed)) print.line(line);
+  if (settings.gates.length === 0) return finish({ problems: [{ gate: null, kind: "no-tests", message: NO_GATES }] });
 
   const results: GateResult[] = [];
-  const refused = new Set<string>();
-  const warned = new Set<string>();
+  const warn = (message: string): void => {
+    if (report.warnings.includes(message)) return;
+    report.warnings.push(message);
+    print.line(`Warning: ${message}`);
+  };
   const concurrency = Math.max(1, Number(process.env.MILLWRIGHT_GATE_SLOTS) || availableParallelism());
   const slots = new PQueue({ concurrency });
   const workspaceOptions: Omit<WorkspaceOptions, "commit" | "settings"> = {
@@ -59,7 +87,7 @@ export async function checkRepository(options: {
     access: "write",
     signal,
     onSetupOutput: (text) => print.output(null, text),
-    onRefusedHost: (name) => refused.add(name),
+    onRefusedHost: (name) => report.refusedHosts.includes(name) || report.refusedHosts.push(name),
   };
   const host: GateHost = {
     repository,
@@ -71,21 +99,31 @@ export async function checkRepository(options: {
     passes: { get: async () => null, put: async () => {} },
     async open(commit, settings) {
       const workspace = await openWorkspace({ ...workspaceOptions, commit, settings });
-      for (const message of workspace.warnings.filter((each) => !warned.has(each))) {
-        warned.add(message);
-        print.line(`Warning: ${message}`);
-      }
+      workspace.warnings.forEach(warn);
       return workspace;
     },
     async record(result) {
       results.push(result);
+      report.secondsToFirstResult ??= elapsed();
       print.end(result.gate);
     },
   };
   const found = await checkBase({ host, commit, proposed });
-  if (refused.size > 0) {
-    const message = `The sandbox refused to reach ${[...refused].join(", ")}. Set-up may reach only package registries, and hosts that an admin allows for the project.`;
-    print.line(`Warning: ${message}`);
+  if (report.refusedHosts.length > 0) {
+    warn(
+      `The sandbox refused to reach ${report.refusedHosts.join(", ")}. Set-up may reach only package registries, and hosts that an admin allows for the project.`,
+    );
   }
-  return describeCheck(found, results);
+  const toolchains = await describeToolchains({ ...workspaceOptions, commit, settings }).catch(() => []);
+  const gates = (await readCommands(host, commit)).flatMap((command) =>
+    results
+      .filter(({ gate }) => gate === command.gate.name)
+      .map((each) => checkedGate(each, isTestGate(command), found)),
+  );
+  const isRed = Object.keys(found.alreadyRed).length > 0 || (!proposed && found.redChecks !== undefined);
+  const isClean = found.problems.length === 0 && !isRed;
+  const passed = isClean && gates.some(({ status }) => status === "passed");
+  const problems =
+    isClean && !passed ? [{ gate: null, kind: "no-tests" as const, message: NOTHING_CHECKED }] : found.problems;
+  return finish({ passed, toolchains, gates, problems });
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { storable } from "@/server/core/text/storable";
-import { redactText } from "@/server/platform/log/redact";
 import { knownSecrets } from "@/server/platform/secrets/known-secrets";
 import { checkRepository } from "@/workers/gates/check-repository";
+import { describeCheck } from "@/workers/gates/describe-check";
 import { projectEnvironment } from "@/workers/jobs/context/project-environment";
 import { projectRepository } from "@/workers/jobs/context/project-repository";
 import { projectObstacle } from "@/workers/jobs/context/reach-project";
@@ -20,7 +20,7 @@ export const checkProject = defineJob({
     const live = liveText({ runId: checkId, work: checkId, secrets });
     const write = (text: string): void => live.add(null, text);
     const found = await checkRepository({ repository, sandbox, signal, write, secrets }).finally(live.end);
-    const text = redactText(found.text, secrets);
+    const text = describeCheck(found);
     return { passed: found.passed, text: storable(text) };
   },
 });

@@ -1,0 +1,63 @@
+import type { GateVerdict } from "@/server/core/gates/validation";
+import type { Baseline } from "@/server/core/run/plan/state";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
+
+export interface CheckedGate {
+  name: string;
+  /** `red`: a lint or type gate that runs keep, and fail only on new errors. `dropped`: one that runs leave out. */
+  status: GateVerdict["status"] | "red" | "dropped";
+  summary: string;
+  /** It is meant to run tests. */
+  isTest: boolean;
+  /** The tests that it named. Null where it names none. */
+  tests: GateVerdict["counts"];
+  redTests: string[];
+  /** For a `red` gate, how many errors it has. */
+  errors: number | null;
+  /** From when it had a slot, so any wait for set-up counts. */
+  seconds: number;
+}
+
+/** What `millwright check` found. `--json` prints it, so its names are kept. */
+export interface CheckReport {
+  /** Set-up worked, at least one gate passed, and none that a run would use is red. */
+  passed: boolean;
+  /** Why the check could not be made, or was cut short. */
+  error: string | null;
+  branch: string | null;
+  commit: string | null;
+  settings: RepoSettings | null;
+  /** The gates were proposed from the repository's files. */
+  proposed: boolean;
+  /** The programs that the sandbox has before set-up, such as `node 22.12.0`. */
+  toolchains: string[];
+  gates: CheckedGate[];
+  problems: Baseline["problems"];
+  warnings: string[];
+  refusedHosts: string[];
+  seconds: number;
+  /** Null where no gate ran. */
+  secondsToFirstResult: number | null;
+}
+
+export function emptyReport(): CheckReport {
+  return {
+    passed: false,
+    error: null,
+    branch: null,
+    commit: null,
+    settings: null,
+    proposed: false,
+    toolchains: [],
+    gates: [],
+    problems: [],
+    warnings: [],
+    refusedHosts: [],
+    seconds: 0,
+    secondsToFirstResult: null,
+  };
+}
+
+export function toSeconds(ms: number): number {
+  return Math.round(ms / 100) / 10;
+}
