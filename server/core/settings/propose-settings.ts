@@ -1,3 +1,4 @@
+import { commandsInFolder, informsCi, readCi } from "@/server/core/ci/read-ci";
 import { ECOSYSTEMS, INSTALL_FOLDERS } from "@/server/core/ecosystems";
 import type { ProjectFolder, ProposedSetup } from "@/server/core/ecosystems/ecosystem";
 import { isManifest } from "@/server/core/ecosystems/manifests";
@@ -13,7 +14,7 @@ const MAX_FOLDERS = 10;
 
 /** Whether `proposeSettings` wants this file's text. */
 export function informsProposal(path: string): boolean {
-  return (isManifest(path) || isToolSettings(path)) && path.split("/").length <= 4;
+  return ((isManifest(path) || isToolSettings(path)) && path.split("/").length <= 4) || informsCi(path);
 }
 
 /** From the repository's root or, where that has no manifest, from the folders directly under it that do. */
@@ -32,12 +33,14 @@ export function proposeSettings(options: {
   const prepares: string[] = [];
   const chosen: ProposedSetup[] = [];
   const gates: Gate[] = [];
-  for (const folder of atRoot ? [""] : [...new Set(inner)].slice(0, MAX_FOLDERS)) {
+  const folders = atRoot ? [""] : [...new Set(inner)].slice(0, MAX_FOLDERS);
+  const ci = readCi({ paths, read: (path) => texts.get(path) }, folders);
+  for (const folder of folders) {
     const project: ProjectFolder = {
       paths: paths.flatMap((path) => within(folder, path) ?? []),
       read: (path) => texts.get(inFolder(folder, path)),
       declaredCommands,
-      ciCommands: [],
+      ciCommands: commandsInFolder(ci, folder),
       isTestPath,
       startsRunner: (gate, manifest) => findRunners(gate, manifest).invocations.length > 0,
     };

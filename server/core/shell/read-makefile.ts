@@ -40,15 +40,17 @@ export function isMake(program: string): boolean {
 /** The rules that run for these goals, or the default. None where a goal has no plain rule, or lines share a shell. */
 function rulesFor(makefile: string, goals: string[]): [target: string, rule: MakeRule][] {
   const rules = readRules(makefile);
-  const first =
-    /^\.DEFAULT_GOAL\s*[:?]?=\s*(\S+)/m.exec(makefile)?.[1] ?? [...rules.keys()].find((name) => name[0] !== ".");
-  const targets = new Set(goals.length > 0 ? goals : [first ?? ""]);
+  const targets = new Set(goals.length > 0 ? goals : [defaultGoal(makefile, rules) ?? ""]);
   if (rules.has(".ONESHELL") || [...targets].some((target) => !rules.has(target))) return [];
   for (const target of targets) for (const needed of rules.get(target)?.needs ?? []) targets.add(needed);
   return [...targets].map((target) => [target, rules.get(target) ?? { needs: [], lines: [] }]);
 }
 
-function readRules(makefile: string): Map<string, MakeRule> {
+export function defaultGoal(makefile: string, rules: Map<string, MakeRule>): string | undefined {
+  return /^\.DEFAULT_GOAL\s*[:?]?=\s*(\S+)/m.exec(makefile)?.[1] ?? [...rules.keys()].find((name) => name[0] !== ".");
+}
+
+export function readRules(makefile: string): Map<string, MakeRule> {
   const rules = new Map<string, MakeRule>();
   let current: MakeRule[] = [];
   for (const { 0: line, index } of makefile.matchAll(LOGICAL_LINE)) {
