@@ -68,7 +68,7 @@ export const rust: Ecosystem = {
     shellFunctions: "",
     provideTools: async () => [],
     scripts: [],
-    packaging: [],
+    packaging: [/(^|\/)(\.cargo\/config|rust-toolchain)(\.toml)?$/],
     installHooks: null,
     virtualEnvironment: null,
     warmUp: null,
