@@ -7,6 +7,7 @@ import {
   type EditableSettings,
   type SettingsChange,
   type SettingsPart,
+  someParts,
   withChange,
 } from "./settings-change";
 
@@ -41,17 +42,9 @@ export interface KeptSettings {
   overruled: { runId: string; key: EditableKey }[];
 }
 
-function onlyKeys({ setup, gates, withoutGates, preview }: SettingsChange, keys: EditableKey[]): SettingsChange {
-  return {
-    ...(keys.includes("setup") && { setup }),
-    ...(keys.includes("gates") && { gates, withoutGates }),
-    ...(keys.includes("preview") && { preview }),
-  };
-}
-
 /**
- * The repository's settings under what earlier runs signed, oldest signature first. Each of set-up, gates and preview
- * holds only while the file says of it what it said then, so the later word wins.
+ * The repository's settings under what earlier runs signed, oldest signature first. Each key holds only
+ * while the file says of it what it said then, so the later word wins.
  */
 export function withKeptSettings(
   found: { settings: RepoSettings; inFile: InFile },
@@ -65,7 +58,7 @@ export function withKeptSettings(
     const live = changedKeys(keeps.change).filter((key) => !known.some((each) => isSame(each, { runId: id, key })));
     const holding = live.filter((key) => isSame(keeps.inFile[key], found.inFile[key]));
     kept.overruled.push(...live.filter((key) => !holding.includes(key)).map((key) => ({ runId: id, key })));
-    const change = onlyKeys(keeps.change, holding);
+    const change = someParts(keeps.change, (part) => holding.some((key) => key === part.replace(/^gate:.*/s, "gates")));
     const gates = settings.gates.filter(({ name }) => !(keeps.isWhole && change.gates) || kept.from[`gate:${name}`]);
     settings = withChange({ ...settings, gates }, change);
     for (const part of changedParts(change)) kept.from[part] = { id, title };

@@ -14,6 +14,24 @@ function updateMap(document: Document, map: YAMLMap, wanted: Record<string, unkn
     if (value !== undefined && !isSame(now[key], value)) map.set(key, value);
 }
 
+function updateMapAt(document: Document, key: string, wanted: Record<string, unknown>): void {
+  const map = document.get(key);
+  if (isMap(map)) updateMap(document, map, wanted);
+  else document.set(key, document.createNode(wanted));
+}
+
+/** The items that stay keep their comments. */
+function updateList(document: Document, key: string, wanted: unknown[]): void {
+  const list = document.get(key);
+  if (!isSeq(list)) {
+    document.set(key, document.createNode(wanted));
+    return;
+  }
+  const now = list.toJS(document) as unknown[];
+  const { items } = list;
+  list.items = wanted.map((item) => items[now.findIndex((each) => isSame(each, item))] ?? document.createNode(item));
+}
+
 function updateGates(document: Document, gates: Gate[], withoutGates: string[]): void {
   const list = document.get("gates");
   if (!isSeq(list)) {
@@ -38,16 +56,19 @@ function writeOutAliases(document: Document): void {
 }
 
 /** The text of `millwright.yml` after a change. Its comments, other keys and line endings stay. */
-export function writeSettings(text: string, { setup, gates, withoutGates, preview }: SettingsChange): string {
+export function writeSettings(text: string, change: SettingsChange): string {
+  const { setup, prepare, packages, env, services, gates, withoutGates, preview } = change;
   const document: Document = parseDocument(normaliseSettingsText(text), { merge: true });
   if (!isMap(document.contents)) document.contents = document.createNode({});
   writeOutAliases(document);
-  if (setup !== undefined) document.set("setup", setup);
+  // An empty value is written too, since a key that is left out may be proposed again.
+  for (const [key, value] of Object.entries({ setup, prepare })) if (value !== undefined) document.set(key, value);
+  if (packages) updateList(document, "packages", packages);
+  if (env) updateMapAt(document, "env", env);
+  if (services) updateList(document, "services", services);
   if (gates || withoutGates) updateGates(document, gates ?? [], withoutGates ?? []);
-  const app = document.get("preview");
   if (preview === null) document.delete("preview");
-  else if (preview && isMap(app)) updateMap(document, app, preview);
-  else if (preview) document.set("preview", document.createNode(preview));
+  else if (preview) updateMapAt(document, "preview", preview);
   const written = document.toString({ lineWidth: 0, flowCollectionPadding: /[[{] /.test(text) });
   return (
     (text.startsWith("\uFEFF") ? "\uFEFF" : "") + (text.includes("\r\n") ? written.replaceAll("\n", "\r\n") : written)

@@ -1,4 +1,4 @@
-import { type PlanDraft, planDraftSchema, WORKING_TOOLS } from "@/server/core/run/plan/contract";
+import { type PlanDraft, planDraftSchema, plannersDraftSchema, WORKING_TOOLS } from "@/server/core/run/plan/contract";
 import { planChangeProblems, planChangeSchema, withPlanChange } from "@/server/core/run/plan/planner-draft";
 import type { AgentTask, EndingTool } from "../task";
 import { importsTool } from "../tools/imports-tool";
@@ -77,7 +77,7 @@ export function plannerTask(input: PlannerInput): AgentTask<PlanDraft> {
     extraTools: [importsTool(input)],
     usesSkills: true,
     endings: [
-      { name: "submit_plan", description: "Submit the whole plan.", schema: planDraftSchema, check: input.check },
+      { name: "submit_plan", description: "Submit the whole plan.", schema: plannersDraftSchema, check: input.check },
       ...(input.current ? [changePlan(input.current, input.check)] : []),
     ],
   };

@@ -54,7 +54,7 @@ export function editPlan(run: Run, { version, draft, shown, overwrite, by }: Pla
     shown: shown ? { plan: shown } : undefined,
     change: { plan: draft },
     overwrite,
-    indivisible: ["criteria", "gates", "preview", "outputSchema"],
+    indivisible: ["criteria", "gates", "preview", "services", "outputSchema"],
   });
   requireValid(plan, run);
   return [event("plan.proposed", { draft: plan, by })];

@@ -67,3 +67,6 @@ export const planDraftSchema = z.object({
   ...settingsChangeSchema.shape,
 });
 export type PlanDraft = z.infer<typeof planDraftSchema>;
+
+/** The other settings are for people and the set-up agent. */
+export const plannersDraftSchema = planDraftSchema.omit({ prepare: true, packages: true, env: true, services: true });

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { someFieldsOf } from "@/server/core/edit/edit-schemas";
 import { changeBetween, changedParts, describePart, gateNamed } from "@/server/core/settings/settings-change";
-import { contractSchema, type PlanDraft, planDraftSchema } from "./contract";
+import { contractSchema, type PlanDraft, plannersDraftSchema } from "./contract";
 import { awaitedGates, draftToEdit, fixedParts, latestPlan, ownSettings, planSettings } from "./plan-settings";
 import type { PlanState } from "./state";
 
-export const planChangeSchema = someFieldsOf(planDraftSchema.omit({ issues: true })).extend({
+export const planChangeSchema = someFieldsOf(plannersDraftSchema.omit({ issues: true })).extend({
   add: z.array(contractSchema).optional().describe("New issues, whole"),
   change: z
     .array(someFieldsOf(contractSchema).extend({ key: contractSchema.shape.key }))

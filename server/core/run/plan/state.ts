@@ -1,3 +1,4 @@
+import type { TestFileCount } from "@/server/core/gates/reports/test-file-count";
 import type { BaseFacts, TestBlobs, TestNames } from "@/server/core/gates/validation";
 import type { Readiness } from "@/server/core/readiness/readiness";
 import type { InFile, KeptSettings, SignedChange } from "@/server/core/settings/kept-settings";
@@ -20,6 +21,8 @@ export interface Survey {
   /** The gates were proposed from the repository's files, not declared in `millwright.yml`. */
   proposed: boolean;
   hasCode: boolean;
+  /** It has tests, and no gate could be proposed for them. Runs that an earlier release began lack this. */
+  lacksGates?: boolean;
   /** `millwright.yml` itself sets the run's dollars. */
   declaresRunUsd: boolean;
   /** The governance documents that exist. */
@@ -33,6 +36,9 @@ export interface Baseline extends BaseFacts {
   dropped: { gate: string; reason: string }[];
   problems: { gate: string | null; kind: "cannot-run" | "no-tests" | "red"; message: string }[];
   tests: TestBlobs;
+  testFiles?: TestFileCount;
+  /** How many named tests passed, in all gates. */
+  passedTests?: number;
   /** The number of the last validation of this trial. */
   lastValidation?: number;
   /** What the plan's own preview printed, if it did not start. */
