@@ -1,17 +1,22 @@
+import { type Cause, describeCause } from "@/server/core/check/cause";
+import { findCause } from "@/server/core/check/find-cause";
 import { isTestGate } from "@/server/core/gates/commands/find-runners";
-import { clip, foundNoTests, judgeRun, NO_EXPECTATIONS } from "@/server/core/gates/judging/judge-run";
+import { foundNoTests, judgeRun, NO_EXPECTATIONS } from "@/server/core/gates/judging/judge-run";
 import { knownErrorsOf } from "@/server/core/gates/judging/known-errors";
 import { byProducts } from "@/server/core/gates/judging/written-files";
 import { wholeUnitOf } from "@/server/core/gates/reports/report";
 import { namesWith } from "@/server/core/gates/reports/test-names";
 import type { BaseFacts } from "@/server/core/gates/validation";
 import type { Baseline } from "@/server/core/run/plan/state";
+import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import { allOf } from "./all-of";
 import { checkGate } from "./check-tree";
 import type { GateHost } from "./gate-host";
 import { type FinishedGate, readCommands } from "./run-gate";
 
 const MAX_PATHS = 1_000;
+const MAX_FAILED = 100;
+const MAX_DETAIL = 10_000;
 
 export type BaseCheck = Omit<Baseline, "tests">;
 
@@ -37,15 +42,17 @@ export async function checkBase(options: {
   const step = broken?.run.failedStep;
   if (step) {
     const command = host.settings[step];
-    const message = `\`${step}\` failed${command ? ` (${command})` : ""}. Set \`${step}\` in millwright.yml to a command that works in the sandbox.`;
-    found.problems.push({ gate: null, kind: "cannot-run", message: withOutput(message, broken) });
+    const cause = findCause(broken.run.output, host.settings, { step });
+    const advice = cause?.mend ? "" : ` Set \`${step}\` in millwright.yml to a command that works in the sandbox.`;
+    const message = `\`${step}\` failed${command ? ` (${command})` : ""}.${advice}`;
+    found.problems.push({ gate: null, kind: "cannot-run", ...withCause(message, cause) });
   }
   for (const each of ran.filter(({ run }) => !run.failedStep)) {
     const { run, result, task } = each;
     const gate = result.gate;
     const isTest = isTestGate(task.command);
     const complain = (kind: BaseCheck["problems"][number]["kind"], message: string): void => {
-      found.problems.push({ gate, kind, message: withOutput(`Gate "${gate}" ${message}`, each) });
+      found.problems.push({ gate, kind, ...withCause(`Gate "${gate}" ${message}`, causeOf(each, host.settings)) });
     };
     const red = namesWith(result.tests, "failed");
     const knownErrors = run.errors && knownErrorsOf(run.errors);
@@ -92,6 +99,21 @@ function factsOf(ran: FinishedGate[]): BaseFacts {
   };
 }
 
-function withOutput(message: string, { run }: FinishedGate): string {
-  return `${message}\n\n${clip(run.output.trim(), 2_000, "end")}`.trim();
+/** Tests that pass may print errors too, so where some failed, what those said is asked first. */
+export function causeOf({ run, result }: FinishedGate, settings: RepoSettings): Cause | null {
+  const read = (output: string): Cause | null => findCause(output, settings, { gate: result.gate });
+  const failed = run.report?.tests.filter(({ status }) => status === "failed") ?? [];
+  const ofTests = read(
+    failed
+      .map(({ detail }) => detail?.slice(0, MAX_DETAIL) ?? "")
+      .slice(0, MAX_FAILED)
+      .join("\n"),
+  );
+  if (ofTests?.explanation || (ofTests && run.report?.tests.some(({ status }) => status === "passed"))) return ofTests;
+  const stopped = run.cannotRun?.startsWith("The command was stopped") ? run.cannotRun : "";
+  return read(`${run.output}\n${stopped}`) ?? ofTests;
+}
+
+function withCause(message: string, cause: Cause | null): { message: string; cause?: Cause } {
+  return cause ? { message: `${message}\n\n${describeCause(cause)}`, cause } : { message };
 }

@@ -1,6 +1,7 @@
 import type { PrivateRegistry } from "@/server/core/settings/environment";
 import type { Gate } from "@/server/core/settings/repo-settings";
 import type { Service } from "@/server/core/settings/service";
+import type { FailureRules } from "./failure-rules";
 import type { PackageIndex } from "./package-index";
 import type { PackageManager } from "./package-manager";
 import type { FilePattern } from "./paths";
@@ -27,6 +28,7 @@ export interface Ecosystem {
   output: OutputRules;
   source: SourceRules | null;
   tools: ToolRules;
+  failures?: FailureRules;
   patterns: Patterns;
 }
 

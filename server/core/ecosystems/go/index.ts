@@ -6,6 +6,7 @@ import { lastSetting, urlsIn } from "../read-config";
 import { flags, named, type Runner, withoutFlags } from "../runner";
 import { FIX_FLAGS } from "../tool-rules";
 import { goManager } from "./change-dependencies";
+import { failures } from "./failures";
 import { goIndex } from "./look-up";
 import { goMod } from "./manifest";
 import { BUILD_LIBRARY, proposeGo } from "./propose";
@@ -146,6 +147,7 @@ export const go: Ecosystem = {
     sharedSettings: {},
     runnerHooks: [[/_test\.go$/, /^func TestMain\(/]],
   },
+  failures,
   patterns: {
     testFile: /_test\.go$/,
     reachesOtherTests: /^func (init|TestMain)\(|^var _ =/,

@@ -1,5 +1,6 @@
 import type { Ecosystem } from "../ecosystem";
 import { SANDBOX_HOME } from "../paths";
+import { failures } from "./failures";
 import { nodePackages } from "./packages";
 import { patterns } from "./patterns";
 import { proposeNode } from "./propose";
@@ -65,5 +66,6 @@ export const node: Ecosystem = {
   },
   source,
   tools,
+  failures,
   patterns,
 };

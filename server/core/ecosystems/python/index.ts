@@ -1,4 +1,5 @@
 import type { Ecosystem } from "../ecosystem";
+import { failures } from "./failures";
 import { pythonPackages } from "./packages";
 import { patterns } from "./patterns";
 import { proposePython } from "./propose";
@@ -79,5 +80,6 @@ export const python: Ecosystem = {
   },
   source,
   tools,
+  failures,
   patterns,
 };

@@ -7,6 +7,7 @@ import { dependencyTables, TOML_LOCKFILE } from "../read-packages";
 import { flags, named, type Runner, withoutFlags } from "../runner";
 import { FIX_FLAGS, formatterMode, LISTS_AS_WARNINGS } from "../tool-rules";
 import { cargoManager } from "./change-dependencies";
+import { failures } from "./failures";
 import { cratesIndex } from "./look-up";
 import { cargoToml } from "./manifest";
 import { proposeRust } from "./propose";
@@ -152,5 +153,6 @@ export const rust: Ecosystem = {
     },
     runnerHooks: [[/(^|\/)(\.cargo\/config(\.toml)?|\.config\/nextest\.toml)$/]],
   },
+  failures,
   patterns: { testFile: null, wellKnown: /^cargo$/, sourcePath: /^(\/.*|[^\s:]+)\.rs$/ },
 };
