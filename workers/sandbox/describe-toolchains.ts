@@ -1,8 +1,6 @@
-import { LRUCache } from "lru-cache";
 import { ECOSYSTEMS } from "@/server/core/ecosystems";
-import { PINNABLE, PRINT_VERSIONS, versionsIn } from "./drivers/match-version";
-import { readWorkspaceSpec, type WorkspaceSpec } from "./setup/workspace-spec";
-import { withSandbox } from "./with-sandbox";
+import { canInstall } from "./setup/conda-layer";
+import { readWorkspaceSpec } from "./setup/workspace-spec";
 import type { WorkspaceOptions } from "./workspace/workspace";
 
 const PROGRAMS = [
@@ -10,24 +8,20 @@ const PROGRAMS = [
   ...["npm", "gcc", "make", "cmake", "psql", "redis-server", "chromium"],
 ];
 
-/** Most programs are only looked for, since some take a second to tell their version. */
-async function lookAround({ startup }: WorkspaceSpec): Promise<string[]> {
-  const command = `${PRINT_VERSIONS}; for name in ${PROGRAMS.join(" ")}; do hash $name && echo "has $name"; done; true`;
-  const output = String(await withSandbox(startup, (sandbox) => sandbox.capture({ command, env: startup.driver.env })));
-  const versions = versionsIn(output);
-  const versionOf = (name: string): string | undefined =>
-    versions[PINNABLE.find(({ program }) => program === name)?.name ?? ""];
-  return [...new Set(output.match(/(?<=^has ).+/gm))].map((name) => [name, versionOf(name)].filter(Boolean).join(" "));
-}
-
-const found = new LRUCache<string, string[], WorkspaceSpec>({
-  max: 100,
-  fetchMethod: (_key, _stale, { context }) => lookAround(context),
-  ignoreFetchAbort: true,
-});
-
-/** The programs that a workspace has before set-up, such as `node 22.12.0`. */
+/** The programs that a workspace has before set-up, such as `node 22.12.0`. Nothing is installed for the answer. */
 export async function describeToolchains(options: WorkspaceOptions): Promise<string[]> {
-  const spec = await readWorkspaceSpec(options);
-  return found.forceFetch(spec.startup.driver.key, { context: spec });
+  const { startup, installs } = await readWorkspaceSpec(options);
+  const { driver } = startup;
+  const described = new Map(
+    PROGRAMS.filter(driver.has).map((name) => [name, [name, driver.versions[name]?.version].join(" ").trim()]),
+  );
+  for (const install of canInstall(driver) ? installs : []) {
+    if (install.kind !== "toolchain") for (const name of install.packages) described.set(name, name);
+    else {
+      const { pin, tested, limits } = install.wanted;
+      const range = (pin ?? tested.at(-1) ?? limits[0])?.range;
+      described.set(install.tool.program, [install.tool.program, range].join(" ").trim());
+    }
+  }
+  return [...described.values()];
 }

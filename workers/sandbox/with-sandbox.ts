@@ -34,12 +34,17 @@ export function untilDiscarded(): Promise<unknown> {
 
 /** Runs `task` in a sandbox of its own. What it leaves in the layered folders is stored in `saveAs`. */
 export async function withSandbox<T>(
-  { layers = [], saveAs, ...startup }: Startup & { layers?: string[]; saveAs?: string },
+  {
+    layers = [],
+    saveAs,
+    makesTools,
+    ...startup
+  }: Startup & { layers?: string[]; saveAs?: string; makesTools?: boolean },
   task: (sandbox: Sandbox) => Promise<T>,
 ): Promise<T> {
   const folder = createLiveFolder();
   try {
-    const disk = await startup.driver.createDisk({ folder, layers, limits: startup.limits });
+    const disk = await startup.driver.createDisk({ folder, layers, makesTools, limits: startup.limits });
     const sandbox = await startSandbox(disk, [], startup);
     const result = await task(sandbox).finally(() => sandbox.close());
     if (saveAs) await disk.save(saveAs);

@@ -6,6 +6,7 @@ import type { PackageIndex } from "./package-index";
 import type { PackageManager } from "./package-manager";
 import type { FilePattern } from "./paths";
 import type { Patterns } from "./patterns";
+import type { PinRules } from "./pin-rules";
 import type { SourceRules } from "./source-rules";
 import type { ManifestFormat } from "./structure/manifest-part";
 import type { ToolRules } from "./tool-rules";
@@ -197,7 +198,8 @@ export interface ToolchainRules {
   etc: (string | RegExp)[];
   /** Where set-up installs programs, under the sandbox's home folder. */
   binFolders: string[];
-  pins: PinRules | null;
+  /** The programs whose version a repository can choose. */
+  pins: PinRules[] | null;
 }
 
 export interface ToolchainProgram {
@@ -205,24 +207,6 @@ export interface ToolchainProgram {
   alias?: string;
   /** The arguments that make it print where its file or its root folder is, for when a shim hides that. */
   locate: { args: string[]; prints: "file" | "root" } | null;
-}
-
-/** How a repository asks for one version of a program, and where the host may have it. */
-export interface PinRules {
-  title: string;
-  program: string;
-  /** The variable in millwright.yml that overrules the files. */
-  variable: string;
-  files: string[];
-  /** The version in a pin's first word or a folder's name. A word such as `system` holds none. */
-  versionIn(word: string): string | undefined;
-  /** How many parts of a version decide whether code written for it runs. */
-  significantParts: number;
-  /** Where version managers keep their versions under the home folder, and the names of those in /usr/bin. */
-  folders: string[];
-  systemNames: RegExp | null;
-  /** The version manager to recommend. */
-  installer: string;
 }
 
 /** What its tools write and print. */

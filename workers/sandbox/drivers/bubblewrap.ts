@@ -2,6 +2,7 @@ import { execFile, spawn } from "node:child_process";
 import { chownSync, existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import type { WantedVersions } from "@/server/core/toolchains/choose-version";
 import {
   type Disk,
   type DiskOptions,
@@ -14,10 +15,10 @@ import {
   ROOT,
   type Supervisor,
   supervisorCommand,
+  TOOLS_DIR,
 } from "./driver";
 import { findToolchains, type Toolchains } from "./find-toolchains";
 import { type BubblewrapArgument, type HostPath, launchCommand, UNPRIVILEGED_ID, workerIsRoot } from "./launch-command";
-import type { WantedVersions } from "./match-version";
 import { systemMounts } from "./system-mounts";
 
 const ISOLATION = [
@@ -25,8 +26,8 @@ const ISOLATION = [
   ...["--cap-drop", "ALL", "--clearenv", "--uid", "1000", "--gid", "1000", "--hostname", "sandbox"],
 ];
 const OWN_ETC = {
-  passwd: `sandbox:x:1000:1000::${HOME}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n`,
-  group: "sandbox:x:1000:\nnogroup:x:65534:\n",
+  passwd: `root:x:0:0::/root:/bin/false\nsandbox:x:1000:1000::${HOME}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n`,
+  group: "root:x:0:\nsandbox:x:1000:\nnogroup:x:65534:\n",
   hosts: "127.0.0.1 localhost sandbox\n::1 localhost\n",
 };
 const DISK_VIEW = "/millwright/disk";
@@ -41,6 +42,7 @@ export async function bubblewrapDriver(wanted: WantedVersions, copiesLayers: boo
     key: toolchains.key,
     env: toolchains.env,
     versions: toolchains.versions,
+    has: toolchains.has,
     async createDisk(options) {
       const { folder, layers } = options;
       const disk = createDisk({ ...options, layers: copiesLayers ? [] : layers }, toolchains);
@@ -59,7 +61,8 @@ async function copyLayers(layers: string[], disk: string): Promise<void> {
 }
 
 // The calls here are synchronous because each takes microseconds, and the thread pool may be busy removing files.
-function createDisk({ folder, layers, history = [], limits }: DiskOptions, toolchains: Toolchains): Disk {
+function createDisk(options: DiskOptions, toolchains: Toolchains): Disk {
+  const { folder, layers, history = [], tools = [], makesTools, limits } = options;
   const disk = join(folder, "disk");
   const own = (name: string): HostPath => ({ folder: disk, name });
   const make = (name: string, text?: string): HostPath => {
@@ -71,6 +74,9 @@ function createDisk({ folder, layers, history = [], limits }: DiskOptions, toolc
   };
   for (const name of ["", "tmp", "git", "own-git", ...FOLDERS, "workspace/.git"]) make(name);
   for (const [name, text] of Object.entries(OWN_ETC)) make(name, text);
+  const toolMounts = makesTools
+    ? ["--bind", make("tools"), TOOLS_DIR]
+    : tools.flatMap(({ folder, name }) => ["--ro-bind", { folder, name: `tools/${name}` }, `${TOOLS_DIR}/${name}`]);
 
   let starts = 0;
   const mount = (name: LayeredFolder): BubblewrapArgument[] => {
@@ -91,6 +97,7 @@ function createDisk({ folder, layers, history = [], limits }: DiskOptions, toolc
         ...systemMounts(toolchains.mounts, toolchains.links),
         ...Object.keys(OWN_ETC).flatMap((name) => ["--ro-bind", own(name), `/etc/${name}`]),
         ...FOLDERS.flatMap(mount),
+        ...toolMounts,
         ...["--bind", own("git"), GIT_DIR, "--bind", own("own-git"), `${ROOT}/.git`, "--ro-bind", own(""), DISK_VIEW],
         ...history.flatMap((folder, index) => ["--ro-bind", { folder, name: "" }, `${HISTORY_DIR}/${index}`]),
         ...["/", "/dev", ...readOnly.map((name) => LAYERED_FOLDERS[name])].flatMap((path) => ["--remount-ro", path]),
@@ -99,7 +106,9 @@ function createDisk({ folder, layers, history = [], limits }: DiskOptions, toolc
       ]);
     },
     async save(target) {
-      const filled = FOLDERS.filter((name) => readdirSync(join(disk, name)).some((entry) => entry !== ".git"));
+      const filled = (makesTools ? ["tools"] : FOLDERS).filter((name) =>
+        readdirSync(join(disk, name)).some((entry) => entry !== ".git"),
+      );
       for (const name of filled) renameSync(join(disk, name), join(target, name));
     },
   };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { MillwrightError, messageOf } from "@/server/core/errors";
 import { sandboxLimitsSchema } from "@/server/core/settings/service";
+import type { WantedVersions } from "@/server/core/toolchains/choose-version";
 import { createLiveFolder } from "@/workers/sandbox/store/folders";
 import { discardLater, withSandbox } from "@/workers/sandbox/with-sandbox";
 import { bubblewrapDriver } from "./bubblewrap";
@@ -10,7 +11,7 @@ import { containerDriver } from "./container";
 import type { Driver } from "./driver";
 import { findEngine, GET_AN_ENGINE } from "./engine";
 import { findImage } from "./find-image";
-import { PRINT_VERSIONS, versionsIn, type WantedVersions } from "./match-version";
+import { DESCRIBE_IMAGE, readImageReport } from "./print-versions";
 
 const NEEDED = "for program in git tar; do hash $program || exit; done";
 
@@ -84,11 +85,11 @@ async function inContainer(socket: string, named: string | undefined): Promise<D
   const image = await remembered(`image ${socket} ${name}`, () => findImage(socket, name), { forceRefresh: true });
   return remembered(`${socket} ${image.Id}`, async () => {
     const driver = containerDriver(socket, image);
-    const report = await tryCommand(driver, `${NEEDED}; ${PRINT_VERSIONS}`).catch((error) => {
+    const report = await tryCommand(driver, `${NEEDED}; ${DESCRIBE_IMAGE}`).catch((error) => {
       const problem = `No sandbox can start in ${name ?? "the base image"}: ${messageOf(error)}`;
       throw new NoSandboxError(problem, "Use an image that has bash, perl, git and tar.");
     });
-    return { ...driver, versions: versionsIn(report) };
+    return { ...driver, ...readImageReport(report) };
   });
 }
 

@@ -19,6 +19,7 @@ import {
   ROOT,
   type Supervisor,
   supervisorCommand,
+  TOOLS_DIR,
   taskLimit,
 } from "./driver";
 import { connectEngine, ignoreMissing, splitStreams } from "./engine";
@@ -33,7 +34,11 @@ const LABEL = "millwright.disk";
 /** The file in a disk's folder that names the socket of the engine that holds its volumes. */
 const SOCKET_FILE = "engine";
 const ARCHIVE = "layer.tar";
-const PACK = `cd / && find ${Object.values(LAYERED_FOLDERS).join(" ")} -mindepth 1 -maxdepth 1 ! -name .git -print0 | tar -c --null -T - 2>/dev/null`;
+
+function pack(folders: string[]): string {
+  // This format keeps a file's time exactly, by which micromamba knows its index.
+  return `cd / && find ${folders.join(" ")} -mindepth 1 -maxdepth 1 ! -name .git -print0 | tar -c --format=posix --null -T - 2>/dev/null`;
+}
 
 export function containerDriver(socket: string, image: Docker.ImageInspectInfo): Driver {
   const path = image.Config.Env?.find((entry) => entry.startsWith("PATH="))?.slice("PATH=".length);
@@ -51,6 +56,7 @@ export function containerDriver(socket: string, image: Docker.ImageInspectInfo):
       ...toolEnv("container"),
     },
     versions: {},
+    has: () => false,
     createDisk: async (options) => createDisk({ ...options, socket, image }),
   };
 }
@@ -66,6 +72,7 @@ function createDisk(options: ContainerDiskOptions): Disk {
   let filled = false;
   return {
     async start(readOnly) {
+      if (!filled) await fillTools(options);
       const { container, supervisor } = await startContainer(options, readOnly);
       if (filled) return supervisor;
       filled = true;
@@ -79,14 +86,30 @@ function createDisk(options: ContainerDiskOptions): Disk {
     },
     async save(target) {
       const { container } = await startContainer(options, []);
-      await execute(container, { command: PACK, output: createWriteStream(join(target, ARCHIVE)) });
+      const command = pack(options.makesTools ? [TOOLS_DIR] : Object.values(LAYERED_FOLDERS));
+      await execute(container, { command, output: createWriteStream(join(target, ARCHIVE)) });
     },
   };
 }
 
-async function fill(container: Docker.Container, { layers, history = [] }: DiskOptions): Promise<void> {
+function volumesOf({ tools = [], makesTools }: DiskOptions): Record<string, string> {
+  return { ...VOLUMES, ...((makesTools || tools.length > 0) && { tools: TOOLS_DIR }) };
+}
+
+/** The workspace's own containers cannot write to the tools, so another unpacks them first. */
+async function fillTools(options: ContainerDiskOptions): Promise<void> {
+  const { tools = [] } = options;
+  if (tools.length === 0) return;
+  const filling = { ...options, makesTools: true, layers: tools.map(({ folder }) => folder), history: [] };
+  const { container, supervisor } = await startContainer(filling, []);
+  await fill(container, filling).finally(supervisor.kill);
+}
+
+async function fill(container: Docker.Container, options: DiskOptions): Promise<void> {
+  const { layers, history = [] } = options;
   // Docker makes volumes for root. Podman makes them for the container's user, and then this has nothing to do.
-  const open = `find ${Object.values(VOLUMES).join(" ")} -maxdepth 0 -user 0 -exec chmod 777 {} +`;
+  const writable = [...Object.values(VOLUMES), ...(options.makesTools ? [TOOLS_DIR] : [])];
+  const open = `find ${writable.join(" ")} -maxdepth 0 -user 0 -exec chmod 777 {} +`;
   await execute(container, { command: open, user: "0" });
   for (const layer of layers) {
     await execute(container, { command: "tar -x -C /", input: createReadStream(join(layer, ARCHIVE)) });
@@ -102,9 +125,10 @@ async function fill(container: Docker.Container, { layers, history = [] }: DiskO
 }
 
 async function startContainer(
-  { socket, image, folder, limits }: ContainerDiskOptions,
+  options: ContainerDiskOptions,
   readOnly: LayeredFolder[],
 ): Promise<{ container: Docker.Container; supervisor: Supervisor }> {
+  const { socket, image, folder, limits, makesTools } = options;
   const mount = (name: string, path: string, writable: boolean): string =>
     `${volumeName(folder, name)}:${path}:${writable ? "rw" : "ro"},nocopy`;
   const memory = Math.round((limits.memoryMb * 1.5 + 512) * 2 ** 20);
@@ -128,8 +152,8 @@ async function startContainer(
     AttachStdout: true,
     AttachStderr: true,
     HostConfig: {
-      Binds: Object.entries(VOLUMES).map(([name, path]) =>
-        mount(name, path, !readOnly.includes(name as LayeredFolder)),
+      Binds: Object.entries(volumesOf(options)).map(([name, path]) =>
+        mount(name, path, name === "tools" ? makesTools === true : !readOnly.includes(name as LayeredFolder)),
       ),
       NetworkMode: "none",
       ReadonlyRootfs: true,
@@ -198,6 +222,6 @@ export async function removeContainers(folder: string): Promise<void> {
     await container.kill().catch(() => {});
     await container.remove({ force: true, v: true }).catch(ignoreMissing);
   }
-  for (const name of Object.keys(VOLUMES))
+  for (const name of [...Object.keys(VOLUMES), "tools"])
     await engine.getVolume(volumeName(folder, name)).remove().catch(ignoreMissing);
 }

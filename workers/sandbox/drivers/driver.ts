@@ -1,8 +1,8 @@
 import type { Readable, Writable } from "node:stream";
 import { SANDBOX_HOME } from "@/server/core/ecosystems/paths";
 import type { SandboxLimits } from "@/server/core/settings/service";
+import type { InstalledVersions } from "@/server/core/toolchains/plan-installs";
 import { guestScript } from "@/workers/sandbox/process/guest-script";
-import type { InstalledVersions } from "./match-version";
 
 export const ROOT = "/workspace";
 export const HOME = SANDBOX_HOME;
@@ -10,6 +10,10 @@ export const HOME = SANDBOX_HOME;
 export const GIT_DIR = "/millwright/git";
 /** Holds `DiskOptions.history`, in folders named 0, 1 and so on. */
 export const HISTORY_DIR = "/millwright/history";
+/** Holds `DiskOptions.tools`. A conda prefix has its own path in its files, so each stays where it was made. */
+export const TOOLS_DIR = "/millwright/tools";
+/** Where distributions keep servers that are on no PATH. */
+export const SERVER_FOLDERS = "/usr/lib/postgresql/*/bin /usr/pgsql-*/bin";
 
 /** The folders that layers fill, and where a sandbox has them. */
 export const LAYERED_FOLDERS = { workspace: ROOT, home: HOME, reference: "/reference" } as const;
@@ -27,8 +31,14 @@ export interface Supervisor {
 /** One workspace's files. They outlast a sandbox, so that a second can be started on them with fewer rights. */
 export interface Disk {
   start(readOnly: LayeredFolder[]): Promise<Supervisor>;
-  /** Stores the layered folders under `target`. Only for a disk without layers, whose sandbox is closed. */
+  /** Stores the layered folders under `target`. The sandbox must be closed, and they must have no layers. */
   save(target: string): Promise<void>;
+}
+
+/** What `save` made of a disk with `makesTools`, and the name of the one folder in it. */
+export interface ToolsLayer {
+  folder: string;
+  name: string;
 }
 
 export interface DiskOptions {
@@ -38,6 +48,10 @@ export interface DiskOptions {
   layers: string[];
   /** Git object stores on the host, which the sandbox can read and never change. */
   history?: string[];
+  /** The sandbox can read these and never change them. */
+  tools?: ToolsLayer[];
+  /** `TOOLS_DIR` is empty and can be written, and `save` stores nothing else. */
+  makesTools?: boolean;
   limits: SandboxLimits;
 }
 
@@ -52,6 +66,8 @@ export interface Driver {
   readonly env: Record<string, string>;
   /** The version of each toolchain that was asked for, if there is any. */
   readonly versions: InstalledVersions;
+  /** Whether the machine or the image has this program, on the PATH or in `SERVER_FOLDERS`. */
+  has(program: string): boolean;
   createDisk(options: DiskOptions): Promise<Disk>;
 }
 

@@ -19,6 +19,8 @@ export interface Allowance {
   hosts: string[];
   /** Their hosts are allowed too, and reads of them get their credentials. */
   registries?: Registry[];
+  /** Any other host is allowed if all its addresses are public. No sandbox's gateway has this. */
+  anyPublicHost?: boolean;
 }
 
 export interface Upstream {
@@ -30,13 +32,14 @@ export interface Upstream {
 }
 
 /** The gateway's side that faces the network: its rules on hosts and addresses, the host's proxy and its authorities. */
-export function createUpstream({ hosts, registries = [] }: Allowance): Upstream {
+export function createUpstream({ hosts, registries = [], anyPublicHost }: Allowance): Upstream {
   const allowed = [...hosts, ...registries.map(({ url }) => url)];
   const agents = { "http:": new http.Agent({ keepAlive: true }), "https:": new https.Agent({ keepAlive: true }) };
 
   /** The addresses that were checked are the ones connected to, so a name cannot change its answer in between. */
   async function route(target: URL): Promise<http.RequestOptions | false> {
-    const permission = permissionFor(target, allowed);
+    const listed = permissionFor(target, allowed);
+    const permission = listed === "refused" && anyPublicHost ? "matched" : listed;
     if (permission === "refused") return false;
     const proxy = getProxyForUrl(target.href);
     // Behind a company's proxy, outside names often do not resolve.

@@ -27,6 +27,7 @@ interface SetupRun {
   listing: TreeListing;
   command: string;
   env?: Record<string, string>;
+  timeoutMs?: number;
 }
 
 /** What set-up may reach, and the settings that point package managers there. */
@@ -41,11 +42,13 @@ export function setupAllowance({ options }: WorkspaceSpec): {
   return { hosts: [...publicHosts, ...registry.urls, ...allowedHosts], registries, registry };
 }
 
-/** Runs an install command, with the gateway open for as long as it takes. */
-export async function runSetup({ sandbox, spec, listing, command, env }: SetupRun): Promise<ExecResult> {
-  const { settings, onRefusedHost, onSetupOutput, signal } = spec.options;
+/** Opens the gateway for as long as `task` takes, which gets the variables that lead there. A failure names what was refused. */
+export async function withGateway(
+  sandbox: Sandbox,
+  { hosts, registries, onRefusedHost }: { hosts: string[]; registries: Registry[]; onRefusedHost?(host: string): void },
+  task: (env: Record<string, string>) => Promise<ExecResult>,
+): Promise<ExecResult> {
   const refused = new Set<string>();
-  const { hosts, registries, registry } = setupAllowance(spec);
   // Loaded late: its certificate library is large, and a cached layer needs none of it.
   const { createGateway } = await import("../gateway/create-gateway");
   const gateway = await createGateway({
@@ -61,30 +64,7 @@ export async function runSetup({ sandbox, spec, listing, command, env }: SetupRu
   try {
     const certificate = `/tmp/.gateway-${randomUUID()}.pem`;
     await sandbox.writeFile(certificate, `${gateway.certificate}\n`);
-    for (const [path, text] of Object.entries(registry.files)) await sandbox.writeFile(`${HOME}/${path}`, text);
-    const project = setupProject(listing, command);
-    const tools = await Promise.all(ECOSYSTEMS.map(({ setup }) => setup.provideTools(project)));
-    const steps = [
-      'mkdir -p "$HOME/.local/bin"',
-      ...spec.virtualEnvironments.map(({ create }) => create),
-      ...tools.flat(),
-      `bash -ec ${quote(command)}`,
-      ...spec.virtualEnvironments.map(({ linkOwnPackages }) => linkOwnPackages),
-    ];
-    const result = await sandbox.exec({
-      command: `${SHELL_FUNCTIONS}\nexec 2>&1\n${steps.join(" &&\n")}`,
-      env: {
-        ...spec.env,
-        ...toolEnv("installing"),
-        ...registry.env,
-        ...env,
-        ...settings.env,
-        ...gatewayEnv(`http://127.0.0.1:${listener.port}`, certificate),
-      },
-      timeoutMs: sandbox.limits.setupMinutes * 60_000,
-      signal,
-      onOutput: (text) => onSetupOutput?.(text),
-    });
+    const result = await task(gatewayEnv(`http://127.0.0.1:${listener.port}`, certificate));
     if (result.exitCode === 0 || refused.size === 0) return result;
     const note = `The gateway refused ${[...refused].join(", ")}. An admin can allow a host in the project's settings.`;
     return { ...result, output: `${result.output}\n${note}\n` };
@@ -92,6 +72,31 @@ export async function runSetup({ sandbox, spec, listing, command, env }: SetupRu
     listener.close();
     gateway.close();
   }
+}
+
+/** Runs an install command, with the gateway open. */
+export async function runSetup({ sandbox, spec, listing, command, env, timeoutMs }: SetupRun): Promise<ExecResult> {
+  const { settings, onRefusedHost, onSetupOutput, signal } = spec.options;
+  const { hosts, registries, registry } = setupAllowance(spec);
+  for (const [path, text] of Object.entries(registry.files)) await sandbox.writeFile(`${HOME}/${path}`, text);
+  const project = setupProject(listing, command);
+  const tools = await Promise.all(ECOSYSTEMS.map(({ setup }) => setup.provideTools(project)));
+  const steps = [
+    'mkdir -p "$HOME/.local/bin"',
+    ...spec.virtualEnvironments.map(({ create }) => create),
+    ...tools.flat(),
+    `bash -ec ${quote(command)}`,
+    ...spec.virtualEnvironments.map(({ linkOwnPackages }) => linkOwnPackages),
+  ];
+  return withGateway(sandbox, { hosts, registries, onRefusedHost }, (toGateway) =>
+    sandbox.exec({
+      command: `${SHELL_FUNCTIONS}\nexec 2>&1\n${steps.join(" &&\n")}`,
+      env: { ...spec.env, ...toolEnv("installing"), ...registry.env, ...env, ...settings.env, ...toGateway },
+      timeoutMs: timeoutMs ?? sandbox.limits.setupMinutes * 60_000,
+      signal,
+      onOutput: (text) => onSetupOutput?.(text),
+    }),
+  );
 }
 
 function gatewayEnv(proxy: string, certificate: string): Record<string, string> {

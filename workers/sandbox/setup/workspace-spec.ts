@@ -1,13 +1,17 @@
 import { ECOSYSTEMS, toolEnv } from "@/server/core/ecosystems";
 import type { VirtualEnvironment } from "@/server/core/ecosystems/ecosystem";
 import { sandboxLimitsSchema } from "@/server/core/settings/service";
+import type { WantedVersions } from "@/server/core/toolchains/choose-version";
+import { type Install, planInstalls } from "@/server/core/toolchains/plan-installs";
 import { chooseDriver } from "@/workers/sandbox/drivers/choose-driver";
 import { type Driver, HOME } from "@/workers/sandbox/drivers/driver";
 import { findEngine } from "@/workers/sandbox/drivers/engine";
 import type { Startup } from "@/workers/sandbox/with-sandbox";
 import { listTree, listTreeFrom, type TreeListing } from "@/workers/sandbox/workspace/list-tree";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
-import { compareVersions, readDevcontainerImage, readToolchainPins } from "./read-toolchain-pins";
+import { hashOf } from "../store/hash-of";
+import { serverNeeds } from "../workspace/built-in-services";
+import { readDevcontainerImage, readToolchainNeeds } from "./read-toolchain-needs";
 import { VIRTUAL_ENVIRONMENTS } from "./setup-command";
 
 const BIN_FOLDERS = new Set([...ECOSYSTEMS.flatMap(({ toolchain }) => toolchain.binFolders), ".local/bin"]);
@@ -21,7 +25,12 @@ export interface WorkspaceSpec {
   /** For every command. The repository's own variables go on top. */
   env: Record<string, string>;
   virtualEnvironments: VirtualEnvironment[];
+  /** What the driver lacks. `installToolchains` gets it, and fills in the next two. */
+  installs: Install[];
+  /** Why set-up cannot start. */
   missingToolchains: string[];
+  /** What set-up goes on without, and so may fail for. */
+  notInstalled: string[];
   warnings: string[];
 }
 
@@ -29,7 +38,7 @@ export async function readWorkspaceSpec(options: WorkspaceOptions): Promise<Work
   const { repository, commit, sharedCommit, settings } = options;
   const shared = sharedCommit ? await listTree(repository, sharedCommit) : undefined;
   const listing = await (shared ? listTreeFrom(shared, commit) : listTree(repository, commit));
-  const wanted = await readToolchainPins(listing, settings.env);
+  const { wanted, programs } = await readToolchainNeeds(listing, settings);
   const warnings: string[] = [];
   let image = options.image ?? settings.image;
   // It is read from the shared commit, so that a coder cannot choose the image that its own work is judged in.
@@ -40,8 +49,18 @@ export async function readWorkspaceSpec(options: WorkspaceOptions): Promise<Work
       `The devcontainer's image ${suggested} needs Docker or Podman, so this machine's toolchains are used.`,
     );
   }
-  const driver = await chooseDriver({ image, wanted });
-  const { missing, near } = compareVersions(wanted, driver);
+  const machine = await chooseDriver({ image, wanted });
+  const plan = planInstalls(
+    {
+      wanted: image ? withoutTested(wanted) : wanted,
+      programs,
+      packages: settings.packages ?? [],
+      services: serverNeeds(settings.services),
+    },
+    { ...machine, isImage: machine.name === "container" },
+  );
+  const key = Object.keys(plan.env).length > 0 ? hashOf([machine.key, plan.env]) : machine.key;
+  const driver = { ...machine, key, env: { ...machine.env, ...plan.env } };
 
   const { setup } = settings;
   const virtualEnvironments = VIRTUAL_ENVIRONMENTS.filter(
@@ -49,8 +68,26 @@ export async function readWorkspaceSpec(options: WorkspaceOptions): Promise<Work
   );
   const env = commandEnv(driver, virtualEnvironments);
   const startup = { driver, limits: sandboxLimitsSchema.parse(settings.sandbox ?? {}) };
-  warnings.push(...near);
-  return { options, listing, shared, startup, env, virtualEnvironments, missingToolchains: missing, warnings };
+  warnings.push(...plan.warnings);
+  return {
+    options,
+    listing,
+    shared,
+    startup,
+    env,
+    virtualEnvironments,
+    installs: plan.installs,
+    missingToolchains: [],
+    notInstalled: [],
+    warnings,
+  };
+}
+
+/** Whoever names an image has chosen its versions, which counts for more than CI's. */
+function withoutTested(wanted: WantedVersions): WantedVersions {
+  return Object.fromEntries(
+    Object.entries(wanted).map(([program, each]) => [program, each && { ...each, tested: [] }]),
+  );
 }
 
 export function commandEnv(driver: Driver, virtualEnvironments: VirtualEnvironment[]): Record<string, string> {

@@ -83,7 +83,10 @@ export async function fillWorkspace(
     env,
     rewritten: prepared && !prepared.problem ? prepared.rewritten : [],
     filesInSubmodules: claims ? await watchSubmodules(sandbox, listing) : async () => [],
-    setupFailure: output === null ? null : { step: setupProblem ? "setup" : "prepare", output },
+    setupFailure:
+      output === null
+        ? null
+        : { step: setupProblem ? "setup" : "prepare", output: [output, ...spec.notInstalled].join("\n") },
     warnings: [...spec.warnings, ...(dependencies.warnings ?? [])],
   };
 }

@@ -4,7 +4,8 @@ import { ROOT } from "@/workers/sandbox/drivers/driver";
 import { changeDependencies } from "@/workers/sandbox/packages/change-dependencies";
 import { lookUpPackage } from "@/workers/sandbox/packages/look-up-package";
 import type { Sandbox } from "@/workers/sandbox/sandbox";
-import { installDependencies } from "@/workers/sandbox/setup/run-setup";
+import { installToolchains } from "@/workers/sandbox/setup/install-toolchains";
+import { installDependencies, runSetup } from "@/workers/sandbox/setup/run-setup";
 import { readWorkspaceSpec, type WorkspaceSpec } from "@/workers/sandbox/setup/workspace-spec";
 import { createLiveFolder } from "@/workers/sandbox/store/folders";
 import { hashOf } from "@/workers/sandbox/store/hash-of";
@@ -18,7 +19,7 @@ import type { Terminal, Workspace, WorkspaceOptions } from "./workspace";
 export async function openWorkspace(options: WorkspaceOptions): Promise<Workspace> {
   const { signal } = options;
   signal?.throwIfAborted();
-  const spec = await readWorkspaceSpec(options);
+  const planned = await readWorkspaceSpec(options);
   const folder = createLiveFolder();
   let current: Sandbox | undefined;
   const stop = async (): Promise<void> => current?.close();
@@ -33,10 +34,13 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   /** After an abort, a task rejects with the abort's reason and not with the error that the abort caused. */
   const guarded = <T>(task: Promise<T>): Promise<T> => task.finally(() => signal?.throwIfAborted());
 
-  const filling = fillWorkspace(spec, folder, (started) => {
-    current = started;
+  const filling = installToolchains(planned, folder).then(async (spec) => {
+    const onStart = (started: Sandbox): void => {
+      current = started;
+    };
+    return { spec, ...(await fillWorkspace(spec, folder, onStart)) };
   });
-  const { sandbox, env, setupFailure, warnings, rewritten, filesInSubmodules } = await guarded(filling).catch(
+  const { spec, sandbox, env, setupFailure, warnings, rewritten, filesInSubmodules } = await guarded(filling).catch(
     async (error) => {
       await close();
       throw error;
@@ -68,6 +72,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     snapshot: (how) => guarded(snapshot(how)),
     changes: () => guarded(changes()),
     installDependencies: () => guarded(installDependencies(sandbox, spec)),
+    execAsSetup: (command) => guarded(runSetup({ sandbox, spec, listing, ...command })),
     changeDependencies: (request) =>
       guarded(changeDependencies({ sandbox, spec, env }, request, options.claims && claims)),
     lookUpPackage: (query) => guarded(lookUpPackage({ sandbox, spec, env }, query)),

@@ -11,6 +11,7 @@ import { goIndex } from "./look-up";
 import { goMod } from "./manifest";
 import { BUILD_LIBRARY, proposeGo } from "./propose";
 import { goJsonToText, readGoJson } from "./read-go-json";
+import { goPins } from "./toolchain";
 
 const CHECKSUMS: LockfileFormat = {
   read(text) {
@@ -98,7 +99,7 @@ export const go: Ecosystem = {
     shim: null,
     etc: [],
     binFolders: ["go/bin"],
-    pins: null,
+    pins: goPins,
   },
   output: {
     litter: [],

@@ -3,6 +3,7 @@ import { SANDBOX_HOME } from "../paths";
 import { urlsIn } from "../read-config";
 import { elementsOf, mavenIndex } from "./look-up";
 import { pomXml } from "./manifest";
+import { jvmPins } from "./toolchain";
 
 const SHELL_FUNCTIONS = `
 # Java has its own ways to name a proxy and a certificate.
@@ -64,7 +65,7 @@ export const jvm: Ecosystem = {
     shim: null,
     etc: [/^java/, "maven/m2.conf", "maven/logging"],
     binFolders: [],
-    pins: null,
+    pins: jvmPins,
   },
   output: {
     litter: [".gradle/"],

@@ -7,9 +7,8 @@ import { proposeNode } from "./propose";
 import { nodeRegistries } from "./registries";
 import { nodeSetup } from "./setup";
 import { source } from "./source";
+import { nodePins } from "./toolchain";
 import { tools } from "./tools";
-
-const RELEASE_NAMES = new Map(Object.entries({ gallium: "16", hydrogen: "18", iron: "20", jod: "22", krypton: "24" }));
 
 /** JavaScript and TypeScript, with npm, pnpm and Yarn. */
 export const node: Ecosystem = {
@@ -39,23 +38,7 @@ export const node: Ecosystem = {
     shim: null,
     etc: [],
     binFolders: [],
-    pins: {
-      title: "Node",
-      program: "node",
-      variable: "NODE_VERSION",
-      files: [".nvmrc", ".node-version"],
-      versionIn: (word) =>
-        /^v?(\d{1,4}(\.\d{1,4}){0,2})/.exec(word)?.[1] ?? RELEASE_NAMES.get(word.replace("lts/", "")),
-      significantParts: 1,
-      folders: [
-        ".nvm/versions/node",
-        ".volta/tools/image/node",
-        ".asdf/installs/nodejs",
-        ".local/share/mise/installs/node",
-      ],
-      systemNames: null,
-      installer: "nvm",
-    },
+    pins: nodePins,
   },
   output: {
     litter: ["node_modules/", ".pnpm-store/", ".nyc_output/", ".eslintcache", "npm-debug.log*", "yarn-error.log"],

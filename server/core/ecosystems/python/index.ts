@@ -6,6 +6,7 @@ import { proposePython } from "./propose";
 import { pythonRegistries } from "./registries";
 import { pythonSetup } from "./setup";
 import { source } from "./source";
+import { pythonPins } from "./toolchain";
 import { tools } from "./tools";
 
 const PRINT_EXECUTABLE = "import sys; print(getattr(sys, '_base_executable', sys.executable))";
@@ -42,22 +43,7 @@ export const python: Ecosystem = {
     shim: null,
     etc: [],
     binFolders: [".venv/bin", ".local/bin"],
-    pins: {
-      title: "Python",
-      program: "python3",
-      variable: "PYTHON_VERSION",
-      files: [".python-version"],
-      versionIn: (word) => /^(?:v|c?python[-@]?)?(\d{1,4}(\.\d{1,4}){0,2})/.exec(word)?.[1],
-      significantParts: 2,
-      folders: [
-        ".pyenv/versions",
-        ".asdf/installs/python",
-        ".local/share/mise/installs/python",
-        ".local/share/uv/python",
-      ],
-      systemNames: /^python3\.\d+$/,
-      installer: "pyenv",
-    },
+    pins: pythonPins,
   },
   output: {
     litter: [

@@ -13,6 +13,7 @@ import { cargoToml } from "./manifest";
 import { proposeRust } from "./propose";
 import { readCargo } from "./read-cargo";
 import { readNextest, withoutEvents } from "./read-nextest";
+import { rustPins } from "./toolchain";
 
 /** Doc tests count too. */
 function changesInlineTests({ before, after = "" }: EditedFile): boolean {
@@ -100,7 +101,7 @@ export const rust: Ecosystem = {
     shim: { program: "rustup", folder: ".cargo" },
     etc: [],
     binFolders: [".cargo/bin"],
-    pins: null,
+    pins: rustPins,
   },
   output: {
     litter: [],

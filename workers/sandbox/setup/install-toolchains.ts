@@ -1,0 +1,112 @@
+import { sandboxLimitsSchema } from "@/server/core/settings/service";
+import { chooseOffered, describeGap, PINNABLE } from "@/server/core/toolchains/choose-version";
+import { type Install, packageName, runsOnAnother } from "@/server/core/toolchains/plan-installs";
+import type { Driver } from "../drivers/driver";
+import { hashOf } from "../store/hash-of";
+import { CondaFailed, type CondaRequest, canInstall, chosenVersion, packagesLayer } from "./conda-layer";
+import { commandEnv, type WorkspaceSpec } from "./workspace-spec";
+
+type Installed = Awaited<ReturnType<typeof packagesLayer>> & { env: Record<string, string>; warning: string | null };
+
+/** The sentences for an install that needs micromamba, where there is none. */
+export function withoutMicromamba({ reason, otherwise }: Install, driver: Driver): string {
+  const where = process.platform === "linux" ? "on the worker's PATH" : `in the ${driver.name}'s image`;
+  return `${reason} Put micromamba ${where}, and Millwright installs it from conda-forge. ${otherwise}`;
+}
+
+/** The spec with its installs made. Its driver then lays them into every sandbox, and its key covers them. */
+export async function installToolchains(spec: WorkspaceSpec, user: string): Promise<WorkspaceSpec> {
+  const { installs, options, startup } = spec;
+  if (installs.length === 0 || options.dependencies === false) return spec;
+  // A project's limits on memory and disk are for its own commands.
+  const limits = sandboxLimitsSchema.parse({ setupMinutes: startup.limits.setupMinutes });
+  const request = { startup: { driver: startup.driver, limits }, user, signal: options.signal };
+  const outcomes = await Promise.all(
+    installs.map(async (install): Promise<Installed | { problem: string; isRequired: boolean }> => {
+      const { reason, otherwise, isRequired } = install;
+      if (!canInstall(startup.driver)) return { problem: withoutMicromamba(install, startup.driver), isRequired };
+      return installOne(install, request).catch((error) => {
+        if (!(error instanceof CondaFailed)) throw error;
+        const advice = `It could not be installed from conda-forge. Check the name and the version there. ${otherwise}`;
+        return { problem: `${reason} ${advice}\n${error.message}`, isRequired };
+      });
+    }),
+  );
+  const installed = outcomes.filter((outcome) => "prefix" in outcome);
+  const failed = outcomes.filter((outcome) => "problem" in outcome);
+  const problems = (isRequired: boolean): string[] =>
+    failed.flatMap((each) => (each.isRequired === isRequired ? each.problem : []));
+  const driver = withTools(startup.driver, installed);
+  return {
+    ...spec,
+    startup: { ...startup, driver },
+    env: commandEnv(driver, spec.virtualEnvironments),
+    missingToolchains: problems(true),
+    notInstalled: problems(false),
+    warnings: [...spec.warnings, ...installed.flatMap(({ warning }) => warning ?? []), ...problems(false)],
+  };
+}
+
+async function installOne(install: Install, request: CondaRequest): Promise<Installed> {
+  const { packages, warning } =
+    install.kind === "toolchain" ? await chooseToolchain(install, request) : { ...install, warning: null };
+  const linksLibraries = install.kind === "libraries";
+  const withDependencies = !packages.some(runsOnAnother);
+  const layer = await packagesLayer(request, { packages, withDependencies, linksLibraries });
+  const tools = PINNABLE.filter(({ conda }) => packages.map(packageName).includes(conda.name));
+  const ofTools = tools.flatMap(({ conda }) => Object.entries(conda.env?.(layer.prefix) ?? {}));
+  return {
+    ...layer,
+    warning,
+    env: { ...(linksLibraries && libraryEnv(layer.prefix)), ...Object.fromEntries(ofTools) },
+  };
+}
+
+async function chooseToolchain(
+  { tool, wanted }: Extract<Install, { kind: "toolchain" }>,
+  request: CondaRequest,
+): Promise<{ packages: string[]; warning: string | null }> {
+  const { name } = tool.conda;
+  const { pin, limits, tested, isRequired } = wanted;
+  const version = await chosenVersion(request, {
+    name,
+    key: [pin?.range, isRequired, ...[limits, tested].map((requests) => requests.map(({ range }) => range))],
+    choose(offered) {
+      const chosen = chooseOffered(tool, wanted, offered);
+      if (!chosen) throw new CondaFailed(`conda-forge has no such version of ${name}.`);
+      return chosen;
+    },
+  });
+  const gap = describeGap(tool, wanted, version);
+  return {
+    packages: [`${name}==${version}`],
+    warning: gap && `${gap}. The nearest on conda-forge, ${version}, is used.`,
+  };
+}
+
+function libraryEnv(prefix: string): Record<string, string> {
+  return {
+    C_INCLUDE_PATH: `${prefix}/include`,
+    CPLUS_INCLUDE_PATH: `${prefix}/include`,
+    LIBRARY_PATH: `${prefix}/lib`,
+    LD_RUN_PATH: `${prefix}/lib`,
+    LD_LIBRARY_PATH: `${prefix}/missing-lib`,
+    PKG_CONFIG_PATH: `${prefix}/lib/pkgconfig:${prefix}/share/pkgconfig`,
+    CMAKE_PREFIX_PATH: prefix,
+  };
+}
+
+function withTools(driver: Driver, tools: Installed[]): Driver {
+  if (tools.length === 0) return driver;
+  const folders = (name: string): string[] => tools.map(({ prefix }) => `${prefix}/${name}`);
+  return {
+    ...driver,
+    key: hashOf([driver.key, tools.map(({ prefix, key }) => [prefix, key])]),
+    env: {
+      ...driver.env,
+      ...Object.fromEntries(tools.flatMap(({ env }) => Object.entries(env))),
+      PATH: [...folders("named-bin"), driver.env.PATH, ...folders("bin")].join(":"),
+    },
+    createDisk: (options) => driver.createDisk({ ...options, tools }),
+  };
+}
