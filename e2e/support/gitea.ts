@@ -1,10 +1,11 @@
 import { execFile, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { chownSync, existsSync, writeFileSync } from "node:fs";
-import { tmpdir, userInfo } from "node:os";
-import { delimiter, join } from "node:path";
+import { chownSync, writeFileSync } from "node:fs";
+import { userInfo } from "node:os";
+import { join } from "node:path";
 import { promisify } from "node:util";
+import { findOrInstall } from "./find-or-install";
 import { freePort } from "./free-port";
 import { tempDir } from "./git-fixture";
 
@@ -25,25 +26,9 @@ export interface Gitea {
   stop(): Promise<void>;
 }
 
-/** The `gitea` on the PATH, or else conda-forge's, installed once. */
-async function findGitea(): Promise<string> {
-  const prefix = join(tmpdir(), `millwright-gitea-${VERSION}`);
-  const found = (process.env.PATH ?? "")
-    .split(delimiter)
-    .map((folder) => join(folder, "gitea"))
-    .find(existsSync);
-  if (found) return found;
-  // Locked, as two test files may ask at once.
-  const install = `test -x "$0/bin/gitea" || micromamba create -y -q -p "$0" -c conda-forge gitea=${VERSION}`;
-  await run("flock", [`${prefix}.lock`, "sh", "-c", install, prefix]).catch((cause) => {
-    throw new Error("The forge tests need gitea on the PATH, or micromamba to install it.", { cause });
-  });
-  return join(prefix, "bin", "gitea");
-}
-
 /** A real Gitea on loopback, with an administrator named `admin`. */
 export async function startGitea(): Promise<Gitea> {
-  const [binary, port, sshPort] = await Promise.all([findGitea(), freePort(), freePort()]);
+  const [binary, port, sshPort] = await Promise.all([findOrInstall("gitea", VERSION), freePort(), freePort()]);
   const url = `http://127.0.0.1:${port}`;
   const dir = tempDir();
   // Gitea refuses to run as root.
@@ -58,6 +43,7 @@ export async function startGitea(): Promise<Gitea> {
     HTTP_ADDR = 127.0.0.1
     HTTP_PORT = ${port}
     ROOT_URL = ${url}/
+    LFS_START_SERVER = true
     START_SSH_SERVER = true
     BUILTIN_SSH_SERVER_USER = git
     SSH_LISTEN_HOST = 127.0.0.1

@@ -15,6 +15,13 @@ export async function packObjects(
   return (await runGit({ gitDir, args: ["pack-objects", "--quiet", "--revs", "--stdout", ...flags], input })).stdout;
 }
 
+/** A pack of one commit and its files, without its history. */
+export async function packAlone(gitDir: string, commit: string): Promise<Buffer> {
+  checkIds(commit);
+  const args = ["pack-objects", "--quiet", "--revs", "--stdout", "--window=0"];
+  return (await runGit({ gitDir, args, input: `--shallow ${commit}\n${commit}\n` })).stdout;
+}
+
 /** `git bundle create` wants a ref, and with it a lock, so the header is written here. Plain git reads the result. */
 export async function bundleCommit(gitDir: string, commit: string, requires: string[]): Promise<Bundle> {
   const header = ["# v2 git bundle", ...requires.map((id) => `-${id} `), `${commit} HEAD`, "", ""].join("\n");

@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, readdir, rename, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { MillwrightError } from "@/server/core/errors";
 import { homeDir } from "@/server/platform/paths";
 import { bundleCommit, unbundleCommit } from "./bundle-commits";
 import { composeChanges } from "./compose-changes";
 import { connectRemote, type OriginOptions } from "./connect-remote";
+import { createBareCopy } from "./create-bare-copy";
 import { fetchBranch, fetchCommit, followBranch } from "./fetch-branch";
 import { findRestored } from "./find-restored";
 import { forgetMerges, mergeCommits } from "./merge-commits";
@@ -19,27 +19,10 @@ import { forkPoint, ownChanges } from "./read-history";
 import { forgetObjects, has, isAncestor, readFiles, treeOf } from "./read-objects";
 import { readablePath, readDifference, readListing } from "./read-trees";
 import type { Repository } from "./repository";
-import { runGit } from "./run-git";
 import { amendCommit, writeCommit } from "./write-commits";
 
 /** Callers who open a missing copy at the same time wait for one creation. It gives no value, so nothing stays cached. */
-const creations = new LRUCache<string, never>({ max: 1_000, fetchMethod: createBareCopy });
-
-/** It is made under another name and renamed into place, so that of several processes one wins and none sees half a repository. */
-async function createBareCopy(gitDir: string): Promise<undefined> {
-  if (existsSync(gitDir)) return;
-  await mkdir(dirname(gitDir), { recursive: true });
-  const draft = await mkdtemp(`${gitDir}-`);
-  try {
-    const env = { GIT_DEFAULT_REF_FORMAT: "files", GIT_DEFAULT_HASH: "sha1" };
-    await runGit({ args: ["init", "--quiet", "--bare", "--template=", draft], env });
-    await runGit({ gitDir: draft, args: ["hash-object", "-w", "-t", "tree", "--stdin"] });
-    await rename(draft, gitDir);
-  } catch (error) {
-    await rm(draft, { recursive: true, force: true });
-    if (!existsSync(gitDir)) throw error;
-  }
-}
+const creations = new LRUCache<string, never>({ max: 1_000, fetchMethod: (gitDir) => createBareCopy(gitDir) });
 
 export function bareCopyOf(origin: string): string {
   return join(homeDir(), "repositories", `${createHash("sha256").update(origin).digest("hex").slice(0, 24)}.git`);
@@ -67,6 +50,9 @@ export async function openRepository(options: OriginOptions): Promise<Repository
     fetch: (branch) => fetchBranch(copy, branch),
     follow: (branch, since) => followBranch(copy, branch, since),
     fetchCommit: (commit) => fetchCommit(copy, commit),
+    // Loaded late, as few repositories need it and its certificate library is large.
+    fetchExternalFiles: async (request) =>
+      (await import("./external/fetch-external-files")).fetchExternalFiles({ ...options, ...request, gitDir }),
     listTags: async () => parseTags(await remote.listTags()),
     findMilestone: (commit) => findMilestone(gitDir, commit),
     packHistory: (part) => packHistory(copy, part),

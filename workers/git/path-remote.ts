@@ -6,7 +6,7 @@ import { chooseDefault, DETACHED, FETCH_FLAGS, gist, isRunBranch, type Remote } 
 import { GitError, gitText, runGit } from "./run-git";
 
 /** Git clears its settings before it starts this program, so the one that is needed is repeated. */
-const UPLOAD_PACK = "git -c 'safe.directory=*' upload-pack";
+export const UPLOAD_PACK = "git -c 'safe.directory=*' upload-pack";
 const RENAME = /^(?:refs\/heads\/)?(\S+)@\{(\d+)\} Branch: renamed refs\/heads\/(\S+) to/gim;
 
 async function checkFolder(path: string): Promise<void> {

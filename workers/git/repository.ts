@@ -62,6 +62,34 @@ export interface HistoryPart {
   folder: string;
 }
 
+/** A submodule that the worker holds. Its path is from the project's root, with one character for each byte. */
+export interface Submodule {
+  path: string;
+  commit: string;
+  /** A bare repository with that one commit. */
+  gitDir: string;
+}
+
+/** What a commit only points to: the files of its submodules, and the content of its Git LFS files. */
+export interface ExternalFiles {
+  /** Each comes before those that are nested in it. */
+  submodules: Submodule[];
+  /** Where the worker holds each LFS object, by its SHA-256. */
+  lfsObjects: Map<string, string>;
+  /** The submodules and LFS files that could not be had, by their paths. */
+  missing: { path: string; isSubmodule: boolean }[];
+  /** Sentences that name what is missing, and the mend. */
+  warnings: string[];
+}
+
+export interface ExternalRequest {
+  commit: string;
+  /** A commit of the target branch. `.gitmodules` and `.lfsconfig` are read from it, so that no coder names a host. */
+  target: string;
+  /** Hosts that an admin has allowed, which may have private addresses. */
+  allowedHosts: string[];
+}
+
 /** The factory's own bare copy of a project's repository. It is a cache, and safe to use from many processes. */
 export interface Repository {
   readonly gitDir: string;
@@ -74,6 +102,8 @@ export interface Repository {
   follow(branch: string, since: number): Promise<{ branch: string; commit: string | null; successor: string | null }>;
   /** Asks the origin for a commit that no branch need hold any more. */
   fetchCommit(commit: string): Promise<void>;
+  /** Brings in what the worker lacks. What cannot be had is a warning, not an error. */
+  fetchExternalFiles(request: ExternalRequest): Promise<ExternalFiles>;
   /** Asks the origin. */
   listTags(): Promise<Tag[]>;
   findMilestone(commit: string): Promise<string | null>;

@@ -19,7 +19,7 @@ function onlyFrom(branch: string, tip = ""): string {
   return `--force-with-lease=refs/heads/${branch}:${tip}`;
 }
 
-function explain(origin: string, detail: string): MillwrightError {
+export function explain(origin: string, detail: string): MillwrightError {
   if (/Host key verification failed/.test(detail)) {
     const fix = "Connect to it once with ssh, and check the key that it shows.";
     return new MillwrightError("unauthorized", `The ssh host key of ${origin} is unknown or has changed. ${fix}`);
@@ -57,11 +57,13 @@ async function sshCommand(folder: string, key: string): Promise<string> {
   return shellCommand("ssh", "-i", file, ...options.flatMap((option) => ["-o", option]));
 }
 
-/** A repository on a server. The user's own settings apply, for their proxy, certificates and credentials. */
-export function urlRemote(origin: string, { token, sshKey }: Credentials = {}): Remote {
+/** Runs git against a server. The user's own settings apply, for their proxy, certificates and credentials. */
+export function gitAt(
+  origin: string,
+  { token, sshKey }: Credentials = {},
+): (options: GitOptions) => Promise<GitResult> {
   const isHttp = /^https?:/.test(origin);
-
-  async function run(options: GitOptions): Promise<GitResult> {
+  return async (options) => {
     const env: GitOptions["env"] = { ...usersSettings(), GIT_ALLOW_PROTOCOL: "https:http:ssh:git" };
     const config: GitOptions["config"] = { "http.lowSpeedLimit": "1", "http.lowSpeedTime": "300", ...options.config };
     if (token && isHttp) {
@@ -78,7 +80,12 @@ export function urlRemote(origin: string, { token, sshKey }: Credentials = {}): 
     } catch (error) {
       throw error instanceof GitError ? explain(origin, error.detail) : error;
     }
-  }
+  };
+}
+
+/** A repository on a server. */
+export function urlRemote(origin: string, credentials?: Credentials): Remote {
+  const run = gitAt(origin, credentials);
 
   /** Only a clone is told the name of a default branch that has no commit yet. */
   function readUnbornBranch(): Promise<string> {

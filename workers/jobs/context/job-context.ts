@@ -1,6 +1,7 @@
 import { event, type RunEvent } from "@/server/core/run/events";
 import { must } from "@/server/core/run/lookup";
 import type { Survey } from "@/server/core/run/plan/state";
+import { targetTips } from "@/server/core/run/shipping/upstream";
 import type { Run } from "@/server/core/run/state";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { WorkOwner } from "@/server/core/work/state";
@@ -76,6 +77,7 @@ export async function openJobContext(job: Job, commits: string[] = [], unsigned?
   const context = await openProjectContext(job, { ...survey, settings, onRefusedHost }, commits);
   return {
     ...context,
+    workspaceOptions: (commit) => ({ ...context.workspaceOptions(commit), targetTips: targetTips(run) }),
     job,
     survey,
     recordWith: async (chain, decide) => void (await job.record(await context.repository.storing(chain, decide))),

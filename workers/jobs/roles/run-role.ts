@@ -1,7 +1,7 @@
 import type { Agent } from "@/server/core/agents/agent-file";
 import type { Role } from "@/server/core/library/roles";
 import { must } from "@/server/core/run/lookup";
-import { upstreamCommits } from "@/server/core/run/shipping/upstream";
+import { targetTips } from "@/server/core/run/shipping/upstream";
 import { issueOf, threadOf } from "@/server/core/run/task";
 import { withBackground } from "@/workers/agent/roles/background";
 import { withWorkspaceNotes } from "@/workers/agent/roles/workspace-notes";
@@ -28,8 +28,7 @@ export interface RoleOptions
 }
 
 function historyOf({ job: { run }, survey }: JobContext): History {
-  const tips = run.integration ? upstreamCommits(run) : [survey.base];
-  return { branch: survey.defaultBranch, tips, tagsAsOf: run.filedAt };
+  return { branch: survey.defaultBranch, tips: targetTips(run), tagsAsOf: run.filedAt };
 }
 
 /** `runAgent` for the work of a run, with the agent, model, workspace and background that the run has for the role. */

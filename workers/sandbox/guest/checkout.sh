@@ -15,7 +15,59 @@ init() {
     '[checkout]' 'workers = 0' 'thresholdForParallelism = 2000' >$GIT_DIR/config
   printf '%s' "$LITTER" >$GIT_DIR/litter
   : >$GIT_DIR/info/exclude
+  [ -z "$LFS_FILTER" ] || printf '%s' "$LFS_FILTER" >$GIT_DIR/lfs-filter.pl
+  lfs_config >>$GIT_DIR/config
 }
+
+lfs_config() {
+  [ ! -e $GIT_DIR/lfs-filter.pl ] ||
+    printf '%s\n' '[filter "lfs"]' "process = perl $GIT_DIR/lfs-filter.pl $GIT_DIR/lfs $shared/lfs" 'required = true'
+}
+
+# Takes submodules' packs and LFS objects from standard input. Each follows a line with its name and size.
+receive_external() {
+  init
+  mkdir -p $GIT_DIR/lfs
+  perl -e '
+    while (my ($name, $left) = split " ", <STDIN>) {
+      open my $to, $name eq "pack" ? "| git index-pack --stdin >/dev/null" : ">$ENV{GIT_DIR}/lfs/$name" or die $!;
+      while ($left > 0) { $left -= read(STDIN, my $part, $left < 2**20 ? $left : 2**20) || die "cut short"; print $to $part }
+      close $to or die "$name: $!";
+    }'
+}
+
+# in_submodule PATH COMMAND...: a submodule shares the objects and has an index of its own. One that is gone is passed over.
+in_submodule() (
+  submodule=$1
+  shift
+  export GIT_WORK_TREE=/workspace/$submodule GIT_INDEX_FILE=$GIT_DIR/modules/${submodule//\//%2f}
+  [ ! -L "$GIT_WORK_TREE" ] && cd "$GIT_WORK_TREE" 2>/dev/null || return 0
+  "$@"
+)
+
+# in_submodules COMMAND...: runs it in each submodule that has its files, the nested ones first. It sets `commit`.
+in_submodules() {
+  [ -e $GIT_DIR/submodules ] || return 0
+  local entries at
+  mapfile -td '' entries <$GIT_DIR/submodules
+  for ((at = ${#entries[@]} - 2; at >= 0; at -= 2)); do
+    commit=${entries[at]} in_submodule "${entries[at + 1]}" "$@"
+  done
+}
+
+# Checks out FILLED and notes SUBMODULES. Both are pairs of a commit and a path.
+fill_submodules() {
+  ((${#SUBMODULES[@]})) || return 0
+  printf '%s\0' "${SUBMODULES[@]}" >$GIT_DIR/submodules
+  mkdir -p $GIT_DIR/modules
+  set -- "${FILLED[@]}"
+  while (($#)); do
+    in_submodule "$2" git read-tree --reset -u "$1"
+    shift 2
+  done
+}
+
+empty_submodule() { git read-tree --reset -u "$(git hash-object -t tree /dev/null)"; }
 
 # check_out TREE [SHARED_TREE], with a pack of the objects that the shared checkout lacks on standard input.
 check_out() {
@@ -23,12 +75,35 @@ check_out() {
   if [ -n "$2" ]; then
     echo "$shared/objects" >$GIT_DIR/objects/info/alternates
     cp -p "$shared"/{index,made} $GIT_DIR
+    [ ! -d "$shared/modules" ] || cp -rp "$shared/modules" $GIT_DIR
   fi
   [ -n "$NO_PACK" ] || git index-pack --stdin >/dev/null
+  for path in "${EMPTIED[@]}"; do in_submodule "$path" empty_submodule; done
   [ "$1" = "$2" ] || git read-tree --reset -u $2 "$1"
+  fill_submodules
   [ ! -e "$HOME/.millwright/exclude" ] || cp "$HOME/.millwright/exclude" $GIT_DIR/info/exclude
   GIT_AUTHOR_DATE='@946684800 +0000' GIT_COMMITTER_DATE='@946684800 +0000' \
     git -c user.name=Millwright -c user.email=millwright@localhost commit-tree -m Checkout "$1" >$GIT_DIR/refs/heads/work
+}
+
+# borrowing_repository FOLDER [STORE...]: an empty repository that has the checkout's objects, and those of the stores.
+borrowing_repository() {
+  mkdir -p "$1"/{refs/{heads/millwright,tags},info,hooks,objects/{info,pack}}
+  printf '%s\n' $GIT_DIR/objects "${@:2}" >"$1/objects/info/alternates"
+  printf '%s\n' '[core]' 'repositoryformatversion = 0' 'logAllRefUpdates = true' 'quotePath = false' \
+    "excludesFile = $GIT_DIR/litter" '[gc]' 'auto = 0' '[user]' 'name = Millwright' 'email = millwright@localhost' >"$1/config"
+  [ ! -e $GIT_DIR/submodules ] || printf '%s\n' '[submodule]' 'active = .' >>"$1/config"
+  lfs_config >>"$1/config"
+}
+
+# Gives a submodule a repository as after a shallow clone, so that `git submodule update` finds nothing to do.
+own_submodule() {
+  folder=$own/modules/${GIT_INDEX_FILE##*/}
+  borrowing_repository "$folder"
+  echo $commit >"$folder/HEAD"
+  echo $commit >"$folder/shallow"
+  cp -p "$GIT_INDEX_FILE" "$folder/index"
+  echo "gitdir: $folder" >.git
 }
 
 # Makes the workspace's own repository, which borrows all its objects. With BASE_TREE it has the history up to the
@@ -36,10 +111,8 @@ check_out() {
 own_repository() (
   shopt -s nullglob
   stores=(/millwright/history/*)
-  mkdir -p $own/{refs/{heads/millwright,tags},info,hooks,objects/{info,pack}}
-  printf '%s\n' $GIT_DIR/objects "${stores[@]}" >$own/objects/info/alternates
-  printf '%s\n' '[core]' 'repositoryformatversion = 0' 'logAllRefUpdates = true' 'quotePath = false' \
-    "excludesFile = $GIT_DIR/litter" '[gc]' 'auto = 0' '[user]' 'name = Millwright' 'email = millwright@localhost' >$own/config
+  borrowing_repository $own "${stores[@]}"
+  in_submodules own_submodule
   echo 'ref: refs/heads/millwright/work' >$own/HEAD
   cp -p $GIT_DIR/index $own
   cp $GIT_DIR/info/exclude $own/info
@@ -85,17 +158,28 @@ check_out_reference() {
 
 # Git reads again every file that is as young as its index, so those are made older.
 settle() {
-  git ls-files -z | perl -0ne 'chomp; print "$_\0" if (lstat)[9] >= $^T - 2' | xargs -0r touch -hc -d '1 minute ago' --
+  age_files
+  in_submodules age_files
   refresh
 }
 
-refresh() { git update-index -q --refresh || true; }
+age_files() {
+  git ls-files -z | perl -0ne 'chomp; print "$_\0" if (lstat)[9] >= $^T - 2' | xargs -0r touch -hc -d '1 minute ago' --
+}
+
+refresh_index() { git update-index -q --refresh || true; }
+
+refresh() {
+  refresh_index
+  in_submodules refresh_index
+}
 
 share() {
   settle
   remember_changes
   mkdir -p "$shared"
   mv $GIT_DIR/{objects,index,made} "$shared"
+  for name in lfs modules; do [ ! -e $GIT_DIR/$name ] || mv $GIT_DIR/$name "$shared"; done
 }
 
 # Starts from the checkout's index each time, so that what was staged earlier has no say.
@@ -103,6 +187,13 @@ unstage() {
   export GIT_INDEX_FILE=$GIT_DIR/staged
   [ ! -e $GIT_INDEX_FILE.lock ] || rm $GIT_INDEX_FILE.lock
   [ $GIT_DIR/index -ef $GIT_INDEX_FILE ] || ln -f $GIT_DIR/index $GIT_INDEX_FILE
+  [ ! -e $GIT_DIR/submodules ] || pin_submodules
+}
+
+# A submodule stays at its commit for as long as its folder is there, whatever is done to its repository.
+pin_submodules() {
+  git ls-files -z --stage | perl -0ne 'chomp; print "$1\0" if /^160000 [^\t]*\t(.*)/s && !-l $1 && -d _' |
+    git update-index -z --assume-unchanged --stdin
 }
 
 add() {
@@ -235,6 +326,18 @@ first_files() {
   done
 }
 
+# Prints the files in which a submodule differs from its commit, each after a word that changes when the file does.
+# A new file has one word for good, since builds write theirs again. What the project itself ignores is left out.
+submodule_changes() {
+  rules=/workspace/.gitignore
+  [ -f $rules ] || rules=/dev/null
+  git ls-files -z -t --modified --others --exclude-standard --exclude-from=$rules | FOLDER=$submodule perl -0ne '
+    chomp;
+    my ($tag, $path) = split / /, $_, 2;
+    next if -d $path && $tag ne "?";
+    print $tag eq "?" ? "new" : join("-", "changed", (lstat $path)[7, 9]), " $ENV{FOLDER}/$path\0"'
+}
+
 # Access times tell which of the project's own files and folders `setup` looks at.
 start_trace() {
   git config core.trustCtime false
@@ -261,5 +364,13 @@ end_trace() {
 keep_dependencies() {
   mkdir -p "$HOME/.millwright"
   git ls-files -z --others --directory | as_patterns >"$HOME/.millwright/exclude"
-  perl -0e 'for (reverse <STDIN>) { chomp; unlink or rmdir }' <$GIT_DIR/tracked
+  in_submodules remove_submodule
+  remove_paths <$GIT_DIR/tracked
+}
+
+remove_paths() { perl -0e 'for (reverse <STDIN>) { chomp; unlink or rmdir }'; }
+
+remove_submodule() {
+  git ls-tree -rtz --name-only $commit | remove_paths
+  rm -rf .git
 }

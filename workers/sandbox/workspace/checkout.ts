@@ -14,6 +14,7 @@ import type { Sandbox } from "@/workers/sandbox/sandbox";
 import { hashOf } from "@/workers/sandbox/store/hash-of";
 import { useLayer } from "@/workers/sandbox/store/use-layer";
 import { type Startup, withSandbox } from "@/workers/sandbox/with-sandbox";
+import { externalVariables, sendExternalFiles } from "./external-files";
 import { modesOf, type TreeListing } from "./list-tree";
 import type { Workspace } from "./workspace";
 
@@ -59,7 +60,7 @@ export async function packOf(listing: TreeListing, shared?: TreeListing, base?: 
 
 /**
  * The call of `gitStep` that turns `shared`, the commit that the work started from, or else an empty folder, into
- * `listing`. Its input is `pack`, which `packOf` makes.
+ * `listing`. Its input is `pack`, which `packOf` makes, and `sendExternalFiles` comes before it.
  */
 export function checkOutCall(listing: TreeListing, shared?: TreeListing, pack?: Buffer): string {
   const files = [...listing.files.keys()];
@@ -72,8 +73,9 @@ export function checkOutCall(listing: TreeListing, shared?: TreeListing, pack?: 
   const unused = outputs.filter((folder) => !paths.some((path) => path.startsWith(folder)));
   const litter = [...LITTER, ...unused.map((folder) => `/${readablePath(folder)}`)];
   const rewrite = shared && shared.attributes !== listing.attributes ? `; rewrite ${listing.tree}` : "";
+  const external = externalVariables(listing, shared);
   const noPack = pack?.length === 0 ? "NO_PACK=1; " : "";
-  return `${noPack}LITTER=${quote(litter.join("\n"))}; check_out ${listing.tree} ${shared?.tree ?? ""}${rewrite}`;
+  return `${noPack}${external}LITTER=${quote(litter.join("\n"))}; check_out ${listing.tree} ${shared?.tree ?? ""}${rewrite}`;
 }
 
 /** A cached layer with `listing` checked out at /workspace, or under /reference if `referenceName` is given. */
@@ -84,10 +86,13 @@ export async function checkoutLayer(
   const { startup, user, signal, referenceName } = options;
   const calls = referenceName
     ? `check_out_reference ${listing.tree} ${quote(referenceName)}`
-    : `check_out ${listing.tree}; share`;
-  const name = `checkout-${hashOf([calls, startup.driver.name, process.getuid?.(), guestScript("checkout.sh")])}`;
+    : `${externalVariables(listing)}check_out ${listing.tree}; share`;
+  const name = `checkout-${hashOf([calls, listing.external?.key, startup.driver.name, process.getuid?.(), guestScript("checkout.sh")])}`;
   const build = (saveAs: string): Promise<void> =>
-    withSandbox({ ...startup, saveAs }, async (sandbox) => void (await gitStep(sandbox, calls, await packOf(listing))));
+    withSandbox({ ...startup, saveAs }, async (sandbox) => {
+      await sendExternalFiles(sandbox, listing);
+      await gitStep(sandbox, calls, await packOf(listing));
+    });
   return (await useLayer({ name, user, signal, build })).folder;
 }
 

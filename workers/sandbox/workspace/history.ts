@@ -5,7 +5,7 @@ import { DETACHED } from "@/workers/git/remote";
 import type { Repository, Tag } from "@/workers/git/repository";
 import { hashOf } from "@/workers/sandbox/store/hash-of";
 import { useLayer } from "@/workers/sandbox/store/use-layer";
-import type { History, WorkspaceOptions } from "./workspace";
+import type { WorkspaceOptions } from "./workspace";
 
 const OBJECTS = "objects";
 
@@ -51,7 +51,7 @@ async function historyLayers(
 }
 
 /** The latest commit of the target branch that `commit` holds. Being one of that branch's own, it leads to no attempt. */
-async function findTarget({ repository, commit }: WorkspaceOptions, { tips }: History): Promise<string | null> {
+export async function findTarget({ repository, commit }: WorkspaceOptions, tips: string[]): Promise<string | null> {
   if (tips.includes(commit)) return commit;
   const isHere = await Promise.all(tips.map((tip) => repository.has(tip)));
   const present = tips.filter((_, index) => isHere[index]);
@@ -63,7 +63,7 @@ export async function openHistory(options: WorkspaceOptions, user: string): Prom
   const { repository, history } = options;
   if (!history) return { folders: [], call: "own_repository" };
   const [target, tags, baseTree] = await Promise.all([
-    findTarget(options, history),
+    findTarget(options, history.tips),
     tagLists.forceFetch(`${repository.gitDir} ${history.tagsAsOf}`, { context: repository }),
     repository.treeOf(history.base ?? options.commit),
   ]);

@@ -1,7 +1,8 @@
 import JSON5 from "json5";
+import { SUBMODULE_MODE } from "@/server/core/claims/uncommittable";
 import { isManifestOrLockfile } from "@/server/core/ecosystems/manifests";
 import { readEdits, readListing, storedPath } from "@/workers/git/read-trees";
-import type { Repository } from "@/workers/git/repository";
+import type { ExternalFiles, Repository } from "@/workers/git/repository";
 
 /** A commit, as much as a workspace needs to know of it. */
 export interface TreeListing {
@@ -14,18 +15,28 @@ export interface TreeListing {
   manifests: string[];
   /** A key that is equal for two commits when their .gitattributes files are. */
   attributes: string;
+  hasSubmodules: boolean;
+  /**
+   * What the worker holds of its submodules and LFS files, if they were asked for and it has any. The key changes with
+   * the submodules' commits and with what is missing.
+   */
+  external?: ExternalFiles & { key: string };
 }
 
-const notedByFiles = new WeakMap<object, Pick<TreeListing, "manifests" | "attributes">>();
+type NotedFiles = Pick<TreeListing, "manifests" | "attributes" | "hasSubmodules">;
 
-const isAttributesFile = (path: string): boolean => path.endsWith(".gitattributes");
+const notedByFiles = new WeakMap<object, NotedFiles>();
 
-function noteFiles(files: TreeListing["files"]): Pick<TreeListing, "manifests" | "attributes"> {
+export const isAttributesFile = (path: string): boolean => path.endsWith(".gitattributes");
+const isSubmodule = (entry: string | null): boolean => entry?.startsWith(SUBMODULE_MODE) ?? false;
+
+function noteFiles(files: TreeListing["files"]): NotedFiles {
   const paths = [...files.keys()];
   const attributes = paths.filter(isAttributesFile);
   return {
     manifests: paths.filter(isManifestOrLockfile),
     attributes: attributes.map((path) => `${files.get(path)} ${path}`).join("\0"),
+    hasSubmodules: [...files.values()].some(isSubmodule),
   };
 }
 
@@ -52,7 +63,10 @@ export async function listTreeFrom(near: TreeListing, commit: string): Promise<T
     const entry = edited.has(path) ? edited.get(path) : near.files.get(path);
     if (entry) files.set(path, entry);
   }
-  const isNoted = edits.some(({ path }) => isManifestOrLockfile(path) || isAttributesFile(path));
+  const isNoted = edits.some(
+    ({ path, before, after }) =>
+      isManifestOrLockfile(path) || isAttributesFile(path) || [before, after].some(isSubmodule),
+  );
   return { ...near, commit, tree, files, ...(isNoted && noteFiles(files)) };
 }
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { claimMatcher } from "@/server/core/claims/claims";
-import { filterProblem, namedClaims, SUBMODULE_MODE, submoduleProblem } from "@/server/core/claims/uncommittable";
+import { filterProblem, namedClaims, submoduleProblem } from "@/server/core/claims/uncommittable";
 import { quote } from "@/server/core/text/quote";
 import { attributeValue } from "@/workers/git/read-attributes";
 import { readablePath } from "@/workers/git/read-trees";
@@ -62,15 +62,22 @@ export async function findLeftOut(
 }
 
 /**
- * Git silently leaves out files in a submodule's folder. Returns a function that names one such file for each submodule
- * that is empty now. A submodule that set-up has filled is not watched.
+ * Git silently leaves out files in a submodule's folder. Returns a function that names those that have been written,
+ * changed or deleted from now on. Of a submodule that is missing it names one file, unless set-up has filled it.
  */
-export async function watchSubmodules(sandbox: Sandbox, { files }: TreeListing): Promise<() => Promise<string[]>> {
+export async function watchSubmodules(sandbox: Sandbox, listing: TreeListing): Promise<() => Promise<string[]>> {
+  if (!listing.hasSubmodules) return async () => [];
   const filesIn = async (folders: string[]): Promise<string[]> =>
     folders.length === 0 ? [] : pathsIn(await gitStep(sandbox, "first_files", nulSeparated(folders)));
-  const submodules: string[] = [];
-  for (const [path, entry] of files) if (entry.startsWith(SUBMODULE_MODE)) submodules.push(readablePath(path));
-  const filled = await filesIn(submodules);
-  const empty = submodules.filter((folder) => !filled.some((path) => path.startsWith(`${folder}/`)));
-  return () => filesIn(empty);
+  const readChanges = async (): Promise<string[]> => pathsIn(await gitStep(sandbox, "in_submodules submodule_changes"));
+  const missing = (listing.external?.missing ?? [])
+    .filter(({ isSubmodule }) => isSubmodule)
+    .map(({ path }) => readablePath(path));
+  const [filled, changes] = await Promise.all([filesIn(missing), readChanges()]);
+  const empty = missing.filter((folder) => !filled.some((path) => path.startsWith(`${folder}/`)));
+  const before = new Set(changes);
+  return async () => {
+    const written = (await readChanges()).filter((change) => !before.has(change));
+    return [...written.map((change) => change.slice(change.indexOf(" ") + 1)), ...(await filesIn(empty))];
+  };
 }

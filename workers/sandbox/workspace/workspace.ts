@@ -64,7 +64,7 @@ export interface Workspace {
   leftOut(paths: string[]): Promise<Map<string, string>>;
   /** Replaces the `claims` that it was opened with, as after a file was granted. */
   setClaims(claims: readonly string[]): void;
-  /** For a workspace with `claims`: one file from each submodule that has been written in, which no snapshot holds. */
+  /** For a workspace with `claims`: the files in submodules that have been written, which no snapshot holds. */
   filesInSubmodules(): Promise<string[]>;
   /**
    * Writes the files as they are now to the repository, and names the tree. Ignored files are left out unless they are
@@ -120,6 +120,11 @@ export interface WorkspaceOptions {
   commit: string;
   /** A commit near `commit` that many workspaces share, such as the run's base. */
   sharedCommit?: string;
+  /**
+   * Commits of the target branch. The latest that `commit` holds, or else `sharedCommit`, says where submodules and
+   * LFS files come from.
+   */
+  targetTips?: string[];
   settings: RepoSettings;
   /** `read-only`: the checkout cannot be written, though `/tmp` can. */
   access: "write" | "read-only";

@@ -12,6 +12,11 @@ export function upstreamCommits(run: Run): string[] {
   return [...new Set(commits.filter((commit) => typeof commit === "string"))];
 }
 
+/** As `upstreamCommits`, also before the run has an integration branch. */
+export function targetTips(run: Run): string[] {
+  return run.integration ? upstreamCommits(run) : [must(run.survey, "survey").base];
+}
+
 /** After a rewrite there is no point in merging in a commit of the old history. */
 export function dropsAtRewrite(run: Run): IssueDrop[] {
   return issuesInOrder(run).flatMap((issue) => (issue.upstream && !isFinished(issue) ? decideDrop(run, issue) : []));
