@@ -38,7 +38,10 @@ export async function runCommand(openGate: OpenGate): Promise<GateRun> {
     invocations.some(({ runner }) => runner.mayMeasureCoverage) ||
     trace.commands.some(({ words }) => words.some(({ value }) => looksLike("measuresCoverage", value)));
   const coverageGlobs = task.only ? [] : gate.coverage ? [gate.coverage] : mayMeasure ? USUAL_COVERAGE : [];
-  const stale = [...coverageGlobs, ...prepared.sources.flatMap(({ path }) => (path === gate.report ? [path] : []))];
+  const stale = [
+    ...coverageGlobs,
+    ...prepared.sources.flatMap(({ path }) => (path && !path.startsWith(scratch) ? [path] : [])),
+  ];
   const clearing =
     stale.length > 0 ? `${forEachMatch(stale, `[ ! -e "$file" ] && [ ! -L "$file" ] || rm -f -- "$file"`)}; ` : "";
 

@@ -8,6 +8,10 @@ it.each([
   ["a.test.ts", 'it("full", () => f(<T>x));\nit(\n  `empty`,\n  () => {},\n);\n// it("no", () => {});'],
   ["test_a.py", 'def full():\n    assert a\ndef empty():\n    """It should call f()."""'],
   ["a_test.go", 'package a\nfunc full(t *T) {\n\ts := `\ntext`\n\tt.Run("empty", func(t *T) {})\n}'],
+  [
+    "ATest.java",
+    "class ATest {\n@Test void full() { assertEquals(1, a); }\n@Test void empty() { assertTrue(true); }\n}",
+  ],
   ["a.rs", "#[test]\nfn full() { assert_eq!(1, a); }\n#[test]\nfn empty() { assert!(true); }"],
 ])("finds the tests of %s, and which are hollow", async (path, text) => {
   const [{ tests }] = await outlinesOf({ [path]: text });

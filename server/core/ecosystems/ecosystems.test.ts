@@ -35,6 +35,7 @@ describe.each(ECOSYSTEMS.filter(({ proposal }) => proposal))("$name", ({ package
     paths,
     read: (path) => (paths.includes(path) ? "" : undefined),
     declaredCommands: null,
+    ciCommands: [],
     isTestPath: () => false,
     startsRunner: () => false,
   });
@@ -45,16 +46,11 @@ describe.each(ECOSYSTEMS.filter(({ proposal }) => proposal))("$name", ({ package
 
   test("takes its markers for manifests, and proposes a set-up that it knows to only install", () => {
     expect(proposal.markers.filter((marker) => isManifest(marker) && !isLockfile(marker))).toEqual(proposal.markers);
-    const steps = proposal.propose(folderWith(...proposal.markers)).setup.split(" && ");
+    const steps = proposal.propose(folderWith(...proposal.markers)).setup?.split(" && ") ?? [];
     expect(steps.filter((step) => !setup.installCommands.some((pattern) => pattern.test(step)))).toEqual([]);
   });
 
   test("reads no dependency from a broken manifest", () => {
     expect(proposal.markers.flatMap((marker) => packages.dependenciesIn(marker, "<<< ["))).toEqual([]);
   });
-});
-
-test.each(ECOSYSTEMS.filter(({ toolchain }) => toolchain.pins))("$name pins one of its programs", ({ toolchain }) => {
-  expect(toolchain.programs.map(({ name }) => name)).toContain(toolchain.pins.program);
-  expect(["v3.12.1", "system", "constructor"].map(toolchain.pins.versionIn)).toEqual(["3.12.1", undefined, undefined]);
 });

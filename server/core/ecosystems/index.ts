@@ -1,6 +1,7 @@
 import type { Ecosystem, EnvOccasion, Variables } from "./ecosystem";
 import { go } from "./go";
 import { jvm } from "./jvm";
+import { native } from "./native";
 import { node } from "./node";
 import { other } from "./other";
 import type { Patterns } from "./patterns";
@@ -11,7 +12,7 @@ import { rust } from "./rust";
 export * as packageScripts from "./node/package-scripts";
 
 /** Every language. Set-up commands and gates are proposed in this order. */
-export const ECOSYSTEMS: readonly Ecosystem[] = [node, python, go, rust, jvm, other];
+export const ECOSYSTEMS: readonly Ecosystem[] = [node, python, go, rust, jvm, native, other];
 
 export const INSTALL_FOLDERS = ECOSYSTEMS.flatMap(({ output }) => output.installFolders);
 export const TOOLS = ECOSYSTEMS.map(({ tools }) => tools);

@@ -18,12 +18,20 @@ export interface Runner {
   format: ReportFormat;
   /** The arguments that make it name its tests: in `file` if they mention that, and else on standard output. */
   report(args: RunnerArgument[], file: string): RunnerArgument[];
+  /** A glob for the reports of a runner that cannot be told where to write them. */
+  reportPaths?: string;
   /** The arguments that select these test files. */
   select(files: string[]): string[];
+  /** Its positional arguments are tasks, which stay when files are selected. */
+  takesTasks?: boolean;
+  /** For a runner whose tests are known only once they are built: shell that gives the rest of those arguments. */
+  selectWhenBuilt?(files: string[], args: RunnerArgument[]): string;
   /** The flags that keep it from stopping at a failure, whatever its settings say. Null to leave it as it is. */
   runAll(args: string[], manifest: string | null): { add: string[]; drop?: string[]; addLast?: boolean } | null;
   /** Files that the arguments of `report` refer to, by path. */
   reporterFiles?: Record<string, string>;
+  /** A shell assignment without which it would not find those files. */
+  reporterAssignment?: string;
   /** Turns whole lines of its report into what a person would expect to see. */
   toText?(text: string): string;
   /** A variable that gives it arguments, and so makes it write JUnit even where a script hides it. */

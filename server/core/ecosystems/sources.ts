@@ -3,7 +3,7 @@ import type { SourceRules } from "./source-rules";
 
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|__mocks__|__snapshots__|__fixtures__|specs?|e2e|testdata)\//i;
 /** Code in languages that have no rules for their source. */
-const OTHER_CODE = /\.(java|kt|rb|php|cs|c|cc|cpp|h|swift|sh|vue|svelte|ex|scala|dart|lua|pl|html)$/;
+const OTHER_CODE = /\.(kt|groovy|rb|php|cs|c|cc|cpp|cxx|h|hpp|swift|sh|vue|svelte|ex|scala|dart|lua|pl|html)$/;
 
 export const SOURCES = ECOSYSTEMS.flatMap(({ source }) => source ?? []);
 

@@ -43,7 +43,8 @@ export const pomXml: ManifestFormat = {
         if (element.key === "dependency") {
           const name = `${textOf(element, "groupId")}:${textOf(element, "artifactId")}`;
           const section = open.slice(1).map(({ key }) => key);
-          const isFromRegistry = !textOf(element, "systemPath");
+          // A plugin's dependency changes the build itself, so it is not one that any coder may add.
+          const isFromRegistry = !textOf(element, "systemPath") && !section.includes("plugin");
           element.dependency = { name, version: textOf(element, "version"), section, isFromRegistry };
         }
         if (IS_LISTED.test(element.key)) element.key += IDENTITY.map((each) => ` ${textOf(element, each)}`).join("");

@@ -1,4 +1,6 @@
 import type { Ecosystem } from "../ecosystem";
+import { PREFETCH } from "../prefetch";
+import { failures } from "./failures";
 
 /** The little that is known of languages without a folder of their own, such as Ruby, and of the tools of no language. */
 export const other: Ecosystem = {
@@ -8,7 +10,7 @@ export const other: Ecosystem = {
   setup: {
     installCommands: [],
     unfreeze: [],
-    shellFunctions: "",
+    shellFunctions: PREFETCH,
     provideTools: async () => [],
     scripts: [],
     packaging: [/(^|\/)Gemfile.*$/],
@@ -38,6 +40,7 @@ export const other: Ecosystem = {
     sharedSettings: {},
     runnerHooks: [],
   },
+  failures,
   patterns: {
     testFile: null,
     program: /(^|\/)(bin|scripts|dist|examples?|docs?|public|static|\.[^/]+)\/|(^|\/)(\.[^/]+|[^/]+\.config\.\w+)$/,

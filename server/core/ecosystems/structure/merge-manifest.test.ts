@@ -181,7 +181,16 @@ test.each([
   [false, "Cargo.toml", "", '[dependencies.a]\ngit = "https://example.com/a"\n'],
   [true, "go.mod", "module m\nrequire a v1.0.0\n", "module m\nrequire (\n\ta v1.0.0\n\tb v1.0.0\n)\n"],
   [false, "go.mod", "module m\n", "module m\nreplace a => ./a\n"],
-  [false, "pom.xml", WRITERS["pom.xml"]({}), WRITERS["pom.xml"]({ a: "1" })],
+  [true, "pom.xml", WRITERS["pom.xml"]({}), WRITERS["pom.xml"]({ a: "1" })],
+  [
+    false,
+    "pom.xml",
+    ...[{}, { a: "1" }].map((packages) =>
+      WRITERS["pom.xml"](packages)
+        .replaceAll("project>", "plugin>")
+        .replace(/<plugin>.*/s, "<project>$&</project>"),
+    ),
+  ],
 ])("only dependencies changed (%s) in %s from %j to %j", (expected, path, before, after) => {
   expect(changesOnlyDependencies(path, before, after)).toBe(expected);
 });

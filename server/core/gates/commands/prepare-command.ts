@@ -1,6 +1,6 @@
 import { looksLike, packageScripts, RUNNERS } from "@/server/core/ecosystems";
 import type { ReportFormat, Runner, RunnerArgument } from "@/server/core/ecosystems/runner";
-import { applyEdits, removal, type WordEdit } from "@/server/core/shell/words";
+import { applyEdits, removal, type Word, type WordEdit } from "@/server/core/shell/words";
 import { quote } from "@/server/core/text/quote";
 import { filesFor, type GateCommand, type Invocation, isTestGate, manifestPathOf } from "./find-runners";
 
@@ -20,6 +20,8 @@ export interface PreparedCommand {
   guessing: boolean;
   toText?: Runner["toText"];
 }
+
+export const REPORTING_WHEN_HIDDEN = RUNNERS.filter(({ junitVariable }) => junitVariable);
 
 /** The variables that make runners write JUnit to `file`, even where a script hides them. */
 export function junitVariables(file: string): [name: string, value: string][] {
@@ -55,26 +57,34 @@ export function prepareCommand(options: { command: GateCommand; only?: string[];
       edits.push(...words.map((word, at) => ({ word, text: at === 0 ? "true" : "" })));
       continue;
     }
-    const path = `${scratch}-${index}`;
+    const path = runner.reportPaths ?? `${scratch}-${index}`;
     const reporting = runner.report(invocation.args, path);
-    const inFile = mentions(reporting, path);
-    const usable = !junit && (inFile || reachesOutput(invocation));
+    const inFile = path === runner.reportPaths || mentions(reporting, path);
+    // A declared report rules out only the arguments that would send it elsewhere.
+    const usable = junit ? path === runner.reportPaths : inFile || reachesOutput(invocation);
     const args = (usable ? reporting : invocation.args).filter(
-      ({ flag, value }) => !files || flag !== null || looksLike("loadedFirst", value),
+      ({ flag, value }) => !files || flag !== null || runner.takesTasks || looksLike("loadedFirst", value),
     );
     const raws = rawsOf(args);
     if (files) {
       const end = runner.selectsBeforeDashes && raws.includes("--") ? raws.indexOf("--") : raws.length;
       raws.splice(end, 0, ...runner.select(files).map(quote));
+      if (runner.selectWhenBuilt) raws.push(runner.selectWhenBuilt(files, args));
     }
     edits.push({ word: head, text: [head.raw, ...raws].join(" ") });
     edits.push(...words.slice(words.indexOf(head) + 1).map(removal));
+    if (usable || files) {
+      prepared.files = { ...prepared.files, ...runner.reporterFiles };
+      const program = words.find(({ raw }) => !/^\w+=/.test(raw)) as Word;
+      if (runner.reporterAssignment)
+        edits.push({ word: { ...program, raw: "" }, text: `${runner.reporterAssignment} ` });
+    }
     if (!usable) continue;
     if (!inFile) edits.push(...pipe.map(removal));
-    prepared.files = { ...prepared.files, ...runner.reporterFiles };
     prepared.toText ??= runner.toText;
-    if (inFile || !prepared.sources.some((source) => !source.path && source.format === runner.format)) {
-      prepared.sources.push({ format: runner.format, path: inFile ? path : null });
+    const source = { format: runner.format, path: inFile ? path : null };
+    if (!prepared.sources.some((each) => each.path === source.path && each.format === source.format)) {
+      prepared.sources.push(source);
     }
   }
 
@@ -84,10 +94,11 @@ export function prepareCommand(options: { command: GateCommand; only?: string[];
   if (junit) return { ...prepared, sources: [{ format: "junit", path: junit }] };
   if (prepared.sources.length > 0 || !isTestGate(command)) return prepared;
   if (gate.report) return { ...prepared, sources: [{ format: "tap", path: null }] };
-  const printing = RUNNERS.filter(({ report }) => !mentions(report([], scratch), scratch));
+  const printing = RUNNERS.filter(({ report, reportPaths }) => !reportPaths && !mentions(report([], scratch), scratch));
   const printed = [...new Set(printing.map(({ format }) => format))];
   return {
     ...prepared,
+    files: Object.assign(prepared.files, ...REPORTING_WHEN_HIDDEN.map(({ reporterFiles }) => reporterFiles)),
     env: Object.fromEntries(junitVariables(`${scratch}.xml`)),
     sources: [...printed.map((format) => ({ format, path: null })), { format: "junit", path: `${scratch}.*xml` }],
     guessing: true,

@@ -22,7 +22,7 @@ it.each([
   ["python -m pytest -xvs --maxfail=1 --snapshot-update", "[go-on] python -m pytest -xvs --maxfail=0"],
   ["go test -failfast ./... 2>&1 | tee log", "[go-on] go test ./... 2>&1 | tee log"],
   ["vitest run --coverage", "[go-on] vitest run --bail=0 --coverage.reportOnFailure=true --coverage.enabled=true"],
-  ["./mvnw verify", "[go-on] ./mvnw -Dmaven.test.failure.ignore=true verify"],
+  ["./mvnw verify", "[go-on] ./mvnw --fail-at-end verify"],
   ["node serve.js & sleep 1; mocha -b", "node serve.js & sleep 1; [go-on] mocha --no-bail"],
   ['X="$(echo "a b")"; for f in *.js; do tape $f; done', 'X="$(echo "a b")"; for f in *.js; do [go-on] tape $f; done'],
   ["if node up.js && node ok.js; then tape; fi", "if node up.js && node ok.js; then [go-on] tape; fi"],

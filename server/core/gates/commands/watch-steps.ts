@@ -6,7 +6,7 @@ import { readShell, type ShellCommand } from "@/server/core/shell/read-shell";
 import type { CommitFiles, ShellText } from "@/server/core/shell/shell-text";
 import { applyEdits, programOf, valuesOf, type Word, type WordEdit } from "@/server/core/shell/words";
 import { type GateCommand, type Invocation, invocationIn, isTestGate } from "./find-runners";
-import { junitVariables, type PreparedCommand } from "./prepare-command";
+import { junitVariables, type PreparedCommand, REPORTING_WHEN_HIDDEN } from "./prepare-command";
 import { calledBy } from "./step-calls";
 import { checkingMode, listingFlags, runAllMode } from "./step-flags";
 
@@ -46,10 +46,13 @@ export function stepLogOf(scratch: string): string {
  */
 function stepScript(scratch: string, guessing: boolean): string {
   const exports = guessing ? junitVariables(`${scratch}.$$.xml`) : [];
+  const assignments = guessing
+    ? REPORTING_WHEN_HIDDEN.flatMap(({ reporterAssignment }) => reporterAssignment ?? [])
+    : [];
   return `step=$1 mode=$2
 shift 2
 ${exports.map(([name, value]) => `export ${name}="$${name} ${value}"`).join("\n")}
-"$@"
+${assignments.join(" ")} "$@"
 code=$?
 echo "$step $code $$" >>${stepLogOf(scratch)}
 [[ $mode != *+mark ]] || printf '\\n# millwright step %s\\n' $$
