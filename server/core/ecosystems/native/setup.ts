@@ -17,17 +17,17 @@ use_cmake_package() {
 find_package(\${package} CONFIG REQUIRED GLOBAL)
 # In a library's source, its targets also have names without the namespace.
 get_directory_property(targets IMPORTED_TARGETS)
-foreach(target IN LISTS targets)
+foreach (target IN LISTS targets)
   string(REGEX REPLACE "^\${package}::" "" bare \${target})
   if(NOT TARGET \${bare})
     add_library(\${bare} INTERFACE)
     target_link_libraries(\${bare} INTERFACE \${target})
   endif()
-endforeach()
+endforeach ()
 # Projects include a library's modules from these folders of its source.
-foreach(folder extras contrib scripts/cmake)
+foreach (folder extras contrib scripts/cmake)
   file(COPY \${\${package}_DIR}/ DESTINATION \${CMAKE_CURRENT_SOURCE_DIR}/\${folder})
-endforeach()
+endforeach ()
 END
   remember_cmake_download "$1"
 }
