@@ -55,7 +55,7 @@ it.each([
         scripts: { pretest: "lint", test: "npm run tests-only", "tests-only": "tape", posttest: "aud" },
       }),
     },
-    ["npm install", "test: npm run tests-only"],
+    ["npm install", "lint: npm run pretest", "test: npm run tests-only"],
   ],
   [
     { "package.json": json({ scripts: { test: "tape", posttest: "npm audit" } }) },
@@ -63,7 +63,7 @@ it.each([
   ],
   [
     { "package.json": json({ scripts: { lint: "eslint", typecheck: "tsc", test: "jest" } }), "yarn.lock": "" },
-    ["yarn install", "lint: yarn run lint", "types: yarn run typecheck", "test: yarn test"],
+    ["yarn install --ignore-engines", "lint: yarn run lint", "types: yarn run typecheck", "test: yarn test"],
   ],
   [
     {

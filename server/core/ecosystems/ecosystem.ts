@@ -122,6 +122,8 @@ export interface SetupProject {
   /** Whether the command names a program. `program` is a regular expression's source. */
   calls(program: string): boolean;
   onlyInstalls(): boolean;
+  /** The paths of its manifests and lockfiles. */
+  manifests: string[];
   has(path: string): boolean;
   readText(path: string): Promise<string | undefined>;
   readJson(path: string): Promise<unknown>;
@@ -134,8 +136,15 @@ export interface InstallHooks {
   pattern: RegExp;
   /** A command that succeeds if installing may run or copy the project's own code. */
   detect: string;
-  /** Takes a hook that builds the project out of the layer: the manifest without it, and what each checkout runs instead. */
-  deferBuild(project: SetupProject): Promise<{ text: string; command: string | null } | null>;
+  /** Takes the hooks that build the project out of the layer, in the order in which they must run. */
+  deferBuilds(project: SetupProject): Promise<DeferredBuild[]>;
+}
+
+/** The layer is installed with `text` as the manifest at `path`, and each checkout runs `command`. */
+export interface DeferredBuild {
+  path: string;
+  text: string;
+  command: string | null;
 }
 
 /** A folder outside the checkout that holds the dependencies and, as links or copies, the project's own packages. */

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { ECOSYSTEMS } from "@/server/core/ecosystems";
+import { ECOSYSTEMS, toolEnv } from "@/server/core/ecosystems";
 import { isManifestOrLockfile } from "@/server/core/ecosystems/manifests";
 import { fileMatcher } from "@/server/core/ecosystems/paths";
 import { readablePath } from "@/workers/git/read-trees";
@@ -13,7 +13,7 @@ import { type Layer, useLayer } from "../store/use-layer";
 import { withSandbox } from "../with-sandbox";
 import { digestOf, mentionedNames, type OwnInputs, ownInputs } from "./own-inputs";
 import { runSetup, SHELL_FUNCTIONS } from "./run-setup";
-import { deferredBuilds, INSTALL_HOOKS } from "./setup-command";
+import { deferredBuilds, INSTALL_HOOKS, unfrozen } from "./setup-command";
 import type { WorkspaceSpec } from "./workspace-spec";
 
 interface LayerFacts {
@@ -32,6 +32,7 @@ const isScript = fileMatcher([
   ...ECOSYSTEMS.flatMap(({ setup }) => setup.scripts),
 ]);
 const MAX_SCRIPTS = 200;
+const OUT_OF_STEP = "setup failed until it was free to update the lockfile, which seems out of step with its manifest.";
 
 class SetupFailed extends Error {
   readonly at = performance.now();
@@ -65,6 +66,11 @@ export async function dependencyLayer(spec: WorkspaceSpec, user: string): Promis
   if (!setup) return {};
   const key = keyOf(spec, listing);
   const askedAt = performance.now();
+  // A lockfile may be out of step on the shared commit, but no change may bring it out of step.
+  const mayUnfreeze = async (): Promise<boolean> =>
+    !shared ||
+    keyOf(spec, shared) === key ||
+    ((await dependencyLayer({ ...spec, listing: shared }, user)).warnings ?? []).includes(OUT_OF_STEP);
   const use = (variant: string, from: TreeListing): Promise<Layer<LayerFacts>> =>
     useLayer({
       name: `setup-${hashOf([key, variant])}`,
@@ -73,7 +79,7 @@ export async function dependencyLayer(spec: WorkspaceSpec, user: string): Promis
       async build(target) {
         const failure = failures.get(key + from.tree);
         if (failure && failure.at > askedAt) throw failure;
-        return build(spec, from, setup, target).catch((error) => {
+        return build(spec, from, { setup, mayUnfreeze }, target).catch((error) => {
           if (error instanceof SetupFailed) failures.set(key + from.tree, error);
           throw error;
         });
@@ -106,12 +112,24 @@ function keyOf({ options, startup }: WorkspaceSpec, { repository, manifests, fil
   ]);
 }
 
-function build(spec: WorkspaceSpec, listing: TreeListing, setup: string, target: string): Promise<LayerFacts> {
+function build(
+  spec: WorkspaceSpec,
+  listing: TreeListing,
+  { setup, mayUnfreeze }: { setup: string; mayUnfreeze(): Promise<boolean> },
+  target: string,
+): Promise<LayerFacts> {
   return withSandbox({ ...spec.startup, saveAs: target }, async (sandbox) => {
     await gitStep(sandbox, `${checkOutCall(listing)}; start_trace`, await packOf(listing));
     for (const { path, text } of await deferredBuilds(listing, setup)) await sandbox.writeFile(path, text);
     const result = await runSetup({ sandbox, spec, listing, command: setup });
-    if (result.exitCode !== 0) throw new SetupFailed(failureText(result));
+    if (result.exitCode !== 0) {
+      const command = unfrozen(setup);
+      const isWorthTrying = command !== setup && !result.stoppedBy && (await mayUnfreeze());
+      const retried = isWorthTrying
+        ? await runSetup({ sandbox, spec, listing, command, env: toolEnv("relocking") })
+        : result;
+      if (retried.exitCode !== 0) throw new SetupFailed(failureText(retried));
+    }
 
     // `end_trace` in guest/checkout.sh explains the other letters. A lone S says that the project has install scripts.
     const markHooks = INSTALL_HOOKS.map(({ detect }) => `! ${detect} || printf 'S\\0'`);
@@ -130,7 +148,8 @@ function build(spec: WorkspaceSpec, listing: TreeListing, setup: string, target:
     const env = { ...spec.env, ...spec.options.settings.env };
     for (const command of warmUpCommands(listing)) await sandbox.exec({ command, env, timeoutMs: 300_000 });
     const inputs = ownInputs(trace, setup);
-    return { inputs, digest: digestOf(inputs, listing.files), warnings: warningsFor(inputs, marked("C")) };
+    const warnings = [...(result.exitCode === 0 ? [] : [OUT_OF_STEP]), ...warningsFor(inputs, marked("C"))];
+    return { inputs, digest: digestOf(inputs, listing.files), warnings };
   });
 }
 

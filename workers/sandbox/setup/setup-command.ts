@@ -1,5 +1,5 @@
 import { ECOSYSTEMS } from "@/server/core/ecosystems";
-import type { SetupProject } from "@/server/core/ecosystems/ecosystem";
+import type { DeferredBuild, SetupProject } from "@/server/core/ecosystems/ecosystem";
 import { plainCommands } from "@/server/core/shell/read-shell";
 import { readJson, readText, type TreeListing } from "@/workers/sandbox/workspace/list-tree";
 
@@ -26,20 +26,15 @@ export function setupProject(listing: TreeListing, command: string): SetupProjec
     command,
     calls: (program) => new RegExp(`(^|[\\s;&|(/])(${program})($|[\\s;&|)])`).test(command),
     onlyInstalls: () => onlyInstalls(command),
+    manifests: listing.manifests,
     has: (path) => listing.files.has(path),
     readText: (path) => readText(listing, path),
     readJson: (path) => readJson(listing, path),
   };
 }
 
-/** The builds that `setup` would start. The layer is installed from `text` at `path`, and each checkout runs `command`. */
-export async function deferredBuilds(
-  listing: TreeListing,
-  setup: string,
-): Promise<{ path: string; text: string; command: string | null }[]> {
-  const builds = INSTALL_HOOKS.map(async ({ manifest, deferBuild }) => {
-    const build = await deferBuild(setupProject(listing, setup));
-    return build ? [{ ...build, path: manifest }] : [];
-  });
-  return (await Promise.all(builds)).flat();
+/** The builds that `setup` would start. */
+export async function deferredBuilds(listing: TreeListing, setup: string): Promise<DeferredBuild[]> {
+  const project = setupProject(listing, setup);
+  return (await Promise.all(INSTALL_HOOKS.map(({ deferBuilds }) => deferBuilds(project)))).flat();
 }

@@ -8,10 +8,13 @@ import { readObject, tableAt } from "../read-config";
 type ScriptEdit = { name: string; was: string; is: string };
 
 export const MANIFEST = "package.json";
-export const MANAGER = /^(npm|pnpm|yarn)$/;
+export const MANAGER = /^(npm|pnpm|yarn|bun)$/;
 /** Programs that run a script in many packages. */
 const WORKSPACE_RUNNER = /^(turbo|lerna|nx)$/;
 const RUN_BY_INSTALL = ["preinstall", "install", "postinstall", "prepare"];
+
+/** Without `run`, these are Bun's own commands, even where a script has the name. */
+const BUN_COMMAND = /^(test|build|install|add|remove|update|x|exec|pm|publish)$/;
 
 const MAX_PACKAGES = 200;
 const OTHER_PACKAGES = /^(-r|-w|-C|-F|workspaces?$|--(recursive|ws|workspaces?|filter|prefix|dir|cwd)\b)/;
@@ -26,22 +29,44 @@ function withHooks(script: string): string[] {
   return [`pre${script}`, script, `post${script}`];
 }
 
+/** Whether a command has a package manager or a task runner run scripts of other packages. */
+export function reachesOtherPackages(words: Word[]): boolean {
+  const programs = words.map(programOf);
+  if (programs.some((program) => WORKSPACE_RUNNER.test(program))) return true;
+  const end = programs.findIndex((program) => program === "--" || program === "exec");
+  const own = valuesOf(end < 0 ? words : words.slice(0, end));
+  return own.some((value) => MANAGER.test(value)) && own.some((value) => OTHER_PACKAGES.test(value));
+}
+
+/** The scripts that npm-run-all takes these names for. A name can be a glob. */
+function matching(names: string[], scripts: Record<string, string>): string[] {
+  const asPath = (name: string): string => name.replaceAll(":", "/");
+  return names.filter(Boolean).flatMap((name) => {
+    const isNamed = picomatch(asPath(name));
+    return Object.keys(scripts).filter((script) => isNamed(asPath(script)));
+  });
+}
+
 /** The scripts of its own package that a command calls, and the words that it passes on to them. */
 export function scriptCall(
   words: Word[],
   scripts: Record<string, string>,
 ): { names: string[]; passed: Word[]; hooks: boolean } | null {
-  const at = words.findIndex(({ value }) => /^(npm|pnpm|yarn|run-s|run-p|npm-run-all)(@\S+)?$/.test(value));
+  const at = words.findIndex(({ value }) => /^(npm|pnpm|yarn|bun|run-s|run-p|npm-run-all)(@\S+)?$/.test(value));
   if (at < 0) return null;
   const tool = words[at]?.value as string;
   const rest = words.slice(at + 1);
   const dashes = rest.findIndex(({ value }) => value === "--");
   const own = dashes < 0 ? rest : rest.slice(0, dashes);
-  if (own.some(({ value }) => OTHER_PACKAGES.test(value))) return null;
+  if (reachesOtherPackages(words)) return null;
   const plain = own.filter(({ value }) => !value.startsWith("-"));
-  if (tool.includes("run-")) return { names: valuesOf(plain), passed: [], hooks: true };
+  if (tool.includes("run-")) return { names: matching(valuesOf(plain), scripts), passed: [], hooks: true };
   const word = /^run(-script)?$/.test(plain[0]?.value ?? "") ? plain[1] : plain[0];
   const name = tool === "npm" && word?.value === "t" ? "test" : word?.value;
+  if (tool === "bun" && word === plain[0] && BUN_COMMAND.test(name ?? "")) return null;
+  const [, start] = (tool === "pnpm" && /^\/\^?([\w:-]+)(?:\.[*+])?\$?\/$/.exec(name ?? "")) || [];
+  // pnpm takes a regular expression. Only one that gives the names' start is read, since any other could be slow.
+  if (start) return { names: Object.keys(scripts).filter((each) => each.startsWith(start)), passed: [], hooks: true };
   if (!word || !name || (!Object.hasOwn(scripts, name) && name !== "test")) return null;
   const after = rest.slice(rest.indexOf(word) + 1);
   const passed = dashes >= 0 ? rest.slice(dashes + 1) : tool === "npm" ? [] : after;
@@ -58,9 +83,7 @@ export async function scriptsCalledBy(
   const has = (pattern: RegExp): boolean => programs.some((program) => pattern.test(program));
   const managed = has(MANAGER) || has(/^(run-[sp]|npm-run-all)$/);
   const own = words.slice(0, programs.includes("--") ? programs.indexOf("--") : undefined);
-  if (has(WORKSPACE_RUNNER) || (managed && own.some(({ value }) => OTHER_PACKAGES.test(value)))) {
-    return inEveryPackage(own, files);
-  }
+  if (reachesOtherPackages(words)) return inEveryPackage(own, files);
   if (!managed) return null;
   if (folder === null) return [];
   const path = posix.join(folder, MANIFEST);
@@ -69,11 +92,9 @@ export async function scriptsCalledBy(
   return call && scriptTexts(path, scripts, call.names, call.hooks);
 }
 
-/** A name can be a glob, as npm-run-all takes it. */
 function scriptTexts(path: string, scripts: Record<string, string>, names: string[], hooks: boolean): ShellText[] {
-  const isNamed = picomatch(names.filter(Boolean).map((name) => name.replaceAll(":", "/")));
-  return Object.keys(scripts)
-    .filter((name) => isNamed(name.replaceAll(":", "/")))
+  return [...new Set(names)]
+    .filter((name) => Object.hasOwn(scripts, name))
     .flatMap((name) => (hooks ? withHooks(name) : [name]))
     .filter((name) => Object.hasOwn(scripts, name))
     .map((name) => ({

@@ -8,7 +8,7 @@ import { npmIndex } from "./look-up";
 import { packageJson } from "./manifest";
 
 export const nodePackages: PackageRules = {
-  manifests: ["package.json", "pnpm-workspace.yaml", ".npmrc", ".yarnrc", ".yarnrc.yml"],
+  manifests: ["package.json", "pnpm-workspace.yaml", ".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml"],
   dependenciesIn: (fileName, text) => (fileName === "package.json" ? dependencyTables(readObject(text), 0) : []),
   formats: [packageJson],
   index: npmIndex,

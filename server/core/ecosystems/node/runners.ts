@@ -1,6 +1,14 @@
 import { asPaths, flags, named, type Runner, withoutFlags } from "../runner";
+import { readAvaTap } from "./read-ava-tap";
+import { readBunJunit } from "./read-bun-junit";
 import { readJestJson } from "./read-jest-json";
 import { JS_FILE, TOP_LEVEL_TESTS } from "./source";
+import {
+  JASMINE_REPORTER,
+  JASMINE_REPORTER_PATH,
+  PLAYWRIGHT_REPORTER,
+  PLAYWRIGHT_REPORTER_PATH,
+} from "./tap-reporters";
 
 const MOCHA_REPORTER_PATH = "/tmp/millwright-mocha-reporter.cjs";
 
@@ -41,7 +49,7 @@ const nodeTest: Runner = {
   name: "node --test",
   startedBy: ([program = "", ...rest]) => (/^(node|tsx)$/.test(program) && rest.includes("--test") ? 1 : 0),
   switches:
-    /^--(test|test-(only|force-exit|update-snapshots)|no-.*|experimental-(?!loader).*|expose-gc|enable-.*|trace-.*)$/,
+    /^--(watch|test|test-(only|force-exit|update-snapshots)|no-.*|experimental-(?!loader).*|expose-gc|enable-.*|trace-.*)$/,
   format: "tap",
   report(args, file) {
     if (!args.some(({ flag }) => flag === "--test-reporter")) return [...flags("--test-reporter=tap"), ...args];
@@ -69,7 +77,7 @@ const mocha: Runner = {
   name: "mocha",
   startedBy: ([program = ""]) => (/^_?mocha$/.test(program) ? 1 : 0),
   sharesProcess: true,
-  switches: /^(-[bcCp]|--(recursive|exit|bail|check-leaks|colors?|parallel|forbid-.*|no-.*|full-trace|sort))$/,
+  switches: /^(-[bcCpw]|--(watch|recursive|exit|bail|check-leaks|colors?|parallel|forbid-.*|no-.*|full-trace|sort))$/,
   format: readJestJson,
   report: (args, file) => [
     ...withoutFlags(args, /^(-[RO]|--reporter(-options?)?)$/),
@@ -80,12 +88,15 @@ const mocha: Runner = {
   runAll: () => ({ add: ["--no-bail"], drop: ["-b"] }),
 };
 
+const STARTS_JEST = /^(react-scripts|react-app-rewired|craco|tsdx|dts)$/;
+
 const jest: Runner = {
   ...javascript,
-  ...named("jest"),
+  name: "jest",
+  startedBy: ([program = "", next]) => (program === "jest" ? 1 : STARTS_JEST.test(program) && next === "test" ? 2 : 0),
   takesPaths: false,
   switches:
-    /^(-[ibu]|--(bail|updateSnapshot|ci|coverage|runInBand|verbose|silent|forceExit|passWithNoTests|json|no-.*))$/,
+    /^(-[ibu]|--(watch(All)?|colors|detectOpenHandles|bail|updateSnapshot|ci|coverage|runInBand|verbose|silent|forceExit|passWithNoTests|json|no-.*))$/,
   format: readJestJson,
   report: (args, file) => [...withoutFlags(args, /^--(json|outputFile)$/), ...flags("--json", `--outputFile=${file}`)],
   select: (files) => ["--runTestsByPath", ...asPaths(files)],
@@ -98,10 +109,10 @@ const vitest: Runner = {
   name: "vitest",
   startedBy: ([program, next]) => (program !== "vitest" ? 0 : next === "run" ? 2 : 1),
   takesPaths: false,
-  switches: /^--(run|coverage|silent|globals|passWithNoTests|typecheck|no-.*)$/,
+  switches: /^(-w|--(watch|run|coverage|silent|globals|passWithNoTests|typecheck|no-.*))$/,
   format: readJestJson,
   report: (args, file) => [
-    ...withoutFlags(args, /^--(reporter|outputFile.*)$/),
+    ...withoutFlags(args, /^--(reporter|outputFile.*)$/).filter(({ raw }, at) => at > 0 || !/^(watch|dev)$/.test(raw)),
     ...flags(
       `--reporter=${VITEST_REPORTER_PATH}`,
       "--reporter=default",
@@ -122,4 +133,73 @@ const vitest: Runner = {
   mayMeasureCoverage: true,
 };
 
-export const runners = [nodeTest, tape, mocha, jest, vitest];
+const bunTest: Runner = {
+  ...javascript,
+  ...named("bun test"),
+  takesPaths: false,
+  sharesProcess: true,
+  switches: /^(-u|--(watch|bail|coverage|only|todo|update-snapshots|concurrent|randomize|dots|pass-with-no-tests))$/,
+  format: readBunJunit,
+  report: (args, file) => [
+    ...withoutFlags(args, /^--reporter(-outfile)?$/),
+    ...flags("--reporter=junit", `--reporter-outfile=${file}`),
+  ],
+  runAll: () => ({ add: [] }),
+  mayMeasureCoverage: true,
+};
+
+const ava: Runner = {
+  ...javascript,
+  ...named("ava"),
+  switches: /^(-[stuvw]|--(watch|serial|tap|verbose|fail-fast|update-snapshots|color|no-.*))$/,
+  format: readAvaTap,
+  report: (args) => [...flags("--tap"), ...withoutFlags(args, /^(-[tv]|--(tap|verbose))$/)],
+  runAll: () => ({ add: ["--no-fail-fast"] }),
+};
+
+const tap: Runner = {
+  ...javascript,
+  name: "tap",
+  startedBy: ([program, next]) => (program !== "tap" ? 0 : next === "run" ? 2 : 1),
+  switches: /^(-[bBcCJw]|--(watch|bail|100|ts|jsx|cov|coverage|check-coverage|(no|allow|disable|show)-.*))$/,
+  format: "tap",
+  report: (args) => [...flags("--reporter=tap"), ...withoutFlags(args, /^(-R.*|--reporter)$/)],
+  runAll: () => ({ add: ["--no-bail"], drop: ["-b"] }),
+  mayMeasureCoverage: true,
+};
+
+const borp: Runner = {
+  ...javascript,
+  ...named("borp"),
+  switches: /^(-[CowT]|--(watch|only|coverage|check-coverage|expose-gc|no-.*))$/,
+  format: "tap",
+  report: (args) => [...flags("--reporter=tap"), ...withoutFlags(args, /^(-r|--reporter)$/)],
+  select: (files) => files,
+  runAll: () => ({ add: [] }),
+};
+
+const jasmine: Runner = {
+  ...javascript,
+  ...named("jasmine"),
+  sharesProcess: true,
+  switches: /^--(color|no-color|fail-fast|verbose)$/,
+  format: "tap",
+  report: (args) => [...flags(`--reporter=${JASMINE_REPORTER_PATH}`), ...withoutFlags(args, /^--reporter$/)],
+  reporterFiles: { [JASMINE_REPORTER_PATH]: JASMINE_REPORTER },
+  runAll: () => ({ add: [] }),
+};
+
+const playwright: Runner = {
+  ...javascript,
+  ...named("playwright test"),
+  takesPaths: false,
+  switches: /^(-x|--(headed|ui|quiet|fully-parallel|forbid-only|pass-with-no-tests|fail-on-flaky-tests|no-deps))$/,
+  format: "tap",
+  // `--project` would take the files that follow it for more projects, so the reporter comes between them.
+  report: (args) => [...withoutFlags(args, /^--reporter$/), ...flags(`--reporter=${PLAYWRIGHT_REPORTER_PATH}`)],
+  reporterFiles: { [PLAYWRIGHT_REPORTER_PATH]: PLAYWRIGHT_REPORTER },
+  select: (files) => files.map((file) => file.replace(/[^\w/.-]/g, "\\$&")),
+  runAll: () => ({ add: ["--max-failures=0"], drop: ["-x"] }),
+};
+
+export const runners = [nodeTest, tape, mocha, jest, vitest, bunTest, ava, tap, borp, jasmine, playwright];

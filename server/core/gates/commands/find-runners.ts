@@ -59,6 +59,8 @@ export function findRunners(gate: Gate, manifest: string | null): GateCommand {
 export function isTestGate({ gate, invocations }: GateCommand): boolean {
   if ((gate.kind ?? "command") !== "command") return false;
   if (invocations.length > 0 || gate.report !== undefined) return true;
+  // Scripts that only lint are often named like `test:lint`.
+  if (/^(lint|types|format)(:|$)/.test(gate.name)) return false;
   // At the start of a command, `test` is the shell's own.
   const run = gate.run?.replace(/(^|[;&|] *)test /g, "") ?? "";
   const isNamedSo = /(^|[^a-z])(tests?|specs?|unit|e2e)($|[^a-z])/i.test(gate.name);

@@ -89,7 +89,10 @@ function readStream(text: string, root: string, announced: boolean): Report {
     const excused = /skip|todo/i.test(directive?.[1] ?? "");
     dashed ||= /^(not )?ok \d+ - /.test(body) && level.points.length === 0;
     level.points.push({
-      title: description.slice(0, directive?.index).replace(/\\([#\\])/g, "$1"),
+      title: description
+        .slice(0, directive?.index)
+        .replace(/ # EXPECTED FAILURE$/, "")
+        .replace(/\\([#\\])/g, "$1"),
       status: excused ? "skipped" : point[1] ? "failed" : "passed",
       lines: lines.slice(start, index + 1),
       comments,
@@ -126,15 +129,23 @@ function flatten(point: Point, suites: string[], root: string): ReportedTest[] {
   const [first = "", ...rest] = point.title.trim().split(" > ");
   const file = suites.length === 0 && looksLike("sourcePath", first) ? relativeTo(root, first) : null;
   const path = [...suites, ...(file ? rest : [point.title.trim()])];
-  const children = point.children.flatMap((child) => flatten(child, path, root));
+  // node-tap times its tests. Their other points are assertions, whose names repeat and change.
+  const isTimed = ({ lines }: Point): boolean => / # time=/.test(lines[0] ?? "");
+  const assertions = isTimed(point)
+    ? point.children.filter((child) => !isTimed(child) && child.status !== "skipped")
+    : [];
+  const asserted = new Set(assertions);
+  const broken = assertions.filter((each) => each.status === "failed").flatMap(({ lines }) => lines);
+  const children = point.children.flatMap((child) => (asserted.has(child) ? [] : flatten(child, path, root)));
   const isGroup = point.lines.some((line) => line.trim() === "type: 'suite'") || (file !== null && children.length > 0);
   const hookFailed = point.lines.some((line) => line.trim() === "failureType: 'hookFailed'");
-  const explained = status !== "failed" || (!hookFailed && children.some((child) => child.status === "failed"));
+  const explained =
+    status !== "failed" || (!hookFailed && broken.length === 0 && children.some((child) => child.status === "failed"));
   if (isGroup && explained) return children;
   const name = file && path.length === 0 ? wholeName("file", file) : joinName(path);
   const failsAsExpected = status === "passed" && / # EXPECTED FAILURE\b/.test(point.lines[0] ?? "");
   if (status !== "failed") return [...children, { name, status, ...(failsAsExpected && { failsAsExpected }) }];
-  const detail = [...point.comments.slice(-40), ...point.lines].join("\n");
+  const detail = [...point.comments.slice(-40), ...broken, ...point.lines].join("\n");
   // node:test says where a test is only when it fails.
   const location = /^\s*location: '(?:file:\/\/)?(.+):\d+:\d+'$/m.exec(detail)?.[1];
   return [...children, { name, status, ...(location && { file: relativeTo(root, location) }), detail }];
