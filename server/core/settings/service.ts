@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-const BUILT_IN_SERVICES = ["postgres", "redis"] as const;
+const BUILT_IN_SERVICES = ["postgres", "redis", "mysql", "mongodb"] as const;
 
 const commandServiceSchema = z.strictObject({
   name: z.string().regex(/^[a-z][a-z0-9-]{0,39}$/, "A service's name is lower-case letters, digits and dashes."),
@@ -17,7 +17,7 @@ export type CommandService = z.infer<typeof commandServiceSchema>;
 
 export const serviceSchema = z.union(
   [z.string().trim().toLowerCase().pipe(z.enum(BUILT_IN_SERVICES)), commandServiceSchema],
-  "A service is postgres, redis, or a command such as { name: api, run: npm start, port: 4000 }.",
+  "A service is postgres, redis, mysql, mongodb, or a command such as { name: api, run: npm start, port: 4000 }.",
 );
 export type Service = z.infer<typeof serviceSchema>;
 

@@ -10,13 +10,12 @@ import type { PageReader } from "@/server/core/ecosystems/ecosystem";
 import { messageOf } from "@/server/core/errors";
 import type { Registry } from "@/workers/sandbox/workspace/workspace";
 import { createAuthority } from "./certificates";
-import { isRead, permissionFor } from "./rules";
-import { bare, createUpstream, endToEnd } from "./upstream";
+import { isRead } from "./rules";
+import { type Allowance, bare, createUpstream, endToEnd } from "./upstream";
 
 const TLS_HANDSHAKE = 0x16;
 
-interface GatewayOptions {
-  hosts: string[];
+interface GatewayOptions extends Allowance {
   registries: Registry[];
   onRefusedHost(host: string): void;
 }
@@ -32,9 +31,10 @@ interface PackageGateway {
  * A sandbox's only way out. It ends TLS itself, since in a blind tunnel it could neither refuse a write, such as
  * publishing a package, nor add a private registry's credential.
  */
-export async function createGateway({ hosts, registries, onRefusedHost }: GatewayOptions): Promise<PackageGateway> {
+export async function createGateway({ onRefusedHost, ...allowance }: GatewayOptions): Promise<PackageGateway> {
+  const { registries } = allowance;
   const authority = await createAuthority();
-  const { allowed, wayTo, open, close } = createUpstream({ hosts, registries });
+  const { mayConnect, wayTo, open, close } = createUpstream(allowance);
   const tunnels = new WeakMap<object, string>();
 
   async function readPage(url: URL): ReturnType<PageReader> {
@@ -67,7 +67,7 @@ export async function createGateway({ hosts, registries, onRefusedHost }: Gatewa
 
   async function tunnel(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     const target = new URL(`https://${request.url}`);
-    if (permissionFor(target, allowed) === "refused") {
+    if (!mayConnect(target)) {
       onRefusedHost(target.host);
       socket.end(`HTTP/1.1 403 Millwright's gateway does not allow ${target.host}\r\n\r\n`);
       return;

@@ -3,6 +3,7 @@ import type { IncomingMessage } from "node:http";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { MillwrightError } from "@/server/core/errors";
+import { STORAGE_HOSTS } from "./public-hosts";
 import type { RequestHead } from "./rules";
 import { type Allowance, createUpstream, type Upstream } from "./upstream";
 
@@ -49,7 +50,7 @@ export async function readUrl(
 ): Promise<UrlContent> {
   const { accept, maxBytes, signal } = options;
   const headers = { accept, "accept-encoding": "gzip", "user-agent": "Millwright" };
-  const upstream = createUpstream(options);
+  const upstream = createUpstream({ redirectHosts: STORAGE_HOSTS, ...options });
   try {
     for (let { url } = options, redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       const answer = await sendRequest(upstream, url, { method: "GET", headers, signal });

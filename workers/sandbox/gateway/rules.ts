@@ -3,15 +3,35 @@ import ipaddr from "ipaddr.js";
 import type { Registry } from "@/workers/sandbox/workspace/workspace";
 
 /** `named`: an entry spells the host out. `matched`: only a wildcard covers it. */
-type HostPermission = "named" | "matched" | "refused";
+export type HostPermission = "named" | "matched" | "refused";
 
-/** An entry is `name`, `name:port`, `*.name` or a URL. Without a port it covers 80 and 443. */
+/** A server may decode these, and so leave the folder that the path starts with. */
+const MAY_LEAVE_FOLDER = /%2f|%5c|%2e|%25|;/i;
+
+/**
+ * An entry is `name`, `name:port`, `*.name` or a URL. Without a port it covers 80 and 443. One that ends in `/*`, such
+ * as `name/folder/*`, covers only what lies in that folder.
+ */
 export function permissionFor(target: URL, entries: string[]): HostPermission {
-  const covering = entries
+  const isInFolder = ({ pathname }: URL): boolean =>
+    !/.\/\*$/.test(pathname) ||
+    (target.pathname.startsWith(pathname.slice(0, -1)) && !MAY_LEAVE_FOLDER.test(target.pathname));
+  return permissionAmong(target, parseEntries(entries).filter(isInFolder));
+}
+
+/** As `permissionFor`, for some path on the host. */
+export function permissionForHost(target: URL, entries: string[]): HostPermission {
+  return permissionAmong(target, parseEntries(entries));
+}
+
+function parseEntries(entries: string[]): URL[] {
+  return entries
     .map((entry) => entry.trim())
-    .map((entry) => (entry.includes("://") ? entry : `any://${entry}`))
-    .filter((entry) => URL.canParse(entry))
-    .map((entry) => new URL(entry))
+    .flatMap((entry) => URL.parse(entry.includes("://") ? entry : `any://${entry}`) ?? []);
+}
+
+function permissionAmong(target: URL, entries: URL[]): HostPermission {
+  const covering = entries
     .filter(({ port }) => (port ? [port] : ["80", "443"]).includes(portOf(target)))
     .map(({ hostname }) => hostname.toLowerCase());
   if (target.hostname.includes("*")) return "refused";

@@ -7,7 +7,14 @@ import { LRUCache } from "lru-cache";
 import { getProxyForUrl } from "proxy-from-env";
 import type { Registry } from "@/workers/sandbox/workspace/workspace";
 import { hostTrust } from "./certificates";
-import { credentialFor, mayReach, permissionFor, type RequestHead } from "./rules";
+import {
+  credentialFor,
+  type HostPermission,
+  mayReach,
+  permissionFor,
+  permissionForHost,
+  type RequestHead,
+} from "./rules";
 
 const IDLE_MS = 300_000;
 const HOP_HEADERS = /^(connection|keep-alive|proxy-.*|upgrade|te|trailer|expect)$/;
@@ -17,6 +24,8 @@ let trust: ReturnType<typeof hostTrust> | undefined;
 
 export interface Allowance {
   hosts: string[];
+  /** On these, only the very addresses that an allowed host has redirected to are allowed. */
+  redirectHosts?: string[];
   /** Their hosts are allowed too, and reads of them get their credentials. */
   registries?: Registry[];
   /** Any other host is allowed if all its addresses are public. No sandbox's gateway has this. */
@@ -24,7 +33,8 @@ export interface Allowance {
 }
 
 export interface Upstream {
-  allowed: string[];
+  /** Whether anything on the host is allowed. */
+  mayConnect(target: URL): boolean;
   /** False where the rules refuse the host, or an address that its name has. */
   wayTo(target: URL): Promise<http.RequestOptions | false>;
   open(target: URL, way: http.RequestOptions, sent: RequestHead): http.ClientRequest;
@@ -32,15 +42,13 @@ export interface Upstream {
 }
 
 /** The gateway's side that faces the network: its rules on hosts and addresses, the host's proxy and its authorities. */
-export function createUpstream({ hosts, registries = [], anyPublicHost }: Allowance): Upstream {
+export function createUpstream({ hosts, redirectHosts = [], registries = [], anyPublicHost }: Allowance): Upstream {
   const allowed = [...hosts, ...registries.map(({ url }) => url)];
+  const redirects = new LRUCache<string, URL>({ max: 10_000 });
   const agents = { "http:": new http.Agent({ keepAlive: true }), "https:": new https.Agent({ keepAlive: true }) };
 
   /** The addresses that were checked are the ones connected to, so a name cannot change its answer in between. */
-  async function route(target: URL): Promise<http.RequestOptions | false> {
-    const listed = permissionFor(target, allowed);
-    const permission = listed === "refused" && anyPublicHost ? "matched" : listed;
-    if (permission === "refused") return false;
+  async function route(target: URL, permission: HostPermission): Promise<http.RequestOptions | false> {
     const proxy = getProxyForUrl(target.href);
     // Behind a company's proxy, outside names often do not resolve.
     if (proxy && permission === "named") return { agent: new HttpsProxyAgent(proxy) };
@@ -55,14 +63,27 @@ export function createUpstream({ hosts, registries = [], anyPublicHost }: Allowa
   }
 
   // An install makes thousands of requests, and a resolver that is asked so often drops questions, which costs 5 s each.
-  const routes = new LRUCache<string, http.RequestOptions | false>({
+  const routes = new LRUCache<string, http.RequestOptions | false, [URL, HostPermission]>({
     max: 1000,
     ttl: 60_000,
-    fetchMethod: (origin) => route(new URL(origin)),
+    fetchMethod: (_key, _stale, { context }) => route(...context),
   });
 
   async function wayTo(target: URL): Promise<http.RequestOptions | false> {
-    return target.protocol in agents && routes.forceFetch(target.origin);
+    const listed = permissionFor(target, redirects.has(target.href) ? [...allowed, ...redirectHosts] : allowed);
+    const permission = listed === "refused" && anyPublicHost ? "matched" : listed;
+    if (permission === "refused" || !(target.protocol in agents)) return false;
+    return routes.forceFetch(`${permission} ${target.origin}`, { context: [target, permission] });
+  }
+
+  function mayConnect(target: URL): boolean {
+    const isRedirected = (): boolean => redirects.find(({ origin }) => origin === target.origin) !== undefined;
+    return permissionForHost(target, allowed) !== "refused" || isRedirected();
+  }
+
+  function noteRedirect(from: URL, { statusCode = 0, headers: { location } }: http.IncomingMessage): void {
+    const to = location && statusCode >= 300 && statusCode < 400 && URL.parse(location, from.href);
+    if (to && permissionFor(to, redirectHosts) !== "refused") redirects.set(to.href, to);
   }
 
   function open(target: URL, way: http.RequestOptions, sent: RequestHead): http.ClientRequest {
@@ -73,6 +94,7 @@ export function createUpstream({ hosts, registries = [], anyPublicHost }: Allowa
       target.protocol === "https:"
         ? https.request(target, { ...options, secureContext: trust } as https.RequestOptions)
         : http.request(target, options);
+    upstream.once("response", (answer) => noteRedirect(target, answer));
     return upstream.on("timeout", () => upstream.destroy(new Error("timed out"))).on("error", () => {});
   }
 
@@ -80,7 +102,7 @@ export function createUpstream({ hosts, registries = [], anyPublicHost }: Allowa
     for (const agent of Object.values(agents)) agent.destroy();
   }
 
-  return { allowed, wayTo, open, close };
+  return { mayConnect, wayTo, open, close };
 }
 
 /** Without the brackets of an IPv6 address. */

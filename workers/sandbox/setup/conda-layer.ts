@@ -11,7 +11,7 @@ import { type Startup, withSandbox } from "../with-sandbox";
 import { failureText } from "./dependency-layer";
 import { withGateway } from "./run-setup";
 
-const CHANNEL_HOSTS = ["conda.anaconda.org/conda-forge/"];
+const CHANNEL_HOSTS = ["conda.anaconda.org/conda-forge/*"];
 const DAY_MS = 86_400_000;
 const MAX_ANSWER_BYTES = 1_000_000;
 

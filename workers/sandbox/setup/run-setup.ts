@@ -8,6 +8,7 @@ import { gitStep, nulSeparated, pathsIn } from "@/workers/sandbox/workspace/chec
 import { modesOf, type TreeListing } from "@/workers/sandbox/workspace/list-tree";
 import type { ExecResult, Registry } from "@/workers/sandbox/workspace/workspace";
 import { HOME } from "../drivers/driver";
+import { publicHosts, STORAGE_HOSTS } from "../gateway/public-hosts";
 import { registrySettings } from "../gateway/registry-settings";
 import type { Sandbox } from "../sandbox";
 import { setupProject, unfrozen } from "./setup-command";
@@ -38,8 +39,7 @@ export function setupAllowance({ options }: WorkspaceSpec): {
 } {
   const { registries = [], allowedHosts = [] } = options;
   const registry = registrySettings(registries);
-  const publicHosts = ECOSYSTEMS.flatMap((ecosystem) => ecosystem.registries.hosts);
-  return { hosts: [...publicHosts, ...registry.urls, ...allowedHosts], registries, registry };
+  return { hosts: [...publicHosts(), ...registry.urls, ...allowedHosts], registries, registry };
 }
 
 /** Opens the gateway for as long as `task` takes, which gets the variables that lead there. A failure names what was refused. */
@@ -53,6 +53,7 @@ export async function withGateway(
   const { createGateway } = await import("../gateway/create-gateway");
   const gateway = await createGateway({
     hosts,
+    redirectHosts: STORAGE_HOSTS,
     registries,
     onRefusedHost(host) {
       if (refused.has(host) || refused.size >= 50) return;

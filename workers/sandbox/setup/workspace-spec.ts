@@ -10,7 +10,7 @@ import type { Startup } from "@/workers/sandbox/with-sandbox";
 import { listTree, listTreeFrom, type TreeListing } from "@/workers/sandbox/workspace/list-tree";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { hashOf } from "../store/hash-of";
-import { serverNeeds } from "../workspace/built-in-services";
+import { builtInServices } from "../workspace/built-in-services";
 import { readDevcontainerImage, readToolchainNeeds } from "./read-toolchain-needs";
 import { VIRTUAL_ENVIRONMENTS } from "./setup-command";
 
@@ -55,7 +55,7 @@ export async function readWorkspaceSpec(options: WorkspaceOptions): Promise<Work
       wanted: image ? withoutTested(wanted) : wanted,
       programs,
       packages: settings.packages ?? [],
-      services: serverNeeds(settings.services),
+      services: builtInServices(settings.services),
     },
     { ...machine, isImage: machine.name === "container" },
   );

@@ -6,13 +6,14 @@ import { BUILT_IN, FOLDER } from "./built-in-services";
 
 const READY_WITHIN_S = 60;
 
-function define(service: Service): CommandService {
-  return typeof service === "string" ? BUILT_IN[service] : service;
+function define(service: Service, env: Record<string, string> = {}): CommandService {
+  return typeof service === "string" ? { ...BUILT_IN[service], run: BUILT_IN[service].run(env) } : service;
 }
 
 /** The variables that tell commands where the services are. */
 export function serviceEnv(services: Service[]): Record<string, string> {
-  const variables = services.map(define).map(({ name, port, env }) => {
+  const variables = services.map((service) => {
+    const { name, port, env } = define(service);
     const prefix = name.toUpperCase().replaceAll("-", "_");
     return { ...(port && { [`${prefix}_PORT`]: String(port), [`${prefix}_URL`]: `http://127.0.0.1:${port}` }), ...env };
   });
@@ -25,7 +26,7 @@ export async function startServices(
   services: Service[],
   env: Record<string, string>,
 ): Promise<string | null> {
-  for (const { name, run, ready = "true", port } of services.map(define)) {
+  for (const { name, run, ready = "true", port } of services.map((service) => define(service, env))) {
     const log = `${FOLDER}/${name}.log`;
     const listening = port ? `(: </dev/tcp/127.0.0.1/${port} || : </dev/tcp/::1/${port}) &&` : "";
     const result = await sandbox.exec({

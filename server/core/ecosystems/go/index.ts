@@ -78,8 +78,7 @@ export const go: Ecosystem = {
     container: { GOPATH: `${SANDBOX_HOME}/go` },
   },
   registries: {
-    // The proxy redirects to Google's storage for large modules.
-    hosts: ["proxy.golang.org", "sum.golang.org", "storage.googleapis.com"],
+    hosts: ["proxy.golang.org", "sum.golang.org"],
     gatewayEnv: () => ({}),
     configure({ env, read }) {
       const setting = (name: string): string => env[name] ?? lastSetting(name, read("~/.config/go/env")) ?? "";
