@@ -7,7 +7,8 @@ import { chooseDriver } from "@/workers/sandbox/drivers/choose-driver";
 import { type Driver, HOME } from "@/workers/sandbox/drivers/driver";
 import { findEngine } from "@/workers/sandbox/drivers/engine";
 import type { Startup } from "@/workers/sandbox/with-sandbox";
-import { listTree, listTreeFrom, type TreeListing } from "@/workers/sandbox/workspace/list-tree";
+import { listWorkspaceTrees } from "@/workers/sandbox/workspace/external-files";
+import type { TreeListing } from "@/workers/sandbox/workspace/list-tree";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { hashOf } from "../store/hash-of";
 import { builtInServices } from "../workspace/built-in-services";
@@ -35,11 +36,10 @@ export interface WorkspaceSpec {
 }
 
 export async function readWorkspaceSpec(options: WorkspaceOptions): Promise<WorkspaceSpec> {
-  const { repository, commit, sharedCommit, settings } = options;
-  const shared = sharedCommit ? await listTree(repository, sharedCommit) : undefined;
-  const listing = await (shared ? listTreeFrom(shared, commit) : listTree(repository, commit));
+  const { settings } = options;
+  const { listing, shared } = await listWorkspaceTrees(options);
   const { wanted, programs } = await readToolchainNeeds(listing, settings);
-  const warnings: string[] = [];
+  const warnings = [...(listing.external?.warnings ?? [])];
   let image = options.image ?? settings.image;
   // It is read from the shared commit, so that a coder cannot choose the image that its own work is judged in.
   const suggested = image ? undefined : await readDevcontainerImage(shared ?? listing);

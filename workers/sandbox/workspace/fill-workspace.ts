@@ -7,6 +7,7 @@ import { deferredBuilds } from "@/workers/sandbox/setup/setup-command";
 import type { WorkspaceSpec } from "@/workers/sandbox/setup/workspace-spec";
 import { startSandbox } from "@/workers/sandbox/with-sandbox";
 import { checkOutCall, checkoutLayer, gitStep, packOf, pathsIn, stageStep } from "./checkout";
+import { sendExternalFiles } from "./external-files";
 import { openHistory } from "./history";
 import { listTree } from "./list-tree";
 import { watchSubmodules } from "./place-file";
@@ -57,6 +58,7 @@ export async function fillWorkspace(
   };
 
   let sandbox = await start([]);
+  await sendExternalFiles(sandbox, listing, shared);
   const refresh = startup.driver.copiesLayers ? ["refresh"] : [];
   await gitStep(sandbox, [checkOutCall(listing, shared, await pack), ...refresh, history.call].join("; "), await pack);
   const { claims } = options;

@@ -96,12 +96,13 @@ async function openShell(sandbox: Sandbox, env: Record<string, string>, terminal
   return Number.parseInt(channel.result ?? "1", 10);
 }
 
-function environmentKey({ options, startup }: WorkspaceSpec): string {
+function environmentKey({ options, startup, listing }: WorkspaceSpec): string {
   const { settings, secrets = {}, references = [], registries = [], dependencies = true } = options;
   const { setup, prepare, env, services } = settings;
   return hashOf([
     [startup.driver.key, dependencies, setup, prepare, env, services, secrets],
     references.map(({ name, commit }) => [name, commit]),
     registries.map(({ url }) => url),
+    ...(listing.external ? [listing.external.key] : []),
   ]);
 }
