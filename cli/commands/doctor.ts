@@ -1,5 +1,4 @@
 import { statfs } from "node:fs/promises";
-import { execa } from "execa";
 import { MillwrightError, messageOf, needsPerson } from "@/server/core/errors";
 import { describePick, NO_MODEL } from "@/server/core/models/pick-model";
 import { type NameProblem, nameProblem } from "@/server/core/models/unknown-name";
@@ -9,13 +8,13 @@ import { pickAfresh } from "@/server/models/pick-default";
 import { offeredConnections, pickedModel } from "@/server/models/picked-model";
 import { pool } from "@/server/platform/db/pool";
 import { homeDir } from "@/server/platform/paths";
+import { gitProblem, isOlder, MICROMAMBA_GUIDE, versionOf } from "@/server/platform/system-packages";
 import { listModels } from "@/workers/agent/model/list-models";
 import { checkSandbox } from "@/workers/sandbox/check-sandbox";
 import { checkHome } from "../instance/check-home";
 import { withInterruption } from "../instance/interruption";
 import { openDatabase } from "../instance/open-database";
 import type { HeldPostgres } from "../instance/postgres/hold-postgres";
-import { installCommand } from "../instance/system-packages";
 
 /** A check that fails throws, with the fix in its message. A warning names what only some commands need. */
 type Diagnosis = { ok: string } | { warning: string };
@@ -23,7 +22,7 @@ type Diagnosis = { ok: string } | { warning: string };
 const MIN_FREE_GB = 2;
 
 function requireVersion({ name, found, oldest, fix }: Record<"name" | "found" | "oldest" | "fix", string>): Diagnosis {
-  if (found.localeCompare(oldest, "en", { numeric: true }) >= 0) return { ok: found };
+  if (!isOlder(found, oldest)) return { ok: found };
   throw new MillwrightError("unavailable", `${name} ${found} is older than ${oldest}. ${fix}`);
 }
 
@@ -33,10 +32,17 @@ async function node(): Promise<Diagnosis> {
 }
 
 async function git(): Promise<Diagnosis> {
-  const fix = `Run \`${installCommand(["git"])}\`.`;
-  const found = (await execa("git", ["--version"], { reject: false })).stdout?.match(/\d[\d.]+/)?.[0];
-  if (!found) throw new MillwrightError("unavailable", `git is not installed. ${fix}`);
-  return requireVersion({ name: "git", found, oldest: "2.38", fix });
+  const found = versionOf("git");
+  const problem = gitProblem(found);
+  if (problem) throw new MillwrightError("unavailable", problem);
+  return { ok: `${found}` };
+}
+
+async function micromamba(): Promise<Diagnosis> {
+  const purpose = "installs the toolchains and programs that a project needs and this machine lacks";
+  const found = versionOf("micromamba");
+  if (found) return { ok: `${found}; ${purpose}` };
+  return { warning: `It is not on the PATH. It ${purpose}. Install it as ${MICROMAMBA_GUIDE} says.` };
 }
 
 async function home(): Promise<Diagnosis> {
@@ -95,7 +101,7 @@ async function model(): Promise<Diagnosis> {
 
 /** Prints the check's line, and says whether it passed. */
 async function report(name: string, check: () => Promise<Diagnosis>): Promise<boolean> {
-  const print = (mark: string, text: string): void => console.log(`${mark.padEnd(5)} ${name.padEnd(9)} ${text}`);
+  const print = (mark: string, text: string): void => console.log(`${mark.padEnd(5)} ${name.padEnd(10)} ${text}`);
   try {
     const outcome = await check();
     if ("ok" in outcome) print("ok", outcome.ok);
@@ -112,6 +118,7 @@ export function doctor(): Promise<void> {
   return withInterruption(async () => {
     await report("Node", node);
     await report("git", git);
+    await report("micromamba", micromamba);
     if (!(await report("home", home))) return;
     await report("disk", disk);
     await report("sandbox", sandbox);

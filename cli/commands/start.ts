@@ -1,8 +1,7 @@
 import { homeDir } from "@/server/platform/paths";
 import { withInterruption } from "../instance/interruption";
-import { offerToInstall } from "../instance/offer-to-install";
+import { offerToInstall, type Prerequisite, tryMachine } from "../instance/offer-to-install";
 import { type StartOptions, startInstance } from "../instance/start-instance";
-import type { Prerequisite } from "../instance/system-packages";
 
 export async function start(options: StartOptions): Promise<void> {
   const wanted: Prerequisite[] = ["git"];
@@ -15,6 +14,8 @@ export async function start(options: StartOptions): Promise<void> {
     const lines = [`Millwright is running at ${url}`];
     if (setupUrl) lines.push(`Make the owner's account with this one-time link: ${setupUrl}`);
     console.log([...lines, `Its home is ${homeDir()}. Ctrl+C stops it.`].join("\n"));
+    // Nothing waits for this: the dashboard works without a sandbox, and a question must not hold up stopping.
+    void tryMachine({ needsSandbox: Boolean(options.worker) });
     const { signal } = await interrupted;
     console.log("Stopping...");
     await stop(signal);

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { MillwrightError } from "@/server/core/errors";
+import { gitProblem } from "@/server/platform/system-packages";
 
 export const IDENTITY = { name: "Millwright", email: "millwright@localhost" };
 
@@ -38,6 +39,7 @@ export class GitError extends Error {
 }
 
 const MAX_STDERR = 8000;
+const UNKNOWN_OPTION = 129;
 
 /** These outrank every configuration file, a repository's own too. */
 const CONFIG = {
@@ -132,14 +134,15 @@ export function runGit(options: GitOptions): Promise<GitResult> {
     child.stdin.on("error", () => {}).end(input);
     child.on("error", (error) => {
       clearTimeout(timer);
-      const fix = "Install git 2.38 or newer, and put it on the PATH.";
-      reject(new MillwrightError("unavailable", `Git could not start in ${cwd} (${error.message}). ${fix}`));
+      reject(new MillwrightError("unavailable", gitProblem() ?? `Git could not start in ${cwd} (${error.message}).`));
     });
     child.on("close", (exitCode, signal) => {
       clearTimeout(timer);
       const code = exitCode ?? -1;
       const cut = size > maxBytes;
-      if (code === 0 || cut || allow.includes(code)) resolve({ stdout: Buffer.concat(chunks), stderr, code });
+      const tooOld = code === UNKNOWN_OPTION && gitProblem();
+      if (tooOld) reject(new MillwrightError("unavailable", tooOld));
+      else if (code === 0 || cut || allow.includes(code)) resolve({ stdout: Buffer.concat(chunks), stderr, code });
       else reject(new GitError(args[0], stderr.trim() || `exit ${signal ?? code}`));
     });
   });

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { MillwrightError } from "@/server/core/errors";
-import { installCommand } from "../system-packages";
+import { installCommand } from "@/server/platform/system-packages";
 
 const OLDEST_MAJOR = 14;
 

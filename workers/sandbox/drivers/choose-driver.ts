@@ -10,13 +10,19 @@ import { bubblewrapDriver } from "./bubblewrap";
 import { containerDriver } from "./container";
 import type { Driver } from "./driver";
 import { findEngine, GET_AN_ENGINE } from "./engine";
+import { explainBubblewrap } from "./explain-bubblewrap";
 import { findImage } from "./find-image";
 import { DESCRIBE_IMAGE, readImageReport } from "./print-versions";
 
 const NEEDED = "for program in git tar; do hash $program || exit; done";
 
 export class NoSandboxError extends MillwrightError {
-  constructor(problem: string, fix: string) {
+  /** `command` is the one that the fix names, if it can be run as it is. */
+  constructor(
+    problem: string,
+    fix: string,
+    readonly command?: string,
+  ) {
     super("unavailable", `${problem} ${fix}`);
   }
 }
@@ -40,7 +46,9 @@ export async function chooseDriver(request: { image?: string; wanted?: WantedVer
   } catch (error) {
     const socket = forced ? undefined : findEngine();
     if (socket) return inContainer(socket, undefined);
-    throw explainBubblewrap(messageOf(error).replace("The sandbox stopped. ", ""));
+    const { detail, fix, command } = explainBubblewrap(messageOf(error).replace("The sandbox stopped. ", ""));
+    const problem = `No sandbox can start: bubblewrap ${detail}${forced ? "" : ", and no container engine was found"}.`;
+    throw new NoSandboxError(problem, fix, command);
   }
 }
 
@@ -91,19 +99,4 @@ async function inContainer(socket: string, named: string | undefined): Promise<D
     });
     return { ...driver, ...readImageReport(report) };
   });
-}
-
-function explainBubblewrap(reason: string): NoSandboxError {
-  const problem = (detail: string): string =>
-    `No sandbox can start: bubblewrap ${detail}, and no container engine was found.`;
-  if (process.platform !== "linux") return new NoSandboxError(problem("needs Linux"), GET_AN_ENGINE);
-  const otherwise = "Or start Docker or Podman.";
-  if (/ENOENT|Unknown option/.test(reason)) {
-    const fix = `Install it: sudo apt-get install bubblewrap (or dnf, or pacman). ${otherwise}`;
-    return new NoSandboxError(problem("0.8 or newer is not installed"), fix);
-  }
-  const fix = /namespace|uid map|RTM_NEWADDR/.test(reason)
-    ? "Allow unprivileged user namespaces; on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0."
-    : "Check that bash, perl, git, tar and setpriv are installed under /usr.";
-  return new NoSandboxError(problem(`failed (${reason})`), `${fix} ${otherwise}`);
 }
