@@ -10,7 +10,10 @@ export function guestFolder(): string {
 
 /** One of the scripts that run inside sandboxes. */
 export function guestScript(
-  name: `${"supervisor" | "watchdog" | "search" | "lfs-filter"}.pl` | "checkout.sh" | "Dockerfile",
+  name:
+    | `${"supervisor" | "watchdog" | "search" | "lfs-filter"}.pl`
+    | `${"checkout" | "install-packages"}.sh`
+    | "Dockerfile",
 ): string {
   const text = scripts.get(name) ?? readFileSync(join(guestFolder(), name), "utf8");
   scripts.set(name, text);

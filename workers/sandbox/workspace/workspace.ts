@@ -76,6 +76,8 @@ export interface Workspace {
   changes(): Promise<Pick<FileChange, "path" | "status">[]>;
   /** Installs from the manifests as they are now, through the gateway, updating lockfiles in the workspace. */
   installDependencies(): Promise<ExecResult>;
+  /** Runs a command as `setup` is run: through the gateway, and without the secret variables. */
+  execAsSetup(options: Pick<ExecOptions, "command" | "timeoutMs">): Promise<ExecResult>;
   /** Adds, upgrades and removes packages. After a failure the manifests and lockfiles are as they were. */
   changeDependencies(request: DependencyRequest): Promise<ExecResult>;
   /** Asks the registry that set-up would, and says what the workspace has of the package. */
