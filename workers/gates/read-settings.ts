@@ -1,3 +1,4 @@
+import type { UngatedCheck } from "@/server/core/ci/ungated-check";
 import { isCodePath } from "@/server/core/ecosystems/sources";
 import { MillwrightError } from "@/server/core/errors";
 import { MAX_SETTINGS_BYTES, parseSettings } from "@/server/core/settings/parse-settings";
@@ -10,7 +11,13 @@ import type { Repository } from "@/workers/git/repository";
 export async function readSettings(options: {
   repository: Repository;
   commit: string;
-}): Promise<{ settings: RepoSettings; proposed: boolean; hasCode: boolean; declaresRunUsd: boolean }> {
+}): Promise<{
+  settings: RepoSettings;
+  proposed: boolean;
+  hasCode: boolean;
+  declaresRunUsd: boolean;
+  ungated?: UngatedCheck[];
+}> {
   const { repository, commit } = options;
   const paths = await repository.listFiles(commit);
   const files = paths.filter(isSettingsFile);
@@ -32,11 +39,23 @@ export async function readSettings(options: {
   const { settings, declared } = parseSettings({ file, text });
   const proposed = !declared.includes("gates");
   const declaredCommands = proposed ? null : settings.gates.map((gate) => gate.run).join("\n");
-  const proposal = proposeSettings({ paths, texts, declaredCommands });
   const { setup: own, ...rest } = settings;
+  const { ungated, ...proposal } = proposeSettings({
+    paths,
+    texts,
+    declaredCommands,
+    own: {
+      setup: own,
+      prepare: settings.prepare,
+      services: declared.includes("services") ? settings.services : undefined,
+      gates: proposed ? undefined : settings.gates,
+    },
+  });
   const setup = (own ?? proposal.setup)?.trim();
   const packages = settings.packages ?? (own === undefined ? proposal.packages : undefined);
-  const prepare = settings.prepare ?? proposal.prepare;
+  // A proposed `prepare` can finish the proposed set-up, so it goes with that. `prepare: ""` asks for none.
+  const isPrepared = own === undefined && settings.prepare !== "";
+  const prepare = [isPrepared && proposal.prepare, settings.prepare].filter(Boolean).join("\n");
   // These serve the proposed gates, so a project that declares its own gates gets none of them.
   const forGates = proposed && {
     gates: proposal.gates,
@@ -49,5 +68,6 @@ export async function readSettings(options: {
     proposed,
     hasCode: paths.some(isCodePath),
     declaresRunUsd: declared.includes("limits.runUsd"),
+    ...(ungated.length > 0 && { ungated }),
   };
 }

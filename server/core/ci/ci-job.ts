@@ -23,6 +23,8 @@ export interface CiService {
   hosts: string[];
   image: string;
   env: Variables;
+  /** As in `5433:5432`. */
+  ports?: string[];
 }
 
 export interface CiStep {

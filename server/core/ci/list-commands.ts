@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { Variables } from "@/server/core/ecosystems/ecosystem";
 import { parseShell } from "@/server/core/shell/parse-shell";
 import { valuesOf } from "@/server/core/shell/words";
+import { type CheckKind, checkKindOf } from "./check-kinds";
 import { type CiFiles, type CiStep, MAX_NESTING, readPlainText } from "./ci-job";
 import type { Recipes } from "./recipes";
 
@@ -17,7 +18,8 @@ export interface CiCommand {
   /** It always runs, and `text` is all of it: no condition, loop, pipe, redirection or variable bears on it. */
   standsAlone: boolean;
   /** The step's own command that led to it, such as `make test`, and where that runs. */
-  via: { text: string; folder: string } | null;
+  via: { text: string; folder: string; standsAlone: boolean } | null;
+  kind: CheckKind | null;
   needsSecret: boolean;
   mayFail: boolean;
 }
@@ -28,7 +30,7 @@ const KEYWORD = /^(if|elif|while|until|!|then|else|do|\{|\}|time|exec|sudo|env|f
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 const SAYS_NOTHING = /^(set|echo|printf|exit|true|false|:|for|case|\[\[?|ls|pwd|cat|sleep|unset|source|\.)$/;
 const DELIVERS =
-  /^(\S+ ){0,3}(publish|deploy|release|semantic-release|goreleaser|twine|codecov|coveralls|goveralls)(:\S+)?( |$)|^(git (push|commit|tag|config)|docker (push|login)|gh|aws|gcloud|az|kubectl|helm|ssh|scp|vercel|netlify|flyctl)( |$)/;
+  /^(\S+ ){0,3}(publish|deploy|release|semantic-release|goreleaser|twine|codecov|coveralls|goveralls)(:\S+)?( |$)|^(git (push|commit|tag|config|lfs)|docker (push|login)|gh|aws|gcloud|az|kubectl|helm|ssh|scp|vercel|netlify|flyctl)( |$)/;
 const RUNS_SCRIPT = /^((?:uv|poetry|pdm|pipenv) run )?(?:(?:ba)?sh (?:-\w+ )?)?([\w./-]+)/;
 const MAX_COMMANDS = 20_000;
 const MAX_SCRIPT_LENGTH = 20_000;
@@ -87,9 +89,11 @@ export function commandLister(files: CiFiles, recipes: Recipes): (steps: CiStep[
         mayFail: start.mayFail || /^(true|:|echo)$/.test(fallback ?? ""),
       };
       const inner = depth < MAX_NESTING ? calledBy(words, folder) : null;
-      if (!inner) return [{ ...place, text: written, words, standsAlone: place.standsAlone && !/[$`]/.test(written) }];
-      const via = start.via ?? { text: written, folder };
-      return inner.flatMap(({ text: line, folder: there, isIgnored }) =>
+      const standsAlone = place.standsAlone && !/[$`]/.test(written);
+      const own: CiCommand = { ...place, text: written, words, standsAlone, kind: checkKindOf(words) };
+      if (!inner) return [own];
+      const via = start.via ?? { text: written, folder, standsAlone };
+      const found = inner.flatMap(({ text: line, folder: there, isIgnored }) =>
         commandsIn(
           line,
           { ...place, via, folder: folderAt("", there), mayFail: place.mayFail || isIgnored },
@@ -97,6 +101,8 @@ export function commandLister(files: CiFiles, recipes: Recipes): (steps: CiStep[
           depth + 1,
         ),
       );
+      // `make test` is a check even where none of its lines is known as one.
+      return own.kind && !found.some(({ kind }) => kind) ? [...found, own] : found;
     });
   };
 
@@ -125,7 +131,7 @@ export function commandLister(files: CiFiles, recipes: Recipes): (steps: CiStep[
   };
 }
 
-function assignmentsIn(words: string[]): Variables {
+export function assignmentsIn(words: string[]): Variables {
   return Object.fromEntries(words.flatMap((word) => (ASSIGNMENT.test(word) ? [word.split(/=(.*)/s, 2)] : [])));
 }
 

@@ -27,14 +27,9 @@ const MAX_INCLUDES = 100;
 const MAX_VALUE_LENGTH = 2_000;
 /** The variables of the two pipelines that an ordinary change starts. */
 const PIPELINES: Variables[] = [
-  {
-    CI_PIPELINE_SOURCE: "merge_request_event",
-    CI_MERGE_REQUEST_IID: "1",
-    CI_MERGE_REQUEST_ID: "1",
-    CI_COMMIT_BRANCH: "",
-  },
-  { CI_PIPELINE_SOURCE: "push", CI_COMMIT_BRANCH: "main", CI_DEFAULT_BRANCH: "main" },
-].map((variables) => ({ ...variables, CI_COMMIT_TAG: "" }) as Variables);
+  { CI_PIPELINE_SOURCE: "merge_request_event", CI_MERGE_REQUEST_IID: "1", CI_COMMIT_BRANCH: "", CI_COMMIT_TAG: "" },
+  { CI_PIPELINE_SOURCE: "push", CI_COMMIT_BRANCH: "main", CI_DEFAULT_BRANCH: "main", CI_COMMIT_TAG: "" },
+];
 
 type Table = Record<string, unknown>;
 

@@ -116,6 +116,7 @@ function jobsOf(reader: Reader, path: string, outer: Scopes, depth: number): CiJ
         hosts: [host],
         image: fill(asObject(service).image ?? service),
         env: filled(asObject(service).env, scopes[0]),
+        ports: asList(asObject(service).ports).map(fill),
       }));
       return [
         {

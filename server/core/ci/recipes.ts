@@ -100,6 +100,7 @@ function readMakefile(files: CiFiles, path: string): Cookbook {
   const protect = (line: string): string => line.replaceAll("$$", "\u0001");
   const assignments = text
     .replaceAll("\\\n", " ")
+    .replace(/\$\(shell (?:which|command -v) ([\w-]+)[^()\n]*\)/g, "$1")
     .matchAll(/^(?:export +|override +)?(\w+)[ \t]*([:?+!]{0,2})=([^#\n]*)/gm);
   for (const [, name = "", kind, value = ""] of assignments) {
     const earlier = kind === "+" ? (variables[name] ?? "") : "";

@@ -1,75 +1,136 @@
-import { commandsInFolder, informsCi, readCi } from "@/server/core/ci/read-ci";
-import { ECOSYSTEMS, INSTALL_FOLDERS } from "@/server/core/ecosystems";
-import type { ProjectFolder, ProposedSetup } from "@/server/core/ecosystems/ecosystem";
+import { gateChecks } from "@/server/core/ci/ci-checks";
+import type { CiFiles } from "@/server/core/ci/ci-job";
+import { isInside, type Project, runIn } from "@/server/core/ci/project";
+import { type CiRun, informsCi, readCi } from "@/server/core/ci/read-ci";
+import { type MainTest, mainTestOf, surroundingsOf } from "@/server/core/ci/test-surroundings";
+import type { UngatedCheck } from "@/server/core/ci/ungated-check";
+import { ECOSYSTEMS, packageScripts } from "@/server/core/ecosystems";
+import type { ProposedSetup } from "@/server/core/ecosystems/ecosystem";
 import { isManifest } from "@/server/core/ecosystems/manifests";
 import { fileMatcher, inFolder, within } from "@/server/core/ecosystems/paths";
-import { isTestPath } from "@/server/core/ecosystems/sources";
-import { findRunners } from "@/server/core/gates/commands/find-runners";
-import { quote } from "@/server/core/text/quote";
-import type { Gate } from "./repo-settings";
+import { candidateFolders, findProjects, runsTests } from "./find-projects";
+import { type Gate, MAX_GATES, type RepoSettings } from "./repo-settings";
 
 const isToolSettings = fileMatcher(ECOSYSTEMS.flatMap(({ proposal }) => proposal?.reads ?? []));
-const NO_PROJECT = /^(\..*|docs?|examples?|requirements|vendor)$/;
-const MAX_FOLDERS = 10;
+const INSTALLS = /^(bundle install|composer install|mix deps\.get|dotnet restore|deno install)\b/;
+const CONFIGURES = /^(\.\/(autogen\.sh|bootstrap(\.sh)?|configure)|autoreconf|meson setup)( |$)/;
 
 /** Whether `proposeSettings` wants this file's text. */
 export function informsProposal(path: string): boolean {
   return ((isManifest(path) || isToolSettings(path)) && path.split("/").length <= 4) || informsCi(path);
 }
 
-/** From the repository's root or, where that has no manifest, from the folders directly under it that do. */
+/** Set-up and gates for every project of a repository, from its manifests and its CI. */
 export function proposeSettings(options: {
   paths: string[];
   texts: Map<string, string>;
   declaredCommands: string | null;
-}): ProposedSetup {
-  const { paths, texts, declaredCommands } = options;
-  const manifests = paths.filter((path) => isManifest(path) && !isTestPath(path)).map((path) => path.split("/"));
-  const inner = manifests.flatMap(([folder = "", ...rest]) =>
-    rest.length === 1 && !NO_PROJECT.test(folder) && !INSTALL_FOLDERS.includes(folder) ? [folder] : [],
+  /** What millwright.yml says. CI adds nothing to a sandbox that the file already describes. */
+  own?: Partial<Pick<RepoSettings, "setup" | "prepare" | "services" | "gates">>;
+}): ProposedSetup & { ungated: UngatedCheck[] } {
+  const { paths, texts, declaredCommands, own = {} } = options;
+  const files: CiFiles = { paths, read: (path) => texts.get(path) };
+  const folders = candidateFolders(paths);
+  const runs = readCi(files, folders);
+  const declared =
+    own.setup ?? (own.gates ? [own.prepare, ...own.gates.flatMap(({ run, cwd }) => [run, cwd])].join("\n") : null);
+  const found = findProjects({ files, folders, runs, declaredCommands, declared });
+  const hasTestGate = found.some(({ proposal }) => proposal.gates.some(runsTests));
+  const fallback = hasTestGate || own.gates ? null : testsOfCi(runs, found);
+  const projects = [...found, ...(fallback ? [fallback.project] : [])];
+
+  const mainTests = new Map<Project, MainTest>(fallback ? [[fallback.project, fallback.main]] : []);
+  for (const project of found) {
+    const main = mainTestOf(project, found, runs);
+    if (main) mainTests.set(project, main);
+  }
+  const describesSandbox = Object.values(own).some((value) => value !== undefined);
+  const fromCi = [...mainTests].flatMap(([{ proposal }, main]) =>
+    !describesSandbox && proposal.gates.some(runsTests) ? [surroundingsOf(main, projects, files)] : [],
   );
-  const atRoot = inner.length === 0 || manifests.some((parts) => parts.length === 1);
-  const setups: string[] = [];
-  const prepares: string[] = [];
-  const chosen: ProposedSetup[] = [];
+  const gates = gatesOf(projects);
+  const mayAdd = { gates: !own.gates, setup: own.setup === undefined };
+  const checks = gateChecks({ files, runs, projects, mainTests, gates: own.gates ?? gates, mayAdd });
+
+  const inFolders = (key: "setup" | "prepare"): string[] =>
+    projects.flatMap(({ folder, proposal }) => (proposal[key] ? [runIn(folder, proposal[key])] : []));
+  const steps = fromCi.flatMap(({ prepare }) => prepare);
+  const embedded = describesSandbox ? [] : embeddedBuilds(projects, files, [...steps, ...inFolders("prepare")]);
+  const prepare = [...fromCi.flatMap(({ first }) => first), ...embedded, ...steps, ...inFolders("prepare")];
+  const parts = [...fromCi, ...projects.map(({ proposal }) => proposal)];
+  const services = parts.flatMap(({ services = [] }) => services);
+  return {
+    setup: [...inFolders("setup"), ...checks.setup].join(" && ") || null,
+    gates: [...gates, ...checks.gates].map((gate) => withPaths(gate, projects, files)),
+    prepare: [...new Set(prepare)].join(" && ") || undefined,
+    packages: [...new Set(parts.flatMap(({ packages = [] }) => packages))],
+    env: Object.fromEntries(parts.flatMap(({ env = {} }) => Object.entries(env))),
+    services: [...new Map(services.map((each) => [typeof each === "string" ? each : each.name, each])).values()],
+    ungated: checks.ungated,
+  };
+}
+
+/** Each under a name of its own. Where there are too many, the test gates stay. */
+function gatesOf(projects: Project[]): Gate[] {
   const gates: Gate[] = [];
-  const folders = atRoot ? [""] : [...new Set(inner)].slice(0, MAX_FOLDERS);
-  const ci = readCi({ paths, read: (path) => texts.get(path) }, folders);
-  for (const folder of folders) {
-    const project: ProjectFolder = {
-      paths: paths.flatMap((path) => within(folder, path) ?? []),
-      read: (path) => texts.get(inFolder(folder, path)),
-      declaredCommands,
-      ciCommands: commandsInFolder(ci, folder),
-      isTestPath,
-      startsRunner: (gate, manifest) => findRunners(gate, manifest).invocations.length > 0,
-    };
-    const found = ECOSYSTEMS.flatMap(({ name, proposal }) => {
-      const proposed = proposal?.propose(project);
-      const isMarked = proposal?.markers.some((marker) => project.paths.includes(marker));
-      return proposed ? [{ ...proposed, ecosystem: name, isMarked }] : [];
-    });
-    // Beside a real project, stray test files in another language are more likely its fixtures.
-    const marked = found.filter(({ isMarked }) => isMarked);
-    for (const proposal of marked.length > 0 ? marked : found) {
-      const there = (command: string): string => (folder ? `(cd ${quote(folder)} && ${command})` : command);
-      chosen.push(proposal);
-      if (proposal.setup) setups.push(there(proposal.setup));
-      if (proposal.prepare) prepares.push(there(proposal.prepare));
-      for (const gate of proposal.gates) {
-        const name = folder ? `${gate.name}:${folder}` : gate.name;
-        const taken = gates.some((other) => other.name === name);
-        const cwd = [folder, gate.cwd].filter(Boolean).join("/");
-        gates.push({ ...gate, name: taken ? `${name}:${proposal.ecosystem}` : name, ...(cwd && { cwd }) });
-      }
+  for (const { folder, ecosystem, proposal } of projects) {
+    for (const gate of proposal.gates) {
+      const name = (folder ? `${gate.name}:${folder}` : gate.name).slice(0, 80);
+      const free = [name, `${name}:${ecosystem}`].find((each) => !gates.some((other) => other.name === each));
+      const cwd = [folder, gate.cwd].filter(Boolean).join("/");
+      const paths = gate.paths?.map((path) => inFolder(folder, path));
+      gates.push({ ...gate, name: free ?? `${name}:${gates.length}`, ...(cwd && { cwd }), ...(paths && { paths }) });
     }
   }
-  return {
-    setup: setups.join(" && ") || null,
-    gates,
-    prepare: prepares.join(" && ") || undefined,
-    packages: [...new Set(chosen.flatMap(({ packages = [] }) => packages))],
-    env: Object.fromEntries(chosen.flatMap(({ env = {} }) => Object.entries(env))),
-    services: [...new Set(chosen.flatMap(({ services = [] }) => services))],
-  };
+  if (gates.length <= MAX_GATES) return gates;
+  const kept = new Set([...gates.filter(runsTests), ...gates.filter((gate) => !runsTests(gate))].slice(0, MAX_GATES));
+  return gates.filter((gate) => kept.has(gate));
+}
+
+/** A change elsewhere cannot break a project whose settings name nothing outside its folder. */
+function withPaths(gate: Gate, projects: Project[], files: CiFiles): Gate {
+  const folder = projects.findLast((each) => each.folder !== "" && isInside(gate.cwd ?? "", each.folder))?.folder;
+  if (!folder || gate.paths || projects.length < 2 || !/^[\w./-]+$/.test(folder)) return gate;
+  const reachesOut = (path: string): boolean =>
+    within(folder, path) !== null && /\.\.[/"']|workspace:/.test(files.read(path) ?? "");
+  // Python's projects share one virtual environment, so one can import another without saying so.
+  const sharesImports = projects.filter(({ ecosystem }) => ecosystem === "python").length > 1;
+  return sharesImports || gate.run?.includes("..") || files.paths.some(reachesOut)
+    ? gate
+    : { ...gate, paths: [folder] };
+}
+
+/** A front end with Go files in its own folder is embedded, so Go compiles only once it is built. */
+function embeddedBuilds(projects: Project[], files: CiFiles, prepared: string[]): string[] {
+  if (!projects.some(({ ecosystem }) => ecosystem === "go")) return [];
+  return projects.flatMap(({ folder, ecosystem, proposal }) => {
+    if (folder === "" || ecosystem !== "node" || prepared.some((step) => step.includes(folder))) return [];
+    const paths = files.paths.flatMap((path) => within(folder, path) ?? []);
+    const isEmbedded =
+      paths.some((path) => /^[^/]+\.go$/.test(path)) && !paths.some((path) => /^(dist|build|out)\//.test(path));
+    const { build } = packageScripts.scriptsOf(files.read(inFolder(folder, packageScripts.MANIFEST)));
+    const manager = /\b(pnpm|yarn|bun)\b/.exec(proposal.setup ?? "")?.[1] ?? "npm";
+    return isEmbedded && build ? [runIn(folder, `${manager} run build`)] : [];
+  });
+}
+
+/** Where no language proposes a test gate, CI's own command or the usual recipe is one. */
+function testsOfCi(runs: CiRun[], projects: Project[]): { project: Project; main: MainTest } | null {
+  for (const run of runs) {
+    const test = run.commands.find(({ kind, needsSecret, mayFail }) => kind === "test" && !needsSecret && !mayFail);
+    const call = test?.via ?? test;
+    if (!test || !call?.standsAlone || /^[/~]|\.\.|\$/.test(call.folder)) continue;
+    const before = run.commands
+      .slice(0, run.commands.indexOf(test))
+      .filter((each) => each.standsAlone && !each.via && each.folder === call.folder);
+    const matching = (pattern: RegExp): string =>
+      before.flatMap(({ text }) => (pattern.test(text) ? [text] : [])).join(" && ");
+    const proposal = {
+      setup: matching(INSTALLS) || null,
+      prepare: (projects.length === 0 && matching(CONFIGURES)) || undefined,
+      gates: [{ name: "test", run: call.text }],
+    };
+    return { project: { folder: call.folder, ecosystem: "other", proposal }, main: { run, test } };
+  }
+  return null;
 }

@@ -1,0 +1,104 @@
+import { posix } from "node:path";
+import type { ProposedSetup } from "@/server/core/ecosystems/ecosystem";
+import { quote } from "@/server/core/text/quote";
+import { ecosystemOf, scriptCalledBy, toolCall } from "./check-kinds";
+import type { CiFiles } from "./ci-job";
+import { servicesFor } from "./ci-services";
+import { safeVariables } from "./ci-variables";
+import type { CiCommand } from "./list-commands";
+import { type Project, projectOf, runIn } from "./project";
+import type { CiRun } from "./read-ci";
+import { systemPackages } from "./system-packages";
+
+/** The command by which CI runs a project's main suite, and its job. */
+export interface MainTest {
+  run: CiRun;
+  test: CiCommand;
+}
+
+export interface Surroundings extends Required<Pick<ProposedSetup, "packages" | "env" | "services">> {
+  /** Commands, from the root. These make the databases, so they come before any language's own. */
+  first: string[];
+  prepare: string[];
+}
+
+const GENERATES =
+  /^(prisma generate|svelte-kit sync|nux[it] prepare|astro sync|graphql-codegen|next typegen|react-router typegen|manage\.py (compilemessages|collectstatic)|pybabel compile)( |$)/;
+const GENERATING_SCRIPT = /^(\w+[:-])?(generate|codegen|gen|typegen)([:-](types|client|prisma|graphql))?$/;
+const MIGRATES =
+  /^(prisma (migrate deploy|db push)|drizzle-kit (push|migrate)|knex migrate:latest|sequelize(-cli)? db:migrate|alembic upgrade|flask db upgrade)( |$)/;
+const MIGRATING_SCRIPT = /^(\w+[:-])?(migrate|migrations?:run|db:(push|setup))(:(test|deploy|up|latest))?$/;
+const MAX_STEPS = 10;
+
+export function mainTestOf(project: Project, projects: Project[], runs: CiRun[]): MainTest | undefined {
+  for (const run of runs) {
+    const test = run.commands.find(
+      (each) => each.kind === "test" && !each.mayFail && projectOf(each, projects) === project,
+    );
+    if (test) return { run, test };
+  }
+  return undefined;
+}
+
+/** What CI gives a project's tests, beyond what the languages' own proposals do. */
+export function surroundingsOf({ run, test }: MainTest, projects: Project[], files: CiFiles): Surroundings {
+  const { services, packages, env, prepare: first } = servicesFor(run, test, files);
+  const proposed = projects.flatMap(({ proposal }) => [proposal.setup, proposal.prepare]).join("\n");
+  // Services that are commands start only after `prepare`.
+  const canMigrate = services.every((service) => typeof service === "string");
+  const prepare = run.commands
+    .slice(0, run.commands.indexOf(test))
+    .filter(({ standsAlone, needsSecret, folder }) => standsAlone && !needsSecret && isRelative(folder))
+    .flatMap((command) => {
+      const [program = ""] = command.words;
+      const call = toolCall(command.words).replace(/^(pnpm|yarn|bun)( run)? /, "");
+      const script = /^(npm|pnpm|yarn|bun)$/.test(program) ? (scriptCalledBy(command.words) ?? "") : "";
+      if (/^(cp|mv|mkdir|touch)$/.test(program)) {
+        const step = fileStep(command, files);
+        return step && !proposed.includes(` ${command.words.at(-1)}`) ? [runIn(command.folder, step)] : [];
+      }
+      const owner = projectOf(command, projects);
+      if (!owner || proposed.includes(script ? ` ${script}` : call.split(" ", 2).join(" "))) return [];
+      // A back end in another language embeds or serves what its front end builds.
+      if (/^build(:\w+)?$/.test(script) && (ecosystemOf(test.words) ?? "node") !== "node")
+        return [runIn(command.folder, command.text)];
+      const isWanted =
+        GENERATES.test(call) ||
+        GENERATING_SCRIPT.test(script) ||
+        (canMigrate && (MIGRATES.test(call) || MIGRATING_SCRIPT.test(script)));
+      // Such a step may need a network that the tests do not. If they do need the step, they will say so.
+      return isWanted ? [`(${runIn(command.folder, command.text)} || true)`] : [];
+    });
+  return {
+    services,
+    packages: [...systemPackages(run), ...packages],
+    env: safeVariables(env),
+    first,
+    prepare: prepare.slice(0, MAX_STEPS),
+  };
+}
+
+/** A step that adds a file or folder which the commit lacks, such as `.env` from its example. */
+function fileStep({ words: [program, ...args], folder }: CiCommand, { paths }: CiFiles): string | null {
+  const names = args.filter((arg) => !arg.startsWith("-"));
+  const isTracked = (name = ""): boolean => paths.includes(posix.join(folder, name));
+  const hasFolder = (name = ""): boolean => {
+    const parent = posix.dirname(posix.join(folder, name));
+    return parent === "." || paths.some((path) => path.startsWith(`${parent}/`));
+  };
+  if (
+    names.length === 0 ||
+    !names.every((name) => isRelative(posix.join(folder, name)) && isRelative(name.replace(/^(\.\.\/)+/, "")))
+  )
+    return null;
+  const words = names.map(quote).join(" ");
+  if (program === "mkdir")
+    return names.some((name) => /build|cover|report|result|artifact|^bin$/.test(name)) ? null : `mkdir -p ${words}`;
+  if (program === "touch") return names.every(hasFolder) ? `touch ${words}` : null;
+  const [from, to] = names;
+  return names.length === 2 && isTracked(from) && !isTracked(to) && hasFolder(to) ? `cp ${words}` : null;
+}
+
+function isRelative(path: string): boolean {
+  return !/^[/~]|^\.\.|[$*?{]|(^|\/)\.git(\/|$)/.test(path);
+}
