@@ -42,16 +42,18 @@ export interface PinRules {
     name: string;
     /** Whether all that it depends on is another toolchain. */
     runsOnAnother?: boolean;
+    /** Links to make in its prefix, each with the folder there that it leads to. */
+    links?: Record<string, string>;
     env?(prefix: string): Variables;
   };
 }
 
 /**
  * A `pin` names the version that the project is developed with. A `limit` says which versions can work at all.
- * Those that are `tested` are known to work, as CI's are.
+ * Those that are `tested` are known to work, as CI's are. What a `dependency` asks for gives way to all three.
  */
 export interface VersionRequest {
-  kind: "pin" | "limit" | "tested";
+  kind: "pin" | "limit" | "tested" | "dependency";
   /** In npm's notation. */
   range: string;
   source: string;

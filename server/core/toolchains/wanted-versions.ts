@@ -74,6 +74,8 @@ function wantedOf(tool: PinRules, { folders, read, env, ciVersions }: ToolchainU
   const tested = [[...ofKind("tested"), ...named("tested", ciVersions)], named("tested", devcontainerVersions(read))]
     .map((group) => group.map((each) => widened(tool, each)).filter(({ range }) => agrees(range)))
     .find((group) => group.length > 0);
+  const isKnownToWork = (range: string): boolean => tested?.some((each) => intersects(each.range, range)) ?? true;
+  if (!pin) limits.push(...ofKind("dependency").filter(({ range }) => agrees(range) && isKnownToWork(range)));
   return { pin, limits, tested: pin ? [] : (tested ?? []), isRequired: required !== undefined };
 }
 

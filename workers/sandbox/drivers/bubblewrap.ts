@@ -1,6 +1,6 @@
 import { execFile, spawn } from "node:child_process";
 import { chownSync, existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { promisify } from "node:util";
 import type { WantedVersions } from "@/server/core/toolchains/choose-version";
 import {
@@ -17,7 +17,7 @@ import {
   supervisorCommand,
   TOOLS_DIR,
 } from "./driver";
-import { findToolchains, type Toolchains } from "./find-toolchains";
+import { findToolchains, isSystem, onPath, type Toolchains } from "./find-toolchains";
 import { type BubblewrapArgument, type HostPath, launchCommand, UNPRIVILEGED_ID, workerIsRoot } from "./launch-command";
 import { systemMounts } from "./system-mounts";
 
@@ -114,8 +114,16 @@ function createDisk(options: DiskOptions, toolchains: Toolchains): Disk {
   };
 }
 
+/** One that is not the system's comes with the folder above its own, which holds its libraries. */
+function findBubblewrap(): BubblewrapArgument {
+  const path = onPath("bwrap");
+  if (!path || isSystem(path)) return path ?? "bwrap";
+  const folder = dirname(dirname(path));
+  return { folder, name: relative(folder, path) };
+}
+
 function launch(bubblewrapArguments: BubblewrapArgument[]): Supervisor {
-  const child = spawn("bwrap", launchCommand(bubblewrapArguments), {
+  const child = spawn("bwrap", launchCommand(findBubblewrap(), bubblewrapArguments), {
     cwd: "/",
     env: { PATH: process.env.PATH } as unknown as NodeJS.ProcessEnv,
     // Its own process group: Ctrl+C is the worker's to handle, and `kill` reaches every stage of the launch.

@@ -85,6 +85,10 @@ async function search(wanted: WantedVersions): Promise<Toolchains> {
     if (path && !isShim(path)) programs.set(name, path);
   }
   const files = [...programs.values()].filter((path) => !roots.some((root) => isWithin(path, root)));
+  // A git that is not the system's needs its libraries and helpers. The other programs beside it stay off the PATH.
+  const git = programs.get("git");
+  const gitRoot = git && dirname(dirname(git));
+  if (gitRoot && isOwnTree(gitRoot) && existsSync(join(gitRoot, "libexec/git-core"))) files.push(gitRoot);
   const links = new Map(programs);
   for (const { name, alias } of PROGRAMS) {
     const path = programs.get(name);
@@ -112,7 +116,7 @@ function isOwnTree(root: string): boolean {
   return !shared.includes(root) && !isWithin(homedir(), root) && !isWithin(homeDir(), root);
 }
 
-function isSystem(path: string): boolean {
+export function isSystem(path: string): boolean {
   return SYSTEM_FOLDERS.some((folder) => isWithin(path, folder));
 }
 

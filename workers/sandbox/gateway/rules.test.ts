@@ -14,6 +14,11 @@ test.each([
   ["http://nexus.corp/", "refused"],
   ["https://npm.corp/package", "named"],
   ["http://[::1]:4000/", "named"],
+  ["https://storage.test/maker/a.zip", "named"],
+  ["https://storage.test/maker-2/a.zip", "refused"],
+  ["https://storage.test/maker/../other/a.zip", "refused"],
+  ["https://storage.test/maker/..%2Fother/a.zip", "refused"],
+  ["https://storage.test/?/maker/", "refused"],
 ])("%s is %s", (url, permission) => {
   const entries = [
     " PyPI.org ",
@@ -21,6 +26,7 @@ test.each([
     "nexus.corp:8081",
     "https://npm.corp/path/",
     "[::1]:4000",
+    "storage.test/maker/*",
     "",
     "not a host",
   ];

@@ -2,7 +2,7 @@
 
 # No settings file is read, so no other channel can take part. The index under the home folder counts as fresh.
 mamba() {
-  MAMBA_ROOT_PREFIX=$HOME/.mamba MAMBA_SSL_VERIFY=$SSL_CERT_FILE PATH=$PATH:/tmp/micromamba \
+  MAMBA_ROOT_PREFIX=$HOME/.mamba MAMBA_SSL_VERIFY=$SSL_CERT_FILE PATH=/tmp/micromamba:$PATH \
     micromamba "$@" --no-rc --override-channels --channel conda-forge --repodata-ttl 31536000
 }
 
@@ -39,18 +39,24 @@ link_programs() {
   done
 }
 
+# link_folder PREFIX LINK TARGET
+link_folder() {
+  mkdir -p "$(dirname "$1/$2")" && ln -sT "$1/$3" "$1/$2"
+}
+
 # Links the libraries that the machine lacks. With all of them on the loader's path, its own programs would break.
-# A newer C++ library is the exception: it serves older programs too, and these packages need it.
 # link_libraries PREFIX
 link_libraries() {
-  local prefix=$1 library name own
-  PATH=$PATH:/sbin:/usr/sbin ldconfig -p | awk 'NR > 1 { print $1, $NF }' >/tmp/libraries
-  for library in "$prefix"/lib/*.so "$prefix"/lib/*.so.*; do
+  local library name own
+  for library in "$1"/lib/*.so "$1"/lib/*.so.*; do
     name=${library##*/}
-    own=$(awk -v name="$name" '$1 == name { print $2; exit }' /tmp/libraries)
-    if [ "$name" = libstdc++.so.6 ] && [ -n "$own" ]; then
-      basename -a "$(realpath "$own")" "$(realpath "$library")" | sort -CV && own=
-    fi
-    [ -n "$own" ] || [ ! -f "$library" ] || ln -s "$library" "$prefix/missing-lib/"
+    for own in {/usr/local,/usr,}/lib{/"$HOSTTYPE"-linux-gnu,64,}/"$name" ""; do [ -e "$own" ] && break; done
+    case $name in
+      # A version manager's interpreter keeps its own beside it.
+      libpython* | libruby* | libnode*) continue ;;
+      # A newer one serves older programs too, and these packages need it.
+      libstdc++.so.6) [ -n "$own" ] && basename -a "$(realpath "$own")" "$(realpath "$library")" | sort -CV && own= ;;
+    esac
+    [ -n "$own" ] || [ ! -f "$library" ] || ln -s "$library" "$1/missing-lib/"
   done
 }

@@ -21,6 +21,7 @@ export interface CondaRequest {
   /** The live folder that keeps the layers from being swept. */
   user: string;
   signal: AbortSignal | undefined;
+  onProgress?(text: string): void;
 }
 
 export class CondaFailed extends MillwrightError {
@@ -29,9 +30,17 @@ export class CondaFailed extends MillwrightError {
   }
 }
 
-/** An image's own micromamba serves. The machine's is copied in, which takes a Linux machine. */
+/** What an admin must do before anything can be installed, or null. An image's own micromamba serves too. */
+export function installerAdvice(driver: Driver): string | null {
+  if (process.env.MILLWRIGHT_CONDA === "off") return "Unset MILLWRIGHT_CONDA";
+  if (driver.has("micromamba")) return null;
+  // The machine's is copied into the sandbox, where only a Linux program runs.
+  if (process.platform !== "linux") return "Put micromamba in the sandbox's image";
+  return onPath("micromamba") ? null : "Put micromamba on the worker's PATH";
+}
+
 export function canInstall(driver: Driver): boolean {
-  return driver.has("micromamba") || (process.platform === "linux" && onPath("micromamba") !== undefined);
+  return installerAdvice(driver) === null;
 }
 
 /** What decides whether a package that was installed for one driver runs under another. */
@@ -46,9 +55,9 @@ function runMamba(
   disk: { layers?: string[]; saveAs?: string; makesTools?: boolean },
 ): Promise<string[]> {
   return withSandbox({ ...startup, ...disk }, async (sandbox) => {
-    const own = onPath("micromamba");
+    const own = process.platform === "linux" && onPath("micromamba");
     const steps = calls.map((words) => words.map(quote).join(" "));
-    if (own && !startup.driver.has("micromamba")) {
+    if (own) {
       await sandbox.writeFile("/tmp/micromamba/micromamba", await readFile(own));
       steps.unshift("chmod +x /tmp/micromamba/micromamba");
     }
@@ -92,9 +101,9 @@ export async function chosenVersion(
 /** A layer that holds the packages under one prefix. `key` names the builds that were installed. */
 export async function packagesLayer(
   request: CondaRequest,
-  options: { packages: string[]; withDependencies: boolean; linksLibraries: boolean },
+  options: { packages: string[]; withDependencies: boolean; linksLibraries: boolean; links: Record<string, string> },
 ): Promise<ToolsLayer & { prefix: string; key: string }> {
-  const { packages, withDependencies, linksLibraries } = options;
+  const { packages, withDependencies, linksLibraries, links } = options;
   const { driver } = request.startup;
   const name = hashOf([options, platformOf(driver), linksLibraries && driver.key, guestScript("install-packages.sh")]);
   const prefixName = `${packageName(packages[0] ?? "")}-${name.slice(0, 12)}`;
@@ -102,13 +111,16 @@ export async function packagesLayer(
   const calls = [
     ["install_packages", prefix, ...(withDependencies ? [] : ["--no-deps"]), ...packages],
     ["link_programs", prefix, ...packages.map(packageName)],
+    ...Object.entries(links).map((pair) => ["link_folder", prefix, ...pair]),
     ...(linksLibraries ? [["link_libraries", prefix]] : []),
   ];
   const { folder, facts } = await useLayer({
     ...request,
     name: `conda-${name}`,
-    build: async (saveAs) =>
-      hashOf(await runMamba(request, calls, { layers: [await indexLayer(request)], saveAs, makesTools: true })),
+    async build(saveAs) {
+      request.onProgress?.(`Installing ${packages.join(", ")} from conda-forge.\n`);
+      return hashOf(await runMamba(request, calls, { layers: [await indexLayer(request)], saveAs, makesTools: true }));
+    },
   });
   return { folder, name: prefixName, prefix, key: facts };
 }

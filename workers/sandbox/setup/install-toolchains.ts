@@ -1,17 +1,29 @@
+import { LRUCache } from "lru-cache";
 import { sandboxLimitsSchema } from "@/server/core/settings/service";
 import { chooseOffered, describeGap, PINNABLE } from "@/server/core/toolchains/choose-version";
 import { type Install, packageName, runsOnAnother } from "@/server/core/toolchains/plan-installs";
 import type { Driver } from "../drivers/driver";
 import { hashOf } from "../store/hash-of";
-import { CondaFailed, type CondaRequest, canInstall, chosenVersion, packagesLayer } from "./conda-layer";
+import {
+  CondaFailed,
+  type CondaRequest,
+  canInstall,
+  chosenVersion,
+  installerAdvice,
+  packagesLayer,
+} from "./conda-layer";
 import { commandEnv, type WorkspaceSpec } from "./workspace-spec";
 
 type Installed = Awaited<ReturnType<typeof packagesLayer>> & { env: Record<string, string>; warning: string | null };
 
+const NOT_OFFERED = /no such version|Could not solve/;
+
+/** What set-up can do without is not tried anew by every workspace. */
+const recentProblems = new LRUCache<string, string>({ max: 100, ttl: 300_000 });
+
 /** The sentences for an install that needs micromamba, where there is none. */
 export function withoutMicromamba({ reason, otherwise }: Install, driver: Driver): string {
-  const where = process.platform === "linux" ? "on the worker's PATH" : `in the ${driver.name}'s image`;
-  return `${reason} Put micromamba ${where}, and Millwright installs it from conda-forge. ${otherwise}`;
+  return `${reason} ${installerAdvice(driver)}, and Millwright installs it from conda-forge. ${otherwise}`;
 }
 
 /** The spec with its installs made. Its driver then lays them into every sandbox, and its key covers them. */
@@ -20,15 +32,27 @@ export async function installToolchains(spec: WorkspaceSpec, user: string): Prom
   if (installs.length === 0 || options.dependencies === false) return spec;
   // A project's limits on memory and disk are for its own commands.
   const limits = sandboxLimitsSchema.parse({ setupMinutes: startup.limits.setupMinutes });
-  const request = { startup: { driver: startup.driver, limits }, user, signal: options.signal };
+  const request = {
+    startup: { driver: startup.driver, limits },
+    user,
+    signal: options.signal,
+    onProgress: options.onSetupOutput,
+  };
   const outcomes = await Promise.all(
     installs.map(async (install): Promise<Installed | { problem: string; isRequired: boolean }> => {
       const { reason, otherwise, isRequired } = install;
       if (!canInstall(startup.driver)) return { problem: withoutMicromamba(install, startup.driver), isRequired };
+      const key = hashOf([reason, startup.driver.key]);
+      const earlier = recentProblems.get(key);
+      if (earlier && !isRequired) return { problem: earlier, isRequired };
       return installOne(install, request).catch((error) => {
         if (!(error instanceof CondaFailed)) throw error;
-        const advice = `It could not be installed from conda-forge. Check the name and the version there. ${otherwise}`;
-        return { problem: `${reason} ${advice}\n${error.message}`, isRequired };
+        const mend = NOT_OFFERED.test(error.message)
+          ? "Check the name and the version on conda-forge.org."
+          : "Check that the worker can reach conda.anaconda.org.";
+        const problem = `${reason} It could not be installed from conda-forge. ${mend} ${otherwise}\n${error.message}`;
+        recentProblems.set(key, problem);
+        return { problem, isRequired };
       });
     }),
   );
@@ -52,8 +76,9 @@ async function installOne(install: Install, request: CondaRequest): Promise<Inst
     install.kind === "toolchain" ? await chooseToolchain(install, request) : { ...install, warning: null };
   const linksLibraries = install.kind === "libraries";
   const withDependencies = !packages.some(runsOnAnother);
-  const layer = await packagesLayer(request, { packages, withDependencies, linksLibraries });
   const tools = PINNABLE.filter(({ conda }) => packages.map(packageName).includes(conda.name));
+  const links = Object.fromEntries(tools.flatMap(({ conda }) => Object.entries(conda.links ?? {})));
+  const layer = await packagesLayer(request, { packages, withDependencies, linksLibraries, links });
   const ofTools = tools.flatMap(({ conda }) => Object.entries(conda.env?.(layer.prefix) ?? {}));
   return {
     ...layer,

@@ -65,6 +65,48 @@ test("a pinned version is used if it is installed, and otherwise named as missin
   expect(missing.environmentKey).not.toBe(pinned.environmentKey);
 });
 
+/** A micromamba that offers three releases of Node and knows one library. It fails if it is not held to conda-forge. */
+const MICROMAMBA = String.raw`#!/bin/bash
+[[ "$*" == *"--no-rc --override-channels --channel conda-forge"* ]] || exit 9
+index=$MAMBA_ROOT_PREFIX/index
+case "$*" in
+  *--dry-run*) mkdir -p $MAMBA_ROOT_PREFIX; echo genuine >$index ;;
+  search*) printf '"version": "%s"\n' 91.1.0 91.4.0 92.0.0 ;;
+  *nodejs==*|*libtiny*)
+    prefix=$6; mkdir -p $prefix/{bin,conda-meta}
+    echo "echo $7 $(cat $index) $RANDOM$RANDOM" | tee $prefix/bin/node >$prefix/bin/sed; chmod +x $prefix/bin/*
+    echo '"bin/node"' >$prefix/conda-meta/nodejs-1-0.json; echo changed >$index ;;
+  *) echo "Could not solve: $7 does not exist"; exit 1 ;;
+esac`;
+
+test("what the machine lacks is installed once for all projects, and no project can change it", async () => {
+  const folder = tempDir();
+  await writeFiles(folder, { micromamba: { executable: MICROMAMBA } });
+  vi.stubEnv("PATH", `${folder}:${process.env.PATH}`);
+  vi.stubEnv("MILLWRIGHT_CONDA", "");
+  const project = await makeProject({ ".nvmrc": "91.2.0" }, { setup: "node >made", packages: ["libtiny"] });
+  const first = await project.open();
+  const node = await first.out("node");
+  expect(node).toMatch(/^nodejs==91.4.0 genuine/);
+  expect(first.warnings).toEqual([".nvmrc asks for Node 91.2.0. The nearest on conda-forge, 91.4.0, is used."]);
+  expect(await first.out("cat made; echo machine | sed -n p")).toBe(`${node}\nmachine`);
+  expect((await first.run("echo >$(command -v node)")).output).toContain("Read-only file system");
+
+  const other = await (await makeProject({ ".node-version": "91" }, { packages: ["libtypo"] })).open();
+  expect(await other.out("node")).toBe(node);
+  expect(other.setupFailure.output).toMatch(/^`packages` names libtypo\..*Check the name.*libtypo does not exist/s);
+
+  const upgraded = await project.open({ commit: await project.commit({ ".nvmrc": "92" }) });
+  expect(await upgraded.out("cat made")).toMatch(/^nodejs==92.0.0 genuine/);
+  expect(upgraded.environmentKey).not.toBe(first.environmentKey);
+});
+
+test("Postgres has the user and the database that the variables name", async () => {
+  const env = { DATABASE_URL: "postgres://shop:secret@localhost:5432/shop-test" };
+  const workspace = await (await makeProject({ a: "" }, { services: ["postgres"], env })).open();
+  expect(await workspace.out(`psql "$DATABASE_URL" -Atc 'SELECT user, current_database()'`)).toBe("shop|shop-test");
+});
+
 test("services are fresh for each workspace, and one that fails says why", async () => {
   const project = await makeProject({ a: "" }, { services: ["Redis"] });
   const [first, second] = await Promise.all([project.open(), project.open()]);

@@ -2,6 +2,7 @@ import type { Ecosystem } from "../ecosystem";
 import { ctest } from "./ctest";
 import { BUILD_FOLDER, CMAKE_FILE, proposeCmake } from "./propose";
 import { setup } from "./setup";
+import { nativePins } from "./toolchain";
 
 /** C and C++, built with CMake. */
 export const native: Ecosystem = {
@@ -25,7 +26,7 @@ export const native: Ecosystem = {
     shim: null,
     etc: [],
     binFolders: [],
-    pins: null,
+    pins: nativePins,
   },
   output: {
     litter: [`${BUILD_FOLDER}/`, `${BUILD_FOLDER}-*/`, "CMakeFiles/", "CMakeCache.txt", "CTestTestfile.cmake"],

@@ -1,3 +1,4 @@
+import { minVersion, rcompare, validRange } from "semver";
 import { leadingVersion, type PinRules, type VersionRequest, versionRequest } from "../pin-rules";
 import { asObject, readObject, tableAt } from "../read-config";
 
@@ -14,6 +15,16 @@ const NODE_FOR_MANAGER: [manager: string, from: number, node: string][] = [
   ["npm", 11, "^20.17 || >=22.9"],
 ];
 
+const LOCKFILES = ["package-lock.json", "pnpm-lock.yaml"];
+const LOCKED_ENGINE = /engines"?: \{[^{}]{0,100}?\bnode"?: ["']?([^"',}\n]{1,100})/g;
+
+/** The highest minimum among the locked packages. Their maximums are mostly those of builds for other systems. */
+function lockedMinimum(lockfile = ""): string | undefined {
+  const ranges = new Set(Array.from(lockfile.matchAll(LOCKED_ENGINE), ([, range = ""]) => range));
+  const [highest] = [...ranges].flatMap((range) => (validRange(range) && minVersion(range)) || []).sort(rcompare);
+  return highest && `>=${highest.version}`;
+}
+
 function requestsIn(read: (path: string) => string | undefined): VersionRequest[] {
   const manifest = readObject(read("package.json"));
   const development = (key: string): Record<string, unknown>[] =>
@@ -27,6 +38,7 @@ function requestsIn(read: (path: string) => string | undefined): VersionRequest[
     ...versionRequest("limit", needed, "package.json"),
     ...versionRequest("limit", development("runtime").find(({ name }) => name === "node")?.version, "package.json"),
     ...versionRequest("limit", tableAt(manifest, "engines").node, "package.json"),
+    ...LOCKFILES.flatMap((file) => versionRequest("dependency", lockedMinimum(read(file)), file)),
   ];
 }
 
@@ -45,7 +57,7 @@ export const nodePins: PinRules[] = [
       [/^lts\/-\d$/, ">=22"],
       [/^(lts(\/.*)?|latest|current|node|stable)$/, ">=24"],
     ],
-    reads: ["package.json"],
+    reads: ["package.json", ...LOCKFILES],
     requestsIn,
     significantParts: 1,
     newerServes: false,
@@ -59,6 +71,11 @@ export const nodePins: PinRules[] = [
     ],
     systemNames: null,
     installer: "nvm install",
-    conda: { name: "nodejs" },
+    conda: {
+      name: "nodejs",
+      // Addons build against these headers, with no download. Those of libuv, zlib and OpenSSL lie outside Node's own.
+      links: { "deps/uv/include": "include" },
+      env: (prefix) => ({ npm_config_nodedir: prefix }),
+    },
   },
 ];

@@ -23,7 +23,17 @@ export const other: Ecosystem = {
   toolchain: {
     programs: [],
     singleFiles: [],
-    packages: { make: "make", just: "just" },
+    packages: {
+      make: "make",
+      just: "just",
+      jq: "jq",
+      "pkg-config": "pkg-config",
+      protoc: "libprotobuf",
+      psql: "postgresql",
+      createdb: "postgresql",
+      "redis-cli": "redis-server",
+      sqlite3: "sqlite",
+    },
     shim: null,
     etc: [],
     binFolders: [],

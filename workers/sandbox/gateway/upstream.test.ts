@@ -1,0 +1,32 @@
+import { expect, onTestFinished, test } from "vitest";
+import { serveDuringTest } from "@/e2e/support/sandbox-fixture";
+import { publicHosts, STORAGE_HOSTS } from "./public-hosts";
+import { sendRequest } from "./read-url";
+import { createUpstream } from "./upstream";
+
+test("a storage host is reached only at the address that an allowed host redirects to", async () => {
+  const storage = await serveDuringTest((_, response) => void response.end());
+  const unlisted = await serveDuringTest((_, response) => void response.end());
+  const registry = await serveDuringTest(({ url }, response) => {
+    response.writeHead(302, { location: `http://${url === "/large" ? storage : unlisted}/file?signed` }).end();
+  });
+  const upstream = createUpstream({ hosts: [registry], redirectHosts: [storage] });
+  onTestFinished(upstream.close);
+  const get = (address) =>
+    sendRequest(upstream, new URL(`http://${address}`), { method: "GET", headers: {} }).then(
+      (answer) => answer.resume().statusCode,
+      ({ code }) => code,
+    );
+  const mayConnect = () => [storage, unlisted].map((host) => upstream.mayConnect(new URL(`http://${host}`)));
+
+  expect([await get(`${storage}/file?signed`), ...mayConnect()]).toEqual(["forbidden", false, false]);
+  expect([await get(`${registry}/large`), await get(`${registry}/moved`)]).toEqual([302, 302]);
+  expect([await get(`${storage}/file?signed`), ...mayConnect()]).toEqual([200, true, false]);
+  for (const address of [`${storage}/file?other`, `${storage}/other`, `${unlisted}/file?signed`]) {
+    expect(await get(address)).toBe("forbidden");
+  }
+});
+
+test("no default entry covers all of a host that anyone can publish on", () => {
+  expect(publicHosts().filter((entry) => STORAGE_HOSTS.includes(entry) || entry.startsWith("*"))).toEqual([]);
+});
