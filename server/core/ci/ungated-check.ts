@@ -1,5 +1,6 @@
 import { baseName } from "@/server/core/ecosystems/paths";
 import type { Gate } from "@/server/core/settings/repo-settings";
+import { plural } from "@/server/core/text/format";
 
 /** A check that the project's CI runs and no gate does. */
 export interface UngatedCheck {
@@ -11,8 +12,21 @@ export interface UngatedCheck {
   reason: string;
 }
 
-export function describeUngated({ workflow, job, command, reason }: UngatedCheck): string {
-  return `No gate runs \`${command}\`, which CI does (${baseName(workflow)}, ${job}). ${reason}`;
+const MAX_SENTENCES = 10;
+
+export function placeOf({ workflow, job }: UngatedCheck): string {
+  return `${baseName(workflow)}, ${job}`;
+}
+
+/** A sentence for each of the first checks, and one for the rest. */
+export function describeUngated(checks: UngatedCheck[]): string[] {
+  const more = checks.length - MAX_SENTENCES;
+  return [
+    ...checks
+      .slice(0, MAX_SENTENCES)
+      .map((check) => `No gate runs CI's \`${check.command}\` (${placeOf(check)}). ${check.reason}`),
+    ...(more > 0 ? [`CI has ${plural(more, "more check")} that no gate runs.`] : []),
+  ];
 }
 
 /** The checks were listed before a plan could add gates, so those that one of `gates` runs are taken out. */
