@@ -53,6 +53,8 @@ export const nodeSetup: SetupRules = {
 /** By the version of a lockfile's format, the release that writes it. */
 const PNPM_RELEASES: Record<string, number> = { "5": 7, "6": 8 };
 const YARN_RELEASES: Record<string, number> = { "4": 2, "5": 3, "6": 3 };
+/** Bun's types have its version, so the locked ones show what the project last ran on. Before 1.2 it had no bun.lock. */
+const BUN_OF_LOCKED_TYPES = /^\{\s*"lockfileVersion": 1,[\s\S]*?"bun-types@(1\.(?:[2-9]|\d\d))\./;
 
 async function provideTools({ command, calls, readJson, readText }: SetupProject): Promise<string[]> {
   const folders = ["", ...installsOf(command).keys()];
@@ -61,23 +63,28 @@ async function provideTools({ command, calls, readJson, readText }: SetupProject
   );
   const pins = manifests.map(({ packageManager }) => String(packageManager)).join("\n");
   const pinOf = (tool: string): string | undefined => new RegExp(`^${tool}@(\\d[\\w.-]*)`, "m").exec(pins)?.[1];
-  const formatOf = async (lockfile: string, line: RegExp): Promise<string | undefined> => {
-    const texts = await Promise.all(folders.map((folder) => readText(inFolder(folder, lockfile))));
+  const find = async (path: string, line: RegExp): Promise<string | undefined> => {
+    const texts = await Promise.all(folders.map((folder) => readText(inFolder(folder, path))));
     return texts.map((text) => line.exec(text ?? "")?.[1]).find(Boolean);
   };
   const [pnpm, yarn, bun] = ["pnpm", "yarn", "bun"].map(pinOf);
   const steps: string[] = [];
   if (pnpm) steps.push(`provide_npm_tool pnpm pnpm@${pnpm} pinned`);
   else if (calls("pnpm")) {
-    const format = await formatOf("pnpm-lock.yaml", /lockfileVersion: '?(\d)/);
+    const format = await find("pnpm-lock.yaml", /lockfileVersion: '?(\d)/);
     steps.push(`provide_npm_tool pnpm pnpm@${PNPM_RELEASES[format ?? ""] ?? 10}`);
   }
   if (yarn) steps.push(`provide_npm_tool yarn ${yarn.startsWith("1.") ? "yarn" : "@yarnpkg/cli-dist"}@${yarn} pinned`);
   else if (calls("yarn")) {
-    const format = await formatOf("yarn.lock", /^__metadata:\s+version: (\d+)/m);
+    const format = await find("yarn.lock", /^__metadata:\s+version: (\d+)/m);
     steps.push(`provide_npm_tool yarn ${format ? `@yarnpkg/cli-dist@${YARN_RELEASES[format] ?? 4} pinned` : "yarn@1"}`);
   }
-  if (calls("bun")) steps.push(`provide_npm_tool bun bun@${bun ?? 1}`);
+  if (calls("bun")) {
+    const pin =
+      bun ?? (await find(".bun-version", /^\s*v?(\d[\d.]*)/)) ?? (await find(".tool-versions", /^bun +(\d[\d.]*)/m));
+    const locked = await find("bun.lock", BUN_OF_LOCKED_TYPES);
+    steps.push(`provide_npm_tool bun bun@${pin ? `${pin} pinned` : (locked ?? 1)}`);
+  }
   // Yarn from version 2 does not read .npmrc.
   return calls("yarn") ? [...steps, "share_registry_with_yarn"] : steps;
 }
