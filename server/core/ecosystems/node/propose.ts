@@ -1,11 +1,9 @@
 import { posix } from "node:path";
-import type { Gate } from "@/server/core/settings/repo-settings";
 import type { ProjectFolder, ProposalRules, ProposedSetup, Variables } from "../ecosystem";
-import { inFolder, within } from "../paths";
+import { inFolder } from "../paths";
 import { memberFolders, type NodePackage, readPackage } from "./node-package";
 import { MANIFEST } from "./package-scripts";
-import { patterns } from "./patterns";
-import { type GatedPackage, gatesOf, kindsOfGate, runScript } from "./propose-gates";
+import { type GatedPackage, kindsOfGate, runScript } from "./propose-gates";
 import { installCommand, managerOf } from "./propose-install";
 import {
   generators,
@@ -15,15 +13,9 @@ import {
   neededBuilds,
   RESOLVER_CONFIG,
 } from "./propose-needs";
-import { JS_FILE } from "./source";
+import { hasPlainTests, workspaceGates } from "./propose-workspace";
 import { CHROMIUM, MONGOD, PLAYWRIGHT_CONFIG, playwrightArguments } from "./test-programs";
 
-/** A gate, and the package in whose folder it runs. */
-type PackageGate = { gate: Gate; owner: GatedPackage };
-
-const MAX_TEST_GATES = 36;
-/** Each gate has a sandbox and `prepare` of its own. Above this many, the root's script checks all packages. */
-const MAX_CHECK_GATES = 6;
 const MONGO_IN_MEMORY = /^mongodb-memory-server|^@shelf\/jest-mongodb$/;
 /** By dependency, what keeps its installer from downloading a browser or a program that is unused, or had another way. */
 const NO_DOWNLOAD: [RegExp, Variables][] = [
@@ -57,11 +49,9 @@ export const nodeProposal: ProposalRules = {
 
 function proposeNode(project: ProjectFolder): ProposedSetup | null {
   const { paths, read } = project;
-  const hasPlainTests = paths.some(
-    (path) => /\.[cm]?js$/.test(path) && (patterns.testFile.test(path) || /^test\//.test(path)),
-  );
   const text = read(MANIFEST);
-  if (text === undefined) return hasPlainTests ? { setup: null, gates: [{ name: "test", run: "node --test" }] } : null;
+  if (text === undefined)
+    return hasPlainTests(paths) ? { setup: null, gates: [{ name: "test", run: "node --test" }] } : null;
 
   const own = readPackage("", text);
   const manager = managerOf(project, own);
@@ -77,9 +67,6 @@ function proposeNode(project: ProjectFolder): ProposedSetup | null {
     .map((folder) => gated(readPackage(folder, read(inFolder(folder, MANIFEST)) ?? "")));
   const all = [root, ...members];
   const found = workspaceGates(project, root, members);
-  const isTested = found.some(({ gate }) => gate.name === "test") || root.scripts.test?.includes("playwright");
-  const runner = isTested ? null : runnerWithoutScript(project, root, hasPlainTests && members.length === 0);
-  if (runner) found.push({ gate: { name: "test", run: runner }, owner: root });
   // Such a manifest only holds shortcuts to the projects in the folders below it.
   const holdsOthers = paths.some((path) => path.endsWith(`/${MANIFEST}`));
   if (holdsOthers && found.length + members.length + root.uses.length === 0 && !project.declaredCommands)
@@ -126,65 +113,4 @@ function proposeNode(project: ProjectFolder): ProposedSetup | null {
 function nxProjects(paths: string[]): string[] {
   if (!paths.includes("nx.json")) return [];
   return paths.filter((path) => path.endsWith("/project.json")).map((path) => posix.dirname(path));
-}
-
-function hasTests({ paths, isTestPath }: ProjectFolder, { folder }: NodePackage): boolean {
-  return paths.some((path) => JS_FILE.test(path) && isTestPath(within(folder, path) ?? "") && within(folder, path));
-}
-
-/** The runner that a package's files show, where no script starts one. */
-function runnerWithoutScript(project: ProjectFolder, owner: GatedPackage, hasPlainTests: boolean): string | null {
-  if (!hasTests(project, owner)) return null;
-  const { folder, uses, manager } = owner;
-  const has = (start: string): boolean => project.paths.some((path) => path.startsWith(inFolder(folder, start)));
-  if (has("jest.config.")) return `${manager.exec} jest`;
-  if (has("vitest.config.") || uses.includes("vitest") || (has("project.json") && has("vite.config.")))
-    return `${manager.exec} vitest run`;
-  if (folder) return null;
-  const known = ["jest", "ava", "mocha"].find((name) => uses.includes(name));
-  if (known) return `${manager.exec} ${known}`;
-  if (manager.name === "bun" && !uses.includes("@playwright/test")) return "bun test";
-  return hasPlainTests ? "node --test" : null;
-}
-
-/**
- * The root's gates. Where one only hands its work to the packages, as through Turborepo or Nx, each package gets a gate
- * instead. Its runner can then name its tests, and no cache can stand in for them.
- */
-function workspaceGates(project: ProjectFolder, root: GatedPackage, members: GatedPackage[]): PackageGate[] {
-  const hasCode = ({ folder }: NodePackage): boolean =>
-    project.paths.some((path) => within(folder, path)?.startsWith("src/"));
-  // A project's template comes with a test script, which fails until there is a test.
-  const isEmpty = ({ gate, owner }: PackageGate): boolean =>
-    gate.name === "test" && kindsOfGate(gate, owner).has("test") && hasCode(owner) && !hasTests(project, owner);
-  const inMembers = members.flatMap((owner) => {
-    const gates = gatesOf(owner);
-    const run = project.paths.includes("nx.json") && !owner.scripts.test && runnerWithoutScript(project, owner, false);
-    return [...gates, ...(run && !gates.some(({ name }) => name === "test") ? [{ name: "test", run }] : [])]
-      .map((gate) => ({ gate, owner }))
-      .filter((each) => !isEmpty(each));
-  });
-  const atRoot = gatesOf(root).map((gate) => ({ gate, owner: root }));
-  return ["lint", "format", "types", "test", "e2e"].flatMap((name) => {
-    const own = atRoot.filter((each) => each.gate.name === name);
-    const kinds = own[0] && kindsOfGate(own[0].gate, root);
-    const inner = inMembers.filter(({ gate }) => gate.name === name);
-    const isSample = ({ owner }: PackageGate): boolean =>
-      /(^|\/)(examples?|docs?|playgrounds?|templates?|website|benchmarks?)(\/|$)/.test(owner.folder);
-    const kept = kinds ? inner : inner.filter((each) => !isSample(each));
-    if (name !== "test") {
-      const delegates = !kinds || (kinds.size === 1 && kinds.has("packages"));
-      return delegates && kept.length > 0 && kept.length <= MAX_CHECK_GATES ? kept : own;
-    }
-    if (kinds?.has("test") && !kinds.has("packages"))
-      return own.filter((each) => !isEmpty(each) || !isFrontEnd(project));
-    if (kept.length > 0 && kept.length <= MAX_TEST_GATES && !kinds?.has("test")) return kept;
-    // The packages' own tests cannot run, so nor can a script that only calls them.
-    const isCalled = members.some(({ scripts }) => scripts.test);
-    return kinds?.has("packages") && !kinds.has("test") && kept.length === 0 && isCalled ? [] : own;
-  });
-}
-
-function isFrontEnd({ paths }: ProjectFolder): boolean {
-  return paths.some((path) => /^[^/]+\.(go|py|rs)$/.test(path));
 }

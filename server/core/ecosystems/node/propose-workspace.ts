@@ -1,0 +1,89 @@
+import type { Gate } from "@/server/core/settings/repo-settings";
+import type { ProjectFolder } from "../ecosystem";
+import { inFolder, within } from "../paths";
+import type { NodePackage } from "./node-package";
+import { patterns } from "./patterns";
+import { type GatedPackage, gatesOf, kindsOfGate } from "./propose-gates";
+import { JS_FILE } from "./source";
+import { PLAYWRIGHT_CONFIG } from "./test-programs";
+
+/** A gate, and the package in whose folder it runs. */
+type PackageGate = { gate: Gate; owner: GatedPackage };
+
+const MAX_TEST_GATES = 30;
+/** Each gate has a sandbox and `prepare` of its own. Above this many, the root's script checks all packages. */
+const MAX_CHECK_GATES = 6;
+const SAMPLE = /(^|\/)(examples?|docs?|playgrounds?|templates?|website|benchmarks?)(\/|$)/;
+const PICKS_PACKAGES = /--(filter|projects|scope|exclude|workspace)\b| -[Fpw] /;
+const STARTS_CONTAINERS = /["'`]docker["'` ]|["']@?testcontainers\b/;
+
+export function hasPlainTests(paths: string[]): boolean {
+  return paths.some((path) => /\.[cm]?js$/.test(path) && (patterns.testFile.test(path) || /^test\//.test(path)));
+}
+
+function testFiles({ paths, isTestPath }: ProjectFolder, { folder }: NodePackage): string[] {
+  return paths.filter((path) => JS_FILE.test(path) && isTestPath(within(folder, path) ?? ""));
+}
+
+/** The runner that a package's files show, where no script starts one. */
+function gateWithoutScript(project: ProjectFolder, owner: GatedPackage): PackageGate[] {
+  const { paths } = project;
+  const { folder, uses, manager } = owner;
+  const has = (start: string): boolean => paths.some((path) => path.startsWith(inFolder(folder, start)));
+  const runOf = (): string | false => {
+    if (has("jest.config.")) return `${manager.exec} jest`;
+    if (has("vitest.config.") || uses.includes("vitest") || (has("project.json") && has("vite.config.")))
+      return `${manager.exec} vitest run`;
+    if (folder || paths.some((path) => PLAYWRIGHT_CONFIG.test(path))) return false;
+    const known = ["jest", "ava", "mocha"].find((name) => uses.includes(name));
+    if (known) return `${manager.exec} ${known}`;
+    return manager.name === "bun" ? "bun test" : hasPlainTests(paths) && "node --test";
+  };
+  const run = testFiles(project, owner).length > 0 && runOf();
+  return run ? [{ gate: { name: "test", run }, owner }] : [];
+}
+
+/** A project's template comes with a test script, which fails until there is a test. A sandbox has no containers. */
+function cannotPass(project: ProjectFolder, { gate, owner }: PackageGate): boolean {
+  if (gate.name !== "test" || !kindsOfGate(gate, owner).has("test")) return false;
+  const tests = testFiles(project, owner);
+  if (tests.length > 0) return tests.some((path) => STARTS_CONTAINERS.test(project.read(path) ?? ""));
+  return project.paths.some((path) => within(owner.folder, path)?.startsWith("src/"));
+}
+
+/**
+ * The root's gates. Where one only hands its work to the packages, as through Turborepo or Nx, each package gets a gate
+ * instead. Its runner can then name its tests, and no cache can stand in for them.
+ */
+export function workspaceGates(project: ProjectFolder, root: GatedPackage, members: GatedPackage[]): PackageGate[] {
+  const gatesIn = (owner: GatedPackage): PackageGate[] => gatesOf(owner).map((gate) => ({ gate, owner }));
+  const hasTest = (found: PackageGate[]): boolean => found.some(({ gate }) => gate.name === "test");
+  const inMembers = members
+    .flatMap((owner) => {
+      const found = gatesIn(owner);
+      const isInferred = project.paths.includes("nx.json") && !hasTest(found);
+      return isInferred ? [...found, ...gateWithoutScript(project, owner)] : found;
+    })
+    .filter((each) => !cannotPass(project, each));
+  // A project's only suite keeps its gate, so that a person hears what is wrong with it.
+  const atRoot = gatesIn(root).filter((each) => !project.isOneOfSeveral || !cannotPass(project, each));
+
+  const found = ["lint", "format", "types", "test", "e2e"].flatMap((name) => {
+    const own = atRoot.filter(({ gate }) => gate.name === name);
+    const kinds = own[0] && kindsOfGate(own[0].gate, root);
+    const reachesSamples = kinds && !PICKS_PACKAGES.test(root.scripts[name] ?? "");
+    const inner = inMembers.filter(
+      ({ gate, owner }) => gate.name === name && (reachesSamples || !SAMPLE.test(owner.folder)),
+    );
+    if (name !== "test") {
+      const delegates = !kinds || (kinds.size === 1 && kinds.has("packages"));
+      return delegates && inner.length > 0 && inner.length <= MAX_CHECK_GATES ? inner : own;
+    }
+    if (kinds?.has("test") || inner.length > MAX_TEST_GATES) return own;
+    // If none of the packages' own tests can run, nor can a script that only calls them.
+    const callsScripts = kinds?.has("packages") && members.some(({ scripts }) => scripts.test);
+    return inner.length > 0 || callsScripts ? inner : own;
+  });
+  if (hasTest(found)) return found;
+  return [...found, ...gateWithoutScript(project, root).filter((each) => !cannotPass(project, each))];
+}
