@@ -42,10 +42,10 @@ export function memberFolders(root: NodePackage, pnpmWorkspace: string | undefin
 }
 
 /** `wanted` and the packages among `all` that they depend on, each after its dependencies. */
-export function inBuildOrder(wanted: NodePackage[], all: NodePackage[]): NodePackage[] {
+export function inBuildOrder<Package extends NodePackage>(wanted: Package[], all: Package[]): Package[] {
   const byName = new Map(all.map((each) => [each.manifest.name, each]));
-  const seen = new Set<NodePackage>();
-  const visit = (each: NodePackage | undefined): NodePackage[] => {
+  const seen = new Set<Package>();
+  const visit = (each: Package | undefined): Package[] => {
     if (!each || seen.has(each)) return [];
     seen.add(each);
     return [...each.uses.flatMap((name) => visit(byName.get(name))), each];

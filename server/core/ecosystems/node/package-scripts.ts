@@ -52,6 +52,9 @@ export function scriptCall(
   words: Word[],
   scripts: Record<string, string>,
 ): { names: string[]; passed: Word[]; hooks: boolean } | null {
+  const [program, flag, script] = valuesOf(words);
+  if (program === "node" && flag === "--run" && script && Object.hasOwn(scripts, script))
+    return { names: [script], passed: words.slice(4), hooks: false };
   const at = words.findIndex(({ value }) => /^(npm|pnpm|yarn|bun|run-s|run-p|npm-run-all)(@\S+)?$/.test(value));
   if (at < 0) return null;
   const tool = words[at]?.value as string;
@@ -81,7 +84,8 @@ export async function scriptsCalledBy(
 ): Promise<ShellText[] | null> {
   const programs = words.map(programOf);
   const has = (pattern: RegExp): boolean => programs.some((program) => pattern.test(program));
-  const managed = has(MANAGER) || has(/^(run-[sp]|npm-run-all)$/);
+  const managed =
+    has(MANAGER) || has(/^(run-[sp]|npm-run-all)$/) || (programs[0] === "node" && programs[1] === "--run");
   const own = words.slice(0, programs.includes("--") ? programs.indexOf("--") : undefined);
   if (reachesOtherPackages(words)) return inEveryPackage(own, files);
   if (!managed) return null;

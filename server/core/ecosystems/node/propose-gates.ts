@@ -2,6 +2,7 @@ import type { Gate } from "@/server/core/settings/repo-settings";
 import { parseShell } from "@/server/core/shell/parse-shell";
 import { valuesOf } from "@/server/core/shell/words";
 import { quote } from "@/server/core/text/quote";
+import type { ProjectFolder } from "../ecosystem";
 import type { NodePackage } from "./node-package";
 import { scriptCall } from "./package-scripts";
 import type { Manager } from "./propose-install";
@@ -10,7 +11,8 @@ import { kindOf, kindsOf, leavesOf, programLine, type ScriptStep, type StepKind,
 /** One package, and all that decides its gates. */
 export interface GatedPackage extends NodePackage {
   manager: Manager;
-  ciCommands: string[];
+  /** The project as seen from its folder. */
+  files: ProjectFolder;
   /** The arguments with which Playwright Test can run here. Null if it cannot. */
   playwrightArguments: string | null;
 }
@@ -48,7 +50,7 @@ function pieceOf(run: string, { scripts }: GatedPackage): Piece {
 }
 
 /** The package's scripts that its CI calls, in order. */
-export function scriptsOfCi({ ciCommands, scripts }: Pick<GatedPackage, "ciCommands" | "scripts">): string[] {
+export function scriptsOfCi({ files: { ciCommands }, scripts }: GatedPackage): string[] {
   const calls = ciCommands.flatMap((command) => parseShell(command).commands);
   const names = calls.flatMap(({ words }) => scriptCall(words, scripts)?.names ?? []);
   return [...new Set(names)].filter((name) => Object.hasOwn(scripts, name));
@@ -85,7 +87,7 @@ function piecesOf(script: string, owner: GatedPackage, depth = 0): Piece[] {
     steps.flatMap((step) => {
       const [{ words } = { words: [] }, ...piped] = step.commands;
       const call = piped.length === 0 ? scriptCall(words, scripts) : null;
-      const isBareCall = call?.passed.length === 0 && /^(npm|pnpm|yarn|bun|run-[sp])/.test(words[0]?.value ?? "");
+      const isBareCall = call?.passed.length === 0 && /^(npm|pnpm|yarn|bun|node|run-[sp])/.test(words[0]?.value ?? "");
       if (!isBareCall) return [pieceOf(standalone(step, manager), owner)];
       return call.names.flatMap((name) => (name === script ? [] : piecesOf(name, owner, depth + 1)));
     });
@@ -154,7 +156,7 @@ function withBrowser({ run, kinds, lines }: Piece, { playwrightArguments, manage
 }
 
 /** The installed programs that CI starts without a script. */
-function directlyInCi({ ciCommands, scripts, uses }: GatedPackage): string[] {
+function directlyInCi({ files: { ciCommands }, scripts, uses }: GatedPackage): string[] {
   return ciCommands.filter((command) => {
     const [{ words } = { words: [] }] = parseShell(command).commands;
     const [program = ""] = programLine(words).split(" ");

@@ -1,7 +1,4 @@
 import type { Gate } from "@/server/core/settings/repo-settings";
-import type { ProjectFolder } from "../ecosystem";
-import { inFolder, within } from "../paths";
-import type { NodePackage } from "./node-package";
 import { patterns } from "./patterns";
 import { type GatedPackage, gatesOf, kindsOfGate } from "./propose-gates";
 import { JS_FILE } from "./source";
@@ -21,15 +18,15 @@ export function hasPlainTests(paths: string[]): boolean {
   return paths.some((path) => /\.[cm]?js$/.test(path) && (patterns.testFile.test(path) || /^test\//.test(path)));
 }
 
-function testFiles({ paths, isTestPath }: ProjectFolder, { folder }: NodePackage): string[] {
-  return paths.filter((path) => JS_FILE.test(path) && isTestPath(within(folder, path) ?? ""));
+export function testFiles({ files: { paths, isTestPath } }: GatedPackage): string[] {
+  return paths.filter((path) => JS_FILE.test(path) && isTestPath(path));
 }
 
 /** The runner that a package's files show, where no script starts one. */
-function gateWithoutScript(project: ProjectFolder, owner: GatedPackage): PackageGate[] {
-  const { paths } = project;
+function gateWithoutScript(owner: GatedPackage): PackageGate[] {
+  const { paths } = owner.files;
   const { folder, uses, manager } = owner;
-  const has = (start: string): boolean => paths.some((path) => path.startsWith(inFolder(folder, start)));
+  const has = (start: string): boolean => paths.some((path) => path.startsWith(start));
   const runOf = (): string | false => {
     if (has("jest.config.")) return `${manager.exec} jest`;
     if (has("vitest.config.") || uses.includes("vitest") || (has("project.json") && has("vite.config.")))
@@ -39,34 +36,34 @@ function gateWithoutScript(project: ProjectFolder, owner: GatedPackage): Package
     if (known) return `${manager.exec} ${known}`;
     return manager.name === "bun" ? "bun test" : hasPlainTests(paths) && "node --test";
   };
-  const run = testFiles(project, owner).length > 0 && runOf();
+  const run = testFiles(owner).length > 0 && runOf();
   return run ? [{ gate: { name: "test", run }, owner }] : [];
 }
 
 /** A project's template comes with a test script, which fails until there is a test. A sandbox has no containers. */
-function cannotPass(project: ProjectFolder, { gate, owner }: PackageGate): boolean {
+function cannotPass({ gate, owner }: PackageGate): boolean {
   if (gate.name !== "test" || !kindsOfGate(gate, owner).has("test")) return false;
-  const tests = testFiles(project, owner);
-  if (tests.length > 0) return tests.some((path) => STARTS_CONTAINERS.test(project.read(path) ?? ""));
-  return project.paths.some((path) => within(owner.folder, path)?.startsWith("src/"));
+  const tests = testFiles(owner);
+  if (tests.length > 0) return tests.some((path) => STARTS_CONTAINERS.test(owner.files.read(path) ?? ""));
+  return owner.files.paths.some((path) => path.startsWith("src/"));
 }
 
 /**
  * The root's gates. Where one only hands its work to the packages, as through Turborepo or Nx, each package gets a gate
  * instead. Its runner can then name its tests, and no cache can stand in for them.
  */
-export function workspaceGates(project: ProjectFolder, root: GatedPackage, members: GatedPackage[]): PackageGate[] {
+export function workspaceGates(root: GatedPackage, members: GatedPackage[]): PackageGate[] {
   const gatesIn = (owner: GatedPackage): PackageGate[] => gatesOf(owner).map((gate) => ({ gate, owner }));
   const hasTest = (found: PackageGate[]): boolean => found.some(({ gate }) => gate.name === "test");
   const inMembers = members
     .flatMap((owner) => {
       const found = gatesIn(owner);
-      const isInferred = project.paths.includes("nx.json") && !hasTest(found);
-      return isInferred ? [...found, ...gateWithoutScript(project, owner)] : found;
+      const isInferred = root.files.paths.includes("nx.json") && !hasTest(found);
+      return isInferred ? [...found, ...gateWithoutScript(owner)] : found;
     })
-    .filter((each) => !cannotPass(project, each));
+    .filter((each) => !cannotPass(each));
   // A project's only suite keeps its gate, so that a person hears what is wrong with it.
-  const atRoot = gatesIn(root).filter((each) => !project.isOneOfSeveral || !cannotPass(project, each));
+  const atRoot = gatesIn(root).filter((each) => !root.files.isOneOfSeveral || !cannotPass(each));
 
   const found = ["lint", "format", "types", "test", "e2e"].flatMap((name) => {
     const own = atRoot.filter(({ gate }) => gate.name === name);
@@ -85,5 +82,5 @@ export function workspaceGates(project: ProjectFolder, root: GatedPackage, membe
     return inner.length > 0 || callsScripts ? inner : own;
   });
   if (hasTest(found)) return found;
-  return [...found, ...gateWithoutScript(project, root).filter((each) => !cannotPass(project, each))];
+  return [...found, ...gateWithoutScript(root).filter((each) => !cannotPass(each))];
 }

@@ -1,18 +1,11 @@
 import { posix } from "node:path";
 import type { ProjectFolder, ProposalRules, ProposedSetup, Variables } from "../ecosystem";
-import { inFolder } from "../paths";
+import { enclosingFolders, inFolder } from "../paths";
 import { memberFolders, type NodePackage, readPackage } from "./node-package";
 import { MANIFEST } from "./package-scripts";
 import { type GatedPackage, kindsOfGate, runScript } from "./propose-gates";
 import { installCommand, managerOf } from "./propose-install";
-import {
-  generators,
-  impliedServices,
-  inPackage,
-  isBuiltForOthers,
-  neededBuilds,
-  RESOLVER_CONFIG,
-} from "./propose-needs";
+import { generators, impliedServices, inPackage, neededBuilds, PIPELINES, RUNNER_CONFIG } from "./propose-needs";
 import { hasPlainTests, workspaceGates } from "./propose-workspace";
 import { CHROMIUM, MONGOD, PLAYWRIGHT_CONFIG, playwrightArguments } from "./test-programs";
 
@@ -35,12 +28,10 @@ const NO_DOWNLOAD: [RegExp, Variables][] = [
 export const nodeProposal: ProposalRules = {
   markers: [MANIFEST],
   reads: [
-    "turbo.json",
-    "turbo.jsonc",
-    "nx.json",
+    ...PIPELINES,
     /\.prisma$/,
     PLAYWRIGHT_CONFIG,
-    RESOLVER_CONFIG,
+    RUNNER_CONFIG,
     // What tests import shows whether they need a build.
     /(^|\/)(tests?|__tests__|spec)\/.*\.[cm]?[jt]s$|^test\.[cm]?js$/,
   ],
@@ -55,18 +46,19 @@ function proposeNode(project: ProjectFolder): ProposedSetup | null {
 
   const own = readPackage("", text);
   const manager = managerOf(project, own);
-  const gated = (each: NodePackage): GatedPackage => ({
+  const gated = (each: NodePackage, files: ProjectFolder): GatedPackage => ({
     ...each,
     manager,
-    ciCommands: each === own ? project.ciCommands : [],
-    playwrightArguments: playwrightArguments(project, each),
+    files,
+    playwrightArguments: playwrightArguments(files, each),
   });
-  const root = gated(own);
-  const members = [...new Set([...memberFolders(own, read("pnpm-workspace.yaml"), paths), ...nxProjects(paths)])]
-    .filter((folder) => !project.isTestPath(inFolder(folder, MANIFEST)))
-    .map((folder) => gated(readPackage(folder, read(inFolder(folder, MANIFEST)) ?? "")));
+  const root = gated(own, project);
+  const folders = [...memberFolders(own, read("pnpm-workspace.yaml"), paths), ...nxProjects(paths)];
+  const members = memberViews(project, folders).map(([folder, files]) =>
+    gated(readPackage(folder, files.read(MANIFEST) ?? ""), files),
+  );
   const all = [root, ...members];
-  const found = workspaceGates(project, root, members);
+  const found = workspaceGates(root, members);
   // Such a manifest only holds shortcuts to the projects in the folders below it.
   const holdsOthers = paths.some((path) => path.endsWith(`/${MANIFEST}`));
   if (holdsOthers && found.length + members.length + root.uses.length === 0 && !project.declaredCommands)
@@ -75,18 +67,18 @@ function proposeNode(project: ProjectFolder): ProposedSetup | null {
   const owners = [...new Set(found.map(({ owner }) => owner))];
   const tested = [...new Set(found.filter(({ gate }) => /^(test|e2e)$/.test(gate.name)).map(({ owner }) => owner))];
   const typed = found.filter(({ gate }) => gate.name === "types").map(({ owner }) => owner);
-  const builds = neededBuilds(project, [...new Set([...tested, ...typed])], all);
-  if (isBuiltForOthers(project, root) && !builds.includes(root)) builds.push(root);
+  const builds = neededBuilds([...new Set([...tested, ...typed])], root, members);
   const generating = all.filter(
     (each) => owners.includes(each) || builds.includes(each) || each.uses.includes("prisma"),
   );
   const prepare = [
-    ...generating.flatMap((each) => generators(project, each)),
+    ...generating.flatMap(generators),
     ...builds.map((each) => inPackage(each, runScript(manager, "build"))),
   ];
 
   const uses = all.flatMap((each) => each.uses);
-  const browsing = found.find(({ gate, owner }) => kindsOfGate(gate, owner).has("browser"))?.owner;
+  const browsing =
+    found.find(({ gate, owner }) => kindsOfGate(gate, owner).has("browser"))?.owner ?? tested.find(testsInBrowser);
   const callsBun = found.some(({ gate, owner }) => /(^|\s)bun test\b/.test(`${gate.run} ${owner.scripts.test}`));
   const startsMongo = uses.some((name) => MONGO_IN_MEMORY.test(name));
   const setup = [
@@ -105,8 +97,32 @@ function proposeNode(project: ProjectFolder): ProposedSetup | null {
     ...(prepare.length > 0 && { prepare: prepare.join(" && ") }),
     ...(startsMongo && { packages: ["mongodb"] }),
     env: Object.fromEntries(skipped.flatMap(([, variables]) => Object.entries(variables))),
-    services: [...new Set(tested.flatMap((each) => impliedServices(project, each)))],
+    services: [...new Set(tested.flatMap(impliedServices))],
   };
+}
+
+/** vitest's browser mode starts Playwright's Chromium. */
+function testsInBrowser({ uses }: NodePackage): boolean {
+  return (
+    uses.some((name) => name.startsWith("@vitest/browser")) &&
+    uses.some((name) => /^playwright$|^@playwright\/test$/.test(name))
+  );
+}
+
+/** The project as each of these folders sees it, without those that are fixtures of its tests. */
+function memberViews(project: ProjectFolder, folders: string[]): [string, ProjectFolder][] {
+  const inside = new Map(
+    folders
+      .filter((folder) => !project.isTestPath(inFolder(folder, MANIFEST)))
+      .map((folder): [string, string[]] => [folder, []]),
+  );
+  for (const path of inside.size > 0 ? project.paths : []) {
+    for (const folder of enclosingFolders(path)) inside.get(folder)?.push(path.slice(folder.length + 1));
+  }
+  return [...inside].map(([folder, paths]) => [
+    folder,
+    { ...project, paths, ciCommands: [], read: (path) => project.read(inFolder(folder, path)) },
+  ]);
 }
 
 /** An Nx project need not have a package.json. */

@@ -107,7 +107,10 @@ const jest: Runner = {
 const vitest: Runner = {
   ...javascript,
   name: "vitest",
-  startedBy: ([program, next]) => (program !== "vitest" ? 0 : next === "run" ? 2 : 1),
+  startedBy([program, ...rest]) {
+    const length = program === "vitest" ? 1 : program === "vp" && rest[0] === "test" ? 2 : 0;
+    return length > 0 && rest[length - 1] === "run" ? length + 1 : length;
+  },
   takesPaths: false,
   switches: /^(-w|--(watch|run|coverage|silent|globals|passWithNoTests|typecheck|no-.*))$/,
   format: readJestJson,

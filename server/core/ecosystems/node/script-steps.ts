@@ -23,7 +23,7 @@ const KINDS: [StepKind, RegExp][] = [
   ["format", /^(prettier|oxfmt|dprint|biome format|vp fmt)( |$)/],
   [
     "lint",
-    /^([\w-]*lint(-cli2?)?|xo|(semi|ts-|neo)?standard|jshint|biome|knip|cspell|remark|(next|ng|expo|gts|vue-cli-service) lint)( |$)/i,
+    /^([\w-]*lint(-cli2?)?|xo|(semi|ts-|neo)?standard|jshint|biome|knip|cspell|remark|(next|ng|expo|gts|vue-cli-service|vp) lint|vp check)( |$)/i,
   ],
   ["types", /^(tsd|tstyche|svelte-check|flow|astro check|nux[it] typecheck)( |$)|^(tsc|tsgo|vue-tsc) .*--noEmit\b/],
   ["compile", /^(tsc|tsgo|vue-tsc)( |$)/],

@@ -1,5 +1,5 @@
 import type { ProjectFolder } from "../ecosystem";
-import { inFolder, SANDBOX_HOME } from "../paths";
+import { SANDBOX_HOME } from "../paths";
 import type { NodePackage } from "./node-package";
 
 export const PLAYWRIGHT_CONFIG = /(^|\/)playwright\.config\.[cm]?[jt]s$/;
@@ -39,8 +39,8 @@ const NEEDS_MORE = /storageState|globalSetup|dotenv|docker|baseURL.{0,80}https:\
 const DATABASE_CLIENT = /^(@prisma\/client|drizzle-orm|pg|postgres|mysql2?|mongoose|mongodb|@supabase\/.*|firebase)$/;
 
 /** The arguments with which a package's Playwright tests can run in a sandbox, which has only Chromium. Null if they cannot. */
-export function playwrightArguments({ paths, read }: ProjectFolder, { folder, uses }: NodePackage): string | null {
-  const path = paths.find((each) => PLAYWRIGHT_CONFIG.test(each) && each.startsWith(inFolder(folder, "playwright.")));
+export function playwrightArguments({ paths, read }: ProjectFolder, { uses }: NodePackage): string | null {
+  const path = paths.find((each) => each.startsWith("playwright.") && PLAYWRIGHT_CONFIG.test(each));
   const config = (path && read(path))?.replace(/^\s*(\/\/|\/?\*).*/gm, "");
   if (config === undefined || NEEDS_MORE.test(config) || uses.some((name) => DATABASE_CLIENT.test(name))) return null;
   if (config.includes("baseURL") && !config.includes("webServer")) return null;
