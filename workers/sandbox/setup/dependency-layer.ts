@@ -5,6 +5,7 @@ import { fileMatcher } from "@/server/core/ecosystems/paths";
 import { readablePath } from "@/workers/git/read-trees";
 import { guestScript } from "@/workers/sandbox/process/guest-script";
 import { checkOutCall, gitStep, packOf } from "@/workers/sandbox/workspace/checkout";
+import { sendExternalFiles } from "@/workers/sandbox/workspace/external-files";
 import type { TreeListing } from "@/workers/sandbox/workspace/list-tree";
 import type { ExecResult } from "@/workers/sandbox/workspace/workspace";
 import type { Sandbox } from "../sandbox";
@@ -103,12 +104,12 @@ export async function dependencyLayer(spec: WorkspaceSpec, user: string): Promis
   }
 }
 
-function keyOf({ options, startup }: WorkspaceSpec, { repository, manifests, files }: TreeListing): string {
+function keyOf({ options, startup }: WorkspaceSpec, { repository, manifests, files, external }: TreeListing): string {
   return hashOf([
     [repository.gitDir, options.settings.setup, options.settings.env, startup.driver.key, process.getuid?.()],
     manifests.map((path) => [path, files.get(path)]),
     (options.registries ?? []).map(({ url, scope }) => [url, scope]),
-    [SHELL_FUNCTIONS, guestScript("checkout.sh")],
+    [SHELL_FUNCTIONS, guestScript("checkout.sh"), external?.key],
   ]);
 }
 
@@ -119,6 +120,7 @@ function build(
   target: string,
 ): Promise<LayerFacts> {
   return withSandbox({ ...spec.startup, saveAs: target }, async (sandbox) => {
+    await sendExternalFiles(sandbox, listing);
     await gitStep(sandbox, `${checkOutCall(listing)}; start_trace`, await packOf(listing));
     for (const { path, text } of await deferredBuilds(listing, setup)) await sandbox.writeFile(path, text);
     const result = await runSetup({ sandbox, spec, listing, command: setup });
