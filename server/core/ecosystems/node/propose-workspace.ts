@@ -62,8 +62,7 @@ export function workspaceGates(root: GatedPackage, members: GatedPackage[]): Pac
       return isInferred ? [...found, ...gateWithoutScript(owner)] : found;
     })
     .filter((each) => !cannotPass(each));
-  // A project's only suite keeps its gate, so that a person hears what is wrong with it.
-  const atRoot = gatesIn(root).filter((each) => !root.files.isOneOfSeveral || !cannotPass(each));
+  const atRoot = gatesIn(root);
 
   const found = ["lint", "format", "types", "test", "e2e"].flatMap((name) => {
     const own = atRoot.filter(({ gate }) => gate.name === name);
