@@ -19,7 +19,7 @@ export function sayOfProject(
   const findProject = async (client: Client): Promise<string> => {
     const project = (await client.projects.list.query()).find((each) => each.origin === origin);
     if (project) return project.id;
-    if (add) return (await client.projects.add.mutate({ origin, forRun: add === true })).projectId;
+    if (add) return (await client.projects.add.mutate({ origin, forRun: add === true, check: false })).projectId;
     throw new MillwrightError("not-found", `${origin} is not a project yet. Run a brief on it first.`);
   };
   return say(async (client) => task(client, await findProject(client)), worker);

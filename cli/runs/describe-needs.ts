@@ -1,6 +1,7 @@
 import type { Outcome } from "@/server/core/run/outcome";
 import { quote } from "@/server/core/text/quote";
 import { unpricedModelOf } from "@/server/core/work/budget-alerts";
+import { mendCommand } from "../environment/mend-command";
 import { indent } from "./terminal";
 
 type OutcomeNeed = Outcome["needs"][number];
@@ -70,7 +71,11 @@ export function describeNeeds(runId: string, needs: readonly OutcomeNeed[]): str
   return needs
     .map((need) => {
       const commands = commandsFor(runId, need).flatMap((command) => (command ? `$ millwright ${command}` : []));
-      return `${need.title}\n${indent([need.detail, ...commands].filter(Boolean).join("\n"))}`;
+      // A host has a command of the run's own, which also tries again.
+      const mends = (need.causes ?? []).flatMap(
+        ({ mend }) => (mend && mend.kind !== "allow-host" && mendCommand(mend, "REPOSITORY")) || [],
+      );
+      return `${need.title}\n${indent([need.detail, ...mends.map((command) => `$ ${command}`), ...commands].filter(Boolean).join("\n"))}`;
     })
     .join("\n");
 }

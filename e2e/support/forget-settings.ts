@@ -9,4 +9,6 @@ for (const name of Object.keys(process.env)) {
   if (SETTINGS.test(name) || PROVIDER_VARIABLES.some((variable) => name.startsWith(variable))) delete process.env[name];
 }
 Object.assign(process.env, NO_MACHINE_IDENTITY);
+// Many tests add a project, and few look at its check.
+process.env.MILLWRIGHT_CHECK_ON_ADD = "0";
 process.env.MILLWRIGHT_LOG_LEVEL ||= "error";

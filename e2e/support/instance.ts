@@ -49,7 +49,7 @@ export async function spawnCli(args: string[], options: CliOptions & { home: str
   const [program = "", ...words] = [...launcher, process.execPath, join(packageRoot(), "dist", "millwright.js")];
   const child = execa(program, [...words, ...args], {
     cwd,
-    env: { ...cleanEnvironment(), HOME: home, MILLWRIGHT_HOME: home, ...env },
+    env: { ...cleanEnvironment(), HOME: home, MILLWRIGHT_HOME: home, MILLWRIGHT_CHECK_ON_ADD: "0", ...env },
     extendEnv: false,
     ...(input === undefined ? { stdin: "ignore" } : { input }),
     forceKillAfterDelay: false,

@@ -113,7 +113,7 @@ test("every mutation that saves what was read earlier takes what its caller was 
     lessons.sendScribe models.listUnsaved models.test notifications.add notifications.remove notifications.test previews.start
     previews.stop projects.add projects.archive projects.create recurring.add recurring.delete recurring.pause
     recurring.resume signIn.redeem storage.applyRetention storage.purge team.invite team.resetLink
-    team.revokeInvitation environments.addDocsHost environments.testMcpServer`.split(/\s+/);
+    team.revokeInvitation environments.addDocsHost environments.testMcpServer checks.start checks.stop`.split(/\s+/);
   // These are decided under their log's lock, which refuses one that no longer fits.
   const isActOnLog = (path) =>
     /^(runs|issues|findings|attended|chats)\.|^plans\.(sign|revise|commitSettings)$/.test(path);

@@ -6,6 +6,7 @@ import { attendedRouter } from "@/server/attended/attended-router";
 import { auditRouter } from "@/server/audit/audit-router";
 import { briefsRouter } from "@/server/briefs/briefs-router";
 import { chatsRouter } from "@/server/chats/chats-router";
+import { checksRouter } from "@/server/checks/checks-router";
 import { comparisonsRouter } from "@/server/comparisons/comparisons-router";
 import { environmentsRouter } from "@/server/environments/environments-router";
 import { findingsRouter } from "@/server/findings/findings-router";
@@ -39,6 +40,7 @@ export const rootRouter = router({
   audit: auditRouter,
   briefs: briefsRouter,
   chats: chatsRouter,
+  checks: checksRouter,
   comparisons: comparisonsRouter,
   environments: environmentsRouter,
   findings: findingsRouter,

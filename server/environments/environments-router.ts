@@ -17,7 +17,6 @@ import {
   setRegistry,
   setSecret,
 } from "./change-environment";
-import { followCheck } from "./follow-check";
 
 const manage = procedure("manage-projects");
 const project = z.object({ projectId: z.string() });
@@ -53,5 +52,4 @@ export const environmentsRouter = router({
     .input(project.extend({ part: environmentSchema.keyof(), id: z.string().max(2_000) }))
     .mutation(({ ctx: { actor }, input }) => removeFromEnvironment({ actor, ...input })),
   testConnection: manage.input(project).mutation(({ input }) => awaitJob("read-head", input)),
-  check: manage.input(project).subscription(({ input, signal }) => followCheck(input.projectId, signal)),
 });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { checkAddedProject } from "@/server/checks/start-check";
 import { MillwrightError } from "@/server/core/errors";
 import { parseOrigin } from "@/server/core/settings/origin";
 import { projectSettingsSchema } from "@/server/core/settings/project-settings";
@@ -21,6 +22,8 @@ export const newProjectSchema = z.object({
   origin: z.string().max(2_000),
   /** For a command that goes on to file a brief: a known origin is no error, and a new one must be ready for a run. */
   forRun: z.boolean().optional(),
+  /** Whether its check starts. By default it does, unless it is for a run, which checks the base itself. */
+  check: z.boolean().optional(),
   /** False where the credentials only serve to reach the origin now, and are not to become the project's. */
   keepCredentials: z.boolean().default(true),
 });
@@ -62,6 +65,7 @@ export async function addProject(options: NewProject): Promise<{ projectId: stri
   try {
     await saveProjectSecrets(id, options);
     project = await create(id, options);
+    await checkAddedProject(project.id, options.check ?? (options.forRun ? false : undefined));
     return { projectId: project.id };
   } finally {
     const isKept = project?.id === id && options.keepCredentials;

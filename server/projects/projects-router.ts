@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { checkAddedProject } from "@/server/checks/start-check";
 import { editFields } from "@/server/core/edit/edit-schemas";
 import { answersSchema } from "@/server/core/scaffold/answers";
 import { someSettingsSchema } from "@/server/core/settings/project-settings";
@@ -34,9 +35,11 @@ export const projectsRouter = router({
   add: manage.input(newProjectSchema).mutation(({ ctx: { actor }, input }) => addProject({ actor, ...input })),
   create: manage
     .input(answersSchema.extend({ folder: folderSchema.optional() }))
-    .mutation(({ ctx: { actor }, input: { folder, ...answers } }) =>
-      awaitJob("create-project", { actor, answers, folder }),
-    ),
+    .mutation(async ({ ctx: { actor }, input: { folder, ...answers } }) => {
+      const made = await awaitJob("create-project", { actor, answers, folder });
+      await checkAddedProject(made.projectId);
+      return made;
+    }),
   update: manage
     .input(project.extend({ ...projectFields, settings: someSettingsSchema.optional(), ...editFields(shownSchema) }))
     .mutation(({ ctx: { actor }, input }) => updateProject({ actor, ...input, name: input.name || undefined })),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { forgetCheck } from "@/server/checks/stored-check";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { mergeEdit, withFields } from "@/server/core/edit/merge-edit";
 import { MillwrightError } from "@/server/core/errors";
@@ -97,4 +98,5 @@ export async function archiveProject(target: ProjectAct): Promise<void> {
     return { ...project, settings: { ...project.settings, forge: null, environment }, archived: true };
   });
   await deleteProjectSecrets(id);
+  await forgetCheck(id);
 }

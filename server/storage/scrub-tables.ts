@@ -6,7 +6,7 @@ import { lockAndMarkPurged } from "@/server/platform/log/remove-text";
 
 const ROWS_AT_ONCE = 20;
 /** Caches and counters, whose rows simply go. */
-const DISPOSABLE = new Set(["Pass", "RateLimit"]);
+const DISPOSABLE = new Set(["Pass", "ProjectCheck", "RateLimit"]);
 
 interface TextColumn {
   name: string;

@@ -100,7 +100,7 @@ function factsOf(ran: FinishedGate[]): BaseFacts {
 }
 
 /** Tests that pass may print errors too, so where some failed, what those said is asked first. */
-export function causeOf({ run, result }: FinishedGate, settings: RepoSettings): Cause | null {
+function causeOf({ run, result }: FinishedGate, settings: RepoSettings): Cause | null {
   const read = (output: string): Cause | null => findCause(output, settings, { gate: result.gate });
   const failed = run.report?.tests.filter(({ status }) => status === "failed") ?? [];
   const ofTests = read(

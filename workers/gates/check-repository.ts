@@ -1,9 +1,13 @@
 import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
+import { type BaseProblem, causesOf } from "@/server/core/check/cause";
 import { type CheckedGate, type CheckReport, emptyReport, toSeconds } from "@/server/core/check/check-report";
+import { findCause } from "@/server/core/check/find-cause";
 import { MillwrightError } from "@/server/core/errors";
-import { isTestGate } from "@/server/core/gates/commands/find-runners";
+import { type GateCommand, isTestGate } from "@/server/core/gates/commands/find-runners";
 import { countErrors } from "@/server/core/gates/judging/known-errors";
+import { judgeKeptGates } from "@/server/core/run/plan/judge-kept-gates";
+import type { Survey } from "@/server/core/run/plan/state";
 import { mapText } from "@/server/core/secrets/map-text";
 import { redactText } from "@/server/core/secrets/redact-text";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
@@ -13,6 +17,7 @@ import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 import type { WorkspaceOptions } from "@/workers/sandbox/workspace/workspace";
 import { type BaseCheck, checkBase } from "./check-base";
 import { checkPrinter } from "./check-printer";
+import { countTestFiles } from "./count-test-files";
 import { describeSettings } from "./describe-check";
 import type { GateHost, GateResult } from "./gate-host";
 import { readSettings } from "./read-settings";
@@ -21,65 +26,96 @@ import { readCommands } from "./run-gate";
 /** What a project's admin adds to its sandboxes. */
 export type SandboxAccess = Pick<WorkspaceOptions, "allowedHosts" | "registries" | "secrets" | "references">;
 
-/** The head of the default branch, with its settings. */
-export async function readHead(
-  repository: Repository,
-): Promise<{ branch: string; commit: string; settings: RepoSettings; proposed: boolean }> {
-  const { branch, commit } = await repository.fetch();
-  if (commit === null)
-    throw new MillwrightError("invalid", "The repository has no commit to check. Commit its files first.");
-  return { branch, commit, ...(await readSettings({ repository, commit })) };
+type HeadSettings = Pick<Survey, "settings" | "proposed" | "kept">;
+type Head = HeadSettings & { branch: string; commit: string };
+
+export interface CheckOptions extends Partial<Pick<GateHost, "inSlot" | "passes">> {
+  repository: Repository;
+  signal: AbortSignal;
+  /** Gets the output as it comes. Neither that nor a report holds `secrets`. */
+  write(text: string): void;
+  /** Gets the report so far, each time a step begins or ends. */
+  onProgress?(report: CheckReport): void;
+  secrets: string[];
+  sandbox?: SandboxAccess;
+  /** For a project, whose runs may have kept settings. */
+  head?: Promise<Head>;
 }
 
 const NO_GATES =
   "No gates are declared, and none could be proposed from the repository's files. Add `gates` to millwright.yml, and commit it.";
 const NOTHING_CHECKED = "No gate had anything to check. Add one to millwright.yml.";
+const NO_PASSES: GateHost["passes"] = { get: async () => null, put: async () => {} };
 
-function checkedGate(result: GateResult, isTest: boolean, found: BaseCheck): CheckedGate {
-  const { gate: name, status, summary, counts, failedTests, durationMs } = result;
+/** The head of the default branch, with its settings. */
+export async function readHead(
+  repository: Repository,
+  read: (at: { repository: Repository; commit: string }) => Promise<HeadSettings> = readSettings,
+): Promise<Head> {
+  const { branch, commit } = await repository.fetch();
+  if (commit === null)
+    throw new MillwrightError("invalid", "The repository has no commit to check. Commit its files first.");
+  return { branch, commit, ...(await read({ repository, commit })) };
+}
+
+export function withoutSecrets<T>(value: T, secrets: string[]): T {
+  return mapText(value, (text, isOwn) => (isOwn() ? text : redactText(text, secrets)));
+}
+
+function waitingGate(command: GateCommand): CheckedGate {
+  const unknown = { tests: null, redTests: [], errors: null, cause: null, seconds: 0 };
+  return { name: command.gate.name, status: "waiting", summary: "", isTest: isTestGate(command), ...unknown };
+}
+
+/** What the check as a whole made of a gate that failed. */
+function judgeGate(result: GateResult, found: BaseCheck, settings: RepoSettings): Partial<CheckedGate> {
+  const { gate: name, log, failure } = result;
   const dropped = found.dropped.find(({ gate }) => gate === name);
+  if (dropped) return { status: "dropped", summary: dropped.reason, cause: findCause(log, settings, { gate: name }) };
   const red = found.redChecks?.find(({ gate }) => gate === name);
-  return {
-    name,
-    status: dropped ? "dropped" : red ? "red" : status,
-    summary: dropped?.reason ?? summary,
-    isTest,
-    tests: counts,
-    redTests: failedTests,
-    errors: red ? countErrors(red.errors) : null,
-    seconds: toSeconds(durationMs),
-  };
+  if (red) return { status: "red", errors: countErrors(red.errors) };
+  if (!Object.hasOwn(found.alreadyRed, name)) return {};
+  // A test may be red only for want of a service or a variable.
+  const cause = findCause(failure ?? "", settings, { gate: name });
+  return cause?.explanation ? { cause } : {};
+}
+
+function ownSlots(): GateHost["inSlot"] {
+  const concurrency = Math.max(1, Number(process.env.MILLWRIGHT_GATE_SLOTS) || availableParallelism());
+  const slots = new PQueue({ concurrency });
+  return (task) => slots.add(task);
 }
 
 /** Set-up and every gate on the head of the default branch, as a run would do them before planning. */
-export async function checkRepository(options: {
-  repository: Repository;
-  signal: AbortSignal;
-  /** Gets the output as it comes. Neither that nor the report holds `secrets`. */
-  write(text: string): void;
-  secrets: string[];
-  sandbox?: SandboxAccess;
-}): Promise<CheckReport> {
-  const { repository, signal, secrets } = options;
+export async function checkRepository(options: CheckOptions): Promise<CheckReport> {
+  const { repository, signal, secrets, inSlot = ownSlots(), passes = NO_PASSES } = options;
   const startedAt = performance.now();
   const elapsed = (): number => toSeconds(performance.now() - startedAt);
   const print = checkPrinter(options.write, secrets);
-  const { branch, commit, settings, proposed } = await readHead(repository);
+  const { branch, commit, settings, proposed, kept } = await (options.head ?? readHead(repository));
   const report: CheckReport = { ...emptyReport(), branch, commit, settings, proposed };
-  const finish = (found: Partial<CheckReport>): CheckReport =>
-    mapText({ ...report, ...found, seconds: elapsed() }, (text, isOwn) => (isOwn() ? text : redactText(text, secrets)));
-  print.line(`Checking ${branch} at ${commit.slice(0, 10)}; uncommitted changes are not part of it.`);
-  for (const line of describeSettings(settings, proposed)) print.line(line);
-  if (settings.gates.length === 0) return finish({ problems: [{ gate: null, kind: "no-tests", message: NO_GATES }] });
-
-  const results: GateResult[] = [];
-  const warn = (message: string): void => {
+  const shown = (): CheckReport => withoutSecrets({ ...report, seconds: elapsed() }, secrets);
+  function update(news: Partial<CheckReport>): void {
+    Object.assign(report, news);
+    options.onProgress?.(shown());
+  }
+  function updateGate(name: string, news: Partial<CheckedGate>): void {
+    update({ gates: report.gates.map((gate) => (gate.name === name ? { ...gate, ...news } : gate)) });
+  }
+  function warn(message: string): void {
     if (report.warnings.includes(message)) return;
     report.warnings.push(message);
     print.line(`Warning: ${message}`);
-  };
-  const concurrency = Math.max(1, Number(process.env.MILLWRIGHT_GATE_SLOTS) || availableParallelism());
-  const slots = new PQueue({ concurrency });
+  }
+
+  print.line(`Checking ${branch} at ${commit.slice(0, 10)}; uncommitted changes are not part of it.`);
+  for (const line of describeSettings(settings, proposed)) print.line(line);
+  if (settings.gates.length === 0) {
+    report.problems.push({ gate: null, kind: "no-tests", message: NO_GATES });
+    return shown();
+  }
+
+  const results: GateResult[] = [];
   const workspaceOptions: Omit<WorkspaceOptions, "commit" | "settings"> = {
     ...options.sandbox,
     repository,
@@ -93,37 +129,46 @@ export async function checkRepository(options: {
     repository,
     settings,
     signal,
+    inSlot,
+    passes,
     onOutput: print.output,
-    inSlot: (task) => slots.add(task),
-    // Each gate is asked for once, so no pass is worth keeping.
-    passes: { get: async () => null, put: async () => {} },
+    onStart: (gate) => updateGate(gate, { status: "running" }),
     async open(commit, settings) {
       const workspace = await openWorkspace({ ...workspaceOptions, commit, settings });
       workspace.warnings.forEach(warn);
+      if (report.setup !== "failed") update({ setup: workspace.setupFailure ? "failed" : "passed" });
       return workspace;
     },
     async record(result) {
+      const { gate, status, summary, counts: tests, failedTests: redTests, durationMs } = result;
       results.push(result);
+      print.end(gate);
+      if (report.setup === "failed" && status === "error")
+        return updateGate(gate, { status, summary: "It did not run." });
       report.secondsToFirstResult ??= elapsed();
-      print.end(result.gate);
+      updateGate(gate, { status, summary, tests, redTests, seconds: toSeconds(durationMs) });
     },
   };
-  const found = await checkBase({ host, commit, proposed });
-  if (report.refusedHosts.length > 0) {
+  update({ setup: "waiting", gates: (await readCommands(host, commit)).map(waitingGate) });
+  // Whatever goes wrong here goes wrong again in set-up, which says why.
+  const toolchains = await describeToolchains({ ...workspaceOptions, commit, settings }).catch(() => []);
+  update({ toolchains, setup: "running" });
+
+  const found = judgeKeptGates(await checkBase({ host, commit, proposed }), { kept });
+  for (const result of results) updateGate(result.gate, judgeGate(result, found, settings));
+  const problems: BaseProblem[] = found.problems;
+  const unoffered = report.refusedHosts.filter(
+    (host) => !causesOf(problems).some(({ mend }) => mend?.kind === "allow-host" && mend.host === host),
+  );
+  if (unoffered.length > 0) {
     warn(
-      `The sandbox refused to reach ${report.refusedHosts.join(", ")}. Set-up may reach only package registries, and hosts that an admin allows for the project.`,
+      `The sandbox refused to reach ${unoffered.join(", ")}. Set-up may reach only package registries, and hosts that an admin allows for the project.`,
     );
   }
-  const toolchains = await describeToolchains({ ...workspaceOptions, commit, settings }).catch(() => []);
-  const gates = (await readCommands(host, commit)).flatMap((command) =>
-    results
-      .filter(({ gate }) => gate === command.gate.name)
-      .map((each) => checkedGate(each, isTestGate(command), found)),
-  );
+  if (report.setup === "passed") report.testFiles = await countTestFiles(host, commit, results);
   const isRed = Object.keys(found.alreadyRed).length > 0 || (!proposed && found.redChecks !== undefined);
-  const isClean = found.problems.length === 0 && !isRed;
-  const passed = isClean && gates.some(({ status }) => status === "passed");
-  const problems =
-    isClean && !passed ? [{ gate: null, kind: "no-tests" as const, message: NOTHING_CHECKED }] : found.problems;
-  return finish({ passed, toolchains, gates, problems });
+  const isClean = problems.length === 0 && !isRed;
+  report.passed = isClean && report.gates.some(({ status }) => status === "passed");
+  report.problems = isClean && !report.passed ? [{ gate: null, kind: "no-tests", message: NOTHING_CHECKED }] : problems;
+  return shown();
 }

@@ -22,5 +22,7 @@ export interface GateHost {
   /** Passes, by a key made of the tree, the gate and the environment. Values are JSON. */
   readonly passes: { get(key: string): Promise<unknown>; put(key: string, value: unknown): Promise<void> };
   record(result: GateResult): Promise<void>;
+  /** The gate's workspace is ready, and its command begins. */
+  onStart?(gate: string): void;
   onOutput(gate: string, text: string): void;
 }

@@ -1,9 +1,11 @@
 import { createHash } from "node:crypto";
 import PQueue from "p-queue";
+import { findCause } from "@/server/core/check/find-cause";
 import { findRunners, type GateCommand, manifestPathOf } from "@/server/core/gates/commands/find-runners";
 import type { Expectations } from "@/server/core/gates/judging/excuse-failures";
 import { chooseRun, type Judgement, judgeRun } from "@/server/core/gates/judging/judge-run";
 import type { GateVerdict } from "@/server/core/gates/validation";
+import { shorten } from "@/server/core/text/format";
 import type { GateHost, GateResult } from "./gate-host";
 import { type GateRun, type GateTask, nothingToCheck, type OpenGate, writeFiles } from "./open-gate";
 import { readPrepared, readWrites } from "./read-writes";
@@ -107,9 +109,10 @@ async function runOn(openGate: OpenGate): Promise<GateRun> {
   const { workspace, task } = openGate;
   if (workspace.setupFailure) {
     const { step, output } = workspace.setupFailure;
-    const cannotRun = `\`${step}\` failed, so the gate could not run.`;
+    const cannotRun = `\`${step}\` failed, so the gate could not run. ${shorten(findCause(output)?.line ?? "", 200)}`;
     return { exitCode: 1, output, report: null, cannotRun, failedStep: step };
   }
+  openGate.host.onStart?.(task.command.gate.name);
   const byPrepare = await readPrepared(openGate);
   await writeFiles(openGate, task.overlay ?? {});
   const run = await runKind(openGate);

@@ -8,6 +8,7 @@ import { useProjects } from "@/app/_lib/use-projects";
 import { ButtonLink } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
 import { Loaded } from "@/app/_ui/states";
+import { ProjectCheckSection } from "../_parts/check/project-check";
 import { AddProjectForm } from "../projects/add-project-form";
 import { ConnectForm } from "../settings/models/connect-form";
 
@@ -88,6 +89,11 @@ function Guide({ model, project }: { model: string | null; project?: { id: strin
           </li>
         ))}
       </ol>
+      {project && (
+        <div className="mt-8">
+          <ProjectCheckSection projectId={project.id} />
+        </div>
+      )}
     </div>
   );
 }

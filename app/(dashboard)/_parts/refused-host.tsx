@@ -7,6 +7,8 @@ import { Button } from "@/app/_ui/button";
 import { useQuestion } from "./acts";
 import { Code } from "./text";
 
+export const HOST_RISK = "Set-up in this project's sandboxes may then reach it, and could send it the project's code.";
+
 interface Refusal {
   runId: string;
   /** The blocked issue to try again. Without one, each is. */
@@ -19,7 +21,7 @@ export function RefusedHost({ className, ...refusal }: Refusal & { host: string;
   const again = issue ? `${issue} is tried again.` : "This run tries again what has failed, and its blocked issues.";
   const question = {
     title: `Allow ${host}?`,
-    description: `Set-up in this project's sandboxes may then reach it, and could send it the project's code. ${again}`,
+    description: `${HOST_RISK} ${again}`,
     submit: "Allow",
     success: "Allowed",
     send: () => trpcClient.runs.allowHost.mutate(refusal),

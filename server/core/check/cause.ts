@@ -18,6 +18,14 @@ export interface Cause {
   mend: Mend | null;
 }
 
+/** Why the gates cannot judge a change. The message ends with the cause, where there is one. */
+export interface BaseProblem {
+  gate: string | null;
+  kind: "cannot-run" | "no-tests" | "red";
+  message: string;
+  cause?: Cause;
+}
+
 export function describeCause({ excerpt, explanation, mend }: Cause): string {
   const act = mend && [mend.text, mend.lines].filter(Boolean).join("\n");
   return [explanation, excerpt.replace(/^/gm, "> "), act].filter(Boolean).join("\n\n");
@@ -25,5 +33,9 @@ export function describeCause({ excerpt, explanation, mend }: Cause): string {
 
 /** For where there is room for one line. */
 export function causeInBrief({ line, explanation }: Cause): string {
-  return explanation ?? line;
+  return [explanation, explanation ? `(${line})` : line].filter(Boolean).join(" ");
+}
+
+export function causesOf(problems: readonly BaseProblem[]): Cause[] {
+  return problems.flatMap(({ cause }) => cause ?? []);
 }

@@ -1,11 +1,15 @@
+import type { TestFileCount } from "@/server/core/gates/reports/test-file-count";
 import type { GateVerdict } from "@/server/core/gates/validation";
-import type { Baseline } from "@/server/core/run/plan/state";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
+import type { BaseProblem, Cause } from "./cause";
+
+/** Only a check that has not ended has these. */
+type Unfinished = "waiting" | "running";
 
 export interface CheckedGate {
   name: string;
   /** `red`: a lint or type gate that runs keep, and fail only on new errors. `dropped`: one that runs leave out. */
-  status: GateVerdict["status"] | "red" | "dropped";
+  status: GateVerdict["status"] | "red" | "dropped" | Unfinished;
   summary: string;
   /** It is meant to run tests. */
   isTest: boolean;
@@ -14,6 +18,8 @@ export interface CheckedGate {
   redTests: string[];
   /** For a `red` gate, how many errors it has. */
   errors: number | null;
+  /** Why it was dropped or has red tests, where that is known. A gate that is a problem has its cause there. */
+  cause: Cause | null;
   /** From when it had a slot, so any wait for set-up counts. */
   seconds: number;
 }
@@ -31,8 +37,12 @@ export interface CheckReport {
   proposed: boolean;
   /** The programs that the sandbox has before set-up, such as `node 22.12.0`. */
   toolchains: string[];
+  /** `setup`, `prepare` and the services. It waits for the toolchains. */
+  setup: "passed" | "failed" | "skipped" | Unfinished;
   gates: CheckedGate[];
-  problems: Baseline["problems"];
+  /** Null where no gate ran. */
+  testFiles: TestFileCount | null;
+  problems: BaseProblem[];
   warnings: string[];
   refusedHosts: string[];
   seconds: number;
@@ -49,7 +59,9 @@ export function emptyReport(): CheckReport {
     settings: null,
     proposed: false,
     toolchains: [],
+    setup: "skipped",
     gates: [],
+    testFiles: null,
     problems: [],
     warnings: [],
     refusedHosts: [],

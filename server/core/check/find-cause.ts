@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { ECOSYSTEMS } from "@/server/core/ecosystems";
+import { ECOSYSTEMS, looksLike } from "@/server/core/ecosystems";
 import type { Diagnosis, FailureSign } from "@/server/core/ecosystems/failure-rules";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import { shorten } from "@/server/core/text/format";
@@ -87,6 +87,7 @@ function findErrorLine({ all, telling }: Lines): number {
   const searches = [
     () => lines.findIndex((line) => RULES.some(({ errorLine }) => errorLine?.test(line))),
     () => lines.findIndex((line) => STATED_ERROR.test(line)),
+    () => lines.findIndex((line) => looksLike("noTests", line)),
     () => lines.findLastIndex((line) => ANY_ERROR.test(line)),
     () => lines.findLastIndex(Boolean),
   ];
@@ -124,8 +125,8 @@ function excerptOf({ all, telling }: Lines, at: number): string {
   return [...service, ...shown].join("\n");
 }
 
-/** Reads the whole output of something that failed. Null if it printed nothing. */
-export function findCause(output: string, settings: RepoSettings, part: FailedPart): Cause | null {
+/** Reads the whole output of something that failed. Null if it printed nothing. Without `settings` there is no mend. */
+export function findCause(output: string, settings?: RepoSettings, part: FailedPart = { step: "setup" }): Cause | null {
   const lines = readLines(output);
   if (lines.all.length === 0) return null;
   const { at, explanation = null, lack } = diagnose(lines);
@@ -133,6 +134,6 @@ export function findCause(output: string, settings: RepoSettings, part: FailedPa
     line: (lines.all[at] as string).trim(),
     excerpt: excerptOf(lines, at),
     explanation,
-    mend: lack ? writeMend(lack, settings, part) : null,
+    mend: lack && settings ? writeMend(lack, settings, part) : null,
   };
 }

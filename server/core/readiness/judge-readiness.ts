@@ -1,3 +1,5 @@
+import { describeCause } from "@/server/core/check/cause";
+import { findCause } from "@/server/core/check/find-cause";
 import { isBare, ownGates } from "@/server/core/run/plan/plan-settings";
 import { event, type RunEvent } from "../run/events";
 import { must } from "../run/lookup";
@@ -7,12 +9,11 @@ import type { Readiness } from "./readiness";
 
 export interface ReadinessFacts {
   openIssues: number[];
-  setupFailure: { step: string; output: string } | null;
+  setupFailure: { step: "setup" | "prepare"; output: string } | null;
 }
 
 const THIN_WORDS = 30;
 const MAX_NAMED = 20;
-const MAX_OUTPUT = 2_000;
 const DEPENDENCY = /\b(?:depends? on|blocked by|requires|needs|after)\W{1,5}?((?:#\d{1,9}\b(?:[\s,&]|and){0,6})+)/gi;
 
 /** The issues that the brief says must be done first, as in "depends on #3 and #4". */
@@ -62,8 +63,10 @@ export function judgeReadiness(run: Run, { openIssues, setupFailure }: Readiness
   }
   if (setupFailure) {
     const { step, output } = setupFailure;
-    const text = `The base does not build: \`${step}\` failed. Mend it, or set \`${step}\` in millwright.yml.`;
-    return { ...plain, verdict: "blocked", text, output: output.trim().slice(-MAX_OUTPUT) };
+    const cause = findCause(output, must(run.survey, "survey").settings, { step });
+    const advice = cause?.mend ? "" : ` Mend it, or set \`${step}\` in millwright.yml.`;
+    const text = `The base does not build: \`${step}\` failed.${advice}`;
+    return { ...plain, verdict: "blocked", text, ...(cause && { output: describeCause(cause), cause }) };
   }
   const text = enrichment(run);
   return { ...plain, verdict: text ? "enriched" : "ready", text };

@@ -1,3 +1,4 @@
+import type { Cause } from "@/server/core/check/cause";
 import type { Triage } from "@/server/core/run/plan/brief";
 
 /** What code makes of a brief, before any model is paid. */
@@ -5,8 +6,9 @@ export interface Readiness {
   verdict: "ready" | "enriched" | "blocked" | "beyond-limits";
   /** What is added to a thin brief, or why a person is needed. */
   text: string;
-  /** The end of what a failed set-up printed. It never goes to the forge. */
+  /** What a failed set-up printed of its cause. It never goes to the forge. */
   output: string;
+  cause?: Cause;
   /** The forge's issues that must be closed first. */
   waitsFor: number[];
 }

@@ -1,3 +1,4 @@
+import { causeInBrief, causesOf } from "@/server/core/check/cause";
 import { plural } from "@/server/core/text/format";
 import { alertTitle } from "@/server/core/work/budget-alerts";
 import { cacheNoticeDetail, cacheNoticeTitle } from "@/server/core/work/cache-misses";
@@ -10,8 +11,12 @@ const LINES: { [Type in RunEventType]?: (data: RunEventData[Type]) => string | n
   "run.filed": ({ id, title, modelNote }) => `Run ${id}: ${title}${modelNote ? `\n${modelNote}` : ""}`,
   "run.surveyed": ({ defaultBranch, base, settings, proposed }) =>
     `Base: ${defaultBranch} at ${base.slice(0, 7)}. Gates${proposed ? ", proposed" : ""}: ${settings.gates.map(({ name }) => name).join(", ") || "none yet"}`,
-  "readiness.checked": ({ verdict, text }) =>
-    verdict === "blocked" || verdict === "beyond-limits" ? `Not ready. ${firstLine(text)}` : null,
+  "readiness.checked": ({ verdict, text, cause }) =>
+    verdict === "blocked" || verdict === "beyond-limits"
+      ? `Not ready. ${firstLine(text)}${cause ? ` ${causeInBrief(cause)}` : ""}`
+      : null,
+  "base.checked": ({ baseline }) =>
+    [...new Set(causesOf(baseline.problems).map((cause) => `base: ${causeInBrief(cause)}`))].join("\n") || null,
   "run.triaged": ({ verdict, reason }) => `Triage: ${verdict}. ${firstLine(reason)}`,
   "plan.requested": ({ feedback }) => (feedback.length > 0 ? "Revising the plan" : "Planning"),
   "plan.proposed": ({ draft }) => {

@@ -1,6 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
+import { describeCause } from "@/server/core/check/cause";
+import { findCause } from "@/server/core/check/find-cause";
 import { parseShell, type SimpleCommand } from "@/server/core/shell/parse-shell";
 import { programOf, valuesOf } from "@/server/core/shell/words";
 import type { ExecResult, Workspace } from "@/workers/sandbox/workspace/workspace";
@@ -64,7 +66,9 @@ export const bashTool = defineTool({
     if (!result.isError || !setupFailure || toldOfSetup.has(workspace)) return result;
     toldOfSetup.add(workspace);
     const note = `[The project's ${setupFailure.step} step had failed in this workspace:]`;
-    return { ...result, output: `${result.output}\n\n${note}\n${setupFailure.output.slice(-4_000)}` };
+    const cause = findCause(setupFailure.output);
+    const why = cause && setupFailure.output.length > 2_000 ? `${describeCause(cause)}\n\nIts output ends:\n` : "";
+    return { ...result, output: `${result.output}\n\n${note}\n${why}${setupFailure.output.slice(-2_000)}` };
   },
 });
 

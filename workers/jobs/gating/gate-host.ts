@@ -17,6 +17,34 @@ const REGISTRY_OUTAGE =
 
 let slots: InSlot | undefined;
 
+/** This worker's slots, which all its gates share. */
+export const inGateSlot: InSlot = (claimant, work) => {
+  slots ??= fairSlots(gateSlots());
+  return slots(claimant, work);
+};
+
+export function keptPasses(projectId: string, stream: string): GateHost["passes"] {
+  return {
+    async get(key) {
+      const query = `SELECT value FROM "Pass" WHERE "projectId" = $1 AND key = $2`;
+      const [pass] = (await pool().query<{ value: { report?: unknown } }>(query, [projectId, key])).rows;
+      const kept = pass && (await reveal(pass.value, stream, { projectId }));
+      // Names that have lost a secret for good would pass for other tests.
+      return kept && !JSON.stringify(kept.report ?? null).includes("[redacted") ? kept : null;
+    },
+    async put(key, value) {
+      const row = {
+        projectId,
+        key,
+        stream,
+        value: await hide(value, stream),
+        createdAt: new Date(),
+      };
+      await writeRows(pool(), [put("Pass", [row])]);
+    },
+  };
+}
+
 /** Gates over the log: each result becomes a validation, and `tests` gathers the named results of the gates proper. */
 export function openGateHost(context: JobContext): GateHost & { tests: TestBlobs } {
   const { job, repository, settings } = context;
@@ -61,28 +89,7 @@ export function openGateHost(context: JobContext): GateHost & { tests: TestBlobs
       await workspace.close();
       throw new MillwrightError("unavailable", `A package registry is not answering: ${outage[0].trim()}`);
     },
-    inSlot(work) {
-      slots ??= fairSlots(gateSlots());
-      return slots({ project: run.projectId, run: run.id, priority: job.work.priority, signal }, work);
-    },
-    passes: {
-      async get(key) {
-        const query = `SELECT value FROM "Pass" WHERE "projectId" = $1 AND key = $2`;
-        const [pass] = (await pool().query<{ value: { report?: unknown } }>(query, [run.projectId, key])).rows;
-        const kept = pass && (await reveal(pass.value, stream));
-        // Names that have lost a secret for good would pass for other tests.
-        return kept && !JSON.stringify(kept.report ?? null).includes("[redacted") ? kept : null;
-      },
-      async put(key, value) {
-        const row = {
-          projectId: run.projectId,
-          key,
-          stream,
-          value: await hide(value, stream),
-          createdAt: new Date(),
-        };
-        await writeRows(pool(), [put("Pass", [row])]);
-      },
-    },
+    inSlot: (work) => inGateSlot({ project: run.projectId, run: run.id, priority: job.work.priority, signal }, work),
+    passes: keptPasses(run.projectId, stream),
   };
 }

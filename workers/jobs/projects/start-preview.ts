@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
+import { describeCause } from "@/server/core/check/cause";
+import { findCause } from "@/server/core/check/find-cause";
 import { MillwrightError } from "@/server/core/errors";
 import { must } from "@/server/core/run/lookup";
 import { PREVIEW_MS, previewAppOf } from "@/server/core/settings/preview";
@@ -15,7 +17,6 @@ import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 
 const MAX_PREVIEWS = 4;
-const MAX_OUTPUT = 2_000;
 const held = new Set<AbortSignal>();
 
 const payload = z.object({ runId: z.string(), commit: z.string(), previewId: z.string(), origin: z.string() });
@@ -52,8 +53,8 @@ async function hold(request: PreviewRequest, signal: AbortSignal, onReady: () =>
     app = await openApp(request, signal);
     const { setupFailure, connect, port } = app;
     if (setupFailure) {
-      const output = await hide(setupFailure.output, runStream(request.runId));
-      throw new MillwrightError("invalid", `The app did not start.\n${output.slice(-MAX_OUTPUT)}`);
+      const cause = findCause(await hide(setupFailure.output, runStream(request.runId)));
+      throw new MillwrightError("invalid", `The app did not start.\n${cause ? describeCause(cause) : ""}`);
     }
     const stopAccepting = acceptConnections(request.previewId, () => connect(port));
     onReady();

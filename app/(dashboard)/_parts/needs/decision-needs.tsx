@@ -6,10 +6,10 @@ import { plural } from "@/app/_lib/format";
 import { trpc } from "@/app/_lib/trpc";
 import { useCommands } from "@/app/_lib/use-commands";
 import { useCan } from "@/app/_lib/use-me";
-import { Callout } from "@/app/_ui/callout";
 import { Markdown } from "@/app/_ui/markdown";
 import { Loaded } from "@/app/_ui/states";
 import type { MergeView } from "@/server/views/read-merge";
+import { Doubts } from "../check/cause-view";
 import { ContractBody } from "../contract-body";
 import { CostRange } from "../cost-range";
 import { ManualMerge, Pointers, signAction, useApproval } from "../decisions";
@@ -25,7 +25,7 @@ function findingScope(runId: string, { ended, evidence }: MergeView): FindingSco
   return { runId, issues: ended ? null : keys };
 }
 
-export function SignNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
+export function SignNeed({ runId, need, offers, allowed, ask }: NeedProps): ReactNode {
   const query = useQuery(trpc.views.plan.queryOptions({ runId, version: Number(need.subject) }));
   const plan = query.data?.plan;
   const sign = allowed && !!plan && signAction({ runId, plan, ask });
@@ -36,7 +36,7 @@ export function SignNeed({ runId, need, allowed, ask }: NeedProps): ReactNode {
     <Loaded query={query}>
       {plan && (
         <>
-          {need.detail && <Callout tone="warning">{need.detail}</Callout>}
+          <Doubts runId={runId} text={need.detail} causes={offers.causes} />
           <Markdown>{plan.draft.summary}</Markdown>
           <ul className="divide-y rounded-lg border">
             {plan.draft.issues.map((contract) => (

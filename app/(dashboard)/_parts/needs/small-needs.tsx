@@ -13,6 +13,7 @@ import { ActionButtons, type Ask, CommentField, type Question } from "../acts";
 import { AgentQuestion } from "../agent-question";
 import { BlockedIssue } from "../blocked-issue";
 import { budgetFields, changeBudgets } from "../budget";
+import { RunCauses } from "../check/cause-view";
 import { FindingList } from "../finding-card";
 import { ForgeNotes } from "../forge-notes";
 import { issueActions } from "../issue-actions";
@@ -51,13 +52,14 @@ export function QuestionNeed(props: NeedProps): ReactNode {
 }
 
 /** From triage or the readiness check, which a person may overrule. */
-function BriefQuestion({ runId, need, allowed, ask }: NeedProps): ReactNode {
+function BriefQuestion({ runId, need, offers: { causes }, allowed, ask }: NeedProps): ReactNode {
   const answer = "Go ahead with the brief as it is.";
   const overrule = (): void => act(trpcClient.runs.answer.mutate({ runId, answer, overrule: true }), "Planning");
   const others = [cancelAction(runId, ask), { label: "Plan it anyway", icon: FastForward, run: overrule }];
   return (
     <>
-      <Markdown>{need.detail}</Markdown>
+      <Markdown>{causes ? (need.detail.split("\n\n")[0] as string) : need.detail}</Markdown>
+      <RunCauses runId={runId} causes={causes} />
       {allowed && (
         <ActForm
           submit="Answer"

@@ -15,6 +15,7 @@ import { ProjectSelect } from "@/app/_ui/project-select";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import { PRESETS } from "@/server/core/recurring/presets";
 import type { Contract } from "@/server/core/run/plan/contract";
+import { CheckNotice } from "../../_parts/check/check-notice";
 import { KIND_OPTIONS } from "../../_parts/issue-kinds";
 import { ScheduleFields, scheduleDraftOf, timingOf } from "../../_parts/schedule-fields";
 import { useDraft } from "../../_parts/use-draft";
@@ -140,6 +141,7 @@ function BriefForm({ projects }: { projects: { id: string; name: string }[] }): 
           />
         </Field>
       </div>
+      <CheckNotice projectId={projectId} isForBrief />
       <BriefEditor projectId={projectId} text={draft.text} onChange={(text) => change({ text })} />
       <Checkbox
         label="Repeat on a schedule"

@@ -13,6 +13,7 @@ import { useProjectQuery } from "./use-project";
 
 const TABS: Destination[] = [
   { href: "", label: "Roadmap" },
+  { href: "/check", label: "Check" },
   { href: "/articles", label: "Articles" },
   { href: "/agents", label: "Agents" },
   { href: "/settings", label: "Settings", permission: "manage-projects" },

@@ -11,6 +11,9 @@ import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Time } from "@/app/_ui/time";
 import type { RoadmapRun } from "@/server/analytics/read-roadmap";
 import type { RunStatus } from "@/server/core/run/state";
+import { CheckNotice } from "../../_parts/check/check-notice";
+import { ProjectCheckSection } from "../../_parts/check/project-check";
+import { useCheck } from "../../_parts/check/use-check";
 import { StatusBadge } from "../../_parts/status";
 import { costOrTokens } from "../../_parts/text";
 import { STAGES } from "../stages";
@@ -68,9 +71,17 @@ export default function RoadmapPage(): ReactNode {
       Each brief filed for this project shows here, with its progress.
     </EmptyState>
   );
+  const isChecked = Boolean(useCheck(projectId).data);
+  // Until the first brief, the check is all that there is to see of a project.
+  const isNew = roadmap.data?.length === 0;
   return (
-    <Loaded query={roadmap} empty={empty}>
-      {(runs) => <Roadmap runs={runs} />}
-    </Loaded>
+    <>
+      {isNew
+        ? isChecked && <ProjectCheckSection projectId={projectId} />
+        : roadmap.data && <CheckNotice projectId={projectId} />}
+      <Loaded query={roadmap} empty={empty}>
+        {(runs) => <Roadmap runs={runs} />}
+      </Loaded>
+    </>
   );
 }

@@ -1,7 +1,9 @@
+import { type Cause, causesOf, describeCause } from "@/server/core/check/cause";
 import { isStalled } from "@/server/core/work/retry";
 import { openQuestions } from "../amendments/questions";
 import type { Question } from "../amendments/state";
 import { findingAt, issueAt } from "../lookup";
+import { signablePlan } from "../plan/advance-plan";
 import { waivableAtApproval } from "../shipping/acts";
 import type { Need, Run } from "../state";
 import { baseToRecheck, hostsToAllow, mayWantHost } from "./allow-host";
@@ -12,6 +14,8 @@ export interface Offers {
   question?: Pick<Question, "id" | "text" | "choices">;
   /** Allowing one of these tries again what has stopped. */
   hosts?: string[];
+  /** Why set-up or a gate failed on the base, each with its mend. */
+  causes?: Cause[];
   /** A new version of the plan can end it. */
   revise?: true;
   /** There is unmerged work for a person to check out and mend. */
@@ -29,10 +33,19 @@ export function offersFor(run: Run, { kind, issue: key, subject, detail }: Need)
     case "question": {
       const asked = openQuestions(run).find(({ id }) => id === subject);
       if (asked) return { question: { id: asked.id, text: asked.text, choices: asked.choices } };
-      return hostsIf(run.readiness?.verdict === "blocked");
+      const cause = run.readiness?.cause;
+      return { ...hostsIf(run.readiness?.verdict === "blocked"), ...(cause && { causes: [cause] }) };
     }
-    case "sign":
-      return { ...hostsIf(baseToRecheck(run) !== null), ...(detail !== "" && { revise: true }) };
+    case "sign": {
+      const causes = causesOf(signablePlan(run)?.baseline.problems ?? []).filter((cause) =>
+        detail.includes(describeCause(cause)),
+      );
+      return {
+        ...hostsIf(baseToRecheck(run) !== null),
+        ...(causes.length > 0 && { causes }),
+        ...(detail !== "" && { revise: true }),
+      };
+    }
     case "blocked": {
       const issue = issueAt(run, key ?? "");
       // An S1 stands under any contract, and an issue that is in no plan has no contract for the planner to change.

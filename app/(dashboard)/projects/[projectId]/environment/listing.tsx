@@ -1,9 +1,10 @@
 import { Plus, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { trpcClient } from "@/app/_lib/trpc";
+import { act, trpcClient } from "@/app/_lib/trpc";
+import { useUrlState } from "@/app/_lib/use-url-state";
 import { IconButton } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
-import { ConfirmButton, DialogButton } from "@/app/_ui/dialog";
+import { CloseContext, ConfirmButton, DialogButton } from "@/app/_ui/dialog";
 import { EditDialog } from "@/app/_ui/edit-form";
 import type { Fields } from "@/app/_ui/form";
 import { Row, RowsSection } from "@/app/_ui/rows";
@@ -26,15 +27,28 @@ interface ListingProps {
 /** One part of the environment, with its ways to add and to remove. */
 export function Listing({ part, title, description, add, items, save, children }: ListingProps): ReactNode {
   const { id: projectId, settings } = useProject();
-  const dialog = (
-    <EditDialog title={add} saved={settings.environment} send={save}>
+  const form = (send: ListingProps["save"]): ReactNode => (
+    <EditDialog title={add} saved={settings.environment} send={send}>
       {children}
     </EditDialog>
   );
+  // A failure's mend links here, with the form's values in the address.
+  const isLinked = useUrlState("add")[0] === part;
+  const saveAndCheck: ListingProps["save"] = async (fields, edit) => {
+    await save(fields, edit);
+    act(trpcClient.checks.start.mutate({ projectId }));
+  };
   const button = (
-    <DialogButton icon={Plus} aria-label={add} dialog={dialog}>
-      Add
-    </DialogButton>
+    <>
+      <DialogButton icon={Plus} aria-label={add} dialog={form(save)}>
+        Add
+      </DialogButton>
+      {isLinked && (
+        <CloseContext value={() => history.replaceState(null, "", location.pathname)}>
+          {form(saveAndCheck)}
+        </CloseContext>
+      )}
+    </>
   );
   return (
     <RowsSection title={title} description={description} actions={button} empty="None yet.">

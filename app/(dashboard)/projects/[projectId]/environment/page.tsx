@@ -1,8 +1,10 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
+import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { trpc, trpcClient } from "@/app/_lib/trpc";
+import { useUrlState } from "@/app/_lib/use-url-state";
 import { Button } from "@/app/_ui/button";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input, SecretInput, Select, Textarea } from "@/app/_ui/inputs";
@@ -10,15 +12,16 @@ import { ProjectSelect } from "@/app/_ui/project-select";
 import { REGISTRY_KINDS } from "@/server/core/ecosystems/registry-kinds";
 import type { Edit } from "@/server/core/edit/edit-schemas";
 import { type Environment, type PrivateRegistry, registryId } from "@/server/core/settings/environment";
+import { CheckNotice } from "../../../_parts/check/check-notice";
 import { AdminTab } from "../settings/part";
 import { useProject } from "../use-project";
-import { Check } from "./check";
 import { Listing } from "./listing";
 import { McpServers } from "./mcp-servers";
 
 type Props = Environment & { projectId: string };
 
 function Secrets({ projectId, secrets }: Props): ReactNode {
+  const [name] = useUrlState("name");
   return (
     <Listing
       part="secrets"
@@ -31,7 +34,7 @@ function Secrets({ projectId, secrets }: Props): ReactNode {
       }
     >
       <Field label="Name" hint="A variable of the same name is replaced.">
-        <Input name="name" placeholder="STRIPE_TEST_KEY" required />
+        <Input name="name" defaultValue={name} placeholder="STRIPE_TEST_KEY" required />
       </Field>
       <Field label="Value" hint="Agents' code can use it, so give a test-only value. It is never shown again.">
         <Textarea name="value" autoComplete="off" spellCheck={false} mono required />
@@ -41,6 +44,7 @@ function Secrets({ projectId, secrets }: Props): ReactNode {
 }
 
 function Registries({ projectId, registries }: Props): ReactNode {
+  const linked = useSearchParams();
   function save({ text, optional }: Fields, edit: Edit<Environment>): Promise<unknown> {
     const [scope, username] = ["scope", "username"].map(optional);
     const registry = { kind: text("kind") as PrivateRegistry["kind"], url: text("url"), scope, username };
@@ -60,13 +64,23 @@ function Registries({ projectId, registries }: Props): ReactNode {
       save={save}
     >
       <Field label="Kind">
-        <Select name="kind" options={Object.entries(REGISTRY_KINDS).map(([kind, { title }]) => [kind, title])} />
+        <Select
+          name="kind"
+          defaultValue={linked.get("kind") ?? undefined}
+          options={Object.entries(REGISTRY_KINDS).map(([kind, { title }]) => [kind, title])}
+        />
       </Field>
-      <Field label="URL">
-        <Input name="url" type="url" placeholder="https://npm.pkg.github.com" required />
+      <Field label="URL" hint="The password is sent to this address, so check it.">
+        <Input
+          name="url"
+          defaultValue={linked.get("url") ?? ""}
+          type="url"
+          placeholder="https://npm.pkg.github.com"
+          required
+        />
       </Field>
       <Field label="Scope" hint="For npm. Without one, every package comes from this registry.">
-        <Input name="scope" placeholder="@acme" />
+        <Input name="scope" defaultValue={linked.get("scope") ?? ""} placeholder="@acme" />
       </Field>
       <Field label="User name" hint="Without one, the password is sent as a bearer token.">
         <Input name="username" autoComplete="off" />
@@ -144,7 +158,7 @@ export default function EnvironmentPage(): ReactNode {
   const props = { projectId, ...settings.environment };
   return (
     <AdminTab subject="environment">
-      <Check projectId={projectId} />
+      <CheckNotice projectId={projectId} />
       <Secrets {...props} />
       <Registries {...props} />
       <References {...props} />
