@@ -8,7 +8,7 @@ import { inspect } from "./support/inspect";
 import { answer } from "./support/runs";
 
 const SETTINGS = `${NODE_SETTINGS}  - name: token
-    run: test -n "$TOKEN" && echo "token is $TOKEN"
+    run: set -u; echo "token is $TOKEN"
 preview: { run: node app.js, port: 3000 }
 `;
 const APP = `require("node:http").createServer(({ url, headers }, response) => {
@@ -23,17 +23,24 @@ test("an admin sets a secret and an MCP server, checks the project, and clicks t
 }) => {
   const { page, api } = owner;
   const origin = await nodeRepo({ "millwright.yml": SETTINGS, "app.js": APP });
-  const { projectId } = await api.projects.add.mutate({ origin });
+  const { projectId } = await api.projects.add.mutate({ origin, check: true });
   await page.goto(`/projects/${projectId}/settings`);
   await press(page, "Test the saved connection");
   await expect(page.getByText("Fetched main at")).toBeVisible();
 
-  await page.getByRole("link", { name: "Environment" }).click();
-  await answer(page, "Add a secret variable", { Name: "TOKEN", Value: "test-only-value" }, "Save");
+  await page.goto(`/briefs/new?project=${projectId}`);
+  await expect(page.getByText(/last check failed.*It needs the variable TOKEN/)).toBeVisible();
+  await page.getByRole("link", { name: "See the check" }).click();
+  await expect(page.getByText("TOKEN: unbound variable")).toBeVisible();
+  await inspect(page, "check-failed");
+  await page.getByRole("link", { name: "Add the variable" }).click();
+  await submit(page.getByRole("dialog"), { Value: "test-only-value" }, "Save");
   await expect(row(page, "TOKEN")).toBeVisible();
-  await press(page, "Run the check");
+  await page.getByRole("link", { name: "Check", exact: true }).click();
   await expect(page.getByText("The check passed.")).toBeVisible();
+  await press(page, "Output");
   await expect(page.getByRole("log")).toContainText("token is [redacted]");
+  await page.getByRole("link", { name: "Environment" }).click();
 
   const tracker = await serveOnLoopback(
     mcpHandler({ search: () => say("Nothing."), close_issue: () => say("Closed.") }),

@@ -10,7 +10,17 @@ test("check needs no database, exits with its result, and uses a known project's
     "millwright.yml": 'gates:\n  - name: token\n    run: set -u; echo "it is <$TOKEN>"\n',
   });
   const bare = tempDir();
-  expect((await runCli(["check", "--repo", repo], { home: bare })).exitCode).toBe(1);
+  const failed = await runCli(["check", "--repo", repo, "--json"], { home: bare });
+  expect(failed.exitCode).toBe(1);
+  expect(JSON.parse(failed.stdout)).toMatchObject({
+    passed: false,
+    branch: "main",
+    gates: [{ name: "token", status: "error" }],
+    problems: [{ gate: "token", cause: { line: expect.stringContaining("TOKEN: unbound variable") } }],
+  });
+  expect(failed.stderr).toContain(`| millwright environment secret TOKEN --repo ${repo}`);
+  const missing = await runCli(["check", "--repo", join(bare, "none"), "--json"], { home: bare });
+  expect(JSON.parse(missing.stdout)).toMatchObject({ passed: false, error: expect.stringContaining("no folder") });
   expect(existsSync(join(bare, "postgres"))).toBe(false);
 
   const home = await createHome();

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { call, steps, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
 import { pool } from "@/server/platform/db/pool";
 import { api, useFactory } from "../support/factory";
@@ -72,21 +72,56 @@ test("bad input changes nothing, and what is removed or archived leaves no secre
   expect(await stored()).toBe(0);
 });
 
-test("the project's check streams its output, with the environment, and then gives a verdict", async () => {
+async function checked(projectId) {
+  await expect.poll(async () => (await api.checks.get({ projectId })).status).not.toBe("running");
+  return api.checks.get({ projectId });
+}
+
+test("adding a project checks it, the result names its mend, and a run takes over its passes", async () => {
   const gate = '  - name: token\n    run: set -u; echo "token is $TOKEN"\n';
-  const { projectId } = await addProject({ "millwright.yml": NODE_SETTINGS + gate });
-  const check = async () => {
-    const news = [];
-    for await (const each of await api.environments.check({ projectId })) news.push(each);
-    return { verdict: news.pop(), output: news.map(({ text }) => text).join("") };
-  };
-  expect(await api.environments.testConnection({ projectId })).toMatchObject({ branch: "main" });
-  expect((await check()).verdict).toMatchObject({ passed: false, text: expect.stringContaining("The check failed.") });
+  const origin = await nodeRepo({ "millwright.yml": NODE_SETTINGS + gate });
+  vi.stubEnv("MILLWRIGHT_CHECK_ON_ADD", undefined);
+  const { projectId } = await api.projects.add({ origin });
+  const forRun = await api.projects.add({ origin: await nodeRepo(), forRun: true });
+  vi.unstubAllEnvs();
+  expect(await api.checks.get(forRun)).toBeNull();
+  const { commit } = await api.environments.testConnection({ projectId });
+  const mend = { kind: "set-variable", name: "TOKEN" };
+  expect((await checked(projectId)).result).toMatchObject({ passed: false, commit, problems: [{ cause: { mend } }] });
+
   await api.environments.setSecret({ projectId, name: "TOKEN", value: SECRET });
-  expect(await check()).toMatchObject({
-    verdict: { passed: true },
-    output: expect.stringContaining("[token] token is [redacted]"),
-  });
+  await api.checks.start({ projectId });
+  expect(await checked(projectId)).toMatchObject({ status: "done", result: { passed: true } });
+  expect(await api.checks.output({ projectId })).toContain("[token] token is [redacted]");
+  expect(JSON.stringify((await pool().query(`SELECT * FROM "ProjectCheck", "Pass"`)).rows)).not.toContain("line-of-it");
+
+  const run = await factory.run({ repo: origin, roles: one, autoSign: false });
+  const validations = `SELECT data->'validation'->>'gate' AS gate FROM "Event"
+    WHERE stream = $1 AND type = 'validation.recorded' AND data->'validation'->>'cached' = 'true'`;
+  expect((await pool().query(validations, [`run:${run.runId}`])).rows).toEqual([{ gate: "test" }]);
+});
+
+test("a check runs once at a time, can be stopped, and is not left running by a dead worker", async () => {
+  const { repo, projectId } = await addProject({ "millwright.yml": 'gates: [{ name: test, run: "true" }]' });
+  await api.checks.start({ projectId });
+  const { result } = await checked(projectId);
+  await commitFiles(repo, { "millwright.yml": "gates: [{ name: test, run: echo begun; sleep 600 }]" });
+  await Promise.all([api.checks.start({ projectId }), api.checks.start({ projectId })]);
+  await expect.poll(() => api.checks.output({ projectId })).toContain("[test] begun");
+  const running = await api.checks.get({ projectId });
+  expect(running).toMatchObject({ status: "running", progress: { setup: "passed", gates: [{ status: "running" }] } });
+  await api.checks.start({ projectId });
+  expect((await api.checks.get({ projectId })).startedAt).toEqual(running.startedAt);
+
+  await api.checks.stop({ projectId });
+  expect(await api.checks.get({ projectId })).toMatchObject({ status: "stopped", result });
+
+  const abandon = `UPDATE "ProjectCheck" SET "checkId" = 'dead', status = 'running', "seenAt" = now() - interval '1 minute'`;
+  await pool().query(`${abandon} WHERE "projectId" = $1`, [projectId]);
+  expect(await api.checks.get({ projectId })).toMatchObject({ status: "interrupted", result });
+  await commitFiles(repo, { "millwright.yml": "gates: 7" });
+  await api.checks.start({ projectId });
+  expect((await checked(projectId)).result).toMatchObject({ passed: false, error: expect.stringContaining("gates") });
 });
 
 test("a missing toolchain is named before any model is called, even where the plan is signed in advance", async () => {
@@ -109,7 +144,9 @@ test("a refused host is shown on the run, and allowing it takes effect in that r
   expect(refusedHosts).toEqual([host]);
   expect(run.requests()).toEqual([]);
 
-  expect((await run.settled()).needs).toMatchObject([{ kind: "question", hosts: [host] }]);
+  expect((await run.settled()).needs).toMatchObject([
+    { kind: "question", hosts: [host], causes: [{ line: expect.stringContaining("403"), mend: { host } }] },
+  ]);
   await expect(api.runs.allowHost({ runId: run.runId, host: "other.example" })).rejects.toThrow(`refused: ${host}.`);
   await api.runs.allowHost({ runId: run.runId, host });
   expect((await run.settled()).needs).toMatchObject([{ kind: "sign", detail: "" }]);
@@ -120,7 +157,9 @@ test("allowing a host clears the doubts that its refusal raised about a plan", a
   const host = await serveDuringTest((_, response) => response.end("here"));
   const repo = await nodeRepo({ "millwright.yml": `setup: curl -fsS http://${host}/tool\n${NODE_SETTINGS}` });
   const run = await factory.run({ repo, roles: one });
-  expect(run.outcome.needs).toMatchObject([{ kind: "sign", hosts: [host], revise: true }]);
+  expect(run.outcome.needs).toMatchObject([
+    { kind: "sign", hosts: [host], revise: true, causes: [{ mend: { host } }] },
+  ]);
   await api.runs.allowHost({ runId: run.runId, host });
   expect((await run.settled()).status).toBe("ready");
 });

@@ -1,5 +1,6 @@
 import { type Cause, describeCause } from "@/server/core/check/cause";
-import { findCause } from "@/server/core/check/find-cause";
+import { describeFailedStep, findCause } from "@/server/core/check/find-cause";
+import { looksLike } from "@/server/core/ecosystems";
 import { isTestGate } from "@/server/core/gates/commands/find-runners";
 import { foundNoTests, judgeRun, NO_EXPECTATIONS } from "@/server/core/gates/judging/judge-run";
 import { knownErrorsOf } from "@/server/core/gates/judging/known-errors";
@@ -9,6 +10,7 @@ import { namesWith } from "@/server/core/gates/reports/test-names";
 import type { BaseFacts } from "@/server/core/gates/validation";
 import type { Baseline } from "@/server/core/run/plan/state";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
+import { shorten } from "@/server/core/text/format";
 import { allOf } from "./all-of";
 import { checkGate } from "./check-tree";
 import type { GateHost } from "./gate-host";
@@ -41,10 +43,11 @@ export async function checkBase(options: {
   const broken = ran.find(({ run }) => run.failedStep);
   const step = broken?.run.failedStep;
   if (step) {
-    const command = host.settings[step];
+    const { text, key } = describeFailedStep(step, broken.run.output);
+    const command = key === step && host.settings[step];
     const cause = findCause(broken.run.output, host.settings, { step });
-    const advice = cause?.mend ? "" : ` Set \`${step}\` in millwright.yml to a command that works in the sandbox.`;
-    const message = `\`${step}\` failed${command ? ` (${command})` : ""}.${advice}`;
+    const advice = cause?.mend ? "" : ` Set \`${key}\` in millwright.yml to a command that works in the sandbox.`;
+    const message = `${text}${command ? ` (${shorten(command, 200)})` : ""}.${advice}`;
     found.problems.push({ gate: null, kind: "cannot-run", ...withCause(message, cause) });
   }
   for (const each of ran.filter(({ run }) => !run.failedStep)) {
@@ -52,7 +55,10 @@ export async function checkBase(options: {
     const gate = result.gate;
     const isTest = isTestGate(task.command);
     const complain = (kind: BaseCheck["problems"][number]["kind"], message: string): void => {
-      found.problems.push({ gate, kind, ...withCause(`Gate "${gate}" ${message}`, causeOf(each, host.settings)) });
+      const cause = causeOf(each, host.settings);
+      // A runner that finds no tests often ends well, and its last line then says nothing.
+      const isTelling = kind !== "no-tests" || cause?.explanation || looksLike("noTests", cause?.line ?? "");
+      found.problems.push({ gate, kind, ...withCause(`Gate "${gate}" ${message}`, isTelling ? cause : null) });
     };
     const red = namesWith(result.tests, "failed");
     const knownErrors = run.errors && knownErrorsOf(run.errors);

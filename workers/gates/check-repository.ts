@@ -6,6 +6,7 @@ import { findCause } from "@/server/core/check/find-cause";
 import { MillwrightError } from "@/server/core/errors";
 import { type GateCommand, isTestGate } from "@/server/core/gates/commands/find-runners";
 import { countErrors } from "@/server/core/gates/judging/known-errors";
+import { wholeUnitOf } from "@/server/core/gates/reports/report";
 import { judgeKeptGates } from "@/server/core/run/plan/judge-kept-gates";
 import type { Survey } from "@/server/core/run/plan/state";
 import { mapText } from "@/server/core/secrets/map-text";
@@ -63,7 +64,7 @@ export function withoutSecrets<T>(value: T, secrets: string[]): T {
 }
 
 function waitingGate(command: GateCommand): CheckedGate {
-  const unknown = { tests: null, redTests: [], errors: null, cause: null, seconds: 0 };
+  const unknown = { tests: null, namedTests: 0, redTests: [], errors: null, cause: null, seconds: 0 };
   return { name: command.gate.name, status: "waiting", summary: "", isTest: isTestGate(command), ...unknown };
 }
 
@@ -146,7 +147,8 @@ export async function checkRepository(options: CheckOptions): Promise<CheckRepor
       if (report.setup === "failed" && status === "error")
         return updateGate(gate, { status, summary: "It did not run." });
       report.secondsToFirstResult ??= elapsed();
-      updateGate(gate, { status, summary, tests, redTests, seconds: toSeconds(durationMs) });
+      const namedTests = result.tests?.filter(({ name }) => wholeUnitOf(name) === null).length ?? 0;
+      updateGate(gate, { status, summary, tests, namedTests, redTests, seconds: toSeconds(durationMs) });
     },
   };
   update({ setup: "waiting", gates: (await readCommands(host, commit)).map(waitingGate) });

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import PQueue from "p-queue";
-import { findCause } from "@/server/core/check/find-cause";
+import { describeFailedStep, findCause } from "@/server/core/check/find-cause";
 import { findRunners, type GateCommand, manifestPathOf } from "@/server/core/gates/commands/find-runners";
 import type { Expectations } from "@/server/core/gates/judging/excuse-failures";
 import { chooseRun, type Judgement, judgeRun } from "@/server/core/gates/judging/judge-run";
@@ -109,7 +109,7 @@ async function runOn(openGate: OpenGate): Promise<GateRun> {
   const { workspace, task } = openGate;
   if (workspace.setupFailure) {
     const { step, output } = workspace.setupFailure;
-    const cannotRun = `\`${step}\` failed, so the gate could not run. ${shorten(findCause(output)?.line ?? "", 200)}`;
+    const cannotRun = `${describeFailedStep(step, output).text}, so the gate could not run. ${shorten(findCause(output)?.line ?? "", 200)}`;
     return { exitCode: 1, output, report: null, cannotRun, failedStep: step };
   }
   openGate.host.onStart?.(task.command.gate.name);

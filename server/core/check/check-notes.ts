@@ -11,9 +11,8 @@ export interface CheckNote {
   isFailure: boolean;
 }
 
-export function describeGate({ summary, isTest, tests, status }: CheckedGate): string {
-  const count = tests ? tests.passed + tests.failed + tests.skipped : 0;
-  if (count > 0) return `${summary} (${plural(count, "named test")})`;
+export function describeGate({ summary, isTest, namedTests, status }: CheckedGate): string {
+  if (namedTests > 0) return `${summary} (${plural(namedTests, "named test")})`;
   return isTest && status === "passed" ? `${summary} (no named tests)` : summary;
 }
 

@@ -13,8 +13,10 @@ export interface CheckedGate {
   summary: string;
   /** It is meant to run tests. */
   isTest: boolean;
-  /** The tests that it named. Null where it names none. */
+  /** Null where it has no report. */
   tests: GateVerdict["counts"];
+  /** How many of those have a name of their own, and do not stand for a whole file or package. */
+  namedTests: number;
   redTests: string[];
   /** For a `red` gate, how many errors it has. */
   errors: number | null;

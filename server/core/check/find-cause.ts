@@ -121,8 +121,7 @@ function excerptOf({ all, telling }: Lines, at: number): string {
   const shown = all
     .slice(from, at + LINES_AFTER + 1)
     .filter((line, index) => from + index === at || (telling[from + index] !== "" && !isFiller(line)));
-  const service = all[0] && at > 0 && SERVICE_NOTE.test(all[0]) ? [all[0]] : [];
-  return [...service, ...shown].join("\n");
+  return shown.join("\n");
 }
 
 /** Reads the whole output of something that failed. Null if it printed nothing. Without `settings` there is no mend. */
@@ -136,4 +135,12 @@ export function findCause(output: string, settings?: RepoSettings, part: FailedP
     explanation,
     mend: lack && settings ? writeMend(lack, settings, part) : null,
   };
+}
+
+/** As in "`setup` failed". A service counts as `prepare`, and is named where it was what failed. */
+export function describeFailedStep(step: "setup" | "prepare", output: string): { text: string; key: string } {
+  const [first = ""] = output.split("\n", 1);
+  return SERVICE_NOTE.test(first)
+    ? { text: first.slice(0, -1), key: "services" }
+    : { text: `\`${step}\` failed`, key: step };
 }

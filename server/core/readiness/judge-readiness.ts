@@ -1,5 +1,5 @@
 import { describeCause } from "@/server/core/check/cause";
-import { findCause } from "@/server/core/check/find-cause";
+import { describeFailedStep, findCause } from "@/server/core/check/find-cause";
 import { isBare, ownGates } from "@/server/core/run/plan/plan-settings";
 import { event, type RunEvent } from "../run/events";
 import { must } from "../run/lookup";
@@ -64,8 +64,9 @@ export function judgeReadiness(run: Run, { openIssues, setupFailure }: Readiness
   if (setupFailure) {
     const { step, output } = setupFailure;
     const cause = findCause(output, must(run.survey, "survey").settings, { step });
-    const advice = cause?.mend ? "" : ` Mend it, or set \`${step}\` in millwright.yml.`;
-    const text = `The base does not build: \`${step}\` failed.${advice}`;
+    const failed = describeFailedStep(step, output);
+    const advice = cause?.mend ? "" : ` Mend it, or set \`${failed.key}\` in millwright.yml.`;
+    const text = `The base does not build: ${failed.text.replace(/^The/, "the")}.${advice}`;
     return { ...plain, verdict: "blocked", text, ...(cause && { output: describeCause(cause), cause }) };
   }
   const text = enrichment(run);

@@ -4,6 +4,7 @@ import { describeCause } from "@/server/core/check/cause";
 import { findCause } from "@/server/core/check/find-cause";
 import { MillwrightError } from "@/server/core/errors";
 import { must } from "@/server/core/run/lookup";
+import { targetTips } from "@/server/core/run/shipping/upstream";
 import { PREVIEW_MS, previewAppOf } from "@/server/core/settings/preview";
 import { loadRun } from "@/server/platform/log/load-run";
 import { hide } from "@/server/platform/log/redact";
@@ -26,7 +27,8 @@ type RunningApp = Workspace & { port: number };
 
 /** The app is the workspace's last service. */
 async function openApp({ runId, commit, origin }: PreviewRequest, signal: AbortSignal): Promise<RunningApp> {
-  const { projectId, signed, survey } = await loadRun(runId);
+  const loaded = await loadRun(runId);
+  const { projectId, signed, survey } = loaded;
   const { settings } = must(signed, "signed plan");
   const { run, port, image } = must(previewAppOf(settings), "app");
   const { base } = must(survey, "survey");
@@ -36,6 +38,7 @@ async function openApp({ runId, commit, origin }: PreviewRequest, signal: AbortS
     repository: await projectRepository(projectId, [base, commit]),
     commit,
     sharedCommit: base,
+    targetTips: targetTips(loaded),
     settings: { ...settings, services },
     image,
     signal,
