@@ -11,4 +11,7 @@ for (const name of Object.keys(process.env)) {
 Object.assign(process.env, NO_MACHINE_IDENTITY);
 // Many tests add a project, and few look at its check.
 process.env.MILLWRIGHT_CHECK_ON_ADD = "0";
+// No test may depend on a vendor's host, and only those of `check:ecosystems` on conda-forge.
+process.env.MILLWRIGHT_VENDOR_HOSTS = "off";
+if (!process.env.ALL_ECOSYSTEMS) process.env.MILLWRIGHT_CONDA = "off";
 process.env.MILLWRIGHT_LOG_LEVEL ||= "error";

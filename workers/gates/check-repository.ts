@@ -124,6 +124,7 @@ export async function checkRepository(options: CheckOptions): Promise<CheckRepor
     access: "write",
     signal,
     onSetupOutput: (text) => print.output(null, text),
+    onToolchains: (isInstalled) => report.setup === "waiting" && update({ setup: isInstalled ? "running" : "skipped" }),
     onRefusedHost: (name) => report.refusedHosts.includes(name) || report.refusedHosts.push(name),
   };
   const host: GateHost = {
@@ -137,24 +138,23 @@ export async function checkRepository(options: CheckOptions): Promise<CheckRepor
     async open(commit, settings) {
       const workspace = await openWorkspace({ ...workspaceOptions, commit, settings });
       workspace.warnings.forEach(warn);
-      if (report.setup !== "failed") update({ setup: workspace.setupFailure ? "failed" : "passed" });
+      if (report.setup !== "failed" && report.setup !== "skipped")
+        update({ setup: workspace.setupFailure ? "failed" : "passed" });
       return workspace;
     },
     async record(result) {
       const { gate, status, summary, counts: tests, failedTests: redTests, durationMs } = result;
       results.push(result);
       print.end(gate);
-      if (report.setup === "failed" && status === "error")
+      if (report.setup !== "passed" && status === "error")
         return updateGate(gate, { status, summary: "It did not run." });
       report.secondsToFirstResult ??= elapsed();
       const namedTests = result.tests?.filter(({ name }) => wholeUnitOf(name) === null).length ?? 0;
       updateGate(gate, { status, summary, tests, namedTests, redTests, seconds: toSeconds(durationMs) });
     },
   };
-  update({ setup: "waiting", gates: (await readCommands(host, commit)).map(waitingGate) });
-  // Whatever goes wrong here goes wrong again in set-up, which says why.
-  const toolchains = await describeToolchains({ ...workspaceOptions, commit, settings }).catch(() => []);
-  update({ toolchains, setup: "running" });
+  const toolchains = await describeToolchains({ ...workspaceOptions, commit, settings });
+  update({ toolchains, setup: "waiting", gates: (await readCommands(host, commit)).map(waitingGate) });
 
   const found = judgeKeptGates(await checkBase({ host, commit, proposed }), { kept });
   for (const result of results) updateGate(result.gate, judgeGate(result, found, settings));

@@ -3,6 +3,9 @@ import { sendLive } from "@/server/platform/log/watch";
 import { liveText } from "./live-text";
 
 vi.mock("@/server/platform/log/watch", async (original) => ({ ...(await original()), sendLive: vi.fn() }));
+vi.mock("@/server/platform/log/redact", () => ({
+  redactorOf: async () => ({ secrets: ["correct horse battery", "芝麻，开门。1234"] }),
+}));
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
@@ -10,7 +13,7 @@ afterEach(() => void vi.useRealTimers());
 /** What a viewer is sent when `text` arrives one character at a time. */
 async function shown(text) {
   sendLive.mockClear();
-  const live = liveText({ runId: "run", work: "work", secrets: ["correct horse battery", "芝麻，开门。1234"] });
+  const live = liveText({ runId: "run", work: "work" });
   for (const character of text) {
     live.add(null, character);
     await vi.runAllTimersAsync();

@@ -9,8 +9,8 @@ const FLUSH_MS = 50;
 /** More than this between two flushes is a flood, of which a viewer needs only the end. */
 const MAX_PENDING = 12_000;
 
-/** Batches one job's output for viewers. Outside a run, `secrets` says what to hide. */
-export function liveText(options: { runId: string; work: string; secrets?: string[] }): {
+/** Batches one job's output for viewers. */
+export function liveText(options: { runId: string; work: string }): {
   add(gate: string | null, text: string): void;
   end(): Promise<void>;
 } {
@@ -20,7 +20,7 @@ export function liveText(options: { runId: string; work: string; secrets?: strin
   const sending = new PQueue({ concurrency: 1 });
 
   async function send(all: boolean): Promise<void> {
-    const secrets = options.secrets ?? (await redactorOf(runStream(runId))).secrets;
+    const { secrets } = await redactorOf(runStream(runId));
     const texts: LiveText[] = [];
     for (const [gate, held] of pending) {
       const whole = all ? held.length : settledLength(held, secrets);

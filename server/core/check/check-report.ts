@@ -39,7 +39,7 @@ export interface CheckReport {
   proposed: boolean;
   /** The programs that the sandbox has before set-up, such as `node 22.12.0`. */
   toolchains: string[];
-  /** `setup`, `prepare` and the services. It waits for the toolchains. */
+  /** `setup`, `prepare` and the services. It waits for the toolchains, and is skipped if they cannot be installed. */
   setup: "passed" | "failed" | "skipped" | Unfinished;
   gates: CheckedGate[];
   /** Null where no gate ran. */

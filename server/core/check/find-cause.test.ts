@@ -99,6 +99,13 @@ test("of several refused hosts, the mend names the one that the error does", () 
   expect(findCause(`a.c:1:1: fatal error: zlib.h: No such file\n${note}`, NONE).mend).toMatchObject(pack("zlib"));
 });
 
+test("where a package could not be installed, that is the explanation, and no package is offered", () => {
+  const note = "The project calls jq, which the sandbox lacks. Put micromamba on the worker's PATH.";
+  const line = "bash: jq: command not found";
+  expect(findCause(`${line}\n${note}`, NONE)).toMatchObject({ line, explanation: note, mend: null });
+  expect(findCause(note, NONE)).toMatchObject({ line: note, explanation: null });
+});
+
 test("a program that a script did without, long before, is not the cause", () => {
   const output = `sh: 1: jq: not found\n${"copying a file\n".repeat(100)}Error: the schema is empty`;
   expect(findCause(output, NONE)).toMatchObject({ line: "Error: the schema is empty", mend: null });

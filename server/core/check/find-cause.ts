@@ -7,7 +7,7 @@ import type { Cause } from "./cause";
 import { COMMON_SIGNS, LIMIT_SIGNS } from "./common-signs";
 import { type FailedPart, writeMend } from "./write-mend";
 
-const MAX_LINE = 500;
+const MAX_LINE = 600;
 const LINES_BEFORE = 2;
 const LINES_AFTER = 5;
 /** A common sign may be harmless, as where a script tries a program. It counts only this near an error or the end. */
@@ -22,6 +22,8 @@ const ANY_ERROR =
 /** `runSetup` and `startServices` add these. */
 const REFUSAL_NOTE = /^The gateway refused (.+)\. An admin can allow/;
 const SERVICE_NOTE = /^The service \S+ did not start\.$/;
+/** `installToolchains` starts a line of its own so, and what micromamba printed follows. */
+const INSTALL_NOTE = /^.*(?: It could not be installed from conda-forge\.| Put micromamba ).*$/m;
 /** Hosts that serve only those who sign in, so that allowing them would not be enough. */
 const PRIVATE_NPM = /^npm\.(pkg\.github\.com|fontawesome\.com)$/;
 
@@ -126,15 +128,21 @@ function excerptOf({ all, telling }: Lines, at: number): string {
 
 /** Reads the whole output of something that failed. Null if it printed nothing. Without `settings` there is no mend. */
 export function findCause(output: string, settings?: RepoSettings, part: FailedPart = { step: "setup" }): Cause | null {
-  const lines = readLines(output);
+  const notInstalled = INSTALL_NOTE.exec(output);
+  const own = readLines(output.slice(0, notInstalled?.index));
+  const lines = own.all.length > 0 ? own : readLines(output);
   if (lines.all.length === 0) return null;
   const { at, explanation = null, lack } = diagnose(lines);
-  return {
-    line: (lines.all[at] as string).trim(),
-    excerpt: excerptOf(lines, at),
-    explanation,
-    mend: lack && settings ? writeMend(lack, settings, part) : null,
-  };
+  const shown = { line: (lines.all[at] as string).trim(), excerpt: excerptOf(lines, at) };
+  // Naming a package cannot help where packages could not be installed.
+  const isOtherwise = lines === own && lack && lack.kind !== "add-package" && lack.kind !== "use-toolchain";
+  if (notInstalled && !isOtherwise) {
+    const note = shorten(notInstalled[0], MAX_LINE);
+    return shown.line === note
+      ? { ...shown, explanation: null, mend: null }
+      : { ...shown, explanation: note, mend: null };
+  }
+  return { ...shown, explanation, mend: lack && settings ? writeMend(lack, settings, part) : null };
 }
 
 /** As in "`setup` failed". A service counts as `prepare`, and is named where it was what failed. */

@@ -2,6 +2,7 @@ import { Document, isCollection } from "yaml";
 import type { Lack } from "@/server/core/ecosystems/failure-rules";
 import { type RepoSettings, timeoutOf } from "@/server/core/settings/repo-settings";
 import { sandboxLimitsSchema } from "@/server/core/settings/service";
+import { packageName } from "@/server/core/toolchains/plan-installs";
 import type { Mend } from "./cause";
 
 const MAX_MINUTES = 1_440;
@@ -32,7 +33,7 @@ function linesOf(keys: Partial<RepoSettings>): string {
 }
 
 function withPackage({ packages = [] }: RepoSettings, name: string, version = ""): Partial<RepoSettings> {
-  const others = packages.filter((each) => each.split(/[ =<>!~]/)[0] !== name);
+  const others = packages.filter((each) => packageName(each) !== name);
   return { packages: [...others, version ? `${name}=${version}` : name] };
 }
 
@@ -85,7 +86,7 @@ export function writeMend(lack: Lack, settings: RepoSettings, part: FailedPart):
     case "update-lockfile":
       return { ...lack, text: `Run \`${lack.command}\` in your checkout, and commit what it changes.` };
     case "add-package":
-      if (settings.packages?.some((each) => each.split(/[ =<>!~]/)[0] === lack.name)) return null;
+      if (settings.packages?.some((each) => packageName(each) === lack.name)) return null;
       return put(`${PUT}:`, withPackage(settings, lack.name));
     case "use-toolchain":
       return put(`${PUT}:`, withPackage(settings, lack.name, lack.version));

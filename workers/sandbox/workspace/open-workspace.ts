@@ -35,6 +35,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   const guarded = <T>(task: Promise<T>): Promise<T> => task.finally(() => signal?.throwIfAborted());
 
   const filling = installToolchains(planned, folder).then(async (spec) => {
+    options.onToolchains?.(spec.missingToolchains.length === 0);
     const onStart = (started: Sandbox): void => {
       current = started;
     };

@@ -144,6 +144,8 @@ export interface WorkspaceOptions {
   /** Hosts that `setup` may reach besides the package registries: `name`, `name:port` or `*.name`. */
   allowedHosts?: string[];
   onRefusedHost?: (host: string) => void;
+  /** The toolchains and packages are installed, or one that is required could not be. Set-up comes next. */
+  onToolchains?: (isInstalled: boolean) => void;
   onSetupOutput?: (text: string) => void;
   /** A command that installs programs under `~/.local`, such as an outside agent. It is cached across projects. */
   programs?: string;

@@ -22,8 +22,8 @@ function stepsOf({ settings, toolchains, setup, gates }: CheckReport): Step[] {
   return [
     {
       title: "Toolchains",
-      status: setup === "waiting" ? "running" : toolchains.length > 0 ? "passed" : "error",
-      detail: [...versioned, ...(settings.packages ?? [])].join(", "),
+      status: setup === "waiting" ? "running" : setup === "skipped" ? "failed" : "passed",
+      detail: [...new Set([...versioned, ...(settings.packages ?? [])])].join(", "),
     },
     { title: "Set-up", status: setup, detail: commands.filter(Boolean).join(" · ") || "There is nothing to install." },
     ...gates.map((gate) => ({
