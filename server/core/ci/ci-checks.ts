@@ -7,7 +7,7 @@ import { shorten } from "@/server/core/text/format";
 import { quote } from "@/server/core/text/quote";
 import { type CheckKind, checkingTool, checkKindOf, ecosystemOf, scriptCalledBy } from "./check-kinds";
 import { type CiFiles, SECRET_VALUE, UNKNOWN_VALUE } from "./ci-job";
-import { type CiCommand, commandLister, folderAt } from "./list-commands";
+import { type CiCommand, commandLister } from "./list-commands";
 import { PRE_COMMIT_FILE, readHooks } from "./pre-commit";
 import { isInside, type Project, projectOf } from "./project";
 import { type CiRun, stepOf } from "./read-ci";
@@ -54,6 +54,7 @@ const ACTIONS: [RegExp, string][] = [
 const HAS_DEPENDENCIES = /^(black|flake8|yamllint)=/;
 /** So many leave room for the gates that a plan adds. */
 const MAX_GATES_WITH_CHECKS = 30;
+const NOT_IN_COMMIT = "It runs on files that CI fetches or builds.";
 const MAX_CHECKS = 300;
 const MAX_LISTED = 50;
 
@@ -102,10 +103,10 @@ export function gateChecks(options: {
     const all = [...options.gates, ...gates];
     const reason =
       whyNot(check, files) ??
-      (!mayAdd.gates ? "millwright.yml declares the gates, and none of them runs it." : null) ??
-      (check.kind === "test" ? "It runs other tests than the main suite, or runs them in another way." : null) ??
+      (!mayAdd.gates ? "millwright.yml declares the gates, and none is known to run it." : null) ??
+      (check.kind === "test" ? "It runs other tests than the gates do, or runs them in another way." : null) ??
       (!isInstallable && !(project && isProvided(check, project, files))
-        ? "Set-up does not install its tool."
+        ? `Set-up ${checkingTool(check.command.words) ? "does not install its tool" : "may not install what it needs"}.`
         : null) ??
       (all.length >= MAX_GATES_WITH_CHECKS ? "There are too many gates already." : null);
     if (reason === null) {
@@ -121,7 +122,10 @@ export function gateChecks(options: {
       );
       const isHook = check.workflow === PRE_COMMIT_FILE;
       // A matrix repeats a check with other flags, and a project has many small hooks.
-      const key = isHook ? reason : JSON.stringify(uses.length > 0 ? uses : command);
+      const key =
+        isHook || reason === NOT_IN_COMMIT
+          ? `${check.job} ${reason}`
+          : JSON.stringify(uses.length > 0 ? uses : command);
       const earlier = ungated.get(key);
       if (earlier && isHook) earlier.command = shorten(`${earlier.command}, ${command}`, 400);
       if (!earlier) ungated.set(key, { workflow: check.workflow, job: shorten(check.job, 100), command, reason });
@@ -205,9 +209,8 @@ function usesOf({ text, words, folder, kind }: CiCommand, files: CiFiles): Use[]
 function whyNot({ command, isBundled }: Check, files: CiFiles): string | null {
   const { words, folder, text } = command;
   if (command.needsSecret) return "It needs a secret.";
-  if (isBundled) return "They come from repositories that set-up cannot clone, or need pre-commit itself.";
-  if (folderAt("", folder) !== "" && !files.paths.some((path) => path.startsWith(`${folder}/`)))
-    return "It runs on files that CI fetches or builds.";
+  if (isBundled) return "These hooks need pre-commit, which cannot clone their repositories in the sandbox.";
+  if (folder !== "" && !files.paths.some((path) => path.startsWith(`${folder}/`))) return NOT_IN_COMMIT;
   if (/playwright|cypress|e2e/i.test(text)) return "It needs a browser or a running app.";
   if (command.kind === "test") return null;
   if (!command.standsAlone) return "It depends on values or conditions that only CI has.";

@@ -136,7 +136,7 @@ export function assignmentsIn(words: string[]): Variables {
 }
 
 /** Where `cd` leads. A folder outside the repository, or one that cannot be told, matches no project's. */
-export function folderAt(from: string, to: string): string {
+function folderAt(from: string, to: string): string {
   const fromRoot = to.replace(/^\$\{?(GITHUB_WORKSPACE|CI_PROJECT_DIR)\}?/, ".");
   const path = fromRoot !== to || to.startsWith("/") ? posix.normalize(fromRoot) : posix.join(from, to);
   return path.replace(/^\.\/?$|(?<=.)\/$/, "");

@@ -6,7 +6,7 @@ import type { CiFiles } from "./ci-job";
 import { servicesFor } from "./ci-services";
 import { safeVariables } from "./ci-variables";
 import type { CiCommand } from "./list-commands";
-import { type Project, projectOf, runIn } from "./project";
+import { isInside, type Project, projectOf, runIn } from "./project";
 import type { CiRun } from "./read-ci";
 import { systemPackages } from "./system-packages";
 
@@ -17,14 +17,11 @@ export interface MainTest {
 }
 
 export interface Surroundings extends Required<Pick<ProposedSetup, "packages" | "env" | "services">> {
-  /** Commands, from the root. These make the databases, so they come before any language's own. */
-  first: string[];
-  prepare: string[];
+  /** Commands from the root, for before and after the languages' own `prepare`. */
+  makeFiles: string[];
+  buildAndMigrate: string[];
 }
 
-const GENERATES =
-  /^(prisma generate|svelte-kit sync|nux[it] prepare|astro sync|graphql-codegen|next typegen|react-router typegen|manage\.py (compilemessages|collectstatic)|pybabel compile)( |$)/;
-const GENERATING_SCRIPT = /^(\w+[:-])?(generate|codegen|gen|typegen)([:-](types|client|prisma|graphql))?$/;
 const MIGRATES =
   /^(prisma (migrate deploy|db push)|drizzle-kit (push|migrate)|knex migrate:latest|sequelize(-cli)? db:migrate|alembic upgrade|flask db upgrade)( |$)/;
 const MIGRATING_SCRIPT = /^(\w+[:-])?(migrate|migrations?:run|db:(push|setup))(:(test|deploy|up|latest))?$/;
@@ -42,39 +39,35 @@ export function mainTestOf(project: Project, projects: Project[], runs: CiRun[])
 
 /** What CI gives a project's tests, beyond what the languages' own proposals do. */
 export function surroundingsOf({ run, test }: MainTest, projects: Project[], files: CiFiles): Surroundings {
-  const { services, packages, env, prepare: first } = servicesFor(run, test, files);
-  const proposed = projects.flatMap(({ proposal }) => [proposal.setup, proposal.prepare]).join("\n");
-  // Services that are commands start only after `prepare`.
-  const canMigrate = services.every((service) => typeof service === "string");
-  const prepare = run.commands
+  const { services, env } = servicesFor(run, test, files);
+  const proposed = ({ folder }: CiCommand): string =>
+    projects.flatMap((each) => (isInside(folder, each.folder) ? [each.proposal.prepare] : [])).join("\n");
+  const before = run.commands
     .slice(0, run.commands.indexOf(test))
-    .filter(({ standsAlone, needsSecret, folder }) => standsAlone && !needsSecret && isRelative(folder))
-    .flatMap((command) => {
-      const [program = ""] = command.words;
-      const call = toolCall(command.words).replace(/^(pnpm|yarn|bun)( run)? /, "");
-      const script = /^(npm|pnpm|yarn|bun)$/.test(program) ? (scriptCalledBy(command.words) ?? "") : "";
-      if (/^(cp|mv|mkdir|touch)$/.test(program)) {
-        const step = fileStep(command, files);
-        return step && !proposed.includes(` ${command.words.at(-1)}`) ? [runIn(command.folder, step)] : [];
-      }
-      const owner = projectOf(command, projects);
-      if (!owner || proposed.includes(script ? ` ${script}` : call.split(" ", 2).join(" "))) return [];
-      // A back end in another language embeds or serves what its front end builds.
-      if (/^build(:\w+)?$/.test(script) && (ecosystemOf(test.words) ?? "node") !== "node")
-        return [runIn(command.folder, command.text)];
-      const isWanted =
-        GENERATES.test(call) ||
-        GENERATING_SCRIPT.test(script) ||
-        (canMigrate && (MIGRATES.test(call) || MIGRATING_SCRIPT.test(script)));
-      // Such a step may need a network that the tests do not. If they do need the step, they will say so.
-      return isWanted ? [`(${runIn(command.folder, command.text)} || true)`] : [];
-    });
+    .filter(({ standsAlone, needsSecret, folder }) => standsAlone && !needsSecret && isRelative(folder));
+  const makeFiles = before.flatMap((command) => {
+    const step = /^(cp|mv|mkdir|touch)$/.test(command.words[0] ?? "") && fileStep(command, files);
+    return step && !proposed(command).includes(` ${command.words.at(-1)}`) ? [runIn(command.folder, step)] : [];
+  });
+  const buildAndMigrate = before.flatMap((command) => {
+    const call = toolCall(command.words).replace(/^(pnpm|yarn|bun)( run)? /, "");
+    const script = ecosystemOf(command.words) === "node" ? (scriptCalledBy(command.words) ?? "") : "";
+    const isProposed = proposed(command).includes(script ? ` ${script}` : call.split(" ", 2).join(" "));
+    if (!projectOf(command, projects) || isProposed) return [];
+    // A back end in another language embeds or serves what its front end builds.
+    if (/^build(:\w+)?$/.test(script) && (ecosystemOf(test.words) ?? "node") !== "node")
+      return [runIn(command.folder, command.text)];
+    // A migration may need a network that the tests do not. If they do need the migration, they will say so.
+    return MIGRATES.test(call) || MIGRATING_SCRIPT.test(script)
+      ? [runIn(command.folder, `{ ${command.text} || true; }`)]
+      : [];
+  });
   return {
     services,
-    packages: [...systemPackages(run), ...packages],
+    packages: systemPackages(run),
     env: safeVariables(env),
-    first,
-    prepare: prepare.slice(0, MAX_STEPS),
+    makeFiles: makeFiles.slice(0, MAX_STEPS),
+    buildAndMigrate: buildAndMigrate.slice(0, MAX_STEPS),
   };
 }
 

@@ -27,7 +27,7 @@ const WORKSPACE_SIGNS: Record<string, RegExp> = {
   "settings.gradle.kts": /include/,
   "CMakeLists.txt": /./,
 };
-/** Their tests need a browser that set-up cannot fetch, and usually the whole app running. */
+/** In a front end, these drive a browser against the whole app, which has to be built and started first. */
 const DRIVES_BROWSER = /"(puppeteer|selenium-webdriver|webdriverio|nightwatch)"/;
 const MAX_CANDIDATES = 200;
 const MAX_PROJECTS = 12;
@@ -103,16 +103,16 @@ export function findProjects(options: {
         );
       const isMember =
         parent && isWorkspace(parent.folder) && (rules.name === "go" || !isLocked || !ciWorksIn(folder, rules, "test"));
-      const isWanted =
-        !outer.some(({ hasTests }) => hasTests) ||
-        ((!parent?.hasTests || isLocked) &&
-          (ciWorksIn(folder, rules) || (!ciRunsTests && PART_OF_PRODUCT.test(folder))));
       const isUsual = folder === "" || (!hasRootManifest && !folder.includes("/"));
-      if (isMember || !isWanted || (declared !== null && !isUsual && !declared.includes(folder))) continue;
+      if (isMember || (parent?.hasTests && !isLocked)) continue;
       const inner = isWorkspace(folder)
         ? []
         : folders.filter((each) => each !== folder && isInside(each, folder) && isMarked(each, rules));
       const hasTests = hasTestFiles(folder, rules, inner);
+      const isWanted = outer.some((each) => each.hasTests)
+        ? !ciRunsTests && PART_OF_PRODUCT.test(folder)
+        : hasTests || PART_OF_PRODUCT.test(folder);
+      if (!isUsual && !(declared === null ? isWanted || ciWorksIn(folder, rules) : declared.includes(folder))) continue;
       found.push(...propose(folder, rules).map((project) => ({ ...project, rules, hasTests })));
     }
   }

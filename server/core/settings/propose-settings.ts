@@ -4,7 +4,7 @@ import { isInside, type Project, runIn } from "@/server/core/ci/project";
 import { type CiRun, informsCi, readCi } from "@/server/core/ci/read-ci";
 import { type MainTest, mainTestOf, surroundingsOf } from "@/server/core/ci/test-surroundings";
 import type { UngatedCheck } from "@/server/core/ci/ungated-check";
-import { ECOSYSTEMS, packageScripts } from "@/server/core/ecosystems";
+import { ECOSYSTEMS } from "@/server/core/ecosystems";
 import type { ProposedSetup } from "@/server/core/ecosystems/ecosystem";
 import { isManifest } from "@/server/core/ecosystems/manifests";
 import { fileMatcher, inFolder, within } from "@/server/core/ecosystems/paths";
@@ -54,18 +54,19 @@ export function proposeSettings(options: {
 
   const inFolders = (key: "setup" | "prepare"): string[] =>
     projects.flatMap(({ folder, proposal }) => (proposal[key] ? [runIn(folder, proposal[key])] : []));
-  const steps = fromCi.flatMap(({ prepare }) => prepare);
-  const embedded = describesSandbox ? [] : embeddedBuilds(projects, files, [...steps, ...inFolders("prepare")]);
-  const prepare = [...fromCi.flatMap(({ first }) => first), ...embedded, ...steps, ...inFolders("prepare")];
+  const prepare = [
+    ...fromCi.flatMap(({ makeFiles }) => makeFiles),
+    ...inFolders("prepare"),
+    ...fromCi.flatMap(({ buildAndMigrate }) => buildAndMigrate),
+  ];
   const parts = [...fromCi, ...projects.map(({ proposal }) => proposal)];
-  const services = parts.flatMap(({ services = [] }) => services);
   return {
     setup: [...inFolders("setup"), ...checks.setup].join(" && ") || null,
     gates: [...gates, ...checks.gates].map((gate) => withPaths(gate, projects, files)),
     prepare: [...new Set(prepare)].join(" && ") || undefined,
     packages: [...new Set(parts.flatMap(({ packages = [] }) => packages))],
     env: Object.fromEntries(parts.flatMap(({ env = {} }) => Object.entries(env))),
-    services: [...new Map(services.map((each) => [typeof each === "string" ? each : each.name, each])).values()],
+    services: [...new Set(parts.flatMap(({ services = [] }) => services))],
     ungated: checks.ungated,
   };
 }
@@ -98,20 +99,6 @@ function withPaths(gate: Gate, projects: Project[], files: CiFiles): Gate {
   return sharesImports || gate.run?.includes("..") || files.paths.some(reachesOut)
     ? gate
     : { ...gate, paths: [folder] };
-}
-
-/** A front end with Go files in its own folder is embedded, so Go compiles only once it is built. */
-function embeddedBuilds(projects: Project[], files: CiFiles, prepared: string[]): string[] {
-  if (!projects.some(({ ecosystem }) => ecosystem === "go")) return [];
-  return projects.flatMap(({ folder, ecosystem, proposal }) => {
-    if (folder === "" || ecosystem !== "node" || prepared.some((step) => step.includes(folder))) return [];
-    const paths = files.paths.flatMap((path) => within(folder, path) ?? []);
-    const isEmbedded =
-      paths.some((path) => /^[^/]+\.go$/.test(path)) && !paths.some((path) => /^(dist|build|out)\//.test(path));
-    const { build } = packageScripts.scriptsOf(files.read(inFolder(folder, packageScripts.MANIFEST)));
-    const manager = /\b(pnpm|yarn|bun)\b/.exec(proposal.setup ?? "")?.[1] ?? "npm";
-    return isEmbedded && build ? [runIn(folder, `${manager} run build`)] : [];
-  });
 }
 
 /** Where no language proposes a test gate, CI's own command or the usual recipe is one. */

@@ -1,0 +1,214 @@
+import { describe, expect, test } from "vitest";
+import { stringify } from "yaml";
+import { describeUngated, stillUngated } from "@/server/core/ci/ungated-check";
+import { informsProposal, proposeSettings } from "./propose-settings";
+import { repoSettingsSchema } from "./repo-settings";
+
+const WORKFLOW = ".github/workflows/ci.yml";
+const GO = { "go.mod": "", "main_test.go": "" };
+const expression = (text) => `\${{ ${text} }}`;
+const ci = (steps, more = {}) => ({
+  [WORKFLOW]: stringify({
+    on: "push",
+    jobs: { build: { ...more, steps: steps.map((step) => (typeof step === "string" ? { run: step } : step)) } },
+  }),
+});
+const node = (folder, more = {}) => ({
+  [`${folder}package.json`]: JSON.stringify({ scripts: { test: "vitest run", build: "vite build" }, ...more }),
+  [`${folder}package-lock.json`]: "{}",
+  [`${folder}src/a.test.js`]: "",
+});
+
+function propose(files, own = undefined) {
+  const texts = new Map(Object.entries<string>(files).filter(([path]) => informsProposal(path)));
+  const declaredCommands = own?.gates?.map(({ run }) => run).join("\n") ?? null;
+  const found = proposeSettings({ paths: Object.keys(files), texts, declaredCommands, own });
+  const { ungated, setup, ...settings } = found;
+  repoSettingsSchema.parse(settings);
+  return { ...found, names: found.gates.map(({ name }) => name), runs: found.gates.map(({ run }) => run) };
+}
+
+describe("what CI gives the tests", () => {
+  const postgres = { image: "postgres:17", env: { POSTGRES_USER: "app", PGDATA: "/data" }, ports: ["5433:5432"] };
+
+  test("services, at the addresses that the sandbox has", () => {
+    const env = { STORE: "postgres://db:db@db:5433/shop", DB_HOST: "db", DB_PORT: "5433", NAME: "db" };
+    expect(
+      propose({ ...GO, ...ci(["go test ./..."], { services: { db: postgres, mail: { image: "mailpit" } }, env }) }),
+    ).toMatchObject({
+      services: ["postgres"],
+      env: {
+        STORE: "postgres://db:db@127.0.0.1:5432/shop",
+        DB_HOST: "127.0.0.1",
+        DB_PORT: "5432",
+        NAME: "db",
+        POSTGRES_USER: "app",
+      },
+    });
+  });
+
+  test("the services that a step starts from a compose file", () => {
+    const compose = stringify({ services: { cache: { image: "valkey/valkey:8" }, db: postgres } });
+    const files = { ...GO, "compose.yml": compose, ...ci(["docker compose up -d cache", "go test ./..."]) };
+    expect(propose(files).services).toEqual(["redis"]);
+  });
+
+  test("of a matrix of databases, the one that needs no server", () => {
+    const matrix = { url: ["mysql://localhost/a", "postgres://localhost/a", "sqlite://a"] };
+    const job = { services: { postgres }, strategy: { matrix }, env: { STORE: expression("matrix.url") } };
+    expect(propose({ ...GO, ...ci(["go test ./..."], job) })).toMatchObject({
+      services: [],
+      env: { STORE: "sqlite://a" },
+    });
+  });
+
+  test("no variable that is secret, unresolved or steers the sandbox", () => {
+    const env = {
+      TZ: "UTC",
+      KEY: expression("secrets.KEY"),
+      SHA: expression("github.sha"),
+      PASTED: `ghp_${"aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3nR6"}`,
+      REMOTE: "postgres://me:word@db.example.com/a",
+      NODE_OPTIONS: "--require ./a.js",
+      NODE_ENV: "production",
+      ...Object.fromEntries(
+        [
+          "PATH",
+          "LD_PRELOAD",
+          "https_proxy",
+          "GOPROXY",
+          "GOFLAGS",
+          "PYTEST_ADDOPTS",
+          "npm_config_registry",
+          "FORCE_COLOR",
+          "MILLWRIGHT_HOME",
+        ].map((name) => [name, "x"]),
+      ),
+    };
+    expect(propose({ ...GO, ...ci(["MODE=test go test ./..."], { env }) }).env).toEqual({ TZ: "UTC", MODE: "test" });
+  });
+
+  const steps = [
+    "sudo apt-get install -y libpq-dev unheard-of",
+    "mv .env.example .env\ncp a.txt main_test.go\ncp a.txt ~/a\nif true; then mkdir maybe; fi",
+    "cd web && npm run build && npm run db:migrate",
+    "go test ./...",
+    "mkdir later",
+  ];
+  const app = { ...GO, ...node("web/"), ".env.example": "", "a.txt": "", ...ci(steps, { services: { postgres } }) };
+
+  test("packages, and the steps before the tests that are safe to repeat", () => {
+    expect(propose(app)).toMatchObject({
+      packages: ["libpq"],
+      prepare: "cp .env.example .env && (cd web && npm run build) && (cd web && { npm run db:migrate || true; })",
+    });
+  });
+
+  test("nothing where millwright.yml has its own set-up", () => {
+    expect(propose(app, { setup: "go mod download" })).toMatchObject({
+      prepare: undefined,
+      services: [],
+      names: ["lint", "test"],
+    });
+  });
+});
+
+describe("CI's checks", () => {
+  const files = {
+    ...GO,
+    ...ci([
+      "go test -race ./...",
+      "go vet ./...",
+      "gofmt -d .",
+      "go test -tags slow ./slow",
+      { run: "go test ./live", env: { KEY: expression("secrets.KEY") } },
+      { run: "staticcheck ./...", "continue-on-error": true },
+      { uses: "golangci/golangci-lint-action@v9" },
+    ]),
+  };
+
+  test("become gates where set-up has the tool, and are listed otherwise", () => {
+    const { names, ungated } = propose(files);
+    expect(names).toEqual(["lint", "test", "format"]);
+    expect(describeUngated(ungated)).toEqual([
+      "No gate runs CI's `go test -tags slow ./slow` (ci.yml, build). It runs other tests than the gates do, or runs them in another way.",
+      "No gate runs CI's `go test ./live` (ci.yml, build). It needs a secret.",
+      "No gate runs CI's `golangci/golangci-lint-action` (ci.yml, build). Set-up does not install its tool.",
+    ]);
+    expect(stillUngated(ungated, [{ name: "slow", run: "go test -tags slow ./slow" }])).toEqual(ungated.slice(1));
+  });
+
+  test("are compared with declared gates, through their recipes", () => {
+    const Makefile = "all:\n\tgo vet ./...\n\tgo test ./...\n\tgolangci-lint run\n";
+    const { ungated } = propose({ ...files, Makefile }, { gates: [{ name: "all", run: "make" }] });
+    expect(ungated.map(({ command }) => command)).toEqual([
+      "gofmt -d .",
+      "go test -tags slow ./slow",
+      "go test ./live",
+    ]);
+  });
+
+  test("a known hook runs from its registry, at its version and without rewriting", () => {
+    const hooks = `repos:
+  - repo: https://example.com/spelling
+    rev: ${"a".repeat(40)} # frozen: v2.4.1
+    hooks: [{ id: codespell, args: [--write-changes, -L, "it's"] }, { id: one }, { id: two }, { id: rare, stages: [manual] }]`;
+    const { setup, runs, ungated } = propose({
+      "requirements.txt": "",
+      "test_a.py": "",
+      ".pre-commit-config.yaml": hooks,
+    });
+    expect(setup).toContain("(uv pip install codespell==2.4.1 || true)");
+    expect(runs).toContain(`codespell -L 'it'\\''s' .`);
+    expect(ungated.map(({ command }) => command)).toEqual(["one, two"]);
+  });
+
+  test.each([
+    [{ Makefile: "test:\n\t./check-all\n" }, null, "make test"],
+    [ci(["bundle install", "bundle exec rspec"]), "bundle install", "bundle exec rspec"],
+  ])("give the test gate where no language does (%#)", (more, setup, run) => {
+    expect(propose(more)).toMatchObject({ setup, gates: [{ name: "test", run }], ungated: [] });
+  });
+});
+
+describe("several projects", () => {
+  const tooling = { "package.json": JSON.stringify({ scripts: { test: "cd frontend && npm test" } }) };
+  test.each([
+    ["a front end beside the root's", { ...GO, ...node("frontend/") }, ["lint", "test", "test:frontend"]],
+    [
+      "one that CI works in",
+      { ...GO, ...node("panel/"), ...ci(["go test ./...", "npm --prefix panel test"]) },
+      ["lint", "test", "test:panel"],
+    ],
+    ["not one that CI leaves out", { ...GO, ...node("frontend/"), ...ci(["go test ./..."]) }, ["lint", "test"]],
+    [
+      "two levels down",
+      { ...node("apps/shop/"), "services/pay/Cargo.toml": "", "services/pay/src/lib.rs": "" },
+      ["test:apps/shop", "test:services/pay"],
+    ],
+    ["no test gate for tooling", { ...tooling, ...node("frontend/") }, ["test:frontend"]],
+    [
+      "no samples",
+      { ...node("lib/"), ...node("examples/app/"), ...node("docs/"), ...node("third_party/ui/"), ...node("test/app/") },
+      ["test:lib"],
+    ],
+    ["no member twice", { "Cargo.toml": "[workspace]", "server/Cargo.toml": "", "server/src/lib.rs": "" }, ["test"]],
+    [
+      "no module twice",
+      { "go.work": "use ./api", "api/go.mod": "", "api/go.sum": "", "api/a_test.go": "" },
+      ["lint", "test"],
+    ],
+  ])("%s", (_, files, names) => {
+    expect(propose(files).names).toEqual(names);
+  });
+
+  test("a gate is about its own folder, unless the project reaches out of it", () => {
+    const { gates } = propose({ ...node("a/"), ...node("b/", { dependencies: { a: "file:../a" } }) });
+    expect(gates.map(({ paths }) => paths)).toEqual([["a"], undefined]);
+  });
+
+  test("very many stay within the limits", () => {
+    const files = Object.assign({}, ...Array.from({ length: 300 }, (_, at) => node(`apps/app${at}/`)));
+    expect(propose(files).gates).toHaveLength(12);
+  });
+});
