@@ -5,7 +5,7 @@ import { inspect } from "./support/inspect";
 
 // This journey needs an instance that nobody has used.
 // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
-test.use({ instance: ({}, use) => useNewInstance(use) });
+test.use({ instance: ({}, use) => useNewInstance(use, { MILLWRIGHT_CHECK_ON_ADD: "" }) });
 
 test("from the printed link to the first brief", async ({ visitor, instance, model }) => {
   const page = await visitor();
@@ -31,6 +31,7 @@ test("from the printed link to the first brief", async ({ visitor, instance, mod
   await expect(page.getByRole("main").getByRole("alert")).toContainText(/repository/i);
   await submit(page, { Repository: await makeRepo({ "README.md": "# Notes\n" }), Name: "notes" }, "Add project");
   await expect(page.getByRole("link", { name: "Write a brief" })).toHaveAttribute("href", /\/briefs\/new\?project=\w/);
+  await expect(page.getByRole("region", { name: "Check" })).toContainText(/The check failed.*No gates are declared/);
 
   await page.goto(instance.setupUrl);
   await expect(page.getByText("This link has been used or has expired")).toBeVisible();

@@ -3,6 +3,7 @@ import PQueue from "p-queue";
 import { type BaseProblem, causesOf } from "@/server/core/check/cause";
 import { type CheckedGate, type CheckReport, emptyReport, toSeconds } from "@/server/core/check/check-report";
 import { findCause } from "@/server/core/check/find-cause";
+import { stillUngated, type UngatedCheck } from "@/server/core/ci/ungated-check";
 import { MillwrightError } from "@/server/core/errors";
 import { type GateCommand, isTestGate } from "@/server/core/gates/commands/find-runners";
 import { countErrors } from "@/server/core/gates/judging/known-errors";
@@ -27,7 +28,7 @@ import { readCommands } from "./run-gate";
 /** What a project's admin adds to its sandboxes. */
 export type SandboxAccess = Pick<WorkspaceOptions, "allowedHosts" | "registries" | "secrets" | "references">;
 
-type HeadSettings = Pick<Survey, "settings" | "proposed" | "kept">;
+type HeadSettings = Pick<Survey, "settings" | "proposed" | "kept"> & { ungated?: UngatedCheck[] };
 type Head = HeadSettings & { branch: string; commit: string };
 
 export interface CheckOptions extends Partial<Pick<GateHost, "inSlot" | "passes">> {
@@ -93,8 +94,15 @@ export async function checkRepository(options: CheckOptions): Promise<CheckRepor
   const startedAt = performance.now();
   const elapsed = (): number => toSeconds(performance.now() - startedAt);
   const print = checkPrinter(options.write, secrets);
-  const { branch, commit, settings, proposed, kept } = await (options.head ?? readHead(repository));
-  const report: CheckReport = { ...emptyReport(), branch, commit, settings, proposed };
+  const { branch, commit, settings, proposed, kept, ungated } = await (options.head ?? readHead(repository));
+  const report: CheckReport = {
+    ...emptyReport(),
+    branch,
+    commit,
+    settings,
+    proposed,
+    ungated: stillUngated(ungated, settings.gates),
+  };
   const shown = (): CheckReport => withoutSecrets({ ...report, seconds: elapsed() }, secrets);
   function update(news: Partial<CheckReport>): void {
     Object.assign(report, news);

@@ -75,8 +75,11 @@ async function reset({ api }: Person, instance: TestInstance): Promise<void> {
 }
 
 /** A test can ask for this in place of the shared instance, at the cost of several seconds. */
-export async function useNewInstance(use: (instance: TestInstance) => Promise<void>): Promise<void> {
-  const instance = await startInstance();
+export async function useNewInstance(
+  use: (instance: TestInstance) => Promise<void>,
+  env?: Record<string, string>,
+): Promise<void> {
+  const instance = await startInstance({ env });
   await use(instance);
   await instance.stop();
 }

@@ -1,3 +1,4 @@
+import { describeUngated } from "@/server/core/ci/ungated-check";
 import { describeTestFiles } from "@/server/core/gates/reports/test-file-count";
 import { listFirst, plural, shorten } from "@/server/core/text/format";
 import { type Cause, describeCause } from "./cause";
@@ -35,9 +36,10 @@ function noteOn({ name, status, redTests, errors, cause }: CheckedGate, report: 
 
 /** The reasons for a failure come last, where a terminal leaves them on the screen. */
 export function notesOf(report: CheckReport): CheckNote[] {
-  const { gates, problems, testFiles, error } = report;
+  const { gates, problems, testFiles, ungated, error } = report;
   const plain = (text: string, isFailure: boolean): CheckNote => ({ text, cause: null, isFailure });
   const notes = [
+    ...(ungated.length > 0 ? [plain(describeUngated(ungated).join("\n"), false)] : []),
     ...(testFiles && testFiles.neverRan.count > 0 ? [plain(describeTestFiles(testFiles, 5), false)] : []),
     ...gates.flatMap((gate) => noteOn(gate, report)),
     ...problems.map(({ message, cause = null }) => ({

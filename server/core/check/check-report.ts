@@ -1,3 +1,4 @@
+import type { UngatedCheck } from "@/server/core/ci/ungated-check";
 import type { TestFileCount } from "@/server/core/gates/reports/test-file-count";
 import type { GateVerdict } from "@/server/core/gates/validation";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
@@ -44,6 +45,8 @@ export interface CheckReport {
   gates: CheckedGate[];
   /** Null where no gate ran. */
   testFiles: TestFileCount | null;
+  /** The checks of the project's CI that no gate runs. */
+  ungated: UngatedCheck[];
   problems: BaseProblem[];
   warnings: string[];
   refusedHosts: string[];
@@ -64,6 +67,7 @@ export function emptyReport(): CheckReport {
     setup: "skipped",
     gates: [],
     testFiles: null,
+    ungated: [],
     problems: [],
     warnings: [],
     refusedHosts: [],

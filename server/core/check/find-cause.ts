@@ -13,7 +13,7 @@ const LINES_AFTER = 5;
 /** A common sign may be harmless, as where a script tries a program. It counts only this near an error or the end. */
 const NEAR = 30;
 
-const RULES = ECOSYSTEMS.flatMap(({ failures }) => failures ?? []);
+const RULES = ECOSYSTEMS.map(({ failures }) => failures);
 const WARNING = /^\W{0,8}(?:npm |gyp |CMake |\S{1,300}:\d+: )?(?:warn(?:ing)?|deprecat\w+)\b|\b\w*Warning: |\bWARN\b/i;
 const PASSED_TEST = /^\s*(?:ok \d|[✓✔]|# Subtest: |--- PASS|=== RUN)|\bPASSED\b|\.\.\. ok$/;
 const STATED_ERROR = /^\W{0,4}(?:error|fatal)\b|\b(?:error|fatal): /i;

@@ -29,7 +29,7 @@ export interface Ecosystem {
   output: OutputRules;
   source: SourceRules | null;
   tools: ToolRules;
-  failures?: FailureRules;
+  failures: FailureRules;
   patterns: Patterns;
 }
 

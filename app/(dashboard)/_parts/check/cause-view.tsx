@@ -7,12 +7,19 @@ import { ButtonLink } from "@/app/_ui/button";
 import { Callout } from "@/app/_ui/callout";
 import { CopyField, CopyLines } from "@/app/_ui/copy-field";
 import { type Cause, describeCause, type Mend } from "@/server/core/check/cause";
+import { Code } from "../text";
 
 interface CauseProps {
   cause: Cause;
   projectId?: string;
   /** The button that allows a host, where the page has none of its own. */
   hostAction?: (host: string) => ReactNode;
+}
+
+/** Shows what stands between backticks as code. The text may come from a repository, so it is no Markdown. */
+export function withCode(text: string): ReactNode {
+  // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one text never move
+  return text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? <Code key={at}>{part}</Code> : part));
 }
 
 /** The form on the Environment tab that does a mend, filled in. */
@@ -29,7 +36,7 @@ function MendView({ mend, projectId, hostAction }: Omit<CauseProps, "cause"> & {
   return (
     <>
       <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
-        <p className="wrap-anywhere min-w-0 flex-1 basis-60">{mend.text}</p>
+        <p className="wrap-anywhere min-w-0 flex-1 basis-60">{withCode(mend.text)}</p>
         {isAdmin && mend.kind === "allow-host" && hostAction?.(mend.host)}
         {isAdmin && form && projectId && (
           <ButtonLink
@@ -51,7 +58,7 @@ export function CauseView({ cause: { line, excerpt, explanation, mend }, ...prop
   const at = excerpt.indexOf(line);
   return (
     <div className="grid min-w-0 grid-cols-1 gap-3 rounded-lg border p-4">
-      {explanation && <p className="wrap-anywhere font-medium">{explanation}</p>}
+      {explanation && <p className="wrap-anywhere font-medium">{withCode(explanation)}</p>}
       <pre className="wrap-anywhere whitespace-pre-wrap rounded-md border bg-subtle px-3 py-2 font-mono text-muted text-xs leading-4.5">
         {at < 0 ? excerpt : excerpt.slice(0, at)}
         {at >= 0 && <mark className="bg-transparent font-semibold text-danger">{line}</mark>}
@@ -75,7 +82,7 @@ export function Doubts({ runId, text, causes = [] }: { runId: string; text: stri
   const rest = named.reduce((left, cause) => left.replace(`\n\n${describeCause(cause)}`, ""), text);
   return (
     <>
-      {rest && <Callout tone="warning">{rest}</Callout>}
+      {rest && <Callout tone="warning">{withCode(rest)}</Callout>}
       <RunCauses runId={runId} causes={named} />
     </>
   );

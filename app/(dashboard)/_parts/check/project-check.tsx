@@ -1,6 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Play, Square } from "lucide-react";
 import type { ReactNode } from "react";
+import { cn } from "@/app/_lib/cn";
 import { act, trpcClient } from "@/app/_lib/trpc";
 import { useCan } from "@/app/_lib/use-me";
 import { Button } from "@/app/_ui/button";
@@ -16,7 +17,7 @@ import { LogView } from "../gates/log-view";
 import { HOST_RISK } from "../refused-host";
 import { StatusIcon } from "../status";
 import { Code, Commit, FoldCard } from "../text";
-import { CauseView } from "./cause-view";
+import { CauseView, withCode } from "./cause-view";
 import { CheckSteps } from "./check-steps";
 import { RUNNING_MS, useCheck } from "./use-check";
 
@@ -57,6 +58,16 @@ function Head({ report: { branch, commit } }: { report: CheckReport }): ReactNod
 
 function Result({ projectId, report, at }: Props & { report: CheckReport; at: Date }): ReactNode {
   const hostAction = (host: string): ReactNode => <AllowHost projectId={projectId} host={host} />;
+  const notes = (ofFailure: boolean): ReactNode =>
+    notesOf(report).map(
+      ({ text, cause, isFailure }) =>
+        isFailure === ofFailure && (
+          <div key={text} className="grid grid-cols-1 gap-2">
+            <p className={cn("wrap-anywhere whitespace-pre-line", !isFailure && "text-muted")}>{withCode(text)}</p>
+            {cause && <CauseView cause={cause} projectId={projectId} hostAction={hostAction} />}
+          </div>
+        ),
+    );
   return (
     <>
       <Callout tone={report.passed ? "success" : "danger"}>
@@ -64,15 +75,9 @@ function Result({ projectId, report, at }: Props & { report: CheckReport; at: Da
         <Head report={report} />
         <Time at={at} />.
       </Callout>
-      {notesOf(report)
-        .toSorted((a, b) => Number(b.isFailure) - Number(a.isFailure))
-        .map(({ text, cause }) => (
-          <div key={text} className="grid grid-cols-1 gap-2">
-            <p className="wrap-anywhere whitespace-pre-line">{text}</p>
-            {cause && <CauseView cause={cause} projectId={projectId} hostAction={hostAction} />}
-          </div>
-        ))}
+      {notes(true)}
       <CheckSteps report={report} isRunning={false} />
+      {notes(false)}
       {report.warnings.map((warning) => (
         <Callout key={warning}>{warning}</Callout>
       ))}

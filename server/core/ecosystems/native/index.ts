@@ -1,5 +1,6 @@
 import type { Ecosystem } from "../ecosystem";
 import { ctest } from "./ctest";
+import { failures } from "./failures";
 import { BUILD_FOLDER, CMAKE_FILE, proposeCmake } from "./propose";
 import { setup } from "./setup";
 import { nativePins } from "./toolchain";
@@ -48,6 +49,7 @@ export const native: Ecosystem = {
       [CMAKE_FILE, /\b(WILL_FAIL|PASS_REGULAR_EXPRESSION|SKIP_RETURN_CODE|SKIP_REGULAR_EXPRESSION)\b/],
     ],
   },
+  failures,
   patterns: {
     testFile: /([_.-](unit)?tests?|(^|\/)test_[^/]+|(^|\/)(unit_?)?tests?\/(.*\/)?[^/]*[tT]est[^/]*)\.(c|cc|cpp|cxx)$/,
     testHelper: /(^|\/)unit_?tests?\//,
