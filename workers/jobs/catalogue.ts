@@ -24,6 +24,7 @@ import { fetchBrief } from "./planning/fetch-brief";
 import { plan } from "./planning/plan";
 import { planReview } from "./planning/plan-review";
 import { readiness } from "./planning/readiness";
+import { setup } from "./planning/setup";
 import { survey } from "./planning/survey";
 import { triage } from "./planning/triage";
 import { checkOrigin, checkReadiness, readHead } from "./projects/check-origin";
@@ -47,6 +48,7 @@ import { checkKey, findLostWork, makeRoom, sweepDisk } from "./upkeep/worker-upk
 const ofRuns = {
   survey,
   baseline,
+  setup,
   readiness,
   triage,
   plan,

@@ -1,6 +1,7 @@
 /** Each has a built-in agent of the same name, in `agents/`. */
 export const ROLES = [
   "triager",
+  "setup",
   "planner",
   "plan-reviewer",
   "researcher",

@@ -7,6 +7,7 @@ export const taskSchema = z.discriminatedUnion("kind", [
   // Version 0 stands for the repository's own gates.
   z.object({ kind: z.literal("baseline"), version: z.int() }),
   z.object({ kind: z.literal("readiness") }),
+  z.object({ kind: z.literal("setup"), round: z.int() }),
   z.object({ kind: z.literal("triage"), round: z.int() }),
   z.object({ kind: z.literal("plan"), request: z.int() }),
   z.object({ kind: z.literal("analyse"), version: z.int() }),
@@ -36,6 +37,7 @@ export type TaskOf<Kind extends Task["kind"]> = Extract<Task, { kind: Kind }>;
 
 const ROLES: Partial<Record<Task["kind"], string>> = {
   triage: "triager",
+  setup: "setup",
   plan: "planner",
   "plan-review": "plan-reviewer",
   code: "coder",

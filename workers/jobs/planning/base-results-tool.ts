@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { awaitsOwnBaseline } from "@/server/core/run/plan/plan-settings";
+import { describeRedCheck } from "@/server/core/gates/judging/known-errors";
+import { awaitsOwnBaseline, awaitsSetupAgent, ownBaseline } from "@/server/core/run/plan/plan-settings";
 import { paragraphs } from "@/workers/agent/roles/sections";
 import type { AgentTask } from "@/workers/agent/task";
 import { keepBothEnds } from "@/workers/agent/tools/cut-output";
@@ -15,10 +16,16 @@ export function withBaseResults<Ending>({ job, survey }: JobContext, task: Agent
       "Wait for the factory's own run of the gates on the code before any change, and see what already fails. That spares you running the whole suite.",
     schema: z.object({}),
     async run() {
-      const { baseline } = await job.until((run) => (awaitsOwnBaseline(run) ? undefined : run));
+      const run = await job.until((now) => (awaitsOwnBaseline(now) ? undefined : now));
       const { text } = await readGateResults(job.run.id, survey.base);
-      const dropped = (baseline?.dropped ?? []).map(({ gate, reason }) => `The gate "${gate}" is left out. ${reason}`);
-      return { output: paragraphs(keepBothEnds(text) || "No gate ran.", ...dropped) };
+      const { dropped = [], redChecks = [] } = ownBaseline(run) ?? {};
+      const output = paragraphs(
+        keepBothEnds(text) || "No gate ran.",
+        ...dropped.map(({ gate, reason }) => `The gate "${gate}" is left out. ${reason}`),
+        ...redChecks.map(describeRedCheck),
+        awaitsSetupAgent(run) && "Another agent is mending the set-up and the gates, so the plan need not.",
+      );
+      return { output };
     },
   });
   return { ...task, extraTools: [...(task.extraTools ?? []), tool] };

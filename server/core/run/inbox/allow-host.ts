@@ -6,6 +6,7 @@ import { returnToCoder } from "../issues/acts";
 import type { Issue } from "../issues/state";
 import { issueAt, issuesInOrder } from "../lookup";
 import { unsignedPlan } from "../plan/advance-plan";
+import { ownBaseline } from "../plan/plan-settings";
 import type { Baseline } from "../plan/state";
 import { refuse } from "../refuse";
 import type { Run } from "../state";
@@ -25,7 +26,8 @@ export function baseToRecheck(run: Run): HostEventData["host.allowed"]["recheck"
   if (!run.signed && !isReady(run)) return "survey";
   const plan = unsignedPlan(run);
   if (run.signed && !plan) return null;
-  return hasFailed(run.baseline) || hasFailed(plan?.baseline) ? "gates" : null;
+  const hasGivenUp = !run.signed && run.setupAgent?.outcome?.how === "gave-up";
+  return hasGivenUp || hasFailed(ownBaseline(run)) || hasFailed(plan?.baseline) ? "gates" : null;
 }
 
 /** Sending an issue back counts as having looked at its S1, which allowing a host is not. */

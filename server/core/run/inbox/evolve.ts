@@ -9,7 +9,11 @@ export interface HostEventData {
 export const hostReducers: Reducers<HostEventData> = {
   "host.allowed": (run, { recheck }) => {
     if (!recheck) return;
-    run.baseline = null;
+    // Settings that the set-up agent found to work rest on the baseline as it was.
+    if (run.setupAgent?.outcome?.how !== "mended") {
+      run.baseline = null;
+      if (!run.signed) delete run.setupAgent;
+    }
     if (recheck === "survey") run.readiness = run.survey = null;
     for (const plan of run.plans.slice(run.signed?.version ?? 0)) plan.baseline = null;
   },

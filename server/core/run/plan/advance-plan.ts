@@ -11,12 +11,15 @@ import { decideRevision } from "./decide-revision";
 import {
   awaitedGates,
   awaitsOwnBaseline,
+  awaitsSetupAgent,
   fixedParts,
+  mendingOf,
   ownGates,
   planBaseline,
   planSettings,
   signedChange,
 } from "./plan-settings";
+import { advanceSetup, describeSetupOutcome, doubtsAboutMending } from "./setup-agent";
 import type { Baseline, Plan, PlanState } from "./state";
 
 const MAX_REVISIONS = 2;
@@ -56,6 +59,12 @@ function failedAdditions(run: PlanState, plan: Plan): string[] {
     .map(({ message }) => `${message}\n\n${advice}`);
 }
 
+/** A plan may leave the gates to the set-up agent, which may then find none. */
+function missingGates(run: PlanState, plan: Plan): string[] {
+  if (plan.author || !run.setupAgent?.outcome || planSettings(run, plan).gates.length > 0) return [];
+  return [`${describeSetupOutcome(run)}\n\nThere is still no gate, so the plan must supply \`gates\`.`];
+}
+
 /** The plan that a person can sign now, with all that it rests on. */
 export function signablePlan(run: PlanState): { plan: Plan; baseline: Baseline } | null {
   const plan = unsignedPlan(run);
@@ -72,11 +81,17 @@ export function doubtsAbout(run: PlanState, plan: Plan, baseline: Baseline): str
   const excused = (kind: string): boolean =>
     kind !== "cannot-run" &&
     (!run.survey?.hasCode || (kind === "red" && roots.length === 1 && roots[0]?.kind === "fix"));
-  return [
+  const failures = [
     ...(hasGate ? [] : ["There is no gate. Add one to millwright.yml, or to the plan."]),
     ...unexpectedProblems(run, plan, baseline)
       .filter(({ kind }) => !excused(kind))
       .map(({ message }) => message),
+  ];
+  const unmended = failures.length > 0 && !run.signed && !mendingOf(run) ? describeSetupOutcome(run) : null;
+  return [
+    ...failures,
+    ...(unmended ? [unmended] : []),
+    ...doubtsAboutMending(run),
     ...objections(plan).map((objection) => `The plan reviewer still objects. ${objection}`),
   ];
 }
@@ -97,9 +112,11 @@ export function signature(run: Run, plan: Plan, baseline: Baseline, by: Actor): 
 
 export function advancePlan(run: Run): RunEvent[] {
   if (run.plans.length === 0 && !run.planRequest) return [event("plan.requested", { feedback: [], revisions: 0 })];
+  const setup = isAccepted(run) ? advanceSetup(run) : [];
+  if (setup.length > 0) return setup;
   const plan = unsignedPlan(run);
   if (!plan) return [];
-  const feedback = [...objections(plan), ...failedAdditions(run, plan)];
+  const feedback = [...objections(plan), ...failedAdditions(run, plan), ...missingGates(run, plan)];
   if (feedback.length > 0 && plan.revisions < MAX_REVISIONS) {
     return [event("plan.requested", { feedback, revisions: plan.revisions + 1 })];
   }
@@ -114,6 +131,7 @@ export function planningTasks(run: Run): Task[] {
   const tasks: Task[] = awaitsOwnBaseline(run) ? [{ kind: "baseline", version: 0 }] : [];
   if (!isReady(run)) return run.readiness ? [] : [...tasks, { kind: "readiness" }];
   if (!isAccepted(run)) return run.triage ? tasks : [...tasks, { kind: "triage", round: briefRound(run) }];
+  if (awaitsSetupAgent(run)) tasks.push({ kind: "setup", round: run.setupRounds ?? 1 });
   if (openQuestionOf(run, null)) return tasks;
   if (run.planRequest) return [...tasks, { kind: "plan", request: run.planRequest.number }];
   const plan = unsignedPlan(run);

@@ -58,7 +58,7 @@ export function commitSettings(run: Run, { by }: { by: Actor }): RunEvent[] {
     key: unusedKey(run),
     kind: "chore",
     title: `Keep the signed settings in ${SETTINGS_FILE}`,
-    objective: `${by.name} asked for the set-up, gates and preview of the signed plan to be kept in ${SETTINGS_FILE}. That is part of the job, though the brief does not say so. The file may be new.`,
+    objective: `${by.name} asked for the settings of the signed plan to be kept in ${SETTINGS_FILE}. That is part of the job, though the brief does not say so. The file may be new.`,
     criteria: [
       `${SETTINGS_FILE} has the signed ${changedKeys(change)
         .map((key) => `\`${key}\``)

@@ -13,7 +13,7 @@ import { type IssueDrop, newIssue, nextGeneration, recordDrop } from "../issues/
 import { isFinished, issueAt, issuesInOrder, must, planAt } from "../lookup";
 import type { Reducers, Run } from "../state";
 import type { Triage } from "./brief";
-import type { Analysis, Baseline, Plan, Survey } from "./state";
+import type { Analysis, Baseline, Plan, SetupOutcome, SetupTrial, Survey } from "./state";
 
 /** What a later version of the plan does to the work under way. */
 export interface PlanRevision {
@@ -38,6 +38,10 @@ export interface PlanEventData {
   "run.answered": AnswerEffect & { answer: string; overrule: boolean; by: Actor };
   "readiness.checked": Readiness;
   "base.checked": { version: number; baseline: Baseline };
+  "setup.requested": Record<never, never>;
+  "setup.tried": SetupTrial;
+  "setup.sent-back": Record<never, never>;
+  "setup.ended": SetupOutcome;
   "plan.requested": { feedback: string[]; revisions: number; by?: Actor };
   "plan.proposed": Pick<Plan, "draft" | "onlyFillsGaps"> & { by?: Actor };
   "plan.analysed": Analysis & { version: number };
@@ -127,6 +131,19 @@ export const planReducers: Reducers<PlanEventData> = {
   "base.checked": (run, { version, baseline }) => {
     if (version === 0) run.baseline = baseline;
     else planAt(run, version).baseline = baseline;
+  },
+  "setup.requested": (run) => {
+    run.setupRounds = (run.setupRounds ?? 0) + 1;
+    run.setupAgent = { trials: [], wasSentBack: false, outcome: null };
+  },
+  "setup.tried": (run, trial) => {
+    must(run.setupAgent, "set-up agent").trials.push(trial);
+  },
+  "setup.sent-back": (run) => {
+    must(run.setupAgent, "set-up agent").wasSentBack = true;
+  },
+  "setup.ended": (run, outcome) => {
+    must(run.setupAgent, "set-up agent").outcome = outcome;
   },
   "plan.requested": (run, { feedback, revisions, by }, at) => {
     run.planRequests += 1;

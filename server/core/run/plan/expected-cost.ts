@@ -6,7 +6,7 @@ import type { Meter } from "@/server/core/work/meter-state";
 import type { ExpectedCost } from "./describe-cost";
 
 /** Their cost is known by the time that there is a plan. */
-export const PLANNING_ROLES = ["triager", "planner", "plan-reviewer"];
+export const PLANNING_ROLES = ["triager", "setup", "planner", "plan-reviewer"];
 export const BUILDING_ROLES: Role[] = ["coder", "reviewer", "verifier"];
 
 interface CostBasis {

@@ -6,7 +6,7 @@ import type { Baseline, Survey } from "./state";
  */
 export function judgeKeptGates<Found extends Pick<Baseline, "dropped" | "problems">>(
   found: Found,
-  { kept }: Survey,
+  { kept }: Pick<Survey, "kept">,
 ): Found {
   if (!kept) return found;
   const failing = [...found.dropped, ...found.problems].map(({ gate }) => gate);

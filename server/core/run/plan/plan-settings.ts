@@ -7,26 +7,47 @@ import {
   gateNamed,
   partsOf,
   type SettingsPart,
+  someParts,
   withChange,
 } from "@/server/core/settings/settings-change";
 import { hasMergedWork, must } from "../lookup";
 import type { Run } from "../state";
 import type { PlanDraft } from "./contract";
-import type { Baseline, Plan, PlanState } from "./state";
+import type { Baseline, Plan, PlanState, SetupTrial } from "./state";
 
-type Surveyed = Pick<PlanState, "survey" | "baseline">;
-type Drafted = Pick<Plan, "draft" | "onlyFillsGaps">;
+type Surveyed = Pick<PlanState, "survey" | "baseline" | "setupAgent">;
+type Drafted = Pick<Plan, "draft" | "onlyFillsGaps"> & Partial<Pick<Plan, "version">>;
 
 const NO_BASELINE: Baseline = { alreadyRed: {}, dropped: [], problems: [], tests: {} };
 
-/** The project's gates, less the proposed ones that did not work on the base. */
-export function ownGates({ survey, baseline }: Surveyed): Gate[] {
-  return (survey?.settings.gates ?? []).filter(({ name }) => !baseline?.dropped.some(({ gate }) => gate === name));
+/** The project's settings as the run found them, less the proposed gates that did not work on the base. */
+export function projectSettings({ survey, baseline }: Surveyed): RepoSettings {
+  const { settings } = must(survey, "survey");
+  return { ...settings, gates: settings.gates.filter(({ name }) => !baseline?.dropped.some(({ gate }) => gate === name)) };
 }
 
-/** The project's settings, before any plan of this run changes them. */
+/** The trial that the set-up agent submitted. */
+export function mendingOf({ setupAgent }: Pick<PlanState, "setupAgent">): SetupTrial | undefined {
+  return setupAgent?.outcome?.how === "mended" ? setupAgent.trials[setupAgent.outcome.trial] : undefined;
+}
+
+export function awaitsSetupAgent({ setupAgent }: Pick<PlanState, "setupAgent">): boolean {
+  return setupAgent?.outcome === null;
+}
+
+/** What a plan's settings are laid over: the project's, as the set-up agent has mended them. */
 export function ownSettings(run: Surveyed): RepoSettings {
-  return { ...must(run.survey, "survey").settings, gates: ownGates(run) };
+  const mending = mendingOf(run);
+  return mending ? withChange(projectSettings(run), mending.change) : projectSettings(run);
+}
+
+export function ownGates(run: Surveyed): Gate[] {
+  return run.survey ? ownSettings(run).gates : [];
+}
+
+/** What `ownSettings` showed on the base. */
+export function ownBaseline(run: Surveyed): Baseline | null {
+  return mendingOf(run)?.baseline ?? run.baseline;
 }
 
 /** A repository with neither code nor gates of its own has nothing on which to try a command. */
@@ -35,8 +56,17 @@ export function isBare(run: Surveyed): boolean {
   return !hasCode && ownGates(run).every(({ name }) => kept?.from[`gate:${name}`]);
 }
 
-/** The draft, less what never counted in a plan of an earlier release. */
-function effectiveDraft(run: Surveyed, { draft, onlyFillsGaps }: Drafted): PlanDraft {
+/** The planner could only guess at what the set-up agent has since tried. */
+function withoutMendedParts(run: Surveyed, draft: PlanDraft): PlanDraft {
+  const mended = changedParts(mendingOf(run)?.change ?? {});
+  const { setup, gates, ...rest } = draft;
+  return { ...rest, ...someParts({ setup, gates }, (part) => !mended.includes(part)) };
+}
+
+/** The draft, less what the set-up agent has overtaken and what never counted in a plan of an earlier release. */
+function effectiveDraft(run: Surveyed, { draft, onlyFillsGaps, version = Infinity }: Drafted): PlanDraft {
+  const outcome = run.setupAgent?.outcome;
+  if (outcome?.how === "mended" && version <= outcome.plans) return withoutMendedParts(run, draft);
   if (!onlyFillsGaps) return draft;
   const { setup, gates, ...rest } = draft;
   const own = ownSettings(run);
@@ -59,8 +89,9 @@ export function planSettings(run: Surveyed, plan: Drafted): RepoSettings {
   return withChange(ownSettings(run), effectiveDraft(run, plan));
 }
 
+/** Whether signing it changes the project's settings, by the plan's own word or the set-up agent's. */
 export function changesSettings(run: Surveyed, plan: Drafted): boolean {
-  return !areAlike(ownSettings(run), planSettings(run, plan));
+  return !areAlike(projectSettings(run), planSettings(run, plan));
 }
 
 /** For each part that the versions up to this one have changed, the version that changed it last. */
@@ -83,6 +114,7 @@ export function fixedParts(run: Surveyed & Pick<PlanState, "plans">, latest: Pla
   const takenOut = (Object.keys(kept?.from ?? {}) as SettingsPart[]).filter(
     (part) => !partsOf(settings).includes(part),
   );
+  takenOut.push(...changedParts(mendingOf(run)?.change ?? {}));
   if (inFile?.setup === "") takenOut.push("setup");
   return new Set([...partsOf(ownSettings(run)), ...takenOut, ...byPeople]);
 }
@@ -108,10 +140,10 @@ function earlierTrial(run: PlanState, plan: Plan): Baseline | null {
 
 /** The baseline that this plan rests on, or the version whose settings must still be tried on the base. */
 export function planBaseline(run: PlanState, plan: Plan): Baseline | { awaits: number } {
-  if (awaitsOwnBaseline(run)) return { awaits: 0 };
+  if (awaitsOwnBaseline(run) || awaitsSetupAgent(run)) return { awaits: 0 };
   const settings = planSettings(run, plan);
   const isUntried = isBare(run) || settings.gates.length === 0;
-  const tried = changesSettings(run, plan) ? (plan.baseline ?? earlierTrial(run, plan)) : run.baseline;
+  const tried = areAlike(ownSettings(run), settings) ? ownBaseline(run) : (plan.baseline ?? earlierTrial(run, plan));
   const baseline = isUntried ? NO_BASELINE : tried;
   // The plan and the evidence name a proposed gate that was dropped, even when none is left.
   const dropped = (run.baseline?.dropped ?? []).filter(({ gate }) => !gateNamed(settings, gate));
@@ -119,13 +151,13 @@ export function planBaseline(run: PlanState, plan: Plan): Baseline | { awaits: n
 }
 
 export function awaitsOwnBaseline(run: Surveyed): boolean {
-  return !run.baseline && ownGates(run).length > 0 && !isBare(run);
+  return !ownBaseline(run) && ownGates(run).length > 0 && !isBare(run);
 }
 
 /** What signing this plan leaves to the project's later runs, if it changes anything. */
 export function signedChange(run: Surveyed, plan: Plan, { problems }: Baseline): SignedChange | undefined {
   if (!changesSettings(run, plan)) return undefined;
-  const own = ownSettings(run);
+  const own = projectSettings(run);
   const change = changeBetween(own, planSettings(run, plan));
   const unproven = (change.gates ?? [])
     .map(({ name }) => name)

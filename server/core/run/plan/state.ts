@@ -45,6 +45,34 @@ export interface Baseline extends BaseFacts {
   previewFailure?: string;
 }
 
+/** What one change to the project's settings, by the set-up agent, showed on the base. */
+export interface SetupTrial {
+  change: SettingsChange;
+  baseline: Baseline;
+  /** Why it cannot be offered. */
+  refusals: string[];
+  /** Why only a person may sign it. */
+  doubts: string[];
+}
+
+export type SetupOutcome = { reason: string } & (
+  | {
+      how: "mended";
+      /** The index of the trial that it submitted. */
+      trial: number;
+      /** How many versions of the plan there were by then. */
+      plans: number;
+    }
+  | { how: "gave-up" | "stopped"; hosts: string[] }
+);
+
+export interface SetupWork {
+  trials: SetupTrial[];
+  wasSentBack: boolean;
+  /** Null while the agent works. */
+  outcome: SetupOutcome | null;
+}
+
 export interface Schedule {
   /** Every issue after those that it waits for. */
   order: string[];
@@ -83,6 +111,10 @@ export interface Plan {
 export interface PlanState {
   survey: Survey | null;
   baseline: Baseline | null;
+  /** Only where the proposed settings failed on the base. */
+  setupAgent?: SetupWork;
+  /** How often it has been called: again after an admin has allowed a host. */
+  setupRounds?: number;
   readiness: Readiness | null;
   triage: Triage | null;
   plans: Plan[];

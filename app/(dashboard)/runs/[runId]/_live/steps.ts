@@ -5,6 +5,7 @@ const LABELS: Record<RunStep["kind"], string> = {
   baseline: "Gates on the base",
   readiness: "Check readiness",
   triage: "Triager",
+  setup: "Set-up agent",
   plan: "Planner",
   analyse: "Check the plan",
   "plan-review": "Plan reviewer",
@@ -21,7 +22,7 @@ const LABELS: Record<RunStep["kind"], string> = {
   propose: "Pull request",
   merge: "Merge",
 };
-const PLANNING: RunStep["kind"][] = ["survey", "baseline", "readiness", "triage", "plan", "analyse", "plan-review"];
+const PLANNING: RunStep["kind"][] = ["survey", "baseline", "readiness", "triage", "setup", "plan", "analyse", "plan-review"];
 
 export interface Group {
   id: string;
