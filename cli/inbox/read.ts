@@ -1,6 +1,9 @@
 import { stringify } from "yaml";
 import { MillwrightError } from "@/server/core/errors";
+import { describeTestFiles } from "@/server/core/gates/reports/test-file-count";
 import { expectedCostLine } from "@/server/core/run/plan/describe-cost";
+import { setupLines } from "@/server/core/settings/describe-settings";
+import { SETUP_KEYS } from "@/server/core/settings/settings-change";
 import { plural } from "@/server/core/text/format";
 import { say } from "../library/output";
 import { isRemote, withClient } from "../runs/client";
@@ -44,21 +47,27 @@ export async function inbox({ mine, ...format }: Format & { mine?: boolean }): P
 
 export function plan(runId: string): Promise<void> {
   return say(async (client) => {
-    const latest = (await client.views.plan.query({ runId })).plan;
+    const { plan: latest, setupAgent } = await client.views.plan.query({ runId });
     if (!latest) throw new MillwrightError("not-found", "The run has no plan yet.");
     const { version, standing, draft, analysis, settings, onBase, doubts, review, expectedCost, budgetUsd } = latest;
-    const { setup, gates, limits } = settings;
+    const { gates, limits } = settings;
+    const setup = SETUP_KEYS.map((key) => [key, setupLines(settings, key).length > 0 ? settings[key] : undefined]);
     const checked = {
       expectedCost: expectedCost ? expectedCostLine(expectedCost, budgetUsd) : undefined,
       criticalPath: analysis?.schedule.criticalPath,
       warnings: analysis?.warnings,
       review,
+      setupAgent: setupAgent
+        ? { says: setupAgent.summary ?? "It is at work.", calledFor: setupAgent.failure, proposed: setupAgent.proposed }
+        : undefined,
+      testFiles: onBase?.testFiles && describeTestFiles(onBase.testFiles, Infinity),
       alreadyRed: onBase?.alreadyRed,
+      redChecks: latest.redChecks.length > 0 ? latest.redChecks : undefined,
       droppedGates: onBase?.dropped.length ? onBase.dropped : undefined,
       doubts,
     };
     return stringify(
-      { version, standing, ...draft, setup, gates, limits, ...checked },
+      { version, standing, ...draft, ...Object.fromEntries(setup), gates, limits, ...checked },
       { aliasDuplicateObjects: false },
     );
   });

@@ -45,7 +45,9 @@ test("a person edits the set-up and preview, and revises the plan to end a stop"
   const repo = await makeRepo({ "millwright.yml": "gates: [{ name: own, run: 'true' }]\n" });
   const { path, inbox } = await fileBrief(owner, repo, { brief: "Write notes" });
   await page.goto(`${path}/plan`);
-  await answer(page, "Edit the set-up", { "Set-up": "echo prepared", Preview: "echo no app; exit 1" }, SAVE);
+  const fields = { "Set-up": "echo prepared", Variables: "TZ=UTC", Preview: "echo no app; exit 1" };
+  await answer(page, "Edit the set-up", fields, SAVE);
+  await expect(page.getByRole("listitem", { name: "the variables" })).toContainText("TZ=UTC");
   await expect(page.getByText("echo prepared", { exact: true })).toBeVisible();
   await expect(page.getByRole("status").filter({ hasText: "The preview does not start" })).toContainText("no app");
   await answer(page, "Sign the plan", {}, "Sign");

@@ -1,3 +1,4 @@
+import { describeRedCheck } from "@/server/core/gates/judging/known-errors";
 import { runBudgetUsd } from "@/server/core/run/budgets";
 import { planAt } from "@/server/core/run/lookup";
 import { doubtsAbout, signablePlan, unsignedPlan } from "@/server/core/run/plan/advance-plan";
@@ -14,9 +15,12 @@ import {
   ownSettings,
   planBaseline,
   planSettings,
+  projectSettings,
 } from "@/server/core/run/plan/plan-settings";
-import type { Baseline, Plan } from "@/server/core/run/plan/state";
+import { describeSetupOutcome } from "@/server/core/run/plan/setup-agent";
+import type { Baseline, Plan, SetupOutcome } from "@/server/core/run/plan/state";
 import type { Run } from "@/server/core/run/state";
+import { settingsLines } from "@/server/core/settings/describe-settings";
 import type { RepoSettings } from "@/server/core/settings/repo-settings";
 import type { EditableKey, SettingsChange } from "@/server/core/settings/settings-change";
 import { readExpectedCost } from "@/server/runs/read-expected-cost";
@@ -30,7 +34,7 @@ export interface PlanVersion extends Plan {
   /** What its changes are shown against. */
   previous: { version: number; wasSigned: boolean; draft: PlanDraft; settings: RepoSettings } | null;
   settings: RepoSettings;
-  /** The project's settings, which the draft's `setup`, `gates`, `withoutGates` and `preview` are laid over. */
+  /** The project's settings with the set-up agent's changes. The draft's settings are laid over them. */
   ownSettings: RepoSettings;
   sources: SettingsSource[];
   /** The gates that cannot pass until an issue is done. */
@@ -39,6 +43,8 @@ export interface PlanVersion extends Plan {
   dropped: string[];
   /** Null while the gates run on the base. */
   onBase: Baseline | null;
+  /** A sentence for each lint or type gate that is red on the base. */
+  redChecks: string[];
   doubts: string[];
   /** Null where people's own agents do the work, or for a plan that nothing has priced. */
   expectedCost: ExpectedCost | null;
@@ -46,11 +52,25 @@ export interface PlanVersion extends Plan {
   budgetUsd?: number;
 }
 
+export interface SetupAgentView {
+  /** Null while it works. */
+  outcome: SetupOutcome | null;
+  summary: string | null;
+  trials: number;
+  /** Why it was called. */
+  failure: string;
+  /** The settings before and after its change, a fact a line. */
+  proposed: string[];
+  mended: string[];
+}
+
 export interface PlanView extends Pick<Run, "brief" | "amendments" | "triage"> {
   versions: (Pick<Plan, "version" | "author" | "at"> & { standing: PlanStanding; summary: string })[];
   plan: PlanVersion | null;
   signed: Pick<NonNullable<Run["signed"]>, "version" | "by" | "at"> | null;
   planning: boolean;
+  /** Null unless the proposed settings failed on the base. */
+  setupAgent: SetupAgentView | null;
   /** The repository has no code, so nothing is tried on the base. */
   isBare: boolean;
   /** What the project had kept until `millwright.yml` changed it. */
@@ -89,6 +109,7 @@ async function describePlan(run: Run, plan: Plan): Promise<PlanVersion> {
     draft,
     standing,
     onBase,
+    redChecks: (onBase?.redChecks ?? []).map(describeRedCheck),
     previous: before
       ? {
           version: before.version,
@@ -105,6 +126,19 @@ async function describePlan(run: Run, plan: Plan): Promise<PlanVersion> {
     doubts: onBase && standing === "signable" ? doubtsAbout(run, plan, onBase) : [],
     expectedCost: await expectedCostOf(run, plan),
     budgetUsd: runBudgetUsd(run),
+  };
+}
+
+function describeSetupAgent(run: Run): SetupAgentView | null {
+  const { setupAgent, baseline, ended } = run;
+  if (!setupAgent || (ended && !setupAgent.outcome)) return null;
+  return {
+    outcome: setupAgent.outcome,
+    summary: describeSetupOutcome(run),
+    trials: setupAgent.trials.length,
+    failure: baseline?.problems.map(({ message }) => message).join("\n\n") || "No gate ran the repository's tests.",
+    proposed: settingsLines(projectSettings(run)),
+    mended: settingsLines(ownSettings(run)),
   };
 }
 
@@ -127,6 +161,7 @@ export async function readPlan({ runId, version: asked }: { runId: string; versi
     plan: plan && survey ? await describePlan(run, plan) : null,
     signed: signed && { version: signed.version, by: signed.by, at: signed.at },
     planning: !run.ended && (run.planRequest !== null || !survey),
+    setupAgent: describeSetupAgent(run),
     isBare: survey !== null && isBare(run),
     overruled: [...new Set(survey?.kept?.overruled.map(({ key }) => key))],
     settingsToCommit: settingsToCommit(run),

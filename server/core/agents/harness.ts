@@ -66,7 +66,16 @@ export function harnessProblem({ kind }: Harness, id: string, baseUrl?: string):
 }
 
 /** The roles whose work is a run's own. Any other always uses the built-in loop. */
-export const HARNESS_ROLES = ["triager", "setup", "planner", "plan-reviewer", "coder", "reviewer", "verifier", "tester"];
+export const HARNESS_ROLES = [
+  "triager",
+  "setup",
+  "planner",
+  "plan-reviewer",
+  "coder",
+  "reviewer",
+  "verifier",
+  "tester",
+];
 
 /** Reads a harness's name, or the JSON of one that has options. */
 export function parseHarness(text: string, source: string): HarnessChoice {

@@ -4,10 +4,11 @@ import { differ } from "@/server/core/run/differ";
 import { isUnsettled } from "@/server/core/run/findings/decide-findings";
 import { fixedOnlyInUnmerged } from "@/server/core/run/findings/follow-code";
 import type { Finding } from "@/server/core/run/findings/state";
-import { ownSettings } from "@/server/core/run/plan/plan-settings";
+import { projectSettings } from "@/server/core/run/plan/plan-settings";
 import { whyNotMerge } from "@/server/core/run/shipping/may-merge";
+import { setupLines } from "@/server/core/settings/describe-settings";
 import { SETTINGS_FILE } from "@/server/core/settings/repo-settings";
-import { gateNamed } from "@/server/core/settings/settings-change";
+import { describePart, gateNamed, SETUP_KEYS } from "@/server/core/settings/settings-change";
 import { costOf } from "@/server/core/work/meter-state";
 import { attemptOf, hasMergedWork, issueAt, issuesInOrder, mergedFiles } from "../run/lookup";
 import type { Run } from "../run/state";
@@ -46,12 +47,19 @@ function protectedFilesOf(run: Run): string[] {
 function changedSettingsOf(run: Run): string[] {
   const { signed, survey } = run;
   if (!signed || !survey?.inFile) return [];
-  const [own, settings, inFile] = [ownSettings(run), signed.settings, survey.inFile];
+  const [own, settings, inFile] = [projectSettings(run), signed.settings, survey.inFile];
   const gates = [...own.gates, ...(inFile.gates ?? [])].filter((gate) =>
     differ(gate, gateNamed(settings, gate.name) ?? {}),
   );
-  const isSetupChanged = [own.setup, inFile.setup].some((setup) => setup && setup !== settings.setup);
-  return [...new Set([...(isSetupChanged ? ["set-up"] : []), ...gates.map(({ name }) => `gate "${name}"`)])];
+  const keys = SETUP_KEYS.filter((key) =>
+    [own, inFile].some((was) => setupLines(was, key).some((line) => !setupLines(settings, key).includes(line))),
+  );
+  return [
+    ...new Set([
+      ...keys.map((key) => describePart(key).replace(/^the /, "")),
+      ...gates.map(({ name }) => `gate "${name}"`),
+    ]),
+  ];
 }
 
 /** A fix counts once it has merged, and a line's number holds while its file is unchanged. */
@@ -108,6 +116,7 @@ export function buildEvidence({ run, validations, tests }: EvidenceSources): Evi
     red: proof?.red ?? null,
     newDependencies: proof?.newDependencies ?? [],
     coverage: proof?.coverage ?? null,
+    testFiles: integration?.branch?.testFiles,
     cost: { tokens: meter.total.tokens, usd: costOf(meter.total), estimatedCalls: meter.estimatedCalls },
   };
   return { ...facts, pointers: whereToLook(facts), notChecked: notCheckedIn(run, { proof, tests }, facts) };

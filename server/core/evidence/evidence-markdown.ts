@@ -1,3 +1,4 @@
+import { describeTestFiles } from "@/server/core/gates/reports/test-file-count";
 import { countOf } from "@/server/core/gates/reports/test-names";
 import { linksTo } from "@/server/core/report/report-parts";
 import type { Amendment } from "@/server/core/run/amendments/state";
@@ -190,6 +191,7 @@ export function evidenceMarkdown(evidence: Evidence, dashboard?: string): string
     ...section("Not checked", gaps),
     ...section("What coders say that they could not check", evidence.codersUnchecked.map(wordLine)),
     ...section("Gates on the head", gateTable(evidence)),
+    ...(evidence.testFiles ? [text(describeTestFiles(evidence.testFiles, 0))] : []),
     ...section("Tests of the branch", redLines(evidence)),
     ...section("Waivers and dismissals", findings.flatMap(rulingLines)),
     ...section("Dependencies, coverage and cost", figures(evidence)),

@@ -1,4 +1,5 @@
 import type { FileChange } from "@/server/core/changes/file-change";
+import type { TestFileCount } from "@/server/core/gates/reports/test-file-count";
 import type { Proof, Validation } from "@/server/core/gates/validation";
 import type { Amendment } from "@/server/core/run/amendments/state";
 import type { Finding } from "@/server/core/run/findings/state";
@@ -107,6 +108,8 @@ export interface Evidence {
   red: Proof["red"] | null;
   newDependencies: string[];
   coverage: Proof["coverage"];
+  /** Of the head. Unset until the branch has been proved as a whole. */
+  testFiles?: TestFileCount;
   cost: { tokens: number; usd: number | null; estimatedCalls: number };
   notChecked: string[];
 }

@@ -1,5 +1,6 @@
 import { listOf } from "@/server/core/gates/judging/judge-run";
 import { describeRedCheck } from "@/server/core/gates/judging/known-errors";
+import { describeTestFiles } from "@/server/core/gates/reports/test-file-count";
 import { countOf } from "@/server/core/gates/reports/test-names";
 import type { TestResult } from "@/server/core/gates/validation";
 import { issuesInOrder, mergedAttempts } from "@/server/core/run/lookup";
@@ -54,13 +55,14 @@ function gapsOfBase(run: Run, tests: readonly TestResult[]): (string | false)[] 
 export function notCheckedIn(
   run: Run,
   { proof, tests }: Pick<HeadFacts, "proof"> & { tests: readonly TestResult[] },
-  { commits, gates, issues, files }: Pick<Evidence, "commits" | "gates" | "issues" | "files">,
+  { commits, gates, issues, files, testFiles }: Pick<Evidence, "commits" | "gates" | "issues" | "files" | "testFiles">,
 ): string[] {
   const unseen = files.filter(({ isSeen }) => !isSeen).map(({ path }) => path);
   const weak = (proof?.red.status === "weak" ? proof.red.tests : proof?.red.unloaded) ?? [];
   const gaps = [
     run.signed !== null && gates.length === 0 && "The plan has no gate, so no code was run.",
     ...gates.map(({ gate, status, summary }) => status === "skipped" && `Gate "${gate}" was skipped. ${summary}`),
+    testFiles !== undefined && testFiles.neverRan.count + testFiles.unknown.count > 0 && describeTestFiles(testFiles),
     ...gapsOfBase(run, tests),
     run.signed !== null && lacksLastReview(run) && "The change as a whole has not been reviewed against the brief.",
     unseen.length > 0 &&

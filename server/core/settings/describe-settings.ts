@@ -1,5 +1,11 @@
 import type { RepoSettings } from "./repo-settings";
-import { changeBetween, type EditableSettings, SETUP_KEYS, type SettingsChange, type SetupKey } from "./settings-change";
+import {
+  changeBetween,
+  type EditableSettings,
+  SETUP_KEYS,
+  type SettingsChange,
+  type SetupKey,
+} from "./settings-change";
 
 /** A key's value as lines of text. There is none for an empty value. */
 export function setupLines(settings: Partial<Pick<RepoSettings, SetupKey>>, key: SetupKey): string[] {

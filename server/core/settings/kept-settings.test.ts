@@ -26,6 +26,12 @@ test("the file's newer word wins for its own key, and for good", () => {
   expect(after([first, { keeps: null, overruled: kept.overruled }]).settings.gates).toEqual([own]);
 });
 
+test("variables and services are kept, each until the file speaks of it", () => {
+  const earlier = [run("one", { env: { TZ: "UTC" }, services: ["redis"] })];
+  expect(after(earlier).settings).toEqual({ ...settings, env: { TZ: "UTC" }, services: ["redis"] });
+  expect(after(earlier, { services: [] }).settings).toEqual({ ...settings, env: { TZ: "UTC" } });
+});
+
 test("a gate that needs a run's work is in doubt until that merges, and gone if it is cancelled", () => {
   const ending = (ended, unproven = ["lint"]) => after([run("one", { gates: [lint] }, { ended, unproven })]);
   expect([ending(null).kept.unproven, ending("merged").kept.unproven]).toEqual([["lint"], []]);

@@ -25,6 +25,14 @@ test("comments, other keys and line endings stay", () => {
   expect(writeSettings("# Nothing yet\n", change)).toContain("# Nothing yet");
 });
 
+test("prepare, packages, variables and services are written, and the items that stay keep their comments", () => {
+  const text = "packages:\n  - jq # for the scripts\n  - old\nenv:\n  TZ: UTC # always\n";
+  const more = { prepare: "make", packages: ["jq", "ruby=3.3"], env: { TZ: "UTC", N: "1" }, services: ["redis"] };
+  const written = writeSettings(text, more);
+  expect(read(written)).toEqual(withChange(read(text), more));
+  expect(written).toMatch(/jq # for the scripts.*TZ: UTC # always/s);
+});
+
 test.each([
   "",
   "setup:\ngates:\npreview:\n",

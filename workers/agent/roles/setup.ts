@@ -15,9 +15,9 @@ import {
 import { listFirst, plural } from "@/server/core/text/format";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
 import type { AgentTask, EndingTool } from "../task";
-import { bashTool } from "../tools/command-tools";
+import { report } from "../tools/command-tools";
 import { keepBothEnds } from "../tools/cut-output";
-import { defineTool, failure, proseSchema, type Tool } from "../tools/tool";
+import { argumentOf, defineTool, failure, proseSchema, type Tool } from "../tools/tool";
 import { filesSection } from "./repository-map";
 import { bullets, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
 
@@ -55,7 +55,10 @@ const hostSchema = z
   .string()
   .trim()
   .toLowerCase()
-  .regex(/^[a-z0-9]([a-z0-9.-]{0,240}[a-z0-9])?(:\d{1,5})?$/, "give a host's name alone, such as downloads.example.com");
+  .regex(
+    /^[a-z0-9]([a-z0-9.-]{0,240}[a-z0-9])?(:\d{1,5})?$/,
+    "give a host's name alone, such as downloads.example.com",
+  );
 
 function describeBase({ passedTests = 0, testFiles, alreadyRed, redChecks = [], dropped }: Baseline): string {
   const red = Object.values(alreadyRed).flat();
@@ -73,14 +76,19 @@ function shellTool(shell: () => Promise<Workspace>): Tool {
     name: "bash",
     description:
       "Run a command in the root of a scratch checkout that has the settings last tried. It runs as `setup` does, and reaches the same hosts. Each call is a new shell. Long output is cut to its end.",
-    schema: bashSchema.extend({ offline: z.boolean().nullish().describe("Run it as a gate: with the services, and no network") }),
-    async run({ offline, ...input }, context) {
+    schema: z.object({
+      command: argumentOf(100_000),
+      offline: z.boolean().nullish().describe("Run it as a gate is run: with the services' variables, and no network"),
+      timeoutSeconds: z.number().positive().max(1_800).nullish().describe("Default 600, at most 1800"),
+    }),
+    async run({ command, offline, timeoutSeconds }, { signal }) {
       const workspace = await shell();
-      // Set-up stops at the first error, and a shell does not.
-      const exec: Workspace["exec"] = ({ command, timeoutMs }) => workspace.execAsSetup({ command: `set +e\n${command}`, timeoutMs });
-      const online = shells.get(workspace) ?? { ...workspace, exec };
-      shells.set(workspace, online);
-      return bashTool.run(input, { ...context, workspace: async () => (offline ? workspace : online) });
+      const timeoutMs = Math.ceil((timeoutSeconds ?? 600) * 1_000);
+      // Set-up stops at its first error, and a shell does not.
+      const ran = offline
+        ? workspace.exec({ command, timeoutMs, signal })
+        : workspace.execAsSetup({ command: `set +e\n${command}`, timeoutMs });
+      return report(workspace, await ran);
     },
   });
 }
@@ -109,9 +117,12 @@ function tryTool({ tryOut }: SetupInput): Tool {
 function submitSettings({ tryOut, sendBack }: SetupInput): EndingTool<SetupEnding> {
   return {
     name: "submit_settings",
-    description: "Submit your changes to the proposed settings. Unless you have tried these very ones, that takes a trial.",
+    description:
+      "Submit your changes to the proposed settings. Unless you have tried these very ones, that takes a trial.",
     schema: changeSchema
-      .extend({ reason: proseSchema.describe("For the person who signs: what failed, why this mends it, and what does not run") })
+      .extend({
+        reason: proseSchema.describe("For the person who signs: what failed, why this mends it, and what does not run"),
+      })
       .transform(({ reason, ...change }) => ({ reason, change })),
     async check(ending) {
       if (!("change" in ending)) return [];
@@ -119,7 +130,8 @@ function submitSettings({ tryOut, sendBack }: SetupInput): EndingTool<SetupEndin
       if ("problems" in tried) return tried.problems;
       const { refusals, doubts } = tried.trial;
       if (refusals.length > 0) return [...refusals, `Trials left: ${tried.left}.`];
-      const advice = "Mend that if you can. If it is right as it is, say why in `reason` and submit again: a person will judge it.";
+      const advice =
+        "Mend that if you can. If it is right as it is, say why in `reason` and submit again: a person will judge it.";
       return doubts.length > 0 && (await sendBack()) ? [...doubts, advice] : [];
     },
   };

@@ -35,6 +35,9 @@ export async function baseline(job: Job<"baseline">): Promise<void> {
   const previewFailure = isOwn ? undefined : await tryPreview(context);
   const found = withAdviceFor("the plan", isOwn ? judgeKeptGates(checked, survey) : checked);
   await job.record(({ validationCount: lastValidation }) => [
-    event("base.checked", { version, baseline: { ...found, lastValidation, ...(previewFailure && { previewFailure }) } }),
+    event("base.checked", {
+      version,
+      baseline: { ...found, lastValidation, ...(previewFailure && { previewFailure }) },
+    }),
   ]);
 }

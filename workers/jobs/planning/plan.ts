@@ -6,7 +6,13 @@ import { event } from "@/server/core/run/events";
 import { headOf, issuesInOrder, must } from "@/server/core/run/lookup";
 import { checkPlan } from "@/server/core/run/plan/check-plan";
 import type { PlanDraft } from "@/server/core/run/plan/contract";
-import { awaitsSetupAgent, draftToEdit, latestPlan, ownSettings, planSettings } from "@/server/core/run/plan/plan-settings";
+import {
+  awaitsSetupAgent,
+  draftToEdit,
+  latestPlan,
+  ownSettings,
+  planSettings,
+} from "@/server/core/run/plan/plan-settings";
 import { checkPlannersSettings, completeDraft } from "@/server/core/run/plan/planner-draft";
 import { plannerTask } from "@/workers/agent/roles/planner";
 import { readImportGraph } from "@/workers/imports/read-import-graph";

@@ -1,20 +1,23 @@
+import { throwIfUnavailable } from "@/server/core/errors";
 import { checksSetup, judgeReadiness, namedIssues, type ReadinessFacts } from "@/server/core/readiness/judge-readiness";
 import { event } from "@/server/core/run/events";
-import { throwIfUnavailable } from "@/server/core/errors";
 import { hasProposedSetup } from "@/server/core/run/plan/setup-agent";
 import { chooseExecutor } from "@/server/models/choose-executor";
 import { listModels } from "@/workers/agent/model/list-models";
-import { chooseAgent } from "@/workers/jobs/roles/choose-agent";
 import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
 import { stillOpen } from "@/workers/jobs/forge/hear-news";
 import { withForge } from "@/workers/jobs/forge/project-forge";
+import { chooseAgent } from "@/workers/jobs/roles/choose-agent";
 import type { Job } from "@/workers/runtime/leased-job";
 import { openWorkspace } from "@/workers/sandbox/workspace/open-workspace";
 
 /** Whether a model or a person's own agent can do the set-up agent's work. */
 async function hasSetupAgent(context: JobContext): Promise<boolean> {
   const { model } = await chooseAgent(context, "setup");
-  const chosen = await chooseExecutor({ role: "setup", fallback: model, list: listModels }).then(() => true, throwIfUnavailable);
+  const chosen = await chooseExecutor({ role: "setup", fallback: model, list: listModels }).then(
+    () => true,
+    throwIfUnavailable,
+  );
   return chosen === true;
 }
 

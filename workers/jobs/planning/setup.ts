@@ -9,8 +9,8 @@ import { isDeclared } from "@/server/core/run/plan/setup-agent";
 import type { SetupWork } from "@/server/core/run/plan/state";
 import type { Run } from "@/server/core/run/state";
 import { partsOf, type SettingsChange, withChange } from "@/server/core/settings/settings-change";
-import { type SetupEnding, type SetupInput, setupTask } from "@/workers/agent/roles/setup";
 import { paragraphs } from "@/workers/agent/roles/sections";
+import { type SetupEnding, type SetupInput, setupTask } from "@/workers/agent/roles/setup";
 import { allowedTools } from "@/workers/agent/toolbox";
 import { readGateResults } from "@/workers/jobs/building/read-gate-results";
 import { type JobContext, openJobContext } from "@/workers/jobs/context/job-context";
@@ -66,7 +66,12 @@ function openShell({ job, survey, settings, workspaceOptions }: JobContext): () 
     if (current?.trials === trials.length) return current.workspace;
     await current?.workspace.close();
     const tried = withChange(settings, trials.at(-1)?.change ?? {});
-    const workspace = await openWorkspace({ ...workspaceOptions(survey.base), settings: tried, secrets: {}, references: [] });
+    const workspace = await openWorkspace({
+      ...workspaceOptions(survey.base),
+      settings: tried,
+      secrets: {},
+      references: [],
+    });
     current = { trials: trials.length, workspace };
     return workspace;
   };
@@ -75,7 +80,9 @@ function openShell({ job, survey, settings, workspaceOptions }: JobContext): () 
 function endingEvents(run: Run, ending: SetupEnding): RunEvent[] {
   const { reason } = ending;
   if ("change" in ending)
-    return [event("setup.ended", { how: "mended", reason, trial: trialOf(run, ending.change), plans: run.plans.length })];
+    return [
+      event("setup.ended", { how: "mended", reason, trial: trialOf(run, ending.change), plans: run.plans.length }),
+    ];
   const hosts = [...new Set(ending.hosts)].filter((host) => !run.policy.allowedHosts.includes(host));
   return [
     // The inbox offers an admin the hosts that a run was refused.

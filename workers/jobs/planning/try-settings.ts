@@ -30,16 +30,25 @@ export async function trySettings(
 
 /** Whether every test that passed on the base is still reported as passing once the test files are empty. */
 export async function passesWithoutTests(context: JobContext, results: GateResult[]): Promise<boolean> {
-  const { repository, survey } = context;
+  const { job, repository, survey } = context;
   const naming = results.filter(({ tests }) => workingTests(tests).length > 0);
   const paths = [
     ...(await readTestFiles(repository, survey.base)).map(({ path }) => path),
     ...(await repository.listFiles(survey.base)).filter((path) => isTestPath(path) && isCodePath(path)),
   ];
   if (naming.length === 0 || paths.length === 0) return false;
-  const commit = await repository.amend(survey.base, new Map(paths.map((path) => [path, Buffer.alloc(0)])));
+  const tree = await repository.treeOf(survey.base);
+  const same = await repository.commit({
+    tree,
+    parents: [survey.base],
+    message: "Empty the tests\n",
+    at: job.run.filedAt,
+  });
+  const commit = await repository.amend(same, new Map(paths.map((path) => [path, Buffer.alloc(0)])));
   const host = { ...openGateHost(context), onOutput: () => {} };
-  const commands = (await readCommands(host, commit)).filter(({ gate }) => naming.some((each) => each.gate === gate.name));
+  const commands = (await readCommands(host, commit)).filter(({ gate }) =>
+    naming.some((each) => each.gate === gate.name),
+  );
   const emptied = await allOf(
     commands.map((command) =>
       runGate({ host, task: { command, commit }, purpose: "red-proof", expectations: NO_EXPECTATIONS, once: true }),

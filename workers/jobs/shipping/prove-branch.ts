@@ -11,7 +11,9 @@ import {
 } from "@/server/core/run/lookup";
 import type { Run } from "@/server/core/run/state";
 import type { BranchFacts, Train } from "@/server/core/run/train/state";
+import { allOf } from "@/workers/gates/all-of";
 import type { TreeCheck } from "@/workers/gates/check-tree";
+import { countTestFiles } from "@/workers/gates/count-test-files";
 import { loadChange, proveChange, type StartedGate } from "@/workers/gates/prove-change";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import { passingOn, redOf } from "@/workers/jobs/gating/expected-tests";
@@ -53,7 +55,22 @@ export async function proveBranch(context: JobContext, tested: TestedTrain): Pro
   const issues = issuesInOrder(context.job.run);
   const members = train.members.map(({ key }) => issueAt(context.job.run, key));
   if (!issues.every((issue) => isFinished(issue) || members.includes(issue))) return { files, proof: null };
-  if (await isProvedAlready(context, tested)) return { files, proof: await ownProof(context, tested) };
+  const counting = allOf(gates.map(async ({ onCommit }) => (await onCommit).result)).then((results) =>
+    countTestFiles(tree.host, tree.commit, results),
+  );
+  const [proof, testFiles] = await allOf([proveWhole(context, tested, files), counting]);
+  return { files, proof, testFiles };
+}
+
+async function proveWhole(
+  context: JobContext,
+  tested: TestedTrain,
+  files: BranchFacts["files"],
+): Promise<Proof | null> {
+  if (await isProvedAlready(context, tested)) return ownProof(context, tested);
+  const { train, tree, gates, target } = tested;
+  const issues = issuesInOrder(context.job.run);
+  const members = train.members.map(({ key }) => issueAt(context.job.run, key));
   // A request has no kind, and may add behaviour to any issue.
   const isRequested = context.job.run.amendments.some(({ kind, dropped }) => kind === "request" && !dropped);
   const needsRedTest =
@@ -61,5 +78,5 @@ export async function proveBranch(context: JobContext, tested: TestedTrain): Pro
     (isRequested && files.some(({ path }) => isCodePath(path) && !isTestPath(path)));
   const expected = needsRedTest ? await passingOn(context, tree.host, target) : {};
   const change = await loadChange({ ...tree, base: target, changes: files, expected });
-  return { files, proof: await proveChange(change, gates, needsRedTest) };
+  return proveChange(change, gates, needsRedTest);
 }

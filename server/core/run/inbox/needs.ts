@@ -12,6 +12,8 @@ import { stoppedIssues } from "../issues/dependencies";
 import { describeFinding } from "../issues/describe-failures";
 import { findingAt, isFinished, issueAt, issuesInOrder } from "../lookup";
 import { doubtsAbout, signablePlan } from "../plan/advance-plan";
+import { mendingOf } from "../plan/plan-settings";
+import { describeSetupOutcome } from "../plan/setup-agent";
 import { approvalsMissing, mayMerge, whyNotMerge } from "../shipping/may-merge";
 import { holdOn } from "../shipping/pull-request";
 import type { Need, Run, RunStatus } from "../state";
@@ -41,7 +43,9 @@ function planningNeeds(run: Run): Need[] {
   const { plan, baseline } = signable;
   const title = plan.version > 1 ? `Sign version ${plan.version} of the plan` : "Sign the plan";
   const byPolicy = run.policy.autonomy.level === "by-hand" ? null : whyNotSignByPolicy(run, plan);
+  const mended = !run.signed && mendingOf(run) ? describeSetupOutcome(run) : null;
   const doubts = [
+    ...(mended ? [mended] : []),
     ...doubtsAbout(run, plan, baseline),
     ...(byPolicy ? [`The policy does not sign it. ${byPolicy}`] : []),
   ];

@@ -10,7 +10,8 @@ import { type Contract, canWrite, type PlanDraft } from "./contract";
 import { awaitedGates, awaitsSetupAgent, ownSettings, planSettings } from "./plan-settings";
 import { dependencyOrder } from "./schedule-plan";
 
-type Planned = Pick<Run, "survey" | "baseline" | "setupAgent" | "issues" | "order"> & Partial<Pick<Run, "plans" | "signed">>;
+type Planned = Pick<Run, "survey" | "baseline" | "setupAgent" | "issues" | "order"> &
+  Partial<Pick<Run, "plans" | "signed">>;
 
 const MAX_PLAN_CHARACTERS = 2_000_000;
 /** Scheduling compares every claim with every other. */
@@ -42,13 +43,17 @@ function gateProblems(draft: PlanDraft, run: Planned): string[] {
   const names = (draft.gates ?? []).map(({ name }) => name);
   const count = planSettings(run, { draft }).gates.length;
   const problems = [
-    count === 0 && !awaitsSetupAgent(run) && "There would be no gate, so the plan must supply `gates`, and `setup` if they need it.",
+    count === 0 &&
+      !awaitsSetupAgent(run) &&
+      "There would be no gate, so the plan must supply `gates`, and `setup` if they need it.",
     count > MAX_GATES && `There would be ${count} gates, and at most ${MAX_GATES} are allowed.`,
     new Set(names).size < names.length && "Two gates have the same name.",
     ...(draft.withoutGates ?? []).map((name) =>
       names.includes(name)
         ? `The gate "${name}" is in both \`gates\` and \`withoutGates\`.`
-        : !gateNamed(run.survey?.settings ?? {}, name) && !gateNamed(ownSettings(run), name) && `The project has no gate "${name}" to take out.`,
+        : !gateNamed(run.survey?.settings ?? {}, name) &&
+          !gateNamed(ownSettings(run), name) &&
+          `The project has no gate "${name}" to take out.`,
     ),
   ];
   return problems.filter((problem) => problem !== false);

@@ -50,7 +50,10 @@ function gateProblem({ name, run, image }: Gate): string | false {
     const next = commands[at + 1]?.words.map(({ value }) => value).join(" ") ?? "";
     return words.length > 0 && operators.includes("||") && /^(true|:|exit 0|echo .*)$/s.test(next);
   });
-  return hides && `The gate "${name}" hides a failure after \`||\`. Tests that are red on the base need no hiding: they are listed and excused.`;
+  return (
+    hides &&
+    `The gate "${name}" hides a failure after \`||\`. Tests that are red on the base need no hiding: they are listed and excused.`
+  );
 }
 
 /** What is wrong with a change before it is tried, a sentence each. */
@@ -75,7 +78,8 @@ function doubtsAboutTrial(run: PlanState, change: SettingsChange, baseline: Base
   const before = run.baseline;
   const red = Object.values(alreadyRed).flat().length;
   const neverRan = testFiles?.neverRan.count ?? 0;
-  const runsFewFiles = neverRan * 2 >= (testFiles?.total ?? 0) || neverRan > (before?.testFiles?.neverRan.count ?? Infinity);
+  const runsFewFiles =
+    neverRan * 2 >= (testFiles?.total ?? 0) || neverRan > (before?.testFiles?.neverRan.count ?? Infinity);
   const rewritten = regenerated.filter((path) => !before?.regenerated?.includes(path));
   const narrowed = (change.gates ?? []).filter(({ name, paths, kind }) => {
     const was = gateNamed(projectSettings(run), name);

@@ -23,7 +23,10 @@ const NO_BASELINE: Baseline = { alreadyRed: {}, dropped: [], problems: [], tests
 /** The project's settings as the run found them, less the proposed gates that did not work on the base. */
 export function projectSettings({ survey, baseline }: Surveyed): RepoSettings {
   const { settings } = must(survey, "survey");
-  return { ...settings, gates: settings.gates.filter(({ name }) => !baseline?.dropped.some(({ gate }) => gate === name)) };
+  return {
+    ...settings,
+    gates: settings.gates.filter(({ name }) => !baseline?.dropped.some(({ gate }) => gate === name)),
+  };
 }
 
 /** The trial that the set-up agent submitted. */

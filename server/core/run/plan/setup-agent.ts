@@ -1,5 +1,6 @@
-import { changedParts, partsOf, SETUP_KEYS, type SettingsPart } from "@/server/core/settings/settings-change";
-import { listFirst } from "@/server/core/text/format";
+import { describeTestFiles } from "@/server/core/gates/reports/test-file-count";
+import { changeLines } from "@/server/core/settings/describe-settings";
+import { partsOf, SETUP_KEYS, type SettingsPart } from "@/server/core/settings/settings-change";
 import { event, type RunEvent } from "../events";
 import { must } from "../lookup";
 import { awaitsOwnBaseline, isBare, lastChanges, latestPlan, mendingOf, projectSettings } from "./plan-settings";
@@ -33,7 +34,9 @@ function proposalFailed(run: PlanState): boolean {
 /** Whether a person has begun to mend the settings in the plan. */
 function isTakenOver(run: PlanState): boolean {
   const latest = latestPlan(run);
-  return latest !== undefined && [...lastChanges(run, latest)].some(([part, { author }]) => author && part !== "preview");
+  return (
+    latest !== undefined && [...lastChanges(run, latest)].some(([part, { author }]) => author && part !== "preview")
+  );
 }
 
 /** Calls the set-up agent once the proposal has failed on the base, and calls it off when a person takes over. */
@@ -56,8 +59,12 @@ export function describeSetupOutcome(run: PlanState): string | null {
   const outcome = run.setupAgent?.outcome;
   if (!outcome) return null;
   if (outcome.how === "mended") {
-    const parts = listFirst(changedParts(mendingOf(run)?.change ?? {}), 20) || "nothing";
-    return `The proposed settings failed on the base. The set-up agent changed ${parts}: ${outcome.reason}`;
+    const { change = {}, baseline } = mendingOf(run) ?? {};
+    return [
+      `The proposed settings failed on the base, and the set-up agent found others. It says: ${outcome.reason}`,
+      ...changeLines(change).map((line) => `    ${line}`),
+      ...(baseline?.testFiles ? [describeTestFiles(baseline.testFiles)] : []),
+    ].join("\n");
   }
   const hosts = outcome.hosts.length > 0 ? `\nIt asks an admin to allow ${outcome.hosts.join(", ")}.` : "";
   return `The set-up agent ${outcome.how === "gave-up" ? "gave up" : "stopped"}. ${outcome.reason}${hosts}`;

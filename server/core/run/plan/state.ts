@@ -1,3 +1,4 @@
+import type { Cause } from "@/server/core/check/cause";
 import type { TestFileCount } from "@/server/core/gates/reports/test-file-count";
 import type { BaseFacts, TestBlobs, TestNames } from "@/server/core/gates/validation";
 import type { Readiness } from "@/server/core/readiness/readiness";
@@ -34,7 +35,7 @@ export interface Baseline extends BaseFacts {
   alreadyRed: TestNames;
   /** Proposed gates that cannot judge anything, and are to be left out of the plan's settings. */
   dropped: { gate: string; reason: string }[];
-  problems: { gate: string | null; kind: "cannot-run" | "no-tests" | "red"; message: string }[];
+  problems: { gate: string | null; kind: "cannot-run" | "no-tests" | "red"; message: string; cause?: Cause }[];
   tests: TestBlobs;
   testFiles?: TestFileCount;
   /** How many named tests passed, in all gates. */

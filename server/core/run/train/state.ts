@@ -1,4 +1,5 @@
 import type { FileChange } from "@/server/core/changes/file-change";
+import type { TestFileCount } from "@/server/core/gates/reports/test-file-count";
 import type { Proof, TestBlobs } from "@/server/core/gates/validation";
 import type { Checks, IssueCommit } from "../issues/state";
 import type { ReviewRecord } from "../reviews/state";
@@ -8,6 +9,8 @@ export interface BranchFacts {
   files: FileChange[];
   /** Null while issues are still to come. */
   proof: Proof | null;
+  /** Counted with the proof. */
+  testFiles?: TestFileCount;
 }
 
 export interface Train {

@@ -22,7 +22,16 @@ const LABELS: Record<RunStep["kind"], string> = {
   propose: "Pull request",
   merge: "Merge",
 };
-const PLANNING: RunStep["kind"][] = ["survey", "baseline", "readiness", "triage", "setup", "plan", "analyse", "plan-review"];
+const PLANNING: RunStep["kind"][] = [
+  "survey",
+  "baseline",
+  "readiness",
+  "triage",
+  "setup",
+  "plan",
+  "analyse",
+  "plan-review",
+];
 
 export interface Group {
   id: string;

@@ -13,6 +13,7 @@ import { Callout } from "@/app/_ui/callout";
 import { Section } from "@/app/_ui/card";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
+import { describeTestFiles } from "@/server/core/gates/reports/test-file-count";
 import type { MergeView } from "@/server/views/read-merge";
 import { ActionButtons, useQuestion } from "../../../_parts/acts";
 import { ManualMerge, useApproval } from "../../../_parts/decisions";
@@ -37,7 +38,7 @@ function describeCoverage({ covered, changed }: { covered: number; changed: numb
 
 function Summary({ view: { evidence, approvals }, commits }: MergeProps): ReactNode {
   const { runId } = useRun();
-  const { branch, defaultBranch, signed, issues, coverage, newDependencies, cost } = evidence;
+  const { branch, defaultBranch, signed, issues, coverage, testFiles, newDependencies, cost } = evidence;
   const estimated = cost.estimatedCalls > 0 ? ` (${plural(cost.estimatedCalls, "call")} estimated)` : "";
   return (
     <Section title="At a glance">
@@ -47,6 +48,7 @@ function Summary({ view: { evidence, approvals }, commits }: MergeProps): ReactN
           ["Head", <Commit key="head" hash={commits.head} />],
           ["Into", [<Code key="into">{defaultBranch}</Code>, " at ", <Commit key="base" hash={commits.base} />]],
           ["Issues", `${issues.filter(({ shipped }) => shipped).length} of ${issues.length} merged`],
+          ["Test files", testFiles && describeTestFiles(testFiles, 0)],
           ["Coverage", coverage ? describeCoverage(coverage) : "Unknown"],
           ["Dependencies", codes(newDependencies) || (evidence.red ? "None added" : "Not checked yet")],
           ["Cost", spent({ tokens: cost.tokens, costUsd: cost.usd }) + estimated],

@@ -1,12 +1,22 @@
+import type { ReactElement } from "react";
 import { trpcClient } from "@/app/_lib/trpc";
 import type { Fields } from "@/app/_ui/form";
 import { Field, Input, Textarea } from "@/app/_ui/inputs";
+import { changeLines, setupLines } from "@/server/core/settings/describe-settings";
 import type { Gate } from "@/server/core/settings/repo-settings";
-import { changeBetween, gateNamed, type SettingsChange, withChange } from "@/server/core/settings/settings-change";
+import type { Service } from "@/server/core/settings/service";
+import {
+  changeBetween,
+  EDITABLE_KEYS,
+  gateNamed,
+  SETUP_KEYS,
+  type SettingsChange,
+  type SetupKey,
+  withChange,
+} from "@/server/core/settings/settings-change";
 import type { Question } from "../../../_parts/acts";
 import { Verbatim } from "../../../_parts/text";
 import { type Editable, SAVED, save } from "./edit-plan";
-import { settingsLines } from "./plan-changes";
 
 const TRIED = {
   ...SAVED,
@@ -15,16 +25,54 @@ const TRIED = {
 
 /** A draft holds only what differs from the project's settings. */
 function saveSettings(plan: Editable, fields: Fields, change: SettingsChange): Promise<unknown> {
-  const { setup, gates, withoutGates, preview } = changeBetween(plan.ownSettings, withChange(plan.settings, change));
-  return save(plan, fields, { setup, gates, withoutGates, preview });
+  const unset = Object.fromEntries([...EDITABLE_KEYS, "withoutGates"].map((key) => [key, undefined]));
+  return save(plan, fields, { ...unset, ...changeBetween(plan.ownSettings, withChange(plan.settings, change)) });
 }
 
+function readVariable(line: string): [string, string] {
+  const at = line.indexOf("=");
+  if (at < 1) throw new Error(`"${line}" is no variable. Write it as NAME=value.`);
+  return [line.slice(0, at).trim(), line.slice(at + 1).trim()];
+}
+
+function readService(line: string): Service {
+  try {
+    return line.startsWith("{") ? JSON.parse(line) : (line as Service);
+  } catch {
+    throw new Error(`${line} is no service. Write it as {"name": "api", "run": "npm start", "port": 4000}.`);
+  }
+}
+
+const READERS: { [Key in SetupKey]: (typed: Fields) => SettingsChange[Key] } = {
+  setup: (typed) => typed.text("setup").trim(),
+  prepare: (typed) => typed.text("prepare").trim(),
+  packages: (typed) => typed.lines("packages"),
+  env: (typed) => Object.fromEntries(typed.lines("env").map(readVariable)),
+  services: (typed) => typed.lines("services").map(readService),
+};
+
 export function setupQuestion(plan: Editable): Question {
-  const { setup, preview } = plan.settings;
+  const { preview } = plan.settings;
+  const shown = (key: SetupKey): string => setupLines(plan.settings, key).join("\n");
+  const area = (key: SetupKey): ReactElement<{ id?: string }> => (
+    <Textarea name={key} rows={2} defaultValue={shown(key)} mono />
+  );
   const fields = (
     <div className="grid gap-4 sm:grid-cols-4">
       <Field label="Set-up" hint="The command that installs dependencies. Empty for none." className="col-span-full">
-        <Textarea name="setup" rows={2} defaultValue={setup} mono />
+        {area("setup")}
+      </Field>
+      <Field label="Prepare" hint="Runs on every checkout, without network." className="col-span-full">
+        {area("prepare")}
+      </Field>
+      <Field label="Packages" hint="From conda-forge, one a line, such as ruby=3.3." className="sm:col-span-2">
+        {area("packages")}
+      </Field>
+      <Field label="Services" hint="One a line: postgres, redis, or a command as JSON." className="sm:col-span-2">
+        {area("services")}
+      </Field>
+      <Field label="Variables" hint="One a line, as NAME=value. Not for secrets." className="col-span-full">
+        {area("env")}
       </Field>
       <Field label="Preview" hint="The command that starts the app from the merge page." className="sm:col-span-3">
         <Textarea name="run" rows={2} defaultValue={preview?.run} mono />
@@ -34,10 +82,13 @@ export function setupQuestion(plan: Editable): Question {
       </Field>
     </div>
   );
-  function send(typed: Fields): Promise<unknown> {
+  async function send(typed: Fields): Promise<unknown> {
     const run = typed.optional("run");
     const app = run ? { run, port: Number(typed.text("port")) } : null;
-    return saveSettings(plan, typed, { setup: typed.text("setup").trim(), preview: app });
+    // A variable of several lines would not survive being read back, so only what was edited is read.
+    const edited = SETUP_KEYS.filter((key) => typed.text(key).replaceAll("\r\n", "\n") !== shown(key));
+    const change = Object.fromEntries(edited.map((key) => [key, READERS[key](typed)]));
+    return saveSettings(plan, typed, { ...change, preview: app });
   }
   return { ...TRIED, title: "Edit the set-up and preview", wide: true, fields, send };
 }
@@ -90,7 +141,7 @@ export function commitQuestion(runId: string, change: SettingsChange): Question 
     description:
       "This goes into the file on the run's branch, where it is gated and reviewed like the rest. The file's comments and other keys stay.",
     wide: true,
-    fields: <Verbatim>{settingsLines(change).join("\n")}</Verbatim>,
+    fields: <Verbatim>{changeLines(change).join("\n")}</Verbatim>,
     submit: "Add the commit",
     success: "Added to the run",
     send: () => trpcClient.plans.commitSettings.mutate({ runId }),

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/app/_ui/badge";
 import type { Contract } from "@/server/core/run/plan/contract";
-import type { SettingsChange } from "@/server/core/settings/settings-change";
+import { settingsLines } from "@/server/core/settings/describe-settings";
 import type { PlanVersion } from "@/server/views/read-plan";
 import { TextChanges } from "../../../_parts/text-changes";
 
@@ -17,16 +17,6 @@ function contractText({ key: _key, objective, criteria, ...rest }: Contract): st
     ...facts.sort(),
     "",
   ].join("\n");
-}
-
-export function settingsLines({ setup, gates = [], withoutGates = [], preview }: SettingsChange): string[] {
-  const others = (rest: object): string => (Object.keys(rest).length > 0 ? ` ${JSON.stringify(rest)}` : "");
-  return [
-    ...(setup === undefined ? [] : [`setup: ${setup || "none"}`]),
-    ...gates.map(({ name, run = "", ...rest }) => `gate ${name}: ${run}${others(rest)}`),
-    ...withoutGates.map((name) => `gate ${name}: taken out`),
-    ...(preview === undefined ? [] : [`preview: ${preview ? `${preview.run} (port ${preview.port})` : "none"}`]),
-  ];
 }
 
 function textsOf({ draft, settings }: Pick<PlanVersion, "draft" | "settings">): Map<string, string> {

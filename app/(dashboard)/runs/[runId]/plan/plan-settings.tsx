@@ -7,17 +7,27 @@ import { Callout } from "@/app/_ui/callout";
 import { Section } from "@/app/_ui/card";
 import { issuePath } from "@/server/core/run/issues/issue-path";
 import type { SettingsSource } from "@/server/core/run/plan/describe-plan";
+import { setupLines } from "@/server/core/settings/describe-settings";
 import { describePart, type SettingsPart } from "@/server/core/settings/settings-change";
 import type { PlanVersion, PlanView } from "@/server/views/read-plan";
 import type { Ask } from "../../../_parts/acts";
 import { ValidationList } from "../../../_parts/gates/validation-list";
 import { StatusIcon } from "../../../_parts/status";
-import { Code, codes, Facts } from "../../../_parts/text";
+import { codes, Facts } from "../../../_parts/text";
 import { useRun } from "../run-context";
 import type { Editable } from "./edit-plan";
 import { commitQuestion, gateQuestion, gateRemovalQuestion, setupQuestion } from "./edit-settings";
+import { SetupAgent, TestFiles } from "./setup-agent";
 
 const MAX_RED = 50;
+
+/** These have a row only where there is something to say. */
+const RARER_KEYS = [
+  ["prepare", "Prepare"],
+  ["packages", "Packages"],
+  ["env", "Variables"],
+  ["services", "Services"],
+] as const;
 
 interface SettingsProps {
   view: PlanView;
@@ -30,9 +40,12 @@ function Source({ source }: { source: SettingsSource }): ReactNode {
   const verb = source.isRemoved ? "Taken out" : "Set";
   if (source.from === "person") return `${verb} by ${source.name}`;
   if (source.from !== "run")
-    return { file: "From millwright.yml", proposal: "Proposed from the files", planner: "Added by the planner" }[
-      source.from
-    ];
+    return {
+      file: "From millwright.yml",
+      proposal: "Proposed from the files",
+      planner: "Added by the planner",
+      agent: `${verb} by the set-up agent`,
+    }[source.from];
   return (
     <>
       {source.isRemoved ? "Taken out in " : "Kept from "}
@@ -47,7 +60,7 @@ function Row(props: {
   plan: PlanVersion;
   part: SettingsPart;
   label: string;
-  value?: string;
+  value?: string | string[];
   children?: ReactNode;
 }): ReactNode {
   const source = props.plan.sources.find(({ part }) => part === props.part);
@@ -55,7 +68,7 @@ function Row(props: {
     <li aria-label={describePart(props.part)} className="flex min-h-10 items-center gap-3 py-1.5 pr-2 pl-4">
       <span className="wrap-anywhere w-20 shrink-0 text-muted">{props.label}</span>
       <div className="wrap-anywhere flex min-w-0 flex-1 flex-wrap items-center justify-between gap-x-3 gap-y-1">
-        {props.value ? <Code>{props.value}</Code> : "None"}
+        <span className="flex min-w-0 flex-wrap gap-1">{codes([props.value ?? []].flat()) || "None"}</span>
         <span className="caption">{source && <Source source={source} />}</span>
       </div>
       <div className="flex w-14 shrink-0 empty:hidden">{props.children}</div>
@@ -71,6 +84,7 @@ function OnTheBase({ view, plan }: Pick<SettingsProps, "view" | "plan">): ReactN
   if (!onBase) {
     return (
       !head.endedAt &&
+      view.setupAgent?.outcome !== null &&
       plan.standing === "checking" && (
         <p className="flex items-center gap-2 text-muted">
           <StatusIcon status="running" /> These are being tried on the base.
@@ -86,6 +100,10 @@ function OnTheBase({ view, plan }: Pick<SettingsProps, "view" | "plan">): ReactN
     <>
       {results.length > 0 && <h3 className="mt-1 font-medium caption">On the base</h3>}
       <ValidationList validations={results} scope={{ runId }} />
+      {onBase.testFiles && <TestFiles count={onBase.testFiles} />}
+      {plan.redChecks.map((check) => (
+        <Callout key={check}>{check}</Callout>
+      ))}
       {awaited.map(({ gate, issue }) => (
         <Callout key={`${gate} ${issue}`}>
           {`The gate "${gate}" does not pass on the base. The plan says that ${issue} brings what it needs, so that issue is the first that must pass it.`}
@@ -137,7 +155,7 @@ export function PlanSettings({ view, plan, editable, ask }: SettingsProps): Reac
   const gone = sources.filter(({ part, isRemoved }) => isRemoved && part.startsWith("gate:"));
   const edit = (what: string): ReactNode =>
     editable && (
-      <IconButton size="sm" icon={Pencil} label={`Edit the ${what}`} onClick={() => ask(setupQuestion(editable))} />
+      <IconButton size="sm" icon={Pencil} label={`Edit ${what}`} onClick={() => ask(setupQuestion(editable))} />
     );
   const add = editable && (
     <Button size="sm" icon={Plus} onClick={() => ask(gateQuestion(editable))}>
@@ -152,8 +170,13 @@ export function PlanSettings({ view, plan, editable, ask }: SettingsProps): Reac
     >
       <ul className="divide-y rounded-lg border">
         <Row plan={plan} part="setup" label="Set-up" value={settings.setup}>
-          {edit("set-up")}
+          {edit("the set-up")}
         </Row>
+        {RARER_KEYS.filter(([key]) => sources.some(({ part }) => part === key)).map(([key, label]) => (
+          <Row key={key} plan={plan} part={key} label={label} value={setupLines(settings, key)}>
+            {edit(describePart(key))}
+          </Row>
+        ))}
         {settings.gates.map((gate) => (
           <Row key={gate.name} plan={plan} part={`gate:${gate.name}`} label={gate.name} value={gate.run ?? gate.kind}>
             {editable && (
@@ -178,17 +201,17 @@ export function PlanSettings({ view, plan, editable, ask }: SettingsProps): Reac
           <Row key={part} plan={plan} part={part} label={part.slice("gate:".length)} />
         ))}
         <Row plan={plan} part="preview" label="Preview" value={preview && `${preview.run} (port ${preview.port})`}>
-          {edit("preview")}
+          {edit("the preview")}
         </Row>
       </ul>
       <Facts
         className="empty:hidden"
         facts={[
-          ["Prepare", settings.prepare && <Code key="prepare">{settings.prepare}</Code>],
           ["Protected", codes(settings.protected)],
           ["Already red", red.length > 0 && [codes(red.slice(0, MAX_RED)), moreRed > 0 && `and ${moreRed} more`]],
         ]}
       />
+      {view.setupAgent && <SetupAgent agent={view.setupAgent} />}
       {view.overruled.length > 0 && (
         <Callout>{`millwright.yml has changed, and replaces what earlier runs signed for: ${view.overruled.join(", ")}.`}</Callout>
       )}
