@@ -26,7 +26,7 @@ test("the agent mends the settings, a person signs them, and the next brief buys
   const repo = await needsGenerating();
   const { projectId } = await api.projects.add({ origin: repo, forRun: true });
   await api.environments.setSecret({ projectId, name: "TEST_TOKEN", value: "only-for-the-tests" });
-  const look = 'echo "proxy:${HTTPS_PROXY:+on} token:${TEST_TOKEN:+on}"';
+  const look = 'env | grep -oE "^(HTTPS_PROXY|TEST_TOKEN)" || echo neither';
   const shell = [{}, { offline: true }].map((more) => ({ tool: "bash", input: { command: look, ...more } }));
   const setup = steps({ calls: shell }, call("try_settings", mend), submit(mend));
   const autonomy = { level: "sign" };
@@ -34,7 +34,7 @@ test("the agent mends the settings, a person signs them, and the next brief buys
   const { runId } = run;
   const [first, second, third] = run.requests("setup");
   expect(first.prompt).toMatch(/Cannot find module.*3 of 3 test files never ran/s);
-  expect(second.results.map(({ text }) => text)).toEqual(["proxy:on token:", "proxy: token:"]);
+  expect(second.results.map(({ text }) => text)).toEqual(["HTTPS_PROXY", "neither"]);
   expect(third.results[0].text).toMatch(/Every test file ran \(3\).*These settings work/s);
   expect(Object.values((await run.state()).inbox)[0].detail).toMatch(/generated file.*The policy does not sign it/s);
   const { plan, setupAgent } = await api.views.plan({ runId });

@@ -38,6 +38,11 @@ test("a file whose tests the parser cannot name is not said never to have run", 
   expect(standings(all, tests)).toEqual(["unknown", "unknown", "unknown", "ran"]);
 });
 
+test("a test that is declared in the project's own way is found by its quoted title", () => {
+  const all = ["adds", "divides"].map((title) => ({ ...file(`${title}.test.js`), text: `onLinux("${title}", run);` }));
+  expect(standings(all, [passed("adds")])).toEqual(["ran", "never"]);
+});
+
 test("exactly the files of which no test was reported never ran, by file or by title", () => {
   assertProperty(
     fc.property(fc.array(fc.constantFrom("file", "title", "none"), { maxLength: 12 }), (ways) => {

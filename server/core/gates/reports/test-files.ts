@@ -8,6 +8,7 @@ const MAX_LISTED = 200;
 const MAX_STRAY_NAMES = 2_000;
 /** A title that is put together as the test runs. */
 const COMPUTED = /\$\{|%[sdijop#]|\$\w/;
+const FIRST_ARGUMENT = /\(\s{0,40}(["'`])(.{1,300}?)\1\s{0,40},/g;
 
 export interface TestFile {
   path: string;
@@ -59,29 +60,43 @@ function titleOf(name: string, titles: Map<string, number>): string {
   return forms.find((form) => titles.has(form)) ?? last;
 }
 
+/** The parser misses tests that a project declares in its own way, so a reported name that a file quotes counts too. */
+function titlesByFile(files: TestFile[], names: string[]): Map<string, string[]> {
+  const plain = (title: string): string => title.replace(/\s+/g, " ").trim();
+  const parsed = tally(files.flatMap(({ titles }) => titles.map(plain)));
+  const missed = new Set(names.map((name) => titleOf(name, parsed)).filter((title) => !parsed.has(title)));
+  return new Map(
+    files.map(({ path, text, titles }) => {
+      const quoted =
+        missed.size > 0 ? Array.from(text.matchAll(FIRST_ARGUMENT), ([, , title = ""]) => plain(title)) : [];
+      return [path, [...new Set([...titles.map(plain), ...quoted.filter((title) => missed.has(title))])]];
+    }),
+  );
+}
+
 /** Which test files ran: by the reports' files, or else by the titles of their tests. */
 export function judgeTestFiles(files: TestFile[], gates: GateTests[]): TestFileCount {
   const paths = files.map(({ path }) => path);
   const { named, unplaced } = placeTests(paths, gates);
-  const titlesIn = ({ titles }: TestFile): string[] => [
-    ...new Set(titles.map((title) => title.replace(/\s+/g, " ").trim())),
-  ];
-  const holders = tally(files.filter(({ path }) => !named.has(path)).flatMap(titlesIn));
+  const open = files.filter(({ path }) => !named.has(path));
+  const titles = titlesByFile(open, unplaced);
+  const holders = tally([...titles.values()].flat());
   const reported = new Set(unplaced.map((name) => titleOf(name, holders)));
   const suites = new Set(unplaced.flatMap(partsOf));
   const stray = [...reported].filter((title) => title && !holders.has(title)).slice(0, MAX_STRAY_NAMES);
   const hasSilentGate = gates.some(({ tests }) => tests === null);
 
   function standingOf(file: TestFile): "ran" | "never" | "unknown" {
-    const titles = titlesIn(file);
-    const seen = titles.filter((title) => reported.has(title));
+    const own = titles.get(file.path) ?? [];
+    const seen = own.filter((title) => reported.has(title));
     // In some languages a file is named for its class of tests.
     const className = /^(\p{Lu}\w+)\.\w+$/u.exec(baseName(file.path))?.[1] ?? "";
     if (named.has(file.path) || seen.some((title) => holders.get(title) === 1) || suites.has(className)) return "ran";
     if (hasSilentGate || seen.length > 0) return "unknown";
     if (stray.length === 0) return "never";
     // A name that the parser found nowhere may come from a macro, a table or a file that it cannot read.
-    const mayBeItsOwn = titles.every((title) => COMPUTED.test(title)) || stray.some((name) => file.text.includes(name));
+    const mayBeItsOwn =
+      file.titles.every((title) => COMPUTED.test(title)) || stray.some((name) => file.text.includes(name));
     return mayBeItsOwn ? "unknown" : "never";
   }
 

@@ -79,7 +79,8 @@ function doubtsAboutTrial(run: PlanState, change: SettingsChange, baseline: Base
   const red = Object.values(alreadyRed).flat().length;
   const neverRan = testFiles?.neverRan.count ?? 0;
   const runsFewFiles =
-    neverRan * 2 >= (testFiles?.total ?? 0) || neverRan > (before?.testFiles?.neverRan.count ?? Infinity);
+    (neverRan + (testFiles?.unknown.count ?? 0)) * 2 >= (testFiles?.total ?? 0) ||
+    neverRan > (before?.testFiles?.neverRan.count ?? Infinity);
   const rewritten = regenerated.filter((path) => !before?.regenerated?.includes(path));
   const narrowed = (change.gates ?? []).filter(({ name, paths, kind }) => {
     const was = gateNamed(projectSettings(run), name);
