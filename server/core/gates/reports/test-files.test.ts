@@ -39,7 +39,7 @@ test("a file whose tests the parser cannot name is not said never to have run", 
 });
 
 test("a test that is declared in the project's own way is found by its quoted title", () => {
-  const all = ["adds", "divides"].map((title) => ({ ...file(`${title}.test.js`), text: `onLinux("${title}", run);` }));
+  const all = ["adds", "divides"].map((title) => ({ ...file(`${title}.test.js`), text: `on("linux")("${title}", run);` }));
   expect(standings(all, [passed("adds")])).toEqual(["ran", "never"]);
 });
 

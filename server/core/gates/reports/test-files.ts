@@ -8,7 +8,7 @@ const MAX_LISTED = 200;
 const MAX_STRAY_NAMES = 2_000;
 /** A title that is put together as the test runs. */
 const COMPUTED = /\$\{|%[sdijop#]|\$\w/;
-const FIRST_ARGUMENT = /\(\s{0,40}(["'`])(.{1,300}?)\1\s{0,40},/g;
+const FIRST_ARGUMENT = /\(\s{0,40}(["'`])((?:(?!\1).){1,300})\1\s{0,40},/g;
 
 export interface TestFile {
   path: string;
