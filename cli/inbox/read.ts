@@ -64,6 +64,7 @@ export function plan(runId: string): Promise<void> {
       alreadyRed: onBase?.alreadyRed,
       redChecks: latest.redChecks.length > 0 ? latest.redChecks : undefined,
       droppedGates: onBase?.dropped.length ? onBase.dropped : undefined,
+      ciChecksWithoutGate: latest.ungated?.length ? latest.ungated : undefined,
       doubts,
     };
     return stringify(

@@ -1,3 +1,4 @@
+import { stillUngated, type UngatedCheck } from "@/server/core/ci/ungated-check";
 import { describeRedCheck } from "@/server/core/gates/judging/known-errors";
 import { runBudgetUsd } from "@/server/core/run/budgets";
 import { planAt } from "@/server/core/run/lookup";
@@ -46,6 +47,7 @@ export interface PlanVersion extends Plan {
   /** A sentence for each lint or type gate that is red on the base. */
   redChecks: string[];
   doubts: string[];
+  ungated: UngatedCheck[];
   /** Null where people's own agents do the work, or for a plan that nothing has priced. */
   expectedCost: ExpectedCost | null;
   /** The run's limit in dollars. */
@@ -124,6 +126,7 @@ async function describePlan(run: Run, plan: Plan): Promise<PlanVersion> {
     dropped: stayingDropped(run, draft),
     settings: frozen?.settings ?? planSettings(run, plan),
     doubts: onBase && standing === "signable" ? doubtsAbout(run, plan, onBase) : [],
+    ungated: stillUngated(run.survey?.ungated, (frozen?.settings ?? planSettings(run, plan)).gates),
     expectedCost: await expectedCostOf(run, plan),
     budgetUsd: runBudgetUsd(run),
   };

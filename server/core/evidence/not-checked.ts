@@ -1,3 +1,4 @@
+import { describeUngated, stillUngated } from "@/server/core/ci/ungated-check";
 import { listOf } from "@/server/core/gates/judging/judge-run";
 import { describeRedCheck } from "@/server/core/gates/judging/known-errors";
 import { describeTestFiles } from "@/server/core/gates/reports/test-file-count";
@@ -64,6 +65,7 @@ export function notCheckedIn(
     ...gates.map(({ gate, status, summary }) => status === "skipped" && `Gate "${gate}" was skipped. ${summary}`),
     testFiles !== undefined && testFiles.neverRan.count + testFiles.unknown.count > 0 && describeTestFiles(testFiles),
     ...gapsOfBase(run, tests),
+    ...(run.signed ? describeUngated(stillUngated(run.survey?.ungated, run.signed.settings.gates)) : []),
     run.signed !== null && lacksLastReview(run) && "The change as a whole has not been reviewed against the brief.",
     unseen.length > 0 &&
       `No reviewer was shown all of the change to ${listFirst(unseen, 30)}: it is binary or a long lockfile, was written by a merge, or lay past the end of a long diff.`,

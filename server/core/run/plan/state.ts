@@ -1,4 +1,5 @@
 import type { Cause } from "@/server/core/check/cause";
+import type { UngatedCheck } from "@/server/core/ci/ungated-check";
 import type { TestFileCount } from "@/server/core/gates/reports/test-file-count";
 import type { BaseFacts, TestBlobs, TestNames } from "@/server/core/gates/validation";
 import type { Readiness } from "@/server/core/readiness/readiness";
@@ -26,6 +27,8 @@ export interface Survey {
   lacksGates?: boolean;
   /** `millwright.yml` itself sets the run's dollars. */
   declaresRunUsd: boolean;
+  /** The checks of the project's CI that none of its gates runs. */
+  ungated?: UngatedCheck[];
   /** The governance documents that exist. */
   governance: string[];
 }

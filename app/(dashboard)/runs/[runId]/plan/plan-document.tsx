@@ -14,6 +14,7 @@ import { useRun } from "../run-context";
 import { contractQuestion, type Editable, removalQuestion, restoreQuestion } from "./edit-plan";
 import { PlanReview } from "./plan-review";
 import { PlanSettings } from "./plan-settings";
+import { UngatedChecks } from "./ungated-checks";
 
 interface DocumentProps {
   view: PlanView;
@@ -120,6 +121,7 @@ export function PlanDocument({ view, plan, editable, ask }: DocumentProps): Reac
         ))}
       </Section>
       <PlanSettings view={view} plan={plan} editable={editable} ask={ask} />
+      <UngatedChecks checks={plan.ungated} />
     </div>
   );
 }
