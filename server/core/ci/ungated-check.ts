@@ -1,4 +1,3 @@
-import { baseName } from "@/server/core/ecosystems/paths";
 import type { Gate } from "@/server/core/settings/repo-settings";
 import { plural } from "@/server/core/text/format";
 
@@ -15,7 +14,7 @@ export interface UngatedCheck {
 const MAX_SENTENCES = 10;
 
 export function placeOf({ workflow, job }: UngatedCheck): string {
-  return `${baseName(workflow)}, ${job}`;
+  return `${workflow.split("/").at(-1)}, ${job}`;
 }
 
 /** A sentence for each of the first checks, and one for the rest. */
