@@ -165,12 +165,37 @@ async function changeWithPoetry({ add, remove, isDev }: DependencyChange, site: 
     await site.run(`${commandOf("poetry", "add", "--no-interaction", specs)} ${place}`);
 }
 
+function pdmPlaceOf({ section }: Dependency): string[] {
+  if (section[0] === "project") return section[1] === "dependencies" ? [] : ["--group", section[2] ?? ""];
+  return ["--dev", "--group", section[section[0] === "tool" ? 3 : 1] ?? ""];
+}
+
+async function changeWithPdm({ add, remove, isDev }: DependencyChange, site: ChangeSite): Promise<void> {
+  for (const name of remove)
+    for (const declared of site.declared(name))
+      await site.run(commandOf("pdm", "remove", "--no-sync", pdmPlaceOf(declared), name));
+  // A package for development must go into a group that set-up installs.
+  const words = site.setup.split(/[^\w-]+/).map((word) => word.replace(/^-d?G/, ""));
+  const installed = site
+    .declared()
+    .find(({ section }) => section.slice(1).some((name) => FOR_DEVELOPMENT.test(name) && words.includes(name)));
+  for (const wanted of add) {
+    const [known = isDev ? installed : undefined] = site.declared(wanted.name);
+    const place = known ? pdmPlaceOf(known) : isDev ? ["--dev"] : [];
+    const specifier = wanted.version
+      ? specifierOf(wanted.version)
+      : specifierFor(await newestForPip(wanted.name, site), wanted.name, site);
+    await site.run(commandOf("pdm", "add", "--no-sync", place, withExtras(wanted) + specifier));
+  }
+  await uninstallAndSetUp(remove, site);
+}
+
 export const pythonManager: PackageManager = {
   mainManifests(project, isDev) {
     const paths = [...project.manifests.keys()];
     const projects = paths.filter((path) => baseName(path) === "pyproject.toml");
     const locked = projects.filter((path) =>
-      ["uv.lock", "poetry.lock"].some((name) => lockfileOf(name, path, project)),
+      ["uv.lock", "poetry.lock", "pdm.lock"].some((name) => lockfileOf(name, path, project)),
     );
     const words = project.setup.split(/[\s"'=;&]+/).map((word) => posix.normalize(word));
     const lists = paths.filter((path) => PIP_LIST.test(path) && !path.includes("constraints"));
@@ -189,7 +214,13 @@ export const pythonManager: PackageManager = {
   change(change, site) {
     if (PIP_LIST.test(site.path)) return changeList(change, site);
     const toml = readToml(site.manifests.get(site.path));
-    const isPoetry = lockfileOf("poetry.lock", site.path, site) || (!toml.project && tableAt(toml, "tool").poetry);
+    // Of several lockfiles, the one that set-up installs from counts.
+    if (/\buv sync\b/.test(site.setup) && lockfileOf("uv.lock", site.path, site)) return changeWithUv(change, site);
+    if (lockfileOf("pdm.lock", site.path, site) && !/\bpoetry\b/.test(site.setup)) return changeWithPdm(change, site);
+    const isPoetry =
+      lockfileOf("poetry.lock", site.path, site) ||
+      /\bpoetry install\b/.test(site.setup) ||
+      (!toml.project && tableAt(toml, "tool").poetry);
     return isPoetry ? changeWithPoetry(change, site) : changeWithUv(change, site);
   },
 };

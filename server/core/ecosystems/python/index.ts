@@ -2,7 +2,7 @@ import type { Ecosystem } from "../ecosystem";
 import { failures } from "./failures";
 import { pythonPackages } from "./packages";
 import { patterns } from "./patterns";
-import { proposePython } from "./propose";
+import { pythonProposal } from "./proposal/propose";
 import { pythonRegistries } from "./registries";
 import { pythonSetup } from "./setup";
 import { source } from "./source";
@@ -11,18 +11,18 @@ import { tools } from "./tools";
 
 const PRINT_EXECUTABLE = "import sys; print(getattr(sys, '_base_executable', sys.executable))";
 
-/** Python, with pip, uv, Poetry and Pipenv. */
+/** Python, with pip, uv, Poetry, PDM and Pipenv. */
 export const python: Ecosystem = {
   name: "python",
   packages: pythonPackages,
-  proposal: {
-    markers: ["pyproject.toml", "setup.py", "requirements.txt"],
-    reads: ["tox.ini", "pytest.ini", "mypy.ini", ".mypy.ini"],
-    propose: proposePython,
-  },
+  proposal: pythonProposal,
   setup: pythonSetup,
   env: {
     always: {
+      PDM_CHECK_UPDATE: "false",
+      PDM_IGNORE_SAVED_PYTHON: "1",
+      PIPENV_VERBOSITY: "-1",
+      POETRY_KEYRING_ENABLED: "false",
       PIP_DISABLE_PIP_VERSION_CHECK: "1",
       // Python trusts bytecode whose source has the same size and second, which a quick edit can leave unchanged.
       PYTHONDONTWRITEBYTECODE: "1",
@@ -30,9 +30,14 @@ export const python: Ecosystem = {
       UV_LINK_MODE: "copy",
       UV_PYTHON_DOWNLOADS: "never",
     },
-    installing: { PIP_CACHE_DIR: "/tmp/.pip" },
+    installing: {
+      PIP_CACHE_DIR: "/tmp/.pip",
+      POETRY_CACHE_DIR: "/tmp/.poetry",
+      PDM_CACHE_DIR: "/tmp/.pdm",
+      PIPENV_CACHE_DIR: "/tmp/.pipenv",
+    },
     relocking: {},
-    offline: { PIP_RETRIES: "0", UV_OFFLINE: "1", UV_NO_SYNC: "1" },
+    offline: { PYRIGHT_PYTHON_IGNORE_WARNINGS: "1", PIP_RETRIES: "0", UV_OFFLINE: "1", UV_NO_SYNC: "1" },
     container: {},
   },
   registries: pythonRegistries,
@@ -53,6 +58,8 @@ export const python: Ecosystem = {
       ".venv/",
       ".tox/",
       ".nox/",
+      ".pdm-python",
+      ".pdm-build/",
       ".coverage",
       ".hypothesis/",
       ".pytest_cache/",

@@ -11,11 +11,31 @@ const PIP_LINE = /(\s*)((?:\\\r?\n|[^\s#]|(?<=\S)#|[ \t]+(?=[^\s#]))*)([^\r\n]*(
 /** pip takes such a name for a file. */
 const ARCHIVE = /\.(whl|zip|t[bglx]z|tar(\.(gz|bz2|xz|lz|lzma))?)$/i;
 const LISTS =
-  /^(project\.(dependencies|optional-dependencies\.[^.]+)|dependency-groups\.[^.]+|tool\.uv\.dev-dependencies)$/;
+  /^(project\.(dependencies|optional-dependencies\.[^.]+)|dependency-groups\.[^.]+|tool\.(uv\.dev-dependencies|pdm\.dev-dependencies\.[^.]+))$/;
 const POETRY_TABLES = /^tool\.poetry\.(dependencies|dev-dependencies|group\.[^.]+\.dependencies)$/;
 
 export function normalName(name: string): string {
   return name.toLowerCase().replace(/[-_.]+/g, "-");
+}
+
+/** Empty for a line that is no requirement, such as an option or an address. */
+export function nameOf(requirement: string): string {
+  return normalName(/^[A-Za-z0-9][\w.-]*(?=\s*([[<>=!~(@;]|$))/.exec(requirement)?.[0] ?? "");
+}
+
+/** The same requirement, but open to every older version. */
+export function withoutLowerBound(requirement: string): string {
+  const [, name, extras = "", versions = "", marker = ""] = REQUIREMENT.exec(requirement) ?? [];
+  if (!name || versions.startsWith("@")) return requirement;
+  const limits = versions
+    .replace(/[\s()]/g, "")
+    .split(",")
+    .flatMap((limit) => {
+      const [, start, last] = /^(?:==|~=)((?:\d+\.)*)(\d+)\.(?:\*|(?<=~=.*)\w+)$/.exec(limit) ?? [];
+      if (last) return `<${start}${Number(last) + 1}`;
+      return limit.startsWith("==") ? limit.replace(/^=+/, "<=") : /^[<!]/.test(limit) ? limit : [];
+    });
+  return name + extras + limits.join(",") + marker;
 }
 
 /** One package may be listed once for each marker. */

@@ -6,7 +6,7 @@ import { pypiIndex } from "./look-up";
 import { PIP_LIST, pipList, pyproject } from "./manifest";
 
 export const pythonPackages: PackageRules = {
-  manifests: ["pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "uv.toml", "poetry.toml", PIP_LIST],
+  manifests: ["pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "uv.toml", "poetry.toml", "pdm.toml", PIP_LIST],
   dependenciesIn,
   formats: [pyproject, pipList],
   index: pypiIndex,
@@ -14,6 +14,7 @@ export const pythonPackages: PackageRules = {
   lockfiles: {
     "uv.lock": TOML_LOCKFILE,
     "poetry.lock": TOML_LOCKFILE,
+    "pdm.lock": TOML_LOCKFILE,
     "Pipfile.lock": { read: readPipenvLock, mergeAs: "json" },
   },
 };
@@ -21,13 +22,21 @@ export const pythonPackages: PackageRules = {
 function dependenciesIn(fileName: string, text: string): [string, string][] {
   if (fileName === "pyproject.toml") {
     const toml = readToml(text);
-    const lists = [tableAt(toml, "project", "optional-dependencies"), tableAt(toml, "dependency-groups")];
+    const lists = [
+      tableAt(toml, "project", "optional-dependencies"),
+      tableAt(toml, "dependency-groups"),
+      tableAt(toml, "tool", "pdm", "dev-dependencies"),
+    ];
     const listed = [
       tableAt(toml, "project").dependencies,
       tableAt(toml, "tool", "uv")["dev-dependencies"],
       ...lists.flatMap(Object.values),
     ].flat();
     return [...requirements(listed), ...dependencyTables(tableAt(toml, "tool", "poetry"), 2)];
+  }
+  if (fileName === "Pipfile") {
+    const { packages, "dev-packages": forDevelopment } = readToml(text);
+    return dependencyTables({ dependencies: packages, "dev-dependencies": forDevelopment }, 0);
   }
   if (fileName === "setup.py") {
     const lists = [...text.matchAll(/_requires?\s*=\s*\[([^\]]*)/g)].map(([, list]) => list).join();

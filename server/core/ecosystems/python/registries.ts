@@ -21,6 +21,8 @@ export const pythonRegistries: RegistryRules = {
       PIP_INDEX_URL: index,
       PIP_EXTRA_INDEX_URL: extra.join(" "),
       PIP_TRUSTED_HOST: plainHosts.join(" "),
+      PDM_PYPI_URL: index,
+      PIPENV_PYPI_MIRROR: index,
       UV_DEFAULT_INDEX: index,
       UV_INDEX: extra.join(" "),
     };

@@ -1,13 +1,15 @@
 import type { SetupRules } from "../ecosystem";
 import { SANDBOX_HOME } from "../paths";
+import { MAKE_VENV } from "./make-venv";
 
 const VIRTUALENV = `${SANDBOX_HOME}/.venv`;
 
-const SHELL_FUNCTIONS = String.raw`
+const SHELL_FUNCTIONS = String.raw`${MAKE_VENV}
+
 # A tool gets a virtualenv of its own, because "uv sync" removes from the project's whatever the lockfile does not name.
 provide_python_tool() {
   has "$1" && return
-  python3 -m venv "$HOME/.tools/$1" && "$HOME/.tools/$1/bin/pip" install --quiet "$1" &&
+  make_venv "$HOME/.tools/$1" && "$HOME/.tools/$1/bin/pip" install --quiet "$1" &&
     ln -s "$HOME/.tools/$1/bin/$1" "$HOME/.local/bin/$1"
 }
 
@@ -41,23 +43,29 @@ describe_own_packages() {
 }`;
 
 export const pythonSetup: SetupRules = {
-  installCommands: [/^((python[\d.]* -m|uv) )?pip3? install .*$/, /^(uv (sync|venv)|poetry install)( .*)?$/],
+  installCommands: [
+    /^((python[\d.]* -m|uv) )?pip3? install .*$/,
+    /^(uv (sync|venv)|(poetry|pdm|pipenv) (install|sync)|git (describe|tag))( .*)?$/,
+  ],
   unfreeze: [
     [/ --(locked|frozen)(?![\w=-])/g, ""],
-    [/\bpoetry install\b/g, "poetry lock && poetry install"],
+    [/\bpoetry (install|sync)\b/g, "poetry lock && $&"],
+    [/\bpdm sync\b/g, "pdm lock --update-reuse && $&"],
+    [/\bpipenv sync\b/g, "pipenv install"],
+    [/(?<=\bpipenv install\b[^;&|]*) --(deploy|ignore-pipfile)\b/g, ""],
   ],
   shellFunctions: SHELL_FUNCTIONS,
   provideTools: async ({ calls }) =>
-    ["uv", "poetry", "pipenv"].filter(calls).map((tool) => `provide_python_tool ${tool}`),
+    ["uv", "poetry", "pdm", "pipenv"].filter(calls).map((tool) => `provide_python_tool ${tool}`),
   scripts: ["setup.py", /^[^/]+\.py$/],
   packaging: ["MANIFEST.in", /\.egg-info\b/],
   installHooks: null,
   virtualEnvironment: {
     isNeeded: (setup, manifests) =>
-      /\b(pip3?|uv|poetry|pipenv|python[\d.]*)\b/.test(setup) ||
+      /\b(pip3?|uv|poetry|pdm|pipenv|python[\d.]*)\b/.test(setup) ||
       manifests.some((path) => /^(pyproject\.toml|setup\.py|requirements.*)$/.test(path)),
     env: { VIRTUAL_ENV: VIRTUALENV, UV_PROJECT_ENVIRONMENT: VIRTUALENV, UV_PYTHON: VIRTUALENV },
-    create: '{ [ -d "$VIRTUAL_ENV" ] || python3 -m venv "$VIRTUAL_ENV"; }',
+    create: '{ [ -d "$VIRTUAL_ENV" ] || make_venv "$VIRTUAL_ENV"; }',
     linkOwnPackages: "link_own_packages",
     describeOwnPackages: "describe_own_packages",
     code: /\.pyi?$/,
