@@ -20,13 +20,16 @@ describe.skipIf(!process.env.ALL_ECOSYSTEMS)("conda-forge", { timeout: 10 * MINU
 
   test("gives the Node that engines asks for, with the headers for an addon", async () => {
     const files = {
-      "package.json": JSON.stringify({ name: "a", engines: { node: "^22.12" } }),
+      "package.json": JSON.stringify({
+        name: "a",
+        scripts: { install: "node-gyp rebuild" },
+        engines: { node: "^22.12" },
+      }),
       "binding.gyp": JSON.stringify({ targets: [{ target_name: "a", sources: ["a.cc"] }] }),
-      "a.cc": '#include <node.h>\n#include <uv.h>\nNODE_MODULE_INIT() { puts("loaded"); }',
+      "a.cc": '#include <node.h>\n#include <uv.h>\nNODE_MODULE_INIT() { puts("loaded"); fflush(stdout); }',
     };
-    const run = "npm run install >&2; node -r ./build/Release/a.node -p process.version";
-    const scripts = `npm pkg set scripts.install='node-gyp rebuild'; ${run}`;
-    expect(await outputOf(files, scripts)).toMatch(/loaded\nv22\.|v22\.[\d.]+\nloaded/);
+    const run = "npm run -s install >/dev/null 2>&1; node -r ./build/Release/a.node -p process.version";
+    expect(await outputOf(files, run)).toMatch(/^loaded\nv22\./);
   });
 
   test("gives a Python that builds an extension", async () => {

@@ -22,6 +22,8 @@ const ROOT_FILE_SYSTEM = String.raw`
     dpkg -L coreutils findutils grep sed tar bash dash bsdutils | grep bin/ | sed -E 's,^/(s?bin),/usr/\1,'
     realpath /usr/bin/{perl,git,setsid} "$(command -v node)" "$python/bin/python3"
     ls /usr/lib/postgresql/*/bin/{initdb,postgres} /usr/lib/postgresql/*/lib/{plpgsql,dict_snowball}.so
+    # Programs from conda-forge are built for a C library in which these were still apart.
+    ls /usr/lib/*-linux-gnu/lib{rt.so.1,dl.so.2,pthread.so.0,resolv.so.2,util.so.1}
   )
   libraries=$(ldd $programs "$standard"/lib-dynload/*.so 2>/dev/null | grep -o '[[:space:]]/[^ ]*' | sort -u || true)
   {

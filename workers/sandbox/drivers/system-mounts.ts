@@ -11,6 +11,9 @@ const ETC_NAMES = /^(alternatives|fonts|ld\.so\.cache|chromium.*|mime\.types|os-
 const ETC_PATHS = ["ssl/certs", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust"];
 const TOOLCHAIN_ETC = ECOSYSTEMS.flatMap(({ toolchain }) => toolchain.etc);
 
+/** Some servers, such as MongoDB, stop if they cannot read how many processors there are. */
+const PROCESSORS = "/sys/devices/system/cpu";
+
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
 }
@@ -31,7 +34,11 @@ export function systemMounts(mounts: string[], links: Record<string, string>): B
       lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path],
     ),
     ...etc.flatMap((name) => ["--ro-bind-try", `/etc/${name}`, `/etc/${name}`]),
-    ...mounts.flatMap((path) => ["--ro-bind", { folder: path, name: "" }, path]),
+    ...[...mounts, ...(existsSync(PROCESSORS) ? [PROCESSORS] : [])].flatMap((path) => [
+      "--ro-bind",
+      { folder: path, name: "" },
+      path,
+    ]),
     ...Object.entries(links).flatMap(([link, target]) => ["--symlink", target, link]),
     ...masked
       .filter((path) => !masked.some((other) => other !== path && isWithin(path, other)))

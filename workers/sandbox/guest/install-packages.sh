@@ -1,26 +1,28 @@
 # Functions for the sandboxes that install packages from conda-forge. No file or variable of a project is in them.
 
 # No settings file is read, so no other channel can take part. The index under the home folder counts as fresh.
+# Its output is kept in /tmp/output, and printed from the first error on.
 mamba() {
   MAMBA_ROOT_PREFIX=$HOME/.mamba MAMBA_SSL_VERIFY=$SSL_CERT_FILE PATH=/tmp/micromamba:$PATH \
-    micromamba "$@" --no-rc --override-channels --channel conda-forge --repodata-ttl 31536000
+    micromamba "$@" --no-rc --override-channels --channel conda-forge --repodata-ttl 31536000 >/tmp/output 2>&1 && return
+  sed -nE '/^(error|critical) /,$p' /tmp/output | grep . || tail /tmp/output
+  return 1
 }
 
 fetch_index() {
-  mamba create --quiet --yes --dry-run --prefix /tmp/unused ca-certificates
+  mamba create --yes --dry-run --prefix /tmp/unused ca-certificates
 }
 
 # offered_versions PACKAGE
 offered_versions() {
-  mamba search --json "$1" >/tmp/offered.json || return
-  grep -oP '"version": *"\K[^"]+' /tmp/offered.json | sort -u >/tmp/answer
+  mamba search --json "$1" && grep -oP '"version": *"\K[^"]+' /tmp/output | sort -u >/tmp/answer
 }
 
 # install_packages PREFIX ARGUMENT...
 install_packages() {
   local prefix=$1
   shift
-  mamba create --quiet --yes --always-copy --prefix "$prefix" "$@" || return
+  mamba create --yes --always-copy --prefix "$prefix" "$@" || return
   mkdir -p "$prefix/named-bin" "$prefix/missing-lib"
   ls "$prefix/conda-meta" >/tmp/answer
 }

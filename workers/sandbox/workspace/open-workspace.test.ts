@@ -73,10 +73,10 @@ case "$*" in
   *--dry-run*) mkdir -p $MAMBA_ROOT_PREFIX; echo genuine >$index ;;
   search*) printf '"version": "%s"\n' 91.1.0 91.4.0 92.0.0 ;;
   *nodejs==*|*libtiny*)
-    prefix=$6; mkdir -p $prefix/{bin,conda-meta}
-    echo "echo $7 $(cat $index) $RANDOM$RANDOM" | tee $prefix/bin/node >$prefix/bin/sed; chmod +x $prefix/bin/*
+    prefix=$5; mkdir -p $prefix/{bin,conda-meta}
+    echo "echo $6 $(cat $index) $RANDOM$RANDOM" | tee $prefix/bin/node >$prefix/bin/sed; chmod +x $prefix/bin/*
     echo '"bin/node"' >$prefix/conda-meta/nodejs-1-0.json; echo changed >$index ;;
-  *) echo "Could not solve: $7 does not exist"; exit 1 ;;
+  *) echo "Could not solve: $6 does not exist"; exit 1 ;;
 esac`;
 
 test("what the machine lacks is installed once for all projects, and no project can change it", async () => {

@@ -4,7 +4,7 @@ import { ciCalls, pickFlags } from "../ci-flags";
 import type { ProjectFolder, ProposedSetup } from "../ecosystem";
 import { chooseOptions } from "./choose-options";
 import { librariesOf } from "./libraries";
-import { argumentsOf, type CmakeCall, readCmake } from "./read-cmake";
+import { argumentsOf, type CmakeCall, minimumVersion, readCmake } from "./read-cmake";
 import { DOWNLOADS } from "./setup";
 
 export const BUILD_FOLDER = "cmake-build";
@@ -85,11 +85,6 @@ function onlyBuildsExtension(calls: CmakeCall[]): boolean {
   const isExtension = ({ name, args }: CmakeCall): boolean =>
     /^((pybind11|nanobind)_add_module|python3?_add_library)$/.test(name) || /SKBUILD|CMAKE_JS_/.test(args.join());
   return calls.some(isExtension) && !calls.some(({ name }) => name === "add_executable");
-}
-
-function minimumVersion(calls: CmakeCall[]): number[] {
-  const version = argumentsOf(calls, /^cmake_minimum_required$/)[0]?.[1] ?? "";
-  return /^(\d+)\.(\d+)/.exec(version)?.slice(1).map(Number) ?? [];
 }
 
 /** Some projects build their tests only when asked. The target `test` would run them. */

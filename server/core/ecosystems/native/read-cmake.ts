@@ -28,3 +28,8 @@ export function readCmake(text = ""): CmakeCall[] {
 export function argumentsOf(calls: CmakeCall[], name: RegExp): string[][] {
   return calls.filter((call) => name.test(call.name)).map(({ args }) => args);
 }
+
+export function minimumVersion(calls: CmakeCall[]): number[] {
+  const version = argumentsOf(calls, /^cmake_minimum_required$/)[0]?.[1] ?? "";
+  return /^(\d+)\.(\d+)/.exec(version)?.slice(1).map(Number) ?? [];
+}

@@ -1,6 +1,5 @@
 import { atLeast, leadingVersion, type PinRules } from "../pin-rules";
-
-const MINIMUM = /^[ \t]{0,20}cmake_minimum_required\s{0,20}\(\s{0,20}VERSION\s{1,20}"?(\d+(\.\d+){1,2})/im;
+import { minimumVersion, readCmake } from "./read-cmake";
 
 export const nativePins: PinRules[] = [
   {
@@ -14,7 +13,8 @@ export const nativePins: PinRules[] = [
     mustMatch: false,
     versionIn: leadingVersion,
     reads: ["CMakeLists.txt"],
-    requestsIn: (read) => atLeast(read("CMakeLists.txt")?.match(MINIMUM)?.[1], "CMakeLists.txt"),
+    requestsIn: (read) =>
+      atLeast(minimumVersion(readCmake(read("CMakeLists.txt"))).join(".") || undefined, "CMakeLists.txt"),
     significantParts: 2,
     newerServes: true,
     // CMake 4 refuses the old projects that many others include.
