@@ -2,16 +2,13 @@ import type { UngatedCheck } from "@/server/core/ci/ungated-check";
 import { isCodePath } from "@/server/core/ecosystems/sources";
 import { MillwrightError } from "@/server/core/errors";
 import { MAX_SETTINGS_BYTES, parseSettings } from "@/server/core/settings/parse-settings";
-import { informsProposal, proposeSettings } from "@/server/core/settings/propose-settings";
+import { pathsToRead, proposeSettings } from "@/server/core/settings/propose-settings";
 import { isSettingsFile, type RepoSettings, SETTINGS_FILE } from "@/server/core/settings/repo-settings";
 import { decodeText } from "@/server/core/text/decode-text";
 import type { Repository } from "@/workers/git/repository";
 
 /** millwright.yml at a commit. The set-up and gates that it leaves out are proposed from the repository's files. */
-export async function readSettings(options: {
-  repository: Repository;
-  commit: string;
-}): Promise<{
+export async function readSettings(options: { repository: Repository; commit: string }): Promise<{
   settings: RepoSettings;
   proposed: boolean;
   hasCode: boolean;
@@ -26,7 +23,7 @@ export async function readSettings(options: {
   }
   const [file = SETTINGS_FILE] = files;
   const [texts, ownFiles] = await Promise.all([
-    repository.readTexts(commit, paths.filter(informsProposal)),
+    repository.readTexts(commit, pathsToRead(paths)),
     repository.readFiles(commit, [file]),
   ]);
   const text = decodeText(ownFiles.get(file) ?? new Uint8Array(), file);

@@ -70,16 +70,12 @@ export function gateChecks(options: {
 }): { gates: Gate[]; setup: string[]; ungated: UngatedCheck[] } {
   const { files, runs, projects, mainTests, mayAdd } = options;
   const commandsOf = commandLister(files, openRecipes(files));
-  const usesOfGate = ({ run = "", cwd = "" }: Gate): Use[] =>
-    commandsOf([stepOf(run, cwd)]).flatMap((each) => usesOf(each, files));
-  const gated = options.gates.flatMap(usesOfGate);
-  // The proposed test gate runs the same suite as CI's main command, though often in other words.
+  const inGates = options.gates.flatMap(({ run = "", cwd = "" }) => commandsOf([stepOf(run, cwd)]));
+  // A root's script that only calls its packages' scripts is known by their name.
+  const gated = inGates.flatMap((each) => [...usesOf(each, files), ...useByName(each)]);
+  // A project's test gate runs the same suite as CI's main command, though often in other words.
   for (const [project, { test }] of mainTests) {
-    const hasGate = options.gates.some((gate) =>
-      commandsOf([stepOf(gate.run ?? "", gate.cwd ?? "")]).some(
-        (each) => each.kind === "test" && projectOf(each, projects) === project,
-      ),
-    );
+    const hasGate = inGates.some((each) => each.kind === "test" && projectOf(each, projects) === project);
     if (hasGate) gated.push(...usesOf(test, files).filter(({ tool }) => tool.startsWith("test")));
   }
   const isGated = ({ tool, folder }: Use): boolean =>
@@ -91,15 +87,17 @@ export function gateChecks(options: {
           (!/^(test|node)/.test(tool) && isInside(folder, each.folder))),
     );
 
+  const isCovered = (uses: Use[]): boolean => uses.length > 0 && uses.every(isGated);
+
   const gates: Gate[] = [];
   const requirements = new Set<string>();
-  const ungated = new Map<string, UngatedCheck>();
+  const left: { check: Check; uses: Use[]; reason: string }[] = [];
   for (const check of listChecks(runs, files, commandsOf)) {
     const uses = usesOf(check.command, files);
     const project = projectOf(check.command, projects);
     const isInstallable =
       Boolean(check.requirement) && mayAdd.setup && projects.some(({ ecosystem }) => ecosystem === "python");
-    if (uses.length > 0 && uses.every(isGated)) continue;
+    if (isCovered(uses)) continue;
     const all = [...options.gates, ...gates];
     const reason =
       whyNot(check, files) ??
@@ -115,27 +113,48 @@ export function gateChecks(options: {
       gates.push(gate);
       gated.push(...uses);
       if (isInstallable) requirements.add(check.requirement as string);
-    } else if (check.workflow) {
-      const command = shorten(
-        check.title.replaceAll(UNKNOWN_VALUE, "…").replaceAll(SECRET_VALUE, "…").replaceAll("`", "'"),
-        200,
-      );
-      const isHook = check.workflow === PRE_COMMIT_FILE;
-      // A matrix repeats a check with other flags, and a project has many small hooks.
-      const key =
-        isHook || reason === NOT_IN_COMMIT
-          ? `${check.job} ${reason}`
-          : JSON.stringify(uses.length > 0 ? uses : command);
-      const earlier = ungated.get(key);
-      if (earlier && isHook) earlier.command = shorten(`${earlier.command}, ${command}`, 400);
-      if (!earlier) ungated.set(key, { workflow: check.workflow, job: shorten(check.job, 100), command, reason });
-    }
+    } else if (check.workflow) left.push({ check, uses, reason });
   }
   // Without its tool a gate is dropped on the base, which is better than a set-up that fails.
   const setup = [...requirements].map(
     (each) => `(uv ${HAS_DEPENDENCIES.test(each) ? "tool" : "pip"} install ${each} || true)`,
   );
-  return { gates, setup, ungated: [...ungated.values()].slice(0, MAX_LISTED) };
+  const unread = new Map(
+    runs.flatMap(({ workflow, name, unread }) =>
+      unread
+        ? [
+            [
+              unread.source,
+              { workflow, job: shorten(name, 100), command: shorten(unread.source, 200), reason: unread.reason },
+            ],
+          ]
+        : [],
+    ),
+  );
+  const ungated = [...eachOnce(left.filter(({ uses }) => !isCovered(uses))), ...unread.values()];
+  return { gates, setup, ungated: ungated.slice(0, MAX_LISTED) };
+}
+
+/** A matrix repeats a check with other flags or folders, and a project has many small hooks. */
+function eachOnce(left: { check: Check; uses: Use[]; reason: string }[]): UngatedCheck[] {
+  const listed = new Map<string, UngatedCheck>();
+  for (const {
+    check: { workflow, job, title },
+    uses,
+    reason,
+  } of left) {
+    const command = shorten(
+      title.replaceAll(UNKNOWN_VALUE, "…").replaceAll(SECRET_VALUE, "…").replaceAll("`", "'"),
+      200,
+    );
+    const isHook = workflow === PRE_COMMIT_FILE;
+    const key =
+      isHook || reason === NOT_IN_COMMIT ? `${job} ${reason}` : JSON.stringify(uses.length > 0 ? uses : command);
+    const earlier = listed.get(key);
+    if (earlier && isHook) earlier.command = shorten(`${earlier.command}, ${command}`, 400);
+    if (!earlier) listed.set(key, { workflow, job: shorten(job, 100), command, reason });
+  }
+  return [...listed.values()];
 }
 
 function listChecks(runs: CiRun[], files: CiFiles, commandsOf: ReturnType<typeof commandLister>): Check[] {
@@ -184,11 +203,12 @@ function listChecks(runs: CiRun[], files: CiFiles, commandsOf: ReturnType<typeof
 }
 
 /** The checking tools that a command starts, through package scripts too. A test runner counts with the paths that it gets. */
-function usesOf({ text, words, folder, kind }: CiCommand, files: CiFiles): Use[] {
+function usesOf(command: CiCommand, files: CiFiles): Use[] {
+  const { text, words, folder } = command;
   const manifest = files.read(inFolder(folder, packageScripts.MANIFEST)) ?? null;
   const { commands } = findRunners({ name: "", run: text }, manifest).trace;
-  const tools = commands.flatMap((command) => {
-    const inner = valuesOf(command.words);
+  const tools = commands.flatMap((each) => {
+    const inner = valuesOf(each.words);
     const found = checkingTool(inner);
     const script = checkKindOf(inner) && !found ? scriptCalledBy(inner) : undefined;
     if (script) return [`${checkKindOf(inner)} ${script}`];
@@ -201,8 +221,11 @@ function usesOf({ text, words, folder, kind }: CiCommand, files: CiFiles): Use[]
     );
     return [["test", found.name, ...scopes].join(" ")];
   });
-  const own = kind ? [`${kind} ${scriptCalledBy(words) ?? words.join(" ")}`] : [];
-  return (tools.length > 0 ? tools : own).map((tool) => ({ tool, folder }));
+  return tools.length > 0 ? tools.map((tool) => ({ tool, folder })) : useByName(command);
+}
+
+function useByName({ kind, words, folder }: CiCommand): Use[] {
+  return kind ? [{ tool: `${kind} ${scriptCalledBy(words) ?? words.join(" ")}`, folder }] : [];
 }
 
 /** Why a check cannot be a gate in any project. */

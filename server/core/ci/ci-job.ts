@@ -16,6 +16,8 @@ export interface CiJob {
   image: string | null;
   services: CiService[];
   steps: CiStep[];
+  /** Set where its steps cannot be read: what stands in their place, and why. */
+  unread?: { source: string; reason: string };
 }
 
 export interface CiService {
@@ -111,4 +113,16 @@ const DELIVERS =
 /** Whether a job's or a workflow's name says that it does something other than check a change. */
 export function isNamedForOtherWork(name: string): boolean {
   return DELIVERS.test(name) && !/(^|[^a-z])(tests?|ci)($|[^a-z])/i.test(name);
+}
+
+export function unreadJob(workflow: string, name: string, unread: CiJob["unread"]): CiJob {
+  return { workflow, name, image: null, services: [], steps: [], unread };
+}
+
+/** A job that stands for a file which has settings, but none that can be read. */
+export function jobIfMalformed(files: CiFiles, path: string, read: Record<string, unknown>): CiJob[] {
+  const isMalformed =
+    Object.keys(read).length === 0 && /^[ \t]*[^\s#-]/m.test(files.read(path)?.slice(0, MAX_FILE_LENGTH) ?? "");
+  const reason = "The file is not valid YAML, or is too large, so its checks are unknown.";
+  return isMalformed ? [unreadJob(path, "all jobs", { source: path, reason })] : [];
 }

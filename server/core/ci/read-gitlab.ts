@@ -9,6 +9,7 @@ import {
   type CiService,
   combinationsOf,
   isNamedForOtherWork,
+  jobIfMalformed,
   MAX_COMBINATIONS,
   MAX_JOBS,
   MAX_NESTING,
@@ -35,6 +36,7 @@ type Table = Record<string, unknown>;
 
 export function readGitlab(files: CiFiles): CiJob[] {
   const config = withIncludes(files, MAIN_FILE, new Set());
+  if (Object.keys(config).length === 0) return jobIfMalformed(files, MAIN_FILE, config);
   const extended = new Map<string, Table>();
   const jobNamed = (name: string): Table => {
     if (!extended.has(name)) {

@@ -11,6 +11,7 @@ import {
   type CiStep,
   combinationsOf,
   isNamedForOtherWork,
+  jobIfMalformed,
   MAX_COMBINATIONS,
   MAX_JOBS,
   MAX_NESTING,
@@ -18,6 +19,7 @@ import {
   mapTexts,
   readYaml,
   SECRET_VALUE,
+  unreadJob,
 } from "./ci-job";
 import { type Contexts, fillIn, holds, resolveValue } from "./expressions";
 
@@ -60,7 +62,7 @@ export function readWorkflows(files: CiFiles): CiJob[] {
         runner: { os: "Linux", arch: "X64", temp: "/tmp" },
         inputs: {},
       }));
-      return first ? jobsOf(reader, path, [first, ...others], 0) : [];
+      return first ? jobsOf(reader, path, [first, ...others], 0) : jobIfMalformed(files, path, reader.yaml(path));
     })
     .slice(0, MAX_JOBS);
 }
@@ -99,6 +101,10 @@ function jobsOf(reader: Reader, path: string, outer: Scopes, depth: number): CiJ
         const inputs = inputsFor(tableAt(reader.yaml(called), "on", "workflow_call"), job, scopes[0]);
         const isRead = depth < MAX_NESTING && !isNamedForOtherWork(baseName(called));
         return isRead ? jobsOf(reader, called, withContexts(outer, { inputs }), depth + 1) : [];
+      }
+      if (job.uses) {
+        const reason = "It is described in another repository, so its checks are unknown.";
+        return [unreadJob(path, name, { source: asText(job.uses).replace(/@.*/, ""), reason })];
       }
       const labels = asList(tableAt(job, "runs-on").labels ?? job["runs-on"]);
       if (labels.some((label) => OTHER_SYSTEM.test(fill(label)))) return [];

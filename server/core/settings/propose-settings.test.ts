@@ -148,6 +148,15 @@ describe("CI's checks", () => {
     ]);
   });
 
+  test("are said to be unknown where their workflow cannot be read", () => {
+    const shared = "on: push\njobs: { all: { uses: team/shared/.github/workflows/go.yml@v1 } }";
+    const more = { [WORKFLOW]: shared, ".gitlab-ci.yml": "a:\n\tb: c", ".gitea/workflows/off.yml": "# on: push" };
+    expect(propose({ ...GO, ...more }).ungated).toMatchObject([
+      { command: "team/shared/.github/workflows/go.yml", reason: expect.stringContaining("another repository") },
+      { command: ".gitlab-ci.yml", reason: expect.stringContaining("not valid YAML") },
+    ]);
+  });
+
   test("a known hook runs from its registry, at its version and without rewriting", () => {
     const hooks = `repos:
   - repo: https://example.com/spelling

@@ -12,12 +12,23 @@ import { candidateFolders, findProjects, runsTests } from "./find-projects";
 import { type Gate, MAX_GATES, type RepoSettings } from "./repo-settings";
 
 const isToolSettings = fileMatcher(ECOSYSTEMS.flatMap(({ proposal }) => proposal?.reads ?? []));
+const MAX_FILES = 3_000;
 const INSTALLS = /^(bundle install|composer install|mix deps\.get|dotnet restore|deno install)\b/;
 const CONFIGURES = /^(\.\/(autogen\.sh|bootstrap(\.sh)?|configure)|autoreconf|meson setup)( |$)/;
 
 /** Whether `proposeSettings` wants this file's text. */
 export function informsProposal(path: string): boolean {
   return ((isManifest(path) || isToolSettings(path)) && path.split("/").length <= 4) || informsCi(path);
+}
+
+/** The files to read for `proposeSettings`. Where there are very many, those nearest the root. */
+export function pathsToRead(paths: string[]): string[] {
+  const rankOf = (path: string): number => (isManifest(path) || informsCi(path) ? 0 : 10) + path.split("/").length;
+  const wanted = paths.filter(informsProposal).map((path) => ({ path, rank: rankOf(path) }));
+  return wanted
+    .sort((left, right) => left.rank - right.rank)
+    .slice(0, MAX_FILES)
+    .map(({ path }) => path);
 }
 
 /** Set-up and gates for every project of a repository, from its manifests and its CI. */
@@ -62,7 +73,7 @@ export function proposeSettings(options: {
   const parts = [...fromCi, ...projects.map(({ proposal }) => proposal)];
   return {
     setup: [...inFolders("setup"), ...checks.setup].join(" && ") || null,
-    gates: [...gates, ...checks.gates].map((gate) => withPaths(gate, projects, files)),
+    gates: [...gates, ...checks.gates].map((gate) => withPaths(gate, projects, texts)),
     prepare: [...new Set(prepare)].join(" && ") || undefined,
     packages: [...new Set(parts.flatMap(({ packages = [] }) => packages))],
     env: Object.fromEntries(parts.flatMap(({ env = {} }) => Object.entries(env))),
@@ -89,16 +100,14 @@ function gatesOf(projects: Project[]): Gate[] {
 }
 
 /** A change elsewhere cannot break a project whose settings name nothing outside its folder. */
-function withPaths(gate: Gate, projects: Project[], files: CiFiles): Gate {
+function withPaths(gate: Gate, projects: Project[], texts: Map<string, string>): Gate {
   const folder = projects.findLast((each) => each.folder !== "" && isInside(gate.cwd ?? "", each.folder))?.folder;
   if (!folder || gate.paths || projects.length < 2 || !/^[\w./-]+$/.test(folder)) return gate;
-  const reachesOut = (path: string): boolean =>
-    within(folder, path) !== null && /\.\.[/"']|workspace:/.test(files.read(path) ?? "");
+  const isSettings = (path: string): boolean => within(folder, path)?.includes("/") === false;
+  const reachesOut = [...texts].some(([path, text]) => isSettings(path) && /\.\.[/"']|workspace:/.test(text));
   // Python's projects share one virtual environment, so one can import another without saying so.
   const sharesImports = projects.filter(({ ecosystem }) => ecosystem === "python").length > 1;
-  return sharesImports || gate.run?.includes("..") || files.paths.some(reachesOut)
-    ? gate
-    : { ...gate, paths: [folder] };
+  return sharesImports || gate.run?.includes("..") || reachesOut ? gate : { ...gate, paths: [folder] };
 }
 
 /** Where no language proposes a test gate, CI's own command or the usual recipe is one. */
