@@ -93,7 +93,6 @@ export interface ProjectFolder {
   /** The single commands that the project's CI runs in this folder, in order, with make's and just's recipes written out. */
   ciCommands: string[];
   isTestPath(path: string): boolean;
-  startsRunner(gate: Gate, manifest: string): boolean;
 }
 
 /** How dependencies are installed into a layer that many workspaces share. */

@@ -37,7 +37,6 @@ describe.each(ECOSYSTEMS.filter(({ proposal }) => proposal))("$name", ({ package
     declaredCommands: null,
     ciCommands: [],
     isTestPath: () => false,
-    startsRunner: () => false,
   });
 
   test("proposes nothing for a folder that is not its own", () => {

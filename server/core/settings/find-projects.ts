@@ -73,7 +73,6 @@ export function findProjects(options: {
       declaredCommands,
       ciCommands: commandsInFolder(runs, folder),
       isTestPath,
-      startsRunner: (gate, manifest) => findRunners(gate, manifest).invocations.length > 0,
     });
     return proposal ? [{ folder, ecosystem: ecosystem.name, proposal }] : [];
   };

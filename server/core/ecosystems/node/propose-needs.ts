@@ -19,6 +19,7 @@ const GENERATORS: [dependency: string, sign: RegExp, command: string][] = [
 ];
 const GENERATING_SCRIPT = /(^|[:-])(generate|codegen|typegen|gen)($|[:-])(?!docs?|readme|changelog|check)/;
 const BUILDS_FIRST = /"(test|typecheck|check-types)"[^}]{0,300}"\^build"/;
+const CHECKS_TYPES = /--(noEmit|type-aware|type-check)\b/;
 const PACKAGE_IMPORT = /(?:\bfrom |\brequire\()["']((?:@[\w.-]+\/)?\w[\w.-]*)/g;
 const BUILD_IMPORT = /(?:["'`]\.\.\/(?:\.\.\/)*|(?:from |require\()["']\.\/)(dist|lib|build|out|esm|cjs)(?=[/"'`])/g;
 const MAPS_TO_SOURCE = /\balias\b|moduleNameMapper|tsconfig-?paths|\bconditions\b/i;
@@ -72,8 +73,11 @@ function importedBuilds(owner: GatedPackage, root: GatedPackage, members: GatedP
   const found = (pattern: RegExp): string[] =>
     texts.flatMap((text) => [...text.matchAll(pattern)].map(([, name = ""]) => name));
   const isMapped = mapsToSource(owner) || mapsToSource(root);
-  // A root's runner runs the tests of all packages.
-  const users = owner === root ? [root, ...members.filter((each) => testFiles(each).length > 0)] : [owner];
+  // A root's runner runs the tests of all packages. Where CI builds, its type check is likely to need that for them all.
+  const checksAll =
+    CHECKS_TYPES.test(Object.values(scripts).join()) && files.ciCommands.some((run) => /\bbuild\b/.test(run));
+  const isUser = (each: GatedPackage): boolean => checksAll || testFiles(each).length > 0;
+  const users = owner === root ? [root, ...members.filter(isUser)] : [owner];
   const names = new Set<unknown>([...found(PACKAGE_IMPORT), ...users.flatMap(({ uses }) => uses)]);
   const buildsFirst = BUILDS_FIRST.test(PIPELINES.map(root.files.read).join());
   const siblings = members.filter(

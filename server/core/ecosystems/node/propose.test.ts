@@ -74,6 +74,18 @@ it("gives a workspace's packages their own gates, and first builds what they imp
   expect(found.prepare).toBe("(cd libs/core && npm run build) && (cd libs/ui && npm run build)");
 });
 
+it("builds for a type check of the whole workspace only where CI builds", () => {
+  const files = {
+    ...withScripts({ typecheck: "tsc --noEmit" }, { workspaces: ["*"] }),
+    "site/package.json": { dependencies: { ui: "*" } },
+    "ui/package.json": { name: "ui", main: "dist/index.js", scripts: { build: "tsc" } },
+  };
+  expect([propose(files).prepare, propose(files, ["npm run build"]).prepare]).toEqual([
+    undefined,
+    "(cd ui && npm run build)",
+  ]);
+});
+
 it("finds the runner of an Nx project that has no scripts", () => {
   const files = { "nx.json": "", "libs/a/project.json": "", "libs/a/jest.config.ts": "", "libs/a/a.spec.ts": "" };
   expect(propose({ ...withScripts({ test: "nx run-many -t test" }), ...files }).gates).toEqual({

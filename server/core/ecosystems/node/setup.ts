@@ -39,7 +39,7 @@ export const nodeSetup: SetupRules = {
   shellFunctions: SHELL_FUNCTIONS,
   provideTools,
   scripts: ["package.json", /^[^/]+\.[cm]?[jt]s$/],
-  packaging: [/(^|\/)(\.yarn\/|\.pnp\.|bun\.lockb$|\.pnpmfile\.cjs$)/],
+  packaging: [/(^|\/)(\.yarn\/|\.pnp\.|bun\.lockb$|tsconfig\.json$|\.pnpmfile\.cjs$)/],
   installHooks: {
     manifest: "package.json",
     pattern: /"((pre|post)?install|prepare|prepublish)"\s*:\s*"(\\.|[^"\\])*"/g,
