@@ -53,7 +53,7 @@ test.runIf(process.env.ALL_ECOSYSTEMS).each([
   expect([project.onBase.problems, project.expected, project.onBase.alreadyRed]).toEqual([
     [],
     { test: ["SumTest > adds"] },
-    ["SumTest > isRed"],
+    { test: ["SumTest > isRed"] },
   ]);
 
   const fix = {

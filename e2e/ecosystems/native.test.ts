@@ -35,7 +35,7 @@ test.runIf(process.env.ALL_ECOSYSTEMS)(
     expect([project.onBase.problems, project.expected, project.onBase.alreadyRed]).toEqual([
       [],
       { test: ["Sum > Adds", "other"] },
-      ["Sum > IsRed"],
+      { test: ["Sum > IsRed"] },
     ]);
     const withCase = (text) => ({ "tests/sum_test.cc": `${files["tests/sum_test.cc"]}${text}\n` });
 
