@@ -104,7 +104,10 @@ async function tryOn(attempt: LoadedChange, gate: TestGate, task: GateTask): Pro
   const byName = proven.filter((name) => wholeUnitOf(name) === null);
   // Where something failed to load, the tests in it have no names on the base.
   const ranOnBase = [...namesWith(result.tests, "passed"), ...failed];
-  const hasLoaded = run.report && !run.report.problem && !failed.some((name) => wholeUnitOf(name) !== null);
+  // One module may have reported before another failed to compile.
+  const hasStopped = run.exitCode !== 0 && failed.length === 0;
+  const hasLoaded =
+    run.report && !run.report.problem && !hasStopped && !failed.some((name) => wholeUnitOf(name) !== null);
   const sources = edited.filter(({ path }) => isTestPath(path) && isCodePath(path));
   const { expected } = expectationsOf(attempt, task.command.gate);
   const added = (hasLoaded ? [] : surplus(green, expected)).filter(

@@ -44,7 +44,7 @@ export interface PinRules {
     runsOnAnother?: boolean;
     /** Links to make in its prefix, each with the folder there that it leads to. */
     links?: Record<string, string>;
-    env?(prefix: string): Variables;
+    env?(prefix: string, packages: string[]): Variables;
   };
 }
 

@@ -79,7 +79,7 @@ async function installOne(install: Install, request: CondaRequest): Promise<Inst
   const tools = PINNABLE.filter(({ conda }) => packages.map(packageName).includes(conda.name));
   const links = Object.fromEntries(tools.flatMap(({ conda }) => Object.entries(conda.links ?? {})));
   const layer = await packagesLayer(request, { packages, withDependencies, linksLibraries, links });
-  const ofTools = tools.flatMap(({ conda }) => Object.entries(conda.env?.(layer.prefix) ?? {}));
+  const ofTools = tools.flatMap(({ conda }) => Object.entries(conda.env?.(layer.prefix, packages) ?? {}));
   return {
     ...layer,
     warning,

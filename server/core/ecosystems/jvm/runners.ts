@@ -86,7 +86,7 @@ const gradle: Runner = {
   startedBy: ([program = "", ...args]) =>
     Number(
       /^gradlew?$/.test(program) &&
-        args.some((arg) => /(^|:)(test|check|build|allTests|\w+Test)$/.test(arg)) &&
+        args.some((arg) => /(^|:)(test|check|build|allTests|(?!assemble|compile)\w+Test)$/.test(arg)) &&
         !/ (-x|--exclude-task) (test|check) /.test(` ${args.join(" ")} `),
     ),
   switches: /^(-[iqsS]|-[DP].+|--(offline|continue|info|quiet|stacktrace|parallel|daemon|build-cache|no-.*))$/,

@@ -84,7 +84,13 @@ export const jvmPins: PinRules[] = [
     folders: ["/usr/lib/jvm", ".sdkman/candidates/java", ".asdf/installs/java", ".local/share/mise/installs/java"],
     systemNames: null,
     installer: "mise install java@",
-    conda: { name: "openjdk", env: (prefix) => ({ JAVA_HOME: `${prefix}/lib/jvm` }) },
+    conda: {
+      name: "openjdk",
+      // Java 8 lies in the prefix itself.
+      env: (prefix, packages) => ({
+        JAVA_HOME: packages.some((spec) => /^openjdk ?==?8\b/.test(spec)) ? prefix : `${prefix}/lib/jvm`,
+      }),
+    },
   },
   {
     ...NO_VERSION_FILE,

@@ -1,7 +1,7 @@
 import { descendants, type Element, readXml } from "@/server/core/gates/reports/read-xml";
 import { joinName, mergeReports, type Report, type ReportedTest } from "@/server/core/gates/reports/report";
 
-const CASE_STARTS = /\[ RUN {6}\] (\S+)\r?\n/;
+const CASE_STARTS = /\[ RUN {6}\] (\S+)\s*/;
 const CASE_ENDS = /\[ +(OK|FAILED|SKIPPED) +\] ([^\s,]+)/g;
 const STATUSES = new Map(Object.entries({ OK: "passed", FAILED: "failed", SKIPPED: "skipped" } as const));
 
