@@ -40,6 +40,7 @@ async function git(): Promise<Diagnosis> {
 
 async function micromamba(): Promise<Diagnosis> {
   const purpose = "installs the toolchains and programs that a project needs and this machine lacks";
+  if (process.env.MILLWRIGHT_CONDA === "off") return { ok: "not used, as MILLWRIGHT_CONDA is off" };
   const found = versionOf("micromamba");
   if (found) return { ok: `${found}; ${purpose}` };
   return { warning: `It is not on the PATH. It ${purpose}. Install it as ${MICROMAMBA_GUIDE} says.` };

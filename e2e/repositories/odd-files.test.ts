@@ -57,7 +57,17 @@ async function oddRepo(): Promise<string> {
 
 async function clone(repo: string, ...options: string[]): Promise<string> {
   const copy = tempDir();
-  await git(copy, "clone", "--quiet", ...options, `file://${repo}`, ".");
+  await git(
+    copy,
+    "-c",
+    "protocol.file.allow=always",
+    "clone",
+    "--quiet",
+    "--recurse-submodules",
+    ...options,
+    `file://${repo}`,
+    ".",
+  );
   return copy;
 }
 
@@ -66,7 +76,7 @@ async function approve(run: TestRun): Promise<void> {
   expect(await run.until((now) => now.status === "merged" || now.manualMerge)).toMatchObject({ status: "merged" });
 }
 
-test("submodules, LFS pointers, links, line endings, binaries, modes and odd names are as in a plain checkout", async () => {
+test("submodules, LFS pointers, links, line endings, binaries, modes and odd names are as in a clone", async () => {
   const repo = await oddRepo();
   const plain = await clone(repo);
   const before = bash(plain, INVENTORY);

@@ -89,6 +89,19 @@ export async function readFiles(gitDir: string, commit: string, paths: string[])
   return files;
 }
 
+/** Those of the blobs that are smaller than `maxBytes`, by their ids. A larger one is never read. */
+export async function readSmallBlobs(gitDir: string, ids: string[], maxBytes: number): Promise<Map<string, Buffer>> {
+  if (ids.length === 0) return new Map();
+  const lines = (names: string[]): string => names.map((name) => `${name}\n`).join("");
+  const sizes = await gitText({ gitDir, args: ["cat-file", "--batch-check=%(objectsize)"], input: lines(ids) });
+  const small = sizes.split("\n").flatMap((size, index) => (Number(size) < maxBytes ? (ids[index] ?? []) : []));
+  const objects = splitBatch(
+    (await runGit({ gitDir, args: ["cat-file", "--batch"], input: lines(small) })).stdout,
+    small,
+  );
+  return new Map(small.map((id, index) => [id, objects[index]?.bytes ?? Buffer.alloc(0)]));
+}
+
 function splitBatch(output: Buffer, names: string[]): ({ type: string; bytes: Buffer } | null)[] {
   let at = 0;
   return names.map((name) => {

@@ -1,8 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { readAttributes } from "../read-attributes";
-import { readFiles } from "../read-objects";
+import { readSmallBlobs } from "../read-objects";
 import { readablePath, readListing } from "../read-trees";
-import { gitText } from "../run-git";
 
 export interface LfsPointer {
   /** Holds one character for each byte. */
@@ -28,14 +27,11 @@ async function findPointers(gitDir: string, commit: string): Promise<LfsPointer[
   const paths = [...files].flatMap(([path, entry]) => (entry.startsWith("100") ? path : []));
   const attributes = await readAttributes(gitDir, commit, paths.map(readablePath));
   const filtered = paths.filter((path) => attributes.get(readablePath(path))?.filter === "lfs");
-  if (filtered.length === 0) return [];
+  const blobAt = (path: string): string => files.get(path)?.split(" ")[1] ?? "";
   // A file that was committed without Git LFS is its own content, and may be large.
-  const input = filtered.map((path) => `${files.get(path)?.split(" ")[1]}\n`).join("");
-  const sizes = (await gitText({ gitDir, args: ["cat-file", "--batch-check=%(objectsize)"], input })).split("\n");
-  const small = filtered.filter((_, index) => Number(sizes[index]) < MAX_POINTER_BYTES);
-  const contents = await readFiles(gitDir, commit, small.map(readablePath));
-  return small.flatMap((path) => {
-    const text = String(contents.get(readablePath(path)));
+  const blobs = await readSmallBlobs(gitDir, filtered.map(blobAt), MAX_POINTER_BYTES);
+  return filtered.flatMap((path) => {
+    const text = String(blobs.get(blobAt(path)) ?? "");
     const [, oid, size] = POINTER.exec(text) ?? [];
     const isCanonical =
       text === `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize ${Number(size)}\n`;

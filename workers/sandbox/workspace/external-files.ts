@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename } from "node:path";
@@ -25,12 +26,20 @@ const mentionsLfs = new LRUCache<string, boolean, TreeListing>({
   ignoreFetchAbort: true,
 });
 
+/** Other workspaces may be waiting for the same download, so an abort only stops the waiting. */
+function unlessAborted<T>(task: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const listener = signal && addAbortListener(signal, () => reject(signal.reason));
+    task.then(resolve, reject).finally(() => listener?.[Symbol.dispose]());
+  });
+}
+
 async function withExternalFiles(listing: TreeListing, options: WorkspaceOptions): Promise<TreeListing> {
   const { repository, commit, attributes, hasSubmodules } = listing;
   if (!hasSubmodules && !(attributes && (await mentionsLfs.fetch(attributes, { context: listing })))) return listing;
   const { targetTips = [], sharedCommit = commit, allowedHosts = [] } = options;
   const target = (commit !== sharedCommit && (await findTarget(options, targetTips))) || sharedCommit;
-  const external = await repository.fetchExternalFiles({ commit, target, allowedHosts });
+  const external = await unlessAborted(repository.fetchExternalFiles({ commit, target, allowedHosts }), options.signal);
   const key = hashOf([external.submodules.map(({ path, commit }) => [path, commit]), external.missing]);
   return { ...listing, external: { ...external, key } };
 }
