@@ -18,6 +18,10 @@ const LINES: { [Type in RunEventType]?: (data: RunEventData[Type]) => string | n
   "base.checked": ({ baseline }) =>
     [...new Set(causesOf(baseline.problems).map((cause) => `base: ${causeInBrief(cause)}`))].join("\n") || null,
   "run.triaged": ({ verdict, reason }) => `Triage: ${verdict}. ${firstLine(reason)}`,
+  "setup.requested": () => "The proposed settings fail on the base, so the set-up agent looks for others",
+  "setup.tried": ({ refusals: [refusal] }) =>
+    `Set-up agent: ${refusal ? `refused. ${firstLine(refusal)}` : "its settings work"}`,
+  "setup.ended": ({ how, reason }) => `Set-up agent: ${how.replace("-", " ")}. ${firstLine(reason)}`,
   "plan.requested": ({ feedback }) => (feedback.length > 0 ? "Revising the plan" : "Planning"),
   "plan.proposed": ({ draft }) => {
     const keys = draft.issues.map(({ key }) => key).join(", ");

@@ -62,7 +62,7 @@ export async function passesWithoutTests(context: JobContext, results: GateResul
 export function withAdviceFor(place: string, baseline: Baseline): Baseline {
   const problems = baseline.problems.map((each) => ({
     ...each,
-    message: each.message.replace(/(the gate|`setup`|`prepare`) in millwright\.yml/, `$1 in ${place}`),
+    message: each.message.replace(/(the gate|`setup`|`prepare`) in (millwright\.yml|the plan)/, `$1 in ${place}`),
   }));
   return { ...baseline, problems };
 }
