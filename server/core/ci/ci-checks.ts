@@ -1,5 +1,6 @@
 import { packageScripts } from "@/server/core/ecosystems";
 import { inFolder } from "@/server/core/ecosystems/paths";
+import { commandsOfTask } from "@/server/core/ecosystems/python/tasks";
 import { findRunners } from "@/server/core/gates/commands/find-runners";
 import type { Gate } from "@/server/core/settings/repo-settings";
 import { valuesOf } from "@/server/core/shell/words";
@@ -50,11 +51,11 @@ const ACTIONS: [RegExp, string][] = [
   [/markdownlint[\w-]*$/, "markdownlint ."],
   [/^cypress-io\/github-action$/, "cypress run"],
 ];
-/** Their own dependencies could change the versions that the project is tested with. */
-const HAS_DEPENDENCIES = /^(black|flake8|yamllint)=/;
 /** So many leave room for the gates that a plan adds. */
 const MAX_GATES_WITH_CHECKS = 30;
 const NOT_IN_COMMIT = "It runs on files that CI fetches or builds.";
+/** The hooks are looked at one by one, so a command that runs them all is no further check. */
+const HOOKS = "hooks";
 const MAX_CHECKS = 300;
 const MAX_LISTED = 50;
 
@@ -79,6 +80,7 @@ export function gateChecks(options: {
     if (hasGate) gated.push(...usesOf(test, files).filter(({ tool }) => tool.startsWith("test")));
   }
   const isGated = ({ tool, folder }: Use): boolean =>
+    tool === HOOKS ||
     gated.some(
       (each) =>
         each.tool === tool &&
@@ -89,20 +91,20 @@ export function gateChecks(options: {
 
   const isCovered = (uses: Use[]): boolean => uses.length > 0 && uses.every(isGated);
 
+  const python = projects.find(({ ecosystem }) => ecosystem === "python");
   const gates: Gate[] = [];
   const requirements = new Set<string>();
   const left: { check: Check; uses: Use[]; reason: string }[] = [];
   for (const check of listChecks(runs, files, commandsOf)) {
     const uses = usesOf(check.command, files);
     const project = projectOf(check.command, projects);
-    const isInstallable =
-      Boolean(check.requirement) && mayAdd.setup && projects.some(({ ecosystem }) => ecosystem === "python");
-    if (isCovered(uses)) continue;
+    const isInstallable = Boolean(check.requirement && python) && mayAdd.setup;
+    if (isCovered(uses) || (check.workflow === PRE_COMMIT_FILE && gated.some(({ tool }) => tool === HOOKS))) continue;
     const all = [...options.gates, ...gates];
     const reason =
       whyNot(check, files) ??
       (!mayAdd.gates ? "millwright.yml declares the gates, and none is known to run it." : null) ??
-      (check.kind === "test" ? "It runs other tests than the gates do, or runs them in another way." : null) ??
+      (check.kind === "test" ? "It runs other tests or tools than the gates do, or runs them in another way." : null) ??
       (!isInstallable && !(project && isProvided(check, project, files))
         ? `Set-up ${checkingTool(check.command.words) ? "does not install its tool" : "may not install what it needs"}.`
         : null) ??
@@ -116,9 +118,8 @@ export function gateChecks(options: {
     } else if (check.workflow) left.push({ check, uses, reason });
   }
   // Without its tool a gate is dropped on the base, which is better than a set-up that fails.
-  const setup = [...requirements].map(
-    (each) => `(uv ${HAS_DEPENDENCIES.test(each) ? "tool" : "pip"} install ${each} || true)`,
-  );
+  const pip = /\buv /.test(python?.proposal.setup ?? "") ? "uv pip" : "pip";
+  const setup = [...requirements].map((each) => `(${pip} install ${each} || true)`);
   const unread = new Map(
     runs.flatMap(({ workflow, name, unread }) =>
       unread
@@ -164,8 +165,7 @@ function listChecks(runs: CiRun[], files: CiFiles, commandsOf: ReturnType<typeof
       const own = commands.flatMap((command) => {
         const { kind, text, folder, via } = command;
         const title = `${folder ? `cd ${folder} && ` : ""}${/\$/.test(text) && via?.standsAlone && via.folder === folder ? via.text : text}`;
-        const runsHooks = /^(pre-commit|prek)$/.test(checkingTool(command.words)?.name ?? "");
-        return kind && !runsHooks && !command.mayFail ? [{ workflow, job, title, command, kind }] : [];
+        return kind && !command.mayFail ? [{ workflow, job, title, command, kind }] : [];
       });
       const byAction = steps.flatMap(({ action, folder, mayFail }) => {
         const run = ACTIONS.find(([name]) => name.test(action?.name ?? ""))?.[1];
@@ -174,26 +174,13 @@ function listChecks(runs: CiRun[], files: CiFiles, commandsOf: ReturnType<typeof
       });
       return [...own, ...byAction];
     });
-  const hooks = readHooks(files).flatMap(({ id, run, requirement }): Check[] => {
-    const [known, ...more] = commandsOf([stepOf(run ?? "", "")]).filter(({ kind }) => kind);
-    const [command] =
-      known && more.length === 0
-        ? [known]
-        : commandsOf([stepOf(/^[\w-]+$/.test(id) ? id.replace(/^(ruff|biome)-/, "$1 ") : "hook", "")]);
-    const isBundled = command !== known;
-    return command
-      ? [
-          {
-            workflow: PRE_COMMIT_FILE,
-            job: "hooks",
-            title: id,
-            command,
-            kind: command.kind ?? "lint",
-            requirement,
-            isBundled,
-          },
-        ]
-      : [];
+  const hooks = readHooks(files).flatMap(({ id, run, canBeGate, requirement }): Check[] => {
+    const all = commandsOf([stepOf(run, "")]);
+    const checks = all.filter(({ kind }) => kind);
+    const isBundled = !canBeGate || checks.length !== 1;
+    const [command] = checks.length === 1 ? checks : all;
+    const hook = { workflow: PRE_COMMIT_FILE, job: "hooks", title: id, requirement, isBundled };
+    return command ? [{ ...hook, command, kind: command.kind ?? "lint" }] : [];
   });
   const distinct = new Map(
     [...inJobs, ...hooks].reverse().map((check) => [`${check.title} ${check.command.text}`, check]),
@@ -206,11 +193,14 @@ function listChecks(runs: CiRun[], files: CiFiles, commandsOf: ReturnType<typeof
 function usesOf(command: CiCommand, files: CiFiles): Use[] {
   const { text, words, folder } = command;
   const manifest = files.read(inFolder(folder, packageScripts.MANIFEST)) ?? null;
-  const { commands } = findRunners({ name: "", run: text }, manifest).trace;
+  const read = (path: string): string | undefined => files.read(inFolder(folder, path));
+  const inTask = ecosystemOf(words) === "python" ? commandsOfTask(text, { paths: [], read }) : null;
+  const { commands } = findRunners({ name: "", run: inTask?.join("\n") ?? text }, manifest).trace;
   const tools = commands.flatMap((each) => {
     const inner = valuesOf(each.words);
     const found = checkingTool(inner);
     const script = checkKindOf(inner) && !found ? scriptCalledBy(inner) : undefined;
+    if (/^(pre-commit|prek)$/.test(found?.name ?? "")) return [HOOKS];
     if (script) return [`${checkKindOf(inner)} ${script}`];
     if (found?.kind !== "test") return found ? [`${ecosystemOf(words) === "node" ? "node " : ""}${found.name}`] : [];
     const isValue = (at: number): boolean =>

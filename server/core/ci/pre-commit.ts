@@ -6,24 +6,16 @@ export const PRE_COMMIT_FILE = ".pre-commit-config.yaml";
 
 export interface Hook {
   id: string;
-  /** A command that checks the whole project as the hook checks each file. Null where none is known. */
-  run: string | null;
+  /** The command that it comes down to, as far as that is known. */
+  run: string;
+  /** `run` checks the whole project as the hook checks each file, and needs nothing from the hook's repository. */
+  canBeGate: boolean;
   /** The package on PyPI that has the hook's tool at the hook's version. */
   requirement: string | null;
 }
 
-/** A hook's own repository cannot be cloned in set-up, but these tools are on PyPI under their program's name. */
-const KNOWN_HOOKS: Record<string, string> = {
-  ruff: "ruff check",
-  "ruff-check": "ruff check",
-  "ruff-format": "ruff format --check",
-  black: "black --check",
-  isort: "isort --check",
-  flake8: "flake8",
-  codespell: "codespell",
-  typos: "typos",
-  yamllint: "yamllint",
-};
+/** A hook's own repository cannot be cloned in set-up, but these are on PyPI. Python's proposal sees to its own tools. */
+const ON_PYPI = /^(codespell|typos|yamllint)$/;
 const REWRITES = /^(-w|--(fix|fix-only|unsafe-fixes|show-fixes|write-changes|exit-non-zero-on-\w+))$/;
 
 export function readHooks(files: CiFiles): Hook[] {
@@ -55,18 +47,17 @@ export function readHooks(files: CiFiles): Hook[] {
           .split(/\s+/)
           .filter((word) => !REWRITES.test(word));
         const takesFiles = hook.pass_filenames !== "false" && !/^(npm|pnpm|yarn|bun) /.test(entry.join(" "));
-        const isWhole = !takesFiles || !(hook.files || hook.exclude);
-        return {
-          id,
-          run: isWhole ? [...entry, ...args, ...(takesFiles ? ["."] : [])].join(" ") : null,
-          requirement: null,
-        };
+        const run = [...entry, ...args, ...(takesFiles ? ["."] : [])].join(" ");
+        return { id, run, canBeGate: !takesFiles || !(hook.files || hook.exclude), requirement: null };
       }
-      const command = Object.hasOwn(KNOWN_HOOKS, id) ? KNOWN_HOOKS[id] : undefined;
       const version = /^v?(\d+(\.\d+){1,3})$/.exec(frozen.get(asText(repo.rev)) ?? asText(repo.rev))?.[1];
-      // With plug-ins, or on some files only, the hook is another check than the tool alone.
-      const hasPlugins = asList(hook.additional_dependencies).some((name) => !/^tomli?\b/.test(asText(name)));
-      if (!command || !version || hasPlugins || hook.files) return { id, run: null, requirement: null };
-      return { id, run: [command, ...args, "."].join(" "), requirement: `${command.split(" ")[0]}==${version}` };
+      if (ON_PYPI.test(id) && version && !hook.files) {
+        return { id, run: [id, ...args, "."].join(" "), canBeGate: true, requirement: `${id}==${version}` };
+      }
+      const run = quote(id)
+        .replace(/^(ruff|ty)$/, "$1 check")
+        .replace(/^(ruff|biome|cargo|go)-/, "$1 ")
+        .replace(/-jupyter$/, "");
+      return { id, run, canBeGate: false, requirement: null };
     });
 }

@@ -131,7 +131,7 @@ describe("CI's checks", () => {
     const { names, ungated } = propose(files);
     expect(names).toEqual(["lint", "test", "format"]);
     expect(describeUngated(ungated)).toEqual([
-      "No gate runs CI's `go test -tags slow ./slow` (ci.yml, build). It runs other tests than the gates do, or runs them in another way.",
+      "No gate runs CI's `go test -tags slow ./slow` (ci.yml, build). It runs other tests or tools than the gates do, or runs them in another way.",
       "No gate runs CI's `go test ./live` (ci.yml, build). It needs a secret.",
       "No gate runs CI's `golangci/golangci-lint-action` (ci.yml, build). Set-up does not install its tool.",
     ]);
@@ -167,7 +167,7 @@ describe("CI's checks", () => {
       "test_a.py": "",
       ".pre-commit-config.yaml": hooks,
     });
-    expect(setup).toContain("(uv pip install codespell==2.4.1 || true)");
+    expect(setup).toContain("(pip install codespell==2.4.1 || true)");
     expect(runs).toContain(`codespell -L 'it'\\''s' .`);
     expect(ungated.map(({ command }) => command)).toEqual(["one, two"]);
   });
