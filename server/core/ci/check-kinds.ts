@@ -12,7 +12,7 @@ const ONLY_PREPARES = / (--version|--help|--notest|--no-run|-DskipTests\S*|-Dmav
 const TOOLS: [CheckKind, RegExp][] = [
   [
     "test",
-    /^(pytest|py\.test|unittest|tox|nox|nose2|jest|vitest|mocha|ava|tap|tape|ctest|rspec|phpunit|bats|gotestsum|ginkgo|go-acc|runtests\.py|(playwright|go|deno|dotnet|mix|swift|meson|bazel|hatch|manage\.py|django|django-admin|rake|rails|zig build) test|cypress run|node( \S+)* --test|cargo( \+\S+)?( hack| miri)? (test|nextest|llvm-cov|tarpaulin)|(mvnw?|gradlew?)( \S+)* (test|verify|check|build|package|install))( |$)/,
+    /^(pytest|py\.test|unittest|tox|nox|nose2|jest|vitest|mocha|ava|tap|tape|ctest|rspec|phpunit|bats|gotestsum|ginkgo|go-acc|runtests\.py|(playwright|go|bun|deno|dotnet|mix|swift|meson|bazel|hatch|manage\.py|django|django-admin|rake|rails|zig build) test|cypress run|node( \S+)* --test|cargo( \+\S+)?( hack| miri)? (test|nextest|llvm-cov|tarpaulin)|(mvnw?|gradlew?)( \S+)* (test|verify|check|build|package|install))( |$)/,
   ],
   [
     "format",
@@ -63,12 +63,12 @@ export function scriptCalledBy(words: string[]): string | undefined {
 /** As `toolCall`, also where a package manager starts the tool as it would a script. Null for an unknown tool. */
 export function checkingTool(words: string[]): { kind: CheckKind; name: string; args: string[] } | null {
   const whole = toolCall(words);
-  const script = /^(pnpm|yarn|bun) /.test(whole) && scriptCalledBy(words);
+  const script = /^(pnpm|yarn|bun(?! test\b)) /.test(whole) && scriptCalledBy(words);
   const call = script ? whole.slice(whole.indexOf(` ${script}`) + 1) : whole;
   const [kind] = TOOLS.find(([, tool]) => tool.test(call)) ?? [];
   if (!kind || ONLY_PREPARES.test(call)) return null;
   const [program = "", ...rest] = call.split(" ").filter((word) => !word.startsWith("+"));
-  const hasVerb = /^(go|cargo|ruff|biome|deno|next|playwright|manage\.py)$/.test(program);
+  const hasVerb = /^(go|cargo|ruff|biome|bun|deno|next|playwright|manage\.py)$/.test(program);
   return { kind, name: hasVerb ? `${program} ${rest[0]}` : program, args: rest.slice(hasVerb ? 1 : 0) };
 }
 

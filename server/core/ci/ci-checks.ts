@@ -73,11 +73,16 @@ export function gateChecks(options: {
   const commandsOf = commandLister(files, openRecipes(files));
   const inGates = options.gates.flatMap(({ run = "", cwd = "" }) => commandsOf([stepOf(run, cwd)]));
   // A root's script that only calls its packages' scripts is known by their name.
-  const gated = inGates.flatMap((each) => [...usesOf(each, files), ...useByName(each)]);
+  const gated = inGates.flatMap((each) => [...usesOf(each, files), ...(each.kind === "test" ? [] : useByName(each))]);
   // A project's test gate runs the same suite as CI's main command, though often in other words.
   for (const [project, { test }] of mainTests) {
     const hasGate = inGates.some((each) => each.kind === "test" && projectOf(each, projects) === project);
-    if (hasGate) gated.push(...usesOf(test, files).filter(({ tool }) => tool.startsWith("test")));
+    if (hasGate)
+      gated.push(
+        ...usesOf(test, files)
+          .filter(({ tool }) => tool.startsWith("test"))
+          .slice(0, 1),
+      );
   }
   const isGated = ({ tool, folder }: Use): boolean =>
     tool === HOOKS ||
@@ -204,10 +209,12 @@ function usesOf(command: CiCommand, files: CiFiles): Use[] {
     if (script) return [`${checkKindOf(inner)} ${script}`];
     if (found?.kind !== "test") return found ? [`${ecosystemOf(words) === "node" ? "node " : ""}${found.name}`] : [];
     const isValue = (at: number): boolean =>
-      /^-[^=]*$/.test(found.args[at - 1] ?? "") && !/^(-e|-s|--(project|config))$/.test(found.args[at - 1] ?? "");
+      /^-[^=]*$/.test(found.args[at - 1] ?? "") &&
+      !/^(-[cems]|-tags|--(project|config))$/.test(found.args[at - 1] ?? "");
     const scopes = found.args.filter(
       (arg, at) =>
-        !isValue(at) && !/^-|^(\.|\.\/\.\.\.|run|tests?\/?|py[\d.]*t?|pypy.*|(tests?-)?3\.\d+t?)$|\$/.test(arg),
+        !isValue(at) &&
+        !/^-(?!tags=)|^(\.|\.\/\.\.\.|run|tests?\/?|py[\d.]*t?|pypy.*|(tests?-)?3\.\d+t?)$|\$/.test(arg),
     );
     return [["test", found.name, ...scopes].join(" ")];
   });

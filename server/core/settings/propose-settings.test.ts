@@ -119,8 +119,9 @@ describe("CI's checks", () => {
     ...ci([
       "go test -race ./...",
       "go vet ./...",
+      "go test -count 2 ./...",
       "gofmt -d .",
-      "go test -tags slow ./slow",
+      "go test -tags slow ./...",
       { run: "go test ./live", env: { KEY: expression("secrets.KEY") } },
       { run: "staticcheck ./...", "continue-on-error": true },
       { uses: "golangci/golangci-lint-action@v9" },
@@ -131,21 +132,17 @@ describe("CI's checks", () => {
     const { names, ungated } = propose(files);
     expect(names).toEqual(["lint", "test", "format"]);
     expect(describeUngated(ungated)).toEqual([
-      "No gate runs CI's `go test -tags slow ./slow` (ci.yml, build). It runs other tests or tools than the gates do, or runs them in another way.",
+      "No gate runs CI's `go test -tags slow ./...` (ci.yml, build). It runs other tests or tools than the gates do, or runs them in another way.",
       "No gate runs CI's `go test ./live` (ci.yml, build). It needs a secret.",
       "No gate runs CI's `golangci/golangci-lint-action` (ci.yml, build). Set-up does not install its tool.",
     ]);
-    expect(stillUngated(ungated, [{ name: "slow", run: "go test -tags slow ./slow" }])).toEqual(ungated.slice(1));
+    expect(stillUngated(ungated, [{ name: "slow", run: "go test -tags slow ./..." }])).toEqual(ungated.slice(1));
   });
 
   test("are compared with declared gates, through their recipes", () => {
     const Makefile = "all:\n\tgo vet ./...\n\tgo test ./...\n\tgolangci-lint run\n";
     const { ungated } = propose({ ...files, Makefile }, { gates: [{ name: "all", run: "make" }] });
-    expect(ungated.map(({ command }) => command)).toEqual([
-      "gofmt -d .",
-      "go test -tags slow ./slow",
-      "go test ./live",
-    ]);
+    expect(ungated.map(({ command }) => command)).toEqual(["gofmt -d .", "go test -tags slow ./...", "go test ./live"]);
   });
 
   test("are said to be unknown where their workflow cannot be read", () => {
