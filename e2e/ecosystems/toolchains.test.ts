@@ -43,6 +43,12 @@ describe.skipIf(!process.env.ALL_ECOSYSTEMS)("conda-forge", { timeout: 10 * MINU
     expect(await outputOf(files, run, { setup: "pip install setuptools" })).toContain("a.cpython-314");
   });
 
+  test("is not needed for a virtualenv where Python lacks ensurepip", async () => {
+    const settings = { setup: "pip install six", env: { PYTHONPATH: "/workspace/hidden" } };
+    const run = "python -c 'import six; print(six.__file__)'; ls ~/.venv/bin/pip";
+    expect(await outputOf({ "hidden/ensurepip.py": "raise ImportError" }, run, settings)).toMatch(/\.venv.*six\.py/);
+  });
+
   test("gives a Go that compiles C", async () => {
     const files = {
       ".go-version": "1.24",

@@ -16,8 +16,8 @@ export type Install = {
   otherwise: string;
   /** Whether set-up fails without it. Otherwise it is tried with what the machine has. */
   isRequired: boolean;
-} & (
-  | { kind: "toolchain"; tool: PinRules; wanted: WantedVersion }
+} /** `usable` is the machine's version, which stays if conda-forge has none that is nearer. */ & (
+  | { kind: "toolchain"; tool: PinRules; wanted: WantedVersion; usable: string | null }
   /** Only `libraries` are shown to compilers and to the loader. */
   | { kind: "programs" | "libraries"; packages: string[] }
 );
@@ -89,6 +89,7 @@ export function planInstalls({ wanted, programs, packages, services }: Needs, ma
         kind: "toolchain",
         tool,
         wanted: wants,
+        usable: (isComplete && version) || null,
         reason: (!fits && reason) || `The sandbox's ${tool.title} lacks ${tool.completeness?.parts}.`,
         otherwise: adviceFor(tool, wants, machine) ?? `Or ${byHand}.`,
         isRequired: wants.isRequired && !fits,

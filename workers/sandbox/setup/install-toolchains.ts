@@ -16,6 +16,8 @@ import { commandEnv, type WorkspaceSpec } from "./workspace-spec";
 
 type Installed = Awaited<ReturnType<typeof packagesLayer>> & { env: Record<string, string>; warning: string | null };
 
+type Outcome = Installed | { warning: string | null } | { problem: string; isRequired: boolean };
+
 const NOT_OFFERED = /no such version|Could not solve/;
 
 /** What set-up can do without is not tried anew by every workspace. */
@@ -39,7 +41,7 @@ export async function installToolchains(spec: WorkspaceSpec, user: string): Prom
     onProgress: options.onSetupOutput,
   };
   const outcomes = await Promise.all(
-    installs.map(async (install): Promise<Installed | { problem: string; isRequired: boolean }> => {
+    installs.map(async (install): Promise<Outcome> => {
       const { reason, otherwise, isRequired } = install;
       if (!canInstall(startup.driver)) return { problem: withoutMicromamba(install, startup.driver), isRequired };
       const key = hashOf([reason, startup.driver.key]);
@@ -56,7 +58,7 @@ export async function installToolchains(spec: WorkspaceSpec, user: string): Prom
       });
     }),
   );
-  const installed = outcomes.filter((outcome) => "prefix" in outcome);
+  const installed = outcomes.filter((outcome): outcome is Installed => "prefix" in outcome);
   const failed = outcomes.filter((outcome) => "problem" in outcome);
   const problems = (isRequired: boolean): string[] =>
     failed.flatMap((each) => (each.isRequired === isRequired ? each.problem : []));
@@ -67,13 +69,18 @@ export async function installToolchains(spec: WorkspaceSpec, user: string): Prom
     env: commandEnv(driver, spec.virtualEnvironments),
     missingToolchains: problems(true),
     notInstalled: problems(false),
-    warnings: [...spec.warnings, ...installed.flatMap(({ warning }) => warning ?? []), ...problems(false)],
+    warnings: [
+      ...spec.warnings,
+      ...outcomes.flatMap((each) => ("warning" in each && each.warning) || []),
+      ...problems(false),
+    ],
   };
 }
 
-async function installOne(install: Install, request: CondaRequest): Promise<Installed> {
+async function installOne(install: Install, request: CondaRequest): Promise<Outcome> {
   const { packages, warning } =
     install.kind === "toolchain" ? await chooseToolchain(install, request) : { ...install, warning: null };
+  if (packages.length === 0) return { warning };
   const linksLibraries = install.kind === "libraries";
   const withDependencies = !packages.some(runsOnAnother);
   const tools = PINNABLE.filter(({ conda }) => packages.map(packageName).includes(conda.name));
@@ -88,20 +95,21 @@ async function installOne(install: Install, request: CondaRequest): Promise<Inst
 }
 
 async function chooseToolchain(
-  { tool, wanted }: Extract<Install, { kind: "toolchain" }>,
+  { tool, wanted, usable, reason }: Extract<Install, { kind: "toolchain" }>,
   request: CondaRequest,
 ): Promise<{ packages: string[]; warning: string | null }> {
   const { name } = tool.conda;
   const { pin, limits, tested, isRequired } = wanted;
   const version = await chosenVersion(request, {
     name,
-    key: [pin?.range, isRequired, ...[limits, tested].map((requests) => requests.map(({ range }) => range))],
+    key: [usable, pin?.range, isRequired, ...[limits, tested].map((requests) => requests.map(({ range }) => range))],
     choose(offered) {
-      const chosen = chooseOffered(tool, wanted, offered);
+      const chosen = chooseOffered(tool, wanted, usable ? [...offered, usable] : offered);
       if (!chosen) throw new CondaFailed(`conda-forge has no such version of ${name}.`);
       return chosen;
     },
   });
+  if (version === usable) return { packages: [], warning: `${reason} conda-forge has none that is nearer.` };
   const gap = describeGap(tool, wanted, version);
   return {
     packages: [`${name}==${version}`],

@@ -96,6 +96,9 @@ test("what the machine lacks is installed once for all projects, and no project 
   expect(await other.out("node")).toBe(node);
   expect(other.setupFailure.output).toMatch(/^`packages` names libtypo\..*Check the name.*libtypo does not exist/s);
 
+  const ahead = await makeProject({ ".tool-versions": "nodejs 1" }, { gates: [{ name: "test", run: "node" }] });
+  expect((await ahead.open()).warnings).toEqual([expect.stringContaining("conda-forge has none that is nearer")]);
+
   const upgraded = await project.open({ commit: await project.commit({ ".nvmrc": "92" }) });
   expect(await upgraded.out("cat made")).toMatch(/^nodejs==92.0.0 genuine/);
   expect(upgraded.environmentKey).not.toBe(first.environmentKey);
