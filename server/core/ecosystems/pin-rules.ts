@@ -1,5 +1,4 @@
 import { validRange } from "semver";
-import type { Variables } from "./ecosystem";
 
 /** How a repository asks for a version of one program, and where that version may be had. */
 export interface PinRules {
@@ -44,7 +43,7 @@ export interface PinRules {
     runsOnAnother?: boolean;
     /** Links to make in its prefix, each with the folder there that it leads to. */
     links?: Record<string, string>;
-    env?(prefix: string, packages: string[]): Variables;
+    env?(prefix: string, packages: string[]): Record<string, string>;
   };
 }
 
@@ -58,7 +57,7 @@ export interface VersionRequest {
   range: string;
   source: string;
   /** What stands in for a release that cannot be had. */
-  substitute?: { env: Variables; note: string };
+  substitute?: { env: Record<string, string>; note: string };
 }
 
 const LONGEST_RANGE = 200;
