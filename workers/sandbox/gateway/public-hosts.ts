@@ -1,4 +1,5 @@
 import { ECOSYSTEMS } from "@/server/core/ecosystems";
+import { VENDOR_HOSTS } from "@/server/core/ecosystems/vendor-hosts";
 
 /** Registries and vendors keep large files here. So can anyone, so they are reached only by following a redirect. */
 export const STORAGE_HOSTS = [
@@ -11,5 +12,6 @@ export const STORAGE_HOSTS = [
 
 /** What every project's set-up may read from. */
 export function publicHosts(): string[] {
-  return ECOSYSTEMS.flatMap(({ registries }) => registries.hosts);
+  const vendors = process.env.MILLWRIGHT_VENDOR_HOSTS === "off" ? [] : VENDOR_HOSTS;
+  return [...ECOSYSTEMS.flatMap(({ registries }) => registries.hosts), ...vendors];
 }

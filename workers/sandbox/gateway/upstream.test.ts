@@ -1,7 +1,8 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { serveDuringTest } from "@/e2e/support/sandbox-fixture";
 import { publicHosts, STORAGE_HOSTS } from "./public-hosts";
 import { sendRequest } from "./read-url";
+import { permissionFor } from "./rules";
 import { createUpstream } from "./upstream";
 
 test("a storage host is reached only at the address that an allowed host redirects to", async () => {
@@ -27,6 +28,11 @@ test("a storage host is reached only at the address that an allowed host redirec
   }
 });
 
-test("no default entry covers all of a host that anyone can publish on", () => {
+test("the vendors' hosts can be switched off, and no entry covers all of a host that anyone can publish on", () => {
+  const permission = () => permissionFor(new URL("https://binaries.prisma.sh/engine.gz"), publicHosts());
+  expect(permission()).toBe("refused");
+  vi.stubEnv("MILLWRIGHT_VENDOR_HOSTS", "");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(permission()).toBe("named");
   expect(publicHosts().filter((entry) => STORAGE_HOSTS.includes(entry) || entry.startsWith("*"))).toEqual([]);
 });
