@@ -19,6 +19,11 @@ it("names each module of a Go workspace that lies in the repository", () => {
   expect(commands(proposeGo, { "go.work": work })[1]).toBe("go test ./... ./api/... ./tools/...");
 });
 
+it("proposes golangci-lint for settings that it can read", () => {
+  const last = (settings) => commands(proposeGo, { "go.mod": "", ".golangci.yml": settings }).at(-1);
+  expect([last('version: "2"\n'), last("linters: {}\n")]).toEqual(["golangci-lint run ./...", "go test ./..."]);
+});
+
 it("runs Rust's tests with CI's features, and with nextest where the project uses it", () => {
   const crate = { "Cargo.toml": "" };
   expect(commands(proposeRust, crate, ["cargo test -p one -F x", "cargo test --features=serde,std"])).toEqual([

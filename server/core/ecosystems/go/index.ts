@@ -9,7 +9,7 @@ import { goManager } from "./change-dependencies";
 import { failures } from "./failures";
 import { goIndex } from "./look-up";
 import { goMod } from "./manifest";
-import { BUILD_LIBRARY, proposeGo } from "./propose";
+import { BUILD_LIBRARY, LINTER_SETTINGS, proposeGo } from "./propose";
 import { goJsonToText, readGoJson } from "./read-go-json";
 import { goPins } from "./toolchain";
 
@@ -54,7 +54,7 @@ export const go: Ecosystem = {
   },
   proposal: {
     markers: ["go.mod", "go.work"],
-    reads: [],
+    reads: LINTER_SETTINGS,
     propose: proposeGo,
   },
   setup: {
@@ -143,7 +143,7 @@ export const go: Ecosystem = {
         "A Go test crashed, so the tests after it never ran",
       ],
     ],
-    settingsFiles: [],
+    settingsFiles: [[/^golangci-lint$/, /^\.golangci\.\w+$/]],
     sharedSettings: {},
     runnerHooks: [[/_test\.go$/, /^func TestMain\(/]],
   },

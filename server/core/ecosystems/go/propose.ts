@@ -5,6 +5,7 @@ import type { ProjectFolder, ProposedSetup } from "../ecosystem";
 
 /** Testing one small standard package compiles the standard library once, rather than in every workspace. */
 export const BUILD_LIBRARY = "go test -run NONE container/ring && go vet container/ring";
+export const LINTER_SETTINGS = ["yml", "yaml", "toml", "json"].map((ending) => `.golangci.${ending}`);
 const BUILD_TAGS = { switches: /^$/, withValue: /^--?tags$/ };
 /** These decide which tests run, or keep tests that share a database apart. */
 const TEST_FLAGS = { switches: /^--?short$/, withValue: /^--?(tags|p|skip)$/ };
@@ -21,6 +22,9 @@ export function proposeGo({ paths, read, ciCommands }: ProjectFolder): ProposedS
     { name: "lint", run: ["go vet", ...pickFlags(inCi, BUILD_TAGS), ...all].join(" ") },
     { name: "test", run: ["go test", ...pickFlags(inCi, TEST_FLAGS), ...all].join(" ") },
   ];
+  // Today's golangci-lint refuses the settings of its first version.
+  if (LINTER_SETTINGS.some((path) => /\bversion"?\s*[:=]\s*["']?2/.test(read(path) ?? "")))
+    gates.push({ name: "golangci-lint", run: ["golangci-lint run", ...all].join(" ") });
   return { setup: `go mod download && ${BUILD_LIBRARY}`, gates };
 }
 
