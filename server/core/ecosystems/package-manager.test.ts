@@ -78,6 +78,16 @@ test("uv's upgrade allows every locked version, and a package for tests goes whe
   ]);
 });
 
+test("PDM changes a package in its group, and puts one for tests where set-up installs it", async () => {
+  const pdm = { "pyproject.toml": '[tool.pdm.dev-dependencies]\ndoc = ["a"]\ntest = ["b"]\n', "pdm.lock": "" };
+  expect((await change(pdm, { add: [{ name: "c", version: "2" }], remove: ["a"], isDev: true }))[0]).toEqual([
+    "pdm remove --no-sync --dev --group doc a",
+    "pdm add --no-sync --dev --group test 'c==2.*'",
+    "pip uninstall --quiet --yes a",
+    "SETUP",
+  ]);
+});
+
 test("Poetry and Cargo upgrade a package where it is", async () => {
   const poetry = { "pyproject.toml": '[tool.poetry.group.docs.dependencies]\na = "1"\n' };
   expect((await change(poetry, { add: [{ name: "a" }] }))[0]).toEqual([

@@ -30,6 +30,8 @@ export function chooseLists(options: {
   forTests: Needs;
   forChecks: { tool: Check["tool"]; needs: Needs; isHook: boolean }[];
   testPackages: string[];
+  /** The gates are the project's own, so what CI installs for its tests may not be enough. */
+  mayUseAnyTool: boolean;
   isLocked: boolean;
 }): Selection {
   const { lists, paths, forTests, forChecks, isLocked } = options;
@@ -48,7 +50,7 @@ export function chooseLists(options: {
   };
   // A lockfile's project may keep exported lists, which would only repeat it.
   const usable = lists.filter(({ kind }) => kind !== "file" || !isLocked);
-  const stated = named(forTests);
+  const stated = options.mayUseAnyTool ? [] : named(forTests);
   // Where the project says which files it installs, others may be for other occasions and disagree with them.
   const byName = (name: RegExp): DeclaredList[] =>
     usable.filter(
@@ -58,7 +60,7 @@ export function chooseLists(options: {
   const chosen = new Set([
     ...lists.filter(({ kind }) => kind === "main"),
     ...forRunning,
-    ...stated,
+    ...named(forTests),
     ...byName(FOR_TESTS),
   ]);
   // Lists for development hold much that tests do not need, so they are a last resort.

@@ -58,7 +58,7 @@ export function installCommand(options: {
     ];
     const flags = [
       when(tableAt(tool, "uv").workspace, "--all-packages"),
-      when(own === "later", "--no-install-project"),
+      when(own === "later", "--no-install-project", "--inexact"),
     ];
     first = commandOf(
       "uv",

@@ -49,12 +49,15 @@ export function needsOf(step: Step): Partial<Needs> {
     const names = values.map((name) => (name === ":all" ? "*" : name));
     return { extras: names, groups: names };
   }
+  const forDevelopment =
+    manager === "uv" && !flags.some((flag) => /^--(no-dev|no-default-groups|only-group)/.test(flag));
   const withs = flagValues(flags, /^--with$/);
   return {
     extras: [...flagValues(flags, /^(-E|--extras?)$/), ...all("--all-extras")],
     groups: [
       ...flagValues(flags, /^--(only|(only-)?group)$/),
       ...all("--all-groups"),
+      ...(forDevelopment ? ["dev"] : []),
       ...(manager === "uv" ? [] : withs),
     ],
     requirements: manager === "uv" ? withs.filter(isWanted) : [],

@@ -82,7 +82,7 @@ function proposePython(project: ProjectFolder): ProposedSetup | null {
   const commands = declaredCommands ?? gates.map(({ run }) => run).join("\n");
   const called = CHECKER_NAMES.filter((tool) => new RegExp(`(^|[\\s/])${tool}(\\s|$)`).test(commands));
   const served = called.map((tool): Omit<Check, "gate"> => checks.find((check) => check.tool === tool) ?? { tool });
-  // Only a proposed gate is sure to be followed by the proposed `prepare`.
+  // A project with its own gates has its extensions built by set-up, which runs again when their source changes.
   const build = isBuilt && declaredCommands === null ? extensionBuild(project) : null;
   const forTests = mergeNeeds([
     suite.step ? needsFor(suite.step, runsTests) : fallbackNeeds(steps),
@@ -98,18 +98,22 @@ function proposePython(project: ProjectFolder): ProposedSetup | null {
       isHook: step?.source.startsWith(HOOK_SOURCE) ?? false,
     })),
     testPackages: testPackages(commands, project),
+    mayUseAnyTool: declaredCommands !== null,
     isLocked: installer !== "pip",
   });
   const install = installCommand({ project, installer, selection, own: build ? "later" : isBuilt ? "now" : "none" });
   const tag = [project, ...members.map((member) => member.project)].map(tagCommand).find(Boolean);
 
   const requirements = [...selection.lists.flatMap((list) => list.requirements), ...selection.requirements];
-  const applications = [{ folder: "", project }, ...members].flatMap(({ folder, project: each }) =>
-    members.length > 0 && folder === "" && !isTestedAtRoot ? [] : [{ folder, ...applicationNeeds(each, requirements) }],
-  );
+  // Declared gates get no proposed services, so they get no migrations either.
+  const tested = declaredCommands === null ? [...(isTestedAtRoot ? [{ folder: "", project }] : []), ...members] : [];
+  const applications = tested.map(({ folder, project: each }) => ({ folder, ...applicationNeeds(each, requirements) }));
+  // The tests may not need a migration that fails here. If they do, they will say so.
   const prepare = [
     ...(build ? [tag, `${install?.includes("uv ") ? "uv " : ""}${BUILD_IN_PLACE}`] : []),
-    ...applications.flatMap(({ folder, prepare }) => prepare.map((command) => inFolderCommand(folder, command))),
+    ...applications.flatMap(({ folder, prepare }) =>
+      prepare.map((command) => `(${inFolderCommand(folder, command)} || true)`),
+    ),
   ]
     .filter(Boolean)
     .join(" && ");
