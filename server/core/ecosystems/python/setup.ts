@@ -1,5 +1,7 @@
-import type { SetupRules } from "../ecosystem";
+import type { SetupProject, SetupRules } from "../ecosystem";
+import { commandOf } from "../package-manager";
 import { SANDBOX_HOME } from "../paths";
+import { readToml, tableAt } from "../read-config";
 import { MAKE_VENV } from "./make-venv";
 
 const VIRTUALENV = `${SANDBOX_HOME}/.venv`;
@@ -7,9 +9,10 @@ const VIRTUALENV = `${SANDBOX_HOME}/.venv`;
 const SHELL_FUNCTIONS = String.raw`${MAKE_VENV}
 
 # A tool gets a virtualenv of its own, because "uv sync" removes from the project's whatever the lockfile does not name.
+# Takes its name, and perhaps what follows that in a requirement.
 provide_python_tool() {
-  has "$1" && return
-  make_venv "$HOME/.tools/$1" && "$HOME/.tools/$1/bin/pip" install --quiet "$1" &&
+  has "$1" && { [ -z "$2" ] || [ -d "$HOME/.tools/$1" ]; } && return
+  make_venv "$HOME/.tools/$1" && "$HOME/.tools/$1/bin/pip" install --quiet --no-compile "$1$2" &&
     ln -s "$HOME/.tools/$1/bin/$1" "$HOME/.local/bin/$1"
 }
 
@@ -55,8 +58,7 @@ export const pythonSetup: SetupRules = {
     [/(?<=\bpipenv install\b[^;&|]*) --(deploy|ignore-pipfile)\b/g, ""],
   ],
   shellFunctions: SHELL_FUNCTIONS,
-  provideTools: async ({ calls }) =>
-    ["uv", "poetry", "pdm", "pipenv"].filter(calls).map((tool) => `provide_python_tool ${tool}`),
+  provideTools,
   scripts: ["setup.py", /^[^/]+\.py$/],
   packaging: ["MANIFEST.in", /\.egg-info\b/],
   installHooks: null,
@@ -74,6 +76,24 @@ export const pythonSetup: SetupRules = {
   },
   warmUp: null,
 };
+
+/** uv and Poetry refuse to run in a project that asks for another version of them. */
+async function provideTools({ calls, readText }: SetupProject): Promise<string[]> {
+  const called = ["uv", "poetry", "pdm", "pipenv"].filter(calls);
+  if (called.length === 0) return [];
+  const tool = tableAt(readToml(await readText("pyproject.toml")), "tool");
+  const uv = { ...tableAt(tool, "uv"), ...readToml(await readText("uv.toml")) };
+  const wanted: Record<string, unknown> = {
+    uv: uv["required-version"],
+    poetry: tableAt(tool, "poetry")["requires-poetry"],
+  };
+  return called.map((name) => {
+    // This extra holds PDM's own dependencies at the versions that it was released with.
+    if (name === "pdm") return commandOf("provide_python_tool", name, "[locked]");
+    const versions = String(wanted[name] ?? "").replace(/^(?=\d)/, "==");
+    return commandOf("provide_python_tool", name, /^[<>=~!][<>=~!\d.*, ]+$/.test(versions) ? [versions] : []);
+  });
+}
 
 /** A link covers the top-level packages, or the lone modules, that there were when it was made. */
 function linkedFiles(files: ReadonlyMap<string, unknown>): string[] {

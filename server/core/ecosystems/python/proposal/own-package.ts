@@ -3,7 +3,7 @@ import { quote } from "@/server/core/text/quote";
 import type { ProjectFolder } from "../../ecosystem";
 import { readToml, tableAt } from "../../read-config";
 import { nameOf, normalName } from "../manifest";
-import { strings } from "../tasks/task";
+import { callOf, type Step, strings } from "../tasks/task";
 import { listInCode } from "./declared-lists";
 
 export const CHANGELOG = /^(docs?\/)?(change(s|log)|history|news|release[-_]?notes)(\.(md|rst|txt))?$/i;
@@ -23,7 +23,7 @@ const ASKED_LATER = new Map([
 ]);
 
 /** Whether the project is a package that can be installed, rather than an application or a bare workspace. */
-export function isPackage({ paths, read }: ProjectFolder): boolean {
+export function isPackage({ paths, read }: ProjectFolder, steps: Step[]): boolean {
   const pyproject = readToml(read("pyproject.toml"));
   const poetry = tableAt(pyproject, "tool", "poetry");
   const switches = [
@@ -43,7 +43,9 @@ export function isPackage({ paths, read }: ProjectFolder): boolean {
           .split(/\/|\.py$/)[0] === module,
     );
   }
-  return paths.includes("setup.py") || "build-system" in pyproject;
+  // pip builds a project that names no backend with setuptools.
+  const isInstalled = steps.some((step) => callOf(step, /^pip3?$/)?.some((word) => /^\.\/?(\[|$)/.test(word)));
+  return paths.includes("setup.py") || "build-system" in pyproject || ("project" in pyproject && isInstalled);
 }
 
 /**

@@ -14,6 +14,7 @@ const PUBLISHED_HOOKS = new Map([
   ["ty", "ty check"],
   ...["black", "isort", "flake8", "mypy", "pyright"].map((id): [string, string] => [id, id]),
 ]);
+const TOOL = /^(ruff|black|isort|flake8|mypy|(based)?pyright|ty|pyrefly)$/;
 const MYPY_HOOK_ARGS = ["--ignore-missing-imports", "--scripts-are-modules"];
 const MAX_PATHS = 30;
 
@@ -28,7 +29,7 @@ export function hookSteps(project: ProjectFiles): Task[] {
     const id = asText(hook.id);
     const command = repo === "local" ? asText(hook.entry) : PUBLISHED_HOOKS.get(id);
     const [step] = stepsIn(command ?? "");
-    if (!step || asList(hook.stages).join() === "manual") return [];
+    if (!step?.words.some((word) => TOOL.test(word)) || asList(hook.stages).join() === "manual") return [];
     // A revision that is a commit has its version in a comment.
     const frozen = /^[\da-f]{40}$/.test(rev) ? new RegExp(`${rev}.{0,20}# *(?:frozen: *)?(\\S+)`).exec(text)?.[1] : rev;
     const version = /^v?(\d+\.\d+[\w.]*)$/.exec(frozen ?? "")?.[1];

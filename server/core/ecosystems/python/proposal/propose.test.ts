@@ -183,7 +183,7 @@ DATABASES = {"default": {"ENGINE": "django.db.backends.postgresql", "USER": "sho
     expect(propose(site)).toEqual({
       setup: "pip install -r requirements.txt",
       gates: [{ name: "test", run: "python manage.py test", cwd: "web" }],
-      prepare: "(createuser --superuser shop || true)",
+      prepare: "{ createuser --superuser shop || true; }",
       packages: [],
       services: ["postgres"],
       env: { SECRET_KEY: expect.any(String), SITE: "shop.test", DB_HOST: "127.0.0.1" },

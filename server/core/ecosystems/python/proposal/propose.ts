@@ -47,12 +47,12 @@ function hasTests({ paths }: Pick<ProjectFolder, "paths">): boolean {
 function proposePython(project: ProjectFolder): ProposedSetup | null {
   const { paths, read, declaredCommands } = project;
   const pyproject = readToml(read("pyproject.toml"));
-  const isBuilt = isPackage(project);
-  const isProject = isBuilt || "project" in pyproject || "poetry" in tableAt(pyproject, "tool");
+  const isProject = isPackage(project, []) || "project" in pyproject || "poetry" in tableAt(pyproject, "tool");
   if (!isProject && !hasTests(project) && !["requirements.txt", "Pipfile"].some((file) => paths.includes(file)))
     return null;
 
   const steps = projectSteps(project);
+  const isBuilt = isPackage(project, steps);
   const installer = installerOf(project, steps);
   const members = installer === "uv" ? workspaceMembers(project) : [];
   const lists = [project, ...members.map((member) => member.project)].flatMap(declaredLists);
@@ -112,7 +112,7 @@ function proposePython(project: ProjectFolder): ProposedSetup | null {
   const prepare = [
     ...(build ? [tag, `${install?.includes("uv ") ? "uv " : ""}${BUILD_IN_PLACE}`] : []),
     ...applications.flatMap(({ folder, prepare }) =>
-      prepare.map((command) => `(${inFolderCommand(folder, command)} || true)`),
+      prepare.map((command) => `{ ${inFolderCommand(folder, command)} || true; }`),
     ),
   ]
     .filter(Boolean)

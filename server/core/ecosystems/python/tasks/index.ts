@@ -1,10 +1,11 @@
+import { UNKNOWN_VALUE } from "@/server/core/ci/ci-job";
 import { quote } from "@/server/core/text/quote";
 import { baseName } from "../../paths";
 import { hatchTasks } from "./read-hatch";
 import { noxTasks } from "./read-nox";
 import { scriptTasks } from "./read-scripts";
 import { toxTasks } from "./read-tox";
-import { callOf, type ProjectFiles, type Step, stepsIn, type Task } from "./task";
+import { callOf, type ProjectFiles, type Step, stepsIn, type Task, UNKNOWN } from "./task";
 
 /** The files whose text these functions need, besides manifests. */
 export const TASK_FILES = ["tox.ini", "tox.toml", "noxfile.py", "hatch.toml"];
@@ -39,6 +40,8 @@ export function tasksCalledBy(step: Step, project: ProjectFiles): Task[] {
 /** The commands that a call of tox, nox, Hatch or a named script runs. Null for any other command. */
 export function commandsOfTask(command: string, project: ProjectFiles): string[] | null {
   const tasks = stepsIn(command).flatMap((step) => tasksCalledBy(step, project));
-  const commands = tasks.flatMap(({ steps }) => steps.map(({ words }) => words.map(quote).join(" ")));
+  const commands = tasks.flatMap(({ steps }) =>
+    steps.map(({ words }) => words.map(quote).join(" ").replaceAll(UNKNOWN, UNKNOWN_VALUE)),
+  );
   return tasks.length > 0 ? [...new Set(commands)].filter((each) => !each.startsWith("pip install")) : null;
 }

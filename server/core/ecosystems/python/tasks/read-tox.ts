@@ -7,14 +7,15 @@ import {
   flagValues,
   installStep,
   MAX_NESTING,
-  MAX_STEPS,
+  MAX_TASK_SIZE,
   MAX_TASKS,
+  MAX_TASKS_SIZE,
   type ProjectFiles,
-  type Step,
   stepsIn,
   strings,
   type Task,
   UNKNOWN,
+  upTo,
 } from "./task";
 import { byLikelihood, expandNames, holdsIn, PYTHON_FACTOR } from "./tox-factors";
 
@@ -49,8 +50,10 @@ function iniSettings(text: string): ToxSettings {
       section.set(plainKey(key), value);
     } else if (line.trim() && value.length < MAX_LINES) value.push(line.trim());
   }
+  let work = 0;
   const resolve = (environment: string, key: string, lines: string[] = [], depth = 0): string[] =>
-    lines.slice(0, MAX_LINES >> (depth * 2)).flatMap((line) => {
+    lines.flatMap((line) => {
+      if (++work > MAX_LINES * 100) return [];
       const [, condition, rest = line] = CONDITION.exec(line) ?? [];
       if (condition && !holdsIn(environment, condition)) return [];
       // The sandbox's Python may not be this environment's, so the installer is left to find versions that suit it.
@@ -104,7 +107,7 @@ function tomlSettings(tox: Record<string, unknown>): ToxSettings {
 function findSettings({ read }: ProjectFiles): ToxSettings | null {
   const inPyproject = tableAt(readToml(read("pyproject.toml")), "tool", "tox");
   const ini = [read("tox.ini"), read("setup.cfg"), ...strings(inPyproject.legacy_tox_ini)].find((text) =>
-    /^\s*\[testenv\b/m.test(text ?? ""),
+    /^[ \t]*\[testenv\b/m.test(text ?? ""),
   );
   // In pyproject.toml the whole text may be indented.
   if (ini) return iniSettings(ini.replace(new RegExp(`^${/^[ \t]*(?=\[)/m.exec(ini)?.[0] ?? ""}`, "gm"), ""));
@@ -127,7 +130,8 @@ function substitute(text: string, root: string): string {
 }
 
 function taskOf(settings: ToxSettings, name: string, { paths }: ProjectFiles): Task {
-  const lines = (key: string, root = "."): string[] => settings.lines(name, key).map((line) => substitute(line, root));
+  const lines = (key: string, root = "."): string[] =>
+    upTo(MAX_TASK_SIZE, settings.lines(name, key), (line) => substitute(line, root));
   const names = (key: string): string[] => lines(key).flatMap((line) => line.split(/[\s,]+/).filter(Boolean));
   const folder = posix.normalize(lines("changedir")[0] ?? ".").replace(/\/$/, "");
   const cwd = paths.some((path) => path.startsWith(`${folder}/`)) ? folder : undefined;
@@ -136,7 +140,7 @@ function taskOf(settings: ToxSettings, name: string, { paths }: ProjectFiles): T
   const env: Variables = Object.fromEntries(assigned.filter((entry) => entry !== undefined));
   // A command that starts with a dash may fail.
   const commands = [...lines("commandspre", root), ...lines("commands", root)].filter((line) => !/^'?-/.test(line));
-  const steps = commands.slice(0, MAX_STEPS).flatMap((line): Step[] => stepsIn(line, env));
+  const steps = upTo(MAX_TASK_SIZE, commands, (line) => stepsIn(line, env)).flat();
   const install = installStep({
     requirements: lines("deps"),
     extras: names("extras"),
@@ -162,5 +166,5 @@ export function toxTasks(files: ProjectFiles, args?: string[]): Task[] {
   // Environments that differ only in versions run the same commands.
   const kinds = new Map(names.toReversed().map((name) => [name.replace(/\d[\d.]*/g, ""), name]));
   const distinct = [...new Set(names)].filter((name) => [...kinds.values()].includes(name));
-  return distinct.slice(0, MAX_TASKS).map((name) => taskOf(settings, name, files));
+  return upTo(MAX_TASKS_SIZE, distinct, (name) => taskOf(settings, name, files));
 }

@@ -23,6 +23,9 @@ export const UNKNOWN = "$UNKNOWN";
 export const MAX_TASKS = 200;
 /** For each task. */
 export const MAX_STEPS = 100;
+/** In characters, for one task and for all of a file's. */
+export const MAX_TASK_SIZE = 10_000;
+export const MAX_TASKS_SIZE = 100_000;
 /** How deeply settings and scripts may refer to each other. */
 export const MAX_NESTING = 5;
 
@@ -31,6 +34,17 @@ const NAMES_PACKAGE = /^(-[Gw]|--(with|from|spec|extra|(only-|no-)?group|package
 
 export function strings(value: unknown): string[] {
   return [value].flat().filter((each) => typeof each === "string");
+}
+
+/** The first items, until their sizes add up to `room`. An item is made only when there is room left for it. */
+export function upTo<From, To>(room: number, items: From[], make: (item: From) => To): To[] {
+  let left = room;
+  return items.flatMap((item) => {
+    if (left <= 0) return [];
+    const made = make(item);
+    left -= JSON.stringify(made).length;
+    return [made];
+  });
 }
 
 export function stepsIn(shell: string, env: Variables = {}): Step[] {
