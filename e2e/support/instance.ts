@@ -28,7 +28,7 @@ export type CliProcess = ResultPromise<{ reject: false }>;
 
 /** Toolchains, certificates and registries: what a build needs of this machine, and no credential. */
 const PASSED_ON =
-  /^(PATH|LANG|TMPDIR|MILLWRIGHT_DIST_DIR|PYENV_ROOT|GOPROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|GIT_SSL_CAINFO|PIP_(CERT|INDEX_URL)|UV_DEFAULT_INDEX|npm_config_registry|AWS_EC2_METADATA_DISABLED|METADATA_SERVER_DETECTION)$/i;
+  /^(PATH|LANG|TMPDIR|MILLWRIGHT_(DIST_DIR|VENDOR_HOSTS|CONDA)|PYENV_ROOT|GOPROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|GIT_SSL_CAINFO|PIP_(CERT|INDEX_URL)|UV_DEFAULT_INDEX|npm_config_registry|AWS_EC2_METADATA_DISABLED|METADATA_SERVER_DETECTION)$/i;
 
 export function cleanEnvironment(): Env {
   const passed = Object.entries(process.env).filter(([name]) => PASSED_ON.test(name));
