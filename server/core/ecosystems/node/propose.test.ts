@@ -3,6 +3,7 @@ import { expect, it } from "vitest";
 import { isTestPath } from "../sources";
 import { deferBuilds } from "./install-scripts";
 import { nodeProposal } from "./propose";
+import { nodeSetup } from "./setup";
 
 const textOf = (file) => (typeof file === "object" ? JSON.stringify(file) : file);
 
@@ -168,4 +169,14 @@ it("defers the builds of a subfolder's workspace in order, and no other folder's
     "(cd web/b && pnpm run prepare)",
     "(cd web/a && pnpm run prepare)",
   ]);
+});
+
+it.each([
+  [{ "bun.lock": '{\n"lockfileVersion": 1,\n"packages": { "bun-types": ["bun-types@1.2.9"] } }' }, "bun@1.2.9"],
+  [{ "web/.bun-version": "1.3.2\r\n" }, "bun@1.3.2 pinned"],
+  [{}, "bun@1"],
+])("takes Bun's version from %j", async (files, version) => {
+  const readText = async (path) => files[path];
+  const project = { command: "cd web && bun i", calls: (name) => name === "bun", readText, readJson: readText };
+  expect(await nodeSetup.provideTools(project)).toEqual([`provide_npm_tool bun ${version}`]);
 });

@@ -54,7 +54,7 @@ export const nodeSetup: SetupRules = {
 const PNPM_RELEASES: Record<string, number> = { "5": 7, "6": 8 };
 const YARN_RELEASES: Record<string, number> = { "4": 2, "5": 3, "6": 3 };
 /** Bun's types have its version, so the locked ones show what the project last ran on. Before 1.2 it had no bun.lock. */
-const BUN_OF_LOCKED_TYPES = /^\{\s*"lockfileVersion": 1,[\s\S]*?"bun-types@(1\.(?:[2-9]|\d\d))\./;
+const BUN_OF_LOCKED_TYPES = /^\{\s*"lockfileVersion": 1,[\s\S]*?"bun-types@(1\.(?:[2-9]|\d\d)\.\d+)"/;
 
 async function provideTools({ command, calls, readJson, readText }: SetupProject): Promise<string[]> {
   const folders = ["", ...installsOf(command).keys()];
