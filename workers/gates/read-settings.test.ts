@@ -96,7 +96,7 @@ it.each([
   [
     { "pyproject.toml": "[project]\n[tool.ruff]\n[tool.mypy]\n", "uv.lock": "", "tests.py": "" },
     [
-      "uv sync --frozen && uv pip install pytest ruff mypy",
+      "uv sync --frozen --inexact && uv pip install pytest ruff mypy",
       "lint: ruff check .",
       "types: mypy .",
       "test: python -m pytest tests.py",

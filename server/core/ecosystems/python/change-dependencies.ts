@@ -144,6 +144,8 @@ async function changeWithUv({ add, remove, isDev }: DependencyChange, site: Chan
     if (least) await setVersions(site, wanted, specifierFor(least.version, wanted.name, site));
   }
   await site.run("uv lock");
+  if (remove.length > 0 && site.setup.includes("--inexact"))
+    await site.run(commandOf("uv", "pip", "uninstall", remove));
   await site.runSetup();
 }
 

@@ -58,12 +58,11 @@ export function installCommand(options: {
     ];
     const flags = [
       when(tableAt(tool, "uv").workspace, "--all-packages"),
-      when(own === "later", "--no-install-project", "--inexact"),
+      when(own === "later", "--no-install-project"),
     ];
+    // An exact sync would remove what `prepare`, or another project of the repository, has installed.
     first = commandOf(
-      "uv",
-      "sync",
-      "--frozen",
+      ["uv", "sync", "--frozen", "--inexact"],
       ...flags,
       flagged("--group", chosen("group")),
       flagged("--extra", chosen("extra")),

@@ -127,7 +127,7 @@ group.lint = { optional = true, dependencies.ruff = "*" }
     const member = `${BUILT}[dependency-groups]\ntest = ["pytest"]`;
     const root = { "pyproject.toml": '[tool.uv.workspace]\nmembers = ["libs/*"]', "uv.lock": "" };
     expect(summary({ ...root, "libs/a/pyproject.toml": member, "libs/a/tests/test_a.py": "" })).toEqual([
-      "uv sync --frozen --all-packages --group test",
+      "uv sync --frozen --inexact --all-packages --group test",
       "test:libs/a in libs/a: python -m pytest",
     ]);
   });
