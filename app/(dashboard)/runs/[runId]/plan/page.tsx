@@ -9,16 +9,18 @@ import { useCan } from "@/app/_lib/use-me";
 import { useUrlState } from "@/app/_lib/use-url-state";
 import { Badge, type Tone } from "@/app/_ui/badge";
 import { ButtonLink } from "@/app/_ui/button";
-import { Callout } from "@/app/_ui/callout";
 import { Card } from "@/app/_ui/card";
 import { Select } from "@/app/_ui/inputs";
 import { Markdown } from "@/app/_ui/markdown";
 import { EmptyState, Loaded } from "@/app/_ui/states";
 import { Segmented } from "@/app/_ui/tabs";
+import { causesOf } from "@/server/core/check/cause";
 import { messagesToPlanner } from "@/server/core/run/amendments/lookup";
 import type { PlanStanding, PlanVersion, PlanView } from "@/server/views/read-plan";
 import { ActionButtons, useQuestion } from "../../../_parts/acts";
+import { Doubts } from "../../../_parts/check/cause-view";
 import { signAction } from "../../../_parts/decisions";
+import { RefusedHosts } from "../../../_parts/refused-host";
 import { Columns } from "../columns";
 import { useRun } from "../run-context";
 import { PlanChanges } from "./plan-changes";
@@ -91,7 +93,8 @@ function Version({ view, plan }: { view: PlanView; plan: PlanVersion }): ReactNo
         <span className="flex-1" />
         <ActionButtons actions={actions} />
       </div>
-      {plan.doubts.length > 0 && <Callout tone="warning">{plan.doubts.join("\n\n")}</Callout>}
+      <Doubts runId={runId} text={plan.doubts.join("\n\n")} causes={causesOf(plan.onBase?.problems ?? [])} />
+      {plan.doubts.length > 0 && <RefusedHosts runId={runId} hosts={head.refusedHosts} />}
       {show === "brief" ? (
         <Brief view={view} />
       ) : show === "changes" && plan.previous ? (
