@@ -2,7 +2,6 @@ import { expect, test } from "vitest";
 import { call, steps, submitPlan, writeAndSubmit } from "@/demo/scripted-model/by-role";
 import { api, useFactory } from "../support/factory";
 import { makeRepo } from "../support/git-fixture";
-import { testFile } from "../support/node-project";
 
 const factory = useFactory();
 const planner = submitPlan([{ key: "notes", kind: "docs", claims: ["notes.md"] }]);
@@ -13,7 +12,8 @@ const mend = { prepare: "node generate.js", env: { WORD: "made" } };
 
 /** Its tests load a file that nothing proposed would generate. */
 function needsGenerating(more = {}) {
-  const file = (name) => `const word = require("../made.js");\n${testFile(name, 'word === "made"')}`;
+  const file = (name) =>
+    `const [test, word] = [require("node:test"), require("../made.js")];\ntest("${name}", () => require("node:assert").equal(word, "made"));\n`;
   return makeRepo({
     ".gitignore": "made.js\n",
     "generate.js": 'require("fs").writeFileSync("made.js", "module.exports = " + JSON.stringify(process.env.WORD));\n',

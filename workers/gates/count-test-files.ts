@@ -4,13 +4,13 @@ import { INSTALL_FOLDERS, looksLike } from "@/server/core/ecosystems";
 import { holdsTests, isCodePath, isTestPath, mayHoldTests, sourceOf } from "@/server/core/ecosystems/sources";
 import { isTestGate } from "@/server/core/gates/commands/find-runners";
 import type { TestFileCount } from "@/server/core/gates/reports/test-file-count";
-import { judgeTestFiles, type TestFile } from "@/server/core/gates/reports/test-files";
+import { type GateTests, judgeTestFiles, placeTests, type TestFile } from "@/server/core/gates/reports/test-files";
 import type { Repository } from "@/workers/git/repository";
 import { readOutlines } from "@/workers/syntax/read-outlines";
 import type { GateHost, GateResult } from "./gate-host";
 import { readCommands } from "./run-gate";
 
-const SAMPLES = /(^|\/)(_*fixtures?_*|testdata|__mocks__|__snapshots__)\//;
+const SAMPLES = /(^|\/)(_*fixtures?_*|testdata|resources|__mocks__|__snapshots__)\/|\.(html|h)$/;
 
 /** By a file's path and text. Most files are the same on the base and on every later head. */
 const knownTitles = new LRUCache<string, string[]>({ max: 20_000 });
@@ -38,12 +38,19 @@ async function titlesOf(path: string, text: string): Promise<string[]> {
 }
 
 /** The files of a commit that hold tests, also where those stand beside the code. */
-export async function readTestFiles(repository: Repository, commit: string): Promise<TestFile[]> {
+export async function readTestFiles(
+  repository: Repository,
+  commit: string,
+  gates: GateTests[] = [],
+): Promise<TestFile[]> {
   const paths = (await repository.listFiles(commit)).filter((path) => mayHoldTests(path) && isOwnCode(path));
+  const { named } = placeTests(paths, gates);
   const found = Array.from(await repository.readTexts(commit, paths), async ([path, text]) => {
     const source = sourceOf(path);
     const isWhole = isTestFile(path, text);
     if (text.trim() === "" || !(isWhole || (source?.inlineTests && text.includes("test")))) return [];
+    // Parsing is the slow part, and a file that a report names needs none.
+    if (isWhole && named.has(path)) return [{ path, text, titles: [] }];
     const titles = await titlesOf(path, text);
     return titles.length > 0 || (isWhole && !source?.exportsCode(text)) ? [{ path, text, titles }] : [];
   });
@@ -56,12 +63,11 @@ export async function countTestFiles(
   commit: string,
   results: Pick<GateResult, "gate" | "status" | "tests">[],
 ): Promise<TestFileCount> {
-  const [files, commands] = await Promise.all([readTestFiles(host.repository, commit), readCommands(host, commit)]);
-  const gates = commands.flatMap((command) => {
+  const gates = (await readCommands(host, commit)).flatMap((command) => {
     const result = results.find(({ gate }) => gate === command.gate.name);
     if (!result || !(result.tests || isTestGate(command))) return [];
     const hasRun = result.status === "passed" || result.status === "failed";
     return { folder: command.folder, tests: result.tests ?? (hasRun ? null : []) };
   });
-  return judgeTestFiles(files, gates);
+  return judgeTestFiles(await readTestFiles(host.repository, commit, gates), gates);
 }

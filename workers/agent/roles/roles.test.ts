@@ -8,6 +8,7 @@ import { withBackground } from "./background";
 import { planReviewerTask } from "./plan-reviewer";
 import { plannerTask } from "./planner";
 import { reviewerTask } from "./reviewer";
+import { setupTask } from "./setup";
 import { testerTask } from "./tester";
 import { triagerTask } from "./triager";
 import { verifierTask } from "./verifier";
@@ -65,6 +66,16 @@ test.each([
     expect(model.requests[0].tools.includes("skill")).toBe(["planner", "reviewer", "tester"].includes(role));
   },
 );
+
+test.each(["google", "openai", "bedrock", "llama-cpp"])("%s takes the set-up agent's tools", async (provider) => {
+  const change = { env: { TZ: "UTC" }, services: ["redis", { name: "api", run: "serve", port: 4000 }] };
+  const script = () => call("submit_settings", { ...change, reason: "Why" });
+  const { session } = await scriptedSession(script, { role: "setup", provider });
+  const tryOut = async () => ({ trial: { refusals: [], doubts: [] } });
+  const nothing = { baseline: null, output: "", declared: [], files: [], toolchains: [], refusedHosts: [] };
+  const outcome = await runTask(session, setupTask({ ...nothing, settings, shell: () => {}, tryOut }));
+  expect(outcome.ending).toEqual({ change, reason: "Why" });
+});
 
 test("every kind of gate is described by what it does", () => {
   const gates = [

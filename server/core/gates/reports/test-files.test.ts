@@ -33,14 +33,23 @@ test.each([
 
 test("a file whose tests the parser cannot name is not said never to have run", () => {
   const macros = { ...file("tests/macros.rs", "helper"), text: "case!(from_a_macro); fn helper() {}" };
-  const all = [macros, file("spec/a_spec.rb"), file("t.test.js", "adds %s"), file("test/SumTest.kt")];
-  const tests = [passed("from_a_macro"), passed("SumTest > sums()")];
-  expect(standings(all, tests)).toEqual(["unknown", "unknown", "unknown", "ran"]);
+  const all = [
+    macros,
+    file("spec/a_spec.rb"),
+    file("t.test.js", "adds %s"),
+    file("test/SumTest.kt"),
+    file("tests/parse_tests.c"),
+  ];
+  const tests = [passed("from_a_macro"), passed("SumTest > sums()"), passed("parse_tests")];
+  expect(standings(all, tests)).toEqual(["unknown", "unknown", "unknown", "ran", "ran"]);
 });
 
 test("a test that is declared in the project's own way is found by its quoted title", () => {
-  const all = ["adds", "divides"].map((title) => ({ ...file(`${title}.test.js`), text: `on("linux")("${title}", run);` }));
-  expect(standings(all, [passed("adds")])).toEqual(["ran", "never"]);
+  const all = ["adds", "divides"].map((title) => ({
+    ...file(`${title}.test.js`),
+    text: `on("linux")("${title}", run);`,
+  }));
+  expect(standings(all, [passed("adds")])).toEqual(["ran", "unknown"]);
 });
 
 test("exactly the files of which no test was reported never ran, by file or by title", () => {

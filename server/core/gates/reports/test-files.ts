@@ -27,8 +27,12 @@ function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
+function stemOf(path: string): string {
+  return baseName(path).replace(/\.\w+$/, "");
+}
+
 /** The test files that the reports name, and the names of the tests that ran in no such file. */
-function placeTests(paths: string[], gates: GateTests[]): { named: Set<string>; unplaced: string[] } {
+export function placeTests(paths: string[], gates: GateTests[]): { named: Set<string>; unplaced: string[] } {
   const known = new Set(paths);
   const namesakes = tally(paths.map(baseName));
   const byName = new Map(paths.map((path) => [baseName(path), path]));
@@ -84,17 +88,19 @@ export function judgeTestFiles(files: TestFile[], gates: GateTests[]): TestFileC
   const reported = new Set(unplaced.map((name) => titleOf(name, holders)));
   const suites = new Set(unplaced.flatMap(partsOf));
   const stray = [...reported].filter((title) => title && !holders.has(title)).slice(0, MAX_STRAY_NAMES);
+  const stems = tally(paths.map(stemOf));
   const hasSilentGate = gates.some(({ tests }) => tests === null);
 
   function standingOf(file: TestFile): "ran" | "never" | "unknown" {
     const own = titles.get(file.path) ?? [];
     const seen = own.filter((title) => reported.has(title));
-    // In some languages a file is named for its class of tests.
-    const className = /^(\p{Lu}\w+)\.\w+$/u.exec(baseName(file.path))?.[1] ?? "";
-    if (named.has(file.path) || seen.some((title) => holders.get(title) === 1) || suites.has(className)) return "ran";
+    // A class of tests, or a program of them, is mostly named as its file is.
+    const stem = stemOf(file.path);
+    const isNamedFor = suites.has(stem) && stems.get(stem) === 1 && (file.titles.length === 0 || /^\p{Lu}/u.test(stem));
+    if (named.has(file.path) || isNamedFor || seen.some((title) => holders.get(title) === 1)) return "ran";
     if (hasSilentGate || seen.length > 0) return "unknown";
-    if (stray.length === 0) return "never";
-    // A name that the parser found nowhere may come from a macro, a table or a file that it cannot read.
+    if (unplaced.length === 0) return "never";
+    // Its tests may come from a macro, a table or another file, or the parser cannot read it.
     const mayBeItsOwn =
       file.titles.every((title) => COMPUTED.test(title)) || stray.some((name) => file.text.includes(name));
     return mayBeItsOwn ? "unknown" : "never";
