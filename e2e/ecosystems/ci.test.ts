@@ -49,7 +49,7 @@ test.runIf(process.env.ALL_ECOSYSTEMS)("a project in two languages runs as its C
   expect(project.onBase).toMatchObject({ problems: [], dropped: [], alreadyRed: {} });
   expect([project.expected.test.length, project.expected["test:worker"].length]).toEqual([1, 1]);
 
-  await project.tree({ "worker/b.go": "package   worker\n", "b.py": `a='${"rec"}ieve'\n` });
+  await project.tree({ "worker/b.go": "package   worker\n", "b.py": `a=1 # ${"rec"}ieve\n` });
   const failed = project.recorded.filter(({ status }) => status === "failed").map(({ gate }) => gate);
   expect([...new Set(failed)].sort()).toEqual(["format", "format:worker", "spelling"]);
 });
