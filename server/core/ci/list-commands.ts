@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import type { Variables } from "@/server/core/ecosystems/ecosystem";
 import { parseShell } from "@/server/core/shell/parse-shell";
-import { valuesOf } from "@/server/core/shell/words";
+import { valuesOf, type Word } from "@/server/core/shell/words";
+import { quote } from "@/server/core/text/quote";
 import { type CheckKind, checkKindOf } from "./check-kinds";
 import { type CiFiles, type CiStep, MAX_NESTING, readPlainText } from "./ci-job";
 import type { Recipes } from "./recipes";
@@ -59,7 +60,7 @@ export function commandLister(files: CiFiles, recipes: Recipes): (steps: CiStep[
       }
       const at = command.words.findIndex(({ raw }) => !KEYWORD.test(raw) && !ASSIGNMENT.test(raw) && raw !== "-E");
       const lead = at < 0 ? command.words : command.words.slice(0, at);
-      const rest = command.words.slice(lead.length);
+      const rest = command.words.slice(lead.length).flatMap((word) => withVariable(word, env));
       const words = valuesOf(rest);
       const [program = "", argument = ""] = words;
       for (const word of [...valuesOf(lead), program]) {
@@ -93,10 +94,16 @@ export function commandLister(files: CiFiles, recipes: Recipes): (steps: CiStep[
       const own: CiCommand = { ...place, text: written, words, standsAlone, kind: checkKindOf(words) };
       if (!inner) return [own];
       const via = start.via ?? { text: written, folder, standsAlone };
-      const found = inner.flatMap(({ text: line, folder: there, isIgnored }) =>
+      const found = inner.flatMap(({ text: line, folder: there, isIgnored, env: more }) =>
         commandsIn(
           line,
-          { ...place, via, folder: folderAt("", there), mayFail: place.mayFail || isIgnored },
+          {
+            ...place,
+            via,
+            env: { ...more, ...place.env },
+            folder: folderAt("", there),
+            mayFail: place.mayFail || isIgnored,
+          },
           exported,
           depth + 1,
         ),
@@ -129,6 +136,15 @@ export function commandLister(files: CiFiles, recipes: Recipes): (steps: CiStep[
       return run ? commandsIn(run, place, exported, 0) : [];
     });
   };
+}
+
+/** The words that a variable stands for, where the word is just that and its value is known and plain. */
+function withVariable(word: Word, env: Variables): Word[] {
+  const [, quoted, name = ""] = /^("?)\$\{?(\w+)\}?\1$/.exec(word.raw) ?? [];
+  const value = Object.hasOwn(env, name) ? env[name] : undefined;
+  if (value === undefined || !/^[\w @%+=:,./-]{0,1000}$/.test(value)) return [word];
+  const values = quoted ? [value] : value.split(" ").filter(Boolean);
+  return values.map((each) => ({ ...word, raw: quote(each), value: each }));
 }
 
 export function assignmentsIn(words: string[]): Variables {

@@ -140,6 +140,14 @@ test.each([
   expect(commands({ [name]: text })).toEqual(["go generate", "go test -tags db ./..."]);
 });
 
+test("a script is written out with the variables that it is given", () => {
+  const files = {
+    Makefile: 'WHERE ?= ./lib/...\nexport WHERE\ntest:\n\tFLAGS="-short -p 1" bash scripts/test.sh\n',
+    "scripts/test.sh": 'set -e\ngo test $FLAGS "$WHERE" $MORE\n',
+  };
+  expect(commands(files)).toEqual(["go test -short -p 1 ./lib/... $MORE"]);
+});
+
 test("files that call themselves, or multiply, come to an end", () => {
   const many = (step) => Array.from({ length: 30 }, () => step);
   const keys = Object.fromEntries([..."abcdefghij"].map((key) => [key, many("x")]));

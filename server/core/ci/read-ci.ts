@@ -68,7 +68,8 @@ export function stepOf(run: string, folder: string): CiStep {
 /** Lower for a job that is more likely to run the main suite with nothing special about it. */
 function rankOf({ workflow, name, services, commands }: CiRun): number {
   const test = commands.find(({ kind }) => kind === "test");
-  if (!test) return 100;
+  // Its checks are the usual ones, so a job without tests comes before the special suites.
+  if (!test) return 15;
   const settings = Object.values(test.env).join(" ");
   const marks = [
     test.mayFail || test.needsSecret ? 32 : 0,

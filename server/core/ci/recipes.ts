@@ -14,6 +14,8 @@ interface Recipe {
 interface Cookbook {
   recipes: Map<string, Recipe>;
   first: string | undefined;
+  /** The names of the variables that every line gets in its environment. */
+  exported?: string[];
   /** A line with the file's variables filled in. `given` are those of the command line. */
   fill(line: string, given: Variables): string;
 }
@@ -26,12 +28,14 @@ const TOOLS = [
 export const RECIPE_FILES = TOOLS.flatMap(({ files }) => files);
 const TAKES_VALUE = /^(-[Cfd]|--(directory|dir|file|justfile))$/;
 const MAX_LINE_LENGTH = 4_000;
+const MAX_EXPORTED = 50;
 const MAX_RECIPES = 100;
 
 export interface RecipeLine {
   text: string;
   folder: string;
   isIgnored: boolean;
+  env?: Variables;
 }
 
 export interface Recipes {
@@ -64,6 +68,7 @@ export function openRecipes(files: CiFiles): Recipes {
       const goals = named.length > 0 ? named : [book?.first ?? ""];
       if (!book?.recipes.has(goals[0] as string)) return null;
       const given = Object.fromEntries(args.flatMap((arg) => (/^\w+=/.test(arg) ? [arg.split(/=(.*)/s, 2)] : [])));
+      const env = Object.fromEntries((book.exported ?? []).map((name) => [name, book.fill(`$(${name})`, given)]));
       const done = new Set<string>();
       const run = (name: string): RecipeLine[] => {
         const recipe = book.recipes.get(name);
@@ -73,6 +78,7 @@ export function openRecipes(files: CiFiles): Recipes {
           text: book.fill(text.replaceAll("\\\n", " "), { ...given, "@": name }),
           folder: posix.join(folder, recipe.folder ?? ""),
           isIgnored,
+          env,
         }));
         return [...recipe.needs.flatMap(run), ...own];
       };
@@ -111,6 +117,7 @@ function readMakefile(files: CiFiles, path: string): Cookbook {
   return {
     recipes,
     first: defaultGoal(text, recipes),
+    exported: [...text.matchAll(/^export +(\w+)/gm)].slice(0, MAX_EXPORTED).map(([, name = ""]) => name),
     fill: (line, given) =>
       fillVariables(protect(line), /\$\(([^()]*)\)|\$\{([^{}]*)\}|\$([@<^*?])/g, { ...variables, ...given })
         .replaceAll("\u0001", "$")
