@@ -54,8 +54,10 @@ export async function checkBase(options: {
     const { run, result, task } = each;
     const gate = result.gate;
     const isTest = isTestGate(task.command);
-    const complain = (kind: BaseCheck["problems"][number]["kind"], message: string): void => {
+    const complain = (kind: BaseCheck["problems"][number]["kind"], given: string): void => {
       const cause = causeOf(each, host.settings);
+      // The summary of a gate that could not run is a guess from its exit code, and a cause with a mend knows better.
+      const message = kind === "cannot-run" && cause?.mend ? "could not run on the base." : given;
       // A runner that finds no tests often ends well, and its last line then says nothing.
       const isTelling = kind !== "no-tests" || cause?.explanation || looksLike("noTests", cause?.line ?? "");
       found.problems.push({ gate, kind, ...withCause(`Gate "${gate}" ${message}`, isTelling ? cause : null) });

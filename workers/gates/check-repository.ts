@@ -65,7 +65,7 @@ export function withoutSecrets<T>(value: T, secrets: string[]): T {
 }
 
 function waitingGate(command: GateCommand): CheckedGate {
-  const unknown = { tests: null, namedTests: 0, redTests: [], errors: null, cause: null, seconds: 0 };
+  const unknown = { tests: null, namedTests: 0, redTests: [], errors: null, cause: null, cached: false, seconds: 0 };
   return { name: command.gate.name, status: "waiting", summary: "", isTest: isTestGate(command), ...unknown };
 }
 
@@ -75,7 +75,13 @@ function judgeGate(result: GateResult, found: BaseCheck, settings: RepoSettings)
   const dropped = found.dropped.find(({ gate }) => gate === name);
   if (dropped) return { status: "dropped", summary: dropped.reason, cause: findCause(log, settings, { gate: name }) };
   const red = found.redChecks?.find(({ gate }) => gate === name);
-  if (red) return { status: "red", errors: countErrors(red.errors) };
+  if (red) {
+    const cause = findCause(log, settings, { gate: name });
+    return { status: "red", errors: countErrors(red.errors), cause: cause?.mend ? cause : null };
+  }
+  const problems: BaseProblem[] = found.problems;
+  if (problems.some(({ gate, kind, cause }) => gate === name && kind === "cannot-run" && cause?.mend))
+    return { summary: "It could not run." };
   if (!Object.hasOwn(found.alreadyRed, name)) return {};
   // A test may be red only for want of a service or a variable.
   const cause = findCause(failure ?? "", settings, { gate: name });
@@ -151,14 +157,14 @@ export async function checkRepository(options: CheckOptions): Promise<CheckRepor
       return workspace;
     },
     async record(result) {
-      const { gate, status, summary, counts: tests, failedTests: redTests, durationMs } = result;
+      const { gate, status, summary, counts: tests, failedTests: redTests, cached, durationMs } = result;
       results.push(result);
       print.end(gate);
       if (report.setup !== "passed" && status === "error")
         return updateGate(gate, { status, summary: "It did not run." });
       report.secondsToFirstResult ??= elapsed();
       const namedTests = result.tests?.filter(({ name }) => wholeUnitOf(name) === null).length ?? 0;
-      updateGate(gate, { status, summary, tests, namedTests, redTests, seconds: toSeconds(durationMs) });
+      updateGate(gate, { status, summary, tests, namedTests, redTests, cached, seconds: toSeconds(durationMs) });
     },
   };
   const toolchains = await describeToolchains({ ...workspaceOptions, commit, settings });

@@ -12,9 +12,12 @@ export interface CheckNote {
   isFailure: boolean;
 }
 
-export function describeGate({ summary, isTest, namedTests, status }: CheckedGate): string {
-  if (namedTests > 0) return `${summary} (${plural(namedTests, "named test")})`;
-  return isTest && status === "passed" ? `${summary} (no named tests)` : summary;
+export function describeGate({ summary, isTest, namedTests, status, cached }: CheckedGate): string {
+  const unnamed = isTest && status === "passed" && "no named tests";
+  const remarks = [namedTests > 0 ? plural(namedTests, "named test") : unnamed, cached && "an earlier pass"].filter(
+    Boolean,
+  );
+  return remarks.length > 0 ? `${summary} (${remarks.join(", ")})` : summary;
 }
 
 function noteOn({ name, status, redTests, errors, cause }: CheckedGate, report: CheckReport): CheckNote[] {

@@ -21,8 +21,10 @@ export interface CheckedGate {
   redTests: string[];
   /** For a `red` gate, how many errors it has. */
   errors: number | null;
-  /** Why it was dropped or has red tests, where that is known. A gate that is a problem has its cause there. */
+  /** Why it is red, was dropped or has red tests, where that is known. A gate that is a problem has its cause there. */
   cause: Cause | null;
+  /** It had passed on the same tree before, and did not run again. */
+  cached: boolean;
   /** From when it had a slot, so any wait for set-up counts. */
   seconds: number;
 }

@@ -104,7 +104,8 @@ export const COMMON_SIGNS: FailureSign[] = [
     read: overLimit("It started too many processes or threads.", "processes"),
   },
   {
-    pattern: /Cannot connect to the Docker daemon/,
+    pattern:
+      /Cannot connect to the Docker daemon|rootless Docker not found|Could not find a (?:valid Docker environment|working container runtime)|DockerException: /,
     read: () => ({ explanation: "It starts containers, which a sandbox cannot. Give it `services` instead." }),
   },
   {

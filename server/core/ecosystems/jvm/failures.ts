@@ -55,12 +55,6 @@ export const failures: FailureRules = {
         /in offline mode and the artifact (\S+) has not been downloaded|No cached version of (\S+) available for offline mode/,
       read: (name) => ({ explanation: `It needs ${name}, and only set-up has a network. Have \`setup\` download it.` }),
     },
-    {
-      pattern: /Could not find a valid Docker environment/,
-      read: () => ({
-        explanation: "Its tests start containers, which a sandbox cannot. Give them `services` instead.",
-      }),
-    },
     { pattern: /java\.lang\.OutOfMemoryError/, read: () => OUT_OF_MEMORY },
     { pattern: /Could not find (?:artifact )?([\w.-]+:[\w.-]+:[\w.:-]*\w)/, read: unknownVersion },
   ],
