@@ -38,14 +38,30 @@ test("a signed plan gets a gate and its dropped issue back, and its settings are
   await expect(page.getByText("commits millwright.yml to the run's branch")).toBeVisible();
 });
 
-test("a person edits the set-up and preview, and revises the plan to end a stop", async ({ owner, model }) => {
+test("a person edits what the set-up agent found, and revises the plan to end a stop", async ({ owner, model }) => {
   const { page } = owner;
   const notes = [{ key: "notes", kind: "docs", claims: ["notes.md"] }];
-  model.play(byRole({ planner: submitPlan(notes), coder: call("give_up", { reason: "It needs a second file." }) }));
-  const repo = await makeRepo({ "millwright.yml": "gates: [{ name: own, run: 'true' }]\n" });
+  const setup = call("submit_settings", { env: { WORD: "set" }, reason: "The tests read WORD as they load." });
+  const coder = call("give_up", { reason: "It needs a second file." });
+  model.play(byRole({ setup, planner: submitPlan(notes), coder }));
+  const needsWord = (name: string): string =>
+    `process.env.WORD.length;\nconst test = require("node:test");\ntest("${name}", () => {});\n`;
+  const repo = await makeRepo({
+    ".github/workflows/ci.yml": "on: push\njobs: { lint: { steps: [{ uses: golangci/golangci-lint-action@v9 }] } }\n",
+    "test/a.test.js": needsWord("a works"),
+    "test/b.test.js": needsWord("b works"),
+    "tools/c.spec.js": needsWord("c works"),
+  });
   const { path, inbox } = await fileBrief(owner, repo, { brief: "Write notes" });
   await page.goto(`${path}/plan`);
-  const fields = { "Set-up": "echo prepared", Variables: "TZ=UTC", Preview: "echo no app; exit 1" };
+  const found = page.getByRole("region", { name: "The set-up agent" });
+  await expect(found).toContainText("The tests read WORD as they load.");
+  await expect(found.getByRole("insertion")).toHaveText("+env: WORD=set");
+  await expect(page.getByText("1 of 3 test files never ran")).toBeVisible();
+  await expect(page.getByText("tools/c.spec.js", { exact: true })).toBeVisible();
+  await page.getByRole("heading", { name: "CI checks with no gate" }).scrollIntoViewIfNeeded();
+  await inspect(page, "plan-setup-agent");
+  const fields = { "Set-up": "echo prepared", Variables: "WORD=set\nTZ=UTC", Preview: "echo no app; exit 1" };
   await answer(page, "Edit the set-up", fields, SAVE);
   await expect(page.getByRole("listitem", { name: "the variables" })).toContainText("TZ=UTC");
   await expect(page.getByText("echo prepared", { exact: true })).toBeVisible();
