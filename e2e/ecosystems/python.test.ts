@@ -112,7 +112,13 @@ PyMODINIT_FUNC PyInit_calc(void) { return PyModule_Create(&calc); }
   });
 
   test.each([
-    ["Poetry", { "pyproject.toml": '[tool.poetry]\npackage-mode = false\ngroup.dev.dependencies.pytest = "^8"\n' }],
+    [
+      "Poetry",
+      {
+        "pyproject.toml":
+          '[tool.poetry]\npackage-mode = false\ndependencies.python = "^3.9"\ngroup.dev.dependencies.pytest = "^8"\n',
+      },
+    ],
     ["Pipenv", { Pipfile: '[dev-packages]\npytest = "*"\n' }],
     ["Hatch", { "pyproject.toml": '[tool.hatch.envs.default]\ndependencies = ["pytest"]\nscripts.test = "pytest"\n' }],
   ])("%s installs what the tests need", async (_, files) => {

@@ -10,19 +10,21 @@ import { OTHER_PURPOSE } from "./project-steps";
 export type Installer = "uv" | "poetry" | "pdm" | "pipenv" | "pip";
 
 /** `pip` stands for any project that keeps no lockfile and needs no manager of its own. */
-export function installerOf({ paths, read }: ProjectFolder, steps: Step[]): Installer {
+export function installerOf({ paths, read }: ProjectFolder, steps: Step[], isBuilt: boolean): Installer {
+  const isCalled = (name: Installer): boolean => steps.some((step) => callOf(step, new RegExp(`^${name}$`)));
   const poetry = tableAt(readToml(read("pyproject.toml")), "tool", "poetry");
   const hasPyproject = paths.includes("pyproject.toml");
   const found: [Installer, unknown][] = [
     ["uv", hasPyproject && paths.includes("uv.lock")],
     ["poetry", hasPyproject && paths.includes("poetry.lock")],
     ["pdm", hasPyproject && paths.includes("pdm.lock")],
-    ["poetry", poetry.dependencies ?? poetry.group],
+    // Without a lockfile Poetry resolves for every Python that the project allows, which can fail where pip would not.
+    ["poetry", (poetry.dependencies ?? poetry.group) && (!isBuilt || isCalled("poetry"))],
     ["pipenv", paths.includes("Pipfile") && (paths.includes("Pipfile.lock") || !paths.includes("requirements.txt"))],
   ];
   const possible = found.flatMap(([installer, isThere]) => (isThere ? [installer] : []));
   // A project that has changed managers may still have the old one's lockfile.
-  return possible.find((name) => steps.some((step) => callOf(step, new RegExp(`^${name}$`)))) ?? possible[0] ?? "pip";
+  return possible.find(isCalled) ?? possible[0] ?? "pip";
 }
 
 export function installCommand(options: {

@@ -53,7 +53,7 @@ function proposePython(project: ProjectFolder): ProposedSetup | null {
 
   const steps = projectSteps(project);
   const isBuilt = isPackage(project, steps);
-  const installer = installerOf(project, steps);
+  const installer = installerOf(project, steps, isBuilt);
   const members = installer === "uv" ? workspaceMembers(project) : [];
   const lists = [project, ...members.map((member) => member.project)].flatMap(declaredLists);
   const suite = findSuite(project, steps, lists, isBuilt);
