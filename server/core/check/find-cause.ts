@@ -23,7 +23,8 @@ const ANY_ERROR =
 const REFUSAL_NOTE = /^The gateway refused (.+)\. An admin can allow/;
 const SERVICE_NOTE = /^The service \S+ did not start\.$/;
 /** `installToolchains` starts a line of its own so, and what micromamba printed follows. */
-const INSTALL_NOTE = /^.*(?: It could not be installed from conda-forge\.| Put micromamba | Unset MILLWRIGHT_CONDA).*$/m;
+const INSTALL_NOTE =
+  /^.*(?: It could not be installed from conda-forge\.| Put micromamba | Unset MILLWRIGHT_CONDA).*$/m;
 /** Hosts that serve only those who sign in, so that allowing them would not be enough. */
 const PRIVATE_NPM = /^npm\.(pkg\.github\.com|fontawesome\.com)$/;
 
