@@ -2,9 +2,14 @@ import { z } from "zod";
 import { joinName, type Report, type ReportedTest, relativeTo, wholeName } from "@/server/core/gates/reports/report";
 import { readObject } from "../read-config";
 
+/** Older versions of jest write whatever a test was given as its title. */
+const titleSchema = z
+  .unknown()
+  .optional()
+  .transform((title) => (typeof title === "string" ? title : (JSON.stringify(title) ?? "")));
 const testSchema = z.object({
-  ancestorTitles: z.array(z.string()),
-  title: z.string(),
+  ancestorTitles: z.array(titleSchema),
+  title: titleSchema,
   status: z.string(),
   failureMessages: z.array(z.string().nullable()).nullish(),
   /** jest marks an expected failure itself. vitest's mark is put into `meta` by the reporter that it is given. */

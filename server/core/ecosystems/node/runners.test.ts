@@ -5,6 +5,7 @@ import { watchSteps } from "@/server/core/gates/commands/watch-steps";
 import { readTap } from "@/server/core/gates/reports/read-tap";
 import { readAvaTap } from "./read-ava-tap";
 import { readBunJunit } from "./read-bun-junit";
+import { readJestJson } from "./read-jest-json";
 
 const outcomes = ({ tests }) => tests.map(({ name, status }) => `${name}: ${status}`);
 
@@ -52,6 +53,12 @@ not ok 5 - test/two.js exited with a non-zero exit code: 1
   ]);
   expect([report.problem, report.tests[3].detail]).toEqual([null, expect.stringContaining("Cannot find module")]);
   expect(readAvaTap(text).problem).toContain("cut short");
+});
+
+it("names a jest test whose title is no text", () => {
+  const assertionResults = [{ ancestorTitles: [1], title: [2, 3], status: "passed" }];
+  const text = JSON.stringify({ testResults: [{ name: "a.js", assertionResults }] });
+  expect(outcomes(readJestJson(text, "/w"))).toEqual(["1 > [2,3]: passed"]);
 });
 
 it("names Bun's tests from the outermost suite in", () => {
