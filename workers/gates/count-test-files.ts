@@ -10,7 +10,7 @@ import { readOutlines } from "@/workers/syntax/read-outlines";
 import type { GateHost, GateResult } from "./gate-host";
 import { readCommands } from "./run-gate";
 
-const SAMPLES = /(^|\/)(_*fixtures?_*|testdata|resources|__mocks__|__snapshots__)\/|\.(html|h)$/;
+const SAMPLES = /(^|\/)(_*fixtures?_*|testdata|resources|__mocks__|__snapshots__)\/|\.(html|h|d\.ts)$/;
 
 /** By a file's path and text. Most files are the same on the base and on every later head. */
 const knownTitles = new LRUCache<string, string[]>({ max: 20_000 });
