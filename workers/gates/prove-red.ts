@@ -105,7 +105,7 @@ async function tryOn(attempt: LoadedChange, gate: TestGate, task: GateTask): Pro
   // Where something failed to load, the tests in it have no names on the base.
   const ranOnBase = [...namesWith(result.tests, "passed"), ...failed];
   // One module may have reported before another failed to compile.
-  const hasStopped = run.exitCode !== 0 && failed.length === 0;
+  const hasStopped = run.unexplained !== undefined || (run.exitCode !== 0 && failed.length === 0);
   const hasLoaded =
     run.report && !run.report.problem && !hasStopped && !failed.some((name) => wholeUnitOf(name) !== null);
   const sources = edited.filter(({ path }) => isTestPath(path) && isCodePath(path));

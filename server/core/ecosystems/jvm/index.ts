@@ -37,7 +37,11 @@ export const jvm: Ecosystem = {
     container: { MAVEN_OPTS: `-Duser.home=${SANDBOX_HOME}`, GRADLE_USER_HOME: `${SANDBOX_HOME}/.gradle` },
   },
   registries: {
-    hosts: ["repo.maven.apache.org", "repo1.maven.org", "plugins.gradle.org", "plugins-artifacts.gradle.org"],
+    hosts: [
+      ...["repo.maven.apache.org", "repo1.maven.org", "plugins.gradle.org", "plugins-artifacts.gradle.org"],
+      // Google's repository redirects from the first to the second.
+      ...["maven.google.com", "dl.google.com"],
+    ],
     gatewayEnv: () => ({}),
     configure({ read }) {
       const mirrors = elementsOf(read("~/.m2/settings.xml"), "mirror");

@@ -11,7 +11,9 @@ provide_java_settings() {
     JAVA_TOOL_OPTIONS+=" -D$scheme.proxyHost=127.0.0.1 -D$scheme.proxyPort=$port"
     proxies+="<proxy><id>$scheme</id><protocol>$scheme</protocol><host>127.0.0.1</host><port>$port</port></proxy>"
   done
-  export JAVA_TOOL_OPTIONS
+  # A build is too short for the optimising compiler to pay. Tests run in a JVM of their own, which keeps it.
+  export JAVA_TOOL_OPTIONS+=" -XX:TieredStopAtLevel=1"
+  echo 'MAVEN_OPTS="-XX:TieredStopAtLevel=1 $MAVEN_OPTS"' >"$HOME/.mavenrc"
   mkdir -p "$HOME/.m2" "$HOME/.gradle/init.d"
   if [ -n "$MAVEN_MIRROR" ]; then
     export MVNW_REPOURL=\${MAVEN_MIRROR%/}
