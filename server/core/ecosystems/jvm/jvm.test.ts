@@ -65,6 +65,12 @@ test.each([
   expect(titleOf(name)).toBe(title);
 });
 
+test("reads failures, errors and skips, and counts a test that passed when run again", () => {
+  const cases = ["failure", "error", "skipped", "flakyFailure"].map((tag) => `<testcase name="a"><${tag}/></testcase>`);
+  const { tests } = tools.runners[0].format(`<testsuite>${cases.join("")}</testsuite>`, "/");
+  expect(tests.map(({ status }) => status)).toEqual(["failed", "failed", "skipped", "passed"]);
+});
+
 test.each([
   [false, "[ERROR] Failed to execute goal surefire:test on project a: There are test failures."],
   [true, "[ERROR] Failed to execute goal compiler:compile on project b: Compilation failure"],

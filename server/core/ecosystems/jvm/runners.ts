@@ -1,5 +1,5 @@
-import { readJunit } from "@/server/core/gates/reports/read-junit";
-import { type Report, SEPARATOR } from "@/server/core/gates/reports/report";
+import { descendants, type Element, readXml } from "@/server/core/gates/reports/read-xml";
+import { joinName, type Report, type ReportedTest } from "@/server/core/gates/reports/report";
 import { baseName } from "../paths";
 import { flags, type Runner, withoutFlags } from "../runner";
 import type { ToolRules } from "../tool-rules";
@@ -23,15 +23,24 @@ gradle.taskGraph.whenReady { graph ->
 `;
 
 /** Maven and Gradle name a test alike: `Outer > Inner > method`. */
-function readJvmReport(text: string, root: string): Report {
-  const { tests, problem } = readJunit(text, root);
-  const tidy = (name: string): string =>
-    name
-      .replace(/^[\w$]+(?= > )/, (classes) => classes.replace(/\b\$\b/g, SEPARATOR))
-      .replace(/\(\)$/, "")
-      .replace(/\$\$Lambda[$/][\w$/]+/g, "$$Lambda")
-      .replace(new RegExp(IDENTITY_HASH, "g"), "<hash>");
-  return { problem, tests: tests.map((test) => ({ ...test, name: tidy(test.name) })) };
+function readJvmReport(text: string): Report {
+  const top = readXml(text);
+  if (typeof top === "string") return { tests: [], problem: `is not valid XML (${top})` };
+  return { tests: descendants(top, "testcase").map(readCase), problem: null };
+}
+
+function readCase({ attributes: { classname = "", name = "" }, children }: Element): ReportedTest {
+  const classes = classname.replace(/^([a-z_]\w*\.)+/, "").split(/\b\$\b/);
+  const title = name
+    .replace(/\(\)$/, "")
+    .replace(/\$\$Lambda[$/][\w$/]+/g, "$$Lambda")
+    .replace(new RegExp(IDENTITY_HASH, "g"), "<hash>");
+  const failure = children.find(({ tag }) => tag === "failure" || tag === "error");
+  return {
+    name: joinName([...classes, title].filter(Boolean)),
+    status: failure ? "failed" : children.some(({ tag }) => tag === "skipped") ? "skipped" : "passed",
+    ...(failure && { detail: failure.text || failure.attributes.message }),
+  };
 }
 
 function classOf(file: string): string {
