@@ -65,7 +65,9 @@ export function judgeReadiness(run: Run, { openIssues, setupFailure }: Readiness
     const { step, output } = setupFailure;
     const cause = findCause(output, must(run.survey, "survey").settings, { step });
     const failed = describeFailedStep(step, output);
-    const advice = cause?.mend ? "" : ` Mend it, or set \`${failed.key}\` in millwright.yml.`;
+    const advice = cause?.mend
+      ? " Mend it, and then answer here to try again."
+      : ` Mend it, or set \`${failed.key}\` in millwright.yml.`;
     const text = `The base does not build: ${failed.text.replace(/^The/, "the")}.${advice}`;
     return { ...plain, verdict: "blocked", text, ...(cause && { output: describeCause(cause), cause }) };
   }

@@ -111,7 +111,12 @@ function Standing({ projectId, check }: Props & { check: ProjectCheck }): ReactN
           </span>
         </p>
       )}
-      {!isRunning && status !== "done" && <Callout tone="warning">{UNFINISHED[status]}</Callout>}
+      {!isRunning && status !== "done" && (
+        <Callout tone="warning">
+          {UNFINISHED[status]}
+          {result && " The result below is from an earlier check."}
+        </Callout>
+      )}
       {progress && (isRunning || !result) && <CheckSteps report={progress} isRunning={isRunning} />}
       {!isRunning && result && resultAt && <Result projectId={projectId} report={result} at={resultAt} />}
       <FoldCard summary="Output">
