@@ -14,6 +14,11 @@ it("runs Go's tests with the tags of CI's whole run, and no value that CI fills 
   ]);
 });
 
+it("tests only the Go packages that CI's main run does", () => {
+  const ci = ["go test ./e2e/...", "go test ./cmd/... ./internal/..."];
+  expect(commands(proposeGo, { "go.mod": "" }, ci)).toEqual(["go vet ./...", "go test ./cmd/... ./internal/..."]);
+});
+
 it("names each module of a Go workspace that lies in the repository", () => {
   const work = 'go 1.24\r\nuse (\r\n\t.\r\n\t"./api" // the server\r\n\t../other\r\n)\r\nuse tools/\r\n';
   expect(commands(proposeGo, { "go.work": work })[1]).toBe("go test ./... ./api/... ./tools/...");

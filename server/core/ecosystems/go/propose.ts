@@ -17,10 +17,15 @@ export function proposeGo({ paths, read, ciCommands }: ProjectFolder): ProposedS
   const calls = ciCalls(ciCommands, "go test").filter(
     (args) => !args.some((arg) => /^--?(bench|fuzz|run)\b/.test(arg)),
   );
-  const inCi = calls.find((args) => args.includes("./...")) ?? calls[0] ?? [];
+  const inCi =
+    calls.find((args) => args.includes("./...")) ??
+    calls.find((args) => !args.some((arg) => /e2e|integration/.test(arg))) ??
+    [];
+  // A project that never tests `./...` keeps some packages apart, as those that need Docker.
+  const trees = inCi.filter((arg) => /^\.\/[\w./-]+\/\.\.\.$/.test(arg));
   const gates: Gate[] = [
     { name: "lint", run: ["go vet", ...pickFlags(inCi, BUILD_TAGS), ...all].join(" ") },
-    { name: "test", run: ["go test", ...pickFlags(inCi, TEST_FLAGS), ...all].join(" ") },
+    { name: "test", run: ["go test", ...pickFlags(inCi, TEST_FLAGS), ...(trees.length > 0 ? trees : all)].join(" ") },
   ];
   // Today's golangci-lint refuses the settings of its first version.
   if (LINTER_SETTINGS.some((path) => /\bversion"?\s*[:=]\s*["']?2/.test(read(path) ?? "")))
