@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { LISTS_AS_WARNINGS } from "@/server/core/ecosystems/tool-rules";
 import type { GateOutcome } from "@/server/core/gates/judging/judge-run";
 import { MAX_KNOWN_ERRORS } from "@/server/core/gates/judging/known-errors";
@@ -5,8 +6,12 @@ import { type CheckError, readErrors } from "@/server/core/gates/reports/read-er
 import { accountForSteps, type StepResult } from "./account-for-steps";
 
 const COUNTS_WARNINGS = /^--(max-warnings|error-on-warnings?|deny-warnings|warnings|strict)\b/;
-const CUT_SHORT =
-  /^.*(diagnostics not shown|too many errors|errors prevented further checking|could not compile|Traceback \(most recent call last\)|^panic: |\(typecheck\)$).*$/im;
+/** What a tool prints when it has stopped early, as a compiler does at code that the rest depends on. */
+const CUT_SHORT = [
+  /diagnostics not shown|too many errors|errors prevented further checking|\(typecheck\)$|^vet: /i,
+  /could not compile|fatal error|COMPILATION ERROR|^ninja: build stopped|^g?make.*\*\*\*/,
+  /^Traceback \(most recent call last\)|^panic: /,
+];
 
 function errorsOf({ step, exitCode, output }: StepResult, root: string): CheckError[] {
   const isSoftened = step.words.includes(LISTS_AS_WARNINGS);
@@ -34,7 +39,8 @@ export function accountForErrors(
     for (const { step, exitCode, errors, output } of steps.filter((each) => each.exitCode && !each.step.isIgnored)) {
       const name = `\`${step.words.join(" ").slice(0, 120)}\``;
       if (!errors.some(({ file }) => file)) return `${name} exited with ${exitCode}, which no listed error explains.`;
-      const sign = CUT_SHORT.exec(output ?? "")?.[0];
+      const lines = stripVTControlCharacters(output ?? "").split("\n");
+      const sign = lines.find((line) => CUT_SHORT.some((pattern) => pattern.test(line)));
       if (sign) return `${name} did not check everything: ${sign.trim().slice(0, 200)}`;
     }
     return undefined;
