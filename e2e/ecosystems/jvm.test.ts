@@ -32,6 +32,8 @@ const maven = {
     `<parent>${coordinates}</parent><artifactId>app</artifactId>${dependency("shop", "core", "1-SNAPSHOT")}`,
   ),
 };
+const OLDER_SUREFIRE =
+  "<build><plugins><plugin><artifactId>maven-surefire-plugin</artifactId><version>2.22.2</version></plugin></plugins></build>";
 const gradle = {
   "gradle/wrapper/gradle-wrapper.properties":
     "distributionUrl=https\\://services.gradle.org/distributions/gradle-8.10-bin.zip\n",
@@ -86,4 +88,12 @@ test.runIf(process.env.ALL_ECOSYSTEMS).each([
   // The test that is already red must not excuse a module that does not compile.
   const broken = await project.tree({ "app/src/main/java/shop/app/App.java": "class {" });
   expect(broken).toMatchObject([{ status: "failed" }]);
+
+  // With no red test left, only the build's output shows that a new test ended the JVM.
+  const crashed = await project.tree({
+    [SUM_TEST]: sources[SUM_TEST].replace("fail();", ""),
+    "app/src/test/java/shop/app/AppTest.java": testClass("AppTest", "app", "@Test void ends() { System.exit(1); }"),
+    ...(build === maven && { "pom.xml": maven["pom.xml"].replace("<modules>", `${OLDER_SUREFIRE}<modules>`) }),
+  });
+  expect(crashed).toMatchObject([{ status: "failed" }]);
 });

@@ -44,6 +44,8 @@ export interface Runner {
   mayMeasureCoverage?: boolean;
   /** Where it has exit codes that mean these things alone. */
   exitCodes?: { testsFailed: number; noTests: number };
+  /** For a runner that is told to exit with 0 after red tests: the line that it prints when that hides a failure. */
+  hiddenFailure?: RegExp;
   /** It says nothing of a file that crashes after a failure. `tests` finds those that must then have been reported. */
   hidesCrashes?: { tests: SyntaxQuery; unlessFlag: RegExp };
 }

@@ -83,6 +83,18 @@ test.each([
   expect(unexplained !== undefined).toBe(isMore);
 });
 
+test.each([
+  [true, 0, "[ERROR] ExecutionException The forked VM terminated without properly saying goodbye."],
+  [true, 0, "[ERROR] There was a timeout or other error in the fork"],
+  [true, 0, "[ERROR] There are test failures."],
+  [true, 1, "3 tests completed, 1 failed"],
+  [false, 0, "[INFO] Tests run: 1, Failures: 0\n[ERROR] a line that a test logs"],
+])("sees a failure that no report names (%s), though runner %i ended well: %s", (isHidden, at, output) => {
+  const results = [{ step: { words: ["build"], runner: tools.runners[at] }, exitCode: 0, failures: 0 }];
+  const { unexplained } = accountForSteps({ exitCode: 0, results, failures: 0, unwatched: [], output, scratch: "/r" });
+  expect(unexplained !== undefined).toBe(isHidden);
+});
+
 test("tells tests, helpers, source and manifests apart", () => {
   const kindOf = (path) =>
     isManifest(path) ? "manifest" : holdsTests(path, "") ? "test" : isTestPath(path) ? "helper" : "source";

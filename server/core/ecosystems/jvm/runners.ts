@@ -7,6 +7,8 @@ import type { ToolRules } from "../tool-rules";
 /** What `toString` gives for an object that has none of its own. It differs between runs. */
 export const IDENTITY_HASH = /(?<=[\w$;]@)[0-9a-f]{6,8}\b/;
 const INTEGRATION_TEST = /^IT[A-Z]|IT(Case)?$/;
+const FORK_FAILED =
+  /The forked VM terminated without|There was (an error in the forked process|a timeout.{0,20} in the fork)/;
 const GRADLE_SCRIPT = "/tmp/millwright-tests.gradle";
 
 /** `--tests` fails in each module that has no match, so the filter is set here. */
@@ -87,6 +89,7 @@ const maven: Runner = {
     ];
   },
   runAll: () => ({ add: ["--fail-at-end"], drop: ["-ff"] }),
+  hiddenFailure: new RegExp(`^\\[ERROR\\] There (are|were) test failures|${FORK_FAILED.source}`, "m"),
 };
 
 const gradle: Runner = {
@@ -104,6 +107,7 @@ const gradle: Runner = {
   reporterFiles: { [GRADLE_SCRIPT]: GRADLE_SCRIPT_TEXT },
   select: (files) => [`-Pmillwright.tests=${files.map((file) => `${classOf(file)}*`).join()}`],
   runAll: () => ({ add: ["--continue"] }),
+  hiddenFailure: /^\d+ tests? completed, \d+ failed.*/m,
 };
 
 function failedBesidesTests(output: string): boolean {
@@ -124,7 +128,7 @@ export const tools: ToolRules = {
       "A step of the build failed besides its tests",
     ],
     [/^\[INFO\] .* \.+ SKIPPED$/m, "Maven skipped a module after a failure"],
-    [/The forked VM terminated without properly saying goodbye/, "A test ended the JVM, so later tests never ran"],
+    [FORK_FAILED, "The JVM that runs the tests ended early, so later tests never ran"],
     [{ test: failedBesidesTests }, "A task of the build failed besides its tests"],
   ],
   settingsFiles: [],

@@ -44,7 +44,11 @@ export function accountForSteps(options: {
   const why = (): string | undefined => {
     if (silent && (failures > 0 || results.length > 1))
       return `\`${nameOf(silent.step)}\` exited with ${silent.exitCode}, which no failing test explains.`;
-    if (failures === 0) return undefined;
+    const output = stripVTControlCharacters(options.output);
+    if (failures === 0) {
+      const [hidden] = results.flatMap(({ step }) => step.runner?.hiddenFailure?.exec(output)?.[0] ?? []);
+      return hidden && `No report names a failed test, but the build printed: ${shorten(hidden)}`;
+    }
     const attributed = withTests.reduce((sum, result) => sum + result.failures, 0);
     if (attributed < failures && unwatched.length > 0)
       return `Tests failed, and there is no telling whether \`${shorten(unwatched[0] as string)}\` ran the rest of its work after that. Give each suite a gate that calls its runner directly.`;
@@ -55,7 +59,6 @@ export function accountForSteps(options: {
       ({ step, exitCode }) => exitCode !== (step.runner?.exitCodes?.testsFailed ?? exitCode),
     );
     if (broken) return `${broken.step.runner?.name} exited with ${broken.exitCode}, which no failing test explains.`;
-    const output = stripVTControlCharacters(options.output);
     const cause = SECOND_CAUSES.find(([sign]) => sign.test(output))?.[1];
     return cause && `${cause}.`;
   };
