@@ -152,7 +152,7 @@ export const rust: Ecosystem = {
         read: (text) => ({ cargo: text?.match(/^\s*(harness|test|doctest|autotests)\s*=.*/gm) ?? undefined }),
       },
     },
-    runnerHooks: [[/(^|\/)(\.cargo\/config(\.toml)?|\.config\/nextest\.toml)$/]],
+    runnerHooks: [[/(^|\/)((\.cargo\/config|rust-toolchain)(\.toml)?|\.config\/nextest\.toml)$/]],
   },
   failures,
   patterns: { testFile: null, wellKnown: /^cargo$/, sourcePath: /^(\/.*|[^\s:]+)\.rs$/ },

@@ -6,10 +6,14 @@ import { type GateCommand, manifestPathOf } from "@/server/core/gates/commands/f
 import type { Defect } from "@/server/core/run/findings/defect";
 import type { Contract } from "@/server/core/run/plan/contract";
 import { programOf, valuesOf, withoutExtension } from "@/server/core/shell/words";
+import { PINNABLE } from "@/server/core/toolchains/choose-version";
+import { MANAGER_FILES } from "@/server/core/toolchains/manager-files";
 
 const SETTINGS_FILES = TOOLS.flatMap(({ settingsFiles }) => settingsFiles);
 const SHARED_SETTINGS = new Map(TOOLS.flatMap(({ sharedSettings }) => Object.entries(sharedSettings)));
 const RUNNER_HOOKS = TOOLS.flatMap(({ runnerHooks }) => runnerHooks);
+/** A commit is judged with the toolchains that its own files ask for. */
+const PIN_FILES = [...PINNABLE.flatMap(({ files }) => files), ...MANAGER_FILES];
 
 /** Changes to how the gates judge, which the contract does not name. `commands` are the gates before and after. */
 export function runnerChanges(options: { contract: Contract; files: EditedFile[]; commands: GateCommand[] }): Defect[] {
@@ -17,6 +21,8 @@ export function runnerChanges(options: { contract: Contract; files: EditedFile[]
   const calls = commands.flatMap(({ trace }) => trace.commands.map(({ words }) => words));
   const tools = [...new Set(calls.flat().map(programOf))];
   const started = new Set(commands.flatMap(startedFiles));
+  const folders = ["", ...commands.map(({ folder }) => folder)];
+  const pins = new Set(folders.flatMap((folder) => PIN_FILES.map((file) => inFolder(folder, file))));
   const text = [contract.title, contract.objective, ...contract.criteria].join("\n").replace(/[`"']/g, "");
 
   return files.flatMap((file) => {
@@ -50,6 +56,7 @@ export function runnerChanges(options: { contract: Contract; files: EditedFile[]
     }
     const lines = [...linesOnlyIn(after, before), ...linesOnlyIn(before, after)];
     const matters =
+      pins.has(path) ||
       started.has(path) ||
       started.has(withoutExtension(path)) ||
       SETTINGS_FILES.some(([tool, pattern]) => pattern.test(name) && tools.some((each) => tool.test(each))) ||
