@@ -75,7 +75,8 @@ export async function checkBase(options: {
         "finds no tests, so it can prove nothing. Add a test, or correct the gate in millwright.yml.",
       );
     } else if (result.failure === null) continue;
-    else if (knownErrors && explained) found.redChecks = [...(found.redChecks ?? []), { gate, errors: knownErrors }];
+    else if (knownErrors && explained)
+      found.redChecks = [...(found.redChecks ?? []), { gate, errors: knownErrors, commit }];
     else if (proposed && !isTest)
       found.dropped.push({ gate, reason: `It does not pass on the base. ${excused.summary}` });
     else if (result.status === "error") complain("cannot-run", `could not run on the base. ${result.summary}`);

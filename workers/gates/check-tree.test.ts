@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { gateProject } from "@/e2e/support/gate-project";
-import { checkTree } from "./check-tree";
+import { checkTree, redChecksOn } from "./check-tree";
 
 const project = (gates, files = {}) =>
   gateProject({ "millwright.yml": JSON.stringify({ setup: "", gates }), ...files });
@@ -36,7 +36,7 @@ describe("the base", () => {
   });
 
   it("keeps a lint gate whose errors it can read, and fails it only on new ones, in any of its steps", async () => {
-    const { onBase, tree } = await gateProject({
+    const { onBase, tree, host, commit } = await gateProject({
       "millwright.yml": 'setup: ""',
       "package.json": JSON.stringify({ scripts: { lint: "node find.js TODO && node find.js FIXME" } }),
       "find.js": `const lines = require("fs").readFileSync("a.txt", "utf8").split("\\n");
@@ -58,6 +58,12 @@ describe("the base", () => {
       failure: expect.not.stringContaining("TODO"),
     });
     expect(await lint("crash\n")).toMatchObject({ status: "failed" });
+
+    // The target branch gains an error. Its run is kept, and excuses that error only in a tree that holds the commit.
+    const later = { "a.txt": "FIXME\n" };
+    const redChecks = await redChecksOn(host, await commit(later), onBase.redChecks);
+    expect(await tree(later, { onBase: { redChecks } })).toMatchObject([{ status: "passed", cached: true }]);
+    expect(await tree(later)).toMatchObject([{ status: "failed" }]);
   });
 
   it("reports a failing set-up once, with its output", async () => {

@@ -1,7 +1,9 @@
 import type { FileChange } from "@/server/core/changes/file-change";
 import type { GateCommand } from "@/server/core/gates/commands/find-runners";
 import type { Expectations } from "@/server/core/gates/judging/excuse-failures";
-import type { BaseFacts, TestNames } from "@/server/core/gates/validation";
+import { NO_EXPECTATIONS } from "@/server/core/gates/judging/judge-run";
+import { knownErrorsOf } from "@/server/core/gates/judging/known-errors";
+import type { BaseFacts, RedCheck, TestNames } from "@/server/core/gates/validation";
 import type { Gate } from "@/server/core/settings/repo-settings";
 import { allOf } from "./all-of";
 import type { GateHost, GateResult } from "./gate-host";
@@ -33,10 +35,31 @@ export async function checkGate(check: TreeCheck, command: GateCommand): Promise
   const { gate } = command;
   const present = changes.filter(({ status }) => status !== "deleted").map(({ path }) => path);
   const task = { command, commit, only: gate.kind === "load" ? present : undefined };
-  const expectations = expectationsOf(check, gate);
+  const redAt = check.onBase?.redChecks?.find((red) => red.gate === gate.name)?.commit;
+  const since = redAt ? await host.repository.changes(redAt, commit) : [];
+  const deleted = since.filter(({ status }) => status === "deleted").map(({ path }) => path);
+  const expectations = { ...expectationsOf(check, gate), deleted };
   const ran = await runGate({ host, task, purpose: "gate", expectations, fresh: fresh?.includes(gate.name) });
   await host.record(ran.result);
   return ran;
+}
+
+/** The errors of the same gates on another commit of the target branch. A gate that cannot list them there keeps its own. */
+export async function redChecksOn(host: GateHost, commit: string, redChecks: RedCheck[]): Promise<RedCheck[]> {
+  const commands = await readCommands(host, commit);
+  return allOf(
+    redChecks.map(async (red) => {
+      const command = commands.find(({ gate }) => gate.name === red.gate);
+      if (!command || red.commit === commit) return red;
+      const { run, result } = await runGate({
+        host: { ...host, onOutput: () => {} },
+        task: { command, commit },
+        purpose: "gate",
+        expectations: { ...NO_EXPECTATIONS, knownErrors: red.errors, excusesAnyError: true },
+      });
+      return result.status === "passed" ? { gate: red.gate, errors: knownErrorsOf(run.errors ?? []), commit } : red;
+    }),
+  );
 }
 
 export function expectationsOf(

@@ -13,6 +13,13 @@ export type TestNames = Record<string, string[]>;
 /** The messages of a lint or type check, by file. */
 export type KnownErrors = { file: string; messages: string[] }[];
 
+/** The errors of one lint or type gate on a commit of the target branch. */
+export interface RedCheck {
+  gate: string;
+  errors: KnownErrors;
+  commit?: string;
+}
+
 /** What the gates did on the base, and so is no fault of a later commit. Runs that 0.1.0 began have none of it. */
 export interface BaseFacts {
   /** Reports and scratch files that the gates wrote. */
@@ -24,7 +31,7 @@ export interface BaseFacts {
   /** The files of the tests that were red, where their runners name them. */
   redFiles?: { name: string; file: string }[];
   /** The lint and type gates that were red. Each fails only on errors beyond these. */
-  redChecks?: { gate: string; errors: KnownErrors }[];
+  redChecks?: RedCheck[];
 }
 
 /** What one gate showed on one commit. `error` means that it could not run or its report could not be read. */

@@ -1,10 +1,10 @@
 import { namesWith, tally } from "@/server/core/gates/reports/test-names";
-import type { TestBlobs, TestNames } from "@/server/core/gates/validation";
+import type { BaseFacts, TestBlobs, TestNames } from "@/server/core/gates/validation";
 import type { Checks, IssueCommit } from "@/server/core/run/issues/state";
 import { hasMergedWork, issueAt, issuesInOrder, must } from "@/server/core/run/lookup";
 import { readBlob } from "@/server/platform/log/blobs";
 import { reveal } from "@/server/platform/log/redact";
-import { checkTree, type TreeCheck } from "@/workers/gates/check-tree";
+import { checkTree, redChecksOn, type TreeCheck } from "@/workers/gates/check-tree";
 import type { GateHost, GateResult } from "@/workers/gates/gate-host";
 import type { JobContext } from "@/workers/jobs/context/job-context";
 import { certainNames, possibleNames } from "./garbled-names";
@@ -114,14 +114,27 @@ async function excusesFor(context: JobContext, issues: Pick<IssueCommit, "key">[
   };
 }
 
+/** Where a check is red, people go on adding errors to the target branch and mending them. Neither is the run's doing. */
+async function factsFor(context: JobContext, host: GateHost, { commit, upstream }: JudgedTree): Promise<BaseFacts> {
+  const { signed, integration, rewrites = [] } = context.job.run;
+  const { baseline } = must(signed, "signed plan");
+  const newest = upstream ?? must(integration, "integration branch").base;
+  if (!baseline.redChecks || newest === context.survey.base) return baseline;
+  const tips = [newest, ...rewrites.map(({ base }) => base)];
+  await context.repository.restore(...tips);
+  const held = await context.repository.forkPoint(commit, tips);
+  return held ? { ...baseline, redChecks: await redChecksOn(host, held, baseline.redChecks) } : baseline;
+}
+
 /** What a commit on `base`, which holds `issues`, is judged against. */
 export async function treeCheckFor(context: JobContext, host: GateHost, tree: JudgedTree): Promise<TreeCheck> {
-  const [changes, expected, excuses] = await Promise.all([
+  const [changes, expected, excuses, onBase] = await Promise.all([
     context.repository.changes(tree.base, tree.commit),
     expectedOn(context, host, tree),
     excusesFor(context, tree.issues),
+    factsFor(context, host, tree),
   ]);
-  return { ...excuses, host, commit: tree.commit, changes, expected };
+  return { ...excuses, onBase, host, commit: tree.commit, changes, expected };
 }
 
 export function redOf(results: readonly GateResult[]): Checks["red"] {

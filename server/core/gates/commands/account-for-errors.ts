@@ -9,8 +9,10 @@ const COUNTS_WARNINGS = /^--(max-warnings|error-on-warnings?|deny-warnings|warni
 /** What a tool prints when it has stopped early, as a compiler does at code that the rest depends on. */
 const CUT_SHORT = [
   /diagnostics not shown|too many errors|errors prevented further checking|\(typecheck\)$|^vet: /i,
-  /could not compile|fatal error|COMPILATION ERROR|^ninja: build stopped|^g?make.*\*\*\*/,
-  /^Traceback \(most recent call last\)|^panic: /,
+  /could not compile|fatal error|COMPILATION ERROR|^ninja: build stopped|^g?make.*\*\*\*|\.\. SKIPPED$|^BUILD FAILED/,
+  /^Traceback \(most recent call last\)|^panic: |^Node\.js v\d|^Exception in thread |^thread .* panicked at /,
+  // TypeScript checks no types while its settings are wrong, a library is missing or any file cannot be parsed.
+  /^(\S+\.json\S* (- )?)?error TS\d+: |error TS(100[235]|1109|1110|112[6-8]|113\d|116[01]|1434): /,
 ];
 
 function errorsOf({ step, exitCode, output }: StepResult, root: string): CheckError[] {

@@ -13,6 +13,10 @@ export interface Expectations {
   ignoredSteps?: string[];
   /** The errors that a lint or type gate may print. With it, even if it is empty, a red gate lists its errors. */
   knownErrors?: KnownErrors;
+  /** The files that have been deleted since the commit that had those errors. */
+  deleted?: string[];
+  /** The commit is not the run's work, so whatever errors it has are excused. */
+  excusesAnyError?: boolean;
   /** Without it, what the gate writes is not judged: a proof runs on a tree that nobody committed. */
   onBase?: BaseFacts;
 }

@@ -115,11 +115,11 @@ export function judgeRun(outcome: GateOutcome, expectations: Expectations): Judg
 function judgeErrors(
   errors: CheckError[],
   { unexplained }: GateOutcome,
-  { knownErrors = [] }: Expectations,
+  { knownErrors = [], deleted, excusesAnyError }: Expectations,
   judge: (status: Judgement["status"], summary: string) => Judgement,
 ): Judgement {
-  const added = newErrors(errors, knownErrors);
-  if (added.count === 0) {
+  const added = newErrors(errors, knownErrors, deleted);
+  if (added.count === 0 || excusesAnyError) {
     if (unexplained) return judge("failed", unexplained);
     return judge("passed", `No new errors; still there from the base: ${countOf(errors.length, "error")}`);
   }

@@ -21,8 +21,9 @@ it("never blames fewer errors than the base had, and always blames more", () => 
 
 it("lets a renamed file keep its errors, but not a copy, and trades none between files", () => {
   const known = knownErrorsOf([error("a", "x"), error("b", "y")]);
-  const count = (...errors) => newErrors(errors, known).count;
+  const count = (...errors) => newErrors(errors, known, ["web/a"]).count;
   expect(count(error("c", "x"), error("b", "y"))).toBe(0);
   expect(count(error("c", "x"), error("d", "x"))).toBe(1);
   expect(count(error("b", "x"))).toBe(1);
+  expect(count(error("c", "y"))).toBe(1);
 });

@@ -33,12 +33,17 @@ function groupByFile(errors: CheckError[]): Map<string, CheckError[]> {
 
 /**
  * The errors beyond those of the base, and how many are too many. Like errors in one file cannot be told apart, so all
- * of them are listed. A file that has no errors left may have been renamed, so a file that had none may take them over.
+ * of them are listed. A deleted file may have been renamed, so a file that had no errors may take its errors over.
  */
-export function newErrors(errors: CheckError[], known: KnownErrors): { count: number; errors: CheckError[] } {
+export function newErrors(
+  errors: CheckError[],
+  known: KnownErrors,
+  deleted: string[] = [],
+): { count: number; errors: CheckError[] } {
   const now = groupByFile(errors);
   const before = new Map(known.map(({ file, messages }) => [file, messages]));
-  const vacated = known.filter(({ file }) => !now.has(file));
+  // A tool gives paths from the folder that it runs in.
+  const vacated = known.filter(({ file }) => !now.has(file) && deleted.some((path) => `/${path}`.endsWith(`/${file}`)));
   const found = { count: 0, errors: [] as CheckError[] };
   for (const [file, each] of now) {
     const kinds = each.map(kindOf);

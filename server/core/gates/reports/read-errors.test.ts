@@ -55,6 +55,27 @@ it.each([
     ["src/lib.rs | warning: unneeded `return`"],
   ],
   ["Maven", "[ERROR] /workspace/src/A.java:[7,5] Missing a comment.\n", ["src/A.java | Missing a comment."]],
+  [
+    "Prettier at a file that it cannot parse",
+    "[error] a.js: SyntaxError: Unexpected token (3:1)\n[error] > 3 | }\n",
+    ["a.js | SyntaxError: Unexpected token (0:0)"],
+  ],
+  [
+    "ESLint in files with odd names",
+    "/workspace/a b.js\n  1:7  error  Unused\n\n/workspace/bin/cli\n  1:7  error  Unused\n",
+    ["a b.js | error Unused", "bin/cli | error Unused"],
+  ],
+  ["flake8 in a script", "./bin/tool:1:1: F401 unused\n12:30:45: done\n", ["bin/tool | F401 unused"]],
+  [
+    "Pyright",
+    "/workspace/a.py\n  /workspace/a.py:1:8 - warning: No source\n/workspace/b.py\n  /workspace/b.py:1:1 - information: int\n",
+    ["a.py | warning: No source"],
+  ],
+  [
+    "Clippy on a whole crate",
+    "warning: multiple versions for dependency `a`\n\nwarning: `shop` (lib) generated 1 warning\n",
+    [" | warning: multiple versions for dependency `a`"],
+  ],
   ["a crash", "TypeError: x is not a function\n    at run (/workspace/lint.js:3:9)\n\nNode.js v20.1.0\n", []],
 ])("reads %s", (_, output, errors) => {
   expect(read(output)).toEqual(errors);

@@ -24,13 +24,18 @@ const WHOLE = [
   String.raw`${PATH}(?<place>\(\d+,\d+\)): (?<message>.+)`,
   String.raw`\[(?<level>ERROR|WARN\w*)\] ${PATH}(?<place>:\[?\d+(?:[,:]\d+)?\]?):? (?<message>.+)`,
   `(?:vet: )?${PATH}${PLACE}(?::| -)? (?<message>.+)`,
+  String.raw`\[error\] ${PATH}: (?<message>.+)`,
+  // A script may have no extension.
+  String.raw`(?<file>[./]*[A-Za-z_][\w./-]*)(?<place>:\d+:\d+): (?<message>.+)`,
 ].map(linePattern);
 /** A file's name, with its complaints under it. */
-const HEADING = linePattern(String.raw`(?<file>\S+\.\w+)${PLACE}?`);
+const HEADING = linePattern(String.raw`(?<file>\S+\.\w+|/[^:]+)${PLACE}?`);
+/** A formatter may print no more than this. */
+const FILE_ALONE = /^[^\s+-]\S*\.(?!\d+$)\w+$/;
 const ENTRY = linePattern(String.raw`(?:(?<level>[✖⚠]) +)?(?<place>\d+:\d+) {2,}(?<message>.+)`);
 /** A place that stands under its message. */
 const POINTER = linePattern(String.raw`(?:-->|[╭,][─-]\[) ?${PATH}${PLACE}\]?`);
-const UNPLACED = /^error( TS\d+)?: /;
+const UNPLACED = /^(error( TS\d+)?|warning): (?!.* generated \d+ warning)/;
 const WARNING = /^(warn|⚠|!)/i;
 const ASIDE = /^(note|help|info|information)\b/;
 const MAX_LINE = 2_000;
@@ -64,7 +69,7 @@ export function readErrors(output: string, root: string): CheckError[] {
     else if (entry) add({ ...entry, file: heading });
     else if (whole) add(whole);
     else if (named && ENTRY.test(after)) heading = named.file;
-    else if (named && !named.place && !/^[+-]|\.\d+$/.test(line)) add(named);
+    else if (FILE_ALONE.test(line) && !after.startsWith(`${line}:`)) add({ file: line });
     else if (UNPLACED.test(line)) add({ message: line });
   }
   return errors;
