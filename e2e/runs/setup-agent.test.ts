@@ -23,18 +23,27 @@ function needsGenerating(more = {}) {
 }
 
 test("the agent mends the settings, a person signs them, and the next brief buys no second call", async () => {
-  const repo = await needsGenerating();
+  const repo = await needsGenerating({ "token.txt": "only-for-the-tests" });
   const { projectId } = await api.projects.add({ origin: repo, forRun: true });
   await api.environments.setSecret({ projectId, name: "TEST_TOKEN", value: "only-for-the-tests" });
   const look = 'env | grep -oE "^(HTTPS_PROXY|TEST_TOKEN)" || echo neither';
   const shell = [{}, { offline: true }].map((more) => ({ tool: "bash", input: { command: look, ...more } }));
-  const setup = steps({ calls: shell }, call("try_settings", mend), submit(mend));
+  const withMark = ({ results }) => {
+    const [mark] = /\[redacted:m\w+\]/.exec(results[2].text);
+    const calls = [
+      { tool: "bash", input: { command: `echo ${mark} | rev` } },
+      { tool: "try_settings", input: { ...mend, env: { ...mend.env, TOKEN: mark } } },
+    ];
+    return { calls: [{ tool: "try_settings", input: mend }, ...calls] };
+  };
+  const setup = steps({ calls: [...shell, { tool: "read", input: { path: "token.txt" } }] }, withMark, submit(mend));
   const autonomy = { level: "sign" };
   const run = await factory.run({ repo, autoSign: false, settings: { autonomy }, roles: { setup, planner, coder } });
   const { runId } = run;
   const [first, second, third] = run.requests("setup");
   expect(first.prompt).toMatch(/Cannot find module.*3 of 3 test files never ran/s);
-  expect(second.results.map(({ text }) => text)).toEqual(["HTTPS_PROXY", "neither"]);
+  expect(second.results.slice(0, 2).map(({ text }) => text)).toEqual(["HTTPS_PROXY", "neither"]);
+  expect(third.results.slice(1).map(({ text }) => text)).toEqual(Array(2).fill(expect.stringContaining("a secret")));
   expect(third.results[0].text).toMatch(/Every test file ran \(3\).*These settings work/s);
   expect(Object.values((await run.state()).inbox)[0].detail).toMatch(/generated file.*The policy does not sign it/s);
   const { plan, setupAgent } = await api.views.plan({ runId });

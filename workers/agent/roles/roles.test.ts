@@ -73,7 +73,7 @@ test.each(["google", "openai", "bedrock", "llama-cpp"])("%s takes the set-up age
   const { session } = await scriptedSession(script, { role: "setup", provider });
   const tryOut = async () => ({ trial: { refusals: [], doubts: [] } });
   const nothing = { baseline: null, output: "", declared: [], files: [], toolchains: [], refusedHosts: [] };
-  const outcome = await runTask(session, setupTask({ ...nothing, settings, shell: () => {}, tryOut }));
+  const outcome = await runTask(session, setupTask({ ...nothing, secrets: [], settings, shell: () => {}, tryOut }));
   expect(outcome.ending).toEqual({ change, reason: "Why" });
 });
 

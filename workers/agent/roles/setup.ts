@@ -14,6 +14,7 @@ import {
 } from "@/server/core/settings/settings-change";
 import { listFirst, plural } from "@/server/core/text/format";
 import type { Workspace } from "@/workers/sandbox/workspace/workspace";
+import { refuseSecrets } from "../outside/outside-data";
 import type { AgentTask, EndingTool } from "../task";
 import { report } from "../tools/command-tools";
 import { keepBothEnds } from "../tools/cut-output";
@@ -22,6 +23,8 @@ import { filesSection } from "./repository-map";
 import { bullets, paragraphs, READ_ONLY_TOOLS, section } from "./sections";
 
 const MAX_FILES = 50;
+const HOLDS_SECRET =
+  "The settings hold a secret. Leave it out: every command but `setup` already gets the project's secret variables.";
 
 export type SetupEnding = { reason: string } & ({ change: SettingsChange } | { hosts: string[] });
 
@@ -36,6 +39,8 @@ export interface SetupInput {
   files: string[];
   toolchains: string[];
   refusedHosts: string[];
+  /** What no command or setting may hold, since the shell and `setup` have a network. */
+  secrets: string[];
   /** A workspace with the settings of the latest trial, and with no secret. Without it, the agent has no shell. */
   shell?(): Promise<Workspace>;
   /** The trial of a change, with what its gates printed, or else why it is not tried. */
@@ -71,7 +76,7 @@ function describeBase({ passedTests = 0, testFiles, alreadyRed, redChecks = [], 
   ]);
 }
 
-function shellTool(shell: () => Promise<Workspace>): Tool {
+function shellTool(shell: () => Promise<Workspace>, secrets: string[]): Tool {
   return defineTool({
     name: "bash",
     description:
@@ -82,6 +87,8 @@ function shellTool(shell: () => Promise<Workspace>): Tool {
       timeoutSeconds: z.number().positive().max(1_800).nullish().describe("Default 600, at most 1800"),
     }),
     async run({ command, offline, timeoutSeconds }, { signal }) {
+      const refusal = refuseSecrets(command, secrets);
+      if (refusal) return refusal;
       const workspace = await shell();
       const timeoutMs = Math.ceil((timeoutSeconds ?? 600) * 1_000);
       // Set-up stops at its first error, and a shell does not.
@@ -93,13 +100,17 @@ function shellTool(shell: () => Promise<Workspace>): Tool {
   });
 }
 
-function tryTool({ tryOut }: SetupInput): Tool {
+async function tryChange({ tryOut, secrets }: SetupInput, change: SettingsChange): ReturnType<SetupInput["tryOut"]> {
+  return refuseSecrets(change, secrets) ? { problems: [HOLDS_SECRET] } : tryOut(change);
+}
+
+function tryTool(input: SetupInput): Tool {
   return defineTool({
     name: "try_settings",
     description: `Have the factory run set-up and every gate on a clean checkout, with these changes to the proposed settings. Give all your changes each time. You have ${MAX_TRIALS} trials.`,
     schema: changeSchema,
     async run(change) {
-      const tried = await tryOut(change);
+      const tried = await tryChange(input, change);
       if ("problems" in tried) return failure(`These were not tried.\n${bullets(tried.problems)}`);
       const { refusals, doubts, baseline } = tried.trial;
       const output = paragraphs(
@@ -114,7 +125,7 @@ function tryTool({ tryOut }: SetupInput): Tool {
   });
 }
 
-function submitSettings({ tryOut, sendBack }: SetupInput): EndingTool<SetupEnding> {
+function submitSettings(input: SetupInput): EndingTool<SetupEnding> {
   return {
     name: "submit_settings",
     description:
@@ -126,13 +137,13 @@ function submitSettings({ tryOut, sendBack }: SetupInput): EndingTool<SetupEndin
       .transform(({ reason, ...change }) => ({ reason, change })),
     async check(ending) {
       if (!("change" in ending)) return [];
-      const tried = await tryOut(ending.change);
+      const tried = await tryChange(input, ending.change);
       if ("problems" in tried) return tried.problems;
       const { refusals, doubts } = tried.trial;
       if (refusals.length > 0) return [...refusals, `Trials left: ${tried.left}.`];
       const advice =
         "Mend that if you can. If it is right as it is, say why in `reason` and submit again: a person will judge it.";
-      return doubts.length > 0 && (await sendBack()) ? [...doubts, advice] : [];
+      return doubts.length > 0 && (await input.sendBack()) ? [...doubts, advice] : [];
     },
   };
 }
@@ -147,7 +158,7 @@ const giveUp: EndingTool<SetupEnding> = {
 };
 
 export function setupTask(input: SetupInput): AgentTask<SetupEnding> {
-  const { settings, baseline, declared, refusedHosts, shell } = input;
+  const { settings, baseline, declared, refusedHosts, shell, secrets } = input;
   const problems = baseline?.problems.map(({ message }) => message) ?? [];
   const { preview: _, ...tried } = changeBetween({ gates: [] }, settings);
   return {
@@ -164,7 +175,7 @@ export function setupTask(input: SetupInput): AgentTask<SetupEnding> {
     ],
     request: "Find settings under which this project's own checks run, and call submit_settings.",
     workingTools: READ_ONLY_TOOLS,
-    extraTools: [...(shell ? [shellTool(shell)] : []), tryTool(input)],
+    extraTools: [...(shell ? [shellTool(shell, secrets)] : []), tryTool(input)],
     endings: [submitSettings(input), giveUp],
   };
 }

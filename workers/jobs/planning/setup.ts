@@ -8,7 +8,9 @@ import { projectSettings } from "@/server/core/run/plan/plan-settings";
 import { isDeclared } from "@/server/core/run/plan/setup-agent";
 import type { SetupWork } from "@/server/core/run/plan/state";
 import type { Run } from "@/server/core/run/state";
+import { findSecrets } from "@/server/core/secrets/find-secrets";
 import { partsOf, type SettingsChange, withChange } from "@/server/core/settings/settings-change";
+import { redactorOf } from "@/server/platform/log/redact";
 import { paragraphs } from "@/workers/agent/roles/sections";
 import { type SetupEnding, type SetupInput, setupTask } from "@/workers/agent/roles/setup";
 import { allowedTools } from "@/workers/agent/toolbox";
@@ -97,11 +99,12 @@ export async function setup(job: Job<"setup">): Promise<void> {
   const settings = projectSettings(run);
   const context = await openJobContext(job, [], settings);
   const { base } = context.survey;
-  const [agent, files, toolchains, { text: output }] = await Promise.all([
+  const [agent, files, toolchains, { text: output }, { secrets }] = await Promise.all([
     chooseAgent(context, "setup"),
     context.repository.listFiles(base),
     describeToolchains(context.workspaceOptions(base)),
     readGateResults(run.id, base),
+    redactorOf(job.stream),
   ]);
   const task = setupTask({
     settings,
@@ -111,6 +114,8 @@ export async function setup(job: Job<"setup">): Promise<void> {
     files,
     toolchains,
     refusedHosts: run.refusedHosts,
+    // Set-up already gets what the settings hold, and a changed list must repeat it.
+    secrets: secrets.filter((each) => findSecrets(JSON.stringify(settings), [each], { pieces: false }).length === 0),
     shell: allowedTools({ agent }, ["bash"]).length > 0 ? openShell(context) : undefined,
     tryOut: (change) => tryOut(job, change),
     async sendBack() {
