@@ -260,7 +260,14 @@ test("marks tell nobody how a model's key goes on, and put it in no command or n
   const { draft } = (await api.views.plan({ runId })).plan;
   const [issue] = draft.issues;
   const mark = issue.objective.slice("Not ".length, -1);
-  for (const change of [{ issues: [{ ...issue, key: mark }] }, { setup: `echo ${mark}` }])
+  const echo = `echo ${mark}`;
+  const settings = [
+    { setup: echo },
+    { prepare: echo },
+    { env: { KEY: mark } },
+    { services: [{ name: "a", run: echo }] },
+  ];
+  for (const change of [{ issues: [{ ...issue, key: mark }] }, ...settings])
     await expect(api.plans.edit({ runId, version: 1, draft: { ...draft, ...change } })).rejects.toThrow("credentials");
   await api.plans.edit({ runId, version: 1, draft: { ...draft, summary: `Not ${mark}.` } });
   expect((await run.state()).plans).toHaveLength(2);

@@ -4,18 +4,16 @@ import { editPlan, type PlanEdit } from "@/server/core/run/plan/acts";
 import type { PlanDraft } from "@/server/core/run/plan/contract";
 import { refuse } from "@/server/core/run/refuse";
 import { findSecrets } from "@/server/core/secrets/find-secrets";
+import { EDITABLE_KEYS } from "@/server/core/settings/settings-change";
 import { loadRun } from "@/server/platform/log/load-run";
 import { readKnownSecrets } from "@/server/platform/secrets/known-secrets";
 import { actOnRun } from "@/server/runs/act-on-run";
 
 /** Lists show an issue's key unredacted, and sandboxes run commands as written, so neither may hold a credential. */
-async function refuseCredentials({ issues, setup, gates, preview }: PlanDraft): Promise<void> {
-  const exposed = JSON.stringify([issues.map(({ key }) => key), setup, gates, preview]);
+async function refuseCredentials(draft: PlanDraft): Promise<void> {
+  const exposed = JSON.stringify([draft.issues.map(({ key }) => key), EDITABLE_KEYS.map((key) => draft[key])]);
   if (findSecrets(exposed, (await readKnownSecrets()).unprinted, { pieces: false }).length > 0)
-    refuse(
-      "An issue's key, the set-up, a gate or the preview holds one of the instance's credentials. Remove it.",
-      "invalid",
-    );
+    refuse("An issue's key or a setting holds one of the instance's credentials. Remove it.", "invalid");
 }
 
 /** Like the planner's version, a person's may name only specialists and articles that the project has. */
