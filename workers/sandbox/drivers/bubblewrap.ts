@@ -2,6 +2,7 @@ import { execFile, spawn } from "node:child_process";
 import { chownSync, existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { promisify } from "node:util";
+import { MillwrightError } from "@/server/core/errors";
 import type { WantedVersions } from "@/server/core/toolchains/choose-version";
 import {
   type Disk,
@@ -106,6 +107,11 @@ function createDisk(options: DiskOptions, toolchains: Toolchains): Disk {
       ]);
     },
     async save(target) {
+      // Each is mounted by its path on the host, where a link that a package's script left would lead anywhere.
+      const entries = makesTools ? readdirSync(join(disk, "tools"), { withFileTypes: true }) : [];
+      const odd = entries.find((entry) => !entry.isDirectory());
+      if (odd)
+        throw new MillwrightError("invalid", `The packages were not kept: ${TOOLS_DIR}/${odd.name} is not a folder.`);
       const filled = (makesTools ? ["tools"] : FOLDERS).filter((name) =>
         readdirSync(join(disk, name)).some((entry) => entry !== ".git"),
       );

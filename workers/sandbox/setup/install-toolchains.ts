@@ -20,7 +20,7 @@ type Outcome = Installed | { warning: string | null } | { problem: string; isReq
 
 const NOT_OFFERED = /no such version|Could not solve/;
 
-/** What set-up can do without is not tried anew by every workspace. */
+/** What set-up can do without is not tried anew by every workspace that asks for the same, in as much time. */
 const recentProblems = new LRUCache<string, string>({ max: 100, ttl: 300_000 });
 
 /** The sentences for an install that needs micromamba, where there is none. */
@@ -44,7 +44,7 @@ export async function installToolchains(spec: WorkspaceSpec, user: string): Prom
     installs.map(async (install): Promise<Outcome> => {
       const { reason, otherwise, isRequired } = install;
       if (!canInstall(startup.driver)) return { problem: withoutMicromamba(install, startup.driver), isRequired };
-      const key = hashOf([reason, startup.driver.key]);
+      const key = hashOf([install, limits, startup.driver.key]);
       const earlier = recentProblems.get(key);
       if (earlier && !isRequired) return { problem: earlier, isRequired };
       return installOne(install, request).catch((error) => {

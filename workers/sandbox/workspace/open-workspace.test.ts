@@ -76,6 +76,7 @@ case "$*" in
     prefix=$5; mkdir -p $prefix/{bin,conda-meta}
     echo "echo $6 $(cat $index) $RANDOM$RANDOM" | tee $prefix/bin/node >$prefix/bin/sed; chmod +x $prefix/bin/*
     echo '"bin/node"' >$prefix/conda-meta/nodejs-1-0.json; echo changed >$index ;;
+  *liblink*) mkdir -p /tmp/made; ln -s /tmp/made $5; mkdir $5/conda-meta ;;
   *) echo "Could not solve: $6 does not exist"; exit 1 ;;
 esac`;
 
@@ -96,8 +97,22 @@ test("what the machine lacks is installed once for all projects, and no project 
   expect(await other.out("node")).toBe(node);
   expect(other.setupFailure.output).toMatch(/^`packages` names libtypo\..*Check the name.*libtypo does not exist/s);
 
+  // The host would follow such a link.
+  const linked = await makeProject({ a: "" }, { packages: ["liblink"] });
+  await expect(linked.open()).rejects.toThrow(/liblink-\w+ is not a folder/);
+
   const ahead = await makeProject({ ".tool-versions": "nodejs 1" }, { gates: [{ name: "test", run: "node" }] });
   expect((await ahead.open()).warnings).toEqual([expect.stringContaining("conda-forge has none that is nearer")]);
+
+  const settings = { gates: [{ name: "test", run: "node" }] };
+  const hasty = await makeProject(
+    { ".tool-versions": "nodejs 91.1.0" },
+    { ...settings, sandbox: { setupMinutes: 1e-6 } },
+  );
+  // Its install runs out of time, which must not count against the next project's.
+  await hasty.open();
+  const patient = await makeProject({ ".tool-versions": "nodejs 91.1.0" }, settings);
+  expect((await patient.open()).warnings).toEqual([]);
 
   const upgraded = await project.open({ commit: await project.commit({ ".nvmrc": "92" }) });
   expect(await upgraded.out("cat made")).toMatch(/^nodejs==92.0.0 genuine/);
