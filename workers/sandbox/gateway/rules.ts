@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import { unescape as unescapeText } from "node:querystring";
 import ipaddr from "ipaddr.js";
 import type { Registry } from "@/workers/sandbox/workspace/workspace";
 
@@ -22,6 +23,12 @@ export function permissionFor(target: URL, entries: string[]): HostPermission {
 /** As `permissionFor`, for some path on the host. */
 export function permissionForHost(target: URL, entries: string[]): HostPermission {
   return permissionAmong(target, parseEntries(entries));
+}
+
+/** Whether the request may have chosen where it is redirected to, by naming that host or by climbing out of a folder. */
+export function steersRedirect(from: URL, to: URL): boolean {
+  const asked = unescapeText(unescapeText(from.pathname + from.search)).toLowerCase();
+  return asked.includes(to.hostname) || /\.\.[/\\]/.test(asked);
 }
 
 function parseEntries(entries: string[]): URL[] {

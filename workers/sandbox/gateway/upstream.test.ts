@@ -28,6 +28,25 @@ test("a storage host is reached only at the address that an allowed host redirec
   }
 });
 
+test("a redirect that the request itself has steered opens no storage host", async () => {
+  const storage = await serveDuringTest((_, response) => void response.end());
+  const vendor = await serveDuringTest(({ url, headers }, response) => {
+    const path = decodeURIComponent(url);
+    const host = headers["x-forwarded-host"];
+    const moved = host ? `http://${host}${path}` : path.split("?to=")[1];
+    response.writeHead(302, { location: moved ?? `http://${storage}/own${path}` }).end();
+  });
+  const upstream = createUpstream({ hosts: [vendor], redirectHosts: [storage] });
+  onTestFinished(upstream.close);
+  const ask = async (path, headers = {}) =>
+    (await sendRequest(upstream, new URL(`http://${vendor}${path}`), { method: "GET", headers })).resume();
+  await ask(`/go?to=${encodeURIComponent(`http://${storage}/a`)}`);
+  await ask("/..%2fb");
+  await ask("/c", { "x-forwarded-host": storage });
+  const isOpen = async (path) => Boolean(await upstream.wayTo(new URL(`http://${storage}${path}`)));
+  expect(await Promise.all(["/a", "/b", "/c", "/own/c"].map(isOpen))).toEqual([false, false, false, true]);
+});
+
 test("the vendors' hosts can be switched off, and no entry covers all of a host that anyone can publish on", () => {
   const permission = () => permissionFor(new URL("https://binaries.prisma.sh/engine.gz"), publicHosts());
   expect(permission()).toBe("refused");

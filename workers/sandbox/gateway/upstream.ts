@@ -14,10 +14,12 @@ import {
   permissionFor,
   permissionForHost,
   type RequestHead,
+  steersRedirect,
 } from "./rules";
 
 const IDLE_MS = 300_000;
-const HOP_HEADERS = /^(connection|keep-alive|proxy-.*|upgrade|te|trailer|expect)$/;
+/** Servers build their redirects from the last two, which only a proxy of their own should send. */
+const HOP_HEADERS = /^(connection|keep-alive|proxy-.*|upgrade|te|trailer|expect|forwarded|x-forwarded-.*)$/;
 
 /** Reading the host's authorities takes tens of milliseconds, so it is done once. */
 let trust: ReturnType<typeof hostTrust> | undefined;
@@ -83,7 +85,7 @@ export function createUpstream({ hosts, redirectHosts = [], registries = [], any
 
   function noteRedirect(from: URL, { statusCode = 0, headers: { location } }: http.IncomingMessage): void {
     const to = location && statusCode >= 300 && statusCode < 400 && URL.parse(location, from.href);
-    if (to && permissionFor(to, redirectHosts) !== "refused") redirects.set(to.href, to);
+    if (to && permissionFor(to, redirectHosts) !== "refused" && !steersRedirect(from, to)) redirects.set(to.href, to);
   }
 
   function open(target: URL, way: http.RequestOptions, sent: RequestHead): http.ClientRequest {
