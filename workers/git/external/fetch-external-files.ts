@@ -103,7 +103,8 @@ async function addSubmodules(walk: Walk, parent: Place): Promise<void> {
   const links = [...(await readListing(parent.gitDir, parent.commit)).files]
     .filter(([, entry]) => entry.startsWith(SUBMODULE_MODE))
     .map(([path, entry]) => ({ path, commit: entry.slice(SUBMODULE_MODE.length + 1) }));
-  const room = parent.depth < MAX_DEPTH ? MAX_SUBMODULES - found.submodules.length - found.missing.length : 0;
+  const seen = found.submodules.length + found.missing.filter(({ isSubmodule }) => isSubmodule).length;
+  const room = parent.depth < MAX_DEPTH ? MAX_SUBMODULES - seen : 0;
   const tooMany = `A project may have ${MAX_SUBMODULES} submodules, nested ${MAX_DEPTH} deep. Remove some.`;
   const outcomes = await new PQueue({ concurrency: 4 }).addAll(
     links.map((link, index) => async () => ({

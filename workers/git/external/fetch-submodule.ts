@@ -47,7 +47,8 @@ async function strangersServer(given: string, servers: Servers): Promise<GitServ
     "http.curloptResolve": pinned && !moved.hostname.startsWith("[") ? `${moved.hostname}:${port}:${pinned}` : "",
   };
   const { GIT_SSL_CAINFO, SSL_CERT_FILE } = process.env;
-  const env = { GIT_ALLOW_PROTOCOL: "https:http", GIT_SSL_CAINFO: GIT_SSL_CAINFO ?? SSL_CERT_FILE };
+  // Without HOME, curl looks the user's home folder up, and offers the logins in its .netrc.
+  const env = { HOME: "/dev/null", GIT_ALLOW_PROTOCOL: "https:http", GIT_SSL_CAINFO: GIT_SSL_CAINFO ?? SSL_CERT_FILE };
   const run: GitServer["run"] = (options) =>
     runGit({ ...options, config, env }).catch((error) => {
       throw error instanceof GitError ? explain(given, error.detail) : error;

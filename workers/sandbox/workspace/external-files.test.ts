@@ -94,6 +94,19 @@ test("what is missing is named with its mend, and nothing that was made without 
   expect(mended.environmentKey).not.toBe(without.environmentKey);
 });
 
+test("missing LFS files do not count against the number of submodules", async () => {
+  const pointers = Object.fromEntries(Array.from({ length: 300 }, (_, at) => [`${at}.bin`, pointerTo("lost")]));
+  const [data, lib, inner, origin] = await Promise.all(
+    [{ ...ATTRIBUTES, ...pointers }, { a: "" }, { b: "" }, { c: "" }].map((files) => makeRepo(files)),
+  );
+  const add = async (dir, path, from) =>
+    link(dir, await git(from, "rev-parse", "HEAD"), { [path]: `../${basename(from)}` });
+  await add(lib, "inner", inner);
+  await add(origin, "data", data);
+  await add(origin, "lib", lib);
+  expect((await fetchFrom(origin)).submodules.map(({ path }) => path)).toEqual(["data", "lib", "lib/inner"]);
+});
+
 test("on this machine, a url reaches only a sibling, and only as the target branch has it", async () => {
   const lib = await makeRepo({ a: "a" });
   const commit = await git(lib, "rev-parse", "HEAD");
