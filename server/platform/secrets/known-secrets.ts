@@ -40,8 +40,8 @@ export async function knownSecrets(projectId?: string): Promise<string[]> {
 }
 
 /** An error's message without secrets, for a place that is outside the log. */
-export async function safeMessageOf(error: unknown): Promise<string> {
-  return redactText(messageOf(error), await knownSecrets());
+export async function safeMessageOf(error: unknown, projectId?: string): Promise<string> {
+  return redactText(messageOf(error), await knownSecrets(projectId));
 }
 
 async function load(): Promise<KnownSecrets> {

@@ -70,7 +70,7 @@ async function checkAndStore(id: CheckId, stopped: AbortSignal): Promise<void> {
     },
   };
   const result = await check(id, signal, listeners).catch(async (error) =>
-    signal.aborted ? null : { ...report, error: await safeMessageOf(error) },
+    signal.aborted ? null : { ...report, error: await safeMessageOf(error, id.projectId) },
   );
   ended.abort();
   await saving;
