@@ -1,10 +1,11 @@
 import { posix } from "node:path";
+import { assignmentsIn } from "@/server/core/ecosystems/ci-flags";
 import type { Variables } from "@/server/core/ecosystems/ecosystem";
 import { baseName } from "@/server/core/ecosystems/paths";
 import { asObject, tableAt } from "@/server/core/ecosystems/read-config";
 import type { Service } from "@/server/core/settings/service";
 import { asList, asText, type CiFiles, type CiService, MAX_STEPS, mapTexts, readYaml } from "./ci-job";
-import { assignmentsIn, type CiCommand } from "./list-commands";
+import type { CiCommand } from "./list-commands";
 import type { CiRun } from "./read-ci";
 
 /** By the name of its image, action or system service. `settings` are the image's variables that name accounts. */

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { assignmentsIn } from "@/server/core/ecosystems/ci-flags";
 import type { Variables } from "@/server/core/ecosystems/ecosystem";
 import { parseShell } from "@/server/core/shell/parse-shell";
 import { valuesOf, type Word } from "@/server/core/shell/words";
@@ -145,10 +146,6 @@ function withVariable(word: Word, env: Variables): Word[] {
   if (value === undefined || !/^[\w @%+=:,./-]{0,1000}$/.test(value)) return [word];
   const values = quoted ? [value] : value.split(" ").filter(Boolean);
   return values.map((each) => ({ ...word, raw: quote(each), value: each }));
-}
-
-export function assignmentsIn(words: string[]): Variables {
-  return Object.fromEntries(words.flatMap((word) => (ASSIGNMENT.test(word) ? [word.split(/=(.*)/s, 2)] : [])));
 }
 
 /** Where `cd` leads. A folder outside the repository, or one that cannot be told, matches no project's. */

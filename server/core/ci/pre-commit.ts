@@ -18,30 +18,52 @@ export interface Hook {
 const ON_PYPI = /^(codespell|typos|yamllint)$/;
 const REWRITES = /^(-w|--(fix|fix-only|unsafe-fixes|show-fixes|write-changes|exit-non-zero-on-\w+))$/;
 
-export function readHooks(files: CiFiles): Hook[] {
+/** A hook as the file has it. `version` is its repository's, and `filters` are the tables whose `files` and `exclude` apply. */
+interface WrittenHook {
+  id: string;
+  hook: Record<string, unknown>;
+  isLocal: boolean;
+  stages: string[];
+  version: string | undefined;
+  filters: Record<string, unknown>[];
+}
+
+export function listHooks(files: CiFiles): WrittenHook[] {
   const text = readPlainText(files, PRE_COMMIT_FILE) ?? "";
   const config = readYaml(files, PRE_COMMIT_FILE);
-  const repos = asList(config.repos).slice(0, MAX_STEPS).map(asObject);
-  const frozen = new Map([...text.matchAll(/\b(\w{40})["']? +# *frozen: *(\S+)/g)].map(([, rev, tag]) => [rev, tag]));
-  return repos
-    .filter(({ repo }) => repo !== "meta")
-    .flatMap((repo) =>
-      asList(repo.hooks)
-        .slice(0, MAX_STEPS)
-        .map((hook) => ({ repo, hook: asObject(hook) })),
-    )
-    .filter(
-      ({ hook }) =>
-        asText(hook.id) && asList(hook.stages ?? "commit").some((stage) => /^(pre-)?commit$/.test(asText(stage))),
-    )
+  // A revision that is a commit has its version in a comment.
+  const comments = text.matchAll(/\b([\da-f]{40})["']? +# *(?:frozen: *)?(\S+)/g);
+  const frozen = new Map([...comments].map(([, rev, tag]) => [rev, tag]));
+  return asList(config.repos)
     .slice(0, MAX_STEPS)
-    .map(({ repo, hook }) => {
-      const id = asText(hook.id);
+    .map(asObject)
+    .filter(({ repo }) => repo !== "meta")
+    .flatMap(({ repo, rev, hooks }) =>
+      asList(hooks)
+        .slice(0, MAX_STEPS)
+        .map(asObject)
+        .map((hook) => ({
+          id: asText(hook.id),
+          hook,
+          isLocal: repo === "local",
+          stages: asList(hook.stages ?? "commit").map(asText),
+          version: /^v?(\d+\.\d+[\w.]*)$/.exec(frozen.get(asText(rev)) ?? asText(rev))?.[1],
+          filters: [config, hook],
+        })),
+    )
+    .filter(({ id }) => id)
+    .slice(0, MAX_STEPS);
+}
+
+export function readHooks(files: CiFiles): Hook[] {
+  return listHooks(files)
+    .filter(({ stages }) => stages.some((stage) => /^(pre-)?commit$/.test(stage)))
+    .map(({ id, hook, isLocal, version }) => {
       const args = asList(hook.args)
         .map(asText)
         .filter((arg) => !REWRITES.test(arg))
         .map(quote);
-      if (repo.repo === "local") {
+      if (isLocal) {
         const entry = asText(hook.entry)
           .trim()
           .split(/\s+/)
@@ -50,7 +72,6 @@ export function readHooks(files: CiFiles): Hook[] {
         const run = [...entry, ...args, ...(takesFiles ? ["."] : [])].join(" ");
         return { id, run, canBeGate: !takesFiles || !(hook.files || hook.exclude), requirement: null };
       }
-      const version = /^v?(\d+(\.\d+){1,3})$/.exec(frozen.get(asText(repo.rev)) ?? asText(repo.rev))?.[1];
       if (ON_PYPI.test(id) && version && !hook.files) {
         return { id, run: [id, ...args, "."].join(" "), canBeGate: true, requirement: `${id}==${version}` };
       }

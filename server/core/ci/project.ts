@@ -1,6 +1,5 @@
 import type { ProposedSetup } from "@/server/core/ecosystems/ecosystem";
 import { within } from "@/server/core/ecosystems/paths";
-import { quote } from "@/server/core/text/quote";
 import { ecosystemOf } from "./check-kinds";
 import type { CiCommand } from "./list-commands";
 
@@ -24,9 +23,4 @@ export function projectOf(
 
 export function isInside(folder: string, outer: string): boolean {
   return folder === outer || within(outer, folder) !== null;
-}
-
-/** A command that runs in a folder, for a list of commands that start at the root. */
-export function runIn(folder: string, command: string): string {
-  return folder ? `(cd ${quote(folder)} && ${command})` : command;
 }

@@ -1,12 +1,13 @@
 import { posix } from "node:path";
 import type { ProposedSetup } from "@/server/core/ecosystems/ecosystem";
+import { runIn } from "@/server/core/shell/run-in";
 import { quote } from "@/server/core/text/quote";
 import { ecosystemOf, scriptCalledBy, toolCall } from "./check-kinds";
 import type { CiFiles } from "./ci-job";
 import { servicesFor } from "./ci-services";
 import { safeVariables } from "./ci-variables";
 import type { CiCommand } from "./list-commands";
-import { isInside, type Project, projectOf, runIn } from "./project";
+import { isInside, type Project, projectOf } from "./project";
 import type { CiRun } from "./read-ci";
 import { systemPackages } from "./system-packages";
 

@@ -71,6 +71,10 @@ export interface ProposalRules {
   markers: string[];
   /** The files whose text `propose` needs, besides manifests. */
   reads: FilePattern[];
+  /** By file, what makes a folder's build take in the folders below it. */
+  workspaceSigns: Record<string, RegExp>;
+  /** Whether a part's tests drive the whole app, which has to be built and started first. */
+  drivesApp?(read: ProjectFolder["read"]): boolean;
   propose(folder: ProjectFolder): ProposedSetup | null;
 }
 

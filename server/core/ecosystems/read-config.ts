@@ -1,4 +1,5 @@
 import { parse as parseToml } from "smol-toml";
+import { parse as parseYaml } from "yaml";
 
 export function asObject(value: unknown): Record<string, unknown> {
   return typeof value === "object" && value !== null ? (value as Record<string, unknown>) : {};
@@ -18,6 +19,10 @@ export function readObject(
 
 export function readToml(text: string | undefined): Record<string, unknown> {
   return readObject(text, parseToml);
+}
+
+export function readYamlText(text: string | undefined): Record<string, unknown> {
+  return readObject(text, (yaml) => parseYaml(yaml, { logLevel: "silent" }));
 }
 
 export function tableAt(value: unknown, ...keys: string[]): Record<string, unknown> {

@@ -5,7 +5,7 @@ import { type CiRun, commandsInFolder } from "@/server/core/ci/read-ci";
 import { ECOSYSTEMS, INSTALL_FOLDERS } from "@/server/core/ecosystems";
 import type { Ecosystem } from "@/server/core/ecosystems/ecosystem";
 import { isLockfile } from "@/server/core/ecosystems/manifests";
-import { baseName, fileMatcher, inFolder, within } from "@/server/core/ecosystems/paths";
+import { baseName, inFolder, within } from "@/server/core/ecosystems/paths";
 import { isTestPath, mayHoldTests } from "@/server/core/ecosystems/sources";
 import { findRunners, isTestGate } from "@/server/core/gates/commands/find-runners";
 import type { Gate } from "./repo-settings";
@@ -15,20 +15,6 @@ const NO_PROJECT =
 /** Beside a project at the root, a folder is a part of the product if it has such a name, or if CI works in it. */
 const PART_OF_PRODUCT =
   /^((apps|services)\/[^/]+|([^/]+\/)?(\w+[-_])?(front-?end|back-?end|ui|web|web-?(app|ui)|client|server|api|app|dashboard|admin|worker))$/i;
-/** What makes a folder's build take in the folders below it. */
-const WORKSPACE_SIGNS: Record<string, RegExp> = {
-  "package.json": /"workspaces"/,
-  "pnpm-workspace.yaml": /^packages:/m,
-  "pyproject.toml": /uv\.workspace/,
-  "go.work": /use/,
-  "Cargo.toml": /^\[workspace/m,
-  "pom.xml": /<module>/,
-  "settings.gradle": /include/,
-  "settings.gradle.kts": /include/,
-  "CMakeLists.txt": /./,
-};
-/** In a front end, these drive a browser against the whole app, which has to be built and started first. */
-const DRIVES_BROWSER = /"(puppeteer|selenium-webdriver|webdriverio|nightwatch)"/;
 const MAX_CANDIDATES = 200;
 const MAX_PROJECTS = 12;
 
@@ -97,8 +83,8 @@ export function findProjects(options: {
       const parent = outer.findLast((each) => each.rules === rules);
       const isLocked = Object.keys(rules.packages.lockfiles).some((name) => tracked.has(inFolder(folder, name)));
       const isWorkspace = (at: string): boolean =>
-        Object.entries(WORKSPACE_SIGNS).some(
-          ([name, sign]) => isOwnFile(rules, name) && sign.test(files.read(inFolder(at, name)) ?? ""),
+        Object.entries(rules.proposal?.workspaceSigns ?? {}).some(([name, sign]) =>
+          sign.test(files.read(inFolder(at, name)) ?? ""),
         );
       const isMember =
         parent && isWorkspace(parent.folder) && (rules.name === "go" || !isLocked || !ciWorksIn(folder, rules, "test"));
@@ -125,19 +111,12 @@ export function findProjects(options: {
       .map((each) => each.folder);
     const [project = first] = inner.length > 0 ? propose(folder, rules, inner) : [];
     const othersTest = found.some((each) => each.hasTests && (each.folder !== folder || each.rules !== rules));
-    const drivesBrowser =
-      folder !== "" && DRIVES_BROWSER.test(files.read(inFolder(folder, "package.json")) ?? "") && rules.name === "node";
-    const gates = project.proposal.gates.filter(
-      (gate) => !(othersTest && (!hasTests || drivesBrowser) && runsTests(gate)),
-    );
+    const drivesApp = folder !== "" && rules.proposal?.drivesApp?.((path) => files.read(inFolder(folder, path)));
+    const gates = project.proposal.gates.filter((gate) => !(othersTest && (!hasTests || drivesApp) && runsTests(gate)));
     // A manifest that only calls into the projects below it would install them a second time.
     const isShell = inner.length > 0 && gates.length === 0 && declared === null;
     return isShell ? [] : [{ ...project, proposal: { ...project.proposal, gates } }];
   });
-}
-
-function isOwnFile({ packages, proposal }: Ecosystem, name: string): boolean {
-  return fileMatcher([...packages.manifests, ...(proposal?.markers ?? []), ...(proposal?.reads ?? [])])(name);
 }
 
 export function runsTests(gate: Gate): boolean {

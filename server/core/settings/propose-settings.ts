@@ -1,6 +1,6 @@
 import { gateChecks } from "@/server/core/ci/ci-checks";
 import type { CiFiles } from "@/server/core/ci/ci-job";
-import { isInside, type Project, runIn } from "@/server/core/ci/project";
+import { isInside, type Project } from "@/server/core/ci/project";
 import { type CiRun, informsCi, readCi } from "@/server/core/ci/read-ci";
 import { type MainTest, mainTestOf, surroundingsOf } from "@/server/core/ci/test-surroundings";
 import type { UngatedCheck } from "@/server/core/ci/ungated-check";
@@ -8,6 +8,7 @@ import { ECOSYSTEMS } from "@/server/core/ecosystems";
 import type { ProposedSetup } from "@/server/core/ecosystems/ecosystem";
 import { isManifest } from "@/server/core/ecosystems/manifests";
 import { fileMatcher, inFolder, within } from "@/server/core/ecosystems/paths";
+import { runIn } from "@/server/core/shell/run-in";
 import { candidateFolders, findProjects, runsTests } from "./find-projects";
 import { type Gate, MAX_GATES, type RepoSettings } from "./repo-settings";
 

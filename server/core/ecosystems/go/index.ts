@@ -55,6 +55,7 @@ export const go: Ecosystem = {
   proposal: {
     markers: ["go.mod", "go.work"],
     reads: LINTER_SETTINGS,
+    workspaceSigns: { "go.work": /use/ },
     propose: proposeGo,
   },
   setup: {

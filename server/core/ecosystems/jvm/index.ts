@@ -27,7 +27,12 @@ export const jvm: Ecosystem = {
     manager: null,
     lockfiles: {},
   },
-  proposal: { markers: ["pom.xml", ...GRADLE_ROOTS], reads: [], propose: proposeJvm },
+  proposal: {
+    markers: ["pom.xml", ...GRADLE_ROOTS],
+    reads: [],
+    workspaceSigns: { "pom.xml": /<module>/, "settings.gradle": /include/, "settings.gradle.kts": /include/ },
+    propose: proposeJvm,
+  },
   setup,
   env: {
     always: {},

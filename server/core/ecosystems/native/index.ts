@@ -16,7 +16,12 @@ export const native: Ecosystem = {
     manager: null,
     lockfiles: {},
   },
-  proposal: { markers: ["CMakeLists.txt"], reads: ["CMakePresets.json"], propose: proposeCmake },
+  proposal: {
+    markers: ["CMakeLists.txt"],
+    reads: ["CMakePresets.json"],
+    workspaceSigns: { "CMakeLists.txt": /./ },
+    propose: proposeCmake,
+  },
   setup,
   env: { always: {}, installing: {}, relocking: {}, offline: {}, container: {} },
   registries: { hosts: [], gatewayEnv: () => ({}), configure: null, whyWithhold: null },

@@ -1,12 +1,13 @@
 import { posix } from "node:path";
 import { parseShell } from "@/server/core/shell/parse-shell";
+import { runIn } from "@/server/core/shell/run-in";
 import { valuesOf } from "@/server/core/shell/words";
 import { quote } from "@/server/core/text/quote";
 import type { DeferredBuild, SetupProject } from "../ecosystem";
 import { inFolder, within } from "../paths";
 import { inBuildOrder, memberFolders, type NodePackage, readPackage } from "./node-package";
 import { MANAGER, MANIFEST } from "./package-scripts";
-import { inPackage, WITHOUT_SCHEMA_ENGINE } from "./propose-needs";
+import { WITHOUT_SCHEMA_ENGINE } from "./propose-needs";
 import { kindOf, leavesOf, programLine, type ScriptStep, splitScript } from "./script-steps";
 
 /** Where a step of an install script runs: nowhere, in the layer, or in each checkout. */
@@ -63,7 +64,7 @@ function deferredIn(owner: NodePackage, hooks: string[], manager: string): Defer
   }
   if (JSON.stringify(scripts) === JSON.stringify(owner.scripts)) return [];
   const text = JSON.stringify({ ...owner.manifest, scripts }, null, 2);
-  const command = commands.length > 0 ? inPackage(owner, commands.join(" && ")) : null;
+  const command = commands.length > 0 ? runIn(owner.folder, commands.join(" && ")) : null;
   return [{ path: inFolder(owner.folder, MANIFEST), text: `${text}\n`, command }];
 }
 

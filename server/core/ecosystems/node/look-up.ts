@@ -1,7 +1,6 @@
-import { parse as parseYaml } from "yaml";
 import { documentAnd, inRegistry, notPublished, type PackageIndex, type RegistryAccess } from "../package-index";
 import { baseName } from "../paths";
-import { asObject, readObject, tableAt, urlsIn } from "../read-config";
+import { asObject, readObject, readYamlText, tableAt, urlsIn } from "../read-config";
 
 /** The short form lacks descriptions and READMEs, and is a fraction of the size. */
 const SHORT_FORM = "application/vnd.npm.install-v1+json, application/json;q=0.8";
@@ -10,7 +9,7 @@ const SHORT_FORM = "application/vnd.npm.install-v1+json, application/json;q=0.8"
 function registryOf(name: string, { settings, manifests }: RegistryAccess): string {
   const textsOf = (file: string): string[] =>
     [...manifests].flatMap(([path, text]) => (baseName(path) === file ? text : []));
-  const yarnrc = readObject(textsOf(".yarnrc.yml")[0], (text) => parseYaml(text, { logLevel: "silent" }));
+  const yarnrc = readYamlText(textsOf(".yarnrc.yml")[0]);
   const lines = [...textsOf(".npmrc"), ...textsOf(".yarnrc"), settings.files[".npmrc"]].join("\n");
   const settingOf = (key: string): string | undefined =>
     Array.from(lines.matchAll(/^\s*"?([@\w.:-]+)"?[ \t=]+(.*)/gm)).find(([, each]) => each === key)?.[2];

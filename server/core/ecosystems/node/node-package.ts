@@ -1,8 +1,7 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { parse as parseYaml } from "yaml";
 import { inFolder } from "../paths";
-import { asObject, readObject, tableAt } from "../read-config";
+import { asObject, readObject, readYamlText, tableAt } from "../read-config";
 import { MANIFEST, scriptsOf } from "./package-scripts";
 
 /** A package.json, read. `folder` is empty for the project's own. */
@@ -27,7 +26,7 @@ export function readPackage(folder: string, text: string): NodePackage {
 /** The folders of a workspace's packages. `pnpmWorkspace` is the text of the pnpm-workspace.yaml beside `root`. */
 export function memberFolders(root: NodePackage, pnpmWorkspace: string | undefined, paths: string[]): string[] {
   const { workspaces } = root.manifest;
-  const pnpm = readObject(pnpmWorkspace, (text) => parseYaml(text, { logLevel: "silent" }));
+  const pnpm = readYamlText(pnpmWorkspace);
   const globs = [Array.isArray(workspaces) ? workspaces : asObject(workspaces).packages, pnpm.packages]
     .flat()
     .filter((glob): glob is string => typeof glob === "string" && /^!?[^!].{0,200}$/.test(glob));

@@ -1,7 +1,7 @@
 import type { Service } from "@/server/core/settings/service";
-import { quote } from "@/server/core/text/quote";
+import { runIn } from "@/server/core/shell/run-in";
 import { asObject, tableAt } from "../read-config";
-import { inBuildOrder, type NodePackage } from "./node-package";
+import { inBuildOrder } from "./node-package";
 import { type GatedPackage, runScript, scriptsOfCi } from "./propose-gates";
 import { testFiles } from "./propose-workspace";
 
@@ -30,10 +30,6 @@ const DATABASES: [Service, RegExp][] = [
 ];
 const IN_MEMORY = /memory-server|pglite|pg-mem|redis-mock|testcontainers/;
 
-export function inPackage({ folder }: NodePackage, command: string): string {
-  return folder ? `(cd ${quote(folder)} && ${command})` : command;
-}
-
 /** Code generation that the checks of a package need, and that installing does not do. */
 export function generators(owner: GatedPackage): string[] {
   const { scripts, uses, manager } = owner;
@@ -50,7 +46,7 @@ export function generators(owner: GatedPackage): string[] {
       .filter((name) => !/https?:|^plop|^hygen/.test(scripts[name] ?? ""))
       .map((name) => runScript(manager, name)),
   ];
-  return commands.map((run) => inPackage(owner, uses.includes("prisma") ? `${WITHOUT_SCHEMA_ENGINE} ${run}` : run));
+  return commands.map((run) => runIn(owner.folder, uses.includes("prisma") ? `${WITHOUT_SCHEMA_ENGINE} ${run}` : run));
 }
 
 /** Whether importing the package by its name leads to files that only a build makes. */

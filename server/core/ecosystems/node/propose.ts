@@ -1,11 +1,12 @@
 import { posix } from "node:path";
+import { runIn } from "@/server/core/shell/run-in";
 import type { ProjectFolder, ProposalRules, ProposedSetup, Variables } from "../ecosystem";
 import { enclosingFolders, inFolder } from "../paths";
 import { memberFolders, type NodePackage, readPackage } from "./node-package";
 import { MANIFEST } from "./package-scripts";
 import { type GatedPackage, kindsOfGate, runScript } from "./propose-gates";
 import { installCommand, managerOf } from "./propose-install";
-import { generators, impliedServices, inPackage, neededBuilds, PIPELINES, RUNNER_CONFIG } from "./propose-needs";
+import { generators, impliedServices, neededBuilds, PIPELINES, RUNNER_CONFIG } from "./propose-needs";
 import { hasPlainTests, workspaceGates } from "./propose-workspace";
 import { CHROMIUM, MONGOD, PLAYWRIGHT_CONFIG, playwrightArguments } from "./test-programs";
 
@@ -35,6 +36,8 @@ export const nodeProposal: ProposalRules = {
     // What tests import shows whether they need a build.
     /(^|\/)(tests?|__tests__|spec)\/.*\.[cm]?[jt]s$|^test\.[cm]?js$/,
   ],
+  workspaceSigns: { [MANIFEST]: /"workspaces"/, "pnpm-workspace.yaml": /^packages:/m },
+  drivesApp: (read) => /"(puppeteer|selenium-webdriver|webdriverio|nightwatch)"/.test(read(MANIFEST) ?? ""),
   propose: proposeNode,
 };
 
@@ -73,7 +76,7 @@ function proposeNode(project: ProjectFolder): ProposedSetup | null {
   );
   const prepare = [
     ...generating.flatMap(generators),
-    ...builds.map((each) => inPackage(each, runScript(manager, "build"))),
+    ...builds.map((each) => runIn(each.folder, runScript(manager, "build"))),
   ];
 
   const uses = all.flatMap((each) => each.uses);
@@ -84,7 +87,7 @@ function proposeNode(project: ProjectFolder): ProposedSetup | null {
   const setup = [
     installCommand(project, root, manager),
     callsBun && manager.name !== "bun" && "npm install --global bun",
-    browsing && inPackage(browsing, `provide_playwright_browser ${manager.exec} playwright`),
+    browsing && runIn(browsing.folder, `provide_playwright_browser ${manager.exec} playwright`),
     uses.includes("puppeteer") && "provide_chromium",
     startsMongo && "provide_mongod",
   ];

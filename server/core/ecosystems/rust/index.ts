@@ -62,6 +62,7 @@ export const rust: Ecosystem = {
   proposal: {
     markers: ["Cargo.toml"],
     reads: [],
+    workspaceSigns: { "Cargo.toml": /^\[workspace/m },
     propose: proposeRust,
   },
   setup: {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Service } from "@/server/core/settings/service";
-import { quote } from "@/server/core/text/quote";
+import { runIn } from "@/server/core/shell/run-in";
 import type { ProjectFolder, Variables } from "../../ecosystem";
 import { nameOf } from "../manifest";
 
@@ -95,13 +95,9 @@ export function applicationNeeds(project: ProjectFolder, requirements: string[])
       // Tests that make their own tables would find them there already.
       ...(/create_all\(|alembic/.test(code)
         ? []
-        : migrations.map((path) => inFolderCommand(posix.dirname(path), "alembic upgrade head"))),
+        : migrations.map((path) => runIn(posix.dirname(path), "alembic upgrade head"))),
     ],
   };
-}
-
-export function inFolderCommand(folder: string | undefined, command: string): string {
-  return !folder || folder === "." ? command : `(cd ${quote(folder)} && ${command})`;
 }
 
 /** Each variable that the settings read, and whether they have no default for it. */

@@ -1,7 +1,6 @@
-import { asList, asText, readPlainText, readYaml } from "@/server/core/ci/ci-job";
-import { PRE_COMMIT_FILE } from "@/server/core/ci/pre-commit";
-import { asObject } from "../../read-config";
-import { installStep, MAX_TASKS, type ProjectFiles, stepsIn, type Task } from "../tasks/task";
+import { asList, asText } from "@/server/core/ci/ci-job";
+import { listHooks } from "@/server/core/ci/pre-commit";
+import { installStep, type ProjectFiles, stepsIn, type Task } from "../tasks/task";
 
 export const HOOK_SOURCE = "hook ";
 
@@ -20,25 +19,16 @@ const MAX_PATHS = 30;
 
 /** The hooks of pre-commit that check Python, each as the commands that would do the same on the whole project. */
 export function hookSteps(project: ProjectFiles): Task[] {
-  const config = readYaml(project, PRE_COMMIT_FILE);
-  const text = readPlainText(project, PRE_COMMIT_FILE) ?? "";
-  const hooks = asList(config.repos)
-    .map(asObject)
-    .flatMap(({ repo, rev, hooks }) => asList(hooks).map((hook) => ({ repo, rev: asText(rev), hook: asObject(hook) })));
-  return hooks.slice(0, MAX_TASKS).flatMap(({ repo, rev, hook }) => {
-    const id = asText(hook.id);
-    const command = repo === "local" ? asText(hook.entry) : PUBLISHED_HOOKS.get(id);
+  return listHooks(project).flatMap(({ id, hook, isLocal, stages, version, filters }) => {
+    const command = isLocal ? asText(hook.entry) : PUBLISHED_HOOKS.get(id);
     const [step] = stepsIn(command ?? "");
-    if (!step?.words.some((word) => TOOL.test(word)) || asList(hook.stages).join() === "manual") return [];
-    // A revision that is a commit has its version in a comment.
-    const frozen = /^[\da-f]{40}$/.test(rev) ? new RegExp(`${rev}.{0,20}# *(?:frozen: *)?(\\S+)`).exec(text)?.[1] : rev;
-    const version = /^v?(\d+\.\d+[\w.]*)$/.exec(frozen ?? "")?.[1];
+    if (!step?.words.some((word) => TOOL.test(word)) || stages.join() === "manual") return [];
     const pin = version ? [`${step.words[0]}==${version}`] : [];
     const requirements = [...pin, ...asList(hook.additional_dependencies).map(asText)];
     const args =
       hook.args === undefined && pin.length > 0 && id === "mypy" ? MYPY_HOOK_ARGS : asList(hook.args).map(asText);
     const isGivenFiles = hook.pass_filenames !== "false" && id !== "ty";
-    const paths = isGivenFiles ? pathsGiven(project.paths, [config, hook]) : [];
+    const paths = isGivenFiles ? pathsGiven(project.paths, filters) : [];
     if (!paths) return [];
     const words = [...step.words, ...args, ...paths];
     const install = requirements.length > 0 ? [installStep({ requirements, extras: [], groups: [] })] : [];

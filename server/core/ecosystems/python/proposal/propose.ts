@@ -1,12 +1,13 @@
 import picomatch from "picomatch";
 import type { Gate } from "@/server/core/settings/repo-settings";
+import { runIn } from "@/server/core/shell/run-in";
 import type { ProjectFolder, ProposalRules, ProposedSetup } from "../../ecosystem";
 import { inFolder, within } from "../../paths";
 import { readToml, tableAt } from "../../read-config";
 import { patterns } from "../patterns";
 import { TASK_FILES } from "../tasks";
 import { strings } from "../tasks/task";
-import { applicationNeeds, EXAMPLE_FILES, inFolderCommand, SETTINGS_MODULE } from "./application";
+import { applicationNeeds, EXAMPLE_FILES, SETTINGS_MODULE } from "./application";
 import { CHECKER_NAMES, type Check, findChecks, runsCheck } from "./check-gates";
 import { chooseLists } from "./choose-lists";
 import { declaredLists, listInCode } from "./declared-lists";
@@ -37,6 +38,7 @@ export const pythonProposal: ProposalRules = {
     ],
     ...[SETTINGS_MODULE, TEST_SCRIPT, CHANGELOG],
   ],
+  workspaceSigns: { "pyproject.toml": /uv\.workspace/ },
   propose: proposePython,
 };
 
@@ -112,7 +114,7 @@ function proposePython(project: ProjectFolder): ProposedSetup | null {
   const prepare = [
     ...(build ? [tag, `${install?.includes("uv ") ? "uv " : ""}${BUILD_IN_PLACE}`] : []),
     ...applications.flatMap(({ folder, prepare }) =>
-      prepare.map((command) => `{ ${inFolderCommand(folder, command)} || true; }`),
+      prepare.map((command) => `{ ${runIn(folder, command)} || true; }`),
     ),
   ]
     .filter(Boolean)

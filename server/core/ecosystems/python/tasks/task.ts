@@ -1,5 +1,4 @@
-import { parseShell } from "@/server/core/shell/parse-shell";
-import { valuesOf } from "@/server/core/shell/words";
+import { commandsIn } from "../../ci-flags";
 import type { ProjectFolder, Variables } from "../../ecosystem";
 import { baseName } from "../../paths";
 
@@ -48,11 +47,7 @@ export function upTo<From, To>(room: number, items: From[], make: (item: From) =
 }
 
 export function stepsIn(shell: string, env: Variables = {}): Step[] {
-  return parseShell(shell).commands.flatMap(({ words }) => {
-    const at = words.findIndex(({ raw }) => !/^\w+=/.test(raw));
-    const assigned = valuesOf(words.slice(0, at)).map((word) => word.split(/=(.*)/s, 2));
-    return at < 0 ? [] : [{ words: valuesOf(words.slice(at)), env: { ...env, ...Object.fromEntries(assigned) } }];
-  });
+  return commandsIn(shell).map((step) => ({ ...step, env: { ...env, ...step.env } }));
 }
 
 /** The words from a tool's name on, if the step starts that tool by itself or through a launcher such as `uv run`. */
