@@ -26,6 +26,12 @@ it("reads a file as Windows saves it, and proposes only what it leaves out", asy
   expect(repoSettingsSchema.parse(found.settings)).toEqual(found.settings);
 });
 
+it("gives the project's own set-up no variable or service that goes with the proposed one", async () => {
+  const manifest = { private: true, scripts: { test: "jest" }, dependencies: { puppeteer: "24", pg: "8" } };
+  const { settings } = await read({ "package.json": json(manifest), "millwright.yml": "setup: npm install" });
+  expect([settings.env, settings.services]).toEqual([{}, []]);
+});
+
 it.each([
   ["gates:\n\t- a", "line 2: Tabs are not allowed"],
   ["setup: a\nsetup: b", "line 2: Map keys must be unique"],

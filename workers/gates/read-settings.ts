@@ -1,4 +1,5 @@
 import type { UngatedCheck } from "@/server/core/ci/ungated-check";
+import type { ProposedSetup } from "@/server/core/ecosystems/ecosystem";
 import { isCodePath } from "@/server/core/ecosystems/sources";
 import { MillwrightError } from "@/server/core/errors";
 import { MAX_SETTINGS_BYTES, parseSettings } from "@/server/core/settings/parse-settings";
@@ -49,16 +50,17 @@ export async function readSettings(options: { repository: Repository; commit: st
     },
   });
   const setup = (own ?? proposal.setup)?.trim();
-  const packages = settings.packages ?? (own === undefined ? proposal.packages : undefined);
-  // A proposed `prepare` can finish the proposed set-up, so it goes with that. `prepare: ""` asks for none.
-  const isPrepared = own === undefined && settings.prepare !== "";
-  const prepare = [isPrepared && proposal.prepare, settings.prepare].filter(Boolean).join("\n");
+  // These finish the proposed set-up or point to what it installs, so they go with that.
+  const withSetup: Partial<ProposedSetup> = own === undefined ? proposal : {};
+  const packages = settings.packages ?? withSetup.packages;
+  // `prepare: ""` asks for none.
+  const prepare = [settings.prepare !== "" && withSetup.prepare, settings.prepare].filter(Boolean).join("\n");
   // These serve the proposed gates, so a project that declares its own gates gets none of them.
   const forGates = proposed && {
     gates: proposal.gates,
     ...(prepare && { prepare }),
-    env: { ...proposal.env, ...settings.env },
-    services: declared.includes("services") ? settings.services : (proposal.services ?? []),
+    env: { ...withSetup.env, ...settings.env },
+    services: declared.includes("services") ? settings.services : (withSetup.services ?? []),
   };
   return {
     settings: { ...rest, ...(setup && { setup }), ...(packages?.length && { packages }), ...forGates },

@@ -32,7 +32,7 @@ const KEYWORD = /^(if|elif|while|until|!|then|else|do|\{|\}|time|exec|sudo|env|f
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 const SAYS_NOTHING = /^(set|echo|printf|exit|true|false|:|for|case|\[\[?|ls|pwd|cat|sleep|unset|source|\.)$/;
 const DELIVERS =
-  /^(\S+ ){0,3}(publish|deploy|release|semantic-release|goreleaser|twine|codecov|coveralls|goveralls)(:\S+)?( |$)|^(git (push|commit|tag|config|lfs)|docker (push|login)|gh|aws|gcloud|az|kubectl|helm|ssh|scp|vercel|netlify|flyctl)( |$)/;
+  /^(\S+ ){0,3}(publish|(?<!migrate )deploy|release|semantic-release|goreleaser|twine|codecov|coveralls|goveralls)(:\S+)?( |$)|^(git (push|commit|tag|config|lfs)|docker (push|login)|gh|aws|gcloud|az|kubectl|helm|ssh|scp|vercel|netlify|flyctl)( |$)/;
 const RUNS_SCRIPT = /^((?:uv|poetry|pdm|pipenv) run )?(?:(?:ba)?sh (?:-\w+ )?)?([\w./-]+)/;
 const MAX_COMMANDS = 20_000;
 const MAX_SCRIPT_LENGTH = 20_000;

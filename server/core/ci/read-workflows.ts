@@ -29,6 +29,9 @@ export const ACTION_FILE = /(^|\/)action\.ya?ml$/;
 const OTHER_SYSTEM = /windows|mac-?os|\bwin\b|osx|darwin|bsd|\barm|aarch64/i;
 /** These only raise a rate limit, or upload a report or a cache, so a step works without them. */
 const OPTIONAL_SECRET = /^(GITHUB|GH)_TOKEN$|^(CODECOV|COVERALLS|TURBO|NX|SONAR|DEVELOCITY|GRADLE_ENTERPRISE)_/;
+/** Where pull requests start such a workflow, it often checks the change first. */
+const DELIVERS_AFTER_CHECKS = /^(deploy|release|publish|cd)\w*\.ya?ml$/i;
+const CHECKING_JOB = /test|jest|lint|check/i;
 const MAX_WORKFLOWS = 100;
 /** Steps that are read in all, since actions that call each other multiply. */
 const MAX_WORK = 20_000;
@@ -54,7 +57,8 @@ export function readWorkflows(files: CiFiles): CiJob[] {
     .filter((path) => WORKFLOW_FILE.test(path))
     .slice(0, MAX_WORKFLOWS)
     .flatMap((path) => {
-      if (isNamedForOtherWork(baseName(path))) return [];
+      const isOtherWork = isNamedForOtherWork(baseName(path));
+      if (isOtherWork && !DELIVERS_AFTER_CHECKS.test(baseName(path))) return [];
       const [first, ...others] = eventsOf(reader.yaml(path).on).map((github) => ({
         github,
         gitea: github,
@@ -62,6 +66,10 @@ export function readWorkflows(files: CiFiles): CiJob[] {
         runner: { os: "Linux", arch: "X64", temp: "/tmp" },
         inputs: {},
       }));
+      if (isOtherWork) {
+        const jobs = first?.github.event_name === "pull_request" ? jobsOf(reader, path, [first], 0) : [];
+        return jobs.filter(({ name }) => CHECKING_JOB.test(name));
+      }
       return first ? jobsOf(reader, path, [first, ...others], 0) : jobIfMalformed(files, path, reader.yaml(path));
     })
     .slice(0, MAX_JOBS);

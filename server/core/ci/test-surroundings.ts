@@ -24,7 +24,7 @@ export interface Surroundings extends Required<Pick<ProposedSetup, "packages" | 
 }
 
 const MIGRATES =
-  /^(prisma (migrate deploy|db push)|drizzle-kit (push|migrate)|knex migrate:latest|sequelize(-cli)? db:migrate|alembic upgrade|flask db upgrade)( |$)/;
+  /^(prisma (migrate deploy|db push|generate --sql)|drizzle-kit (push|migrate)|knex migrate:latest|sequelize(-cli)? db:migrate|alembic upgrade|flask db upgrade)( |$)/;
 const MIGRATING_SCRIPT = /^(\w+[:-])?(migrate|migrations?:run|db:(push|setup))(:(test|deploy|up|latest))?$/;
 const MAX_STEPS = 10;
 
@@ -53,7 +53,9 @@ export function surroundingsOf({ run, test }: MainTest, projects: Project[], fil
   const buildAndMigrate = before.flatMap((command) => {
     const call = toolCall(command.words).replace(/^(pnpm|yarn|bun)( run)? /, "");
     const script = ecosystemOf(command.words) === "node" ? (scriptCalledBy(command.words) ?? "") : "";
-    const isProposed = proposed(command).includes(script ? ` ${script}` : call.split(" ", 2).join(" "));
+    const isProposed = proposed(command).includes(
+      script ? ` ${script}` : call.split(" ", call.includes("--sql") ? 3 : 2).join(" "),
+    );
     if (!projectOf(command, projects) || isProposed) return [];
     // A back end in another language embeds or serves what its front end builds.
     if (/^build(:\w+)?$/.test(script) && (ecosystemOf(test.words) ?? "node") !== "node")

@@ -94,6 +94,9 @@ export interface ProjectFolder {
   read(path: string): string | undefined;
   /** The commands of the gates that millwright.yml declares, if it does. Set-up then serves those. */
   declaredCommands: string | null;
+  /** The set-up that millwright.yml declares, if it does. Gates must then do with what that installs. */
+  declaredSetup?: string;
+  declaredPrepare?: string;
   /** The single commands that the project's CI runs in this folder, in order, with make's and just's recipes written out. */
   ciCommands: string[];
   isTestPath(path: string): boolean;

@@ -3,14 +3,15 @@ import type { CiFiles } from "@/server/core/ci/ci-job";
 import { isInside, type Project } from "@/server/core/ci/project";
 import { type CiRun, commandsInFolder } from "@/server/core/ci/read-ci";
 import { ECOSYSTEMS, INSTALL_FOLDERS } from "@/server/core/ecosystems";
-import type { Ecosystem } from "@/server/core/ecosystems/ecosystem";
+import type { Ecosystem, ProjectFolder } from "@/server/core/ecosystems/ecosystem";
 import { isLockfile } from "@/server/core/ecosystems/manifests";
 import { baseName, inFolder, within } from "@/server/core/ecosystems/paths";
 import { isTestPath, mayHoldTests } from "@/server/core/ecosystems/sources";
 import { findRunners, isTestGate } from "@/server/core/gates/commands/find-runners";
 import type { Gate } from "./repo-settings";
 
-const NO_PROJECT =
+const NEVER_PROJECT = /^(\..*|docs?|examples?|requirements|vendor)$/;
+const RARELY_PROJECT =
   /^[._]|^(requirements|vendor(ed)?|third[-_]?party|3rdparty|external|extern|deps|contrib|templates?|playgrounds?|sandbox|tutorials?|fuzz\w*)$|(^|[-_])(docs?|documentation|examples?|samples?|demos?|fixtures?|bench(es|marks?)?|tests?)($|[-_])/i;
 /** Beside a project at the root, a folder is a part of the product if it has such a name, or if CI works in it. */
 const PART_OF_PRODUCT =
@@ -20,18 +21,32 @@ const MAX_PROJECTS = 12;
 
 const MARKERS = new Set(ECOSYSTEMS.flatMap(({ proposal }) => proposal?.markers ?? []));
 
-/** The folders that may hold a project, down to two levels below the root, outer ones first. */
-export function candidateFolders(paths: string[]): string[] {
-  const folders = paths.flatMap((path) => {
-    const parts = MARKERS.has(baseName(path)) ? path.split("/").slice(0, -1) : [];
-    const isProject =
-      parts.length > 0 &&
-      parts.length <= 2 &&
-      !parts.some((part) => NO_PROJECT.test(part) || INSTALL_FOLDERS.includes(part));
-    return isProject && !isTestPath(path) ? [parts.join("/")] : [];
-  });
+/**
+ * The folders that may hold a project, down to two levels below the root, outer ones first. One with a name such as
+ * `demo-app` counts if `declared` names it, or if it lies at the top and there is no other project.
+ */
+export function candidateFolders(paths: string[], declared: string | null): string[] {
+  const holders = paths
+    .filter((path) => MARKERS.has(baseName(path)) && !isTestPath(path))
+    .map((path) => path.split("/").slice(0, -1))
+    .filter((parts) => parts.length <= 2)
+    .filter((parts) => !parts.some((part) => NEVER_PROJECT.test(part) || INSTALL_FOLDERS.includes(part)));
+  const isLikely = (parts: string[]): boolean => !parts.some((part) => RARELY_PROJECT.test(part));
+  const hasLikely = holders.some(isLikely);
+  const folders = holders
+    .filter((parts) => isLikely(parts) || (!hasLikely && parts.length === 1) || namesFolder(declared, parts.join("/")))
+    .map((parts) => parts.join("/"))
+    .filter(Boolean);
   const depthOf = (folder: string): number => folder.split("/").length;
   return ["", ...[...new Set(folders)].sort((left, right) => depthOf(left) - depthOf(right)).slice(0, MAX_CANDIDATES)];
+}
+
+/** As a whole word: `npm run build` does not name `ui`. */
+function namesFolder(declared: string | null, folder: string): boolean {
+  return ` ${declared ?? ""} `
+    .replace(/\.\/|[\s"'=;&|()]/g, " ")
+    .replaceAll("/", " / ")
+    .includes(` ${folder.replaceAll("/", " / ")} `);
 }
 
 /** Each project of a repository once, with what its language proposes. */
@@ -39,11 +54,11 @@ export function findProjects(options: {
   files: CiFiles;
   folders: string[];
   runs: CiRun[];
-  declaredCommands: string | null;
+  own: Pick<ProjectFolder, "declaredCommands" | "declaredSetup" | "declaredPrepare">;
   /** The text of the set-up and gates in millwright.yml, if it has either. Only the folders that they name are added. */
   declared: string | null;
 }): Project[] {
-  const { files, folders, runs, declaredCommands, declared } = options;
+  const { files, folders, runs, own, declared } = options;
   const tracked = new Set(files.paths.filter((path) => MARKERS.has(baseName(path)) || isLockfile(baseName(path))));
   const isMarked = (folder: string, { proposal }: Ecosystem): boolean =>
     proposal?.markers.some((marker) => tracked.has(inFolder(folder, marker))) ?? false;
@@ -56,7 +71,7 @@ export function findProjects(options: {
     const proposal = ecosystem.proposal?.propose({
       paths: pathsIn(folder, without),
       read: (path) => files.read(inFolder(folder, path)),
-      declaredCommands,
+      ...own,
       ciCommands: commandsInFolder(runs, folder),
       isTestPath,
     });
@@ -64,7 +79,9 @@ export function findProjects(options: {
   };
   const hasTestFiles = (folder: string, { source }: Ecosystem, without: string[]): boolean =>
     pathsIn(folder, without).some((path) => (source?.files.test(path) ?? true) && mayHoldTests(path));
-  const commands = runs.flatMap((run) => (run.workflow ? run.commands : []));
+  const onlyPublishesSite = ({ runsTests, steps }: CiRun): boolean =>
+    !runsTests && steps.some(({ action }) => /-pages\b/.test(action?.name ?? ""));
+  const commands = runs.flatMap((run) => (run.workflow && !onlyPublishesSite(run) ? run.commands : []));
   const ciWorksIn = (folder: string, { name }: Ecosystem, kind?: "test"): boolean =>
     commands.some(
       (each) =>
@@ -97,7 +114,8 @@ export function findProjects(options: {
       const isWanted = outer.some((each) => each.hasTests)
         ? !ciRunsTests && PART_OF_PRODUCT.test(folder)
         : hasTests || PART_OF_PRODUCT.test(folder);
-      if (!isUsual && !(declared === null ? isWanted || ciWorksIn(folder, rules) : declared.includes(folder))) continue;
+      if (!isUsual && !(declared === null ? isWanted || ciWorksIn(folder, rules) : namesFolder(declared, folder)))
+        continue;
       found.push(...propose(folder, rules).map((project) => ({ ...project, rules, hasTests })));
     }
   }

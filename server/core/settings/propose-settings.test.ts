@@ -113,6 +113,74 @@ describe("what CI gives the tests", () => {
   });
 });
 
+test("a workflow that deploys gives its checking jobs, where pull requests start it", () => {
+  const steps = (...runs) => ({ steps: runs.map((run) => ({ run })) });
+  const jobs = {
+    image: steps("touch image.txt", "npm test"),
+    vitest: steps("cp .env.example .env", "npx prisma migrate deploy", "npm test"),
+  };
+  const prepareOn = (on) =>
+    propose({ ...node(""), ".env.example": "", ".github/workflows/deploy.yml": stringify({ on, jobs }) }).prepare;
+  expect(prepareOn(["push", "pull_request"])).toBe("cp .env.example .env && { npx prisma migrate deploy || true; }");
+  expect(prepareOn("push")).toBeUndefined();
+});
+
+test("a Go program gets a page in each folder that it embeds and only a build makes", () => {
+  const code = "//go:embed all:dist/* templates\r\nvar files embed.FS\r\n//go:embed VERSION\r\nvar version string";
+  const files = { ...GO, "web/embed.go": code, "web/templates/a.html": "" };
+  expect(propose(files).prepare).toBe("mkdir -p web/dist && touch web/dist/index.html");
+  expect(propose(files, { prepare: "cp -r built web/dist" }).prepare).toBeUndefined();
+});
+
+const scripts = (all) => ({ "package.json": JSON.stringify({ scripts: all }) });
+test.each([
+  [scripts({ test: "npm run api && npm run e2e", api: "node test/all.mjs", e2e: "playwright test" }), "npm run api"],
+  [scripts({ test: "mocha && node wrap.js karma start" }), "npx mocha"],
+  [{ ...node(""), ...scripts({ test: "nx test" }), "project.json": "", "jest.config.ts": "" }, "npx jest"],
+  [
+    {
+      "requirements.txt": "django",
+      "manage.py": "import django",
+      "shop/settings/test.py": "",
+      "shop/tests/test_a.py": "",
+    },
+    "python manage.py test --settings=shop.settings.test",
+  ],
+  [
+    { ...GO, ...ci(["go test ./a/...", "go test -race ./b/... ./a/...", "go test -tags slow ./c/..."]) },
+    "go test ./a/... ./b/...",
+  ],
+])("the test gate runs all of the suite that a sandbox can (%#)", (files, run) => {
+  expect(propose(files).gates.find(({ name }) => name === "test").run).toBe(run);
+});
+
+describe("with a part of millwright.yml", () => {
+  const gate = (run, cwd = undefined) => ({ gates: [{ name: "all", run, cwd }] });
+
+  test("the test gate needs nothing that the project's own set-up may lack", () => {
+    const python = { "requirements.txt": "", "test_a.py": "", ...ci(["pytest -n 4"]) };
+    expect(propose(python, { setup: "pip install pytest" }).runs).toEqual(["python -m pytest"]);
+    expect(propose(python, { setup: "pip install pytest-xdist" }).runs).toEqual(["python -m pytest -n 4"]);
+    const rust = { "Cargo.toml": "", ".config/nextest.toml": "" };
+    expect(propose(rust, { setup: "cargo fetch" }).runs).toEqual(["cargo test --workspace --offline"]);
+    const browser = { ...node(""), "playwright.config.ts": "", ...ci(["npm test", "npm run e2e"]) };
+    Object.assign(browser, scripts({ test: "vitest", e2e: "playwright test" }));
+    expect([propose(browser).names, propose(browser, { setup: "npm ci" }).names]).toEqual([["test", "e2e"], ["test"]]);
+  });
+
+  test("set-up installs what declared gates may start unseen", () => {
+    const uv = { "pyproject.toml": '[project]\nname = "a"\n[dependency-groups]\nlint = ["ruff"]', "uv.lock": "" };
+    expect(propose(uv, gate("make lint")).setup).toContain("--group lint");
+    expect(propose({ ...node(""), ...ci(["npm ci --ignore-scripts"]) }, gate("npm test")).setup).toBe("npm ci");
+  });
+
+  test("set-up covers the folders that the gates name, whatever they are called, and no others", () => {
+    const files = { ...node(""), ...node("ui/"), ...node("demo-app/") };
+    expect(propose(files, gate("npm run build")).setup).toBe("npm ci");
+    expect(propose(files, gate("npm test", "./demo-app")).setup).toBe("npm ci && (cd demo-app && npm ci)");
+  });
+});
+
 describe("CI's checks", () => {
   const files = {
     ...GO,
@@ -197,6 +265,12 @@ describe("several projects", () => {
       "no samples",
       { ...node("lib/"), ...node("examples/app/"), ...node("docs/"), ...node("third_party/ui/"), ...node("test/app/") },
       ["test:lib"],
+    ],
+    ["one with a sample's name, if it is the only one", node("demo-app/"), ["test:demo-app"]],
+    [
+      "not a site that CI only publishes",
+      { ...GO, ...node("site/"), ...ci(["cd site && npm run build", { uses: "actions/deploy-pages@v4" }]) },
+      ["lint", "test"],
     ],
     ["no member twice", { "Cargo.toml": "[workspace]", "server/Cargo.toml": "", "server/src/lib.rs": "" }, ["test"]],
     [

@@ -42,11 +42,17 @@ export function proposeSettings(options: {
 }): ProposedSetup & { ungated: UngatedCheck[] } {
   const { paths, texts, declaredCommands, own = {} } = options;
   const files: CiFiles = { paths, read: (path) => texts.get(path) };
-  const folders = candidateFolders(paths);
-  const runs = readCi(files, folders);
   const declared =
     own.setup ?? (own.gates ? [own.prepare, ...own.gates.flatMap(({ run, cwd }) => [run, cwd])].join("\n") : null);
-  const found = findProjects({ files, folders, runs, declaredCommands, declared });
+  const folders = candidateFolders(paths, declared);
+  const runs = readCi(files, folders);
+  const found = findProjects({
+    files,
+    folders,
+    runs,
+    own: { declaredCommands, declaredSetup: own.setup, declaredPrepare: own.prepare },
+    declared,
+  });
   const hasTestGate = found.some(({ proposal }) => proposal.gates.some(runsTests));
   const fallback = hasTestGate || own.gates ? null : testsOfCi(runs, found);
   const projects = [...found, ...(fallback ? [fallback.project] : [])];

@@ -6,6 +6,7 @@ import { lastSetting, urlsIn } from "../read-config";
 import { flags, named, type Runner, withoutFlags } from "../runner";
 import { FIX_FLAGS } from "../tool-rules";
 import { goManager } from "./change-dependencies";
+import { EMBEDDING_FILE } from "./embedded-builds";
 import { failures } from "./failures";
 import { goIndex } from "./look-up";
 import { goMod } from "./manifest";
@@ -54,7 +55,7 @@ export const go: Ecosystem = {
   },
   proposal: {
     markers: ["go.mod", "go.work"],
-    reads: LINTER_SETTINGS,
+    reads: [...LINTER_SETTINGS, EMBEDDING_FILE],
     workspaceSigns: { "go.work": /use/ },
     propose: proposeGo,
   },

@@ -66,7 +66,15 @@ function standalone({ text, commands }: ScriptStep, { exec, isBerry }: Manager):
   }, text);
 }
 
-function isMixed({ kinds }: Piece): boolean {
+/** A program that is not known to be a runner may still be one. */
+function mayTest({ lines }: Piece): boolean {
+  return lines.some((line) => /test|spec/.test(line) && !line.startsWith("playwright "));
+}
+
+function isMixed(piece: Piece): boolean {
+  const { kinds } = piece;
+  // The other tests must stay where those in a browser cannot run.
+  if (kinds.has("browser") && kinds.has("other") && mayTest(piece)) return true;
   const purposes = [...kinds].filter((kind) => kind !== "other" && kind !== "compile");
   return (
     purposes.length > 1 ||
@@ -108,7 +116,7 @@ function testScriptOf(owner: GatedPackage): string | undefined {
   const exists = (name: string): boolean => Boolean(scripts[name]) && !PLACEHOLDER.test(scripts[name] as string);
   const inCi = scriptsOfCi(owner).filter((name) => kinds(name).has("test") && !kinds(name).has("elsewhere"));
   const whole = inCi.includes("test") ? undefined : inCi.find((name) => WHOLE_SUITE.test(name));
-  const mayTest = (name: string): boolean =>
+  const canBeSuite = (name: string): boolean =>
     ["test", "browser", "packages", "other"].some((kind) => kinds(name).has(kind as StepKind));
   return [
     whole,
@@ -117,7 +125,7 @@ function testScriptOf(owner: GatedPackage): string | undefined {
     ...UNIT_SCRIPTS.filter((name) => inCi.includes(name)),
     ...inCi,
     ...UNIT_SCRIPTS,
-  ].find((name) => name && exists(name) && mayTest(name));
+  ].find((name) => name && exists(name) && canBeSuite(name));
 }
 
 /** The test script's pieces by gate. A check gets the builds that come before it, since it may need them too. */
@@ -125,9 +133,8 @@ function partTestScript(pieces: Piece[], owner: GatedPackage): { test: Piece[]; 
   const cannotRun = ({ kinds }: Piece): boolean =>
     !kinds.has("test") && (kinds.has("elsewhere") || (kinds.has("browser") && owner.playwrightArguments === null));
   const usable = pieces.filter((piece) => !cannotRun(piece));
-  // A program that is not known to be a runner may still be one.
-  const isBuild = ({ kinds, lines }: Piece): boolean =>
-    [...kinds].every((kind) => kind === "other" || kind === "compile") && !lines.some((line) => /test|spec/.test(line));
+  const isBuild = (piece: Piece): boolean =>
+    [...piece.kinds].every((kind) => kind === "other" || kind === "compile") && !mayTest(piece);
   const checks = usable.flatMap((piece, at): [Check, Piece][] => {
     const check = checkOf(piece);
     const builds = check === "types" && usable.some(({ kinds }) => kinds.has("test")) ? usable.slice(0, at) : [];

@@ -28,7 +28,7 @@ export function managerOf({ paths, ciCommands }: ProjectFolder, { manifest, scri
   const [pinned, version = ""] = String(manifest.packageManager ?? "").split("@");
   const locked = LOCKFILES.filter(([, files]) => files.some((file) => paths.includes(file))).map(([name]) => name);
   const installsInCi = (name: string): boolean =>
-    ciCommands.some((command) => new RegExp(`^${name}( (ci|install|i))?( --(?!global)\\S+)*$`).test(command));
+    ciCommands.some((command) => new RegExp(`^${name}( (ci|(clean-)?install|i))?( --(?!global)\\S+)*$`).test(command));
   const candidates = locked.length > 0 ? locked : (["npm", "pnpm", "yarn", "bun"] as const);
   const name =
     LOCKFILES.find(([each]) => each === pinned)?.[0] ??
@@ -40,15 +40,23 @@ export function managerOf({ paths, ciCommands }: ProjectFolder, { manifest, scri
   return { name, exec, isBerry };
 }
 
-export function installCommand({ paths, ciCommands }: ProjectFolder, root: NodePackage, manager: Manager): string {
+export function installCommand(
+  { paths, ciCommands, declaredCommands }: ProjectFolder,
+  root: NodePackage,
+  manager: Manager,
+): string {
   const { name, isBerry } = manager;
   const isLocked = LOCKFILES.some(
     ([each, files]) => each === name && files.some((file) => !file.includes("workspace") && paths.includes(file)),
   );
-  const installs = ciCommands.filter((command) => new RegExp(`^${name} (ci|install|i)\\b`).test(command));
+  const installs = ciCommands.filter((command) => new RegExp(`^${name} (ci|(clean-)?install|i)\\b`).test(command));
+  // CI may run the scripts that it needs afterwards, and declared gates may need any.
+  const mayNeedScripts =
+    declaredCommands !== null ||
+    ciCommands.some((command) => /\b(rebuild|allow-scripts|postinstall|patch-package)\b/.test(command));
   // PhantomJS's installer cannot be told to skip its download.
   const skipsScripts =
-    (installs.length > 0 && installs.every((command) => command.includes("--ignore-scripts"))) ||
+    (!mayNeedScripts && installs.length > 0 && installs.every((command) => command.includes("--ignore-scripts"))) ||
     root.uses.some((dependency) => dependency.includes("phantomjs"));
   const flags = skipsScripts && !isBerry ? " --ignore-scripts" : "";
   if (isBerry) return isLocked ? "yarn install --immutable" : "yarn install --no-immutable";

@@ -78,7 +78,10 @@ export function workspaceGates(root: GatedPackage, members: GatedPackage[]): Pac
     if (kinds?.has("test") || inner.length > MAX_TEST_GATES) return own;
     // If none of the packages' own tests can run, nor can a script that only calls them.
     const callsScripts = kinds?.has("packages") && members.some(({ scripts }) => scripts.test);
-    return inner.length > 0 || callsScripts ? inner : own;
+    if (inner.length > 0 || callsScripts) return inner;
+    // Nx's only project may be the root itself.
+    const direct = kinds?.has("packages") && root.files.paths.includes("project.json") ? gateWithoutScript(root) : [];
+    return direct.length > 0 ? direct : own;
   });
   if (hasTest(found)) return found;
   return [...found, ...gateWithoutScript(root).filter((each) => !cannotPass(each))];

@@ -25,9 +25,15 @@ const KINDS: [StepKind, RegExp][] = [
     "lint",
     /^([\w-]*lint(-cli2?)?|xo|(semi|ts-|neo)?standard|jshint|biome|knip|cspell|remark|(next|ng|expo|gts|vue-cli-service|vp) lint|vp check)( |$)/i,
   ],
-  ["types", /^(tsd|tstyche|svelte-check|flow|astro check|nux[it] typecheck)( |$)|^(tsc|tsgo|vue-tsc) .*--noEmit\b/],
+  [
+    "types",
+    /^(tsd|tstyche|attw|svelte-check|flow|astro check|nux[it] typecheck)( |$)|^(tsc|tsgo|vue-tsc) .*--noEmit\b/,
+  ],
   ["compile", /^(tsc|tsgo|vue-tsc)( |$)/],
-  ["elsewhere", /^(aud|audit|codecov|coveralls|snyk|karma|cypress|wdio|testcafe|nightwatch|docker(-compose)?)( |$)/],
+  [
+    "elsewhere",
+    /^(aud|audit|codecov|coveralls|snyk|karma|cypress|wdio|testcafe|nightwatch|docker(-compose)?)( |$)| (karma start|cypress run)( |$)/,
+  ],
 ];
 const CHECKS_TYPES = /^(tests?|check|lint)[:-](types?|typescript|tsc?)\b|^(type-?check|check-?types)/;
 const MAX_SCRIPT_LENGTH = 10_000;

@@ -39,7 +39,11 @@ const NEEDS_MORE = /storageState|globalSetup|dotenv|docker|baseURL.{0,80}https:\
 const DATABASE_CLIENT = /^(@prisma\/client|drizzle-orm|pg|postgres|mysql2?|mongoose|mongodb|@supabase\/.*|firebase)$/;
 
 /** The arguments with which a package's Playwright tests can run in a sandbox, which has only Chromium. Null if they cannot. */
-export function playwrightArguments({ paths, read }: ProjectFolder, { uses }: NodePackage): string | null {
+export function playwrightArguments(
+  { paths, read, declaredSetup }: ProjectFolder,
+  { uses }: NodePackage,
+): string | null {
+  if (declaredSetup?.includes("playwright") === false) return null;
   const path = paths.find((each) => each.startsWith("playwright.") && PLAYWRIGHT_CONFIG.test(each));
   const config = (path && read(path))?.replace(/^\s*(\/\/|\/?\*).*/gm, "");
   if (config === undefined || NEEDS_MORE.test(config) || uses.some((name) => DATABASE_CLIENT.test(name))) return null;

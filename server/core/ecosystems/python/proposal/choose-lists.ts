@@ -66,6 +66,10 @@ export function chooseLists(options: {
   // Lists for development hold much that tests do not need, so they are a last resort.
   if (stated.length + byName(FOR_TESTS).length === 0) for (const list of byName(FOR_DEVELOPMENT)) chosen.add(list);
 
+  // A declared gate such as `make lint` does not say which tools it starts.
+  if (options.mayUseAnyTool && isLocked)
+    for (const list of byName(/^(lint(ing)?|typ(es|ing))$/)) if (list.kind === "group") chosen.add(list);
+
   const has = (name: string): boolean => [...chosen].some((list) => holds(list, name));
   const requirements = [...forTests.requirements];
   const pins: string[] = [];

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Gate } from "@/server/core/settings/repo-settings";
 import type { ProjectFolder } from "../../ecosystem";
-import { baseName } from "../../paths";
+import { baseName, within } from "../../paths";
 import { callOf, type Step } from "../tasks/task";
 import { type DeclaredList, holds } from "./declared-lists";
 import { commandWith, existsIn, ownArguments } from "./own-arguments";
@@ -14,6 +14,7 @@ export interface Suite {
 }
 
 export const TEST_SCRIPT = /(^|\/)run_?tests\.py$/;
+const DJANGO_TEST_SETTINGS = /^((?!tests?\/)\w+\/settings[/_]test(?:s|ing)?)\.py$/;
 const RUNNER = /^(pytest|py\.test|unittest|manage\.py|django(-admin)?|run_?tests\.py)$/;
 /** These say how results are shown or stored, or share the suite among CI's machines. */
 const REPORTING =
@@ -34,7 +35,15 @@ export function findSuite(
   lists: DeclaredList[],
   isBuilt: boolean,
 ): Suite {
-  const calls = steps.filter(runsTests).flatMap((step) => readCall(step, project) ?? []);
+  // The project's own set-up may not install the plugin that a flag needs.
+  const lacksPlugin = ({ start }: { start: string[] }): boolean =>
+    PLUGINS.some(([sign, plugin]) => sign.test(start.join(" ")) && project.declaredSetup?.includes(plugin) === false);
+  const calls = steps
+    .filter(runsTests)
+    .flatMap((step) => readCall(step, project) ?? [])
+    .map((call) =>
+      call.start.includes("pytest") && lacksPlugin(call) ? { ...call, start: ["python", "-m", "pytest"] } : call,
+    );
   const [main] = calls.toSorted((a, b) => a.narrowness - b.narrowness);
   // Code under src/ that is not installed cannot be imported otherwise.
   const path = !isBuilt && project.paths.some((each) => /^src\/.*\.py$/.test(each)) && { PYTHONPATH: "src" };
@@ -117,8 +126,12 @@ function usualCall(project: ProjectFolder, lists: DeclaredList[]): { words: stri
     .sort((a, b) => a.length - b.length);
   const script = paths.find((path) => TEST_SCRIPT.test(path) && /^(tests?\/)?[^/]+$/.test(path));
   if (!usesPytest && script) return { words: insteadOf(script, project) };
-  if (!usesPytest && manage)
-    return { words: ["python", "manage.py", "test"], cwd: manage.replace(/\/?manage\.py$/, "") };
+  if (!usesPytest && manage) {
+    const cwd = manage.replace(/\/?manage\.py$/, "");
+    const module = paths.map((path) => DJANGO_TEST_SETTINGS.exec(within(cwd, path) ?? "")?.[1]).find(Boolean);
+    const settings = module ? [`--settings=${module.replaceAll("/", ".")}`] : [];
+    return { words: ["python", "manage.py", "test", ...settings], cwd };
+  }
   const found = paths.some((each) => /(^|\/)(test_[^/]*|[^/]*_test)\.py$/.test(each));
   // Older packages keep their tests in files that pytest does not look for.
   const named = found ? [] : paths.filter((each) => /^([^/]+\/)?tests?\.py$|^tests?\/test[^/]*\.py$/.test(each));
