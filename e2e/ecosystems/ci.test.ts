@@ -46,7 +46,8 @@ test.runIf(process.env.ALL_ECOSYSTEMS)("a project in two languages runs as its C
     "worker/go.mod": "module worker\n\ngo 1.19\n",
     "worker/a_test.go": 'package worker\n\nimport "testing"\n\nfunc TestStarts(t *testing.T) {}\n',
   });
-  expect(project.onBase).toMatchObject({ problems: [], dropped: [], alreadyRed: {} });
+  const { problems, dropped, alreadyRed } = project.onBase;
+  expect([problems, dropped, alreadyRed]).toEqual([[], [], {}]);
   expect([project.expected.test.length, project.expected["test:worker"].length]).toEqual([1, 1]);
 
   await project.tree({ "worker/b.go": "package   worker\n", "b.py": `a=1 # ${"rec"}ieve\n` });

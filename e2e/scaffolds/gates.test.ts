@@ -33,7 +33,7 @@ test.concurrent.each(process.env.ALL_SCAFFOLDS ? ALL : COVERING)(
     const { exitCode, stdout, stderr } = await runCli(["check", "--repo", made.stdout], { home });
     expect(exitCode, `${stderr}\n${stdout}`).toBe(0);
     const { gates, tests } = EXPECTED[flags.split(" ")[0]];
-    expect(stdout.match(/(?<=^passed +)\w+/gm)).toEqual(gates);
+    expect(stdout.match(/(?<=^passed +)\w+/gm).toSorted()).toEqual(gates);
     expect(stdout).toContain(`${tests + (flags.includes("--mcp") ? 3 : 0)} tests passed`);
   },
 );

@@ -5,7 +5,7 @@ import { allowHost } from "../inbox/allow-host";
 import { advancePlan, planningTasks, signablePlan } from "./advance-plan";
 import { checkSetupChange, judgeTrial } from "./judge-setup";
 import { planSettings } from "./plan-settings";
-import { advanceSetup } from "./setup-agent";
+import { advanceSetup, doubtsAboutMending } from "./setup-agent";
 
 const none = { count: 0, files: [] };
 const green = { ...BASELINE, passedTests: 5, testFiles: { total: 4, neverRan: none, unknown: none } };
@@ -56,7 +56,8 @@ test("the plan waits for the agent, and --yes signs only what raised no doubt", 
 test("a person's edit calls the agent off, and wins over what it submitted", () => {
   const edit = event("plan.proposed", { draft: draftOf({ a: {} }, { setup: "mine" }), by });
   expect(given(failing, edit, advanceSetup).setupAgent.outcome.how).toBe("stopped");
-  const run = given(failing, mended({ setup: "better", prepare: "make" }), edit);
+  const run = given(failing, mended({ setup: "better", prepare: "make" }, ["It runs less."]), edit);
+  expect(doubtsAboutMending(run)).toEqual([expect.stringContaining("It runs less.")]);
   expect(planSettings(run, run.plans[1])).toMatchObject({ setup: "mine", prepare: "make" });
 });
 

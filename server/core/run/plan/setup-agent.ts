@@ -50,7 +50,7 @@ export function advanceSetup(run: PlanState): RunEvent[] {
 
 /** What the agent was sent back for, and submitted all the same. */
 export function doubtsAboutMending(run: PlanState): string[] {
-  const doubts = run.signed || isTakenOver(run) ? [] : (mendingOf(run)?.doubts ?? []);
+  const doubts = run.signed ? [] : (mendingOf(run)?.doubts ?? []);
   return doubts.map((doubt) => `The set-up agent's settings need a look. ${doubt}`);
 }
 
