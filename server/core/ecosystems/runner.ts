@@ -16,6 +16,8 @@ export interface Runner {
   /** Its test files share a process, so one can tamper with another. */
   sharesProcess: boolean;
   format: ReportFormat;
+  /** The common format that `format` is a dialect of. Behind a script it is read as that, so that no test counts twice. */
+  dialectOf?: ReportFormat;
   /** The arguments that make it name its tests: in `file` if they mention that, and else on standard output. */
   report(args: RunnerArgument[], file: string): RunnerArgument[];
   /** A glob for the reports of a runner that cannot be told where to write them. */

@@ -156,6 +156,7 @@ const ava: Runner = {
   ...named("ava"),
   switches: /^(-[stuvw]|--(watch|serial|tap|verbose|fail-fast|update-snapshots|color|no-.*))$/,
   format: readAvaTap,
+  dialectOf: "tap",
   report: (args) => [...flags("--tap"), ...withoutFlags(args, /^(-[tv]|--(tap|verbose))$/)],
   runAll: () => ({ add: ["--no-fail-fast"] }),
 };

@@ -95,7 +95,7 @@ export function prepareCommand(options: { command: GateCommand; only?: string[];
   if (prepared.sources.length > 0 || !isTestGate(command)) return prepared;
   if (gate.report) return { ...prepared, sources: [{ format: "tap", path: null }] };
   const printing = RUNNERS.filter(({ report, reportPaths }) => !reportPaths && !mentions(report([], scratch), scratch));
-  const printed = [...new Set(printing.map(({ format }) => format))];
+  const printed = [...new Set(printing.map(({ format, dialectOf }) => dialectOf ?? format))];
   return {
     ...prepared,
     files: Object.assign(prepared.files, ...REPORTING_WHEN_HIDDEN.map(({ reporterFiles }) => reporterFiles)),
