@@ -13,6 +13,13 @@ const statusOf = (url) =>
     () => null,
   );
 
+/** For a moment after it starts, the launcher also has the processes that try the sandbox. */
+async function lastingChildren(pid, count) {
+  let children = [];
+  await expect.poll(() => (children = childrenOf(pid)), patiently).toHaveLength(count);
+  return children;
+}
+
 test("start serves on loopback, replaces whatever dies, and stops everything on Ctrl+C", async () => {
   const home = mkdtempSync(join(tmpdir(), "millwright-start-"));
   const { child } = await spawnCli(["start", "--port", "0"], { home });
@@ -29,8 +36,8 @@ test("start serves on loopback, replaces whatever dies, and stops everything on 
   const second = await runCli(["start", "--port", port], { home });
   expect(second).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/^Port \d+ is in use[^\n]*--port\.$/) });
 
-  const first = childrenOf(child.pid);
-  expect(first, "Postgres, the web app and the worker").toHaveLength(3);
+  // Postgres, the web app and the worker.
+  const first = await lastingChildren(child.pid, 3);
   for (const pid of first) process.kill(pid, "SIGKILL");
   const replacements = () => childrenOf(child.pid).filter((pid) => !first.includes(pid));
   await expect.poll(() => statusOf(setupUrl), patiently).toBe(200);
@@ -48,8 +55,7 @@ test("it names the proxy's address, and its processes end when it is killed", as
   onTestFinished(stop);
   expect(url).toBe("https://mill.example.com");
   expect(setupUrl).toMatch(/^https:\/\/mill\.example\.com\/\w/);
-  const children = childrenOf(child.pid);
-  expect(children).toHaveLength(2);
+  const children = await lastingChildren(child.pid, 2);
   child.kill("SIGKILL");
   await expect.poll(() => children.filter(isRunning), patiently).toEqual([]);
 });
