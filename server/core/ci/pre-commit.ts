@@ -16,6 +16,8 @@ export interface Hook {
 
 /** A hook's own repository cannot be cloned in set-up, but these are on PyPI. Python's proposal sees to its own tools. */
 const ON_PYPI = /^(codespell|typos|yamllint)$/;
+/** The hook sees only tracked files, but codespell by itself also reads what set-up installs. */
+const SKIP_INSTALLED = "--skip '*.egg-info,node_modules'";
 const REWRITES = /^(-w|--(fix|fix-only|unsafe-fixes|show-fixes|write-changes|exit-non-zero-on-\w+))$/;
 
 /** A hook as the file has it. `version` is its repository's, and `filters` are the tables whose `files` and `exclude` apply. */
@@ -73,7 +75,8 @@ export function readHooks(files: CiFiles): Hook[] {
         return { id, run, canBeGate: !takesFiles || !(hook.files || hook.exclude), requirement: null };
       }
       if (ON_PYPI.test(id) && version && !hook.files) {
-        return { id, run: [id, ...args, "."].join(" "), canBeGate: true, requirement: `${id}==${version}` };
+        const run = [id, ...args, ...(id === "codespell" ? [SKIP_INSTALLED] : []), "."].join(" ");
+        return { id, run, canBeGate: true, requirement: `${id}==${version}` };
       }
       const run = quote(id)
         .replace(/^(ruff|ty)$/, "$1 check")

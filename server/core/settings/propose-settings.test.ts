@@ -233,7 +233,7 @@ describe("CI's checks", () => {
       ".pre-commit-config.yaml": hooks,
     });
     expect(setup).toContain("(pip install codespell==2.4.1 || true)");
-    expect(runs).toContain(`codespell -L 'it'\\''s' .`);
+    expect(runs).toContain(`codespell -L 'it'\\''s' --skip '*.egg-info,node_modules' .`);
     expect(ungated.map(({ command }) => command)).toEqual(["one, two"]);
   });
 
