@@ -43,6 +43,11 @@ describe.skipIf(!process.env.ALL_ECOSYSTEMS)("conda-forge", { timeout: 10 * MINU
     expect(await outputOf(files, run, { setup: "pip install setuptools" })).toContain("a.cpython-314");
   });
 
+  test("gives a Python whose compiler links with the machine's libraries", async () => {
+    const run = `$(python -c 'import sysconfig; print(sysconfig.get_config_var("CC"))') -print-prog-name=ld`;
+    expect(await outputOf({ ".python-version": "3.14" }, run)).not.toContain("/millwright/tools");
+  });
+
   test("is not needed for a virtualenv where Python lacks ensurepip", async () => {
     const settings = { setup: "pip install six", env: { PYTHONPATH: "/workspace/hidden" } };
     const run = "python -c 'import six; print(six.__file__)'; ls ~/.venv/bin/pip";

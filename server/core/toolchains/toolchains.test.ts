@@ -48,6 +48,8 @@ test.each([
   ["node", { ".nvmrc": "22.12.0" }, [], "22.13.0"],
   ["node", { ".nvmrc": "20.1.0" }, [], "machine"],
   ["node", { ".nvmrc": "23" }, [], undefined],
+  ["python3", { ".python-version-default": "3.14\r\n" }, [], "3.14.8"],
+  ["python3", { ".python-version-default": "3.14\n" }, ["3.11"], "machine"],
   ["node", { ".nvmrc": "22.11.0", ...json({ packageManager: "pnpm@11.0.0" }) }, [], "22.13.0"],
   ["node", json({ engines: { node: ">=18" } }), ["18", "20.x", "22"], "machine"],
   ["node", json({ engines: { node: ">=18" } }), ["18", "22"], "22.22.3"],

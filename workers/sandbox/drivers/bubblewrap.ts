@@ -30,6 +30,8 @@ const OWN_ETC = {
   passwd: `root:x:0:0::/root:/bin/false\nsandbox:x:1000:1000::${HOME}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n`,
   group: "root:x:0:\nsandbox:x:1000:\nnogroup:x:65534:\n",
   hosts: "127.0.0.1 localhost sandbox\n::1 localhost\n",
+  // No server answers there. Without the file, some resolvers crash instead of finding themselves offline.
+  "resolv.conf": "nameserver 127.0.0.1\noptions timeout:1 attempts:1\n",
 };
 const DISK_VIEW = "/millwright/disk";
 const FOLDERS = Object.keys(LAYERED_FOLDERS) as LayeredFolder[];

@@ -23,6 +23,8 @@ install_packages() {
   local prefix=$1
   shift
   mamba create --yes --always-copy --prefix "$prefix" "$@" || return
+  # Python would make the machine's compiler use this linker, which cannot find the machine's libraries.
+  rm -f "$prefix"/{share/python_,}compiler_compat/ld
   mkdir -p "$prefix/named-bin" "$prefix/missing-lib"
   ls "$prefix/conda-meta" >/tmp/answer
 }

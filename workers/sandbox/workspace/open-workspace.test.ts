@@ -28,6 +28,11 @@ test("with no sandbox, the check and the workspace give the same cause and fix",
   await expect((await makeProject({ a: "" })).open()).rejects.toMatchObject({ code, message });
 });
 
+test("a resolver finds its settings, and they lead nowhere but the sandbox", async () => {
+  const workspace = await (await makeProject({ a: "" })).open();
+  expect(await workspace.out("grep nameserver /etc/resolv.conf")).toBe("nameserver 127.0.0.1");
+});
+
 test("a bubblewrap without overlays copies the layers", async () => {
   await hinderBubblewrap("*--overlay-src*", "bwrap: Unknown option --overlay-src");
   expect(await checkSandbox()).toMatchObject({ driver: "bubblewrap, without overlays" });

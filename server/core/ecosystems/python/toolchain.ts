@@ -2,6 +2,8 @@ import { leadingVersion, type PinRules, type VersionRequest, versionRequest } fr
 import { lastSetting, readToml, tableAt } from "../read-config";
 
 const HAS_VENV_AND_HEADERS = "import ensurepip, os, sysconfig; os.stat(sysconfig.get_path('include') + '/Python.h')";
+/** A library that supports many versions names here the one that it is developed with, without pinning it. */
+const DEFAULT_VERSION_FILE = ".python-version-default";
 
 /** A specifier of PEP 440, or of Poetry, in npm's notation. Single versions that it excludes are passed over. */
 export function pythonRange(specifier: unknown): string | undefined {
@@ -30,6 +32,7 @@ function requestsIn(read: (path: string) => string | undefined): VersionRequest[
     ...limit(lastSetting("python_requires", read("setup.cfg")), "setup.cfg"),
     ...limit(read("setup.py")?.match(/\bpython_requires ?= ?["']([^"'\n]{1,200})["']/)?.[1], "setup.py"),
     ...versionRequest("tested", read("runtime.txt")?.match(/^python-(\d+\.\d+)/)?.[1], "runtime.txt"),
+    ...versionRequest("tested", read(DEFAULT_VERSION_FILE)?.match(/^\s*(\d+\.\d+)/)?.[1], DEFAULT_VERSION_FILE),
   ];
 }
 
@@ -44,7 +47,7 @@ export const pythonPins: PinRules[] = [
     files: [".python-version"],
     mustMatch: true,
     versionIn: (word) => leadingVersion(word.replace(/^c?python[-@]?/, "")),
-    reads: ["pyproject.toml", "setup.cfg", "setup.py", "Pipfile", "runtime.txt"],
+    reads: ["pyproject.toml", "setup.cfg", "setup.py", "Pipfile", "runtime.txt", DEFAULT_VERSION_FILE],
     requestsIn,
     significantParts: 2,
     newerServes: false,
