@@ -26,6 +26,9 @@ export interface Surroundings extends Required<Pick<ProposedSetup, "packages" | 
 const MIGRATES =
   /^(prisma (migrate deploy|db push|generate --sql)|drizzle-kit (push|migrate)|knex migrate:latest|sequelize(-cli)? db:migrate|alembic upgrade|flask db upgrade)( |$)/;
 const MIGRATING_SCRIPT = /^(\w+[:-])?(migrate|migrations?:run|db:(push|setup))(:(test|deploy|up|latest))?$/;
+/** A Python application's own command for its translations, static files or generated code. */
+const MAKES_ASSETS =
+  /^(?!(pip|uv|poetry|pdm) )\S+( [\w-]+){0,2} (compile(messages|jsi18n|_catalog)?|collectstatic|generate|codegen)( |$)/;
 const MAX_STEPS = 10;
 
 export function mainTestOf(project: Project, projects: Project[], runs: CiRun[]): MainTest | undefined {
@@ -56,12 +59,15 @@ export function surroundingsOf({ run, test }: MainTest, projects: Project[], fil
     const isProposed = proposed(command).includes(
       script ? ` ${script}` : call.split(" ", call.includes("--sql") ? 3 : 2).join(" "),
     );
-    if (!projectOf(command, projects) || isProposed) return [];
+    const project = projectOf(command, projects);
+    if (!project || isProposed) return [];
     // A back end in another language embeds or serves what its front end builds.
     if (/^build(:\w+)?$/.test(script) && (ecosystemOf(test.words) ?? "node") !== "node")
       return [runIn(command.folder, command.text)];
-    // A migration may need a network that the tests do not. If they do need the migration, they will say so.
-    return MIGRATES.test(call) || MIGRATING_SCRIPT.test(script)
+    // These may need a network or a tool that the tests do not. If the tests do need them, they will say so.
+    return MIGRATES.test(call) ||
+      MIGRATING_SCRIPT.test(script) ||
+      (project.ecosystem === "python" && MAKES_ASSETS.test(call))
       ? [runIn(command.folder, `{ ${command.text} || true; }`)]
       : [];
   });

@@ -104,6 +104,13 @@ describe("what CI gives the tests", () => {
     });
   });
 
+  test("a Python application's translations and static files, but not its lock", () => {
+    const runs = ["uv pip compile a.in", "pybabel compile -d locale", "python cli.py assets generate", "pytest"];
+    expect(propose({ "requirements.txt": "", "test_a.py": "", ...ci(runs) }).prepare).toBe(
+      "{ pybabel compile -d locale || true; } && { python cli.py assets generate || true; }",
+    );
+  });
+
   test("nothing where millwright.yml has its own set-up", () => {
     expect(propose(app, { setup: "go mod download" })).toMatchObject({
       prepare: undefined,

@@ -73,7 +73,8 @@ export const go: Ecosystem = {
     warmUp: { ending: "_test.go", command: `cd / && ${BUILD_LIBRARY}` },
   },
   env: {
-    always: { GOFLAGS: "-modcacherw" },
+    // Some builds of Go switch this default off. With it, a release that conda-forge lacks comes from the module proxy.
+    always: { GOFLAGS: "-modcacherw", GOTOOLCHAIN: "auto" },
     installing: {},
     relocking: {},
     offline: { GOPROXY: "off" },

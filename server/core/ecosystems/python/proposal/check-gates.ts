@@ -60,8 +60,10 @@ export function findChecks(project: ProjectFolder, steps: ProjectStep[]): Check[
   const run = CHECKERS.map((checker) => ({ checker, check: asProjectRuns(checker, project, steps) }));
   const found = run.flatMap(({ checker, check }) => {
     // Settings that are left over from a tool which another has replaced, or are there for editors, make no gate.
-    const isReplaced = run.some((other) => other.check && other.checker.kind === checker.kind);
-    const usual = isReplaced ? null : asConfigured(checker, project);
+    const ofKind = run.flatMap((other) => (other.checker.kind === checker.kind && other.check) || []);
+    // Nor does an old recipe, whose linter would hold the code to rules that nobody keeps.
+    if (checker.kind === "lint" && check?.step.isByHand && ofKind.some(({ step }) => !step.isByHand)) return [];
+    const usual = ofKind.length > 0 ? null : asConfigured(checker, project);
     const chosen = check ?? (usual && { run: usual, step: undefined });
     return chosen ? [{ ...chosen, kind: checker.kind, tool: checker.start[0] as string }] : [];
   });

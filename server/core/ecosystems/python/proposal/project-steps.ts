@@ -12,6 +12,8 @@ export interface ProjectStep extends Step {
   source: string;
   /** The steps of its task, or of CI, that come before it. */
   before: Step[];
+  /** Neither CI nor a hook is known to run it. */
+  isByHand?: boolean;
 }
 
 /** Lists that serve something other than checking the code, or another version of Python than the usual one. */
@@ -39,10 +41,10 @@ export function projectSteps(project: ProjectFolder): ProjectStep[] {
       return inOrder(name, steps).map((inner) => ({ ...inner, before: [...outer, ...inner.before] }));
     });
   });
-  const others = [...hookSteps(project), ...allTasks(project), ...recipeTasks(project)].filter(
-    ({ name }) => !OTHER_PURPOSE.test(name),
-  );
-  return [...inCi, ...others.flatMap(({ name, steps }) => inOrder(name, steps))];
+  const stepsOf = (tasks: Task[]): ProjectStep[] =>
+    tasks.filter(({ name }) => !OTHER_PURPOSE.test(name)).flatMap(({ name, steps }) => inOrder(name, steps));
+  const byHand = stepsOf([...allTasks(project), ...recipeTasks(project)]).map((step) => ({ ...step, isByHand: true }));
+  return [...inCi, ...stepsOf(hookSteps(project)), ...byHand];
 }
 
 /** The recipes of make and just that check the code. */

@@ -140,6 +140,14 @@ group.lint = { optional = true, dependencies.ruff = "*" }
     );
   });
 
+  test("a linter that only a recipe runs gives way to a hook's", () => {
+    const recipe = { ...shop, Makefile: "lint:\n\tflake8\n" };
+    const hooks = "repos: [{ repo: https://example.com/ruff, rev: v0.4.1, hooks: [{ id: ruff }] }]";
+    const linters = (files) => summary(files).filter((line) => line.startsWith("lint"));
+    expect(linters(recipe)).toEqual(["lint: flake8"]);
+    expect(linters({ ...recipe, ".pre-commit-config.yaml": hooks })).toEqual(["lint: ruff check ."]);
+  });
+
   test("a checker has its hook's version, plugins and files", () => {
     const hooks = `repos:
 - repo: https://example.com/flake8
