@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { tempDir } from "../support/git-fixture";
 import { createHome, runCli } from "../support/instance";
-import { nodeRepo } from "../support/node-project";
+import { nodeRepo, testFile } from "../support/node-project";
 
 test("check needs no database, exits with its result, and uses a known project's environment", async () => {
   const repo = await nodeRepo({
@@ -19,6 +19,10 @@ test("check needs no database, exits with its result, and uses a known project's
     problems: [{ gate: "token", cause: { line: expect.stringContaining("TOKEN: unbound variable") } }],
   });
   expect(failed.stderr).toContain(`| millwright environment secret TOKEN --repo ${repo}`);
+  const red = await nodeRepo({ "test/page.test.js": testFile("renders", "JSON.parse('<html>')") });
+  expect((await runCli(["check", "--repo", red], { home: bare })).stdout).toMatch(
+    /has red tests: renders.*Unexpected token/s,
+  );
   const missing = await runCli(["check", "--repo", join(bare, "none"), "--json"], { home: bare });
   expect(JSON.parse(missing.stdout)).toMatchObject({ passed: false, error: expect.stringContaining("no folder") });
   expect(existsSync(join(bare, "postgres"))).toBe(false);

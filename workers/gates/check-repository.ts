@@ -83,9 +83,8 @@ function judgeGate(result: GateResult, found: BaseCheck, settings: RepoSettings)
   if (problems.some(({ gate, kind, cause }) => gate === name && kind === "cannot-run" && cause?.mend))
     return { summary: "It could not run." };
   if (!Object.hasOwn(found.alreadyRed, name)) return {};
-  // A test may be red only for want of a service or a variable.
-  const cause = findCause(failure ?? "", settings, { gate: name });
-  return cause?.explanation ? { cause } : {};
+  // The summary only names the red tests. What they said follows it.
+  return { cause: findCause(failure?.replace(result.summary, "") ?? "", settings, { gate: name }) };
 }
 
 function ownSlots(): GateHost["inSlot"] {

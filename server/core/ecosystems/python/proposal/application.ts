@@ -43,7 +43,7 @@ interface ApplicationNeeds {
   prepare: string[];
 }
 
-/** The servers, variables and migrations that an application's own settings call for. */
+/** The servers, variables, migrations and static files that an application's own settings call for. */
 export function applicationNeeds(project: ProjectFolder, requirements: string[]): ApplicationNeeds {
   const { paths, read } = project;
   const modules = paths.filter(
@@ -87,6 +87,10 @@ export function applicationNeeds(project: ProjectFolder, requirements: string[])
     hasPostgres && names.includes("alembic")
       ? paths.filter((path) => /^([^/]+\/)?alembic\.ini$/.test(path)).slice(0, 1)
       : [];
+  // With a manifest of static files, no page renders until they are collected.
+  const manage = code.includes("ManifestStaticFilesStorage")
+    ? paths.filter((path) => /^([^/]+\/)?manage\.py$/.test(path)).slice(0, 1)
+    : [];
   return {
     services: [...(hasPostgres ? ["postgres" as const] : []), ...(hasRedis ? ["redis" as const] : [])],
     env,
@@ -96,6 +100,7 @@ export function applicationNeeds(project: ProjectFolder, requirements: string[])
       ...(/create_all\(|alembic/.test(code)
         ? []
         : migrations.map((path) => runIn(posix.dirname(path), "alembic upgrade head"))),
+      ...manage.map((path) => runIn(posix.dirname(path), "python manage.py collectstatic --noinput")),
     ],
   };
 }

@@ -200,6 +200,13 @@ DATABASES = {"default": {"ENGINE": "django.db.backends.postgresql", "USER": "sho
     expect(propose(site, [], "make test").prepare).toBeUndefined();
   });
 
+  test("static files are collected where pages need their manifest", () => {
+    const storage = 'STATICFILES_STORAGE = "whitenoise.storage.CompressedManifestStaticFilesStorage"';
+    const prepare = (text) => propose({ ...site, "web/shop/settings.py": text }).prepare;
+    expect(prepare(storage)).toBe("{ (cd web && python manage.py collectstatic --noinput) || true; }");
+    expect(prepare(`# ${storage}`)).toBeUndefined();
+  });
+
   test("a script that only starts Django's runner is passed over", () => {
     const script = 'os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"\nrunner.run_tests(["tests"])';
     expect(summary({ ...shop, "runtests.py": script })[1]).toBe(
