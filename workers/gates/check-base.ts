@@ -29,6 +29,8 @@ export async function checkBase(options: {
   proposed: boolean;
   /** The lint and type gates that may keep the errors which they have here. Without it, all may. */
   mayBeRed?: string[];
+  /** Told why a gate's tests are red, where they can be listed as already red. */
+  onRedTests?: (gate: string, cause: Cause | null) => void;
 }): Promise<BaseCheck> {
   const { host, commit, proposed, mayBeRed } = options;
   const commands = await readCommands(host, commit);
@@ -80,8 +82,10 @@ export async function checkBase(options: {
     else if (proposed && !isTest)
       found.dropped.push({ gate, reason: `It does not pass on the base. ${excused.summary}` });
     else if (result.status === "error") complain("cannot-run", `could not run on the base. ${result.summary}`);
-    else if (explained && !nothingLoads) found.alreadyRed[gate] = red;
-    else {
+    else if (explained && !nothingLoads) {
+      found.alreadyRed[gate] = red;
+      options.onRedTests?.(gate, causeOf(each, host.settings));
+    } else {
       const more = run.failedBefore
         ? "Other tests fail each time, so none can be listed as already red."
         : excused.failure && excused.summary;

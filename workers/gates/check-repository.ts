@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
+import type { Cause } from "@/server/core/check/cause";
 import { type BaseProblem, causesOf } from "@/server/core/check/cause";
 import { type CheckedGate, type CheckReport, emptyReport, toSeconds } from "@/server/core/check/check-report";
 import { findCause } from "@/server/core/check/find-cause";
@@ -71,7 +72,7 @@ function waitingGate(command: GateCommand): CheckedGate {
 
 /** What the check as a whole made of a gate that failed. */
 function judgeGate(result: GateResult, found: BaseCheck, settings: RepoSettings): Partial<CheckedGate> {
-  const { gate: name, log, failure } = result;
+  const { gate: name, log } = result;
   const dropped = found.dropped.find(({ gate }) => gate === name);
   if (dropped) return { status: "dropped", summary: dropped.reason, cause: findCause(log, settings, { gate: name }) };
   const red = found.redChecks?.find(({ gate }) => gate === name);
@@ -82,9 +83,7 @@ function judgeGate(result: GateResult, found: BaseCheck, settings: RepoSettings)
   const problems: BaseProblem[] = found.problems;
   if (problems.some(({ gate, kind, cause }) => gate === name && kind === "cannot-run" && cause?.mend))
     return { summary: "It could not run." };
-  if (!Object.hasOwn(found.alreadyRed, name)) return {};
-  // The summary only names the red tests. What they said follows it.
-  return { cause: findCause(failure?.replace(result.summary, "") ?? "", settings, { gate: name }) };
+  return {};
 }
 
 function ownSlots(): GateHost["inSlot"] {
@@ -169,7 +168,8 @@ export async function checkRepository(options: CheckOptions): Promise<CheckRepor
   const toolchains = await describeToolchains({ ...workspaceOptions, commit, settings });
   update({ toolchains, setup: "waiting", gates: (await readCommands(host, commit)).map(waitingGate) });
 
-  const found = judgeKeptGates(await checkBase({ host, commit, proposed }), { kept });
+  const onRedTests = (gate: string, cause: Cause | null): void => updateGate(gate, { cause });
+  const found = judgeKeptGates(await checkBase({ host, commit, proposed, onRedTests }), { kept });
   for (const result of results) updateGate(result.gate, judgeGate(result, found, settings));
   const problems: BaseProblem[] = found.problems;
   const unoffered = report.refusedHosts.filter(

@@ -42,6 +42,8 @@ describe("JavaScript runners, installed from the registry", () => {
       "math.js": math,
       ...main((spec) => spec("adds", "m.add(1, 2) === 3")),
       ...each((name, { file, spec }) => [[`${name}/other.test.js`, file(spec("other", "true"))]]),
+      // Left alone, jest would wait for this timer.
+      "jest/other.test.js": bdd(spec("other", "require('timers').setInterval(() => {}, 1000)")),
     });
     expect(project.onBase.problems).toEqual([]);
     const names = ["math > adds", "math > other"];

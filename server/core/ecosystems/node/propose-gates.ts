@@ -7,6 +7,7 @@ import type { NodePackage } from "./node-package";
 import { scriptCall } from "./package-scripts";
 import type { Manager } from "./propose-install";
 import { kindOf, kindsOf, leavesOf, programLine, type ScriptStep, type StepKind, splitScript } from "./script-steps";
+import { vitestBrowserArguments } from "./test-programs";
 
 /** One package, and all that decides its gates. */
 export interface GatedPackage extends NodePackage {
@@ -156,10 +157,13 @@ function browserGate(owner: GatedPackage, tested: Piece[]): Gate[] {
   return piece ? [{ name: tested.length > 0 ? "e2e" : "test", run: withBrowser(piece, owner) }] : [];
 }
 
-function withBrowser({ run, kinds, lines }: Piece, { playwrightArguments, manager }: GatedPackage): string {
+/** A sandbox has only Chromium, so a runner that would start other browsers too is told to leave them out. */
+function withBrowser({ run, lines }: Piece, { playwrightArguments, manager, files }: GatedPackage): string {
   const last = lines.at(-1) ?? "";
-  if (!playwrightArguments || !kinds.has("browser") || !/^playwright test(?!.*--project)/.test(last)) return run;
-  return `${run}${manager.name === "npm" && run.startsWith("npm ") ? " --" : ""} ${playwrightArguments}`;
+  const added = /^playwright test(?!.*--project)/.test(last)
+    ? playwrightArguments
+    : /^vitest\b(?!.*--(project|browser[.=]))/.test(last) && vitestBrowserArguments(files);
+  return added ? `${run}${manager.name === "npm" && run.startsWith("npm ") ? " --" : ""} ${added}` : run;
 }
 
 /** The installed programs that CI starts without a script. */

@@ -124,6 +124,16 @@ it.each([
   expect([gates.e2e, setup.includes("provide_playwright_browser")]).toEqual([run, run !== undefined]);
 });
 
+it.each([
+  ["{ browser: 'chromium' }, { browser: 'webkit' }", "npm test -- --browser.name=chromium"],
+  ["{ browser: 'chromium' }", "npm test"],
+])("gives vitest's browser mode Chromium alone, with the instances %s", (instances, run) => {
+  const manifest = { scripts: { test: "vitest" }, devDependencies: { "@vitest/browser-playwright": "4" } };
+  const config = `export default { test: { browser: { instances: [${instances}] } } }`;
+  const { gates, setup } = propose({ "package.json": JSON.stringify(manifest), "vitest.config.js": config });
+  expect([gates.test, setup]).toEqual([run, expect.stringContaining("provide_playwright_browser")]);
+});
+
 it("never leaves out a runner, whatever else the scripts do", () => {
   const step = fc.constantFrom("eslint .", "tsc", "tsd", "npm run a", "npm test", "rm -r x", "cd x", "codecov", "$X");
   const steps = fc.array(step, { maxLength: 4 });

@@ -108,7 +108,7 @@ function proposeNode(project: ProjectFolder): ProposedSetup | null {
 function testsInBrowser({ uses }: NodePackage): boolean {
   return (
     uses.some((name) => name.startsWith("@vitest/browser")) &&
-    uses.some((name) => /^playwright$|^@playwright\/test$/.test(name))
+    uses.some((name) => /^(playwright|@playwright\/test|@vitest\/browser-playwright)$/.test(name))
   );
 }
 

@@ -10,8 +10,8 @@ import { readJestJson } from "./read-jest-json";
 const outcomes = ({ tests }) => tests.map(({ name, status }) => `${name}: ${status}`);
 
 it.each([
-  ["jest --watchAll -w 2", /jest --bail=0 -w 2 --json/],
-  ["react-scripts test --watch", /react-scripts test --bail=0 --json/],
+  ["jest --watchAll -w 2", /jest --bail=0 -w 2 --forceExit --json/],
+  ["react-scripts test --watch", /react-scripts test --bail=0 --forceExit --json/],
   ["vitest watch -w src", /vitest --bail=0 \S+ src --reporter/],
   ["cross-env A=1 mocha -w test", /mocha --no-bail test --reporter/],
   ["c8 ava --watch --fail-fast", /c8 ava --no-fail-fast --tap$/],

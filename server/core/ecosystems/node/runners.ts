@@ -98,7 +98,11 @@ const jest: Runner = {
   switches:
     /^(-[ibu]|--(watch(All)?|colors|detectOpenHandles|bail|updateSnapshot|ci|coverage|runInBand|verbose|silent|forceExit|passWithNoTests|json|no-.*))$/,
   format: readJestJson,
-  report: (args, file) => [...withoutFlags(args, /^--(json|outputFile)$/), ...flags("--json", `--outputFile=${file}`)],
+  // With few cores or files, jest runs tests in its own process, and a handle that one leaves open would keep it for ever.
+  report: (args, file) => [
+    ...withoutFlags(args, /^--(json|outputFile|forceExit|force-exit)$/),
+    ...flags("--forceExit", "--json", `--outputFile=${file}`),
+  ],
   select: (files) => ["--runTestsByPath", ...asPaths(files)],
   runAll: () => ({ add: ["--bail=0"], drop: ["-b"] }),
   mayMeasureCoverage: true,

@@ -52,3 +52,10 @@ export function playwrightArguments(
   const project = /name: *["'](chromium)["']/i.exec(config)?.[1];
   return project ? `--project=${project}` : null;
 }
+
+/** The arguments that keep vitest's browser mode to Chromium, where its config names other browsers beside it. */
+export function vitestBrowserArguments({ paths, read }: ProjectFolder): string {
+  const configs = paths.filter((path) => /^vite(st)?\.config\.\w+$/.test(path)).map(read);
+  const names = (browser: string): boolean => new RegExp(`browser: *["'](${browser})["']`).test(configs.join("\n"));
+  return names("chromium") && names("firefox|webkit") ? "--browser.name=chromium" : "";
+}

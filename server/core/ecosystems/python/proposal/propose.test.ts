@@ -217,6 +217,16 @@ DATABASES = {"default": {"ENGINE": "django.db.backends.postgresql", "USER": "sho
 });
 
 test.each([
+  ['[tool.pytest.ini_options]\nmarkers = ["slow", "network: needs it"]', "pytest", "pytest -m 'not network'"],
+  ['[tool.pytest.ini_options]\nmarkers = [\r\n  "online",\r\n]', "pytest tests", "pytest tests -m 'not online'"],
+  ['[tool.pytest.ini_options]\nmarkers = ["network"]', "pytest -m 'not slow'", "pytest -m 'not slow'"],
+  ['[tool.pytest.ini_options]\nmarkers = ["network"]\naddopts = "-m fast"', "pytest", "pytest"],
+  ['[tool.pytest.ini_options]\nmarkers = ["slow: as over a network"]', "pytest", "pytest"],
+])("leaves out tests that are marked as needing a network, unless markers are chosen: %j, %s", (settings, inCi, run) =>
+  expect(summary(withPyproject(settings), [inCi]).at(-1)).toBe(`test: python -m ${run}`),
+);
+
+test.each([
   ["a>=1,!=1.5,<2", "a!=1.5,<2"],
   ["a==5.2.*", "a<5.3"],
   ["a[b]~=4.2 ; os_name == 'posix'", "a[b]<5; os_name == 'posix'"],

@@ -23,6 +23,7 @@ const TAKES_PATH =
   /^(-[cmkpost]|--(cov|cov-config|ignore.*|deselect|rootdir|confcutdir|pythonpath|.*-directory|config-file))$/;
 const OTHER_SUITE =
   /e2e|bench|codspeed|integration|functional|smoke|examples?\b|docs?\b|mypy|pyright|typing|selenium|playwright|--(collect-only|co|version|help)\b/i;
+const NETWORK_MARKER = /(?:^[ \t]+|["'])((?:requires?_|needs?_)?(?:network|internet|online))(?::|["']|\r?$)/m;
 
 export function runsTests(step: Step): boolean {
   const [program = "", action] = callOf(step, RUNNER) ?? [];
@@ -49,7 +50,9 @@ export function findSuite(
   const path = !isBuilt && project.paths.some((each) => /^src\/.*\.py$/.test(each)) && { PYTHONPATH: "src" };
   if (!main || main.narrowness >= 4) {
     const { words, cwd } = usualCall(project, lists);
-    return { gate: { name: "test", run: commandWith({ ...(!cwd && path) }, words), ...(cwd && { cwd }) } };
+    return {
+      gate: { name: "test", run: commandWith({ ...(!cwd && path) }, offline(words, project)), ...(cwd && { cwd }) },
+    };
   }
   // CI may run one suite in parts.
   const parts = calls.filter(
@@ -58,8 +61,16 @@ export function findSuite(
   );
   const labels = main.start.includes("pytest") ? [...new Set(parts.flatMap((part) => part.labels))] : main.labels;
   const { env, cwd } = main.step;
-  const run = commandWith({ ...(!cwd && path), ...env }, [...main.start, ...labels]);
+  const run = commandWith({ ...(!cwd && path), ...env }, offline([...main.start, ...labels], project));
   return { gate: { name: "test", run, ...(cwd && { cwd }) }, step: main.step };
+}
+
+/** A gate has no network, so it leaves out the tests that the project marks as needing one. */
+function offline(words: string[], project: ProjectFolder): string[] {
+  const settings = pytestSettings(project);
+  const marker = /^markers\s*=/m.test(settings) && NETWORK_MARKER.exec(settings)?.[1];
+  const choosesMarkers = /(^|[\s"'=])-m/.test([...words.slice(2), settings].join(" "));
+  return marker && words[2] === "pytest" && !choosesMarkers ? [...words, "-m", `not ${marker}`] : words;
 }
 
 /** `narrowness` is higher the less likely it is that the call runs the whole main suite. */
