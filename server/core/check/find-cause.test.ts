@@ -83,6 +83,7 @@ test.each(MENDED)("finds among warnings, and mends: %s", (printed, mend) => {
 test.each([
   ["src/a.ts(3,1): error TS2304: Cannot find name 'b'.", "src/c.ts(1,1): error TS2307: No.\nnpm error code 2"],
   ["error[E0425]: cannot find value `b` in this scope", "error: could not compile `shop`"],
+  ["thread 'reads' (12) panicked at tests/read.rs:4:5:", "test result: FAILED. 1 passed; 1 failed"],
   ["a.c:3:1: error: expected ';'", "make: *** [Makefile:2: all] Error 1"],
   ["ValueError: bad date", "error: subprocess-exited-with-error\nhint: See above for details."],
   ["Could not open the data folder", "Cleaning up"],
@@ -97,6 +98,15 @@ test("of several refused hosts, the mend names the one that the error does", () 
   const line = "Error: could not download https://files.example.com/tool.tgz";
   expect(findCause(`${line}\n${note}`, NONE)).toMatchObject({ line, mend: { host: "files.example.com" } });
   expect(findCause(`a.c:1:1: fatal error: zlib.h: No such file\n${note}`, NONE).mend).toMatchObject(pack("zlib"));
+});
+
+test("a refusal that was only warned of is the cause of the error straight after it", () => {
+  const warning = "WARNING: Retrying after OSError(403 Millwright's gateway does not allow index.example.com:443)";
+  const line = "ERROR: Could not find a version that satisfies the requirement six (from versions: none)";
+  const note =
+    "ERROR: No matching distribution found for six\nThe gateway refused index.example.com. An admin can allow it.";
+  expect(findCause(`${warning}\n${line}\n${note}`, NONE)).toMatchObject({ line, mend: { host: "index.example.com" } });
+  expect(findCause(`${warning}\n${"Collecting a\n".repeat(5)}${line}\n${note}`, NONE).mend?.host).toBeUndefined();
 });
 
 test("where a package could not be installed, that is the explanation, and no package is offered", () => {

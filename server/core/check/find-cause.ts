@@ -61,12 +61,17 @@ function findSigns(lines: string[], signs: FailureSign[]): Finding[] {
 }
 
 /** Set-up often survives a refusal, as of a tool's telemetry. One that no error names is only a last guess. */
-function findRefusal({ all, telling }: Lines): (Finding & { isNamed: boolean }) | undefined {
+function findRefusal({ all, telling }: Lines, errorAt: number): (Finding & { isNamed: boolean }) | undefined {
   const noteAt = all.findLastIndex((line) => REFUSAL_NOTE.test(line));
   const hosts = REFUSAL_NOTE.exec(all[noteAt] ?? "")?.[1]?.split(", ") ?? [];
+  // pip only warns of each refused try, and then says that the package does not exist.
+  const beforeError = all.slice(Math.max(errorAt - LINES_BEFORE, 0), errorAt).join("\n");
   const naming = (host: string): number =>
-    telling.findLastIndex(
-      (line, at) => at !== noteAt && line.includes(host) && (ANY_ERROR.test(line) || /\b403\b/.test(line)),
+    Math.max(
+      telling.findLastIndex(
+        (line, at) => at !== noteAt && line.includes(host) && (ANY_ERROR.test(line) || /\b403\b/.test(line)),
+      ),
+      beforeError.includes(`gateway does not allow ${host}`) ? errorAt : -1,
     );
   const [found] = hosts
     .map((host) => ({ host, at: naming(host) }))
@@ -104,9 +109,9 @@ function findErrorLine({ all, telling }: Lines): number {
 function diagnose(lines: Lines): Finding {
   const { telling } = lines;
   const [stopped] = findSigns(telling, LIMIT_SIGNS);
-  const refusal = findRefusal(lines);
-  if (stopped || refusal?.isNamed) return stopped ?? (refusal as Finding);
   const errorAt = findErrorLine(lines);
+  const refusal = findRefusal(lines, errorAt);
+  if (stopped || refusal?.isNamed) return stopped ?? (refusal as Finding);
   const isNear = (at: number): boolean => at >= telling.length - NEAR || Math.abs(at - errorAt) <= NEAR;
   const near = telling.map((line, at) => (isNear(at) ? line : ""));
   const found = [

@@ -125,6 +125,18 @@ it.each([
 });
 
 it.each([
+  ["'npm run preview'", "npm run build"],
+  ["process.env.CI\n ? 'npx next start'\n : 'npm run dev'", "npm run build"],
+  ["'npx serve dist'", "npm run build"],
+  ["'npm run build && npm run preview'", undefined],
+  ["'npm run dev'", undefined],
+])("builds for Playwright's server %j only if it must", (command, prepare) => {
+  const scripts = { test: "playwright test", build: "vite build", preview: "vite preview --port 5050", dev: "vite" };
+  const config = `export default { webServer: {\n command: ${command},\n } }`;
+  expect(propose({ ...withScripts(scripts), "playwright.config.ts": config }).prepare).toBe(prepare);
+});
+
+it.each([
   ["{ browser: 'chromium' }, { browser: 'webkit' }", "npm test -- --browser.name=chromium"],
   ["{ browser: 'chromium' }", "npm test"],
 ])("gives vitest's browser mode Chromium alone, with the instances %s", (instances, run) => {

@@ -1,6 +1,8 @@
+import { parseShell } from "@/server/core/shell/parse-shell";
 import type { ProjectFolder } from "../ecosystem";
 import { SANDBOX_HOME } from "../paths";
 import type { NodePackage } from "./node-package";
+import { leavesOf, programLine } from "./script-steps";
 
 export const PLAYWRIGHT_CONFIG = /(^|\/)playwright\.config\.[cm]?[jt]s$/;
 /** Starts the machine's Chromium. The sandbox is the boundary, and Chromium's own cannot be nested in it. */
@@ -38,14 +40,28 @@ export -f provide_mongod provide_chromium provide_playwright_browser`;
 const NEEDS_MORE = /storageState|globalSetup|dotenv|docker|baseURL.{0,80}https:\/\//;
 const DATABASE_CLIENT = /^(@prisma\/client|drizzle-orm|pg|postgres|mysql2?|mongoose|mongodb|@supabase\/.*|firebase)$/;
 
-/** The arguments with which a package's Playwright tests can run in a sandbox, which has only Chromium. Null if they cannot. */
-export function playwrightArguments(
-  { paths, read, declaredSetup }: ProjectFolder,
-  { uses }: NodePackage,
-): string | null {
-  if (declaredSetup?.includes("playwright") === false) return null;
+const SERVES_BUILD = /^(\S+ preview|next start|(serve|http-server|sirv|node) .*\b(dist|build|out|output)\b)/;
+
+/** Without its comments, since the template that most projects start from has every choice in one. */
+function playwrightConfig({ paths, read }: ProjectFolder): string | undefined {
   const path = paths.find((each) => each.startsWith("playwright.") && PLAYWRIGHT_CONFIG.test(each));
-  const config = (path && read(path))?.replace(/^\s*(\/\/|\/?\*).*/gm, "");
+  return (path && read(path))?.replace(/^\s*(\/\/|\/?\*).*/gm, "");
+}
+
+/** Whether the server that Playwright starts shows built files which its command does not build. */
+export function playwrightServesBuild(files: ProjectFolder, { scripts }: NodePackage): boolean {
+  // A config often picks one of two commands, by whether it runs in CI.
+  const choices = playwrightConfig(files)?.match(/\bcommand:.*(\n\s*[?:].*)*/g) ?? [];
+  return [...choices.join("\n").matchAll(/(["'`])(.+?)\1/g)].some(([, , command = ""]) => {
+    const lines = leavesOf(parseShell(command).commands, scripts).map(programLine);
+    return lines.some((line) => SERVES_BUILD.test(line)) && !/\b(run|pnpm|yarn|vite|next) build\b/.test(command);
+  });
+}
+
+/** The arguments with which a package's Playwright tests can run in a sandbox, which has only Chromium. Null if they cannot. */
+export function playwrightArguments(files: ProjectFolder, { uses }: NodePackage): string | null {
+  if (files.declaredSetup?.includes("playwright") === false) return null;
+  const config = playwrightConfig(files);
   if (config === undefined || NEEDS_MORE.test(config) || uses.some((name) => DATABASE_CLIENT.test(name))) return null;
   if (config.includes("baseURL") && !config.includes("webServer")) return null;
   if (!/firefox|webkit|safari|iphone|ipad|channel:/i.test(config)) return "";

@@ -5,7 +5,7 @@ import { lastSetting, urlsIn } from "../read-config";
 const PACKAGE_PAGE = /\/\+?simple\/([\w.-]+)\/?$/;
 
 export const pythonRegistries: RegistryRules = {
-  hosts: ["pypi.org", "files.pythonhosted.org"],
+  hosts: ["pypi.org", "pypi.python.org", "files.pythonhosted.org"],
   gatewayEnv: ({ certificate }) => ({ PIP_CERT: certificate, REQUESTS_CA_BUNDLE: certificate }),
   configure({ env, read }, registries) {
     const config = read("/etc/pip.conf", "~/.pip/pip.conf", "~/.config/pip/pip.conf", env.PIP_CONFIG_FILE);

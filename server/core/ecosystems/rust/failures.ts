@@ -40,7 +40,7 @@ export const failures: FailureRules = {
     },
     { pattern: /failed to select a version for `/, read: () => CONFLICT },
   ],
-  errorLine: /^error\[E\d+\]: /,
+  errorLine: /^error\[E\d+\]: |^thread '.*panicked at /,
   filler:
     /^\s*(?:Compiling|Checking|Downloading|Downloaded|Updating|Locking|Adding|Finished) |^error: (?:could not compile|aborting due to|test failed, to rerun)|^For more information about/,
 };
