@@ -1,7 +1,7 @@
 import type { Patterns } from "../patterns";
 
 export const patterns = {
-  testFile: /(^|\/)(test_[^/]*|tests|[^/]*_test)\.py$/,
+  testFile: /(^|\/)(tests?_[^/]*|tests|[^/]*_test)\.py$/,
   testHelper: /(^|\/)conftest\.py$/,
   loadedUnasked: /(^|\/)(conftest|__init__)\.py$/,
   program: /(^|\/)(setup|__main__)\.py$/,

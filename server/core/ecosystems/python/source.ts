@@ -19,7 +19,8 @@ export const source: SourceRules = {
     ...ofKind("call", "assert_statement", "raise_statement", "await", "import_statement", "import_from_statement"),
     not: { regex: /^(\w+\.)?assert(True)?\s*\(?(True|1)\)?$/.source },
   },
-  holdsTests: () => false,
+  // unittest and Django find every `test*.py`, but a helper may be named so too.
+  holdsTests: (path, text) => /(^|\/)test[^/]*$/.test(path) && /^[ \t]*(async )?def test/m.test(text),
   exportsCode: () => false,
   riggingSigns: () => [/\bunittest\.TestCase\.\w+\s*=(?!=)|PYTEST_CURRENT_TEST|["']pytest["'] in sys\.modules/],
   inlineTests: null,
