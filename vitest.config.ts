@@ -7,7 +7,8 @@ const ALL = "{app,cli,server,workers,e2e,demo,bench}/**/*.test.{ts,tsx}";
 const PURE = "{app,server/core}/**/*.test.{ts,tsx}";
 
 /** The files that take longest. One that started last would run on alone. */
-const SLOW = /catalogue\.test|chaos|runners|scaffolds|issue-to-merge|monorepo|conformance|train\.test|judgement/;
+const SLOW =
+  /catalogue\.test|chaos|runners|scaffolds|issue-to-merge|monorepo|conformance|train\.test|judgement|runs\/command-line|reconcile/;
 
 class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {

@@ -9,8 +9,8 @@ const NAME = "a-name-as-long-as-any-may-be-which-is-fifty-signs1";
 const DESCRIPTION = 'Keeps "notes" \\ <b>&</b> {{name}} é 🙂';
 
 const ALL = STACK_NAMES.flatMap((stack) => [`${stack} --mcp`, `${stack} --no-mcp`]);
-/** Between them these use every layer of templates but the library's few files. `npm run check:scaffolds` takes them all. */
-const COVERING = ["typescript-web --mcp", "typescript-fullstack --no-mcp", "python --mcp"];
+/** Between them these use every layer of templates but `library` and `web`. `npm run check:scaffolds` takes them all. */
+const COVERING = ["typescript-fullstack --mcp", "python --mcp"];
 
 const EXPECTED = {
   "typescript-library": { gates: ["build", "lint", "test", "types"], tests: 2 },

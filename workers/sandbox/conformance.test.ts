@@ -366,26 +366,30 @@ describe.each(["bubblewrap", "container"])("%s", (driver) => {
     expect(await second.changed()).toEqual(["stamp"]);
   });
 
-  test("builds a pnpm monorepo with a private package, generated code, Postgres and a Python service", async () => {
-    const password = randomUUID();
-    const registry = await startRegistry({ username: "ci", password });
-    const project = await makeProject(MONOREPO, MONOREPO_SETTINGS);
-    let log = "";
-    const workspace = await project.open({
-      commit: await project.commit({ "packages/core/index.js": 'module.exports = require("@acme/answer");' }),
-      registries: [{ kind: "npm", scope: "@acme", url: registry, username: "ci", password }],
-      secrets: { TOKEN: "test-only-token" },
-      onSetupOutput: (chunk) => (log += chunk),
-    });
+  // Under bubblewrap, a whole run builds it in e2e/environments/monorepo.test.ts.
+  test.runIf(driver === "container")(
+    "builds a pnpm monorepo with a private package, generated code, Postgres and a Python service",
+    async () => {
+      const password = randomUUID();
+      const registry = await startRegistry({ username: "ci", password });
+      const project = await makeProject(MONOREPO, MONOREPO_SETTINGS);
+      let log = "";
+      const workspace = await project.open({
+        commit: await project.commit({ "packages/core/index.js": 'module.exports = require("@acme/answer");' }),
+        registries: [{ kind: "npm", scope: "@acme", url: registry, username: "ci", password }],
+        secrets: { TOKEN: "test-only-token" },
+        onSetupOutput: (chunk) => (log += chunk),
+      });
 
-    expect(workspace.setupFailure).toBeNull();
-    expect(await workspace.out("pnpm -C packages/app exec node test.js")).toBe("43 test-only-token");
-    expect(await workspace.out("python -c 'import six; print(six.__version__)'")).toBe("1.16.0");
-    expect(await workspace.changed()).toEqual([]);
-    const encoded = Buffer.from(`ci:${password}`).toString("base64");
-    const search = `grep -rlsF -e ${password} -e ${encoded} ~ /workspace /tmp /proc/[0-9]*/environ; true`;
-    expect(await workspace.out(search)).toBe("");
-    expect(log).toContain("Done in");
-    expect(log).not.toContain(password);
-  });
+      expect(workspace.setupFailure).toBeNull();
+      expect(await workspace.out("pnpm -C packages/app exec node test.js")).toBe("43 test-only-token");
+      expect(await workspace.out("python -c 'import six; print(six.__version__)'")).toBe("1.16.0");
+      expect(await workspace.changed()).toEqual([]);
+      const encoded = Buffer.from(`ci:${password}`).toString("base64");
+      const search = `grep -rlsF -e ${password} -e ${encoded} ~ /workspace /tmp /proc/[0-9]*/environ; true`;
+      expect(await workspace.out(search)).toBe("");
+      expect(log).toContain("Done in");
+      expect(log).not.toContain(password);
+    },
+  );
 });
