@@ -7,7 +7,7 @@ import type { NodePackage } from "./node-package";
 import { scriptCall } from "./package-scripts";
 import type { Manager } from "./propose-install";
 import { kindOf, kindsOf, leavesOf, programLine, type ScriptStep, type StepKind, splitScript } from "./script-steps";
-import { playwrightServesBuild, vitestBrowserArguments } from "./test-programs";
+import { vitestBrowserArguments } from "./test-programs";
 
 /** One package, and all that decides its gates. */
 export interface GatedPackage extends NodePackage {
@@ -154,19 +154,7 @@ function browserGate(owner: GatedPackage, tested: Piece[]): Gate[] {
   const inCi = [...scriptsOfCi(owner).map((name) => runScript(manager, name)), ...directlyInCi(owner)];
   const runs = tested.length > 0 ? inCi : [...inCi, `${manager.exec} playwright test`];
   const piece = runs.map((run) => pieceOf(run, owner)).find(({ kinds }) => kinds.size === 1 && kinds.has("browser"));
-  return piece ? [{ name: tested.length > 0 ? "e2e" : "test", run: testCommand([piece], owner) }] : [];
-}
-
-/** The pages that Playwright visits are built here and not in `prepare`, which every other gate would wait for too. */
-function testCommand(pieces: Piece[], owner: GatedPackage): string {
-  const { scripts, manager, files } = owner;
-  const mustBuild =
-    scripts.build &&
-    pieces.some(({ kinds }) => kinds.has("browser")) &&
-    !pieces.some(({ lines }) => lines.some((line) => /^\S+ build\b/.test(line))) &&
-    playwrightServesBuild(files, owner);
-  const runs = pieces.map((piece) => withBrowser(piece, owner));
-  return [...(mustBuild ? [runScript(manager, "build")] : []), ...runs].join(" && ");
+  return piece ? [{ name: tested.length > 0 ? "e2e" : "test", run: withBrowser(piece, owner) }] : [];
 }
 
 /** A sandbox has only Chromium, so a runner that would start other browsers too is told to leave them out. */
@@ -219,9 +207,10 @@ export function gatesOf(owner: GatedPackage): Gate[] {
     ...onlyChecks(direct).filter(([check]) => !scripted.some(([each]) => each === check)),
   ]);
   const runsOf = (name: Check): string[] => checks.flatMap(([check, { run }]) => (check === name ? run : []));
+  const tests = test.map((piece) => withBrowser(piece, owner));
   return [
     ...CHECKS.flatMap((name) => gateOf(name, runsOf(name))),
-    ...gateOf("test", test.length > 0 ? [testCommand(test, owner)] : []),
+    ...gateOf("test", tests),
     ...browserGate(owner, test),
   ];
 }

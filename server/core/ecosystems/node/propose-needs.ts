@@ -88,9 +88,14 @@ function importedBuilds(owner: GatedPackage, root: GatedPackage, members: GatedP
   return importsItself || [...new Set(found(BUILD_IMPORT))].some(isMissing) ? [...siblings, owner] : siblings;
 }
 
-/** The packages that must be built before the gates of `gated` run, in order. */
-export function neededBuilds(gated: GatedPackage[], root: GatedPackage, members: GatedPackage[]): GatedPackage[] {
-  const wanted = gated.flatMap((owner) => importedBuilds(owner, root, members));
+/** The packages that must be built before the gates of `gated` run, in order. A browser visits those in `served`. */
+export function neededBuilds(
+  gated: GatedPackage[],
+  served: GatedPackage[],
+  root: GatedPackage,
+  members: GatedPackage[],
+): GatedPackage[] {
+  const wanted = [...gated.flatMap((owner) => importedBuilds(owner, root, members)), ...served];
   const needed = inBuildOrder(wanted, members).filter((each) => wanted.includes(each) || isUnbuilt(each));
   return [...new Set([...needed, ...(isBuiltForOthers(root) ? [root] : [])])].filter(({ scripts }) => scripts.build);
 }

@@ -125,15 +125,15 @@ it.each([
 });
 
 it.each([
-  ["'npm run preview'", "npm run build && npm test"],
-  ["process.env.CI\n ? 'npx next start'\n : 'npm run dev'", "npm run build && npm test"],
-  ["'npx serve dist'", "npm run build && npm test"],
-  ["'npm run build && npm run preview'", "npm test"],
-  ["'npm run dev'", "npm test"],
-])("builds for Playwright's server %j only if it must", (command, run) => {
+  ["'npm run preview'", "npm run build"],
+  ["process.env.CI\n ? 'npx next start'\n : 'npm run dev'", "npm run build"],
+  ["'npx serve dist'", "npm run build"],
+  ["'npm run build && npm run preview'", undefined],
+  ["'npm run dev'", undefined],
+])("builds for Playwright's server %j only if it must", (command, prepare) => {
   const scripts = { test: "playwright test", build: "vite build", preview: "vite preview --port 5050", dev: "vite" };
   const config = `export default { webServer: {\n command: ${command},\n } }`;
-  expect(propose({ ...withScripts(scripts), "playwright.config.ts": config }).gates.test).toBe(run);
+  expect(propose({ ...withScripts(scripts), "playwright.config.ts": config }).prepare).toBe(prepare);
 });
 
 it.each([

@@ -8,7 +8,7 @@ import { type GatedPackage, kindsOfGate, runScript } from "./propose-gates";
 import { installCommand, managerOf } from "./propose-install";
 import { generators, impliedServices, neededBuilds, PIPELINES, RUNNER_CONFIG } from "./propose-needs";
 import { hasPlainTests, workspaceGates } from "./propose-workspace";
-import { CHROMIUM, MONGOD, PLAYWRIGHT_CONFIG, playwrightArguments } from "./test-programs";
+import { CHROMIUM, MONGOD, PLAYWRIGHT_CONFIG, playwrightArguments, playwrightServesBuild } from "./test-programs";
 
 const MONGO_IN_MEMORY = /^mongodb-memory-server|^@shelf\/jest-mongodb$/;
 /** By dependency, what keeps its installer from downloading a browser or a program that is unused, or had another way. */
@@ -70,7 +70,10 @@ function proposeNode(project: ProjectFolder): ProposedSetup | null {
   const owners = [...new Set(found.map(({ owner }) => owner))];
   const tested = [...new Set(found.filter(({ gate }) => /^(test|e2e)$/.test(gate.name)).map(({ owner }) => owner))];
   const typed = found.filter(({ gate }) => gate.name === "types").map(({ owner }) => owner);
-  const builds = neededBuilds([...new Set([...tested, ...typed])], root, members);
+  const browsed = found.filter(({ gate, owner }) => kindsOfGate(gate, owner).has("browser")).map(({ owner }) => owner);
+  // Not in the gate itself: a build may rewrite tracked files, which only `prepare` may do.
+  const served = browsed.filter((owner) => playwrightServesBuild(owner.files, owner));
+  const builds = neededBuilds([...new Set([...tested, ...typed])], served, root, members);
   const generating = all.filter(
     (each) => owners.includes(each) || builds.includes(each) || each.uses.includes("prisma"),
   );
@@ -80,8 +83,7 @@ function proposeNode(project: ProjectFolder): ProposedSetup | null {
   ];
 
   const uses = all.flatMap((each) => each.uses);
-  const browsing =
-    found.find(({ gate, owner }) => kindsOfGate(gate, owner).has("browser"))?.owner ?? tested.find(testsInBrowser);
+  const browsing = browsed[0] ?? tested.find(testsInBrowser);
   const callsBun = found.some(({ gate, owner }) => /(^|\s)bun test\b/.test(`${gate.run} ${owner.scripts.test}`));
   const startsMongo = uses.some((name) => MONGO_IN_MEMORY.test(name));
   const setup = [
