@@ -1,7 +1,6 @@
 import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
-import type { Cause } from "@/server/core/check/cause";
-import { type BaseProblem, causesOf } from "@/server/core/check/cause";
+import { type BaseProblem, type Cause, causesOf } from "@/server/core/check/cause";
 import { type CheckedGate, type CheckReport, emptyReport, toSeconds } from "@/server/core/check/check-report";
 import { findCause } from "@/server/core/check/find-cause";
 import { stillUngated, type UngatedCheck } from "@/server/core/ci/ungated-check";

@@ -158,12 +158,14 @@ function browserGate(owner: GatedPackage, tested: Piece[]): Gate[] {
 }
 
 /** A sandbox has only Chromium, so a runner that would start other browsers too is told to leave them out. */
-function withBrowser({ run, lines }: Piece, { playwrightArguments, manager, files }: GatedPackage): string {
-  const last = lines.at(-1) ?? "";
-  const added = /^playwright test(?!.*--project)/.test(last)
-    ? playwrightArguments
-    : /^vitest\b(?!.*--(project|browser[.=]))/.test(last) && vitestBrowserArguments(files);
-  return added ? `${run}${manager.name === "npm" && run.startsWith("npm ") ? " --" : ""} ${added}` : run;
+function chromiumArguments(line: string, { playwrightArguments, files }: GatedPackage): string | null {
+  if (/^playwright test(?!.*--project)/.test(line)) return playwrightArguments;
+  return /^vitest\b(?!.*--(project|browser[.=]))/.test(line) ? vitestBrowserArguments(files) : null;
+}
+
+function withBrowser({ run, lines }: Piece, owner: GatedPackage): string {
+  const added = chromiumArguments(lines.at(-1) ?? "", owner);
+  return added ? `${run}${owner.manager.name === "npm" && run.startsWith("npm ") ? " --" : ""} ${added}` : run;
 }
 
 /** The installed programs that CI starts without a script. */

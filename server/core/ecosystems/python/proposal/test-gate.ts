@@ -48,11 +48,14 @@ export function findSuite(
   const [main] = calls.toSorted((a, b) => a.narrowness - b.narrowness);
   // Code under src/ that is not installed cannot be imported otherwise.
   const path = !isBuilt && project.paths.some((each) => /^src\/.*\.py$/.test(each)) && { PYTHONPATH: "src" };
+  const gateOf = (words: string[], cwd?: string, env?: ProjectStep["env"]): Suite["gate"] => ({
+    name: "test",
+    run: commandWith({ ...(!cwd && path), ...env }, offline(words, project)),
+    ...(cwd && { cwd }),
+  });
   if (!main || main.narrowness >= 4) {
     const { words, cwd } = usualCall(project, lists);
-    return {
-      gate: { name: "test", run: commandWith({ ...(!cwd && path) }, offline(words, project)), ...(cwd && { cwd }) },
-    };
+    return { gate: gateOf(words, cwd) };
   }
   // CI may run one suite in parts.
   const parts = calls.filter(
@@ -60,9 +63,8 @@ export function findSuite(
       narrowness === main.narrowness && step.source === main.step.source && start.join() === main.start.join(),
   );
   const labels = main.start.includes("pytest") ? [...new Set(parts.flatMap((part) => part.labels))] : main.labels;
-  const { env, cwd } = main.step;
-  const run = commandWith({ ...(!cwd && path), ...env }, offline([...main.start, ...labels], project));
-  return { gate: { name: "test", run, ...(cwd && { cwd }) }, step: main.step };
+  const { step } = main;
+  return { gate: gateOf([...main.start, ...labels], step.cwd, step.env), step };
 }
 
 /** A gate has no network, so it leaves out the tests that the project marks as needing one. */
